@@ -1,0 +1,96 @@
+// Package finding holds what rules produce and reports print.
+package finding
+
+import "github.com/schedlint/schedlint/internal/source"
+
+// The rules that the tool itself raises, outside the catalogue's checks.
+const (
+	LoadError    = "load-error"
+	DuplicateKey = "duplicate-key"
+	UnusedIgnore = "unused-ignore"
+)
+
+// Finding is one fault, with its cause, its consequence and its remedy.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Remedy   string   `json:"remedy"`
+	// Scenario says when the fault bites, such as "admission" or "drain=n1".
+	Scenario string `json:"scenario,omitempty"`
+	// Targets lists the nodes or zones over which equal results were folded.
+	Targets []string `json:"targets,omitempty"`
+	Unit    string   `json:"unit,omitempty"`
+	// Units lists every unit that has the finding, when there are several.
+	Units  []string `json:"units,omitempty"`
+	Object Object   `json:"object,omitzero"`
+	// Field is the path of the value at fault within Object.
+	Field    string          `json:"field,omitempty"`
+	Location source.Location `json:"location"`
+	// Label is a few words to print under the excerpt of Location.
+	Label   string    `json:"label,omitempty"`
+	Related []Related `json:"related,omitempty"`
+	// Scheduler is the sentence that the Pending pod's events would show.
+	Scheduler string `json:"scheduler,omitempty"`
+	// Fix is set only when fixes were asked for and one was verified.
+	Fix *Fix `json:"fix,omitempty"`
+
+	proposals []Proposal
+}
+
+// Related is another side of a finding: a second line, or another object that
+// causes or suffers the fault.
+type Related struct {
+	Message  string          `json:"message"`
+	Object   Object          `json:"object,omitzero"`
+	Location source.Location `json:"location,omitzero"`
+}
+
+// Object identifies a Kubernetes object. Namespace is empty for cluster-scoped
+// kinds, and Group for the core group.
+type Object struct {
+	Group     string `json:"group"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String gives the form used in messages: "Deployment shop/web".
+func (o Object) String() string {
+	if o.Namespace == "" {
+		return o.Kind + " " + o.Name
+	}
+	return o.Kind + " " + o.Namespace + "/" + o.Name
+}
+
+// Skipped is something that was not checked, and why.
+type Skipped struct {
+	// Path is empty when the gap concerns the whole run.
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+	Object Object `json:"object,omitzero"`
+}
+
+// Rule describes a check, for `explain`, the reference and SARIF help.
+type Rule struct {
+	ID string `json:"id"`
+	// Group is the heading that the rule is listed under.
+	Group   string `json:"group"`
+	Summary string `json:"summary"`
+	// Explanation is Markdown that also reads well as plain text.
+	Explanation string `json:"explanation"`
+	// Severities are those the rule can give, the gravest first.
+	Severities     []Severity `json:"severities"`
+	NeedsInventory bool       `json:"needsInventory"`
+	Example        Example    `json:"example"`
+}
+
+// Example is a manifest that draws a rule's finding, and its correction.
+type Example struct {
+	Failing   string `json:"failing"`
+	Corrected string `json:"corrected"`
+	// Inventory and Config hold the files that both are checked with, if any.
+	Inventory   string `json:"inventory,omitempty"`
+	Config      string `json:"config,omitempty"`
+	KubeVersion string `json:"kubeVersion,omitempty"`
+}

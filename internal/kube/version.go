@@ -1,0 +1,39 @@
+// Package kube names the Kubernetes releases that schedlint knows.
+package kube
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// Version is the minor number of a 1.x release.
+type Version int
+
+// The releases that can be selected, and the one that is assumed.
+const (
+	Oldest  Version = 28
+	Default Version = 34
+	Newest  Version = 37
+)
+
+var versionPattern = regexp.MustCompile(`^v?1\.(\d{1,3})(\.\d+)?([-+].*)?$`)
+
+// ParseVersion reads forms such as 1.34, v1.34.3 and v1.34.3-eks-1. The empty
+// string gives Default.
+func ParseVersion(text string) (Version, error) {
+	if text == "" {
+		return Default, nil
+	}
+	match := versionPattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("%q is not a Kubernetes version; write it like %s", text, Default)
+	}
+	minor, err := strconv.Atoi(match[1])
+	if version := Version(minor); err == nil && version >= Oldest && version <= Newest {
+		return version, nil
+	}
+	return 0, fmt.Errorf("version %s of Kubernetes is not supported; choose one from %s to %s", text, Oldest, Newest)
+}
+
+func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }

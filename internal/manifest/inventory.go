@@ -1,0 +1,50 @@
+package manifest
+
+import corev1 "k8s.io/api/core/v1"
+
+// Inventory is a cluster as it stands before the manifests are applied. It is
+// opaque because loader exports it; code in this module uses InventoryStock.
+type Inventory struct{ stock Stock }
+
+// Stock is what an Inventory holds.
+type Stock struct {
+	Path string
+	// KubeVersion is declared, or that of the oldest kubelet; it may be empty.
+	KubeVersion string
+	// Objects are in the order of the file, with the short form expanded into
+	// Nodes, PriorityClasses and the Pods of DaemonSets. Each Node has its
+	// hostname, os and arch labels, its allocatable resources, pods included,
+	// and the unschedulable taint if it is cordoned.
+	Objects []*Object
+	Pools   []Pool
+	// ListsClasses is set when the inventory says which PriorityClasses exist.
+	ListsClasses bool
+}
+
+// Pool is a pool of the short form.
+type Pool struct {
+	Name string
+	// Nodes names the nodes that exist now.
+	Nodes []string
+	// MaxCount is len(Nodes) for a pool that does not grow.
+	MaxCount int
+	Zones    []string
+	// Template is a node of the pool, without name, hostname and zone.
+	Template *corev1.Node
+	// Daemons are the DaemonSet pods that each node runs, without nodeName.
+	Daemons []*corev1.Pod
+}
+
+// NewInventory seals stock in a handle.
+func NewInventory(stock Stock) *Inventory { return &Inventory{stock} }
+
+// InventoryStock opens a handle. It returns nil for nil.
+func InventoryStock(inventory *Inventory) *Stock {
+	if inventory == nil {
+		return nil
+	}
+	return &inventory.stock
+}
+
+// KubeVersion is the release that the inventory declares or shows, or "".
+func (i *Inventory) KubeVersion() string { return i.stock.KubeVersion }

@@ -1,0 +1,75 @@
+// Package manifest turns YAML documents into typed Kubernetes objects that
+// know where they came from.
+package manifest
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Object is one Kubernetes object. It is not changed once it is loaded, so
+// units may share it.
+type Object struct {
+	// Ref has a namespace for every namespaced kind, declared or not.
+	Ref finding.Object
+	// Value is nil for kinds that have no bearing on scheduling. Otherwise it
+	// points to the k8s.io/api type, or to a type in custom.go. Autoscalers
+	// of every version are autoscaling/v2, and budgets policy/v1.
+	Value metav1.Object
+	// Faults are the fields that could not be decoded; Value lacks them.
+	Faults []Fault
+	// Unchecked are the fields that matter and hold a ${VAR} with no default;
+	// Value lacks them.
+	Unchecked []source.Field
+	Ignores   []Ignore
+	Origin    Origin
+}
+
+// Origin finds the line to edit for a field. It is safe for concurrent use.
+type Origin interface {
+	// File is the path of the file that defines the object; it is cheap.
+	File() string
+	// Locate gives the place of the field or, where the field is absent, of
+	// its nearest ancestor. It may parse or render again, so it is called
+	// only for findings that are shown. The second result holds further
+	// places, such as the template line that a value went through.
+	Locate(field source.Field) (source.Location, []finding.Related)
+}
+
+// FaultKind sorts the reasons for which the API server refuses a field.
+type FaultKind int
+
+const (
+	// InvalidValue is a wrong type, or a value that validation refuses.
+	InvalidValue FaultKind = iota
+	// UnknownField is a misspelt or misplaced field.
+	UnknownField
+	// TooNew is a field or value that the selected release does not have.
+	TooNew
+)
+
+// Fault is a field that the API server refuses or drops.
+type Fault struct {
+	Kind  FaultKind
+	Field source.Field
+	// Message gives the field, its value and what is wrong, without naming
+	// the object: `spec.replicas is "three", but must be a whole number`.
+	Message string
+	Remedy  string
+	// Tolerated is set when the object may be accepted all the same: the
+	// field is dropped, or may come from a release newer than schedlint.
+	Tolerated bool
+	// PodsOnly is set when the object is accepted but its pods are refused.
+	PodsOnly bool
+	// Meant is where an unknown field evidently belongs, if that is clear.
+	Meant source.Field
+}
+
+// Ignore is an annotation or comment that silences a rule for its object.
+type Ignore struct {
+	Rule     string
+	Reason   string
+	Location source.Location
+}

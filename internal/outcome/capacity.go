@@ -1,0 +1,44 @@
+package outcome
+
+import "github.com/schedlint/schedlint/internal/finding"
+
+// Capacity is the headroom of one unit on the inventory.
+type Capacity struct {
+	Unit      string     `json:"unit"`
+	Workloads []Headroom `json:"workloads"`
+	// Plans has one entry a goal: "apply", "rollout", "hpa-max", "node-loss",
+	// "zone-loss", and last "all", which meets them together.
+	Plans []Plan `json:"plans"`
+}
+
+// Headroom is how far one workload can scale while the rest stay as they are.
+type Headroom struct {
+	finding.Object
+	Unit     string `json:"unit"`
+	Replicas int    `json:"replicas"`
+	// MaxReplicas is the most that run; with one more, a pod does not.
+	MaxReplicas int `json:"maxReplicas"`
+	// Limit names the constraint that binds first, in a few words.
+	Limit string `json:"limit"`
+	// Message is the scheduler's or the API server's for the pod too many.
+	Message string `json:"message"`
+}
+
+// Plan is the fewest nodes to add for a goal.
+type Plan struct {
+	Goal string `json:"goal"`
+	// Reachable is false when no number of nodes meets the goal for every
+	// workload. Add then meets it for all but the Obstacles.
+	Reachable bool        `json:"reachable"`
+	Add       []NodeCount `json:"add"`
+	// OneFewer says what fails when any one of the nodes is left out.
+	OneFewer  string     `json:"oneFewer,omitempty"`
+	Obstacles []Obstacle `json:"obstacles,omitempty"`
+}
+
+// Obstacle is a workload that more nodes do not help, and why.
+type Obstacle struct {
+	Workload finding.Object `json:"workload"`
+	Scenario string         `json:"scenario"`
+	Reason   string         `json:"reason"`
+}

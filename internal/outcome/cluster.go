@@ -1,0 +1,137 @@
+// Package outcome holds the plain results of simulations, for reports.
+package outcome
+
+import "github.com/schedlint/schedlint/internal/finding"
+
+// Cluster is one unit on the inventory at the end of one scenario.
+type Cluster struct {
+	Unit     string `json:"unit"`
+	Scenario string `json:"scenario"`
+	// Nodes are sorted by name; those that an autoscaler adds come last.
+	Nodes     []Node     `json:"nodes"`
+	Workloads []Workload `json:"workloads"`
+	// Tiers are the priorities in use or defined, the highest first.
+	Tiers []Tier `json:"tiers"`
+	// Added counts the nodes that autoscalers would add.
+	Added []NodeCount `json:"added,omitempty"`
+	Why   []Why       `json:"why,omitempty"`
+	// WhatIfs are the other scenarios, as changes to the applied state. They
+	// are worked out only for the placement map.
+	WhatIfs []WhatIf `json:"whatIfs,omitempty"`
+}
+
+// Workload is how one workload ends.
+type Workload struct {
+	finding.Object
+	Unit    string `json:"unit"`
+	Desired int    `json:"desired"`
+	Running int    `json:"running"`
+	Pending int    `json:"pending"`
+	// Nodes counts the running pods on each node. It is never nil.
+	Nodes map[string]int `json:"nodes"`
+	// Message is the scheduler's for the oldest Pending pod.
+	Message   string `json:"message"`
+	Preempted int    `json:"preempted"`
+	Stalled   bool   `json:"stalled"`
+	Undrained bool   `json:"undrained"`
+	// Resident marks a pod of the inventory.
+	Resident bool `json:"resident,omitempty"`
+	// Refused says why the API server keeps pods from being created.
+	Refused string `json:"refused,omitempty"`
+	// NotSimulated says why the workload's pods were left out.
+	NotSimulated string           `json:"notSimulated,omitempty"`
+	PreemptedBy  []finding.Object `json:"preemptedBy,omitempty"`
+	// Blocked says why the rollout stalls or the eviction is refused.
+	Blocked string `json:"blocked,omitempty"`
+
+	Priority      int32  `json:"priority"`
+	PriorityClass string `json:"priorityClass,omitempty"`
+	// MilliCPU and MemoryBytes are the effective requests of one pod.
+	MilliCPU    int64 `json:"milliCPU"`
+	MemoryBytes int64 `json:"memoryBytes"`
+}
+
+// NodeState is what a scenario has done to a node.
+type NodeState string
+
+// The states of a node.
+const (
+	Ready       NodeState = "ready"
+	Cordoned    NodeState = "cordoned"
+	Unreachable NodeState = "unreachable"
+	Removed     NodeState = "removed"
+)
+
+// Node is one node and its load.
+type Node struct {
+	Name   string    `json:"name"`
+	Zone   string    `json:"zone,omitempty"`
+	Pool   string    `json:"pool,omitempty"`
+	State  NodeState `json:"state"`
+	Taints []string  `json:"taints,omitempty"`
+	// Added marks a node that an autoscaler would add.
+	Added       bool  `json:"added,omitempty"`
+	MilliCPU    Usage `json:"milliCPU"`
+	MemoryBytes Usage `json:"memoryBytes"`
+	Pods        Usage `json:"pods"`
+	// Residents counts the pods that come from the inventory.
+	Residents int `json:"residents,omitempty"`
+}
+
+// Usage is how much of a resource the pods on a node request.
+type Usage struct {
+	Requested   int64 `json:"requested"`
+	Allocatable int64 `json:"allocatable"`
+}
+
+// NodeCount is a number of nodes of one pool in one zone.
+type NodeCount struct {
+	Pool  string `json:"pool"`
+	Zone  string `json:"zone,omitempty"`
+	Count int    `json:"count"`
+}
+
+// Tier is one rung of the priority ladder.
+type Tier struct {
+	// Class is empty for the pods that have none.
+	Class string `json:"class"`
+	Value int32  `json:"value"`
+	// Preempts is false for preemptionPolicy Never.
+	Preempts      bool             `json:"preempts"`
+	GlobalDefault bool             `json:"globalDefault,omitempty"`
+	Workloads     []finding.Object `json:"workloads"`
+}
+
+// WhatIf is another scenario. It lists only the nodes and workloads that
+// differ from the applied state.
+type WhatIf struct {
+	Scenario  string     `json:"scenario"`
+	Nodes     []Node     `json:"nodes"`
+	Workloads []Workload `json:"workloads"`
+}
+
+// Why shows how the scheduler sees one pod of a workload.
+type Why struct {
+	Workload finding.Object `json:"workload"`
+	// Pod says which: the oldest Pending pod, else the last one placed.
+	Pod   string    `json:"pod"`
+	Nodes []Verdict `json:"nodes"`
+}
+
+// Verdict is the filter that refuses a node, or else the node's scores.
+type Verdict struct {
+	Node    string   `json:"node"`
+	Filter  string   `json:"filter,omitempty"`
+	Reasons []string `json:"reasons,omitempty"`
+	Scores  []Score  `json:"scores,omitempty"`
+	Total   int      `json:"total"`
+	// Chosen marks the node with the best total.
+	Chosen bool `json:"chosen,omitempty"`
+}
+
+// Score is one plugin's score, from 0 to 100, and its weight.
+type Score struct {
+	Plugin string `json:"plugin"`
+	Score  int    `json:"score"`
+	Weight int    `json:"weight"`
+}

@@ -1,0 +1,46 @@
+package source
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Field is the path from the top of an object to one of its values. Each step
+// is a mapping key or, in decimal, a sequence index.
+type Field []string
+
+// Dotted splits a path whose keys hold no dots, such as "spec.replicas".
+func Dotted(path string) Field {
+	if path == "" {
+		return nil
+	}
+	return strings.Split(path, ".")
+}
+
+// Key returns the field that lies below f under the given keys.
+func (f Field) Key(keys ...string) Field { return slices.Concat(f, keys) }
+
+// Index returns the field of item i of the sequence f.
+func (f Field) Index(i int) Field { return f.Key(strconv.Itoa(i)) }
+
+// Within reports whether f is parent or lies below it.
+func (f Field) Within(parent Field) bool {
+	return len(f) >= len(parent) && slices.Equal(f[:len(parent)], parent)
+}
+
+// String writes the path as the API server does: spec.containers[0].name.
+func (f Field) String() string {
+	var text strings.Builder
+	for i, step := range f {
+		if _, err := strconv.Atoi(step); err == nil || strings.ContainsAny(step, "./") {
+			text.WriteString("[" + step + "]")
+			continue
+		}
+		if i > 0 {
+			text.WriteByte('.')
+		}
+		text.WriteString(step)
+	}
+	return text.String()
+}
