@@ -1,0 +1,30 @@
+// Package origin tells a fixer where in the user's files a field of a loaded
+// object can be changed.
+package origin
+
+import "github.com/schedlint/schedlint/internal/source"
+
+// Editable is implemented by the Origin of every object that package loader
+// puts in a unit.
+type Editable interface {
+	// EditSite gives the place that decides the field, present or not. It may
+	// render again, and is valid until the loader's Renderer is closed.
+	EditSite(field source.Field) Site
+}
+
+// Site is a field of a YAML document in a user's file.
+type Site struct {
+	// Path is the file, written as in a source.Location.
+	Path string
+	// Line is that of the document's first key or item, which tells it from
+	// the file's other documents. It is 0 where the text cannot be edited as
+	// YAML, as in a template or a --set; Manual is then set.
+	Line int
+	// Field is the path from the top of that document: the object's own field,
+	// an item of a List, a key of a values file, a field of a patch, or a
+	// kustomization's replicas[i].count. Its last steps may be absent.
+	Field source.Field
+	// Manual says why the change must be shown and not written, if it must:
+	// "the field comes from a template".
+	Manual string
+}
