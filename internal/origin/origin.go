@@ -20,6 +20,10 @@ type Site struct {
 	// the file's other documents. It is 0 where the text cannot be edited as
 	// YAML, as in a template or a --set; Manual is then set.
 	Line int
+	// EndLine is set when the document is the text of a block string, as an
+	// inline patch is. The lines from Line to EndLine, inclusive, then parse as
+	// YAML by themselves, and Field starts there.
+	EndLine int
 	// Field is the path from the top of that document: the object's own field,
 	// an item of a List, a key of a values file, a field of a patch, or a
 	// kustomization's replicas[i].count. Its last steps may be absent.
