@@ -1,0 +1,97 @@
+// Package plain makes text from users' files safe to print, and measures it.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Line returns text as one line that neither a terminal nor a CI runner acts
+// on. Hidden characters are spelt as in Go: \n, \x1b, \u202e.
+func Line(text string) string {
+	text = Visible(text)
+	// GitHub Actions and Azure Pipelines obey these anywhere in a line,
+	text = strings.ReplaceAll(text, "##[", `##\[`)
+	text = strings.ReplaceAll(text, "##vso[", `##vso\[`)
+	// and GitHub obeys "::" after any indentation.
+	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+		return text[:len(text)-len(rest)] + `\` + rest
+	}
+	return text
+}
+
+// Lines splits text at its line ends, and passes each line through Source.
+func Lines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, Source(strings.TrimRight(line, "\r\n")))
+	}
+	return lines
+}
+
+// Source is Line for a line of a file, where a tab is ordinary.
+func Source(line string) string { return Line(strings.ReplaceAll(line, "\t", "    ")) }
+
+// Visible spells out hidden characters and bytes that are not UTF-8.
+func Visible(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, Hidden) {
+		return text
+	}
+	var out []byte
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			out = fmt.Appendf(out, `\x%02x`, text[0])
+		case Hidden(r):
+			quoted := fmt.Sprintf("%+q", r)
+			out = append(out, quoted[1:len(quoted)-1]...)
+		default:
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(out)
+}
+
+// Hidden reports whether r draws nothing, or changes how other text is drawn.
+func Hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// Width counts the terminal cells that text takes.
+func Width(text string) int {
+	cells := 0
+	for _, r := range text {
+		cells += runeWidth(r)
+	}
+	return cells
+}
+
+func runeWidth(r rune) int {
+	if r < utf8.RuneSelf {
+		return 1
+	}
+	if unicode.In(r, unicode.Mn, unicode.Me) {
+		return 0
+	}
+	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
+
+// Truncate shortens text to at most limit characters, the last an ellipsis.
+func Truncate(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
+}

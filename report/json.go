@@ -1,0 +1,175 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/schedlint/schedlint/internal/fingerprint"
+	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+// jsonVersion rises when a field is removed or changes its meaning.
+const jsonVersion = 1
+
+type jsonFinding struct {
+	Finding
+	Related     []Related `json:"related"`
+	Fingerprint string    `json:"fingerprint"`
+}
+
+func jsonFindings(findings []Finding) []jsonFinding {
+	listed := make([]jsonFinding, len(findings))
+	for i, hash := range fingerprint.Distinct(findings) {
+		listed[i] = jsonFinding{findings[i], list(findings[i].Related), hash}
+	}
+	return listed
+}
+
+func lintJSON(result Lint, _ Options) ([]byte, error) {
+	type summary struct {
+		Summary
+		severityCounts
+	}
+	return indentedJSON(struct {
+		Version  int           `json:"version"`
+		Findings []jsonFinding `json:"findings"`
+		Skipped  []Skipped     `json:"skipped"`
+		Remarks  []string      `json:"remarks"`
+		Summary  summary       `json:"summary"`
+	}{
+		jsonVersion, jsonFindings(result.Findings), list(result.Skipped), list(result.Remarks),
+		summary{result.Summary, countSeverities(result.Findings)},
+	})
+}
+
+// jsonSimulation has flat lists, in which each entry names its unit.
+type jsonSimulation struct {
+	Version   int           `json:"version"`
+	Scenario  string        `json:"scenario"`
+	Workloads []Workload    `json:"workloads"`
+	Nodes     []jsonNode    `json:"nodes"`
+	Added     []jsonAdded   `json:"added"`
+	Tiers     []jsonTier    `json:"tiers"`
+	Why       []jsonWhy     `json:"why"`
+	Findings  []jsonFinding `json:"findings"`
+	Skipped   []Skipped     `json:"skipped"`
+}
+
+type (
+	jsonNode struct {
+		Unit string `json:"unit"`
+		Node
+	}
+	jsonAdded struct {
+		Unit string `json:"unit"`
+		outcome.NodeCount
+	}
+	jsonTier struct {
+		Unit string `json:"unit"`
+		outcome.Tier
+	}
+	jsonWhy struct {
+		Unit string `json:"unit"`
+		outcome.Why
+	}
+)
+
+func simulationJSON(result Simulation, _ Options) ([]byte, error) {
+	document := jsonSimulation{
+		Version: jsonVersion, Scenario: cmp.Or(result.Scenario, applyScenario),
+		Workloads: []Workload{}, Nodes: []jsonNode{}, Added: []jsonAdded{}, Tiers: []jsonTier{}, Why: []jsonWhy{},
+		Findings: jsonFindings(result.Problems), Skipped: list(result.Skipped),
+	}
+	for _, cluster := range result.Clusters {
+		document.add(cluster)
+	}
+	return indentedJSON(document)
+}
+
+func (s *jsonSimulation) add(cluster Cluster) {
+	for _, workload := range cluster.Workloads {
+		if workload.Nodes == nil {
+			workload.Nodes = map[string]int{}
+		}
+		s.Workloads = append(s.Workloads, workload)
+	}
+	for _, node := range cluster.Nodes {
+		s.Nodes = append(s.Nodes, jsonNode{cluster.Unit, node})
+	}
+	for _, added := range cluster.Added {
+		s.Added = append(s.Added, jsonAdded{cluster.Unit, added})
+	}
+	for _, tier := range cluster.Tiers {
+		tier.Workloads = list(tier.Workloads)
+		s.Tiers = append(s.Tiers, jsonTier{cluster.Unit, tier})
+	}
+	for _, why := range cluster.Why {
+		why.Nodes = list(why.Nodes)
+		s.Why = append(s.Why, jsonWhy{cluster.Unit, why})
+	}
+}
+
+func capacityJSON(result Capacity, _ Options) ([]byte, error) {
+	type plan struct {
+		Unit string `json:"unit"`
+		outcome.Plan
+	}
+	workloads, plans := []outcome.Headroom{}, []plan{}
+	for _, unit := range result.Units {
+		workloads = append(workloads, unit.Workloads...)
+		for _, p := range unit.Plans {
+			p.Add = list(p.Add)
+			plans = append(plans, plan{unit.Unit, p})
+		}
+	}
+	return indentedJSON(struct {
+		Version   int                `json:"version"`
+		Workloads []outcome.Headroom `json:"workloads"`
+		Plans     []plan             `json:"plans"`
+		Findings  []jsonFinding      `json:"findings"`
+		Skipped   []Skipped          `json:"skipped"`
+	}{jsonVersion, workloads, plans, jsonFindings(result.Problems), list(result.Skipped)})
+}
+
+// list keeps a nil slice from being written as null.
+func list[Item any](items []Item) []Item {
+	if items == nil {
+		return []Item{}
+	}
+	return items
+}
+
+func indentedJSON(document any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return nil, err
+	}
+	return inertJSON(out.Bytes()), nil
+}
+
+// inertJSON escapes what JSON allows in a string but a terminal or a CI runner
+// would act on. The decoded value does not change.
+func inertJSON(encoded []byte) []byte {
+	encoded = bytes.ReplaceAll(encoded, []byte("##"), []byte(`#\u0023`))
+	out := make([]byte, 0, len(encoded))
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r != '\n' && plain.Hidden(r) })
+		if at < 0 {
+			return append(out, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		out = append(out, encoded[:at]...)
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+		encoded = encoded[at+size:]
+	}
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+)
+
+// anchor gives a finding a file, a line and a column, for the formats that
+// cannot do without: one result that lacks them fails a whole SARIF upload.
+func anchor(f Finding) Location {
+	at := f.Location
+	for _, related := range f.Related {
+		if at.Path == "" {
+			at = related.Location
+		}
+	}
+	at.Path = cmp.Or(at.Path, f.Unit, ".")
+	at.Line, at.Column = max(at.Line, 1), max(at.Column, 1)
+	return at
+}
+
+// repository turns paths from the working folder into paths from the root of
+// the checkout, which are the only ones that a code host knows.
+type repository struct {
+	root  string
+	known map[string]string
+}
+
+func newRepository(options Options) repository {
+	return repository{root: realPath(cmp.Or(options.Repository, ".")), known: map[string]string{}}
+}
+
+// path leaves a name as it is if it lies outside the checkout.
+func (r repository) path(name string) string {
+	if known, ok := r.known[name]; ok {
+		return known
+	}
+	r.known[name] = path.Clean(name)
+	local := filepath.FromSlash(name)
+	// The second choice is for a link in the checkout to a file outside it.
+	for _, candidate := range []string{realPath(local), filepath.Join(realPath("."), local)} {
+		if relative, err := filepath.Rel(r.root, candidate); err == nil && filepath.IsLocal(relative) {
+			r.known[name] = filepath.ToSlash(relative)
+			break
+		}
+		if filepath.IsAbs(local) {
+			break
+		}
+	}
+	return r.known[name]
+}
+
+// realPath makes name absolute, and resolves the links in the part that exists.
+func realPath(name string) string {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return name
+	}
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(absolute); parent != absolute {
+		return filepath.Join(realPath(parent), filepath.Base(absolute))
+	}
+	return absolute
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+// style is a way to draw text on a terminal. The zero value draws it plainly.
+type style []color.Attribute
+
+var (
+	bold    = style{color.Bold}
+	faint   = style{color.Faint}
+	red     = style{color.FgRed}
+	yellow  = style{color.FgYellow}
+	green   = style{color.FgGreen}
+	blue    = style{color.FgBlue, color.Bold}
+	alarm   = style{color.FgRed, color.Bold}
+	caution = style{color.FgYellow, color.Bold}
+	advice  = style{color.FgCyan, color.Bold}
+	success = style{color.FgGreen, color.Bold}
+)
+
+func severityStyle(severity Severity) style {
+	switch severity {
+	case Error:
+		return alarm
+	case Warning:
+		return caution
+	}
+	return advice
+}
+
+// span is a run of text in one style.
+type span struct {
+	text  string
+	style style
+}
+
+func (s style) of(text string) span { return span{text, s} }
+
+func bare(text string) span { return span{text: text} }
+
+// printer collects the lines of a text report. Everything that it prints goes
+// through plain.Line, so no caller can forget to.
+type printer struct {
+	bytes.Buffer
+	color bool
+}
+
+func (p *printer) line(spans ...span) {
+	for _, s := range spans {
+		text := plain.Line(s.text)
+		if p.color && s.style != nil && text != "" {
+			paint := color.New(s.style...)
+			paint.EnableColor()
+			text = paint.Sprint(text)
+		}
+		p.WriteString(text)
+	}
+	p.WriteByte('\n')
+}
+
+// gap ends a paragraph.
+func (p *printer) gap() {
+	if p.Len() > 0 && !bytes.HasSuffix(p.Bytes(), []byte("\n\n")) {
+		p.WriteByte('\n')
+	}
+}
+
+// bullets prints a list under a heading, or nothing if it is empty.
+func (p *printer) bullets(heading string, items []string) {
+	if len(items) > 0 {
+		p.line(bold.of(heading))
+	}
+	for _, item := range items {
+		p.line(bare("  - " + item))
+	}
+}
+
+// table prints rows with their columns aligned. The last cell of a row takes
+// no part in that, so it may be long, or stand for several columns.
+func (p *printer) table(indent string, rows [][]span) {
+	var widths []int
+	for i, row := range rows {
+		for len(row) > 1 && row[len(row)-1].text == "" {
+			row = row[:len(row)-1]
+		}
+		rows[i] = row
+		for column, cell := range row[:len(row)-1] {
+			if column == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[column] = max(widths[column], cell.width())
+		}
+	}
+	for _, row := range rows {
+		spans := []span{bare(indent)}
+		for column, cell := range row[:len(row)-1] {
+			spans = append(spans, cell, bare(strings.Repeat(" ", widths[column]-cell.width()+2)))
+		}
+		p.line(append(spans, row[len(row)-1])...)
+	}
+}
+
+func (s span) width() int { return plain.Width(plain.Line(s.text)) }
+
+// headings makes the first row of a table.
+func headings(names ...string) []span { return each(names, faint.of) }

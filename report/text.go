@@ -1,0 +1,63 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+func lintText(result Lint, options Options) ([]byte, error) {
+	p := &printer{color: options.Color}
+	p.findings(result.Findings, result.Summary)
+	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), bare(notShown(result.Summary)+"."))
+	p.line(bare(checked(result.Summary)))
+	p.bullets("Remarks:", firstLines(result.Remarks))
+	p.bullets("Not checked:", notChecked(result.Skipped))
+	return p.Bytes(), nil
+}
+
+func verdictStyle(findings []Finding) style {
+	switch counts := countSeverities(findings); {
+	case counts.Errors > 0:
+		return alarm
+	case counts.Warnings > 0:
+		return caution
+	}
+	return success
+}
+
+func (p *printer) findings(findings []Finding, summary Summary) {
+	for _, f := range findings {
+		p.line(severityStyle(f.Severity).of(string(f.Severity)+"["+f.Rule+"]"), bold.of(": "+f.Message))
+		p.excerpts(f)
+		p.facts(facts(f, summary))
+		if f.Fix != nil {
+			p.facts(fixFacts(f.Fix))
+			p.diff(f.Fix.Diff)
+		}
+		p.gap()
+	}
+}
+
+func (p *printer) facts(facts []fact) {
+	for _, f := range facts {
+		p.line(bold.of("  "+f.name+":"), bare(" "+f.text))
+	}
+}
+
+func (p *printer) diff(diff string) {
+	for _, line := range plain.Lines(diff) {
+		var paint style
+		switch {
+		case strings.HasPrefix(line, "diff --git "):
+			continue
+		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"):
+			paint = faint
+		case strings.HasPrefix(line, "-"):
+			paint = red
+		case strings.HasPrefix(line, "+"):
+			paint = green
+		}
+		p.line(paint.of(strings.TrimRight("    "+line, " ")))
+	}
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const applyScenario = "apply"
+
+// count gives "1 node" or "3 nodes".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// some lists the first few names, and counts the rest.
+func some(names []string, limit int) string {
+	// "and 1 more" is no shorter than the name that it hides.
+	if len(names) <= limit+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+// position gives "path:line:column", as far as they are known.
+func position(at Location) string {
+	switch {
+	case at.Line <= 0:
+		return at.Path
+	case at.Column <= 0:
+		return fmt.Sprintf("%s:%d", at.Path, at.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", at.Path, at.Line, at.Column)
+}
+
+// fact is a named line that follows a finding's message.
+type fact struct{ name, text string }
+
+func (f fact) String() string { return f.name + ": " + f.text }
+
+// namesShown is how many units, targets or places a line names.
+const namesShown = 5
+
+// facts says when and where a finding bites, and what to do. Its unit is worth
+// naming only if the run had others.
+func facts(f Finding, summary Summary) []fact {
+	var all []fact
+	add := func(name, text string) {
+		if text != "" {
+			all = append(all, fact{name, text})
+		}
+	}
+	switch kind, _, _ := strings.Cut(f.Scenario, "="); {
+	case len(f.Targets) > 1:
+		add("scenario", kind+" of any of "+some(f.Targets, namesShown))
+	case kind != applyScenario && kind != "admission":
+		add("scenario", f.Scenario)
+	}
+	switch {
+	case len(f.Units) > 1:
+		add("units", some(f.Units, namesShown))
+	case summary.Units > 1:
+		add("unit", f.Unit)
+	}
+	add("scheduler", f.Scheduler)
+	add("fix", f.Remedy)
+	return all
+}
+
+// fixFacts describes a verified fix, but for its diff.
+func fixFacts(fix *Fix) []fact {
+	if fix == nil {
+		return nil
+	}
+	all := []fact{{"verified fix", fix.Title}}
+	if fix.Tradeoff != "" {
+		all = append(all, fact{"trade-off", fix.Tradeoff})
+	}
+	for _, warning := range fix.NewWarnings {
+		all = append(all, fact{"new warning", warning})
+	}
+	if fix.Manual != "" {
+		all = append(all, fact{"apply by hand", fix.Manual})
+	}
+	return all
+}
