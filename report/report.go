@@ -72,7 +72,8 @@ type writer[Result any] struct {
 
 func lintWriters() []writer[Lint] {
 	return []writer[Lint]{
-		{Text, lintText}, {JSON, lintJSON}, {Short, lintShort},
+		{Text, lintText}, {JSON, lintJSON}, {SARIF, lintSARIF}, {GitHub, lintGitHub}, {Markdown, lintMarkdown},
+		{JUnit, lintJUnit}, {GitLab, lintGitLab}, {Short, lintShort},
 	}
 }
 

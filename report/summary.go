@@ -137,8 +137,7 @@ func firstLines(lines []string) []string {
 	if len(lines) <= linesShown+1 {
 		return lines
 	}
-	rest := fmt.Sprintf("and %d more; --format json lists them all", len(lines)-linesShown)
-	return append(lines[:linesShown:linesShown], rest)
+	return append(lines[:linesShown:linesShown], andMore(len(lines)-linesShown))
 }
 
 // notChecked gives a short list of what was skipped, a line for each reason.

@@ -9,11 +9,16 @@ import (
 func lintText(result Lint, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	p.findings(result.Findings, result.Summary)
+	p.summary(result)
+	return p.Bytes(), nil
+}
+
+// summary says what was found, what was checked, and what was not.
+func (p *printer) summary(result Lint) {
 	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), bare(notShown(result.Summary)+"."))
 	p.line(bare(checked(result.Summary)))
 	p.bullets("Remarks:", firstLines(result.Remarks))
 	p.bullets("Not checked:", notChecked(result.Skipped))
-	return p.Bytes(), nil
 }
 
 func verdictStyle(findings []Finding) style {

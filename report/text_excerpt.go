@@ -50,7 +50,7 @@ func (p *printer) excerpts(f Finding) {
 		}
 	}
 	if more := len(f.Related) - relatedShown; more > 0 {
-		p.line(blue.of(margin+"="), bare(fmt.Sprintf(" and %d more; --format json lists them all", more)))
+		p.line(blue.of(margin+"="), bare(" "+andMore(more)))
 	}
 }
 

@@ -96,7 +96,7 @@ func (p *printer) troubles(cluster Cluster) {
 			}
 		}
 		if affected > workloadsShown {
-			p.line(bare(fmt.Sprintf("  and %d more; --format json lists them all", affected-workloadsShown)))
+			p.line(bare("  " + andMore(affected-workloadsShown)))
 		}
 		p.gap()
 	}

@@ -56,7 +56,7 @@ func scoreRows(verdicts []outcome.Verdict) [][]span {
 		rows = append(rows, row)
 	}
 	if more := len(verdicts) - nodesShown; more > 0 {
-		rows = append(rows, []span{bare(fmt.Sprintf("and %d more that score no higher; --format json lists them all", more))})
+		rows = append(rows, []span{bare(andMore(more))})
 	}
 	return rows
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/schedlint/schedlint/report/internal/plain"
 )
 
 const applyScenario = "apply"
@@ -87,3 +89,25 @@ func fixFacts(fix *Fix) []fact {
 	}
 	return all
 }
+
+// details tells the whole of a finding in safe lines, without excerpts.
+func details(f Finding, summary Summary) []string {
+	lines := []string{f.Message}
+	place := func(at Location, label string) {
+		if line := position(at) + when(at.Path != "" && label != "", ": ") + label; line != "" {
+			lines = append(lines, line)
+		}
+	}
+	place(f.Location, f.Label)
+	for _, related := range f.Related[:min(len(f.Related), relatedShown)] {
+		place(related.Location, relatedLabel(related))
+	}
+	if more := len(f.Related) - relatedShown; more > 0 {
+		lines = append(lines, andMore(more))
+	}
+	lines = append(lines, each(append(facts(f, summary), fixFacts(f.Fix)...), fact.String)...)
+	return each(lines, plain.Line)
+}
+
+// andMore ends a list that was cut short.
+func andMore(n int) string { return fmt.Sprintf("and %d more; --format json lists them all", n) }

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"github.com/schedlint/schedlint/internal/fingerprint"
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+// gitlabIssue is an entry of a Code Quality report.
+type gitlabIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"`
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+func lintGitLab(result Lint, options Options) ([]byte, error) {
+	repo := newRepository(options)
+	issues := make([]gitlabIssue, len(result.Findings))
+	// GitLab shows only one of the issues that share a fingerprint.
+	for i, hash := range fingerprint.Distinct(result.Findings) {
+		f := result.Findings[i]
+		at := anchor(f)
+		issues[i] = gitlabIssue{
+			Description: plain.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),
+			CheckName:   f.Rule, Fingerprint: hash, Severity: gitlabSeverity(f.Severity),
+		}
+		issues[i].Location.Path, issues[i].Location.Lines.Begin = repo.path(at.Path), at.Line
+	}
+	return indentedJSON(issues)
+}
+
+func gitlabSeverity(severity Severity) string {
+	switch severity {
+	case Error:
+		return "critical"
+	case Warning:
+		return "major"
+	}
+	return "info"
+}

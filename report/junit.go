@@ -1,0 +1,106 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+// junitSize keeps under the 30 MB that GitLab reads.
+const junitSize = 29_000_000
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+	named map[[2]string]int
+}
+
+type junitCase struct {
+	Class   string       `xml:"classname,attr"`
+	Name    string       `xml:"name,attr"`
+	File    string       `xml:"file,attr,omitempty"`
+	Line    int          `xml:"line,attr,omitempty"`
+	Failure *junitDetail `xml:"failure"`
+	Error   *junitDetail `xml:"error"`
+	Skipped *junitDetail `xml:"skipped"`
+	Output  string       `xml:"system-out,omitempty"`
+}
+
+type junitDetail struct {
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+func lintJUnit(result Lint, options Options) ([]byte, error) {
+	repo := newRepository(options)
+	return limit{len(result.Findings), atMost(junitSize)}.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
+		suite := junitSuite{junitCounts: junitCounts{Name: toolName}, named: map[[2]string]int{}}
+		for _, f := range kept {
+			suite.add(junitFinding(f, result.Summary, repo))
+		}
+		if omission != "" {
+			suite.add(junitSkipped(omission))
+		}
+		for _, g := range gaps(result.Skipped) {
+			suite.add(junitSkipped(g.String()))
+		}
+		// One case always passes, since some servers fail a report with none.
+		output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), plain.Line)...)
+		suite.add(junitCase{Class: toolName, Name: "summary", Output: strings.Join(output, "\n")})
+		content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+		return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
+	})
+}
+
+// add numbers the cases that share a name, which GitLab would drop.
+func (s *junitSuite) add(c junitCase) {
+	key := [2]string{c.Class, c.Name}
+	if s.named[key]++; s.named[key] > 1 {
+		c.Name += fmt.Sprintf(" #%d", s.named[key])
+	}
+	s.Cases = append(s.Cases, c)
+	s.Tests++
+	s.Failures += one(c.Failure != nil)
+	s.Errors += one(c.Error != nil)
+	s.Skipped += one(c.Skipped != nil)
+}
+
+// junitFinding names a case without its line, so that its history survives edits.
+func junitFinding(f Finding, summary Summary, repo repository) junitCase {
+	at := anchor(f)
+	name := at.Path
+	if f.Object != (Object{}) {
+		name = f.Object.String() + when(f.Unit != "", " in "+f.Unit)
+	}
+	c := junitCase{Class: plain.Line(f.Rule), Name: plain.Line(name), File: plain.Line(repo.path(at.Path)), Line: at.Line}
+	detail := &junitDetail{string(f.Severity), plain.Line(f.Message), strings.Join(details(f, summary), "\n")}
+	if f.Rule == finding.LoadError {
+		c.Error = detail
+	} else {
+		c.Failure = detail
+	}
+	return c
+}
+
+func junitSkipped(reason string) junitCase {
+	reason = plain.Line(reason)
+	return junitCase{Class: "not-checked", Name: reason, Skipped: &junitDetail{Message: reason, Text: reason}}
+}

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"github.com/schedlint/schedlint/report/internal/linehash"
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+// hashedFileSize is the largest file whose lines are hashed.
+const hashedFileSize = 16 << 20
+
+// sarifConverter turns findings into results.
+type sarifConverter struct {
+	summary    Summary
+	repository repository
+	lineHashes map[string][]string
+	claimed    map[claim]bool
+}
+
+// claim is what GitHub tells alerts apart by.
+type claim struct{ rule, path, lineHash string }
+
+func newSARIFConverter(summary Summary, options Options) *sarifConverter {
+	return &sarifConverter{summary: summary, repository: newRepository(options), lineHashes: map[string][]string{}}
+}
+
+func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
+	result := sarif.NewResult()
+	result.RuleID, result.Level = &f.Rule, string(f.Severity)
+	result.Locations = []*sarif.Location{sarifLocation(anchor(f), 0, c.repository)}
+	result.PartialFingerprints = map[string]string{
+		"primaryLocationLineHash": c.lineHash(f, identity),
+		"schedlint/v1":            identity,
+	}
+	lines := []string{sarifText(f.Message)}
+	for _, related := range f.Related[:min(len(f.Related), sarifRelated)] {
+		label := relatedLabel(related)
+		if related.Location.Path == "" {
+			lines = append(lines, sarifText(label))
+			continue
+		}
+		// GitHub shows only the related locations that the message links to.
+		location := sarifLocation(related.Location, len(result.RelatedLocations)+1, c.repository)
+		if label == "" {
+			label = position(related.Location)
+		}
+		location.Message = sarifMessage(sarifText(label))
+		result.RelatedLocations = append(result.RelatedLocations, location)
+		lines = append(lines, fmt.Sprintf("[%s](%d)", sarifLinkText(label), location.ID))
+	}
+	for _, fact := range append(facts(f, c.summary), fixFacts(f.Fix)...) {
+		lines = append(lines, sarifText(fact.String()))
+	}
+	result.Message = sarifMessage(strings.Join(lines, "\n"))
+	if f.Fix != nil && f.Fix.Manual == "" && len(f.Fix.Replacements) > 0 {
+		result.Fixes = []*sarif.Fix{c.fix(f.Fix)}
+	}
+	return result
+}
+
+// lineHash agrees with GitHub's uploader. It falls back on the finding's
+// identity where the file cannot be read, and where one rule has two findings
+// on a line, which would otherwise become one alert.
+func (c *sarifConverter) lineHash(f Finding, identity string) string {
+	at := anchor(f)
+	hashes, known := c.lineHashes[at.Path]
+	if !known {
+		hashes = hashLines(filepath.FromSlash(at.Path))
+		c.lineHashes[at.Path] = hashes
+	}
+	if at.Line > len(hashes) {
+		return identity
+	}
+	key := claim{f.Rule, at.Path, hashes[at.Line-1]}
+	if c.claimed[key] {
+		return identity
+	}
+	c.claimed[key] = true
+	return key.lineHash
+}
+
+func hashLines(name string) []string {
+	// Opening a pipe for a second time would hang.
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > hashedFileSize {
+		return nil
+	}
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return nil
+	}
+	return linehash.Lines(string(content))
+}
+
+func (c *sarifConverter) fix(fix *Fix) *sarif.Fix {
+	converted := sarif.NewFix()
+	converted.Description = sarifMessage(sarifText(fix.Title + when(fix.Tradeoff != "", "; trade-off: "+fix.Tradeoff)))
+	changes := map[string]*sarif.ArtifactChange{}
+	for _, r := range fix.Replacements {
+		change := changes[r.Path]
+		if change == nil {
+			change = &sarif.ArtifactChange{ArtifactLocation: sarifArtifact(r.Path, c.repository)}
+			changes[r.Path] = change
+			converted.ArtifactChanges = append(converted.ArtifactChanges, change)
+		}
+		change.Replacements = append(change.Replacements, &sarif.Replacement{
+			DeletedRegion:   sarif.NewRegion().WithStartLine(r.Line).WithStartColumn(1).WithEndLine(r.EndLine).WithEndColumn(1),
+			InsertedContent: &sarif.ArtifactContent{Text: &r.Text},
+		})
+	}
+	return converted
+}
+
+func sarifLocation(at Location, id int, repo repository) *sarif.Location {
+	line := max(at.Line, 1)
+	region := sarif.NewRegion().WithStartLine(line).WithEndLine(line).WithStartColumn(max(at.Column, 1))
+	if at.EndColumn > at.Column {
+		region.EndColumn = &at.EndColumn
+	}
+	location := sarif.NewLocation()
+	location.ID = id
+	location.PhysicalLocation = &sarif.PhysicalLocation{ArtifactLocation: sarifArtifact(at.Path, repo), Region: region}
+	return location
+}
+
+func sarifArtifact(name string, repo repository) *sarif.ArtifactLocation {
+	segments := each(strings.Split(repo.path(name), "/"), url.PathEscape)
+	// A colon would make the first segment a scheme.
+	return sarif.NewArtifactLocation().WithURI(strings.ReplaceAll(strings.Join(segments, "/"), ":", "%3A"))
+}
+
+func sarifMessage(text string) *sarif.Message { return sarif.NewMessage().WithText(text) }
+
+// sarifText keeps text from being read as a placeholder or a link. Brackets
+// that cannot form a link stay bare, as in containers[0].
+func sarifText(text string) string {
+	if strings.Contains(text, "](") {
+		return sarifLinkText(text)
+	}
+	return strings.NewReplacer("{", "{{", "}", "}}").Replace(plain.Visible(text))
+}
+
+func sarifLinkText(text string) string {
+	return strings.NewReplacer("{", "{{", "}", "}}", `\`, `\\`, "[", `\[`, "]", `\]`).Replace(plain.Visible(text))
+}
