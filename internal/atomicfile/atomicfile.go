@@ -1,0 +1,94 @@
+// Package atomicfile writes files so that a reader, or a crash, finds either
+// the old contents or the new.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// maxLinks ends a loop of symbolic links, at the depth where Linux does.
+const maxLinks = 40
+
+// WriteBytes is Write for contents that are at hand.
+func WriteBytes(path string, contents []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(contents)
+		return err
+	})
+}
+
+// Write replaces the file at path with what fill writes, unless fill fails.
+// An existing file keeps its mode, and a symbolic link stays a link. A device
+// or a pipe cannot be replaced, and is written in place.
+func Write(path string, fill func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = replace(path, nil, fill)
+	case err == nil && old.Mode().IsRegular():
+		err = replace(path, old, fill)
+	case err == nil:
+		err = writeInPlace(path, fill)
+	}
+	// The name of the temporary file would only puzzle the user.
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: "write", Path: path, Err: cause.Err}
+	}
+	return err
+}
+
+func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
+	target := followLinks(path)
+	name := filepath.Join(filepath.Dir(target), ".schedlint-"+rand.Text()+".tmp")
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(name)
+	defer file.Close()
+	if old != nil {
+		keepOwner(file, old)
+		if err := file.Chmod(old.Mode()); err != nil {
+			return err
+		}
+	}
+	if err := fill(file); err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(name, target)
+}
+
+// followLinks returns the file that path stands for, which need not exist.
+func followLinks(path string) string {
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+			if err != nil {
+				break
+			}
+			target = filepath.Join(folder, target)
+		}
+		path = target
+	}
+	return path
+}
+
+func writeInPlace(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(file), file.Close())
+}

@@ -1,0 +1,85 @@
+//go:build unix
+
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantContents(t *testing.T, path, want string) {
+	t.Helper()
+	got, err := os.ReadFile(path)
+	if err != nil || string(got) != want {
+		t.Errorf("%s holds %q (%v), want %q", path, got, err, want)
+	}
+}
+
+func TestModeAndLinksStay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.Mkdir("real", 0o755))
+	must(t, os.WriteFile("real/file", []byte("old"), 0o750))
+	must(t, os.Symlink("real/file", "link"))
+	must(t, os.Symlink("real/new", "dangling"))
+
+	must(t, WriteBytes("link", []byte("one")))
+	must(t, WriteBytes("dangling", []byte("two")))
+
+	wantContents(t, "real/file", "one")
+	wantContents(t, "real/new", "two")
+	if info, _ := os.Stat("real/file"); info.Mode().Perm() != 0o750 {
+		t.Errorf("the mode became %v", info.Mode())
+	}
+	if _, err := os.Readlink("link"); err != nil {
+		t.Errorf("the link was replaced: %v", err)
+	}
+}
+
+func TestFailureLeavesTheOldFileAndNothingElse(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "report")
+	must(t, WriteBytes(path, []byte("old")))
+	broken := errors.New("broken")
+
+	err := Write(path, func(w io.Writer) error {
+		_, _ = io.WriteString(w, "half")
+		return broken
+	})
+
+	if !errors.Is(err, broken) {
+		t.Errorf("got %v", err)
+	}
+	wantContents(t, path, "old")
+	if entries, _ := os.ReadDir(folder); len(entries) != 1 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}
+
+func TestErrorNamesTheUsersPath(t *testing.T) {
+	t.Chdir(t.TempDir())
+	err := WriteBytes("absent/report", nil)
+	if err == nil || !strings.HasPrefix(err.Error(), "write absent/report: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPipeIsWrittenInPlace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(path, 0o600))
+	written := make(chan error)
+	go func() { written <- WriteBytes(path, []byte("through")) }()
+	wantContents(t, path, "through")
+	must(t, <-written)
+}

@@ -1,0 +1,126 @@
+package yamledit
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func set(field, value string) finding.Edit {
+	return finding.Edit{Operation: finding.Set, Field: source.Dotted(field), Value: value}
+}
+
+func add(field, value string) finding.Edit {
+	return finding.Edit{Operation: finding.Append, Field: source.Dotted(field), Value: value}
+}
+
+func remove(field string) finding.Edit {
+	return finding.Edit{Operation: finding.Remove, Field: source.Dotted(field)}
+}
+
+func move(from, to string) finding.Edit {
+	return finding.Edit{Operation: finding.Move, Field: source.Dotted(from), To: source.Dotted(to)}
+}
+
+func TestOnlyTheEditedLinesChange(t *testing.T) {
+	tests := []struct {
+		name, before string
+		edit         finding.Edit
+		after        string
+	}{
+		{"scalar keeps its comment", "a:   1   # why\nb: 2\n", set("a", "3"), "a:   3   # why\nb: 2\n"},
+		{"string keeps its quotes", "a: 'it''s'\nb: 1\n", set("a", "Honor"), "a: 'Honor'\nb: 1\n"},
+		{"number drops the quotes", "a: \"25%\"\n", set("a", "0"), "a: 0\n"},
+		{"word for true is quoted", "a: x\n", set("a", `"yes"`), "a: \"yes\"\n"},
+		{"equal value", "a: {b:   1}\n", set("a", "b: 1"), "a: {b:   1}\n"},
+		{"columns count characters", "a: {이름: 값, b: 1}\n", set("a.b", "2"), "a: {이름: 값, b: 2}\n"},
+		{"last of duplicate keys", "a: 1\na: 2\n", set("a", "3"), "a: 1\na: 3\n"},
+		{"unused anchor stays", "a: &x 1\n", set("a", "2"), "a: &x 2\n"},
+		{"absent value", "a: # why\nb: 1\n", set("a", "2"), "a: 2 # why\nb: 1\n"},
+		{"empty mapping opens", "a: {} # why\nb: 1\n", set("a.c", "2"), "a: # why\n  c: 2\nb: 1\n"},
+		{"new key follows the indentation", "a:\n    b: 1\n\n# next\nc: 1\n", set("a.d.e", "2"), "a:\n    b: 1\n    d:\n        e: 2\n\n# next\nc: 1\n"},
+		{"new key goes above a template", "r: 1\n# pods\ntemplate:\n  a: 1\n", set("s", "2"), "r: 1\ns: 2\n# pods\ntemplate:\n  a: 1\n"},
+		{"new key below a block string", "a: |\n  # text\n\n  more\n", set("b", "1"), "a: |\n  # text\n\n  more\nb: 1\n"},
+		{"new key below nested comments", "a:\n  b: 1\n  # c: 2\n", set("d", "1"), "a:\n  b: 1\n  # c: 2\nd: 1\n"},
+		{"no final newline", "a: 1\nb: 2", set("c", "3"), "a: 1\nb: 2\nc: 3"},
+		{"mapping merges", "a:\n  b: 1 # stays\n  c: 2\n", set("a", "{b: 1, d: 3}"), "a:\n  b: 1 # stays\n  d: 3\n"},
+		{"dashes below their key", "a:\n- x\n", set("b", "[{c: 1, d: 2}]"), "a:\n- x\nb:\n- c: 1\n  d: 2\n"},
+		{"append", "a:\n  - b: 1\n    c: 2\nd: 1\n", add("a", "{b: 3}"), "a:\n  - b: 1\n    c: 2\n  - b: 3\nd: 1\n"},
+		{"append makes the list", "a: 1\n", add("b", "x"), "a: 1\nb:\n  - x\n"},
+		{"flow mapping", "a: { b: 1 }\n", set("a.c", "[x]"), "a: { b: 1, c: [x] }\n"},
+		{"flow list", "a: [x]\n", add("a", "z"), "a: [x, z]\n"},
+		{"JSON", "{\n\t\"a\": 1\n}\n", set("b.c", "Honor"), "{\n\t\"a\": 1,\n\t\"b\": {\n\t\t\"c\": \"Honor\"\n\t}\n}\n"},
+		{"KYAML", "{\n  a: \"x\", # why\n}\n", set("b.c", "z"), "{\n  a: \"x\", # why\n  b: {\n    c: \"z\",\n  },\n}\n"},
+		{"remove takes empty parents", "a:\n  b:\n    - c: 1\nd: 1\n", remove("a.b.0"), "d: 1\n"},
+		{"remove spares comments", "# above\na:\n  # within\n  b: 1\nd: 1\n", remove("a.b"), "# above\n  # within\nd: 1\n"},
+		{"remove an item's first key", "a:\n- b: 1\n  c: 2\n", remove("a.0.b"), "a:\n- c: 2\n"},
+		{"remove an item", "a:\n- x\n-\n  b: 1\n- z\n", remove("a.1"), "a:\n- x\n- z\n"},
+		{"remove the last line", "a: 1\nb: 2", remove("b"), "a: 1"},
+		{"remove from flow", "a: {b: 1, c: 2, d: 3}\n", remove("a.c"), "a: {b: 1, d: 3}\n"},
+		{"remove the last of flow", "a: {b: 1, c: 2}\n", remove("a.c"), "a: {b: 1}\n"},
+		{"remove the last of JSON", "{\n \"a\": 1,\n \"b\": [\n  2\n ]\n}", remove("b"), "{\n \"a\": 1\n}"},
+		{"rename", "replica: 3 # why\n", move("replica", "replicas"), "replicas: 3 # why\n"},
+		{"rename in JSON", `{"replica": 3}`, move("replica", "replicas"), `{"replicas": 3}`},
+		{
+			"move carries comments", "s: # why\n  # fast\n  disk: 'ssd'\nt:\n  u:\n    a: 1\n", move("s", "t.u.s"),
+			"t:\n  u:\n    a: 1\n    s: # why\n      # fast\n      disk: 'ssd'\n",
+		},
+		{"move below itself", "a:\n- x\n", move("a", "a.terms"), "a:\n  terms:\n  - x\n"},
+	}
+	for _, test := range tests {
+		for _, ending := range []string{"\n", "\r\n"} {
+			t.Run(test.name, func(t *testing.T) {
+				before, want := strings.ReplaceAll(test.before, "\n", ending), strings.ReplaceAll(test.after, "\n", ending)
+				got, err := Apply(before, Document{Line: 1}, []finding.Edit{test.edit})
+				if diff := cmp.Diff(want, got); err != nil || diff != "" {
+					t.Errorf("error %v, difference:\n%s", err, diff)
+				}
+			})
+		}
+	}
+}
+
+func TestDocumentsArePickedByLine(t *testing.T) {
+	const text = "a: 1\n---\n# second\na: 1\npatch: |\n  a: 1\n  b: 2\nz: 1\n"
+	edits := []finding.Edit{set("a", "2"), set("c", "3")}
+	for at, want := range map[Document]string{
+		{Line: 1}:             "a: 2\nc: 3\n---\n# second\na: 1\npatch: |\n  a: 1\n  b: 2\nz: 1\n",
+		{Line: 4}:             "a: 1\n---\n# second\na: 2\npatch: |\n  a: 1\n  b: 2\nz: 1\nc: 3\n",
+		{Line: 6, EndLine: 7}: "a: 1\n---\n# second\na: 1\npatch: |\n  a: 2\n  b: 2\n  c: 3\nz: 1\n",
+	} {
+		if got, err := Apply(text, at, edits); err != nil || got != want {
+			t.Errorf("%v: got %q, %v", at, got, err)
+		}
+	}
+}
+
+func TestUnsafeEditsAreRefused(t *testing.T) {
+	const anchored = "base: &x\n  a: 1\ncopy: *x\nmerged:\n  <<: *x\n  own: 1\n"
+	tests := []struct {
+		name, text string
+		edit       finding.Edit
+		want       error
+	}{
+		{"below an anchor", anchored, set("base.a", "2"), ErrShared},
+		{"through an alias", anchored, set("copy.a", "2"), ErrShared},
+		{"merged key", anchored, set("merged.a", "2"), ErrShared},
+		{"removing an anchor", "a:\n  b: &x 1\nc: *x\n", remove("a"), ErrShared},
+		{"a block string would gain a newline", "a: |\n  text", set("b", "1"), ErrLayout},
+		{"empty file", "# nothing\n", set("b", "1"), ErrLayout},
+	}
+	for _, test := range tests {
+		if _, err := Apply(test.text, Document{Line: 1}, []finding.Edit{test.edit}); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
+		}
+	}
+	for _, edit := range []finding.Edit{remove("absent"), set("a.b", "1"), set("list.3.b", "1"), add("a", "1"), move("a", "list")} {
+		if got, err := Apply("a: 1\nlist: [x]\n", Document{Line: 1}, []finding.Edit{edit}); err == nil {
+			t.Errorf("%v gave %q", edit, got)
+		}
+	}
+}
