@@ -3,6 +3,8 @@
 package manifest
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -24,7 +26,23 @@ type Object struct {
 	// Value lacks them.
 	Unchecked []source.Field
 	Ignores   []Ignore
-	Origin    Origin
+	// Origin may be wrapped or replaced by whoever read the object, before it
+	// is shared. It starts as the place in the text that Read was given.
+	Origin Origin
+
+	// written is nil for an object that was made in code.
+	written *written
+	// blanks are all the fields with a placeholder, mattering or not.
+	blanks []source.Field
+}
+
+// Undecided reports whether nothing can be said of a field, because a fault or
+// a placeholder lies at it, above it or below it.
+func (o *Object) Undecided(field source.Field) bool {
+	overlaps := func(other source.Field) bool { return len(other) > 0 && (field.Within(other) || other.Within(field)) }
+	return slices.ContainsFunc(o.blanks, overlaps) || slices.ContainsFunc(o.Faults, func(fault Fault) bool {
+		return !fault.Tolerated && (overlaps(fault.Field) || overlaps(fault.Meant))
+	})
 }
 
 // Origin finds the line to edit for a field. It is safe for concurrent use.

@@ -1,0 +1,128 @@
+package manifest
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+var (
+	// defaulted is ${VAR:=default}, also with :-, = or -.
+	defaulted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+:?[=-]([^{}]*)\}`) })
+	// variable is ${VAR}, $(VAR) or $VAR.
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[{(A-Za-z_]`) })
+)
+
+// withDefaults gives each placeholder that has a default that value.
+func withDefaults(text string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	return defaulted().ReplaceAllString(text, "$1")
+}
+
+func (d *decoder) hasPlaceholder(text string) bool {
+	return strings.Contains(text, "$") && variable().MatchString(text) || !d.options.Rendered && strings.Contains(text, "{{")
+}
+
+// fillPlaceholders returns the scalar with the defaults of its placeholders.
+// It returns false if one without a default leaves nothing to decode.
+func (d *decoder) fillPlaceholders(node *yaml.Node, want reflect.Type) (*yaml.Node, bool) {
+	if !d.hasPlaceholder(node.Value) {
+		return node, true
+	}
+	isText, matters := pointee(want).Kind() == reflect.String, d.matters()
+	filled := &yaml.Node{Kind: yaml.ScalarNode, Value: withDefaults(node.Value)}
+	if d.hasPlaceholder(filled.Value) {
+		d.blank(matters)
+		return node, isText && !matters
+	}
+	// Quotes round a placeholder, or in its default, say nothing sure of the
+	// type that it ends up with, so the field decides.
+	if unquoted := strings.Trim(filled.Value, `"'`); len(unquoted) == len(filled.Value)-2 {
+		filled.Value = unquoted
+	}
+	if isText {
+		filled.Style = yaml.DoubleQuotedStyle
+		return filled, true
+	}
+	if !canHold(pointee(want), filled) {
+		d.blank(matters)
+		return node, false
+	}
+	return filled, true
+}
+
+// canHold reports whether a default suits its field; a placeholder is never a
+// fault.
+func canHold(want reflect.Type, scalar *yaml.Node) bool {
+	trial := decoder{object: &Object{}, options: &Options{}}
+	kind := source.TypeOf(scalar)
+	return kind == source.Null || trial.typed(scalar, kind, reflect.New(want).Elem())
+}
+
+// fillKey is fillPlaceholders for the key of a map.
+func (d *decoder) fillKey(key string) (string, bool) {
+	if d.options.Live || !d.hasPlaceholder(key) {
+		return key, true
+	}
+	filled := withDefaults(key)
+	if !d.hasPlaceholder(filled) {
+		return filled, true
+	}
+	d.path = append(d.path, key)
+	d.blank(d.matters())
+	d.path = d.path[:len(d.path)-1]
+	return key, false
+}
+
+// blank records that the value of the field in hand is not known.
+func (d *decoder) blank(matters bool) {
+	if len(d.path) == 0 {
+		return
+	}
+	field := slices.Clone(d.path)
+	d.object.blanks = append(d.object.blanks, field)
+	if matters {
+		d.object.Unchecked = append(d.object.Unchecked, field)
+	}
+}
+
+// matters reports whether the field in hand bears on scheduling. Names do not:
+// a placeholder in one is kept as text, and still matches its other uses.
+func (d *decoder) matters() bool {
+	last := ""
+	for i, step := range d.path {
+		switch step {
+		case "annotations", "env", "envFrom", "metrics", "behavior", "volumeMounts", "securityContext", "lifecycle",
+			"livenessProbe", "readinessProbe", "startupProbe", "scaleTargetRef", "ownerReferences":
+			return false
+		case "status":
+			return d.object.Ref.Kind == "Node"
+		case "labels":
+			return i > 1 || slices.Contains([]string{"Pod", "Node", "Namespace", "PersistentVolume"}, d.object.Ref.Kind)
+		case "selector", "nodeSelector", "affinity", "nodeAffinity", "tolerations", "topologySpreadConstraints", "overhead",
+			"strategy", "updateStrategy", "schedulingGates", "hard", "limits", "requests", "scopeSelector", "scopes",
+			"allowedTopologies", "taints", "requirements":
+			return !slices.Contains(d.path, "storage")
+		}
+		if !isIndex(step) {
+			last = step
+		}
+	}
+	return slices.Contains(decisiveFields, last)
+}
+
+var decisiveFields = []string{
+	"spec", "template", "jobTemplate", "containers", "initContainers", "resources", "replicas", "shards", "parallelism", "completions",
+	"suspend", "paused", "podManagementPolicy", "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName",
+	"schedulerName", "nodeName", "hostNetwork", "hostPort", "restartPolicy", "storageClassName", "volumeBindingMode",
+	"minAvailable", "maxUnavailable", "unhealthyPodEvictionPolicy", "minReplicas", "maxReplicas", "minReplicaCount",
+	"maxReplicaCount", "value", "globalDefault",
+}
