@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# The steps of action.yml: action.sh plan | build | lint.
+# Inputs arrive in INPUT_* variables, and are never evaluated or echoed.
+# This must also run on the bash 3.2 of macOS.
+set -euo pipefail
+
+output() { printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"; }
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+}
+
+# sources prints the name and content of all that goes into the binary.
+sources() {
+  find go.mod go.sum cmd internal loader report rules -name testdata -prune -o -type f ! -name '*_test.go' -print0 |
+    LC_ALL=C sort -z | xargs -0 tail -n +1
+}
+
+# plan names the binary and its cache key. hashFiles cannot make the key,
+# because it skips an Action's files, which lie outside the workspace.
+plan() {
+  cd "$GITHUB_ACTION_PATH"
+  local digest suffix='' has_go=false
+  digest=$(sources | sha256)
+  if [[ $RUNNER_OS == Windows ]]; then suffix=.exe; fi
+  # Any Go that knows GOTOOLCHAIN can fetch the release that go.mod asks for.
+  if [[ -n $(GOTOOLCHAIN=local go env GOTOOLCHAIN 2>/dev/null) ]]; then has_go=true; fi
+  output key "schedlint-$RUNNER_OS-$RUNNER_ARCH-$digest"
+  output binary "$RUNNER_TEMP/schedlint-bin/schedlint$suffix"
+  output has-go "$has_go"
+  output go-version "$(sed -n 's/^go \([0-9]*\.[0-9]*\).*/\1/p' go.mod)"
+}
+
+# build sets aside whatever the caller's job has set for its own Go builds.
+build() {
+  cd "$GITHUB_ACTION_PATH"
+  CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' \
+    go build -buildvcs=false -ldflags '-s -w' -o "$INPUT_BINARY" ./cmd/schedlint
+}
+
+# add_lines PREFIX TEXT adds an argument for each line of TEXT that is not blank.
+add_lines() {
+  local line
+  while IFS=$' \t\r' read -r line; do
+    if [[ -n $line ]]; then arguments+=("$1$line"); fi
+  done <<<"$2"
+}
+
+# run_schedlint FOLDER prints the annotations, and writes the other reports.
+run_schedlint() {
+  local binary=$INPUT_BINARY
+  local arguments=(lint --format=github "--output=sarif=$1/schedlint.sarif"
+    "--output=markdown=$1/summary.md" "--output=json=$1/report.json")
+  add_lines --nodes= "${INPUT_INVENTORY:-}"
+  add_lines --config= "${INPUT_CONFIG:-}"
+  add_lines --env= "${INPUT_ENVIRONMENT:-}"
+  add_lines --values= "${INPUT_VALUES:-}"
+  add_lines --kube-version= "${INPUT_KUBE_VERSION:-}"
+  add_lines --fail-on= "${INPUT_FAIL_ON:-}"
+  add_lines --baseline= "${INPUT_BASELINE:-}"
+  add_lines '' "${INPUT_ARGS:-}"
+  arguments+=(--)
+  add_lines '' "${INPUT_PATHS:-}"
+  if [[ $binary == */* && -f $PWD/$binary ]]; then binary=$PWD/$binary; fi
+  (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && exec "$binary" "${arguments[@]}" </dev/null)
+}
+
+# show_inert prints a file without letting the runner obey commands in it.
+show_inert() {
+  local token
+  token=$(head -c 32 /dev/urandom | sha256)
+  printf '::stop-commands::%s\n%s\n::%s::\n' "$token" "$(cat "$1")" "$token"
+}
+
+# summary_count NAME FILE reads a number from the summary of a JSON report.
+summary_count() {
+  if [[ -s $2 ]]; then
+    sed -n '/^  "summary": {/,$s/^    "'"$1"'": \([0-9]*\).*/\1/p' "$2"
+  else
+    echo 0
+  fi
+}
+
+lint() {
+  local reports status=0 name sarif=''
+  reports=$(mktemp -d "$RUNNER_TEMP/schedlint.XXXXXX")
+  run_schedlint "$reports" 2>"$reports/stderr" || status=$?
+  if [[ -s $reports/stderr ]]; then show_inert "$reports/stderr"; fi
+
+  if [[ -s $reports/schedlint.sarif ]]; then
+    sarif=$reports/schedlint.sarif
+    cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
+  else
+    status=2
+    echo "::error title=schedlint::Nothing was checked. This step's log says why."
+    printf '## schedlint: nothing was checked\n\nThe log of the step says why.\n' >>"$GITHUB_STEP_SUMMARY"
+  fi
+  for name in errors warnings notes; do
+    output "$name" "$(summary_count "$name" "$reports/report.json")"
+  done
+  output sarif-file "$sarif"
+  output exit-code "$status"
+  return "$status"
+}
+
+case ${1:-} in
+plan | build | lint) "$1" ;;
+*)
+  echo "usage: action.sh plan | build | lint" >&2
+  exit 2
+  ;;
+esac
