@@ -18,9 +18,8 @@ const maxFaults = 100
 
 // wrongType records that the node in hand cannot be a want, and returns false.
 func (d *decoder) wrongType(node *yaml.Node, want reflect.Type) bool {
-	// A dump that was edited by hand must not lose a node's capacity unseen.
-	reported := d.strict || d.options.Live && want == quantityType
-	if !reported {
+	// A dump that was edited by hand must not lose a node's taints unseen.
+	if !d.strict && !d.options.Live {
 		d.blank(d.matters())
 		return false
 	}

@@ -40,12 +40,15 @@ type Result struct {
 	// Incomplete is set when objects may have been lost to a load-error or a
 	// template.
 	Incomplete bool
+	// Untyped holds, under Live, the documents without an apiVersion or kind.
+	Untyped []source.Document
 }
 
 func (r *Result) add(other Result) {
 	r.Objects = append(r.Objects, other.Objects...)
 	r.Problems = append(r.Problems, other.Problems...)
 	r.Skipped = append(r.Skipped, other.Skipped...)
+	r.Untyped = append(r.Untyped, other.Untyped...)
 	r.Incomplete = r.Incomplete || other.Incomplete
 }
 
@@ -242,6 +245,9 @@ func (r *treeReader) read(node *yaml.Node, item source.Field, implied typeMeta) 
 // untyped speaks up for a document that is an object in all but its apiVersion
 // or kind. Anything else is some other tool's file.
 func (r *treeReader) untyped(node *yaml.Node, kind typeMeta) {
+	if r.options.Live && node == r.tree.Root {
+		r.Untyped = append(r.Untyped, r.tree.Document)
+	}
 	if source.Get(node, "metadata", "name") == nil || source.Get(node, "spec") == nil {
 		return
 	}

@@ -1,0 +1,148 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// pool expands one pool into its nodes and their DaemonSets' pods.
+func (r *reader) pool(e entry) {
+	count, daemonSets := int(e.key("count").number()), e.key("daemonSets").items()
+	pool := manifest.Pool{Name: e.key("name").text(), MaxCount: count, Template: r.template(e)}
+	if limit := e.key("maxCount"); limit.isSet() {
+		pool.MaxCount = int(limit.number())
+	}
+	shares := r.zones(e, pool.Template)
+	for _, zone := range shares {
+		if !slices.Contains(pool.Zones, zone) {
+			pool.Zones = append(pool.Zones, zone)
+		}
+	}
+	for _, daemonSet := range daemonSets {
+		pool.Daemons = append(pool.Daemons, r.daemonPod(daemonSet, pool.Daemons))
+	}
+	r.checkPool(e, pool, count)
+	for i := 0; i < count && !r.failed; i++ {
+		node := pool.Template.DeepCopy()
+		node.Name, node.Spec.Unschedulable = pool.Name+"-"+strconv.Itoa(i+1), e.key("cordoned").isTrue()
+		if len(shares) > 0 {
+			node.Labels[corev1.LabelTopologyZone] = shares[i%len(shares)]
+		}
+		pool.Nodes = append(pool.Nodes, node.Name)
+		r.add(&manifest.Object{Ref: finding.Object{Kind: "Node", Name: node.Name}, Value: node, Origin: e})
+		for j, daemon := range pool.Daemons {
+			pod := *daemon
+			pod.Name, pod.Spec.NodeName = daemon.Name+"-"+node.Name, node.Name
+			r.add(&manifest.Object{Ref: finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}, Value: &pod, Origin: daemonSets[j]})
+		}
+	}
+	r.stock.Pools = append(r.stock.Pools, pool)
+}
+
+func (r *reader) checkPool(e entry, pool manifest.Pool, count int) {
+	r.daemonPods += count * len(pool.Daemons)
+	switch {
+	case slices.ContainsFunc(r.stock.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
+		r.refuse(e.key("name"), fmt.Sprintf("is %s, as is that of an earlier pool", source.Quote(pool.Name)), "give each pool its own name")
+	case pool.MaxCount < count:
+		r.refuse(e.key("maxCount"), fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, count), "raise maxCount, or remove it")
+	case len(r.nodes)+count > MaxNodes:
+		r.fail(e.tree.Locate(e.field.Key("count")), tooManyNodes, "lower the counts")
+	case r.daemonPods > MaxDaemonPods:
+		r.refuse(e.key("daemonSets"), fmt.Sprintf("brings the DaemonSet pods above the limit of %d", MaxDaemonPods), "join several DaemonSets into one entry")
+	}
+}
+
+func (r *reader) template(e entry) *corev1.Node {
+	node := &corev1.Node{}
+	node.Labels = r.labels(e.key("labels"))
+	if hostname := e.key("labels").key(corev1.LabelHostname); hostname.isSet() {
+		r.refuse(hostname, "would be the same on every node", "remove it; each node's hostname is its name")
+	}
+	node.Status.Allocatable = r.resources(e.key("allocatable"))
+	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
+	for _, item := range e.key("taints").items() {
+		node.Spec.Taints = append(node.Spec.Taints, r.taint(item))
+	}
+	completeNode(node)
+	node.Status.Capacity = maps.Clone(node.Status.Allocatable)
+	return node
+}
+
+// zones returns the zones to deal nodes round. It takes a zone that is given
+// as a label off the template.
+func (r *reader) zones(e entry, template *corev1.Node) []string {
+	var zones []string
+	for _, item := range e.key("zones").items() {
+		r.checkLabel(item, corev1.LabelTopologyZone, item.text())
+		zones = append(zones, item.text())
+	}
+	zone, labelled := template.Labels[corev1.LabelTopologyZone]
+	if !labelled {
+		return zones
+	}
+	if len(zones) > 0 {
+		r.refuse(e.key("labels").key(corev1.LabelTopologyZone), "is set beside zones", "remove the label; zones sets it")
+	}
+	delete(template.Labels, corev1.LabelTopologyZone)
+	return []string{zone}
+}
+
+func (r *reader) taint(e entry) corev1.Taint {
+	key, value, effect := e.key("key").text(), e.key("value").text(), e.key("effect").text()
+	if effect == "" {
+		key, effect, _ = strings.Cut(e.text(), ":")
+		key, value, _ = strings.Cut(key, "=")
+	}
+	r.checkLabel(e, key, value)
+	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
+}
+
+// daemonPod makes the pod of a DaemonSet. It runs on its node already, so it
+// tolerates everything.
+func (r *reader) daemonPod(e entry, earlier []*corev1.Pod) *corev1.Pod {
+	name, namespace := e.key("name").text(), cmp.Or(e.key("namespace").text(), metav1.NamespaceSystem)
+	if slices.ContainsFunc(earlier, func(pod *corev1.Pod) bool { return pod.Name == name && pod.Namespace == namespace }) {
+		r.refuse(e.key("name"), fmt.Sprintf("is %s, which the pool already lists", source.Quote(name)), "list each DaemonSet once")
+	}
+	container := corev1.Container{Name: name, Resources: corev1.ResourceRequirements{Requests: r.resources(e.key("requests"))}}
+	for _, item := range e.key("hostPorts").items() {
+		container.Ports = append(container.Ports, r.hostPort(item))
+	}
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: name, Namespace: namespace, Labels: r.labels(e.key("labels")),
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Name: name, Controller: new(true)}},
+		},
+		Spec: corev1.PodSpec{
+			Containers:  []corev1.Container{container},
+			Priority:    new(e.key("priority").number()),
+			Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
+		},
+		Status: corev1.PodStatus{Phase: corev1.PodRunning},
+	}
+}
+
+func (r *reader) hostPort(e entry) corev1.ContainerPort {
+	digits, protocol, _ := strings.Cut(e.text(), "/")
+	port := e.number()
+	if quoted, err := strconv.ParseInt(digits, 10, 32); port == 0 && err == nil {
+		port = int32(quoted)
+	}
+	if port > math.MaxUint16 {
+		r.refuse(e, fmt.Sprintf("is %d, but ports end at %d", port, math.MaxUint16), "correct the port")
+	}
+	return corev1.ContainerPort{ContainerPort: port, HostPort: port, Protocol: cmp.Or(corev1.Protocol(protocol), corev1.ProtocolTCP)}
+}
