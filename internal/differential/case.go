@@ -1,0 +1,110 @@
+// Package differential holds the simulator to what a real control plane does.
+//
+// This package reads recorded cases and compares them with the simulator. The
+// packages below it, which generate cases and play them on real Kubernetes
+// servers, need the build tag "differential". See docs/conformance.md.
+package differential
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/tools/txtar"
+)
+
+const (
+	extension     = ".txtar"
+	caseFile      = "case.json"
+	nodesFile     = "nodes.yaml"
+	manifestsFile = "manifests.yaml"
+	recordingFile = "recorded.json"
+)
+
+// Case is a cluster, manifests, a scenario, and how they really ended.
+type Case struct {
+	// Name is that of the file, without folder and extension.
+	Name     string `json:"-"`
+	About    string `json:"about"`
+	Scenario string `json:"scenario"`
+	// CompareNodes is set when the node of each pod is recorded too.
+	CompareNodes bool `json:"compareNodes,omitempty"`
+	// Nodes is the inventory.
+	Nodes     []byte    `json:"-"`
+	Manifests []byte    `json:"-"`
+	Recording Recording `json:"-"`
+}
+
+// Read reads one case. A case that has not been played yet has no outcomes.
+func Read(path string) (*Case, error) {
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &Case{Name: strings.TrimSuffix(filepath.Base(path), extension)}
+	for _, file := range archive.Files {
+		switch file.Name {
+		case caseFile:
+			err = json.Unmarshal(file.Data, c)
+		case recordingFile:
+			err = json.Unmarshal(file.Data, &c.Recording)
+		case nodesFile:
+			c.Nodes = file.Data
+		case manifestsFile:
+			c.Manifests = file.Data
+		default:
+			err = fmt.Errorf("a case holds only %s, %s, %s and %s", caseFile, nodesFile, manifestsFile, recordingFile)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", path, file.Name, err)
+		}
+	}
+	if c.Scenario == "" || len(c.Nodes) == 0 || len(c.Manifests) == 0 {
+		return nil, fmt.Errorf("%s: a case needs %s, %s and a scenario in %s", path, nodesFile, manifestsFile, caseFile)
+	}
+	return c, nil
+}
+
+// ReadAll reads every case under root, which may be one file, in path order.
+func ReadAll(root string) ([]*Case, error) {
+	var cases []*Case
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != extension {
+			return err
+		}
+		c, err := Read(path)
+		cases = append(cases, c)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("%s holds no %s file", root, extension)
+	}
+	return cases, nil
+}
+
+// Save writes the case into the folder, under its name.
+func (c *Case) Save(folder string) error {
+	description, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	recording, err := json.MarshalIndent(c.Recording, "", " ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, c.Name+extension), txtar.Format(&txtar.Archive{Files: []txtar.File{
+		{Name: caseFile, Data: description},
+		{Name: nodesFile, Data: c.Nodes},
+		{Name: manifestsFile, Data: c.Manifests},
+		{Name: recordingFile, Data: recording},
+	}}), 0o600)
+}

@@ -1,0 +1,97 @@
+//go:build differential
+
+// Package controlplane runs a real Kubernetes control plane on the loopback
+// interface, with stand-ins for the kubelets and for a volume provisioner.
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+)
+
+const startTimeout = 4 * time.Minute
+
+// Plane is one control plane. It plays one case at a time.
+type Plane struct {
+	Client *kubernetes.Clientset
+	// Version is the API server's, such as v1.34.3.
+	Version string
+
+	servers servers
+	cancel  context.CancelFunc
+	live    caches
+	// created is what Reset has to delete.
+	created []Object
+
+	// probePod is the current one. The watch sends each to probed, and alone
+	// uses announced.
+	probePod  *corev1.Pod
+	probed    chan *corev1.Pod
+	announced types.UID
+
+	mutex   sync.Mutex
+	history history
+}
+
+// Start returns once a pod has passed through the controllers and the
+// scheduler. The servers run until Stop is called or the context ends.
+func Start(ctx context.Context) (*Plane, error) {
+	folder, err := os.MkdirTemp("", "schedlint-control-plane-")
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	p := &Plane{servers: servers{folder: folder}, cancel: cancel, probed: make(chan *corev1.Pod, 1), history: newHistory()}
+	if err := p.start(ctx); err != nil {
+		err = fmt.Errorf("starting the control plane: %w%s", err, p.servers.lastWords())
+		return nil, errors.Join(err, p.Stop())
+	}
+	return p, nil
+}
+
+// Stop ends the servers and deletes their data.
+func (p *Plane) Stop() error {
+	p.cancel()
+	return p.servers.stop()
+}
+
+func (p *Plane) start(ctx context.Context) error {
+	config, err := p.servers.startAPI(ctx)
+	if err != nil {
+		return err
+	}
+	if p.Client, err = kubernetes.NewForConfig(config); err != nil {
+		return err
+	}
+	if err := wait.PollUntilContextTimeout(ctx, time.Second/2, startTimeout, false, p.serving); err != nil {
+		return err
+	}
+	version, err := p.Client.Discovery().ServerVersion()
+	if err != nil {
+		return err
+	}
+	p.Version = version.GitVersion
+	if err := p.servers.startControllers(ctx); err != nil {
+		return err
+	}
+	if err := p.watch(ctx); err != nil {
+		return err
+	}
+	return p.installProbe(ctx)
+}
+
+func (p *Plane) serving(ctx context.Context) (bool, error) {
+	_, unready := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").DoRaw(ctx)
+	_, missing := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	return unready == nil && missing == nil, nil
+}

@@ -1,0 +1,155 @@
+//go:build differential
+
+package controlplane
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/cert"
+)
+
+const (
+	loopback    = "127.0.0.1"
+	controllers = "deployment,replicaset,statefulset,daemonset,disruption,resourcequota,persistentvolume-binder"
+	// These plugins wait for controllers that do not run here.
+	unusedAdmission = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection"
+)
+
+const kubeconfig = `apiVersion: v1
+kind: Config
+current-context: test
+clusters: [{name: test, cluster: {server: %q, certificate-authority: server.crt}}]
+users: [{name: test, user: {token: %q}}]
+contexts: [{name: test, context: {cluster: test, user: test}}]
+`
+
+// The profile is the default one. Backoff is kept short so that it can be
+// waited out.
+const schedulerConfig = `apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+leaderElection: {leaderElect: false}
+clientConnection: {kubeconfig: kubeconfig, qps: 5000, burst: 5000}
+podMaxBackoffSeconds: 1
+`
+
+// servers are the processes of one control plane. They run in folder, which
+// holds their data, credentials and logs.
+type servers struct {
+	folder    string
+	processes []*exec.Cmd
+}
+
+// startAPI starts etcd and the API server, and says how to reach the latter.
+func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
+	ports, err := freePorts(3)
+	if err != nil {
+		return nil, err
+	}
+	url := func(scheme string, port int) string { return fmt.Sprintf("%s://%s:%d", scheme, loopback, port) }
+	store, peer, api := url("http", ports[0]), url("http", ports[1]), url("https", ports[2])
+	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	token := rand.Text()
+	for name, content := range map[string][]byte{
+		"server.crt":     certificate,
+		"server.key":     key,
+		"tokens.csv":     []byte(token + ",admin,admin,system:masters\n"),
+		"kubeconfig":     fmt.Appendf(nil, kubeconfig, api, token),
+		"scheduler.yaml": []byte(schedulerConfig),
+	} {
+		if err := os.WriteFile(filepath.Join(s.folder, name), content, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	err = errors.Join(
+		s.start(ctx, "etcd", "--data-dir=etcd", "--unsafe-no-fsync",
+			"--listen-client-urls="+store, "--advertise-client-urls="+store,
+			"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer),
+		s.start(ctx, "kube-apiserver", "--etcd-servers="+store,
+			"--bind-address="+loopback, "--advertise-address="+loopback, fmt.Sprint("--secure-port=", ports[2]),
+			"--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--token-auth-file=tokens.csv",
+			"--anonymous-auth=false", "--service-account-issuer="+api,
+			"--service-account-key-file=server.key", "--service-account-signing-key-file=server.key",
+			"--endpoint-reconciler-type=none", "--service-cluster-ip-range=127.96.0.0/16", "--event-ttl=1m",
+			"--enable-priority-and-fairness=false", "--disable-admission-plugins="+unusedAdmission))
+	return &rest.Config{
+		Host:            api,
+		BearerToken:     token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
+		ContentConfig:   rest.ContentConfig{ContentType: runtime.ContentTypeProtobuf},
+		WarningHandler:  rest.NoWarnings{},
+		QPS:             -1,
+	}, err
+}
+
+// startControllers starts the scheduler and the controller manager. Neither
+// listens on any port.
+func (s *servers) startControllers(ctx context.Context) error {
+	return errors.Join(
+		s.start(ctx, "kube-scheduler", "--config=scheduler.yaml", "--secure-port=0"),
+		s.start(ctx, "kube-controller-manager", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
+			"--kube-api-qps=5000", "--kube-api-burst=5000", "--pvclaimbinder-sync-period=1s", "--controllers="+controllers))
+}
+
+func (s *servers) start(ctx context.Context, program string, arguments ...string) error {
+	log, err := os.Create(filepath.Join(s.folder, program+".log"))
+	if err != nil {
+		return err
+	}
+	process := exec.CommandContext(ctx, program, arguments...)
+	process.Dir, process.Stdout, process.Stderr = s.folder, log, log
+	// Nothing is inherited, so that no proxy or kubeconfig leads elsewhere.
+	process.Env = []string{"GOGC=300"}
+	dieWithParent(process)
+	if err = process.Start(); err == nil {
+		s.processes = append(s.processes, process)
+	}
+	return errors.Join(err, log.Close())
+}
+
+// lastWords is the end of each server's log, for when one fails to start.
+func (s *servers) lastWords() string {
+	const length = 600
+	var words []byte
+	for _, process := range s.processes {
+		program := process.Args[0]
+		if log, err := os.ReadFile(filepath.Join(s.folder, program+".log")); err == nil {
+			words = fmt.Appendf(words, "\n%s: %s", program, log[max(0, len(log)-length):])
+		}
+	}
+	return string(words)
+}
+
+func (s *servers) stop() error {
+	for _, process := range slices.Backward(s.processes) {
+		// Both fail only for a process that has ended, which is the aim.
+		_ = process.Process.Kill()
+		_ = process.Wait()
+	}
+	return os.RemoveAll(s.folder)
+}
+
+func freePorts(count int) (ports []int, err error) {
+	for range count {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
+		if err != nil {
+			return nil, err
+		}
+		// Held until all are chosen, so that they differ.
+		defer func() { _ = listener.Close() }()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
+}

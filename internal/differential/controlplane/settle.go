@@ -1,0 +1,140 @@
+//go:build differential
+
+package controlplane
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/component-helpers/storage/volume"
+)
+
+const (
+	settleTimeout = 90 * time.Second
+	// stuckAfter is the silence after which unfinished work is taken to be
+	// stuck for good, like a nomination whose victim is on a dead node.
+	stuckAfter = 6 * time.Second
+	// bindingPoll covers the second for which the scheduler sleeps between
+	// looks at the claims that it has asked to be bound.
+	bindingPoll = 1500 * time.Millisecond
+	// longestBackoff is the configured second, which the queue rounds up.
+	longestBackoff = 2 * time.Second
+)
+
+// Settle waits until every object's status has caught up with its pods, and
+// nothing has changed for the quiet time and then for a probe's round trip.
+func (p *Plane) Settle(ctx context.Context, quiet time.Duration) error {
+	p.update(func(h *history) { h.changed = time.Now() })
+	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, settleTimeout, false, func(context.Context) (bool, error) {
+		changed := p.lastChange()
+		if silence := time.Since(changed); silence < quiet || silence < stuckAfter && p.busy() {
+			return false, nil
+		}
+		err := p.probe(ctx)
+		return p.lastChange().Equal(changed), err
+	})
+	if wait.Interrupted(err) && ctx.Err() == nil {
+		err = errors.New("the cluster never came to rest")
+	}
+	return errors.Join(err, recall(p, func(h *history) error { return h.failure }))
+}
+
+// OutwaitBackoff returns when no Pending pod is backing off any more, so that
+// priority and age alone order the queue.
+func (p *Plane) OutwaitBackoff() { time.Sleep(time.Until(p.lastChange().Add(longestBackoff))) }
+
+func (p *Plane) lastChange() time.Time {
+	return recall(p, func(h *history) time.Time { return h.changed })
+}
+
+func (p *Plane) busy() bool {
+	pods := All[*corev1.Pod](p)
+	return slices.ContainsFunc(p.live.everything(), func(object Object) bool { return !p.atRest(object, pods) })
+}
+
+func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
+	owned := func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, object) }
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return p.podAtRest(o)
+	case *appsv1.Deployment:
+		return p.deploymentAtRest(o)
+	case *appsv1.ReplicaSet:
+		all, ready := countPods(pods, func(pod *corev1.Pod) bool { return owned(pod) && pod.DeletionTimestamp == nil })
+		refused := len(o.Status.Conditions) > 0
+		return o.Status.ObservedGeneration == o.Generation && (all == *o.Spec.Replicas || refused) &&
+			o.Status.Replicas == all && o.Status.AvailableReplicas == ready
+	case *appsv1.StatefulSet:
+		all, ready := countPods(pods, owned)
+		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all && o.Status.ReadyReplicas == ready
+	case *appsv1.DaemonSet:
+		return o.Status.ObservedGeneration == o.Generation
+	case *policyv1.PodDisruptionBudget:
+		return budgetAtRest(o, pods)
+	case *corev1.ResourceQuota:
+		return len(o.Status.Used) == len(o.Spec.Hard)
+	case *corev1.PersistentVolume:
+		return o.Status.Phase != corev1.VolumePending && (o.Status.Phase == corev1.VolumeBound || !boundByScheduler(o))
+	case *corev1.PersistentVolumeClaim:
+		return o.Status.Phase != corev1.ClaimPending || o.Spec.VolumeName == "" && o.Annotations[volume.AnnSelectedNode] == ""
+	}
+	return true
+}
+
+func boundByScheduler(v *corev1.PersistentVolume) bool {
+	return v.Annotations[volume.AnnBoundByController] != ""
+}
+
+func (p *Plane) podAtRest(pod *corev1.Pod) bool {
+	if pod.Spec.NodeName != "" {
+		return !p.HasKubelet(pod) || pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil
+	}
+	binding := slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim != nil && bindingPoll > recall(p, func(h *history) time.Duration {
+			return time.Since(h.claimChanged[pod.Namespace+"/"+v.PersistentVolumeClaim.ClaimName])
+		})
+	})
+	reason := Condition(pod, corev1.PodScheduled).Reason
+	return reason != "" && reason != corev1.PodReasonSchedulerError && pod.Status.NominatedNodeName == "" && !binding
+}
+
+func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
+	var sets, all, available int32
+	for _, set := range All[*appsv1.ReplicaSet](p) {
+		if metav1.IsControlledBy(set, d) {
+			sets, all, available = sets+1, all+set.Status.Replicas, available+set.Status.AvailableReplicas
+		}
+	}
+	return d.Status.ObservedGeneration == d.Generation && sets > 0 && d.Status.Replicas == all && d.Status.AvailableReplicas == available
+}
+
+func budgetAtRest(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) bool {
+	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+	if err != nil {
+		return true
+	}
+	_, healthy := countPods(pods, func(pod *corev1.Pod) bool {
+		return pod.Namespace == budget.Namespace && pod.DeletionTimestamp == nil && selector.Matches(labels.Set(pod.Labels))
+	})
+	return budget.Status.ObservedGeneration == budget.Generation && budget.Status.CurrentHealthy == healthy
+}
+
+func countPods(pods []*corev1.Pod, counts func(*corev1.Pod) bool) (all, ready int32) {
+	for _, pod := range pods {
+		if counts(pod) {
+			all++
+			if Condition(pod, corev1.PodReady).Status == corev1.ConditionTrue {
+				ready++
+			}
+		}
+	}
+	return all, ready
+}

@@ -1,0 +1,134 @@
+//go:build differential
+
+package generate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	hostKey  = corev1.LabelHostname
+	zoneKey  = corev1.LabelTopologyZone
+	diskKey  = "disk"
+	taintKey = "dedicated"
+)
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
+
+func appLabel(app string) map[string]string { return map[string]string{"app": app} }
+
+func selecting(app string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: appLabel(app)}
+}
+
+func quantity(amount int, unit string) resource.Quantity {
+	return resource.MustParse(fmt.Sprint(amount, unit))
+}
+
+// addNodes adds nodes of unequal sizes, so that scores seldom tie.
+func (b *builder) addNodes(low, high int) {
+	zones := some(b, b.between(2, 3), "a", "b", "c")
+	b.free = map[string]int{}
+	for i, size := range some(b, b.between(low, high), 20, 24, 28, 32, 37, 42, 48, 55) {
+		name := fmt.Sprint("n", i+1)
+		b.free[name] = size * 100
+		node := &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
+				hostKey: name, zoneKey: zones[i%len(zones)], diskKey: pick(b, "ssd", "ssd", "hdd"),
+			}},
+			Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{
+				corev1.ResourceCPU:    quantity(b.free[name], "m"),
+				corev1.ResourceMemory: quantity(b.between(5, 16), "Gi"),
+				corev1.ResourcePods:   quantity(110, ""),
+			}},
+		}
+		b.nodes, b.inventory = append(b.nodes, node), append(b.inventory, node)
+	}
+}
+
+// roughenNodes makes some nodes tainted, cordoned or short of pod slots.
+func (b *builder) roughenNodes() {
+	for _, node := range b.nodes[1:] {
+		switch roll := b.between(1, 100); {
+		case roll <= 18:
+			effect := pick(b, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule)
+			node.Spec.Taints = []corev1.Taint{{Key: taintKey, Value: "batch", Effect: effect}}
+		case roll <= 24:
+			node.Spec.Unschedulable = true
+		case roll <= 32:
+			node.Status.Allocatable[corev1.ResourcePods] = quantity(b.between(2, 4), "")
+		}
+	}
+}
+
+func (b *builder) anyNode() *corev1.Node { return pick(b, b.nodes...) }
+
+func (b *builder) anyZone() string { return b.anyNode().Labels[zoneKey] }
+
+// class returns the name of the PriorityClass with this value, which is made
+// on first use. Priority 0 needs none.
+func (b *builder) class(value int, policy corev1.PreemptionPolicy) string {
+	if value == 0 {
+		return ""
+	}
+	class := &schedulingv1.PriorityClass{ObjectMeta: named(fmt.Sprint("tier-", value)), Value: int32(value)}
+	if policy == corev1.PreemptNever {
+		class.Name, class.PreemptionPolicy = fmt.Sprint("patient-", value), &policy
+	}
+	if !slices.Contains(b.classes, class.Name) {
+		b.classes, b.inventory = append(b.classes, class.Name), append(b.inventory, class)
+	}
+	return class.Name
+}
+
+func (b *builder) tier(value int) string { return b.class(value, corev1.PreemptLowerPriority) }
+
+// addResident adds a running pod. No two start at the same time, and neither
+// their names nor their order tell which started first.
+func (b *builder) addResident(node *corev1.Node, milliCPU, priority int) *corev1.Pod {
+	b.residents++
+	b.free[node.Name] -= milliCPU
+	started := metav1.Date(2024, time.March, b.between(1, 28), b.between(0, 23), b.residents, 0, 0, time.UTC)
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("old-", b.residents), Labels: appLabel(pick(b, "cache", "batch", "search"))},
+		Spec:       b.template("", milliCPU).Spec,
+		Status:     corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &started},
+	}
+	pod.Spec.NodeName, pod.Spec.PriorityClassName = node.Name, b.tier(priority)
+	b.inventory = append(b.inventory, pod)
+	return pod
+}
+
+// scatterResidents puts one pod on about half of the nodes.
+func (b *builder) scatterResidents() {
+	for _, node := range b.nodes {
+		if b.chance(50) {
+			b.addResident(node, b.free[node.Name]*b.between(15, 70)/100, 0)
+		}
+	}
+}
+
+// fillNodes shares out most of each node's CPU among a number of residents.
+func (b *builder) fillNodes(low, high int, priorities ...int) {
+	for _, node := range b.nodes {
+		count := b.between(low, high)
+		share := (b.free[node.Name] - b.between(0, 4)*100) / count
+		for range count {
+			b.addResident(node, share, pick(b, priorities...))
+		}
+	}
+}
+
+func (b *builder) anyDrain() string { return "drain=" + b.anyNode().Name }
+
+func (b *builder) anyOutage() string {
+	node, zone := b.anyNode().Name, b.anyZone()
+	return pick(b, "fail-node="+node, "remove-node="+node, "fail-zone="+zone, "remove-zone="+zone)
+}

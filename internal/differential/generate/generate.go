@@ -1,0 +1,92 @@
+//go:build differential
+
+// Package generate makes random clusters and workloads that are tight enough
+// to tell a right simulator from a wrong one.
+package generate
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/schedlint/schedlint/internal/differential"
+)
+
+// family is one kind of case. Its build function returns the scenario.
+type family struct {
+	name, about string
+	build       func(*builder) string
+}
+
+func families() []family {
+	return []family{
+		{"bound-volume", "Claims are bound to zonal and local volumes.", (*builder).boundVolumes},
+		{"static-volume", "Claims wait for their first consumer and take existing volumes.", (*builder).staticVolumes},
+		{"provisioned-volume", "Provisioned volumes pin the pods of a StatefulSet to their zones.", (*builder).provisionedVolumes},
+		{"single-writer", "Several pods want a claim that only one may use.", (*builder).singleWriter},
+		{"victims", "Priorities, budgets and start times choose the victims.", (*builder).victims},
+		{"queue", "Several workloads wait, and room opens for some.", (*builder).queue},
+		{"preemptors", "Several workloads preempt.", (*builder).preemptors},
+		{"statefulset", "A StatefulSet rolls out.", (*builder).statefulSetRollout},
+		{"daemonset", "DaemonSets roll out.", (*builder).daemonSetRollout},
+		{"deployment", "Deployments roll out.", (*builder).deploymentRollout},
+		{"images", "Images that the nodes hold sway the scores.", (*builder).images},
+		{"scores", "Preferences and free resources choose the nodes.", (*builder).scores},
+		{"filters", "Workloads with hard constraints compete.", (*builder).filters},
+		{"drain", "A node is drained under budgets.", (*builder).drain},
+		{"outage", "A node or a zone is lost.", (*builder).outage},
+		{"autoscale", "Autoscalers reach their maxima, under a quota or not.", (*builder).autoscale},
+	}
+}
+
+// Case returns the case of a seed, not yet recorded. Consecutive seeds go round
+// the families.
+func Case(seed uint64) (*differential.Case, error) {
+	all := families()
+	family := all[seed%uint64(len(all))]
+	b := &builder{random: rand.New(rand.NewPCG(seed, 0))}
+	c := &differential.Case{Name: fmt.Sprintf("%s-%04d", family.name, seed), About: family.about, Scenario: family.build(b)}
+	c.CompareNodes = !b.racy
+	var err error
+	if c.Nodes, err = encode(b.inventory); err != nil {
+		return nil, err
+	}
+	c.Manifests, err = encode(b.manifests)
+	return c, err
+}
+
+// builder collects the objects of one case.
+type builder struct {
+	random               *rand.Rand
+	nodes                []*corev1.Node
+	inventory, manifests []runtime.Object
+	// free is the CPU, in millicores, that residents leave on each node.
+	free      map[string]int
+	residents int
+	classes   []string
+	// racy is set when controllers race the scheduler for the choice of nodes.
+	racy bool
+}
+
+// between includes both ends.
+func (b *builder) between(low, high int) int { return low + b.random.IntN(high-low+1) }
+
+func (b *builder) chance(percent int) bool { return b.random.IntN(100) < percent }
+
+func pick[T any](b *builder, options ...T) T { return options[b.random.IntN(len(options))] }
+
+// some returns up to count of the options, in a random order.
+func some[T any](b *builder, count int, options ...T) []T {
+	var chosen []T
+	for _, i := range b.random.Perm(len(options))[:min(count, len(options))] {
+		chosen = append(chosen, options[i])
+	}
+	return chosen
+}
+
+// apps names workloads so that the order of arrival is not that of creation.
+func (b *builder) apps(low, high int) []string {
+	return some(b, b.between(low, high), "api", "cart", "db", "mail", "web")
+}

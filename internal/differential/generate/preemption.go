@@ -1,0 +1,60 @@
+//go:build differential
+
+package generate
+
+import corev1 "k8s.io/api/core/v1"
+
+// victims uses few priorities, so that start times often decide.
+func (b *builder) victims() string {
+	b.addNodes(2, 4)
+	b.fillNodes(2, 4, some(b, b.between(1, 2), 0, 10, 20)...)
+	if b.chance(40) {
+		b.addResidentBudgets()
+	}
+	for i, app := range b.apps(1, 2) {
+		t := b.constrain(b.sized(app, 600, 2000), 0, pick(b, 0, 0, 1))
+		t.Spec.PriorityClassName = b.tier(1000 + i)
+		b.addDeployment(t, 1)
+	}
+	return "apply"
+}
+
+// queue leaves workloads Pending that may not preempt. Then a small pod preempts
+// a large resident, and priority and age say who gets the rest of its room.
+func (b *builder) queue() string {
+	b.addNodes(2, 3)
+	b.fillNodes(1, 1, 0)
+	for _, app := range b.apps(3, 4) {
+		t := b.sized(app, 700, 1600)
+		t.Spec.PriorityClassName = b.class(pick(b, 0, 0, 50, 50, 80), corev1.PreemptNever)
+		if b.chance(25) {
+			b.addPod(t)
+		} else {
+			b.addReplicated(t, b.between(1, 2))
+		}
+	}
+	urgent := b.template("urgent", 500)
+	urgent.Spec.PriorityClassName = b.tier(1000)
+	b.addDeployment(urgent, 1)
+	return "apply"
+}
+
+// preemptors makes victims of workloads too, whose replacements may preempt in
+// turn. In an outage several workloads look for victims at once.
+func (b *builder) preemptors() string {
+	b.addNodes(3, 4)
+	if b.chance(60) {
+		b.fillNodes(2, 3, 0, 10, 20, 150)
+	} else {
+		b.addDeployment(b.sized("filler", 900, 1500), b.between(6, 8))
+		if b.chance(50) {
+			b.addBudget("filler")
+		}
+	}
+	for _, app := range b.apps(2, 3) {
+		t := b.constrain(b.sized(app, 700, 1800), 0, pick(b, 0, 0, 1))
+		t.Spec.PriorityClassName = b.tier(pick(b, 100, 200, 300, 400))
+		b.addReplicated(t, b.between(1, 2))
+	}
+	return pick(b, "apply", "apply", b.anyDrain(), b.anyOutage())
+}
