@@ -75,7 +75,7 @@ func (m *markdown) finding(f Finding, summary Summary) {
 	if excerpts := excerptText(f); excerpts != "" {
 		m.paragraph(codeBlock("text", excerpts))
 	}
-	m.list("", each(append(facts(f, summary), fixFacts(f.Fix)...), func(f fact) string {
+	m.list("", each(facts(f, summary), func(f fact) string {
 		return "**" + f.name + ":** " + markdownText(f.text)
 	}))
 	if f.Fix != nil && f.Fix.Diff != "" {

@@ -73,12 +73,12 @@ type writer[Result any] struct {
 func lintWriters() []writer[Lint] {
 	return []writer[Lint]{
 		{Text, lintText}, {JSON, lintJSON}, {SARIF, lintSARIF}, {GitHub, lintGitHub}, {Markdown, lintMarkdown},
-		{JUnit, lintJUnit}, {GitLab, lintGitLab}, {Short, lintShort},
+		{JUnit, lintJUnit}, {GitLab, lintGitLab}, {Short, lintShort}, {HTML, lintHTML},
 	}
 }
 
 func simulationWriters() []writer[Simulation] {
-	return []writer[Simulation]{{Text, simulationText}, {JSON, simulationJSON}}
+	return []writer[Simulation]{{Text, simulationText}, {JSON, simulationJSON}, {HTML, simulationHTML}}
 }
 
 func capacityWriters() []writer[Capacity] {

@@ -55,7 +55,7 @@ func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
 		result.RelatedLocations = append(result.RelatedLocations, location)
 		lines = append(lines, fmt.Sprintf("[%s](%d)", sarifLinkText(label), location.ID))
 	}
-	for _, fact := range append(facts(f, c.summary), fixFacts(f.Fix)...) {
+	for _, fact := range facts(f, c.summary) {
 		lines = append(lines, sarifText(fact.String()))
 	}
 	result.Message = sarifMessage(strings.Join(lines, "\n"))

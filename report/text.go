@@ -35,18 +35,13 @@ func (p *printer) findings(findings []Finding, summary Summary) {
 	for _, f := range findings {
 		p.line(severityStyle(f.Severity).of(string(f.Severity)+"["+f.Rule+"]"), bold.of(": "+f.Message))
 		p.excerpts(f)
-		p.facts(facts(f, summary))
+		for _, fact := range facts(f, summary) {
+			p.line(bold.of("  "+fact.name+":"), bare(" "+fact.text))
+		}
 		if f.Fix != nil {
-			p.facts(fixFacts(f.Fix))
 			p.diff(f.Fix.Diff)
 		}
 		p.gap()
-	}
-}
-
-func (p *printer) facts(facts []fact) {
-	for _, f := range facts {
-		p.line(bold.of("  "+f.name+":"), bare(" "+f.text))
 	}
 }
 

@@ -3,20 +3,17 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 )
 
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	p.findings(result.Problems, Summary{})
 	scenario := cmp.Or(result.Scenario, applyScenario)
-	var workloads []Workload
 	for _, cluster := range result.Clusters {
 		// In a repository, many units hold only configuration.
 		if len(cluster.Workloads) == 0 && len(result.Clusters) > 1 {
 			continue
 		}
-		workloads = append(workloads, cluster.Workloads...)
 		p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+count(len(cluster.Nodes), "node")))
 		p.gap()
 		p.nodes(cluster)
@@ -25,7 +22,12 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 			p.why(why)
 		}
 	}
-	p.simulationSummary(workloads, len(result.Clusters))
+	totals, paint := addUp(result.Clusters), success
+	if totals.failed() {
+		paint = alarm
+	}
+	p.line(paint.of(totals.verdict()), bare("."))
+	p.line(bare(totals.simulated()))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
@@ -64,13 +66,6 @@ func troubles() []trouble {
 	}
 }
 
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
 func running(w Workload) string { return fmt.Sprintf("%d of %d running", w.Running, w.Desired) }
 
 // workloadsShown is how many workloads are listed under each kind of trouble.
@@ -104,39 +99,4 @@ func (p *printer) troubles(cluster Cluster) {
 		p.line(advice.of("Autoscaling would add"), bare(" "+nodeCounts(cluster.Added)))
 		p.gap()
 	}
-}
-
-func (p *printer) simulationSummary(workloads []Workload, units int) {
-	var own, running, pending, preempted, refused, stalled, undrained int
-	for _, w := range workloads {
-		pending += w.Pending
-		preempted += w.Preempted
-		refused += one(w.Refused != "")
-		stalled += one(w.Stalled)
-		undrained += one(w.Undrained)
-		if !w.Resident {
-			own += one(w.NotSimulated == "")
-			running += w.Running
-		}
-	}
-	paint := success
-	if pending+refused+stalled+undrained > 0 {
-		paint = alarm
-	}
-	parts := []string{count(running, "pod") + " running", cmp.Or(nonZero(
-		tally{pending, fmt.Sprintf("%d Pending", pending)},
-		tally{preempted, fmt.Sprintf("%d preempted", preempted)},
-		tally{refused, count(refused, "workload") + " refused"},
-		tally{stalled, count(stalled, "rollout") + " stalled"},
-		tally{undrained, count(undrained, "workload") + " undrained"},
-	), "none Pending")}
-	p.line(paint.of(strings.Join(parts, ", ")), bare("."))
-	p.line(bare(fmt.Sprintf("Simulated %s in %s.", count(own, "workload"), count(units, "unit"))))
-}
-
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -18,6 +18,22 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// when gives text if the condition holds, and nothing if not.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// one counts a condition that holds.
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
 // some lists the first few names, and counts the rest.
 func some(names []string, limit int) string {
 	// "and 1 more" is no shorter than the name that it hides.
@@ -69,7 +85,7 @@ func facts(f Finding, summary Summary) []fact {
 	}
 	add("scheduler", f.Scheduler)
 	add("fix", f.Remedy)
-	return all
+	return append(all, fixFacts(f.Fix)...)
 }
 
 // fixFacts describes a verified fix, but for its diff.
@@ -105,7 +121,7 @@ func details(f Finding, summary Summary) []string {
 	if more := len(f.Related) - relatedShown; more > 0 {
 		lines = append(lines, andMore(more))
 	}
-	lines = append(lines, each(append(facts(f, summary), fixFacts(f.Fix)...), fact.String)...)
+	lines = append(lines, each(facts(f, summary), fact.String)...)
 	return each(lines, plain.Line)
 }
 

@@ -1,0 +1,54 @@
+
+const harmWords = { error: "pods Pending or blocked", warning: "pods preempted" };
+
+function option(value, text, tone) {
+  return el("option", { value }, text, tone && ` (${harmWords[tone]})`);
+}
+
+// worst is the scenario of a kind to open first: one that does harm, if any.
+function worst(scenarios) {
+  const withTone = (tone) => scenarios.find((scenario) => harm(scene.unit, scenario) === tone);
+  return withTone("error") ?? withTone("warning") ?? scenarios[0];
+}
+
+function kindSegment(kind, scenarios) {
+  const scenario = worst(scenarios);
+  const tone = harm(scene.unit, scenario);
+  const input = { type: "radio", name: "kind", value: kind, checked: kind === kindOf(view.scenario), onchange: () => show({ scenario }) };
+  const label = segment(input, kind, tone && el("span.dot." + tone, { role: "img", title: harmWords[tone] }));
+  label.firstChild.dataset.focus = "kind " + kind;
+  return label;
+}
+
+function drawControls() {
+  const order = Object.keys(scenarioMeanings);
+  const kinds = Map.groupBy(scene.unit.scenarios.keys(), kindOf);
+  const ordered = [...kinds].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+  fill(byId("kinds"), ordered.map(([kind, scenarios]) => kindSegment(kind, scenarios)));
+
+  const targets = kinds.get(kindOf(view.scenario)).toSorted(byName);
+  byId("target-control").hidden = !view.scenario.includes("=");
+  fill(byId("target"), targets.map((s) => option(s, s.slice(s.indexOf("=") + 1), harm(scene.unit, s)))).value = view.scenario;
+  byId("unit").value = view.unit;
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+}
+
+function startControls() {
+  fill(byId("unit"), data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.scenario))));
+  byId("unit-control").hidden = data.units.length === 1;
+  byId("unit").onchange = (event) => show({ unit: event.target.value });
+  byId("target").onchange = (event) => show({ scenario: event.target.value });
+  byId("search").oninput = (event) => show({ search: event.target.value });
+}
+
+function startTheme() {
+  const button = byId("theme");
+  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const label = () => fill(button, dark ? "Light theme" : "Dark theme");
+  button.onclick = () => {
+    dark = !dark;
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    label();
+  };
+  label().hidden = false;
+}

@@ -1,0 +1,79 @@
+
+const data = JSON.parse(byId("data").textContent);
+
+// view is all that the reader has chosen. The address holds a copy of it.
+const view = { unit: "", scenario: "", workload: "", node: "", search: "" };
+
+const keyOf = (object) => [object.group, object.kind, object.namespace ?? "", object.name].join("/");
+const titleOf = (object) => `${object.kind} ${object.namespace ? object.namespace + "/" : ""}${object.name}`;
+const kindOf = (scenario) => scenario.split("=")[0];
+const isLost = (node) => node.state === "unreachable" || node.state === "removed";
+
+for (const unit of data.units) {
+  for (const part of [unit, ...(unit.whatIfs ??= [])]) {
+    part.nodes ??= [];
+    part.workloads ??= [];
+    for (const workload of part.workloads) workload.key = keyOf(workload);
+  }
+  unit.byKey = new Map(unit.workloads.map((workload) => [workload.key, workload]));
+  // Steps of the golden angle keep neighbours' colours apart.
+  unit.hues = new Map(unit.workloads.map((workload, i) => [workload.key, (250 + i * 137.5) % 360]));
+  unit.namesakes = Map.groupBy(unit.workloads, (workload) => workload.name);
+  unit.scenarios = new Map([[unit.scenario, { nodes: [], workloads: [] }], ...unit.whatIfs.map((w) => [w.scenario, w])]);
+}
+
+// stateAt lays a scenario's changes over the unit's own state.
+function stateAt(unit, scenario) {
+  const changes = unit.scenarios.get(scenario);
+  const nodes = new Map([...unit.nodes, ...changes.nodes].map((node) => [node.name, node]));
+  const workloads = new Map(unit.byKey);
+  for (const changed of changes.workloads) {
+    const pods = Object.assign(Object.create(null), unit.byKey.get(changed.key)?.nodes);
+    for (const [name, change] of Object.entries(changed.nodes)) pods[name] = (pods[name] ?? 0) + change;
+    workloads.set(changed.key, { ...changed, nodes: pods });
+  }
+  return { nodes, workloads };
+}
+
+// placements lists where a workload's pods are, or were when it was applied.
+function placements(workload, applied) {
+  const before = new Map(Object.entries(applied?.nodes ?? {}));
+  const now = new Map(Object.entries(workload.nodes ?? {}));
+  return [...new Set([...now.keys(), ...before.keys()])]
+    .map((node) => ({ workload, node, pods: now.get(node) ?? 0, change: (now.get(node) ?? 0) - (before.get(node) ?? 0) }))
+    .map((placement) => (workload.resident ? { ...placement, change: 0 } : placement))
+    .filter((placement) => placement.pods > 0 || placement.change !== 0);
+}
+
+// newScene works out everything that is drawn for one scenario.
+function newScene(unit, scenario) {
+  const { nodes, workloads } = stateAt(unit, scenario);
+  const applied = unit.scenarios.has("apply") ? stateAt(unit, "apply").workloads : workloads;
+  const byWorkload = new Map([...workloads].map(([key, workload]) => [key, placements(workload, applied.get(key))]));
+  const byNode = Map.groupBy([...byWorkload.values()].flat(), (placement) => placement.node);
+  return { unit, scenario, nodes, workloads, byWorkload, byNode };
+}
+
+// harm is the tone of what a scenario makes worse, or "" if nothing.
+function harm(unit, scenario) {
+  const own = scenario === unit.scenario;
+  let tone = "";
+  for (const workload of own ? unit.workloads : unit.scenarios.get(scenario).workloads) {
+    const before = (!own && scenario !== "apply" && unit.scenario === "apply" && unit.byKey.get(workload.key)) || { pending: 0, preempted: 0 };
+    if (workload.stalled || workload.undrained || workload.pending > before.pending || (workload.refused && !before.refused)) return "error";
+    if (workload.preempted > before.preempted) tone = "warning";
+  }
+  return tone;
+}
+
+let scene;
+
+// settle makes the view one that exists, and the scene match it.
+function settle() {
+  const unit = data.units.find((u) => u.unit === view.unit) ?? data.units.find((u) => harm(u, u.scenario)) ?? data.units[0];
+  view.unit = unit.unit;
+  if (!unit.scenarios.has(view.scenario)) view.scenario = unit.scenario;
+  if (scene?.unit !== unit || scene.scenario !== view.scenario) scene = newScene(unit, view.scenario);
+  if (!scene.workloads.has(view.workload)) view.workload = "";
+  if (!scene.nodes.has(view.node)) view.node = "";
+}

@@ -1,0 +1,135 @@
+// Package page builds the HTML report: one file that needs nothing else. The
+// findings are plain HTML, and a script draws the map from embedded JSON.
+package page
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/report/internal/plain"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// Page is what the report shows.
+type Page struct {
+	// Verdict is the result in a few words.
+	Verdict string
+	// Tone is the gravest severity behind the verdict, or empty for a pass.
+	Tone       finding.Severity
+	Checked    string
+	Version    string
+	Findings   []Finding
+	Rules      []finding.Rule
+	Remarks    []string
+	NotChecked []string
+	Clusters   []outcome.Cluster
+	// MapHint stands in for the map when there is no cluster.
+	MapHint string
+}
+
+// Finding is a finding with its parts put into words.
+type Finding struct {
+	finding.Finding
+	// Excerpts is the labelled source, in lines that are safe already.
+	Excerpts string
+	Facts    []Fact
+}
+
+// Fact is a named line of a Finding.
+type Fact struct{ Name, Text string }
+
+// Render returns the page as HTML.
+func Render(page Page) ([]byte, error) {
+	style, err := concatenate("base.css", "map.css", "findings.css")
+	if err != nil {
+		return nil, err
+	}
+	script, err := concatenate("dom.js", "state.js", "map.js", "panel.js", "ladder.js", "controls.js", "findings.js", "main.js")
+	if err != nil {
+		return nil, err
+	}
+	layout, err := template.New("page.html").Funcs(template.FuncMap{
+		"text": plain.Line, "lines": plain.Lines, "paragraphs": paragraphs, "diffClass": diffClass,
+	}).ParseFS(assets, "assets/page.html")
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = layout.Execute(&out, struct {
+		Page
+		Policy string
+		Style  template.CSS
+		Script template.JS
+		Data   mapData
+	}{
+		page,
+		// Only these two blocks may run, and nothing may be fetched.
+		fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
+			hashSource(style), hashSource(script)),
+		template.CSS(style), template.JS(script),
+		newMapData(page),
+	})
+	// CI runners obey "##[" in a log; only the JSON can still hold one.
+	return bytes.ReplaceAll(out.Bytes(), []byte("##["), []byte(`#\u0023[`)), err
+}
+
+// concatenate joins assets. Browsers hash a block with its line ends
+// normalised, whatever git did to them on checkout.
+func concatenate(names ...string) (string, error) {
+	var joined []byte
+	for _, name := range names {
+		content, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			return "", err
+		}
+		joined = append(joined, content...)
+	}
+	return strings.ReplaceAll(string(joined), "\r\n", "\n"), nil
+}
+
+func hashSource(block string) string {
+	sum := sha256.Sum256([]byte(block))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// run is a piece of a paragraph, which may be `code`.
+type run struct {
+	Text string
+	Code bool
+}
+
+// paragraphs reads the little Markdown that rules' explanations use. Each item
+// of a list becomes a paragraph.
+func paragraphs(markdown string) [][]run {
+	var all [][]run
+	markdown = strings.ReplaceAll(strings.TrimSpace(markdown), "\n- ", "\n\n• ")
+	for paragraph := range strings.SplitSeq(markdown, "\n\n") {
+		var runs []run
+		for i, text := range strings.Split(strings.Join(strings.Fields(paragraph), " "), "`") {
+			runs = append(runs, run{text, i%2 == 1})
+		}
+		all = append(all, runs)
+	}
+	return all
+}
+
+func diffClass(line string) string {
+	switch {
+	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "diff "):
+		return "hunk"
+	case strings.HasPrefix(line, "-"):
+		return "removed"
+	case strings.HasPrefix(line, "+"):
+		return "inserted"
+	}
+	return "kept"
+}

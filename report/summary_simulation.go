@@ -1,0 +1,48 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// simulationTotals adds up how a scenario ends over all units.
+type simulationTotals struct {
+	units, workloads            int
+	running, pending, preempted int
+	refused, stalled, undrained int
+}
+
+func addUp(clusters []Cluster) simulationTotals {
+	t := simulationTotals{units: len(clusters)}
+	for _, cluster := range clusters {
+		for _, w := range cluster.Workloads {
+			t.pending += w.Pending
+			t.preempted += w.Preempted
+			t.refused += one(w.Refused != "")
+			t.stalled += one(w.Stalled)
+			t.undrained += one(w.Undrained)
+			if !w.Resident {
+				t.workloads += one(w.NotSimulated == "")
+				t.running += w.Running
+			}
+		}
+	}
+	return t
+}
+
+func (t simulationTotals) failed() bool { return t.pending+t.refused+t.stalled+t.undrained > 0 }
+
+// verdict gives "7 pods running, 2 Pending".
+func (t simulationTotals) verdict() string {
+	return count(t.running, "pod") + " running, " + cmp.Or(nonZero(
+		tally{t.pending, fmt.Sprintf("%d Pending", t.pending)},
+		tally{t.preempted, fmt.Sprintf("%d preempted", t.preempted)},
+		tally{t.refused, count(t.refused, "workload") + " refused"},
+		tally{t.stalled, count(t.stalled, "rollout") + " stalled"},
+		tally{t.undrained, count(t.undrained, "workload") + " undrained"},
+	), "none Pending")
+}
+
+func (t simulationTotals) simulated() string {
+	return fmt.Sprintf("Simulated %s in %s.", count(t.workloads, "workload"), count(t.units, "unit"))
+}
