@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/schedlint/schedlint/internal/fingerprint"
 	"github.com/schedlint/schedlint/internal/outcome"
@@ -152,24 +149,5 @@ func indentedJSON(document any) ([]byte, error) {
 	if err := encoder.Encode(document); err != nil {
 		return nil, err
 	}
-	return inertJSON(out.Bytes()), nil
-}
-
-// inertJSON escapes what JSON allows in a string but a terminal or a CI runner
-// would act on. The decoded value does not change.
-func inertJSON(encoded []byte) []byte {
-	encoded = bytes.ReplaceAll(encoded, []byte("##"), []byte(`#\u0023`))
-	out := make([]byte, 0, len(encoded))
-	for {
-		at := bytes.IndexFunc(encoded, func(r rune) bool { return r != '\n' && plain.Hidden(r) })
-		if at < 0 {
-			return append(out, encoded...)
-		}
-		r, size := utf8.DecodeRune(encoded[at:])
-		out = append(out, encoded[:at]...)
-		for _, unit := range utf16.AppendRune(nil, r) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		}
-		encoded = encoded[at+size:]
-	}
+	return plain.JSON(out.Bytes()), nil
 }

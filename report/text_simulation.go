@@ -50,7 +50,7 @@ func troubles() []trouble {
 		}},
 		{"Preempted", caution, func(w Workload) (string, string) {
 			by := when(len(w.PreemptedBy) > 0, " by "+some(each(w.PreemptedBy, Object.String), 3))
-			return when(w.Preempted > 0, count(w.Preempted, "pod")+" preempted"+by+"; "+running(w)), ""
+			return when(w.Preempted > 0, count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w))), ""
 		}},
 		{"Stalled", alarm, func(w Workload) (string, string) {
 			return when(w.Stalled, "the rollout never finishes"), w.Blocked

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"strings"
@@ -63,23 +64,27 @@ func Render(page Page) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	data := newMapData(page)
+	// Marshal escapes "<", so the data cannot end its own element.
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return nil, err
+	}
 	var out bytes.Buffer
 	err = layout.Execute(&out, struct {
 		Page
-		Policy string
-		Style  template.CSS
-		Script template.JS
-		Data   mapData
-	}{
-		page,
-		// Only these two blocks may run, and nothing may be fetched.
-		fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
-			hashSource(style), hashSource(script)),
-		template.CSS(style), template.JS(script),
-		newMapData(page),
-	})
-	// CI runners obey "##[" in a log; only the JSON can still hold one.
-	return bytes.ReplaceAll(out.Bytes(), []byte("##["), []byte(`#\u0023[`)), err
+		HasMap       bool
+		Policy       string
+		Style        template.CSS
+		Script, Data template.JS
+	}{page, len(data.Units) > 0, policy(style, script), template.CSS(style), template.JS(script), template.JS(plain.JSON(encoded))})
+	return out.Bytes(), err
+}
+
+// policy lets only the page's own style and script run, and fetches nothing.
+func policy(style, script string) string {
+	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
+		hashSource(style), hashSource(script))
 }
 
 // concatenate joins assets. Browsers hash a block with its line ends

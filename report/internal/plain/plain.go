@@ -38,7 +38,7 @@ func Source(line string) string { return Line(strings.ReplaceAll(line, "\t", "  
 
 // Visible spells out hidden characters and bytes that are not UTF-8.
 func Visible(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, Hidden) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, hidden) {
 		return text
 	}
 	var out []byte
@@ -47,7 +47,7 @@ func Visible(text string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			out = fmt.Appendf(out, `\x%02x`, text[0])
-		case Hidden(r):
+		case hidden(r):
 			quoted := fmt.Sprintf("%+q", r)
 			out = append(out, quoted[1:len(quoted)-1]...)
 		default:
@@ -58,8 +58,8 @@ func Visible(text string) string {
 	return string(out)
 }
 
-// Hidden reports whether r draws nothing, or changes how other text is drawn.
-func Hidden(r rune) bool {
+// hidden reports whether r draws nothing, or changes how other text is drawn.
+func hidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}

@@ -5,7 +5,7 @@ function draw() {
   settle();
   for (const part of [drawControls, drawTotals, drawMap, drawSelection, drawEvents, drawLadder]) part();
   if (active.isConnected && active.checkVisibility()) return;
-  const twin = active.dataset.focus && document.querySelector(`[data-focus="${CSS.escape(active.dataset.focus)}"]`);
+  const twin = [...document.querySelectorAll("[data-focus]")].find((e) => e.dataset.focus === active.dataset.focus);
   const fallback = byId("selection").hidden ? byId("kinds").querySelector(":checked") : byId("selection");
   (twin?.checkVisibility() ? twin : fallback).focus({ preventScroll: true });
 }

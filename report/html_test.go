@@ -1,0 +1,157 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/schedlint/schedlint/report"
+)
+
+func TestPageHoldsItsFindingsWithoutAScript(t *testing.T) {
+	wantText(t, render(t, shopLint(), as(report.HTML)),
+		"default-src &#39;none&#39;", "<h3>2 of 5 pods of Deployment shop/web will stay Pending</h3>",
+		`<span class="inserted">&#43;  maxUnavailable: 1</span>`, "Set <code>maxUnavailable</code>.", "the chart is remote")
+}
+
+func TestPageInChromium(t *testing.T) {
+	b := startBrowser(t)
+	for name, test := range map[string]func(*testing.T, *browser){
+		"map": testMap, "scenarios": testScenarios, "units": testUnits, "ladder": testLadder, "filters": testFilters,
+		"links": testLinks, "themes": testThemes, "5000 nodes": testLargestCluster, "no inventory": testNoInventory,
+		"simulation": testSimulationPage, "hostile names": testHostilePage,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, b) })
+	}
+}
+
+func (b *browser) openShop(t *testing.T, fragment string) {
+	b.open(t, render(t, shopLint(), as(report.HTML)), fragment)
+}
+
+func testMap(t *testing.T, b *browser) {
+	b.openShop(t, "")
+	wantText(t, b.text(t, ".zone h3"), "Zone a | Zone b | Zone c")
+	wantText(t, b.text(t, ".zone:first-child .chip"), "export ×2 | web | 2 from the inventory")
+	wantText(t, b.text(t, "#waiting"), "web ×2")
+	wantText(t, b.text(t, "#events"), tooFewNodes)
+	b.want(t, all(".track i")+"[0].style.width", "98%")
+	b.press(t, "/", "c", "a", "r", "t")
+	b.want(t, all("#map .name")+".map(e => e.textContent)", "general-2,general-3")
+	b.resize(t, 380, 700)
+	b.want(t, "document.documentElement.scrollWidth <= innerWidth", "true")
+}
+
+func testScenarios(t *testing.T, b *browser) {
+	b.openShop(t, "")
+	b.want(t, all("#kinds label:has(.dot)")+".map(e => e.textContent)", "apply,hpa-max,drain,fail-zone")
+	b.focus(t, "#kinds :checked")
+	b.press(t, "ArrowRight", "ArrowRight")
+	wantText(t, b.text(t, "#events"), "After hpa-max", "Preemptedexport 1 podby Deployment shop/web")
+	b.press(t, "ArrowRight")
+	wantText(t, b.text(t, "#events"), "After drain=general-2", "Undrained", "allows no eviction")
+	b.press(t, "Tab", "ArrowUp")
+	wantText(t, b.text(t, "#events"), "general-1 → general-2, general-3")
+	wantText(t, b.text(t, ".cordoned .left"), "export−2")
+	wantText(t, b.text(t, "#map .arrived"), "export+1 | export+1")
+	wantText(t, b.text(t, "#totals"), "2 moved")
+	wantText(t, b.eval(t, "location.hash"), "scenario=drain%3Dgeneral-1")
+}
+
+func testUnits(t *testing.T, b *browser) {
+	result := shopLint()
+	result.Clusters = append(result.Clusters, report.Cluster{Unit: "only-config"}, largeCluster(4))
+	b.open(t, render(t, result, as(report.HTML)), "#scenario=fail-zone%3Dc")
+	wantText(t, b.text(t, ".unreachable .name"), "general-3")
+	b.focus(t, "#unit")
+	b.press(t, "ArrowDown")
+	wantText(t, b.text(t, "#totals"), "120 pods running")
+	wantText(t, b.text(t, "#events"), "After apply", "Nothing is Pending")
+}
+
+func testLadder(t *testing.T, b *browser) {
+	b.openShop(t, "")
+	wantText(t, b.text(t, ".rung:nth-child(1)"), "1,000,000", "can preempt patient, no class", "can be preempted by none")
+	wantText(t, b.text(t, ".rung:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
+	b.want(t, all(".rung:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
+}
+
+func testFilters(t *testing.T, b *browser) {
+	b.openShop(t, "")
+	shown := all(".finding:not([hidden])") + ".map(e => e.dataset.severity)"
+	b.focus(t, "#severities input")
+	b.press(t, " ")
+	b.want(t, shown, "warning,note")
+	b.focus(t, "#words")
+	b.press(t, "C", "a", "r", "t")
+	b.want(t, shown, "warning")
+	b.focus(t, "#rule")
+	b.press(t, "End")
+	wantText(t, b.text(t, "#shown"), "0 of 3 findings")
+}
+
+func testLinks(t *testing.T, b *browser) {
+	b.openShop(t, "")
+	b.want(t, all(".finding button")+".length", "2")
+	b.focus(t, "#finding-1 button")
+	b.press(t, "Enter")
+	wantText(t, b.text(t, "#events h3"), "After drain=general-2")
+	wantText(t, b.text(t, "#map .chip.selected"), "cart | cart")
+	b.want(t, "document.activeElement.id", "selection")
+	b.focus(t, "#selection a")
+	b.press(t, "Enter")
+	b.want(t, "document.activeElement.id", "finding-1")
+	b.press(t, "Escape")
+	b.want(t, "document.getElementById('selection').hidden", "true")
+}
+
+func testThemes(t *testing.T, b *browser) {
+	const background, light, dark = "getComputedStyle(document.body).backgroundColor", "rgb(244, 246, 249)", "rgb(15, 19, 26)"
+	for scheme, colors := range map[string][2]string{"light": {light, dark}, "dark": {dark, light}} {
+		b.call(t, "Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
+		b.openShop(t, "")
+		b.want(t, background, colors[0])
+		b.focus(t, "#theme")
+		b.press(t, "Enter")
+		b.want(t, background, colors[1])
+	}
+}
+
+func testLargestCluster(t *testing.T, b *browser) {
+	b.open(t, render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(5000)}}, as(report.HTML)), "#scenario=drain%3Dgeneral-0")
+	b.want(t, all("#map .cell")+".length", "5000")
+	b.want(t, all("#map .cell.cordoned")+".length", "1")
+	b.want(t, all("#map .cell[tabindex='0']")+".length", "6")
+	b.focus(t, "#map .cell")
+	b.press(t, "ArrowRight", "Enter")
+	wantText(t, b.text(t, "#selection"), "Node general-6", "app-6")
+	wantText(t, b.eval(t, "document.activeElement.title"), "general-6:")
+}
+
+func testNoInventory(t *testing.T, b *browser) {
+	result := shopLint()
+	result.Clusters = nil
+	b.open(t, render(t, result, as(report.HTML)), "")
+	wantText(t, b.text(t, "#no-map"), "--nodes")
+	wantText(t, b.text(t, "#shown"), "3 of 3 findings")
+	b.want(t, all(".finding button")+".length", "0")
+}
+
+func testSimulationPage(t *testing.T, b *browser) {
+	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
+	wantText(t, b.text(t, "#events h4"), "Pending | Refused by the API server | Stalled | Undrained | Preempted | Not simulated")
+	wantText(t, b.text(t, "#map .badge"), "unreachable", "autoscaled", "cordoned")
+	wantText(t, b.text(t, ".finding"), "the YAML does not parse")
+}
+
+func testHostilePage(t *testing.T, b *browser) {
+	b.open(t, render(t, poisoned(shopLint()), as(report.HTML)), "")
+	b.focus(t, "#map .chip")
+	b.press(t, "Enter")
+	b.want(t, "document.activeElement.ariaPressed", "true")
+	b.want(t, all("img, script")+".length", "2")
+	got := b.text(t, "#placement")
+	wantText(t, got, "</script><img src=x>", `\u202e`)
+	if strings.Contains(got, "\u202e") {
+		t.Error("a name reorders the text of the map")
+	}
+}

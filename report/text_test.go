@@ -1,0 +1,92 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/report"
+)
+
+func TestUnderlines(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	for name, test := range map[string]struct {
+		excerpt     string
+		column, end int
+		text, marks string
+	}{
+		"tabs":               {"\ta:\tb", 5, 6, "    a:    b", "          ^"},
+		"wide characters":    {"名前: 値段", 5, 7, "名前: 値段", "      ^^^^"},
+		"combining accents":  {"e\u0301: 1", 5, 6, "e\u0301: 1", "   ^"},
+		"an escape code":     {"\x1b: 1", 4, 5, `\x1b: 1`, "      ^"},
+		"no end":             {"  a: 1  \r", 1, 0, "  a: 1", "  ^^^^"},
+		"an end too far":     {"a: 1", 4, 90, "a: 1", "   ^"},
+		"a column too far":   {"a: 1", 90, 95, "a: 1", "    ^"},
+		"a long line":        {long + "HERE" + long, 5001, 5005, "…" + long[:35] + "HERE" + long[:101] + "…", strings.Repeat(" ", 36) + "^^^^"},
+		"a long line's head": {long, 1, 0, long[:140] + "…", strings.Repeat("^", 140)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := report.Finding{Location: report.Location{Path: "a.yaml", Line: 3, Column: test.column, EndColumn: test.end, Excerpt: test.excerpt}}
+			wantText(t, render(t, lintOf(f), report.Options{}), "   3 | "+test.text+"\n     | "+test.marks+"\n")
+		})
+	}
+}
+
+func TestMarksOnOneLineQuoteItOnce(t *testing.T) {
+	flow := "{min: 3, max: 2}"
+	f := report.Finding{
+		Location: report.Location{Path: "a.yaml", Line: 9, Column: 2, EndColumn: 8, Excerpt: flow}, Label: "least",
+		Related: []report.Related{
+			{Message: "most", Location: report.Location{Path: "a.yaml", Line: 9, Column: 10, EndColumn: 16, Excerpt: flow}},
+			{Message: "above", Location: at("a.yaml", 2, "kind: X")},
+		},
+	}
+	wantText(t, render(t, lintOf(f), report.Options{}), `  --> a.yaml:9:2
+   2 | kind: X
+     | ------- above
+   9 | {min: 3, max: 2}
+     |  ^^^^^^ least
+     |          ------ most
+`)
+}
+
+func TestAWithheldLineKeepsItsLabel(t *testing.T) {
+	f := report.Finding{Location: report.Location{Path: "secret.yaml", Line: 4, Column: 3}, Label: "set twice"}
+	wantText(t, render(t, lintOf(f), report.Options{}), "  --> secret.yaml:4:3\n     = set twice\n")
+}
+
+func TestALargeRepositoryStaysShort(t *testing.T) {
+	result := lintOf(report.Finding{Rule: "r", Severity: report.Warning, Scenario: "drain"})
+	f := &result.Findings[0]
+	for i := range 500 {
+		name := fmt.Sprint("n", i)
+		f.Targets, f.Units = append(f.Targets, name), append(f.Units, name)
+		f.Related = append(f.Related, report.Related{Object: deployment(name)})
+		result.Skipped = append(result.Skipped, report.Skipped{Path: name, Reason: "remote"}, report.Skipped{Path: name, Reason: "reason " + name})
+	}
+	result.Skipped = append(result.Skipped, report.Skipped{Reason: "no inventory"})
+	got := render(t, result, report.Options{})
+	if lines := strings.Count(got, "\n"); lines > 40 {
+		t.Errorf("%d lines:\n%s", lines, got)
+	}
+	wantText(t, got, "Not checked:\n  - no inventory\n", "n0, n1, n2 and 497 more", "n4 and 495 more", "= and 492 more", "- and 487 more")
+}
+
+func TestWhyGroupsRefusalsInALargeCluster(t *testing.T) {
+	cluster := largeCluster(100)
+	why := outcome.Why{Workload: deployment("app-0")}
+	for _, n := range cluster.Nodes {
+		why.Nodes = append(why.Nodes, outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}})
+	}
+	cluster.Why = []outcome.Why{why}
+	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}),
+		"0 of 100 nodes can take it", "general-0, general-1 and 98 more  NodeResourcesFit  Insufficient cpu")
+}
+
+func TestBarsAreEmptyOrFullOnlyWhenTheNodeIs(t *testing.T) {
+	for milliCPU, want := range map[int64]string{0: "░░░░░░░░░░", 10: "█░░░░░░░░░", 3990: "█████████░", 4000: "██████████", 9000: "██████████ 225%"} {
+		cluster := report.Cluster{Nodes: []report.Node{node("n", "", milliCPU, 8)}}
+		wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), want)
+	}
+}
