@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/report/internal/page"
 )
@@ -9,7 +10,7 @@ import (
 func lintHTML(result Lint, options Options) ([]byte, error) {
 	findings := gravestFirst(result.Findings)
 	content := page.Page{
-		Verdict: verdict(findings), Checked: checked(result.Summary) + notShown(result.Summary), Version: options.Version,
+		Verdict: verdict(findings), Checked: strings.TrimSuffix(checked(result.Summary), ".") + notShown(result.Summary) + ".", Version: options.Version,
 		Findings: pageFindings(findings, result.Summary), Remarks: result.Remarks,
 		NotChecked: each(gaps(result.Skipped), gap.String), Clusters: result.Clusters,
 		MapHint: "There is no placement map: it needs a node inventory (--nodes) and a workload to place.",

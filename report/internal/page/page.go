@@ -40,7 +40,7 @@ type Page struct {
 // Finding is a finding with its parts put into words.
 type Finding struct {
 	finding.Finding
-	// Excerpts is the labelled source, in lines that are safe already.
+	// Excerpts is the labelled source, as the text format prints it.
 	Excerpts string
 	Facts    []Fact
 }
@@ -59,7 +59,7 @@ func Render(page Page) ([]byte, error) {
 		return nil, err
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"text": plain.Line, "lines": plain.Lines, "paragraphs": paragraphs, "diffClass": diffClass,
+		"text": plain.Line, "lines": plain.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
 	}).ParseFS(assets, "assets/page.html")
 	if err != nil {
 		return nil, err
@@ -104,37 +104,4 @@ func concatenate(names ...string) (string, error) {
 func hashSource(block string) string {
 	sum := sha256.Sum256([]byte(block))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-// run is a piece of a paragraph, which may be `code`.
-type run struct {
-	Text string
-	Code bool
-}
-
-// paragraphs reads the little Markdown that rules' explanations use. Each item
-// of a list becomes a paragraph.
-func paragraphs(markdown string) [][]run {
-	var all [][]run
-	markdown = strings.ReplaceAll(strings.TrimSpace(markdown), "\n- ", "\n\n• ")
-	for paragraph := range strings.SplitSeq(markdown, "\n\n") {
-		var runs []run
-		for i, text := range strings.Split(strings.Join(strings.Fields(paragraph), " "), "`") {
-			runs = append(runs, run{text, i%2 == 1})
-		}
-		all = append(all, runs)
-	}
-	return all
-}
-
-func diffClass(line string) string {
-	switch {
-	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "diff "):
-		return "hunk"
-	case strings.HasPrefix(line, "-"):
-		return "removed"
-	case strings.HasPrefix(line, "+"):
-		return "inserted"
-	}
-	return "kept"
 }

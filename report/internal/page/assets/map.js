@@ -10,7 +10,7 @@ function meter(name, usage, unit, suffix) {
   const bar = el("i");
   bar.style.width = percent(Math.min(share(usage), 1));
   return el(
-    "div.meter" + (share(usage) >= 0.9 ? ".warning" : ".note"),
+    "div.meter" + flag("full", share(usage) >= 0.9),
     { title: `${percent(share(usage))} requested` },
     el("span", null, name),
     el("span.track", null, bar),

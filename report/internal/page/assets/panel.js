@@ -52,7 +52,7 @@ function drawEvents() {
     byId("events"),
     el("h3", null, "After " + scene.scenario),
     el("p", null, scenarioMeanings[kindOf(scene.scenario)]),
-    lists.length > 0 ? lists : el("h4.pass", null, "Nothing is Pending, preempted or blocked"),
+    lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, preempted or blocked."),
     omitted > 0 && el("p", null, `This page leaves out ${count(omitted, "scenario")}; schedlint simulate --scenario plays any.`),
   );
 }

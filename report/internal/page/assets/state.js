@@ -16,8 +16,8 @@ for (const unit of data.units) {
     for (const workload of part.workloads) workload.key = keyOf(workload);
   }
   unit.byKey = new Map(unit.workloads.map((workload) => [workload.key, workload]));
-  // Steps of the golden angle keep neighbours' colours apart.
-  unit.hues = new Map(unit.workloads.map((workload, i) => [workload.key, (250 + i * 137.5) % 360]));
+  // Golden-ratio steps keep neighbours' colours apart. Red is left for trouble.
+  unit.hues = new Map(unit.workloads.map((workload, i) => [workload.key, 70 + 270 * ((0.66 + i * 0.618) % 1)]));
   unit.namesakes = Map.groupBy(unit.workloads, (workload) => workload.name);
   unit.scenarios = new Map([[unit.scenario, { nodes: [], workloads: [] }], ...unit.whatIfs.map((w) => [w.scenario, w])]);
 }

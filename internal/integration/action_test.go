@@ -1,0 +1,197 @@
+package integration
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+type (
+	action struct {
+		Inputs  map[string]struct{ Default string }
+		Outputs map[string]struct{ Value string }
+		Runs    struct{ Steps []step }
+	}
+	step struct {
+		ID, Name, Run string
+		Env           map[string]string
+	}
+)
+
+// stepResult is what a runner would keep of a step.
+type stepResult struct {
+	result
+	outputs map[string]string
+	summary string
+}
+
+// runScript runs a step's script as the runner does.
+func runScript(t *testing.T, workspace, script string, environment ...string) stepResult {
+	t.Helper()
+	need(t, "bash")
+	temp := write(t, filepath.Join(t.TempDir(), `runner's "temp"`), map[string]string{"output": "", "summary": ""})
+	runner := []string{
+		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH=" + root, "GITHUB_WORKSPACE=" + workspace,
+		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary",
+		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64",
+	}
+	ended := stepResult{outputs: map[string]string{}}
+	ended.result = run(t, workspace, append(runner, environment...), "bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
+	for line := range strings.Lines(read(t, temp, "output")) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		ended.outputs[name] = value
+	}
+	ended.summary = read(t, temp, "summary")
+	return ended
+}
+
+var inputReference = regexp.MustCompile(`inputs\.([a-z-]+)`)
+
+// lint runs the last step of action.yml, with its env filled from the inputs.
+func lint(t *testing.T, workspace string, inputs map[string]string) stepResult {
+	t.Helper()
+	definition := decode[action](t, read(t, root, "action.yml"))
+	values := map[string]string{}
+	for name, input := range definition.Inputs {
+		values[name] = input.Default
+	}
+	values["binary"] = schedlint(t)
+	maps.Copy(values, inputs)
+	last := definition.Runs.Steps[len(definition.Runs.Steps)-1]
+	var environment []string
+	for variable, expression := range last.Env {
+		environment = append(environment, variable+"="+values[inputReference.FindStringSubmatch(expression)[1]])
+	}
+	ended := runScript(t, workspace, last.Run, environment...)
+	for name, output := range definition.Outputs {
+		if _, set := ended.outputs[name]; !set || output.Value != "${{ steps."+last.ID+".outputs."+name+" }}" {
+			t.Errorf("the output %s is not set", name)
+		}
+	}
+	return ended
+}
+
+func (s stepResult) wantOutputs(t *testing.T, outputs map[string]string) {
+	t.Helper()
+	for name, want := range outputs {
+		if s.outputs[name] != want {
+			t.Errorf("the output %s is %q, want %q", name, s.outputs[name], want)
+		}
+	}
+}
+
+func TestActionReportsEverywhereAndThenFails(t *testing.T) {
+	const folder, inventory = `-my "app's" $(touch ran) *`, "our nodes, `touch ran`.yaml"
+	workspace := write(t, t.TempDir(), map[string]string{folder + "/web.yaml": onePerNode("5"), inventory: threeNodes, "unnamed/bad.yaml": "apiVersion: v1\nkind: ["})
+	got := lint(t, workspace, map[string]string{"paths": "\n  " + folder + "\r\n", "inventory": inventory})
+	got.want(t, 1, "::error file="+folder+"/web.yaml,line=5,")
+	got.wantOutputs(t, map[string]string{"errors": "1", "notes": "0", "exit-code": "1"})
+	wantText(t, got.summary, "## schedlint: 1 error", "anti-affinity-exceeds-domains")
+	wantText(t, read(t, got.outputs["sarif-file"]), `"uri": "-my%20%22app%27s%22`)
+	if entries, _ := os.ReadDir(workspace); len(entries) != 3 {
+		t.Errorf("the workspace now holds %v", entries)
+	}
+}
+
+func TestActionPassesWithItsDefaults(t *testing.T) {
+	got := lint(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")}), nil)
+	got.want(t, 0, "Checked 1 workload")
+	got.wantOutputs(t, map[string]string{"errors": "0", "warnings": "0", "exit-code": "0"})
+	wantText(t, read(t, got.outputs["sarif-file"]), `"results": []`)
+}
+
+func TestActionInputsTakeEffect(t *testing.T) {
+	workspace := write(t, write(t, t.TempDir(), chart("my chart", "1")), map[string]string{
+		"nodes.yaml": threeNodes, "four, 'a'.yaml": "replicas: 4\n", "six b.yaml": "replicas: 6\n",
+		"my config.yaml": "version: 1\nenvironments:\n  prod:\n    nodes: nodes.yaml\n    sources: [{path: my chart, values: [six b.yaml]}]\n",
+	})
+	run(t, workspace, nil, schedlint(t), "--nodes=nodes.yaml", "--values=six b.yaml", "--write-baseline=known faults.json", "my chart")
+	failing := map[string]string{"paths": "my chart", "inventory": "nodes.yaml", "values": "four, 'a'.yaml\nsix b.yaml"}
+	for name, test := range map[string]struct {
+		inputs map[string]string
+		status int
+		said   string
+	}{
+		"values":       {nil, 1, "3 of 6"},
+		"baseline":     {map[string]string{"baseline": "known faults.json"}, 0, "in the baseline"},
+		"kube-version": {map[string]string{"kube-version": "one"}, 2, "one"},
+		"environment":  {map[string]string{"paths": "", "inventory": "", "values": "", "config": "my config.yaml", "environment": "prod"}, 1, "3 of 6"},
+		"args":         {map[string]string{"args": "--set\nreplicas=7"}, 1, "4 of 7"},
+		"fail-on":      {map[string]string{"fail-on": "sometimes"}, 2, "sometimes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inputs := maps.Clone(failing)
+			maps.Copy(inputs, test.inputs)
+			lint(t, workspace, inputs).want(t, test.status, test.said)
+		})
+	}
+}
+
+func TestActionInASubfolderNamesFilesFromTheRoot(t *testing.T) {
+	need(t, "git")
+	workspace := committed(t, write(t, t.TempDir(), map[string]string{"k 8s/web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
+	if err := os.Symlink(schedlint(t), filepath.Join(workspace, "own binary")); err != nil {
+		t.Fatal(err)
+	}
+	got := lint(t, workspace, map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"})
+	got.want(t, 1, "::error file=k 8s/web.yaml,")
+}
+
+func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {
+	got := lint(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: ["}), nil)
+	got.want(t, 2, "::error file=bad.yaml,")
+	got.wantOutputs(t, map[string]string{"errors": "1", "exit-code": "2"})
+	wantText(t, read(t, got.outputs["sarif-file"]), "load-error")
+}
+
+func TestActionSaysSoWhenNothingRan(t *testing.T) {
+	workspace := t.TempDir()
+	got := lint(t, workspace, map[string]string{"binary": "./missing ##[error]"})
+	got.want(t, 2, "::error title=schedlint::Nothing was checked")
+	got.wantOutputs(t, map[string]string{"errors": "0", "sarif-file": "", "exit-code": "2"})
+	wantText(t, got.summary, "nothing was checked")
+	if !regexp.MustCompile(`(?s)^::stop-commands::(\w+)\n.*##\[error\].*\n::\w+::\n::error`).MatchString(got.output) {
+		t.Errorf("the runner would obey what stderr says:\n%s", got.output)
+	}
+}
+
+func TestInputsReachTheShellOnlyThroughTheEnvironment(t *testing.T) {
+	for _, s := range decode[action](t, read(t, root, "action.yml")).Runs.Steps {
+		if strings.Contains(s.Run, "${{") {
+			t.Errorf("the step %q has an expression in its script", s.Name)
+		}
+	}
+}
+
+func TestCacheKeyFollowsTheSource(t *testing.T) {
+	source := write(t, filepath.Join(t.TempDir(), "the action"), map[string]string{
+		"go.mod": "module m\n\ngo 1.26.0\n", "go.sum": "", "cmd/a.go": "", "internal/a.go": "", "loader/a.go": "", "rules/a.go": "", "report/a.go": "",
+	})
+	plan := func() stepResult {
+		got := runScript(t, root, "scripts/action.sh plan", "GITHUB_ACTION_PATH="+source, recordingGo(t))
+		got.want(t, 0)
+		return got
+	}
+	last := plan()
+	last.wantOutputs(t, map[string]string{"has-go": "true", "go-version": "1.26"})
+	for name, matters := range map[string]bool{
+		"go.sum": true, "rules/a.go": true, "report/assets/map.js": true,
+		"rules/a_test.go": false, "loader/testdata/a.yaml": false, "README.md": false,
+	} {
+		write(t, source, map[string]string{name: "changed"})
+		next := plan()
+		if changed := next.outputs["key"] != last.outputs["key"]; changed != matters {
+			t.Errorf("editing %s changes the key: %v", name, changed)
+		}
+		last = next
+	}
+}
+
+func TestActionBuildsForTheRunnerWhateverTheJobHasSet(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "a b", "schedlint")
+	runScript(t, root, "scripts/action.sh build", "INPUT_BINARY="+binary, "GOOS=plan9", recordingGo(t)).want(t, 0)
+	wantText(t, read(t, binary), "CGO_ENABLED=0 GOOS= GOARCH= go build", "./cmd/schedlint")
+}

@@ -1,0 +1,53 @@
+package integration
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const exampleWorkflow = ".github/examples/schedlint.yml"
+
+func TestActionlintPassesTheWorkflows(t *testing.T) {
+	need(t, "actionlint", "git")
+	workflows, err := filepath.Glob(filepath.Join(root, ".github/*/*.yml"))
+	if err != nil || len(workflows) < 3 {
+		t.Fatalf("found %v: %v", workflows, err)
+	}
+	// actionlint checks inputs and outputs only against a local Action.
+	files := map[string]string{"action.yml": read(t, root, "action.yml")}
+	for _, path := range workflows {
+		files[".github/workflows/"+filepath.Base(path)] = strings.ReplaceAll(read(t, path), "schedlint/schedlint@main", "./")
+	}
+	run(t, committed(t, write(t, t.TempDir(), files)), nil, "actionlint").want(t, 0)
+}
+
+func TestDocsShowTheExampleAndTheWholeAction(t *testing.T) {
+	page := read(t, root, "docs/ci.md")
+	wantText(t, page, "```yaml\n"+read(t, root, exampleWorkflow)+"```")
+	definition := decode[action](t, read(t, root, "action.yml"))
+	for name := range definition.Inputs {
+		wantText(t, page, "| `"+name+"` |")
+	}
+	for name := range definition.Outputs {
+		wantText(t, page, "| `"+name+"` |")
+	}
+}
+
+func TestTheDocumentedGitLabJobWritesItsReports(t *testing.T) {
+	need(t, "sh")
+	_, snippet, _ := strings.Cut(read(t, root, "docs/ci.md"), "```yaml\nschedlint:\n")
+	snippet, _, _ = strings.Cut(snippet, "```")
+	job := decode[struct {
+		Script    []string
+		Artifacts struct {
+			Paths   []string
+			Reports struct{ Codequality, Junit string }
+		}
+	}](t, snippet)
+	project := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "clusters/prod.yaml": threeNodes})
+	run(t, project, []string{onPath(filepath.Dir(schedlint(t)))}, "sh", "-c", job.Script[0]).want(t, 1)
+	for _, name := range append(job.Artifacts.Paths, job.Artifacts.Reports.Codequality, job.Artifacts.Reports.Junit) {
+		wantText(t, read(t, project, name), "anti-affinity-exceeds-domains")
+	}
+}
