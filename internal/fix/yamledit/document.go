@@ -7,8 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// document is one parsed YAML document within the text of its file. Offsets
-// count bytes from the start of the file.
+// document is a parsed text, in which offsets count bytes.
 type document struct {
 	text  string
 	lines []int // the offset of each line
@@ -18,11 +17,8 @@ type document struct {
 
 func lineStarts(text string) []int {
 	starts := []int{0}
-	for i, r := range text {
-		// These are the characters that the parser counts lines by.
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || r == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
-			starts = append(starts, i+utf8.RuneLen(r))
-		}
+	for line := range strings.Lines(text) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
 	return starts
 }
@@ -34,7 +30,7 @@ func (d *document) start(n *yaml.Node) int {
 	}
 	at := d.position(n)
 	for at < len(d.text) && (d.text[at] == '&' || d.text[at] == '!') {
-		at = d.find(at, " \t\r\n,]}")
+		at = d.find(at, " \t\n,]}")
 		if !isAbsent(n) {
 			at = d.skipTrivia(at)
 		}
@@ -86,7 +82,7 @@ func (d *document) scalarEnd(n *yaml.Node, at int) int {
 	// Folding changes only white space, so the rest can be counted off.
 	for _, c := range []byte(n.Value) {
 		if !isSpace(c) {
-			at = min(d.skip(at, " \t\r\n")+1, len(d.text))
+			at = min(d.skip(at, " \t\n")+1, len(d.text))
 		}
 	}
 	return at
@@ -139,7 +135,7 @@ func (d *document) childEnd(parent *yaml.Node, i int) int {
 func (d *document) blockEnd(parent *yaml.Node, i int) int {
 	end, column := d.lineEnd(d.childEnd(parent, i)), d.column(d.start(parent))
 	for {
-		next := d.skip(end, " \t\r\n")
+		next := d.skip(end, " \t\n")
 		if !d.has(next, "#") || d.column(next) <= column {
 			return end
 		}
@@ -154,8 +150,8 @@ func (d *document) commaAfter(at int) (int, bool) {
 
 // skipTrivia passes over white space and comments.
 func (d *document) skipTrivia(at int) int {
-	for at = d.skip(at, " \t\r\n"); d.has(at, "#"); {
-		at = d.skip(d.lineEnd(at), " \t\r\n")
+	for at = d.skip(at, " \t\n"); d.has(at, "#"); {
+		at = d.skip(d.lineEnd(at), " \t\n")
 	}
 	return at
 }
@@ -175,10 +171,10 @@ func (d *document) find(at int, set string) int {
 	return len(d.text)
 }
 
-func (d *document) lineStart(at int) int { return strings.LastIndexAny(d.text[:at], "\r\n") + 1 }
+func (d *document) lineStart(at int) int { return strings.LastIndexByte(d.text[:at], '\n') + 1 }
 
 // lineEnd is the offset of the line's ending.
-func (d *document) lineEnd(at int) int { return d.find(at, "\r\n") }
+func (d *document) lineEnd(at int) int { return d.find(at, "\n") }
 
 func (d *document) column(at int) int { return at - d.lineStart(at) }
 
@@ -192,24 +188,8 @@ func (d *document) startsLine(at int) bool { return len(d.margin(at)) == d.colum
 
 func (d *document) sameLine(from, to int) bool { return d.lineEnd(from) >= to }
 
-// lineBreak is the ending that lines have near an offset.
-func (d *document) lineBreak(at int) string {
-	end := d.lineEnd(at)
-	if end == len(d.text) {
-		end = len(strings.TrimRight(d.text[:d.lineStart(at)], "\r\n"))
-	}
-	switch {
-	case d.has(end, "\r\n"):
-		return "\r\n"
-	case d.has(end, "\r"):
-		return "\r"
-	}
-	return "\n"
-}
-
-// splice returns the text with a part replaced. New lines end as those nearby.
 func (d *document) splice(from, to int, text string) string {
-	return d.text[:from] + strings.ReplaceAll(text, "\n", d.lineBreak(from)) + d.text[to:]
+	return d.text[:from] + text + d.text[max(from, to):]
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }

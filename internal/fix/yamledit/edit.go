@@ -1,4 +1,4 @@
-// Package yamledit changes fields in the text of a YAML or JSON file, and
+// Package yamledit changes fields in the text of a YAML or JSON document, and
 // leaves every other line as it was.
 package yamledit
 
@@ -20,30 +20,10 @@ var (
 	ErrLayout = errors.New("the file's layout cannot be edited safely")
 )
 
-// Document picks one document of a file.
-type Document struct {
-	// Line is that of its first key or item.
-	Line int
-	// EndLine is the last line of a document that is embedded in a block
-	// string, and otherwise 0.
-	EndLine int
-}
-
-// Apply makes the edits, in order, to one document of text. Their fields
-// start at the top of the document, and their objects are not looked at.
-func Apply(text string, at Document, edits []finding.Edit) (string, error) {
-	if at.EndLine > 0 {
-		return applyEmbedded(text, at, edits)
-	}
-	roots, err := parse(text)
-	if err != nil {
-		return "", err
-	}
-	after := slices.IndexFunc(roots, func(root *yaml.Node) bool { return root.Line > at.Line })
-	if after < 0 {
-		after = len(roots)
-	}
-	e := &editor{index: max(after-1, 0), count: len(roots)}
+// Apply makes the edits, in order, to the text of one document, whose lines
+// end in \n. Their objects are not looked at.
+func Apply(text string, edits []finding.Edit) (string, error) {
+	e := &editor{}
 	if err := e.update(text); err != nil {
 		return "", err
 	}
@@ -55,28 +35,15 @@ func Apply(text string, at Document, edits []finding.Edit) (string, error) {
 	return e.text, nil
 }
 
-func applyEmbedded(text string, at Document, edits []finding.Edit) (string, error) {
-	lines := append(lineStarts(text), len(text))
-	if at.Line < 1 || at.Line > at.EndLine || at.EndLine >= len(lines) {
-		return "", ErrLayout
-	}
-	from, to := lines[at.Line-1], lines[at.EndLine]
-	edited, err := Apply(text[from:to], Document{Line: 1}, edits)
-	return text[:from] + edited + text[to:], err
-}
-
 // editor parses again after each change, so that positions are always true.
-type editor struct {
-	document
-	index, count int // of the document among those of the file
-}
+type editor struct{ document }
 
 func (e *editor) update(text string) error {
-	roots, err := parse(text)
-	if err != nil || len(roots) != e.count || e.count == 0 {
-		return ErrLayout
+	root, err := parse(text)
+	if err != nil {
+		return err
 	}
-	e.text, e.lines, e.root = text, lineStarts(text), roots[e.index]
+	e.text, e.lines, e.root = text, lineStarts(text), root
 	e.style = e.detectStyle()
 	return nil
 }
@@ -113,14 +80,14 @@ func (e *editor) apply(edit finding.Edit) error {
 	case edit.Operation == finding.Move:
 		return e.move(edit.Field, edit.To)
 	}
-	values, err := parse(edit.Value)
-	if err != nil || len(values) != 1 {
+	value, err := parse(edit.Value)
+	if err != nil {
 		return fmt.Errorf("the value %q for %s is not YAML", edit.Value, edit.Field)
 	}
 	if edit.Operation == finding.Append {
-		return e.append(edit.Field, values[0])
+		return e.append(edit.Field, value)
 	}
-	return e.set(edit.Field, values[0])
+	return e.set(edit.Field, value)
 }
 
 // trail holds the nodes along a field, from the root, as far as they exist.

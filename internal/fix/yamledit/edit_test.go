@@ -2,7 +2,7 @@ package yamledit
 
 import (
 	"errors"
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -55,6 +55,7 @@ func TestOnlyTheEditedLinesChange(t *testing.T) {
 		{"flow mapping", "a: { b: 1 }\n", set("a.c", "[x]"), "a: { b: 1, c: [x] }\n"},
 		{"flow list", "a: [x]\n", add("a", "z"), "a: [x, z]\n"},
 		{"JSON", "{\n\t\"a\": 1\n}\n", set("b.c", "Honor"), "{\n\t\"a\": 1,\n\t\"b\": {\n\t\t\"c\": \"Honor\"\n\t}\n}\n"},
+		{"JSON that is not YAML", `{"a": "x\/y"}`, set("b", "1"), `{"a": "x\/y", "b": 1}`},
 		{"KYAML", "{\n  a: \"x\", # why\n}\n", set("b.c", "z"), "{\n  a: \"x\", # why\n  b: {\n    c: \"z\",\n  },\n}\n"},
 		{"remove takes empty parents", "a:\n  b:\n    - c: 1\nd: 1\n", remove("a.b.0"), "d: 1\n"},
 		{"remove spares comments", "# above\na:\n  # within\n  b: 1\nd: 1\n", remove("a.b"), "# above\n  # within\nd: 1\n"},
@@ -73,29 +74,12 @@ func TestOnlyTheEditedLinesChange(t *testing.T) {
 		{"move below itself", "a:\n- x\n", move("a", "a.terms"), "a:\n  terms:\n  - x\n"},
 	}
 	for _, test := range tests {
-		for _, ending := range []string{"\n", "\r\n"} {
-			t.Run(test.name, func(t *testing.T) {
-				before, want := strings.ReplaceAll(test.before, "\n", ending), strings.ReplaceAll(test.after, "\n", ending)
-				got, err := Apply(before, Document{Line: 1}, []finding.Edit{test.edit})
-				if diff := cmp.Diff(want, got); err != nil || diff != "" {
-					t.Errorf("error %v, difference:\n%s", err, diff)
-				}
-			})
-		}
-	}
-}
-
-func TestDocumentsArePickedByLine(t *testing.T) {
-	const text = "a: 1\n---\n# second\na: 1\npatch: |\n  a: 1\n  b: 2\nz: 1\n"
-	edits := []finding.Edit{set("a", "2"), set("c", "3")}
-	for at, want := range map[Document]string{
-		{Line: 1}:             "a: 2\nc: 3\n---\n# second\na: 1\npatch: |\n  a: 1\n  b: 2\nz: 1\n",
-		{Line: 4}:             "a: 1\n---\n# second\na: 2\npatch: |\n  a: 1\n  b: 2\nz: 1\nc: 3\n",
-		{Line: 6, EndLine: 7}: "a: 1\n---\n# second\na: 1\npatch: |\n  a: 2\n  b: 2\n  c: 3\nz: 1\n",
-	} {
-		if got, err := Apply(text, at, edits); err != nil || got != want {
-			t.Errorf("%v: got %q, %v", at, got, err)
-		}
+		t.Run(test.name, func(t *testing.T) {
+			got, err := Apply(test.before, []finding.Edit{test.edit})
+			if diff := cmp.Diff(test.after, got); err != nil || diff != "" {
+				t.Errorf("error %v, difference:\n%s", err, diff)
+			}
+		})
 	}
 }
 
@@ -114,13 +98,32 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 		{"empty file", "# nothing\n", set("b", "1"), ErrLayout},
 	}
 	for _, test := range tests {
-		if _, err := Apply(test.text, Document{Line: 1}, []finding.Edit{test.edit}); !errors.Is(err, test.want) {
+		if _, err := Apply(test.text, []finding.Edit{test.edit}); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
 		}
 	}
 	for _, edit := range []finding.Edit{remove("absent"), set("a.b", "1"), set("list.3.b", "1"), add("a", "1"), move("a", "list")} {
-		if got, err := Apply("a: 1\nlist: [x]\n", Document{Line: 1}, []finding.Edit{edit}); err == nil {
+		if got, err := Apply("a: 1\nlist: [x]\n", []finding.Edit{edit}); err == nil {
 			t.Errorf("%v gave %q", edit, got)
 		}
 	}
+}
+
+// Whatever the text, an edit is refused or gives YAML that holds its value.
+func FuzzApply(f *testing.F) {
+	for _, seed := range []string{"a:\n  b: [1, {c: 2}]\nd: |\n  x\n", "{\"a\": {\"b\": null}}", "? a\n: &x !!map {b, c}\nd: *x\n", "a:\n- - b:\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, edit := range []finding.Edit{remove("a.b"), remove("a.0"), add("a.b", "{c: 1}"), move("a.b", "d.e"), move("a", "e")} {
+			_, _ = Apply(text, []finding.Edit{edit})
+		}
+		edited, err := Apply(text, []finding.Edit{set("a.b", "c: 7")})
+		if err != nil {
+			return
+		}
+		if root, err := parse(edited); err != nil || !slices.Contains(leavesOutside(root, nil, nil), "a.b.c!!int7") {
+			t.Errorf("%q became %q", text, edited)
+		}
+	})
 }

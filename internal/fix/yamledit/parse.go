@@ -1,23 +1,28 @@
 package yamledit
 
 import (
-	"errors"
-	"io"
+	"encoding/json"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/source"
 )
 
-func parse(text string) ([]*yaml.Node, error) {
-	var roots []*yaml.Node
-	d := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var n yaml.Node
-		if err := d.Decode(&n); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
-			return nil, err
+// parse gives the nodes as they are written. Package source would resolve the
+// aliases of YAML, but it alone reads all of JSON.
+func parse(text string) (*yaml.Node, error) {
+	if json.Valid([]byte(text)) {
+		tree, err := source.ParseOne("", []byte(text))
+		if err != nil || len(tree.Duplicates) > 0 {
+			return nil, ErrLayout
 		}
-		roots = append(roots, n.Content[0])
+		return tree.Root, nil
 	}
+	var document yaml.Node
+	// The parser counts these characters as line breaks, or not at all.
+	if strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+		return nil, ErrLayout
+	}
+	return document.Content[0], nil
 }

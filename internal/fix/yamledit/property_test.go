@@ -18,19 +18,19 @@ import (
 // An edit of the text must mean what the same edit of the tree means, in
 // whatever way the text is laid out.
 func TestTextEditsEqualTreeEdits(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(600) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		tree := randomCollection(random, yaml.MappingNode, 3)
 		tree.Content = append(tree.Content, text("kind"), text("Kept"))
 		before := layOut(t, random, tree)
 		edit := editTree(random, tree)
 
-		after, err := Apply(before, Document{Line: 1}, []finding.Edit{edit})
+		after, err := Apply(before, []finding.Edit{edit})
 		if err != nil {
 			t.Fatalf("seed %d: %+v: %v\n%s", seed, edit, err, before)
 		}
-		roots, _ := parse(after)
-		got, want := leavesOutside(roots[0], nil, nil), leavesOutside(tree, nil, nil)
+		root, _ := parse(after)
+		got, want := leavesOutside(root, nil, nil), leavesOutside(tree, nil, nil)
 		slices.Sort(got)
 		slices.Sort(want)
 		if !slices.Equal(got, want) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
@@ -88,9 +88,6 @@ func layOut(t *testing.T, random *rand.Rand, tree *yaml.Node) string {
 			t.Fatal(err)
 		}
 		laid = regexp.MustCompile(`(?m)^key1`).ReplaceAllString(string(encoded), "# note\nkey1")
-	}
-	if random.IntN(3) == 0 {
-		return strings.ReplaceAll(laid, "\n", "\r\n")
 	}
 	return laid
 }

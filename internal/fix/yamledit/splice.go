@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// The functions here each make one change, and return the file's new text.
+// The functions here each make one change, and return the new text.
 
 // replace gives child i of parent another value.
 func (d *document) replace(parent *yaml.Node, i int, value *yaml.Node) string {
@@ -95,7 +95,7 @@ func (d *document) remove(parent *yaml.Node, i int) string {
 	}
 	if !d.startsLine(start) {
 		// The dash before this key passes to the next one.
-		return d.splice(start, d.skip(d.lineEnd(end), " \t\r\n"), "")
+		return d.splice(start, d.skip(d.lineEnd(end), " \t\n"), "")
 	}
 	return d.removeLines(start, end, d.commentLines(child(parent, i), start, end))
 }
@@ -128,11 +128,11 @@ func (d *document) removeLines(start, end int, kept string) string {
 	from, to := d.lineStart(start), d.lineEnd(end)
 	switch {
 	case to < len(d.text) && kept == "":
-		to += len(d.lineBreak(to))
+		to++
 	case kept != "":
 		kept = kept[1:]
 	case from > 0:
-		from -= len(d.lineBreak(from))
+		from--
 	}
 	return d.splice(from, to, kept)
 }
@@ -146,7 +146,7 @@ func (d *document) commentLines(value *yaml.Node, start, end int) string {
 	var kept strings.Builder
 	for line := range strings.Lines(d.text[start:end]) {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			kept.WriteString("\n" + strings.TrimRight(line, "\r\n"))
+			kept.WriteString("\n" + strings.TrimRight(line, "\n"))
 		}
 	}
 	return kept.String()
@@ -166,7 +166,7 @@ func (d *document) rename(mapping *yaml.Node, i int, name string) string {
 // be written below a key in the given column.
 func (d *document) cut(mapping *yaml.Node, i, column int) string {
 	raw := d.text[d.introEnd(mapping, i):d.lineEnd(d.childEnd(mapping, i))]
-	lines := strings.Split(strings.ReplaceAll(raw, "\r\n", "\n"), "\n")
+	lines := strings.Split(raw, "\n")
 	shift := column - d.column(d.start(mapping))
 	for j := 1; j < len(lines); j++ {
 		if body := strings.TrimLeft(lines[j], " "); body != "" {

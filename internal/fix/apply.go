@@ -1,0 +1,137 @@
+package fix
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/parallel"
+)
+
+// maxRounds ends fixes that undo each other. A round makes one fix in each
+// document, so this is also the most that one document can get.
+const maxRounds = 500
+
+// Applied is a fix that was made, and the finding that it removed.
+type Applied struct {
+	Finding finding.Finding
+	Fix     finding.Fix
+	// Paths are the files that it changed.
+	Paths []string
+}
+
+// Apply makes, in memory, every fix that can be written, those that trade a
+// guarantee away only if asked. It goes on until none is left, since one fix
+// can reveal a finding or clear the way for another, and returns that state.
+func (f *Fixer) Apply(tradeoffs bool) (*Fixer, []Applied, error) {
+	var applied []Applied
+	for range maxRounds {
+		batch := f.independentOffers(tradeoffs)
+		if len(batch) == 0 {
+			return f, applied, nil
+		}
+		next, made := f.applyTogether(batch)
+		for _, o := range made {
+			var paths []string
+			for _, edit := range o.edits {
+				paths = append(paths, edit.path)
+			}
+			slices.Sort(paths)
+			applied = append(applied, Applied{o.target.Finding, o.fix, slices.Compact(paths)})
+		}
+		f = next
+	}
+	return nil, nil, errors.New("the fixes do not settle, so none was made")
+}
+
+// candidate is a proposal whose fields are written where they may be changed.
+type candidate struct {
+	target   target
+	proposal finding.Proposal
+}
+
+// independentOffers returns writable offers of which no two touch the same
+// region or object. The others wait for a later round, with fresh proposals.
+func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
+	queues := f.queueByRegion(tradeoffs)
+	offers := make([]*offer, len(queues))
+	parallel.Each(len(queues), f.Progress, func(i int) {
+		for _, c := range queues[i] {
+			if o := f.try(c.target, c.proposal); o != nil && o.fix.Manual == "" {
+				offers[i] = o
+				return
+			}
+		}
+	})
+	regions, objects := map[region]bool{}, map[finding.Object]bool{}
+	return slices.DeleteFunc(offers, func(o *offer) bool {
+		if o == nil || slices.ContainsFunc(o.edits, func(e textEdit) bool { return regions[e.region()] || objects[e.Object] }) {
+			return true
+		}
+		for _, edit := range o.edits {
+			regions[edit.region()], objects[edit.Object] = true, true
+		}
+		return false
+	})
+}
+
+// queueByRegion lines up the candidates that compete for one region, so that
+// only as many are tried as it takes to find one that works.
+func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
+	var queues [][]candidate
+	place := map[region]int{}
+	for _, t := range f.targets() {
+		unit, queue := f.Loaded.Units[t.index], -1
+		for _, proposal := range byPreference(&t.Finding) {
+			if proposal.Tradeoff != "" && !tradeoffs || !canEdit(unit, proposal) {
+				continue
+			}
+			d := trace(unit, proposal)
+			if cmp.Or(d.manual, f.unwritable[KeyOf(t.Finding)]) != "" {
+				continue
+			}
+			if queue < 0 {
+				var known bool
+				if queue, known = place[d.edits[0].region()]; !known {
+					queue, place[d.edits[0].region()] = len(queues), len(queues)
+					queues = append(queues, nil)
+				}
+			}
+			queues[queue] = append(queues[queue], candidate{t, proposal})
+		}
+	}
+	return queues
+}
+
+// applyTogether verifies offers from the edited text. Fixes that work alone may
+// clash, as two that need the same room do, so it halves the batch until it
+// works. One that fails even alone is never tried again.
+func (f *Fixer) applyTogether(batch []*offer) (*Fixer, []*offer) {
+	for size := len(batch); size > 0; size /= 2 {
+		if next := f.verifyTogether(batch[:size]); next != nil {
+			return next, batch[:size]
+		}
+	}
+	f.unwritable[KeyOf(batch[0].target.Finding)] = missesItsAim(batch[0])
+	return f, nil
+}
+
+func (f *Fixer) verifyTogether(batch []*offer) *Fixer {
+	var edits []textEdit
+	for _, o := range batch {
+		edits = append(edits, o.edits...)
+	}
+	files, err := f.rewrite(edits)
+	if err != nil {
+		return nil
+	}
+	next, err := f.with(files)
+	if err != nil || slices.ContainsFunc(batch, func(o *offer) bool { return !f.achieves(next, o) }) {
+		return nil
+	}
+	if _, harmful := sideEffects(f.allFindings(), next.allFindings()); harmful {
+		return nil
+	}
+	return next
+}

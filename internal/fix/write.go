@@ -1,0 +1,73 @@
+package fix
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/atomicfile"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// disk remembers each file as it was when first read.
+type disk struct {
+	mutex sync.Mutex
+	files map[string][]byte
+}
+
+func (d *disk) read(path string) ([]byte, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if data, known := d.files[path]; known {
+		return data, nil
+	}
+	// Reading a pipe a second time would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	data, err := source.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if d.files == nil {
+		d.files = map[string][]byte{}
+	}
+	d.files[path] = data
+	return data, nil
+}
+
+// Change is a file before and after its fixes.
+type Change struct {
+	Path          string
+	Before, After []byte
+}
+
+// Changes lists the files that differ in this state, by path.
+func (f *Fixer) Changes() []Change {
+	var changes []Change
+	for _, path := range slices.Sorted(maps.Keys(f.files)) {
+		before, _ := f.disk.read(path) // the change was made from it
+		changes = append(changes, Change{path, before, f.files[path]})
+	}
+	return changes
+}
+
+// Write saves the changes, each atomically. They were verified together, so
+// if any file has changed meanwhile, none is written.
+func Write(changes []Change) error {
+	for _, change := range changes {
+		if now, err := source.ReadFile(change.Path); err != nil || !bytes.Equal(now, change.Before) {
+			return fmt.Errorf("%s changed while the fixes were being verified, so none was written; run again", change.Path)
+		}
+	}
+	for i, change := range changes {
+		if err := atomicfile.WriteBytes(change.Path, change.After); err != nil {
+			return fmt.Errorf("%w; %d of %d files were fixed before it", err, i, len(changes))
+		}
+	}
+	return nil
+}
