@@ -3,98 +3,58 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
+	"io"
 	"os"
-	"slices"
+	"path/filepath"
+	"strings"
 
-	"github.com/spf13/pflag"
-
-	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/outcome"
-	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/loader"
-	"github.com/schedlint/schedlint/rules"
 )
-
-type result struct {
-	Version   int                `json:"version"`
-	Findings  []finding.Finding  `json:"findings"`
-	Workloads []outcome.Workload `json:"workloads"`
-	Skipped   []finding.Skipped  `json:"skipped"`
-}
 
 func main() {
 	if loader.ServeRenderer() {
 		return
 	}
-	status, err := execute()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "schedlint:", err)
-		status = 2
-	}
-	os.Exit(status)
+	a := &app{name: programName(os.Args[0]), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(int(a.execute(os.Args[1:])))
 }
 
-func execute() (int, error) {
-	nodes := pflag.String("nodes", "", "inventory file")
-	scenario := pflag.String("scenario", "apply", "scenario to simulate")
-	release := pflag.String("kube-version", "", "Kubernetes release")
-	floor := pflag.String("min-severity", "warning", "least severity to show")
-	pflag.String("format", "json", "report format")
-	pflag.Parse()
-	command, paths := "lint", pflag.Args()
-	if len(paths) > 0 && (paths[0] == "lint" || paths[0] == "simulate") {
-		command, paths = paths[0], paths[1:]
+// programName is what the user types to start this program.
+func programName(path string) string {
+	if strings.HasPrefix(filepath.Base(path), "kubectl-") {
+		return "kubectl schedlint"
 	}
-	version, err := kube.ParseVersion(*release)
-	if err != nil {
-		return 0, err
-	}
-	var inventory *loader.Inventory
-	if *nodes != "" {
-		var problems []finding.Finding
-		if inventory, problems = loader.LoadInventory(*nodes); inventory == nil {
-			return 0, fmt.Errorf("cannot read %s: %v", *nodes, problems)
-		}
-	} else if command == "simulate" {
-		return 0, errors.New("simulate needs --nodes")
-	}
-	loaded, err := loader.Load(loader.Options{Paths: paths, Stdin: os.Stdin, KubeVersion: version.String()})
-	if err != nil {
-		return 0, err
-	}
-	out := result{1, append([]finding.Finding{}, loaded.Problems...), []outcome.Workload{}, append([]finding.Skipped{}, loaded.Skipped...)}
-	for _, unit := range loaded.Units {
-		if command == "simulate" {
-			cluster, skipped, err := simulate.Run(unit, inventory, simulate.Options{Version: version, Scenario: *scenario})
-			if err != nil {
-				return 0, err
-			}
-			out.Workloads, out.Skipped = append(out.Workloads, cluster.Workloads...), append(out.Skipped, skipped...)
-			continue
-		}
-		checked, err := rules.Check(unit, rules.Options{Inventory: inventory, KubeVersion: version.String(),
-			Keep: func(f *finding.Finding) bool { return f.Severity.AtLeast(finding.Severity(*floor)) }})
-		if err != nil {
-			return 0, err
-		}
-		out.Findings, out.Skipped = append(out.Findings, checked.Findings...), append(out.Skipped, checked.Skipped...)
-	}
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return out.status(), encoder.Encode(out)
+	return "schedlint"
 }
 
-func (r result) status() int {
+// app is one run of the program.
+type app struct {
+	name           string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	invocation
+}
+
+func (a *app) execute(args []string) run.Verdict {
+	if len(args) > 0 && args[0] == completeCommand {
+		a.complete(args[1:])
+		return run.Clean
+	}
+	var err error
+	if a.invocation, err = parse(args); err != nil {
+		return a.fail(err)
+	}
 	switch {
-	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Rule == finding.LoadError }):
-		return 2
-	case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error }),
-		slices.ContainsFunc(r.Workloads, func(w outcome.Workload) bool { return w.Pending > 0 || w.Stalled || w.Undrained || w.Refused != "" }):
-		return 1
+	case a.flags.help:
+		a.printHelp(a.command)
+		return run.Clean
+	case a.flags.version:
+		a.command = findCommand("version")
 	}
-	return 0
+	verdict, err := a.command.run(a)
+	if err != nil {
+		return a.fail(err)
+	}
+	return verdict
 }

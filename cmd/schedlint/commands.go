@@ -1,0 +1,169 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/report"
+)
+
+// command is a subcommand. Parsing, help and completion all derive from it.
+type command struct {
+	name, operands, summary string
+	// most is how many operands it takes; anyNumber means paths.
+	most     int
+	about    string
+	examples []example
+	flags    []flagGroup
+	formats  []report.Format
+	// choices lists what its operand can be, when that is no file.
+	choices func() []string
+	run     func(*app) (run.Verdict, error)
+}
+
+type example struct{ args, purpose string }
+
+const anyNumber = -1
+
+func commands() []command {
+	return slices.Concat([]command{lintCommand(), simulateCommand(), capacityCommand(), inventoryCommand()}, helperCommands())
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// findCommand returns a command without a name if there is none.
+func findCommand(name string) command {
+	for _, c := range commands() {
+		if c.name == name {
+			return c
+		}
+	}
+	return command{}
+}
+
+func lintCommand() command {
+	return command{
+		name: "lint", operands: "[PATH | -]...", most: anyNumber, run: (*app).lint,
+		summary: "find pods that will not run, rollouts that hang and drains that block",
+		about: `Reads Kubernetes manifests, Helm charts and Kustomize overlays, and says which
+pods will stay Pending, which rollouts will hang, which drains will block and
+who gets preempted. It needs no cluster and no network. PATH defaults to the
+working folder, and - is standard input.
+
+Exit status: 0 nothing at or above --fail-on; 1 findings; 2 the job was not
+fully done, as with a usage error or input that does not load.`,
+		examples: []example{
+			{"", "check everything below this folder"},
+			{"--nodes nodes.yaml deploy/", "also play every scenario on these nodes"},
+			{"charts/shop -f prod.yaml -n shop", "check a chart with its values"},
+			{"--diff", "show the fixes that --fix would write"},
+			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
+		},
+		flags:   []flagGroup{clusterFlags, inputFlags, findingFlags, fixFlags, outputFlags},
+		formats: report.LintFormats(),
+	}
+}
+
+func simulateCommand() command {
+	return command{
+		name: "simulate", operands: "[PATH | -]...", most: anyNumber, run: (*app).simulate,
+		summary: "show where the pods land in one scenario",
+		about: `Places the pods on the inventory's nodes as the default scheduler would, plays
+one scenario, and shows how it ends. The scenarios are apply, rollout, hpa-max,
+drain=NODE, fail-node=NODE, fail-zone=ZONE, remove-node=NODE and
+remove-zone=ZONE.
+
+Exit status: 0 everything runs; 1 a pod is Pending, refused, stalled or
+undrained; 2 the job was not fully done.`,
+		examples: []example{
+			{"--nodes nodes.yaml deploy/", "see where the pods land"},
+			{"--nodes nodes.yaml --scenario fail-zone=a", "see what survives the loss of a zone"},
+			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
+			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
+		},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, inputFlags, outputFlags},
+		formats: report.SimulationFormats(),
+	}
+}
+
+func capacityCommand() command {
+	return command{
+		name: "capacity", operands: "[PATH | -]...", most: anyNumber, run: (*app).capacity,
+		summary: "work out each workload's headroom, and the nodes to add",
+		about: `Gives the most replicas that fit for each workload, and the fewest nodes to add
+so that everything runs, rolls out, reaches its autoscaler's maximum and
+survives the loss of any node or zone.
+
+Exit status: 0 whatever the answer; 2 the job was not fully done.`,
+		examples: []example{
+			{"--nodes nodes.yaml deploy/", "measure these manifests"},
+			{"--env prod --format json", "measure an environment of the config"},
+		},
+		flags:   []flagGroup{clusterFlags, inputFlags, outputFlags},
+		formats: report.CapacityFormats(),
+	}
+}
+
+func inventoryCommand() command {
+	return command{
+		name: "inventory", operands: "[FILE | -]", most: 1, run: (*app).inventory,
+		summary: "turn a kubectl dump into a short inventory",
+		about: `Turns the output of
+
+  kubectl get nodes,pods,priorityclasses -A -o yaml
+
+into the short inventory that --nodes takes. It keeps what scheduling depends
+on, and drops addresses, annotations and environment values, so that the result
+can be committed. Without FILE it reads standard input.`,
+		examples: []example{{"dump.yaml -o nodes.yaml", "shorten a dump"}},
+		flags:    []flagGroup{outputFlags},
+		formats:  []report.Format{"yaml"},
+	}
+}
+
+func helperCommands() []command {
+	textOrJSON := []report.Format{report.Text, report.JSON}
+	return []command{{
+		name: "rules", run: (*app).listRules, flags: []flagGroup{outputFlags}, formats: textOrJSON,
+		summary:  "list the rules",
+		about:    "Lists every rule, with its severities and whether it needs an inventory.",
+		examples: []example{{"--format json", "list them with their explanations"}},
+	}, {
+		name: "explain", operands: "RULE", most: 1, run: (*app).explain, choices: run.RuleIDs,
+		flags: []flagGroup{outputFlags}, formats: textOrJSON,
+		summary:  "explain a rule, with a failing and a corrected example",
+		about:    "Says what a rule looks for and why, with a failing and a corrected example.",
+		examples: []example{{"rollout-deadlock", "read about one rule"}},
+	}, {
+		name: "init", run: (*app).initConfig,
+		summary: "write a commented config for this repository",
+		about: `Writes .schedlint.yaml in the working folder, from the charts, overlays, values
+files, inventories and priority classes that it finds. It never overwrites one.`,
+		examples: []example{{"", "start a config"}},
+	}, {
+		name: "completion", operands: "SHELL", most: 1, run: (*app).completion, choices: shells,
+		summary: "print the completion script for bash, zsh or fish",
+		about:   "Prints a script that completes subcommands, flags, rules and environments.",
+		examples: []example{
+			{"bash >> ~/.bashrc", "bash"},
+			{`zsh > "${fpath[1]}/_schedlint"`, "zsh"},
+			{"fish > ~/.config/fish/completions/schedlint.fish", "fish"},
+		},
+	}, {
+		name: "version", run: (*app).printVersion,
+		summary:  "print the version",
+		about:    "Prints the version, and the Kubernetes releases that it knows.",
+		examples: []example{{"", "see which build this is"}},
+	}, {
+		name: "help", operands: "[COMMAND]", most: 1, run: (*app).help, choices: commandNames,
+		summary:  "show a command's flags and examples",
+		about:    "Shows a command's flags and examples, as --help does.",
+		examples: []example{{"simulate", "read about one command"}},
+	}}
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/fix"
+	"github.com/schedlint/schedlint/internal/run"
+)
+
+// finishFixes prints the patch of --diff, and says what was and was not fixed.
+func (a *app) finishFixes(result run.LintResult) error {
+	if a.flags.fix == "" && !a.flags.diff || result.WriteError != nil {
+		return result.WriteError
+	}
+	verb := "Fixed"
+	if a.flags.diff {
+		verb = "Would fix"
+		if err := a.printPatch(result.Changes); err != nil {
+			return err
+		}
+	}
+	made := map[string]bool{}
+	for _, applied := range result.Applied {
+		made[applied.Finding.Rule+applied.Finding.Object.String()] = true
+		a.say("%s %s of %s in %s: %s", verb, applied.Finding.Rule, applied.Finding.Object, strings.Join(applied.Paths, ", "), applied.Fix.Title)
+		a.sayCosts(applied.Fix)
+	}
+	if len(result.Applied) == 0 {
+		a.say("No fix to write.")
+	}
+	for _, f := range result.Report.Findings {
+		if f.Fix != nil && (!a.flags.diff || !made[f.Rule+f.Object.String()]) {
+			a.sayWhyLeft(f)
+		}
+	}
+	return nil
+}
+
+func (a *app) sayCosts(change finding.Fix) {
+	if change.Tradeoff != "" {
+		a.say("  trade-off: %s", change.Tradeoff)
+	}
+	for _, warning := range change.NewWarnings {
+		a.say("  new warning: %s", warning)
+	}
+}
+
+func (a *app) sayWhyLeft(f finding.Finding) {
+	switch {
+	case f.Fix.Manual != "":
+		a.say("Left %s of %s to you, because %s: %s", f.Rule, f.Object, f.Fix.Manual, f.Fix.Title)
+	case f.Fix.Tradeoff != "" && a.flags.fix != "all":
+		a.say("Left %s of %s to --fix=all: %s", f.Rule, f.Object, f.Fix.Title)
+	default:
+		return
+	}
+	a.sayCosts(*f.Fix)
+	// Under --fix the report shows the change.
+	if a.flags.diff && f.Fix.Manual != "" {
+		for _, line := range visibleLines(f.Fix.Diff) {
+			a.say("    %s", line)
+		}
+	}
+}
+
+func (a *app) printPatch(changes []fix.Change) error {
+	patch, folder, err := fix.Patch(changes)
+	if err != nil {
+		return err
+	}
+	if folder != "." {
+		a.say("The patch changes files outside the working folder; apply it in %s.", folder)
+	}
+	// A program needs the files' own bytes, and a terminal must not act on them.
+	if isTerminal(a.stdout) && patch != "" {
+		patch = strings.Join(visibleLines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"
+	}
+	_, err = io.WriteString(a.stdout, patch)
+	return err
+}

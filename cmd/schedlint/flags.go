@@ -1,0 +1,115 @@
+package main
+
+import "github.com/spf13/pflag"
+
+// flags holds the value of every flag, of whichever command.
+type flags struct {
+	nodes, kubeVersion, config string
+	environments               []string
+
+	values, set, apiVersions, exclude []string
+	releaseName, namespace            string
+	together                          bool
+
+	minSeverity, failOn     string
+	enable, disable         []string
+	baseline, writeBaseline string
+
+	fix           string
+	diff, suggest bool
+
+	scenario, why string
+
+	format, color string
+	outputs       []string
+
+	help, version bool
+}
+
+// flagGroup is the heading that help lists some flags under.
+type flagGroup string
+
+const (
+	clusterFlags  flagGroup = "Cluster"
+	inputFlags    flagGroup = "Input"
+	findingFlags  flagGroup = "Findings"
+	fixFlags      flagGroup = "Fixes"
+	scenarioFlags flagGroup = "Scenario"
+	outputFlags   flagGroup = "Output"
+	generalFlags  flagGroup = "General"
+)
+
+// usualBaseline is the value of a --write-baseline that names no file.
+const usualBaseline = "\x00"
+
+// newFlagSet defines the flags of some groups. In their usage, the name of the
+// value stands in backquotes.
+func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	set.SortFlags = false
+	for _, group := range groups {
+		f.define(set, group)
+	}
+	return set
+}
+
+func everyFlag(f *flags) *pflag.FlagSet {
+	return newFlagSet(f, clusterFlags, inputFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
+}
+
+func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
+	switch group {
+	case clusterFlags:
+		set.StringVar(&f.nodes, "nodes", "", "`FILE` the inventory: a kubectl dump, or the short form")
+		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
+		set.StringSliceVar(&f.environments, "env", nil, "`NAME` only this environment of the config; repeatable")
+		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
+	case inputFlags:
+		set.StringSliceVarP(&f.values, "values", "f", nil, "`FILE` values for charts; repeatable")
+		set.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE` a value for charts; repeatable")
+		set.StringVar(&f.releaseName, "release-name", "", "`NAME` the release name for charts")
+		set.StringVarP(&f.namespace, "namespace", "n", "", "`NAME` for charts, and objects that name none")
+		set.StringSliceVar(&f.apiVersions, "api-versions", nil, "`LIST` further APIs that charts can test for")
+		set.StringArrayVar(&f.exclude, "exclude", nil, "`GLOB` leave these paths out; repeatable")
+		set.BoolVar(&f.together, "together", false, "check all units as one cluster")
+	case findingFlags:
+		set.StringVar(&f.minSeverity, "min-severity", "", "`LEVEL` show from note, warning (default) or error up")
+		set.StringVar(&f.failOn, "fail-on", "", "`LEVEL` exit 1 on note, warning, error (default) or never")
+		set.StringSliceVar(&f.enable, "enable", nil, "`RULES` show these even if off or below --min-severity")
+		set.StringSliceVar(&f.disable, "disable", nil, "`RULES` turn these off")
+		set.StringVar(&f.baseline, "baseline", "", "`FILE` leave out the findings that it records")
+		set.StringVar(&f.writeBaseline, "write-baseline", "", "`[FILE]` record today's findings")
+		set.Lookup("write-baseline").NoOptDefVal = usualBaseline
+	case fixFlags:
+		set.StringVar(&f.fix, "fix", "", "`[=all]` write verified fixes; all: trade-offs too")
+		set.Lookup("fix").NoOptDefVal = "safe"
+		set.BoolVar(&f.diff, "diff", false, "print what --fix would write, as a patch")
+		set.BoolVar(&f.suggest, "suggest", false, "add verified fixes to the report")
+	case scenarioFlags:
+		set.StringVar(&f.scenario, "scenario", "apply", "`NAME` what to play (default apply)")
+		set.StringVar(&f.why, "why", "", "`WORKLOAD` each node's filter or scores for one of its pods")
+	case outputFlags:
+		set.StringVar(&f.format, "format", "", "`FORMAT`")
+		set.StringArrayVarP(&f.outputs, "output", "o", nil, "`[FORMAT=]FILE` write to a file; repeatable")
+		set.StringVar(&f.color, "color", "auto", "`[WHEN]` auto (default), always or never")
+		set.Lookup("color").NoOptDefVal = "always"
+	case generalFlags:
+		set.BoolVarP(&f.help, "help", "h", false, "show this help")
+		set.BoolVar(&f.version, "version", false, "print the version")
+	}
+}
+
+// flagChoices lists the values of the flags that take one of a few.
+func flagChoices(name string) []string {
+	switch name {
+	case "min-severity":
+		return []string{"error", "warning", "note"}
+	case "fail-on":
+		return []string{"error", "warning", "note", "never"}
+	case "color":
+		return []string{"auto", "always", "never"}
+	case "fix":
+		return []string{"safe", "all"}
+	}
+	return nil
+}

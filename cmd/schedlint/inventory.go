@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/report"
+)
+
+func (a *app) inventory() (run.Verdict, error) {
+	files, err := a.outputs()
+	if err != nil {
+		return run.Incomplete, err
+	}
+	path, data, err := a.readDump()
+	if err != nil {
+		return run.Incomplete, err
+	}
+	stock, problems := inventory.Read(path, data)
+	for _, problem := range problems {
+		a.say("schedlint: %s:%d: %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy)
+	}
+	if stock == nil {
+		return run.Incomplete, nil
+	}
+	text, leftOut := inventory.Shorten(stock)
+	for _, phrase := range leftOut {
+		a.say("Left out: %s.", phrase)
+	}
+	return run.Clean, a.write(files, func(w io.Writer, _ report.Options) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+func (a *app) readDump() (path string, data []byte, err error) {
+	switch {
+	case len(a.operands) == 0 && isTerminal(a.stdin):
+		return "", nil, usagef("name a kubectl dump, or pipe one in")
+	case len(a.operands) == 0 || a.operands[0] == standardStream:
+		path = "<stdin>"
+		data, err = source.ReadAll(a.stdin)
+	default:
+		path = a.operands[0]
+		data, err = source.ReadFile(path)
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot read the dump: %w", err)
+	}
+	return path, data, nil
+}

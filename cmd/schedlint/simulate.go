@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"io"
+
+	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/report"
+)
+
+func (a *app) simulate() (verdict run.Verdict, err error) {
+	reports, err := a.outputs()
+	if err != nil {
+		return run.Incomplete, err
+	}
+	var result report.Simulation
+	options := simulate.Options{Scenario: a.flags.scenario, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
+	if err := a.withInput(func(in run.Input) (err error) {
+		result, verdict, err = run.Simulate(in, options)
+		return err
+	}); err != nil {
+		return run.Incomplete, err
+	}
+	err = a.write(reports, func(w io.Writer, o report.Options) error { return report.WriteSimulation(w, result, o) })
+	return verdict, errors.Join(err, emptiness(result.Problems, result.Skipped))
+}
+
+func (a *app) capacity() (verdict run.Verdict, err error) {
+	reports, err := a.outputs()
+	if err != nil {
+		return run.Incomplete, err
+	}
+	var result report.Capacity
+	if err := a.withInput(func(in run.Input) (err error) {
+		result, verdict, err = run.Capacity(in)
+		return err
+	}); err != nil {
+		return run.Incomplete, err
+	}
+	err = a.write(reports, func(w io.Writer, o report.Options) error { return report.WriteCapacity(w, result, o) })
+	return verdict, errors.Join(err, emptiness(result.Problems, result.Skipped))
+}

@@ -1,0 +1,136 @@
+// Package baseline records the findings that a team has decided to live with,
+// so that only new ones fail a run.
+package baseline
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/fingerprint"
+)
+
+// fault is what a finding is about. It holds no line and, if it has an object,
+// no message, so that it survives edits and rewording.
+type fault struct {
+	Rule     string `json:"rule"`
+	Object   string `json:"object,omitempty"`
+	Group    string `json:"group,omitempty"`
+	Field    string `json:"field,omitempty"`
+	Scenario string `json:"scenario,omitempty"`
+	Message  string `json:"message,omitempty"`
+}
+
+// entry is one line of the file.
+type entry struct {
+	Unit string `json:"unit"`
+	// Path defines the object. It is relative to the baseline's folder.
+	Path string `json:"path"`
+	fault
+	Severity finding.Severity `json:"severity"`
+}
+
+// Baseline is a set of recorded findings. It is safe for concurrent use.
+type Baseline struct {
+	path string
+	// working and folder are absolute.
+	working, folder string
+
+	mutex   sync.Mutex
+	entries map[fault][]entry
+	matched map[entry]bool
+}
+
+// New returns an empty baseline that belongs at path.
+func New(path string) (*Baseline, error) {
+	working, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	b := &Baseline{path: path, working: working, entries: map[fault][]entry{}, matched: map[entry]bool{}}
+	b.folder = filepath.Dir(b.absolute(path))
+	return b, nil
+}
+
+func (b *Baseline) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(b.working, path)
+}
+
+func (b *Baseline) entryOf(f finding.Finding) entry {
+	id := fingerprint.Of(f)
+	e := entry{Unit: f.Unit, Path: f.Location.Path, Severity: f.Severity, fault: fault{
+		Rule: id.Rule, Group: id.Object.Group, Field: id.Field, Scenario: id.Scenario, Message: id.Message,
+	}}
+	if f.Object != (finding.Object{}) {
+		e.Object = f.Object.String()
+	}
+	if relative, err := filepath.Rel(b.folder, b.absolute(e.Path)); err == nil {
+		e.Path = filepath.ToSlash(relative)
+	}
+	return e
+}
+
+// Add records a finding of one unit.
+func (b *Baseline) Add(f finding.Finding) {
+	e := b.entryOf(f)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if !slices.Contains(b.entries[e.fault], e) {
+		b.entries[e.fault] = append(b.entries[e.fault], e)
+	}
+}
+
+// Covers reports whether a finding of one unit was recorded, and has not become
+// an error since. Units holds the names of those in this run.
+func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
+	now := b.entryOf(f)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	covered := false
+	for _, e := range b.entries[now.fault] {
+		// A unit's name depends on the paths given and on the working folder,
+		// so when no unit has the recorded name, the file decides.
+		sameUnit := e.Unit == now.Unit && (e.Object != "" || e.Path == now.Path)
+		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) {
+			b.matched[e] = true
+			covered = covered || now.Severity != finding.Error || e.Severity == finding.Error
+		}
+	}
+	return covered
+}
+
+func (b *Baseline) isGone(e entry) bool {
+	_, err := os.Stat(filepath.Join(b.folder, e.Path))
+	return err != nil
+}
+
+// Stale describes the entries that Covers never met, although their file is
+// gone or checked says that their rule ran on their unit.
+func (b *Baseline) Stale(checked func(unit, rule string) bool) []string {
+	var stale []string
+	for _, e := range b.sorted() {
+		if !b.matched[e] && (checked(e.Unit, e.Rule) || b.isGone(e)) {
+			stale = append(stale, fmt.Sprintf("%s on %s", e.Rule, cmp.Or(e.Object, e.Path)))
+		}
+	}
+	return stale
+}
+
+func (b *Baseline) sorted() []entry {
+	var entries []entry
+	for _, same := range b.entries {
+		entries = append(entries, same...)
+	}
+	order := func(e entry) []string {
+		return []string{e.Unit, e.Path, e.Object, e.Group, e.Rule, e.Field, e.Scenario, e.Message, string(e.Severity)}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return slices.Compare(order(a), order(b)) })
+	return entries
+}

@@ -1,0 +1,106 @@
+// Package config reads .schedlint.yaml.
+package config
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/policy"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const (
+	// Off stands in for the severity of a rule that does not run.
+	Off finding.Severity = "off"
+	// Never stands in for the severity that fails a run, when none does.
+	Never finding.Severity = "never"
+	// TiersRule is the rule that takes the option max.
+	TiersRule = "priority-too-many-tiers"
+)
+
+// Config is a checked config. The zero value is that of a project without one.
+// Paths have been made relative to the working folder, and globs absolute.
+type Config struct {
+	// Path is the file itself.
+	Path         string                     `json:"-"`
+	Nodes        string                     `json:"nodes"`
+	KubeVersion  string                     `json:"-"`
+	Baseline     string                     `json:"baseline"`
+	MinSeverity  finding.Severity           `json:"minSeverity"`
+	FailOn       finding.Severity           `json:"failOn"`
+	Exclude      []string                   `json:"exclude"`
+	Rules        map[string]Rule            `json:"rules"`
+	Ignore       []Ignore                   `json:"ignore"`
+	Policy       policy.Policy              `json:"policy"`
+	Workloads    []manifest.WorkloadMapping `json:"workloads"`
+	Environments map[string]Environment     `json:"environments"`
+}
+
+// Rule is the settings of one rule.
+type Rule struct {
+	// Severity is empty where the rule keeps its own.
+	Severity finding.Severity `json:"severity"`
+	Max      int              `json:"max"`
+}
+
+// UnmarshalJSON also takes a lone severity.
+func (r *Rule) UnmarshalJSON(data []byte) error {
+	if strings.HasPrefix(string(data), `"`) {
+		return json.Unmarshal(data, &r.Severity)
+	}
+	type fields Rule
+	return json.Unmarshal(data, (*fields)(r))
+}
+
+// Environment is a set of sources that share a cluster.
+type Environment struct {
+	Nodes       string   `json:"nodes"`
+	KubeVersion string   `json:"-"`
+	Sources     []Source `json:"sources"`
+}
+
+// Source is a chart, an overlay, a folder or a file.
+type Source struct {
+	Path        string   `json:"path"`
+	Values      []string `json:"values"`
+	Set         []string `json:"set"`
+	ReleaseName string   `json:"releaseName"`
+	Namespace   string   `json:"namespace"`
+}
+
+// Ignore accepts a rule's findings. Object, Path and Environment narrow it.
+type Ignore struct {
+	Rule        string          `json:"rule"`
+	Object      string          `json:"object"`
+	Path        string          `json:"path"`
+	Environment string          `json:"environment"`
+	Reason      string          `json:"reason"`
+	Location    source.Location `json:"-"`
+}
+
+// MatchesObject reports whether the ignore's glob names the object.
+func (i Ignore) MatchesObject(o finding.Object) bool {
+	if i.Object == "" {
+		return true
+	}
+	names := []string{o.Kind, o.Kind + "/" + o.Name, o.Kind + "/" + o.Namespace + "/" + o.Name}
+	return o.Kind != "" && slices.ContainsFunc(names, func(name string) bool { return doublestar.MatchUnvalidated(i.Object, name) })
+}
+
+// MatchesPlace reports whether the ignore holds in a unit, for a file.
+func (i Ignore) MatchesPlace(unit, path string) bool {
+	if i.Environment != "" && i.Environment != unit {
+		return false
+	}
+	if i.Path == "" {
+		return true
+	}
+	absolute, err := filepath.Abs(path)
+	return err == nil && doublestar.MatchUnvalidated(i.Path+"{,/**}", filepath.ToSlash(absolute))
+}

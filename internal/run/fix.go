@@ -1,0 +1,77 @@
+package run
+
+import (
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/fix"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/loader"
+)
+
+// FixOptions say what to do with fixes. The zero value tries none.
+type FixOptions struct {
+	// Suggest attaches them to the findings.
+	Suggest bool
+	// Apply makes those that can be written, and reports what then remains.
+	Apply bool
+	// Tradeoffs lets Apply give guarantees up.
+	Tradeoffs bool
+	// DryRun keeps Apply from writing; the report is of the files as they are.
+	DryRun bool
+}
+
+func (l *linter) fix() error {
+	options := l.options.Fixes
+	if !options.Suggest && !options.Apply {
+		return nil
+	}
+	fixer := fix.New(l.project(), l.loaded)
+	if options.Apply {
+		fixed, applied, err := fixer.Apply(options.Tradeoffs)
+		if err != nil {
+			return err
+		}
+		if !options.DryRun {
+			l.result.WriteError = fix.Write(fixed.Changes())
+		}
+		if l.result.WriteError == nil {
+			l.result.Applied, l.result.Changes = applied, fixed.Changes()
+		}
+		if l.result.WriteError == nil && !options.DryRun {
+			fixer, l.loaded = fixed, fixed.Loaded
+		}
+	}
+	l.suggestions = fixer.Suggest()
+	return nil
+}
+
+func (l *linter) project() fix.Project {
+	options := l.options
+	// What is about to be recorded is not yet accepted.
+	if options.Record {
+		options.Record, options.Baseline = false, nil
+	}
+	s := newSieve(options, l.workspace)
+	return fix.Project{
+		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
+		Progress: l.progress("Verifying fixes"),
+		Check: func(unit *manifest.Unit) (all, wanted []finding.Finding) {
+			ignores := newIgnoreSet(l.Config, unit)
+			_, err := l.checkUnit(unit, func(f *finding.Finding) bool {
+				own := f.Severity
+				if s.decide(f, ignores) == shown {
+					wanted = append(wanted, *f)
+				}
+				// A fault stays one when the user has made little of its rule.
+				if own.AtLeast(f.Severity) {
+					f.Severity = own
+				}
+				all = append(all, *f)
+				return false
+			})
+			if err != nil {
+				all = append(all, failure(unit, err))
+			}
+			return all, wanted
+		},
+	}
+}

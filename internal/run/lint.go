@@ -1,0 +1,190 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/baseline"
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/fix"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/report"
+	"github.com/schedlint/schedlint/rules"
+)
+
+// LintOptions say which findings count, and what to do about them.
+type LintOptions struct {
+	Input
+	// FailOn may be config.Never, or lower than MinSeverity.
+	MinSeverity, FailOn finding.Severity
+	// Enable shows rules that the config turns off, or MinSeverity hides.
+	Enable, Disable []string
+	// Baseline, if set, holds findings to leave out. With Record it is empty,
+	// and gets those of this run.
+	Baseline *baseline.Baseline
+	Record   bool
+	Fixes    FixOptions
+	// Placements adds the clusters that the HTML report draws.
+	Placements bool
+}
+
+// LintResult is a report, and what else the run has to say.
+type LintResult struct {
+	Report  report.Lint
+	Verdict Verdict
+	// Applied are the fixes that were written or, on a dry run, would be.
+	Applied []fix.Applied
+	Changes []fix.Change
+	// WriteError says why the changes are not all on disk.
+	WriteError error
+}
+
+// Lint checks every unit. Broken input is among the findings; the error is for
+// options that make no sense.
+func Lint(options LintOptions) (LintResult, error) {
+	w, err := prepare(options.Input)
+	if err == nil {
+		err = w.load()
+	}
+	if err != nil {
+		return LintResult{}, err
+	}
+	l := &linter{workspace: w, options: options}
+	if err := l.fix(); err != nil {
+		return LintResult{}, err
+	}
+	l.check()
+	return l.result, nil
+}
+
+// RuleIDs lists the catalogue.
+func RuleIDs() []string {
+	var ids []string
+	for _, rule := range rules.All() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+type linter struct {
+	*workspace
+	options     LintOptions
+	suggestions map[fix.Key]*finding.Fix
+	// failed holds the units whose check did not finish.
+	failed map[*manifest.Unit]bool
+	result LintResult
+}
+
+func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool) (result rules.Result, err error) {
+	c := l.clusterOf(unit)
+	err = guarded(func() error {
+		result, err = rules.Check(unit, rules.Options{
+			Inventory: c.inventory, KubeVersion: c.version.String(),
+			Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
+			Keep: func(f *finding.Finding) bool {
+				f.Unit = unit.Name()
+				return keep(f)
+			},
+		})
+		return err
+	})
+	return result, err
+}
+
+func (l *linter) check() {
+	units, s := l.loaded.Units, newSieve(l.options, l.workspace)
+	results, errs, ignores := make([]rules.Result, len(units)), make([]error, len(units)), make([]*ignoreSet, len(units))
+	parallel.Each(len(units), l.progress("Checking"), func(i int) {
+		ignores[i] = newIgnoreSet(l.Config, units[i])
+		results[i], errs[i] = l.checkUnit(units[i], func(f *finding.Finding) bool {
+			f.Fix = l.suggestions[fix.KeyOf(*f)]
+			return s.keep(f, ignores[i])
+		})
+	})
+
+	out, everywhere := &l.result.Report, newIgnoreSet(l.Config, units...)
+	out.Rules, out.Remarks, l.failed = rules.All(), l.remarks, map[*manifest.Unit]bool{}
+	out.Findings = s.sift(l.problems(), everywhere)
+	for i, result := range results {
+		if errs[i] != nil {
+			l.failed[units[i]] = true
+			out.Findings = append(out.Findings, failure(units[i], errs[i]))
+		}
+		l.gather(units[i], result)
+		maps.Copy(everywhere.used, ignores[i].used)
+	}
+	audit := ignoreAudit{l.workspace, RuleIDs(), everywhere.used, l.ran}
+	out.Findings = fold(append(out.Findings, s.sift(audit.findings(), everywhere)...))
+	out.Remarks = append(out.Remarks, l.staleEntries()...)
+	if l.options.Placements {
+		l.addPlacements()
+	}
+	out.Skipped = l.skipped(out.Skipped)
+	out.Summary.Units, out.Summary.Objects = len(units), l.loaded.Objects
+	out.Summary.Hidden, out.Summary.Ignored, out.Summary.Baselined = len(s.leftOut[hidden]), len(s.leftOut[ignored]), len(s.leftOut[baselined])
+	l.result.Verdict = l.verdict(out.Findings, s.failing)
+}
+
+func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
+	out := &l.result.Report
+	out.Findings = append(out.Findings, result.Findings...)
+	out.Skipped = append(out.Skipped, result.Skipped...)
+	out.Summary.Workloads += result.Workloads
+	out.Summary.Scenarios += result.Scenarios
+	for _, remark := range result.Remarks {
+		if len(l.loaded.Units) > 1 {
+			remark = unit.Name() + ": " + remark
+		}
+		out.Remarks = append(out.Remarks, remark)
+	}
+}
+
+// ran reports whether a rule's silence about a unit means that all is well.
+func (l *linter) ran(unit *manifest.Unit, id string) bool {
+	if l.options.isOff(id) || l.failed[unit] || manifest.UnitContents(unit).Incomplete {
+		return false
+	}
+	return l.clusterOf(unit).inventory != nil ||
+		!slices.ContainsFunc(l.result.Report.Rules, func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory })
+}
+
+func (l *linter) staleEntries() []string {
+	if l.options.Baseline == nil || l.options.Record {
+		return nil
+	}
+	stale := l.options.Baseline.Stale(func(name, rule string) bool {
+		return slices.ContainsFunc(l.loaded.Units, func(unit *manifest.Unit) bool { return unit.Name() == name && l.ran(unit, rule) })
+	})
+	switch len(stale) {
+	case 0:
+		return nil
+	case 1:
+		return []string{fmt.Sprintf("1 baseline entry is stale (%s); --write-baseline drops it", stale[0])}
+	}
+	return []string{fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), some(stale, 3))}
+}
+
+func (l *linter) addPlacements() {
+	out := &l.result.Report
+	for _, played := range l.play(simulate.Options{WhatIfs: true}) {
+		switch {
+		case played.err != nil:
+			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: "the placement map could not be drawn: " + played.err.Error()})
+		case len(played.value.Workloads) > 0:
+			out.Clusters = append(out.Clusters, played.value)
+		}
+	}
+}
+
+// some lists the first items, and counts the rest.
+func some(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}

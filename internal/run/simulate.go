@@ -1,0 +1,151 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/capacity"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/report"
+)
+
+// ErrNoInventory is returned when pods are to be placed and no nodes are named.
+var ErrNoInventory = errors.New("there are no nodes to place pods on: name an inventory with --nodes FILE, or with nodes in the config")
+
+// Simulate plays one scenario for every unit. The version in options is set
+// for each of them.
+func Simulate(in Input, options simulate.Options) (report.Simulation, Verdict, error) {
+	w, err := loadWithNodes(in)
+	if err != nil {
+		return report.Simulation{}, Incomplete, err
+	}
+	result := report.Simulation{Scenario: options.Scenario}
+	result.Clusters, result.Problems, result.Skipped, err = collect(w, w.play(options))
+	if err == nil && options.Why != "" && len(result.Clusters) > 0 {
+		err = checkWhy(options.Why, result.Clusters)
+	}
+	harmed := slices.ContainsFunc(result.Clusters, func(c outcome.Cluster) bool {
+		return slices.ContainsFunc(c.Workloads, func(w outcome.Workload) bool {
+			return w.Pending > 0 || w.Refused != "" || w.Stalled || w.Undrained
+		})
+	})
+	return result, w.verdict(result.Problems, harmed), err
+}
+
+// Capacity measures every unit. A need for more nodes is an answer, not a fault.
+func Capacity(in Input) (report.Capacity, Verdict, error) {
+	w, err := loadWithNodes(in)
+	if err != nil {
+		return report.Capacity{}, Incomplete, err
+	}
+	var result report.Capacity
+	result.Units, result.Problems, result.Skipped, err = collect(w, onClusters(w, "Measuring",
+		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
+			return capacity.Measure(unit, c.inventory, c.version)
+		}))
+	return result, w.verdict(result.Problems, false), err
+}
+
+func loadWithNodes(in Input) (*workspace, error) {
+	w, err := prepare(in)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(w.clusters)), func(c cluster) bool { return c.nodes != "" }) {
+		return nil, ErrNoInventory
+	}
+	if err := w.load(); err != nil {
+		return nil, err
+	}
+	if units := w.loaded.Units; len(units) > 0 && !slices.ContainsFunc(units, func(u *manifest.Unit) bool { return w.clusterOf(u).nodes != "" }) {
+		return nil, ErrNoInventory
+	}
+	return w, nil
+}
+
+// answer is what one unit gave on its cluster.
+type answer[T any] struct {
+	unit    *manifest.Unit
+	value   T
+	skipped []finding.Skipped
+	err     error
+}
+
+// onClusters asks a question of each unit that has an inventory.
+func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error)) []answer[T] {
+	var answers []answer[T]
+	for _, unit := range w.loaded.Units {
+		if w.clusterOf(unit).inventory != nil {
+			answers = append(answers, answer[T]{unit: unit})
+		}
+	}
+	parallel.Each(len(answers), w.progress(stage), func(i int) {
+		a := &answers[i]
+		a.err = guarded(func() (err error) {
+			a.value, a.skipped, err = ask(a.unit, w.clusterOf(a.unit))
+			return err
+		})
+	})
+	return answers
+}
+
+func (w *workspace) play(options simulate.Options) []answer[outcome.Cluster] {
+	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
+		own := options
+		own.Version = c.version
+		return simulate.Run(unit, c.inventory, own)
+	})
+}
+
+// collect sorts answers into results, problems and gaps. When every unit fails
+// alike, as with an unknown scenario, the fault lies with the question.
+func collect[T any](w *workspace, answers []answer[T]) (values []T, problems []finding.Finding, skipped []finding.Skipped, err error) {
+	if len(answers) > 0 && !slices.ContainsFunc(answers, func(a answer[T]) bool { return a.err == nil || a.err.Error() != answers[0].err.Error() }) {
+		return nil, nil, nil, answers[0].err
+	}
+	problems = w.problems()
+	for _, a := range answers {
+		if a.err != nil {
+			problems = append(problems, failure(a.unit, a.err))
+			continue
+		}
+		values, skipped = append(values, a.value), append(skipped, a.skipped...)
+	}
+	for _, unit := range w.loaded.Units {
+		if w.clusterOf(unit).inventory == nil {
+			skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "there is no inventory to place it on"})
+		}
+	}
+	for _, remark := range w.remarks {
+		skipped = append(skipped, finding.Skipped{Reason: remark})
+	}
+	return values, fold(problems), w.skipped(skipped), nil
+}
+
+func checkWhy(asked string, clusters []outcome.Cluster) error {
+	var names, labels []string
+	for _, c := range clusters {
+		if len(c.Why) > 0 {
+			return nil
+		}
+		for _, w := range c.Workloads {
+			if !w.Resident {
+				names, labels = append(names, w.Name), append(labels, w.Kind+"/"+w.Namespace+"/"+w.Name)
+			}
+		}
+	}
+	if len(labels) == 0 {
+		return fmt.Errorf("--why %s matches nothing: there are no workloads", asked)
+	}
+	if meant, ok := spelling.Closest(asked, append(names, labels...)); ok && meant != asked {
+		return fmt.Errorf("--why %s matches no workload; did you mean %s?", asked, meant)
+	}
+	return fmt.Errorf("--why %s matches no workload; there are %s", asked, some(union(labels, nil), 8))
+}

@@ -1,0 +1,239 @@
+// Package run is the pipeline between the command line and the reports: it
+// loads, checks, ignores, folds, compares with the baseline and fixes.
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader"
+)
+
+// Input says what to load, and onto which cluster. What it sets beats Config.
+type Input struct {
+	// Load holds the paths and the flags for rendering. What the config says
+	// about loading is added to it.
+	Load   loader.Options
+	Config *config.Config
+	Nodes  string
+	// Environments selects some of the config's; none selects all.
+	Environments []string
+	// Progress, if set, is told how far a long stage has come.
+	Progress func(stage string, done, total int)
+}
+
+func (in Input) progress(stage string) func(done, total int) {
+	if in.Progress == nil {
+		return nil
+	}
+	return func(done, total int) { in.Progress(stage, done, total) }
+}
+
+// Verdict is how a run ends. Its values are the exit statuses.
+type Verdict int
+
+const (
+	// Clean means that nothing grave enough was found.
+	Clean Verdict = iota
+	// Faulty means that something was.
+	Faulty
+	// Incomplete means that some of the job was not done.
+	Incomplete
+)
+
+// NothingFound is the reason given when the input holds no object.
+const NothingFound = "no Kubernetes object was found"
+
+// cluster is what a unit is deployed to.
+type cluster struct {
+	// nodes names the inventory, which is nil if it is not named or broken.
+	nodes     string
+	inventory *loader.Inventory
+	version   kube.Version
+}
+
+// workspace is the loaded input.
+type workspace struct {
+	Input
+	loaded loader.Result
+	// stdin is kept, since fixes load again.
+	stdin []byte
+	// clusters holds that of each environment, and under "" that of the rest.
+	clusters map[string]cluster
+	// inventoryProblems and remarks come from reading the inventories.
+	inventoryProblems []finding.Finding
+	remarks           []string
+}
+
+// prepare settles everything that loading depends on.
+func prepare(in Input) (*workspace, error) {
+	w := &workspace{Input: in, clusters: map[string]cluster{}}
+	for _, name := range in.Environments {
+		if err := in.Config.CheckEnvironment(name); err != nil {
+			return nil, err
+		}
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
+	if len(names) == 0 {
+		names = in.Config.EnvironmentNames()
+	}
+	if err := w.readClusters(names); err != nil {
+		return nil, err
+	}
+	w.Load.KubeVersion = w.clusters[""].version.String()
+	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude)
+	w.Load.Workloads = in.Config.Workloads
+	for _, name := range names {
+		environment := loader.Environment{Name: name, KubeVersion: w.clusters[name].version.String()}
+		for _, s := range in.Config.Environments[name].Sources {
+			environment.Sources = append(environment.Sources, loader.Source(s))
+		}
+		w.Load.Environments = append(w.Load.Environments, environment)
+	}
+	w.Load.Paths = w.paths()
+	var err error
+	if slices.Contains(w.Load.Paths, "-") {
+		if w.stdin, err = source.ReadAll(in.Load.Stdin); err != nil {
+			return nil, fmt.Errorf("cannot read standard input: %w", err)
+		}
+	}
+	return w, nil
+}
+
+// paths narrows those that hold a selected environment to that environment,
+// so that `--env prod .` checks prod alone.
+func (w *workspace) paths() []string {
+	if len(w.Environments) == 0 {
+		if len(w.Load.Paths) == 0 {
+			return []string{"."}
+		}
+		return w.Load.Paths
+	}
+	var sources []string
+	for _, environment := range w.Load.Environments {
+		for _, s := range environment.Sources {
+			sources = append(sources, s.Path)
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(w.Load.Paths), func(path string) bool {
+		return slices.ContainsFunc(sources, func(source string) bool { return holds(path, source) })
+	})
+	if len(others) == 0 {
+		return nil
+	}
+	return append(others, sources...)
+}
+
+// holds reports whether path is folder, or lies below it.
+func holds(folder, path string) bool {
+	folder, folderErr := filepath.Abs(folder)
+	path, pathErr := filepath.Abs(path)
+	relative, err := filepath.Rel(folder, path)
+	return errors.Join(folderErr, pathErr, err) == nil && filepath.IsLocal(relative)
+}
+
+func (w *workspace) readClusters(environments []string) error {
+	inventories := map[string]*loader.Inventory{"": nil}
+	names := append(slices.Clone(environments), "")
+	if len(w.Environments) == 1 {
+		names = environments
+	}
+	for _, name := range names {
+		environment := w.Config.Environments[name]
+		c := cluster{nodes: cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)}
+		if _, read := inventories[c.nodes]; !read {
+			inventory, problems := loader.LoadInventory(c.nodes)
+			inventories[c.nodes] = inventory
+			w.inventoryProblems = append(w.inventoryProblems, problems...)
+		}
+		c.inventory = inventories[c.nodes]
+		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
+		var err error
+		if c.version, err = kube.ParseVersion(declared); err != nil {
+			return err
+		}
+		if declared == "" && c.inventory != nil {
+			c.version = w.nearestVersion(c)
+		}
+		// The last is the top-level one, or the only environment selected.
+		w.clusters[name], w.clusters[""] = c, c
+	}
+	return nil
+}
+
+// nearestVersion gives the inventory's release, or the known one next to it.
+func (w *workspace) nearestVersion(c cluster) kube.Version {
+	declared := c.inventory.KubeVersion()
+	version, err := kube.ParseVersion(declared)
+	if err == nil {
+		return version
+	}
+	version = kube.Default
+	numbers := strings.FieldsFunc(declared, func(r rune) bool { return r < '0' || r > '9' })
+	if len(numbers) > 1 && numbers[0] == "1" {
+		minor, _ := strconv.Atoi(numbers[1]) // too many digits give the largest int
+		version = min(max(kube.Version(minor), kube.Oldest), kube.Newest)
+	}
+	remark := fmt.Sprintf("%s is of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s", c.nodes, declared, kube.Oldest, kube.Newest, version)
+	if !slices.Contains(w.remarks, remark) {
+		w.remarks = append(w.remarks, remark)
+	}
+	return version
+}
+
+func (w *workspace) load() (err error) {
+	w.loaded, err = w.read(nil, w.progress("Rendering"))
+	return err
+}
+
+func (w *workspace) read(replace map[string][]byte, progress func(done, total int)) (loader.Result, error) {
+	options := w.Load
+	options.Stdin, options.Replace, options.Progress = bytes.NewReader(w.stdin), replace, progress
+	return loader.Load(options)
+}
+
+func (w *workspace) clusterOf(unit *loader.Unit) cluster {
+	if c, named := w.clusters[unit.Name()]; named {
+		return c
+	}
+	return w.clusters[""]
+}
+
+// problems are the findings about input that did not load as it should.
+func (w *workspace) problems() []finding.Finding {
+	return slices.Concat(w.inventoryProblems, w.loaded.Problems)
+}
+
+// skipped joins what the loader and the units left out.
+func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
+	all := slices.Concat(w.loaded.Skipped, ofUnits)
+	if w.loaded.Objects == 0 {
+		all = append(all, finding.Skipped{Reason: NothingFound})
+	}
+	slices.SortFunc(all, func(a, b finding.Skipped) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), compareObjects(a.Object, b.Object), strings.Compare(a.Reason, b.Reason))
+	})
+	return slices.Compact(all)
+}
+
+func (w *workspace) verdict(findings []finding.Finding, faulty bool) Verdict {
+	switch {
+	case w.loaded.Objects == 0 || slices.ContainsFunc(findings, isLoadError):
+		return Incomplete
+	case faulty:
+		return Faulty
+	}
+	return Clean
+}
+
+func isLoadError(f finding.Finding) bool { return f.Rule == finding.LoadError }

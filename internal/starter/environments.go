@@ -1,0 +1,79 @@
+package starter
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/loader"
+)
+
+// environment is a guess at one, from the names of files and folders.
+type environment struct {
+	loader.Environment
+	nodes string
+}
+
+// stageOf returns the word of a path that names a stage, or "".
+func stageOf(name string) string {
+	stages := []string{"prod", "production", "preprod", "staging", "stage", "uat", "qa", "dev", "development"}
+	for _, word := range slices.Backward(words(name)) {
+		if slices.Contains(stages, word) {
+			return word
+		}
+	}
+	return ""
+}
+
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/-_.", r) })
+}
+
+func (s *Survey) guessEnvironments() []environment {
+	sources := map[string][]loader.Source{}
+	for _, chart := range s.charts {
+		for _, file := range s.files {
+			if stage := s.stageOfValues(file, chart); stage != "" {
+				// prod-eu and prod-us are two releases, not layers of one.
+				name := stage
+				if slices.ContainsFunc(sources[name], func(other loader.Source) bool { return other.Path == chart }) {
+					name = strings.Join(words(strings.TrimSuffix(file, path.Ext(file))), "-")
+				}
+				sources[name] = append(sources[name], loader.Source{Path: chart, Values: []string{file}})
+			}
+		}
+	}
+	for _, overlay := range s.overlays {
+		if stage := stageOf(overlay); stage != "" && slices.Contains(strings.Split(overlay, "/"), stage) {
+			sources[stage] = append(sources[stage], loader.Source{Path: overlay})
+		}
+	}
+	var guessed []environment
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		e := environment{Environment: loader.Environment{Name: name, Sources: sources[name]}}
+		if i := slices.IndexFunc(s.inventories, func(file string) bool { return stageOf(file) == stageOf(name) }); i >= 0 {
+			e.nodes = s.inventories[i]
+		}
+		guessed = append(guessed, e)
+	}
+	return guessed
+}
+
+// stageOfValues returns "" unless the file looks like one stage's values for
+// the chart: it lies in the chart, is named after it, or has no other to serve.
+func (s *Survey) stageOfValues(file, chart string) string {
+	within, inside := strings.CutPrefix("./"+file, "./"+strings.TrimPrefix(chart+"/", "./"))
+	folder, _, _ := strings.Cut(within, "/")
+	switch {
+	case !slices.Contains(words(within), "values"), inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
+		return ""
+	case inside, len(s.charts) == 1, slices.Contains(strings.Split(path.Dir(file), "/"), path.Base(chart)) && !s.inChart(file):
+		return stageOf(within)
+	}
+	return ""
+}
+
+func (s *Survey) inChart(file string) bool {
+	return slices.ContainsFunc(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") })
+}

@@ -1,0 +1,123 @@
+// Package starter writes a first config from what a repository holds.
+package starter
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	schedulingv1 "k8s.io/api/scheduling/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader"
+)
+
+// Survey is what was found below the working folder.
+type Survey struct {
+	charts, overlays, inventories []string
+	// files are the YAML and JSON files, and broken the paths that do not load.
+	files, broken []string
+	classes       []*schedulingv1.PriorityClass
+	environments  []environment
+	// environmentsLoad is unset if the guessed environments bring load errors.
+	environmentsLoad bool
+}
+
+// Look surveys the working folder.
+func Look(renderer *loader.Renderer) (*Survey, error) {
+	options := loader.Options{Paths: []string{"."}, Renderer: renderer}
+	loaded, err := loader.Load(options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{}
+	if err := filepath.WalkDir(".", s.visit); err != nil {
+		return nil, err
+	}
+	s.readUnits(loaded)
+	s.broken = brokenPaths(loaded)
+	s.environments = s.guessEnvironments()
+	if len(s.environments) == 0 {
+		return s, nil
+	}
+	for _, e := range s.environments {
+		options.Environments = append(options.Environments, e.Environment)
+	}
+	if loaded, err = loader.Load(options); err != nil {
+		return nil, err
+	}
+	broken := brokenPaths(loaded)
+	if s.environmentsLoad = !slices.ContainsFunc(broken, func(p string) bool { return !slices.Contains(s.broken, p) }); s.environmentsLoad {
+		s.broken = broken
+	}
+	return s, nil
+}
+
+func (s *Survey) visit(name string, entry fs.DirEntry, unreadable error) error {
+	name = filepath.ToSlash(name)
+	switch base := path.Base(name); {
+	case unreadable != nil, entry.IsDir() && name != "." && (strings.HasPrefix(base, ".") || base == "node_modules" || base == "vendor"):
+		return fs.SkipDir
+	case !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(base)):
+	case base == "Chart.yaml":
+		s.charts = append(s.charts, path.Dir(name))
+	case isInventory(name):
+		s.inventories = append(s.inventories, name)
+	default:
+		s.files = append(s.files, name)
+	}
+	return nil
+}
+
+func isInventory(name string) bool {
+	data, err := source.ReadFile(name)
+	if err != nil || !bytes.Contains(data, []byte("allocatable")) {
+		return false
+	}
+	inventory, _ := loader.LoadInventory(name)
+	return inventory != nil
+}
+
+func (s *Survey) readUnits(loaded loader.Result) {
+	// A chart within another is one of its dependencies.
+	all := slices.Clone(s.charts)
+	s.charts = slices.DeleteFunc(s.charts, func(chart string) bool {
+		return path.Base(path.Dir(chart)) == "charts" && slices.Contains(all, path.Dir(path.Dir(chart)))
+	})
+	classes := map[string]*schedulingv1.PriorityClass{}
+	for _, unit := range loaded.Units {
+		if slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, func(file string) bool {
+			_, err := os.Stat(filepath.Join(unit.Name(), file))
+			return err == nil
+		}) {
+			s.overlays = append(s.overlays, unit.Name())
+		}
+		for _, object := range manifest.UnitContents(unit).Objects {
+			if class, ok := object.Value.(*schedulingv1.PriorityClass); ok && class.Name != "" {
+				classes[class.Name] = class
+			}
+		}
+	}
+	s.classes = slices.SortedFunc(maps.Values(classes), func(a, b *schedulingv1.PriorityClass) int {
+		return cmp.Or(cmp.Compare(b.Value, a.Value), strings.Compare(a.Name, b.Name))
+	})
+}
+
+func brokenPaths(loaded loader.Result) []string {
+	var paths []string
+	for _, problem := range loaded.Problems {
+		if problem.Rule == finding.LoadError {
+			paths = append(paths, problem.Location.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

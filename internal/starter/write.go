@@ -1,0 +1,132 @@
+package starter
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Summary is a sentence that counts what was found.
+func (s *Survey) Summary() string {
+	return fmt.Sprintf("Found charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
+		len(s.charts), len(s.overlays), len(s.environments), len(s.inventories), len(s.classes))
+}
+
+// Config is the text of the config. What is a guess, or would add findings
+// that nobody asked for, is commented out.
+func (s *Survey) Config() string {
+	return strings.Join([]string{
+		"# The config of schedlint. Paths are relative to this file.\nversion: 1\n",
+		s.nodesSection(), s.environmentsSection(), s.excludeSection(), findingsSection, s.policySection(),
+	}, "\n")
+}
+
+const findingsSection = `# A rule's severity is error, warning, note or off; "schedlint rules" lists them.
+# rules:
+#   single-failure-domain: error
+#   priority-too-many-tiers: {max: 8}
+
+# Findings that are accepted, each for a reason.
+# ignore:
+#   - {rule: budget-blocks-drain, object: "PodDisruptionBudget/db/*", reason: drained by hand}
+
+# To fail only on new findings, record today's with "schedlint --write-baseline".
+# baseline: .schedlint-baseline.json
+`
+
+func (s *Survey) nodesSection() string {
+	const about = `# With the cluster's nodes, every rollout, drain and outage is simulated:
+#   kubectl get nodes,pods,priorityclasses -A -o yaml | schedlint inventory > nodes.yaml
+`
+	spare := slices.DeleteFunc(slices.Clone(s.inventories), func(file string) bool {
+		return slices.ContainsFunc(s.environments, func(e environment) bool { return e.nodes == file })
+	})
+	if len(spare) == 1 {
+		return about + "nodes: " + scalar(spare[0]) + "\n"
+	}
+	if len(spare) == 0 {
+		spare = []string{"nodes.yaml"}
+	}
+	return about + commented(lines("nodes: %s\n", spare))
+}
+
+func (s *Survey) environmentsSection() string {
+	about := "# Each chart and overlay is checked alone, a chart with its default values. An\n" +
+		"# environment joins those that share a cluster, and gives them values and nodes.\n"
+	if len(s.environments) == 0 {
+		sources := slices.Concat(s.charts, s.overlays)
+		if len(sources) == 0 {
+			sources = []string{"."}
+		}
+		return about + commented("environments:\n  prod:\n    nodes: nodes.yaml\n    sources:\n"+lines("      - path: %s\n", sources))
+	}
+	text := "environments:\n"
+	for _, e := range s.environments {
+		text += "  " + scalar(e.Name) + ":\n"
+		if e.nodes != "" {
+			text += "    nodes: " + scalar(e.nodes) + "\n"
+		}
+		text += "    sources:\n"
+		for _, source := range e.Sources {
+			text += "      - path: " + scalar(source.Path) + "\n" + lines("        values: [%s]\n", source.Values)
+		}
+	}
+	if !s.environmentsLoad {
+		return about + "# These were guessed from file names, and do not load as they stand.\n" + commented(text)
+	}
+	return about + "# These were guessed from file names.\n" + text
+}
+
+func (s *Survey) excludeSection() string {
+	if len(s.broken) == 0 {
+		return "# Paths to leave out, beyond those in .gitignore.\n# exclude: [\"vendor/**\"]\n"
+	}
+	var paths []string
+	for _, file := range s.broken {
+		if i := slices.IndexFunc(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") }); i >= 0 {
+			file = s.charts[i]
+		}
+		paths = append(paths, file)
+	}
+	return "# These do not load, and fail every run until they are mended or left out.\n" +
+		commented("exclude:\n"+lines("  - %s\n", slices.Compact(paths)))
+}
+
+func (s *Survey) policySection() string {
+	tiers := "    - {name: production, value: 1000000, namespaces: [\"prod-*\"]}\n"
+	if len(s.classes) > 0 {
+		tiers = ""
+	}
+	for _, class := range s.classes {
+		tiers += fmt.Sprintf("    - {name: %s, value: %d", scalar(class.Name), class.Value)
+		if class.PreemptionPolicy != nil {
+			tiers += ", preemptionPolicy: " + scalar(string(*class.PreemptionPolicy))
+		}
+		tiers += "}\n"
+	}
+	return "# The only priority classes allowed, and who may tolerate which taints.\n" + commented("policy:\n  tiers:\n"+tiers+
+		"  taints:\n    - {key: nvidia.com/gpu, requiresResource: nvidia.com/gpu}\n")
+}
+
+func lines(format string, values []string) string {
+	var text strings.Builder
+	for _, value := range values {
+		fmt.Fprintf(&text, format, scalar(value))
+	}
+	return text.String()
+}
+
+func commented(text string) string {
+	return "# " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n# ") + "\n"
+}
+
+// scalar writes a name so that YAML reads it as a string, on one line.
+func scalar(name string) string {
+	if yaml.IsValueNonString(name) || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-") != "" || strings.HasPrefix(name, "-") {
+		return strconv.Quote(name)
+	}
+	return name
+}
