@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"slices"
+
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Budget is a PodDisruptionBudget.
+type Budget struct {
+	*manifest.Object
+	Provenance Provenance
+	Spec       *policyv1.PodDisruptionBudgetSpec
+	// Index is the budget's place in Cluster.Budgets.
+	Index int
+	// Workloads are those with selected pods, residents included.
+	Workloads []*Workload
+}
+
+func (c *Cluster) readBudgets(visible []visibleObject) {
+	for _, object := range visible {
+		if declared, ok := object.Value.(*policyv1.PodDisruptionBudget); ok && c.usable(object.Object) {
+			budget := &Budget{Object: object.Object, Provenance: object.provenance, Spec: &declared.Spec, Index: len(c.Budgets)}
+			c.Budgets = append(c.Budgets, budget)
+			c.budgets.add(object.Ref.Namespace, declared.Spec.Selector, budget)
+			c.noteKeys(SelectorKeys(declared.Spec.Selector))
+		}
+	}
+}
+
+func (c *Cluster) linkBudgets() {
+	for _, w := range slices.Concat(c.Workloads, c.Residents) {
+		for _, pod := range c.podsOf(w) {
+			for _, budget := range c.BudgetsOf(pod) {
+				if !slices.Contains(w.Budgets, budget) {
+					w.Budgets = append(w.Budgets, budget)
+					budget.Workloads = append(budget.Workloads, w)
+				}
+			}
+		}
+	}
+}
+
+// BudgetsOf lists the budgets that select a pod.
+func (c *Cluster) BudgetsOf(pod *Pod) []*Budget { return c.budgets.matching(pod.Namespace, pod.Labels) }
+
+// SelectsAll reports whether the selector is empty. Preemption, unlike
+// eviction, takes such a budget to cover no pod.
+func (b *Budget) SelectsAll() bool {
+	return b.Spec.Selector != nil && len(b.Spec.Selector.MatchLabels)+len(b.Spec.Selector.MatchExpressions) == 0
+}
+
+// NeedsScale reports whether the budget is worked out from its owners' replicas.
+func (b *Budget) NeedsScale() bool {
+	return b.Spec.MaxUnavailable != nil || b.Spec.MinAvailable != nil && b.Spec.MinAvailable.Type == intstr.String
+}
+
+// Bound returns the budget's field and its setting as it is written.
+func (b *Budget) Bound() (source.Field, string) {
+	switch {
+	case b.Spec.MaxUnavailable != nil:
+		return source.Field{"spec", "maxUnavailable"}, "maxUnavailable: " + b.Spec.MaxUnavailable.String()
+	case b.Spec.MinAvailable != nil:
+		return source.Field{"spec", "minAvailable"}, "minAvailable: " + b.Spec.MinAvailable.String()
+	}
+	return source.Field{"spec"}, "neither minAvailable nor maxUnavailable"
+}
+
+// Census counts the pods under a budget.
+type Census struct {
+	Pods, Healthy int
+	// Scale sums the replicas of the pods' owners.
+	Scale int
+	// Unscalable is set when one of the owners has no replica count.
+	Unscalable bool
+}
+
+// Desired is how many healthy pods the budget asks for.
+func (b *Budget) Desired(census Census) int {
+	switch {
+	case b.Spec.MaxUnavailable != nil:
+		return max(census.Scale-scaled(b.Spec.MaxUnavailable, census.Scale, true), 0)
+	case b.Spec.MinAvailable != nil:
+		return scaled(b.Spec.MinAvailable, census.Scale, true)
+	}
+	return 0
+}
+
+// Allowed is the budget's disruptionsAllowed.
+func (b *Budget) Allowed(census Census) int {
+	expected := 0
+	switch {
+	case b.NeedsScale() && !census.Unscalable:
+		expected = census.Scale
+	case !b.NeedsScale() && b.Spec.MinAvailable != nil:
+		expected = census.Pods
+	}
+	if expected == 0 {
+		return 0
+	}
+	return max(census.Healthy-b.Desired(census), 0)
+}
+
+// Count adds pods of one owner, which wants the given replicas.
+func (c *Census) Count(controller Controller, replicas, pods, healthy int) {
+	c.Pods += pods
+	c.Healthy += healthy
+	switch {
+	case pods == 0 || controller == BarePod:
+	case controller.Scales():
+		c.Scale += replicas
+	default:
+		c.Unscalable = true
+	}
+}

@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	volumehelpers "k8s.io/component-helpers/storage/volume"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Claim is a PersistentVolumeClaim, and the ways in which it can be bound.
+type Claim struct {
+	Ref finding.Object
+	// Object is nil for a claim that a template makes.
+	Object *manifest.Object
+	Modes  []corev1.PersistentVolumeAccessMode
+	// Ephemeral claims go with their pod.
+	Ephemeral bool
+	// Unknown says why the volume's place cannot be known, if it cannot.
+	Unknown string
+
+	// Volume is set when the claim is bound before any pod is placed.
+	Volume *Volume
+	// Candidates are the existing volumes that it could take, smallest first.
+	Candidates []*Volume
+	// Class is set when a provisioner makes the volume on demand.
+	Class *manifest.Object
+	// Allowed selects the nodes that the provisioner serves; nil is all.
+	Allowed *corev1.NodeSelector
+	// PinKeys are the node labels that a provisioned volume is tied to.
+	PinKeys []string
+	waits   bool
+}
+
+// Has reports whether the claim asks for an access mode.
+func (c *Claim) Has(mode corev1.PersistentVolumeAccessMode) bool {
+	return slices.Contains(c.Modes, mode)
+}
+
+// Shareable reports whether pods on different nodes can mount the claim.
+func (c *Claim) Shareable() bool { return c.Has(corev1.ReadWriteMany) || c.Has(corev1.ReadOnlyMany) }
+
+// Confines reports whether the claim has a say in where its pod runs.
+func (c *Claim) Confines() bool { return c.Volume != nil || c.Class != nil || len(c.Candidates) > 0 }
+
+func (s *Storage) resolve(ref finding.Object, declared *corev1.PersistentVolumeClaim) *Claim {
+	claim := &Claim{Ref: ref, Modes: declared.Spec.AccessModes}
+	if name := declared.Spec.VolumeName; name != "" {
+		if claim.Volume = s.byName[name]; claim.Volume == nil {
+			claim.Unknown = fmt.Sprintf("volume %q is defined nowhere", name)
+		}
+		return claim
+	}
+	if claim.Volume = s.reserved[claimRef(ref.Namespace, ref.Name)]; claim.Volume != nil {
+		return claim
+	}
+	className := volumehelpers.GetPersistentVolumeClaimClass(declared)
+	if !volumehelpers.PersistentVolumeClaimHasClass(declared) {
+		className = s.defaultClass
+	}
+	for _, volume := range s.free[className] {
+		if suits(volume, declared) {
+			claim.Candidates = append(claim.Candidates, volume)
+		}
+	}
+	s.applyClass(claim, className)
+	return claim
+}
+
+func suits(volume *Volume, claim *corev1.PersistentVolumeClaim) bool {
+	return volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0 &&
+		volumehelpers.CheckAccessModes(claim, volume.PersistentVolume) &&
+		!volumehelpers.CheckVolumeModeMismatches(&claim.Spec, &volume.Spec) &&
+		(claim.Spec.Selector == nil || Compile(claim.Spec.Selector).Matches(labels.Set(volume.Labels)))
+}
+
+func (s *Storage) applyClass(claim *Claim, name string) {
+	var class *storagev1.StorageClass
+	if object := s.classes[name]; object != nil {
+		class, _ = object.Value.(*storagev1.StorageClass)
+	}
+	if class == nil {
+		claim.Unknown = fmt.Sprintf("storage class %q is defined nowhere", name)
+		if name == "" {
+			claim.Unknown = "no default storage class is known"
+		}
+		return
+	}
+	claim.waits = class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+	if class.Provisioner == volumehelpers.NotSupportedProvisioner {
+		if len(claim.Candidates) == 0 {
+			claim.Unknown = fmt.Sprintf("no volume of storage class %q is known that suits it", name)
+		}
+		return
+	}
+	claim.Class, claim.Allowed = s.classes[name], s.cluster.allowedNodes(class.AllowedTopologies)
+	pinKeys := pinKeys(class.Provisioner, claim)
+	if claim.waits {
+		claim.PinKeys = pinKeys
+	} else if len(pinKeys) > 0 {
+		claim.Unknown = fmt.Sprintf("storage class %q chooses the zone before the pod is placed", name)
+	}
+}
+
+// bindAtOnce gives a claim that does not wait for its pod the smallest volume
+// that suits it, and takes a bound claim's volume out of the running.
+func (s *Storage) bindAtOnce(claim *Claim) {
+	if claim.Volume == nil && !claim.waits && len(claim.Candidates) > 0 {
+		*claim = Claim{Ref: claim.Ref, Object: claim.Object, Modes: claim.Modes, Volume: claim.Candidates[0]}
+	}
+	if claim.Volume != nil {
+		class := volumehelpers.GetPersistentVolumeClass(claim.Volume.PersistentVolume)
+		s.free[class] = slices.DeleteFunc(s.free[class], func(v *Volume) bool { return v == claim.Volume })
+	}
+}
+
+// Words in a provisioner's name that tell how far its volumes reach.
+var (
+	nodeLocalWords = []string{"local", "hostpath", "lvm", "zfs", "directpv"}
+	networkWords   = []string{"nfs", "efs", "file", "smb", "ceph", "rbd", "longhorn", "gluster", "portworx", "linstor"}
+)
+
+// pinKeys assumes that a disk is zonal unless something says otherwise.
+func pinKeys(provisioner string, claim *Claim) []string {
+	named := func(word string) bool { return strings.Contains(provisioner, word) }
+	switch {
+	case slices.ContainsFunc(nodeLocalWords, named):
+		return []string{corev1.LabelHostname}
+	case claim.Shareable() || slices.ContainsFunc(networkWords, named):
+		return nil
+	}
+	return []string{corev1.LabelTopologyZone}
+}

@@ -1,0 +1,156 @@
+// Package cluster is the typed model of one unit on one inventory: workloads
+// as admission leaves them, nodes, budgets, priorities, quotas and storage.
+// A Cluster is not changed once it is built.
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// Cluster is a unit together with what it is deployed onto.
+type Cluster struct {
+	Unit    string
+	Version kube.Version
+	// Objects are the unit's own, which findings may be about.
+	Objects []*manifest.Object
+	// Faults holds what the API server refuses or drops in Objects.
+	Faults map[*manifest.Object][]manifest.Fault
+	// Incomplete is set when the unit deploys more than could be read, so
+	// that the absence of a pod proves nothing.
+	Incomplete bool
+
+	// Workloads are the unit's, in the order in which they arrive.
+	Workloads []*Workload
+	Budgets   []*Budget
+	Classes   *Classes
+	// Limits are the bounds of every ResourceQuota.
+	Limits  []*QuotaLimit
+	Storage *Storage
+
+	HasInventory bool
+	// Nodes are sorted by name.
+	Nodes []*Node
+	Pools []*Pool
+	// Residents own the inventory's pods that the unit does not replace.
+	Residents []*Workload
+
+	// Skipped lists what the model leaves out.
+	Skipped []finding.Skipped
+
+	namespaces   map[string]labels.Set
+	services     selectorIndex[labels.Set]
+	budgets      selectorIndex[*Budget]
+	limitRanges  map[string][]*manifest.Object
+	runtimes     map[string]*manifest.Object
+	listsRuntime bool
+	quotas       map[string][]*quota
+	// namesOrdinals is set when a selector tells a StatefulSet's pods apart.
+	namesOrdinals bool
+	population    *population
+	deployed      map[finding.Object]bool
+}
+
+// Options are the settings that the model depends on.
+type Options struct {
+	Version kube.Version
+	// KnownClasses, if not nil, names every class that the team allows.
+	KnownClasses []KnownClass
+}
+
+// New builds the model. The stock is nil without an inventory.
+func New(unit *manifest.Contents, stock *manifest.Stock, options Options) *Cluster {
+	c := &Cluster{
+		Unit:         unit.Name,
+		Version:      cmp.Or(options.Version, kube.Default),
+		Objects:      unit.Objects,
+		Faults:       map[*manifest.Object][]manifest.Fault{},
+		Incomplete:   unit.Incomplete,
+		HasInventory: stock != nil,
+	}
+	if stock == nil {
+		stock = &manifest.Stock{}
+	}
+	for _, object := range unit.Objects {
+		if faults := validate.Object(object, c.Version); len(faults) > 0 {
+			c.Faults[object] = faults
+		}
+	}
+	visible := visibleObjects(unit, stock)
+	c.readNodes(stock)
+	c.readClasses(visible, stock.ListsClasses, options.KnownClasses)
+	c.readSurroundings(visible)
+	c.readBudgets(visible)
+	c.readWorkloads()
+	c.readStorage(visible)
+	c.readResidents(stock)
+	c.readPools(stock, visible)
+	c.linkBudgets()
+	c.population = newPopulation(c)
+	return c
+}
+
+// Provenance says where a visible object is defined.
+type Provenance int
+
+// The places that define objects, from the most binding to the least.
+const (
+	InUnit Provenance = iota
+	InInventory
+	InOtherUnit
+)
+
+type visibleObject struct {
+	*manifest.Object
+	provenance Provenance
+}
+
+// visibleObjects lists each identity once: applying the unit overwrites the
+// inventory's copy, which in turn is surer than another unit's.
+func visibleObjects(unit *manifest.Contents, stock *manifest.Stock) []visibleObject {
+	var visible []visibleObject
+	seen := map[finding.Object]bool{}
+	for provenance, objects := range [][]*manifest.Object{InUnit: unit.Objects, InInventory: stock.Objects, InOtherUnit: unit.Shared} {
+		for _, object := range objects {
+			switch object.Value.(type) {
+			case nil, *corev1.Pod, *corev1.Node:
+				continue
+			}
+			if !seen[object.Ref] {
+				seen[object.Ref] = true
+				visible = append(visible, visibleObject{object, Provenance(provenance)})
+			}
+		}
+	}
+	return visible
+}
+
+// Rejects reports whether the API server refuses the object outright.
+func (c *Cluster) Rejects(object *manifest.Object) bool {
+	return slices.ContainsFunc(c.Faults[object], func(f manifest.Fault) bool { return !f.Tolerated && !f.PodsOnly })
+}
+
+// usable reports whether an object takes effect, and in a way that is known.
+func (c *Cluster) usable(object *manifest.Object) bool {
+	if len(object.Unchecked) > 0 {
+		c.skip(object, object.Unchecked[0].String()+" holds a placeholder, so the object is left out")
+		return false
+	}
+	return !c.Rejects(object)
+}
+
+func (c *Cluster) skip(object *manifest.Object, reason string) {
+	skipped := finding.Skipped{Reason: reason, Object: object.Ref}
+	if object.Origin != nil {
+		skipped.Path = object.Origin.File()
+	}
+	c.Skipped = append(c.Skipped, skipped)
+}

@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"iter"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Container is a container and its place in a pod's spec.
+type Container struct {
+	*corev1.Container
+	Init  bool
+	Index int
+}
+
+// Containers yields the app containers and then the init containers.
+func Containers(spec *corev1.PodSpec) iter.Seq[Container] {
+	return func(yield func(Container) bool) {
+		for i := range spec.Containers {
+			if !yield(Container{&spec.Containers[i], false, i}) {
+				return
+			}
+		}
+		for i := range spec.InitContainers {
+			if !yield(Container{&spec.InitContainers[i], true, i}) {
+				return
+			}
+		}
+	}
+}
+
+// Sidecar reports whether it is an init container that keeps running.
+func (c Container) Sidecar() bool {
+	return c.Init && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
+// Field is the container's entry, below the pod's spec.
+func (c Container) Field() source.Field {
+	if c.Init {
+		return source.Field{"initContainers"}.Index(c.Index)
+	}
+	return source.Field{"containers"}.Index(c.Index)
+}
+
+// Title names the container in a message.
+func (c Container) Title() string {
+	switch {
+	case c.Sidecar():
+		return "sidecar " + c.Name
+	case c.Init:
+		return "init container " + c.Name
+	}
+	return "container " + c.Name
+}

@@ -1,0 +1,128 @@
+package cluster
+
+import (
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Pod is what the pods of one revision of a workload are like once admitted.
+type Pod struct {
+	Namespace string
+	Labels    labels.Set
+	// Spec has the defaults that bear on scheduling filled in.
+	Spec *corev1.PodSpec
+	// Requests are the effective ones, and count one pod.
+	Requests Resources
+	// ScoredCPU and ScoredMemory substitute a minimum for missing requests.
+	ScoredCPU, ScoredMemory int64
+	Ports                   []HostPort
+
+	Priority int32
+	// Class is the named or the default class, or nil.
+	Class    *Class
+	Preempts bool
+	// Unranked is set when the priority is not known. Such a pod neither
+	// preempts nor is preempted.
+	Unranked bool
+
+	Terms   []*Term
+	Spreads []*Spread
+	Charges []Charge
+}
+
+// Outranks reports whether p may preempt other.
+func (p *Pod) Outranks(other *Pod) bool {
+	return p.Preempts && !p.Unranked && !other.Unranked && p.Priority > other.Priority
+}
+
+// RevisionLabel is the label by which the workload's controller tells its
+// revisions apart, or "".
+func (w *Workload) RevisionLabel() string {
+	switch {
+	case w.Ref.Kind == "Rollout":
+		return "rollouts-pod-template-hash"
+	case w.Controller == Deployment:
+		return appsv1.DefaultDeploymentUniqueLabelKey
+	case w.Controller == StatefulSet, w.Controller == DaemonSet:
+		return appsv1.ControllerRevisionHashLabelKey
+	}
+	return ""
+}
+
+// Revision returns the workload's pod under the labels of a revision.
+func (w *Workload) Revision(number int) *Pod {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, w.Ref.Kind, "/", w.Ref.Namespace, "/", w.Ref.Name, "/", number)
+	unique := strconv.FormatUint(hash.Sum64(), 36)
+	added := labels.Set{}
+	if key := w.RevisionLabel(); key != "" {
+		added[key] = unique
+	}
+	switch w.Controller {
+	case DaemonSet:
+		added["pod-template-generation"] = strconv.Itoa(number)
+	case Job:
+		name := w.Ref.Name
+		if w.Ref.Kind == "CronJob" {
+			name += "-1"
+		}
+		added["job-name"], added[batchv1.JobNameLabel] = name, name
+		added["controller-uid"], added[batchv1.ControllerUidLabel] = unique, unique
+	}
+	return w.Pod.withLabels(added)
+}
+
+func (p *Pod) withLabels(added labels.Set) *Pod {
+	labelled := *p
+	labelled.Labels = labels.Merge(p.Labels, added)
+	labelled.compileTerms()
+	return &labelled
+}
+
+// OrdinalPod returns a StatefulSet's pod with the labels of one ordinal. It
+// returns pod itself when no selector looks at those.
+func (c *Cluster) OrdinalPod(w *Workload, pod *Pod, ordinal int) *Pod {
+	if !c.namesOrdinals {
+		return pod
+	}
+	index := strconv.Itoa(ordinal)
+	return pod.withLabels(labels.Set{appsv1.StatefulSetPodNameLabel: w.SetName() + "-" + index, appsv1.PodIndexLabel: index})
+}
+
+// noteKeys records whether selector keys tell a StatefulSet's pods apart.
+func (c *Cluster) noteKeys(keys ...[]string) {
+	for _, list := range keys {
+		if slices.Contains(list, appsv1.StatefulSetPodNameLabel) || slices.Contains(list, appsv1.PodIndexLabel) {
+			c.namesOrdinals = true
+		}
+	}
+}
+
+// Peers selects the pods that the scheduler spreads a pod among when it has
+// no constraints of its own. It returns nil if there are none.
+func (c *Cluster) Peers(w *Workload, pod *Pod) *Scope {
+	selector := metav1.LabelSelector{MatchLabels: map[string]string{}}
+	for _, service := range c.services.matching(pod.Namespace, pod.Labels) {
+		maps.Copy(selector.MatchLabels, service)
+	}
+	if w.Selector != nil && w.Controller.Scales() {
+		maps.Copy(selector.MatchLabels, w.Selector.MatchLabels)
+		selector.MatchExpressions = w.Selector.MatchExpressions
+	}
+	if hash, ok := pod.Labels[w.RevisionLabel()]; ok && w.Controller == Deployment {
+		selector.MatchLabels[w.RevisionLabel()] = hash
+	}
+	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		return nil
+	}
+	return &Scope{Selector: Compile(&selector), Namespaces: []string{pod.Namespace}}
+}

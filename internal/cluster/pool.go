@@ -1,0 +1,143 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Pool is a group of like nodes, declared or told from their labels.
+type Pool struct {
+	Name  string
+	Nodes []*Node
+	// Shapes are the nodes that can be added: at least one for each zone.
+	Shapes []*Node
+	// Room is how many nodes an autoscaler may still add.
+	Room int
+	// Elastic is set for a Karpenter pool, whose node sizes are a guess.
+	Elastic bool
+	// Allowance is the CPU and memory that an elastic pool may still add.
+	Allowance Resources
+}
+
+// unnamed stands for the hostname of a shape.
+const unnamed = "new-node"
+
+// poolLabels are the labels by which providers mark pools, the surest first.
+var poolLabels = []string{
+	karpenterPoolLabel, "eks.amazonaws.com/nodegroup", "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool",
+	"agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
+}
+
+func (c *Cluster) readPools(stock *manifest.Stock, visible []visibleObject) {
+	if !c.HasInventory {
+		return
+	}
+	nodes := map[string]*Node{}
+	for _, node := range c.Nodes {
+		nodes[node.Name] = node
+	}
+	for i := range stock.Pools {
+		c.declarePool(&stock.Pools[i], nodes)
+	}
+	c.inferPools()
+	for _, object := range visible {
+		if declared, ok := object.Value.(*manifest.NodePool); ok && c.usable(object.Object) {
+			c.addKarpenterPool(object.Ref.Name, declared)
+		}
+	}
+}
+
+func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
+	pool := &Pool{Name: declared.Name, Room: max(declared.MaxCount-len(declared.Nodes), 0)}
+	c.Pools = append(c.Pools, pool)
+	shape := &Node{Node: declared.Template, Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
+	c.assumeDisk(shape)
+	for _, daemon := range declared.Daemons {
+		if owner := ownerOf(daemon); !c.replaces(owner) {
+			shape.Daemons = append(shape.Daemons, c.newResident(c.residentOwner(owner, daemon), daemon))
+		}
+	}
+	for _, name := range declared.Nodes {
+		if node := nodes[name]; node != nil {
+			node.Pool, node.Allocatable = pool, shape.Allocatable
+			pool.Nodes = append(pool.Nodes, node)
+		}
+	}
+	shape = shape.Named(unnamed)
+	for _, zone := range declared.Zones {
+		pool.Shapes = append(pool.Shapes, shape.relabelled(labels.Set{corev1.LabelTopologyZone: zone}))
+	}
+	if len(pool.Shapes) == 0 {
+		pool.Shapes = []*Node{shape}
+	}
+	pool.Shapes = slices.CompactFunc(pool.Shapes, func(a, b *Node) bool { return a.Zone() == b.Zone() })
+}
+
+// assumeDisk gives a pool that says nothing of its disks enough of them:
+// every real node has some, so a request for it must not be an error.
+func (c *Cluster) assumeDisk(shape *Node) {
+	if _, declared := shape.Status.Allocatable[corev1.ResourceEphemeralStorage]; declared {
+		return
+	}
+	shape.Allocatable.add(corev1.ResourceEphemeralStorage, Boundless)
+	if slices.ContainsFunc(c.Workloads, func(w *Workload) bool { return w.Pod.Requests.Get(corev1.ResourceEphemeralStorage) > 0 }) {
+		c.Skipped = append(c.Skipped, finding.Skipped{Reason: "pool " + shape.Pool.Name + " gives no ephemeral-storage, so requests for it are not checked"})
+	}
+}
+
+// inferPools groups the remaining nodes by a pool label, or else by likeness.
+func (c *Cluster) inferPools() {
+	daemons := map[string][]*Resident{}
+	for _, owner := range c.Residents {
+		for _, resident := range owner.Residents {
+			if owner.Controller == DaemonSet {
+				daemons[resident.Node] = append(daemons[resident.Node], resident)
+			}
+		}
+	}
+	pools := map[string]*Pool{}
+	for _, node := range c.Nodes {
+		if node.Pool != nil {
+			continue
+		}
+		key, name := poolOf(node)
+		if pools[key] == nil {
+			pools[key] = &Pool{Name: name}
+			c.Pools = append(c.Pools, pools[key])
+		}
+		pool := pools[key]
+		node.Pool, pool.Nodes = pool, append(pool.Nodes, node)
+		if !slices.ContainsFunc(pool.Shapes, func(shape *Node) bool { return shape.Zone() == node.Zone() }) {
+			shape := node.Named(unnamed)
+			shape.Spec.Unschedulable, shape.Spec.Taints, shape.Daemons = false, lastingTaints(node), daemons[node.Name]
+			pool.Shapes = append(pool.Shapes, shape)
+		}
+	}
+}
+
+func poolOf(node *Node) (key, name string) {
+	for _, label := range poolLabels {
+		if value := node.Labels[label]; value != "" {
+			return value, value
+		}
+	}
+	shared := labels.Merge(node.Labels, labels.Set{corev1.LabelHostname: "", corev1.LabelTopologyZone: "", corev1.LabelFailureDomainBetaZone: ""})
+	return fmt.Sprint(shared, lastingTaints(node), node.Allocatable), "like " + node.Name
+}
+
+// lastingTaints leaves out the taints that describe a passing state.
+func lastingTaints(node *Node) []corev1.Taint {
+	return slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool { return IsConditionTaint(taint.Key) })
+}
+
+// IsConditionTaint reports whether the node controller sets the taint key.
+func IsConditionTaint(key string) bool {
+	return slices.Contains([]string{corev1.TaintNodeUnschedulable, corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady,
+		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeNetworkUnavailable}, key)
+}

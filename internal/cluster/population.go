@@ -1,0 +1,76 @@
+package cluster
+
+import "slices"
+
+// population indexes the workloads and residents by their pods' labels.
+type population struct {
+	all []member
+	// byLabel files members under their own namespace and under none.
+	byLabel map[Label][]member
+}
+
+type member struct {
+	workload *Workload
+	pod      *Pod
+}
+
+func newPopulation(c *Cluster) *population {
+	p := &population{byLabel: map[Label][]member{}}
+	for _, w := range slices.Concat(c.Workloads, c.Residents) {
+		for _, pod := range c.podsOf(w) {
+			p.all = append(p.all, member{w, pod})
+			for key, value := range pod.Labels {
+				for _, label := range []Label{{pod.Namespace, key, value}, {"", key, value}} {
+					p.byLabel[label] = append(p.byLabel[label], member{w, pod})
+				}
+			}
+		}
+	}
+	return p
+}
+
+// mostOrdinalsTold bounds the StatefulSet pods that are indexed one by one.
+const mostOrdinalsTold = 100
+
+// podsOf lists the differently labelled pods that a workload starts with.
+func (c *Cluster) podsOf(w *Workload) []*Pod {
+	var pods []*Pod
+	switch {
+	case w.Resident:
+		for _, resident := range w.Residents {
+			pods = append(pods, resident.Pod)
+		}
+		return slices.Compact(pods)
+	case w.Controller == StatefulSet && c.namesOrdinals:
+		for i := range min(max(w.Replicas, 1), mostOrdinalsTold) {
+			pods = append(pods, c.OrdinalPod(w, w.Pod, w.FirstOrdinal+i))
+		}
+		return pods
+	}
+	return []*Pod{w.Pod}
+}
+
+// Matching lists the workloads, and then the residents, with pods in a scope.
+func (c *Cluster) Matching(scope *Scope) []*Workload {
+	candidates := c.population.all
+	for _, anchor := range Anchors(scope.OnlyNamespace(), scope.Selector) {
+		if filed := c.population.byLabel[anchor]; len(filed) < len(candidates) {
+			candidates = filed
+		}
+	}
+	var matching []*Workload
+	for _, candidate := range candidates {
+		if c.Selects(scope, candidate.pod) {
+			matching = append(matching, candidate.workload)
+		}
+	}
+	return slices.Compact(matching)
+}
+
+// OnlyNamespace is the scope's namespace if it has exactly one, else "".
+func (s *Scope) OnlyNamespace() string {
+	if len(s.Namespaces) == 1 && s.NamespaceSelector == nil {
+		return s.Namespaces[0]
+	}
+	return ""
+}

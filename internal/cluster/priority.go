@@ -1,0 +1,194 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// HighestUserPriority is the largest value that a user's class may have.
+const HighestUserPriority = 1_000_000_000
+
+// SystemPrefix starts the names that Kubernetes keeps for itself.
+const SystemPrefix = "system-"
+
+var builtInClasses = map[string]int32{
+	"system-cluster-critical": 2_000_000_000,
+	"system-node-critical":    2_000_001_000,
+}
+
+// Class is a PriorityClass.
+type Class struct {
+	// Object is nil for a class that is built in, or named only by policy.
+	Object        *manifest.Object
+	Provenance    Provenance
+	Name          string
+	Value         int32
+	Preempts      bool
+	GlobalDefault bool
+	Description   string
+	System        bool
+	// Unranked is set when the class exists but its value is not known.
+	Unranked bool
+	// Rejected is set when the API server refuses the class.
+	Rejected bool
+	// SecondTo is the default class that already exists, if this one is
+	// refused for being another.
+	SecondTo *Class
+}
+
+// KnownClass is a class that the team's policy names.
+type KnownClass struct {
+	Name  string
+	Value *int32
+	Never bool
+}
+
+// Classes are the PriorityClasses that a unit can see.
+type Classes struct {
+	// All are sorted by descending value, then name.
+	All     []*Class
+	Default *Class
+	// Complete is set when no other class can exist.
+	Complete bool
+	byName   map[string]*Class
+}
+
+// Named returns a class, or nil.
+func (c *Classes) Named(name string) *Class { return c.byName[name] }
+
+// ReservedName reports whether the name is one that users may not give.
+func (c *Class) ReservedName() bool { return !c.System && strings.HasPrefix(c.Name, SystemPrefix) }
+
+// ReservedValue reports whether the value is one that users may not give.
+func (c *Class) ReservedValue() bool { return !c.System && c.Value > HighestUserPriority }
+
+func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []KnownClass) {
+	classes := &Classes{Complete: listed || known != nil, byName: map[string]*Class{}}
+	for _, object := range visible {
+		if declared, ok := object.Value.(*schedulingv1.PriorityClass); ok {
+			classes.add(c.classOf(object, declared))
+		}
+	}
+	for _, class := range known {
+		named := &Class{Provenance: InInventory, Name: class.Name, Preempts: !class.Never, Unranked: class.Value == nil}
+		if class.Value != nil {
+			named.Value = *class.Value
+		}
+		if _, builtIn := builtInClasses[class.Name]; !builtIn && classes.byName[class.Name] == nil {
+			classes.add(named)
+		}
+	}
+	for name, value := range builtInClasses {
+		// A refused attempt to redefine a built-in class leaves it as it is.
+		if existing := classes.byName[name]; existing == nil || !existing.System {
+			classes.add(&Class{Provenance: InInventory, Name: name, Value: value, Preempts: true, System: true})
+		}
+	}
+	classes.chooseDefault()
+	slices.SortStableFunc(classes.All, func(a, b *Class) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name)) })
+	c.Classes = classes
+}
+
+func (c *Classes) add(class *Class) {
+	c.All = append(c.All, class)
+	c.byName[class.Name] = class
+}
+
+func (c *Cluster) classOf(object visibleObject, declared *schedulingv1.PriorityClass) *Class {
+	value, builtIn := builtInClasses[object.Ref.Name]
+	class := &Class{
+		Object: object.Object, Provenance: object.provenance, Name: object.Ref.Name, Value: declared.Value,
+		Preempts:      declared.PreemptionPolicy == nil || *declared.PreemptionPolicy != corev1.PreemptNever,
+		GlobalDefault: declared.GlobalDefault, Description: declared.Description,
+		System:   builtIn && value == declared.Value && !declared.GlobalDefault,
+		Unranked: len(object.Unchecked) > 0,
+	}
+	class.Rejected = c.Rejects(object.Object) || class.ReservedName() || class.ReservedValue()
+	if class.Rejected && object.provenance != InUnit {
+		// The unit that defines it is told; here it is only of unknown rank.
+		class.Rejected, class.Unranked = false, true
+	}
+	return class
+}
+
+// chooseDefault lets the default that exists first win. Other units may be
+// meant for other clusters, so theirs counts only when it stands alone.
+func (c *Classes) chooseDefault() {
+	claimants := map[Provenance][]*Class{}
+	for _, class := range c.All {
+		if class.GlobalDefault && !class.Rejected {
+			claimants[class.Provenance] = append(claimants[class.Provenance], class)
+		}
+	}
+	for _, class := range slices.Concat(claimants[InInventory], claimants[InUnit]) {
+		if c.Default == nil {
+			c.Default = class
+		} else if class.Provenance == InUnit {
+			class.Rejected, class.SecondTo = true, c.Default
+		}
+	}
+	if others := claimants[InOtherUnit]; c.Default == nil && len(others) == 1 {
+		c.Default = others[0]
+	}
+}
+
+// rank resolves the pod's priority as the Priority admission plugin does.
+func (c *Cluster) rank(w *Workload, pod *Pod) {
+	name, class := pod.Spec.PriorityClassName, c.Classes.Default
+	if name != "" {
+		class = c.Classes.Named(name)
+	}
+	switch {
+	case slices.ContainsFunc(w.Unchecked, func(f source.Field) bool { return slices.Contains(f, "priorityClassName") }):
+		pod.Unranked = true
+	case class == nil && name != "":
+		pod.Unranked = true
+		w.refuse(Refusal{Cause: UnknownClass, Field: w.InPod("priorityClassName"), Doubtful: !c.Classes.Complete || c.Incomplete,
+			Reason: fmt.Sprintf("PriorityClass %q is defined nowhere", name)})
+	case class == nil:
+		pod.Preempts = true
+		w.refuseOverrides(pod, "a pod without a class")
+	case class.Rejected:
+		pod.Unranked = true
+		w.refuse(Refusal{Cause: RejectedClass, By: class.Object, Reason: fmt.Sprintf("the API server refuses PriorityClass %q", name)})
+	case class.Unranked:
+		pod.Class, pod.Unranked = class, true
+	default:
+		pod.Class, pod.Priority, pod.Preempts = class, class.Value, class.Preempts
+		w.refuseOverrides(pod, "PriorityClass "+class.Name)
+	}
+}
+
+// refuseOverrides refuses a pod that states other values than it is given.
+func (w *Workload) refuseOverrides(pod *Pod, giver string) {
+	var by *manifest.Object
+	if pod.Class != nil {
+		by = pod.Class.Object
+	}
+	if stated := pod.Spec.Priority; stated != nil && *stated != pod.Priority {
+		w.refuse(Refusal{Cause: PriorityConflict, Field: w.InPod("priority"), By: by, ByField: []string{"value"},
+			Reason: fmt.Sprintf("they set priority %d, but %s has %d", *stated, giver, pod.Priority),
+			Remedy: "remove priority, and name a class with that value in priorityClassName"})
+	}
+	if stated := pod.Spec.PreemptionPolicy; stated != nil && *stated != PolicyName(pod.Preempts) {
+		w.refuse(Refusal{Cause: PriorityConflict, Field: w.InPod("preemptionPolicy"), By: by, ByField: []string{"preemptionPolicy"},
+			Reason: fmt.Sprintf("they set preemptionPolicy %s, but %s has %s", *stated, giver, PolicyName(pod.Preempts)),
+			Remedy: "remove preemptionPolicy from the pod, and set it on a PriorityClass that the pod names"})
+	}
+}
+
+// PolicyName spells a preemption policy.
+func PolicyName(preempts bool) corev1.PreemptionPolicy {
+	if preempts {
+		return corev1.PreemptLowerPriority
+	}
+	return corev1.PreemptNever
+}

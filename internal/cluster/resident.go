@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Resident is a pod that runs in the inventory.
+type Resident struct {
+	Ref   finding.Object
+	Owner *Workload
+	Pod   *Pod
+	Node  string
+	// Started is zero when the inventory does not say.
+	Started time.Time
+	// Mirror marks a static pod, which only its kubelet can remove.
+	Mirror bool
+}
+
+// cronSuffix is what a CronJob adds to the names of its Jobs.
+var cronSuffix = regexp.MustCompile(`-\d{8,}$`)
+
+var controllersByKind = map[string]Controller{
+	"Pod": BarePod, "Node": BarePod, "Deployment": Deployment, "Rollout": Deployment, "ReplicaSet": ReplicaSet,
+	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
+}
+
+func (c *Cluster) readResidents(stock *manifest.Stock) {
+	nodes := map[string]bool{}
+	for _, node := range c.Nodes {
+		nodes[node.Name] = true
+	}
+	owners := map[finding.Object]*Workload{}
+	homeless := 0
+	for _, object := range stock.Objects {
+		pod, ok := object.Value.(*corev1.Pod)
+		if !ok || finished(pod) {
+			continue
+		}
+		if pod.Namespace == "" {
+			named := *pod
+			named.Namespace, pod = object.Ref.Namespace, &named
+		}
+		ref := ownerOf(pod)
+		if c.replaces(ref) {
+			continue
+		}
+		if owners[ref] == nil {
+			owners[ref] = c.residentOwner(ref, pod)
+		}
+		owner := owners[ref]
+		owner.Replicas++
+		if !nodes[pod.Spec.NodeName] {
+			homeless++
+			continue
+		}
+		if len(owner.Residents) == 0 {
+			c.Residents = append(c.Residents, owner)
+		}
+		owner.Residents = append(owner.Residents, c.newResident(owner, pod))
+	}
+	if homeless > 0 {
+		c.Skipped = append(c.Skipped, finding.Skipped{Path: stock.Path, Reason: "pods that are on none of the inventory's nodes are left out"})
+	}
+}
+
+// ownerOf names the workload that a pod belongs to, without its group.
+func ownerOf(pod *corev1.Pod) finding.Object {
+	owner := finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
+	controller := metav1.GetControllerOfNoCopy(pod)
+	if controller == nil && len(pod.OwnerReferences) > 0 {
+		controller = &pod.OwnerReferences[0]
+	}
+	if controller == nil || controller.Kind == "Node" {
+		return owner
+	}
+	owner.Kind, owner.Name = controller.Kind, controller.Name
+	switch owner.Kind {
+	case "ReplicaSet":
+		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
+			owner.Kind, owner.Name = "Deployment", name
+		} else if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels["rollouts-pod-template-hash"]); ok {
+			owner.Kind, owner.Name = "Rollout", name
+		}
+	case "Job":
+		if cronSuffix.MatchString(owner.Name) {
+			owner.Kind, owner.Name = "CronJob", cronSuffix.ReplaceAllString(owner.Name, "")
+		}
+	}
+	return owner
+}
+
+// replaces reports whether one of the unit's workloads takes the owner's place.
+func (c *Cluster) replaces(owner finding.Object) bool {
+	if c.deployed == nil {
+		c.deployed = map[finding.Object]bool{}
+		for _, w := range c.Workloads {
+			c.deployed[finding.Object{Kind: w.Ref.Kind, Namespace: w.Ref.Namespace, Name: w.Ref.Name}] = true
+			if w.Controller == StatefulSet {
+				c.deployed[finding.Object{Kind: "StatefulSet", Namespace: w.Ref.Namespace, Name: w.SetName()}] = true
+			}
+		}
+	}
+	if cut := strings.LastIndexByte(owner.Name, '-'); owner.Kind == "ReplicaSet" && cut > 0 {
+		// A trimmed dump may lack the label that tells the hash from the name.
+		if c.deployed[finding.Object{Kind: "Deployment", Namespace: owner.Namespace, Name: owner.Name[:cut]}] {
+			return true
+		}
+	}
+	return c.deployed[owner]
+}
+
+// SetName is the name of the StatefulSet that runs the workload's pods.
+func (w *Workload) SetName() string {
+	if w.Ref.Group == "monitoring.coreos.com" {
+		return strings.ToLower(w.Ref.Kind) + "-" + w.Ref.Name
+	}
+	return w.Ref.Name
+}
+
+func (c *Cluster) residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
+	controller, known := controllersByKind[ref.Kind]
+	if !known {
+		// An operator that owns pods directly replaces them, as a ReplicaSet does.
+		controller = ReplicaSet
+	}
+	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true,
+		Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{PriorityClassName: pod.Spec.PriorityClassName}}}
+}
+
+// newResident shares one Pod among an owner's like pods, which keeps a large
+// dump cheap to simulate.
+func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
+	resident := &Resident{Ref: finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name}, Owner: owner, Node: declared.Spec.NodeName}
+	_, resident.Mirror = declared.Annotations[corev1.MirrorPodAnnotationKey]
+	if declared.Status.StartTime != nil {
+		resident.Started = declared.Status.StartTime.Time
+	}
+	spec := declared.Spec
+	spec.NodeName = ""
+	if owner.Controller == DaemonSet && spec.Affinity != nil {
+		spec.Affinity = &corev1.Affinity{PodAffinity: spec.Affinity.PodAffinity, PodAntiAffinity: spec.Affinity.PodAntiAffinity}
+	}
+	pod := newPod(declared.Namespace, declared.Labels, &spec, owner.Controller)
+	if owner.Pod == nil || !alike(owner.Pod, pod) {
+		c.settleResident(pod)
+		owner.Pod = pod
+	}
+	resident.Pod = owner.Pod
+	return resident
+}
+
+func alike(a, b *Pod) bool {
+	if !maps.Equal(a.Labels, b.Labels) || len(a.Spec.Containers) != len(b.Spec.Containers) {
+		return false
+	}
+	for i := range a.Spec.Containers {
+		if !equality.Semantic.DeepEqual(a.Spec.Containers[i].Resources.Requests, b.Spec.Containers[i].Resources.Requests) {
+			return false
+		}
+	}
+	return true
+}
+
+// settleResident works out what admission decided when the pod was created.
+func (c *Cluster) settleResident(pod *Pod) {
+	defaultPodRequests(pod.Spec)
+	pod.measure()
+	pod.compileTerms()
+	pod.Preempts = true
+	if pod.Class = c.Classes.Named(pod.Spec.PriorityClassName); pod.Class != nil {
+		pod.Priority, pod.Preempts = pod.Class.Value, pod.Class.Preempts
+	}
+	if pod.Spec.Priority != nil {
+		pod.Priority = *pod.Spec.Priority
+	}
+	if pod.Spec.PreemptionPolicy != nil {
+		pod.Preempts = *pod.Spec.PreemptionPolicy != corev1.PreemptNever
+	}
+	c.charge(pod)
+}

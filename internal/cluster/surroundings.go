@@ -1,0 +1,59 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// readSurroundings files the objects that admission and the scheduler consult.
+func (c *Cluster) readSurroundings(visible []visibleObject) {
+	c.namespaces = map[string]labels.Set{}
+	c.limitRanges = map[string][]*manifest.Object{}
+	c.runtimes = map[string]*manifest.Object{}
+	c.quotas = map[string][]*quota{}
+	for _, object := range visible {
+		namespace, name := object.Ref.Namespace, object.Ref.Name
+		switch value := object.Value.(type) {
+		case *corev1.Namespace:
+			c.namespaces[name] = labels.Merge(value.Labels, labels.Set{corev1.LabelMetadataName: name})
+		case *corev1.Service:
+			if len(value.Spec.Selector) > 0 {
+				c.services.add(namespace, &metav1.LabelSelector{MatchLabels: value.Spec.Selector}, value.Spec.Selector)
+			}
+		case *corev1.LimitRange:
+			if c.usable(object.Object) {
+				c.limitRanges[namespace] = append(c.limitRanges[namespace], object.Object)
+			}
+		case *nodev1.RuntimeClass:
+			c.runtimes[name] = object.Object
+			c.listsRuntime = c.listsRuntime || object.provenance == InInventory
+		case *corev1.ResourceQuota:
+			if c.usable(object.Object) {
+				c.readQuota(object.Object, value)
+			}
+		}
+	}
+}
+
+// NamespaceLabels returns the labels that a namespace is known to have.
+func (c *Cluster) NamespaceLabels(name string) labels.Set {
+	if known, ok := c.namespaces[name]; ok {
+		return known
+	}
+	return labels.Set{corev1.LabelMetadataName: name}
+}
+
+// KnowsNamespace reports whether a Namespace object gives the name's labels.
+func (c *Cluster) KnowsNamespace(name string) bool {
+	_, known := c.namespaces[name]
+	return known
+}
+
+// Served reports whether a Service sends traffic to the pod.
+func (c *Cluster) Served(pod *Pod) bool {
+	return len(c.services.matching(pod.Namespace, pod.Labels)) > 0
+}

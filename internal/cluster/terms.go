@@ -1,0 +1,152 @@
+package cluster
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// The field names of required and preferred terms.
+const (
+	RequiredKey  = "requiredDuringSchedulingIgnoredDuringExecution"
+	PreferredKey = "preferredDuringSchedulingIgnoredDuringExecution"
+)
+
+// Scope picks pods by namespace and labels.
+type Scope struct {
+	Selector   labels.Selector
+	Namespaces []string
+	// NamespaceSelector adds to Namespaces; it may be nil.
+	NamespaceSelector labels.Selector
+}
+
+// Selects reports whether the scope holds the pod.
+func (c *Cluster) Selects(scope *Scope, pod *Pod) bool {
+	inNamespace := slices.Contains(scope.Namespaces, pod.Namespace) ||
+		scope.NamespaceSelector != nil && scope.NamespaceSelector.Matches(c.NamespaceLabels(pod.Namespace))
+	return inNamespace && scope.Selector.Matches(pod.Labels)
+}
+
+// Term is a pod affinity or anti-affinity term.
+type Term struct {
+	Scope
+	Declared *corev1.PodAffinityTerm
+	Anti     bool
+	Required bool
+	// Weight is that of a preferred term.
+	Weight int
+	// Index is the term's place in its list.
+	Index int
+}
+
+// Key is the term's topology key.
+func (t *Term) Key() string { return t.Declared.TopologyKey }
+
+// Item is the term's entry in its list, below the pod's spec.
+func (t *Term) Item() source.Field {
+	kind, list := "podAffinity", PreferredKey
+	if t.Anti {
+		kind = "podAntiAffinity"
+	}
+	if t.Required {
+		list = RequiredKey
+	}
+	return source.Field{"affinity", kind, list}.Index(t.Index)
+}
+
+// Field is the mapping that holds the term's topologyKey, below the pod's spec.
+func (t *Term) Field() source.Field {
+	if t.Required {
+		return t.Item()
+	}
+	return t.Item().Key("podAffinityTerm")
+}
+
+// Spread is a topology spread constraint.
+type Spread struct {
+	Scope
+	Declared *corev1.TopologySpreadConstraint
+	Index    int
+}
+
+// Key is the constraint's topology key.
+func (s *Spread) Key() string { return s.Declared.TopologyKey }
+
+// Hard reports whether the constraint is DoNotSchedule.
+func (s *Spread) Hard() bool { return s.Declared.WhenUnsatisfiable == corev1.DoNotSchedule }
+
+// MaxSkew is the constraint's maxSkew.
+func (s *Spread) MaxSkew() int { return int(s.Declared.MaxSkew) }
+
+// MinDomains is the constraint's minDomains, by default 1.
+func (s *Spread) MinDomains() int { return intOr(s.Declared.MinDomains, 1) }
+
+// HonorsAffinity reports whether nodes that the pod does not select are left out.
+func (s *Spread) HonorsAffinity() bool {
+	return s.Declared.NodeAffinityPolicy == nil || *s.Declared.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
+}
+
+// HonorsTaints reports whether nodes with untolerated taints are left out.
+func (s *Spread) HonorsTaints() bool {
+	return s.Declared.NodeTaintsPolicy != nil && *s.Declared.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
+}
+
+// Field is the constraint's entry, below the pod's spec.
+func (s *Spread) Field() source.Field {
+	return source.Field{"topologySpreadConstraints"}.Index(s.Index)
+}
+
+// compileTerms fills in Terms and Spreads, which depend on the pod's labels.
+func (p *Pod) compileTerms() {
+	p.Terms, p.Spreads = nil, nil
+	if affinity := p.Spec.Affinity; affinity != nil {
+		if a := affinity.PodAffinity; a != nil {
+			p.addTerms(false, a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+		}
+		if a := affinity.PodAntiAffinity; a != nil {
+			p.addTerms(true, a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+		}
+	}
+	for i := range p.Spec.TopologySpreadConstraints {
+		declared := &p.Spec.TopologySpreadConstraints[i]
+		selector := withOwnLabels(declared.LabelSelector, p.Labels, declared.MatchLabelKeys, nil)
+		if selector.Empty() {
+			// Unlike everywhere else, an empty selector counts no pod here.
+			selector = labels.Nothing()
+		}
+		p.Spreads = append(p.Spreads, &Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i})
+	}
+}
+
+func (p *Pod) addTerms(anti bool, required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
+	for i := range required {
+		p.Terms = append(p.Terms, &Term{Scope: p.scopeOf(&required[i]), Declared: &required[i], Anti: anti, Required: true, Index: i})
+	}
+	for i := range preferred {
+		term := &preferred[i].PodAffinityTerm
+		p.Terms = append(p.Terms, &Term{Scope: p.scopeOf(term), Declared: term, Anti: anti, Weight: int(preferred[i].Weight), Index: i})
+	}
+}
+
+func (p *Pod) scopeOf(term *corev1.PodAffinityTerm) Scope {
+	scope := Scope{
+		Selector:   withOwnLabels(term.LabelSelector, p.Labels, term.MatchLabelKeys, term.MismatchLabelKeys),
+		Namespaces: term.Namespaces,
+	}
+	if term.NamespaceSelector != nil {
+		scope.NamespaceSelector = Compile(term.NamespaceSelector)
+	} else if len(term.Namespaces) == 0 {
+		scope.Namespaces = []string{p.Namespace}
+	}
+	return scope
+}
+
+func intOr(value *int32, fallback int) int {
+	if value == nil {
+		return fallback
+	}
+	return int(*value)
+}

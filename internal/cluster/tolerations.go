@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
+)
+
+// The taints that the node controller gives a cordoned and a silent node.
+var (
+	CordonTaint       = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	UnreachableTaints = []corev1.Taint{
+		{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule},
+		{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
+	}
+)
+
+var defaultTolerationSeconds = int64(300)
+
+// Tolerates reports whether one of the tolerations matches the taint.
+func Tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
+	return schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, false)
+}
+
+// Untolerated returns the first NoSchedule or NoExecute taint that keeps the
+// pod away, or nil.
+func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
+	for i := range taints {
+		if taints[i].Effect != corev1.TaintEffectPreferNoSchedule && !Tolerates(p.Spec.Tolerations, &taints[i]) {
+			return &taints[i]
+		}
+	}
+	return nil
+}
+
+// StaysOnDeadNode reports whether the pod is never evicted from an
+// unreachable node.
+func (p *Pod) StaysOnDeadNode() bool {
+	for i, toleration := range p.Spec.Tolerations {
+		if Tolerates(p.Spec.Tolerations[i:i+1], &UnreachableTaints[1]) {
+			// The eviction controller goes by the first that matches.
+			return toleration.TolerationSeconds == nil
+		}
+	}
+	return false
+}
+
+// addedTolerations appends what the DaemonSet controller and admission add.
+func addedTolerations(spec *corev1.PodSpec, controller Controller) []corev1.Toleration {
+	tolerations := slices.Clip(spec.Tolerations)
+	add := func(effect corev1.TaintEffect, seconds *int64, keys ...string) {
+		for _, key := range keys {
+			tolerations = append(tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect, TolerationSeconds: seconds})
+		}
+	}
+	if controller == DaemonSet {
+		add(corev1.TaintEffectNoExecute, nil, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+		add(corev1.TaintEffectNoSchedule, nil, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure,
+			corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+		if spec.HostNetwork {
+			add(corev1.TaintEffectNoSchedule, nil, corev1.TaintNodeNetworkUnavailable)
+		}
+		return tolerations
+	}
+	add(corev1.TaintEffectNoExecute, &defaultTolerationSeconds, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+	return tolerations
+}

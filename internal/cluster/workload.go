@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Controller is the way in which a workload's pods are made and replaced.
+type Controller int
+
+// The controllers. Kinds that behave alike share one.
+const (
+	BarePod Controller = iota
+	Deployment
+	ReplicaSet
+	StatefulSet
+	DaemonSet
+	Job
+)
+
+// Scales reports whether the controller keeps a number of replicas, which
+// autoscalers and budgets can read.
+func (c Controller) Scales() bool { return c == Deployment || c == ReplicaSet || c == StatefulSet }
+
+// Workload is anything that makes pods.
+type Workload struct {
+	*manifest.Object
+	Controller Controller
+	// Replicas is how many pods run at once, within the autoscaler's bounds.
+	// It is 1 for a DaemonSet.
+	Replicas int
+	// Declared is the replica count before the autoscaler has its say.
+	Declared int
+	// Uncounted is set when Replicas is a guess for a placeholder.
+	Uncounted  bool
+	Autoscaler *Autoscaler
+	Strategy   Strategy
+	Selector   *metav1.LabelSelector
+	// Template is as it is written; Pod is the first revision as admitted.
+	Template *corev1.PodTemplateSpec
+	Pod      *Pod
+	// Partial is set when an operator adds labels and containers to Template.
+	Partial bool
+	Fields  Fields
+
+	// Ordered is set for a StatefulSet that waits for each pod in turn.
+	Ordered        bool
+	FirstOrdinal   int
+	ClaimTemplates []corev1.PersistentVolumeClaim
+	// Disruptions is how many lost pods a Job survives.
+	Disruptions int
+	// AwaitsExit is set for a Job that replaces a pod only once it has ended.
+	AwaitsExit bool
+
+	Refusals []Refusal
+	// NotSimulated says why placement cannot be known offline, if it cannot.
+	NotSimulated string
+	Budgets      []*Budget
+
+	// Resident is set for an owner of the inventory's pods, listed in Residents.
+	Resident  bool
+	Residents []*Resident
+}
+
+// Fields says where a workload's kind keeps things.
+type Fields struct {
+	Replicas, PodSpec, Strategy, Rolling source.Field
+}
+
+// InPod returns the path of a field of the pod's spec.
+func (w *Workload) InPod(field ...string) source.Field { return w.Fields.PodSpec.Key(field...) }
+
+// Refusal returns the first sure reason why no pod is created, or nil.
+func (w *Workload) Refusal() *Refusal {
+	for i := range w.Refusals {
+		if !w.Refusals[i].Doubtful {
+			return &w.Refusals[i]
+		}
+	}
+	return nil
+}
+
+// Simulated reports whether the workload's pods reach the scheduler.
+func (w *Workload) Simulated() bool { return w.Refusal() == nil && w.NotSimulated == "" }
+
+// MostReplicas is the autoscaler's maximum, or else Replicas.
+func (w *Workload) MostReplicas() int {
+	if w.Autoscaler != nil {
+		return w.Autoscaler.Max
+	}
+	return w.Replicas
+}
+
+func (c *Cluster) readWorkloads() {
+	for _, object := range c.Objects {
+		if w := c.workloadOf(object); w != nil {
+			c.Workloads = append(c.Workloads, w)
+		}
+	}
+	c.linkAutoscalers()
+	for _, w := range c.Workloads {
+		c.admit(w)
+		w.Pod = w.Revision(1)
+		for _, term := range w.Pod.Terms {
+			c.noteKeys(SelectorKeys(term.Declared.LabelSelector), term.Declared.MatchLabelKeys, term.Declared.MismatchLabelKeys)
+		}
+		for _, spread := range w.Pod.Spreads {
+			c.noteKeys(SelectorKeys(spread.Declared.LabelSelector), spread.Declared.MatchLabelKeys)
+		}
+		c.noteGaps(w)
+	}
+	slices.SortStableFunc(c.Workloads, byArrival)
+}
+
+// byArrival puts DaemonSets first, and then the lowest priority, because that
+// order exposes preemption.
+func byArrival(a, b *Workload) int {
+	if (a.Controller == DaemonSet) != (b.Controller == DaemonSet) {
+		if a.Controller == DaemonSet {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.Pod.Priority, b.Pod.Priority), CompareRefs(a.Ref, b.Ref))
+}
+
+// CompareRefs orders objects by namespace, kind and name.
+func CompareRefs(a, b finding.Object) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+// WithWorkloads returns the cluster with other workloads, or another order of
+// arrival.
+func (c *Cluster) WithWorkloads(workloads []*Workload) *Cluster {
+	changed := *c
+	changed.Workloads = workloads
+	return &changed
+}
