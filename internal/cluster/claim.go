@@ -33,9 +33,9 @@ type Claim struct {
 	Class *manifest.Object
 	// Allowed selects the nodes that the provisioner serves; nil is all.
 	Allowed *corev1.NodeSelector
-	// PinKeys are the node labels that a provisioned volume is tied to.
-	PinKeys []string
-	waits   bool
+	// PinKey is the node label that a provisioned volume is tied to, if any.
+	PinKey string
+	waits  bool
 }
 
 // Has reports whether the claim asks for an access mode.
@@ -100,10 +100,10 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 		return
 	}
 	claim.Class, claim.Allowed = s.classes[name], s.cluster.allowedNodes(class.AllowedTopologies)
-	pinKeys := pinKeys(class.Provisioner, claim)
+	key := pinKey(class.Provisioner, claim)
 	if claim.waits {
-		claim.PinKeys = pinKeys
-	} else if len(pinKeys) > 0 {
+		claim.PinKey = key
+	} else if key != "" {
 		claim.Unknown = fmt.Sprintf("storage class %q chooses the zone before the pod is placed", name)
 	}
 }
@@ -126,14 +126,14 @@ var (
 	networkWords   = []string{"nfs", "efs", "file", "smb", "ceph", "rbd", "longhorn", "gluster", "portworx", "linstor"}
 )
 
-// pinKeys assumes that a disk is zonal unless something says otherwise.
-func pinKeys(provisioner string, claim *Claim) []string {
+// pinKey assumes that a disk is zonal unless something says otherwise.
+func pinKey(provisioner string, claim *Claim) string {
 	named := func(word string) bool { return strings.Contains(provisioner, word) }
 	switch {
 	case slices.ContainsFunc(nodeLocalWords, named):
-		return []string{corev1.LabelHostname}
+		return corev1.LabelHostname
 	case claim.Shareable() || slices.ContainsFunc(networkWords, named):
-		return nil
+		return ""
 	}
-	return []string{corev1.LabelTopologyZone}
+	return corev1.LabelTopologyZone
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/policy"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -62,8 +63,8 @@ type Cluster struct {
 // Options are the settings that the model depends on.
 type Options struct {
 	Version kube.Version
-	// KnownClasses, if not nil, names every class that the team allows.
-	KnownClasses []KnownClass
+	// Tiers, if there are any, name every class that the team allows.
+	Tiers []policy.Tier
 }
 
 // New builds the model. The stock is nil without an inventory.
@@ -86,7 +87,7 @@ func New(unit *manifest.Contents, stock *manifest.Stock, options Options) *Clust
 	}
 	visible := visibleObjects(unit, stock)
 	c.readNodes(stock)
-	c.readClasses(visible, stock.ListsClasses, options.KnownClasses)
+	c.readClasses(visible, stock.ListsClasses, options.Tiers)
 	c.readSurroundings(visible)
 	c.readBudgets(visible)
 	c.readWorkloads()

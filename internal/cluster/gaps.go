@@ -25,6 +25,9 @@ func (c *Cluster) noteGaps(w *Workload) {
 	case w.Pod.Requests.CPU == 0 && w.Pod.Requests.Memory == 0:
 		c.skip(w.Object, "its pods request no CPU or memory, so whether they fit is not checked")
 	}
+	if w.Pod.Spec.NodeName != "" {
+		c.skip(w.Object, "its pods name their node and so bypass the scheduler; whether the kubelet admits them is not checked")
+	}
 	if w.Pod.Unranked {
 		c.skip(w.Object, "its priority is not known, so preemption is not simulated for it")
 	}

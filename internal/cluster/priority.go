@@ -10,6 +10,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/policy"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -44,13 +45,6 @@ type Class struct {
 	SecondTo *Class
 }
 
-// KnownClass is a class that the team's policy names.
-type KnownClass struct {
-	Name  string
-	Value *int32
-	Never bool
-}
-
 // Classes are the PriorityClasses that a unit can see.
 type Classes struct {
 	// All are sorted by descending value, then name.
@@ -70,15 +64,15 @@ func (c *Class) ReservedName() bool { return !c.System && strings.HasPrefix(c.Na
 // ReservedValue reports whether the value is one that users may not give.
 func (c *Class) ReservedValue() bool { return !c.System && c.Value > HighestUserPriority }
 
-func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []KnownClass) {
-	classes := &Classes{Complete: listed || known != nil, byName: map[string]*Class{}}
+func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []policy.Tier) {
+	classes := &Classes{Complete: listed || len(known) > 0, byName: map[string]*Class{}}
 	for _, object := range visible {
 		if declared, ok := object.Value.(*schedulingv1.PriorityClass); ok {
 			classes.add(c.classOf(object, declared))
 		}
 	}
 	for _, class := range known {
-		named := &Class{Provenance: InInventory, Name: class.Name, Preempts: !class.Never, Unranked: class.Value == nil}
+		named := &Class{Provenance: InInventory, Name: class.Name, Preempts: class.PreemptionPolicy != string(corev1.PreemptNever), Unranked: class.Value == nil}
 		if class.Value != nil {
 			named.Value = *class.Value
 		}

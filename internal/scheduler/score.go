@@ -1,0 +1,51 @@
+package scheduler
+
+// topScore is the highest score of one plugin.
+const topScore = 100
+
+// scorers are the default score plugins and their weights. Each writes a score
+// from 0 to topScore for every feasible node.
+var scorers = [7]struct {
+	name   string
+	weight int
+}{
+	{"TaintToleration", 3},
+	{"NodeAffinity", 2},
+	{"PodTopologySpread", 2},
+	{"InterPodAffinity", 2},
+	{"NodeResourcesFit", 1},
+	{"NodeResourcesBalancedAllocation", 1},
+	{"ImageLocality", 1},
+}
+
+// prepareScores counts what the score plugins need. It comes before the
+// shortlist, which must see every count.
+func (c *cycle) prepareScores() {
+	c.prepareSoftSpread()
+	c.preparePreferences()
+}
+
+func (c *cycle) score(feasible []candidate) {
+	for plugin, score := range [len(scorers)]func(*cycle, []candidate, int){
+		scoreTaints, scoreNodeAffinity, scoreSpread, scorePreferences, scoreLeastAllocated, scoreBalanced, scoreImages,
+	} {
+		score(c, feasible, plugin)
+		for i := range feasible {
+			feasible[i].total += scorers[plugin].weight * feasible[i].scores[plugin]
+		}
+	}
+}
+
+// scaleToHighest scores raw values, by node index, as a share of the highest.
+func scaleToHighest(feasible []candidate, plugin int, raw []int32) {
+	highest := 0
+	for i := range feasible {
+		highest = max(highest, int(raw[feasible[i].node.Index]))
+	}
+	if highest == 0 {
+		return
+	}
+	for i := range feasible {
+		feasible[i].scores[plugin] = topScore * int(raw[feasible[i].node.Index]) / highest
+	}
+}

@@ -1,0 +1,75 @@
+package scheduler
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func (c *cycle) prepareSoftSpread() {
+	c.spread.soft = c.spread.soft[:0]
+	for i := range c.pod.soft {
+		c.spread.soft = append(c.spread.soft, c.countSpread(&c.pod.soft[i]))
+	}
+}
+
+// scoreSpread favours the nodes whose domains hold the fewest matching pods.
+// A node that lacks a key of the pod's own constraints keeps the score 0.
+func scoreSpread(c *cycle, feasible []candidate, plugin int) {
+	rules := c.pod.soft
+	if len(rules) == 0 {
+		return
+	}
+	weights := make([]float64, 0, 4)
+	for i := range rules {
+		weights = append(weights, math.Log(float64(softDomains(&rules[i], feasible)+2)))
+	}
+	lowest, highest := math.MaxInt, 0
+	for i := range feasible {
+		if node := feasible[i].node.Index; rules[0].hasKeys(node) {
+			raw := c.crowding(node, weights)
+			feasible[i].scores[plugin] = raw
+			lowest, highest = min(lowest, raw), max(highest, raw)
+		}
+	}
+	for i := range feasible {
+		switch score := &feasible[i].scores[plugin]; {
+		case !rules[0].hasKeys(feasible[i].node.Index):
+		case highest == 0:
+			*score = topScore
+		default:
+			*score = topScore * (highest + lowest - *score) / highest
+		}
+	}
+}
+
+func (c *cycle) crowding(node int, weights []float64) int {
+	var sum float64
+	for i, counts := range c.spread.soft {
+		if counts.labels(node) {
+			// The conversion keeps a processor from fusing the two operations.
+			sum += float64(float64(counts.at(node))*weights[i]) + float64(c.pod.soft[i].MaxSkew()-1)
+		}
+	}
+	return int(math.Round(sum))
+}
+
+// softDomains counts the domains among the feasible nodes. Under the default
+// constraints, the nodes without the key make one more.
+func softDomains(rule *spreadRule, feasible []candidate) int {
+	seen := rule.topology.borrow()
+	defer seen.release()
+	nodes, unlabelled := 0, 0
+	for i := range feasible {
+		if node := feasible[i].node.Index; rule.hasKeys(node) {
+			nodes += feasible[i].weight
+			if !seen.add(node, 1) {
+				unlabelled = 1
+			}
+		}
+	}
+	if rule.Key() == corev1.LabelHostname {
+		return nodes
+	}
+	return len(seen.touched) + unlabelled
+}
