@@ -153,7 +153,7 @@ func fieldsOf(structure reflect.Type) map[string]reflect.StructField {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name != "" && name != "-" {
 			fields[name] = field
-		} else if field.Anonymous {
+		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
 			for name, inner := range fieldsOf(field.Type) {
 				inner.Index = slices.Concat(field.Index, inner.Index)
 				fields[name] = inner

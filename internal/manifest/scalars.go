@@ -54,7 +54,12 @@ func Quantity(node *yaml.Node) (resource.Quantity, bool) {
 	} else if kind != source.String {
 		return resource.Quantity{}, false
 	}
-	// Arithmetic on 1e999999999 would never end.
+	return ParseQuantity(text)
+}
+
+// ParseQuantity refuses absurd exponents, since arithmetic on 1e999999999
+// would never end, and caps an amount at what 64 bits hold.
+func ParseQuantity(text string) (resource.Quantity, bool) {
 	const longest, longestExponent = 400, 3
 	exponent := ""
 	if at := strings.LastIndexAny(text, "eE"); at >= 0 {

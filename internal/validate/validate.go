@@ -1,21 +1,56 @@
 // Package validate finds the fields that the API server would refuse or drop.
+// It covers what bears on scheduling, and the commonest slips beside that.
 package validate
 
 import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // Object returns the faults of one object, those of decoding included, as far
 // as they can be told without looking at other objects.
 func Object(object *manifest.Object, version kube.Version) []manifest.Fault {
-	return object.Faults
-}
-
-// WithoutDropped returns spec without the fields that the release drops. It
-// never changes spec, and returns spec itself when nothing is dropped.
-func WithoutDropped(spec *corev1.PodSpec, version kube.Version) *corev1.PodSpec {
-	return spec
+	c := &checker{object: object, version: version, faults: slices.Clip(object.Faults)}
+	spec := source.Field{"spec"}
+	switch value := object.Value.(type) {
+	case *appsv1.Deployment:
+		c.deployment(spec, &value.Spec)
+	case *appsv1.StatefulSet:
+		c.statefulSet(spec, &value.Spec)
+	case *appsv1.DaemonSet:
+		c.daemonSet(spec, &value.Spec)
+	case *appsv1.ReplicaSet:
+		c.replicaSet(spec, &value.Spec)
+	case *corev1.ReplicationController:
+		c.replicationController(spec, &value.Spec)
+	case *batchv1.Job:
+		c.job(spec, &value.Spec)
+	case *batchv1.CronJob:
+		c.cronJob(spec, &value.Spec)
+	case *corev1.Pod:
+		c.pod(spec, &value.Spec, value.Labels)
+	case *policyv1.PodDisruptionBudget:
+		c.budget(spec, &value.Spec)
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		c.autoscaler(spec, &value.Spec)
+	case *schedulingv1.PriorityClass:
+		c.preemptionPolicy(source.Field{"preemptionPolicy"}, value.PreemptionPolicy)
+	case *manifest.CustomWorkload:
+		c.customWorkload(value)
+		return c.faults
+	default:
+		return c.faults
+	}
+	c.metadata()
+	return c.faults
 }
