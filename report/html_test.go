@@ -24,12 +24,12 @@ func TestPageInChromium(t *testing.T) {
 	}
 }
 
-func (b *browser) openShop(t *testing.T, fragment string) {
-	b.open(t, render(t, shopLint(), as(report.HTML)), fragment)
+func (b *browser) openShop(t *testing.T) {
+	b.open(t, render(t, shopLint(), as(report.HTML)), "")
 }
 
 func testMap(t *testing.T, b *browser) {
-	b.openShop(t, "")
+	b.openShop(t)
 	wantText(t, b.text(t, ".zone h3"), "Zone a | Zone b | Zone c")
 	wantText(t, b.text(t, ".zone:first-child .chip"), "export ×2 | web | 2 from the inventory")
 	wantText(t, b.text(t, "#waiting"), "web ×2")
@@ -42,7 +42,7 @@ func testMap(t *testing.T, b *browser) {
 }
 
 func testScenarios(t *testing.T, b *browser) {
-	b.openShop(t, "")
+	b.openShop(t)
 	b.want(t, all("#kinds label:has(.dot)")+".map(e => e.textContent)", "apply,hpa-max,drain,fail-zone")
 	b.focus(t, "#kinds :checked")
 	b.press(t, "ArrowRight", "ArrowRight")
@@ -69,14 +69,14 @@ func testUnits(t *testing.T, b *browser) {
 }
 
 func testLadder(t *testing.T, b *browser) {
-	b.openShop(t, "")
+	b.openShop(t)
 	wantText(t, b.text(t, ".rung:nth-child(1)"), "1,000,000", "can preempt patient, no class", "can be preempted by none")
 	wantText(t, b.text(t, ".rung:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
 	b.want(t, all(".rung:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
 }
 
 func testFilters(t *testing.T, b *browser) {
-	b.openShop(t, "")
+	b.openShop(t)
 	shown := all(".finding:not([hidden])") + ".map(e => e.dataset.severity)"
 	b.focus(t, "#severities input")
 	b.press(t, " ")
@@ -90,7 +90,7 @@ func testFilters(t *testing.T, b *browser) {
 }
 
 func testLinks(t *testing.T, b *browser) {
-	b.openShop(t, "")
+	b.openShop(t)
 	b.want(t, all(".finding button")+".length", "2")
 	b.focus(t, "#finding-1 button")
 	b.press(t, "Enter")
@@ -108,7 +108,7 @@ func testThemes(t *testing.T, b *browser) {
 	const background, light, dark = "getComputedStyle(document.body).backgroundColor", "rgb(244, 246, 249)", "rgb(15, 19, 26)"
 	for scheme, colors := range map[string][2]string{"light": {light, dark}, "dark": {dark, light}} {
 		b.call(t, "Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
-		b.openShop(t, "")
+		b.openShop(t)
 		b.want(t, background, colors[0])
 		b.focus(t, "#theme")
 		b.press(t, "Enter")
