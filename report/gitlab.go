@@ -2,7 +2,7 @@ package report
 
 import (
 	"github.com/schedlint/schedlint/internal/fingerprint"
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 // gitlabIssue is an entry of a Code Quality report.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/fingerprint"
 	"github.com/schedlint/schedlint/internal/outcome"
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 // jsonVersion rises when a field is removed or changes its meaning.

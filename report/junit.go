@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 // junitSize keeps under the 30 MB that GitLab reads.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 // style is a way to draw text on a terminal. The zero value draws it plainly.

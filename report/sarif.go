@@ -8,7 +8,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/schedlint/schedlint/internal/fingerprint"
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/report/internal/linehash"
-	"github.com/schedlint/schedlint/report/internal/plain"
 )
 
 // hashedFileSize is the largest file whose lines are hashed.

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 func lintText(result Lint, options Options) ([]byte, error) {

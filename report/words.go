@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 const applyScenario = "apply"

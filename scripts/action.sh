@@ -46,6 +46,9 @@ add_lines() {
   done <<<"$2"
 }
 
+# quote_csv keeps a name whole for --values, which splits at commas as Helm's does.
+quote_csv() { sed -E '/[,"]/{s/"/""/g;s/^[[:space:]]*/"/;s/[[:space:]]*$/"/;}'; }
+
 # run_schedlint FOLDER prints the annotations, and writes the other reports.
 run_schedlint() {
   local binary=$INPUT_BINARY
@@ -54,7 +57,7 @@ run_schedlint() {
   add_lines --nodes= "${INPUT_INVENTORY:-}"
   add_lines --config= "${INPUT_CONFIG:-}"
   add_lines --env= "${INPUT_ENVIRONMENT:-}"
-  add_lines --values= "${INPUT_VALUES:-}"
+  add_lines --values= "$(quote_csv <<<"${INPUT_VALUES:-}")"
   add_lines --kube-version= "${INPUT_KUBE_VERSION:-}"
   add_lines --fail-on= "${INPUT_FAIL_ON:-}"
   add_lines --baseline= "${INPUT_BASELINE:-}"

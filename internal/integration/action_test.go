@@ -105,11 +105,11 @@ func TestActionPassesWithItsDefaults(t *testing.T) {
 
 func TestActionInputsTakeEffect(t *testing.T) {
 	workspace := write(t, write(t, t.TempDir(), chart("my chart", "1")), map[string]string{
-		"nodes.yaml": threeNodes, "four, 'a'.yaml": "replicas: 4\n", "six b.yaml": "replicas: 6\n",
+		"nodes.yaml": threeNodes, `four, "a".yaml`: "replicas: 4\n", "six b.yaml": "replicas: 6\n",
 		"my config.yaml": "version: 1\nenvironments:\n  prod:\n    nodes: nodes.yaml\n    sources: [{path: my chart, values: [six b.yaml]}]\n",
 	})
 	run(t, workspace, nil, schedlint(t), "--nodes=nodes.yaml", "--values=six b.yaml", "--write-baseline=known faults.json", "my chart")
-	failing := map[string]string{"paths": "my chart", "inventory": "nodes.yaml", "values": "four, 'a'.yaml\nsix b.yaml"}
+	failing := map[string]string{"paths": "my chart", "inventory": "nodes.yaml", "values": "four, \"a\".yaml\nsix b.yaml"}
 	for name, test := range map[string]struct {
 		inputs map[string]string
 		status int

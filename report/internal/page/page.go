@@ -14,7 +14,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/outcome"
-	"github.com/schedlint/schedlint/report/internal/plain"
+	"github.com/schedlint/schedlint/internal/plain"
 )
 
 //go:embed assets
