@@ -1,0 +1,128 @@
+package baseline
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+var (
+	stalls = finding.Finding{
+		Rule: "drain-stalls", Severity: finding.Warning, Message: "2 pods", Scenario: "drain=n1", Unit: "deploy", Field: "spec.replicas",
+		Object:   finding.Object{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: "web"},
+		Location: source.Location{Path: "web.yaml", Line: 7},
+	}
+	duplicate = finding.Finding{
+		Rule: finding.DuplicateKey, Severity: finding.Warning, Message: "a is set twice, first on line 3", Location: source.Location{Path: "web.yaml"},
+	}
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// frozen opens, in a folder of its own, the file that every later schedlint
+// must read. Add another file rather than edit it.
+func frozen(t *testing.T) (*Baseline, string) {
+	t.Helper()
+	data, err := os.ReadFile("testdata/version1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	write(t, "baseline.json", string(data))
+	write(t, "web.yaml", "")
+	b, err := Read("baseline.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b, source.Text(data)
+}
+
+func TestWrittenSortedInAnyOrder(t *testing.T) {
+	_, want := frozen(t)
+	for _, findings := range [][]finding.Finding{{stalls, duplicate, stalls}, {duplicate, stalls}} {
+		b, _ := New("baseline.json")
+		for _, f := range findings {
+			b.Add(f)
+		}
+		count, err := b.Write()
+		if got, _ := os.ReadFile("baseline.json"); err != nil || count != 2 || string(got) != want {
+			t.Errorf("wrote %d entries (%v):\n%s", count, err, got)
+		}
+	}
+}
+
+func TestCovers(t *testing.T) {
+	b, _ := frozen(t)
+	tests := []struct {
+		name   string
+		change func(*finding.Finding)
+		units  string
+		want   bool
+	}{
+		{"moved and reworded", func(f *finding.Finding) { f.Location.Line, f.Message, f.Scenario = 70, "3 pods", "drain=n2" }, "deploy", true},
+		{"moved to another file", func(f *finding.Finding) { f.Location.Path = "all.yaml" }, "deploy", true},
+		{"unit under another name", func(f *finding.Finding) { f.Unit = "." }, ".", true},
+		{"became a note", func(f *finding.Finding) { f.Severity = finding.Note }, "deploy", true},
+		{"became an error", func(f *finding.Finding) { f.Severity = finding.Error }, "deploy", false},
+		{"in a new unit", func(f *finding.Finding) { f.Unit = "prod" }, "deploy prod", false},
+		{"another object", func(f *finding.Finding) { f.Object.Name = "api" }, "deploy", false},
+		{"another field", func(f *finding.Finding) { f.Field = "spec.strategy" }, "deploy", false},
+		{"without an object", func(f *finding.Finding) { *f = duplicate }, "deploy", true},
+		{"without an object, elsewhere", func(f *finding.Finding) { *f, f.Location.Path = duplicate, "api.yaml" }, "deploy", false},
+	}
+	for _, test := range tests {
+		f, units := stalls, map[string]bool{}
+		test.change(&f)
+		for _, unit := range strings.Fields(test.units) {
+			units[unit] = true
+		}
+		if got := b.Covers(f, units); got != test.want {
+			t.Errorf("%s: covered is %v", test.name, got)
+		}
+	}
+}
+
+func TestStaleOnlyWhereItWasLookedFor(t *testing.T) {
+	b, _ := frozen(t)
+	b.Covers(duplicate, nil)
+	nothing, everything := func(_, _ string) bool { return false }, func(_, _ string) bool { return true }
+	want := []string{"drain-stalls on Deployment shop/web"}
+	if got := b.Stale(nothing); got != nil {
+		t.Errorf("stale though not checked: %v", got)
+	}
+	if got := b.Stale(everything); !slices.Equal(got, want) {
+		t.Errorf("checked: %v", got)
+	}
+	if got := b.Stale(nothing); os.Remove("web.yaml") != nil || got != nil || !slices.Equal(b.Stale(nothing), want) {
+		t.Errorf("with its file gone: %v", b.Stale(nothing))
+	}
+}
+
+func TestOtherFilesAreRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for text, want := range map[string]string{
+		`{"version": 2, "baseline": {"new": 1}}`:      "b is a version 2 baseline, and this schedlint reads up to version 1; upgrade",
+		`{"version": 1, "findings": []}`:              "b is not a baseline",
+		"{\n\"baseline\": [\n<<<<<<< HEAD\n]\n}":      "b:3: the baseline is not valid JSON",
+		`{"version": 1, "baseline": [{"rule": 1}]}  `: "b is not a baseline",
+	} {
+		write(t, "b", text)
+		if _, err := Read("b"); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	write(t, "web.yaml", "kind: Deployment\n")
+	b, _ := New("web.yaml")
+	if _, err := b.Write(); err == nil {
+		t.Error("a manifest was overwritten")
+	}
+}

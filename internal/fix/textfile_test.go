@@ -1,0 +1,139 @@
+package fix
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func utf16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+// savedFiles are files before and after `a` is set to 2 and `c` to 3.
+func savedFiles() map[string][2]string {
+	return map[string][2]string{
+		"plain":            {"a: 1\nb: 1\n", "a: 2\nb: 1\nc: 3\n"},
+		"CRLF":             {"a: 1\r\nb: 1\r\n", "a: 2\r\nb: 1\r\nc: 3\r\n"},
+		"mixed endings":    {"# x\r\na: 1\nb: 1\r\n", "# x\r\na: 2\nb: 1\r\nc: 3\r\n"},
+		"no final newline": {"a: 1\r\nb: 1", "a: 2\r\nb: 1\r\nc: 3"},
+		"mark":             {"\ufeffa: 1\nb: 1\n", "\ufeffa: 2\nb: 1\nc: 3\n"},
+		"Latin-1 comment":  {"# caf\xe9\na: 1\nb: 1\n", "# caf\xe9\na: 2\nb: 1\nc: 3\n"},
+		"UTF-16LE":         {utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"), utf16(unicode.LittleEndian, "a: 2\r\nb: 값\r\nc: 3\r\n")},
+		"UTF-16BE":         {utf16(unicode.BigEndian, "a: 1\nb: 값\n"), utf16(unicode.BigEndian, "a: 2\nb: 값\nc: 3\n")},
+	}
+}
+
+func edit(t *testing.T, text string, documents ...document) (string, error) {
+	t.Helper()
+	f := &Fixer{files: map[string][]byte{"": []byte(text)}}
+	var edits []textEdit
+	for _, at := range documents {
+		edits = append(edits,
+			textEdit{at, finding.Edit{Field: source.Field{"a"}, Value: "2"}},
+			textEdit{at, finding.Edit{Field: source.Field{"c"}, Value: "3"}})
+	}
+	files, err := f.rewrite(edits)
+	return string(files[""]), err
+}
+
+func TestEncodingAndLineEndingsStay(t *testing.T) {
+	for name, file := range savedFiles() {
+		if got, err := edit(t, file[0], document{line: 2}); err != nil || got != file[1] {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	if _, err := edit(t, "a: 1 # caf\xe9\n", document{line: 1}); !errors.Is(err, errEncoding) {
+		t.Errorf("a byte of the edited line would be lost, yet the error is %v", err)
+	}
+}
+
+func TestDocumentsArePickedByLine(t *testing.T) {
+	const yaml = "a: 1\n---\n# second\na: 1\npatch: |\n  a: 1\n---\nnot: [yaml\n"
+	tests := []struct {
+		text string
+		at   []document
+		want string
+	}{
+		{yaml, []document{{line: 4}}, "a: 1\n---\n# second\na: 2\npatch: |\n  a: 1\nc: 3\n---\nnot: [yaml\n"},
+		{yaml, []document{{line: 1}, {line: 6, endLine: 6}}, "a: 2\nc: 3\n---\n# second\na: 1\npatch: |\n  a: 2\n  c: 3\n---\nnot: [yaml\n"},
+		{"{\"a\": 1}\n{\"a\": 1}\n", []document{{line: 1}}, "{\"a\": 2, \"c\": 3}\n{\"a\": 1}\n"},
+		{"{\"a\": 1}\n{\"a\": 1}\n", []document{{line: 2}}, "{\"a\": 1}\n{\"a\": 2, \"c\": 3}\n"},
+	}
+	for _, test := range tests {
+		if got, err := edit(t, test.text, test.at...); err != nil || got != test.want {
+			t.Errorf("%v: got %q, %v", test.at, got, err)
+		}
+	}
+}
+
+func saveChanges(t *testing.T, changes []Change) {
+	t.Helper()
+	for _, change := range changes {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(change.Path), 0o755), os.WriteFile(change.Path, change.Before, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestGitAppliesThePatch(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("there is no git on PATH")
+	}
+	top := t.TempDir()
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	if err := errors.Join(exec.Command("git", "init", top).Run(), os.Mkdir(filepath.Join(top, "work"), 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(filepath.Join(top, "work"))
+	for prefix, wantFolder := range map[string]string{"배포/it's ": ".", "../beside/": ".."} {
+		var changes []Change
+		for name, file := range savedFiles() {
+			changes = append(changes, Change{prefix + name, []byte(file[0]), []byte(file[1])})
+		}
+		saveChanges(t, changes)
+		patch, folder, err := Patch(changes)
+		if err != nil || folder != wantFolder {
+			t.Fatalf("to be applied in %q: %v", folder, err)
+		}
+		git := exec.Command("git", "-C", folder, "apply")
+		git.Stdin = strings.NewReader(patch)
+		if said, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%s\n%q", said, patch)
+		}
+		for _, change := range changes {
+			if got, _ := os.ReadFile(change.Path); string(got) != string(change.After) {
+				t.Errorf("%s became %q", change.Path, got)
+			}
+		}
+	}
+}
+
+func TestOddNamesAreQuotedForGit(t *testing.T) {
+	if got := patchName("a/two\nlines\".yaml"); got != `"a/two\012lines\042.yaml"` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestFileThatChangedMeanwhileIsLeftAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	changes := []Change{{"a", []byte("old"), []byte("fixed")}, {"b", []byte("old"), []byte("fixed")}}
+	saveChanges(t, []Change{changes[0], {Path: "b", Before: []byte("the user's")}})
+	if err := Write(changes); err == nil || !strings.HasPrefix(err.Error(), "b changed") {
+		t.Errorf("got %v", err)
+	}
+	for path, want := range map[string]string{"a": "old", "b": "the user's"} {
+		if got, _ := os.ReadFile(path); string(got) != want {
+			t.Errorf("%s became %q", path, got)
+		}
+	}
+}
