@@ -36,7 +36,7 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 		fault.Message += " that schedlint knows; it may come from a newer Kubernetes"
 		fault.Remedy = "check that the cluster's release has it, or remove it"
 	case fault.Meant == nil:
-		fault.Message += " of a " + d.object.Ref.Kind
+		fault.Message += " that a " + d.object.Ref.Kind + " has there"
 		fault.Remedy = "remove it" + choices(parent)
 	case slices.Equal(fault.Meant[:len(fault.Meant)-1], d.path):
 		name := fault.Meant[len(fault.Meant)-1]
@@ -76,30 +76,41 @@ func (d *decoder) meant(key string, value *yaml.Node, parent reflect.Type) sourc
 	}
 	name, misspelt := spelling.Closest(key, siblings)
 	// A key that is right elsewhere, beside the one it resembles, is misplaced.
-	if misspelt && source.Get(d.root, d.path.Key(name)...) == nil {
+	if misspelt && source.Get(d.root, d.path.Key(name)...) == nil && !isOpposite(key, name) {
 		return d.path.Key(name)
+	}
+	if parent == reflect.TypeFor[metav1.LabelSelector]() && source.TypeOf(value) == source.String {
+		return d.path.Key("matchLabels", key)
 	}
 	if place := d.nearestPlace(key, value); place != nil {
 		return place
 	}
 	switch {
+	case isOpposite(key, name):
+		return nil
 	case misspelt:
 		return d.path.Key(name)
-	case parent == reflect.TypeFor[metav1.LabelSelector]() && source.TypeOf(value) == source.String:
-		return d.path.Key("matchLabels", key)
 	case parent == reflect.TypeFor[corev1.ResourceRequirements]() && value.Kind == yaml.ScalarNode:
 		return d.path.Key("requests", key)
 	}
 	return d.shortened(key, siblings)
 }
 
-// shortened finds the one sibling of which key is a good part, such as
-// priorityClassName for priorityClass.
+// isOpposite spots a near word whose field would do something else entirely,
+// so that renaming is no remedy.
+func isOpposite(key, name string) bool {
+	return key == "mis"+name || key == "nodeAntiAffinity"
+}
+
+// shortened finds the one sibling that holds most of key, such as
+// priorityClassName for priorityClass or whenUnsatisfiable for whenUnsatisfied.
 func (d *decoder) shortened(key string, siblings []string) source.Field {
-	const shortest = 7
-	longer := slices.DeleteFunc(siblings, func(name string) bool {
-		return len(key) < shortest || !strings.Contains(strings.ToLower(name), strings.ToLower(key))
-	})
+	const shortest, ending = 7, 2
+	if len(key) < shortest {
+		return nil
+	}
+	stem := strings.ToLower(key[:max(shortest, len(key)-ending)])
+	longer := slices.DeleteFunc(siblings, func(name string) bool { return !strings.Contains(strings.ToLower(name), stem) })
 	if len(longer) != 1 {
 		return nil
 	}
@@ -189,21 +200,29 @@ func fits(value *yaml.Node, t reflect.Type) bool {
 }
 
 // mayBeNewer reports whether a later release could add such a field: it is
-// spelt as fields are, is no field of anything else, and is not in one of the
+// spelt as fields are, is not near a field of anything else, and is not in one of the
 // mappings that never grow.
 func mayBeNewer(key string, parent reflect.Type, depth int) bool {
 	settled := []reflect.Type{
 		reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[metav1.LabelSelectorRequirement](),
-		reflect.TypeFor[corev1.PodTemplateSpec](), reflect.TypeFor[corev1.NodeSelectorRequirement](),
+		reflect.TypeFor[corev1.PodTemplateSpec](), reflect.TypeFor[corev1.ResourceRequirements](),
+		reflect.TypeFor[corev1.Affinity](), reflect.TypeFor[corev1.NodeAffinity](), reflect.TypeFor[corev1.PodAffinity](),
+		reflect.TypeFor[corev1.PodAntiAffinity](), reflect.TypeFor[corev1.WeightedPodAffinityTerm](), reflect.TypeFor[corev1.PreferredSchedulingTerm](),
+		reflect.TypeFor[corev1.NodeSelector](), reflect.TypeFor[corev1.NodeSelectorTerm](), reflect.TypeFor[corev1.NodeSelectorRequirement](),
 	}
-	if key == "" || !unicode.IsLower(rune(key[0])) || depth == 0 || slices.Contains(settled, parent) || allFieldNames()[key] {
+	if key == "" || !unicode.IsLower(rune(key[0])) || depth == 0 || slices.Contains(settled, parent) {
+		return false
+	}
+	if _, near := spelling.Closest(key, allFieldNames()); near {
 		return false
 	}
 	return !strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-var allFieldNames = sync.OnceValue(func() map[string]bool {
-	names, seen := map[string]bool{"targetCPUUtilizationPercentage": true}, map[reflect.Type]bool{}
+var allFieldNames = sync.OnceValue(func() []string {
+	// These are fields of older versions, which linger in examples.
+	names := []string{"targetCPUUtilizationPercentage", "targetAverageUtilization", "targetAverageValue", "metricName", "rollbackTo", "templateGeneration"}
+	seen := map[reflect.Type]bool{}
 	var collect func(t reflect.Type)
 	collect = func(t reflect.Type) {
 		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
@@ -214,7 +233,7 @@ var allFieldNames = sync.OnceValue(func() map[string]bool {
 		}
 		seen[t] = true
 		for name, field := range fieldsOf(t) {
-			names[name] = true
+			names = append(names, name)
 			collect(field.Type)
 		}
 	}

@@ -96,6 +96,9 @@ func (d Document) parseNodes() (root *yaml.Node, masked bool, _ *Error) {
 	if d.syntax == jsonValue {
 		return parseJSON(d.Text), false, nil
 	}
+	if root := parseQuickly(d.Text); root != nil {
+		return root, false, nil
+	}
 	text := maskBreaks(d.Text)
 	root, err := parseYAML(text)
 	if err != nil && strings.Contains(text, "${") {
