@@ -34,7 +34,7 @@ func (c *Cluster) readBudgets(visible []visibleObject) {
 
 func (c *Cluster) linkBudgets() {
 	for _, w := range slices.Concat(c.Workloads, c.Residents) {
-		for _, pod := range c.podsOf(w) {
+		for _, pod := range c.PodsOf(w) {
 			for _, budget := range c.BudgetsOf(pod) {
 				if !slices.Contains(w.Budgets, budget) {
 					w.Budgets = append(w.Budgets, budget)

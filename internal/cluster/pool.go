@@ -56,7 +56,7 @@ func (c *Cluster) readPools(stock *manifest.Stock, visible []visibleObject) {
 func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	pool := &Pool{Name: declared.Name, Room: max(declared.MaxCount-len(declared.Nodes), 0)}
 	c.Pools = append(c.Pools, pool)
-	shape := &Node{Node: declared.Template, Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
+	shape := &Node{Node: withBetaLabels(declared.Template), Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
 	c.assumeDisk(shape)
 	for _, daemon := range declared.Daemons {
 		if owner := ownerOf(daemon); !c.replaces(owner) {
@@ -65,7 +65,7 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	}
 	for _, name := range declared.Nodes {
 		if node := nodes[name]; node != nil {
-			node.Pool, node.Allocatable = pool, shape.Allocatable
+			node.Pool, node.Allocatable, node.Node = pool, shape.Allocatable, withBetaLabels(node.Node)
 			pool.Nodes = append(pool.Nodes, node)
 		}
 	}
@@ -77,6 +77,16 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 		pool.Shapes = []*Node{shape}
 	}
 	pool.Shapes = slices.CompactFunc(pool.Shapes, func(a, b *Node) bool { return a.Zone() == b.Zone() })
+}
+
+// withBetaLabels adds the old os and arch labels, which every kubelet still
+// sets and nobody would think of declaring.
+func withBetaLabels(node *corev1.Node) *corev1.Node {
+	labelled := *node
+	labelled.Labels = labels.Merge(labels.Set{
+		"beta.kubernetes.io/os": node.Labels[corev1.LabelOSStable], "beta.kubernetes.io/arch": node.Labels[corev1.LabelArchStable],
+	}, node.Labels)
+	return &labelled
 }
 
 // assumeDisk gives a pool that says nothing of its disks enough of them:

@@ -17,7 +17,7 @@ type member struct {
 func newPopulation(c *Cluster) *population {
 	p := &population{byLabel: map[Label][]member{}}
 	for _, w := range slices.Concat(c.Workloads, c.Residents) {
-		for _, pod := range c.podsOf(w) {
+		for _, pod := range c.PodsOf(w) {
 			p.all = append(p.all, member{w, pod})
 			for key, value := range pod.Labels {
 				for _, label := range []Label{{pod.Namespace, key, value}, {"", key, value}} {
@@ -32,8 +32,8 @@ func newPopulation(c *Cluster) *population {
 // mostOrdinalsTold bounds the StatefulSet pods that are indexed one by one.
 const mostOrdinalsTold = 100
 
-// podsOf lists the differently labelled pods that a workload starts with.
-func (c *Cluster) podsOf(w *Workload) []*Pod {
+// PodsOf lists the differently labelled pods that a workload starts with.
+func (c *Cluster) PodsOf(w *Workload) []*Pod {
 	var pods []*Pod
 	switch {
 	case w.Resident:

@@ -156,3 +156,8 @@ func Format(name corev1.ResourceName, value int64) string {
 func boundlessQuantity() resource.Quantity {
 	return *resource.NewQuantity(Boundless, resource.DecimalSI)
 }
+
+// Accumulate adds to one resource, and stops short of overflowing.
+func (r *Resources) Accumulate(name corev1.ResourceName, value int64) {
+	r.add(name, min(value, math.MaxInt64/2-r.Get(name)))
+}

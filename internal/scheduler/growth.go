@@ -23,3 +23,13 @@ func (s *Scheduler) WouldFit(pod *Pod, spare *Node, daemons []*Pod) bool {
 	}
 	return c.filterWith(spare, occupancy{&used, daemons}) == 0
 }
+
+// WelcomesShape is Welcomes for a node that an autoscaler could add.
+func (s *Scheduler) WelcomesShape(p *Profile, shape *cluster.Node) bool {
+	return s.SelectsShape(p, shape) && p.Untolerated(shape.Spec.Taints) == nil
+}
+
+// SelectsShape is Selects for a node that an autoscaler could add.
+func (s *Scheduler) SelectsShape(p *Profile, shape *cluster.Node) bool {
+	return s.viewOf(p).selection.selects(shape)
+}

@@ -119,3 +119,10 @@ func (s *Scheduler) WouldWelcome(p *Profile, node *Node) bool {
 // Selects reports whether the node matches the pods' node selector and
 // required node affinity.
 func (s *Scheduler) Selects(p *Profile, node *Node) bool { return s.viewOf(p).selected[node.Index] }
+
+// Outlook is equal for profiles that are welcome on the same nodes because
+// their node selection and tolerations are the same.
+type Outlook struct{ view *view }
+
+// Outlook returns the profile's.
+func (s *Scheduler) Outlook(p *Profile) Outlook { return Outlook{s.viewOf(p)} }

@@ -186,3 +186,16 @@ func (s *Scheduler) releaseClaims(pod *Pod) {
 		}
 	}
 }
+
+// CanMount reports whether the node is within reach of the claim, however it
+// comes to be bound.
+func (s *Scheduler) CanMount(claim *cluster.Claim, node *Node) bool {
+	switch {
+	case claim.Volume != nil:
+		return s.reaches(claim.Volume.Reach, node) && inZone(claim.Volume, node)
+	case claim.Class != nil && len(claim.Candidates) == 0:
+		return s.reaches(claim.Allowed, node)
+	}
+	// The cluster may hold volumes that neither the unit nor the inventory lists.
+	return true
+}

@@ -1,0 +1,50 @@
+package proof
+
+import "github.com/schedlint/schedlint/internal/cluster"
+
+// QuotaShortfall is a workload whose pods a quota does not all admit.
+type QuotaShortfall struct {
+	Wanted, Admitted int
+	Charge           *cluster.Charge
+	// Reason is a clause with the quota's numbers.
+	Reason string
+}
+
+// Quotas charges every pod, in order of arrival. Pending pods count as much as
+// running ones, so this needs no nodes.
+type Quotas struct {
+	use cluster.QuotaUse
+	// Short holds the workloads that are not admitted in full.
+	Short map[*cluster.Workload]*QuotaShortfall
+}
+
+// ChargeQuotas admits the residents and then as many pods as the quotas allow.
+func ChargeQuotas(c *cluster.Cluster, pods func(*cluster.Workload) int) *Quotas {
+	q := &Quotas{use: make(cluster.QuotaUse, len(c.Limits)), Short: map[*cluster.Workload]*QuotaShortfall{}}
+	for _, owner := range c.Residents {
+		for _, resident := range owner.Residents {
+			q.use.Take(resident.Pod, 1)
+		}
+	}
+	for _, w := range c.Workloads {
+		if len(w.Pod.Charges) == 0 || w.Refusal() != nil {
+			continue
+		}
+		wanted := pods(w)
+		if short := q.Refuses(w, wanted); short != nil {
+			q.Short[w], wanted = short, short.Admitted
+		}
+		q.use.Take(w.Pod, wanted)
+	}
+	return q
+}
+
+// Refuses returns nil if the quotas admit that many more of a workload's pods.
+func (q *Quotas) Refuses(w *cluster.Workload, more int) *QuotaShortfall {
+	room, tightest := q.use.Room(w.Pod)
+	if room >= more {
+		return nil
+	}
+	used := q.use[tightest.Limit.Index] + tightest.Amount*int64(room)
+	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used)}
+}
