@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,9 +24,16 @@ import (
 type typeMeta struct{ apiVersion, kind string }
 
 func typeOf(node *yaml.Node, implied typeMeta) typeMeta {
-	written := typeMeta{source.GetString(node, "apiVersion"), source.GetString(node, "kind")}
-	if written == (typeMeta{}) && node.Kind == yaml.MappingNode {
-		return implied
+	if node.Kind != yaml.MappingNode {
+		return typeMeta{}
+	}
+	written := typeMeta{source.GetString(node, "apiVersion"), cmp.Or(source.GetString(node, "kind"), implied.kind)}
+	switch {
+	case written.apiVersion != "":
+	case written.kind == "List":
+		written.apiVersion = "v1"
+	case written.kind == implied.kind:
+		written.apiVersion = implied.apiVersion
 	}
 	return written
 }

@@ -21,10 +21,12 @@ var (
 
 // withDefaults gives each placeholder that has a default that value.
 func withDefaults(text string) string {
-	if !strings.Contains(text, "${") {
-		return text
+	// A default may itself be a placeholder with a default.
+	const deepest = 3
+	for i := 0; i < deepest && strings.Contains(text, "${"); i++ {
+		text = defaulted().ReplaceAllString(text, "$1")
 	}
-	return defaulted().ReplaceAllString(text, "$1")
+	return text
 }
 
 func (d *decoder) hasPlaceholder(text string) bool {

@@ -26,7 +26,8 @@ const (
 	yamlDocument syntax = iota
 	// yamlItem is one entry of a block sequence, with its dash.
 	yamlItem
-	// jsonValue is known to be valid JSON.
+	// jsonValue is known to be valid JSON from contentStart on, but for comments
+	// after it.
 	jsonValue
 )
 
@@ -79,46 +80,44 @@ func isBlank(line string) bool {
 	return line == "" || line[0] == '#'
 }
 
-// splitJSON cuts JSON objects that stand back to back, as jq prints them. From
-// the first thing that is not valid JSON on, the text is left to YAML.
-func splitJSON(whole Document) []Document {
+// splitJSON cuts JSON values that stand back to back, as jq prints them. From
+// the first thing that is not valid JSON on, the text is left to YAML. Comments
+// stay with the value that follows them, or else with the last.
+func splitJSON(rest Document) []Document {
 	var documents []Document
-	rest := whole
 	for {
-		trimmed := strings.TrimLeft(rest.Text, jsonSpace)
-		if trimmed == "" {
-			return documents
-		}
-		if trimmed[0] != '{' && trimmed[0] != '[' {
-			if isComments(trimmed) && len(documents) > 0 {
-				return append(documents[:len(documents)-1], whole.from(documents[len(documents)-1], rest))
-			}
+		start := contentStart(rest.Text)
+		if start == len(rest.Text) || rest.Text[start] != '{' && rest.Text[start] != '[' {
 			return append(documents, rest)
 		}
-		end := skipJSON(rest.Text, len(rest.Text)-len(trimmed))
-		if !json.Valid([]byte(rest.Text[:end])) {
+		end := skipJSON(rest.Text, start)
+		if !json.Valid([]byte(rest.Text[start:end])) {
 			return append(documents, rest)
 		}
 		value := rest
-		value.Text, value.syntax = rest.Text[:end], jsonValue
-		documents = append(documents, value)
-		rest = rest.after(end)
+		value.syntax = jsonValue
+		if end+contentStart(rest.Text[end:]) == len(rest.Text) {
+			return append(documents, value)
+		}
+		value.Text = rest.Text[:end]
+		documents, rest = append(documents, value), rest.after(end)
 	}
 }
 
-func isComments(text string) bool {
-	for line := range strings.Lines(text) {
-		if !isBlank(line) {
-			return false
+// contentStart passes blanks, comments and a --- marker.
+func contentStart(text string) int {
+	rest := text
+	for {
+		rest = strings.TrimLeft(rest, jsonSpace)
+		switch {
+		case isMarker(rest, "---"):
+			rest = rest[len("---"):]
+		case strings.HasPrefix(rest, "#"):
+			_, rest, _ = strings.Cut(rest, "\n")
+		default:
+			return len(text) - len(rest)
 		}
 	}
-	return true
-}
-
-// from joins two neighbouring parts of d that reach to its end.
-func (d Document) from(first, last Document) Document {
-	first.Text = d.Text[len(d.Text)-len(first.Text)-len(last.Text):]
-	return first
 }
 
 // after returns what is left of d beyond its first n bytes.

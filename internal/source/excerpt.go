@@ -11,7 +11,7 @@ import (
 const longestExcerpt = 240
 
 var (
-	secretKind = lazyRegexp(`kind["']?\s*:\s*["']?Secret(List)?\b|\bstringData\b|\bsecretGenerator\b`)
+	secretKind = lazyRegexp(`kind["']?\s*:?\s*["']?Secret(List)?\b|\bstringData\b|\bsecretGenerator\b`)
 	credential = lazyRegexp(`(?i)(password|passwd|secret|token|api_?key|access_?key|private_?key)["']?\s*[:=]\s*[^\s{\[]`)
 	valueKey   = lazyRegexp(`\bvalue\b`)
 )

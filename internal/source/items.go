@@ -56,7 +56,7 @@ func (d Document) yamlItems() (envelope Document, items []Document, ok bool) {
 
 func (d Document) jsonItems() (envelope Document, items []Document, ok bool) {
 	text := d.Text
-	at := skipJSONSpace(text, 0)
+	at := contentStart(text)
 	if text[at] != '{' {
 		return d, nil, false
 	}

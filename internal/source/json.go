@@ -73,6 +73,7 @@ type jsonReader struct {
 
 func parseJSON(text string) *yaml.Node {
 	reader := jsonReader{text: text, line: 1, column: 1}
+	reader.moveTo(contentStart(text))
 	return reader.value()
 }
 

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -101,6 +102,10 @@ func (r *resolver) mapping(node *yaml.Node) {
 		key, value := node.Content[i], node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
 			r.complexKey(node, key)
+			return
+		}
+		if key.Style == 0 && strings.HasPrefix(key.Value, noBreakSpace) {
+			r.err = r.tree.noBreakError(key.Line)
 			return
 		}
 		if key.Value == "<<" && key.Style == 0 {

@@ -37,6 +37,14 @@ func (d Document) templateError(line int) *Error {
 	return err
 }
 
+// noBreakSpace comes with text that is pasted from a web page. To YAML it is a
+// letter, so what it indents becomes a key of the wrong mapping.
+const noBreakSpace = "\u00a0"
+
+func (d Document) noBreakError(line int) *Error {
+	return d.errorOn(line, "the line is indented with a no-break space (U+00A0)", "indent with plain spaces")
+}
+
 // syntaxError explains why the parser refused text, which is d.Text masked.
 func (d Document) syntaxError(text string, cause error) *Error {
 	if err := d.foreignText(); err != nil {
@@ -54,8 +62,8 @@ func (d Document) syntaxError(text string, cause error) *Error {
 		return d.errorOn(line, tooDeep, flatten)
 	case strings.Contains(indentation, "\t") || strings.Contains(problem, "tab character"):
 		return d.errorOn(line, "the line is indented with a tab, which YAML forbids", "indent with spaces")
-	case strings.HasPrefix(content[len(indentation):], "\u00a0"):
-		return d.errorOn(line, "the line is indented with a no-break space (U+00A0)", "indent with plain spaces")
+	case strings.HasPrefix(content[len(indentation):], noBreakSpace):
+		return d.noBreakError(line)
 	}
 	message, remedy := explain(problem)
 	return d.errorOn(line, "not valid YAML: "+message, remedy)

@@ -1,0 +1,150 @@
+package inventory
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const header = "apiVersion: schedlint/v1\nkind: Inventory\n"
+
+const shortForm = header + `kubeVersion: 1.30
+priorityClasses: {high: 1000, batch: {value: -1, preemptionPolicy: Never, globalDefault: true}}
+pools:
+  - name: general
+    count: 4
+    maxCount: 9
+    zones: [a, a, 1]
+    allocatable: {cpu: 3920m, memory: 15Gi}
+  - name: gpu
+    count: 1
+    cordoned: true
+    allocatable: {cpu: 8, memory: 30Gi, pods: 58, nvidia.com/gpu: 1}
+    labels: {spot: true, generation: 007, kubernetes.io/arch: arm64}
+    taints: ["nvidia.com/gpu=true:NoSchedule", "slow:PreferNoSchedule", {key: a, effect: NoExecute}]
+    daemonSets:
+      - {name: driver, requests: {cpu: 0.1}, priority: 7, hostPorts: [9100, 53/UDP], labels: {app: driver}}
+`
+
+const bareNode = "---\n{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {capacity: {cpu: 2, memory: 1Gi}}}\n"
+
+func mustRead(t *testing.T, text string) *manifest.Stock {
+	t.Helper()
+	stock, problems := Read("nodes.yaml", []byte(text))
+	if stock == nil || len(problems) > 0 {
+		t.Fatalf("got %+v from\n%s", problems, text)
+	}
+	return stock
+}
+
+func describe(stock *manifest.Stock) []string {
+	var lines []string
+	for _, object := range stock.Objects {
+		line := object.Ref.String()
+		switch value := object.Value.(type) {
+		case *corev1.Node:
+			line += fmt.Sprint(" ", value.Labels, " ", resources(value.Status.Allocatable))
+			for _, taint := range value.Spec.Taints {
+				line += " " + taint.ToString()
+			}
+		case *corev1.Pod:
+			line += fmt.Sprint(" of ", daemonName(value), " on ", value.Spec.NodeName, " ", *value.Spec.Priority, " ", hostPorts(value), " ", resources(value.Spec.Containers[0].Resources.Requests))
+		case *schedulingv1.PriorityClass:
+			line += fmt.Sprint(" ", value.Value, " ", value.GlobalDefault)
+		}
+		lines = append(lines, strings.ReplaceAll(line, "kubernetes.io/", ""))
+	}
+	return lines
+}
+
+func TestBothFormsInOneFile(t *testing.T) {
+	stock := mustRead(t, shortForm+bareNode+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
+	general := func(number int, zone string) string {
+		return fmt.Sprintf("Node general-%d map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%s] {cpu: 3920m, memory: 15Gi, pods: 110}", number, zone)
+	}
+	want := []string{
+		"PriorityClass high 1000 false", "PriorityClass batch -1 true",
+		general(1, "a"), general(2, "a"), general(3, "1"), general(4, "a"),
+		"Node gpu-1 map[generation:007 arch:arm64 hostname:gpu-1 os:linux spot:true] {cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
+			"nvidia.com/gpu=true:NoSchedule slow:PreferNoSchedule a:NoExecute node.unschedulable:NoSchedule",
+		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 [9100 53/UDP] {cpu: 100m}",
+		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
+	}
+	if diff := cmp.Diff(want, describe(stock)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	first, second := stock.Pools[0], stock.Pools[1]
+	got := fmt.Sprintln(stock.KubeVersion, stock.ListsClasses, first.MaxCount, first.Zones, second.MaxCount, second.Nodes, len(second.Template.Spec.Taints), len(second.Daemons))
+	if want := "1.30 true 9 [a 1] 1 [gpu-1] 3 1\n"; got != want {
+		t.Errorf("got %swant %s", got, want)
+	}
+	if at, _ := stock.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
+		t.Errorf("the taint is at %+v", at)
+	}
+}
+
+func TestClustersThatGrowFromNothing(t *testing.T) {
+	for _, text := range []string{
+		header + "pools: [{name: a, count: 0, maxCount: 3, allocatable: {cpu: 1, memory: 1Gi}}]",
+		"{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}}",
+	} {
+		if stock := mustRead(t, text); stock.ListsClasses || stock.KubeVersion != "" {
+			t.Errorf("got %+v", stock)
+		}
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	changed := func(old, written string) string { return strings.Replace(shortForm, old, written, 1) }
+	for _, test := range []struct {
+		text  string
+		line  int
+		words string
+	}{
+		{"", 1, "no node"},
+		{"No resources found\n", 1, "no node"},
+		{header + "pools: [{name: a, count: 0, allocatable: {cpu: 1, memory: 1Gi}}]", 1, "no pool that can grow"},
+		{changed("apiVersion: schedlint/v1\n", ""), 1, "lacks apiVersion"},
+		{changed("schedlint/v1", "schedlint/v2"), 1, "must be schedlint/v1"},
+		{changed("1.30", "1.3"), 3, "not supported"},
+		{changed("high: 1000", "high: top"), 4, "a whole number or a mapping"},
+		{changed("count: 4", "cuont: 4"), 7, "did you mean count?"},
+		{changed("count: 4", "count: 2000000000"), 7, "at most 50000"},
+		{changed("count: 1", "count: 50000"), 12, "limit of 50000"},
+		{changed("maxCount: 9", "maxCount: 2"), 8, "below the count of 4"},
+		{changed("[a, a, 1]", "[a, b c]"), 9, `"b c"`},
+		{changed(", memory: 15Gi", ""), 10, "lacks memory"},
+		{changed("15Gi", "15GB"), 10, "write 15Gi"},
+		{changed("name: gpu", "name: general"), 11, "earlier pool"},
+		{changed("pods: 58", "pod: 58"), 14, "did you mean pods?"},
+		{changed("nvidia.com/gpu: 1", "gpu: 1"), 14, "with a domain"},
+		{changed("spot: true", "kubernetes.io/hostname: a"), 15, "same on every node"},
+		{changed(":NoSchedule", ":NoScheduling"), 16, "KEY=VALUE:EFFECT"},
+		{changed("53/UDP", "70000/UDP"), 18, "ports end at"},
+		{changed("  - name: gpu", "\t- name: gpu"), 11, "tab"},
+		{bareNode + bareNode, 4, "here and at line 2"},
+		{shortForm + strings.Replace(bareNode, "n1", "gpu-1", 1), 20, "listed twice"},
+		{strings.Replace(bareNode, "1Gi", "1 GB", 1), 2, "must be a quantity"},
+		{strings.Replace(bareNode, "status", "spec: {taints: [a:NoSchedule]}, status", 1), 2, "must be a mapping"},
+		{"{apiVersion: v1, kind: Node, metadata: {name: a}}", 1, "any cpu or memory"},
+	} {
+		stock, problems := Read("nodes.yaml", []byte(test.text))
+		if stock != nil || len(problems) != 1 || problems[0].Location.Line != test.line || !strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
+			t.Errorf("want %q at line %d, got %+v", test.words, test.line, problems)
+		}
+	}
+}
+
+// BenchmarkShortForm includes compiling the schema only in its first round.
+func BenchmarkShortForm(b *testing.B) {
+	for b.Loop() {
+		Read("nodes.yaml", []byte(shortForm))
+	}
+}

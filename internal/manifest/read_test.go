@@ -1,0 +1,178 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const web = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 5
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: web
+          image: shop/web:1.0
+          resources:
+            requests: {cpu: 100m}
+`
+
+// webWith replaces each old text by the new one that follows it.
+func webWith(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(web) }
+
+func readOne(t *testing.T, text string) *Object {
+	t.Helper()
+	result := Read("f.yaml", []byte(text), Options{})
+	if len(result.Objects) != 1 || len(result.Problems) > 0 {
+		t.Fatalf("got %+v from\n%s", result, text)
+	}
+	return result.Objects[0]
+}
+
+func describe(result Result) string {
+	var parts []string
+	for _, object := range result.Objects {
+		parts = append(parts, object.Ref.String())
+		if object.Value == nil {
+			parts[len(parts)-1] += " (undecoded)"
+		}
+	}
+	for _, problem := range result.Problems {
+		parts = append(parts, fmt.Sprintf("%s at %d", problem.Rule, problem.Location.Line))
+	}
+	for range result.Skipped {
+		parts = append(parts, "skipped")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestRead(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}}"
+	for name, test := range map[string]struct {
+		text    string
+		options Options
+		want    string
+	}{
+		"default namespace": {web, Options{}, "Deployment default/web"},
+		"given namespace":   {web, Options{Namespace: "shop"}, "Deployment shop/web"},
+		"own namespace":     {webWith("  name: web\nspec", "  name: web\n  namespace: ${NS:=own}\nspec"), Options{Namespace: "shop"}, "Deployment own/web"},
+		"cluster-scoped":    {"{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a, namespace: b}}", Options{}, "PriorityClass a"},
+		"generated name":    {"{apiVersion: batch/v1, kind: Job, metadata: {generateName: once-}}", Options{}, "Job default/once-"},
+		"nested list":       {"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: List, items: [" + pod + ", 3]}", Options{}, "Pod default/p"},
+		"typed list":        {"{apiVersion: v1, kind: NodeList, items: [{metadata: {name: a}}, {kind: Node, metadata: {name: b}}]}", Options{}, "Node a, Node b"},
+		"list without type": {"{kind: List, items: [" + pod + "]}", Options{}, "Pod default/p"},
+		"JSON array":        {`[{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}]`, Options{Live: true}, "Pod default/p"},
+		"kind ends in List": {"{apiVersion: a.example/v1, kind: AllowList, metadata: {name: a}}", Options{}, "AllowList default/a (undecoded)"},
+		"foreign kind":      {"{apiVersion: a.example/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: many}}", Options{}, "Deployment default/a (undecoded)"},
+		"unknown workload":  {webWith("apps/v1", "a.example/v1"), Options{}, "Deployment default/web (undecoded), skipped"},
+		"no apiVersion":     {webWith("apiVersion", "apiversion"), Options{}, "skipped"},
+		"values file":       {"kind: Deployment\nreplicas: 9\nreplicas: 8\n", Options{}, ""},
+		"broken, foreign":   {"kind: [\n", Options{}, ""},
+		"broken, rendered":  {"a: [\n", Options{Rendered: true}, "load-error at 1"},
+		"broken neighbour":  {web + "---\nb: [\n---\n" + pod, Options{}, "Deployment default/web, Pod default/p, load-error at 19"},
+		"duplicate key":     {webWith("  replicas: 5", "  replicas: 1\n  replicas: 5"), Options{}, "Deployment default/web, duplicate-key at 7"},
+		"template":          {pod + "\n---\n" + webWith("5", "{{ replicas }}"), Options{}, "skipped"},
+		"template rendered": {webWith("5", "{{ replicas }}"), Options{Rendered: true}, "load-error at 6"},
+		"braces in strings": {webWith("shop/web:1.0", `"{{ image }}" # {{`), Options{}, "Deployment default/web"},
+	} {
+		if got := describe(Read("f.yaml", []byte(test.text), test.options)); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func listOf(count int) string {
+	var list strings.Builder
+	list.WriteString("apiVersion: v1\nitems:\n")
+	for i := range count {
+		item := webWith("name: web\nspec", fmt.Sprintf("name: web-%d\nspec", i))
+		list.WriteString("- " + strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  ") + "\n")
+	}
+	return list.String() + "kind: List\n"
+}
+
+func TestListItemsKnowTheirLines(t *testing.T) {
+	const long = 1000
+	anchored := strings.Replace(strings.Replace(listOf(long), "100m", "&cpu 1", 1), "100m", "*cpu", 1)
+	for text, count := range map[string]int{listOf(3): 3, listOf(long): long, anchored: long} {
+		result := Read("f.yaml", []byte(text), Options{})
+		if len(result.Objects) != count || len(result.Problems) > 0 {
+			t.Fatalf("got %d objects of %d, and %v", len(result.Objects), count, result.Problems)
+		}
+		last := result.Objects[count-1]
+		at, _ := last.Origin.Locate(source.Dotted("spec.replicas"))
+		if want := 8 + 17*(count-1); at.Line != want || at.Excerpt != "    replicas: 5" || source.GetString(last.Node(), "metadata", "name") != last.Ref.Name {
+			t.Errorf("item %d: got %+v, want line %d", count, at, want)
+		}
+	}
+}
+
+func TestIgnores(t *testing.T) {
+	annotated := func(value string) string {
+		return webWith("  name: web\nspec", "  name: web\n  annotations:\n    schedlint/ignore: "+value+"\nspec")
+	}
+	for name, test := range map[string]struct {
+		text string
+		want []string
+	}{
+		"annotation":      {annotated(`"a-b: by hand; for now"`), []string{"0 a-b (by hand; for now) at 6"}},
+		"several":         {annotated(`"a-b, c-d: one; e-f: two\ng-h"`), []string{"0 a-b (one) at 6", "0 c-d (one) at 6", "0 e-f (two) at 6", "0 g-h () at 6"}},
+		"above the start": {"# schedlint:ignore a-b why not\n---\n" + web + "---\n" + web, []string{"0 a-b (why not) at 1"}},
+		"second document": {web + "---\n#schedlint:ignore a-b: why\n" + web, []string{"1 a-b (why) at 19"}},
+		"trailing":        {webWith(": 5", ": 5 # schedlint:ignore a-b why"), []string{"0 a-b (why) at 6"}},
+		"in a string":     {webWith("shop/web:1.0", `"x # schedlint:ignore a-b why"`), nil},
+		"in a block":      {webWith("shop/web:1.0", "|\n            # schedlint:ignore a-b why"), nil},
+		"other word":      {"# schedlint:ignored a-b\n" + web, nil},
+		"list item":       {strings.Replace(listOf(3), "100m}\n", "100m}\n# schedlint:ignore a-b why\n", 1), []string{"1 a-b (why) at 20"}},
+		"whole list":      {"# schedlint:ignore a-b why\n" + listOf(2), []string{"0 a-b (why) at 1", "1 a-b (why) at 1"}},
+	} {
+		var got []string
+		for i, object := range Read("f.yaml", []byte(test.text), Options{}).Objects {
+			for _, ignore := range object.Ignores {
+				got = append(got, fmt.Sprintf("%d %s (%s) at %d", i, ignore.Rule, ignore.Reason, ignore.Location.Line))
+			}
+		}
+		if diff := cmp.Diff(test.want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestDigest(t *testing.T) {
+	const settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b, c: d}\n"
+	for _, test := range []struct {
+		a, b string
+		same bool
+	}{
+		{web, "# copy\n" + webWith("100m", "0.1", "  name: web\nspec", "  namespace: default\n  name: 'web'\nspec"), true},
+		{web, webWith("5", "6"), false},
+		{webWith("5", "${A}"), webWith("5", "${B}"), false},
+		{settings, `{"data": {"c": "d", "a": "b"}, "kind": "ConfigMap", "apiVersion": "v1", "metadata": {"name": "a", "namespace": "default"}}`, true},
+		{settings, strings.Replace(settings, "d}", "e}", 1), false},
+	} {
+		if same := readOne(t, test.a).Digest() == readOne(t, test.b).Digest(); same != test.same {
+			t.Errorf("same is %t for\n%s\n%s", same, test.a, test.b)
+		}
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	data := []byte(strings.Repeat("---\n"+web, 5))
+	b.SetBytes(int64(len(data)))
+	b.ReportAllocs()
+	for b.Loop() {
+		Read("f.yaml", data, Options{})
+	}
+}
