@@ -1,0 +1,209 @@
+// Package helm renders charts as `helm template` does, and finds the template
+// line and the value behind a rendered field. No other package imports Helm.
+package helm
+
+import (
+	"iter"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/loader/internal/problem"
+)
+
+// ChartFile is the file that makes a folder a chart.
+const ChartFile = "Chart.yaml"
+
+// maxOutput is some twenty times what the largest public charts render.
+const maxOutput = 64 << 20
+
+// Request names a chart and what to render it with.
+type Request struct {
+	// Chart is a folder or an archive.
+	Chart string
+	// Values are in ascending precedence.
+	Values []Values
+	// NoDefaults leaves out the chart's own values.yaml.
+	NoDefaults bool
+	// SkipSchema leaves values.schema.json unchecked.
+	SkipSchema  bool
+	ReleaseName string
+	Namespace   string
+	KubeVersion kube.Version
+	APIVersions []string
+}
+
+// Anchor is the file to blame for a failure of the chart as a whole.
+func (r Request) Anchor() string {
+	if disk.IsFile(r.Chart) {
+		return r.Chart
+	}
+	return filepath.Join(r.Chart, ChartFile)
+}
+
+// Place is a file of a chart.
+type Place struct {
+	Path string
+	// Member is the file's name within the archive at Path, if Path is one.
+	Member string
+}
+
+// Output is a rendered chart.
+type Output struct {
+	// Templates are those that rendered something, in the order of their names.
+	Templates []Template
+	// Library is set for a chart that only lends templates to others.
+	Library bool
+}
+
+// Template is the output of one template file.
+type Template struct {
+	// Name is Helm's, such as shop/charts/db/templates/db.yaml.
+	Name  string
+	Place Place
+	Text  string
+}
+
+// Release is a chart with its dependencies and values settled. It is not safe
+// for concurrent use.
+type Release struct {
+	files   disk.FS
+	request Request
+	chart   *chart.Chart
+	places  map[*chart.File]Place
+	// scope is what templates see: Values, Release and Capabilities.
+	scope chartutil.Values
+	// templates holds those of the chart and its enabled subcharts, by name.
+	templates map[string]*chart.File
+	// parsed holds the values.yaml files that questions have needed.
+	parsed map[*chart.File]map[string]any
+}
+
+// Prepare loads a chart and checks its values. The error is a problem.Problem.
+func Prepare(files disk.FS, request Request) (*Release, error) {
+	release := &Release{files: files, request: request, templates: map[string]*chart.File{}, parsed: map[*chart.File]map[string]any{}}
+	reader := newChartReader(files)
+	var err error
+	if release.chart, err = reader.load(request.Chart); err != nil {
+		return nil, err
+	}
+	release.places = reader.places
+	if release.isLibrary() {
+		return release, nil
+	}
+	if request.NoDefaults {
+		release.chart.Values = map[string]any{}
+	}
+	values, err := mergeValues(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(release.chart, values); err != nil {
+		return nil, release.failure(err)
+	}
+	if err := reader.checkDependencies(release.chart); err != nil {
+		return nil, err
+	}
+	if err := release.settle(values); err != nil {
+		return nil, err
+	}
+	for current := range charts(release.chart) {
+		for _, file := range current.Templates {
+			release.templates[path.Join(current.ChartFullPath(), file.Name)] = file
+		}
+	}
+	return release, nil
+}
+
+func (r *Release) settle(values map[string]any) error {
+	options := chartutil.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
+	if r.request.ReleaseName != "" {
+		options.Name = r.request.ReleaseName
+	}
+	if r.request.Namespace != "" {
+		options.Namespace = r.request.Namespace
+	}
+	cluster := capabilities(r.request.KubeVersion, r.request.APIVersions)
+	if wanted := r.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, cluster.KubeVersion.Version) {
+		return r.problemAtKey(ChartFile, "kubeVersion", "chart %s needs Kubernetes %s, but is checked for %s", r.chart.Name(), wanted, r.request.KubeVersion).
+			Fix("pass the cluster's release with --kube-version, or change kubeVersion")
+	}
+	var err error
+	if r.scope, err = chartutil.ToRenderValuesWithSchemaValidation(r.chart, values, options, cluster, true); err != nil {
+		return r.failure(err)
+	}
+	if r.request.SkipSchema {
+		return nil
+	}
+	return r.checkSchemas(r.chart, r.values(), nil)
+}
+
+// Render runs the templates. The error is a problem.Problem.
+func (r *Release) Render() (Output, error) {
+	if r.isLibrary() {
+		return Output{Library: true}, nil
+	}
+	texts, err := r.run(clone(r.values()).(map[string]any), nil)
+	if err != nil {
+		return Output{}, r.failure(err)
+	}
+	var output Output
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		text := texts[name]
+		if strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == "" {
+			continue
+		}
+		place := r.places[r.templates[name]]
+		if size += len(text); size > maxOutput {
+			return Output{}, problem.At(place.Path, 0, "chart %s renders more than the limit of %d MiB", r.chart.Name(), maxOutput>>20).
+				Fix("look for a loop that runs too long")
+		}
+		output.Templates = append(output.Templates, Template{Name: name, Place: place, Text: text})
+	}
+	return output, nil
+}
+
+// run renders with the given values, which templates may change. Each text in
+// sources takes the place of that template file's own.
+func (r *Release) run(values map[string]any, sources map[*chart.File][]byte) (map[string]string, error) {
+	for file, text := range sources {
+		original := file.Data
+		file.Data = text
+		defer func() { file.Data = original }()
+	}
+	scope := maps.Clone(r.scope)
+	scope["Values"] = chartutil.Values(values)
+	return engine.Render(r.chart, scope)
+}
+
+func (r *Release) values() map[string]any { return r.scope["Values"].(chartutil.Values) }
+
+func (r *Release) isLibrary() bool { return strings.EqualFold(r.chart.Metadata.Type, "library") }
+
+// charts yields a chart and all its subcharts, parents first.
+func charts(root *chart.Chart) iter.Seq[*chart.Chart] {
+	return func(yield func(*chart.Chart) bool) {
+		for queue := []*chart.Chart{root}; len(queue) > 0 && yield(queue[0]); {
+			queue = append(queue[1:], queue[0].Dependencies()...)
+		}
+	}
+}
+
+// rawFile finds a file at the top of a chart, such as its values.yaml.
+func rawFile(owner *chart.Chart, name string) *chart.File {
+	for _, file := range owner.Raw {
+		if file.Name == name {
+			return file
+		}
+	}
+	return nil
+}

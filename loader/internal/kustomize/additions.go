@@ -1,0 +1,37 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	jsonyaml "sigs.k8s.io/yaml"
+
+	"github.com/schedlint/schedlint/loader/internal/problem"
+)
+
+// readAdditions lays the request's additions over k, but for their patches and
+// replica counts, which addEdits stages so that they keep their own places.
+func (s *stage) readAdditions(k *kustomization) ([]addition, error) {
+	var additions []addition
+	for _, given := range s.request.Additions {
+		added := addition{field: given.Field}
+		if err := jsonyaml.Unmarshal(given.YAML, &added.Kustomization); err != nil {
+			return nil, problem.At(s.request.Anchor, 0, "cannot use %s: %v", given.Field, err)
+		}
+		k.Namespace = cmp.Or(added.Namespace, k.Namespace)
+		k.NamePrefix = cmp.Or(added.NamePrefix, k.NamePrefix)
+		k.NameSuffix = cmp.Or(added.NameSuffix, k.NameSuffix)
+		k.Components = append(k.Components, added.Components...)
+		k.Images = append(k.Images, added.Images...)
+		k.Labels = append(k.Labels, added.Labels...)
+		if len(added.CommonLabels) > 0 {
+			k.Labels = append(k.Labels, types.Label{Pairs: added.CommonLabels, IncludeSelectors: true})
+		}
+		if slices.ContainsFunc(added.Patches, func(patch types.Patch) bool { return patch.Path == "" && patch.Patch == "" }) {
+			return nil, problem.At(s.request.Anchor, 0, "%s holds an empty patch", given.Field)
+		}
+		additions = append(additions, added)
+	}
+	return additions, nil
+}

@@ -1,0 +1,175 @@
+// Package kustomize builds overlays as `kustomize build` does, offline, and
+// records which files and patches shaped each object.
+//
+// Kustomize has no offline switch, so it never sees a user's kustomization: it
+// is given a copy in which every reference has been screened. The copy also
+// makes each resource and patch leave a stamp on the objects that it touches.
+package kustomize
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/loader/internal/helm"
+)
+
+// Request names what to build.
+type Request struct {
+	Dir string
+	// Anchor is the file to blame for a failure of the whole.
+	Anchor string
+	// Resources or Chart, if set, stand in for the kustomization of Dir.
+	Resources []string
+	Chart     *helm.Request
+	// Additions are laid over the kustomization of Dir.
+	Additions []Addition
+	// Helm holds the settings for the charts that kustomizations inflate.
+	Helm helm.Request
+}
+
+// Addition is part of a kustomization that a GitOps object holds.
+type Addition struct {
+	YAML []byte
+	// Field is where it stands in that object.
+	Field source.Field
+}
+
+// Output is a built overlay.
+type Output struct {
+	Objects []Object
+	// Steps are in the order in which Kustomize takes them.
+	Steps  []Step
+	Charts []Chart
+}
+
+// Object is one object of the result.
+type Object struct {
+	Text string
+	// Steps are the ascending indexes of those that touched it.
+	Steps []int
+}
+
+// Chart is a chart that was inflated on the way.
+type Chart struct {
+	Request helm.Request
+	Output  helm.Output
+}
+
+// StepKind says how a step shapes an object.
+type StepKind int
+
+const (
+	// Resource is the document that defines the object.
+	Resource StepKind = iota
+	// Template is the document that a chart rendered for it.
+	Template
+	// MergePatch is a strategic merge patch.
+	MergePatch
+	// JSONPatch is a list of RFC 6902 operations.
+	JSONPatch
+	// Replicas is an entry of a kustomization's replicas.
+	Replicas
+	// Settings is a kustomization with its namespace and labels.
+	Settings
+)
+
+// Step is a piece of YAML that shaped objects.
+type Step struct {
+	Kind StepKind
+	// Path is the file. It is empty for a Template, and for a step that lies
+	// in the object that holds the Additions.
+	Path string
+	// Document counts from 0 in the file, the template, or the inline text.
+	Document int
+	// Field leads to the step from the top of the document or, if Inline is
+	// set, to the string that holds it from the top of the kustomization.
+	Field  source.Field
+	Inline bool
+	// Chart and Template are indexes into Output.Charts and its templates.
+	Chart, Template int
+}
+
+// ChartRenderer renders a chart that a kustomization asks for.
+type ChartRenderer func(helm.Request) (helm.Output, error)
+
+// Build builds an overlay. The error is a problem.Problem. Kustomize keeps its
+// schemas in globals, so only one Build may run in a process at a time.
+func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, error) {
+	stage := newStage(files, request, renderChart)
+	if err := stage.addRoot(); err != nil {
+		return Output{}, err
+	}
+	built, err := stage.run(request.Dir)
+	if err != nil {
+		return Output{}, stage.explain(err)
+	}
+	output := Output{Steps: stage.steps, Charts: stage.charts}
+	for _, resource := range built.Resources() {
+		steps := takeStamps(resource.YNode())
+		text, err := resource.AsYAML()
+		if err != nil {
+			return Output{}, stage.explain(err)
+		}
+		output.Objects = append(output.Objects, Object{Text: string(text), Steps: steps})
+	}
+	return output, nil
+}
+
+func (s *stage) run(dir string) (resmap.ResMap, error) {
+	if s.customSchema {
+		defer openapi.ResetOpenAPI()
+	}
+	options := krusty.MakeDefaultOptions()
+	// Flux and many pipelines lift this restriction, and nothing here says whether they do.
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	return krusty.MakeKustomizer(options).Run(stagedDisk{filesys.MakeFsOnDisk(), s}, dir)
+}
+
+// stagedDisk shows Kustomize the staged files in place of the user's.
+type stagedDisk struct {
+	filesys.FileSystem
+	stage *stage
+}
+
+func (d stagedDisk) ReadFile(path string) ([]byte, error) {
+	if data, ok := d.stage.staged[path]; ok {
+		return data, nil
+	}
+	if IsFileName(filepath.Base(path)) {
+		return nil, fs.ErrNotExist // It has not been screened.
+	}
+	return d.stage.files.Read(path)
+}
+
+const stampPrefix = "schedlintStep"
+
+func stampOf(step int) string { return stampPrefix + strconv.Itoa(step) }
+
+// takeStamps removes an object's stamps and returns their steps.
+func takeStamps(object *yaml.Node) []int {
+	var steps []int
+	var kept []*yaml.Node
+	for pair := range slices.Chunk(object.Content, 2) {
+		number, stamped := strings.CutPrefix(pair[0].Value, stampPrefix)
+		if step, err := strconv.Atoi(number); stamped && err == nil {
+			steps = append(steps, step)
+		} else {
+			kept = append(kept, pair...)
+		}
+	}
+	object.Content = kept
+	slices.Sort(steps)
+	return steps
+}

@@ -1,0 +1,73 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/loader/internal/tree"
+)
+
+// References are the local paths that one kustomization names.
+type References struct {
+	Component bool
+	// Unreadable is set when the file does not parse, so that its neighbours
+	// may be anything.
+	Unreadable bool
+	// Paths are files, and the folders of kustomizations and charts.
+	Paths []string
+}
+
+// ReadReferences reads the kustomization at path without building it.
+func ReadReferences(files disk.FS, path string) References {
+	k, failure := read(files, path)
+	names := slices.Concat(k.Resources, k.Components, k.dataFiles())
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+		names = append(names, patch.Path)
+	}
+	for _, patch := range k.PatchesStrategicMerge {
+		names = append(names, string(patch))
+	}
+	for _, chart := range k.HelmCharts {
+		names = append(append(names, k.chartPath(chart), chart.ValuesFile), chart.AdditionalValuesFiles...)
+	}
+	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
+		names = append(append(names, entry), filesOfPlugin(files, k.dir, entry)...)
+	}
+	references := References{Component: k.Kind == types.ComponentKind, Unreadable: failure != nil && k.root == nil}
+	for _, name := range names {
+		if name != "" && !isInline(name) {
+			references.Paths = append(references.Paths, disk.Join(k.dir, name))
+		}
+	}
+	return references
+}
+
+func filesOfPlugin(files disk.FS, dir, entry string) []string {
+	data := []byte(entry)
+	if !isInline(entry) {
+		data, _ = files.Read(disk.Join(dir, entry))
+	}
+	documents, _ := tree.Parse(data)
+	var names []string
+	for _, document := range documents {
+		if config, err := readPlugin(document); err == nil {
+			names = append(names, config.files()...)
+		}
+	}
+	return names
+}
+
+// chartPath is where Kustomize looks for a chart before it would download it.
+func (k *kustomization) chartPath(chart types.HelmChart) string {
+	home := types.HelmDefaultHome
+	if k.HelmGlobals != nil && k.HelmGlobals.ChartHome != "" {
+		home = k.HelmGlobals.ChartHome
+	}
+	if chart.Version != "" && chart.Repo != "" {
+		home = filepath.Join(home, chart.Name+"-"+chart.Version)
+	}
+	return filepath.Join(home, chart.Name)
+}

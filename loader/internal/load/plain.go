@@ -1,0 +1,105 @@
+package load
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/trace"
+)
+
+// loadFound reads and renders all that a search found.
+func (r *run) loadFound(found discover.Found, with settings) []*part {
+	var renders []func() *part
+	for _, chart := range found.Charts {
+		renders = append(renders, func() *part { return r.loadChart(chart, with) })
+	}
+	for _, dir := range found.Overlays {
+		renders = append(renders, func() *part { return r.loadOverlay(dir, with) })
+	}
+	notes := &part{}
+	for _, failure := range found.Problems {
+		r.fail(notes, failure)
+	}
+	for _, dir := range found.Unused {
+		notes.skip(r.files.Show(dir), "no overlay includes this component, and it cannot be built alone")
+	}
+	for _, path := range found.Excluded {
+		notes.skip(r.files.Show(path), "it is excluded")
+	}
+	notes.Problems = append(notes.Problems, with.problems...)
+	return slices.Concat(r.readFiles(found.Files, with.chart.Namespace), r.progress.render(renders), []*part{notes})
+}
+
+// readFiles leaves out the files that have nothing to do with Kubernetes.
+func (r *run) readFiles(paths []string, namespace string) []*part {
+	reads := make([]func() *part, len(paths))
+	for i, path := range paths {
+		reads[i] = func() *part { return r.readFile(path, namespace) }
+	}
+	return slices.DeleteFunc(inParallel(0, reads), func(p *part) bool { return len(p.Objects)+len(p.Problems)+len(p.Skipped) == 0 })
+}
+
+func (r *run) readFile(path, namespace string) *part {
+	p, name := &part{path: path, plain: true}, r.files.Show(path)
+	data, err := r.files.Read(path)
+	if err != nil {
+		return r.fail(p, problem.At(path, 0, "cannot read %s: %v", name, err))
+	}
+	result := manifest.Read(name, data, r.readOptions(namespace, false))
+	switch {
+	case isInventory(result.Objects):
+	case slices.ContainsFunc(result.Objects, isFragment) && !slices.Contains(r.named, path) && r.finder.HasKustomizationAbove(path):
+		p.skip(name, "it looks like a patch, and no kustomization lists it")
+	default:
+		p.add(result)
+	}
+	for _, object := range p.Objects {
+		trace.Plain(object, false)
+	}
+	return p
+}
+
+// isFragment reports whether a workload lacks what only a patch leaves out.
+func isFragment(object *manifest.Object) bool {
+	imageless := func(pod corev1.PodSpec) bool {
+		return !slices.ContainsFunc(pod.Containers, func(container corev1.Container) bool { return container.Image != "" })
+	}
+	switch workload := object.Value.(type) {
+	case *appsv1.Deployment:
+		return workload.Spec.Selector == nil || imageless(workload.Spec.Template.Spec)
+	case *appsv1.StatefulSet:
+		return workload.Spec.Selector == nil || imageless(workload.Spec.Template.Spec)
+	case *appsv1.DaemonSet:
+		return workload.Spec.Selector == nil || imageless(workload.Spec.Template.Spec)
+	case *batchv1.Job:
+		return imageless(workload.Spec.Template.Spec)
+	case *batchv1.CronJob:
+		return imageless(workload.Spec.JobTemplate.Spec.Template.Spec)
+	}
+	return false
+}
+
+func (r *run) readStream(path string, with settings) *part {
+	p, name := &part{path: path, plain: true}, r.files.Show(path)
+	read := func() ([]byte, error) { return r.files.ReadNamed(path) }
+	if name == disk.Stdin {
+		read = func() ([]byte, error) { return source.ReadAll(r.options.Stdin) }
+	}
+	data, err := read()
+	if err != nil {
+		return r.fail(p, problem.At(path, 0, "cannot read %s: %v", name, err))
+	}
+	p.add(manifest.Read(name, data, r.readOptions(with.chart.Namespace, false)))
+	for _, object := range p.Objects {
+		r.files.Piped(object)
+	}
+	return p
+}

@@ -1,0 +1,60 @@
+// Package problem holds the reason why an input cannot be loaded, in a form
+// that a renderer can send to its parent.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/schedlint/schedlint/loader/internal/tree"
+)
+
+// maxMessage keeps a library's account of a failure to a few lines.
+const maxMessage = 400
+
+// Problem is an error at a line of a user's file.
+type Problem struct {
+	// Path is absolute. Line is 0 when the problem concerns the whole file.
+	Path    string
+	Line    int
+	Message string
+	Remedy  string
+}
+
+// At returns a problem whose message is formatted, put on one line and clipped.
+func At(path string, line int, format string, args ...any) *Problem {
+	message := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
+	if utf8.RuneCountInString(message) > maxMessage {
+		message = string([]rune(message)[:maxMessage]) + "..."
+	}
+	return &Problem{Path: path, Line: line, Message: message}
+}
+
+// From returns the problem that err is, or puts err at path.
+func From(err error, path string) *Problem {
+	var known *Problem
+	if errors.As(err, &known) {
+		return known
+	}
+	return At(path, 0, "%v", err)
+}
+
+// Fix adds the remedy.
+func (p *Problem) Fix(format string, args ...any) *Problem {
+	p.Remedy = fmt.Sprintf(format, args...)
+	return p
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Syntax returns the problem of a file that tree.Parse refused.
+func Syntax(path string, err error) *Problem {
+	failure := At(path, tree.Line(err), "%v", err)
+	var syntax *tree.SyntaxError
+	if errors.As(err, &syntax) {
+		failure.Remedy = syntax.Remedy
+	}
+	return failure
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	cryptorand "crypto/rand"
+	"encoding/gob"
+	"errors"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// childVariable is set in the environment of a child.
+const childVariable = "SCHEDLINT_RENDERER"
+
+// Limits bound one job.
+type Limits struct {
+	ChartTime   time.Duration
+	OverlayTime time.Duration
+	Memory      uint64
+}
+
+// DefaultLimits are far above what the largest public charts and overlays
+// need. An overlay cannot loop, but takes quadratic time in its objects.
+func DefaultLimits() Limits {
+	return Limits{ChartTime: 10 * time.Second, OverlayTime: 2 * time.Minute, Memory: 768 << 20}
+}
+
+// maxStack lets Helm's own guard against recursive includes speak first.
+const maxStack = 64 << 20
+
+// order and report are what parent and child send each other.
+type order struct {
+	Job    Job
+	Limits Limits
+}
+
+type report struct {
+	Result Result
+	// Overrun says which limit the job passed. The child has then given up.
+	Overrun overrun
+}
+
+type overrun int
+
+const (
+	withinLimits overrun = iota
+	chartTooSlow
+	overlayTooSlow
+	tooLarge
+	tooDeep
+)
+
+// Serve reports whether this process is a child. If so, it has done the jobs
+// of its parent, and must exit, since a runaway job may still be running.
+func Serve() bool {
+	if os.Getenv(childVariable) == "" {
+		return false
+	}
+	orders, reports := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	confine()
+	overruns := make(chan overrun, 1)
+	var limits Limits
+	renderer := worker{timeChart: func() func() {
+		// Charts that call randAlphaNum then give the same names in every run.
+		cryptorand.Reader = rand.NewChaCha8([32]byte{})
+		timer := time.AfterFunc(limits.ChartTime, func() { overruns <- chartTooSlow })
+		return func() { timer.Stop() }
+	}}
+	for {
+		var next order
+		if orders.Decode(&next) != nil {
+			return true
+		}
+		limits = next.Limits
+		debug.SetMemoryLimit(int64(limits.Memory / 4 * 3))
+		done := make(chan Result, 1)
+		go func() { done <- renderer.run(next.Job) }()
+		outcome := watch(done, overruns, limits)
+		if reports.Encode(outcome) != nil || outcome.Overrun != withinLimits {
+			return true
+		}
+	}
+}
+
+// confine keeps the libraries off the parent's pipe, and backs up the screening
+// of references. The parent has already emptied PATH.
+func confine() {
+	os.Stdout = os.Stderr
+	log.SetOutput(io.Discard)
+	http.DefaultTransport = noNetwork{}
+	debug.SetMaxStack(maxStack)
+	// A child lives briefly, and is bounded by its memory limit.
+	debug.SetGCPercent(400)
+}
+
+type noNetwork struct{}
+
+func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("schedlint never uses the network")
+}
+
+func watch(done <-chan Result, overruns <-chan overrun, limits Limits) report {
+	ticker := time.NewTicker(20 * time.Millisecond)
+	defer ticker.Stop()
+	deadline := time.After(limits.OverlayTime)
+	for {
+		select {
+		case result := <-done:
+			return report{Result: result}
+		case passed := <-overruns:
+			return report{Overrun: passed}
+		case <-deadline:
+			return report{Overrun: overlayTooSlow}
+		case <-ticker.C:
+			if memoryInUse() > limits.Memory {
+				return report{Overrun: tooLarge}
+			}
+		}
+	}
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+}
