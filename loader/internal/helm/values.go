@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -81,14 +80,11 @@ func parseValues(data []byte) (map[string]any, error) {
 	return merged, nil
 }
 
-// needsRewrite matches directives, and a marker of a second document.
-var needsRewrite = regexp.MustCompile(`(?m)^%|^[^#\s](?s:.*)^---`)
-
-// singleDocument gives a file in a form that Helm reads whole.
+// singleDocument gives a file in a form that Helm reads whole and rightly.
 func singleDocument(data []byte) ([]byte, error) {
-	text := []byte(source.Text(data))
-	if !needsRewrite.Match(text) {
-		return text, nil
+	documents := source.Split("", data)
+	if len(documents) == 1 && !json.Valid([]byte(documents[0].Text)) {
+		return []byte(documents[0].Text), nil
 	}
 	values, err := parseValues(data)
 	if err != nil {

@@ -8,6 +8,7 @@ package kustomize
 
 import (
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -52,6 +53,8 @@ type Output struct {
 	// Steps are in the order in which Kustomize takes them.
 	Steps  []Step
 	Charts []Chart
+	// Folders are those of the kustomizations that took part.
+	Folders []string
 }
 
 // Object is one object of the result.
@@ -115,7 +118,7 @@ func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, e
 	if err != nil {
 		return Output{}, stage.explain(err)
 	}
-	output := Output{Steps: stage.steps, Charts: stage.charts}
+	output := Output{Steps: stage.steps, Charts: stage.charts, Folders: slices.Sorted(maps.Keys(stage.visited))}
 	for _, resource := range built.Resources() {
 		steps := takeStamps(resource.YNode())
 		text, err := resource.AsYAML()

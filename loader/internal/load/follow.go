@@ -20,6 +20,8 @@ const maxGenerations = 10
 // app is a GitOps object, with the parts that it deploys from the repository.
 type app struct {
 	object *manifest.Object
+	// declarer is the path of the first part that was seen to hold the object.
+	declarer string
 	gitops.App
 	parts []*part
 }
@@ -51,7 +53,7 @@ func (r *run) followGitOps(parts []*part, with settings) ([]*part, []group) {
 	var groups []group
 	for _, deployed := range live {
 		ref := deployed.object.Ref
-		groups = append(groups, group{name: ref.Kind + "/" + ref.Name, qualifier: deployed.object.Origin.File(), parts: deployed.parts})
+		groups = append(groups, group{name: ref.Kind + "/" + ref.Name, qualifier: r.files.Show(deployed.declarer), parts: deployed.parts})
 	}
 	return slices.DeleteFunc(parts, func(p *part) bool { return named[p.path] }), groups
 }
@@ -88,7 +90,7 @@ func (f *follower) follow(parts []*part, last bool) []*part {
 // resolve reads a GitOps object, and tells its part what cannot be followed.
 func (f *follower) resolve(p *part, object *manifest.Object, last bool) (declared *app, isNew bool) {
 	context := gitops.Context{Files: f.files.FS, Roots: f.roots(p.path), Objects: func(kind string) []*manifest.Object { return f.nearest(kind, p, object) }}
-	declared = &app{object: object, App: gitops.Resolve(object, context)}
+	declared = &app{object: object, declarer: p.path, App: gitops.Resolve(object, context)}
 	if last {
 		declared.App = gitops.App{Gaps: []string{"it is nested too deep in other GitOps objects"}}
 	}

@@ -28,14 +28,17 @@ func (r *run) loadFound(found discover.Found, with settings) []*part {
 	for _, failure := range found.Problems {
 		r.fail(notes, failure)
 	}
+	var unused []*part
 	for _, dir := range found.Unused {
-		notes.skip(r.files.Show(dir), "no overlay includes this component, and it cannot be built alone")
+		component := &part{path: dir}
+		component.skip(r.files.Show(dir), "no overlay includes this component, and it cannot be built alone")
+		unused = append(unused, component)
 	}
 	for _, path := range found.Excluded {
 		notes.skip(r.files.Show(path), "it is excluded")
 	}
 	notes.Problems = append(notes.Problems, with.problems...)
-	return slices.Concat(r.readFiles(found.Files, with.chart.Namespace), r.progress.render(renders), []*part{notes})
+	return slices.Concat(r.readFiles(found.Files, with.chart.Namespace), r.progress.render(renders), unused, []*part{notes})
 }
 
 // readFiles leaves out the files that have nothing to do with Kubernetes.

@@ -63,10 +63,9 @@ func (r *run) buildOverlay(build overlay) *part {
 		return r.fail(p, result.Problem)
 	}
 	built := &trace.Overlay{Files: r.files, Output: result.Overlay, Anchor: request.Anchor, Holder: build.holder, Shared: r.isShared}
-	for _, step := range result.Overlay.Steps {
-		p.inputs[step.Path] = true
+	for _, dir := range result.Overlay.Folders {
+		p.inputs.Add(r.finder.Inputs(dir))
 	}
-	delete(p.inputs, "")
 	for _, chart := range result.Overlay.Charts {
 		built.Charts = append(built.Charts, r.chartOf(chart.Request, build.valueHolders))
 	}

@@ -60,7 +60,7 @@ func (t *Template) Read(options manifest.Options) manifest.Result {
 	for i := range result.Problems {
 		failure := &result.Problems[i]
 		if failure.Rule == finding.LoadError {
-			failure.Message = "this template's output is not valid YAML: " + failure.Message
+			failure.Message = "in this template's output: " + failure.Message
 		}
 		failure.Location = t.move(failure.Location)
 		for j, related := range failure.Related {

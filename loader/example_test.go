@@ -1,0 +1,41 @@
+package loader_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/schedlint/schedlint/loader"
+)
+
+func Example() {
+	result, err := loader.Load(loader.Options{Paths: []string{"testdata/units/two-overlays", "testdata/refused/helm-template-fails"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, unit := range result.Units {
+		fmt.Println(unit.Name())
+	}
+	for _, problem := range result.Problems {
+		fmt.Printf("line %d: %s\n", problem.Location.Line, problem.Message)
+	}
+	// Output:
+	// testdata/units/two-overlays/overlays/dev
+	// testdata/units/two-overlays/overlays/prod
+	// line 6: chart web does not render: replicas must be set
+}
+
+// A program that checks charts which it does not trust renders them under limits.
+func ExampleRenderer() {
+	if loader.ServeRenderer() { // First thing in main.
+		return
+	}
+	renderer := loader.NewRenderer()
+	defer renderer.Close()
+
+	result, err := loader.Load(loader.Options{Paths: []string{"testdata/same/helm-chart"}, Renderer: renderer})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(result.Units), "unit")
+	// Output: 1 unit
+}
