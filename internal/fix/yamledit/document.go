@@ -116,10 +116,14 @@ func (d *document) childStart(parent *yaml.Node, i int) int {
 
 // introEnd is the offset just past an entry's colon, or an item's dash.
 func (d *document) introEnd(parent *yaml.Node, i int) int {
-	if parent.Kind == yaml.MappingNode {
-		return min(d.skipTrivia(d.end(parent.Content[2*i]))+1, len(d.text))
+	if parent.Kind != yaml.MappingNode {
+		return d.childStart(parent, i) + 1
 	}
-	return d.childStart(parent, i) + 1
+	end := d.end(parent.Content[2*i])
+	if colon := d.skipTrivia(end); d.has(colon, ":") {
+		return colon + 1
+	}
+	return end // a key may stand alone, as in {a, b}
 }
 
 func (d *document) childEnd(parent *yaml.Node, i int) int {

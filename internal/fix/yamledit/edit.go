@@ -87,7 +87,13 @@ func (e *editor) apply(edit finding.Edit) error {
 	if edit.Operation == finding.Append {
 		return e.append(edit.Field, value)
 	}
-	return e.set(edit.Field, value)
+	if err := e.set(edit.Field, value); err != nil {
+		return err
+	}
+	if nodes, err := e.followExisting(edit.Field); err != nil || !slices.Equal(leaves(nodes.last()), leaves(value)) {
+		return ErrLayout
+	}
+	return nil
 }
 
 // trail holds the nodes along a field, from the root, as far as they exist.

@@ -71,6 +71,7 @@ func TestOnlyTheEditedLinesChange(t *testing.T) {
 			"move carries comments", "s: # why\n  # fast\n  disk: 'ssd'\nt:\n  u:\n    a: 1\n", move("s", "t.u.s"),
 			"t:\n  u:\n    a: 1\n    s: # why\n      # fast\n      disk: 'ssd'\n",
 		},
+		{"move carries the comment above", "t:\n  # why\n  s: 1\n  u:\n    a: 1\n", move("t.s", "t.u.s"), "t:\n  u:\n    a: 1\n    # why\n    s: 1\n"},
 		{"move below itself", "a:\n- x\n", move("a", "a.terms"), "a:\n  terms:\n  - x\n"},
 	}
 	for _, test := range tests {
@@ -122,7 +123,7 @@ func FuzzApply(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if root, err := parse(edited); err != nil || !slices.Contains(leavesOutside(root, nil, nil), "a.b.c!!int7") {
+		if root, err := parse(edited); err != nil || !slices.Contains(leaves(root), "a.b.c!!int7") {
 			t.Errorf("%q became %q", text, edited)
 		}
 	})

@@ -91,17 +91,19 @@ func sameValue(a, b *yaml.Node) bool {
 	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, sameValue)
 }
 
+func leaves(n *yaml.Node) []string { return slices.Sorted(slices.Values(leavesOutside(n, nil, nil))) }
+
 // leavesOutside lists the scalars of n that lie within none of the fields.
 func leavesOutside(n *yaml.Node, at source.Field, fields []source.Field) []string {
 	if slices.ContainsFunc(fields, at.Within) {
 		return nil
 	}
-	var leaves []string
+	var found []string
 	for i := range childCount(n) {
-		leaves = append(leaves, leavesOutside(child(n, i), at.Key(childName(n, i)), fields)...)
+		found = append(found, leavesOutside(child(n, i), at.Key(childName(n, i)), fields)...)
 	}
 	if len(n.Content) == 0 && !slices.ContainsFunc(fields, func(f source.Field) bool { return f.Within(at) }) {
-		leaves = append(leaves, at.String()+n.ShortTag()+n.Value)
+		found = append(found, at.String()+n.ShortTag()+n.Value)
 	}
-	return leaves
+	return found
 }

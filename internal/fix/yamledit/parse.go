@@ -2,6 +2,8 @@ package yamledit
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -19,9 +21,11 @@ func parse(text string) (*yaml.Node, error) {
 		}
 		return tree.Root, nil
 	}
-	var document yaml.Node
+	var document, extra yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
 	// The parser counts these characters as line breaks, or not at all.
-	if strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+	if strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") || decoder.Decode(&document) != nil ||
+		!errors.Is(decoder.Decode(&extra), io.EOF) {
 		return nil, ErrLayout
 	}
 	return document.Content[0], nil

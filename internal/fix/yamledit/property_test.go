@@ -30,10 +30,7 @@ func TestTextEditsEqualTreeEdits(t *testing.T) {
 			t.Fatalf("seed %d: %+v: %v\n%s", seed, edit, err, before)
 		}
 		root, _ := parse(after)
-		got, want := leavesOutside(root, nil, nil), leavesOutside(tree, nil, nil)
-		slices.Sort(got)
-		slices.Sort(want)
-		if !slices.Equal(got, want) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
+		if !slices.Equal(leaves(root), leaves(tree)) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
 			t.Fatalf("seed %d: %+v turned\n%s\ninto\n%s", seed, edit, before, after)
 		}
 	}
