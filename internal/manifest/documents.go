@@ -87,10 +87,14 @@ func readLongList(document source.Document, options *Options) (list part, ok boo
 
 // readWhole parses one document. The implied type is that of a typed List's items.
 func readWhole(document source.Document, implied typeMeta, options *Options) part {
-	tree, err := document.Parse()
-	if err != nil {
-		return part{errors: []*source.Error{err}}
+	var read part
+	if err := document.Visit(func(tree *source.Tree) { read = readTree(tree, implied, options) }); err != nil {
+		read.errors = []*source.Error{err}
 	}
+	return read
+}
+
+func readTree(tree *source.Tree, implied typeMeta, options *Options) part {
 	reader := treeReader{tree: tree, options: options}
 	reader.read(tree.Root, nil, implied)
 	if len(reader.Objects) > 0 {

@@ -19,7 +19,11 @@ func Dotted(path string) Field {
 }
 
 // Key returns the field that lies below f under the given keys.
-func (f Field) Key(keys ...string) Field { return slices.Concat(f, keys) }
+func (f Field) Key(keys ...string) Field {
+	below := make(Field, len(f)+len(keys))
+	copy(below[copy(below, f):], keys)
+	return below
+}
 
 // Index returns the field of item i of the sequence f.
 func (f Field) Index(i int) Field { return f.Key(strconv.Itoa(i)) }

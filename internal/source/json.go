@@ -66,13 +66,13 @@ func skipJSONString(text string, at int) int {
 // jsonReader turns valid JSON into nodes. The YAML parser would refuse some of
 // it: the escape \/, surrogate pairs and very long keys.
 type jsonReader struct {
-	arena
+	*arena
 	text             string
 	at, line, column int
 }
 
-func parseJSON(text string) *yaml.Node {
-	reader := jsonReader{text: text, line: 1, column: 1}
+func parseJSON(text string, nodes *arena) *yaml.Node {
+	reader := jsonReader{arena: nodes, text: text, line: 1, column: 1}
 	reader.moveTo(contentStart(text))
 	return reader.value()
 }

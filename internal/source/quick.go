@@ -12,10 +12,11 @@ import (
 // anything else, errors included, and leaves that to the library, whose nodes
 // it must match exactly.
 type quickReader struct {
-	arena
-	// line is the line in hand, and rest the text after it.
-	line, rest string
-	number     int
+	*arena
+	// line is the line in hand; from is the text from its start on, and rest
+	// the text after it.
+	line, from, rest string
+	number           int
 	// at is the offset in line of what comes next, or endOfText.
 	at    int
 	ascii bool
@@ -25,12 +26,12 @@ type quickReader struct {
 const endOfText = -1
 
 // parseQuickly returns nil where it gives up.
-func parseQuickly(text string) *yaml.Node {
+func parseQuickly(text string, nodes *arena) *yaml.Node {
 	ascii, printable := classify(text)
 	if !printable {
 		return nil
 	}
-	r := quickReader{rest: text, ascii: ascii}
+	r := quickReader{arena: nodes, rest: text, ascii: ascii}
 	if r.nextContent(); r.at == 0 && isMarker(r.line, "---") && isBlank(r.line[len("---"):]) && !strings.Contains(r.line, "\t") {
 		r.nextContent()
 	}
@@ -57,13 +58,17 @@ func classify(text string) (ascii, printable bool) {
 // nextContent moves to the next line that holds more than a comment.
 func (r *quickReader) nextContent() {
 	for r.rest != "" {
-		r.line, r.rest, _ = strings.Cut(r.rest, "\n")
-		r.number++
-		if r.at = 0; !r.atLineEnd() {
+		if r.nextLine(); !r.atLineEnd() {
 			return
 		}
 	}
 	r.line, r.at = "", endOfText
+}
+
+func (r *quickReader) nextLine() {
+	r.from, r.at = r.rest, 0
+	r.line, r.rest, _ = strings.Cut(r.rest, "\n")
+	r.number++
 }
 
 // atLineEnd skips spaces, and reports whether at most a comment follows.
@@ -153,6 +158,10 @@ func (r *quickReader) value(indent int, ofKey bool) *yaml.Node {
 	if !ofKey && (r.isIndicator(start, '-') || value != nil && r.isIndicator(r.at, ':')) {
 		r.at = start
 		return r.block()
+	}
+	if first := r.line[start]; value == nil && (first == '"' || first == '\'') {
+		r.at = start
+		value = r.hardQuoted()
 	}
 	if value == nil || !r.atLineEnd() {
 		return nil

@@ -18,6 +18,7 @@ var plainDocuments = []string{
 	"a: {b: c, d: [1, \"two\", {}], e: [],}\n'f': \"g\\n\\\"h\"\n",
 	"한글: 값 # 설명\nb: [é, è]\n",
 	"a: |\n  one\n\n   \ttwo\n  # three\n\nb: |-\n    four\n# five\nc: web:1.0#6\n",
+	"a: 'it''s\n\n  long' # c\nb:\n- \"\\u00e9 \\\n  \\ x\"\n- ''\n",
 	"  - a long\n    sentence\n  - --flag=a:b\n  - 2001-01-01",
 }
 
@@ -31,7 +32,7 @@ func outline(node *yaml.Node) string {
 
 // disagreement is empty if the quick reader gives up or matches the library.
 func disagreement(text string) string {
-	quick := parseQuickly(text)
+	quick := parseQuickly(text, new(arena))
 	if quick == nil {
 		return ""
 	}
@@ -44,7 +45,7 @@ func disagreement(text string) string {
 
 func TestQuickReaderTakesPlainYAML(t *testing.T) {
 	for _, text := range plainDocuments {
-		if parseQuickly(text) == nil {
+		if parseQuickly(text, new(arena)) == nil {
 			t.Errorf("gave up on %q", text)
 		}
 		if diff := disagreement(text); diff != "" {
@@ -56,7 +57,7 @@ func TestQuickReaderTakesPlainYAML(t *testing.T) {
 func TestQuickReaderMatchesLibrary(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
 		"a: ", "a:", "b: c", "- ", "-", "\n", "\n", "\n ", "\n  ", "\n    ", " ", "x", "1", "null", "é", " # c", "#", "|\n  ", "|-\n ",
-		`"q"`, "'s'", "{a: ", "[", "]", "}", ", ", ":", "\t", "---", "?", `\`,
+		`"q"`, "'s'", `"`, "'", "{a: ", "[", "]", "}", ", ", ":", "\t", "---", "?", `\`,
 	})
 	documents := rapid.SliceOfN(piece, 1, 12)
 	for seed := range 20_000 {

@@ -127,9 +127,8 @@ func plainEnd(text string, inFlow bool) int {
 func (r *quickReader) quoted(text string) *yaml.Node {
 	node := r.here(yaml.ScalarNode, yaml.NodeTagString)
 	if text[0] == '\'' {
-		// A doubled quote ends the scalar early, and the caller then gives up.
-		value, _, closed := strings.Cut(text[1:], "'")
-		if !closed {
+		value, after, closed := strings.Cut(text[1:], "'")
+		if !closed || strings.HasPrefix(after, "'") {
 			return nil
 		}
 		node.Style, node.Value, r.at = yaml.SingleQuotedStyle, value, r.at+len(value)+2
@@ -141,6 +140,32 @@ func (r *quickReader) quoted(text string) *yaml.Node {
 	}
 	node.Style, r.at = yaml.DoubleQuotedStyle, r.at+len(quoted)
 	node.Value, _ = strconv.Unquote(quoted)
+	return node
+}
+
+// hardQuoted has the library read just one quoted scalar that spans lines or
+// has rare escapes, as the long messages and annotations of a dump do.
+func (r *quickReader) hardQuoted() *yaml.Node {
+	node, text := r.here(yaml.ScalarNode, yaml.NodeTagString), r.from[r.at:]
+	end := 0
+	if text[0] == '"' {
+		end = skipJSONString(text, 0)
+	}
+	for text[0] == '\'' && strings.HasPrefix(text[end:], "'") {
+		length := strings.IndexByte(text[end+1:], '\'')
+		if length < 0 {
+			return nil
+		}
+		end += length + len("''")
+	}
+	parsed, err := parseYAML(text[:end])
+	if err != nil {
+		return nil
+	}
+	for range strings.Count(text[:end], "\n") {
+		r.nextLine()
+	}
+	node.Style, node.Value, r.at = parsed.Style, parsed.Value, len(r.from)-len(text)+end
 	return node
 }
 

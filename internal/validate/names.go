@@ -32,7 +32,20 @@ var (
 	portName   = syntax{"port name", `at most 15 lower-case letters, digits and single inner hyphens, with at least one letter`, validation.IsValidPortName}
 )
 
-func (s syntax) allows(text string) bool { return len(s.complaints(text)) == 0 }
+func (s syntax) allows(text string) bool {
+	return isPlainName(text) && s.name != portName.name || len(s.complaints(text)) == 0
+}
+
+// isPlainName spares most names the regular expressions: all forms but a
+// port's allow lower-case words that hyphens join.
+func isPlainName(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') && (c != '-' || i == 0 || i == len(text)-1) {
+			return false
+		}
+	}
+	return text != "" && len(text) <= content.DNS1123LabelMaxLength
+}
 
 // named checks a name that must be given.
 func (c *checker) named(field source.Field, text string, form syntax) bool {
