@@ -25,6 +25,7 @@ var (
 	loadFrom  = flag.String("load", "", "take the cases from this folder or file, and generate none")
 	saveTo    = flag.String("save", "", "save each case that is played into this folder")
 	compare   = flag.Bool("compare", true, "compare with the simulator; false only records")
+	runs      = flag.Int("runs", 1, "play each case until it has this many runs")
 	replays   = flag.Int("replays", 3, "times to play a disagreement again before it counts")
 	planes    = flag.Int("planes", 2, "control planes to run side by side")
 	quiet     = flag.Duration("quiet", 60*time.Millisecond, "silence that ends a step; a replay waits five times as long")
@@ -101,7 +102,7 @@ func (w *worker) work(ctx context.Context, queue <-chan *differential.Case) erro
 }
 
 func (w *worker) check(ctx context.Context, c *differential.Case) error {
-	if len(c.Recording.Outcomes) == 0 {
+	for c.Recording.Runs() < *runs {
 		if err := w.record(ctx, c, *quiet); err != nil {
 			return err
 		}
@@ -114,7 +115,7 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 		return err
 	}
 	verdict, err := c.Compare(input, differential.TieBreaks)
-	for err == nil && verdict.Agreement == differential.Disagree && verdict.Unmatched <= *replays {
+	for err == nil && verdict.Agreement == differential.Disagree && c.Recording.Runs() <= *replays {
 		if err = w.record(ctx, c, 5**quiet); err == nil {
 			verdict, err = c.Compare(input, differential.TieBreaks)
 		}

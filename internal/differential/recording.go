@@ -32,6 +32,15 @@ type Pods struct {
 // Key names a workload in an Outcome.
 func Key(kind, namespace, name string) string { return kind + "/" + namespace + "/" + name }
 
+// Runs counts the times that the case was played.
+func (r *Recording) Runs() int {
+	runs := 0
+	for _, outcome := range r.Outcomes {
+		runs += outcome.Times
+	}
+	return runs
+}
+
 // Add counts one more run.
 func (r *Recording) Add(run Outcome) {
 	for i, earlier := range r.Outcomes {

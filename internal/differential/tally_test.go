@@ -28,7 +28,8 @@ func (t *tally) add(c *differential.Case, verdict differential.Verdict) {
 	if t.families == nil {
 		t.families = map[string]counts{}
 	}
-	for _, family := range []string{strings.TrimRight(c.Name, "-0123456789"), "(all)"} {
+	first, _, _ := strings.Cut(c.Name, "-")
+	for _, family := range []string{first, "(all)"} {
 		row := t.families[family]
 		row.cases++
 		if eventful(c.Recording.Outcomes[0]) {

@@ -74,7 +74,8 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 			o.Status.Replicas == all && o.Status.AvailableReplicas == ready
 	case *appsv1.StatefulSet:
 		all, ready := countPods(pods, owned)
-		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all && o.Status.ReadyReplicas == ready
+		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all && o.Status.ReadyReplicas == ready &&
+			(ready < all || p.HasQuota() || complete(o))
 	case *appsv1.DaemonSet:
 		return o.Status.ObservedGeneration == o.Generation
 	case *policyv1.PodDisruptionBudget:
@@ -87,6 +88,20 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 		return o.Status.Phase != corev1.ClaimPending || o.Spec.VolumeName == "" && o.Annotations[volume.AnnSelectedNode] == ""
 	}
 	return true
+}
+
+// HasQuota reports whether a quota might keep pods from being created.
+func (p *Plane) HasQuota() bool { return len(All[*corev1.ResourceQuota](p)) > 0 }
+
+// complete reports whether a StatefulSet has no pod left to create or replace.
+func complete(set *appsv1.StatefulSet) bool {
+	toUpdate := *set.Spec.Replicas
+	if strategy := set.Spec.UpdateStrategy; strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		toUpdate = 0
+	} else if strategy.RollingUpdate != nil {
+		toUpdate -= *strategy.RollingUpdate.Partition
+	}
+	return set.Status.Replicas == *set.Spec.Replicas && set.Status.UpdatedReplicas >= toUpdate
 }
 
 func boundByScheduler(v *corev1.PersistentVolume) bool {

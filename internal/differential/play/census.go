@@ -20,19 +20,25 @@ import (
 func (p *player) retryPending(ctx context.Context) error {
 	pending := p.pending()
 	slices.SortStableFunc(pending, func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) })
-	return together(ctx, p, pending, func(ctx context.Context, pod *corev1.Pod) error {
-		if err := p.plane.Delete(ctx, pod); err != nil {
-			return err
-		}
-		// An ordered StatefulSet may be waiting for a lower ordinal.
-		if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind != "StatefulSet" {
-			return nil
-		}
-		if err := p.plane.Create(ctx, twin(pod)); !apierrors.IsAlreadyExists(err) && !apierrors.IsForbidden(err) {
-			return err
-		}
-		return nil // the controller was first, or will be once its quota is free
-	})
+	if p.plane.HasQuota() {
+		// While pods both come and go, a quota's count can fall short and admit too many.
+		return inTurn(ctx, p, pending, p.replace)
+	}
+	return together(ctx, p, pending, p.replace)
+}
+
+func (p *player) replace(ctx context.Context, pod *corev1.Pod) error {
+	if err := p.plane.Delete(ctx, pod); err != nil {
+		return err
+	}
+	// A bare pod has no controller, and a StatefulSet may wait for a lower ordinal.
+	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind != "StatefulSet" {
+		return nil
+	}
+	if err := p.plane.Create(ctx, twin(pod)); !apierrors.IsAlreadyExists(err) && !apierrors.IsForbidden(err) {
+		return err
+	}
+	return nil // the controller was first, or will be once its quota is free
 }
 
 func twin(pod *corev1.Pod) *corev1.Pod {

@@ -108,7 +108,7 @@ func (p *player) settle(ctx context.Context) error {
 }
 
 func (p *player) shortOfPods() []object {
-	if len(controlplane.All[*corev1.ResourceQuota](p.plane)) == 0 {
+	if !p.plane.HasQuota() {
 		return nil
 	}
 	var short []object
