@@ -78,9 +78,9 @@ func (b *builder) class(value int, policy corev1.PreemptionPolicy) string {
 	if value == 0 {
 		return ""
 	}
-	class := &schedulingv1.PriorityClass{ObjectMeta: named(fmt.Sprint("tier-", value)), Value: int32(value)}
+	class := &schedulingv1.PriorityClass{ObjectMeta: named(fmt.Sprint("tier", value)), Value: int32(value)}
 	if policy == corev1.PreemptNever {
-		class.Name, class.PreemptionPolicy = fmt.Sprint("patient-", value), &policy
+		class.Name, class.PreemptionPolicy = fmt.Sprint("patient", value), &policy
 	}
 	if !slices.Contains(b.classes, class.Name) {
 		b.classes, b.inventory = append(b.classes, class.Name), append(b.inventory, class)
@@ -115,14 +115,17 @@ func (b *builder) scatterResidents() {
 	}
 }
 
-// fillNodes shares out most of each node's CPU among a number of residents.
 func (b *builder) fillNodes(low, high int, priorities ...int) {
 	for _, node := range b.nodes {
-		count := b.between(low, high)
-		share := (b.free[node.Name] - b.between(0, 4)*100) / count
-		for range count {
-			b.addResident(node, share, pick(b, priorities...))
-		}
+		b.fillNode(node, b.between(low, high), priorities...)
+	}
+}
+
+// fillNode shares out most of the node's CPU among residents.
+func (b *builder) fillNode(node *corev1.Node, residents int, priorities ...int) {
+	share := (b.free[node.Name] - b.between(0, 4)*100) / residents
+	for range residents {
+		b.addResident(node, share, pick(b, priorities...))
 	}
 }
 

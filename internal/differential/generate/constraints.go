@@ -52,11 +52,14 @@ func (b *builder) avoidSelf(t *template) {
 	*terms = append(*terms, b.podTerm(appOf(t)))
 }
 
-func (b *builder) relateToResidents(t *template) {
+func (b *builder) relateToResidents(t *template) { b.relate(t, pick(b, "cache", "batch")) }
+
+// relate requires the pods to run near those of the app, or away from them.
+func (b *builder) relate(t *template, app string) {
 	terms := pick(b,
 		&affinity(t).PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution,
 		&affinity(t).PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
-	*terms = append(*terms, b.podTerm(pick(b, "cache", "batch")))
+	*terms = append(*terms, b.podTerm(app))
 }
 
 func (b *builder) requireSpread(t *template) {
@@ -74,7 +77,7 @@ func (b *builder) requireSpread(t *template) {
 		spread.MinDomains = new(int32(3))
 	}
 	if b.chance(25) {
-		spread.MatchLabelKeys = []string{"pod-template-hash"}
+		spread.MatchLabelKeys = []string{"pod-template-hash", "controller-revision-hash"}
 	}
 	t.Spec.TopologySpreadConstraints = append(t.Spec.TopologySpreadConstraints, spread)
 }

@@ -22,10 +22,10 @@ type family struct {
 
 func families() []family {
 	return []family{
-		{"bound-volume", "Claims are bound to zonal and local volumes.", (*builder).boundVolumes},
-		{"static-volume", "Claims wait for their first consumer and take existing volumes.", (*builder).staticVolumes},
-		{"provisioned-volume", "Provisioned volumes pin the pods of a StatefulSet to their zones.", (*builder).provisionedVolumes},
-		{"single-writer", "Several pods want a claim that only one may use.", (*builder).singleWriter},
+		{"bound", "Claims are bound to zonal and local volumes.", (*builder).boundVolumes},
+		{"static", "Claims wait for their first consumer and take existing volumes.", (*builder).staticVolumes},
+		{"provisioned", "Provisioned volumes pin the pods of a StatefulSet to their zones.", (*builder).provisionedVolumes},
+		{"exclusive", "Several pods want a claim that only one may use.", (*builder).singleWriter},
 		{"victims", "Priorities, budgets and start times choose the victims.", (*builder).victims},
 		{"queue", "Several workloads wait, and room opens for some.", (*builder).queue},
 		{"preemptors", "Several workloads preempt.", (*builder).preemptors},
@@ -38,6 +38,10 @@ func families() []family {
 		{"drain", "A node is drained under budgets.", (*builder).drain},
 		{"outage", "A node or a zone is lost.", (*builder).outage},
 		{"autoscale", "Autoscalers reach their maxima, under a quota or not.", (*builder).autoscale},
+		{"storage", "Claims of several kinds share volumes, among priorities.", (*builder).mixedStorage},
+		{"displaced", "A lost node sends several workloads preempting at once.", (*builder).displaced},
+		{"entangled", "Workloads depend on and repel each other.", (*builder).entangled},
+		{"mixed", "A little of everything.", (*builder).mixed},
 	}
 }
 

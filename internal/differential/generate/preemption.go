@@ -58,3 +58,23 @@ func (b *builder) preemptors() string {
 	}
 	return pick(b, "apply", "apply", b.anyDrain(), b.anyOutage())
 }
+
+// displaced runs important workloads on the one node that has room, and then
+// takes that node away.
+func (b *builder) displaced() string {
+	b.addNodes(3, 4)
+	home := b.nodes[0]
+	home.Status.Allocatable[corev1.ResourceCPU] = quantity(6, "")
+	for _, node := range b.nodes[1:] {
+		b.fillNode(node, b.between(2, 3), 0, 10, 20, 150)
+	}
+	if b.chance(40) {
+		b.addResidentBudgets()
+	}
+	for _, app := range b.apps(2, 3) {
+		t := b.sized(app, 600, 1500)
+		t.Spec.PriorityClassName = b.tier(pick(b, 15, 100, 200, 300))
+		b.addReplicated(t, pick(b, 1, 1, 2))
+	}
+	return pick(b, "drain=", "fail-node=", "remove-node=") + home.Name
+}

@@ -7,12 +7,15 @@ import (
 )
 
 func (b *builder) statefulSetRollout() string {
-	b.addNodes(3, 5)
+	b.addNodes(3, 4)
 	b.roughenNodes()
 	b.scatterResidents()
 	for _, app := range b.apps(1, 2) {
 		replicas := b.between(2, 5)
-		set := b.addStatefulSet(b.prefer(b.constrain(b.sized(app, 400, 1500), 0, 1), 0, 1), replicas)
+		set := b.addStatefulSet(b.prefer(b.constrain(b.sized(app, 700, 1700), 0, 2), 0, 1), replicas)
+		if b.chance(15) {
+			set.Ordinals = &appsv1.StatefulSetOrdinals{Start: int32(b.between(1, 3))}
+		}
 		switch roll := b.between(1, 100); {
 		case roll <= 15:
 			set.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
@@ -38,6 +41,9 @@ func (b *builder) daemonSetRollout() string {
 	}
 	if b.chance(50) {
 		b.addStatefulSet(b.sized("db", 500, 1200), b.between(1, 3))
+	}
+	if b.chance(15) {
+		b.addQuota(len(b.nodes)+b.between(-1, 3), 700)
 	}
 	return "rollout"
 }

@@ -3,6 +3,8 @@
 package generate
 
 import (
+	"strings"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -87,8 +89,14 @@ func (b *builder) amount(options ...string) *intstr.IntOrString {
 	return new(intstr.Parse(pick(b, options...)))
 }
 
-func (b *builder) addBudget(app string) {
-	spec := policyv1.PodDisruptionBudgetSpec{Selector: selecting(app)}
+// addBudget adds one budget over all the apps.
+func (b *builder) addBudget(apps ...string) {
+	spec := policyv1.PodDisruptionBudgetSpec{Selector: selecting(apps[0])}
+	if len(apps) > 1 {
+		spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+			{Key: "app", Operator: metav1.LabelSelectorOpIn, Values: apps},
+		}}
+	}
 	if b.chance(50) {
 		spec.MinAvailable = b.amount("1", "2", "3", "50%", "75%")
 	} else {
@@ -97,7 +105,7 @@ func (b *builder) addBudget(app string) {
 	if b.chance(20) {
 		spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	}
-	b.manifests = append(b.manifests, &policyv1.PodDisruptionBudget{ObjectMeta: named(app), Spec: spec})
+	b.manifests = append(b.manifests, &policyv1.PodDisruptionBudget{ObjectMeta: named(strings.Join(apps, "-")), Spec: spec})
 }
 
 // addResidentBudgets protects bare pods, for which only a count has meaning.

@@ -3,6 +3,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,7 +48,9 @@ func (p *player) createAll(ctx context.Context, objects []object) error {
 	if err := together(ctx, p, slices.DeleteFunc(slices.Clone(objects), isClaim), p.plane.Create); err != nil {
 		return err
 	}
-	return inTurn(ctx, p, slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return !isClaim(o) }), p.plane.Create)
+	claims := slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return !isClaim(o) })
+	slices.SortFunc(claims, func(a, b object) int { return cmp.Compare(keyOf(a), keyOf(b)) })
+	return inTurn(ctx, p, claims, p.plane.Create)
 }
 
 func (p *player) arrive(ctx context.Context, workload object) error {
