@@ -19,6 +19,8 @@ func decodeObject(node *yaml.Node, from *written) *Object {
 	if kind, ok := findBuiltIn(from.kind); ok {
 		object.Ref.Group = kind.group()
 		object.Value = d.builtIn(from.kind, kind)
+	} else if fault, misspelt := misspeltKind(from.kind); misspelt {
+		object.Faults = []Fault{fault}
 	} else {
 		object.Value = d.custom()
 	}

@@ -119,6 +119,15 @@ func TestOlderVersions(t *testing.T) {
 	}
 }
 
+func TestMisspeltKind(t *testing.T) {
+	if faults := readOne(t, webWith("Deployment", "deployment")).Faults; len(faults) != 1 || faults[0].Remedy != "write kind: Deployment" {
+		t.Errorf("got %+v", faults)
+	}
+	if faults := readOne(t, "{apiVersion: v1, kind: PodTemplate}").Faults; len(faults) > 0 {
+		t.Errorf("got %+v", faults)
+	}
+}
+
 func TestLiveObjectsDropWhatIsPrivate(t *testing.T) {
 	result := Read("f.yaml", []byte(`{apiVersion: v1, kind: Pod, newer: 1,
   metadata: {name: a, annotations: {note: hunter2, kubernetes.io/config.mirror: x}, managedFields: [{manager: hunter2}]},

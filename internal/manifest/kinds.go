@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/spelling"
 )
 
 // typeMeta is an object's apiVersion and kind, as written.
@@ -117,6 +118,26 @@ func findBuiltIn(written typeMeta) (builtIn, bool) {
 
 func isKubernetesGroup(group string) bool {
 	return slices.Contains([]string{"", "core", "app", "apps", "extensions", "batch", "policy", "autoscaling", "scheduling"}, strings.ToLower(group))
+}
+
+// misspeltKind is the fault of a kind that its group of Kubernetes' own does not
+// have, but that is near one it has.
+func misspeltKind(written typeMeta) (Fault, bool) {
+	var known []string
+	for _, kind := range builtIns {
+		if kind.strict && kind.apiVersion == written.apiVersion {
+			known = append(known, kind.kind)
+		}
+	}
+	meant, near := spelling.Closest(written.kind, known)
+	if !near {
+		return Fault{}, false
+	}
+	return Fault{
+		Field:   source.Field{"kind"},
+		Message: fmt.Sprintf("kind is %s, which %s does not have; did you mean %s?", source.Quote(written.kind), written.apiVersion, meant),
+		Remedy:  "write kind: " + meant,
+	}, true
 }
 
 // unservedFault is the fault of an apiVersion that no supported release serves.

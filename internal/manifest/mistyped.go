@@ -13,7 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// maxFaults keeps one garbled object from flooding the report.
+// maxFaults keeps one garbled object or file from flooding the report.
 const maxFaults = 100
 
 // wrongType records that the node in hand cannot be a want, and returns false.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -57,23 +58,25 @@ func Read(path string, data []byte, options Options) Result {
 		return Result{}
 	}
 	var result Result
-	var template *source.Error
+	var errs []*source.Error
 	for _, part := range readAll(source.SplitText(path, text), &options) {
 		result.add(part.Result)
-		for _, err := range part.errors {
-			if !certain && !hasTypeKeys(text) {
-				return Result{}
-			}
-			if err.Templated && !certain && template == nil {
-				template = err
-			}
-			result.Problems, result.Incomplete = append(result.Problems, LoadError(err)), true
-		}
+		errs = append(errs, part.errors...)
 	}
-	if template != nil {
-		reason := fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", template.Location.Line)
+	if len(errs) == 0 {
+		return result
+	}
+	if !certain && !hasTypeKeys(text) {
+		return Result{}
+	}
+	if at := slices.IndexFunc(errs, func(err *source.Error) bool { return err.Templated }); at >= 0 && !certain {
+		reason := fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", errs[at].Location.Line)
 		return Result{Skipped: []finding.Skipped{{Path: path, Reason: reason}}, Incomplete: true}
 	}
+	for _, err := range errs[:min(len(errs), maxFaults)] {
+		result.Problems = append(result.Problems, LoadError(err))
+	}
+	result.Incomplete = true
 	return result
 }
 
@@ -109,4 +112,3 @@ func DuplicateKeys(tree *source.Tree) []finding.Finding {
 	}
 	return findings
 }
-

@@ -38,7 +38,7 @@ func (d *decoder) custom() metav1.Object {
 // unreadWorkload says why a custom resource that evidently makes pods is not
 // checked. It returns "" for any other object.
 func unreadWorkload(object *Object, node *yaml.Node) string {
-	if object.Value != nil {
+	if object.Value != nil || len(object.Faults) > 0 {
 		return ""
 	}
 	if slices.ContainsFunc(object.written.options.Workloads, func(mapping WorkloadMapping) bool {

@@ -29,7 +29,15 @@ func hasCredential(line string) bool {
 
 // unparsedExcerpt is the excerpt for a place whose meaning is not known.
 func (d Document) unparsedExcerpt(at Location) string {
-	if at.Column > longestExcerpt || at.Line == d.Line && d.indent > 0 || d.mayHoldSecret() {
+	if d.mayHoldSecret() {
+		return ""
+	}
+	return d.plainExcerpt(at)
+}
+
+// plainExcerpt is unparsedExcerpt for a document that holds no Secret.
+func (d Document) plainExcerpt(at Location) string {
+	if at.Column > longestExcerpt || at.Line == d.Line && d.indent > 0 {
 		return ""
 	}
 	line := clip(d.line(at.Line), longestExcerpt)

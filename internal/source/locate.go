@@ -57,9 +57,9 @@ func (t *Tree) index() {
 	t.lines = strings.Split(t.Text, "\n")
 	t.secret = map[int]bool{}
 	markSecrets(t.Root, t.secret)
-	for _, duplicate := range t.Duplicates {
-		// The tree no longer holds the lost value, so nothing vouches for it.
-		if t.mayHoldSecret() || strings.Contains(t.Text, "env") {
+	// The tree no longer holds a duplicate's lost value, so nothing vouches for it.
+	if len(t.Duplicates) > 0 && (t.mayHoldSecret() || strings.Contains(t.Text, "env")) {
+		for _, duplicate := range t.Duplicates {
 			t.secret[duplicate.EarlierLine] = true
 		}
 	}

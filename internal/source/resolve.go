@@ -29,8 +29,10 @@ func resolve(tree *Tree, root *yaml.Node, masked bool) (*yaml.Node, *Error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	for i, duplicate := range tree.Duplicates {
-		tree.Duplicates[i].Location.Excerpt = tree.unparsedExcerpt(duplicate.Location)
+	if len(tree.Duplicates) > 0 && !tree.mayHoldSecret() {
+		for i, duplicate := range tree.Duplicates {
+			tree.Duplicates[i].Location.Excerpt = tree.plainExcerpt(duplicate.Location)
+		}
 	}
 	return root, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -19,6 +21,8 @@ type checker struct {
 	object  *manifest.Object
 	version kube.Version
 	faults  []manifest.Fault
+	// node is parsed only when a fault needs it.
+	node *yaml.Node
 	// podsOnly is set while checking what only the pods are refused for.
 	podsOnly bool
 }
@@ -79,7 +83,13 @@ func (c *checker) missing(field source.Field, remedy string) {
 	}
 }
 
-func (c *checker) lacks(field source.Field) bool { return source.Get(c.object.Node(), field...) == nil }
+// lacks tells an absent field from one that is written with its zero value.
+func (c *checker) lacks(field source.Field) bool {
+	if c.node == nil {
+		c.node = c.object.Node()
+	}
+	return source.Get(c.node, field...) == nil
+}
 
 type integer interface{ ~int32 | ~int64 }
 

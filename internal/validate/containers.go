@@ -71,10 +71,16 @@ func (c *checker) initContainer(field source.Field, container *corev1.Container)
 	} else {
 		c.ownRestartPolicy(policy, container.RestartPolicy)
 	}
-	for _, probe := range probes(container) {
+	onlyForSidecars := func(key string) {
 		if c.decided(policy) {
-			c.refuse(field.Key(probe.key), "is set, which among init containers only a sidecar may have", "remove it, or set restartPolicy: Always (Kubernetes 1.29 and later)")
+			c.refuse(field.Key(key), "is set, which among init containers only a sidecar may have", "remove it, or set restartPolicy: Always (Kubernetes 1.29 and later)")
 		}
+	}
+	for _, probe := range probes(container) {
+		onlyForSidecars(probe.key)
+	}
+	if container.Lifecycle != nil {
+		onlyForSidecars("lifecycle")
 	}
 }
 

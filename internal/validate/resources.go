@@ -119,9 +119,16 @@ func (c *checker) claimsUsed(field, pod source.Field, used []corev1.ResourceClai
 // podResources checks pod-level resources, also against the containers'.
 func (c *checker) podResources(pod source.Field, spec *corev1.PodSpec) {
 	field := pod.Key("resources")
-	if spec.Resources == nil || len(spec.Resources.Requests)+len(spec.Resources.Limits) == 0 && c.version >= podLevelResources.known ||
-		!c.has(field, podLevelResources) {
+	if spec.Resources == nil {
 		return
+	}
+	// Dropping an empty mapping loses nothing, and is not worth a word.
+	empty := len(spec.Resources.Requests)+len(spec.Resources.Limits)+len(spec.Resources.Claims) == 0
+	if empty && c.version >= podLevelResources.known || !c.has(field, podLevelResources) {
+		return
+	}
+	if len(spec.Resources.Claims) > 0 {
+		c.refuse(field.Key("claims"), "cannot be set for a whole pod", "move it to the containers that use the claims")
 	}
 	if spec.OS != nil && spec.OS.Name == corev1.Windows {
 		c.refuse(field, "is set, which a Windows pod may not have", "set the resources on the containers")
