@@ -91,7 +91,9 @@ func (s *Simulation) bind(pod *Pod, node *scheduler.Node) {
 	journal.Add(s.journal, &pod.revision.pending, -1)
 	s.changed(pod.Run)
 	s.setReady(pod, node.Live())
-	s.markUnsynced(pod.Run)
+	if last := len(s.readied) - 1; last < 0 || s.readied[last] != pod.Run {
+		s.readied = append(s.readied, pod.Run)
+	}
 }
 
 func (s *Simulation) setReady(pod *Pod, ready bool) {

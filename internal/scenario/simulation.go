@@ -24,11 +24,11 @@ type Simulation struct {
 	clock int
 	quota cluster.QuotaUse
 
-	// unsynced runs may have pods to create or delete; starved ones wait for
-	// quota; rolling ones have more than one revision.
-	unsynced, starved, rolling []*Run
-	daemonSets                 []*Run
-	touched                    []*Run
+	// unsynced runs may have pods to create or delete; readied ones have a pod
+	// newly placed; starved ones wait for quota; rolling ones have two revisions.
+	unsynced, readied, starved, rolling []*Run
+	daemonSets                          []*Run
+	touched                             []*Run
 	// struck are the inventory's pods that were preempted or stay undrained.
 	struck   []*Pod
 	ordinals map[ordinalKey]*scheduler.Profile
@@ -47,6 +47,7 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	}
 	s.journal = &s.Scheduler.Journal
 	s.seatResidents()
+	s.settle()
 	for _, w := range c.Workloads {
 		run := s.newRun(w)
 		s.Runs = append(s.Runs, run)
@@ -82,14 +83,21 @@ func (s *Simulation) touch(run *Run) {
 	}
 }
 
-// settle runs the controllers and the scheduler until nothing moves. Pending
-// pods are tried before a rollout takes its next step.
+// settle runs the controllers and the scheduler until nothing moves. The
+// scheduler empties its queue long before a pod turns Ready, so what waits for
+// that, such as the next ordinal or a rollout's next step, comes after.
 func (s *Simulation) settle() {
 	for {
 		s.syncAll()
-		if pod := s.Scheduler.Next(); pod != nil {
+		switch pod := s.Scheduler.Next(); {
+		case pod != nil:
 			s.schedule(s.pods[pod.ID])
-		} else if !s.stepRollouts() {
+		case len(s.readied) > 0:
+			for _, run := range s.readied {
+				s.markUnsynced(run)
+			}
+			s.readied = s.readied[:0]
+		case !s.stepRollouts():
 			return
 		}
 	}
