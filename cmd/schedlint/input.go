@@ -39,7 +39,7 @@ func (a *app) withInput(work func(run.Input) error) error {
 		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
 		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, Renderer: renderer,
 	}}
-	typing := slices.Contains(a.operands, standardStream) && isTerminal(a.stdin)
+	typing := (slices.Contains(a.operands, standardStream) || f.nodes == standardStream) && isTerminal(a.stdin)
 	if isCapableTerminal(a.stderr) && !typing {
 		progress := startProgress(a.stderr, progressTick)
 		defer progress.stop()

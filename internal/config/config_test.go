@@ -19,7 +19,7 @@ var knownRules = []string{"budget-blocks-drain", "single-failure-domain", TiersR
 func TestVersion1OpensForEver(t *testing.T) {
 	local := func(path string) string { return filepath.Join("testdata", path) }
 	folder, _ := filepath.Abs("testdata")
-	folder = escapeGlob(filepath.ToSlash(folder))
+	folder = LiteralGlob(folder)
 	want := &Config{
 		Path: local("version1.yaml"), Nodes: local("clusters/default.yaml"), KubeVersion: "1.30", Baseline: local("baseline.json"),
 		MinSeverity: finding.Note, FailOn: finding.Warning, Exclude: []string{folder + "/vendor/**"},

@@ -115,7 +115,7 @@ func (c *Config) resolvePaths() error {
 	}
 	anchor := func(glob *string) {
 		if *glob != "" {
-			*glob = path.Join(escapeGlob(filepath.ToSlash(absolute)), *glob)
+			*glob = path.Join(LiteralGlob(absolute), *glob)
 		}
 	}
 	resolve(&c.Nodes)
@@ -139,6 +139,7 @@ func (c *Config) resolvePaths() error {
 	return nil
 }
 
-func escapeGlob(text string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(text)
+// LiteralGlob returns the glob that matches only this file.
+func LiteralGlob(file string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(file))
 }

@@ -95,7 +95,7 @@ func TestGitAppliesThePatch(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(top, "work"))
-	for prefix, wantFolder := range map[string]string{"배포/it's ": ".", "../beside/": ".."} {
+	for prefix, wantFolder := range map[string]string{"배포/it's a-": ".", "../beside/": ".."} {
 		var changes []Change
 		for name, file := range savedFiles() {
 			changes = append(changes, Change{prefix + name, []byte(file[0]), []byte(file[1])})

@@ -9,12 +9,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -54,14 +52,6 @@ const (
 // NothingFound is the reason given when the input holds no object.
 const NothingFound = "no Kubernetes object was found"
 
-// cluster is what a unit is deployed to.
-type cluster struct {
-	// nodes names the inventory, which is nil if it is not named or broken.
-	nodes     string
-	inventory *loader.Inventory
-	version   kube.Version
-}
-
 // workspace is the loaded input.
 type workspace struct {
 	Input
@@ -83,6 +73,9 @@ func prepare(in Input) (*workspace, error) {
 			return nil, err
 		}
 	}
+	if in.Nodes == "-" && slices.Contains(in.Load.Paths, "-") {
+		return nil, errors.New("standard input can hold the manifests or the inventory, but not both")
+	}
 	names := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
 	if len(names) == 0 {
 		names = in.Config.EnvironmentNames()
@@ -91,7 +84,7 @@ func prepare(in Input) (*workspace, error) {
 		return nil, err
 	}
 	w.Load.KubeVersion = w.clusters[""].version.String()
-	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude)
+	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude, w.inventoryGlobs())
 	w.Load.Workloads = in.Config.Workloads
 	for _, name := range names {
 		environment := loader.Environment{Name: name, KubeVersion: w.clusters[name].version.String()}
@@ -140,55 +133,6 @@ func holds(folder, path string) bool {
 	path, pathErr := filepath.Abs(path)
 	relative, err := filepath.Rel(folder, path)
 	return errors.Join(folderErr, pathErr, err) == nil && filepath.IsLocal(relative)
-}
-
-func (w *workspace) readClusters(environments []string) error {
-	inventories := map[string]*loader.Inventory{"": nil}
-	names := append(slices.Clone(environments), "")
-	if len(w.Environments) == 1 {
-		names = environments
-	}
-	for _, name := range names {
-		environment := w.Config.Environments[name]
-		c := cluster{nodes: cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)}
-		if _, read := inventories[c.nodes]; !read {
-			inventory, problems := loader.LoadInventory(c.nodes)
-			inventories[c.nodes] = inventory
-			w.inventoryProblems = append(w.inventoryProblems, problems...)
-		}
-		c.inventory = inventories[c.nodes]
-		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
-		var err error
-		if c.version, err = kube.ParseVersion(declared); err != nil {
-			return err
-		}
-		if declared == "" && c.inventory != nil {
-			c.version = w.nearestVersion(c)
-		}
-		// The last is the top-level one, or the only environment selected.
-		w.clusters[name], w.clusters[""] = c, c
-	}
-	return nil
-}
-
-// nearestVersion gives the inventory's release, or the known one next to it.
-func (w *workspace) nearestVersion(c cluster) kube.Version {
-	declared := c.inventory.KubeVersion()
-	version, err := kube.ParseVersion(declared)
-	if err == nil {
-		return version
-	}
-	version = kube.Default
-	numbers := strings.FieldsFunc(declared, func(r rune) bool { return r < '0' || r > '9' })
-	if len(numbers) > 1 && numbers[0] == "1" {
-		minor, _ := strconv.Atoi(numbers[1]) // too many digits give the largest int
-		version = min(max(kube.Version(minor), kube.Oldest), kube.Newest)
-	}
-	remark := fmt.Sprintf("%s is of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s", c.nodes, declared, kube.Oldest, kube.Newest, version)
-	if !slices.Contains(w.remarks, remark) {
-		w.remarks = append(w.remarks, remark)
-	}
-	return version
 }
 
 func (w *workspace) load() (err error) {

@@ -22,6 +22,7 @@ import (
 
 // Survey is what was found below the working folder.
 type Survey struct {
+	objects                       int
 	charts, overlays, inventories []string
 	// files are the YAML and JSON files, and broken the paths that do not load.
 	files, broken []string
@@ -38,7 +39,7 @@ func Look(renderer *loader.Renderer) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{}
+	s := &Survey{objects: loaded.Objects}
 	if err := filepath.WalkDir(".", s.visit); err != nil {
 		return nil, err
 	}

@@ -11,8 +11,8 @@ import (
 
 // Summary is a sentence that counts what was found.
 func (s *Survey) Summary() string {
-	return fmt.Sprintf("Found charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
-		len(s.charts), len(s.overlays), len(s.environments), len(s.inventories), len(s.classes))
+	return fmt.Sprintf("Found objects: %d, charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
+		s.objects, len(s.charts), len(s.overlays), len(s.environments), len(s.inventories), len(s.classes))
 }
 
 // Config is the text of the config. What is a guess, or would add findings

@@ -1,0 +1,108 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader"
+)
+
+// cluster is what a unit is deployed to.
+type cluster struct {
+	// nodes names the inventory, which is nil if it is not named or broken.
+	nodes     string
+	inventory *loader.Inventory
+	version   kube.Version
+}
+
+func (w *workspace) readClusters(environments []string) error {
+	inventories := map[string]*loader.Inventory{"": nil}
+	names := append(slices.Clone(environments), "")
+	if len(w.Environments) == 1 {
+		names = environments
+	}
+	for _, name := range names {
+		environment := w.Config.Environments[name]
+		c := cluster{nodes: cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)}
+		if _, read := inventories[c.nodes]; !read {
+			var problems []finding.Finding
+			inventories[c.nodes], problems = w.readInventory(c.nodes)
+			w.inventoryProblems = append(w.inventoryProblems, problems...)
+		}
+		c.inventory = inventories[c.nodes]
+		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
+		var err error
+		if c.version, err = kube.ParseVersion(declared); err != nil {
+			return err
+		}
+		if declared == "" && c.inventory != nil {
+			c.version = w.nearestVersion(c)
+		}
+		// The last is the top-level one, or the only environment selected.
+		w.clusters[name], w.clusters[""] = c, c
+	}
+	return nil
+}
+
+// nearestVersion gives the inventory's release, or the known one next to it.
+func (w *workspace) nearestVersion(c cluster) kube.Version {
+	declared := c.inventory.KubeVersion()
+	version, err := kube.ParseVersion(declared)
+	if err == nil {
+		return version
+	}
+	version = kube.Default
+	numbers := strings.FieldsFunc(declared, func(r rune) bool { return r < '0' || r > '9' })
+	if len(numbers) > 1 && numbers[0] == "1" {
+		minor, _ := strconv.Atoi(numbers[1]) // too many digits give the largest int
+		version = min(max(kube.Version(minor), kube.Oldest), kube.Newest)
+	}
+	remark := fmt.Sprintf("%s is of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s", c.nodes, declared, kube.Oldest, kube.Newest, version)
+	if !slices.Contains(w.remarks, remark) {
+		w.remarks = append(w.remarks, remark)
+	}
+	return version
+}
+
+func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
+	if path != "-" {
+		return loader.LoadInventory(path)
+	}
+	at := source.Location{Path: "<stdin>", Line: 1, Column: 1}
+	data, err := source.ReadAll(w.Load.Stdin)
+	if err != nil {
+		return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"})}
+	}
+	stock, problems := inventory.Read(at.Path, data)
+	if stock == nil {
+		return nil, problems
+	}
+	return manifest.NewInventory(*stock), problems
+}
+
+// inventoryGlobs keeps the pods of a dump that lies among the manifests from
+// being checked as manifests too, unless the user names it as one.
+func (w *workspace) inventoryGlobs() []string {
+	files := []string{w.Nodes, w.Config.Nodes}
+	for _, name := range w.Config.EnvironmentNames() {
+		files = append(files, w.Config.Environments[name].Nodes)
+	}
+	var globs []string
+	for _, file := range files {
+		named := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(file, path) })
+		if absolute, err := filepath.Abs(file); err == nil && file != "" && !named {
+			globs = append(globs, config.LiteralGlob(absolute))
+		}
+	}
+	return globs
+}
