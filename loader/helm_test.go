@@ -110,6 +110,8 @@ func TestRendering(t *testing.T) {
 		"bad output, at the template's line": {files: chart + "-- templates/x.yaml --\n{{/*\n\n*/}}\n{{- if true }}\na: 1\n b: 2\n{{- end }}\n",
 			want: []string{".: web=1 (incomplete)", "error templates/x.yaml:6 in this template's output: ..."}},
 		"a schema that refers elsewhere is passed over": {files: chart + "-- values.schema.json --\n{\"$ref\": \"other.json\"}\n", want: []string{".: web=1"}},
+		"a variable is not held against the schema": {chart + "-- values.schema.json --\n{\"properties\": {\"replicas\": {\"type\": \"integer\"}}}\n",
+			loader.Options{Set: []string{"replicas=${N:=4}"}}, []string{".: web=4"}},
 		"a schema's verdict hides the value": {chart + "-- values.schema.json --\n{\"properties\": {\"key\": {\"pattern\": \"^a\"}}}\n-- a.yaml --\n\nkey: hunter2\n",
 			loader.Options{Values: []string{"a.yaml"}}, []string{"error a.yaml:2 the value key breaks the schema of chart web: it does not match pattern..."}},
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 // deployment finds the one whose name holds "web", in the last unit with one.
-func deployment(t *testing.T, result loader.Result) *manifest.Object {
+func deployment(t testing.TB, result loader.Result) *manifest.Object {
 	t.Helper()
 	var found *manifest.Object
 	for _, unit := range result.Units {
@@ -283,6 +283,18 @@ func TestOverlayLines(t *testing.T) {
 		"pod.containers.1.resources.requests.cpu": "base/all.yaml:25" + shared,
 		"pod.containers.1.image":                  "base/all.yaml showing - image: shop/web:2.0 -> the field cannot be traced...",
 	})
+}
+
+func TestListIsNotTracedToOneThatWasReplaced(t *testing.T) {
+	expectPlaces(t, base+`      tolerations: [{key: a}]
+-- prod/kustomization.yaml --
+resources: [../base]
+patches: [{path: ops.yaml, target: {name: web}}, {path: more.yaml, target: {name: web}}]
+-- prod/ops.yaml --
+- {op: replace, path: /spec/template/spec/tolerations, value: [{key: b}]}
+-- prod/more.yaml --
+- {op: add, path: /spec/template/spec/tolerations/-, value: {key: c}}
+`, loader.Options{}, map[string]string{"pod.tolerations": "prod/ops.yaml:1 -> 1 [0].value"})
 }
 
 func TestBaseOfOneOverlayMayBeEdited(t *testing.T) {

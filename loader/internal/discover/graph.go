@@ -96,18 +96,19 @@ func (f *Finder) includesItself(dir string) bool {
 	return slices.ContainsFunc(f.node(dir).named, func(named string) bool { return f.Inputs(named)[dir] })
 }
 
-// Scope is how far up a search for what includes a path goes: its repository,
-// else the working folder if that holds it. The result is false otherwise.
-func (f *Finder) Scope(path string) (string, bool) {
+// scope is how far up a search for what includes a path goes: its repository,
+// else the working folder if that holds it and is not the whole disk.
+func (f *Finder) scope(path string) (string, bool) {
 	if top, found := disk.Repository(path); found {
 		return top, true
 	}
-	return f.files.Base, disk.Within(path, f.files.Base)
+	return f.files.Base, disk.Within(path, f.files.Base) && filepath.Dir(f.files.Base) != f.files.Base
 }
 
 // Users gives the charts and overlays within scope that are built from a path.
+// It gives none for a path that has no scope.
 func (f *Finder) Users(path string) []string {
-	top, found := f.Scope(path)
+	top, found := f.scope(path)
 	if !found {
 		return nil
 	}

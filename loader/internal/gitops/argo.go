@@ -39,7 +39,7 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 	case r.get(field.Key("plugin")) != nil:
 		r.gap("it is rendered by a plugin")
 		return
-	case r.isElsewhere(r.text(field.Key("repoURL")), name, r.get(field.Key("directory")) != nil):
+	case r.isElsewhere(r.text(field.Key("repoURL")), name, false):
 		return
 	}
 	found, ok := r.locate(field.Key("path"), name)

@@ -60,7 +60,7 @@ func (r *resolver) fluxPath(field source.Field, reference *yaml.Node, name strin
 // artifactPath follows a path back through the ArtifactGenerator that copies
 // folders of the repository into an artifact.
 func (r *resolver) artifactPath(artifactName, name string) (string, bool) {
-	for _, generator := range r.Objects("ArtifactGenerator") {
+	for _, generator := range r.Objects("ArtifactGenerator", "") {
 		for _, artifact := range source.Elements(source.Get(generator.Node(), "spec", "artifacts")) {
 			if source.GetString(artifact, "name") != artifactName {
 				continue

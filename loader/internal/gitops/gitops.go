@@ -22,8 +22,9 @@ type Context struct {
 	// Roots are the folders that may be the top of the object's repository,
 	// the likeliest first.
 	Roots []string
-	// Objects lists the loaded objects of a kind, the nearest first.
-	Objects func(kind string) []*manifest.Object
+	// Objects lists the loaded objects of a kind, the nearest first. An empty
+	// name stands for any.
+	Objects func(kind, name string) []*manifest.Object
 }
 
 // App is what one GitOps object deploys.
@@ -135,7 +136,7 @@ func (r *resolver) fault(field source.Field, remedy, format string, args ...any)
 // overlay or another GitOps object may yet give it one.
 func (r *resolver) find(kind, namespace, name string) *manifest.Object {
 	var homeless *manifest.Object
-	for _, object := range r.Objects(kind) {
+	for _, object := range r.Objects(kind, name) {
 		switch {
 		case object.Ref.Name != name:
 		case object.Ref.Namespace == namespace:

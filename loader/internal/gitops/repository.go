@@ -96,10 +96,17 @@ func (r *resolver) isElsewhere(address, name string, trustTop bool) bool {
 	if address == "" || strings.Contains(address, "${") {
 		return false
 	}
-	names := r.remoteNames()
-	if slices.Contains(names, repositoryName(address)) || len(names) == 0 && (trustTop || fromTop(name) != ".") {
+	wanted, names := repositoryName(address), r.remoteNames()
+	isFolderName := slices.ContainsFunc(r.Roots, func(root string) bool { return strings.EqualFold(filepath.Base(root), wanted) })
+	switch {
+	case isFolderName || slices.Contains(names, wanted):
+		return false
+	case len(names) > 0:
+		r.gap("it deploys from another repository, %s", source.Clip(wanted))
+	case fromTop(name) == "." && !trustTop:
+		r.gap("it deploys all of the repository %s, and no git remote shows that to be this one", source.Clip(wanted))
+	default:
 		return false
 	}
-	r.gap("it deploys from another repository, %s", source.Clip(repositoryName(address)))
 	return true
 }

@@ -19,18 +19,23 @@ import (
 // that are long gone and no kinds, so that a chart which asks for
 // policy/v1/PodDisruptionBudget would fall back to a version that is refused.
 func capabilities(version kube.Version, extra []string) *chartutil.Capabilities {
-	served := slices.Clone(extra)
+	return &chartutil.Capabilities{
+		KubeVersion: chartutil.KubeVersion{Version: "v" + version.String() + ".0", Major: "1", Minor: strconv.Itoa(int(version))},
+		APIVersions: append(ServedAPIs(version), extra...),
+		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
+	}
+}
+
+// ServedAPIs lists the stable APIs of a release, as --api-versions takes them.
+func ServedAPIs(version kube.Version) []string {
+	var served []string
 	for name, since := range stableAPIs() {
 		if since <= version {
 			served = append(served, name)
 		}
 	}
 	slices.Sort(served)
-	return &chartutil.Capabilities{
-		KubeVersion: chartutil.KubeVersion{Version: "v" + version.String() + ".0", Major: "1", Minor: strconv.Itoa(int(version))},
-		APIVersions: slices.Compact(served),
-		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
-	}
+	return served
 }
 
 // stableAPIs gives the release that first served each "group/version" and

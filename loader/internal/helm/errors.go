@@ -63,7 +63,9 @@ func (r *Release) checkSchemas(current *chart.Chart, values map[string]any, pref
 		err := chartutil.ValidateAgainstSingleSchema(values, current.Schema)
 		switch {
 		case errors.As(err, &chartutil.JSONSchemaValidationError{}):
-			return r.schemaViolation(current, prefix, err.Error())
+			if failure := r.schemaViolation(current, prefix, err.Error()); failure != nil {
+				return failure
+			}
 		case err != nil && !strings.Contains(err.Error(), "failing loading"):
 			return r.places[rawFile(current, schemaFile)].blame(0, "Helm cannot use this schema: %v", err)
 		}
@@ -78,11 +80,21 @@ func (r *Release) checkSchemas(current *chart.Chart, values map[string]any, pref
 	return nil
 }
 
+// schemaViolation is nil if only values with a ${VAR} yet to be filled in are at fault.
 func (r *Release) schemaViolation(current *chart.Chart, prefix source.Field, report string) *problem.Problem {
 	matches := violation.FindAllStringSubmatch(report, -1)
 	// The validator's order varies. Lines that only head a group say nothing.
 	matches = slices.DeleteFunc(matches, func(match []string) bool { return strings.HasSuffix(match[2], " failed") })
 	slices.SortFunc(matches, slices.Compare)
+	reported := len(matches)
+	matches = slices.DeleteFunc(matches, func(match []string) bool {
+		value, _ := valueAt(r.values(), prefix.Key(tree.Pointer(match[1])...))
+		text, _ := value.(string)
+		return strings.Contains(text, "${")
+	})
+	if reported > 0 && len(matches) == 0 {
+		return nil
+	}
 	key, reason := prefix, report
 	if len(matches) > 0 {
 		key, reason = prefix.Key(tree.Pointer(matches[0][1])...), withoutValue(matches[0][2])

@@ -75,7 +75,6 @@ type Template struct {
 // Release is a chart with its dependencies and values settled. It is not safe
 // for concurrent use.
 type Release struct {
-	files   disk.FS
 	request Request
 	chart   *chart.Chart
 	places  map[*chart.File]Place
@@ -85,11 +84,16 @@ type Release struct {
 	templates map[string]*chart.File
 	// parsed holds the values.yaml files that questions have needed.
 	parsed map[*chart.File]map[string]any
+	// unneeded holds what othersEmptied found for each template.
+	unneeded map[string]map[*chart.File][]byte
 }
 
 // Prepare loads a chart and checks its values. The error is a problem.Problem.
 func Prepare(files disk.FS, request Request) (*Release, error) {
-	release := &Release{files: files, request: request, templates: map[string]*chart.File{}, parsed: map[*chart.File]map[string]any{}}
+	release := &Release{
+		request: request, templates: map[string]*chart.File{},
+		parsed: map[*chart.File]map[string]any{}, unneeded: map[string]map[*chart.File][]byte{},
+	}
 	reader := newChartReader(files)
 	var err error
 	if release.chart, err = reader.load(request.Chart); err != nil {

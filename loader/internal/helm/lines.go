@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -46,10 +45,17 @@ func (r *Release) Lines(template Template) []Line {
 // othersEmptied gives an empty text for each template that the named one does
 // not need, which makes a second render of a large chart many times quicker.
 func (r *Release) othersEmptied(name string) map[*chart.File][]byte {
+	if r.unneeded[name] == nil {
+		r.unneeded[name] = r.findUnneeded(name)
+	}
+	return maps.Clone(r.unneeded[name])
+}
+
+func (r *Release) findUnneeded(name string) map[*chart.File][]byte {
 	emptied := map[*chart.File][]byte{}
 	var kept [][]byte
 	for other, file := range r.templates {
-		if file == r.templates[name] || strings.HasPrefix(path.Base(other), "_") || sharesState.Match(file.Data) {
+		if file == r.templates[name] || strings.HasPrefix(path.Base(other), "_") || sharesState(file.Data) {
 			kept = append(kept, file.Data)
 		} else {
 			emptied[file] = nil
@@ -70,8 +76,12 @@ func (r *Release) othersEmptied(name string) map[*chart.File][]byte {
 	return emptied
 }
 
-// sharesState matches a template that defines another, or changes the values.
-var sharesState = regexp.MustCompile(`\{\{-?\s*(define|block) "|set \$?\.Values`)
+// sharesState reports whether a template may define another, or change the values.
+func sharesState(text []byte) bool {
+	return slices.ContainsFunc([]string{`define "`, `block "`, "set .Values", "set $.Values"}, func(sign string) bool {
+		return bytes.Contains(text, []byte(sign))
+	})
+}
 
 // Markers are written with characters that Unicode leaves for private use.
 const (

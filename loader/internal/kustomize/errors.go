@@ -20,6 +20,9 @@ var (
 )
 
 func cause(err error) string {
+	if strings.Contains(err.Error(), "literal sources") {
+		return "a generator's literals must each be key=value" // Kustomize would quote them all.
+	}
 	text := strings.ReplaceAll(wrapping.ReplaceAllString(err.Error(), ""), `\"`, `"`)
 	if strings.Contains(err.Error(), `accumulateDirectory: "`) {
 		text = strings.TrimSuffix(text, `"`)
@@ -66,9 +69,10 @@ func (s *stage) mentioned(text string) position {
 	for _, hint := range [][2]string{
 		{"already registered id", "resources"}, {"expected kind !=", "resources"}, {"expected kind", "components"},
 		{"replacement", "replacements"}, {"nothing selected by", "replacements"}, {"var '", "vars"},
+		{"literal sources", "secretGenerator"}, {"literal sources", "configMapGenerator"},
 	} {
-		if strings.Contains(text, hint[0]) {
-			return position{k.path, k.lineOfField(source.Field{hint[1]})}
+		if line := k.lineOfField(source.Field{hint[1]}); line > 0 && strings.Contains(text, hint[0]) {
+			return position{k.path, line}
 		}
 	}
 	return position{path: k.path}

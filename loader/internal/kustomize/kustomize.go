@@ -55,6 +55,8 @@ type Output struct {
 	Charts []Chart
 	// Folders are those of the kustomizations that took part.
 	Folders []string
+	// WithDuplicateKeys are the resources and patches that have a key twice.
+	WithDuplicateKeys []string
 }
 
 // Object is one object of the result.
@@ -118,7 +120,10 @@ func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, e
 	if err != nil {
 		return Output{}, stage.explain(err)
 	}
-	output := Output{Steps: stage.steps, Charts: stage.charts, Folders: slices.Sorted(maps.Keys(stage.visited))}
+	output := Output{
+		Steps: stage.steps, Charts: stage.charts,
+		Folders: slices.Sorted(maps.Keys(stage.visited)), WithDuplicateKeys: stage.withDuplicateKeys,
+	}
 	for _, resource := range built.Resources() {
 		steps := takeStamps(resource.YNode())
 		text, err := resource.AsYAML()

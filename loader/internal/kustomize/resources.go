@@ -52,9 +52,12 @@ func (s *stage) parseFile(path string) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, problem.At(path, 0, "cannot read this file: %v", err)
 	}
-	documents, err := tree.Parse(data)
+	documents, duplicates, err := tree.ParseChecked(data)
 	if err != nil {
 		return nil, problem.Syntax(path, err)
+	}
+	if duplicates {
+		s.withDuplicateKeys = append(s.withDuplicateKeys, path)
 	}
 	return documents, nil
 }

@@ -31,10 +31,11 @@ type stage struct {
 	steps   []Step
 	// edits are the patches and replica counts, which can fail to apply. Only
 	// the first editLimit are staged, if that is not negative.
-	edits        []position
-	editLimit    int
-	charts       []Chart
-	customSchema bool
+	edits             []position
+	editLimit         int
+	charts            []Chart
+	customSchema      bool
+	withDuplicateKeys []string
 }
 
 type position struct {

@@ -35,17 +35,19 @@ func (f *follower) deploy(declared *app, source gitops.Source, declarer *part) *
 	default:
 		p = f.deployGenerated(build)
 	}
-	if len(declared.Gaps) > 0 {
-		p.Incomplete = true
-		if source.Chart != nil && len(p.Objects) == 0 {
-			f.excuse(p, declared)
-		}
+	p.Incomplete = p.Incomplete || len(declared.Gaps) > 0
+	if source.Chart != nil && len(p.Objects) == 0 && (len(declared.Gaps) > 0 || slices.ContainsFunc(source.Chart.Values, hasVariable)) {
+		excuse(p, declared)
 	}
 	return p
 }
 
+func hasVariable(layer gitops.Values) bool {
+	return layer.Holder != nil && (bytes.Contains(layer.YAML, []byte("${")) || strings.Contains(layer.Set, "${"))
+}
+
 // excuse turns a chart's failure into a gap, as the missing values may cure it.
-func (f *follower) excuse(p *part, declared *app) {
+func excuse(p *part, declared *app) {
 	for _, failure := range p.Problems {
 		reason := declared.object.Ref.String() + ": with the values that are known, " + failure.Message
 		p.Skipped = append(p.Skipped, finding.Skipped{Path: declared.object.Origin.File(), Reason: reason, Object: declared.object.Ref})

@@ -89,7 +89,10 @@ func (f *follower) follow(parts []*part, last bool) []*part {
 
 // resolve reads a GitOps object, and tells its part what cannot be followed.
 func (f *follower) resolve(p *part, object *manifest.Object, last bool) (declared *app, isNew bool) {
-	context := gitops.Context{Files: f.files.FS, Roots: f.roots(p.path), Objects: func(kind string) []*manifest.Object { return f.nearest(kind, p, object) }}
+	context := gitops.Context{Files: f.files.FS, Roots: f.roots(p.path), Objects: func(kind, name string) []*manifest.Object {
+		namesakes := slices.DeleteFunc(slices.Clone(f.byKind[kind]), func(other *manifest.Object) bool { return name != "" && other.Ref.Name != name })
+		return nearestFirst(namesakes, p, object)
+	}}
 	declared = &app{object: object, declarer: p.path, App: gitops.Resolve(object, context)}
 	if last {
 		declared.App = gitops.App{Gaps: []string{"it is nested too deep in other GitOps objects"}}
@@ -135,9 +138,9 @@ func (f *follower) roots(path string) []string {
 	return roots
 }
 
-// nearest lists the objects of a kind: those of the part, then the others by
+// nearestFirst sorts objects: those of the part, then the others by
 // how much of their file's path they share with the object's.
-func (f *follower) nearest(kind string, p *part, object *manifest.Object) []*manifest.Object {
+func nearestFirst(objects []*manifest.Object, p *part, object *manifest.Object) []*manifest.Object {
 	own := object.Origin.File()
 	closeness := func(other *manifest.Object) int {
 		if slices.Contains(p.Objects, other) {
@@ -149,7 +152,6 @@ func (f *follower) nearest(kind string, p *part, object *manifest.Object) []*man
 		}
 		return shared
 	}
-	objects := slices.Clone(f.byKind[kind])
 	slices.SortStableFunc(objects, func(a, b *manifest.Object) int { return closeness(b) - closeness(a) })
 	return objects
 }
@@ -167,7 +169,7 @@ func (f *follower) live(found []*part) []*app {
 	}
 	for _, selfManagedOnly := range []bool{true, false} {
 		for _, p := range found {
-			if len(f.declares[p]) == 0 || inputsOf(live)[p.path] {
+			if len(f.declares[p]) == 0 || !named[p.path] || inputsOf(live)[p.path] {
 				continue
 			}
 			if !selfManagedOnly || inputsOf(f.reach(nil, f.declares[p]))[p.path] {

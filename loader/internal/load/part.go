@@ -41,9 +41,7 @@ func (r *run) fail(p *part, failure *problem.Problem) *part {
 }
 
 func isApplied(object *manifest.Object) bool {
-	ref := object.Ref
-	isToolConfig := object.Value == nil && ref.Name == "" || ref.Group == "kustomize.config.k8s.io" || ref.Group == "schedlint"
-	if isToolConfig || isNode(object) {
+	if isToolConfig(object) || isNode(object) {
 		return false
 	}
 	if document, _ := object.Document(); !strings.Contains(document.Text, "/hook") {
@@ -53,6 +51,12 @@ func isApplied(object *manifest.Object) bool {
 	// Argo CD runs these hooks on a deletion, on a failure, or never.
 	argo := source.GetString(root, "metadata", "annotations", "argocd.argoproj.io/hook")
 	return helm.IsApplied(root) && !slices.Contains([]string{"PreDelete", "PostDelete", "SyncFail", "Skip"}, argo)
+}
+
+// isToolConfig reports whether a document only has the form of an object.
+func isToolConfig(object *manifest.Object) bool {
+	tools := []string{"schedlint", "kustomize.config.k8s.io", "skaffold", "kind.x-k8s.io", "k3d.io", "eksctl.io", "kpt.dev", "backstage.io"}
+	return object.Value == nil && object.Ref.Name == "" || slices.Contains(tools, object.Ref.Group)
 }
 
 func isNode(object *manifest.Object) bool { return object.Ref.Kind == "Node" && object.Ref.Group == "" }

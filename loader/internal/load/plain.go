@@ -61,6 +61,8 @@ func (r *run) readFile(path, namespace string) *part {
 	case isInventory(result.Objects):
 	case slices.ContainsFunc(result.Objects, isFragment) && !slices.Contains(r.named, path) && r.finder.HasKustomizationAbove(path):
 		p.skip(name, "it looks like a patch, and no kustomization lists it")
+	case len(result.Objects)+len(result.Problems)+len(result.Skipped) == 0 && slices.Contains(r.named, path):
+		p.skip(name, "it holds no Kubernetes object")
 	default:
 		p.add(result)
 	}

@@ -62,7 +62,12 @@ func (r *run) buildOverlay(build overlay) *part {
 	if result.Problem != nil {
 		return r.fail(p, result.Problem)
 	}
-	built := &trace.Overlay{Files: r.files, Output: result.Overlay, Anchor: request.Anchor, Holder: build.holder, Shared: r.isShared}
+	built := &trace.Overlay{Files: r.files, Output: result.Overlay, Anchor: request.Anchor, Holder: build.holder}
+	built.Shared = func(path string) bool { return r.isShared(path, request.Dir) }
+	for _, path := range result.Overlay.WithDuplicateKeys {
+		data, _ := r.files.Read(path) // The build has just read it.
+		p.Problems = append(p.Problems, r.checkYAML(path, data)...)
+	}
 	for _, dir := range result.Overlay.Folders {
 		p.inputs.Add(r.finder.Inputs(dir))
 	}
@@ -82,7 +87,10 @@ func (r *run) chartOf(request helm.Request, holders map[int]trace.Document) *tra
 }
 
 // isShared reports whether several units are built from a file, in this run or
-// elsewhere in its repository.
-func (r *run) isShared(path string) bool {
-	return r.builtFrom[path] > 1 || len(r.finder.Users(path)) > 1
+// elsewhere in its repository. With no repository to search, that must be
+// assumed of any file outside the overlay's folder.
+func (r *run) isShared(path, overlay string) bool {
+	users := len(r.finder.Users(path))
+	unknown := users == 0 && !disk.Within(path, overlay)
+	return r.builtFrom[path] > 1 || users > 1 || unknown
 }

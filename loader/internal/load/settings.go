@@ -48,6 +48,11 @@ func (r *run) readValues(name string) (helm.Values, []finding.Finding) {
 		failure := problem.At(path, 0, "cannot read the values file %s: %v", r.files.Show(path), err).Fix("correct the path")
 		return helm.Values{Path: path}, []finding.Finding{r.files.Finding(failure)}
 	}
+	return helm.Values{Path: path, YAML: data}, r.checkYAML(path, data)
+}
+
+// checkYAML finds what does not parse in a file, and the keys written twice.
+func (r *run) checkYAML(path string, data []byte) []finding.Finding {
 	var problems []finding.Finding
 	for _, document := range source.Split(r.files.Show(path), data) {
 		if parsed, err := document.Parse(); err != nil {
@@ -56,7 +61,7 @@ func (r *run) readValues(name string) (helm.Values, []finding.Finding) {
 			problems = append(problems, manifest.DuplicateKeys(parsed)...)
 		}
 	}
-	return helm.Values{Path: path, YAML: data}, problems
+	return problems
 }
 
 // under returns the settings with those of the command line laid over them.

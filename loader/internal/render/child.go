@@ -31,7 +31,7 @@ func DefaultLimits() Limits {
 }
 
 // maxStack lets Helm's own guard against recursive includes speak first.
-const maxStack = 64 << 20
+const maxStack = 16 << 20
 
 // order and report are what parent and child send each other.
 type order struct {

@@ -41,7 +41,7 @@ func TestRunawayRenderIsStopped(t *testing.T) {
 	}{
 		"time":      {"{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}", Limits{time.Second, patient, 1 << 30}, "longer than the limit of 1s"},
 		"memory":    {`{{ range until 99999 }}{{ repeat 99999 "x" }}{{ end }}`, Limits{patient, patient, memory}, "memory than the limit of 128 MiB"},
-		"recursion": {"{{ tpl .Values.self . }}", Limits{patient, patient, memory}, "memory than the limit"},
+		"recursion": {"{{ tpl .Values.self . }}", Limits{patient, patient, 1 << 30}, "endless recursion"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pool := NewPool(c.limits)

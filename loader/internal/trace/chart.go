@@ -138,7 +138,11 @@ func (r rendered) Trace(field source.Field) Trace {
 	if answer.TextLine > 0 {
 		trace = chart.Files.textLine(layer, key, answer.TextLine)
 	}
-	trace.Related = append(slices.Clone(trace.Related), finding.Related{Message: "the template that renders " + key.String(), Location: inTemplate.Location})
+	message := "the template that renders " + key.String()
+	if source.Get(r.Root(), field[:answer.Depth]...) == nil {
+		message = "the template that would render " + key.String() + " below this line"
+	}
+	trace.Related = append(slices.Clone(trace.Related), finding.Related{Message: message, Location: inTemplate.Location})
 	return trace
 }
 

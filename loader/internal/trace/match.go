@@ -137,6 +137,21 @@ func sameValue(written, built *yaml.Node) bool {
 	return written.Value == built.Value || strings.Contains(written.Value, "${")
 }
 
+// survives reports whether any of what was written is still in what was built.
+func survives(written, built *yaml.Node) bool {
+	for key, value := range source.Pairs(written) {
+		if survives(value, source.Get(built, key.Value)) {
+			return true
+		}
+	}
+	for _, item := range source.Elements(written) {
+		if slices.ContainsFunc(source.Elements(built), func(other *yaml.Node) bool { return survives(item, other) }) {
+			return true
+		}
+	}
+	return sameValue(written, built)
+}
+
 // isRenamed reports whether a name, or a reference to one, only gained a prefix or suffix.
 func isRenamed(field source.Field, written, built *yaml.Node) bool {
 	return len(field) > 0 && strings.HasSuffix(strings.ToLower(field[len(field)-1]), "name") &&

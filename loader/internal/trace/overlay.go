@@ -113,7 +113,7 @@ func (o overlaid) Trace(field source.Field) Trace {
 			continue
 		}
 		equal := sameValue(value, final) || isRenamed(present, value, final)
-		if equal || final.Kind != yaml.ScalarNode {
+		if equal || final.Kind != yaml.ScalarNode && (chosen < 0 || survives(value, final)) {
 			chosen, chosenField = index, own
 		}
 		// A scalar with another value was changed by something that left no stamp.

@@ -32,15 +32,20 @@ func Line(err error) int {
 
 // Parse gives the root of each document that source.Split finds.
 func Parse(data []byte) ([]*yaml.Node, error) {
-	var roots []*yaml.Node
+	roots, _, err := ParseChecked(data)
+	return roots, err
+}
+
+// ParseChecked is Parse that also tells whether a mapping has a key twice.
+func ParseChecked(data []byte) (roots []*yaml.Node, duplicates bool, _ error) {
 	for _, document := range source.Split("", data) {
 		parsed, err := document.Parse()
 		if err != nil {
-			return nil, &SyntaxError{err.Location.Line, err.Message, err.Remedy}
+			return nil, false, &SyntaxError{err.Location.Line, err.Message, err.Remedy}
 		}
-		roots = append(roots, parsed.Root)
+		roots, duplicates = append(roots, parsed.Root), duplicates || len(parsed.Duplicates) > 0
 	}
-	return roots, nil
+	return roots, duplicates, nil
 }
 
 // Emit writes a node in block style, without its anchors and comments.
