@@ -48,6 +48,29 @@ func (c *Cluster) linkBudgets() {
 // BudgetsOf lists the budgets that select a pod.
 func (c *Cluster) BudgetsOf(pod *Pod) []*Budget { return c.budgets.matching(pod.Namespace, pod.Labels) }
 
+// Covered counts how many of a workload's replicas a budget selects.
+func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {
+	selects := func(pod *Pod) bool { return slices.Contains(c.BudgetsOf(pod), b) }
+	covered := 0
+	switch {
+	case w.Resident:
+		for _, resident := range w.Residents {
+			if selects(resident.Pod) {
+				covered++
+			}
+		}
+	case w.Controller == StatefulSet && c.namesOrdinals && replicas <= mostOrdinalsTold:
+		for i := range replicas {
+			if selects(c.OrdinalPod(w, w.Pod, w.FirstOrdinal+i)) {
+				covered++
+			}
+		}
+	default:
+		covered = replicas
+	}
+	return covered
+}
+
 // SelectsAll reports whether the selector is empty. Preemption, unlike
 // eviction, takes such a budget to cover no pod.
 func (b *Budget) SelectsAll() bool {

@@ -107,7 +107,7 @@ func (item limitItem) enforce(w *Workload, subject string, at source.Field, have
 		ratio, request, limit := item.MaxLimitRequestRatio[name], have.Requests[name], have.Limits[name]
 		if request.IsZero() || limit.IsZero() {
 			refuse("maxLimitRequestRatio", name, "limits", fmt.Sprintf("lacks a %s request or limit", name), &ratio)
-		} else if float64(valueOf(name, limit))/float64(valueOf(name, request))*1000 > float64(ratio.MilliValue()) {
+		} else if float64(ValueOf(name, limit))/float64(ValueOf(name, request))*1000 > float64(ratio.MilliValue()) {
 			refuse("maxLimitRequestRatio", name, "limits", fmt.Sprintf("has a %s limit of %s for a request of %s", name, &limit, &request), &ratio)
 		}
 	}

@@ -47,7 +47,7 @@ func (c *Cluster) readQuota(object *manifest.Object, declared *corev1.ResourceQu
 	}
 	for _, name := range sortedNames(declared.Spec.Hard) {
 		if resource, ofLimits := podResourceOf(string(name)); resource != "" {
-			limit := &QuotaLimit{object, name, resource, valueOf(resource, declared.Spec.Hard[name]), len(c.Limits), ofLimits}
+			limit := &QuotaLimit{object, name, resource, ValueOf(resource, declared.Spec.Hard[name]), len(c.Limits), ofLimits}
 			q.limits = append(q.limits, limit)
 			c.Limits = append(c.Limits, limit)
 		}
@@ -80,7 +80,7 @@ func (c *Cluster) charge(pod *Pod) {
 		for _, limit := range q.limits {
 			amount := pod.Requests.Get(limit.Resource)
 			if limit.ofLimits {
-				amount = valueOf(limit.Resource, pod.limits()[limit.Resource])
+				amount = ValueOf(limit.Resource, pod.limits()[limit.Resource])
 			}
 			pod.Charges = append(pod.Charges, Charge{limit, amount})
 		}

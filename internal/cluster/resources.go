@@ -32,12 +32,13 @@ type Amount struct {
 func resourcesOf(list corev1.ResourceList) Resources {
 	var r Resources
 	for name, quantity := range list {
-		r.add(name, valueOf(name, quantity))
+		r.add(name, ValueOf(name, quantity))
 	}
 	return r
 }
 
-func valueOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
+// ValueOf converts a quantity to the units of Resources.
+func ValueOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
 	milli := name == corev1.ResourceCPU
 	approximate := quantity.AsApproximateFloat64()
 	if milli {

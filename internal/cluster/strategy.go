@@ -21,6 +21,8 @@ const (
 type Strategy struct {
 	Kind                     StrategyKind
 	MaxSurge, MaxUnavailable intstr.IntOrString
+	// Declared is set when the manifest gives either of the two.
+	Declared bool
 	// Partition counts the first pods of a StatefulSet that keep the old revision.
 	Partition int
 }
@@ -66,6 +68,7 @@ func statefulStrategy(declared *appsv1.StatefulSetUpdateStrategy, version kube.V
 }
 
 func (s *Strategy) override(surge, unavailable *intstr.IntOrString) {
+	s.Declared = surge != nil || unavailable != nil
 	if surge != nil {
 		s.MaxSurge = *surge
 	}

@@ -51,19 +51,19 @@ type Prover struct {
 	nodes  []*scheduler.Node
 	room   []cluster.Resources
 	shapes []*cluster.Node
+	threat int64
 	pools  map[scheduler.Outlook]*Oversubscription
 }
 
 // New returns a prover. It must be made, and used, outside any what-if.
 func New(sim *scenario.Simulation) *Prover {
 	p := &Prover{sim: sim, nodes: sim.Scheduler.Nodes()[:len(sim.Cluster.Nodes)], shapes: sim.Cluster.Shapes(),
-		pools: map[scheduler.Outlook]*Oversubscription{}}
-	threat := highestThreat(sim.Cluster)
+		threat: highestThreat(sim.Cluster), pools: map[scheduler.Outlook]*Oversubscription{}}
 	for _, node := range p.nodes {
 		room := node.Allocatable.Clone()
 		for _, bound := range node.Pods {
 			pod := sim.PodOf(bound)
-			if (pod.Resident != nil || pod.Run.Controller == cluster.DaemonSet) && int64(pod.Priority) >= threat && !pod.Unranked {
+			if (pod.Resident != nil || pod.Run.Controller == cluster.DaemonSet) && int64(pod.Priority) >= p.threat && !pod.Unranked {
 				room.Add(&pod.Requests, -1)
 			}
 		}
@@ -117,14 +117,38 @@ func (p *Prover) Tightest(run *scenario.Run, acrossRevisions bool) Bound {
 	return tightest
 }
 
+// Unpreemptible reports whether no workload of the unit outranks this one.
+func (p *Prover) Unpreemptible(w *cluster.Workload) bool {
+	return !w.Pod.Unranked && int64(w.Pod.Priority) >= p.threat
+}
+
+// CouldUse reports whether one of the inventory's nodes that suit could take a
+// pod of the workload, were it not for the pods that can move.
+func (p *Prover) CouldUse(run *scenario.Run, suits func(*scheduler.Node) bool) bool {
+	mounts := p.sharedMounts(run)
+	for i, node := range p.nodes {
+		if suits(node) && p.admits(run, mounts, node) {
+			if count, _ := p.room[i].Holds(&run.Pod.Requests); count > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Prover) admits(run *scenario.Run, mounts []cluster.Mount, node *scheduler.Node) bool {
+	s := p.sim.Scheduler
+	return s.Welcomes(run.Profile(), node) && hasKeys(run.Pod, node.Node) &&
+		!slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) })
+}
+
 // sites lists where the pods could go if no other pod were in the way.
 func (p *Prover) sites(run *scenario.Run) []site {
 	s, profile := p.sim.Scheduler, run.Profile()
 	mounts := p.sharedMounts(run)
 	var sites []site
 	for i, node := range p.nodes {
-		if s.Welcomes(profile, node) && hasKeys(run.Pod, node.Node) &&
-			!slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) }) {
+		if p.admits(run, mounts, node) {
 			sites = append(sites, site{node.Node, &p.room[i], 1})
 		}
 	}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+var antiAffinityExceedsDomains = rule{
+	id:             "anti-affinity-exceeds-domains",
+	summary:        "Required anti-affinity allows fewer pods than the workload wants.",
+	severities:     errorOrWarning,
+	needsInventory: true,
+	explanation: `
+		A required anti-affinity term against a workload's own pods allows one pod in each node or zone, so the replicas
+		beyond that number stay Pending. Only the nodes that the pods select and tolerate count.
+
+		Anti-affinity has a soft form, 'preferredDuringSchedulingIgnoredDuringExecution', and a spread constraint keeps pods
+		even at any count. It is a warning when only the autoscaler's maximum is too many.`,
+	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode})},
+	check: func(p *pass) {
+		for _, s := range p.stranded(survey.OwnAntiAffinity) {
+			if s.bound == nil {
+				p.strandAsDiagnosed(s)
+				continue
+			}
+			term, most := s.bound.Term, s.bound.Most
+			noun := domainNoun(term.Key())
+			p.strand(s, draft{at: replicasOf(s.w),
+				message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, counted(most, noun)),
+				related:   []spot{keyOfTerm(s.w, term, "at most one pod in each "+noun)},
+				remedy:    "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway, or " + s.fewerReplicas(most),
+				proposals: spreadInstead(s.w, term)})
+		}
+	},
+}
+
+// spreadInstead replaces a term by a soft spread constraint on the same key.
+func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
+	selector := term.Declared.LabelSelector
+	own := selector.MatchLabels
+	if len(selector.MatchExpressions) > 0 || len(own) == 0 {
+		own = ownLabels(w)
+	}
+	edits := []finding.Edit{remove(w.Object, w.InPod(term.Item()...))}
+	if !slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == term.Key() }) {
+		edits = append(edits, appendTo(w.Object, w.InPod("topologySpreadConstraints"), fmt.Sprintf(
+			"maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: ScheduleAnyway\nlabelSelector:\n%s", scalar(term.Key()), indented(matchLabels(own), 2))))
+	}
+	return propose("replace the anti-affinity term by a spread constraint", "two pods may share a "+domainNoun(term.Key()), edits...)
+}

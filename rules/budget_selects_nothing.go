@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// podlessGroups hold the API groups, other than Kubernetes' own, whose objects
+// are known to make no pods.
+var podlessGroups = []string{
+	"", "apps", "batch", "autoscaling", "policy", "monitoring.coreos.com", "cert-manager.io", "external-secrets.io", "bitnami.com",
+	"networking.istio.io", "security.istio.io", "traefik.io", "cilium.io", "keda.sh", "karpenter.sh",
+}
+
+var budgetSelectsNothing = rule{
+	id:         "budget-selects-nothing",
+	summary:    "A PodDisruptionBudget matches no pod.",
+	severities: onlyWarning,
+	explanation: `
+		The budget is accepted and protects nothing, so a drain can evict every replica at once. It matches the labels of
+		pods, not those of the workload, and only in its own namespace.
+
+		The rule keeps quiet where the pods may come from elsewhere: an operator's resource in the same namespace, a release
+		that was not rendered, or a namespace in which the unit has no workload.`,
+	example: example{documents: documents(app{spec: "replicas: 3"}, budget("web", `
+maxUnavailable: 1
+selector: {matchLabels: {app: website}} #-
+selector: {matchLabels: {app: web}} #+`))},
+	check: func(p *pass) {
+		for _, b := range p.Budgets {
+			if len(b.Workloads) > 0 || b.Provenance != cluster.InUnit || p.Incomplete || p.podsMayAppear(b.Ref.Namespace) {
+				continue
+			}
+			d := draft{at: spot{b.Object, selectorField, "matches no pod"}, remedy: "select the labels of the pod template that it is meant for",
+				message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selectorText(b.Spec.Selector))}
+			elsewhere := p.Matching(&cluster.Scope{Selector: cluster.Compile(b.Spec.Selector), NamespaceSelector: labels.Everything()})
+			neighbours := slices.DeleteFunc(slices.Clone(p.Workloads), func(w *cluster.Workload) bool { return w.Ref.Namespace != b.Ref.Namespace })
+			switch {
+			case b.Spec.Selector == nil:
+				d.message = fmt.Sprintf("%s protects nothing: it has no selector", b.Ref)
+			case len(elsewhere) > 0 && !b.SelectsAll():
+				d.related, d.remedy = allNamed(elsewhere[:1], "matches, but is in another namespace"), "move the budget to namespace "+elsewhere[0].Ref.Namespace
+			case len(neighbours) == 0:
+				continue
+			}
+			if i := slices.IndexFunc(neighbours, func(w *cluster.Workload) bool { return w.Ref.Name == b.Ref.Name || len(neighbours) == 1 }); i >= 0 {
+				d.related = append(d.related, named(neighbours[i], "its pods have "+labels.Set(neighbours[i].Template.Labels).String()))
+			}
+			p.report(d)
+		}
+	},
+}
+
+// podsMayAppear reports whether a namespace may get pods whose labels are not known.
+func (p *pass) podsMayAppear(namespace string) bool {
+	unknown := func(w *cluster.Workload) bool {
+		return w.Ref.Namespace == namespace && (w.Partial || len(w.Unchecked) > 0 || p.Rejects(w.Object))
+	}
+	operated := func(o *manifest.Object) bool {
+		return o.Ref.Namespace == namespace && o.Value == nil && !slices.Contains(podlessGroups, o.Ref.Group) &&
+			(!strings.HasSuffix(o.Ref.Group, ".k8s.io") || o.Ref.Kind == "Gateway")
+	}
+	return slices.ContainsFunc(p.Workloads, unknown) || slices.ContainsFunc(p.Objects, operated)
+}

@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/finding"
+)
+
+// rule is one check, with all that is said about it anywhere.
+type rule struct {
+	id, summary string
+	// explanation is Markdown, with ' for the backquotes that Go cannot hold.
+	explanation    string
+	severities     []finding.Severity
+	needsInventory bool
+	// general is set for a rule that keeps quiet about a fault once a more
+	// specific one has claimed it, and so must run after those.
+	general bool
+	example example
+	// check is nil for the findings that the tool raises itself.
+	check func(*pass)
+}
+
+var (
+	onlyError      = []finding.Severity{finding.Error}
+	onlyWarning    = []finding.Severity{finding.Warning}
+	onlyNote       = []finding.Severity{finding.Note}
+	errorOrWarning = []finding.Severity{finding.Error, finding.Warning}
+	warningOrNote  = []finding.Severity{finding.Warning, finding.Note}
+	anySeverity    = []finding.Severity{finding.Error, finding.Warning, finding.Note}
+)
+
+var catalogue = []struct {
+	title string
+	rules []*rule
+}{
+	{"Refused by the API server", []*rule{
+		&unknownField, &invalidValue, &fieldTooNew, &priorityReservedValue, &priorityReservedName,
+		&priorityMultipleDefaults, &priorityClassUnknown, &priorityConflict, &podRefused,
+	}},
+	{"Priority and preemption", []*rule{
+		&prioritySystemClass, &priorityTierPolicy, &priorityTooManyTiers, &priorityTiersCollide, &priorityInversion,
+		&priorityDefaultPreempts, &preemptionNeverIsNotProtection, &preemptionTopTierWaits, &workloadPreempted, &daemonSetStarved,
+	}},
+	{"Disruption budgets", []*rule{
+		&budgetBlocksDrain, &budgetOverlap, &budgetUnscalableOwner, &budgetSelectsNothing, &budgetBrokenByPreemption, &drainStalls,
+	}},
+	{"Affinity and spread", []*rule{
+		&antiAffinityExceedsDomains, &antiAffinityCatchesOthers, &antiAffinityStopsAtNamespace, &selectorMissesOwnPods,
+		&affinityUnsatisfiable, &spreadMinDomains, &spreadCountsUnusableNodes, &spreadUnsatisfiable, &spreadSkewsOnRollout,
+		&topologyKeyUnknown, &singleFailureDomain,
+	}},
+	{"Taints", []*rule{&taintNotTolerated, &tolerationTooBroad, &tolerationWithoutSelector, &taintPolicy}},
+	{"Fit, change and failure", []*rule{
+		&noMatchingNode, &podTooLarge, &insufficientCapacity, &podUnschedulable, &hostPortConflict, &quantitySuspicious,
+		&rolloutDeadlock, &volumeBlocksRollout, &volumePinsPod, &outageLeavesPending,
+	}},
+	{"The tool's own", []*rule{&loadError, &duplicateKey, &unusedIgnore}},
+}
+
+func inOrderOfSpeaking() []*rule {
+	var specific, general []*rule
+	for _, group := range catalogue {
+		for _, r := range group.rules {
+			if r.general {
+				general = append(general, r)
+			} else {
+				specific = append(specific, r)
+			}
+		}
+	}
+	return slices.Concat(specific, general)
+}
+
+// unwrap joins the lines of each paragraph, and turns ' into a backquote except
+// within a word.
+func unwrap(text string) string {
+	paragraphs := strings.Split(strings.TrimSpace(text), "\n\n")
+	for i, paragraph := range paragraphs {
+		letters := []byte(strings.Join(strings.Fields(paragraph), " "))
+		quoted := false
+		for j, letter := range letters {
+			if opens := j == 0 || letters[j-1] == ' ' || letters[j-1] == '('; letter == '\'' && (quoted || opens) {
+				letters[j], quoted = '`', !quoted
+			}
+		}
+		paragraphs[i] = string(letters)
+	}
+	return strings.Join(paragraphs, "\n\n")
+}

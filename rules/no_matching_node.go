@@ -1,0 +1,116 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/scheduler"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+var noMatchingNode = rule{
+	id:             "no-matching-node",
+	summary:        "The node selector or required node affinity matches no node.",
+	severities:     anySeverity,
+	needsInventory: true,
+	general:        true,
+	explanation: `
+		'nodeSelector' and required node affinity must both hold, and labels match letter for letter. The finding names the
+		demand that no node meets, and the values that the nodes do have.
+
+		A DaemonSet for a pool that this cluster lacks simply has no pods, so that is a note.`,
+	example: example{inventory: threeNodes, documents: documents(app{pod: `
+nodeSelector: {topology.kubernetes.io/zone: zone-a} #-
+nodeSelector: {topology.kubernetes.io/zone: a} #+`})},
+	check: func(p *pass) {
+		for _, s := range p.stranded(survey.NoNodeMatches) {
+			p.strandAsDiagnosed(s)
+		}
+		for _, w := range p.podlessDaemonSets() {
+			if p.firstSelected(w) == nil && !p.claimed(w.Object, placement) {
+				why := p.explainSelection(w)
+				p.report(draft{severity: finding.Note, at: why.at, scenario: string(scenario.Applied), remedy: why.remedy,
+					message: fmt.Sprintf("%s has no pods: %s", w.Ref, why.because)})
+			}
+		}
+	},
+}
+
+// podlessDaemonSets lists those that no node welcomes, present or to come.
+func (p *pass) podlessDaemonSets() []*cluster.Workload {
+	sim := p.survey.Sim
+	return slices.DeleteFunc(p.accepted(), func(w *cluster.Workload) bool {
+		run := sim.RunOf(w)
+		return w.Controller != cluster.DaemonSet || !w.Simulated() || sim.Desired(run) > 0 ||
+			slices.ContainsFunc(p.Shapes(), func(shape *cluster.Node) bool { return sim.Scheduler.WelcomesShape(run.Profile(), shape) })
+	})
+}
+
+func (p *pass) firstSelected(w *cluster.Workload) *scheduler.Node {
+	s := p.survey.Sim.Scheduler
+	for _, node := range s.Nodes()[:len(p.Nodes)] {
+		if s.Selects(p.survey.Sim.RunOf(w).Profile(), node) {
+			return node
+		}
+	}
+	return nil
+}
+
+func (p *pass) explainSelection(w *cluster.Workload) cause {
+	why := cause{at: selectionOf(w, "matches no node"), because: "no node meets all of its node selector and required node affinity",
+		remedy: "correct the selection, or add such a node to the inventory"}
+	if name := w.Pod.Spec.NodeName; name != "" {
+		why.because = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
+		return why
+	}
+	terms, nodes := cluster.NodeTerms(w.Pod.Spec), slices.Concat(p.Nodes, p.Shapes())
+	for i, demand := range terms[0] {
+		if _, bySelector := w.Template.Spec.NodeSelector[demand.Key]; len(terms) > 1 && !bySelector ||
+			slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }) {
+			continue
+		}
+		if i < len(w.Pod.Spec.NodeSelector) {
+			why.at.field = why.at.field.Key(demand.Key)
+		} else {
+			why.at = inPod(w, source.Field{"affinity", "nodeAffinity", cluster.RequiredKey, "nodeSelectorTerms", "0", "matchExpressions"}.Index(i-len(w.Pod.Spec.NodeSelector)), why.at.label)
+		}
+		why.because = fmt.Sprintf("no node has %s; %s", demandText(demand), labelHint(nodes, demand.Key))
+		break
+	}
+	return why
+}
+
+func demandText(demand corev1.NodeSelectorRequirement) string {
+	if demand.Operator == corev1.NodeSelectorOpIn {
+		return demand.Key + "=" + strings.Join(demand.Values, " or ")
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", demand.Key, demand.Operator, strings.Join(demand.Values, ", ")))
+}
+
+// labelHint says which values of a label the nodes have, or which like key.
+func labelHint(nodes []*cluster.Node, key string) string {
+	values, keys := map[string]bool{}, map[string]bool{}
+	for _, node := range nodes {
+		for other, value := range node.Labels {
+			if keys[other] = true; other == key {
+				values[value] = true
+			}
+		}
+	}
+	if len(values) > 0 {
+		return "the nodes have " + listed(slices.Sorted(maps.Keys(values)))
+	}
+	if meant, near := spelling.Closest(key, slices.Sorted(maps.Keys(keys))); near {
+		return "they have the label " + meant
+	}
+	return "none has that label at all"
+}

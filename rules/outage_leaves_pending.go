@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+var outageLeavesPending = rule{
+	id:             "outage-leaves-pending",
+	summary:        "After a node or zone is lost, pods stay Pending.",
+	severities:     warningOrNote,
+	needsInventory: true,
+	general:        true,
+	explanation: `
+		A failed zone does not stop counting. Its nodes stay in the cluster, unreachable, until their Node objects are deleted,
+		and a hard spread constraint sees an empty domain there. The replacements then wait, although the healthy zones have
+		room, unless the constraint has 'nodeTaintsPolicy: Honor'.
+
+		That is a warning, and so is ending below a PodDisruptionBudget, which cannot hold back a failure. Running short for
+		lack of nodes is to be expected and is a note, as is the waiting that 'minDomains' asks for.`,
+	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"})},
+	check: func(p *pass) {
+		for _, o := range p.outages() {
+			if o.Diagnosis.Cause != survey.VolumeElsewhere {
+				p.report(o.draft)
+			}
+		}
+	},
+}
+
+type outage struct {
+	*survey.Harm
+	draft draft
+}
+
+// outages words the pods that lost nodes leave Pending. Removing a node mostly
+// repeats its failure, and so does losing a zone of one node: those are left out.
+func (p *pass) outages() []outage {
+	type story struct {
+		run            *scenario.Run
+		cause          survey.Cause
+		pending        int
+		grave, oneNode bool
+	}
+	told := map[story]scenario.Kind{}
+	var outages []outage
+	for _, harm := range p.harms(survey.Pending, scenario.Kind.Outage) {
+		if len(harm.Losses) > 0 {
+			continue
+		}
+		d := p.pendingDraft(harm)
+		p.weighOutage(harm, &d)
+		oneNode := !slices.ContainsFunc(harm.Targets, func(target string) bool {
+			return len(p.survey.Sim.NodesOf(scenario.Event{Kind: harm.Event.Kind, Target: target})) > 1
+		})
+		key := story{harm.Run, harm.Diagnosis.Cause, harm.Pending, d.severity == finding.Warning, oneNode}
+		if kind, known := told[key]; !known || kind == harm.Event.Kind {
+			told[key] = harm.Event.Kind
+			outages = append(outages, outage{harm, d})
+		}
+	}
+	return outages
+}
+
+func (p *pass) weighOutage(harm *survey.Harm, d *draft) {
+	d.severity = finding.Note
+	switch cause := harm.Diagnosis.Cause; {
+	case harm.Total || cause == survey.TooFewDomains:
+	case harm.Below != nil && !p.claimed(harm.Below.Object, eviction):
+		_, bound := harm.Below.Bound()
+		d.severity, d.related = finding.Warning, append(d.related, boundOf(harm.Below, "cannot hold back a failure"))
+		d.message += fmt.Sprintf("; the %d left %s below %s (%s)", harm.Running, plural(harm.Running, "is", "are"), harm.Below.Ref, bound)
+	case cause == survey.UnusableDomain && harm.HasRoom:
+		d.severity = finding.Warning
+		d.message += ", although there is room"
+	case cause == survey.VolumeElsewhere && harm.Running == 0:
+		d.severity = finding.Warning
+	}
+}

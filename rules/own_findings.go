@@ -1,0 +1,34 @@
+package rules
+
+import "github.com/schedlint/schedlint/internal/finding"
+
+// The tool raises these itself, so they have no check.
+var (
+	loadError = rule{
+		id:         finding.LoadError,
+		summary:    "A file does not parse, or a chart or overlay does not render.",
+		severities: onlyError,
+		explanation: `
+			What could not be read was not checked, so the exit status is 2. Everything else is still checked. This finding
+			cannot be switched off, ignored or put in a baseline; leave the file out with '--exclude' instead.`,
+		example: example{documents: documents(app{spec: "replicas: [3 #-\nreplicas: 3 #+"})},
+	}
+	duplicateKey = rule{
+		id:         finding.DuplicateKey,
+		summary:    "A mapping has the same key twice.",
+		severities: onlyWarning,
+		explanation: `
+			The last value wins and the first is lost, which is how a second 'affinity' or 'tolerations' silently undoes the
+			first. schedlint goes by the last value too.`,
+		example: example{documents: documents(app{spec: "replicas: 3 #-\nreplicas: 1"})},
+	}
+	unusedIgnore = rule{
+		id:         finding.UnusedIgnore,
+		summary:    "An ignore silences nothing.",
+		severities: warningOrNote,
+		explanation: `
+			An ignore that outlives its finding would hide the next one. It is a warning when the ignore gives no reason or
+			names no rule that exists, since it then has no effect at all.`,
+		example: example{documents: documents(app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"})},
+	}
+)

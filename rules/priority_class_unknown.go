@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/spelling"
+)
+
+var priorityClassUnknown = rule{
+	id:         "priority-class-unknown",
+	summary:    "A workload names a PriorityClass that is defined nowhere.",
+	severities: errorOrWarning,
+	explanation: `
+		The workload is accepted, but each of its pods is refused, so nothing shows as Pending: there are no pods at all.
+
+		The class may exist in the cluster without being in the repository, so this is a warning until the inventory or
+		'policy.tiers' lists the classes. The two system classes are built in.`,
+	example: example{documents: documents(class("production", "value: 100000"), app{pod: `
+priorityClassName: prodution #-
+priorityClassName: production #+`})},
+	check: func(p *pass) {
+		var known []string
+		for _, c := range p.Classes.All {
+			known = append(known, c.Name)
+		}
+		for w, refusal := range p.refusals(cluster.UnknownClass) {
+			refusal.Remedy = "define the class, or list it under priorityClasses in the inventory if it is made elsewhere"
+			if meant, near := spelling.Closest(w.Pod.Spec.PriorityClassName, known); near {
+				refusal.Remedy = fmt.Sprintf("did you mean %s? If not, %s", meant, refusal.Remedy)
+			}
+			p.refusePods(w, refusal)
+		}
+	},
+}

@@ -1,0 +1,22 @@
+package rules
+
+import "github.com/schedlint/schedlint/internal/cluster"
+
+var priorityConflict = rule{
+	id:         "priority-conflict",
+	summary:    "A pod sets a priority or preemptionPolicy that differs from its class.",
+	severities: onlyError,
+	explanation: `
+		Admission copies 'priority' and 'preemptionPolicy' from the class into the pod, and refuses a pod that states
+		anything else. A pod without a class gets those of the global default, or else 0 and 'PreemptLowerPriority'.
+
+		So 'preemptionPolicy: Never' belongs on a PriorityClass, not on the pod.`,
+	example: example{documents: documents(class("patient", "value: 100\npreemptionPolicy: Never"), app{pod: `
+preemptionPolicy: Never #-
+priorityClassName: patient #+`})},
+	check: func(p *pass) {
+		for w, refusal := range p.refusals(cluster.PriorityConflict) {
+			p.refusePods(w, refusal)
+		}
+	},
+}

@@ -1,0 +1,40 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/finding"
+)
+
+var prioritySystemClass = rule{
+	id:         "priority-system-class",
+	summary:    "An application uses a system PriorityClass.",
+	severities: warningOrNote,
+	explanation: `
+		'system-cluster-critical' and 'system-node-critical' outrank every class that a user can make, and nothing keeps an
+		application from naming them. It can then preempt any workload, and competes with DNS and networking for the last room.
+
+		DaemonSets, namespaces that end in '-system' and classes listed in 'policy.tiers' are spared. A chart that is
+		rendered without a namespace gets a note, since it may be meant for 'kube-system'.`,
+	example: example{documents: documents(class("production", "value: 1000000"), app{namespace: "shop", pod: `
+priorityClassName: system-cluster-critical #-
+priorityClassName: production #+`})},
+	check: func(p *pass) {
+		for _, w := range p.accepted() {
+			c := w.Pod.Class
+			if c == nil || !c.System || w.Controller == cluster.DaemonSet || strings.HasSuffix(w.Ref.Namespace, "-system") || p.tier(c.Name) != nil {
+				continue
+			}
+			d := draft{at: classOf(w), remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
+				message: fmt.Sprintf("%s uses %s, so it can preempt every other workload and ranks with the cluster's own components", w.Ref, c.Name)}
+			if w.Ref.Namespace == metav1.NamespaceDefault && w.Value.GetLabels()["helm.sh/chart"] != "" {
+				d.severity = finding.Note
+			}
+			p.report(d)
+		}
+	},
+}

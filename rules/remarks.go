@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/proof"
+	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/scheduler"
+)
+
+// remarks are what a reader should know although it is no fault.
+func (p *pass) remarks() []string {
+	if p.survey != nil {
+		return p.growthRemarks()
+	}
+	var remarks []string
+	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+		if remark := p.greatestNeed(key); remark != "" {
+			remarks = append(remarks, remark)
+		}
+	}
+	return remarks
+}
+
+// greatestNeed names the workload that needs the most domains of a key.
+func (p *pass) greatestNeed(key string) string {
+	// Any cluster worth checking has two nodes.
+	most, remark := 2, ""
+	for _, w := range p.accepted() {
+		exclusion := proof.Excludes(p.Cluster, w, false)
+		if exclusion == nil || exclusion.Key() != key || w.Controller == cluster.DaemonSet {
+			continue
+		}
+		need, purpose := w.Replicas, "to run"
+		if w.MostReplicas() > need {
+			need, purpose = w.MostReplicas(), "at its autoscaler's maximum"
+		} else if proof.MustSurge(w) && proof.Excludes(p.Cluster, w, true) != nil {
+			need, purpose = need+1, "to roll out"
+		}
+		if need > most {
+			most, remark = need, fmt.Sprintf("%s needs %s %s, the most of its unit", w.Ref, counted(need, domainNoun(key)), purpose)
+		}
+	}
+	return remark
+}
+
+func (p *pass) growthRemarks() []string {
+	purposes := map[scenario.Kind]string{
+		scenario.Applied: "to run %s", scenario.Rollout: "more to roll out %s", scenario.HPAMax: "more at the autoscalers' maxima of %s",
+		scenario.FailZone: "more for %s when a zone fails",
+	}
+	var remarks []string
+	for _, kind := range scenario.Kinds {
+		if nodes := p.survey.Added[kind]; len(nodes) > 0 && purposes[kind] != "" {
+			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s "+purposes[kind]+" (%s)", counted(len(nodes), "node"), p.Unit, byPool(nodes)))
+		}
+	}
+	return remarks
+}
+
+func byPool(nodes []*scheduler.Node) string {
+	var pools []string
+	counts := map[string]int{}
+	for _, node := range nodes {
+		if counts[node.Pool.Name]++; counts[node.Pool.Name] == 1 {
+			pools = append(pools, node.Pool.Name)
+		}
+	}
+	slices.Sort(pools)
+	for i, pool := range pools {
+		pools[i] = fmt.Sprintf("%d in pool %s", counts[pool], pool)
+	}
+	return listed(pools)
+}

@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+var spreadCountsUnusableNodes = rule{
+	id:             "spread-counts-unusable-nodes",
+	summary:        "A hard spread constraint counts nodes that the pods cannot use as empty domains.",
+	severities:     errorOrWarning,
+	needsInventory: true,
+	explanation: `
+		By default a tainted or cordoned node is still a domain. It holds no pod and never will, so the minimum stays 0 and
+		every other domain is capped at 'maxSkew'. Control-plane and GPU nodes are the usual cause.
+
+		'nodeTaintsPolicy: Honor' leaves such nodes out. 'nodeAffinityPolicy' does the same for nodes that the pods do not
+		select, and is 'Honor' unless it is set otherwise.`,
+	example: example{inventory: withGPUNode, documents: documents(app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"})},
+	check: func(p *pass) {
+		for _, s := range p.stranded(survey.UnusableDomain) {
+			p.strandAsDiagnosed(s)
+		}
+	},
+}
+
+func explainUnusable(w *cluster.Workload, d *survey.Diagnosis) cause {
+	policy, state := "nodeTaintsPolicy", stateOf(d.Taint)
+	if d.Unselected {
+		policy, state = "nodeAffinityPolicy", "not among those it selects"
+	}
+	noun := domainNoun(d.Spread.Key())
+	domain := fmt.Sprintf("%s %s, whose node %s is %s,", noun, d.Domain, d.Node.Name, state)
+	if noun == "node" {
+		domain = fmt.Sprintf("node %s, which is %s,", d.Node.Name, state)
+	}
+	return cause{at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
+		because:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, counted(d.Spread.MaxSkew(), "pod")),
+		remedy:    fmt.Sprintf("set %s: Honor on the constraint", policy),
+		proposals: propose(fmt.Sprintf("set %s: Honor", policy), "", set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"))}
+}

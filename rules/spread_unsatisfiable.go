@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+var spreadUnsatisfiable = rule{
+	id:             "spread-unsatisfiable",
+	summary:        "Hard spread constraints block each other, or one full domain blocks the rest.",
+	severities:     errorOrWarning,
+	needsInventory: true,
+	explanation: `
+		With 'DoNotSchedule' no domain may get more than 'maxSkew' ahead of the emptiest. If that one is full, or its nodes are
+		ruled out by a second constraint, the pods stay Pending although other nodes have room.
+
+		Hard constraints on both zones and nodes clash as soon as the zones have different numbers of nodes.`,
+	example: example{inventory: threeNodes + "\n  - {name: small, count: 1, zones: [d], allocatable: {cpu: 1, memory: 4Gi}}",
+		documents: documents(app{spec: "replicas: 9", container: "resources: {requests: {cpu: 1}}", pod: `
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: topology.kubernetes.io/zone
+    whenUnsatisfiable: DoNotSchedule #-
+    whenUnsatisfiable: ScheduleAnyway #+
+    labelSelector: {matchLabels: {app: web}}`})},
+	check: func(p *pass) {
+		for _, s := range p.stranded(survey.Skewed) {
+			why := explainSkew(s.w, cmp.Or(s.Diagnosis.Spread, s.boundSpread()), s.Diagnosis)
+			p.strand(s, draft{at: why.at, message: why.because, remedy: why.remedy, related: why.related, proposals: why.proposals})
+		}
+	},
+}
+
+func (s *stranding) boundSpread() *cluster.Spread {
+	if s.bound == nil {
+		return nil
+	}
+	return s.bound.Spread
+}
+
+func explainSkew(w *cluster.Workload, spread *cluster.Spread, d *survey.Diagnosis) cause {
+	noun := domainNoun(spread.Key())
+	why := cause{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
+		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of the emptiest, which can take no more", noun, counted(spread.MaxSkew(), "pod")),
+		remedy:  fmt.Sprintf("use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in the emptiest %s", noun), proposals: soften(w, spread)}
+	if d.Domain != "" {
+		why.because = strings.Replace(why.because, "the emptiest", noun+" "+d.Domain, 1)
+		why.remedy = strings.Replace(why.remedy, "the emptiest "+noun, noun+" "+d.Domain, 1)
+	}
+	if other := d.Other; other != nil {
+		why.because = fmt.Sprintf("its constraints on %ss and on %ss block each other: each node that one allows, the other refuses", noun, domainNoun(other.Key()))
+		why.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
+		why.related = []spot{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
+		why.proposals = append(soften(w, other), why.proposals...)
+	}
+	return why
+}

@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/survey"
+)
+
+// counted writes "1 node" or "3 nodes".
+func counted(n int, noun string) string {
+	return strconv.Itoa(n) + " " + plural(n, noun, noun+"s")
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// listed writes "a", "a and b", or "a, b, c and 2 more".
+func listed(names []string) string {
+	const most = 3
+	switch last := len(names) - 1; {
+	case last <= 0:
+		return strings.Join(names, "")
+	case last > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	default:
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+}
+
+func refs(workloads []*cluster.Workload) string {
+	names := make([]string, len(workloads))
+	for i, w := range workloads {
+		names[i] = w.Ref.String()
+	}
+	return listed(names)
+}
+
+// domainNoun is what people call the domains of a topology key.
+func domainNoun(key string) string {
+	switch key {
+	case corev1.LabelHostname:
+		return "node"
+	case corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone:
+		return "zone"
+	case corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion:
+		return "region"
+	}
+	return key + " domain"
+}
+
+// amountOf writes "500m cpu" or "3 pods".
+func amountOf(name corev1.ResourceName, value int64) string {
+	if name == corev1.ResourcePods {
+		return counted(int(value), "pod slot")
+	}
+	return cluster.Format(name, value) + " " + string(name)
+}
+
+func selectorText(selector *metav1.LabelSelector) string {
+	if text := cluster.Compile(selector).String(); text != "" {
+		return text
+	}
+	return "{}"
+}
+
+// classText writes "class batch (100)", or "no class (0)".
+func classText(pod *cluster.Pod) string {
+	switch {
+	case pod.Class != nil && pod.Spec.PriorityClassName == "":
+		return fmt.Sprintf("the default class %s (%d)", pod.Class.Name, pod.Priority)
+	case pod.Spec.PriorityClassName != "":
+		return fmt.Sprintf("class %s (%d)", pod.Spec.PriorityClassName, pod.Priority)
+	}
+	return fmt.Sprintf("no class (%d)", pod.Priority)
+}
+
+func certainty(proved bool) finding.Severity {
+	if proved {
+		return finding.Error
+	}
+	return finding.Warning
+}
+
+// when writes the event of a harm as a clause: "when any of 12 nodes in pool
+// general is drained". It is empty for apply.
+func (p *pass) when(harm *survey.Harm) string {
+	verbs := map[scenario.Kind]string{
+		scenario.Drain: "is drained", scenario.FailNode: "fails", scenario.FailZone: "fails",
+		scenario.RemoveNode: "is removed", scenario.RemoveZone: "is removed",
+	}
+	switch kind := harm.Event.Kind; kind {
+	case scenario.Applied:
+		return ""
+	case scenario.Rollout:
+		return " during a rollout"
+	case scenario.HPAMax:
+		return " when the autoscalers reach their maxima"
+	default:
+		return " when " + p.anyOf(kind.Scope(), harm.Targets) + " " + verbs[kind]
+	}
+}
+
+func (p *pass) anyOf(scope string, targets []string) string {
+	if len(targets) <= 3 {
+		return scope + " " + strings.Replace(listed(targets), " and ", " or ", 1)
+	}
+	text := "any of " + counted(len(targets), scope)
+	if scope != "node" {
+		return text
+	}
+	pool := p.survey.Sim.Scheduler.Node(targets[0]).Pool
+	for _, name := range targets {
+		if p.survey.Sim.Scheduler.Node(name).Pool != pool {
+			return text
+		}
+	}
+	return text + " in pool " + pool.Name
+}
+
+// share writes "2 of 5 pods of Deployment shop/web", or "the pod of ...".
+func share(some, all int, w *cluster.Workload) string {
+	switch {
+	case w.Controller == cluster.BarePod:
+		return w.Ref.String()
+	case all == 1 && some == 1:
+		return "the pod of " + w.Ref.String()
+	case some > all:
+		return fmt.Sprintf("%d pods of %s", some, w.Ref)
+	case some == all:
+		return fmt.Sprintf("all %d pods of %s", all, w.Ref)
+	}
+	return fmt.Sprintf("%d of %d pods of %s", some, all, w.Ref)
+}
