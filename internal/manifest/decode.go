@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -69,7 +70,7 @@ func (d *decoder) typed(node *yaml.Node, kind source.Type, target reflect.Value)
 	case want == reflect.Map && kind == source.Mapping:
 		d.mapping(node, target)
 	case want == reflect.Slice && kind == source.Sequence:
-		d.sequence(node, target)
+		return d.sequence(node, target)
 	case want == reflect.String && (kind == source.String || !d.strict && node.Kind == yaml.ScalarNode):
 		target.SetString(node.Value)
 	case want == reflect.Bool && kind == source.Bool:
@@ -134,11 +135,22 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
 }
 
 // sequence keeps a zero value for an item that fails, so that indexes hold.
-func (d *decoder) sequence(node *yaml.Node, target reflect.Value) {
+func (d *decoder) sequence(node *yaml.Node, target reflect.Value) bool {
+	// An empty container is three bytes of text, but hundreds once decoded.
+	const longest = 100_000
+	if len(node.Content) > longest {
+		d.object.Faults = append(d.object.Faults, Fault{
+			Field:   slices.Clone(d.path),
+			Message: fmt.Sprintf("%s has %d items, more than the limit of %d", d.path, len(node.Content), longest),
+			Remedy:  "shorten the list",
+		})
+		return false
+	}
 	target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
 		d.below(strconv.Itoa(i), item, target.Index(i))
 	}
+	return true
 }
 
 var fieldCache sync.Map

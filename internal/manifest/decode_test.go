@@ -58,14 +58,15 @@ func TestUnknownFields(t *testing.T) {
 
 func TestWrongTypes(t *testing.T) {
 	for written, want := range map[string]string{
-		"resources: {requests: {cpu: 1e999999999}}": "must be a quantity",
-		"resources: {requests: {memory: 2 GB}}":     "write 2Gi",
-		"env: [{name: PIN, value: 123456}]":         "value is a number, but must be a string put the value in quotes",
-		"stdin: 'true'":                             "remove the quotes",
+		"resources: {requests: {cpu: 1e999999999}}":     "must be a quantity",
+		"resources: {requests: {memory: 2 GB}}":         "write 2Gi",
+		"env: [{name: PIN, value: 123456}]":             "value is a number, but must be a string put the value in quotes",
+		"args: [" + strings.Repeat("a,", 100_001) + "]": "more than the limit",
+		"stdin: 'true'": "remove the quotes",
 	} {
 		faults := readOne(t, webWith("resources:\n            requests: {cpu: 100m}", written)).Faults
 		if len(faults) != 1 || !strings.Contains(faults[0].Message+" "+faults[0].Remedy, want) {
-			t.Errorf("%s: got %+v, want %q", written, faults, want)
+			t.Errorf("%.80s: got %+v, want %q", written, faults, want)
 		}
 	}
 	for _, text := range []string{web + "status: {replicas: many, newer: 1}\n", "{apiVersion: v1, kind: Service, spec: {newer: 1, ports: 3}}"} {

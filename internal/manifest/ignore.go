@@ -85,7 +85,7 @@ func CommentIgnores(tree *source.Tree) []Ignore {
 	for i, line := range strings.Split(tree.Text, "\n") {
 		before, text, found := strings.Cut(line, ignoreComment)
 		code, isComment := strings.CutSuffix(strings.TrimRight(before, " \t"), "#")
-		if !found || !isComment || text != "" && !strings.Contains(" \t:", text[:1]) || isQuoted(text, quoted) {
+		if !found || !isComment || text != "" && !strings.ContainsAny(text[:1], " \t:") || isQuoted(text, quoted) {
 			continue
 		}
 		location := source.Location{Path: tree.Path, Line: tree.Line + i, Column: utf8.RuneCountInString(code) + 1, EndColumn: utf8.RuneCountInString(line) + 1}

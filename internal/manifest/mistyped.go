@@ -72,8 +72,14 @@ func expectation(node *yaml.Node, want reflect.Type) (expected, remedy string) {
 		}
 		return "true or false", "write true or false"
 	case reflect.Slice:
+		if kind == source.Mapping && len(node.Content) == 0 {
+			return "a list", "write [] for an empty list"
+		}
 		return "a list", `start each item with "- "`
 	case reflect.Map, reflect.Struct:
+		if kind == source.Sequence && len(node.Content) == 0 {
+			return "a mapping", "write {} for an empty mapping"
+		}
 		return "a mapping", mappingRemedy(kind, want)
 	default:
 		if kind == source.String && unquoted == source.Number {

@@ -121,9 +121,12 @@ func (d *decoder) shortened(key string, siblings []string) source.Field {
 // a field of this name that could hold the value. It returns nil if there is
 // none, or if two are equally near.
 func (d *decoder) nearestPlace(key string, value *yaml.Node) source.Field {
-	const farthest = 6
+	// From further up than nearby, another branch is likelier a namesake, such
+	// as the matchExpressions of an unrelated selector.
+	const farthest, nearby = 6, 2
 	var best []source.Field
 	least := farthest
+	var descend bool
 	var search func(t reflect.Type, at source.Field, steps int)
 	search = func(t reflect.Type, at source.Field, steps int) {
 		t = pointee(t)
@@ -140,13 +143,14 @@ func (d *decoder) nearestPlace(key string, value *yaml.Node) source.Field {
 					best, least = nil, steps
 				}
 				best = append(best, below)
-			} else if name != "status" && !d.path.Within(below) {
+			} else if descend && name != "status" && !d.path.Within(below) {
 				search(field.Type, below, steps+d.stepCost(below))
 			}
 		}
 	}
 	for depth, t := range d.typesOnPath() {
 		if pointee(t).Kind() == reflect.Struct {
+			descend = len(d.path)-depth <= nearby
 			search(t, d.path[:depth], len(d.path)-depth)
 		}
 	}
@@ -253,7 +257,7 @@ func fieldNames(structure reflect.Type) []string {
 func choices(parent reflect.Type) string {
 	const few = 8
 	if names := fieldNames(parent); len(names) <= few {
-		return "; the fields here are " + strings.Join(names, ", ")
+		return ", or rewrite it with the fields that are known here: " + strings.Join(names, ", ")
 	}
 	return ""
 }

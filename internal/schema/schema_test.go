@@ -36,7 +36,7 @@ func TestCheck(t *testing.T) {
 		"version: 1\nlevel: off\nnames:\n":     "",
 		"":                                     "1: the document lacks version",
 		"- a":                                  "1: the document is a list, but must be a mapping",
-		"verison: 1":                           `1: the document has the unknown key "verison"; did you mean version?`,
+		"versino: 1":                           `1: the document has the unknown key "versino"; did you mean version?`,
 		"version: 2\ncolour: red":              "1: version is 2, but must be 1\n" + `2: the document has the unknown key "colour"`,
 		"version: 1\nlevel: eror":              `2: level is "eror", but must be one of off, error; did you mean error?`,
 		"version: 1\ncount: -2":                "2: count is -2, but must be at least 0",

@@ -42,7 +42,7 @@ func SplitText(path, text string) []Document {
 	start, startLine, hasContent := 0, 1, false
 	flush := func(end int) {
 		if hasContent {
-			documents = append(documents, splitJSON(Document{Path: path, Text: text[start:end], Line: startLine})...)
+			documents = append(documents, splitJSON(Document{Path: path, Text: text[start:end], Line: startLine, syntax: yamlDocument})...)
 		}
 		hasContent = false
 	}

@@ -139,7 +139,7 @@ func Int(node *yaml.Node) (int64, bool) {
 }
 
 func parseNumber(text string) (float64, bool) {
-	if text == "" || !strings.Contains("0123456789+-.", text[:1]) {
+	if text == "" || strings.IndexByte("0123456789+-.", text[0]) < 0 {
 		return 0, false
 	}
 	text = strings.ReplaceAll(text, "_", "")

@@ -173,7 +173,7 @@ func (r *quickReader) hardQuoted() *yaml.Node {
 func hasCommonEscapes(quoted string) bool {
 	for i := 0; i < len(quoted); i++ {
 		if quoted[i] == '\\' {
-			if i++; !strings.Contains(`"\nt`, quoted[i:i+1]) {
+			if i++; strings.IndexByte(`"\nt`, quoted[i]) < 0 {
 				return false
 			}
 		}

@@ -11,7 +11,7 @@ func TestClosest(t *testing.T) {
 		"limit":                    "limits",
 		"node_selector":            "nodeSelector",
 		"NODESELECTOR":             "nodeSelector",
-		"nmae":                     "name",
+		"anme":                     "name",
 		"topologySpreadContraint":  "topologySpreadConstraints",
 		"lame":                     "game",
 		"clients":                  "",

@@ -144,9 +144,17 @@ func emptyOr[T ~string](c *checker, field source.Field, value T, allowed ...T) b
 
 // nilOr checks an enumeration that may be absent, but not empty.
 func nilOr[T ~string](c *checker, field source.Field, value *T, allowed ...T) {
-	if value != nil {
+	if value != nil && c.notEmpty(field, string(*value)) {
 		oneOf(c, field, *value, allowed...)
 	}
+}
+
+// notEmpty checks a string that may be left out, but not be written as "".
+func (c *checker) notEmpty(field source.Field, value string) bool {
+	if value == "" {
+		c.refuse(field, `is "", which is not the same as leaving it out`, "remove it, or give it a value")
+	}
+	return value != ""
 }
 
 func alternatives(names []string) string {

@@ -40,8 +40,8 @@ func (c *checker) podSettings(field source.Field, spec *corev1.PodSpec) {
 	c.namedIfSet(field.Key("serviceAccountName"), spec.ServiceAccountName, dnsName)
 	c.namedIfSet(field.Key("hostname"), spec.Hostname, dnsLabel)
 	c.namedIfSet(field.Key("subdomain"), spec.Subdomain, dnsLabel)
-	if spec.RuntimeClassName != nil {
-		c.named(field.Key("runtimeClassName"), *spec.RuntimeClassName, dnsName)
+	if at := field.Key("runtimeClassName"); spec.RuntimeClassName != nil && c.notEmpty(at, *spec.RuntimeClassName) {
+		c.named(at, *spec.RuntimeClassName, dnsName)
 	}
 	c.preemptionPolicy(field.Key("preemptionPolicy"), spec.PreemptionPolicy)
 	emptyOr(c, field.Key("restartPolicy"), spec.RestartPolicy, "Always", "OnFailure", "Never")
