@@ -3,28 +3,16 @@ package page
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/outcome"
 )
 
-// whatIfsKept bounds the page's size: a large cluster has thousands of
-// scenarios, nearly all alike.
-const whatIfsKept = 500
-
 // mapData is the JSON that the script draws.
 type mapData struct {
-	Units []unit `json:"units"`
+	Units []outcome.Cluster `json:"units"`
 	// Links has an entry for each finding, in the page's order.
 	Links []link `json:"links"`
-}
-
-// unit is a cluster whose WhatIfs give each workload's Nodes as gains and
-// losses, which is far shorter for a workload with many pods.
-type unit struct {
-	outcome.Cluster
-	OmittedScenarios int `json:"omittedScenarios"`
 }
 
 // link says where on the map a finding shows.
@@ -36,10 +24,10 @@ type link struct {
 }
 
 func newMapData(page Page) mapData {
-	data := mapData{Units: []unit{}, Links: []link{}}
+	data := mapData{Units: []outcome.Cluster{}, Links: []link{}}
 	for _, cluster := range page.Clusters {
 		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
-			data.Units = append(data.Units, newUnit(cluster))
+			data.Units = append(data.Units, compact(cluster))
 		}
 	}
 	for _, f := range page.Findings {
@@ -61,54 +49,24 @@ func newLink(f finding.Finding) link {
 	return l
 }
 
-func newUnit(cluster outcome.Cluster) unit {
+// compact gives each workload's Nodes in a WhatIf as gains and losses, which is
+// far shorter for a workload with many pods.
+func compact(cluster outcome.Cluster) outcome.Cluster {
 	cluster.Scenario = cmp.Or(cluster.Scenario, "apply")
 	cluster.Why = nil
-	// Changes to the applied state cannot be drawn without that state.
-	if cluster.Scenario != "apply" && !slices.ContainsFunc(cluster.WhatIfs, func(w outcome.WhatIf) bool { return w.Scenario == "apply" }) {
-		cluster.WhatIfs = nil
-	}
-	before := make(map[finding.Object]outcome.Workload, len(cluster.Workloads))
+	applied := make(map[finding.Object]map[string]int, len(cluster.Workloads))
 	for _, w := range cluster.Workloads {
-		before[w.Object] = w
+		applied[w.Object] = w.Nodes
 	}
-	kept := mostTelling(cluster.WhatIfs, before)
-	for i := range kept {
-		kept[i].Workloads = slices.Clone(kept[i].Workloads)
-		for j, w := range kept[i].Workloads {
-			kept[i].Workloads[j].Nodes = difference(w.Nodes, before[w.Object].Nodes)
+	cluster.WhatIfs = slices.Clone(cluster.WhatIfs)
+	for i, whatIf := range cluster.WhatIfs {
+		workloads := slices.Clone(whatIf.Workloads)
+		for j, w := range workloads {
+			workloads[j].Nodes = difference(w.Nodes, applied[w.Object])
 		}
+		cluster.WhatIfs[i].Workloads = workloads
 	}
-	omitted := len(cluster.WhatIfs) - len(kept)
-	cluster.WhatIfs = kept
-	return unit{cluster, omitted}
-}
-
-// mostTelling copies up to whatIfsKept scenarios, keeping their order. Each
-// kind of scenario gets its turn, and the harmful ones go first.
-func mostTelling(whatIfs []outcome.WhatIf, before map[finding.Object]outcome.Workload) []outcome.WhatIf {
-	type ranked struct{ index, harmless, turn int }
-	var ranks []ranked
-	turns := map[string]int{}
-	for i, whatIf := range whatIfs {
-		kind, _, _ := strings.Cut(whatIf.Scenario, "=")
-		rank := ranked{index: i, turn: turns[kind]}
-		turns[kind]++
-		if rank.turn > 0 && !slices.ContainsFunc(whatIf.Workloads, func(w outcome.Workload) bool {
-			return w.Stalled || w.Undrained || w.Pending > before[w.Object].Pending || w.Preempted > before[w.Object].Preempted
-		}) {
-			rank.harmless = 1
-		}
-		ranks = append(ranks, rank)
-	}
-	slices.SortStableFunc(ranks, func(a, b ranked) int { return cmp.Or(a.harmless-b.harmless, a.turn-b.turn) })
-	ranks = ranks[:min(len(ranks), whatIfsKept)]
-	slices.SortFunc(ranks, func(a, b ranked) int { return a.index - b.index })
-	var kept []outcome.WhatIf
-	for _, rank := range ranks {
-		kept = append(kept, whatIfs[rank.index])
-	}
-	return kept
+	return cluster
 }
 
 func difference(after, before map[string]int) map[string]int {

@@ -63,6 +63,9 @@ function nodeBadge(node) {
 
 const nodeClasses = (node) => flag(node.state, node.state) + flag("added", node.added);
 
+// ownTaints leaves out those that only repeat the node's state.
+const ownTaints = (node) => (node.taints ?? []).filter((taint) => !/^node\.kubernetes\.io\/(unschedulable|unreachable)\b/.test(taint));
+
 function nodeCard(node, place) {
   const rank = (placement) => (placement.workload.key === view.workload ? 2 : Number(placement.change !== 0));
   let held = (scene.byNode.get(node.name) ?? []).filter((placement) => !placement.workload.resident);
@@ -72,7 +75,7 @@ function nodeCard(node, place) {
     null,
     el("header", null, chooser("button.name", "node", node.name, place, node.name), el("span.muted", null, node.pool), nodeBadge(node)),
     !isLost(node) && meters([node]),
-    (node.taints ?? []).map((taint) => el("p.taint", { title: "Taint" }, taint)),
+    ownTaints(node).map((taint) => el("p.taint", { title: "Taint" }, taint)),
     el(
       "div.chips",
       null,
@@ -157,7 +160,7 @@ function legend(shown) {
     const entries = Object.entries(cells).map(([name, text]) => entry(el("i.cell" + flag(name, name)), text));
     return [entries, el("span", null, "Arrow keys move within a pool, and Enter opens a node.")];
   }
-  const changes = scene.scenario !== "apply" && scene.unit.scenarios.has("apply");
+  const changes = scene.scenario !== scene.unit.scenario;
   return [
     el("span", null, "Bars show requests against allocatable."),
     changes && [entry(el("span.chip.other.arrived", null, "+1"), "came since apply"), entry(el("span.chip.left.gone", null, "−1"), "went")],

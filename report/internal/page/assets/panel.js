@@ -47,13 +47,11 @@ const scenarioMeanings = {
 
 function drawEvents() {
   const lists = eventLists([...scene.workloads.values()], (workload, heading) => [workloadChip(workload, heading, ""), " "]);
-  const omitted = scene.unit.omittedScenarios;
   fill(
     byId("events"),
     el("h3", null, "After " + scene.scenario),
     el("p", null, scenarioMeanings[kindOf(scene.scenario)]),
     lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, preempted or blocked."),
-    omitted > 0 && el("p", null, `This page leaves out ${count(omitted, "scenario")}; schedlint simulate --scenario plays any.`),
   );
 }
 

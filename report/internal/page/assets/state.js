@@ -48,8 +48,7 @@ function placements(workload, applied) {
 // newScene works out everything that is drawn for one scenario.
 function newScene(unit, scenario) {
   const { nodes, workloads } = stateAt(unit, scenario);
-  const applied = unit.scenarios.has("apply") ? stateAt(unit, "apply").workloads : workloads;
-  const byWorkload = new Map([...workloads].map(([key, workload]) => [key, placements(workload, applied.get(key))]));
+  const byWorkload = new Map([...workloads].map(([key, workload]) => [key, placements(workload, unit.byKey.get(key))]));
   const byNode = Map.groupBy([...byWorkload.values()].flat(), (placement) => placement.node);
   return { unit, scenario, nodes, workloads, byWorkload, byNode };
 }
@@ -59,7 +58,7 @@ function harm(unit, scenario) {
   const own = scenario === unit.scenario;
   let tone = "";
   for (const workload of own ? unit.workloads : unit.scenarios.get(scenario).workloads) {
-    const before = (!own && scenario !== "apply" && unit.scenario === "apply" && unit.byKey.get(workload.key)) || { pending: 0, preempted: 0 };
+    const before = (!own && unit.byKey.get(workload.key)) || { pending: 0, preempted: 0 };
     if (workload.stalled || workload.undrained || workload.pending > before.pending || (workload.refused && !before.refused)) return "error";
     if (workload.preempted > before.preempted) tone = "warning";
   }
