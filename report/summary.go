@@ -84,16 +84,7 @@ type gap struct {
 	places []string
 }
 
-// String names a few of the places after the reason, or a lone one before it.
-func (g gap) String() string {
-	switch len(g.places) {
-	case 0:
-		return g.reason
-	case 1:
-		return g.places[0] + ": " + g.reason
-	}
-	return fmt.Sprintf("%s (%s)", g.reason, some(g.places, 3))
-}
+func (g gap) String() string { return when(len(g.places) > 0, some(g.places, 2)+": ") + g.reason }
 
 // gaps groups equal reasons. Those that concern the whole run come first.
 func gaps(skipped []Skipped) []gap {

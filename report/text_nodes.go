@@ -53,12 +53,13 @@ func groupNodes(nodes []Node, key func(Node) string) map[string][]Node {
 	return groups
 }
 
-// podsByNode lists "web ×2" for each node. A workload goes by its name alone
-// unless another shares it.
+// podsByNode lists "web ×2" for each node. A workload goes by the shortest
+// name that no other shares.
 func podsByNode(workloads []Workload) map[string][]string {
 	named := map[string]int{}
 	for _, w := range workloads {
 		named[w.Name]++
+		named[w.Namespace+"/"+w.Name]++
 	}
 	pods := map[string][]string{}
 	for _, w := range workloads {
@@ -66,6 +67,9 @@ func podsByNode(workloads []Workload) map[string][]string {
 			continue
 		}
 		name := w.Name
+		if named[name] > 1 {
+			name = w.Namespace + "/" + w.Name
+		}
 		if named[name] > 1 {
 			name = w.String()
 		}
@@ -160,6 +164,9 @@ func bar(usage Usage, unit float64, suffix string) span {
 func amount(value float64) string {
 	if value >= 100 {
 		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	if value > 0 && value < 0.005 {
+		return "<0.01"
 	}
 	text := strconv.FormatFloat(value, 'f', 1+one(value < 10), 64)
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")

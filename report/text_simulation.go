@@ -3,24 +3,32 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
+
+// unitsDrawn is how many units are all drawn in full, troubled or not.
+const unitsDrawn = 4
 
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	p.findings(result.Problems, Summary{})
 	scenario := cmp.Or(result.Scenario, applyScenario)
-	for _, cluster := range result.Clusters {
-		// In a repository, many units hold only configuration.
-		if len(cluster.Workloads) == 0 && len(result.Clusters) > 1 {
-			continue
+	// In a repository, many units hold only configuration.
+	clusters := slices.DeleteFunc(slices.Clone(result.Clusters), func(c Cluster) bool {
+		return len(c.Workloads) == 0 && len(result.Clusters) > 1
+	})
+	var calm [][]span
+	for _, cluster := range clusters {
+		if len(clusters) > unitsDrawn && uneventful(cluster) {
+			calm = append(calm, []span{bare(cluster.Unit), bare(count(addUp([]Cluster{cluster}).running, "pod"))})
+		} else {
+			p.cluster(cluster, scenario)
 		}
-		p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+count(len(cluster.Nodes), "node")))
+	}
+	if len(calm) > 0 {
+		p.line(bold.of("Units in which every pod runs after "+scenario), bare("; simulate one alone to see its nodes"))
+		p.table("  ", calm)
 		p.gap()
-		p.nodes(cluster)
-		p.troubles(cluster)
-		for _, why := range cluster.Why {
-			p.why(why)
-		}
 	}
 	totals, paint := addUp(result.Clusters), success
 	if totals.failed() {
@@ -30,6 +38,23 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 	p.line(bare(totals.simulated()))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
+}
+
+func (p *printer) cluster(cluster Cluster, scenario string) {
+	p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+count(len(cluster.Nodes), "node")))
+	p.gap()
+	p.nodes(cluster)
+	p.troubles(cluster)
+	for _, why := range cluster.Why {
+		p.why(why)
+	}
+}
+
+// uneventful reports whether there is nothing to tell but where the pods are.
+func uneventful(cluster Cluster) bool {
+	var told printer
+	told.troubles(cluster)
+	return told.Len() == 0 && len(cluster.Why) == 0
 }
 
 // trouble is one way in which a workload can end badly.

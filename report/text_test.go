@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ func TestALargeRepositoryStaysShort(t *testing.T) {
 	if lines := strings.Count(got, "\n"); lines > 40 {
 		t.Errorf("%d lines:\n%s", lines, got)
 	}
-	wantText(t, got, "Not checked:\n  - no inventory\n", "n0, n1, n2 and 497 more", "n4 and 495 more", "= and 492 more", "- and 487 more")
+	wantText(t, got, "Not checked:\n  - no inventory\n", "n0, n1 and 498 more: remote", "n4 and 495 more", "= and 492 more", "- and 487 more")
 }
 
 func TestWhyGroupsRefusalsInALargeCluster(t *testing.T) {
@@ -89,4 +90,20 @@ func TestBarsAreEmptyOrFullOnlyWhenTheNodeIs(t *testing.T) {
 		cluster := report.Cluster{Nodes: []report.Node{node("n", "", milliCPU, 8)}}
 		wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), want)
 	}
+}
+
+func TestAmongManyUnitsOnlyTheTroubledAreDrawn(t *testing.T) {
+	simulation := report.Simulation{Clusters: append(slices.Repeat([]report.Cluster{largeCluster(2)}, 4), shopCluster())}
+	got := render(t, simulation, report.Options{})
+	wantText(t, got, "Unit deploy after apply", "  fleet  60 pods\n", "Simulated 11 workloads in 5 units.")
+	if strings.Contains(got, "Unit fleet") {
+		t.Errorf("a unit without trouble is drawn:\n%s", got)
+	}
+}
+
+func TestNamesakesAreToldApart(t *testing.T) {
+	elsewhere, job := workload("web", 1, "n"), workload("web", 1, "n")
+	elsewhere.Namespace, job.Kind = "test", "Job"
+	cluster := report.Cluster{Nodes: []report.Node{node("n", "", 1, 1)}, Workloads: []report.Workload{workload("web", 1, "n"), job, elsewhere}}
+	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), "Deployment shop/web, Job shop/web, test/web\n")
 }

@@ -13,8 +13,8 @@
     <testcase classname="not-checked" name="volumes of a class that is defined nowhere">
       <skipped message="volumes of a class that is defined nowhere">volumes of a class that is defined nowhere</skipped>
     </testcase>
-    <testcase classname="not-checked" name="the chart is remote (flux/a.yaml, flux/b.yaml)">
-      <skipped message="the chart is remote (flux/a.yaml, flux/b.yaml)">the chart is remote (flux/a.yaml, flux/b.yaml)</skipped>
+    <testcase classname="not-checked" name="flux/a.yaml, flux/b.yaml: the chart is remote">
+      <skipped message="flux/a.yaml, flux/b.yaml: the chart is remote">flux/a.yaml, flux/b.yaml: the chart is remote</skipped>
     </testcase>
     <testcase classname="not-checked" name="Deployment shop/ml: another scheduler places it">
       <skipped message="Deployment shop/ml: another scheduler places it">Deployment shop/ml: another scheduler places it</skipped>
