@@ -33,9 +33,6 @@ func ExampleRenderer() {
 	defer renderer.Close()
 
 	result, err := loader.Load(loader.Options{Paths: []string{"testdata/same/helm-chart"}, Renderer: renderer})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(len(result.Units), "unit")
-	// Output: 1 unit
+	fmt.Println(len(result.Units), err)
+	// Output: 1 <nil>
 }

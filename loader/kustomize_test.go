@@ -44,6 +44,12 @@ resources: [count.yaml]
 `), want: []string{"prod: web=6"}},
 		"another program": {files: overlay("generators: [sops.yaml]\n-- prod/sops.yaml --\n{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: s}}\n"),
 			want: []string{"error prod/kustomization.yaml:2 the plugin ksops is another program..."}},
+		"deprecated fields": {files: overlay(`commonLabels: {a: b}
+patchesStrategicMerge: [old.yaml]
+patchesJson6902: [{target: {kind: Deployment, name: web}, patch: '[{op: replace, path: /metadata/name, value: www}]'}]
+-- prod/old.yaml --
+@deployment web 3
+`), want: []string{"prod: www=3"}},
 		"a key twice": {files: base + "  replicas: 2\n", want: []string{"base: web=2", "warning base/web.yaml:11 ...twice..."}},
 		"bad literals stay secret": {files: overlay("secretGenerator: [{name: s, literals: [a=hunter2, b]}]\n"),
 			want: []string{"error prod/kustomization.yaml:2 Kustomize cannot build prod: a generator's literals must each be key=value; ..."}},

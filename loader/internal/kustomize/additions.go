@@ -2,13 +2,19 @@ package kustomize
 
 import (
 	"cmp"
-	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
 	jsonyaml "sigs.k8s.io/yaml"
 
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
+
+// addition is a decoded Addition.
+type addition struct {
+	types.Kustomization
+	field source.Field
+}
 
 // readAdditions lays the request's additions over k, but for their patches and
 // replica counts, which addEdits stages so that they keep their own places.
@@ -24,13 +30,8 @@ func (s *stage) readAdditions(k *kustomization) ([]addition, error) {
 		k.NameSuffix = cmp.Or(added.NameSuffix, k.NameSuffix)
 		k.Components = append(k.Components, added.Components...)
 		k.Images = append(k.Images, added.Images...)
+		foldCommonLabels(&added.Kustomization)
 		k.Labels = append(k.Labels, added.Labels...)
-		if len(added.CommonLabels) > 0 {
-			k.Labels = append(k.Labels, types.Label{Pairs: added.CommonLabels, IncludeSelectors: true})
-		}
-		if slices.ContainsFunc(added.Patches, func(patch types.Patch) bool { return patch.Path == "" && patch.Patch == "" }) {
-			return nil, problem.At(s.request.Anchor, 0, "%s holds an empty patch", given.Field)
-		}
 		additions = append(additions, added)
 	}
 	return additions, nil

@@ -35,10 +35,11 @@ func (s *stage) addEdits(k *kustomization, additions []addition) error {
 		}
 		k.Patches = append(k.Patches, patches...)
 	}
-	if k.root != nil && (k.Namespace != "" || len(k.Labels)+len(k.CommonLabels) > 0) {
+	if k.root != nil && (k.Namespace != "" || len(k.Labels) > 0) {
 		s.stampAll(k, Step{Kind: Settings, Path: k.path})
 	}
-	if k.PatchesJson6902, err = s.addPatches(k, k.PatchesJson6902, own, "patchesJson6902"); err != nil {
+	old := legacyOf(&k.Kustomization).jsonPatches
+	if *old, err = s.addPatches(k, *old, own, "patchesJson6902"); err != nil {
 		return err
 	}
 	k.Replicas = s.addReplicas(k, k.Replicas, own)
@@ -60,7 +61,8 @@ func (s *stage) admit(k *kustomization, in holder, field source.Field) bool {
 
 func (s *stage) addLegacyPatches(k *kustomization) error {
 	var staged []types.PatchStrategicMerge
-	for i, entry := range k.PatchesStrategicMerge {
+	entries := legacyOf(&k.Kustomization).mergePatches
+	for i, entry := range *entries {
 		field := source.Field{"patchesStrategicMerge"}.Index(i)
 		patch := types.Patch{Path: string(entry)}
 		if isInline(string(entry)) {
@@ -75,7 +77,7 @@ func (s *stage) addLegacyPatches(k *kustomization) error {
 		}
 		staged = append(staged, types.PatchStrategicMerge(name))
 	}
-	k.PatchesStrategicMerge = staged
+	*entries = staged
 	return nil
 }
 

@@ -71,6 +71,7 @@ func read(files disk.FS, path string) (*kustomization, *problem.Problem) {
 		_ = jsonyaml.Unmarshal(text, &k.Kustomization) // Its references still tell which files are not manifests.
 	}
 	k.FixKustomization()
+	foldCommonLabels(&k.Kustomization)
 	if faults := k.EnforceFields(); invalid == nil && len(faults) > 0 {
 		invalid = problem.At(path, k.root.Line, "Kustomize refuses this file: %s", strings.Join(faults, "; "))
 	}
@@ -140,4 +141,35 @@ func withoutKey(entry string) string {
 // isInline tells YAML from a path, in the fields that take either.
 func isInline(entry string) bool {
 	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
+}
+
+// legacy points to the fields that Kustomize has deprecated but still builds.
+type legacy struct {
+	mergePatches *[]types.PatchStrategicMerge
+	jsonPatches  *[]types.Patch
+	labels       *map[string]string
+}
+
+func legacyOf(k *types.Kustomization) legacy {
+	return legacy{&k.PatchesStrategicMerge, &k.PatchesJson6902, &k.CommonLabels} //nolint:staticcheck // Users' files still have them.
+}
+
+// foldCommonLabels says the same with labels, of which Kustomize prints no warning.
+func foldCommonLabels(k *types.Kustomization) {
+	if common := legacyOf(k).labels; *common != nil {
+		k.Labels, *common = append(k.Labels, types.Label{Pairs: *common, IncludeSelectors: true}), nil
+	}
+}
+
+// patchFiles lists the paths of patches, and the texts of old inline ones.
+func (k *kustomization) patchFiles() []string {
+	old := legacyOf(&k.Kustomization)
+	var paths []string
+	for _, patch := range slices.Concat(k.Patches, *old.jsonPatches) {
+		paths = append(paths, patch.Path)
+	}
+	for _, patch := range *old.mergePatches {
+		paths = append(paths, string(patch))
+	}
+	return paths
 }

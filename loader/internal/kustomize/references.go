@@ -23,13 +23,7 @@ type References struct {
 // ReadReferences reads the kustomization at path without building it.
 func ReadReferences(files disk.FS, path string) References {
 	k, failure := read(files, path)
-	names := slices.Concat(k.Resources, k.Components, k.dataFiles())
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
-		names = append(names, patch.Path)
-	}
-	for _, patch := range k.PatchesStrategicMerge {
-		names = append(names, string(patch))
-	}
+	names := slices.Concat(k.Resources, k.Components, k.dataFiles(), k.patchFiles())
 	for _, chart := range k.HelmCharts {
 		names = append(append(names, k.chartPath(chart), chart.ValuesFile), chart.AdditionalValuesFiles...)
 	}

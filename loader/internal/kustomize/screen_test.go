@@ -78,17 +78,12 @@ func checkStaged(t *testing.T, stage *stage, dir string, data []byte) {
 	if err := k.Unmarshal(data); err != nil {
 		t.Fatalf("staged %s: %v", data, err)
 	}
-	if len(k.Bases)+len(k.HelmCharts)+len(k.HelmChartInflationGenerator) > 0 {
-		t.Errorf("a field escaped the screening: %s", data)
+	k.FixKustomization()
+	if len(k.HelmCharts) > 0 {
+		t.Errorf("a chart escaped the screening: %s", data)
 	}
 	plugins := slices.Concat(k.Generators, k.Transformers, k.Validators)
-	folders, loaded := slices.Concat(k.Resources, k.Components, plugins), k.dataFiles()
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
-		loaded = append(loaded, patch.Path)
-	}
-	for _, patch := range k.PatchesStrategicMerge {
-		loaded = append(loaded, string(patch))
-	}
+	folders, loaded := slices.Concat(k.Resources, k.Components, plugins), slices.Concat(k.dataFiles(), k.patchFiles())
 	for _, name := range plugins {
 		loaded = append(loaded, filesOfPlugin(disk.FS{}, dir, "\n"+string(stage.staged[filepath.Join(dir, name)]))...)
 	}

@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
@@ -119,11 +117,6 @@ func (s *stage) add(k *kustomization, additions []addition, namespace string) er
 		// Kustomize refuses a kustomization with no fields at all.
 		k.Resources = []string{s.put(k, nil, 0)}
 	}
-	if k.CommonLabels != nil {
-		// The same, without a warning on the standard error of this process.
-		k.Labels = append(k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
-		k.CommonLabels = nil
-	}
 	text, err := json.Marshal(k.Kustomization)
 	s.staged[filepath.Join(k.dir, konfig.DefaultKustomizationFileName())] = text
 	return err
@@ -166,10 +159,4 @@ func (s *stage) addComponents(k *kustomization, namespace string) error {
 		}
 	}
 	return nil
-}
-
-// addition is a decoded Addition.
-type addition struct {
-	types.Kustomization
-	field source.Field
 }
