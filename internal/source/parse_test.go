@@ -121,6 +121,8 @@ func TestErrors(t *testing.T) {
 		{"a: 1\nb: *nowhere\n", 2, "anchor"},
 		{"a: 1\nb: x\x01\n", 2, "U+0001"},
 		{"a:\n\u00a0\u00a0b: 1\n", 2, "no-break space"},
+		{"a:\u00a01\nb: 2\n", 1, "no-break space"},
+		{"```yaml\na: 1\n```\n", 1, "Markdown"},
 		{"a:\n  <<: 1\n", 2, "not a mapping"},
 		{"a: &a\n  b: *a\n", 2, "contains it"},
 		{"? [a]\n: b\n", 1, "must be text"},

@@ -69,14 +69,20 @@ func (d Document) syntaxError(text string, cause error) *Error {
 	return d.errorOn(line, "not valid YAML: "+message, remedy)
 }
 
-// foreignText finds what is no YAML at all: git's conflict markers, a
-// template's actions, or binary data.
+// foreignText finds what is no YAML at all: git's conflict markers, what
+// pasting leaves behind, a template's actions, or binary data.
 func (d Document) foreignText() *Error {
 	number, blockIndent := d.Line-1, -1
 	for line := range strings.Lines(d.Text) {
 		number++
 		if isMarker(line, "<<<<<<<") || isMarker(line, "=======") || isMarker(line, ">>>>>>>") {
 			return d.errorAt(number, 1, "the file holds a merge conflict marker", "resolve the conflict")
+		}
+		if strings.HasPrefix(line, "```") {
+			return d.errorAt(number, 1, "the file holds a Markdown code fence", "remove the lines that start with ```")
+		}
+		if key, _, found := strings.Cut(line, ":"+noBreakSpace); found && !strings.ContainsAny(key, ":#") {
+			return d.errorOn(number, "a no-break space (U+00A0) follows the key's colon", "put a plain space there")
 		}
 		if at := strings.IndexFunc(line, isForbidden); at >= 0 {
 			return &Error{
