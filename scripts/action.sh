@@ -41,9 +41,9 @@ build() {
 # add_lines PREFIX TEXT adds an argument for each line of TEXT that is not blank.
 add_lines() {
   local line
-  while IFS=$' \t\r' read -r line; do
+  while read -r line; do
     if [[ -n $line ]]; then arguments+=("$1$line"); fi
-  done <<<"$2"
+  done <<<"${2//$'\r'/}"
 }
 
 # quote_csv keeps a name whole for --values, which splits at commas as Helm's does.
