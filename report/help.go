@@ -1,19 +1,16 @@
 package report
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
 
-// firstParagraph is the opening of a rule's explanation, on one line.
-func firstParagraph(rule Rule) string {
+// ruleDescription is a rule's summary and the opening of its explanation, on one line.
+func ruleDescription(rule Rule) string {
 	paragraph, _, _ := strings.Cut(strings.TrimSpace(rule.Explanation), "\n\n")
-	return cmp.Or(strings.Join(strings.Fields(paragraph), " "), rule.Summary)
+	return strings.Join(strings.Fields(rule.Summary+" "+paragraph), " ")
 }
 
 // ruleHelp is a rule's explanation and examples as Markdown.
 func ruleHelp(rule Rule) string {
-	parts := []string{cmp.Or(strings.TrimSpace(rule.Explanation), rule.Summary)}
+	parts := []string{strings.TrimSpace(rule.Summary + "\n\n" + rule.Explanation)}
 	for _, example := range []struct{ heading, yaml string }{
 		{"With this inventory", rule.Example.Inventory},
 		{"With this config", rule.Example.Config},

@@ -109,7 +109,7 @@ func sarifRule(rule Rule) *sarif.ReportingDescriptor {
 	descriptor := sarif.NewReportingDescriptor()
 	descriptor.ID, descriptor.Name = &rule.ID, &rule.ID
 	descriptor.ShortDescription = &sarif.MultiformatMessageString{Text: new(plain.Truncate(rule.Summary, sarifDescription))}
-	descriptor.FullDescription = &sarif.MultiformatMessageString{Text: new(plain.Truncate(firstParagraph(rule), sarifDescription))}
+	descriptor.FullDescription = &sarif.MultiformatMessageString{Text: new(plain.Truncate(ruleDescription(rule), sarifDescription))}
 	help := ruleHelp(rule)
 	descriptor.Help = &sarif.MultiformatMessageString{Text: &help, Markdown: &help}
 	descriptor.DefaultConfiguration = sarif.NewReportingConfiguration()
