@@ -114,7 +114,7 @@ func explainTerm(w *cluster.Workload, d *survey.Diagnosis) cause {
 	}
 	switch d.Cause {
 	case survey.OwnAntiAffinity:
-		why.because = fmt.Sprintf("its anti-affinity allows one pod in each %s, and all that it could take have one", noun)
+		why.because = fmt.Sprintf("its anti-affinity allows one pod in each %s, and each %s that it may use has one", noun, noun)
 		why.at = keyOfTerm(w, d.Term, "at most one pod in each "+noun)
 		why.remedy = fmt.Sprintf("add a %s, or use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway instead", noun)
 	case survey.CatchesOthers:

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,7 +49,10 @@ func (p *pass) outages() []outage {
 	}
 	told := map[story]scenario.Kind{}
 	var outages []outage
-	for _, harm := range p.harms(survey.Pending, scenario.Kind.Outage) {
+	harms := p.harms(survey.Pending, scenario.Kind.Outage)
+	// The loss of a zone tells a fault of a zone constraint best.
+	slices.SortStableFunc(harms, func(a, b *survey.Harm) int { return cmp.Compare(zoneFault(b), zoneFault(a)) })
+	for _, harm := range harms {
 		if len(harm.Losses) > 0 {
 			continue
 		}
@@ -58,12 +62,23 @@ func (p *pass) outages() []outage {
 			return len(p.survey.Sim.NodesOf(scenario.Event{Kind: harm.Event.Kind, Target: target})) > 1
 		})
 		key := story{harm.Run, harm.Diagnosis.Cause, harm.Pending, d.severity == finding.Warning, oneNode}
+		if harm.Diagnosis.Cause == survey.UnusableDomain {
+			// One edit mends these, whatever was lost and however many pods wait.
+			key.pending, key.oneNode = 0, false
+		}
 		if kind, known := told[key]; !known || kind == harm.Event.Kind {
 			told[key] = harm.Event.Kind
 			outages = append(outages, outage{harm, d})
 		}
 	}
 	return outages
+}
+
+func zoneFault(harm *survey.Harm) int {
+	if spread := harm.Diagnosis.Spread; spread != nil && domainNoun(spread.Key()) == "zone" && harm.Event.Kind.Scope() == "zone" {
+		return 1
+	}
+	return 0
 }
 
 func (p *pass) weighOutage(harm *survey.Harm, d *draft) {

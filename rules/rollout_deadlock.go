@@ -135,7 +135,7 @@ func (p *pass) hang(w *cluster.Workload, d draft) {
 	d.related = slices.DeleteFunc(d.related, func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) })
 	d.message = fmt.Sprintf("a rollout of %s %s: %s", w.Ref, verb, d.message)
 	if proof.MustSurge(w) {
-		d.message += ", and no old pod may leave first"
+		d.message += "; no old pod may leave first"
 		d.remedy = strings.TrimSuffix(noSurgeRemedy+"; or "+d.remedy, "; or ")
 		d.proposals = append(withoutSurge(w), d.proposals...)
 	}

@@ -75,7 +75,7 @@ func (p *pass) reportHuddle(w *cluster.Workload) bool {
 		return false
 	}
 	p.report(draft{at: replicasOf(w), scenario: event.String(), remedy: spreadRemedy(key),
-		message: fmt.Sprintf("all %d replicas of %s land in %s %s, although others could take them, so one failure takes the workload down",
+		message: fmt.Sprintf("the %d replicas of %s all land in %s %s, although others could take them, so one failure takes the workload down",
 			len(nodes), w.Ref, event.Kind.Scope(), event.Target)})
 	return true
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/proof"
@@ -113,10 +114,7 @@ func (s *stranding) consequence() string {
 	}
 	text := fmt.Sprintf("%s%s %s Pending", prefix, share(count, s.Desired, s.w), verb)
 	if unborn := s.Desired - s.Running - s.Pending; unborn > 0 && s.w.Ordered {
-		text += fmt.Sprintf(", and the %s after it never be created", counted(unborn, "pod"))
-		if !s.proved() {
-			text = fmt.Sprintf("%s stays Pending, which holds back the %s after it", share(1, s.Desired, s.w), counted(unborn, "pod"))
-		}
+		text += fmt.Sprintf(", holding back the %s after it", plural(unborn, "one", strconv.Itoa(unborn)))
 	}
 	if s.Event.Kind == scenario.HPAMax {
 		if s.w.Autoscaler == nil {

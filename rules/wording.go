@@ -138,6 +138,8 @@ func share(some, all int, w *cluster.Workload) string {
 		return "the pod of " + w.Ref.String()
 	case some > all:
 		return fmt.Sprintf("%d pods of %s", some, w.Ref)
+	case some == 2 && all == 2:
+		return "both pods of " + w.Ref.String()
 	case some == all:
 		return fmt.Sprintf("all %d pods of %s", all, w.Ref)
 	}

@@ -1,10 +1,11 @@
 // Package capacity works out how far workloads can scale, and how many nodes
-// a cluster lacks.
+// a cluster lacks. Every answer comes from simulating it.
 package capacity
 
 import (
 	"errors"
 
+	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -13,5 +14,9 @@ import (
 
 // Measure answers for one unit. It also returns what could not be simulated.
 func Measure(unit *manifest.Unit, inventory *manifest.Inventory, version kube.Version) (outcome.Capacity, []finding.Skipped, error) {
-	return outcome.Capacity{}, nil, errors.New("capacity is not built yet")
+	if inventory == nil {
+		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
+	}
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), cluster.Options{Version: version})
+	return outcome.Capacity{Unit: c.Unit, Workloads: headrooms(c), Plans: plans(c)}, c.Skipped, nil
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/outcome"
 )
 
 // Node is a node of the inventory, or one that could be added.
@@ -90,4 +91,20 @@ func (c *Cluster) Shapes() []*Node {
 func (c *Cluster) HasLabel(key string) bool {
 	has := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
 	return slices.ContainsFunc(c.Nodes, has) || slices.ContainsFunc(c.Shapes(), has)
+}
+
+// CountNodes sums nodes by pool and zone.
+func CountNodes(nodes []*Node) []outcome.NodeCount {
+	counts := []outcome.NodeCount{}
+	for _, node := range nodes {
+		i := slices.IndexFunc(counts, func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() })
+		if i < 0 {
+			i, counts = len(counts), append(counts, outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()})
+		}
+		counts[i].Count++
+	}
+	slices.SortFunc(counts, func(a, b outcome.NodeCount) int {
+		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
+	})
+	return counts
 }

@@ -21,6 +21,8 @@ type QuotaLimit struct {
 	// Index is the limit's place in Cluster.Limits.
 	Index    int
 	ofLimits bool
+	// scope is a parenthesis that names the quota's scopes, or empty.
+	scope string
 }
 
 // Field is where the bound is written.
@@ -47,12 +49,27 @@ func (c *Cluster) readQuota(object *manifest.Object, declared *corev1.ResourceQu
 	}
 	for _, name := range sortedNames(declared.Spec.Hard) {
 		if resource, ofLimits := podResourceOf(string(name)); resource != "" {
-			limit := &QuotaLimit{object, name, resource, ValueOf(resource, declared.Spec.Hard[name]), len(c.Limits), ofLimits}
+			limit := &QuotaLimit{object, name, resource, ValueOf(resource, declared.Spec.Hard[name]), len(c.Limits), ofLimits, scopeText(q.scopes)}
 			q.limits = append(q.limits, limit)
 			c.Limits = append(c.Limits, limit)
 		}
 	}
 	c.quotas[object.Ref.Namespace] = append(c.quotas[object.Ref.Namespace], q)
+}
+
+func scopeText(scopes []corev1.ScopedResourceSelectorRequirement) string {
+	var texts []string
+	for _, scope := range scopes {
+		text := string(scope.ScopeName)
+		if len(scope.Values) > 0 {
+			text += fmt.Sprintf(" %s %s", scope.Operator, strings.Join(scope.Values, ", "))
+		}
+		texts = append(texts, text)
+	}
+	if len(texts) == 0 {
+		return ""
+	}
+	return " (for " + strings.Join(texts, " and ") + ")"
 }
 
 // podResourceOf says what a key of spec.hard measures in a pod, if anything.
@@ -188,6 +205,10 @@ func (u QuotaUse) Take(pod *Pod, count int) {
 // Exceeded says in a clause why the quota admits no further pod.
 func (c *Charge) Exceeded(used int64) string {
 	amount := func(value int64) string { return Format(c.Limit.Resource, value) }
-	return fmt.Sprintf("%s allows %s of %s, %s is taken, and each pod needs %s",
-		c.Limit.Object.Ref, amount(c.Limit.Hard), c.Limit.Name, amount(used), amount(c.Amount))
+	quota := c.Limit.Object.Ref.String() + c.Limit.scope
+	if c.Limit.Resource == corev1.ResourcePods {
+		return fmt.Sprintf("%s caps %s at %d, and %d exist", quota, c.Limit.Name, c.Limit.Hard, used)
+	}
+	return fmt.Sprintf("%s caps %s at %s, of which %s is taken, and each pod needs %s",
+		quota, c.Limit.Name, amount(c.Limit.Hard), amount(used), amount(c.Amount))
 }

@@ -18,6 +18,8 @@ type Headroom struct {
 	Replicas int    `json:"replicas"`
 	// MaxReplicas is the most that run; with one more, a pod does not.
 	MaxReplicas int `json:"maxReplicas"`
+	// AtLeast is set when the search ended at MaxReplicas without meeting a limit.
+	AtLeast bool `json:"atLeast,omitempty"`
 	// Limit names the constraint that binds first, in a few words.
 	Limit string `json:"limit"`
 	// Message is the scheduler's or the API server's for the pod too many.

@@ -107,6 +107,12 @@ func (s *Simulation) Scale(run *Run, replicas int) {
 	}
 }
 
+// ScaleInPeace is Scale without preemption, for a what-if.
+func (s *Simulation) ScaleInPeace(run *Run, replicas int) {
+	journal.Set(s.journal, &s.peaceful, true)
+	s.Scale(run, replicas)
+}
+
 // Profile is that of the workload's newest pods. It is nil unless simulated.
 func (r *Run) Profile() *scheduler.Profile { return r.current.profile }
 

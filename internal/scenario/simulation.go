@@ -32,6 +32,8 @@ type Simulation struct {
 	// struck are the inventory's pods that were preempted or stay undrained.
 	struck   []*Pod
 	ordinals map[ordinalKey]*scheduler.Profile
+	// peaceful switches preemption off.
+	peaceful bool
 	growth   growth
 }
 
@@ -105,7 +107,7 @@ func (s *Simulation) settle() {
 
 func (s *Simulation) schedule(pod *Pod) {
 	node := s.Scheduler.Choose(&pod.Pod)
-	if node == nil {
+	if node == nil && !s.peaceful {
 		node = s.preemptFor(pod)
 	}
 	if node == nil {

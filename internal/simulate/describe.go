@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
@@ -112,18 +111,10 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 	return described
 }
 
-// CountNodes sums nodes by pool and zone.
-func CountNodes(nodes []*scheduler.Node) []outcome.NodeCount {
-	var counts []outcome.NodeCount
-	for _, node := range nodes {
-		i := slices.IndexFunc(counts, func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() })
-		if i < 0 {
-			i, counts = len(counts), append(counts, outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()})
-		}
-		counts[i].Count++
+func countAdded(s *scenario.Simulation) []outcome.NodeCount {
+	var added []*cluster.Node
+	for _, node := range s.Added() {
+		added = append(added, node.Node)
 	}
-	slices.SortFunc(counts, func(a, b outcome.NodeCount) int {
-		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
-	})
-	return counts
+	return cluster.CountNodes(added)
 }

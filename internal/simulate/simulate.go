@@ -48,7 +48,7 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 		skipped = append(skipped, gaps...)
 	}
 	s.Play(event)
-	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), CountNodes(s.Added())
+	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), countAdded(s)
 	if options.Why != "" {
 		result.Why = explain(s, options.Why)
 	}
