@@ -89,6 +89,8 @@ func TestPlaceholders(t *testing.T) {
 		{"100m", "${CPU}", "5 web 0 [" + container + ".resources.requests.cpu]"},
 		{"labels: {app: web}", "labels: {app: ${APP:=1}}", "5 1 100m []"},
 		{"labels: {app: web}", `labels: {app: "{{ app }}"}`, "5  100m [spec.template.metadata.labels.app]"},
+		{"labels: {app: web}", "labels: {app: web, app.kubernetes.io/version: $V}", "5 web 100m []"},
+		{"{app: web}", "{app: web, version: $V}", "5 web 100m [spec.selector.matchLabels.version spec.template.metadata.labels.version]"},
 		{"1.0", "${TAG}\n          ports: [{containerPort: $(PORT)}]", "5 web 100m []"},
 	} {
 		object := readOne(t, webWith(test.old, test.written))

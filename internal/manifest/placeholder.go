@@ -43,7 +43,8 @@ func (d *decoder) fillPlaceholders(node *yaml.Node, want reflect.Type) (*yaml.No
 	filled := &yaml.Node{Kind: yaml.ScalarNode, Value: withDefaults(node.Value)}
 	if d.hasPlaceholder(filled.Value) {
 		d.blank(matters)
-		return node, isText && !matters
+		// A label is left out even so, since its text is no valid value.
+		return node, isText && !matters && !slices.Contains(d.path, "labels")
 	}
 	// Quotes round a placeholder, or in its default, say nothing sure of the
 	// type that it ends up with, so the field decides.
@@ -108,6 +109,9 @@ func (d *decoder) matters() bool {
 		case "status":
 			return d.object.Ref.Kind == "Node"
 		case "labels":
+			if i == len(d.path)-2 && isBuildLabel(d.path[i+1]) && !isSelected(d.root, d.path[i+1]) {
+				return false
+			}
 			return i > 1 || slices.Contains([]string{"Pod", "Node", "Namespace", "PersistentVolume"}, d.object.Ref.Kind)
 		case "selector", "nodeSelector", "affinity", "nodeAffinity", "tolerations", "topologySpreadConstraints", "overhead",
 			"strategy", "updateStrategy", "schedulingGates", "hard", "limits", "requests", "scopeSelector", "scopes",
@@ -119,6 +123,25 @@ func (d *decoder) matters() bool {
 		}
 	}
 	return slices.Contains(decisiveFields, last)
+}
+
+// isBuildLabel spots the labels that a pipeline stamps on pods, such as
+// app.kubernetes.io/version. One of them should not keep a workload unchecked.
+func isBuildLabel(key string) bool {
+	last := key[strings.LastIndexAny(key, "/-._")+1:]
+	return slices.Contains([]string{"version", "chart", "commit", "build", "sha", "revision", "tag"}, last)
+}
+
+// isSelected reports whether anything below node, other than a set of labels,
+// mentions a label's key.
+func isSelected(node *yaml.Node, key string) bool {
+	for i, child := range node.Content {
+		isLabels := node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "labels"
+		if !isLabels && (child.Value == key || isSelected(child, key)) {
+			return true
+		}
+	}
+	return false
 }
 
 var decisiveFields = []string{
