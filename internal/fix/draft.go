@@ -50,16 +50,22 @@ type draft struct {
 }
 
 func trace(unit *manifest.Unit, proposal finding.Proposal) draft {
+	sites := make([]origin.Site, len(proposal.Edits))
+	for i, edit := range proposal.Edits {
+		sites[i] = siteOf(findObject(unit, edit.Object), edit.Field)
+	}
 	var d draft
-	for _, edit := range proposal.Edits {
-		editable, ok := findObject(unit, edit.Object).Origin.(origin.Editable)
-		if !ok {
-			return draft{manual: "the object was not read from a file"}
+	for i, edit := range proposal.Edits {
+		object := findObject(unit, edit.Object)
+		site := sites[i]
+		if patch, found := patchAmong(sites, proposal.Edits, object); found && isNew(object, edit) {
+			// What replaces a patch's field belongs in that patch, not in the base.
+			site = patch
+			site.Field = edit.Field
 		}
-		site := editable.EditSite(edit.Field)
 		target := site
 		if edit.Operation == finding.Move {
-			target = editable.EditSite(edit.To)
+			target = siteOf(object, edit.To)
 			edit.To = target.Field
 		}
 		if site.Line == 0 || documentOf(target) != documentOf(site) {
@@ -70,6 +76,35 @@ func trace(unit *manifest.Unit, proposal finding.Proposal) draft {
 		d.manual = cmp.Or(d.manual, site.Manual, target.Manual)
 	}
 	return d
+}
+
+func siteOf(object *manifest.Object, field source.Field) origin.Site {
+	if editable, ok := object.Origin.(origin.Editable); ok {
+		return editable.EditSite(field)
+	}
+	return origin.Site{Manual: "the object was not read from a file"}
+}
+
+// patchAmong finds a site that has the object's shape, in another file than its own.
+func patchAmong(sites []origin.Site, edits []finding.Edit, object *manifest.Object) (origin.Site, bool) {
+	for i, site := range sites {
+		if edits[i].Object == object.Ref && site.Manual == "" && site.Path != object.Origin.File() && slices.Equal(site.Field, edits[i].Field) {
+			return site, true
+		}
+	}
+	return origin.Site{}, false
+}
+
+// isNew reports whether an edit adds a field, outside any list.
+func isNew(object *manifest.Object, edit finding.Edit) bool {
+	node := object.Node()
+	for _, step := range edit.Field {
+		if source.TypeOf(node) == source.Sequence {
+			return false
+		}
+		node = source.Get(node, step)
+	}
+	return node == nil
 }
 
 func documentOf(site origin.Site) document { return document{site.Path, site.Line, site.EndLine} }

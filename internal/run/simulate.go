@@ -99,7 +99,7 @@ func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, clus
 func (w *workspace) play(options simulate.Options) []answer[outcome.Cluster] {
 	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
-		own.Version = c.version
+		own.Version, own.Tiers = c.version, w.Config.Policy.Tiers
 		return simulate.Run(unit, c.inventory, own)
 	})
 }

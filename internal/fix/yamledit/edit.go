@@ -27,12 +27,37 @@ func Apply(text string, edits []finding.Edit) (string, error) {
 	if err := e.update(text); err != nil {
 		return "", err
 	}
-	for _, edit := range edits {
+	for _, edit := range removalsLast(edits) {
 		if err := e.applyChecked(edit); err != nil {
 			return "", err
 		}
 	}
 	return e.text, nil
+}
+
+// removalsLast postpones the removals that no later edit depends on, so that
+// a parent which is to get another child is not taken for empty.
+func removalsLast(edits []finding.Edit) []finding.Edit {
+	var first, last []finding.Edit
+	for i, edit := range edits {
+		if edit.Operation == finding.Remove && !slices.ContainsFunc(edits[i+1:], func(later finding.Edit) bool {
+			return later.Operation == finding.Move || reach(later).Within(reach(edit)) || reach(edit).Within(reach(later))
+		}) {
+			last = append(last, edit)
+		} else {
+			first = append(first, edit)
+		}
+	}
+	return append(first, last...)
+}
+
+// reach is the field outside which an edit changes nothing. Taking an item out
+// of a list renumbers the rest.
+func reach(edit finding.Edit) source.Field {
+	if i := slices.IndexFunc(edit.Field, isIndex); i >= 0 && (edit.Operation == finding.Remove || edit.Operation == finding.Move) {
+		return edit.Field[:i]
+	}
+	return edit.Field
 }
 
 // editor parses again after each change, so that positions are always true.
@@ -51,13 +76,7 @@ func (e *editor) update(text string) error {
 // applyChecked refuses an edit that changed the meaning of any other field,
 // as a line added below a block string can.
 func (e *editor) applyChecked(edit finding.Edit) error {
-	touched := []source.Field{edit.Field}
-	if edit.Operation == finding.Remove || edit.Operation == finding.Move {
-		// Items after a removed one are renumbered.
-		if i := slices.IndexFunc(edit.Field, isIndex); i >= 0 {
-			touched[0] = edit.Field[:i]
-		}
-	}
+	touched := []source.Field{reach(edit)}
 	if edit.Operation == finding.Move {
 		touched = append(touched, edit.To)
 	}

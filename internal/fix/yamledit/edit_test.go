@@ -84,6 +84,13 @@ func TestOnlyTheEditedLinesChange(t *testing.T) {
 	}
 }
 
+func TestParentThatGetsAnotherChildStays(t *testing.T) {
+	got, err := Apply("spec: # why\n  least: 3\n", []finding.Edit{remove("spec.least"), set("spec.most", "1")})
+	if want := "spec: # why\n  most: 1\n"; err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestUnsafeEditsAreRefused(t *testing.T) {
 	const anchored = "base: &x\n  a: 1\ncopy: *x\nmerged:\n  <<: *x\n  own: 1\n"
 	tests := []struct {
