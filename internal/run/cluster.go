@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
@@ -42,11 +42,13 @@ func (w *workspace) readClusters(environments []string) error {
 		c.inventory = inventories[c.nodes]
 		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
 		var err error
-		if c.version, err = kube.ParseVersion(declared); err != nil {
-			return err
-		}
 		if declared == "" && c.inventory != nil {
-			c.version = w.nearestVersion(c)
+			c.version, err = w.inventoryVersion(c)
+		} else {
+			c.version, err = kube.ParseVersion(declared)
+		}
+		if err != nil {
+			return err
 		}
 		// The last is the top-level one, or the only environment selected.
 		w.clusters[name], w.clusters[""] = c, c
@@ -54,24 +56,26 @@ func (w *workspace) readClusters(environments []string) error {
 	return nil
 }
 
-// nearestVersion gives the inventory's release, or the known one next to it.
-func (w *workspace) nearestVersion(c cluster) kube.Version {
-	declared := c.inventory.KubeVersion()
-	version, err := kube.ParseVersion(declared)
-	if err == nil {
-		return version
+// inventoryVersion gives the inventory's release. That of a dump is the known
+// one nearest to its kubelets', and a remark says so when it is not theirs.
+func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
+	version, err := kube.ParseVersion(c.inventory.KubeVersion())
+	if err != nil || version != kube.Oldest && version != kube.Newest {
+		return version, err
 	}
-	version = kube.Default
-	numbers := strings.FieldsFunc(declared, func(r rune) bool { return r < '0' || r > '9' })
-	if len(numbers) > 1 && numbers[0] == "1" {
-		minor, _ := strconv.Atoi(numbers[1]) // too many digits give the largest int
-		version = min(max(kube.Version(minor), kube.Oldest), kube.Newest)
+	for _, object := range manifest.InventoryStock(c.inventory).Objects {
+		node, isNode := object.Value.(*corev1.Node)
+		if !isNode {
+			continue
+		}
+		kubelet := node.Status.NodeInfo.KubeletVersion
+		if _, unknown := kube.ParseVersion(kubelet); unknown != nil {
+			w.remarks = union(w.remarks, []string{fmt.Sprintf("%s has nodes of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s",
+				c.nodes, source.Clip(kubelet), kube.Oldest, kube.Newest, version)})
+			break
+		}
 	}
-	remark := fmt.Sprintf("%s is of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s", c.nodes, declared, kube.Oldest, kube.Newest, version)
-	if !slices.Contains(w.remarks, remark) {
-		w.remarks = append(w.remarks, remark)
-	}
-	return version
+	return version, nil
 }
 
 func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
