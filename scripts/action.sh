@@ -35,7 +35,7 @@ plan() {
 build() {
   cd "$GITHUB_ACTION_PATH"
   CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' \
-    go build -buildvcs=false -ldflags '-s -w' -o "$INPUT_BINARY" ./cmd/schedlint
+    go build -trimpath -buildvcs=false -ldflags '-s -w' -o "$INPUT_BINARY" ./cmd/schedlint
 }
 
 # add_lines PREFIX TEXT adds an argument for each line of TEXT that is not blank.
