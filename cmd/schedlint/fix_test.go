@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -149,5 +151,23 @@ func (f fault) fixAndCheck(t *testing.T, files map[string]string, edited string,
 	}
 	if said := lint(flag); !strings.Contains(said, "No fix to write") {
 		t.Errorf("a second run said:\n%s", said)
+	}
+}
+
+// Many fixes are tried in groups, in which a harmful one must not slip through.
+func TestHarmfulFixAmongManyIsLeftOut(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var all strings.Builder
+	for i := range 20 {
+		f := fault{spec: "replica: 2\n"}
+		if i == 13 {
+			f = fault{spec: "replica: 5\n", pod: onePerNode}
+		}
+		all.WriteString("---\n" + strings.ReplaceAll(f.manifests(true), "web", "web"+strconv.Itoa(i)))
+	}
+	must(t, os.WriteFile("all.yaml", []byte(all.String()), 0o644))
+	(&app{stdin: strings.NewReader(fixNodes), stdout: io.Discard, stderr: io.Discard}).execute([]string{"--fix", "--nodes", "-"})
+	if got, _ := os.ReadFile("all.yaml"); string(got) != strings.ReplaceAll(all.String(), "replica: 2", "replicas: 2") {
+		t.Errorf("the file became:\n%s", got)
 	}
 }

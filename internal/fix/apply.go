@@ -45,20 +45,19 @@ func (f *Fixer) Apply(tradeoffs bool) (*Fixer, []Applied, error) {
 	return nil, nil, errors.New("the fixes do not settle, so none was made")
 }
 
-// candidate is a proposal whose fields are written where they may be changed.
-type candidate struct {
-	target   target
-	proposal finding.Proposal
-}
-
 // independentOffers returns writable offers of which no two touch the same
 // region or object. The others wait for a later round, with fresh proposals.
 func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
 	queues := f.queueByRegion(tradeoffs)
+	heads := make([][]*candidate, len(f.Loaded.Units))
+	for _, queue := range queues {
+		heads[queue[0].target.index] = append(heads[queue[0].target.index], &queue[0])
+	}
+	parallel.Each(len(heads), nil, func(i int) { f.clear(heads[i]) })
 	offers := make([]*offer, len(queues))
 	parallel.Each(len(queues), f.Progress, func(i int) {
 		for _, c := range queues[i] {
-			if o := f.try(c.target, c.proposal); o != nil && o.fix.Manual == "" {
+			if o := f.try(c); o != nil && o.fix.Manual == "" {
 				offers[i] = o
 				return
 			}
@@ -74,6 +73,34 @@ func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
 		}
 		return false
 	})
+}
+
+// smallestGroup is the size below which a joint trial saves too little.
+const smallestGroup = 8
+
+// clear tries many candidates of one unit at once, since a check for each takes
+// minutes in a large unit. A group that has any side effect is halved.
+func (f *Fixer) clear(group []*candidate) {
+	if len(group) < smallestGroup {
+		return
+	}
+	var (
+		edits   []finding.Edit
+		targets []target
+	)
+	for _, c := range group {
+		edits, targets = append(edits, c.proposal.Edits...), append(targets, c.target)
+	}
+	if changed, err := withEdits(f.Loaded.Units[targets[0].index], edits); err == nil {
+		if warnings, works := f.trial(changed, targets...); works && len(warnings) == 0 {
+			for _, c := range group {
+				c.cleared = true
+			}
+			return
+		}
+	}
+	f.clear(group[:len(group)/2])
+	f.clear(group[len(group)/2:])
 }
 
 // queueByRegion lines up the candidates that compete for one region, so that
@@ -98,7 +125,7 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 					queues = append(queues, nil)
 				}
 			}
-			queues[queue] = append(queues[queue], candidate{t, proposal})
+			queues[queue] = append(queues[queue], candidate{target: t, proposal: proposal})
 		}
 	}
 	return queues

@@ -113,10 +113,15 @@ func (f *Fixer) targets() []target {
 	return targets
 }
 
-// Suggest returns a verified fix for each finding that has one. It prefers one
-// that gives no guarantee up, and then one that can be written.
-func (f *Fixer) Suggest() map[Key]*finding.Fix {
-	targets := f.targets()
+// Suggest returns a verified fix for each finding that has one, but for those
+// that are settled. It prefers one that gives no guarantee up, and then one
+// that can be written.
+func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
+	skip := map[Key]bool{}
+	for _, applied := range settled {
+		skip[KeyOf(applied.Finding)] = true
+	}
+	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[KeyOf(t.Finding)] })
 	offers := make([]*offer, len(targets))
 	parallel.Each(len(targets), f.Progress, func(i int) {
 		for _, proposal := range byPreference(&targets[i].Finding) {
@@ -124,7 +129,7 @@ func (f *Fixer) Suggest() map[Key]*finding.Fix {
 			if best != nil && (best.fix.Manual == "" || best.fix.Tradeoff == "" && proposal.Tradeoff != "") {
 				return
 			}
-			if tried := f.try(targets[i], proposal); tried != nil && (best == nil || tried.fix.Manual == "") {
+			if tried := f.try(candidate{target: targets[i], proposal: proposal}); tried != nil && (best == nil || tried.fix.Manual == "") {
 				offers[i] = tried
 			}
 		}

@@ -10,33 +10,39 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// offer is a proposal that has been verified.
-type offer struct {
+// candidate is a proposal to try.
+type candidate struct {
 	target   target
 	proposal finding.Proposal
+	// cleared is set when it has worked in memory, in a trial with others.
+	cleared bool
+}
+
+// offer is a candidate that has been verified.
+type offer struct {
+	candidate
 	// intended is the unit with the proposal applied in memory.
 	intended *manifest.Unit
 	edits    []textEdit
 	fix      finding.Fix
 }
 
-// try verifies a proposal, and returns nil if it does not help or does harm.
-func (f *Fixer) try(t target, proposal finding.Proposal) *offer {
-	unit := f.Loaded.Units[t.index]
-	if !canEdit(unit, proposal) {
-		return nil
-	}
+// try verifies a candidate, and returns nil if it does not help or does harm.
+func (f *Fixer) try(c candidate) *offer {
+	t, proposal, unit := c.target, c.proposal, f.Loaded.Units[c.target.index]
 	intended, err := withEdits(unit, proposal.Edits)
-	if err != nil {
+	if err != nil || !canEdit(unit, proposal) {
 		return nil
 	}
-	after, _ := f.Check(intended)
-	warnings, harmful := sideEffects(f.findings[t.index], after)
-	if harmful || !isGone(t.Finding, f.findings[t.index], after) {
-		return nil
+	var warnings []string
+	if !c.cleared {
+		var works bool
+		if warnings, works = f.trial(intended, t); !works {
+			return nil
+		}
 	}
 	d := trace(unit, proposal)
-	o := &offer{target: t, proposal: proposal, intended: intended, edits: d.edits, fix: finding.Fix{
+	o := &offer{candidate: c, intended: intended, edits: d.edits, fix: finding.Fix{
 		Title: proposal.Title, Tradeoff: proposal.Tradeoff, NewWarnings: warnings,
 		Manual: cmp.Or(d.manual, f.unwritable[KeyOf(t.Finding)]),
 	}}
@@ -47,6 +53,14 @@ func (f *Fixer) try(t target, proposal finding.Proposal) *offer {
 		o.fix.Diff = objectDiff(unit, intended, proposal.Edits)
 	}
 	return o
+}
+
+// trial checks a changed unit, which should have lost all the targets.
+func (f *Fixer) trial(changed *manifest.Unit, targets ...target) (newWarnings []string, works bool) {
+	before := f.findings[targets[0].index]
+	after, _ := f.Check(changed)
+	newWarnings, harmful := sideEffects(before, after)
+	return newWarnings, !harmful && !slices.ContainsFunc(targets, func(t target) bool { return !isGone(t.Finding, before, after) })
 }
 
 func canEdit(unit *manifest.Unit, proposal finding.Proposal) bool {

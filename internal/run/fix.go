@@ -40,7 +40,11 @@ func (l *linter) fix() error {
 			fixer, l.loaded = fixed, fixed.Loaded
 		}
 	}
-	l.suggestions = fixer.Suggest()
+	var settled []fix.Applied
+	if options.DryRun && !options.Suggest {
+		settled = l.result.Applied
+	}
+	l.suggestions = fixer.Suggest(settled)
 	return nil
 }
 
