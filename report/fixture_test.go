@@ -248,6 +248,7 @@ func shopCapacity() report.Capacity {
 		Unit: "deploy",
 		Workloads: []outcome.Headroom{
 			{Object: deployment("cart"), Unit: "deploy", Replicas: 2, MaxReplicas: 12, Limit: "cpu", Message: "0/4 nodes are available: 4 Insufficient cpu."},
+			{Object: deployment("idle"), Unit: "deploy", Replicas: 1, MaxReplicas: 1000, AtLeast: true},
 			{Object: deployment("web"), Unit: "deploy", Replicas: 5, MaxReplicas: 3, Limit: "pod anti-affinity", Message: tooFewNodes},
 		},
 		Plans: []outcome.Plan{

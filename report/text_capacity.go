@@ -42,6 +42,9 @@ func (p *printer) headroom(unit UnitCapacity) {
 			paint = yellow
 		}
 		most := fmt.Sprintf("%d (%+d)", w.MaxReplicas, w.MaxReplicas-w.Replicas)
+		if w.AtLeast {
+			most, paint = fmt.Sprintf("%d+", w.MaxReplicas), green
+		}
 		rows = append(rows, []span{bare(w.String()), bare(strconv.Itoa(w.Replicas)), paint.of(most), bare(w.Limit)})
 	}
 	p.table("  ", rows)
