@@ -135,6 +135,8 @@ build/
 		"an excluded overlay": {overlays, loader.Options{Exclude: []string{"**/dev/**"}}, []string{"prod: web=5"}},
 		"a patch that nothing lists": {files: overlays + "-- prod/patches/old.yaml --\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 9}}\n",
 			want: []string{"dev: web=1", "prod: web=5", "skipped prod/patches/old.yaml: it looks like a patch..."}},
+		"another tool's patch": {files: "-- kind/patches/etcd.yaml --\n{apiVersion: v1, kind: Pod, metadata: {name: etcd}, spec: {containers: [{name: etcd}]}}\n",
+			want: []string{"skipped kind/patches/etcd.yaml: it looks like a patch..."}},
 		"a component that nothing includes": {overlays, loader.Options{Exclude: []string{"prod"}}, []string{"dev: web=1", "skipped ha: no overlay includes..."}},
 	})
 }

@@ -1,7 +1,9 @@
 package load
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -59,7 +61,7 @@ func (r *run) readFile(path, namespace string) *part {
 	result := manifest.Read(name, data, r.readOptions(namespace, false))
 	switch {
 	case isInventory(result.Objects):
-	case slices.ContainsFunc(result.Objects, isFragment) && !slices.Contains(r.named, path) && r.finder.HasKustomizationAbove(path):
+	case slices.ContainsFunc(result.Objects, isFragment) && !slices.Contains(r.named, path) && r.liesAmongPatches(path):
 		p.skip(name, "it looks like a patch, and no kustomization lists it")
 	case len(result.Objects)+len(result.Problems)+len(result.Skipped) == 0 && slices.Contains(r.named, path):
 		p.skip(name, "it holds no Kubernetes object")
@@ -70,6 +72,12 @@ func (r *run) readFile(path, namespace string) *part {
 		trace.Plain(object, false)
 	}
 	return p
+}
+
+// liesAmongPatches reports whether a file is where Kustomize's patches are
+// kept, or those of kubeadm and other tools.
+func (r *run) liesAmongPatches(path string) bool {
+	return strings.Contains(filepath.Base(filepath.Dir(path)), "patches") || r.finder.HasKustomizationAbove(path)
 }
 
 // isFragment reports whether a workload lacks what only a patch leaves out.
@@ -84,6 +92,8 @@ func isFragment(object *manifest.Object) bool {
 		return workload.Spec.Selector == nil || imageless(workload.Spec.Template.Spec)
 	case *appsv1.DaemonSet:
 		return workload.Spec.Selector == nil || imageless(workload.Spec.Template.Spec)
+	case *corev1.Pod:
+		return imageless(workload.Spec)
 	case *batchv1.Job:
 		return imageless(workload.Spec.Template.Spec)
 	case *batchv1.CronJob:
