@@ -35,7 +35,9 @@ type Claim struct {
 	Allowed *corev1.NodeSelector
 	// PinKey is the node label that a provisioned volume is tied to, if any.
 	PinKey string
-	waits  bool
+	// Immediate is set when the class is known not to wait for a pod.
+	Immediate bool
+	waits     bool
 }
 
 // Has reports whether the claim asks for an access mode.
@@ -93,6 +95,7 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 		return
 	}
 	claim.waits = class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+	claim.Immediate = !claim.waits
 	if class.Provisioner == volumehelpers.NotSupportedProvisioner {
 		if len(claim.Candidates) == 0 {
 			claim.Unknown = fmt.Sprintf("no volume of storage class %q is known that suits it", name)

@@ -35,6 +35,8 @@ func (s *Scheduler) Message(pod *Pod) string {
 		return "no nodes available to schedule pods"
 	case pod.Pin == nil && c.view.selection.conflicts():
 		entries = []string{"pod affinity terms conflict"}
+	case c.claims.stranded():
+		entries = []string{"pod has unbound immediate PersistentVolumeClaims"}
 	}
 	return fmt.Sprintf("0/%d nodes are available: %s.", nodes, strings.Join(entries, ", "))
 }

@@ -47,6 +47,7 @@ func (r *readyLines) Pop() any {
 
 // Enqueue makes a new pod wait for its turn.
 func (s *Scheduler) Enqueue(pod *Pod) {
+	s.bindImmediate(pod)
 	l := pod.shared
 	individual := pod.Pin != nil || slices.ContainsFunc(pod.Mounts, isOwn)
 	if l == nil || individual {

@@ -140,11 +140,36 @@ func inZone(volume *cluster.Volume, node *Node) bool {
 
 func (s *Scheduler) freeVolume(claim *cluster.Claim, node *Node, chosen []*cluster.Volume) *cluster.Volume {
 	for _, volume := range claim.Candidates {
-		if !s.volumes.taken[volume] && s.reaches(volume.Reach, node) && !slices.Contains(chosen, volume) {
+		if s.isFree(volume) && s.reaches(volume.Reach, node) && !slices.Contains(chosen, volume) {
 			return volume
 		}
 	}
 	return nil
+}
+
+// bindImmediate gives the claims that were made with the pod, and do not wait
+// for it, the smallest free volumes, wherever those are.
+func (s *Scheduler) bindImmediate(pod *Pod) {
+	for _, mount := range pod.Mounts {
+		if !mount.Immediate || mount.Ephemeral || s.VolumeOf(mount.Claim) != nil {
+			continue
+		}
+		if i := slices.IndexFunc(mount.Candidates, s.isFree); i >= 0 {
+			s.take(mount.Claim, mount.Candidates[i])
+		}
+	}
+}
+
+func (s *Scheduler) isFree(volume *cluster.Volume) bool { return !s.volumes.taken[volume] }
+
+func (s *Scheduler) take(claim *cluster.Claim, volume *cluster.Volume) {
+	journal.Put(&s.Journal, s.volumes.taken, volume, true)
+	journal.Put(&s.Journal, s.volumes.bound, claim.Ref, volume)
+}
+
+// stranded reports whether a claim that should be bound by now found no volume.
+func (p *claimPlan) stranded() bool {
+	return slices.ContainsFunc(p.unbound, func(claim *cluster.Claim) bool { return claim.Immediate && !claim.Ephemeral && claim.Class == nil })
 }
 
 func (s *Scheduler) bindClaims(pod *Pod, node *Node) {
@@ -156,8 +181,7 @@ func (s *Scheduler) bindClaims(pod *Pod, node *Node) {
 			continue
 		}
 		if volume := s.freeVolume(mount.Claim, node, nil); volume != nil {
-			journal.Put(&s.Journal, s.volumes.taken, volume, true)
-			journal.Put(&s.Journal, s.volumes.bound, mount.Ref, volume)
+			s.take(mount.Claim, volume)
 		} else if volume := s.provision(mount.Claim, node); volume != nil {
 			journal.Put(&s.Journal, s.volumes.bound, mount.Ref, volume)
 		}
