@@ -77,7 +77,9 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all && o.Status.ReadyReplicas == ready &&
 			(ready < all || p.HasQuota() || complete(o))
 	case *appsv1.DaemonSet:
-		return o.Status.ObservedGeneration == o.Generation
+		// Once a surge pod is ready, the old pod beside it has to go.
+		_, ready := countPods(pods, func(pod *corev1.Pod) bool { return owned(pod) && pod.DeletionTimestamp == nil })
+		return o.Status.ObservedGeneration == o.Generation && o.Status.NumberReady == ready
 	case *policyv1.PodDisruptionBudget:
 		return budgetAtRest(o, pods)
 	case *corev1.ResourceQuota:

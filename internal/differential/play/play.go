@@ -122,6 +122,11 @@ func (p *player) shortOfPods() []object {
 			short = append(short, set)
 		}
 	}
+	for _, set := range controlplane.All[*appsv1.DaemonSet](p.plane) {
+		if set.Status.UpdatedNumberScheduled < set.Status.DesiredNumberScheduled {
+			short = append(short, set)
+		}
+	}
 	return short
 }
 
