@@ -21,7 +21,7 @@ var antiAffinityCatchesOthers = rule{
 
 		Workloads that have the term against each other are taken to mean it. With an inventory, it is only a note while all
 		the pods find a node.`,
-	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 3", pod: onePerNode}, plain(`
+	example: example{inventory: threeNodes, documents: documents(app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
 apiVersion: v1
 kind: Pod
 metadata:

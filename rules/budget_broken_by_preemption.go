@@ -19,8 +19,8 @@ var budgetBrokenByPreemption = rule{
 		With an inventory this is a warning where the simulation shows it, and a note during a drain or an outage. Without
 		one it is a note wherever a higher class could do it.`,
 	example: example{inventory: threeNodes, documents: documents(class("critical", "value: 100000"),
-		app{spec: "replicas: 3", container: "resources: {requests: {cpu: 3}}"}, budget("web", "minAvailable: 2"+selectsWeb),
-		app{name: "api", spec: "replicas: 2", pod: "priorityClassName: critical", container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 500m}} #+"})},
+		app{spec: "replicas: 3\nstrategy: {type: Recreate}", container: "resources: {requests: {cpu: 3}}"}, budget("web", "minAvailable: 2"+selectsWeb),
+		app{name: "api", spec: "replicas: 3", pod: "priorityClassName: critical", container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 500m}} #+"})},
 	check: func(p *pass) {
 		if p.survey == nil {
 			p.noteBreakableBudgets()

@@ -65,6 +65,8 @@ func explainRoom(w *cluster.Workload, d *survey.Diagnosis) cause {
 		why.because, why.remedy = "the nodes that it could take run as many pods as they may", "add a node, or raise the nodes' limit on pods"
 	case w.Controller == cluster.DaemonSet:
 		why.because = fmt.Sprintf("it needs %s, and node %s has %s left", need, d.Node.Name, cluster.Format(d.Resource, d.Free))
+	case d.Free == 0:
+		why.because = fmt.Sprintf("each needs %s, and no node that it could take has any left", need)
 	default:
 		why.because = fmt.Sprintf("each needs %s, and no node that it could take has more than %s left", need, cluster.Format(d.Resource, d.Free))
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
@@ -25,7 +26,9 @@ var drainStalls = rule{
 	check: func(p *pass) {
 		stalled := map[*scenario.Run]bool{}
 		for _, harm := range p.harms(survey.Undrained, always) {
-			if b := harm.Blockage.Budgets[0]; !p.claimed(b.Object, eviction) && !p.claimed(harm.Run.Object, eviction) {
+			b := harm.Blockage.Budgets[0]
+			guessed := slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" })
+			if !guessed && !p.claimed(b.Object, eviction) && !p.claimed(harm.Run.Object, eviction) {
 				stalled[harm.Run] = true
 				p.reportStalledDrain(harm, b)
 			}

@@ -107,7 +107,7 @@ func labelHint(nodes []*cluster.Node, key string) string {
 		}
 	}
 	if len(values) > 0 {
-		return "the nodes have " + listed(slices.Sorted(maps.Keys(values)))
+		return "the label has only the " + plural(len(values), "value ", "values ") + listed(slices.Sorted(maps.Keys(values)))
 	}
 	if meant, near := spelling.Closest(key, slices.Sorted(maps.Keys(keys))); near {
 		return "they have the label " + meant

@@ -42,7 +42,7 @@ func (p *pass) greatestNeed(key string) string {
 			need, purpose = need+1, "to roll out"
 		}
 		if need > most {
-			most, remark = need, fmt.Sprintf("%s needs %s %s, the most of its unit", w.Ref, counted(need, domainNoun(key)), purpose)
+			most, remark = need, fmt.Sprintf("%s needs %s %s; no workload of its unit needs more", w.Ref, counted(need, domainNoun(key)), purpose)
 		}
 	}
 	return remark

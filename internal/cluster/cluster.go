@@ -5,7 +5,6 @@ package cluster
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -14,7 +13,6 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/policy"
-	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // Cluster is a unit together with what it is deployed onto.
@@ -72,7 +70,6 @@ func New(unit *manifest.Contents, stock *manifest.Stock, options Options) *Clust
 	c := &Cluster{
 		Unit:         unit.Name,
 		Version:      cmp.Or(options.Version, kube.Default),
-		Objects:      unit.Objects,
 		Faults:       map[*manifest.Object][]manifest.Fault{},
 		Incomplete:   unit.Incomplete,
 		HasInventory: stock != nil,
@@ -80,12 +77,8 @@ func New(unit *manifest.Contents, stock *manifest.Stock, options Options) *Clust
 	if stock == nil {
 		stock = &manifest.Stock{}
 	}
-	for _, object := range unit.Objects {
-		if faults := validate.Object(object, c.Version); len(faults) > 0 {
-			c.Faults[object] = faults
-		}
-	}
-	visible := visibleObjects(unit, stock)
+	c.readObjects(unit.Objects)
+	visible := visibleObjects(c.Objects, stock.Objects, unit.Shared)
 	c.readNodes(stock)
 	c.readClasses(visible, stock.ListsClasses, options.Tiers)
 	c.readSurroundings(visible)
@@ -116,10 +109,10 @@ type visibleObject struct {
 
 // visibleObjects lists each identity once: applying the unit overwrites the
 // inventory's copy, which in turn is surer than another unit's.
-func visibleObjects(unit *manifest.Contents, stock *manifest.Stock) []visibleObject {
+func visibleObjects(own, stocked, shared []*manifest.Object) []visibleObject {
 	var visible []visibleObject
 	seen := map[finding.Object]bool{}
-	for provenance, objects := range [][]*manifest.Object{InUnit: unit.Objects, InInventory: stock.Objects, InOtherUnit: unit.Shared} {
+	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: stocked, InOtherUnit: shared} {
 		for _, object := range objects {
 			switch object.Value.(type) {
 			case nil, *corev1.Pod, *corev1.Node:
@@ -132,26 +125,4 @@ func visibleObjects(unit *manifest.Contents, stock *manifest.Stock) []visibleObj
 		}
 	}
 	return visible
-}
-
-// Rejects reports whether the API server refuses the object outright.
-func (c *Cluster) Rejects(object *manifest.Object) bool {
-	return slices.ContainsFunc(c.Faults[object], func(f manifest.Fault) bool { return !f.Tolerated && !f.PodsOnly })
-}
-
-// usable reports whether an object takes effect, and in a way that is known.
-func (c *Cluster) usable(object *manifest.Object) bool {
-	if len(object.Unchecked) > 0 {
-		c.skip(object, object.Unchecked[0].String()+" holds a placeholder, so the object is left out")
-		return false
-	}
-	return !c.Rejects(object)
-}
-
-func (c *Cluster) skip(object *manifest.Object, reason string) {
-	skipped := finding.Skipped{Reason: reason, Object: object.Ref}
-	if object.Origin != nil {
-		skipped.Path = object.Origin.File()
-	}
-	c.Skipped = append(c.Skipped, skipped)
 }

@@ -118,11 +118,11 @@ func (v *Survey) play(event scenario.Event, before map[*scenario.Run]history) {
 // AtApply returns the harm that applying does to a workload, or nil.
 func (v *Survey) AtApply(run *scenario.Run) *Harm { return v.applied[run] }
 
-// Broken reports whether a workload is short of pods from the start. What later
-// scenarios do to it is no news.
+// Broken reports whether a workload is short of pods from the start, or its
+// replica count is a guess. What later scenarios do to it is no news.
 func (v *Survey) Broken(run *scenario.Run) bool {
 	harm := v.applied[run]
-	return !run.Simulated() || harm != nil && harm.Running < harm.Desired
+	return !run.Simulated() || run.Uncounted || harm != nil && harm.Running < harm.Desired
 }
 
 func (v *Survey) observe(event scenario.Event, run *scenario.Run, before history, total bool) {

@@ -1,0 +1,84 @@
+package rules_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/fixture"
+	"github.com/schedlint/schedlint/rules"
+)
+
+func describe(findings []rules.Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("%s[%s] %s line %d: %s", f.Severity, f.Rule, f.Scenario, f.Location.Line, f.Message)), " "))
+	}
+	return lines
+}
+
+// Each archive holds manifests, perhaps an inventory and a config, and all the
+// findings. Notes count only for the rules that its comment names.
+func TestCases(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files := map[string]string{}
+			for _, file := range archive.Files {
+				files[file.Name] = string(file.Data)
+			}
+			result := check(t, files["manifests.yaml"], files["nodes.yaml"], optionsOf(t, files["config.yaml"], ""))
+			lines := describe(slices.DeleteFunc(result.Findings, func(f rules.Finding) bool {
+				return f.Severity == finding.Note && !strings.Contains(string(archive.Comment), f.Rule)
+			}))
+			for _, skipped := range result.Skipped {
+				if skipped.Object.Name != "" && !strings.Contains(skipped.Reason, "request no CPU") {
+					lines = append(lines, fmt.Sprintf("skipped %s: %s", skipped.Object, skipped.Reason))
+				}
+			}
+			got := strings.Join(append(slices.Concat(lines, result.Remarks), ""), "\n")
+			if *update {
+				archive.Files = append(slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" }), txtar.File{Name: "want", Data: []byte(got)})
+				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(files["want"], got); diff != "" {
+				t.Errorf("want (-) and got (+):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestKeepSeesFindingsBeforeTheyAreLocated(t *testing.T) {
+	const manifests = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a},\n value: 2000000000}"
+	var seen []string
+	options := rules.Options{Keep: func(f *rules.Finding) bool {
+		seen = describe([]rules.Finding{*f})
+		f.Severity = finding.Warning
+		return true
+	}}
+	kept := describe(check(t, manifests, "", options).Findings)
+	if !strings.HasPrefix(seen[0], "error[priority-reserved-value] admission line 0") || !strings.HasPrefix(kept[0], "warning[priority-reserved-value] admission line 2") {
+		t.Errorf("Keep saw %q, and Check returned %q", seen, kept)
+	}
+}
+
+func TestAnUnknownReleaseIsAnError(t *testing.T) {
+	if _, err := rules.Check(fixture.Unit(t, ""), rules.Options{KubeVersion: "1.12"}); err == nil || !strings.Contains(err.Error(), "1.28 to 1.37") {
+		t.Errorf("got %v", err)
+	}
+}
