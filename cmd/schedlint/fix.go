@@ -72,7 +72,7 @@ func (a *app) printPatch(changes []fix.Change) error {
 		return err
 	}
 	if folder != "." {
-		a.say("The patch changes files outside the working folder; apply it in %s.", folder)
+		a.say("The patch changes files outside the working folder; apply it with: git -C %s apply", folder)
 	}
 	// A program needs the files' own bytes, and a terminal must not act on them.
 	if isTerminal(a.stdout) && patch != "" {

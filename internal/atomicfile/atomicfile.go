@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // maxLinks ends a loop of symbolic links, at the depth where Linux does.
@@ -23,14 +24,14 @@ func WriteBytes(path string, contents []byte) error {
 }
 
 // Write replaces the file at path with what fill writes, unless fill fails.
-// An existing file keeps its mode, and a symbolic link stays a link. A device
-// or a pipe cannot be replaced, and is written in place.
+// An existing file keeps its mode, and a symbolic link stays a link. A device,
+// a pipe or an open stream cannot be replaced, and is written in place.
 func Write(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		err = replace(path, nil, fill)
-	case err == nil && old.Mode().IsRegular():
+	case err == nil && old.Mode().IsRegular() && !isOpenStream(path):
 		err = replace(path, old, fill)
 	case err == nil:
 		err = writeInPlace(path, fill)
@@ -40,6 +41,12 @@ func Write(path string, fill func(io.Writer) error) error {
 		return &fs.PathError{Op: "write", Path: path, Err: cause.Err}
 	}
 	return err
+}
+
+// isOpenStream reports whether path names a file descriptor. Replacing the file
+// behind it would cut off whatever else is written there.
+func isOpenStream(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {

@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -82,4 +83,14 @@ func TestPipeIsWrittenInPlace(t *testing.T) {
 	go func() { written <- WriteBytes(path, []byte("through")) }()
 	wantContents(t, path, "through")
 	must(t, <-written)
+}
+
+func TestOpenStreamIsNotReplaced(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	must(t, err)
+	defer file.Close()
+	_, err = file.WriteString("earlier ")
+	must(t, err)
+	must(t, WriteBytes(fmt.Sprint("/dev/fd/", file.Fd()), []byte("report")))
+	wantContents(t, file.Name(), "earlier report")
 }

@@ -94,7 +94,7 @@ func (f *Fixer) tryText(o *offer) bool {
 }
 
 func missesItsAim(o *offer) string {
-	return "editing " + o.edits[0].path + " does not have this effect"
+	return "editing " + o.edits[0].path + " alone does not have this effect"
 }
 
 // feedsOnlyItsObjects reports whether the edits are to plain manifests that a

@@ -54,8 +54,14 @@ func removalsLast(edits []finding.Edit) []finding.Edit {
 // reach is the field outside which an edit changes nothing. Taking an item out
 // of a list renumbers the rest.
 func reach(edit finding.Edit) source.Field {
-	if i := slices.IndexFunc(edit.Field, isIndex); i >= 0 && (edit.Operation == finding.Remove || edit.Operation == finding.Move) {
-		return edit.Field[:i]
+	if edit.Operation != finding.Remove && edit.Operation != finding.Move {
+		return edit.Field
+	}
+	for i, step := range edit.Field {
+		// An object of a List never loses its last field.
+		if isIndex(step) && (i != 1 || edit.Field[0] != "items") {
+			return edit.Field[:i]
+		}
 	}
 	return edit.Field
 }
