@@ -57,24 +57,22 @@ func (p *printer) plans(unit UnitCapacity) {
 	}
 	p.line(bold.of("Nodes to add for unit " + unit.Unit))
 	var rows [][]span
-	told := map[outcome.Obstacle]bool{}
+	var fewer, obstacles []string
 	for _, plan := range unit.Plans {
 		rows = append(rows, []span{bare(goalName(plan.Goal)), planAnswer(plan)})
-		var details []string
 		if plan.OneFewer != "" {
-			details = append(details, "with one fewer: "+plan.OneFewer)
+			fewer = append(fewer, goalName(plan.Goal)+": "+plan.OneFewer)
 		}
-		for _, obstacle := range plan.Obstacles {
-			if !told[obstacle] {
-				told[obstacle] = true
-				details = append(details, fmt.Sprintf("%s at %s: %s", obstacle.Workload, obstacle.Scenario, obstacle.Reason))
+		for _, o := range plan.Obstacles {
+			if line := fmt.Sprintf("%s at %s: %s", o.Workload, o.Scenario, o.Reason); !slices.Contains(obstacles, line) {
+				obstacles = append(obstacles, line)
 			}
-		}
-		for _, detail := range firstLines(details) {
-			rows = append(rows, []span{{}, bare("  " + detail)})
 		}
 	}
 	p.table("  ", rows)
+	p.gap()
+	p.bullets("With one node fewer:", fewer)
+	p.bullets("No number of nodes helps:", firstLines(obstacles))
 	p.gap()
 }
 
@@ -97,45 +95,35 @@ func goalName(goal string) string {
 }
 
 func planAnswer(plan outcome.Plan) span {
-	if plan.Reachable && len(plan.Add) == 0 {
-		return green.of("none")
+	answer, paint := "none", green
+	if len(plan.Add) > 0 {
+		answer, paint = nodeCounts(plan.Add), caution
 	}
 	if plan.Reachable {
-		return caution.of(nodeCounts(plan.Add))
+		return paint.of(answer)
 	}
-	var stuck []string
+	stuck := map[Object]bool{}
 	for _, obstacle := range plan.Obstacles {
-		stuck = append(stuck, obstacle.Workload.String())
+		stuck[obstacle.Workload] = true
 	}
-	slices.Sort(stuck)
-	answer := strings.TrimSpace("no number of nodes helps " + some(slices.Compact(stuck), 2))
-	if len(plan.Add) > 0 {
-		answer += "; for the rest, " + nodeCounts(plan.Add)
-	}
-	return alarm.of(answer)
+	return alarm.of(answer + "; out of reach for " + count(len(stuck), "workload"))
 }
 
-// nodeCounts gives "3 nodes: 2 of pool general in zone a, 1 of pool gpu".
+// nodeCounts gives "3 nodes of pool general (2 in zone a, 1 in zone b)", for each pool.
 func nodeCounts(counts []outcome.NodeCount) string {
-	total := 0
-	var parts []string
+	var pools []string
+	totals, zones := map[string]int{}, map[string][]string{}
 	for _, c := range counts {
-		total += c.Count
-		parts = append(parts, fmt.Sprintf("%d%s", c.Count, poolAndZone(c)))
+		if !slices.Contains(pools, c.Pool) {
+			pools = append(pools, c.Pool)
+		}
+		totals[c.Pool] += c.Count
+		if c.Zone != "" {
+			zones[c.Pool] = append(zones[c.Pool], fmt.Sprintf("%d in zone %s", c.Count, c.Zone))
+		}
 	}
-	if len(counts) == 1 {
-		return count(total, "node") + poolAndZone(counts[0])
-	}
-	return count(total, "node") + ": " + strings.Join(parts, ", ")
-}
-
-func poolAndZone(c outcome.NodeCount) string {
-	text := ""
-	if c.Pool != "" {
-		text = " of pool " + c.Pool
-	}
-	if c.Zone != "" {
-		text += " in zone " + c.Zone
-	}
-	return text
+	return strings.Join(each(pools, func(pool string) string {
+		return count(totals[pool], "node") + when(pool != "", " of pool "+pool) +
+			when(zones[pool] != nil, " ("+strings.Join(zones[pool], ", ")+")")
+	}), " and ")
 }
