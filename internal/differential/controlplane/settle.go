@@ -21,7 +21,7 @@ const (
 	settleTimeout = 90 * time.Second
 	// stuckAfter is the silence after which unfinished work is taken to be
 	// stuck for good, like a nomination whose victim is on a dead node.
-	stuckAfter = 6 * time.Second
+	stuckAfter = 20 * time.Second
 	// bindingPoll covers the second for which the scheduler sleeps between
 	// looks at the claims that it has asked to be bound.
 	bindingPoll = 1500 * time.Millisecond
@@ -35,11 +35,15 @@ func (p *Plane) Settle(ctx context.Context, quiet time.Duration) error {
 	p.update(func(h *history) { h.changed = time.Now() })
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, settleTimeout, false, func(context.Context) (bool, error) {
 		changed := p.lastChange()
-		if silence := time.Since(changed); silence < quiet || silence < stuckAfter && p.busy() {
+		resting := func() bool {
+			silence := time.Since(changed)
+			return silence >= quiet && (silence >= stuckAfter || !p.busy())
+		}
+		if !resting() {
 			return false, nil
 		}
 		err := p.probe(ctx)
-		return p.lastChange().Equal(changed), err
+		return resting() && p.lastChange().Equal(changed), err
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		err = errors.New("the cluster never came to rest")
@@ -124,13 +128,15 @@ func (p *Plane) podAtRest(pod *corev1.Pod) bool {
 }
 
 func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
-	var sets, all, available int32
+	var wanted, all, available int32
 	for _, set := range All[*appsv1.ReplicaSet](p) {
 		if metav1.IsControlledBy(set, d) {
-			sets, all, available = sets+1, all+set.Status.Replicas, available+set.Status.AvailableReplicas
+			wanted, all, available = wanted+*set.Spec.Replicas, all+set.Status.Replicas, available+set.Status.AvailableReplicas
 		}
 	}
-	return d.Status.ObservedGeneration == d.Generation && sets > 0 && d.Status.Replicas == all && d.Status.AvailableReplicas == available
+	// A controller that has scaled down scales up again, whether or not the pods fit.
+	return d.Status.ObservedGeneration == d.Generation && wanted >= *d.Spec.Replicas &&
+		d.Status.Replicas == all && d.Status.AvailableReplicas == available
 }
 
 func budgetAtRest(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) bool {
