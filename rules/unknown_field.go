@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 var unknownField = rule{
@@ -39,10 +40,17 @@ func (p *pass) reportFaults(kind manifest.FaultKind) {
 				d.message = fmt.Sprintf("the API server will refuse %s: %s", object.Ref, fault.Message)
 			}
 			if len(fault.Meant) > 0 {
-				d.proposals = propose(fmt.Sprintf("make %s into %s", fault.Field, fault.Meant), "",
+				d.proposals = propose(moveTitle(fault.Field, fault.Meant), "",
 					finding.Edit{Object: object.Ref, Operation: finding.Move, Field: fault.Field, To: fault.Meant})
 			}
 			p.report(d)
 		}
 	}
+}
+
+func moveTitle(from, to source.Field) string {
+	if last := len(from) - 1; len(to) == len(from) && to.Within(from[:last]) {
+		return fmt.Sprintf("rename %s to %s", from[last], to[last])
+	}
+	return fmt.Sprintf("move %s to %s", from[len(from)-1], to)
 }

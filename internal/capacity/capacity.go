@@ -7,16 +7,15 @@ import (
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/outcome"
 )
 
 // Measure answers for one unit. It also returns what could not be simulated.
-func Measure(unit *manifest.Unit, inventory *manifest.Inventory, version kube.Version) (outcome.Capacity, []finding.Skipped, error) {
+func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options cluster.Options) (outcome.Capacity, []finding.Skipped, error) {
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), cluster.Options{Version: version})
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), options)
 	return outcome.Capacity{Unit: c.Unit, Workloads: headrooms(c), Plans: plans(c)}, c.Skipped, nil
 }

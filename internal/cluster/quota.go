@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -192,7 +193,7 @@ func (u QuotaUse) Room(pod *Pod) (int, *Charge) {
 			}
 		}
 	}
-	return int(min(room, 1<<31-1)), tightest
+	return int(min(room, math.MaxInt)), tightest
 }
 
 // Take charges a number of pods, which may be negative.

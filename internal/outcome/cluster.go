@@ -15,7 +15,7 @@ type Cluster struct {
 	// Added counts the nodes that autoscalers would add.
 	Added []NodeCount `json:"added,omitempty"`
 	Why   []Why       `json:"why,omitempty"`
-	// WhatIfs are the other scenarios, as changes to the applied state. They
+	// WhatIfs are the other scenarios, as changes to this one. They
 	// are worked out only for the placement map.
 	WhatIfs []WhatIf `json:"whatIfs,omitempty"`
 }
@@ -103,7 +103,7 @@ type Tier struct {
 }
 
 // WhatIf is another scenario. It lists only the nodes and workloads that
-// differ from the applied state.
+// may differ from the Cluster that holds it.
 type WhatIf struct {
 	Scenario  string     `json:"scenario"`
 	Nodes     []Node     `json:"nodes"`

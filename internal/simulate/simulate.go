@@ -23,7 +23,7 @@ type Options struct {
 	// Why is NAME, KIND/NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. It adds
 	// an explanation for each workload that it matches, which may be none.
 	Why string
-	// WhatIfs adds the other scenarios to "apply", for the placement map.
+	// WhatIfs adds the other scenarios, for the placement map.
 	WhatIfs bool
 	// Seed, unless 0, breaks ties at random as a real scheduler does.
 	Seed uint64
@@ -41,16 +41,20 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 		return outcome.Cluster{}, nil, err
 	}
 	result := outcome.Cluster{Unit: c.Unit, Scenario: event.String(), Tiers: tiers(c)}
+	var changed []*scenario.Run
+	s.WhatIf(func() {
+		s.Play(event)
+		changed = s.Touched()
+		result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), countAdded(s)
+		if options.Why != "" {
+			result.Why = explain(s, options.Why)
+		}
+	})
 	skipped := c.Skipped
-	if options.WhatIfs && event.Kind == scenario.Applied {
+	if options.WhatIfs {
 		var gaps []finding.Skipped
-		result.WhatIfs, gaps = whatIfs(s)
+		result.WhatIfs, gaps = whatIfs(s, event, result.Nodes, changed)
 		skipped = append(skipped, gaps...)
-	}
-	s.Play(event)
-	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), countAdded(s)
-	if options.Why != "" {
-		result.Why = explain(s, options.Why)
 	}
 	return result, skipped, nil
 }

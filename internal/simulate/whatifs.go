@@ -14,22 +14,27 @@ import (
 // light. lint itself plays them all.
 const mostMapped = 24
 
-// whatIfs plays every other scenario, as changes to the applied state.
-func whatIfs(s *scenario.Simulation) ([]outcome.WhatIf, []finding.Skipped) {
+// whatIfs plays every other scenario, as changes to the one that is shown,
+// which ends with the given nodes and has changed the given runs.
+func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node, changed []*scenario.Run) ([]outcome.WhatIf, []finding.Skipped) {
 	var played []outcome.WhatIf
 	var skipped []finding.Skipped
-	applied := describeNodes(s)
-	for _, kind := range scenario.Kinds[1:] {
+	stale := map[*scenario.Run]bool{}
+	for _, run := range changed {
+		stale[run] = true
+	}
+	for _, kind := range scenario.Kinds {
 		events := s.Events(kind)
 		if len(events) > mostMapped {
 			events = mostHarmful(s, events)
 			skipped = append(skipped, finding.Skipped{Reason: fmt.Sprintf("the map shows only the %d nodes or zones whose drain or loss does most harm", mostMapped)})
 		}
-		for _, event := range events {
+		for _, event := range slices.DeleteFunc(events, func(event scenario.Event) bool { return event == shown }) {
 			s.WhatIf(func() {
 				s.Play(event)
+				runs := slices.DeleteFunc(s.Touched(), func(run *scenario.Run) bool { return stale[run] })
 				played = append(played, outcome.WhatIf{Scenario: event.String(),
-					Nodes: changedNodes(describeNodes(s), applied), Workloads: describeWorkloads(s, s.Touched())})
+					Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, append(runs, changed...))})
 			})
 		}
 	}

@@ -1,0 +1,122 @@
+//go:build linux
+
+package bench_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/schedlint/schedlint/internal/bench"
+)
+
+var chartsFlag = flag.String("charts", "", "a folder of charts to use instead of generated ones")
+
+type cost struct {
+	time      time.Duration
+	mebibytes int64
+}
+
+// run runs a program once. Exit statuses 1 and 2 are results, not failures.
+func run(b *testing.B, folder string, command ...string) cost {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = folder
+	start := time.Now()
+	var exit *exec.ExitError
+	if err := cmd.Run(); err != nil && (!errors.As(err, &exit) || exit.ExitCode() > 2 || exit.ExitCode() < 0) {
+		b.Fatalf("%v: %v", command[:2], err)
+	}
+	return cost{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+}
+
+func median(runs int, once func() cost) cost {
+	costs := make([]cost, runs)
+	for i := range costs {
+		costs[i] = once()
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return int(a.time - b.time) })
+	return costs[runs/2]
+}
+
+func row(work string, measured, most cost, target string) {
+	verdict := "met"
+	if measured.time > most.time || most.mebibytes > 0 && measured.mebibytes > most.mebibytes {
+		verdict = "missed"
+	}
+	if target == "" {
+		verdict = ""
+	} else {
+		target += fmt.Sprintf(" = %.3g s", most.time.Seconds())
+	}
+	if most.mebibytes > 0 {
+		target += fmt.Sprintf(", %d MiB", most.mebibytes)
+	}
+	fmt.Printf("| %s | %.3g s | %d MiB | %s | %s |\n", work, measured.time.Seconds(), measured.mebibytes, target, verdict)
+}
+
+// BenchmarkTable prints the table of docs/performance.md. It runs whole
+// programs, with schedlint, kube-score and helm from PATH; scripts/bench sets
+// that up.
+func BenchmarkTable(b *testing.B) {
+	for _, program := range []string{"schedlint", "kube-score"} {
+		if _, err := exec.LookPath(program); err != nil {
+			b.Skipf("%s is not on PATH; run scripts/bench", program)
+		}
+	}
+	folder := func(size bench.Size) string {
+		path := b.TempDir()
+		if err := size.Write(path); err != nil {
+			b.Fatal(err)
+		}
+		return path
+	}
+	measure := func(runs int, folder string, command ...string) cost {
+		return median(runs, func() cost { return run(b, folder, command...) })
+	}
+	first, tenfold, large := folder(typical), folder(bench.Size{Nodes: 1, Apps: 10 * typical.Apps, Replicas: 3}), folder(largest)
+	files, _ := filepath.Glob(filepath.Join(first, "apps", "*"))
+	fmt.Print("\n| work | time | memory | target | |\n|---|---|---|---|---|\n")
+	k := measure(3, first, append([]string{"kube-score", "score"}, files...)...)
+	row("kube-score on 10,000 objects in 2,000 files (K)", k, cost{}, "")
+	lint := measure(7, first, "schedlint", "apps")
+	row("`lint` of those", lint, cost{k.time / 10, 150}, "K / 10")
+	row("`lint` of ten times as many", measure(3, tenfold, "schedlint", "apps"), cost{12 * lint.time, 12 * lint.mebibytes}, "12 times that")
+	row("`lint --nodes` of the first, on 200 nodes", measure(5, first, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: k.time / 3}, "K / 3")
+	row("`simulate` of 150,000 pods on 5,000 nodes", measure(3, large, "schedlint", "simulate", "--nodes", "nodes.yaml", "apps"), cost{k.time, 1024}, "K")
+	row("`lint --nodes` of those", measure(1, large, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{10 * k.time, 2048}, "10 K")
+	small := folder(bench.Size{Nodes: 6, Apps: 1, Replicas: 3})
+	version := measure(51, small, "schedlint", "version")
+	row("`schedlint version` (V)", version, cost{}, "")
+	row("one small file, with an inventory", measure(51, small, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: version.time * 13 / 10}, "1.3 V")
+	chartRows(b)
+}
+
+func chartRows(b *testing.B) {
+	if _, err := exec.LookPath("helm"); err != nil {
+		fmt.Println("\nCharts are not measured: helm is not on PATH.")
+		return
+	}
+	folder := *chartsFlag
+	if folder == "" {
+		folder = b.TempDir()
+		if err := bench.WriteCharts(folder, 40); err != nil {
+			b.Fatal(err)
+		}
+	}
+	charts, _ := filepath.Glob(filepath.Join(folder, "*", "Chart.yaml"))
+	helm := median(3, func() (total cost) {
+		for _, chart := range charts {
+			one := run(b, folder, "helm", "template", filepath.Dir(chart))
+			total = cost{total.time + one.time, max(total.mebibytes, one.mebibytes)}
+		}
+		return total
+	})
+	row(fmt.Sprintf("`helm template` on each of %d charts (H)", len(charts)), helm, cost{}, "")
+	row("`lint` of those charts", median(5, func() cost { return run(b, folder, "schedlint", ".") }), cost{time: helm.time / 2}, "H / 2")
+}
