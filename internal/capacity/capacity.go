@@ -11,8 +11,11 @@ import (
 	"github.com/schedlint/schedlint/internal/outcome"
 )
 
+// Options are those of the model.
+type Options = cluster.Options
+
 // Measure answers for one unit. It also returns what could not be simulated.
-func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options cluster.Options) (outcome.Capacity, []finding.Skipped, error) {
+func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (outcome.Capacity, []finding.Skipped, error) {
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}

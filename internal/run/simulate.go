@@ -48,7 +48,7 @@ func Capacity(in Input) (report.Capacity, Verdict, error) {
 	var result report.Capacity
 	result.Units, result.Problems, result.Skipped, err = collect(w, onClusters(w, "Measuring",
 		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
-			return capacity.Measure(unit, c.inventory, c.version)
+			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Tiers: w.Config.Policy.Tiers})
 		}))
 	return result, w.verdict(result.Problems, false), err
 }

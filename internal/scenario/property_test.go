@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"pgregory.net/rapid"
 
+	"github.com/schedlint/schedlint/internal/bench"
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/scenario"
@@ -61,6 +62,25 @@ func TestShortcutsEqualThePlainComputation(t *testing.T) {
 			t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
 		}
 	})
+}
+
+// The search through packed scores starts only at dozens of like nodes.
+func TestShortcutsHoldOnManyNodes(t *testing.T) {
+	size := bench.Size{Nodes: 110, Apps: 40, Replicas: 9}
+	c := fixture.Cluster(t, size.Manifests(), size.Inventory())
+	var results [2][]string
+	for i, exhaustive := range []bool{true, false} {
+		s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+		for _, kind := range scenario.Kinds {
+			s.WhatIf(func() {
+				s.Play(s.Events(kind)[0])
+				results[i] = append(results[i], state(s)...)
+			})
+		}
+	}
+	if diff := cmp.Diff(results[0], results[1]); diff != "" {
+		t.Errorf("plain (-) and with shortcuts (+):\n%s", diff)
+	}
 }
 
 func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {

@@ -15,7 +15,7 @@ type cycle struct {
 
 	borrowed []*counts
 	list     []candidate
-	special  []int
+	hidden   []uint8
 }
 
 // candidate is a node that stands for itself and weight-1 others like it.

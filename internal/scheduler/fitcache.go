@@ -2,18 +2,21 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 )
 
-// noFit is the cached score of a node that lacks room. Any other is one more
-// than the sum of the two resource scores, which both have weight 1.
+// noFit is the cached score of a node that lacks room or is not Ready. Any other
+// is one more than the sum of the two resource scores, which both have weight 1.
 const noFit = uint8(0)
 
 // fit holds every node's resource score for pods of one size.
 type fit struct {
-	pod    *cluster.Pod
-	scores []uint8
+	pod *cluster.Pod
+	// scores are by slot, and none is above ceiling.
+	scores  []uint8
+	ceiling uint8
 	// seen is how much of the cache's log the scores reflect.
 	seen int
 }
@@ -21,16 +24,30 @@ type fit struct {
 // fitCache rescores only the nodes that have changed since a size last asked.
 type fitCache struct {
 	bySize map[string]*fit
-	// log lists node indexes in the order in which they changed.
+	// log lists slots in the order in which their nodes changed.
 	log []int32
 	// ahead are the fits that have read past the start of the current what-if.
-	ahead []*fit
+	ahead []savedFit
 	start int
 }
 
-func (f *fitCache) changed(node *Node) { f.log = append(f.log, int32(node.Index)) }
+// savedFit is a fit, and a copy of it from the start of a what-if. The copy is
+// of no use unless it was up to date then.
+type savedFit struct {
+	live   *fit
+	before fit
+}
 
-func (f *fitCache) scores(s *Scheduler, p *Profile) []uint8 {
+func (f *fitCache) save(cached *fit) {
+	// Reslicing finds the buffers of earlier what-ifs again.
+	f.ahead = slices.Grow(f.ahead, 1)[:len(f.ahead)+1]
+	saved := &f.ahead[len(f.ahead)-1]
+	buffer := saved.before.scores[:0]
+	saved.live, saved.before = cached, *cached
+	saved.before.scores = append(buffer, cached.scores...)
+}
+
+func (f *fitCache) current(s *Scheduler, p *Profile) *fit {
 	if p.cachedFit == nil {
 		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory)
 		if f.bySize == nil {
@@ -42,31 +59,35 @@ func (f *fitCache) scores(s *Scheduler, p *Profile) []uint8 {
 		p.cachedFit = f.bySize[key]
 	}
 	if s.Journal.Recording() && p.cachedFit.seen <= f.start && len(f.log) > f.start {
-		f.ahead = append(f.ahead, p.cachedFit)
+		f.save(p.cachedFit)
 	}
 	f.update(s, p.cachedFit)
-	return p.cachedFit.scores
+	return p.cachedFit
 }
 
 func (f *fitCache) update(s *Scheduler, cached *fit) {
 	unseen := f.log[cached.seen:]
 	if len(unseen) >= len(cached.scores) {
-		cached.scores, unseen = cached.scores[:0], nil
+		cached.scores, cached.ceiling, unseen = cached.scores[:0], noFit, nil
 	}
-	for _, node := range s.nodes[len(cached.scores):] {
-		cached.scores = append(cached.scores, s.fitScore(cached.pod, node))
+	for slot := len(cached.scores); slot < len(s.loads); slot++ {
+		cached.scores = append(cached.scores, cached.score(s, slot))
 	}
-	for _, node := range unseen {
-		cached.scores[node] = s.fitScore(cached.pod, s.nodes[node])
+	for _, slot := range unseen {
+		cached.scores[slot] = cached.score(s, int(slot))
 	}
 	cached.seen = len(f.log)
 }
 
-func (s *Scheduler) fitScore(pod *cluster.Pod, node *Node) uint8 {
-	if fitReason(&pod.Requests, node, &node.Used) != 0 {
+func (f *fit) score(s *Scheduler, slot int) uint8 {
+	l, request := &s.loads[slot], &f.pod.Requests
+	if !l.open || request.CPU > max(l.cpu-l.usedCPU, 0) || request.Memory > max(l.memory-l.usedMemory, 0) ||
+		len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
 		return noFit
 	}
-	return uint8(1 + leastAllocated(pod, node) + balanced(pod, node, s.cluster.Version))
+	score := uint8(1 + leastAllocated(f.pod, l) + balanced(f.pod, l, s.cluster.Version))
+	f.ceiling = max(f.ceiling, score)
+	return score
 }
 
 func (f *fitCache) mark() int {
@@ -77,9 +98,13 @@ func (f *fitCache) mark() int {
 // rewind forgets a what-if that has been taken back, so that the sizes which
 // had no part in it have nothing to catch up on.
 func (f *fitCache) rewind(s *Scheduler, mark int) {
-	for _, cached := range f.ahead {
-		f.update(s, cached)
-		cached.seen = mark
+	for i := range f.ahead {
+		if saved := &f.ahead[i]; saved.before.seen == mark {
+			*saved.live, saved.before = saved.before, *saved.live
+		} else {
+			f.update(s, saved.live)
+			saved.live.seen = mark
+		}
 	}
 	f.log, f.ahead = f.log[:mark], f.ahead[:0]
 }

@@ -33,10 +33,14 @@ type Node struct {
 	scheduler               *Scheduler
 	scoredCPU, scoredMemory int64
 	portHolders             int
-	// lowest is the lowest priority among Pods.
-	lowest int32
+	// lowest is the lowest priority among Pods, which atLowest of them have.
+	lowest   int32
+	atLowest int
 	// likeness is equal for nodes that no topology key but hostname tells apart.
 	likeness int
+	slot     int
+	// listed is set while a shortlist holds the node by itself.
+	listed bool
 }
 
 // State returns the node's state.
@@ -68,9 +72,10 @@ func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), scheduler: s, lowest: math.MaxInt32}
+	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, lowest: math.MaxInt32}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
+	s.bySlot, s.loads = append(s.bySlot, node), append(s.loads, node.load())
 	s.byName[node.Name] = node
 	return node
 }
@@ -86,5 +91,10 @@ func (s *Scheduler) SetState(node *Node, state State) {
 func (s *Scheduler) setState(node *Node, state State) {
 	s.states[node.Index] = state
 	s.epoch++
-	s.fits.changed(node)
+	s.changed(node)
+}
+
+func (s *Scheduler) changed(node *Node) {
+	s.loads[node.slot] = node.load()
+	s.fits.log = append(s.fits.log, int32(node.slot))
 }

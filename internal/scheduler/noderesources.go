@@ -70,53 +70,65 @@ func fitWording(pod *cluster.Pod, node *Node) []string {
 	return texts
 }
 
+// load is what the resource scores need of a node, in one cache line.
+type load struct {
+	cpu, memory             int64
+	usedCPU, usedMemory     int64
+	scoredCPU, scoredMemory int64
+	// open is set for a Ready node with a pod slot left.
+	open bool
+}
+
+func (n *Node) load() load {
+	return load{n.Allocatable.CPU, n.Allocatable.Memory, n.Used.CPU, n.Used.Memory, n.scoredCPU, n.scoredMemory,
+		n.State() == Ready && n.Used.Pods < n.Allocatable.Pods}
+}
+
 // leastAllocated favours the node with the largest share left.
-func leastAllocated(pod *cluster.Pod, node *Node) int {
-	var sum, resources int64
-	share := func(requested, allocatable int64) {
-		if allocatable > 0 {
-			sum += max(allocatable-requested, 0) * topScore / allocatable
-			resources++
-		}
+func leastAllocated(pod *cluster.Pod, l *load) int {
+	sum := shareLeft(l.scoredCPU+pod.ScoredCPU, l.cpu) + shareLeft(l.scoredMemory+pod.ScoredMemory, l.memory)
+	if l.cpu > 0 && l.memory > 0 {
+		return sum / 2
 	}
-	share(node.scoredCPU+pod.ScoredCPU, node.Allocatable.CPU)
-	share(node.scoredMemory+pod.ScoredMemory, node.Allocatable.Memory)
-	if resources == 2 {
-		sum /= 2
+	return sum
+}
+
+func shareLeft(requested, allocatable int64) int {
+	if requested >= allocatable {
+		return 0
 	}
-	return int(sum)
+	return int((allocatable - requested) * topScore / allocatable)
 }
 
 // balanced favours the node whose CPU and memory would be equally full.
-func balanced(pod *cluster.Pod, node *Node, version kube.Version) int {
+func balanced(pod *cluster.Pod, l *load, version kube.Version) int {
 	if pod.Requests.CPU == 0 && pod.Requests.Memory == 0 {
 		return 0
 	}
-	after := balance(node, node.Used.CPU+pod.Requests.CPU, node.Used.Memory+pod.Requests.Memory)
+	after := l.balance(l.usedCPU+pod.Requests.CPU, l.usedMemory+pod.Requests.Memory)
 	if version < relativeBalanceSince {
 		return after
 	}
 	const half = topScore / 2
-	return half + (half+after-balance(node, node.Used.CPU, node.Used.Memory))/2
+	return half + (half+after-l.balance(l.usedCPU, l.usedMemory))/2
 }
 
-func balance(node *Node, cpu, memory int64) int {
-	if node.Allocatable.CPU == 0 || node.Allocatable.Memory == 0 {
+func (l *load) balance(cpu, memory int64) int {
+	if l.cpu == 0 || l.memory == 0 {
 		return topScore
 	}
-	cpuShare := float64(min(cpu, node.Allocatable.CPU)) / float64(node.Allocatable.CPU)
-	memoryShare := float64(min(memory, node.Allocatable.Memory)) / float64(node.Allocatable.Memory)
-	return int((1 - math.Abs((cpuShare-memoryShare)/2)) * topScore)
+	gap := float64(min(cpu, l.cpu))/float64(l.cpu) - float64(min(memory, l.memory))/float64(l.memory)
+	return int((1 - math.Abs(gap/2)) * topScore)
 }
 
 func scoreLeastAllocated(c *cycle, feasible []candidate, plugin int) {
 	for i := range feasible {
-		feasible[i].scores[plugin] = leastAllocated(c.pod.Pod, feasible[i].node)
+		feasible[i].scores[plugin] = leastAllocated(c.pod.Pod, &c.loads[feasible[i].node.slot])
 	}
 }
 
 func scoreBalanced(c *cycle, feasible []candidate, plugin int) {
 	for i := range feasible {
-		feasible[i].scores[plugin] = balanced(c.pod.Pod, feasible[i].node, c.cluster.Version)
+		feasible[i].scores[plugin] = balanced(c.pod.Pod, &c.loads[feasible[i].node.slot], c.cluster.Version)
 	}
 }

@@ -64,7 +64,7 @@ func (s *Scheduler) setTerminating(pod *Pod, terminating bool) {
 func (s *Scheduler) attach(pod *Pod, node *Node, place int) {
 	pod.Node = node
 	node.Pods = slices.Insert(node.Pods, place, pod)
-	node.lowest = min(node.lowest, pod.Priority)
+	node.rank(pod)
 	node.account(pod, 1)
 	pod.tally(1)
 }
@@ -76,12 +76,26 @@ func (s *Scheduler) detach(pod *Pod) int {
 	node.account(pod, -1)
 	place := slices.Index(node.Pods, pod)
 	node.Pods = slices.Delete(node.Pods, place, place+1)
-	node.lowest = math.MaxInt32
-	for _, other := range node.Pods {
-		node.lowest = min(node.lowest, other.Priority)
+	if pod.Priority == node.lowest {
+		node.atLowest--
+	}
+	if node.atLowest == 0 {
+		node.lowest = math.MaxInt32
+		for _, other := range node.Pods {
+			node.rank(other)
+		}
 	}
 	pod.Node = nil
 	return place
+}
+
+func (n *Node) rank(pod *Pod) {
+	if pod.Priority < n.lowest {
+		n.lowest, n.atLowest = pod.Priority, 0
+	}
+	if pod.Priority == n.lowest {
+		n.atLowest++
+	}
 }
 
 func (n *Node) account(pod *Pod, sign int64) {
@@ -91,7 +105,7 @@ func (n *Node) account(pod *Pod, sign int64) {
 	if len(pod.Ports) > 0 {
 		n.portHolders += int(sign)
 	}
-	n.scheduler.fits.changed(n)
+	n.scheduler.changed(n)
 }
 
 // tally keeps the counts of the pod's profile, groups and terms up to date.

@@ -5,6 +5,7 @@ package scheduler
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/journal"
@@ -17,8 +18,11 @@ type Scheduler struct {
 	cluster *cluster.Cluster
 	nodes   []*Node
 	byName  map[string]*Node
-	// states repeats each node's state compactly, for the shortlist's scan.
+	// states are by node index.
 	states []State
+	// bySlot and loads are in an order that keeps like nodes together.
+	bySlot []*Node
+	loads  []load
 	// epoch changes whenever a node's state does.
 	epoch int
 	// lowest is the lowest priority of any profile.
@@ -58,6 +62,10 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 	}
 	for _, node := range c.Nodes {
 		s.addNode(node, Ready)
+	}
+	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.likeness - b.likeness })
+	for slot, node := range s.bySlot {
+		node.slot, s.loads[slot] = slot, node.load()
 	}
 	return s
 }

@@ -1,11 +1,13 @@
 package scheduler
 
+import "bytes"
+
 // candidates lists the nodes worth filtering and scoring.
 //
 // Most nodes differ, for this pod, only in how full they are. Of each family
 // of such nodes only the best can win, so it stands for the rest. A node is
-// listed by itself when something counts it alone: a hostname domain that
-// holds pods, or an image that it has.
+// listed by itself when something sets it apart: a hostname domain that holds
+// pods, an image that it has, or a state other than Ready.
 func (c *cycle) candidates(needRoom bool) []candidate {
 	c.list = c.list[:0]
 	switch {
@@ -28,82 +30,99 @@ func (c *cycle) listAll() {
 	}
 }
 
-// listedShift moves the state of a listed node, for the length of one scan, to
-// bits that no view is open to.
-const listedShift = 4
-
 func (c *cycle) listSpecial() {
-	c.special = c.special[:0]
-	list := func(node int) {
-		if c.view.open[node]&c.states[node] != 0 {
-			c.states[node] <<= listedShift
-			c.special = append(c.special, node)
-			c.list = append(c.list, candidate{node: c.nodes[node], weight: 1})
+	list := func(node *Node) {
+		if !node.listed && c.view.open[node.Index]&c.states[node.Index] != 0 {
+			node.listed = true
+			c.list = append(c.list, candidate{node: node, weight: 1})
 		}
 	}
 	for _, counts := range c.borrowed {
 		if counts.perNode {
 			for _, domain := range counts.touched {
-				list(counts.nodeOf[domain].Index)
+				list(counts.nodeOf[domain])
 			}
 		}
 	}
 	for node := range c.imageScores(c.pod.Profile) {
-		list(node)
+		list(c.nodes[node])
+	}
+	if c.view.hardy {
+		for node, state := range c.states {
+			if state != Ready {
+				list(c.nodes[node])
+			}
+		}
 	}
 }
 
+// listFamilies hides the listed nodes' scores while it searches the rest.
 func (c *cycle) listFamilies(needRoom bool) {
-	scores := c.fits.scores(c.Scheduler, c.pod.Profile)
+	cached, special := c.fits.current(c.Scheduler, c.pod.Profile), len(c.list)
+	c.hidden = c.hidden[:0]
+	for i := range special {
+		slot := c.list[i].node.slot
+		c.hidden, cached.scores[slot] = append(c.hidden, cached.scores[slot]), noFit
+	}
 	for _, family := range c.view.families {
-		var best, weight int
-		if needRoom && len(c.pod.Ports) == 0 && c.claims.empty() {
-			best, weight = roomiest(family, scores, c.view.open, c.states)
-		} else {
-			best, weight = c.roomiestThatSuits(family, scores, needRoom)
+		var best roomiest
+		for _, span := range family {
+			if needRoom && len(c.pod.Ports) == 0 && c.claims.empty() && span.end-span.start >= longSpan {
+				c.searchBytes(&best, span, cached)
+			} else {
+				c.searchNodes(&best, span, cached, needRoom)
+			}
 		}
-		if weight > 0 {
-			c.list = append(c.list, candidate{node: c.nodes[best], weight: weight})
+		if best.count > 0 {
+			c.list = append(c.list, candidate{node: best.node, weight: best.count})
 		}
 	}
-	for _, node := range c.special {
-		c.states[node] >>= listedShift
+	for i, score := range c.hidden {
+		node := c.list[i].node
+		cached.scores[node.slot], node.listed = score, false
 	}
 }
 
-// roomiest is the simulator's innermost loop. It returns the family's first
-// node with the best resource score, and how many have room at all.
-func roomiest(family []int32, scores []uint8, open, states []State) (best, count int) {
-	top := noFit
-	for _, node := range family {
-		if score := scores[node]; score != noFit && open[node]&states[node] != 0 {
-			count++
-			if score > top {
-				best, top = int(node), score
-			}
-		}
-	}
-	return best, count
+// roomiest is a family's first node with the best resource score, and how many
+// of its nodes could take the pod.
+type roomiest struct {
+	node  *Node
+	score uint8
+	count int
 }
 
-// roomiestThatSuits also minds ports and volumes, which vary within a family.
-// Without needRoom it settles for any node that the pod may use.
-func (c *cycle) roomiestThatSuits(family []int32, scores []uint8, needRoom bool) (best, count int) {
-	top := noFit
-	for _, index := range family {
-		if c.view.open[index]&c.states[index] == 0 {
-			continue
-		}
-		if !needRoom {
-			return int(index), 1
-		}
-		node := c.nodes[index]
-		if scores[index] != noFit && c.portReason(occupancyOf(node)) == 0 && c.volumeReasons(node) == 0 {
-			count++
-			if scores[index] > top {
-				best, top = int(index), scores[index]
-			}
+func (r *roomiest) offer(node *Node, score uint8) {
+	if r.node == nil || score > r.score || score == r.score && node.Index < r.node.Index {
+		r.node, r.score = node, score
+	}
+}
+
+// longSpan is where searching for each score in turn beats looking at each node.
+const longSpan = 32
+
+// searchBytes is the simulator's innermost loop. It leaves the work to package
+// bytes, which compares dozens of scores in one instruction.
+func (c *cycle) searchBytes(best *roomiest, span span, cached *fit) {
+	scores := cached.scores[span.start:span.end]
+	roomy := len(scores) - bytes.Count(scores, []byte{noFit})
+	best.count += roomy
+	for score := cached.ceiling; roomy > 0 && score >= best.score; score-- {
+		if i := bytes.IndexByte(scores, score); i >= 0 {
+			best.offer(c.bySlot[span.start+i], score)
+			return
 		}
 	}
-	return best, count
+}
+
+// searchNodes also minds ports and volumes, which vary within a family. Without
+// needRoom it settles for any node that is Ready.
+func (c *cycle) searchNodes(best *roomiest, span span, cached *fit, needRoom bool) {
+	for slot := span.start; slot < span.end && (needRoom || best.count == 0); slot++ {
+		node, score := c.bySlot[slot], cached.scores[slot]
+		if needRoom && score != noFit && c.portReason(occupancyOf(node)) == 0 && c.volumeReasons(node) == 0 ||
+			!needRoom && !node.listed && node.State() == Ready {
+			best.offer(node, score)
+			best.count++
+		}
+	}
 }

@@ -21,14 +21,19 @@ type view struct {
 	// tolerated and open hold the states in which the node's taints are
 	// tolerated, and in which it passes every static filter.
 	tolerated, open []State
-	shunned         []int32
-	preferred       []int32
+	// hardy is set when a node stays open once it is cordoned or unreachable.
+	hardy     bool
+	shunned   []int32
+	preferred []int32
 
 	// families group the nodes that only their pods tell apart.
-	families [][]int32
+	families [][]span
 	familyOf map[familyKey]int
 	domains  map[string]*domainCount
 }
+
+// span is a stretch of slots.
+type span struct{ start, end int }
 
 type familyKey struct {
 	likeness           int
@@ -43,8 +48,14 @@ func (s *Scheduler) viewOf(p *Profile) *view {
 		}
 		p.cachedView = s.views[key]
 	}
-	for v := p.cachedView; len(v.open) < len(s.nodes); {
-		v.add(s.nodes[len(v.open)])
+	if v := p.cachedView; len(v.open) < len(s.nodes) {
+		known := len(v.open)
+		for _, node := range s.nodes[known:] {
+			v.add(node)
+		}
+		for _, node := range s.bySlot[known:] {
+			v.joinFamily(node)
+		}
 	}
 	return p.cachedView
 }
@@ -72,18 +83,26 @@ func (v *view) add(node *Node) {
 			}
 		}
 	}
-	key := familyKey{node.likeness, shunnedTaints(v.pod, node.Node), v.selection.preference(node.Node)}
 	v.selected, v.tolerated, v.open = append(v.selected, selected), append(v.tolerated, tolerated), append(v.open, open)
-	v.shunned, v.preferred = append(v.shunned, key.shunned), append(v.preferred, key.preferred)
-	if open == 0 {
+	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node))
+	v.hardy = v.hardy || open&^Ready != 0
+}
+
+func (v *view) joinFamily(node *Node) {
+	if v.open[node.Index] == 0 {
 		return
 	}
+	key := familyKey{node.likeness, v.shunned[node.Index], v.preferred[node.Index]}
 	family, known := v.familyOf[key]
 	if !known {
 		family = len(v.families)
 		v.familyOf[key], v.families = family, append(v.families, nil)
 	}
-	v.families[family] = append(v.families[family], int32(node.Index))
+	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot {
+		spans[len(spans)-1].end++
+	} else {
+		v.families[family] = append(spans, span{node.slot, node.slot + 1})
+	}
 }
 
 // staticReasons returns every reason against a node that no other pod causes.

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
@@ -88,10 +89,12 @@ func (s *Scheduler) HasRoom(pod *Pod) bool {
 	if pod.Pin != nil {
 		return s.Welcomes(pod.Profile, pod.Pin) && fitReason(&pod.Requests, pod.Pin, &pod.Pin.Used) == 0
 	}
-	v, scores := s.viewOf(pod.Profile), s.fits.scores(s, pod.Profile)
-	for node, score := range scores {
-		if score != noFit && v.open[node]&s.states[node]&^Unreachable != 0 {
-			return true
+	scores := s.fits.current(s, pod.Profile).scores
+	for _, family := range s.viewOf(pod.Profile).families {
+		for _, span := range family {
+			if bytes.Count(scores[span.start:span.end], []byte{noFit}) < span.end-span.start {
+				return true
+			}
 		}
 	}
 	return false
