@@ -13,9 +13,9 @@ func (b *builder) constrain(t *template, low, high int) *template {
 	return t
 }
 
-// prefer gives the template between low and high preferences.
-func (b *builder) prefer(t *template, low, high int) *template {
-	for _, add := range some(b, b.between(low, high), b.preferNodes, b.preferSpread, b.preferPods) {
+// prefer gives the template up to this many preferences.
+func (b *builder) prefer(t *template, most int) *template {
+	for _, add := range some(b, b.between(0, most), b.preferNodes, b.preferSpread, b.preferPods) {
 		add(t)
 	}
 	return t

@@ -93,7 +93,7 @@ func (b *builder) mixed() string {
 		b.addDaemonSet(b.sized("logs", 100, 600)).UpdateStrategy = b.anyDaemonStrategy()
 	}
 	for _, app := range apps {
-		t := b.prefer(b.constrain(b.sized(app, 400, 1300), 0, 1), 0, 1)
+		t := b.prefer(b.constrain(b.sized(app, 400, 1300), 0, 1), 1)
 		t.Spec.PriorityClassName = b.class(pick(b, 0, 0, -10, 100), pick(b, corev1.PreemptLowerPriority, corev1.PreemptNever))
 		pick(b, b.wantGPU, b.outlastNode, b.setOnlyLimits, b.tolerate)(t)
 		if kind := b.addReplicated(t, b.between(1, 3)); b.chance(50) {

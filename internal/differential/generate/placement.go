@@ -33,7 +33,7 @@ func (b *builder) scores() string {
 	b.roughenNodes()
 	b.scatterResidents()
 	for _, app := range b.apps(2, 3) {
-		t := b.prefer(b.sized(app, 100, 900), 0, 3)
+		t := b.prefer(b.sized(app, 100, 900), 3)
 		if b.chance(15) {
 			t.Spec.Containers[0].Resources.Requests = nil
 		}
@@ -52,7 +52,7 @@ func (b *builder) filters() string {
 	b.roughenNodes()
 	b.scatterResidents()
 	for _, app := range b.apps(2, 3) {
-		t := b.prefer(b.constrain(b.sized(app, 300, 1200), 1, 3), 0, 1)
+		t := b.prefer(b.constrain(b.sized(app, 300, 1200), 1, 3), 1)
 		if b.chance(30) {
 			sidecar := b.sized("", 100, 900).Spec.Containers[0]
 			sidecar.Name, sidecar.RestartPolicy = "helper", pick(b, nil, new(corev1.ContainerRestartPolicyAlways))

@@ -12,7 +12,7 @@ func (b *builder) statefulSetRollout() string {
 	b.scatterResidents()
 	for _, app := range b.apps(1, 2) {
 		replicas := b.between(2, 5)
-		set := b.addStatefulSet(b.prefer(b.constrain(b.sized(app, 700, 1700), 0, 2), 0, 1), replicas)
+		set := b.addStatefulSet(b.prefer(b.constrain(b.sized(app, 700, 1700), 0, 2), 1), replicas)
 		if b.chance(15) {
 			set.Ordinals = &appsv1.StatefulSetOrdinals{Start: int32(b.between(1, 3))}
 		}
