@@ -124,13 +124,14 @@ func (s *Simulation) remove(pod *Pod) {
 	journal.Set(s.journal, &rev.pods[len(rev.pods)-1].slot, pod.slot)
 	journal.Remove(s.journal, &rev.pods, pod.slot)
 	journal.Set(s.journal, &pod.deleted, true)
+	// Its own controller asks for the freed quota first: the others are backing off.
+	s.markUnsynced(pod.Run)
 	s.account(pod, -1)
 	if pod.Node != nil && pod.Node.State() == scheduler.Unreachable {
 		s.Scheduler.Terminate(&pod.Pod)
 	} else {
 		s.Scheduler.Delete(&pod.Pod)
 	}
-	s.markUnsynced(pod.Run)
 }
 
 // lose removes a pod behind its controller's back.
