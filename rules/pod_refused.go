@@ -41,7 +41,7 @@ spec:
 				if w.Controller == cluster.DaemonSet && p.survey == nil {
 					wanted = "the pods of " + w.Ref.String()
 				}
-				p.refuseByQuota(w, short, draft{severity: certainty(len(w.Unchecked) == 0), scenario: admission, message: "the API server will refuse " + wanted})
+				p.refuseByQuota(w, short, draft{severity: certainty(short.Certain), scenario: admission, message: "the API server will refuse " + wanted})
 				p.claim(w.Object, rollout)
 			} else if more := w.MostReplicas() - w.Replicas; more > 0 && w.Refusal() == nil {
 				if short := p.quotas.Refuses(w, more); short != nil {

@@ -8,22 +8,31 @@ type QuotaShortfall struct {
 	Charge           *cluster.Charge
 	// Reason is a clause with the quota's numbers.
 	Reason string
+	// Certain is false when a placeholder hides the pod's size, or preempting a
+	// pod of the inventory could free the quota.
+	Certain bool
 }
 
 // Quotas charges every pod, in order of arrival. Pending pods count as much as
 // running ones, so this needs no nodes.
 type Quotas struct {
 	use cluster.QuotaUse
+	// loose holds the limits that a preemptible pod of the inventory counts against.
+	loose map[*cluster.QuotaLimit]bool
 	// Short holds the workloads that are not admitted in full.
 	Short map[*cluster.Workload]*QuotaShortfall
 }
 
 // ChargeQuotas admits the residents and then as many pods as the quotas allow.
 func ChargeQuotas(c *cluster.Cluster, pods func(*cluster.Workload) int) *Quotas {
-	q := &Quotas{use: make(cluster.QuotaUse, len(c.Limits)), Short: map[*cluster.Workload]*QuotaShortfall{}}
+	q := &Quotas{use: make(cluster.QuotaUse, len(c.Limits)), Short: map[*cluster.Workload]*QuotaShortfall{}, loose: map[*cluster.QuotaLimit]bool{}}
+	threat := highestThreat(c)
 	for _, owner := range c.Residents {
 		for _, resident := range owner.Residents {
 			q.use.Take(resident.Pod, 1)
+			for _, charge := range resident.Pod.Charges {
+				q.loose[charge.Limit] = q.loose[charge.Limit] || owner.Controller == cluster.BarePod && int64(resident.Pod.Priority) < threat
+			}
 		}
 	}
 	for _, w := range c.Workloads {
@@ -46,5 +55,6 @@ func (q *Quotas) Refuses(w *cluster.Workload, more int) *QuotaShortfall {
 		return nil
 	}
 	used := q.use[tightest.Limit.Index] + tightest.Amount*int64(room)
-	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used)}
+	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used),
+		Certain: len(w.Unchecked) == 0 && !q.loose[tightest.Limit]}
 }
