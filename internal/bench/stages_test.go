@@ -13,6 +13,7 @@ import (
 
 var (
 	typical = bench.Size{Nodes: 200, Apps: 2000, Replicas: 3}
+	tenfold = bench.Size{Nodes: 200, Apps: 20000, Replicas: 3}
 	largest = bench.Size{Nodes: 5000, Apps: 5000, Replicas: 30}
 )
 
@@ -60,3 +61,5 @@ func BenchmarkApplyLargest(b *testing.B) {
 		scenario.Apply(c, scenario.Options{})
 	}
 }
+
+func BenchmarkCheckTenfold(b *testing.B) { benchmarkCheck(b, tenfold, "") }

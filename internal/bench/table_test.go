@@ -6,8 +6,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
@@ -77,16 +79,21 @@ func BenchmarkTable(b *testing.B) {
 		return path
 	}
 	measure := func(runs int, folder string, command ...string) cost {
+		// A child starts out with this process's peak memory, so that is reset.
+		debug.FreeOSMemory()
+		if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+			b.Log(err)
+		}
 		return median(runs, func() cost { return run(b, folder, command...) })
 	}
-	first, tenfold, large := folder(typical), folder(bench.Size{Nodes: 1, Apps: 10 * typical.Apps, Replicas: 3}), folder(largest)
+	first, many, large := folder(typical), folder(tenfold), folder(largest)
 	files, _ := filepath.Glob(filepath.Join(first, "apps", "*"))
 	fmt.Print("\n| work | time | memory | target | |\n|---|---|---|---|---|\n")
 	k := measure(3, first, append([]string{"kube-score", "score"}, files...)...)
 	row("kube-score on 10,000 objects in 2,000 files (K)", k, cost{}, "")
 	lint := measure(7, first, "schedlint", "apps")
 	row("`lint` of those", lint, cost{k.time / 10, 150}, "K / 10")
-	row("`lint` of ten times as many", measure(3, tenfold, "schedlint", "apps"), cost{12 * lint.time, 12 * lint.mebibytes}, "12 times that")
+	row("`lint` of ten times as many", measure(5, many, "schedlint", "apps"), cost{12 * lint.time, 12 * lint.mebibytes}, "12 times that")
 	row("`lint --nodes` of the first, on 200 nodes", measure(5, first, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: k.time / 3}, "K / 3")
 	row("`simulate` of 150,000 pods on 5,000 nodes", measure(3, large, "schedlint", "simulate", "--nodes", "nodes.yaml", "apps"), cost{k.time, 1024}, "K")
 	row("`lint --nodes` of those", measure(1, large, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{10 * k.time, 2048}, "10 K")
