@@ -53,7 +53,7 @@ strategy: #+
 
 // checkSurgeAnywhere says what can be said of a surge without knowing the nodes.
 func (p *pass) checkSurgeAnywhere(w *cluster.Workload) {
-	if short := p.quotas.Refuses(w, 1); short != nil && w.Controller != cluster.DaemonSet {
+	if short := p.quotas.RefusesSurge(w); short != nil && w.Controller != cluster.DaemonSet {
 		p.hang(w, draft{severity: certainty(short.Certain), message: "the new pod is refused, as " + short.Reason,
 			related: []spot{{short.Charge.Limit.Object, short.Charge.Limit.Field(), "no room for one pod more"}}, remedy: "raise the quota by one pod"})
 		return
@@ -117,7 +117,7 @@ func (p *pass) stallsForSure(harm *survey.Harm) bool {
 		exclusion := proof.Excludes(p.Cluster, w, true)
 		return exclusion != nil && exclusion.Key() == corev1.LabelHostname && p.survey.Prover.Unpreemptible(w)
 	}
-	short := p.quotas.Refuses(w, 1)
+	short := p.quotas.RefusesSurge(w)
 	// A preempted old pod would leave a place that a new one may take.
 	return (w.Replicas > 1 || p.survey.Prover.Unpreemptible(w)) &&
 		(p.survey.Prover.Tightest(harm.Run, true).Most <= w.Replicas || harm.Quota != nil && short != nil && short.Certain)

@@ -134,7 +134,12 @@ func (c *Cluster) residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
 		// An operator that owns pods directly replaces them, as a ReplicaSet does.
 		controller = ReplicaSet
 	}
-	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true,
+	// The owner's selector is not in the dump; the labels that its pods share come closest.
+	shared := maps.Clone(pod.Labels)
+	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey} {
+		delete(shared, key)
+	}
+	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true, Selector: &metav1.LabelSelector{MatchLabels: shared},
 		Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{PriorityClassName: pod.Spec.PriorityClassName}}}
 }
 

@@ -19,13 +19,16 @@ type Quotas struct {
 	use cluster.QuotaUse
 	// loose holds the limits that a preemptible pod of the inventory counts against.
 	loose map[*cluster.QuotaLimit]bool
+	// dipping counts, for each limit, the workloads whose rollouts give some back.
+	dipping map[*cluster.QuotaLimit]int
 	// Short holds the workloads that are not admitted in full.
 	Short map[*cluster.Workload]*QuotaShortfall
 }
 
 // ChargeQuotas admits the residents and then as many pods as the quotas allow.
 func ChargeQuotas(c *cluster.Cluster, pods func(*cluster.Workload) int) *Quotas {
-	q := &Quotas{use: make(cluster.QuotaUse, len(c.Limits)), Short: map[*cluster.Workload]*QuotaShortfall{}, loose: map[*cluster.QuotaLimit]bool{}}
+	q := &Quotas{use: make(cluster.QuotaUse, len(c.Limits)), Short: map[*cluster.Workload]*QuotaShortfall{},
+		loose: map[*cluster.QuotaLimit]bool{}, dipping: map[*cluster.QuotaLimit]int{}}
 	threat := highestThreat(c)
 	for _, owner := range c.Residents {
 		for _, resident := range owner.Residents {
@@ -44,6 +47,11 @@ func ChargeQuotas(c *cluster.Cluster, pods func(*cluster.Workload) int) *Quotas 
 			q.Short[w], wanted = short, short.Admitted
 		}
 		q.use.Take(w.Pod, wanted)
+		for _, charge := range w.Pod.Charges {
+			if w.Strategy.Kind != cluster.NoRollout && !MustSurge(w) {
+				q.dipping[charge.Limit]++
+			}
+		}
 	}
 	return q
 }
@@ -57,4 +65,14 @@ func (q *Quotas) Refuses(w *cluster.Workload, more int) *QuotaShortfall {
 	used := q.use[tightest.Limit.Index] + tightest.Amount*int64(room)
 	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used),
 		Certain: len(w.Unchecked) == 0 && !q.loose[tightest.Limit]}
+}
+
+// RefusesSurge returns nil if the quotas admit one pod beyond the replicas. That
+// they do not is uncertain where another workload's rollout frees quota for a moment.
+func (q *Quotas) RefusesSurge(w *cluster.Workload) *QuotaShortfall {
+	short := q.Refuses(w, 1)
+	if short != nil && q.dipping[short.Charge.Limit] > 0 {
+		short.Certain = false
+	}
+	return short
 }

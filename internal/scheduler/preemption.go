@@ -65,9 +65,17 @@ func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
 	return best
 }
 
-// beatsAnyOn reports whether every pod on the node matters more than p's victims.
+// beatsAnyOn reports whether even the node's cheapest single victim would cost
+// more than p.
 func (p *Preemption) beatsAnyOn(node *Node) bool {
-	return p != nil && p.Violations == 0 && p.Victims[0].Priority < node.lowest
+	if p == nil || p.Violations > 0 {
+		return false
+	}
+	top := p.Victims[0]
+	if top.Priority != node.lowest || len(p.Victims) > 1 {
+		return top.Priority < node.lowest
+	}
+	return !slices.ContainsFunc(node.Pods, func(other *Pod) bool { return other.Started >= top.Started && other.Priority == node.lowest })
 }
 
 func compareCost(a, b *Preemption) int {

@@ -3,6 +3,7 @@
 package survey
 
 import (
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
@@ -23,8 +24,12 @@ type Survey struct {
 	Added  map[scenario.Kind][]*scheduler.Node
 	Played int
 
-	applied map[*scenario.Run]*Harm
-	folded  map[foldKey]*Harm
+	// lowest is the lowest priority in the unit.
+	lowest     int32
+	exhaustive bool
+	// short holds the workloads that lack pods once the unit is applied.
+	short  map[*scenario.Run]bool
+	folded map[foldKey]*Harm
 }
 
 // Injury is the way in which a workload suffers.
@@ -76,16 +81,15 @@ type foldKey struct {
 func Take(c *cluster.Cluster, options scenario.Options) *Survey {
 	sim := scenario.Apply(c, options)
 	v := &Survey{Sim: sim, Prover: proof.New(sim), Played: 1, Added: map[scenario.Kind][]*scheduler.Node{scenario.Applied: slices.Clone(sim.Added())},
-		applied: map[*scenario.Run]*Harm{}, folded: map[foldKey]*Harm{}}
+		lowest: math.MaxInt32, exhaustive: options.Exhaustive, short: map[*scenario.Run]bool{}, folded: map[foldKey]*Harm{}}
 	before := map[*scenario.Run]history{}
 	for _, run := range sim.Runs {
 		v.observe(scenario.Event{Kind: scenario.Applied}, run, history{}, false)
-		before[run] = history{len(run.Losses), len(run.Victims)}
-	}
-	for _, harm := range v.Harms {
-		if harm.Injury == Pending || harm.Injury == Preempted && v.applied[harm.Run] == nil {
-			v.applied[harm.Run] = harm
+		if run.Simulated() && run.Running() < sim.Desired(run) {
+			v.short[run] = true
 		}
+		v.lowest = min(v.lowest, run.Pod.Priority)
+		before[run] = history{len(run.Losses), len(run.Victims)}
 	}
 	for _, kind := range scenario.Kinds[1:] {
 		for _, event := range sim.Events(kind) {
@@ -100,8 +104,11 @@ type history struct{ losses, victims int }
 
 func (v *Survey) play(event scenario.Event, before map[*scenario.Run]history) {
 	sim, added := v.Sim, len(v.Sim.Added())
-	total := event.Kind.Outage() && len(sim.NodesOf(event)) == len(sim.Cluster.Nodes)+added
 	v.Played++
+	if event.Kind.Scope() == "node" && !v.exhaustive && v.harmless(sim.Scheduler.Node(event.Target)) {
+		return
+	}
+	total := event.Kind.Outage() && len(sim.NodesOf(event)) == len(sim.Cluster.Nodes)+added
 	sim.WhatIf(func() {
 		sim.Play(event)
 		for _, run := range sim.Touched() {
@@ -115,14 +122,20 @@ func (v *Survey) play(event scenario.Event, before map[*scenario.Run]history) {
 	})
 }
 
-// AtApply returns the harm that applying does to a workload, or nil.
-func (v *Survey) AtApply(run *scenario.Run) *Harm { return v.applied[run] }
+// harmless reports whether nothing that happens to a node can reach the unit:
+// no pod of it waits for room, and the node has neither one of its pods nor one
+// whose replacement could preempt them. That spares a small unit most of a
+// large dump.
+func (v *Survey) harmless(node *scheduler.Node) bool {
+	return len(v.short) == 0 && !slices.ContainsFunc(node.Pods, func(pod *scheduler.Pod) bool {
+		return !v.Sim.PodOf(pod).Run.Resident || pod.Pin == nil && pod.Priority > v.lowest
+	})
+}
 
 // Broken reports whether a workload is short of pods from the start, or its
 // replica count is a guess. What later scenarios do to it is no news.
 func (v *Survey) Broken(run *scenario.Run) bool {
-	harm := v.applied[run]
-	return !run.Simulated() || run.Uncounted || harm != nil && harm.Running < harm.Desired
+	return !run.Simulated() || run.Uncounted || v.short[run]
 }
 
 func (v *Survey) observe(event scenario.Event, run *scenario.Run, before history, total bool) {
