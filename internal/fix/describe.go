@@ -22,7 +22,13 @@ func (f *Fixer) describe(o *offer, files map[string][]byte) {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		data, _ := f.read(path) // the offer was made from it
 		before, after := source.Text(data), source.Text(files[path])
-		o.fix.Diff += shortDiff("a/"+path, "b/"+path, before, after, inObject)
+		diff := shortDiff("a/"+path, "b/"+path, before, after, inObject && !source.LooksSecret(before))
+		if source.LooksSecret(diff) {
+			// The secret shares a line with the change, as in minified JSON.
+			o.fix.Diff, o.fix.Replacements = "", nil
+			return
+		}
+		o.fix.Diff += diff
 		if o.fix.Manual == "" {
 			o.fix.Replacements = append(o.fix.Replacements, replacements(path, before, after)...)
 		}
@@ -63,11 +69,11 @@ func unstyled(node *yaml.Node) *yaml.Node {
 }
 
 // shortDiff is a unified diff for a report. It has a little context, unless
-// that would show the value of an environment variable.
+// that would show a credential or the value of an environment variable.
 func shortDiff(from, to, before, after string, withContext bool) string {
 	edits := udiff.Lines(before, after)
 	diff, _ := udiff.ToUnified(from, to, before, edits, 2) // the edits fit the text
-	if !withContext || strings.Contains(diff, "value:") || strings.Contains(diff, `"value"`) {
+	if !withContext || source.LooksSecret(diff) || strings.Contains(diff, "value:") || strings.Contains(diff, `"value"`) {
 		diff, _ = udiff.ToUnified(from, to, before, edits, 0)
 	}
 	return diff

@@ -13,6 +13,7 @@ const longestExcerpt = 240
 var (
 	secretKind = lazyRegexp(`kind["']?\s*:?\s*["']?Secret(List)?\b|\bstringData\b|\bsecretGenerator\b`)
 	credential = lazyRegexp(`(?i)(password|passwd|secret|token|api_?key|access_?key|private_?key)["']?\s*[:=]\s*[^\s{\[]`)
+	envKey     = lazyRegexp(`\benv["']?\s*:\s*\[`)
 	valueKey   = lazyRegexp(`\bvalue\b`)
 )
 
@@ -25,6 +26,12 @@ func (d Document) mayHoldSecret() bool {
 // hasCredential spots a line such as "password: x" in any kind of file.
 func hasCredential(line string) bool {
 	return credential().MatchString(strings.ReplaceAll(line, "automountServiceAccountToken", ""))
+}
+
+// LooksSecret reports whether lines of unknown meaning should stay out of a
+// report: they name a Secret, a credential or an environment variable's value.
+func LooksSecret(text string) bool {
+	return secretKind().MatchString(text) || hasCredential(text) || envKey().MatchString(text) && valueKey().MatchString(text)
 }
 
 // unparsedExcerpt is the excerpt for a place whose meaning is not known.
