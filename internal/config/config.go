@@ -90,7 +90,10 @@ func (i Ignore) MatchesObject(o finding.Object) bool {
 		return true
 	}
 	names := []string{o.Kind, o.Kind + "/" + o.Name, o.Kind + "/" + o.Namespace + "/" + o.Name}
-	return o.Kind != "" && slices.ContainsFunc(names, func(name string) bool { return doublestar.MatchUnvalidated(i.Object, name) })
+	// Users of kubectl write kinds in lower case.
+	return o.Kind != "" && slices.ContainsFunc(names, func(name string) bool {
+		return doublestar.MatchUnvalidated(strings.ToLower(i.Object), strings.ToLower(name))
+	})
 }
 
 // MatchesPlace reports whether the ignore holds in a unit, for a file.
