@@ -158,6 +158,10 @@ func (r *treeReader) untyped(node *yaml.Node, kind typeMeta) {
 	if r.options.Live && node == r.tree.Root {
 		r.Untyped = append(r.Untyped, r.tree.Document)
 	}
+	if node == r.tree.Root && slices.ContainsFunc(source.Elements(node), isBuiltInObject) {
+		reason := fmt.Sprintf("the document at line %d is a bare list, which kubectl does not take; put the objects under the items of a List", node.Line)
+		r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason})
+	}
 	if source.Get(node, "metadata", "name") == nil || source.Get(node, "spec") == nil {
 		return
 	}
@@ -169,4 +173,10 @@ func (r *treeReader) untyped(node *yaml.Node, kind typeMeta) {
 	}
 	reason := fmt.Sprintf("the document at line %d has no %s, so it is not a Kubernetes object", node.Line, missing)
 	r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason})
+}
+
+// isBuiltInObject reports whether node is a whole object of a kind that matters.
+func isBuiltInObject(node *yaml.Node) bool {
+	return source.GetString(node, "apiVersion") != "" && source.Get(node, "spec") != nil &&
+		slices.Contains(strictKindNames(), source.GetString(node, "kind"))
 }

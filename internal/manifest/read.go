@@ -57,6 +57,9 @@ func Read(path string, data []byte, options Options) Result {
 	if !certain && !strings.Contains(text, "kind") {
 		return Result{}
 	}
+	if line := yttLine(text); line > 0 && !certain && hasTypeKeys(text) {
+		return templateIn(path, line)
+	}
 	var result Result
 	var errs []*source.Error
 	for _, part := range readAll(source.SplitText(path, text), &options) {
@@ -70,14 +73,28 @@ func Read(path string, data []byte, options Options) Result {
 		return Result{}
 	}
 	if at := slices.IndexFunc(errs, func(err *source.Error) bool { return err.Templated }); at >= 0 && !certain {
-		reason := fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", errs[at].Location.Line)
-		return Result{Skipped: []finding.Skipped{{Path: path, Reason: reason}}, Incomplete: true}
+		return templateIn(path, errs[at].Location.Line)
 	}
 	for _, err := range errs[:min(len(errs), maxFaults)] {
 		result.Problems = append(result.Problems, LoadError(err))
 	}
 	result.Incomplete = true
 	return result
+}
+
+func templateIn(path string, line int) Result {
+	reason := fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", line)
+	return Result{Skipped: []finding.Skipped{{Path: path, Reason: reason}}, Incomplete: true}
+}
+
+// yttLine finds the line that makes a file a template of ytt, or gives 0. Its
+// code is in comments, so the file parses, but with its values missing.
+func yttLine(text string) int {
+	at := strings.Index(text, "#@ load(")
+	if at < 0 || at > 0 && text[at-1] != '\n' {
+		return 0
+	}
+	return 1 + strings.Count(text[:at], "\n")
 }
 
 var typeKeys = sync.OnceValue(func() [2]*regexp.Regexp {

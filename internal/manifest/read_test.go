@@ -84,6 +84,10 @@ func TestRead(t *testing.T) {
 		"broken neighbour":  {web + "---\nb: [\n---\n" + pod, Options{}, "Deployment default/web, Pod default/p, load-error at 19"},
 		"duplicate key":     {webWith("  replicas: 5", "  replicas: 1\n  replicas: 5"), Options{}, "Deployment default/web, duplicate-key at 7"},
 		"template":          {pod + "\n---\n" + webWith("5", "{{ replicas }}"), Options{}, "skipped"},
+		"ytt template":      {"#@ load(\"@ytt:data\", \"data\")\n" + webWith("shop/web:1.0", "#@ data.values.image"), Options{}, "skipped"},
+		"bare list":         {"- {apiVersion: v1, kind: Pod, spec: {}}", Options{}, "skipped"},
+		"list of targets":   {"- {apiVersion: v1, kind: Pod, name: p}", Options{}, ""},
+		"holder of objects": {"{apiVersion: template.openshift.io/v1, kind: Template, metadata: {name: t}, objects: [{apiVersion: v1, kind: Pod, spec: {}}]}", Options{}, "Template default/t (undecoded), skipped"},
 		"template rendered": {webWith("5", "{{ replicas }}"), Options{Rendered: true}, "load-error at 6"},
 		"braces in strings": {webWith("shop/web:1.0", `"{{ image }}" # {{`), Options{}, "Deployment default/web"},
 	} {

@@ -49,6 +49,9 @@ func unreadWorkload(object *Object, node *yaml.Node) string {
 	if source.Get(node, "spec", "template", "spec", "containers") != nil {
 		return "it has a pod template, but schedlint does not know its kind; map it under workloads in the config"
 	}
+	if slices.ContainsFunc(source.Elements(source.Get(node, "objects")), isBuiltInObject) {
+		return "it is a template of other objects; process it and pipe in the result"
+	}
 	return ""
 }
 
