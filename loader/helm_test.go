@@ -28,6 +28,8 @@ func TestValues(t *testing.T) {
 		"a broken file":      {chart + "-- a.yaml --\na:\n\tb: 1\n", with("a.yaml"), []string{"error a.yaml:2 ...tab...", "skipped .:..."}},
 		"a list":             {chart + "-- a.yaml --\n- 1\n", with("a.yaml"), []string{"error a.yaml:1 ...must hold a mapping..."}},
 		"a key twice":        {chart + "-- a.yaml --\nreplicas: 2\nreplicas: 6\n", with("a.yaml"), []string{".: web=6", "warning a.yaml:2 ...twice..."}},
+		"a list of values":   {files: chart + "-- values.yaml --\n- a\n", want: []string{"error values.yaml:1 the file must hold a mapping of keys to values..."}},
+		"a bad version":      {files: "-- Chart.yaml --\napiVersion: v2\nname: web\nversion: latest\n", want: []string{`error Chart.yaml:3 ..."latest" is invalid...`}},
 		"broken defaults":    {files: chart + "-- values.yaml --\na: 1\nb:\n\tc: 1\n", want: []string{"error values.yaml:3 ...tab..."}},
 		"no chart": {"-- web.yaml --\n@deployment web 1\n", loader.Options{Set: []string{"a=1"}},
 			[]string{".: web=1", "skipped : values were given, but there is no chart..."}},

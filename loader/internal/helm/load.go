@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	valuesFile       = "values.yaml"
+	// ValuesFile holds a chart's defaults.
+	ValuesFile       = "values.yaml"
 	schemaFile       = "values.schema.json"
 	requirementsFile = "requirements.yaml"
 	// maxDepth ends dependencies that name each other, and nested archives.
@@ -123,7 +124,7 @@ func (r *chartReader) parse(files []chartFile, path string) (*chart.Chart, error
 // forHelm rewrites a file that Helm would misread as it was saved.
 func forHelm(file chartFile) ([]byte, error) {
 	switch {
-	case file.name == ChartFile || file.name == valuesFile || file.name == requirementsFile:
+	case file.name == ChartFile || file.name == ValuesFile || file.name == requirementsFile:
 		data, err := singleDocument(file.data)
 		if err != nil {
 			return nil, file.place.blame(tree.Line(err), "%v", err)
@@ -148,7 +149,15 @@ func loadFailure(err error, files []chartFile, path string) *problem.Problem {
 	if _, syntax := tree.Parse(file.data); syntax != nil {
 		return file.place.blame(tree.Line(syntax), "%v", syntax)
 	}
-	return file.place.blame(0, "Helm cannot load the chart: %v", err)
+	if _, shape := parseValues(file.data); shape != nil {
+		return file.place.blame(0, "%v", shape)
+	}
+	line := 0
+	if _, rest, found := strings.Cut(err.Error(), "chart.metadata."); found {
+		key, _, _ := strings.Cut(rest, " ")
+		line = tree.LineOf(file.data, source.Field{key})
+	}
+	return file.place.blame(line, "Helm cannot load the chart: %v", err)
 }
 
 // addAbsent deals with the dependencies that are not under charts/.

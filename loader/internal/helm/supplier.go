@@ -40,7 +40,7 @@ func (r *Release) supplier(key source.Field) (Supplier, bool) {
 			return found, true
 		}
 		for depth, owner := range owners {
-			file := rawFile(owner, valuesFile)
+			file := rawFile(owner, ValuesFile)
 			if file == nil || len(spelling) < depth || !slices.Equal(spelling[:depth], key[:depth]) {
 				continue
 			}
@@ -55,7 +55,7 @@ func (r *Release) supplier(key source.Field) (Supplier, bool) {
 // defaults parses a values.yaml. Chart.Values will not do, as Helm merges
 // subcharts' and imported values into it.
 func (r *Release) defaults(file *chart.File) map[string]any {
-	if r.request.NoDefaults && file == rawFile(r.chart, valuesFile) {
+	if r.request.NoDefaults && file == rawFile(r.chart, ValuesFile) {
 		return nil
 	}
 	if r.parsed[file] == nil {
