@@ -297,6 +297,18 @@ patches: [{path: ops.yaml, target: {name: web}}, {path: more.yaml, target: {name
 `, loader.Options{}, map[string]string{"pod.tolerations": "prod/ops.yaml:1 -> 1 [0].value"})
 }
 
+func TestRewrittenValueIsNotBlamedOnTheBase(t *testing.T) {
+	for _, rewrite := range []string{
+		"transformers: [count.yaml]\n-- prod/count.yaml --\n" +
+			"{apiVersion: builtin, kind: ReplicaCountTransformer, metadata: {name: p}, replica: {name: web, count: 6}, fieldSpecs: [{path: spec/replicas}]}\n",
+		"configMapGenerator: [{name: sizes, literals: [web=6]}]\n" +
+			"replacements: [{source: {kind: ConfigMap, fieldPath: data.web}, targets: [{select: {kind: Deployment}, fieldPaths: [spec.replicas]}]}]\n",
+	} {
+		expectPlaces(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\n"+rewrite, loader.Options{},
+			map[string]string{"spec.replicas": "prod/kustomization.yaml showing replicas: 6 -> the field cannot be traced..."})
+	}
+}
+
 func TestBaseOfOneOverlayMayBeEdited(t *testing.T) {
 	expectPlaces(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\n", loader.Options{}, map[string]string{"spec.replicas": "base/web.yaml:5 -> 1 spec.replicas"})
 }

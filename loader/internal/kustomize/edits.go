@@ -35,7 +35,7 @@ func (s *stage) addEdits(k *kustomization, additions []addition) error {
 		}
 		k.Patches = append(k.Patches, patches...)
 	}
-	if k.root != nil && (k.Namespace != "" || len(k.Labels) > 0) {
+	if k.root != nil && (k.Namespace != "" || len(k.Labels)+len(k.Replacements)+len(k.Transformers) > 0) {
 		s.stampAll(k, Step{Kind: Settings, Path: k.path})
 	}
 	old := legacyOf(&k.Kustomization).jsonPatches

@@ -86,7 +86,8 @@ const (
 	JSONPatch
 	// Replicas is an entry of a kustomization's replicas.
 	Replicas
-	// Settings is a kustomization with its namespace and labels.
+	// Settings is a kustomization with its namespace and labels, or with
+	// replacements or transformers, which may set any field.
 	Settings
 )
 

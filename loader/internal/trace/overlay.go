@@ -122,13 +122,25 @@ func (o overlaid) Trace(field source.Field) Trace {
 		}
 	}
 	if chosen < 0 {
-		return untraced(o.built.tree().Path, o.built.tree(), field, "the field cannot be traced to one line of the overlay")
+		return untraced(o.lastToRewrite(), o.built.tree(), field, "the field cannot be traced to one line of the overlay")
 	}
 	trace := o.overlay.document(chosen).Trace(chosenField.Key(absent...))
 	if path := o.overlay.Output.Steps[chosen].Path; path != "" {
 		trace.shared = func() bool { return o.overlay.Shared(path) }
 	}
 	return trace
+}
+
+// lastToRewrite names the file to look at for a value that no step spells out:
+// the last kustomization that may have set it, or else the object's own.
+func (o overlaid) lastToRewrite() string {
+	for _, index := range slices.Backward(o.steps) {
+		step, root := o.overlay.Output.Steps[index], o.overlay.document(index).Root()
+		if step.Kind == kustomize.Settings && (source.Get(root, "replacements") != nil || source.Get(root, "transformers") != nil) {
+			return o.overlay.Files.Show(step.Path)
+		}
+	}
+	return o.built.tree().Path
 }
 
 // namesTarget reports whether a merge patch has a field only to say what it patches.
