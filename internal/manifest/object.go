@@ -90,4 +90,7 @@ type Ignore struct {
 	Rule     string
 	Reason   string
 	Location source.Location
+	// FirstLine and LastLine, unless 0, narrow the ignore to the findings that
+	// point between those lines of its file.
+	FirstLine, LastLine int
 }

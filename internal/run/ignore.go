@@ -17,7 +17,9 @@ type ignoreSet struct {
 	byObject   map[finding.Object][]manifest.Ignore
 	// byFile serves the findings about text, which have no object.
 	byFile map[string][]manifest.Ignore
-	used   map[ignoreID]bool
+	// origins serves the ignores that cover only some lines.
+	origins map[finding.Object]manifest.Origin
+	used    map[ignoreID]bool
 }
 
 // ignoreID is the same in every unit that a file feeds.
@@ -32,7 +34,7 @@ func idOf(rule string, at source.Location) ignoreID {
 
 func newIgnoreSet(c *config.Config, units ...*manifest.Unit) *ignoreSet {
 	s := &ignoreSet{
-		configured: c.Ignore, used: map[ignoreID]bool{},
+		configured: c.Ignore, used: map[ignoreID]bool{}, origins: map[finding.Object]manifest.Origin{},
 		byObject: map[finding.Object][]manifest.Ignore{}, byFile: map[string][]manifest.Ignore{},
 	}
 	for _, unit := range units {
@@ -40,6 +42,7 @@ func newIgnoreSet(c *config.Config, units ...*manifest.Unit) *ignoreSet {
 		for _, object := range slices.Concat(contents.Objects, contents.Shared) {
 			for _, ignore := range object.Ignores {
 				if ignore.Reason != "" {
+					s.origins[object.Ref] = object.Origin
 					s.byObject[object.Ref] = append(s.byObject[object.Ref], ignore)
 					s.byFile[object.Origin.File()] = append(s.byFile[object.Origin.File()], ignore)
 				}
@@ -64,7 +67,7 @@ func (s *ignoreSet) silence(f *finding.Finding) bool {
 	}
 	silenced := false
 	for _, ignore := range written {
-		if ignore.Rule == f.Rule {
+		if ignore.Rule == f.Rule && s.reaches(ignore, f) {
 			s.used[idOf(ignore.Rule, ignore.Location)], silenced = true, true
 		}
 	}
@@ -74,6 +77,18 @@ func (s *ignoreSet) silence(f *finding.Finding) bool {
 		}
 	}
 	return silenced
+}
+
+// reaches looks up the finding's line, which is costly, only if that matters.
+func (s *ignoreSet) reaches(ignore manifest.Ignore, f *finding.Finding) bool {
+	if ignore.FirstLine == 0 {
+		return true
+	}
+	at := f.Location
+	if origin := s.origins[f.Object]; origin != nil && at.Line == 0 {
+		at, _ = origin.Locate(source.ParseField(f.Field))
+	}
+	return at.Path == ignore.Location.Path && ignore.FirstLine <= at.Line && at.Line <= ignore.LastLine
 }
 
 // ignoreAudit finds the ignores that do nothing.
@@ -118,9 +133,14 @@ func (a ignoreAudit) findings() []finding.Finding {
 
 func (a ignoreAudit) eachWritten(visit func(*manifest.Unit, *manifest.Object, manifest.Ignore)) {
 	for _, unit := range a.loaded.Units {
+		// One comment may hold for many objects.
+		seen := map[ignoreID]bool{}
 		for _, object := range manifest.UnitContents(unit).Objects {
 			for _, ignore := range object.Ignores {
-				visit(unit, object, ignore)
+				if id := idOf(ignore.Rule, ignore.Location); !seen[id] {
+					seen[id] = true
+					visit(unit, object, ignore)
+				}
 			}
 		}
 	}

@@ -18,6 +18,22 @@ func Dotted(path string) Field {
 	return strings.Split(path, ".")
 }
 
+// ParseField reads what Field.String wrote.
+func ParseField(text string) Field {
+	var field Field
+	for text != "" {
+		var step string
+		if inside, bracketed := strings.CutPrefix(text, "["); bracketed {
+			step, text, _ = strings.Cut(inside, "]")
+		} else {
+			end := strings.IndexAny(text+".", ".[")
+			step, text = text[:end], text[end:]
+		}
+		field, text = append(field, step), strings.TrimPrefix(text, ".")
+	}
+	return field
+}
+
 // Key returns the field that lies below f under the given keys.
 func (f Field) Key(keys ...string) Field {
 	below := make(Field, len(f)+len(keys))

@@ -52,10 +52,11 @@ func (c *Chart) Template(output helm.Template) *Template {
 func (t *Template) Read(options manifest.Options) manifest.Result {
 	path := t.chart.Files.Show(t.output.Place.Path)
 	result := manifest.Read(path, []byte(t.output.Text), options)
+	inValues := t.valuesIgnores()
 	for _, object := range result.Objects {
 		written, item := object.Document()
 		object.Origin = &Origin{file: path, Document: Part(rendered{t, written.Line}, item)}
-		object.Ignores = t.moveIgnores(object.Ignores)
+		object.Ignores = append(t.moveIgnores(object.Ignores), inValues...)
 	}
 	for i := range result.Problems {
 		failure := &result.Problems[i]
@@ -112,7 +113,9 @@ func (r rendered) parsed() *parsed { return r.template.text().documents[r.index(
 
 func (r rendered) Root() *yaml.Node { return r.parsed().Root() }
 
-func (r rendered) Ignores() []manifest.Ignore { return r.template.moveIgnores(r.parsed().Ignores()) }
+func (r rendered) Ignores() []manifest.Ignore {
+	return append(r.template.moveIgnores(r.parsed().Ignores()), r.template.valuesIgnores()...)
+}
 
 func (r rendered) Trace(field source.Field) Trace {
 	inTemplate, literal := r.templateLine(field)
