@@ -10,7 +10,10 @@ import (
 func (replicaSet) step(s *Simulation, run *Run) bool {
 	newWanted, oldWanted := rollingTargets(run)
 	if run.Strategy.Kind == cluster.Recreate {
-		newWanted, oldWanted = recreateTargets(run)
+		newWanted, oldWanted = run.replicas, 0
+		if run.previous.wanted > 0 {
+			newWanted = 0
+		}
 	}
 	if newWanted == run.current.wanted && oldWanted == run.previous.wanted {
 		return false
@@ -19,13 +22,6 @@ func (replicaSet) step(s *Simulation, run *Run) bool {
 	journal.Set(s.journal, &run.previous.wanted, oldWanted)
 	s.markUnsynced(run)
 	return true
-}
-
-func recreateTargets(run *Run) (newWanted, oldWanted int) {
-	if run.previous.wanted > 0 {
-		return 0, 0
-	}
-	return run.replicas, 0
 }
 
 func rollingTargets(run *Run) (newWanted, oldWanted int) {

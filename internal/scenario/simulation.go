@@ -155,12 +155,11 @@ func (s *Simulation) markUnsynced(run *Run) {
 }
 
 func (s *Simulation) syncAll() {
-	for i := 0; i < len(s.unsynced); i++ {
-		run := s.unsynced[i]
-		run.unsynced = false
+	for len(s.unsynced) > 0 {
+		run := s.unsynced[0]
+		s.unsynced, run.unsynced = s.unsynced[1:], false
 		run.controller.sync(s, run)
 	}
-	s.unsynced = s.unsynced[:0]
 }
 
 // stepRollouts lets the first rollout that can move do so.

@@ -42,9 +42,10 @@ func (f *fitCache) save(cached *fit) {
 	// Reslicing finds the buffers of earlier what-ifs again.
 	f.ahead = slices.Grow(f.ahead, 1)[:len(f.ahead)+1]
 	saved := &f.ahead[len(f.ahead)-1]
-	buffer := saved.before.scores[:0]
+	scores := saved.before.scores[:0]
+	scores = append(scores, cached.scores...)
 	saved.live, saved.before = cached, *cached
-	saved.before.scores = append(buffer, cached.scores...)
+	saved.before.scores = scores
 }
 
 func (f *fitCache) current(s *Scheduler, p *Profile) *fit {
