@@ -88,7 +88,8 @@ func (b *Baseline) Add(f finding.Finding) {
 }
 
 // Covers reports whether a finding of one unit was recorded, and has not become
-// an error since. Units holds the names of those in this run.
+// an error since. Units holds the names of those in this run, and of the
+// config's environments.
 func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 	now := b.entryOf(f)
 	b.mutex.Lock()
@@ -98,12 +99,24 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 		// A unit's name depends on the paths given and on the working folder,
 		// so when no unit has the recorded name, the file decides.
 		sameUnit := e.Unit == now.Unit && (e.Object != "" || e.Path == now.Path)
-		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) {
+		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) && !b.isSibling(e, now) {
 			b.matched[e] = true
 			covered = covered || now.Severity != finding.Error || e.Severity == finding.Error
 		}
 	}
 	return covered
+}
+
+// isSibling reports whether a finding is of another overlay on the base that
+// the entry's overlay builds on, so that the shared file proves nothing.
+func (b *Baseline) isSibling(recorded, now entry) bool {
+	overlay := filepath.Join(b.folder, recorded.Unit)
+	if inside, err := filepath.Rel(overlay, filepath.Join(b.folder, recorded.Path)); err != nil || filepath.IsLocal(inside) {
+		return false
+	}
+	then, thenErr := os.Stat(overlay)
+	current, currentErr := os.Stat(b.absolute(now.Unit))
+	return thenErr == nil && currentErr == nil && !os.SameFile(then, current)
 }
 
 func (b *Baseline) isGone(e entry) bool {

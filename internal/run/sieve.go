@@ -23,7 +23,7 @@ const (
 // for concurrent use.
 type sieve struct {
 	LintOptions
-	// units holds the names of those in the run.
+	// units holds the names of those in the run, and of all environments.
 	units map[string]bool
 
 	mutex sync.Mutex
@@ -37,6 +37,9 @@ func newSieve(options LintOptions, w *workspace) *sieve {
 	s := &sieve{LintOptions: options, units: map[string]bool{}, leftOut: map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, hidden: {}}}
 	for _, unit := range w.loaded.Units {
 		s.units[unit.Name()] = true
+	}
+	for name := range options.Config.Environments {
+		s.units[name] = true
 	}
 	return s
 }
