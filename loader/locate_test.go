@@ -297,6 +297,25 @@ patches: [{path: ops.yaml, target: {name: web}}, {path: more.yaml, target: {name
 `, loader.Options{}, map[string]string{"pod.tolerations": "prod/ops.yaml:1 -> 1 [0].value"})
 }
 
+func TestOutputIsCutAndTrimmedAsByHelm(t *testing.T) {
+	const other = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"
+	const web = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: {{ .Values.replicas }}\n  paused: true\n"
+	for name, template := range map[string]string{
+		"joined to the separator":  other + "---\n{{- if true -}}\n" + web + "{{- end }}\n",
+		"on the separator's line":  other + "\n\n--- " + web,
+		"a comment joined to it":   other + "---\n{{- /* x */ -}} # web\n" + web,
+		"first line indented":      "\n\t\n{{ if true }}\n  " + web + "{{ end }}\n",
+		"tabs after the last line": "\n\n{{ if true }}\n" + web + "\t{{ end }}\n---\n" + other,
+	} {
+		t.Run(name, func(t *testing.T) {
+			expectPlaces(t, chart+"-- templates/web.yaml --\n"+template, loader.Options{}, map[string]string{
+				"spec.paused":   "templates/web.yaml:9 -> ...template",
+				"spec.replicas": "values.yaml:1 via templates/web.yaml:8 -> 1 replicas",
+			})
+		})
+	}
+}
+
 func TestRewrittenValueIsNotBlamedOnTheBase(t *testing.T) {
 	for _, rewrite := range []string{
 		"transformers: [count.yaml]\n-- prod/count.yaml --\n" +

@@ -186,7 +186,11 @@ func (r *Release) run(values map[string]any, sources map[*chart.File][]byte) (ma
 	}
 	scope := maps.Clone(r.scope)
 	scope["Values"] = chartutil.Values(values)
-	return engine.Render(r.chart, scope)
+	texts, err := engine.Render(r.chart, scope)
+	for name, text := range texts {
+		texts[name] = separate(text)
+	}
+	return texts, err
 }
 
 func (r *Release) values() map[string]any { return r.scope["Values"].(chartutil.Values) }
