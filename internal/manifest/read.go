@@ -54,7 +54,7 @@ func (r *Result) add(other Result) {
 func Read(path string, data []byte, options Options) Result {
 	text := source.Text(data)
 	certain := options.Rendered || options.Live
-	if !certain && !strings.Contains(text, "kind") {
+	if !certain && !strings.Contains(text, "kind") && !strings.Contains(text, "apiVersion") {
 		return Result{}
 	}
 	if line := yttLine(text); line > 0 && !certain && hasTypeKeys(text) {

@@ -78,6 +78,7 @@ func TestRead(t *testing.T) {
 		"foreign kind":      {"{apiVersion: a.example/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: many}}", Options{}, "Deployment default/a (undecoded)"},
 		"unknown workload":  {webWith("apps/v1", "a.example/v1"), Options{}, "Deployment default/web (undecoded), skipped"},
 		"no apiVersion":     {webWith("apiVersion", "apiversion"), Options{}, "skipped"},
+		"no kind":           {webWith("kind: Deployment\n", ""), Options{}, "skipped"},
 		"values file":       {"kind: Deployment\nreplicas: 9\nreplicas: 8\n", Options{}, ""},
 		"broken, foreign":   {"kind: [\n", Options{}, ""},
 		"broken, rendered":  {"a: [\n", Options{Rendered: true}, "load-error at 1"},

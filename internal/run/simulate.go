@@ -122,11 +122,25 @@ func collect[T any](w *workspace, answers []answer[T]) (values []T, problems []f
 		if w.clusterOf(unit).inventory == nil {
 			skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "there is no inventory to place it on"})
 		}
+		skipped = append(skipped, unreadable(unit)...)
 	}
 	for _, remark := range w.remarks {
 		skipped = append(skipped, finding.Skipped{Reason: remark})
 	}
 	return values, fold(problems), w.skipped(skipped), nil
+}
+
+// unreadable lists the objects that are too wrong to take part, such as one
+// whose kind is misspelt. lint has findings for them.
+func unreadable(unit *manifest.Unit) []finding.Skipped {
+	var skipped []finding.Skipped
+	for _, object := range manifest.UnitContents(unit).Objects {
+		if object.Value == nil && len(object.Faults) > 0 {
+			reason := "the API server will refuse it: " + object.Faults[0].Message
+			skipped = append(skipped, finding.Skipped{Path: object.Origin.File(), Object: object.Ref, Reason: reason})
+		}
+	}
+	return skipped
 }
 
 func checkWhy(asked string, clusters []outcome.Cluster) error {
