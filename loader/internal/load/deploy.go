@@ -35,6 +35,9 @@ func (f *follower) deploy(declared *app, source gitops.Source, declarer *part) *
 	default:
 		p = f.deployGenerated(build)
 	}
+	for _, object := range p.Objects {
+		object.Ignores = slices.Concat(object.Ignores, declared.object.Ignores)
+	}
 	p.Incomplete = p.Incomplete || len(declared.Gaps) > 0
 	if source.Chart != nil && len(p.Objects) == 0 && (len(declared.Gaps) > 0 || slices.ContainsFunc(source.Chart.Values, hasVariable)) {
 		excuse(p, declared)

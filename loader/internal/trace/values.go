@@ -18,11 +18,19 @@ func (t *Template) valuesIgnores() []manifest.Ignore {
 		for _, document := range opened.documents {
 			for _, ignore := range document.Ignores() {
 				ignore.FirstLine, ignore.LastLine = opened.annotated(ignore.Location.Line)
-				ignores = append(ignores, ignore)
+				if ignore.FirstLine > 0 || !t.chart.embedsValuesIn(path) {
+					ignores = append(ignores, ignore)
+				}
 			}
 		}
 	}
 	return ignores
+}
+
+// embedsValuesIn reports whether values are only a part of a file, so that its
+// other comments may be meant for another chart.
+func (c *Chart) embedsValuesIn(path string) bool {
+	return slices.ContainsFunc(c.Request.Values, func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil })
 }
 
 // valuesFiles lists the defaults of the template's chart and of the charts
