@@ -42,7 +42,7 @@ func (p *pass) greatestNeed(key string) string {
 			need, purpose = need+1, "to roll out"
 		}
 		if need > most {
-			most, remark = need, fmt.Sprintf("%s needs %s %s; no workload of its unit needs more", w.Ref, counted(need, domainNoun(key)), purpose)
+			most, remark = need, fmt.Sprintf("%s needs %s %s; no other workload needs more", w.Ref, counted(need, domainNoun(key)), purpose)
 		}
 	}
 	return remark
@@ -50,13 +50,17 @@ func (p *pass) greatestNeed(key string) string {
 
 func (p *pass) growthRemarks() []string {
 	purposes := map[scenario.Kind]string{
-		scenario.Applied: "to run %s", scenario.Rollout: "more to roll out %s", scenario.HPAMax: "more at the autoscalers' maxima of %s",
-		scenario.FailZone: "more for %s when a zone fails",
+		scenario.Applied: "to run everything", scenario.Rollout: "for a rollout", scenario.HPAMax: "at the workloads' maximum replicas",
+		scenario.FailZone: "when a zone fails",
 	}
 	var remarks []string
+	noun := "node"
 	for _, kind := range scenario.Kinds {
 		if nodes := p.survey.Added[kind]; len(nodes) > 0 && purposes[kind] != "" {
-			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s "+purposes[kind]+" (%s)", counted(len(nodes), "node"), p.Unit, byPool(nodes)))
+			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", counted(len(nodes), noun), purposes[kind], byPool(nodes)))
+		}
+		if len(p.survey.Added[scenario.Applied]) > 0 {
+			noun = "further node"
 		}
 	}
 	return remarks

@@ -39,21 +39,10 @@ func (c *Cluster) readSurroundings(visible []visibleObject) {
 	}
 }
 
-// NamespaceLabels returns the labels that a namespace is known to have.
-func (c *Cluster) NamespaceLabels(name string) labels.Set {
+// namespaceLabels returns the labels that a namespace is known to have.
+func (c *Cluster) namespaceLabels(name string) labels.Set {
 	if known, ok := c.namespaces[name]; ok {
 		return known
 	}
 	return labels.Set{corev1.LabelMetadataName: name}
-}
-
-// KnowsNamespace reports whether a Namespace object gives the name's labels.
-func (c *Cluster) KnowsNamespace(name string) bool {
-	_, known := c.namespaces[name]
-	return known
-}
-
-// Served reports whether a Service sends traffic to the pod.
-func (c *Cluster) Served(pod *Pod) bool {
-	return len(c.services.matching(pod.Namespace, pod.Labels)) > 0
 }

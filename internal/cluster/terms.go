@@ -26,7 +26,7 @@ type Scope struct {
 // Selects reports whether the scope holds the pod.
 func (c *Cluster) Selects(scope *Scope, pod *Pod) bool {
 	inNamespace := slices.Contains(scope.Namespaces, pod.Namespace) ||
-		scope.NamespaceSelector != nil && scope.NamespaceSelector.Matches(c.NamespaceLabels(pod.Namespace))
+		scope.NamespaceSelector != nil && scope.NamespaceSelector.Matches(c.namespaceLabels(pod.Namespace))
 	return inNamespace && scope.Selector.Matches(pod.Labels)
 }
 
