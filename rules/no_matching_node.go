@@ -78,10 +78,17 @@ func (p *pass) explainSelection(w *cluster.Workload) cause {
 			slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }) {
 			continue
 		}
+		current := deprecatedKeys[demand.Key]
+		var rename finding.Edit
 		if i < len(w.Pod.Spec.NodeSelector) {
 			why.at.field = why.at.field.Key(demand.Key)
+			rename = finding.Edit{Object: w.Ref, Operation: finding.Move, Field: why.at.field, To: w.InPod("nodeSelector", current)}
 		} else {
 			why.at = inPod(w, source.Field{"affinity", "nodeAffinity", cluster.RequiredKey, "nodeSelectorTerms", "0", "matchExpressions"}.Index(i-len(w.Pod.Spec.NodeSelector)), why.at.label)
+			rename = set(w.Object, why.at.field.Key("key"), current)
+		}
+		if current != "" {
+			why.remedy, why.proposals = "that label is deprecated; use "+current, propose("use "+current, "", rename)
 		}
 		why.because = fmt.Sprintf("no node has %s; %s", demandText(demand), labelHint(nodes, demand.Key))
 		break

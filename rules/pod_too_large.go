@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/survey"
@@ -58,49 +57,76 @@ func explainSize(w *cluster.Workload, d *survey.Diagnosis) cause {
 	return why
 }
 
+// part is one term of a pod's effective request.
+type part struct {
+	amount int64
+	source string
+	// plain is set for an app container that states its request.
+	plain bool
+}
+
+func total(parts []part) (sum int64) {
+	for _, p := range parts {
+		sum += p.amount
+	}
+	return sum
+}
+
 // breakdown shows how a request comes about, unless one container states it.
 func breakdown(w *cluster.Workload, name corev1.ResourceName) string {
 	spec := w.Pod.Spec
-	var running, before []string
-	var sum, sidecars, peak int64
-	var init []string
-	part := func(container cluster.Container, amount int64) string {
-		declared := w.Template.Spec.Containers
-		if container.Init {
-			declared = w.Template.Spec.InitContainers
+	parts := containerParts(w, name)
+	if spec.Resources != nil {
+		if amount := cluster.ValueOf(name, spec.Resources.Requests[name]); amount > 0 {
+			parts = []part{{amount, "for the pod", true}}
 		}
-		text := cluster.Format(name, amount) + " for " + container.Title()
-		if _, stated := declared[container.Index].Resources.Requests[name]; !stated {
-			if _, limited := declared[container.Index].Resources.Limits[name]; limited {
-				return text + " from its limit"
-			}
-			return text + " from a LimitRange"
-		}
-		return text
-	}
-	for container := range cluster.Containers(spec) {
-		switch amount := cluster.ValueOf(name, container.Resources.Requests[name]); {
-		case amount == 0:
-		case !container.Init || container.Sidecar():
-			sum, running = sum+amount, append(running, part(container, amount))
-			if container.Init {
-				sidecars, before = sidecars+amount, append(before, part(container, amount))
-			}
-		case amount+sidecars > peak:
-			peak, init = amount+sidecars, append(slices.Clone(before), part(container, amount))
-		}
-	}
-	if peak > sum {
-		running = init
-	}
-	if spec.Resources != nil && !spec.Resources.Requests.Name(name, resource.DecimalSI).IsZero() {
-		running = []string{cluster.Format(name, cluster.ValueOf(name, spec.Resources.Requests[name])) + " for the pod"}
 	}
 	if overhead := cluster.ValueOf(name, spec.Overhead[name]); overhead > 0 {
-		running = append(running, cluster.Format(name, overhead)+" RuntimeClass overhead")
+		parts = append(parts, part{amount: overhead, source: "RuntimeClass overhead"})
 	}
-	if len(running) == 0 || len(running) == 1 && peak <= sum && !strings.Contains(running[0], " from ") {
+	if len(parts) == 0 || len(parts) == 1 && parts[0].plain {
 		return ""
 	}
-	return " (" + strings.Join(running, " + ") + ")"
+	var texts []string
+	for _, p := range parts {
+		texts = append(texts, cluster.Format(name, p.amount)+" "+p.source)
+	}
+	return " (" + strings.Join(texts, " + ") + ")"
+}
+
+// containerParts lists the containers that run when the pod needs most: all
+// that keep running, or one init container and the sidecars before it.
+func containerParts(w *cluster.Workload, name corev1.ResourceName) []part {
+	var running, sidecars, starting []part
+	for container := range cluster.Containers(w.Pod.Spec) {
+		switch p := partOf(w, container, name); {
+		case p.amount == 0:
+		case container.Sidecar():
+			running, sidecars = append(running, p), append(sidecars, p)
+		case !container.Init:
+			running = append(running, p)
+		case p.amount+total(sidecars) > total(starting):
+			starting = append(slices.Clone(sidecars), p)
+		}
+	}
+	if total(starting) > total(running) {
+		return starting
+	}
+	return running
+}
+
+func partOf(w *cluster.Workload, container cluster.Container, name corev1.ResourceName) part {
+	declared := w.Template.Spec.Containers
+	if container.Init {
+		declared = w.Template.Spec.InitContainers
+	}
+	_, stated := declared[container.Index].Resources.Requests[name]
+	_, limited := declared[container.Index].Resources.Limits[name]
+	p := part{cluster.ValueOf(name, container.Resources.Requests[name]), "for " + container.Title(), stated && !container.Init}
+	if !stated && limited {
+		p.source += " from its limit"
+	} else if !stated {
+		p.source += " from a LimitRange"
+	}
+	return p
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,11 +94,11 @@ func (p *pass) reportStall(harm *survey.Harm) {
 		why := p.explain(diagnosis)
 		d.message, d.remedy, d.scheduler = "a new pod stays Pending, as "+why.because, why.remedy, diagnosis.Message
 		d.related, d.proposals = append([]spot{why.at}, why.related...), why.proposals
-		if diagnosis.Cause == survey.OwnAntiAffinity || diagnosis.Cause == survey.PortTaken && len(diagnosis.Rivals) == 0 {
-			d.remedy = "add a " + domainNoun(cmp.Or(proof.Excludes(p.Cluster, w, true), &proof.Exclusion{}).Key())
-			if w.Controller == cluster.DaemonSet {
-				d.remedy = ""
-			}
+		if exclusion := proof.Excludes(p.Cluster, w, true); exclusion != nil && w.Controller == cluster.DaemonSet && proof.MustSurge(w) {
+			// No node helps a DaemonSet whose pods exclude each other.
+			d.remedy = ""
+		} else if exclusion != nil && len(diagnosis.Rivals) == 0 && (diagnosis.Cause == survey.OwnAntiAffinity || diagnosis.Cause == survey.PortTaken) {
+			d.remedy = "add a " + domainNoun(exclusion.Key())
 		}
 	case harm.Quota != nil:
 		d.message, d.remedy = "the new pod is refused, as "+harm.QuotaReason, "raise the quota by one pod"

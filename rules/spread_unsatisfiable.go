@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/survey"
@@ -44,13 +43,13 @@ func (s *stranding) boundSpread() *cluster.Spread {
 
 func explainSkew(w *cluster.Workload, spread *cluster.Spread, d *survey.Diagnosis) cause {
 	noun := domainNoun(spread.Key())
-	why := cause{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
-		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of the emptiest, which can take no more", noun, counted(spread.MaxSkew(), "pod")),
-		remedy:  fmt.Sprintf("use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in the emptiest %s", noun), proposals: soften(w, spread)}
+	emptiest := "the emptiest " + noun
 	if d.Domain != "" {
-		why.because = strings.Replace(why.because, "the emptiest", noun+" "+d.Domain, 1)
-		why.remedy = strings.Replace(why.remedy, "the emptiest "+noun, noun+" "+d.Domain, 1)
+		emptiest = noun + " " + d.Domain
 	}
+	why := cause{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
+		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more", noun, counted(spread.MaxSkew(), "pod"), emptiest),
+		remedy:  "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest, proposals: soften(w, spread)}
 	if other := d.Other; other != nil {
 		why.because = fmt.Sprintf("its constraints on %ss and on %ss block each other: each node that one allows, the other refuses", noun, domainNoun(other.Key()))
 		why.remedy = "make one of the two ScheduleAnyway, usually that on nodes"

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,29 +26,26 @@ tolerations:
   - {key: dedicated, operator: Exists} #+`})},
 	check: func(p *pass) {
 		for _, w := range p.accepted() {
-			if w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" {
+			i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
+			if i < 0 || w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" || w.Undecided(w.InPod("tolerations")) {
 				continue
 			}
-			first, returns := -1, false
-			for i, toleration := range w.Template.Spec.Tolerations {
-				if toleration.Key == "" && toleration.Effect != corev1.TaintEffectPreferNoSchedule && toleration.TolerationSeconds == nil && !w.Undecided(w.InPod("tolerations")) {
-					returns = returns || toleration.Effect != corev1.TaintEffectNoExecute
-					if first < 0 {
-						first = i
-					}
-				}
-			}
 			var effects []string
-			if returns {
+			if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
 				effects = append(effects, "can return to a node that is being drained")
 			}
 			if w.Pod.StaysOnDeadNode() {
 				effects = append(effects, "are never moved off a dead node")
 			}
-			if first >= 0 && len(effects) > 0 {
-				p.report(draft{at: inPod(w, source.Field{"tolerations"}.Index(first), "has no key"), remedy: "tolerate only the taints that it needs, by key",
+			if len(effects) > 0 {
+				p.report(draft{at: inPod(w, source.Field{"tolerations"}.Index(i), "has no key"), remedy: "tolerate only the taints that it needs, by key",
 					message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, listed(effects))})
 			}
 		}
 	},
+}
+
+// toleratesAnyKey spares a toleration that only lifts a preference, or expires.
+func toleratesAnyKey(t corev1.Toleration) bool {
+	return t.Key == "" && t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
 }

@@ -19,6 +19,8 @@ var wellKnownKeys = []string{corev1.LabelHostname, corev1.LabelTopologyZone, cor
 var deprecatedKeys = map[string]string{
 	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
 	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	"beta.kubernetes.io/os":             corev1.LabelOSStable,
+	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
 	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
 }
 

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/journal"
 	"github.com/schedlint/schedlint/internal/scheduler"
 )
@@ -83,8 +85,12 @@ func (d *daemonSet) lost(s *Simulation, pod *Pod) {
 	journal.Append(s.journal, &d.vacancies, p)
 }
 
-// age makes the pods that exist the old ones, as a rollout begins.
+// age makes the pods that exist the old ones, as a rollout begins. The order
+// in which it then takes the nodes is a tie-break.
 func (d *daemonSet) age(s *Simulation) {
+	posts := slices.Clone(d.posts)
+	s.Scheduler.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
+	journal.Set(s.journal, &d.posts, posts)
 	for _, p := range d.posts {
 		journal.Set(s.journal, &p.old, p.fresh)
 		journal.Set(s.journal, &p.fresh, nil)

@@ -162,13 +162,14 @@ func (s *Simulation) syncAll() {
 	}
 }
 
-// stepRollouts lets the first rollout that can move do so.
-func (s *Simulation) stepRollouts() bool {
-	return slices.ContainsFunc(s.rolling, func(run *Run) bool {
-		if run.idle {
-			return false
+// stepRollouts lets each rollout take one step, as their controllers run side
+// by side, and reports whether any could.
+func (s *Simulation) stepRollouts() (moved bool) {
+	for _, run := range s.rolling {
+		if !run.idle {
+			journal.Set(s.journal, &run.idle, !run.controller.step(s, run))
+			moved = moved || !run.idle
 		}
-		journal.Set(s.journal, &run.idle, !run.controller.step(s, run))
-		return !run.idle
-	})
+	}
+	return moved
 }

@@ -107,6 +107,13 @@ func (s *Scheduler) Choose(pod *Pod) *Node {
 	return best.node
 }
 
+// Shuffle reorders n things at random if ties are broken so, and else not at all.
+func (s *Scheduler) Shuffle(n int, swap func(i, j int)) {
+	if s.ties != nil {
+		s.ties.Shuffle(n, swap)
+	}
+}
+
 // winsTie decides between the nth of equally good nodes and the best so far.
 func (s *Scheduler) winsTie(node, best *Node, nth int) bool {
 	if s.ties != nil {

@@ -14,6 +14,9 @@ import (
 // light. lint itself plays them all.
 const mostMapped = 24
 
+// mostRanked bounds the scenarios of one kind that are played to choose those.
+const mostRanked = 300
+
 // whatIfs plays every other scenario, as changes to the one that is shown,
 // which ends with the given nodes and has changed the given runs.
 func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node, changed []*scenario.Run) ([]outcome.WhatIf, []finding.Skipped) {
@@ -27,7 +30,8 @@ func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node,
 		events := s.Events(kind)
 		if len(events) > mostMapped {
 			events = mostHarmful(s, events)
-			skipped = append(skipped, finding.Skipped{Reason: fmt.Sprintf("the map shows only the %d nodes or zones whose drain or loss does most harm", mostMapped)})
+			skipped = append(skipped, finding.Skipped{Reason: fmt.Sprintf(
+				"the map shows the drain or loss of only %d nodes or zones: those that do most harm, among at most the %d fullest", mostMapped, mostRanked)})
 		}
 		for _, event := range slices.DeleteFunc(events, func(event scenario.Event) bool { return event == shown }) {
 			s.WhatIf(func() {
@@ -42,6 +46,14 @@ func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node,
 }
 
 func mostHarmful(s *scenario.Simulation, events []scenario.Event) []scenario.Event {
+	if len(events) > mostRanked {
+		pods := map[scenario.Event]int{}
+		for _, event := range events {
+			pods[event] = len(s.NodesOf(event)[0].Pods)
+		}
+		slices.SortStableFunc(events, func(a, b scenario.Event) int { return pods[b] - pods[a] })
+		events = events[:mostRanked]
+	}
 	harm := map[scenario.Event]int{}
 	for _, event := range events {
 		s.WhatIf(func() {
