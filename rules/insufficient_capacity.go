@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/proof"
 	"github.com/schedlint/schedlint/internal/survey"
 )
 
@@ -25,7 +26,7 @@ var insufficientCapacity = rule{
 		for _, s := range p.stranded(survey.NoRoom) {
 			switch {
 			case s.w.Controller == cluster.DaemonSet:
-			case s.bound != nil:
+			case s.bound != nil && s.bound.Kind == proof.Resources:
 				p.strand(s, tooManyAlone(s))
 			case s.together != nil:
 				p.strand(s, tooManyTogether(s))

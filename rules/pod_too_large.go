@@ -116,9 +116,14 @@ func containerParts(w *cluster.Workload, name corev1.ResourceName) []part {
 }
 
 func partOf(w *cluster.Workload, container cluster.Container, name corev1.ResourceName) part {
-	declared := w.Template.Spec.Containers
+	spec := &w.Template.Spec
+	if w.Resident {
+		// Its pods were admitted long ago, and need not all be alike.
+		spec = w.Pod.Spec
+	}
+	declared := spec.Containers
 	if container.Init {
-		declared = w.Template.Spec.InitContainers
+		declared = spec.InitContainers
 	}
 	_, stated := declared[container.Index].Resources.Requests[name]
 	_, limited := declared[container.Index].Resources.Limits[name]

@@ -140,7 +140,7 @@ func (c *Cluster) residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
 		delete(shared, key)
 	}
 	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true, Selector: &metav1.LabelSelector{MatchLabels: shared},
-		Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{PriorityClassName: pod.Spec.PriorityClassName}}}
+		Template: &corev1.PodTemplateSpec{}}
 }
 
 // newResident shares one Pod among an owner's like pods, which keeps a large

@@ -143,7 +143,7 @@ func (d *decoder) nearestPlace(key string, value *yaml.Node) source.Field {
 					best, least = nil, steps
 				}
 				best = append(best, below)
-			} else if descend && name != "status" && !d.path.Within(below) {
+			} else if descend && name != "status" && !d.path.Within(below) && !d.isOtherSource(t, below) {
 				search(field.Type, below, steps+d.stepCost(below))
 			}
 		}
@@ -158,6 +158,12 @@ func (d *decoder) nearestPlace(key string, value *yaml.Node) source.Field {
 		return nil
 	}
 	return best[0]
+}
+
+// isOtherSource reports whether a field is a kind of volume other than the one
+// that the volume has. A volume may have only one.
+func (d *decoder) isOtherSource(parent reflect.Type, field source.Field) bool {
+	return parent == reflect.TypeFor[corev1.Volume]() && source.Get(d.root, field...) == nil && len(d.path) >= len(field)
 }
 
 // stepCost favours the mappings that the object already has.

@@ -120,7 +120,7 @@ func (e *examination) cause() Cause {
 		return NoNodeMatches
 	case len(e.eligible) == 0 && !e.Capped:
 		return e.staticCause()
-	case len(e.eligible) > 0 && e.lacksKey():
+	case e.lacksKey():
 		return KeyMissing
 	case len(e.eligible) > 0 && len(e.usable) == 0:
 		return e.volumeCause()
@@ -195,11 +195,16 @@ func (e *examination) nearlyTolerates(taint *corev1.Taint) bool {
 	return slices.ContainsFunc(e.pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint.Key })
 }
 
-// lacksKey finds a key of a hard constraint that no eligible node has.
+// lacksKey finds a key of a hard constraint that no eligible node has, nor any
+// that could be added.
 func (e *examination) lacksKey() bool {
+	nodes := slices.DeleteFunc(e.sim.Cluster.Shapes(), func(shape *cluster.Node) bool { return e.pod.Pin != nil || !e.welcomeOn(shape) })
+	for _, node := range e.Eligible {
+		nodes = append(nodes, node.Node)
+	}
 	nowhere := func(key string) bool {
 		e.Key = key
-		return !slices.ContainsFunc(e.Eligible, func(n *scheduler.Node) bool { _, has := n.Labels[key]; return has })
+		return !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { _, has := n.Labels[key]; return has })
 	}
 	for _, spread := range e.pod.Spreads {
 		if spread.Hard() && nowhere(spread.Key()) {

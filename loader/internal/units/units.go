@@ -108,7 +108,7 @@ func Share(units []*manifest.Contents) {
 
 func isShared(ref finding.Object) bool {
 	switch ref.Kind + "." + ref.Group {
-	case "PriorityClass.scheduling.k8s.io", "RuntimeClass.node.k8s.io", "StorageClass.storage.k8s.io", "Namespace.":
+	case "PriorityClass.scheduling.k8s.io", "RuntimeClass.node.k8s.io", "StorageClass.storage.k8s.io", "Namespace.", "NodePool.karpenter.sh":
 		return true
 	}
 	return false
