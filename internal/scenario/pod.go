@@ -129,6 +129,12 @@ func (s *Simulation) remove(pod *Pod) {
 	s.account(pod, -1)
 	if pod.Node != nil && pod.Node.State() == scheduler.Unreachable {
 		s.Scheduler.Terminate(&pod.Pod)
+		for _, charge := range pod.Charges {
+			// This quota counts objects, however long they have been terminating.
+			if used := &s.quota[charge.Limit.Index]; charge.Limit.Name == "count/pods" {
+				journal.Set(s.journal, used, *used+charge.Amount)
+			}
+		}
 	} else {
 		s.Scheduler.Delete(&pod.Pod)
 	}

@@ -24,8 +24,8 @@ type Simulation struct {
 	clock int
 	quota cluster.QuotaUse
 
-	// unsynced runs may have pods to create or delete; readied ones have a pod
-	// newly placed; starved ones wait for quota; rolling ones have two revisions.
+	// unsynced runs may have pods to create or delete; readied ones may once
+	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
 	unsynced, readied, starved, rolling []*Run
 	daemonSets                          []*Run
 	touched                             []*Run
@@ -137,6 +137,9 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 		journal.Append(s.journal, &pod.Run.Victims, loss)
 		s.strike(victim)
 		s.lose(victim)
+		if victim.Run.Controller == cluster.StatefulSet {
+			s.postpone(victim.Run)
+		}
 	}
 	return preemption.Node
 }
@@ -152,6 +155,13 @@ func (s *Simulation) markUnsynced(run *Run) {
 		run.unsynced = true
 		s.unsynced = append(s.unsynced, run)
 	}
+}
+
+// postpone has a run synced only once the scheduler has emptied its queue. A
+// StatefulSet must wait for a victim to exit, and more may be chosen meanwhile.
+func (s *Simulation) postpone(run *Run) {
+	s.unsynced, run.unsynced = slices.DeleteFunc(s.unsynced, func(other *Run) bool { return other == run }), false
+	s.readied = append(s.readied, run)
 }
 
 func (s *Simulation) syncAll() {

@@ -53,6 +53,10 @@ func resident(name, owner string) string {
 		"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n", name, owner)
 }
 
+func quota(name string) string {
+	return "---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {" + name + ": 1}}}\n"
+}
+
 // These are the behaviours that no recording of a real control plane covers.
 func TestOutcomes(t *testing.T) {
 	const (
@@ -69,6 +73,8 @@ func TestOutcomes(t *testing.T) {
 		"a Job replaces an evicted pod":        {manifests: fixture.Workload("Job", "j", "1", "", ""), nodes: three, scenario: "drain=general-1", want: "j 1+0"},
 		"unless that exhausts its backoff":     {manifests: fixture.Workload("Job", "j", "1", "parallelism: 2, backoffLimit: 0,", ""), nodes: three, scenario: "drain=general-1", want: "j 0+0"},
 		"or it waits for the pod to end":       {manifests: fixture.Workload("Job", "j", "1", "podReplacementPolicy: Failed,", ""), nodes: three, scenario: "fail-node=general-1", want: "j 0+0"},
+		"a pod on a dead node frees its quota": {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("pods"), nodes: three, scenario: "fail-zone=a", want: "w 1+0"},
+		"but not one on objects":               {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("count/pods"), nodes: three, scenario: "fail-zone=a", want: "w 0+0 refused"},
 		"a named node bypasses the scheduler":  {manifests: fixture.Workload("Deployment", "w", "9", "", "nodeName: general-2,"), nodes: three, want: "w 1+0"},
 		"a rollout of two billion is stalled":  {manifests: fixture.Workload("Deployment", "w", "1", "replicas: 2000000000,", ""), nodes: three, scenario: "rollout", want: "w 12+2499999988 stalled"},
 		"owned residents are replaced":         {nodes: three + resident("a", owned) + resident("b", owned) + oldBudget, scenario: "drain=general-1", want: ""},
