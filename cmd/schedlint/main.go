@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/run"
@@ -18,19 +16,9 @@ func main() {
 	if loader.ServeRenderer() {
 		return
 	}
-	delayFirstCollection()
+	paceCollector()
 	a := &app{name: programName(os.Args[0]), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(int(a.execute(os.Args[1:])))
-}
-
-// delayFirstCollection spares a short run the many garbage collections of a
-// small heap: the first comes at about 48 MiB, and later ones as usual.
-func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(1200)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // programName is what the user types to start this program.

@@ -5,14 +5,17 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
 func (c *Cluster) readObjects(objects []*manifest.Object) {
 	c.Objects = objects
-	for _, object := range objects {
-		if faults := validate.Object(object, c.Version); len(faults) > 0 {
-			c.Faults[object] = faults
+	faults := make([][]manifest.Fault, len(objects))
+	parallel.Each(len(objects), nil, func(i int) { faults[i] = validate.Object(objects[i], c.Version) })
+	for i, object := range objects {
+		if len(faults[i]) > 0 {
+			c.Faults[object] = faults[i]
 		}
 	}
 }

@@ -16,3 +16,12 @@ func TestEachIndexIsWorkedOnOnce(t *testing.T) {
 		t.Errorf("progress: %v", reported)
 	}
 }
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if cause := recover(); cause != "broken" {
+			t.Errorf("recovered %v", cause)
+		}
+	}()
+	Each(4, nil, func(int) { panic("broken") })
+}
