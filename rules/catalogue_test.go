@@ -65,7 +65,7 @@ func exampleFindings(t *testing.T, example finding.Example, manifests string) []
 func TestEachExampleFailsAndItsCorrectionPasses(t *testing.T) {
 	for _, rule := range rules.All() {
 		if rule.ID == finding.UnusedIgnore {
-			continue // The pipeline raises it, and tests this example.
+			continue // The pipeline raises it, so the command tests this example.
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			own := func(f rules.Finding) bool { return f.Rule == rule.ID }

@@ -22,7 +22,7 @@ var podRefused = rule{
 		A quota on CPU or memory makes that request or limit compulsory for every container, init containers included, and
 		Pending pods use up quota as running ones do.
 
-		It is a warning when only the autoscaler's maximum exceeds the quota, and when a RuntimeClass is merely not known.`,
+		It is a warning when only the autoscaler's maximum exceeds the quota, when a Job that ends would free it, and when a RuntimeClass is merely not known.`,
 	example: example{documents: documents(plain(`
 apiVersion: v1
 kind: ResourceQuota

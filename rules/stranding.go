@@ -98,8 +98,11 @@ func (p *pass) stranded(causes ...survey.Cause) []*stranding {
 }
 
 // proved reports whether pods stay Pending for sure. An autoscaler may never
-// reach its maximum, so that is not certain.
+// reach its maximum, and a Job gets through its pods as long as one fits.
 func (s *stranding) proved() bool {
+	if s.w.Controller == cluster.Job && s.short < s.Desired {
+		return false
+	}
 	return (s.short > 0 || s.together != nil) && s.Event.Kind == scenario.Applied
 }
 

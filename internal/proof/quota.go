@@ -8,8 +8,8 @@ type QuotaShortfall struct {
 	Charge           *cluster.Charge
 	// Reason is a clause with the quota's numbers.
 	Reason string
-	// Certain is false when a placeholder hides the pod's size, or preempting a
-	// pod of the inventory could free the quota.
+	// Certain is false when a placeholder hides the pod's size, or a pod that
+	// ends could free the quota.
 	Certain bool
 }
 
@@ -17,7 +17,8 @@ type QuotaShortfall struct {
 // running ones, so this needs no nodes.
 type Quotas struct {
 	use cluster.QuotaUse
-	// loose holds the limits that a preemptible pod of the inventory counts against.
+	// loose holds the limits that pods count against which may end for good:
+	// those of Jobs, and preemptible bare pods of the inventory.
 	loose map[*cluster.QuotaLimit]bool
 	// dipping counts, for each limit, the workloads whose rollouts give some back.
 	dipping map[*cluster.QuotaLimit]int
@@ -43,6 +44,9 @@ func ChargeQuotas(c *cluster.Cluster, pods func(*cluster.Workload) int) *Quotas 
 			continue
 		}
 		wanted := pods(w)
+		for _, charge := range w.Pod.Charges {
+			q.loose[charge.Limit] = q.loose[charge.Limit] || w.Controller == cluster.Job && wanted > 0
+		}
 		if short := q.Refuses(w, wanted); short != nil {
 			q.Short[w], wanted = short, short.Admitted
 		}
@@ -63,8 +67,13 @@ func (q *Quotas) Refuses(w *cluster.Workload, more int) *QuotaShortfall {
 		return nil
 	}
 	used := q.use[tightest.Limit.Index] + tightest.Amount*int64(room)
-	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used),
-		Certain: len(w.Unchecked) == 0 && !q.loose[tightest.Limit]}
+	// A Job gets through its pods as long as one fits at a time.
+	alone := more
+	if w.Controller == cluster.Job {
+		alone = 1
+	}
+	certain := !q.loose[tightest.Limit] || cluster.Times(tightest.Amount, alone) > tightest.Limit.Hard
+	return &QuotaShortfall{Wanted: more, Admitted: room, Charge: tightest, Reason: tightest.Exceeded(used), Certain: certain && len(w.Unchecked) == 0}
 }
 
 // RefusesSurge returns nil if the quotas admit one pod beyond the replicas. That

@@ -68,7 +68,8 @@ func (p *Prover) confinedLike(profile *scheduler.Profile) []*scenario.Run {
 	confined := map[scheduler.Outlook]bool{}
 	var runs []*scenario.Run
 	for _, run := range p.sim.Runs {
-		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Pod.Spec.NodeName != "" || len(run.Pod.Charges) > 0 {
+		// Jobs end, and need not run at the same time.
+		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Controller == cluster.Job || run.Pod.Spec.NodeName != "" || len(run.Pod.Charges) > 0 {
 			continue
 		}
 		outlook := s.Outlook(run.Profile())
