@@ -42,7 +42,8 @@ func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
 	var best *Preemption
 	equals := 0
 	for _, node := range nodes {
-		if !pod.mayPreemptOn(node) || node.State() == Absent || !s.exhaustive && best.beatsAnyOn(node) || c.filter(node)&incurable != 0 {
+		// A victim on an unreachable node would never exit.
+		if !pod.mayPreemptOn(node) || !node.Live() || !s.exhaustive && best.beatsAnyOn(node) || c.filter(node)&incurable != 0 {
 			continue
 		}
 		option, possible := trial.victimsOn(node)
@@ -119,7 +120,7 @@ func (t *trial) victimsOn(node *Node) (Preemption, bool) {
 	t.used = node.Used.Clone()
 	t.staying, t.lower, t.victim = t.staying[:0], t.lower[:0], t.victim[:0]
 	for _, other := range node.Pods {
-		if t.pod.Outranks(other.Pod) && !other.Terminating {
+		if t.pod.Outranks(other.Pod) {
 			t.lower = append(t.lower, other)
 			t.move(other, -1)
 		} else if len(other.Ports) > 0 {

@@ -89,6 +89,18 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 	}
 }
 
+func TestNoRoomIsMadeOnAnUnreachableNode(t *testing.T) {
+	manifests := ranked("low", "4", 1) + fixture.Workload("Deployment", "hardy", "4", "", "priorityClassName: system-node-critical, tolerations: [{operator: Exists}],")
+	b := newBench(t, manifests, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
+	b.put("n-1", "low")
+	for state, want := range map[scheduler.State]bool{scheduler.Cordoned: true, scheduler.Unreachable: false} {
+		b.SetState(b.Node("n-1"), state)
+		if got := b.Preempt(b.pod("hardy"), nil) != nil; got != want {
+			t.Errorf("in state %d, whether it preempts is %t", state, got)
+		}
+	}
+}
+
 func TestTheQueueGoesByPriorityAndWakesOnlyForRoom(t *testing.T) {
 	b := newBench(t, ranked("low", "1", 1)+ranked("top", "4", 9), fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
 	low, top := b.pod("low"), b.pod("top")
