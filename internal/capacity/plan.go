@@ -98,9 +98,10 @@ func (s *search) ample() (order, []outcome.Obstacle) {
 		}
 	}
 	var obstacles []outcome.Obstacle
-	for _, f := range failures {
+	for i, reason := range s.reasons(best, failures) {
+		f := failures[i]
 		if !s.excused[ordeal{f.workload, scenario.Applied}] {
-			obstacles = append(obstacles, outcome.Obstacle{Workload: f.workload.Ref, Scenario: f.event.String(), Reason: f.reason})
+			obstacles = append(obstacles, outcome.Obstacle{Workload: f.workload.Ref, Scenario: f.event.String(), Reason: reason})
 		}
 		s.excused[f.ordeal] = true
 	}
@@ -152,27 +153,26 @@ func (s *search) trim(o order) order {
 	return o
 }
 
-// exhaust tries every mix of one node fewer, as far as the effort allows.
+// exhaust tries every mix of one node fewer, if the effort allows that.
 // Trimming alone can miss that one large node replaces two small ones.
 func (s *search) exhaust(o order) order {
 	pods := len(s.cluster.Nodes) + o.total()
 	for _, w := range s.cluster.Workloads {
 		pods += w.MostReplicas()
 	}
-	for tries := searchEffort / (pods*len(s.kinds) + 1); o.total() > 0; {
-		found := false
+	affordable := searchEffort / (pods*len(s.kinds) + 1)
+	for o.total() > 0 {
+		var fewer []order
 		for mix := range mixes(make(order, len(o)), 0, o.total()-1) {
-			if tries--; tries < 0 {
-				break
-			}
-			if found = s.meets(mix); found {
-				o = s.trim(slices.Clone(mix))
-				break
+			if fewer = append(fewer, slices.Clone(mix)); len(fewer) > affordable {
+				return o
 			}
 		}
-		if !found {
+		i := slices.IndexFunc(fewer, s.meets)
+		if i < 0 {
 			break
 		}
+		o = s.trim(fewer[i])
 	}
 	return o
 }
@@ -200,8 +200,9 @@ func mixes(o order, first, nodes int) iter.Seq[order] {
 func (s *search) oneFewer(o order) string {
 	for shape := len(o) - 1; shape >= 0; shape-- {
 		if o[shape] > 0 {
-			f := s.firstFailure(o.with(shape, -1))
-			return fmt.Sprintf("%s comes up short in %s: %s", f.workload.Ref, f.event, f.reason)
+			fewer := o.with(shape, -1)
+			f := s.firstFailure(fewer)
+			return fmt.Sprintf("%s comes up short in %s: %s", f.workload.Ref, f.event, s.reasons(fewer, []failure{*f})[0])
 		}
 	}
 	return ""

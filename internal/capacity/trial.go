@@ -52,8 +52,7 @@ type failure struct {
 	ordeal
 	event scenario.Event
 	// pods sums the pods missing over all events of the kind.
-	pods   int
-	reason string
+	pods int
 }
 
 // trials simulates orders, and remembers the results.
@@ -109,7 +108,7 @@ func (t *trials) failures(o order, kind scenario.Kind) []failure {
 		for _, run := range runs {
 			if pods := missing(sim, run, event.Kind); pods > 0 {
 				if _, seen := place[run]; !seen {
-					place[run], failures = len(failures), append(failures, failure{ordeal: ordeal{run.Workload, kind}, event: event, reason: whyShort(sim, run)})
+					place[run], failures = len(failures), append(failures, failure{ordeal: ordeal{run.Workload, kind}, event: event})
 				}
 				failures[place[run]].pods += pods
 			}
@@ -147,6 +146,26 @@ func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) in
 		}
 	}
 	return pods
+}
+
+// reasons says why workloads come up short with an order. It plays their
+// events again, as a diagnosis is too costly to make in every trial.
+func (t *trials) reasons(o order, failures []failure) []string {
+	sim, reasons := t.applied(o), make([]string, len(failures))
+	for i, first := range failures {
+		if reasons[i] != "" {
+			continue
+		}
+		sim.WhatIf(func() {
+			sim.Play(first.event)
+			for j, f := range failures {
+				if f.event == first.event {
+					reasons[j] = whyShort(sim, sim.RunOf(f.workload))
+				}
+			}
+		})
+	}
+	return reasons
 }
 
 func whyShort(sim *scenario.Simulation, run *scenario.Run) string {
