@@ -38,9 +38,9 @@ type outage struct {
 	draft draft
 }
 
-// outages words the pods that lost nodes leave Pending. Removing a node mostly
+// wordOutages words the pods that lost nodes leave Pending. Removing a node mostly
 // repeats its failure, and so does losing a zone of one node: those are left out.
-func (p *pass) outages() []outage {
+func (p *pass) wordOutages() []outage {
 	type story struct {
 		run            *scenario.Run
 		cause          survey.Cause

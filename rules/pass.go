@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"sync"
+
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -25,6 +27,8 @@ type pass struct {
 	byWorkload map[*cluster.Workload][]*survey.Harm
 	strandings []*stranding
 	quotas     *proof.Quotas
+	// outages are worded once for two rules, after those on budgets have spoken.
+	outages func() []outage
 
 	rule     *rule
 	findings []Finding
@@ -73,6 +77,7 @@ func (p *pass) adopt(v *survey.Survey) {
 		return v.Sim.Desired(run)
 	})
 	p.sortStrandings()
+	p.outages = sync.OnceValue(p.wordOutages)
 }
 
 func (p *pass) claim(object *manifest.Object, about topic) { p.claims[claim{object, about}] = true }

@@ -7,14 +7,9 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/outcome"
 	"github.com/schedlint/schedlint/internal/scenario"
-)
-
-// The largest cluster that Kubernetes supports.
-const (
-	mostNodes = 5000
-	mostPods  = 150_000
 )
 
 // searchEffort is roughly how many pods the exhaustive search may place.
@@ -31,10 +26,10 @@ type search struct {
 func plans(c *cluster.Cluster) []outcome.Plan {
 	var beyond []outcome.Obstacle
 	possible := slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool {
-		if w.MostReplicas() > mostPods {
+		if w.MostReplicas() > kube.MostPods {
 			beyond = append(beyond, outcome.Obstacle{Workload: w.Ref, Scenario: string(scenario.Applied), Reason: "it wants more pods than a cluster can run"})
 		}
-		return w.MostReplicas() > mostPods
+		return w.MostReplicas() > kube.MostPods
 	})
 	t := newTrials(c.WithWorkloads(possible))
 	var answers []outcome.Plan
@@ -86,7 +81,7 @@ func (s *search) ample() (order, []outcome.Obstacle) {
 				o[i] = count
 			}
 		}
-		if o.total() == 0 || o.total() > mostNodes {
+		if o.total() == 0 || o.total() > kube.MostNodes {
 			break
 		}
 		before := latest

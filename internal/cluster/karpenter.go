@@ -11,14 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-const (
-	karpenterPoolLabel = "karpenter.sh/nodepool"
-	// mostElasticNodes is the largest cluster that Kubernetes supports.
-	mostElasticNodes = 5000
-)
+const karpenterPoolLabel = "karpenter.sh/nodepool"
 
 // elasticSize is assumed for Karpenter's nodes, whose instance types cannot be
 // listed offline. A pod that needs more gets a larger one.
@@ -34,7 +31,7 @@ func (c *Cluster) addKarpenterPool(name string, declared *manifest.NodePool) {
 	if len(pool.Shapes) > 0 {
 		daemons = pool.Shapes[0].Daemons
 	}
-	pool.Elastic, pool.Room, pool.Shapes = true, mostElasticNodes, nil
+	pool.Elastic, pool.Room, pool.Shapes = true, kube.MostNodes, nil
 	pool.Allowance = resourcesOf(filled(declared.Limits, corev1.ResourceList{corev1.ResourceCPU: boundlessQuantity(), corev1.ResourceMemory: boundlessQuantity()}))
 	for _, node := range pool.Nodes {
 		pool.Allowance.Add(&Resources{CPU: node.Allocatable.CPU, Memory: node.Allocatable.Memory}, -1)

@@ -1,4 +1,4 @@
-// Package kube names the Kubernetes releases that schedlint knows.
+// Package kube names the Kubernetes releases that schedlint knows, and their limits.
 package kube
 
 import (
@@ -15,6 +15,12 @@ const (
 	Oldest  Version = 28
 	Default Version = 34
 	Newest  Version = 37
+)
+
+// The largest cluster that Kubernetes supports.
+const (
+	MostNodes = 5000
+	MostPods  = 150_000
 )
 
 var versionPattern = regexp.MustCompile(`^v?1\.(\d{1,3})(\.\d+)?([-+].*)?$`)

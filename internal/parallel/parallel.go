@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,18 @@ import (
 // unless nil, is called after each, never by two goroutines at once. A panic in
 // work is passed on to the caller, who may recover from it.
 func Each(count int, progress func(done, total int), work func(i int)) {
+	each(runtime.GOMAXPROCS(0), count, progress, work)
+}
+
+// Collect does the tasks, at most limit at a time, and returns their results in
+// order. A limit of 0 is the number of processors.
+func Collect[T any](limit int, tasks []func() T) []T {
+	results := make([]T, len(tasks))
+	each(cmp.Or(limit, runtime.GOMAXPROCS(0)), len(tasks), nil, func(i int) { results[i] = tasks[i]() })
+	return results
+}
+
+func each(limit, count int, progress func(done, total int), work func(i int)) {
 	var (
 		workers sync.WaitGroup
 		next    atomic.Int64
@@ -18,7 +31,7 @@ func Each(count int, progress func(done, total int), work func(i int)) {
 		done    int
 		panics  = make(chan any, 1)
 	)
-	for range min(count, runtime.GOMAXPROCS(0)) {
+	for range min(count, limit) {
 		workers.Go(func() {
 			defer forward(panics)
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {

@@ -25,8 +25,12 @@ func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 
 // wants reports whether the controller would create a pod for the node.
 func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
-	name := r.Pod.Spec.NodeName
-	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(r.current.profile, node)
+	return s.getsDaemon(node, r.current.profile)
+}
+
+func (s *Simulation) getsDaemon(node *scheduler.Node, profile *scheduler.Profile) bool {
+	name := profile.Spec.NodeName
+	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(profile, node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
@@ -153,7 +157,7 @@ func (d *daemonSet) desired(s *Simulation, run *Run) int {
 		profile = s.Scheduler.Profile(run.Workload, run.Pod)
 	}
 	for _, node := range s.Scheduler.Nodes() {
-		if name := run.Pod.Spec.NodeName; (name == "" || name == node.Name) && s.Scheduler.Welcomes(profile, node) {
+		if s.getsDaemon(node, profile) {
 			desired++
 		}
 	}

@@ -7,11 +7,9 @@ import (
 
 	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/journal"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/scheduler"
 )
-
-// mostAdded is the largest cluster that Kubernetes supports.
-const mostAdded = 5000
 
 // growth is the state of the node autoscalers.
 type growth struct {
@@ -28,7 +26,7 @@ func (s *Simulation) Added() []*scheduler.Node { return s.growth.added }
 
 // growFor adds a node that the pod fits, if a pool can, and returns it.
 func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
-	if pod.Pin != nil || len(s.growth.added) >= mostAdded {
+	if pod.Pin != nil || len(s.growth.added) >= kube.MostNodes {
 		return nil
 	}
 	for _, pool := range s.Cluster.Pools {

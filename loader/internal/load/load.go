@@ -3,11 +3,9 @@
 package load
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/render"
@@ -149,22 +148,6 @@ func (r *run) isStream(path string) bool {
 	return path == r.files.Abs(disk.Stdin) || err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
-// inParallel does the tasks on a few goroutines, and keeps their order.
-func inParallel[T any](workers int, tasks []func() T) []T {
-	results := make([]T, len(tasks))
-	var next atomic.Int64
-	var wait sync.WaitGroup
-	for range min(cmp.Or(workers, runtime.GOMAXPROCS(0)), len(tasks)) {
-		wait.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(tasks)); i = next.Add(1) - 1 {
-				results[i] = tasks[i]()
-			}
-		})
-	}
-	wait.Wait()
-	return results
-}
-
 // progress counts renders. The total grows as GitOps objects are found.
 type progress struct {
 	mutex       sync.Mutex
@@ -185,7 +168,7 @@ func (p *progress) render(tasks []func() *part) []*part {
 		}
 	}
 	// One more than the renderers keeps them busy while a result is decoded.
-	return inParallel(render.Workers()+1, counted)
+	return parallel.Collect(render.Workers()+1, counted)
 }
 
 func (p *progress) step() {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/disk"
@@ -49,7 +50,7 @@ func (r *run) readFiles(paths []string, namespace string) []*part {
 	for i, path := range paths {
 		reads[i] = func() *part { return r.readFile(path, namespace) }
 	}
-	return slices.DeleteFunc(inParallel(0, reads), func(p *part) bool { return len(p.Objects)+len(p.Problems)+len(p.Skipped) == 0 })
+	return slices.DeleteFunc(parallel.Collect(0, reads), func(p *part) bool { return len(p.Objects)+len(p.Problems)+len(p.Skipped) == 0 })
 }
 
 func (r *run) readFile(path, namespace string) *part {
