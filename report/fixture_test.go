@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
 )
 

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 
 	"github.com/schedlint/schedlint/internal/fingerprint"
-	"github.com/schedlint/schedlint/internal/outcome"
 	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 // jsonVersion rises when a field is removed or changes its meaning.

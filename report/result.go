@@ -2,7 +2,7 @@ package report
 
 import (
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 func capacityText(result Capacity, options Options) ([]byte, error) {

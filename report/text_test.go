@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
 )
 

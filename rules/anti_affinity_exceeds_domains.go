@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var antiAffinityExceedsDomains = rule{

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/survey"
 )
 
 var budgetBlocksDrain = rule{

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var budgetBrokenByPreemption = rule{

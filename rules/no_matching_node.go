@@ -8,13 +8,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/scenario"
-	"github.com/schedlint/schedlint/internal/scheduler"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/spelling"
-	"github.com/schedlint/schedlint/internal/survey"
 )
 
 var noMatchingNode = rule{

@@ -3,13 +3,13 @@ package rules
 import (
 	"sync"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/proof"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/proof"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/survey"
 )
 
 // admission is the scenario of what the API server refuses.

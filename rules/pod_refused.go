@@ -5,10 +5,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/proof"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/proof"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 var podRefused = rule{

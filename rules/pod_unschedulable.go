@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/survey"
+import "github.com/schedlint/schedlint/internal/sim/survey"
 
 var podUnschedulable = rule{
 	id:             "pod-unschedulable",

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 // protectiveWords find a claim to be safe from preemption, but not the true

@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/cluster"
+import "github.com/schedlint/schedlint/internal/sim/cluster"
 
 var priorityConflict = rule{
 	id:         "priority-conflict",

@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/cluster"
-	"github.com/schedlint/schedlint/internal/scenario"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var priorityDefaultPreempts = rule{

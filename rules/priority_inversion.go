@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 var priorityInversion = rule{

@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/policy"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 var priorityTierPolicy = rule{

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 // defaultMaxTiers leaves room for platform, critical, standard, batch,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/differential"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/rules"
 )
 

@@ -7,11 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/proof"
-	"github.com/schedlint/schedlint/internal/scenario"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/proof"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 // commonZones is how many zones most clusters span at most.

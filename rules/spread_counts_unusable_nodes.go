@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/cluster"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var spreadCountsUnusableNodes = rule{

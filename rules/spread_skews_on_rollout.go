@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 var spreadSkewsOnRollout = rule{

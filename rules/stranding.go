@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schedlint/schedlint/internal/cluster"
-	"github.com/schedlint/schedlint/internal/proof"
-	"github.com/schedlint/schedlint/internal/scenario"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/proof"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 // stranding is a workload with pods left Pending by apply or hpa-max. Its cause

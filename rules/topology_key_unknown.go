@@ -8,10 +8,10 @@ import (
 	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/spelling"
-	"github.com/schedlint/schedlint/internal/survey"
 )
 
 var wellKnownKeys = []string{corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyRegion}

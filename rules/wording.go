@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/schedlint/schedlint/internal/cluster"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/scenario"
-	"github.com/schedlint/schedlint/internal/survey"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 // counted writes "1 node" or "3 nodes".

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/schedlint/schedlint/internal/run"
-	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -15,7 +15,7 @@ func (a *app) simulate() (verdict run.Verdict, err error) {
 		return run.Incomplete, err
 	}
 	var result report.Simulation
-	options := simulate.Options{Scenario: a.flags.scenario, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
+	options := placement.Options{Scenario: a.flags.scenario, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
 	if err := a.withInput(func(in run.Input) (err error) {
 		result, verdict, err = run.Simulate(in, options)
 		return err

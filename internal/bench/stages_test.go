@@ -6,7 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/bench"
 	"github.com/schedlint/schedlint/internal/fixture"
-	"github.com/schedlint/schedlint/internal/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/rules"
 )

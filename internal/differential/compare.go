@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -81,8 +81,8 @@ func (c *Case) Compare(input Input, tieBreaks uint64) (Verdict, error) {
 		return verdict, fmt.Errorf("%s has not been recorded", c.Name)
 	}
 	for seed := uint64(0); seed <= tieBreaks && len(unmatched) > 0; seed++ {
-		options := simulate.Options{Version: input.Version, Scenario: c.Scenario, Seed: seed}
-		simulated, _, err := simulate.Run(input.Unit, input.Inventory, options)
+		options := placement.Options{Version: input.Version, Scenario: c.Scenario, Seed: seed}
+		simulated, _, err := placement.Run(input.Unit, input.Inventory, options)
 		if err != nil {
 			return verdict, fmt.Errorf("simulating %s: %w", c.Name, err)
 		}

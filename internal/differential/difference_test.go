@@ -6,7 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/differential"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 const web = "Deployment/default/web"

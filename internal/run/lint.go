@@ -12,7 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
-	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/report"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -171,7 +171,7 @@ func (l *linter) staleEntries() []string {
 
 func (l *linter) addPlacements() {
 	out := &l.result.Report
-	for _, played := range l.play(simulate.Options{WhatIfs: true}) {
+	for _, played := range l.play(placement.Options{WhatIfs: true}) {
 		switch {
 		case played.err != nil:
 			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: "the placement map could not be drawn: " + played.err.Error()})

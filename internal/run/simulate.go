@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/capacity"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/outcome"
 	"github.com/schedlint/schedlint/internal/parallel"
-	"github.com/schedlint/schedlint/internal/simulate"
+	"github.com/schedlint/schedlint/internal/sim/capacity"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/spelling"
 	"github.com/schedlint/schedlint/report"
 )
@@ -21,7 +21,7 @@ var ErrNoInventory = errors.New("there are no nodes to place pods on: name an in
 
 // Simulate plays one scenario for every unit. The version in options is set
 // for each of them.
-func Simulate(in Input, options simulate.Options) (report.Simulation, Verdict, error) {
+func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, error) {
 	w, err := loadWithNodes(in)
 	if err != nil {
 		return report.Simulation{}, Incomplete, err
@@ -96,11 +96,11 @@ func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, clus
 	return answers
 }
 
-func (w *workspace) play(options simulate.Options) []answer[outcome.Cluster] {
+func (w *workspace) play(options placement.Options) []answer[outcome.Cluster] {
 	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
 		own.Version, own.Tiers = c.version, w.Config.Policy.Tiers
-		return simulate.Run(unit, c.inventory, own)
+		return placement.Run(unit, c.inventory, own)
 	})
 }
 

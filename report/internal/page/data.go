@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 // mapData is the JSON that the script draws.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/outcome"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 func TestScenariosKeepOnlyThePodsThatMove(t *testing.T) {

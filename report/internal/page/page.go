@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/outcome"
 	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 //go:embed assets

@@ -1,0 +1,24 @@
+// Package capacity works out how far workloads can scale, and how many nodes
+// a cluster lacks. Every answer comes from simulating it.
+package capacity
+
+import (
+	"errors"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+)
+
+// Options are those of the model.
+type Options = cluster.Options
+
+// Measure answers for one unit. It also returns what could not be simulated.
+func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (outcome.Capacity, []finding.Skipped, error) {
+	if inventory == nil {
+		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
+	}
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), options)
+	return outcome.Capacity{Unit: c.Unit, Workloads: headrooms(c), Plans: plans(c)}, c.Skipped, nil
+}

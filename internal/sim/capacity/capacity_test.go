@@ -1,0 +1,120 @@
+package capacity_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/schedlint/schedlint/internal/fixture"
+	"github.com/schedlint/schedlint/internal/sim/capacity"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+func TestMain(m *testing.M) {
+	fixture.Seed()
+	os.Exit(m.Run())
+}
+
+const general = "name: general, count: 3, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}"
+
+func measure(t fixture.T, manifests, nodes string) outcome.Capacity {
+	t.Helper()
+	answer, _, err := capacity.Measure(fixture.Unit(t, manifests), fixture.Inventory(t, nodes), cluster.Options{})
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return answer
+}
+
+func TestHeadroomNamesWhatBindsFirst(t *testing.T) {
+	manifests := fixture.Workload("Deployment", "apart", "100m", "", fixture.Apart("apart", "kubernetes.io/hostname")) +
+		fixture.Workload("Deployment", "heavy", "1500m", "", "priorityClassName: system-cluster-critical,") +
+		fixture.Workload("Deployment", "lost", "1", "", "nodeSelector: {disk: ssd},") +
+		fixture.Workload("Deployment", "tiny", "1m", "", "")
+	var got []string
+	for _, w := range measure(t, manifests, fixture.Pools(general)).Workloads {
+		got = append(got, fmt.Sprint(w.Name, " ", w.MaxReplicas, " ", w.Limit))
+	}
+	want := []string{"apart 3 anti-affinity on kubernetes.io/hostname", "heavy 6 cpu", "lost 0 node selection", "tiny 328 pods"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHeadroomBeyondWhatIsSimulatedIsAddedUp(t *testing.T) {
+	nodes := fixture.Pools("name: big, count: 250, allocatable: {cpu: 64, memory: 16Gi, pods: 100}")
+	if got := measure(t, fixture.Workload("Job", "tiny", "1m", "", ""), nodes).Workloads[0]; got.MaxReplicas != 25_000 || got.AtLeast {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func describePlans(answer outcome.Capacity) map[string]string {
+	plans := map[string]string{}
+	for _, plan := range answer.Plans {
+		nodes := map[string]int{}
+		for _, added := range plan.Add {
+			nodes[added.Pool] += added.Count
+		}
+		plans[plan.Goal] = strings.TrimPrefix(fmt.Sprint(nodes), "map")
+		for _, obstacle := range plan.Obstacles {
+			plans[plan.Goal] += " but " + obstacle.Workload.Name
+		}
+	}
+	return plans
+}
+
+func TestPlans(t *testing.T) {
+	for name, c := range map[string]struct {
+		manifests, nodes string
+		want             map[string]string
+	}{
+		"one pod a node": {
+			fixture.Workload("Deployment", "web", "100m", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname")), fixture.Pools(general),
+			map[string]string{"apply": "[]", "rollout": "[general:1]", "hpa-max": "[]", "node-loss": "[general:1]", "zone-loss": "[general:2]", "all": "[general:2]"},
+		},
+		"one large node beats several small": {
+			fixture.Workload("StatefulSet", "db", "3", "replicas: 7,", ""), fixture.Pools(general, "name: large, count: 0, maxCount: 1, zones: [a], allocatable: {cpu: 16, memory: 16Gi}"),
+			map[string]string{"apply": "[large:1]", "rollout": "[large:1]", "hpa-max": "[large:1]", "node-loss": "[large:1]", "zone-loss": "[large:1]", "all": "[large:1]"},
+		},
+		"no node makes a zone": {
+			fixture.Workload("Deployment", "zonal", "100m", "replicas: 4,", fixture.Apart("zonal", "topology.kubernetes.io/zone")) +
+				fixture.Workload("StatefulSet", "db", "3", "replicas: 4,", ""), fixture.Pools(general),
+			map[string]string{"apply": "[general:1] but zonal", "rollout": "[general:1] but zonal", "hpa-max": "[general:1] but zonal",
+				"node-loss": "[general:1] but zonal", "zone-loss": "[general:1] but zonal", "all": "[general:1] but zonal"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(c.want, describePlans(measure(t, c.manifests, c.nodes))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		manifests := fixture.Workload("Deployment", "api", rapid.SampledFrom([]string{"700m", "1500m", "3"}).Draw(t, "cpu"),
+			fmt.Sprintf("replicas: %d,", rapid.IntRange(1, 9).Draw(t, "replicas")), "")
+		nodes := fixture.Pools("name: general, count: 1, zones: [a], allocatable: {cpu: 4, memory: 16Gi}")
+		c, needed := fixture.Cluster(t, manifests, nodes), 0
+		for _, added := range measure(t, manifests, nodes).Plans[0].Add {
+			needed += added.Count
+		}
+		for count := max(needed-1, 0); count <= needed; count++ {
+			var added []*cluster.Node
+			for i := range count {
+				added = append(added, c.Pools[0].Shapes[0].Named(fmt.Sprint("extra-", i)))
+			}
+			s := scenario.Apply(c.WithNodes(added), scenario.Options{})
+			if fits := s.Pending(s.Runs[0]) == 0; fits != (count == needed) {
+				t.Fatalf("the plan has %d nodes, and with %d whether all pods fit is %t", needed, count, fits)
+			}
+		}
+	})
+}

@@ -1,0 +1,91 @@
+package capacity
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/sim/survey"
+)
+
+// The pods that are simulated for all of a unit's workloads together, and the
+// fewest for one. They keep a large unit on a large cluster within a minute.
+const (
+	headroomEffort = 400_000
+	leastEffort    = 200
+	mostEffort     = 20_000
+)
+
+// headrooms scales each workload by itself, on the applied cluster and without
+// preempting anything, until a pod does not run.
+func headrooms(c *cluster.Cluster) []outcome.Headroom {
+	sim := scenario.Apply(c, scenario.Options{})
+	effort := min(max(headroomEffort/max(len(c.Workloads), 1), leastEffort), mostEffort)
+	answers := []outcome.Headroom{}
+	for _, run := range sim.Runs {
+		if run.Controller == cluster.DaemonSet || run.Controller == cluster.BarePod || run.NotSimulated != "" {
+			continue
+		}
+		answer := outcome.Headroom{Object: run.Ref, Unit: c.Unit, Replicas: run.Replicas}
+		if refusal := run.Refusal(); refusal != nil {
+			answer.Limit, answer.Message = "admission", refusal.Reason
+		} else {
+			sim.WhatIf(func() { scaleOut(sim, run, effort, &answer) })
+		}
+		answers = append(answers, answer)
+	}
+	slices.SortFunc(answers, func(a, b outcome.Headroom) int { return cluster.CompareRefs(a.Object, b.Object) })
+	return answers
+}
+
+func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *outcome.Headroom) {
+	// Growing in steps leaves few pods Pending at the end.
+	for step, limit := 1, run.Running()+effort; run.Running() == sim.Desired(run) && run.Running() < limit; step *= 2 {
+		sim.ScaleInPeace(run, min(run.Running()+step, limit))
+	}
+	answer.MaxReplicas = run.Running()
+	if pod := run.OldestPending(); pod != nil {
+		diagnosis := survey.Diagnose(sim, pod)
+		answer.Limit, answer.Message = diagnosis.Constraint(), diagnosis.Message
+		return
+	}
+	if charge, reason := sim.OverQuota(run); charge != nil {
+		answer.Limit, answer.Message = "quota on "+string(charge.Limit.Name), reason
+		return
+	}
+	if more, resource, exact := roomLeft(sim, run); exact {
+		answer.MaxReplicas, answer.Limit = answer.MaxReplicas+more, string(resource)
+		return
+	}
+	answer.AtLeast, answer.Limit = true, "none found"
+}
+
+// roomLeft adds up what the nodes still hold. That is exact only for pods
+// whose number nothing but resources limits.
+func roomLeft(sim *scenario.Simulation, run *scenario.Run) (int, corev1.ResourceName, bool) {
+	pod := run.Pod
+	var sample *scenario.Pod
+	for sample = range run.Pods() {
+		break
+	}
+	if sample == nil || len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
+		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) || slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
+		return 0, "", false
+	}
+	total, scarcest, votes := 0, corev1.ResourcePods, map[corev1.ResourceName]int{}
+	for _, o := range sim.Scheduler.Diagnose(&sample.Pod).Nodes {
+		if o.Reasons&^scheduler.NoRoom == 0 {
+			free := o.Node.Allocatable.Clone()
+			free.Add(&o.Node.Used, -1)
+			count, name := free.Holds(&pod.Requests)
+			if total, votes[name] = total+int(count), votes[name]+1; votes[name] > votes[scarcest] {
+				scarcest = name
+			}
+		}
+	}
+	return total, scarcest, true
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+)
+
+// Node is a node of the inventory, or one that could be added.
+type Node struct {
+	*corev1.Node
+	Allocatable Resources
+	Pool        *Pool
+	// Added is set for a node that the inventory does not have.
+	Added bool
+	// Daemons are the inventory's DaemonSet pods that an added node also runs.
+	Daemons []*Resident
+}
+
+// Zone is the node's zone, or "".
+func (n *Node) Zone() string {
+	return cmp.Or(n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelFailureDomainBetaZone])
+}
+
+func (c *Cluster) readNodes(stock *manifest.Stock) {
+	for _, object := range stock.Objects {
+		if declared, ok := object.Value.(*corev1.Node); ok {
+			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable)})
+		}
+	}
+	sortNodes(c.Nodes)
+}
+
+func sortNodes(nodes []*Node) {
+	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Zones lists the zones of the nodes, sorted.
+func (c *Cluster) Zones() []string {
+	var zones []string
+	for _, node := range c.Nodes {
+		if zone := node.Zone(); zone != "" && !slices.Contains(zones, zone) {
+			zones = append(zones, zone)
+		}
+	}
+	slices.Sort(zones)
+	return zones
+}
+
+// Named returns a new node like the shape n.
+func (n *Node) Named(name string) *Node {
+	named := n.relabelled(labels.Set{corev1.LabelHostname: name})
+	named.Name = name
+	return named
+}
+
+func (n *Node) relabelled(added labels.Set) *Node {
+	declared := *n.Node
+	declared.Labels = labels.Merge(declared.Labels, added)
+	changed := *n
+	changed.Node, changed.Added, changed.Allocatable = &declared, true, n.Allocatable.Clone()
+	return &changed
+}
+
+// WithNodes returns the cluster with more nodes, and with no autoscaler.
+func (c *Cluster) WithNodes(added []*Node) *Cluster {
+	changed := *c
+	changed.Nodes = slices.Concat(c.Nodes, added)
+	changed.Pools = nil
+	sortNodes(changed.Nodes)
+	return &changed
+}
+
+// Shapes lists a node for each way in which an autoscaler can add one.
+func (c *Cluster) Shapes() []*Node {
+	var shapes []*Node
+	for _, pool := range c.Pools {
+		if pool.Room > 0 {
+			shapes = append(shapes, pool.Shapes...)
+		}
+	}
+	return shapes
+}
+
+// HasLabel reports whether a node has the label key, or could be added with it.
+func (c *Cluster) HasLabel(key string) bool {
+	has := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
+	return slices.ContainsFunc(c.Nodes, has) || slices.ContainsFunc(c.Shapes(), has)
+}
+
+// CountNodes sums nodes by pool and zone.
+func CountNodes(nodes []*Node) []outcome.NodeCount {
+	counts := []outcome.NodeCount{}
+	for _, node := range nodes {
+		i := slices.IndexFunc(counts, func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() })
+		if i < 0 {
+			i, counts = len(counts), append(counts, outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()})
+		}
+		counts[i].Count++
+	}
+	slices.SortFunc(counts, func(a, b outcome.NodeCount) int {
+		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))
+	})
+	return counts
+}

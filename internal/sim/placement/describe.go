@@ -1,0 +1,120 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// describeWorkloads lists runs by namespace, kind and name, and then the
+// inventory's pods that were harmed.
+func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run) []outcome.Workload {
+	workloads := make([]outcome.Workload, 0, len(runs))
+	for _, run := range runs {
+		workloads = append(workloads, describeRun(s, run))
+	}
+	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
+	slices.SortFunc(workloads, byRef)
+	for _, pod := range s.Struck() {
+		workloads = append(workloads, describeResident(s, pod))
+	}
+	slices.SortFunc(workloads[len(runs):], byRef)
+	return workloads
+}
+
+func blank(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome.Workload {
+	w := outcome.Workload{Object: ref, Unit: s.Cluster.Unit, Nodes: map[string]int{},
+		Priority: pod.Priority, PriorityClass: pod.Spec.PriorityClassName, MilliCPU: pod.Requests.CPU, MemoryBytes: pod.Requests.Memory}
+	if pod.Class != nil {
+		w.PriorityClass = pod.Class.Name
+	}
+	return w
+}
+
+func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
+	w := blank(s, run.Ref, run.Pod)
+	w.Desired, w.Running, w.Pending, w.Message = s.Desired(run), run.Running(), s.Pending(run), s.Message(run)
+	w.Preempted, w.Stalled, w.Undrained = len(run.Losses), s.Stalled(run), run.Undrained != nil
+	for node, count := range run.Placement() {
+		w.Nodes[node.Name] = count
+	}
+	for _, loss := range run.Losses {
+		if !slices.Contains(w.PreemptedBy, loss.By.Ref) {
+			w.PreemptedBy = append(w.PreemptedBy, loss.By.Ref)
+		}
+	}
+	if refusal := run.Refusal(); refusal == nil {
+		_, w.Refused = s.OverQuota(run)
+		w.NotSimulated = run.NotSimulated
+	} else if w.Desired > 0 || refusal.Cause == cluster.InvalidObject {
+		w.Refused = refusal.Reason
+	}
+	switch {
+	case w.Undrained:
+		w.Blocked = run.Undrained.String()
+	case w.Stalled && w.Refused != "":
+		w.Blocked = "a new pod is refused, and no more old ones may leave"
+	case w.Stalled:
+		w.Blocked = "a pod stays Pending, and no more old ones may leave"
+	}
+	return w
+}
+
+func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workload {
+	w := blank(s, pod.Resident.Ref, pod.Resident.Pod)
+	w.Resident, w.Desired = true, 1
+	if pod.Blockage != nil {
+		w.Running, w.Nodes[pod.Node.Name], w.Undrained, w.Blocked = 1, 1, true, pod.Blockage.String()
+	}
+	for _, loss := range pod.Run.Losses {
+		if loss.Pod == pod {
+			w.Preempted, w.PreemptedBy = 1, []finding.Object{loss.By.Ref}
+		}
+	}
+	return w
+}
+
+func describeNodes(s *scenario.Simulation) []outcome.Node {
+	nodes := make([]outcome.Node, 0, len(s.Cluster.Nodes))
+	for _, node := range slices.Concat(s.Scheduler.Nodes()[:len(s.Cluster.Nodes)], s.Added()) {
+		nodes = append(nodes, describeNode(s, node))
+	}
+	return nodes
+}
+
+var stateNames = map[scheduler.State]outcome.NodeState{
+	scheduler.Ready: outcome.Ready, scheduler.Cordoned: outcome.Cordoned, scheduler.Unreachable: outcome.Unreachable, scheduler.Absent: outcome.Removed,
+}
+
+func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
+	described := outcome.Node{
+		Name: node.Name, Zone: node.Zone(), Pool: node.Pool.Name, State: stateNames[node.State()], Added: node.Added,
+		MilliCPU:    outcome.Usage{Requested: node.Used.CPU, Allocatable: node.Allocatable.CPU},
+		MemoryBytes: outcome.Usage{Requested: node.Used.Memory, Allocatable: node.Allocatable.Memory},
+		Pods:        outcome.Usage{Requested: node.Used.Pods, Allocatable: node.Allocatable.Pods},
+	}
+	if described.State == outcome.Ready && node.Spec.Unschedulable {
+		described.State = outcome.Cordoned
+	}
+	for _, taint := range node.Taints() {
+		described.Taints = append(described.Taints, taint.ToString())
+	}
+	for _, pod := range node.Pods {
+		if s.PodOf(pod).Run.Resident {
+			described.Residents++
+		}
+	}
+	return described
+}
+
+func countAdded(s *scenario.Simulation) []outcome.NodeCount {
+	var added []*cluster.Node
+	for _, node := range s.Added() {
+		added = append(added, node.Node)
+	}
+	return cluster.CountNodes(added)
+}

@@ -1,0 +1,157 @@
+package placement_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/schedlint/schedlint/internal/fixture"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/placement"
+)
+
+const (
+	general  = "name: general, count: 3, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}"
+	hostname = "kubernetes.io/hostname"
+)
+
+func play(t *testing.T, manifests, nodes string, options placement.Options) outcome.Cluster {
+	t.Helper()
+	result, _, err := placement.Run(fixture.Unit(t, manifests), fixture.Inventory(t, nodes), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func summary(result outcome.Cluster) string {
+	var parts []string
+	for _, w := range result.Workloads {
+		text := fmt.Sprintf("%s %d+%d", w.Name, w.Running, w.Pending)
+		for _, flag := range []struct {
+			word string
+			set  bool
+		}{{"preempted", w.Preempted > 0}, {"stalled", w.Stalled}, {"undrained", w.Undrained}, {"refused", w.Refused != ""}} {
+			if flag.set {
+				text += " " + flag.word
+			}
+		}
+		parts = append(parts, text)
+	}
+	for _, added := range result.Added {
+		parts = append(parts, fmt.Sprintf("+%d %s/%s", added.Count, added.Pool, added.Zone))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func resident(name, owner string) string {
+	return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: default, labels: {app: old}, ownerReferences: [%s]}, "+
+		"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n", name, owner)
+}
+
+func quota(name string) string {
+	return "---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {" + name + ": 1}}}\n"
+}
+
+// These are the behaviours that no recording of a real control plane covers.
+func TestOutcomes(t *testing.T) {
+	const (
+		oldBudget = "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: old, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: old}}}}\n"
+		owned     = "{apiVersion: apps/v1, kind: ReplicaSet, name: old-1, uid: u, controller: true}"
+		sidecar   = "initContainers: [{name: s, image: s, restartPolicy: Always, resources: {requests: {cpu: 2}}}],"
+	)
+	three := fixture.Pools(general)
+	for name, c := range map[string]struct {
+		manifests, nodes, scenario string
+		version                    kube.Version
+		want                       string
+	}{
+		"a Job replaces an evicted pod":        {manifests: fixture.Workload("Job", "j", "1", "", ""), nodes: three, scenario: "drain=general-1", want: "j 1+0"},
+		"unless that exhausts its backoff":     {manifests: fixture.Workload("Job", "j", "1", "parallelism: 2, backoffLimit: 0,", ""), nodes: three, scenario: "drain=general-1", want: "j 0+0"},
+		"or it waits for the pod to end":       {manifests: fixture.Workload("Job", "j", "1", "podReplacementPolicy: Failed,", ""), nodes: three, scenario: "fail-node=general-1", want: "j 0+0"},
+		"a pod on a dead node frees its quota": {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("pods"), nodes: three, scenario: "fail-zone=a", want: "w 1+0"},
+		"but not one on objects":               {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("count/pods"), nodes: three, scenario: "fail-zone=a", want: "w 0+0 refused"},
+		"a named node bypasses the scheduler":  {manifests: fixture.Workload("Deployment", "w", "9", "", "nodeName: general-2,"), nodes: three, want: "w 1+0"},
+		"a rollout of two billion is stalled":  {manifests: fixture.Workload("Deployment", "w", "1", "replicas: 2000000000,", ""), nodes: three, scenario: "rollout", want: "w 12+2499999988 stalled"},
+		"owned residents are replaced":         {nodes: three + resident("a", owned) + resident("b", owned) + oldBudget, scenario: "drain=general-1", want: ""},
+		"bare residents are not":               {nodes: three + resident("a", "") + resident("b", "") + oldBudget, scenario: "drain=general-1", want: "b 1+0 undrained"},
+		"a sidecar adds to the request":        {manifests: fixture.Workload("Deployment", "w", "3", "", sidecar), nodes: three, want: "w 0+1"},
+		"but not before 1.29":                  {manifests: fixture.Workload("Deployment", "w", "3", "", sidecar), nodes: three, version: 28, want: "w 1+0"},
+		"a pool grows in its emptiest zone":    {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "w 5+0, +1 general/a, +1 general/b"},
+		"but not past its maximum":             {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""), nodes: fixture.Pools(general + ", maxCount: 4"), want: "w 4+1, +1 general/a"},
+		"nor in a zone that has failed":        {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 3,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), scenario: "fail-zone=a", want: "w 3+0, +1 general/b"},
+		"new nodes run the DaemonSets":         {manifests: fixture.Workload("DaemonSet", "d", "1", "", "") + fixture.Workload("Deployment", "w", "2", "replicas: 4,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "d 4+0, w 4+0, +1 general/a"},
+		"and are not added if those fill them": {manifests: fixture.Workload("DaemonSet", "d", "1", "", "") + fixture.Workload("Deployment", "w", "4", "", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "d 3+0, w 0+1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := summary(play(t, c.manifests, c.nodes, placement.Options{Scenario: c.scenario, Version: c.version})); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestOlderReleasesNameTheTaint(t *testing.T) {
+	nodes := fixture.Pools(general + `, taints: ["team=a:NoSchedule"]`)
+	for version, want := range map[kube.Version]string{
+		33: "0/3 nodes are available: 3 node(s) had untolerated taint {team: a}.",
+		34: "0/3 nodes are available: 3 node(s) had untolerated taint(s).",
+	} {
+		if got := play(t, fixture.Workload("Deployment", "w", "1", "", ""), nodes, placement.Options{Version: version}).Workloads[0].Message; got != want {
+			t.Errorf("%s: got %q", version, got)
+		}
+	}
+}
+
+func TestBadScenariosListWhatIsKnown(t *testing.T) {
+	for scenario, want := range map[string]string{
+		"drain=n9":    `unknown node "n9"; the nodes are general-1, general-2, general-3`,
+		"fail-zone=z": `unknown zone "z"; the zones are a, b, c`,
+		"drain":       "as in drain=general-1",
+		"rollout=web": "takes no target",
+		"explode":     "the scenarios are apply, rollout",
+	} {
+		_, _, err := placement.Run(fixture.Unit(t, ""), fixture.Inventory(t, fixture.Pools(general)), placement.Options{Scenario: scenario})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", scenario, err)
+		}
+	}
+}
+
+func TestWhyGivesEachNodeAFilterOrItsScores(t *testing.T) {
+	manifests := fixture.Workload("Deployment", "web", "1", "replicas: 2,", fixture.Apart("web", hostname))
+	for version, balance := range map[kube.Version]int{34: 87, 36: 68} {
+		var got []string
+		for _, verdict := range play(t, manifests, fixture.Pools(general), placement.Options{Why: "deployment/web", Version: version}).Why[0].Nodes {
+			text := fmt.Sprint(verdict.Node, " ", verdict.Filter, verdict.Chosen)
+			for _, score := range verdict.Scores {
+				if strings.HasPrefix(score.Plugin, "NodeResources") {
+					text += fmt.Sprint(" ", score.Score)
+				}
+			}
+			got = append(got, text)
+		}
+		want := []string{"general-1 InterPodAffinityfalse", fmt.Sprint("general-2 true 86 ", balance), fmt.Sprint("general-3 false 86 ", balance)}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", version, diff)
+		}
+	}
+}
+
+func TestTheMapHoldsEveryOtherScenarioAsChanges(t *testing.T) {
+	manifests := fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", hostname))
+	for _, c := range []struct{ shown, other, want string }{{"apply", "fail-zone=a", "web 2+1"}, {"fail-zone=a", "apply", "web 3+0"}, {"fail-zone=a", "drain=general-2", "web 2+1"}} {
+		whatIfs := play(t, manifests, fixture.Pools(general), placement.Options{Scenario: c.shown, WhatIfs: true}).WhatIfs
+		i := slices.IndexFunc(whatIfs, func(w outcome.WhatIf) bool { return w.Scenario == c.other })
+		if len(whatIfs) != 17 || i < 0 {
+			t.Fatalf("%s has %d what-ifs, and %s at %d", c.shown, len(whatIfs), c.other, i)
+		}
+		if got := summary(outcome.Cluster{Workloads: whatIfs[i].Workloads}); got != c.want || whatIfs[i].Nodes[0].Name != "general-1" {
+			t.Errorf("%s against %s: %q on %+v", c.other, c.shown, got, whatIfs[i].Nodes)
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package proof
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// spreadBounds caps each domain at maxSkew above what the poorest domain can
+// ever hold. That needs a constraint that counts the workload's pods and no
+// others, since those could raise the poorest domain, and nodes that stay the same.
+func (p *Prover) spreadBounds(run *scenario.Run, sites []site, avoided []*cluster.Term, acrossRevisions bool) []Bound {
+	if len(run.Pod.Spreads) == 0 || slices.ContainsFunc(sites, func(s site) bool { return s.Added }) {
+		return nil
+	}
+	c := p.sim.Cluster
+	first, second := c.Siblings(run.Workload, acrossRevisions)
+	onePerNode := len(run.Pod.Ports) > 0 || slices.ContainsFunc(avoided, func(t *cluster.Term) bool { return t.Key() == corev1.LabelHostname })
+	var bounds []Bound
+	for i, spread := range run.Pod.Spreads {
+		countsOwn := c.Selects(&first.Spreads[i].Scope, first) && c.Selects(&first.Spreads[i].Scope, second)
+		if !spread.Hard() || !countsOwn || len(c.Matching(&spread.Scope)) > 1 {
+			continue
+		}
+		capacity := p.domains(run, spread)
+		for _, s := range sites {
+			count, _ := s.holds(run.Pod)
+			if onePerNode {
+				count = min(count, 1)
+			}
+			capacity[s.Labels[spread.Key()]] += int64(count)
+		}
+		bounds = append(bounds, Bound{Kind: Spread, Most: mostUnderSkew(spread, capacity, len(p.shapes) > 0), Spread: spread})
+	}
+	return bounds
+}
+
+// domains lists, each with no capacity yet, the domains that a constraint counts.
+func (p *Prover) domains(run *scenario.Run, spread *cluster.Spread) map[string]int64 {
+	domains := map[string]int64{}
+	for _, node := range p.nodes {
+		lacksKey := slices.ContainsFunc(run.Pod.Spreads, func(other *cluster.Spread) bool {
+			_, has := node.Labels[other.Key()]
+			return other.Hard() && !has
+		})
+		switch {
+		case lacksKey:
+		case spread.HonorsAffinity() && !p.sim.Scheduler.Selects(run.Profile(), node):
+		case spread.HonorsTaints() && run.Pod.Untolerated(node.Spec.Taints) != nil:
+		default:
+			domains[node.Labels[spread.Key()]] = 0
+		}
+	}
+	return domains
+}
+
+// mostUnderSkew does not rely on minDomains in a cluster that grows: a node
+// added for another workload may make one more domain.
+func mostUnderSkew(spread *cluster.Spread, capacity map[string]int64, grows bool) int {
+	floor := int64(plenty)
+	for _, most := range capacity {
+		floor = min(floor, most)
+	}
+	if len(capacity) < spread.MinDomains() && !grows {
+		floor = 0
+	}
+	var total int64
+	for _, most := range capacity {
+		total += min(most, floor+int64(spread.MaxSkew()))
+	}
+	return int(min(total, plenty))
+}

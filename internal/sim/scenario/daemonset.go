@@ -1,0 +1,165 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// daemonSet keeps one pod on each node that it selects, whether or not it fits.
+type daemonSet struct {
+	posts  []*post
+	byNode map[*scheduler.Node]*post
+	// vacancies are the posts to look at in the next sync.
+	vacancies []*post
+}
+
+// post is a node and the DaemonSet's pods for it: two while it surges.
+type post struct {
+	node       *scheduler.Node
+	old, fresh *Pod
+}
+
+func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
+
+// wants reports whether the controller would create a pod for the node.
+func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
+	return s.getsDaemon(node, r.current.profile)
+}
+
+func (s *Simulation) getsDaemon(node *scheduler.Node, profile *scheduler.Profile) bool {
+	name := profile.Spec.NodeName
+	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(profile, node)
+}
+
+// consider takes on a node that is new to the DaemonSet.
+func (d *daemonSet) consider(s *Simulation, run *Run, node *scheduler.Node) {
+	if !run.wants(s, node) {
+		return
+	}
+	if d.byNode == nil {
+		d.byNode = map[*scheduler.Node]*post{}
+	}
+	p := &post{node: node}
+	journal.Put(s.journal, d.byNode, node, p)
+	journal.Append(s.journal, &d.posts, p)
+	journal.Append(s.journal, &d.vacancies, p)
+	s.markUnsynced(run)
+}
+
+// abandon drops the Pending pods of a node that the DaemonSet no longer wants.
+func (d *daemonSet) abandon(s *Simulation, run *Run, node *scheduler.Node) {
+	if p := d.byNode[node]; p != nil && !run.wants(s, node) {
+		for _, pod := range []*Pod{p.old, p.fresh} {
+			if pod != nil && pod.Node == nil {
+				s.lose(pod)
+			}
+		}
+	}
+}
+
+func (d *daemonSet) sync(s *Simulation, run *Run) {
+	for len(d.vacancies) > 0 {
+		if p := d.vacancies[0]; p.empty() && run.wants(s, p.node) && !d.create(s, run, p) {
+			return
+		}
+		journal.Set(s.journal, &d.vacancies, d.vacancies[1:])
+	}
+}
+
+func (d *daemonSet) create(s *Simulation, run *Run, p *post) bool {
+	if !s.admits(run, run.current.pod) {
+		return false
+	}
+	pod := s.create(run, run.current, run.current.profile, 0)
+	pod.Pin = p.node
+	journal.Set(s.journal, &p.fresh, pod)
+	s.Scheduler.Enqueue(&pod.Pod)
+	return true
+}
+
+func (d *daemonSet) lost(s *Simulation, pod *Pod) {
+	p := d.byNode[pod.Pin]
+	if p.old == pod {
+		journal.Set(s.journal, &p.old, nil)
+	} else {
+		journal.Set(s.journal, &p.fresh, nil)
+	}
+	journal.Append(s.journal, &d.vacancies, p)
+}
+
+// age makes the pods that exist the old ones, as a rollout begins. The order
+// in which it then takes the nodes is a tie-break.
+func (d *daemonSet) age(s *Simulation) {
+	posts := slices.Clone(d.posts)
+	s.Scheduler.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
+	journal.Set(s.journal, &d.posts, posts)
+	for _, p := range d.posts {
+		journal.Set(s.journal, &p.old, p.fresh)
+		journal.Set(s.journal, &p.fresh, nil)
+	}
+}
+
+func (d *daemonSet) step(s *Simulation, run *Run) bool {
+	surge, unavailable := run.RollingLimits(len(d.posts))
+	if surge > 0 {
+		return d.surge(s, run, surge)
+	}
+	return d.replace(s, unavailable)
+}
+
+// replace deletes old pods: the unready at once, the ready within the limit.
+func (d *daemonSet) replace(s *Simulation, allowed int) (moved bool) {
+	for _, p := range d.posts {
+		if (p.old == nil || !p.old.ready) && (p.fresh == nil || !p.fresh.ready) {
+			allowed--
+		}
+	}
+	for _, p := range d.posts {
+		if p.old != nil && (!p.old.ready || allowed > 0) {
+			if p.old.ready {
+				allowed--
+			}
+			s.lose(p.old)
+			moved = true
+		}
+	}
+	return moved
+}
+
+// surge starts new pods beside the old, which go once those are ready.
+func (d *daemonSet) surge(s *Simulation, run *Run, allowed int) (moved bool) {
+	for _, p := range d.posts {
+		switch {
+		case p.old == nil || p.fresh == nil:
+		case p.fresh.ready || !p.old.ready:
+			s.lose(p.old)
+			moved = true
+		default:
+			allowed--
+		}
+	}
+	for _, p := range d.posts {
+		if p.old != nil && p.fresh == nil && (!p.old.ready || allowed > 0) && d.create(s, run, p) {
+			if p.old.ready {
+				allowed--
+			}
+			moved = true
+		}
+	}
+	return moved
+}
+
+func (d *daemonSet) desired(s *Simulation, run *Run) int {
+	profile, desired := run.current.profile, 0
+	if profile == nil {
+		profile = s.Scheduler.Profile(run.Workload, run.Pod)
+	}
+	for _, node := range s.Scheduler.Nodes() {
+		if s.getsDaemon(node, profile) {
+			desired++
+		}
+	}
+	return desired
+}

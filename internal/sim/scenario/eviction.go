@@ -1,0 +1,42 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// Blockage is why the eviction API refuses a pod.
+type Blockage struct {
+	// Budgets has more than one entry when their overlap is the cause.
+	Budgets []*cluster.Budget
+	// Census is that of the only budget, when the drain gave up.
+	Census cluster.Census
+}
+
+// Census counts the pods under a budget.
+func (s *Simulation) Census(budget *cluster.Budget) cluster.Census {
+	var census cluster.Census
+	for _, w := range budget.Workloads {
+		if run := s.runOf[w]; run != nil {
+			covered := run.covered[slices.Index(w.Budgets, budget)]
+			census.Count(w.Controller, run.replicas, covered.pods, covered.healthy)
+		}
+	}
+	return census
+}
+
+// Allowed is a budget's disruptionsAllowed.
+func (s *Simulation) Allowed(budget *cluster.Budget) int { return budget.Allowed(s.Census(budget)) }
+
+// refusesEviction returns nil if a running pod may be evicted.
+func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
+	if len(pod.Budgets) == 0 {
+		return nil
+	}
+	blockage := Blockage{Budgets: pod.Budgets, Census: s.Census(pod.Budgets[0])}
+	if len(pod.Budgets) == 1 && pod.Budgets[0].Allowed(blockage.Census) > 0 {
+		return nil
+	}
+	return new(blockage)
+}

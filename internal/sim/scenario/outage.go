@@ -1,0 +1,31 @@
+package scenario
+
+import (
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// loseNodes takes nodes away together: they turn Unreachable, or Absent when their
+// objects are deleted. Their pods are then deleted one at a time.
+func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State, zone string) {
+	journal.Set(s.journal, &s.growth.lostZone, zone)
+	pods := s.podsOn(nodes...)
+	for _, node := range nodes {
+		s.Scheduler.SetState(node, state)
+		for _, run := range s.daemonSets {
+			run.controller.(*daemonSet).abandon(s, run, node)
+		}
+	}
+	if state == scheduler.Unreachable {
+		for _, pod := range pods {
+			s.setReady(pod, false)
+		}
+	}
+	s.settle()
+	for _, pod := range pods {
+		if state == scheduler.Absent || !pod.StaysOnDeadNode() {
+			s.lose(pod)
+			s.settle()
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// simulatedStart comes after the start time of any pod of an inventory.
+const simulatedStart = int64(1) << 40
+
+// Pod is a pod and its place among its controller's.
+type Pod struct {
+	scheduler.Pod
+	Run *Run
+	// Resident is set for a pod of the inventory.
+	Resident *cluster.Resident
+	// Blockage is set when a drain cannot evict the pod.
+	Blockage *Blockage
+
+	revision *revision
+	// slot is the pod's index in its revision's pods.
+	slot    int
+	ordinal int
+	ready   bool
+	deleted bool
+}
+
+// admits reports whether the quotas have room for one more of a run's pods.
+// If not, the run is synced again when a pod gives some back.
+func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
+	room, tightest := s.quota.Room(pod)
+	if room > 0 {
+		tightest = nil
+	} else if !slices.Contains(s.starved, run) {
+		journal.Append(s.journal, &s.starved, run)
+	}
+	if run.overQuota != tightest {
+		s.touch(run)
+		journal.Set(s.journal, &run.overQuota, tightest)
+	}
+	return room > 0
+}
+
+// create makes a Pending pod that is not yet in the queue.
+func (s *Simulation) create(run *Run, rev *revision, profile *scheduler.Profile, ordinal int) *Pod {
+	pod := &Pod{Pod: scheduler.Pod{Profile: profile, ID: len(s.pods)}, Run: run, revision: rev, slot: len(rev.pods), ordinal: ordinal}
+	if len(run.ClaimTemplates)+len(profile.Spec.Volumes) > 0 {
+		pod.Mounts = s.Cluster.Storage.Mounts(run.Workload, profile.Pod, run.FirstOrdinal+ordinal)
+	}
+	journal.Append(s.journal, &s.pods, pod)
+	journal.Append(s.journal, &rev.pods, pod)
+	journal.Add(s.journal, &rev.pending, 1)
+	s.account(pod, 1)
+	return pod
+}
+
+// account counts a pod into, or out of, its quotas and budgets.
+func (s *Simulation) account(pod *Pod, sign int) {
+	s.changed(pod.Run)
+	for _, charge := range pod.Charges {
+		used := &s.quota[charge.Limit.Index]
+		journal.Set(s.journal, used, *used+charge.Amount*int64(sign))
+	}
+	if sign < 0 && len(pod.Charges) > 0 {
+		for _, run := range s.starved {
+			s.markUnsynced(run)
+		}
+		journal.Set(s.journal, &s.starved, nil)
+	}
+	for _, budget := range pod.Budgets {
+		if i := slices.Index(pod.Run.Budgets, budget); i >= 0 {
+			journal.Add(s.journal, &pod.Run.covered[i].pods, sign)
+		}
+	}
+}
+
+func (s *Simulation) changed(run *Run) {
+	s.touch(run)
+	if run.idle {
+		journal.Set(s.journal, &run.idle, false)
+	}
+}
+
+func (s *Simulation) bind(pod *Pod, node *scheduler.Node) {
+	journal.Add(s.journal, &s.clock, 1)
+	pod.Started = simulatedStart + int64(s.clock)
+	s.Scheduler.Bind(&pod.Pod, node)
+	journal.Add(s.journal, &pod.revision.pending, -1)
+	s.changed(pod.Run)
+	s.setReady(pod, node.Live())
+	if last := len(s.readied) - 1; last < 0 || s.readied[last] != pod.Run {
+		s.readied = append(s.readied, pod.Run)
+	}
+}
+
+func (s *Simulation) setReady(pod *Pod, ready bool) {
+	if pod.ready == ready {
+		return
+	}
+	sign := -1
+	if ready {
+		sign = 1
+	}
+	s.changed(pod.Run)
+	journal.Set(s.journal, &pod.ready, ready)
+	journal.Add(s.journal, &pod.revision.ready, sign)
+	for _, budget := range pod.Budgets {
+		if i := slices.Index(pod.Run.Budgets, budget); i >= 0 {
+			journal.Add(s.journal, &pod.Run.covered[i].healthy, sign)
+		}
+	}
+}
+
+// remove deletes a pod. On an unreachable node it stays, Terminating.
+func (s *Simulation) remove(pod *Pod) {
+	rev := pod.revision
+	s.setReady(pod, false)
+	if pod.Node == nil {
+		journal.Add(s.journal, &rev.pending, -1)
+	}
+	journal.Set(s.journal, &rev.pods[len(rev.pods)-1].slot, pod.slot)
+	journal.Remove(s.journal, &rev.pods, pod.slot)
+	journal.Set(s.journal, &pod.deleted, true)
+	// Its own controller asks for the freed quota first: the others are backing off.
+	s.markUnsynced(pod.Run)
+	s.account(pod, -1)
+	if pod.Node != nil && pod.Node.State() == scheduler.Unreachable {
+		s.Scheduler.Terminate(&pod.Pod)
+		for _, charge := range pod.Charges {
+			// This quota counts objects, however long they have been terminating.
+			if used := &s.quota[charge.Limit.Index]; charge.Limit.Name == "count/pods" {
+				journal.Set(s.journal, used, *used+charge.Amount)
+			}
+		}
+	} else {
+		s.Scheduler.Delete(&pod.Pod)
+	}
+}
+
+// lose removes a pod behind its controller's back.
+func (s *Simulation) lose(pod *Pod) {
+	if !pod.deleted {
+		s.remove(pod)
+		pod.Run.controller.lost(s, pod)
+	}
+}

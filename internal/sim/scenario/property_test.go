@@ -1,0 +1,196 @@
+package scenario_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/labels"
+	"pgregory.net/rapid"
+
+	"github.com/schedlint/schedlint/internal/bench"
+	"github.com/schedlint/schedlint/internal/fixture"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+func TestMain(m *testing.M) {
+	fixture.Seed()
+	os.Exit(m.Run())
+}
+
+// state describes all that a report could say of a simulation.
+func state(s *scenario.Simulation) []string {
+	var lines []string
+	for _, run := range s.Runs {
+		var nodes []string
+		for node, count := range run.Placement() {
+			nodes = append(nodes, fmt.Sprint(node.Name, "=", count))
+		}
+		slices.Sort(nodes)
+		lines = append(lines, fmt.Sprint(run.Ref, nodes, s.Pending(run), len(run.Losses), s.Stalled(run), run.Undrained != nil, s.Message(run)))
+	}
+	return lines
+}
+
+func eachEvent(s *scenario.Simulation, visit func(scenario.Event)) {
+	for _, kind := range scenario.Kinds {
+		for _, event := range s.Events(kind) {
+			s.WhatIf(func() {
+				s.Play(event)
+				visit(event)
+			})
+		}
+	}
+}
+
+func TestShortcutsEqualThePlainComputation(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
+		results := map[bool]map[scenario.Event][]string{}
+		for _, exhaustive := range []bool{false, true} {
+			s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+			results[exhaustive] = map[scenario.Event][]string{}
+			eachEvent(s, func(event scenario.Event) { results[exhaustive][event] = state(s) })
+		}
+		if diff := cmp.Diff(results[true], results[false]); diff != "" {
+			t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
+		}
+	})
+}
+
+// The search through packed scores starts only at dozens of like nodes.
+func TestShortcutsHoldOnManyNodes(t *testing.T) {
+	size := bench.Size{Nodes: 110, Apps: 40, Replicas: 9}
+	c := fixture.Cluster(t, size.Manifests(), size.Inventory())
+	var results [2][]string
+	for i, exhaustive := range []bool{true, false} {
+		s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+		for _, kind := range scenario.Kinds {
+			s.WhatIf(func() {
+				s.Play(s.Events(kind)[0])
+				results[i] = append(results[i], state(s)...)
+			})
+		}
+	}
+	if diff := cmp.Diff(results[0], results[1]); diff != "" {
+		t.Errorf("plain (-) and with shortcuts (+):\n%s", diff)
+	}
+}
+
+func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
+		s := scenario.Apply(c, scenario.Options{})
+		applied := state(s)
+		eachEvent(s, func(event scenario.Event) {
+			fresh := scenario.Apply(c, scenario.Options{})
+			fresh.Play(event)
+			if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
+				t.Fatalf("%s afresh (-) and as a what-if (+):\n%s", event, diff)
+			}
+		})
+		if diff := cmp.Diff(applied, state(s)); diff != "" {
+			t.Fatalf("before (-) and after (+) the what-ifs:\n%s", diff)
+		}
+	})
+}
+
+func TestTheOrderOfDocumentsChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		shuffled := strings.Join(rapid.Permutation(random.Documents).Draw(t, "order"), "\n---\n")
+		var results [2][]string
+		for i, manifests := range []string{random.Manifests(), shuffled} {
+			s := scenario.Apply(fixture.Cluster(t, manifests, random.Nodes), scenario.Options{})
+			eachEvent(s, func(scenario.Event) { results[i] = append(results[i], state(s)...) })
+		}
+		if diff := cmp.Diff(results[0], results[1]); diff != "" {
+			t.Fatalf("as written (-) and shuffled (+):\n%s", diff)
+		}
+	})
+}
+
+func TestNoPlacementBreaksAHardConstraint(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
+		s := scenario.Apply(c, scenario.Options{Seed: rapid.Uint64Range(0, 3).Draw(t, "seed")})
+		eachEvent(s, func(event scenario.Event) {
+			for _, node := range s.Scheduler.Nodes() {
+				if fault := faultOn(s, node); fault != "" {
+					t.Fatalf("after %s, on %s: %s", event, node.Name, fault)
+				}
+			}
+		})
+	})
+}
+
+// faultOn checks a node from scratch, with none of the scheduler's counts.
+func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
+	var used cluster.Resources
+	for i, pod := range node.Pods {
+		used.Add(&pod.Requests, 1)
+		if s.PodOf(pod).Resident != nil {
+			continue
+		}
+		switch {
+		case used.CPU > node.Allocatable.CPU || used.Memory > node.Allocatable.Memory || used.Pods > node.Allocatable.Pods:
+			return "the node is overfull"
+		case !labels.SelectorFromSet(pod.Spec.NodeSelector).Matches(labels.Set(node.Labels)):
+			return "a node selector is broken"
+		case pod.Untolerated(node.Spec.Taints) != nil:
+			return "a taint is not tolerated"
+		case slices.ContainsFunc(node.Pods[:i], func(other *scheduler.Pod) bool { own, _ := pod.Clash(other.Pod); return own != nil }):
+			return "a host port is held twice"
+		case meetsAvoided(s, pod):
+			return "an anti-affinity term is broken"
+		}
+	}
+	return ""
+}
+
+func meetsAvoided(s *scenario.Simulation, pod *scheduler.Pod) bool {
+	for _, term := range pod.Terms {
+		for _, node := range s.Scheduler.Nodes() {
+			avoided := func(other *scheduler.Pod) bool { return other != pod && s.Cluster.Selects(&term.Scope, other.Pod) }
+			if term.Anti && term.Required && node.Labels[term.Key()] == pod.Node.Labels[term.Key()] && slices.ContainsFunc(node.Pods, avoided) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestPodsAreConserved(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
+		eachEvent(s, func(event scenario.Event) {
+			onNodes := map[*scenario.Run]int{}
+			for _, node := range s.Scheduler.Nodes() {
+				for _, pod := range node.Pods {
+					if node.Live() {
+						onNodes[s.PodOf(pod).Run]++
+					}
+				}
+			}
+			for _, run := range s.Runs {
+				if onNodes[run] != run.Running() {
+					t.Fatalf("after %s, %s has %d pods on nodes but counts %d", event, run.Ref, onNodes[run], run.Running())
+				}
+				overQuota, _ := s.OverQuota(run)
+				mayLack := overQuota != nil || run.Ordered || s.Stalled(run) || event.Kind == scenario.FailNode || event.Kind == scenario.FailZone
+				if pods := run.Running() + s.Pending(run); !mayLack && pods != s.Desired(run) {
+					t.Fatalf("after %s, %s has %d pods, not %d", event, run.Ref, pods, s.Desired(run))
+				}
+			}
+		})
+	})
+}

@@ -1,0 +1,78 @@
+package scenario
+
+import (
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// residents stands for the controller of some of the inventory's pods. All it
+// knows is to replace a lost pod with a like one.
+type residents struct {
+	profiles map[*cluster.Pod]*scheduler.Profile
+}
+
+func (s *Simulation) seatResidents() {
+	for _, owner := range s.Cluster.Residents {
+		for _, resident := range owner.Residents {
+			pod := s.seat(resident, s.Scheduler.Node(resident.Node))
+			pod.Resident, pod.Started = resident, simulatedStart
+			if !resident.Started.IsZero() {
+				pod.Started = resident.Started.Unix()
+			}
+		}
+	}
+	for _, node := range s.Scheduler.Nodes() {
+		s.seatDaemons(node)
+	}
+}
+
+// seatDaemons gives an added node the DaemonSet pods that its pool runs.
+func (s *Simulation) seatDaemons(node *scheduler.Node) {
+	for _, daemon := range node.Daemons {
+		s.seat(daemon, node)
+	}
+}
+
+func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node) *Pod {
+	profile := s.residentProfile(resident)
+	run := s.runOf[resident.Owner]
+	pod := s.create(run, run.current, profile, 0)
+	if run.Controller == cluster.DaemonSet {
+		pod.Pin = node
+	}
+	s.bind(pod, node)
+	return pod
+}
+
+func (s *Simulation) residentProfile(resident *cluster.Resident) *scheduler.Profile {
+	run := s.runOf[resident.Owner]
+	if run == nil {
+		run = s.newRun(resident.Owner)
+	}
+	owner := run.controller.(*residents)
+	if owner.profiles[resident.Pod] == nil {
+		if owner.profiles == nil {
+			owner.profiles = map[*cluster.Pod]*scheduler.Profile{}
+		}
+		owner.profiles[resident.Pod] = s.Scheduler.Profile(resident.Owner, resident.Pod)
+	}
+	return owner.profiles[resident.Pod]
+}
+
+func (*residents) lost(s *Simulation, pod *Pod) {
+	switch run := pod.Run; {
+	case run.Controller == cluster.BarePod:
+	case run.Controller == cluster.StatefulSet && pod.Terminating:
+	case pod.Pin != nil && !pod.Pin.Live():
+	default:
+		replacement := s.create(run, run.current, pod.Profile, 0)
+		replacement.Pin = pod.Pin
+		s.Scheduler.Enqueue(&replacement.Pod)
+	}
+}
+
+func (*residents) sync(*Simulation, *Run) {}
+
+func (*residents) step(*Simulation, *Run) bool { return false }
+
+func (*residents) desired(_ *Simulation, run *Run) int { return run.replicas }

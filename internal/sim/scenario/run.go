@@ -1,0 +1,124 @@
+package scenario
+
+import (
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// Run is the state of one workload in a simulation.
+type Run struct {
+	*cluster.Workload
+	// Losses are its pods that were preempted, and Victims those that it preempted.
+	Losses, Victims []Loss
+	// Undrained is set when an eviction of one of its pods is refused for good.
+	Undrained *Blockage
+
+	controller controller
+	arrival    int
+	sortKey    string
+	replicas   int
+	// current is the newest revision; previous is the one being replaced.
+	current, previous *revision
+	// next is the second revision, kept from one what-if to another.
+	next *revision
+	// covered is parallel to the workload's budgets.
+	covered []coverage
+	// overQuota is the charge that keeps the next pod from being created.
+	overQuota *cluster.Charge
+
+	// idle is set while nothing has changed since a rollout could not move.
+	unsynced, touched, idle, rolled bool
+}
+
+// Loss is one preempted pod.
+type Loss struct {
+	Pod  *Pod
+	By   *Run
+	Node *scheduler.Node
+	// Broke lists the budgets that the loss took below their minimum.
+	Broke []*cluster.Budget
+}
+
+type coverage struct{ pods, healthy int }
+
+// revision is one version of a workload's pods.
+type revision struct {
+	pod     *cluster.Pod
+	profile *scheduler.Profile
+	// wanted is the ReplicaSet's replicas, for controllers that have one.
+	wanted int
+	// pods leaves out those that are terminating.
+	pods           []*Pod
+	pending, ready int
+}
+
+// controller makes and replaces a workload's pods.
+type controller interface {
+	// sync creates the pods that are missing and deletes those too many.
+	sync(s *Simulation, run *Run)
+	// lost is told of a pod that something else deleted, or left Terminating.
+	lost(s *Simulation, pod *Pod)
+	// step moves a rollout on, and reports whether it could.
+	step(s *Simulation, run *Run) bool
+	// desired is how many pods should run.
+	desired(s *Simulation, run *Run) int
+}
+
+func (s *Simulation) newRun(w *cluster.Workload) *Run {
+	run := &Run{Workload: w, arrival: len(s.runOf), replicas: w.Replicas, covered: make([]coverage, len(w.Budgets)), current: &revision{pod: w.Pod}}
+	run.sortKey = w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name
+	s.runOf[w] = run
+	switch {
+	case w.Resident:
+		run.controller = &residents{}
+	case w.Controller == cluster.StatefulSet:
+		run.controller = &statefulSet{}
+	case w.Controller == cluster.DaemonSet:
+		run.controller = &daemonSet{}
+	case w.Controller == cluster.Job, w.Controller == cluster.BarePod:
+		run.controller = &job{}
+	default:
+		run.controller = replicaSet{}
+	}
+	return run
+}
+
+func (s *Simulation) arrive(run *Run) {
+	run.current.profile = s.Scheduler.Profile(run.Workload, run.Pod)
+	run.current.wanted = run.replicas
+	if daemons, ok := run.controller.(*daemonSet); ok {
+		s.daemonSets = append(s.daemonSets, run)
+		for _, node := range s.Scheduler.Nodes() {
+			daemons.consider(s, run, node)
+		}
+	}
+	s.markUnsynced(run)
+}
+
+// Scale gives a workload another replica count, and lets the cluster settle.
+func (s *Simulation) Scale(run *Run, replicas int) {
+	s.touch(run)
+	journal.Set(s.journal, &run.replicas, replicas)
+	if run.Simulated() {
+		journal.Set(s.journal, &run.current.wanted, replicas)
+		s.markUnsynced(run)
+		s.settle()
+	}
+}
+
+// ScaleInPeace is Scale without preemption, for a what-if.
+func (s *Simulation) ScaleInPeace(run *Run, replicas int) {
+	journal.Set(s.journal, &s.peaceful, true)
+	s.Scale(run, replicas)
+}
+
+// Profile is that of the workload's newest pods. It is nil unless simulated.
+func (r *Run) Profile() *scheduler.Profile { return r.current.profile }
+
+func (r *Run) revisions() []*revision {
+	if r.previous == nil {
+		return []*revision{r.current}
+	}
+	return []*revision{r.previous, r.current}
+}

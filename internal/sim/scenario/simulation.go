@@ -1,0 +1,185 @@
+// Package scenario plays controllers and events on top of the scheduler:
+// applying a unit, rolling it out, scaling it, draining nodes and losing them.
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// Simulation is a cluster on which a unit has been applied.
+type Simulation struct {
+	Cluster   *cluster.Cluster
+	Scheduler *scheduler.Scheduler
+	// Runs are parallel to the cluster's workloads.
+	Runs []*Run
+
+	journal *journal.Journal
+	runOf   map[*cluster.Workload]*Run
+	// pods are by ID.
+	pods  []*Pod
+	clock int
+	quota cluster.QuotaUse
+
+	// unsynced runs may have pods to create or delete; readied ones may once
+	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
+	unsynced, readied, starved, rolling []*Run
+	daemonSets                          []*Run
+	touched                             []*Run
+	// struck are the inventory's pods that were preempted or stay undrained.
+	struck   []*Pod
+	ordinals map[ordinalKey]*scheduler.Profile
+	// peaceful switches preemption off.
+	peaceful bool
+	growth   growth
+}
+
+// Options are the scheduler's.
+type Options = scheduler.Options
+
+// Apply plays the scenario that every other starts from: the workloads arrive
+// one at a time, on the inventory's nodes and pods.
+func Apply(c *cluster.Cluster, options Options) *Simulation {
+	s := &Simulation{
+		Cluster: c, Scheduler: scheduler.New(c, options),
+		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.Profile{}, quota: make(cluster.QuotaUse, len(c.Limits)),
+	}
+	s.journal = &s.Scheduler.Journal
+	s.seatResidents()
+	s.settle()
+	for _, w := range c.Workloads {
+		run := s.newRun(w)
+		s.Runs = append(s.Runs, run)
+		if w.Simulated() {
+			s.arrive(run)
+			s.settle()
+		}
+	}
+	return s
+}
+
+// RunOf returns the state of a workload, or of an owner of residents.
+func (s *Simulation) RunOf(w *cluster.Workload) *Run { return s.runOf[w] }
+
+// WhatIf lets play change the simulation, and then takes everything back.
+func (s *Simulation) WhatIf(play func()) { s.Scheduler.WhatIf(play) }
+
+// Touched lists the unit's workloads whose pods the current what-if has
+// changed, in order of arrival.
+func (s *Simulation) Touched() []*Run {
+	touched := slices.DeleteFunc(slices.Clone(s.touched), func(run *Run) bool { return run.Resident })
+	slices.SortFunc(touched, func(a, b *Run) int { return a.arrival - b.arrival })
+	return touched
+}
+
+// Struck lists the inventory's pods that were preempted or stay undrained.
+func (s *Simulation) Struck() []*Pod { return s.struck }
+
+func (s *Simulation) touch(run *Run) {
+	if !run.touched && s.journal.Recording() {
+		journal.Set(s.journal, &run.touched, true)
+		journal.Append(s.journal, &s.touched, run)
+	}
+}
+
+// settle runs the controllers and the scheduler until nothing moves. The
+// scheduler empties its queue long before a pod turns Ready, so what waits for
+// that, such as the next ordinal or a rollout's next step, comes after.
+func (s *Simulation) settle() {
+	for {
+		s.syncAll()
+		switch pod := s.Scheduler.Next(); {
+		case pod != nil:
+			s.schedule(s.pods[pod.ID])
+		case len(s.readied) > 0:
+			for _, run := range s.readied {
+				s.markUnsynced(run)
+			}
+			s.readied = s.readied[:0]
+		case !s.stepRollouts():
+			return
+		}
+	}
+}
+
+func (s *Simulation) schedule(pod *Pod) {
+	node := s.Scheduler.Choose(&pod.Pod)
+	if node == nil && !s.peaceful {
+		node = s.preemptFor(pod)
+	}
+	if node == nil {
+		node = s.growFor(pod)
+	}
+	if node == nil {
+		s.Scheduler.Park(&pod.Pod)
+		return
+	}
+	s.bind(pod, node)
+}
+
+func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
+	preemption := s.Scheduler.Preempt(&pod.Pod, s.Allowed)
+	if preemption == nil {
+		return nil
+	}
+	for _, chosen := range preemption.Victims {
+		victim := s.pods[chosen.ID]
+		loss := Loss{Pod: victim, By: pod.Run, Node: preemption.Node}
+		for _, budget := range victim.Budgets {
+			if census := s.Census(budget); victim.ready && census.Healthy <= budget.Desired(census) {
+				loss.Broke = append(loss.Broke, budget)
+			}
+		}
+		journal.Append(s.journal, &victim.Run.Losses, loss)
+		journal.Append(s.journal, &pod.Run.Victims, loss)
+		s.strike(victim)
+		s.lose(victim)
+		if victim.Run.Controller == cluster.StatefulSet {
+			s.postpone(victim.Run)
+		}
+	}
+	return preemption.Node
+}
+
+func (s *Simulation) strike(pod *Pod) {
+	if pod.Resident != nil {
+		journal.Append(s.journal, &s.struck, pod)
+	}
+}
+
+func (s *Simulation) markUnsynced(run *Run) {
+	if !run.unsynced {
+		run.unsynced = true
+		s.unsynced = append(s.unsynced, run)
+	}
+}
+
+// postpone has a run synced only once the scheduler has emptied its queue. A
+// StatefulSet must wait for a victim to exit, and more may be chosen meanwhile.
+func (s *Simulation) postpone(run *Run) {
+	s.unsynced, run.unsynced = slices.DeleteFunc(s.unsynced, func(other *Run) bool { return other == run }), false
+	s.readied = append(s.readied, run)
+}
+
+func (s *Simulation) syncAll() {
+	for len(s.unsynced) > 0 {
+		run := s.unsynced[0]
+		s.unsynced, run.unsynced = s.unsynced[1:], false
+		run.controller.sync(s, run)
+	}
+}
+
+// stepRollouts lets each rollout take one step, as their controllers run side
+// by side, and reports whether any could.
+func (s *Simulation) stepRollouts() (moved bool) {
+	for _, run := range s.rolling {
+		if !run.idle {
+			journal.Set(s.journal, &run.idle, !run.controller.step(s, run))
+			moved = moved || !run.idle
+		}
+	}
+	return moved
+}

@@ -1,0 +1,125 @@
+package scenario
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// Desired is how many pods of the workload should run.
+func (s *Simulation) Desired(run *Run) int { return run.controller.desired(s, run) }
+
+// Running counts the pods, of any revision, on live nodes.
+func (r *Run) Running() int {
+	if r.previous != nil {
+		return r.current.ready + r.previous.ready
+	}
+	return r.current.ready
+}
+
+func (r *Run) pendingObjects() int {
+	if r.previous != nil {
+		return r.current.pending + r.previous.pending
+	}
+	return r.current.pending
+}
+
+// Pending counts the pods that exist and have no node.
+func (s *Simulation) Pending(run *Run) int {
+	pending := run.pendingObjects()
+	if pending < mostPending || run.Controller == cluster.DaemonSet || run.Resident {
+		return pending
+	}
+	room, _ := s.quota.Room(run.current.pod)
+	return pending + min(run.uncreated(), room)
+}
+
+// uncreated counts the pods that the controller wants and has not made.
+func (r *Run) uncreated() int {
+	uncreated := 0
+	switch controller := r.controller.(type) {
+	case *statefulSet:
+		uncreated = r.replicas - len(controller.slots) + controller.vacant
+	case *daemonSet:
+		uncreated = len(controller.vacancies)
+	default:
+		for _, rev := range r.revisions() {
+			uncreated += rev.wanted - len(rev.pods)
+		}
+	}
+	return uncreated
+}
+
+// OverQuota returns the charge that keeps pods from being created, and says
+// why in a clause. It returns nil if there is none.
+func (s *Simulation) OverQuota(run *Run) (*cluster.Charge, string) {
+	surging := run.Controller == cluster.DaemonSet && s.Stalled(run)
+	if run.overQuota == nil || run.uncreated() == 0 && !surging {
+		return nil, ""
+	}
+	return run.overQuota, run.overQuota.Exceeded(s.quota[run.overQuota.Limit.Index])
+}
+
+// Pods yields the pods that are not terminating, in no particular order.
+func (r *Run) Pods() iter.Seq[*Pod] {
+	return func(yield func(*Pod) bool) {
+		for _, rev := range r.revisions() {
+			for _, pod := range rev.pods {
+				if !yield(pod) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Placement counts the running pods on each node.
+func (r *Run) Placement() map[*scheduler.Node]int {
+	placement := map[*scheduler.Node]int{}
+	for pod := range r.Pods() {
+		if pod.ready {
+			placement[pod.Node]++
+		}
+	}
+	return placement
+}
+
+// OldestPending returns the pod that has waited longest, or nil.
+func (r *Run) OldestPending() *Pod {
+	if r.pendingObjects() == 0 {
+		return nil
+	}
+	var oldest *Pod
+	for pod := range r.Pods() {
+		if pod.Node == nil && (oldest == nil || pod.ID < oldest.ID) {
+			oldest = pod
+		}
+	}
+	return oldest
+}
+
+// PodOf returns the pod behind one of the scheduler's.
+func (s *Simulation) PodOf(pod *scheduler.Pod) *Pod { return s.pods[pod.ID] }
+
+// Message is the scheduler's for the oldest Pending pod, or "".
+func (s *Simulation) Message(run *Run) string {
+	if pod := run.OldestPending(); pod != nil {
+		return s.Scheduler.Message(&pod.Pod)
+	}
+	return ""
+}
+
+// String says in a clause why the eviction is refused.
+func (b *Blockage) String() string {
+	budget := b.Budgets[0]
+	_, bound := budget.Bound()
+	switch {
+	case len(b.Budgets) > 1:
+		return fmt.Sprintf("both %s and %s select the pod", budget.Ref, b.Budgets[1].Ref)
+	case budget.NeedsScale() && b.Census.Unscalable:
+		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Ref, bound)
+	}
+	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Ref, bound, b.Census.Healthy, max(b.Census.Pods, b.Census.Scale))
+}

@@ -1,0 +1,111 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// noFit is the cached score of a node that lacks room or is not Ready. Any other
+// is one more than the sum of the two resource scores, which both have weight 1.
+const noFit = uint8(0)
+
+// fit holds every node's resource score for pods of one size.
+type fit struct {
+	pod *cluster.Pod
+	// scores are by slot, and none is above ceiling.
+	scores  []uint8
+	ceiling uint8
+	// seen is how much of the cache's log the scores reflect.
+	seen int
+}
+
+// fitCache rescores only the nodes that have changed since a size last asked.
+type fitCache struct {
+	bySize map[string]*fit
+	// log lists slots in the order in which their nodes changed.
+	log []int32
+	// ahead are the fits that have read past the start of the current what-if.
+	ahead []savedFit
+	start int
+}
+
+// savedFit is a fit, and a copy of it from the start of a what-if. The copy is
+// of no use unless it was up to date then.
+type savedFit struct {
+	live   *fit
+	before fit
+}
+
+func (f *fitCache) save(cached *fit) {
+	// Reslicing finds the buffers of earlier what-ifs again.
+	f.ahead = slices.Grow(f.ahead, 1)[:len(f.ahead)+1]
+	saved := &f.ahead[len(f.ahead)-1]
+	scores := saved.before.scores[:0]
+	scores = append(scores, cached.scores...)
+	saved.live, saved.before = cached, *cached
+	saved.before.scores = scores
+}
+
+func (f *fitCache) current(s *Scheduler, p *Profile) *fit {
+	if p.cachedFit == nil {
+		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory)
+		if f.bySize == nil {
+			f.bySize = map[string]*fit{}
+		}
+		if f.bySize[key] == nil {
+			f.bySize[key] = &fit{pod: p.Pod, scores: make([]uint8, 0, len(s.nodes))}
+		}
+		p.cachedFit = f.bySize[key]
+	}
+	if s.Journal.Recording() && p.cachedFit.seen <= f.start && len(f.log) > f.start {
+		f.save(p.cachedFit)
+	}
+	f.update(s, p.cachedFit)
+	return p.cachedFit
+}
+
+func (f *fitCache) update(s *Scheduler, cached *fit) {
+	unseen := f.log[cached.seen:]
+	if len(unseen) >= len(cached.scores) {
+		cached.scores, cached.ceiling, unseen = cached.scores[:0], noFit, nil
+	}
+	for slot := len(cached.scores); slot < len(s.loads); slot++ {
+		cached.scores = append(cached.scores, cached.score(s, slot))
+	}
+	for _, slot := range unseen {
+		cached.scores[slot] = cached.score(s, int(slot))
+	}
+	cached.seen = len(f.log)
+}
+
+func (f *fit) score(s *Scheduler, slot int) uint8 {
+	l, request := &s.loads[slot], &f.pod.Requests
+	if !l.open || request.CPU > max(l.cpu-l.usedCPU, 0) || request.Memory > max(l.memory-l.usedMemory, 0) ||
+		len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
+		return noFit
+	}
+	score := uint8(1 + leastAllocated(f.pod, l) + balanced(f.pod, l, s.cluster.Version))
+	f.ceiling = max(f.ceiling, score)
+	return score
+}
+
+func (f *fitCache) mark() int {
+	f.start = len(f.log)
+	return f.start
+}
+
+// rewind forgets a what-if that has been taken back, so that the sizes which
+// had no part in it have nothing to catch up on.
+func (f *fitCache) rewind(s *Scheduler, mark int) {
+	for i := range f.ahead {
+		if saved := &f.ahead[i]; saved.before.seen == mark {
+			*saved.live, saved.before = saved.before, *saved.live
+		} else {
+			f.update(s, saved.live)
+			saved.live.seen = mark
+		}
+	}
+	f.log, f.ahead = f.log[:mark], f.ahead[:0]
+}

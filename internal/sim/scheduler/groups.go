@@ -1,0 +1,121 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// presence counts pods on one node: all, and those not terminating.
+type presence struct{ all, live int32 }
+
+// tally counts pods by node index. Nodes with none have no entry.
+type tally map[int]presence
+
+func (t *tally) add(node int, delta presence) {
+	if *t == nil {
+		*t = tally{}
+	}
+	sum := (*t)[node]
+	sum.all += delta.all
+	sum.live += delta.live
+	if sum.all == 0 {
+		delete(*t, node)
+	} else {
+		(*t)[node] = sum
+	}
+}
+
+// group is the set of pods that are in every one of some scopes. Its counts
+// follow each binding, so no selector is ever matched against a single pod.
+type group struct {
+	scopes  []*cluster.Scope
+	members tally
+	// profiles are those whose pods are members.
+	profiles []*Profile
+	// terms are those of any pod that select this group.
+	terms []*carriedTerm
+	// watchers are the profiles whose filters count this group.
+	watchers []*Profile
+}
+
+// groupIndex matches groups with profiles, whichever comes first.
+type groupIndex struct {
+	cluster *cluster.Cluster
+	byKey   map[string]*group
+	// A group is filed under one label that its members must have, or under
+	// the zero Label. A profile is filed under each label that could be that.
+	groups   map[cluster.Label][]*group
+	profiles map[cluster.Label][]*Profile
+}
+
+func newGroupIndex(c *cluster.Cluster) groupIndex {
+	return groupIndex{c, map[string]*group{}, map[cluster.Label][]*group{}, map[cluster.Label][]*Profile{}}
+}
+
+func (x *groupIndex) enrol(p *Profile) {
+	file := func(label cluster.Label) {
+		x.profiles[label] = append(x.profiles[label], p)
+		for _, g := range x.groups[label] {
+			x.join(g, p)
+		}
+	}
+	file(cluster.Label{})
+	for key, value := range p.Labels {
+		file(cluster.Label{Namespace: p.Namespace, Key: key, Value: value})
+		file(cluster.Label{Key: key, Value: value})
+	}
+}
+
+// join makes the profile's pods members of the group, if it selects them.
+func (x *groupIndex) join(g *group, p *Profile) {
+	if slices.ContainsFunc(g.scopes, func(scope *cluster.Scope) bool { return !x.cluster.Selects(scope, p.Pod) }) {
+		return
+	}
+	p.groups, g.profiles = append(p.groups, g), append(g.profiles, p)
+	for node, pods := range p.placed {
+		g.members.add(node, pods)
+	}
+}
+
+// group returns the one group for these scopes.
+func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
+	key := groupKey(scopes)
+	if g := x.byKey[key]; g != nil {
+		return g
+	}
+	g := &group{scopes: scopes}
+	x.byKey[key] = g
+	var rarest cluster.Label
+	for _, anchor := range cluster.Anchors(scopes[0].OnlyNamespace(), scopes[0].Selector) {
+		if len(x.profiles[anchor]) <= len(x.profiles[rarest]) {
+			rarest = anchor
+		}
+	}
+	x.groups[rarest] = append(x.groups[rarest], g)
+	for _, p := range x.profiles[rarest] {
+		x.join(g, p)
+	}
+	return g
+}
+
+func groupKey(scopes []*cluster.Scope) string {
+	var key strings.Builder
+	write := func(selector labels.Selector) {
+		// The selectors of nothing and of everything both print as "".
+		if selector != nil {
+			fmt.Fprint(&key, selector.Empty(), selector.String())
+		}
+		key.WriteByte(0)
+	}
+	for _, scope := range scopes {
+		key.WriteString(strings.Join(scope.Namespaces, ",") + "\x00")
+		write(scope.Selector)
+		write(scope.NamespaceSelector)
+	}
+	return key.String()
+}

@@ -1,0 +1,100 @@
+package scheduler
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// State is what a scenario has done to a node. States are bits, so that a set
+// of them fits in one.
+type State uint8
+
+// The states of a node. Ready means "as the inventory has it".
+const (
+	Ready State = 1 << iota
+	Cordoned
+	Unreachable
+	Absent
+)
+
+// Node is a node and the pods that are bound to it.
+type Node struct {
+	*cluster.Node
+	// Index orders the nodes: by name, and then as they were added.
+	Index int
+	// Pods are in the order in which they were bound.
+	Pods []*Pod
+	Used cluster.Resources
+
+	scheduler               *Scheduler
+	scoredCPU, scoredMemory int64
+	portHolders             int
+	// lowest is the lowest priority among Pods, which atLowest of them have.
+	lowest   int32
+	atLowest int
+	// likeness is equal for nodes that no topology key but hostname tells apart.
+	likeness int
+	slot     int
+	// listed is set while a shortlist holds the node by itself.
+	listed bool
+}
+
+// State returns the node's state.
+func (n *Node) State() State { return n.scheduler.states[n.Index] }
+
+// Live reports whether the node's pods run.
+func (n *Node) Live() bool { return n.State()&(Ready|Cordoned) != 0 }
+
+// Taints lists the node's taints, those of its state included.
+func (n *Node) Taints() []corev1.Taint { return taintsIn(n.Node, n.State()) }
+
+func taintsIn(node *cluster.Node, state State) []corev1.Taint {
+	switch {
+	case state == Cordoned && !node.Spec.Unschedulable:
+		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
+	case state == Unreachable:
+		return slices.Concat(node.Spec.Taints, cluster.UnreachableTaints)
+	}
+	return node.Spec.Taints
+}
+
+// Nodes lists every node, the absent ones too.
+func (s *Scheduler) Nodes() []*Node { return s.nodes }
+
+// Node returns the node of that name, or nil.
+func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
+
+// Spare adds a node that is Absent until SetState says otherwise.
+func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
+
+func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
+	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, lowest: math.MaxInt32}
+	node.likeness = s.topologies.add(node)
+	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
+	s.bySlot, s.loads = append(s.bySlot, node), append(s.loads, node.load())
+	s.byName[node.Name] = node
+	return node
+}
+
+// SetState cordons, fails, removes or adds a node. Its pods stay bound.
+func (s *Scheduler) SetState(node *Node, state State) {
+	old := node.State()
+	s.setState(node, state)
+	s.Journal.Record(func() { s.setState(node, old) })
+	s.wakeForNode(old == Absent || state == Absent)
+}
+
+func (s *Scheduler) setState(node *Node, state State) {
+	s.states[node.Index] = state
+	s.epoch++
+	s.changed(node)
+}
+
+func (s *Scheduler) changed(node *Node) {
+	s.loads[node.slot] = node.load()
+	s.fits.log = append(s.fits.log, int32(node.slot))
+}

@@ -1,0 +1,121 @@
+package scheduler
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/journal"
+)
+
+// line holds Pending pods that are interchangeable, the oldest first. If one
+// cannot be placed, none can.
+type line struct {
+	pods []*Pod
+	// parked is the line's place in queue.parked plus one, or 0.
+	parked int
+	// wantsRoom is set when a pod leaving any node might help.
+	wantsRoom bool
+	// first is the pod that the line is queued by, or nil if it is not.
+	first *Pod
+}
+
+// queue holds the lines that are to be tried, and those that wait until
+// something changes that could help them.
+type queue struct {
+	ready  readyLines
+	parked []*line
+}
+
+// readyLines is a heap: by priority, then age.
+type readyLines []*line
+
+func (r *readyLines) Len() int      { return len(*r) }
+func (r *readyLines) Swap(i, j int) { (*r)[i], (*r)[j] = (*r)[j], (*r)[i] }
+func (r *readyLines) Less(i, j int) bool {
+	a, b := (*r)[i].first, (*r)[j].first
+	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID)) < 0
+}
+
+func (r *readyLines) Push(l any) { *r = append(*r, l.(*line)) }
+
+func (r *readyLines) Pop() any {
+	last := (*r)[len(*r)-1]
+	*r = (*r)[:len(*r)-1]
+	return last
+}
+
+// Enqueue makes a new pod wait for its turn.
+func (s *Scheduler) Enqueue(pod *Pod) {
+	s.bindImmediate(pod)
+	l := pod.shared
+	individual := pod.Pin != nil || slices.ContainsFunc(pod.Mounts, isOwn)
+	if l == nil || individual {
+		l = &line{}
+		if !individual {
+			pod.shared = l
+		}
+	}
+	pod.line = l
+	journal.Append(&s.Journal, &l.pods, pod)
+	if l.parked == 0 {
+		s.makeReady(l)
+	}
+}
+
+func (s *Scheduler) makeReady(l *line) {
+	if l.first != nil || len(l.pods) == 0 {
+		return
+	}
+	l.first = l.pods[0]
+	heap.Push(&s.queue.ready, l)
+}
+
+// Next returns the pod to try, or nil. The caller must Bind or Park it.
+func (s *Scheduler) Next() *Pod {
+	for len(s.queue.ready) > 0 {
+		l := heap.Pop(&s.queue.ready).(*line)
+		l.first = nil
+		if len(l.pods) > 0 && l.parked == 0 {
+			return l.pods[0]
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) leaveLine(pod *Pod) {
+	l := pod.line
+	if l == nil {
+		return
+	}
+	switch i := slices.Index(l.pods, pod); {
+	case i < 0:
+		return
+	case i == 0:
+		journal.Set(&s.Journal, &l.pods, l.pods[1:])
+	default:
+		journal.Set(&s.Journal, &l.pods, slices.Concat(l.pods[:i], l.pods[i+1:]))
+	}
+	if l.parked == 0 {
+		s.makeReady(l)
+	} else if len(l.pods) == 0 {
+		s.unpark(l, pod.Profile)
+	}
+}
+
+// Park sets a pod that could not be placed aside, with the others of its line.
+func (s *Scheduler) Park(pod *Pod) {
+	l := pod.line
+	journal.Append(&s.Journal, &s.queue.parked, l)
+	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
+	journal.Set(&s.Journal, &l.wantsRoom, s.wantsRoom(pod))
+	journal.Add(&s.Journal, &pod.parked, 1)
+}
+
+func (s *Scheduler) unpark(l *line, p *Profile) {
+	parked := s.queue.parked
+	journal.Set(&s.Journal, &parked[len(parked)-1].parked, l.parked)
+	journal.Remove(&s.Journal, &s.queue.parked, l.parked-1)
+	journal.Set(&s.Journal, &l.parked, 0)
+	journal.Add(&s.Journal, &p.parked, -1)
+}

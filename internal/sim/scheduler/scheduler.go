@@ -1,0 +1,132 @@
+// Package scheduler places one pod at a time as the default kube-scheduler
+// does: filters, scores and preemption. It knows no YAML and no findings.
+package scheduler
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+)
+
+// Scheduler holds which pod is on which node, and which are waiting.
+type Scheduler struct {
+	Journal journal.Journal
+
+	cluster *cluster.Cluster
+	nodes   []*Node
+	byName  map[string]*Node
+	// states are by node index.
+	states []State
+	// bySlot and loads are in an order that keeps like nodes together.
+	bySlot []*Node
+	loads  []load
+	// epoch changes whenever a node's state does.
+	epoch int
+	// lowest is the lowest priority of any profile.
+	lowest int32
+
+	topologies topologies
+	groups     groupIndex
+	views      map[string]*view
+	fits       fitCache
+	images     imageIndex
+	volumes    volumeState
+	queue      queue
+
+	ties       *rand.Rand
+	exhaustive bool
+	scratch    cycle
+}
+
+// Options change how nodes are chosen.
+type Options struct {
+	// Seed, unless 0, breaks ties at random instead of by node name.
+	Seed uint64
+	// Exhaustive takes no shortcut: every node is tried for every pod, and
+	// every waiting pod after every change. The results are the same.
+	Exhaustive bool
+}
+
+// New returns a scheduler with the cluster's nodes, all empty.
+func New(c *cluster.Cluster, options Options) *Scheduler {
+	s := &Scheduler{
+		cluster: c, byName: make(map[string]*Node, len(c.Nodes)), views: map[string]*view{},
+		lowest: math.MaxInt32, exhaustive: options.Exhaustive, topologies: newTopologies(c),
+		groups: newGroupIndex(c), images: newImageIndex(c.Nodes), volumes: newVolumeState(),
+	}
+	if options.Seed != 0 {
+		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
+	}
+	for _, node := range c.Nodes {
+		s.addNode(node, Ready)
+	}
+	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.likeness - b.likeness })
+	for slot, node := range s.bySlot {
+		node.slot, s.loads[slot] = slot, node.load()
+	}
+	return s
+}
+
+// WhatIf runs play and then takes back all that it changed. No pod may be
+// ready to be tried, before or after play.
+func (s *Scheduler) WhatIf(play func()) {
+	s.Journal.Begin()
+	mark := s.fits.mark()
+	play()
+	s.Journal.Rollback()
+	s.fits.rewind(s, mark)
+}
+
+// Choose returns the node that the pod would be bound to, or nil.
+func (s *Scheduler) Choose(pod *Pod) *Node {
+	if name := pod.Spec.NodeName; name != "" {
+		return s.namedNode(name)
+	}
+	c := s.begin(pod)
+	defer c.end()
+	c.prepareScores()
+	feasible := c.feasible(c.candidates(true))
+	if len(feasible) == 0 {
+		return nil
+	}
+	c.score(feasible)
+	best, equals := &feasible[0], 1
+	for i := 1; i < len(feasible); i++ {
+		switch other := &feasible[i]; {
+		case other.total > best.total:
+			best, equals = other, 1
+		case other.total == best.total:
+			if equals++; s.winsTie(other.node, best.node, equals) {
+				best = other
+			}
+		}
+	}
+	return best.node
+}
+
+// Shuffle reorders n things at random if ties are broken so, and else not at all.
+func (s *Scheduler) Shuffle(n int, swap func(i, j int)) {
+	if s.ties != nil {
+		s.ties.Shuffle(n, swap)
+	}
+}
+
+// winsTie decides between the nth of equally good nodes and the best so far.
+func (s *Scheduler) winsTie(node, best *Node, nth int) bool {
+	if s.ties != nil {
+		return s.ties.IntN(nth) == 0
+	}
+	return node.Index < best.Index
+}
+
+// namedNode serves a pod that bypasses the scheduler. Only the node's limit on
+// pods holds it back, which keeps an absurd replica count finite.
+func (s *Scheduler) namedNode(name string) *Node {
+	if node := s.byName[name]; node != nil && node.State() != Absent && node.Used.Pods < node.Allocatable.Pods {
+		return node
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package scheduler
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// spreadRule is a compiled topology spread constraint.
+type spreadRule struct {
+	*cluster.Spread
+	topology *topology
+	group    *group
+	// needs are the keys that a node must have to take part.
+	needs []*topology
+	// domainsKey is equal for rules under which the same nodes take part.
+	domainsKey string
+}
+
+// defaultSpreads are given to a pod that has no constraints.
+var defaultSpreads = []corev1.TopologySpreadConstraint{
+	{TopologyKey: corev1.LabelHostname, MaxSkew: 3, WhenUnsatisfiable: corev1.ScheduleAnyway},
+	{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5, WhenUnsatisfiable: corev1.ScheduleAnyway},
+}
+
+func (s *Scheduler) compileSpread(w *cluster.Workload, p *Profile) {
+	if len(p.Spreads) == 0 {
+		if peers := s.cluster.Peers(w, p.Pod); peers != nil {
+			g := s.groups.group(peers)
+			for i := range defaultSpreads {
+				spread := &cluster.Spread{Scope: *peers, Declared: &defaultSpreads[i]}
+				p.soft = append(p.soft, spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: g})
+			}
+		}
+		return
+	}
+	for _, spread := range p.Spreads {
+		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope)}
+		rule.domainsKey = fmt.Sprint(spread.Key(), spread.HonorsAffinity(), spread.HonorsTaints())
+		for _, sibling := range p.Spreads {
+			if sibling.Hard() == spread.Hard() {
+				rule.needs = append(rule.needs, s.topologies.byKey[sibling.Key()])
+				rule.domainsKey += "," + sibling.Key()
+			}
+		}
+		if spread.Hard() {
+			p.hard = append(p.hard, rule)
+			rule.group.watchers = append(rule.group.watchers, p)
+		} else {
+			p.soft = append(p.soft, rule)
+		}
+	}
+}
+
+func (r *spreadRule) hasKeys(node int) bool {
+	for _, needed := range r.needs {
+		if !needed.labels(node) {
+			return false
+		}
+	}
+	return true
+}
+
+// takesPart reports whether a node and its pods count under a rule.
+func (c *cycle) takesPart(rule *spreadRule, node int) bool {
+	state := c.states[node]
+	switch {
+	case state == Absent, !rule.hasKeys(node):
+		return false
+	case rule.HonorsTaints() && c.view.tolerated[node]&state == 0:
+		return false
+	case !rule.HonorsAffinity():
+		return true
+	case c.pod.Pin != nil:
+		return c.pod.Pin.Index == node
+	}
+	return c.view.selected[node]
+}
+
+func (c *cycle) countSpread(rule *spreadRule) *counts {
+	counts := c.borrow(rule.topology)
+	for node, pods := range rule.group.members {
+		if pods.live > 0 && c.takesPart(rule, node) {
+			counts.add(node, int(pods.live))
+		}
+	}
+	return counts
+}
+
+// spreadCounts are parallel to a profile's hard and soft rules.
+type spreadCounts struct {
+	hard []hardCount
+	soft []*counts
+}
+
+type hardCount struct {
+	*counts
+	// floor is the count of the emptiest domain.
+	floor int
+	// self is 1 if the pod will count under the rule.
+	self int
+}
+
+func (c *cycle) prepareSpread() {
+	c.spread.hard = c.spread.hard[:0]
+	for i := range c.pod.hard {
+		rule := &c.pod.hard[i]
+		count := hardCount{counts: c.countSpread(rule)}
+		if domains := c.domains(rule); domains >= rule.MinDomains() && domains == len(count.touched) {
+			count.floor = math.MaxInt32
+			for _, domain := range count.touched {
+				count.floor = min(count.floor, count.byDomain[domain])
+			}
+		}
+		if c.pod.belongsTo(rule.group) {
+			count.self = 1
+		}
+		c.spread.hard = append(c.spread.hard, count)
+	}
+}
+
+// domainCount is how many domains took part when the nodes last changed.
+type domainCount struct{ epoch, count int }
+
+func (c *cycle) domains(rule *spreadRule) int {
+	if c.pod.Pin != nil && rule.HonorsAffinity() {
+		return 1
+	}
+	cached := c.view.domains[rule.domainsKey]
+	if cached == nil || cached.epoch != c.epoch || c.exhaustive {
+		seen := rule.topology.borrow()
+		for node := range c.nodes {
+			if c.takesPart(rule, node) {
+				seen.add(node, 1)
+			}
+		}
+		cached = &domainCount{c.epoch, len(seen.touched)}
+		c.view.domains[rule.domainsKey] = cached
+		seen.release()
+	}
+	return cached.count
+}
+
+func (c *cycle) spreadReason(node *Node) Reason {
+	for i := range c.spread.hard {
+		count := &c.spread.hard[i]
+		if !count.labels(node.Index) {
+			return SpreadKeyMissing
+		}
+		if count.skew(node) > c.pod.hard[i].MaxSkew() {
+			return Skewed
+		}
+	}
+	return 0
+}
+
+// skew is what the pod would make it. Preemption can take the node's own
+// domain below the floor that was counted.
+func (h *hardCount) skew(node *Node) int {
+	here := h.at(node.Index)
+	return here + h.self - min(h.floor, here)
+}
+
+func (c *cycle) adjustSpread(other *Pod, sign int) {
+	for i := range c.spread.hard {
+		if rule := &c.pod.hard[i]; !other.Terminating && other.belongsTo(rule.group) && c.takesPart(rule, other.Node.Index) {
+			c.spread.hard[i].add(other.Node.Index, sign)
+		}
+	}
+}
+
+// honorsTaints reports whether a taint on some node can lift a constraint.
+func (p *Profile) honorsTaints() bool {
+	return slices.ContainsFunc(p.hard, func(rule spreadRule) bool { return rule.HonorsTaints() })
+}

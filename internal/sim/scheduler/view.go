@@ -1,0 +1,147 @@
+package scheduler
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// view is how the nodes look to pods with the same node selection and
+// tolerations. Nothing in it depends on other pods, so it is worked out once.
+// Its slices are by node index.
+type view struct {
+	pod       *cluster.Pod
+	selection nodeSelection
+
+	selected []bool
+	// tolerated and open hold the states in which the node's taints are
+	// tolerated, and in which it passes every static filter.
+	tolerated, open []State
+	// hardy is set when a node stays open once it is cordoned or unreachable.
+	hardy     bool
+	shunned   []int32
+	preferred []int32
+
+	// families group the nodes that only their pods tell apart.
+	families [][]span
+	familyOf map[familyKey]int
+	domains  map[string]*domainCount
+}
+
+// span is a stretch of slots.
+type span struct{ start, end int }
+
+type familyKey struct {
+	likeness           int
+	shunned, preferred int32
+}
+
+func (s *Scheduler) viewOf(p *Profile) *view {
+	if p.cachedView == nil {
+		key := viewKey(p.Spec)
+		if s.views[key] == nil {
+			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), familyOf: map[familyKey]int{}, domains: map[string]*domainCount{}}
+		}
+		p.cachedView = s.views[key]
+	}
+	if v := p.cachedView; len(v.open) < len(s.nodes) {
+		known := len(v.open)
+		for _, node := range s.nodes[known:] {
+			v.add(node)
+		}
+		for _, node := range s.bySlot[known:] {
+			v.joinFamily(node)
+		}
+	}
+	return p.cachedView
+}
+
+func viewKey(spec *corev1.PodSpec) string {
+	var key strings.Builder
+	key.WriteString(labels.Set(spec.NodeSelector).String())
+	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
+		key.WriteString(spec.Affinity.NodeAffinity.String())
+	}
+	for _, t := range spec.Tolerations {
+		fmt.Fprint(&key, "\x00", t.Key, "\x00", t.Operator, "\x00", t.Value, "\x00", t.Effect)
+	}
+	return key.String()
+}
+
+func (v *view) add(node *Node) {
+	selected := v.selection.selects(node.Node)
+	var tolerated, open State
+	for _, state := range []State{Ready, Cordoned, Unreachable} {
+		if v.pod.Untolerated(taintsIn(node.Node, state)) == nil {
+			tolerated |= state
+			if selected && unschedulableReason(v.pod, node.Node, state) == 0 {
+				open |= state
+			}
+		}
+	}
+	v.selected, v.tolerated, v.open = append(v.selected, selected), append(v.tolerated, tolerated), append(v.open, open)
+	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node))
+	v.hardy = v.hardy || open&^Ready != 0
+}
+
+func (v *view) joinFamily(node *Node) {
+	if v.open[node.Index] == 0 {
+		return
+	}
+	key := familyKey{node.likeness, v.shunned[node.Index], v.preferred[node.Index]}
+	family, known := v.familyOf[key]
+	if !known {
+		family = len(v.families)
+		v.familyOf[key], v.families = family, append(v.families, nil)
+	}
+	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot {
+		spans[len(spans)-1].end++
+	} else {
+		v.families[family] = append(spans, span{node.slot, node.slot + 1})
+	}
+}
+
+// staticReasons returns every reason against a node that no other pod causes.
+func (c *cycle) staticReasons(node *Node) Reason {
+	state, pin := node.State(), c.pod.Pin
+	if c.view.open[node.Index]&state != 0 && (pin == nil || pin == node) {
+		return 0
+	}
+	reasons := unschedulableReason(c.pod.Pod, node.Node, state)
+	if pin != nil && pin != node || pin == nil && !c.view.selection.names(node.Node) {
+		reasons |= NotNamed
+	}
+	if c.view.tolerated[node.Index]&state == 0 {
+		reasons |= Tainted
+	}
+	if !c.view.selected[node.Index] {
+		reasons |= NotSelected
+	}
+	return reasons
+}
+
+// Welcomes reports whether the node matches the pods' selection and has no
+// taint that they do not tolerate.
+func (s *Scheduler) Welcomes(p *Profile, node *Node) bool {
+	return s.viewOf(p).open[node.Index]&node.State() != 0
+}
+
+// WouldWelcome is Welcomes for a node that is Ready, or once it is.
+func (s *Scheduler) WouldWelcome(p *Profile, node *Node) bool {
+	return s.viewOf(p).open[node.Index]&Ready != 0
+}
+
+// Selects reports whether the node matches the pods' node selector and
+// required node affinity.
+func (s *Scheduler) Selects(p *Profile, node *Node) bool { return s.viewOf(p).selected[node.Index] }
+
+// Outlook is equal for profiles that are welcome on the same nodes because
+// their node selection and tolerations are the same.
+type Outlook struct{ view *view }
+
+// Outlook returns the profile's.
+func (s *Scheduler) Outlook(p *Profile) Outlook { return Outlook{s.viewOf(p)} }

@@ -1,0 +1,119 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/proof"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+func (e *examination) partnerCause() Cause {
+	partners, terms := proof.Partners(e.sim.Cluster, e.pod.Run.Workload)
+	if len(terms) == 0 {
+		return Mixed
+	}
+	e.Term, e.TermOwner = terms[0], e.pod.Run.Workload
+	e.Rivals = slices.DeleteFunc(partners, func(w *cluster.Workload) bool { return w == e.TermOwner })
+	return NoPartner
+}
+
+// antiAffinityCause prefers a term that meets another workload's pods: without
+// that, the pod would have had a node more.
+func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Cause {
+	c := e.sim.Cluster
+	barred := map[string]map[string]bool{}
+	near := func(key string, other *scheduler.Node) bool {
+		if barred[key] == nil {
+			barred[key] = map[string]bool{}
+			for _, o := range nodes {
+				if value, has := o.Node.Labels[key]; has {
+					barred[key][value] = true
+				}
+			}
+		}
+		value, has := other.Labels[key]
+		return has && barred[key][value]
+	}
+	cause := Mixed
+	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Cause) {
+		owner, other := e.sim.PodOf(carrier).Run.Workload, e.sim.PodOf(met).Run.Workload
+		for _, term := range carrier.Terms {
+			if !term.Anti || !term.Required || !near(term.Key(), node) || !c.Selects(&term.Scope, met.Pod) {
+				continue
+			}
+			found := OwnAntiAffinity
+			if owner != other {
+				found = foreign
+				if c.Selects(&term.Scope, carrier.Pod) {
+					found = CatchesOthers
+				}
+				e.addRival(carrier)
+				e.addRival(met)
+			}
+			if cause == Mixed || cause == OwnAntiAffinity && found != cause {
+				cause, e.Term, e.TermOwner = found, term, owner
+			}
+		}
+	}
+	for _, node := range e.sim.Scheduler.Nodes() {
+		for _, other := range node.Pods {
+			meet(&e.pod.Pod, other, node, Avoids)
+			meet(other, &e.pod.Pod, node, Repelled)
+		}
+	}
+	if cause == OwnAntiAffinity && len(nodes) < len(e.usable) {
+		// It could go to a node without one of its own, but those are full.
+		return e.roomCause(without(e.usable, scheduler.AntiAffinity|scheduler.Repelled))
+	}
+	return cause
+}
+
+func (e *examination) spreadCause(nodes []scheduler.Obstacles) Cause {
+	refusing := slices.DeleteFunc(slices.Clone(e.spreads), func(state scheduler.SpreadState) bool {
+		return !slices.ContainsFunc(nodes, func(o scheduler.Obstacles) bool { return state.Refuses[o.Node.Labels[state.Key()]] })
+	})
+	for _, state := range refusing {
+		e.Spread, e.Domains = state.Spread, len(state.Domains)
+		if len(state.Domains) < state.MinDomains() {
+			return TooFewDomains
+		}
+		if e.findUnusable(state) {
+			return UnusableDomain
+		}
+	}
+	if len(refusing) == 0 {
+		return Mixed
+	}
+	e.Spread, e.Domains, e.Domain = refusing[0].Spread, len(refusing[0].Domains), emptiest(refusing[0])[0]
+	if len(refusing) > 1 {
+		e.Other = refusing[1].Spread
+	}
+	return Skewed
+}
+
+// emptiest lists the domains with the fewest matching pods, by name.
+func emptiest(state scheduler.SpreadState) []string {
+	fewest := slices.Min(slices.Collect(maps.Values(state.Counts)))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(state.Counts)), func(domain string) bool { return state.Counts[domain] > fewest })
+}
+
+// findUnusable looks for an emptiest domain with no node that the pod may use.
+func (e *examination) findUnusable(state scheduler.SpreadState) bool {
+	s := e.sim.Scheduler
+	for _, domain := range emptiest(state) {
+		nodes := state.Domains[domain]
+		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.Welcomes(e.pod.Profile, n) }) {
+			continue
+		}
+		e.Domain, e.Node = domain, nodes[0]
+		if taint := e.pod.Untolerated(e.Node.Taints()); taint != nil && s.Selects(e.pod.Profile, e.Node) {
+			e.Taint = *taint
+		} else {
+			e.Unselected = true
+		}
+		return true
+	}
+	return false
+}
