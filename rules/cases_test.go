@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/fixture"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/rules"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/rules"
 )
 

@@ -8,9 +8,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/rules"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/differential"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/rules"
 )
 
@@ -35,7 +35,7 @@ func keyOf(o finding.Object) string { return differential.Key(o.Kind, o.Namespac
 
 func recordings(t *testing.T, folder string) []*differential.Case {
 	t.Helper()
-	cases, err := differential.ReadAll("../internal/differential/testdata/" + folder)
+	cases, err := differential.ReadAll("../internal/testing/differential/testdata/" + folder)
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("no recordings in %s: %v", folder, err)
 	}

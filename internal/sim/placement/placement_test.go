@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 const (

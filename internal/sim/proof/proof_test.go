@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 func TestTightest(t *testing.T) {

@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"pgregory.net/rapid"
 
-	"github.com/schedlint/schedlint/internal/bench"
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/testing/bench"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 func TestMain(m *testing.M) {

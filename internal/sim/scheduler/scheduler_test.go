@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 // bench is a scheduler without controllers: tests make and bind pods by hand.

@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 func TestMain(m *testing.M) {

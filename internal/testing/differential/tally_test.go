@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/schedlint/schedlint/internal/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 // tally counts verdicts by family.

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/bench"
-	"github.com/schedlint/schedlint/internal/fixture"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/testing/bench"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/rules"
 )

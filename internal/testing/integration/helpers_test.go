@@ -24,7 +24,7 @@ var (
 
 func TestMain(m *testing.M) {
 	var err error
-	if root, err = filepath.Abs("../.."); err == nil {
+	if root, err = filepath.Abs("../../.."); err == nil {
 		binaries, err = os.MkdirTemp("", "schedlint")
 	}
 	if err != nil {

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/differential"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 const web = "Deployment/default/web"

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/schedlint/schedlint/internal/differential"
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
-	"github.com/schedlint/schedlint/internal/differential/generate"
-	"github.com/schedlint/schedlint/internal/differential/play"
+	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential/generate"
+	"github.com/schedlint/schedlint/internal/testing/differential/play"
 )
 
 var (

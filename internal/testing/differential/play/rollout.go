@@ -8,8 +8,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/schedlint/schedlint/internal/differential"
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 func (p *player) rollOut(ctx context.Context) error {

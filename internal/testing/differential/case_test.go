@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/schedlint/schedlint/internal/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 func TestSavedCaseReadsBack(t *testing.T) {

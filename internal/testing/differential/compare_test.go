@@ -3,7 +3,7 @@ package differential_test
 import (
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/schedlint/schedlint/internal/bench"
+	"github.com/schedlint/schedlint/internal/testing/bench"
 )
 
 var chartsFlag = flag.String("charts", "", "a folder of charts to use instead of generated ones")

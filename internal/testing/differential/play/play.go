@@ -15,8 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
-	"github.com/schedlint/schedlint/internal/differential"
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 // player holds one run of one case.

@@ -3,5 +3,5 @@
 //
 // Those that compile the whole program afresh are behind a build tag:
 //
-//	go test -tags install -timeout 30m ./internal/integration
+//	go test -tags install -timeout 30m ./internal/testing/integration
 package integration

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/schedlint/schedlint/internal/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 // family is one kind of case. Its build function returns the scenario.

@@ -15,7 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 // nodesOf lists the nodes that an event such as fail-zone strikes.

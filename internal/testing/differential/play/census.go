@@ -11,8 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/schedlint/schedlint/internal/differential"
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 // retryPending replaces each Pending pod, so that its message describes the

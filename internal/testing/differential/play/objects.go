@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/schedlint/schedlint/internal/differential"
-	"github.com/schedlint/schedlint/internal/differential/controlplane"
+	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 type object = controlplane.Object

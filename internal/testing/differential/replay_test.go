@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/differential"
+	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
 // TestRecordedCases holds the simulator to real outcomes, with no control plane.
