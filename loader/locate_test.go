@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/origin"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/origin"
 	"github.com/schedlint/schedlint/loader"
 )
 

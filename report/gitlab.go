@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/schedlint/schedlint/internal/fingerprint"
+	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/plain"
 )
 

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/schedlint/schedlint/internal/fingerprint"
+	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/config/starter"
 	"github.com/schedlint/schedlint/internal/run"
-	"github.com/schedlint/schedlint/internal/starter"
 	"github.com/schedlint/schedlint/loader"
 )
 

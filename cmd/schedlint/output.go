@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/atomicfile"
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/report"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/fingerprint"
+	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 )
 
 // fault is what a finding is about. It holds no line and, if it has an object,

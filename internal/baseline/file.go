@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/atomicfile"
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/source"
 )
 

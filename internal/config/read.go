@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/schema"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/schema"
 )
 
 // FileName is what Find looks for, and `schedlint init` writes.

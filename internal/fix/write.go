@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/schedlint/schedlint/internal/atomicfile"
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/source"
 )
 

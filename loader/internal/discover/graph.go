@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
 )

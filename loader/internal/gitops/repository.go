@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/loader/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
 )

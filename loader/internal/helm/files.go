@@ -12,7 +12,7 @@ import (
 	chartloader "helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 
-	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 

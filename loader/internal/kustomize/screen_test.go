@@ -13,7 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 )
 

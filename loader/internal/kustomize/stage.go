@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
-	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 

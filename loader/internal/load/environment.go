@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/loader/internal/discover"
-	"github.com/schedlint/schedlint/loader/internal/disk"
 )
 
 // environment is an Environment whose sources have been searched.

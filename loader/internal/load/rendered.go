@@ -1,7 +1,7 @@
 package load
 
 import (
-	"github.com/schedlint/schedlint/loader/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/loader/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 )
 

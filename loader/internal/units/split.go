@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/loader/internal/disk"
 )
 
 // File is a plain manifest file, by its absolute path.
