@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // annotationLength is where the runner cuts a message.
@@ -31,10 +31,10 @@ func lintGitHub(result Lint, options Options) ([]byte, error) {
 }
 
 func githubMessage(lines []string) string {
-	text := plain.Truncate(strings.Join(lines, "\n"), annotationLength)
-	return strings.NewReplacer("%", "%25", "\n", "%0A").Replace(text)
+	message := text.Truncate(strings.Join(lines, "\n"), annotationLength)
+	return strings.NewReplacer("%", "%25", "\n", "%0A").Replace(message)
 }
 
-func githubProperty(text string) string {
-	return strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(plain.Line(text))
+func githubProperty(value string) string {
+	return strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(text.Line(value))
 }

@@ -2,7 +2,7 @@ package report
 
 import (
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // gitlabIssue is an entry of a Code Quality report.
@@ -27,7 +27,7 @@ func lintGitLab(result Lint, options Options) ([]byte, error) {
 		f := result.Findings[i]
 		at := anchor(f)
 		issues[i] = gitlabIssue{
-			Description: plain.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),
+			Description: text.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),
 			CheckName:   f.Rule, Fingerprint: hash, Severity: gitlabSeverity(f.Severity),
 		}
 		issues[i].Location.Path, issues[i].Location.Lines.Begin = repo.path(at.Path), at.Line

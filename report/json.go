@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
-	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // jsonVersion rises when a field is removed or changes its meaning.
@@ -149,5 +149,5 @@ func indentedJSON(document any) ([]byte, error) {
 	if err := encoder.Encode(document); err != nil {
 		return nil, err
 	}
-	return plain.JSON(out.Bytes()), nil
+	return text.JSON(out.Bytes()), nil
 }

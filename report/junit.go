@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // junitSize keeps under the 30 MB that GitLab reads.
@@ -63,7 +63,7 @@ func lintJUnit(result Lint, options Options) ([]byte, error) {
 			suite.add(junitSkipped(g.String()))
 		}
 		// One case always passes, since some servers fail a report with none.
-		output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), plain.Line)...)
+		output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), text.Line)...)
 		suite.add(junitCase{Class: toolName, Name: "summary", Output: strings.Join(output, "\n")})
 		content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 		return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
@@ -90,8 +90,8 @@ func junitFinding(f Finding, summary Summary, repo repository) junitCase {
 	if f.Object != (Object{}) {
 		name = f.Object.String() + when(f.Unit != "", " in "+f.Unit)
 	}
-	c := junitCase{Class: plain.Line(f.Rule), Name: plain.Line(name), File: plain.Line(repo.path(at.Path)), Line: at.Line}
-	detail := &junitDetail{string(f.Severity), plain.Line(f.Message), strings.Join(details(f, summary), "\n")}
+	c := junitCase{Class: text.Line(f.Rule), Name: text.Line(name), File: text.Line(repo.path(at.Path)), Line: at.Line}
+	detail := &junitDetail{string(f.Severity), text.Line(f.Message), strings.Join(details(f, summary), "\n")}
 	if f.Rule == finding.LoadError {
 		c.Error = detail
 	} else {
@@ -101,6 +101,6 @@ func junitFinding(f Finding, summary Summary, repo repository) junitCase {
 }
 
 func junitSkipped(reason string) junitCase {
-	reason = plain.Line(reason)
+	reason = text.Line(reason)
 	return junitCase{Class: "not-checked", Name: reason, Skipped: &junitDetail{Message: reason, Text: reason}}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 const (
@@ -79,7 +79,7 @@ func (m *markdown) finding(f Finding, summary Summary) {
 		return "**" + f.name + ":** " + markdownText(f.text)
 	}))
 	if f.Fix != nil && f.Fix.Diff != "" {
-		m.paragraph(codeBlock("diff", strings.Join(plain.Lines(f.Fix.Diff), "\n")))
+		m.paragraph(codeBlock("diff", strings.Join(text.Lines(f.Fix.Diff), "\n")))
 	}
 }
 
@@ -107,12 +107,12 @@ var markdownEscapes = strings.NewReplacer(
 )
 
 // markdownText renders as the text itself, also at the start of a line.
-func markdownText(text string) string {
-	text = markdownEscapes.Replace(plain.Line(strings.TrimLeft(text, " ")))
-	rest := strings.TrimLeft(text, "0123456789")
-	numbered := len(rest) < len(text) && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
-	if numbered || strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
-		return text[:len(text)-len(rest)] + `\` + rest
+func markdownText(words string) string {
+	words = markdownEscapes.Replace(text.Line(strings.TrimLeft(words, " ")))
+	rest := strings.TrimLeft(words, "0123456789")
+	numbered := len(rest) < len(words) && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") "))
+	if numbered || strings.HasPrefix(words, "-") || strings.HasPrefix(words, "+") {
+		return words[:len(words)-len(rest)] + `\` + rest
 	}
-	return text
+	return words
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // style is a way to draw text on a terminal. The zero value draws it plainly.
@@ -46,7 +46,7 @@ func (s style) of(text string) span { return span{text, s} }
 func bare(text string) span { return span{text: text} }
 
 // printer collects the lines of a text report. Everything that it prints goes
-// through plain.Line, so no caller can forget to.
+// through text.Line, so no caller can forget to.
 type printer struct {
 	bytes.Buffer
 	color bool
@@ -54,13 +54,13 @@ type printer struct {
 
 func (p *printer) line(spans ...span) {
 	for _, s := range spans {
-		text := plain.Line(s.text)
-		if p.color && s.style != nil && text != "" {
+		safe := text.Line(s.text)
+		if p.color && s.style != nil && safe != "" {
 			paint := color.New(s.style...)
 			paint.EnableColor()
-			text = paint.Sprint(text)
+			safe = paint.Sprint(safe)
 		}
-		p.WriteString(text)
+		p.WriteString(safe)
 	}
 	p.WriteByte('\n')
 }
@@ -107,7 +107,7 @@ func (p *printer) table(indent string, rows [][]span) {
 	}
 }
 
-func (s span) width() int { return plain.Width(plain.Line(s.text)) }
+func (s span) width() int { return text.Width(text.Line(s.text)) }
 
 // headings makes the first row of a table.
 func headings(names ...string) []span { return each(names, faint.of) }

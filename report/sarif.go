@@ -8,7 +8,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 const (
@@ -108,8 +108,8 @@ func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invoc
 func sarifRule(rule Rule) *sarif.ReportingDescriptor {
 	descriptor := sarif.NewReportingDescriptor()
 	descriptor.ID, descriptor.Name = &rule.ID, &rule.ID
-	descriptor.ShortDescription = &sarif.MultiformatMessageString{Text: new(plain.Truncate(rule.Summary, sarifDescription))}
-	descriptor.FullDescription = &sarif.MultiformatMessageString{Text: new(plain.Truncate(ruleDescription(rule), sarifDescription))}
+	descriptor.ShortDescription = &sarif.MultiformatMessageString{Text: new(text.Truncate(rule.Summary, sarifDescription))}
+	descriptor.FullDescription = &sarif.MultiformatMessageString{Text: new(text.Truncate(ruleDescription(rule), sarifDescription))}
 	help := ruleHelp(rule)
 	descriptor.Help = &sarif.MultiformatMessageString{Text: &help, Markdown: &help}
 	descriptor.DefaultConfiguration = sarif.NewReportingConfiguration()

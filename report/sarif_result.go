@@ -9,7 +9,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report/internal/linehash"
 )
 
@@ -139,13 +139,13 @@ func sarifMessage(text string) *sarif.Message { return sarif.NewMessage().WithTe
 
 // sarifText keeps text from being read as a placeholder or a link. Brackets
 // that cannot form a link stay bare, as in containers[0].
-func sarifText(text string) string {
-	if strings.Contains(text, "](") {
-		return sarifLinkText(text)
+func sarifText(words string) string {
+	if strings.Contains(words, "](") {
+		return sarifLinkText(words)
 	}
-	return strings.NewReplacer("{", "{{", "}", "}}").Replace(plain.Visible(text))
+	return strings.NewReplacer("{", "{{", "}", "}}").Replace(text.Visible(words))
 }
 
-func sarifLinkText(text string) string {
-	return strings.NewReplacer("{", "{{", "}", "}}", `\`, `\\`, "[", `\[`, "]", `\]`).Replace(plain.Visible(text))
+func sarifLinkText(words string) string {
+	return strings.NewReplacer("{", "{{", "}", "}}", `\`, `\\`, "[", `\[`, "]", `\]`).Replace(text.Visible(words))
 }

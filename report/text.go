@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 func lintText(result Lint, options Options) ([]byte, error) {
@@ -46,7 +46,7 @@ func (p *printer) findings(findings []Finding, summary Summary) {
 }
 
 func (p *printer) diff(diff string) {
-	for _, line := range plain.Lines(diff) {
+	for _, line := range text.Lines(diff) {
 		var paint style
 		switch {
 		case strings.HasPrefix(line, "diff --git "):

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 const (
@@ -103,13 +103,13 @@ func (p *printer) describe(m mark, margin string) {
 		return
 	}
 	p.line(blue.of(margin+"="), bare(" rendered as:"))
-	for _, line := range plain.Lines(m.at.Rendered) {
-		p.line(blue.of(margin+"|"), bare(strings.TrimRight(" "+plain.Truncate(line, excerptWidth), " ")))
+	for _, line := range text.Lines(m.at.Rendered) {
+		p.line(blue.of(margin+"|"), bare(strings.TrimRight(" "+text.Truncate(line, excerptWidth), " ")))
 	}
 }
 
 // underlined returns a line as it is printed, and the cells to underline.
-func underlined(at Location) (text string, offset, length int) {
+func underlined(at Location) (excerpt string, offset, length int) {
 	line := []rune(strings.TrimRight(at.Excerpt, " \t\r\n"))
 	start := min(max(at.Column-1, 0), len(line))
 	end := min(at.EndColumn-1, len(line))
@@ -126,14 +126,14 @@ func underlined(at Location) (text string, offset, length int) {
 	to := min(from+excerptWidth, len(line))
 	shown := func(end int) string {
 		if from > 0 {
-			return plain.Source("…" + string(line[from:end]))
+			return text.Source("…" + string(line[from:end]))
 		}
-		return plain.Source(string(line[:end]))
+		return text.Source(string(line[:end]))
 	}
-	text = shown(to)
+	excerpt = shown(to)
 	if to < len(line) {
-		text += "…"
+		excerpt += "…"
 	}
-	offset = plain.Width(shown(start))
-	return text, offset, max(plain.Width(shown(min(end, to)))-offset, 1)
+	offset = text.Width(shown(start))
+	return excerpt, offset, max(text.Width(shown(min(end, to)))-offset, 1)
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/plain"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 const applyScenario = "apply"
@@ -122,7 +122,7 @@ func details(f Finding, summary Summary) []string {
 		lines = append(lines, andMore(more))
 	}
 	lines = append(lines, each(facts(f, summary), fact.String)...)
-	return each(lines, plain.Line)
+	return each(lines, text.Line)
 }
 
 // andMore ends a list that was cut short.

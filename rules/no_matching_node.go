@@ -14,7 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var noMatchingNode = rule{
@@ -116,7 +116,7 @@ func labelHint(nodes []*cluster.Node, key string) string {
 	if len(values) > 0 {
 		return "the label has only the " + plural(len(values), "value ", "values ") + listed(slices.Sorted(maps.Keys(values)))
 	}
-	if meant, near := spelling.Closest(key, slices.Sorted(maps.Keys(keys))); near {
+	if meant, near := text.Closest(key, slices.Sorted(maps.Keys(keys))); near {
 		return "they have the label " + meant
 	}
 	return "none has that label at all"

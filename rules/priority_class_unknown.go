@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var priorityClassUnknown = rule{
@@ -26,7 +26,7 @@ priorityClassName: production #+`})},
 		}
 		for w, refusal := range p.refusals(cluster.UnknownClass) {
 			refusal.Remedy = "define the class, or list it under priorityClasses in the inventory if it is made elsewhere"
-			if meant, near := spelling.Closest(w.Pod.Spec.PriorityClassName, known); near {
+			if meant, near := text.Closest(w.Pod.Spec.PriorityClassName, known); near {
 				refusal.Remedy = fmt.Sprintf("did you mean %s? If not, %s", meant, refusal.Remedy)
 			}
 			p.refusePods(w, refusal)

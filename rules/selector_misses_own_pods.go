@@ -10,7 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var selectorMissesOwnPods = rule{
@@ -64,7 +64,7 @@ func otherTarget(w *cluster.Workload, selector *metav1.LabelSelector) string {
 	}
 	own := append(slices.Collect(maps.Values(w.Template.Labels)), w.Ref.Name)
 	for _, anchor := range cluster.Anchors("", cluster.Compile(selector)) {
-		if _, near := spelling.Closest(anchor.Value, own); near {
+		if _, near := text.Closest(anchor.Value, own); near {
 			return ""
 		}
 	}

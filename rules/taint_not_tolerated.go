@@ -9,7 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var taintNotTolerated = rule{
@@ -58,7 +58,7 @@ func explainTaint(w *cluster.Workload, taint corev1.Taint, node string) cause {
 // nearMiss names the field in which a toleration fails a taint that it is
 // evidently meant for.
 func nearMiss(toleration corev1.Toleration, taint corev1.Taint) (field, has, wants string) {
-	_, similar := spelling.Closest(toleration.Key, []string{taint.Key})
+	_, similar := text.Closest(toleration.Key, []string{taint.Key})
 	switch {
 	case toleration.Key != taint.Key && similar:
 		return "key", toleration.Key, taint.Key

@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var wellKnownKeys = []string{corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyRegion}
@@ -85,7 +85,7 @@ func meantKey(key string) string {
 		}
 	}
 	// Keys with a provider's own prefix, or none, are a team's business.
-	if meant, near := spelling.Closest(key, wellKnownKeys); near && levenshtein.ComputeDistance(strings.ToLower(key), meant) <= 2 {
+	if meant, near := text.Closest(key, wellKnownKeys); near && levenshtein.ComputeDistance(strings.ToLower(key), meant) <= 2 {
 		return meant
 	}
 	return ""

@@ -6,8 +6,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix"
-	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // finishFixes prints the patch of --diff, and says what was and was not fixed.
@@ -60,7 +60,7 @@ func (a *app) sayWhyLeft(f finding.Finding) {
 	a.sayCosts(*f.Fix)
 	// Under --fix the report shows the change.
 	if a.flags.diff && f.Fix.Manual != "" {
-		for _, line := range plain.Lines(f.Fix.Diff) {
+		for _, line := range text.Lines(f.Fix.Diff) {
 			a.say("    %s", line)
 		}
 	}
@@ -76,7 +76,7 @@ func (a *app) printPatch(changes []fix.Change) error {
 	}
 	// A program needs the files' own bytes, and a terminal must not act on them.
 	if isTerminal(a.stdout) && patch != "" {
-		patch = strings.Join(plain.Lines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"
+		patch = strings.Join(text.Lines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"
 	}
 	_, err = io.WriteString(a.stdout, patch)
 	return err

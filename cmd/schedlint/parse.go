@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // invocation is a parsed command line.
@@ -89,7 +89,7 @@ func isFolder(path string) bool {
 
 // misspeltCommand returns nil for a word that is better taken for a path.
 func misspeltCommand(word string) error {
-	meant, near := spelling.Closest(word, commandNames())
+	meant, near := text.Closest(word, commandNames())
 	if _, err := os.Lstat(word); near && err != nil && !strings.ContainsAny(word, `./\`) {
 		return usagef("%q is neither a command nor a path; did you mean %s?", word, meant)
 	}
@@ -114,7 +114,7 @@ func (in invocation) reword(err error) error {
 	}
 	var names []string
 	in.command.flagSet().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if meant, near := spelling.Closest(word, names); near {
+	if meant, near := text.Closest(word, names); near {
 		return usagef("unknown flag %s; did you mean --%s?", typed, meant)
 	}
 	return usagef("unknown flag %s", typed)
@@ -140,7 +140,7 @@ func checkChoice(subject, value string, choices []string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	if meant, near := spelling.Closest(value, choices); near {
+	if meant, near := text.Closest(value, choices); near {
 		return usagef("%s cannot be %q; did you mean %s?", subject, value, meant)
 	}
 	return usagef("%s cannot be %q; choose from %s", subject, value, strings.Join(choices, ", "))

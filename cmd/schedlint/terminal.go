@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // say writes a line on standard error. Users' text in it stays text.
 func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, plain.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, text.Line(fmt.Sprintf(format, args...)))
 }
 
 func (a *app) fail(err error) run.Verdict {

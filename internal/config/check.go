@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // CheckRule returns an error unless id is a rule that users may tune or silence.
@@ -22,7 +22,7 @@ func CheckRule(id string, rules []string) error {
 	if slices.Contains(rules, id) {
 		return nil
 	}
-	if meant, ok := spelling.Closest(id, rules); ok {
+	if meant, ok := text.Closest(id, rules); ok {
 		return fmt.Errorf("unknown rule %s; did you mean %s?", source.Quote(id), meant)
 	}
 	return fmt.Errorf("unknown rule %s; `schedlint rules` lists them", source.Quote(id))
@@ -137,7 +137,7 @@ func (c *Config) CheckEnvironment(name string) error {
 	if len(names) == 0 {
 		return fmt.Errorf("unknown environment %s; define it under environments in %s", source.Quote(name), FileName)
 	}
-	if meant, ok := spelling.Closest(name, names); ok {
+	if meant, ok := text.Closest(name, names); ok {
 		return fmt.Errorf("unknown environment %s; did you mean %s?", source.Quote(name), meant)
 	}
 	return fmt.Errorf("unknown environment %s; the config has %s", source.Quote(name), strings.Join(names, ", "))

@@ -16,7 +16,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/schema"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 //go:embed inventory.schema.json
@@ -144,7 +144,7 @@ func (r *reader) resources(e entry) corev1.ResourceList {
 	for _, name := range e.keys() {
 		value := e.key(name)
 		amount, ok := manifest.Quantity(value.node())
-		meant, near := spelling.Closest(name, standard)
+		meant, near := text.Closest(name, standard)
 		switch {
 		case !ok || amount.Sign() < 0:
 			r.refuse(value, fmt.Sprintf("is %s, but must be a quantity of 0 or more", source.Describe(value.node())), manifest.QuantityRemedy(value.text()))

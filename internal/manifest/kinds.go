@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // typeMeta is an object's apiVersion and kind, as written.
@@ -129,7 +129,7 @@ func misspeltKind(written typeMeta) (Fault, bool) {
 			known = append(known, kind.kind)
 		}
 	}
-	meant, near := spelling.Closest(written.kind, known)
+	meant, near := text.Closest(written.kind, known)
 	if !near {
 		return Fault{}, false
 	}

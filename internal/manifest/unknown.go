@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // unknownField records a key that the struct in hand does not have.
@@ -74,7 +74,7 @@ func (d *decoder) meant(key string, value *yaml.Node, parent reflect.Type) sourc
 			return d.path.Key(synonym)
 		}
 	}
-	name, misspelt := spelling.Closest(key, siblings)
+	name, misspelt := text.Closest(key, siblings)
 	// A key that is right elsewhere, beside the one it resembles, is misplaced.
 	if misspelt && source.Get(d.root, d.path.Key(name)...) == nil && !isOpposite(key, name) {
 		return d.path.Key(name)
@@ -223,7 +223,7 @@ func mayBeNewer(key string, parent reflect.Type, depth int) bool {
 	if key == "" || !unicode.IsLower(rune(key[0])) || depth == 0 || slices.Contains(settled, parent) {
 		return false
 	}
-	if _, near := spelling.Closest(key, allFieldNames()); near {
+	if _, near := text.Closest(key, allFieldNames()); near {
 		return false
 	}
 	return !strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })

@@ -12,7 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/capacity"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -158,7 +158,7 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 	if len(labels) == 0 {
 		return fmt.Errorf("--why %s matches nothing: there are no workloads", asked)
 	}
-	if meant, ok := spelling.Closest(asked, append(names, labels...)); ok && meant != asked {
+	if meant, ok := text.Closest(asked, append(names, labels...)); ok && meant != asked {
 		return fmt.Errorf("--why %s matches no workload; did you mean %s?", asked, meant)
 	}
 	return fmt.Errorf("--why %s matches no workload; there are %s", asked, some(union(labels, nil), 8))

@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // maxFaults keeps one garbled object from flooding the report.
@@ -130,7 +130,7 @@ func oneOf[T ~string](c *checker, field source.Field, value T, allowed ...T) boo
 		return false
 	}
 	remedy := "write " + choice
-	if meant, ok := spelling.Closest(string(value), names); ok {
+	if meant, ok := text.Closest(string(value), names); ok {
 		remedy = "write " + meant
 	}
 	c.refuse(field, fmt.Sprintf("is %s, but must be %s", source.Quote(string(value)), choice), remedy)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 func isHugePages(name corev1.ResourceName) bool {
@@ -78,13 +78,13 @@ func (c *checker) notNegative(field source.Field, amount resource.Quantity) bool
 // resource checks one name and amount, and reports whether both are sound.
 func (c *checker) resource(field source.Field, name corev1.ResourceName, amount resource.Quantity) bool {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}
-	switch text := string(name); {
-	case slices.Contains(standard, text):
-	case !labelKey.allows(text) || isExtended(name) && strings.HasPrefix(text, corev1.DefaultResourceRequestsPrefix):
+	switch written := string(name); {
+	case slices.Contains(standard, written):
+	case !labelKey.allows(written) || isExtended(name) && strings.HasPrefix(written, corev1.DefaultResourceRequestsPrefix):
 		c.refuse(field, "is not a valid resource name", "use the name that the node advertises, such as nvidia.com/gpu")
 		return false
 	case isHugePages(name):
-		page, ok := manifest.ParseQuantity(strings.TrimPrefix(text, corev1.ResourceHugePagesPrefix))
+		page, ok := manifest.ParseQuantity(strings.TrimPrefix(written, corev1.ResourceHugePagesPrefix))
 		if !ok || page.Value() <= 0 || amount.Value()%page.Value() != 0 {
 			c.refuse(field, fmt.Sprintf("is %s, which is no whole number of pages of that size", &amount), "ask for a multiple of the page size, such as hugepages-2Mi: 4Mi")
 			return false
@@ -94,9 +94,9 @@ func (c *checker) resource(field source.Field, name corev1.ResourceName, amount 
 			c.refuse(field, fmt.Sprintf("is %s, but an extended resource comes only in whole units", &amount), "ask for a whole number")
 			return false
 		}
-	case !strings.Contains(text, "/"):
+	case !strings.Contains(written, "/"):
 		remedy := "use cpu, memory, ephemeral-storage or hugepages-SIZE, or a name with its domain such as nvidia.com/gpu"
-		if meant, ok := spelling.Closest(text, standard); ok && text != "gpu" {
+		if meant, ok := text.Closest(written, standard); ok && written != "gpu" {
 			remedy = "rename it to " + meant
 		}
 		c.refuse(field, "is no resource that a container can ask for", remedy)

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/spelling"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // wording turns the validator's failures into messages.
@@ -113,7 +113,7 @@ func (w wording) unknownKeys(b breach) []*source.Error {
 			continue
 		}
 		message, remedy := fmt.Sprintf("%s has the unknown key %s", b.subject(), source.Quote(key)), "remove it; the keys here are "+strings.Join(known, ", ")
-		if meant, ok := spelling.Closest(key, known); ok {
+		if meant, ok := text.Closest(key, known); ok {
 			message, remedy = message+"; did you mean "+meant+"?", "rename it to "+meant
 		}
 		mistakes = append(mistakes, w.at(b.field.Key(key), message, remedy))
@@ -126,7 +126,7 @@ func (w wording) missingKeys(b breach) []*source.Error {
 	known := keys(source.Get(b.rules, "properties"))
 	misspelt := func(required string) bool {
 		return slices.ContainsFunc(keys(b.value), func(key string) bool {
-			meant, _ := spelling.Closest(key, known)
+			meant, _ := text.Closest(key, known)
 			return key != required && meant == required && source.GetString(b.rules, "additionalProperties") == "false" &&
 				source.TypeOf(source.Get(b.value, key)) != source.Null
 		})
@@ -154,7 +154,7 @@ func (w wording) wrongValue(b breach, validatorSays string) *source.Error {
 	}
 	message := fmt.Sprintf("%s is %s, but must be %s", b.subject(), source.Describe(b.value), expected)
 	if b.keyword == "enum" && b.value != nil {
-		if meant, ok := spelling.Closest(b.value.Value, texts(source.Get(b.rules, "enum"))); ok {
+		if meant, ok := text.Closest(b.value.Value, texts(source.Get(b.rules, "enum"))); ok {
 			return w.at(b.field, message+"; did you mean "+meant+"?", "write "+meant)
 		}
 	}

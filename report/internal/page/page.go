@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/plain"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 //go:embed assets
@@ -59,7 +59,7 @@ func Render(page Page) ([]byte, error) {
 		return nil, err
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"text": plain.Line, "lines": plain.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
+		"text": text.Line, "lines": text.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
 	}).ParseFS(assets, "assets/page.html")
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func Render(page Page) ([]byte, error) {
 		Policy       string
 		Style        template.CSS
 		Script, Data template.JS
-	}{page, len(data.Units) > 0, policy(style, script), template.CSS(style), template.JS(script), template.JS(plain.JSON(encoded))})
+	}{page, len(data.Units) > 0, policy(style, script), template.CSS(style), template.JS(script), template.JS(text.JSON(encoded))})
 	return out.Bytes(), err
 }
 

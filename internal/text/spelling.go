@@ -1,5 +1,4 @@
-// Package spelling guesses which known word a misspelt one stands for.
-package spelling
+package text
 
 import (
 	"strings"

@@ -1,5 +1,6 @@
-// Package plain makes text from users' files safe to print, and measures it.
-package plain
+// Package text words lists and counts, guesses at misspellings, and makes text
+// from users' files safe to print.
+package text
 
 import (
 	"fmt"
