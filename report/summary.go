@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 type severityCounts struct {
@@ -50,9 +52,9 @@ func verdict(findings []Finding) string {
 	}
 	counts := countSeverities(findings)
 	return nonZero(
-		tally{counts.Errors, count(counts.Errors, "error")},
-		tally{counts.Warnings, count(counts.Warnings, "warning")},
-		tally{counts.Notes, count(counts.Notes, "note")},
+		tally{counts.Errors, text.Count(counts.Errors, "error")},
+		tally{counts.Warnings, text.Count(counts.Warnings, "warning")},
+		tally{counts.Notes, text.Count(counts.Notes, "note")},
 	)
 }
 
@@ -71,11 +73,11 @@ func notShown(s Summary) string {
 
 // checked is the sentence that says how much was looked at.
 func checked(s Summary) string {
-	text := fmt.Sprintf("Checked %s among %s in %s", count(s.Workloads, "workload"), count(s.Objects, "object"), count(s.Units, "unit"))
+	words := fmt.Sprintf("Checked %s among %s in %s", text.Count(s.Workloads, "workload"), text.Count(s.Objects, "object"), text.Count(s.Units, "unit"))
 	if s.Scenarios > 0 {
-		text += ", through " + count(s.Scenarios, "scenario")
+		words += ", through " + text.Count(s.Scenarios, "scenario")
 	}
-	return text + "."
+	return words + "."
 }
 
 // gap is one reason for not checking, and everything that it applies to.
@@ -84,7 +86,7 @@ type gap struct {
 	places []string
 }
 
-func (g gap) String() string { return when(len(g.places) > 0, some(g.places, 2)+": ") + g.reason }
+func (g gap) String() string { return when(len(g.places) > 0, text.Some(g.places, 2)+": ") + g.reason }
 
 // gaps groups equal reasons. Those that concern the whole run come first.
 func gaps(skipped []Skipped) []gap {

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // simulationTotals adds up how a scenario ends over all units.
@@ -34,15 +36,15 @@ func (t simulationTotals) failed() bool { return t.pending+t.refused+t.stalled+t
 
 // verdict gives "7 pods running, 2 Pending".
 func (t simulationTotals) verdict() string {
-	return count(t.running, "pod") + " running, " + cmp.Or(nonZero(
+	return text.Count(t.running, "pod") + " running, " + cmp.Or(nonZero(
 		tally{t.pending, fmt.Sprintf("%d Pending", t.pending)},
 		tally{t.preempted, fmt.Sprintf("%d preempted", t.preempted)},
-		tally{t.refused, count(t.refused, "workload") + " refused"},
-		tally{t.stalled, count(t.stalled, "rollout") + " stalled"},
-		tally{t.undrained, count(t.undrained, "workload") + " undrained"},
+		tally{t.refused, text.Count(t.refused, "workload") + " refused"},
+		tally{t.stalled, text.Count(t.stalled, "rollout") + " stalled"},
+		tally{t.undrained, text.Count(t.undrained, "workload") + " undrained"},
 	), "none Pending")
 }
 
 func (t simulationTotals) simulated() string {
-	return fmt.Sprintf("Simulated %s in %s.", count(t.workloads, "workload"), count(t.units, "unit"))
+	return fmt.Sprintf("Simulated %s in %s.", text.Count(t.workloads, "workload"), text.Count(t.units, "unit"))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 func capacityText(result Capacity, options Options) ([]byte, error) {
@@ -21,7 +22,7 @@ func capacityText(result Capacity, options Options) ([]byte, error) {
 		p.headroom(unit)
 		p.plans(unit)
 	}
-	p.line(bare(fmt.Sprintf("Measured %s in %s.", count(workloads, "workload"), count(len(result.Units), "unit"))))
+	p.line(bare(fmt.Sprintf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit"))))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
@@ -106,7 +107,7 @@ func planAnswer(plan outcome.Plan) span {
 	for _, obstacle := range plan.Obstacles {
 		stuck[obstacle.Workload] = true
 	}
-	return alarm.of(answer + "; out of reach for " + count(len(stuck), "workload"))
+	return alarm.of(answer + "; out of reach for " + text.Count(len(stuck), "workload"))
 }
 
 // nodeCounts gives "3 nodes of pool general (2 in zone a, 1 in zone b)", for each pool.
@@ -123,7 +124,7 @@ func nodeCounts(counts []outcome.NodeCount) string {
 		}
 	}
 	return strings.Join(each(pools, func(pool string) string {
-		return count(totals[pool], "node") + when(pool != "", " of pool "+pool) +
+		return text.Count(totals[pool], "node") + when(pool != "", " of pool "+pool) +
 			when(zones[pool] != nil, " ("+strings.Join(zones[pool], ", ")+")")
 	}), " and ")
 }

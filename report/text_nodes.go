@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 const (
@@ -91,13 +92,13 @@ func nodeRow(node Node, pods []string) []span {
 	case outcome.Cordoned:
 		name = caution.of(name.text + " (cordoned)")
 	}
-	held := some(pods, podsShown)
+	held := text.Some(pods, podsShown)
 	if node.Residents > 0 {
 		held += when(held != "", ", ") + fmt.Sprintf("%d from the inventory", node.Residents)
 	}
 	last := bare(held)
 	if held == "" {
-		last = faint.of("none" + when(len(node.Taints) > 0, "; tainted "+some(node.Taints, 2)))
+		last = faint.of("none" + when(len(node.Taints) > 0, "; tainted "+text.Some(node.Taints, 2)))
 	}
 	return []span{name, cpuBar(node.MilliCPU), memoryBar(node.MemoryBytes), last}
 }
@@ -121,9 +122,9 @@ func poolRows(nodes []Node) [][]span {
 		for _, state := range []outcome.NodeState{outcome.Cordoned, outcome.Unreachable, outcome.Removed} {
 			notes = append(notes, tally{states[state], fmt.Sprintf("%d %s", states[state], state)})
 		}
-		held := fmt.Sprintf("%d on %s", pods.Requested, count(len(pools[pool]), "node"))
-		if text := nonZero(notes...); text != "" {
-			held += " (" + text + ")"
+		held := fmt.Sprintf("%d on %s", pods.Requested, text.Count(len(pools[pool]), "node"))
+		if words := nonZero(notes...); words != "" {
+			held += " (" + words + ")"
 		}
 		rows = append(rows, []span{bare("  " + cmp.Or(pool, "no pool")), cpuBar(cpu), memoryBar(memory), bare(held)})
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // unitsDrawn is how many units are all drawn in full, troubled or not.
@@ -20,7 +22,7 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 	var calm [][]span
 	for _, cluster := range clusters {
 		if len(clusters) > unitsDrawn && uneventful(cluster) {
-			calm = append(calm, []span{bare(cluster.Unit), bare(count(addUp([]Cluster{cluster}).running, "pod"))})
+			calm = append(calm, []span{bare(cluster.Unit), bare(text.Count(addUp([]Cluster{cluster}).running, "pod"))})
 		} else {
 			p.cluster(cluster, scenario)
 		}
@@ -41,7 +43,7 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 }
 
 func (p *printer) cluster(cluster Cluster, scenario string) {
-	p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+count(len(cluster.Nodes), "node")))
+	p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+text.Count(len(cluster.Nodes), "node")))
 	p.gap()
 	p.nodes(cluster)
 	p.troubles(cluster)
@@ -74,8 +76,8 @@ func troubles() []trouble {
 			return when(w.Refused != "", running(w)), w.Refused
 		}},
 		{"Preempted", caution, func(w Workload) (string, string) {
-			by := when(len(w.PreemptedBy) > 0, " by "+some(each(w.PreemptedBy, Object.String), 3))
-			return when(w.Preempted > 0, count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w))), ""
+			by := when(len(w.PreemptedBy) > 0, " by "+text.Some(each(w.PreemptedBy, Object.String), 3))
+			return when(w.Preempted > 0, text.Count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w))), ""
 		}},
 		{"Stalled", alarm, func(w Workload) (string, string) {
 			return when(w.Stalled, "the rollout never finishes"), w.Blocked

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // why prints the nodes that can take a pod, the best first, then the others.
@@ -21,7 +22,7 @@ func (p *printer) why(why outcome.Why) {
 		}
 	}
 	p.line(bold.of("Why "+why.Workload.String()),
-		bare(fmt.Sprintf("%s: %d of %s can take it", when(why.Pod != "", " ("+why.Pod+")"), len(feasible), count(len(why.Nodes), "node"))))
+		bare(fmt.Sprintf("%s: %d of %s can take it", when(why.Pod != "", " ("+why.Pod+")"), len(feasible), text.Count(len(why.Nodes), "node"))))
 	if len(feasible) > 0 {
 		p.table("  ", scoreRows(feasible))
 		p.gap()
@@ -75,7 +76,7 @@ func refusalRows(verdicts []outcome.Verdict) [][]span {
 	}
 	rows := [][]span{headings("NODE", "REFUSED BY", "REASON")}
 	for _, key := range order {
-		rows = append(rows, []span{bare(some(nodes[key], 2)), red.of(key.filter), bare(key.reasons)})
+		rows = append(rows, []span{bare(text.Some(nodes[key], 2)), red.of(key.filter), bare(key.reasons)})
 	}
 	return rows
 }

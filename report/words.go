@@ -2,21 +2,12 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/text"
 )
 
 const applyScenario = "apply"
-
-// count gives "1 node" or "3 nodes".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
 
 // when gives text if the condition holds, and nothing if not.
 func when(condition bool, text string) string {
@@ -32,15 +23,6 @@ func one(condition bool) int {
 		return 1
 	}
 	return 0
-}
-
-// some lists the first few names, and counts the rest.
-func some(names []string, limit int) string {
-	// "and 1 more" is no shorter than the name that it hides.
-	if len(names) <= limit+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 }
 
 // position gives "path:line:column", as far as they are known.
@@ -66,20 +48,20 @@ const namesShown = 5
 // naming only if the run had others.
 func facts(f Finding, summary Summary) []fact {
 	var all []fact
-	add := func(name, text string) {
-		if text != "" {
-			all = append(all, fact{name, text})
+	add := func(name, words string) {
+		if words != "" {
+			all = append(all, fact{name, words})
 		}
 	}
 	switch kind, _, _ := strings.Cut(f.Scenario, "="); {
 	case len(f.Targets) > 1:
-		add("scenario", kind+" of any of "+some(f.Targets, namesShown))
+		add("scenario", kind+" of any of "+text.Some(f.Targets, namesShown))
 	case kind != applyScenario && kind != "admission":
 		add("scenario", f.Scenario)
 	}
 	switch {
 	case len(f.Units) > 1:
-		add("units", some(f.Units, namesShown))
+		add("units", text.Some(f.Units, namesShown))
 	case summary.Units > 1:
 		add("unit", f.Unit)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var affinityUnsatisfiable = rule{
@@ -35,7 +36,7 @@ affinity:
 				p.claim(w.Object, placement)
 				verb := "will stay"
 				if d.severity != finding.Error {
-					verb = plural(w.Replicas, "stays", "stay")
+					verb = text.Plural(w.Replicas, "stays", "stay")
 				}
 				d.message = fmt.Sprintf("%s %s Pending: %s", share(w.Replicas, w.Replicas, w), verb, d.message)
 				d.scenario, d.scheduler = string(scenario.Applied), p.schedulerSays(w)

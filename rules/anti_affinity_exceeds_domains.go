@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var antiAffinityExceedsDomains = rule{
@@ -30,7 +31,7 @@ var antiAffinityExceedsDomains = rule{
 			term, most := s.bound.Term, s.bound.Most
 			noun := domainNoun(term.Key())
 			p.strand(s, draft{at: replicasOf(s.w),
-				message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, counted(most, noun)),
+				message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, text.Count(most, noun)),
 				related:   []spot{keyOfTerm(s.w, term, "at most one pod in each "+noun)},
 				remedy:    "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway, or " + s.fewerReplicas(most),
 				proposals: spreadInstead(s.w, term)})

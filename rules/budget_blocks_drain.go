@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var budgetBlocksDrain = rule{
@@ -78,7 +79,7 @@ func fewestReplicas(w *cluster.Workload) int {
 
 func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.Workload) string {
 	_, bound := b.Bound()
-	pods := plural(census.Pods, "there is only 1", fmt.Sprintf("there are %d", census.Pods))
+	pods := text.Plural(census.Pods, "there is only 1", fmt.Sprintf("there are %d", census.Pods))
 	if slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.Autoscaler != nil }) {
 		pods += " at the autoscaler's minimum"
 	}
@@ -86,9 +87,9 @@ func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.
 	case b.Spec.MinAvailable == nil:
 		return "it has " + bound
 	case b.NeedsScale():
-		return fmt.Sprintf("%s rounds up to %s, and %s", bound, counted(b.Desired(census), "pod"), pods)
+		return fmt.Sprintf("%s rounds up to %s, and %s", bound, text.Count(b.Desired(census), "pod"), pods)
 	}
-	return fmt.Sprintf("it asks for %s, and %s", counted(b.Desired(census), "available pod"), pods)
+	return fmt.Sprintf("it asks for %s, and %s", text.Count(b.Desired(census), "available pod"), pods)
 }
 
 // drainDraft starts a finding on a budget that keeps workloads from being drained.
@@ -98,7 +99,7 @@ func (p *pass) drainDraft(b *cluster.Budget, members []*cluster.Workload) draft 
 	for _, w := range members {
 		d.related = append(d.related, replicasOf(w))
 		if scaler := w.Autoscaler; scaler != nil {
-			d.related = append(d.related, spot{scaler.Object, scaler.MinField, "as few as " + counted(fewestReplicas(w), "replica")})
+			d.related = append(d.related, spot{scaler.Object, scaler.MinField, "as few as " + text.Count(fewestReplicas(w), "replica")})
 		}
 	}
 	if b.Provenance != cluster.InUnit {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var budgetOverlap = rule{
@@ -40,7 +41,7 @@ func (p *pass) reportOverlap(w *cluster.Workload, budgets []*cluster.Budget) {
 		names = append(names, b.Ref.Name)
 		d.related = append(d.related, spot{b.Object, selectorField, "selects " + selectorText(b.Spec.Selector)})
 	}
-	d.message = fmt.Sprintf("the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it", w.Ref, listed(names))
+	d.message = fmt.Sprintf("the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it", w.Ref, text.List(names))
 	p.report(d)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var daemonSetStarved = rule{
@@ -29,7 +30,7 @@ var daemonSetStarved = rule{
 			}
 			why := p.explain(s.Diagnosis)
 			if s.Diagnosis.Resource == corev1.ResourcePods && s.Diagnosis.Node != nil {
-				why.because = fmt.Sprintf("node %s already runs the %s that it may", s.Diagnosis.Node.Name, counted(int(s.Diagnosis.Node.Allocatable.Pods), "pod"))
+				why.because = fmt.Sprintf("node %s already runs the %s that it may", s.Diagnosis.Node.Name, text.Count(int(s.Diagnosis.Node.Allocatable.Pods), "pod"))
 			}
 			p.strand(s, draft{at: why.at, related: why.related, message: fmt.Sprintf("%s, and with %s it cannot make room", why.because, classText(s.w.Pod)),
 				remedy: "give it a PriorityClass above the pods that it may displace, or free room on the node"})

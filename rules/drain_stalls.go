@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var drainStalls = rule{
@@ -65,5 +66,5 @@ func (p *pass) pendingDraft(harm *survey.Harm) draft {
 	why := p.explain(harm.Diagnosis)
 	return draft{at: why.at, related: why.related, remedy: why.remedy, proposals: why.proposals,
 		scenario: harm.Event.String(), targets: harm.Targets, scheduler: harm.Diagnosis.Message,
-		message: fmt.Sprintf("%s %s Pending%s: %s", share(harm.Pending, harm.Desired, harm.Run.Workload), plural(harm.Pending, "stays", "stay"), p.when(harm), why.because)}
+		message: fmt.Sprintf("%s %s Pending%s: %s", share(harm.Pending, harm.Desired, harm.Run.Workload), text.Plural(harm.Pending, "stays", "stay"), p.when(harm), why.because)}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var hostPortConflict = rule{
@@ -31,7 +32,7 @@ var hostPortConflict = rule{
 			}
 			port := &s.w.Pod.Ports[0]
 			p.strand(s, draft{at: replicasOf(s.w), related: []spot{inPod(s.w, port.Field, "one pod on each node can hold this port")},
-				message: fmt.Sprintf("each holds host port %s, and %s can take it", port, counted(s.bound.Most, "node")),
+				message: fmt.Sprintf("each holds host port %s, and %s can take it", port, text.Count(s.bound.Most, "node")),
 				remedy:  "reach the pods through a Service instead of a host port, or " + s.fewerReplicas(s.bound.Most)})
 		}
 		if p.survey == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var insufficientCapacity = rule{
@@ -41,7 +42,7 @@ func tooManyAlone(s *stranding) draft {
 	name, most := s.bound.Resource, s.bound.Most
 	d := draft{at: replicasOf(s.w), remedy: "add a node, or lower the requests",
 		message: fmt.Sprintf("each needs %s%s, and the %s that it may use %s room for %d", amountOf(name, s.w.Pod.Requests.Get(name)), breakdown(s.w, name),
-			plural(s.bound.Nodes, "one node", counted(s.bound.Nodes, "node")), plural(s.bound.Nodes, "has", "have"), most)}
+			text.Plural(s.bound.Nodes, "one node", text.Count(s.bound.Nodes, "node")), text.Plural(s.bound.Nodes, "has", "have"), most)}
 	if request := requestOf(s.w, name); !slices.Equal(request.field, d.at.field) {
 		d.related = append(d.related, request)
 	}
@@ -58,13 +59,13 @@ func tooManyAlone(s *stranding) draft {
 func tooManyTogether(s *stranding) draft {
 	o := s.together
 	d := draft{at: replicasOf(s.w), remedy: "add nodes, or lower requests or replicas; `schedlint capacity` says how many nodes",
-		message: fmt.Sprintf("it and %s ask for %s in all, and the %s that they may use %s %s for them", counted(len(o.Runs)-1, "other workload"),
-			amountOf(o.Resource, o.Demand), plural(o.Nodes, "one node", counted(o.Nodes, "node")), plural(o.Nodes, "has", "have"), cluster.Format(o.Resource, o.Supply))}
+		message: fmt.Sprintf("it and %s ask for %s in all, and the %s that they may use %s %s for them", text.Count(len(o.Runs)-1, "other workload"),
+			amountOf(o.Resource, o.Demand), text.Plural(o.Nodes, "one node", text.Count(o.Nodes, "node")), text.Plural(o.Nodes, "has", "have"), cluster.Format(o.Resource, o.Supply))}
 	d.message += waitsBehind(s.w, s.Diagnosis)
 	for _, rival := range o.Runs {
 		if rival != s.Run {
 			d.related = append(d.related, spot{rival.Object, requestOf(rival.Workload, o.Resource).field,
-				fmt.Sprintf("%s with %s each", counted(rival.Replicas, "pod"), amountOf(o.Resource, rival.Pod.Requests.Get(o.Resource)))})
+				fmt.Sprintf("%s with %s each", text.Count(rival.Replicas, "pod"), amountOf(o.Resource, rival.Pod.Requests.Get(o.Resource)))})
 		}
 	}
 	return d

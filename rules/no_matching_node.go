@@ -114,7 +114,7 @@ func labelHint(nodes []*cluster.Node, key string) string {
 		}
 	}
 	if len(values) > 0 {
-		return "the label has only the " + plural(len(values), "value ", "values ") + listed(slices.Sorted(maps.Keys(values)))
+		return "the label has only the " + text.Plural(len(values), "value ", "values ") + text.List(slices.Sorted(maps.Keys(values)))
 	}
 	if meant, near := text.Closest(key, slices.Sorted(maps.Keys(keys))); near {
 		return "they have the label " + meant

@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var outageLeavesPending = rule{
@@ -88,7 +89,7 @@ func (p *pass) weighOutage(harm *survey.Harm, d *draft) {
 	case harm.Below != nil && !p.claimed(harm.Below.Object, eviction):
 		_, bound := harm.Below.Bound()
 		d.severity, d.related = finding.Warning, append(d.related, boundOf(harm.Below, "cannot hold back a failure"))
-		d.message += fmt.Sprintf("; the %d left %s below %s (%s)", harm.Running, plural(harm.Running, "is", "are"), harm.Below.Ref, bound)
+		d.message += fmt.Sprintf("; the %d left %s below %s (%s)", harm.Running, text.Plural(harm.Running, "is", "are"), harm.Below.Ref, bound)
 	case cause == survey.UnusableDomain && harm.HasRoom:
 		d.severity = finding.Warning
 		d.message += ", although there is room"

@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var priorityDefaultPreempts = rule{
@@ -34,13 +35,13 @@ var priorityDefaultPreempts = rule{
 			}
 		}
 		if older := p.podsBeforeDefault(); older > 0 {
-			outranked = append(outranked, fmt.Sprintf("%s of the inventory that %s the default and so %s 0", counted(older, "pod"),
-				plural(older, "predates", "predate"), plural(older, "has", "have")))
+			outranked = append(outranked, fmt.Sprintf("%s of the inventory that %s the default and so %s 0", text.Count(older, "pod"),
+				text.Plural(older, "predates", "predate"), text.Plural(older, "has", "have")))
 		}
 		if len(outranked) == 0 {
 			return
 		}
-		d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, so it can preempt %s", c.Name, c.Value, listed(outranked))
+		d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, so it can preempt %s", c.Name, c.Value, text.List(outranked))
 		if victims := p.claimVictimsOfDefault(c); len(victims) > 0 {
 			d.scenario, d.related = string(scenario.Applied), append(d.related, victims...)
 			d.message += ", as happens when the unit is applied"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // defaultMaxTiers leaves room for platform, critical, standard, batch,
@@ -35,7 +36,7 @@ var priorityTooManyTiers = rule{
 			ladder = append(ladder, fmt.Sprintf("%s (%d)", c.Name, c.Value))
 		}
 		p.report(draft{at: inClass(tiers[most], "value", fmt.Sprintf("tier %d of %d", most+1, len(tiers))),
-			message: fmt.Sprintf("there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s", len(tiers), most, listed(ladder)),
+			message: fmt.Sprintf("there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s", len(tiers), most, text.List(ladder)),
 			remedy:  "merge the tiers whose workloads should not preempt each other"})
 	},
 }

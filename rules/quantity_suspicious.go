@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var quantitySuspicious = rule{
@@ -76,5 +77,5 @@ func misreading(name corev1.ResourceName, quantity resource.Quantity) (means, me
 	case quantity.MilliValue()%1000 != 0:
 		return fmt.Sprintf("%g bytes", quantity.AsApproximateFloat64()), fmt.Sprintf("%dMi", quantity.MilliValue())
 	}
-	return "only " + counted(int(amount), "byte"), fmt.Sprintf("%dMi", amount)
+	return "only " + text.Count(int(amount), "byte"), fmt.Sprintf("%dMi", amount)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // remarks are what a reader should know although it is no fault.
@@ -42,7 +43,7 @@ func (p *pass) greatestNeed(key string) string {
 			need, purpose = need+1, "to roll out"
 		}
 		if need > most {
-			most, remark = need, fmt.Sprintf("%s needs %s %s; no other workload needs more", w.Ref, counted(need, domainNoun(key)), purpose)
+			most, remark = need, fmt.Sprintf("%s needs %s %s; no other workload needs more", w.Ref, text.Count(need, domainNoun(key)), purpose)
 		}
 	}
 	return remark
@@ -57,7 +58,7 @@ func (p *pass) growthRemarks() []string {
 	noun := "node"
 	for _, kind := range scenario.Kinds {
 		if nodes := p.survey.Added[kind]; len(nodes) > 0 && purposes[kind] != "" {
-			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", counted(len(nodes), noun), purposes[kind], byPool(nodes)))
+			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), purposes[kind], byPool(nodes)))
 		}
 		if len(p.survey.Added[scenario.Applied]) > 0 {
 			noun = "further node"
@@ -78,5 +79,5 @@ func byPool(nodes []*scheduler.Node) string {
 	for i, pool := range pools {
 		pools[i] = fmt.Sprintf("%d in pool %s", counts[pool], pool)
 	}
-	return listed(pools)
+	return text.List(pools)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // commonZones is how many zones most clusters span at most.
@@ -68,9 +69,9 @@ func (p *pass) checkSurgeAnywhere(w *cluster.Workload) {
 			message: fmt.Sprintf("the new pod must start on the old one's node, but %s", obstacle)})
 		return
 	}
-	need := counted(w.Replicas+1, domainNoun(exclusion.Key()))
+	need := text.Count(w.Replicas+1, domainNoun(exclusion.Key()))
 	d := draft{severity: finding.Note, at: surgeSpot(w), related: []spot{at}, scenario: string(scenario.Rollout), proposals: withoutSurge(w),
-		message: fmt.Sprintf("%s needs %s to roll out: %s, and none of its %s may leave before a new one runs", w.Ref, need, obstacle, counted(w.Replicas, "pod")),
+		message: fmt.Sprintf("%s needs %s to roll out: %s, and none of its %s may leave before a new one runs", w.Ref, need, obstacle, text.Count(w.Replicas, "pod")),
 		remedy:  fmt.Sprintf("make sure that %s can take it, or %s", need, noSurgeRemedy)}
 	if exclusion.Key() == corev1.LabelTopologyZone && w.Replicas >= commonZones {
 		d.severity = finding.Warning

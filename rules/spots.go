@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var nameField = source.Field{"metadata", "name"}
@@ -33,11 +34,11 @@ func replicasOf(w *cluster.Workload) spot {
 	case len(w.Fields.Replicas) == 0:
 		return named(w, "")
 	case w.Declared != w.Replicas:
-		return spot{w.Object, w.Fields.Replicas, "its autoscaler makes this " + counted(w.Replicas, "replica")}
+		return spot{w.Object, w.Fields.Replicas, "its autoscaler makes this " + text.Count(w.Replicas, "replica")}
 	case w.Controller == cluster.Job:
-		return spot{w.Object, w.Fields.Replicas, counted(w.Replicas, "pod") + " at once"}
+		return spot{w.Object, w.Fields.Replicas, text.Count(w.Replicas, "pod") + " at once"}
 	}
-	return spot{w.Object, w.Fields.Replicas, counted(w.Replicas, "replica")}
+	return spot{w.Object, w.Fields.Replicas, text.Count(w.Replicas, "replica")}
 }
 
 // classOf is where a workload gets its priority.

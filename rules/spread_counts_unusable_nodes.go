@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var spreadCountsUnusableNodes = rule{
@@ -37,7 +38,7 @@ func explainUnusable(w *cluster.Workload, d *survey.Diagnosis) cause {
 		domain = fmt.Sprintf("node %s, which is %s,", d.Node.Name, state)
 	}
 	return cause{at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
-		because:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, counted(d.Spread.MaxSkew(), "pod")),
+		because:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, text.Count(d.Spread.MaxSkew(), "pod")),
 		remedy:    fmt.Sprintf("set %s: Honor on the constraint", policy),
 		proposals: propose(fmt.Sprintf("set %s: Honor", policy), "", set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"))}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var spreadMinDomains = rule{
@@ -28,10 +29,10 @@ var spreadMinDomains = rule{
 
 func explainMinDomains(w *cluster.Workload, d *survey.Diagnosis) cause {
 	spread, noun := d.Spread, domainNoun(d.Spread.Key())
-	at := inSpread(w, spread, "minDomains", fmt.Sprintf("asks for %s, and there %s", counted(spread.MinDomains(), noun), plural(d.Domains, "is 1", fmt.Sprintf("are %d", d.Domains))))
+	at := inSpread(w, spread, "minDomains", fmt.Sprintf("asks for %s, and there %s", text.Count(spread.MinDomains(), noun), text.Plural(d.Domains, "is 1", fmt.Sprintf("are %d", d.Domains))))
 	return cause{at: at,
-		because: fmt.Sprintf("with %s instead of the %d of minDomains, each takes only %s", counted(d.Domains, noun), spread.MinDomains(), counted(spread.MaxSkew(), "pod")),
+		because: fmt.Sprintf("with %s instead of the %d of minDomains, each takes only %s", text.Count(d.Domains, noun), spread.MinDomains(), text.Count(spread.MaxSkew(), "pod")),
 		remedy:  fmt.Sprintf("lower minDomains to %d, or add nodes in another %s", max(d.Domains, 1), noun),
 		proposals: propose(fmt.Sprintf("set minDomains: %d", max(d.Domains, 1)),
-			fmt.Sprintf("the pods may run in %s instead of %d", counted(d.Domains, noun), spread.MinDomains()), set(w.Object, at.field, strconv.Itoa(max(d.Domains, 1))))}
+			fmt.Sprintf("the pods may run in %s instead of %d", text.Count(d.Domains, noun), spread.MinDomains()), set(w.Object, at.field, strconv.Itoa(max(d.Domains, 1))))}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var spreadUnsatisfiable = rule{
@@ -48,7 +49,7 @@ func explainSkew(w *cluster.Workload, spread *cluster.Spread, d *survey.Diagnosi
 		emptiest = noun + " " + d.Domain
 	}
 	why := cause{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
-		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more", noun, counted(spread.MaxSkew(), "pod"), emptiest),
+		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more", noun, text.Count(spread.MaxSkew(), "pod"), emptiest),
 		remedy:  "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest, proposals: soften(w, spread)}
 	if other := d.Other; other != nil {
 		why.because = fmt.Sprintf("its constraints on %ss and on %ss block each other: each node that one allows, the other refuses", noun, domainNoun(other.Key()))

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // stranding is a workload with pods left Pending by apply or hpa-max. Its cause
@@ -108,24 +109,24 @@ func (s *stranding) proved() bool {
 
 // consequence says how many pods stay Pending.
 func (s *stranding) consequence() string {
-	verb, count, prefix := plural(s.Pending, "stays", "stay"), s.Pending, ""
+	verb, count, prefix := text.Plural(s.Pending, "stays", "stay"), s.Pending, ""
 	if s.proved() {
 		verb = "will stay"
 	}
 	if s.short > 0 && s.short < s.Pending && s.proved() {
 		count, prefix = s.short, "at least "
 	}
-	text := fmt.Sprintf("%s%s %s Pending", prefix, share(count, s.Desired, s.w), verb)
+	words := fmt.Sprintf("%s%s %s Pending", prefix, share(count, s.Desired, s.w), verb)
 	if unborn := s.Desired - s.Running - s.Pending; unborn > 0 && s.w.Ordered {
-		text += fmt.Sprintf(", holding back the %s after it", plural(unborn, "one", strconv.Itoa(unborn)))
+		words += fmt.Sprintf(", holding back the %s after it", text.Plural(unborn, "one", strconv.Itoa(unborn)))
 	}
 	if s.Event.Kind == scenario.HPAMax {
 		if s.w.Autoscaler == nil {
-			return text + " when the autoscalers reach their maxima"
+			return words + " when the autoscalers reach their maxima"
 		}
-		return text + " at its autoscaler's maximum"
+		return words + " at its autoscaler's maximum"
 	}
-	return text
+	return words
 }
 
 // strand reports a stranding. The draft's message is the clause with the cause.
@@ -133,9 +134,9 @@ func (p *pass) strand(s *stranding, d draft) {
 	d.severity, d.scenario, d.scheduler = certainty(s.proved()), s.Event.String(), s.Diagnosis.Message
 	d.message = s.consequence() + ": " + d.message
 	if scaler := s.w.Autoscaler; scaler != nil && s.Event.Kind == scenario.HPAMax {
-		d.related = append(d.related, spot{scaler.Object, scaler.MaxField, "up to " + counted(scaler.Max, "replica")})
+		d.related = append(d.related, spot{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")})
 	} else if scaler != nil && scaler.Min > s.w.Declared {
-		d.related = append(d.related, spot{scaler.Object, scaler.MinField, "at least " + counted(scaler.Min, "replica")})
+		d.related = append(d.related, spot{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")})
 	}
 	p.report(d)
 }
@@ -169,5 +170,5 @@ func (s *stranding) fewerReplicas(most int) string {
 	if s.Event.Kind == scenario.HPAMax {
 		return fmt.Sprintf("lower the autoscaler's maximum to %d", most)
 	}
-	return "run at most " + counted(most, "replica")
+	return "run at most " + text.Count(most, "replica")
 }

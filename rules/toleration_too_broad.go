@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var tolerationTooBroad = rule{
@@ -39,7 +40,7 @@ tolerations:
 			}
 			if len(effects) > 0 {
 				p.report(draft{at: inPod(w, source.Field{"tolerations"}.Index(i), "has no key"), remedy: "tolerate only the taints that it needs, by key",
-					message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, listed(effects))})
+					message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, text.List(effects))})
 			}
 		}
 	},

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,39 +11,15 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
-
-// counted writes "1 node" or "3 nodes".
-func counted(n int, noun string) string {
-	return strconv.Itoa(n) + " " + plural(n, noun, noun+"s")
-}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
-// listed writes "a", "a and b", or "a, b, c and 2 more".
-func listed(names []string) string {
-	const most = 3
-	switch last := len(names) - 1; {
-	case last <= 0:
-		return strings.Join(names, "")
-	case last > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	default:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-}
 
 func refs(workloads []*cluster.Workload) string {
 	names := make([]string, len(workloads))
 	for i, w := range workloads {
 		names[i] = w.Ref.String()
 	}
-	return listed(names)
+	return text.List(names)
 }
 
 // domainNoun is what people call the domains of a topology key.
@@ -63,7 +38,7 @@ func domainNoun(key string) string {
 // amountOf writes "500m cpu" or "3 pods".
 func amountOf(name corev1.ResourceName, value int64) string {
 	if name == corev1.ResourcePods {
-		return counted(int(value), "pod slot")
+		return text.Count(int(value), "pod slot")
 	}
 	return cluster.Format(name, value) + " " + string(name)
 }
@@ -114,19 +89,19 @@ func (p *pass) when(harm *survey.Harm) string {
 
 func (p *pass) anyOf(scope string, targets []string) string {
 	if len(targets) <= 3 {
-		return scope + " " + strings.Replace(listed(targets), " and ", " or ", 1)
+		return scope + " " + strings.Replace(text.List(targets), " and ", " or ", 1)
 	}
-	text := "any of " + counted(len(targets), scope)
+	words := "any of " + text.Count(len(targets), scope)
 	if scope != "node" {
-		return text
+		return words
 	}
 	pool := p.survey.Sim.Scheduler.Node(targets[0]).Pool
 	for _, name := range targets {
 		if p.survey.Sim.Scheduler.Node(name).Pool != pool {
-			return text
+			return words
 		}
 	}
-	return text + " in pool " + pool.Name
+	return words + " in pool " + pool.Name
 }
 
 // share writes "2 of 5 pods of Deployment shop/web", or "the pod of ...".

@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var workloadPreempted = rule{
@@ -87,10 +88,10 @@ func (p *pass) preemptionDraft(harm *survey.Harm) draft {
 		remedy: "add a node or lower the requests, so that both fit"}
 	others := losers(harm.Losses)
 	if harm.Injury == survey.Displaces {
-		d.message = fmt.Sprintf("%s, with %s, preempts %s of the inventory%s: %s", w.Ref, classText(w.Pod), counted(len(harm.Losses), "pod"), p.when(harm), refs(others))
+		d.message = fmt.Sprintf("%s, with %s, preempts %s of the inventory%s: %s", w.Ref, classText(w.Pod), text.Count(len(harm.Losses), "pod"), p.when(harm), refs(others))
 	} else {
 		others = distinct(harm.Losses, func(loss scenario.Loss) *cluster.Workload { return loss.By.Workload })
-		d.message = fmt.Sprintf("%s loses %s to preemption by %s%s; %s", w.Ref, counted(len(harm.Losses), "pod"), refs(others), p.when(harm), aftermath(harm))
+		d.message = fmt.Sprintf("%s loses %s to preemption by %s%s; %s", w.Ref, text.Count(len(harm.Losses), "pod"), refs(others), p.when(harm), aftermath(harm))
 		if harm.Diagnosis != nil {
 			d.scheduler = harm.Diagnosis.Message
 		}
@@ -110,10 +111,10 @@ func (p *pass) preemptionDraft(harm *survey.Harm) draft {
 func aftermath(harm *survey.Harm) string {
 	switch {
 	case harm.Pending > 0:
-		return fmt.Sprintf("%s no room and %s Pending", plural(harm.Pending, "1 replacement finds", fmt.Sprintf("%d replacements find", harm.Pending)),
-			plural(harm.Pending, "stays", "stay"))
+		return fmt.Sprintf("%s no room and %s Pending", text.Plural(harm.Pending, "1 replacement finds", fmt.Sprintf("%d replacements find", harm.Pending)),
+			text.Plural(harm.Pending, "stays", "stay"))
 	case harm.Running < harm.Desired && !harm.Run.Controller.Scales() && harm.Run.Controller != cluster.DaemonSet:
-		return "nothing replaces " + plural(len(harm.Losses), "it", "them")
+		return "nothing replaces " + text.Plural(len(harm.Losses), "it", "them")
 	}
-	return plural(len(harm.Losses), "its replacement finds", "the replacements find") + " room again"
+	return text.Plural(len(harm.Losses), "its replacement finds", "the replacements find") + " room again"
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -92,7 +93,7 @@ func (a *app) record(options run.LintOptions, result run.LintResult) error {
 		return err
 	}
 	path := a.flags.baselineToWrite(options.Config)
-	a.say("Recorded %s in %s.", count(entries, "finding", "findings"), path)
+	a.say("Recorded %s in %s.", text.Count(entries, "finding"), path)
 	if path != options.Config.Baseline {
 		a.say("To use it, pass --baseline %s, or set baseline in %s.", path, config.FileName)
 	}
@@ -117,6 +118,6 @@ func (a *app) sayWhatReportsOmit(reports outputs, options run.LintOptions, resul
 		a.say("%s", remark)
 	}
 	if gaps := len(result.Report.Skipped); gaps > 0 {
-		a.say("%s not checked; --format text says why.", count(gaps, "thing was", "things were"))
+		a.say("%s %s not checked; --format text says why.", text.Count(gaps, "thing"), text.Plural(gaps, "was", "were"))
 	}
 }

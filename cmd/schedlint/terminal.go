@@ -106,10 +106,3 @@ func (p *progressLine) stop() {
 	close(p.stopped)
 	<-p.cleared
 }
-
-func count(n int, one, several string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, several)
-}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/baseline"
 	"github.com/schedlint/schedlint/internal/config"
@@ -13,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/placement"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -166,7 +166,7 @@ func (l *linter) staleEntries() []string {
 	case 1:
 		return []string{fmt.Sprintf("1 baseline entry is stale (%s); --write-baseline drops it", stale[0])}
 	}
-	return []string{fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), some(stale, 3))}
+	return []string{fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), text.Some(stale, 3))}
 }
 
 func (l *linter) addPlacements() {
@@ -179,12 +179,4 @@ func (l *linter) addPlacements() {
 			out.Clusters = append(out.Clusters, played.value)
 		}
 	}
-}
-
-// some lists the first items, and counts the rest.
-func some(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }

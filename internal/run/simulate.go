@@ -161,5 +161,5 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 	if meant, ok := text.Closest(asked, append(names, labels...)); ok && meant != asked {
 		return fmt.Errorf("--why %s matches no workload; did you mean %s?", asked, meant)
 	}
-	return fmt.Errorf("--why %s matches no workload; there are %s", asked, some(union(labels, nil), 8))
+	return fmt.Errorf("--why %s matches no workload; there are %s", asked, text.Some(union(labels, nil), 8))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // Kind is a scenario without its target.
@@ -54,12 +55,12 @@ func (e Event) String() string {
 }
 
 // Parse reads a scenario's name, and checks that its target exists.
-func (s *Simulation) Parse(text string) (Event, error) {
-	kind, target, hasTarget := strings.Cut(text, "=")
+func (s *Simulation) Parse(name string) (Event, error) {
+	kind, target, hasTarget := strings.Cut(name, "=")
 	event := Event{Kind(kind), target}
 	scope := event.Kind.Scope()
 	switch {
-	case text == "":
+	case name == "":
 		return Event{Kind: Applied}, nil
 	case !slices.Contains(Kinds, event.Kind):
 		return event, fmt.Errorf("unknown scenario %q; the scenarios are apply, rollout, hpa-max, drain=NODE, "+
@@ -77,16 +78,8 @@ func (s *Simulation) Parse(text string) (Event, error) {
 	case target == "":
 		return event, fmt.Errorf("the scenario %s needs a %s, as in %s=%s", kind, scope, kind, known[0])
 	default:
-		return event, fmt.Errorf("unknown %s %q; the %ss are %s", scope, target, scope, abridged(known))
+		return event, fmt.Errorf("unknown %s %q; the %ss are %s", scope, target, scope, text.Some(known, 30))
 	}
-}
-
-func abridged(names []string) string {
-	const most = 30
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (s *Simulation) targets(scope string) []string {
