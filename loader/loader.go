@@ -109,9 +109,9 @@ func LoadInventory(path string) (*Inventory, []Finding) {
 		failure := problem.At(path, 0, "cannot read the inventory %s: %v", files.Show(path), err).Fix("correct the path")
 		return nil, []Finding{(&trace.Files{FS: files}).Finding(failure)}
 	}
-	stock, problems := inventory.Read(files.Show(path), data)
-	if stock == nil {
+	state, problems := inventory.Read(files.Show(path), data)
+	if state == nil {
 		return nil, problems
 	}
-	return manifest.NewInventory(*stock), problems
+	return manifest.NewInventory(*state), problems
 }

@@ -61,15 +61,15 @@ type Result struct {
 
 // Check runs the catalogue on one unit. It is safe for concurrent use.
 func Check(unit *manifest.Unit, options Options) (Result, error) {
-	stock := manifest.InventoryStock(options.Inventory)
-	if stock != nil {
-		options.KubeVersion = cmp.Or(options.KubeVersion, stock.KubeVersion)
+	state := manifest.InventoryState(options.Inventory)
+	if state != nil {
+		options.KubeVersion = cmp.Or(options.KubeVersion, state.KubeVersion)
 	}
 	version, err := kube.ParseVersion(options.KubeVersion)
 	if err != nil {
 		return Result{}, err
 	}
-	p := newPass(cluster.New(manifest.UnitContents(unit), stock, cluster.Options{Version: version, Tiers: options.Policy.Tiers}), options)
+	p := newPass(cluster.New(manifest.UnitContents(unit), state, cluster.Options{Version: version, Tiers: options.Policy.Tiers}), options)
 	result := Result{Skipped: p.Skipped, Workloads: len(p.Workloads)}
 	if p.HasInventory && len(p.Workloads) > 0 {
 		p.adopt(survey.Take(p.Cluster, scenario.Options{}))

@@ -51,14 +51,14 @@ func (p *pass) podlessDaemonSets() []*cluster.Workload {
 	return slices.DeleteFunc(p.accepted(), func(w *cluster.Workload) bool {
 		run := sim.RunOf(w)
 		return w.Controller != cluster.DaemonSet || !w.Simulated() || sim.Desired(run) > 0 ||
-			slices.ContainsFunc(p.Shapes(), func(shape *cluster.Node) bool { return sim.Scheduler.WelcomesShape(run.Profile(), shape) })
+			slices.ContainsFunc(p.Shapes(), func(shape *cluster.Node) bool { return sim.Scheduler.WelcomesShape(run.PodInfo(), shape) })
 	})
 }
 
 func (p *pass) firstSelected(w *cluster.Workload) *scheduler.Node {
 	s := p.survey.Sim.Scheduler
 	for _, node := range s.Nodes()[:len(p.Nodes)] {
-		if s.Selects(p.survey.Sim.RunOf(w).Profile(), node) {
+		if s.Selects(p.survey.Sim.RunOf(w).PodInfo(), node) {
 			return node
 		}
 	}

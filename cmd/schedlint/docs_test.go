@@ -151,7 +151,7 @@ func checkYAML(t *testing.T, text string) {
 		}
 	}
 	if strings.Contains(text, "kind: Inventory") {
-		if stock, problems := inventory.Read("the block", data); stock == nil {
+		if state, problems := inventory.Read("the block", data); state == nil {
 			t.Errorf("%s\n%s", problems[0].Message, text)
 		}
 	}

@@ -19,14 +19,14 @@ func (a *app) inventory() (run.Verdict, error) {
 	if err != nil {
 		return run.Incomplete, err
 	}
-	stock, problems := inventory.Read(path, data)
+	state, problems := inventory.Read(path, data)
 	for _, problem := range problems {
 		a.say("schedlint: %s:%d: %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy)
 	}
-	if stock == nil {
+	if state == nil {
 		return run.Incomplete, nil
 	}
-	text, leftOut := inventory.Shorten(stock)
+	text, leftOut := inventory.Shorten(state)
 	for _, phrase := range leftOut {
 		a.say("Left out: %s.", phrase)
 	}

@@ -48,13 +48,13 @@ func (r *reader) pool(e entry) {
 			r.add(&manifest.Object{Ref: finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}, Value: &pod, Origin: daemonSets[j]})
 		}
 	}
-	r.stock.Pools = append(r.stock.Pools, pool)
+	r.state.Pools = append(r.state.Pools, pool)
 }
 
 func (r *reader) checkPool(e entry, pool manifest.Pool, count int) {
 	r.daemonPods += count * len(pool.Daemons)
 	switch {
-	case slices.ContainsFunc(r.stock.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
+	case slices.ContainsFunc(r.state.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
 		r.refuse(e.key("name"), fmt.Sprintf("is %s, as is that of an earlier pool", source.Quote(pool.Name)), "give each pool its own name")
 	case pool.MaxCount < count:
 		r.refuse(e.key("maxCount"), fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, count), "raise maxCount, or remove it")

@@ -25,11 +25,11 @@ const (
 )
 
 // Read reads a kubectl dump, the short form, or both in one file. The findings
-// are of the rules load-error and duplicate-key, and the stock is nil if any
+// are of the rules load-error and duplicate-key, and the state is nil if any
 // of them is an error.
-func Read(path string, data []byte) (*manifest.Stock, []finding.Finding) {
+func Read(path string, data []byte) (*manifest.ClusterState, []finding.Finding) {
 	result := manifest.Read(path, data, manifest.Options{Live: true})
-	r := reader{stock: manifest.Stock{Path: path}, problems: result.Problems, failed: result.Incomplete, seen: map[finding.Object]*manifest.Object{}}
+	r := reader{state: manifest.ClusterState{Path: path}, problems: result.Problems, failed: result.Incomplete, seen: map[finding.Object]*manifest.Object{}}
 	for _, document := range result.Untyped {
 		// A short form without its apiVersion or kind is told what it lacks.
 		if tree, err := document.Parse(); err == nil && source.Get(tree.Root, "pools") != nil {
@@ -45,11 +45,11 @@ func Read(path string, data []byte) (*manifest.Stock, []finding.Finding) {
 	if r.failed {
 		return nil, r.problems[:min(len(r.problems), maxProblems)]
 	}
-	return &r.stock, r.problems
+	return &r.state, r.problems
 }
 
 type reader struct {
-	stock    manifest.Stock
+	state    manifest.ClusterState
 	problems []finding.Finding
 	failed   bool
 	seen     map[finding.Object]*manifest.Object
@@ -107,28 +107,28 @@ func (r *reader) add(object *manifest.Object) {
 		completeNode(value)
 		r.nodes = append(r.nodes, object)
 	case *schedulingv1.PriorityClass:
-		r.stock.ListsClasses = true
+		r.state.ListsClasses = true
 	}
 	if !repeated || object.Value.GetGenerateName() == object.Ref.Name {
 		r.seen[object.Ref] = object
-		r.stock.Objects = append(r.stock.Objects, object)
+		r.state.Objects = append(r.state.Objects, object)
 	}
 }
 
 var tooManyNodes = fmt.Sprintf("the inventory has more nodes than the limit of %d", MaxNodes)
 
 func (r *reader) finish() {
-	grows := slices.ContainsFunc(r.stock.Pools, func(pool manifest.Pool) bool { return pool.MaxCount > 0 }) ||
-		slices.ContainsFunc(r.stock.Objects, func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" })
+	grows := slices.ContainsFunc(r.state.Pools, func(pool manifest.Pool) bool { return pool.MaxCount > 0 }) ||
+		slices.ContainsFunc(r.state.Objects, func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" })
 	offersResources := func(node *manifest.Object) bool { return len(node.Value.(*corev1.Node).Status.Allocatable) > 1 }
 	switch {
 	case len(r.nodes) == 0 && !grows:
-		r.fail(source.Location{Path: r.stock.Path, Line: 1, Column: 1}, "the inventory has no node, and no pool that can grow",
+		r.fail(source.Location{Path: r.state.Path, Line: 1, Column: 1}, "the inventory has no node, and no pool that can grow",
 			"give it the output of `kubectl get nodes,pods,priorityclasses,pdb,namespaces -A -o yaml`, or a `kind: Inventory` with pools")
 	case len(r.nodes) > 0 && !slices.ContainsFunc(r.nodes, offersResources):
 		r.failAt(r.nodes[0], source.Field{"status"}, "no node of the inventory has any cpu or memory", "give each node its status.allocatable")
 	}
-	if r.stock.KubeVersion == "" {
-		r.stock.KubeVersion = oldestKubelet(r.nodes)
+	if r.state.KubeVersion == "" {
+		r.state.KubeVersion = oldestKubelet(r.nodes)
 	}
 }

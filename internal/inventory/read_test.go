@@ -35,18 +35,18 @@ pools:
 
 const bareNode = "---\n{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {capacity: {cpu: 2, memory: 1Gi}}}\n"
 
-func mustRead(t *testing.T, text string) *manifest.Stock {
+func mustRead(t *testing.T, text string) *manifest.ClusterState {
 	t.Helper()
-	stock, problems := Read("nodes.yaml", []byte(text))
-	if stock == nil || len(problems) > 0 {
+	state, problems := Read("nodes.yaml", []byte(text))
+	if state == nil || len(problems) > 0 {
 		t.Fatalf("got %+v from\n%s", problems, text)
 	}
-	return stock
+	return state
 }
 
-func describe(stock *manifest.Stock) []string {
+func describe(state *manifest.ClusterState) []string {
 	var lines []string
-	for _, object := range stock.Objects {
+	for _, object := range state.Objects {
 		line := object.Ref.String()
 		switch value := object.Value.(type) {
 		case *corev1.Node:
@@ -65,7 +65,7 @@ func describe(stock *manifest.Stock) []string {
 }
 
 func TestBothFormsInOneFile(t *testing.T) {
-	stock := mustRead(t, shortForm+bareNode+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
+	state := mustRead(t, shortForm+bareNode+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 	general := func(number int, zone string) string {
 		return fmt.Sprintf("Node general-%d map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%s] {cpu: 3920m, memory: 15Gi, pods: 110}", number, zone)
 	}
@@ -77,15 +77,15 @@ func TestBothFormsInOneFile(t *testing.T) {
 		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 [9100 53/UDP] {cpu: 100m}",
 		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
 	}
-	if diff := cmp.Diff(want, describe(stock)); diff != "" {
+	if diff := cmp.Diff(want, describe(state)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	first, second := stock.Pools[0], stock.Pools[1]
-	got := fmt.Sprintln(stock.KubeVersion, stock.ListsClasses, first.MaxCount, first.Zones, second.MaxCount, second.Nodes, len(second.Template.Spec.Taints), len(second.Daemons))
+	first, second := state.Pools[0], state.Pools[1]
+	got := fmt.Sprintln(state.KubeVersion, state.ListsClasses, first.MaxCount, first.Zones, second.MaxCount, second.Nodes, len(second.Template.Spec.Taints), len(second.Daemons))
 	if want := "1.30 true 9 [a 1] 1 [gpu-1] 3 1\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
-	if at, _ := stock.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
+	if at, _ := state.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
 		t.Errorf("the taint is at %+v", at)
 	}
 }
@@ -95,8 +95,8 @@ func TestClustersThatGrowFromNothing(t *testing.T) {
 		header + "pools: [{name: a, count: 0, maxCount: 3, allocatable: {cpu: 1, memory: 1Gi}}]",
 		"{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}}",
 	} {
-		if stock := mustRead(t, text); stock.ListsClasses || stock.KubeVersion != "" {
-			t.Errorf("got %+v", stock)
+		if state := mustRead(t, text); state.ListsClasses || state.KubeVersion != "" {
+			t.Errorf("got %+v", state)
 		}
 	}
 }
@@ -135,8 +135,8 @@ func TestMistakes(t *testing.T) {
 		{strings.Replace(bareNode, "status", "spec: {taints: [a:NoSchedule]}, status", 1), 2, "must be a mapping"},
 		{"{apiVersion: v1, kind: Node, metadata: {name: a}}", 1, "any cpu or memory"},
 	} {
-		stock, problems := Read("nodes.yaml", []byte(test.text))
-		if stock != nil || len(problems) != 1 || problems[0].Location.Line != test.line || !strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
+		state, problems := Read("nodes.yaml", []byte(test.text))
+		if state != nil || len(problems) != 1 || problems[0].Location.Line != test.line || !strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
 			t.Errorf("want %q at line %d, got %+v", test.words, test.line, problems)
 		}
 	}

@@ -17,17 +17,17 @@ import (
 // Shorten writes an inventory in the short form. It keeps what placing new
 // pods depends on, and returns a phrase for each kind of thing that it left
 // out, such as "12 pods that belong to no DaemonSet".
-func Shorten(stock *manifest.Stock) (text []byte, leftOut []string) {
+func Shorten(state *manifest.ClusterState) (text []byte, leftOut []string) {
 	s := shortener{daemons: map[string][]*corev1.Pod{}, omitted: map[string]int{}, droppedLabels: map[string]bool{}}
-	objects := slices.SortedStableFunc(slices.Values(stock.Objects), func(a, b *manifest.Object) int {
+	objects := slices.SortedStableFunc(slices.Values(state.Objects), func(a, b *manifest.Object) int {
 		return cmp.Or(cmp.Compare(a.Ref.Kind, b.Ref.Kind), cmp.Compare(a.Ref.Namespace, b.Ref.Namespace), cmp.Compare(a.Ref.Name, b.Ref.Name))
 	})
 	for _, object := range objects {
 		s.sort(object)
 	}
 	var out writer
-	out.header(stock, s.classes)
-	out.pools(s.groups(stock.Pools))
+	out.header(state, s.classes)
+	out.pools(s.groups(state.Pools))
 	for _, object := range s.kept {
 		out.object(object)
 	}

@@ -69,14 +69,14 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(shortForm + bareNode))
 	f.Add([]byte(readFile(f, "testdata/dump.yaml")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		stock, problems := Read("nodes.yaml", data)
-		if stock == nil {
+		state, problems := Read("nodes.yaml", data)
+		if state == nil {
 			if len(problems) == 0 {
 				t.Error("no inventory, and no problem")
 			}
 			return
 		}
-		if short, _ := Shorten(stock); !strings.HasPrefix(string(short), header) {
+		if short, _ := Shorten(state); !strings.HasPrefix(string(short), header) {
 			t.Errorf("shortened to %s", short)
 		}
 	})

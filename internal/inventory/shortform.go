@@ -96,10 +96,10 @@ func (r *reader) shortForm(tree *source.Tree) {
 		if err != nil {
 			r.fail(tree.Locate(declared.field), source.Clip(err.Error()), "correct kubeVersion, or remove it")
 		}
-		r.stock.KubeVersion = version.String()
+		r.state.KubeVersion = version.String()
 	}
 	classes := root.key("priorityClasses")
-	r.stock.ListsClasses = r.stock.ListsClasses || classes.isSet()
+	r.state.ListsClasses = r.state.ListsClasses || classes.isSet()
 	for _, name := range classes.keys() {
 		r.priorityClass(name, classes.key(name))
 	}

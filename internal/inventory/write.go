@@ -22,10 +22,10 @@ type writer struct{ strings.Builder }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-func (w *writer) header(stock *manifest.Stock, classes []*schedulingv1.PriorityClass) {
+func (w *writer) header(state *manifest.ClusterState, classes []*schedulingv1.PriorityClass) {
 	w.line("apiVersion: schedlint/v1\nkind: Inventory")
-	if stock.KubeVersion != "" {
-		w.line("kubeVersion: %q", stock.KubeVersion)
+	if state.KubeVersion != "" {
+		w.line("kubeVersion: %q", state.KubeVersion)
 	}
 	// The classes of Kubernetes itself exist in every cluster.
 	classes = slices.DeleteFunc(classes, func(class *schedulingv1.PriorityClass) bool {
@@ -33,7 +33,7 @@ func (w *writer) header(stock *manifest.Stock, classes []*schedulingv1.PriorityC
 	})
 	if len(classes) > 0 {
 		w.line("priorityClasses:")
-	} else if stock.ListsClasses {
+	} else if state.ListsClasses {
 		w.line("priorityClasses: {}")
 	}
 	for _, class := range classes {

@@ -3,11 +3,11 @@ package manifest
 import corev1 "k8s.io/api/core/v1"
 
 // Inventory is a cluster as it stands before the manifests are applied. It is
-// opaque because loader exports it; code in this module uses InventoryStock.
-type Inventory struct{ stock Stock }
+// opaque because loader exports it; code in this module uses InventoryState.
+type Inventory struct{ state ClusterState }
 
-// Stock is what an Inventory holds.
-type Stock struct {
+// ClusterState is what an Inventory holds.
+type ClusterState struct {
 	Path string
 	// KubeVersion is declared, or that of the oldest kubelet; it may be empty.
 	KubeVersion string
@@ -35,16 +35,16 @@ type Pool struct {
 	Daemons []*corev1.Pod
 }
 
-// NewInventory seals stock in a handle.
-func NewInventory(stock Stock) *Inventory { return &Inventory{stock} }
+// NewInventory seals state in a handle.
+func NewInventory(state ClusterState) *Inventory { return &Inventory{state} }
 
-// InventoryStock opens a handle. It returns nil for nil.
-func InventoryStock(inventory *Inventory) *Stock {
+// InventoryState opens a handle. It returns nil for nil.
+func InventoryState(inventory *Inventory) *ClusterState {
 	if inventory == nil {
 		return nil
 	}
-	return &inventory.stock
+	return &inventory.state
 }
 
 // KubeVersion is the release that the inventory declares or shows, or "".
-func (i *Inventory) KubeVersion() string { return i.stock.KubeVersion }
+func (i *Inventory) KubeVersion() string { return i.state.KubeVersion }

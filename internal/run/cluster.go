@@ -63,7 +63,7 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 	if err != nil || version != kube.Oldest && version != kube.Newest {
 		return version, err
 	}
-	for _, object := range manifest.InventoryStock(c.inventory).Objects {
+	for _, object := range manifest.InventoryState(c.inventory).Objects {
 		node, isNode := object.Value.(*corev1.Node)
 		if !isNode {
 			continue
@@ -87,11 +87,11 @@ func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Fin
 	if err != nil {
 		return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"})}
 	}
-	stock, problems := inventory.Read(at.Path, data)
-	if stock == nil {
+	state, problems := inventory.Read(at.Path, data)
+	if state == nil {
 		return nil, problems
 	}
-	return manifest.NewInventory(*stock), problems
+	return manifest.NewInventory(*state), problems
 }
 
 // inventoryGlobs keeps the pods of a dump that lies among the manifests from

@@ -19,6 +19,6 @@ func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), options)
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), options)
 	return outcome.Capacity{Unit: c.Unit, Workloads: headrooms(c), Plans: plans(c)}, c.Skipped, nil
 }

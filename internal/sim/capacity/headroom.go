@@ -45,7 +45,7 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *outcome.Headroom) {
 	// Growing in steps leaves few pods Pending at the end.
 	for step, limit := 1, run.Running()+effort; run.Running() == sim.Desired(run) && run.Running() < limit; step *= 2 {
-		sim.ScaleInPeace(run, min(run.Running()+step, limit))
+		sim.ScaleWithoutPreemption(run, min(run.Running()+step, limit))
 	}
 	answer.MaxReplicas = run.Running()
 	if pod := run.OldestPending(); pod != nil {

@@ -19,8 +19,8 @@ const searchEffort = 1_500_000
 type search struct {
 	*trials
 	kinds []scenario.Kind
-	// excused are the ordeals that no number of nodes gets a workload through.
-	excused map[ordeal]bool
+	// excused holds the events that no number of nodes gets a workload through.
+	excused map[workloadEvent]bool
 }
 
 func plans(c *cluster.Cluster) []outcome.Plan {
@@ -34,7 +34,7 @@ func plans(c *cluster.Cluster) []outcome.Plan {
 	t := newTrials(c.WithWorkloads(possible))
 	var answers []outcome.Plan
 	for _, g := range goals {
-		s := search{t, append([]scenario.Kind{scenario.Applied}, g.kinds...), map[ordeal]bool{}}
+		s := search{t, append([]scenario.Kind{scenario.Applied}, g.kinds...), map[workloadEvent]bool{}}
 		ample, obstacles := s.ample()
 		fewest := s.exhaust(s.trim(ample))
 		obstacles = slices.Concat(beyond, obstacles)
@@ -56,7 +56,7 @@ func (s *search) allFailures(o order) []failure {
 func (s *search) firstFailure(o order) *failure {
 	for _, kind := range s.kinds {
 		for _, f := range s.failures(o, kind) {
-			if !s.excused[f.ordeal] && !s.excused[ordeal{f.workload, scenario.Applied}] {
+			if !s.excused[f.workloadEvent] && !s.excused[workloadEvent{f.workload, scenario.Applied}] {
 				return &f
 			}
 		}
@@ -95,10 +95,10 @@ func (s *search) ample() (order, []outcome.Obstacle) {
 	var obstacles []outcome.Obstacle
 	for i, reason := range s.reasons(best, failures) {
 		f := failures[i]
-		if !s.excused[ordeal{f.workload, scenario.Applied}] {
+		if !s.excused[workloadEvent{f.workload, scenario.Applied}] {
 			obstacles = append(obstacles, outcome.Obstacle{Workload: f.workload.Ref, Scenario: f.event.String(), Reason: reason})
 		}
-		s.excused[f.ordeal] = true
+		s.excused[f.workloadEvent] = true
 	}
 	return best, obstacles
 }
@@ -118,9 +118,9 @@ func shortfall(failures []failure) int {
 func (s *search) markUseful(useful []bool, failures []failure) {
 	sim := s.last
 	for _, f := range failures {
-		if profile := sim.RunOf(f.workload).Profile(); profile != nil {
+		if info := sim.RunOf(f.workload).PodInfo(); info != nil {
 			for i, shape := range s.shapes {
-				useful[i] = useful[i] || sim.Scheduler.WelcomesShape(profile, shape)
+				useful[i] = useful[i] || sim.Scheduler.WelcomesShape(info, shape)
 			}
 		}
 	}

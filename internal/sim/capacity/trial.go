@@ -41,15 +41,15 @@ func (o order) with(shape, delta int) order {
 	return changed
 }
 
-// ordeal is one workload in one kind of scenario.
-type ordeal struct {
+// workloadEvent is one workload in one kind of scenario.
+type workloadEvent struct {
 	workload *cluster.Workload
 	kind     scenario.Kind
 }
 
 // failure is the first event in which a workload comes up short.
 type failure struct {
-	ordeal
+	workloadEvent
 	event scenario.Event
 	// pods sums the pods missing over all events of the kind.
 	pods int
@@ -108,7 +108,7 @@ func (t *trials) failures(o order, kind scenario.Kind) []failure {
 		for _, run := range runs {
 			if pods := missing(sim, run, event.Kind); pods > 0 {
 				if _, seen := place[run]; !seen {
-					place[run], failures = len(failures), append(failures, failure{ordeal: ordeal{run.Workload, kind}, event: event})
+					place[run], failures = len(failures), append(failures, failure{workloadEvent: workloadEvent{run.Workload, kind}, event: event})
 				}
 				failures[place[run]].pods += pods
 			}

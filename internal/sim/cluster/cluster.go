@@ -65,28 +65,28 @@ type Options struct {
 	Tiers []policy.Tier
 }
 
-// New builds the model. The stock is nil without an inventory.
-func New(unit *manifest.Contents, stock *manifest.Stock, options Options) *Cluster {
+// New builds the model. The state is nil without an inventory.
+func New(unit *manifest.Contents, state *manifest.ClusterState, options Options) *Cluster {
 	c := &Cluster{
 		Unit:         unit.Name,
 		Version:      cmp.Or(options.Version, kube.Default),
 		Faults:       map[*manifest.Object][]manifest.Fault{},
 		Incomplete:   unit.Incomplete,
-		HasInventory: stock != nil,
+		HasInventory: state != nil,
 	}
-	if stock == nil {
-		stock = &manifest.Stock{}
+	if state == nil {
+		state = &manifest.ClusterState{}
 	}
 	c.readObjects(unit.Objects)
-	visible := visibleObjects(c.Objects, stock.Objects, unit.Shared)
-	c.readNodes(stock)
-	c.readClasses(visible, stock.ListsClasses, options.Tiers)
+	visible := visibleObjects(c.Objects, state.Objects, unit.Shared)
+	c.readNodes(state)
+	c.readClasses(visible, state.ListsClasses, options.Tiers)
 	c.readSurroundings(visible)
 	c.readBudgets(visible)
 	c.readWorkloads()
 	c.readStorage(visible)
-	c.readResidents(stock)
-	c.readPools(stock, visible)
+	c.readResidents(state)
+	c.readPools(state, visible)
 	c.linkBudgets()
 	c.population = newPopulation(c)
 	return c
@@ -109,10 +109,10 @@ type visibleObject struct {
 
 // visibleObjects lists each identity once: applying the unit overwrites the
 // inventory's copy, which in turn is surer than another unit's.
-func visibleObjects(own, stocked, shared []*manifest.Object) []visibleObject {
+func visibleObjects(own, existing, shared []*manifest.Object) []visibleObject {
 	var visible []visibleObject
 	seen := map[finding.Object]bool{}
-	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: stocked, InOtherUnit: shared} {
+	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: existing, InOtherUnit: shared} {
 		for _, object := range objects {
 			switch object.Value.(type) {
 			case nil, *corev1.Pod, *corev1.Node:

@@ -27,8 +27,8 @@ func (n *Node) Zone() string {
 	return cmp.Or(n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelFailureDomainBetaZone])
 }
 
-func (c *Cluster) readNodes(stock *manifest.Stock) {
-	for _, object := range stock.Objects {
+func (c *Cluster) readNodes(state *manifest.ClusterState) {
+	for _, object := range state.Objects {
 		if declared, ok := object.Value.(*corev1.Node); ok {
 			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable)})
 		}

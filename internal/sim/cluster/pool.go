@@ -34,7 +34,7 @@ var poolLabels = []string{
 	"agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
 }
 
-func (c *Cluster) readPools(stock *manifest.Stock, visible []visibleObject) {
+func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObject) {
 	if !c.HasInventory {
 		return
 	}
@@ -42,8 +42,8 @@ func (c *Cluster) readPools(stock *manifest.Stock, visible []visibleObject) {
 	for _, node := range c.Nodes {
 		nodes[node.Name] = node
 	}
-	for i := range stock.Pools {
-		c.declarePool(&stock.Pools[i], nodes)
+	for i := range state.Pools {
+		c.declarePool(&state.Pools[i], nodes)
 	}
 	c.inferPools()
 	for _, object := range visible {

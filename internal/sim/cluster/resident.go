@@ -35,14 +35,14 @@ var controllersByKind = map[string]Controller{
 	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
 }
 
-func (c *Cluster) readResidents(stock *manifest.Stock) {
+func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	nodes := map[string]bool{}
 	for _, node := range c.Nodes {
 		nodes[node.Name] = true
 	}
 	owners := map[finding.Object]*Workload{}
 	homeless := 0
-	for _, object := range stock.Objects {
+	for _, object := range state.Objects {
 		pod, ok := object.Value.(*corev1.Pod)
 		if !ok || finished(pod) {
 			continue
@@ -70,7 +70,7 @@ func (c *Cluster) readResidents(stock *manifest.Stock) {
 		owner.Residents = append(owner.Residents, c.newResident(owner, pod))
 	}
 	if homeless > 0 {
-		c.Skipped = append(c.Skipped, finding.Skipped{Path: stock.Path, Reason: "pods that are on none of the inventory's nodes are left out"})
+		c.Skipped = append(c.Skipped, finding.Skipped{Path: state.Path, Reason: "pods that are on none of the inventory's nodes are left out"})
 	}
 }
 

@@ -19,7 +19,7 @@ func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run) []outcome.W
 	}
 	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
 	slices.SortFunc(workloads, byRef)
-	for _, pod := range s.Struck() {
+	for _, pod := range s.Disrupted() {
 		workloads = append(workloads, describeResident(s, pod))
 	}
 	slices.SortFunc(workloads[len(runs):], byRef)

@@ -34,7 +34,7 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryStock(inventory), cluster.Options{Version: options.Version, Tiers: options.Tiers})
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), cluster.Options{Version: options.Version, Tiers: options.Tiers})
 	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
 	event, err := s.Parse(options.Scenario)
 	if err != nil {

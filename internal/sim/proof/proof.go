@@ -138,13 +138,13 @@ func (p *Prover) CouldUse(run *scenario.Run, suits func(*scheduler.Node) bool) b
 
 func (p *Prover) admits(run *scenario.Run, mounts []cluster.Mount, node *scheduler.Node) bool {
 	s := p.sim.Scheduler
-	return s.Welcomes(run.Profile(), node) && hasKeys(run.Pod, node.Node) &&
+	return s.Welcomes(run.PodInfo(), node) && hasKeys(run.Pod, node.Node) &&
 		!slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) })
 }
 
 // sites lists where the pods could go if no other pod were in the way.
 func (p *Prover) sites(run *scenario.Run) []site {
-	s, profile := p.sim.Scheduler, run.Profile()
+	s, info := p.sim.Scheduler, run.PodInfo()
 	mounts := p.sharedMounts(run)
 	var sites []site
 	for i, node := range p.nodes {
@@ -153,7 +153,7 @@ func (p *Prover) sites(run *scenario.Run) []site {
 		}
 	}
 	for _, shape := range p.shapes {
-		if s.WelcomesShape(profile, shape) && hasKeys(run.Pod, shape) {
+		if s.WelcomesShape(info, shape) && hasKeys(run.Pod, shape) {
 			sites = append(sites, site{shape, &shape.Allocatable, shape.Pool.Room})
 		}
 	}

@@ -48,7 +48,7 @@ func (p *Prover) domains(run *scenario.Run, spread *cluster.Spread) map[string]i
 		})
 		switch {
 		case lacksKey:
-		case spread.HonorsAffinity() && !p.sim.Scheduler.Selects(run.Profile(), node):
+		case spread.HonorsAffinity() && !p.sim.Scheduler.Selects(run.PodInfo(), node):
 		case spread.HonorsTaints() && run.Pod.Untolerated(node.Spec.Taints) != nil:
 		default:
 			domains[node.Labels[spread.Key()]] = 0

@@ -26,27 +26,27 @@ type Oversubscription struct {
 // Together returns the oversubscription of the nodes that welcome a workload,
 // or nil if there is none.
 func (p *Prover) Together(run *scenario.Run) *Oversubscription {
-	outlook := p.sim.Scheduler.Outlook(run.Profile())
+	outlook := p.sim.Scheduler.Outlook(run.PodInfo())
 	known, asked := p.pools[outlook]
 	if !asked {
-		known = p.oversubscription(run.Profile())
+		known = p.oversubscription(run.PodInfo())
 		p.pools[outlook] = known
 	}
 	return known
 }
 
-func (p *Prover) oversubscription(profile *scheduler.Profile) *Oversubscription {
+func (p *Prover) oversubscription(info *scheduler.PodInfo) *Oversubscription {
 	var supply cluster.Resources
 	nodes := 0
 	for i, node := range p.nodes {
-		if p.sim.Scheduler.Welcomes(profile, node) {
+		if p.sim.Scheduler.Welcomes(info, node) {
 			nodes++
 			for _, amount := range p.room[i].Amounts() {
 				supply.Accumulate(amount.Name, max(amount.Value, 0))
 			}
 		}
 	}
-	runs := p.confinedLike(profile)
+	runs := p.confinedLike(info)
 	var demand cluster.Resources
 	for _, run := range runs {
 		for _, amount := range run.Pod.Requests.Amounts() {
@@ -61,9 +61,9 @@ func (p *Prover) oversubscription(profile *scheduler.Profile) *Oversubscription 
 	return nil
 }
 
-// confinedLike lists the workloads that can go nowhere but where a profile
+// confinedLike lists the workloads that can go nowhere but where a info
 // can, and that nothing else is known to hold back.
-func (p *Prover) confinedLike(profile *scheduler.Profile) []*scenario.Run {
+func (p *Prover) confinedLike(info *scheduler.PodInfo) []*scenario.Run {
 	s := p.sim.Scheduler
 	confined := map[scheduler.Outlook]bool{}
 	var runs []*scenario.Run
@@ -72,10 +72,10 @@ func (p *Prover) confinedLike(profile *scheduler.Profile) []*scenario.Run {
 		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Controller == cluster.Job || run.Pod.Spec.NodeName != "" || len(run.Pod.Charges) > 0 {
 			continue
 		}
-		outlook := s.Outlook(run.Profile())
+		outlook := s.Outlook(run.PodInfo())
 		if _, asked := confined[outlook]; !asked {
-			confined[outlook] = !slices.ContainsFunc(p.shapes, func(shape *cluster.Node) bool { return s.WelcomesShape(run.Profile(), shape) }) &&
-				!slices.ContainsFunc(p.nodes, func(n *scheduler.Node) bool { return s.Welcomes(run.Profile(), n) && !s.Welcomes(profile, n) })
+			confined[outlook] = !slices.ContainsFunc(p.shapes, func(shape *cluster.Node) bool { return s.WelcomesShape(run.PodInfo(), shape) }) &&
+				!slices.ContainsFunc(p.nodes, func(n *scheduler.Node) bool { return s.Welcomes(run.PodInfo(), n) && !s.Welcomes(info, n) })
 		}
 		if confined[outlook] && (p.sim.Pending(run) == 0 || p.Tightest(run, false).Most >= run.Replicas) {
 			runs = append(runs, run)

@@ -25,12 +25,12 @@ func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 
 // wants reports whether the controller would create a pod for the node.
 func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
-	return s.getsDaemon(node, r.current.profile)
+	return s.getsDaemon(node, r.current.info)
 }
 
-func (s *Simulation) getsDaemon(node *scheduler.Node, profile *scheduler.Profile) bool {
-	name := profile.Spec.NodeName
-	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(profile, node)
+func (s *Simulation) getsDaemon(node *scheduler.Node, info *scheduler.PodInfo) bool {
+	name := info.Spec.NodeName
+	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(info, node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
@@ -72,7 +72,7 @@ func (d *daemonSet) create(s *Simulation, run *Run, p *post) bool {
 	if !s.admits(run, run.current.pod) {
 		return false
 	}
-	pod := s.create(run, run.current, run.current.profile, 0)
+	pod := s.create(run, run.current, run.current.info, 0)
 	pod.Pin = p.node
 	journal.Set(s.journal, &p.fresh, pod)
 	s.Scheduler.Enqueue(&pod.Pod)
@@ -152,12 +152,12 @@ func (d *daemonSet) surge(s *Simulation, run *Run, allowed int) (moved bool) {
 }
 
 func (d *daemonSet) desired(s *Simulation, run *Run) int {
-	profile, desired := run.current.profile, 0
-	if profile == nil {
-		profile = s.Scheduler.Profile(run.Workload, run.Pod)
+	info, desired := run.current.info, 0
+	if info == nil {
+		info = s.Scheduler.PodInfo(run.Workload, run.Pod)
 	}
 	for _, node := range s.Scheduler.Nodes() {
-		if s.getsDaemon(node, profile) {
+		if s.getsDaemon(node, info) {
 			desired++
 		}
 	}

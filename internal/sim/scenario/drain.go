@@ -25,7 +25,7 @@ func (s *Simulation) drain(node *scheduler.Node) {
 	for _, pod := range left {
 		blockage := s.refusesEviction(pod)
 		s.touch(pod.Run)
-		s.strike(pod)
+		s.noteDisrupted(pod)
 		journal.Set(s.journal, &pod.Blockage, blockage)
 		journal.Set(s.journal, &pod.Run.Undrained, blockage)
 	}

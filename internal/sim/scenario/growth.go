@@ -108,11 +108,11 @@ func (s *Simulation) spare(shape *cluster.Node) *scheduler.Node {
 func (s *Simulation) daemonsFor(spare *scheduler.Node) []*scheduler.Pod {
 	var daemons []*scheduler.Pod
 	for _, daemon := range spare.Daemons {
-		daemons = append(daemons, &scheduler.Pod{Profile: s.residentProfile(daemon)})
+		daemons = append(daemons, &scheduler.Pod{PodInfo: s.residentInfo(daemon)})
 	}
 	for _, run := range s.daemonSets {
-		if profile := run.current.profile; run.Pod.Spec.NodeName == "" && s.Scheduler.WouldWelcome(profile, spare) {
-			daemons = append(daemons, &scheduler.Pod{Profile: profile})
+		if info := run.current.info; run.Pod.Spec.NodeName == "" && s.Scheduler.WouldWelcome(info, spare) {
+			daemons = append(daemons, &scheduler.Pod{PodInfo: info})
 		}
 	}
 	return daemons

@@ -45,10 +45,10 @@ func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
 }
 
 // create makes a Pending pod that is not yet in the queue.
-func (s *Simulation) create(run *Run, rev *revision, profile *scheduler.Profile, ordinal int) *Pod {
-	pod := &Pod{Pod: scheduler.Pod{Profile: profile, ID: len(s.pods)}, Run: run, revision: rev, slot: len(rev.pods), ordinal: ordinal}
-	if len(run.ClaimTemplates)+len(profile.Spec.Volumes) > 0 {
-		pod.Mounts = s.Cluster.Storage.Mounts(run.Workload, profile.Pod, run.FirstOrdinal+ordinal)
+func (s *Simulation) create(run *Run, rev *revision, info *scheduler.PodInfo, ordinal int) *Pod {
+	pod := &Pod{Pod: scheduler.Pod{PodInfo: info, ID: len(s.pods)}, Run: run, revision: rev, slot: len(rev.pods), ordinal: ordinal}
+	if len(run.ClaimTemplates)+len(info.Spec.Volumes) > 0 {
+		pod.Mounts = s.Cluster.Storage.Mounts(run.Workload, info.Pod, run.FirstOrdinal+ordinal)
 	}
 	journal.Append(s.journal, &s.pods, pod)
 	journal.Append(s.journal, &rev.pods, pod)

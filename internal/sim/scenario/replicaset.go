@@ -25,7 +25,7 @@ func (replicaSet) sync(s *Simulation, run *Run) {
 	}
 	for _, rev := range run.revisions() {
 		for len(rev.pods) < rev.wanted && rev.pending < mostPending && s.admits(run, rev.pod) {
-			s.Scheduler.Enqueue(&s.create(run, rev, rev.profile, 0).Pod)
+			s.Scheduler.Enqueue(&s.create(run, rev, rev.info, 0).Pod)
 		}
 	}
 }

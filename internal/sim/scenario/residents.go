@@ -8,7 +8,7 @@ import (
 // residents stands for the controller of some of the inventory's pods. All it
 // knows is to replace a lost pod with a like one.
 type residents struct {
-	profiles map[*cluster.Pod]*scheduler.Profile
+	infos map[*cluster.Pod]*scheduler.PodInfo
 }
 
 func (s *Simulation) seatResidents() {
@@ -34,9 +34,9 @@ func (s *Simulation) seatDaemons(node *scheduler.Node) {
 }
 
 func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node) *Pod {
-	profile := s.residentProfile(resident)
+	info := s.residentInfo(resident)
 	run := s.runOf[resident.Owner]
-	pod := s.create(run, run.current, profile, 0)
+	pod := s.create(run, run.current, info, 0)
 	if run.Controller == cluster.DaemonSet {
 		pod.Pin = node
 	}
@@ -44,19 +44,19 @@ func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node) *Pod
 	return pod
 }
 
-func (s *Simulation) residentProfile(resident *cluster.Resident) *scheduler.Profile {
+func (s *Simulation) residentInfo(resident *cluster.Resident) *scheduler.PodInfo {
 	run := s.runOf[resident.Owner]
 	if run == nil {
 		run = s.newRun(resident.Owner)
 	}
 	owner := run.controller.(*residents)
-	if owner.profiles[resident.Pod] == nil {
-		if owner.profiles == nil {
-			owner.profiles = map[*cluster.Pod]*scheduler.Profile{}
+	if owner.infos[resident.Pod] == nil {
+		if owner.infos == nil {
+			owner.infos = map[*cluster.Pod]*scheduler.PodInfo{}
 		}
-		owner.profiles[resident.Pod] = s.Scheduler.Profile(resident.Owner, resident.Pod)
+		owner.infos[resident.Pod] = s.Scheduler.PodInfo(resident.Owner, resident.Pod)
 	}
-	return owner.profiles[resident.Pod]
+	return owner.infos[resident.Pod]
 }
 
 func (*residents) lost(s *Simulation, pod *Pod) {
@@ -65,7 +65,7 @@ func (*residents) lost(s *Simulation, pod *Pod) {
 	case run.Controller == cluster.StatefulSet && pod.Terminating:
 	case pod.Pin != nil && !pod.Pin.Live():
 	default:
-		replacement := s.create(run, run.current, pod.Profile, 0)
+		replacement := s.create(run, run.current, pod.PodInfo, 0)
 		replacement.Pin = pod.Pin
 		s.Scheduler.Enqueue(&replacement.Pod)
 	}

@@ -26,7 +26,7 @@ func (s *Simulation) RollOut(run *Run) {
 	}
 	if run.next == nil {
 		pod := run.Revision(2)
-		run.next = &revision{pod: pod, profile: s.Scheduler.Profile(run.Workload, pod)}
+		run.next = &revision{pod: pod, info: s.Scheduler.PodInfo(run.Workload, pod)}
 	}
 	journal.Set(s.journal, &run.previous, run.current)
 	journal.Set(s.journal, &run.current, run.next)

@@ -44,8 +44,8 @@ type coverage struct{ pods, healthy int }
 
 // revision is one version of a workload's pods.
 type revision struct {
-	pod     *cluster.Pod
-	profile *scheduler.Profile
+	pod  *cluster.Pod
+	info *scheduler.PodInfo
 	// wanted is the ReplicaSet's replicas, for controllers that have one.
 	wanted int
 	// pods leaves out those that are terminating.
@@ -85,7 +85,7 @@ func (s *Simulation) newRun(w *cluster.Workload) *Run {
 }
 
 func (s *Simulation) arrive(run *Run) {
-	run.current.profile = s.Scheduler.Profile(run.Workload, run.Pod)
+	run.current.info = s.Scheduler.PodInfo(run.Workload, run.Pod)
 	run.current.wanted = run.replicas
 	if daemons, ok := run.controller.(*daemonSet); ok {
 		s.daemonSets = append(s.daemonSets, run)
@@ -107,14 +107,14 @@ func (s *Simulation) Scale(run *Run, replicas int) {
 	}
 }
 
-// ScaleInPeace is Scale without preemption, for a what-if.
-func (s *Simulation) ScaleInPeace(run *Run, replicas int) {
-	journal.Set(s.journal, &s.peaceful, true)
+// ScaleWithoutPreemption is Scale without preemption, for a what-if.
+func (s *Simulation) ScaleWithoutPreemption(run *Run, replicas int) {
+	journal.Set(s.journal, &s.noPreemption, true)
 	s.Scale(run, replicas)
 }
 
-// Profile is that of the workload's newest pods. It is nil unless simulated.
-func (r *Run) Profile() *scheduler.Profile { return r.current.profile }
+// PodInfo is that of the workload's newest pods. It is nil unless simulated.
+func (r *Run) PodInfo() *scheduler.PodInfo { return r.current.info }
 
 func (r *Run) revisions() []*revision {
 	if r.previous == nil {

@@ -29,12 +29,12 @@ type Simulation struct {
 	unsynced, readied, starved, rolling []*Run
 	daemonSets                          []*Run
 	touched                             []*Run
-	// struck are the inventory's pods that were preempted or stay undrained.
-	struck   []*Pod
-	ordinals map[ordinalKey]*scheduler.Profile
-	// peaceful switches preemption off.
-	peaceful bool
-	growth   growth
+	// disrupted are the inventory's pods that were preempted or stay undrained.
+	disrupted []*Pod
+	ordinals  map[ordinalKey]*scheduler.PodInfo
+	// noPreemption switches preemption off.
+	noPreemption bool
+	growth       growth
 }
 
 // Options are the scheduler's.
@@ -45,7 +45,7 @@ type Options = scheduler.Options
 func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s := &Simulation{
 		Cluster: c, Scheduler: scheduler.New(c, options),
-		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.Profile{}, quota: make(cluster.QuotaUse, len(c.Limits)),
+		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.PodInfo{}, quota: make(cluster.QuotaUse, len(c.Limits)),
 	}
 	s.journal = &s.Scheduler.Journal
 	s.seatResidents()
@@ -75,8 +75,8 @@ func (s *Simulation) Touched() []*Run {
 	return touched
 }
 
-// Struck lists the inventory's pods that were preempted or stay undrained.
-func (s *Simulation) Struck() []*Pod { return s.struck }
+// Disrupted lists the inventory's pods that were preempted or stay undrained.
+func (s *Simulation) Disrupted() []*Pod { return s.disrupted }
 
 func (s *Simulation) touch(run *Run) {
 	if !run.touched && s.journal.Recording() {
@@ -107,7 +107,7 @@ func (s *Simulation) settle() {
 
 func (s *Simulation) schedule(pod *Pod) {
 	node := s.Scheduler.Choose(&pod.Pod)
-	if node == nil && !s.peaceful {
+	if node == nil && !s.noPreemption {
 		node = s.preemptFor(pod)
 	}
 	if node == nil {
@@ -135,7 +135,7 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 		}
 		journal.Append(s.journal, &victim.Run.Losses, loss)
 		journal.Append(s.journal, &pod.Run.Victims, loss)
-		s.strike(victim)
+		s.noteDisrupted(victim)
 		s.lose(victim)
 		if victim.Run.Controller == cluster.StatefulSet {
 			s.postpone(victim.Run)
@@ -144,9 +144,9 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 	return preemption.Node
 }
 
-func (s *Simulation) strike(pod *Pod) {
+func (s *Simulation) noteDisrupted(pod *Pod) {
 	if pod.Resident != nil {
-		journal.Append(s.journal, &s.struck, pod)
+		journal.Append(s.journal, &s.disrupted, pod)
 	}
 }
 

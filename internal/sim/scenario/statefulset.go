@@ -54,7 +54,7 @@ func (set *statefulSet) create(s *Simulation, run *Run, ordinal int) *Pod {
 	if !s.admits(run, rev.pod) {
 		return nil
 	}
-	pod := s.create(run, rev, s.ordinalProfile(run, rev, ordinal), ordinal)
+	pod := s.create(run, rev, s.ordinalInfo(run, rev, ordinal), ordinal)
 	s.Scheduler.Enqueue(&pod.Pod)
 	return pod
 }
@@ -64,15 +64,15 @@ type ordinalKey struct {
 	ordinal  int
 }
 
-// ordinalProfile is the revision's, unless selectors tell its pods apart.
-func (s *Simulation) ordinalProfile(run *Run, rev *revision, ordinal int) *scheduler.Profile {
+// ordinalInfo is the revision's, unless selectors tell its pods apart.
+func (s *Simulation) ordinalInfo(run *Run, rev *revision, ordinal int) *scheduler.PodInfo {
 	pod := s.Cluster.OrdinalPod(run.Workload, rev.pod, run.FirstOrdinal+ordinal)
 	if pod == rev.pod {
-		return rev.profile
+		return rev.info
 	}
 	key := ordinalKey{rev, ordinal}
 	if s.ordinals[key] == nil {
-		s.ordinals[key] = s.Scheduler.Profile(run.Workload, pod)
+		s.ordinals[key] = s.Scheduler.PodInfo(run.Workload, pod)
 	}
 	return s.ordinals[key]
 }

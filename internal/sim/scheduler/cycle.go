@@ -28,7 +28,7 @@ type candidate struct {
 
 func (s *Scheduler) begin(pod *Pod) *cycle {
 	c := &s.scratch
-	c.Scheduler, c.pod, c.view = s, pod, s.viewOf(pod.Profile)
+	c.Scheduler, c.pod, c.view = s, pod, s.viewOf(pod.PodInfo)
 	c.prepareClaims()
 	c.prepareSpread()
 	c.prepareAffinity()

@@ -48,7 +48,7 @@ func (f *fitCache) save(cached *fit) {
 	saved.before.scores = scores
 }
 
-func (f *fitCache) current(s *Scheduler, p *Profile) *fit {
+func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 	if p.cachedFit == nil {
 		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory)
 		if f.bySize == nil {

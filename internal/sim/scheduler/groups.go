@@ -35,31 +35,31 @@ func (t *tally) add(node int, delta presence) {
 type group struct {
 	scopes  []*cluster.Scope
 	members tally
-	// profiles are those whose pods are members.
-	profiles []*Profile
+	// PodInfos are those whose pods are members.
+	infos []*PodInfo
 	// terms are those of any pod that select this group.
 	terms []*carriedTerm
-	// watchers are the profiles whose filters count this group.
-	watchers []*Profile
+	// watchers are the PodInfos whose filters count this group.
+	watchers []*PodInfo
 }
 
-// groupIndex matches groups with profiles, whichever comes first.
+// groupIndex matches groups with PodInfos, whichever comes first.
 type groupIndex struct {
 	cluster *cluster.Cluster
 	byKey   map[string]*group
 	// A group is filed under one label that its members must have, or under
-	// the zero Label. A profile is filed under each label that could be that.
-	groups   map[cluster.Label][]*group
-	profiles map[cluster.Label][]*Profile
+	// the zero Label. A PodInfo is filed under each label that could be that.
+	groups map[cluster.Label][]*group
+	infos  map[cluster.Label][]*PodInfo
 }
 
 func newGroupIndex(c *cluster.Cluster) groupIndex {
-	return groupIndex{c, map[string]*group{}, map[cluster.Label][]*group{}, map[cluster.Label][]*Profile{}}
+	return groupIndex{c, map[string]*group{}, map[cluster.Label][]*group{}, map[cluster.Label][]*PodInfo{}}
 }
 
-func (x *groupIndex) enrol(p *Profile) {
+func (x *groupIndex) enrol(p *PodInfo) {
 	file := func(label cluster.Label) {
-		x.profiles[label] = append(x.profiles[label], p)
+		x.infos[label] = append(x.infos[label], p)
 		for _, g := range x.groups[label] {
 			x.join(g, p)
 		}
@@ -71,12 +71,12 @@ func (x *groupIndex) enrol(p *Profile) {
 	}
 }
 
-// join makes the profile's pods members of the group, if it selects them.
-func (x *groupIndex) join(g *group, p *Profile) {
+// join makes the PodInfo's pods members of the group, if it selects them.
+func (x *groupIndex) join(g *group, p *PodInfo) {
 	if slices.ContainsFunc(g.scopes, func(scope *cluster.Scope) bool { return !x.cluster.Selects(scope, p.Pod) }) {
 		return
 	}
-	p.groups, g.profiles = append(p.groups, g), append(g.profiles, p)
+	p.groups, g.infos = append(p.groups, g), append(g.infos, p)
 	for node, pods := range p.placed {
 		g.members.add(node, pods)
 	}
@@ -92,12 +92,12 @@ func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
 	x.byKey[key] = g
 	var rarest cluster.Label
 	for _, anchor := range cluster.Anchors(scopes[0].OnlyNamespace(), scopes[0].Selector) {
-		if len(x.profiles[anchor]) <= len(x.profiles[rarest]) {
+		if len(x.infos[anchor]) <= len(x.infos[rarest]) {
 			rarest = anchor
 		}
 	}
 	x.groups[rarest] = append(x.groups[rarest], g)
-	for _, p := range x.profiles[rarest] {
+	for _, p := range x.infos[rarest] {
 		x.join(g, p)
 	}
 	return g

@@ -5,7 +5,7 @@ import "github.com/schedlint/schedlint/internal/sim/cluster"
 // WouldFit reports whether a pod could be placed on a spare node once that is
 // added and runs the given DaemonSet pods.
 func (s *Scheduler) WouldFit(pod *Pod, spare *Node, daemons []*Pod) bool {
-	if pod.Spec.NodeName != "" || !s.WouldWelcome(pod.Profile, spare) {
+	if pod.Spec.NodeName != "" || !s.WouldWelcome(pod.PodInfo, spare) {
 		return false
 	}
 	var used cluster.Resources
@@ -25,11 +25,11 @@ func (s *Scheduler) WouldFit(pod *Pod, spare *Node, daemons []*Pod) bool {
 }
 
 // WelcomesShape is Welcomes for a node that an autoscaler could add.
-func (s *Scheduler) WelcomesShape(p *Profile, shape *cluster.Node) bool {
+func (s *Scheduler) WelcomesShape(p *PodInfo, shape *cluster.Node) bool {
 	return s.SelectsShape(p, shape) && p.Untolerated(shape.Spec.Taints) == nil
 }
 
 // SelectsShape is Selects for a node that an autoscaler could add.
-func (s *Scheduler) SelectsShape(p *Profile, shape *cluster.Node) bool {
+func (s *Scheduler) SelectsShape(p *PodInfo, shape *cluster.Node) bool {
 	return s.viewOf(p).selection.selects(shape)
 }

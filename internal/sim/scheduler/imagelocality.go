@@ -37,7 +37,7 @@ func newImageIndex(nodes []*cluster.Node) imageIndex {
 }
 
 // imageScores holds the scores that are not zero, by node index.
-func (s *Scheduler) imageScores(p *Profile) map[int]int {
+func (s *Scheduler) imageScores(p *PodInfo) map[int]int {
 	if p.cachedImages != nil || len(s.images) == 0 {
 		return p.cachedImages
 	}
@@ -70,7 +70,7 @@ func withTag(image string) string {
 }
 
 func scoreImages(c *cycle, feasible []candidate, plugin int) {
-	if scores := c.imageScores(c.pod.Profile); len(scores) > 0 {
+	if scores := c.imageScores(c.pod.PodInfo); len(scores) > 0 {
 		for i := range feasible {
 			feasible[i].scores[plugin] = scores[feasible[i].node.Index]
 		}

@@ -16,7 +16,7 @@ type affinityRules struct {
 }
 
 // carriedTerm is a term that selects a group, and where the pods that have it
-// are. Equal terms of different profiles share one.
+// are. Equal terms of different PodInfos share one.
 type carriedTerm struct {
 	group    *group
 	topology *topology
@@ -29,7 +29,7 @@ type carriedTerm struct {
 // requiredAffinityWeight is what a running pod's required term scores.
 const requiredAffinityWeight = 1
 
-func (s *Scheduler) compileAffinity(p *Profile) {
+func (s *Scheduler) compileAffinity(p *PodInfo) {
 	var required []*cluster.Scope
 	for _, term := range p.Terms {
 		carried := s.carriedTerm(term)

@@ -9,7 +9,7 @@ import (
 
 // Pod is one pod, waiting or bound.
 type Pod struct {
-	*Profile
+	*PodInfo
 	// ID orders the pods by age, the oldest first.
 	ID int
 	// Node is nil while the pod is Pending.
@@ -31,7 +31,7 @@ func (s *Scheduler) Bind(pod *Pod, node *Node) {
 	s.attach(pod, node, len(node.Pods))
 	s.Journal.Record(func() { s.detach(pod) })
 	s.bindClaims(pod, node)
-	s.wakeWatchers(pod.Profile)
+	s.wakeWatchers(pod.PodInfo)
 }
 
 // Delete takes a pod off its node, or out of the queue.
@@ -44,7 +44,7 @@ func (s *Scheduler) Delete(pod *Pod) {
 	place := s.detach(pod)
 	s.Journal.Record(func() { s.attach(pod, node, place) })
 	s.releaseClaims(pod)
-	s.wakeWatchers(pod.Profile)
+	s.wakeWatchers(pod.PodInfo)
 	s.wakeForRoom(node)
 }
 
@@ -52,7 +52,7 @@ func (s *Scheduler) Delete(pod *Pod) {
 func (s *Scheduler) Terminate(pod *Pod) {
 	s.setTerminating(pod, true)
 	s.Journal.Record(func() { s.setTerminating(pod, false) })
-	s.wakeWatchers(pod.Profile)
+	s.wakeWatchers(pod.PodInfo)
 }
 
 func (s *Scheduler) setTerminating(pod *Pod, terminating bool) {
@@ -108,7 +108,7 @@ func (n *Node) account(pod *Pod, sign int64) {
 	n.scheduler.changed(n)
 }
 
-// tally keeps the counts of the pod's profile, groups and terms up to date.
+// tally keeps the counts of the pod's PodInfo, groups and terms up to date.
 func (p *Pod) tally(sign int32) {
 	delta := presence{all: sign}
 	if !p.Terminating {

@@ -99,7 +99,7 @@ func (s *Scheduler) leaveLine(pod *Pod) {
 	if l.parked == 0 {
 		s.makeReady(l)
 	} else if len(l.pods) == 0 {
-		s.unpark(l, pod.Profile)
+		s.unpark(l, pod.PodInfo)
 	}
 }
 
@@ -112,7 +112,7 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Add(&s.Journal, &pod.parked, 1)
 }
 
-func (s *Scheduler) unpark(l *line, p *Profile) {
+func (s *Scheduler) unpark(l *line, p *PodInfo) {
 	parked := s.queue.parked
 	journal.Set(&s.Journal, &parked[len(parked)-1].parked, l.parked)
 	journal.Remove(&s.Journal, &s.queue.parked, l.parked-1)

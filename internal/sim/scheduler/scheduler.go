@@ -25,7 +25,7 @@ type Scheduler struct {
 	loads  []load
 	// epoch changes whenever a node's state does.
 	epoch int
-	// lowest is the lowest priority of any profile.
+	// lowest is the lowest priority of any PodInfo.
 	lowest int32
 
 	topologies topologies

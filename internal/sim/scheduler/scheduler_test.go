@@ -13,22 +13,22 @@ import (
 // bench is a scheduler without controllers: tests make and bind pods by hand.
 type bench struct {
 	*scheduler.Scheduler
-	profiles map[string]*scheduler.Profile
-	made     int
+	infos map[string]*scheduler.PodInfo
+	made  int
 }
 
 func newBench(t *testing.T, manifests, nodes string) *bench {
 	c := fixture.Cluster(t, manifests, nodes)
-	b := &bench{Scheduler: scheduler.New(c, scheduler.Options{}), profiles: map[string]*scheduler.Profile{}}
+	b := &bench{Scheduler: scheduler.New(c, scheduler.Options{}), infos: map[string]*scheduler.PodInfo{}}
 	for _, w := range c.Workloads {
-		b.profiles[w.Ref.Name] = b.Profile(w, w.Pod)
+		b.infos[w.Ref.Name] = b.PodInfo(w, w.Pod)
 	}
 	return b
 }
 
 func (b *bench) pod(name string) *scheduler.Pod {
 	b.made++
-	return &scheduler.Pod{Profile: b.profiles[name], ID: b.made, Started: int64(b.made)}
+	return &scheduler.Pod{PodInfo: b.infos[name], ID: b.made, Started: int64(b.made)}
 }
 
 func (b *bench) put(node string, names ...string) {
@@ -90,12 +90,12 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 }
 
 func TestNoRoomIsMadeOnAnUnreachableNode(t *testing.T) {
-	manifests := ranked("low", "4", 1) + fixture.Workload("Deployment", "hardy", "4", "", "priorityClassName: system-node-critical, tolerations: [{operator: Exists}],")
+	manifests := ranked("low", "4", 1) + fixture.Workload("Deployment", "toleratesClosed", "4", "", "priorityClassName: system-node-critical, tolerations: [{operator: Exists}],")
 	b := newBench(t, manifests, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
 	b.put("n-1", "low")
 	for state, want := range map[scheduler.State]bool{scheduler.Cordoned: true, scheduler.Unreachable: false} {
 		b.SetState(b.Node("n-1"), state)
-		if got := b.Preempt(b.pod("hardy"), nil) != nil; got != want {
+		if got := b.Preempt(b.pod("toleratesClosed"), nil) != nil; got != want {
 			t.Errorf("in state %d, whether it preempts is %t", state, got)
 		}
 	}

@@ -44,10 +44,10 @@ func (c *cycle) listSpecial() {
 			}
 		}
 	}
-	for node := range c.imageScores(c.pod.Profile) {
+	for node := range c.imageScores(c.pod.PodInfo) {
 		list(c.nodes[node])
 	}
-	if c.view.hardy {
+	if c.view.toleratesClosed {
 		for node, state := range c.states {
 			if state != Ready {
 				list(c.nodes[node])
@@ -58,7 +58,7 @@ func (c *cycle) listSpecial() {
 
 // listFamilies hides the listed nodes' scores while it searches the rest.
 func (c *cycle) listFamilies(needRoom bool) {
-	cached, special := c.fits.current(c.Scheduler, c.pod.Profile), len(c.list)
+	cached, special := c.fits.current(c.Scheduler, c.pod.PodInfo), len(c.list)
 	c.hidden = c.hidden[:0]
 	for i := range special {
 		slot := c.list[i].node.slot

@@ -27,7 +27,7 @@ var defaultSpreads = []corev1.TopologySpreadConstraint{
 	{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5, WhenUnsatisfiable: corev1.ScheduleAnyway},
 }
 
-func (s *Scheduler) compileSpread(w *cluster.Workload, p *Profile) {
+func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 	if len(p.Spreads) == 0 {
 		if peers := s.cluster.Peers(w, p.Pod); peers != nil {
 			g := s.groups.group(peers)
@@ -91,7 +91,7 @@ func (c *cycle) countSpread(rule *spreadRule) *counts {
 	return counts
 }
 
-// spreadCounts are parallel to a profile's hard and soft rules.
+// spreadCounts are parallel to a PodInfo's hard and soft rules.
 type spreadCounts struct {
 	hard []hardCount
 	soft []*counts
@@ -174,6 +174,6 @@ func (c *cycle) adjustSpread(other *Pod, sign int) {
 }
 
 // honorsTaints reports whether a taint on some node can lift a constraint.
-func (p *Profile) honorsTaints() bool {
+func (p *PodInfo) honorsTaints() bool {
 	return slices.ContainsFunc(p.hard, func(rule spreadRule) bool { return rule.HonorsTaints() })
 }

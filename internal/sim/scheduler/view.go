@@ -21,10 +21,10 @@ type view struct {
 	// tolerated and open hold the states in which the node's taints are
 	// tolerated, and in which it passes every static filter.
 	tolerated, open []State
-	// hardy is set when a node stays open once it is cordoned or unreachable.
-	hardy     bool
-	shunned   []int32
-	preferred []int32
+	// toleratesClosed is set when a node stays open once it is cordoned or unreachable.
+	toleratesClosed bool
+	shunned         []int32
+	preferred       []int32
 
 	// families group the nodes that only their pods tell apart.
 	families [][]span
@@ -40,7 +40,7 @@ type familyKey struct {
 	shunned, preferred int32
 }
 
-func (s *Scheduler) viewOf(p *Profile) *view {
+func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
 		key := viewKey(p.Spec)
 		if s.views[key] == nil {
@@ -85,7 +85,7 @@ func (v *view) add(node *Node) {
 	}
 	v.selected, v.tolerated, v.open = append(v.selected, selected), append(v.tolerated, tolerated), append(v.open, open)
 	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node))
-	v.hardy = v.hardy || open&^Ready != 0
+	v.toleratesClosed = v.toleratesClosed || open&^Ready != 0
 }
 
 func (v *view) joinFamily(node *Node) {
@@ -126,22 +126,22 @@ func (c *cycle) staticReasons(node *Node) Reason {
 
 // Welcomes reports whether the node matches the pods' selection and has no
 // taint that they do not tolerate.
-func (s *Scheduler) Welcomes(p *Profile, node *Node) bool {
+func (s *Scheduler) Welcomes(p *PodInfo, node *Node) bool {
 	return s.viewOf(p).open[node.Index]&node.State() != 0
 }
 
 // WouldWelcome is Welcomes for a node that is Ready, or once it is.
-func (s *Scheduler) WouldWelcome(p *Profile, node *Node) bool {
+func (s *Scheduler) WouldWelcome(p *PodInfo, node *Node) bool {
 	return s.viewOf(p).open[node.Index]&Ready != 0
 }
 
 // Selects reports whether the node matches the pods' node selector and
 // required node affinity.
-func (s *Scheduler) Selects(p *Profile, node *Node) bool { return s.viewOf(p).selected[node.Index] }
+func (s *Scheduler) Selects(p *PodInfo, node *Node) bool { return s.viewOf(p).selected[node.Index] }
 
-// Outlook is equal for profiles that are welcome on the same nodes because
+// Outlook is equal for PodInfos that are welcome on the same nodes because
 // their node selection and tolerations are the same.
 type Outlook struct{ view *view }
 
-// Outlook returns the profile's.
-func (s *Scheduler) Outlook(p *Profile) Outlook { return Outlook{s.viewOf(p)} }
+// Outlook returns the PodInfo's.
+func (s *Scheduler) Outlook(p *PodInfo) Outlook { return Outlook{s.viewOf(p)} }

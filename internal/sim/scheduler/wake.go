@@ -11,7 +11,7 @@ import (
 func (s *Scheduler) wake(helps func(l *line, first *Pod) bool) {
 	for i := len(s.queue.parked) - 1; i >= 0; i-- {
 		if l := s.queue.parked[i]; s.exhaustive || helps(l, l.pods[0]) {
-			s.unpark(l, l.pods[0].Profile)
+			s.unpark(l, l.pods[0].PodInfo)
 			s.makeReady(l)
 		}
 	}
@@ -19,12 +19,12 @@ func (s *Scheduler) wake(helps func(l *line, first *Pod) bool) {
 
 // wakeWatchers follows a pod coming or going: it helps those whose filters
 // count it, and those that it repelled.
-func (s *Scheduler) wakeWatchers(p *Profile) {
+func (s *Scheduler) wakeWatchers(p *PodInfo) {
 	if len(s.queue.parked) == 0 {
 		return
 	}
-	var watchers []*Profile
-	note := func(candidates []*Profile) {
+	var watchers []*PodInfo
+	note := func(candidates []*PodInfo) {
 		for _, candidate := range candidates {
 			if candidate.parked > 0 {
 				watchers = append(watchers, candidate)
@@ -35,10 +35,10 @@ func (s *Scheduler) wakeWatchers(p *Profile) {
 		note(g.watchers)
 	}
 	for _, term := range p.affinity.avoided {
-		note(term.group.profiles)
+		note(term.group.infos)
 	}
-	if s.exhaustive || slices.ContainsFunc(watchers, func(w *Profile) bool { return w.parked > 1 || w.shared == nil || w.shared.parked == 0 }) {
-		s.wake(func(_ *line, first *Pod) bool { return slices.Contains(watchers, first.Profile) })
+	if s.exhaustive || slices.ContainsFunc(watchers, func(w *PodInfo) bool { return w.parked > 1 || w.shared == nil || w.shared.parked == 0 }) {
+		s.wake(func(_ *line, first *Pod) bool { return slices.Contains(watchers, first.PodInfo) })
 		return
 	}
 	// Each has just its one shared line, which spares a pass over all lines.
@@ -58,7 +58,7 @@ func (s *Scheduler) wakeForRoom(node *Node) {
 			return false
 		case len(first.Mounts) > 0 || first.Spec.NodeName != "":
 			return true
-		case first.Pin != nil && first.Pin != node || !s.Welcomes(first.Profile, node):
+		case first.Pin != nil && first.Pin != node || !s.Welcomes(first.PodInfo, node):
 			return false
 		}
 		return first.mayPreemptOn(node) || fitReason(&first.Requests, node, &node.Used) == 0
@@ -87,10 +87,10 @@ func (s *Scheduler) wantsRoom(pod *Pod) bool {
 // HasRoom reports whether a node that the pod may use has the resources for it.
 func (s *Scheduler) HasRoom(pod *Pod) bool {
 	if pod.Pin != nil {
-		return s.Welcomes(pod.Profile, pod.Pin) && fitReason(&pod.Requests, pod.Pin, &pod.Pin.Used) == 0
+		return s.Welcomes(pod.PodInfo, pod.Pin) && fitReason(&pod.Requests, pod.Pin, &pod.Pin.Used) == 0
 	}
-	scores := s.fits.current(s, pod.Profile).scores
-	for _, family := range s.viewOf(pod.Profile).families {
+	scores := s.fits.current(s, pod.PodInfo).scores
+	for _, family := range s.viewOf(pod.PodInfo).families {
 		for _, span := range family {
 			if bytes.Count(scores[span.start:span.end], []byte{noFit}) < span.end-span.start {
 				return true

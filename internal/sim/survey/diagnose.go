@@ -102,7 +102,7 @@ func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) *Diagnosis {
 }
 
 func (e *examination) welcomeOn(shape *cluster.Node) bool {
-	return e.sim.Scheduler.WelcomesShape(e.pod.Profile, shape)
+	return e.sim.Scheduler.WelcomesShape(e.pod.PodInfo, shape)
 }
 
 func without(nodes []scheduler.Obstacles, reasons scheduler.Reason) []scheduler.Obstacles {
@@ -165,13 +165,13 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Cause {
 func (e *examination) staticCause() Cause {
 	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed)
 	for _, shape := range e.sim.Cluster.Shapes() {
-		if e.sim.Scheduler.SelectsShape(e.pod.Profile, shape) && len(selected) == 0 {
+		if e.sim.Scheduler.SelectsShape(e.pod.PodInfo, shape) && len(selected) == 0 {
 			e.Taint, e.Node = *e.pod.Untolerated(shape.Spec.Taints), &scheduler.Node{Node: shape}
 			return Tainted
 		}
 	}
 	if len(selected) == 0 {
-		wasThere := func(n *scheduler.Node) bool { return !n.Added && e.sim.Scheduler.Selects(e.pod.Profile, n) }
+		wasThere := func(n *scheduler.Node) bool { return !n.Added && e.sim.Scheduler.Selects(e.pod.PodInfo, n) }
 		if slices.ContainsFunc(e.sim.Scheduler.Nodes(), wasThere) {
 			return Closed
 		}

@@ -104,11 +104,11 @@ func (e *examination) findUnusable(state scheduler.SpreadState) bool {
 	s := e.sim.Scheduler
 	for _, domain := range emptiest(state) {
 		nodes := state.Domains[domain]
-		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.Welcomes(e.pod.Profile, n) }) {
+		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.Welcomes(e.pod.PodInfo, n) }) {
 			continue
 		}
 		e.Domain, e.Node = domain, nodes[0]
-		if taint := e.pod.Untolerated(e.Node.Taints()); taint != nil && s.Selects(e.pod.Profile, e.Node) {
+		if taint := e.pod.Untolerated(e.Node.Taints()); taint != nil && s.Selects(e.pod.PodInfo, e.Node) {
 			e.Taint = *taint
 		} else {
 			e.Unselected = true

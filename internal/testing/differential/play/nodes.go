@@ -18,7 +18,7 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
-// nodesOf lists the nodes that an event such as fail-zone strikes.
+// nodesOf lists the nodes that an event such as fail-zone is aimed at.
 func (p *player) nodesOf(event, target string) []*corev1.Node {
 	return slices.DeleteFunc(only[*corev1.Node](p.inventory), func(node *corev1.Node) bool {
 		if strings.HasSuffix(event, "-zone") {

@@ -6,8 +6,8 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// Profile is all that like pods have in common, compiled once.
-type Profile struct {
+// PodInfo is all that like pods have in common, compiled once.
+type PodInfo struct {
 	*cluster.Pod
 	Budgets []*cluster.Budget
 
@@ -26,13 +26,13 @@ type Profile struct {
 	cachedImages map[int]int
 	// shared is the line of the pods that nothing tells apart.
 	shared *line
-	// parked counts the profile's lines that wait for a change.
+	// parked counts the PodInfo's lines that wait for a change.
 	parked int
 }
 
-// Profile compiles the pods of one revision of a workload.
-func (s *Scheduler) Profile(w *cluster.Workload, pod *cluster.Pod) *Profile {
-	p := &Profile{Pod: pod, Budgets: s.cluster.BudgetsOf(pod)}
+// PodInfo compiles the pods of one revision of a workload.
+func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
+	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod)}
 	s.lowest = min(s.lowest, pod.Priority)
 	s.groups.enrol(p)
 	s.compileAffinity(p)
@@ -40,4 +40,4 @@ func (s *Scheduler) Profile(w *cluster.Workload, pod *cluster.Pod) *Profile {
 	return p
 }
 
-func (p *Profile) belongsTo(g *group) bool { return slices.Contains(p.groups, g) }
+func (p *PodInfo) belongsTo(g *group) bool { return slices.Contains(p.groups, g) }
