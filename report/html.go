@@ -34,7 +34,7 @@ func simulationHTML(result Simulation, options Options) ([]byte, error) {
 		NotChecked: each(gaps(result.Skipped), gap.String), Clusters: result.Clusters,
 		MapHint: "There is no placement map: no workload was found.",
 	}
-	if totals.failed() || countSeverities(result.Problems).Errors > 0 {
+	if totals.failed || countSeverities(result.Problems).Errors > 0 {
 		content.Tone = Error
 	}
 	return page.Render(content)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -12,12 +13,14 @@ type simulationTotals struct {
 	units, workloads            int
 	running, pending, preempted int
 	refused, stalled, undrained int
+	failed                      bool
 }
 
 func addUp(clusters []Cluster) simulationTotals {
 	t := simulationTotals{units: len(clusters)}
 	for _, cluster := range clusters {
 		for _, w := range cluster.Workloads {
+			t.failed = t.failed || outcome.HarmOf(w).Stuck()
 			t.pending += w.Pending
 			t.preempted += w.Preempted
 			t.refused += one(w.Refused != "")
@@ -31,8 +34,6 @@ func addUp(clusters []Cluster) simulationTotals {
 	}
 	return t
 }
-
-func (t simulationTotals) failed() bool { return t.pending+t.refused+t.stalled+t.undrained > 0 }
 
 // verdict gives "7 pods running, 2 Pending".
 func (t simulationTotals) verdict() string {

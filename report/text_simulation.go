@@ -33,7 +33,7 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 		p.gap()
 	}
 	totals, paint := addUp(result.Clusters), success
-	if totals.failed() {
+	if totals.failed {
 		paint = alarm
 	}
 	p.line(paint.of(totals.verdict()), bare("."))

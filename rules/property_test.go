@@ -84,7 +84,8 @@ func TestEveryHarmIsReported(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		findings := check(t, random.Manifests(), random.Nodes, rules.Options{}).Findings
 		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
-		for _, kind := range scenario.Kinds {
+		for _, definition := range scenario.Definitions {
+			kind := definition.Kind
 			for _, event := range s.Events(kind) {
 				s.WhatIf(func() {
 					s.Play(event)

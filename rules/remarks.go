@@ -50,15 +50,11 @@ func (p *pass) greatestNeed(key string) string {
 }
 
 func (p *pass) growthRemarks() []string {
-	purposes := map[scenario.Kind]string{
-		scenario.Applied: "to run everything", scenario.Rollout: "for a rollout", scenario.HPAMax: "at the workloads' maximum replicas",
-		scenario.FailZone: "when a zone fails",
-	}
 	var remarks []string
 	noun := "node"
-	for _, kind := range scenario.Kinds {
-		if nodes := p.survey.Added[kind]; len(nodes) > 0 && purposes[kind] != "" {
-			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), purposes[kind], byPool(nodes)))
+	for _, d := range scenario.Definitions {
+		if nodes := p.survey.Added[d.Kind]; len(nodes) > 0 && d.Growth != "" {
+			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), d.Growth, byPool(nodes)))
 		}
 		if len(p.survey.Added[scenario.Applied]) > 0 {
 			noun = "further node"

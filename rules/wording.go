@@ -9,7 +9,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -71,20 +70,11 @@ func certainty(proved bool) finding.Severity {
 // when writes the event of a harm as a clause: "when any of 12 nodes in pool
 // general is drained". It is empty for apply.
 func (p *pass) when(harm *survey.Harm) string {
-	verbs := map[scenario.Kind]string{
-		scenario.Drain: "is drained", scenario.FailNode: "fails", scenario.FailZone: "fails",
-		scenario.RemoveNode: "is removed", scenario.RemoveZone: "is removed",
+	d := harm.Event.Kind.Definition()
+	if d.Scope == "" {
+		return strings.TrimRight(" "+d.Clause, " ")
 	}
-	switch kind := harm.Event.Kind; kind {
-	case scenario.Applied:
-		return ""
-	case scenario.Rollout:
-		return " during a rollout"
-	case scenario.HPAMax:
-		return " when the autoscalers reach their maxima"
-	default:
-		return " when " + p.anyOf(kind.Scope(), harm.Targets) + " " + verbs[kind]
-	}
+	return " when " + p.anyOf(d.Scope, harm.Targets) + " " + d.Clause
 }
 
 func (p *pass) anyOf(scope string, targets []string) string {

@@ -75,10 +75,9 @@ func simulateCommand() command {
 		name: "simulate", operands: "[PATH | -]...", most: anyNumber, run: (*app).simulate,
 		summary: "show where the pods land in one scenario",
 		about: `Places the pods on the inventory's nodes as the default scheduler would, plays
-one scenario, and shows how it ends. The scenarios are apply, rollout, hpa-max,
-drain=NODE, fail-node=NODE, fail-zone=ZONE, remove-node=NODE and
-remove-zone=ZONE.
+one scenario, and shows how it ends. The scenarios are:
 
+` + scenarioHelp() + `
 Exit status: 0 everything runs; 1 a pod is Pending, refused, stalled or
 undrained; 2 the job was not fully done.`,
 		examples: []example{

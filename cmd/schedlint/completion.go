@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 // completeCommand is what the scripts call with the words typed so far. It
@@ -109,7 +110,11 @@ func (in invocation) flagValues(name string) []string {
 	case "enable", "disable":
 		return run.RuleIDs()
 	case "scenario":
-		return []string{"apply", "rollout", "hpa-max", "drain=", "fail-node=", "fail-zone=", "remove-node=", "remove-zone="}
+		var names []string
+		for _, d := range scenario.Definitions {
+			names = append(names, strings.TrimSuffix(d.Usage(), strings.ToUpper(d.Scope)))
+		}
+		return names
 	case "env":
 		if settings, err := in.flags.readConfig(); err == nil {
 			return settings.EnvironmentNames()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 // version is set by the linker in a release.
@@ -89,4 +90,12 @@ func (c command) describe(flag *pflag.Flag) (spelt, purpose string) {
 		purpose = strings.Join(c.formatNames(), ", ")
 	}
 	return spelt, strings.TrimSpace(purpose)
+}
+
+func scenarioHelp() string {
+	var lines strings.Builder
+	for _, d := range scenario.Definitions {
+		fmt.Fprintf(&lines, "  %-18s%s\n", d.Usage(), d.Summary)
+	}
+	return lines.String()
 }

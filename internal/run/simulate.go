@@ -32,9 +32,7 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 		err = checkWhy(options.Why, result.Clusters)
 	}
 	harmed := slices.ContainsFunc(result.Clusters, func(c outcome.Cluster) bool {
-		return slices.ContainsFunc(c.Workloads, func(w outcome.Workload) bool {
-			return w.Pending > 0 || w.Refused != "" || w.Stalled || w.Undrained
-		})
+		return slices.ContainsFunc(c.Workloads, func(w outcome.Workload) bool { return outcome.HarmOf(w).Stuck() })
 	})
 	return result, w.verdict(result.Problems, harmed), err
 }

@@ -76,16 +76,15 @@ func roomLeft(sim *scenario.Simulation, run *scenario.Run) (int, corev1.Resource
 		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) || slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
 		return 0, "", false
 	}
-	total, scarcest, votes := 0, corev1.ResourcePods, map[corev1.ResourceName]int{}
+	total, shortages := 0, cluster.Shortages{Scarcest: corev1.ResourcePods}
 	for _, o := range sim.Scheduler.Diagnose(&sample.Pod).Nodes {
 		if o.Reasons&^scheduler.NoRoom == 0 {
 			free := o.Node.Allocatable.Clone()
 			free.Add(&o.Node.Used, -1)
 			count, name := free.Holds(&pod.Requests)
-			if total, votes[name] = total+int(count), votes[name]+1; votes[name] > votes[scarcest] {
-				scarcest = name
-			}
+			total += int(count)
+			shortages.Note(name)
 		}
 	}
-	return total, scarcest, true
+	return total, shortages.Scarcest, true
 }

@@ -131,12 +131,12 @@ func (t *trials) failures(o order, kind scenario.Kind) []failure {
 // missing counts the pods that a workload lacks, or took from the inventory. In
 // an outage, a pod that its controller does not replace is no matter of nodes.
 func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) int {
-	switch {
+	switch harm := sim.Harm(run); {
 	case run.NotSimulated != "":
 		return 0
 	case kind.Outage():
-		return sim.Pending(run)
-	case sim.Stalled(run):
+		return harm.Pending
+	case harm.Stalled:
 		return max(sim.Desired(run)-run.Updated(), 1)
 	}
 	pods := max(sim.Desired(run)-run.Running(), 0)

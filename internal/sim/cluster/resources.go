@@ -131,6 +131,23 @@ func (r *Resources) Holds(request *Resources) (int64, corev1.ResourceName) {
 	return most, scarcest
 }
 
+// Shortages finds the resource that runs out on the most nodes.
+type Shortages struct {
+	// Scarcest is empty until something is noted.
+	Scarcest corev1.ResourceName
+	nodes    map[corev1.ResourceName]int
+}
+
+// Note counts one node on which a resource runs out.
+func (s *Shortages) Note(name corev1.ResourceName) {
+	if s.nodes == nil {
+		s.nodes = map[corev1.ResourceName]int{}
+	}
+	if s.nodes[name]++; s.nodes[name] > s.nodes[s.Scarcest] {
+		s.Scarcest = name
+	}
+}
+
 // Times multiplies without overflowing.
 func Times(value int64, count int) int64 {
 	if value > 0 && int64(count) > math.MaxInt64/4/value {

@@ -37,8 +37,9 @@ func blank(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome
 
 func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	w := blank(s, run.Ref, run.Pod)
-	w.Desired, w.Running, w.Pending, w.Message = s.Desired(run), run.Running(), s.Pending(run), s.Message(run)
-	w.Preempted, w.Stalled, w.Undrained = len(run.Losses), s.Stalled(run), run.Undrained != nil
+	harm := s.Harm(run)
+	w.Desired, w.Running, w.Message, w.Refused = s.Desired(run), run.Running(), s.Message(run), s.Refused(run)
+	w.Pending, w.Preempted, w.Stalled, w.Undrained = harm.Pending, harm.Preempted, harm.Stalled, harm.Undrained
 	for node, count := range run.Placement() {
 		w.Nodes[node.Name] = count
 	}
@@ -47,11 +48,8 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 			w.PreemptedBy = append(w.PreemptedBy, loss.By.Ref)
 		}
 	}
-	if refusal := run.Refusal(); refusal == nil {
-		_, w.Refused = s.OverQuota(run)
+	if run.Refusal() == nil {
 		w.NotSimulated = run.NotSimulated
-	} else if w.Desired > 0 || refusal.Cause == cluster.InvalidObject {
-		w.Refused = refusal.Reason
 	}
 	switch {
 	case w.Undrained:

@@ -26,8 +26,8 @@ func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node,
 	for _, run := range changed {
 		stale[run] = true
 	}
-	for _, kind := range scenario.Kinds {
-		events := s.Events(kind)
+	for _, definition := range scenario.Definitions {
+		events := s.Events(definition.Kind)
 		if len(events) > mostMapped {
 			events = mostHarmful(s, events)
 			skipped = append(skipped, finding.Skipped{Reason: fmt.Sprintf(
@@ -59,10 +59,7 @@ func mostHarmful(s *scenario.Simulation, events []scenario.Event) []scenario.Eve
 		s.WhatIf(func() {
 			s.Play(event)
 			for _, run := range s.Touched() {
-				harm[event] += s.Pending(run) + len(run.Losses)
-				if run.Undrained != nil {
-					harm[event]++
-				}
+				harm[event] += s.Harm(run).Size()
 			}
 		})
 	}

@@ -52,13 +52,13 @@ type Prover struct {
 	room   []cluster.Resources
 	shapes []*cluster.Node
 	threat int64
-	pools  map[scheduler.Outlook]*Oversubscription
+	pools  map[*scheduler.Eligibility]*Oversubscription
 }
 
 // New returns a prover. It must be made, and used, outside any what-if.
 func New(sim *scenario.Simulation) *Prover {
 	p := &Prover{sim: sim, nodes: sim.Scheduler.Nodes()[:len(sim.Cluster.Nodes)], shapes: sim.Cluster.Shapes(),
-		threat: highestThreat(sim.Cluster), pools: map[scheduler.Outlook]*Oversubscription{}}
+		threat: highestThreat(sim.Cluster), pools: map[*scheduler.Eligibility]*Oversubscription{}}
 	for _, node := range p.nodes {
 		room := node.Allocatable.Clone()
 		for _, bound := range node.Pods {

@@ -26,7 +26,7 @@ type Oversubscription struct {
 // Together returns the oversubscription of the nodes that welcome a workload,
 // or nil if there is none.
 func (p *Prover) Together(run *scenario.Run) *Oversubscription {
-	outlook := p.sim.Scheduler.Outlook(run.PodInfo())
+	outlook := p.sim.Scheduler.Eligibility(run.PodInfo())
 	known, asked := p.pools[outlook]
 	if !asked {
 		known = p.oversubscription(run.PodInfo())
@@ -65,14 +65,14 @@ func (p *Prover) oversubscription(info *scheduler.PodInfo) *Oversubscription {
 // can, and that nothing else is known to hold back.
 func (p *Prover) confinedLike(info *scheduler.PodInfo) []*scenario.Run {
 	s := p.sim.Scheduler
-	confined := map[scheduler.Outlook]bool{}
+	confined := map[*scheduler.Eligibility]bool{}
 	var runs []*scenario.Run
 	for _, run := range p.sim.Runs {
 		// Jobs end, and need not run at the same time.
 		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Controller == cluster.Job || run.Pod.Spec.NodeName != "" || len(run.Pod.Charges) > 0 {
 			continue
 		}
-		outlook := s.Outlook(run.PodInfo())
+		outlook := s.Eligibility(run.PodInfo())
 		if _, asked := confined[outlook]; !asked {
 			confined[outlook] = !slices.ContainsFunc(p.shapes, func(shape *cluster.Node) bool { return s.WelcomesShape(run.PodInfo(), shape) }) &&
 				!slices.ContainsFunc(p.nodes, func(n *scheduler.Node) bool { return s.Welcomes(run.PodInfo(), n) && !s.Welcomes(info, n) })

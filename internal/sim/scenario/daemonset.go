@@ -25,12 +25,8 @@ func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 
 // wants reports whether the controller would create a pod for the node.
 func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
-	return s.getsDaemon(node, r.current.info)
-}
-
-func (s *Simulation) getsDaemon(node *scheduler.Node, info *scheduler.PodInfo) bool {
-	name := info.Spec.NodeName
-	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(info, node)
+	name := r.Pod.Spec.NodeName
+	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(r.current.info, node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
@@ -151,15 +147,17 @@ func (d *daemonSet) surge(s *Simulation, run *Run, allowed int) (moved bool) {
 	return moved
 }
 
-func (d *daemonSet) desired(s *Simulation, run *Run) int {
-	info, desired := run.current.info, 0
+func (d *daemonSet) desired(s *Simulation, run *Run) int { return len(s.DaemonNodes(run)) }
+
+// DaemonNodes lists the nodes that a DaemonSet wants a pod on.
+func (s *Simulation) DaemonNodes(run *Run) []*scheduler.Node {
+	info := run.current.info
 	if info == nil {
 		info = s.Scheduler.PodInfo(run.Workload, run.Pod)
 	}
-	for _, node := range s.Scheduler.Nodes() {
-		if s.getsDaemon(node, info) {
-			desired++
-		}
+	nodes := s.Scheduler.Eligibility(info).Nodes
+	if info.Spec.NodeName != "" {
+		return slices.DeleteFunc(slices.Clone(nodes), func(node *scheduler.Node) bool { return node.Name != info.Spec.NodeName })
 	}
-	return desired
+	return nodes
 }

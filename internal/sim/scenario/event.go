@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -24,22 +25,54 @@ const (
 	RemoveZone Kind = "remove-zone"
 )
 
-// Kinds lists the scenarios in the order in which lint plays them.
-var Kinds = []Kind{Applied, Rollout, HPAMax, Drain, FailNode, RemoveNode, FailZone, RemoveZone}
+// Definition is all that is known of a kind of scenario.
+type Definition struct {
+	Kind Kind `json:"kind"`
+	// Scope is what the target names: "node", "zone", or "" if there is none.
+	Scope string `json:"scope"`
+	// Summary is a sentence for the help and the placement map.
+	Summary string `json:"summary"`
+	// Clause says when a fault bites. It follows the target, if there is one.
+	Clause string `json:"-"`
+	// Growth says what autoscalers add nodes for, where that is worth a remark.
+	Growth string `json:"-"`
+	// Loses is the state in which an outage leaves its nodes.
+	Loses scheduler.State `json:"-"`
 
-// Scope is what the kind's target names: "node", "zone", or "" if it has none.
-func (k Kind) Scope() string {
-	switch k {
-	case Drain, FailNode, RemoveNode:
-		return "node"
-	case FailZone, RemoveZone:
-		return "zone"
-	}
-	return ""
+	play func(s *Simulation, nodes []*scheduler.Node)
 }
 
+// Definitions are in the order in which lint plays them.
+var Definitions = []Definition{
+	{Kind: Applied, Summary: "Everything is deployed, the lowest priority first.", Growth: "to run everything"},
+	{Kind: Rollout, Summary: "Each workload in turn gets a new revision.", Clause: "during a rollout", Growth: "for a rollout",
+		play: func(s *Simulation, _ []*scheduler.Node) { s.rollOut() }},
+	{Kind: HPAMax, Summary: "Each autoscaled workload goes to its maximum.", Clause: "when the autoscalers reach their maxima",
+		Growth: "at the workloads' maximum replicas", play: func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() }},
+	{Kind: Drain, Scope: "node", Summary: "The node's pods are evicted through their budgets.", Clause: "is drained",
+		play: func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes[0]) }},
+	{Kind: FailNode, Scope: "node", Summary: "The node turns unreachable, and stays in the cluster.", Clause: "fails", Loses: scheduler.Unreachable},
+	{Kind: RemoveNode, Scope: "node", Summary: "The node is deleted.", Clause: "is removed", Loses: scheduler.Absent},
+	{Kind: FailZone, Scope: "zone", Summary: "The zone's nodes turn unreachable, and stay.", Clause: "fails", Growth: "when a zone fails", Loses: scheduler.Unreachable},
+	{Kind: RemoveZone, Scope: "zone", Summary: "The zone's nodes are deleted.", Clause: "is removed", Loses: scheduler.Absent},
+}
+
+// Usage gives the scenario as it is typed: "drain=NODE".
+func (d Definition) Usage() string { return Event{d.Kind, strings.ToUpper(d.Scope)}.String() }
+
+// Definition is the zero value for a kind that does not exist.
+func (k Kind) Definition() Definition {
+	if i := slices.IndexFunc(Definitions, func(d Definition) bool { return d.Kind == k }); i >= 0 {
+		return Definitions[i]
+	}
+	return Definition{}
+}
+
+// Scope is that of the kind's definition.
+func (k Kind) Scope() string { return k.Definition().Scope }
+
 // Outage reports whether the scenario loses nodes.
-func (k Kind) Outage() bool { return k.Scope() != "" && k != Drain }
+func (k Kind) Outage() bool { return k.Definition().Loses != 0 }
 
 // Event is one scenario.
 type Event struct {
@@ -62,9 +95,12 @@ func (s *Simulation) Parse(name string) (Event, error) {
 	switch {
 	case name == "":
 		return Event{Kind: Applied}, nil
-	case !slices.Contains(Kinds, event.Kind):
-		return event, fmt.Errorf("unknown scenario %q; the scenarios are apply, rollout, hpa-max, drain=NODE, "+
-			"fail-node=NODE, fail-zone=ZONE, remove-node=NODE and remove-zone=ZONE", kind)
+	case event.Kind.Definition().Kind == "":
+		var known []string
+		for _, d := range Definitions {
+			known = append(known, d.Usage())
+		}
+		return event, fmt.Errorf("unknown scenario %q; the scenarios are %s", kind, strings.Join(known, ", "))
 	case scope == "" && hasTarget:
 		return event, fmt.Errorf("the scenario %s takes no target", kind)
 	case scope == "":
@@ -111,29 +147,24 @@ func (s *Simulation) Events(kind Kind) []Event {
 
 // Play makes an event happen, and lets the cluster settle.
 func (s *Simulation) Play(event Event) {
-	switch event.Kind {
-	case Applied:
-	case Rollout:
-		s.rollOut()
-	case HPAMax:
-		s.scaleToMax()
-	case Drain:
-		s.drain(s.Scheduler.Node(event.Target))
-	case FailNode:
-		s.loseNodes(s.NodesOf(event), scheduler.Unreachable, "")
-	case RemoveNode:
-		s.loseNodes(s.NodesOf(event), scheduler.Absent, "")
-	case FailZone:
-		s.loseNodes(s.NodesOf(event), scheduler.Unreachable, event.Target)
-	case RemoveZone:
-		s.loseNodes(s.NodesOf(event), scheduler.Absent, event.Target)
+	switch d := event.Kind.Definition(); {
+	case d.Loses != 0:
+		if d.Scope == "zone" {
+			journal.Set(s.journal, &s.growth.lostZone, event.Target)
+		}
+		s.loseNodes(s.NodesOf(event), d.Loses)
+	case d.play != nil:
+		d.play(s, s.NodesOf(event))
 	}
 }
 
 // NodesOf lists the live nodes that an event is aimed at.
 func (s *Simulation) NodesOf(event Event) []*scheduler.Node {
-	if event.Kind.Scope() == "node" {
+	switch event.Kind.Scope() {
+	case "node":
 		return []*scheduler.Node{s.Scheduler.Node(event.Target)}
+	case "zone":
+		return slices.DeleteFunc(slices.Clone(s.Scheduler.Nodes()), func(node *scheduler.Node) bool { return !node.Live() || node.Zone() != event.Target })
 	}
-	return slices.DeleteFunc(slices.Clone(s.Scheduler.Nodes()), func(node *scheduler.Node) bool { return !node.Live() || node.Zone() != event.Target })
+	return nil
 }

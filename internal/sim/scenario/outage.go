@@ -1,14 +1,12 @@
 package scenario
 
 import (
-	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // loseNodes takes nodes away together: they turn Unreachable, or Absent when their
 // objects are deleted. Their pods are then deleted one at a time.
-func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State, zone string) {
-	journal.Set(s.journal, &s.growth.lostZone, zone)
+func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	pods := s.podsOn(nodes...)
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, state)

@@ -38,7 +38,8 @@ func state(s *scenario.Simulation) []string {
 }
 
 func eachEvent(s *scenario.Simulation, visit func(scenario.Event)) {
-	for _, kind := range scenario.Kinds {
+	for _, definition := range scenario.Definitions {
+		kind := definition.Kind
 		for _, event := range s.Events(kind) {
 			s.WhatIf(func() {
 				s.Play(event)
@@ -71,7 +72,8 @@ func TestShortcutsHoldOnManyNodes(t *testing.T) {
 	var results [2][]string
 	for i, exhaustive := range []bool{true, false} {
 		s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
-		for _, kind := range scenario.Kinds {
+		for _, definition := range scenario.Definitions {
+			kind := definition.Kind
 			s.WhatIf(func() {
 				s.Play(s.Events(kind)[0])
 				results[i] = append(results[i], state(s)...)

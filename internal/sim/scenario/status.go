@@ -5,11 +5,27 @@ import (
 	"iter"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // Desired is how many pods of the workload should run.
 func (s *Simulation) Desired(run *Run) int { return run.controller.desired(s, run) }
+
+// Harm says how the workload suffers now.
+func (s *Simulation) Harm(run *Run) outcome.Harm {
+	return outcome.Harm{Pending: s.Pending(run), Preempted: len(run.Losses), Refused: s.Refused(run) != "", Stalled: s.Stalled(run), Undrained: run.Undrained != nil}
+}
+
+// Refused says why the API server keeps pods from being created, or is empty.
+func (s *Simulation) Refused(run *Run) string {
+	refusal := run.Refusal()
+	if refusal != nil && (s.Desired(run) > 0 || refusal.Cause == cluster.InvalidObject) {
+		return refusal.Reason
+	}
+	_, reason := s.OverQuota(run)
+	return reason
+}
 
 // Running counts the pods, of any revision, on live nodes.
 func (r *Run) Running() int {

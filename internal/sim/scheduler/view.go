@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,8 @@ type view struct {
 	families [][]span
 	familyOf map[familyKey]int
 	domains  map[string]*domainCount
+
+	eligibility *Eligibility
 }
 
 // span is a stretch of slots.
@@ -139,9 +142,22 @@ func (s *Scheduler) WouldWelcome(p *PodInfo, node *Node) bool {
 // required node affinity.
 func (s *Scheduler) Selects(p *PodInfo, node *Node) bool { return s.viewOf(p).selected[node.Index] }
 
-// Outlook is equal for PodInfos that are welcome on the same nodes because
-// their node selection and tolerations are the same.
-type Outlook struct{ view *view }
+// Eligibility is where pods may go, whatever other pods there are.
+type Eligibility struct {
+	Nodes []*Node
+	// Shapes are the nodes that an autoscaler could add for them.
+	Shapes []*cluster.Node
+	epoch  int
+}
 
-// Outlook returns the PodInfo's.
-func (s *Scheduler) Outlook(p *PodInfo) Outlook { return Outlook{s.viewOf(p)} }
+// Eligibility is shared by all pods with the same node selection and tolerations,
+// until a node changes its state. It must not be changed.
+func (s *Scheduler) Eligibility(p *PodInfo) *Eligibility {
+	v := s.viewOf(p)
+	if v.eligibility == nil || v.eligibility.epoch != s.epoch {
+		v.eligibility = &Eligibility{epoch: s.epoch,
+			Nodes:  slices.DeleteFunc(slices.Clone(s.nodes), func(node *Node) bool { return v.open[node.Index]&node.State() == 0 }),
+			Shapes: slices.DeleteFunc(s.cluster.Shapes(), func(shape *cluster.Node) bool { return !s.WelcomesShape(p, shape) })}
+	}
+	return v.eligibility
+}

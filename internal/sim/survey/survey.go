@@ -91,8 +91,8 @@ func Take(c *cluster.Cluster, options scenario.Options) *Survey {
 		v.lowest = min(v.lowest, run.Pod.Priority)
 		before[run] = history{len(run.Losses), len(run.Victims)}
 	}
-	for _, kind := range scenario.Kinds[1:] {
-		for _, event := range sim.Events(kind) {
+	for _, definition := range scenario.Definitions[1:] {
+		for _, event := range sim.Events(definition.Kind) {
 			v.play(event, before)
 		}
 	}

@@ -6,13 +6,26 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 // mapData is the JSON that the script draws.
 type mapData struct {
-	Units []outcome.Cluster `json:"units"`
+	Units  []unit                `json:"units"`
+	Events []scenario.Definition `json:"events"`
 	// Links has an entry for each finding, in the page's order.
 	Links []link `json:"links"`
+}
+
+type unit struct {
+	outcome.Cluster
+	// Hurt lists, by scenario, the workloads that it leaves worse off.
+	Hurt map[string][]hurt `json:"hurt"`
+}
+
+type hurt struct {
+	finding.Object
+	Tone finding.Severity `json:"tone"`
 }
 
 // link says where on the map a finding shows.
@@ -24,16 +37,37 @@ type link struct {
 }
 
 func newMapData(page Page) mapData {
-	data := mapData{Units: []outcome.Cluster{}, Links: []link{}}
+	data := mapData{Units: []unit{}, Events: scenario.Definitions, Links: []link{}}
 	for _, cluster := range page.Clusters {
 		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
-			data.Units = append(data.Units, compact(cluster))
+			data.Units = append(data.Units, newUnit(compact(cluster)))
 		}
 	}
 	for _, f := range page.Findings {
 		data.Links = append(data.Links, newLink(f.Finding))
 	}
 	return data
+}
+
+func newUnit(cluster outcome.Cluster) unit {
+	u, before := unit{cluster, map[string][]hurt{}}, map[finding.Object]outcome.Harm{}
+	note := func(scenario string, w outcome.Workload) {
+		if harm := outcome.HarmOf(w).Since(before[w.Object]); harm.Stuck() {
+			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{w.Object, finding.Error})
+		} else if harm.Preempted > 0 {
+			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{w.Object, finding.Warning})
+		}
+	}
+	for _, w := range cluster.Workloads {
+		note(cluster.Scenario, w)
+		before[w.Object] = outcome.HarmOf(w)
+	}
+	for _, whatIf := range cluster.WhatIfs {
+		for _, w := range whatIf.Workloads {
+			note(whatIf.Scenario, w)
+		}
+	}
+	return u
 }
 
 func newLink(f finding.Finding) link {

@@ -21,7 +21,7 @@ function kindSegment(kind, scenarios) {
 }
 
 function drawControls() {
-  const order = Object.keys(scenarioMeanings);
+  const order = data.events.map((event) => event.kind);
   const kinds = Map.groupBy(scene.unit.scenarios.keys(), kindOf);
   const ordered = [...kinds].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
   fill(byId("kinds"), ordered.map(([kind, scenarios]) => kindSegment(kind, scenarios)));

@@ -28,7 +28,7 @@ function viewOf(finding) {
   const kind = kindOf(finding.scenario);
   const named = [finding.scenario, `${kind}=${finding.target}`].find((scenario) => unit.scenarios.has(scenario));
   const harmful = () => unit.whatIfs.find((whatIf) => kindOf(whatIf.scenario) === kind &&
-    whatIf.workloads.some((w) => w.key === workload && (w.pending > 0 || w.undrained || w.running < w.desired)));
+    unit.hurt[whatIf.scenario]?.some((hurt) => keyOf(hurt) === workload));
   return { unit: unit.unit, scenario: named ?? harmful()?.scenario ?? "apply", workload, node: "", search: "" };
 }
 

@@ -34,23 +34,12 @@ function eventLists(workloads, name) {
   });
 }
 
-const scenarioMeanings = {
-  apply: "Everything is deployed, the lowest priority first.",
-  rollout: "Each workload in turn gets a new revision.",
-  "hpa-max": "Each autoscaled workload goes to its maximum.",
-  drain: "The node is cordoned, and its pods are evicted through their budgets.",
-  "fail-node": "The node turns unreachable, and stays in the cluster.",
-  "fail-zone": "The zone's nodes turn unreachable, and stay in the cluster.",
-  "remove-node": "The node is deleted.",
-  "remove-zone": "The zone's nodes are deleted.",
-};
-
 function drawEvents() {
   const lists = eventLists([...scene.workloads.values()], (workload, heading) => [workloadChip(workload, heading, ""), " "]);
   fill(
     byId("events"),
     el("h3", null, "After " + scene.scenario),
-    el("p", null, scenarioMeanings[kindOf(scene.scenario)]),
+    el("p", null, data.events.find((event) => event.kind === kindOf(scene.scenario))?.summary),
     lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, preempted or blocked."),
   );
 }
@@ -84,7 +73,8 @@ function workloadDetails(workload) {
 
 function nodeDetails(node) {
   const play = (scenario) => el("button.small", { type: "button", onclick: () => show({ scenario }) }, kindOf(scenario));
-  const scenarios = ["drain", "fail-node", "remove-node"].map((kind) => `${kind}=${node.name}`).filter((s) => scene.unit.scenarios.has(s));
+  const scenarios = data.events.filter((event) => event.scope === "node").map((event) => `${event.kind}=${node.name}`)
+    .filter((s) => scene.unit.scenarios.has(s));
   return [
     el("p", null, `${node.zone ? `Zone ${node.zone}. ` : ""}${node.pods.requested} of ${count(node.pods.allocatable, "pod")}.`),
     nodeCard(node, "panel"),

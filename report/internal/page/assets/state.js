@@ -55,14 +55,8 @@ function newScene(unit, scenario) {
 
 // harm is the tone of what a scenario makes worse, or "" if nothing.
 function harm(unit, scenario) {
-  const own = scenario === unit.scenario;
-  let tone = "";
-  for (const workload of own ? unit.workloads : unit.scenarios.get(scenario).workloads) {
-    const before = (!own && unit.byKey.get(workload.key)) || { pending: 0, preempted: 0 };
-    if (workload.stalled || workload.undrained || workload.pending > before.pending || (workload.refused && !before.refused)) return "error";
-    if (workload.preempted > before.preempted) tone = "warning";
-  }
-  return tone;
+  const tones = (unit.hurt[scenario] ?? []).map((hurt) => hurt.tone);
+  return tones.includes("error") ? "error" : tones[0] ?? "";
 }
 
 let scene;
