@@ -31,7 +31,7 @@ affinity:
         labelSelector: {matchLabels: {app: redis}} #-
         labelSelector: {matchLabels: {app: cache}} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if d, found := p.neverSatisfied(w); found && w.Simulated() && w.Replicas > 0 {
 				p.claim(w.Object, placement)
 				verb := "will stay"
@@ -63,7 +63,7 @@ func (p *pass) neverSatisfied(w *cluster.Workload) (draft, bool) {
 	}
 	at := inPod(w, terms[0].Field().Key("labelSelector"), "requires "+selectorText(terms[0].Declared.LabelSelector))
 	switch {
-	case len(partners) == 0 && (p.survey != nil || !p.Incomplete && !p.podsMayAppear(w.Ref.Namespace)):
+	case len(partners) == 0 && (p.survey != nil || !p.PodsMayAppear(w.Ref.Namespace)):
 		wanted := "a pod with " + selectorText(terms[0].Declared.LabelSelector)
 		if len(terms) > 1 {
 			wanted = fmt.Sprintf("one pod that matches all its %d affinity terms", len(terms))
@@ -91,6 +91,6 @@ func (p *pass) neverSatisfied(w *cluster.Workload) (draft, bool) {
 // the inventory.
 func (p *pass) knowsAllPods(w *cluster.Workload, terms []*cluster.Term) bool {
 	return slices.ContainsFunc(p.Residents, func(r *cluster.Workload) bool { return r.Controller != cluster.DaemonSet }) &&
-		!p.Incomplete && !p.podsMayAppear(w.Ref.Namespace) &&
+		!p.PodsMayAppear(w.Ref.Namespace) &&
 		!slices.ContainsFunc(terms, func(t *cluster.Term) bool { return t.OnlyNamespace() != w.Ref.Namespace })
 }

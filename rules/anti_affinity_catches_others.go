@@ -36,7 +36,7 @@ spec:
 			told[s.Diagnosis.TermOwner] = true
 			p.strandAsDiagnosed(s)
 		}
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if term, caught := p.caughtByMistake(w); len(caught) > 0 && !told[w] {
 				d := draft{at: inPod(w, term.Field().Key("labelSelector"), "selects "+selectorText(term.Declared.LabelSelector)),
 					related: allNamed(caught, "its pods match too"), remedy: "add a label to the term's selector that only the workload's own pods have",

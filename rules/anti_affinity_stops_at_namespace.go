@@ -23,7 +23,7 @@ var antiAffinityStopsAtNamespace = rule{
 		app{namespace: "tenant-b", pod: onePerNode + "\n        namespaceSelector: {} #+"})},
 	check: func(p *pass) {
 		told := map[*cluster.Workload]bool{}
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			for _, term := range p.AvoidsItself(w, false) {
 				if told[w] || len(term.Declared.Namespaces) > 0 || term.NamespaceSelector != nil {
 					continue

@@ -54,7 +54,7 @@ func (p *pass) quietCensus(b *cluster.Budget) (cluster.Census, []*cluster.Worklo
 	var census cluster.Census
 	var members []*cluster.Workload
 	for _, w := range b.Workloads {
-		replicas := fewestReplicas(w)
+		replicas := w.FewestReplicas()
 		switch {
 		case w.Uncounted || w.Refusal() != nil || w.Controller == cluster.DaemonSet && p.survey == nil && !b.NeedsScale():
 			return census, nil
@@ -68,13 +68,6 @@ func (p *pass) quietCensus(b *cluster.Budget) (cluster.Census, []*cluster.Worklo
 		}
 	}
 	return census, members
-}
-
-func fewestReplicas(w *cluster.Workload) int {
-	if w.Autoscaler != nil {
-		return max(w.Autoscaler.Min, 1)
-	}
-	return w.Replicas
 }
 
 func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.Workload) string {
@@ -99,7 +92,7 @@ func (p *pass) drainDraft(b *cluster.Budget, members []*cluster.Workload) draft 
 	for _, w := range members {
 		d.related = append(d.related, replicasOf(w))
 		if scaler := w.Autoscaler; scaler != nil {
-			d.related = append(d.related, spot{scaler.Object, scaler.MinField, "as few as " + text.Count(fewestReplicas(w), "replica")})
+			d.related = append(d.related, spot{scaler.Object, scaler.MinField, "as few as " + text.Count(w.FewestReplicas(), "replica")})
 		}
 	}
 	if b.Provenance != cluster.InUnit {

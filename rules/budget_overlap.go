@@ -18,7 +18,7 @@ var budgetOverlap = rule{
 	example: example{documents: documents(app{spec: "replicas: 3"}, app{name: "api", spec: "replicas: 3"}, budget("web", "maxUnavailable: 1"+selectsWeb),
 		budget("others", "maxUnavailable: 1\nselector: {} #-\nselector: {matchLabels: {app: api}} #+"))},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if len(w.Budgets) < 2 || w.Controller == cluster.DaemonSet {
 				continue
 			}

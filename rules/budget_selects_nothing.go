@@ -3,20 +3,11 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
-
-// podlessGroups hold the API groups, other than Kubernetes' own, whose objects
-// are known to make no pods.
-var podlessGroups = []string{
-	"", "apps", "batch", "autoscaling", "policy", "monitoring.coreos.com", "cert-manager.io", "external-secrets.io", "bitnami.com",
-	"networking.istio.io", "security.istio.io", "traefik.io", "cilium.io", "keda.sh", "karpenter.sh",
-}
 
 var budgetSelectsNothing = rule{
 	id:         "budget-selects-nothing",
@@ -34,7 +25,7 @@ selector: {matchLabels: {app: website}} #-
 selector: {matchLabels: {app: web}} #+`))},
 	check: func(p *pass) {
 		for _, b := range p.Budgets {
-			if len(b.Workloads) > 0 || b.Provenance != cluster.InUnit || p.Incomplete || p.podsMayAppear(b.Ref.Namespace) {
+			if len(b.Workloads) > 0 || b.Provenance != cluster.InUnit || p.PodsMayAppear(b.Ref.Namespace) {
 				continue
 			}
 			d := draft{at: spot{b.Object, selectorField, "matches no pod"}, remedy: "select the labels of the pod template that it is meant for",
@@ -55,16 +46,4 @@ selector: {matchLabels: {app: web}} #+`))},
 			p.report(d)
 		}
 	},
-}
-
-// podsMayAppear reports whether a namespace may get pods whose labels are not known.
-func (p *pass) podsMayAppear(namespace string) bool {
-	unknown := func(w *cluster.Workload) bool {
-		return w.Ref.Namespace == namespace && (w.Partial || len(w.Unchecked) > 0 || p.Rejects(w.Object))
-	}
-	operated := func(o *manifest.Object) bool {
-		return o.Ref.Namespace == namespace && o.Value == nil && !slices.Contains(podlessGroups, o.Ref.Group) &&
-			(!strings.HasSuffix(o.Ref.Group, ".k8s.io") || o.Ref.Kind == "Gateway")
-	}
-	return slices.ContainsFunc(p.Workloads, unknown) || slices.ContainsFunc(p.Objects, operated)
 }

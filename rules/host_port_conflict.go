@@ -42,7 +42,7 @@ var hostPortConflict = rule{
 }
 
 func (p *pass) reportDaemonPorts() {
-	holders := slices.DeleteFunc(p.accepted(), func(w *cluster.Workload) bool { return len(w.Pod.Ports) == 0 || !w.Simulated() })
+	holders := slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool { return len(w.Pod.Ports) == 0 || !w.Simulated() })
 	for i, w := range holders {
 		// DaemonSets arrive first, so the holder is always the earlier one.
 		for _, daemon := range holders[:i] {

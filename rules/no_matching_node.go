@@ -48,7 +48,7 @@ nodeSelector: {topology.kubernetes.io/zone: a} #+`})},
 // podlessDaemonSets lists those that no node welcomes, present or to come.
 func (p *pass) podlessDaemonSets() []*cluster.Workload {
 	sim := p.survey.Sim
-	return slices.DeleteFunc(p.accepted(), func(w *cluster.Workload) bool {
+	return slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool {
 		run := sim.RunOf(w)
 		return w.Controller != cluster.DaemonSet || !w.Simulated() || sim.Desired(run) > 0 ||
 			slices.ContainsFunc(p.Shapes(), func(shape *cluster.Node) bool { return sim.Scheduler.WelcomesShape(run.PodInfo(), shape) })
@@ -78,7 +78,7 @@ func (p *pass) explainSelection(w *cluster.Workload) cause {
 			slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }) {
 			continue
 		}
-		current := deprecatedKeys[demand.Key]
+		current := cluster.DeprecatedKeys[demand.Key]
 		var rename finding.Edit
 		if i < len(w.Pod.Spec.NodeSelector) {
 			why.at.field = why.at.field.Key(demand.Key)

@@ -105,18 +105,6 @@ func (p *pass) harmsOf(w *cluster.Workload) []*survey.Harm { return p.byWorkload
 
 func always(scenario.Kind) bool { return true }
 
-// accepted lists the workloads whose manifests the API server takes, and that
-// have pods. Advice on any other would be about fields that may be missing.
-func (p *pass) accepted() []*cluster.Workload {
-	var workloads []*cluster.Workload
-	for _, w := range p.Workloads {
-		if refusal := w.Refusal(); (refusal == nil || refusal.Cause != cluster.InvalidObject) && w.MostReplicas() > 0 {
-			workloads = append(workloads, w)
-		}
-	}
-	return workloads
-}
-
 // spot is a field of an object, and a few words about it.
 type spot struct {
 	object *manifest.Object

@@ -37,7 +37,7 @@ var preemptionNeverIsNotProtection = rule{
 					fmt.Sprintf("PriorityClass %s is described as protected", c.Name), higher)
 			}
 		}
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			c := w.Pod.Class
 			if c == nil || c.Preempts || w.Pod.Unranked || described[c] {
 				continue

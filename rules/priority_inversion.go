@@ -19,7 +19,7 @@ var priorityInversion = rule{
 	example: example{documents: documents(class("batch", "value: 100\npreemptionPolicy: Never #+"),
 		app{kind: "Job", name: "report", pod: "priorityClassName: batch"}, app{})},
 	check: func(p *pass) {
-		workloads := p.accepted()
+		workloads := p.Accepted()
 		for _, batch := range workloads {
 			if c := batch.Pod.Class; batch.Controller != cluster.Job || c == nil || c.System || batch.Pod.Spec.PriorityClassName == "" {
 				continue

@@ -24,7 +24,7 @@ var prioritySystemClass = rule{
 priorityClassName: system-cluster-critical #-
 priorityClassName: production #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			c := w.Pod.Class
 			if c == nil || !c.System || w.Controller == cluster.DaemonSet || strings.HasSuffix(w.Ref.Namespace, "-system") || p.tier(c.Name) != nil {
 				continue

@@ -37,7 +37,7 @@ priorityClassName: batch #+`})},
 		for _, c := range p.ownClasses() {
 			p.checkClassAgainstTier(c)
 		}
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			p.checkUseOfTier(w)
 		}
 	},

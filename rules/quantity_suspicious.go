@@ -23,7 +23,7 @@ var quantitySuspicious = rule{
 resources: {requests: {memory: 512m}} #-
 resources: {requests: {memory: 512Mi}} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			for container := range cluster.Containers(&w.Template.Spec) {
 				p.checkQuantities(w, container.Field(), &container.Resources)
 			}

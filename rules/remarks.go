@@ -31,7 +31,7 @@ func (p *pass) remarks() []string {
 func (p *pass) greatestNeed(key string) string {
 	// Any cluster worth checking has two nodes.
 	most, remark := 2, ""
-	for _, w := range p.accepted() {
+	for _, w := range p.Accepted() {
 		exclusion := proof.Excludes(p.Cluster, w, false)
 		if exclusion == nil || exclusion.Key() != key || w.Controller == cluster.DaemonSet {
 			continue

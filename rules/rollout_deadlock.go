@@ -37,7 +37,7 @@ strategy: #+
   rollingUpdate: {maxSurge: 0, maxUnavailable: 1} #+`})},
 	check: func(p *pass) {
 		if p.survey == nil {
-			for _, w := range p.accepted() {
+			for _, w := range p.Accepted() {
 				if w.Simulated() && proof.MustSurge(w) && !p.claimed(w.Object, rollout) && !p.claimed(w.Object, placement) {
 					p.checkSurgeAnywhere(w)
 				}

@@ -31,7 +31,7 @@ topologySpreadConstraints:
     labelSelector: {matchLabels: {name: web}} #-
     labelSelector: {matchLabels: {app: web}} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if w.Partial || len(w.Unchecked) > 0 {
 				continue
 			}

@@ -31,7 +31,7 @@ topologySpreadConstraints: #+
     whenUnsatisfiable: ScheduleAnyway #+
     labelSelector: {matchLabels: {app: web}} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			together := slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
 			if !serves(w) || w.Replicas < 2 || together || w.Pod.Spec.NodeName != "" || p.claimed(w.Object, clustering) {
 				continue

@@ -20,7 +20,7 @@ var spreadSkewsOnRollout = rule{
 		'matchLabelKeys: [pod-template-hash]' spreads each revision by itself.`,
 	example: example{documents: documents(app{spec: "replicas: 3", pod: evenOverZones + "\n    matchLabelKeys: [pod-template-hash] #+"})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if w.Controller != cluster.Deployment || w.Strategy.Kind != cluster.Rolling || w.MostReplicas() < 2 {
 				continue
 			}

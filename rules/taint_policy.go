@@ -24,7 +24,7 @@ var taintPolicy = rule{
 		config:    "version: 1\npolicy:\n  taints:\n    - {key: nvidia.com/gpu, namespaces: [\"ml-*\"], requiresResource: nvidia.com/gpu}",
 		documents: documents(app{namespace: "shop", pod: "tolerations: [{key: nvidia.com/gpu, operator: Exists}] #-"})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			for _, kept := range p.options.Policy.Taints {
 				i := slices.IndexFunc(w.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
 					return t.Key == kept.Key || t.Key == "" && w.Controller != cluster.DaemonSet

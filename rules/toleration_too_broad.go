@@ -26,7 +26,7 @@ tolerations:
   - {operator: Exists} #-
   - {key: dedicated, operator: Exists} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
 			if i < 0 || w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" || w.Undecided(w.InPod("tolerations")) {
 				continue
@@ -35,7 +35,7 @@ tolerations:
 			if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
 				effects = append(effects, "can return to a node that is being drained")
 			}
-			if w.Pod.StaysOnDeadNode() {
+			if w.Pod.Outlasts(cluster.UnreachableTaints) {
 				effects = append(effects, "are never moved off a dead node")
 			}
 			if len(effects) > 0 {

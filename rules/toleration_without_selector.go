@@ -22,7 +22,7 @@ var tolerationWithoutSelector = rule{
 tolerations: [{key: nvidia.com/gpu, operator: Exists}]
 nodeSelector: {accelerator: t4} #+`})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			affinity := w.Pod.Spec.Affinity
 			prefers := affinity != nil && affinity.NodeAffinity != nil && len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 			if w.Controller == cluster.DaemonSet || !w.Simulated() || prefers {

@@ -3,26 +3,11 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/survey"
-	"github.com/schedlint/schedlint/internal/text"
 )
-
-var wellKnownKeys = []string{corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyRegion}
-
-var deprecatedKeys = map[string]string{
-	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
-	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
-	"beta.kubernetes.io/os":             corev1.LabelOSStable,
-	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
-	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
-}
 
 var topologyKeyUnknown = rule{
 	id:         "topology-key-unknown",
@@ -48,7 +33,7 @@ topologySpreadConstraints:
 			p.strandAsDiagnosed(s)
 		}
 		present := map[string]bool{}
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			for _, use := range topologyKeys(w) {
 				if _, asked := present[use.label]; !asked {
 					present[use.label] = p.HasLabel(use.label)
@@ -73,28 +58,10 @@ func topologyKeys(w *cluster.Workload) []spot {
 	return slices.DeleteFunc(uses, func(use spot) bool { return use.label == "" })
 }
 
-// meantKey returns the well-known key that another stands for, or "".
-func meantKey(key string) string {
-	if current, deprecated := deprecatedKeys[key]; deprecated || slices.Contains(wellKnownKeys, key) {
-		return current
-	}
-	prefix, name, _ := strings.Cut(key, "/")
-	for _, known := range wellKnownKeys {
-		if strings.HasSuffix(prefix, "kubernetes.io") && strings.HasSuffix(known, "/"+name) {
-			return known
-		}
-	}
-	// Keys with a provider's own prefix, or none, are a team's business.
-	if meant, near := text.Closest(key, wellKnownKeys); near && levenshtein.ComputeDistance(strings.ToLower(key), meant) <= 2 {
-		return meant
-	}
-	return ""
-}
-
 func (p *pass) reportIdleKey(w *cluster.Workload, use spot) {
-	key, meant := use.label, meantKey(use.label)
+	key, meant := use.label, cluster.MeantKey(use.label)
 	d := draft{severity: finding.Warning, at: spot{w.Object, use.field, ""}}
-	switch _, deprecated := deprecatedKeys[key]; {
+	switch _, deprecated := cluster.DeprecatedKeys[key]; {
 	case p.HasInventory:
 		d.message = fmt.Sprintf("no node has the label %s, so that constraint of %s has no effect", key, w.Ref)
 	case deprecated:
@@ -110,7 +77,7 @@ func (p *pass) reportIdleKey(w *cluster.Workload, use spot) {
 }
 
 func correctKey(at spot, key string) (string, []finding.Proposal) {
-	if meant := meantKey(key); meant != "" {
+	if meant := cluster.MeantKey(key); meant != "" {
 		return "use " + meant, propose("use "+meant, "", set(at.object, at.field, meant))
 	}
 	return "use a label that the nodes have, or give them this one", nil

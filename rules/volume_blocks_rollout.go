@@ -30,7 +30,7 @@ spec:
   accessModes: [ReadWriteOnce]
   resources: {requests: {storage: 10Gi}}`), app{spec: "strategy: {type: Recreate} #+", pod: "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"})},
 	check: func(p *pass) {
-		for _, w := range p.accepted() {
+		for _, w := range p.Accepted() {
 			if w.Controller != cluster.Deployment || !w.Simulated() || !proof.MustSurge(w) {
 				continue
 			}

@@ -57,7 +57,7 @@ func (c *Cluster) admit(w *Workload) {
 	defaultPodRequests(pod.Spec)
 	c.rank(w, pod)
 	c.applyRuntimeClass(w)
-	pod.measure()
+	pod.measure(c.Version)
 	c.applyQuotas(w)
 	for _, fault := range c.Faults[w.Object] {
 		if !fault.Tolerated {
@@ -112,13 +112,13 @@ var scoringMinimum = corev1.ResourceList{
 }
 
 // measure works out what the pod takes from a node.
-func (p *Pod) measure() {
+func (p *Pod) measure(version kube.Version) {
 	pod := &corev1.Pod{Spec: *p.Spec}
 	p.Requests = resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{}))
 	p.Requests.Pods = 1
 	scored := resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{NonMissingContainerRequests: scoringMinimum}))
 	p.ScoredCPU, p.ScoredMemory = scored.CPU, scored.Memory
-	p.Ports = hostPorts(p.Spec)
+	p.Ports = hostPorts(p.Spec, version)
 }
 
 func (p *Pod) limits() corev1.ResourceList {

@@ -35,7 +35,7 @@ func (c *Cluster) linkAutoscalers() {
 			continue
 		}
 		// Zero replicas switch an HPA off, but KEDA scales up from there.
-		if _, fromZero := object.Value.(*manifest.ScaledObject); w.Autoscaler == nil && (w.Declared > 0 || fromZero) {
+		if _, fromZero := object.Value.(*manifest.ScaledObject); w.Autoscaler == nil && !w.Paused && (w.Declared > 0 || fromZero) {
 			w.Autoscaler = autoscaler
 			w.Replicas = min(max(w.Declared, autoscaler.Min), autoscaler.Max)
 		}

@@ -59,9 +59,9 @@ func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {
 				covered++
 			}
 		}
-	case w.Controller == StatefulSet && c.namesOrdinals && replicas <= mostOrdinalsTold:
+	case c.Numbered(w) && replicas <= mostOrdinalsTold:
 		for i := range replicas {
-			if selects(c.OrdinalPod(w, w.Pod, w.FirstOrdinal+i)) {
+			if selects(c.OrdinalPod(w, w.Pod, i)) {
 				covered++
 			}
 		}

@@ -41,6 +41,7 @@ type Cluster struct {
 	Pools []*Pool
 	// Residents own the inventory's pods that the unit does not replace.
 	Residents []*Workload
+	Passing   []Passing
 
 	// Skipped lists what the model leaves out.
 	Skipped []finding.Skipped
@@ -52,10 +53,10 @@ type Cluster struct {
 	runtimes     map[string]*manifest.Object
 	listsRuntime bool
 	quotas       map[string][]*quota
-	// namesOrdinals is set when a selector tells a StatefulSet's pods apart.
+	// namesOrdinals is set when a selector tells the pods of one revision apart.
 	namesOrdinals bool
 	population    *population
-	deployed      map[finding.Object]bool
+	successors    *successors
 }
 
 // Options are the settings that the model depends on.

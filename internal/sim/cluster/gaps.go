@@ -3,8 +3,11 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // noteGaps records what cannot be known offline about a workload.
@@ -19,6 +22,9 @@ func (c *Cluster) noteGaps(w *Workload) {
 	switch {
 	case w.NotSimulated != "":
 		c.skip(w.Object, "not simulated: "+w.NotSimulated)
+		return
+	case w.Paused:
+		c.skip(w.Object, "it is paused, so no pod is made from its template, and that is not checked")
 		return
 	case !c.HasInventory || w.Replicas == 0:
 		return
@@ -65,4 +71,23 @@ func (c *Cluster) notePlaceholders(w *Workload) {
 			w.NotSimulated = field.String() + " holds a placeholder"
 		}
 	}
+}
+
+// podlessGroups hold the API groups, other than Kubernetes' own, whose objects
+// are known to make no pods.
+var podlessGroups = []string{
+	"", "apps", "batch", "autoscaling", "policy", "monitoring.coreos.com", "cert-manager.io", "external-secrets.io", "bitnami.com",
+	"networking.istio.io", "security.istio.io", "traefik.io", "cilium.io", "keda.sh", "karpenter.sh",
+}
+
+// PodsMayAppear reports whether a namespace may get pods whose labels are not known.
+func (c *Cluster) PodsMayAppear(namespace string) bool {
+	unknown := func(w *Workload) bool {
+		return w.Ref.Namespace == namespace && (w.Partial || len(w.Unchecked) > 0 || c.Rejects(w.Object))
+	}
+	operated := func(o *manifest.Object) bool {
+		return o.Ref.Namespace == namespace && o.Value == nil && !slices.Contains(podlessGroups, o.Ref.Group) &&
+			(!strings.HasSuffix(o.Ref.Group, ".k8s.io") || o.Ref.Kind == "Gateway")
+	}
+	return c.Incomplete || slices.ContainsFunc(c.Workloads, unknown) || slices.ContainsFunc(c.Objects, operated)
 }

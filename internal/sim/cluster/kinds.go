@@ -35,7 +35,7 @@ func (c *Cluster) workloadOf(object *manifest.Object) *Workload {
 		w = &Workload{Controller: Deployment, Replicas: intOr(o.Spec.Replicas, 1), Selector: o.Spec.Selector,
 			Template: &o.Spec.Template, Fields: deploymentFields, Strategy: deploymentStrategy(&o.Spec.Strategy)}
 		if o.Spec.Paused {
-			w.Strategy.Kind = NoRollout
+			w.Paused, w.Replicas, w.Strategy.Kind = true, 0, NoRollout
 		}
 	case *appsv1.StatefulSet:
 		w = c.statefulSet(&o.Spec)
@@ -102,6 +102,7 @@ const defaultBackoffLimit = 6
 func job(spec *batchv1.JobSpec, at source.Field) *Workload {
 	w := &Workload{Controller: Job, Template: &spec.Template,
 		Replicas:    min(intOr(spec.Parallelism, 1), intOr(spec.Completions, math.MaxInt32)),
+		Indexed:     spec.CompletionMode != nil && *spec.CompletionMode == batchv1.IndexedCompletion,
 		Disruptions: intOr(spec.BackoffLimit, defaultBackoffLimit),
 		AwaitsExit:  spec.PodFailurePolicy != nil || spec.PodReplacementPolicy != nil && *spec.PodReplacementPolicy == batchv1.Failed,
 		Fields:      Fields{Replicas: at.Key("parallelism"), PodSpec: at.Key("template", "spec")}}

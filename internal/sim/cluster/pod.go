@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
-	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -88,23 +87,9 @@ func (p *Pod) withLabels(added labels.Set) *Pod {
 	return &labelled
 }
 
-// OrdinalPod returns a StatefulSet's pod with the labels of one ordinal. It
-// returns pod itself when no selector looks at those.
-func (c *Cluster) OrdinalPod(w *Workload, pod *Pod, ordinal int) *Pod {
-	if !c.namesOrdinals {
-		return pod
-	}
-	index := strconv.Itoa(ordinal)
-	return pod.withLabels(labels.Set{appsv1.StatefulSetPodNameLabel: w.SetName() + "-" + index, appsv1.PodIndexLabel: index})
-}
-
-// noteKeys records whether selector keys tell a StatefulSet's pods apart.
-func (c *Cluster) noteKeys(keys ...[]string) {
-	for _, list := range keys {
-		if slices.Contains(list, appsv1.StatefulSetPodNameLabel) || slices.Contains(list, appsv1.PodIndexLabel) {
-			c.namesOrdinals = true
-		}
-	}
+// ends reports whether the pod can finish for good.
+func (p *Pod) ends() bool {
+	return p.Spec.ActiveDeadlineSeconds != nil || p.Spec.RestartPolicy == corev1.RestartPolicyNever || p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
 }
 
 // Peers selects the pods that the scheduler spreads a pod among when it has

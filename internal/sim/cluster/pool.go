@@ -59,7 +59,8 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	shape := &Node{Node: withBetaLabels(declared.Template), Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
 	c.assumeDisk(shape)
 	for _, daemon := range declared.Daemons {
-		if owner := ownerOf(daemon); !c.replaces(owner) {
+		owner := ownerOf(daemon)
+		if _, replaced := c.successors.of(owner, daemon); !replaced {
 			shape.Daemons = append(shape.Daemons, c.newResident(c.residentOwner(owner, daemon), daemon))
 		}
 	}

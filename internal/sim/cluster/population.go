@@ -29,9 +29,6 @@ func newPopulation(c *Cluster) *population {
 	return p
 }
 
-// mostOrdinalsTold bounds the StatefulSet pods that are indexed one by one.
-const mostOrdinalsTold = 100
-
 // PodsOf lists the differently labelled pods that a workload starts with.
 func (c *Cluster) PodsOf(w *Workload) []*Pod {
 	var pods []*Pod
@@ -41,9 +38,9 @@ func (c *Cluster) PodsOf(w *Workload) []*Pod {
 			pods = append(pods, resident.Pod)
 		}
 		return slices.Compact(pods)
-	case w.Controller == StatefulSet && c.namesOrdinals:
+	case c.Numbered(w):
 		for i := range min(max(w.Replicas, 1), mostOrdinalsTold) {
-			pods = append(pods, c.OrdinalPod(w, w.Pod, w.FirstOrdinal+i))
+			pods = append(pods, c.OrdinalPod(w, w.Pod, i))
 		}
 		return pods
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -40,10 +41,13 @@ func (p *Pod) Clash(other *Pod) (own, theirs *HostPort) {
 	return nil, nil
 }
 
-func hostPorts(spec *corev1.PodSpec) []HostPort {
+// sidecarPortsSince is the release that reserves the host ports of sidecars.
+const sidecarPortsSince kube.Version = 34
+
+func hostPorts(spec *corev1.PodSpec, version kube.Version) []HostPort {
 	var ports []HostPort
 	for container := range Containers(spec) {
-		if container.Init && !container.Sidecar() {
+		if container.Init && (!container.Sidecar() || version < sidecarPortsSince) {
 			continue
 		}
 		for i, port := range container.Ports {

@@ -196,10 +196,10 @@ func (u QuotaUse) Room(pod *Pod) (int, *Charge) {
 	return int(min(room, math.MaxInt)), tightest
 }
 
-// Take charges a number of pods, which may be negative.
+// Take charges a number of pods.
 func (u QuotaUse) Take(pod *Pod, count int) {
 	for _, charge := range pod.Charges {
-		u[charge.Limit.Index] += charge.Amount * int64(count)
+		u[charge.Limit.Index] = min(u[charge.Limit.Index]+Times(charge.Amount, count), math.MaxInt64/2)
 	}
 }
 

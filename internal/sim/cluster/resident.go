@@ -25,6 +25,16 @@ type Resident struct {
 	Started time.Time
 	// Mirror marks a static pod, which only its kubelet can remove.
 	Mirror bool
+	// Lasting is set unless the pod may end, be evicted or be taken over.
+	Lasting bool
+}
+
+// Passing is a pod of the inventory that is not simulated, yet can be met for a
+// while: the unit replaces it, it is Terminating, or it has no node yet. Only its
+// namespace and labels are set.
+type Passing struct {
+	Pod
+	Node *Node
 }
 
 // cronSuffix is what a CronJob adds to the names of its Jobs.
@@ -36,12 +46,16 @@ var controllersByKind = map[string]Controller{
 }
 
 func (c *Cluster) readResidents(state *manifest.ClusterState) {
-	nodes := map[string]bool{}
-	for _, node := range c.Nodes {
-		nodes[node.Name] = true
+	if !c.HasInventory {
+		return
 	}
+	nodes := map[string]*Node{}
+	for _, node := range c.Nodes {
+		nodes[node.Name] = node
+	}
+	c.successors = newSuccessors(c.Workloads, state.Objects)
 	owners := map[finding.Object]*Workload{}
-	homeless := 0
+	homeless := false
 	for _, object := range state.Objects {
 		pod, ok := object.Value.(*corev1.Pod)
 		if !ok || finished(pod) {
@@ -51,8 +65,16 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 			named := *pod
 			named.Namespace, pod = object.Ref.Namespace, &named
 		}
-		ref := ownerOf(pod)
-		if c.replaces(ref) {
+		ref, node := ownerOf(pod), nodes[pod.Spec.NodeName]
+		successor, sure := c.successors.of(ref, pod)
+		leaves := sure || pod.DeletionTimestamp != nil
+		if successor != nil && successor.keepsOldPods() {
+			successor.Kept++
+		}
+		if leaves || node == nil {
+			c.Passing = append(c.Passing, Passing{Pod{Namespace: pod.Namespace, Labels: pod.Labels}, node})
+		}
+		if leaves {
 			continue
 		}
 		if owners[ref] == nil {
@@ -60,16 +82,18 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		}
 		owner := owners[ref]
 		owner.Replicas++
-		if !nodes[pod.Spec.NodeName] {
-			homeless++
+		if node == nil {
+			homeless = true
 			continue
 		}
 		if len(owner.Residents) == 0 {
 			c.Residents = append(c.Residents, owner)
 		}
-		owner.Residents = append(owner.Residents, c.newResident(owner, pod))
+		resident := c.newResident(owner, pod)
+		resident.Lasting = successor == nil && owner.Controller != Job && !resident.Pod.ends() && resident.Pod.Outlasts(node.Spec.Taints)
+		owner.Residents = append(owner.Residents, resident)
 	}
-	if homeless > 0 {
+	if homeless {
 		c.Skipped = append(c.Skipped, finding.Skipped{Path: state.Path, Reason: "pods that are on none of the inventory's nodes are left out"})
 	}
 }
@@ -98,26 +122,6 @@ func ownerOf(pod *corev1.Pod) finding.Object {
 		}
 	}
 	return owner
-}
-
-// replaces reports whether one of the unit's workloads takes the owner's place.
-func (c *Cluster) replaces(owner finding.Object) bool {
-	if c.deployed == nil {
-		c.deployed = map[finding.Object]bool{}
-		for _, w := range c.Workloads {
-			c.deployed[finding.Object{Kind: w.Ref.Kind, Namespace: w.Ref.Namespace, Name: w.Ref.Name}] = true
-			if w.Controller == StatefulSet {
-				c.deployed[finding.Object{Kind: "StatefulSet", Namespace: w.Ref.Namespace, Name: w.SetName()}] = true
-			}
-		}
-	}
-	if cut := strings.LastIndexByte(owner.Name, '-'); owner.Kind == "ReplicaSet" && cut > 0 {
-		// A trimmed dump may lack the label that tells the hash from the name.
-		if c.deployed[finding.Object{Kind: "Deployment", Namespace: owner.Namespace, Name: owner.Name[:cut]}] {
-			return true
-		}
-	}
-	return c.deployed[owner]
 }
 
 // SetName is the name of the StatefulSet that runs the workload's pods.
@@ -180,8 +184,9 @@ func alike(a, b *Pod) bool {
 // settleResident works out what admission decided when the pod was created.
 func (c *Cluster) settleResident(pod *Pod) {
 	defaultPodRequests(pod.Spec)
-	pod.measure()
+	pod.measure(c.Version)
 	pod.compileTerms()
+	c.noteTerms(pod)
 	pod.Preempts = true
 	if pod.Class = c.Classes.Named(pod.Spec.PriorityClassName); pod.Class != nil {
 		pod.Priority, pod.Preempts = pod.Class.Value, pod.Class.Preempts

@@ -151,30 +151,14 @@ func intOr(value *int32, fallback int) int {
 	return int(*value)
 }
 
-// AvoidsItself lists the required anti-affinity terms that keep two of a
-// workload's pods apart: both of the first revision, or else one of the next.
+// AvoidsItself lists the required anti-affinity terms that keep all of a
+// workload's pods apart. Pods that name their node obey none.
 func (c *Cluster) AvoidsItself(w *Workload, acrossRevisions bool) []*Term {
-	if !slices.ContainsFunc(w.Pod.Terms, func(t *Term) bool { return t.Anti && t.Required }) {
-		return nil
-	}
-	first, second := c.Siblings(w, acrossRevisions)
 	var terms []*Term
-	for i, term := range first.Terms {
-		if term.Anti && term.Required && c.Selects(&term.Scope, second) && c.Selects(&second.Terms[i].Scope, first) {
-			terms = append(terms, w.Pod.Terms[i])
+	for i, term := range w.Pod.Terms {
+		if term.Anti && term.Required && w.Pod.Spec.NodeName == "" && c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, acrossRevisions) {
+			terms = append(terms, term)
 		}
 	}
 	return terms
-}
-
-// Siblings returns two of a workload's pods that differ as much as any do.
-func (c *Cluster) Siblings(w *Workload, acrossRevisions bool) (first, second *Pod) {
-	first, second = w.Pod, w.Pod
-	if acrossRevisions {
-		second = w.Revision(2)
-	}
-	if w.Controller == StatefulSet {
-		first, second = c.OrdinalPod(w, first, w.FirstOrdinal), c.OrdinalPod(w, second, w.FirstOrdinal+1)
-	}
-	return first, second
 }

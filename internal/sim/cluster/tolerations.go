@@ -35,16 +35,13 @@ func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
 	return nil
 }
 
-// StaysOnDeadNode reports whether the pod is never evicted from an
-// unreachable node.
-func (p *Pod) StaysOnDeadNode() bool {
-	for i, toleration := range p.Spec.Tolerations {
-		if Tolerates(p.Spec.Tolerations[i:i+1], &UnreachableTaints[1]) {
-			// The eviction controller goes by the first that matches.
-			return toleration.TolerationSeconds == nil
-		}
-	}
-	return false
+// Outlasts reports whether none of the taints ever evicts the pod.
+func (p *Pod) Outlasts(taints []corev1.Taint) bool {
+	return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool {
+		// The eviction controller goes by the first toleration that matches.
+		i := slices.IndexFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool { return Tolerates([]corev1.Toleration{t}, &taint) })
+		return taint.Effect == corev1.TaintEffectNoExecute && (i < 0 || p.Spec.Tolerations[i].TolerationSeconds != nil)
+	})
 }
 
 // addedTolerations appends what the DaemonSet controller and admission add.

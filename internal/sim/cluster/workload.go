@@ -39,7 +39,12 @@ type Workload struct {
 	// Declared is the replica count before the autoscaler has its say.
 	Declared int
 	// Uncounted is set when Replicas is a guess for a placeholder.
-	Uncounted  bool
+	Uncounted bool
+	// Paused is set for a Deployment that makes no pods until it is resumed.
+	Paused bool
+	// Kept counts the pods of the inventory that it takes over and never
+	// replaces. They are simulated as its own, but may be unlike its template.
+	Kept       int
 	Autoscaler *Autoscaler
 	Strategy   Strategy
 	Selector   *metav1.LabelSelector
@@ -54,6 +59,8 @@ type Workload struct {
 	Ordered        bool
 	FirstOrdinal   int
 	ClaimTemplates []corev1.PersistentVolumeClaim
+	// Indexed is set for a Job that numbers its pods.
+	Indexed bool
 	// Disruptions is how many lost pods a Job survives.
 	Disruptions int
 	// AwaitsExit is set for a Job that replaces a pod only once it has ended.
@@ -98,6 +105,26 @@ func (w *Workload) MostReplicas() int {
 	return w.Replicas
 }
 
+// Ends reports whether the workload's pods finish by themselves.
+func (w *Workload) Ends() bool { return w.Controller == Job || w.Controller == BarePod && w.Pod.ends() }
+
+// Accepted lists the workloads whose manifests the API server takes, and that
+// have pods. Advice on any other would be about fields that may be missing.
+func (c *Cluster) Accepted() []*Workload {
+	return slices.DeleteFunc(slices.Clone(c.Workloads), func(w *Workload) bool {
+		refusal := w.Refusal()
+		return refusal != nil && refusal.Cause == InvalidObject || w.MostReplicas() == 0
+	})
+}
+
+// FewestReplicas is the autoscaler's minimum while it has work, or else Replicas.
+func (w *Workload) FewestReplicas() int {
+	if w.Autoscaler != nil {
+		return max(w.Autoscaler.Min, 1)
+	}
+	return w.Replicas
+}
+
 func (c *Cluster) readWorkloads() {
 	for _, object := range c.Objects {
 		if w := c.workloadOf(object); w != nil {
@@ -108,12 +135,7 @@ func (c *Cluster) readWorkloads() {
 	for _, w := range c.Workloads {
 		c.admit(w)
 		w.Pod = w.Revision(1)
-		for _, term := range w.Pod.Terms {
-			c.noteKeys(SelectorKeys(term.Declared.LabelSelector), term.Declared.MatchLabelKeys, term.Declared.MismatchLabelKeys)
-		}
-		for _, spread := range w.Pod.Spreads {
-			c.noteKeys(SelectorKeys(spread.Declared.LabelSelector), spread.Declared.MatchLabelKeys)
-		}
+		c.noteTerms(w.Pod)
 		c.noteGaps(w)
 	}
 	slices.SortStableFunc(c.Workloads, byArrival)

@@ -17,11 +17,10 @@ func (p *Prover) spreadBounds(run *scenario.Run, sites []site, avoided []*cluste
 		return nil
 	}
 	c := p.sim.Cluster
-	first, second := c.Siblings(run.Workload, acrossRevisions)
 	onePerNode := len(run.Pod.Ports) > 0 || slices.ContainsFunc(avoided, func(t *cluster.Term) bool { return t.Key() == corev1.LabelHostname })
 	var bounds []Bound
 	for i, spread := range run.Pod.Spreads {
-		countsOwn := c.Selects(&first.Spreads[i].Scope, first) && c.Selects(&first.Spreads[i].Scope, second)
+		countsOwn := c.Selects(&spread.Scope, run.Pod) && c.SelectsOwn(run.Workload, func(p *cluster.Pod) *cluster.Scope { return &p.Spreads[i].Scope }, acrossRevisions)
 		if !spread.Hard() || !countsOwn || len(c.Matching(&spread.Scope)) > 1 {
 			continue
 		}

@@ -1,6 +1,10 @@
 package scenario
 
-import "github.com/schedlint/schedlint/internal/sim/journal"
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/journal"
+)
 
 // job keeps its pods running until it has lost more than it survives. A bare
 // pod is a job that survives none.
@@ -18,4 +22,18 @@ func (j *job) lost(s *Simulation, pod *Pod) {
 	case pod.Terminating && run.AwaitsExit:
 		journal.Add(s.journal, &run.current.wanted, -1)
 	}
+}
+
+// vacantIndex is the lowest that none of a Job's pods has, where indexes matter.
+func (s *Simulation) vacantIndex(run *Run) int {
+	if !s.Cluster.Numbered(run.Workload) {
+		return 0
+	}
+	taken := make([]bool, len(run.current.pods)+1)
+	for _, pod := range run.current.pods {
+		if pod.ordinal < len(taken) {
+			taken[pod.ordinal] = true
+		}
+	}
+	return slices.Index(taken, false)
 }

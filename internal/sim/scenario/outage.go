@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -21,7 +22,7 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	}
 	s.settle()
 	for _, pod := range pods {
-		if state == scheduler.Absent || !pod.StaysOnDeadNode() {
+		if state == scheduler.Absent || !pod.Outlasts(cluster.UnreachableTaints) {
 			s.lose(pod)
 			s.settle()
 		}

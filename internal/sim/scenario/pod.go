@@ -19,6 +19,8 @@ type Pod struct {
 	Resident *cluster.Resident
 	// Blockage is set when a drain cannot evict the pod.
 	Blockage *Blockage
+	// Waited is set once the scheduler has found no node for the pod.
+	Waited bool
 
 	revision *revision
 	// slot is the pod's index in its revision's pods.

@@ -25,7 +25,8 @@ func (replicaSet) sync(s *Simulation, run *Run) {
 	}
 	for _, rev := range run.revisions() {
 		for len(rev.pods) < rev.wanted && rev.pending < mostPending && s.admits(run, rev.pod) {
-			s.Scheduler.Enqueue(&s.create(run, rev, rev.info, 0).Pod)
+			index := s.vacantIndex(run)
+			s.Scheduler.Enqueue(&s.create(run, rev, s.ordinalInfo(run, rev, index), index).Pod)
 		}
 	}
 }

@@ -114,6 +114,7 @@ func (s *Simulation) schedule(pod *Pod) {
 		node = s.growFor(pod)
 	}
 	if node == nil {
+		journal.Set(s.journal, &pod.Waited, true)
 		s.Scheduler.Park(&pod.Pod)
 		return
 	}

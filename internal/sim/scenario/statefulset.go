@@ -66,7 +66,7 @@ type ordinalKey struct {
 
 // ordinalInfo is the revision's, unless selectors tell its pods apart.
 func (s *Simulation) ordinalInfo(run *Run, rev *revision, ordinal int) *scheduler.PodInfo {
-	pod := s.Cluster.OrdinalPod(run.Workload, rev.pod, run.FirstOrdinal+ordinal)
+	pod := s.Cluster.OrdinalPod(run.Workload, rev.pod, ordinal)
 	if pod == rev.pod {
 		return rev.info
 	}

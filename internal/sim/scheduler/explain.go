@@ -5,9 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
+
+// unnamedNodesSince is the release whose message counts the nodes that a pod
+// which names others is not meant for.
+const unnamedNodesSince kube.Version = 32
 
 // Message returns the sentence that a Pending pod's events would show.
 func (s *Scheduler) Message(pod *Pod) string {
@@ -18,9 +23,12 @@ func (s *Scheduler) Message(pod *Pod) string {
 	defer c.end()
 	counted, nodes := map[string]int{}, 0
 	for _, node := range s.nodes {
-		if node.State() != Absent {
-			nodes++
-			for _, text := range c.wording(node, c.filter(node)) {
+		if node.State() == Absent {
+			continue
+		}
+		nodes++
+		if reason := c.filter(node); reason != NotNamed || s.cluster.Version >= unnamedNodesSince {
+			for _, text := range c.wording(node, reason) {
 				counted[text]++
 			}
 		}
