@@ -8,7 +8,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var antiAffinityCatchesOthers = rule{
@@ -30,11 +29,11 @@ metadata:
   labels: {app: web-setup} #+
 spec:
   containers: [{name: main, image: "shop/setup:1.0"}]`))},
+	word: wordPending,
 	check: func(p *pass) {
 		told := map[*cluster.Workload]bool{}
-		for _, s := range p.stranded(survey.CatchesOthers) {
-			told[s.Diagnosis.TermOwner] = true
-			p.strandAsDiagnosed(s)
+		for _, f := range p.faults {
+			told[f.Cause().TermOwner] = true
 		}
 		for _, w := range p.Accepted() {
 			if term, caught := p.caughtByMistake(w); len(caught) > 0 && !told[w] {
@@ -42,7 +41,7 @@ spec:
 					related: allNamed(caught, "its pods match too"), remedy: "add a label to the term's selector that only the workload's own pods have",
 					message: fmt.Sprintf("the anti-affinity that keeps the pods of %s apart also matches those of %s, each of which takes a %s from it",
 						w.Ref, refs(caught), domainNoun(term.Key()))}
-				if p.survey != nil {
+				if p.HasInventory {
 					d.severity = finding.Note
 				}
 				p.report(d)

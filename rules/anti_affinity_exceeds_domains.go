@@ -6,8 +6,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
-	"github.com/schedlint/schedlint/internal/text"
 )
 
 var antiAffinityExceedsDomains = rule{
@@ -22,21 +20,7 @@ var antiAffinityExceedsDomains = rule{
 		Anti-affinity has a soft form, 'preferredDuringSchedulingIgnoredDuringExecution', and a spread constraint keeps pods
 		even at any count. It is a warning when only the autoscaler's maximum is too many.`,
 	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.OwnAntiAffinity) {
-			if s.bound == nil {
-				p.strandAsDiagnosed(s)
-				continue
-			}
-			term, most := s.bound.Term, s.bound.Most
-			noun := domainNoun(term.Key())
-			p.strand(s, draft{at: replicasOf(s.w),
-				message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, text.Count(most, noun)),
-				related:   []spot{keyOfTerm(s.w, term, "at most one pod in each "+noun)},
-				remedy:    "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway, or " + s.fewerReplicas(most),
-				proposals: spreadInstead(s.w, term)})
-		}
-	},
+	word:    wordPending,
 }
 
 // spreadInstead replaces a term by a soft spread constraint on the same key.

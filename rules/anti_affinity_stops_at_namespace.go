@@ -29,7 +29,7 @@ var antiAffinityStopsAtNamespace = rule{
 					continue
 				}
 				unseen := slices.DeleteFunc(p.Matching(&cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}), func(other *cluster.Workload) bool {
-					return other.Ref.Namespace == w.Ref.Namespace || p.survey != nil && !p.shareDomain(w, other, term.Key())
+					return other.Ref.Namespace == w.Ref.Namespace || p.HasInventory && !p.analysis.ShareDomain(w, other, term.Key())
 				})
 				for _, other := range unseen {
 					told[other] = true
@@ -43,17 +43,4 @@ var antiAffinityStopsAtNamespace = rule{
 			}
 		}
 	},
-}
-
-func (p *pass) shareDomain(a, b *cluster.Workload, key string) bool {
-	occupied := map[string]bool{}
-	for node := range p.survey.Sim.RunOf(a).Placement() {
-		occupied[node.Labels[key]] = true
-	}
-	for node := range p.survey.Sim.RunOf(b).Placement() {
-		if occupied[node.Labels[key]] {
-			return true
-		}
-	}
-	return false
 }

@@ -6,9 +6,8 @@ import (
 	"strconv"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -25,49 +24,19 @@ var budgetBlocksDrain = rule{
 		Such a budget does not even keep the pods safe. Preemption and a failed node take them regardless, and so does a
 		rollout, since controllers delete pods without asking.`,
 	example: example{documents: documents(app{spec: "replicas: 2"}, budget("web", "minAvailable: 2 #-\nmaxUnavailable: 1 #+"+selectsWeb))},
-	check: func(p *pass) {
-		for _, b := range p.Budgets {
-			census, members := p.quietCensus(b)
-			if len(members) == 0 || b.Allowed(census) > 0 || unscalable(b, census) {
-				continue
-			}
-			p.claim(b.Object, eviction)
-			d := p.drainDraft(b, members)
-			d.at.label = "allows no eviction"
-			d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Ref, refs(members), whyNoEviction(b, census, members))
-			d.remedy = "use maxUnavailable: 1"
-			if b.Spec.MinAvailable != nil {
-				d.remedy += ", or run more replicas than the budget asks for"
-			}
-			if b.Provenance == cluster.InUnit {
-				d.proposals = allowOneEviction(b, census)
-			}
-			p.report(d)
+	word: func(_ *pass, f *analysis.Fault) draft {
+		b, census, members := f.Cause().Budgets[0], f.Cause().Census, f.Cause().Others
+		d := drainDraft(b, members)
+		d.at.label, d.remedy = "allows no eviction", "use maxUnavailable: 1"
+		d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Ref, refs(members), whyNoEviction(b, census, members))
+		if b.Spec.MinAvailable != nil {
+			d.remedy += ", or run more replicas than the budget asks for"
 		}
+		if b.Provenance == cluster.InUnit {
+			d.proposals = allowOneEviction(b, census)
+		}
+		return d
 	},
-}
-
-// quietCensus counts a budget's pods when all are healthy and the autoscalers
-// are at their minima. It lists the unit's workloads that a drain would evict,
-// and none if the count cannot be known.
-func (p *pass) quietCensus(b *cluster.Budget) (cluster.Census, []*cluster.Workload) {
-	var census cluster.Census
-	var members []*cluster.Workload
-	for _, w := range b.Workloads {
-		replicas := w.FewestReplicas()
-		switch {
-		case w.Uncounted || w.Refusal() != nil || w.Controller == cluster.DaemonSet && p.survey == nil && !b.NeedsScale():
-			return census, nil
-		case w.Controller == cluster.DaemonSet && p.survey != nil:
-			replicas = p.survey.Sim.Desired(p.survey.Sim.RunOf(w))
-		}
-		pods := p.Covered(b, w, replicas)
-		census.Count(w.Controller, replicas, pods, pods)
-		if pods > 0 && !w.Resident && w.Controller != cluster.DaemonSet {
-			members = append(members, w)
-		}
-	}
-	return census, members
 }
 
 func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.Workload) string {
@@ -86,9 +55,8 @@ func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.
 }
 
 // drainDraft starts a finding on a budget that keeps workloads from being drained.
-func (p *pass) drainDraft(b *cluster.Budget, members []*cluster.Workload) draft {
+func drainDraft(b *cluster.Budget, members []*cluster.Workload) draft {
 	d := draft{at: boundOf(b, "")}
-	d.scenario, d.targets = p.drainScenario(members)
 	for _, w := range members {
 		d.related = append(d.related, replicasOf(w))
 		if scaler := w.Autoscaler; scaler != nil {
@@ -99,22 +67,6 @@ func (p *pass) drainDraft(b *cluster.Budget, members []*cluster.Workload) draft 
 		d.at, d.related[0] = d.related[0], boundOf(b, "the inventory's budget")
 	}
 	return d
-}
-
-// drainScenario names the drains that the workloads were seen to block, if any.
-func (p *pass) drainScenario(workloads []*cluster.Workload) (string, []string) {
-	var nodes []string
-	for _, w := range workloads {
-		for _, harm := range p.harmsOf(w) {
-			if harm.Injury == survey.Undrained {
-				nodes = append(nodes, harm.Targets...)
-			}
-		}
-	}
-	if slices.Sort(nodes); len(nodes) == 0 {
-		return string(scenario.Drain), nil
-	}
-	return scenario.Event{Kind: scenario.Drain, Target: nodes[0]}.String(), slices.Compact(nodes)
 }
 
 func allowOneEviction(b *cluster.Budget, census cluster.Census) []finding.Proposal {

@@ -2,10 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 )
 
 var budgetBrokenByPreemption = rule{
@@ -21,28 +20,21 @@ var budgetBrokenByPreemption = rule{
 	example: example{inventory: threeNodes, documents: documents(class("critical", "value: 100000"),
 		app{spec: "replicas: 3\nstrategy: {type: Recreate}", container: "resources: {requests: {cpu: 3}}"}, budget("web", "minAvailable: 2"+selectsWeb),
 		app{name: "api", spec: "replicas: 3", pod: "priorityClassName: critical", container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 500m}} #+"})},
-	check: func(p *pass) {
-		if p.survey == nil {
-			p.noteBreakableBudgets()
-		}
-		for _, harm := range slices.Concat(p.firstPreemptions(survey.Preempted), p.firstPreemptions(survey.Displaces)) {
-			if i := slices.IndexFunc(harm.Losses, brokeBudget); i >= 0 {
-				b := harm.Losses[i].Broke[0]
-				_, bound := b.Bound()
-				d := p.preemptionDraft(harm)
-				d.message = fmt.Sprintf("preemption breaks %s (%s): %s", b.Ref, bound, d.message)
-				d.related = append(d.related, boundOf(b, "holds back a drain, but not the scheduler"))
-				d.remedy += ", or raise the victims' priority"
-				p.report(d)
-			}
-		}
+	word: func(p *pass, f *analysis.Fault) draft {
+		_, bound := f.Budget.Bound()
+		d := wordPreemption(p, f)
+		d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Ref, bound, d.message)
+		d.related = append(d.related, boundOf(f.Budget, "holds back a drain, but not the scheduler"))
+		d.remedy += ", or raise the victims' priority"
+		return d
 	},
+	check: (*pass).noteBreakableBudgets,
 }
 
 func (p *pass) noteBreakableBudgets() {
 	for _, b := range p.Budgets {
 		for _, w := range b.Workloads {
-			if higher := p.preemptorOf(w.Pod.Priority); higher != nil && !w.Pod.Unranked {
+			if higher := p.preemptorOf(w.Pod.Priority); higher != nil && !w.Pod.Unranked && p.analysis.Played == 0 {
 				p.report(draft{severity: finding.Note, at: classOf(w), related: []spot{boundOf(b, "holds back a drain, but not the scheduler"), inClass(higher, "value", "can preempt it")},
 					message: fmt.Sprintf("pods of class %s (%d) can preempt those of %s even where that breaks %s", higher.Name, higher.Value, w.Ref, b.Ref),
 					remedy:  "raise the workload's priority if the budget must hold; --nodes shows whether it happens"})

@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 )
 
 // rule is one check, with all that is said about it anywhere.
@@ -14,11 +14,10 @@ type rule struct {
 	explanation    string
 	severities     []finding.Severity
 	needsInventory bool
-	// general is set for a rule that keeps quiet about a fault once a more
-	// specific one has claimed it, and so must run after those.
-	general bool
-	example example
-	// check is nil for the findings that the tool raises itself.
+	example        example
+	// word puts a fault into words, if speakerOf gives the rule any.
+	word func(*pass, *analysis.Fault) draft
+	// check looks at the manifests for what is no matter of placement.
 	check func(*pass)
 }
 
@@ -57,20 +56,6 @@ var catalogue = []struct {
 		&rolloutDeadlock, &volumeBlocksRollout, &volumePinsPod, &outageLeavesPending,
 	}},
 	{"The tool's own", []*rule{&loadError, &duplicateKey, &unusedIgnore}},
-}
-
-func inOrderOfSpeaking() []*rule {
-	var specific, general []*rule
-	for _, group := range catalogue {
-		for _, r := range group.rules {
-			if r.general {
-				general = append(general, r)
-			} else {
-				specific = append(specific, r)
-			}
-		}
-	}
-	return slices.Concat(specific, general)
 }
 
 // unwrap joins the lines of each paragraph, and turns ' into a backquote except

@@ -10,9 +10,9 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 type (
@@ -49,6 +49,7 @@ type Options struct {
 
 // Result is what Check found, and what it could not check.
 type Result struct {
+	// Findings are sorted by rule.
 	Findings  []Finding
 	Skipped   []Skipped
 	Workloads int
@@ -69,19 +70,23 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	p := newPass(cluster.New(manifest.UnitContents(unit), state, cluster.Options{Version: version, Tiers: options.Policy.Tiers}), options)
-	result := Result{Skipped: p.Skipped, Workloads: len(p.Workloads)}
-	if p.HasInventory && len(p.Workloads) > 0 {
-		p.adopt(survey.Take(p.Cluster, scenario.Options{}))
-		result.Scenarios = p.survey.Played
+	c := cluster.New(manifest.UnitContents(unit), state, cluster.Options{Version: version, Tiers: options.Policy.Tiers})
+	found := analysis.Of(c, scenario.Options{})
+	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Scenarios: found.Played, Remarks: remarks(c, found)}
+	faults := map[*rule][]*analysis.Fault{}
+	for i := range found.Faults {
+		speaker := speakerOf(&found.Faults[i])
+		faults[speaker] = append(faults[speaker], &found.Faults[i])
 	}
-	for _, r := range inOrderOfSpeaking() {
-		if p.rule = r; r.check != nil && (p.survey != nil || !r.needsInventory) {
-			r.check(p)
+	for _, group := range catalogue {
+		for _, r := range group.rules {
+			p := &pass{Cluster: c, options: options, analysis: found, rule: r, faults: faults[r]}
+			p.run()
+			result.Findings = append(result.Findings, p.findings...)
 		}
 	}
-	result.Findings, result.Remarks = p.findings, p.remarks()
-	if !p.HasInventory && len(p.Workloads) > 0 {
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	if !c.HasInventory && len(c.Workloads) > 0 {
 		result.Skipped = append(result.Skipped, Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
 			"who is preempted, and how rollouts, drains and outages end"})
 	}

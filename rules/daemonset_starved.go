@@ -5,8 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -23,17 +22,13 @@ var daemonSetStarved = rule{
 	example: example{inventory: threeNodes, documents: documents(
 		app{kind: "DaemonSet", name: "cache", container: "resources: {requests: {memory: 15Gi}} #-\nresources: {requests: {memory: 12Gi}} #+"},
 		app{kind: "DaemonSet", name: "logs", container: "resources: {requests: {memory: 2Gi}}"})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.NoRoom) {
-			if s.w.Controller != cluster.DaemonSet {
-				continue
-			}
-			why := p.explain(s.Diagnosis)
-			if s.Diagnosis.Resource == corev1.ResourcePods && s.Diagnosis.Node != nil {
-				why.because = fmt.Sprintf("node %s already runs the %s that it may", s.Diagnosis.Node.Name, text.Count(int(s.Diagnosis.Node.Allocatable.Pods), "pod"))
-			}
-			p.strand(s, draft{at: why.at, related: why.related, message: fmt.Sprintf("%s, and with %s it cannot make room", why.because, classText(s.w.Pod)),
-				remedy: "give it a PriorityClass above the pods that it may displace, or free room on the node"})
+	word: func(p *pass, f *analysis.Fault) draft {
+		d := wordPending(p, f)
+		if c := f.Cause(); c.Resource == corev1.ResourcePods && c.Node != nil {
+			d.message = fmt.Sprintf("%s: node %s already runs the %s that it may", consequence(f), c.Node.Name, text.Count(int(c.Node.Allocatable.Pods), "pod"))
 		}
+		d.message += fmt.Sprintf(", and with %s it cannot make room", classText(f.Workload.Pod))
+		d.remedy = "give it a PriorityClass above the pods that it may displace, or free room on the node"
+		return d
 	},
 }

@@ -2,14 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"reflect"
-	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -24,47 +19,31 @@ var hostPortConflict = rule{
 		Without an inventory, the rule speaks when a DaemonSet holds the port on every node that the other workload selects.`,
 	example: example{documents: documents(app{kind: "DaemonSet", name: "exporter", container: "ports: [{containerPort: 9100, hostPort: 9100}]"},
 		app{kind: "DaemonSet", name: "probe", container: "ports: [{containerPort: 9100, hostPort: 9100}] #-\nports: [{containerPort: 9100, hostPort: 9101}] #+"})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.PortTaken) {
-			if s.bound == nil {
-				p.strandAsDiagnosed(s)
-				continue
-			}
-			port := &s.w.Pod.Ports[0]
-			p.strand(s, draft{at: replicasOf(s.w), related: []spot{inPod(s.w, port.Field, "one pod on each node can hold this port")},
-				message: fmt.Sprintf("each holds host port %s, and %s can take it", port, text.Count(s.bound.Most, "node")),
-				remedy:  "reach the pods through a Service instead of a host port, or " + s.fewerReplicas(s.bound.Most)})
-		}
-		if p.survey == nil {
-			p.reportDaemonPorts()
-		}
-	},
+	word: wordPending,
 }
 
-func (p *pass) reportDaemonPorts() {
-	holders := slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool { return len(w.Pod.Ports) == 0 || !w.Simulated() })
-	for i, w := range holders {
-		// DaemonSets arrive first, so the holder is always the earlier one.
-		for _, daemon := range holders[:i] {
-			own, theirs := w.Pod.Clash(daemon.Pod)
-			covers := coversNodesOf(daemon.Pod, w.Pod) || w.Controller == cluster.DaemonSet && coversNodesOf(w.Pod, daemon.Pod)
-			if own == nil || daemon.Controller != cluster.DaemonSet || !covers {
-				continue
-			}
-			// Other tolerations may lead to nodes that the two do not share.
-			sameTaints := reflect.DeepEqual(w.Template.Spec.Tolerations, daemon.Template.Spec.Tolerations)
-			p.report(draft{severity: certainty(sameTaints && w.Pod.Priority <= daemon.Pod.Priority), scenario: string(scenario.Applied),
-				at: inPod(w, own.Field, ""), related: []spot{inPod(daemon, theirs.Field, "holds the same port")},
-				message: fmt.Sprintf("%s and %s both need host port %s on the same nodes, so the pods of one stay Pending", w.Ref, daemon.Ref, own),
-				remedy:  "give one of them another port, or other nodes"})
-			break
+func explainPort(w *cluster.Workload, d *analysis.Cause) draft {
+	if d.Bound != nil {
+		return draft{at: replicasOf(w), related: []spot{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
+			message: fmt.Sprintf("each holds host port %s, and %s can take it", d.Port, text.Count(d.Bound.Most, "node")),
+			remedy:  "reach the pods through a Service instead of a host port"}
+	}
+	holders := "its own pods"
+	if len(d.Others) > 0 {
+		holders = refs(d.Others)
+	}
+	why := draft{
+		message: fmt.Sprintf("host port %s is held by %s on the nodes that it could take", d.Port, holders),
+		at:      inPod(w, d.Port.Field, "one pod on each node can hold this port"),
+		remedy:  "reach the pods through a Service instead of a host port, or choose another port",
+	}
+	if d.Reason == analysis.DaemonPort {
+		why.message, why.remedy = fmt.Sprintf("both need host port %s on the same nodes", d.Port), "give one of them another port, or other nodes"
+	}
+	for _, rival := range d.Others {
+		if _, theirs := w.Pod.Clash(rival.Pod); theirs != nil {
+			why.related = append(why.related, inPod(rival, theirs.Field, "holds the same port"))
 		}
 	}
-}
-
-// coversNodesOf reports whether a selects every node that b does.
-func coversNodesOf(a, b *cluster.Pod) bool {
-	required := cluster.RequiredNodeAffinity(a.Spec)
-	return a.Spec.NodeName == "" && labels.SelectorFromValidatedSet(a.Spec.NodeSelector).Matches(labels.Set(b.Spec.NodeSelector)) &&
-		(required == nil || reflect.DeepEqual(required, cluster.RequiredNodeAffinity(b.Spec)))
+	return why
 }

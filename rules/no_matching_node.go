@@ -10,9 +10,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -22,7 +19,6 @@ var noMatchingNode = rule{
 	summary:        "The node selector or required node affinity matches no node.",
 	severities:     anySeverity,
 	needsInventory: true,
-	general:        true,
 	explanation: `
 		'nodeSelector' and required node affinity must both hold, and labels match letter for letter. The finding names the
 		demand that no node meets, and the values that the nodes do have.
@@ -31,45 +27,14 @@ var noMatchingNode = rule{
 	example: example{inventory: threeNodes, documents: documents(app{pod: `
 nodeSelector: {topology.kubernetes.io/zone: zone-a} #-
 nodeSelector: {topology.kubernetes.io/zone: a} #+`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.NoNodeMatches) {
-			p.strandAsDiagnosed(s)
-		}
-		for _, w := range p.podlessDaemonSets() {
-			if p.firstSelected(w) == nil && !p.claimed(w.Object, placement) {
-				why := p.explainSelection(w)
-				p.report(draft{severity: finding.Note, at: why.at, scenario: string(scenario.Applied), remedy: why.remedy,
-					message: fmt.Sprintf("%s has no pods: %s", w.Ref, why.because)})
-			}
-		}
-	},
+	word: wordPending,
 }
 
-// podlessDaemonSets lists those that no node welcomes, present or to come.
-func (p *pass) podlessDaemonSets() []*cluster.Workload {
-	sim := p.survey.Sim
-	return slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool {
-		run := sim.RunOf(w)
-		return w.Controller != cluster.DaemonSet || !w.Simulated() || sim.Desired(run) > 0 ||
-			slices.ContainsFunc(p.Shapes(), func(shape *cluster.Node) bool { return sim.Scheduler.WelcomesShape(run.PodInfo(), shape) })
-	})
-}
-
-func (p *pass) firstSelected(w *cluster.Workload) *scheduler.Node {
-	s := p.survey.Sim.Scheduler
-	for _, node := range s.Nodes()[:len(p.Nodes)] {
-		if s.Selects(p.survey.Sim.RunOf(w).PodInfo(), node) {
-			return node
-		}
-	}
-	return nil
-}
-
-func (p *pass) explainSelection(w *cluster.Workload) cause {
-	why := cause{at: selectionOf(w, "matches no node"), because: "no node meets all of its node selector and required node affinity",
+func (p *pass) explainSelection(w *cluster.Workload) draft {
+	why := draft{at: selectionOf(w, "matches no node"), message: "no node meets all of its node selector and required node affinity",
 		remedy: "correct the selection, or add such a node to the inventory"}
 	if name := w.Pod.Spec.NodeName; name != "" {
-		why.because = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
+		why.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
 		return why
 	}
 	terms, nodes := cluster.NodeTerms(w.Pod.Spec), slices.Concat(p.Nodes, p.Shapes())
@@ -90,7 +55,7 @@ func (p *pass) explainSelection(w *cluster.Workload) cause {
 		if current != "" {
 			why.remedy, why.proposals = "that label is deprecated; use "+current, propose("use "+current, "", rename)
 		}
-		why.because = fmt.Sprintf("no node has %s; %s", demandText(demand), labelHint(nodes, demand.Key))
+		why.message = fmt.Sprintf("no node has %s; %s", demandText(demand), labelHint(nodes, demand.Key))
 		break
 	}
 	return why

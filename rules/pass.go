@@ -1,14 +1,12 @@
 package rules
 
 import (
-	"sync"
+	"cmp"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/proof"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -18,92 +16,31 @@ const admission = "admission"
 // mostLocated bounds the related places whose lines are looked up.
 const mostLocated = 12
 
-// pass is one run of the catalogue over one unit.
+// pass is one rule's look at one unit. Rules share nothing that changes.
 type pass struct {
 	*cluster.Cluster
-	options Options
-	// survey is nil without an inventory.
-	survey     *survey.Survey
-	byWorkload map[*cluster.Workload][]*survey.Harm
-	strandings []*stranding
-	quotas     *proof.Quotas
-	// outages are worded once for two rules, after those on budgets have spoken.
-	outages func() []outage
-
+	options  Options
+	analysis *analysis.Analysis
 	rule     *rule
+	// faults are those that the rule speaks for.
+	faults   []*analysis.Fault
 	findings []Finding
-	claims   map[claim]bool
 }
 
-// claim is a fault that a specific rule has reported, so that the general
-// rules can keep quiet about it.
-type claim struct {
-	object *manifest.Object
-	topic  topic
-}
-
-type topic int
-
-const (
-	// placement is a workload's pods staying Pending when it is applied.
-	placement topic = iota
-	rollout
-	// eviction is a budget, or a workload's set of budgets, that allows none.
-	eviction
-	// displacement is a workload preempting the inventory's pods.
-	displacement
-	// clustering is a workload's pods not being kept apart.
-	clustering
-	size
-)
-
-func newPass(c *cluster.Cluster, options Options) *pass {
-	p := &pass{Cluster: c, options: options, claims: map[claim]bool{}}
-	p.quotas = proof.ChargeQuotas(c, func(w *cluster.Workload) int { return w.Replicas })
-	return p
-}
-
-// adopt takes in what the scenarios showed.
-func (p *pass) adopt(v *survey.Survey) {
-	p.survey, p.byWorkload = v, map[*cluster.Workload][]*survey.Harm{}
-	for _, harm := range v.Harms {
-		p.byWorkload[harm.Run.Workload] = append(p.byWorkload[harm.Run.Workload], harm)
-	}
-	p.quotas = proof.ChargeQuotas(p.Cluster, func(w *cluster.Workload) int {
-		run := v.Sim.RunOf(w)
-		if over, _ := v.Sim.OverQuota(run); over == nil && w.Simulated() {
-			return run.Running() + v.Sim.Pending(run)
-		}
-		return v.Sim.Desired(run)
-	})
-	p.sortStrandings()
-	p.outages = sync.OnceValue(p.wordOutages)
-}
-
-func (p *pass) claim(object *manifest.Object, about topic) { p.claims[claim{object, about}] = true }
-
-func (p *pass) claimed(object *manifest.Object, about topic) bool {
-	return p.claims[claim{object, about}]
-}
-
-// harms lists one kind of injury in the scenarios that suit.
-func (p *pass) harms(injury survey.Injury, suits func(scenario.Kind) bool) []*survey.Harm {
-	if p.survey == nil {
-		return nil
-	}
-	var harms []*survey.Harm
-	for _, harm := range p.survey.Harms {
-		if harm.Injury == injury && suits(harm.Event.Kind) {
-			harms = append(harms, harm)
+// run words the rule's faults, and then lets it give its advice. The severity
+// and the scenario of a fault are not the rule's to choose.
+func (p *pass) run() {
+	for _, f := range p.faults {
+		if p.rule.word != nil {
+			d := p.rule.word(p, f)
+			d.severity, d.scenario, d.targets, d.scheduler = f.Severity, cmp.Or(d.scenario, f.Event.String()), f.Targets, f.Scheduler
+			p.report(d)
 		}
 	}
-	return harms
+	if p.rule.check != nil && (p.analysis.Played > 0 || !p.rule.needsInventory) {
+		p.rule.check(p)
+	}
 }
-
-// harmsOf lists what the scenarios do to one workload.
-func (p *pass) harmsOf(w *cluster.Workload) []*survey.Harm { return p.byWorkload[w] }
-
-func always(scenario.Kind) bool { return true }
 
 // spot is a field of an object, and a few words about it.
 type spot struct {

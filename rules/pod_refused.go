@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -22,7 +22,9 @@ var podRefused = rule{
 		A quota on CPU or memory makes that request or limit compulsory for every container, init containers included, and
 		Pending pods use up quota as running ones do.
 
-		It is a warning when only the autoscaler's maximum exceeds the quota, when a Job that ends would free it, and when a RuntimeClass is merely not known.`,
+		Where several workloads exceed a quota only together, the error says that one of them is refused. It is a warning when
+		only the autoscaler's maximum exceeds the quota, when a pod that ends or is preempted could free it, and when a
+		RuntimeClass is merely not known.`,
 	example: example{documents: documents(plain(`
 apiVersion: v1
 kind: ResourceQuota
@@ -30,36 +32,35 @@ metadata: {name: team}
 spec:
   hard: {requests.cpu: 2} #-
   hard: {requests.cpu: 4} #+`), app{spec: "replicas: 3", container: "resources: {requests: {cpu: 1}}"})},
+	word: wordQuota,
 	check: func(p *pass) {
 		for w, refusal := range p.refusals(cluster.Policy) {
 			p.refusePods(w, refusal)
 		}
-		for _, w := range p.Workloads {
-			if short := p.quotas.Short[w]; short != nil {
-				// How many pods a DaemonSet has is known only with an inventory.
-				wanted := share(short.Wanted-short.Admitted, short.Wanted, w)
-				if w.Controller == cluster.DaemonSet && p.survey == nil {
-					wanted = "the pods of " + w.Ref.String()
-				}
-				p.refuseByQuota(w, short, draft{severity: certainty(short.Certain), scenario: admission, message: "the API server will refuse " + wanted})
-				p.claim(w.Object, rollout)
-			} else if more := w.MostReplicas() - w.Replicas; more > 0 && w.Refusal() == nil {
-				if short := p.quotas.Refuses(w, more); short != nil {
-					p.refuseByQuota(w, short, draft{severity: finding.Warning, scenario: string(scenario.HPAMax),
-						message: fmt.Sprintf("%s cannot scale beyond %d of its autoscaler's %d replicas", w.Ref, w.Replicas+short.Admitted, w.MostReplicas()),
-						related: []spot{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}})
-				}
-			}
-		}
 	},
 }
 
-func (p *pass) refuseByQuota(w *cluster.Workload, short *proof.QuotaShortfall, d draft) {
-	limit := short.Charge.Limit
-	d.at, d.message = replicasOf(w), d.message+": "+short.Reason
-	d.related = append(d.related, spot{limit.Object, limit.Field(), "the quota"})
-	d.remedy = fmt.Sprintf("raise %s in the quota, or ask for less", limit.Name)
-	p.report(d)
+func wordQuota(p *pass, f *analysis.Fault) draft {
+	w, limit := f.Workload, f.Cause().Quota
+	d := draft{at: replicasOf(w), scenario: admission, related: allNamed(f.Rivals, "takes from the same quota"),
+		remedy: fmt.Sprintf("raise %s in the quota, or ask for less", limit.Name)}
+	pods, verb := suffering(f), "refuses"
+	if f.Severity == finding.Error {
+		verb = "will refuse"
+	}
+	if len(f.Rivals) > 0 {
+		pods = "pods of " + oneOf(f)
+	} else if w.Controller == cluster.DaemonSet && !p.HasInventory {
+		// How many pods a DaemonSet has is known only with an inventory.
+		pods = "the pods of " + w.Ref.String()
+	}
+	d.message = fmt.Sprintf("the API server %s %s: %s", verb, pods, f.Cause().Clause)
+	if f.Event.Kind == scenario.HPAMax {
+		d.scenario, d.related = "", []spot{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}
+		d.message = fmt.Sprintf("%s cannot scale beyond %d of its autoscaler's %d replicas: %s", w.Ref, f.Desired-f.Size, f.Desired, f.Cause().Clause)
+	}
+	d.related = slices.Insert(d.related, 0, spot{limit.Object, limit.Field(), "the quota"})
+	return d
 }
 
 // refusals yields each workload's first refusal with a cause. Further ones

@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var podTooLarge = rule{
@@ -28,27 +28,22 @@ initContainers:
     image: shop/migrate:1.0
     resources: {requests: {cpu: 6}} #-
     resources: {requests: {cpu: 2}} #+`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.TooLarge) {
-			p.claim(s.w.Object, size)
-			p.strandAsDiagnosed(s)
-		}
-	},
+	word: wordPending,
 }
 
-func explainSize(w *cluster.Workload, d *survey.Diagnosis) cause {
+func explainSize(w *cluster.Workload, d *analysis.Cause) draft {
 	need := w.Pod.Requests.Get(d.Resource)
 	node := "the largest node that it may use"
 	if w.Controller == cluster.DaemonSet {
 		node = "node " + d.Node.Name
 	}
-	why := cause{at: requestOf(w, d.Resource), remedy: fmt.Sprintf("request at most %s, or give it larger nodes", amountOf(d.Resource, d.Free)),
-		because: fmt.Sprintf("each needs %s%s, and %s has %s", amountOf(d.Resource, need), breakdown(w, d.Resource), node, cluster.Format(d.Resource, d.Free))}
+	why := draft{at: requestOf(w, d.Resource), remedy: fmt.Sprintf("request at most %s, or give it larger nodes", amountOf(d.Resource, d.Free)),
+		message: fmt.Sprintf("each needs %s%s, and %s has %s", amountOf(d.Resource, need), breakdown(w, d.Resource), node, cluster.Format(d.Resource, d.Free))}
 	switch {
 	case d.Daemons > 0:
-		why.because += fmt.Sprintf(" beside the %s of its DaemonSets", cluster.Format(d.Resource, d.Daemons))
+		why.message += fmt.Sprintf(" beside the %s of its DaemonSets", cluster.Format(d.Resource, d.Daemons))
 	case d.Free == 0:
-		why.because = fmt.Sprintf("each needs %s, and no node that it may use has any", amountOf(d.Resource, need))
+		why.message = fmt.Sprintf("each needs %s, and no node that it may use has any", amountOf(d.Resource, need))
 		why.remedy = fmt.Sprintf("select and tolerate the nodes that have %s, or list it in their allocatable resources", d.Resource)
 	}
 	if d.Resource == corev1.ResourceCPU && need%1000 == 0 && suspiciousCores(need/1000) {

@@ -1,13 +1,10 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/sim/survey"
-
 var podUnschedulable = rule{
 	id:             "pod-unschedulable",
 	summary:        "Pods stay Pending, and no more specific rule explains it.",
 	severities:     errorOrWarning,
 	needsInventory: true,
-	general:        true,
 	explanation: `
 		This covers anti-affinity between different workloads, which binds the pod that has no rule of its own too; nodes that
 		are cordoned; and different obstacles on different nodes.
@@ -20,9 +17,5 @@ affinity: #-
     requiredDuringSchedulingIgnoredDuringExecution: #-
       - topologyKey: kubernetes.io/hostname #-
         labelSelector: {matchLabels: {app: web}} #-`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.Mixed, survey.Closed, survey.Avoids, survey.Repelled) {
-			p.strandAsDiagnosed(s)
-		}
-	},
+	word: wordPending,
 }

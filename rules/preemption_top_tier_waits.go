@@ -24,7 +24,7 @@ var preemptionTopTierWaits = rule{
 			if c.Value < classes[0].Value || c.Preempts || !p.hasWorkBelow(c) {
 				continue
 			}
-			services := slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool { return w.Pod.Class != c || !serves(w) })
+			services := slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool { return w.Pod.Class != c || !w.Controller.Scales() })
 			if len(services) == 0 {
 				continue
 			}

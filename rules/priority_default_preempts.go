@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -38,13 +38,18 @@ var priorityDefaultPreempts = rule{
 			outranked = append(outranked, fmt.Sprintf("%s of the inventory that %s the default and so %s 0", text.Count(older, "pod"),
 				text.Plural(older, "predates", "predate"), text.Plural(older, "has", "have")))
 		}
-		if len(outranked) == 0 {
+		if len(outranked) == 0 && len(p.faults) == 0 {
 			return
 		}
+		if len(outranked) == 0 {
+			outranked = []string{"the inventory's pods of lower priority"}
+		}
 		d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, so it can preempt %s", c.Name, c.Value, text.List(outranked))
-		if victims := p.claimVictimsOfDefault(c); len(victims) > 0 {
-			d.scenario, d.related = string(scenario.Applied), append(d.related, victims...)
-			d.message += ", as happens when the unit is applied"
+		for _, f := range p.faults {
+			d.related = slices.Concat(d.related, []spot{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))}, allNamed(f.Rivals, "is preempted"))
+		}
+		if len(p.faults) > 0 {
+			d.scenario, d.message = string(scenario.Applied), d.message+", as happens when the unit is applied"
 		}
 		p.report(d)
 	},
@@ -60,18 +65,4 @@ func (p *pass) podsBeforeDefault() int {
 		}
 	}
 	return count
-}
-
-// claimVictimsOfDefault takes over the inventory's pods that only the default
-// class puts out.
-func (p *pass) claimVictimsOfDefault(c *cluster.Class) []spot {
-	var victims []spot
-	for _, harm := range p.harms(survey.Displaces, func(kind scenario.Kind) bool { return kind == scenario.Applied }) {
-		if pod := harm.Run.Pod; pod.Class == c && pod.Spec.PriorityClassName == "" {
-			p.claim(harm.Run.Object, displacement)
-			victims = append(victims, named(harm.Run.Workload, "names no class, and preempts "+refs(losers(harm.Losses))))
-			victims = append(victims, allNamed(losers(harm.Losses), "is preempted")...)
-		}
-	}
-	return victims
 }

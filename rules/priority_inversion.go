@@ -25,7 +25,7 @@ var priorityInversion = rule{
 				continue
 			}
 			below := slices.DeleteFunc(slices.Clone(workloads), func(w *cluster.Workload) bool {
-				return !serves(w) || w.Pod.Priority < 0 || !batch.Pod.Outranks(w.Pod)
+				return !w.Controller.Scales() || w.Pod.Priority < 0 || !batch.Pod.Outranks(w.Pod)
 			})
 			if len(below) == 0 {
 				continue

@@ -1,13 +1,16 @@
 package rules_test
 
 import (
+	"encoding/json"
 	"os"
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
@@ -38,45 +41,97 @@ func concerns(f rules.Finding) []finding.Object {
 	return objects
 }
 
-func suffers(s *scenario.Simulation, run *scenario.Run) bool {
-	return s.Stalled(run) || run.Running() < s.Desired(run) || run.Running() == 0
-}
-
 func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		errors := slices.DeleteFunc(check(t, random.Manifests(), random.Nodes, rules.Options{}).Findings,
-			func(f rules.Finding) bool { return f.Severity != finding.Error })
+		errors := slices.DeleteFunc(analysis.Of(c, scenario.Options{}).Faults, func(f analysis.Fault) bool { return f.Severity != finding.Error })
 		daemons := len(slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool { return w.Controller != cluster.DaemonSet }))
 		for seed := range uint64(8) {
-			order := slices.Concat(c.Workloads[:daemons], rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"))
+			order := slices.Concat(rapid.Permutation(c.Workloads[:daemons]).Draw(t, "daemons"), rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"))
 			s := scenario.Apply(c.WithWorkloads(order), scenario.Options{Seed: seed})
 			for _, f := range errors {
 				if !borneOut(s, f) {
-					t.Fatalf("seed %d contradicts %s: %s", seed, f.Rule, f.Message)
+					t.Fatalf("seed %d contradicts the fault of %s in %s, for reason %d", seed, f.Workload.Ref, f.Event, f.Cause().Reason)
 				}
 			}
 		}
 	})
 }
 
-func borneOut(s *scenario.Simulation, f rules.Finding) (harmed bool) {
-	// Where several workloads compete, the error is that one of them loses.
-	candidates := []finding.Object{f.Object}
-	if f.Rule == "insufficient-capacity" {
-		candidates = concerns(f)
-	}
+// borneOut reports whether the workload lacks the pods that a fault says, or one
+// of its rivals lacks any.
+func borneOut(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
 	s.WhatIf(func() {
-		if f.Scenario == "rollout" {
-			s.Play(scenario.Event{Kind: scenario.Rollout})
+		s.Play(f.Event)
+		missing := func(w *cluster.Workload) int { return s.Desired(s.RunOf(w)) - s.RunOf(w).Running() }
+		switch run := s.RunOf(f.Workload); {
+		case f.Effect == analysis.Stalled:
+			harmed = s.Stalled(run)
+		case f.Effect == analysis.NoPods:
+			harmed = run.Running() == 0
+		case len(f.Rivals) > 0:
+			harmed = missing(f.Workload) > 0 || slices.ContainsFunc(f.Rivals, func(w *cluster.Workload) bool { return missing(w) > 0 })
+		default:
+			harmed = missing(f.Workload) >= min(f.Size, s.Desired(run))
 		}
-		harmed = slices.ContainsFunc(s.Runs, func(run *scenario.Run) bool {
-			overQuota, _ := s.OverQuota(run)
-			return slices.Contains(candidates, run.Ref) && suffers(s, run) || f.Rule == "pod-refused" && overQuota != nil
-		})
 	})
 	return harmed
+}
+
+func encoded(t *rapid.T, findings []rules.Finding) string {
+	data, err := json.MarshalIndent(append([]rules.Finding{}, findings...), "", " ")
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return string(data)
+}
+
+func TestShufflingTheCatalogueChangesNoByte(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
+		want := encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)
+		defer rules.ShuffleCatalogue(func(indexes []int) []int { return rapid.Permutation(indexes).Draw(t, "rules") })()
+		if diff := cmp.Diff(want, encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)); diff != "" {
+			t.Fatalf("in order (-) and shuffled (+):\n%s", diff)
+		}
+	})
+}
+
+func TestTurningARuleOffRemovesItsFindingsAndNoOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
+		all := check(t, random.Manifests(), nodes, rules.Options{}).Findings
+		for _, spoken := range slices.CompactFunc(slices.Clone(all), func(a, b rules.Finding) bool { return a.Rule == b.Rule }) {
+			want := encoded(t, slices.DeleteFunc(slices.Clone(all), func(f rules.Finding) bool { return f.Rule == spoken.Rule }))
+			dropped := check(t, random.Manifests(), nodes, rules.Options{Keep: func(f *rules.Finding) bool { return f.Rule != spoken.Rule }})
+			place := slices.Index(ids(), spoken.Rule)
+			restore := rules.ShuffleCatalogue(func(indexes []int) []int { return slices.Delete(indexes, place, place+1) })
+			absent := check(t, random.Manifests(), nodes, rules.Options{})
+			restore()
+			for _, got := range []rules.Result{dropped, absent} {
+				if diff := cmp.Diff(want, encoded(t, got.Findings)); diff != "" {
+					t.Fatalf("without %s, want (-) and got (+):\n%s", spoken.Rule, diff)
+				}
+			}
+		}
+	})
+}
+
+func TestEachFindingHasASeverityThatItsRuleDeclares(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		described := rules.All()
+		for _, nodes := range []string{random.Nodes, ""} {
+			for _, f := range check(t, random.Manifests(), nodes, rules.Options{}).Findings {
+				if rule := described[slices.Index(ids(), f.Rule)]; !slices.Contains(rule.Severities, f.Severity) || rule.NeedsInventory && nodes == "" {
+					t.Fatalf("%s gives %s: %s", f.Rule, f.Severity, f.Message)
+				}
+			}
+		}
+	})
 }
 
 func TestEveryHarmIsReported(t *testing.T) {

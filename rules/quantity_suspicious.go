@@ -2,10 +2,12 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
@@ -15,7 +17,6 @@ var quantitySuspicious = rule{
 	id:         "quantity-suspicious",
 	summary:    "A quantity is valid, but evidently has the wrong unit.",
 	severities: onlyWarning,
-	general:    true,
 	explanation: `
 		'memory: 512m' is about half a byte, since 'm' means thousandths, and 'memory: 512' is 512 bytes. As a request, either
 		lets the scheduler overfill the node; as a limit, the container cannot start. 'cpu: 500' is five hundred cores.`,
@@ -48,7 +49,7 @@ func (p *pass) checkQuantities(w *cluster.Workload, at source.Field, resources *
 		}{{"requests", resources.Requests}, {"limits", resources.Limits}} {
 			quantity := side.list[name]
 			means, meant := misreading(name, quantity)
-			if means == "" || name == corev1.ResourceCPU && side.key == "requests" && p.claimed(w.Object, size) {
+			if means == "" || name == corev1.ResourceCPU && side.key == "requests" && p.fitsNowhere(w) {
 				continue
 			}
 			field := w.InPod(at...).Key("resources", side.key, string(name))
@@ -61,6 +62,12 @@ func (p *pass) checkQuantities(w *cluster.Workload, at source.Field, resources *
 			p.report(d)
 		}
 	}
+}
+
+// fitsNowhere reports whether the pod's size is a fault already, whose remedy
+// names the slip.
+func (p *pass) fitsNowhere(w *cluster.Workload) bool {
+	return slices.ContainsFunc(p.analysis.Faults, func(f analysis.Fault) bool { return f.Workload == w && f.Cause().Reason == analysis.TooLarge })
 }
 
 // misreading says what a suspicious quantity really is, and what was meant.

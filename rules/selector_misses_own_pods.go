@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
@@ -30,30 +31,14 @@ topologySpreadConstraints:
     whenUnsatisfiable: ScheduleAnyway
     labelSelector: {matchLabels: {name: web}} #-
     labelSelector: {matchLabels: {app: web}} #+`})},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			if w.Partial || len(w.Unchecked) > 0 {
-				continue
-			}
-			for _, spread := range w.Pod.Spreads {
-				if p.selectsNothing(w, &spread.Scope) {
-					p.reportMiss(w, "spread constraint", spread.Field(), spread.Declared.LabelSelector, "")
-				}
-			}
-			avoidsOwn := slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Anti && p.Selects(&t.Scope, w.Pod) })
-			for _, term := range w.Pod.Terms {
-				selector := term.Declared.LabelSelector
-				aimedElsewhere := selector != nil && (avoidsOwn || term.OnlyNamespace() != w.Ref.Namespace || len(term.Declared.MismatchLabelKeys) > 0)
-				if term.Anti && !aimedElsewhere && p.selectsNothing(w, &term.Scope) {
-					p.reportMiss(w, "anti-affinity term", term.Field(), selector, otherTarget(w, selector))
-				}
-			}
+	word: func(_ *pass, f *analysis.Fault) draft {
+		w, c := f.Workload, f.Cause()
+		if c.Spread != nil {
+			return wordMiss(w, "spread constraint", c.Spread.Field(), c.Spread.Declared.LabelSelector, "")
 		}
+		selector := c.Term.Declared.LabelSelector
+		return wordMiss(w, "anti-affinity term", c.Term.Field(), selector, otherTarget(w, selector))
 	},
-}
-
-func (p *pass) selectsNothing(w *cluster.Workload, scope *cluster.Scope) bool {
-	return !p.Selects(scope, w.Pod) && len(p.Matching(scope)) == 0
 }
 
 // otherTarget is the trade-off of rewriting a term that may be aimed at pods
@@ -71,8 +56,7 @@ func otherTarget(w *cluster.Workload, selector *metav1.LabelSelector) string {
 	return "the pods no longer avoid any that match " + selectorText(selector)
 }
 
-func (p *pass) reportMiss(w *cluster.Workload, what string, field source.Field, selector *metav1.LabelSelector, tradeoff string) {
-	p.claim(w.Object, clustering)
+func wordMiss(w *cluster.Workload, what string, field source.Field, selector *metav1.LabelSelector, tradeoff string) draft {
 	own := labels.Set(ownLabels(w))
 	fault := "selects " + selectorText(selector) + ", which no pod has"
 	if selector == nil {
@@ -86,5 +70,5 @@ func (p *pass) reportMiss(w *cluster.Workload, what string, field source.Field, 
 		d.remedy = "select the workload's own pods: " + own.String()
 		d.proposals = propose("select "+own.String(), tradeoff, set(w.Object, d.at.field, matchLabels(own)))
 	}
-	p.report(d)
+	return d
 }

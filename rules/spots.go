@@ -136,6 +136,3 @@ func (p *pass) preemptorOf(priority int32) *cluster.Class {
 	}
 	return nil
 }
-
-// serves reports whether a workload runs for good, as opposed to batch work.
-func serves(w *cluster.Workload) bool { return w.Controller.Scales() }

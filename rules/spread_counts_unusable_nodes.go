@@ -3,8 +3,10 @@ package rules
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -20,14 +22,10 @@ var spreadCountsUnusableNodes = rule{
 		'nodeTaintsPolicy: Honor' leaves such nodes out. 'nodeAffinityPolicy' does the same for nodes that the pods do not
 		select, and is 'Honor' unless it is set otherwise.`,
 	example: example{inventory: withGPUNode, documents: documents(app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.UnusableDomain) {
-			p.strandAsDiagnosed(s)
-		}
-	},
+	word:    wordPending,
 }
 
-func explainUnusable(w *cluster.Workload, d *survey.Diagnosis) cause {
+func explainUnusable(w *cluster.Workload, d *analysis.Cause) draft {
 	policy, state := "nodeTaintsPolicy", stateOf(d.Taint)
 	if d.Unselected {
 		policy, state = "nodeAffinityPolicy", "not among those it selects"
@@ -37,8 +35,19 @@ func explainUnusable(w *cluster.Workload, d *survey.Diagnosis) cause {
 	if noun == "node" {
 		domain = fmt.Sprintf("node %s, which is %s,", d.Node.Name, state)
 	}
-	return cause{at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
-		because:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, text.Count(d.Spread.MaxSkew(), "pod")),
+	return draft{at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
+		message:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, text.Count(d.Spread.MaxSkew(), "pod")),
 		remedy:    fmt.Sprintf("set %s: Honor on the constraint", policy),
 		proposals: propose(fmt.Sprintf("set %s: Honor", policy), "", set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"))}
+}
+
+// stateOf says in a word or two why a node takes no pod.
+func stateOf(taint corev1.Taint) string {
+	switch taint.Key {
+	case corev1.TaintNodeUnschedulable:
+		return "cordoned"
+	case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
+		return "unreachable"
+	}
+	return "tainted with " + taint.ToString()
 }

@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -27,32 +26,20 @@ topologySpreadConstraints:
     whenUnsatisfiable: DoNotSchedule #-
     whenUnsatisfiable: ScheduleAnyway #+
     labelSelector: {matchLabels: {app: web}}`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.Skewed) {
-			why := explainSkew(s.w, cmp.Or(s.Diagnosis.Spread, s.boundSpread()), s.Diagnosis)
-			p.strand(s, draft{at: why.at, message: why.because, remedy: why.remedy, related: why.related, proposals: why.proposals})
-		}
-	},
+	word: wordPending,
 }
 
-func (s *stranding) boundSpread() *cluster.Spread {
-	if s.bound == nil {
-		return nil
-	}
-	return s.bound.Spread
-}
-
-func explainSkew(w *cluster.Workload, spread *cluster.Spread, d *survey.Diagnosis) cause {
-	noun := domainNoun(spread.Key())
+func explainSkew(w *cluster.Workload, d *analysis.Cause) draft {
+	spread, noun := d.Spread, domainNoun(d.Spread.Key())
 	emptiest := "the emptiest " + noun
 	if d.Domain != "" {
 		emptiest = noun + " " + d.Domain
 	}
-	why := cause{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
-		because: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more", noun, text.Count(spread.MaxSkew(), "pod"), emptiest),
+	why := draft{at: inSpread(w, spread, "whenUnsatisfiable", fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew())),
+		message: fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more", noun, text.Count(spread.MaxSkew(), "pod"), emptiest),
 		remedy:  "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest, proposals: soften(w, spread)}
-	if other := d.Other; other != nil {
-		why.because = fmt.Sprintf("its constraints on %ss and on %ss block each other: each node that one allows, the other refuses", noun, domainNoun(other.Key()))
+	if other := d.Clashing; other != nil {
+		why.message = fmt.Sprintf("its constraints on %ss and on %ss block each other: each node that one allows, the other refuses", noun, domainNoun(other.Key()))
 		why.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
 		why.related = []spot{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
 		why.proposals = append(soften(w, other), why.proposals...)

@@ -6,8 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -27,27 +25,17 @@ nodeSelector: {accelerator: t4}
 tolerations:
   - {key: nvidia.com/gpu, value: "yes", effect: NoSchedule} #-
   - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule} #+`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.Tainted) {
-			p.strandAsDiagnosed(s)
-		}
-		for _, w := range p.podlessDaemonSets() {
-			if node := p.firstSelected(w); node != nil && w.Pod.Untolerated(node.Spec.Taints) != nil {
-				why := explainTaint(w, *w.Pod.Untolerated(node.Spec.Taints), node.Name)
-				p.report(draft{at: why.at, scenario: string(scenario.Applied), remedy: why.remedy, message: fmt.Sprintf("%s will get no pods: %s", w.Ref, why.because)})
-			}
-		}
-	},
+	word: wordPending,
 }
 
-func explainTaint(w *cluster.Workload, taint corev1.Taint, node string) cause {
-	why := cause{at: selectionOf(w, "selects only tainted nodes"),
-		because: fmt.Sprintf("every node that can take it has a taint that it does not tolerate, such as %s on %s", taint.ToString(), node),
+func explainTaint(w *cluster.Workload, taint corev1.Taint, node string) draft {
+	why := draft{at: selectionOf(w, "selects only tainted nodes"),
+		message: fmt.Sprintf("every node that can take it has a taint that it does not tolerate, such as %s on %s", taint.ToString(), node),
 		remedy:  fmt.Sprintf("add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes", taint.Key, taint.Effect)}
 	for i, toleration := range w.Template.Spec.Tolerations {
 		if field, has, wants := nearMiss(toleration, taint); field != "" {
 			why.at = inPod(w, source.Field{"tolerations"}.Index(i).Key(field), "nearly matches")
-			why.because += fmt.Sprintf("; its toleration has the %s %q, not %q", field, has, wants)
+			why.message += fmt.Sprintf("; its toleration has the %s %q, not %q", field, has, wants)
 			why.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wants)
 			break
 		}

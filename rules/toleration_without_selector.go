@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -43,12 +42,12 @@ nodeSelector: {accelerator: t4} #+`})},
 // permittedNotAsked returns the taint that a toleration is for, if the pods can
 // use both nodes with it and nodes with none.
 func (p *pass) permittedNotAsked(w *cluster.Workload, index int) *corev1.Taint {
-	toleration, run := w.Template.Spec.Tolerations[index:index+1], p.survey.Sim.RunOf(w)
+	toleration := w.Template.Spec.Tolerations[index : index+1]
 	if toleration[0].Key == "" || cluster.IsConditionTaint(toleration[0].Key) {
 		return nil
 	}
 	var found *corev1.Taint
-	dedicated := func(n *scheduler.Node) bool {
+	dedicated := func(n *cluster.Node) bool {
 		for i, taint := range n.Spec.Taints {
 			if taint.Effect != corev1.TaintEffectPreferNoSchedule && cluster.Tolerates(toleration, &n.Spec.Taints[i]) {
 				found = &n.Spec.Taints[i]
@@ -57,7 +56,7 @@ func (p *pass) permittedNotAsked(w *cluster.Workload, index int) *corev1.Taint {
 		}
 		return false
 	}
-	if p.survey.Prover.CouldUse(run, func(n *scheduler.Node) bool { return len(n.Spec.Taints) == 0 }) && p.survey.Prover.CouldUse(run, dedicated) {
+	if p.analysis.CouldUse(w, func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }) && p.analysis.CouldUse(w, dedicated) {
 		return found
 	}
 	return nil

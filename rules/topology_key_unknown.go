@@ -2,11 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 var topologyKeyUnknown = rule{
@@ -26,70 +24,37 @@ topologySpreadConstraints:
     topologyKey: topology.kubernetes.io/zone #+
     whenUnsatisfiable: ScheduleAnyway
     labelSelector: {matchLabels: {app: web}}`})},
-	check: func(p *pass) {
-		fatal := map[*cluster.Workload]string{}
-		for _, s := range p.stranded(survey.KeyMissing) {
-			fatal[s.w] = s.Diagnosis.Key
-			p.strandAsDiagnosed(s)
+	word: func(p *pass, f *analysis.Fault) draft {
+		if f.Effect == analysis.Pending {
+			return wordPending(p, f)
 		}
-		present := map[string]bool{}
-		for _, w := range p.Accepted() {
-			for _, use := range topologyKeys(w) {
-				if _, asked := present[use.label]; !asked {
-					present[use.label] = p.HasLabel(use.label)
-				}
-				if !present[use.label] && fatal[w] != use.label {
-					p.reportIdleKey(w, use)
-				}
-			}
+		w, key := f.Workload, f.Cause().Key
+		d := explainKey(w, f.Cause())
+		switch {
+		case p.HasInventory:
+			d.message = fmt.Sprintf("no node has the label %s, so that constraint of %s has no effect", key, w.Ref)
+		case cluster.DeprecatedKeys[key] != "":
+			d.message = fmt.Sprintf("%s spreads by %s, a deprecated label that nodes may no longer have", w.Ref, key)
+		default:
+			d.message = fmt.Sprintf("%s spreads by %s, which is not a label that Kubernetes sets", w.Ref, key)
 		}
+		return d
 	},
 }
 
-// topologyKeys lists where a workload names keys, with the key as the label.
-func topologyKeys(w *cluster.Workload) []spot {
-	var uses []spot
-	for _, spread := range w.Pod.Spreads {
-		uses = append(uses, inSpread(w, spread, "topologyKey", spread.Key()))
+func explainKey(w *cluster.Workload, d *analysis.Cause) draft {
+	why := draft{message: fmt.Sprintf("no node that it may use has the label %s, which its hard constraint needs", d.Key),
+		remedy: "use a label that the nodes have, or give them this one"}
+	if w.Controller == cluster.DaemonSet {
+		why.message = fmt.Sprintf("their nodes lack the label %s, which its hard constraint needs", d.Key)
 	}
-	for _, term := range w.Pod.Terms {
-		uses = append(uses, keyOfTerm(w, term, term.Key()))
-	}
-	return slices.DeleteFunc(uses, func(use spot) bool { return use.label == "" })
-}
-
-func (p *pass) reportIdleKey(w *cluster.Workload, use spot) {
-	key, meant := use.label, cluster.MeantKey(use.label)
-	d := draft{severity: finding.Warning, at: spot{w.Object, use.field, ""}}
-	switch _, deprecated := cluster.DeprecatedKeys[key]; {
-	case p.HasInventory:
-		d.message = fmt.Sprintf("no node has the label %s, so that constraint of %s has no effect", key, w.Ref)
-	case deprecated:
-		d.message = fmt.Sprintf("%s spreads by %s, a deprecated label that nodes may no longer have", w.Ref, key)
-	case meant != "":
-		d.message = fmt.Sprintf("%s spreads by %s, which is not a label that Kubernetes sets", w.Ref, key)
-	default:
-		return
-	}
-	d.remedy, d.proposals = correctKey(d.at, key)
-	p.claim(w.Object, clustering)
-	p.report(d)
-}
-
-func correctKey(at spot, key string) (string, []finding.Proposal) {
-	if meant := cluster.MeantKey(key); meant != "" {
-		return "use " + meant, propose("use "+meant, "", set(at.object, at.field, meant))
-	}
-	return "use a label that the nodes have, or give them this one", nil
-}
-
-func (p *pass) explainKey(w *cluster.Workload, d *survey.Diagnosis) cause {
-	why := cause{because: fmt.Sprintf("no node that it may use has the label %s, which its hard constraint needs", d.Key)}
 	if d.Spread != nil {
 		why.at = inSpread(w, d.Spread, "topologyKey", "")
 	} else {
 		why.at = keyOfTerm(w, d.Term, "")
 	}
-	why.remedy, why.proposals = correctKey(why.at, d.Key)
+	if meant := cluster.MeantKey(d.Key); meant != "" {
+		why.remedy, why.proposals = "use "+meant, propose("use "+meant, "", set(w.Object, why.at.field, meant))
+	}
 	return why
 }

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -36,39 +36,24 @@ volumes:
     ephemeral:
       volumeClaimTemplate:
         spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`})},
-	check: func(p *pass) {
-		for _, s := range p.stranded(survey.VolumeElsewhere, survey.ClaimInUse) {
-			if s.Diagnosis.Mount == nil {
-				p.strand(s, draft{at: replicasOf(s.w), message: "they share a ReadWriteOncePod claim, which serves one pod", remedy: ownClaimRemedy})
-			} else {
-				p.strandAsDiagnosed(s)
-			}
-		}
-		for _, o := range p.outages() {
-			if o.Diagnosis.Cause == survey.VolumeElsewhere {
-				p.report(o.draft)
-			}
-		}
-	},
+	word: wordOutage,
 }
 
-const ownClaimRemedy = "use a StatefulSet, which gives each pod a claim of its own"
-
-func explainVolume(w *cluster.Workload, d *survey.Diagnosis) cause {
+func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
 	mount := d.Mount
-	why := cause{at: spot{w.Object, mount.Field, ""}, remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones"}
+	why := draft{at: spot{w.Object, mount.Field, ""}, remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones"}
 	switch {
-	case d.Cause == survey.ClaimInUse:
-		why.because, why.remedy = fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", mount.Ref.Name), ownClaimRemedy
+	case d.Reason == analysis.ClaimInUse:
+		why.message, why.remedy = fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", mount.Ref.Name), "use a StatefulSet, which gives each pod a claim of its own"
 	case d.Volume != nil:
-		why.because = fmt.Sprintf("claim %s is bound to a volume %s, where no node can take it", mount.Ref.Name, volumePlace(d.Volume))
+		why.message = fmt.Sprintf("claim %s is bound to a volume %s, where no node can take it", mount.Ref.Name, volumePlace(d.Volume))
 		why.related = []spot{{d.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place"}}
 	case mount.Class != nil:
-		why.because = fmt.Sprintf("%s makes volumes only where no node can take it", mount.Class.Ref)
+		why.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.Class.Ref)
 		why.related = []spot{{mount.Class, source.Field{"allowedTopologies"}, "where volumes can be made"}}
 		why.remedy = "widen allowedTopologies, or let the pods use nodes there"
 	default:
-		why.because, why.remedy = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name), "add a PersistentVolume on such a node"
+		why.message, why.remedy = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name), "add a PersistentVolume on such a node"
 	}
 	return why
 }

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -67,31 +67,25 @@ func certainty(proved bool) finding.Severity {
 	return finding.Warning
 }
 
-// when writes the event of a harm as a clause: "when any of 12 nodes in pool
+// when writes the event of a fault as a clause: "when any of 12 nodes in pool
 // general is drained". It is empty for apply.
-func (p *pass) when(harm *survey.Harm) string {
-	d := harm.Event.Kind.Definition()
+func when(f *analysis.Fault) string {
+	d := f.Event.Kind.Definition()
 	if d.Scope == "" {
 		return strings.TrimRight(" "+d.Clause, " ")
 	}
-	return " when " + p.anyOf(d.Scope, harm.Targets) + " " + d.Clause
+	return " when " + anyOf(f) + " " + d.Clause
 }
 
-func (p *pass) anyOf(scope string, targets []string) string {
-	if len(targets) <= 3 {
-		return scope + " " + strings.Replace(text.List(targets), " and ", " or ", 1)
+func anyOf(f *analysis.Fault) string {
+	switch scope := f.Event.Kind.Scope(); {
+	case len(f.Targets) <= 3:
+		return scope + " " + strings.Replace(text.List(f.Targets), " and ", " or ", 1)
+	case f.Pool != nil:
+		return fmt.Sprintf("any of %s in pool %s", text.Count(len(f.Targets), scope), f.Pool.Name)
+	default:
+		return "any of " + text.Count(len(f.Targets), scope)
 	}
-	words := "any of " + text.Count(len(targets), scope)
-	if scope != "node" {
-		return words
-	}
-	pool := p.survey.Sim.Scheduler.Node(targets[0]).Pool
-	for _, name := range targets {
-		if p.survey.Sim.Scheduler.Node(name).Pool != pool {
-			return words
-		}
-	}
-	return words + " in pool " + pool.Name
 }
 
 // share writes "2 of 5 pods of Deployment shop/web", or "the pod of ...".

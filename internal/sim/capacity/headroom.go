@@ -5,11 +5,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 // The pods that are simulated for all of a unit's workloads together, and the
@@ -49,8 +49,7 @@ func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *o
 	}
 	answer.MaxReplicas = run.Running()
 	if pod := run.OldestPending(); pod != nil {
-		diagnosis := survey.Diagnose(sim, pod)
-		answer.Limit, answer.Message = diagnosis.Constraint(), diagnosis.Message
+		answer.Limit, answer.Message = analysis.Diagnose(sim, pod).Constraint(), sim.Message(run)
 		return
 	}
 	if charge, reason := sim.OverQuota(run); charge != nil {

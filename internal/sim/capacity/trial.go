@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/survey"
 )
 
 // goal is what a cluster should get through with every pod running.
@@ -173,7 +173,7 @@ func whyShort(sim *scenario.Simulation, run *scenario.Run) string {
 		return "its pods are refused: " + refusal.Reason
 	}
 	if pod := run.OldestPending(); pod != nil {
-		return "a pod stays Pending, held back by " + survey.Diagnose(sim, pod).Constraint()
+		return "a pod stays Pending, held back by " + analysis.Diagnose(sim, pod).Constraint()
 	}
 	if _, reason := sim.OverQuota(run); reason != "" {
 		return "a pod is refused: " + reason

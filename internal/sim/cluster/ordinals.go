@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/kube"
@@ -68,4 +69,15 @@ func (c *Cluster) noteKeys(keys ...[]string) {
 	for _, key := range slices.Concat(keys...) {
 		c.namesOrdinals = c.namesOrdinals || slices.Contains(ordinalKeys, key)
 	}
+}
+
+// assignedKeys are the labels whose values are chosen as a pod is made or placed.
+var assignedKeys = append([]string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation",
+	"rollouts-pod-template-hash", "job-name", batchv1.JobNameLabel, "controller-uid", batchv1.ControllerUidLabel,
+	corev1.LabelTopologyZone, corev1.LabelTopologyRegion}, ordinalKeys...)
+
+// NamesAssignedLabel reports whether the selector may match pods whose labels
+// the model can only make up.
+func (t *Term) NamesAssignedLabel() bool {
+	return slices.ContainsFunc(SelectorKeys(t.Declared.LabelSelector), func(key string) bool { return slices.Contains(assignedKeys, key) })
 }

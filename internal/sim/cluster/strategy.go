@@ -96,3 +96,13 @@ func scaled(value *intstr.IntOrString, total int, roundUp bool) int {
 	}
 	return max(resolved, 0)
 }
+
+// MustSurge reports whether a rollout needs a pod more than the replicas
+// before any old one may leave.
+func (w *Workload) MustSurge() bool {
+	if w.Strategy.Kind != Rolling || w.Replicas == 0 || w.Uncounted || w.Controller == StatefulSet {
+		return false
+	}
+	_, unavailable := w.RollingLimits(w.Replicas)
+	return unavailable == 0
+}

@@ -108,11 +108,3 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 	}
 	return described
 }
-
-func countAdded(s *scenario.Simulation) []outcome.NodeCount {
-	var added []*cluster.Node
-	for _, node := range s.Added() {
-		added = append(added, node.Node)
-	}
-	return cluster.CountNodes(added)
-}

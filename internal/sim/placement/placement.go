@@ -45,7 +45,7 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	s.WhatIf(func() {
 		s.Play(event)
 		changed = s.Touched()
-		result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), countAdded(s)
+		result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), cluster.CountNodes(s.AddedNodes())
 		if options.Why != "" {
 			result.Why = explain(s, options.Why)
 		}

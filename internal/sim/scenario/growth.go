@@ -24,6 +24,15 @@ type growth struct {
 // Added lists the nodes that autoscalers have added.
 func (s *Simulation) Added() []*scheduler.Node { return s.growth.added }
 
+// AddedNodes is Added as the model has them.
+func (s *Simulation) AddedNodes() []*cluster.Node {
+	nodes := make([]*cluster.Node, len(s.growth.added))
+	for i, node := range s.growth.added {
+		nodes[i] = node.Node
+	}
+	return nodes
+}
+
 // growFor adds a node that the pod fits, if a pool can, and returns it.
 func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 	if pod.Pin != nil || len(s.growth.added) >= kube.MostNodes {

@@ -139,7 +139,7 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 	var used cluster.Resources
 	for i, pod := range node.Pods {
 		used.Add(&pod.Requests, 1)
-		if s.PodOf(pod).Resident != nil {
+		if s.PodOf(pod).Resident != nil || pod.Spec.NodeName != "" {
 			continue
 		}
 		switch {

@@ -1,4 +1,4 @@
-package proof
+package analysis
 
 import (
 	"slices"
@@ -12,19 +12,19 @@ import (
 // spreadBounds caps each domain at maxSkew above what the poorest domain can
 // ever hold. That needs a constraint that counts the workload's pods and no
 // others, since those could raise the poorest domain, and nodes that stay the same.
-func (p *Prover) spreadBounds(run *scenario.Run, sites []site, avoided []*cluster.Term, acrossRevisions bool) []Bound {
+func (a *Analysis) spreadBounds(run *scenario.Run, sites []site, avoided []*cluster.Term, acrossRevisions bool) []Cause {
 	if len(run.Pod.Spreads) == 0 || slices.ContainsFunc(sites, func(s site) bool { return s.Added }) {
 		return nil
 	}
-	c := p.sim.Cluster
+	c := a.cluster
 	onePerNode := len(run.Pod.Ports) > 0 || slices.ContainsFunc(avoided, func(t *cluster.Term) bool { return t.Key() == corev1.LabelHostname })
-	var bounds []Bound
+	var bounds []Cause
 	for i, spread := range run.Pod.Spreads {
 		countsOwn := c.Selects(&spread.Scope, run.Pod) && c.SelectsOwn(run.Workload, func(p *cluster.Pod) *cluster.Scope { return &p.Spreads[i].Scope }, acrossRevisions)
-		if !spread.Hard() || !countsOwn || len(c.Matching(&spread.Scope)) > 1 {
+		if !spread.Hard() || !countsOwn || len(c.Matching(&spread.Scope)) > 1 || c.PodsMayAppear(run.Ref.Namespace) {
 			continue
 		}
-		capacity := p.domains(run, spread)
+		capacity := a.domains(run, spread)
 		for _, s := range sites {
 			count, _ := s.holds(run.Pod)
 			if onePerNode {
@@ -32,22 +32,30 @@ func (p *Prover) spreadBounds(run *scenario.Run, sites []site, avoided []*cluste
 			}
 			capacity[s.Labels[spread.Key()]] += int64(count)
 		}
-		bounds = append(bounds, Bound{Kind: Spread, Most: mostUnderSkew(spread, capacity, len(p.shapes) > 0), Spread: spread})
+		for _, passing := range c.Passing {
+			// While it is there, it raises its domain for the pods that come.
+			if passing.Node != nil && c.Selects(&spread.Scope, &passing.Pod) {
+				if _, counted := capacity[passing.Node.Labels[spread.Key()]]; counted {
+					capacity[passing.Node.Labels[spread.Key()]]++
+				}
+			}
+		}
+		bounds = append(bounds, Cause{Reason: Skewed, Bound: &Bound{Most: mostUnderSkew(spread, capacity, len(c.Shapes()) > 0)}, Spread: spread})
 	}
 	return bounds
 }
 
 // domains lists, each with no capacity yet, the domains that a constraint counts.
-func (p *Prover) domains(run *scenario.Run, spread *cluster.Spread) map[string]int64 {
+func (a *Analysis) domains(run *scenario.Run, spread *cluster.Spread) map[string]int64 {
 	domains := map[string]int64{}
-	for _, node := range p.nodes {
+	for _, node := range a.sim.Scheduler.Nodes()[:len(a.cluster.Nodes)] {
 		lacksKey := slices.ContainsFunc(run.Pod.Spreads, func(other *cluster.Spread) bool {
 			_, has := node.Labels[other.Key()]
 			return other.Hard() && !has
 		})
 		switch {
 		case lacksKey:
-		case spread.HonorsAffinity() && !p.sim.Scheduler.Selects(run.PodInfo(), node):
+		case spread.HonorsAffinity() && !a.sim.Scheduler.Selects(run.PodInfo(), node):
 		case spread.HonorsTaints() && run.Pod.Untolerated(node.Spec.Taints) != nil:
 		default:
 			domains[node.Labels[spread.Key()]] = 0

@@ -1,4 +1,4 @@
-package survey
+package analysis
 
 import (
 	"cmp"
@@ -10,14 +10,14 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// mostRivals is how many of a full cluster's workloads are named.
-const mostRivals = 3
+// mostNamed is how many of a full cluster's workloads are named.
+const mostNamed = 3
 
 // tooLarge reports whether the pod fits no node that holds only DaemonSets. It
 // notes the node that comes closest.
 func (e *examination) tooLarge() bool {
 	closest := -1.0
-	fits := func(node *scheduler.Node, daemons cluster.Resources) bool {
+	fits := func(node *cluster.Node, daemons cluster.Resources) bool {
 		room := node.Allocatable.Clone()
 		room.Add(&daemons, -1)
 		count, lacking := room.Holds(&e.pod.Requests)
@@ -28,12 +28,12 @@ func (e *examination) tooLarge() bool {
 		return count > 0 || lacking == corev1.ResourcePods
 	}
 	for _, o := range e.usable {
-		if fits(o.Node, e.daemonsOn(o.Node)) {
+		if fits(o.Node.Node, e.daemonsOn(o.Node)) {
 			return false
 		}
 	}
-	for _, shape := range e.sim.Cluster.Shapes() {
-		if e.pod.Pin == nil && e.welcomeOn(shape) && fits(&scheduler.Node{Node: shape}, e.daemonsFor(shape)) {
+	for _, shape := range e.shapes {
+		if fits(shape, e.daemonsFor(shape)) {
 			return false
 		}
 	}
@@ -66,24 +66,21 @@ func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
 }
 
 // roomCause notes the resource that most of the nodes lack, and who has it.
-func (e *examination) roomCause(nodes []scheduler.Obstacles) Cause {
-	e.Node, e.Resource, e.Free = nil, "", 0
-	votes := map[corev1.ResourceName]int{}
+func (e *examination) roomCause(nodes []scheduler.Obstacles) Reason {
+	var shortages cluster.Shortages
 	for _, o := range nodes {
 		for _, name := range o.Node.Lacking(e.pod.Pod.Pod) {
-			if votes[name]++; votes[name] > votes[e.Resource] {
-				e.Resource = name
-			}
+			shortages.Note(name)
 		}
 	}
-	if len(votes) == 0 && len(nodes) > 0 {
+	if e.Node, e.Resource, e.Free = nil, shortages.Scarcest, 0; e.Resource == "" && len(nodes) > 0 {
 		return Mixed
 	}
 	held := map[*cluster.Workload]int64{}
 	for _, o := range nodes {
 		free := max(o.Node.Allocatable.Get(e.Resource)-o.Node.Used.Get(e.Resource), 0)
 		if free < e.pod.Requests.Get(e.Resource) && (e.Node == nil || free > e.Free) {
-			e.Node, e.Free = o.Node, free
+			e.Node, e.Free = o.Node.Node, free
 		}
 		for _, other := range o.Node.Pods {
 			if w, amount := e.sim.PodOf(other).Run.Workload, other.Requests.Get(e.Resource); w != e.pod.Run.Workload && amount > 0 {
@@ -92,11 +89,11 @@ func (e *examination) roomCause(nodes []scheduler.Obstacles) Cause {
 		}
 	}
 	for w := range held {
-		e.Rivals = append(e.Rivals, w)
-		slices.SortFunc(e.Rivals, func(a, b *cluster.Workload) int {
+		e.Others = append(e.Others, w)
+		slices.SortFunc(e.Others, func(a, b *cluster.Workload) int {
 			return cmp.Or(cmp.Compare(held[b], held[a]), cluster.CompareRefs(a.Ref, b.Ref))
 		})
-		e.Rivals = e.Rivals[:min(len(e.Rivals), mostRivals)]
+		e.Others = e.Others[:min(len(e.Others), mostNamed)]
 	}
 	return NoRoom
 }

@@ -1,27 +1,26 @@
-package survey
+package analysis
 
 import (
 	"maps"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/proof"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-func (e *examination) partnerCause() Cause {
-	partners, terms := proof.Partners(e.sim.Cluster, e.pod.Run.Workload)
+func (e *examination) partnerCause() Reason {
+	matching, terms := partners(e.sim.Cluster, e.pod.Run.Workload)
 	if len(terms) == 0 {
 		return Mixed
 	}
 	e.Term, e.TermOwner = terms[0], e.pod.Run.Workload
-	e.Rivals = slices.DeleteFunc(partners, func(w *cluster.Workload) bool { return w == e.TermOwner })
-	return NoPartner
+	e.Others = slices.DeleteFunc(matching, func(w *cluster.Workload) bool { return w == e.TermOwner })
+	return PartnerElsewhere
 }
 
 // antiAffinityCause prefers a term that meets another workload's pods: without
 // that, the pod would have had a node more.
-func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Cause {
+func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 	c := e.sim.Cluster
 	barred := map[string]map[string]bool{}
 	near := func(key string, other *scheduler.Node) bool {
@@ -37,7 +36,7 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Cause {
 		return has && barred[key][value]
 	}
 	cause := Mixed
-	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Cause) {
+	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Reason) {
 		owner, other := e.sim.PodOf(carrier).Run.Workload, e.sim.PodOf(met).Run.Workload
 		for _, term := range carrier.Terms {
 			if !term.Anti || !term.Required || !near(term.Key(), node) || !c.Selects(&term.Scope, met.Pod) {
@@ -70,7 +69,7 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Cause {
 	return cause
 }
 
-func (e *examination) spreadCause(nodes []scheduler.Obstacles) Cause {
+func (e *examination) spreadCause(nodes []scheduler.Obstacles) Reason {
 	refusing := slices.DeleteFunc(slices.Clone(e.spreads), func(state scheduler.SpreadState) bool {
 		return !slices.ContainsFunc(nodes, func(o scheduler.Obstacles) bool { return state.Refuses[o.Node.Labels[state.Key()]] })
 	})
@@ -88,7 +87,7 @@ func (e *examination) spreadCause(nodes []scheduler.Obstacles) Cause {
 	}
 	e.Spread, e.Domains, e.Domain = refusing[0].Spread, len(refusing[0].Domains), emptiest(refusing[0])[0]
 	if len(refusing) > 1 {
-		e.Other = refusing[1].Spread
+		e.Clashing = refusing[1].Spread
 	}
 	return Skewed
 }
@@ -107,8 +106,8 @@ func (e *examination) findUnusable(state scheduler.SpreadState) bool {
 		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.Welcomes(e.pod.PodInfo, n) }) {
 			continue
 		}
-		e.Domain, e.Node = domain, nodes[0]
-		if taint := e.pod.Untolerated(e.Node.Taints()); taint != nil && s.Selects(e.pod.PodInfo, e.Node) {
+		e.Domain, e.Node = domain, nodes[0].Node
+		if taint := e.pod.Untolerated(nodes[0].Taints()); taint != nil && s.Selects(e.pod.PodInfo, nodes[0]) {
 			e.Taint = *taint
 		} else {
 			e.Unselected = true

@@ -1,4 +1,4 @@
-package survey
+package analysis
 
 import (
 	"slices"
@@ -10,99 +10,30 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// Cause is the most specific reason why a pod stays Pending.
-type Cause int
-
-// The causes.
-const (
-	// Mixed is when different things keep the pod off different nodes.
-	Mixed Cause = iota
-	NoNodeMatches
-	Tainted
-	// Closed is when the nodes that would do are cordoned, unreachable or gone.
-	Closed
-	VolumeElsewhere
-	ClaimInUse
-	KeyMissing
-	TooLarge
-	NoRoom
-	PortTaken
-	// OwnAntiAffinity is a term that keeps the workload's pods apart.
-	OwnAntiAffinity
-	// CatchesOthers is such a term meeting another workload's pods.
-	CatchesOthers
-	// Avoids is a term of the pod's against others; Repelled one of theirs.
-	Avoids
-	Repelled
-	NoPartner
-	TooFewDomains
-	UnusableDomain
-	Skewed
-)
-
-// Diagnosis is a cause and the facts behind it. Which are set depends on it.
-type Diagnosis struct {
-	Cause Cause
-	Run   *scenario.Run
-	// Message is the scheduler's.
-	Message string
-	// Eligible are the nodes that the pod selects and tolerates.
-	Eligible []*scheduler.Node
-	// Node is one that shows the cause.
-	Node  *scheduler.Node
-	Taint corev1.Taint
-	// Resource is the one lacking, and Free the most that a node has of it.
-	Resource corev1.ResourceName
-	Free     int64
-	// Daemons is how much of Resource the DaemonSets take on Node.
-	Daemons int64
-	Port    *cluster.HostPort
-	Mount   *cluster.Mount
-	Volume  *cluster.Volume
-	Key     string
-	// Term belongs to TermOwner.
-	Term      *cluster.Term
-	TermOwner *cluster.Workload
-	// Spread is the constraint at fault, and Other one that it clashes with.
-	Spread, Other *cluster.Spread
-	Domains       int
-	// Domain is the one that holds the others back, and Unselected tells that
-	// the pod does not select it, as opposed to not tolerating it.
-	Domain     string
-	Unselected bool
-	// Rivals are the workloads whose pods are in the way.
-	Rivals []*cluster.Workload
-	// Capped is set when a pool could take the pod, but may grow no further.
-	Capped bool
-}
-
 type examination struct {
-	*Diagnosis
+	Cause
 	sim *scenario.Simulation
 	pod *scenario.Pod
 	// eligible pass the static filters; usable also those of volumes and keys;
 	// roomy also have the resources.
 	all, eligible, usable, roomy []scheduler.Obstacles
+	shapes                       []*cluster.Node
 	spreads                      []scheduler.SpreadState
 }
 
-// Diagnose finds out why a pod is Pending.
-func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) *Diagnosis {
+// Diagnose finds the most specific reason why a pod is Pending.
+func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 	seen := sim.Scheduler.Diagnose(&pod.Pod)
-	e := &examination{Diagnosis: &Diagnosis{Run: pod.Run, Message: sim.Scheduler.Message(&pod.Pod)}, sim: sim, pod: pod, all: seen.Nodes, spreads: seen.Spreads}
+	e := &examination{Cause: Cause{Workload: pod.Run.Workload}, sim: sim, pod: pod, all: seen.Nodes, spreads: seen.Spreads}
 	e.eligible = without(e.all, scheduler.Static)
 	e.usable = without(e.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
 	e.roomy = without(e.usable, scheduler.NoRoom)
-	for _, o := range e.eligible {
-		e.Eligible = append(e.Eligible, o.Node)
+	if pod.Pin == nil {
+		e.shapes = sim.Scheduler.Eligibility(pod.PodInfo).Shapes
 	}
-	e.Capped = pod.Pin == nil && slices.ContainsFunc(sim.Cluster.Shapes(), e.welcomeOn)
-	e.Cause = e.cause()
-	return e.Diagnosis
-}
-
-func (e *examination) welcomeOn(shape *cluster.Node) bool {
-	return e.sim.Scheduler.WelcomesShape(e.pod.PodInfo, shape)
+	e.Capped = len(e.shapes) > 0
+	e.Reason = e.cause()
+	return e.Cause
 }
 
 func without(nodes []scheduler.Obstacles, reasons scheduler.Reason) []scheduler.Obstacles {
@@ -114,7 +45,7 @@ func allHave(nodes []scheduler.Obstacles, reasons scheduler.Reason) bool {
 }
 
 // cause goes from what no other pod could change to what is merely in the way.
-func (e *examination) cause() Cause {
+func (e *examination) cause() Reason {
 	switch {
 	case e.pod.Spec.NodeName != "":
 		return NoNodeMatches
@@ -144,7 +75,7 @@ func (e *examination) cause() Cause {
 }
 
 // obstacleOn returns the one cause that bars all the nodes, or Mixed.
-func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Cause {
+func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 	switch {
 	case len(nodes) == 0:
 	case allHave(nodes, scheduler.ClaimInUse):
@@ -162,11 +93,11 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Cause {
 	return Mixed
 }
 
-func (e *examination) staticCause() Cause {
+func (e *examination) staticCause() Reason {
 	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed)
 	for _, shape := range e.sim.Cluster.Shapes() {
 		if e.sim.Scheduler.SelectsShape(e.pod.PodInfo, shape) && len(selected) == 0 {
-			e.Taint, e.Node = *e.pod.Untolerated(shape.Spec.Taints), &scheduler.Node{Node: shape}
+			e.Taint, e.Node = *e.pod.Untolerated(shape.Spec.Taints), shape
 			return Tainted
 		}
 	}
@@ -181,11 +112,11 @@ func (e *examination) staticCause() Cause {
 		lasting := slices.DeleteFunc(slices.Clone(o.Node.Spec.Taints), func(t corev1.Taint) bool { return cluster.IsConditionTaint(t.Key) })
 		taint := e.pod.Untolerated(lasting)
 		if taint == nil {
-			e.Node = o.Node
+			e.Node = o.Node.Node
 			return Closed
 		}
 		if e.Node == nil || e.nearlyTolerates(taint) && !e.nearlyTolerates(&e.Taint) {
-			e.Node, e.Taint = o.Node, *taint
+			e.Node, e.Taint = o.Node.Node, *taint
 		}
 	}
 	return Tainted
@@ -198,9 +129,9 @@ func (e *examination) nearlyTolerates(taint *corev1.Taint) bool {
 // lacksKey finds a key of a hard constraint that no eligible node has, nor any
 // that could be added.
 func (e *examination) lacksKey() bool {
-	nodes := slices.DeleteFunc(e.sim.Cluster.Shapes(), func(shape *cluster.Node) bool { return e.pod.Pin != nil || !e.welcomeOn(shape) })
-	for _, node := range e.Eligible {
-		nodes = append(nodes, node.Node)
+	nodes := slices.Clone(e.shapes)
+	for _, o := range e.eligible {
+		nodes = append(nodes, o.Node.Node)
 	}
 	nowhere := func(key string) bool {
 		e.Key = key
@@ -221,7 +152,7 @@ func (e *examination) lacksKey() bool {
 	return false
 }
 
-func (e *examination) volumeCause() Cause {
+func (e *examination) volumeCause() Reason {
 	if !allHave(e.eligible, scheduler.Volumes) {
 		return Mixed
 	}
@@ -230,7 +161,7 @@ func (e *examination) volumeCause() Cause {
 	e.pickMount(func(m cluster.Mount) bool {
 		claim := *m.Claim
 		claim.Volume = s.VolumeOf(m.Claim)
-		return !slices.ContainsFunc(e.Eligible, func(n *scheduler.Node) bool { return s.CanMount(&claim, n) })
+		return !slices.ContainsFunc(e.eligible, func(o scheduler.Obstacles) bool { return s.CanMount(&claim, o.Node) })
 	})
 	e.Volume = s.VolumeOf(e.Mount.Claim)
 	return VolumeElsewhere
@@ -243,12 +174,12 @@ func (e *examination) pickMount(suits func(cluster.Mount) bool) {
 }
 
 func (e *examination) addRival(pod *scheduler.Pod) {
-	if w := e.sim.PodOf(pod).Run.Workload; w != e.pod.Run.Workload && !slices.Contains(e.Rivals, w) {
-		e.Rivals = append(e.Rivals, w)
+	if w := e.sim.PodOf(pod).Run.Workload; w != e.pod.Run.Workload && !slices.Contains(e.Others, w) {
+		e.Others = append(e.Others, w)
 	}
 }
 
-func (e *examination) portCause(nodes []scheduler.Obstacles) Cause {
+func (e *examination) portCause(nodes []scheduler.Obstacles) Reason {
 	for _, o := range nodes {
 		for _, other := range o.Node.Pods {
 			if own, _ := e.pod.Clash(other.Pod); own != nil {

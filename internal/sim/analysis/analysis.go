@@ -1,0 +1,66 @@
+// Package analysis plays the events, proves the bounds, and returns each fault
+// of a unit once, with its causes and its certainty. Rules only word them.
+package analysis
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// Analysis is what goes wrong with one unit. Nothing in it changes once it is made.
+type Analysis struct {
+	Faults []Fault
+	// Played counts the scenarios; it is 0 without an inventory.
+	Played int
+	// Added holds the most nodes that autoscalers add in each kind of scenario,
+	// beyond those that applying takes.
+	Added map[scenario.Kind][]*cluster.Node
+
+	cluster *cluster.Cluster
+	// sim is in its applied state. It is nil without an inventory.
+	sim        *scenario.Simulation
+	exhaustive bool
+	harms      []*harm
+	quotas     *quotas
+	ground     *ground
+}
+
+// Of analyses a unit. Without an inventory it finds what fails on any cluster.
+func Of(c *cluster.Cluster, options scenario.Options) *Analysis {
+	a := &Analysis{cluster: c, exhaustive: options.Exhaustive}
+	if c.HasInventory && len(c.Workloads) > 0 {
+		a.sim = scenario.Apply(c, options)
+		a.playEvents()
+	}
+	a.quotas = a.newQuotas()
+	a.ground = a.newGround()
+	refused, pending, budgets := a.quotaFaults(), a.pendingFaults(), a.budgetFaults()
+	a.Faults = slices.Concat(refused, pending, budgets, a.rolloutFaults(refused, pending), a.drainFaults(budgets),
+		a.outageFaults(budgets), a.preemptionFaults(), a.spreadingFaults(pending))
+	return a
+}
+
+// ShareDomain reports whether pods of two workloads were placed in one domain of a key.
+func (a *Analysis) ShareDomain(one, other *cluster.Workload, key string) bool {
+	occupied := map[string]bool{}
+	for node := range a.sim.RunOf(one).Placement() {
+		occupied[node.Labels[key]] = true
+	}
+	for node := range a.sim.RunOf(other).Placement() {
+		if occupied[node.Labels[key]] {
+			return true
+		}
+	}
+	return false
+}
+
+// CouldUse reports whether one of the inventory's nodes that suit could take a
+// pod of the workload, were it not for the pods that can move.
+func (a *Analysis) CouldUse(w *cluster.Workload, suits func(*cluster.Node) bool) bool {
+	return slices.ContainsFunc(a.sites(a.sim.RunOf(w)), func(s site) bool {
+		count, _ := s.holds(w.Pod)
+		return !s.Added && count > 0 && suits(s.Node)
+	})
+}

@@ -1,0 +1,116 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// budgetFaults finds the budgets that block a drain even when every pod is healthy.
+func (a *Analysis) budgetFaults() []Fault {
+	blocked := map[*cluster.Workload][]string{}
+	for _, h := range a.harmsWith(Undrained) {
+		blocked[h.Workload] = append(blocked[h.Workload], h.Targets...)
+	}
+	var faults []Fault
+	add := func(w *cluster.Workload, cause Cause) *Fault {
+		f := fault(Undrained, w, scenario.Drain, cause)
+		f.Size = cause.Census.Pods
+		for _, member := range cause.Others {
+			f.Targets = append(f.Targets, blocked[member]...)
+		}
+		if slices.Sort(f.Targets); len(f.Targets) > 0 {
+			f.Event.Target, f.Targets = f.Targets[0], slices.Compact(f.Targets)
+		}
+		faults = append(faults, f)
+		return &faults[len(faults)-1]
+	}
+	for _, b := range a.cluster.Budgets {
+		census, members := a.quietCensus(b)
+		cause := Cause{Reason: BudgetAllowsNone, Budgets: []*cluster.Budget{b}, Census: census, Others: members}
+		if unscalable := b.NeedsScale() && census.Pods > 0 && (census.Unscalable || census.Scale == 0); !unscalable {
+			if len(members) > 0 && b.Allowed(census) == 0 {
+				add(members[0], cause)
+			}
+		} else if len(members) > 0 || b.Provenance == cluster.InUnit {
+			cause.Reason = BudgetUnscalable
+			add(slices.Concat(members, b.Workloads)[0], cause).Rivals = slices.DeleteFunc(slices.Clone(b.Workloads), func(w *cluster.Workload) bool {
+				return w.Controller.Scales() || w.Replicas == 0 || w.Controller == cluster.BarePod && census.Unscalable
+			})
+		}
+	}
+	for _, w := range a.cluster.Accepted() {
+		if len(w.Budgets) < 2 || w.Controller == cluster.DaemonSet {
+			continue
+		}
+		for _, pod := range a.cluster.PodsOf(w) {
+			if budgets := a.cluster.BudgetsOf(pod); len(budgets) > 1 {
+				add(w, Cause{Reason: BudgetsOverlap, Budgets: budgets, Census: cluster.Census{Pods: w.Replicas}, Others: []*cluster.Workload{w}})
+				break
+			}
+		}
+	}
+	return faults
+}
+
+// quietCensus counts a budget's pods when all are healthy and the autoscalers
+// are at their minima. It lists the unit's workloads that a drain would evict,
+// and counts nothing if the count cannot be known.
+func (a *Analysis) quietCensus(b *cluster.Budget) (census cluster.Census, members []*cluster.Workload) {
+	for _, w := range b.Workloads {
+		replicas := w.FewestReplicas()
+		switch {
+		case w.Uncounted || w.Refusal() != nil || w.Controller == cluster.DaemonSet && a.sim == nil && !b.NeedsScale():
+			return cluster.Census{}, nil
+		case w.Controller == cluster.DaemonSet:
+			replicas = a.desired(w)
+		}
+		pods := a.cluster.Covered(b, w, replicas)
+		census.Count(w.Controller, replicas, pods, pods)
+		if pods > 0 && !w.Resident && w.Controller != cluster.DaemonSet {
+			members = append(members, w)
+		}
+	}
+	return census, members
+}
+
+// blocking returns the budgets that allow no eviction by themselves, and the
+// workloads that have more than one.
+func blocking(budgetFaults []Fault) map[*manifest.Object]bool {
+	objects := map[*manifest.Object]bool{}
+	for _, f := range budgetFaults {
+		if f.Cause().Reason == BudgetsOverlap {
+			objects[f.Workload.Object] = true
+		} else {
+			objects[f.Cause().Budgets[0].Object] = true
+		}
+	}
+	return objects
+}
+
+// drainFaults finds the drains that stop halfway, and those that end but leave
+// pods Pending.
+func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
+	var faults []Fault
+	blocked, stalled := blocking(budgetFaults), map[*cluster.Workload]bool{}
+	for _, h := range a.harmsWith(Undrained) {
+		b := h.blockage.Budgets[0]
+		if blocked[b.Object] || blocked[h.Workload.Object] || slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" }) {
+			continue
+		}
+		f := h.Fault
+		f.Causes = append([]Cause{{Reason: BudgetSpent, Workload: h.Workload, Budgets: h.blockage.Budgets, Clause: h.blockage.String()}}, f.Causes...)
+		f.Severity, f.Size, f.Pool, stalled[h.Workload] = finding.Warning, max(f.Size, 1), a.poolOf(&f), true
+		faults = append(faults, f)
+	}
+	for _, h := range a.harmsWith(Pending) {
+		if f := h.Fault; f.Event.Kind == scenario.Drain && !stalled[f.Workload] && len(h.losses) == 0 {
+			f.Severity, f.Pool = finding.Note, a.poolOf(&f)
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}

@@ -1,0 +1,197 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// harm is a fault as the simulation shows it, before it is weighed. It has the
+// diagnosis of a Pending pod for a cause, or a quota, or none.
+type harm struct {
+	Fault
+	run      *scenario.Run
+	losses   []scenario.Loss
+	blockage *scenario.Blockage
+	// below is a budget that ends with fewer healthy pods than it asks for.
+	below *cluster.Budget
+	// hasRoom is set when a node that the Pending pod may use has the resources.
+	hasRoom bool
+	// total is set when the event leaves no node at all.
+	total bool
+}
+
+// player plays every scenario over every node and zone, and folds equal results.
+type player struct {
+	*Analysis
+	// lowest is the lowest priority in the unit.
+	lowest int32
+	// short holds the workloads that lack pods once the unit is applied.
+	short  map[*scenario.Run]bool
+	before map[*scenario.Run]history
+	folded map[foldKey]*harm
+}
+
+// history is how many preemptions a run had taken part in before an event.
+type history struct{ losses, victims int }
+
+type foldKey struct {
+	run                         *scenario.Run
+	kind                        scenario.Kind
+	effect                      Effect
+	pending                     int
+	below, hasRoom, down, broke bool
+}
+
+func (a *Analysis) playEvents() {
+	p := &player{a, math.MaxInt32, map[*scenario.Run]bool{}, map[*scenario.Run]history{}, map[foldKey]*harm{}}
+	a.Played, a.Added = 1, map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
+	for _, run := range a.sim.Runs {
+		p.observe(scenario.Event{Kind: scenario.Applied}, run, false)
+		if a.short(run) {
+			p.short[run] = true
+		}
+		p.lowest = min(p.lowest, run.Pod.Priority)
+		p.before[run] = history{len(run.Losses), len(run.Victims)}
+	}
+	for _, definition := range scenario.Definitions[1:] {
+		for _, event := range a.sim.Events(definition.Kind) {
+			p.play(event)
+		}
+	}
+}
+
+func (a *Analysis) short(run *scenario.Run) bool {
+	return run.Simulated() && run.Running() < a.sim.Desired(run)
+}
+
+func (p *player) play(event scenario.Event) {
+	sim, added := p.sim, len(p.sim.Added())
+	p.Played++
+	if event.Kind.Scope() == "node" && !p.exhaustive && p.harmless(sim.Scheduler.Node(event.Target)) {
+		return
+	}
+	total := event.Kind.Outage() && len(sim.NodesOf(event)) == len(sim.Cluster.Nodes)+added
+	sim.WhatIf(func() {
+		sim.Play(event)
+		for _, run := range sim.Touched() {
+			// What later events do to one that is short from the start, or whose
+			// replica count is a guess, is no news.
+			if run.Simulated() && !run.Uncounted && !p.short[run] {
+				p.observe(event, run, total)
+			}
+		}
+		if len(sim.Added())-added > len(p.Added[event.Kind]) {
+			p.Added[event.Kind] = sim.AddedNodes()[added:]
+		}
+	})
+}
+
+// harmless reports whether nothing that happens to a node can reach the unit:
+// no pod of it waits for room, and the node has neither one of its pods nor one
+// whose replacement could preempt them. That spares a small unit most of a
+// large dump.
+func (p *player) harmless(node *scheduler.Node) bool {
+	return len(p.short) == 0 && !slices.ContainsFunc(node.Pods, func(pod *scheduler.Pod) bool {
+		return !p.sim.PodOf(pod).Run.Resident || pod.Pin == nil && pod.Priority > p.lowest
+	})
+}
+
+func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
+	now, before := p.sim.Harm(run), p.before[run]
+	record := func(effect Effect, losses []scenario.Loss) {
+		p.record(harm{Fault: Fault{Effect: effect, Workload: run.Workload, Event: event, Running: run.Running(), Pending: now.Pending},
+			run: run, losses: losses, total: total})
+	}
+	losses := run.Losses[before.losses:]
+	if len(losses) > 0 {
+		record(Preempted, losses)
+	}
+	if victims := slices.DeleteFunc(slices.Clone(run.Victims[before.victims:]), func(l scenario.Loss) bool { return !l.Pod.Run.Resident }); len(victims) > 0 {
+		record(Preempts, victims)
+	}
+	switch {
+	case now.Stalled:
+		record(Stalled, nil)
+	case now.Undrained:
+		record(Undrained, nil)
+	case now.Pending > 0:
+		record(Pending, losses)
+	}
+}
+
+// record folds a harm into an equal one, or else diagnoses it, which costs a
+// pass over all nodes.
+func (p *player) record(h harm) {
+	sim, run := p.sim, h.run
+	waiting := run.OldestPending()
+	if h.Effect == Undrained {
+		h.blockage, waiting = run.Undrained, p.holdsBack(run)
+	} else if h.Effect == Preempts {
+		waiting = nil
+	}
+	if waiting != nil {
+		h.hasRoom, h.below = sim.Scheduler.HasRoom(&waiting.Pod), p.belowBudget(run)
+	}
+	if i := slices.IndexFunc(h.losses, func(l scenario.Loss) bool { return len(l.Broke) > 0 }); i >= 0 {
+		h.Budget = h.losses[i].Broke[0]
+	}
+	key := foldKey{run, h.Event.Kind, h.Effect, h.Pending, h.below != nil, h.hasRoom, h.Running == 0, h.Budget != nil}
+	if known := p.folded[key]; known != nil {
+		known.Targets = append(known.Targets, h.Event.Target)
+		return
+	}
+	h.Desired, h.Size, h.losses = sim.Desired(run), h.Pending, slices.Clone(h.losses)
+	if h.Event.Target != "" {
+		h.Targets = []string{h.Event.Target}
+	}
+	if waiting != nil {
+		h.Causes, h.Scheduler = []Cause{Diagnose(sim, waiting)}, sim.Scheduler.Message(&waiting.Pod)
+	} else if charge, clause := sim.OverQuota(run); charge != nil {
+		h.Causes = []Cause{{Reason: OverQuota, Workload: run.Workload, Quota: charge.Limit, Clause: clause}}
+	}
+	p.folded[key] = new(h)
+	p.harms = append(p.harms, p.folded[key])
+}
+
+// holdsBack returns a Pending pod that uses up the budget of an undrained run.
+func (p *player) holdsBack(run *scenario.Run) *scenario.Pod {
+	if pod := run.OldestPending(); pod != nil {
+		return pod
+	}
+	for _, w := range run.Undrained.Budgets[0].Workloads {
+		if other := p.sim.RunOf(w); other != nil && other.OldestPending() != nil {
+			return other.OldestPending()
+		}
+	}
+	return nil
+}
+
+func (p *player) belowBudget(run *scenario.Run) *cluster.Budget {
+	for _, budget := range run.Budgets {
+		if census := p.sim.Census(budget); census.Healthy < budget.Desired(census) {
+			return budget
+		}
+	}
+	return nil
+}
+
+// harmsWith lists one effect, in the order of the events and then of arrival.
+func (a *Analysis) harmsWith(effect Effect) []*harm {
+	return slices.DeleteFunc(slices.Clone(a.harms), func(h *harm) bool { return h.Effect != effect })
+}
+
+// poolOf returns the pool of all the nodes that a fault bites on, or nil.
+func (a *Analysis) poolOf(f *Fault) *cluster.Pool {
+	if f.Event.Kind.Scope() != "node" || len(f.Targets) == 0 {
+		return nil
+	}
+	pool := a.sim.Scheduler.Node(f.Targets[0]).Pool
+	if slices.ContainsFunc(f.Targets, func(name string) bool { return a.sim.Scheduler.Node(name).Pool != pool }) {
+		return nil
+	}
+	return pool
+}
