@@ -9,6 +9,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - intrange
@@ -21,6 +22,11 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      rules:
+        loader:
+          files: ["**/loader/**", "!**/loader/internal/render/**", "!$test"]
+          deny: [{pkg: os$, desc: read through disk.FS}]
     nolintlint:
       require-explanation: true
       require-specific: true

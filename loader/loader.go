@@ -77,6 +77,10 @@ type Result struct {
 // Load reads and renders. Broken input is listed in Result.Problems and hides
 // nothing else; the error is for options that make no sense.
 func Load(options Options) (Result, error) {
+	files, err := disk.New(options.Replace)
+	if err != nil {
+		return Result{}, err
+	}
 	var runner render.Runner = render.InProcess{}
 	if options.Renderer != nil {
 		runner = options.Renderer.pool
@@ -92,7 +96,7 @@ func Load(options Options) (Result, error) {
 		Paths: options.Paths, Stdin: options.Stdin, Exclude: options.Exclude, Together: options.Together, Environments: environments,
 		Overrides:   load.Source{Values: options.Values, Set: options.Set, ReleaseName: options.ReleaseName, Namespace: options.Namespace},
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Workloads: options.Workloads,
-		Replace: options.Replace, Runner: runner, Progress: options.Progress,
+		Files: files, Runner: runner, Progress: options.Progress,
 	})
 	return Result(result), err
 }

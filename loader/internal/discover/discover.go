@@ -4,7 +4,6 @@ package discover
 
 import (
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,9 +90,9 @@ func sorted(paths []string) []string {
 }
 
 func (f *Finder) listNamed(path string) Listing {
-	info, err := os.Stat(path)
+	info, err := f.files.Stat(path)
 	if err != nil {
-		return Listing{Problems: []*problem.Problem{problem.At(path, 0, "cannot read %s: %v", f.files.Show(path), disk.Cause(err)).Fix("correct the path")}}
+		return Listing{Problems: []*problem.Problem{problem.At(path, 0, "cannot read %s: %v", f.files.Show(path), err).Fix("correct the path")}}
 	}
 	var listing Listing
 	switch chart, inChart := f.enclosingChart(path); {
@@ -126,7 +125,7 @@ func (f *Finder) addUsers(listing *Listing, path, owner string) {
 		users = []string{owner}
 	}
 	for _, user := range users {
-		if helm.IsChart(user) {
+		if helm.IsChart(f.files, user) {
 			listing.Charts = append(listing.Charts, user)
 		} else {
 			listing.Kustomizations = append(listing.Kustomizations, user)
@@ -135,9 +134,9 @@ func (f *Finder) addUsers(listing *Listing, path, owner string) {
 }
 
 // above yields the folders above a path, to the top of its repository.
-func above(path string) iter.Seq[string] {
+func (f *Finder) above(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		top, _ := disk.Repository(path)
+		top, _ := f.files.Repository(path)
 		for dir := range disk.Upward(path) {
 			if dir != path && !yield(dir) || dir == top {
 				return
@@ -148,7 +147,7 @@ func above(path string) iter.Seq[string] {
 
 func (f *Finder) kustomizationsAbove(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := range above(path) {
+		for dir := range f.above(path) {
 			if _, found := kustomize.Find(f.files, dir); found && !yield(dir) {
 				return
 			}
@@ -167,15 +166,14 @@ func (f *Finder) HasKustomizationAbove(path string) bool {
 // enclosingChart finds the outermost chart that a path is a part of. A chart's
 // own folder is part of none, so that a subchart can be checked alone.
 func (f *Finder) enclosingChart(path string) (chart string, found bool) {
-	if helm.IsChart(path) {
+	if helm.IsChart(f.files, path) {
 		return "", false
 	}
-	for dir := range above(path) {
-		if !helm.IsChart(dir) {
+	for dir := range f.above(path) {
+		if !helm.IsChart(f.files, dir) {
 			continue
 		}
-		relative, _ := filepath.Rel(dir, path)
-		first, _, _ := strings.Cut(filepath.ToSlash(relative), "/")
+		first, _, _ := strings.Cut(disk.Relative(dir, path), "/")
 		if isChartPart(first) || !found && f.isSideFile(path) {
 			chart, found = dir, true
 		}

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -26,18 +25,18 @@ type node struct {
 
 func (f *Finder) node(path string) node {
 	load, _ := f.nodes.LoadOrStore(path, sync.OnceValue(func() node {
-		if !disk.IsDir(path) {
+		if !f.files.IsDir(path) {
 			return node{}
 		}
 		var found node
-		if helm.IsChart(path) {
+		if helm.IsChart(f.files, path) {
 			found.named = helm.LocalDependencies(f.files, path)
 		}
 		if file, ok := kustomize.Find(f.files, path); ok {
 			references := kustomize.ReadReferences(f.files, file)
 			found.component, found.named = references.Component, slices.Concat(found.named, references.Paths, []string{file})
 			if references.Unreadable {
-				found.named = append(found.named, filesIn(path)...)
+				found.named = append(found.named, f.filesIn(path)...)
 			}
 		}
 		return found
@@ -45,9 +44,9 @@ func (f *Finder) node(path string) node {
 	return load.(func() node)()
 }
 
-func filesIn(dir string) []string {
+func (f *Finder) filesIn(dir string) []string {
 	var files []string
-	entries, _ := os.ReadDir(dir)
+	entries, _ := f.files.ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			files = append(files, filepath.Join(dir, entry.Name()))
@@ -99,7 +98,7 @@ func (f *Finder) includesItself(dir string) bool {
 // scope is how far up a search for what includes a path goes: its repository,
 // else the working folder if that holds it and is not the whole disk.
 func (f *Finder) scope(path string) (string, bool) {
-	if top, found := disk.Repository(path); found {
+	if top, found := f.files.Repository(path); found {
 		return top, true
 	}
 	return f.files.Base, disk.Within(path, f.files.Base) && filepath.Dir(f.files.Base) != f.files.Base

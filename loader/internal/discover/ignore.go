@@ -22,7 +22,7 @@ type ignores []gitignore.Pattern
 // ignoresAbove reads those from the top of the repository down to root's
 // parent. A root that they ignore was asked for all the same, so none apply.
 func ignoresAbove(files disk.FS, root string) ignores {
-	top, found := disk.Repository(root)
+	top, found := files.Repository(root)
 	if !found {
 		return nil
 	}

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,9 +56,9 @@ func (w walker) walk(dir string, ignored ignores, inChart bool) {
 		return
 	}
 	w.visited[dir] = true
-	entries, err := os.ReadDir(dir)
+	entries, err := w.files.ReadDir(dir)
 	if err != nil {
-		w.listing.Problems = append(w.listing.Problems, problem.At(dir, 0, "cannot list this folder: %v", disk.Cause(err)))
+		w.listing.Problems = append(w.listing.Problems, problem.At(dir, 0, "cannot list this folder: %v", err))
 		return
 	}
 	has := func(is func(string) bool) bool {
@@ -68,7 +67,7 @@ func (w walker) walk(dir string, ignored ignores, inChart bool) {
 	if has(func(name string) bool { return name == ignoreFile }) {
 		ignored = ignored.with(w.files, dir, filepath.Join(dir, ignoreFile))
 	}
-	isChart := has(func(name string) bool { return name == helm.ChartFile }) && helm.IsChart(dir)
+	isChart := has(func(name string) bool { return name == helm.ChartFile }) && helm.IsChart(w.files, dir)
 	own := ""
 	if isChart {
 		w.addUnit(&w.listing.Charts, dir, filepath.Join(dir, helm.ChartFile))
@@ -93,8 +92,8 @@ func (w walker) addUnit(list *[]string, dir, file string) {
 func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart bool) {
 	target, isDir, isFile := path, entry.IsDir(), entry.Type().IsRegular()
 	if entry.Type()&fs.ModeSymlink != 0 {
-		target = disk.Real(path)
-		isDir, isFile = disk.IsDir(target), disk.IsFile(target)
+		target = w.files.Real(path)
+		isDir, isFile = w.files.IsDir(target), w.files.IsFile(target)
 		if isDir && (disk.Within(w.root, target) || disk.Within(target, w.root)) {
 			return // It leads back up, or to a folder that has its own turn.
 		}

@@ -2,8 +2,6 @@ package gitops
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -49,7 +47,7 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 	found.Namespace = r.text(spec("destination", "namespace"))
 	_, isOverlay := kustomize.Find(r.Files, found.Path)
 	switch {
-	case helm.IsChart(found.Path) && r.get(field.Key("kustomize")) == nil:
+	case helm.IsChart(r.Files, found.Path) && r.get(field.Key("kustomize")) == nil:
 		found.Chart = r.argoChart(field.Key("helm"), found, all)
 	case isOverlay:
 		settings := field.Key("kustomize")
@@ -59,7 +57,7 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 	default:
 		settings := field.Key("directory")
 		found.Directory = &Directory{r.isOn(settings.Key("recurse")), r.text(settings.Key("include")), r.text(settings.Key("exclude"))}
-		if programs, _ := doublestar.Glob(os.DirFS(found.Path), "*.jsonnet"); len(programs) > 0 {
+		if len(r.Files.Glob(found.Path, "*.jsonnet")) > 0 {
 			r.gap("its Jsonnet files are not evaluated")
 		}
 	}
@@ -117,16 +115,11 @@ func (r *resolver) argoValueFiles(name string, from Source, all []source.Field) 
 	case ref == "":
 		dir, name = from.Root, rest
 	}
-	file := disk.Join(dir, name)
+	file := r.Files.Join(dir, name)
 	if !strings.ContainsAny(name, "*?[") || !disk.Within(file, from.Root) {
 		return []string{file}
 	}
-	pattern, _ := filepath.Rel(from.Root, file)
-	matches, _ := doublestar.Glob(os.DirFS(from.Root), filepath.ToSlash(pattern), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-	for i, match := range matches {
-		matches[i] = disk.Join(from.Root, match)
-	}
-	return matches
+	return r.Files.Glob(from.Root, disk.Relative(from.Root, file))
 }
 
 // Selects reports whether Argo CD applies a file, given its path from the folder.

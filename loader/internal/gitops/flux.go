@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
@@ -112,7 +111,7 @@ func (r *resolver) helmRelease() {
 	if !ok {
 		return
 	}
-	if disk.IsDir(found.Path) && !helm.IsChart(found.Path) {
+	if r.Files.IsDir(found.Path) && !helm.IsChart(r.Files, found.Path) {
 		r.fault(field, "name a folder with a Chart.yaml", "names %s, which is not a chart", r.Files.Show(found.Path))
 		return
 	}
@@ -124,7 +123,7 @@ func (r *resolver) helmRelease() {
 	}
 	for _, name := range source.Elements(source.Get(chartSpec, "valuesFiles")) {
 		optional := isOn(source.Get(chartSpec, "ignoreMissingValuesFiles"))
-		layers := r.valuesFile(field, name.Value, found.Root, disk.Join(found.Root, fromTop(name.Value)), optional)
+		layers := r.valuesFile(field, name.Value, found.Root, r.Files.Join(found.Root, fromTop(name.Value)), optional)
 		found.Chart.Values = append(found.Chart.Values, layers...)
 	}
 	found.Chart.NoDefaults = len(found.Chart.Values) > 0

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -24,8 +23,8 @@ func (r *resolver) locate(field source.Field, name string) (found Source, ok boo
 	}
 	escapes := !filepath.IsLocal(fromTop(name))
 	for _, root := range r.Roots {
-		candidate := disk.Join(root, fromTop(name))
-		if _, err := os.Stat(candidate); err == nil && !escapes && disk.Within(candidate, root) {
+		candidate := r.Files.Join(root, fromTop(name))
+		if r.Files.Exists(candidate) && !escapes && disk.Within(candidate, root) {
 			return Source{Path: candidate, Root: root}, true
 		}
 		escapes = escapes || !disk.Within(candidate, root)
@@ -62,7 +61,7 @@ func (r *resolver) valuesFile(field source.Field, name, root, file string, optio
 // checkComponents refuses those that lie outside the repository.
 func (r *resolver) checkComponents(list source.Field, from Source) {
 	for _, item := range r.items(list) {
-		if name := r.text(item); !kustomize.IsRemote(name) && !disk.Within(disk.Join(from.Path, name), from.Root) {
+		if name := r.text(item); !kustomize.IsRemote(name) && !disk.Within(r.Files.Join(from.Path, name), from.Root) {
 			r.fault(item, stayInside, "names %s, which lies outside the repository", source.Quote(name))
 		}
 	}

@@ -36,7 +36,7 @@ var position = regexp.MustCompile(`(?:template: |error at \()([^\n:]+):(\d+)(?::
 // to the innermost template line and what went wrong there.
 func (r *Release) failure(err error) *problem.Problem {
 	text := err.Error()
-	place, line, cause := Place{Path: r.request.Anchor()}, 0, text
+	place, line, cause := Place{Path: r.anchor}, 0, text
 	for _, match := range position.FindAllStringSubmatchIndex(text, -1) {
 		cause = text[match[1]:]
 		if file, known := r.templates[text[match[2]:match[3]]]; known {
@@ -103,7 +103,7 @@ func (r *Release) schemaViolation(current *chart.Chart, prefix source.Field, rep
 	if len(key) > 0 {
 		subject = "the value " + key.String() + " breaks"
 	}
-	place, line := Place{Path: r.request.Anchor()}, 0
+	place, line := Place{Path: r.anchor}, 0
 	if supplier, ok := r.supplier(key); ok && supplier.Place.Path != "" {
 		place, line = supplier.Place, tree.LineOf(supplier.text, supplier.Key)
 	}

@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -49,16 +48,16 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 	if slices.Contains(ancestors, dir) {
 		return nil
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := r.disk.ReadDir(dir)
 	if err != nil {
 		return problem.At(dir, 0, "cannot list this folder of a chart: %v", err)
 	}
 	for _, entry := range entries {
 		name, file := path.Join(prefix, entry.Name()), filepath.Join(dir, entry.Name())
 		if entry.Type()&fs.ModeSymlink != 0 {
-			file = disk.Real(file)
+			file = r.disk.Real(file)
 		}
-		info, err := os.Stat(file)
+		info, err := r.disk.Stat(file)
 		switch {
 		case err != nil || entry.Name() == ".git" || r.rules.Ignore(name, info):
 			continue

@@ -42,8 +42,8 @@ type Request struct {
 }
 
 // Anchor is the file to blame for a failure of the chart as a whole.
-func (r Request) Anchor() string {
-	if disk.IsFile(r.Chart) {
+func (r Request) Anchor(files disk.FS) string {
+	if files.IsFile(r.Chart) {
 		return r.Chart
 	}
 	return filepath.Join(r.Chart, ChartFile)
@@ -76,6 +76,7 @@ type Template struct {
 // for concurrent use.
 type Release struct {
 	request Request
+	anchor  string
 	chart   *chart.Chart
 	places  map[*chart.File]Place
 	// scope is what templates see: Values, Release and Capabilities.
@@ -91,7 +92,7 @@ type Release struct {
 // Prepare loads a chart and checks its values. The error is a problem.Problem.
 func Prepare(files disk.FS, request Request) (*Release, error) {
 	release := &Release{
-		request: request, templates: map[string]*chart.File{},
+		request: request, anchor: request.Anchor(files), templates: map[string]*chart.File{},
 		parsed: map[*chart.File]map[string]any{}, unneeded: map[string]map[*chart.File][]byte{},
 	}
 	reader := newChartReader(files)
@@ -106,7 +107,7 @@ func Prepare(files disk.FS, request Request) (*Release, error) {
 	if request.NoDefaults {
 		release.chart.Values = map[string]any{}
 	}
-	values, err := mergeValues(request)
+	values, err := mergeValues(request, release.anchor)
 	if err != nil {
 		return nil, err
 	}

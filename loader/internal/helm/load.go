@@ -52,7 +52,7 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	}
 	r.open = append(r.open, path)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
-	if disk.IsDir(path) {
+	if r.files.IsDir(path) {
 		files, err := readFolder(r.files, path)
 		if err != nil {
 			return nil, err
@@ -174,7 +174,7 @@ func (r *chartReader) addAbsent(parent *chart.Chart) error {
 		if slices.ContainsFunc(parent.Dependencies(), func(c *chart.Chart) bool { return c.Name() == dependency.Name }) {
 			continue
 		}
-		if dir, ok := localDependency(filepath.Dir(place.Path), dependency); ok {
+		if dir, ok := localDependency(r.files, filepath.Dir(place.Path), dependency); ok {
 			subchart, err := r.load(dir)
 			if err != nil {
 				return err
@@ -201,7 +201,7 @@ func (r *chartReader) checkDependencies(root *chart.Chart) error {
 	return nil
 }
 
-func localDependency(dir string, dependency *chart.Dependency) (string, bool) {
+func localDependency(files disk.FS, dir string, dependency *chart.Dependency) (string, bool) {
 	if dependency == nil {
 		return "", false
 	}
@@ -209,12 +209,12 @@ func localDependency(dir string, dependency *chart.Dependency) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	path = disk.Join(dir, path)
-	return path, IsChart(path)
+	path = files.Join(dir, path)
+	return path, IsChart(files, path)
 }
 
 // IsChart reports whether dir is a chart's folder.
-func IsChart(dir string) bool { return disk.IsFile(filepath.Join(dir, ChartFile)) }
+func IsChart(files disk.FS, dir string) bool { return files.IsFile(filepath.Join(dir, ChartFile)) }
 
 // LocalDependencies lists the folders that a chart names with file://.
 func LocalDependencies(files disk.FS, dir string) []string {
@@ -226,7 +226,7 @@ func LocalDependencies(files disk.FS, dir string) []string {
 			continue // Rendering the chart reports it.
 		}
 		for _, dependency := range metadata.Dependencies {
-			if path, ok := localDependency(dir, dependency); ok {
+			if path, ok := localDependency(files, dir, dependency); ok {
 				dirs = append(dirs, path)
 			}
 		}

@@ -33,12 +33,12 @@ type Values struct {
 // CheckSet reports whether text is something that --set takes.
 func CheckSet(text string) error { return strvals.ParseInto(text, map[string]any{}) }
 
-func mergeValues(request Request) (map[string]any, error) {
+func mergeValues(request Request, anchor string) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, layer := range request.Values {
 		if err := layer.mergeInto(merged); err != nil {
 			if layer.Path == "" {
-				return nil, problem.At(request.Anchor(), 0, "cannot apply --set: %v", err)
+				return nil, problem.At(anchor, 0, "cannot apply --set: %v", err)
 			}
 			line := tree.Line(err)
 			if layer.Field != nil {

@@ -26,7 +26,7 @@ func IsFileName(name string) bool {
 func Find(files disk.FS, dir string) (string, bool) {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		path := filepath.Join(dir, name)
-		if !disk.IsFile(path) {
+		if !files.IsFile(path) {
 			continue
 		}
 		// Flux's objects and ordinary manifests get saved under that name too.

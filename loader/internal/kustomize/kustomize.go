@@ -143,13 +143,22 @@ func (s *stage) run(dir string) (resmap.ResMap, error) {
 	options := krusty.MakeDefaultOptions()
 	// Flux and many pipelines lift this restriction, and nothing here says whether they do.
 	options.LoadRestrictions = types.LoadRestrictionsNone
-	return krusty.MakeKustomizer(options).Run(stagedDisk{filesys.MakeFsOnDisk(), s}, dir)
+	return krusty.MakeKustomizer(options).Run(stagedDisk{filesys.MakeFsInMemory(), s}, dir)
 }
 
-// stagedDisk shows Kustomize the staged files in place of the user's.
+// stagedDisk shows Kustomize the staged files in place of the user's. What it
+// does not override is an empty file system, which a build never turns to.
 type stagedDisk struct {
 	filesys.FileSystem
 	stage *stage
+}
+
+func (d stagedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	path = d.stage.files.Abs(path)
+	if info, err := d.stage.files.Stat(path); err != nil || info.IsDir() {
+		return filesys.ConfirmedDir(path), "", err
+	}
+	return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
 }
 
 func (d stagedDisk) ReadFile(path string) ([]byte, error) {

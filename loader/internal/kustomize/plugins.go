@@ -3,7 +3,6 @@ package kustomize
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
@@ -43,7 +42,7 @@ func (s *stage) pluginDocuments(k *kustomization, entry string) ([]*yaml.Node, e
 	if err != nil {
 		return nil, err
 	}
-	if !disk.IsDir(path) {
+	if !s.files.IsDir(path) {
 		return s.parseFile(path)
 	}
 	// Only the built folder tells what its configurations name.

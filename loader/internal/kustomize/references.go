@@ -33,7 +33,7 @@ func ReadReferences(files disk.FS, path string) References {
 	references := References{Component: k.Kind == types.ComponentKind, Unreadable: failure != nil && k.root == nil}
 	for _, name := range names {
 		if name != "" && !isInline(name) {
-			references.Paths = append(references.Paths, disk.Join(k.dir, name))
+			references.Paths = append(references.Paths, files.Join(k.dir, name))
 		}
 	}
 	return references
@@ -42,7 +42,7 @@ func ReadReferences(files disk.FS, path string) References {
 func filesOfPlugin(files disk.FS, dir, entry string) []string {
 	data := []byte(entry)
 	if !isInline(entry) {
-		data, _ = files.Read(disk.Join(dir, entry))
+		data, _ = files.Read(files.Join(dir, entry))
 	}
 	documents, _ := tree.Parse(data)
 	var names []string

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 	jsonyaml "sigs.k8s.io/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
@@ -22,7 +21,7 @@ func (s *stage) addResources(k *kustomization, namespace string) error {
 		path, err := k.resolve(s.files, reference)
 		switch {
 		case err != nil:
-		case disk.IsDir(path):
+		case s.files.IsDir(path):
 			k.Resources[i], err = s.addFolder(k, reference, path, namespace)
 		default:
 			k.Resources[i], err = s.addFile(k, reference, path)
@@ -133,8 +132,8 @@ func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool,
 
 func (s *stage) chartRequest(k *kustomization, chart types.HelmChart, field source.Field) (helm.Request, error) {
 	request := s.request.Helm
-	request.Chart = disk.Join(k.dir, k.chartPath(chart))
-	if !helm.IsChart(request.Chart) {
+	request.Chart = s.files.Join(k.dir, k.chartPath(chart))
+	if !helm.IsChart(s.files, request.Chart) {
 		failure := k.offline(s.files, chart.Name, "chart %s is not in %s, and schedlint never downloads one", chart.Name, s.files.Show(request.Chart))
 		failure.Remedy = strings.Replace(failure.Remedy, "build", "build --enable-helm", 1)
 		return request, failure

@@ -27,12 +27,12 @@ var credentials = regexp.MustCompile(`(//)[^/@]*@|\?.*`)
 
 // resolve screens a reference, and gives the path of what it names.
 func (k *kustomization) resolve(files disk.FS, reference string) (string, error) {
-	path := disk.Join(k.dir, reference)
-	isLocalFile := disk.IsFile(path) && !strings.Contains(reference, ":")
+	path := files.Join(k.dir, reference)
+	isLocalFile := files.IsFile(path) && !strings.Contains(reference, ":")
 	switch {
 	case IsRemote(reference) && !isLocalFile:
 		return "", k.offline(files, reference, "%s is remote, and schedlint never uses the network", credentials.ReplaceAllString(reference, "$1"))
-	case reference == "" || !disk.IsFile(path) && !disk.IsDir(path):
+	case reference == "" || !files.IsFile(path) && !files.IsDir(path):
 		return "", problem.At(k.path, k.lineOfText(reference), "the kustomization names %q, but there is no such file or folder", reference).
 			Fix("correct the path, which starts at the kustomization's folder")
 	}

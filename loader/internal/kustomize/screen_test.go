@@ -49,7 +49,7 @@ func FuzzScreening(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	dir := disk.Real(f.TempDir())
+	dir := disk.FS{}.Real(f.TempDir())
 	root := filepath.Join(dir, "kustomization.yaml")
 	if err := errors.Join(os.Mkdir(filepath.Join(dir, "base"), 0o755), os.WriteFile(root, nil, 0o644),
 		os.WriteFile(filepath.Join(dir, "base", "kustomization.yaml"), []byte("resources: [../web.yaml]"), 0o644),

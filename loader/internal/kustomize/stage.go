@@ -90,8 +90,7 @@ func (s *stage) addFolder(k *kustomization, reference, dir, namespace string) (s
 			return "", err
 		}
 	}
-	relative, err := filepath.Rel(k.dir, dir)
-	return "./" + filepath.ToSlash(relative), err
+	return "./" + disk.Relative(k.dir, dir), nil
 }
 
 // add stages k in the order in which Kustomize works through it. The namespace

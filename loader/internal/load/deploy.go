@@ -76,7 +76,7 @@ func (f *follower) deployChart(build overlay, source gitops.Source, declarer *pa
 		return f.renderChart(f.chartOf(request, build.valueHolders))
 	}
 	build.request.Chart = &request
-	if !disk.IsDir(source.Path) {
+	if !f.files.IsDir(source.Path) {
 		build.request.Dir = filepath.Dir(source.Path)
 	}
 	return f.buildOverlay(build)
@@ -98,8 +98,7 @@ func (f *follower) generatedFrom(layer gitops.Values, declarer *part) (string, b
 func (f *follower) deployDirectory(source gitops.Source, namespace string) *part {
 	p := &part{path: source.Path, inputs: discover.Paths{}}
 	files := slices.DeleteFunc(f.finder.List(source.Path).Files, func(file string) bool {
-		relative, _ := filepath.Rel(source.Path, file)
-		return !source.Directory.Selects(filepath.ToSlash(relative))
+		return !source.Directory.Selects(disk.Relative(source.Path, file))
 	})
 	for _, file := range f.readFiles(files, namespace) {
 		p.add(file.Result)
@@ -124,8 +123,7 @@ func (f *follower) deployGenerated(build overlay) *part {
 		}
 	}
 	for _, resource := range resources {
-		relative, _ := filepath.Rel(dir, resource)
-		build.request.Resources = append(build.request.Resources, "./"+filepath.ToSlash(relative))
+		build.request.Resources = append(build.request.Resources, "./"+disk.Relative(dir, resource))
 	}
 	return f.buildOverlay(build)
 }

@@ -125,13 +125,13 @@ func (f *follower) resolve(p *part, object *manifest.Object, last bool) (declare
 // roots gives the folders that the paths of an object at path may start from:
 // its repository, the folders that were named, and the working folder.
 func (f *follower) roots(path string) []string {
-	top, inRepository := disk.Repository(path)
+	top, inRepository := f.files.Repository(path)
 	var roots []string
 	if inRepository {
 		roots = []string{top}
 	}
 	for _, dir := range append(slices.Clone(f.named), f.files.Base) {
-		if disk.Within(path, dir) && disk.IsDir(dir) && (!inRepository || disk.Within(dir, top)) {
+		if disk.Within(path, dir) && f.files.IsDir(dir) && (!inRepository || disk.Within(dir, top)) {
 			roots = append(roots, dir)
 		}
 	}

@@ -5,7 +5,6 @@ package load
 import (
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,7 +31,7 @@ type Options struct {
 	KubeVersion string
 	APIVersions []string
 	Workloads   []manifest.WorkloadMapping
-	Replace     map[string][]byte
+	Files       disk.FS
 	Runner      render.Runner
 	Progress    func(done, total int)
 }
@@ -105,12 +104,9 @@ func Load(options Options) (Result, error) {
 }
 
 func newRun(options Options) (*run, error) {
-	files, err := disk.New(options.Replace)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{options: options, files: &trace.Files{FS: files}, progress: progress{report: options.Progress}, builtFrom: map[string]int{}}
-	if r.finder, err = discover.NewFinder(files, options.Exclude); err != nil {
+	r := &run{options: options, files: &trace.Files{FS: options.Files}, progress: progress{report: options.Progress}, builtFrom: map[string]int{}}
+	var err error
+	if r.finder, err = discover.NewFinder(options.Files, options.Exclude); err != nil {
 		return nil, err
 	}
 	if slices.Contains(options.Paths, "-") && options.Stdin == nil {
@@ -144,8 +140,7 @@ func (r *run) paths() []string {
 
 // isStream reports whether a path is standard input or a pipe.
 func (r *run) isStream(path string) bool {
-	info, err := os.Stat(path)
-	return path == r.files.Abs(disk.Stdin) || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	return path == r.files.Abs(disk.Stdin) || r.files.IsStream(path)
 }
 
 // progress counts renders. The total grows as GitOps objects are found.

@@ -56,7 +56,7 @@ func (r *run) buildOverlay(build overlay) *part {
 	request := build.request
 	p := &part{path: request.Dir, inputs: r.finder.Inputs(request.Dir)}
 	for _, resource := range request.Resources {
-		p.inputs.Add(r.finder.Inputs(disk.Join(request.Dir, resource)))
+		p.inputs.Add(r.finder.Inputs(r.files.Join(request.Dir, resource)))
 	}
 	result := r.options.Runner.Run(render.Job{Files: r.files.FS, Overlay: &request})
 	if result.Problem != nil {

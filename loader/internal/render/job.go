@@ -42,7 +42,7 @@ func (j Job) anchor() string {
 	if j.Overlay != nil {
 		return j.Overlay.Anchor
 	}
-	return j.Chart.Anchor()
+	return j.Chart.Anchor(j.Files)
 }
 
 // worker does one job at a time.

@@ -1,14 +1,12 @@
 package trace
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -78,19 +76,19 @@ func (f *Files) findTemplate(name string) string {
 	name = filepath.FromSlash(name)
 	_, inChart, _ := strings.Cut(name, string(filepath.Separator))
 	for _, candidate := range []string{name, inChart} {
-		if filepath.IsLocal(candidate) && disk.IsFile(f.Abs(candidate)) {
+		if filepath.IsLocal(candidate) && f.IsFile(f.Abs(candidate)) {
 			return f.Abs(candidate)
 		}
 	}
 	var found []string
-	folders, _ := os.ReadDir(f.Base)
+	folders, _ := f.ReadDir(f.Base)
 	for _, folder := range folders {
 		for _, candidate := range []string{name, inChart} {
-			if path := filepath.Join(f.Base, folder.Name(), candidate); filepath.IsLocal(candidate) && disk.IsFile(path) {
+			if path := filepath.Join(f.Base, folder.Name(), candidate); filepath.IsLocal(candidate) && f.IsFile(path) {
 				found = append(found, path)
 			}
 		}
-		if path := filepath.Join(f.Base, folder.Name(), name); filepath.IsLocal(name) && disk.IsFile(path) {
+		if path := filepath.Join(f.Base, folder.Name(), name); filepath.IsLocal(name) && f.IsFile(path) {
 			return path
 		}
 	}

@@ -39,7 +39,7 @@ func (t *Template) valuesFiles() []string {
 	request := t.chart.Request
 	var paths []string
 	for dir := filepath.Dir(t.output.Place.Path); dir != request.Chart && disk.Within(dir, request.Chart); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != "templates" && helm.IsChart(dir) {
+		if filepath.Base(dir) != "templates" && helm.IsChart(t.chart.Files.FS, dir) {
 			paths = append(paths, filepath.Join(dir, helm.ValuesFile))
 		}
 	}

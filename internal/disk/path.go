@@ -1,0 +1,47 @@
+package disk
+
+import (
+	"iter"
+	"path/filepath"
+	"strings"
+)
+
+// Stdin stands for standard input wherever a path is expected.
+const Stdin = "<stdin>"
+
+// Abs gives the one name of a path that is relative to the working folder.
+func (f FS) Abs(path string) string { return f.Join(f.Base, path) }
+
+// Join gives the one name of a path that is absolute, or relative to dir.
+func (f FS) Join(dir, path string) string {
+	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return f.Real(path)
+}
+
+// Show writes a path as reports do: from the working folder, with slashes.
+func (f FS) Show(path string) string { return Relative(f.Base, path) }
+
+// Relative writes a path from dir, with slashes.
+func Relative(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
+	const separator = string(filepath.Separator)
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
+}
+
+// Upward yields dir and then each folder above it.
+func Upward(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for current := dir; yield(current) && current != filepath.Dir(current); {
+			current = filepath.Dir(current)
+		}
+	}
+}
