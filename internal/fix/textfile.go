@@ -12,7 +12,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
@@ -36,10 +35,15 @@ func replacements(path, before, after string) []finding.Replacement {
 // encoding and the ending of the line that stood there.
 func save(data []byte, edited string) ([]byte, error) {
 	text := source.Text(data)
-	codec, raw, err := decode(data, text)
-	if err != nil {
-		return nil, err
+	codec := source.Encoding(data)
+	if codec == unicode.UTF8 {
+		codec = encoding.Nop // Bytes that are no character stay as they are.
 	}
+	decoded, _ := codec.NewDecoder().Bytes(data)
+	if again, _ := codec.NewEncoder().Bytes(decoded); !bytes.Equal(again, data) {
+		return nil, errEncoding
+	}
+	raw := string(decoded)
 	ending := regexp.MustCompile(`\r\r\n|\r\n|\r|\n`)
 	lines := regexp.MustCompile(`[^\r\n]*(?:`+ending.String()+`|$)`).FindAllString(raw, -1)
 	if len(lines) == 0 {
@@ -65,22 +69,3 @@ func save(data []byte, edited string) ([]byte, error) {
 }
 
 const byteOrderMark = "\ufeff"
-
-// decode finds the encoding in which data reads as text, and returns data in
-// UTF-8 with its marks and line endings.
-func decode(data []byte, text string) (encoding.Encoding, string, error) {
-	if !bytes.ContainsRune(data, 0) {
-		return encoding.Nop, string(data), nil
-	}
-	for _, codec := range []encoding.Encoding{
-		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
-	} {
-		decoded, _ := codec.NewDecoder().Bytes(data)
-		again, _ := codec.NewEncoder().Bytes(decoded)
-		if !bytes.ContainsRune(decoded, 0) && source.Text(decoded) == text && bytes.Equal(again, data) {
-			return codec, string(decoded), nil
-		}
-	}
-	return nil, "", errEncoding
-}

@@ -2,13 +2,13 @@ package manifest
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -18,8 +18,7 @@ type part struct {
 	errors []*source.Error
 }
 
-// longText is the size from which a file is read in parallel, and a List item
-// by item.
+// longText is the size from which a List is read item by item.
 const longText = 256 << 10
 
 func readAll(documents []source.Document, options *Options) []part {
@@ -28,25 +27,7 @@ func readAll(documents []source.Document, options *Options) []part {
 
 func readEach(documents []source.Document, read func(source.Document) part) []part {
 	parts := make([]part, len(documents))
-	size := 0
-	for _, document := range documents {
-		size += len(document.Text)
-	}
-	workers := 1
-	if size > longText {
-		workers = runtime.GOMAXPROCS(0)
-	}
-	share := func(first int) {
-		for i := first; i < len(documents); i += workers {
-			parts[i] = read(documents[i])
-		}
-	}
-	var group sync.WaitGroup
-	for first := 1; first < workers; first++ {
-		group.Go(func() { share(first) })
-	}
-	share(0)
-	group.Wait()
+	parallel.Each(len(documents), nil, func(i int) { parts[i] = read(documents[i]) })
 	return parts
 }
 

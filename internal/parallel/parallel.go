@@ -31,20 +31,23 @@ func each(limit, count int, progress func(done, total int), work func(i int)) {
 		done    int
 		panics  = make(chan any, 1)
 	)
-	for range min(count, limit) {
-		workers.Go(func() {
-			defer forward(panics)
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				work(i)
-				if progress != nil {
-					mutex.Lock()
-					done++
-					progress(done, count)
-					mutex.Unlock()
-				}
+	share := func() {
+		defer forward(panics)
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			work(i)
+			if progress != nil {
+				mutex.Lock()
+				done++
+				progress(done, count)
+				mutex.Unlock()
 			}
-		})
+		}
 	}
+	for range min(count, limit) - 1 {
+		workers.Go(share)
+	}
+	// The caller takes a share, so that a single piece starts no goroutine.
+	share()
 	workers.Wait()
 	if len(panics) > 0 {
 		panic(<-panics)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -61,15 +60,8 @@ func ReadAll(reader io.Reader) ([]byte, error) {
 // marks, whose lines end in \n. Bytes that are no character become U+FFFD, as
 // they do for kubectl. Lines and columns stay what an editor shows.
 func Text(data []byte) string {
-	if wide := wideEncoding(data); wide != nil {
-		if decoded, err := wide.NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	text := string(data)
-	if !utf8.ValidString(text) {
-		text = string([]rune(text))
-	}
+	decoded, _ := Encoding(data).NewDecoder().Bytes(data) // These decoders replace, and never fail.
+	text := string(decoded)
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 	}
@@ -81,13 +73,11 @@ func Text(data []byte) string {
 	return text
 }
 
-// wideEncoding tells UTF-16 and UTF-32 by their mark or, as the YAML
-// specification does, by the zero bytes of a first character in ASCII.
-func wideEncoding(data []byte) encoding.Encoding {
-	if len(data) < 2 {
-		return nil
-	}
+// Encoding is the table in section 5.2 of the YAML specification. A BOMOverride
+// would lose UTF-32 and unmarked UTF-16, in which stored inventories may be.
+func Encoding(data []byte) encoding.Encoding {
 	switch {
+	case len(data) < 2:
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe, 0, 0}), bytes.HasPrefix(data[1:], []byte{0, 0, 0}):
 		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
 	case data[0] == 0 && data[1] == 0:
@@ -97,5 +87,5 @@ func wideEncoding(data []byte) encoding.Encoding {
 	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0:
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	return nil
+	return unicode.UTF8
 }
