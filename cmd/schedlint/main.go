@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/run"
@@ -16,7 +17,10 @@ func main() {
 	if loader.ServeRenderer() {
 		return
 	}
-	paceCollector()
+	if os.Getenv("GOGC") == "" {
+		// Marking the heap is much of the time that a large repository takes.
+		debug.SetGCPercent(200)
+	}
 	a := &app{name: programName(os.Args[0]), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(int(a.execute(os.Args[1:])))
 }
