@@ -49,16 +49,10 @@ func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 			kind, outcomes := kindOf(c.Scenario), c.Recording.Outcomes
 			for key := range outcomes[0].Workloads {
 				always := !slices.ContainsFunc(outcomes, func(o differential.Outcome) bool { return !hurt(o, key, kind) })
-				spared := slices.ContainsFunc(outcomes, func(o differential.Outcome) bool {
-					return !hurt(o, key, kind) && o.Workloads[key].Running > 0 && o.Workloads[key].Pending == 0
-				})
 				reported := false
 				for _, f := range findings {
 					for _, object := range concerns(f) {
 						reported = reported || keyOf(object) == key && covers(f, object, kind)
-					}
-					if spared && f.Severity == finding.Error && f.Scenario == c.Scenario && keyOf(f.Object) == key {
-						t.Errorf("a real run contradicts %s: %s", f.Rule, f.Message)
 					}
 				}
 				if always && !reported {

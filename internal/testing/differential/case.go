@@ -32,6 +32,8 @@ type Case struct {
 	Scenario string `json:"scenario"`
 	// CompareNodes is set when the node of each pod is recorded too.
 	CompareNodes bool `json:"compareNodes,omitempty"`
+	// JobsEnded plays the case as it is once the Jobs of the inventory have ended.
+	JobsEnded bool `json:"jobsEnded,omitempty"`
 	// Nodes is the inventory.
 	Nodes     []byte    `json:"-"`
 	Manifests []byte    `json:"-"`

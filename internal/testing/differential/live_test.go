@@ -3,10 +3,13 @@
 package differential_test
 
 import (
+	"bytes"
 	"context"
 	"flag"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -124,10 +127,46 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 		return err
 	}
 	w.results.add(c, verdict)
-	if verdict.Agreement == differential.Disagree {
+	if limit := w.limitShownBy(c); verdict.Agreement == differential.Disagree && limit != nil {
+		w.t.Logf("%s differs, as is known. %s", c.Name, limit.About)
+	} else if verdict.Agreement == differential.Disagree {
 		w.t.Errorf("%s (%s; %d runs, %d outcomes): %s", c.Name, c.Scenario, verdict.Unmatched, len(c.Recording.Outcomes), verdict.Difference)
 	} else if verdict.Unmatched > 0 {
 		w.t.Logf("%s (%s) agrees only in some runs: %s", c.Name, c.Scenario, verdict.Difference)
+	}
+	return w.checkErrors(ctx, c)
+}
+
+// limitShownBy finds the case among those that are known to differ.
+func (w *worker) limitShownBy(c *differential.Case) *differential.Case {
+	for _, limit := range readAll(w.t, "testdata/limits") {
+		if limit.Scenario == c.Scenario && bytes.Equal(limit.Nodes, c.Nodes) && bytes.Equal(limit.Manifests, c.Manifests) {
+			return limit
+		}
+	}
+	return nil
+}
+
+// checkErrors plays each scenario in which lint is certain of a fault. An error
+// must hold for good, so the Jobs of the inventory have ended by then.
+func (w *worker) checkErrors(ctx context.Context, c *differential.Case) error {
+	errors, _ := errorsOf(w.t, c)
+	for _, scenario := range slices.Sorted(maps.Keys(errors)) {
+		trial := *c
+		if trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job")); trial.JobsEnded || scenario != c.Scenario {
+			if *replays == 0 {
+				continue
+			}
+			trial.Name, trial.Scenario, trial.Recording = c.Name+"-"+scenario, scenario, differential.Recording{}
+			if err := w.record(ctx, &trial, 2**quiet); err != nil {
+				return err
+			}
+		}
+		contradicted, tested := contradictions(w.t, &trial)
+		w.results.addErrors(c, tested)
+		if len(contradicted) > 0 {
+			w.t.Errorf("%s: a real run of %s contradicts %q", c.Name, scenario, contradicted)
+		}
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ func (p *Plane) request(verb string, object Object) (*rest.Request, error) {
 		"":                  p.Client.CoreV1().RESTClient(),
 		"apps":              p.Client.AppsV1().RESTClient(),
 		"autoscaling":       p.Client.AutoscalingV2().RESTClient(),
+		"batch":             p.Client.BatchV1().RESTClient(),
 		"node.k8s.io":       p.Client.NodeV1().RESTClient(),
 		"policy":            p.Client.PolicyV1().RESTClient(),
 		"scheduling.k8s.io": p.Client.SchedulingV1().RESTClient(),
@@ -85,6 +86,8 @@ func (p *Plane) Delete(ctx context.Context, object Object) error {
 		return err
 	}
 	options := metav1.NewDeleteOptions(0)
+	// A Job would otherwise wait for a garbage collector to orphan its pods.
+	options.PropagationPolicy = new(metav1.DeletePropagationBackground)
 	if uid := object.GetUID(); uid != "" {
 		options.Preconditions = &metav1.Preconditions{UID: &uid}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -84,6 +85,9 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 		// Once a surge pod is ready, the old pod beside it has to go.
 		_, ready := countPods(pods, func(pod *corev1.Pod) bool { return owned(pod) && pod.DeletionTimestamp == nil })
 		return o.Status.ObservedGeneration == o.Generation && o.Status.NumberReady == ready
+	case *batchv1.Job:
+		all, _ := countPods(pods, owned)
+		return (o.Status.StartTime != nil || *o.Spec.Suspend) && o.Status.Active == all
 	case *policyv1.PodDisruptionBudget:
 		return budgetAtRest(o, pods)
 	case *corev1.ResourceQuota:
@@ -135,7 +139,7 @@ func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
 		}
 	}
 	// A controller that has scaled down scales up again, whether or not the pods fit.
-	return d.Status.ObservedGeneration == d.Generation && wanted >= *d.Spec.Replicas &&
+	return d.Status.ObservedGeneration == d.Generation && (wanted >= *d.Spec.Replicas || d.Spec.Paused) &&
 		d.Status.Replicas == all && d.Status.AvailableReplicas == available
 }
 

@@ -61,7 +61,7 @@ func (p *Plane) watch(ctx context.Context) error {
 	}
 	for _, informer := range []cache.SharedIndexInformer{
 		apps.Deployments().Informer(), apps.StatefulSets().Informer(), apps.DaemonSets().Informer(),
-		apps.ReplicaSets().Informer(), apps.ControllerRevisions().Informer(), core.Pods().Informer(),
+		factory.Batch().V1().Jobs().Informer(), apps.ReplicaSets().Informer(), apps.ControllerRevisions().Informer(), core.Pods().Informer(),
 		core.PersistentVolumeClaims().Informer(), core.PersistentVolumes().Informer(), core.Nodes().Informer(),
 		core.ResourceQuotas().Informer(), factory.Policy().V1().PodDisruptionBudgets().Informer(),
 	} {

@@ -20,7 +20,21 @@ type family struct {
 	build       func(*builder) string
 }
 
-func families() []family {
+// firstBoundSeed parts the seeds that try the simulator from those that try the
+// bounds behind errors.
+const firstBoundSeed = 5000
+
+func families(seed uint64) []family {
+	if seed >= firstBoundSeed {
+		return []family{
+			{"passing", "Pods of Jobs fill the nodes for a while.", (*builder).passing},
+			{"adopted", "Controllers adopt pods that run already.", (*builder).adopted},
+			{"idle", "Paused and suspended workloads ask for nothing.", (*builder).idle},
+			{"ordinals", "Terms select some of the pods of a Job or a StatefulSet.", (*builder).ordinals},
+			{"quota", "Preemption may free a quota.", (*builder).quotaAndPreemption},
+			{"named", "Pods that name their node anchor those that depend on them.", (*builder).namedNodes},
+		}
+	}
 	return []family{
 		{"bound", "Claims are bound to zonal and local volumes.", (*builder).boundVolumes},
 		{"static", "Claims wait for their first consumer and take existing volumes.", (*builder).staticVolumes},
@@ -48,7 +62,7 @@ func families() []family {
 // Case returns the case of a seed, not yet recorded. Consecutive seeds go round
 // the families.
 func Case(seed uint64) (*differential.Case, error) {
-	all := families()
+	all := families(seed)
 	family := all[seed%uint64(len(all))]
 	b := &builder{random: rand.New(rand.NewPCG(seed, 0))}
 	c := &differential.Case{Name: fmt.Sprintf("%s-%04d", family.name, seed), About: family.about, Scenario: family.build(b)}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestASeedGivesOneCaseThatLoads(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := uint64(firstBoundSeed - 200); seed < firstBoundSeed+60; seed++ {
 		c, err := Case(seed)
 		if err != nil {
 			t.Fatal(err)

@@ -18,7 +18,8 @@ import (
 // retryPending replaces each Pending pod, so that its message describes the
 // cluster as it ended. The scheduler would try it again only after minutes.
 func (p *player) retryPending(ctx context.Context) error {
-	pending := p.pending()
+	// A Job would count the deletion as a failure, and back off.
+	pending := slices.DeleteFunc(p.pending(), ofJob)
 	slices.SortStableFunc(pending, func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) })
 	if p.plane.HasQuota() {
 		// While pods both come and go, a quota's count can fall short and admit too many.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -90,6 +91,8 @@ func podSpec(o object) *corev1.PodSpec {
 		return &o.Spec.Template.Spec
 	case *appsv1.StatefulSet:
 		return &o.Spec.Template.Spec
+	case *batchv1.Job:
+		return &o.Spec.Template.Spec
 	case *appsv1.DaemonSet:
 		return &o.Spec.Template.Spec
 	}
@@ -131,3 +134,5 @@ func sortByArrival(workloads []object, classes []*schedulingv1.PriorityClass) {
 			cmp.Compare(keyOf(a), keyOf(b)))
 	})
 }
+
+func ofJob(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "Job/") }

@@ -47,6 +47,9 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 	if err := plane.Reset(ctx); err != nil {
 		return err
 	}
+	if c.JobsEnded {
+		p.residents = slices.DeleteFunc(p.residents, func(o object) bool { return ofJob(o.(*corev1.Pod)) })
+	}
 	outcome, err := p.play(ctx, c.Scenario)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 func (p *player) rollOut(ctx context.Context) error {
 	rolling := slices.DeleteFunc(slices.Clone(p.workloads), func(w object) bool {
-		return kindOf(w) == "Pod" || kindOf(w) == "ReplicaSet"
+		return kindOf(w) == "Pod" || kindOf(w) == "ReplicaSet" || kindOf(w) == "Job"
 	})
 	return inTurn(ctx, p, rolling, func(ctx context.Context, w object) error {
 		return p.plane.Patch(ctx, w, `{"spec": {"template": {"metadata": {"annotations": {"revision": "2"}}}}}`)
@@ -28,7 +28,7 @@ func (p *player) stalled() []string {
 		kind, done := "", true
 		switch o := o.(type) {
 		case *appsv1.Deployment:
-			kind, done = "Deployment", deploymentDone(o)
+			kind, done = "Deployment", o.Spec.Paused || deploymentDone(o)
 		case *appsv1.StatefulSet:
 			kind, done = "StatefulSet", statefulSetDone(o)
 		case *appsv1.DaemonSet:
