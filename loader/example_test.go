@@ -8,7 +8,7 @@ import (
 )
 
 func Example() {
-	result, err := loader.Load(loader.Options{Paths: []string{"testdata/units/two-overlays", "testdata/refused/helm-template-fails"}})
+	result, err := loader.Load(loader.Options{Paths: []string{"../testdata/inputs/units/two-overlays", "../testdata/inputs/refused/helm-template-fails"}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -19,8 +19,8 @@ func Example() {
 		fmt.Printf("line %d: %s\n", problem.Location.Line, problem.Message)
 	}
 	// Output:
-	// testdata/units/two-overlays/overlays/dev
-	// testdata/units/two-overlays/overlays/prod
+	// ../testdata/inputs/units/two-overlays/overlays/dev
+	// ../testdata/inputs/units/two-overlays/overlays/prod
 	// line 6: chart web does not render: replicas must be set
 }
 
@@ -32,7 +32,7 @@ func ExampleRenderer() {
 	renderer := loader.NewRenderer()
 	defer renderer.Close()
 
-	result, err := loader.Load(loader.Options{Paths: []string{"testdata/same/helm-chart"}, Renderer: renderer})
+	result, err := loader.Load(loader.Options{Paths: []string{"../testdata/inputs/same/helm-chart"}, Renderer: renderer})
 	fmt.Println(len(result.Units), err)
 	// Output: 1 <nil>
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/schedlint/schedlint/loader"
 )
 
-// Each folder of testdata/same holds the Deployment web with five replicas,
+// Each folder of testdata/inputs/same holds the Deployment web with five replicas,
 // saved in another way.
 func TestEveryFormGivesTheSameWorkload(t *testing.T) {
-	folders, _ := filepath.Glob("testdata/same/*")
+	folders, _ := filepath.Glob("../testdata/inputs/same/*")
 	if len(folders) == 0 {
 		t.Fatal("no cases")
 	}
@@ -46,14 +46,14 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 // Each row of expected.tsv gives a case, and patterns for the place and the
 // words of its refusal.
 func TestBrokenInputIsRefusedAtItsLine(t *testing.T) {
-	table, err := os.ReadFile("testdata/refused/expected.tsv")
+	table, err := os.ReadFile("../testdata/inputs/refused/expected.tsv")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for row := range strings.Lines(string(table)) {
 		cells := strings.Split(strings.TrimSpace(row), "\t")
 		t.Run(cells[0], func(t *testing.T) {
-			t.Chdir(filepath.Join("testdata/refused", cells[0]))
+			t.Chdir(filepath.Join("../testdata/inputs/refused", cells[0]))
 			refusals := refusals(load(t, loader.Options{}))
 			wanted := regexp.MustCompile(`(?i)^(` + cells[1] + `) .*(` + cells[2] + `)`)
 			if len(refusals) == 0 || !wanted.MatchString(refusals[0]) || len(refusals[0]) > 500 {
@@ -88,7 +88,7 @@ func TestUnitsOfSavedRepositories(t *testing.T) {
 		"unlisted-beside-kustomization": {".: web=5", ". (manifests): decoy=7"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Chdir(filepath.Join("testdata/units", name))
+			t.Chdir(filepath.Join("../testdata/inputs/units", name))
 			expect(t, load(t, loader.Options{}), want...)
 		})
 	}

@@ -185,7 +185,7 @@ patches:
 }
 
 func TestArchiveLines(t *testing.T) {
-	t.Chdir("testdata/same/helm-tgz-dependency")
+	t.Chdir("../testdata/inputs/same/helm-tgz-dependency")
 	object := deployment(t, load(t, loader.Options{}))
 	for field, want := range map[string]string{
 		"spec.replicas":         "values.yaml:2 via charts/web-0.1.0.tgz:1 -> 1 web.replicas",

@@ -30,7 +30,7 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 			t.Skipf("%s is not installed", tool)
 		}
 	}
-	t.Chdir(cmp.Or(os.Getenv("SCHEDLINT_COMPARE"), "testdata/same"))
+	t.Chdir(cmp.Or(os.Getenv("SCHEDLINT_COMPARE"), "../testdata/inputs/same"))
 	files, err := disk.New(nil)
 	if err != nil {
 		t.Fatal(err)

@@ -24,15 +24,15 @@ func TestMain(m *testing.M) {
 
 // Each script starts with the files of testdata/fixtures in $FIXTURES.
 func TestScripts(t *testing.T) {
-	fixtures, err := filepath.Abs("testdata/fixtures")
+	fixtures, err := filepath.Abs("../../testdata/fixtures")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", UpdateScripts: *update, RequireExplicitExec: true,
+		Dir: "../../testdata/script", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("FIXTURES", fixtures)
-			env.Setenv("EXAMPLES", filepath.Join(fixtures, "../../../../examples"))
+			env.Setenv("EXAMPLES", filepath.Join(fixtures, "../../examples"))
 			env.Setenv("NODES", filepath.Join(fixtures, "nodes.yaml"))
 			// No config from above the script's folder may be found.
 			return os.Mkdir(filepath.Join(env.WorkDir, ".git"), 0o755)
