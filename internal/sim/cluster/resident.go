@@ -68,6 +68,9 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		ref, node := ownerOf(pod), nodes[pod.Spec.NodeName]
 		successor, sure := c.successors.of(ref, pod)
 		leaves := sure || pod.DeletionTimestamp != nil
+		if sure && node != nil {
+			successor.Inherited++
+		}
 		if successor != nil && successor.keepsOldPods() {
 			successor.Kept++
 		}

@@ -42,12 +42,12 @@ type Workload struct {
 	Uncounted bool
 	// Paused is set for a Deployment that makes no pods until it is resumed.
 	Paused bool
-	// Kept counts the pods of the inventory that it takes over and never
-	// replaces. They are simulated as its own, but may be unlike its template.
-	Kept       int
-	Autoscaler *Autoscaler
-	Strategy   Strategy
-	Selector   *metav1.LabelSelector
+	// Inherited counts the pods of the inventory that it takes over, and Kept those
+	// that it never replaces. All are simulated as its own, whatever their spec.
+	Inherited, Kept int
+	Autoscaler      *Autoscaler
+	Strategy        Strategy
+	Selector        *metav1.LabelSelector
 	// Template is as it is written; Pod is the first revision as admitted.
 	Template *corev1.PodTemplateSpec
 	Pod      *Pod

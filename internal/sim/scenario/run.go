@@ -84,16 +84,20 @@ func (s *Simulation) newRun(w *cluster.Workload) *Run {
 	return run
 }
 
-func (s *Simulation) arrive(run *Run) {
-	run.current.info = s.Scheduler.PodInfo(run.Workload, run.Pod)
-	run.current.wanted = run.replicas
+func (s *Simulation) arrive(run *Run, replicas int) {
+	if !run.Simulated() {
+		return
+	}
+	if run.current.info == nil {
+		run.current.info = s.Scheduler.PodInfo(run.Workload, run.Pod)
+	}
 	if daemons, ok := run.controller.(*daemonSet); ok {
 		s.daemonSets = append(s.daemonSets, run)
 		for _, node := range s.Scheduler.Nodes() {
 			daemons.consider(s, run, node)
 		}
 	}
-	s.markUnsynced(run)
+	s.Scale(run, replicas)
 }
 
 // Scale gives a workload another replica count, and lets the cluster settle.

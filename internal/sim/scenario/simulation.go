@@ -51,11 +51,19 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s.seatResidents()
 	s.settle()
 	for _, w := range c.Workloads {
-		run := s.newRun(w)
-		s.Runs = append(s.Runs, run)
-		if w.Simulated() {
-			s.arrive(run)
-			s.settle()
+		s.Runs = append(s.Runs, s.newRun(w))
+	}
+	// Pods that run already have their room, which no newcomer can take.
+	for _, run := range s.Runs {
+		if run.Controller == cluster.DaemonSet {
+			s.arrive(run, run.Replicas)
+		} else if run.Inherited > 0 && run.Controller.Scales() {
+			s.arrive(run, min(run.Inherited, run.Replicas))
+		}
+	}
+	for _, run := range s.Runs {
+		if run.Controller != cluster.DaemonSet {
+			s.arrive(run, run.Replicas)
 		}
 	}
 	return s

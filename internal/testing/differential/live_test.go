@@ -182,7 +182,7 @@ func (w *worker) record(ctx context.Context, c *differential.Case, quiet time.Du
 		return err
 	}
 	w.t.Logf("played %s in %.1f s", c.Name, time.Since(start).Seconds())
-	if *saveTo == "" {
+	if *saveTo == "" || c.JobsEnded {
 		return nil
 	}
 	return c.Save(*saveTo)
