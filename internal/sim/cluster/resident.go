@@ -70,6 +70,9 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		leaves := sure || pod.DeletionTimestamp != nil
 		if sure && node != nil {
 			successor.Inherited++
+			if ref.Kind == "Pod" && successor.Controller.Scales() {
+				successor.Adopted = append(successor.Adopted, node.Name)
+			}
 		}
 		if successor != nil && successor.keepsOldPods() {
 			successor.Kept++

@@ -45,9 +45,11 @@ type Workload struct {
 	// Inherited counts the pods of the inventory that it takes over, and Kept those
 	// that it never replaces. All are simulated as its own, whatever their spec.
 	Inherited, Kept int
-	Autoscaler      *Autoscaler
-	Strategy        Strategy
-	Selector        *metav1.LabelSelector
+	// Adopted holds the nodes of those that had no owner, which stay where they are.
+	Adopted    []string
+	Autoscaler *Autoscaler
+	Strategy   Strategy
+	Selector   *metav1.LabelSelector
 	// Template is as it is written; Pod is the first revision as admitted.
 	Template *corev1.PodTemplateSpec
 	Pod      *Pod

@@ -114,7 +114,10 @@ func (s *Simulation) settle() {
 }
 
 func (s *Simulation) schedule(pod *Pod) {
-	node := s.Scheduler.Choose(&pod.Pod)
+	node := s.seatOf(pod)
+	if node == nil {
+		node = s.Scheduler.Choose(&pod.Pod)
+	}
 	if node == nil && !s.noPreemption {
 		node = s.preemptFor(pod)
 	}
@@ -127,6 +130,17 @@ func (s *Simulation) schedule(pod *Pod) {
 		return
 	}
 	s.bind(pod, node)
+}
+
+// seatOf gives the node of the next adopted pod, if the template suits it.
+func (s *Simulation) seatOf(pod *Pod) (seat *scheduler.Node) {
+	if run := pod.Run; run.seated < len(run.Adopted) {
+		journal.Add(s.journal, &run.seated, 1)
+		if seat = s.Scheduler.Node(run.Adopted[run.seated-1]); !s.Scheduler.Fits(&pod.Pod, seat) {
+			return nil
+		}
+	}
+	return seat
 }
 
 func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {

@@ -107,6 +107,13 @@ func (s *Scheduler) Choose(pod *Pod) *Node {
 	return best.node
 }
 
+// Fits reports whether a node passes every filter for the pod.
+func (s *Scheduler) Fits(pod *Pod, node *Node) bool {
+	c := s.begin(pod)
+	defer c.end()
+	return pod.Spec.NodeName == "" && node.State() != Absent && c.filter(node) == 0
+}
+
 // Shuffle reorders n things at random if ties are broken so, and else not at all.
 func (s *Scheduler) Shuffle(n int, swap func(i, j int)) {
 	if s.ties != nil {
