@@ -128,9 +128,10 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 func (p *player) record(h harm) {
 	sim, run := p.sim, h.run
 	waiting := run.OldestPending()
-	if h.Effect == Undrained {
+	switch h.Effect {
+	case Undrained:
 		h.blockage, waiting = run.Undrained, p.holdsBack(run)
-	} else if h.Effect == Preempts {
+	case Preempts:
 		waiting = nil
 	}
 	if waiting != nil {

@@ -33,9 +33,10 @@ func (a *Analysis) pendingFaults() []Fault {
 	var faults, scaled []Fault
 	seen := map[*cluster.Workload]*harm{}
 	for _, h := range a.harmsWith(Pending) {
-		if h.Event.Kind == scenario.Applied {
+		switch h.Event.Kind {
+		case scenario.Applied:
 			seen[h.Workload] = h
-		} else if h.Event.Kind == scenario.HPAMax {
+		case scenario.HPAMax:
 			if f, own := a.prove(h); own {
 				scaled = append(scaled, f)
 			}
