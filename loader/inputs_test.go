@@ -72,7 +72,7 @@ func refusals(result loader.Result) []string {
 	}
 	for _, unit := range result.Units {
 		for _, object := range manifest.UnitContents(unit).Objects {
-			for _, fault := range validate.Object(object, kube.Default) {
+			for _, fault := range validate.Object(object, kube.Release{Version: kube.Default}) {
 				location, _ := object.Origin.Locate(fault.Field)
 				lines = append(lines, fmt.Sprintf("%s:%d %s", location.Path, location.Line, fault.Message))
 			}

@@ -1,16 +1,21 @@
 // Package loader turns paths into units: the sets of Kubernetes objects that
 // are deployed together. It reads plain manifests, renders Helm charts and
-// Kustomize overlays, and never touches the network.
+// Kustomize overlays, and follows the objects of Flux and Argo CD. Only Fetch
+// touches the network.
 package loader
 
 import (
+	"cmp"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/load"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
@@ -34,9 +39,15 @@ type Options struct {
 	Set         []string
 	ReleaseName string
 	Namespace   string
+	// KubeVersion, if it is empty, is 1.34 or what a chart asks for.
 	KubeVersion string
 	APIVersions []string
 	Workloads   []WorkloadMapping
+	// Remotes are local copies of remote sources. The others are sought in
+	// CacheDir, as Lock pins them. CacheDir defaults to SCHEDLINT_CACHE, else the
+	// user's cache folder, and Lock to schedlint.lock in the working folder.
+	Remotes        []Remote
+	CacheDir, Lock string
 	// Replace gives contents to read in place of the files at these paths.
 	Replace map[string][]byte
 	// Renderer runs Helm and Kustomize under limits. If it is nil they run in
@@ -53,7 +64,14 @@ type Environment struct {
 	// KubeVersion, if set, replaces that of Options.
 	KubeVersion string
 	Sources     []Source
+	// Destination, if set, keeps only what GitOps objects send to the cluster of
+	// this name or server.
+	Destination string
 }
+
+// Remote says that the sources whose URL matches a glob are at a local path.
+// Chart, if set, narrows it to one chart.
+type Remote struct{ URL, Chart, Path string }
 
 // Source is a chart, an overlay, a folder or a file of an Environment.
 type Source struct {
@@ -72,6 +90,12 @@ type Result struct {
 	Problems []Finding
 	Skipped  []Skipped
 	Objects  int
+	// Unchecked has a finding of the rule not-checked for each of Skipped that
+	// makes pods, in each unit.
+	Unchecked []Finding
+	// Clusters are those that the GitOps objects outside any environment deploy
+	// to. Each has the name of its root.
+	Clusters []Environment
 }
 
 // Load reads and renders. Broken input is listed in Result.Problems and hides
@@ -81,24 +105,56 @@ func Load(options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var runner render.Runner = render.InProcess{}
-	if options.Renderer != nil {
-		runner = options.Renderer.pool
+	store, lock := options.store(files)
+	pins, broken := remote.ReadLock(files, lock)
+	store.Pins = pins
+	loaded, err := options.load(files, store)
+	result := Result{Units: loaded.Units, Problems: loaded.Problems, Skipped: loaded.Skipped, Objects: loaded.Objects, Unchecked: loaded.Unchecked}
+	if broken != nil {
+		result.Problems = append(result.Problems, (&trace.Files{FS: files}).Finding(broken))
 	}
-	environments := make([]load.Environment, len(options.Environments))
-	for i, environment := range options.Environments {
-		environments[i] = load.Environment{Name: environment.Name, KubeVersion: environment.KubeVersion}
+	for _, cluster := range loaded.Clusters {
+		environment := Environment{Name: cluster.Name, Destination: cluster.Destination}
+		for _, source := range cluster.Sources {
+			environment.Sources = append(environment.Sources, Source(source))
+		}
+		result.Clusters = append(result.Clusters, environment)
+	}
+	return result, err
+}
+
+func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
+	store := remote.Store{Cache: cmp.Or(o.CacheDir, os.Getenv("SCHEDLINT_CACHE"))}
+	if own, err := os.UserCacheDir(); err == nil && store.Cache == "" {
+		store.Cache = filepath.Join(own, "schedlint")
+	}
+	if store.Cache != "" {
+		store.Cache = files.Abs(store.Cache)
+	}
+	for _, mapping := range o.Remotes {
+		store.Mappings = append(store.Mappings, remote.Mapping{URL: mapping.URL, Chart: mapping.Chart, Path: files.Abs(mapping.Path)})
+	}
+	return store, files.Abs(cmp.Or(o.Lock, remote.LockFile))
+}
+
+func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
+	var runner render.Runner = render.InProcess{}
+	if o.Renderer != nil {
+		runner = o.Renderer.pool
+	}
+	environments := make([]load.Environment, len(o.Environments))
+	for i, environment := range o.Environments {
+		environments[i] = load.Environment{Name: environment.Name, KubeVersion: environment.KubeVersion, Destination: environment.Destination}
 		for _, source := range environment.Sources {
 			environments[i].Sources = append(environments[i].Sources, load.Source(source))
 		}
 	}
-	result, err := load.Load(load.Options{
-		Paths: options.Paths, Stdin: options.Stdin, Exclude: options.Exclude, Together: options.Together, Environments: environments,
-		Overrides:   load.Source{Values: options.Values, Set: options.Set, ReleaseName: options.ReleaseName, Namespace: options.Namespace},
-		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, Workloads: options.Workloads,
-		Files: files, Runner: runner, Progress: options.Progress,
+	return load.Load(load.Options{
+		Paths: o.Paths, Stdin: o.Stdin, Exclude: o.Exclude, Together: o.Together, Environments: environments,
+		Overrides:   load.Source{Values: o.Values, Set: o.Set, ReleaseName: o.ReleaseName, Namespace: o.Namespace},
+		KubeVersion: o.KubeVersion, APIVersions: o.APIVersions, Workloads: o.Workloads, Remotes: store,
+		Files: files, Runner: runner, Progress: o.Progress,
 	})
-	return Result(result), err
 }
 
 // LoadInventory reads a kubectl dump, the short form, or both. The inventory

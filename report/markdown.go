@@ -34,9 +34,9 @@ func lintMarkdown(result Lint, _ Options) ([]byte, error) {
 		if len(result.Findings) > 0 {
 			m.paragraph("### Summary")
 		}
-		m.paragraph(verdict(result.Findings) + notShown(result.Summary) + ". " + checked(result.Summary))
+		m.paragraph(strings.TrimSpace(headline(result)+" "+verdict(result.Findings)) + notShown(result.Summary) + ". " + checked(result.Summary))
 		m.list("Remarks:", each(firstLines(result.Remarks), markdownText))
-		m.list("Not checked:", each(notChecked(result.Skipped), markdownText))
+		m.list("Not checked:", each(notChecked(unreported(result)), markdownText))
 		return bytes.TrimSuffix(m.Bytes(), []byte("\n")), nil
 	})
 }

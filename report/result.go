@@ -34,6 +34,8 @@ type Summary struct {
 	Ignored int `json:"ignored"`
 	// Baselined counts those that are in the baseline.
 	Baselined int `json:"baselined"`
+	// Unchecked counts the sources and objects that make pods, and were not checked.
+	Unchecked int `json:"unchecked"`
 }
 
 // Simulation is how one scenario ends.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/text"
@@ -77,7 +78,27 @@ func checked(s Summary) string {
 	if s.Scenarios > 0 {
 		words += ", through " + text.Count(s.Scenarios, "scenario")
 	}
+	if s.Unchecked > 0 {
+		words += fmt.Sprintf("; %s that %s pods %s not checked", text.Count(s.Unchecked, "source"), text.Plural(s.Unchecked, "makes", "make"), text.Plural(s.Unchecked, "was", "were"))
+	}
 	return words + "."
+}
+
+// headline warns, before anything else, of a run that could not do its job.
+func headline(result Lint) string {
+	return when(result.Summary.Workloads == 0, "No workload was checked.")
+}
+
+// unreported gives what was skipped and has no finding of its own.
+func unreported(result Lint) []Skipped {
+	reported := map[[2]string]bool{}
+	for _, f := range result.Findings {
+		reported[[2]string{f.Location.Path, f.Message}] = true
+		for _, related := range f.Related {
+			reported[[2]string{related.Location.Path, related.Message}] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(result.Skipped), func(s Skipped) bool { return reported[[2]string{s.Location.Path, s.Reason}] })
 }
 
 // gap is one reason for not checking, and everything that it applies to.

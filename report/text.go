@@ -8,17 +8,24 @@ import (
 
 func lintText(result Lint, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
+	if words := headline(result); words != "" {
+		p.line(caution.of(words))
+		p.gap()
+	}
 	p.findings(result.Findings, result.Summary)
 	p.summary(result)
 	return p.Bytes(), nil
 }
 
-// summary says what was found, what was checked, and what was not.
+// summary closes with what was found, and how much was and was not checked.
 func (p *printer) summary(result Lint) {
+	before := p.Len()
+	p.bullets("Remarks:", firstLines(result.Remarks))
+	if p.bullets("Not checked:", notChecked(unreported(result))); p.Len() > before {
+		p.gap()
+	}
 	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), bare(notShown(result.Summary)+"."))
 	p.line(bare(checked(result.Summary)))
-	p.bullets("Remarks:", firstLines(result.Remarks))
-	p.bullets("Not checked:", notChecked(result.Skipped))
 }
 
 func verdictStyle(findings []Finding) style {

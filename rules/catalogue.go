@@ -55,7 +55,7 @@ var catalogue = []struct {
 		&noMatchingNode, &podTooLarge, &insufficientCapacity, &podUnschedulable, &hostPortConflict, &quantitySuspicious,
 		&rolloutDeadlock, &volumeBlocksRollout, &volumePinsPod, &outageLeavesPending,
 	}},
-	{"The tool's own", []*rule{&loadError, &duplicateKey, &unusedIgnore}},
+	{"The tool's own", []*rule{&loadError, &notChecked, &duplicateKey, &unusedIgnore}},
 }
 
 // unwrap joins the lines of each paragraph, and turns ' into a backquote except

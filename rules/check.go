@@ -36,9 +36,11 @@ type Options struct {
 	// Inventory comes from package loader. With one, every scenario is played.
 	Inventory *manifest.Inventory
 	// KubeVersion is a release such as "1.34". It defaults to the
-	// inventory's, else to 1.34.
+	// inventory's. Without either, 1.34 is assumed, and makes no error.
 	KubeVersion string
-	Policy      Policy
+	// FeatureGates are laid over the inventory's.
+	FeatureGates map[string]bool
+	Policy       Policy
 	// MaxTiers is how many user tiers priority-too-many-tiers allows; 0 is 6.
 	MaxTiers int
 	// Keep sees each finding before its lines are looked up, which is the
@@ -70,9 +72,25 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c := cluster.New(manifest.UnitContents(unit), state, cluster.Options{Version: version, Tiers: options.Policy.Tiers})
+	contents := manifest.UnitContents(unit)
+	c := options.model(contents, version)
 	found := analysis.Of(c, scenario.Options{})
 	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Scenarios: found.Played, Remarks: remarks(c, found)}
+	result.Findings = word(c, found, options, newDoubts(contents, c, options))
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	if !c.HasInventory && len(c.Workloads) > 0 {
+		result.Skipped = append(result.Skipped, Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
+			"who is preempted, and how rollouts, drains and outages end"})
+	}
+	return result, nil
+}
+
+func (o Options) model(contents *manifest.Contents, version kube.Version) *cluster.Cluster {
+	return cluster.New(contents, manifest.InventoryState(o.Inventory), cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers})
+}
+
+// word gives each rule its faults, and gathers what they say.
+func word(c *cluster.Cluster, found *analysis.Analysis, options Options, doubted doubts) (findings []Finding) {
 	faults := map[*rule][]*analysis.Fault{}
 	for i := range found.Faults {
 		speaker := speakerOf(&found.Faults[i])
@@ -80,17 +98,12 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	}
 	for _, group := range catalogue {
 		for _, r := range group.rules {
-			p := &pass{Cluster: c, options: options, analysis: found, rule: r, faults: faults[r]}
+			p := &pass{Cluster: c, options: options, analysis: found, doubts: doubted, rule: r, faults: faults[r]}
 			p.run()
-			result.Findings = append(result.Findings, p.findings...)
+			findings = append(findings, p.findings...)
 		}
 	}
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
-	if !c.HasInventory && len(c.Workloads) > 0 {
-		result.Skipped = append(result.Skipped, Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
-			"who is preempted, and how rollouts, drains and outages end"})
-	}
-	return result, nil
+	return findings
 }
 
 // All describes every rule, the tool's own included, in the reference's order.

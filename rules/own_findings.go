@@ -13,6 +13,30 @@ var (
 			cannot be switched off, ignored or put in a baseline; leave the file out with '--exclude' instead.`,
 		example: example{documents: documents(app{spec: "replicas: [3 #-\nreplicas: 3 #+"})},
 	}
+	notChecked = rule{
+		id:         finding.NotChecked,
+		summary:    "Something that makes pods was not checked.",
+		severities: onlyWarning,
+		explanation: `
+			A clean report says nothing about a remote chart that has not been fetched, a source that only another tool can
+			render, or a custom resource of an unknown kind. There is one finding for each reason, which lists what it applies
+			to and says what to do.
+
+			Ignores and the baseline apply to each source by itself, so a new one is still reported. 'summary.unchecked' counts
+			them all, whatever becomes of the finding.`,
+		example: example{documents: documents(plain(`
+apiVersion: example.com/v1 #-
+kind: Worker #-
+apiVersion: apps/v1 #+
+kind: Deployment #+
+metadata: {name: mail}
+spec:
+  selector: {matchLabels: {app: mail}}
+  template:
+    metadata: {labels: {app: mail}}
+    spec:
+      containers: [{name: mail, image: shop/mail:1.0}]`))},
+	}
 	duplicateKey = rule{
 		id:         finding.DuplicateKey,
 		summary:    "A mapping has the same key twice.",

@@ -21,6 +21,7 @@ type pass struct {
 	*cluster.Cluster
 	options  Options
 	analysis *analysis.Analysis
+	doubts   doubts
 	rule     *rule
 	// faults are those that the rule speaks for.
 	faults   []*analysis.Fault
@@ -82,6 +83,7 @@ func (p *pass) report(d draft) {
 		}
 	}
 	finding.Propose(&f, d.proposals)
+	p.doubts.weigh(&f)
 	if p.options.Keep != nil && !p.options.Keep(&f) {
 		return
 	}

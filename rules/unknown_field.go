@@ -16,6 +16,8 @@ var unknownField = rule{
 		kubectl refuses an object with a field that its kind does not have. Tools that validate less strictly drop the
 		field instead, and the constraint that it was meant to set silently never applies.
 
+		Helm 3 is such a tool, and Helm 4 is not, so in a chart it is a warning. The field is dropped in the simulation too.
+
 		A field that is close to no known one may come from a Kubernetes newer than schedlint knows, so it is only a warning.`,
 	example: example{documents: documents(app{pod: `
 nodeSelecter: {disk: ssd} #-

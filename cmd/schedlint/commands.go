@@ -26,7 +26,7 @@ type example struct{ args, purpose string }
 const anyNumber = -1
 
 func commands() []command {
-	return slices.Concat([]command{lintCommand(), simulateCommand(), capacityCommand(), inventoryCommand()}, helperCommands())
+	return slices.Concat([]command{lintCommand(), simulateCommand(), capacityCommand(), fetchCommand(), inventoryCommand()}, helperCommands())
 }
 
 func commandNames() []string {
@@ -65,7 +65,7 @@ fully done, as with a usage error or input that does not load.`,
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, inputFlags, findingFlags, fixFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
@@ -86,7 +86,7 @@ undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, inputFlags, outputFlags},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, inputFlags, remoteFlags, outputFlags},
 		formats: report.SimulationFormats(),
 	}
 }
@@ -104,8 +104,26 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml deploy/", "measure these manifests"},
 			{"--env prod --format json", "measure an environment of the config"},
 		},
-		flags:   []flagGroup{clusterFlags, inputFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, inputFlags, remoteFlags, outputFlags},
 		formats: report.CapacityFormats(),
+	}
+}
+
+func fetchCommand() command {
+	return command{
+		name: "fetch", operands: "[PATH | -]...", most: anyNumber, run: (*app).fetch,
+		summary: "download the remote charts, bases and repositories that the paths name",
+		about: `Downloads what the paths name, and what that names in turn, into the cache, and
+pins each version in schedlint.lock. Commit the lock: a check uses it and the
+cache alone. The cache is --cache-dir, else SCHEDLINT_CACHE, else the user's
+cache folder.
+
+Exit status: 0 everything is at hand; 2 something could not be had.`,
+		examples: []example{
+			{"", "get what this folder needs"},
+			{"--update", "move the lock to the newest versions allowed"},
+		},
+		flags: []flagGroup{lockFlags, clusterFlags, inputFlags},
 	}
 }
 

@@ -11,6 +11,9 @@ type flags struct {
 	releaseName, namespace            string
 	together                          bool
 
+	cacheDir      string
+	fetch, update bool
+
 	minSeverity, failOn     string
 	enable, disable         []string
 	baseline, writeBaseline string
@@ -32,6 +35,8 @@ type flagGroup string
 const (
 	clusterFlags  flagGroup = "Cluster"
 	inputFlags    flagGroup = "Input"
+	remoteFlags   flagGroup = "Remote sources"
+	lockFlags     flagGroup = "Lock"
 	findingFlags  flagGroup = "Findings"
 	fixFlags      flagGroup = "Fixes"
 	scenarioFlags flagGroup = "Scenario"
@@ -54,7 +59,7 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, inputFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
+	return newFlagSet(f, clusterFlags, inputFlags, remoteFlags, lockFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
@@ -72,6 +77,11 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.StringSliceVar(&f.apiVersions, "api-versions", nil, "`LIST` further APIs that charts can test for")
 		set.StringArrayVar(&f.exclude, "exclude", nil, "`GLOB` leave these paths out; repeatable")
 		set.BoolVar(&f.together, "together", false, "check all units as one cluster")
+		set.StringVar(&f.cacheDir, "cache-dir", "", "`DIR` where remote sources are kept")
+	case remoteFlags:
+		set.BoolVar(&f.fetch, "fetch", false, "download them first, as the command fetch does")
+	case lockFlags:
+		set.BoolVar(&f.update, "update", false, "resolve every version range and branch again")
 	case findingFlags:
 		set.StringVar(&f.minSeverity, "min-severity", "", "`LEVEL` show from note, warning (default) or error up")
 		set.StringVar(&f.failOn, "fail-on", "", "`LEVEL` exit 1 on note, warning, error (default) or never")

@@ -31,6 +31,8 @@ type Config struct {
 	Path         string                     `json:"-"`
 	Nodes        string                     `json:"nodes"`
 	KubeVersion  string                     `json:"-"`
+	FeatureGates map[string]bool            `json:"featureGates"`
+	Remotes      []Remote                   `json:"remotes"`
 	Baseline     string                     `json:"baseline"`
 	MinSeverity  finding.Severity           `json:"minSeverity"`
 	FailOn       finding.Severity           `json:"failOn"`
@@ -62,6 +64,7 @@ func (r *Rule) UnmarshalJSON(data []byte) error {
 type Environment struct {
 	Nodes       string   `json:"nodes"`
 	KubeVersion string   `json:"-"`
+	Destination string   `json:"destination"`
 	Sources     []Source `json:"sources"`
 }
 
@@ -72,6 +75,13 @@ type Source struct {
 	Set         []string `json:"set"`
 	ReleaseName string   `json:"releaseName"`
 	Namespace   string   `json:"namespace"`
+}
+
+// Remote is a local copy of the remote sources whose URL matches a glob.
+type Remote struct {
+	URL   string `json:"url"`
+	Chart string `json:"chart"`
+	Path  string `json:"path"`
 }
 
 // Ignore accepts a rule's findings. Object, Path and Environment narrow it.

@@ -120,6 +120,9 @@ func (c *Config) resolvePaths() error {
 	}
 	resolve(&c.Nodes)
 	resolve(&c.Baseline)
+	for i := range c.Remotes {
+		resolve(&c.Remotes[i].Path)
+	}
 	for i := range c.Exclude {
 		anchor(&c.Exclude[i])
 	}

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -19,7 +21,13 @@ type FS struct {
 	Base string
 	// Replace holds contents to read in place of files, by their Abs path.
 	Replace map[string][]byte
+	// Hidden are the files and folders that do not exist for a GitOps tool.
+	Hidden map[string]bool
+	// View differs between runs, so that nothing read in one is used in the next.
+	View int64
 }
+
+var views atomic.Int64
 
 // New returns the disk as seen from the working folder.
 func New(replace map[string][]byte) (FS, error) {
@@ -27,7 +35,7 @@ func New(replace map[string][]byte) (FS, error) {
 	if err != nil {
 		return FS{}, fmt.Errorf("cannot find the working folder: %w", err)
 	}
-	files := FS{Replace: make(map[string][]byte, len(replace))}
+	files := FS{Replace: make(map[string][]byte, len(replace)), View: views.Add(1)}
 	files.Base = files.Real(base)
 	for path, data := range replace {
 		files.Replace[files.Abs(path)] = data
@@ -46,6 +54,9 @@ func (f FS) Real(path string) string {
 // Stat follows links. Like every error here, its error leaves out the path,
 // which messages give in their own form.
 func (f FS) Stat(path string) (fs.FileInfo, error) {
+	if f.hides(path) {
+		return nil, fs.ErrNotExist
+	}
 	info, err := os.Stat(path)
 	return info, cause(err)
 }
@@ -53,11 +64,17 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
+	if len(f.Hidden) > 0 {
+		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) })
+	}
 	return entries, cause(err)
 }
 
 // ReadNamed reads a path that the user gave, which may be a pipe.
 func (f FS) ReadNamed(path string) ([]byte, error) {
+	if f.hides(path) {
+		return nil, fs.ErrNotExist
+	}
 	if len(f.Replace) > 0 {
 		if data, replaced := f.Replace[f.Real(path)]; replaced {
 			return data, nil
@@ -68,6 +85,10 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 		return nil, errors.New("it is a folder")
 	}
 	return data, cause(err)
+}
+
+func (f FS) hides(path string) bool {
+	return len(f.Hidden) > 0 && slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
 }
 
 func cause(err error) error {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Stdin stands for standard input wherever a path is expected.
@@ -44,4 +46,11 @@ func Upward(dir string) iter.Seq[string] {
 			current = filepath.Dir(current)
 		}
 	}
+}
+
+// MatchAcross matches a glob in which a star also crosses slashes.
+func MatchAcross(glob, name string) bool {
+	flat := strings.NewReplacer("/", "\x00")
+	matched, _ := doublestar.Match(flat.Replace(glob), flat.Replace(name))
+	return matched
 }

@@ -8,6 +8,7 @@ const (
 	LoadError    = "load-error"
 	DuplicateKey = "duplicate-key"
 	UnusedIgnore = "unused-ignore"
+	NotChecked   = "not-checked"
 )
 
 // Finding is one fault, with its cause, its consequence and its remedy.
@@ -32,10 +33,14 @@ type Finding struct {
 	Related []Related `json:"related,omitempty"`
 	// Scheduler is the sentence that the Pending pod's events would show.
 	Scheduler string `json:"scheduler,omitempty"`
+	// Assumption is what it rests on, if anything. It is among Related too.
+	Assumption string `json:"assumption,omitempty"`
 	// Fix is set only when fixes were asked for and one was verified.
 	Fix *Fix `json:"fix,omitempty"`
 
 	proposals []Proposal
+	// cause is kept by Share.
+	cause string
 }
 
 // Related is another side of a finding: a second line, or another object that
@@ -69,6 +74,16 @@ type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 	Object Object `json:"object,omitzero"`
+	// Gap and Location are set if it makes pods, and so draws not-checked.
+	Gap      Gap             `json:"-"`
+	Location source.Location `json:"-"`
+}
+
+// Gap is a reason for which pods go unchecked.
+type Gap struct {
+	// Cause holds for any number of sources, such as "they are rendered by a plugin".
+	Cause  string
+	Remedy string
 }
 
 // Rule describes a check, for `explain`, the reference and SARIF help.

@@ -98,6 +98,12 @@ func (r *reader) shortForm(tree *source.Tree) {
 		}
 		r.state.KubeVersion = version.String()
 	}
+	for _, gate := range root.key("featureGates").keys() {
+		if r.state.Gates == nil {
+			r.state.Gates = map[string]bool{}
+		}
+		r.state.Gates[gate] = root.key("featureGates").key(gate).isTrue()
+	}
 	classes := root.key("priorityClasses")
 	r.state.ListsClasses = r.state.ListsClasses || classes.isSet()
 	for _, name := range classes.keys() {

@@ -27,6 +27,12 @@ func (w *writer) header(state *manifest.ClusterState, classes []*schedulingv1.Pr
 	if state.KubeVersion != "" {
 		w.line("kubeVersion: %q", state.KubeVersion)
 	}
+	if len(state.Gates) > 0 {
+		w.line("featureGates:")
+	}
+	for _, gate := range slices.Sorted(maps.Keys(state.Gates)) {
+		w.line("  %q: %t", gate, state.Gates[gate])
+	}
 	// The classes of Kubernetes itself exist in every cluster.
 	classes = slices.DeleteFunc(classes, func(class *schedulingv1.PriorityClass) bool {
 		return class.Name == "system-cluster-critical" || class.Name == "system-node-critical"

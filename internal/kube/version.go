@@ -14,7 +14,7 @@ type Version int
 const (
 	Oldest  Version = 28
 	Default Version = 34
-	Newest  Version = 37
+	Newest  Version = 38
 )
 
 // The largest cluster that Kubernetes supports.
@@ -31,15 +31,24 @@ func ParseVersion(text string) (Version, error) {
 	if text == "" {
 		return Default, nil
 	}
+	version, isVersion := Minor(text)
+	switch {
+	case !isVersion:
+		return 0, fmt.Errorf("%q is not a Kubernetes version; write it like %s", text, Default)
+	case version < Oldest || version > Newest:
+		return 0, fmt.Errorf("version %s of Kubernetes is not supported; choose one from %s to %s", text, Oldest, Newest)
+	}
+	return version, nil
+}
+
+// Minor is ParseVersion for any release, known or not.
+func Minor(text string) (Version, bool) {
 	match := versionPattern.FindStringSubmatch(text)
 	if match == nil {
-		return 0, fmt.Errorf("%q is not a Kubernetes version; write it like %s", text, Default)
+		return 0, false
 	}
 	minor, err := strconv.Atoi(match[1])
-	if version := Version(minor); err == nil && version >= Oldest && version <= Newest {
-		return version, nil
-	}
-	return 0, fmt.Errorf("version %s of Kubernetes is not supported; choose one from %s to %s", text, Oldest, Newest)
+	return Version(minor), err == nil
 }
 
 func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }

@@ -117,8 +117,8 @@ func (r *treeReader) read(node *yaml.Node, item source.Field, implied typeMeta) 
 		return
 	}
 	object := decodeObject(node, &written{document: r.tree.Document, listTree: r.listTree, item: item, kind: kind, options: r.options})
-	if reason := unreadWorkload(object, node); reason != "" && !r.options.Live {
-		r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason, Object: object.Ref})
+	if reason, gap := unreadWorkload(object, node); reason != "" && !r.options.Live {
+		r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason, Object: object.Ref, Gap: gap, Location: r.tree.Locate(item.Key("kind"))})
 	}
 	r.Objects = append(r.Objects, object)
 }

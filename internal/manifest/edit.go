@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -32,8 +33,23 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	options := *from.options
 	options.Namespace, from.options = object.Ref.Namespace, &options
 	edited := decodeObject(root, &from)
-	edited.Origin, edited.Ignores = object.Origin, object.Ignores
+	edited.Origin, edited.Ignores, edited.Assumption = object.Origin, object.Ignores, object.Assumption
 	return edited, nil
+}
+
+// WithShortestRelease gives the object as a release with a name of one letter
+// would have it, or nil unless it was rendered as MadeUpRelease.
+func WithShortestRelease(object *Object) *Object {
+	if object.written == nil || !object.written.options.NamelessRelease {
+		return nil
+	}
+	from, options := *object.written, *object.written.options
+	options.NamelessRelease = false
+	from.options, from.edited = &options, copyNode(object.Node())
+	for nodes := []*yaml.Node{from.edited}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Content...) {
+		nodes[0].Value = strings.ReplaceAll(nodes[0].Value, MadeUpRelease, "r")
+	}
+	return decodeObject(from.edited, &from)
 }
 
 // copyNode also parts the nodes that aliases share.

@@ -11,6 +11,7 @@ type ClusterState struct {
 	Path string
 	// KubeVersion is declared, or that of the oldest kubelet; it may be empty.
 	KubeVersion string
+	Gates       map[string]bool
 	// Objects are in the order of the file, with the short form expanded into
 	// Nodes, PriorityClasses and the Pods of DaemonSets. Each Node has its
 	// hostname, os and arch labels, its allocatable resources, pods included,

@@ -26,6 +26,10 @@ type Object struct {
 	// Value lacks them.
 	Unchecked []source.Field
 	Ignores   []Ignore
+	// Assumption, if set, is what the object rests on; it reads on from "assumed
+	// that". Certain is then the object as far as it is known without, or nil.
+	Assumption string
+	Certain    *Object
 	// Origin may be wrapped or replaced by whoever read the object, before it
 	// is shared. It starts as the place in the text that Read was given.
 	Origin Origin

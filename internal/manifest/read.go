@@ -20,11 +20,16 @@ type Options struct {
 	// Rendered marks the output of Helm or Kustomize, all of which goes to the
 	// cluster: whatever does not parse is an error, {{ included.
 	Rendered bool
+	// Charted marks what Helm installs, and NamelessRelease that it was rendered as MadeUpRelease.
+	Charted, NamelessRelease bool
 	// Live marks objects that a cluster printed. Whatever does not parse is an
 	// error, unknown fields are none, placeholders are plain text, and what
 	// has no bearing on scheduling is dropped.
 	Live bool
 }
+
+// MadeUpRelease is the name of a release that nobody has named.
+const MadeUpRelease = "release-name"
 
 // Result is what a file held. It is empty for one that is not Kubernetes.
 type Result struct {
@@ -58,7 +63,7 @@ func Read(path string, data []byte, options Options) Result {
 		return Result{}
 	}
 	if line := yttLine(text); line > 0 && !certain && hasTypeKeys(text) {
-		return templateIn(path, line)
+		return templateIn(path, text, line)
 	}
 	var result Result
 	var errs []*source.Error
@@ -73,7 +78,7 @@ func Read(path string, data []byte, options Options) Result {
 		return Result{}
 	}
 	if at := slices.IndexFunc(errs, func(err *source.Error) bool { return err.Templated }); at >= 0 && !certain {
-		return templateIn(path, errs[at].Location.Line)
+		return templateIn(path, text, errs[at].Location.Line)
 	}
 	for _, err := range errs[:min(len(errs), maxFaults)] {
 		result.Problems = append(result.Problems, LoadError(err))
@@ -82,9 +87,14 @@ func Read(path string, data []byte, options Options) Result {
 	return result
 }
 
-func templateIn(path string, line int) Result {
-	reason := fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", line)
-	return Result{Skipped: []finding.Skipped{{Path: path, Reason: reason}}, Incomplete: true}
+var templates = finding.Gap{Cause: "they are templates of another tool", Remedy: "render it with its own tool, and pipe the result into schedlint -"}
+
+func templateIn(path, text string, line int) Result {
+	skipped := finding.Skipped{Path: path, Reason: fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", line)}
+	if strings.Contains(text, "containers:") {
+		skipped.Gap, skipped.Location = templates, source.Location{Path: path, Line: line, Column: 1}
+	}
+	return Result{Skipped: []finding.Skipped{skipped}, Incomplete: true}
 }
 
 // yttLine finds the line that makes a file a template of ytt, or gives 0. Its

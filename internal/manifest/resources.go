@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -35,24 +36,24 @@ func (d *decoder) custom() metav1.Object {
 	return nil
 }
 
+var unknownKinds = finding.Gap{Cause: "their kinds are not known", Remedy: "say under workloads in the config where the kind keeps its pods"}
+
 // unreadWorkload says why a custom resource that evidently makes pods is not
 // checked. It returns "" for any other object.
-func unreadWorkload(object *Object, node *yaml.Node) string {
-	if object.Value != nil || len(object.Faults) > 0 {
-		return ""
-	}
-	if slices.ContainsFunc(object.written.options.Workloads, func(mapping WorkloadMapping) bool {
+func unreadWorkload(object *Object, node *yaml.Node) (string, finding.Gap) {
+	isMapped := func(mapping WorkloadMapping) bool {
 		return mapping.Group == object.Ref.Group && mapping.Kind == object.Ref.Kind
-	}) {
-		return "it has no pod template where the config's workloads say"
 	}
-	if source.Get(node, "spec", "template", "spec", "containers") != nil {
-		return "it has a pod template, but schedlint does not know its kind; map it under workloads in the config"
+	switch {
+	case object.Value != nil || len(object.Faults) > 0:
+	case slices.ContainsFunc(object.written.options.Workloads, isMapped):
+		return "it has no pod template where the config's workloads say", unknownKinds
+	case source.Get(node, "spec", "template", "spec", "containers") != nil:
+		return "it has a pod template, but schedlint does not know its kind; map it under workloads in the config", unknownKinds
+	case slices.ContainsFunc(source.Elements(source.Get(node, "objects")), isBuiltInObject):
+		return "it is a template of other objects; process it and pipe in the result", templates
 	}
-	if slices.ContainsFunc(source.Elements(source.Get(node, "objects")), isBuiltInObject) {
-		return "it is a template of other objects; process it and pipe in the result"
-	}
-	return ""
+	return "", finding.Gap{}
 }
 
 func (d *decoder) metadata() metav1.ObjectMeta {

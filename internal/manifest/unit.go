@@ -15,6 +15,8 @@ type Contents struct {
 	// Incomplete is set when the unit also deploys something that could not
 	// be read, such as a remote chart or a file that does not parse.
 	Incomplete bool
+	// Assumption, if set, is what the whole unit rests on.
+	Assumption string
 }
 
 // NewUnit seals contents in a handle.

@@ -48,6 +48,9 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 	}
 	// kubectl apply drops a null before it is sent.
 	fault.Tolerated = fault.Tolerated || source.TypeOf(value) == source.Null && fault.Meant == nil
+	if d.options.Charted && !fault.Tolerated {
+		fault.Tolerated, fault.Message = true, "Helm 3 drops a field that Helm 4 and kubectl refuse: "+fault.Message
+	}
 	d.object.Faults = append(d.object.Faults, fault)
 }
 

@@ -12,18 +12,19 @@ import (
 // unless nil, is called after each, never by two goroutines at once. A panic in
 // work is passed on to the caller, who may recover from it.
 func Each(count int, progress func(done, total int), work func(i int)) {
-	each(runtime.GOMAXPROCS(0), count, progress, work)
+	AtMost(runtime.GOMAXPROCS(0), count, progress, work)
 }
 
 // Collect does the tasks, at most limit at a time, and returns their results in
 // order. A limit of 0 is the number of processors.
 func Collect[T any](limit int, tasks []func() T) []T {
 	results := make([]T, len(tasks))
-	each(cmp.Or(limit, runtime.GOMAXPROCS(0)), len(tasks), nil, func(i int) { results[i] = tasks[i]() })
+	AtMost(cmp.Or(limit, runtime.GOMAXPROCS(0)), len(tasks), nil, func(i int) { results[i] = tasks[i]() })
 	return results
 }
 
-func each(limit, count int, progress func(done, total int), work func(i int)) {
+// AtMost is Each for work that waits, with limit pieces at a time.
+func AtMost(limit, count int, progress func(done, total int), work func(i int)) {
 	var (
 		workers sync.WaitGroup
 		next    atomic.Int64

@@ -23,6 +23,8 @@ type cluster struct {
 	nodes     string
 	inventory *loader.Inventory
 	version   kube.Version
+	// stated is the version, unless that is assumed.
+	stated string
 }
 
 func (w *workspace) readClusters(environments []string) error {
@@ -37,7 +39,7 @@ func (w *workspace) readClusters(environments []string) error {
 		if _, read := inventories[c.nodes]; !read {
 			var problems []finding.Finding
 			inventories[c.nodes], problems = w.readInventory(c.nodes)
-			w.inventoryProblems = append(w.inventoryProblems, problems...)
+			w.earlyProblems = append(w.earlyProblems, problems...)
 		}
 		c.inventory = inventories[c.nodes]
 		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
@@ -49,6 +51,9 @@ func (w *workspace) readClusters(environments []string) error {
 		}
 		if err != nil {
 			return err
+		}
+		if declared != "" || c.inventory != nil && c.inventory.KubeVersion() != "" {
+			c.stated = c.version.String()
 		}
 		// The last is the top-level one, or the only environment selected.
 		w.clusters[name], w.clusters[""] = c, c

@@ -33,10 +33,25 @@ func fold(findings []finding.Finding) []finding.Finding {
 			strings.Compare(a.Scenario, b.Scenario), strings.Compare(a.Message, b.Message),
 		)
 	})
+	// What is certain in one unit also stands for the same under an assumption in another.
+	certain := map[sameFinding]int{}
+	for i, f := range findings {
+		if key := foldKey(f); f.Assumption == "" {
+			key.severity = ""
+			certain[key] = i
+		}
+	}
 	var folded []finding.Finding
 	places := map[sameFinding]int{}
 	for _, f := range findings {
 		key := foldKey(f)
+		key.severity = ""
+		if i, known := certain[key]; known && f.Assumption != "" {
+			units := unitsOf(f)
+			f = findings[i]
+			f.Units = union(unitsOf(f), units)
+		}
+		key = foldKey(f)
 		if i, seen := places[key]; seen {
 			merge(&folded[i], f)
 			continue

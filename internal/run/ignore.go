@@ -163,12 +163,8 @@ func (a ignoreAudit) wasPutToTheTest(ignore config.Ignore) bool {
 	if matched && ignore.Object != "" && len(a.Environments) == 0 {
 		return true
 	}
-	return a.coversTheProject() && (matched || slices.ContainsFunc(a.loaded.Units, func(u *manifest.Unit) bool { return a.ran(u, ignore.Rule) }))
-}
-
-func (a ignoreAudit) coversTheProject() bool {
-	return len(a.Environments) == 0 && !slices.ContainsFunc(a.problems(), isLoadError) &&
-		slices.ContainsFunc(a.Load.Paths, func(path string) bool { return holds(path, a.Config.Path) })
+	return a.coversTheProject() && !slices.ContainsFunc(a.problems(), isLoadError) &&
+		(matched || slices.ContainsFunc(a.loaded.Units, func(u *manifest.Unit) bool { return a.ran(u, ignore.Rule) }))
 }
 
 func unused(rule string, at source.Location) finding.Finding {

@@ -84,7 +84,7 @@ func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool
 	c := l.clusterOf(unit)
 	err = guarded(func() error {
 		result, err = rules.Check(unit, rules.Options{
-			Inventory: c.inventory, KubeVersion: c.version.String(),
+			Inventory: c.inventory, KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
 			Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
@@ -110,7 +110,9 @@ func (l *linter) check() {
 	out, everywhere := &l.result.Report, newIgnoreSet(l.Config, units...)
 	out.Rules, out.Remarks, l.failed = rules.All(), l.remarks, map[*manifest.Unit]bool{}
 	out.Findings = s.sift(l.problems(), everywhere)
+	unchecked := slices.Clone(l.loaded.Unchecked)
 	for i, result := range results {
+		unchecked = append(unchecked, finding.Unchecked(result.Skipped, units[i].Name())...)
 		if errs[i] != nil {
 			l.failed[units[i]] = true
 			out.Findings = append(out.Findings, failure(units[i], errs[i]))
@@ -118,8 +120,12 @@ func (l *linter) check() {
 		l.gather(units[i], result)
 		maps.Copy(everywhere.used, ignores[i].used)
 	}
+	out.Findings, out.Summary.Unchecked = append(out.Findings, s.sift(unchecked, everywhere)...), len(fold(unchecked))
 	audit := ignoreAudit{l.workspace, RuleIDs(), everywhere.used, l.ran}
-	out.Findings = fold(append(out.Findings, s.sift(audit.findings(), everywhere)...))
+	out.Findings = byCause(fold(append(out.Findings, s.sift(audit.findings(), everywhere)...)))
+	if out.Summary.Workloads == 0 {
+		out.Findings = gapsFirst(out.Findings)
+	}
 	out.Remarks = append(out.Remarks, l.staleEntries()...)
 	if l.options.Placements {
 		l.addPlacements()
@@ -146,7 +152,7 @@ func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 
 // ran reports whether a rule's silence about a unit means that all is well.
 func (l *linter) ran(unit *manifest.Unit, id string) bool {
-	if l.options.isOff(id) || l.failed[unit] || manifest.UnitContents(unit).Incomplete {
+	if l.options.isOff(id) || l.failed[unit] || id != finding.NotChecked && manifest.UnitContents(unit).Incomplete {
 		return false
 	}
 	return l.clusterOf(unit).inventory != nil ||

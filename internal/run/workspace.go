@@ -26,6 +26,8 @@ type Input struct {
 	Nodes  string
 	// Environments selects some of the config's; none selects all.
 	Environments []string
+	// Fetch downloads the remote sources first.
+	Fetch bool
 	// Progress, if set, is told how far a long stage has come.
 	Progress func(stage string, done, total int)
 }
@@ -56,18 +58,20 @@ const NothingFound = "no Kubernetes object was found"
 type workspace struct {
 	Input
 	loaded loader.Result
+	// excludes is set if the command line leaves paths out.
+	excludes bool
 	// stdin is kept, since fixes load again.
 	stdin []byte
 	// clusters holds that of each environment, and under "" that of the rest.
 	clusters map[string]cluster
-	// inventoryProblems and remarks come from reading the inventories.
-	inventoryProblems []finding.Finding
-	remarks           []string
+	// earlyProblems and remarks come from reading the inventories, and from fetching.
+	earlyProblems []finding.Finding
+	remarks       []string
 }
 
 // prepare settles everything that loading depends on.
 func prepare(in Input) (*workspace, error) {
-	w := &workspace{Input: in, clusters: map[string]cluster{}}
+	w := &workspace{Input: in, clusters: map[string]cluster{}, excludes: len(in.Load.Exclude) > 0}
 	for _, name := range in.Environments {
 		if err := in.Config.CheckEnvironment(name); err != nil {
 			return nil, err
@@ -83,11 +87,14 @@ func prepare(in Input) (*workspace, error) {
 	if err := w.readClusters(names); err != nil {
 		return nil, err
 	}
-	w.Load.KubeVersion = w.clusters[""].version.String()
+	w.Load.KubeVersion = w.clusters[""].stated
 	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude, w.inventoryGlobs())
-	w.Load.Workloads = in.Config.Workloads
+	w.Load.Workloads, w.Load.Lock = in.Config.Workloads, filepath.Join(filepath.Dir(in.Config.Path), LockFile)
+	for _, remote := range in.Config.Remotes {
+		w.Load.Remotes = append(w.Load.Remotes, loader.Remote(remote))
+	}
 	for _, name := range names {
-		environment := loader.Environment{Name: name, KubeVersion: w.clusters[name].version.String()}
+		environment := loader.Environment{Name: name, KubeVersion: w.clusters[name].stated, Destination: in.Config.Environments[name].Destination}
 		for _, s := range in.Config.Environments[name].Sources {
 			environment.Sources = append(environment.Sources, loader.Source(s))
 		}
@@ -136,6 +143,13 @@ func holds(folder, path string) bool {
 }
 
 func (w *workspace) load() (err error) {
+	if w.Fetch {
+		fetched, err := w.fetch(false)
+		if err != nil {
+			return err
+		}
+		w.earlyProblems = append(w.earlyProblems, fetched.Failures...)
+	}
 	w.loaded, err = w.read(nil, w.progress("Rendering"))
 	return err
 }
@@ -155,13 +169,13 @@ func (w *workspace) clusterOf(unit *loader.Unit) cluster {
 
 // problems are the findings about input that did not load as it should.
 func (w *workspace) problems() []finding.Finding {
-	return slices.Concat(w.inventoryProblems, w.loaded.Problems)
+	return slices.Concat(w.earlyProblems, w.loaded.Problems)
 }
 
 // skipped joins what the loader and the units left out.
 func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 	all := slices.Concat(w.loaded.Skipped, ofUnits)
-	if w.loaded.Objects == 0 {
+	if w.isEmpty() {
 		all = append(all, finding.Skipped{Reason: NothingFound})
 	}
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
@@ -172,12 +186,20 @@ func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 
 func (w *workspace) verdict(findings []finding.Finding, faulty bool) Verdict {
 	switch {
-	case w.loaded.Objects == 0 || slices.ContainsFunc(findings, isLoadError):
+	case w.isEmpty() || slices.ContainsFunc(findings, isLoadError):
 		return Incomplete
 	case faulty:
 		return Faulty
 	}
 	return Clean
+}
+
+// isEmpty reports whether there was nothing to check, nor anything that could not be.
+func (w *workspace) isEmpty() bool { return w.loaded.Objects+len(w.loaded.Unchecked) == 0 }
+
+// coversTheProject reports whether the paths hold all that the config is for.
+func (w *workspace) coversTheProject() bool {
+	return len(w.Environments) == 0 && slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(path, w.Load.Lock) })
 }
 
 func isLoadError(f finding.Finding) bool { return f.Rule == finding.LoadError }

@@ -30,7 +30,7 @@ func (c *checker) nodeAffinity(field source.Field, affinity *corev1.NodeAffinity
 			c.missing(terms, "add a term, or remove "+required)
 		}
 		for i, term := range selector.NodeSelectorTerms {
-			c.nodeTerm(terms.Index(i), term, c.version >= nodeValuesCheckedSince)
+			c.nodeTerm(terms.Index(i), term, c.release.Version >= nodeValuesCheckedSince)
 		}
 	}
 	for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
@@ -97,10 +97,10 @@ func (c *checker) podTerm(field source.Field, term corev1.PodAffinityTerm, podLa
 		}
 	}
 	match, mismatch := field.Key("matchLabelKeys"), field.Key("mismatchLabelKeys")
-	if len(term.MismatchLabelKeys) > 0 && c.has(mismatch, affinityLabelKeys) {
+	if len(term.MismatchLabelKeys) > 0 && c.has(mismatch, kube.AffinityLabelKeys) {
 		c.labelKeys(mismatch, term.MismatchLabelKeys, term.LabelSelector)
 	}
-	if len(term.MatchLabelKeys) == 0 || !c.has(match, affinityLabelKeys) || !c.labelKeys(match, term.MatchLabelKeys, term.LabelSelector) {
+	if len(term.MatchLabelKeys) == 0 || !c.has(match, kube.AffinityLabelKeys) || !c.labelKeys(match, term.MatchLabelKeys, term.LabelSelector) {
 		return
 	}
 	for i, key := range term.MatchLabelKeys {

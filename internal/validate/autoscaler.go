@@ -11,12 +11,9 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-const (
-	scaleToZeroSince kube.Version = 37
-	// targetGroupCheckedSince is the first release known to refuse a target
-	// whose apiVersion names no group.
-	targetGroupCheckedSince kube.Version = 34
-)
+// targetGroupCheckedSince is the first release known to refuse a target whose
+// apiVersion names no group.
+const targetGroupCheckedSince kube.Version = 34
 
 func (c *checker) autoscaler(field source.Field, spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	c.scaleTarget(field.Key("scaleTargetRef"), spec.ScaleTargetRef)
@@ -49,7 +46,7 @@ func (c *checker) scaleTarget(field source.Field, target autoscalingv2.CrossVers
 			c.named(field.Key(part[0]), part[1], pathName)
 		}
 	}
-	if c.version >= targetGroupCheckedSince && target.Kind != "ReplicationController" && !strings.Contains(target.APIVersion, "/") {
+	if c.release.Version >= targetGroupCheckedSince && target.Kind != "ReplicationController" && !strings.Contains(target.APIVersion, "/") {
 		c.refuse(field.Key("apiVersion"), fmt.Sprintf("is %s, but must name the API group of the workload", source.Quote(target.APIVersion)), "write the workload's own apiVersion, such as apps/v1")
 	}
 }
@@ -60,12 +57,10 @@ func (c *checker) replicaBounds(field source.Field, spec *autoscalingv2.Horizont
 	isOutside := func(metric autoscalingv2.MetricSpec) bool { return metric.Object != nil || metric.External != nil }
 	switch {
 	case spec.MinReplicas == nil:
-	case *spec.MinReplicas == 0 && c.version < scaleToZeroSince:
-		c.valueTooNew(least, "0", scaleToZeroSince, "set it to 1 or more")
+	case *spec.MinReplicas == 0 && !slices.ContainsFunc(spec.Metrics, isOutside) && c.decided(field.Key("metrics")):
+		c.refuse(least, "is 0, which needs an Object or External metric", "set it to 1 or more, or add such a metric")
 	case *spec.MinReplicas == 0:
-		if !slices.ContainsFunc(spec.Metrics, isOutside) && c.decided(field.Key("metrics")) {
-			c.refuse(least, "is 0, which needs an Object or External metric", "set it to 1 or more, or add such a metric")
-		}
+		c.allows(least, "0", kube.ScaleToZero, "set it to 1 or more")
 	case spec.MaxReplicas > 0 && *spec.MinReplicas > spec.MaxReplicas:
 		c.refuse(least, fmt.Sprintf("is %d, which is above maxReplicas, %d", *spec.MinReplicas, spec.MaxReplicas), "lower minReplicas, or raise maxReplicas")
 	default:
@@ -122,7 +117,7 @@ func (c *checker) scalingRules(field source.Field, rules *autoscalingv2.HPAScali
 		atLeast(c, at.Key("value"), &policy.Value, 1)
 		between(c, at.Key("periodSeconds"), &policy.PeriodSeconds, 1, longestPeriod)
 	}
-	if at := field.Key("tolerance"); rules.Tolerance != nil && c.has(at, autoscalerTolerance) {
+	if at := field.Key("tolerance"); rules.Tolerance != nil && c.has(at, kube.AutoscalerTolerance) {
 		c.notNegative(at, *rules.Tolerance)
 	}
 }

@@ -19,7 +19,7 @@ const maxFaults = 100
 // checker collects the faults of one object.
 type checker struct {
 	object  *manifest.Object
-	version kube.Version
+	release kube.Release
 	faults  []manifest.Fault
 	// node is parsed only when a fault needs it.
 	node *yaml.Node

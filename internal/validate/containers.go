@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -51,21 +52,21 @@ func (c *checker) container(field, pod source.Field, container *corev1.Container
 	for _, probe := range probes(container) {
 		c.probe(field.Key(probe.key), probe.Probe)
 	}
-	if at := field.Key("resizePolicy"); len(container.ResizePolicy) > 0 && c.has(at, inPlaceResize) {
+	if at := field.Key("resizePolicy"); len(container.ResizePolicy) > 0 && c.has(at, kube.InPlaceResize) {
 		for i, policy := range container.ResizePolicy {
 			oneOf(c, at.Index(i).Key("resourceName"), policy.ResourceName, corev1.ResourceCPU, corev1.ResourceMemory)
 			emptyOr(c, at.Index(i).Key("restartPolicy"), policy.RestartPolicy, "NotRequired", "RestartContainer")
 		}
 	}
 	if len(container.RestartPolicyRules) > 0 {
-		c.has(field.Key("restartPolicyRules"), containerRestartRules)
+		c.has(field.Key("restartPolicyRules"), kube.ContainerRestartRules)
 	}
 }
 
 func (c *checker) initContainer(field source.Field, container *corev1.Container) {
 	policy := field.Key("restartPolicy")
 	if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
-		if c.has(policy, sidecars) {
+		if c.has(policy, kube.Sidecars) {
 			return
 		}
 	} else {
@@ -88,9 +89,9 @@ func (c *checker) initContainer(field source.Field, container *corev1.Container)
 func (c *checker) ownRestartPolicy(field source.Field, policy *corev1.ContainerRestartPolicy) {
 	switch {
 	case policy == nil:
-	case c.version >= sidecars.enabled && c.version < containerRestartRules.known:
-		c.valueTooNew(field, string(*policy), containerRestartRules.enabled, "remove it; only an init container may have one, and only Always")
-	case c.has(field, feature{sidecars.known, containerRestartRules.enabled}):
+	case c.release.Version >= kube.Sidecars.Enabled && c.release.Version < kube.ContainerRestartRules.Known:
+		c.allows(field, string(*policy), kube.ContainerRestartRules, "remove it; only an init container may have one, and only Always")
+	case c.has(field, kube.Feature{Gate: kube.ContainerRestartRules.Gate, Known: kube.Sidecars.Known, Enabled: kube.ContainerRestartRules.Enabled}):
 		oneOf(c, field, *policy, "Always", "OnFailure", "Never")
 	}
 }

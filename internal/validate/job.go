@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -47,11 +48,11 @@ func (c *checker) jobSpec(field source.Field, spec *batchv1.JobSpec) bool {
 	atLeast(c, field.Key("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
 	atLeast(c, field.Key("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
 	c.completionMode(field, spec)
-	if at := field.Key("podReplacementPolicy"); spec.PodReplacementPolicy != nil && c.has(at, podReplacementPolicy) {
+	if at := field.Key("podReplacementPolicy"); spec.PodReplacementPolicy != nil && c.has(at, kube.PodReplacementPolicy) {
 		nilOr(c, at, spec.PodReplacementPolicy, "TerminatingOrFailed", "Failed")
 	}
 	if spec.Scheduling != nil {
-		c.has(field.Key("scheduling"), unreleased)
+		c.has(field.Key("scheduling"), kube.Unreleased)
 	}
 	template := field.Key("template")
 	if len(spec.Template.Spec.Containers) > 0 {
@@ -67,7 +68,7 @@ func (c *checker) completionMode(field source.Field, spec *batchv1.JobSpec) {
 		return
 	}
 	if spec.CompletionMode == nil || *spec.CompletionMode != batchv1.IndexedCompletion {
-		if at := field.Key("backoffLimitPerIndex"); spec.BackoffLimitPerIndex != nil && c.has(at, backoffLimitPerIndex) && c.decided(mode) {
+		if at := field.Key("backoffLimitPerIndex"); spec.BackoffLimitPerIndex != nil && c.has(at, kube.BackoffLimitPerIndex) && c.decided(mode) {
 			c.refuse(at, "is set, but the Job is not Indexed", "set completionMode: Indexed, or remove it")
 		}
 		return
@@ -106,7 +107,7 @@ func (c *checker) schedule(field source.Field, schedule string) {
 	case len(parts) == 0:
 		c.missing(field, `give it a cron expression, such as "0 3 * * *"`)
 	case strings.Contains(parts[0], "TZ="):
-		if c.version >= zoneRefusedSince && !c.isDumped() {
+		if c.release.Version >= zoneRefusedSince && !c.isDumped() {
 			c.refuse(field, is+", but may not name a time zone", "move the zone to spec.timeZone")
 		}
 	case strings.HasPrefix(schedule, "@"):

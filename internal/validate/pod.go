@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -84,7 +85,7 @@ func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
 	c.namedIfSet(key, toleration.Key, labelKey)
 	switch toleration.Operator {
 	case corev1.TolerationOpGt, corev1.TolerationOpLt:
-		c.valueTooNew(operator, string(toleration.Operator), never, "use Equal or Exists")
+		c.allows(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
 	case corev1.TolerationOpExists:
 		if toleration.Value != "" {
 			c.refuse(field.Key("value"), "is set, but the operator Exists takes no value", "remove the value, or use operator: Equal")
@@ -105,7 +106,7 @@ func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
 }
 
 func (c *checker) resourceClaims(field source.Field, claims []corev1.PodResourceClaim) {
-	if len(claims) == 0 || !c.has(field, resourceClaims) {
+	if len(claims) == 0 || !c.has(field, kube.ResourceClaims) {
 		return
 	}
 	seen := map[string]bool{}

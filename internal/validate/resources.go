@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	podresource "k8s.io/component-helpers/resource"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
@@ -106,7 +107,7 @@ func (c *checker) resource(field source.Field, name corev1.ResourceName, amount 
 }
 
 func (c *checker) claimsUsed(field, pod source.Field, used []corev1.ResourceClaim, claims []corev1.PodResourceClaim) {
-	if c.version < resourceClaims.enabled {
+	if !c.release.Has(kube.ResourceClaims) {
 		return
 	}
 	for i, use := range used {
@@ -124,7 +125,7 @@ func (c *checker) podResources(pod source.Field, spec *corev1.PodSpec) {
 	}
 	// Dropping an empty mapping loses nothing, and is not worth a word.
 	empty := len(spec.Resources.Requests)+len(spec.Resources.Limits)+len(spec.Resources.Claims) == 0
-	if empty && c.version >= podLevelResources.known || !c.has(field, podLevelResources) {
+	if empty && c.release.Version >= kube.PodLevelResources.Known || !c.has(field, kube.PodLevelResources) {
 		return
 	}
 	if len(spec.Resources.Claims) > 0 {
@@ -151,16 +152,25 @@ func (c *checker) podResources(pod source.Field, spec *corev1.PodSpec) {
 	}
 }
 
-func (c *checker) containersFitPod(pod source.Field, spec *corev1.PodSpec) {
-	for i, container := range spec.Containers {
+func (c *checker) limitsFitPod(field source.Field, containers []corev1.Container, limits corev1.ResourceList) bool {
+	for i, container := range containers {
 		for _, name := range sortedKeys(container.Resources.Limits) {
 			own := container.Resources.Limits[name]
-			if limit, set := spec.Resources.Limits[name]; set && compare(own, limit) > 0 {
-				c.refuse(pod.Key("containers").Index(i).Key("resources", "limits", string(name)),
+			if limit, set := limits[name]; set && compare(own, limit) > 0 {
+				c.refuse(field.Index(i).Key("resources", "limits", string(name)),
 					fmt.Sprintf("is %s, which is above the pod's limit of %s", &own, &limit), "lower it, or raise the pod's limit")
-				return
+				return false
 			}
 		}
+	}
+	return true
+}
+
+func (c *checker) containersFitPod(pod source.Field, spec *corev1.PodSpec) {
+	const initLimitsCappedSince = 38
+	if !c.limitsFitPod(pod.Key("containers"), spec.Containers, spec.Resources.Limits) ||
+		c.release.Version >= initLimitsCappedSince && !c.limitsFitPod(pod.Key("initContainers"), spec.InitContainers, spec.Resources.Limits) {
+		return
 	}
 	c.coversRequests(pod, spec, "requests", spec.Resources.Requests)
 

@@ -44,7 +44,7 @@ func (c *checker) spreadKeys(field source.Field, constraint corev1.TopologySprea
 	if len(keys) == 0 || !c.labelKeys(field, keys, selector) {
 		return
 	}
-	if c.version >= spreadKeysMergedSince {
+	if c.release.Version >= spreadKeysMergedSince {
 		c.mergedKeys(field, keys, selector, podLabels)
 		return
 	}

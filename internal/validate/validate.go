@@ -19,8 +19,28 @@ import (
 
 // Object returns the faults of one object, those of decoding included, as far
 // as they can be told without looking at other objects.
-func Object(object *manifest.Object, version kube.Version) []manifest.Fault {
-	c := &checker{object: object, version: version, faults: slices.Clip(object.Faults)}
+func Object(object *manifest.Object, release kube.Release) []manifest.Fault {
+	faults := check(object, release)
+	if len(faults) == 0 {
+		return nil
+	}
+	shortest := manifest.WithShortestRelease(object)
+	if shortest == nil {
+		return faults
+	}
+	faults, lasting := slices.Clone(faults), check(shortest, release)
+	for i, fault := range faults {
+		if !fault.Tolerated && !slices.ContainsFunc(lasting, func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) }) {
+			faults[i].Tolerated, faults[i].PodsOnly = true, false
+			faults[i].Message += "; that is with the assumed release name " + manifest.MadeUpRelease + ", and a shorter one may fit"
+			faults[i].Remedy = "state the real name with --release-name; if it is as long, " + fault.Remedy
+		}
+	}
+	return faults
+}
+
+func check(object *manifest.Object, release kube.Release) []manifest.Fault {
+	c := &checker{object: object, release: release, faults: slices.Clip(object.Faults)}
 	spec := source.Field{"spec"}
 	switch value := object.Value.(type) {
 	case *appsv1.Deployment:

@@ -39,7 +39,7 @@ func TestVersions(t *testing.T) {
 	} {
 		got := ""
 		for version := kube.Oldest; version <= kube.Newest; version++ {
-			switch faults := validate.Object(read(t, text), version); {
+			switch faults := validate.Object(read(t, text), kube.Release{Version: version}); {
 			case len(faults) == 0:
 				got += "k"
 			case len(faults) > 1 || faults[0].Kind != manifest.TooNew:
@@ -60,11 +60,11 @@ func TestWithoutDropped(t *testing.T) {
 	podSpec := func(fields string) *appsv1.Deployment { return read(t, deployment(fields)).Value.(*appsv1.Deployment) }
 	all := sidecar + ", " + podResources + ", " + affinityKeys
 	spec := &podSpec(all).Spec.Template.Spec
-	if validate.WithoutDropped(spec, 34) != spec {
+	if validate.WithoutDropped(spec, kube.Release{Version: 34}) != spec {
 		t.Error("1.34 drops nothing, but the spec was copied")
 	}
 	want := podSpec(strings.NewReplacer(", restartPolicy: Always", "", podResources+", ", "", ", matchLabelKeys: [app]", "").Replace(all))
-	if diff := cmp.Diff(&want.Spec.Template.Spec, validate.WithoutDropped(spec, 28)); diff != "" {
+	if diff := cmp.Diff(&want.Spec.Template.Spec, validate.WithoutDropped(spec, kube.Release{Version: 28})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if diff := cmp.Diff(&podSpec(all).Spec.Template.Spec, spec); diff != "" {
@@ -89,7 +89,7 @@ func TestNoFalseErrors(t *testing.T) {
 		"replication controller": "{apiVersion: v1, kind: ReplicationController, metadata: {name: a}, spec: {template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: c}]}}}}",
 		"operator's pods":        "{apiVersion: monitoring.coreos.com/v1, kind: Alertmanager, metadata: {name: a}, spec: {containers: [{name: sidecar}]}}",
 	} {
-		if faults := validate.Object(read(t, text), kube.Default); len(faults) > 0 {
+		if faults := validate.Object(read(t, text), kube.Release{Version: kube.Default}); len(faults) > 0 {
 			t.Errorf("%s: got %+v", name, faults)
 		}
 	}
@@ -101,7 +101,7 @@ func TestKindsThatWereNotRecorded(t *testing.T) {
 		"{apiVersion: v1, kind: ReplicationController, metadata: {name: a}, spec: {selector: {a: c}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: c}]}}}}": "refused",
 		"{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, metadata: {name: a}, spec: {tolerations: [{operator: exists}]}}":                                                        "no-pods",
 	} {
-		if faults := validate.Object(read(t, text), kube.Default); len(faults) != 1 || verdict(faults) != want {
+		if faults := validate.Object(read(t, text), kube.Release{Version: kube.Default}); len(faults) != 1 || verdict(faults) != want {
 			t.Errorf("got %+v, want %s for %s", faults, want, text)
 		}
 	}
@@ -125,7 +125,7 @@ func FuzzObject(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, object := range manifest.Read("f.yaml", data, manifest.Options{}).Objects {
 			object.Digest()
-			for _, fault := range validate.Object(object, kube.Oldest+kube.Version(len(data)%10)) {
+			for _, fault := range validate.Object(object, kube.Release{Version: kube.Oldest + kube.Version(len(data)%10)}) {
 				if at, _ := object.Origin.Locate(fault.Field); at.Line < 1 || fault.Message == "" || fault.Remedy == "" {
 					t.Errorf("%+v is at %+v", fault, at)
 				}

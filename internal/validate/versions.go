@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,78 +12,70 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// feature is a field that not every supported release has.
-type feature struct {
-	// known is the first release whose API has the field. An earlier one
-	// refuses it as unknown.
-	known kube.Version
-	// enabled is the first release that keeps the field by default. Between
-	// the two it is dropped.
-	enabled kube.Version
-}
-
-// never is later than every supported release.
-const never = kube.Newest + 1
-
-var (
-	sidecars                  = feature{28, 29}
-	podReplacementPolicy      = feature{28, 29}
-	backoffLimitPerIndex      = feature{28, 29}
-	affinityLabelKeys         = feature{29, 31}
-	inPlaceResize             = feature{27, 33}
-	podLevelResources         = feature{32, 34}
-	resourceClaims            = feature{26, 34}
-	autoscalerTolerance       = feature{33, 35}
-	containerRestartRules     = feature{34, 35}
-	statefulSetMaxUnavailable = feature{24, 37}
-	// unreleased fields came after 1.34, and are still off.
-	unreleased = feature{35, never}
-)
-
 // has reports whether the release keeps a field that is set, and records the
-// fault if it does not.
-func (c *checker) has(field source.Field, f feature) bool {
-	if c.version >= f.enabled {
+// fault if it does not. One that does not know the field refuses it.
+func (c *checker) has(field source.Field, f kube.Feature) bool {
+	if c.release.Has(f) {
 		return true
 	}
-	fault := manifest.Fault{Kind: manifest.TooNew, Field: field, Tolerated: c.version >= f.known, Remedy: "remove it"}
+	fault := manifest.Fault{Kind: manifest.TooNew, Field: field, Tolerated: c.release.Version >= f.Known, Remedy: "remove it" + c.orState(f)}
 	if fault.Tolerated {
-		fault.Message = fmt.Sprintf("%s is dropped by Kubernetes %s, unless its feature gate is on", field, c.version)
+		fault.Message = fmt.Sprintf("%s is dropped by Kubernetes %s, unless its feature gate is on", field, c.release.Version)
 	} else {
-		fault.Message = fmt.Sprintf("%s is not a field in Kubernetes %s", field, c.version)
+		fault.Message = fmt.Sprintf("%s is not a field in Kubernetes %s", field, c.release.Version)
 	}
-	if f.enabled != never {
-		fault.Message += fmt.Sprintf("; it works from %s on", f.enabled)
-		fault.Remedy += ", or set --kube-version if the cluster is newer"
+	if f.Enabled != kube.Never && f.Enabled > c.release.Version {
+		fault.Message += fmt.Sprintf("; it works from %s on", f.Enabled)
 	}
 	c.add(fault)
 	return false
 }
 
-// valueTooNew refuses a value that only a later release, or a feature gate,
-// allows.
-func (c *checker) valueTooNew(field source.Field, value string, since kube.Version, remedy string) {
-	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.version)
-	if since == never {
-		message += "; no release up to " + kube.Newest.String() + " allows it by default"
-	} else {
-		message += "; releases from " + since.String() + " on may allow it"
+// orState ends a remedy with what to tell schedlint if the cluster has the feature.
+func (c *checker) orState(f kube.Feature) string {
+	var settings []string
+	if f.Enabled != kube.Never && f.Enabled > c.release.Version {
+		settings = append(settings, "--kube-version if the cluster is newer")
 	}
-	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy})
+	if f.Gate != "" && f.Known <= c.release.Version {
+		settings = append(settings, "featureGates: {"+f.Gate+": true} if that gate is on")
+	}
+	if len(settings) == 0 {
+		return ""
+	}
+	return ", or set " + strings.Join(settings, ", or ")
+}
+
+// allows reports whether the release takes a value, and refuses it if not.
+func (c *checker) allows(field source.Field, value string, f kube.Feature, remedy string) bool {
+	if c.release.Has(f) {
+		return true
+	}
+	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.release.Version)
+	switch {
+	case f.Enabled == kube.Never:
+		message += "; no release up to " + kube.Newest.String() + " allows it by default"
+	case f.Enabled > c.release.Version:
+		message += "; releases from " + f.Enabled.String() + " on may allow it"
+	default:
+		message += " with its feature gate off"
+	}
+	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy + c.orState(f)})
+	return false
 }
 
 func (c *checker) newPodFields(field source.Field, spec *corev1.PodSpec) {
 	if spec.SchedulingGroup != nil {
-		c.has(field.Key("schedulingGroup"), unreleased)
+		c.has(field.Key("schedulingGroup"), kube.Unreleased)
 	}
 	if len(spec.EvictionResponders) > 0 {
-		c.has(field.Key("evictionResponders"), unreleased)
+		c.has(field.Key("evictionResponders"), kube.Unreleased)
 	}
 }
 
 // WithoutDropped returns spec without the fields that the release drops. It
 // never changes spec, and returns spec itself when nothing is dropped.
-func WithoutDropped(spec *corev1.PodSpec, version kube.Version) *corev1.PodSpec {
+func WithoutDropped(spec *corev1.PodSpec, release kube.Release) *corev1.PodSpec {
 	result := spec
 	own := func() *corev1.PodSpec {
 		if result == spec {
@@ -93,21 +86,21 @@ func WithoutDropped(spec *corev1.PodSpec, version kube.Version) *corev1.PodSpec 
 	if spec.SchedulingGroup != nil {
 		own().SchedulingGroup = nil
 	}
-	if spec.Resources != nil && version < podLevelResources.enabled {
+	if spec.Resources != nil && !release.Has(kube.PodLevelResources) {
 		own().Resources = nil
 	}
-	if len(spec.ResourceClaims) > 0 && version < resourceClaims.enabled {
+	if len(spec.ResourceClaims) > 0 && !release.Has(kube.ResourceClaims) {
 		own().ResourceClaims = nil
 	}
 	for i := range spec.InitContainers {
-		if spec.InitContainers[i].RestartPolicy != nil && version < sidecars.enabled {
+		if spec.InitContainers[i].RestartPolicy != nil && !release.Has(kube.Sidecars) {
 			own().InitContainers[i].RestartPolicy = nil
 		}
 	}
 	hasKeys := func(term *corev1.PodAffinityTerm) bool {
 		return len(term.MatchLabelKeys)+len(term.MismatchLabelKeys) > 0
 	}
-	if version < affinityLabelKeys.enabled && slices.ContainsFunc(podTerms(spec), hasKeys) {
+	if !release.Has(kube.AffinityLabelKeys) && slices.ContainsFunc(podTerms(spec), hasKeys) {
 		for _, term := range podTerms(own()) {
 			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
 		}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -152,7 +153,7 @@ func (c *checker) statefulSet(field source.Field, spec *appsv1.StatefulSetSpec) 
 
 	strategy, rolling := field.Key("updateStrategy"), spec.UpdateStrategy.RollingUpdate
 	if spec.UpdateStrategy.Type == "Recreate" {
-		c.valueTooNew(strategy.Key("type"), "Recreate", never, "use RollingUpdate or OnDelete")
+		c.allows(strategy.Key("type"), "Recreate", kube.StatefulSetRecreate, "use RollingUpdate or OnDelete")
 		return
 	}
 	if !emptyOr(c, strategy.Key("type"), spec.UpdateStrategy.Type, "RollingUpdate", "OnDelete") || rolling == nil {
@@ -164,7 +165,7 @@ func (c *checker) statefulSet(field source.Field, spec *appsv1.StatefulSetSpec) 
 		return
 	}
 	atLeast(c, at.Key("partition"), rolling.Partition, 0)
-	if at = at.Key("maxUnavailable"); rolling.MaxUnavailable != nil && c.has(at, statefulSetMaxUnavailable) && c.share(at, rolling.MaxUnavailable) == 0 {
+	if at = at.Key("maxUnavailable"); rolling.MaxUnavailable != nil && c.has(at, kube.StatefulSetMaxUnavailable) && c.share(at, rolling.MaxUnavailable) == 0 {
 		c.refuse(at, "is 0, so no pod could ever be replaced", "set it to 1 or more")
 	}
 }

@@ -28,11 +28,17 @@ type Analysis struct {
 }
 
 // Of analyses a unit. Without an inventory it finds what fails on any cluster.
-func Of(c *cluster.Cluster, options scenario.Options) *Analysis {
+func Of(c *cluster.Cluster, options scenario.Options) *Analysis { return of(c, options, true) }
+
+// ErrorsOf is Of without the events of nodes and zones, which take most of the
+// time and prove nothing.
+func ErrorsOf(c *cluster.Cluster) *Analysis { return of(c, scenario.Options{}, false) }
+
+func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis {
 	a := &Analysis{cluster: c, exhaustive: options.Exhaustive}
 	if c.HasInventory && len(c.Workloads) > 0 {
 		a.sim = scenario.Apply(c, options)
-		a.playEvents()
+		a.playEvents(everyEvent)
 	}
 	a.quotas = a.newQuotas()
 	a.ground = a.newGround()

@@ -46,7 +46,7 @@ type foldKey struct {
 	below, hasRoom, down, broke bool
 }
 
-func (a *Analysis) playEvents() {
+func (a *Analysis) playEvents(everyEvent bool) {
 	p := &player{a, math.MaxInt32, map[*scenario.Run]bool{}, map[*scenario.Run]history{}, map[foldKey]*harm{}}
 	a.Played, a.Added = 1, map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
 	for _, run := range a.sim.Runs {
@@ -59,7 +59,9 @@ func (a *Analysis) playEvents() {
 	}
 	for _, definition := range scenario.Definitions[1:] {
 		for _, event := range a.sim.Events(definition.Kind) {
-			p.play(event)
+			if everyEvent || event.Target == "" {
+				p.play(event)
+			}
 		}
 	}
 }

@@ -48,7 +48,7 @@ const latePodDefaultsSince kube.Version = 37
 
 // admit makes w.Pod from w.Template, in the order of the API server's steps.
 func (c *Cluster) admit(w *Workload) {
-	pod := newPod(w.Ref.Namespace, w.Template.Labels, validate.WithoutDropped(&w.Template.Spec, c.Version), w.Controller)
+	pod := newPod(w.Ref.Namespace, w.Template.Labels, validate.WithoutDropped(&w.Template.Spec, c.Release), w.Controller)
 	w.Pod = pod
 	if c.Version < latePodDefaultsSince {
 		defaultPodRequests(pod.Spec)
@@ -118,7 +118,7 @@ func (p *Pod) measure(version kube.Version) {
 	p.Requests.Pods = 1
 	scored := resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{NonMissingContainerRequests: scoringMinimum}))
 	p.ScoredCPU, p.ScoredMemory = scored.CPU, scored.Memory
-	p.Ports = hostPorts(p.Spec, version)
+	p.Ports, p.version = hostPorts(p.Spec, version), version
 }
 
 func (p *Pod) limits() corev1.ResourceList {

@@ -71,10 +71,14 @@ func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {
 	return covered
 }
 
-// SelectsAll reports whether the selector is empty. Preemption, unlike
-// eviction, takes such a budget to cover no pod.
+// SelectsAll reports whether the selector is empty.
 func (b *Budget) SelectsAll() bool {
 	return b.Spec.Selector != nil && len(b.Spec.Selector.MatchLabels)+len(b.Spec.Selector.MatchExpressions) == 0
+}
+
+// Spares reports whether preemption heeds the budget for a pod that it covers.
+func (b *Budget) Spares(pod *Pod) bool {
+	return pod.version >= emptySelectorsSince || len(pod.Labels) > 0 && !b.SelectsAll()
 }
 
 // NeedsScale reports whether the budget is worked out from its owners' replicas.

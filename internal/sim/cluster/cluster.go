@@ -5,6 +5,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -17,8 +18,8 @@ import (
 
 // Cluster is a unit together with what it is deployed onto.
 type Cluster struct {
-	Unit    string
-	Version kube.Version
+	Unit string
+	kube.Release
 	// Objects are the unit's own, which findings may be about.
 	Objects []*manifest.Object
 	// Faults holds what the API server refuses or drops in Objects.
@@ -62,6 +63,8 @@ type Cluster struct {
 // Options are the settings that the model depends on.
 type Options struct {
 	Version kube.Version
+	// Gates are feature gates, over those that the inventory states.
+	Gates map[string]bool
 	// Tiers, if there are any, name every class that the team allows.
 	Tiers []policy.Tier
 }
@@ -70,7 +73,7 @@ type Options struct {
 func New(unit *manifest.Contents, state *manifest.ClusterState, options Options) *Cluster {
 	c := &Cluster{
 		Unit:         unit.Name,
-		Version:      cmp.Or(options.Version, kube.Default),
+		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
 		Faults:       map[*manifest.Object][]manifest.Fault{},
 		Incomplete:   unit.Incomplete,
 		HasInventory: state != nil,
@@ -78,6 +81,8 @@ func New(unit *manifest.Contents, state *manifest.ClusterState, options Options)
 	if state == nil {
 		state = &manifest.ClusterState{}
 	}
+	maps.Copy(c.Gates, state.Gates)
+	maps.Copy(c.Gates, options.Gates)
 	c.readObjects(unit.Objects)
 	visible := visibleObjects(c.Objects, state.Objects, unit.Shared)
 	c.readNodes(state)

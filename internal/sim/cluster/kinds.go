@@ -77,7 +77,7 @@ func finished(pod *corev1.Pod) bool {
 
 func (c *Cluster) statefulSet(spec *appsv1.StatefulSetSpec) *Workload {
 	w := &Workload{Controller: StatefulSet, Replicas: intOr(spec.Replicas, 1), Selector: spec.Selector,
-		Template: &spec.Template, Fields: statefulFields, Strategy: statefulStrategy(&spec.UpdateStrategy, c.Version),
+		Template: &spec.Template, Fields: statefulFields, Strategy: statefulStrategy(&spec.UpdateStrategy, c.Release),
 		Ordered: spec.PodManagementPolicy != appsv1.ParallelPodManagement, ClaimTemplates: spec.VolumeClaimTemplates}
 	if spec.Ordinals != nil {
 		w.FirstOrdinal = int(spec.Ordinals.Start)
@@ -130,7 +130,7 @@ func (c *Cluster) customWorkload(object *manifest.Object, custom *manifest.Custo
 	switch {
 	case custom.Stateful:
 		w.Controller, w.ClaimTemplates = StatefulSet, custom.Claims
-		w.Strategy = statefulStrategy(&appsv1.StatefulSetUpdateStrategy{}, c.Version)
+		w.Strategy = statefulStrategy(&appsv1.StatefulSetUpdateStrategy{}, c.Release)
 	case custom.Strategy != nil:
 		w.Strategy = deploymentStrategy(custom.Strategy)
 	}

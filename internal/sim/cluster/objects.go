@@ -12,7 +12,7 @@ import (
 func (c *Cluster) readObjects(objects []*manifest.Object) {
 	c.Objects = objects
 	faults := make([][]manifest.Fault, len(objects))
-	parallel.Each(len(objects), nil, func(i int) { faults[i] = validate.Object(objects[i], c.Version) })
+	parallel.Each(len(objects), nil, func(i int) { faults[i] = validate.Object(objects[i], c.Release) })
 	for i, object := range objects {
 		if len(faults[i]) > 0 {
 			c.Faults[object] = faults[i]

@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/kube"
 )
 
 // Pod is what the pods of one revision of a workload are like once admitted.
@@ -36,6 +38,8 @@ type Pod struct {
 	Terms   []*Term
 	Spreads []*Spread
 	Charges []Charge
+	// version decides what an empty selector of a spread constraint counts.
+	version kube.Version
 }
 
 // Outranks reports whether p may preempt other.

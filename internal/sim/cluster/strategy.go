@@ -27,9 +27,6 @@ type Strategy struct {
 	Partition int
 }
 
-// statefulMaxUnavailableSince is the release that honours the field by default.
-const statefulMaxUnavailableSince kube.Version = 37
-
 func deploymentStrategy(declared *appsv1.DeploymentStrategy) Strategy {
 	if declared.Type == appsv1.RecreateDeploymentStrategyType {
 		return Strategy{Kind: Recreate}
@@ -53,14 +50,17 @@ func daemonStrategy(declared *appsv1.DaemonSetUpdateStrategy) Strategy {
 	return s
 }
 
-func statefulStrategy(declared *appsv1.StatefulSetUpdateStrategy, version kube.Version) Strategy {
-	if declared.Type == appsv1.OnDeleteStatefulSetStrategyType {
+func statefulStrategy(declared *appsv1.StatefulSetUpdateStrategy, release kube.Release) Strategy {
+	switch declared.Type {
+	case appsv1.OnDeleteStatefulSetStrategyType:
 		return Strategy{}
+	case "Recreate":
+		return Strategy{Kind: Recreate}
 	}
 	s := Strategy{Kind: Rolling, MaxUnavailable: intstr.FromInt32(1)}
 	if rolling := declared.RollingUpdate; rolling != nil {
 		s.Partition = intOr(rolling.Partition, 0)
-		if version >= statefulMaxUnavailableSince {
+		if release.Has(kube.StatefulSetMaxUnavailable) {
 			s.override(nil, rolling.MaxUnavailable)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -99,6 +100,10 @@ func (s *Spread) Field() source.Field {
 	return source.Field{"topologySpreadConstraints"}.Index(s.Index)
 }
 
+// emptySelectorsSince is the release from which an empty selector means every pod
+// to a spread constraint and to preemption too, as it does everywhere else.
+const emptySelectorsSince kube.Version = 38
+
 // compileTerms fills in Terms and Spreads, which depend on the pod's labels.
 func (p *Pod) compileTerms() {
 	p.Terms, p.Spreads = nil, nil
@@ -113,8 +118,7 @@ func (p *Pod) compileTerms() {
 	for i := range p.Spec.TopologySpreadConstraints {
 		declared := &p.Spec.TopologySpreadConstraints[i]
 		selector := withOwnLabels(declared.LabelSelector, p.Labels, declared.MatchLabelKeys, nil)
-		if selector.Empty() {
-			// Unlike everywhere else, an empty selector counts no pod here.
+		if selector.Empty() && p.version < emptySelectorsSince {
 			selector = labels.Nothing()
 		}
 		p.Spreads = append(p.Spreads, &Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i})

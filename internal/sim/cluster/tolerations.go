@@ -21,7 +21,8 @@ var defaultTolerationSeconds = int64(300)
 
 // Tolerates reports whether one of the tolerations matches the taint.
 func Tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
-	return schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, false)
+	// Where Gt and Lt are switched off, a pod that has them is refused earlier.
+	return schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, true)
 }
 
 // Untolerated returns the first NoSchedule or NoExecute taint that keeps the

@@ -16,6 +16,7 @@ import (
 // Options select the scenario and what is said about it.
 type Options struct {
 	Version kube.Version
+	Gates   map[string]bool
 	// Tiers are the classes that the team's policy names.
 	Tiers []policy.Tier
 	// Scenario is a name such as "drain=n1"; empty means "apply".
@@ -34,7 +35,7 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), cluster.Options{Version: options.Version, Tiers: options.Tiers})
+	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers})
 	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
 	event, err := s.Parse(options.Scenario)
 	if err != nil {

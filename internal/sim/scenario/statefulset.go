@@ -1,6 +1,9 @@
 package scenario
 
 import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -86,6 +89,13 @@ func (set *statefulSet) lost(s *Simulation, pod *Pod) {
 
 // step deletes old pods from the highest ordinal down, and waits for each new one.
 func (set *statefulSet) step(s *Simulation, run *Run) bool {
+	if run.Strategy.Kind == cluster.Recreate {
+		old := slices.Clone(run.previous.pods)
+		for _, pod := range old {
+			s.lose(pod)
+		}
+		return len(old) > 0
+	}
 	missing := run.replicas - run.Running()
 	if run.Ordered && missing > 0 || len(set.slots) < run.replicas || set.vacant > 0 {
 		return false
@@ -93,6 +103,12 @@ func (set *statefulSet) step(s *Simulation, run *Run) bool {
 	_, allowed := run.RollingLimits(run.replicas)
 	if allowed > 1 {
 		allowed -= missing
+		const partitionIsSparedSince = 38
+		for _, pod := range set.slots[:min(run.Strategy.Partition, len(set.slots))] {
+			if !pod.ready && s.Cluster.Version >= partitionIsSparedSince {
+				allowed++
+			}
+		}
 	}
 	deleted := 0
 	for ordinal := len(set.slots) - 1; ordinal >= run.Strategy.Partition && deleted < allowed; ordinal-- {

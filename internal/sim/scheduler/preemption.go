@@ -168,7 +168,7 @@ func (t *trial) splitByBudget() {
 	for _, other := range t.lower {
 		violates := false
 		for _, budget := range other.Budgets {
-			if len(other.Labels) > 0 && !budget.SelectsAll() && !t.spend(budget) {
+			if budget.Spares(other.Pod) && !t.spend(budget) {
 				violates = true
 			}
 		}

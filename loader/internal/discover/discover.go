@@ -19,14 +19,18 @@ import (
 type Finder struct {
 	files   disk.FS
 	exclude []string
+	// cache is never searched, as it may lie in the repository.
+	cache   string
+	charts  sync.Map // By repository, a func() of its charts' outlines.
+	hidden  sync.Map // By repository and patterns, a func() of what Flux leaves out.
 	nodes   sync.Map // By folder, a func() node.
 	surveys sync.Map // By repository, a func() of each path's users.
 }
 
 // NewFinder returns an error for a glob that is not valid.
-func NewFinder(files disk.FS, exclude []string) (*Finder, error) {
+func NewFinder(files disk.FS, exclude []string, cache string) (*Finder, error) {
 	globs, err := cleanGlobs(exclude)
-	return &Finder{files: files, exclude: globs}, err
+	return &Finder{files: files, exclude: globs, cache: cache}, err
 }
 
 // Found is what to load. Each list is sorted, and nothing in it is part of
@@ -40,6 +44,8 @@ type Found struct {
 	// named paths that a glob matches.
 	Unused   []string
 	Excluded []string
+	// Projects are the files with which other tools make manifests.
+	Projects []string
 	Problems []*problem.Problem
 }
 
@@ -58,6 +64,7 @@ func (f *Finder) Find(paths []string) Found {
 		all.Charts = append(all.Charts, listing.Charts...)
 		all.Kustomizations = append(all.Kustomizations, listing.Kustomizations...)
 		all.Files = append(all.Files, listing.Files...)
+		found.Projects = sorted(append(found.Projects, listing.Projects...))
 		found.Problems = append(found.Problems, listing.Problems...)
 		asked[path] = true
 	}
@@ -104,6 +111,8 @@ func (f *Finder) listNamed(path string) Listing {
 		listing = f.List(path)
 	case strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz"):
 		listing.Charts = []string{path}
+	case f.isProject(path):
+		listing.Projects = []string{path}
 	default:
 		listing.Files = []string{path}
 	}

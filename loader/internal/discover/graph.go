@@ -21,6 +21,7 @@ func (p Paths) Add(other Paths) { maps.Copy(p, other) }
 type node struct {
 	component bool
 	named     []string
+	chart     helm.Outline
 }
 
 func (f *Finder) node(path string) node {
@@ -30,7 +31,8 @@ func (f *Finder) node(path string) node {
 		}
 		var found node
 		if helm.IsChart(f.files, path) {
-			found.named = helm.LocalDependencies(f.files, path)
+			found.chart = helm.ReadOutline(f.files, path)
+			found.named = found.chart.Local
 		}
 		if file, ok := kustomize.Find(f.files, path); ok {
 			references := kustomize.ReadReferences(f.files, file)

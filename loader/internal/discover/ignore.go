@@ -2,10 +2,12 @@ package discover
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -40,8 +42,12 @@ func ignoresAbove(files disk.FS, root string) ignores {
 
 func (i ignores) with(files disk.FS, dir, file string) ignores {
 	data, _ := files.Read(file) // Git, too, passes over one that it cannot read.
+	return i.and(dir, source.Text(data))
+}
+
+func (i ignores) and(dir, lines string) ignores {
 	i = slices.Clip(i)
-	for line := range strings.SplitSeq(source.Text(data), "\n") {
+	for line := range strings.SplitSeq(lines, "\n") {
 		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
 			i = append(i, gitignore.ParsePattern(line, segments(dir)))
 		}
@@ -51,6 +57,42 @@ func (i ignores) with(files disk.FS, dir, file string) ignores {
 
 func (i ignores) match(path string, isDir bool) bool {
 	return len(i) > 0 && gitignore.NewMatcher(i).Match(segments(path), isDir)
+}
+
+// LeftOutByFlux gives what the artifact of a repository lacks, by its .sourceignore
+// files and the patterns of its source.
+func (f *Finder) LeftOutByFlux(top, patterns string) Paths {
+	load, _ := f.hidden.LoadOrStore([2]string{top, patterns}, sync.OnceValue(func() Paths {
+		left := Paths{}
+		hidden, _ := f.leftOut(top, nil, ignores{}.and(top, patterns))
+		for _, path := range hidden {
+			left[path] = true
+		}
+		return left
+	}))
+	return load.(func() Paths)()
+}
+
+// leftOut judges each file, as one in an ignored folder can be taken in again.
+func (f *Finder) leftOut(dir string, ofFiles, ofSource ignores) (paths []string, all bool) {
+	const name = ".sourceignore"
+	entries, _ := f.files.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
+		ofFiles = ofFiles.with(f.files, dir, filepath.Join(dir, name))
+	}
+	all, patterns := len(entries) > 0, slices.Concat(ofFiles, ofSource)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		below, gone := []string(nil), !entry.IsDir() && patterns.match(path, false)
+		if entry.IsDir() && !isToolFolder(entry.Name()) && path != f.cache {
+			below, gone = f.leftOut(path, ofFiles, ofSource)
+		}
+		if all = all && gone; gone {
+			below = []string{path}
+		}
+		paths = append(paths, below...)
+	}
+	return paths, all
 }
 
 func segments(path string) []string {

@@ -3,10 +3,12 @@ package discover
 import (
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/problem"
@@ -18,6 +20,7 @@ type Listing struct {
 	// Kustomizations are folders.
 	Kustomizations []string
 	Files          []string
+	Projects       []string
 	Problems       []*problem.Problem
 }
 
@@ -35,6 +38,24 @@ func isChartPart(name string) bool {
 func isManifestName(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+}
+
+// JsonnetProject is the file at the top of one.
+const JsonnetProject = "jsonnetfile.json"
+
+var helmfileReleases = regexp.MustCompile(`(?m)^(releases|helmfiles):`)
+
+// isProject reports whether a file is that of a Jsonnet project, or a helmfile.
+func (f *Finder) isProject(path string) bool {
+	name, dir := filepath.Base(path), filepath.Dir(path)
+	if name == JsonnetProject {
+		return !strings.Contains(filepath.ToSlash(dir), "/vendor/")
+	}
+	if !isManifestName(strings.TrimSuffix(name, ".gotmpl")) || !strings.Contains(filepath.Base(dir)+"/"+name, "helmfile") {
+		return false
+	}
+	data, _ := f.files.Read(path) // It is then reported as any other file.
+	return helmfileReleases.MatchString(source.Text(data))
 }
 
 type walker struct {
@@ -98,9 +119,12 @@ func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart b
 			return // It leads back up, or to a folder that has its own turn.
 		}
 	}
-	wanted := isDir && !isToolFolder(entry.Name()) || isFile && !inChart && isManifestName(entry.Name())
+	isProject := isFile && w.isProject(path)
+	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache || isFile && !inChart && isManifestName(entry.Name()) || isProject
 	switch {
 	case !wanted || w.matches(path) || ignored.match(path, isDir):
+	case isProject:
+		w.listing.Projects = append(w.listing.Projects, target)
 	case isDir:
 		w.walk(target, ignored, inChart)
 	default:

@@ -2,133 +2,156 @@ package gitops
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
+	"github.com/schedlint/schedlint/loader/internal/remote"
+	"github.com/schedlint/schedlint/loader/internal/trace"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
+// SkipMarker is the text with which a file of a plain folder opts out.
+const SkipMarker = "+argocd:skip-file-rendering"
+
 func (r *resolver) application() {
+	r.app.Destination = r.argoDestination()
 	fields := r.items(spec("sources"))
-	if len(fields) == 0 && r.get(spec("source")) != nil {
+	if r.get(spec("sourceHydrator")) != nil {
+		fields = []source.Field{spec("sourceHydrator", "drySource")}
+	} else if len(fields) == 0 && r.get(spec("source")) != nil {
 		fields = []source.Field{spec("source")}
 	}
 	if len(fields) == 0 {
-		r.gap("it names no source")
+		r.gap(finding.Gap{}, "it names no source")
 	}
 	for _, field := range fields {
 		r.argoSource(field, fields)
 	}
 }
 
-func (r *resolver) argoSource(field source.Field, all []source.Field) {
-	name := r.text(field.Key("path"))
-	switch {
-	case r.text(field.Key("chart")) != "":
-		r.gap("its chart %s comes from a remote repository", source.Clip(r.text(field.Key("chart"))))
-		return
-	case name == "" && r.text(field.Key("ref")) != "":
-		return // It only lends its files to the other sources.
-	case r.get(field.Key("plugin")) != nil:
-		r.gap("it is rendered by a plugin")
-		return
-	case r.isElsewhere(r.text(field.Key("repoURL")), name, false):
-		return
+func (r *resolver) argoRepository(field source.Field) remote.Source {
+	repository := remote.Source{Kind: remote.Git, URL: r.text(field.Key("repoURL")), Version: r.text(field.Key("targetRevision"))}
+	if strings.HasPrefix(repository.URL, "oci://") {
+		repository.Kind, repository.Version = remote.Artifact, cmp.Or(repository.Version, remote.ExactTag+"latest")
 	}
-	found, ok := r.locate(field.Key("path"), name)
+	return repository
+}
+
+func (r *resolver) argoFiles(field source.Field) (found Source, ok bool) {
+	repository, chart, name := r.argoRepository(field), r.text(field.Key("chart")), r.text(field.Key("path"))
+	switch {
+	case chart != "":
+		if !strings.Contains(repository.URL, "://") {
+			repository.URL = "oci://" + repository.URL
+		}
+		return r.borrow(remote.ChartIn(repository.URL, chart, r.text(field.Key("targetRevision"))))
+	case name == "" && r.text(field.Key("ref")) != "":
+		return found, false // It only lends its files to the other sources.
+	case r.get(field.Key("plugin")) != nil:
+		r.gap(plugin, "it is rendered by a plugin")
+		return found, false
+	case repository.Kind == remote.Artifact:
+		return r.inBorrowed(field.Key("path"), repository, name)
+	}
+	return r.inRepository(field.Key("path"), repository, name, false)
+}
+
+func (r *resolver) argoSource(field source.Field, all []source.Field) {
+	found, ok := r.argoFiles(field)
 	if !ok {
 		return
 	}
-	found.Namespace = r.text(spec("destination", "namespace"))
-	_, isOverlay := kustomize.Find(r.Files, found.Path)
+	r.override(field, found.Path)
+	found.Namespace, found.Holder = r.text(spec("destination", "namespace")), r.holder
+	_, isOverlay := kustomize.Find(r.Files.FS, found.Path)
+	isChart, settings := helm.IsChart(r.Files.FS, found.Path) || found.Remote.Kind == remote.Chart, field.Key("helm")
 	switch {
-	case helm.IsChart(r.Files, found.Path) && r.get(field.Key("kustomize")) == nil:
-		found.Chart = r.argoChart(field.Key("helm"), found, all)
-	case isOverlay:
-		settings := field.Key("kustomize")
-		r.checkComponents(settings.Key("components"), found)
-		added := r.addition(settings, "namespace", "namePrefix", "nameSuffix", "commonLabels", "patches", "components", "replicas")
-		found.Additions = []kustomize.Addition{{YAML: tree.Emit(added.YNode()), Field: settings}}
+	case r.get(field.Key("plugin")) != nil:
+		r.gap(plugin, "it is rendered by a plugin")
+		return
+	case r.states(settings) && !isChart:
+		r.gap(notFound, "it has settings for Helm, but %s is no chart", source.Quote(r.text(field.Key("path"))))
+		return
+	case r.states(settings), isChart && !isOverlay && !r.states(field.Key("directory")):
+		found.Chart = r.argoChart(field, found, all)
+	case isOverlay && !r.states(field.Key("directory")):
+		settings = field.Key("kustomize")
+		found.Additions = []kustomize.Addition{r.argoKustomize(field, found)}
 	default:
-		settings := field.Key("directory")
+		settings = field.Key("directory")
 		found.Directory = &Directory{r.isOn(settings.Key("recurse")), r.text(settings.Key("include")), r.text(settings.Key("exclude"))}
-		if len(r.Files.Glob(found.Path, "*.jsonnet")) > 0 {
-			r.gap("its Jsonnet files are not evaluated")
+		for _, file := range r.Files.Glob(found.Path, "**/*.jsonnet") {
+			if found.Directory.Selects(disk.Relative(found.Path, file)) {
+				r.gap(Jsonnet, "its Jsonnet files are not evaluated")
+				break
+			}
 		}
 	}
+	found.KubeVersion, _ = kube.Minor(r.text(settings.Key("kubeVersion")))
+	found.APIVersions = r.texts(settings.Key("apiVersions"))
 	r.app.Sources = append(r.app.Sources, found)
 }
 
-func (r *resolver) argoChart(settings source.Field, from Source, all []source.Field) *Chart {
-	chart := &Chart{
-		ReleaseName: cmp.Or(r.text(settings.Key("releaseName")), r.object.Ref.Name),
-		SkipSchema:  r.isOn(settings.Key("skipSchemaValidation")),
-	}
-	for _, item := range r.items(settings.Key("valueFiles")) {
-		for _, file := range r.argoValueFiles(r.text(item), from, all) {
-			chart.Values = append(chart.Values, r.valuesFile(item, r.text(item), from.Root, file, r.isOn(settings.Key("ignoreMissingValueFiles")))...)
+// states reports whether a tool's settings say anything. Argo CD drops those that do not.
+func (r *resolver) states(settings source.Field) bool {
+	for _, value := range tree.Scalars(r.get(settings)) {
+		if value.Value != "" && source.TypeOf(value) != source.Null && (source.TypeOf(value) != source.Bool || source.IsTrue(value)) {
+			return true
 		}
 	}
-	own := r.Files.Abs(r.object.Origin.File())
-	inline := r.inlineValues(settings.Key("valuesObject"))
-	if inline == nil {
-		inline = r.inlineValues(settings.Key("values"))
-	}
-	if text := r.text(settings.Key("values")); inline == nil && text != "" {
-		inline = []Values{{helm.Values{YAML: []byte(text), Path: own, Field: settings.Key("values"), InString: true}, r.object}}
-	}
-	chart.Values = append(chart.Values, inline...)
-	for _, item := range r.items(settings.Key("parameters")) {
-		value := r.text(item.Key("value"))
-		if !strings.HasPrefix(value, "{") {
-			value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
-		}
-		set := helm.Values{Set: r.text(item.Key("name")) + "=" + value, AsString: r.isOn(item.Key("forceString")), Path: own, Field: item.Key("value")}
-		chart.Values = append(chart.Values, Values{set, r.object})
-	}
-	if r.get(settings.Key("fileParameters")) != nil {
-		r.gap("it is rendered without its fileParameters")
-	}
-	return chart
+	return false
 }
 
-// argoValueFiles gives the files behind an entry of valueFiles, which may be a
-// glob, and starts at the chart, at the top, or at the source named by $ref.
-func (r *resolver) argoValueFiles(name string, from Source, all []source.Field) []string {
-	dir := from.Path
-	switch ref, rest, _ := strings.Cut(name, "/"); {
-	case strings.Contains(name, "://"):
-		r.gap("one of its values files is remote, so it is rendered without it")
-		return nil
-	case strings.HasPrefix(ref, "$"):
-		for _, other := range all {
-			if r.text(other.Key("ref")) == ref[1:] && r.isElsewhere(r.text(other.Key("repoURL")), rest, true) {
-				return nil
-			}
+// override lays the files that a source's folder keeps for Argo CD over that source.
+func (r *resolver) override(field source.Field, dir string) {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + filepath.Base(r.object.Ref.Name) + ".yaml"} {
+		file := filepath.Join(dir, name)
+		data, err := r.Files.Read(file)
+		if err != nil {
+			continue
 		}
-		dir, name = from.Root, rest
-	case ref == "":
-		dir, name = from.Root, rest
+		if _, err := tree.Parse(data); err != nil {
+			r.fault(field, "correct the file", "is overridden by %s, which does not parse: at its line %d, %v", name, tree.Line(err), err)
+			continue
+		}
+		patch, root := r.Files.Document(file, 0), yaml.CopyYNode(r.root)
+		if target := source.Get(root, field...); source.TypeOf(patch.Root()) == source.Mapping {
+			*target = *tree.Merge(target, patch.Root())
+			r.root, r.holder = root, trace.Merged{Result: root, Layers: []trace.Layer{{Document: r.holder}, {Document: patch, At: field}}}
+		}
 	}
-	file := r.Files.Join(dir, name)
-	if !strings.ContainsAny(name, "*?[") || !disk.Within(file, from.Root) {
-		return []string{file}
+}
+
+func (r *resolver) argoKustomize(field source.Field, from Source) kustomize.Addition {
+	settings := field.Key("kustomize")
+	r.checkKeys(settings, "namespace", "namePrefix", "nameSuffix", "commonLabels", "patches", "components", "replicas", "images", "version",
+		"commonAnnotations", "commonAnnotationsEnvsubst", "forceCommonLabels", "forceCommonAnnotations", "labelWithoutSelector",
+		"labelIncludeTemplates", "ignoreMissingComponents", "kubeVersion", "apiVersions")
+	further, labels := r.components(settings, from), tree.Mapping()
+	for key, value := range source.Pairs(r.get(settings.Key("commonLabels"))) {
+		labels = tree.Merge(labels, tree.Mapping(key.Value, r.withBuildVariables(field, value.Value)))
 	}
-	return r.Files.Glob(from.Root, disk.Relative(from.Root, file))
+	switch {
+	case len(labels.Content) == 0:
+	case r.isOn(settings.Key("labelWithoutSelector")):
+		entry := tree.Merge(tree.Under(labels, "pairs"), tree.Under(r.get(settings.Key("labelIncludeTemplates")), "includeTemplates"))
+		further = tree.Merge(further, tree.Under(list(entry), "labels"))
+	default:
+		further = tree.Merge(further, tree.Under(labels, "commonLabels"))
+	}
+	return r.addition(settings, further, "namespace", "namePrefix", "nameSuffix", "patches", "replicas", "commonAnnotations")
 }
 
 // Selects reports whether Argo CD applies a file, given its path from the folder.
 func (d Directory) Selects(relative string) bool {
-	// In Argo CD's globs a star crosses folders.
-	matches := func(glob string) bool {
-		flat := strings.NewReplacer("/", "\x00")
-		matched, _ := doublestar.Match(flat.Replace(glob), flat.Replace(relative))
-		return matched
-	}
-	return (d.Recurse || !strings.Contains(relative, "/")) && (d.Include == "" || matches(d.Include)) && (d.Exclude == "" || !matches(d.Exclude))
+	return (d.Recurse || !strings.Contains(relative, "/")) &&
+		(d.Include == "" || disk.MatchAcross(d.Include, relative)) && (d.Exclude == "" || !disk.MatchAcross(d.Exclude, relative))
 }

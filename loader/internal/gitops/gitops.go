@@ -1,38 +1,54 @@
-// Package gitops reads what the objects of Flux and Argo CD deploy from the
-// repository that holds them.
+// Package gitops reads what the objects of Flux and Argo CD deploy.
 package gitops
 
 import (
-	"fmt"
-	"strconv"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/fill"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
-	"github.com/schedlint/schedlint/loader/internal/tree"
+	"github.com/schedlint/schedlint/loader/internal/remote"
+	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
 // Context is what lies around a GitOps object.
 type Context struct {
-	Files disk.FS
-	// Roots are the folders that may be the top of the object's repository,
-	// the likeliest first.
-	Roots []string
+	Files *trace.Files
+	// Roots are the folders that may be the top of the repository, the likeliest first.
+	Roots   []string
+	Remotes remote.Store
 	// Objects lists the loaded objects of a kind, the nearest first. An empty
 	// name stands for any.
 	Objects func(kind, name string) []*manifest.Object
+	// Fill runs Go templates.
+	Fill func(fill.Request) ([]string, error)
 }
 
 // App is what one GitOps object deploys.
 type App struct {
 	Sources []Source
-	// Gaps say what it deploys, or deploys with, that cannot be read offline.
-	Gaps   []string
-	Faults []Fault
+	// Generated are the Applications of a set.
+	Generated   []*manifest.Object
+	Destination Destination
+	Gaps        []Gap
+	// Assumption, if set, is what the sources are rendered on.
+	Assumption string
+	Faults     []Fault
+	// Uses are the remote sources, without their places.
+	Uses []remote.Use
+	// Waiting counts the objects that it looked for in vain, and that may yet be loaded.
+	Waiting int
+}
+
+// Destination is a cluster. The zero value is the one that holds the object.
+type Destination struct{ Name, Server string }
+
+// Gap is something that cannot be followed. Without a Cause, it loses no pods.
+type Gap struct {
+	finding.Gap
+	Reason string
 }
 
 // Fault is a field of the object that names something that cannot be used.
@@ -44,22 +60,42 @@ type Fault struct {
 // Source is a chart, an overlay or a folder of manifests.
 type Source struct {
 	Path string
-	// Root is the top of the repository.
-	Root string
-	// Namespace is that of a release, and of objects that name none.
+	// Root is the top of the repository, and Remote what that is a copy of, if anything.
+	Root   string
+	Remote remote.Source
+	// Namespace is that of objects that name none.
 	Namespace string
 	// Chart is set for a chart, and Directory for manifests that are applied
 	// as they are. Anything else goes through Kustomize.
 	Chart     *Chart
 	Directory *Directory
+	// Holder has the Additions.
 	Additions []kustomize.Addition
-	// Variables are substituted in the result.
-	Variables map[string]string
+	Holder    trace.Document `json:"-"`
+	// Flux is set for what Flux deploys.
+	Flux *Flux
+	// KubeVersion, unless 0, and APIVersions are for the charts.
+	KubeVersion kube.Version
+	APIVersions []string
+}
+
+// Flux holds what only Flux does to a source.
+type Flux struct {
+	// Ignore is that of the GitRepository.
+	Ignore string
+	// Variables is nil for a chart.
+	Variables *Variables
+	// NoHooksAt are the actions, install and upgrade, that run no hooks.
+	NoHooksAt []string
+	// BareHooks keeps the Additions from hooks.
+	BareHooks bool
 }
 
 // Chart holds the settings of a release.
 type Chart struct {
-	ReleaseName            string
+	ReleaseName string
+	// Namespace, if set, is what the templates see in place of the source's.
+	Namespace              string
 	Values                 []Values
 	NoDefaults, SkipSchema bool
 }
@@ -67,7 +103,7 @@ type Chart struct {
 // Values is a layer of values, with the object that holds it if one does.
 type Values struct {
 	helm.Values
-	Holder *manifest.Object `json:"-"`
+	Holder trace.Document `json:"-"`
 }
 
 // Directory selects the files of a folder, by globs that start there.
@@ -76,101 +112,35 @@ type Directory struct {
 	Include, Exclude string
 }
 
-// Deploys reports whether an object is one that Resolve knows.
-func Deploys(object *manifest.Object) bool { return readerOf(object) != nil }
+// readers holds, by group and kind, how to read each object that deploys others.
+var readers = map[[2]string]func(*resolver){
+	{"helm.toolkit.fluxcd.io", "HelmRelease"}:        (*resolver).helmRelease,
+	{"kustomize.toolkit.fluxcd.io", "Kustomization"}: (*resolver).fluxKustomization,
+	{"argoproj.io", "Application"}:                   (*resolver).application,
+	{"argoproj.io", "ApplicationSet"}:                (*resolver).applicationSet,
+	{"fluxcd.controlplane.io", "ResourceSet"}:        unread("flux-operator build resourceset -f FILE"),
+	{"helm.cattle.io", "HelmChart"}:                  unread("helm template CHART -f VALUES"),
+}
 
-func readerOf(object *manifest.Object) func(*resolver) {
-	switch ref := object.Ref; {
-	case ref.Kind == "HelmRelease" && ref.Group == "helm.toolkit.fluxcd.io":
-		return (*resolver).helmRelease
-	case ref.Kind == "Kustomization" && ref.Group == "kustomize.toolkit.fluxcd.io":
-		return (*resolver).fluxKustomization
-	case ref.Kind == "Application" && ref.Group == "argoproj.io":
-		return (*resolver).application
-	case ref.Kind == "ApplicationSet" && ref.Group == "argoproj.io":
-		return func(r *resolver) { r.gap("its Applications are generated in the cluster") }
+func unread(command string) func(*resolver) {
+	return func(r *resolver) {
+		r.gap(finding.Gap{Cause: "their controller renders them in the cluster", Remedy: "pipe the result in: " + command + " | schedlint -"},
+			"its controller renders it in the cluster")
 	}
-	return nil
+}
+
+// Markers are texts of which a file holds one, if it can give an object that deploys others.
+var Markers = []string{"argoproj.io/v1alpha1", "toolkit.fluxcd.io/", "fluxcd.controlplane.io/", "helm.cattle.io/"}
+
+// Deploys reports whether an object is one that Resolve knows.
+func Deploys(object *manifest.Object) bool {
+	return readers[[2]string{object.Ref.Group, object.Ref.Kind}] != nil
 }
 
 // Resolve reads an object for which Deploys is true.
 func Resolve(object *manifest.Object, context Context) App {
-	r := resolver{Context: context, object: object, root: object.Node()}
-	readerOf(object)(&r)
+	r := resolver{Context: context, object: object, holder: trace.Of(object), root: object.Node()}
+	r.app.Assumption = object.Assumption
+	readers[[2]string{object.Ref.Group, object.Ref.Kind}](&r)
 	return r.app
-}
-
-type resolver struct {
-	Context
-	object *manifest.Object
-	root   *yaml.Node
-	app    App
-}
-
-func (r *resolver) get(field source.Field) *yaml.Node { return source.Get(r.root, field...) }
-
-func (r *resolver) text(field source.Field) string { return source.GetString(r.root, field...) }
-
-func (r *resolver) isOn(field source.Field) bool { return isOn(r.get(field)) }
-
-func isOn(node *yaml.Node) bool { return source.TypeOf(node) == source.Bool && source.IsTrue(node) }
-
-// items gives the fields of a list's items.
-func (r *resolver) items(list source.Field) []source.Field {
-	fields := make([]source.Field, len(source.Elements(r.get(list))))
-	for i := range fields {
-		fields[i] = list.Index(i)
-	}
-	return fields
-}
-
-func (r *resolver) gap(format string, args ...any) {
-	r.app.Gaps = append(r.app.Gaps, fmt.Sprintf(format, args...))
-}
-
-func (r *resolver) fault(field source.Field, remedy, format string, args ...any) {
-	r.app.Faults = append(r.app.Faults, Fault{field, r.object.Ref.String() + " " + fmt.Sprintf(format, args...), remedy})
-}
-
-// find prefers the given namespace, but takes an object that names none: an
-// overlay or another GitOps object may yet give it one.
-func (r *resolver) find(kind, namespace, name string) *manifest.Object {
-	var homeless *manifest.Object
-	for _, object := range r.Objects(kind, name) {
-		switch {
-		case object.Ref.Name != name:
-		case object.Ref.Namespace == namespace:
-			return object
-		case homeless == nil && source.Get(object.Node(), "metadata", "namespace") == nil:
-			homeless = object
-		}
-	}
-	return homeless
-}
-
-// inlineValues gives the layer for a mapping of the object, if it has one.
-func (r *resolver) inlineValues(field source.Field) []Values {
-	node := r.get(field)
-	if source.TypeOf(node) != source.Mapping {
-		return nil
-	}
-	return []Values{{helm.Values{YAML: tree.Emit(node), Path: r.Files.Abs(r.object.Origin.File()), Field: field}, r.object}}
-}
-
-// addition copies some keys of a mapping that has the form of a kustomization.
-func (r *resolver) addition(field source.Field, keys ...string) *yaml.RNode {
-	picked := yaml.NewMapRNode(nil)
-	for _, key := range keys {
-		if value := r.get(field.Key(key)); value != nil {
-			picked.YNode().Content = append(picked.YNode().Content, yaml.NewStringRNode(key).YNode(), yaml.CopyYNode(value))
-		}
-	}
-	for _, entry := range source.Elements(source.Get(picked.YNode(), "replicas")) {
-		// Argo CD also takes a count in quotes.
-		if _, err := strconv.Atoi(source.GetString(entry, "count")); err == nil {
-			count := source.Get(entry, "count")
-			count.Tag, count.Style = yaml.NodeTagInt, 0
-		}
-	}
-	return picked
 }

@@ -49,9 +49,18 @@ func (r *Release) failure(err error) *problem.Problem {
 		return place.blame(line, "chart %s does not render: template %q includes itself in an endless loop", r.chart.Name(), name).
 			Fix("end the recursion")
 	}
-	return place.blame(line, "chart %s does not render: %s", r.chart.Name(), cause).
+	if match := helm4Function.FindStringSubmatch(cause); match != nil {
+		failure := place.blame(line, "chart %s uses %s, a function of Helm 4, and schedlint renders with Helm 3", r.chart.Name(), match[1])
+		failure.Cause = "charts use functions of Helm 4, and schedlint renders with Helm 3"
+		return failure.Fix("render it with Helm 4 and pipe the result in: helm template CHART | schedlint -")
+	}
+	failure := place.blame(line, "chart %s does not render: %s", r.chart.Name(), cause).
 		Fix("give the values that the chart needs with -f or --set, or correct the template")
+	failure.OfValues = !strings.HasPrefix(text, "parse error")
+	return failure
 }
+
+var helm4Function = regexp.MustCompile(`function "(mustTo(?:Yaml|Toml|Duration)|duration(?:RoundTo|TruncateTo|[A-Z][a-z]*[sS]econds|Seconds|Minutes|Hours|Days|Weeks))" not defined`)
 
 // violation matches a line of the schema validator's report.
 var violation = regexp.MustCompile(`(?m)^\s*- at '([^'\n]*)': (.*)$`)
@@ -107,8 +116,9 @@ func (r *Release) schemaViolation(current *chart.Chart, prefix source.Field, rep
 	if supplier, ok := r.supplier(key); ok && supplier.Place.Path != "" {
 		place, line = supplier.Place, tree.LineOf(supplier.text, supplier.Key)
 	}
-	return place.blame(line, "%s the schema of chart %s: %s", subject, current.Name(), reason).
-		Fix("give values that %s allows", schemaFile)
+	failure := place.blame(line, "%s the schema of chart %s: %s", subject, current.Name(), reason).Fix("give values that %s allows", schemaFile)
+	failure.OfValues = true
+	return failure
 }
 
 // withoutValue drops a string that the validator quotes, as it may be secret.

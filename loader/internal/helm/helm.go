@@ -1,5 +1,5 @@
 // Package helm renders charts as `helm template` does, and finds the template
-// line and the value behind a rendered field. No other package imports Helm.
+// line and the value behind a rendered field.
 package helm
 
 import (
@@ -16,7 +16,9 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
 // ChartFile is the file that makes a folder a chart.
@@ -38,7 +40,14 @@ type Request struct {
 	ReleaseName string
 	Namespace   string
 	KubeVersion kube.Version
+	// AnyVersion lets the chart choose another release, as nobody has stated one.
+	AnyVersion  bool
 	APIVersions []string
+	// InstallsCRDs shows the templates the APIs of crds/, as an install does.
+	InstallsCRDs bool
+	// A dependency that is not in charts/ is sought in Remotes and among Siblings.
+	Remotes  remote.Store
+	Siblings []Sibling
 }
 
 // Anchor is the file to blame for a failure of the chart as a whole.
@@ -62,6 +71,10 @@ type Output struct {
 	Templates []Template
 	// Library is set for a chart that only lends templates to others.
 	Library bool
+	// Missing are the dependencies that it was rendered without. Uses are all the
+	// remote ones. Both are set after a failure too.
+	Missing []*problem.Problem
+	Uses    []remote.Use
 }
 
 // Template is the output of one template file.
@@ -87,65 +100,68 @@ type Release struct {
 	parsed map[*chart.File]map[string]any
 	// unneeded holds what othersEmptied found for each template.
 	unneeded map[string]map[*chart.File][]byte
+	missing  []*problem.Problem
+	uses     []remote.Use
 }
 
 // Prepare loads a chart and checks its values. The error is a problem.Problem.
-func Prepare(files disk.FS, request Request) (*Release, error) {
+// After one, the release serves only for Dependencies.
+func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 	release := &Release{
 		request: request, anchor: request.Anchor(files), templates: map[string]*chart.File{},
 		parsed: map[*chart.File]map[string]any{}, unneeded: map[string]map[*chart.File][]byte{},
 	}
-	reader := newChartReader(files)
+	l.open(files)
+	reader := &chartReader{Library: l, files: files, request: request, absent: map[absence]*problem.Problem{}}
 	var err error
-	if release.chart, err = reader.load(request.Chart); err != nil {
-		return nil, err
-	}
-	release.places = reader.places
-	if release.isLibrary() {
-		return release, nil
+	release.chart, err = reader.load(request.Chart)
+	if release.places, release.uses = l.places, reader.uses; err != nil || release.isLibrary() {
+		return release, err
 	}
 	if request.NoDefaults {
 		release.chart.Values = map[string]any{}
 	}
 	values, err := mergeValues(request, release.anchor)
 	if err != nil {
-		return nil, err
+		return release, err
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(release.chart, values); err != nil {
-		return nil, release.failure(err)
+		return release, release.failure(err)
 	}
-	if err := reader.checkDependencies(release.chart); err != nil {
-		return nil, err
-	}
+	release.missing = reader.missing(release.chart)
 	if err := release.settle(values); err != nil {
-		return nil, err
+		return release, err
 	}
 	for current := range charts(release.chart) {
 		for _, file := range current.Templates {
 			release.templates[path.Join(current.ChartFullPath(), file.Name)] = file
 		}
 	}
+	if len(release.missing) > 0 {
+		release.dropFailing()
+	}
 	return release, nil
 }
 
+// Dependencies is the Output of a chart that did not render.
+func (r *Release) Dependencies() Output { return Output{Missing: r.missing, Uses: r.uses} }
+
 func (r *Release) settle(values map[string]any) error {
-	options := chartutil.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: true}
+	options := chartutil.ReleaseOptions{Name: manifest.MadeUpRelease, Namespace: "default", Revision: 1, IsInstall: true}
 	if r.request.ReleaseName != "" {
 		options.Name = r.request.ReleaseName
 	}
 	if r.request.Namespace != "" {
 		options.Namespace = r.request.Namespace
 	}
-	cluster := capabilities(r.request.KubeVersion, r.request.APIVersions)
-	if wanted := r.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, cluster.KubeVersion.Version) {
-		return r.problemAtKey(ChartFile, "kubeVersion", "chart %s needs Kubernetes %s, but is checked for %s", r.chart.Name(), wanted, r.request.KubeVersion).
-			Fix("pass the cluster's release with --kube-version, or change kubeVersion")
+	cluster, err := r.capabilities()
+	if err != nil {
+		return err
 	}
-	var err error
 	if r.scope, err = chartutil.ToRenderValuesWithSchemaValidation(r.chart, values, options, cluster, true); err != nil {
 		return r.failure(err)
 	}
-	if r.request.SkipSchema {
+	if r.request.SkipSchema || len(r.missing) > 0 {
 		return nil
 	}
 	return r.checkSchemas(r.chart, r.values(), nil)
@@ -154,13 +170,13 @@ func (r *Release) settle(values map[string]any) error {
 // Render runs the templates. The error is a problem.Problem.
 func (r *Release) Render() (Output, error) {
 	if r.isLibrary() {
-		return Output{Library: true}, nil
+		return Output{Library: true, Uses: r.uses}, nil
 	}
 	texts, err := r.run(clone(r.values()).(map[string]any), nil)
 	if err != nil {
-		return Output{}, r.failure(err)
+		return r.Dependencies(), r.failure(err)
 	}
-	var output Output
+	output := r.Dependencies()
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		text := texts[name]
@@ -169,7 +185,7 @@ func (r *Release) Render() (Output, error) {
 		}
 		place := r.places[r.templates[name]]
 		if size += len(text); size > maxOutput {
-			return Output{}, problem.At(place.Path, 0, "chart %s renders more than the limit of %d MiB", r.chart.Name(), maxOutput>>20).
+			return r.Dependencies(), problem.At(place.Path, 0, "chart %s renders more than the limit of %d MiB", r.chart.Name(), maxOutput>>20).
 				Fix("look for a loop that runs too long")
 		}
 		output.Templates = append(output.Templates, Template{Name: name, Place: place, Text: text})

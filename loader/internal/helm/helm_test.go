@@ -43,7 +43,7 @@ kind: StatefulSet
 
 func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, helm.Output, error) {
 	t.Helper()
-	release, err := helm.Prepare(files, helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default})
+	release, err := new(helm.Library).Prepare(files, helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default})
 	if err != nil {
 		t.Fatal(err)
 	}

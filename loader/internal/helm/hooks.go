@@ -18,6 +18,10 @@ func IsHook(object *yaml.Node) bool { return hookEvents(object) != "" }
 // IsApplied reports whether an install or an upgrade makes the object, which
 // is not so for the hooks of tests, deletions and rollbacks.
 func IsApplied(object *yaml.Node) bool {
-	events := hookEvents(object)
-	return events == "" || strings.Contains(events, "install") || strings.Contains(events, "upgrade")
+	return !IsHook(object) || RunsAt(object, "install") || RunsAt(object, "upgrade")
+}
+
+// RunsAt reports whether the object is a hook of an action, such as install.
+func RunsAt(object *yaml.Node, action string) bool {
+	return strings.Contains(hookEvents(object), action)
 }

@@ -8,11 +8,11 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	chartloader "helm.sh/helm/v3/pkg/chart/loader"
-	"sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
@@ -25,33 +25,45 @@ const (
 	maxDepth = 16
 )
 
-// chartReader builds a chart's tree and remembers where each file lies.
+// chartReader builds the tree of one release's charts.
 type chartReader struct {
-	files  disk.FS
-	budget *chartloader.BudgetedReader
-	places map[*chart.File]Place
-	// missing holds what to say of an absent dependency that proves to be on.
-	missing map[*chart.Dependency]*problem.Problem
-	// open holds the charts that are being loaded, outermost first.
-	open []string
+	*Library
+	files   disk.FS
+	request Request
+	budget  *chartloader.BudgetedReader
+	// absent holds what to say of a dependency that proves to be switched on.
+	absent map[absence]*problem.Problem
+	uses   []remote.Use
+	// loading holds the charts that are being loaded, outermost first.
+	loading []string
 }
 
-func newChartReader(files disk.FS) *chartReader {
-	return &chartReader{
-		files:   files,
-		budget:  chartloader.NewBudgetedReader(chartloader.MaxDecompressedChartSize, chartloader.MaxChartTarEntryCount),
-		places:  map[*chart.File]Place{},
-		missing: map[*chart.Dependency]*problem.Problem{},
-	}
-}
-
+// load gives a chart of its own to the release, with its dependencies.
 func (r *chartReader) load(path string) (*chart.Chart, error) {
-	if slices.Contains(r.open, path) {
+	if slices.Contains(r.loading, path) {
 		return nil, problem.At(filepath.Join(path, ChartFile), 0, "this chart's file:// dependencies form a cycle").
 			Fix("remove one of the dependencies")
 	}
-	r.open = append(r.open, path)
-	defer func() { r.open = r.open[:len(r.open)-1] }()
+	r.loading = append(r.loading, path)
+	defer func() { r.loading = r.loading[:len(r.loading)-1] }()
+	if r.shared[path] = r.charts[path] != nil; !r.shared[path] {
+		read, err := r.read(path)
+		if err != nil {
+			return nil, err
+		}
+		r.charts[path] = read
+	}
+	loaded := copyOf(r.charts[path])
+	for _, current := range slices.Collect(charts(loaded)) {
+		if err := r.addAbsent(current); err != nil {
+			return nil, err
+		}
+	}
+	return loaded, nil
+}
+
+func (r *chartReader) read(path string) (*chart.Chart, error) {
+	r.budget = chartloader.NewBudgetedReader(chartloader.MaxDecompressedChartSize, chartloader.MaxChartTarEntryCount)
 	if r.files.IsDir(path) {
 		files, err := readFolder(r.files, path)
 		if err != nil {
@@ -90,7 +102,7 @@ func (r *chartReader) assemble(files []chartFile, path string, depth int) (*char
 		}
 		loaded.AddDependency(subchart)
 	}
-	return loaded, r.addAbsent(loaded)
+	return loaded, nil
 }
 
 // parse loads a chart without its subcharts.
@@ -158,78 +170,4 @@ func loadFailure(err error, files []chartFile, path string) *problem.Problem {
 		line = tree.LineOf(file.data, source.Field{key})
 	}
 	return file.place.blame(line, "Helm cannot load the chart: %v", err)
-}
-
-// addAbsent deals with the dependencies that are not under charts/.
-func (r *chartReader) addAbsent(parent *chart.Chart) error {
-	list := rawFile(parent, requirementsFile)
-	if list == nil {
-		list = rawFile(parent, ChartFile)
-	}
-	place := r.places[list]
-	if place.Member != "" {
-		return nil // A packaged chart is installed as it is.
-	}
-	for i, dependency := range parent.Metadata.Dependencies {
-		if slices.ContainsFunc(parent.Dependencies(), func(c *chart.Chart) bool { return c.Name() == dependency.Name }) {
-			continue
-		}
-		if dir, ok := localDependency(r.files, filepath.Dir(place.Path), dependency); ok {
-			subchart, err := r.load(dir)
-			if err != nil {
-				return err
-			}
-			parent.AddDependency(subchart)
-			continue
-		}
-		line := tree.LineOf(list.Data, source.Dotted("dependencies").Index(i))
-		r.missing[dependency] = place.blame(line, "chart %s depends on %s, which is not in its charts folder", parent.Name(), dependency.Name).
-			Fix("run helm dependency build %s", r.files.Show(filepath.Dir(place.Path)))
-	}
-	return nil
-}
-
-// checkDependencies is called once the disabled dependencies have been dropped.
-func (r *chartReader) checkDependencies(root *chart.Chart) error {
-	for current := range charts(root) {
-		for _, dependency := range current.Metadata.Dependencies {
-			if absent := r.missing[dependency]; absent != nil {
-				return absent
-			}
-		}
-	}
-	return nil
-}
-
-func localDependency(files disk.FS, dir string, dependency *chart.Dependency) (string, bool) {
-	if dependency == nil {
-		return "", false
-	}
-	path, ok := strings.CutPrefix(dependency.Repository, "file://")
-	if !ok {
-		return "", false
-	}
-	path = files.Join(dir, path)
-	return path, IsChart(files, path)
-}
-
-// IsChart reports whether dir is a chart's folder.
-func IsChart(files disk.FS, dir string) bool { return files.IsFile(filepath.Join(dir, ChartFile)) }
-
-// LocalDependencies lists the folders that a chart names with file://.
-func LocalDependencies(files disk.FS, dir string) []string {
-	var dirs []string
-	for _, name := range []string{ChartFile, requirementsFile} {
-		data, _ := files.Read(filepath.Join(dir, name))
-		var metadata chart.Metadata
-		if data, err := singleDocument(data); err != nil || yaml.Unmarshal(data, &metadata) != nil {
-			continue // Rendering the chart reports it.
-		}
-		for _, dependency := range metadata.Dependencies {
-			if path, ok := localDependency(files, dir, dependency); ok {
-				dirs = append(dirs, path)
-			}
-		}
-	}
-	return dirs
 }

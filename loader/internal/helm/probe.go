@@ -29,6 +29,8 @@ type Answer struct {
 	// Supplier's Key stands for the first Depth steps of the field.
 	Supplier Supplier
 	Depth    int
+	// Key is where a values file of the outermost chart would set it.
+	Key source.Field
 	// TextLine counts from 1 within the value, when that is a string of YAML.
 	TextLine int
 }
@@ -63,7 +65,7 @@ func (r *Release) Probe(question Question) Answer {
 			continue
 		}
 		if supplier, ok := r.supplier(culprit.key); ok {
-			return Answer{Found: true, Supplier: supplier, Depth: culprit.depth, TextLine: culprit.textLine}
+			return Answer{Found: true, Supplier: supplier, Key: culprit.key, Depth: culprit.depth, TextLine: culprit.textLine}
 		}
 	}
 	return Answer{}

@@ -22,6 +22,8 @@ type Values struct {
 	Set  string
 	// AsString reads Set as --set-string does.
 	AsString bool
+	// Literal takes all after the first = of Set as one string.
+	Literal bool
 	// Path is the file that holds the layer, if one does.
 	Path string
 	// Field is where in a document of that file, for a layer that is part of
@@ -52,6 +54,8 @@ func mergeValues(request Request, anchor string) (map[string]any, error) {
 
 func (v Values) mergeInto(merged map[string]any) error {
 	switch {
+	case v.Literal:
+		return strvals.ParseLiteralInto(v.Set, merged)
 	case v.Set != "" && v.AsString:
 		return strvals.ParseIntoString(v.Set, merged)
 	case v.Set != "":

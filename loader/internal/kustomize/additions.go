@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 
 	"sigs.k8s.io/kustomize/api/types"
 	jsonyaml "sigs.k8s.io/yaml"
@@ -30,6 +31,10 @@ func (s *stage) readAdditions(k *kustomization) ([]addition, error) {
 		k.NameSuffix = cmp.Or(added.NameSuffix, k.NameSuffix)
 		k.Components = append(k.Components, added.Components...)
 		k.Images = append(k.Images, added.Images...)
+		if len(added.CommonAnnotations) > 0 {
+			maps.Copy(added.CommonAnnotations, k.CommonAnnotations)
+			k.CommonAnnotations = added.CommonAnnotations
+		}
 		foldCommonLabels(&added.Kustomization)
 		k.Labels = append(k.Labels, added.Labels...)
 		additions = append(additions, added)

@@ -109,7 +109,7 @@ func (s *stage) addPatch(k *kustomization, patch types.Patch, step Step) (string
 		return "", problem.At(at.path, at.line, "this inline patch does not parse: at its line %d, %v", tree.Line(err), err)
 	case patch.Path != "":
 		step = Step{}
-		if step.Path, err = k.resolve(s.files, patch.Path); err != nil {
+		if step.Path, err = s.resolve(k, patch.Path); err != nil {
 			return "", err
 		}
 		if documents, err = s.parseFile(step.Path); err != nil {

@@ -32,6 +32,9 @@ func cause(err error) string {
 
 // explain turns Kustomize's error into a problem at the line that causes it.
 func (s *stage) explain(err error) *problem.Problem {
+	if len(s.missing) > 0 {
+		return s.missing[0]
+	}
 	at, found := s.failingEdit(cause(err))
 	if !found {
 		at = s.mentioned(err.Error())

@@ -24,6 +24,8 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
+	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
 // Request names what to build.
@@ -57,6 +59,10 @@ type Output struct {
 	Folders []string
 	// WithDuplicateKeys are the resources and patches that have a key twice.
 	WithDuplicateKeys []string
+	// Missing are the remote sources that it was built without. Uses are all the
+	// remote ones. Both are set after a failure too.
+	Missing []*problem.Problem
+	Uses    []remote.Use
 }
 
 // Object is one object of the result.
@@ -114,22 +120,22 @@ type ChartRenderer func(helm.Request) (helm.Output, error)
 // schemas in globals, so only one Build may run in a process at a time.
 func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, error) {
 	stage := newStage(files, request, renderChart)
-	if err := stage.addRoot(); err != nil {
-		return Output{}, err
+	err := stage.addRoot()
+	output := Output{Missing: stage.missing, Uses: stage.uses}
+	if err != nil {
+		return output, err
 	}
 	built, err := stage.run(request.Dir)
 	if err != nil {
-		return Output{}, stage.explain(err)
+		return output, stage.explain(err)
 	}
-	output := Output{
-		Steps: stage.steps, Charts: stage.charts,
-		Folders: slices.Sorted(maps.Keys(stage.visited)), WithDuplicateKeys: stage.withDuplicateKeys,
-	}
+	output.Steps, output.Charts = stage.steps, stage.charts
+	output.Folders, output.WithDuplicateKeys = slices.Sorted(maps.Keys(stage.visited)), stage.withDuplicateKeys
 	for _, resource := range built.Resources() {
 		steps := takeStamps(resource.YNode())
 		text, err := resource.AsYAML()
 		if err != nil {
-			return Output{}, stage.explain(err)
+			return output, stage.explain(err)
 		}
 		output.Objects = append(output.Objects, Object{Text: string(text), Steps: steps})
 	}

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"slices"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -22,7 +24,7 @@ func (s *stage) addPlugins(k *kustomization) error {
 				if err != nil {
 					return err
 				}
-				text = append(append(append(text, "---\n"...), config.text()...), '\n')
+				text = append(append(append(text, "---\n"...), config...), '\n')
 			}
 			entries[i] = s.put(k, text, k.lineOfText(entry))
 		}
@@ -38,7 +40,7 @@ func (s *stage) pluginDocuments(k *kustomization, entry string) ([]*yaml.Node, e
 		}
 		return documents, nil
 	}
-	path, err := k.resolve(s.files, entry)
+	path, err := s.resolve(k, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (s *stage) pluginDocuments(k *kustomization, entry string) ([]*yaml.Node, e
 	return documents, nil
 }
 
-func (s *stage) screenPlugin(k *kustomization, entry string, document *yaml.Node) (plugin, error) {
+func (s *stage) screenPlugin(k *kustomization, entry string, document *yaml.Node) ([]byte, error) {
 	config, err := readPlugin(document)
 	if err != nil {
 		return nil, problem.At(k.path, k.lineOfText(entry), "this entry is not the configuration of a plugin")
@@ -69,10 +71,9 @@ func (s *stage) screenPlugin(k *kustomization, entry string, document *yaml.Node
 	if !config.isBuiltin() {
 		return nil, k.offline(s.files, entry, "the plugin %s is another program, and schedlint starts none", source.GetString(document, "kind"))
 	}
-	for _, reference := range config.files() {
-		if IsRemote(reference) {
-			return nil, k.offline(s.files, entry, "this plugin reads %s, and schedlint never uses the network", credentials.ReplaceAllString(reference, "$1"))
-		}
-	}
-	return config, nil
+	// Most of what might be a path is that of a field, which need not exist as a file.
+	return s.localize(k, config.text(), slices.DeleteFunc(config.files(), func(reference string) bool {
+		path := s.files.Join(k.dir, reference)
+		return !IsRemote(reference) && (!s.files.IsFile(path) || !s.request.Helm.Remotes.Escapes(k.dir, path))
+	}))
 }

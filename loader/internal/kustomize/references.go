@@ -1,10 +1,10 @@
 package kustomize
 
 import (
-	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/tree"
@@ -24,8 +24,9 @@ type References struct {
 func ReadReferences(files disk.FS, path string) References {
 	k, failure := read(files, path)
 	names := slices.Concat(k.Resources, k.Components, k.dataFiles(), k.patchFiles())
-	for _, chart := range k.HelmCharts {
-		names = append(append(names, k.chartPath(chart), chart.ValuesFile), chart.AdditionalValuesFiles...)
+	charts, _ := k.inflations(files)
+	for _, chart := range charts {
+		names = append(append(names, chart.path(), chart.ValuesFile), chart.AdditionalValuesFiles...)
 	}
 	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
 		names = append(append(names, entry), filesOfPlugin(files, k.dir, entry)...)
@@ -39,29 +40,22 @@ func ReadReferences(files disk.FS, path string) References {
 	return references
 }
 
-func filesOfPlugin(files disk.FS, dir, entry string) []string {
+// pluginConfigs gives nothing for a folder, or for what does not parse.
+func pluginConfigs(files disk.FS, dir, entry string) []*yaml.Node {
 	data := []byte(entry)
 	if !isInline(entry) {
 		data, _ = files.Read(files.Join(dir, entry))
 	}
 	documents, _ := tree.Parse(data)
+	return documents
+}
+
+func filesOfPlugin(files disk.FS, dir, entry string) []string {
 	var names []string
-	for _, document := range documents {
+	for _, document := range pluginConfigs(files, dir, entry) {
 		if config, err := readPlugin(document); err == nil {
 			names = append(names, config.files()...)
 		}
 	}
 	return names
-}
-
-// chartPath is where Kustomize looks for a chart before it would download it.
-func (k *kustomization) chartPath(chart types.HelmChart) string {
-	home := types.HelmDefaultHome
-	if k.HelmGlobals != nil && k.HelmGlobals.ChartHome != "" {
-		home = k.HelmGlobals.ChartHome
-	}
-	if chart.Version != "" && chart.Repo != "" {
-		home = filepath.Join(home, chart.Name+"-"+chart.Version)
-	}
-	return filepath.Join(home, chart.Name)
 }

@@ -1,7 +1,9 @@
 package kustomize
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,31 +14,71 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// remote matches all that Kustomize would fetch or clone, and the addresses of
+// address matches all that Kustomize would fetch or clone, and the addresses of
 // other hosts that its older releases took.
-var remote = regexp.MustCompile(`(?i)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[/:]|[a-z0-9-]+(\.[a-z0-9-]+)+/.*(//|\?ref=|\.git))`)
+var address = regexp.MustCompile(`(?i)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[/:]|[a-z0-9-]+(\.[a-z0-9-]+)+/.*(//|\?ref=|\.git))`)
 
 // IsRemote reports whether a reference names something beyond this machine's files.
-func IsRemote(reference string) bool { return remote.MatchString(reference) }
+func IsRemote(reference string) bool { return address.MatchString(reference) }
 
-// credentials matches the user and password of an address, and its query.
-var credentials = regexp.MustCompile(`(//)[^/@]*@|\?.*`)
+// errNotFetched lets staging go on without a remote source, which is noted.
+var errNotFetched = errors.New("it has not been fetched")
 
 // resolve screens a reference, and gives the path of what it names.
-func (k *kustomization) resolve(files disk.FS, reference string) (string, error) {
-	path := files.Join(k.dir, reference)
-	isLocalFile := files.IsFile(path) && !strings.Contains(reference, ":")
+func (s *stage) resolve(k *kustomization, reference string) (string, error) {
+	path, store := s.files.Join(k.dir, reference), s.request.Helm.Remotes
+	from := k.dir
+	if IsRemote(reference) && (!s.files.IsFile(path) || strings.Contains(reference, ":")) {
+		wanted, inside := remote.OfKustomization(reference)
+		if repository, within := remote.InGit(reference); wanted.MayBeGit() && store.Find(s.files, wanted) == "" && store.Find(s.files, repository) != "" {
+			wanted, inside = repository, within
+		}
+		var err error
+		if from, err = s.borrow(k, wanted, k.lineOfText(reference)); err != nil {
+			return "", err
+		}
+		path = s.files.Join(from, "./"+inside)
+	}
+	line, shown := func() int { return k.lineOfText(reference) }, remote.Source{URL: reference}.Address()
 	switch {
-	case IsRemote(reference) && !isLocalFile:
-		return "", k.offline(files, reference, "%s is remote, and schedlint never uses the network", credentials.ReplaceAllString(reference, "$1"))
-	case reference == "" || !files.IsFile(path) && !files.IsDir(path):
-		return "", problem.At(k.path, k.lineOfText(reference), "the kustomization names %q, but there is no such file or folder", reference).
+	case store.Escapes(from, path):
+		return "", problem.At(k.path, line(), "a remote kustomization names %q, which lies outside its repository", shown)
+	case reference == "" || !s.files.IsFile(path) && !s.files.IsDir(path):
+		return "", problem.At(k.path, line(), "the kustomization names %q, but there is no such file or folder", shown).
 			Fix("correct the path, which starts at the kustomization's folder")
 	}
 	return path, nil
+}
+
+// borrow gives the path of a remote source, or errNotFetched.
+func (s *stage) borrow(k *kustomization, wanted remote.Source, line int) (string, error) {
+	use := remote.Use{Source: wanted, Path: s.request.Helm.Remotes.Find(s.files, wanted), File: k.path, Line: line}
+	if s.uses = append(s.uses, use); use.Path == "" {
+		s.missing = append(s.missing, problem.NotFetched(k.path, line, "%s is remote, and has not been fetched", wanted))
+		return "", errNotFetched
+	}
+	return use.Path, nil
+}
+
+// localize screens references that Kustomize loads by itself, and puts the path of
+// each remote one in its place in some JSON.
+func (s *stage) localize(k *kustomization, text []byte, references []string) ([]byte, error) {
+	for _, reference := range references {
+		path, err := s.resolve(k, reference)
+		if err != nil {
+			return nil, err
+		}
+		if IsRemote(reference) {
+			old, _ := json.Marshal(reference) // Strings always encode.
+			local, _ := json.Marshal(path)
+			text = bytes.ReplaceAll(text, old[1:], local[1:])
+		}
+	}
+	return text, nil
 }
 
 // offline refuses something that only Kustomize itself can do.
@@ -58,7 +100,7 @@ func readPlugin(document *yaml.Node) (plugin, error) {
 // isBuiltin reports whether the plugin runs without starting a program.
 func (p plugin) isBuiltin() bool {
 	kind, _ := p["kind"].(string)
-	return p["apiVersion"] == "builtin" && kind != "HelmChartInflationGenerator" && !strings.HasSuffix(kind, "List")
+	return p["apiVersion"] == "builtin" && kind != inflationKind && !strings.HasSuffix(kind, "List")
 }
 
 func (p plugin) text() []byte {

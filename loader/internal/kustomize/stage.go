@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
 // stage holds the screened copy of an overlay.
@@ -34,6 +36,8 @@ type stage struct {
 	charts            []Chart
 	customSchema      bool
 	withDuplicateKeys []string
+	uses              []remote.Use
+	missing           []*problem.Problem
 }
 
 type position struct {
@@ -101,7 +105,6 @@ func (s *stage) add(k *kustomization, additions []addition, namespace string) er
 	defer func() { s.open = s.open[:len(s.open)-1] }()
 	namespace = cmp.Or(k.Namespace, namespace)
 	for _, step := range []func() error{
-		func() error { return s.screenDataFiles(k) },
 		func() error { return s.addResources(k, namespace) },
 		func() error { return s.addCharts(k, namespace) },
 		func() error { return s.addComponents(k, namespace) },
@@ -116,8 +119,11 @@ func (s *stage) add(k *kustomization, additions []addition, namespace string) er
 		// Kustomize refuses a kustomization with no fields at all.
 		k.Resources = []string{s.put(k, nil, 0)}
 	}
+	s.customSchema = s.customSchema || len(k.OpenAPI) > 0
 	text, err := json.Marshal(k.Kustomization)
-	s.staged[filepath.Join(k.dir, konfig.DefaultKustomizationFileName())] = text
+	if err == nil {
+		s.staged[filepath.Join(k.dir, konfig.DefaultKustomizationFileName())], err = s.localize(k, text, k.dataFiles())
+	}
 	return err
 }
 
@@ -137,25 +143,25 @@ func (s *stage) record(step Step) string {
 	return stampOf(len(s.steps) - 1)
 }
 
-func (s *stage) screenDataFiles(k *kustomization) error {
-	s.customSchema = s.customSchema || len(k.OpenAPI) > 0
-	for _, reference := range k.dataFiles() {
-		if _, err := k.resolve(s.files, reference); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *stage) addComponents(k *kustomization, namespace string) (err error) {
+	k.Components, err = s.addAll(k, k.Components, func(reference, dir string) (string, error) { return s.addFolder(k, reference, dir, namespace) })
+	return err
 }
 
-func (s *stage) addComponents(k *kustomization, namespace string) error {
-	for i, reference := range k.Components {
-		dir, err := k.resolve(s.files, reference)
+// addAll stages what some references name, but for what has not been fetched.
+func (s *stage) addAll(k *kustomization, references []string, add func(reference, path string) (string, error)) ([]string, error) {
+	var staged []string
+	for _, reference := range references {
+		path, err := s.resolve(k, reference)
+		if errors.Is(err, errNotFetched) {
+			continue
+		} else if err == nil {
+			reference, err = add(reference, path)
+		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if k.Components[i], err = s.addFolder(k, reference, dir, namespace); err != nil {
-			return err
-		}
+		staged = append(staged, reference)
 	}
-	return nil
+	return staged, nil
 }

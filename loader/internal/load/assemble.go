@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/units"
 )
 
@@ -16,6 +17,11 @@ type group struct {
 	// qualifier tells the unit from another of the same name.
 	qualifier string
 	parts     []*part
+	// assumed is set for a chart with a values file that was found beside it.
+	assumed     bool
+	destination gitops.Destination
+	// divided is set for what one root sends to one destination, if that cannot be one cluster.
+	divided bool
 }
 
 // group makes a unit of each chart and overlay, and of the plain files as few
@@ -31,7 +37,7 @@ func (r *run) group(parts []*part) []group {
 		case p.path == "":
 			groups = append(groups, group{parts: []*part{p}})
 		default:
-			groups = append(groups, group{name: r.files.Show(p.path), parts: []*part{p}})
+			groups = append(groups, group{name: r.unitName(p), parts: []*part{p}, assumed: p.variant != ""})
 		}
 	}
 	for _, together := range units.Split(files) {
@@ -48,6 +54,7 @@ func (r *run) group(parts []*part) []group {
 }
 
 func (r *run) assemble(groups []group) Result {
+	groups = slices.DeleteFunc(groups, func(g group) bool { return len(g.parts) == 0 })
 	for _, g := range groups {
 		for _, p := range g.parts {
 			for input := range p.inputs {
@@ -56,10 +63,12 @@ func (r *run) assemble(groups []group) Result {
 		}
 	}
 	if r.options.Together {
-		groups = []group{joined(groups)}
+		// The values files beside a chart are alternatives, and stay apart.
+		isAssumed := func(g group) bool { return g.assumed }
+		groups = append(slices.DeleteFunc(slices.Clone(groups), not(isAssumed)), joined(slices.DeleteFunc(groups, isAssumed)))
 	}
 	qualify(groups)
-	slices.SortFunc(groups, func(a, b group) int { return cmp.Compare(a.name, b.name) })
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.name, b.name) })
 	var result Result
 	var contents []*manifest.Contents
 	for _, g := range groups {
@@ -81,7 +90,6 @@ func (r *run) assemble(groups []group) Result {
 
 func joined(groups []group) group {
 	all := group{name: "all"}
-	groups = slices.DeleteFunc(groups, func(g group) bool { return len(g.parts) == 0 })
 	var names []string
 	for _, g := range groups {
 		all.parts = append(all.parts, g.parts...)
@@ -116,7 +124,11 @@ func qualify(groups []group) {
 // add takes a group's problems and gaps, and returns its unit.
 func (r *Result) add(g group) *manifest.Contents {
 	unit := &manifest.Contents{Name: g.name}
+	if g.assumed {
+		unit.Assumption = aloneAssumption
+	}
 	for _, p := range g.parts {
+		r.Unchecked, r.Uses = append(r.Unchecked, finding.Unchecked(p.Skipped, g.name)...), append(r.Uses, p.uses...)
 		unit.Objects = append(unit.Objects, p.Objects...)
 		unit.Incomplete = unit.Incomplete || p.Incomplete
 		r.Skipped = append(r.Skipped, p.Skipped...)

@@ -8,83 +8,135 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
-// deploy loads one source of an app that the given part declares.
-func (f *follower) deploy(declared *app, source gitops.Source, declarer *part) *part {
-	build := overlay{
-		request: kustomize.Request{Dir: source.Path, Anchor: f.files.Abs(declared.object.Origin.File()), Additions: source.Additions, Helm: f.with.chart},
-		holder:  trace.Of(declared.object), variables: source.Variables,
+var otherVersion = finding.Gap{
+	Cause:  "they do not render with the version of their chart that remotes maps them to",
+	Remedy: "map it to the version that is deployed, or take the mapping out and run schedlint fetch",
+}
+
+// deploy loads one source of an app.
+func (f *follower) deploy(declared *app, from gitops.Source) *part {
+	b := build{files: f.files.FS, namespace: cmp.Or(from.Namespace, f.with.chart.Namespace), top: from.Root, holder: from.Holder}
+	for _, use := range declared.notes.uses {
+		b.loans = append(b.loans, f.loanOf(use)...)
 	}
-	build.request.Helm.Namespace = cmp.Or(source.Namespace, f.with.chart.Namespace)
+	request := kustomize.Request{Dir: from.Path, Anchor: f.files.Abs(declared.object.Origin.File()), Additions: from.Additions, Helm: f.with.chart}
+	request.Helm.Namespace, request.Helm.APIVersions = b.namespace, slices.Concat(request.Helm.APIVersions, from.APIVersions)
+	if declared.overridden {
+		request.Helm.Values = nil
+	}
+	if from.KubeVersion != 0 {
+		request.Helm.KubeVersion, request.Helm.AnyVersion = from.KubeVersion, false
+	}
+	if from.Flux != nil && from.Remote.Kind != remote.Chart {
+		b.variables, b.files.Hidden = from.Flux.Variables, f.finder.LeftOutByFlux(from.Root, from.Flux.Ignore)
+	}
 	var p *part
-	switch _, isOverlay := kustomize.Find(f.files.FS, source.Path); {
-	case source.Chart != nil:
-		p = f.deployChart(build, source, declarer)
-	case source.Directory != nil:
-		p = f.deployDirectory(source, build.request.Helm.Namespace)
+	switch _, isOverlay := kustomize.Find(b.files, from.Path); {
+	case from.Chart != nil:
+		p = f.deployChart(declared, from, request, b)
+	case from.Directory != nil:
+		p = f.deployDirectory(from, b)
 	case isOverlay:
-		p = f.buildOverlay(build)
+		p = f.buildOverlay(request, b)
 	default:
-		p = f.deployGenerated(build)
+		p = f.deployGenerated(request, b)
 	}
 	for _, object := range p.Objects {
 		object.Ignores = slices.Concat(object.Ignores, declared.object.Ignores)
 	}
-	p.Incomplete = p.Incomplete || len(declared.Gaps) > 0
-	if source.Chart != nil && len(p.Objects) == 0 && (len(declared.Gaps) > 0 || slices.ContainsFunc(source.Chart.Values, hasVariable)) {
-		excuse(p, declared)
+	p.assume(declared.Assumption)
+	if from.Chart != nil {
+		f.doubt(p, declared, from)
 	}
 	return p
+}
+
+// doubt turns a chart's failure into a gap, where what is not known may cure it.
+func (f *follower) doubt(p *part, declared *app, from gitops.Source) {
+	gap, reason := unknownLayers, "with the values that are known, "
+	wanted, version := strings.TrimPrefix(from.Remote.Version, remote.ExactTag), f.finder.Outline(from.Path).Version
+	switch own, err := semver.NewVersion(version); {
+	case from.Remote.Kind == remote.Chart && err == nil && remote.IsRange(wanted) && !remote.Allows(wanted, version):
+		gap, reason = otherVersion, "with version "+version+" of its chart in place of "+wanted+", "
+		if asked, err := semver.NewVersion(wanted); err == nil && asked.Major() != own.Major() {
+			p.assume("version " + version + " of chart " + from.Remote.Chart + ", which remotes maps to, renders as " + wanted + " does")
+		}
+	case declared.Assumption == "" && !declared.root.isAssumed() && !slices.ContainsFunc(from.Chart.Values, hasVariable):
+		return
+	}
+	if p.Incomplete {
+		p.excuse(declared.skipped(gitops.Gap{Gap: gap, Reason: reason}), func(failure finding.Finding) bool { return finding.SharedCause(failure) == "" })
+	}
 }
 
 func hasVariable(layer gitops.Values) bool {
 	return layer.Holder != nil && (bytes.Contains(layer.YAML, []byte("${")) || strings.Contains(layer.Set, "${"))
 }
 
-// excuse turns a chart's failure into a gap, as the missing values may cure it.
-func excuse(p *part, declared *app) {
-	for _, failure := range p.Problems {
-		reason := declared.object.Ref.String() + ": with the values that are known, " + failure.Message
-		p.Skipped = append(p.Skipped, finding.Skipped{Path: declared.object.Origin.File(), Reason: reason, Object: declared.object.Ref})
-	}
-	p.Problems = nil
-}
-
-func (f *follower) deployChart(build overlay, source gitops.Source, declarer *part) *part {
-	request := build.request.Helm
-	request.Chart, request.ReleaseName, request.Values = source.Path, source.Chart.ReleaseName, nil
-	request.NoDefaults, request.SkipSchema = source.Chart.NoDefaults, source.Chart.SkipSchema
-	build.valueHolders = map[int]trace.Document{}
-	for i, layer := range source.Chart.Values {
-		if path, generated := f.generatedFrom(layer, declarer); generated {
+func (f *follower) deployChart(declared *app, from gitops.Source, overlay kustomize.Request, b build) (p *part) {
+	request := overlay.Helm
+	request.Chart, request.ReleaseName, request.Namespace = from.Path, from.Chart.ReleaseName, cmp.Or(from.Chart.Namespace, b.namespace)
+	request.NoDefaults, request.SkipSchema, request.InstallsCRDs = from.Chart.NoDefaults, from.Chart.SkipSchema, from.Flux != nil
+	request.Values, b.valueHolders = nil, map[int]trace.Document{}
+	for i, layer := range from.Chart.Values {
+		if path, generated := f.generatedFrom(layer, declared.declarer); generated {
 			layer.Values = helm.Values{Path: path, YAML: layer.YAML}
 		} else if layer.Holder != nil {
-			build.valueHolders[i] = trace.Of(layer.Holder)
+			b.valueHolders[i] = layer.Holder
 		}
 		request.Values = append(request.Values, layer.Values)
 	}
-	request.Values = append(request.Values, f.with.chart.Values...)
-	if len(source.Additions) == 0 {
-		return f.renderChart(f.chartOf(request, build.valueHolders))
+	request.Values = append(request.Values, overlay.Helm.Values...)
+	switch {
+	case f.inputsOnly && (from.Remote.Kind == remote.Chart || !f.mayDeclare(from.Path)):
+		p = &part{path: from.Path, inputs: f.finder.Inputs(from.Path)}
+	case len(from.Additions) == 0:
+		p = f.renderChart(request, b)
+	default:
+		if overlay.Chart = &request; !f.files.IsDir(from.Path) {
+			overlay.Dir = filepath.Dir(from.Path)
+		}
+		if p = f.buildOverlay(overlay, b); from.Flux.BareHooks {
+			p.Objects = append(slices.DeleteFunc(p.Objects, isHook), slices.DeleteFunc(f.renderChart(request, b).Objects, not(isHook))...)
+		}
 	}
-	build.request.Chart = &request
-	if !f.files.IsDir(source.Path) {
-		build.request.Dir = filepath.Dir(source.Path)
+	if from.Flux != nil && len(from.Flux.NoHooksAt) > 0 {
+		p.Objects = slices.DeleteFunc(p.Objects, func(object *manifest.Object) bool {
+			return isHook(object) && !slices.ContainsFunc([]string{"install", "upgrade"}, func(action string) bool {
+				return helm.RunsAt(object.Node(), action) && !slices.Contains(from.Flux.NoHooksAt, action)
+			})
+		})
 	}
-	return f.buildOverlay(build)
+	for _, file := range valuesFiles(request) {
+		p.inputs[file] = true
+	}
+	if p.overridden = true; from.Remote.Kind == "" {
+		f.deployedOwnChart.Store(true)
+	}
+	return p
 }
 
-// generatedFrom finds the file that a configMapGenerator took some values from.
+func isHook(object *manifest.Object) bool { return helm.IsHook(object.Node()) }
+
+func not[T any](is func(T) bool) func(T) bool { return func(value T) bool { return !is(value) } }
+
+// generatedFrom finds the file that a generator of Kustomize took some values from.
 func (f *follower) generatedFrom(layer gitops.Values, declarer *part) (string, bool) {
-	if !layer.InString || layer.Holder.Ref.Kind != "ConfigMap" {
+	if !layer.InString || source.GetString(layer.Holder.Root(), "kind") != "ConfigMap" {
 		return "", false
 	}
 	for _, path := range slices.Sorted(maps.Keys(declarer.inputs)) {
@@ -95,35 +147,40 @@ func (f *follower) generatedFrom(layer gitops.Values, declarer *part) (string, b
 	return "", false
 }
 
-func (f *follower) deployDirectory(source gitops.Source, namespace string) *part {
-	p := &part{path: source.Path, inputs: discover.Paths{}}
-	files := slices.DeleteFunc(f.finder.List(source.Path).Files, func(file string) bool {
-		return !source.Directory.Selects(disk.Relative(source.Path, file))
+func (f *follower) deployDirectory(from gitops.Source, b build) *part {
+	p := &part{path: from.Path, inputs: discover.Paths{}}
+	files := slices.DeleteFunc(f.finder.List(from.Path).Files, func(file string) bool {
+		return !from.Directory.Selects(disk.Relative(from.Path, file)) || f.options.Remotes.Escapes(from.Path, file) || f.finder.Mentions(file, []string{gitops.SkipMarker})
 	})
-	for _, file := range f.readFiles(files, namespace) {
+	for _, file := range f.readFiles(files, b.namespace) {
 		p.add(file.Result)
 		p.inputs[file.path] = true
 	}
-	return p
+	return f.finish(p, nil, nil, f.borrow(p, b, nil))
 }
 
 // deployGenerated builds a folder with no kustomization as Flux does: from its
 // manifests, and the outermost kustomizations below it.
-func (f *follower) deployGenerated(build overlay) *part {
-	dir := build.request.Dir
-	listing := f.finder.List(dir)
+func (f *follower) deployGenerated(request kustomize.Request, b build) *part {
+	listing := f.finder.List(request.Dir)
+	overlays := slices.DeleteFunc(listing.Kustomizations, func(dir string) bool {
+		_, visible := kustomize.Find(b.files, dir)
+		return !visible
+	})
 	inOverlay := func(path string) bool {
-		return slices.ContainsFunc(listing.Kustomizations, func(overlay string) bool { return overlay != path && disk.Within(path, overlay) })
+		return slices.ContainsFunc(overlays, func(overlay string) bool { return overlay != path && disk.Within(path, overlay) })
 	}
-	resources := slices.DeleteFunc(slices.Clone(listing.Kustomizations), inOverlay)
-	files := slices.DeleteFunc(listing.Files, func(file string) bool { return inOverlay(file) || strings.HasSuffix(file, ".json") })
+	resources := slices.DeleteFunc(slices.Clone(overlays), inOverlay)
+	files := slices.DeleteFunc(listing.Files, func(file string) bool {
+		return inOverlay(file) || strings.HasSuffix(file, ".json") || !b.files.Exists(file)
+	})
 	for _, file := range f.readFiles(files, "") {
 		if len(file.Objects)+len(file.Problems) > 0 {
 			resources = append(resources, file.path)
 		}
 	}
 	for _, resource := range resources {
-		build.request.Resources = append(build.request.Resources, "./"+disk.Relative(dir, resource))
+		request.Resources = append(request.Resources, "./"+disk.Relative(request.Dir, resource))
 	}
-	return f.buildOverlay(build)
+	return f.buildOverlay(request, b)
 }

@@ -1,204 +1,187 @@
 package load
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
 // maxGenerations ends an app of apps that keeps making new ones.
 const maxGenerations = 10
 
-// app is a GitOps object, with the parts that it deploys from the repository.
+var tooDeep = gitops.Gap{
+	Gap:    finding.Gap{Cause: "they are nested too deep", Remedy: "end the chain of objects that deploy each other"},
+	Reason: "it is nested too deep in other GitOps objects",
+}
+
+// app is a GitOps object below one root, with the parts that it deploys.
 type app struct {
-	object *manifest.Object
-	// declarer is the path of the first part that was seen to hold the object.
-	declarer string
 	gitops.App
+	object   *manifest.Object
+	root     *root
+	parent   *app
+	declarer *part
+	// overridden is set below a chart that took the values of the command line.
+	overridden bool
+	// notes holds what could not be followed.
+	notes *part
 	parts []*part
+}
+
+// ancestry gives the apps from the top down to this one.
+func (a *app) ancestry() []*app {
+	if a == nil {
+		return nil
+	}
+	return append(a.parent.ancestry(), a)
+}
+
+func (a *app) name() string { return a.object.Ref.Kind + "/" + a.object.Ref.Name }
+
+func (a *app) location() source.Location {
+	at, _ := a.object.Origin.Locate(nil)
+	return at
+}
+
+func (a *app) skipped(gap gitops.Gap) finding.Skipped {
+	return finding.Skipped{Path: a.object.Origin.File(), Reason: a.object.Ref.String() + ": " + gap.Reason, Object: a.object.Ref, Gap: gap.Gap, Location: a.location()}
 }
 
 // follower loads what GitOps objects deploy, and what that deploys in turn.
 type follower struct {
 	*run
 	with settings
-	// known holds the apps by all that decides what they render.
-	known map[string]*app
-	// declares holds the apps that each part has objects for.
-	declares map[*part][]*app
-	// byKind holds every object loaded so far.
-	byKind map[string][]*manifest.Object
+	// together lets all roots see each other's objects, as in an environment.
+	together bool
+	// inputsOnly renders only what may declare further objects.
+	inputsOnly bool
+	// found holds the objects that were found, as opposed to deployed.
+	found objects
 }
 
-// followGitOps returns the parts that no GitOps object names, and a group for
-// each such object.
-func (r *run) followGitOps(parts []*part, with settings) ([]*part, []group) {
-	if !slices.ContainsFunc(parts, func(p *part) bool { return slices.ContainsFunc(p.Objects, gitops.Deploys) }) {
-		return parts, nil
-	}
-	f := follower{r, with, map[string]*app{}, map[*part][]*app{}, map[string][]*manifest.Object{}}
-	for generation, latest := 0, parts; len(latest) > 0; generation++ {
-		latest = f.follow(latest, generation == maxGenerations)
-	}
-	live := f.live(parts)
-	named := inputsOf(live)
-	var groups []group
-	for _, deployed := range live {
-		ref := deployed.object.Ref
-		groups = append(groups, group{name: ref.Kind + "/" + ref.Name, qualifier: r.files.Show(deployed.declarer), parts: deployed.parts})
-	}
-	return slices.DeleteFunc(parts, func(p *part) bool { return named[p.path] }), groups
-}
-
-// follow loads the apps that some parts declare, and returns the new parts.
-func (f *follower) follow(parts []*part, last bool) []*part {
-	for _, p := range parts {
-		for _, object := range p.Objects {
-			f.byKind[object.Ref.Kind] = append(f.byKind[object.Ref.Kind], object)
+// follow loads all that some roots deploy.
+func (f *follower) follow(roots []*root) {
+	var waiting []*app
+	for _, top := range roots {
+		for _, p := range top.parts {
+			waiting = append(waiting, top.take(p, p.Objects, nil)...)
 		}
 	}
-	var owners []*app
-	var tasks []func() *part
-	for _, p := range parts {
-		for _, object := range p.Objects {
-			if !gitops.Deploys(object) {
-				continue
-			}
-			declared, isNew := f.resolve(p, object, last)
-			for _, source := range declared.Sources {
-				if isNew {
-					owners, tasks = append(owners, declared), append(tasks, func() *part { return f.deploy(declared, source, p) })
-				}
+	for len(waiting) > 0 {
+		var ready []*app
+		ready, waiting = f.resolve(waiting)
+		f.deployAll(ready)
+		for _, done := range ready {
+			waiting = append(waiting, done.root.take(done.declarer, done.Generated, done)...)
+			for _, p := range done.parts {
+				waiting = append(waiting, done.root.take(p, p.Objects, done)...)
 			}
 		}
 	}
-	loaded := f.progress.render(tasks)
-	for i, p := range loaded {
-		owners[i].parts = append(owners[i].parts, p)
-	}
-	return loaded
 }
 
-// resolve reads a GitOps object, and tells its part what cannot be followed.
-func (f *follower) resolve(p *part, object *manifest.Object, last bool) (declared *app, isNew bool) {
-	context := gitops.Context{Files: f.files.FS, Roots: f.roots(p.path), Objects: func(kind, name string) []*manifest.Object {
-		namesakes := slices.DeleteFunc(slices.Clone(f.byKind[kind]), func(other *manifest.Object) bool { return name != "" && other.Ref.Name != name })
-		return nearestFirst(namesakes, p, object)
-	}}
-	declared = &app{object: object, declarer: p.path, App: gitops.Resolve(object, context)}
-	if last {
-		declared.App = gitops.App{Gaps: []string{"it is nested too deep in other GitOps objects"}}
+// resolve reads some apps. One that names an object which has not been loaded
+// waits while its root has others to go on with. Then those go first that may
+// supply the rest, and miss the least.
+func (f *follower) resolve(apps []*app) (ready, waiting []*app) {
+	parallel.Each(len(apps), nil, func(i int) { apps[i].App = gitops.Resolve(apps[i].object, f.context(apps[i], false)) })
+	rank := func(a *app) int {
+		if a.Waiting > 0 && a.object.Ref.Kind == "HelmRelease" {
+			return 1 << 20
+		}
+		return a.Waiting
 	}
-	declared.Sources = slices.DeleteFunc(declared.Sources, func(source gitops.Source) bool {
-		return len(declared.Faults) > 0 || f.finder.Excluded(source.Path)
+	least := map[*root]int{}
+	for _, a := range apps {
+		if other, seen := least[a.root]; !seen || rank(a) < other {
+			least[a.root] = rank(a)
+		}
+	}
+	for _, a := range apps {
+		if rank(a) > least[a.root] {
+			waiting = append(waiting, a)
+		} else {
+			ready, a.root.apps = append(ready, a), append(a.root.apps, a)
+		}
+	}
+	parallel.Each(len(ready), nil, func(i int) { f.settle(ready[i]) })
+	return ready, waiting
+}
+
+// settle gives an app its last reading, and notes what cannot be followed.
+func (f *follower) settle(a *app) {
+	if a.Waiting > 0 {
+		a.App = gitops.Resolve(a.object, f.context(a, true))
+	}
+	if len(a.ancestry()) > maxGenerations {
+		a.App = gitops.App{Gaps: []gitops.Gap{tooDeep}}
+	}
+	if a.parent != nil {
+		a.Destination = cmp.Or(a.Destination, a.parent.Destination)
+	}
+	a.Sources = slices.DeleteFunc(a.Sources, func(from gitops.Source) bool {
+		return len(a.Faults) > 0 || from.Remote == remote.Source{} && f.finder.Excluded(from.Path)
 	})
-	for _, gap := range declared.Gaps {
-		p.Skipped = append(p.Skipped, finding.Skipped{Path: object.Origin.File(), Reason: object.Ref.String() + ": " + gap, Object: object.Ref})
+	a.notes = &part{}
+	a.notes.Incomplete = len(a.Gaps) > 0 || len(a.Sources)+len(a.Generated) == 0
+	for _, gap := range a.Gaps {
+		a.notes.Skipped = append(a.notes.Skipped, a.skipped(gap))
 	}
-	for _, fault := range declared.Faults {
-		p.Problems = append(p.Problems, finding.Finding{
+	for _, use := range a.Uses {
+		use.File, use.Line = f.files.Abs(a.location().Path), a.location().Line
+		a.notes.uses = append(a.notes.uses, use)
+	}
+	for _, fault := range a.Faults {
+		a.notes.Problems = append(a.notes.Problems, finding.Finding{
 			Rule: finding.LoadError, Severity: finding.Error, Message: fault.Message, Remedy: fault.Remedy,
-			Object: object.Ref, Location: trace.Of(object).Trace(fault.Field).Location,
+			Object: a.object.Ref, Location: trace.Of(a.object).Trace(fault.Field).Location,
 		})
 	}
-	if len(declared.Sources) == 0 {
-		p.Incomplete = true
-		return declared, false
+	if a.Assumption != "" || a.root.isAssumed() {
+		a.notes.excuse(finding.Skipped{Path: a.object.Origin.File(), Object: a.object.Ref, Gap: unknownLayers}, nil)
 	}
-	identity, _ := json.Marshal(declared.Sources) // It holds only text.
-	key := object.Ref.String() + string(identity)
-	if isNew = f.known[key] == nil; isNew {
-		f.known[key] = declared
-	}
-	f.declares[p] = append(f.declares[p], f.known[key])
-	return f.known[key], isNew
 }
 
-// roots gives the folders that the paths of an object at path may start from:
-// its repository, the folders that were named, and the working folder.
-func (f *follower) roots(path string) []string {
-	top, inRepository := f.files.Repository(path)
-	var roots []string
-	if inRepository {
-		roots = []string{top}
-	}
-	for _, dir := range append(slices.Clone(f.named), f.files.Base) {
-		if disk.Within(path, dir) && f.files.IsDir(dir) && (!inRepository || disk.Within(dir, top)) {
-			roots = append(roots, dir)
-		}
-	}
-	return roots
-}
-
-// nearestFirst sorts objects: those of the part, then the others by
-// how much of their file's path they share with the object's.
-func nearestFirst(objects []*manifest.Object, p *part, object *manifest.Object) []*manifest.Object {
-	own := object.Origin.File()
-	closeness := func(other *manifest.Object) int {
-		if slices.Contains(p.Objects, other) {
-			return len(own) + 1
-		}
-		shared := len(own)
-		for !strings.HasPrefix(other.Origin.File(), own[:shared]) {
-			shared--
-		}
-		return shared
-	}
-	slices.SortStableFunc(objects, func(a, b *manifest.Object) int { return closeness(b) - closeness(a) })
-	return objects
-}
-
-// live picks the apps that count. One that is declared in a part which another
-// app deploys gives way to the copy which that app rendered, unless it is that
-// very app, as in a cluster that manages itself.
-func (f *follower) live(found []*part) []*app {
-	var live []*app
-	named := inputsOf(slices.Collect(maps.Values(f.known)))
-	for _, p := range found {
-		if !named[p.path] {
-			live = f.reach(live, f.declares[p])
-		}
-	}
-	for _, selfManagedOnly := range []bool{true, false} {
-		for _, p := range found {
-			if len(f.declares[p]) == 0 || !named[p.path] || inputsOf(live)[p.path] {
-				continue
+// deployAll renders each source once, however many roots deploy it alike.
+func (f *follower) deployAll(apps []*app) {
+	var fresh []*part
+	var tasks []func() *part
+	for _, a := range apps {
+		for _, from := range a.Sources {
+			key := f.identity(a, from)
+			if f.deployed[key] == nil {
+				f.deployed[key] = &part{}
+				fresh, tasks = append(fresh, f.deployed[key]), append(tasks, func() *part {
+					p := f.deploy(a, from)
+					if from.Chart != nil {
+						p.release = key
+					}
+					return p
+				})
 			}
-			if !selfManagedOnly || inputsOf(f.reach(nil, f.declares[p]))[p.path] {
-				live = f.reach(live, f.declares[p])
-			}
+			a.parts = append(a.parts, f.deployed[key])
 		}
 	}
-	return live
+	for i, p := range f.progress.render(tasks) {
+		*fresh[i] = *p
+	}
 }
 
-// reach adds some apps to a list, with all that they declare in turn.
-func (f *follower) reach(list, apps []*app) []*app {
-	for _, next := range apps {
-		if !slices.Contains(list, next) {
-			list = append(list, next)
-			for _, p := range next.parts {
-				list = f.reach(list, f.declares[p])
-			}
-		}
-	}
-	return list
-}
-
-func inputsOf(apps []*app) discover.Paths {
-	inputs := discover.Paths{}
-	for _, deployed := range apps {
-		for _, p := range deployed.parts {
-			inputs.Add(p.inputs)
-		}
-	}
-	return inputs
+// identity holds all that decides a source's objects, and the lines behind them.
+func (f *follower) identity(a *app, from gitops.Source) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(from) // It holds only text.
+	_, _ = fmt.Fprint(hash, a.object.Ref, a.object.Ignores, a.Assumption, a.root.isAssumed(), a.overridden, a.declarer.release,
+		f.with.chart.KubeVersion, f.with.chart.AnyVersion, f.inputsOnly && from.Chart != nil)
+	return string(hash.Sum(nil))
 }

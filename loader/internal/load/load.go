@@ -11,10 +11,9 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
@@ -31,6 +30,7 @@ type Options struct {
 	KubeVersion string
 	APIVersions []string
 	Workloads   []manifest.WorkloadMapping
+	Remotes     remote.Store
 	Files       disk.FS
 	Runner      render.Runner
 	Progress    func(done, total int)
@@ -40,6 +40,7 @@ type Options struct {
 type Environment struct {
 	Name        string
 	KubeVersion string
+	Destination string
 	Sources     []Source
 }
 
@@ -58,6 +59,11 @@ type Result struct {
 	Problems []finding.Finding
 	Skipped  []finding.Skipped
 	Objects  int
+	// Unchecked are the findings of not-checked, one for each source and unit.
+	Unchecked []finding.Finding
+	Clusters  []Environment
+	// Uses are the remote sources that were asked for.
+	Uses []remote.Use
 }
 
 // run is one call of Load.
@@ -74,6 +80,12 @@ type run struct {
 	builtFrom map[string]int
 	// renderedChart tells whether the overrides had anything to apply to.
 	renderedChart atomic.Bool
+	// deployedOwnChart tells that the repository's charts get values from GitOps objects.
+	deployedOwnChart atomic.Bool
+	// deployed holds what GitOps objects have deployed, by all that decides it.
+	deployed map[string]*part
+	// fluxSources holds, by repository, a func() of its sources for Flux.
+	fluxSources sync.Map
 }
 
 // Load reads and renders. The error is for options that make no sense.
@@ -88,35 +100,47 @@ func Load(options Options) (Result, error) {
 		return Result{}, err
 	}
 	found := r.finder.Find(slices.DeleteFunc(slices.Clone(paths), r.isStream))
-	var groups []group
-	for _, environment := range environments {
-		groups = append(groups, r.loadEnvironment(environment))
-		environment.claim(&found)
+	groups, claimed := r.loadEnvironments(environments, len(paths) > 0)
+	for _, list := range []*[]string{&found.Overlays, &found.Files, &found.Unused} {
+		*list = slices.DeleteFunc(*list, func(path string) bool { return claimed[path] })
 	}
-	loose := r.loadFound(found, r.overrides)
+	// A chart that declares nothing waits until it is known whether something deploys it.
+	declaring, others := r.splitCharts(found.Charts)
+	found.Charts = nil
+	loose := slices.Concat(r.loadFound(found, r.overrides), r.loadCharts(declaring, claimed))
 	for _, path := range paths {
 		if r.isStream(path) {
 			loose = append(loose, r.readStream(path, r.overrides))
 		}
 	}
-	loose, deployed := r.followGitOps(loose, r.overrides)
-	return r.assemble(slices.Concat(groups, deployed, r.group(loose))), nil
+	roots := (&follower{run: r, with: r.overrides}).followAll(loose)
+	deployed := inputsOf(roots)
+	claimed.Add(deployed)
+	loose = slices.DeleteFunc(slices.Concat(loose, r.loadCharts(others, claimed)), func(p *part) bool { return p.isIn(deployed) })
+	if len(found.Projects) > 0 || r.deployedOwnChart.Load() {
+		r.excuseUndeployed(loose)
+	}
+	var clusters []Environment
+	for _, top := range roots {
+		var own []group
+		own, loose = top.groups(loose)
+		groups, clusters = append(groups, own...), append(clusters, r.clustersOf(top, own, found)...)
+	}
+	result := r.assemble(slices.Concat(groups, r.group(loose)))
+	result.Clusters = clusters
+	return result, nil
 }
 
 func newRun(options Options) (*run, error) {
-	r := &run{options: options, files: &trace.Files{FS: options.Files}, progress: progress{report: options.Progress}, builtFrom: map[string]int{}}
+	r := &run{options: options, files: &trace.Files{FS: options.Files}, progress: progress{report: options.Progress}, builtFrom: map[string]int{}, deployed: map[string]*part{}}
 	var err error
-	if r.finder, err = discover.NewFinder(options.Files, options.Exclude); err != nil {
+	if r.finder, err = discover.NewFinder(options.Files, options.Exclude, options.Remotes.Cache); err != nil {
 		return nil, err
 	}
 	if slices.Contains(options.Paths, "-") && options.Stdin == nil {
 		return nil, errors.New("the path - needs a standard input to read")
 	}
-	version, err := kube.ParseVersion(options.KubeVersion)
-	if err != nil {
-		return nil, err
-	}
-	r.overrides, err = r.newSettings(options.Overrides, version)
+	r.overrides, err = r.newSettings(options.Overrides, options.KubeVersion)
 	return r, err
 }
 
@@ -141,35 +165,4 @@ func (r *run) paths() []string {
 // isStream reports whether a path is standard input or a pipe.
 func (r *run) isStream(path string) bool {
 	return path == r.files.Abs(disk.Stdin) || r.files.IsStream(path)
-}
-
-// progress counts renders. The total grows as GitOps objects are found.
-type progress struct {
-	mutex       sync.Mutex
-	report      func(done, total int)
-	done, total int
-}
-
-// render does the tasks, and reports each as it ends.
-func (p *progress) render(tasks []func() *part) []*part {
-	p.mutex.Lock()
-	p.total += len(tasks)
-	p.mutex.Unlock()
-	counted := make([]func() *part, len(tasks))
-	for i, task := range tasks {
-		counted[i] = func() *part {
-			defer p.step()
-			return task()
-		}
-	}
-	// One more than the renderers keeps them busy while a result is decoded.
-	return parallel.Collect(render.Workers()+1, counted)
-}
-
-func (p *progress) step() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.done++; p.report != nil {
-		p.report(p.done, p.total)
-	}
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
 // part is what one file, chart or overlay gave.
@@ -21,6 +24,48 @@ type part struct {
 	// plain is set for a manifest file, which has no inputs but itself.
 	plain  bool
 	inputs discover.Paths
+	// variant is the values file beside a chart that it was rendered with, if any.
+	variant string
+	// release is set for a chart, and tells it from any other release.
+	release string
+	// overridden is set for a chart that got the values of the command line.
+	overridden bool
+	// lacksValues is set for a chart that other values may cure.
+	lacksValues bool
+	uses        []remote.Use
+}
+
+// isIn reports whether something that is built from these inputs takes the part's place.
+func (p *part) isIn(inputs discover.Paths) bool { return inputs[cmp.Or(p.variant, p.path)] }
+
+func (p *part) declares() bool { return slices.ContainsFunc(p.Objects, gitops.Deploys) }
+
+// matters reports whether the part has, or has lost, something that bears on scheduling.
+func (p *part) matters() bool {
+	return p.Incomplete || slices.ContainsFunc(p.Objects, func(object *manifest.Object) bool { return object.Value != nil && object.Ref.Kind != "Namespace" })
+}
+
+// assume lets every object rest on something.
+func (p *part) assume(assumption string) {
+	for _, object := range p.Objects {
+		if assumption != "" {
+			object.Assumption, object.Certain = assumption, nil
+		}
+	}
+}
+
+// excuse takes out the load-errors that pick selects, as they may be no fault. The
+// first of them stays as the reason of what was skipped.
+func (p *part) excuse(as finding.Skipped, pick func(finding.Finding) bool) {
+	excused := func(f finding.Finding) bool { return f.Rule == finding.LoadError && (pick == nil || pick(f)) }
+	if first := slices.IndexFunc(p.Problems, excused); first >= 0 {
+		failure := p.Problems[first]
+		as.Reason, as.Location = as.Reason+failure.Message, cmp.Or(as.Location, failure.Location)
+		if failure.Remedy == problem.FetchRemedy {
+			as.Gap = gitops.NotFetched
+		}
+		p.Problems, p.Skipped = slices.DeleteFunc(slices.Clone(p.Problems), excused), append(slices.Clip(p.Skipped), as)
+	}
 }
 
 // add takes in the objects of a result that an apply would send to a cluster.
@@ -36,7 +81,7 @@ func (p *part) skip(path, reason string) {
 }
 
 func (r *run) fail(p *part, failure *problem.Problem) *part {
-	p.Problems, p.Incomplete = append(p.Problems, r.files.Finding(failure)), true
+	p.Problems, p.Incomplete, p.lacksValues = append(p.Problems, r.files.Finding(failure)), true, failure.OfValues
 	return p
 }
 

@@ -10,13 +10,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
+
+var helmfiles = finding.Gap{Cause: "they are helmfiles", Remedy: "pipe the result in: helmfile template | schedlint -"}
 
 // loadFound reads and renders all that a search found.
 func (r *run) loadFound(found discover.Found, with settings) []*part {
@@ -39,6 +43,14 @@ func (r *run) loadFound(found discover.Found, with settings) []*part {
 	}
 	for _, path := range found.Excluded {
 		notes.skip(r.files.Show(path), "it is excluded")
+	}
+	for _, path := range found.Projects {
+		at := r.files.Line(path, 0)
+		skipped := finding.Skipped{Path: at.Path, Location: at, Reason: "a helmfile is not rendered", Gap: helmfiles}
+		if filepath.Base(path) == discover.JsonnetProject {
+			skipped.Reason, skipped.Gap = "Jsonnet is not evaluated", gitops.Jsonnet
+		}
+		notes.Skipped = append(notes.Skipped, skipped)
 	}
 	notes.Problems = append(notes.Problems, with.problems...)
 	return slices.Concat(r.readFiles(found.Files, with.chart.Namespace), r.progress.render(renders), unused, []*part{notes})

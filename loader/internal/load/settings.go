@@ -23,9 +23,14 @@ type settings struct {
 	problems []finding.Finding
 }
 
-func (r *run) newSettings(given Source, version kube.Version) (settings, error) {
+func (r *run) newSettings(given Source, stated string) (settings, error) {
+	version, err := kube.ParseVersion(stated)
+	if err != nil {
+		return settings{}, err
+	}
 	made := settings{chart: helm.Request{
-		ReleaseName: given.ReleaseName, Namespace: given.Namespace, KubeVersion: version, APIVersions: r.options.APIVersions,
+		ReleaseName: given.ReleaseName, Namespace: given.Namespace,
+		KubeVersion: version, AnyVersion: stated == "", APIVersions: r.options.APIVersions, Remotes: r.options.Remotes,
 	}}
 	for _, name := range given.Values {
 		layer, problems := r.readValues(name)

@@ -21,6 +21,10 @@ type Problem struct {
 	Line    int
 	Message string
 	Remedy  string
+	// Cause is for finding.Share.
+	Cause string
+	// OfValues is set if other values may cure it.
+	OfValues bool
 }
 
 // At returns a problem whose message is formatted, put on one line and clipped.
@@ -46,6 +50,16 @@ func (p *Problem) Fix(format string, args ...any) *Problem {
 	p.Remedy = fmt.Sprintf(format, args...)
 	return p
 }
+
+// NotFetched is the problem of a remote source that is not at hand.
+func NotFetched(path string, line int, format string, args ...any) *Problem {
+	failure := At(path, line, format, args...).Fix(FetchRemedy)
+	failure.Cause = "remote sources are needed, and have not been fetched"
+	return failure
+}
+
+// FetchRemedy is what to do about a remote source.
+const FetchRemedy = "run schedlint fetch, or map it to a local copy under remotes in the config"
 
 func (p *Problem) Error() string { return p.Message }
 

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,7 @@ type Chart struct {
 	// Holders has the object that holds each layer of values that lies in
 	// one, by the layer's index in the request.
 	Holders map[int]Document
+	Loans   Loans
 }
 
 // Template is the output of one of a chart's templates.
@@ -66,6 +68,11 @@ func (t *Template) Read(options manifest.Options) manifest.Result {
 		failure.Location = t.move(failure.Location)
 		for j, related := range failure.Related {
 			failure.Related[j].Location = t.move(related.Location)
+		}
+	}
+	for i, skipped := range result.Skipped {
+		if skipped.Location.Line > 0 {
+			result.Skipped[i].Location = t.move(skipped.Location)
 		}
 	}
 	return result
@@ -131,6 +138,8 @@ func (r rendered) Trace(field source.Field) Trace {
 	key := answer.Supplier.Key
 	layer := chart.layer(answer.Supplier)
 	switch {
+	case answer.Supplier.Layer == helm.FromChart && chart.Loans.of(chart.Files.Show(answer.Supplier.Place.Path)) != nil:
+		return chart.override(answer.Key, inTemplate)
 	case layer == nil && answer.Supplier.Place.Member != "":
 		return inTemplate.noting(fmt.Sprintf("the value is the default of %s in %s", key, answer.Supplier.Place.Member))
 	case layer == nil:
@@ -146,6 +155,27 @@ func (r rendered) Trace(field source.Field) Trace {
 		message = "the template that would render " + key.String() + " below this line"
 	}
 	trace.Related = append(slices.Clone(trace.Related), finding.Related{Message: message, Location: inTemplate.Location})
+	return trace
+}
+
+// override points at where the user's values would replace a remote chart's default.
+func (c *Chart) override(key source.Field, inTemplate Trace) Trace {
+	layers := c.documents(helm.Supplier{Layer: helm.FromChart, Place: helm.Place{Path: filepath.Join(c.Request.Chart, helm.ValuesFile)}})
+	for i, values := range c.Request.Values {
+		if values.Set == "" {
+			layers = append(layers, c.documents(helm.Supplier{Layer: i, Place: helm.Place{Path: values.Path}})...)
+		}
+	}
+	trace, deepest := inTemplate, 0
+	for _, layer := range layers {
+		if _, _, depth := tree.Find(layer.Root(), key); depth >= deepest && layer.Root() != nil {
+			if own := layer.Trace(key); c.Loans.of(own.Location.Path) == nil {
+				trace, deepest = own, depth
+			}
+		}
+	}
+	trace.Site = origin.Site{Path: trace.Location.Path, Manual: "the value is the remote chart's default; set " + key.String() + " in your values"}
+	trace.Related = []finding.Related{{Message: trace.Site.Manual}}
 	return trace
 }
 
@@ -174,8 +204,18 @@ func (r rendered) templateLine(field source.Field) (trace Trace, literal bool) {
 	return Trace{Location: location, Site: origin.Site{Path: location.Path, Manual: fromTemplate}}, literal
 }
 
-// layer gives the document of a layer of values, or nil if it is in no file.
+// layer gives the document that supplies a value, or nil if it is in no file.
 func (c *Chart) layer(supplier helm.Supplier) Document {
+	for _, document := range slices.Backward(c.documents(supplier)) {
+		if _, isWhole := document.(whole); isWhole || source.Get(document.Root(), supplier.Key...) != nil {
+			return document
+		}
+	}
+	return nil
+}
+
+// documents gives those of a layer of values.
+func (c *Chart) documents(supplier helm.Supplier) []Document {
 	var values helm.Values
 	if supplier.Layer != helm.FromChart {
 		values = c.Request.Values[supplier.Layer]
@@ -187,22 +227,17 @@ func (c *Chart) layer(supplier helm.Supplier) Document {
 	var documents []Document
 	switch {
 	case holder != nil && values.Set != "":
-		return whole{Part(holder, values.Field)}
+		return []Document{whole{Part(holder, values.Field)}}
 	case holder != nil && values.InString:
-		documents = c.Files.embed(holder, values.Field, values.YAML)
+		return c.Files.embed(holder, values.Field, values.YAML)
 	case holder != nil:
-		return Part(holder, values.Field)
+		return []Document{Part(holder, values.Field)}
 	case path != "" && supplier.Place.Member == "":
 		for _, document := range c.Files.open(path).documents {
 			documents = append(documents, document)
 		}
 	}
-	for _, document := range slices.Backward(documents) {
-		if source.Get(document.Root(), supplier.Key...) != nil {
-			return document
-		}
-	}
-	return nil
+	return documents
 }
 
 // whole is a value that stands for every key below it, as a parameter does.

@@ -92,10 +92,12 @@ func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 	if remedy == "" {
 		remedy = "correct the input, or leave it out with --exclude"
 	}
-	return finding.Finding{
+	found := finding.Finding{
 		Rule: finding.LoadError, Severity: finding.Error, Message: failure.Message, Remedy: remedy,
 		Location: f.Line(failure.Path, failure.Line),
 	}
+	finding.Share(&found, failure.Cause)
+	return found
 }
 
 // renderedLines is how much output stands in for a line that was not found.

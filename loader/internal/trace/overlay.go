@@ -52,6 +52,11 @@ func (o *Overlay) Read(built kustomize.Object, options manifest.Options) manifes
 	for i := range result.Problems {
 		result.Problems[i].Location, result.Problems[i].Related = o.Files.Line(path, 0), nil
 	}
+	for i, skipped := range result.Skipped {
+		if skipped.Location.Line > 0 {
+			result.Skipped[i].Location, _ = result.Objects[0].Origin.Locate(nil)
+		}
+	}
 	return result
 }
 

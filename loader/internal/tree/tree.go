@@ -3,8 +3,10 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -169,4 +171,71 @@ func Pointer(pointer string) source.Field {
 		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
 	}
 	return steps
+}
+
+// Mapping makes a mapping of strings from keys and values in turn.
+func Mapping(pairs ...string) *yaml.Node {
+	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	for _, text := range pairs {
+		mapping.Content = append(mapping.Content, Text(text))
+	}
+	return mapping
+}
+
+// Text makes a scalar that stays a string, whatever it looks like.
+func Text(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Style: yaml.DoubleQuotedStyle, Value: text}
+}
+
+// Under puts a value, which may be nil, at a path of keys in a new mapping.
+func Under(value *yaml.Node, keys ...string) *yaml.Node {
+	for _, key := range slices.Backward(keys) {
+		if value != nil {
+			value = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{Text(key), value}}
+		}
+	}
+	return value
+}
+
+// Merge lays nodes over each other as JSON merge patches: a null deletes, and a
+// list is replaced whole. It changes none of them, and passes over nil.
+func Merge(base *yaml.Node, patches ...*yaml.Node) *yaml.Node {
+	for _, patch := range patches {
+		if patch == nil || patch.Kind != yaml.MappingNode || base == nil || base.Kind != yaml.MappingNode {
+			base = cmp.Or(patch, base)
+			continue
+		}
+		merged := Mapping()
+		for key, value := range source.Pairs(base) {
+			if _, over := Child(patch, key.Value); over == nil || source.TypeOf(over) != source.Null {
+				merged.Content = append(merged.Content, key, Merge(value, over))
+			}
+		}
+		for key, value := range source.Pairs(patch) {
+			if _, under := Child(base, key.Value); under == nil && source.TypeOf(value) != source.Null {
+				merged.Content = append(merged.Content, key, value)
+			}
+		}
+		base = merged
+	}
+	return base
+}
+
+// Scalars yields each scalar below a node, with its path.
+func Scalars(root *yaml.Node) iter.Seq2[source.Field, *yaml.Node] {
+	return func(yield func(source.Field, *yaml.Node) bool) { scalars(root, nil, yield) }
+}
+
+func scalars(node *yaml.Node, field source.Field, yield func(source.Field, *yaml.Node) bool) bool {
+	for key, value := range source.Pairs(node) {
+		if !scalars(value, field.Key(key.Value), yield) {
+			return false
+		}
+	}
+	for i, item := range source.Elements(node) {
+		if !scalars(item, field.Index(i), yield) {
+			return false
+		}
+	}
+	return node == nil || node.Kind != yaml.ScalarNode || yield(field, node)
 }

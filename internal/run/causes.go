@@ -1,0 +1,58 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+)
+
+// byCause makes one finding of those that share a cause. It stands where the first
+// of them did, and lists them all.
+func byCause(findings []finding.Finding) []finding.Finding {
+	type cause struct {
+		rule, text string
+		severity   finding.Severity
+	}
+	causeOf := func(f finding.Finding) cause { return cause{f.Rule, finding.SharedCause(f), f.Severity} }
+	members := map[cause][]finding.Finding{}
+	for _, f := range findings {
+		members[causeOf(f)] = append(members[causeOf(f)], f)
+	}
+	var joined []finding.Finding
+	for _, f := range findings {
+		switch key := causeOf(f); {
+		case key.text == "" || len(members[key]) == 1:
+			joined = append(joined, f)
+		case members[key] != nil:
+			joined, members[key] = append(joined, join(members[key])), nil
+		}
+	}
+	return joined
+}
+
+func join(members []finding.Finding) finding.Finding {
+	all := members[0]
+	all.Message, all.Label, all.Related = fmt.Sprintf("%d %s", len(members), finding.SharedCause(all)), "", nil
+	var units []string
+	for _, f := range members {
+		all.Related = append(all.Related, finding.Related{Message: f.Message, Location: f.Location, Object: f.Object})
+		units = append(units, unitsOf(f)...)
+	}
+	if all.Assumption != "" {
+		finding.Assume(&all, all.Assumption)
+		// Reports show only the first few.
+		all.Related = slices.Concat(all.Related[len(members):], all.Related[:len(members)])
+	}
+	if units = union(units, nil); len(units) > 1 {
+		all.Units = units
+	}
+	return all
+}
+
+// gapsFirst is for a run that checked no workload, where the reasons are the news.
+func gapsFirst(findings []finding.Finding) []finding.Finding {
+	isGap := func(f finding.Finding) bool { return f.Rule == finding.NotChecked }
+	others := slices.DeleteFunc(slices.Clone(findings), isGap)
+	return append(slices.DeleteFunc(findings, func(f finding.Finding) bool { return !isGap(f) }), others...)
+}

@@ -1,0 +1,70 @@
+package loader
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/fetch"
+	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
+	"github.com/schedlint/schedlint/loader/internal/trace"
+)
+
+// FetchOptions say what to do with the lock.
+type FetchOptions struct {
+	// Update resolves every version range and branch again.
+	Update bool
+	// Prune drops the pins that nothing uses, unless some input does not load.
+	Prune bool
+	// Progress, if set, is told of each download that is done.
+	Progress func(done, total int)
+}
+
+// Fetched says what became of the remote sources.
+type Fetched struct {
+	Downloaded, AtHand int
+	// Failures has a load-error for each source that could not be had.
+	Failures []Finding
+	// Problems are the other load-errors. What does not load may name further sources.
+	Problems []Finding
+}
+
+// Fetch downloads the remote sources that Load would need into the cache, and
+// pins them in the lock.
+func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, error) {
+	files, err := disk.New(options.Replace)
+	if err != nil {
+		return Fetched{}, err
+	}
+	store, lock := options.store(files)
+	if store.Cache == "" {
+		return Fetched{}, errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
+	}
+	var fetched Fetched
+	var piped []byte
+	if options.Stdin != nil && slices.Contains(options.Paths, "-") {
+		if piped, err = source.ReadAll(options.Stdin); err != nil {
+			return fetched, err
+		}
+	}
+	result, err := fetch.Run(ctx, fetch.Options{
+		Files: files, Store: store, Lock: lock, Update: how.Update, Progress: how.Progress,
+		Prune: func() bool { return how.Prune && len(fetched.Problems) == 0 },
+		Load: func(store remote.Store) ([]remote.Use, error) {
+			options.Stdin = bytes.NewReader(piped)
+			loaded, err := options.load(files, store)
+			fetched.Problems = slices.DeleteFunc(loaded.Problems, func(f Finding) bool { return f.Rule != finding.LoadError || f.Remedy == problem.FetchRemedy })
+			return loaded.Uses, err
+		},
+	})
+	fetched.Downloaded, fetched.AtHand = result.Downloaded, result.AtHand
+	for _, failure := range result.Failures {
+		fetched.Failures = append(fetched.Failures, (&trace.Files{FS: files}).Finding(failure))
+	}
+	return fetched, err
+}

@@ -1,0 +1,79 @@
+// Package remote names the sources that lie beyond a repository, and finds them
+// among local paths and in the cache. It never downloads: package fetch does.
+package remote
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Kind says how a source is had, and what it is once it is at hand.
+type Kind string
+
+// The kinds of source. A chart is an archive, and the last two are folders.
+const (
+	Chart    Kind = "chart"
+	File     Kind = "file"
+	Git      Kind = "git"
+	Artifact Kind = "oci"
+)
+
+// ExactTag starts a Version that is a registry's tag, and never a range.
+const ExactTag = "tag:"
+
+// Source is something to download, as a repository asks for it.
+type Source struct {
+	Kind Kind
+	// URL is that of a chart's repository, and of anything else itself.
+	URL   string
+	Chart string
+	// Version is a version, a range, a digest, a git reference or a commit.
+	Version string
+	// Filter narrows the tags that a range chooses from. Layer is the media type
+	// of the layer to take from an artifact.
+	Filter, Layer string
+	// Insecure allows a registry without TLS.
+	Insecure bool
+}
+
+// Use is a source at the line that names it.
+type Use struct {
+	Source
+	// Path is where it is at hand, or empty.
+	Path string
+	File string
+	Line int
+}
+
+// ChartIn names a chart of a Helm repository or of a registry.
+func ChartIn(repository, name, version string) Source {
+	return Source{Kind: Chart, URL: strings.TrimRight(repository, "/"), Chart: name, Version: version}
+}
+
+var password = regexp.MustCompile(`(?i)(https?://|oci://)[^/@\s]*@|(ssh://[^/@:\s]*):[^/@\s]*(@)`)
+
+// Redact leaves out the credentials of any address in a text.
+func Redact(text string) string { return password.ReplaceAllString(text, "$1$2$3") }
+
+// Address is the URL as a lock or a report may hold it. A query can be a token,
+// so only a hash of it is kept.
+func (s Source) Address() string {
+	address, query, found := strings.Cut(Redact(s.URL), "?")
+	if found {
+		address += fmt.Sprintf("?%.4x", sha256.Sum256([]byte(query)))
+	}
+	return address
+}
+
+func (s Source) String() string {
+	version := strings.TrimPrefix(s.Version, ExactTag)
+	if s.Kind == Chart {
+		return strings.TrimSpace("chart "+s.Chart+" "+version) + " of " + s.Address()
+	}
+	if version != "" {
+		return s.Address() + " at " + strings.TrimPrefix(strings.TrimPrefix(version, "refs/heads/"), "refs/tags/")
+	}
+	return s.Address()
+}

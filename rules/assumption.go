@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// doubts are the other ways in which a unit may be, since something was assumed.
+// An error stays one only if it is there in all of them.
+type doubts struct {
+	// whole is what all of the unit rests on, if anything.
+	whole   string
+	objects map[finding.Object]string
+	// known and releases are checked when the first error asks for it.
+	known    func() errorSet
+	releases []func() errorSet
+}
+
+type errorSet map[errorKey]bool
+
+type errorKey struct {
+	rule, field string
+	object      finding.Object
+}
+
+func errorKeyOf(f *Finding) errorKey { return errorKey{f.Rule, f.Field, f.Object} }
+
+func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options) doubts {
+	d := doubts{whole: contents.Assumption, objects: map[finding.Object]string{}}
+	for _, object := range slices.Concat(contents.Objects, contents.Shared) {
+		if object.Assumption != "" {
+			d.objects[object.Ref] = object.Assumption
+		}
+	}
+	if len(d.objects) > 0 {
+		d.known = sync.OnceValue(func() errorSet { return errorsOf(options.model(withoutAssumed(contents), c.Version), options) })
+	}
+	if options.KubeVersion == "" {
+		d.releases = append(d.releases,
+			sync.OnceValue(func() errorSet { return errorsOf(options.model(contents, kube.Newest), options) }),
+			sync.OnceValue(func() errorSet { return errorsOf(options.model(contents, oldestFor(c)), options) }))
+	}
+	return d
+}
+
+// weigh names the assumption that a finding rests on, and so keeps it from being an error.
+func (d doubts) weigh(f *Finding) {
+	assumption := cmp.Or(d.whole, d.objects[f.Object])
+	switch {
+	case d.whole != "", f.Severity != finding.Error:
+	case d.known != nil && !d.known()[errorKeyOf(f)]:
+		for _, related := range f.Related {
+			assumption = cmp.Or(assumption, d.objects[related.Object])
+		}
+		assumption = cmp.Or(assumption, slices.Min(slices.Collect(maps.Values(d.objects))))
+	case slices.ContainsFunc(d.releases, func(errors func() errorSet) bool { return !errors()[errorKeyOf(f)] }):
+		// One line of a shared file may draw the same for many objects.
+		finding.Share(f, "objects are at fault in Kubernetes "+kube.Default.String()+", as "+strings.Replace(f.Message, f.Object.String(), "each", 1))
+		assumption = fmt.Sprintf("the cluster runs Kubernetes %s; state its release with --kube-version or kubeVersion", kube.Default)
+	default:
+		assumption = ""
+	}
+	if assumption != "" {
+		finding.Assume(f, assumption)
+	}
+}
+
+func errorsOf(c *cluster.Cluster, options Options) errorSet {
+	errors := errorSet{}
+	options.Keep = func(f *Finding) bool {
+		errors[errorKeyOf(f)] = errors[errorKeyOf(f)] || f.Severity == finding.Error
+		return false
+	}
+	word(c, analysis.ErrorsOf(c), options, doubts{})
+	return errors
+}
+
+// withoutAssumed keeps of each object what is certain.
+func withoutAssumed(contents *manifest.Contents) *manifest.Contents {
+	certain := func(objects []*manifest.Object) (kept []*manifest.Object) {
+		for _, object := range objects {
+			if object.Assumption == "" {
+				kept = append(kept, object)
+			} else if object.Certain != nil {
+				kept = append(kept, object.Certain)
+			}
+		}
+		return kept
+	}
+	return &manifest.Contents{Name: contents.Name, Objects: certain(contents.Objects), Shared: certain(contents.Shared), Incomplete: true}
+}
+
+// oldestFor gives the oldest release that has all the fields which the unit uses,
+// as far as the assumed one has them.
+func oldestFor(c *cluster.Cluster) kube.Version {
+	tooNew := func(faults []manifest.Fault) int {
+		return len(slices.DeleteFunc(slices.Clone(faults), func(f manifest.Fault) bool { return f.Kind != manifest.TooNew }))
+	}
+	oldest := kube.Release{Version: kube.Oldest, Gates: c.Gates}
+	for _, object := range c.Objects {
+		for oldest.Version < c.Version && tooNew(validate.Object(object, oldest)) > tooNew(c.Faults[object]) {
+			oldest.Version++
+		}
+	}
+	return oldest.Version
+}
