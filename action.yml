@@ -21,6 +21,9 @@ inputs:
     description: The least severity that fails the step. The default is error.
   baseline:
     description: A file written by --write-baseline. Its findings are not reported.
+  fetch:
+    description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
+    default: "false"
   args:
     description: More arguments for schedlint, one a line, such as --min-severity=note.
   working-directory:
@@ -86,6 +89,15 @@ runs:
         path: ${{ steps.plan.outputs.binary }}
         key: ${{ steps.plan.outputs.key }}
 
+    # Entries are named by their digest, so an older cache is still of use.
+    - name: Cache the remote sources
+      if: inputs.fetch == 'true'
+      uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/schedlint-cache
+        key: schedlint-sources-${{ hashFiles('**/schedlint.lock') }}
+        restore-keys: schedlint-sources-
+
     - name: Run schedlint
       id: lint
       shell: bash
@@ -99,6 +111,7 @@ runs:
         INPUT_KUBE_VERSION: ${{ inputs.kube-version }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" lint

@@ -58,7 +58,9 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 		Load: func(store remote.Store) ([]remote.Use, error) {
 			options.Stdin = bytes.NewReader(piped)
 			loaded, err := options.load(files, store)
-			fetched.Problems = slices.DeleteFunc(loaded.Problems, func(f Finding) bool { return f.Rule != finding.LoadError || f.Remedy == problem.FetchRemedy })
+			fetched.Problems = slices.DeleteFunc(loaded.Problems, func(f Finding) bool {
+				return f.Rule != finding.LoadError || finding.SharedCause(f) == problem.FetchCause
+			})
 			return loaded.Uses, err
 		},
 	})

@@ -79,7 +79,7 @@ replicas: 1
 		"aliases": {files: parent, want: []string{".: back=1 front=2"}},
 		"tags":    {parent, loader.Options{Set: []string{"tags.ui=false"}}, []string{".: back=1"}},
 		"a missing one that is switched on": {parent, loader.Options{Set: []string{"store.enabled=true"}},
-			[]string{"error Chart.yaml:7 chart shop depends on db...; run helm dependency build ."}},
+			[]string{".: back=1 front=2 (incomplete)", "error Chart.yaml:7 chart shop depends on db...run helm dependency build ."}},
 		"a cycle": {files: `
 -- a/Chart.yaml --
 @chart a

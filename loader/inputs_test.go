@@ -27,7 +27,7 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 			t.Chdir(folder)
 			result := load(t, loader.Options{})
 			var running []string
-			for _, unit := range result.Units {
+			for _, unit := range slices.DeleteFunc(result.Units, func(unit *loader.Unit) bool { return strings.HasSuffix(unit.Name(), "]") }) {
 				for _, object := range manifest.UnitContents(unit).Objects {
 					makesPods := object.Value != nil && slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
 					if text := describeObject(object); makesPods && !strings.HasSuffix(text, "=0") {

@@ -29,7 +29,7 @@ replicas: 2
 		"its file over inline values": {files: overlay("helmCharts: [{name: db, releaseName: db, valuesFile: db.yaml, valuesMerge: merge, valuesInline: {replicas: 3}}]\n") + vendored,
 			want: []string{"prod: db=2 web=1"}},
 		"a chart that is not here": {files: overlay("helmCharts:\n- name: db\n  repo: oci://127.0.0.1:1/charts\n"),
-			want: []string{"error prod/kustomization.yaml:3 chart db is not in prod/charts/db...kustomize build --enable-helm prod..."}},
+			want: []string{"prod: web=1 (incomplete)", "error prod/kustomization.yaml:3 chart db of ...has not been fetched..."}},
 		"a built-in plugin and its patch": {files: overlay(`transformers: [plugin.yaml]
 -- prod/plugin.yaml --
 {apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: patch.yaml}
@@ -82,7 +82,7 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 	} {
 		scenarios[line] = scenario{
 			files:   "-- top/kustomization.yaml --\nresources: [../base]\n-- base/kustomization.yaml --\n" + line + "\n-- base/charts/db/Chart.yaml --\n@chart db\n",
-			options: paths("top"), want: []string{"error base/kustomization.yaml:1 ...never uses the network; ...kustomize build base | schedlint -"},
+			options: paths("top"), want: []string{"error base/kustomization.yaml:1 ...has not been fetched; run schedlint fetch..."},
 		}
 	}
 	play(t, scenarios)

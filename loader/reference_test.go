@@ -35,7 +35,7 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	finder, _ := discover.NewFinder(files, nil)
+	finder, _ := discover.NewFinder(files, nil, "")
 	found := finder.Find([]string{files.Base})
 	for _, dir := range found.Charts {
 		t.Run(files.Show(dir), func(t *testing.T) {

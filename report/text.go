@@ -1,8 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -41,7 +43,11 @@ func verdictStyle(findings []Finding) style {
 func (p *printer) findings(findings []Finding, summary Summary) {
 	for _, f := range findings {
 		p.line(severityStyle(f.Severity).of(string(f.Severity)+"["+f.Rule+"]"), bold.of(": "+f.Message))
-		p.excerpts(f)
+		if members, others := finding.Members(f); len(members) > 0 {
+			p.members(f, members, others)
+		} else {
+			p.excerpts(f)
+		}
 		for _, fact := range facts(f, summary) {
 			p.line(bold.of("  "+fact.name+":"), bare(" "+fact.text))
 		}
@@ -49,6 +55,20 @@ func (p *printer) findings(findings []Finding, summary Summary) {
 			p.diff(f.Fix.Diff)
 		}
 		p.gap()
+	}
+}
+
+// members lists what a finding stands for. If all share a line, that is quoted.
+func (p *printer) members(f Finding, members, others []Related) {
+	oneLine := !slices.ContainsFunc(members, func(member Related) bool { return member.Location != f.Location })
+	if f.Related = others; oneLine {
+		p.excerpts(f)
+	}
+	for _, member := range members[:min(len(members), relatedShown)] {
+		p.line(blue.of("  - "), bare(when(!oneLine, position(member.Location)+": ")+member.Message))
+	}
+	if more := len(members) - relatedShown; more > 0 {
+		p.line(blue.of("  - "), bare(andMore(more)))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -66,7 +65,7 @@ func (d doubts) weigh(f *Finding) {
 		assumption = cmp.Or(assumption, slices.Min(slices.Collect(maps.Values(d.objects))))
 	case slices.ContainsFunc(d.releases, func(errors func() errorSet) bool { return !errors()[errorKeyOf(f)] }):
 		// One line of a shared file may draw the same for many objects.
-		finding.Share(f, "objects are at fault in Kubernetes "+kube.Default.String()+", as "+strings.Replace(f.Message, f.Object.String(), "each", 1))
+		finding.Share(f, "objects have a field from this line that is a fault in Kubernetes "+kube.Default.String())
 		assumption = fmt.Sprintf("the cluster runs Kubernetes %s; state its release with --kube-version or kubeVersion", kube.Default)
 	default:
 		assumption = ""

@@ -78,7 +78,7 @@ func TestKeepSeesFindingsBeforeTheyAreLocated(t *testing.T) {
 }
 
 func TestAnUnknownReleaseIsAnError(t *testing.T) {
-	if _, err := rules.Check(fixture.Unit(t, ""), rules.Options{KubeVersion: "1.12"}); err == nil || !strings.Contains(err.Error(), "1.28 to 1.37") {
+	if _, err := rules.Check(fixture.Unit(t, ""), rules.Options{KubeVersion: "1.12"}); err == nil || !strings.Contains(err.Error(), "1.28 to 1.38") {
 		t.Errorf("got %v", err)
 	}
 }

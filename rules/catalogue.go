@@ -15,6 +15,8 @@ type rule struct {
 	severities     []finding.Severity
 	needsInventory bool
 	example        example
+	// sharedCause, if set, makes one finding of those at one line. It reads on from their number.
+	sharedCause string
 	// word puts a fault into words, if speakerOf gives the rule any.
 	word func(*pass, *analysis.Fault) draft
 	// check looks at the manifests for what is no matter of placement.

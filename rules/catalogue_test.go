@@ -56,7 +56,8 @@ func optionsOf(t *testing.T, configText, kubeVersion string) rules.Options {
 
 func exampleFindings(t *testing.T, example finding.Example, manifests string) []rules.Finding {
 	t.Helper()
-	if problems := manifest.Read(fixture.ManifestPath, []byte(manifests), manifest.Options{}).Problems; len(problems) > 0 {
+	read := manifest.Read(fixture.ManifestPath, []byte(manifests), manifest.Options{})
+	if problems := append(read.Problems, finding.Unchecked(read.Skipped, "")...); len(problems) > 0 {
 		return problems
 	}
 	return check(t, manifests, example.Inventory, optionsOf(t, example.Config, example.KubeVersion)).Findings

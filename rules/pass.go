@@ -83,6 +83,7 @@ func (p *pass) report(d draft) {
 		}
 	}
 	finding.Propose(&f, d.proposals)
+	finding.Share(&f, p.rule.sharedCause)
 	p.doubts.weigh(&f)
 	if p.options.Keep != nil && !p.options.Keep(&f) {
 		return

@@ -9,9 +9,10 @@ import (
 )
 
 var unknownField = rule{
-	id:         "unknown-field",
-	summary:    "A field of a workload, budget, autoscaler or PriorityClass is misspelt or misplaced.",
-	severities: errorOrWarning,
+	id:          "unknown-field",
+	summary:     "A field of a workload, budget, autoscaler or PriorityClass is misspelt or misplaced.",
+	severities:  errorOrWarning,
+	sharedCause: "fields that come from this line are not known to the API server",
 	explanation: `
 		kubectl refuses an object with a field that its kind does not have. Tools that validate less strictly drop the
 		field instead, and the constraint that it was meant to set silently never applies.

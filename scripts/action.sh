@@ -61,6 +61,7 @@ run_schedlint() {
   add_lines --kube-version= "${INPUT_KUBE_VERSION:-}"
   add_lines --fail-on= "${INPUT_FAIL_ON:-}"
   add_lines --baseline= "${INPUT_BASELINE:-}"
+  if [[ ${INPUT_FETCH:-} == true ]]; then arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache"); fi
   add_lines '' "${INPUT_ARGS:-}"
   arguments+=(--)
   add_lines '' "${INPUT_PATHS:-}"

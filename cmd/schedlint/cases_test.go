@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
 // step is one command of a case. See testdata/README.md.
@@ -18,6 +20,8 @@ type step struct {
 	Run    string
 	Exit   []int
 	Expect []string
+	// Offline stops the case's server first.
+	Offline bool
 }
 
 func TestCases(t *testing.T) {
@@ -34,7 +38,11 @@ func TestCases(t *testing.T) {
 			work := filepath.Join(t.TempDir(), "work")
 			must(t, os.CopyFS(work, os.DirFS(folder)))
 			must(t, os.Mkdir(filepath.Join(work, ".git"), 0o755))
+			server := fixture.ServeCharts(t, work, "remote")
 			for _, s := range c.Steps {
+				if s.Offline {
+					server.Close()
+				}
 				s.check(t, work)
 			}
 		})
@@ -45,6 +53,7 @@ func (s step) check(t *testing.T, work string) {
 	var stderr bytes.Buffer
 	command := exec.Command("schedlint", strings.Fields(s.Run)...)
 	command.Dir, command.Stderr = work, &stderr
+	command.Env = append(os.Environ(), "SCHEDLINT_CACHE="+filepath.Join(work, "..", "cache"))
 	output, _ := command.Output()
 	if s.Exit == nil {
 		s.Exit = []int{0, 1}

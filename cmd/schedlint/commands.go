@@ -160,8 +160,9 @@ func helperCommands() []command {
 	}, {
 		name: "init", run: (*app).initConfig,
 		summary: "write a commented config for this repository",
-		about: `Writes .schedlint.yaml in the working folder, from the charts, overlays, values
-files, inventories and priority classes that it finds. It never overwrites one.`,
+		about: `Writes .schedlint.yaml in the working folder, from the clusters, charts,
+overlays, values files, inventories and priority classes that it finds. It never
+overwrites one.`,
 		examples: []example{{"", "start a config"}},
 	}, {
 		name: "completion", operands: "SHELL", most: 1, run: (*app).completion, choices: shells,

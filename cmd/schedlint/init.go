@@ -35,6 +35,6 @@ func (a *app) initConfig() (run.Verdict, error) {
 	if existing != "" {
 		a.say("In this folder it takes the place of %s.", existing)
 	}
-	a.say("Look it over, then run '%s'.", a.name)
+	a.say("Look it over, then run %s.", survey.NextCommands(a.name))
 	return run.Clean, nil
 }

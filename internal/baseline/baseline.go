@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -98,7 +99,8 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 	for _, e := range b.entries[now.fault] {
 		// A unit's name depends on the paths given and on the working folder,
 		// so when no unit has the recorded name, the file decides.
-		sameUnit := e.Unit == now.Unit && (e.Object != "" || e.Path == now.Path)
+		// What was accepted of a chart holds with the values files beside it too.
+		sameUnit := (e.Unit == now.Unit || strings.HasPrefix(now.Unit, e.Unit+"[")) && (e.Object != "" || e.Path == now.Path)
 		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) && !b.isSibling(e, now) {
 			b.matched[e] = true
 			covered = covered || now.Severity != finding.Error || e.Severity == finding.Error

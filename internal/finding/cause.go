@@ -7,6 +7,15 @@ func Share(f *Finding, cause string) { f.cause = cause }
 // SharedCause is empty for a finding that stands alone.
 func SharedCause(f Finding) string { return f.cause }
 
+// SetMembers says that a finding stands for the last of its related places.
+func SetMembers(f *Finding, count int) { f.members = count }
+
+// Members parts a finding's related places into those that it stands for, and the others.
+func Members(f Finding) (members, others []Related) {
+	first := max(0, len(f.Related)-f.members)
+	return f.Related[first:], f.Related[:first]
+}
+
 // Assume makes a finding a warning at most, and says what it rests on. The
 // assumption reads on from "assumed that".
 func Assume(f *Finding, assumption string) {

@@ -39,8 +39,9 @@ type Finding struct {
 	Fix *Fix `json:"fix,omitempty"`
 
 	proposals []Proposal
-	// cause is kept by Share.
-	cause string
+	// cause is kept by Share, and members by SetMembers.
+	cause   string
+	members int
 }
 
 // Related is another side of a finding: a second line, or another object that

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // byCause makes one finding of those that share a cause. It stands where the first
@@ -13,8 +14,16 @@ func byCause(findings []finding.Finding) []finding.Finding {
 	type cause struct {
 		rule, text string
 		severity   finding.Severity
+		at         source.Location
 	}
-	causeOf := func(f finding.Finding) cause { return cause{f.Rule, finding.SharedCause(f), f.Severity} }
+	causeOf := func(f finding.Finding) cause {
+		key := cause{rule: f.Rule, text: finding.SharedCause(f), severity: f.Severity}
+		// What is wrong with an object has one cause only if it has one line.
+		if f.Rule != finding.LoadError && f.Rule != finding.NotChecked {
+			key.at = f.Location
+		}
+		return key
+	}
 	members := map[cause][]finding.Finding{}
 	for _, f := range findings {
 		members[causeOf(f)] = append(members[causeOf(f)], f)
@@ -34,19 +43,18 @@ func byCause(findings []finding.Finding) []finding.Finding {
 func join(members []finding.Finding) finding.Finding {
 	all := members[0]
 	all.Message, all.Label, all.Related = fmt.Sprintf("%d %s", len(members), finding.SharedCause(all)), "", nil
+	if all.Assumption != "" {
+		finding.Assume(&all, all.Assumption)
+	}
 	var units []string
 	for _, f := range members {
 		all.Related = append(all.Related, finding.Related{Message: f.Message, Location: f.Location, Object: f.Object})
 		units = append(units, unitsOf(f)...)
 	}
-	if all.Assumption != "" {
-		finding.Assume(&all, all.Assumption)
-		// Reports show only the first few.
-		all.Related = slices.Concat(all.Related[len(members):], all.Related[:len(members)])
-	}
 	if units = union(units, nil); len(units) > 1 {
 		all.Units = units
 	}
+	finding.SetMembers(&all, len(members))
 	return all
 }
 

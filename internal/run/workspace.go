@@ -175,7 +175,7 @@ func (w *workspace) problems() []finding.Finding {
 // skipped joins what the loader and the units left out.
 func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 	all := slices.Concat(w.loaded.Skipped, ofUnits)
-	if w.isEmpty() {
+	if w.loaded.Objects == 0 {
 		all = append(all, finding.Skipped{Reason: NothingFound})
 	}
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
@@ -186,16 +186,13 @@ func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 
 func (w *workspace) verdict(findings []finding.Finding, faulty bool) Verdict {
 	switch {
-	case w.isEmpty() || slices.ContainsFunc(findings, isLoadError):
+	case w.loaded.Objects == 0 || slices.ContainsFunc(findings, isLoadError):
 		return Incomplete
 	case faulty:
 		return Faulty
 	}
 	return Clean
 }
-
-// isEmpty reports whether there was nothing to check, nor anything that could not be.
-func (w *workspace) isEmpty() bool { return w.loaded.Objects+len(w.loaded.Unchecked) == 0 }
 
 // coversTheProject reports whether the paths hold all that the config is for.
 func (w *workspace) coversTheProject() bool {

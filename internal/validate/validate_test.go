@@ -30,12 +30,12 @@ func TestVersions(t *testing.T) {
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, metrics: [{type: External, external: {target: {type: Value, value: 1}}}]}}`
 	// One letter a release, from 1.28 on: refused, dropped, or kept.
 	for text, want := range map[string]string{
-		deployment(sidecar):               "dkkkkkkkkk",
-		deployment(affinityKeys):          "rddkkkkkkk",
-		deployment(podResources):          "rrrrddkkkk",
-		deployment("schedulingGroup: {}"): "rrrrrrrddd",
-		deployment(`tolerations: [{key: a, operator: Gt, value: "1"}]`): "rrrrrrrrrr",
-		scaleToZero: "rrrrrrrrrk",
+		deployment(sidecar):               "dkkkkkkkkkk",
+		deployment(affinityKeys):          "rddkkkkkkkk",
+		deployment(podResources):          "rrrrddkkkkk",
+		deployment("schedulingGroup: {}"): "rrrrrrrdddd",
+		deployment(`tolerations: [{key: a, operator: Gt, value: "1"}]`): "rrrrrrrrrrr",
+		scaleToZero: "rrrrrrrrrkk",
 	} {
 		got := ""
 		for version := kube.Oldest; version <= kube.Newest; version++ {

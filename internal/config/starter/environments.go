@@ -1,9 +1,11 @@
 package starter
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/loader"
@@ -28,6 +30,35 @@ func stageOf(name string) string {
 
 func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/-_.", r) })
+}
+
+// clusterEnvironments names each cluster after its values file or its folder, and its destination.
+func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []environment) {
+	for _, cluster := range clusters {
+		root := path.Base(cluster.Name)
+		if values := cluster.Sources[0].Values; len(values) > 0 {
+			root = strings.TrimSuffix(path.Base(values[0]), path.Ext(values[0]))
+		}
+		parts := slices.DeleteFunc(words(root), func(word string) bool { return word == "values" })
+		if host, _, _ := strings.Cut(strings.TrimPrefix(cluster.Destination, "https://"), "."); host != "" {
+			if !slices.ContainsFunc(clusters, func(other loader.Environment) bool { return other.Name != cluster.Name }) {
+				parts = nil
+			}
+			parts = append(parts, host)
+		}
+		name := cmp.Or(strings.Join(parts, "-"), "cluster")
+		isTaken := func(e environment) bool { return e.Name == cluster.Name }
+		for cluster.Name = name; slices.ContainsFunc(named, isTaken); {
+			cluster.Name = name + "-" + strconv.Itoa(len(named)+1)
+			name = cluster.Name
+		}
+		e := environment{Environment: cluster}
+		if i := slices.IndexFunc(s.inventories, func(file string) bool { return strings.Contains("-"+strings.Join(words(file), "-")+"-", "-"+name+"-") }); i >= 0 {
+			e.nodes = s.inventories[i]
+		}
+		named = append(named, e)
+	}
+	return named
 }
 
 func (s *Survey) guessEnvironments() []environment {

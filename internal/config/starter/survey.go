@@ -30,6 +30,9 @@ type Survey struct {
 	environments  []environment
 	// environmentsLoad is unset if the guessed environments bring load errors.
 	environmentsLoad bool
+	// areClusters is set if they are what GitOps objects deploy to, and so no guess.
+	areClusters bool
+	needsFetch  bool
 }
 
 // Look surveys the working folder.
@@ -45,6 +48,11 @@ func Look(renderer *loader.Renderer) (*Survey, error) {
 	}
 	s.readUnits(loaded)
 	s.broken = brokenPaths(loaded)
+	s.needsFetch = slices.ContainsFunc(slices.Concat(loaded.Problems, loaded.Unchecked), needsFetch)
+	if s.environments = s.clusterEnvironments(loaded.Clusters); len(s.environments) > 0 {
+		s.areClusters, s.environmentsLoad = true, true
+		return s, nil
+	}
 	s.environments = s.guessEnvironments()
 	if len(s.environments) == 0 {
 		return s, nil
@@ -115,10 +123,12 @@ func (s *Survey) readUnits(loaded loader.Result) {
 func brokenPaths(loaded loader.Result) []string {
 	var paths []string
 	for _, problem := range loaded.Problems {
-		if problem.Rule == finding.LoadError {
+		if problem.Rule == finding.LoadError && !needsFetch(problem) {
 			paths = append(paths, problem.Location.Path)
 		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
+
+func needsFetch(f finding.Finding) bool { return strings.HasPrefix(f.Remedy, "run schedlint fetch") }

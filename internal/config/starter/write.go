@@ -20,7 +20,7 @@ func (s *Survey) Summary() string {
 func (s *Survey) Config() string {
 	return strings.Join([]string{
 		"# The config of schedlint. Paths are relative to this file.\nversion: 1\n",
-		s.nodesSection(), s.environmentsSection(), s.excludeSection(), findingsSection, s.policySection(),
+		s.nodesSection(), s.environmentsSection(), s.remotesSection(), s.excludeSection(), findingsSection, s.policySection(),
 	}, "\n")
 }
 
@@ -69,15 +69,34 @@ func (s *Survey) environmentsSection() string {
 		if e.nodes != "" {
 			text += "    nodes: " + scalar(e.nodes) + "\n"
 		}
+		if e.Destination != "" {
+			text += "    destination: " + scalar(e.Destination) + "\n"
+		}
 		text += "    sources:\n"
 		for _, source := range e.Sources {
 			text += "      - path: " + scalar(source.Path) + "\n" + lines("        values: [%s]\n", source.Values)
 		}
 	}
+	if s.areClusters {
+		return "# One environment for each cluster that Flux or Argo CD deploys to. Give each its\n# nodes and its kubeVersion.\n" + text
+	}
 	if !s.environmentsLoad {
 		return about + "# These were guessed from file names, and do not load as they stand.\n" + commented(text)
 	}
 	return about + "# These were guessed from file names.\n" + text
+}
+
+func (s *Survey) remotesSection() string {
+	return "# Remote charts and bases come from \"schedlint fetch\", or from local copies.\n" +
+		commented("remotes:\n  - {url: \"oci://registry.example.com/charts/web\", path: vendor/web}\n")
+}
+
+// NextCommands says what to run once the config is written.
+func (s *Survey) NextCommands(program string) string {
+	if s.needsFetch {
+		return "'" + program + " fetch' for the remote sources, and '" + program + "'"
+	}
+	return "'" + program + "'"
 }
 
 func (s *Survey) excludeSection() string {

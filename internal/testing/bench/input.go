@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -73,4 +74,30 @@ func writeAll(folder string, files map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// WriteGitOps makes a chart of Applications that deploys some charts to each of
+// some environments. The charts share a library of the same repository.
+func WriteGitOps(folder string, charts, environments int) error {
+	files := map[string]string{
+		"library/Chart.yaml":          "{apiVersion: v2, name: library, version: 1.0.0, type: library}",
+		"library/templates/_name.tpl": `{{- define "library" }}{{ .Release.Name }}{{ end }}`,
+		"environments/Chart.yaml":     "{apiVersion: v2, name: environments, version: 1.0.0}",
+		"environments/templates/all.yaml": fmt.Sprintf(`{{ range until %d }}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: app-{{ . }}}
+spec: {source: {path: charts/app-{{ . }}, helm: {valueFiles: [values-{{ required "no name" $.Values.name }}.yaml]}}}
+{{ end }}`, charts),
+	}
+	for i := range charts {
+		files[fmt.Sprintf("charts/app-%d/Chart.yaml", i)] = fmt.Sprintf(
+			"{apiVersion: v2, name: app-%d, version: 1.0.0, dependencies: [{name: library, version: 1.x, repository: 'https://charts.example.com'}]}", i)
+		for e := range environments {
+			files[fmt.Sprintf("environments/values-%d.yaml", e)] = fmt.Sprintf("name: e%d\n", e)
+			files[fmt.Sprintf("charts/app-%d/values-e%d.yaml", i, e)] = fmt.Sprintf("replicas: %d\n", 2+e)
+		}
+	}
+	return errors.Join(WriteCharts(filepath.Join(folder, "charts"), charts), writeAll(folder, files))
 }

@@ -101,6 +101,11 @@ func BenchmarkTable(b *testing.B) {
 	version := measure(51, small, "schedlint", "version")
 	row("`schedlint version` (V)", version, cost{}, "")
 	row("one small file, with an inventory", measure(51, small, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: version.time * 13 / 10}, "1.3 V")
+	gitOps := b.TempDir()
+	if err := bench.WriteGitOps(gitOps, 100, 20); err != nil {
+		b.Fatal(err)
+	}
+	row("`lint` of 100 charts that Argo CD deploys to 20 environments", measure(3, gitOps, "schedlint"), cost{15 * time.Second, 1024}, "a limit")
 	chartRows(b)
 }
 

@@ -45,7 +45,7 @@ func TestFind(t *testing.T) {
 		"an ignored folder can be named":     {"build", "", "file build/out.yaml"},
 		"an excluded path is said to be so":  {"plain", "plain", "excluded plain"},
 	} {
-		finder, err := discover.NewFinder(files, strings.Fields(test.exclude))
+		finder, err := discover.NewFinder(files, strings.Fields(test.exclude), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -64,7 +64,7 @@ func TestFind(t *testing.T) {
 
 func TestACycleHasARootThatFailsAloud(t *testing.T) {
 	files := fixture.Repository(t, "-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]")
-	finder, _ := discover.NewFinder(files, nil)
+	finder, _ := discover.NewFinder(files, nil, "")
 	if diff := cmp.Diff([]string{files.Abs("a")}, finder.Find([]string{files.Base}).Overlays); diff != "" {
 		t.Error(diff)
 	}
@@ -72,7 +72,7 @@ func TestACycleHasARootThatFailsAloud(t *testing.T) {
 
 func TestAMissingPathIsAProblem(t *testing.T) {
 	files := fixture.Repository(t, "")
-	finder, _ := discover.NewFinder(files, nil)
+	finder, _ := discover.NewFinder(files, nil, "")
 	if problems := finder.Find([]string{files.Abs("gone")}).Problems; len(problems) != 1 || !strings.HasPrefix(problems[0].Message, "cannot read gone: ") {
 		t.Errorf("got %v", problems)
 	}

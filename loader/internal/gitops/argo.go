@@ -48,6 +48,9 @@ func (r *resolver) argoRepository(field source.Field) remote.Source {
 func (r *resolver) argoFiles(field source.Field) (found Source, ok bool) {
 	repository, chart, name := r.argoRepository(field), r.text(field.Key("chart")), r.text(field.Key("path"))
 	switch {
+	case chart != "" && repository.URL == "":
+		r.gap(notFound, "its chart %s has no repoURL", source.Clip(chart))
+		return found, false
 	case chart != "":
 		if !strings.Contains(repository.URL, "://") {
 			repository.URL = "oci://" + repository.URL

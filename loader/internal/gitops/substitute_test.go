@@ -4,15 +4,25 @@ import "testing"
 
 func TestSubstitute(t *testing.T) {
 	const optOut = "metadata: {labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}\na: ${N}"
-	for text, want := range map[string]string{
-		"${N} ${N:=1} ${N:-1}":   "3 3 3",
-		"${OTHER} ${OTHER:=1}":   "${OTHER} ${OTHER:=1}",
-		"[${EMPTY}] ${EMPTY:=1}": "[] ${EMPTY:=1}",
-		"$${N} $N":               "$${N} $N",
-		optOut:                   optOut,
+	known := map[string]string{"N": "3", "EMPTY": "", "HOST": "a.b.c"}
+	for _, c := range []struct {
+		variables             Variables
+		text, filled, certain string
+	}{
+		{Variables{Values: known}, "${N} ${N:=1} ${N:-1}", "3 3 3", ""},
+		{Variables{Values: known}, "${OTHER} ${OTHER:=1} ${OTHER:=${N}}", "${OTHER} 1 3", ""},
+		{Variables{Values: known}, "[${EMPTY}] ${EMPTY:=1}", "[] 1", ""},
+		{Variables{Values: known}, "${HOST//./-} ${HOST^^} ${OTHER^^}", "a-b-c A.B.C ${OTHER^^}", ""},
+		{Variables{Values: known}, "$${N} $N", "$${N} $N", ""},
+		{Variables{Values: known}, optOut, optOut, ""},
+		{Variables{Values: known, Secret: []string{"CPU"}}, "${CPU:=8}", "${CPU}", ""},
+		{Variables{Values: known, Unread: "Secret sizes"}, "${N:=1} ${CPU:=8}", "3 8", "3 ${CPU}"},
+		{Variables{}, "${CPU:=8}", "8", "${CPU}"},
+		{Variables{Always: true}, "${CPU:=8}", "8", ""},
 	} {
-		if got := Substitute(text, map[string]string{"N": "3", "EMPTY": ""}); got != want {
-			t.Errorf("%q gave %q, want %q", text, got, want)
+		filled, certain, assumption := c.variables.Substitute(c.text)
+		if filled != c.filled || certain != c.certain || (assumption == "") != (certain == "") {
+			t.Errorf("%q gave %q, and %q without %q; want %q and %q", c.text, filled, certain, assumption, c.filled, c.certain)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (r *Release) capabilities() (*chartutil.Capabilities, error) {
 }
 
 // suitedVersion finds the nearest that the chart allows. The patch is never
-// stated, and a release that was assumed gives way to a later one, then an earlier.
+// stated, and a release that was assumed gives way to a later one.
 func (r *Release) suitedVersion() (_ kube.Version, patch int, found bool) {
 	const mostPatches, furthest = 40, 30
 	given := r.request.KubeVersion
@@ -46,13 +46,7 @@ func (r *Release) suitedVersion() (_ kube.Version, patch int, found bool) {
 	if err != nil {
 		return given, 0, r.chart.Metadata.KubeVersion == ""
 	}
-	versions := []kube.Version{given}
-	for _, direction := range []kube.Version{1, -1} {
-		for step := kube.Version(1); r.request.AnyVersion && step <= furthest; step++ {
-			versions = append(versions, max(given+direction*step, 0))
-		}
-	}
-	for _, version := range versions {
+	for version := given; version == given || r.request.AnyVersion && version <= given+furthest; version++ {
 		for patch := range mostPatches {
 			if allowed.Check(semver.New(1, uint64(version), uint64(patch), "", "")) {
 				return version, patch, true

@@ -80,7 +80,7 @@ func (r *chartReader) find(parent *chart.Chart, dependency *chart.Dependency, fi
 	}
 	use.Line = line()
 	if r.uses = append(r.uses, use); use.Path == "" {
-		return "", problem.NotFetched(file, use.Line, "chart %s depends on %s, which has not been fetched", parent.Name(), use.Source)
+		return "", problem.NotFetched(file, use.Line, "helm dependency build", "%s depends on %s, which has not been fetched", parent.Name(), use.Source)
 	}
 	return use.Path, nil
 }
@@ -119,22 +119,26 @@ func (r *chartReader) missing(root *chart.Chart) []*problem.Problem {
 	return failures
 }
 
-// dropFailing leaves out the templates that need what is missing, one at a time.
-func (r *Release) dropFailing() {
+// runWhatRenders leaves out the templates that need what is missing, one at a time.
+func (r *Release) runWhatRenders() (texts map[string]string, dropped []string, err error) {
 	// A chart that lacks its library fails in every template.
 	const mostDropped = 25
-	for range mostDropped {
-		_, err := r.run(clone(r.values()).(map[string]any), nil)
-		if err == nil {
-			return
+	for {
+		if texts, err = r.run(clone(r.values()).(map[string]any), nil); err == nil || len(r.missing) == 0 || len(dropped) == mostDropped {
+			return texts, dropped, err
 		}
 		match := position.FindStringSubmatch(err.Error())
-		if match == nil || r.templates[match[1]] == nil {
-			return
+		if match == nil || r.templates[match[1]] == nil || slices.Contains(dropped, match[1]) {
+			return nil, dropped, err
 		}
-		for current := range charts(r.chart) {
-			current.Templates = slices.DeleteFunc(slices.Clone(current.Templates), func(file *chart.File) bool { return file == r.templates[match[1]] })
-		}
+		dropped = append(dropped, match[1])
+		r.drop(match[1])
+	}
+}
+
+func (r *Release) drop(template string) {
+	for current := range charts(r.chart) {
+		current.Templates = slices.DeleteFunc(slices.Clone(current.Templates), func(file *chart.File) bool { return file == r.templates[template] })
 	}
 }
 

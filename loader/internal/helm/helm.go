@@ -48,6 +48,8 @@ type Request struct {
 	// A dependency that is not in charts/ is sought in Remotes and among Siblings.
 	Remotes  remote.Store
 	Siblings []Sibling
+	// Without names templates to leave out.
+	Without []string
 }
 
 // Anchor is the file to blame for a failure of the chart as a whole.
@@ -75,6 +77,8 @@ type Output struct {
 	// remote ones. Both are set after a failure too.
 	Missing []*problem.Problem
 	Uses    []remote.Use
+	// Dropped are the templates that do not render without what is missing.
+	Dropped []string
 }
 
 // Template is the output of one template file.
@@ -137,8 +141,8 @@ func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 			release.templates[path.Join(current.ChartFullPath(), file.Name)] = file
 		}
 	}
-	if len(release.missing) > 0 {
-		release.dropFailing()
+	for _, template := range request.Without {
+		release.drop(template)
 	}
 	return release, nil
 }
@@ -172,11 +176,11 @@ func (r *Release) Render() (Output, error) {
 	if r.isLibrary() {
 		return Output{Library: true, Uses: r.uses}, nil
 	}
-	texts, err := r.run(clone(r.values()).(map[string]any), nil)
+	texts, dropped, err := r.runWhatRenders()
 	if err != nil {
 		return r.Dependencies(), r.failure(err)
 	}
-	output := r.Dependencies()
+	output := Output{Missing: r.missing, Uses: r.uses, Dropped: dropped}
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		text := texts[name]

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -94,6 +95,10 @@ func (r *chartReader) assemble(files []chartFile, path string, depth int) (*char
 	loaded, err := r.parse(own, path)
 	if err != nil {
 		return nil, err
+	}
+	for _, template := range loaded.Templates {
+		// An RSA key of 4096 bits takes seconds to make, and no pod's place depends on its type.
+		template.Data = bytes.ReplaceAll(template.Data, []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecdsa"`))
 	}
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
 		subchart, err := r.assemble(subcharts[name], subcharts[name][0].place.Path, depth+1)

@@ -104,6 +104,7 @@ func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool,
 		}
 		k.Resources = append(k.Resources, s.put(k, text, line))
 	}
+	request.Without = output.Dropped
 	s.charts = append(s.charts, Chart{request, output})
 	return nil
 }

@@ -58,7 +58,7 @@ func (s *stage) resolve(k *kustomization, reference string) (string, error) {
 func (s *stage) borrow(k *kustomization, wanted remote.Source, line int) (string, error) {
 	use := remote.Use{Source: wanted, Path: s.request.Helm.Remotes.Find(s.files, wanted), File: k.path, Line: line}
 	if s.uses = append(s.uses, use); use.Path == "" {
-		s.missing = append(s.missing, problem.NotFetched(k.path, line, "%s is remote, and has not been fetched", wanted))
+		s.missing = append(s.missing, problem.NotFetched(k.path, line, "kustomize build FOLDER | schedlint -", "%s is remote, and has not been fetched", wanted))
 		return "", errNotFetched
 	}
 	return use.Path, nil

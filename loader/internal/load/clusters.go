@@ -56,8 +56,8 @@ func (t *root) apart(g group, apps []*app) []group {
 		others = append(others, t.apart(own, slices.DeleteFunc(slices.Clone(apps), not(isBelow)))...)
 		apps, g.divided = slices.DeleteFunc(apps, isBelow), true
 	}
-	if len(apps) == 1 && len(t.apps) == 1 && !t.isAssumed() && !slices.ContainsFunc(g.parts, (*part).matters) {
-		g.name, g.qualifier = apps[0].name(), apps[0].object.Origin.File()
+	if len(apps) == 1 && len(t.apps) == 1 && t.parts[0].plain && !slices.ContainsFunc(g.parts, (*part).matters) {
+		g.name, g.qualifier = apps[0].name(), t.name
 	}
 	for _, a := range apps {
 		g.parts = append(append(g.parts, a.notes), a.parts...)

@@ -62,6 +62,7 @@ func (r *run) renderChart(request helm.Request, b build) *part {
 	if result.Chart.Library {
 		p.skip(r.files.Show(p.path), "it is a library chart, which renders nothing by itself")
 	}
+	request.Without = result.Chart.Dropped
 	options, chart := r.readOptions(b.namespace, true), r.chartOf(request, b, loans)
 	options.Charted, options.NamelessRelease = true, request.ReleaseName == ""
 	for _, output := range result.Chart.Templates {

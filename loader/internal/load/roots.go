@@ -76,7 +76,7 @@ func (f *follower) followAll(parts []*part) (roots []*root) {
 		deployed := inputsOf(roots)
 		next := f.likelyRoots(slices.DeleteFunc(slices.Clone(pending), func(p *part) bool { return p.isIn(deployed) }))
 		if len(next) == 0 {
-			return roots
+			return f.withoutBrokenDefaults(roots)
 		}
 		pending = slices.DeleteFunc(pending, func(p *part) bool { return slices.Contains(next, p) })
 		added := f.gather(next)
@@ -99,6 +99,25 @@ func withoutDeployed(roots []*root) []*root {
 		}
 	}
 	return roots
+}
+
+// withoutBrokenDefaults drops the root that a chart's default values give, if what
+// that declares does not load and a values file beside the chart gives another.
+func (f *follower) withoutBrokenDefaults(roots []*root) []*root {
+	isBroken := func(p *part) bool {
+		return slices.ContainsFunc(p.Problems, func(failure finding.Finding) bool {
+			return failure.Rule == finding.LoadError && finding.SharedCause(failure) == ""
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(roots), func(top *root) bool {
+		hasVariant := slices.ContainsFunc(roots, func(other *root) bool { return other.path == top.path && other.isAssumed() })
+		if top.isAssumed() || !hasVariant || !slices.ContainsFunc(top.apps, func(a *app) bool { return isBroken(a.notes) || slices.ContainsFunc(a.parts, isBroken) }) {
+			return false
+		}
+		top.parts[0].skip(top.name, "it is checked with the values files beside it only, since what its defaults deploy does not load")
+		top.parts[0].Objects = nil
+		return true
+	})
 }
 
 // likelyRoots picks the parts that no other names, which spares following the

@@ -51,15 +51,19 @@ func (p *Problem) Fix(format string, args ...any) *Problem {
 	return p
 }
 
-// NotFetched is the problem of a remote source that is not at hand.
-func NotFetched(path string, line int, format string, args ...any) *Problem {
-	failure := At(path, line, format, args...).Fix(FetchRemedy)
-	failure.Cause = "remote sources are needed, and have not been fetched"
+// NotFetched is the problem of a remote source that is not at hand. The command is
+// that of its own tool, which would do too.
+func NotFetched(path string, line int, command, format string, args ...any) *Problem {
+	failure := At(path, line, format, args...).Fix("%s, or use %s", FetchRemedy, command)
+	failure.Cause = FetchCause
 	return failure
 }
 
-// FetchRemedy is what to do about a remote source.
-const FetchRemedy = "run schedlint fetch, or map it to a local copy under remotes in the config"
+// What is wrong with a remote source that is not at hand, and what to do.
+const (
+	FetchCause  = "remote sources are needed, and have not been fetched"
+	FetchRemedy = "run schedlint fetch, or map it to a local copy under remotes in the config"
+)
 
 func (p *Problem) Error() string { return p.Message }
 
