@@ -46,6 +46,10 @@ func TestClusters(t *testing.T) {
 		"a chart of Applications with each of its values files": {files: appsChart, want: []string{
 			"apps[values-prod.yaml]: Application:web web=5", "charts/web[values-dev.yaml]: release-name=2", "skipped apps: it is checked with the values files beside it only...",
 		}},
+		"a chart of Applications that gets its values elsewhere": {files: strings.Replace(appsChart, "apps/values-prod.yaml", "other.yaml", 1), want: []string{
+			"apps: Application:web (incomplete)", "charts/web: ...", "charts/web[values-dev.yaml]: ...", "charts/web[values-prod.yaml]: ...", "skipped apps/templates/web.yaml: ...values-.yaml...",
+		}},
+		"a scaffold": {files: "-- hack/templates/new/kustomization.yaml --\nresources: [../base]\n", want: []string{"skipped hack/templates/new: ...no such file or folder"}},
 		"values on the command line stop at that chart": {appsChart, loader.Options{Paths: []string{"apps"}, Set: []string{"stage=prod,replicas=9"}},
 			[]string{"apps: Application:web web=5"}},
 		"naming a chart checks the environments that deploy it": {appsChart + "-- other.yaml --\n@deployment other 1\n", loader.Options{

@@ -7,12 +7,11 @@ package loader
 import (
 	"cmp"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/loader/internal/fetch"
 	"github.com/schedlint/schedlint/loader/internal/load"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
@@ -124,10 +123,7 @@ func Load(options Options) (Result, error) {
 }
 
 func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
-	store := remote.Store{Cache: cmp.Or(o.CacheDir, os.Getenv("SCHEDLINT_CACHE"))}
-	if own, err := os.UserCacheDir(); err == nil && store.Cache == "" {
-		store.Cache = filepath.Join(own, "schedlint")
-	}
+	store := remote.Store{Cache: cmp.Or(o.CacheDir, fetch.UsualCache())}
 	if store.Cache != "" {
 		store.Cache = files.Abs(store.Cache)
 	}

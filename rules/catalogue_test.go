@@ -57,7 +57,7 @@ func optionsOf(t *testing.T, configText, kubeVersion string) rules.Options {
 func exampleFindings(t *testing.T, example finding.Example, manifests string) []rules.Finding {
 	t.Helper()
 	read := manifest.Read(fixture.ManifestPath, []byte(manifests), manifest.Options{})
-	if problems := append(read.Problems, finding.Unchecked(read.Skipped, "")...); len(problems) > 0 {
+	if problems := slices.Concat(read.Problems, finding.Unchecked(read.Skipped, "")); len(problems) > 0 {
 		return problems
 	}
 	return check(t, manifests, example.Inventory, optionsOf(t, example.Config, example.KubeVersion)).Findings

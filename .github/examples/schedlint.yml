@@ -18,6 +18,7 @@ jobs:
         id: schedlint
         with:
           inventory: clusters/prod.yaml
+          fetch: true
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && steps.schedlint.outputs.sarif-file != '' }}
         with:

@@ -53,8 +53,8 @@ func lintCommand() command {
 		summary: "find pods that will not run, rollouts that hang and drains that block",
 		about: `Reads Kubernetes manifests, Helm charts and Kustomize overlays, and says which
 pods will stay Pending, which rollouts will hang, which drains will block and
-who gets preempted. It needs no cluster and no network. PATH defaults to the
-working folder, and - is standard input.
+who gets preempted. It needs no cluster, and checks offline. PATH defaults to
+the working folder, and - is standard input.
 
 Exit status: 0 nothing at or above --fail-on; 1 findings; 2 the job was not
 fully done, as with a usage error or input that does not load.`,

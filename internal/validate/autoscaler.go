@@ -60,7 +60,7 @@ func (c *checker) replicaBounds(field source.Field, spec *autoscalingv2.Horizont
 	case *spec.MinReplicas == 0 && !slices.ContainsFunc(spec.Metrics, isOutside) && c.decided(field.Key("metrics")):
 		c.refuse(least, "is 0, which needs an Object or External metric", "set it to 1 or more, or add such a metric")
 	case *spec.MinReplicas == 0:
-		c.allows(least, "0", kube.ScaleToZero, "set it to 1 or more")
+		c.needs(least, "0", kube.ScaleToZero, "set it to 1 or more")
 	case spec.MaxReplicas > 0 && *spec.MinReplicas > spec.MaxReplicas:
 		c.refuse(least, fmt.Sprintf("is %d, which is above maxReplicas, %d", *spec.MinReplicas, spec.MaxReplicas), "lower minReplicas, or raise maxReplicas")
 	default:

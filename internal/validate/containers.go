@@ -90,7 +90,7 @@ func (c *checker) ownRestartPolicy(field source.Field, policy *corev1.ContainerR
 	switch {
 	case policy == nil:
 	case c.release.Version >= kube.Sidecars.Enabled && c.release.Version < kube.ContainerRestartRules.Known:
-		c.allows(field, string(*policy), kube.ContainerRestartRules, "remove it; only an init container may have one, and only Always")
+		c.needs(field, string(*policy), kube.ContainerRestartRules, "remove it; only an init container may have one, and only Always")
 	case c.has(field, kube.Feature{Gate: kube.ContainerRestartRules.Gate, Known: kube.Sidecars.Known, Enabled: kube.ContainerRestartRules.Enabled}):
 		oneOf(c, field, *policy, "Always", "OnFailure", "Never")
 	}

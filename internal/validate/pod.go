@@ -85,7 +85,7 @@ func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
 	c.namedIfSet(key, toleration.Key, labelKey)
 	switch toleration.Operator {
 	case corev1.TolerationOpGt, corev1.TolerationOpLt:
-		c.allows(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
+		c.needs(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
 	case corev1.TolerationOpExists:
 		if toleration.Value != "" {
 			c.refuse(field.Key("value"), "is set, but the operator Exists takes no value", "remove the value, or use operator: Equal")

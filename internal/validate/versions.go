@@ -46,10 +46,10 @@ func (c *checker) orState(f kube.Feature) string {
 	return ", or set " + strings.Join(settings, ", or ")
 }
 
-// allows reports whether the release takes a value, and refuses it if not.
-func (c *checker) allows(field source.Field, value string, f kube.Feature, remedy string) bool {
+// needs refuses a value unless the release has a feature.
+func (c *checker) needs(field source.Field, value string, f kube.Feature, remedy string) {
 	if c.release.Has(f) {
-		return true
+		return
 	}
 	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.release.Version)
 	switch {
@@ -61,7 +61,6 @@ func (c *checker) allows(field source.Field, value string, f kube.Feature, remed
 		message += " with its feature gate off"
 	}
 	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy + c.orState(f)})
-	return false
 }
 
 func (c *checker) newPodFields(field source.Field, spec *corev1.PodSpec) {

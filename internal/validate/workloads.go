@@ -153,7 +153,7 @@ func (c *checker) statefulSet(field source.Field, spec *appsv1.StatefulSetSpec) 
 
 	strategy, rolling := field.Key("updateStrategy"), spec.UpdateStrategy.RollingUpdate
 	if spec.UpdateStrategy.Type == "Recreate" {
-		c.allows(strategy.Key("type"), "Recreate", kube.StatefulSetRecreate, "use RollingUpdate or OnDelete")
+		c.needs(strategy.Key("type"), "Recreate", kube.StatefulSetRecreate, "use RollingUpdate or OnDelete")
 		return
 	}
 	if !emptyOr(c, strategy.Key("type"), spec.UpdateStrategy.Type, "RollingUpdate", "OnDelete") || rolling == nil {

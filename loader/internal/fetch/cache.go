@@ -16,6 +16,15 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
+// UsualCache is the folder that the environment names, else the user's own, else "".
+func UsualCache() string {
+	own, err := os.UserCacheDir()
+	if named := os.Getenv("SCHEDLINT_CACHE"); named != "" || err != nil {
+		return named
+	}
+	return filepath.Join(own, "schedlint")
+}
+
 // keep downloads into the cache, unless that has the content already, and gives
 // its digest. Stated is the digest that the server announced, if any.
 func (c *client) keep(kind remote.Kind, pin remote.Pin, stated string, open func() (io.ReadCloser, error)) (string, error) {

@@ -2,7 +2,7 @@ package gitops
 
 import (
 	"cmp"
-	"os"
+	"regexp"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
@@ -107,6 +107,8 @@ func (r *resolver) remoteValues(field source.Field, address string) []Values {
 	return nil
 }
 
+var buildVariable = regexp.MustCompile(`\$(\$|\w+|\{[^{}]*\})`)
+
 // withBuildVariables fills in $NAME and ${NAME}. The commit is not known, so one is made up.
 func (r *resolver) withBuildVariables(field source.Field, text string) string {
 	if ref, rest, found := strings.Cut(text, "/"); found && strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") && r.get(spec("sources")) != nil {
@@ -118,7 +120,8 @@ func (r *resolver) withBuildVariables(field source.Field, text string) string {
 		"REVISION": commit, "REVISION_SHORT": commit[:7], "REVISION_SHORT_8": commit[:8], "SOURCE_PATH": r.text(field.Key("path")),
 		"SOURCE_REPO_URL": r.text(field.Key("repoURL")), "SOURCE_TARGET_REVISION": r.text(field.Key("targetRevision")),
 	}
-	return os.Expand(text, func(name string) string {
+	return buildVariable.ReplaceAllStringFunc(text, func(reference string) string {
+		name := strings.Trim(reference[1:], "{}")
 		if short, found := strings.CutPrefix(name, "ARGOCD_APP_"); found {
 			return variables[short]
 		}

@@ -130,7 +130,7 @@ func (r *resolver) valuesFrom() (whole, targeted []Values) {
 		}
 		if layer.Literal = r.isOn(item.Key("literal")); !layer.Literal {
 			text = strings.TrimSpace(text)
-			if layer.AsString = len(text) > 1 && strings.Contains(`"'`, text[:1]) && text[0] == text[len(text)-1]; layer.AsString {
+			if layer.AsString = len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[0] == text[len(text)-1]; layer.AsString {
 				text = text[1 : len(text)-1]
 			}
 		}

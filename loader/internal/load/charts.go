@@ -102,7 +102,7 @@ func (r *run) settleVariants(parts []*part) {
 func (r *run) excuseUndeployed(parts []*part) {
 	failed := discover.Paths{}
 	for _, p := range parts {
-		if p.variant == "" && p.lacksValues && p.release != "" && !slices.ContainsFunc(r.named, func(path string) bool { return disk.Within(path, p.path) }) {
+		if p.variant == "" && p.lacksValues && p.release != "" && !r.isNamed(p.path) {
 			p.excuse(finding.Skipped{Path: r.files.Show(p.path), Gap: undeployed}, nil)
 			failed[p.path] = true
 		} else if failed[p.path] {

@@ -75,7 +75,7 @@ func (f *follower) doubt(p *part, declared *app, from gitops.Source) {
 		if asked, err := semver.NewVersion(wanted); err == nil && asked.Major() != own.Major() {
 			p.assume("version " + version + " of chart " + from.Remote.Chart + ", which remotes maps to, renders as " + wanted + " does")
 		}
-	case declared.Assumption == "" && !declared.root.isAssumed() && !slices.ContainsFunc(from.Chart.Values, hasVariable):
+	case declared.Assumption == "" && !declared.root.mayLackValues && !slices.ContainsFunc(from.Chart.Values, hasVariable):
 		return
 	}
 	if p.Incomplete {
@@ -124,9 +124,7 @@ func (f *follower) deployChart(declared *app, from gitops.Source, overlay kustom
 	for _, file := range valuesFiles(request) {
 		p.inputs[file] = true
 	}
-	if p.overridden = true; from.Remote.Kind == "" {
-		f.deployedOwnChart.Store(true)
-	}
+	p.overridden = true
 	return p
 }
 

@@ -147,7 +147,7 @@ func (f *follower) settle(a *app) {
 			Object: a.object.Ref, Location: trace.Of(a.object).Trace(fault.Field).Location,
 		})
 	}
-	if a.Assumption != "" || a.root.isAssumed() {
+	if a.Assumption != "" || a.root.mayLackValues {
 		a.notes.excuse(finding.Skipped{Path: a.object.Origin.File(), Object: a.object.Ref, Gap: unknownLayers}, nil)
 	}
 }
@@ -181,7 +181,7 @@ func (f *follower) deployAll(apps []*app) {
 func (f *follower) identity(a *app, from gitops.Source) string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(from) // It holds only text.
-	_, _ = fmt.Fprint(hash, a.object.Ref, a.object.Ignores, a.Assumption, a.root.isAssumed(), a.overridden, a.declarer.release,
+	_, _ = fmt.Fprint(hash, a.object.Ref, a.object.Ignores, a.Assumption, a.root.mayLackValues, a.overridden, a.declarer.release,
 		f.with.chart.KubeVersion, f.with.chart.AnyVersion, f.inputsOnly && from.Chart != nil)
 	return string(hash.Sum(nil))
 }

@@ -80,8 +80,6 @@ type run struct {
 	builtFrom map[string]int
 	// renderedChart tells whether the overrides had anything to apply to.
 	renderedChart atomic.Bool
-	// deployedOwnChart tells that the repository's charts get values from GitOps objects.
-	deployedOwnChart atomic.Bool
 	// deployed holds what GitOps objects have deployed, by all that decides it.
 	deployed map[string]*part
 	// fluxSources holds, by repository, a func() of its sources for Flux.
@@ -117,7 +115,7 @@ func Load(options Options) (Result, error) {
 	deployed := inputsOf(roots)
 	claimed.Add(deployed)
 	loose = slices.DeleteFunc(slices.Concat(loose, r.loadCharts(others, claimed)), func(p *part) bool { return p.isIn(deployed) })
-	if len(found.Projects) > 0 || r.deployedOwnChart.Load() {
+	if len(found.Projects) > 0 || len(r.deployed) > 0 {
 		r.excuseUndeployed(loose)
 	}
 	var clusters []Environment
@@ -160,6 +158,11 @@ func (r *run) paths() []string {
 	slices.Sort(paths)
 	r.named = slices.Compact(paths)
 	return slices.Clone(r.named)
+}
+
+// isNamed reports whether a folder, or something in it, was asked for.
+func (r *run) isNamed(dir string) bool {
+	return slices.ContainsFunc(r.named, func(path string) bool { return disk.Within(path, dir) })
 }
 
 // isStream reports whether a path is standard input or a pipe.

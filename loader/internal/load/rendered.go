@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/disk"
@@ -15,6 +16,8 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
+
+var scaffolds = finding.Gap{Cause: "they lie among templates, and do not build where they are", Remedy: "leave the folder out with exclude"}
 
 // build is what a GitOps object brings to a chart or an overlay.
 type build struct {
@@ -73,7 +76,16 @@ func (r *run) renderChart(request helm.Request, b build) *part {
 
 func (r *run) loadOverlay(dir string, with settings) *part {
 	anchor, _ := kustomize.Find(r.files.FS, dir)
-	return r.buildOverlay(kustomize.Request{Dir: dir, Anchor: anchor, Helm: with.chart}, build{files: r.files.FS, namespace: with.chart.Namespace})
+	p := r.buildOverlay(kustomize.Request{Dir: dir, Anchor: anchor, Helm: with.chart}, build{files: r.files.FS, namespace: with.chart.Namespace})
+	// A scaffold is built only once it has been copied to its place.
+	for above := range disk.Upward(dir) {
+		if r.isNamed(above) {
+			break
+		} else if slices.Contains([]string{"templates", "template", "skeleton"}, filepath.Base(above)) {
+			p.excuse(finding.Skipped{Path: r.files.Show(dir), Gap: scaffolds}, func(f finding.Finding) bool { return finding.SharedCause(f) == "" })
+		}
+	}
+	return p
 }
 
 func (r *run) buildOverlay(request kustomize.Request, b build) *part {
@@ -101,8 +113,8 @@ func (r *run) buildOverlay(request kustomize.Request, b build) *part {
 		built.Charts = append(built.Charts, r.chartOf(chart.Request, b, loans))
 	}
 	options := r.readOptions(b.namespace, true)
-	options.Charted = request.Chart != nil
 	for _, object := range result.Overlay.Objects {
+		options.Charted = slices.ContainsFunc(object.Steps, func(step int) bool { return result.Overlay.Steps[step].Kind == kustomize.Template })
 		var certain, assumption string
 		object.Text, certain, assumption = b.variables.Substitute(object.Text)
 		read := built.Read(object, options)
@@ -131,7 +143,7 @@ func (r *run) loanOf(use remote.Use) []trace.Loan {
 	if cache := r.options.Remotes.Cache; use.Path == "" || use.Kind != remote.Chart && (cache == "" || !disk.Within(use.Path, cache)) {
 		return nil
 	}
-	return []trace.Loan{{Path: use.Path, Name: use.Source.String(), At: r.files.Line(use.File, use.Line)}}
+	return []trace.Loan{{Path: use.Path, Name: use.String(), At: r.files.Line(use.File, use.Line)}}
 }
 
 // finish adds what went wrong. A failure is put down to what is missing, if anything is.

@@ -19,6 +19,8 @@ type root struct {
 	name, path string
 	// isCluster is set for the folder of a Flux cluster, all of which is deployed.
 	isCluster bool
+	// mayLackValues is set for a chart whose values nobody has stated.
+	mayLackValues bool
 	// tops are the folders that its paths may start from.
 	tops  []string
 	parts []*part
@@ -107,7 +109,7 @@ func (f *follower) withoutBrokenDefaults(roots []*root) []*root {
 	isBroken := func(p *part) bool {
 		return slices.ContainsFunc(p.Problems, func(failure finding.Finding) bool {
 			return failure.Rule == finding.LoadError && finding.SharedCause(failure) == ""
-		})
+		}) || slices.ContainsFunc(p.Skipped, func(skipped finding.Skipped) bool { return skipped.Gap == unknownLayers })
 	}
 	return slices.DeleteFunc(slices.Clone(roots), func(top *root) bool {
 		hasVariant := slices.ContainsFunc(roots, func(other *root) bool { return other.path == top.path && other.isAssumed() })
@@ -167,6 +169,7 @@ func (f *follower) gather(parts []*part) (roots []*root) {
 			top.path = filepath.Dir(p.path)
 			top.name = f.files.Show(top.path)
 		}
+		top.mayLackValues = p.variant != "" || p.release != "" && !f.together && len(f.with.chart.Values) == 0 && !f.isNamed(p.path)
 		if f.together {
 			top.objects = shared
 		}

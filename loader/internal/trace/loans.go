@@ -74,8 +74,9 @@ func (l Loans) Return(result *manifest.Result) {
 	}
 	result.Problems = slices.DeleteFunc(result.Problems, func(f finding.Finding) bool { return f.Rule == finding.DuplicateKey && l.of(f.Location.Path) != nil })
 	for i := range result.Problems {
-		failure, was := &result.Problems[i], ""
-		if failure.Location, was = l.home(failure.Location); was != "" {
+		failure := &result.Problems[i]
+		at, was := l.home(failure.Location)
+		if failure.Location = at; was != "" {
 			failure.Related = append(failure.Related, finding.Related{Message: "in " + was})
 		}
 		failure.Message, failure.Remedy = l.named(failure.Message), l.named(failure.Remedy)
