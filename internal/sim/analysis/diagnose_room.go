@@ -1,9 +1,6 @@
 package analysis
 
 import (
-	"cmp"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -76,24 +73,12 @@ func (e *examination) roomCause(nodes []scheduler.Obstacles) Reason {
 	if e.Node, e.Resource, e.Free = nil, shortages.Scarcest, 0; e.Resource == "" && len(nodes) > 0 {
 		return Mixed
 	}
-	held := map[*cluster.Workload]int64{}
 	for _, o := range nodes {
 		free := max(o.Node.Allocatable.Get(e.Resource)-o.Node.Used.Get(e.Resource), 0)
 		if free < e.pod.Requests.Get(e.Resource) && (e.Node == nil || free > e.Free) {
 			e.Node, e.Free = o.Node.Node, free
 		}
-		for _, other := range o.Node.Pods {
-			if w, amount := e.sim.PodOf(other).Run.Workload, other.Requests.Get(e.Resource); w != e.pod.Run.Workload && amount > 0 {
-				held[w] += amount
-			}
-		}
 	}
-	for w := range held {
-		e.Others = append(e.Others, w)
-		slices.SortFunc(e.Others, func(a, b *cluster.Workload) int {
-			return cmp.Or(cmp.Compare(held[b], held[a]), cluster.CompareRefs(a.Ref, b.Ref))
-		})
-		e.Others = e.Others[:min(len(e.Others), mostNamed)]
-	}
+	e.Others = e.sim.LargestHolders(nodes, e.Resource, e.pod.Run, mostNamed)
 	return NoRoom
 }

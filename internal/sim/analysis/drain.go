@@ -107,7 +107,7 @@ func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 		faults = append(faults, f)
 	}
 	for _, h := range a.harmsWith(Pending) {
-		if f := h.Fault; f.Event.Kind == scenario.Drain && !stalled[f.Workload] && len(h.losses) == 0 {
+		if f := h.Fault; f.Event.Kind == scenario.Drain && !stalled[f.Workload] {
 			f.Severity, f.Pool = finding.Note, a.poolOf(&f)
 			faults = append(faults, f)
 		}

@@ -120,7 +120,8 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 		record(Stalled, nil)
 	case now.Undrained:
 		record(Undrained, nil)
-	case now.Pending > 0:
+	case now.Pending > 0 && (len(losses) == 0 || event.Target == ""):
+		// Otherwise the preemption tells of them.
 		record(Pending, losses)
 	}
 }
@@ -151,7 +152,9 @@ func (p *player) record(h harm) {
 	if h.Event.Target != "" {
 		h.Targets = []string{h.Event.Target}
 	}
-	if waiting != nil {
+	if waiting != nil && h.Effect == Preempted {
+		h.Scheduler = sim.Scheduler.Message(&waiting.Pod)
+	} else if waiting != nil {
 		h.Causes, h.Scheduler = []Cause{Diagnose(sim, waiting)}, sim.Scheduler.Message(&waiting.Pod)
 	} else if charge, clause := sim.OverQuota(run); charge != nil {
 		h.Causes = []Cause{{Reason: OverQuota, Workload: run.Workload, Quota: charge.Limit, Clause: clause}}

@@ -22,7 +22,7 @@ func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 	}
 	var faults []Fault
 	blocked, told := blocking(budgetFaults), map[story]scenario.Kind{}
-	harms := slices.DeleteFunc(a.harmsWith(Pending), func(h *harm) bool { return !h.Event.Kind.Outage() || len(h.losses) > 0 })
+	harms := slices.DeleteFunc(a.harmsWith(Pending), func(h *harm) bool { return !h.Event.Kind.Outage() })
 	// The loss of a zone tells a fault of a zone constraint best.
 	slices.SortStableFunc(harms, func(a, b *harm) int { return first(a.spreadsOverLostZone(), b.spreadsOverLostZone()) })
 	for _, h := range harms {

@@ -26,17 +26,19 @@ func (s *Simulation) Census(budget *cluster.Budget) cluster.Census {
 	return census
 }
 
-// Allowed is a budget's disruptionsAllowed.
-func (s *Simulation) Allowed(budget *cluster.Budget) int { return budget.Allowed(s.Census(budget)) }
+// allowed is the disruptionsAllowed of the budget with an index.
+func (s *Simulation) allowed(index int) int {
+	if s.allowances[index] == 0 {
+		budget := s.Cluster.Budgets[index]
+		s.allowances[index] = budget.Allowed(s.Census(budget)) + 1
+	}
+	return s.allowances[index] - 1
+}
 
 // refusesEviction returns nil if a running pod may be evicted.
 func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
-	if len(pod.Budgets) == 0 {
+	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowed(pod.Budgets[0].Index) > 0 {
 		return nil
 	}
-	blockage := Blockage{Budgets: pod.Budgets, Census: s.Census(pod.Budgets[0])}
-	if len(pod.Budgets) == 1 && pod.Budgets[0].Allowed(blockage.Census) > 0 {
-		return nil
-	}
-	return new(blockage)
+	return &Blockage{Budgets: pod.Budgets, Census: s.Census(pod.Budgets[0])}
 }

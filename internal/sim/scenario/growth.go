@@ -137,7 +137,7 @@ func (s *Simulation) add(node *scheduler.Node) {
 		daemons.sync(s, run)
 		// They are on the node before anything else can take their room.
 		if p := daemons.byNode[node]; p != nil && p.fresh != nil && s.Scheduler.Choose(&p.fresh.Pod) != nil {
-			s.bind(p.fresh, node)
+			s.bind(p.fresh, node, 0)
 		}
 	}
 }

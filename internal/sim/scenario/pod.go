@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -81,14 +82,16 @@ func (s *Simulation) account(pod *Pod, sign int) {
 
 func (s *Simulation) changed(run *Run) {
 	s.touch(run)
+	s.forgetAllowances(run)
 	if run.idle {
 		journal.Set(s.journal, &run.idle, false)
 	}
 }
 
-func (s *Simulation) bind(pod *Pod, node *scheduler.Node) {
+// bind starts a pod at a given time, or with 0 now.
+func (s *Simulation) bind(pod *Pod, node *scheduler.Node, started int64) {
 	journal.Add(s.journal, &s.clock, 1)
-	pod.Started = simulatedStart + int64(s.clock)
+	pod.Started = cmp.Or(started, simulatedStart+int64(s.clock))
 	s.Scheduler.Bind(&pod.Pod, node)
 	journal.Add(s.journal, &pod.revision.pending, -1)
 	s.changed(pod.Run)

@@ -14,11 +14,11 @@ type residents struct {
 func (s *Simulation) seatResidents() {
 	for _, owner := range s.Cluster.Residents {
 		for _, resident := range owner.Residents {
-			pod := s.seat(resident, s.Scheduler.Node(resident.Node))
-			pod.Resident, pod.Started = resident, simulatedStart
+			started := simulatedStart
 			if !resident.Started.IsZero() {
-				pod.Started = resident.Started.Unix()
+				started = max(resident.Started.Unix(), 1)
 			}
+			s.seat(resident, s.Scheduler.Node(resident.Node), started).Resident = resident
 		}
 	}
 	for _, node := range s.Scheduler.Nodes() {
@@ -29,18 +29,18 @@ func (s *Simulation) seatResidents() {
 // seatDaemons gives an added node the DaemonSet pods that its pool runs.
 func (s *Simulation) seatDaemons(node *scheduler.Node) {
 	for _, daemon := range node.Daemons {
-		s.seat(daemon, node)
+		s.seat(daemon, node, 0)
 	}
 }
 
-func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node) *Pod {
+func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node, started int64) *Pod {
 	info := s.residentInfo(resident)
 	run := s.runOf[resident.Owner]
 	pod := s.create(run, run.current, info, 0)
 	if run.Controller == cluster.DaemonSet {
 		pod.Pin = node
 	}
-	s.bind(pod, node)
+	s.bind(pod, node, started)
 	return pod
 }
 

@@ -102,7 +102,7 @@ func (s *Simulation) arrive(run *Run, replicas int) {
 
 // Scale gives a workload another replica count, and lets the cluster settle.
 func (s *Simulation) Scale(run *Run, replicas int) {
-	s.touch(run)
+	s.changed(run)
 	journal.Set(s.journal, &run.replicas, replicas)
 	if run.Simulated() {
 		journal.Set(s.journal, &run.current.wanted, replicas)

@@ -23,12 +23,14 @@ type Simulation struct {
 	pods  []*Pod
 	clock int
 	quota cluster.QuotaUse
+	// allowances holds one more than each budget allows, or 0 if that is not known.
+	allowances []int
 
 	// unsynced runs may have pods to create or delete; readied ones may once
 	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
 	unsynced, readied, starved, rolling []*Run
 	daemonSets                          []*Run
-	touched                             []*Run
+	touched, undone                     []*Run
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
 	ordinals  map[ordinalKey]*scheduler.PodInfo
@@ -46,6 +48,7 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s := &Simulation{
 		Cluster: c, Scheduler: scheduler.New(c, options),
 		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.PodInfo{}, quota: make(cluster.QuotaUse, len(c.Limits)),
+		allowances: make([]int, len(c.Budgets)),
 	}
 	s.journal = &s.Scheduler.Journal
 	s.seatResidents()
@@ -73,7 +76,21 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 func (s *Simulation) RunOf(w *cluster.Workload) *Run { return s.runOf[w] }
 
 // WhatIf lets play change the simulation, and then takes everything back.
-func (s *Simulation) WhatIf(play func()) { s.Scheduler.WhatIf(play) }
+func (s *Simulation) WhatIf(play func()) {
+	s.Scheduler.WhatIf(func() {
+		play()
+		s.undone = append(s.undone[:0], s.touched...)
+	})
+	for _, run := range s.undone {
+		s.forgetAllowances(run)
+	}
+}
+
+func (s *Simulation) forgetAllowances(run *Run) {
+	for _, budget := range run.Budgets {
+		s.allowances[budget.Index] = 0
+	}
+}
 
 // Touched lists the unit's workloads whose pods the current what-if has
 // changed, in order of arrival.
@@ -129,7 +146,7 @@ func (s *Simulation) schedule(pod *Pod) {
 		s.Scheduler.Park(&pod.Pod)
 		return
 	}
-	s.bind(pod, node)
+	s.bind(pod, node, 0)
 }
 
 // seatOf gives the node of the next adopted pod, if the template suits it.
@@ -144,7 +161,7 @@ func (s *Simulation) seatOf(pod *Pod) (seat *scheduler.Node) {
 }
 
 func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
-	preemption := s.Scheduler.Preempt(&pod.Pod, s.Allowed)
+	preemption := s.Scheduler.Preempt(&pod.Pod, s.allowed)
 	if preemption == nil {
 		return nil
 	}

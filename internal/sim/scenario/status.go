@@ -1,8 +1,12 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -138,4 +142,30 @@ func (b *Blockage) String() string {
 		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Ref, bound)
 	}
 	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Ref, bound, b.Census.Healthy, max(b.Census.Pods, b.Census.Scale))
+}
+
+// LargestHolders names the few workloads, other than a run's, that hold most of a resource on some nodes.
+func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1.ResourceName, other *Run, count int) []*cluster.Workload {
+	held, runs := make([]int64, len(s.runOf)), make([]*Run, len(s.runOf))
+	for _, o := range nodes {
+		for _, pod := range o.Node.Pods {
+			run := s.pods[pod.ID].Run
+			held[run.arrival], runs[run.arrival] = held[run.arrival]+pod.Requests.Get(resource), run
+		}
+	}
+	var largest []*Run
+	for i, run := range runs {
+		if held[i] > 0 && run != other && (len(largest) < count || held[i] >= held[largest[count-1].arrival]) {
+			largest = append(largest, run)
+			slices.SortFunc(largest, func(a, b *Run) int {
+				return cmp.Or(cmp.Compare(held[b.arrival], held[a.arrival]), cluster.CompareRefs(a.Ref, b.Ref))
+			})
+			largest = largest[:min(len(largest), count)]
+		}
+	}
+	workloads := make([]*cluster.Workload, len(largest))
+	for i, run := range largest {
+		workloads[i] = run.Workload
+	}
+	return workloads
 }

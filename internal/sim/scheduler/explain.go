@@ -22,17 +22,28 @@ func (s *Scheduler) Message(pod *Pod) string {
 	c := s.begin(pod)
 	defer c.end()
 	counted, nodes := map[string]int{}, 0
-	for _, node := range s.nodes {
-		if node.State() == Absent {
-			continue
-		}
-		nodes++
-		if reason := c.filter(node); reason != NotNamed || s.cluster.Version >= unnamedNodesSince {
-			for _, text := range c.wording(node, reason) {
-				counted[text]++
+	// Neighbours are mostly refused alike, and are worded once.
+	var last refusal
+	var example *Node
+	run := 0
+	flush := func() {
+		if run > 0 && (last.reason != NotNamed || s.cluster.Version >= unnamedNodesSince) {
+			for _, text := range c.wording(example, last.reason) {
+				counted[text] += run
 			}
 		}
 	}
+	for _, node := range s.bySlot {
+		if node.State() == Absent {
+			continue
+		}
+		if refused := c.refusalOf(node); refused != last || run == 0 {
+			flush()
+			last, example, run = refused, node, 0
+		}
+		nodes, run = nodes+1, run+1
+	}
+	flush()
 	var entries []string
 	for text, count := range counted {
 		entries = append(entries, fmt.Sprintf("%d %s", count, text))
@@ -47,6 +58,25 @@ func (s *Scheduler) Message(pod *Pod) string {
 		entries = []string{"pod has unbound immediate PersistentVolumeClaims"}
 	}
 	return fmt.Sprintf("0/%d nodes are available: %s.", nodes, strings.Join(entries, ", "))
+}
+
+// refusal is equal only for nodes that are refused in the same words.
+type refusal struct {
+	reason              Reason
+	cpu, memory, places bool
+	own                 *Node
+}
+
+func (c *cycle) refusalOf(node *Node) refusal {
+	switch reason := c.filter(node); {
+	case reason&NoRoom != 0 && len(c.pod.Requests.Others) == 0:
+		left := c.loads[node.slot].roomAfter(roomOf(&c.pod.Requests))
+		return refusal{reason: Full, cpu: left.cpu < 0, memory: left.memory < 0, places: node.Used.Pods >= node.Allocatable.Pods}
+	case reason&(NoRoom|VolumeElsewhere) != 0, reason == Tainted && c.cluster.Version < anonymousTaintsSince:
+		return refusal{reason: reason, own: node}
+	default:
+		return refusal{reason: reason}
+	}
 }
 
 func (c *cycle) wording(node *Node, reason Reason) []string {

@@ -10,26 +10,6 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// presence counts pods on one node: all, and those not terminating.
-type presence struct{ all, live int32 }
-
-// tally counts pods by node index. Nodes with none have no entry.
-type tally map[int]presence
-
-func (t *tally) add(node int, delta presence) {
-	if *t == nil {
-		*t = tally{}
-	}
-	sum := (*t)[node]
-	sum.all += delta.all
-	sum.live += delta.live
-	if sum.all == 0 {
-		delete(*t, node)
-	} else {
-		(*t)[node] = sum
-	}
-}
-
 // group is the set of pods that are in every one of some scopes. Its counts
 // follow each binding, so no selector is ever matched against a single pod.
 type group struct {
@@ -77,8 +57,8 @@ func (x *groupIndex) join(g *group, p *PodInfo) {
 		return
 	}
 	p.groups, g.infos = append(p.groups, g), append(g.infos, p)
-	for node, pods := range p.placed {
-		g.members.add(node, pods)
+	for _, pods := range p.placed.entries {
+		g.members.add(pods)
 	}
 }
 

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -24,6 +25,8 @@ type carriedTerm struct {
 	repels   bool
 	weight   int
 	carriers tally
+	// lowest is the lowest priority of any pod that may carry it.
+	lowest int32
 }
 
 // requiredAffinityWeight is what a running pod's required term scores.
@@ -33,13 +36,13 @@ func (s *Scheduler) compileAffinity(p *PodInfo) {
 	var required []*cluster.Scope
 	for _, term := range p.Terms {
 		carried := s.carriedTerm(term)
-		p.carried = append(p.carried, carried)
+		p.carried, carried.lowest = append(p.carried, carried), min(carried.lowest, p.Priority)
 		switch {
 		case !term.Required:
 			p.affinity.preferred = append(p.affinity.preferred, carried)
 		case term.Anti:
 			p.affinity.avoided = append(p.affinity.avoided, carried)
-			carried.group.watchers = append(carried.group.watchers, p)
+			p.watch(carried.group)
 		default:
 			required = append(required, &term.Scope)
 			p.affinity.partnerKeys = append(p.affinity.partnerKeys, carried.topology)
@@ -47,12 +50,12 @@ func (s *Scheduler) compileAffinity(p *PodInfo) {
 	}
 	if len(required) > 0 {
 		p.affinity.partners = s.groups.group(required...)
-		p.affinity.partners.watchers = append(p.affinity.partners.watchers, p)
+		p.watch(p.affinity.partners)
 	}
 }
 
 func (s *Scheduler) carriedTerm(term *cluster.Term) *carriedTerm {
-	want := &carriedTerm{group: s.groups.group(&term.Scope), topology: s.topologies.byKey[term.Key()], weight: term.Weight}
+	want := &carriedTerm{group: s.groups.group(&term.Scope), topology: s.topologies.byKey[term.Key()], weight: term.Weight, lowest: math.MaxInt32}
 	switch {
 	case term.Required && term.Anti:
 		want.repels = true
@@ -82,8 +85,8 @@ type affinityCounts struct {
 // addAll adds weight for each pod of a tally, and returns how many had a domain.
 func (c *cycle) addAll(counts *counts, pods tally, weight int) int {
 	counted := 0
-	for node, present := range pods {
-		if c.states[node] != Absent && counts.add(node, weight*int(present.all)) {
+	for _, present := range pods.entries {
+		if c.states[present.node] != Absent && counts.add(present.node, weight*int(present.all)) {
 			counted += int(present.all)
 		}
 	}
@@ -114,7 +117,7 @@ func (c *cycle) prepareAffinity() {
 	}
 	for _, g := range c.pod.groups {
 		for _, term := range g.terms {
-			if term.repels && len(term.carriers) > 0 {
+			if term.repels && len(term.carriers.entries) > 0 {
 				c.addAll(c.countsFor(&a.repelling, term.topology), term.carriers, 1)
 			}
 		}

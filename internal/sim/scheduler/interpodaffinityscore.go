@@ -12,7 +12,7 @@ func (c *cycle) preparePreferences() {
 	}
 	for _, g := range c.pod.groups {
 		for _, term := range g.terms {
-			if !term.repels && len(term.carriers) > 0 {
+			if !term.repels && len(term.carriers.entries) > 0 {
 				c.addAll(c.countsFor(list, term.topology), term.carriers, term.weight)
 			}
 		}

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,9 +32,8 @@ type Node struct {
 	scheduler               *Scheduler
 	scoredCPU, scoredMemory int64
 	portHolders             int
-	// lowest is the lowest priority among Pods, which atLowest of them have.
-	lowest   int32
-	atLowest int
+	// ranking has the pods whose priority is known, the most important first.
+	ranking []ranked
 	// likeness is equal for nodes that no topology key but hostname tells apart.
 	likeness int
 	slot     int
@@ -72,7 +70,7 @@ func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, lowest: math.MaxInt32}
+	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
 	s.bySlot, s.loads = append(s.bySlot, node), append(s.loads, node.load())

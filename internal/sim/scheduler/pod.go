@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -45,7 +44,7 @@ func (s *Scheduler) Delete(pod *Pod) {
 	s.Journal.Record(func() { s.attach(pod, node, place) })
 	s.releaseClaims(pod)
 	s.wakeWatchers(pod.PodInfo)
-	s.wakeForRoom(node)
+	s.wakeForRoom(node, pod)
 }
 
 // Terminate deletes a pod whose kubelet never confirms it.
@@ -64,7 +63,6 @@ func (s *Scheduler) setTerminating(pod *Pod, terminating bool) {
 func (s *Scheduler) attach(pod *Pod, node *Node, place int) {
 	pod.Node = node
 	node.Pods = slices.Insert(node.Pods, place, pod)
-	node.rank(pod)
 	node.account(pod, 1)
 	pod.tally(1)
 }
@@ -76,26 +74,8 @@ func (s *Scheduler) detach(pod *Pod) int {
 	node.account(pod, -1)
 	place := slices.Index(node.Pods, pod)
 	node.Pods = slices.Delete(node.Pods, place, place+1)
-	if pod.Priority == node.lowest {
-		node.atLowest--
-	}
-	if node.atLowest == 0 {
-		node.lowest = math.MaxInt32
-		for _, other := range node.Pods {
-			node.rank(other)
-		}
-	}
 	pod.Node = nil
 	return place
-}
-
-func (n *Node) rank(pod *Pod) {
-	if pod.Priority < n.lowest {
-		n.lowest, n.atLowest = pod.Priority, 0
-	}
-	if pod.Priority == n.lowest {
-		n.atLowest++
-	}
 }
 
 func (n *Node) account(pod *Pod, sign int64) {
@@ -105,20 +85,21 @@ func (n *Node) account(pod *Pod, sign int64) {
 	if len(pod.Ports) > 0 {
 		n.portHolders += int(sign)
 	}
+	n.scheduler.rank(n, pod, sign)
 	n.scheduler.changed(n)
 }
 
 // tally keeps the counts of the pod's PodInfo, groups and terms up to date.
 func (p *Pod) tally(sign int32) {
-	delta := presence{all: sign}
+	delta := presence{node: p.Node.Index, all: sign}
 	if !p.Terminating {
 		delta.live = sign
 	}
-	p.placed.add(p.Node.Index, delta)
+	p.placed.add(delta)
 	for _, g := range p.groups {
-		g.members.add(p.Node.Index, delta)
+		g.members.add(delta)
 	}
 	for _, term := range p.carried {
-		term.carriers.add(p.Node.Index, delta)
+		term.carriers.add(delta)
 	}
 }

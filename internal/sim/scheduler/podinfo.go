@@ -11,7 +11,11 @@ type PodInfo struct {
 	*cluster.Pod
 	Budgets []*cluster.Budget
 
-	placed tally
+	// sparedBy holds the indexes of the budgets that preemption heeds.
+	sparedBy []int
+	placed   tally
+	// counted are the groups that the pods' filters count.
+	counted []*group
 	// groups are those that the pods belong to.
 	groups []*group
 	// carried are the pods' terms as they bear on other pods.
@@ -34,6 +38,11 @@ type PodInfo struct {
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod)}
 	s.lowest = min(s.lowest, pod.Priority)
+	for _, budget := range p.Budgets {
+		if budget.Spares(pod) {
+			p.sparedBy = append(p.sparedBy, budget.Index)
+		}
+	}
 	s.groups.enrol(p)
 	s.compileAffinity(p)
 	s.compileSpread(w, p)
@@ -41,3 +50,8 @@ func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 }
 
 func (p *PodInfo) belongsTo(g *group) bool { return slices.Contains(p.groups, g) }
+
+// watch notes that one of the pods' filters counts a group.
+func (p *PodInfo) watch(g *group) {
+	p.counted, g.watchers = append(p.counted, g), append(g.watchers, p)
+}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// Allowance returns how many disruptions a budget allows right now.
-type Allowance func(*cluster.Budget) int
+// Allowance returns how many disruptions the budget with an index allows right now.
+type Allowance func(budget int) int
 
 // Preemption is a node, and the pods that must go for another to fit there.
 type Preemption struct {
@@ -24,8 +22,6 @@ func (s *Scheduler) mayPreempt(pod *Pod) bool {
 	return pod.Preempts && !pod.Unranked && pod.Priority > s.lowest && pod.Spec.NodeName == ""
 }
 
-func (p *Pod) mayPreemptOn(node *Node) bool { return p.Preempts && p.Priority > node.lowest }
-
 // Preempt finds the cheapest way to make room for a pod that fits nowhere. It
 // returns nil if there is none, and changes nothing.
 func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
@@ -34,49 +30,135 @@ func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
 	}
 	c := s.begin(pod)
 	defer c.end()
-	nodes := s.nodes
-	if pod.Pin != nil {
-		nodes = []*Node{pod.Pin}
-	}
-	trial := trial{cycle: c, allowance: allowance, allowed: map[*cluster.Budget]int{}}
-	var best *Preemption
-	equals := 0
-	for _, node := range nodes {
-		// A victim on an unreachable node would never exit.
-		if !pod.mayPreemptOn(node) || !node.Live() || !s.exhaustive && best.beatsAnyOn(node) || c.filter(node)&incurable != 0 {
-			continue
+	t, within := &s.trial, s.reclaimableBelow(pod.Priority)
+	t.cycle, t.allowance = c, allowance
+	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0
+	contest := contest{trial: t, within: within}
+	switch {
+	case pod.Pin != nil:
+		contest.enter(pod.Pin)
+	case s.exhaustive || s.ties != nil || c.view.toleratesClosed:
+		for _, node := range s.nodes {
+			contest.enter(node)
 		}
-		option, possible := trial.victimsOn(node)
-		if !possible {
-			continue
-		}
-		order := -1
-		if best != nil {
-			order = compareCost(&option, best)
-		}
-		if order < 0 {
-			equals = 0
-		}
-		if order <= 0 {
-			if equals++; order < 0 || s.winsTie(node, best.Node, equals) {
-				best = &Preemption{node, slices.Clone(option.Victims), option.Violations}
+	default:
+		for _, family := range c.view.families {
+			if !t.plain || !c.refusesAll(c.bySlot[family[0].start]) {
+				contest.enterAll(family)
 			}
 		}
 	}
-	return best
+	if contest.best.Node == nil {
+		return nil
+	}
+	return new(contest.best)
 }
 
-// beatsAnyOn reports whether even the node's cheapest single victim would cost
-// more than p.
-func (p *Preemption) beatsAnyOn(node *Node) bool {
-	if p == nil || p.Violations > 0 {
+// countsLower reports whether a filter of the pod counts pods that it may preempt.
+// If not, no preemption cures what such a filter refuses.
+func (p *PodInfo) countsLower() bool {
+	isLower := func(other *PodInfo) bool { return p.Outranks(other.Pod) }
+	for _, g := range p.counted {
+		if slices.ContainsFunc(g.infos, isLower) {
+			return true
+		}
+	}
+	for _, g := range p.groups {
+		for _, term := range g.terms {
+			if term.repels && term.lowest < p.Priority {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refusesAll reports whether a hard spread refuses a node by a key that its whole family shares.
+func (c *cycle) refusesAll(node *Node) bool {
+	for i := range c.spread.hard {
+		if count := &c.spread.hard[i]; !count.perNode && (!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].MaxSkew()) {
+			return true
+		}
+	}
+	return false
+}
+
+// contest finds the node with the cheapest victims.
+type contest struct {
+	*trial
+	best   Preemption
+	equals int
+	// within holds, by slot, all that can be reclaimed at no more cost than the best.
+	within []room
+}
+
+func (c *contest) enterAll(family []span) {
+	request := roomOf(&c.pod.Requests)
+	for _, span := range family {
+		for slot := span.start; slot < span.end; slot++ {
+			if c.loads[slot].roomAfter(request).plus(c.within[slot], 1).suffices() {
+				c.enter(c.bySlot[slot])
+			}
+		}
+	}
+}
+
+func (c *contest) enter(node *Node) {
+	switch {
+	case c.plain && c.beatsAnyOn(node):
+		return
+	case !node.Live(): // A victim on an unreachable node would never exit.
+		return
+	case c.plain && c.staticReasons(node)|c.volumeReasons(node)|c.topologyReason(node) != 0, !c.plain && c.filter(node)&incurable != 0:
+		return
+	}
+	option, possible := c.victimsOn(node)
+	if !possible {
+		return
+	}
+	order := -1
+	if c.best.Node != nil {
+		order = compareCost(&option, &c.best)
+	}
+	if order < 0 {
+		c.equals = 0
+	}
+	if order > 0 {
+		return
+	}
+	if c.equals++; order < 0 || c.winsTie(node, c.best.Node, c.equals) {
+		c.best = Preemption{node, append(c.best.Victims[:0], option.Victims...), option.Violations}
+		if option.Violations == 0 {
+			c.within = c.reclaimableBelow(option.Victims[0].Priority + 1)
+		}
+	}
+}
+
+// beatsAnyOn reports whether the best has so few victims that the node cannot match it.
+func (c *contest) beatsAnyOn(node *Node) bool {
+	if c.best.Node == nil || c.best.Violations > 0 {
 		return false
 	}
-	top := p.Victims[0]
-	if top.Priority != node.lowest || len(p.Victims) > 1 {
-		return top.Priority < node.lowest
+	top, left := c.best.Victims[0], c.loads[node.slot].roomAfter(roomOf(&c.pod.Requests))
+	lesser, largest := left, room{}
+	for i := len(node.ranking) - 1; i >= 0 && node.ranking[i].priority <= top.Priority; i-- {
+		switch other := &node.ranking[i]; {
+		case other.priority < top.Priority:
+			if lesser = lesser.plus(other.room, 1); lesser.suffices() {
+				return false
+			}
+		case len(c.best.Victims) == 1 && other.started >= top.Started && left.plus(other.room, 1).suffices():
+			return false
+		}
+		largest = room{max(largest.cpu, node.ranking[i].cpu), max(largest.memory, node.ranking[i].memory)}
 	}
-	return !slices.ContainsFunc(node.Pods, func(other *Pod) bool { return other.Started >= top.Started && other.Priority == node.lowest })
+	// With the same top priority, more victims cost more whatever their priorities, if those are close.
+	return len(c.best.Victims) == 1 || c.closePriorities(top) && !left.plus(largest, int64(len(c.best.Victims))).suffices()
+}
+
+// closePriorities reports whether one more victim always adds to the sum of priorities.
+func (c *contest) closePriorities(top *Pod) bool {
+	return int64(len(c.best.Victims))*(int64(top.Priority)-int64(c.lowest)) < int64(c.lowest)-math.MinInt32
 }
 
 func compareCost(a, b *Preemption) int {
@@ -96,98 +178,4 @@ func (p *Preemption) prioritySum() int64 {
 		sum += int64(victim.Priority) - math.MinInt32
 	}
 	return sum
-}
-
-func byImportance(a, b *Pod) int {
-	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Started, b.Started))
-}
-
-// trial takes pods off one node at a time, on paper. Its slices are reused.
-type trial struct {
-	*cycle
-	allowance Allowance
-	allowed   map[*cluster.Budget]int
-
-	used                   cluster.Resources
-	staying, lower, victim []*Pod
-	violating, covered     []*Pod
-	spent                  []*cluster.Budget
-}
-
-// victimsOn removes every pod of lower priority, and then lets back as many as
-// it can: first those that a budget protects, and the more important first.
-func (t *trial) victimsOn(node *Node) (Preemption, bool) {
-	t.used = node.Used.Clone()
-	t.staying, t.lower, t.victim = t.staying[:0], t.lower[:0], t.victim[:0]
-	for _, other := range node.Pods {
-		if t.pod.Outranks(other.Pod) {
-			t.lower = append(t.lower, other)
-			t.move(other, -1)
-		} else if len(other.Ports) > 0 {
-			t.staying = append(t.staying, other)
-		}
-	}
-	option := Preemption{Node: node}
-	if t.fits(node) {
-		slices.SortStableFunc(t.lower, byImportance)
-		t.splitByBudget()
-		t.reprieve(node, t.violating)
-		option.Violations = len(t.victim)
-		t.reprieve(node, t.covered)
-		slices.SortStableFunc(t.victim, byImportance)
-		option.Victims = t.victim
-	} else {
-		t.victim = append(t.victim, t.lower...)
-	}
-	for _, gone := range t.victim {
-		t.adjust(gone, 1)
-	}
-	return option, len(option.Victims) > 0
-}
-
-func (t *trial) move(other *Pod, sign int) {
-	t.used.Add(&other.Requests, int64(sign))
-	t.adjust(other, sign)
-}
-
-func (t *trial) fits(node *Node) bool { return t.filterWith(node, occupancy{&t.used, t.staying}) == 0 }
-
-func (t *trial) reprieve(node *Node, pods []*Pod) {
-	for _, other := range pods {
-		t.move(other, 1)
-		if t.staying = append(t.staying, other); !t.fits(node) {
-			t.move(other, -1)
-			t.staying, t.victim = t.staying[:len(t.staying)-1], append(t.victim, other)
-		}
-	}
-}
-
-// splitByBudget finds the pods whose budgets would run out if all were evicted.
-func (t *trial) splitByBudget() {
-	t.violating, t.covered, t.spent = t.violating[:0], t.covered[:0], t.spent[:0]
-	for _, other := range t.lower {
-		violates := false
-		for _, budget := range other.Budgets {
-			if budget.Spares(other.Pod) && !t.spend(budget) {
-				violates = true
-			}
-		}
-		if violates {
-			t.violating = append(t.violating, other)
-		} else {
-			t.covered = append(t.covered, other)
-		}
-	}
-	for _, budget := range t.spent {
-		t.allowed[budget]++
-	}
-}
-
-func (t *trial) spend(budget *cluster.Budget) bool {
-	left, known := t.allowed[budget]
-	if !known {
-		left = t.allowance(budget)
-	}
-	t.allowed[budget], t.spent = left-1, append(t.spent, budget)
-	return left > 0
 }

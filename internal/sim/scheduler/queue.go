@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"container/heap"
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/journal"
@@ -14,8 +15,8 @@ type line struct {
 	pods []*Pod
 	// parked is the line's place in queue.parked plus one, or 0.
 	parked int
-	// wantsRoom is set when a pod leaving any node might help.
-	wantsRoom bool
+	// wantsRoom is its place in queue.wanting plus one, if a pod leaving any node might help.
+	wantsRoom int
 	// first is the pod that the line is queued by, or nil if it is not.
 	first *Pod
 }
@@ -25,6 +26,18 @@ type line struct {
 type queue struct {
 	ready  readyLines
 	parked []*line
+	// wanting are the parked lines that want room.
+	wanting []wanter
+}
+
+// wanter has what rules most departures out, without a visit to the line.
+type wanter struct {
+	*line
+	// outranks is the priority below which it may preempt.
+	outranks int32
+	request  room
+	// anyHelps is set if a departure can free a volume or a named node for it.
+	anyHelps bool
 }
 
 // readyLines is a heap: by priority, then age.
@@ -108,7 +121,14 @@ func (s *Scheduler) Park(pod *Pod) {
 	l := pod.line
 	journal.Append(&s.Journal, &s.queue.parked, l)
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
-	journal.Set(&s.Journal, &l.wantsRoom, s.wantsRoom(pod))
+	if s.wantsRoom(pod) {
+		w := wanter{l, math.MinInt32, roomOf(&pod.Requests), len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
+		if s.mayPreempt(pod) {
+			w.outranks = pod.Priority
+		}
+		journal.Append(&s.Journal, &s.queue.wanting, w)
+		journal.Set(&s.Journal, &l.wantsRoom, len(s.queue.wanting))
+	}
 	journal.Add(&s.Journal, &pod.parked, 1)
 }
 
@@ -118,4 +138,9 @@ func (s *Scheduler) unpark(l *line, p *PodInfo) {
 	journal.Remove(&s.Journal, &s.queue.parked, l.parked-1)
 	journal.Set(&s.Journal, &l.parked, 0)
 	journal.Add(&s.Journal, &p.parked, -1)
+	if wanting := s.queue.wanting; l.wantsRoom > 0 {
+		journal.Set(&s.Journal, &wanting[len(wanting)-1].wantsRoom, l.wantsRoom)
+		journal.Remove(&s.Journal, &s.queue.wanting, l.wantsRoom-1)
+		journal.Set(&s.Journal, &l.wantsRoom, 0)
+	}
 }

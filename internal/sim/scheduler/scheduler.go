@@ -39,6 +39,9 @@ type Scheduler struct {
 	ties       *rand.Rand
 	exhaustive bool
 	scratch    cycle
+	trial      trial
+	// reclaimable is nil until a pod first tries to preempt.
+	reclaimable []*reclaimable
 }
 
 // Options change how nodes are chosen.
@@ -57,6 +60,7 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		lowest: math.MaxInt32, exhaustive: options.Exhaustive, topologies: newTopologies(c),
 		groups: newGroupIndex(c), images: newImageIndex(c.Nodes), volumes: newVolumeState(),
 	}
+	s.trial.spent = make([]int, len(c.Budgets))
 	if options.Seed != 0 {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}

@@ -49,7 +49,7 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 		}
 		if spread.Hard() {
 			p.hard = append(p.hard, rule)
-			rule.group.watchers = append(rule.group.watchers, p)
+			p.watch(rule.group)
 		} else {
 			p.soft = append(p.soft, rule)
 		}
@@ -83,9 +83,9 @@ func (c *cycle) takesPart(rule *spreadRule, node int) bool {
 
 func (c *cycle) countSpread(rule *spreadRule) *counts {
 	counts := c.borrow(rule.topology)
-	for node, pods := range rule.group.members {
-		if pods.live > 0 && c.takesPart(rule, node) {
-			counts.add(node, int(pods.live))
+	for _, pods := range rule.group.members.entries {
+		if pods.live > 0 && c.takesPart(rule, pods.node) {
+			counts.add(pods.node, int(pods.live))
 		}
 	}
 	return counts

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -51,18 +52,39 @@ func (s *Scheduler) wakeWatchers(p *PodInfo) {
 }
 
 // wakeForRoom follows a pod leaving a node.
-func (s *Scheduler) wakeForRoom(node *Node) {
-	s.wake(func(l *line, first *Pod) bool {
-		switch {
-		case !l.wantsRoom:
-			return false
-		case len(first.Mounts) > 0 || first.Spec.NodeName != "":
-			return true
-		case first.Pin != nil && first.Pin != node || !s.Welcomes(first.PodInfo, node):
-			return false
+func (s *Scheduler) wakeForRoom(node *Node, left *Pod) {
+	if s.exhaustive {
+		s.wake(nil)
+	}
+	if len(s.queue.wanting) == 0 || node.State() == Absent && len(left.Mounts) == 0 {
+		return
+	}
+	// A pod has found already that preempting a lower one would not help.
+	rank := left.Priority
+	if left.Unranked || !node.Live() {
+		rank = math.MaxInt32
+	}
+	for i := len(s.queue.wanting) - 1; i >= 0; i-- {
+		w := &s.queue.wanting[i]
+		if w.anyHelps && (len(left.Mounts) > 0 || w.pods[0].Spec.NodeName != "") || w.outranks <= rank && s.mayTake(w, node) {
+			l := w.line
+			s.unpark(l, l.pods[0].PodInfo)
+			s.makeReady(l)
 		}
-		return first.mayPreemptOn(node) || fitReason(&first.Requests, node, &node.Used) == 0
-	})
+	}
+}
+
+// mayTake reports whether a node has the room for a waiting pod, with all that it may preempt.
+func (s *Scheduler) mayTake(w *wanter, node *Node) bool {
+	left := s.loads[node.slot].roomAfter(w.request)
+	if w.outranks > math.MinInt32 {
+		left = left.plus(s.reclaimableBelow(w.outranks)[node.slot], 1)
+	}
+	if !left.suffices() {
+		return false
+	}
+	first := w.pods[0]
+	return (first.Pin == nil || first.Pin == node) && s.Welcomes(first.PodInfo, node)
 }
 
 // wakeForNode follows a change of a node's state. A taint helps only a spread
@@ -74,7 +96,7 @@ func (s *Scheduler) wakeForNode(cameOrWent bool) {
 // wantsRoom reports whether anything but the pods that it counts holds a pod
 // back. If not, it need not be tried again when an unrelated pod leaves.
 func (s *Scheduler) wantsRoom(pod *Pod) bool {
-	if pod.Spec.NodeName != "" || s.mayPreempt(pod) {
+	if pod.Spec.NodeName != "" || s.mayPreempt(pod) && pod.countsLower() {
 		return true
 	}
 	c := s.begin(pod)
