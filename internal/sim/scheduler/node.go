@@ -25,6 +25,12 @@ type Node struct {
 	*cluster.Node
 	// Index orders the nodes: by name, and then as they were added.
 	Index int
+	state State
+	// listed is set while a shortlist holds the node by itself.
+	listed bool
+	slot   int
+	// ranking has the pods whose priority is known, the most important first.
+	ranking []ranked
 	// Pods are in the order in which they were bound.
 	Pods []*Pod
 	Used cluster.Resources
@@ -32,17 +38,12 @@ type Node struct {
 	scheduler               *Scheduler
 	scoredCPU, scoredMemory int64
 	portHolders             int
-	// ranking has the pods whose priority is known, the most important first.
-	ranking []ranked
 	// likeness is equal for nodes that no topology key but hostname tells apart.
 	likeness int
-	slot     int
-	// listed is set while a shortlist holds the node by itself.
-	listed bool
 }
 
 // State returns the node's state.
-func (n *Node) State() State { return n.scheduler.states[n.Index] }
+func (n *Node) State() State { return n.state }
 
 // Live reports whether the node's pods run.
 func (n *Node) Live() bool { return n.State()&(Ready|Cordoned) != 0 }
@@ -70,7 +71,7 @@ func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s}
+	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
 	s.bySlot, s.loads = append(s.bySlot, node), append(s.loads, node.load())
@@ -87,7 +88,7 @@ func (s *Scheduler) SetState(node *Node, state State) {
 }
 
 func (s *Scheduler) setState(node *Node, state State) {
-	s.states[node.Index] = state
+	s.states[node.Index], node.state = state, state
 	s.epoch++
 	s.changed(node)
 }

@@ -44,7 +44,7 @@ func (s *Scheduler) Delete(pod *Pod) {
 	s.Journal.Record(func() { s.attach(pod, node, place) })
 	s.releaseClaims(pod)
 	s.wakeWatchers(pod.PodInfo)
-	s.wakeForRoom(node, pod)
+	s.noteRoom(node, pod)
 }
 
 // Terminate deletes a pod whose kubelet never confirms it.

@@ -30,7 +30,7 @@ func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
 	}
 	c := s.begin(pod)
 	defer c.end()
-	t, within := &s.trial, s.reclaimableBelow(pod.Priority)
+	t, within := &s.trial, s.reclaimableBelow(pod.Priority).bySlot
 	t.cycle, t.allowance = c, allowance
 	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0
 	contest := contest{trial: t, within: within}
@@ -129,7 +129,7 @@ func (c *contest) enter(node *Node) {
 	if c.equals++; order < 0 || c.winsTie(node, c.best.Node, c.equals) {
 		c.best = Preemption{node, append(c.best.Victims[:0], option.Victims...), option.Violations}
 		if option.Violations == 0 {
-			c.within = c.reclaimableBelow(option.Victims[0].Priority + 1)
+			c.within = c.reclaimableBelow(option.Victims[0].Priority + 1).bySlot
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"container/heap"
 	"math"
 	"slices"
@@ -28,14 +27,20 @@ type queue struct {
 	parked []*line
 	// wanting are the parked lines that want room.
 	wanting []wanter
+	// vacancies have yet to be offered to them. The clock counts departures.
+	vacancies []vacancy
+	clock     int
 }
 
 // wanter has what rules most departures out, without a visit to the line.
 type wanter struct {
 	*line
 	// outranks is the priority below which it may preempt.
-	outranks int32
-	request  room
+	outranks    int32
+	reclaimable *reclaimable
+	request     room
+	// since is the queue's clock as it was parked.
+	since int
 	// anyHelps is set if a departure can free a volume or a named node for it.
 	anyHelps bool
 }
@@ -43,11 +48,12 @@ type wanter struct {
 // readyLines is a heap: by priority, then age.
 type readyLines []*line
 
-func (r *readyLines) Len() int      { return len(*r) }
-func (r *readyLines) Swap(i, j int) { (*r)[i], (*r)[j] = (*r)[j], (*r)[i] }
-func (r *readyLines) Less(i, j int) bool {
-	a, b := (*r)[i].first, (*r)[j].first
-	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.ID, b.ID)) < 0
+func (r *readyLines) Len() int           { return len(*r) }
+func (r *readyLines) Swap(i, j int)      { (*r)[i], (*r)[j] = (*r)[j], (*r)[i] }
+func (r *readyLines) Less(i, j int) bool { return goesBefore((*r)[i].first, (*r)[j].first) }
+
+func goesBefore(a, b *Pod) bool {
+	return a.Priority > b.Priority || a.Priority == b.Priority && a.ID < b.ID
 }
 
 func (r *readyLines) Push(l any) { *r = append(*r, l.(*line)) }
@@ -86,7 +92,7 @@ func (s *Scheduler) makeReady(l *line) {
 
 // Next returns the pod to try, or nil. The caller must Bind or Park it.
 func (s *Scheduler) Next() *Pod {
-	for len(s.queue.ready) > 0 {
+	for s.wakeForRoom(); len(s.queue.ready) > 0; s.wakeForRoom() {
 		l := heap.Pop(&s.queue.ready).(*line)
 		l.first = nil
 		if len(l.pods) > 0 && l.parked == 0 {
@@ -122,9 +128,9 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Append(&s.Journal, &s.queue.parked, l)
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
 	if s.wantsRoom(pod) {
-		w := wanter{l, math.MinInt32, roomOf(&pod.Requests), len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
+		w := wanter{line: l, outranks: math.MinInt32, request: roomOf(&pod.Requests), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
 		if s.mayPreempt(pod) {
-			w.outranks = pod.Priority
+			w.outranks, w.reclaimable = pod.Priority, s.reclaimableBelow(pod.Priority)
 		}
 		journal.Append(&s.Journal, &s.queue.wanting, w)
 		journal.Set(&s.Journal, &l.wantsRoom, len(s.queue.wanting))

@@ -61,7 +61,7 @@ type reclaimable struct {
 }
 
 // reclaimableBelow starts the rankings too, which a cluster with room never needs.
-func (s *Scheduler) reclaimableBelow(priority int32) []room {
+func (s *Scheduler) reclaimableBelow(priority int32) *reclaimable {
 	if s.reclaimable == nil {
 		s.reclaimable = []*reclaimable{}
 		for _, node := range s.nodes {
@@ -76,13 +76,19 @@ func (s *Scheduler) reclaimableBelow(priority int32) []room {
 	}
 	r := s.reclaimable[i]
 	for _, node := range s.bySlot[len(r.bySlot):] {
-		var sum room
-		for _, other := range node.rankedBelow(priority) {
-			sum = sum.plus(other.room, 1)
-		}
-		r.bySlot = append(r.bySlot, sum)
+		r.bySlot = append(r.bySlot, r.on(node))
 	}
-	return r.bySlot
+	return r
+}
+
+func (r *reclaimable) on(node *Node) (sum room) {
+	if node.slot < len(r.bySlot) {
+		return r.bySlot[node.slot]
+	}
+	for _, other := range node.rankedBelow(r.below) {
+		sum = sum.plus(other.room, 1)
+	}
+	return sum
 }
 
 // rank counts a pod into, or out of, its node's ranking.

@@ -51,34 +51,61 @@ func (s *Scheduler) wakeWatchers(p *PodInfo) {
 	}
 }
 
-// wakeForRoom follows a pod leaving a node.
-func (s *Scheduler) wakeForRoom(node *Node, left *Pod) {
+// vacancy is the room that pods have left on a node.
+type vacancy struct {
+	node *Node
+	// rank is the highest of their priorities, and at the last time that one left.
+	rank   int32
+	at     int
+	mounts bool
+}
+
+// noteRoom follows a pod leaving a node. Nobody is woken yet, since a preemptor
+// takes most of its victims' room at once.
+func (s *Scheduler) noteRoom(node *Node, left *Pod) {
 	if s.exhaustive {
 		s.wake(nil)
 	}
-	if len(s.queue.wanting) == 0 || node.State() == Absent && len(left.Mounts) == 0 {
+	q := &s.queue
+	if len(q.wanting) == 0 || node.State() == Absent && len(left.Mounts) == 0 {
 		return
 	}
-	// A pod has found already that preempting a lower one would not help.
-	rank := left.Priority
-	if left.Unranked || !node.Live() {
-		rank = math.MaxInt32
+	if last := len(q.vacancies) - 1; last < 0 || q.vacancies[last].node != node {
+		q.vacancies = append(q.vacancies, vacancy{node: node, rank: math.MinInt32})
 	}
-	for i := len(s.queue.wanting) - 1; i >= 0; i-- {
-		w := &s.queue.wanting[i]
-		if w.anyHelps && (len(left.Mounts) > 0 || w.pods[0].Spec.NodeName != "") || w.outranks <= rank && s.mayTake(w, node) {
-			l := w.line
-			s.unpark(l, l.pods[0].PodInfo)
-			s.makeReady(l)
+	v := &q.vacancies[len(q.vacancies)-1]
+	q.clock++
+	if v.rank, v.at, v.mounts = max(v.rank, left.Priority), q.clock, v.mounts || len(left.Mounts) > 0; left.Unranked || !node.Live() {
+		v.rank = math.MaxInt32
+	}
+}
+
+// wakeForRoom readies, for each vacancy, the first of the lines that it may help.
+// The others are looked at again once that one has had its turn.
+func (s *Scheduler) wakeForRoom() {
+	s.queue.vacancies = slices.DeleteFunc(s.queue.vacancies, func(v vacancy) bool {
+		var first *line
+		for i := range s.queue.wanting {
+			// A pod has found already that preempting a lower one would not help.
+			w := &s.queue.wanting[i]
+			if w.since < v.at && (w.anyHelps && (v.mounts || w.pods[0].Spec.NodeName != "") || w.outranks <= v.rank && s.mayTake(w, v.node)) &&
+				(first == nil || goesBefore(w.pods[0], first.pods[0])) {
+				first = w.line
+			}
 		}
-	}
+		if first != nil {
+			s.unpark(first, first.pods[0].PodInfo)
+			s.makeReady(first)
+		}
+		return first == nil
+	})
 }
 
 // mayTake reports whether a node has the room for a waiting pod, with all that it may preempt.
 func (s *Scheduler) mayTake(w *wanter, node *Node) bool {
 	left := s.loads[node.slot].roomAfter(w.request)
-	if w.outranks > math.MinInt32 {
-		left = left.plus(s.reclaimableBelow(w.outranks)[node.slot], 1)
+	if w.reclaimable != nil {
+		left = left.plus(w.reclaimable.on(node), 1)
 	}
 	if !left.suffices() {
 		return false
