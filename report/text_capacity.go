@@ -60,7 +60,9 @@ func (p *printer) plans(unit UnitCapacity) {
 	var rows [][]span
 	var fewer, obstacles []string
 	for _, plan := range unit.Plans {
-		rows = append(rows, []span{bare(goalName(plan.Goal)), planAnswer(plan)})
+		answer := planAnswer(plan)
+		answer.text += when(plan.AtMost, "; a few less may do")
+		rows = append(rows, []span{bare(goalName(plan.Goal)), answer})
 		if plan.OneFewer != "" {
 			fewer = append(fewer, goalName(plan.Goal)+": "+plan.OneFewer)
 		}

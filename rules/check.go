@@ -43,6 +43,8 @@ type Options struct {
 	Policy       Policy
 	// MaxTiers is how many user tiers priority-too-many-tiers allows; 0 is 6.
 	MaxTiers int
+	// Progress, if set, is told of each scenario that has been played, from any goroutine.
+	Progress func(done, total int)
 	// Keep sees each finding before its lines are looked up, which is the
 	// costly step. It may change the severity, and drops the finding by
 	// returning false. Of the locations, only the paths are set.
@@ -74,7 +76,7 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	}
 	contents := manifest.UnitContents(unit)
 	c := options.model(contents, version)
-	found := analysis.Of(c, scenario.Options{})
+	found := analysis.Of(c, scenario.Options{Progress: options.Progress})
 	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Scenarios: found.Played, Remarks: remarks(c, found)}
 	result.Findings = word(c, found, options, newDoubts(contents, c, options))
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })

@@ -77,12 +77,15 @@ func startProgress(w io.Writer, tick time.Duration) *progressLine {
 		defer close(p.cleared)
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
-		for width := 0; ; {
+		for width, start := 0, time.Now(); ; {
 			select {
 			case <-ticker.C:
 				p.mutex.Lock()
 				text := p.text + "..."
 				p.mutex.Unlock()
+				if seconds := int(time.Since(start).Seconds()); seconds > 0 {
+					text += fmt.Sprintf(" %d s", seconds)
+				}
 				width = max(width, len(text))
 				fmt.Fprintf(w, "\r%-*s", width, text)
 			case <-p.stopped:
@@ -99,7 +102,9 @@ func startProgress(w io.Writer, tick time.Duration) *progressLine {
 func (p *progressLine) update(stage string, done, total int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.text = fmt.Sprintf("%s %d/%d", stage, done, total)
+	if p.text = stage; total > 1 {
+		p.text = fmt.Sprintf("%s %d/%d", stage, done, total)
+	}
 }
 
 func (p *progressLine) stop() {

@@ -51,7 +51,9 @@ func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
 	queues := f.queueByRegion(tradeoffs)
 	heads := make([][]*candidate, len(f.Loaded.Units))
 	for _, queue := range queues {
-		heads[queue[0].target.index] = append(heads[queue[0].target.index], &queue[0])
+		if !f.isSlow(queue[0].target) {
+			heads[queue[0].target.index] = append(heads[queue[0].target.index], &queue[0])
+		}
 	}
 	parallel.Each(len(heads), nil, func(i int) { f.clear(heads[i]) })
 	offers := make([]*offer, len(queues))
@@ -111,7 +113,9 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 	for _, t := range f.targets() {
 		unit, queue := f.Loaded.Units[t.index], -1
 		for _, proposal := range byPreference(&t.Finding) {
-			if proposal.Tradeoff != "" && !tradeoffs || !canEdit(unit, proposal) {
+			// In a slow unit, the check of the whole batch is the only one.
+			c := candidate{target: t, proposal: proposal, cleared: f.isSlow(t), batched: f.isSlow(t)}
+			if proposal.Tradeoff != "" && !tradeoffs || !canEdit(unit, proposal) || f.failed[c.attempt()] {
 				continue
 			}
 			d := trace(unit, proposal)
@@ -125,7 +129,7 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 					queues = append(queues, nil)
 				}
 			}
-			queues[queue] = append(queues[queue], candidate{target: t, proposal: proposal})
+			queues[queue] = append(queues[queue], c)
 		}
 	}
 	return queues
@@ -135,30 +139,48 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 // clash, as two that need the same room do, so it halves the batch until it
 // works. One that fails even alone is never tried again.
 func (f *Fixer) applyTogether(batch []*offer) (*Fixer, []*offer) {
-	for size := len(batch); size > 0; size /= 2 {
-		if next := f.verifyTogether(batch[:size]); next != nil {
-			return next, batch[:size]
+	for len(batch) > 0 {
+		next, missed := f.verifyTogether(batch)
+		if next != nil {
+			return next, batch
 		}
+		switch missed = slices.DeleteFunc(missed, func(o *offer) bool { return !f.isSlow(o.target) }); {
+		case len(missed) > 0:
+			for _, o := range missed {
+				f.failed[o.attempt()] = true
+			}
+			batch = slices.DeleteFunc(batch, func(o *offer) bool { return f.failed[o.attempt()] })
+			continue
+		case len(batch) == 1 && f.isSlow(batch[0].target):
+			f.failed[batch[0].attempt()] = true
+		case len(batch) == 1:
+			f.unwritable[KeyOf(batch[0].target.Finding)] = missesItsAim(batch[0])
+		}
+		batch = batch[:len(batch)/2]
 	}
-	f.unwritable[KeyOf(batch[0].target.Finding)] = missesItsAim(batch[0])
 	return f, nil
 }
 
-func (f *Fixer) verifyTogether(batch []*offer) *Fixer {
+// verifyTogether gives the next state, or else the offers that miss their aim, if that is the fault.
+func (f *Fixer) verifyTogether(batch []*offer) (next *Fixer, missed []*offer) {
 	var edits []textEdit
 	for _, o := range batch {
 		edits = append(edits, o.edits...)
 	}
 	files, err := f.rewrite(edits)
+	if err == nil {
+		next, err = f.with(files)
+	}
 	if err != nil {
-		return nil
+		return nil, nil
 	}
-	next, err := f.with(files)
-	if err != nil || slices.ContainsFunc(batch, func(o *offer) bool { return !f.achieves(next, o) }) {
-		return nil
+	missed = slices.DeleteFunc(slices.Clone(batch), func(o *offer) bool { return f.achieves(next, o) })
+	warnings, harmful := sideEffects(f.allFindings(), next.allFindings())
+	if harmful || len(missed) > 0 {
+		return nil, missed
 	}
-	if _, harmful := sideEffects(f.allFindings(), next.allFindings()); harmful {
-		return nil
+	if first := slices.IndexFunc(batch, func(o *offer) bool { return f.isSlow(o.target) }); first >= 0 {
+		batch[first].fix.NewWarnings = warnings
 	}
-	return next
+	return next, nil
 }

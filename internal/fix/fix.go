@@ -21,6 +21,8 @@ type Project struct {
 	// Check returns every finding of a unit, even those that the user has
 	// silenced, and then the ones that the user would like fixed.
 	Check func(*manifest.Unit) (all, wanted []finding.Finding)
+	// Slow reports whether a unit takes so long to check that its fixes must be tried together.
+	Slow func(*manifest.Unit) bool
 	// Progress, if set, is told of each finding whose remedies have been tried.
 	Progress func(done, total int)
 }
@@ -45,6 +47,8 @@ type session struct {
 	disk disk
 	// unwritable gives the reason for each fix that failed only in Apply.
 	unwritable map[Key]string
+	// failed holds the candidates of slow units that did not help.
+	failed map[attempt]bool
 }
 
 // Key tells one finding of one unit from all others.
@@ -58,7 +62,7 @@ func KeyOf(f finding.Finding) Key { return Key{fingerprint.Of(f), f.Message} }
 
 // New checks the project as it was loaded.
 func New(project Project, loaded loader.Result) *Fixer {
-	return (&session{Project: project, unwritable: map[Key]string{}}).state(loaded, map[string][]byte{})
+	return (&session{Project: project, unwritable: map[Key]string{}, failed: map[attempt]bool{}}).state(loaded, map[string][]byte{})
 }
 
 func (s *session) state(loaded loader.Result, files map[string][]byte) *Fixer {
@@ -122,14 +126,18 @@ func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
 		skip[KeyOf(applied.Finding)] = true
 	}
 	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[KeyOf(t.Finding)] })
-	offers := make([]*offer, len(targets))
+	offers, cleared := make([]*offer, len(targets)), f.clearTogether(targets)
 	parallel.Each(len(targets), f.Progress, func(i int) {
 		for _, proposal := range byPreference(&targets[i].Finding) {
+			c := candidate{target: targets[i], proposal: proposal}
+			if c.cleared = cleared[c.attempt()]; !c.cleared && f.isSlow(c.target) {
+				continue
+			}
 			best := offers[i]
 			if best != nil && (best.fix.Manual == "" || best.fix.Tradeoff == "" && proposal.Tradeoff != "") {
 				return
 			}
-			if tried := f.try(candidate{target: targets[i], proposal: proposal}); tried != nil && (best == nil || tried.fix.Manual == "") {
+			if tried := f.try(c); tried != nil && (best == nil || tried.fix.Manual == "") {
 				offers[i] = tried
 			}
 		}

@@ -16,6 +16,8 @@ type candidate struct {
 	proposal finding.Proposal
 	// cleared is set when it has worked in memory, in a trial with others.
 	cleared bool
+	// batched is set when its text will be verified with that of others.
+	batched bool
 }
 
 // offer is a candidate that has been verified.
@@ -77,7 +79,7 @@ func (f *Fixer) tryText(o *offer) bool {
 		o.fix.Manual = cmp.Or(o.fix.Manual, err.Error())
 		return true
 	}
-	if !f.feedsOnlyItsObjects(o) {
+	if !f.feedsOnlyItsObjects(o) && !o.batched {
 		next, err := f.with(files)
 		if err != nil || !f.achieves(next, o) {
 			o.fix.Manual = cmp.Or(o.fix.Manual, missesItsAim(o))

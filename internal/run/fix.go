@@ -58,6 +58,12 @@ func (l *linter) project() fix.Project {
 	return fix.Project{
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Progress: l.progress("Verifying fixes"),
+		Slow: func(unit *manifest.Unit) bool {
+			// About here, a check takes a tenth of a second.
+			const objects = 1500
+			state := manifest.InventoryState(l.clusterOf(unit).inventory)
+			return state != nil && len(state.Objects) >= 50 && len(state.Objects)+len(manifest.UnitContents(unit).Objects) >= objects
+		},
 		Check: func(unit *manifest.Unit) (all, wanted []finding.Finding) {
 			ignores := newIgnoreSet(l.Config, unit)
 			_, err := l.checkUnit(unit, func(f *finding.Finding) bool {

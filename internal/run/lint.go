@@ -82,10 +82,14 @@ type linter struct {
 
 func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool) (result rules.Result, err error) {
 	c := l.clusterOf(unit)
+	var progress func(done, total int)
+	if len(l.loaded.Units) == 1 {
+		progress = l.progress("Playing scenarios")
+	}
 	err = guarded(func() error {
 		result, err = rules.Check(unit, rules.Options{
 			Inventory: c.inventory, KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
-			Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
+			Progress: progress, Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
 				return keep(f)

@@ -36,6 +36,7 @@ func (in Input) progress(stage string) func(done, total int) {
 	if in.Progress == nil {
 		return nil
 	}
+	in.Progress(stage, 0, 0)
 	return func(done, total int) { in.Progress(stage, done, total) }
 }
 

@@ -20,11 +20,10 @@ type Analysis struct {
 
 	cluster *cluster.Cluster
 	// sim is in its applied state. It is nil without an inventory.
-	sim        *scenario.Simulation
-	exhaustive bool
-	harms      []*harm
-	quotas     *quotas
-	ground     *ground
+	sim    *scenario.Simulation
+	harms  []*harm
+	quotas *quotas
+	ground *ground
 }
 
 // Of analyses a unit. Without an inventory it finds what fails on any cluster.
@@ -35,10 +34,10 @@ func Of(c *cluster.Cluster, options scenario.Options) *Analysis { return of(c, o
 func ErrorsOf(c *cluster.Cluster) *Analysis { return of(c, scenario.Options{}, false) }
 
 func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis {
-	a := &Analysis{cluster: c, exhaustive: options.Exhaustive}
+	a := &Analysis{cluster: c}
 	if c.HasInventory && len(c.Workloads) > 0 {
 		a.sim = scenario.Apply(c, options)
-		a.playEvents(everyEvent)
+		a.playEvents(options, everyEvent)
 	}
 	a.quotas = a.newQuotas()
 	a.ground = a.newGround()

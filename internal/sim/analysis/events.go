@@ -3,7 +3,9 @@ package analysis
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -26,7 +28,10 @@ type harm struct {
 
 // player plays every scenario over every node and zone, and folds equal results.
 type player struct {
-	*Analysis
+	sim        *scenario.Simulation
+	exhaustive bool
+	harms      []*harm
+	added      map[scenario.Kind][]*cluster.Node
 	// lowest is the lowest priority in the unit.
 	lowest int32
 	// short holds the workloads that lack pods once the unit is applied.
@@ -46,33 +51,69 @@ type foldKey struct {
 	below, hasRoom, down, broke bool
 }
 
-func (a *Analysis) playEvents(everyEvent bool) {
-	p := &player{a, math.MaxInt32, map[*scenario.Run]bool{}, map[*scenario.Run]history{}, map[foldKey]*harm{}}
-	a.Played, a.Added = 1, map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
-	for _, run := range a.sim.Runs {
+// largeEnough is the product of nodes and pods from which a second simulation, on
+// another core, saves more than it costs.
+const largeEnough = 3_000_000
+
+func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
+	players := []*player{newPlayer(a.sim, options)}
+	if everyEvent && len(a.cluster.Nodes)*a.sim.PodCount() >= largeEnough {
+		players = append(players, nil)
+	}
+	lanes := make([][]scenario.Event, len(players))
+	a.Played = 1
+	for _, definition := range scenario.Definitions[1:] {
+		// Bounds are proved on the first simulation. Otherwise the two get about the same work.
+		lane := 0
+		if definition.Kind.Outage() && definition.Kind != scenario.FailNode {
+			lane = len(lanes) - 1
+		}
+		if events := a.sim.Events(definition.Kind); everyEvent || definition.Scope == "" {
+			lanes[lane], a.Played = append(lanes[lane], events...), a.Played+len(events)
+		}
+	}
+	var played atomic.Int64
+	parallel.Each(len(lanes), nil, func(i int) {
+		if players[i] == nil {
+			players[i] = newPlayer(scenario.Apply(a.cluster, options), options)
+			players[i].harms = nil
+		}
+		for _, event := range lanes[i] {
+			if players[i].play(event); options.Progress != nil {
+				options.Progress(int(played.Add(1))+1, a.Played)
+			}
+		}
+	})
+	a.Added = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
+	for _, definition := range scenario.Definitions {
+		for _, p := range players {
+			if len(p.added[definition.Kind]) > 0 {
+				a.Added[definition.Kind] = p.added[definition.Kind]
+			}
+			a.harms = append(a.harms, slices.DeleteFunc(slices.Clone(p.harms), func(h *harm) bool { return h.Event.Kind != definition.Kind })...)
+		}
+	}
+}
+
+// newPlayer starts with the harms of applying.
+func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
+	p := &player{
+		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, lowest: math.MaxInt32,
+		short: map[*scenario.Run]bool{}, before: map[*scenario.Run]history{}, folded: map[foldKey]*harm{},
+	}
+	for _, run := range sim.Runs {
 		p.observe(scenario.Event{Kind: scenario.Applied}, run, false)
-		if a.short(run) {
+		if sim.Short(run) {
 			p.short[run] = true
 		}
 		p.lowest = min(p.lowest, run.Pod.Priority)
 		p.before[run] = history{len(run.Losses), len(run.Victims)}
 	}
-	for _, definition := range scenario.Definitions[1:] {
-		for _, event := range a.sim.Events(definition.Kind) {
-			if everyEvent || event.Target == "" {
-				p.play(event)
-			}
-		}
-	}
-}
-
-func (a *Analysis) short(run *scenario.Run) bool {
-	return run.Simulated() && run.Running() < a.sim.Desired(run)
+	return p
 }
 
 func (p *player) play(event scenario.Event) {
 	sim, added := p.sim, len(p.sim.Added())
-	p.Played++
 	if event.Kind.Scope() == "node" && !p.exhaustive && p.harmless(sim.Scheduler.Node(event.Target)) {
 		return
 	}
@@ -86,8 +127,8 @@ func (p *player) play(event scenario.Event) {
 				p.observe(event, run, total)
 			}
 		}
-		if len(sim.Added())-added > len(p.Added[event.Kind]) {
-			p.Added[event.Kind] = sim.AddedNodes()[added:]
+		if len(sim.Added())-added > len(p.added[event.Kind]) {
+			p.added[event.Kind] = sim.AddedNodes()[added:]
 		}
 	})
 }

@@ -164,7 +164,7 @@ func (a *Analysis) daemonPort(f *Fault, holders []*cluster.Workload) *Cause {
 		// Other tolerations may lead to nodes that the two do not share.
 		certain := reflect.DeepEqual(w.Template.Spec.Tolerations, daemon.Template.Spec.Tolerations) && w.Pod.Priority <= daemon.Pod.Priority &&
 			w.Pod.Spec.NodeName == "" && !a.floats(daemon)
-		if a.sim == nil || certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.short(a.sim.RunOf(daemon)) && a.ground.unpreemptible(daemon) {
+		if a.sim == nil || certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.sim.Short(a.sim.RunOf(daemon)) && a.ground.unpreemptible(daemon) {
 			return &Cause{Reason: DaemonPort, Certain: certain, Port: own, Others: []*cluster.Workload{daemon}}
 		}
 	}

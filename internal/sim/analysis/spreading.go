@@ -73,7 +73,7 @@ func (a *Analysis) selectsNothing(w *cluster.Workload, constraint *Cause) bool {
 
 // inOneDomain finds replicas that all landed in one place, although others could take them.
 func (a *Analysis) inOneDomain(w *cluster.Workload) (Fault, bool) {
-	if a.sim == nil || !w.Simulated() || w.Uncounted || a.short(a.sim.RunOf(w)) {
+	if a.sim == nil || !w.Simulated() || w.Uncounted || a.sim.Short(a.sim.RunOf(w)) {
 		return Fault{}, false
 	}
 	nodes := slices.Collect(maps.Keys(a.sim.RunOf(w).Placement()))

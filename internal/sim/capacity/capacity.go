@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
@@ -20,5 +21,8 @@ func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
 	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), options)
-	return outcome.Capacity{Unit: c.Unit, Workloads: headrooms(c), Plans: plans(c)}, c.Skipped, nil
+	answer := outcome.Capacity{Unit: c.Unit}
+	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c) }}
+	parallel.Each(len(parts), nil, func(i int) { parts[i]() })
+	return answer, c.Skipped, nil
 }

@@ -43,6 +43,10 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 }
 
 func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *outcome.Headroom) {
+	if more, resource, exact := roomLeft(sim, run); exact && more > effort && !sim.Short(run) {
+		answer.MaxReplicas, answer.Limit = run.Running()+more, string(resource)
+		return
+	}
 	// Growing in steps leaves few pods Pending at the end.
 	for step, limit := 1, run.Running()+effort; run.Running() == sim.Desired(run) && run.Running() < limit; step *= 2 {
 		sim.ScaleWithoutPreemption(run, min(run.Running()+step, limit))

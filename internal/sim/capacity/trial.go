@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,12 +36,6 @@ func (o order) total() int {
 	return total
 }
 
-func (o order) with(shape, delta int) order {
-	changed := slices.Clone(o)
-	changed[shape] += delta
-	return changed
-}
-
 // workloadEvent is one workload in one kind of scenario.
 type workloadEvent struct {
 	workload *cluster.Workload
@@ -53,27 +48,35 @@ type failure struct {
 	event scenario.Event
 	// pods sums the pods missing over all events of the kind.
 	pods int
+	// need is how many nodes of each shape the event's Pending pods would fill.
+	need []float64
 }
 
-// trials simulates orders, and remembers the results.
+// trials simulates orders for one goal, and remembers the results.
 type trials struct {
 	cluster *cluster.Cluster
 	shapes  []*cluster.Node
-	results map[trialKey][]failure
-	// last is the applied simulation of lastOrder, which the kinds share.
+	kinds   []scenario.Kind
+	// excused holds the events that no number of nodes gets a workload through.
+	excused map[workloadEvent]bool
+	results map[string]*failure
+	// suspects are the events that have failed, the latest first.
+	suspects []scenario.Event
+	// last is the applied simulation of lastOrder.
 	last      *scenario.Simulation
 	lastOrder string
 }
 
-type trialKey struct {
-	order string
-	kind  scenario.Kind
-}
-
-func newTrials(c *cluster.Cluster) *trials {
-	t := &trials{cluster: c, results: map[trialKey][]failure{}}
+func newTrials(c *cluster.Cluster, g goal, obstacles []obstacle) *trials {
+	t := &trials{
+		cluster: c, kinds: append([]scenario.Kind{scenario.Applied}, g.kinds...),
+		excused: map[workloadEvent]bool{}, results: map[string]*failure{},
+	}
 	for _, pool := range c.Pools {
 		t.shapes = append(t.shapes, pool.Shapes...)
+	}
+	for _, o := range obstacles {
+		t.excused[o.workloadEvent] = true
 	}
 	return t
 }
@@ -95,37 +98,95 @@ func (t *trials) applied(o order) *scenario.Simulation {
 	return t.last
 }
 
-// failures lists who comes up short in one kind of scenario with an order.
-func (t *trials) failures(o order, kind scenario.Kind) []failure {
-	key := trialKey{fmt.Sprint(o), kind}
-	failures, known := t.results[key]
-	if known {
-		return failures
+func (t *trials) events(sim *scenario.Simulation) (events []scenario.Event) {
+	for _, kind := range t.kinds {
+		events = append(events, sim.Events(kind)...)
 	}
-	sim := t.applied(o)
-	place := map[*scenario.Run]int{}
-	note := func(event scenario.Event, runs []*scenario.Run) {
+	return events
+}
+
+// play gives those that come up short in an event, and are not excused.
+func (t *trials) play(sim *scenario.Simulation, event scenario.Event) (failures []failure) {
+	sim.WhatIf(func() {
+		runs := sim.Runs
+		if event.Kind != scenario.Applied {
+			sim.Play(event)
+			runs = sim.Touched()
+		}
+		var need []float64
 		for _, run := range runs {
-			if pods := missing(sim, run, event.Kind); pods > 0 {
-				if _, seen := place[run]; !seen {
-					place[run], failures = len(failures), append(failures, failure{workloadEvent: workloadEvent{run.Workload, kind}, event: event})
-				}
-				failures[place[run]].pods += pods
+			key, pods := workloadEvent{run.Workload, event.Kind}, missing(sim, run, event.Kind)
+			if pods > 0 && !t.excused[key] && !t.excused[workloadEvent{run.Workload, scenario.Applied}] {
+				need = t.addNeed(need, sim, run)
+				failures = append(failures, failure{key, event, pods, need})
+			}
+		}
+	})
+	return failures
+}
+
+// addNeed shares a run's Pending pods among the zones of the pool that holds most of them to a node.
+func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario.Run) []float64 {
+	if need == nil {
+		need = make([]float64, len(t.shapes))
+	}
+	var best []int
+	var most int64
+	for i, shape := range t.shapes {
+		if run.PodInfo() == nil || !sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
+			continue
+		}
+		if holds, _ := shape.Allocatable.Holds(&run.Pod.Requests); holds > most {
+			best, most = []int{i}, holds
+		} else if holds == most && most > 0 && shape.Pool == t.shapes[best[0]].Pool {
+			best = append(best, i)
+		}
+	}
+	for _, i := range best {
+		need[i] += float64(max(sim.Pending(run), 1)) / float64(most) / float64(len(best))
+	}
+	return need
+}
+
+// allFailures gives, for each workload and kind of scenario, the first event that fails it.
+func (t *trials) allFailures(o order) (failures []failure) {
+	sim, place := t.applied(o), map[workloadEvent]int{}
+	for _, event := range t.events(sim) {
+		for _, f := range t.play(sim, event) {
+			if i, seen := place[f.workloadEvent]; seen {
+				failures[i].pods += f.pods
+			} else {
+				place[f.workloadEvent], failures = len(failures), append(failures, f)
 			}
 		}
 	}
-	for _, event := range sim.Events(kind) {
-		if kind == scenario.Applied {
-			note(event, sim.Runs)
-			continue
-		}
-		sim.WhatIf(func() {
-			sim.Play(event)
-			note(event, sim.Touched())
-		})
-	}
-	t.results[key] = failures
 	return failures
+}
+
+// firstFailure returns nil if the order meets the goal. What has failed before is played first.
+func (t *trials) firstFailure(o order) *failure {
+	key := fmt.Sprint(o)
+	if known, tried := t.results[key]; tried {
+		return known
+	}
+	sim := t.applied(o)
+	events := t.events(sim)
+	rank := func(event scenario.Event) int {
+		if event.Kind == scenario.Applied {
+			return -1
+		}
+		return cmp.Or(slices.Index(t.suspects, event)+1, len(events))
+	}
+	slices.SortStableFunc(events, func(a, b scenario.Event) int { return rank(a) - rank(b) })
+	t.results[key] = nil
+	for _, event := range events {
+		if failures := t.play(sim, event); len(failures) > 0 {
+			t.results[key] = &failures[0]
+			t.suspects = slices.Insert(slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }), 0, event)
+			break
+		}
+	}
+	return t.results[key]
 }
 
 // missing counts the pods that a workload lacks, or took from the inventory. In

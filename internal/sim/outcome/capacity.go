@@ -33,7 +33,9 @@ type Plan struct {
 	// workload. Add then meets it for all but the Obstacles.
 	Reachable bool        `json:"reachable"`
 	Add       []NodeCount `json:"add"`
-	// OneFewer says what fails when any one of the nodes is left out.
+	// AtMost is set when the cluster is too large to try without each of the nodes.
+	AtMost bool `json:"atMost,omitempty"`
+	// OneFewer says what fails when one of the nodes is left out.
 	OneFewer  string     `json:"oneFewer,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -63,6 +64,35 @@ func TestShortcutsEqualThePlainComputation(t *testing.T) {
 			t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
 		}
 	})
+}
+
+func TestShortcutsHoldOnAFullCluster(t *testing.T) {
+	for seed := range uint64(3) {
+		busy := bench.NewBusy(18, seed)
+		for _, c := range []*cluster.Cluster{
+			fixture.Cluster(t, busy.Manifests(), busy.Inventory), fixture.Cluster(t, bench.Size{Replicas: 3}.App(int(seed)), busy.Dump),
+		} {
+			var results [2][]string
+			preempted := 0
+			for i, exhaustive := range []bool{true, false} {
+				s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+				eachEvent(s, func(event scenario.Event) {
+					line := event.String()
+					for _, node := range s.Scheduler.Nodes() {
+						for _, pod := range node.Pods {
+							line += " " + strconv.Itoa(pod.ID)
+							preempted += len(s.PodOf(pod).Run.Victims)
+						}
+						line += ";"
+					}
+					results[i] = append(results[i], line)
+				})
+			}
+			if diff := cmp.Diff(results[0], results[1]); diff != "" || preempted == 0 {
+				t.Errorf("seed %d, with %d preemptions: plain (-) and with shortcuts (+):\n%.2000s", seed, preempted, diff)
+			}
+		}
+	}
 }
 
 // The search through packed scores starts only at dozens of like nodes.

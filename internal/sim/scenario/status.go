@@ -169,3 +169,9 @@ func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1
 	}
 	return workloads
 }
+
+// Short reports whether a workload has fewer pods running than it should.
+func (s *Simulation) Short(run *Run) bool { return run.Simulated() && run.Running() < s.Desired(run) }
+
+// PodCount counts the pods that have been made.
+func (s *Simulation) PodCount() int { return len(s.pods) }

@@ -35,7 +35,7 @@ type queue struct {
 // wanter has what rules most departures out, without a visit to the line.
 type wanter struct {
 	*line
-	// outranks is the priority below which it may preempt.
+	// outranks is the priority below which a departure gives nothing that preempting would not.
 	outranks    int32
 	reclaimable *reclaimable
 	request     room
@@ -129,8 +129,11 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
 	if s.wantsRoom(pod) {
 		w := wanter{line: l, outranks: math.MinInt32, request: roomOf(&pod.Requests), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
-		if s.mayPreempt(pod) {
-			w.outranks, w.reclaimable = pod.Priority, s.reclaimableBelow(pod.Priority)
+		if pod.Preempts && !pod.Unranked {
+			// A pod that needs partners cannot preempt them, and so may gain when any pod leaves.
+			if w.reclaimable = s.reclaimableBelow(pod.Priority); pod.affinity.partners == nil {
+				w.outranks = pod.Priority
+			}
 		}
 		journal.Append(&s.Journal, &s.queue.wanting, w)
 		journal.Set(&s.Journal, &l.wantsRoom, len(s.queue.wanting))

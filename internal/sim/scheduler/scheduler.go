@@ -51,6 +51,8 @@ type Options struct {
 	// Exhaustive takes no shortcut: every node is tried for every pod, and
 	// every waiting pod after every change. The results are the same.
 	Exhaustive bool
+	// Progress, if set, is told of each scenario that an analysis has played.
+	Progress func(done, total int)
 }
 
 // New returns a scheduler with the cluster's nodes, all empty.

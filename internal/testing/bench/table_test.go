@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -78,14 +79,7 @@ func BenchmarkTable(b *testing.B) {
 		}
 		return path
 	}
-	measure := func(runs int, folder string, command ...string) cost {
-		// A child starts out with this process's peak memory, so that is reset.
-		debug.FreeOSMemory()
-		if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
-			b.Log(err)
-		}
-		return median(runs, func() cost { return run(b, folder, command...) })
-	}
+	measure := measurer(b)
 	first, many, large := folder(typical), folder(tenfold), folder(largest)
 	files, _ := filepath.Glob(filepath.Join(first, "apps", "*"))
 	fmt.Print("\n| work | time | memory | target | |\n|---|---|---|---|---|\n")
@@ -107,6 +101,54 @@ func BenchmarkTable(b *testing.B) {
 	}
 	row("`lint` of 100 charts that Argo CD deploys to 20 environments", measure(3, gitOps, "schedlint"), cost{15 * time.Second, 1024}, "a limit")
 	chartRows(b)
+	busyRows(b)
+}
+
+func measurer(b *testing.B) func(runs int, folder string, command ...string) cost {
+	return func(runs int, folder string, command ...string) cost {
+		// A child starts out with this process's peak memory, so that is reset.
+		debug.FreeOSMemory()
+		if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+			b.Log(err)
+		}
+		return median(runs, func() cost { return run(b, folder, command...) })
+	}
+}
+
+// busyRows prints the table for a cluster that is as full as production.
+func busyRows(b *testing.B) {
+	measure, folders := measurer(b), map[int]string{}
+	for _, nodes := range []int{100, 300, 1000} {
+		folders[nodes] = b.TempDir()
+		if err := errors.Join(bench.NewBusy(nodes, 1).Write(folders[nodes]), bench.WriteCharts(filepath.Join(folders[nodes], "charts"), 200)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	files, _ := filepath.Glob(filepath.Join(folders[1000], "apps", "*"))
+	k := measure(3, folders[1000], append([]string{"kube-score", "score"}, files...)...)
+	fmt.Print("\n| work on 1,000 full nodes | time | memory | target | |\n|---|---|---|---|---|\n")
+	row(fmt.Sprintf("kube-score on the %d files (K)", len(files)), k, cost{}, "")
+	for _, work := range []struct {
+		command   string
+		times     float64
+		mebibytes int64
+	}{
+		{"lint --nodes nodes.yaml apps", 1, 1024},
+		{"simulate --nodes nodes.yaml --scenario fail-zone=z0 apps", 0.25, 0},
+		{"lint --nodes dump.yaml charts/app-1", 1, 0},
+		{"lint --nodes nodes.yaml -o html=map.html apps", 1.5, 0},
+		{"lint --nodes nodes.yaml --diff apps", 3, 0},
+		{"capacity --nodes nodes.yaml apps", 3, 0},
+	} {
+		command := append([]string{"schedlint"}, strings.Fields(work.command)...)
+		small, large := measure(1, folders[100], command...), measure(1, folders[1000], command...)
+		row(fmt.Sprintf("`%s`: %.0f times that of 100 nodes", work.command, large.time.Seconds()/small.time.Seconds()), large,
+			cost{time.Duration(work.times * float64(k.time)), work.mebibytes}, fmt.Sprint(work.times, " K"))
+	}
+	row("200 small charts on the dump of 300 nodes", measure(1, folders[300], "schedlint", "--nodes", "dump.yaml", "charts"), cost{time: k.time}, "1 K")
+	if page, err := os.Stat(filepath.Join(folders[1000], "map.html")); err == nil {
+		fmt.Printf("\nThe page has %.1f MB.\n", float64(page.Size())/1e6)
+	}
 }
 
 func chartRows(b *testing.B) {

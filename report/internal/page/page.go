@@ -4,12 +4,14 @@ package page
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -70,6 +72,9 @@ func Render(page Page) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(encoded) > longData {
+		encoded = compressed(encoded)
+	}
 	var out bytes.Buffer
 	err = layout.Execute(&out, struct {
 		Page
@@ -79,6 +84,18 @@ func Render(page Page) ([]byte, error) {
 		Script, Data template.JS
 	}{page, len(data.Units) > 0, policy(style, script), template.CSS(style), template.JS(script), template.JS(text.JSON(encoded))})
 	return out.Bytes(), err
+}
+
+// longData is the size from which the map's data is compressed.
+const longData = 1 << 20
+
+// compressed gives a JSON string that holds the gzip of some data.
+func compressed(data []byte) []byte {
+	var zipped bytes.Buffer
+	writer := gzip.NewWriter(&zipped)
+	_, _ = writer.Write(data) // A buffer takes anything.
+	_ = writer.Close()
+	return strconv.AppendQuote(nil, base64.StdEncoding.EncodeToString(zipped.Bytes()))
 }
 
 // policy lets only the page's own style and script run, and fetches nothing.

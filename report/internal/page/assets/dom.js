@@ -1,5 +1,3 @@
-"use strict";
-
 const byId = (id) => document.getElementById(id);
 
 // Names come from users' files: they only ever become text nodes, with the

@@ -1,5 +1,10 @@
 
-const data = JSON.parse(byId("data").textContent);
+let data = JSON.parse(byId("data").textContent);
+// The data of a large cluster comes compressed.
+if (typeof data === "string") {
+  const bytes = new Blob([Uint8Array.from(atob(data), (character) => character.charCodeAt(0))]);
+  data = await new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
 
 // view is all that the reader has chosen. The address holds a copy of it.
 const view = { unit: "", scenario: "", workload: "", node: "", search: "" };
