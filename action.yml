@@ -21,6 +21,8 @@ inputs:
     description: The least severity that fails the step. The default is error.
   baseline:
     description: A file written by --write-baseline. Its findings are not reported.
+  base:
+    description: A revision to compare with (--base), so that only what is new or worse is reported. auto takes the pull request's base, and gets the history that it needs; outside a pull request it compares with nothing.
   fetch:
     description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
     default: "false"
@@ -111,6 +113,7 @@ runs:
         INPUT_KUBE_VERSION: ${{ inputs.kube-version }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

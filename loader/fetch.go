@@ -37,7 +37,7 @@ type Fetched struct {
 // Fetch downloads the remote sources that Load would need into the cache, and
 // pins them in the lock.
 func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, error) {
-	files, err := disk.New(options.Replace)
+	files, err := disk.New(options.Replace, options.Absent...)
 	if err != nil {
 		return Fetched{}, err
 	}

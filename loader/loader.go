@@ -11,9 +11,9 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/fetch"
 	"github.com/schedlint/schedlint/loader/internal/load"
-	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/trace"
@@ -47,8 +47,10 @@ type Options struct {
 	// user's cache folder, and Lock to schedlint.lock in the working folder.
 	Remotes        []Remote
 	CacheDir, Lock string
-	// Replace gives contents to read in place of the files at these paths.
+	// Replace gives contents to read in place of the files at these paths, which
+	// need not exist. Absent lists files to take as not there.
 	Replace map[string][]byte
+	Absent  []string
 	// Renderer runs Helm and Kustomize under limits. If it is nil they run in
 	// this process, where a template that loops cannot be stopped, and
 	// where their warnings go to standard error.
@@ -100,7 +102,7 @@ type Result struct {
 // Load reads and renders. Broken input is listed in Result.Problems and hides
 // nothing else; the error is for options that make no sense.
 func Load(options Options) (Result, error) {
-	files, err := disk.New(options.Replace)
+	files, err := disk.New(options.Replace, options.Absent...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -135,8 +137,9 @@ func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
 
 func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
 	var runner render.Runner = render.InProcess{}
+	var memory *load.Memory
 	if o.Renderer != nil {
-		runner = o.Renderer.pool
+		runner, memory = o.Renderer.pool, o.Renderer.memory
 	}
 	environments := make([]load.Environment, len(o.Environments))
 	for i, environment := range o.Environments {
@@ -149,7 +152,7 @@ func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
 		Paths: o.Paths, Stdin: o.Stdin, Exclude: o.Exclude, Together: o.Together, Environments: environments,
 		Overrides:   load.Source{Values: o.Values, Set: o.Set, ReleaseName: o.ReleaseName, Namespace: o.Namespace},
 		KubeVersion: o.KubeVersion, APIVersions: o.APIVersions, Workloads: o.Workloads, Remotes: store,
-		Files: files, Runner: runner, Progress: o.Progress,
+		Files: files, Runner: runner, Memory: memory, Progress: o.Progress,
 	})
 }
 
@@ -157,17 +160,8 @@ func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
 // is nil if any of the problems is an error.
 func LoadInventory(path string) (*Inventory, []Finding) {
 	files, err := disk.New(nil)
-	var data []byte
-	if path = files.Abs(path); err == nil {
-		data, err = files.ReadNamed(path)
-	}
 	if err != nil {
-		failure := problem.At(path, 0, "cannot read the inventory %s: %v", files.Show(path), err).Fix("correct the path")
-		return nil, []Finding{(&trace.Files{FS: files}).Finding(failure)}
+		return nil, []Finding{manifest.LoadError(&source.Error{Location: Location{Path: path}, Message: err.Error()})}
 	}
-	state, problems := inventory.Read(files.Show(path), data)
-	if state == nil {
-		return nil, problems
-	}
-	return manifest.NewInventory(*state), problems
+	return inventory.Load(files, path)
 }

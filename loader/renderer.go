@@ -1,14 +1,24 @@
 package loader
 
-import "github.com/schedlint/schedlint/loader/internal/render"
+import (
+	"github.com/schedlint/schedlint/loader/internal/load"
+	"github.com/schedlint/schedlint/loader/internal/render"
+)
 
 // Renderer is a pool of children of this program, with time and memory limits.
 // It is made by NewRenderer, and is safe for concurrent use.
-type Renderer struct{ pool *render.Pool }
+type Renderer struct {
+	pool   *render.Pool
+	memory *load.Memory
+}
 
 // NewRenderer returns a pool that starts children when they are first needed.
 // A program that uses it must call ServeRenderer first thing in main.
-func NewRenderer() *Renderer { return &Renderer{render.NewPool(render.DefaultLimits())} }
+func NewRenderer() *Renderer { return &Renderer{pool: render.NewPool(render.DefaultLimits())} }
+
+// Remember lets a load with Replace or Absent take over what an earlier load without
+// them has rendered from the same files. Those must not change on disk meanwhile.
+func (r *Renderer) Remember() { r.memory = &load.Memory{} }
 
 // Close stops the children. Call it once the units have been checked: finding
 // the line behind a chart's field renders the chart again.

@@ -155,6 +155,9 @@ func (b *browser) open(t *testing.T, html, fragment string) {
 	for !slices.ContainsFunc(b.events, func(m message) bool { return m.Method == "Page.loadEventFired" }) {
 		b.receive(t)
 	}
+	// The script of a large page goes on after the load, once its data is unpacked.
+	b.call(t, "Runtime.evaluate", params{"awaitPromise": true,
+		"expression": "new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })"}, nil)
 	t.Cleanup(func() {
 		requests := 0
 		for _, event := range b.events {

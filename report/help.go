@@ -14,6 +14,7 @@ func ruleHelp(rule Rule) string {
 	for _, example := range []struct{ heading, yaml string }{
 		{"With this inventory", rule.Example.Inventory},
 		{"With this config", rule.Example.Config},
+		{"With this as the base", rule.Example.Base},
 		{"This is reported", rule.Example.Failing},
 		{"This is not", rule.Example.Corrected},
 	} {

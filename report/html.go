@@ -15,6 +15,11 @@ func lintHTML(result Lint, options Options) ([]byte, error) {
 		NotChecked: each(gaps(result.Skipped), gap.String), Clusters: result.Clusters,
 		MapHint: "There is no placement map: it needs a node inventory (--nodes) and a workload to place.",
 	}
+	if result.Base != "" {
+		var p printer
+		p.changes(result.Changes)
+		content.Change = changeVerdict(result) + "\n\n" + p.String()
+	}
 	if len(findings) > 0 {
 		content.Tone = findings[0].Severity
 	}

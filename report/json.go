@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -32,29 +33,35 @@ func lintJSON(result Lint, _ Options) ([]byte, error) {
 		Summary
 		severityCounts
 	}
+	var changes []outcome.Change
+	if result.Base != "" {
+		changes = list(slices.Concat(each(result.Changes, func(c UnitChange) []outcome.Change { return c.Workloads })...))
+	}
 	return indentedJSON(struct {
-		Version  int           `json:"version"`
-		Findings []jsonFinding `json:"findings"`
-		Skipped  []Skipped     `json:"skipped"`
-		Remarks  []string      `json:"remarks"`
-		Summary  summary       `json:"summary"`
+		Version  int              `json:"version"`
+		Changes  []outcome.Change `json:"changes,omitzero"`
+		Findings []jsonFinding    `json:"findings"`
+		Skipped  []Skipped        `json:"skipped"`
+		Remarks  []string         `json:"remarks"`
+		Summary  summary          `json:"summary"`
 	}{
-		jsonVersion, jsonFindings(result.Findings), list(result.Skipped), list(result.Remarks),
+		jsonVersion, changes, jsonFindings(result.Findings), list(result.Skipped), list(result.Remarks),
 		summary{result.Summary, countSeverities(result.Findings)},
 	})
 }
 
 // jsonSimulation has flat lists, in which each entry names its unit.
 type jsonSimulation struct {
-	Version   int           `json:"version"`
-	Scenario  string        `json:"scenario"`
-	Workloads []Workload    `json:"workloads"`
-	Nodes     []jsonNode    `json:"nodes"`
-	Added     []jsonAdded   `json:"added"`
-	Tiers     []jsonTier    `json:"tiers"`
-	Why       []jsonWhy     `json:"why"`
-	Findings  []jsonFinding `json:"findings"`
-	Skipped   []Skipped     `json:"skipped"`
+	Version   int              `json:"version"`
+	Scenario  string           `json:"scenario"`
+	Changes   []outcome.Change `json:"changes,omitzero"`
+	Workloads []Workload       `json:"workloads"`
+	Nodes     []jsonNode       `json:"nodes"`
+	Added     []jsonAdded      `json:"added"`
+	Tiers     []jsonTier       `json:"tiers"`
+	Why       []jsonWhy        `json:"why"`
+	Findings  []jsonFinding    `json:"findings"`
+	Skipped   []Skipped        `json:"skipped"`
 }
 
 type (
@@ -89,6 +96,9 @@ func simulationJSON(result Simulation, _ Options) ([]byte, error) {
 }
 
 func (s *jsonSimulation) add(cluster Cluster) {
+	if cluster.Change != nil {
+		s.Changes = append(list(s.Changes), cluster.Change.Workloads...)
+	}
 	for _, workload := range cluster.Workloads {
 		if workload.Nodes == nil {
 			workload.Nodes = map[string]int{}

@@ -24,6 +24,10 @@ func lintMarkdown(result Lint, _ Options) ([]byte, error) {
 	return limit{markdownFindings, atMost(markdownSize)}.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
 		var m markdown
 		m.paragraph("## schedlint: " + strings.ToLower(verdict(result.Findings)))
+		if result.Base != "" {
+			m.paragraph(markdownText(changeVerdict(result)))
+			m.changes(result.Changes)
+		}
 		m.overview(result.Findings)
 		for _, f := range kept {
 			m.finding(f, result.Summary)

@@ -16,6 +16,10 @@ type Lint struct {
 	// Rules supply the help in SARIF and HTML.
 	Rules   []Rule
 	Summary Summary
+	// Base names what the input was compared with, if anything. Changes then
+	// has the units whose workloads differ.
+	Base    string
+	Changes []UnitChange
 	// Clusters, one for each unit, are drawn by HTML and ignored by the rest.
 	Clusters []Cluster
 }
@@ -36,6 +40,9 @@ type Summary struct {
 	Baselined int `json:"baselined"`
 	// Unchecked counts the sources and objects that make pods, and were not checked.
 	Unchecked int `json:"unchecked"`
+	// Unchanged counts the findings that the base has too, and Fixed those that only it has.
+	Unchanged int `json:"unchanged"`
+	Fixed     int `json:"fixed"`
 }
 
 // Simulation is how one scenario ends.
@@ -91,6 +98,8 @@ type (
 	Usage = outcome.Usage
 	// Workload is how one workload of a Cluster ends.
 	Workload = outcome.Workload
+	// UnitChange is what a change does to the workloads of one unit.
+	UnitChange = outcome.UnitChange
 	// UnitCapacity is the headroom of one unit, and the nodes that it lacks.
 	UnitCapacity = outcome.Capacity
 )

@@ -65,6 +65,7 @@ func notShown(s Summary) string {
 		tally{s.Hidden, fmt.Sprintf("%d below --min-severity", s.Hidden)},
 		tally{s.Ignored, fmt.Sprintf("%d ignored", s.Ignored)},
 		tally{s.Baselined, fmt.Sprintf("%d in the baseline", s.Baselined)},
+		tally{s.Unchanged, fmt.Sprintf("%d that the base has too", s.Unchanged)},
 	)
 	if text == "" {
 		return ""

@@ -14,6 +14,11 @@ func lintText(result Lint, options Options) ([]byte, error) {
 		p.line(caution.of(words))
 		p.gap()
 	}
+	if result.Base != "" {
+		p.line(verdictStyle(result.Findings).of(changeVerdict(result)))
+		p.gap()
+		p.changes(result.Changes)
+	}
 	p.findings(result.Findings, result.Summary)
 	p.summary(result)
 	return p.Bytes(), nil

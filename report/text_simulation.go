@@ -14,6 +14,13 @@ const unitsDrawn = 4
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	p.findings(result.Problems, Summary{})
+	var changes []UnitChange
+	for _, cluster := range result.Clusters {
+		if cluster.Change != nil && len(cluster.Change.Workloads) > 0 {
+			changes = append(changes, *cluster.Change)
+		}
+	}
+	p.changes(changes)
 	scenario := cmp.Or(result.Scenario, applyScenario)
 	// In a repository, many units hold only configuration.
 	clusters := slices.DeleteFunc(slices.Clone(result.Clusters), func(c Cluster) bool {

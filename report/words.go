@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -65,6 +66,7 @@ func facts(f Finding, summary Summary) []fact {
 	case summary.Units > 1:
 		add("unit", f.Unit)
 	}
+	add("change", when(f.Change == finding.Worse, "the base has this too, but less badly"))
 	add("scheduler", f.Scheduler)
 	add("fix", f.Remedy)
 	return append(all, fixFacts(f.Fix)...)

@@ -43,12 +43,12 @@ func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options)
 		}
 	}
 	if len(d.objects) > 0 {
-		d.known = sync.OnceValue(func() errorSet { return errorsOf(options.model(withoutAssumed(contents), c.Version), options) })
+		d.known = sync.OnceValue(func() errorSet { return errorsOf(contents, withoutAssumed, c.Version, options) })
 	}
 	if options.KubeVersion == "" {
 		d.releases = append(d.releases,
-			sync.OnceValue(func() errorSet { return errorsOf(options.model(contents, kube.Newest), options) }),
-			sync.OnceValue(func() errorSet { return errorsOf(options.model(contents, oldestFor(c)), options) }))
+			sync.OnceValue(func() errorSet { return errorsOf(contents, asItIs, kube.Newest, options) }),
+			sync.OnceValue(func() errorSet { return errorsOf(contents, asItIs, oldestFor(c), options) }))
 	}
 	return d
 }
@@ -75,13 +75,21 @@ func (d doubts) weigh(f *Finding) {
 	}
 }
 
-func errorsOf(c *cluster.Cluster, options Options) errorSet {
+func asItIs(contents *manifest.Contents) *manifest.Contents { return contents }
+
+// errorsOf checks one view of the unit, and of its base.
+func errorsOf(contents *manifest.Contents, view func(*manifest.Contents) *manifest.Contents, version kube.Version, options Options) errorSet {
 	errors := errorSet{}
 	options.Keep = func(f *Finding) bool {
 		errors[errorKeyOf(f)] = errors[errorKeyOf(f)] || f.Severity == finding.Error
 		return false
 	}
-	word(c, analysis.ErrorsOf(c), options, doubts{})
+	c := options.model(view(contents), version)
+	found := analysis.ErrorsOf(c)
+	if options.Base != nil {
+		found.AddChange(options.change(view(manifest.UnitContents(options.Base)), view(contents), version))
+	}
+	word(c, found, options, doubts{})
 	return errors
 }
 

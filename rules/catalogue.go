@@ -37,7 +37,7 @@ var catalogue = []struct {
 	rules []*rule
 }{
 	{"Refused by the API server", []*rule{
-		&unknownField, &invalidValue, &fieldTooNew, &priorityReservedValue, &priorityReservedName,
+		&unknownField, &invalidValue, &fieldTooNew, &immutableField, &priorityReservedValue, &priorityReservedName,
 		&priorityMultipleDefaults, &priorityClassUnknown, &priorityConflict, &podRefused,
 	}},
 	{"Priority and preemption", []*rule{

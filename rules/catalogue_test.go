@@ -60,7 +60,11 @@ func exampleFindings(t *testing.T, example finding.Example, manifests string) []
 	if problems := slices.Concat(read.Problems, finding.Unchecked(read.Skipped, "")); len(problems) > 0 {
 		return problems
 	}
-	return check(t, manifests, example.Inventory, optionsOf(t, example.Config, example.KubeVersion)).Findings
+	options := optionsOf(t, example.Config, example.KubeVersion)
+	if example.Base != "" {
+		options.Base = manifest.NewUnit(manifest.Contents{Objects: manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects})
+	}
+	return check(t, manifests, example.Inventory, options).Findings
 }
 
 func TestEachExampleFailsAndItsCorrectionPasses(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -35,6 +36,8 @@ type (
 type Options struct {
 	// Inventory comes from package loader. With one, every scenario is played.
 	Inventory *manifest.Inventory
+	// Base, if set, is the unit as it runs now. The step from it is checked too.
+	Base *manifest.Unit
 	// KubeVersion is a release such as "1.34". It defaults to the
 	// inventory's. Without either, 1.34 is assumed, and makes no error.
 	KubeVersion string
@@ -53,6 +56,8 @@ type Options struct {
 
 // Result is what Check found, and what it could not check.
 type Result struct {
+	// Change is what differs from the base, if there is one.
+	Change outcome.UnitChange
 	// Findings are sorted by rule.
 	Findings  []Finding
 	Skipped   []Skipped
@@ -77,7 +82,13 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	contents := manifest.UnitContents(unit)
 	c := options.model(contents, version)
 	found := analysis.Of(c, scenario.Options{Progress: options.Progress})
+	if options.Base != nil {
+		found.AddChange(options.change(manifest.UnitContents(options.Base), contents, version))
+	}
 	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Scenarios: found.Played, Remarks: remarks(c, found)}
+	if found.Change != nil {
+		result.Change = found.Summary()
+	}
 	result.Findings = word(c, found, options, newDoubts(contents, c, options))
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
 	if !c.HasInventory && len(c.Workloads) > 0 {
@@ -88,7 +99,15 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 }
 
 func (o Options) model(contents *manifest.Contents, version kube.Version) *cluster.Cluster {
-	return cluster.New(contents, manifest.InventoryState(o.Inventory), cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers})
+	return cluster.New(contents, manifest.InventoryState(o.Inventory), o.settings(version))
+}
+
+func (o Options) change(base, contents *manifest.Contents, version kube.Version) *cluster.Cluster {
+	return cluster.NewChange(base, contents, manifest.InventoryState(o.Inventory), o.settings(version))
+}
+
+func (o Options) settings(version kube.Version) cluster.Options {
+	return cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers}
 }
 
 // word gives each rule its faults, and gathers what they say.

@@ -11,19 +11,24 @@ import (
 // example is a failing manifest and its correction in one text: a line that
 // ends in #- is only in the first, and one that ends in #+ only in the second.
 type example struct {
-	documents                      []fmt.Stringer
+	documents []fmt.Stringer
+	// base is what runs before, for a rule that needs one.
+	base                           []fmt.Stringer
 	inventory, config, kubeVersion string
 }
 
 func documents(list ...fmt.Stringer) []fmt.Stringer { return list }
 
 func (e example) split() finding.Example {
-	var texts []string
-	for _, document := range e.documents {
-		texts = append(texts, document.String())
+	join := func(documents []fmt.Stringer) string {
+		var texts []string
+		for _, document := range documents {
+			texts = append(texts, document.String())
+		}
+		return strings.Join(texts, "---\n")
 	}
-	text := strings.Join(texts, "---\n")
-	return finding.Example{Failing: variant(text, " #-", " #+"), Corrected: variant(text, " #+", " #-"),
+	text := join(e.documents)
+	return finding.Example{Base: join(e.base), Failing: variant(text, " #-", " #+"), Corrected: variant(text, " #+", " #-"),
 		Inventory: indented(e.inventory, 0), Config: indented(e.config, 0), KubeVersion: e.kubeVersion}
 }
 

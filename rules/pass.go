@@ -35,6 +35,9 @@ func (p *pass) run() {
 		if p.rule.word != nil {
 			d := p.rule.word(p, f)
 			d.severity, d.scenario, d.targets, d.scheduler = f.Severity, cmp.Or(d.scenario, f.Event.String()), f.Targets, f.Scheduler
+			if d.size = f.Size; f.Contradicted {
+				d.message += "; the pods that run already keep their place, so this bites once they must move"
+			}
 			p.report(d)
 		}
 	}
@@ -58,6 +61,7 @@ type draft struct {
 	message, remedy string
 	scenario        string
 	targets         []string
+	size            int
 	related         []spot
 	scheduler       string
 	proposals       []finding.Proposal
@@ -67,7 +71,7 @@ func (p *pass) report(d draft) {
 	f := Finding{
 		Rule: p.rule.id, Severity: d.severity, Message: d.message, Remedy: d.remedy, Scenario: d.scenario, Unit: p.Unit,
 		Object: d.at.object.Ref, Field: d.at.field.String(), Location: source.Location{Path: d.at.object.Origin.File()},
-		Label: d.at.label, Scheduler: d.scheduler,
+		Label: d.at.label, Scheduler: d.scheduler, Size: d.size,
 	}
 	if f.Severity == "" {
 		f.Severity = p.rule.severities[0]

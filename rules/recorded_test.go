@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/differential"
+	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/rules"
 )
 
@@ -45,7 +46,11 @@ func recordings(t *testing.T, folder string) []*differential.Case {
 func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 	for _, c := range recordings(t, "exact") {
 		t.Run(c.Name, func(t *testing.T) {
-			findings := check(t, string(c.Manifests), string(c.Nodes), rules.Options{}).Findings
+			var options rules.Options
+			if c.Base != nil {
+				options.Base = fixture.Unit(t, string(c.Base))
+			}
+			findings := check(t, string(c.Manifests), string(c.Nodes), options).Findings
 			kind, outcomes := kindOf(c.Scenario), c.Recording.Outcomes
 			for key := range outcomes[0].Workloads {
 				always := !slices.ContainsFunc(outcomes, func(o differential.Outcome) bool { return !hurt(o, key, kind) })

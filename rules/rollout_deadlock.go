@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -20,6 +21,8 @@ var rolloutDeadlock = rule{
 		pod more before any old one goes. If anti-affinity, a host port, a GPU, a spread constraint, a quota or plain lack of
 		room leaves no place for it, the rollout hangs, although the first deployment went well. A DaemonSet that surges needs
 		two of its pods on one node. Budgets play no part in a rollout.
+
+		With '--base', the real step is played too, in which the old pods keep their own size, ports and anti-affinity.
 
 		Without an inventory, the rule says how many nodes the rollout takes, as a note, or as a warning if it takes more than
 		three zones.`,
@@ -40,9 +43,17 @@ strategy: #+
 		if f.Severity == finding.Error {
 			verb = "will hang"
 		}
+		if w.Before != nil && c.Reason == analysis.OwnAntiAffinity && p.Exclusion(w, true) == nil {
+			d = draft{message: fmt.Sprintf("a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them", domainNoun(c.Key)),
+				remedy: fmt.Sprintf("add a %s until the old pods are gone, or use the strategy Recreate this once", domainNoun(c.Key))}
+		}
 		d.at = surgeSpot(w)
 		d.related = slices.DeleteFunc(d.related, func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) })
-		d.message = fmt.Sprintf("a rollout of %s %s: %s", w.Ref, verb, d.message)
+		if d.message = fmt.Sprintf("rollout of %s %s: %s", w.Ref, verb, d.message); f.Event.Kind == scenario.Change {
+			d.message = "this change's " + d.message
+		} else {
+			d.message = "a " + d.message
+		}
 		if w.MustSurge() {
 			d.message += "; no old pod may leave first"
 			d.remedy = strings.TrimSuffix(noSurgeRemedy+"; or "+d.remedy, "; or ")

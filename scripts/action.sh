@@ -49,6 +49,19 @@ add_lines() {
 # quote_csv keeps a name whole for --values, which splits at commas as Helm's does.
 quote_csv() { sed -E '/[,"]/{s/"/""/g;s/^[[:space:]]*/"/;s/[[:space:]]*$/"/;}'; }
 
+# fetch_base BRANCH gets the branch, and as much history as it takes to meet HEAD.
+fetch_base() {
+  local depth refspec="+refs/heads/$1:refs/remotes/origin/$1"
+  for depth in --depth=2 --deepen=50 --deepen=1000 --unshallow; do
+    if git merge-base "origin/$1" HEAD >/dev/null 2>&1; then return; fi
+    if [[ $(git rev-parse --is-shallow-repository) != true ]]; then
+      git fetch --quiet --no-tags origin "$refspec"
+      return
+    fi
+    git fetch --quiet --no-tags "$depth" origin "$refspec" "$(git rev-parse HEAD)" || return
+  done
+}
+
 # run_schedlint FOLDER prints the annotations, and writes the other reports.
 run_schedlint() {
   local binary=$INPUT_BINARY
@@ -61,6 +74,13 @@ run_schedlint() {
   add_lines --kube-version= "${INPUT_KUBE_VERSION:-}"
   add_lines --fail-on= "${INPUT_FAIL_ON:-}"
   add_lines --baseline= "${INPUT_BASELINE:-}"
+  if [[ ${INPUT_BASE:-} != auto ]]; then
+    add_lines --base= "${INPUT_BASE:-}"
+  elif [[ -n ${GITHUB_BASE_REF:-} ]]; then
+    # If this fails, schedlint says what is missing.
+    (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && fetch_base "$GITHUB_BASE_REF") || true
+    arguments+=("--base=origin/$GITHUB_BASE_REF")
+  fi
   if [[ ${INPUT_FETCH:-} == true ]]; then arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache"); fi
   add_lines '' "${INPUT_ARGS:-}"
   arguments+=(--)

@@ -19,8 +19,9 @@ jobs:
         with:
           inventory: clusters/prod.yaml
           fetch: true
+          base: auto
       - uses: github/codeql-action/upload-sarif@v4
-        if: ${{ !cancelled() && steps.schedlint.outputs.sarif-file != '' }}
+        if: ${{ !cancelled() && github.event_name == 'push' && steps.schedlint.outputs.sarif-file != '' }}
         with:
           sarif_file: ${{ steps.schedlint.outputs.sarif-file }}
           category: schedlint

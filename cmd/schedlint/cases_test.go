@@ -37,7 +37,7 @@ func TestCases(t *testing.T) {
 			must(t, json.Unmarshal(read(t, file), &c))
 			work := filepath.Join(t.TempDir(), "work")
 			must(t, os.CopyFS(work, os.DirFS(folder)))
-			must(t, os.Mkdir(filepath.Join(work, ".git"), 0o755))
+			fixture.CommitBase(t, work, "base")
 			server := fixture.ServeCharts(t, work, "remote")
 			for _, s := range c.Steps {
 				if s.Offline {

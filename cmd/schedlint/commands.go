@@ -61,11 +61,12 @@ fully done, as with a usage error or input that does not load.`,
 		examples: []example{
 			{"", "check everything below this folder"},
 			{"--nodes nodes.yaml deploy/", "also play every scenario on these nodes"},
+			{"--base origin/main", "show only what this branch makes worse"},
 			{"charts/shop -f prod.yaml -n shop", "check a chart with its values"},
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
@@ -86,7 +87,7 @@ undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, inputFlags, remoteFlags, outputFlags},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, changeFlags, inputFlags, remoteFlags, outputFlags},
 		formats: report.SimulationFormats(),
 	}
 }

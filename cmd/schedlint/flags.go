@@ -23,6 +23,8 @@ type flags struct {
 
 	scenario, why string
 
+	base string
+
 	format, color string
 	outputs       []string
 
@@ -38,6 +40,7 @@ const (
 	remoteFlags   flagGroup = "Remote sources"
 	lockFlags     flagGroup = "Lock"
 	findingFlags  flagGroup = "Findings"
+	changeFlags   flagGroup = "Change"
 	fixFlags      flagGroup = "Fixes"
 	scenarioFlags flagGroup = "Scenario"
 	outputFlags   flagGroup = "Output"
@@ -59,7 +62,7 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, inputFlags, remoteFlags, lockFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
+	return newFlagSet(f, clusterFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
@@ -90,13 +93,15 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.StringVar(&f.baseline, "baseline", "", "`FILE` leave out the findings that it records")
 		set.StringVar(&f.writeBaseline, "write-baseline", "", "`[FILE]` record today's findings")
 		set.Lookup("write-baseline").NoOptDefVal = usualBaseline
+	case changeFlags:
+		set.StringVar(&f.base, "base", "", "`REV|DIR` what runs now: a git revision, or a folder")
 	case fixFlags:
 		set.StringVar(&f.fix, "fix", "", "`[=all]` write verified fixes; all: trade-offs too")
 		set.Lookup("fix").NoOptDefVal = "safe"
 		set.BoolVar(&f.diff, "diff", false, "print what --fix would write, as a patch")
 		set.BoolVar(&f.suggest, "suggest", false, "add verified fixes to the report")
 	case scenarioFlags:
-		set.StringVar(&f.scenario, "scenario", "apply", "`NAME` what to play (default apply)")
+		set.StringVar(&f.scenario, "scenario", "", "`NAME` what to play: apply, or with --base change")
 		set.StringVar(&f.why, "why", "", "`WORKLOAD` each node's filter or scores for one of its pods")
 	case outputFlags:
 		set.StringVar(&f.format, "format", "", "`FORMAT`")

@@ -34,7 +34,7 @@ func (a *app) withInput(work func(run.Input) error) error {
 	renderer := loader.NewRenderer()
 	defer renderer.Close()
 	f := a.flags
-	in := run.Input{Config: settings, Nodes: f.nodes, Environments: f.environments, Fetch: f.fetch, Load: loader.Options{
+	in := run.Input{Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
 		Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
 		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
 		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, Renderer: renderer, CacheDir: f.cacheDir,

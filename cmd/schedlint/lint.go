@@ -65,6 +65,9 @@ func (f flags) lintOptions(in run.Input) (run.LintOptions, error) {
 			return options, usagef("%s is given to both --enable and --disable", id)
 		}
 	}
+	if f.writeBaseline != "" && f.base != "" {
+		return options, usagef("--write-baseline records every finding, so it takes no --base")
+	}
 	var err error
 	if options.Record = f.writeBaseline != ""; options.Record {
 		options.Baseline, err = baseline.New(f.baselineToWrite(in.Config))

@@ -97,7 +97,7 @@ func explanation(rule finding.Rule) string {
 	}
 	for _, part := range [][2]string{
 		{"With this inventory", rule.Example.Inventory}, {"With this config", rule.Example.Config},
-		{failing, rule.Example.Failing}, {"Corrected", rule.Example.Corrected},
+		{"With this as the base", rule.Example.Base}, {failing, rule.Example.Failing}, {"Corrected", rule.Example.Corrected},
 	} {
 		if body := strings.Trim(part[1], "\n"); body != "" {
 			fmt.Fprintf(&text, "\n%s:\n\n    %s\n", part[0], strings.ReplaceAll(body, "\n", "\n    "))

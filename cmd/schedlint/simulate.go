@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/sim/placement"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -16,6 +17,9 @@ func (a *app) simulate() (verdict run.Verdict, err error) {
 	}
 	var result report.Simulation
 	options := placement.Options{Scenario: a.flags.scenario, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
+	if options.Scenario == "" && a.flags.base != "" {
+		options.Scenario = string(scenario.Change)
+	}
 	if err := a.withInput(func(in run.Input) (err error) {
 		result, verdict, err = run.Simulate(in, options)
 		return err

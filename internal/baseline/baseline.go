@@ -33,6 +33,8 @@ type entry struct {
 	Path string `json:"path"`
 	fault
 	Severity finding.Severity `json:"severity"`
+	// Size is how many pods may suffer; 0 is any number.
+	Size int `json:"size,omitempty"`
 }
 
 // Baseline is a set of recorded findings. It is safe for concurrent use.
@@ -66,7 +68,7 @@ func (b *Baseline) absolute(path string) string {
 
 func (b *Baseline) entryOf(f finding.Finding) entry {
 	id := fingerprint.Of(f)
-	e := entry{Unit: f.Unit, Path: f.Location.Path, Severity: f.Severity, fault: fault{
+	e := entry{Unit: f.Unit, Path: f.Location.Path, Severity: f.Severity, Size: f.Size, fault: fault{
 		Rule: id.Rule, Group: id.Object.Group, Field: id.Field, Scenario: id.Scenario, Message: id.Message,
 	}}
 	if f.Object != (finding.Object{}) {
@@ -83,13 +85,17 @@ func (b *Baseline) Add(f finding.Finding) {
 	e := b.entryOf(f)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if !slices.Contains(b.entries[e.fault], e) {
-		b.entries[e.fault] = append(b.entries[e.fault], e)
+	for i, other := range b.entries[e.fault] {
+		if other.Size = e.Size; other == e {
+			b.entries[e.fault][i].Size = max(b.entries[e.fault][i].Size, e.Size)
+			return
+		}
 	}
+	b.entries[e.fault] = append(b.entries[e.fault], e)
 }
 
 // Covers reports whether a finding of one unit was recorded, and has not become
-// an error since. Units holds the names of those in this run, and of the
+// an error, or grown, since. Units holds the names of those in this run, and of the
 // config's environments.
 func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 	now := b.entryOf(f)
@@ -103,7 +109,7 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 		sameUnit := (e.Unit == now.Unit || strings.HasPrefix(now.Unit, e.Unit+"[")) && (e.Object != "" || e.Path == now.Path)
 		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) && !b.isSibling(e, now) {
 			b.matched[e] = true
-			covered = covered || now.Severity != finding.Error || e.Severity == finding.Error
+			covered = covered || (now.Severity != finding.Error || e.Severity == finding.Error) && (e.Size == 0 || now.Size <= e.Size)
 		}
 	}
 	return covered

@@ -19,8 +19,7 @@ import (
 type FS struct {
 	// Base is the working folder.
 	Base string
-	// Replace holds contents to read in place of files, by their Abs path.
-	Replace map[string][]byte
+	Edits
 	// Hidden are the files and folders that do not exist for a GitOps tool.
 	Hidden map[string]bool
 	// View differs between runs, so that nothing read in one is used in the next.
@@ -29,17 +28,16 @@ type FS struct {
 
 var views atomic.Int64
 
-// New returns the disk as seen from the working folder.
-func New(replace map[string][]byte) (FS, error) {
+// New returns the disk as seen from the working folder, with other contents for
+// some files, which need not exist, and without some others.
+func New(replace map[string][]byte, absent ...string) (FS, error) {
 	base, err := os.Getwd()
 	if err != nil {
 		return FS{}, fmt.Errorf("cannot find the working folder: %w", err)
 	}
-	files := FS{Replace: make(map[string][]byte, len(replace)), View: views.Add(1)}
+	files := FS{View: views.Add(1)}
 	files.Base = files.Real(base)
-	for path, data := range replace {
-		files.Replace[files.Abs(path)] = data
-	}
+	files.Edits = newEdits(files, replace, absent)
 	return files, nil
 }
 
@@ -57,6 +55,9 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 	if f.hides(path) {
 		return nil, fs.ErrNotExist
 	}
+	if info, edited := f.Edits.stat(path); edited {
+		return info, nil
+	}
 	info, err := os.Stat(path)
 	return info, cause(err)
 }
@@ -64,7 +65,10 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
-	if len(f.Hidden) > 0 {
+	if f.Folders[dir] != nil {
+		entries, err = f.list(dir, entries), nil
+	}
+	if len(f.Hidden)+len(f.Absent) > 0 {
 		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) })
 	}
 	return entries, cause(err)
@@ -88,7 +92,7 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 }
 
 func (f FS) hides(path string) bool {
-	return len(f.Hidden) > 0 && slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
+	return f.Absent[path] && f.Folders[path] == nil || len(f.Hidden) > 0 && slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
 }
 
 func cause(err error) error {

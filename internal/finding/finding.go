@@ -11,6 +11,12 @@ const (
 	NotChecked   = "not-checked"
 )
 
+// How a finding differs from those of the base.
+const (
+	New   = "new"
+	Worse = "worse"
+)
+
 // Finding is one fault, with its cause, its consequence and its remedy.
 type Finding struct {
 	Rule     string   `json:"rule"`
@@ -31,6 +37,10 @@ type Finding struct {
 	// Label is a few words to print under the excerpt of Location.
 	Label   string    `json:"label,omitempty"`
 	Related []Related `json:"related,omitempty"`
+	// Size counts the pods that suffer, where that is known.
+	Size int `json:"size,omitempty"`
+	// Change is New or Worse if there is a base to compare with.
+	Change string `json:"change,omitempty"`
 	// Scheduler is the sentence that the Pending pod's events would show.
 	Scheduler string `json:"scheduler,omitempty"`
 	// Assumption is what it rests on, if anything. It is among Related too.
@@ -103,6 +113,8 @@ type Rule struct {
 
 // Example is a manifest that draws a rule's finding, and its correction.
 type Example struct {
+	// Base is what runs before either manifest, for a rule that needs --base.
+	Base      string `json:"base,omitempty"`
 	Failing   string `json:"failing"`
 	Corrected string `json:"corrected"`
 	// Inventory and Config hold the files that both are checked with, if any.

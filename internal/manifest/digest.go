@@ -57,3 +57,13 @@ func writeCanonical(out io.Writer, node *yaml.Node, field source.Field) {
 	}
 	_, _ = fmt.Fprint(out, ")")
 }
+
+// Same reports whether two objects say the same. It is quick for those that are written alike.
+func Same(a, b *Object) bool {
+	one, oneItem := a.Document()
+	other, otherItem := b.Document()
+	if a.written != nil && b.written != nil && a.written.edited == nil && b.written.edited == nil && a.Ref == b.Ref && one.Text == other.Text && slices.Equal(oneItem, otherItem) {
+		return true
+	}
+	return a.Digest() == b.Digest()
+}

@@ -33,7 +33,7 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	options := *from.options
 	options.Namespace, from.options = object.Ref.Namespace, &options
 	edited := decodeObject(root, &from)
-	edited.Origin, edited.Ignores, edited.Assumption = object.Origin, object.Ignores, object.Assumption
+	edited.Origin, edited.Ignores, edited.Assumption, edited.Sync = object.Origin, object.Ignores, object.Assumption, object.Sync
 	return edited, nil
 }
 

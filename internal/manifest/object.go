@@ -30,6 +30,8 @@ type Object struct {
 	// that". Certain is then the object as far as it is known without, or nil.
 	Assumption string
 	Certain    *Object
+	// Sync is the zero value unless Flux or Argo CD is known to deploy the object.
+	Sync Sync
 	// Origin may be wrapped or replaced by whoever read the object, before it
 	// is shared. It starts as the place in the text that Read was given.
 	Origin Origin
@@ -38,6 +40,16 @@ type Object struct {
 	written *written
 	// blanks are all the fields with a placeholder, mattering or not.
 	blanks []source.Field
+}
+
+// Sync says how a GitOps tool applies an object.
+type Sync struct {
+	// Tool is "Flux" or "Argo CD".
+	Tool string
+	// Recreates is set if it deletes and creates an object whose update is refused.
+	Recreates bool
+	// KeepsReplicas is set if a sync leaves the live replica count alone.
+	KeepsReplicas bool
 }
 
 // Undecided reports whether nothing can be said of a field, because a fault or

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/kube"
@@ -28,7 +29,7 @@ type cluster struct {
 }
 
 func (w *workspace) readClusters(environments []string) error {
-	inventories := map[string]*loader.Inventory{"": nil}
+	inventories := w.inventories
 	names := append(slices.Clone(environments), "")
 	if len(w.Environments) == 1 {
 		names = environments
@@ -85,9 +86,12 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 
 func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
 	if path != "-" {
+		if files, err := disk.New(w.Load.Replace, w.Load.Absent...); err == nil {
+			return inventory.Load(files, path)
+		}
 		return loader.LoadInventory(path)
 	}
-	at := source.Location{Path: "<stdin>", Line: 1, Column: 1}
+	at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
 	data, err := source.ReadAll(w.Load.Stdin)
 	if err != nil {
 		return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"})}

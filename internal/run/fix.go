@@ -54,7 +54,7 @@ func (l *linter) project() fix.Project {
 	if options.Record {
 		options.Record, options.Baseline = false, nil
 	}
-	s := newSieve(options, l.workspace)
+	s := newSieve(options, l.workspace, l.compared)
 	return fix.Project{
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Progress: l.progress("Verifying fixes"),

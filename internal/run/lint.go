@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/placement"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report"
 	"github.com/schedlint/schedlint/rules"
@@ -55,6 +56,9 @@ func Lint(options LintOptions) (LintResult, error) {
 		return LintResult{}, err
 	}
 	l := &linter{workspace: w, options: options}
+	if w.base != nil {
+		l.compared = l.checkBase()
+	}
 	if err := l.fix(); err != nil {
 		return LintResult{}, err
 	}
@@ -74,6 +78,7 @@ func RuleIDs() []string {
 type linter struct {
 	*workspace
 	options     LintOptions
+	compared    *comparison
 	suggestions map[fix.Key]*finding.Fix
 	// failed holds the units whose check did not finish.
 	failed map[*manifest.Unit]bool
@@ -88,7 +93,7 @@ func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool
 	}
 	err = guarded(func() error {
 		result, err = rules.Check(unit, rules.Options{
-			Inventory: c.inventory, KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
+			Inventory: c.inventory, Base: l.before(unit), KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
 			Progress: progress, Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
@@ -101,7 +106,8 @@ func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool
 }
 
 func (l *linter) check() {
-	units, s := l.loaded.Units, newSieve(l.options, l.workspace)
+	units, s := l.units(), newSieve(l.options, l.workspace, l.compared)
+	l.compared.forget()
 	results, errs, ignores := make([]rules.Result, len(units)), make([]error, len(units)), make([]*ignoreSet, len(units))
 	parallel.Each(len(units), l.progress("Checking"), func(i int) {
 		ignores[i] = newIgnoreSet(l.Config, units[i])
@@ -134,14 +140,25 @@ func (l *linter) check() {
 	if l.options.Placements {
 		l.addPlacements()
 	}
+	if l.compared != nil {
+		l.tellOfTheBase(s)
+	}
 	out.Skipped = l.skipped(out.Skipped)
-	out.Summary.Units, out.Summary.Objects = len(units), l.loaded.Objects
+	out.Summary.Units, out.Summary.Objects = len(l.loaded.Units), l.loaded.Objects
 	out.Summary.Hidden, out.Summary.Ignored, out.Summary.Baselined = len(s.leftOut[hidden]), len(s.leftOut[ignored]), len(s.leftOut[baselined])
 	l.result.Verdict = l.verdict(out.Findings, s.failing)
 }
 
 func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 	out := &l.result.Report
+	if l.base != nil {
+		result.Findings = oneForEachFault(result.Findings)
+		if len(result.Change.Workloads) > 0 {
+			out.Changes = append(out.Changes, result.Change)
+		} else {
+			result.Remarks = nil
+		}
+	}
 	out.Findings = append(out.Findings, result.Findings...)
 	out.Skipped = append(out.Skipped, result.Skipped...)
 	out.Summary.Workloads += result.Workloads
@@ -151,6 +168,20 @@ func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 			remark = unit.Name() + ": " + remark
 		}
 		out.Remarks = append(out.Remarks, remark)
+	}
+}
+
+func (l *linter) tellOfTheBase(s *sieve) {
+	out := &l.result.Report
+	out.Base, out.Summary.Unchanged = l.Base, len(s.leftOut[unchanged])
+	// What no longer loads has lost its findings, but is not mended.
+	if !slices.ContainsFunc(out.Findings, isLoadError) {
+		out.Summary.Fixed = l.compared.fixed()
+	}
+	for _, f := range l.problems() {
+		if isLoadError(f) && s.leftOut[unchanged][foldKey(f)] {
+			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "it did not load in the base either: " + f.Message})
+		}
 	}
 }
 
@@ -181,7 +212,14 @@ func (l *linter) staleEntries() []string {
 
 func (l *linter) addPlacements() {
 	out := &l.result.Report
-	for _, played := range l.play(placement.Options{WhatIfs: true}) {
+	options := placement.Options{WhatIfs: true}
+	for _, f := range out.Findings {
+		options.Mapped = append(options.Mapped, f.Scenario)
+	}
+	if l.base != nil {
+		options.Scenario = string(scenario.Change)
+	}
+	for _, played := range l.play(options) {
 		switch {
 		case played.err != nil:
 			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: "the placement map could not be drawn: " + played.err.Error()})

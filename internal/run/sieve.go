@@ -16,6 +16,7 @@ const (
 	switchedOff
 	ignored
 	baselined
+	unchanged
 	hidden
 )
 
@@ -25,6 +26,8 @@ type sieve struct {
 	LintOptions
 	// units holds the names of those in the run, and of all environments.
 	units map[string]bool
+	// compared is nil without a base.
+	compared *comparison
 
 	mutex sync.Mutex
 	// leftOut counts a finding once, however many units have it.
@@ -33,8 +36,8 @@ type sieve struct {
 	failing bool
 }
 
-func newSieve(options LintOptions, w *workspace) *sieve {
-	s := &sieve{LintOptions: options, units: map[string]bool{}, leftOut: map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, hidden: {}}}
+func newSieve(options LintOptions, w *workspace, compared *comparison) *sieve {
+	s := &sieve{LintOptions: options, compared: compared, units: map[string]bool{}, leftOut: map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, unchanged: {}, hidden: {}}}
 	for _, unit := range w.loaded.Units {
 		s.units[unit.Name()] = true
 	}
@@ -51,13 +54,17 @@ func (o LintOptions) isOff(rule string) bool {
 // decide also gives the finding its configured severity.
 func (s *sieve) decide(f *finding.Finding, ignores *ignoreSet) fate {
 	if isLoadError(*f) {
+		if s.compared.isOld(f) {
+			return unchanged
+		}
 		return shown
-	}
-	if s.isOff(f.Rule) {
-		return switchedOff
 	}
 	if severity := s.Config.Rules[f.Rule].Severity; severity != "" && severity != config.Off {
 		f.Severity = severity
+	}
+	old := s.compared.isOld(f)
+	if s.isOff(f.Rule) {
+		return switchedOff
 	}
 	if ignores.silence(f) {
 		return ignored
@@ -68,6 +75,10 @@ func (s *sieve) decide(f *finding.Finding, ignores *ignoreSet) fate {
 		return baselined
 	case !s.Record && s.Baseline != nil && s.Baseline.Covers(*f, s.units):
 		return baselined
+	case old && visible:
+		return unchanged
+	case old:
+		return switchedOff
 	case !visible:
 		return hidden
 	}

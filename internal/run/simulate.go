@@ -79,7 +79,7 @@ type answer[T any] struct {
 // onClusters asks a question of each unit that has an inventory.
 func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error)) []answer[T] {
 	var answers []answer[T]
-	for _, unit := range w.loaded.Units {
+	for _, unit := range w.units() {
 		if w.clusterOf(unit).inventory != nil {
 			answers = append(answers, answer[T]{unit: unit})
 		}
@@ -98,6 +98,9 @@ func (w *workspace) play(options placement.Options) []answer[outcome.Cluster] {
 	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
 		own.Version, own.Gates, own.Tiers = c.version, w.Config.FeatureGates, w.Config.Policy.Tiers
+		if own.Base = w.before(unit); w.base != nil && own.Base == nil {
+			own.Base = unit
+		}
 		return placement.Run(unit, c.inventory, own)
 	})
 }

@@ -26,6 +26,8 @@ type Input struct {
 	Nodes  string
 	// Environments selects some of the config's; none selects all.
 	Environments []string
+	// Base is a git revision or a folder to compare with, if any.
+	Base string
 	// Fetch downloads the remote sources first.
 	Fetch bool
 	// Progress, if set, is told how far a long stage has come.
@@ -58,6 +60,8 @@ const NothingFound = "no Kubernetes object was found"
 // workspace is the loaded input.
 type workspace struct {
 	Input
+	// given is the input before the config was added to it.
+	given  Input
 	loaded loader.Result
 	// excludes is set if the command line leaves paths out.
 	excludes bool
@@ -68,11 +72,18 @@ type workspace struct {
 	// earlyProblems and remarks come from reading the inventories, and from fetching.
 	earlyProblems []finding.Finding
 	remarks       []string
+	// inventories holds those that have been read, by their paths.
+	inventories map[string]*loader.Inventory
+	base        *base
 }
 
 // prepare settles everything that loading depends on.
 func prepare(in Input) (*workspace, error) {
-	w := &workspace{Input: in, clusters: map[string]cluster{}, excludes: len(in.Load.Exclude) > 0}
+	return prepareWith(in, map[string]*loader.Inventory{"": nil})
+}
+
+func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace, error) {
+	w := &workspace{Input: in, given: in, inventories: inventories, clusters: map[string]cluster{}, excludes: len(in.Load.Exclude) > 0}
 	for _, name := range in.Environments {
 		if err := in.Config.CheckEnvironment(name); err != nil {
 			return nil, err
@@ -144,6 +155,11 @@ func holds(folder, path string) bool {
 }
 
 func (w *workspace) load() (err error) {
+	if w.Base != "" {
+		if w.base, err = w.findBase(); err != nil {
+			return err
+		}
+	}
 	if w.Fetch {
 		fetched, err := w.fetch(false)
 		if err != nil {
@@ -151,8 +167,10 @@ func (w *workspace) load() (err error) {
 		}
 		w.earlyProblems = append(w.earlyProblems, fetched.Failures...)
 	}
-	w.loaded, err = w.read(nil, w.progress("Rendering"))
-	return err
+	if w.loaded, err = w.read(nil, w.progress("Rendering")); err != nil || w.base == nil {
+		return err
+	}
+	return w.loadBase()
 }
 
 func (w *workspace) read(replace map[string][]byte, progress func(done, total int)) (loader.Result, error) {
@@ -176,7 +194,7 @@ func (w *workspace) problems() []finding.Finding {
 // skipped joins what the loader and the units left out.
 func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 	all := slices.Concat(w.loaded.Skipped, ofUnits)
-	if w.loaded.Objects == 0 {
+	if w.isEmpty() {
 		all = append(all, finding.Skipped{Reason: NothingFound})
 	}
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
@@ -187,12 +205,17 @@ func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 
 func (w *workspace) verdict(findings []finding.Finding, faulty bool) Verdict {
 	switch {
-	case w.loaded.Objects == 0 || slices.ContainsFunc(findings, isLoadError):
+	case w.isEmpty() || slices.ContainsFunc(findings, isLoadError):
 		return Incomplete
 	case faulty:
 		return Faulty
 	}
 	return Clean
+}
+
+// isEmpty is false for a change that removes all that there was.
+func (w *workspace) isEmpty() bool {
+	return w.loaded.Objects == 0 && (w.base == nil || w.base.loaded.Objects == 0)
 }
 
 // coversTheProject reports whether the paths hold all that the config is for.

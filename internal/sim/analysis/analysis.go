@@ -9,7 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// Analysis is what goes wrong with one unit. Nothing in it changes once it is made.
+// Analysis is what goes wrong with one unit. Nothing in it changes once a rule has seen it.
 type Analysis struct {
 	Faults []Fault
 	// Played counts the scenarios; it is 0 without an inventory.
@@ -17,6 +17,9 @@ type Analysis struct {
 	// Added holds the most nodes that autoscalers add in each kind of scenario,
 	// beyond those that applying takes.
 	Added map[scenario.Kind][]*cluster.Node
+
+	// Change is the model of the unit over its base, or nil.
+	Change *cluster.Cluster
 
 	cluster *cluster.Cluster
 	// sim is in its applied state. It is nil without an inventory.

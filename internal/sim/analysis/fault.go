@@ -48,6 +48,8 @@ type Fault struct {
 	// Rivals are the other side of a preemption. For any other effect, they are
 	// the workloads that may be the loser instead.
 	Rivals []*cluster.Workload
+	// Contradicted is set when it would be certain, but for the pods that run already.
+	Contradicted bool
 	// Budget is one that the fault breaks.
 	Budget *cluster.Budget
 	// Scheduler is the message of a Pending pod, if there is one.

@@ -33,8 +33,13 @@ func (c *Cluster) readBudgets(visible []visibleObject) {
 }
 
 func (c *Cluster) linkBudgets() {
-	for _, w := range slices.Concat(c.Workloads, c.Residents) {
-		for _, pod := range c.PodsOf(w) {
+	for _, w := range slices.Concat(c.Workloads, c.removed(), c.Residents) {
+		pods := c.PodsOf(w)
+		if w.Before != nil {
+			pods = append(pods, c.PodsOf(w.Before)...)
+			defer func() { w.Before.Budgets = w.Budgets }()
+		}
+		for _, pod := range pods {
 			for _, budget := range c.BudgetsOf(pod) {
 				if !slices.Contains(w.Budgets, budget) {
 					w.Budgets = append(w.Budgets, budget)

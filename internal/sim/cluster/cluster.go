@@ -36,6 +36,9 @@ type Cluster struct {
 	Limits  []*QuotaLimit
 	Storage *Storage
 
+	// Change is nil unless the unit is applied over a base.
+	Change *Change
+
 	HasInventory bool
 	// Nodes are sorted by name.
 	Nodes []*Node
@@ -71,7 +74,12 @@ type Options struct {
 
 // New builds the model. The state is nil without an inventory.
 func New(unit *manifest.Contents, state *manifest.ClusterState, options Options) *Cluster {
+	return build(unit, state, options, nil)
+}
+
+func build(unit *manifest.Contents, state *manifest.ClusterState, options Options, change *Change) *Cluster {
 	c := &Cluster{
+		Change:       change,
 		Unit:         unit.Name,
 		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
 		Faults:       map[*manifest.Object][]manifest.Fault{},
@@ -90,6 +98,9 @@ func New(unit *manifest.Contents, state *manifest.ClusterState, options Options)
 	c.readSurroundings(visible)
 	c.readBudgets(visible)
 	c.readWorkloads()
+	if change != nil {
+		c.linkChange()
+	}
 	c.readStorage(visible)
 	c.readResidents(state)
 	c.readPools(state, visible)

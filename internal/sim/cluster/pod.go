@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"reflect"
+	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -114,4 +117,15 @@ func (c *Cluster) Peers(w *Workload, pod *Pod) *Scope {
 		return nil
 	}
 	return &Scope{Selector: Compile(&selector), Namespaces: []string{pod.Namespace}}
+}
+
+// PlacedLike reports whether two pods ask the same of the scheduler, and have the same labels.
+func (p *Pod) PlacedLike(other *Pod) bool {
+	asks := func(pod *Pod) *corev1.PodSpec {
+		spec := pod.Spec
+		return &corev1.PodSpec{Affinity: spec.Affinity, NodeSelector: spec.NodeSelector, NodeName: spec.NodeName, Tolerations: spec.Tolerations,
+			TopologySpreadConstraints: spec.TopologySpreadConstraints, Priority: &pod.Priority}
+	}
+	samePorts := slices.EqualFunc(p.Ports, other.Ports, func(a, b HostPort) bool { return a.String() == b.String() })
+	return samePorts && reflect.DeepEqual(p.Requests, other.Requests) && maps.Equal(p.Labels, other.Labels) && equality.Semantic.DeepEqual(asks(p), asks(other))
 }

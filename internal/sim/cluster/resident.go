@@ -3,6 +3,7 @@ package cluster
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	for _, node := range c.Nodes {
 		nodes[node.Name] = node
 	}
-	c.successors = newSuccessors(c.Workloads, state.Objects)
+	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.Objects)
 	owners := map[finding.Object]*Workload{}
 	homeless := false
 	for _, object := range state.Objects {

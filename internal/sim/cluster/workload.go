@@ -73,6 +73,9 @@ type Workload struct {
 	NotSimulated string
 	Budgets      []*Budget
 
+	// Before is the workload as the base has it, and Restarts is set if its template was another.
+	Before   *Workload
+	Restarts bool
 	// Resident is set for an owner of the inventory's pods, listed in Residents.
 	Resident  bool
 	Residents []*Resident

@@ -18,7 +18,16 @@ type Cluster struct {
 	// WhatIfs are the other scenarios, as changes to this one. They
 	// are worked out only for the placement map.
 	WhatIfs []WhatIf `json:"whatIfs,omitempty"`
+	// Unmapped counts, by kind, the scenarios that WhatIfs leaves out.
+	Unmapped map[string]int `json:"unmapped,omitempty"`
+	// Start, if set, is the cluster before the scenario, and has the WhatIfs.
+	Start *Cluster `json:"-"`
+	// Change is what differs from the base, if there is one.
+	Change *UnitChange `json:"-"`
 }
+
+// BeforeChange is the Scenario of a cluster on which the base runs.
+const BeforeChange = "base"
 
 // Workload is how one workload ends.
 type Workload struct {

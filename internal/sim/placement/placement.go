@@ -3,11 +3,13 @@ package placement
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/config/policy"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -21,11 +23,15 @@ type Options struct {
 	Tiers []policy.Tier
 	// Scenario is a name such as "drain=n1"; empty means "apply".
 	Scenario string
+	// Base, if set, is what runs before the scenario change.
+	Base *manifest.Unit
 	// Why is NAME, KIND/NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. It adds
 	// an explanation for each workload that it matches, which may be none.
 	Why string
 	// WhatIfs adds the other scenarios, for the placement map.
 	WhatIfs bool
+	// Mapped are scenarios that the map must have, however many there are.
+	Mapped []string
 	// Seed, unless 0, breaks ties at random as a real scheduler does.
 	Seed uint64
 }
@@ -35,27 +41,41 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers})
+	contents, state := manifest.UnitContents(unit), manifest.InventoryState(inventory)
+	settings := cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers}
+	c := cluster.New(contents, state, settings)
+	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
+	if options.Base != nil {
+		change := cluster.NewChange(manifest.UnitContents(options.Base), contents, state, settings)
+		if result.Change = new(analysis.Summarise(c, change)); options.Scenario == string(scenario.Change) {
+			c = change
+		}
+	}
 	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
 	event, err := s.Parse(options.Scenario)
 	if err != nil {
 		return outcome.Cluster{}, nil, err
 	}
-	result := outcome.Cluster{Unit: c.Unit, Scenario: event.String(), Tiers: tiers(c)}
-	var changed []*scenario.Run
+	if options.WhatIfs {
+		start := result
+		describe(&start, s, slices.Concat(s.Runs, s.Removed))
+		if start.Scenario = string(scenario.Applied); c.Change != nil {
+			start.Scenario = outcome.BeforeChange
+		}
+		start.WhatIfs, start.Unmapped = whatIfs(s, start.Nodes, event, options.Mapped)
+		result.Start = &start
+	}
 	s.WhatIf(func() {
 		s.Play(event)
-		changed = s.Touched()
-		result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, s.Runs), cluster.CountNodes(s.AddedNodes())
+		describe(&result, s, s.Runs)
 		if options.Why != "" {
 			result.Why = explain(s, options.Why)
 		}
 	})
-	skipped := c.Skipped
-	if options.WhatIfs {
-		var gaps []finding.Skipped
-		result.WhatIfs, gaps = whatIfs(s, event, result.Nodes, changed)
-		skipped = append(skipped, gaps...)
-	}
-	return result, skipped, nil
+	result.Scenario = event.String()
+	return result, c.Skipped, nil
+}
+
+func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.Run) {
+	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, runs), cluster.CountNodes(s.AddedNodes())
 }

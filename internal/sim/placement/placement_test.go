@@ -113,7 +113,8 @@ func TestBadScenariosListWhatIsKnown(t *testing.T) {
 		"fail-zone=z": `unknown zone "z"; the zones are a, b, c`,
 		"drain":       "as in drain=general-1",
 		"rollout=web": "takes no target",
-		"explode":     "the scenarios are apply, rollout",
+		"explode":     "the scenarios are apply, change, rollout",
+		"change":      "needs --base",
 	} {
 		_, _, err := placement.Run(fixture.Unit(t, ""), fixture.Inventory(t, fixture.Pools(general)), placement.Options{Scenario: scenario})
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -142,16 +143,17 @@ func TestWhyGivesEachNodeAFilterOrItsScores(t *testing.T) {
 	}
 }
 
-func TestTheMapHoldsEveryOtherScenarioAsChanges(t *testing.T) {
+func TestTheMapIsTheSameWhicheverScenarioIsShown(t *testing.T) {
 	manifests := fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", hostname))
-	for _, c := range []struct{ shown, other, want string }{{"apply", "fail-zone=a", "web 2+1"}, {"fail-zone=a", "apply", "web 3+0"}, {"fail-zone=a", "drain=general-2", "web 2+1"}} {
-		whatIfs := play(t, manifests, fixture.Pools(general), placement.Options{Scenario: c.shown, WhatIfs: true}).WhatIfs
-		i := slices.IndexFunc(whatIfs, func(w outcome.WhatIf) bool { return w.Scenario == c.other })
-		if len(whatIfs) != 17 || i < 0 {
-			t.Fatalf("%s has %d what-ifs, and %s at %d", c.shown, len(whatIfs), c.other, i)
-		}
-		if got := summary(outcome.Cluster{Workloads: whatIfs[i].Workloads}); got != c.want || whatIfs[i].Nodes[0].Name != "general-1" {
-			t.Errorf("%s against %s: %q on %+v", c.other, c.shown, got, whatIfs[i].Nodes)
-		}
+	start := func(shown string) *outcome.Cluster {
+		return play(t, manifests, fixture.Pools(general), placement.Options{Scenario: shown, WhatIfs: true}).Start
+	}
+	applied := start("apply")
+	i := slices.IndexFunc(applied.WhatIfs, func(w outcome.WhatIf) bool { return w.Scenario == "fail-zone=a" })
+	if got := summary(outcome.Cluster{Workloads: applied.WhatIfs[i].Workloads}); got != "web 2+1" || summary(*applied) != "web 3+0" {
+		t.Errorf("the map goes from %q to %q", summary(*applied), got)
+	}
+	if diff := cmp.Diff(applied, start("drain=general-2")); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -1,70 +1,71 @@
 package placement
 
 import (
-	"fmt"
+	"math"
 	"reflect"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// mostMapped bounds the scenarios of one kind on the map, to keep the page
-// light. lint itself plays them all.
+// mostMapped bounds the scenarios of one kind on the map, beyond those that a
+// finding names, to keep the page light. lint itself plays them all.
 const mostMapped = 24
 
-// mostRanked bounds the scenarios of one kind that are played to choose those.
-const mostRanked = 300
-
-// whatIfs plays every other scenario, as changes to the one that is shown,
-// which ends with the given nodes and has changed the given runs.
-func whatIfs(s *scenario.Simulation, shown scenario.Event, nodes []outcome.Node, changed []*scenario.Run) ([]outcome.WhatIf, []finding.Skipped) {
-	var played []outcome.WhatIf
-	var skipped []finding.Skipped
-	stale := map[*scenario.Run]bool{}
-	for _, run := range changed {
-		stale[run] = true
-	}
-	for _, definition := range scenario.Definitions {
-		events := s.Events(definition.Kind)
-		if len(events) > mostMapped {
-			events = mostHarmful(s, events)
-			skipped = append(skipped, finding.Skipped{Reason: fmt.Sprintf(
-				"the map shows the drain or loss of only %d nodes or zones: those that do most harm, among at most the %d fullest", mostMapped, mostRanked)})
-		}
-		for _, event := range slices.DeleteFunc(events, func(event scenario.Event) bool { return event == shown }) {
-			s.WhatIf(func() {
-				s.Play(event)
-				runs := slices.DeleteFunc(s.Touched(), func(run *scenario.Run) bool { return stale[run] })
-				played = append(played, outcome.WhatIf{Scenario: event.String(),
-					Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, append(runs, changed...))})
-			})
-		}
-	}
-	return played, slices.Compact(skipped)
-}
-
-func mostHarmful(s *scenario.Simulation, events []scenario.Event) []scenario.Event {
-	if len(events) > mostRanked {
-		pods := map[scenario.Event]int{}
-		for _, event := range events {
-			pods[event] = len(s.NodesOf(event)[0].Pods)
-		}
-		slices.SortStableFunc(events, func(a, b scenario.Event) int { return pods[b] - pods[a] })
-		events = events[:mostRanked]
-	}
-	harm := map[scenario.Event]int{}
-	for _, event := range events {
+// whatIfs plays the scenarios of the map, as changes to the state that has the given
+// nodes. It also counts, by kind, those that are left out.
+func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown scenario.Event, named []string) (played []outcome.WhatIf, unmapped map[string]int) {
+	play := func(event scenario.Event, then func()) {
 		s.WhatIf(func() {
-			s.Play(event)
-			for _, run := range s.Touched() {
-				harm[event] += s.Harm(run).Size()
+			if s.Cluster.Change != nil && event.Kind != scenario.Change {
+				s.Play(scenario.Event{Kind: scenario.Change})
 			}
+			s.Play(event)
+			then()
 		})
 	}
-	slices.SortStableFunc(events, func(a, b scenario.Event) int { return harm[b] - harm[a] })
-	return events[:mostMapped]
+	events, unmapped := []scenario.Event{}, map[string]int{}
+	for _, definition := range scenario.Definitions[1:] {
+		all := s.Events(definition.Kind)
+		if len(all) > mostMapped {
+			harm := map[scenario.Event]int{}
+			for _, event := range all {
+				// Over a base, each would cost as much as the whole change.
+				if slices.Contains(named, event.String()) {
+					harm[event] = math.MaxInt32
+				} else if s.Cluster.Change == nil {
+					play(event, func() { harm[event] = harmOf(s) })
+				}
+			}
+			slices.SortStableFunc(all, func(a, b scenario.Event) int { return harm[b] - harm[a] })
+			kept := mostMapped
+			if s.Cluster.Change != nil {
+				kept = 3
+			}
+			for kept < len(all) && harm[all[kept]] == math.MaxInt32 {
+				kept++
+			}
+			all, unmapped[string(definition.Kind)] = all[:kept], len(all)-kept
+		}
+		events = append(events, all...)
+	}
+	if shown.Kind != scenario.Applied && !slices.Contains(events, shown) {
+		events = append(events, shown)
+	}
+	for _, event := range events {
+		play(event, func() {
+			played = append(played, outcome.WhatIf{Scenario: event.String(), Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched())})
+		})
+	}
+	return played, unmapped
+}
+
+func harmOf(s *scenario.Simulation) (size int) {
+	for _, run := range s.Touched() {
+		size += s.Harm(run).Size() + max(0, s.Desired(run)-run.Running())
+	}
+	return size
 }
 
 // changedNodes relies on added nodes coming last.

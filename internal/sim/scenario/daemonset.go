@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/journal"
@@ -26,7 +27,7 @@ func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 // wants reports whether the controller would create a pod for the node.
 func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
 	name := r.Pod.Spec.NodeName
-	return (name == "" || name == node.Name) && s.Scheduler.Welcomes(r.current.info, node)
+	return !r.absent && (name == "" || name == node.Name) && s.Scheduler.Welcomes(r.current.info, node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
@@ -87,14 +88,37 @@ func (d *daemonSet) lost(s *Simulation, pod *Pod) {
 
 // age makes the pods that exist the old ones, as a rollout begins. The order
 // in which it then takes the nodes is a tie-break.
-func (d *daemonSet) age(s *Simulation) {
-	posts := slices.Clone(d.posts)
+func (d *daemonSet) age(s *Simulation, run *Run) {
+	posts := slices.DeleteFunc(slices.Clone(d.posts), func(p *post) bool { return d.leaves(s, run, p) })
 	s.Scheduler.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
 	journal.Set(s.journal, &d.posts, posts)
 	for _, p := range d.posts {
-		journal.Set(s.journal, &p.old, p.fresh)
+		if p.old != nil && p.fresh != nil {
+			s.remove(p.fresh)
+		}
+		journal.Set(s.journal, &p.old, cmp.Or(p.old, p.fresh))
 		journal.Set(s.journal, &p.fresh, nil)
 	}
+	for _, node := range s.Scheduler.Nodes() {
+		if d.byNode[node] == nil {
+			d.consider(s, run, node)
+		}
+	}
+}
+
+// leaves gives up a node that the new template does not want. Its pod goes too,
+// unless only a NoSchedule taint is in the way.
+func (d *daemonSet) leaves(s *Simulation, run *Run, p *post) bool {
+	if run.wants(s, p.node) {
+		return false
+	}
+	stays := s.Scheduler.Selects(run.current.info, p.node) && p.node.State() != scheduler.Absent && (!p.node.Live() || run.Pod.Outlasts(p.node.Taints()))
+	for _, pod := range []*Pod{p.old, p.fresh} {
+		if pod != nil && !stays {
+			s.lose(pod)
+		}
+	}
+	return true
 }
 
 func (d *daemonSet) step(s *Simulation, run *Run) bool {

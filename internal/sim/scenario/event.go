@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ type Kind string
 // The scenarios.
 const (
 	Applied    Kind = "apply"
+	Change     Kind = "change"
 	Rollout    Kind = "rollout"
 	HPAMax     Kind = "hpa-max"
 	Drain      Kind = "drain"
@@ -45,6 +47,8 @@ type Definition struct {
 // Definitions are in the order in which lint plays them.
 var Definitions = []Definition{
 	{Kind: Applied, Summary: "Everything is deployed, the lowest priority first.", Growth: "to run everything"},
+	{Kind: Change, Summary: "The base runs, and is updated to the manifests.", Clause: "when this change is applied", Growth: "for this change",
+		play: func(s *Simulation, _ []*scheduler.Node) { s.change() }},
 	{Kind: Rollout, Summary: "Each workload in turn gets a new revision.", Clause: "during a rollout", Growth: "for a rollout",
 		play: func(s *Simulation, _ []*scheduler.Node) { s.rollOut() }},
 	{Kind: HPAMax, Summary: "Each autoscaled workload goes to its maximum.", Clause: "when the autoscalers reach their maxima",
@@ -101,6 +105,8 @@ func (s *Simulation) Parse(name string) (Event, error) {
 			known = append(known, d.Usage())
 		}
 		return event, fmt.Errorf("unknown scenario %q; the scenarios are %s", kind, strings.Join(known, ", "))
+	case event.Kind == Change && s.Cluster.Change == nil:
+		return event, errors.New("the scenario change needs --base, and comes first")
 	case scope == "" && hasTarget:
 		return event, fmt.Errorf("the scenario %s takes no target", kind)
 	case scope == "":
@@ -135,6 +141,9 @@ func (s *Simulation) targets(scope string) []string {
 
 // Events lists the scenarios of one kind: one for each node or zone.
 func (s *Simulation) Events(kind Kind) []Event {
+	if kind == Change && s.Cluster.Change == nil {
+		return nil
+	}
 	if kind.Scope() == "" {
 		return []Event{{Kind: kind}}
 	}

@@ -120,7 +120,7 @@ func (s *Simulation) daemonsFor(spare *scheduler.Node) []*scheduler.Pod {
 		daemons = append(daemons, &scheduler.Pod{PodInfo: s.residentInfo(daemon)})
 	}
 	for _, run := range s.daemonSets {
-		if info := run.current.info; run.Pod.Spec.NodeName == "" && s.Scheduler.WouldWelcome(info, spare) {
+		if info := run.current.info; !run.absent && run.Pod.Spec.NodeName == "" && s.Scheduler.WouldWelcome(info, spare) {
 			daemons = append(daemons, &scheduler.Pod{PodInfo: info})
 		}
 	}

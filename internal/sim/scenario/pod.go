@@ -34,7 +34,13 @@ type Pod struct {
 // admits reports whether the quotas have room for one more of a run's pods.
 // If not, the run is synced again when a pod gives some back.
 func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
+	if run.Refusal() != nil {
+		return false
+	}
 	room, tightest := s.quota.Room(pod)
+	if s.noQuota {
+		room = 1
+	}
 	if room > 0 {
 		tightest = nil
 	} else if !slices.Contains(s.starved, run) {

@@ -103,11 +103,13 @@ func TestShortcutsHoldOnManyNodes(t *testing.T) {
 	for i, exhaustive := range []bool{true, false} {
 		s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
 		for _, definition := range scenario.Definitions {
-			kind := definition.Kind
-			s.WhatIf(func() {
-				s.Play(s.Events(kind)[0])
-				results[i] = append(results[i], state(s)...)
-			})
+			events := s.Events(definition.Kind)
+			for _, event := range events[:min(1, len(events))] {
+				s.WhatIf(func() {
+					s.Play(event)
+					results[i] = append(results[i], state(s)...)
+				})
+			}
 		}
 	}
 	if diff := cmp.Diff(results[0], results[1]); diff != "" {

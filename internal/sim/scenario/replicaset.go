@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -16,6 +18,11 @@ const mostPending = 1000
 type replicaSet struct{}
 
 func (replicaSet) sync(s *Simulation, run *Run) {
+	if run.previous != nil && run.Strategy.Kind == cluster.NoRollout {
+		// Old pods stay, and only those that are missing are new.
+		journal.Set(s.journal, &run.previous.wanted, min(len(run.previous.pods), run.replicas))
+		journal.Set(s.journal, &run.current.wanted, run.replicas-run.previous.wanted)
+	}
 	for _, rev := range run.revisions() {
 		if excess := len(rev.pods) - rev.wanted; excess > 0 {
 			for _, pod := range deletionOrder(run, rev)[:excess] {

@@ -24,18 +24,43 @@ func (s *Simulation) RollOut(run *Run) {
 	if !run.Simulated() {
 		return
 	}
-	if run.next == nil {
-		pod := run.Revision(2)
-		run.next = &revision{pod: pod, info: s.Scheduler.PodInfo(run.Workload, pod)}
+	s.replace(run)
+}
+
+// replace starts the workload's next revision. The pods of all earlier ones are old.
+func (s *Simulation) replace(run *Run) {
+	s.changed(run)
+	if run.used == len(run.later) || run.later[run.used].of != run.Workload {
+		pod := run.Revision(run.used + 2)
+		run.later = append(run.later[:run.used], &revision{of: run.Workload, pod: pod, info: s.Scheduler.PodInfo(run.Workload, pod)})
+	}
+	if older := run.previous; older != nil {
+		s.merge(older, run.current)
 	}
 	journal.Set(s.journal, &run.previous, run.current)
-	journal.Set(s.journal, &run.current, run.next)
+	journal.Set(s.journal, &run.current, run.later[run.used])
+	journal.Add(s.journal, &run.used, 1)
 	if daemons, ok := run.controller.(*daemonSet); ok {
-		daemons.age(s)
+		daemons.age(s, run)
 	}
-	journal.Append(s.journal, &s.rolling, run)
+	if s.markUnsynced(run); run.Strategy.Kind != cluster.NoRollout && !slices.Contains(s.rolling, run) {
+		journal.Append(s.journal, &s.rolling, run)
+		journal.Set(s.journal, &run.rolled, true)
+	}
 	s.settle()
 	journal.Set(s.journal, &s.rolling, slices.DeleteFunc(slices.Clone(s.rolling), func(run *Run) bool { return !s.Stalled(run) }))
+}
+
+// merge moves the pods that an unfinished rollout has left into the next revision.
+func (s *Simulation) merge(from, into *revision) {
+	for _, pod := range from.pods {
+		journal.Set(s.journal, &pod.revision, into)
+		journal.Set(s.journal, &pod.slot, len(into.pods))
+		journal.Append(s.journal, &into.pods, pod)
+	}
+	journal.Add(s.journal, &into.wanted, from.wanted)
+	journal.Add(s.journal, &into.pending, from.pending)
+	journal.Add(s.journal, &into.ready, from.ready)
 }
 
 // Stalled reports whether `kubectl rollout status` would never return.

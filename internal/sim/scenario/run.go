@@ -20,8 +20,10 @@ type Run struct {
 	replicas, seated int
 	// current is the newest revision; previous is the one being replaced.
 	current, previous *revision
-	// next is the second revision, kept from one what-if to another.
-	next *revision
+	// later holds the revisions after the first, kept from one what-if to another.
+	// Of those, used have been rolled out.
+	later []*revision
+	used  int
 	// covered is parallel to the workload's budgets.
 	covered []coverage
 	// overQuota is the charge that keeps the next pod from being created.
@@ -29,6 +31,8 @@ type Run struct {
 
 	// idle is set while nothing has changed since a rollout could not move.
 	unsynced, touched, idle, rolled bool
+	// absent is set for a workload that has been deleted, or is yet to be created.
+	absent bool
 }
 
 // Loss is one preempted pod.
@@ -44,6 +48,7 @@ type coverage struct{ pods, healthy int }
 
 // revision is one version of a workload's pods.
 type revision struct {
+	of   *cluster.Workload
 	pod  *cluster.Pod
 	info *scheduler.PodInfo
 	// wanted is the ReplicaSet's replicas, for controllers that have one.
@@ -66,22 +71,26 @@ type controller interface {
 }
 
 func (s *Simulation) newRun(w *cluster.Workload) *Run {
-	run := &Run{Workload: w, arrival: len(s.runOf), replicas: w.Replicas, covered: make([]coverage, len(w.Budgets)), current: &revision{pod: w.Pod}}
-	run.sortKey = w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name
+	run := &Run{
+		Workload: w, controller: controllerOf(w), arrival: len(s.runOf), sortKey: w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name,
+		replicas: w.Replicas, covered: make([]coverage, len(w.Budgets)), current: &revision{pod: w.Pod},
+	}
 	s.runOf[w] = run
+	return run
+}
+
+func controllerOf(w *cluster.Workload) controller {
 	switch {
 	case w.Resident:
-		run.controller = &residents{}
+		return &residents{}
 	case w.Controller == cluster.StatefulSet:
-		run.controller = &statefulSet{}
+		return &statefulSet{}
 	case w.Controller == cluster.DaemonSet:
-		run.controller = &daemonSet{}
+		return &daemonSet{}
 	case w.Controller == cluster.Job, w.Controller == cluster.BarePod:
-		run.controller = &job{}
-	default:
-		run.controller = replicaSet{}
+		return &job{}
 	}
-	return run
+	return replicaSet{}
 }
 
 func (s *Simulation) arrive(run *Run, replicas int) {
@@ -92,7 +101,7 @@ func (s *Simulation) arrive(run *Run, replicas int) {
 		run.current.info = s.Scheduler.PodInfo(run.Workload, run.Pod)
 	}
 	if daemons, ok := run.controller.(*daemonSet); ok {
-		s.daemonSets = append(s.daemonSets, run)
+		journal.Append(s.journal, &s.daemonSets, run)
 		for _, node := range s.Scheduler.Nodes() {
 			daemons.consider(s, run, node)
 		}
@@ -104,7 +113,7 @@ func (s *Simulation) arrive(run *Run, replicas int) {
 func (s *Simulation) Scale(run *Run, replicas int) {
 	s.changed(run)
 	journal.Set(s.journal, &run.replicas, replicas)
-	if run.Simulated() {
+	if run.current.info != nil {
 		journal.Set(s.journal, &run.current.wanted, replicas)
 		s.markUnsynced(run)
 		s.settle()

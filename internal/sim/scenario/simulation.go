@@ -14,8 +14,9 @@ import (
 type Simulation struct {
 	Cluster   *cluster.Cluster
 	Scheduler *scheduler.Scheduler
-	// Runs are parallel to the cluster's workloads.
-	Runs []*Run
+	// Runs are parallel to the cluster's workloads. Before a change, each has the
+	// workload of the base, and Removed holds the base's others.
+	Runs, Removed []*Run
 
 	journal *journal.Journal
 	runOf   map[*cluster.Workload]*Run
@@ -34,9 +35,9 @@ type Simulation struct {
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
 	ordinals  map[ordinalKey]*scheduler.PodInfo
-	// noPreemption switches preemption off.
-	noPreemption bool
-	growth       growth
+	// noPreemption switches preemption off, and noQuota the quotas.
+	noPreemption, noQuota bool
+	growth                growth
 }
 
 // Options are the scheduler's.
@@ -53,23 +54,31 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s.journal = &s.Scheduler.Journal
 	s.seatResidents()
 	s.settle()
+	if c.Change != nil {
+		s.applyBase()
+		return s
+	}
 	for _, w := range c.Workloads {
 		s.Runs = append(s.Runs, s.newRun(w))
 	}
+	s.arriveAll(s.Runs)
+	return s
+}
+
+func (s *Simulation) arriveAll(runs []*Run) {
 	// Pods that run already have their room, which no newcomer can take.
-	for _, run := range s.Runs {
+	for _, run := range runs {
 		if run.Controller == cluster.DaemonSet {
 			s.arrive(run, run.Replicas)
 		} else if run.Inherited > 0 && run.Controller.Scales() {
 			s.arrive(run, min(run.Inherited, run.Replicas))
 		}
 	}
-	for _, run := range s.Runs {
+	for _, run := range runs {
 		if run.Controller != cluster.DaemonSet {
 			s.arrive(run, run.Replicas)
 		}
 	}
-	return s
 }
 
 // RunOf returns the state of a workload, or of an owner of residents.
@@ -208,7 +217,9 @@ func (s *Simulation) syncAll() {
 	for len(s.unsynced) > 0 {
 		run := s.unsynced[0]
 		s.unsynced, run.unsynced = s.unsynced[1:], false
-		run.controller.sync(s, run)
+		if !run.absent {
+			run.controller.sync(s, run)
+		}
 	}
 }
 

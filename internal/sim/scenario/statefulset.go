@@ -16,6 +16,14 @@ type statefulSet struct {
 }
 
 func (set *statefulSet) sync(s *Simulation, run *Run) {
+	for last := len(set.slots) - 1; last >= run.replicas; last-- {
+		if pod := set.slots[last]; pod == nil {
+			journal.Add(s.journal, &set.vacant, -1)
+		} else if !pod.deleted {
+			s.remove(pod)
+		}
+		journal.Remove(s.journal, &set.slots, last)
+	}
 	if set.vacant > 0 && !set.refill(s, run) {
 		return
 	}

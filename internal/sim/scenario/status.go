@@ -14,7 +14,12 @@ import (
 )
 
 // Desired is how many pods of the workload should run.
-func (s *Simulation) Desired(run *Run) int { return run.controller.desired(s, run) }
+func (s *Simulation) Desired(run *Run) int {
+	if run.absent {
+		return 0
+	}
+	return run.controller.desired(s, run)
+}
 
 // Harm says how the workload suffers now.
 func (s *Simulation) Harm(run *Run) outcome.Harm {

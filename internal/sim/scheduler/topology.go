@@ -43,7 +43,7 @@ func newTopologies(c *cluster.Cluster) topologies {
 			t.register(spread.Key())
 		}
 	}
-	for _, w := range c.Workloads {
+	for _, w := range slices.Concat(c.Workloads, c.Formers()) {
 		registerPod(w.Pod)
 	}
 	for _, owner := range c.Residents {

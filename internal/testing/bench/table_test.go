@@ -3,6 +3,7 @@
 package bench_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -99,9 +100,27 @@ func BenchmarkTable(b *testing.B) {
 	if err := bench.WriteGitOps(gitOps, 100, 20); err != nil {
 		b.Fatal(err)
 	}
-	row("`lint` of 100 charts that Argo CD deploys to 20 environments", measure(3, gitOps, "schedlint"), cost{15 * time.Second, 1024}, "a limit")
+	plain := measure(3, gitOps, "schedlint")
+	row("`lint` of 100 charts that Argo CD deploys to 20 environments (G)", plain, cost{15 * time.Second, 1024}, "a limit")
+	changeOneFile(b, gitOps, "charts/app-1/values-e1.yaml", "replicas: ", "replicas: 1")
+	row("the same with `--base`, and one file changed", measure(3, gitOps, "schedlint", "--base", "main"), cost{time: plain.time * 3 / 2}, "1.5 G")
 	chartRows(b)
 	busyRows(b)
+}
+
+// changeOneFile commits a folder as the branch main, and then edits a file.
+func changeOneFile(b *testing.B, folder, file, old, changed string) {
+	for _, command := range []string{"init -b main", "add -A", "-c user.name=test -c user.email=test@example.com commit -m Base"} {
+		run(b, folder, append([]string{"git"}, strings.Fields(command)...)...)
+	}
+	path := filepath.Join(folder, file)
+	data, err := os.ReadFile(path)
+	if err != nil || !bytes.Contains(data, []byte(old)) {
+		b.Fatalf("%s lacks %q: %v", file, old, err)
+	}
+	if err := os.WriteFile(path, bytes.Replace(data, []byte(old), []byte(changed), 1), 0o600); err != nil {
+		b.Fatal(err)
+	}
 }
 
 func measurer(b *testing.B) func(runs int, folder string, command ...string) cost {
@@ -145,6 +164,10 @@ func busyRows(b *testing.B) {
 		row(fmt.Sprintf("`%s`: %.0f times that of 100 nodes", work.command, large.time.Seconds()/small.time.Seconds()), large,
 			cost{time.Duration(work.times * float64(k.time)), work.mebibytes}, fmt.Sprint(work.times, " K"))
 	}
+	plain := measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "apps")
+	changeOneFile(b, folders[1000], filepath.Join("apps", filepath.Base(files[len(files)/2])), "image: ", "image: new")
+	row("`lint --nodes nodes.yaml --base main apps`, with one file changed", measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "--base", "main", "apps"),
+		cost{time: plain.time * 5 / 2}, "2.5 plain runs")
 	row("200 small charts on the dump of 300 nodes", measure(1, folders[300], "schedlint", "--nodes", "dump.yaml", "charts"), cost{time: k.time}, "1 K")
 	if page, err := os.Stat(filepath.Join(folders[1000], "map.html")); err == nil {
 		fmt.Printf("\nThe page has %.1f MB.\n", float64(page.Size())/1e6)

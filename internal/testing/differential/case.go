@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
@@ -21,6 +22,7 @@ const (
 	caseFile      = "case.json"
 	nodesFile     = "nodes.yaml"
 	manifestsFile = "manifests.yaml"
+	baseFile      = "base.yaml"
 	recordingFile = "recorded.json"
 )
 
@@ -35,8 +37,10 @@ type Case struct {
 	// JobsEnded plays the case as it is once the Jobs of the inventory have ended.
 	JobsEnded bool `json:"jobsEnded,omitempty"`
 	// Nodes is the inventory.
-	Nodes     []byte    `json:"-"`
-	Manifests []byte    `json:"-"`
+	Nodes     []byte `json:"-"`
+	Manifests []byte `json:"-"`
+	// Base is what runs before the scenario change.
+	Base      []byte    `json:"-"`
 	Recording Recording `json:"-"`
 }
 
@@ -57,8 +61,10 @@ func Read(path string) (*Case, error) {
 			c.Nodes = file.Data
 		case manifestsFile:
 			c.Manifests = file.Data
+		case baseFile:
+			c.Base = file.Data
 		default:
-			err = fmt.Errorf("a case holds only %s, %s, %s and %s", caseFile, nodesFile, manifestsFile, recordingFile)
+			err = fmt.Errorf("a case holds only %s, %s, %s, %s and %s", caseFile, nodesFile, baseFile, manifestsFile, recordingFile)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", path, file.Name, err)
@@ -103,10 +109,12 @@ func (c *Case) Save(folder string) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, c.Name+extension), txtar.Format(&txtar.Archive{Files: []txtar.File{
+	files := slices.DeleteFunc([]txtar.File{
 		{Name: caseFile, Data: description},
 		{Name: nodesFile, Data: c.Nodes},
+		{Name: baseFile, Data: c.Base},
 		{Name: manifestsFile, Data: c.Manifests},
 		{Name: recordingFile, Data: recording},
-	}}), 0o600)
+	}, func(file txtar.File) bool { return file.Data == nil })
+	return os.WriteFile(filepath.Join(folder, c.Name+extension), txtar.Format(&txtar.Archive{Files: files}), 0o600)
 }

@@ -1,12 +1,14 @@
 package differential
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -40,36 +42,43 @@ type Verdict struct {
 
 // Input is a case as the simulator and the rules take it.
 type Input struct {
-	Unit      *loader.Unit
-	Inventory *loader.Inventory
-	Version   kube.Version
+	// Base is nil but for a change.
+	Unit, Base *loader.Unit
+	Inventory  *loader.Inventory
+	Version    kube.Version
 }
 
 // Load writes the case's YAML files into the folder and loads them.
-func (c *Case) Load(folder string) (Input, error) {
-	version, err := kube.ParseVersion(c.Recording.Kubernetes)
-	if err != nil {
-		return Input{}, err
+func (c *Case) Load(folder string) (input Input, err error) {
+	if input.Version, err = kube.ParseVersion(c.Recording.Kubernetes); err != nil {
+		return input, err
 	}
-	nodes, manifests := filepath.Join(folder, nodesFile), filepath.Join(folder, manifestsFile)
+	nodes := filepath.Join(folder, nodesFile)
 	if err := os.WriteFile(nodes, c.Nodes, 0o600); err != nil {
-		return Input{}, err
+		return input, err
 	}
-	if err := os.WriteFile(manifests, c.Manifests, 0o600); err != nil {
-		return Input{}, err
+	var problems []loader.Finding
+	if input.Inventory, problems = loader.LoadInventory(nodes); input.Inventory == nil {
+		return input, fmt.Errorf("%s of %s does not load: %v", nodesFile, c.Name, problems)
 	}
-	inventory, problems := loader.LoadInventory(nodes)
-	if inventory == nil {
-		return Input{}, fmt.Errorf("%s of %s does not load: %v", nodesFile, c.Name, problems)
+	unit := func(name string, text []byte) (*loader.Unit, error) {
+		path := filepath.Join(folder, name)
+		loaded, err := loader.Load(loader.Options{Paths: []string{path}, Replace: map[string][]byte{path: text}, KubeVersion: input.Version.String()})
+		if err != nil || len(loaded.Units) != 1 || len(loaded.Problems) > 0 {
+			return nil, errors.Join(err, fmt.Errorf("%s of %s does not load as one unit: %v", name, c.Name, loaded.Problems))
+		}
+		return loaded.Units[0], nil
 	}
-	loaded, err := loader.Load(loader.Options{Paths: []string{manifests}, KubeVersion: version.String()})
-	if err != nil {
-		return Input{}, err
+	if input.Unit, err = unit(manifestsFile, c.Manifests); err == nil && c.Base != nil {
+		input.Base, err = unit(baseFile, c.Base)
 	}
-	if len(loaded.Units) != 1 || len(loaded.Problems) > 0 {
-		return Input{}, fmt.Errorf("%s of %s does not load as one unit: %v", manifestsFile, c.Name, loaded.Problems)
-	}
-	return Input{Unit: loaded.Units[0], Inventory: inventory, Version: version}, nil
+	return input, err
+}
+
+// Simulate plays the case's scenario.
+func (c *Case) Simulate(input Input, seed uint64) (outcome.Cluster, error) {
+	simulated, _, err := placement.Run(input.Unit, input.Inventory, placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Seed: seed})
+	return simulated, err
 }
 
 // Compare simulates the case with the default tie-breaks, then with up to
@@ -81,8 +90,7 @@ func (c *Case) Compare(input Input, tieBreaks uint64) (Verdict, error) {
 		return verdict, fmt.Errorf("%s has not been recorded", c.Name)
 	}
 	for seed := uint64(0); seed <= tieBreaks && len(unmatched) > 0; seed++ {
-		options := placement.Options{Version: input.Version, Scenario: c.Scenario, Seed: seed}
-		simulated, _, err := placement.Run(input.Unit, input.Inventory, options)
+		simulated, err := c.Simulate(input, seed)
 		if err != nil {
 			return verdict, fmt.Errorf("simulating %s: %w", c.Name, err)
 		}

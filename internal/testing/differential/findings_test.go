@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -18,13 +17,17 @@ func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, d
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := rules.Check(input.Unit, rules.Options{Inventory: input.Inventory, KubeVersion: input.Version.String()})
+	result, err := rules.Check(input.Unit, rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	found := map[string][]rules.Finding{}
 	for _, f := range result.Findings {
 		name := strings.Replace(f.Scenario, "admission", "apply", 1)
+		// Over a base, an error at apply must hold after the change too.
+		if c.Base != nil && name == "apply" {
+			name = "change"
+		}
 		// A drain that names no node is about a budget, whatever the placement.
 		if f.Severity == finding.Error && name != "drain" {
 			found[name] = append(found[name], f)
@@ -38,7 +41,7 @@ func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, d
 func contradictions(t *testing.T, c *differential.Case) (contradicted []string, tested int) {
 	t.Helper()
 	errors, input := errorsOf(t, c)
-	simulated, _, err := placement.Run(input.Unit, input.Inventory, placement.Options{Version: input.Version, Scenario: c.Scenario})
+	simulated, err := c.Simulate(input, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +60,7 @@ func contradictions(t *testing.T, c *differential.Case) (contradicted []string, 
 			if !slices.ContainsFunc(losers, func(loser finding.Object) bool {
 				key := keyOf(loser)
 				pods, listed := o.Workloads[key]
-				return slices.Contains(slices.Concat(o.Stalled, o.Undrained), key) || listed && (pods.Pending > 0 || pods.Running < max(desired[key], 1))
+				return slices.Contains(slices.Concat(o.Stalled, o.Undrained, o.Refused), key) || listed && (pods.Pending > 0 || pods.Running < max(desired[key], 1))
 			}) {
 				contradicted = append(contradicted, f.Rule+": "+f.Message)
 			}

@@ -14,9 +14,11 @@ type Outcome struct {
 	Times     int             `json:"times"`
 	Workloads map[string]Pods `json:"workloads"`
 	Preempted map[string]int  `json:"preempted,omitempty"`
-	// Stalled is nil but for a rollout, and Undrained but for a drain.
+	// Stalled is nil but for a rollout or a change, and Undrained but for a drain.
 	Stalled   []string `json:"stalled,omitzero"`
 	Undrained []string `json:"undrained,omitzero"`
+	// Refused lists the objects whose update the API server turned down.
+	Refused []string `json:"refused,omitempty"`
 }
 
 // Pods is how the pods of one workload ended.

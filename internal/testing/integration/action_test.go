@@ -36,7 +36,7 @@ func runScript(t *testing.T, workspace, script string, environment ...string) st
 	runner := []string{
 		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH=" + root, "GITHUB_WORKSPACE=" + workspace,
 		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary",
-		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64",
+		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "GITHUB_BASE_REF=", "RUNNER_ARCH=X64",
 	}
 	ended := stepResult{outputs: map[string]string{}}
 	ended.result = run(t, workspace, append(runner, environment...), "bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
@@ -51,7 +51,7 @@ func runScript(t *testing.T, workspace, script string, environment ...string) st
 var inputReference = regexp.MustCompile(`inputs\.([a-z-]+)`)
 
 // lint runs the last step of action.yml, with its env filled from the inputs.
-func lint(t *testing.T, workspace string, inputs map[string]string) stepResult {
+func lint(t *testing.T, workspace string, inputs map[string]string, environment ...string) stepResult {
 	t.Helper()
 	definition := decode[action](t, read(t, root, "action.yml"))
 	values := map[string]string{}
@@ -61,7 +61,6 @@ func lint(t *testing.T, workspace string, inputs map[string]string) stepResult {
 	values["binary"] = schedlint(t)
 	maps.Copy(values, inputs)
 	last := definition.Runs.Steps[len(definition.Runs.Steps)-1]
-	var environment []string
 	for variable, expression := range last.Env {
 		environment = append(environment, variable+"="+values[inputReference.FindStringSubmatch(expression)[1]])
 	}
@@ -138,6 +137,22 @@ func TestActionInASubfolderNamesFilesFromTheRoot(t *testing.T) {
 	}
 	got := lint(t, workspace, map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"})
 	got.want(t, 1, "::error file=k 8s/web.yaml,")
+}
+
+func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
+	need(t, "git")
+	origin := committed(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
+	git(t, origin, "branch", "release")
+	for range 4 {
+		git(t, origin, "commit", "--allow-empty", "-m", "Nothing")
+	}
+	workspace := t.TempDir()
+	git(t, workspace, "clone", "--depth=1", "file://"+origin, ".")
+	inputs := map[string]string{"inventory": "nodes.yaml", "base": "auto"}
+	got := lint(t, workspace, inputs, "GITHUB_BASE_REF=release")
+	got.want(t, 0)
+	wantText(t, got.summary, "Against origin/release: nothing new or worse")
+	lint(t, workspace, inputs).want(t, 1)
 }
 
 func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {

@@ -57,7 +57,7 @@ func FuzzScreening(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		files := disk.FS{Base: dir, Replace: map[string][]byte{root: []byte(text)}}
+		files := disk.FS{Base: dir, Edits: disk.Edits{Replace: map[string][]byte{root: []byte(text)}}}
 		if k, _ := read(files, root); slices.ContainsFunc(slices.Concat(k.Generators, k.Transformers, k.Validators), func(entry string) bool { return !isInline(entry) }) {
 			t.Skip("a folder of plugins would be built")
 		}

@@ -55,8 +55,9 @@ func (f *follower) deploy(declared *app, from gitops.Source) *part {
 	default:
 		p = f.deployGenerated(request, b)
 	}
+	syncOf := gitops.SyncOf(declared.object)
 	for _, object := range p.Objects {
-		object.Ignores = slices.Concat(object.Ignores, declared.object.Ignores)
+		object.Ignores, object.Sync = slices.Concat(object.Ignores, declared.object.Ignores), syncOf(object)
 	}
 	p.assume(declared.Assumption)
 	if from.Chart != nil {

@@ -33,7 +33,9 @@ type Options struct {
 	Remotes     remote.Store
 	Files       disk.FS
 	Runner      render.Runner
-	Progress    func(done, total int)
+	// Memory may be nil.
+	Memory   *Memory
+	Progress func(done, total int)
 }
 
 // Environment is a named set of sources that share a cluster.

@@ -60,7 +60,7 @@ func valuesFiles(request helm.Request) (paths []string) {
 func (r *run) renderChart(request helm.Request, b build) *part {
 	p := &part{path: request.Chart, inputs: r.finder.Inputs(request.Chart)}
 	request.Siblings = r.finder.Siblings(request.Chart, b.top)
-	result := r.options.Runner.Run(render.Job{Files: b.files, Chart: &request})
+	result := r.render(render.Job{Files: b.files, Chart: &request}, p.inputs, request.Siblings)
 	loans := r.borrow(p, b, result.Chart.Uses)
 	if result.Chart.Library {
 		p.skip(r.files.Show(p.path), "it is a library chart, which renders nothing by itself")
@@ -96,7 +96,7 @@ func (r *run) buildOverlay(request kustomize.Request, b build) *part {
 	if request.Helm.Siblings = r.finder.Siblings(request.Dir, b.top); request.Chart != nil {
 		request.Chart.Siblings, p.inputs = request.Helm.Siblings, r.finder.Inputs(request.Chart.Chart)
 	}
-	result := r.options.Runner.Run(render.Job{Files: b.files, Overlay: &request})
+	result := r.render(render.Job{Files: b.files, Overlay: &request}, p.inputs, request.Helm.Siblings)
 	loans := r.borrow(p, b, result.Overlay.Uses)
 	built := &trace.Overlay{Files: r.files, Output: result.Overlay, Anchor: request.Anchor, Holder: b.holder}
 	built.Shared = func(path string) bool { return r.isShared(path, request.Dir) }

@@ -12,6 +12,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/schedlint/schedlint/internal/disk"
 )
 
 // childVariable is set in the environment of a child.
@@ -37,6 +39,8 @@ const maxStack = 16 << 20
 type order struct {
 	Job    Job
 	Limits Limits
+	// SameEdits says that the job's files have the edits of the job before.
+	SameEdits bool
 }
 
 type report struct {
@@ -65,6 +69,7 @@ func Serve() bool {
 	confine()
 	overruns := make(chan overrun, 1)
 	var limits Limits
+	var edits disk.Edits
 	renderer := worker{timeChart: func() func() {
 		// Charts that call randAlphaNum then give the same names in every run.
 		cryptorand.Reader = rand.NewChaCha8([32]byte{})
@@ -76,7 +81,10 @@ func Serve() bool {
 		if orders.Decode(&next) != nil {
 			return true
 		}
-		limits = next.Limits
+		if next.SameEdits {
+			next.Job.Files.Edits = edits
+		}
+		limits, edits = next.Limits, next.Job.Files.Edits
 		debug.SetMemoryLimit(int64(limits.Memory / 4 * 3))
 		done := make(chan Result, 1)
 		go func() { done <- renderer.run(next.Job) }()

@@ -95,7 +95,7 @@ func (w *worker) runChart(job Job) (result Result, err error) {
 	if w.timeChart != nil {
 		defer w.timeChart()()
 	}
-	identity, err := json.Marshal(Job{Files: job.Files, Chart: job.Chart})
+	identity, err := json.Marshal(Job{Files: disk.FS{View: job.Files.View, Hidden: job.Files.Hidden}, Chart: job.Chart})
 	if err != nil {
 		return result, err
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
@@ -44,7 +45,7 @@ func (p *Pool) Run(job Job) Result {
 	if err != nil {
 		return Result{Problem: problem.At(job.anchor(), 0, "cannot start a renderer: %v", err)}
 	}
-	outcome, err := worker.ask(order{job, p.limits})
+	outcome, err := worker.ask(order{Job: job, Limits: p.limits})
 	if err == nil && outcome.Overrun == withinLimits {
 		p.release(worker)
 		return outcome.Result
@@ -108,6 +109,8 @@ func (p *Pool) Close() {
 }
 
 type child struct {
+	// view is that of the files of its last job.
+	view      int64
 	command   *exec.Cmd
 	orders    *gob.Encoder
 	reports   *gob.Decoder
@@ -144,6 +147,11 @@ func (c *child) ask(next order) (report, error) {
 	if next.Job.Overlay != nil {
 		limit, late = next.Limits.OverlayTime, overlayTooSlow
 	}
+	// The edits may be large, so a child that has them is not sent them again.
+	if next.SameEdits = c.view == next.Job.Files.View; next.SameEdits {
+		next.Job.Files.Edits = disk.Edits{}
+	}
+	c.view = next.Job.Files.View
 	var killed atomic.Bool
 	timer := time.AfterFunc(limit+grace, func() {
 		killed.Store(true)

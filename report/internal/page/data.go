@@ -19,6 +19,8 @@ type mapData struct {
 
 type unit struct {
 	outcome.Cluster
+	// Shown is the scenario that the map opens on.
+	Shown string `json:"shown"`
 	// Hurt lists, by scenario, the workloads that it leaves worse off.
 	Hurt map[string][]hurt `json:"hurt"`
 }
@@ -40,7 +42,9 @@ func newMapData(page Page) mapData {
 	data := mapData{Units: []unit{}, Events: scenario.Definitions, Links: []link{}}
 	for _, cluster := range page.Clusters {
 		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
-			data.Units = append(data.Units, newUnit(compact(cluster)))
+			u := newUnit(compact(*cmp.Or(cluster.Start, &cluster)))
+			u.Shown = cmp.Or(cluster.Scenario, u.Scenario)
+			data.Units = append(data.Units, u)
 		}
 	}
 	for _, f := range page.Findings {
@@ -50,7 +54,7 @@ func newMapData(page Page) mapData {
 }
 
 func newUnit(cluster outcome.Cluster) unit {
-	u, before := unit{cluster, map[string][]hurt{}}, map[finding.Object]outcome.Harm{}
+	u, before := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[finding.Object]outcome.Harm{}
 	note := func(scenario string, w outcome.Workload) {
 		if harm := outcome.HarmOf(w).Since(before[w.Object]); harm.Stuck() {
 			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{w.Object, finding.Error})

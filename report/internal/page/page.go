@@ -27,8 +27,10 @@ type Page struct {
 	// Verdict is the result in a few words.
 	Verdict string
 	// Tone is the gravest severity behind the verdict, or empty for a pass.
-	Tone       finding.Severity
-	Checked    string
+	Tone    finding.Severity
+	Checked string
+	// Change sums up the step from a base, in lines.
+	Change     string
 	Version    string
 	Findings   []Finding
 	Rules      []finding.Rule

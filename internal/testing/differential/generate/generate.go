@@ -20,11 +20,17 @@ type family struct {
 	build       func(*builder) string
 }
 
-// firstBoundSeed parts the seeds that try the simulator from those that try the
-// bounds behind errors.
-const firstBoundSeed = 5000
+// Seeds below these try the simulator. Then come the bounds behind errors, and changes.
+const firstBoundSeed, firstChangeSeed = 5000, 7000
 
 func families(seed uint64) []family {
+	if seed >= firstChangeSeed {
+		return []family{
+			{"updated", "Workloads get other sizes, counts and constraints.", (*builder).updated},
+			{"replaced", "Workloads come and go, and some updates are refused.", (*builder).replaced},
+			{"daemons", "A DaemonSet changes beside other pods.", (*builder).changedDaemons},
+		}
+	}
 	if seed >= firstBoundSeed {
 		return []family{
 			{"passing", "Pods of Jobs fill the nodes for a while.", (*builder).passing},
@@ -71,15 +77,20 @@ func Case(seed uint64) (*differential.Case, error) {
 	if c.Nodes, err = encode(b.inventory); err != nil {
 		return nil, err
 	}
+	if b.base != nil {
+		if c.Base, err = encode(b.base); err != nil {
+			return nil, err
+		}
+	}
 	c.Manifests, err = encode(b.manifests)
 	return c, err
 }
 
 // builder collects the objects of one case.
 type builder struct {
-	random               *rand.Rand
-	nodes                []*corev1.Node
-	inventory, manifests []runtime.Object
+	random                     *rand.Rand
+	nodes                      []*corev1.Node
+	inventory, base, manifests []runtime.Object
 	// free is the CPU, in millicores, that residents leave on each node.
 	free      map[string]int
 	residents int

@@ -8,7 +8,7 @@ import (
 )
 
 func TestASeedGivesOneCaseThatLoads(t *testing.T) {
-	for seed := uint64(firstBoundSeed - 200); seed < firstBoundSeed+60; seed++ {
+	for seed := uint64(firstBoundSeed - 200); seed < firstChangeSeed+3000; seed += 1 + seed/firstBoundSeed*16 {
 		c, err := Case(seed)
 		if err != nil {
 			t.Fatal(err)

@@ -26,7 +26,9 @@ type player struct {
 	// inventory and manifests hold the objects that are no workloads.
 	inventory, manifests []object
 	residents, workloads []object
-	touches              int
+	// next is what the scenario change applies.
+	next    []object
+	touches int
 }
 
 // Record plays the case once and adds the outcome to its recording. A step
@@ -41,6 +43,12 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 		return err
 	}
 	p := &player{plane: plane, quiet: quiet}
+	if c.Scenario == "change" {
+		p.next = manifests
+		if manifests, err = decode(c.Base); err != nil {
+			return err
+		}
+	}
 	p.residents, p.inventory = splitWorkloads(inventory)
 	p.workloads, p.manifests = splitWorkloads(manifests)
 	sortByArrival(p.workloads, only[*schedulingv1.PriorityClass](slices.Concat(inventory, manifests)))
@@ -70,6 +78,8 @@ func (p *player) play(ctx context.Context, scenario string) (outcome differentia
 	}
 	switch event {
 	case "apply":
+	case "change":
+		outcome.Refused, err = p.change(ctx)
 	case "rollout":
 		err = p.rollOut(ctx)
 	case "hpa-max":
@@ -86,7 +96,7 @@ func (p *player) play(ctx context.Context, scenario string) (outcome differentia
 	if err == nil {
 		err = p.retryPending(ctx)
 	}
-	if event == "rollout" {
+	if event == "rollout" || event == "change" {
 		outcome.Stalled = p.stalled()
 	}
 	return outcome, err

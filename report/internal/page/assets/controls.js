@@ -11,11 +11,13 @@ function worst(scenarios) {
   return withTone("error") ?? withTone("warning") ?? scenarios[0];
 }
 
+const kindLabel = (kind) => ({ base: "before", change: "after the change" })[kind] ?? kind;
+
 function kindSegment(kind, scenarios) {
   const scenario = worst(scenarios);
   const tone = harm(scene.unit, scenario);
   const input = { type: "radio", name: "kind", value: kind, checked: kind === kindOf(view.scenario), onchange: () => show({ scenario }) };
-  const label = segment(input, kind, tone && el("span.dot." + tone, { role: "img", title: harmWords[tone] }));
+  const label = segment(input, kindLabel(kind), tone && el("span.dot." + tone, { role: "img", title: harmWords[tone] }));
   label.firstChild.dataset.focus = "kind " + kind;
   return label;
 }
@@ -29,12 +31,14 @@ function drawControls() {
   const targets = kinds.get(kindOf(view.scenario)).toSorted(byName);
   byId("target-control").hidden = !view.scenario.includes("=");
   fill(byId("target"), targets.map((s) => option(s, s.slice(s.indexOf("=") + 1), harm(scene.unit, s)))).value = view.scenario;
+  const cut = scene.unit.unmapped?.[kindOf(view.scenario)];
+  fill(byId("unmapped"), cut > 0 && `${number(cut)} more were checked, and are not drawn: these are those with a finding, and those that do most harm.`);
   byId("unit").value = view.unit;
   if (byId("search").value !== view.search) byId("search").value = view.search;
 }
 
 function startControls() {
-  fill(byId("unit"), data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.scenario))));
+  fill(byId("unit"), data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.shown))));
   byId("unit-control").hidden = data.units.length === 1;
   byId("unit").onchange = (event) => show({ unit: event.target.value });
   byId("target").onchange = (event) => show({ scenario: event.target.value });

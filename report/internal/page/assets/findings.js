@@ -29,7 +29,7 @@ function viewOf(finding) {
   const named = [finding.scenario, `${kind}=${finding.target}`].find((scenario) => unit.scenarios.has(scenario));
   const harmful = () => unit.whatIfs.find((whatIf) => kindOf(whatIf.scenario) === kind &&
     unit.hurt[whatIf.scenario]?.some((hurt) => keyOf(hurt) === workload));
-  return { unit: unit.unit, scenario: named ?? harmful()?.scenario ?? "apply", workload, node: "", search: "" };
+  return { unit: unit.unit, scenario: named ?? harmful()?.scenario ?? unit.shown, workload, node: "", search: "" };
 }
 
 function linkToMap(finding) {

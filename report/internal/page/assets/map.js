@@ -163,7 +163,7 @@ function legend(shown) {
   const changes = scene.scenario !== scene.unit.scenario;
   return [
     el("span", null, "Bars show requests against allocatable."),
-    changes && [entry(el("span.chip.other.arrived", null, "+1"), "came since apply"), entry(el("span.chip.left.gone", null, "−1"), "went")],
+    changes && [entry(el("span.chip.other.arrived", null, "+1"), "came"), entry(el("span.chip.left.gone", null, "−1"), "went")],
   ];
 }
 

@@ -38,7 +38,7 @@ function drawEvents() {
   const lists = eventLists([...scene.workloads.values()], (workload, heading) => [workloadChip(workload, heading, ""), " "]);
   fill(
     byId("events"),
-    el("h3", null, "After " + scene.scenario),
+    el("h3", null, scene.scenario === "base" ? "Before the change" : "After " + scene.scenario),
     el("p", null, data.events.find((event) => event.kind === kindOf(scene.scenario))?.summary),
     lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, preempted or blocked."),
   );

@@ -68,9 +68,9 @@ let scene;
 
 // settle makes the view one that exists, and the scene match it.
 function settle() {
-  const unit = data.units.find((u) => u.unit === view.unit) ?? data.units.find((u) => harm(u, u.scenario)) ?? data.units[0];
+  const unit = data.units.find((u) => u.unit === view.unit) ?? data.units.find((u) => harm(u, u.shown)) ?? data.units[0];
   view.unit = unit.unit;
-  if (!unit.scenarios.has(view.scenario)) view.scenario = unit.scenario;
+  if (!unit.scenarios.has(view.scenario)) view.scenario = unit.shown;
   if (scene?.unit !== unit || scene.scenario !== view.scenario) scene = newScene(unit, view.scenario);
   if (!scene.workloads.has(view.workload)) view.workload = "";
   if (!scene.nodes.has(view.node)) view.node = "";
