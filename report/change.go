@@ -17,9 +17,9 @@ const changedUnitsShown, changesShown = 8, 10
 func changeVerdict(result Lint) string {
 	words := "Against " + result.Base + ": nothing new or worse"
 	if len(result.Findings) > 0 {
-		words = "Against " + result.Base + ": " + verdict(result.Findings) + when(slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Change != "" }), " new or worse")
+		words = "Against " + result.Base + ": " + verdict(result.Findings) + " new or worse"
 	}
-	return words + when(result.Summary.Fixed > 0, fmt.Sprintf("; %d fixed", result.Summary.Fixed)) + "." + when(len(result.Changes) == 0, " No workload changes.")
+	return words + when(result.Summary.Fixed > 0, fmt.Sprintf("; %d fixed", result.Summary.Fixed)) + "." + when(len(result.Changes) == 0, " No workload that was checked changes.")
 }
 
 // unitSummary is a change in words, for all the units to which it does the same.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -66,7 +67,8 @@ func facts(f Finding, summary Summary) []fact {
 	case summary.Units > 1:
 		add("unit", f.Unit)
 	}
-	add("change", when(f.Change == finding.Worse, "the base has this too, but less badly"))
+	add("change", when(f.Change == finding.Worse, "the base has this too, but "+
+		cmp.Or(when(f.Rule == finding.LoadError, "now it keeps the change from being checked"), "less badly")))
 	add("scheduler", f.Scheduler)
 	add("fix", f.Remedy)
 	return append(all, fixFacts(f.Fix)...)

@@ -29,6 +29,10 @@ func hurt(outcome differential.Outcome, key string, kind scenario.Kind) bool {
 	if kind == scenario.Rollout || kind == scenario.Drain {
 		return slices.Contains(slices.Concat(outcome.Stalled, outcome.Undrained), key)
 	}
+	if kind == scenario.Change {
+		// A new pod may preempt its own old one, which does no harm.
+		return slices.Contains(outcome.Stalled, key) || outcome.Workloads[key].Pending > 0
+	}
 	return outcome.Workloads[key].Pending > 0 || outcome.Preempted[key] > 0
 }
 

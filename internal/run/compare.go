@@ -104,7 +104,7 @@ func (c *comparison) isOld(f *finding.Finding) bool {
 	switch {
 	case isLoadError(*f):
 		if f.Change == "" && c.mayHideTheChange(f) {
-			return false
+			f.Change = finding.Worse
 		}
 	case f.Rule == finding.UnusedIgnore && !c.base.files.Touch(c.base.files.Abs(f.Location.Path), false), p != nil && p.same != nil && f.Object != (finding.Object{}):
 		f.Change = ""

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -180,7 +181,7 @@ func (l *linter) tellOfTheBase(s *sieve) {
 	}
 	for _, f := range l.problems() {
 		if isLoadError(f) && s.leftOut[unchanged][foldKey(f)] {
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "it did not load in the base either: " + f.Message})
+			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "as in the base: " + cmp.Or(finding.SharedCause(f), f.Message)})
 		}
 	}
 }

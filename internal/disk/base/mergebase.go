@@ -48,7 +48,7 @@ func fetchCommand(repository *git.Repository, name string, shallow bool) string 
 	case err == nil && branch != "":
 		return fmt.Sprintf("%s %s %s:refs/remotes/%s", command, remote, branch, name)
 	case name == "HEAD" || plumbing.IsHash(name):
-		return command + " origin " + strings.TrimPrefix(name, "HEAD")
+		return strings.TrimSuffix(command+" origin "+name, " HEAD")
 	}
 	return fmt.Sprintf("%s origin %s:%[2]s", command, name)
 }

@@ -29,7 +29,7 @@ func ofRevision(name string) (Difference, error) {
 	if !found {
 		return Difference{}, fmt.Errorf("%w, and this is no git repository", errUnknown)
 	}
-	repository, err := git.PlainOpenWithOptions(root, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
+	repository, err := open(root)
 	if err != nil {
 		return Difference{}, fmt.Errorf("%w: the git repository cannot be read: %w", errUnknown, err)
 	}
