@@ -57,7 +57,7 @@ func summariseUnit(change UnitChange) (s unitSummary) {
 		before, after := *cmp.Or(w.Before, &outcome.Size{}), *cmp.Or(w.After, &outcome.Size{})
 		cpu += int64(after.Replicas)*after.MilliCPU - int64(before.Replicas)*before.MilliCPU
 		memory += int64(after.Replicas)*after.MemoryBytes - int64(before.Replicas)*before.MemoryBytes
-		row := [3]string{"edited", w.String()}
+		row := [3]string{"edited", w.String() + when(w.Part != "", " ("+w.Part+")")}
 		switch {
 		case w.Change != outcome.Modified:
 			size := *cmp.Or(w.Before, w.After)

@@ -119,7 +119,7 @@ func (p *printer) troubles(cluster Cluster) {
 			if affected > workloadsShown {
 				continue
 			}
-			p.line(bold.of("  "+w.String()), bare(when(w.Resident, " (from the inventory)")+": "+what))
+			p.line(bold.of("  "+w.String()), bare(when(w.Part != "", " ("+w.Part+")")+when(w.Resident, " (from the inventory)")+": "+what))
 			if why != "" {
 				p.line(bare("    " + why))
 			}

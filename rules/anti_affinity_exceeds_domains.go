@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -25,6 +24,10 @@ var antiAffinityExceedsDomains = rule{
 
 // spreadInstead replaces a term by a soft spread constraint on the same key.
 func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
+	if w.Fields.Implies(term.Item()) {
+		const kind = "podAntiAffinityType"
+		return propose("set "+kind+": preferred", "two pods may share a "+domainNoun(term.Key()), set(w.Object, w.InPod(term.Item()...).Key(kind), "preferred"))
+	}
 	selector := term.Declared.LabelSelector
 	own := selector.MatchLabels
 	if len(selector.MatchExpressions) > 0 || len(own) == 0 {
@@ -32,8 +35,7 @@ func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
 	}
 	edits := []finding.Edit{remove(w.Object, w.InPod(term.Item()...))}
 	if !slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == term.Key() }) {
-		edits = append(edits, appendTo(w.Object, w.InPod("topologySpreadConstraints"), fmt.Sprintf(
-			"maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: ScheduleAnyway\nlabelSelector:\n%s", scalar(term.Key()), indented(matchLabels(own), 2))))
+		edits = append(edits, appendTo(w.Object, w.InPod("topologySpreadConstraints"), spreadText(term.Key(), "ScheduleAnyway", own)))
 	}
 	return propose("replace the anti-affinity term by a spread constraint", "two pods may share a "+domainNoun(term.Key()), edits...)
 }

@@ -21,9 +21,11 @@ type doubts struct {
 	// whole is what all of the unit rests on, if anything.
 	whole   string
 	objects map[finding.Object]string
-	// known and releases are checked when the first error asks for it.
-	known    func() errorSet
-	releases []func() errorSet
+	// platform is what the model assumes of the cluster.
+	platform map[finding.Object]string
+	// These are checked when the first error asks for it.
+	known, lenient func() errorSet
+	releases       []func() errorSet
 }
 
 type errorSet map[errorKey]bool
@@ -36,7 +38,7 @@ type errorKey struct {
 func errorKeyOf(f *Finding) errorKey { return errorKey{f.Rule, f.Field, f.Object} }
 
 func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options) doubts {
-	d := doubts{whole: contents.Assumption, objects: map[finding.Object]string{}}
+	d := doubts{whole: contents.Assumption, objects: map[finding.Object]string{}, platform: c.Assumptions}
 	for _, object := range slices.Concat(contents.Objects, contents.Shared) {
 		if object.Assumption != "" {
 			d.objects[object.Ref] = object.Assumption
@@ -44,6 +46,10 @@ func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options)
 	}
 	if len(d.objects) > 0 {
 		d.known = sync.OnceValue(func() errorSet { return errorsOf(contents, withoutAssumed, c.Version, options) })
+	}
+	if lenient := options; len(d.platform) > 0 {
+		lenient.lenient = true
+		d.lenient = sync.OnceValue(func() errorSet { return errorsOf(contents, asItIs, c.Version, lenient) })
 	}
 	if options.KubeVersion == "" {
 		d.releases = append(d.releases,
@@ -57,12 +63,15 @@ func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options)
 func (d doubts) weigh(f *Finding) {
 	assumption := cmp.Or(d.whole, d.objects[f.Object])
 	switch {
-	case d.whole != "", f.Severity != finding.Error:
-	case d.known != nil && !d.known()[errorKeyOf(f)]:
-		for _, related := range f.Related {
-			assumption = cmp.Or(assumption, d.objects[related.Object])
+	case d.whole != "":
+	case f.Severity != finding.Error:
+		if f.Scheduler != "" || f.Scenario == admission {
+			assumption = cmp.Or(assumption, d.platform[f.Object])
 		}
-		assumption = cmp.Or(assumption, slices.Min(slices.Collect(maps.Values(d.objects))))
+	case d.known != nil && !d.known()[errorKeyOf(f)]:
+		assumption = nearest(f, d.objects)
+	case d.lenient != nil && !d.lenient()[errorKeyOf(f)]:
+		assumption = nearest(f, d.platform)
 	case slices.ContainsFunc(d.releases, func(errors func() errorSet) bool { return !errors()[errorKeyOf(f)] }):
 		// One line of a shared file may draw the same for many objects.
 		finding.Share(f, "objects have a field from this line that is a fault in Kubernetes "+kube.Default.String())
@@ -73,6 +82,15 @@ func (d doubts) weigh(f *Finding) {
 	if assumption != "" {
 		finding.Assume(f, assumption)
 	}
+}
+
+// nearest picks the assumption about a finding's own object, else about a related one, else any.
+func nearest(f *Finding, assumptions map[finding.Object]string) string {
+	assumption := assumptions[f.Object]
+	for _, related := range f.Related {
+		assumption = cmp.Or(assumption, assumptions[related.Object])
+	}
+	return cmp.Or(assumption, assumptions[finding.Object{}], slices.Min(slices.Collect(maps.Values(assumptions))))
 }
 
 func asItIs(contents *manifest.Contents) *manifest.Contents { return contents }

@@ -28,11 +28,15 @@ var budgetBlocksDrain = rule{
 		b, census, members := f.Cause().Budgets[0], f.Cause().Census, f.Cause().Others
 		d := drainDraft(b, members)
 		d.at.label, d.remedy = "allows no eviction", "use maxUnavailable: 1"
-		d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Ref, refs(members), whyNoEviction(b, census, members))
+		d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Title(), refs(members), whyNoEviction(b, census, members))
 		if b.Spec.MinAvailable != nil {
 			d.remedy += ", or run more replicas than the budget asks for"
 		}
-		if b.Provenance == cluster.InUnit {
+		if b.Made != nil {
+			if d.remedy, d.related = b.Made.Remedy, nil; b.Made.Off != nil {
+				d.proposals = propose("set "+b.Made.Off[len(b.Made.Off)-1]+": false", "a drain may take the only pod down", set(b.Object, b.Made.Off, "false"))
+			}
+		} else if b.Provenance == cluster.InUnit {
 			d.proposals = allowOneEviction(b, census)
 		}
 		return d

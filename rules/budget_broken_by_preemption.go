@@ -23,7 +23,7 @@ var budgetBrokenByPreemption = rule{
 	word: func(p *pass, f *analysis.Fault) draft {
 		_, bound := f.Budget.Bound()
 		d := wordPreemption(p, f)
-		d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Ref, bound, d.message)
+		d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Title(), bound, d.message)
 		d.related = append(d.related, boundOf(f.Budget, "holds back a drain, but not the scheduler"))
 		d.remedy += ", or raise the victims' priority"
 		return d
@@ -34,7 +34,7 @@ var budgetBrokenByPreemption = rule{
 func (p *pass) noteBreakableBudgets() {
 	for _, b := range p.Budgets {
 		for _, w := range b.Workloads {
-			if higher := p.preemptorOf(w.Pod.Priority); higher != nil && !w.Pod.Unranked && p.analysis.Played == 0 {
+			if higher := p.preemptorOf(w.Pod.Priority); higher != nil && b.Made == nil && !w.Pod.Unranked && p.analysis.Played == 0 {
 				p.report(draft{severity: finding.Note, at: classOf(w), related: []spot{boundOf(b, "holds back a drain, but not the scheduler"), inClass(higher, "value", "can preempt it")},
 					message: fmt.Sprintf("pods of class %s (%d) can preempt those of %s even where that breaks %s", higher.Name, higher.Value, w.Ref, b.Ref),
 					remedy:  "raise the workload's priority if the budget must hold; --nodes shows whether it happens"})

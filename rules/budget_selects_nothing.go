@@ -25,7 +25,7 @@ selector: {matchLabels: {app: website}} #-
 selector: {matchLabels: {app: web}} #+`))},
 	check: func(p *pass) {
 		for _, b := range p.Budgets {
-			if len(b.Workloads) > 0 || b.Provenance != cluster.InUnit || p.PodsMayAppear(b.Ref.Namespace) {
+			if len(b.Workloads) > 0 || b.Made != nil || b.Provenance != cluster.InUnit || p.PodsMayAppear(b.Ref.Namespace) {
 				continue
 			}
 			d := draft{at: spot{b.Object, selectorField, "matches no pod"}, remedy: "select the labels of the pod template that it is meant for",

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -11,6 +13,19 @@ import (
 // explain words why a pod stays Pending, as a clause in which "it" is the
 // workload. So one cause reads the same in whichever event it bites.
 func (p *pass) explain(d *analysis.Cause) draft {
+	why := p.explainReason(d)
+	if d.Spread != nil && d.Spread.OfProfile {
+		why.at, why.related = named(d.Workload, "has no constraints of its own"), nil
+		why.message, why.remedy = why.message+" (that is the default constraint of the scheduler's profile)", "give it topologySpreadConstraints of its own, or add room"
+	}
+	if pod := d.Workload.Pod; d.Capped && pod.Expendable() {
+		why.message += fmt.Sprintf("; the cluster autoscaler by default adds no node for a priority below %d, and it has %d", cluster.ExpendableBelow, pod.Priority)
+		why.remedy = fmt.Sprintf("give it a priority of %d or more, if it should get nodes", cluster.ExpendableBelow)
+	}
+	return why
+}
+
+func (p *pass) explainReason(d *analysis.Cause) draft {
 	w := d.Workload
 	switch d.Reason {
 	case analysis.NoNodeMatches:
@@ -24,6 +39,9 @@ func (p *pass) explain(d *analysis.Cause) draft {
 			remedy: "let it use more nodes, or add one that it selects and tolerates"}
 	case analysis.VolumeElsewhere, analysis.ClaimInUse:
 		return explainVolume(w, d)
+	case analysis.AttachLimit:
+		return draft{at: spot{w.Object, d.Mount.Field, "must be attached"}, remedy: "add a node, or give each pod fewer volumes",
+			message: fmt.Sprintf("no node that it may use can attach more volumes; node %s takes %d", d.Node.Name, slices.Min(slices.Collect(maps.Values(d.Node.AttachLimits))))}
 	case analysis.KeyMissing:
 		return explainKey(w, d)
 	case analysis.TooLarge:
@@ -52,7 +70,7 @@ func explainTerm(w *cluster.Workload, d *analysis.Cause) draft {
 	if d.Bound != nil {
 		return draft{at: replicasOf(w), related: []spot{keyOfTerm(w, d.Term, "at most one pod in each "+noun)}, proposals: spreadInstead(w, d.Term),
 			message: fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, text.Count(d.Bound.Most, noun)),
-			remedy:  "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway"}
+			remedy:  map[bool]string{false: "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway", true: "make the anti-affinity preferred"}[w.Fields.Implies(d.Term.Item())]}
 	}
 	selector := inPod(d.TermOwner, d.Term.Field().Key("labelSelector"), "selects "+selectorText(d.Term.Declared.LabelSelector))
 	why := draft{at: selector, related: allNamed(d.Others, "its pods are selected")}

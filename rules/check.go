@@ -29,6 +29,8 @@ type (
 	Tier = policy.Tier
 	// Taint says who may tolerate the taints with a key.
 	Taint = policy.Taint
+	// Sidecar is a container that a webhook injects.
+	Sidecar = policy.Sidecar
 )
 
 // Options select what Check looks at. The zero value runs every rule that
@@ -44,6 +46,7 @@ type Options struct {
 	// FeatureGates are laid over the inventory's.
 	FeatureGates map[string]bool
 	Policy       Policy
+	Sidecars     []Sidecar
 	// MaxTiers is how many user tiers priority-too-many-tiers allows; 0 is 6.
 	MaxTiers int
 	// Progress, if set, is told of each scenario that has been played, from any goroutine.
@@ -52,6 +55,8 @@ type Options struct {
 	// costly step. It may change the severity, and drops the finding by
 	// returning false. Of the locations, only the paths are set.
 	Keep func(*Finding) bool
+
+	lenient bool
 }
 
 // Result is what Check found, and what it could not check.
@@ -107,7 +112,7 @@ func (o Options) change(base, contents *manifest.Contents, version kube.Version)
 }
 
 func (o Options) settings(version kube.Version) cluster.Options {
-	return cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers}
+	return cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers, Sidecars: o.Sidecars, Lenient: o.lenient}
 }
 
 // word gives each rule its faults, and gathers what they say.

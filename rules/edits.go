@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -64,9 +66,29 @@ func matchLabels(labels map[string]string) string {
 
 // soften turns a hard spread constraint into a preference.
 func soften(w *cluster.Workload, spread *cluster.Spread) []finding.Proposal {
+	if spread.OfProfile || w.Fields.Implies(spread.Field()) {
+		return nil
+	}
 	edits := []finding.Edit{set(w.Object, w.InPod(spread.Field()...).Key("whenUnsatisfiable"), "ScheduleAnyway")}
 	if spread.Declared.MinDomains != nil {
 		edits = append(edits, remove(w.Object, w.InPod(spread.Field()...).Key("minDomains")))
 	}
 	return propose("set whenUnsatisfiable: ScheduleAnyway", fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key())), edits...)
+}
+
+// annotate sets an annotation on a workload's pods, where its template is its own.
+func annotate(w *cluster.Workload, key, value, tradeoff string) []finding.Proposal {
+	if w.Partial {
+		return nil
+	}
+	return propose(fmt.Sprintf("annotate the pods with %s: %s", key, scalar(value)), tradeoff, set(w.Object, podMetadata(w).Key("annotations", key), scalar(value)))
+}
+
+func podMetadata(w *cluster.Workload) source.Field {
+	return w.Fields.PodSpec[:len(w.Fields.PodSpec)-1].Key("metadata")
+}
+
+// spreadText writes a spread constraint as YAML.
+func spreadText(key string, action corev1.UnsatisfiableConstraintAction, own map[string]string) string {
+	return fmt.Sprintf("maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s", scalar(key), action, indented(matchLabels(own), 2))
 }

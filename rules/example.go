@@ -92,6 +92,15 @@ func budget(name, lines string) plain {
 const (
 	selectsWeb = "\nselector: {matchLabels: {app: web}}"
 
+	scalesWeb plain = `
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: web}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  minReplicas: 2
+  maxReplicas: 6`
+
 	onePerNode = `
 affinity:
   podAntiAffinity:

@@ -45,9 +45,9 @@ func explainRoom(w *cluster.Workload, d *analysis.Cause) draft {
 	default:
 		why.message = fmt.Sprintf("each needs %s, and no node that it could take has more than %s left", need, cluster.Format(d.Resource, d.Free))
 	}
-	if d.Capped {
+	if d.Capped && !w.Pod.Expendable() {
 		why.message += ", with no pool able to grow for it"
-		why.remedy = "raise the pool's maximum, or lower the requests"
+		why.remedy = "raise the pool's maximum or limits, or lower the requests"
 	}
 	why.message, why.related = why.message+waitsBehind(w, d), takers(d)
 	return why
@@ -66,6 +66,9 @@ func takers(d *analysis.Cause) []spot {
 // waitsBehind is a clause for a pod that could preempt, but may not.
 func waitsBehind(w *cluster.Workload, d *analysis.Cause) string {
 	if !w.Pod.Preempts && !w.Pod.Unranked && slices.ContainsFunc(d.Others, func(r *cluster.Workload) bool { return r.Pod.Priority < w.Pod.Priority }) {
+		if w.Pod.Skips("DefaultPreemption") {
+			return "; its scheduler preempts nothing, so it waits behind pods of lower priority"
+		}
 		return "; with preemptionPolicy Never it waits behind pods of lower priority"
 	}
 	return ""

@@ -37,6 +37,9 @@ func (p *pass) explainSelection(w *cluster.Workload) draft {
 		why.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
 		return why
 	}
+	if profile := w.Pod.Profile; profile != nil && profile.AddedAffinity != nil {
+		why.message += ", and the affinity that the scheduler's profile adds"
+	}
 	terms, nodes := cluster.NodeTerms(w.Pod.Spec), slices.Concat(p.Nodes, p.Shapes())
 	for i, demand := range terms[0] {
 		if _, bySelector := w.Template.Spec.NodeSelector[demand.Key]; len(terms) > 1 && !bySelector ||

@@ -68,9 +68,11 @@ type draft struct {
 }
 
 func (p *pass) report(d draft) {
+	about := d.at.object.Ref
+	p.followLoans(&d)
 	f := Finding{
 		Rule: p.rule.id, Severity: d.severity, Message: d.message, Remedy: d.remedy, Scenario: d.scenario, Unit: p.Unit,
-		Object: d.at.object.Ref, Field: d.at.field.String(), Location: source.Location{Path: d.at.object.Origin.File()},
+		Object: about, Field: d.at.field.String(), Location: source.Location{Path: d.at.object.Origin.File()},
 		Label: d.at.label, Scheduler: d.scheduler, Size: d.size,
 	}
 	if f.Severity == "" {
@@ -101,4 +103,22 @@ func (p *pass) report(d draft) {
 	f.Location, through = d.at.object.Origin.Locate(d.at.field)
 	f.Related = append(f.Related, through...)
 	p.findings = append(p.findings, f)
+}
+
+// followLoans points a draft at the object that a borrowed template is written in.
+func (p *pass) followLoans(d *draft) {
+	for _, proposal := range d.proposals {
+		for i := range proposal.Edits {
+			if edit := &proposal.Edits[i]; edit.Object == d.at.object.Ref {
+				object, field := p.Written(d.at.object, edit.Field)
+				_, edit.To = p.Written(d.at.object, edit.To)
+				edit.Object, edit.Field = object.Ref, field
+			}
+		}
+	}
+	d.at.object, d.at.field = p.Written(d.at.object, d.at.field)
+	for i := range d.related {
+		other := &d.related[i]
+		other.object, other.field = p.Written(other.object, other.field)
+	}
 }

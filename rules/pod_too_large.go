@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 var podTooLarge = rule{
@@ -45,6 +46,9 @@ func explainSize(w *cluster.Workload, d *analysis.Cause) draft {
 	case d.Free == 0:
 		why.message = fmt.Sprintf("each needs %s, and no node that it may use has any", amountOf(d.Resource, need))
 		why.remedy = fmt.Sprintf("select and tolerate the nodes that have %s, or list it in their allocatable resources", d.Resource)
+	}
+	if w.Set != nil && source.Get(w.Node(), why.at.field...) == nil && w.Set.Lender.Name == "" {
+		why.at.label += ", by the operator's default"
 	}
 	if d.Resource == corev1.ResourceCPU && need%1000 == 0 && suspiciousCores(need/1000) {
 		why.remedy = fmt.Sprintf("did you mean %dm? A number without m is whole cores", need/1000)
@@ -119,6 +123,9 @@ func partOf(w *cluster.Workload, container cluster.Container, name corev1.Resour
 	declared := spec.Containers
 	if container.Init {
 		declared = spec.InitContainers
+	}
+	if container.Injected() {
+		return part{amount: cluster.ValueOf(name, container.Resources.Requests[name]), source: "for " + container.Title()}
 	}
 	_, stated := declared[container.Index].Resources.Requests[name]
 	_, limited := declared[container.Index].Resources.Limits[name]

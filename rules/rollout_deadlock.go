@@ -43,7 +43,10 @@ strategy: #+
 		if f.Severity == finding.Error {
 			verb = "will hang"
 		}
-		if w.Before != nil && c.Reason == analysis.OwnAntiAffinity && p.Exclusion(w, true) == nil {
+		if c.Term != nil && c.TermOwner == w && w.Set != nil && w.Set.AvoidsStable != nil && w.Fields.Implies(c.Term.Item()) {
+			d = draft{message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
+				remedy: "make that antiAffinity preferred, or add a node", related: []spot{inPod(w, c.Term.Item(), "required")}}
+		} else if w.Before != nil && c.Reason == analysis.OwnAntiAffinity && p.Exclusion(w, true) == nil {
 			d = draft{message: fmt.Sprintf("a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them", domainNoun(c.Key)),
 				remedy: fmt.Sprintf("add a %s until the old pods are gone, or use the strategy Recreate this once", domainNoun(c.Key))}
 		}
@@ -54,7 +57,9 @@ strategy: #+
 		} else {
 			d.message = "a " + d.message
 		}
-		if w.MustSurge() {
+		if w.Strategy.KeepsStable {
+			d.message += "; the stable pods all stay until the new ones are whole, which takes room for twice the replicas"
+		} else if w.MustSurge() {
 			d.message += "; no old pod may leave first"
 			d.remedy = strings.TrimSuffix(noSurgeRemedy+"; or "+d.remedy, "; or ")
 			d.proposals = append(withoutSurge(w), d.proposals...)
@@ -103,6 +108,8 @@ func surgeSpot(w *cluster.Workload) spot {
 	switch {
 	case w.Controller == cluster.DaemonSet:
 		return strategyOf(w, "")
+	case w.Strategy.KeepsStable:
+		return spot{w.Object, w.Fields.Strategy, "keeps every stable pod"}
 	case w.Controller != cluster.Deployment || w.Strategy.Kind != cluster.Rolling:
 		return replicasOf(w)
 	case w.Strategy.Declared:

@@ -36,6 +36,8 @@ var speakers = map[analysis.Reason]*rule{
 	analysis.Tainted:          &taintNotTolerated,
 	analysis.TooLarge:         &podTooLarge,
 	analysis.NoRoom:           &insufficientCapacity,
+	analysis.AttachLimit:      &insufficientCapacity,
+	analysis.Majority:         &quorumLost,
 	analysis.Oversubscribed:   &insufficientCapacity,
 	analysis.PortTaken:        &hostPortConflict,
 	analysis.DaemonPort:       &hostPortConflict,

@@ -14,9 +14,12 @@ import (
 )
 
 func refs(workloads []*cluster.Workload) string {
-	names := make([]string, len(workloads))
-	for i, w := range workloads {
-		names[i] = w.Ref.String()
+	var names []string
+	for _, w := range workloads {
+		// The workloads of one resource go by its name.
+		if name := w.Ref.String(); len(names) == 0 || names[len(names)-1] != name {
+			names = append(names, name)
+		}
 	}
 	return text.List(names)
 }
@@ -91,6 +94,10 @@ func anyOf(f *analysis.Fault) string {
 // share writes "2 of 5 pods of Deployment shop/web", or "the pod of ...".
 func share(some, all int, w *cluster.Workload) string {
 	switch {
+	case w.Part != "" && !strings.HasPrefix(w.Part, "shard "):
+		return fmt.Sprintf("%d of %s of %s (%s)", some, text.Count(all, "pod"), w.Ref, w.Part)
+	case w.Part != "":
+		return fmt.Sprintf("%d of %s of a shard of %s", some, text.Count(all, "pod"), w.Ref)
 	case w.Controller == cluster.BarePod:
 		return w.Ref.String()
 	case all == 1 && some == 1:

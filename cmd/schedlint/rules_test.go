@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,30 @@ func TestTheExampleOfUnusedIgnore(t *testing.T) {
 		a.execute([]string{"--min-severity", "note", "-"})
 		if strings.Contains(report.String(), "[unused-ignore]") != want {
 			t.Errorf("for\n%s\nthe report is\n%s", manifest, report.String())
+		}
+	}
+}
+
+func TestOneEditMendsTheseExamples(t *testing.T) {
+	mendable := []string{"autoscaler-fights-replicas", "autoscaler-outgrows-nodes", "blocks-scale-down", "budget-counts-unready", "disrupted-by-consolidation",
+		"hook-runs-too-early", "os-not-selected", "quorum-lost", "webhook-blocks-own-pods"}
+	all := rules.All()
+	for _, id := range mendable {
+		t.Chdir(t.TempDir())
+		example := all[slices.IndexFunc(all, func(r rules.Rule) bool { return r.ID == id })].Example
+		must(t, os.WriteFile("app.yaml", []byte(example.Failing), 0o600))
+		args := []string{"app.yaml", "--min-severity", "note", "--format", "short"}
+		if example.Inventory != "" {
+			must(t, os.WriteFile("nodes.yaml", []byte(example.Inventory), 0o600))
+			args = append(args, "--nodes", "nodes.yaml")
+		}
+		fires := func(more ...string) bool {
+			var report strings.Builder
+			(&app{name: "schedlint", stdout: &report, stderr: io.Discard}).execute(slices.Concat(args, more))
+			return strings.Contains(report.String(), "["+id+"]")
+		}
+		if !fires() || fires("--fix=all") || fires() {
+			t.Errorf("%s: --fix=all leaves\n%s", id, read(t, "app.yaml"))
 		}
 	}
 }

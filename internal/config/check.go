@@ -91,6 +91,9 @@ func (c *Config) mistakes(tree *source.Tree) []*source.Error {
 	for _, name := range c.EnvironmentNames() {
 		check.release(source.Field{"environments", name, "kubeVersion"}, c.Environments[name].KubeVersion)
 	}
+	for i, sidecar := range c.Sidecars {
+		check.globs(source.Field{"sidecars"}.Index(i).Key("namespaces"), sidecar.Namespaces)
+	}
 	c.checkIgnores(check)
 	c.checkPolicy(check)
 	return check.mistakes

@@ -40,6 +40,7 @@ type Config struct {
 	Rules        map[string]Rule            `json:"rules"`
 	Ignore       []Ignore                   `json:"ignore"`
 	Policy       policy.Policy              `json:"policy"`
+	Sidecars     []policy.Sidecar           `json:"sidecars"`
 	Workloads    []manifest.WorkloadMapping `json:"workloads"`
 	Environments map[string]Environment     `json:"environments"`
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // group is a set of nodes that one pool can stand for.
@@ -24,6 +27,9 @@ type group struct {
 	zones       []string
 	maxCount    int
 	daemons     []*corev1.Pod
+	spot        *bool
+	attachLimit *int32
+	upgrade     *manifest.Upgrade
 }
 
 func groupOf(node *corev1.Node, dropped map[string]bool) *group {
@@ -143,11 +149,7 @@ func (g *group) evenParts() []*group {
 	return parts
 }
 
-// poolLabels are those by which clouds and autoscalers name their pools.
-var poolLabels = []string{
-	"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool",
-	"kubernetes.azure.com/agentpool", "agentpool", "doks.digitalocean.com/node-pool", "kops.k8s.io/instancegroup", "pool",
-}
+var poolLabels = append(slices.Clip(kube.PoolLabels), "pool")
 
 func poolName(g *group) string {
 	name := ""

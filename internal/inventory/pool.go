@@ -22,8 +22,15 @@ func (r *reader) pool(e entry) {
 	count, daemonSets := int(e.key("count").number()), e.key("daemonSets").items()
 	pool := manifest.Pool{Name: e.key("name").text(), MaxCount: count, Template: r.template(e)}
 	if limit := e.key("maxCount"); limit.isSet() {
-		pool.MaxCount = int(limit.number())
+		pool.MaxCount, pool.Autoscaled = int(limit.number()), true
 	}
+	if spot := e.key("spot"); spot.isSet() {
+		pool.Spot = new(spot.isTrue())
+	}
+	if limit := e.key("attachLimit"); limit.isSet() {
+		pool.AttachLimit = new(limit.number())
+	}
+	pool.Upgrade = r.upgrade(e.key("upgrade"))
 	shares := r.zones(e, pool.Template)
 	for _, zone := range shares {
 		if !slices.Contains(pool.Zones, zone) {
@@ -49,6 +56,20 @@ func (r *reader) pool(e entry) {
 		}
 	}
 	r.state.Pools = append(r.state.Pools, pool)
+}
+
+func (r *reader) upgrade(e entry) *manifest.Upgrade {
+	if !e.isSet() {
+		return nil
+	}
+	upgrade := &manifest.Upgrade{MaxSurge: 1, MaxUnavailable: int(e.key("maxUnavailable").number())}
+	if surge := e.key("maxSurge"); surge.isSet() {
+		upgrade.MaxSurge = int(surge.number())
+	}
+	if upgrade.MaxSurge+upgrade.MaxUnavailable == 0 {
+		r.refuse(e, "lets no node be replaced", "set maxSurge or maxUnavailable to 1 or more")
+	}
+	return upgrade
 }
 
 func (r *reader) checkPool(e entry, pool manifest.Pool, count int) {

@@ -77,6 +77,9 @@ func (r *reader) object(object *manifest.Object) {
 		}
 		return
 	}
+	if object.Ref.Kind == schedulerKind {
+		r.scheduler(object)
+	}
 	if object.Value == nil {
 		return
 	}

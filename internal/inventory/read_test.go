@@ -148,3 +148,36 @@ func BenchmarkShortForm(b *testing.B) {
 		Read("nodes.yaml", []byte(shortForm))
 	}
 }
+
+func TestSchedulerConfig(t *testing.T) {
+	const config = bareNode + "---\napiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles:\n"
+	profile := mustRead(t, config+`  - schedulerName: packed
+    plugins:
+      multiPoint: {enabled: [{name: Coscheduling}], disabled: [{name: DefaultPreemption}]}
+      score: {enabled: [{name: NodeAffinity, weight: 7}], disabled: [{name: ImageLocality}]}`).Profiles[0]
+	want := &manifest.Profile{Name: "packed", Off: map[string]bool{"DefaultPreemption": true}, Weights: map[string]int{"NodeAffinity": 7, "ImageLocality": 0}, Unmodelled: []string{"the plugin Coscheduling"}}
+	if diff := cmp.Diff(want, profile); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	for profiles, message := range map[string]string{
+		"  - {schedulrName: a}": "unknown field",
+		"  - {}\n  - {}":        "two profiles",
+		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: Packed}}}]":                   "no scoring strategy",
+		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: RequestedToCapacityRatio}}}]": "refuse this shape",
+	} {
+		if state, problems := Read("nodes.yaml", []byte(config+profiles)); state != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, message) || problems[0].Location.Line == 0 {
+			t.Errorf("%s gives %+v, want %q at a line", profiles, problems, message)
+		}
+	}
+}
+
+func TestShorteningKeepsThePlatform(t *testing.T) {
+	short, _ := Shorten(mustRead(t, `{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}, status: {capacity: {cpu: 2, memory: 1Gi}}}
+---
+{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: n1}, spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}}`))
+	for _, line := range []string{"provider: gke", "gke-spot", "attachLimit: 15"} {
+		if !strings.Contains(string(short), line) {
+			t.Errorf("%q is not in\n%s", line, short)
+		}
+	}
+}

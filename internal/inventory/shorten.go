@@ -9,16 +9,19 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // Shorten writes an inventory in the short form. It keeps what placing new
 // pods depends on, and returns a phrase for each kind of thing that it left
 // out, such as "12 pods that belong to no DaemonSet".
 func Shorten(state *manifest.ClusterState) (text []byte, leftOut []string) {
-	s := shortener{daemons: map[string][]*corev1.Pod{}, omitted: map[string]int{}, droppedLabels: map[string]bool{}}
+	s := shortener{daemons: map[string][]*corev1.Pod{}, omitted: map[string]int{}, attachLimits: map[string]int32{}, droppedLabels: map[string]bool{}}
 	objects := slices.SortedStableFunc(slices.Values(state.Objects), func(a, b *manifest.Object) int {
 		return cmp.Or(cmp.Compare(a.Ref.Kind, b.Ref.Kind), cmp.Compare(a.Ref.Namespace, b.Ref.Namespace), cmp.Compare(a.Ref.Name, b.Ref.Name))
 	})
@@ -26,10 +29,17 @@ func Shorten(state *manifest.ClusterState) (text []byte, leftOut []string) {
 		s.sort(object)
 	}
 	var out writer
-	out.header(state, s.classes)
+	out.header(state, cmp.Or(state.Provider, kube.ProviderOf("", s.nodes).Name), s.classes)
 	out.pools(s.groups(state.Pools))
 	for _, object := range s.kept {
 		out.object(object)
+	}
+	if state.Scheduler != nil {
+		out.fields(state.Scheduler, source.Field{"profiles"})
+		// An extender's address and certificates stay out, but that there is one matters.
+		if len(source.Elements(source.Get(state.Scheduler.Node(), "extenders"))) > 0 {
+			out.line("extenders: [{}]")
+		}
 	}
 	return []byte(out.String()), s.leftOut()
 }
@@ -40,8 +50,10 @@ type shortener struct {
 	// daemons holds the DaemonSet and static pods of each node.
 	daemons map[string][]*corev1.Pod
 	// kept are the objects that follow the short form as they are.
-	kept          []*manifest.Object
-	omitted       map[string]int
+	kept    []*manifest.Object
+	omitted map[string]int
+	// attachLimits holds the lowest of any driver on each node.
+	attachLimits  map[string]int32
 	droppedLabels map[string]bool
 	renamed       bool
 }
@@ -52,6 +64,12 @@ func (s *shortener) sort(object *manifest.Object) {
 		s.nodes = append(s.nodes, value)
 	case *schedulingv1.PriorityClass:
 		s.classes = append(s.classes, value)
+	case *storagev1.CSINode:
+		for _, driver := range value.Spec.Drivers {
+			if lowest, known := s.attachLimits[value.Name]; driver.Allocatable != nil && driver.Allocatable.Count != nil && (!known || *driver.Allocatable.Count < lowest) {
+				s.attachLimits[value.Name] = *driver.Allocatable.Count
+			}
+		}
 	case *corev1.Pod:
 		if value.Spec.NodeName == "" || value.Status.Phase == corev1.PodSucceeded || value.Status.Phase == corev1.PodFailed {
 			return
@@ -89,6 +107,7 @@ func (s *shortener) groups(pools []manifest.Pool) []*group {
 	for _, pool := range pools {
 		g := groupOf(pool.Template, s.droppedLabels)
 		g.name, g.nodes, g.zones, g.maxCount, g.daemons = pool.Name, nil, pool.Zones, pool.MaxCount, pool.Daemons
+		g.spot, g.attachLimit, g.upgrade = pool.Spot, pool.AttachLimit, pool.Upgrade
 		for _, name := range pool.Nodes {
 			poolOf[name] = g
 		}
@@ -108,7 +127,14 @@ func (s *shortener) groups(pools []manifest.Pool) []*group {
 	made := groupNodes(loose, s.droppedLabels)
 	nameUniquely(made, taken)
 	for _, g := range made {
-		g.daemons = s.daemonsOf(g.nodes)
+		if g.daemons = s.daemonsOf(g.nodes); kube.IsSpot(g.labels) {
+			g.spot = new(true)
+		}
+		for _, node := range g.nodes {
+			if limit, known := s.attachLimits[node.Name]; known && (g.attachLimit == nil || limit < *g.attachLimit) {
+				g.attachLimit = &limit
+			}
+		}
 	}
 	s.renamed = len(made) > 0
 	slices.SortFunc(made, func(a, b *group) int { return cmp.Compare(a.name, b.name) })

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	_ "embed" // for the schema
 	"fmt"
 	"math"
@@ -98,6 +99,7 @@ func (r *reader) shortForm(tree *source.Tree) {
 		}
 		r.state.KubeVersion = version.String()
 	}
+	r.state.Provider = cmp.Or(root.key("provider").text(), r.state.Provider)
 	for _, gate := range root.key("featureGates").keys() {
 		if r.state.Gates == nil {
 			r.state.Gates = map[string]bool{}

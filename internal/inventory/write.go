@@ -22,10 +22,13 @@ type writer struct{ strings.Builder }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-func (w *writer) header(state *manifest.ClusterState, classes []*schedulingv1.PriorityClass) {
+func (w *writer) header(state *manifest.ClusterState, provider string, classes []*schedulingv1.PriorityClass) {
 	w.line("apiVersion: schedlint/v1\nkind: Inventory")
 	if state.KubeVersion != "" {
 		w.line("kubeVersion: %q", state.KubeVersion)
+	}
+	if provider != "" {
+		w.line("provider: %s", provider)
 	}
 	if len(state.Gates) > 0 {
 		w.line("featureGates:")
@@ -70,6 +73,15 @@ func (w *writer) pools(groups []*group) {
 		w.list("    zones", g.zones)
 		if g.cordoned {
 			w.line("    cordoned: true")
+		}
+		if g.spot != nil {
+			w.line("    spot: %t", *g.spot)
+		}
+		if g.attachLimit != nil {
+			w.line("    attachLimit: %d", *g.attachLimit)
+		}
+		if g.upgrade != nil {
+			w.line("    upgrade: {maxSurge: %d, maxUnavailable: %d}", g.upgrade.MaxSurge, g.upgrade.MaxUnavailable)
 		}
 		w.line("    allocatable: %s", resources(g.allocatable))
 		w.labels("    ", g.labels)
@@ -169,13 +181,14 @@ var keptFields = map[string][]string{
 	"Namespace":    {"metadata.labels"},
 	"LimitRange":   {"metadata.namespace", "spec"},
 	"RuntimeClass": {"handler", "overhead", "scheduling"},
-	"StorageClass": {"provisioner", "volumeBindingMode", "allowedTopologies"},
-	"NodePool":     {"spec.template.metadata.labels", "spec.template.spec.taints", "spec.template.spec.requirements", "spec.limits"},
+	"StorageClass": {"provisioner", "volumeBindingMode", "allowedTopologies", "parameters.type", "parameters.replication-type", "parameters.skuName", "parameters.skuname"},
+	"NodePool": {"spec.template.metadata.labels", "spec.template.spec.taints", "spec.template.spec.requirements", "spec.template.spec.nodeClassRef.group",
+		"spec.limits", "spec.replicas", "spec.weight", "spec.disruption"},
 }
 
 // object writes a document with the kept fields of an object.
 func (w *writer) object(object *manifest.Object) {
-	if _, named := object.Value.GetLabels()[corev1.LabelMetadataName]; object.Ref.Kind == "Namespace" &&
+	if _, named := object.Value.GetLabels()[corev1.LabelMetadataName]; object.Ref.Kind == "Namespace" && len(object.Value.GetAnnotations()) == 0 &&
 		(len(object.Value.GetLabels()) == 0 || named && len(object.Value.GetLabels()) == 1) {
 		return
 	}
@@ -186,14 +199,18 @@ func (w *writer) object(object *manifest.Object) {
 	for _, path := range keptFields[object.Ref.Kind] {
 		fields = append(fields, source.Dotted(path))
 	}
+	w.fields(object, fields...)
+}
+
+func (w *writer) fields(object *manifest.Object, fields ...source.Field) {
 	whole, kept := object.Node(), &yaml.Node{Kind: yaml.MappingNode}
 	for _, field := range fields {
 		if value := source.Get(whole, field...); source.TypeOf(value) != source.Null {
 			graft(kept, field, restyled(value))
 		}
 	}
+	w.line("---\napiVersion: %s\nkind: %s", scalar(object.APIVersion()), object.Ref.Kind)
 	if text, err := yaml.Marshal(kept); err == nil && len(kept.Content) > 0 {
-		w.line("---\napiVersion: %s\nkind: %s", scalar(object.APIVersion()), object.Ref.Kind)
 		w.Write(text)
 	}
 }

@@ -1,60 +1,72 @@
 package manifest
 
 import (
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// CustomWorkload is a custom resource that makes pods: an Argo Rollout, a
-// Prometheus or Alertmanager, or a kind that the config maps.
-type CustomWorkload struct {
-	metav1.ObjectMeta
-	// Stateful is set when an operator runs it as a Parallel StatefulSet.
-	// Otherwise it acts as a Deployment with Strategy.
-	Stateful bool
-	Replicas *int32
-	// Strategy is nil when it is not known how the pods are replaced.
-	Strategy *appsv1.DeploymentStrategy
-	Template corev1.PodTemplateSpec
-	// Claims are the volume claim templates of a stateful resource.
-	Claims []corev1.PersistentVolumeClaim
-	// TemplateFrom names the Deployment that lends its template, if one does.
-	TemplateFrom string
-	// Partial is set when an operator adds to Template, so that its labels
-	// and containers are not all that the pods will have.
-	Partial bool
-
-	ReplicasField source.Field
-	// PodSpecField is the mapping that holds affinity, tolerations and so on.
-	PodSpecField source.Field
-	// RollingField is the mapping that holds maxSurge and maxUnavailable.
-	RollingField source.Field
+// customKind is a custom resource that bears on scheduling. Its schema is its
+// operator's, so decoding it finds no faults.
+type customKind struct {
+	group, kind string
+	decode      func(*decoder) metav1.Object
 }
 
-// WorkloadMapping tells where a custom resource keeps its pods.
-type WorkloadMapping struct {
-	Group string `json:"group"`
-	Kind  string `json:"kind"`
-	// Replicas and Template are dotted paths, such as spec.template.
-	Replicas string `json:"replicas"`
-	Template string `json:"template"`
+// customKinds is the one table of them. docs/platform.md says what is known of each.
+var customKinds = []customKind{
+	{"postgresql.cnpg.io", "Cluster", (*decoder).postgres},
+	{"kafka.strimzi.io", "Kafka", (*decoder).kafka},
+	{"kafka.strimzi.io", "KafkaNodePool", (*decoder).kafkaPool},
+	{"elasticsearch.k8s.elastic.co", "Elasticsearch", (*decoder).elasticsearch},
+	{"rabbitmq.com", "RabbitmqCluster", (*decoder).rabbitMQ},
+	{"monitoring.coreos.com", "Prometheus", monitor{app: "prometheus", set: "prometheus", container: "prometheus", sharded: true}.decode},
+	{"monitoring.coreos.com", "PrometheusAgent", monitor{app: "prometheus-agent", set: "prom-agent", container: "prometheus", sharded: true}.decode},
+	{"monitoring.coreos.com", "Alertmanager", monitor{app: "alertmanager", set: "alertmanager", container: "alertmanager", memory: "200Mi"}.decode},
+	{"monitoring.coreos.com", "ThanosRuler", monitor{app: "thanos-ruler", set: "thanos-ruler", container: "thanos-ruler", memory: "200Mi"}.decode},
+	{"argoproj.io", "Rollout", (*decoder).rollout},
+	{"keda.sh", "ScaledObject", (*decoder).scaledObject},
+	{"autoscaling.k8s.io", "VerticalPodAutoscaler", (*decoder).verticalAutoscaler},
+	{"karpenter.sh", "NodePool", (*decoder).nodePool},
 }
 
-// ScaledObject is a KEDA autoscaler, with KEDA's defaults filled in.
-type ScaledObject struct {
-	metav1.ObjectMeta
-	TargetGroup, TargetKind, TargetName string
-	MinReplicas, MaxReplicas            int32
+var spec = source.Field{"spec"}
+
+// custom returns nil for a kind that neither the config nor the table has.
+func (d *decoder) custom() metav1.Object {
+	ref := d.object.Ref
+	if i := slices.IndexFunc(d.options.Workloads, d.object.isMappedBy); i >= 0 {
+		return d.mapped(d.options.Workloads[i])
+	}
+	if i := slices.IndexFunc(customKinds, func(k customKind) bool { return k.group == ref.Group && k.kind == ref.Kind }); i >= 0 {
+		return customKinds[i].decode(d)
+	}
+	return nil
 }
 
-// NodePool is a Karpenter pool.
-type NodePool struct {
-	metav1.ObjectMeta
-	NodeLabels   map[string]string
-	Taints       []corev1.Taint
-	Requirements []corev1.NodeSelectorRequirement
-	Limits       corev1.ResourceList
+func (d *decoder) metadata() metav1.ObjectMeta {
+	var metadata metav1.ObjectMeta
+	d.decode(source.Field{"metadata"}, &metadata)
+	return metadata
+}
+
+func (d *decoder) has(field source.Field) bool {
+	return source.TypeOf(source.Get(d.root, field...)) != source.Null
+}
+
+// valueAt decodes a field, and gives the fallback if that is absent or not known.
+func valueAt[T any](d *decoder, field source.Field, fallback T) T {
+	d.decode(field, &fallback)
+	return fallback
+}
+
+// items gives the field of each item of a list.
+func (d *decoder) items(list source.Field) []source.Field {
+	fields := make([]source.Field, len(source.Elements(source.Get(d.root, list...))))
+	for i := range fields {
+		fields[i] = list.Index(i)
+	}
+	return fields
 }

@@ -12,6 +12,11 @@ type ClusterState struct {
 	// KubeVersion is declared, or that of the oldest kubelet; it may be empty.
 	KubeVersion string
 	Gates       map[string]bool
+	// Provider is the declared one, or empty.
+	Provider string
+	// Profiles are those of the scheduler's config, and Scheduler is that object.
+	Profiles  []*Profile
+	Scheduler *Object
 	// Objects are in the order of the file, with the short form expanded into
 	// Nodes, PriorityClasses and the Pods of DaemonSets. Each Node has its
 	// hostname, os and arch labels, its allocatable resources, pods included,
@@ -29,12 +34,22 @@ type Pool struct {
 	Nodes []string
 	// MaxCount is len(Nodes) for a pool that does not grow.
 	MaxCount int
-	Zones    []string
+	// Autoscaled is set if it is stated.
+	Autoscaled bool
+	Zones      []string
 	// Template is a node of the pool, without name, hostname and zone.
 	Template *corev1.Node
 	// Daemons are the DaemonSet pods that each node runs, without nodeName.
 	Daemons []*corev1.Pod
+	// Spot, AttachLimit and Upgrade are nil unless they are stated.
+	Spot        *bool
+	AttachLimit *int32
+	Upgrade     *Upgrade
 }
+
+// Upgrade says how many nodes of a pool are replaced at once: after their
+// successors have come, and before.
+type Upgrade struct{ MaxSurge, MaxUnavailable int }
 
 // NewInventory seals state in a handle.
 func NewInventory(state ClusterState) *Inventory { return &Inventory{state} }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -69,6 +70,9 @@ func create[T any, P interface {
 	return P(new(T))
 }
 
+// Webhooks is a configuration of either kind. Those that mutate have all the fields of the others.
+type Webhooks = admissionv1.MutatingWebhookConfiguration
+
 var builtIns = []builtIn{
 	{typeMeta{"apps/v1", "Deployment"}, true, create[appsv1.Deployment]},
 	{typeMeta{"apps/v1", "StatefulSet"}, true, create[appsv1.StatefulSet]},
@@ -90,6 +94,9 @@ var builtIns = []builtIn{
 	{typeMeta{"v1", "PersistentVolumeClaim"}, false, create[corev1.PersistentVolumeClaim]},
 	{typeMeta{"node.k8s.io/v1", "RuntimeClass"}, false, create[nodev1.RuntimeClass]},
 	{typeMeta{"storage.k8s.io/v1", "StorageClass"}, false, create[storagev1.StorageClass]},
+	{typeMeta{"storage.k8s.io/v1", "CSINode"}, false, create[storagev1.CSINode]},
+	{typeMeta{"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"}, false, create[Webhooks]},
+	{typeMeta{"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"}, false, create[Webhooks]},
 }
 
 func strictKindNames() []string {

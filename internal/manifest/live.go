@@ -28,5 +28,6 @@ func isIdle(parent reflect.Type, key string) bool {
 }
 
 func isSchedulingAnnotation(key string) bool {
-	return key == corev1.MirrorPodAnnotationKey || key == corev1.PodDeletionCost || strings.HasSuffix(key, "kubernetes.io/is-default-class")
+	return key == corev1.MirrorPodAnnotationKey || key == corev1.PodDeletionCost || strings.HasSuffix(key, "kubernetes.io/is-default-class") ||
+		key == "linkerd.io/inject" || strings.HasPrefix(key, "config.linkerd.io/proxy-") || key == "schedlint/quorum"
 }

@@ -17,7 +17,7 @@ type Object struct {
 	// Ref has a namespace for every namespaced kind, declared or not.
 	Ref finding.Object
 	// Value is nil for kinds that have no bearing on scheduling. Otherwise it
-	// points to the k8s.io/api type, or to a type in custom.go. Autoscalers
+	// points to the k8s.io/api type, or to one of this package for a custom resource. Autoscalers
 	// of every version are autoscaling/v2, and budgets policy/v1.
 	Value metav1.Object
 	// Faults are the fields that could not be decoded; Value lacks them.
@@ -44,12 +44,14 @@ type Object struct {
 
 // Sync says how a GitOps tool applies an object.
 type Sync struct {
-	// Tool is "Flux" or "Argo CD".
+	// Tool is "Flux" or "Argo CD", and By is its object.
 	Tool string
+	By   finding.Object
 	// Recreates is set if it deletes and creates an object whose update is refused.
 	Recreates bool
-	// KeepsReplicas is set if a sync leaves the live replica count alone.
-	KeepsReplicas bool
+	// KeepsReplicas is set if a sync leaves the live replica count alone, and
+	// OnUpgrade if only a new release applies the object again.
+	KeepsReplicas, OnUpgrade bool
 }
 
 // Undecided reports whether nothing can be said of a field, because a fault or

@@ -145,7 +145,7 @@ func isSelected(node *yaml.Node, key string) bool {
 }
 
 var decisiveFields = []string{
-	"spec", "template", "jobTemplate", "containers", "initContainers", "resources", "replicas", "shards", "parallelism", "completions",
+	"spec", "template", "jobTemplate", "containers", "initContainers", "resources", "replicas", "instances", "count", "shards", "parallelism", "completions",
 	"suspend", "paused", "podManagementPolicy", "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName",
 	"schedulerName", "nodeName", "hostNetwork", "hostPort", "restartPolicy", "storageClassName", "volumeBindingMode",
 	"minAvailable", "maxUnavailable", "unhealthyPodEvictionPolicy", "minReplicas", "maxReplicas", "minReplicaCount",

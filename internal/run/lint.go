@@ -95,7 +95,7 @@ func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool
 	err = guarded(func() error {
 		result, err = rules.Check(unit, rules.Options{
 			Inventory: c.inventory, Base: l.before(unit), KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
-			Progress: progress, Policy: l.Config.Policy, MaxTiers: l.Config.Rules[config.TiersRule].Max,
+			Progress: progress, Policy: l.Config.Policy, Sidecars: l.Config.Sidecars, MaxTiers: l.Config.Rules[config.TiersRule].Max,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
 				return keep(f)

@@ -129,7 +129,7 @@ func (p *pair) edit(objects []*manifest.Object) {
 func sameUnit(a, b *manifest.Unit) bool {
 	one, other := manifest.UnitContents(a), manifest.UnitContents(b)
 	same := func(x, y *manifest.Object) bool {
-		return manifest.Same(x, y) && x.Assumption == y.Assumption && x.Sync == y.Sync &&
+		return manifest.Same(x, y) && x.Assumption == y.Assumption && x.Sync.Tool == y.Sync.Tool && x.Sync.KeepsReplicas == y.Sync.KeepsReplicas &&
 			slices.EqualFunc(x.Ignores, y.Ignores, func(i, j manifest.Ignore) bool { return i.Rule == j.Rule && i.Reason == j.Reason })
 	}
 	return one.Incomplete == other.Incomplete && one.Assumption == other.Assumption &&

@@ -46,7 +46,7 @@ func Capacity(in Input) (report.Capacity, Verdict, error) {
 	var result report.Capacity
 	result.Units, result.Problems, result.Skipped, err = collect(w, onClusters(w, "Measuring",
 		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
-			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers})
+			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars})
 		}))
 	return result, w.verdict(result.Problems, false), err
 }
@@ -97,7 +97,7 @@ func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, clus
 func (w *workspace) play(options placement.Options) []answer[outcome.Cluster] {
 	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
-		own.Version, own.Gates, own.Tiers = c.version, w.Config.FeatureGates, w.Config.Policy.Tiers
+		own.Version, own.Gates, own.Tiers, own.Sidecars = c.version, w.Config.FeatureGates, w.Config.Policy.Tiers, w.Config.Sidecars
 		if own.Base = w.before(unit); w.base != nil && own.Base == nil {
 			own.Base = unit
 		}

@@ -193,7 +193,14 @@ func (c *checker) daemonSet(field source.Field, spec *appsv1.DaemonSetSpec) {
 // customWorkload checks the placement that an operator copies to its pods.
 // What else it makes of the resource is not known.
 func (c *checker) customWorkload(workload *manifest.CustomWorkload) {
-	if len(workload.PodSpecField) > 0 {
-		c.forPods(func() { c.placement(workload.PodSpecField, &workload.Template.Spec, workload.Template.Labels) })
+	for _, set := range workload.Sets {
+		first, at := len(c.faults), set.Fields.PodSpec
+		c.forPods(func() { c.placement(at, &set.Template.Spec, set.Template.Labels) })
+		for i := range c.faults[first:] {
+			if fault := &c.faults[first+i]; fault.Field.Within(at) {
+				written := set.Fields.InPod(fault.Field[len(at):]...)
+				fault.Field, fault.Message = written, strings.Replace(fault.Message, fault.Field.String(), written.String(), 1)
+			}
+		}
 	}
 }

@@ -1,5 +1,7 @@
-// Package policy holds a team's own demands on priorities and taints.
+// Package policy holds a team's own demands on priorities and taints, and the sidecars of its platform.
 package policy
+
+import corev1 "k8s.io/api/core/v1"
 
 // Policy is the `policy` section of the config.
 type Policy struct {
@@ -25,4 +27,15 @@ type Taint struct {
 	Namespaces []string `json:"namespaces,omitempty"`
 	// RequiresResource is a resource that a tolerating pod must request.
 	RequiresResource string `json:"requiresResource,omitempty"`
+}
+
+// Sidecar is a container that a webhook injects. One with the name of a built-in
+// sidecar gives that its size.
+type Sidecar struct {
+	Name     string              `json:"name"`
+	Requests corev1.ResourceList `json:"requests,omitempty"`
+	Limits   corev1.ResourceList `json:"limits,omitempty"`
+	// Namespaces, which holds globs, and PodLabels narrow the pods that get it.
+	Namespaces []string          `json:"namespaces,omitempty"`
+	PodLabels  map[string]string `json:"podLabels,omitempty"`
 }

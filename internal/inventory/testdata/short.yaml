@@ -1,6 +1,7 @@
 apiVersion: schedlint/v1
 kind: Inventory
 kubeVersion: "1.33"
+provider: eks
 priorityClasses:
   batch: {value: -1, preemptionPolicy: Never, globalDefault: true}
   high: 1000

@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -71,4 +72,29 @@ func (a *Analysis) CouldUse(w *cluster.Workload, suits func(*cluster.Node) bool)
 		count, _ := s.holds(w.Pod)
 		return !s.Added && count > 0 && suits(s.Node)
 	})
+}
+
+// Hosts lists the nodes that a workload's pods were placed on, by name. It has none without an inventory.
+func (a *Analysis) Hosts(w *cluster.Workload) (nodes []*cluster.Node) {
+	if a.sim != nil {
+		for node := range a.sim.RunOf(w).Placement() {
+			nodes = append(nodes, node.Node)
+		}
+	}
+	slices.SortFunc(nodes, func(a, b *cluster.Node) int { return strings.Compare(a.Name, b.Name) })
+	return nodes
+}
+
+// Eligible lists the nodes that a workload may use, and those that could be added for it.
+func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
+	if a.sim == nil || a.sim.RunOf(w).PodInfo() == nil {
+		return nil
+	}
+	eligible := a.sim.Scheduler.Eligibility(a.sim.RunOf(w).PodInfo())
+	for _, node := range eligible.Nodes {
+		if !node.Added {
+			nodes = append(nodes, node.Node)
+		}
+	}
+	return append(nodes, eligible.Shapes...)
 }

@@ -23,6 +23,8 @@ const (
 	Closed
 	VolumeElsewhere
 	ClaimInUse
+	// AttachLimit is nodes that can attach no more volumes.
+	AttachLimit
 	KeyMissing
 	TooLarge
 	NoRoom
@@ -72,6 +74,8 @@ const (
 	// OneDomain is all replicas landing together, and Unconstrained that they could.
 	OneDomain
 	Unconstrained
+	// Majority is most of a quorum in one domain.
+	Majority
 )
 
 // Cause is a reason and the facts behind it. Which are set depends on the reason.
@@ -129,6 +133,8 @@ func (c Cause) Constraint() string {
 		return "cordoned or lost nodes"
 	case VolumeElsewhere, ClaimInUse:
 		return "claim " + c.Mount.Ref.Name
+	case AttachLimit:
+		return "attached volumes"
 	case KeyMissing:
 		return "no node has the label " + c.Key
 	case TooLarge:

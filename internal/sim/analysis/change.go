@@ -23,9 +23,9 @@ func (a *Analysis) AddChange(c *cluster.Cluster) {
 	p.harms = nil
 	added := len(sim.Added())
 	sim.Play(event)
-	whole := map[finding.Object]bool{}
+	whole := map[cluster.ID]bool{}
 	for _, run := range sim.Runs {
-		whole[run.Ref] = sim.Desired(run) == run.Running() && sim.Pending(run) == 0
+		whole[run.ID()] = sim.Desired(run) == run.Running() && sim.Pending(run) == 0
 		// One that was short already is no news, unless its pods are to be replaced.
 		if before, short := pending[run]; run.NotSimulated == "" && !run.Uncounted && (!short || run.Restarts || sim.Pending(run) > before) {
 			p.observe(event, run, false)
@@ -34,7 +34,7 @@ func (a *Analysis) AddChange(c *cluster.Cluster) {
 	a.Played, a.Added[scenario.Change] = a.Played+1, sim.AddedNodes()[added:]
 	for i := range a.Faults {
 		f := &a.Faults[i]
-		harmed := func(w *cluster.Workload) bool { return !whole[w.Ref] }
+		harmed := func(w *cluster.Workload) bool { return !whole[w.ID()] }
 		if f.Event.Kind == scenario.Applied && f.Severity == finding.Error && (f.Effect == Pending || f.Effect == Refused) && !harmed(f.Workload) && !slices.ContainsFunc(f.Rivals, harmed) {
 			f.Severity, f.Contradicted = finding.Warning, true
 		}
@@ -65,7 +65,7 @@ func (a *Analysis) weighChange(h *harm) (f Fault, news bool) {
 	}
 	// A rollout that hangs between like pods in any run does so here too.
 	if w.Restarts && w.Replicas == w.Before.Replicas && w.Pod.PlacedLike(w.Before.Pod) && slices.ContainsFunc(a.Faults, func(other Fault) bool {
-		return other.Effect == Stalled && other.Workload.Ref == w.Ref && other.Severity == finding.Error && other.Workload.Replicas == w.Replicas && other.Cause().Reason == f.Cause().Reason
+		return other.Effect == Stalled && other.Workload.ID() == w.ID() && other.Severity == finding.Error && other.Workload.Replicas == w.Replicas && other.Cause().Reason == f.Cause().Reason
 	}) {
 		f.Cause().Certain = true
 		f.rank()

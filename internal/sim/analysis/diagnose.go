@@ -81,6 +81,10 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 	case allHave(nodes, scheduler.ClaimInUse):
 		e.pickMount(func(m cluster.Mount) bool { return m.Has(corev1.ReadWriteOncePod) })
 		return ClaimInUse
+	case allHave(nodes, scheduler.TooManyVolumes):
+		e.Node = nodes[0].Node.Node
+		e.pickMount(func(m cluster.Mount) bool { return true })
+		return AttachLimit
 	case allHave(nodes, scheduler.PortsTaken):
 		return e.portCause(nodes)
 	case allHave(nodes, scheduler.AntiAffinity|scheduler.Repelled):
@@ -94,7 +98,7 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 }
 
 func (e *examination) staticCause() Reason {
-	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed)
+	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
 	for _, shape := range e.sim.Cluster.Shapes() {
 		if e.sim.Scheduler.SelectsShape(e.pod.PodInfo, shape) && len(selected) == 0 {
 			e.Taint, e.Node = *e.pod.Untolerated(shape.Spec.Taints), shape
@@ -102,7 +106,7 @@ func (e *examination) staticCause() Reason {
 		}
 	}
 	if len(selected) == 0 {
-		wasThere := func(n *scheduler.Node) bool { return !n.Added && e.sim.Scheduler.Selects(e.pod.PodInfo, n) }
+		wasThere := func(n *scheduler.Node) bool { return !n.Added && e.sim.Scheduler.SelectsShape(e.pod.PodInfo, n.Node) }
 		if slices.ContainsFunc(e.sim.Scheduler.Nodes(), wasThere) {
 			return Closed
 		}

@@ -43,7 +43,7 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 				continue
 			}
 			found := OwnAntiAffinity
-			if owner != other {
+			if !c.Kin(owner, other) {
 				found = foreign
 				if c.Selects(&term.Scope, carrier.Pod) {
 					found = CatchesOthers

@@ -219,7 +219,7 @@ func (p *player) holdsBack(run *scenario.Run) *scenario.Pod {
 
 func (p *player) belowBudget(run *scenario.Run) *cluster.Budget {
 	for _, budget := range run.Budgets {
-		if census := p.sim.Census(budget); census.Healthy < budget.Desired(census) {
+		if census := p.sim.Census(budget); budget.Made == nil && census.Healthy < budget.Desired(census) {
 			return budget
 		}
 	}

@@ -43,7 +43,9 @@ func (a *Analysis) charged() []*cluster.Workload {
 }
 
 func (a *Analysis) desired(w *cluster.Workload) int {
-	if a.sim == nil {
+	if a.sim == nil && w.OffPeak() {
+		return 0
+	} else if a.sim == nil {
 		return w.Replicas
 	}
 	return a.sim.Desired(a.sim.RunOf(w))

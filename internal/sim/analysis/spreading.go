@@ -17,6 +17,13 @@ import (
 func (a *Analysis) spreadingFaults(pending []Fault) []Fault {
 	var faults []Fault
 	unplaced, labelled := atApply(pending), map[string]bool{}
+	faults = a.quorumFaults(unplaced)
+	lost := map[*cluster.Workload]bool{}
+	for _, f := range faults {
+		for _, w := range f.Cause().Others {
+			lost[w] = true
+		}
+	}
 	for _, w := range a.cluster.Accepted() {
 		before := len(faults)
 		for _, cause := range constraintsOf(w) {
@@ -32,7 +39,7 @@ func (a *Analysis) spreadingFaults(pending []Fault) []Fault {
 			}
 		}
 		together := slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
-		if len(faults) > before || !w.Controller.Scales() || w.Replicas < 2 || together || w.Pod.Spec.NodeName != "" {
+		if len(faults) > before || lost[w] || !w.Controller.Scales() || w.Replicas < 2 || together || w.Pod.Spec.NodeName != "" {
 			continue
 		}
 		if f, found := a.inOneDomain(w); found {
@@ -49,7 +56,9 @@ func (a *Analysis) spreadingFaults(pending []Fault) []Fault {
 func constraintsOf(w *cluster.Workload) []Cause {
 	var constraints []Cause
 	for _, spread := range w.Pod.Spreads {
-		constraints = append(constraints, Cause{Spread: spread, Key: spread.Key()})
+		if spread.Hard() || !w.Fields.Implies(spread.Field()) {
+			constraints = append(constraints, Cause{Spread: spread, Key: spread.Key()})
+		}
 	}
 	for _, term := range w.Pod.Terms {
 		constraints = append(constraints, Cause{Term: term, Key: term.Key()})
@@ -73,7 +82,7 @@ func (a *Analysis) selectsNothing(w *cluster.Workload, constraint *Cause) bool {
 
 // inOneDomain finds replicas that all landed in one place, although others could take them.
 func (a *Analysis) inOneDomain(w *cluster.Workload) (Fault, bool) {
-	if a.sim == nil || !w.Simulated() || w.Uncounted || a.sim.Short(a.sim.RunOf(w)) {
+	if a.sim == nil || !w.Simulated() || w.Uncounted || a.sim.Short(a.sim.RunOf(w)) || a.sim.RunOf(w).Running() < 2 {
 		return Fault{}, false
 	}
 	nodes := slices.Collect(maps.Keys(a.sim.RunOf(w).Placement()))

@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -16,9 +15,9 @@ import (
 // Summarise lists the workloads that differ between a unit and its base, given the
 // model of that change. The unit's own model has what a refused update asks for.
 func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
-	summary, applied := outcome.UnitChange{Unit: unit.Unit}, map[finding.Object]*cluster.Workload{}
+	summary, applied := outcome.UnitChange{Unit: unit.Unit}, map[cluster.ID]*cluster.Workload{}
 	for _, w := range change.Workloads {
-		applied[w.Ref] = w
+		applied[w.ID()] = w
 	}
 	request := func(w *cluster.Workload) {
 		size := sizeOf(change, w)
@@ -26,9 +25,9 @@ func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
 		summary.MemoryBytes.Requested += int64(size.Replicas) * size.MemoryBytes
 	}
 	for _, written := range unit.Workloads {
-		w := cmp.Or(applied[written.Ref], written)
+		w := cmp.Or(applied[written.ID()], written)
 		request(w)
-		entry := outcome.Change{Object: w.Ref, Unit: unit.Unit, Change: outcome.Added, After: sizeOf(change, w)}
+		entry := outcome.Change{Object: w.Ref, Part: w.Part, Unit: unit.Unit, Change: outcome.Added, After: sizeOf(change, w)}
 		if w.Before != nil {
 			entry.Change, entry.Before = outcome.Modified, sizeOf(change, w.Before)
 			entry.Restarts = w.Restarts && (w.Strategy.Kind != cluster.NoRollout || !w.Controller.Scales() && w.Controller != cluster.DaemonSet && w.Ref.Kind != "CronJob")
@@ -38,9 +37,9 @@ func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
 		}
 	}
 	for _, w := range change.Change.Removed {
-		summary.Workloads = append(summary.Workloads, outcome.Change{Object: w.Ref, Unit: unit.Unit, Change: outcome.Deleted, Before: sizeOf(change, w)})
+		summary.Workloads = append(summary.Workloads, outcome.Change{Object: w.Ref, Part: w.Part, Unit: unit.Unit, Change: outcome.Deleted, Before: sizeOf(change, w)})
 	}
-	slices.SortFunc(summary.Workloads, func(a, b outcome.Change) int { return cluster.CompareRefs(a.Object, b.Object) })
+	slices.SortStableFunc(summary.Workloads, func(a, b outcome.Change) int { return cluster.CompareRefs(a.Object, b.Object) })
 	for _, owner := range change.Residents {
 		request(owner)
 	}

@@ -30,7 +30,7 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 		if run.Controller == cluster.DaemonSet || run.Controller == cluster.BarePod || run.NotSimulated != "" {
 			continue
 		}
-		answer := outcome.Headroom{Object: run.Ref, Unit: c.Unit, Replicas: run.Replicas}
+		answer := outcome.Headroom{Object: run.Ref, Part: run.Part, Unit: c.Unit, Replicas: run.Replicas}
 		if refusal := run.Refusal(); refusal != nil {
 			answer.Limit, answer.Message = "admission", refusal.Reason
 		} else {
@@ -38,7 +38,7 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 		}
 		answers = append(answers, answer)
 	}
-	slices.SortFunc(answers, func(a, b outcome.Headroom) int { return cluster.CompareRefs(a.Object, b.Object) })
+	slices.SortStableFunc(answers, func(a, b outcome.Headroom) int { return cluster.CompareRefs(a.Object, b.Object) })
 	return answers
 }
 
@@ -75,7 +75,7 @@ func roomLeft(sim *scenario.Simulation, run *scenario.Run) (int, corev1.Resource
 	for sample = range run.Pods() {
 		break
 	}
-	if sample == nil || len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
+	if sample == nil || pod.Profile != nil || len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
 		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) || slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
 		return 0, "", false
 	}

@@ -200,7 +200,10 @@ func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) in
 	case harm.Stalled:
 		return max(sim.Desired(run)-run.Updated(), 1)
 	}
-	pods := max(sim.Desired(run)-run.Running(), 0)
+	pods := 0
+	if sim.Short(run) || run.Refusal() != nil {
+		pods = max(sim.Desired(run)-run.Running(), 0)
+	}
 	for _, victim := range run.Victims {
 		if victim.Pod.Resident != nil {
 			pods++

@@ -50,6 +50,8 @@ const latePodDefaultsSince kube.Version = 37
 func (c *Cluster) admit(w *Workload) {
 	pod := newPod(w.Ref.Namespace, w.Template.Labels, validate.WithoutDropped(&w.Template.Spec, c.Release), w.Controller)
 	w.Pod = pod
+	w.avoidStable()
+	c.inject(w)
 	if c.Version < latePodDefaultsSince {
 		defaultPodRequests(pod.Spec)
 	}
@@ -58,6 +60,8 @@ func (c *Cluster) admit(w *Workload) {
 	c.rank(w, pod)
 	c.applyRuntimeClass(w)
 	pod.measure(c.Version)
+	c.applyProvider(w)
+	c.applyProfile(w)
 	c.applyQuotas(w)
 	for _, fault := range c.Faults[w.Object] {
 		if !fault.Tolerated {
@@ -77,7 +81,7 @@ func newPod(namespace string, podLabels map[string]string, declared *corev1.PodS
 		container.Resources.Requests = filled(container.Resources.Requests, container.Resources.Limits)
 	}
 	spec.Tolerations = addedTolerations(&spec, controller)
-	return &Pod{Namespace: namespace, Labels: podLabels, Spec: &spec}
+	return &Pod{Namespace: namespace, Labels: podLabels, Spec: &spec, Daemon: controller == DaemonSet}
 }
 
 // filled returns list with its gaps filled from defaults, without changing it.

@@ -1,11 +1,15 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -14,22 +18,65 @@ import (
 type Budget struct {
 	*manifest.Object
 	Provenance Provenance
-	Spec       *policyv1.PodDisruptionBudgetSpec
+	// Made is set when an operator makes the budget; the object is then its resource.
+	Made *manifest.OperatorBudget
+	Spec *policyv1.PodDisruptionBudgetSpec
 	// Index is the budget's place in Cluster.Budgets.
 	Index int
 	// Workloads are those with selected pods, residents included.
 	Workloads []*Workload
 }
 
-func (c *Cluster) readBudgets(visible []visibleObject) {
-	for _, object := range visible {
-		if declared, ok := object.Value.(*policyv1.PodDisruptionBudget); ok && c.usable(object.Object) {
-			budget := &Budget{Object: object.Object, Provenance: object.provenance, Spec: &declared.Spec, Index: len(c.Budgets)}
-			c.Budgets = append(c.Budgets, budget)
-			c.budgets.add(object.Ref.Namespace, declared.Spec.Selector, budget)
-			c.noteKeys(SelectorKeys(declared.Spec.Selector))
+func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.ClusterState) {
+	add := func(budget *Budget) {
+		budget.Index, c.Budgets = len(c.Budgets), append(c.Budgets, budget)
+		c.budgets.add(budget.Ref.Namespace, budget.Spec.Selector, budget)
+		c.noteKeys(SelectorKeys(budget.Spec.Selector))
+	}
+	made, owners := map[string]bool{}, map[finding.Object]bool{}
+	// A resource that lends to others has the say on the budget that they share.
+	for _, lends := range []bool{true, false} {
+		for _, object := range c.Objects {
+			custom, ok := object.Value.(*manifest.CustomWorkload)
+			for i := 0; ok && (custom.Lends != nil) == lends && i < len(custom.Budgets); i++ {
+				budget := &custom.Budgets[i]
+				if key := object.Ref.Namespace + "/" + budget.Spec.Selector.String(); !made[key] && !object.Undecided(budget.Field) {
+					made[key] = true
+					add(&Budget{Object: object, Made: budget, Spec: &budget.Spec})
+				}
+			}
+			if ok {
+				owners[finding.Object{Kind: object.Ref.Kind, Namespace: object.Ref.Namespace, Name: object.Ref.Name}] = true
+			}
 		}
 	}
+	for _, object := range visible {
+		declared, ok := object.Value.(*policyv1.PodDisruptionBudget)
+		if ok && !slices.ContainsFunc(declared.OwnerReferences, func(o metav1.OwnerReference) bool {
+			return owners[finding.Object{Kind: o.Kind, Namespace: object.Ref.Namespace, Name: o.Name}]
+		}) && !switchesOver(declared, state) && c.usable(object.Object) {
+			add(&Budget{Object: object.Object, Provenance: object.provenance, Spec: &declared.Spec})
+		}
+	}
+}
+
+// switchesOver reports whether a budget is that of a CloudNativePG primary which has a
+// replica. The operator moves the role away from a cordoned node, so it blocks nothing.
+func switchesOver(budget *policyv1.PodDisruptionBudget, state *manifest.ClusterState) bool {
+	const name, role = "cnpg.io/cluster", "cnpg.io/instanceRole"
+	selected := cmp.Or(budget.Spec.Selector, &metav1.LabelSelector{}).MatchLabels
+	return selected[name] != "" && cmp.Or(selected[role], selected["role"]) == "primary" && slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool {
+		pod, ok := o.Value.(*corev1.Pod)
+		return ok && o.Ref.Namespace == budget.Namespace && pod.Labels[name] == selected[name] && cmp.Or(pod.Labels[role], pod.Labels["role"]) == "replica"
+	})
+}
+
+// Title names the budget in a message.
+func (b *Budget) Title() string {
+	if b.Made != nil {
+		return "the operator's budget for " + b.Ref.String()
+	}
+	return b.Ref.String()
 }
 
 func (c *Cluster) linkBudgets() {
@@ -86,20 +133,28 @@ func (b *Budget) Spares(pod *Pod) bool {
 	return pod.version >= emptySelectorsSince || len(pod.Labels) > 0 && !b.SelectsAll()
 }
 
+// LetsUnreadyGo reports whether a pod that is not Ready can always be evicted.
+func (b *Budget) LetsUnreadyGo() bool {
+	return b.Spec.UnhealthyPodEvictionPolicy != nil && *b.Spec.UnhealthyPodEvictionPolicy == policyv1.AlwaysAllow
+}
+
 // NeedsScale reports whether the budget is worked out from its owners' replicas.
 func (b *Budget) NeedsScale() bool {
 	return b.Spec.MaxUnavailable != nil || b.Spec.MinAvailable != nil && b.Spec.MinAvailable.Type == intstr.String
 }
 
 // Bound returns the budget's field and its setting as it is written.
-func (b *Budget) Bound() (source.Field, string) {
-	switch {
-	case b.Spec.MaxUnavailable != nil:
-		return source.Field{"spec", "maxUnavailable"}, "maxUnavailable: " + b.Spec.MaxUnavailable.String()
-	case b.Spec.MinAvailable != nil:
-		return source.Field{"spec", "minAvailable"}, "minAvailable: " + b.Spec.MinAvailable.String()
+func (b *Budget) Bound() (field source.Field, setting string) {
+	field, setting = source.Field{"spec"}, "neither minAvailable nor maxUnavailable"
+	if b.Spec.MaxUnavailable != nil {
+		field, setting = field.Key("maxUnavailable"), "maxUnavailable: "+b.Spec.MaxUnavailable.String()
+	} else if b.Spec.MinAvailable != nil {
+		field, setting = field.Key("minAvailable"), "minAvailable: "+b.Spec.MinAvailable.String()
 	}
-	return source.Field{"spec"}, "neither minAvailable nor maxUnavailable"
+	if b.Made != nil {
+		field = b.Made.Field
+	}
+	return field, setting
 }
 
 // Census counts the pods under a budget.

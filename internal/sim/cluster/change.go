@@ -50,9 +50,9 @@ func NewChange(base, unit *manifest.Contents, state *manifest.ClusterState, opti
 // linkChange ties each workload to what it was, and lets the old pods count
 // against the quotas as they are now.
 func (c *Cluster) linkChange() {
-	current := map[finding.Object]*Workload{}
+	current := map[ID]*Workload{}
 	for _, w := range c.Workloads {
-		current[w.Ref] = w
+		current[w.ID()] = w
 	}
 	for _, old := range c.Change.Before {
 		old.Pod.Charges, old.Budgets = nil, nil
@@ -61,16 +61,16 @@ func (c *Cluster) linkChange() {
 		if old.Autoscaler != nil && old.Inherited > 0 {
 			old.Replicas = min(max(old.Inherited, old.Autoscaler.Min), old.Autoscaler.Max)
 		}
-		w := current[old.Ref]
+		w := current[old.ID()]
 		if w == nil {
 			c.Change.Removed = append(c.Change.Removed, old)
 			continue
 		}
-		w.Before, w.Restarts = old, !manifest.Same(old.Object, w.Object) && !validate.SameTemplate(old.Template, w.Template)
+		w.Before, w.Restarts = old, (w.Set != nil || !manifest.Same(old.Object, w.Object)) && !validate.SameTemplate(old.Template, w.Template)
 		switch {
 		case w.Autoscaler != nil:
 			w.Replicas = min(max(old.Replicas, w.Autoscaler.Min), w.Autoscaler.Max)
-		case w.Controller.Scales() && !w.StatesReplicas() && !old.StatesReplicas() && !w.Paused && !old.Paused:
+		case w.Controller.Scales() && !w.StatesReplicas() && !old.StatesReplicas() && !w.Paused && !old.Paused && w.Replicas == w.Declared && old.Autoscaler != nil:
 			// An apply leaves alone what neither side names.
 			w.Replicas = old.Replicas
 		}

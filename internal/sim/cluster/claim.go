@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,10 @@ type Claim struct {
 	Allowed *corev1.NodeSelector
 	// PinKey is the node label that a provisioned volume is tied to, if any.
 	PinKey string
+	// Regional is set when that volume is in a second zone too.
+	Regional bool
+	// Driver is the one that would provision the volume, if that is known.
+	Driver string
 	// Immediate is set when the class is known not to wait for a pod.
 	Immediate bool
 	waits     bool
@@ -104,6 +109,15 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 	}
 	claim.Class, claim.Allowed = s.classes[name], s.cluster.allowedNodes(class.AllowedTopologies)
 	key := pinKey(class.Provisioner, claim)
+	claim.Driver = cmp.Or(migratedDrivers[class.Provisioner], class.Provisioner)
+	for name, value := range class.Parameters {
+		switch name = strings.ToLower(name); {
+		case (name == "skuname" || name == "storageaccounttype") && strings.HasSuffix(value, "_ZRS"):
+			key = ""
+		case name == "replication-type" && value == "regional-pd", name == "type" && value == "hyperdisk-balanced-high-availability":
+			claim.Regional = true
+		}
+	}
 	if claim.waits {
 		claim.PinKey = key
 	} else if key != "" {
@@ -139,4 +153,24 @@ func pinKey(provisioner string, claim *Claim) string {
 		return ""
 	}
 	return corev1.LabelTopologyZone
+}
+
+// migratedDrivers serve the provisioners that were once built in.
+var migratedDrivers = map[string]string{
+	"kubernetes.io/aws-ebs": "ebs.csi.aws.com", "kubernetes.io/gce-pd": "pd.csi.storage.gke.io", "kubernetes.io/azure-disk": "disk.csi.azure.com",
+}
+
+// AttachedBy reports whether the claim counts towards a node's limit for a driver or, with "", for all disks.
+func (c *Claim) AttachedBy(limited string) bool {
+	driver := c.Driver
+	if c.Volume != nil {
+		if c.Volume.Spec.CSI == nil {
+			return false
+		}
+		driver = c.Volume.Spec.CSI.Driver
+	}
+	if limited != "" {
+		return driver == limited
+	}
+	return pinKey(driver, c) == corev1.LabelTopologyZone && (driver != "" || len(c.Candidates) == 0)
 }

@@ -40,6 +40,7 @@ type Cluster struct {
 	Change *Change
 
 	HasInventory bool
+	Provider     kube.Provider
 	// Nodes are sorted by name.
 	Nodes []*Node
 	Pools []*Pool
@@ -49,14 +50,24 @@ type Cluster struct {
 
 	// Skipped lists what the model leaves out.
 	Skipped []finding.Skipped
+	// Assumptions are what the model takes for granted about an object or, under the zero
+	// key, about the cluster. Each reads on from "assumed that".
+	Assumptions map[finding.Object]string
 
-	namespaces   map[string]labels.Set
-	services     selectorIndex[labels.Set]
-	budgets      selectorIndex[*Budget]
-	limitRanges  map[string][]*manifest.Object
-	runtimes     map[string]*manifest.Object
-	listsRuntime bool
-	quotas       map[string][]*quota
+	options   Options
+	profiles  []*manifest.Profile
+	scheduler *manifest.Object
+	lenders   map[*manifest.Object]*manifest.Object
+	// fargate holds the namespaces known to run on Fargate, and "" for all. It is nil without such nodes.
+	fargate        map[string]bool
+	namespaceNotes map[string]map[string]string
+	namespaces     map[string]labels.Set
+	services       selectorIndex[labels.Set]
+	budgets        selectorIndex[*Budget]
+	limitRanges    map[string][]*manifest.Object
+	runtimes       map[string]*manifest.Object
+	listsRuntime   bool
+	quotas         map[string][]*quota
 	// namesOrdinals is set when a selector tells the pods of one revision apart.
 	namesOrdinals bool
 	population    *population
@@ -69,7 +80,16 @@ type Options struct {
 	// Gates are feature gates, over those that the inventory states.
 	Gates map[string]bool
 	// Tiers, if there are any, name every class that the team allows.
-	Tiers []policy.Tier
+	Tiers    []policy.Tier
+	Sidecars []policy.Sidecar
+	// Lenient takes each of Assumptions in the way that does least harm.
+	Lenient bool
+}
+
+// assumes records an assumption, and reports whether the model is to go by it.
+func (c *Cluster) assumes(about finding.Object, assumption string) bool {
+	c.Assumptions[about] = cmp.Or(c.Assumptions[about], assumption)
+	return !c.options.Lenient
 }
 
 // New builds the model. The state is nil without an inventory.
@@ -80,6 +100,8 @@ func New(unit *manifest.Contents, state *manifest.ClusterState, options Options)
 func build(unit *manifest.Contents, state *manifest.ClusterState, options Options, change *Change) *Cluster {
 	c := &Cluster{
 		Change:       change,
+		options:      options,
+		Assumptions:  map[finding.Object]string{},
 		Unit:         unit.Name,
 		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
 		Faults:       map[*manifest.Object][]manifest.Fault{},
@@ -94,9 +116,10 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 	c.readObjects(unit.Objects)
 	visible := visibleObjects(c.Objects, state.Objects, unit.Shared)
 	c.readNodes(state)
+	c.readPlatform(state, visible)
 	c.readClasses(visible, state.ListsClasses, options.Tiers)
 	c.readSurroundings(visible)
-	c.readBudgets(visible)
+	c.readBudgets(visible, state)
 	c.readWorkloads()
 	if change != nil {
 		c.linkChange()

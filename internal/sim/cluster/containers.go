@@ -36,6 +36,12 @@ func (c Container) Sidecar() bool {
 	return c.Init && c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 
+// injectedImage marks a container that no manifest has.
+const injectedImage = "(injected)"
+
+// Injected reports whether a webhook or an operator adds the container.
+func (c Container) Injected() bool { return c.Image == injectedImage }
+
 // Field is the container's entry, below the pod's spec.
 func (c Container) Field() source.Field {
 	if c.Init {
@@ -47,6 +53,8 @@ func (c Container) Field() source.Field {
 // Title names the container in a message.
 func (c Container) Title() string {
 	switch {
+	case c.Injected():
+		return "the injected " + c.Name
 	case c.Sidecar():
 		return "sidecar " + c.Name
 	case c.Init:

@@ -17,7 +17,7 @@ func (c *Cluster) noteGaps(w *Workload) {
 	}
 	c.notePlaceholders(w)
 	if w.NotSimulated == "" {
-		w.NotSimulated = whyNotSimulated(w.Pod.Spec)
+		w.NotSimulated = whyNotSimulated(w.Pod)
 	}
 	switch {
 	case w.NotSimulated != "":
@@ -42,9 +42,9 @@ func (c *Cluster) noteGaps(w *Workload) {
 	}
 }
 
-func whyNotSimulated(spec *corev1.PodSpec) string {
-	switch {
-	case spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName:
+func whyNotSimulated(pod *Pod) string {
+	switch spec := pod.Spec; {
+	case pod.Profile == nil && spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName:
 		return fmt.Sprintf("its pods are placed by the scheduler %q", spec.SchedulerName)
 	case len(spec.SchedulingGates) > 0:
 		return "its pods wait until something lifts their scheduling gates"

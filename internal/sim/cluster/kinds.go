@@ -26,8 +26,7 @@ func withStrategy(fields Fields, key string) Fields {
 	return fields
 }
 
-// workloadOf is the one place that knows the kinds that make pods. It returns
-// nil for any other.
+// workloadOf knows Kubernetes' own kinds that make pods. It returns nil for any other.
 func (c *Cluster) workloadOf(object *manifest.Object) *Workload {
 	var w *Workload
 	switch o := object.Value.(type) {
@@ -60,8 +59,6 @@ func (c *Cluster) workloadOf(object *manifest.Object) *Workload {
 		if finished(o) {
 			w.Replicas = 0
 		}
-	case *manifest.CustomWorkload:
-		w = c.customWorkload(object, o)
 	default:
 		return nil
 	}
@@ -122,27 +119,4 @@ func ignoresDisruption(policy *batchv1.PodFailurePolicy) bool {
 				return on.Type == corev1.DisruptionTarget
 			})
 	})
-}
-
-func (c *Cluster) customWorkload(object *manifest.Object, custom *manifest.CustomWorkload) *Workload {
-	w := &Workload{Controller: Deployment, Replicas: intOr(custom.Replicas, 1), Template: &custom.Template, Partial: custom.Partial,
-		Fields: Fields{Replicas: custom.ReplicasField, PodSpec: custom.PodSpecField, Strategy: custom.RollingField, Rolling: custom.RollingField}}
-	switch {
-	case custom.Stateful:
-		w.Controller, w.ClaimTemplates = StatefulSet, custom.Claims
-		w.Strategy = statefulStrategy(&appsv1.StatefulSetUpdateStrategy{}, c.Release)
-	case custom.Strategy != nil:
-		w.Strategy = deploymentStrategy(custom.Strategy)
-	}
-	if custom.TemplateFrom != "" {
-		w.NotSimulated = "its template is that of Deployment " + custom.TemplateFrom + ", which is not in the unit"
-		for _, other := range c.Objects {
-			lender, ok := other.Value.(*appsv1.Deployment)
-			if ok && other.Ref.Namespace == object.Ref.Namespace && other.Ref.Name == custom.TemplateFrom {
-				w.Template, w.NotSimulated = &lender.Spec.Template, ""
-			}
-		}
-	}
-	w.Selector = &metav1.LabelSelector{MatchLabels: w.Template.Labels}
-	return w
 }

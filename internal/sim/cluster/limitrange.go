@@ -116,3 +116,8 @@ func (item limitItem) enforce(w *Workload, subject string, at source.Field, have
 func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
 	return slices.Sorted(maps.Keys(list))
 }
+
+// LimitRangeCaps reports whether a LimitRange of the namespace has a maximum for a resource.
+func (c *Cluster) LimitRangeCaps(namespace string, name corev1.ResourceName) bool {
+	return slices.ContainsFunc(c.limitItems(namespace), func(item limitItem) bool { _, set := item.Max[name]; return set })
+}

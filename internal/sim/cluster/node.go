@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
@@ -18,6 +19,11 @@ type Node struct {
 	Pool        *Pool
 	// Added is set for a node that the inventory does not have.
 	Added bool
+	// Guessed is set for a shape in a zone that no file names.
+	Guessed bool
+	Spot    bool
+	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
+	AttachLimits map[string]int
 	// Daemons are the inventory's DaemonSet pods that an added node also runs.
 	Daemons []*Resident
 }
@@ -27,10 +33,18 @@ func (n *Node) Zone() string {
 	return cmp.Or(n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelFailureDomainBetaZone])
 }
 
+// Unreachable reports whether the inventory shows that the node's kubelet is silent.
+func (n *Node) Unreachable() bool {
+	return slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }) ||
+		slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
+		})
+}
+
 func (c *Cluster) readNodes(state *manifest.ClusterState) {
 	for _, object := range state.Objects {
 		if declared, ok := object.Value.(*corev1.Node); ok {
-			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable)})
+			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable), Spot: kube.IsSpot(declared.Labels)})
 		}
 	}
 	sortNodes(c.Nodes)
@@ -57,6 +71,13 @@ func (n *Node) Named(name string) *Node {
 	named := n.relabelled(labels.Set{corev1.LabelHostname: name})
 	named.Name = name
 	return named
+}
+
+// Fresh is Named without the states that a node passes through.
+func (n *Node) Fresh(name string) *Node {
+	fresh := n.Named(name)
+	fresh.Spec.Unschedulable, fresh.Spec.Taints, fresh.Status.Conditions = false, lastingTaints(n), nil
+	return fresh
 }
 
 func (n *Node) relabelled(added labels.Set) *Node {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // Pod is what the pods of one revision of a workload are like once admitted.
@@ -38,12 +39,23 @@ type Pod struct {
 	// preempts nor is preempted.
 	Unranked bool
 
+	// Profile is nil under the default one.
+	Profile *manifest.Profile
+	// Daemon is set for a DaemonSet's pod. Its controller chooses the nodes, whatever the profile says.
+	Daemon bool
+
 	Terms   []*Term
 	Spreads []*Spread
 	Charges []Charge
 	// version decides what an empty selector of a spread constraint counts.
 	version kube.Version
 }
+
+// ExpendableBelow is the priority below which the cluster autoscaler, by default, adds no node.
+const ExpendableBelow = -10
+
+// Expendable reports whether the cluster autoscaler passes the pod over.
+func (p *Pod) Expendable() bool { return p.Priority < ExpendableBelow }
 
 // Outranks reports whether p may preempt other.
 func (p *Pod) Outranks(other *Pod) bool {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
@@ -19,20 +21,23 @@ type Pool struct {
 	Shapes []*Node
 	// Room is how many nodes an autoscaler may still add.
 	Room int
+	// Autoscaled is set if the inventory gives it a maxCount, even one that it has reached.
+	Autoscaled bool
 	// Elastic is set for a Karpenter pool, whose node sizes are a guess.
 	Elastic bool
-	// Allowance is the CPU and memory that an elastic pool may still add.
-	Allowance Resources
+	// Limits bound the sums over an elastic pool's nodes.
+	Limits []Amount
+	// Karpenter is set for a pool of Karpenter's.
+	Karpenter *manifest.NodePool
+	// Named is set if the inventory or a provider's label names the pool.
+	Named   bool
+	Upgrade manifest.Upgrade
 }
 
 // unnamed stands for the hostname of a shape.
 const unnamed = "new-node"
 
-// poolLabels are the labels by which providers mark pools, the surest first.
-var poolLabels = []string{
-	karpenterPoolLabel, "eks.amazonaws.com/nodegroup", "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool",
-	"agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
-}
+var usualUpgrade = manifest.Upgrade{MaxSurge: 1}
 
 func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObject) {
 	if !c.HasInventory {
@@ -51,13 +56,18 @@ func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObjec
 			c.addKarpenterPool(object.Ref.Name, declared)
 		}
 	}
+	weight := func(p *Pool) int { return cmp.Or(p.Karpenter, &manifest.NodePool{}).Weight }
+	slices.SortStableFunc(c.Pools, func(a, b *Pool) int { return weight(b) - weight(a) })
 }
 
 func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
-	pool := &Pool{Name: declared.Name, Room: max(declared.MaxCount-len(declared.Nodes), 0)}
+	pool := &Pool{Name: declared.Name, Room: max(declared.MaxCount-len(declared.Nodes), 0), Autoscaled: declared.Autoscaled, Named: true, Upgrade: *cmp.Or(declared.Upgrade, &usualUpgrade)}
 	c.Pools = append(c.Pools, pool)
 	shape := &Node{Node: withBetaLabels(declared.Template), Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
 	c.assumeDisk(shape)
+	if shape.Spot = *cmp.Or(declared.Spot, new(kube.IsSpot(shape.Labels))); declared.AttachLimit != nil {
+		shape.AttachLimits = map[string]int{"": int(*declared.AttachLimit)}
+	}
 	for _, daemon := range declared.Daemons {
 		owner := ownerOf(daemon)
 		if _, replaced := c.successors.of(owner, daemon); !replaced {
@@ -67,7 +77,10 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	for _, name := range declared.Nodes {
 		if node := nodes[name]; node != nil {
 			node.Pool, node.Allocatable, node.Node = pool, shape.Allocatable, withBetaLabels(node.Node)
-			pool.Nodes = append(pool.Nodes, node)
+			pool.Nodes, node.Spot = append(pool.Nodes, node), shape.Spot
+			if shape.AttachLimits != nil {
+				node.AttachLimits = shape.AttachLimits
+			}
 		}
 	}
 	shape = shape.Named(unnamed)
@@ -119,21 +132,26 @@ func (c *Cluster) inferPools() {
 		}
 		key, name := poolOf(node)
 		if pools[key] == nil {
-			pools[key] = &Pool{Name: name}
+			pools[key] = &Pool{Name: name, Named: key == name, Upgrade: usualUpgrade}
 			c.Pools = append(c.Pools, pools[key])
 		}
 		pool := pools[key]
 		node.Pool, pool.Nodes = pool, append(pool.Nodes, node)
 		if !slices.ContainsFunc(pool.Shapes, func(shape *Node) bool { return shape.Zone() == node.Zone() }) {
-			shape := node.Named(unnamed)
-			shape.Spec.Unschedulable, shape.Spec.Taints, shape.Daemons = false, lastingTaints(node), daemons[node.Name]
-			pool.Shapes = append(pool.Shapes, shape)
+			shape := node.Fresh(unnamed)
+			shape.Daemons, pool.Shapes = daemons[node.Name], append(pool.Shapes, shape)
 		}
+	}
+	if pool := pools[fargate]; pool != nil && c.fargate != nil {
+		pool.growFargate()
 	}
 }
 
 func poolOf(node *Node) (key, name string) {
-	for _, label := range poolLabels {
+	if node.Fargate() {
+		return fargate, fargate
+	}
+	for _, label := range kube.PoolLabels {
 		if value := node.Labels[label]; value != "" {
 			return value, value
 		}

@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,6 +28,8 @@ type Resident struct {
 	Started time.Time
 	// Mirror marks a static pod, which only its kubelet can remove.
 	Mirror bool
+	// Unready is set when the inventory says that the pod is not Ready.
+	Unready bool
 	// Lasting is set unless the pod may end, be evicted or be taken over.
 	Lasting bool
 }
@@ -43,7 +47,7 @@ var cronSuffix = regexp.MustCompile(`-\d{8,}$`)
 
 var controllersByKind = map[string]Controller{
 	"Pod": BarePod, "Node": BarePod, "Deployment": Deployment, "Rollout": Deployment, "ReplicaSet": ReplicaSet,
-	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
+	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "StrimziPodSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
 }
 
 func (c *Cluster) readResidents(state *manifest.ClusterState) {
@@ -71,6 +75,9 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		leaves := sure || pod.DeletionTimestamp != nil
 		if sure && node != nil {
 			successor.Inherited++
+			if ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, successor.SetName()+"-")); err == nil && successor.Controller == StatefulSet && node.Unreachable() {
+				successor.Stuck = append(successor.Stuck, ordinal-successor.FirstOrdinal)
+			}
 			if ref.Kind == "Pod" && successor.Controller.Scales() {
 				successor.Adopted = append(successor.Adopted, node.Name)
 			}
@@ -81,14 +88,17 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		if leaves || node == nil {
 			c.Passing = append(c.Passing, Passing{Pod{Namespace: pod.Namespace, Labels: pod.Labels}, node})
 		}
-		if leaves {
+		// A StatefulSet has no other pod in the place of one that is Terminating.
+		if sure || leaves && controllersByKind[ref.Kind] != StatefulSet {
 			continue
 		}
 		if owners[ref] == nil {
 			owners[ref] = c.residentOwner(ref, pod)
 		}
 		owner := owners[ref]
-		owner.Replicas++
+		if owner.Replicas++; leaves {
+			continue
+		}
 		if node == nil {
 			homeless = true
 			continue
@@ -131,14 +141,6 @@ func ownerOf(pod *corev1.Pod) finding.Object {
 	return owner
 }
 
-// SetName is the name of the StatefulSet that runs the workload's pods.
-func (w *Workload) SetName() string {
-	if w.Ref.Group == "monitoring.coreos.com" {
-		return strings.ToLower(w.Ref.Kind) + "-" + w.Ref.Name
-	}
-	return w.Ref.Name
-}
-
 func (c *Cluster) residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
 	controller, known := controllersByKind[ref.Kind]
 	if !known {
@@ -162,6 +164,7 @@ func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
 	if declared.Status.StartTime != nil {
 		resident.Started = declared.Status.StartTime.Time
 	}
+	resident.Unready = slices.ContainsFunc(declared.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue })
 	spec := declared.Spec
 	spec.NodeName = ""
 	if owner.Controller == DaemonSet && spec.Affinity != nil {
@@ -169,6 +172,9 @@ func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
 	}
 	pod := newPod(declared.Namespace, declared.Labels, &spec, owner.Controller)
 	if owner.Pod == nil || !alike(owner.Pod, pod) {
+		if c.fargate != nil && spec.SchedulerName == "fargate-scheduler" {
+			pod.moveToFargate()
+		}
 		c.settleResident(pod)
 		owner.Pod = pod
 	}
@@ -178,6 +184,11 @@ func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
 
 func alike(a, b *Pod) bool {
 	if !maps.Equal(a.Labels, b.Labels) || len(a.Spec.Containers) != len(b.Spec.Containers) {
+		return false
+	}
+	if !slices.EqualFunc(a.Spec.Volumes, b.Spec.Volumes, func(x, y corev1.Volume) bool {
+		return reflect.DeepEqual(x.PersistentVolumeClaim, y.PersistentVolumeClaim)
+	}) {
 		return false
 	}
 	for i := range a.Spec.Containers {
@@ -192,8 +203,6 @@ func alike(a, b *Pod) bool {
 func (c *Cluster) settleResident(pod *Pod) {
 	defaultPodRequests(pod.Spec)
 	pod.measure(c.Version)
-	pod.compileTerms()
-	c.noteTerms(pod)
 	pod.Preempts = true
 	if pod.Class = c.Classes.Named(pod.Spec.PriorityClassName); pod.Class != nil {
 		pod.Priority, pod.Preempts = pod.Class.Value, pod.Class.Preempts
@@ -204,5 +213,8 @@ func (c *Cluster) settleResident(pod *Pod) {
 	if pod.Spec.PreemptionPolicy != nil {
 		pod.Preempts = *pod.Spec.PreemptionPolicy != corev1.PreemptNever
 	}
+	c.followProfile(pod)
+	pod.compileTerms()
+	c.noteTerms(pod)
 	c.charge(pod)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -97,11 +98,17 @@ func (s *Storage) Mounts(w *Workload, pod *Pod, ordinal int) []Mount {
 	for i := range w.ClaimTemplates {
 		template := &w.ClaimTemplates[i]
 		ref := claimRef(pod.Namespace, template.Name+"-"+w.SetName()+suffix)
+		field := source.Field{"spec", "volumeClaimTemplates"}.Index(i)
+		if w.Set != nil {
+			if field = w.Fields.Claims; template.GenerateName != "" {
+				ref.Name = strings.Replace(template.GenerateName, "%d", suffix[1:], 1)
+			}
+		}
 		claim := s.claims[ref]
 		if claim == nil {
 			claim = s.resolve(ref, template)
 		}
-		mounts = append(mounts, Mount{claim, source.Field{"spec", "volumeClaimTemplates"}.Index(i), true})
+		mounts = append(mounts, Mount{claim, field, true})
 	}
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]

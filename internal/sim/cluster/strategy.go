@@ -23,6 +23,8 @@ type Strategy struct {
 	MaxSurge, MaxUnavailable intstr.IntOrString
 	// Declared is set when the manifest gives either of the two.
 	Declared bool
+	// KeepsStable is set when no old pod goes until all new ones run.
+	KeepsStable bool
 	// Partition counts the first pods of a StatefulSet that keep the old revision.
 	Partition int
 }

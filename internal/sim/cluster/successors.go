@@ -28,6 +28,7 @@ func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successo
 		s.byName[finding.Object{Kind: w.Ref.Kind, Namespace: w.Ref.Namespace, Name: w.Ref.Name}] = w
 		if w.Controller == StatefulSet {
 			s.byName[finding.Object{Kind: "StatefulSet", Namespace: w.Ref.Namespace, Name: w.SetName()}] = w
+			s.byName[finding.Object{Kind: "StrimziPodSet", Namespace: w.Ref.Namespace, Name: w.SetName()}] = w
 		}
 		s.bySelector.add(w.Ref.Namespace, w.Selector, w)
 	}

@@ -11,7 +11,7 @@ import (
 
 // readSurroundings files the objects that admission and the scheduler consult.
 func (c *Cluster) readSurroundings(visible []visibleObject) {
-	c.namespaces = map[string]labels.Set{}
+	c.namespaces, c.namespaceNotes = map[string]labels.Set{}, map[string]map[string]string{}
 	c.limitRanges = map[string][]*manifest.Object{}
 	c.runtimes = map[string]*manifest.Object{}
 	c.quotas = map[string][]*quota{}
@@ -20,6 +20,7 @@ func (c *Cluster) readSurroundings(visible []visibleObject) {
 		switch value := object.Value.(type) {
 		case *corev1.Namespace:
 			c.namespaces[name] = labels.Merge(value.Labels, labels.Set{corev1.LabelMetadataName: name})
+			c.namespaceNotes[name] = value.Annotations
 		case *corev1.Service:
 			if len(value.Spec.Selector) > 0 {
 				c.services.add(namespace, &metav1.LabelSelector{MatchLabels: value.Spec.Selector}, value.Spec.Selector)
@@ -45,4 +46,10 @@ func (c *Cluster) namespaceLabels(name string) labels.Set {
 		return known
 	}
 	return labels.Set{corev1.LabelMetadataName: name}
+}
+
+// NamespaceLabels is for a namespace that the unit or the inventory defines; known is false for any other.
+func (c *Cluster) NamespaceLabels(name string) (set labels.Set, known bool) {
+	_, known = c.namespaces[name]
+	return c.namespaceLabels(name), known
 }

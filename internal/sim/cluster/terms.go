@@ -71,6 +71,8 @@ type Spread struct {
 	Scope
 	Declared *corev1.TopologySpreadConstraint
 	Index    int
+	// OfProfile is set for a default of the scheduler's config.
+	OfProfile bool
 }
 
 // Key is the constraint's topology key.
@@ -117,15 +119,21 @@ func (p *Pod) compileTerms() {
 	}
 	for i := range p.Spec.TopologySpreadConstraints {
 		declared := &p.Spec.TopologySpreadConstraints[i]
+		if declared.WhenUnsatisfiable == corev1.DoNotSchedule && p.Skips("PodTopologySpread") {
+			continue
+		}
 		selector := withOwnLabels(declared.LabelSelector, p.Labels, declared.MatchLabelKeys, nil)
 		if selector.Empty() && p.version < emptySelectorsSince {
 			selector = labels.Nothing()
 		}
-		p.Spreads = append(p.Spreads, &Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i})
+		p.Spreads = append(p.Spreads, &Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i, false})
 	}
 }
 
 func (p *Pod) addTerms(anti bool, required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
+	if p.Skips("InterPodAffinity") {
+		required = nil
+	}
 	for i := range required {
 		p.Terms = append(p.Terms, &Term{Scope: p.scopeOf(&required[i]), Declared: &required[i], Anti: anti, Required: true, Index: i})
 	}
@@ -160,7 +168,9 @@ func intOr(value *int32, fallback int) int {
 func (c *Cluster) AvoidsItself(w *Workload, acrossRevisions bool) []*Term {
 	var terms []*Term
 	for i, term := range w.Pod.Terms {
-		if term.Anti && term.Required && w.Pod.Spec.NodeName == "" && c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, acrossRevisions) {
+		if term.Anti && term.Required && w.Pod.Spec.NodeName == "" && c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, acrossRevisions) &&
+			// One that lets the pods of a revision be together bounds nothing.
+			(w.Replicas < 2 || !acrossRevisions || c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, false)) {
 			terms = append(terms, term)
 		}
 	}

@@ -28,6 +28,9 @@ func Tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
 // Untolerated returns the first NoSchedule or NoExecute taint that keeps the
 // pod away, or nil.
 func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
+	if p.Skips("TaintToleration") && !p.Daemon {
+		return nil
+	}
 	for i := range taints {
 		if taints[i].Effect != corev1.TaintEffectPreferNoSchedule && !Tolerates(p.Spec.Tolerations, &taints[i]) {
 			return &taints[i]

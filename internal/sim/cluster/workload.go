@@ -32,6 +32,9 @@ func (c Controller) Scales() bool { return c == Deployment || c == ReplicaSet ||
 // Workload is anything that makes pods.
 type Workload struct {
 	*manifest.Object
+	// Set is nil unless an operator makes the pods. Part tells apart the workloads of one resource.
+	Set        *manifest.PodSet
+	Part       string
 	Controller Controller
 	// Replicas is how many pods run at once, within the autoscaler's bounds.
 	// It is 1 for a DaemonSet.
@@ -68,6 +71,13 @@ type Workload struct {
 	// AwaitsExit is set for a Job that replaces a pod only once it has ended.
 	AwaitsExit bool
 
+	// Apart are the larger CronJobs whose Jobs never run beside its own.
+	Apart []*Workload
+	// YieldsTo is the Rollout that empties this Deployment once it runs itself.
+	YieldsTo *Workload
+	// Stuck holds the ordinals, from the first, whose pods are on unreachable nodes.
+	Stuck []int
+
 	Refusals []Refusal
 	// NotSimulated says why placement cannot be known offline, if it cannot.
 	NotSimulated string
@@ -82,12 +92,19 @@ type Workload struct {
 }
 
 // Fields says where a workload's kind keeps things.
-type Fields struct {
-	Replicas, PodSpec, Strategy, Rolling source.Field
+type Fields = manifest.Fields
+
+// ID tells a workload from the others of its unit.
+type ID struct {
+	finding.Object
+	Part string
 }
 
+// ID is the same in a base and in its change.
+func (w *Workload) ID() ID { return ID{w.Ref, w.Part} }
+
 // InPod returns the path of a field of the pod's spec.
-func (w *Workload) InPod(field ...string) source.Field { return w.Fields.PodSpec.Key(field...) }
+func (w *Workload) InPod(field ...string) source.Field { return w.Fields.InPod(field...) }
 
 // Refusal returns the first sure reason why no pod is created, or nil.
 func (w *Workload) Refusal() *Refusal {
@@ -136,6 +153,7 @@ func (c *Cluster) readWorkloads() {
 			c.Workloads = append(c.Workloads, w)
 		}
 	}
+	c.readOperators()
 	c.linkAutoscalers()
 	for _, w := range c.Workloads {
 		c.admit(w)
@@ -144,6 +162,7 @@ func (c *Cluster) readWorkloads() {
 		c.noteGaps(w)
 	}
 	slices.SortStableFunc(c.Workloads, byArrival)
+	c.partCronJobs()
 }
 
 // byArrival puts DaemonSets first, and then the lowest priority, because that

@@ -14,6 +14,7 @@ type Capacity struct {
 // Headroom is how far one workload can scale while the rest stay as they are.
 type Headroom struct {
 	finding.Object
+	Part     string `json:"part,omitempty"`
 	Unit     string `json:"unit"`
 	Replicas int    `json:"replicas"`
 	// MaxReplicas is the most that run; with one more, a pod does not.

@@ -14,6 +14,7 @@ const (
 // Change is a workload that differs from the base.
 type Change struct {
 	finding.Object
+	Part   string `json:"part,omitempty"`
 	Unit   string `json:"unit"`
 	Change string `json:"change"`
 	// Restarts is set when its pods are replaced.

@@ -32,6 +32,8 @@ const BeforeChange = "base"
 // Workload is how one workload ends.
 type Workload struct {
 	finding.Object
+	// Part tells apart the workloads of one resource, such as its shards.
+	Part    string `json:"part,omitempty"`
 	Unit    string `json:"unit"`
 	Desired int    `json:"desired"`
 	Running int    `json:"running"`

@@ -18,7 +18,7 @@ func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run) []outcome.W
 		workloads = append(workloads, describeRun(s, run))
 	}
 	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
-	slices.SortFunc(workloads, byRef)
+	slices.SortStableFunc(workloads, byRef)
 	for _, pod := range s.Disrupted() {
 		workloads = append(workloads, describeResident(s, pod))
 	}
@@ -38,6 +38,7 @@ func blank(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome
 func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	w := blank(s, run.Ref, run.Pod)
 	harm := s.Harm(run)
+	w.Part = run.Part
 	w.Desired, w.Running, w.Message, w.Refused = s.Desired(run), run.Running(), s.Message(run), s.Refused(run)
 	w.Pending, w.Preempted, w.Stalled, w.Undrained = harm.Pending, harm.Preempted, harm.Stalled, harm.Undrained
 	for node, count := range run.Placement() {

@@ -20,7 +20,8 @@ type Options struct {
 	Version kube.Version
 	Gates   map[string]bool
 	// Tiers are the classes that the team's policy names.
-	Tiers []policy.Tier
+	Tiers    []policy.Tier
+	Sidecars []policy.Sidecar
 	// Scenario is a name such as "drain=n1"; empty means "apply".
 	Scenario string
 	// Base, if set, is what runs before the scenario change.
@@ -42,7 +43,7 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
 	contents, state := manifest.UnitContents(unit), manifest.InventoryState(inventory)
-	settings := cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers}
+	settings := cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers, Sidecars: options.Sidecars}
 	c := cluster.New(contents, state, settings)
 	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {

@@ -54,6 +54,10 @@ func (s *Simulation) delete(run *Run) {
 
 func (s *Simulation) update(run *Run, w *cluster.Workload) {
 	switch old := w.Before; {
+	case w.OffPeak() || w.YieldsTo != nil:
+		journal.Set(s.journal, &run.Workload, w)
+		s.Scale(run, 0)
+		return
 	case old != nil && (w.Paused || w.NotSimulated != ""):
 		// Its pods stay as they are.
 		journal.Set(s.journal, &run.Workload, w)

@@ -33,7 +33,7 @@ func rollingTargets(run *Run) (newWanted, oldWanted int) {
 	}
 	needed := run.replicas - unavailable
 	spare := total - needed - (fresh.wanted - fresh.ready)
-	if spare <= 0 {
+	if spare <= 0 || run.Strategy.KeepsStable && fresh.ready < run.replicas {
 		return fresh.wanted, old.wanted
 	}
 	oldWanted = old.wanted - min(spare, old.wanted-old.ready)

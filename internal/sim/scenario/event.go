@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/text"
@@ -159,7 +160,7 @@ func (s *Simulation) Play(event Event) {
 	switch d := event.Kind.Definition(); {
 	case d.Loses != 0:
 		if d.Scope == "zone" {
-			journal.Set(s.journal, &s.growth.lostZone, event.Target)
+			journal.Append(s.journal, &s.growth.barred, func(shape *cluster.Node) bool { return shape.Zone() == event.Target })
 		}
 		s.loseNodes(s.NodesOf(event), d.Loses)
 	case d.play != nil:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
@@ -17,8 +19,8 @@ type growth struct {
 	spares map[*cluster.Node][]*scheduler.Node
 	names  map[string]int
 	added  []*scheduler.Node
-	// lostZone is where no node can be added.
-	lostZone string
+	// barred tell the nodes that cannot be had, such as those of a lost zone.
+	barred []func(*cluster.Node) bool
 }
 
 // Added lists the nodes that autoscalers have added.
@@ -39,17 +41,20 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 		return nil
 	}
 	for _, pool := range s.Cluster.Pools {
-		if pool.Room == 0 {
+		if !pool.Elastic && (pool.Room == 0 || pod.Expendable()) {
 			continue
 		}
-		shapes, allowance := s.openShapes(pool)
+		shapes, left := s.openShapes(pool)
 		for _, shape := range shapes {
-			spare := s.spare(shape)
-			if pool.Elastic {
-				spare.Allocatable.CPU = max(min(shape.Allocatable.CPU, allowance.CPU), 0)
-				spare.Allocatable.Memory = max(min(shape.Allocatable.Memory, allowance.Memory), 0)
+			if !s.Scheduler.WelcomesShape(pod.PodInfo, shape) {
+				continue
 			}
-			if s.Scheduler.WouldFit(&pod.Pod, spare, s.daemonsFor(spare)) {
+			spare := s.spare(shape)
+			daemons := s.daemonsFor(spare)
+			if len(left) > 0 {
+				spare.Allocatable = sizeWithin(left, shape.Allocatable, s.demand(pod, daemons))
+			}
+			if s.Scheduler.WouldFit(&pod.Pod, spare, daemons) {
 				s.add(spare)
 				return spare
 			}
@@ -58,33 +63,61 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 	return nil
 }
 
-// openShapes lists what a pool can add now, its emptiest zone first, and how
-// much an elastic pool may still add.
-func (s *Simulation) openShapes(pool *cluster.Pool) ([]*cluster.Node, cluster.Resources) {
-	size, allowance, inZone := 0, pool.Allowance.Clone(), map[string]int{}
+// demand is what a new node is wanted for: its DaemonSets, and as many of the workload's pods as may join.
+func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Resources) {
+	pods := max(pod.Run.replicas-pod.Run.Updated(), 1)
+	if pod.Run.Resident || s.Cluster.Exclusion(pod.Run.Workload, false) != nil || slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
+		pods = 1
+	}
+	sum.Add(&pod.Requests, int64(min(pods, 100)))
+	for _, daemon := range daemons {
+		sum.Add(&daemon.Requests, 1)
+	}
+	return sum
+}
+
+// sizeWithin keeps a node within what its pool's limits leave. As they run short, it
+// is only as large as the demand, in whole cores and gibibytes, so that more can follow.
+func sizeWithin(left []cluster.Amount, usual, demand cluster.Resources) cluster.Resources {
+	const plenty = 16
+	size := usual.Clone()
+	for _, limit := range left {
+		amount := size.Get(limit.Name)
+		if unit := map[corev1.ResourceName]int64{corev1.ResourceCPU: 1000, corev1.ResourceMemory: 1 << 30}[limit.Name]; unit > 0 && limit.Value < plenty*amount {
+			amount = min(amount, (max(demand.Get(limit.Name), 1)+unit-1)/unit*unit)
+		}
+		size.Accumulate(limit.Name, min(amount, max(limit.Value, 0))-size.Get(limit.Name))
+	}
+	return size
+}
+
+// openShapes lists what a pool can add now, its emptiest zone first, and what its limits leave.
+func (s *Simulation) openShapes(pool *cluster.Pool) ([]*cluster.Node, []cluster.Amount) {
+	size, left, inZone := 0, slices.Clone(pool.Limits), map[string]int{}
 	for _, node := range s.Scheduler.Nodes() {
-		if node.Pool != pool {
+		if node.Pool != pool || node.State() == scheduler.Absent {
 			continue
 		}
-		present := node.State() != scheduler.Absent
-		if present {
-			size++
-			inZone[node.Zone()]++
-		}
-		if present && node.Added {
-			allowance.Add(&node.Allocatable, -1)
-		} else if !present && !node.Added {
-			allowance.Add(&node.Allocatable, 1)
+		size++
+		inZone[node.Zone()]++
+		for i := range left {
+			left[i].Value -= node.Allocatable.Get(left[i].Name)
 		}
 	}
 	if size >= len(pool.Nodes)+pool.Room {
-		return nil, allowance
+		return nil, left
 	}
 	shapes := slices.DeleteFunc(slices.Clone(pool.Shapes), func(shape *cluster.Node) bool {
-		return s.growth.lostZone != "" && shape.Zone() == s.growth.lostZone
+		return slices.ContainsFunc(s.growth.barred, func(barred func(*cluster.Node) bool) bool { return barred(shape) })
 	})
-	slices.SortStableFunc(shapes, func(a, b *cluster.Node) int { return cmp.Compare(inZone[a.Zone()], inZone[b.Zone()]) })
-	return shapes, allowance
+	rank := func(shape *cluster.Node) int {
+		if shape.Guessed {
+			return kube.MostNodes + inZone[shape.Zone()]
+		}
+		return inZone[shape.Zone()]
+	}
+	slices.SortStableFunc(shapes, func(a, b *cluster.Node) int { return cmp.Compare(rank(a), rank(b)) })
+	return shapes, left
 }
 
 // spare returns an unused node of a shape. Spares outlive a what-if, since the

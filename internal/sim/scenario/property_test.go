@@ -179,7 +179,7 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 			return "the node is overfull"
 		case !labels.SelectorFromSet(pod.Spec.NodeSelector).Matches(labels.Set(node.Labels)):
 			return "a node selector is broken"
-		case pod.Untolerated(node.Spec.Taints) != nil:
+		case pod.Untolerated(node.Spec.Taints) != nil && !pod.Skips("TaintToleration"):
 			return "a taint is not tolerated"
 		case slices.ContainsFunc(node.Pods[:i], func(other *scheduler.Pod) bool { own, _ := pod.Clash(other.Pod); return own != nil }):
 			return "a host port is held twice"
@@ -193,8 +193,10 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 func meetsAvoided(s *scenario.Simulation, pod *scheduler.Pod) bool {
 	for _, term := range pod.Terms {
 		for _, node := range s.Scheduler.Nodes() {
-			avoided := func(other *scheduler.Pod) bool { return other != pod && s.Cluster.Selects(&term.Scope, other.Pod) }
-			if term.Anti && term.Required && node.Labels[term.Key()] == pod.Node.Labels[term.Key()] && slices.ContainsFunc(node.Pods, avoided) {
+			avoided := func(other *scheduler.Pod) bool {
+				return other != pod && other.Spec.NodeName == "" && s.Cluster.Selects(&term.Scope, other.Pod)
+			}
+			if term.Anti && term.Required && !pod.Skips("InterPodAffinity") && node.Labels[term.Key()] == pod.Node.Labels[term.Key()] && slices.ContainsFunc(node.Pods, avoided) {
 				return true
 			}
 		}

@@ -18,7 +18,10 @@ func (s *Simulation) seatResidents() {
 			if !resident.Started.IsZero() {
 				started = max(resident.Started.Unix(), 1)
 			}
-			s.seat(resident, s.Scheduler.Node(resident.Node), started).Resident = resident
+			pod := s.seat(resident, s.Scheduler.Node(resident.Node), started)
+			if pod.Resident = resident; resident.Unready {
+				s.setReady(pod, false)
+			}
 		}
 	}
 	for _, node := range s.Scheduler.Nodes() {

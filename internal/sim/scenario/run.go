@@ -14,10 +14,10 @@ type Run struct {
 	// Undrained is set when an eviction of one of its pods is refused for good.
 	Undrained *Blockage
 
-	controller       controller
-	arrival          int
-	sortKey          string
-	replicas, seated int
+	controller                 controller
+	arrival                    int
+	sortKey                    string
+	replicas, seated, stranded int
 	// current is the newest revision; previous is the one being replaced.
 	current, previous *revision
 	// later holds the revisions after the first, kept from one what-if to another.

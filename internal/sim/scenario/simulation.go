@@ -65,22 +65,6 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	return s
 }
 
-func (s *Simulation) arriveAll(runs []*Run) {
-	// Pods that run already have their room, which no newcomer can take.
-	for _, run := range runs {
-		if run.Controller == cluster.DaemonSet {
-			s.arrive(run, run.Replicas)
-		} else if run.Inherited > 0 && run.Controller.Scales() {
-			s.arrive(run, min(run.Inherited, run.Replicas))
-		}
-	}
-	for _, run := range runs {
-		if run.Controller != cluster.DaemonSet {
-			s.arrive(run, run.Replicas)
-		}
-	}
-}
-
 // RunOf returns the state of a workload, or of an owner of residents.
 func (s *Simulation) RunOf(w *cluster.Workload) *Run { return s.runOf[w] }
 

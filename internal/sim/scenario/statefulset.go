@@ -121,7 +121,7 @@ func (set *statefulSet) step(s *Simulation, run *Run) bool {
 	deleted := 0
 	for ordinal := len(set.slots) - 1; ordinal >= run.Strategy.Partition && deleted < allowed; ordinal-- {
 		pod := set.slots[ordinal]
-		if pod.revision == run.previous {
+		if pod.revision == run.previous && !pod.deleted {
 			s.lose(pod)
 			deleted++
 		} else if !pod.ready && allowed == 1 {

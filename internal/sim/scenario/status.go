@@ -142,11 +142,11 @@ func (b *Blockage) String() string {
 	_, bound := budget.Bound()
 	switch {
 	case len(b.Budgets) > 1:
-		return fmt.Sprintf("both %s and %s select the pod", budget.Ref, b.Budgets[1].Ref)
+		return fmt.Sprintf("both %s and %s select the pod", budget.Title(), b.Budgets[1].Title())
 	case budget.NeedsScale() && b.Census.Unscalable:
-		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Ref, bound)
+		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Title(), bound)
 	}
-	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Ref, bound, b.Census.Healthy, max(b.Census.Pods, b.Census.Scale))
+	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Title(), bound, b.Census.Healthy, max(b.Census.Pods, b.Census.Scale))
 }
 
 // LargestHolders names the few workloads, other than a run's, that hold most of a resource on some nodes.
@@ -176,7 +176,9 @@ func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1
 }
 
 // Short reports whether a workload has fewer pods running than it should.
-func (s *Simulation) Short(run *Run) bool { return run.Simulated() && run.Running() < s.Desired(run) }
+func (s *Simulation) Short(run *Run) bool {
+	return run.Simulated() && run.Running()+run.stranded < s.Desired(run)
+}
 
 // PodCount counts the pods that have been made.
 func (s *Simulation) PodCount() int { return len(s.pods) }

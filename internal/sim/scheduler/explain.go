@@ -119,7 +119,7 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
 		verdict := place[scored.node]
 		verdict.Total = scored.total
 		for plugin, scorer := range scorers {
-			verdict.Scores = append(verdict.Scores, outcome.Score{Plugin: scorer.name, Score: scored.scores[plugin], Weight: scorer.weight})
+			verdict.Scores = append(verdict.Scores, outcome.Score{Plugin: scorer.name, Score: scored.scores[plugin], Weight: pod.weights[plugin]})
 		}
 	}
 	return verdicts

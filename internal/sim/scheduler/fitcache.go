@@ -3,17 +3,15 @@ package scheduler
 import (
 	"fmt"
 	"slices"
-
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 // noFit is the cached score of a node that lacks room or is not Ready. Any other
-// is one more than the sum of the two resource scores, which both have weight 1.
+// is one more than the sum of the two resource scores, as far as they have weight.
 const noFit = uint8(0)
 
 // fit holds every node's resource score for pods of one size.
 type fit struct {
-	pod *cluster.Pod
+	pod *PodInfo
 	// scores are by slot, and none is above ceiling.
 	scores  []uint8
 	ceiling uint8
@@ -50,12 +48,12 @@ func (f *fitCache) save(cached *fit) {
 
 func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 	if p.cachedFit == nil {
-		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory)
+		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory) + fmt.Sprintf("%p", p.Profile)
 		if f.bySize == nil {
 			f.bySize = map[string]*fit{}
 		}
 		if f.bySize[key] == nil {
-			f.bySize[key] = &fit{pod: p.Pod, scores: make([]uint8, 0, len(s.nodes))}
+			f.bySize[key] = &fit{pod: p, scores: make([]uint8, 0, len(s.nodes))}
 		}
 		p.cachedFit = f.bySize[key]
 	}
@@ -86,7 +84,7 @@ func (f *fit) score(s *Scheduler, slot int) uint8 {
 		len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
 		return noFit
 	}
-	score := uint8(1 + leastAllocated(f.pod, l) + balanced(f.pod, l, s.cluster.Version))
+	score := uint8(1 + min(f.pod.weights[fitPlugin], 1)*s.fitScore(f.pod.Pod, slot) + min(f.pod.weights[balancePlugin], 1)*balanced(f.pod.Pod, l, s.cluster.Version))
 	f.ceiling = max(f.ceiling, score)
 	return score
 }

@@ -31,5 +31,6 @@ func (s *Scheduler) WelcomesShape(p *PodInfo, shape *cluster.Node) bool {
 
 // SelectsShape is Selects for a node that an autoscaler could add.
 func (s *Scheduler) SelectsShape(p *PodInfo, shape *cluster.Node) bool {
-	return s.viewOf(p).selection.selects(shape)
+	v := s.viewOf(p)
+	return v.selects(shape) && v.added.selects(shape)
 }

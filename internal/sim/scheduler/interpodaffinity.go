@@ -117,7 +117,7 @@ func (c *cycle) prepareAffinity() {
 	}
 	for _, g := range c.pod.groups {
 		for _, term := range g.terms {
-			if term.repels && len(term.carriers.entries) > 0 {
+			if term.repels && len(term.carriers.entries) > 0 && !c.pod.Skips("InterPodAffinity") {
 				c.addAll(c.countsFor(&a.repelling, term.topology), term.carriers, 1)
 			}
 		}
@@ -166,7 +166,7 @@ func (c *cycle) adjustAffinity(other *Pod, sign int) {
 		}
 	}
 	for _, term := range other.affinity.avoided {
-		if c.pod.belongsTo(term.group) {
+		if c.pod.belongsTo(term.group) && !c.pod.Skips("InterPodAffinity") {
 			c.countsFor(&a.repelling, term.topology).add(node, sign)
 		}
 	}

@@ -37,7 +37,7 @@ type Node struct {
 
 	scheduler               *Scheduler
 	scoredCPU, scoredMemory int64
-	portHolders             int
+	portHolders, mounts     int
 	// likeness is equal for nodes that no topology key but hostname tells apart.
 	likeness int
 }
@@ -56,7 +56,7 @@ func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	case state == Cordoned && !node.Spec.Unschedulable:
 		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
 	case state == Unreachable:
-		return slices.Concat(node.Spec.Taints, cluster.UnreachableTaints)
+		return append(slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }), cluster.UnreachableTaints...)
 	}
 	return node.Spec.Taints
 }

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -30,6 +31,13 @@ func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 		selection.named = namedNodes(required.NodeSelectorTerms)
 	}
 	return selection
+}
+
+func addedSelection(profile *manifest.Profile) nodeSelection {
+	if profile == nil {
+		return nodeSelection{}
+	}
+	return newNodeSelection(&corev1.PodSpec{Affinity: &corev1.Affinity{NodeAffinity: profile.AddedAffinity}})
 }
 
 // namedNodes intersects names within a term and unites them across terms. It

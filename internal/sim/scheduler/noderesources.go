@@ -121,9 +121,9 @@ func (l *load) balance(cpu, memory int64) int {
 	return int((1 - math.Abs(gap/2)) * topScore)
 }
 
-func scoreLeastAllocated(c *cycle, feasible []candidate, plugin int) {
+func scoreFit(c *cycle, feasible []candidate, plugin int) {
 	for i := range feasible {
-		feasible[i].scores[plugin] = leastAllocated(c.pod.Pod, &c.loads[feasible[i].node.slot])
+		feasible[i].scores[plugin] = c.fitScore(c.pod.Pod, feasible[i].node.slot)
 	}
 }
 

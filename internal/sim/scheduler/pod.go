@@ -80,6 +80,7 @@ func (s *Scheduler) detach(pod *Pod) int {
 
 func (n *Node) account(pod *Pod, sign int64) {
 	n.Used.Add(&pod.Requests, sign)
+	n.mounts += int(sign) * len(pod.Mounts)
 	n.scoredCPU += sign * pod.ScoredCPU
 	n.scoredMemory += sign * pod.ScoredMemory
 	if len(pod.Ports) > 0 {

@@ -14,6 +14,7 @@ type PodInfo struct {
 	// sparedBy holds the indexes of the budgets that preemption heeds.
 	sparedBy []int
 	placed   tally
+	weights  [len(scorers)]int
 	// counted are the groups that the pods' filters count.
 	counted []*group
 	// groups are those that the pods belong to.
@@ -36,7 +37,7 @@ type PodInfo struct {
 
 // PodInfo compiles the pods of one revision of a workload.
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
-	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod)}
+	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod), weights: weightsOf(pod.Profile)}
 	s.lowest = min(s.lowest, pod.Priority)
 	for _, budget := range p.Budgets {
 		if budget.Spares(pod) {

@@ -32,7 +32,7 @@ func (s *Scheduler) Preempt(pod *Pod, allowance Allowance) *Preemption {
 	defer c.end()
 	t, within := &s.trial, s.reclaimableBelow(pod.Priority).bySlot
 	t.cycle, t.allowance = c, allowance
-	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0
+	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0 && !c.claims.limited
 	contest := contest{trial: t, within: within}
 	switch {
 	case pod.Pin != nil:

@@ -9,11 +9,13 @@ const (
 	NotNamed Reason = 1 << iota
 	Unschedulable
 	Tainted
+	NotEnforced
 	NotSelected
 	PortsTaken
 	TooSmall
 	Full
 	ClaimInUse
+	TooManyVolumes
 	VolumeElsewhere
 	NoVolume
 	VolumeZone
@@ -27,7 +29,7 @@ const (
 // Sets of reasons.
 const (
 	// Static reasons do not depend on any other pod.
-	Static = NotNamed | Unschedulable | Tainted | NotSelected
+	Static = NotNamed | Unschedulable | Tainted | NotEnforced | NotSelected
 	// NoRoom is a lack of resources.
 	NoRoom = TooSmall | Full
 	// Volumes are the reasons that come from where a volume is.
@@ -49,6 +51,8 @@ func (r Reason) wording() (plugin, text string) {
 		return "NodeUnschedulable", "node(s) were unschedulable"
 	case Tainted:
 		return "TaintToleration", "node(s) had untolerated taint(s)"
+	case NotEnforced:
+		return "NodeAffinity", "node(s) didn't match scheduler-enforced node affinity"
 	case NotSelected:
 		return "NodeAffinity", "node(s) didn't match Pod's node affinity/selector"
 	case PortsTaken:
@@ -57,6 +61,8 @@ func (r Reason) wording() (plugin, text string) {
 		return "NodeResourcesFit", ""
 	case ClaimInUse:
 		return "VolumeRestrictions", "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+	case TooManyVolumes:
+		return "NodeVolumeLimits", "node(s) exceed max volume count"
 	case VolumeElsewhere:
 		return "VolumeBinding", "node(s) didn't match PersistentVolume's node affinity"
 	case NoVolume:

@@ -36,10 +36,10 @@ type Scheduler struct {
 	volumes    volumeState
 	queue      queue
 
-	ties       *rand.Rand
-	exhaustive bool
-	scratch    cycle
-	trial      trial
+	ties                      *rand.Rand
+	exhaustive, limitsVolumes bool
+	scratch                   cycle
+	trial                     trial
 	// reclaimable is nil until a pod first tries to preempt.
 	reclaimable []*reclaimable
 }
@@ -67,8 +67,13 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}
 	for _, node := range c.Nodes {
-		s.addNode(node, Ready)
+		state := Ready
+		if node.Unreachable() {
+			state = Unreachable
+		}
+		s.addNode(node, state)
 	}
+	s.limitsVolumes = slices.ContainsFunc(slices.Concat(c.Nodes, c.Shapes()), func(node *cluster.Node) bool { return len(node.AttachLimits) > 0 })
 	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.likeness - b.likeness })
 	for slot, node := range s.bySlot {
 		node.slot, s.loads[slot] = slot, node.load()

@@ -1,5 +1,9 @@
 package scheduler
 
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
 // topScore is the highest score of one plugin.
 const topScore = 100
 
@@ -18,6 +22,20 @@ var scorers = [7]struct {
 	{"ImageLocality", 1},
 }
 
+// The places of the two plugins that score resources.
+const fitPlugin, balancePlugin = 4, 5
+
+func weightsOf(profile *manifest.Profile) (weights [len(scorers)]int) {
+	for i, scorer := range scorers {
+		if weights[i] = scorer.weight; profile != nil {
+			if weight, stated := profile.Weights[scorer.name]; stated {
+				weights[i] = weight
+			}
+		}
+	}
+	return weights
+}
+
 // prepareScores counts what the score plugins need. It comes before the
 // shortlist, which must see every count.
 func (c *cycle) prepareScores() {
@@ -27,11 +45,11 @@ func (c *cycle) prepareScores() {
 
 func (c *cycle) score(feasible []candidate) {
 	for plugin, score := range [len(scorers)]func(*cycle, []candidate, int){
-		scoreTaints, scoreNodeAffinity, scoreSpread, scorePreferences, scoreLeastAllocated, scoreBalanced, scoreImages,
+		scoreTaints, scoreNodeAffinity, scoreSpread, scorePreferences, scoreFit, scoreBalanced, scoreImages,
 	} {
 		score(c, feasible, plugin)
 		for i := range feasible {
-			feasible[i].total += scorers[plugin].weight * feasible[i].scores[plugin]
+			feasible[i].total += c.pod.weights[plugin] * feasible[i].scores[plugin]
 		}
 	}
 }

@@ -13,7 +13,7 @@ func (c *cycle) candidates(needRoom bool) []candidate {
 	switch {
 	case c.pod.Pin != nil:
 		c.list = append(c.list, candidate{node: c.pod.Pin, weight: 1})
-	case c.exhaustive || c.ties != nil:
+	case c.exhaustive || c.ties != nil, needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
 		c.listAll()
 	default:
 		c.listSpecial()

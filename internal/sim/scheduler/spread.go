@@ -28,7 +28,14 @@ var defaultSpreads = []corev1.TopologySpreadConstraint{
 }
 
 func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
-	if len(p.Spreads) == 0 {
+	spreads := p.Spreads
+	if len(p.Spec.TopologySpreadConstraints) == 0 && p.Profile != nil && p.Profile.ListsSpreads {
+		for i, peers := 0, s.cluster.Peers(w, p.Pod); peers != nil && i < len(p.Profile.DefaultSpreads); i++ {
+			if spread := (&cluster.Spread{Scope: *peers, Declared: &p.Profile.DefaultSpreads[i], Index: i, OfProfile: true}); !spread.Hard() || !p.Skips("PodTopologySpread") {
+				spreads = append(spreads, spread)
+			}
+		}
+	} else if len(p.Spec.TopologySpreadConstraints) == 0 {
 		if peers := s.cluster.Peers(w, p.Pod); peers != nil {
 			g := s.groups.group(peers)
 			for i := range defaultSpreads {
@@ -38,10 +45,10 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 		}
 		return
 	}
-	for _, spread := range p.Spreads {
+	for _, spread := range spreads {
 		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope)}
 		rule.domainsKey = fmt.Sprint(spread.Key(), spread.HonorsAffinity(), spread.HonorsTaints())
-		for _, sibling := range p.Spreads {
+		for _, sibling := range spreads {
 			if sibling.Hard() == spread.Hard() {
 				rule.needs = append(rule.needs, s.topologies.byKey[sibling.Key()])
 				rule.domainsKey += "," + sibling.Key()

@@ -35,6 +35,11 @@ func newTopologies(c *cluster.Cluster) topologies {
 	t := topologies{byKey: map[string]*topology{}, likenesses: map[string]int{}}
 	t.register(corev1.LabelHostname)
 	t.register(corev1.LabelTopologyZone)
+	for _, profile := range c.Profiles() {
+		for _, spread := range profile.DefaultSpreads {
+			t.register(spread.TopologyKey)
+		}
+	}
 	registerPod := func(pod *cluster.Pod) {
 		for _, term := range pod.Terms {
 			t.register(term.Key())

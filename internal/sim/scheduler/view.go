@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -18,7 +17,9 @@ type view struct {
 	pod       *cluster.Pod
 	selection nodeSelection
 
-	selected []bool
+	// enforced is the same for the node affinity that the profile adds.
+	selected, enforced []bool
+	added              nodeSelection
 	// tolerated and open hold the states in which the node's taints are
 	// tolerated, and in which it passes every static filter.
 	tolerated, open []State
@@ -45,9 +46,9 @@ type familyKey struct {
 
 func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
-		key := viewKey(p.Spec)
+		key := viewKey(p.Pod)
 		if s.views[key] == nil {
-			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), familyOf: map[familyKey]int{}, domains: map[string]*domainCount{}}
+			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[string]*domainCount{}}
 		}
 		p.cachedView = s.views[key]
 	}
@@ -63,8 +64,12 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 	return p.cachedView
 }
 
-func viewKey(spec *corev1.PodSpec) string {
+func viewKey(pod *cluster.Pod) string {
 	var key strings.Builder
+	spec := pod.Spec
+	if fmt.Fprint(&key, pod.Daemon); pod.Profile != nil {
+		key.WriteString(pod.Profile.Name + "\x00")
+	}
 	key.WriteString(labels.Set(spec.NodeSelector).String())
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		key.WriteString(spec.Affinity.NodeAffinity.String())
@@ -76,19 +81,24 @@ func viewKey(spec *corev1.PodSpec) string {
 }
 
 func (v *view) add(node *Node) {
-	selected := v.selection.selects(node.Node)
+	selected, enforced := v.selects(node.Node), v.added.selects(node.Node)
+	v.enforced = append(v.enforced, enforced)
 	var tolerated, open State
 	for _, state := range []State{Ready, Cordoned, Unreachable} {
 		if v.pod.Untolerated(taintsIn(node.Node, state)) == nil {
 			tolerated |= state
-			if selected && unschedulableReason(v.pod, node.Node, state) == 0 {
+			if selected && (enforced || v.pod.Daemon) && unschedulableReason(v.pod, node.Node, state) == 0 {
 				open |= state
 			}
 		}
 	}
 	v.selected, v.tolerated, v.open = append(v.selected, selected), append(v.tolerated, tolerated), append(v.open, open)
-	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node))
+	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node)+v.added.preference(node.Node))
 	v.toleratesClosed = v.toleratesClosed || open&^Ready != 0
+}
+
+func (v *view) selects(node *cluster.Node) bool {
+	return v.selection.selects(node) && (!v.pod.Daemon || !node.Fargate())
 }
 
 func (v *view) joinFamily(node *Node) {
@@ -111,7 +121,7 @@ func (v *view) joinFamily(node *Node) {
 // staticReasons returns every reason against a node that no other pod causes.
 func (c *cycle) staticReasons(node *Node) Reason {
 	state, pin := node.State(), c.pod.Pin
-	if c.view.open[node.Index]&state != 0 && (pin == nil || pin == node) {
+	if c.view.open[node.Index]&state != 0 && (pin == nil || pin == node && c.view.enforced[node.Index]) {
 		return 0
 	}
 	reasons := unschedulableReason(c.pod.Pod, node.Node, state)
@@ -120,6 +130,9 @@ func (c *cycle) staticReasons(node *Node) Reason {
 	}
 	if c.view.tolerated[node.Index]&state == 0 {
 		reasons |= Tainted
+	}
+	if !c.view.enforced[node.Index] {
+		reasons |= NotEnforced
 	}
 	if !c.view.selected[node.Index] {
 		reasons |= NotSelected

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -65,13 +66,17 @@ type claimPlan struct {
 	unbound []*cluster.Claim
 	// rivals counts the pods that hold one of its ReadWriteOncePod claims.
 	rivals int
+	// limited is set if some node may refuse its volumes, and gone are the pods that a trial has taken away.
+	limited bool
+	gone    []*Pod
 }
 
-func (p *claimPlan) empty() bool { return len(p.bound)+len(p.unbound)+p.rivals == 0 }
+func (p *claimPlan) empty() bool { return len(p.bound)+len(p.unbound)+p.rivals == 0 && !p.limited }
 
 func (c *cycle) prepareClaims() {
 	plan := &c.claims
 	plan.bound, plan.unbound, plan.rivals = plan.bound[:0], plan.unbound[:0], 0
+	plan.limited, plan.gone = c.limitsVolumes && len(c.pod.Mounts) > 0 && !c.pod.Skips("NodeVolumeLimits"), plan.gone[:0]
 	for _, mount := range c.pod.Mounts {
 		if mount.Has(corev1.ReadWriteOncePod) {
 			plan.rivals += c.volumes.users[mount.Ref]
@@ -85,6 +90,11 @@ func (c *cycle) prepareClaims() {
 }
 
 func (c *cycle) adjustClaims(other *Pod, sign int) {
+	if c.claims.limited && sign < 0 {
+		c.claims.gone = append(c.claims.gone, other)
+	} else if c.claims.limited {
+		c.claims.gone = slices.DeleteFunc(c.claims.gone, func(pod *Pod) bool { return pod == other })
+	}
 	for _, theirs := range other.Mounts {
 		if theirs.Has(corev1.ReadWriteOncePod) && slices.ContainsFunc(c.pod.Mounts, func(own cluster.Mount) bool { return own.Ref == theirs.Ref }) {
 			c.claims.rivals += sign
@@ -93,7 +103,7 @@ func (c *cycle) adjustClaims(other *Pod, sign int) {
 }
 
 func (c *cycle) volumeReasons(node *Node) Reason {
-	var reasons Reason
+	reasons := c.attachReason(node)
 	if c.claims.rivals > 0 {
 		reasons |= ClaimInUse
 	}
@@ -195,9 +205,19 @@ func (s *Scheduler) provision(claim *cluster.Claim, node *Node) *cluster.Volume 
 	if claim.PinKey == "" || !labelled {
 		return nil
 	}
-	domain := cluster.Label{Key: claim.PinKey, Value: value}
+	values := []string{value}
+	if claim.Regional {
+		// The driver chooses the second zone; here it is the next one that is allowed.
+		first := s.nodes[:len(s.cluster.Nodes)]
+		for _, other := range slices.Concat(first[min(node.Index, len(first)):], first) {
+			if zone := other.Labels[claim.PinKey]; len(values) == 1 && zone != value && zone != "" && s.reaches(claim.Allowed, other) {
+				values = append(values, zone)
+			}
+		}
+	}
+	domain := cluster.Label{Key: claim.PinKey, Value: strings.Join(values, ",")}
 	if s.volumes.provisioned[domain] == nil {
-		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: domain.Key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}}}
+		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: domain.Key, Operator: corev1.NodeSelectorOpIn, Values: values}}}
 		s.volumes.provisioned[domain] = &cluster.Volume{Reach: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}}
 	}
 	return s.volumes.provisioned[domain]

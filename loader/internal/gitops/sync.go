@@ -17,13 +17,16 @@ func SyncOf(declarer *manifest.Object) func(deployed *manifest.Object) manifest.
 	case "Application":
 		options := r.texts(spec("syncPolicy", "syncOptions"))
 		sync = manifest.Sync{Tool: "Argo CD", Recreates: slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")}
-		exceptions = r.items(spec("ignoreDifferences"))
+		// Otherwise a difference is only hidden, and the next sync undoes it.
+		if slices.Contains(options, "RespectIgnoreDifferences=true") {
+			exceptions = r.items(spec("ignoreDifferences"))
+		}
 	case "HelmRelease":
-		// Without drift detection, Helm changes only what differs between two releases.
-		sync.KeepsReplicas = r.text(spec("driftDetection", "mode")) != "enabled"
+		sync.OnUpgrade = r.text(spec("driftDetection", "mode")) != "enabled"
 	default:
 		exceptions = r.items(spec("ignore"))
 	}
+	sync.By = declarer.Ref
 	return func(deployed *manifest.Object) manifest.Sync {
 		own := sync
 		for _, exception := range exceptions {

@@ -25,8 +25,16 @@ type unit struct {
 	Hurt map[string][]hurt `json:"hurt"`
 }
 
-type hurt struct {
+// id tells a workload from the others of its unit.
+type id struct {
 	finding.Object
+	Part string `json:"part,omitempty"`
+}
+
+func idOf(w outcome.Workload) id { return id{w.Object, w.Part} }
+
+type hurt struct {
+	id
 	Tone finding.Severity `json:"tone"`
 }
 
@@ -54,17 +62,17 @@ func newMapData(page Page) mapData {
 }
 
 func newUnit(cluster outcome.Cluster) unit {
-	u, before := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[finding.Object]outcome.Harm{}
+	u, before := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[id]outcome.Harm{}
 	note := func(scenario string, w outcome.Workload) {
-		if harm := outcome.HarmOf(w).Since(before[w.Object]); harm.Stuck() {
-			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{w.Object, finding.Error})
+		if harm := outcome.HarmOf(w).Since(before[idOf(w)]); harm.Stuck() {
+			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), finding.Error})
 		} else if harm.Preempted > 0 {
-			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{w.Object, finding.Warning})
+			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), finding.Warning})
 		}
 	}
 	for _, w := range cluster.Workloads {
 		note(cluster.Scenario, w)
-		before[w.Object] = outcome.HarmOf(w)
+		before[idOf(w)] = outcome.HarmOf(w)
 	}
 	for _, whatIf := range cluster.WhatIfs {
 		for _, w := range whatIf.Workloads {
@@ -92,15 +100,15 @@ func newLink(f finding.Finding) link {
 func compact(cluster outcome.Cluster) outcome.Cluster {
 	cluster.Scenario = cmp.Or(cluster.Scenario, "apply")
 	cluster.Why = nil
-	applied := make(map[finding.Object]map[string]int, len(cluster.Workloads))
+	applied := make(map[id]map[string]int, len(cluster.Workloads))
 	for _, w := range cluster.Workloads {
-		applied[w.Object] = w.Nodes
+		applied[idOf(w)] = w.Nodes
 	}
 	cluster.WhatIfs = slices.Clone(cluster.WhatIfs)
 	for i, whatIf := range cluster.WhatIfs {
 		workloads := slices.Clone(whatIf.Workloads)
 		for j, w := range workloads {
-			workloads[j].Nodes = difference(w.Nodes, applied[w.Object])
+			workloads[j].Nodes = difference(w.Nodes, applied[idOf(w)])
 		}
 		cluster.WhatIfs[i].Workloads = workloads
 	}

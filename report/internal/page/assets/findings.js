@@ -23,7 +23,7 @@ function findingLink({ element, severity }) {
 // viewOf is where on the map a finding shows, if anywhere.
 function viewOf(finding) {
   const unit = data.units.find((u) => finding.units.includes(u.unit));
-  const workload = finding.keys.find((key) => unit?.byKey.has(key));
+  const workload = finding.keys.map((key) => unit?.parts.get(key)?.[0].key).find(Boolean);
   if (!workload) return null;
   const kind = kindOf(finding.scenario);
   const named = [finding.scenario, `${kind}=${finding.target}`].find((scenario) => unit.scenarios.has(scenario));

@@ -6,7 +6,7 @@ const tierName = (tier) => tier.class || "no class";
 const canPreempt = (tier, victim) => tier.preempts && tier.value > victim.value;
 
 function rung(tier, tiers) {
-  const workloads = tier.workloads ?? [];
+  const workloads = [...new Map((tier.workloads ?? []).map((object) => [objectKey(object), object]))].flatMap(([key, object]) => scene.unit.parts.get(key) ?? object);
   const names = (matches) => some(tiers.filter(matches).map(tierName), 4);
   const victims = names((other) => canPreempt(tier, other));
   const preemptors = names((other) => canPreempt(other, tier));

@@ -42,7 +42,7 @@ function chooser(selector, field, value, place, ...children) {
 
 function workloadChip(workload, place, classes, ...extra) {
   const key = keyOf(workload);
-  const name = scene.unit.namesakes.get(workload.name)?.length > 1 ? titleOf(workload) : workload.name;
+  const name = scene.unit.namesakes.get(nameOf(workload))?.length > 1 ? titleOf(workload) : nameOf(workload);
   const chip = chooser("button.chip" + classes, "workload", key, place, name, extra);
   chip.title = visible(titleOf(workload));
   chip.style.setProperty("--hue", scene.unit.hues.get(key) ?? 250);

@@ -61,7 +61,7 @@ function drawTotals() {
 function workloadDetails(workload) {
   const hosts = scene.byWorkload.get(workload.key).filter((placement) => placement.pods > 0);
   const host = ({ node, pods }) => chooser("button.chip.other", "node", node, "hosts", node, pods > 1 && ` ×${pods}`);
-  const findings = findingsAbout(workload.key);
+  const findings = findingsAbout(objectKey(workload));
   return [
     el("p", null, `${runningOf(workload)}. Priority ${number(workload.priority)}${workload.priorityClass ? ` (${workload.priorityClass})` : ""}.`),
     el("p", null, `Each pod requests ${workload.milliCPU}m CPU and ${number(workload.memoryBytes / 2 ** 20)} Mi.`),

@@ -9,8 +9,11 @@ if (typeof data === "string") {
 // view is all that the reader has chosen. The address holds a copy of it.
 const view = { unit: "", scenario: "", workload: "", node: "", search: "" };
 
-const keyOf = (object) => [object.group, object.kind, object.namespace ?? "", object.name].join("/");
-const titleOf = (object) => `${object.kind} ${object.namespace ? object.namespace + "/" : ""}${object.name}`;
+const objectKey = (object) => [object.group, object.kind, object.namespace ?? "", object.name].join("/");
+// One resource may have several workloads, such as shards, which are its parts.
+const keyOf = (workload) => objectKey(workload) + (workload.part ? "/" + workload.part : "");
+const nameOf = (workload) => workload.name + (workload.part ? ` (${workload.part})` : "");
+const titleOf = (object) => `${object.kind} ${object.namespace ? object.namespace + "/" : ""}${nameOf(object)}`;
 const kindOf = (scenario) => scenario.split("=")[0];
 const isLost = (node) => node.state === "unreachable" || node.state === "removed";
 
@@ -23,7 +26,8 @@ for (const unit of data.units) {
   unit.byKey = new Map(unit.workloads.map((workload) => [workload.key, workload]));
   // Golden-ratio steps keep neighbours' colours apart. Red is left for trouble.
   unit.hues = new Map(unit.workloads.map((workload, i) => [workload.key, 70 + 270 * ((0.66 + i * 0.618) % 1)]));
-  unit.namesakes = Map.groupBy(unit.workloads, (workload) => workload.name);
+  unit.namesakes = Map.groupBy(unit.workloads, nameOf);
+  unit.parts = Map.groupBy(unit.workloads, objectKey);
   unit.scenarios = new Map([[unit.scenario, { nodes: [], workloads: [] }], ...unit.whatIfs.map((w) => [w.scenario, w])]);
 }
 

@@ -1,0 +1,62 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+func (s *Simulation) arriveAll(runs []*Run) {
+	// Pods that run already have their room, which no newcomer can take.
+	for _, run := range runs {
+		if run.Controller == cluster.DaemonSet {
+			s.arrive(run, run.Replicas)
+		} else if run.Inherited > 0 && run.Controller.Scales() {
+			s.arrive(run, min(run.Inherited, run.Replicas))
+		}
+	}
+	for _, run := range runs {
+		if run.Controller != cluster.DaemonSet && !run.OffPeak() {
+			s.arrive(run, run.Replicas)
+		}
+	}
+	of := func(w *cluster.Workload) *Run {
+		return runs[slices.IndexFunc(runs, func(run *Run) bool { return run.Workload == w })]
+	}
+	for _, run := range runs {
+		switch {
+		case run.OffPeak():
+			s.runOffPeak(run, of)
+		case run.YieldsTo != nil && !s.Short(of(run.YieldsTo)):
+			s.Scale(run, 0)
+		case len(run.Stuck) > 0:
+			s.strand(run)
+		}
+	}
+}
+
+// runOffPeak gives a CronJob its turn while the larger ones rest. It ends if it could run.
+func (s *Simulation) runOffPeak(run *Run, of func(*cluster.Workload) *Run) {
+	for _, other := range run.Apart {
+		s.Scale(of(other), 0)
+	}
+	if s.arrive(run, run.Replicas); !s.Short(run) {
+		s.Scale(run, 0)
+	}
+	for _, other := range run.Apart {
+		s.Scale(of(other), other.Replicas)
+	}
+}
+
+// strand takes away the pods of a StatefulSet that the inventory has on unreachable
+// nodes. Nothing replaces them.
+func (s *Simulation) strand(run *Run) {
+	slots := run.controller.(*statefulSet).slots
+	for _, ordinal := range run.Stuck {
+		if 0 <= ordinal && ordinal < len(slots) && slots[ordinal] != nil && slots[ordinal].ready {
+			s.remove(slots[ordinal])
+			run.stranded++
+		}
+	}
+	s.settle()
+}
