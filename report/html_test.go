@@ -139,7 +139,7 @@ func testNoInventory(t *testing.T, b *browser) {
 func testSimulationPage(t *testing.T, b *browser) {
 	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
 	wantText(t, b.text(t, "#events h4"), "Pending | Refused by the API server | Stalled | Undrained | Preempted | Not simulated")
-	wantText(t, b.text(t, "#map .badge"), "unreachable", "autoscaled", "cordoned")
+	wantText(t, b.text(t, "#map .badge"), "unreachable", "added", "cordoned")
 	wantText(t, b.text(t, ".finding"), "the YAML does not parse")
 }
 

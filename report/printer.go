@@ -50,9 +50,38 @@ func bare(text string) span { return span{text: text} }
 type printer struct {
 	bytes.Buffer
 	color bool
+	// width, unless 0, is where lines wrap.
+	width int
 }
 
+// line wraps between words, and indents what it carries over.
 func (p *printer) line(spans ...span) {
+	total := 0
+	for i := 0; p.width > 0 && i < len(spans); i++ {
+		total += spans[i].width()
+	}
+	if total <= p.width {
+		p.print(spans)
+		return
+	}
+	lead := len(spans[0].text) - len(strings.TrimLeft(spans[0].text, " "))
+	indent, used := bare(strings.Repeat(" ", min(lead+4, p.width/2))), 0
+	var row []span
+	for _, s := range spans {
+		row = append(row, s.style.of(""))
+		for _, word := range strings.SplitAfter(s.text, " ") {
+			if used+bare(strings.TrimRight(word, " ")).width() > p.width && used > indent.width() {
+				row[len(row)-1].text = strings.TrimRight(row[len(row)-1].text, " ")
+				p.print(row)
+				row, used = []span{indent, s.style.of("")}, indent.width()
+			}
+			row[len(row)-1].text, used = row[len(row)-1].text+word, used+bare(word).width()
+		}
+	}
+	p.print(row)
+}
+
+func (p *printer) print(spans []span) {
 	for _, s := range spans {
 		safe := text.Line(s.text)
 		if p.color && s.style != nil && safe != "" {

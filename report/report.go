@@ -32,6 +32,8 @@ type Options struct {
 	Format Format
 	// Color adds ANSI colours to Text.
 	Color bool
+	// Width is the columns that the Text of a simulation fits; 0 is 120.
+	Width int
 	// Version is the tool's, for the formats that name it.
 	Version string
 	// Repository is the root folder of the checkout; empty means the working

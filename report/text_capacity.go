@@ -21,13 +21,16 @@ func capacityText(result Capacity, options Options) ([]byte, error) {
 		workloads += len(unit.Workloads)
 		p.headroom(unit)
 		p.plans(unit)
+		p.removals(unit)
 	}
 	p.line(bare(fmt.Sprintf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit"))))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
 
-func needsAttention(plan outcome.Plan) bool { return !plan.Reachable || len(plan.Add) > 0 }
+func needsAttention(plan outcome.Plan) bool {
+	return !plan.Reachable || len(plan.Add)+len(plan.Remove) > 0
+}
 
 func (p *printer) headroom(unit UnitCapacity) {
 	if len(unit.Workloads) == 0 {
@@ -76,6 +79,31 @@ func (p *printer) plans(unit UnitCapacity) {
 	p.gap()
 	p.bullets("With one node fewer:", fewer)
 	p.bullets("No number of nodes helps:", firstLines(obstacles))
+	p.gap()
+}
+
+func (p *printer) removals(unit UnitCapacity) {
+	if len(unit.Plans) == 0 || unit.Plans[0].Remove == nil {
+		return
+	}
+	p.line(bold.of("Nodes that can go in unit "+unit.Unit), bare(", leaving enough"))
+	var rows [][]span
+	var holds []string
+	for _, plan := range unit.Plans {
+		answer := bare("none")
+		if len(plan.Remove) > 0 {
+			answer = green.of(nodeCounts(plan.Remove) + when(plan.AtLeast, "; a few more may do"))
+		}
+		if rows = append(rows, []span{bare(goalName(plan.Goal)), answer}); plan.Holds != "" {
+			holds = append(holds, goalName(plan.Goal)+": "+plan.Holds)
+		}
+	}
+	p.table("  ", rows)
+	p.gap()
+	p.bullets("What holds the next one:", holds)
+	if all := unit.Plans[len(unit.Plans)-1]; len(all.Drain) > 0 {
+		p.line(bold.of("For all of these, drain in this order:"), bare(" "+text.Some(all.Drain, 20)))
+	}
 	p.gap()
 }
 

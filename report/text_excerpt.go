@@ -31,9 +31,8 @@ func (m mark) quotable() bool { return m.at.Excerpt != "" && m.at.Rendered == ""
 // excerpts prints the places of a finding, file by file, its own file first.
 func (p *printer) excerpts(f Finding) {
 	marks := []mark{{f.Location, f.Label, "^", severityStyle(f.Severity)}}
-	for _, related := range f.Related[:min(len(f.Related), relatedShown)] {
-		marks = append(marks, mark{related.Location, relatedLabel(related), "-", blue})
-	}
+	related := relatedMarks(f.Related)
+	marks = append(marks, related[:min(len(related), relatedShown)]...)
 	gutter := 2
 	for _, m := range marks {
 		gutter = max(gutter, len(strconv.Itoa(m.at.Line)))
@@ -49,9 +48,37 @@ func (p *printer) excerpts(f Finding) {
 			p.describe(group[0], margin)
 		}
 	}
-	if more := len(f.Related) - relatedShown; more > 0 {
+	if more := len(related) - relatedShown; more > 0 {
 		p.line(blue.of(margin+"="), bare(" "+andMore(more)))
 	}
+}
+
+// relatedMarks folds those that say the same of one place. Where the line does not
+// show whom that is about, as for a pod of the inventory, the label does.
+func relatedMarks(all []Related) (marks []mark) {
+	type same struct {
+		at      Location
+		message string
+	}
+	var order []same
+	objects := map[same][]string{}
+	for _, related := range all {
+		key := same{related.Location, relatedLabel(related)}
+		if _, known := objects[key]; !known {
+			order, objects[key] = append(order, key), nil
+		}
+		if name := related.Object.String(); related.Object != (Object{}) && !slices.Contains(objects[key], name) {
+			objects[key] = append(objects[key], name)
+		}
+	}
+	for _, key := range order {
+		label, names := key.message, objects[key]
+		if len(names) > 1 || len(names) == 1 && key.at.Path == "" && !strings.Contains(label, names[0]) {
+			label = text.Some(names, 3) + ": " + label
+		}
+		marks = append(marks, mark{key.at, label, "-", blue})
+	}
+	return marks
 }
 
 // relatedLabel falls back on the object's name.

@@ -11,9 +11,12 @@ import (
 // unitsDrawn is how many units are all drawn in full, troubled or not.
 const unitsDrawn = 4
 
+const usualWidth, leastWidth = 120, 60
+
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	p.findings(result.Problems, Summary{})
+	p.width = max(cmp.Or(options.Width, usualWidth), leastWidth)
 	var changes []UnitChange
 	for _, cluster := range result.Clusters {
 		if cluster.Change != nil && len(cluster.Change.Workloads) > 0 {
@@ -119,7 +122,7 @@ func (p *printer) troubles(cluster Cluster) {
 			if affected > workloadsShown {
 				continue
 			}
-			p.line(bold.of("  "+w.String()), bare(when(w.Part != "", " ("+w.Part+")")+when(w.Resident, " (from the inventory)")+": "+what))
+			p.line(bold.of("  "+w.String()), bare(when(w.Part != "", " ("+w.Part+")")+when(w.Resident, " ("+when(w.Owner.Name != "", "of "+w.Owner.String()+", ")+"from the inventory)")+": "+what))
 			if why != "" {
 				p.line(bare("    " + why))
 			}

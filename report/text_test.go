@@ -1,10 +1,12 @@
 package report_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
@@ -106,4 +108,30 @@ func TestNamesakesAreToldApart(t *testing.T) {
 	elsewhere.Namespace, job.Kind = "test", "Job"
 	cluster := report.Cluster{Nodes: []report.Node{node("n", "", 1, 1)}, Workloads: []report.Workload{workload("web", 1, "n"), job, elsewhere}}
 	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), "Deployment shop/web, Job shop/web, test/web\n")
+}
+
+func TestRepeatedRelatedLinesFold(t *testing.T) {
+	f := report.Finding{Related: []report.Related{
+		{Message: "is selected", Object: deployment("a"), Location: at("a.yaml", 2, "name: x")}, {Message: "is selected", Object: deployment("b"), Location: at("a.yaml", 2, "name: x")},
+		{Message: "takes 2 cpu", Object: deployment("resident")},
+	}}
+	wantText(t, render(t, lintOf(f), report.Options{}), "------- Deployment shop/a, Deployment shop/b: is selected\n", "= Deployment shop/resident: takes 2 cpu\n")
+}
+
+func TestASimulationFitsTheWidth(t *testing.T) {
+	cluster := shopCluster()
+	long := "gke-production-europe-west4-general-n2-standard-8-3f9a1c77-x4qz"
+	cluster.Nodes = append(cluster.Nodes, node(long, "a", 3000, 8))
+	for i := range 30 {
+		cluster.Workloads = append(cluster.Workloads, workload(fmt.Sprint("a-service-with-a-long-name-", i), 1, long))
+	}
+	for _, width := range []int{0, 60, 80, 200} {
+		got := render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{Width: width})
+		for line := range strings.Lines(got) {
+			if utf8.RuneCountInString(line)-1 > cmp.Or(width, 120) {
+				t.Errorf("at width %d: %s", width, line)
+			}
+		}
+		wantText(t, got, "x4qz", "totals\n", "  zone a ", "  all ")
+	}
 }

@@ -38,6 +38,9 @@ type errorKey struct {
 func errorKeyOf(f *Finding) errorKey { return errorKey{f.Rule, f.Field, f.Object} }
 
 func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options) doubts {
+	if c.Live {
+		return doubts{}
+	}
 	d := doubts{whole: contents.Assumption, objects: map[finding.Object]string{}, platform: c.Assumptions}
 	for _, object := range slices.Concat(contents.Objects, contents.Shared) {
 		if object.Assumption != "" {

@@ -27,7 +27,9 @@ var budgetBlocksDrain = rule{
 	word: func(_ *pass, f *analysis.Fault) draft {
 		b, census, members := f.Cause().Budgets[0], f.Cause().Census, f.Cause().Others
 		d := drainDraft(b, members)
-		d.at.label, d.remedy = "allows no eviction", "use maxUnavailable: 1"
+		if d.remedy = "use maxUnavailable: 1"; b.Provenance == cluster.InUnit {
+			d.at.label = "allows no eviction"
+		}
 		d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Title(), refs(members), whyNoEviction(b, census, members))
 		if b.Spec.MinAvailable != nil {
 			d.remedy += ", or run more replicas than the budget asks for"

@@ -54,6 +54,10 @@ func (p *pass) explainReason(d *analysis.Cause) draft {
 		return explainPort(w, d)
 	case analysis.OwnAntiAffinity, analysis.CatchesOthers, analysis.Avoids, analysis.Repelled, analysis.PartnerElsewhere:
 		return explainTerm(w, d)
+	case analysis.Fits:
+		return explainFit(w, d.Node)
+	case analysis.Withheld:
+		return draft{at: named(w, ""), message: d.Clause, remedy: "see the pod's events; this is not the default scheduler's doing"}
 	case analysis.TooFewDomains:
 		return explainMinDomains(w, d)
 	case analysis.UnusableDomain:

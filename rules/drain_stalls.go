@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 var drainStalls = rule{
@@ -14,6 +16,9 @@ var drainStalls = rule{
 	explanation: `
 		A drain never checks that the pods will fit elsewhere. It evicts as far as the budget allows; if a replacement stays
 		Pending, the budget does not recover and the drain waits for ever.
+
+		The upgrade of a pool can stall where no single drain does: each evicted pod that stays Pending uses up more of the
+		budget, the node being drained still counts for a spread constraint, and a Pending pod may take the surge node.
 
 		It is a note when the drain finishes but leaves a replacement Pending, which may hold up the next drain.`,
 	example: example{inventory: threeNodes, documents: documents(
@@ -26,6 +31,13 @@ var drainStalls = rule{
 		d := draft{at: replicasOf(w), related: []spot{boundOf(spent.Budgets[0], "allows no further eviction")},
 			message: fmt.Sprintf("a drain of %s stalls on %s: %s", anyOf(f), w.Ref, spent.Clause),
 			remedy:  "let the budget allow more disruption, or have its missing pods replaced"}
+		if f.Event.Kind == scenario.UpgradePool {
+			d.message = fmt.Sprintf("the upgrade of %s stops at %s: %s", anyOf(f), stopOf(f.Upgrade), spent.Clause)
+		}
+		if spent.Unready {
+			d.message += "; not even those that are not Ready can be evicted"
+			d.remedy = "mend its pods, or set unhealthyPodEvictionPolicy: AlwaysAllow in the budget"
+		}
 		if f.Scheduler != "" {
 			why, pod := p.explain(&f.Causes[1]), "a replacement"
 			if waiting := f.Causes[1].Workload; waiting != w {
@@ -37,4 +49,30 @@ var drainStalls = rule{
 		}
 		return d
 	},
+}
+
+// stopOf writes "node n2, on pod db-1 of StatefulSet shop/db".
+func stopOf(stop *scenario.Blockage) string {
+	pod := "a pod"
+	if stop.Pod != "" {
+		pod = "pod " + stop.Pod
+	}
+	if stop.Workload.Controller == cluster.BarePod {
+		return fmt.Sprintf("node %s, on %s", stop.Node.Name, stop.Workload.Ref)
+	}
+	return fmt.Sprintf("node %s, on %s of %s", stop.Node.Name, pod, stop.Workload.Ref)
+}
+
+// addUpgrade says where an upgrade stops, and what the provider does then. For a fault of single
+// drains that is a side remark, so that clusters which differ only in it share the finding.
+func (p *pass) addUpgrade(d *draft, f *analysis.Fault) {
+	then := ""
+	if p.Provider.Name != "" {
+		then = "; " + p.Provider.Title + " " + p.Provider.StuckUpgrade
+	}
+	if stop := f.Upgrade; stop != nil && f.Event.Kind == scenario.UpgradePool {
+		d.message += then
+	} else if stop != nil {
+		d.related = append(d.related, boundOf(stop.Budgets[0], fmt.Sprintf("an upgrade of pool %s stops at %s%s", stop.Node.Pool.Name, stopOf(stop), then)))
+	}
 }

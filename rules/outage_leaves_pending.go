@@ -10,7 +10,7 @@ import (
 
 var outageLeavesPending = rule{
 	id:             "outage-leaves-pending",
-	summary:        "After a node or zone is lost, pods stay Pending.",
+	summary:        "After a node, a zone or a spot pool is lost, pods stay Pending.",
 	severities:     warningOrNote,
 	needsInventory: true,
 	explanation: `

@@ -38,10 +38,12 @@ func (p *pass) run() {
 			if d.size = f.Size; f.Contradicted {
 				d.message += "; the pods that run already keep their place, so this bites once they must move"
 			}
+			addRelief(&d, f)
+			p.addUpgrade(&d, f)
 			p.report(d)
 		}
 	}
-	if p.rule.check != nil && (p.analysis.Played > 0 || !p.rule.needsInventory) {
+	if p.rule.check != nil && !p.Live && (p.analysis.Played > 0 || !p.rule.needsInventory) {
 		p.rule.check(p)
 	}
 }

@@ -49,7 +49,9 @@ func consequence(f *analysis.Fault) string {
 	if len(f.Rivals) > 0 {
 		return oneOf(f) + map[bool]string{true: " will have", false: " has"}[f.Severity == finding.Error] + " pods that stay Pending"
 	}
-	if f.Severity == finding.Error {
+	if w.Live && f.Event.Kind == scenario.Applied {
+		verb = text.Plural(f.Size, "is", "are")
+	} else if f.Severity == finding.Error {
 		verb = "will stay"
 	}
 	words := fmt.Sprintf("%s %s Pending", suffering(f), verb)

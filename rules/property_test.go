@@ -146,7 +146,7 @@ func TestEveryHarmIsReported(t *testing.T) {
 					s.Play(event)
 					for _, run := range s.Runs {
 						hurt := s.Stalled(run) || run.Undrained != nil
-						if kind != scenario.Rollout && kind != scenario.Drain {
+						if kind != scenario.Rollout && !kind.Evicts() {
 							hurt = s.Pending(run) > 0 || len(run.Losses) > 0
 						}
 						if hurt && !slices.ContainsFunc(findings, func(f rules.Finding) bool { return covers(f, run.Ref, kind) }) {

@@ -22,11 +22,11 @@ func kindOf(name string) scenario.Kind {
 func covers(f rules.Finding, object finding.Object, kind scenario.Kind) bool {
 	said := kindOf(f.Scenario)
 	return slices.Contains(concerns(f), object) && (kind.Outage() || f.Severity != finding.Note) &&
-		(said == "admission" || said == scenario.Applied || said == kind || said.Outage() && kind.Outage())
+		(said == "admission" || said == scenario.Applied || said == kind || said.Outage() && kind.Outage() || said.Evicts() && kind.Evicts())
 }
 
 func hurt(outcome differential.Outcome, key string, kind scenario.Kind) bool {
-	if kind == scenario.Rollout || kind == scenario.Drain {
+	if kind == scenario.Rollout || kind.Evicts() {
 		return slices.Contains(slices.Concat(outcome.Stalled, outcome.Undrained), key)
 	}
 	if kind == scenario.Change {
@@ -49,6 +49,9 @@ func recordings(t *testing.T, folder string) []*differential.Case {
 
 func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 	for _, c := range recordings(t, "exact") {
+		if len(c.Then) > 0 || strings.Contains(c.Scenario, ",") {
+			continue // Only simulate plays these.
+		}
 		t.Run(c.Name, func(t *testing.T) {
 			var options rules.Options
 			if c.Base != nil {

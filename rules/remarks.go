@@ -16,7 +16,11 @@ import (
 // remarks are what a reader should know although it is no fault.
 func remarks(c *cluster.Cluster, found *analysis.Analysis) []string {
 	if c.HasInventory {
-		return growthRemarks(found.Added)
+		remarks := growthRemarks(found.Added)
+		for _, stop := range found.Halts {
+			remarks = append(remarks, fmt.Sprintf("an upgrade of pool %s stops at %s, so its later nodes are not checked: %s", stop.Node.Pool.Name, stopOf(stop), stop))
+		}
+		return remarks
 	}
 	var remarks []string
 	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {

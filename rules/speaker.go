@@ -3,7 +3,6 @@ package rules
 import (
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 // speakerOf is the one place that says which rule words a fault.
@@ -17,7 +16,7 @@ func speakerOf(f *analysis.Fault) *rule {
 	case (f.Effect == analysis.Preempted || f.Effect == analysis.Preempts) && f.Budget != nil:
 		return &budgetBrokenByPreemption
 	case f.Effect != analysis.Pending:
-	case f.Event.Kind == scenario.Drain:
+	case f.Event.Kind.Evicts():
 		return &drainStalls
 	case f.Event.Kind.Outage() && reason != analysis.VolumeElsewhere:
 		return &outageLeavesPending

@@ -26,7 +26,7 @@ type example struct{ args, purpose string }
 const anyNumber = -1
 
 func commands() []command {
-	return slices.Concat([]command{lintCommand(), simulateCommand(), capacityCommand(), fetchCommand(), inventoryCommand()}, helperCommands())
+	return slices.Concat([]command{lintCommand(), diagnoseCommand(), simulateCommand(), capacityCommand(), fetchCommand(), inventoryCommand()}, helperCommands())
 }
 
 func commandNames() []string {
@@ -66,8 +66,28 @@ fully done, as with a usage error or input that does not load.`,
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
 		formats: report.LintFormats(),
+	}
+}
+
+func diagnoseCommand() command {
+	return command{
+		name: "diagnose", operands: "[FILE | -]", most: 1, run: (*app).diagnose,
+		summary: "say why pods of a running cluster are Pending, and what will block a drain",
+		about: `Reads the output of
+
+  kubectl get nodes,pods,pdb,priorityclasses -A -o yaml
+
+and says why each Pending pod is Pending, which node comes nearest, and what
+would let it run. Then it plays every drain, outage and upgrade on the pods that
+run. It needs no repository. Without FILE it reads standard input.
+
+Exit status: 0 nothing at or above --fail-on; 1 findings; 2 the job was not
+fully done.`,
+		examples: []example{{"dump.yaml", "diagnose a saved dump"}, {"dump.yaml -o map.html", "draw the cluster as it is"}},
+		flags:    []flagGroup{settingFlags, findingFlags, outputFlags},
+		formats:  report.LintFormats(),
 	}
 }
 
@@ -79,15 +99,18 @@ func simulateCommand() command {
 one scenario, and shows how it ends. The scenarios are:
 
 ` + scenarioHelp() + `
+A target may be a list, as in drain=n1,n2.
+
 Exit status: 0 everything runs; 1 a pod is Pending, refused, stalled or
 undrained; 2 the job was not fully done.`,
 		examples: []example{
 			{"--nodes nodes.yaml deploy/", "see where the pods land"},
 			{"--nodes nodes.yaml --scenario fail-zone=a", "see what survives the loss of a zone"},
+			{"--scenario fail-node=n1 --then rollout", "deploy while a node is down"},
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, changeFlags, inputFlags, remoteFlags, outputFlags},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, outputFlags},
 		formats: report.SimulationFormats(),
 	}
 }
@@ -98,14 +121,16 @@ func capacityCommand() command {
 		summary: "work out each workload's headroom, and the nodes to add",
 		about: `Gives the most replicas that fit for each workload, and the fewest nodes to add
 so that everything runs, rolls out, reaches its autoscaler's maximum and
-survives the loss of any node or zone.
+survives the loss of any node or zone. With --shrink it also gives the nodes
+that can be drained and removed with each of those still met.
 
 Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 		examples: []example{
 			{"--nodes nodes.yaml deploy/", "measure these manifests"},
+			{"--nodes nodes.yaml --shrink", "see how many nodes can be given back"},
 			{"--env prod --format json", "measure an environment of the config"},
 		},
-		flags:   []flagGroup{clusterFlags, inputFlags, remoteFlags, outputFlags},
+		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, outputFlags},
 		formats: report.CapacityFormats(),
 	}
 }
@@ -124,7 +149,7 @@ Exit status: 0 everything is at hand; 2 something could not be had.`,
 			{"", "get what this folder needs"},
 			{"--update", "move the lock to the newest versions allowed"},
 		},
-		flags: []flagGroup{lockFlags, clusterFlags, inputFlags},
+		flags: []flagGroup{lockFlags, clusterFlags, settingFlags, inputFlags},
 	}
 }
 

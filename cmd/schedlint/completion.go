@@ -109,7 +109,7 @@ func (in invocation) flagValues(name string) []string {
 		return in.command.formatNames()
 	case "enable", "disable":
 		return run.RuleIDs()
-	case "scenario":
+	case "scenario", "then":
 		var names []string
 		for _, d := range scenario.Definitions {
 			names = append(names, strings.TrimSuffix(d.Usage(), strings.ToUpper(d.Scope)))

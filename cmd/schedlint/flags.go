@@ -21,7 +21,9 @@ type flags struct {
 	fix           string
 	diff, suggest bool
 
-	scenario, why string
+	scenarios, then []string
+	why             string
+	shrink          bool
 
 	base string
 
@@ -36,6 +38,7 @@ type flagGroup string
 
 const (
 	clusterFlags  flagGroup = "Cluster"
+	settingFlags  flagGroup = "Settings"
 	inputFlags    flagGroup = "Input"
 	remoteFlags   flagGroup = "Remote sources"
 	lockFlags     flagGroup = "Lock"
@@ -43,6 +46,7 @@ const (
 	changeFlags   flagGroup = "Change"
 	fixFlags      flagGroup = "Fixes"
 	scenarioFlags flagGroup = "Scenario"
+	planFlags     flagGroup = "Plans"
 	outputFlags   flagGroup = "Output"
 	generalFlags  flagGroup = "General"
 )
@@ -62,15 +66,16 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, outputFlags, generalFlags)
+	return newFlagSet(f, clusterFlags, settingFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	switch group {
 	case clusterFlags:
 		set.StringVar(&f.nodes, "nodes", "", "`FILE` the inventory: a kubectl dump, or the short form")
-		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringSliceVar(&f.environments, "env", nil, "`NAME` only this environment of the config; repeatable")
+	case settingFlags:
+		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
 	case inputFlags:
 		set.StringSliceVarP(&f.values, "values", "f", nil, "`FILE` values for charts; repeatable")
@@ -101,8 +106,11 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.BoolVar(&f.diff, "diff", false, "print what --fix would write, as a patch")
 		set.BoolVar(&f.suggest, "suggest", false, "add verified fixes to the report")
 	case scenarioFlags:
-		set.StringVar(&f.scenario, "scenario", "", "`NAME` what to play: apply, or with --base change")
+		set.StringArrayVar(&f.scenarios, "scenario", nil, "`NAME` what to play: apply, or with --base change")
+		set.StringArrayVar(&f.then, "then", nil, "`NAME` what to play next, from there; repeatable")
 		set.StringVar(&f.why, "why", "", "`WORKLOAD` each node's filter or scores for one of its pods")
+	case planFlags:
+		set.BoolVar(&f.shrink, "shrink", false, "also find the nodes that can go")
 	case outputFlags:
 		set.StringVar(&f.format, "format", "", "`FORMAT`")
 		set.StringArrayVarP(&f.outputs, "output", "o", nil, "`[FORMAT=]FILE` write to a file; repeatable")

@@ -95,7 +95,7 @@ func (c command) describe(flag *pflag.Flag) (spelt, purpose string) {
 func scenarioHelp() string {
 	var lines strings.Builder
 	for _, d := range scenario.Definitions {
-		fmt.Fprintf(&lines, "  %-18s%s\n", d.Usage(), d.Summary)
+		fmt.Fprintf(&lines, "  %-19s%s\n", d.Usage(), d.Summary)
 	}
 	return lines.String()
 }

@@ -36,15 +36,25 @@ func (a *app) inventory() (run.Verdict, error) {
 	})
 }
 
-func (a *app) readDump() (path string, data []byte, err error) {
+// dumpOperand is a path, or standardStream.
+func (a *app) dumpOperand() (string, error) {
 	switch {
-	case len(a.operands) == 0 && isTerminal(a.stdin):
-		return "", nil, usagef("name a kubectl dump, or pipe one in")
-	case len(a.operands) == 0 || a.operands[0] == standardStream:
+	case len(a.operands) > 0:
+		return a.operands[0], nil
+	case isTerminal(a.stdin):
+		return "", usagef("name a kubectl dump, or pipe one in")
+	}
+	return standardStream, nil
+}
+
+func (a *app) readDump() (path string, data []byte, err error) {
+	switch path, err = a.dumpOperand(); {
+	case err != nil:
+		return "", nil, err
+	case path == standardStream:
 		path = "<stdin>"
 		data, err = source.ReadAll(a.stdin)
 	default:
-		path = a.operands[0]
 		data, err = source.ReadFile(path)
 	}
 	if err != nil {

@@ -14,7 +14,10 @@ import (
 	"github.com/schedlint/schedlint/report"
 )
 
-func (a *app) lint() (run.Verdict, error) {
+func (a *app) lint() (run.Verdict, error) { return a.check(run.Lint) }
+
+// check is the body of the commands that give findings.
+func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Verdict, error) {
 	reports, err := a.outputs()
 	if err != nil {
 		return run.Incomplete, err
@@ -28,11 +31,15 @@ func (a *app) lint() (run.Verdict, error) {
 		result  run.LintResult
 	)
 	err = a.withInput(func(in run.Input) (err error) {
+		if a.command.name == "diagnose" {
+			// That of the config is the repository's.
+			in.Config.Baseline = ""
+		}
 		if options, err = a.flags.lintOptions(in); err != nil {
 			return err
 		}
 		options.Placements = reports.include(report.HTML)
-		result, err = run.Lint(options)
+		result, err = find(options)
 		return err
 	})
 	if err != nil {

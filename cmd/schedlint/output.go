@@ -94,7 +94,7 @@ func (a *app) write(all outputs, render func(io.Writer, report.Options) error) e
 	for _, o := range all {
 		options := report.Options{Format: o.format, Version: currentVersion(), Repository: repository}
 		if o.path == standardStream {
-			options.Color = a.colorful(a.stdout)
+			options.Color, options.Width = a.colorful(a.stdout), widthOf(a.stdout)
 			errs = append(errs, render(a.stdout, options))
 			continue
 		}

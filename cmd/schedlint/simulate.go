@@ -16,7 +16,12 @@ func (a *app) simulate() (verdict run.Verdict, err error) {
 		return run.Incomplete, err
 	}
 	var result report.Simulation
-	options := placement.Options{Scenario: a.flags.scenario, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
+	options := placement.Options{Then: a.flags.then, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
+	if given := a.flags.scenarios; len(given) > 0 {
+		if options.Scenario = given[len(given)-1]; len(given) > 1 {
+			a.say("Only the last --scenario, %s, is played. To play one after another, use --then.", options.Scenario)
+		}
+	}
 	if options.Scenario == "" && a.flags.base != "" {
 		options.Scenario = string(scenario.Change)
 	}
@@ -37,7 +42,7 @@ func (a *app) capacity() (verdict run.Verdict, err error) {
 	}
 	var result report.Capacity
 	if err := a.withInput(func(in run.Input) (err error) {
-		result, verdict, err = run.Capacity(in)
+		result, verdict, err = run.Capacity(in, a.flags.shrink)
 		return err
 	}); err != nil {
 		return run.Incomplete, err

@@ -54,6 +54,14 @@ func isTerminal(stream any) bool {
 
 func isCapableTerminal(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }
 
+// widthOf is 0 for what is no terminal.
+func widthOf(w io.Writer) (columns int) {
+	if file, ok := w.(*os.File); ok {
+		columns, _, _ = term.GetSize(int(file.Fd()))
+	}
+	return max(columns, 0)
+}
+
 // colorful follows --color, and otherwise NO_COLOR and the terminal.
 func (a *app) colorful(w io.Writer) bool {
 	if a.flags.color != "auto" {

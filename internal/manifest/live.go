@@ -20,7 +20,7 @@ func isIdle(parent reflect.Type, key string) bool {
 	case reflect.TypeFor[corev1.PodStatus]():
 		return key != "phase" && key != "startTime" && key != "conditions" && key != "qosClass" && key != "nominatedNodeName"
 	case reflect.TypeFor[corev1.PodCondition]():
-		return key != "type" && key != "status"
+		return key != "type" && key != "status" && key != "message"
 	case reflect.TypeFor[corev1.NodeStatus]():
 		return key == "addresses" || key == "volumesInUse" || key == "volumesAttached"
 	}

@@ -17,6 +17,8 @@ type Contents struct {
 	Incomplete bool
 	// Assumption, if set, is what the whole unit rests on.
 	Assumption string
+	// Live is set for a unit with no objects, which stands for what runs in the inventory.
+	Live bool
 }
 
 // NewUnit seals contents in a handle.

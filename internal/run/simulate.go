@@ -28,6 +28,9 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 	}
 	result := report.Simulation{Scenario: options.Scenario}
 	result.Clusters, result.Problems, result.Skipped, err = collect(w, w.play(options))
+	if len(options.Then) > 0 && len(result.Clusters) > 0 {
+		result.Scenario = result.Clusters[0].Scenario
+	}
 	if err == nil && options.Why != "" && len(result.Clusters) > 0 {
 		err = checkWhy(options.Why, result.Clusters)
 	}
@@ -38,7 +41,7 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 }
 
 // Capacity measures every unit. A need for more nodes is an answer, not a fault.
-func Capacity(in Input) (report.Capacity, Verdict, error) {
+func Capacity(in Input, shrink bool) (report.Capacity, Verdict, error) {
 	w, err := loadWithNodes(in)
 	if err != nil {
 		return report.Capacity{}, Incomplete, err
@@ -46,7 +49,7 @@ func Capacity(in Input) (report.Capacity, Verdict, error) {
 	var result report.Capacity
 	result.Units, result.Problems, result.Skipped, err = collect(w, onClusters(w, "Measuring",
 		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
-			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars})
+			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars}, shrink)
 		}))
 	return result, w.verdict(result.Problems, false), err
 }

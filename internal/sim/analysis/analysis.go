@@ -18,6 +18,8 @@ type Analysis struct {
 	// Added holds the most nodes that autoscalers add in each kind of scenario,
 	// beyond those that applying takes.
 	Added map[scenario.Kind][]*cluster.Node
+	// Halts are where upgrades stop for a reason that is no fault of its own.
+	Halts []*scenario.Blockage
 
 	// Change is the model of the unit over its base, or nil.
 	Change *cluster.Cluster
@@ -42,6 +44,10 @@ func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis
 	if c.HasInventory && len(c.Workloads) > 0 {
 		a.sim = scenario.Apply(c, options)
 		a.playEvents(options, everyEvent)
+	}
+	if c.Live {
+		a.Faults = a.liveFaults()
+		return a
 	}
 	a.quotas = a.newQuotas()
 	a.ground = a.newGround()

@@ -48,6 +48,10 @@ const (
 	UnusableDomain
 	Skewed
 
+	// A Pending pod of a dump Fits a node after all, or is Withheld from the scheduler.
+	Fits
+	Withheld
+
 	// Unknown is when nothing more can be told.
 	Unknown
 	OverQuota
@@ -120,6 +124,8 @@ type Cause struct {
 	Clause  string
 	Budgets []*cluster.Budget
 	Census  cluster.Census
+	// Unready is set if the pod that a drain cannot evict is not Ready.
+	Unready bool
 }
 
 // Constraint names, in a few words, what holds a diagnosed pod back.

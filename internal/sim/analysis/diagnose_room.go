@@ -55,7 +55,7 @@ func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
 		daemons.Add(&daemon.Pod.Requests, 1)
 	}
 	for _, run := range e.sim.Runs {
-		if run.Controller == cluster.DaemonSet && run.Simulated() && e.sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
+		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live && e.sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
 			daemons.Add(&run.Pod.Requests, 1)
 		}
 	}

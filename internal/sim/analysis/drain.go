@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -11,9 +12,11 @@ import (
 
 // budgetFaults finds the budgets that block a drain even when every pod is healthy.
 func (a *Analysis) budgetFaults() []Fault {
-	blocked := map[*cluster.Workload][]string{}
+	blocked, upgrades := map[*cluster.Workload][]string{}, a.stuckUpgrades()
 	for _, h := range a.harmsWith(Undrained) {
-		blocked[h.Workload] = append(blocked[h.Workload], h.Targets...)
+		if h.Event.Kind == scenario.Drain {
+			blocked[h.Workload] = append(blocked[h.Workload], h.Targets...)
+		}
 	}
 	var faults []Fault
 	add := func(w *cluster.Workload, cause Cause) *Fault {
@@ -21,6 +24,9 @@ func (a *Analysis) budgetFaults() []Fault {
 		f.Size = cause.Census.Pods
 		for _, member := range cause.Others {
 			f.Targets = append(f.Targets, blocked[member]...)
+			if stop := upgrades[member]; f.Upgrade == nil && stop != nil && slices.Contains(stop.Budgets, cause.Budgets[0]) {
+				f.Upgrade = stop
+			}
 		}
 		if slices.Sort(f.Targets); len(f.Targets) > 0 {
 			f.Event.Target, f.Targets = f.Targets[0], slices.Compact(f.Targets)
@@ -54,6 +60,17 @@ func (a *Analysis) budgetFaults() []Fault {
 		}
 	}
 	return faults
+}
+
+// stuckUpgrades gives where the first upgrade stops that each workload holds up.
+func (a *Analysis) stuckUpgrades() map[*cluster.Workload]*scenario.Blockage {
+	stops := map[*cluster.Workload]*scenario.Blockage{}
+	for _, h := range slices.Backward(a.harmsWith(Undrained)) {
+		if h.Event.Kind == scenario.UpgradePool {
+			stops[h.Workload] = h.blockage
+		}
+	}
+	return stops
 }
 
 // quietCensus counts a budget's pods when all are healthy and the autoscalers
@@ -95,20 +112,30 @@ func blocking(budgetFaults []Fault) map[*manifest.Object]bool {
 // pods Pending.
 func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 	var faults []Fault
-	blocked, stalled := blocking(budgetFaults), map[*cluster.Workload]bool{}
+	blocked, upgrades := blocking(budgetFaults), a.stuckUpgrades()
+	// An upgrade is made of drains, so what a single drain shows is told once.
+	stalled, leftPending := map[*cluster.Workload]scenario.Kind{}, map[*cluster.Workload]scenario.Kind{}
 	for _, h := range a.harmsWith(Undrained) {
 		b := h.blockage.Budgets[0]
 		if blocked[b.Object] || blocked[h.Workload.Object] || slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" }) {
 			continue
 		}
 		f := h.Fault
-		f.Causes = append([]Cause{{Reason: BudgetSpent, Workload: h.Workload, Budgets: h.blockage.Budgets, Clause: h.blockage.String()}}, f.Causes...)
-		f.Severity, f.Size, f.Pool, stalled[h.Workload] = finding.Warning, max(f.Size, 1), a.poolOf(&f), true
+		switch first := stalled[f.Workload]; {
+		case f.Event.Kind == scenario.UpgradePool && first == scenario.Drain:
+			continue
+		case f.Event.Kind == scenario.UpgradePool:
+			f.Upgrade = h.blockage
+		case first == "":
+			f.Upgrade = upgrades[f.Workload]
+		}
+		f.Causes = append([]Cause{{Reason: BudgetSpent, Workload: h.Workload, Budgets: h.blockage.Budgets, Clause: h.blockage.String(), Unready: h.blockage.Unready}}, f.Causes...)
+		f.Severity, f.Size, f.Pool, stalled[h.Workload] = finding.Warning, max(f.Size, 1), a.poolOf(&f), f.Event.Kind
 		faults = append(faults, f)
 	}
 	for _, h := range a.harmsWith(Pending) {
-		if f := h.Fault; f.Event.Kind == scenario.Drain && !stalled[f.Workload] {
-			f.Severity, f.Pool = finding.Note, a.poolOf(&f)
+		if f := h.Fault; f.Event.Kind.Evicts() && stalled[f.Workload] == "" && cmp.Or(leftPending[f.Workload], f.Event.Kind) == f.Event.Kind {
+			f.Severity, f.Pool, leftPending[f.Workload] = finding.Note, a.poolOf(&f), f.Event.Kind
 			faults = append(faults, f)
 		}
 	}

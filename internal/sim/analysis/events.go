@@ -31,6 +31,7 @@ type player struct {
 	sim        *scenario.Simulation
 	exhaustive bool
 	harms      []*harm
+	halts      []*scenario.Blockage
 	added      map[scenario.Kind][]*cluster.Node
 	// lowest is the lowest priority in the unit.
 	lowest int32
@@ -84,7 +85,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 			}
 		}
 	})
-	a.Added = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
+	a.Added, a.Halts = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}, players[0].halts
 	for _, definition := range scenario.Definitions {
 		for _, p := range players {
 			if len(p.added[definition.Kind]) > 0 {
@@ -117,15 +118,20 @@ func (p *player) play(event scenario.Event) {
 	if event.Kind.Scope() == "node" && !p.exhaustive && p.harmless(sim.Scheduler.Node(event.Target)) {
 		return
 	}
-	total := event.Kind.Outage() && len(sim.NodesOf(event)) == len(sim.Cluster.Nodes)+added
+	total := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+added
 	sim.WhatIf(func() {
 		sim.Play(event)
 		for _, run := range sim.Touched() {
 			// What later events do to one that is short from the start, or whose
 			// replica count is a guess, is no news.
-			if run.Simulated() && !run.Uncounted && !p.short[run] {
+			// Nor is the state in which an upgrade is left by the one that stops it.
+			halted := event.Kind == scenario.UpgradePool && sim.Stuck() != nil
+			if run.Simulated() && !run.Uncounted && (!p.short[run] && !halted || run.Undrained != nil && (run.Live || !p.short[run])) {
 				p.observe(event, run, total)
 			}
+		}
+		if stop := sim.Stuck(); event.Kind == scenario.UpgradePool && stop != nil && (stop.Workload.Resident || !stop.Workload.Live && p.short[sim.RunOf(stop.Workload)]) {
+			p.halts = append(p.halts, stop)
 		}
 		if len(sim.Added())-added > len(p.added[event.Kind]) {
 			p.added[event.Kind] = sim.AddedNodes()[added:]

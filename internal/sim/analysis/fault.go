@@ -52,6 +52,11 @@ type Fault struct {
 	Contradicted bool
 	// Budget is one that the fault breaks.
 	Budget *cluster.Budget
+	// Miss and Remedies are for the pods that are Pending in a dump.
+	Miss     *Miss
+	Remedies []Remedy
+	// Upgrade is set if the upgrade of a pool stops for it.
+	Upgrade *scenario.Blockage
 	// Scheduler is the message of a Pending pod, if there is one.
 	Scheduler string
 }

@@ -14,11 +14,11 @@ import (
 // repeats its failure, and so does losing a zone of one node: those are left out.
 func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 	type story struct {
-		workload *cluster.Workload
-		reason   Reason
-		severity finding.Severity
-		pending  int
-		oneNode  bool
+		workload      *cluster.Workload
+		reason        Reason
+		severity      finding.Severity
+		pending       int
+		oneNode, spot bool
 	}
 	var faults []Fault
 	blocked, told := blocking(budgetFaults), map[story]scenario.Kind{}
@@ -35,7 +35,7 @@ func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 		case reason == UnusableDomain && h.hasRoom, reason == VolumeElsewhere && f.Running == 0:
 			f.Severity = finding.Warning
 		}
-		key := story{workload: f.Workload, reason: reason, severity: f.Severity}
+		key := story{workload: f.Workload, reason: reason, severity: f.Severity, spot: f.Event.Kind == scenario.RemovePool}
 		// One edit mends an unusable domain, whatever was lost and however many pods wait.
 		if reason != UnusableDomain {
 			key.pending, key.oneNode = f.Pending, !slices.ContainsFunc(f.Targets, func(target string) bool {

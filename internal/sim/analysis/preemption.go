@@ -22,6 +22,8 @@ func (a *Analysis) preemptionFaults() []Fault {
 		key := story{h.Workload, h.Effect, h.Event.Kind}
 		if key.kind.Outage() {
 			key.kind = scenario.FailNode
+		} else if key.kind.Evicts() {
+			key.kind = scenario.Drain
 		}
 		_, atApply := told[story{h.Workload, h.Effect, scenario.Applied}]
 		switch i, known := told[key]; {

@@ -16,13 +16,13 @@ import (
 type Options = cluster.Options
 
 // Measure answers for one unit. It also returns what could not be simulated.
-func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (outcome.Capacity, []finding.Skipped, error) {
+func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options, shrink bool) (outcome.Capacity, []finding.Skipped, error) {
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
 	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), options)
 	answer := outcome.Capacity{Unit: c.Unit}
-	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c) }}
+	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c, shrink) }}
 	parallel.Each(len(parts), nil, func(i int) { parts[i]() })
 	return answer, c.Skipped, nil
 }

@@ -3,6 +3,7 @@ package capacity_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ const general = "name: general, count: 3, zones: [a, b, c], allocatable: {cpu: 4
 
 func measure(t fixture.T, manifests, nodes string) outcome.Capacity {
 	t.Helper()
-	answer, _, err := capacity.Measure(fixture.Unit(t, manifests), fixture.Inventory(t, nodes), cluster.Options{})
+	answer, _, err := capacity.Measure(fixture.Unit(t, manifests), fixture.Inventory(t, nodes), cluster.Options{}, false)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -117,4 +118,48 @@ func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		unit, inventory := fixture.Unit(t, random.Manifests()), fixture.Inventory(t, random.Nodes)
+		answer, _, err := capacity.Measure(unit, inventory, capacity.Options{}, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, plan := range answer.Plans {
+			if len(plan.Drain) == 0 || !plan.Reachable {
+				continue
+			}
+			s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil), scenario.Options{})
+			for _, node := range plan.Drain {
+				if _, err := s.PlayNamed("drain="+node, "remove-node="+node); err != nil || s.Stuck() != nil {
+					t.Fatalf("%s: the drain of %s gives %v, %v", plan.Goal, node, err, s.Stuck())
+				}
+			}
+			events := []scenario.Event{{Kind: scenario.Applied}}
+			if plan.Goal == "node-loss" || plan.Goal == "all" {
+				events = append(events, s.Events(scenario.FailNode)...)
+			}
+			for _, event := range events {
+				s.WhatIf(func() {
+					s.Play(event)
+					if i := slices.IndexFunc(s.Runs, func(run *scenario.Run) bool { return s.Pending(run) > 0 }); i >= 0 {
+						t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, s.Runs[i].Ref, event)
+					}
+				})
+			}
+		}
+	})
+}
+
+func TestShrinkingKeepsZonesEven(t *testing.T) {
+	const web = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 6, selector: {matchLabels: {app: web}}, " +
+		"template: {metadata: {labels: {app: web}}, spec: {containers: [{name: c, image: c, resources: {requests: {cpu: 2}}}]}}}}"
+	const nodes = "{apiVersion: schedlint/v1, kind: Inventory, pools: [{name: general, count: 9, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}}]}"
+	answer, _, err := capacity.Measure(fixture.Unit(t, web), fixture.Inventory(t, nodes), capacity.Options{}, true)
+	if got := fmt.Sprint(answer.Plans[0].Remove); err != nil || got != "[{general a 2} {general b 2} {general c 2}]" || !strings.Contains(answer.Plans[0].Holds, "cpu") {
+		t.Errorf("got %s, %q, %v", got, answer.Plans[0].Holds, err)
+	}
 }

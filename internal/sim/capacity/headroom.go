@@ -49,7 +49,8 @@ func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *o
 	}
 	// Growing in steps leaves few pods Pending at the end.
 	for step, limit := 1, run.Running()+effort; run.Running() == sim.Desired(run) && run.Running() < limit; step *= 2 {
-		sim.ScaleWithoutPreemption(run, min(run.Running()+step, limit))
+		sim.ForbidPreemption()
+		sim.Scale(run, min(run.Running()+step, limit))
 	}
 	answer.MaxReplicas = run.Running()
 	if pod := run.OldestPending(); pod != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-func plans(c *cluster.Cluster) []outcome.Plan {
+func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 	var beyond []outcome.Obstacle
 	possible := slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool {
 		if w.MostReplicas() > kube.MostPods {
@@ -41,6 +41,12 @@ func plans(c *cluster.Cluster) []outcome.Plan {
 		orders[i], plan.OneFewer = s.oneFewer(s.exhaust(s.trim(s.grow(start, ample))))
 		plan.Reachable, plan.Add = len(plan.Obstacles) == 0, cluster.CountNodes(s.nodes(orders[i]))
 		plan.AtMost = s.isLarge() && orders[i].total() > 0
+		if shrink {
+			plan.Remove, plan.Holds = []outcome.NodeCount{}, "it is not met with today's nodes"
+			if orders[i].total() == 0 {
+				s.shrink(&plan)
+			}
+		}
 		answers[i] = plan
 	}
 	// The later goals take longest, and so go first.

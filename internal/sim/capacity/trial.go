@@ -170,23 +170,32 @@ func (t *trials) firstFailure(o order) *failure {
 		return known
 	}
 	sim := t.applied(o)
+	t.results[key] = nil
+	for _, event := range t.suspectsFirst(sim) {
+		if failures := t.play(sim, event); len(failures) > 0 {
+			t.results[key] = &failures[0]
+			t.suspect(event)
+			break
+		}
+	}
+	return t.results[key]
+}
+
+// suspectsFirst lists the events: apply, those that have failed before, and the rest.
+func (t *trials) suspectsFirst(sim *scenario.Simulation) []scenario.Event {
 	events := t.events(sim)
 	rank := func(event scenario.Event) int {
 		if event.Kind == scenario.Applied {
 			return -1
 		}
-		return cmp.Or(slices.Index(t.suspects, event)+1, len(events))
+		return cmp.Or(slices.Index(t.suspects, event)+1, len(events)+len(t.suspects))
 	}
 	slices.SortStableFunc(events, func(a, b scenario.Event) int { return rank(a) - rank(b) })
-	t.results[key] = nil
-	for _, event := range events {
-		if failures := t.play(sim, event); len(failures) > 0 {
-			t.results[key] = &failures[0]
-			t.suspects = slices.Insert(slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }), 0, event)
-			break
-		}
-	}
-	return t.results[key]
+	return events
+}
+
+func (t *trials) suspect(event scenario.Event) {
+	t.suspects = slices.Insert(slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }), 0, event)
 }
 
 // missing counts the pods that a workload lacks, or took from the inventory. In

@@ -105,7 +105,7 @@ func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {
 	selects := func(pod *Pod) bool { return slices.Contains(c.BudgetsOf(pod), b) }
 	covered := 0
 	switch {
-	case w.Resident:
+	case w.OfPods():
 		for _, resident := range w.Residents {
 			if selects(resident.Pod) {
 				covered++

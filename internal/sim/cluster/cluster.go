@@ -40,7 +40,9 @@ type Cluster struct {
 	Change *Change
 
 	HasInventory bool
-	Provider     kube.Provider
+	// Live is set when the unit is what runs in the inventory.
+	Live     bool
+	Provider kube.Provider
 	// Nodes are sorted by name.
 	Nodes []*Node
 	Pools []*Pool
@@ -107,6 +109,7 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 		Faults:       map[*manifest.Object][]manifest.Fault{},
 		Incomplete:   unit.Incomplete,
 		HasInventory: state != nil,
+		Live:         unit.Live,
 	}
 	if state == nil {
 		state = &manifest.ClusterState{}
@@ -127,6 +130,9 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 	c.readStorage(visible)
 	c.readResidents(state)
 	c.readPools(state, visible)
+	if c.Live {
+		c.adoptResidents(state)
+	}
 	c.linkBudgets()
 	c.population = newPopulation(c)
 	return c

@@ -41,6 +41,11 @@ func (n *Node) Unreachable() bool {
 		})
 }
 
+// RunsControlPlane reports whether the node has that role.
+func (n *Node) RunsControlPlane() bool {
+	return labels.Set(n.Labels).Has("node-role.kubernetes.io/control-plane") || labels.Set(n.Labels).Has("node-role.kubernetes.io/master")
+}
+
 func (c *Cluster) readNodes(state *manifest.ClusterState) {
 	for _, object := range state.Objects {
 		if declared, ok := object.Value.(*corev1.Node); ok {

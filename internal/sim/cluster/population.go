@@ -33,7 +33,7 @@ func newPopulation(c *Cluster) *population {
 func (c *Cluster) PodsOf(w *Workload) []*Pod {
 	var pods []*Pod
 	switch {
-	case w.Resident:
+	case w.OfPods():
 		for _, resident := range w.Residents {
 			pods = append(pods, resident.Pod)
 		}

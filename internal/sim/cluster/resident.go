@@ -23,7 +23,10 @@ type Resident struct {
 	Ref   finding.Object
 	Owner *Workload
 	Pod   *Pod
-	Node  string
+	// Object is nil for a pod of a node that is yet to be added.
+	Object *manifest.Object
+	// Node is empty for a Pending pod, which only a live unit has.
+	Node string
 	// Started is zero when the inventory does not say.
 	Started time.Time
 	// Mirror marks a static pod, which only its kubelet can remove.
@@ -60,7 +63,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	}
 	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.Objects)
 	owners := map[finding.Object]*Workload{}
-	homeless := false
+	homeless, lineage := false, newLineage(state.Objects)
 	for _, object := range state.Objects {
 		pod, ok := object.Value.(*corev1.Pod)
 		if !ok || finished(pod) {
@@ -71,12 +74,18 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 			named.Namespace, pod = object.Ref.Namespace, &named
 		}
 		ref, node := ownerOf(pod), nodes[pod.Spec.NodeName]
+		if c.Live {
+			ref = lineage.workloadOf(pod)
+		}
 		successor, sure := c.successors.of(ref, pod)
 		leaves := sure || pod.DeletionTimestamp != nil
 		if sure && node != nil {
 			successor.Inherited++
 			if ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, successor.SetName()+"-")); err == nil && successor.Controller == StatefulSet && node.Unreachable() {
-				successor.Stuck = append(successor.Stuck, ordinal-successor.FirstOrdinal)
+				if successor.Stuck == nil {
+					successor.Stuck = map[int]string{}
+				}
+				successor.Stuck[ordinal-successor.FirstOrdinal] = node.Name
 			}
 			if ref.Kind == "Pod" && successor.Controller.Scales() {
 				successor.Adopted = append(successor.Adopted, node.Name)
@@ -99,7 +108,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		if owner.Replicas++; leaves {
 			continue
 		}
-		if node == nil {
+		if node == nil && (!c.Live || pod.Spec.NodeName != "") {
 			homeless = true
 			continue
 		}
@@ -107,7 +116,8 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 			c.Residents = append(c.Residents, owner)
 		}
 		resident := c.newResident(owner, pod)
-		resident.Lasting = successor == nil && owner.Controller != Job && !resident.Pod.ends() && resident.Pod.Outlasts(node.Spec.Taints)
+		resident.Object = object
+		resident.Lasting = node != nil && successor == nil && owner.Controller != Job && !resident.Pod.ends() && resident.Pod.Outlasts(node.Spec.Taints)
 		owner.Residents = append(owner.Residents, resident)
 	}
 	if homeless {

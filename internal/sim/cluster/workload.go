@@ -75,8 +75,8 @@ type Workload struct {
 	Apart []*Workload
 	// YieldsTo is the Rollout that empties this Deployment once it runs itself.
 	YieldsTo *Workload
-	// Stuck holds the ordinals, from the first, whose pods are on unreachable nodes.
-	Stuck []int
+	// Stuck holds the unreachable nodes that have its pods, by ordinal from the first.
+	Stuck map[int]string
 
 	Refusals []Refusal
 	// NotSimulated says why placement cannot be known offline, if it cannot.
@@ -89,7 +89,12 @@ type Workload struct {
 	// Resident is set for an owner of the inventory's pods, listed in Residents.
 	Resident  bool
 	Residents []*Resident
+	// Live is set instead when those pods are the ones to check.
+	Live bool
 }
+
+// OfPods reports whether the workload is known by its pods, and not by a template.
+func (w *Workload) OfPods() bool { return w.Resident || w.Live }
 
 // Fields says where a workload's kind keeps things.
 type Fields = manifest.Fields

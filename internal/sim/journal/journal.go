@@ -10,8 +10,10 @@ type Journal struct {
 	undo []func()
 	// Numbers and flags are most of what changes, and need no closure. They are
 	// taken back apart from the rest, so no function of undo may read one.
-	numbers   []saved[int]
-	flags     []saved[bool]
+	numbers []saved[int]
+	flags   []saved[bool]
+	// begun holds the lengths of the three as each open Begin found them.
+	begun     [][3]int
 	recording bool
 }
 
@@ -20,15 +22,20 @@ type saved[T any] struct {
 	old      T
 }
 
-func restore[T any](list *[]saved[T]) {
-	for _, entry := range slices.Backward(*list) {
+func restore[T any](list *[]saved[T], from int) {
+	for _, entry := range slices.Backward((*list)[from:]) {
 		*entry.variable = entry.old
 	}
-	*list = (*list)[:0]
+	*list = (*list)[:from]
 }
 
-// Begin starts recording.
-func (j *Journal) Begin() { j.recording = true }
+// Begin starts recording. It may be nested.
+func (j *Journal) Begin() {
+	j.begun, j.recording = append(j.begun, [3]int{len(j.undo), len(j.numbers), len(j.flags)}), true
+}
+
+// Keep ends a nested Begin, and leaves its changes to the outer one.
+func (j *Journal) Keep() { j.begun = j.begun[:len(j.begun)-1] }
 
 // Recording reports whether changes will be taken back.
 func (j *Journal) Recording() bool { return j.recording }
@@ -40,16 +47,18 @@ func (j *Journal) Record(undo func()) {
 	}
 }
 
-// Rollback takes back every change since Begin, the latest first.
+// Rollback takes back every change since the last Begin, the latest first.
 func (j *Journal) Rollback() {
+	from := j.begun[len(j.begun)-1]
+	j.Keep()
 	j.recording = false
-	for i := len(j.undo) - 1; i >= 0; i-- {
-		j.undo[i]()
+	for _, undo := range slices.Backward(j.undo[from[0]:]) {
+		undo()
 	}
-	restore(&j.numbers)
-	restore(&j.flags)
-	clear(j.undo)
-	j.undo = j.undo[:0]
+	restore(&j.numbers, from[1])
+	restore(&j.flags, from[2])
+	clear(j.undo[from[0]:])
+	j.undo, j.recording = j.undo[:from[0]], len(j.begun) > 0
 }
 
 // Set assigns a variable.

@@ -39,6 +39,13 @@ type Plan struct {
 	// OneFewer says what fails when one of the nodes is left out.
 	OneFewer  string     `json:"oneFewer,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
+	// Remove is nil unless the nodes that can go were asked for. Drain names them,
+	// in the order in which they were drained, and Holds says why the next stays.
+	Remove []NodeCount `json:"remove,omitzero"`
+	Drain  []string    `json:"drain,omitempty"`
+	Holds  string      `json:"holds,omitempty"`
+	// AtLeast is set when the cluster is too large to try each of the nodes that stay.
+	AtLeast bool `json:"atLeast,omitempty"`
 }
 
 // Obstacle is a workload that more nodes do not help, and why.

@@ -45,8 +45,9 @@ type Workload struct {
 	Preempted int    `json:"preempted"`
 	Stalled   bool   `json:"stalled"`
 	Undrained bool   `json:"undrained"`
-	// Resident marks a pod of the inventory.
-	Resident bool `json:"resident,omitempty"`
+	// Resident marks a pod of the inventory, and Owner is the workload that it belongs to.
+	Resident bool           `json:"resident,omitempty"`
+	Owner    finding.Object `json:"owner,omitzero"`
 	// Refused says why the API server keeps pods from being created.
 	Refused string `json:"refused,omitempty"`
 	// NotSimulated says why the workload's pods were left out.
@@ -80,7 +81,7 @@ type Node struct {
 	Pool   string    `json:"pool,omitempty"`
 	State  NodeState `json:"state"`
 	Taints []string  `json:"taints,omitempty"`
-	// Added marks a node that an autoscaler would add.
+	// Added marks a node that an autoscaler or an upgrade would add.
 	Added       bool  `json:"added,omitempty"`
 	MilliCPU    Usage `json:"milliCPU"`
 	MemoryBytes Usage `json:"memoryBytes"`

@@ -19,7 +19,12 @@ func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run) []outcome.W
 	}
 	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
 	slices.SortStableFunc(workloads, byRef)
+	listed := map[*scenario.Pod]bool{}
 	for _, pod := range s.Disrupted() {
+		if listed[pod] {
+			continue
+		}
+		listed[pod] = true
 		workloads = append(workloads, describeResident(s, pod))
 	}
 	slices.SortFunc(workloads[len(runs):], byRef)
@@ -54,20 +59,41 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	}
 	switch {
 	case w.Undrained:
-		w.Blocked = run.Undrained.String()
+		w.Blocked = blocked(s, run.Undrained)
 	case w.Stalled && w.Refused != "":
 		w.Blocked = "a new pod is refused, and no more old ones may leave"
+	case w.Stalled && w.Pending == 0 && run.AwaitsLostNode():
+		w.Blocked = "it waits for a pod on an unreachable node, until that Node is deleted"
 	case w.Stalled:
 		w.Blocked = "a pod stays Pending, and no more old ones may leave"
 	}
 	return w
 }
 
+func blocked(s *scenario.Simulation, b *scenario.Blockage) string {
+	words := b.String()
+	if b.Pod != "" {
+		words = "pod " + b.Pod + " stays on node " + b.Node.Name + ": " + words
+	} else {
+		words = "a pod stays on node " + b.Node.Name + ": " + words
+	}
+	if provider := s.Cluster.Provider; provider.Name != "" && s.Upgrades() {
+		words += "; " + provider.Title + " " + provider.StuckUpgrade
+	}
+	return words
+}
+
 func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workload {
 	w := blank(s, pod.Resident.Ref, pod.Resident.Pod)
 	w.Resident, w.Desired = true, 1
+	if owner := pod.Run.Ref; owner != w.Object {
+		w.Owner = owner
+	}
 	if pod.Blockage != nil {
-		w.Running, w.Nodes[pod.Node.Name], w.Undrained, w.Blocked = 1, 1, true, pod.Blockage.String()
+		w.Undrained, w.Blocked = true, blocked(s, pod.Blockage)
+	}
+	if pod.Node != nil && pod.Node.Live() {
+		w.Running, w.Nodes[pod.Node.Name] = 1, 1
 	}
 	for _, loss := range pod.Run.Losses {
 		if loss.Pod == pod {
@@ -79,7 +105,7 @@ func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workloa
 
 func describeNodes(s *scenario.Simulation) []outcome.Node {
 	nodes := make([]outcome.Node, 0, len(s.Cluster.Nodes))
-	for _, node := range slices.Concat(s.Scheduler.Nodes()[:len(s.Cluster.Nodes)], s.Added()) {
+	for _, node := range slices.Concat(s.Scheduler.Nodes()[:len(s.Cluster.Nodes)], s.Added(), s.Upgraded()) {
 		nodes = append(nodes, describeNode(s, node))
 	}
 	return nodes

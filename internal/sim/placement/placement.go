@@ -24,6 +24,8 @@ type Options struct {
 	Sidecars []policy.Sidecar
 	// Scenario is a name such as "drain=n1"; empty means "apply".
 	Scenario string
+	// Then are further events, each from where the last one ended.
+	Then []string
 	// Base, if set, is what runs before the scenario change.
 	Base *manifest.Unit
 	// Why is NAME, KIND/NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. It adds
@@ -53,27 +55,28 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 		}
 	}
 	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
-	event, err := s.Parse(options.Scenario)
-	if err != nil {
-		return outcome.Cluster{}, nil, err
-	}
-	if options.WhatIfs {
-		start := result
-		describe(&start, s, slices.Concat(s.Runs, s.Removed))
-		if start.Scenario = string(scenario.Applied); c.Change != nil {
-			start.Scenario = outcome.BeforeChange
-		}
-		start.WhatIfs, start.Unmapped = whatIfs(s, start.Nodes, event, options.Mapped)
-		result.Start = &start
-	}
+	start, chain := result, append([]string{options.Scenario}, options.Then...)
+	var err error
 	s.WhatIf(func() {
-		s.Play(event)
+		if result.Scenario, err = s.PlayNamed(chain...); err != nil {
+			return
+		}
 		describe(&result, s, s.Runs)
 		if options.Why != "" {
 			result.Why = explain(s, options.Why)
 		}
 	})
-	result.Scenario = event.String()
+	if err != nil {
+		return outcome.Cluster{}, nil, err
+	}
+	if options.WhatIfs {
+		describe(&start, s, slices.Concat(s.Runs, s.Removed))
+		if start.Scenario = string(scenario.Applied); c.Change != nil {
+			start.Scenario = outcome.BeforeChange
+		}
+		start.WhatIfs, start.Unmapped = whatIfs(s, start.Nodes, result.Scenario, options.Mapped)
+		result.Start = &start
+	}
 	return result, c.Skipped, nil
 }
 

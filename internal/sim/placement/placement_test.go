@@ -109,12 +109,13 @@ func TestOlderReleasesNameTheTaint(t *testing.T) {
 
 func TestBadScenariosListWhatIsKnown(t *testing.T) {
 	for scenario, want := range map[string]string{
-		"drain=n9":    `unknown node "n9"; the nodes are general-1, general-2, general-3`,
-		"fail-zone=z": `unknown zone "z"; the zones are a, b, c`,
-		"drain":       "as in drain=general-1",
-		"rollout=web": "takes no target",
-		"explode":     "the scenarios are apply, change, rollout",
-		"change":      "needs --base",
+		"drain=n9":                 `unknown node "n9"; the nodes are general-1, general-2, general-3`,
+		"drain=general-1,genral-2": "did you mean general-2?",
+		"fail-zone=z":              `unknown zone "z"; the zones are a, b, c`,
+		"drain":                    "as in drain=general-1",
+		"rollout=web":              "takes no target",
+		"explode":                  "the scenarios are apply, change, rollout",
+		"change":                   "needs --base",
 	} {
 		_, _, err := placement.Run(fixture.Unit(t, ""), fixture.Inventory(t, fixture.Pools(general)), placement.Options{Scenario: scenario})
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -15,7 +16,7 @@ const mostMapped = 24
 
 // whatIfs plays the scenarios of the map, as changes to the state that has the given
 // nodes. It also counts, by kind, those that are left out.
-func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown scenario.Event, named []string) (played []outcome.WhatIf, unmapped map[string]int) {
+func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named []string) (played []outcome.WhatIf, unmapped map[string]int) {
 	play := func(event scenario.Event, then func()) {
 		s.WhatIf(func() {
 			if s.Cluster.Change != nil && event.Kind != scenario.Change {
@@ -50,12 +51,17 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown scenario.Event,
 		}
 		events = append(events, all...)
 	}
-	if shown.Kind != scenario.Applied && !slices.Contains(events, shown) {
-		events = append(events, shown)
+	record := func(name string) {
+		played = append(played, outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched())})
 	}
 	for _, event := range events {
-		play(event, func() {
-			played = append(played, outcome.WhatIf{Scenario: event.String(), Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched())})
+		play(event, func() { record(event.String()) })
+	}
+	if shown != string(scenario.Applied) && !slices.ContainsFunc(played, func(w outcome.WhatIf) bool { return w.Scenario == shown }) {
+		s.WhatIf(func() {
+			if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err == nil {
+				record(shown)
+			}
 		})
 	}
 	return played, unmapped

@@ -1,9 +1,12 @@
 package scenario
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 func (s *Simulation) arriveAll(runs []*Run) {
@@ -52,10 +55,27 @@ func (s *Simulation) runOffPeak(run *Run, of func(*cluster.Workload) *Run) {
 // nodes. Nothing replaces them.
 func (s *Simulation) strand(run *Run) {
 	slots := run.controller.(*statefulSet).slots
-	for _, ordinal := range run.Stuck {
+	s.stranded = append(s.stranded, run)
+	for _, ordinal := range slices.Sorted(maps.Keys(run.Stuck)) {
 		if 0 <= ordinal && ordinal < len(slots) && slots[ordinal] != nil && slots[ordinal].ready {
 			s.remove(slots[ordinal])
 			run.stranded++
+		}
+	}
+	s.settle()
+}
+
+// release lets the stranded pods be replaced whose nodes have been deleted.
+func (s *Simulation) release() {
+	for _, run := range s.stranded {
+		set, _ := run.controller.(*statefulSet)
+		for ordinal := 0; set != nil && ordinal < len(set.slots); ordinal++ {
+			if pod, node := set.slots[ordinal], s.Scheduler.Node(run.Stuck[ordinal]); node != nil && node.State() == scheduler.Absent && pod != nil && pod.deleted && !pod.Terminating {
+				set.lost(s, pod)
+				journal.Add(s.journal, &run.stranded, -1)
+				s.changed(run)
+				s.markUnsynced(run)
+			}
 		}
 	}
 	s.settle()

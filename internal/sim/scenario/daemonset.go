@@ -14,6 +14,8 @@ type daemonSet struct {
 	byNode map[*scheduler.Node]*post
 	// vacancies are the posts to look at in the next sync.
 	vacancies []*post
+	// dead are the posts on unreachable nodes that it has given up. Their pods count as unavailable.
+	dead []*post
 }
 
 // post is a node and the DaemonSet's pods for it: two while it surges.
@@ -83,13 +85,18 @@ func (d *daemonSet) lost(s *Simulation, pod *Pod) {
 	} else {
 		journal.Set(s.journal, &p.fresh, nil)
 	}
-	journal.Append(s.journal, &d.vacancies, p)
+	if !pod.Terminating {
+		journal.Append(s.journal, &d.vacancies, p)
+	}
 }
 
 // age makes the pods that exist the old ones, as a rollout begins. The order
 // in which it then takes the nodes is a tie-break.
 func (d *daemonSet) age(s *Simulation, run *Run) {
 	posts := slices.DeleteFunc(slices.Clone(d.posts), func(p *post) bool { return d.leaves(s, run, p) })
+	journal.Set(s.journal, &d.dead, slices.DeleteFunc(slices.Concat(d.dead, d.posts), func(p *post) bool {
+		return p.node.State() != scheduler.Unreachable || p.empty() || slices.Contains(posts, p)
+	}))
 	s.Scheduler.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
 	journal.Set(s.journal, &d.posts, posts)
 	for _, p := range d.posts {
@@ -125,6 +132,11 @@ func (d *daemonSet) step(s *Simulation, run *Run) bool {
 	surge, unavailable := run.RollingLimits(len(d.posts))
 	if surge > 0 {
 		return d.surge(s, run, surge)
+	}
+	for _, p := range d.dead {
+		if p.node.State() == scheduler.Unreachable {
+			unavailable--
+		}
 	}
 	return d.replace(s, unavailable)
 }

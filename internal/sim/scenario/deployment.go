@@ -11,7 +11,7 @@ func (replicaSet) step(s *Simulation, run *Run) bool {
 	newWanted, oldWanted := rollingTargets(run)
 	if run.Strategy.Kind == cluster.Recreate {
 		newWanted, oldWanted = run.replicas, 0
-		if run.previous.wanted > 0 {
+		if run.previous.wanted > 0 || run.terminating > 0 && run.current.wanted == 0 {
 			newWanted = 0
 		}
 	}

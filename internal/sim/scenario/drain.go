@@ -10,29 +10,60 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// drain cordons a node and evicts its pods one at a time, until a whole round
-// of evictions is refused.
-func (s *Simulation) drain(node *scheduler.Node) {
-	s.Scheduler.SetState(node, scheduler.Cordoned)
+// drain cordons the nodes, and empties each in turn. It returns those that it could.
+func (s *Simulation) drain(nodes []*scheduler.Node) (emptied []*scheduler.Node) {
+	for _, node := range nodes {
+		s.Scheduler.SetState(node, scheduler.Cordoned)
+	}
 	s.settle()
-	left := slices.DeleteFunc(s.podsOn(node), func(pod *Pod) bool {
-		return pod.Run.Controller == cluster.DaemonSet || pod.Resident != nil && pod.Resident.Mirror
-	})
+	for _, node := range nodes {
+		if s.empty(node) {
+			emptied = append(emptied, node)
+		}
+	}
+	return emptied
+}
+
+// empty evicts a node's pods one at a time, until a whole round of evictions is refused.
+func (s *Simulation) empty(node *scheduler.Node) bool {
+	left := slices.DeleteFunc(s.podsOn(node), (*Pod).OfNode)
 	for before := -1; before != len(left); {
 		before = len(left)
-		left = slices.DeleteFunc(left, s.evict)
+		left = slices.DeleteFunc(left, s.Evict)
 	}
 	for _, pod := range left {
 		blockage := s.refusesEviction(pod)
+		blockage.Node, blockage.Pod, blockage.Workload, blockage.Unready = node.Node, pod.Name(), pod.Run.Workload, !pod.ready
 		s.touch(pod.Run)
 		s.noteDisrupted(pod)
 		journal.Set(s.journal, &pod.Blockage, blockage)
-		journal.Set(s.journal, &pod.Run.Undrained, blockage)
+		journal.Set(s.journal, &pod.Run.Undrained, cmp.Or(pod.Run.Undrained, blockage))
+		journal.Set(s.journal, &s.stuck, cmp.Or(s.stuck, blockage))
 	}
+	return len(left) == 0
 }
 
-// evict reports whether the pod is gone.
-func (s *Simulation) evict(pod *Pod) bool {
+// Stuck returns the first eviction that was refused for good, or nil.
+func (s *Simulation) Stuck() *Blockage { return s.stuck }
+
+// OfNode reports whether the pod comes and goes with its node, so that a drain leaves it.
+func (p *Pod) OfNode() bool {
+	return p.Run.Controller == cluster.DaemonSet || p.Resident != nil && p.Resident.Mirror
+}
+
+// Name is empty where the controller makes one up.
+func (p *Pod) Name() string {
+	switch run := p.Run; {
+	case p.Resident != nil:
+		return p.Resident.Ref.Name
+	case run.Controller == cluster.StatefulSet && !run.OfPods():
+		return run.SetName() + "-" + strconv.Itoa(run.FirstOrdinal+p.ordinal)
+	}
+	return ""
+}
+
+// Evict reports whether the pod is gone.
+func (s *Simulation) Evict(pod *Pod) bool {
 	if !pod.deleted && s.refusesEviction(pod) != nil {
 		return false
 	}

@@ -1,15 +1,12 @@
 package scenario
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
-	"github.com/schedlint/schedlint/internal/text"
 )
 
 // Kind is a scenario without its target.
@@ -17,21 +14,23 @@ type Kind string
 
 // The scenarios.
 const (
-	Applied    Kind = "apply"
-	Change     Kind = "change"
-	Rollout    Kind = "rollout"
-	HPAMax     Kind = "hpa-max"
-	Drain      Kind = "drain"
-	FailNode   Kind = "fail-node"
-	FailZone   Kind = "fail-zone"
-	RemoveNode Kind = "remove-node"
-	RemoveZone Kind = "remove-zone"
+	Applied     Kind = "apply"
+	Change      Kind = "change"
+	Rollout     Kind = "rollout"
+	HPAMax      Kind = "hpa-max"
+	Drain       Kind = "drain"
+	FailNode    Kind = "fail-node"
+	FailZone    Kind = "fail-zone"
+	RemoveNode  Kind = "remove-node"
+	RemoveZone  Kind = "remove-zone"
+	RemovePool  Kind = "remove-pool"
+	UpgradePool Kind = "upgrade-pool"
 )
 
 // Definition is all that is known of a kind of scenario.
 type Definition struct {
 	Kind Kind `json:"kind"`
-	// Scope is what the target names: "node", "zone", or "" if there is none.
+	// Scope is what the target names: "node", "zone", "pool", or "" if there is none.
 	Scope string `json:"scope"`
 	// Summary is a sentence for the help and the placement map.
 	Summary string `json:"summary"`
@@ -42,7 +41,12 @@ type Definition struct {
 	// Loses is the state in which an outage leaves its nodes.
 	Loses scheduler.State `json:"-"`
 
+	// Evicts is set if it goes through the budgets.
+	Evicts bool `json:"-"`
+
 	play func(s *Simulation, nodes []*scheduler.Node)
+	// concerns, if set, picks the nodes whose targets lint plays.
+	concerns func(*scheduler.Node) bool
 }
 
 // Definitions are in the order in which lint plays them.
@@ -54,12 +58,17 @@ var Definitions = []Definition{
 		play: func(s *Simulation, _ []*scheduler.Node) { s.rollOut() }},
 	{Kind: HPAMax, Summary: "Each autoscaled workload goes to its maximum.", Clause: "when the autoscalers reach their maxima",
 		Growth: "at the workloads' maximum replicas", play: func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() }},
-	{Kind: Drain, Scope: "node", Summary: "The node's pods are evicted through their budgets.", Clause: "is drained",
-		play: func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes[0]) }},
+	{Kind: Drain, Scope: "node", Summary: "The node's pods are evicted through their budgets.", Clause: "is drained", Evicts: true,
+		play: func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes) }},
 	{Kind: FailNode, Scope: "node", Summary: "The node turns unreachable, and stays in the cluster.", Clause: "fails", Loses: scheduler.Unreachable},
 	{Kind: RemoveNode, Scope: "node", Summary: "The node is deleted.", Clause: "is removed", Loses: scheduler.Absent},
 	{Kind: FailZone, Scope: "zone", Summary: "The zone's nodes turn unreachable, and stay.", Clause: "fails", Growth: "when a zone fails", Loses: scheduler.Unreachable},
 	{Kind: RemoveZone, Scope: "zone", Summary: "The zone's nodes are deleted.", Clause: "is removed", Loses: scheduler.Absent},
+	{Kind: RemovePool, Scope: "pool", Summary: "The pool's nodes are deleted, as spot nodes are.", Clause: "loses its spot nodes", Growth: "when spot nodes are lost",
+		Loses: scheduler.Absent, concerns: func(n *scheduler.Node) bool { return n.Spot }},
+	// This comes last, since the nodes that it makes slow every later event.
+	{Kind: UpgradePool, Scope: "pool", Summary: "Each node in turn is replaced by a new one.", Clause: "is upgraded", Evicts: true,
+		play: (*Simulation).upgrade, concerns: func(n *scheduler.Node) bool { return n.Pool.Named && !n.Fargate() }},
 }
 
 // Usage gives the scenario as it is typed: "drain=NODE".
@@ -79,9 +88,13 @@ func (k Kind) Scope() string { return k.Definition().Scope }
 // Outage reports whether the scenario loses nodes.
 func (k Kind) Outage() bool { return k.Definition().Loses != 0 }
 
+// Evicts reports whether the scenario drains nodes.
+func (k Kind) Evicts() bool { return k.Definition().Evicts }
+
 // Event is one scenario.
 type Event struct {
-	Kind   Kind
+	Kind Kind
+	// Target may be a list, with commas.
 	Target string
 }
 
@@ -92,47 +105,26 @@ func (e Event) String() string {
 	return string(e.Kind) + "=" + e.Target
 }
 
-// Parse reads a scenario's name, and checks that its target exists.
-func (s *Simulation) Parse(name string) (Event, error) {
-	kind, target, hasTarget := strings.Cut(name, "=")
-	event := Event{Kind(kind), target}
-	scope := event.Kind.Scope()
+// Events lists the scenarios of one kind that lint plays: one for each node, zone or pool.
+func (s *Simulation) Events(kind Kind) []Event {
+	d := kind.Definition()
 	switch {
-	case name == "":
-		return Event{Kind: Applied}, nil
-	case event.Kind.Definition().Kind == "":
-		var known []string
-		for _, d := range Definitions {
-			known = append(known, d.Usage())
-		}
-		return event, fmt.Errorf("unknown scenario %q; the scenarios are %s", kind, strings.Join(known, ", "))
-	case event.Kind == Change && s.Cluster.Change == nil:
-		return event, errors.New("the scenario change needs --base, and comes first")
-	case scope == "" && hasTarget:
-		return event, fmt.Errorf("the scenario %s takes no target", kind)
-	case scope == "":
-		return event, nil
+	case kind == Change && s.Cluster.Change == nil, d.Scope == "" && kind != Applied && s.Cluster.Live:
+		return nil
+	case d.Scope == "":
+		return []Event{{Kind: kind}}
 	}
-	switch known := s.targets(scope); {
-	case slices.Contains(known, target):
-		return event, nil
-	case len(known) == 0:
-		return event, fmt.Errorf("the scenario %s needs a %s, and the inventory has none", kind, scope)
-	case target == "":
-		return event, fmt.Errorf("the scenario %s needs a %s, as in %s=%s", kind, scope, kind, known[0])
-	default:
-		return event, fmt.Errorf("unknown %s %q; the %ss are %s", scope, target, scope, text.Some(known, 30))
+	var events []Event
+	for _, target := range s.targets(d.Scope, func(n *scheduler.Node) bool { return n.Live() && (d.concerns == nil || d.concerns(n)) }) {
+		events = append(events, Event{kind, target})
 	}
+	return events
 }
 
-func (s *Simulation) targets(scope string) []string {
+func (s *Simulation) targets(scope string, counts func(*scheduler.Node) bool) []string {
 	var targets []string
 	for _, node := range s.Scheduler.Nodes() {
-		target := node.Name
-		if scope == "zone" {
-			target = node.Zone()
-		}
-		if node.Live() && target != "" {
+		if target := targetOf(scope, node.Node); counts(node) && target != "" {
 			targets = append(targets, target)
 		}
 	}
@@ -140,41 +132,49 @@ func (s *Simulation) targets(scope string) []string {
 	return slices.Compact(targets)
 }
 
-// Events lists the scenarios of one kind: one for each node or zone.
-func (s *Simulation) Events(kind Kind) []Event {
-	if kind == Change && s.Cluster.Change == nil {
-		return nil
+func targetOf(scope string, node *cluster.Node) string {
+	switch scope {
+	case "zone":
+		return node.Zone()
+	case "pool":
+		return node.Pool.Name
 	}
-	if kind.Scope() == "" {
-		return []Event{{Kind: kind}}
-	}
-	var events []Event
-	for _, target := range s.targets(kind.Scope()) {
-		events = append(events, Event{kind, target})
-	}
-	return events
+	return node.Name
 }
 
 // Play makes an event happen, and lets the cluster settle.
 func (s *Simulation) Play(event Event) {
-	switch d := event.Kind.Definition(); {
-	case d.Loses != 0:
-		if d.Scope == "zone" {
-			journal.Append(s.journal, &s.growth.barred, func(shape *cluster.Node) bool { return shape.Zone() == event.Target })
+	d, nodes := event.Kind.Definition(), s.NodesOf(event)
+	if d.Loses != 0 {
+		if d.Scope != "node" {
+			targets := strings.Split(event.Target, ",")
+			journal.Append(s.journal, &s.growth.barred, func(shape *cluster.Node) bool {
+				fallback := d.Scope == "pool" && shape.Pool.Karpenter != nil && !shape.Spot && slices.ContainsFunc(nodes, d.concerns)
+				return slices.Contains(targets, targetOf(d.Scope, shape)) && !fallback
+			})
 		}
-		s.loseNodes(s.NodesOf(event), d.Loses)
-	case d.play != nil:
-		d.play(s, s.NodesOf(event))
+		s.loseNodes(nodes, d.Loses)
+	} else if d.play != nil {
+		d.play(s, nodes)
 	}
 }
 
-// NodesOf lists the live nodes that an event is aimed at.
-func (s *Simulation) NodesOf(event Event) []*scheduler.Node {
-	switch event.Kind.Scope() {
-	case "node":
-		return []*scheduler.Node{s.Scheduler.Node(event.Target)}
-	case "zone":
-		return slices.DeleteFunc(slices.Clone(s.Scheduler.Nodes()), func(node *scheduler.Node) bool { return !node.Live() || node.Zone() != event.Target })
+// reaches reports whether the event can befall a node. One that has failed can still be deleted.
+func (d Definition) reaches(node *scheduler.Node) bool {
+	return node.Live() || d.Loses == scheduler.Absent && node.State() != scheduler.Absent
+}
+
+// NodesOf lists the nodes that an event befalls, in the order of its targets.
+func (s *Simulation) NodesOf(event Event) (nodes []*scheduler.Node) {
+	d := event.Kind.Definition()
+	for target := range strings.SplitSeq(event.Target, ",") {
+		switch d.Scope {
+		case "":
+		case "node":
+			nodes = append(nodes, s.Scheduler.Node(target))
+		default:
+			nodes = append(nodes, slices.DeleteFunc(slices.Clone(s.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !d.reaches(n) || targetOf(d.Scope, n.Node) != target })...)
+		}
 	}
-	return nil
+	return nodes
 }

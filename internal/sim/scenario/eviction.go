@@ -12,6 +12,11 @@ type Blockage struct {
 	Budgets []*cluster.Budget
 	// Census is that of the only budget, when the drain gave up.
 	Census cluster.Census
+	// Node is where the drain stopped. Pod is the name of the pod, if that is known.
+	Node     *cluster.Node
+	Workload *cluster.Workload
+	Pod      string
+	Unready  bool
 }
 
 // Census counts the pods under a budget.

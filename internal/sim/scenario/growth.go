@@ -66,7 +66,7 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 // demand is what a new node is wanted for: its DaemonSets, and as many of the workload's pods as may join.
 func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Resources) {
 	pods := max(pod.Run.replicas-pod.Run.Updated(), 1)
-	if pod.Run.Resident || s.Cluster.Exclusion(pod.Run.Workload, false) != nil || slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
+	if pod.Run.OfPods() || s.Cluster.Exclusion(pod.Run.Workload, false) != nil || slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
 		pods = 1
 	}
 	sum.Add(&pod.Requests, int64(min(pods, 100)))
@@ -162,6 +162,16 @@ func (s *Simulation) daemonsFor(spare *scheduler.Node) []*scheduler.Pod {
 
 func (s *Simulation) add(node *scheduler.Node) {
 	journal.Append(s.journal, &s.growth.added, node)
+	s.join(node)
+}
+
+// Add adds a node of a shape, whatever its pool allows, and lets the cluster settle.
+func (s *Simulation) Add(shape *cluster.Node) {
+	s.add(s.spare(shape))
+	s.settle()
+}
+
+func (s *Simulation) join(node *scheduler.Node) {
 	s.Scheduler.SetState(node, scheduler.Ready)
 	s.seatDaemons(node)
 	for _, run := range s.daemonSets {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -22,9 +23,39 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	}
 	s.settle()
 	for _, pod := range pods {
-		if state == scheduler.Absent || !pod.Outlasts(cluster.UnreachableTaints) {
+		switch {
+		case pod.Terminating && state == scheduler.Absent:
+			s.purge(pod)
+		case state == scheduler.Absent || !pod.Outlasts(cluster.UnreachableTaints):
 			s.lose(pod)
-			s.settle()
+		}
+		s.settle()
+	}
+	if state == scheduler.Absent {
+		s.release()
+	}
+}
+
+// purge ends a Terminating pod once its node is deleted, and lets those go on that waited for it.
+func (s *Simulation) purge(pod *Pod) {
+	run := pod.Run
+	s.Scheduler.Purge(&pod.Pod)
+	s.countObject(pod, -1)
+	journal.Add(s.journal, &run.terminating, -1)
+	s.changed(run)
+	s.markUnsynced(run)
+	switch controller := run.controller.(type) {
+	case *job:
+		if run.AwaitsExit && controller.failures <= run.Disruptions {
+			journal.Add(s.journal, &run.current.wanted, 1)
+		}
+	case *statefulSet:
+		if pod.ordinal < len(controller.slots) && controller.slots[pod.ordinal] == pod {
+			controller.lost(s, pod)
+		}
+	case *residents:
+		if run.Controller == cluster.StatefulSet {
+			controller.lost(s, pod)
 		}
 	}
 }

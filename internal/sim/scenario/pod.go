@@ -140,14 +140,22 @@ func (s *Simulation) remove(pod *Pod) {
 	s.account(pod, -1)
 	if pod.Node != nil && pod.Node.State() == scheduler.Unreachable {
 		s.Scheduler.Terminate(&pod.Pod)
-		for _, charge := range pod.Charges {
-			// This quota counts objects, however long they have been terminating.
-			if used := &s.quota[charge.Limit.Index]; charge.Limit.Name == "count/pods" {
-				journal.Set(s.journal, used, *used+charge.Amount)
-			}
-		}
+		journal.Add(s.journal, &pod.Run.terminating, 1)
+		s.countObject(pod, 1)
 	} else {
 		s.Scheduler.Delete(&pod.Pod)
+	}
+}
+
+// countObject charges the quota that counts pods however long they have been terminating.
+func (s *Simulation) countObject(pod *Pod, sign int64) {
+	for _, charge := range pod.Charges {
+		if used := &s.quota[charge.Limit.Index]; charge.Limit.Name == "count/pods" {
+			journal.Set(s.journal, used, *used+sign*charge.Amount)
+			for _, run := range s.starved {
+				s.markUnsynced(run)
+			}
+		}
 	}
 }
 

@@ -230,3 +230,27 @@ func TestPodsAreConserved(t *testing.T) {
 		})
 	})
 }
+
+func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
+		s, fresh := scenario.Apply(c, scenario.Options{}), scenario.Apply(c, scenario.Options{Exhaustive: true})
+		applied := state(s)
+		s.WhatIf(func() {
+			for range 3 {
+				events := slices.Concat(s.Events(scenario.Drain), s.Events(scenario.FailNode), s.Events(scenario.RemoveNode), s.Events(scenario.Rollout))
+				event := rapid.SampledFrom(events).Draw(t, "event")
+				if s.Try(func() bool { s.Play(event); return rapid.Bool().Draw(t, "kept") }) {
+					fresh.Play(event)
+				}
+				if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
+					t.Fatalf("%s afresh (-) and nested (+):\n%s", event, diff)
+				}
+			}
+		})
+		if diff := cmp.Diff(applied, state(s)); diff != "" {
+			t.Fatalf("before (-) and after (+):\n%s", diff)
+		}
+	})
+}

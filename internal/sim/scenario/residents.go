@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -12,8 +14,16 @@ type residents struct {
 }
 
 func (s *Simulation) seatResidents() {
-	for _, owner := range s.Cluster.Residents {
+	owners := s.Cluster.Residents
+	if s.Cluster.Live {
+		owners = s.Cluster.Workloads
+	}
+	for _, owner := range owners {
 		for _, resident := range owner.Residents {
+			if resident.Waits() {
+				s.queue(resident)
+				continue
+			}
 			started := simulatedStart
 			if !resident.Started.IsZero() {
 				started = max(resident.Started.Unix(), 1)
@@ -23,10 +33,42 @@ func (s *Simulation) seatResidents() {
 				s.setReady(pod, false)
 			}
 		}
+		if run := s.runOf[owner]; owner.Live {
+			s.Runs, run.current.info = append(s.Runs, run), run.controller.(*residents).infos[owner.Pod]
+		}
 	}
 	for _, node := range s.Scheduler.Nodes() {
 		s.seatDaemons(node)
 	}
+}
+
+// queue lets a Pending pod of a dump wait again.
+func (s *Simulation) queue(resident *cluster.Resident) {
+	info := s.residentInfo(resident)
+	run, pin := s.runOf[resident.Owner], s.Scheduler.Node(resident.MeantFor())
+	if resident.Withheld() == "" && (pin != nil || run.Controller != cluster.DaemonSet) {
+		pod := s.create(run, run.current, info, 0)
+		pod.Resident, pod.Pin = resident, pin
+		s.Scheduler.Enqueue(&pod.Pod)
+	}
+}
+
+// Remake replaces some of a live workload's pods by edited ones, and lets the cluster settle.
+func (s *Simulation) Remake(run *Run, picks func(*Pod) bool, edit func(*cluster.Pod)) {
+	infos := map[*scheduler.PodInfo]*scheduler.PodInfo{}
+	for _, pod := range slices.Collect(run.Pods()) {
+		if !picks(pod) || pod.Node != nil && !pod.Node.Live() {
+			continue
+		}
+		if infos[pod.PodInfo] == nil {
+			infos[pod.PodInfo] = s.Scheduler.PodInfo(run.Workload, pod.Edited(edit))
+		}
+		s.remove(pod)
+		remade := s.create(run, run.current, infos[pod.PodInfo], 0)
+		remade.Pin = pod.Pin
+		s.Scheduler.Enqueue(&remade.Pod)
+	}
+	s.settle()
 }
 
 // seatDaemons gives an added node the DaemonSet pods that its pool runs.

@@ -72,7 +72,10 @@ func (s *Simulation) Stalled(run *Run) bool {
 	if run.Controller == cluster.StatefulSet {
 		return run.Running() < desired || run.Updated() < desired-run.Strategy.Partition
 	}
-	return run.Updated() < desired || run.previous != nil && len(run.previous.pods) > 0
+	// A DaemonSet does not wait for the old pods of nodes that it has given up.
+	return run.Updated() < desired || run.previous != nil && slices.ContainsFunc(run.previous.pods, func(pod *Pod) bool {
+		return pod.Pin == nil || pod.Pin.Live() || run.wants(s, pod.Pin)
+	})
 }
 
 // Updated counts the running pods of the newest revision.
@@ -85,4 +88,10 @@ func (s *Simulation) scaleToMax() {
 			s.Scale(run, run.Autoscaler.Max)
 		}
 	}
+}
+
+// AwaitsLostNode reports whether pods of the workload are on an unreachable node.
+func (r *Run) AwaitsLostNode() bool {
+	daemons, _ := r.controller.(*daemonSet)
+	return r.terminating+r.stranded > 0 || daemons != nil && len(daemons.dead) > 0
 }

@@ -14,10 +14,12 @@ type Run struct {
 	// Undrained is set when an eviction of one of its pods is refused for good.
 	Undrained *Blockage
 
-	controller                 controller
-	arrival                    int
-	sortKey                    string
-	replicas, seated, stranded int
+	controller       controller
+	arrival          int
+	sortKey          string
+	replicas, seated int
+	// terminating counts its pods that cannot exit, and stranded those that the inventory has so.
+	terminating, stranded int
 	// current is the newest revision; previous is the one being replaced.
 	current, previous *revision
 	// later holds the revisions after the first, kept from one what-if to another.
@@ -81,7 +83,7 @@ func (s *Simulation) newRun(w *cluster.Workload) *Run {
 
 func controllerOf(w *cluster.Workload) controller {
 	switch {
-	case w.Resident:
+	case w.OfPods():
 		return &residents{}
 	case w.Controller == cluster.StatefulSet:
 		return &statefulSet{}
@@ -120,11 +122,8 @@ func (s *Simulation) Scale(run *Run, replicas int) {
 	}
 }
 
-// ScaleWithoutPreemption is Scale without preemption, for a what-if.
-func (s *Simulation) ScaleWithoutPreemption(run *Run, replicas int) {
-	journal.Set(s.journal, &s.noPreemption, true)
-	s.Scale(run, replicas)
-}
+// ForbidPreemption holds until the end of the what-if.
+func (s *Simulation) ForbidPreemption() { journal.Set(s.journal, &s.noPreemption, true) }
 
 // PodInfo is that of the workload's newest pods. It is nil unless simulated.
 func (r *Run) PodInfo() *scheduler.PodInfo { return r.current.info }

@@ -30,7 +30,7 @@ type Simulation struct {
 	// unsynced runs may have pods to create or delete; readied ones may once
 	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
 	unsynced, readied, starved, rolling []*Run
-	daemonSets                          []*Run
+	daemonSets, stranded                []*Run
 	touched, undone                     []*Run
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
@@ -38,6 +38,12 @@ type Simulation struct {
 	// noPreemption switches preemption off, and noQuota the quotas.
 	noPreemption, noQuota bool
 	growth                growth
+	// successors holds the node that takes another's place in an upgrade, and upgraded those that have come.
+	successors map[*scheduler.Node]*scheduler.Node
+	upgraded   []*scheduler.Node
+	upgrades   bool
+	// stuck is the first eviction that was refused for good.
+	stuck *Blockage
 }
 
 // Options are the scheduler's.
@@ -49,11 +55,14 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s := &Simulation{
 		Cluster: c, Scheduler: scheduler.New(c, options),
 		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.PodInfo{}, quota: make(cluster.QuotaUse, len(c.Limits)),
-		allowances: make([]int, len(c.Budgets)),
+		allowances: make([]int, len(c.Budgets)), successors: map[*scheduler.Node]*scheduler.Node{},
 	}
 	s.journal = &s.Scheduler.Journal
 	s.seatResidents()
 	s.settle()
+	if c.Live {
+		return s
+	}
 	if c.Change != nil {
 		s.applyBase()
 		return s
@@ -70,6 +79,10 @@ func (s *Simulation) RunOf(w *cluster.Workload) *Run { return s.runOf[w] }
 
 // WhatIf lets play change the simulation, and then takes everything back.
 func (s *Simulation) WhatIf(play func()) {
+	if s.journal.Recording() {
+		s.Try(func() bool { play(); return false })
+		return
+	}
 	s.Scheduler.WhatIf(func() {
 		play()
 		s.undone = append(s.undone[:0], s.touched...)
@@ -77,6 +90,29 @@ func (s *Simulation) WhatIf(play func()) {
 	for _, run := range s.undone {
 		s.forgetAllowances(run)
 	}
+}
+
+// Try is a what-if within another, whose changes stay if play returns true.
+func (s *Simulation) Try(play func() bool) (kept bool) {
+	s.journal.Begin()
+	earlier := s.touched
+	for _, run := range earlier {
+		journal.Set(s.journal, &run.touched, false)
+	}
+	journal.Set(s.journal, &s.touched, nil)
+	if kept = play(); kept {
+		s.journal.Keep()
+		for _, run := range earlier {
+			s.touch(run)
+		}
+		return true
+	}
+	undone := slices.Clone(s.touched)
+	s.journal.Rollback()
+	for _, run := range undone {
+		s.forgetAllowances(run)
+	}
+	return false
 }
 
 func (s *Simulation) forgetAllowances(run *Run) {
@@ -91,6 +127,11 @@ func (s *Simulation) Touched() []*Run {
 	touched := slices.DeleteFunc(slices.Clone(s.touched), func(run *Run) bool { return run.Resident })
 	slices.SortFunc(touched, func(a, b *Run) int { return a.arrival - b.arrival })
 	return touched
+}
+
+// TouchedResidents is Touched for the owners of the inventory's pods.
+func (s *Simulation) TouchedResidents() []*Run {
+	return slices.DeleteFunc(slices.Clone(s.touched), func(run *Run) bool { return !run.Resident })
 }
 
 // Disrupted lists the inventory's pods that were preempted or stay undrained.

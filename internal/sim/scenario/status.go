@@ -54,7 +54,7 @@ func (r *Run) pendingObjects() int {
 // Pending counts the pods that exist and have no node.
 func (s *Simulation) Pending(run *Run) int {
 	pending := run.pendingObjects()
-	if pending < mostPending || run.Controller == cluster.DaemonSet || run.Resident {
+	if pending < mostPending || run.Controller == cluster.DaemonSet || run.OfPods() {
 		return pending
 	}
 	room, _ := s.quota.Room(run.current.pod)

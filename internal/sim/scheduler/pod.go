@@ -54,6 +54,13 @@ func (s *Scheduler) Terminate(pod *Pod) {
 	s.wakeWatchers(pod.PodInfo)
 }
 
+// Purge deletes a Terminating pod for good.
+func (s *Scheduler) Purge(pod *Pod) {
+	s.setTerminating(pod, false)
+	s.Journal.Record(func() { s.setTerminating(pod, true) })
+	s.Delete(pod)
+}
+
 func (s *Scheduler) setTerminating(pod *Pod, terminating bool) {
 	pod.tally(-1)
 	pod.Terminating = terminating

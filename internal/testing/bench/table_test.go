@@ -158,6 +158,8 @@ func busyRows(b *testing.B) {
 		{"lint --nodes nodes.yaml -o html=map.html apps", 1.5, 0},
 		{"lint --nodes nodes.yaml --diff apps", 3, 0},
 		{"capacity --nodes nodes.yaml apps", 3, 0},
+		{"capacity --shrink --nodes nodes.yaml apps", 3, 0},
+		{"diagnose dump.yaml", 2, 0},
 	} {
 		command := append([]string{"schedlint"}, strings.Fields(work.command)...)
 		small, large := measure(1, folders[100], command...), measure(1, folders[1000], command...)

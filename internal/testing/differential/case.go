@@ -32,6 +32,8 @@ type Case struct {
 	Name     string `json:"-"`
 	About    string `json:"about"`
 	Scenario string `json:"scenario"`
+	// Then are further events, each from where the last one ended.
+	Then []string `json:"then,omitempty"`
 	// CompareNodes is set when the node of each pod is recorded too.
 	CompareNodes bool `json:"compareNodes,omitempty"`
 	// JobsEnded plays the case as it is once the Jobs of the inventory have ended.

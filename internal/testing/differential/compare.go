@@ -77,7 +77,7 @@ func (c *Case) Load(folder string) (input Input, err error) {
 
 // Simulate plays the case's scenario.
 func (c *Case) Simulate(input Input, seed uint64) (outcome.Cluster, error) {
-	simulated, _, err := placement.Run(input.Unit, input.Inventory, placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Seed: seed})
+	simulated, _, err := placement.Run(input.Unit, input.Inventory, placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Then: c.Then, Seed: seed})
 	return simulated, err
 }
 

@@ -40,6 +40,9 @@ func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, d
 // runs does not bear out, and counts those that were put to the test.
 func contradictions(t *testing.T, c *differential.Case) (contradicted []string, tested int) {
 	t.Helper()
+	if len(c.Then) > 0 {
+		return nil, 0
+	}
 	errors, input := errorsOf(t, c)
 	simulated, err := c.Simulate(input, 0)
 	if err != nil {

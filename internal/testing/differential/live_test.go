@@ -153,11 +153,11 @@ func (w *worker) checkErrors(ctx context.Context, c *differential.Case) error {
 	errors, _ := errorsOf(w.t, c)
 	for _, scenario := range slices.Sorted(maps.Keys(errors)) {
 		trial := *c
-		if trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job")); trial.JobsEnded || scenario != c.Scenario {
+		if trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job")); trial.JobsEnded || scenario != c.Scenario || len(c.Then) > 0 {
 			if *replays == 0 {
 				continue
 			}
-			trial.Name, trial.Scenario, trial.Recording = c.Name+"-"+scenario, scenario, differential.Recording{}
+			trial.Name, trial.Scenario, trial.Then, trial.Recording = c.Name+"-"+scenario, scenario, nil, differential.Recording{}
 			if err := w.record(ctx, &trial, 2**quiet); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -58,6 +59,9 @@ func Start(ctx context.Context) (*Plane, error) {
 	}
 	return p, nil
 }
+
+// Kubeconfig is the path of a file that leads to this control plane alone.
+func (p *Plane) Kubeconfig() string { return filepath.Join(p.servers.folder, "kubeconfig") }
 
 // Stop ends the servers and deletes their data.
 func (p *Plane) Stop() error {

@@ -20,10 +20,17 @@ type family struct {
 	build       func(*builder) string
 }
 
-// Seeds below these try the simulator. Then come the bounds behind errors, and changes.
-const firstBoundSeed, firstChangeSeed = 5000, 7000
+// Seeds below these try the simulator. Then come the bounds behind errors, changes, and events of several steps.
+const firstBoundSeed, firstChangeSeed, firstEventSeed = 5000, 7000, 8000
 
 func families(seed uint64) []family {
+	if seed >= firstEventSeed {
+		return []family{
+			{"upgraded", "A pool is upgraded under budgets.", (*builder).upgraded},
+			{"several", "Several nodes, or a pool, are drained or lost at once.", (*builder).several},
+			{"chained", "One event follows another.", (*builder).chained},
+		}
+	}
 	if seed >= firstChangeSeed {
 		return []family{
 			{"updated", "Workloads get other sizes, counts and constraints.", (*builder).updated},
@@ -72,7 +79,7 @@ func Case(seed uint64) (*differential.Case, error) {
 	family := all[seed%uint64(len(all))]
 	b := &builder{random: rand.New(rand.NewPCG(seed, 0))}
 	c := &differential.Case{Name: fmt.Sprintf("%s-%04d", family.name, seed), About: family.about, Scenario: family.build(b)}
-	c.CompareNodes = !b.racy
+	c.CompareNodes, c.Then = !b.racy, b.then
 	var err error
 	if c.Nodes, err = encode(b.inventory); err != nil {
 		return nil, err
@@ -92,9 +99,9 @@ type builder struct {
 	nodes                      []*corev1.Node
 	inventory, base, manifests []runtime.Object
 	// free is the CPU, in millicores, that residents leave on each node.
-	free      map[string]int
-	residents int
-	classes   []string
+	free          map[string]int
+	residents     int
+	classes, then []string
 	// racy is set when controllers race the scheduler for the choice of nodes.
 	racy bool
 }

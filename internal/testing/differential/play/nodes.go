@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,17 +16,45 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
 // nodesOf lists the nodes that an event such as fail-zone is aimed at.
-func (p *player) nodesOf(event, target string) []*corev1.Node {
-	return slices.DeleteFunc(only[*corev1.Node](p.inventory), func(node *corev1.Node) bool {
-		if strings.HasSuffix(event, "-zone") {
-			return node.Labels[corev1.LabelTopologyZone] != target
+func (p *player) nodesOf(event, targets string) (nodes []*corev1.Node) {
+	_, scope, _ := strings.Cut(event, "-")
+	for target := range strings.SplitSeq(targets, ",") {
+		nodes = append(nodes, slices.DeleteFunc(only[*corev1.Node](p.inventory), func(node *corev1.Node) bool {
+			switch scope {
+			case "zone":
+				return node.Labels[corev1.LabelTopologyZone] != target
+			case "pool":
+				return !slices.ContainsFunc(kube.PoolLabels, func(label string) bool { return node.Labels[label] == target })
+			}
+			return node.Name != target
+		})...)
+	}
+	return nodes
+}
+
+// upgrade replaces the nodes one at a time, the new one first, until a drain cannot finish.
+func (p *player) upgrade(ctx context.Context, nodes []*corev1.Node) (undrained []string, err error) {
+	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
+	for _, old := range nodes {
+		fresh := &corev1.Node{TypeMeta: old.TypeMeta, ObjectMeta: metav1.ObjectMeta{Name: old.Name + "-new", Labels: maps.Clone(old.Labels)}, Status: *old.Status.DeepCopy()}
+		fresh.Labels[corev1.LabelHostname], fresh.Spec.Taints = fresh.Name, slices.Clone(old.Spec.Taints)
+		p.inventory = append(p.inventory, fresh)
+		if err := together(ctx, p, []object{fresh}, p.plane.Create); err != nil {
+			return nil, err
 		}
-		return node.Name != target
-	})
+		if undrained, err = p.drain(ctx, []*corev1.Node{old}); err != nil || len(undrained) > 0 {
+			return undrained, err
+		}
+		if err := p.remove(ctx, []*corev1.Node{old}); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
 }
 
 // podsOn sorts by workload, then by ordinal or else by age.
@@ -54,23 +83,23 @@ func (p *player) updateNode(ctx context.Context, node *corev1.Node, cordoned boo
 	return p.plane.Patch(ctx, node, fmt.Sprintf(`{"spec": {"unschedulable": %t, "taints": %s}}`, cordoned, taints))
 }
 
-// drain returns the workloads whose pods could not be evicted.
-func (p *player) drain(ctx context.Context, name string) ([]string, error) {
-	nodes := p.nodesOf("drain", name)
-	err := together(ctx, p, nodes, func(ctx context.Context, node *corev1.Node) error {
+// drain cordons the nodes and empties each in turn. It returns the workloads whose pods could not be evicted.
+func (p *player) drain(ctx context.Context, nodes []*corev1.Node) (undrained []string, err error) {
+	err = together(ctx, p, nodes, func(ctx context.Context, node *corev1.Node) error {
 		addTaint(node, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)
 		return p.updateNode(ctx, node, true)
 	})
-	left := slices.DeleteFunc(p.podsOn(nodes), func(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "DaemonSet/") })
-	for before := len(left) + 1; err == nil && len(left) < before; {
-		before = len(left)
-		left, err = p.evictInTurn(ctx, left)
+	for i := range nodes {
+		left := slices.DeleteFunc(p.podsOn(nodes[i:i+1]), func(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "DaemonSet/") })
+		for before := len(left) + 1; err == nil && len(left) < before; {
+			before = len(left)
+			left, err = p.evictInTurn(ctx, left)
+		}
+		for _, pod := range left {
+			undrained = append(undrained, ownerOf(pod))
+		}
 	}
-	undrained := []string{}
-	for _, pod := range left {
-		undrained = append(undrained, ownerOf(pod))
-	}
-	return slices.Compact(undrained), err
+	return undrained, err
 }
 
 func (p *player) evictInTurn(ctx context.Context, pods []*corev1.Pod) (refused []*corev1.Pod, err error) {

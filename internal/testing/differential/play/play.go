@@ -58,7 +58,7 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 	if c.JobsEnded {
 		p.residents = slices.DeleteFunc(p.residents, func(o object) bool { return ofJob(o.(*corev1.Pod)) })
 	}
-	outcome, err := p.play(ctx, c.Scenario)
+	outcome, err := p.play(ctx, append([]string{c.Scenario}, c.Then...))
 	if err != nil {
 		return err
 	}
@@ -68,11 +68,22 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 	return nil
 }
 
-func (p *player) play(ctx context.Context, scenario string) (outcome differential.Outcome, err error) {
-	if err := p.apply(ctx); err != nil {
-		return outcome, err
+func (p *player) play(ctx context.Context, chain []string) (outcome differential.Outcome, err error) {
+	err = p.apply(ctx)
+	for i := 0; err == nil && i < len(chain); i++ {
+		err = p.playEvent(ctx, chain[i], &outcome)
 	}
-	event, target, _ := strings.Cut(scenario, "=")
+	if err == nil {
+		err = p.retryPending(ctx)
+	}
+	if slices.Contains(chain, "rollout") || chain[0] == "change" {
+		outcome.Stalled = p.stalled()
+	}
+	return outcome, err
+}
+
+func (p *player) playEvent(ctx context.Context, scenario string, outcome *differential.Outcome) (err error) {
+	event, targets, _ := strings.Cut(scenario, "=")
 	if event != "apply" {
 		p.orderQueue()
 	}
@@ -84,22 +95,21 @@ func (p *player) play(ctx context.Context, scenario string) (outcome differentia
 		err = p.rollOut(ctx)
 	case "hpa-max":
 		err = p.scaleToMaximum(ctx)
-	case "drain":
-		outcome.Undrained, err = p.drain(ctx, target)
+	case "drain", "upgrade-pool":
+		act := p.drain
+		if event == "upgrade-pool" {
+			act = p.upgrade
+		}
+		undrained, failure := act(ctx, p.nodesOf(event, targets))
+		outcome.Undrained, err = append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(outcome.Undrained, undrained...))))...), failure
 	case "fail-node", "fail-zone":
-		err = p.fail(ctx, p.nodesOf(event, target))
-	case "remove-node", "remove-zone":
-		err = p.remove(ctx, p.nodesOf(event, target))
+		err = p.fail(ctx, p.nodesOf(event, targets))
+	case "remove-node", "remove-zone", "remove-pool":
+		err = p.remove(ctx, p.nodesOf(event, targets))
 	default:
 		err = fmt.Errorf("unknown scenario %q", scenario)
 	}
-	if err == nil {
-		err = p.retryPending(ctx)
-	}
-	if event == "rollout" || event == "change" {
-		outcome.Stalled = p.stalled()
-	}
-	return outcome, err
+	return err
 }
 
 // settle waits until nothing moves. A controller that a quota has refused backs

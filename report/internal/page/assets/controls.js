@@ -29,8 +29,8 @@ function drawControls() {
   fill(byId("kinds"), ordered.map(([kind, scenarios]) => kindSegment(kind, scenarios)));
 
   const targets = kinds.get(kindOf(view.scenario)).toSorted(byName);
-  byId("target-control").hidden = !view.scenario.includes("=");
-  fill(byId("target"), targets.map((s) => option(s, s.slice(s.indexOf("=") + 1), harm(scene.unit, s)))).value = view.scenario;
+  byId("target-control").hidden = targets.length === 1 && !view.scenario.includes("=");
+  fill(byId("target"), targets.map((s) => option(s, s.replace(/^[a-z-]+=/, ""), harm(scene.unit, s)))).value = view.scenario;
   const cut = scene.unit.unmapped?.[kindOf(view.scenario)];
   fill(byId("unmapped"), cut > 0 && `${number(cut)} more were checked, and are not drawn: these are those with a finding, and those that do most harm.`);
   byId("unit").value = view.unit;

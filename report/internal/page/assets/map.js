@@ -58,7 +58,7 @@ function podChip({ workload, node, pods, change }, place) {
 
 function nodeBadge(node) {
   if (node.state && node.state !== "ready") return badge(isLost(node) ? "error" : "warning", node.state);
-  return node.added && badge("note", "autoscaled");
+  return node.added && badge("note", "added");
 }
 
 const nodeClasses = (node) => flag(node.state, node.state) + flag("added", node.added);
@@ -156,7 +156,7 @@ function waitingRoom() {
 function legend(shown) {
   const entry = (sample, text) => el("span", null, sample, text);
   if (shown > cardLimit) {
-    const cells = { "": "the bluer, the fuller", changed: "pods came or went", cordoned: "cordoned", removed: "lost", added: "autoscaled" };
+    const cells = { "": "the bluer, the fuller", changed: "pods came or went", cordoned: "cordoned", removed: "lost", added: "added" };
     const entries = Object.entries(cells).map(([name, text]) => entry(el("i.cell" + flag(name, name)), text));
     return [entries, el("span", null, "Arrow keys move within a pool, and Enter opens a node.")];
   }

@@ -14,7 +14,7 @@ const objectKey = (object) => [object.group, object.kind, object.namespace ?? ""
 const keyOf = (workload) => objectKey(workload) + (workload.part ? "/" + workload.part : "");
 const nameOf = (workload) => workload.name + (workload.part ? ` (${workload.part})` : "");
 const titleOf = (object) => `${object.kind} ${object.namespace ? object.namespace + "/" : ""}${nameOf(object)}`;
-const kindOf = (scenario) => scenario.split("=")[0];
+const kindOf = (scenario) => scenario.split(/[= ]/)[0];
 const isLost = (node) => node.state === "unreachable" || node.state === "removed";
 
 for (const unit of data.units) {

@@ -1,0 +1,151 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// shrinker drains and removes nodes for as long as a goal stays met.
+type shrinker struct {
+	*search
+	sim *scenario.Simulation
+	// left are the nodes that are yet to be tried, and gone those that went.
+	left, gone []*scheduler.Node
+	// stranded are the inventory's workloads that an outage leaves Pending for other than room.
+	stranded map[workloadEvent]bool
+}
+
+// shrink is for a goal that today's nodes meet.
+func (s *search) shrink(plan *outcome.Plan) {
+	k := &shrinker{search: s, sim: s.applied(make(order, len(s.shapes))), stranded: map[workloadEvent]bool{}}
+	k.left = candidates(k.sim)
+	k.sim.WhatIf(func() {
+		if plan.Holds = k.failure(true); plan.Holds == "" {
+			plan.AtLeast, plan.Holds = !k.removeAll(), k.holdsNext()
+		}
+	})
+	var nodes []*cluster.Node
+	for _, node := range k.gone {
+		nodes, plan.Drain = append(nodes, node.Node), append(plan.Drain, node.Name)
+	}
+	plan.Remove = cluster.CountNodes(nodes)
+}
+
+// candidates puts the emptiest nodes first, but takes a pool's zones in turn, from the one that has most.
+func candidates(sim *scenario.Simulation) []*scheduler.Node {
+	nodes := slices.DeleteFunc(slices.Clone(sim.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !n.Live() || n.RunsControlPlane() || n.Fargate() })
+	load := func(n *scheduler.Node) float64 {
+		return max(float64(n.Used.CPU)/float64(max(n.Allocatable.CPU, 1)), float64(n.Used.Memory)/float64(max(n.Allocatable.Memory, 1)))
+	}
+	slices.SortStableFunc(nodes, func(a, b *scheduler.Node) int { return cmp.Or(cmp.Compare(load(a), load(b)), b.Index-a.Index) })
+	// The pools keep the places that their loads gave them.
+	queues, zones := map[[2]string][]*scheduler.Node{}, map[*cluster.Pool][][2]string{}
+	for _, node := range nodes {
+		key := [2]string{node.Pool.Name, node.Zone()}
+		if queues[key] = append(queues[key], node); len(queues[key]) == 1 {
+			zones[node.Pool] = append(zones[node.Pool], key)
+		}
+	}
+	for i, node := range nodes {
+		key := slices.MaxFunc(zones[node.Pool], func(a, b [2]string) int { return len(queues[a]) - len(queues[b]) })
+		nodes[i], queues[key] = queues[key][0], queues[key][1:]
+	}
+	return nodes
+}
+
+// removeAll takes nodes in batches that grow while the goal holds. It reports whether each node was tried.
+func (k *shrinker) removeAll() (whole bool) {
+	whole = true
+	for size, rising := 1, true; len(k.left) > 0; {
+		var batch []*scheduler.Node
+		met := k.sim.Try(func() bool {
+			batch = k.retire(size)
+			return len(batch) == 0 || k.failure(false) == ""
+		})
+		switch {
+		case met:
+			if k.gone = append(k.gone, batch...); rising {
+				size *= 2
+			}
+		case len(batch) > 1:
+			k.left, size, rising = slices.Concat(batch, k.left), len(batch)/2, false
+		default:
+			size, rising = 1, true
+			if k.isLarge() {
+				k.left, whole = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool && n.Zone() == batch[0].Zone() }), false
+			}
+		}
+	}
+	return whole
+}
+
+// retire takes up to count nodes whose pods all find another.
+func (k *shrinker) retire(count int) (batch []*scheduler.Node) {
+	for ; len(batch) < count && len(k.left) > 0; k.left = k.left[1:] {
+		if k.sim.Try(func() bool { return k.sim.Retire(k.left[0]) == nil }) {
+			batch = append(batch, k.left[0])
+		}
+	}
+	return batch
+}
+
+// holdsNext says why the emptiest of the nodes that are left stays. If it need not, it goes.
+func (k *shrinker) holdsNext() (why string) {
+	for _, node := range candidates(k.sim) {
+		if !k.sim.Try(func() bool {
+			if held := k.sim.Retire(node); held != nil {
+				why = fmt.Sprintf("node %s is held by %s: %s", node.Name, held.Ref, whyHeld(k.sim, held))
+			} else if why = k.failure(false); why != "" {
+				why = fmt.Sprintf("without node %s, %s", node.Name, why)
+			}
+			return why == ""
+		}) {
+			break
+		}
+		k.gone = append(k.gone, node)
+	}
+	return why
+}
+
+func whyHeld(sim *scenario.Simulation, run *scenario.Run) string {
+	switch {
+	case run.OldestPending() != nil:
+		return whyShort(sim, run)
+	case run.Undrained != nil:
+		return run.Undrained.String()
+	}
+	return "nothing would replace its pod"
+}
+
+// failure plays the goal's events, and words the first that someone fails. Here the
+// inventory's pods count too, but for those that today fail for other than room.
+func (k *shrinker) failure(today bool) (why string) {
+	for _, event := range k.suspectsFirst(k.sim)[1:] {
+		k.sim.WhatIf(func() {
+			k.sim.Play(event)
+			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedResidents()) {
+				key := workloadEvent{run.Workload, event.Kind}
+				fails := !run.Resident && missing(k.sim, run, event.Kind) > 0 || run.Resident && run.OldestPending() != nil
+				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] || k.stranded[key] {
+					continue
+				}
+				if k.stranded[key] = today && run.Resident && analysis.Diagnose(k.sim, run.OldestPending()).Reason != analysis.NoRoom; !k.stranded[key] {
+					why = fmt.Sprintf("%s comes up short in %s: %s", run.Ref, event, whyShort(k.sim, run))
+					return
+				}
+			}
+		})
+		if why != "" {
+			k.suspect(event)
+			break
+		}
+	}
+	return why
+}
