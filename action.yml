@@ -26,6 +26,9 @@ inputs:
   fetch:
     description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
     default: "false"
+  confine:
+    description: Set to false to let links, bases and values files of the repository lead outside the workspace (--confine).
+    default: "true"
   args:
     description: More arguments for schedlint, one a line, such as --min-severity=note.
   working-directory:
@@ -115,6 +118,7 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_CONFINE: ${{ inputs.confine }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" lint

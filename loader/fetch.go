@@ -2,11 +2,11 @@ package loader
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/fetch"
@@ -37,13 +37,16 @@ type Fetched struct {
 // Fetch downloads the remote sources that Load would need into the cache, and
 // pins them in the lock.
 func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, error) {
-	files, err := disk.New(options.Replace, options.Absent...)
+	files, err := options.files()
 	if err != nil {
 		return Fetched{}, err
 	}
 	store, lock := options.store(files)
 	if store.Cache == "" {
 		return Fetched{}, errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
+	}
+	if err := errors.Join(files.Fence.Check(store.Cache), files.Fence.Check(cmp.Or(options.Lock, lock))); err != nil {
+		return Fetched{}, err
 	}
 	var fetched Fetched
 	var piped []byte

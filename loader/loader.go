@@ -51,6 +51,10 @@ type Options struct {
 	// need not exist. Absent lists files to take as not there.
 	Replace map[string][]byte
 	Absent  []string
+	// Confine, if set, is a folder outside which nothing is read or written, but for
+	// the cache and the paths of Exempt. What leads out is a load-error.
+	Confine string
+	Exempt  []string
 	// Renderer runs Helm and Kustomize under limits. If it is nil they run in
 	// this process, where a template that loops cannot be stopped, and
 	// where their warnings go to standard error.
@@ -102,7 +106,7 @@ type Result struct {
 // Load reads and renders. Broken input is listed in Result.Problems and hides
 // nothing else; the error is for options that make no sense.
 func Load(options Options) (Result, error) {
-	files, err := disk.New(options.Replace, options.Absent...)
+	files, err := options.files()
 	if err != nil {
 		return Result{}, err
 	}
@@ -122,6 +126,14 @@ func Load(options Options) (Result, error) {
 		result.Clusters = append(result.Clusters, environment)
 	}
 	return result, err
+}
+
+func (o Options) files() (disk.FS, error) {
+	files, err := disk.New(o.Replace, o.Absent...)
+	if err == nil {
+		files.Fence, err = disk.NewFence(o.Confine, append([]string{cmp.Or(o.CacheDir, fetch.UsualCache())}, o.Exempt...)...)
+	}
+	return files, err
 }
 
 func (o Options) store(files disk.FS) (_ remote.Store, lock string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report/internal/linehash"
 )
@@ -70,6 +71,10 @@ func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
 // on a line, which would otherwise become one alert.
 func (c *sarifConverter) lineHash(f Finding, identity string) string {
 	at := anchor(f)
+	// A file that could not be shown may be one that must not be read.
+	if f.Rule == finding.LoadError && at.Excerpt == "" {
+		return identity
+	}
 	hashes, known := c.lineHashes[at.Path]
 	if !known {
 		hashes = hashLines(filepath.FromSlash(at.Path))

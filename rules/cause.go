@@ -65,6 +65,9 @@ func (p *pass) explainReason(d *analysis.Cause) draft {
 	case analysis.Skewed:
 		return explainSkew(w, d)
 	}
+	if w.Live {
+		return draft{message: "no node passes all of its constraints at once", at: named(w, ""), remedy: "relax one of them, or add a node"}
+	}
 	return draft{message: "no node passes all of its constraints at once", at: replicasOf(w),
 		remedy: fmt.Sprintf("see what refuses each node with `schedlint simulate --why %s`, and relax that constraint or add a node", w.Ref.Name)}
 }

@@ -116,8 +116,8 @@ func (in invocation) flagValues(name string) []string {
 		}
 		return names
 	case "env":
-		if settings, err := in.flags.readConfig(); err == nil {
-			return settings.EnvironmentNames()
+		if given, err := (&app{invocation: in}).input(nil); err == nil {
+			return given.Config.EnvironmentNames()
 		}
 	case "kube-version":
 		var releases []string

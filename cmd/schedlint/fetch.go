@@ -10,7 +10,7 @@ import (
 
 func (a *app) fetch() (run.Verdict, error) {
 	var fetched loader.Fetched
-	if err := a.withInput(func(in run.Input) (err error) {
+	if err := a.withInput(nil, func(in run.Input) (err error) {
 		fetched, err = run.Fetch(in, a.flags.update)
 		return err
 	}); err != nil {

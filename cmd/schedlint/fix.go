@@ -1,7 +1,12 @@
 package main
 
 import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"regexp"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -77,7 +82,34 @@ func (a *app) printPatch(changes []fix.Change) error {
 	// A program needs the files' own bytes, and a terminal must not act on them.
 	if isTerminal(a.stdout) && patch != "" {
 		patch = strings.Join(text.Lines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"
+	} else if patch, err = fenced(patch, a.stdout); err != nil {
+		return err
 	}
 	_, err = io.WriteString(a.stdout, patch)
 	return err
+}
+
+var githubCommand = regexp.MustCompile(`(?m)##\[|(^|\r)\s*::`)
+
+// fenced puts a patch between lines that tell a CI not to obey what is in it. git apply
+// and patch pass over those lines. Where a CI has no such line, the patch must go to a file.
+func fenced(patch string, out io.Writer) (string, error) {
+	if os.Getenv("TF_BUILD") != "" && strings.Contains(patch, "##vso[") || os.Getenv("TEAMCITY_VERSION") != "" && strings.Contains(patch, "enableServiceMessages") {
+		if file, ok := out.(*os.File); !ok || !isRegular(file) {
+			return "", errors.New("the patch holds a line that this CI would obey; redirect --diff to a file")
+		}
+	}
+	if githubCommand.MatchString(patch) {
+		// No patch can hold its own digest.
+		patch = fmt.Sprintf("::stop-commands::%x\n%s::%[1]x::\n", sha256.Sum256([]byte(patch)), patch)
+	}
+	if strings.Contains(patch, "##teamcity[") {
+		patch = "##teamcity[disableServiceMessages]\n" + patch + "##teamcity[enableServiceMessages]\n"
+	}
+	return patch, nil
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }

@@ -4,8 +4,8 @@ import "github.com/spf13/pflag"
 
 // flags holds the value of every flag, of whichever command.
 type flags struct {
-	nodes, kubeVersion, config string
-	environments               []string
+	nodes, kubeVersion, config, confine string
+	environments                        []string
 
 	values, set, apiVersions, exclude []string
 	releaseName, namespace            string
@@ -77,6 +77,7 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	case settingFlags:
 		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
+		set.StringVar(&f.confine, "confine", "", "`DIR` follow nothing that leads out of this folder")
 	case inputFlags:
 		set.StringSliceVarP(&f.values, "values", "f", nil, "`FILE` values for charts; repeatable")
 		set.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE` a value for charts; repeatable")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -13,33 +14,51 @@ import (
 
 const progressTick = 300 * time.Millisecond
 
-func (f flags) readConfig() (*config.Config, error) {
-	path := f.config
-	if path == "" {
-		path, _ = config.Find()
+// inputPaths lists the paths of the command line that are read.
+func (in invocation) inputPaths() []string {
+	f := in.flags
+	return slices.Concat(in.operands, f.values, []string{f.nodes, f.config, f.baseline, f.base})
+}
+
+func (a *app) input(reports outputs) (in run.Input, err error) {
+	f, configPath := a.flags, a.flags.config
+	if configPath == "" {
+		configPath, _ = config.Find()
 	}
-	if path == "" {
-		return &config.Config{}, nil
+	in = run.Input{Config: &config.Config{}, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
+		Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
+		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
+		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir,
+		Confine: f.confine, Exempt: slices.Concat(a.inputPaths(), reports.files(), []string{configPath, filepath.Join(filepath.Dir(configPath), run.LockFile)}),
+	}}
+	if f.writeBaseline != usualBaseline {
+		in.Load.Exempt = append(in.Load.Exempt, f.writeBaseline)
 	}
-	return config.Read(path, run.RuleIDs())
+	if a.fence, err = in.Fence(); err != nil {
+		return in, err
+	}
+	for _, path := range append(reports.files(), configPath) {
+		err = errors.Join(err, a.fence.Check(path))
+	}
+	if configPath != "" && err == nil {
+		in.Config, err = config.Read(configPath, run.RuleIDs())
+	}
+	if err != nil {
+		return in, err
+	}
+	return in, reports.spare(append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes), append([]string{"."}, a.operands...))
 }
 
 // withInput runs the part of a command that loads and checks. Whatever it
 // started has ended, and the terminal is clear, when it returns.
-func (a *app) withInput(work func(run.Input) error) error {
-	settings, err := a.flags.readConfig()
+func (a *app) withInput(reports outputs, work func(run.Input) error) error {
+	in, err := a.input(reports)
 	if err != nil {
 		return err
 	}
-	renderer := loader.NewRenderer()
-	defer renderer.Close()
-	f := a.flags
-	in := run.Input{Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
-		Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
-		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
-		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, Renderer: renderer, CacheDir: f.cacheDir,
-	}}
-	typing := (slices.Contains(a.operands, standardStream) || f.nodes == standardStream) && isTerminal(a.stdin)
+	in.Load.Renderer = loader.NewRenderer()
+	defer in.Load.Renderer.Close()
+	typing := (slices.Contains(a.operands, standardStream) || a.flags.nodes == standardStream) && isTerminal(a.stdin)
 	if isCapableTerminal(a.stderr) && !typing {
 		progress := startProgress(a.stderr, progressTick)
 		defer progress.stop()

@@ -15,6 +15,9 @@ func (a *app) inventory() (run.Verdict, error) {
 	if err != nil {
 		return run.Incomplete, err
 	}
+	if err := files.spare(a.operands, nil); err != nil {
+		return run.Incomplete, err
+	}
 	path, data, err := a.readDump()
 	if err != nil {
 		return run.Incomplete, err

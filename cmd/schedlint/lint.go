@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/baseline"
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/text"
@@ -30,12 +31,12 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 		options run.LintOptions
 		result  run.LintResult
 	)
-	err = a.withInput(func(in run.Input) (err error) {
+	err = a.withInput(reports, func(in run.Input) (err error) {
 		if a.command.name == "diagnose" {
 			// That of the config is the repository's.
 			in.Config.Baseline = ""
 		}
-		if options, err = a.flags.lintOptions(in); err != nil {
+		if options, err = a.flags.lintOptions(in, a.fence); err != nil {
 			return err
 		}
 		options.Placements = reports.include(report.HTML)
@@ -51,7 +52,7 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 		emptiness(result.Report.Findings, result.Report.Skipped))
 }
 
-func (f flags) lintOptions(in run.Input) (run.LintOptions, error) {
+func (f flags) lintOptions(in run.Input, fence disk.Fence) (run.LintOptions, error) {
 	options := run.LintOptions{
 		Input: in, Enable: f.enable, Disable: f.disable,
 		MinSeverity: cmp.Or(finding.Severity(f.minSeverity), in.Config.MinSeverity),
@@ -75,11 +76,13 @@ func (f flags) lintOptions(in run.Input) (run.LintOptions, error) {
 	if f.writeBaseline != "" && f.base != "" {
 		return options, usagef("--write-baseline records every finding, so it takes no --base")
 	}
-	var err error
+	path, open := cmp.Or(f.baseline, in.Config.Baseline), baseline.Read
 	if options.Record = f.writeBaseline != ""; options.Record {
-		options.Baseline, err = baseline.New(f.baselineToWrite(in.Config))
-	} else if path := cmp.Or(f.baseline, in.Config.Baseline); path != "" {
-		options.Baseline, err = baseline.Read(path)
+		path, open = f.baselineToWrite(in.Config), baseline.New
+	}
+	err := fence.Check(path)
+	if err == nil && path != "" {
+		options.Baseline, err = open(path)
 	}
 	return options, err
 }

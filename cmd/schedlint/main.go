@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -21,6 +22,7 @@ func main() {
 		// Marking the heap is much of the time that a large repository takes.
 		debug.SetGCPercent(200)
 	}
+	dieTidily()
 	a := &app{name: programName(os.Args[0]), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(int(a.execute(os.Args[1:])))
 }
@@ -39,6 +41,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	invocation
+	// fence is known once the input has been settled.
+	fence disk.Fence
 }
 
 func (a *app) execute(args []string) run.Verdict {

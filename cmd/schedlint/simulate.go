@@ -25,7 +25,7 @@ func (a *app) simulate() (verdict run.Verdict, err error) {
 	if options.Scenario == "" && a.flags.base != "" {
 		options.Scenario = string(scenario.Change)
 	}
-	if err := a.withInput(func(in run.Input) (err error) {
+	if err := a.withInput(reports, func(in run.Input) (err error) {
 		result, verdict, err = run.Simulate(in, options)
 		return err
 	}); err != nil {
@@ -41,7 +41,7 @@ func (a *app) capacity() (verdict run.Verdict, err error) {
 		return run.Incomplete, err
 	}
 	var result report.Capacity
-	if err := a.withInput(func(in run.Input) (err error) {
+	if err := a.withInput(reports, func(in run.Input) (err error) {
 		result, verdict, err = run.Capacity(in, a.flags.shrink)
 		return err
 	}); err != nil {

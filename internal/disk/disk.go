@@ -10,16 +10,16 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 // FS is the disk as one run sees it. Its fields are exported so that it can be
-// sent to a renderer. Only the methods in this file ask the operating system.
+// sent to a renderer. Only the methods in this file, and the fence, ask the operating system.
 type FS struct {
 	// Base is the working folder.
 	Base string
 	Edits
+	// Fence bounds what is read and listed. What exists is no secret from it.
+	Fence Fence
 	// Hidden are the files and folders that do not exist for a GitOps tool.
 	Hidden map[string]bool
 	// View differs between runs, so that nothing read in one is used in the next.
@@ -64,7 +64,7 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := f.Fence.readDir(dir)
 	if f.Folders[dir] != nil {
 		entries, err = f.list(dir, entries), nil
 	}
@@ -84,8 +84,8 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 			return data, nil
 		}
 	}
-	data, err := source.ReadFile(path)
-	if err != nil && f.IsDir(path) {
+	data, err := f.Fence.ReadFile(path)
+	if err != nil && !errors.Is(err, ErrOutside) && f.IsDir(path) {
 		return nil, errors.New("it is a folder")
 	}
 	return data, cause(err)

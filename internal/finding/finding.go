@@ -54,6 +54,14 @@ type Finding struct {
 	members int
 }
 
+// UnitsOf lists the units that have a finding.
+func UnitsOf(f Finding) []string {
+	if len(f.Units) > 0 || f.Unit == "" {
+		return f.Units
+	}
+	return []string{f.Unit}
+}
+
 // Related is another side of a finding: a second line, or another object that
 // causes or suffers the fault.
 type Related struct {

@@ -133,6 +133,9 @@ func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 	}) {
 		text, started := texts[at.path]
 		if !started {
+			if err := f.Editable(at.path); err != nil {
+				return nil, err
+			}
 			data, err := f.read(at.path)
 			if err != nil {
 				return nil, err

@@ -21,6 +21,8 @@ type Project struct {
 	// Check returns every finding of a unit, even those that the user has
 	// silenced, and then the ones that the user would like fixed.
 	Check func(*manifest.Unit) (all, wanted []finding.Finding)
+	// Editable says why a file may not be fixed, or returns nil.
+	Editable func(path string) error
 	// Slow reports whether a unit takes so long to check that its fixes must be tried together.
 	Slow func(*manifest.Unit) bool
 	// Progress, if set, is told of each finding whose remedies have been tried.

@@ -15,6 +15,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // pool expands one pool into its nodes and their DaemonSets' pods.
@@ -93,6 +94,7 @@ func (r *reader) template(e entry) *corev1.Node {
 		r.refuse(hostname, "would be the same on every node", "remove it; each node's hostname is its name")
 	}
 	node.Status.Allocatable = r.resources(e.key("allocatable"))
+	r.doubtUnits(e.key("allocatable"), node.Status.Allocatable)
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
 	for _, item := range e.key("taints").items() {
 		node.Spec.Taints = append(node.Spec.Taints, r.taint(item))
@@ -100,6 +102,23 @@ func (r *reader) template(e entry) *corev1.Node {
 	completeNode(node)
 	node.Status.Capacity = maps.Clone(node.Status.Allocatable)
 	return node
+}
+
+// doubtUnits warns of sizes that no machine has. They are still read as they are written.
+func (r *reader) doubtUnits(e entry, size corev1.ResourceList) {
+	doubt := func(name, reading, unit string) {
+		value := e.key(name)
+		r.problems = append(r.problems, finding.Finding{Rule: "quantity-suspicious", Severity: finding.Warning, Location: e.tree.Locate(value.field),
+			Message: fmt.Sprintf("%s is %s, which gives each node %s", value.field, value.text(), reading), Remedy: "write " + strings.TrimRight(value.text(), "m") + unit})
+	}
+	cores, bytes := size.Cpu().Value(), size.Memory().Value()
+	const leastMemory, manyCores = 16 << 20, 500
+	if bytes > 0 && bytes < leastMemory {
+		doubt("memory", text.Count(int(bytes), "byte")+" of memory", map[bool]string{true: "Gi", false: "Mi"}[bytes < 1000])
+	}
+	if cores >= manyCores && bytes/cores < 256<<20 {
+		doubt("cpu", fmt.Sprint(cores, " whole CPUs"), "m")
+	}
 }
 
 // zones returns the zones to deal nodes round. It takes a zone that is given

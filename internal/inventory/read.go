@@ -25,7 +25,7 @@ const (
 )
 
 // Read reads a kubectl dump, the short form, or both in one file. The findings
-// are of the rules load-error and duplicate-key, and the state is nil if any
+// are of the rules load-error, duplicate-key and quantity-suspicious, and the state is nil if any
 // of them is an error.
 func Read(path string, data []byte) (*manifest.ClusterState, []finding.Finding) {
 	result := manifest.Read(path, data, manifest.Options{Live: true})

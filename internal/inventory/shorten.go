@@ -41,7 +41,8 @@ func Shorten(state *manifest.ClusterState) (text []byte, leftOut []string) {
 			out.line("extenders: [{}]")
 		}
 	}
-	return []byte(out.String()), s.leftOut()
+	// Only quoted text holds these, and there the escape keeps a CI from obeying it.
+	return []byte(strings.ReplaceAll(out.String(), "##", `#\x23`)), s.leftOut()
 }
 
 type shortener struct {

@@ -149,6 +149,11 @@ func (r *reader) checkLabel(e entry, key, value string) {
 func (r *reader) resources(e entry) corev1.ResourceList {
 	standard := []string{"cpu", "memory", "pods", "ephemeral-storage"}
 	resources := corev1.ResourceList{}
+	for i := 0; e.isSet() && i < len(e.node().Content); i += 2 {
+		if slip, meant := manifest.DecimalComma(e.node(), i); slip != "" {
+			r.refuse(e.key(e.node().Content[i-2].Value), slip, "write "+meant)
+		}
+	}
 	for _, name := range e.keys() {
 		value := e.key(name)
 		amount, ok := manifest.Quantity(value.node())

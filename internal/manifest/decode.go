@@ -122,6 +122,10 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
 		if !known || annotations && !isSchedulingAnnotation(key) {
 			continue
 		}
+		if slip, meant := DecimalComma(node, i); slip != "" && entry.Type() == quantityType {
+			d.object.Faults = append(d.object.Faults, Fault{Field: d.path.Key(node.Content[i-2].Value), Tolerated: true, Remedy: "write " + meant,
+				Message: fmt.Sprintf("%s %s", d.path.Key(node.Content[i-2].Value), slip)})
+		}
 		entry.SetZero()
 		if !d.below(node.Content[i].Value, node.Content[i+1], entry) {
 			continue
@@ -140,8 +144,9 @@ func (d *decoder) sequence(node *yaml.Node, target reflect.Value) bool {
 	const longest = 100_000
 	if len(node.Content) > longest {
 		d.object.Faults = append(d.object.Faults, Fault{
+			Kind:    beyondLimit,
 			Field:   slices.Clone(d.path),
-			Message: fmt.Sprintf("%s has %d items, more than the limit of %d", d.path, len(node.Content), longest),
+			Message: fmt.Sprintf("%s has %d items, more than schedlint's limit of %d", d.path, len(node.Content), longest),
 			Remedy:  "shorten the list",
 		})
 		return false

@@ -1,6 +1,12 @@
 package manifest
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // Inventory is a cluster as it stands before the manifests are applied. It is
 // opaque because loader exports it; code in this module uses InventoryState.
@@ -50,6 +56,15 @@ type Pool struct {
 // Upgrade says how many nodes of a pool are replaced at once: after their
 // successors have come, and before.
 type Upgrade struct{ MaxSurge, MaxUnavailable int }
+
+// Pods lists the pods by name, so that the order of the file decides nothing.
+func (s *ClusterState) Pods() []*Object {
+	pods := slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool { return o.Ref.Kind != "Pod" })
+	slices.SortStableFunc(pods, func(a, b *Object) int {
+		return cmp.Or(strings.Compare(a.Ref.Namespace, b.Ref.Namespace), strings.Compare(a.Ref.Name, b.Ref.Name))
+	})
+	return pods
+}
 
 // NewInventory seals state in a handle.
 func NewInventory(state ClusterState) *Inventory { return &Inventory{state} }

@@ -84,6 +84,8 @@ const (
 	UnknownField
 	// TooNew is a field or value that the selected release does not have.
 	TooNew
+	// beyondLimit is no fault of the object, which Read turns into a load-error.
+	beyondLimit
 )
 
 // Fault is a field that the API server refuses or drops.

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -76,4 +77,20 @@ func ParseQuantity(text string) (resource.Quantity, bool) {
 		quantity = *resource.NewQuantity(math.MaxInt64, resource.DecimalSI)
 	}
 	return quantity, true
+}
+
+// DecimalComma words the slip in {cpu: 1,5}, if the key at an index of a mapping's
+// content is what follows such a comma. It also gives what was meant.
+func DecimalComma(mapping *yaml.Node, index int) (slip, meant string) {
+	if index < 2 || source.TypeOf(mapping.Content[index+1]) != source.Null {
+		return "", ""
+	}
+	whole, fraction := mapping.Content[index-1].Value, mapping.Content[index].Value
+	if _, err := resource.ParseQuantity(whole + "." + fraction); err != nil || whole == "" || fraction == "" || fraction[0] < '0' || fraction[0] > '9' {
+		return "", ""
+	}
+	if meant = whole + "." + fraction; len(strings.TrimRight(fraction, "mkKMGTi")) == 3 {
+		meant += " or " + whole + fraction
+	}
+	return fmt.Sprintf("is %s,%s, which YAML reads as %[1]s and a key without a value: a comma is no decimal point", whole, fraction), meant
 }

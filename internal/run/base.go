@@ -29,7 +29,11 @@ func (w *workspace) findBase() (*base, error) {
 	if slices.Contains(w.Load.Paths, "-") {
 		return nil, errors.New("--base compares files, and standard input has no base; write the manifests to a folder")
 	}
-	difference, err := basefiles.Of(w.Base, w.given.Load.Paths)
+	fence, err := w.Fence()
+	if err != nil {
+		return nil, err
+	}
+	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, fence)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +44,7 @@ func (w *workspace) findBase() (*base, error) {
 		w.Load.Renderer.Remember()
 	}
 	files, err := disk.New(difference.Replace, difference.Absent...)
+	files.Fence = fence
 	return &base{difference: difference, files: files}, err
 }
 
@@ -102,14 +107,14 @@ func (b *base) fetch() error {
 	lock, scratch := b.Load.Lock, filepath.Join(folder, LockFile)
 	data, err := b.files.Read(b.files.Abs(lock))
 	if err != nil {
-		data, _ = os.ReadFile(lock) // Without any lock, everything is resolved anew.
+		data, _ = b.files.Fence.ReadFile(lock) // Without any lock, everything is resolved anew.
 	}
 	if len(data) > 0 {
 		if err := os.WriteFile(scratch, data, 0o600); err != nil {
 			return err
 		}
 	}
-	b.Load.Lock = scratch
+	b.Load.Lock, b.Load.Exempt = scratch, append(slices.Clone(b.Load.Exempt), folder)
 	_, err = b.workspace.fetch(false)
 	if data, readErr := os.ReadFile(scratch); readErr == nil {
 		b.Load.Replace[b.files.Abs(lock)] = data

@@ -49,7 +49,7 @@ func join(members []finding.Finding) finding.Finding {
 	var units []string
 	for _, f := range members {
 		all.Related = append(all.Related, finding.Related{Message: f.Message, Location: f.Location, Object: f.Object})
-		units = append(units, unitsOf(f)...)
+		units = append(units, finding.UnitsOf(f)...)
 	}
 	if units = union(units, nil); len(units) > 1 {
 		all.Units = units

@@ -86,10 +86,14 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 
 func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
 	if path != "-" {
-		if files, err := disk.New(w.Load.Replace, w.Load.Absent...); err == nil {
-			return inventory.Load(files, path)
+		files, err := disk.New(w.Load.Replace, w.Load.Absent...)
+		if err == nil {
+			files.Fence, err = w.Fence()
 		}
-		return loader.LoadInventory(path)
+		if err != nil {
+			return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: source.Location{Path: path}, Message: err.Error()})}
+		}
+		return inventory.Load(files, path)
 	}
 	at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
 	data, err := source.ReadAll(w.Load.Stdin)

@@ -3,7 +3,6 @@ package run
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -34,10 +33,10 @@ func Diagnose(options LintOptions) (LintResult, error) {
 
 // urgency puts what is wrong now first, then what a drain would meet, and then the outages.
 func urgency(f finding.Finding) int {
-	switch kind, _, _ := strings.Cut(f.Scenario, "="); {
-	case scenario.Kind(kind).Outage():
+	switch kind := scenario.KindOf(f.Scenario); {
+	case kind.Outage():
 		return 2
-	case scenario.Kind(kind).Evicts():
+	case kind.Evicts():
 		return 1
 	}
 	return 0

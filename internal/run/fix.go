@@ -1,6 +1,14 @@
 package run
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -58,6 +66,7 @@ func (l *linter) project() fix.Project {
 	return fix.Project{
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Progress: l.progress("Verifying fixes"),
+		Editable: l.editable(),
 		Slow: func(unit *manifest.Unit) bool {
 			// About here, a check takes a tenth of a second.
 			const objects = 1500
@@ -83,5 +92,25 @@ func (l *linter) project() fix.Project {
 			}
 			return all, wanted
 		},
+	}
+}
+
+// editable keeps fixes to the paths that the user has named and to their repository.
+// A named path within that repository is no wider for being a link.
+func (l *linter) editable() func(path string) error {
+	_, repository := config.Find()
+	named := slices.Concat(l.given.Load.Paths, l.given.Load.Values)
+	for _, path := range named {
+		if dir, found := (disk.FS{}).Repository(atomicfile.Target(path)); found && !holds(cmp.Or(repository, "."), path) {
+			named = append(named, dir)
+		}
+	}
+	home, homeErr := disk.NewFence(cmp.Or(repository, "."), named...)
+	fence, err := l.Fence()
+	return func(path string) error {
+		if home.Check(path) != nil {
+			return fmt.Errorf("%s lies outside the repository", path)
+		}
+		return errors.Join(homeErr, err, fence.Check(path))
 	}
 }

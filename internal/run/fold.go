@@ -47,9 +47,9 @@ func fold(findings []finding.Finding) []finding.Finding {
 		key := foldKey(f)
 		key.severity = ""
 		if i, known := certain[key]; known && f.Assumption != "" {
-			units := unitsOf(f)
+			units := finding.UnitsOf(f)
 			f = findings[i]
-			f.Units = union(unitsOf(f), units)
+			f.Units = union(finding.UnitsOf(f), units)
 		}
 		key = foldKey(f)
 		if i, seen := places[key]; seen {
@@ -63,7 +63,7 @@ func fold(findings []finding.Finding) []finding.Finding {
 }
 
 func merge(into *finding.Finding, f finding.Finding) {
-	if units := union(unitsOf(*into), unitsOf(f)); len(units) > 1 {
+	if units := union(finding.UnitsOf(*into), finding.UnitsOf(f)); len(units) > 1 {
 		into.Units = units
 	}
 	if targets := union(targetsOf(*into), targetsOf(f)); len(targets) > 1 {
@@ -71,13 +71,6 @@ func merge(into *finding.Finding, f finding.Finding) {
 	}
 	into.Related = union(into.Related, f.Related)
 	into.Fix = cmp.Or(into.Fix, f.Fix)
-}
-
-func unitsOf(f finding.Finding) []string {
-	if len(f.Units) > 0 || f.Unit == "" {
-		return f.Units
-	}
-	return []string{f.Unit}
 }
 
 func targetsOf(f finding.Finding) []string {

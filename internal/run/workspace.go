@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
@@ -76,6 +77,9 @@ type workspace struct {
 	inventories map[string]*loader.Inventory
 	base        *base
 }
+
+// Fence is that of the options, for what is read and written beside the loader.
+func (in Input) Fence() (disk.Fence, error) { return disk.NewFence(in.Load.Confine, in.Load.Exempt...) }
 
 // prepare settles everything that loading depends on.
 func prepare(in Input) (*workspace, error) {

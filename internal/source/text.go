@@ -29,22 +29,30 @@ var errTooLarge = fmt.Errorf("the input is larger than the limit of %d MiB", Max
 
 // ReadFile reads a file or a pipe, and refuses one above MaxFileBytes.
 func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > MaxFileBytes {
-		return nil, errTooLarge
-	}
-	if info.Mode().IsRegular() {
-		return os.ReadFile(path)
-	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return ReadAll(file)
+	return ReadOpen(file)
+}
+
+// ReadOpen is ReadFile for one that is open.
+func ReadOpen(file *os.File) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case info.Size() > MaxFileBytes:
+		return nil, errTooLarge
+	case !info.Mode().IsRegular():
+		return ReadAll(file)
+	}
+	// With its size known, a large file is not copied as it is read.
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, MaxFileBytes))
+	return data.Bytes(), err
 }
 
 // ReadAll reads a stream, and refuses one above MaxFileBytes.

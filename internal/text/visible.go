@@ -15,9 +15,12 @@ import (
 // on. Hidden characters are spelt as in Go: \n, \x1b, \u202e.
 func Line(text string) string {
 	text = Visible(text)
-	// GitHub Actions and Azure Pipelines obey these anywhere in a line,
-	text = strings.ReplaceAll(text, "##[", `##\[`)
-	text = strings.ReplaceAll(text, "##vso[", `##vso\[`)
+	// GitHub Actions, Azure Pipelines and TeamCity obey these anywhere in a line,
+	for _, marker := range []string{"##", "##vso", "##teamcity"} {
+		if strings.Contains(text, "##") {
+			text = strings.ReplaceAll(text, marker+"[", marker+`\[`)
+		}
+	}
 	// and GitHub obeys "::" after any indentation.
 	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
 		return text[:len(text)-len(rest)] + `\` + rest

@@ -10,10 +10,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // maxLinks ends a loop of symbolic links, at the depth where Linux does.
 const maxLinks = 40
+
+// writing is held while a temporary file exists.
+var writing sync.RWMutex
+
+// Halt waits for the writes under way, and lets no other begin. It is for a program about to die.
+func Halt() { writing.Lock() }
 
 // WriteBytes is Write for contents that are at hand.
 func WriteBytes(path string, contents []byte) error {
@@ -50,7 +57,9 @@ func isOpenStream(path string) bool {
 }
 
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
-	target := followLinks(path)
+	writing.RLock()
+	defer writing.RUnlock()
+	target := Target(path)
 	name := filepath.Join(filepath.Dir(target), ".schedlint-"+rand.Text()+".tmp")
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -73,23 +82,37 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	return os.Rename(name, target)
 }
 
-// followLinks returns the file that path stands for, which need not exist.
-func followLinks(path string) string {
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				break
-			}
-			target = filepath.Join(folder, target)
-		}
-		path = target
+// Target gives the absolute path, free of links, of the file that a write to path
+// would replace. Neither it nor its folders need exist.
+func Target(path string) string {
+	// The working folder may itself be reached through a link, which ".." does not lead back along.
+	if !filepath.IsAbs(path) {
+		working, _ := os.Getwd() // Without one, the path stays relative.
+		resolved, _ := filepath.EvalSymlinks(working)
+		path = filepath.Join(resolved, path)
 	}
-	return path
+	links := maxLinks
+	return follow(path, &links)
+}
+
+func follow(path string, links *int) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if filepath.Dir(path) == path {
+		return path
+	}
+	folder := follow(filepath.Dir(path), links)
+	path = filepath.Join(folder, filepath.Base(path))
+	target, err := os.Readlink(path)
+	if err != nil || *links == 0 {
+		return path
+	}
+	*links--
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(folder, target)
+	}
+	return follow(target, links)
 }
 
 func writeInPlace(path string, fill func(io.Writer) error) error {

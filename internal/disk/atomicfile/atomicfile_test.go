@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -93,4 +94,23 @@ func TestOpenStreamIsNotReplaced(t *testing.T) {
 	must(t, err)
 	must(t, WriteBytes(fmt.Sprint("/dev/fd/", file.Fd()), []byte("report")))
 	wantContents(t, file.Name(), "earlier report")
+}
+
+func TestHaltWaitsForAWrite(t *testing.T) {
+	folder, filling, left := t.TempDir(), make(chan struct{}), make(chan []os.DirEntry)
+	go func() {
+		<-filling
+		Halt()
+		defer writing.Unlock()
+		entries, _ := os.ReadDir(folder)
+		left <- entries
+	}()
+	err := Write(filepath.Join(folder, "report"), func(io.Writer) error {
+		close(filling)
+		runtime.Gosched()
+		return nil
+	})
+	if entries := <-left; err != nil || len(entries) != 1 || entries[0].Name() != "report" {
+		t.Errorf("got %v, and the files %v", err, entries)
+	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/schedlint/schedlint/internal/disk"
 )
 
 // Difference turns the work tree into the base. Its paths are absolute.
@@ -24,10 +26,10 @@ type Difference struct {
 
 // Of compares the work tree with a revision or, if there is none of that name, a
 // folder. Paths are those that the user asks to check.
-func Of(name string, paths []string) (Difference, error) {
+func Of(name string, paths []string, fence disk.Fence) (Difference, error) {
 	difference, err := ofRevision(name)
 	if info, statErr := os.Stat(name); errors.Is(err, errUnknown) && statErr == nil && info.IsDir() {
-		difference, err = ofFolder(name, paths)
+		difference, err = ofFolder(name, paths, fence)
 	}
 	if err != nil {
 		return difference, fmt.Errorf("--base %s: %w", name, err)

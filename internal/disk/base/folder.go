@@ -3,20 +3,21 @@ package base
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 // ofFolder takes the folder as an older copy of the working folder or, if it
 // is more like that, of the one folder that is checked.
-func ofFolder(folder string, paths []string) (Difference, error) {
+func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, error) {
 	files, err := disk.New(nil)
 	if err != nil {
 		return Difference{}, err
 	}
+	files.Fence = fence
 	folder, root := files.Abs(folder), files.Base
 	old, err := workFiles(folder)
 	if err != nil {
@@ -41,9 +42,9 @@ func ofFolder(folder string, paths []string) (Difference, error) {
 		if inBase[name] = true; !files.IsFile(filepath.Join(folder, name)) {
 			continue
 		}
-		before, err := source.ReadFile(filepath.Join(folder, name))
+		before, err := fence.ReadFile(filepath.Join(folder, name))
 		if err != nil {
-			return d, err
+			return d, fmt.Errorf("%s: %w", name, err)
 		}
 		if now, err := files.Read(path); err != nil || !bytes.Equal(before, now) {
 			d.Replace[path] = before

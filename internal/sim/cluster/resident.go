@@ -64,7 +64,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.Objects)
 	owners := map[finding.Object]*Workload{}
 	homeless, lineage := false, newLineage(state.Objects)
-	for _, object := range state.Objects {
+	for _, object := range state.Pods() {
 		pod, ok := object.Value.(*corev1.Pod)
 		if !ok || finished(pod) {
 			continue

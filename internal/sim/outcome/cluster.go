@@ -45,6 +45,8 @@ type Workload struct {
 	Preempted int    `json:"preempted"`
 	Stalled   bool   `json:"stalled"`
 	Undrained bool   `json:"undrained"`
+	// QuorumLost is set if it is part of a quorum that has lost its majority.
+	QuorumLost bool `json:"quorumLost,omitempty"`
 	// Resident marks a pod of the inventory, and Owner is the workload that it belongs to.
 	Resident bool           `json:"resident,omitempty"`
 	Owner    finding.Object `json:"owner,omitzero"`

@@ -82,6 +82,13 @@ func (k Kind) Definition() Definition {
 	return Definition{}
 }
 
+// KindOf reads the kind from the name of a scenario; of a chain, the first.
+func KindOf(name string) Kind {
+	first, _, _ := strings.Cut(name, Then)
+	kind, _, _ := strings.Cut(first, "=")
+	return Kind(kind)
+}
+
 // Scope is that of the kind's definition.
 func (k Kind) Scope() string { return k.Definition().Scope }
 

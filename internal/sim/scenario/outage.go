@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -10,6 +12,7 @@ import (
 // objects are deleted. Their pods are then deleted one at a time.
 func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	pods := s.podsOn(nodes...)
+	journal.Set(s.journal, &s.struck, slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }))
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, state)
 		for _, run := range s.daemonSets {
@@ -58,4 +61,25 @@ func (s *Simulation) purge(pod *Pod) {
 			controller.lost(s, pod)
 		}
 	}
+}
+
+// LostMajority reports whether at most half of a quorum runs, or outlived the last
+// outage. Replacements do not mend that, since it takes a majority to let them in.
+func (s *Simulation) LostMajority(members []*cluster.Workload) bool {
+	voters, left := 0, 0
+	for _, w := range members {
+		if !w.Simulated() {
+			return false
+		}
+		run := s.RunOf(w)
+		survivors := s.Desired(run)
+		voters += survivors
+		for _, pod := range s.struck {
+			if pod.Run == run {
+				survivors--
+			}
+		}
+		left += min(survivors, run.Running())
+	}
+	return voters > 1 && left <= voters/2
 }

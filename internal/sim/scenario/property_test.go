@@ -254,3 +254,36 @@ func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
 		}
 	})
 }
+
+func TestTheOrderOfADumpChangesNoVictim(t *testing.T) {
+	const urgent = "{apiVersion: v1, kind: Pod, metadata: {name: urgent}, spec: {priorityClassName: system-cluster-critical, containers: [{name: c, image: c, resources: {requests: {cpu: 1}}}]}}"
+	dump := []string{"{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, memory: 8Gi}}}"}
+	for _, name := range []string{"a", "b", "c", "d"} {
+		dump = append(dump, "{apiVersion: v1, kind: Pod, metadata: {name: "+name+"}, spec: {nodeName: n1, containers: [{name: c, resources: {requests: {cpu: 1}}}]}}")
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		s := scenario.Apply(fixture.Cluster(t, urgent, strings.Join(rapid.Permutation(dump).Draw(t, "order"), "\n---\n")), scenario.Options{})
+		if victims := s.Disrupted(); len(victims) != 1 || victims[0].Name() != "d" {
+			t.Fatalf("the victims are %v", victims)
+		}
+	})
+}
+
+func FuzzEventNames(f *testing.F) {
+	for _, seed := range []string{"drain=general-1,general-2", "fail-zone=a --then remove-pool=general", "upgrade-pool=general --then drain=general-1-new", "fail-node=,", "=", "rollout --then hpa-max"} {
+		f.Add(seed)
+	}
+	busy := bench.NewBusy(6, 1)
+	c := fixture.Cluster(f, busy.Manifests(), busy.Inventory)
+	f.Fuzz(func(t *testing.T, chain string) {
+		s := scenario.Apply(c, scenario.Options{})
+		name, err := s.PlayNamed(strings.Split(chain, scenario.Then)...)
+		if err != nil {
+			return
+		}
+		again := scenario.Apply(c, scenario.Options{})
+		if _, err := again.PlayNamed(strings.Split(name, scenario.Then)...); err != nil || !slices.Equal(state(s), state(again)) {
+			t.Errorf("%q is named %q, which plays otherwise: %v", chain, name, err)
+		}
+	})
+}

@@ -58,7 +58,7 @@ func TestDiagnose(t *testing.T) {
 		for key, pods := range c.Recording.Outcomes[0].Workloads {
 			f, found := told[key]
 			if found != (pods.Pending > 0) || f.Size != pods.Pending {
-				t.Errorf("%s: %s has %d Pending pods, and draws %q", c.Name, key, pods.Pending, f.Message)
+				t.Errorf("%s: %s has %d Pending pods, and draws %q in\n%s", c.Name, key, pods.Pending, f.Message, output)
 			} else if found {
 				t.Logf("%s: %s; fix: %s", c.Name, f.Message, f.Remedy)
 				stuck, remedied = stuck+1, remedied+bytes.Count([]byte(f.Remedy), []byte("verified"))

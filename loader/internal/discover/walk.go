@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -123,6 +124,8 @@ func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart b
 	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache || isFile && !inChart && isManifestName(entry.Name()) || isProject
 	switch {
 	case !wanted || w.matches(path) || ignored.match(path, isDir):
+	case target != path && w.files.Fence.Check(target) != nil:
+		w.listing.Problems = append(w.listing.Problems, problem.At(path, 0, "cannot follow this link: %v", errors.Unwrap(w.files.Fence.Check(target))).Fix("remove the link, or exclude it"))
 	case isProject:
 		w.listing.Projects = append(w.listing.Projects, target)
 	case isDir:

@@ -126,7 +126,8 @@ var remoteAddress = regexp.MustCompile(`(?m)^\s*url\s*=\s*((?:https?|ssh|git)://
 func (r *resolver) ownAddresses() []string {
 	var addresses []string
 	for _, root := range r.Roots {
-		config, _ := r.Files.Read(filepath.Join(root, ".git", "config"))
+		// Only the remotes' addresses are taken from it, so no fence applies.
+		config, _ := disk.FS{}.Read(filepath.Join(root, ".git", "config"))
 		for _, match := range remoteAddress.FindAllSubmatch(config, -1) {
 			addresses = append(addresses, ownerAndName(string(match[1])))
 		}

@@ -1,6 +1,9 @@
 package gitops
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSubstitute(t *testing.T) {
 	const optOut = "metadata: {labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}\na: ${N}"
@@ -25,4 +28,16 @@ func TestSubstitute(t *testing.T) {
 			t.Errorf("%q gave %q, and %q without %q; want %q and %q", c.text, filled, certain, assumption, c.filled, c.certain)
 		}
 	}
+}
+
+func FuzzSubstitute(f *testing.F) {
+	for _, seed := range []string{"${N} ${A:=${N}}", "${HOST//./-} ${HOST^^} ${HOST:1:2} ${#HOST}", "$${N} ${HOST%.*} ${HOST: -9:99}", "${"} {
+		f.Add(seed)
+	}
+	variables := Variables{Values: map[string]string{"N": "3", "E": "", "HOST": "a.b.ç"}, Unread: "Secret sizes"}
+	f.Fuzz(func(t *testing.T, text string) {
+		if filled, _, _ := variables.Substitute(text); !strings.Contains(text, "${") && filled != text {
+			t.Errorf("%q became %q", text, filled)
+		}
+	})
 }

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -61,6 +62,8 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 		switch {
 		case err != nil || entry.Name() == ".git" || r.rules.Ignore(name, info):
 			continue
+		case entry.Type()&fs.ModeSymlink != 0 && r.disk.Fence.Check(file) != nil:
+			err = problem.At(filepath.Join(dir, entry.Name()), 0, "cannot follow this link of a chart: %v", errors.Unwrap(r.disk.Fence.Check(file)))
 		case info.IsDir():
 			err = r.walk(file, name, append(ancestors, dir))
 		case info.Mode().IsRegular():

@@ -57,6 +57,7 @@ const (
 	overlayTooSlow
 	tooLarge
 	tooDeep
+	orphaned
 )
 
 // Serve reports whether this process is a child. If so, it has done the jobs
@@ -76,23 +77,29 @@ func Serve() bool {
 		timer := time.AfterFunc(limits.ChartTime, func() { overruns <- chartTooSlow })
 		return func() { timer.Stop() }
 	}}
-	for {
-		var next order
-		if orders.Decode(&next) != nil {
-			return true
+	// The pipe is read even during a job, since its end means that the parent is gone.
+	incoming := make(chan order)
+	go func() {
+		defer close(incoming)
+		for next := (order{}); orders.Decode(&next) == nil; next = (order{}) {
+			incoming <- next
 		}
+	}()
+	for next := range incoming {
 		if next.SameEdits {
 			next.Job.Files.Edits = edits
 		}
 		limits, edits = next.Limits, next.Job.Files.Edits
 		debug.SetMemoryLimit(int64(limits.Memory / 4 * 3))
+		limitMemory(limits.Memory)
 		done := make(chan Result, 1)
 		go func() { done <- renderer.run(next.Job) }()
-		outcome := watch(done, overruns, limits)
+		outcome := watch(done, overruns, incoming, limits)
 		if reports.Encode(outcome) != nil || outcome.Overrun != withinLimits {
-			return true
+			break
 		}
 	}
+	return true
 }
 
 // confine keeps the libraries off the parent's pipe, and backs up the screening
@@ -112,7 +119,7 @@ func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("schedlint never uses the network")
 }
 
-func watch(done <-chan Result, overruns <-chan overrun, limits Limits) report {
+func watch(done <-chan Result, overruns <-chan overrun, parent <-chan order, limits Limits) report {
 	ticker := time.NewTicker(20 * time.Millisecond)
 	defer ticker.Stop()
 	deadline := time.After(limits.OverlayTime)
@@ -122,6 +129,8 @@ func watch(done <-chan Result, overruns <-chan overrun, limits Limits) report {
 			return report{Result: result}
 		case passed := <-overruns:
 			return report{Overrun: passed}
+		case <-parent:
+			return report{Overrun: orphaned}
 		case <-deadline:
 			return report{Overrun: overlayTooSlow}
 		case <-ticker.C:

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func chartWith(t *testing.T, template string) string {
+	t.Helper()
+	chart := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
+	must(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: a, version: 1.0.0}"), 0o600))
+	must(t, os.WriteFile(filepath.Join(chart, "templates", "t.yaml"), []byte(template), 0o600))
+	return chart
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("gave up waiting for", what)
+		}
+	}
+}
+
+func TestARendererEndsWithItsParent(t *testing.T) {
+	parent := exec.Command("schedlint", chartWith(t, "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"))
+	must(t, parent.Start())
+	var child string
+	await(t, "a renderer", func() bool {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent.Process.Pid))
+		for _, thread := range threads {
+			listed, _ := os.ReadFile(thread)
+			child += strings.TrimSpace(string(listed))
+		}
+		return child != ""
+	})
+	must(t, parent.Process.Signal(syscall.SIGTERM))
+	if _ = parent.Wait(); parent.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
+		t.Errorf("the parent ended with %s", parent.ProcessState)
+	}
+	await(t, "the renderer to end", func() bool {
+		status, err := os.ReadFile("/proc/" + child + "/stat")
+		return err != nil || strings.Contains(string(status), ") Z ")
+	})
+}
+
+func TestOneAllocationCannotPassTheLimit(t *testing.T) {
+	command := exec.Command("schedlint", chartWith(t, `{{ $x := repeat 4000000000 "a" }}`))
+	output, _ := command.Output()
+	if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 1024 || !strings.Contains(string(output), "more memory than the limit") {
+		t.Errorf("it took %d MiB, and said\n%s", peak, output)
+	}
+}

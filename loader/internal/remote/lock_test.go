@@ -1,0 +1,26 @@
+package remote
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/disk"
+)
+
+func FuzzLock(f *testing.F) {
+	source := Source{URL: "https://charts.example.com", Kind: "helm", Chart: "redis", Version: ">=1.0 <2"}
+	f.Add(Lock{source.Key(): {Version: "1.30", Digest: "sha256:" + strings.Repeat("0", 64)}}.Text())
+	f.Add([]byte("version: 1\nsources:\n<<<<<<< ours\n"))
+	read := func(data []byte) (Lock, bool) {
+		lock, broken := ReadLock(disk.FS{Edits: disk.Edits{Replace: map[string][]byte{LockFile: data}}}, LockFile)
+		return lock, broken == nil
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if lock, whole := read(data); whole {
+			if again, whole := read(lock.Text()); !whole || !maps.Equal(lock, again) {
+				t.Errorf("%q is written as %q, which reads otherwise", data, lock.Text())
+			}
+		}
+	})
+}
