@@ -22,6 +22,7 @@ type browser struct {
 	lastID   int
 	// events holds those that arrived since the page was opened.
 	events []message
+	loads  int
 }
 
 type message struct {
@@ -150,26 +151,33 @@ func (b *browser) open(t *testing.T, html, fragment string) {
 	path := filepath.Join(t.TempDir(), "report.html")
 	writeFile(t, path, html)
 	b.resize(t, 1400, 900)
-	b.events = nil
-	b.call(t, "Page.navigate", params{"url": (&url.URL{Scheme: "file", Path: path}).String() + fragment}, nil)
-	for !slices.ContainsFunc(b.events, func(m message) bool { return m.Method == "Page.loadEventFired" }) {
-		b.receive(t)
-	}
-	// The script of a large page goes on after the load, once its data is unpacked.
-	b.call(t, "Runtime.evaluate", params{"awaitPromise": true,
-		"expression": "new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })"}, nil)
+	b.events, b.loads = nil, 0
+	b.load(t, "Page.navigate", params{"url": (&url.URL{Scheme: "file", Path: path}).String() + fragment})
 	t.Cleanup(func() {
 		requests := 0
 		for _, event := range b.events {
 			if event.Method == "Network.requestWillBeSent" {
 				requests++
 			}
-			if event.Method == "Runtime.exceptionThrown" || event.Method == "Log.entryAdded" || requests > 1 {
+			if event.Method == "Runtime.exceptionThrown" || event.Method == "Log.entryAdded" || requests > b.loads {
 				t.Fatalf("%s: %s", event.Method, event.Params)
 			}
 		}
 	})
 }
+
+func (b *browser) load(t *testing.T, method string, arguments params) {
+	earlier := len(b.events)
+	b.loads++
+	b.call(t, method, arguments, nil)
+	for !slices.ContainsFunc(b.events[earlier:], func(m message) bool { return m.Method == "Page.loadEventFired" }) {
+		b.receive(t)
+	}
+	// The script of a large page goes on after the load, once its data is unpacked.
+	b.eval(t, "new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })")
+}
+
+func (b *browser) reload(t *testing.T) { b.load(t, "Page.reload", params{}) }
 
 func (b *browser) resize(t *testing.T, width, height int) {
 	b.call(t, "Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
@@ -182,7 +190,7 @@ func (b *browser) eval(t *testing.T, expression string) string {
 		Result           struct{ Value string }
 		ExceptionDetails json.RawMessage
 	}
-	b.call(t, "Runtime.evaluate", params{"expression": "String(" + expression + ")"}, &reply)
+	b.call(t, "Runtime.evaluate", params{"expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true}, &reply)
 	if reply.ExceptionDetails != nil {
 		t.Fatalf("%s: %s", expression, reply.ExceptionDetails)
 	}
@@ -207,6 +215,11 @@ func (b *browser) text(t *testing.T, selector string) string {
 func (b *browser) focus(t *testing.T, selector string) {
 	t.Helper()
 	b.eval(t, all(selector)+"[0].focus()")
+}
+
+func (b *browser) click(t *testing.T, selector string) {
+	t.Helper()
+	b.eval(t, all(selector)+"[0].click()")
 }
 
 // press sends keys as a keyboard does: a name such as "Enter", or a character.

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,14 +19,16 @@ func TestPageInChromium(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *browser){
 		"map": testMap, "scenarios": testScenarios, "units": testUnits, "ladder": testLadder, "filters": testFilters,
 		"links": testLinks, "themes": testThemes, "5000 nodes": testLargestCluster, "no inventory": testNoInventory,
-		"simulation": testSimulationPage, "hostile names": testHostilePage,
+		"simulation": testSimulationPage, "hostile names": testHostilePage, "search": testSearch, "place": testBackAndReload,
+		"simulate as lint": testSimulateDrawsAsLint, "harm": testHarm, "many nodes": testEveryFindingOpensItsScenario,
+		"upgrade": testUpgradeAndOperator, "change": testChange,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, b) })
 	}
 }
 
 func (b *browser) openShop(t *testing.T) {
-	b.open(t, render(t, shopLint(), as(report.HTML)), "")
+	b.open(t, render(t, shopLint(), as(report.HTML)), "#unit=deploy")
 }
 
 func testMap(t *testing.T, b *browser) {
@@ -57,15 +60,75 @@ func testScenarios(t *testing.T, b *browser) {
 	wantText(t, b.eval(t, "location.hash"), "scenario=drain%3Dgeneral-1")
 }
 
+// visible lists which of some elements can be seen.
+func visible(selector string) string {
+	return all(selector) + ".filter(e => e.checkVisibility()).map(e => e.id)"
+}
+
+func (b *browser) openUnits(t *testing.T) {
+	result, calm := shopLint(), largeCluster(4)
+	calm.Unit = "a-calm"
+	result.Clusters = []report.Cluster{calm, {Unit: "only-config"}, shopCluster()}
+	b.open(t, render(t, result, as(report.HTML)), "")
+}
+
 func testUnits(t *testing.T, b *browser) {
-	result := shopLint()
-	result.Clusters = append(result.Clusters, report.Cluster{Unit: "only-config"}, largeCluster(4))
-	b.open(t, render(t, result, as(report.HTML)), "#scenario=fail-zone%3Dc")
-	wantText(t, b.text(t, ".unreachable .name"), "general-3")
+	b.openUnits(t)
+	b.want(t, visible("#overview, #map, #not-checked"), "overview,not-checked")
+	wantText(t, b.text(t, ".units h3"), "deploy | overlays/prod | chart | a-calm")
+	wantText(t, b.text(t, ".units li"), "1 error 1 warning", "harmed by apply", "not on the map", "120 of 120 pods running")
+	wantText(t, b.text(t, "#not-checked"), "the chart is remote")
+	b.resize(t, 390, 700)
+	b.want(t, "document.documentElement.scrollWidth <= innerWidth", "true")
+	b.click(t, ".units li:nth-child(3) a")
+	wantText(t, b.text(t, "#shown"), "1 of 3 findings")
+	b.click(t, ".units a")
+	b.want(t, visible("#overview, #map"), "map")
+	wantText(t, b.text(t, "#waiting"), "web ×2")
 	b.focus(t, "#unit")
-	b.press(t, "ArrowDown")
+	b.press(t, "ArrowUp")
 	wantText(t, b.text(t, "#totals"), "120 pods running")
 	wantText(t, b.text(t, "#events"), "After apply", "Nothing is Pending")
+	b.click(t, "nav a")
+	b.want(t, visible("#overview, #map"), "overview")
+}
+
+func testSearch(t *testing.T, b *browser) {
+	b.openUnits(t)
+	b.press(t, "/", "c", "a", "r", "t")
+	wantText(t, b.text(t, "#found"), "1 workload:", "cart in deploy")
+	b.press(t, "Enter")
+	wantText(t, b.text(t, "#selection h3"), "Deployment shop/cart")
+
+	b.openShop(t)
+	b.press(t, "/", "r", "t")
+	wantText(t, b.text(t, "#found .chip"), "export", "cart")
+	b.want(t, visible("#selection"), "")
+	b.openShop(t)
+	b.press(t, "/", "w", "e")
+	wantText(t, b.text(t, "#selection h3"), "Deployment shop/web")
+	wantText(t, b.text(t, "#map .chip.selected"), "web | web | web")
+	b.want(t, "document.activeElement.id", "search")
+}
+
+func testBackAndReload(t *testing.T, b *browser) {
+	const place = "[scrollY, ...['#events h3', '#selection h3', '#shown'].map(s => document.querySelector(s)).map(e => e?.checkVisibility() && e.textContent)]"
+	b.openUnits(t)
+	b.resize(t, 1280, 500)
+	places := []string{b.eval(t, place)}
+	for _, control := range []string{".units a", "#kinds [value=drain]", "nav a[href='#findings']", "#severities input", "#finding-1 button"} {
+		b.click(t, control)
+		places = append(places, b.eval(t, place))
+		b.reload(t)
+		b.want(t, place, places[len(places)-1])
+	}
+	if len(slices.Compact(slices.Clone(places))) != len(places) {
+		t.Fatalf("a step led nowhere: %q", places)
+	}
+	for _, earlier := range slices.Backward(places[:len(places)-1]) {
+		b.eval(t, "new Promise(done => { addEventListener('popstate', done, {once: true}); history.back() })")
+		b.want(t, place, earlier)
+	}
 }
 
 func testLadder(t *testing.T, b *browser) {
@@ -145,6 +208,7 @@ func testSimulationPage(t *testing.T, b *browser) {
 
 func testHostilePage(t *testing.T, b *browser) {
 	b.open(t, render(t, poisoned(shopLint()), as(report.HTML)), "")
+	b.click(t, ".units a")
 	b.focus(t, "#map .chip")
 	b.press(t, "Enter")
 	b.want(t, "document.activeElement.ariaPressed", "true")

@@ -4,18 +4,34 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
+// quorums gives each member of a quorum all its members.
+type quorums map[*cluster.Workload][]*cluster.Workload
+
+func quorumsOf(c *cluster.Cluster) quorums {
+	all := quorums{}
+	for _, members := range analysis.Quorums(c) {
+		for _, w := range members {
+			all[w] = members
+		}
+	}
+	return all
+}
+
 // describeWorkloads lists runs by namespace, kind and name, and then the
 // inventory's pods that were harmed.
-func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run) []outcome.Workload {
+func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run, voting quorums) []outcome.Workload {
 	workloads := make([]outcome.Workload, 0, len(runs))
 	for _, run := range runs {
-		workloads = append(workloads, describeRun(s, run))
+		w := describeRun(s, run)
+		w.QuorumLost = s.LostMajority(voting[run.Workload])
+		workloads = append(workloads, w)
 	}
 	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
 	slices.SortStableFunc(workloads, byRef)

@@ -81,5 +81,5 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 }
 
 func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.Run) {
-	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, runs), cluster.CountNodes(s.AddedNodes())
+	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, runs, quorumsOf(s.Cluster)), cluster.CountNodes(s.AddedNodes())
 }

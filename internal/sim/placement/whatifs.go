@@ -26,7 +26,7 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 			then()
 		})
 	}
-	events, unmapped := []scenario.Event{}, map[string]int{}
+	events, unmapped, voting := []scenario.Event{}, map[string]int{}, quorumsOf(s.Cluster)
 	for _, definition := range scenario.Definitions[1:] {
 		all := s.Events(definition.Kind)
 		if len(all) > mostMapped {
@@ -36,7 +36,7 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 				if slices.Contains(named, event.String()) {
 					harm[event] = math.MaxInt32
 				} else if s.Cluster.Change == nil {
-					play(event, func() { harm[event] = harmOf(s) })
+					play(event, func() { harm[event] = harmOf(s, voting) })
 				}
 			}
 			slices.SortStableFunc(all, func(a, b scenario.Event) int { return harm[b] - harm[a] })
@@ -52,7 +52,7 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 		events = append(events, all...)
 	}
 	record := func(name string) {
-		played = append(played, outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched())})
+		played = append(played, outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched(), voting)})
 	}
 	for _, event := range events {
 		play(event, func() { record(event.String()) })
@@ -61,15 +61,22 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 		s.WhatIf(func() {
 			if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err == nil {
 				record(shown)
+				// It may be one of those that were left out.
+				if kind := string(scenario.KindOf(shown)); unmapped[kind] > 0 && !strings.ContainsAny(shown, ", ") {
+					unmapped[kind]--
+				}
 			}
 		})
 	}
 	return played, unmapped
 }
 
-func harmOf(s *scenario.Simulation) (size int) {
+func harmOf(s *scenario.Simulation, voting quorums) (size int) {
 	for _, run := range s.Touched() {
 		size += s.Harm(run).Size() + max(0, s.Desired(run)-run.Running())
+		if s.LostMajority(voting[run.Workload]) {
+			size += s.Desired(run)
+		}
 	}
 	return size
 }

@@ -23,6 +23,8 @@ type unit struct {
 	Shown string `json:"shown"`
 	// Hurt lists, by scenario, the workloads that it leaves worse off.
 	Hurt map[string][]hurt `json:"hurt"`
+	// shown are the workloads at the end of Shown.
+	shown []outcome.Workload
 }
 
 // id tells a workload from the others of its unit.
@@ -40,7 +42,9 @@ type hurt struct {
 
 // link says where on the map a finding shows.
 type link struct {
-	Units    []string         `json:"units"`
+	// Unit is the one of Units that the message speaks of.
+	Unit     string           `json:"unit"`
+	Units    []string         `json:"units,omitempty"`
 	Scenario string           `json:"scenario"`
 	Target   string           `json:"target,omitempty"`
 	Objects  []finding.Object `json:"objects"`
@@ -51,7 +55,7 @@ func newMapData(page Page) mapData {
 	for _, cluster := range page.Clusters {
 		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
 			u := newUnit(compact(*cmp.Or(cluster.Start, &cluster)))
-			u.Shown = cmp.Or(cluster.Scenario, u.Scenario)
+			u.Shown, u.shown = cmp.Or(cluster.Scenario, u.Scenario), cluster.Workloads
 			data.Units = append(data.Units, u)
 		}
 	}
@@ -62,28 +66,45 @@ func newMapData(page Page) mapData {
 }
 
 func newUnit(cluster outcome.Cluster) unit {
-	u, before := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[id]outcome.Harm{}
-	note := func(scenario string, w outcome.Workload) {
-		if harm := outcome.HarmOf(w).Since(before[idOf(w)]); harm.Stuck() {
-			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), finding.Error})
-		} else if harm.Preempted > 0 {
-			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), finding.Warning})
+	u, start := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[id]outcome.Workload{}
+	note := func(scenario string, w, before outcome.Workload) {
+		if tone := worsening(before, w); tone != "" {
+			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), tone})
 		}
 	}
 	for _, w := range cluster.Workloads {
-		note(cluster.Scenario, w)
-		before[idOf(w)] = outcome.HarmOf(w)
+		note(cluster.Scenario, w, outcome.Workload{})
+		start[idOf(w)] = w
 	}
 	for _, whatIf := range cluster.WhatIfs {
 		for _, w := range whatIf.Workloads {
-			note(whatIf.Scenario, w)
+			note(whatIf.Scenario, w, start[idOf(w)])
 		}
 	}
 	return u
 }
 
+// worsening is an error for harm that lasts, a warning for preemption, and else empty.
+func worsening(before, after outcome.Workload) finding.Severity {
+	switch harm := outcome.HarmOf(after).Since(outcome.HarmOf(before)); {
+	case harm.Stuck(), missing(after) > missing(before), after.QuorumLost && !before.QuorumLost:
+		return finding.Error
+	case harm.Preempted > 0:
+		return finding.Warning
+	}
+	return ""
+}
+
+// missing counts the pods that should run and do not. Those of the inventory have a controller elsewhere.
+func missing(w outcome.Workload) int {
+	if w.Resident || w.NotSimulated != "" {
+		return 0
+	}
+	return max(w.Desired-w.Running, 0)
+}
+
 func newLink(f finding.Finding) link {
-	l := link{Units: append([]string{f.Unit}, f.Units...), Scenario: f.Scenario, Objects: []finding.Object{f.Object}}
+	l := link{Unit: f.Unit, Units: finding.UnitsOf(f), Scenario: f.Scenario, Objects: []finding.Object{f.Object}}
 	if len(f.Targets) > 0 {
 		l.Target = f.Targets[0]
 	}

@@ -30,8 +30,10 @@ type Page struct {
 	Tone    finding.Severity
 	Checked string
 	// Change sums up the step from a base, in lines.
-	Change     string
-	Version    string
+	Change  string
+	Version string
+	// Linted is set if the rules have run.
+	Linted     bool
 	Findings   []Finding
 	Rules      []finding.Rule
 	Remarks    []string
@@ -54,16 +56,16 @@ type Fact struct{ Name, Text string }
 
 // Render returns the page as HTML.
 func Render(page Page) ([]byte, error) {
-	style, err := concatenate("base.css", "map.css", "findings.css")
+	style, err := concatenate("base.css", "overview.css", "map.css", "findings.css")
 	if err != nil {
 		return nil, err
 	}
-	script, err := concatenate("dom.js", "state.js", "map.js", "panel.js", "ladder.js", "controls.js", "findings.js", "main.js")
+	script, err := concatenate("dom.js", "state.js", "map.js", "panel.js", "ladder.js", "controls.js", "search.js", "findings.js", "address.js", "main.js")
 	if err != nil {
 		return nil, err
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"text": text.Line, "lines": text.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
+		"text": text.Line, "count": text.Count, "lines": text.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
 	}).ParseFS(assets, "assets/page.html")
 	if err != nil {
 		return nil, err
@@ -81,10 +83,11 @@ func Render(page Page) ([]byte, error) {
 	err = layout.Execute(&out, struct {
 		Page
 		HasMap       bool
+		Overview     []unitRow
 		Policy       string
 		Style        template.CSS
 		Script, Data template.JS
-	}{page, len(data.Units) > 0, policy(style, script), template.CSS(style), template.JS(script), template.JS(text.JSON(encoded))})
+	}{page, len(data.Units) > 0, overview(data.Units, page.Findings), policy(style, script), template.CSS(style), template.JS(script), template.JS(text.JSON(encoded))})
 	return out.Bytes(), err
 }
 

@@ -1,5 +1,5 @@
 
-const harmWords = { error: "pods Pending or blocked", warning: "pods preempted" };
+const harmWords = { error: "pods down or blocked", warning: "pods preempted" };
 
 function option(value, text, tone) {
   return el("option", { value }, text, tone && ` (${harmWords[tone]})`);
@@ -22,7 +22,7 @@ function kindSegment(kind, scenarios) {
   return label;
 }
 
-function drawControls() {
+function drawScenarios() {
   const order = data.events.map((event) => event.kind);
   const kinds = Map.groupBy(scene.unit.scenarios.keys(), kindOf);
   const ordered = [...kinds].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
@@ -32,17 +32,22 @@ function drawControls() {
   byId("target-control").hidden = targets.length === 1 && !view.scenario.includes("=");
   fill(byId("target"), targets.map((s) => option(s, s.replace(/^[a-z-]+=/, ""), harm(scene.unit, s)))).value = view.scenario;
   const cut = scene.unit.unmapped?.[kindOf(view.scenario)];
-  fill(byId("unmapped"), cut > 0 && `${number(cut)} more were checked, and are not drawn: these are those with a finding, and those that do most harm.`);
+  fill(byId("unmapped"), cut > 0 && `This list was cut: ${number(targets.length)} of ${number(targets.length + cut)} are drawn, those with a finding first. Lint checks them all.`);
+}
+
+// drawUnit shows either the overview or one unit.
+function drawUnit() {
+  for (const id of ["kinds", "target-control", "unmapped", "layout", "to-priorities"]) byId(id).hidden = !scene;
+  if (byId("overview")) byId("overview").hidden = Boolean(scene);
   byId("unit").value = view.unit;
-  if (byId("search").value !== view.search) byId("search").value = view.search;
 }
 
 function startControls() {
-  fill(byId("unit"), data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.shown))));
-  byId("unit-control").hidden = data.units.length === 1;
+  const units = data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.shown)));
+  fill(byId("unit"), byId("overview") && option("", "all"), units);
+  byId("unit-control").hidden = !byId("overview");
   byId("unit").onchange = (event) => show({ unit: event.target.value });
   byId("target").onchange = (event) => show({ scenario: event.target.value });
-  byId("search").oninput = (event) => show({ search: event.target.value });
 }
 
 function startTheme() {

@@ -52,7 +52,7 @@ function workloadChip(workload, place, classes, ...extra) {
 const signed = (change) => (change > 0 ? "+" : "−") + Math.abs(change);
 
 function podChip({ workload, node, pods, change }, place) {
-  const classes = flag("arrived", change > 0) + flag("left", change < 0) + flag("gone", pods === 0);
+  const classes = flag("arrived", change > 0) + flag("left", change < 0) + flag("gone", pods === 0) + flag("found", isFound(workload));
   return workloadChip(workload, `${place} ${node}`, classes, pods > 1 && ` ×${pods}`, change !== 0 && el("b", null, signed(change)));
 }
 
@@ -67,7 +67,7 @@ const nodeClasses = (node) => flag(node.state, node.state) + flag("added", node.
 const ownTaints = (node) => (node.taints ?? []).filter((taint) => !/^node\.kubernetes\.io\/(unschedulable|unreachable)\b/.test(taint));
 
 function nodeCard(node, place) {
-  const rank = (placement) => (placement.workload.key === view.workload ? 2 : Number(placement.change !== 0));
+  const rank = (placement) => (placement.workload.key === view.workload ? 3 : isFound(placement.workload) ? 2 : Number(placement.change !== 0));
   let held = (scene.byNode.get(node.name) ?? []).filter((placement) => !placement.workload.resident);
   if (held.length > chipsOnCard) held = held.toSorted((a, b) => rank(b) - rank(a));
   return el(
@@ -135,18 +135,6 @@ function zoneBox(zone, nodes, shown) {
   );
 }
 
-function matchingNodes() {
-  const words = view.search.trim().toLowerCase();
-  const matches = (text) => text?.toLowerCase().includes(words);
-  const hosts = new Set();
-  for (const [key, workload] of words ? scene.workloads : []) {
-    if (matches(titleOf(workload))) for (const placement of scene.byWorkload.get(key)) hosts.add(placement.node);
-  }
-  return [...scene.nodes.values()]
-    .filter((node) => hosts.has(node.name) || [node.name, node.pool, node.zone].some(matches))
-    .sort((a, b) => byName(a.name, b.name));
-}
-
 function waitingRoom() {
   const waiting = [...scene.workloads.values()].filter((workload) => workload.pending > 0);
   const chip = (workload) => workloadChip(workload, "waiting", "", ` ×${number(workload.pending)}`);
@@ -171,7 +159,7 @@ function drawMap() {
   const nodes = matchingNodes();
   const zones = groups(nodes, (node) => node.zone ?? "").map(([zone, members]) => zoneBox(zone, members, nodes.length));
   const map = fill(byId("map"), zones.length > 0 ? zones : el("p.notice", null, "No node matches."));
-  map.classList.toggle("focused", view.workload !== "");
+  map.classList.toggle("focused", view.workload !== "" || map.querySelector(".found") !== null);
   fill(byId("waiting"), waitingRoom());
   fill(byId("legend"), legend(nodes.length));
 }

@@ -15,9 +15,20 @@ function movement(workload) {
   return from && [`${count(lost(placed), "pod")} fewer on ${from}`];
 }
 
+// down counts the pods that neither run nor wait for a node.
+const down = (w) => (w.resident || w.notSimulated || w.refused ? 0 : Math.max(w.desired - w.running - w.pending, 0));
+
+function whyDown(workload) {
+  if (workload.kind === "Pod") return "nothing replaces a bare pod";
+  const stranded = scene.byWorkload.get(workload.key).some((p) => p.change < 0 && scene.nodes.get(p.node)?.state === "unreachable");
+  return stranded && "its pod on an unreachable node is not replaced until that Node is deleted";
+}
+
 // Each kind of event gives [what, why] for the workloads that it befalls.
 const eventKinds = [
   ["Pending", "error", (w) => w.pending > 0 && [`${number(w.pending)} Pending, ${runningOf(w)}`, w.message]],
+  ["Down", "error", (w) => !w.pending && down(w) > 0 && [runningOf(w), whyDown(w)]],
+  ["Quorum lost", "error", (w) => w.quorumLost && ["half of the voters or more were down at once"]],
   ["Refused by the API server", "error", (w) => w.refused && [runningOf(w), w.refused]],
   ["Stalled", "error", (w) => w.stalled && ["the rollout never finishes", w.blocked]],
   ["Undrained", "error", (w) => w.undrained && ["an eviction is refused for good", w.blocked]],
@@ -39,8 +50,8 @@ function drawEvents() {
   fill(
     byId("events"),
     el("h3", null, scene.scenario === "base" ? "Before the change" : "After " + scene.scenario),
-    el("p", null, data.events.find((event) => event.kind === kindOf(scene.scenario))?.summary),
-    lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, preempted or blocked."),
+    el("p", null, scene.scenario.split(" --then ").map((step) => data.events.find((event) => event.kind === kindOf(step))?.summary).join(" ")),
+    lists.length > 0 ? lists : el("p.calm", null, "Nothing is Pending, down, preempted or blocked."),
   );
 }
 
@@ -52,6 +63,7 @@ function drawTotals() {
     tile([...scene.nodes.values()].filter((node) => !isLost(node)).length, "nodes up"),
     tile(total(workloads, (w) => (w.resident ? 0 : w.running)), "pods running"),
     tile(total(workloads, (w) => w.pending), "Pending", "error"),
+    tile(total(workloads, down), "down", "error"),
     tile(total(workloads, (w) => w.preempted), "preempted", "warning"),
     tile(total([...scene.byWorkload.values()], (placed) => Math.min(gained(placed), lost(placed))), "moved", "pass"),
     tile(workloads.filter((w) => w.stalled || w.undrained || w.refused).length, "blocked", "error"),
@@ -73,12 +85,13 @@ function workloadDetails(workload) {
 
 function nodeDetails(node) {
   const play = (scenario) => el("button.small", { type: "button", onclick: () => show({ scenario }) }, kindOf(scenario));
-  const scenarios = data.events.filter((event) => event.scope === "node").map((event) => `${event.kind}=${node.name}`)
-    .filter((s) => scene.unit.scenarios.has(s));
+  const scenarios = data.events.filter((event) => event.scope === "node").map((event) => `${event.kind}=${node.name}`);
+  const absent = scenarios.filter((s) => !scene.unit.scenarios.has(s) && scene.unit.unmapped?.[kindOf(s)]);
   return [
     el("p", null, `${node.zone ? `Zone ${node.zone}. ` : ""}${node.pods.requested} of ${count(node.pods.allocatable, "pod")}.`),
     nodeCard(node, "panel"),
-    el("div.chips", null, scenarios.map(play)),
+    el("div.chips", null, scenarios.filter((s) => scene.unit.scenarios.has(s)).map(play)),
+    absent.length > 0 && el("p", null, `Not on this page: ${absent.map(kindOf).join(", ")}. Draw one with `, el("code", null, `simulate --scenario ${absent[0]}`), "."),
   ];
 }
 

@@ -7,7 +7,8 @@ if (typeof data === "string") {
 }
 
 // view is all that the reader has chosen. The address holds a copy of it.
-const view = { unit: "", scenario: "", workload: "", node: "", search: "" };
+// An empty unit stands for the overview. The last four filter the findings.
+const view = { unit: "", scenario: "", workload: "", node: "", search: "", without: "", rule: "", of: "", words: "" };
 
 const objectKey = (object) => [object.group, object.kind, object.namespace ?? "", object.name].join("/");
 // One resource may have several workloads, such as shards, which are its parts.
@@ -68,11 +69,17 @@ function harm(unit, scenario) {
   return tones.includes("error") ? "error" : tones[0] ?? "";
 }
 
+// scene is undefined while there is no map to draw.
 let scene;
 
 // settle makes the view one that exists, and the scene match it.
 function settle() {
-  const unit = data.units.find((u) => u.unit === view.unit) ?? data.units.find((u) => harm(u, u.shown)) ?? data.units[0];
+  const unit = data.units.find((u) => u.unit === view.unit) ?? (byId("overview") ? undefined : data.units[0]);
+  if (!unit) {
+    Object.assign(view, { unit: "", workload: "", node: "" });
+    scene = undefined;
+    return;
+  }
   view.unit = unit.unit;
   if (!unit.scenarios.has(view.scenario)) view.scenario = unit.shown;
   if (scene?.unit !== unit || scene.scenario !== view.scenario) scene = newScene(unit, view.scenario);
