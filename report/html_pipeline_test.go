@@ -21,7 +21,7 @@ const harmfulKinds = "[...document.querySelectorAll('#kinds label:has(.dot.error
 // inputOf puts manifests on one pool in three zones.
 func inputOf(t *testing.T, nodes int, manifests ...string) run.Input {
 	t.Chdir(t.TempDir())
-	writeFile(t, "nodes.txt", fixture.Pools(fmt.Sprintf("{name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}}", nodes)))
+	writeFile(t, "nodes.txt", fixture.Pools(fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes)))
 	writeFile(t, filepath.Join("apps", "all.yaml"), strings.Join(manifests, "\n---\n"))
 	return run.Input{Config: &config.Config{}, Nodes: "nodes.txt", Load: loader.Options{Paths: []string{"apps"}}}
 }

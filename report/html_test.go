@@ -112,7 +112,7 @@ func testSearch(t *testing.T, b *browser) {
 }
 
 func testBackAndReload(t *testing.T, b *browser) {
-	const place = "[scrollY, ...['#events h3', '#selection h3', '#shown'].map(s => document.querySelector(s)).map(e => e?.checkVisibility() && e.textContent)]"
+	const place = "[scrollY, ...['#events h3', '#selection h3', '#shown'].map(s => document.querySelector(s)).map(e => e?.checkVisibility() ? e.textContent : '')]"
 	b.openUnits(t)
 	b.resize(t, 1280, 500)
 	places := []string{b.eval(t, place)}
@@ -201,7 +201,7 @@ func testNoInventory(t *testing.T, b *browser) {
 
 func testSimulationPage(t *testing.T, b *browser) {
 	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
-	wantText(t, b.text(t, "#events h4"), "Pending | Refused by the API server | Stalled | Undrained | Preempted | Not simulated")
+	wantText(t, b.text(t, "#events h4"), "Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated")
 	wantText(t, b.text(t, "#map .badge"), "unreachable", "added", "cordoned")
 	wantText(t, b.text(t, ".finding"), "the YAML does not parse")
 }

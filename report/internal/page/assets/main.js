@@ -29,5 +29,5 @@ if (data.units.length > 0) {
   startControls();
   startSearch();
 }
-startAddress();
 startTheme();
+startAddress();
