@@ -47,8 +47,8 @@ strategy: #+
 			d = draft{message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
 				remedy: "make that antiAffinity preferred, or add a node", related: []spot{inPod(w, c.Term.Item(), "required")}}
 		} else if w.Before != nil && c.Reason == analysis.OwnAntiAffinity && p.Exclusion(w, true) == nil {
-			d = draft{message: fmt.Sprintf("a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them", domainNoun(c.Key)),
-				remedy: fmt.Sprintf("add a %s until the old pods are gone, or use the strategy Recreate this once", domainNoun(c.Key))}
+			d = draft{message: fmt.Sprintf("a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them", domainNoun(c.Term.Key())),
+				remedy: fmt.Sprintf("add a %s until the old pods are gone, or use the strategy Recreate this once", domainNoun(c.Term.Key()))}
 		}
 		d.at = surgeSpot(w)
 		d.related = slices.DeleteFunc(d.related, func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) })
