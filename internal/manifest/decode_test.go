@@ -56,13 +56,19 @@ func TestUnknownFields(t *testing.T) {
 	}
 }
 
+func TestOurLimitIsNotBlamedOnTheServer(t *testing.T) {
+	got := Read("web.yaml", []byte(webWith("resources:\n            requests: {cpu: 100m}", "args: ["+strings.Repeat("a,", 100_001)+"]")), Options{})
+	if len(got.Problems) != 1 || !strings.Contains(got.Problems[0].Message, "more than schedlint's limit") {
+		t.Errorf("got %d problems, and none about the limit", len(got.Problems))
+	}
+}
+
 func TestWrongTypes(t *testing.T) {
 	for written, want := range map[string]string{
-		"resources: {requests: {cpu: 1e999999999}}":     "must be a quantity",
-		"resources: {requests: {memory: 2 GB}}":         "write 2Gi",
-		"env: [{name: PIN, value: 123456}]":             "value is a number, but must be a string put the value in quotes",
-		"args: [" + strings.Repeat("a,", 100_001) + "]": "more than the limit",
-		"stdin: 'true'": "remove the quotes",
+		"resources: {requests: {cpu: 1e999999999}}": "must be a quantity",
+		"resources: {requests: {memory: 2 GB}}":     "write 2Gi",
+		"env: [{name: PIN, value: 123456}]":         "value is a number, but must be a string put the value in quotes",
+		"stdin: 'true'":                             "remove the quotes",
 	} {
 		faults := readOne(t, webWith("resources:\n            requests: {cpu: 100m}", written)).Faults
 		if len(faults) != 1 || !strings.Contains(faults[0].Message+" "+faults[0].Remedy, want) {
