@@ -123,7 +123,7 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
 			continue
 		}
 		if slip, meant := DecimalComma(node, i); slip != "" && entry.Type() == quantityType {
-			d.object.Faults = append(d.object.Faults, Fault{Field: d.path.Key(node.Content[i-2].Value), Tolerated: true, Remedy: "write " + meant,
+			d.object.Faults = append(d.object.Faults, Fault{Field: d.path.Key(node.Content[i-2].Value), Kind: unreadable, Remedy: "write " + meant,
 				Message: fmt.Sprintf("%s %s", d.path.Key(node.Content[i-2].Value), slip)})
 		}
 		entry.SetZero()
@@ -144,7 +144,7 @@ func (d *decoder) sequence(node *yaml.Node, target reflect.Value) bool {
 	const longest = 100_000
 	if len(node.Content) > longest {
 		d.object.Faults = append(d.object.Faults, Fault{
-			Kind:    beyondLimit,
+			Kind:    unreadable,
 			Field:   slices.Clone(d.path),
 			Message: fmt.Sprintf("%s has %d items, more than schedlint's limit of %d", d.path, len(node.Content), longest),
 			Remedy:  "shorten the list",

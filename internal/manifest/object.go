@@ -84,8 +84,8 @@ const (
 	UnknownField
 	// TooNew is a field or value that the selected release does not have.
 	TooNew
-	// beyondLimit is no fault of the object, which Read turns into a load-error.
-	beyondLimit
+	// unreadable is a value that cannot be read as it was meant. Read turns it into a load-error.
+	unreadable
 )
 
 // Fault is a field that the API server refuses or drops.

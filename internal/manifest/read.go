@@ -72,7 +72,7 @@ func Read(path string, data []byte, options Options) Result {
 		errs = append(errs, part.errors...)
 	}
 	result.Objects = slices.DeleteFunc(result.Objects, func(object *Object) bool {
-		i := slices.IndexFunc(object.Faults, func(f Fault) bool { return f.Kind == beyondLimit })
+		i := slices.IndexFunc(object.Faults, func(f Fault) bool { return f.Kind == unreadable })
 		if i >= 0 {
 			at, _ := object.Origin.Locate(object.Faults[i].Field)
 			errs = append(errs, &source.Error{Location: at, Message: fmt.Sprintf("%s was not read: %s", object.Ref, object.Faults[i].Message), Remedy: object.Faults[i].Remedy})

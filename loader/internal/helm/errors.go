@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -70,7 +68,7 @@ var violation = regexp.MustCompile(`(?m)^\s*- at '([^'\n]*)': (.*)$`)
 // checkSchemas checks the values of a chart and its subcharts. A schema that
 // cannot be compiled offline, as when it refers to a URL, is passed over.
 func (r *Release) checkSchemas(current *chart.Chart, values map[string]any, prefix source.Field) error {
-	if current.Schema != nil && (!r.confined || !mayReadFiles(current.Schema)) {
+	if current.Schema != nil {
 		err := chartutil.ValidateAgainstSingleSchema(values, current.Schema)
 		switch {
 		case errors.As(err, &chartutil.JSONSchemaValidationError{}):
@@ -89,20 +87,6 @@ func (r *Release) checkSchemas(current *chart.Chart, values map[string]any, pref
 		}
 	}
 	return nil
-}
-
-// mayReadFiles reports whether a schema refers to anything but itself or a URL.
-// Helm's validator would read that from the disk, past the fence.
-func mayReadFiles(schema []byte) bool {
-	tokens, refers := json.NewDecoder(bytes.NewReader(schema)), false
-	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
-		word, isText := token.(string)
-		if refers && isText && !strings.HasPrefix(word, "#") && !strings.HasPrefix(word, "http://") && !strings.HasPrefix(word, "https://") {
-			return true
-		}
-		refers = slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef", "$schema"}, word)
-	}
-	return false
 }
 
 // schemaViolation is nil if only values with a ${VAR} yet to be filled in are at fault.

@@ -92,11 +92,10 @@ type Template struct {
 // Release is a chart with its dependencies and values settled. It is not safe
 // for concurrent use.
 type Release struct {
-	confined bool
-	request  Request
-	anchor   string
-	chart    *chart.Chart
-	places   map[*chart.File]Place
+	request Request
+	anchor  string
+	chart   *chart.Chart
+	places  map[*chart.File]Place
 	// scope is what templates see: Values, Release and Capabilities.
 	scope chartutil.Values
 	// templates holds those of the chart and its enabled subcharts, by name.
@@ -113,7 +112,7 @@ type Release struct {
 // After one, the release serves only for Dependencies.
 func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 	release := &Release{
-		confined: files.Fence.Dir != "", request: request, anchor: request.Anchor(files), templates: map[string]*chart.File{},
+		request: request, anchor: request.Anchor(files), templates: map[string]*chart.File{},
 		parsed: map[*chart.File]map[string]any{}, unneeded: map[string]map[*chart.File][]byte{},
 	}
 	l.open(files)
