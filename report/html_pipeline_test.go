@@ -48,7 +48,7 @@ func testSimulateDrawsAsLint(t *testing.T, b *browser) {
 }
 
 func testHarm(t *testing.T, b *browser) {
-	b.openLint(t, inputOf(t, 3, fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", ""), fixture.Workload("DaemonSet", "agent", "100m", "", "")), "")
+	b.openLint(t, inputOf(t, 3, fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", ""), fixture.Workload("DaemonSet", "agent", "100m", "", "tolerations: [{operator: Exists}],")), "")
 	b.want(t, harmfulKinds, "fail-node,fail-zone")
 	b.click(t, "#kinds [value=fail-node]")
 	wantText(t, b.text(t, "#events"), "Downdb 0 of 1 running", "until that Node is deleted")

@@ -95,9 +95,10 @@ func worsening(before, after outcome.Workload) finding.Severity {
 	return ""
 }
 
-// missing counts the pods that should run and do not. Those of the inventory have a controller elsewhere.
+// missing counts the pods that should run and do not. Those of the inventory have a controller
+// elsewhere, and a DaemonSet's pod is of no use without its node.
 func missing(w outcome.Workload) int {
-	if w.Resident || w.NotSimulated != "" {
+	if w.Resident || w.NotSimulated != "" || w.Kind == "DaemonSet" {
 		return 0
 	}
 	return max(w.Desired-w.Running, 0)
