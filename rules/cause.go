@@ -55,7 +55,7 @@ func (p *pass) explainReason(d *analysis.Cause) draft {
 	case analysis.OwnAntiAffinity, analysis.CatchesOthers, analysis.Avoids, analysis.Repelled, analysis.PartnerElsewhere:
 		return explainTerm(w, d)
 	case analysis.Fits:
-		return explainFit(w, d.Node)
+		return p.explainFit(w, d.Node)
 	case analysis.Withheld:
 		return draft{at: named(w, ""), message: d.Clause, remedy: "see the pod's events; this is not the default scheduler's doing"}
 	case analysis.TooFewDomains:

@@ -98,9 +98,15 @@ func remedyText(r analysis.Remedy) string {
 	return words
 }
 
-func explainFit(w *cluster.Workload, node *cluster.Node) draft {
+func (p *pass) explainFit(w *cluster.Workload, node *cluster.Node) draft {
 	if node.Added {
 		return draft{at: named(w, ""), message: "it waits for a node that pool " + node.Pool.Name + " can add", remedy: "if none comes, read the autoscaler's events"}
+	}
+	for _, mount := range p.Storage.Mounts(w, w.Pod, 0) {
+		if mount.Unserved() {
+			return draft{at: spot{object: w.Object, field: mount.Field}, message: fmt.Sprintf("claim %s is not bound, and %s", mount.Ref.Name, mount.Unknown),
+				remedy: "kubectl describe pvc says what the claim waits for; it may need a volume, or a storage class that makes one"}
+		}
 	}
 	return draft{at: named(w, ""), message: "nothing in the dump keeps it off node " + node.Name,
 		remedy: "if it is not just new, take the dump again with pv,pvc,storageclasses,csinodes"}

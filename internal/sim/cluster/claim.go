@@ -53,6 +53,11 @@ func (c *Claim) Has(mode corev1.PersistentVolumeAccessMode) bool {
 // Shareable reports whether pods on different nodes can mount the claim.
 func (c *Claim) Shareable() bool { return c.Has(corev1.ReadWriteMany) || c.Has(corev1.ReadOnlyMany) }
 
+// Unserved reports whether the claim is declared, and neither has a volume nor can be told to get one.
+func (c *Claim) Unserved() bool {
+	return c.Unknown != "" && c.Object != nil && c.Object.Value.(*corev1.PersistentVolumeClaim).Spec.VolumeName == ""
+}
+
 // Confines reports whether the claim has a say in where its pod runs.
 func (c *Claim) Confines() bool { return c.Volume != nil || c.Class != nil || len(c.Candidates) > 0 }
 
