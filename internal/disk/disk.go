@@ -55,7 +55,7 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 	if f.hides(path) {
 		return nil, fs.ErrNotExist
 	}
-	if info, edited := f.Edits.stat(path); edited {
+	if info, edited := f.stat(path); edited {
 		return info, nil
 	}
 	info, err := os.Stat(path)

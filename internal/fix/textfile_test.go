@@ -35,7 +35,7 @@ func savedFiles() map[string][2]string {
 
 func edit(t *testing.T, text string, documents ...document) (string, error) {
 	t.Helper()
-	f := &Fixer{Editable: func(string) error { return nil }, files: map[string][]byte{"": []byte(text)}}
+	f := &Fixer{session: &session{Project: Project{Editable: func(string) error { return nil }}}, files: map[string][]byte{"": []byte(text)}}
 	var edits []textEdit
 	for _, at := range documents {
 		edits = append(edits,

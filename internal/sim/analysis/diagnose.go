@@ -83,7 +83,7 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 		return ClaimInUse
 	case allHave(nodes, scheduler.TooManyVolumes):
 		e.Node = nodes[0].Node.Node
-		e.pickMount(func(m cluster.Mount) bool { return true })
+		e.pickMount(func(cluster.Mount) bool { return true })
 		return AttachLimit
 	case allHave(nodes, scheduler.PortsTaken):
 		return e.portCause(nodes)

@@ -171,10 +171,6 @@ func Format(name corev1.ResourceName, value int64) string {
 	return fmt.Sprintf("%.0fMi", float64(value)/(1<<20))
 }
 
-func boundlessQuantity() resource.Quantity {
-	return *resource.NewQuantity(Boundless, resource.DecimalSI)
-}
-
 // Accumulate adds to one resource, and stops short of overflowing.
 func (r *Resources) Accumulate(name corev1.ResourceName, value int64) {
 	r.add(name, min(value, math.MaxInt64/2-r.Get(name)))
