@@ -148,14 +148,23 @@ func (f *follower) generatedFrom(layer gitops.Values, declarer *part) (string, b
 
 func (f *follower) deployDirectory(from gitops.Source, b build) *part {
 	p := &part{path: from.Path, inputs: discover.Paths{}}
-	files := slices.DeleteFunc(f.finder.List(from.Path).Files, func(file string) bool {
+	listing := f.finder.List(from.Path)
+	files := slices.DeleteFunc(listing.Files, func(file string) bool {
 		return !from.Directory.Selects(disk.Relative(from.Path, file)) || f.options.Remotes.Escapes(from.Path, file) || f.finder.Mentions(file, []string{gitops.SkipMarker})
 	})
 	for _, file := range f.readFiles(files, b.namespace) {
 		p.add(file.Result)
 		p.inputs[file.path] = true
 	}
-	return f.finish(p, nil, nil, f.borrow(p, b, nil))
+	return f.withUnlisted(f.finish(p, nil, nil, f.borrow(p, b, nil)), listing)
+}
+
+// withUnlisted tells of what a deployed folder holds and could not be reached.
+func (f *follower) withUnlisted(p *part, listing discover.Listing) *part {
+	for _, failure := range listing.Problems {
+		p.Problems, p.Incomplete = append(p.Problems, f.files.Finding(failure)), true
+	}
+	return p
 }
 
 // deployGenerated builds a folder with no kustomization as Flux does: from its
@@ -181,5 +190,5 @@ func (f *follower) deployGenerated(request kustomize.Request, b build) *part {
 	for _, resource := range resources {
 		request.Resources = append(request.Resources, "./"+disk.Relative(request.Dir, resource))
 	}
-	return f.buildOverlay(request, b)
+	return f.withUnlisted(f.buildOverlay(request, b), listing)
 }
