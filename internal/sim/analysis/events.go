@@ -52,13 +52,9 @@ type foldKey struct {
 	below, hasRoom, down, broke bool
 }
 
-// largeEnough is the product of nodes and pods from which a second simulation, on
-// another core, saves more than it costs.
-const largeEnough = 3_000_000
-
 func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 	players := []*player{newPlayer(a.sim, options)}
-	if everyEvent && len(a.cluster.Nodes)*a.sim.PodCount() >= largeEnough {
+	if everyEvent && a.sim.IsLarge() {
 		players = append(players, nil)
 	}
 	lanes := make([][]scenario.Event, len(players))

@@ -120,6 +120,26 @@ func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 	})
 }
 
+func TestALargeClustersPlanIsEnoughAndNearlyTheLeast(t *testing.T) {
+	const pool = ", count: 81, zones: [a, b, c], allocatable: {cpu: 12, memory: 64Gi}"
+	var manifests strings.Builder
+	for i := range 110 {
+		manifests.WriteString(fixture.Workload("Deployment", fmt.Sprint("app-", i), "250m", "replicas: 100,", ""))
+	}
+	plans := measure(t, manifests.String(), fixture.Pools("name: p"+pool, "name: q"+pool, "name: r"+pool)).Plans
+	for _, plan := range plans[len(plans)-2:] {
+		byZone := map[string]int{"a": 81, "b": 81, "c": 81}
+		for _, added := range plan.Add {
+			byZone[added.Zone] += added.Count
+		}
+		// Any two zones need 230 nodes of 48 pods each.
+		all := byZone["a"] + byZone["b"] + byZone["c"]
+		if left := all - max(byZone["a"], byZone["b"], byZone["c"]); !plan.AtMost || left < 230 || all > 345+10 {
+			t.Errorf("%s: got %v, atMost %t", plan.Goal, byZone, plan.AtMost)
+		}
+	}
+}
+
 func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")

@@ -23,42 +23,60 @@ func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 	last := len(goals) - 1
 	whole := newSearch(c, goals[last], nil)
 	shared := sync.OnceValues(whole.ample)
-	answers, orders := make([]outcome.Plan, len(goals)), make([]order, len(goals))
-	answer := func(i int, start order) {
-		// On a large cluster, one search for obstacles serves all the goals.
-		find := shared
-		if !whole.isLarge() {
-			find = newSearch(c, goals[i], nil).ample
-		}
-		ample, obstacles := find()
-		s := newSearch(c, goals[i], obstacles)
-		plan := outcome.Plan{Goal: goals[i].name, Obstacles: slices.Clone(beyond)}
-		for _, o := range obstacles {
-			if slices.Contains(s.kinds, o.kind) {
-				plan.Obstacles = append(plan.Obstacles, outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason})
+	answers := make([]func() answer, len(goals))
+	for i, g := range goals {
+		answers[i] = sync.OnceValue(func() answer {
+			// On a large cluster, one search for obstacles serves all the goals.
+			find := shared
+			if !whole.isLarge() {
+				find = newSearch(c, g, nil).ample
+			}
+			ample, obstacles := find()
+			s, start := newSearch(c, g, obstacles), make(order, len(ample))
+			if i == last {
+				for _, part := range answers[:last] {
+					for shape, count := range part().order {
+						start[shape] = max(start[shape], count)
+					}
+					s.tooFew = append(s.tooFew, part().tooFew...)
+				}
+			}
+			return s.answer(g, s.grow(start, ample), obstacles, beyond)
+		})
+	}
+	// The goals differ much in what they cost, so all run at once.
+	plans := make([]outcome.Plan, len(goals))
+	parallel.AtMost(len(goals), len(goals), nil, func(i int) {
+		found := answers[i]()
+		if plans[i] = found.plan; shrink {
+			plans[i].Remove, plans[i].Holds = []outcome.NodeCount{}, "it is not met with today's nodes"
+			if found.order.total() == 0 {
+				found.shrink(&plans[i])
 			}
 		}
-		orders[i], plan.OneFewer = s.oneFewer(s.exhaust(s.trim(s.grow(start, ample))))
-		plan.Reachable, plan.Add = len(plan.Obstacles) == 0, cluster.CountNodes(s.nodes(orders[i]))
-		plan.AtMost = s.isLarge() && orders[i].total() > 0
-		if shrink {
-			plan.Remove, plan.Holds = []outcome.NodeCount{}, "it is not met with today's nodes"
-			if orders[i].total() == 0 {
-				s.shrink(&plan)
-			}
+	})
+	return plans
+}
+
+// answer is where the search for one goal has ended.
+type answer struct {
+	*search
+	order order
+	plan  outcome.Plan
+}
+
+// answer trims an order that meets the goal.
+func (s *search) answer(g goal, enough order, obstacles []obstacle, beyond []outcome.Obstacle) answer {
+	plan := outcome.Plan{Goal: g.name, Obstacles: slices.Clone(beyond)}
+	for _, o := range obstacles {
+		if slices.Contains(s.kinds, o.kind) {
+			plan.Obstacles = append(plan.Obstacles, outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason})
 		}
-		answers[i] = plan
 	}
-	// The later goals take longest, and so go first.
-	parallel.Each(last, nil, func(i int) { answer(last-1-i, make(order, len(whole.shapes))) })
-	start := make(order, len(whole.shapes))
-	for _, o := range orders[:last] {
-		for shape := range o {
-			start[shape] = max(start[shape], o[shape])
-		}
-	}
-	answer(last, start)
-	return answers
+	least, oneFewer := s.oneFewer(s.exhaust(s.trim(enough)))
+	plan.Reachable, plan.Add, plan.OneFewer = len(plan.Obstacles) == 0, cluster.CountNodes(s.nodes(least)), oneFewer
+	plan.AtMost = s.isLarge() && least.total() > 0
+	return answer{s, least, plan}
 }
 
 // obstacle is a failure that no number of nodes mends.

@@ -18,6 +18,8 @@ type search struct {
 	*trials
 	// pools holds the indexes of each pool's shapes, the pool of the smallest nodes first.
 	pools [][]int
+	// tooFew are orders that have failed this goal, or a part of it.
+	tooFew []order
 }
 
 func newSearch(c *cluster.Cluster, g goal, obstacles []obstacle) *search {
@@ -52,6 +54,21 @@ func (s *search) isLarge() bool {
 }
 
 func (s *search) meets(o order) bool { return s.firstFailure(o) == nil }
+
+// suffices is meets, but on a large cluster it does not try less than what has failed.
+func (s *search) suffices(o order) bool {
+	if s.isLarge() && slices.ContainsFunc(s.tooFew, o.within) {
+		return false
+	}
+	if !s.meets(o) {
+		s.tooFew = append(s.tooFew, o)
+	}
+	return s.meets(o)
+}
+
+func (o order) within(other order) bool {
+	return slices.EqualFunc(o, other, func(own, theirs int) bool { return own <= theirs })
+}
 
 // grow adds what the Pending pods ask for until the goal is met, as an autoscaler
 // would. That ends near the answer, which saves most of the trimming.
@@ -102,11 +119,11 @@ func (s *search) trim(o order) order {
 	for _, shapes := range s.pools {
 		for step, rising := least, true; step >= least; {
 			fewer, possible := o.without(shapes, step)
-			if rising = rising && possible && s.meets(fewer); rising {
+			if rising = rising && possible && s.suffices(fewer); rising {
 				o, step = fewer, step*2
 				continue
 			}
-			if possible && s.meets(fewer) {
+			if possible && s.suffices(fewer) {
 				o = fewer
 			}
 			step /= 2
@@ -173,14 +190,15 @@ func mixes(o order, first, nodes int) iter.Seq[order] {
 
 // oneFewer says what fails without one node of the last pool that gets any.
 func (s *search) oneFewer(o order) (order, string) {
+	if s.leastStep(o) > 1 {
+		return o, ""
+	}
 	for _, shapes := range slices.Backward(s.pools) {
 		for fewer, possible := o.without(shapes, 1); possible; fewer, possible = o.without(shapes, 1) {
 			if f := s.firstFailure(fewer); f != nil {
 				return o, fmt.Sprintf("%s comes up short in %s: %s", f.workload.Ref, f.event, s.reasons(fewer, []failure{*f})[0])
 			}
-			if o = fewer; s.leastStep(o) > 1 {
-				return o, ""
-			}
+			o = fewer
 		}
 	}
 	return o, ""

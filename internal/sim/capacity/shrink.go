@@ -63,7 +63,11 @@ func candidates(sim *scenario.Simulation) []*scheduler.Node {
 // removeAll takes nodes in batches that grow while the goal holds. It reports whether each node was tried.
 func (k *shrinker) removeAll() (whole bool) {
 	whole = true
-	for size, rising := 1, true; len(k.left) > 0; {
+	first := 1
+	if k.isLarge() {
+		first += len(k.left) / 100
+	}
+	for size, rising := first, true; len(k.left) > 0; {
 		var batch []*scheduler.Node
 		met := k.sim.Try(func() bool {
 			batch = k.retire(size)
@@ -79,7 +83,7 @@ func (k *shrinker) removeAll() (whole bool) {
 		default:
 			size, rising = 1, true
 			if k.isLarge() {
-				k.left, whole = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool && n.Zone() == batch[0].Zone() }), false
+				k.left, whole = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool }), false
 			}
 		}
 	}

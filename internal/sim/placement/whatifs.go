@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
@@ -17,33 +18,23 @@ const mostMapped = 24
 // whatIfs plays the scenarios of the map, as changes to the state that has the given
 // nodes. It also counts, by kind, those that are left out.
 func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named []string) (played []outcome.WhatIf, unmapped map[string]int) {
-	play := func(event scenario.Event, then func()) {
-		s.WhatIf(func() {
-			if s.Cluster.Change != nil && event.Kind != scenario.Change {
-				s.Play(scenario.Event{Kind: scenario.Change})
-			}
-			s.Play(event)
-			then()
-		})
-	}
+	playEach := playerOf(s)
 	events, unmapped, voting := []scenario.Event{}, map[string]int{}, quorumsOf(s.Cluster)
 	for _, definition := range scenario.Definitions[1:] {
 		all := s.Events(definition.Kind)
 		if len(all) > mostMapped {
-			harm := map[scenario.Event]int{}
-			for _, event := range all {
-				// Over a base, each would cost as much as the whole change.
-				if slices.Contains(named, event.String()) {
+			// Over a base, each would cost as much as the whole change.
+			kept, sizes, harm := 3, make([]int, len(all)), map[scenario.Event]int{}
+			if s.Cluster.Change == nil {
+				kept = mostMapped
+				playEach(all, func(i int, s *scenario.Simulation) { sizes[i] = harmOf(s, voting) })
+			}
+			for i, event := range all {
+				if harm[event] = sizes[i]; slices.Contains(named, event.String()) {
 					harm[event] = math.MaxInt32
-				} else if s.Cluster.Change == nil {
-					play(event, func() { harm[event] = harmOf(s, voting) })
 				}
 			}
 			slices.SortStableFunc(all, func(a, b scenario.Event) int { return harm[b] - harm[a] })
-			kept := mostMapped
-			if s.Cluster.Change != nil {
-				kept = 3
-			}
 			for kept < len(all) && harm[all[kept]] == math.MaxInt32 {
 				kept++
 			}
@@ -51,16 +42,15 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 		}
 		events = append(events, all...)
 	}
-	record := func(name string) {
-		played = append(played, outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched(), voting)})
+	record := func(name string, s *scenario.Simulation) outcome.WhatIf {
+		return outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched(), voting)}
 	}
-	for _, event := range events {
-		play(event, func() { record(event.String()) })
-	}
+	played = make([]outcome.WhatIf, len(events))
+	playEach(events, func(i int, s *scenario.Simulation) { played[i] = record(events[i].String(), s) })
 	if shown != string(scenario.Applied) && !slices.ContainsFunc(played, func(w outcome.WhatIf) bool { return w.Scenario == shown }) {
 		s.WhatIf(func() {
 			if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err == nil {
-				record(shown)
+				played = append(played, record(shown, s))
 				// It may be one of those that were left out.
 				if kind := string(scenario.KindOf(shown)); unmapped[kind] > 0 && !strings.ContainsAny(shown, ", ") {
 					unmapped[kind]--
@@ -69,6 +59,31 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 		})
 	}
 	return played, unmapped
+}
+
+// playerOf gives a function that plays each of some events, and looks at how it ends.
+// A large simulation shares them with a twin on another core.
+func playerOf(s *scenario.Simulation) func(events []scenario.Event, look func(i int, s *scenario.Simulation)) {
+	idle := make(chan *scenario.Simulation, 2)
+	if idle <- s; s.IsLarge() {
+		idle <- nil
+	}
+	return func(events []scenario.Event, look func(int, *scenario.Simulation)) {
+		parallel.AtMost(len(idle), len(events), nil, func(i int) {
+			own := <-idle
+			defer func() { idle <- own }()
+			if own == nil {
+				own = scenario.Apply(s.Cluster, scenario.Options{})
+			}
+			own.WhatIf(func() {
+				if own.Cluster.Change != nil && events[i].Kind != scenario.Change {
+					own.Play(scenario.Event{Kind: scenario.Change})
+				}
+				own.Play(events[i])
+				look(i, own)
+			})
+		})
+	}
 }
 
 func harmOf(s *scenario.Simulation, voting quorums) (size int) {

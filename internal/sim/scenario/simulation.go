@@ -261,3 +261,6 @@ func (s *Simulation) stepRollouts() (moved bool) {
 	}
 	return moved
 }
+
+// IsLarge reports whether a second simulation, on another core, saves more than it costs.
+func (s *Simulation) IsLarge() bool { return len(s.Cluster.Nodes)*len(s.pods) >= 3_000_000 }

@@ -179,6 +179,3 @@ func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1
 func (s *Simulation) Short(run *Run) bool {
 	return run.Simulated() && run.Running()+run.stranded < s.Desired(run)
 }
-
-// PodCount counts the pods that have been made.
-func (s *Simulation) PodCount() int { return len(s.pods) }

@@ -19,6 +19,8 @@ type spreadRule struct {
 	needs []*topology
 	// domainsKey is equal for rules under which the same nodes take part.
 	domainsKey string
+	// The node policies, which are asked of every pod that is counted.
+	honorsTaints, ignoresAffinity bool
 }
 
 // defaultSpreads are given to a pod that has no constraints.
@@ -47,6 +49,7 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 	}
 	for _, spread := range spreads {
 		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope)}
+		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
 		rule.domainsKey = fmt.Sprint(spread.Key(), spread.HonorsAffinity(), spread.HonorsTaints())
 		for _, sibling := range spreads {
 			if sibling.Hard() == spread.Hard() {
@@ -78,9 +81,9 @@ func (c *cycle) takesPart(rule *spreadRule, node int) bool {
 	switch {
 	case state == Absent, !rule.hasKeys(node):
 		return false
-	case rule.HonorsTaints() && c.view.tolerated[node]&state == 0:
+	case rule.honorsTaints && c.view.tolerated[node]&state == 0:
 		return false
-	case !rule.HonorsAffinity():
+	case rule.ignoresAffinity:
 		return true
 	case c.pod.Pin != nil:
 		return c.pod.Pin.Index == node

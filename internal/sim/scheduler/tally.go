@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // presence counts pods on one node: all, and those not terminating.
 type presence struct {
 	node      int
@@ -13,7 +15,12 @@ type tally struct {
 	places []int32
 }
 
-const longTally = 24
+// A tally is long from longTally entries. It is indexed only if that takes at most
+// placesPerEntry places for each, or thousands of tallies would each span all the nodes.
+const (
+	longTally      = 24
+	placesPerEntry = 64
+)
 
 func (t *tally) add(delta presence) {
 	place := t.find(delta.node)
@@ -50,7 +57,7 @@ func (t *tally) find(node int) int {
 // note indexes a new entry, or all of them as the tally turns long.
 func (t *tally) note(first int) {
 	if t.places == nil {
-		if len(t.entries) < longTally {
+		if len(t.entries) < longTally || slices.ContainsFunc(t.entries, func(p presence) bool { return p.node > placesPerEntry*len(t.entries) }) {
 			return
 		}
 		first = 0
