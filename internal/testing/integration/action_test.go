@@ -155,6 +155,15 @@ func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 	lint(t, workspace, inputs).want(t, 1)
 }
 
+func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
+	outside, workspace := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")}), t.TempDir()
+	if err := os.Symlink(filepath.Join(outside, "web.yaml"), filepath.Join(workspace, "web.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	lint(t, workspace, nil).want(t, 2, "outside the folder that --confine allows")
+	lint(t, workspace, map[string]string{"confine": "false"}).want(t, 0, "Checked 1 workload")
+}
+
 func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {
 	got := lint(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: ["}), nil)
 	got.want(t, 2, "::error file=bad.yaml,")
