@@ -2,6 +2,8 @@ package remote
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,4 +25,23 @@ func FuzzLock(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheLocksOfReleasesKeepEveryPin(t *testing.T) {
+	paths, _ := filepath.Glob("../../../testdata/released/*/" + LockFile)
+	if len(paths) == 0 {
+		t.Fatal("no release has a lock")
+	}
+	for _, path := range paths {
+		stored, err := os.ReadFile(path)
+		lock, broken := ReadLock(disk.FS{}, path)
+		if err != nil || broken != nil || len(lock) != strings.Count(string(stored), "digest:") {
+			t.Errorf("%s gives %v, %v, %v", path, lock, err, broken)
+		}
+		for key, pin := range lock {
+			if pin.Version == "" || pin.Digest == "" {
+				t.Errorf("%s pins %v as %+v", path, key, pin)
+			}
+		}
+	}
 }
