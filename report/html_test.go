@@ -115,6 +115,8 @@ func testBackAndReload(t *testing.T, b *browser) {
 	const place = "[scrollY, ...['#events h3', '#selection h3', '#shown'].map(s => document.querySelector(s)).map(e => e?.checkVisibility() ? e.textContent : '')]"
 	b.openUnits(t)
 	b.resize(t, 1280, 500)
+	// Once earlier tests have filled the history, Chromium drops the entries that a script's clicks make.
+	b.call(t, "Page.resetNavigationHistory", params{}, nil)
 	places := []string{b.eval(t, place)}
 	for _, control := range []string{".units a", "#kinds [value=drain]", "nav a[href='#findings']", "#severities input", "#finding-1 button"} {
 		b.click(t, control)

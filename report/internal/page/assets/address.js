@@ -28,6 +28,12 @@ function readAddress() {
   if (history.state) scrollTo(0, history.state.scroll);
 }
 
+// jumpTo notes the new place at once, since a reload may come before the scroll's event.
+function jumpTo(element) {
+  element.scrollIntoView();
+  writeAddress("replaceState");
+}
+
 // followLink keeps the rest of the view, which a plain link would replace.
 function followLink(event) {
   const fragment = event.target.closest("a[href^='#']")?.hash.slice(1);
@@ -37,7 +43,7 @@ function followLink(event) {
   const target = byId(fragment) ?? byId(changes.of ? "findings" : "placement");
   show(target.hidden ? { without: "", rule: "", of: "", words: "" } : changes);
   target.closest("details")?.setAttribute("open", "");
-  target.scrollIntoView();
+  jumpTo(target);
   target.focus({ preventScroll: true });
 }
 

@@ -44,7 +44,7 @@ function linkToMap(finding) {
   const onclick = () => {
     show(target);
     byId("selection").focus({ preventScroll: true });
-    byId("placement").scrollIntoView();
+    jumpTo(byId("placement"));
   };
   finding.element.querySelector("header").append(el("button.small", { type: "button", onclick }, "Show on the map"));
 }
