@@ -60,10 +60,11 @@ func (s *search) suffices(o order) bool {
 	if s.isLarge() && slices.ContainsFunc(s.tooFew, o.within) {
 		return false
 	}
-	if !s.meets(o) {
+	met := s.meets(o)
+	if !met {
 		s.tooFew = append(s.tooFew, o)
 	}
-	return s.meets(o)
+	return met
 }
 
 func (o order) within(other order) bool {

@@ -12,7 +12,7 @@ import (
 // objects are deleted. Their pods are then deleted one at a time.
 func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	pods := s.podsOn(nodes...)
-	journal.Set(s.journal, &s.struck, slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }))
+	journal.Set(s.journal, &s.lostReady, slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }))
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, state)
 		for _, run := range s.daemonSets {
@@ -74,7 +74,7 @@ func (s *Simulation) LostMajority(members []*cluster.Workload) bool {
 		run := s.RunOf(w)
 		survivors := s.Desired(run)
 		voters += survivors
-		for _, pod := range s.struck {
+		for _, pod := range s.lostReady {
 			if pod.Run == run {
 				survivors--
 			}

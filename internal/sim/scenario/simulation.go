@@ -34,9 +34,9 @@ type Simulation struct {
 	touched, undone                     []*Run
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
-	// struck are the Ready pods that the last outage took.
-	struck   []*Pod
-	ordinals map[ordinalKey]*scheduler.PodInfo
+	// lostReady are the Ready pods that the last outage took.
+	lostReady []*Pod
+	ordinals  map[ordinalKey]*scheduler.PodInfo
 	// noPreemption switches preemption off, and noQuota the quotas.
 	noPreemption, noQuota bool
 	growth                growth

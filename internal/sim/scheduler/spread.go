@@ -19,7 +19,7 @@ type spreadRule struct {
 	needs []*topology
 	// domainsKey is equal for rules under which the same nodes take part.
 	domainsKey string
-	// The node policies, which are asked of every pod that is counted.
+	// The node policies, copied since each counted pod asks for them. False is the API's default for both.
 	honorsTaints, ignoresAffinity bool
 }
 

@@ -162,7 +162,7 @@ func (f *follower) deployDirectory(from gitops.Source, b build) *part {
 // withUnlisted tells of what a deployed folder holds and could not be reached.
 func (f *follower) withUnlisted(p *part, listing discover.Listing) *part {
 	for _, failure := range listing.Problems {
-		p.Problems, p.Incomplete = append(p.Problems, f.files.Finding(failure)), true
+		f.fail(p, failure)
 	}
 	return p
 }
