@@ -8,24 +8,31 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// preemptionFaults leaves out what repeats an earlier fault: anything after
-// apply, and all but one kind of outage.
-func (a *Analysis) preemptionFaults() []Fault {
-	type story struct {
-		workload *cluster.Workload
-		effect   Effect
-		kind     scenario.Kind
+// preemptionStory is equal for preemptions that repeat each other: those of
+// all outages, and those of all that evicts.
+type preemptionStory struct {
+	workload *cluster.Workload
+	effect   Effect
+	kind     scenario.Kind
+}
+
+func storyOf(w *cluster.Workload, effect Effect, kind scenario.Kind) preemptionStory {
+	if kind.Outage() {
+		kind = scenario.FailNode
+	} else if kind.Evicts() {
+		kind = scenario.Drain
 	}
-	told := map[story]int{}
+	return preemptionStory{w, effect, kind}
+}
+
+// preemptionFaults tells each story once, by its first harm, and none that repeats
+// apply. Of further harms of the same kind of event, it takes only the targets.
+func (a *Analysis) preemptionFaults() []Fault {
+	told := map[preemptionStory]int{}
 	var faults []Fault
 	for _, h := range slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts)) {
-		key := story{h.Workload, h.Effect, h.Event.Kind}
-		if key.kind.Outage() {
-			key.kind = scenario.FailNode
-		} else if key.kind.Evicts() {
-			key.kind = scenario.Drain
-		}
-		_, atApply := told[story{h.Workload, h.Effect, scenario.Applied}]
+		key := storyOf(h.Workload, h.Effect, h.Event.Kind)
+		_, atApply := told[storyOf(h.Workload, h.Effect, scenario.Applied)]
 		switch i, known := told[key]; {
 		case atApply:
 		case !known:
@@ -35,6 +42,7 @@ func (a *Analysis) preemptionFaults() []Fault {
 		}
 	}
 	for i := range faults {
+		slices.Sort(faults[i].Targets)
 		faults[i].Pool = a.poolOf(&faults[i])
 	}
 	return faults
