@@ -1,14 +1,12 @@
 package analysis
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // harm is a fault as the simulation shows it, before it is weighed. It has the
@@ -30,11 +28,12 @@ type harm struct {
 type player struct {
 	sim        *scenario.Simulation
 	exhaustive bool
+	lookout    *lookout
 	harms      []*harm
 	halts      []*scenario.Blockage
 	added      map[scenario.Kind][]*cluster.Node
-	// lowest is the lowest priority in the unit.
-	lowest int32
+	// told holds the kind of event in which each preemption was first met.
+	told map[preemptionStory]scenario.Kind
 	// short holds the workloads that lack pods once the unit is applied.
 	short  map[*scenario.Run]bool
 	before map[*scenario.Run]history
@@ -95,7 +94,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 // newPlayer starts with the harms of applying.
 func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 	p := &player{
-		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, lowest: math.MaxInt32,
+		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]scenario.Kind{},
 		short: map[*scenario.Run]bool{}, before: map[*scenario.Run]history{}, folded: map[foldKey]*harm{},
 	}
 	for _, run := range sim.Runs {
@@ -103,20 +102,23 @@ func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 		if sim.Short(run) {
 			p.short[run] = true
 		}
-		p.lowest = min(p.lowest, run.Pod.Priority)
 		p.before[run] = history{len(run.Losses), len(run.Victims)}
+	}
+	if !options.Exhaustive {
+		p.lookout = newLookout(p)
 	}
 	return p
 }
 
 func (p *player) play(event scenario.Event) {
 	sim, added := p.sim, len(p.sim.Added())
-	if event.Kind.Scope() == "node" && !p.exhaustive && p.harmless(sim.Scheduler.Node(event.Target)) {
+	enough, needless := p.lookout.watch(event)
+	if needless || event.Kind == scenario.UpgradePool && !p.exhaustive && sim.UpgradesSmoothly(event) {
 		return
 	}
 	total := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+added
 	sim.WhatIf(func() {
-		sim.Play(event)
+		sim.PlayUntil(event, enough)
 		for _, run := range sim.Touched() {
 			// What later events do to one that is short from the start, or whose
 			// replica count is a guess, is no news.
@@ -132,16 +134,6 @@ func (p *player) play(event scenario.Event) {
 		if len(sim.Added())-added > len(p.added[event.Kind]) {
 			p.added[event.Kind] = sim.AddedNodes()[added:]
 		}
-	})
-}
-
-// harmless reports whether nothing that happens to a node can reach the unit:
-// no pod of it waits for room, and the node has neither one of its pods nor one
-// whose replacement could preempt them. That spares a small unit most of a
-// large dump.
-func (p *player) harmless(node *scheduler.Node) bool {
-	return len(p.short) == 0 && !slices.ContainsFunc(node.Pods, func(pod *scheduler.Pod) bool {
-		return !p.sim.PodOf(pod).Run.Resident || pod.Pin == nil && pod.Priority > p.lowest
 	})
 }
 
@@ -201,6 +193,9 @@ func (p *player) record(h harm) {
 		h.Causes, h.Scheduler = []Cause{Diagnose(sim, waiting)}, sim.Scheduler.Message(&waiting.Pod)
 	} else if charge, clause := sim.OverQuota(run); charge != nil {
 		h.Causes = []Cause{{Reason: OverQuota, Workload: run.Workload, Quota: charge.Limit, Clause: clause}}
+	}
+	if story := storyOf(h.Workload, h.Effect, h.Event.Kind); p.told[story] == "" {
+		p.told[story] = h.Event.Kind
 	}
 	p.folded[key] = new(h)
 	p.harms = append(p.harms, p.folded[key])

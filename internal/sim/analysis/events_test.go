@@ -3,12 +3,16 @@ package analysis
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/testing/bench"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
@@ -17,20 +21,59 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestPassingOverHarmlessNodesChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		random := fixture.Clusters().Draw(t, "cluster")
-		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		var harms [2][]string
-		for i, exhaustive := range []bool{true, false} {
-			for _, harm := range Of(c, scenario.Options{Exhaustive: exhaustive}).harms {
-				harms[i] = append(harms[i], fmt.Sprint(harm.Workload.Ref, harm.Effect, harm.Event.Kind, harm.Targets, harm.Running, harm.Pending))
+// account gives all that the rules can learn from an analysis.
+func account(a *Analysis) (lines []string) {
+	for _, f := range a.Faults {
+		line := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Event, f.Targets, f.Size, f.Desired, f.Running, f.Pending, f.Cause().Reason, f.Budget != nil, f.Upgrade != nil, f.Scheduler)
+		for _, rival := range f.Rivals {
+			line += " " + rival.Ref.String()
+		}
+		lines = append(lines, line)
+	}
+	for _, halt := range a.Halts {
+		lines = append(lines, fmt.Sprint(halt.Node.Name, halt))
+	}
+	for _, d := range scenario.Definitions {
+		if d.Growth != "" {
+			lines = append(lines, fmt.Sprint(d.Kind, cluster.CountNodes(a.Added[d.Kind])))
+		}
+	}
+	return lines
+}
+
+func holdEqual(t fixture.T, c *cluster.Cluster) []Fault {
+	t.Helper()
+	plain := Of(c, scenario.Options{Exhaustive: true})
+	if diff := cmp.Diff(account(plain), account(Of(c, scenario.Options{}))); diff != "" {
+		t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
+	}
+	return plain.Faults
+}
+
+func TestEndingEventsEarlyChangesNothing(t *testing.T) {
+	for name, generator := range map[string]*rapid.Generator[fixture.Random]{"clusters": fixture.Clusters(), "dumps": fixture.Dumps()} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			random := generator.Draw(t, "cluster")
+			holdEqual(t, fixture.Cluster(t, random.Manifests(), random.Nodes))
+		}))
+	}
+}
+
+func TestEndingEventsEarlyChangesNothingOnAFullCluster(t *testing.T) {
+	met := map[Effect]bool{}
+	for seed := range 3 {
+		dump := manifest.InventoryState(fixture.Inventory(t, bench.NewBusy(30, uint64(seed)).Dump))
+		for i, tier := range []string{"", "batch", "standard", "critical"} {
+			app := strings.NewReplacer("      containers:", "      priorityClassName: '"+tier+"'\n      containers:", "cpu: ", "cpu: "+[]string{"", "1", "2"}[seed]).
+				Replace(bench.Size{Replicas: 3}.App(1000 + i + seed))
+			for _, f := range holdEqual(t, cluster.New(manifest.UnitContents(fixture.Unit(t, app)), dump, cluster.Options{})) {
+				met[f.Effect] = true
 			}
 		}
-		if diff := cmp.Diff(harms[0], harms[1]); diff != "" {
-			t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
-		}
-	})
+	}
+	if !met[Preempted] || !met[Preempts] {
+		t.Errorf("the units do not both preempt and suffer it: %v", met)
+	}
 }
 
 func TestEqualHarmsAreFoldedOverTheirNodes(t *testing.T) {

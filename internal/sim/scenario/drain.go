@@ -26,10 +26,19 @@ func (s *Simulation) drain(nodes []*scheduler.Node) (emptied []*scheduler.Node) 
 
 // empty evicts a node's pods one at a time, until a whole round of evictions is refused.
 func (s *Simulation) empty(node *scheduler.Node) bool {
-	left := slices.DeleteFunc(s.podsOn(node), (*Pod).OfNode)
+	left := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode)
 	for before := -1; before != len(left); {
 		before = len(left)
-		left = slices.DeleteFunc(left, s.Evict)
+		for i := 0; i < len(left); {
+			switch {
+			case i == 0 && s.enough != nil && s.enough(left):
+				return false
+			case s.Evict(left[i]):
+				left = slices.Delete(left, i, i+1)
+			default:
+				i++
+			}
+		}
 	}
 	for _, pod := range left {
 		blockage := s.refusesEviction(pod)
@@ -72,8 +81,8 @@ func (s *Simulation) Evict(pod *Pod) bool {
 	return true
 }
 
-// podsOn lists the nodes' pods by their workload's kind, namespace and name.
-func (s *Simulation) podsOn(nodes ...*scheduler.Node) []*Pod {
+// PodsOn lists the nodes' pods by their workload's kind, namespace and name.
+func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
 	var pods []*Pod
 	for _, node := range nodes {
 		for _, pod := range node.Pods {

@@ -166,6 +166,14 @@ func (s *Simulation) Play(event Event) {
 	}
 }
 
+// PlayUntil is Play, but leaves an outage or the drain of one node unfinished once enough
+// says so. That is asked between pods, with those that are still on the nodes, in order.
+func (s *Simulation) PlayUntil(event Event, enough func(left []*Pod) bool) {
+	s.enough = enough
+	s.Play(event)
+	s.enough = nil
+}
+
 // reaches reports whether the event can befall a node. One that has failed can still be deleted.
 func (d Definition) reaches(node *scheduler.Node) bool {
 	return node.Live() || d.Loses == scheduler.Absent && node.State() != scheduler.Absent

@@ -11,7 +11,7 @@ import (
 // loseNodes takes nodes away together: they turn Unreachable, or Absent when their
 // objects are deleted. Their pods are then deleted one at a time.
 func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
-	pods := s.podsOn(nodes...)
+	pods := s.PodsOn(nodes...)
 	journal.Set(s.journal, &s.lostReady, slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }))
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, state)
@@ -25,8 +25,10 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 		}
 	}
 	s.settle()
-	for _, pod := range pods {
+	for i, pod := range pods {
 		switch {
+		case s.enough != nil && s.enough(pods[i:]):
+			return
 		case pod.Terminating && state == scheduler.Absent:
 			s.purge(pod)
 		case state == scheduler.Absent || !pod.Outlasts(cluster.UnreachableTaints):

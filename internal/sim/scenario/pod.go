@@ -31,6 +31,9 @@ type Pod struct {
 	deleted bool
 }
 
+// Ready reports whether the pod counts as healthy.
+func (p *Pod) Ready() bool { return p.ready }
+
 // admits reports whether the quotas have room for one more of a run's pods.
 // If not, the run is synced again when a pod gives some back.
 func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {

@@ -287,3 +287,28 @@ func FuzzEventNames(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUpgradeThatIsSureToBeSmoothIs(t *testing.T) {
+	proved := 0
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Dumps().Draw(t, "cluster")
+		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
+		for _, event := range s.Events(scenario.UpgradePool) {
+			if !s.UpgradesSmoothly(event) {
+				continue
+			}
+			proved++
+			s.WhatIf(func() {
+				s.ForbidPreemption()
+				added := len(s.Added())
+				s.Play(event)
+				if waiting := slices.Collect(s.Scheduler.Waiting()); len(waiting) > 0 || s.Stuck() != nil || len(s.Added()) > added || slices.ContainsFunc(s.Touched(), s.Short) {
+					t.Fatalf("%s: %d pods wait, %d nodes are added, and it stops at %v", event, len(waiting), len(s.Added())-added, s.Stuck())
+				}
+			})
+		}
+	})
+	if proved == 0 {
+		t.Error("no upgrade was proved")
+	}
+}

@@ -46,6 +46,8 @@ type Simulation struct {
 	upgrades   bool
 	// stuck is the first eviction that was refused for good.
 	stuck *Blockage
+	// enough, if set, can end the event that is being played.
+	enough func(left []*Pod) bool
 }
 
 // Options are the scheduler's.

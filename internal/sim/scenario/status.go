@@ -179,3 +179,17 @@ func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1
 func (s *Simulation) Short(run *Run) bool {
 	return run.Simulated() && run.Running()+run.stranded < s.Desired(run)
 }
+
+// AtRest reports whether a workload has all its pods, and none on a node that an event is taking.
+// Those of a DaemonSet are never moved.
+func (s *Simulation) AtRest(run *Run) bool {
+	if run.pendingObjects() > 0 || s.Short(run) {
+		return false
+	}
+	for pod := range run.Pods() {
+		if pod.Pin == nil && pod.Node.State() != scheduler.Ready {
+			return false
+		}
+	}
+	return true
+}

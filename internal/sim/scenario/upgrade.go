@@ -17,7 +17,7 @@ func (s *Simulation) upgrade(nodes []*scheduler.Node) {
 		for count < len(nodes) && nodes[count].Pool == pool {
 			count++
 		}
-		slices.SortFunc(nodes[:count], func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
+		sortByName(nodes[:count])
 		for batch := range slices.Chunk(nodes[:count], max(pool.Upgrade.MaxSurge+pool.Upgrade.MaxUnavailable, 1)) {
 			if !s.replaceNodes(batch, min(pool.Upgrade.MaxSurge, len(batch))) {
 				return
@@ -25,6 +25,10 @@ func (s *Simulation) upgrade(nodes []*scheduler.Node) {
 		}
 		nodes = nodes[count:]
 	}
+}
+
+func sortByName(nodes []*scheduler.Node) {
+	slices.SortFunc(nodes, func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // replaceNodes adds the successors of the first few before the drains, and the others after.
@@ -63,7 +67,7 @@ func (s *Simulation) successorOf(old *scheduler.Node) *scheduler.Node {
 	}
 	fresh := old.Fresh(name)
 	fresh.Daemons = slices.Clone(fresh.Daemons)
-	for _, pod := range s.podsOn(old) {
+	for _, pod := range s.PodsOn(old) {
 		if pod.Resident != nil && pod.Run.Controller == cluster.DaemonSet {
 			fresh.Daemons = append(fresh.Daemons, pod.Resident)
 		}
@@ -83,7 +87,7 @@ func (s *Simulation) Upgrades() bool { return s.upgrades }
 func (s *Simulation) Retire(node *scheduler.Node) *Run {
 	journal.Set(s.journal, &s.noPreemption, true)
 	defer journal.Set(s.journal, &s.noPreemption, false)
-	pods, running := slices.DeleteFunc(s.podsOn(node), (*Pod).OfNode), map[*Run]int{}
+	pods, running := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode), map[*Run]int{}
 	for _, pod := range pods {
 		running[pod.Run] = pod.Run.Running()
 	}

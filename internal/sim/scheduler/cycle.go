@@ -16,6 +16,7 @@ type cycle struct {
 	borrowed []*counts
 	list     []candidate
 	hidden   []uint8
+	spare    []leeway
 }
 
 // candidate is a node that stands for itself and weight-1 others like it.

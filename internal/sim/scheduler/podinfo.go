@@ -56,3 +56,8 @@ func (p *PodInfo) belongsTo(g *group) bool { return slices.Contains(p.groups, g)
 func (p *PodInfo) watch(g *group) {
 	p.counted, g.watchers = append(p.counted, g), append(g.watchers, p)
 }
+
+// IsCounted reports whether a filter of any pod counts these pods.
+func (p *PodInfo) IsCounted() bool {
+	return slices.ContainsFunc(p.groups, func(g *group) bool { return len(g.watchers) > 0 })
+}

@@ -1,0 +1,110 @@
+package scheduler
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// leeway is what the nodes of one domain that take a pod have to spare beside it.
+type leeway struct{ cpu, memory, places []int64 }
+
+// IsSureToFit reports whether some node will still take a pod after any one node is lost, and
+// pods with the given sum of requests have gone anywhere. It gives up where one pod can close many nodes.
+func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
+	repelsNear, repelsWidely := pod.repulsion()
+	if pod.Pin != nil || pod.Spec.NodeName != "" || len(pod.Mounts) > 0 || pod.affinity.partners != nil || repelsWidely ||
+		len(pod.hard) > 1 || len(pod.hard) == 1 && (pod.hard[0].MinDomains() > 1 || pod.hard[0].topology.perNode) {
+		return false
+	}
+	c := s.begin(pod)
+	defer c.end()
+	// A spread always lets a pod into the emptiest domain, which may come to be any.
+	wanted, closable := 1, int(others.Pods)
+	if len(pod.hard) > 0 {
+		wanted = max(c.domains(&pod.hard[0]), 1)
+	}
+	for _, spare := range c.leeways(closable + 2) {
+		closed := closable
+		if len(spare.cpu) < closed+2 && !repelsNear && len(pod.Ports)+len(pod.Requests.Others) == 0 {
+			closed = exhaustible(spare.cpu, others.CPU) + exhaustible(spare.memory, others.Memory) + exhaustible(spare.places, others.Pods)
+		}
+		if len(spare.cpu) >= closed+2 {
+			wanted--
+		}
+	}
+	return wanted <= 0
+}
+
+// leeways looks for some nodes in each domain of the pod's hard spread, or in all the cluster if it has none.
+func (c *cycle) leeways(enough int) []leeway {
+	found, request := c.spare[:0], roomOf(&c.pod.Requests)
+	for _, family := range c.view.families {
+		domain := 0
+		if len(c.pod.hard) > 0 {
+			if domain = c.pod.hard[0].topology.domainOf[c.bySlot[family[0].start].Index]; domain == noDomain {
+				continue
+			}
+		}
+		for len(found) <= domain {
+			// Reslicing finds the buffers of earlier calls again.
+			found = slices.Grow(found, 1)[:len(found)+1]
+			last := &found[len(found)-1]
+			*last = leeway{last.cpu[:0], last.memory[:0], last.places[:0]}
+		}
+		spare := &found[domain]
+		for _, span := range family {
+			for slot := span.start; slot < span.end && len(spare.cpu) < enough; slot++ {
+				if node, left := c.bySlot[slot], c.loads[slot].roomAfter(request); left.suffices() && c.staticReasons(node) == 0 &&
+					fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.affinityReasons(node) == 0 {
+					*spare = leeway{append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, node.Allocatable.Pods-node.Used.Pods-1)}
+				}
+			}
+		}
+	}
+	c.spare = found
+	return found
+}
+
+// exhaustible counts the most nodes whose spare amounts a total can exceed.
+func exhaustible(spare []int64, total int64) (nodes int) {
+	slices.Sort(spare)
+	for ; nodes < len(spare) && spare[nodes] < total; nodes++ {
+		total -= spare[nodes] + 1
+	}
+	return nodes
+}
+
+// repulsion reports whether anti-affinity can keep the pods off a node, and off more than one.
+func (p *PodInfo) repulsion() (near, wide bool) {
+	note := func(terms []*carriedTerm) {
+		for _, term := range terms {
+			near, wide = near || term.repels, wide || term.repels && !term.topology.perNode
+		}
+	}
+	note(p.affinity.avoided)
+	for _, g := range p.groups {
+		note(g.terms)
+	}
+	return near, wide
+}
+
+// CouldPreemptOn reports whether a node would have the room for a pod, with all that it outranks gone.
+func (s *Scheduler) CouldPreemptOn(pod *Pod, node *Node) bool {
+	left := s.loads[node.slot].roomAfter(roomOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).on(node), 1)
+	return left.suffices() && s.Welcomes(pod.PodInfo, node)
+}
+
+// Waiting yields the pods that have found no node.
+func (s *Scheduler) Waiting() iter.Seq[*Pod] {
+	return func(yield func(*Pod) bool) {
+		for _, l := range s.queue.parked {
+			for _, pod := range l.pods {
+				if !yield(pod) {
+					return
+				}
+			}
+		}
+	}
+}
