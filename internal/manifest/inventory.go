@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -31,6 +32,8 @@ type ClusterState struct {
 	Pools   []Pool
 	// ListsClasses is set when the inventory says which PriorityClasses exist.
 	ListsClasses bool
+
+	derived *sync.Map
 }
 
 // Pool is a pool of the short form.
@@ -67,7 +70,19 @@ func (s *ClusterState) Pods() []*Object {
 }
 
 // NewInventory seals state in a handle.
-func NewInventory(state ClusterState) *Inventory { return &Inventory{state} }
+func NewInventory(state ClusterState) *Inventory {
+	state.derived = &sync.Map{}
+	return &Inventory{state}
+}
+
+// Derived works something out of a sealed state once for each key, however many units ask.
+func Derived[K comparable, V any](state *ClusterState, key K, derive func() V) V {
+	if state.derived == nil {
+		return derive()
+	}
+	once, _ := state.derived.LoadOrStore(key, sync.OnceValue(derive))
+	return once.(func() V)()
+}
 
 // InventoryState opens a handle. It returns nil for nil.
 func InventoryState(inventory *Inventory) *ClusterState {

@@ -71,7 +71,9 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	for _, daemon := range declared.Daemons {
 		owner := ownerOf(daemon)
 		if _, replaced := c.successors.of(owner, daemon); !replaced {
-			shape.Daemons = append(shape.Daemons, c.newResident(c.residentOwner(owner, daemon), daemon))
+			resident := c.newResident(residentOwner(owner, daemon), daemon)
+			resident.Pod = c.settled(resident.Pod)
+			resident.Owner.Pod, shape.Daemons = resident.Pod, append(shape.Daemons, resident)
 		}
 	}
 	for _, name := range declared.Nodes {

@@ -1,18 +1,12 @@
 package cluster
 
 import (
-	"maps"
-	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -45,79 +39,52 @@ type Passing struct {
 	Node *Node
 }
 
-// cronSuffix is what a CronJob adds to the names of its Jobs.
-var cronSuffix = regexp.MustCompile(`-\d{8,}$`)
-
-var controllersByKind = map[string]Controller{
-	"Pod": BarePod, "Node": BarePod, "Deployment": Deployment, "Rollout": Deployment, "ReplicaSet": ReplicaSet,
-	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "StrimziPodSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
-}
-
+// readResidents gives the unit its own copy of the roster, without the pods that it takes over.
 func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	if !c.HasInventory {
 		return
 	}
-	nodes := map[string]*Node{}
-	for _, node := range c.Nodes {
-		nodes[node.Name] = node
-	}
 	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.Objects)
-	owners := map[finding.Object]*Workload{}
-	homeless, lineage := false, newLineage(state.Objects)
-	for _, object := range state.Pods() {
-		pod, ok := object.Value.(*corev1.Pod)
-		if !ok || finished(pod) {
-			continue
+	r := manifest.Derived(state, rosterKey{c.Version, c.Live}, func() *roster { return c.newRoster(state) })
+	owners, likes := make([]*Workload, r.owners), make([]*Pod, r.owners)
+	residents, homeless := make([]Resident, len(r.entries)), false
+	for i := range r.entries {
+		entry := &r.entries[i]
+		var node *Node
+		if entry.node >= 0 {
+			node = c.Nodes[entry.node]
 		}
-		if pod.Namespace == "" {
-			named := *pod
-			named.Namespace, pod = object.Ref.Namespace, &named
-		}
-		ref, node := ownerOf(pod), nodes[pod.Spec.NodeName]
-		if c.Live {
-			ref = lineage.workloadOf(pod)
-		}
-		successor, sure := c.successors.of(ref, pod)
-		leaves := sure || pod.DeletionTimestamp != nil
+		successor, sure := c.successors.of(entry.Owner.Ref, entry.pod)
 		if sure && node != nil {
-			successor.Inherited++
-			if ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, successor.SetName()+"-")); err == nil && successor.Controller == StatefulSet && node.Unreachable() {
-				if successor.Stuck == nil {
-					successor.Stuck = map[int]string{}
-				}
-				successor.Stuck[ordinal-successor.FirstOrdinal] = node.Name
-			}
-			if ref.Kind == "Pod" && successor.Controller.Scales() {
-				successor.Adopted = append(successor.Adopted, node.Name)
-			}
+			successor.inherit(entry, node)
 		}
 		if successor != nil && successor.keepsOldPods() {
 			successor.Kept++
 		}
-		if leaves || node == nil {
-			c.Passing = append(c.Passing, Passing{Pod{Namespace: pod.Namespace, Labels: pod.Labels}, node})
+		if sure || entry.terminating || node == nil {
+			c.Passing = append(c.Passing, Passing{Pod{Namespace: entry.pod.Namespace, Labels: entry.pod.Labels}, node})
 		}
 		// A StatefulSet has no other pod in the place of one that is Terminating.
-		if sure || leaves && controllersByKind[ref.Kind] != StatefulSet {
+		if sure || entry.terminating && entry.Owner.Controller != StatefulSet {
 			continue
 		}
-		if owners[ref] == nil {
-			owners[ref] = c.residentOwner(ref, pod)
+		if owners[entry.owner] == nil {
+			owners[entry.owner] = new(*entry.Owner)
 		}
-		owner := owners[ref]
-		if owner.Replicas++; leaves {
-			continue
-		}
-		if node == nil && (!c.Live || pod.Spec.NodeName != "") {
-			homeless = true
+		owner := owners[entry.owner]
+		if owner.Replicas++; entry.Pod == nil {
+			homeless = homeless || !entry.terminating
 			continue
 		}
 		if len(owner.Residents) == 0 {
 			c.Residents = append(c.Residents, owner)
 		}
-		resident := c.newResident(owner, pod)
-		resident.Object = object
-		resident.Lasting = node != nil && successor == nil && owner.Controller != Job && !resident.Pod.ends() && resident.Pod.Outlasts(node.Spec.Taints)
+		if likes[entry.owner] != entry.Pod {
+			likes[entry.owner], owner.Pod = entry.Pod, c.settled(entry.Pod)
+		}
+		resident := &residents[i]
+		*resident = entry.Resident
+		resident.Owner, resident.Pod, resident.Lasting = owner, owner.Pod, entry.Lasting && successor == nil
 		owner.Residents = append(owner.Residents, resident)
 	}
 	if homeless {
@@ -125,94 +92,23 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	}
 }
 
-// ownerOf names the workload that a pod belongs to, without its group.
-func ownerOf(pod *corev1.Pod) finding.Object {
-	owner := finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
-	controller := metav1.GetControllerOfNoCopy(pod)
-	if controller == nil && len(pod.OwnerReferences) > 0 {
-		controller = &pod.OwnerReferences[0]
-	}
-	if controller == nil || controller.Kind == "Node" {
-		return owner
-	}
-	owner.Kind, owner.Name = controller.Kind, controller.Name
-	switch owner.Kind {
-	case "ReplicaSet":
-		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
-			owner.Kind, owner.Name = "Deployment", name
-		} else if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels["rollouts-pod-template-hash"]); ok {
-			owner.Kind, owner.Name = "Rollout", name
+// inherit notes a running pod that the workload takes over.
+func (w *Workload) inherit(entry *rosterEntry, node *Node) {
+	w.Inherited++
+	if ordinal, err := strconv.Atoi(strings.TrimPrefix(entry.pod.Name, w.SetName()+"-")); err == nil && w.Controller == StatefulSet && node.Unreachable() {
+		if w.Stuck == nil {
+			w.Stuck = map[int]string{}
 		}
-	case "Job":
-		if cronSuffix.MatchString(owner.Name) {
-			owner.Kind, owner.Name = "CronJob", cronSuffix.ReplaceAllString(owner.Name, "")
-		}
+		w.Stuck[ordinal-w.FirstOrdinal] = node.Name
 	}
-	return owner
+	if entry.Owner.Ref.Kind == "Pod" && w.Controller.Scales() {
+		w.Adopted = append(w.Adopted, node.Name)
+	}
 }
 
-func (c *Cluster) residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
-	controller, known := controllersByKind[ref.Kind]
-	if !known {
-		// An operator that owns pods directly replaces them, as a ReplicaSet does.
-		controller = ReplicaSet
-	}
-	// The owner's selector is not in the dump; the labels that its pods share come closest.
-	shared := maps.Clone(pod.Labels)
-	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey} {
-		delete(shared, key)
-	}
-	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true, Selector: &metav1.LabelSelector{MatchLabels: shared},
-		Template: &corev1.PodTemplateSpec{}}
-}
-
-// newResident shares one Pod among an owner's like pods, which keeps a large
-// dump cheap to simulate.
-func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
-	resident := &Resident{Ref: finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name}, Owner: owner, Node: declared.Spec.NodeName}
-	_, resident.Mirror = declared.Annotations[corev1.MirrorPodAnnotationKey]
-	if declared.Status.StartTime != nil {
-		resident.Started = declared.Status.StartTime.Time
-	}
-	resident.Unready = slices.ContainsFunc(declared.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue })
-	spec := declared.Spec
-	spec.NodeName = ""
-	if owner.Controller == DaemonSet && spec.Affinity != nil {
-		spec.Affinity = &corev1.Affinity{PodAffinity: spec.Affinity.PodAffinity, PodAntiAffinity: spec.Affinity.PodAntiAffinity}
-	}
-	pod := newPod(declared.Namespace, declared.Labels, &spec, owner.Controller)
-	if owner.Pod == nil || !alike(owner.Pod, pod) {
-		if c.fargate != nil && spec.SchedulerName == "fargate-scheduler" {
-			pod.moveToFargate()
-		}
-		c.settleResident(pod)
-		owner.Pod = pod
-	}
-	resident.Pod = owner.Pod
-	return resident
-}
-
-func alike(a, b *Pod) bool {
-	if !maps.Equal(a.Labels, b.Labels) || len(a.Spec.Containers) != len(b.Spec.Containers) {
-		return false
-	}
-	if !slices.EqualFunc(a.Spec.Volumes, b.Spec.Volumes, func(x, y corev1.Volume) bool {
-		return reflect.DeepEqual(x.PersistentVolumeClaim, y.PersistentVolumeClaim)
-	}) {
-		return false
-	}
-	for i := range a.Spec.Containers {
-		if !equality.Semantic.DeepEqual(a.Spec.Containers[i].Resources.Requests, b.Spec.Containers[i].Resources.Requests) {
-			return false
-		}
-	}
-	return true
-}
-
-// settleResident works out what admission decided when the pod was created.
-func (c *Cluster) settleResident(pod *Pod) {
-	defaultPodRequests(pod.Spec)
-	pod.measure(c.Version)
+// settled adds what admission decided by the classes and quotas, which are the unit's to define.
+func (c *Cluster) settled(listed *Pod) *Pod {
+	pod := new(*listed)
 	pod.Preempts = true
 	if pod.Class = c.Classes.Named(pod.Spec.PriorityClassName); pod.Class != nil {
 		pod.Priority, pod.Preempts = pod.Class.Value, pod.Class.Preempts
@@ -224,7 +120,7 @@ func (c *Cluster) settleResident(pod *Pod) {
 		pod.Preempts = *pod.Spec.PreemptionPolicy != corev1.PreemptNever
 	}
 	c.followProfile(pod)
-	pod.compileTerms()
 	c.noteTerms(pod)
 	c.charge(pod)
+	return pod
 }

@@ -20,11 +20,14 @@ type successors struct {
 	bySelector selectorIndex[*Workload]
 	// orphaned tells of the inventory's ReplicaSets whether they lack a controller.
 	orphaned map[finding.Object]bool
+	// namespaces holds those that have a workload.
+	namespaces map[string]bool
 }
 
 func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successors {
-	s := &successors{byName: map[finding.Object]*Workload{}, orphaned: map[finding.Object]bool{}}
+	s := &successors{byName: map[finding.Object]*Workload{}, orphaned: map[finding.Object]bool{}, namespaces: map[string]bool{}}
 	for _, w := range workloads {
+		s.namespaces[w.Ref.Namespace] = true
 		s.byName[finding.Object{Kind: w.Ref.Kind, Namespace: w.Ref.Namespace, Name: w.Ref.Name}] = w
 		if w.Controller == StatefulSet {
 			s.byName[finding.Object{Kind: "StatefulSet", Namespace: w.Ref.Namespace, Name: w.SetName()}] = w
@@ -44,6 +47,9 @@ func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successo
 // gives way to that workload's own for sure. A paused Deployment scales the pods
 // that it has, but makes no new ones.
 func (s *successors) of(owner finding.Object, pod *corev1.Pod) (*Workload, bool) {
+	if !s.namespaces[owner.Namespace] {
+		return nil, false
+	}
 	w := s.byName[owner]
 	if cut := strings.LastIndexByte(owner.Name, '-'); w == nil && owner.Kind == "ReplicaSet" && cut > 0 {
 		// A trimmed dump may lack the label that tells the hash from the name.
