@@ -106,13 +106,15 @@ func (l *lookout) repeats(run *scenario.Run, effect Effect, kind scenario.Kind, 
 
 // mayBePreempted looks no further than the pods that are to be placed, since their victims rank lower still.
 func (l *lookout) mayBePreempted(run *scenario.Run, left []*scenario.Pod) bool {
+	if slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return pod.Pin == nil && pod.Outranks(run.Pod) }) {
+		return true
+	}
 	for pod := range l.sim.Scheduler.Waiting() {
 		if pod.Outranks(run.Pod) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return pod.Pin == nil && pod.Outranks(run.Pod) }) ||
-		slices.ContainsFunc(l.runs, func(other *scenario.Run) bool { return other.Pod.Outranks(run.Pod) && !l.sim.AtRest(other) })
+	return slices.ContainsFunc(l.runs, func(other *scenario.Run) bool { return other.Pod.Outranks(run.Pod) && !l.sim.AtRest(other) })
 }
 
 // lastInDoubt returns a pod that may come to preempt, among those that wait and those that are left

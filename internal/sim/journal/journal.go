@@ -7,8 +7,8 @@ import "slices"
 // Journal records how to take changes back. Outside Begin and Rollback it
 // records nothing.
 type Journal struct {
-	undo []func()
-	// Numbers and flags are most of what changes, and need no closure. They are
+	undo []change
+	// Numbers and flags are most of what changes, and need less. They are
 	// taken back apart from the rest, so no function of undo may read one.
 	numbers []saved[int]
 	flags   []saved[bool]
@@ -16,6 +16,19 @@ type Journal struct {
 	begun     [][3]int
 	recording bool
 }
+
+// change has the item that left a slice, and its place, if it is of that kind.
+type change struct {
+	undoer
+	item  any
+	place int
+}
+
+type undoer interface{ undo(*change) }
+
+type undoFunc func()
+
+func (f undoFunc) undo(*change) { f() }
 
 type saved[T any] struct {
 	variable *T
@@ -41,9 +54,11 @@ func (j *Journal) Keep() { j.begun = j.begun[:len(j.begun)-1] }
 func (j *Journal) Recording() bool { return j.recording }
 
 // Record notes how to take back a change that was just made.
-func (j *Journal) Record(undo func()) {
+func (j *Journal) Record(undo func()) { j.note(change{undoer: undoFunc(undo)}) }
+
+func (j *Journal) note(c change) {
 	if j.recording {
-		j.undo = append(j.undo, undo)
+		j.undo = append(j.undo, c)
 	}
 }
 
@@ -52,8 +67,8 @@ func (j *Journal) Rollback() {
 	from := j.begun[len(j.begun)-1]
 	j.Keep()
 	j.recording = false
-	for _, undo := range slices.Backward(j.undo[from[0]:]) {
-		undo()
+	for i := len(j.undo) - 1; i >= from[0]; i-- {
+		j.undo[i].undo(&j.undo[i])
 	}
 	restore(&j.numbers, from[1])
 	restore(&j.flags, from[2])
@@ -71,7 +86,7 @@ func Set[T any](j *Journal, variable *T, value T) {
 			j.flags = append(j.flags, saved[bool]{typed, *typed})
 		default:
 			old := *variable
-			j.undo = append(j.undo, func() { *variable = old })
+			j.Record(func() { *variable = old })
 		}
 	}
 	*variable = value
@@ -85,25 +100,11 @@ func Add(j *Journal, counter *int, delta int) {
 	*counter += delta
 }
 
-// Append appends to a slice.
-func Append[T any](j *Journal, list *[]T, value T) { Set(j, list, append(*list, value)) }
-
-// Remove takes item i out of a slice, and moves the last item into its place.
-func Remove[T any](j *Journal, list *[]T, i int) {
-	items, last := *list, len(*list)-1
-	if j.recording {
-		// Restoring the vacated slot lets a later Append overwrite it safely.
-		removed, moved := items[i], items[last]
-		j.undo = append(j.undo, func() { *list, items[last], items[i] = items, moved, removed })
-	}
-	items[i], *list = items[last], items[:last]
-}
-
 // Put stores a value in a map. The zero value deletes the key.
 func Put[K, V comparable](j *Journal, entries map[K]V, key K, value V) {
 	if j.recording {
 		old := entries[key]
-		j.undo = append(j.undo, func() { Put(j, entries, key, old) })
+		j.Record(func() { Put(j, entries, key, old) })
 	}
 	var zero V
 	if value == zero {

@@ -31,18 +31,14 @@ func (s *Simulation) Census(budget *cluster.Budget) cluster.Census {
 	return census
 }
 
-// allowed is the disruptionsAllowed of the budget with an index.
-func (s *Simulation) allowed(index int) int {
-	if s.allowances[index] == 0 {
-		budget := s.Cluster.Budgets[index]
-		s.allowances[index] = budget.Allowed(s.Census(budget)) + 1
-	}
-	return s.allowances[index] - 1
+func (s *Simulation) countAllowed(index int) int {
+	budget := s.Cluster.Budgets[index]
+	return budget.Allowed(s.Census(budget))
 }
 
 // refusesEviction returns nil if a running pod may be evicted.
 func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
-	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowed(pod.Budgets[0].Index) > 0 {
+	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowances.Of(pod.Budgets[0].Index) > 0 {
 		return nil
 	}
 	budget, census := pod.Budgets[0], s.Census(pod.Budgets[0])

@@ -21,11 +21,10 @@ type Simulation struct {
 	journal *journal.Journal
 	runOf   map[*cluster.Workload]*Run
 	// pods are by ID.
-	pods  []*Pod
-	clock int
-	quota cluster.QuotaUse
-	// allowances holds one more than each budget allows, or 0 if that is not known.
-	allowances []int
+	pods       []*Pod
+	clock      int
+	quota      cluster.QuotaUse
+	allowances *scheduler.Allowances
 
 	// unsynced runs may have pods to create or delete; readied ones may once
 	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
@@ -59,9 +58,9 @@ func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s := &Simulation{
 		Cluster: c, Scheduler: scheduler.New(c, options),
 		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.PodInfo{}, quota: make(cluster.QuotaUse, len(c.Limits)),
-		allowances: make([]int, len(c.Budgets)), successors: map[*scheduler.Node]*scheduler.Node{},
+		successors: map[*scheduler.Node]*scheduler.Node{},
 	}
-	s.journal = &s.Scheduler.Journal
+	s.journal, s.allowances = &s.Scheduler.Journal, scheduler.NewAllowances(len(c.Budgets), s.countAllowed)
 	s.seatResidents()
 	s.settle()
 	if c.Live {
@@ -121,7 +120,7 @@ func (s *Simulation) Try(play func() bool) (kept bool) {
 
 func (s *Simulation) forgetAllowances(run *Run) {
 	for _, budget := range run.Budgets {
-		s.allowances[budget.Index] = 0
+		s.allowances.Forget(budget.Index)
 	}
 }
 
@@ -199,7 +198,7 @@ func (s *Simulation) seatOf(pod *Pod) (seat *scheduler.Node) {
 }
 
 func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
-	preemption := s.Scheduler.Preempt(&pod.Pod, s.allowed)
+	preemption := s.Scheduler.Preempt(&pod.Pod, s.allowances)
 	if preemption == nil {
 		return nil
 	}

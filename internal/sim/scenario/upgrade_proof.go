@@ -40,7 +40,7 @@ func (s *Simulation) UpgradesSmoothly(event Event) bool {
 // isReplacedAtOnce reports whether an eviction is allowed, and leaves no count or budget lower for good.
 func (s *Simulation) isReplacedAtOnce(pod *Pod) bool {
 	switch run := pod.Run; {
-	case len(pod.Budgets) > 1, len(pod.Budgets) == 1 && s.allowed(pod.Budgets[0].Index) == 0:
+	case len(pod.Budgets) > 1, len(pod.Budgets) == 1 && s.allowances.Of(pod.Budgets[0].Index) == 0:
 		return false
 	case run.Controller == cluster.BarePod && run.OfPods():
 		return len(pod.Budgets) == 0 && !pod.IsCounted()

@@ -70,7 +70,7 @@ type refusal struct {
 func (c *cycle) refusalOf(node *Node) refusal {
 	switch reason := c.filter(node); {
 	case reason&NoRoom != 0 && len(c.pod.Requests.Others) == 0:
-		left := c.loads[node.slot].roomAfter(roomOf(&c.pod.Requests))
+		left := c.free[node.slot].minus(needOf(&c.pod.Requests))
 		return refusal{reason: Full, cpu: left.cpu < 0, memory: left.memory < 0, places: node.Used.Pods >= node.Allocatable.Pods}
 	case reason&(NoRoom|VolumeElsewhere) != 0, reason == Tainted && c.cluster.Version < anonymousTaintsSince:
 		return refusal{reason: reason, own: node}

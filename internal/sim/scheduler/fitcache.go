@@ -3,6 +3,8 @@ package scheduler
 import (
 	"fmt"
 	"slices"
+
+	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // noFit is the cached score of a node that lacks room or is not Ready. Any other
@@ -11,7 +13,8 @@ const noFit = uint8(0)
 
 // fit holds every node's resource score for pods of one size.
 type fit struct {
-	pod *PodInfo
+	pod  *PodInfo
+	need room
 	// scores are by slot, and none is above ceiling.
 	scores  []uint8
 	ceiling uint8
@@ -19,9 +22,16 @@ type fit struct {
 	seen int
 }
 
+// size is all of a pod that its resource scores depend on.
+type size struct {
+	requested, scored room
+	others            string
+	profile           *manifest.Profile
+}
+
 // fitCache rescores only the nodes that have changed since a size last asked.
 type fitCache struct {
-	bySize map[string]*fit
+	bySize map[size]*fit
 	// log lists slots in the order in which their nodes changed.
 	log []int32
 	// ahead are the fits that have read past the start of the current what-if.
@@ -48,12 +58,15 @@ func (f *fitCache) save(cached *fit) {
 
 func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 	if p.cachedFit == nil {
-		key := fmt.Sprint(p.Requests, p.ScoredCPU, p.ScoredMemory) + fmt.Sprintf("%p", p.Profile)
+		key := size{requested: roomOf(&p.Requests), scored: room{p.ScoredCPU, p.ScoredMemory}, profile: p.Profile}
+		if len(p.Requests.Others) > 0 {
+			key.others = fmt.Sprint(p.Requests.Others)
+		}
 		if f.bySize == nil {
-			f.bySize = map[string]*fit{}
+			f.bySize = map[size]*fit{}
 		}
 		if f.bySize[key] == nil {
-			f.bySize[key] = &fit{pod: p, scores: make([]uint8, 0, len(s.nodes))}
+			f.bySize[key] = &fit{pod: p, need: needOf(&p.Requests), scores: make([]uint8, 0, len(s.nodes))}
 		}
 		p.cachedFit = f.bySize[key]
 	}
@@ -78,10 +91,17 @@ func (f *fitCache) update(s *Scheduler, cached *fit) {
 	cached.seen = len(f.log)
 }
 
+// score is short, to be inlined: on a full cluster, most nodes lack the room.
 func (f *fit) score(s *Scheduler, slot int) uint8 {
+	if !s.free[slot].minus(f.need).suffices() {
+		return noFit
+	}
+	return f.scoreRoomy(s, slot)
+}
+
+func (f *fit) scoreRoomy(s *Scheduler, slot int) uint8 {
 	l, request := &s.loads[slot], &f.pod.Requests
-	if !l.open || request.CPU > max(l.cpu-l.usedCPU, 0) || request.Memory > max(l.memory-l.usedMemory, 0) ||
-		len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
+	if !l.open || len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
 		return noFit
 	}
 	score := uint8(1 + min(f.pod.weights[fitPlugin], 1)*s.fitScore(f.pod.Pod, slot) + min(f.pod.weights[balancePlugin], 1)*balanced(f.pod.Pod, l, s.cluster.Version))

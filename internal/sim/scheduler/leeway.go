@@ -39,7 +39,7 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 
 // leeways looks for some nodes in each domain of the pod's hard spread, or in all the cluster if it has none.
 func (c *cycle) leeways(enough int) []leeway {
-	found, request := c.spare[:0], roomOf(&c.pod.Requests)
+	found, need := c.spare[:0], needOf(&c.pod.Requests)
 	for _, family := range c.view.families {
 		domain := 0
 		if len(c.pod.hard) > 0 {
@@ -56,7 +56,7 @@ func (c *cycle) leeways(enough int) []leeway {
 		spare := &found[domain]
 		for _, span := range family {
 			for slot := span.start; slot < span.end && len(spare.cpu) < enough; slot++ {
-				if node, left := c.bySlot[slot], c.loads[slot].roomAfter(request); left.suffices() && c.staticReasons(node) == 0 &&
+				if node, left := c.bySlot[slot], c.free[slot].minus(need); left.suffices() && c.staticReasons(node) == 0 &&
 					fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.affinityReasons(node) == 0 {
 					*spare = leeway{append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, node.Allocatable.Pods-node.Used.Pods-1)}
 				}
@@ -92,7 +92,7 @@ func (p *PodInfo) repulsion() (near, wide bool) {
 
 // CouldPreemptOn reports whether a node would have the room for a pod, with all that it outranks gone.
 func (s *Scheduler) CouldPreemptOn(pod *Pod, node *Node) bool {
-	left := s.loads[node.slot].roomAfter(roomOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).on(node), 1)
+	left := s.free[node.slot].minus(needOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).bySlot[node.slot], 1)
 	return left.suffices() && s.Welcomes(pod.PodInfo, node)
 }
 

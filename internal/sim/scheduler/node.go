@@ -29,8 +29,6 @@ type Node struct {
 	// listed is set while a shortlist holds the node by itself.
 	listed bool
 	slot   int
-	// ranking has the pods whose priority is known, the most important first.
-	ranking []ranked
 	// Pods are in the order in which they were bound.
 	Pods []*Pod
 	Used cluster.Resources
@@ -74,7 +72,11 @@ func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
 	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
-	s.bySlot, s.loads = append(s.bySlot, node), append(s.loads, node.load())
+	s.bySlot, s.loads, s.free, s.rankings = append(s.bySlot, node), append(s.loads, load{}), append(s.free, room{}), append(s.rankings, nil)
+	for _, r := range s.reclaimable {
+		r.bySlot = append(r.bySlot, room{})
+	}
+	s.measure(node)
 	s.byName[node.Name] = node
 	return node
 }
@@ -94,6 +96,12 @@ func (s *Scheduler) setState(node *Node, state State) {
 }
 
 func (s *Scheduler) changed(node *Node) {
-	s.loads[node.slot] = node.load()
-	s.fits.log = append(s.fits.log, int32(node.slot))
+	wasOpen := s.loads[node.slot].open
+	if s.measure(node); wasOpen || s.loads[node.slot].open {
+		s.fits.log = append(s.fits.log, int32(node.slot))
+	}
+}
+
+func (s *Scheduler) measure(node *Node) {
+	s.loads[node.slot], s.free[node.slot] = node.load(), roomOf(&node.Allocatable).minus(roomOf(&node.Used))
 }

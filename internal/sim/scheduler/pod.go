@@ -28,7 +28,7 @@ type Pod struct {
 func (s *Scheduler) Bind(pod *Pod, node *Node) {
 	s.leaveLine(pod)
 	s.attach(pod, node, len(node.Pods))
-	s.Journal.Record(func() { s.detach(pod) })
+	s.record(move{pod: pod})
 	s.bindClaims(pod, node)
 	s.wakeWatchers(pod.PodInfo)
 }
@@ -41,7 +41,7 @@ func (s *Scheduler) Delete(pod *Pod) {
 		return
 	}
 	place := s.detach(pod)
-	s.Journal.Record(func() { s.attach(pod, node, place) })
+	s.record(move{pod, node, place})
 	s.releaseClaims(pod)
 	s.wakeWatchers(pod.PodInfo)
 	s.noteRoom(node, pod)
@@ -49,35 +49,66 @@ func (s *Scheduler) Delete(pod *Pod) {
 
 // Terminate deletes a pod whose kubelet never confirms it.
 func (s *Scheduler) Terminate(pod *Pod) {
-	s.setTerminating(pod, true)
-	s.Journal.Record(func() { s.setTerminating(pod, false) })
+	pod.toggleTerminating()
+	s.record(move{pod, pod.Node, -1})
 	s.wakeWatchers(pod.PodInfo)
 }
 
 // Purge deletes a Terminating pod for good.
 func (s *Scheduler) Purge(pod *Pod) {
-	s.setTerminating(pod, false)
-	s.Journal.Record(func() { s.setTerminating(pod, true) })
+	pod.toggleTerminating()
+	s.record(move{pod, pod.Node, -1})
 	s.Delete(pod)
 }
 
-func (s *Scheduler) setTerminating(pod *Pod, terminating bool) {
-	pod.tally(-1)
-	pod.Terminating = terminating
-	pod.tally(1)
+func (p *Pod) toggleTerminating() {
+	delta := presence{node: p.Node.Index, live: 1}
+	if p.Terminating = !p.Terminating; p.Terminating {
+		delta.live = -1
+	}
+	p.tally(delta)
+}
+
+// move is where a pod was before a change: on no node, or in a place among a
+// node's pods. With the place -1, all that changed is whether it is Terminating.
+type move struct {
+	pod   *Pod
+	from  *Node
+	place int
+}
+
+// record keeps a list of its own, which spares each move a closure.
+func (s *Scheduler) record(m move) {
+	if s.Journal.Recording() {
+		s.moves = append(s.moves, m)
+		s.Journal.Record(s.undoLastMove)
+	}
+}
+
+func (s *Scheduler) undoMove() {
+	last := len(s.moves) - 1
+	switch m := s.moves[last]; {
+	case m.from == nil:
+		s.detach(m.pod)
+	case m.place < 0:
+		m.pod.toggleTerminating()
+	default:
+		s.attach(m.pod, m.from, m.place)
+	}
+	s.moves = s.moves[:last]
 }
 
 func (s *Scheduler) attach(pod *Pod, node *Node, place int) {
 	pod.Node = node
 	node.Pods = slices.Insert(node.Pods, place, pod)
 	node.account(pod, 1)
-	pod.tally(1)
+	pod.tally(pod.presence(1))
 }
 
 // detach returns the place that the pod had among the node's.
 func (s *Scheduler) detach(pod *Pod) int {
 	node := pod.Node
-	pod.tally(-1)
+	pod.tally(pod.presence(-1))
 	node.account(pod, -1)
 	place := slices.Index(node.Pods, pod)
 	node.Pods = slices.Delete(node.Pods, place, place+1)
@@ -97,12 +128,15 @@ func (n *Node) account(pod *Pod, sign int64) {
 	n.scheduler.changed(n)
 }
 
-// tally keeps the counts of the pod's PodInfo, groups and terms up to date.
-func (p *Pod) tally(sign int32) {
-	delta := presence{node: p.Node.Index, all: sign}
-	if !p.Terminating {
-		delta.live = sign
+func (p *Pod) presence(sign int32) presence {
+	if p.Terminating {
+		return presence{node: p.Node.Index, all: sign}
 	}
+	return presence{p.Node.Index, sign, sign}
+}
+
+// tally keeps the counts of the pod's PodInfo, groups and terms up to date.
+func (p *Pod) tally(delta presence) {
 	p.placed.add(delta)
 	for _, g := range p.groups {
 		g.members.add(delta)

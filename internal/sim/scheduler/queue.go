@@ -30,15 +30,18 @@ type queue struct {
 	// vacancies have yet to be offered to them. The clock counts departures.
 	vacancies []vacancy
 	clock     int
+	// offered is the room of the vacancy in hand, by a wanter's tier.
+	offered []room
 }
 
 // wanter has what rules most departures out, without a visit to the line.
 type wanter struct {
 	*line
 	// outranks is the priority below which a departure gives nothing that preempting would not.
-	outranks    int32
-	reclaimable *reclaimable
-	request     room
+	outranks int32
+	// tier is the place in Scheduler.reclaimable of what it may preempt, plus one.
+	tier int32
+	need room
 	// since is the queue's clock as it was parked.
 	since int
 	// anyHelps is set if a departure can free a volume or a named node for it.
@@ -107,14 +110,11 @@ func (s *Scheduler) leaveLine(pod *Pod) {
 	if l == nil {
 		return
 	}
-	switch i := slices.Index(l.pods, pod); {
-	case i < 0:
+	i := slices.Index(l.pods, pod)
+	if i < 0 {
 		return
-	case i == 0:
-		journal.Set(&s.Journal, &l.pods, l.pods[1:])
-	default:
-		journal.Set(&s.Journal, &l.pods, slices.Concat(l.pods[:i], l.pods[i+1:]))
 	}
+	journal.Delete(&s.Journal, &l.pods, i)
 	if l.parked == 0 {
 		s.makeReady(l)
 	} else if len(l.pods) == 0 {
@@ -128,10 +128,11 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Append(&s.Journal, &s.queue.parked, l)
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
 	if s.wantsRoom(pod) {
-		w := wanter{line: l, outranks: math.MinInt32, request: roomOf(&pod.Requests), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
+		w := wanter{line: l, outranks: math.MinInt32, need: needOf(&pod.Requests), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
 		if pod.Preempts && !pod.Unranked {
 			// A pod that needs partners cannot preempt them, and so may gain when any pod leaves.
-			if w.reclaimable = s.reclaimableBelow(pod.Priority); pod.affinity.partners == nil {
+			own := s.reclaimableBelow(pod.Priority)
+			if w.tier = int32(slices.Index(s.reclaimable, own)) + 1; pod.affinity.partners == nil {
 				w.outranks = pod.Priority
 			}
 		}

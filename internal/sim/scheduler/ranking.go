@@ -17,41 +17,48 @@ func (r room) plus(other room, sign int64) room {
 	return room{r.cpu + sign*other.cpu, r.memory + sign*other.memory}
 }
 
+func (r room) minus(other room) room { return r.plus(other, -1) }
+
 func (r room) suffices() bool { return r.cpu|r.memory >= 0 }
 
-// roomAfter is what a node has left with one more pod. What the pod does not ask
-// for cannot run out.
-func (l *load) roomAfter(request room) room {
-	left := room{l.cpu - l.usedCPU - request.cpu, l.memory - l.usedMemory - request.memory}
-	if request.cpu == 0 {
-		left.cpu = math.MaxInt64 / 2
-	}
-	if request.memory == 0 {
-		left.memory = math.MaxInt64 / 2
-	}
-	return left
+// needOf is what a pod takes from the room that is free. What it does not ask for cannot run out.
+func needOf(request *cluster.Resources) room {
+	return room{cmp.Or(request.CPU, math.MinInt64/2), cmp.Or(request.Memory, math.MinInt64/2)}
 }
 
 // ranked is what preemption needs to know of a pod, without a visit to it.
 type ranked struct {
 	room
-	priority int32
 	started  int64
-	sparedBy []int
 	pod      *Pod
+	priority int32
+	// budget is the index of the only one that preemption heeds, or one of the two below.
+	budget int32
 }
 
-func byImportance(a, b *Pod) int {
-	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Started, b.Started), a.ID-b.ID)
+const (
+	noBudget = -1 - iota
+	severalBudgets
+)
+
+func (r *ranked) budgets(yield func(int) bool) {
+	switch r.budget {
+	case noBudget:
+	case severalBudgets:
+		slices.Values(r.pod.sparedBy)(yield)
+	default:
+		yield(int(r.budget))
+	}
 }
 
-// rankedBelow lists the node's pods of a lower priority, the most important first.
-func (n *Node) rankedBelow(priority int32) []ranked {
-	first := len(n.ranking)
-	for first > 0 && n.ranking[first-1].priority < priority {
+// rankedBelow lists the pods of a lower priority in a slot, the most important first.
+func (s *Scheduler) rankedBelow(slot int, priority int32) []ranked {
+	ranking := s.rankings[slot]
+	first := len(ranking)
+	for first > 0 && ranking[first-1].priority < priority {
 		first--
 	}
-	return n.ranking[first:]
+	return ranking[first:]
 }
 
 // reclaimable holds, by slot, the requests of the pods below one priority.
@@ -64,31 +71,26 @@ type reclaimable struct {
 func (s *Scheduler) reclaimableBelow(priority int32) *reclaimable {
 	if s.reclaimable == nil {
 		s.reclaimable = []*reclaimable{}
-		for _, node := range s.nodes {
+		for _, node := range s.bySlot {
+			s.rankings[node.slot] = make([]ranked, 0, len(node.Pods)*3/2)
 			for _, pod := range node.Pods {
 				s.rank(node, pod, 1)
 			}
 		}
 	}
-	i := slices.IndexFunc(s.reclaimable, func(r *reclaimable) bool { return r.below == priority })
-	if i < 0 {
-		i, s.reclaimable = len(s.reclaimable), append(s.reclaimable, &reclaimable{below: priority})
+	for _, r := range s.reclaimable {
+		if r.below == priority {
+			return r
+		}
 	}
-	r := s.reclaimable[i]
-	for _, node := range s.bySlot[len(r.bySlot):] {
-		r.bySlot = append(r.bySlot, r.on(node))
+	r := &reclaimable{priority, make([]room, len(s.bySlot))}
+	for slot := range r.bySlot {
+		for _, other := range s.rankedBelow(slot, priority) {
+			r.bySlot[slot] = r.bySlot[slot].plus(other.room, 1)
+		}
 	}
+	s.reclaimable = append(s.reclaimable, r)
 	return r
-}
-
-func (r *reclaimable) on(node *Node) (sum room) {
-	if node.slot < len(r.bySlot) {
-		return r.bySlot[node.slot]
-	}
-	for _, other := range node.rankedBelow(r.below) {
-		sum = sum.plus(other.room, 1)
-	}
-	return sum
 }
 
 // rank counts a pod into, or out of, its node's ranking.
@@ -96,22 +98,32 @@ func (s *Scheduler) rank(node *Node, pod *Pod, sign int64) {
 	if s.reclaimable == nil || pod.Unranked {
 		return
 	}
-	entry := ranked{roomOf(&pod.Requests), pod.Priority, pod.Started, pod.sparedBy, pod}
-	place := len(node.ranking)
+	ranking, priority, request := s.rankings[node.slot], pod.Priority, roomOf(&pod.Requests)
+	place := len(ranking)
 	for ; place > 0; place-- {
-		if other := &node.ranking[place-1]; other.priority > entry.priority ||
-			other.priority == entry.priority && (other.started < entry.started || other.started == entry.started && other.pod.ID < pod.ID) {
+		if other := &ranking[place-1]; other.priority > priority ||
+			other.priority == priority && (other.started < pod.Started || other.started == pod.Started && other.pod.ID < pod.ID) {
 			break
 		}
 	}
 	if sign > 0 {
-		node.ranking = slices.Insert(node.ranking, place, entry)
+		s.rankings[node.slot] = slices.Insert(ranking, place, ranked{request, pod.Started, pod, priority, pod.onlyBudget()})
 	} else {
-		node.ranking = slices.Delete(node.ranking, place, place+1)
+		s.rankings[node.slot] = slices.Delete(ranking, place, place+1)
 	}
 	for _, r := range s.reclaimable {
-		if pod.Priority < r.below && node.slot < len(r.bySlot) {
-			r.bySlot[node.slot] = r.bySlot[node.slot].plus(entry.room, sign)
+		if priority < r.below {
+			r.bySlot[node.slot] = r.bySlot[node.slot].plus(request, sign)
 		}
 	}
+}
+
+func (p *PodInfo) onlyBudget() int32 {
+	switch len(p.sparedBy) {
+	case 0:
+		return noBudget
+	case 1:
+		return int32(p.sparedBy[0])
+	}
+	return severalBudgets
 }

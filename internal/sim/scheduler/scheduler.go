@@ -20,9 +20,13 @@ type Scheduler struct {
 	byName  map[string]*Node
 	// states are by node index.
 	states []State
-	// bySlot and loads are in an order that keeps like nodes together.
+	// bySlot is in an order that keeps like nodes together, and the next three are parallel to it.
 	bySlot []*Node
 	loads  []load
+	// free is what is left of each node.
+	free []room
+	// rankings have the pods whose priority is known, the most important first.
+	rankings [][]ranked
 	// epoch changes whenever a node's state does.
 	epoch int
 	// lowest is the lowest priority of any PodInfo.
@@ -35,6 +39,9 @@ type Scheduler struct {
 	images     imageIndex
 	volumes    volumeState
 	queue      queue
+	// moves are those of the open what-ifs, and undoLastMove is made once.
+	moves        []move
+	undoLastMove func()
 
 	ties                      *rand.Rand
 	exhaustive, limitsVolumes bool
@@ -62,7 +69,7 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		lowest: math.MaxInt32, exhaustive: options.Exhaustive, topologies: newTopologies(c),
 		groups: newGroupIndex(c), images: newImageIndex(c.Nodes), volumes: newVolumeState(),
 	}
-	s.trial.spent = make([]int, len(c.Budgets))
+	s.trial.spent, s.undoLastMove = make([]int32, len(c.Budgets)), s.undoMove
 	if options.Seed != 0 {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}
@@ -76,7 +83,8 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 	s.limitsVolumes = slices.ContainsFunc(slices.Concat(c.Nodes, c.Shapes()), func(node *cluster.Node) bool { return len(node.AttachLimits) > 0 })
 	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.likeness - b.likeness })
 	for slot, node := range s.bySlot {
-		node.slot, s.loads[slot] = slot, node.load()
+		node.slot = slot
+		s.measure(node)
 	}
 	return s
 }
@@ -96,12 +104,18 @@ func (s *Scheduler) Choose(pod *Pod) *Node {
 	if name := pod.Spec.NodeName; name != "" {
 		return s.namedNode(name)
 	}
+	if !s.exhaustive && !s.viewOf(pod.PodInfo).toleratesClosed && !s.HasRoom(pod) {
+		return nil
+	}
 	c := s.begin(pod)
 	defer c.end()
 	c.prepareScores()
 	feasible := c.feasible(c.candidates(true))
-	if len(feasible) == 0 {
+	switch len(feasible) {
+	case 0:
 		return nil
+	case 1:
+		return feasible[0].node
 	}
 	c.score(feasible)
 	best, equals := &feasible[0], 1

@@ -76,7 +76,7 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 			b.put(fmt.Sprint("n-", i+1), strings.Fields(pods)...)
 		}
 		got := ""
-		if preemption := b.Preempt(b.pod("top"), func(int) int { return 0 }); preemption != nil {
+		if preemption := b.Preempt(b.pod("top"), nil); preemption != nil {
 			got = preemption.Node.Name
 			for _, victim := range preemption.Victims {
 				got += fmt.Sprint(" ", victim.Requests.CPU/1000)

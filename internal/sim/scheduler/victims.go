@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -9,81 +11,102 @@ import (
 // trial takes pods off one node at a time, on paper. Its slices are reused.
 type trial struct {
 	*cycle
-	allowance Allowance
+	allowances *Allowances
+	need       room
 	// plain is set if victims can give the pod nothing but CPU, memory and a pod's place.
 	plain bool
 
-	used               cluster.Resources
-	staying, victim    []*Pod
-	violating, covered []*ranked
+	used    cluster.Resources
+	staying []*Pod
+	// lower are the node's pods that may be preempted. The lists below hold places in it.
+	lower                       []ranked
+	violating, covered, victims []int
 	// spent counts, by a budget's index, the disruptions on the node in hand.
-	spent []int
+	spent []int32
+}
+
+// cost is what the choice among nodes goes by, in order.
+type cost struct {
+	violations int
+	// top and started are those of the most important victim.
+	top int32
+	// sum has the priorities shifted above zero, so that more victims always cost more.
+	sum     int64
+	victims int
+	started int64
+}
+
+func (a *cost) compare(b *cost) int {
+	return cmp.Or(a.violations-b.violations, cmp.Compare(a.top, b.top), cmp.Compare(a.sum, b.sum), a.victims-b.victims, cmp.Compare(b.started, a.started))
 }
 
 // victimsOn removes every pod of lower priority, and then lets back as many as
 // it can: first those that a budget protects, and the more important first.
-func (t *trial) victimsOn(node *Node) (Preemption, bool) {
-	lower := node.rankedBelow(t.pod.Priority)
-	t.splitByBudget(lower)
-	t.victim = t.victim[:0]
-	option := Preemption{Node: node}
-	if t.plain {
-		option.Violations = t.chooseByRoom(node, lower)
+// There are no victims if that makes no room.
+func (t *trial) victimsOn(node *Node) (c cost) {
+	t.lower, t.victims = t.rankedBelow(node.slot, t.pod.Priority), t.victims[:0]
+	if t.splitByBudget(); t.plain {
+		c.violations = t.chooseByRoom(node)
 	} else {
-		option.Violations = t.chooseByFilters(node, lower)
+		c.violations = t.chooseByFilters(node)
 	}
-	if option.Victims = t.victim; option.Violations > 0 {
-		slices.SortFunc(t.victim, byImportance)
+	if c.victims = len(t.victims); c.victims > 0 {
+		top := &t.lower[slices.Min(t.victims)]
+		c.top, c.started = top.priority, top.started
 	}
-	return option, len(t.victim) > 0
+	for _, i := range t.victims {
+		c.sum += int64(t.lower[i].priority) - math.MinInt32
+	}
+	return c
 }
 
 // chooseByRoom is chooseByFilters for a plain trial, on a node that passes the other filters.
-func (t *trial) chooseByRoom(node *Node, lower []ranked) (violations int) {
-	left := t.loads[node.slot].roomAfter(roomOf(&t.pod.Requests))
-	places := node.Allocatable.Pods - node.Used.Pods + int64(len(lower)) - 1
-	for i := range lower {
-		left = left.plus(lower[i].room, 1)
+func (t *trial) chooseByRoom(node *Node) (violations int) {
+	left := t.free[node.slot].minus(t.need)
+	places := node.Allocatable.Pods - node.Used.Pods + int64(len(t.lower)) - 1
+	for i := range t.lower {
+		left = left.plus(t.lower[i].room, 1)
 	}
 	if places < 0 || !left.suffices() {
 		return 0
 	}
-	for _, group := range [...][]*ranked{t.violating, t.covered} {
-		violations = len(t.victim)
-		for _, other := range group {
-			if after := left.plus(other.room, -1); places > 0 && after.suffices() {
+	for _, group := range [...][]int{t.violating, t.covered} {
+		violations = len(t.victims)
+		for _, i := range group {
+			if after := left.minus(t.lower[i].room); places > 0 && after.suffices() {
 				left, places = after, places-1
 			} else {
-				t.victim = append(t.victim, other.pod)
+				t.victims = append(t.victims, i)
 			}
 		}
 	}
 	return violations
 }
 
-func (t *trial) chooseByFilters(node *Node, lower []ranked) (violations int) {
+func (t *trial) chooseByFilters(node *Node) (violations int) {
 	t.used, t.staying = node.Used.Clone(), t.staying[:0]
 	for _, other := range occupancyOf(node).portHolders {
 		if !t.pod.Outranks(other.Pod) {
 			t.staying = append(t.staying, other)
 		}
 	}
-	for i := range lower {
-		t.move(lower[i].pod, -1)
+	for i := range t.lower {
+		t.move(t.lower[i].pod, -1)
 	}
 	possible := t.fits(node)
-	for _, group := range [...][]*ranked{t.violating, t.covered} {
-		violations = len(t.victim)
-		for _, other := range group {
-			t.move(other.pod, 1)
-			if t.staying = append(t.staying, other.pod); possible && !t.fits(node) {
-				t.move(other.pod, -1)
-				t.staying, t.victim = t.staying[:len(t.staying)-1], append(t.victim, other.pod)
+	for _, group := range [...][]int{t.violating, t.covered} {
+		violations = len(t.victims)
+		for _, i := range group {
+			other := t.lower[i].pod
+			t.move(other, 1)
+			if t.staying = append(t.staying, other); possible && !t.fits(node) {
+				t.move(other, -1)
+				t.staying, t.victims = t.staying[:len(t.staying)-1], append(t.victims, i)
 			}
 		}
 	}
-	for _, gone := range t.victim {
-		t.adjust(gone, 1)
+	for _, i := range t.victims {
+		t.adjust(t.lower[i].pod, 1)
 	}
 	return violations
 }
@@ -96,22 +119,22 @@ func (t *trial) move(other *Pod, sign int) {
 func (t *trial) fits(node *Node) bool { return t.filterWith(node, occupancy{&t.used, t.staying}) == 0 }
 
 // splitByBudget finds the pods whose budgets would run out if all were evicted.
-func (t *trial) splitByBudget(lower []ranked) {
+func (t *trial) splitByBudget() {
 	t.violating, t.covered = t.violating[:0], t.covered[:0]
-	for i := range lower {
+	for i := range t.lower {
 		violates := false
-		for _, budget := range lower[i].sparedBy {
+		for budget := range t.lower[i].budgets {
 			t.spent[budget]++
-			violates = violates || t.spent[budget] > t.allowance(budget)
+			violates = violates || int(t.spent[budget]) > t.allowances.Of(budget)
 		}
 		if violates {
-			t.violating = append(t.violating, &lower[i])
+			t.violating = append(t.violating, i)
 		} else {
-			t.covered = append(t.covered, &lower[i])
+			t.covered = append(t.covered, i)
 		}
 	}
-	for i := range lower {
-		for _, budget := range lower[i].sparedBy {
+	for i := range t.lower {
+		for budget := range t.lower[i].budgets {
 			t.spent[budget] = 0
 		}
 	}

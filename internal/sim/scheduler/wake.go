@@ -83,35 +83,37 @@ func (s *Scheduler) noteRoom(node *Node, left *Pod) {
 // wakeForRoom readies, for each vacancy, the first of the lines that it may help.
 // The others are looked at again once that one has had its turn.
 func (s *Scheduler) wakeForRoom() {
-	s.queue.vacancies = slices.DeleteFunc(s.queue.vacancies, func(v vacancy) bool {
-		var first *line
-		for i := range s.queue.wanting {
-			// A pod has found already that preempting a lower one would not help.
-			w := &s.queue.wanting[i]
-			if w.since < v.at && (w.anyHelps && (v.mounts || w.pods[0].Spec.NodeName != "") || w.outranks <= v.rank && s.mayTake(w, v.node)) &&
-				(first == nil || goesBefore(w.pods[0], first.pods[0])) {
-				first = w.line
-			}
-		}
-		if first != nil {
-			s.unpark(first, first.pods[0].PodInfo)
-			s.makeReady(first)
-		}
-		return first == nil
-	})
+	if len(s.queue.vacancies) > 0 {
+		s.queue.vacancies = slices.DeleteFunc(s.queue.vacancies, func(v vacancy) bool { return !s.offer(v) })
+	}
 }
 
-// mayTake reports whether a node has the room for a waiting pod, with all that it may preempt.
-func (s *Scheduler) mayTake(w *wanter, node *Node) bool {
-	left := s.loads[node.slot].roomAfter(w.request)
-	if w.reclaimable != nil {
-		left = left.plus(w.reclaimable.on(node), 1)
+// offer reports whether a vacancy has woken a line.
+func (s *Scheduler) offer(v vacancy) bool {
+	q, free := &s.queue, s.free[v.node.slot]
+	q.offered = append(q.offered[:0], free)
+	for _, r := range s.reclaimable {
+		q.offered = append(q.offered, free.plus(r.bySlot[v.node.slot], 1))
 	}
-	if !left.suffices() {
-		return false
+	var first *line
+	for i := range q.wanting {
+		w := &q.wanting[i]
+		if !w.anyHelps && (!q.offered[w.tier].minus(w.need).suffices() || w.outranks > v.rank) || w.since >= v.at {
+			continue
+		}
+		// A pod has found already that preempting a lower one would not help.
+		pod := w.pods[0]
+		if (w.anyHelps && (v.mounts || pod.Spec.NodeName != "") ||
+			w.outranks <= v.rank && q.offered[w.tier].minus(w.need).suffices() && (pod.Pin == nil || pod.Pin == v.node) && s.Welcomes(pod.PodInfo, v.node)) &&
+			(first == nil || goesBefore(pod, first.pods[0])) {
+			first = w.line
+		}
 	}
-	first := w.pods[0]
-	return (first.Pin == nil || first.Pin == node) && s.Welcomes(first.PodInfo, node)
+	if first != nil {
+		s.unpark(first, first.pods[0].PodInfo)
+		s.makeReady(first)
+	}
+	return first != nil
 }
 
 // wakeForNode follows a change of a node's state. A taint helps only a spread
