@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -19,6 +20,8 @@ type lookout struct {
 	lowestResident int32
 	// grows is set if autoscalers can add nodes.
 	grows bool
+	// upstream tells, by index, the nodes whose loss can reach the unit.
+	upstream []bool
 	// doubts holds, for each node that has been looked at, the lastInDoubt of its pods.
 	doubts map[*scheduler.Node]*scheduler.Pod
 }
@@ -43,6 +46,17 @@ func newLookout(p *player) *lookout {
 	for _, shape := range c.Shapes() {
 		note(shape.Daemons)
 	}
+	var hosts []*scheduler.Node
+	for _, run := range l.runs {
+		hosts = slices.AppendSeq(hosts, maps.Keys(run.Placement()))
+	}
+	for pod := range p.sim.Scheduler.Waiting() {
+		// Any node's loss may let it move.
+		if pod != nil {
+			hosts = p.sim.Scheduler.Nodes()
+		}
+	}
+	l.upstream = p.sim.Scheduler.Upstream(hosts)
 	return l
 }
 
@@ -62,6 +76,9 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 		return told, false
 	}
 	node := l.sim.Scheduler.Node(event.Target)
+	if !l.upstream[node.Index] {
+		return nil, true
+	}
 	pods := l.sim.PodsOn(node)
 	hosts := slices.ContainsFunc(pods, func(pod *scenario.Pod) bool { return !pod.Run.Resident })
 	if !hosts && told(pods) {

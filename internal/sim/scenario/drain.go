@@ -80,21 +80,3 @@ func (s *Simulation) Evict(pod *Pod) bool {
 	s.settle()
 	return true
 }
-
-// PodsOn lists the nodes' pods by their workload's kind, namespace and name.
-func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
-	var pods []*Pod
-	for _, node := range nodes {
-		for _, pod := range node.Pods {
-			pods = append(pods, s.pods[pod.ID])
-		}
-	}
-	slices.SortFunc(pods, func(a, b *Pod) int {
-		if a.Run != b.Run {
-			return cmp.Or(cmp.Compare(a.Run.sortKey, b.Run.sortKey), a.Run.arrival-b.Run.arrival)
-		}
-		// Pods go by name, in which ordinal 10 comes before 2.
-		return cmp.Or(cmp.Compare(strconv.Itoa(a.ordinal), strconv.Itoa(b.ordinal)), a.ID-b.ID)
-	})
-	return pods
-}

@@ -76,8 +76,10 @@ func (d Definition) Usage() string { return Event{d.Kind, strings.ToUpper(d.Scop
 
 // Definition is the zero value for a kind that does not exist.
 func (k Kind) Definition() Definition {
-	if i := slices.IndexFunc(Definitions, func(d Definition) bool { return d.Kind == k }); i >= 0 {
-		return Definitions[i]
+	for i := range Definitions {
+		if Definitions[i].Kind == k {
+			return Definitions[i]
+		}
 	}
 	return Definition{}
 }

@@ -14,10 +14,10 @@ type Run struct {
 	// Undrained is set when an eviction of one of its pods is refused for good.
 	Undrained *Blockage
 
-	controller       controller
-	arrival          int
-	sortKey          string
-	replicas, seated int
+	controller controller
+	// sortPlace orders the runs by kind, namespace and name.
+	arrival, sortPlace int
+	replicas, seated   int
 	// terminating counts its pods that cannot exit, and stranded those that the inventory has so.
 	terminating, stranded int
 	// current is the newest revision; previous is the one being replaced.
@@ -74,7 +74,7 @@ type controller interface {
 
 func (s *Simulation) newRun(w *cluster.Workload) *Run {
 	run := &Run{
-		Workload: w, controller: controllerOf(w), arrival: len(s.runOf), sortKey: w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name,
+		Workload: w, controller: controllerOf(w), arrival: len(s.runOf),
 		replicas: w.Replicas, covered: make([]coverage, len(w.Budgets)), current: &revision{pod: w.Pod},
 	}
 	s.runOf[w] = run

@@ -19,7 +19,9 @@ type Simulation struct {
 	Runs, Removed []*Run
 
 	journal *journal.Journal
-	runOf   map[*cluster.Workload]*Run
+	// sorted counts the runs that had been made when they were last given their sortPlace.
+	sorted int
+	runOf  map[*cluster.Workload]*Run
 	// pods are by ID.
 	pods       []*Pod
 	clock      int
@@ -228,7 +230,7 @@ func (s *Simulation) noteDisrupted(pod *Pod) {
 }
 
 func (s *Simulation) markUnsynced(run *Run) {
-	if !run.unsynced {
+	if !run.unsynced && !run.OfPods() {
 		run.unsynced = true
 		s.unsynced = append(s.unsynced, run)
 	}

@@ -27,14 +27,9 @@ func (s *Simulation) UpgradesSmoothly(event Event) bool {
 		successors[i] = s.successorOf(node)
 	}
 	succession := s.Scheduler.Succession(nodes, successors)
-	for _, node := range nodes {
-		for _, bound := range node.Pods {
-			if pod := s.PodOf(bound); pod.Pin == nil && !(s.isReplacedAtOnce(pod) && succession.HasPlaceFor(bound)) {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s.PodsOn(nodes...), func(pod *Pod) bool {
+		return pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !succession.HasPlaceFor(&pod.Pod))
+	})
 }
 
 // isReplacedAtOnce reports whether an eviction is allowed, and leaves no count or budget lower for good.

@@ -1,8 +1,8 @@
 package scheduler
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -13,10 +13,8 @@ import (
 // group is the set of pods that are in every one of some scopes. Its counts
 // follow each binding, so no selector is ever matched against a single pod.
 type group struct {
-	scopes  []*cluster.Scope
-	members tally
-	// PodInfos are those whose pods are members.
-	infos []*PodInfo
+	crowd
+	scopes []*cluster.Scope
 	// terms are those of any pod that select this group.
 	terms []*carriedTerm
 	// watchers are the PodInfos whose filters count this group.
@@ -56,10 +54,8 @@ func (x *groupIndex) join(g *group, p *PodInfo) {
 	if slices.ContainsFunc(g.scopes, func(scope *cluster.Scope) bool { return !x.cluster.Selects(scope, p.Pod) }) {
 		return
 	}
-	p.groups, g.infos = append(p.groups, g), append(g.infos, p)
-	for _, pods := range p.placed.entries {
-		g.members.add(pods)
-	}
+	p.groups = append(p.groups, g)
+	g.admit(p)
 }
 
 // group returns the one group for these scopes.
@@ -88,7 +84,8 @@ func groupKey(scopes []*cluster.Scope) string {
 	write := func(selector labels.Selector) {
 		// The selectors of nothing and of everything both print as "".
 		if selector != nil {
-			fmt.Fprint(&key, selector.Empty(), selector.String())
+			key.WriteString(strconv.FormatBool(selector.Empty()))
+			key.WriteString(selector.String())
 		}
 		key.WriteByte(0)
 	}

@@ -24,7 +24,7 @@ type carriedTerm struct {
 	// repels marks required anti-affinity; any other term has a weight.
 	repels   bool
 	weight   int
-	carriers tally
+	carriers crowd
 	// lowest is the lowest priority of any pod that may carry it.
 	lowest int32
 }
@@ -36,7 +36,8 @@ func (s *Scheduler) compileAffinity(p *PodInfo) {
 	var required []*cluster.Scope
 	for _, term := range p.Terms {
 		carried := s.carriedTerm(term)
-		p.carried, carried.lowest = append(p.carried, carried), min(carried.lowest, p.Priority)
+		carried.carriers.admit(p)
+		carried.lowest = min(carried.lowest, p.Priority)
 		switch {
 		case !term.Required:
 			p.affinity.preferred = append(p.affinity.preferred, carried)
@@ -82,12 +83,14 @@ type affinityCounts struct {
 	repelling, preferences []*counts
 }
 
-// addAll adds weight for each pod of a tally, and returns how many had a domain.
-func (c *cycle) addAll(counts *counts, pods tally, weight int) int {
+// addAll adds weight for each pod of a crowd, and returns how many had a domain.
+func (c *cycle) addAll(counts *counts, pods *crowd, weight int) int {
 	counted := 0
-	for _, present := range pods.entries {
-		if c.states[present.node] != Absent && counts.add(present.node, weight*int(present.all)) {
-			counted += int(present.all)
+	for entries := range pods.tallies {
+		for _, present := range entries {
+			if c.states[present.node] != Absent && counts.add(present.node, weight*int(present.all)) {
+				counted += int(present.all)
+			}
 		}
 	}
 	return counted
@@ -109,16 +112,16 @@ func (c *cycle) prepareAffinity() {
 	a.partners, a.avoided, a.repelling, a.partnerTotal = a.partners[:0], a.avoided[:0], a.repelling[:0], 0
 	for i, key := range rules.partnerKeys {
 		a.partners = append(a.partners, c.borrow(key))
-		a.partnerTotal += c.addAll(a.partners[i], rules.partners.members, 1)
+		a.partnerTotal += c.addAll(a.partners[i], &rules.partners.crowd, 1)
 	}
 	for i, term := range rules.avoided {
 		a.avoided = append(a.avoided, c.borrow(term.topology))
-		c.addAll(a.avoided[i], term.group.members, 1)
+		c.addAll(a.avoided[i], &term.group.crowd, 1)
 	}
 	for _, g := range c.pod.groups {
 		for _, term := range g.terms {
-			if term.repels && len(term.carriers.entries) > 0 && !c.pod.Skips("InterPodAffinity") {
-				c.addAll(c.countsFor(&a.repelling, term.topology), term.carriers, 1)
+			if term.repels && !c.pod.Skips("InterPodAffinity") {
+				c.addAll(c.countsFor(&a.repelling, term.topology), &term.carriers, 1)
 			}
 		}
 	}

@@ -8,12 +8,12 @@ func (c *cycle) preparePreferences() {
 	list := &c.affinity.preferences
 	*list = (*list)[:0]
 	for _, term := range c.pod.affinity.preferred {
-		c.addAll(c.countsFor(list, term.topology), term.group.members, term.weight)
+		c.addAll(c.countsFor(list, term.topology), &term.group.crowd, term.weight)
 	}
 	for _, g := range c.pod.groups {
 		for _, term := range g.terms {
-			if !term.repels && len(term.carriers.entries) > 0 {
-				c.addAll(c.countsFor(list, term.topology), term.carriers, term.weight)
+			if !term.repels {
+				c.addAll(c.countsFor(list, term.topology), &term.carriers, term.weight)
 			}
 		}
 	}

@@ -108,3 +108,35 @@ func (s *Scheduler) Waiting() iter.Seq[*Pod] {
 		}
 	}
 }
+
+// Upstream tells, by node index, the nodes whose pods could come to preempt on the
+// given ones: by going there, or by taking the place of pods that could.
+func (s *Scheduler) Upstream(nodes []*Node) []bool {
+	upstream, hosts := make([]bool, len(s.nodes)), map[*view][]*PodInfo{}
+	for _, node := range nodes {
+		upstream[node.Index] = true
+	}
+	for _, p := range s.groups.infos[cluster.Label{}] {
+		if !p.Daemon {
+			hosts[s.viewOf(p)] = append(hosts[s.viewOf(p)], p)
+		}
+	}
+	for before := -1; len(hosts) != before; {
+		before = len(hosts)
+		for v, infos := range hosts {
+			if !slices.ContainsFunc(s.nodes, func(node *Node) bool { return upstream[node.Index] && v.open[node.Index] != 0 }) {
+				continue
+			}
+			for node, open := range v.open {
+				upstream[node] = upstream[node] || open != 0
+			}
+			for _, p := range infos {
+				for _, pods := range p.placed.entries {
+					upstream[pods.node] = true
+				}
+			}
+			delete(hosts, v)
+		}
+	}
+	return upstream
+}

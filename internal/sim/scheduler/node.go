@@ -53,6 +53,8 @@ func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	switch {
 	case state == Cordoned && !node.Spec.Unschedulable:
 		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
+	case state == Unreachable && len(node.Spec.Taints) == 0:
+		return cluster.UnreachableTaints
 	case state == Unreachable:
 		return append(slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }), cluster.UnreachableTaints...)
 	}

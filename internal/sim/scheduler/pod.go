@@ -138,10 +138,7 @@ func (p *Pod) presence(sign int32) presence {
 // tally keeps the counts of the pod's PodInfo, groups and terms up to date.
 func (p *Pod) tally(delta presence) {
 	p.placed.add(delta)
-	for _, g := range p.groups {
-		g.members.add(delta)
-	}
-	for _, term := range p.carried {
-		term.carriers.add(delta)
+	for _, pooled := range p.pools {
+		pooled.add(delta)
 	}
 }

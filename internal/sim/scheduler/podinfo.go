@@ -14,13 +14,13 @@ type PodInfo struct {
 	// sparedBy holds the indexes of the budgets that preemption heeds.
 	sparedBy []int
 	placed   tally
-	weights  [len(scorers)]int
+	// pools are the other tallies that count these pods.
+	pools   []*tally
+	weights [len(scorers)]int
 	// counted are the groups that the pods' filters count.
 	counted []*group
 	// groups are those that the pods belong to.
 	groups []*group
-	// carried are the pods' terms as they bear on other pods.
-	carried []*carriedTerm
 
 	affinity affinityRules
 	hard     []spreadRule

@@ -1,6 +1,9 @@
 package scheduler
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // candidates lists the nodes worth filtering and scoring.
 //
@@ -16,7 +19,7 @@ func (c *cycle) candidates(needRoom bool) []candidate {
 	case c.exhaustive || c.ties != nil, needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
 		c.listAll()
 	default:
-		c.listSpecial()
+		c.listSpecial(needRoom)
 		c.listFamilies(needRoom)
 	}
 	return c.list
@@ -30,9 +33,10 @@ func (c *cycle) listAll() {
 	}
 }
 
-func (c *cycle) listSpecial() {
+func (c *cycle) listSpecial(needRoom bool) {
+	need := needOf(&c.pod.Requests)
 	list := func(node *Node) {
-		if !node.listed && c.view.open[node.Index]&c.states[node.Index] != 0 {
+		if !node.listed && c.view.open[node.Index]&node.state != 0 && (!needRoom || c.free[node.slot].minus(need).suffices()) {
 			node.listed = true
 			c.list = append(c.list, candidate{node: node, weight: 1})
 		}
@@ -64,10 +68,11 @@ func (c *cycle) listFamilies(needRoom bool) {
 		slot := c.list[i].node.slot
 		c.hidden, cached.scores[slot] = append(c.hidden, cached.scores[slot]), noFit
 	}
+	byScore := needRoom && len(c.pod.Ports) == 0 && c.claims.empty()
 	for _, family := range c.view.families {
 		var best roomiest
 		for _, span := range family {
-			if needRoom && len(c.pod.Ports) == 0 && c.claims.empty() && span.end-span.start >= longSpan {
+			if byScore {
 				c.searchBytes(&best, span, cached)
 			} else {
 				c.searchNodes(&best, span, cached, needRoom)
@@ -98,14 +103,18 @@ func (r *roomiest) offer(node *Node, score uint8) {
 }
 
 // longSpan is where searching for each score in turn beats looking at each node.
-const longSpan = 32
+const longSpan = 64
 
 // searchBytes is the simulator's innermost loop. It leaves the work to package
 // bytes, which compares dozens of scores in one instruction.
 func (c *cycle) searchBytes(best *roomiest, span span, cached *fit) {
 	scores := cached.scores[span.start:span.end]
 	roomy := len(scores) - bytes.Count(scores, []byte{noFit})
-	best.count += roomy
+	if best.count += roomy; roomy > 0 && len(scores) < longSpan {
+		top := slices.Max(scores)
+		best.offer(c.bySlot[span.start+bytes.IndexByte(scores, top)], top)
+		return
+	}
 	for score := cached.ceiling; roomy > 0 && score >= best.score; score-- {
 		if i := bytes.IndexByte(scores, score); i >= 0 {
 			best.offer(c.bySlot[span.start+i], score)

@@ -1,9 +1,9 @@
 package scheduler
 
 import (
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -50,7 +50,7 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 	for _, spread := range spreads {
 		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope)}
 		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
-		rule.domainsKey = fmt.Sprint(spread.Key(), spread.HonorsAffinity(), spread.HonorsTaints())
+		rule.domainsKey = spread.Key() + strconv.FormatBool(rule.ignoresAffinity) + strconv.FormatBool(rule.honorsTaints)
 		for _, sibling := range spreads {
 			if sibling.Hard() == spread.Hard() {
 				rule.needs = append(rule.needs, s.topologies.byKey[sibling.Key()])
@@ -93,9 +93,11 @@ func (c *cycle) takesPart(rule *spreadRule, node int) bool {
 
 func (c *cycle) countSpread(rule *spreadRule) *counts {
 	counts := c.borrow(rule.topology)
-	for _, pods := range rule.group.members.entries {
-		if pods.live > 0 && c.takesPart(rule, pods.node) {
-			counts.add(pods.node, int(pods.live))
+	for entries := range rule.group.tallies {
+		for _, pods := range entries {
+			if pods.live > 0 && c.takesPart(rule, pods.node) {
+				counts.add(pods.node, int(pods.live))
+			}
 		}
 	}
 	return counts

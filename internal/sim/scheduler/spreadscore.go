@@ -57,19 +57,21 @@ func (c *cycle) crowding(node int, weights []float64) int {
 // softDomains counts the domains among the feasible nodes. Under the default
 // constraints, the nodes without the key make one more.
 func softDomains(rule *spreadRule, feasible []candidate) int {
-	seen := rule.topology.borrow()
-	defer seen.release()
-	nodes, unlabelled := 0, 0
-	for i := range feasible {
-		if node := feasible[i].node.Index; rule.hasKeys(node) {
-			nodes += feasible[i].weight
-			if !seen.add(node, 1) {
-				unlabelled = 1
+	if rule.topology.key == corev1.LabelHostname {
+		nodes := 0
+		for i := range feasible {
+			if rule.hasKeys(feasible[i].node.Index) {
+				nodes += feasible[i].weight
 			}
 		}
-	}
-	if rule.Key() == corev1.LabelHostname {
 		return nodes
+	}
+	seen, unlabelled := rule.topology.borrow(), 0
+	defer seen.release()
+	for i := range feasible {
+		if node := feasible[i].node.Index; rule.hasKeys(node) && !seen.add(node, 1) {
+			unlabelled = 1
+		}
 	}
 	return len(seen.touched) + unlabelled
 }

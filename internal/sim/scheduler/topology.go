@@ -118,10 +118,11 @@ type counts struct {
 }
 
 func (t *topology) borrow() *counts {
-	c := &counts{topology: t}
-	if last := len(t.spare) - 1; last >= 0 {
-		c, t.spare = t.spare[last], t.spare[:last]
+	if len(t.spare) == 0 {
+		t.spare = append(t.spare, &counts{topology: t})
 	}
+	c := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
 	for len(c.byDomain) < len(t.numbers) {
 		c.byDomain, c.written = append(c.byDomain, 0), append(c.written, false)
 	}

@@ -1,8 +1,8 @@
 package scheduler
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -66,8 +66,9 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 
 func viewKey(pod *cluster.Pod) string {
 	var key strings.Builder
+	key.Grow(256)
 	spec := pod.Spec
-	if fmt.Fprint(&key, pod.Daemon); pod.Profile != nil {
+	if key.WriteString(strconv.FormatBool(pod.Daemon)); pod.Profile != nil {
 		key.WriteString(pod.Profile.Name + "\x00")
 	}
 	key.WriteString(labels.Set(spec.NodeSelector).String())
@@ -75,7 +76,10 @@ func viewKey(pod *cluster.Pod) string {
 		key.WriteString(spec.Affinity.NodeAffinity.String())
 	}
 	for _, t := range spec.Tolerations {
-		fmt.Fprint(&key, "\x00", t.Key, "\x00", t.Operator, "\x00", t.Value, "\x00", t.Effect)
+		for _, part := range [...]string{t.Key, string(t.Operator), t.Value, string(t.Effect)} {
+			key.WriteByte(0)
+			key.WriteString(part)
+		}
 	}
 	return key.String()
 }

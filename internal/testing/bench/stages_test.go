@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/bench"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
@@ -63,3 +64,18 @@ func BenchmarkApplyLargest(b *testing.B) {
 }
 
 func BenchmarkCheckTenfold(b *testing.B) { benchmarkCheck(b, tenfold, "") }
+
+// BenchmarkSmallUnitOnADump is what each of many charts costs once they and the dump are read.
+func BenchmarkSmallUnitOnADump(b *testing.B) {
+	options := rules.Options{Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump), Keep: func(*rules.Finding) bool { return false }}
+	var units []*manifest.Unit
+	for i := range 20 {
+		units = append(units, fixture.Unit(b, bench.Size{Replicas: 3}.App(i)))
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		if _, err := rules.Check(units[i%len(units)], options); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
