@@ -35,6 +35,9 @@ func (a *Analysis) budgetFaults() []Fault {
 		return &faults[len(faults)-1]
 	}
 	for _, b := range a.cluster.Budgets {
+		if b.Provenance != cluster.InUnit && !slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return !w.Resident }) {
+			continue
+		}
 		census, members := a.quietCensus(b)
 		cause := Cause{Reason: BudgetAllowsNone, Budgets: []*cluster.Budget{b}, Census: census, Others: members}
 		if unscalable := b.NeedsScale() && census.Pods > 0 && (census.Unscalable || census.Scale == 0); !unscalable {

@@ -1,7 +1,5 @@
 package scheduler
 
-import "slices"
-
 // cycle is one attempt to place one pod: what the plugins count before they
 // look at any node. The scheduler reuses one, so cycles do not nest.
 type cycle struct {
@@ -15,7 +13,6 @@ type cycle struct {
 
 	borrowed []*counts
 	list     []candidate
-	hidden   []uint8
 	spare    []leeway
 }
 
@@ -23,6 +20,8 @@ type cycle struct {
 type candidate struct {
 	node   *Node
 	weight int
+	// cached is its score in the fit cache if only topology is left to refuse it, and else noFit.
+	cached uint8
 	scores [len(scorers)]int
 	total  int
 }
@@ -86,13 +85,14 @@ func (c *cycle) allReasons(node *Node) Reason {
 }
 
 func (c *cycle) feasible(candidates []candidate) []candidate {
-	kept := candidates[:0]
+	kept := 0
 	for i := range candidates {
-		if c.filter(candidates[i].node) == 0 {
-			kept = append(kept, candidates[i])
+		if other := &candidates[i]; other.cached != noFit && c.topologyReason(other.node) == 0 || other.cached == noFit && c.filter(other.node) == 0 {
+			candidates[kept].node, candidates[kept].weight, candidates[kept].cached = other.node, other.weight, other.cached
+			kept++
 		}
 	}
-	return slices.Clip(kept)
+	return candidates[:kept]
 }
 
 // adjust counts a pod out of, or back into, the cycle's topology counts.

@@ -130,7 +130,7 @@ func (c *cycle) prepareAffinity() {
 func (c *cycle) affinityReasons(node *Node) Reason {
 	var reasons Reason
 	occupied := func(counts *counts) bool { return counts.at(node.Index) > 0 }
-	if !c.nearPartners(node) {
+	if len(c.affinity.partners) > 0 && !c.nearPartners(node) {
 		reasons |= NoAffinityPartner
 	}
 	if slices.ContainsFunc(c.affinity.avoided, occupied) {

@@ -23,7 +23,7 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 	// A spread always lets a pod into the emptiest domain, which may come to be any.
 	wanted, closable := 1, int(others.Pods)
 	if len(pod.hard) > 0 {
-		wanted = max(c.domains(&pod.hard[0]), 1)
+		wanted = max(c.countDomains(&pod.hard[0]), 1)
 	}
 	for _, spare := range c.leeways(closable + 2) {
 		closed := closable

@@ -123,12 +123,16 @@ func (l *load) balance(cpu, memory int64) int {
 
 func scoreFit(c *cycle, feasible []candidate, plugin int) {
 	for i := range feasible {
-		feasible[i].scores[plugin] = c.fitScore(c.pod.Pod, feasible[i].node.slot)
+		if feasible[i].cached == noFit {
+			feasible[i].scores[plugin] = c.fitScore(c.pod.Pod, feasible[i].node.slot)
+		}
 	}
 }
 
 func scoreBalanced(c *cycle, feasible []candidate, plugin int) {
 	for i := range feasible {
-		feasible[i].scores[plugin] = balanced(c.pod.Pod, &c.loads[feasible[i].node.slot], c.cluster.Version)
+		if feasible[i].cached == noFit {
+			feasible[i].scores[plugin] = balanced(c.pod.Pod, &c.loads[feasible[i].node.slot], c.cluster.Version)
+		}
 	}
 }

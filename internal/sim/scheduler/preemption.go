@@ -75,7 +75,7 @@ func (p *PodInfo) countsLower() bool {
 // refusesAll reports whether a hard spread refuses a node by a key that its whole family shares.
 func (c *cycle) refusesAll(node *Node) bool {
 	for i := range c.spread.hard {
-		if count := &c.spread.hard[i]; !count.perNode && (!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].MaxSkew()) {
+		if count := &c.spread.hard[i]; !count.perNode && (!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].maxSkew) {
 			return true
 		}
 	}

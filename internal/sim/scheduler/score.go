@@ -48,9 +48,14 @@ func (c *cycle) score(feasible []candidate) {
 		scoreTaints, scoreNodeAffinity, scoreSpread, scorePreferences, scoreFit, scoreBalanced, scoreImages,
 	} {
 		score(c, feasible, plugin)
-		for i := range feasible {
-			feasible[i].total += c.pod.weights[plugin] * feasible[i].scores[plugin]
+	}
+	weights := &c.pod.weights
+	for i := range feasible {
+		total := max(int(feasible[i].cached)-1, 0)
+		for plugin, score := range &feasible[i].scores {
+			total += weights[plugin] * score
 		}
+		feasible[i].total = total
 	}
 }
 

@@ -63,12 +63,11 @@ func (c *cycle) listSpecial(needRoom bool) {
 // listFamilies hides the listed nodes' scores while it searches the rest.
 func (c *cycle) listFamilies(needRoom bool) {
 	cached, special := c.fits.current(c.Scheduler, c.pod.PodInfo), len(c.list)
-	c.hidden = c.hidden[:0]
+	byScore := needRoom && len(c.pod.Ports) == 0 && c.claims.empty()
 	for i := range special {
 		slot := c.list[i].node.slot
-		c.hidden, cached.scores[slot] = append(c.hidden, cached.scores[slot]), noFit
+		c.list[i].cached, cached.scores[slot] = cached.scores[slot], noFit
 	}
-	byScore := needRoom && len(c.pod.Ports) == 0 && c.claims.empty()
 	for _, family := range c.view.families {
 		var best roomiest
 		for _, span := range family {
@@ -79,12 +78,15 @@ func (c *cycle) listFamilies(needRoom bool) {
 			}
 		}
 		if best.count > 0 {
-			c.list = append(c.list, candidate{node: best.node, weight: best.count})
+			c.list = append(c.list, candidate{node: best.node, weight: best.count, cached: best.score})
 		}
 	}
-	for i, score := range c.hidden {
+	for i := range special {
 		node := c.list[i].node
-		cached.scores[node.slot], node.listed = score, false
+		cached.scores[node.slot], node.listed = c.list[i].cached, false
+	}
+	for i := 0; !byScore && i < len(c.list); i++ {
+		c.list[i].cached = noFit
 	}
 }
 

@@ -19,8 +19,11 @@ type spreadRule struct {
 	needs []*topology
 	// domainsKey is equal for rules under which the same nodes take part.
 	domainsKey string
-	// The node policies, copied since each counted pod asks for them. False is the API's default for both.
+	// The node policies. False is the API's default for both.
 	honorsTaints, ignoresAffinity bool
+	// maxSkew and cachedDomains spare each node a visit to the constraint and the view.
+	maxSkew       int
+	cachedDomains *domains
 }
 
 // defaultSpreads are given to a pod that has no constraints.
@@ -42,13 +45,13 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 			g := s.groups.group(peers)
 			for i := range defaultSpreads {
 				spread := &cluster.Spread{Scope: *peers, Declared: &defaultSpreads[i]}
-				p.soft = append(p.soft, spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: g})
+				p.soft = append(p.soft, spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: g, maxSkew: spread.MaxSkew()})
 			}
 		}
 		return
 	}
 	for _, spread := range spreads {
-		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope)}
+		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope), maxSkew: spread.MaxSkew()}
 		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
 		rule.domainsKey = spread.Key() + strconv.FormatBool(rule.ignoresAffinity) + strconv.FormatBool(rule.honorsTaints)
 		for _, sibling := range spreads {
@@ -66,32 +69,8 @@ func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
 	}
 }
 
-func (r *spreadRule) hasKeys(node int) bool {
-	for _, needed := range r.needs {
-		if !needed.labels(node) {
-			return false
-		}
-	}
-	return true
-}
-
-// takesPart reports whether a node and its pods count under a rule.
-func (c *cycle) takesPart(rule *spreadRule, node int) bool {
-	state := c.states[node]
-	switch {
-	case state == Absent, !rule.hasKeys(node):
-		return false
-	case rule.honorsTaints && c.view.tolerated[node]&state == 0:
-		return false
-	case rule.ignoresAffinity:
-		return true
-	case c.pod.Pin != nil:
-		return c.pod.Pin.Index == node
-	}
-	return c.view.selected[node]
-}
-
 func (c *cycle) countSpread(rule *spreadRule) *counts {
+	c.findDomains(rule)
 	counts := c.borrow(rule.topology)
 	for entries := range rule.group.tallies {
 		for _, pods := range entries {
@@ -122,7 +101,7 @@ func (c *cycle) prepareSpread() {
 	for i := range c.pod.hard {
 		rule := &c.pod.hard[i]
 		count := hardCount{counts: c.countSpread(rule)}
-		if domains := c.domains(rule); domains >= rule.MinDomains() && domains == len(count.touched) {
+		if domains := c.countDomains(rule); domains >= rule.MinDomains() && domains == len(count.touched) {
 			count.floor = math.MaxInt32
 			for _, domain := range count.touched {
 				count.floor = min(count.floor, count.byDomain[domain])
@@ -135,35 +114,13 @@ func (c *cycle) prepareSpread() {
 	}
 }
 
-// domainCount is how many domains took part when the nodes last changed.
-type domainCount struct{ epoch, count int }
-
-func (c *cycle) domains(rule *spreadRule) int {
-	if c.pod.Pin != nil && rule.HonorsAffinity() {
-		return 1
-	}
-	cached := c.view.domains[rule.domainsKey]
-	if cached == nil || cached.epoch != c.epoch || c.exhaustive {
-		seen := rule.topology.borrow()
-		for node := range c.nodes {
-			if c.takesPart(rule, node) {
-				seen.add(node, 1)
-			}
-		}
-		cached = &domainCount{c.epoch, len(seen.touched)}
-		c.view.domains[rule.domainsKey] = cached
-		seen.release()
-	}
-	return cached.count
-}
-
 func (c *cycle) spreadReason(node *Node) Reason {
 	for i := range c.spread.hard {
 		count := &c.spread.hard[i]
 		if !count.labels(node.Index) {
 			return SpreadKeyMissing
 		}
-		if count.skew(node) > c.pod.hard[i].MaxSkew() {
+		if count.skew(node) > c.pod.hard[i].maxSkew {
 			return Skewed
 		}
 	}
@@ -187,5 +144,5 @@ func (c *cycle) adjustSpread(other *Pod, sign int) {
 
 // honorsTaints reports whether a taint on some node can lift a constraint.
 func (p *PodInfo) honorsTaints() bool {
-	return slices.ContainsFunc(p.hard, func(rule spreadRule) bool { return rule.HonorsTaints() })
+	return slices.ContainsFunc(p.hard, func(rule spreadRule) bool { return rule.honorsTaints })
 }

@@ -22,11 +22,11 @@ func scoreSpread(c *cycle, feasible []candidate, plugin int) {
 	}
 	weights := make([]float64, 0, 4)
 	for i := range rules {
-		weights = append(weights, math.Log(float64(softDomains(&rules[i], feasible)+2)))
+		weights = append(weights, math.Log(float64(c.softDomains(&rules[i], feasible)+2)))
 	}
 	lowest, highest := math.MaxInt, 0
 	for i := range feasible {
-		if node := feasible[i].node.Index; rules[0].hasKeys(node) {
+		if node := feasible[i].node.Index; c.takesPart(&rules[0], node) {
 			raw := c.crowding(node, weights)
 			feasible[i].scores[plugin] = raw
 			lowest, highest = min(lowest, raw), max(highest, raw)
@@ -34,7 +34,7 @@ func scoreSpread(c *cycle, feasible []candidate, plugin int) {
 	}
 	for i := range feasible {
 		switch score := &feasible[i].scores[plugin]; {
-		case !rules[0].hasKeys(feasible[i].node.Index):
+		case !c.takesPart(&rules[0], feasible[i].node.Index):
 		case highest == 0:
 			*score = topScore
 		default:
@@ -48,7 +48,7 @@ func (c *cycle) crowding(node int, weights []float64) int {
 	for i, counts := range c.spread.soft {
 		if counts.labels(node) {
 			// The conversion keeps a processor from fusing the two operations.
-			sum += float64(float64(counts.at(node))*weights[i]) + float64(c.pod.soft[i].MaxSkew()-1)
+			sum += float64(float64(counts.at(node))*weights[i]) + float64(c.pod.soft[i].maxSkew-1)
 		}
 	}
 	return int(math.Round(sum))
@@ -56,11 +56,11 @@ func (c *cycle) crowding(node int, weights []float64) int {
 
 // softDomains counts the domains among the feasible nodes. Under the default
 // constraints, the nodes without the key make one more.
-func softDomains(rule *spreadRule, feasible []candidate) int {
+func (c *cycle) softDomains(rule *spreadRule, feasible []candidate) int {
 	if rule.topology.key == corev1.LabelHostname {
 		nodes := 0
 		for i := range feasible {
-			if rule.hasKeys(feasible[i].node.Index) {
+			if c.takesPart(rule, feasible[i].node.Index) {
 				nodes += feasible[i].weight
 			}
 		}
@@ -69,7 +69,7 @@ func softDomains(rule *spreadRule, feasible []candidate) int {
 	seen, unlabelled := rule.topology.borrow(), 0
 	defer seen.release()
 	for i := range feasible {
-		if node := feasible[i].node.Index; rule.hasKeys(node) && !seen.add(node, 1) {
+		if node := feasible[i].node.Index; c.takesPart(rule, node) && !seen.add(node, 1) {
 			unlabelled = 1
 		}
 	}

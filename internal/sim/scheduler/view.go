@@ -31,7 +31,7 @@ type view struct {
 	// families group the nodes that only their pods tell apart.
 	families [][]span
 	familyOf map[familyKey]int
-	domains  map[string]*domainCount
+	domains  map[string]*domains
 
 	eligibility *Eligibility
 }
@@ -48,7 +48,7 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
 		key := viewKey(p.Pod)
 		if s.views[key] == nil {
-			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[string]*domainCount{}}
+			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[string]*domains{}}
 		}
 		p.cachedView = s.views[key]
 	}
