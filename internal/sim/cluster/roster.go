@@ -62,7 +62,10 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 		}
 		if !entry.terminating && (bound || c.Live && pod.Spec.NodeName == "") {
 			entry.Resident = *c.newResident(entry.Owner, pod)
-			entry.Object = object
+			if entry.Object = object; bound {
+				// One string for all of a node's pods is looked up much faster.
+				entry.Node = c.Nodes[place].Name
+			}
 			entry.Lasting = bound && entry.Owner.Controller != Job && !entry.Pod.ends() && entry.Pod.Outlasts(c.Nodes[place].Spec.Taints)
 		}
 		r.entries = append(r.entries, entry)

@@ -18,6 +18,11 @@ func (s *Simulation) seatResidents() {
 	if s.Cluster.Live {
 		owners = s.Cluster.Workloads
 	}
+	count := 0
+	for _, owner := range owners {
+		count += len(owner.Residents)
+	}
+	s.pods = make([]*Pod, 0, count*3/2)
 	for _, owner := range owners {
 		for _, resident := range owner.Residents {
 			if resident.Waits() {

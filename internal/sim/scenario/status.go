@@ -183,7 +183,7 @@ func (s *Simulation) Short(run *Run) bool {
 // AtRest reports whether a workload has all its pods, and none on a node that an event is taking.
 // Those of a DaemonSet are never moved.
 func (s *Simulation) AtRest(run *Run) bool {
-	if run.pendingObjects() > 0 || s.Short(run) {
+	if run.pendingObjects()+run.stranded > 0 || s.Short(run) {
 		return false
 	}
 	for pod := range run.Pods() {

@@ -12,10 +12,7 @@ import (
 // its successor has come, and every pod can be evicted and follow to that.
 func (s *Simulation) UpgradesSmoothly(event Event) bool {
 	nodes := s.NodesOf(event)
-	for range s.Scheduler.Waiting() {
-		return false
-	}
-	if len(s.daemonSets)+len(s.starved) > 0 || slices.ContainsFunc(nodes, func(node *scheduler.Node) bool {
+	if s.Scheduler.AnyWaits() || len(s.daemonSets)+len(s.starved) > 0 || slices.ContainsFunc(nodes, func(node *scheduler.Node) bool {
 		return node.Pool.Upgrade.MaxSurge != 1 || node.Pool.Upgrade.MaxUnavailable != 0 || node.State() != scheduler.Ready
 	}) {
 		return false

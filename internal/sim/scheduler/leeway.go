@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -10,7 +9,7 @@ import (
 // leeway is what the nodes of one domain that take a pod have to spare beside it.
 type leeway struct{ cpu, memory, places []int64 }
 
-// IsSureToFit reports whether some node will still take a pod after any one node is lost, and
+// IsSureToFit reports whether some node will still take a bound pod after its own is lost, and
 // pods with the given sum of requests have gone anywhere. It gives up where one pod can close many nodes.
 func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 	repelsNear, repelsWidely := pod.repulsion()
@@ -88,55 +87,4 @@ func (p *PodInfo) repulsion() (near, wide bool) {
 		note(g.terms)
 	}
 	return near, wide
-}
-
-// CouldPreemptOn reports whether a node would have the room for a pod, with all that it outranks gone.
-func (s *Scheduler) CouldPreemptOn(pod *Pod, node *Node) bool {
-	left := s.free[node.slot].minus(needOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).bySlot[node.slot], 1)
-	return left.suffices() && s.Welcomes(pod.PodInfo, node)
-}
-
-// Waiting yields the pods that have found no node.
-func (s *Scheduler) Waiting() iter.Seq[*Pod] {
-	return func(yield func(*Pod) bool) {
-		for _, l := range s.queue.parked {
-			for _, pod := range l.pods {
-				if !yield(pod) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Upstream tells, by node index, the nodes whose pods could come to preempt on the
-// given ones: by going there, or by taking the place of pods that could.
-func (s *Scheduler) Upstream(nodes []*Node) []bool {
-	upstream, hosts := make([]bool, len(s.nodes)), map[*view][]*PodInfo{}
-	for _, node := range nodes {
-		upstream[node.Index] = true
-	}
-	for _, p := range s.groups.infos[cluster.Label{}] {
-		if !p.Daemon {
-			hosts[s.viewOf(p)] = append(hosts[s.viewOf(p)], p)
-		}
-	}
-	for before := -1; len(hosts) != before; {
-		before = len(hosts)
-		for v, infos := range hosts {
-			if !slices.ContainsFunc(s.nodes, func(node *Node) bool { return upstream[node.Index] && v.open[node.Index] != 0 }) {
-				continue
-			}
-			for node, open := range v.open {
-				upstream[node] = upstream[node] || open != 0
-			}
-			for _, p := range infos {
-				for _, pods := range p.placed.entries {
-					upstream[pods.node] = true
-				}
-			}
-			delete(hosts, v)
-		}
-	}
-	return upstream
 }

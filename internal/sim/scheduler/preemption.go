@@ -81,3 +81,9 @@ func (c *cycle) refusesAll(node *Node) bool {
 	}
 	return false
 }
+
+// CouldPreemptOn reports whether a node would have the room for a pod, with all that it outranks gone.
+func (s *Scheduler) CouldPreemptOn(pod *Pod, node *Node) bool {
+	left := s.free[node.slot].minus(needOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).bySlot[node.slot], 1)
+	return left.suffices() && s.Welcomes(pod.PodInfo, node)
+}

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"container/heap"
+	"iter"
 	"math"
 	"slices"
 
@@ -154,3 +155,19 @@ func (s *Scheduler) unpark(l *line, p *PodInfo) {
 		journal.Set(&s.Journal, &l.wantsRoom, 0)
 	}
 }
+
+// Waiting yields the pods that have found no node.
+func (s *Scheduler) Waiting() iter.Seq[*Pod] {
+	return func(yield func(*Pod) bool) {
+		for _, l := range s.queue.parked {
+			for _, pod := range l.pods {
+				if !yield(pod) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AnyWaits reports whether Waiting yields a pod.
+func (s *Scheduler) AnyWaits() bool { return len(s.queue.parked) > 0 }

@@ -15,7 +15,7 @@ func (c *cycle) candidates(needRoom bool) []candidate {
 	c.list = c.list[:0]
 	switch {
 	case c.pod.Pin != nil:
-		c.list = append(c.list, candidate{node: c.pod.Pin, weight: 1})
+		c.enlist(c.pod.Pin, 1)
 	case c.exhaustive || c.ties != nil, needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
 		c.listAll()
 	default:
@@ -25,10 +25,18 @@ func (c *cycle) candidates(needRoom bool) []candidate {
 	return c.list
 }
 
+// enlist fills the candidate in where it lies, which is much faster than copying one there.
+func (c *cycle) enlist(node *Node, weight int) *candidate {
+	c.list = append(c.list, candidate{})
+	last := &c.list[len(c.list)-1]
+	last.node, last.weight = node, weight
+	return last
+}
+
 func (c *cycle) listAll() {
 	for _, node := range c.nodes {
 		if node.State() != Absent {
-			c.list = append(c.list, candidate{node: node, weight: 1})
+			c.enlist(node, 1)
 		}
 	}
 }
@@ -38,7 +46,7 @@ func (c *cycle) listSpecial(needRoom bool) {
 	list := func(node *Node) {
 		if !node.listed && c.view.open[node.Index]&node.state != 0 && (!needRoom || c.free[node.slot].minus(need).suffices()) {
 			node.listed = true
-			c.list = append(c.list, candidate{node: node, weight: 1})
+			c.enlist(node, 1)
 		}
 	}
 	for _, counts := range c.borrowed {
@@ -78,7 +86,7 @@ func (c *cycle) listFamilies(needRoom bool) {
 			}
 		}
 		if best.count > 0 {
-			c.list = append(c.list, candidate{node: best.node, weight: best.count, cached: best.score})
+			c.enlist(best.node, best.count).cached = best.score
 		}
 	}
 	for i := range special {

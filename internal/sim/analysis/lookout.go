@@ -1,9 +1,9 @@
 package analysis
 
 import (
-	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -22,19 +22,27 @@ type lookout struct {
 	grows bool
 	// upstream tells, by index, the nodes whose loss can reach the unit.
 	upstream []bool
-	// doubts holds, for each node that has been looked at, the lastInDoubt of its pods.
-	doubts map[*scheduler.Node]*scheduler.Pod
+	// outlooks are by node index, for those that have been looked at.
+	outlooks map[int]*outlook
+}
+
+// outlook is a node as it stands once the unit is applied.
+type outlook struct {
+	pods      []*scenario.Pod
+	hostsUnit bool
+	// doubt is the lastInDoubt of the pods.
+	doubt func() *scheduler.Pod
 }
 
 // newLookout returns nil if the events must be played out. Pods of the unit that
 // wait can be helped by anything.
 func newLookout(p *player) *lookout {
 	c := p.sim.Cluster
-	if len(p.short) > 0 || len(c.Residents) == 0 {
+	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, outlooks: map[int]*outlook{}}
+	l.runs = slices.DeleteFunc(slices.Clone(p.sim.Runs), func(run *scenario.Run) bool { return !run.Simulated() })
+	if len(c.Residents) == 0 || !l.allAtRest() {
 		return nil
 	}
-	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, doubts: map[*scheduler.Node]*scheduler.Pod{}}
-	l.runs = slices.DeleteFunc(slices.Clone(p.sim.Runs), func(run *scenario.Run) bool { return !run.Simulated() })
 	note := func(residents []*cluster.Resident) {
 		for _, resident := range residents {
 			l.lowestResident = min(l.lowestResident, resident.Pod.Priority)
@@ -48,16 +56,16 @@ func newLookout(p *player) *lookout {
 	}
 	var hosts []*scheduler.Node
 	for _, run := range l.runs {
-		hosts = slices.AppendSeq(hosts, maps.Keys(run.Placement()))
-	}
-	for pod := range p.sim.Scheduler.Waiting() {
-		// Any node's loss may let it move.
-		if pod != nil {
-			hosts = p.sim.Scheduler.Nodes()
+		for pod := range run.Pods() {
+			hosts = append(hosts, pod.Node)
 		}
 	}
 	l.upstream = p.sim.Scheduler.Upstream(hosts)
 	return l
+}
+
+func (l *lookout) allAtRest() bool {
+	return !slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return !l.sim.AtRest(run) })
 }
 
 // watch returns what decides if enough of an event has been played, or nil if it
@@ -69,37 +77,43 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 		l.grows && (d.Growth != "" || slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return run.Controller == cluster.DaemonSet })) {
 		return nil, false
 	}
-	told := func(left []*scenario.Pod) bool {
+	isTold := func(left []*scenario.Pod) bool {
 		return !slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return l.isOpen(run, event.Kind, left) })
 	}
 	if d.Scope != "node" {
-		return told, false
+		return isTold, false
 	}
 	node := l.sim.Scheduler.Node(event.Target)
 	if !l.upstream[node.Index] {
 		return nil, true
 	}
-	pods := l.sim.PodsOn(node)
-	hosts := slices.ContainsFunc(pods, func(pod *scenario.Pod) bool { return !pod.Run.Resident })
-	if !hosts && told(pods) {
+	o := l.outlookOf(node)
+	if !o.hostsUnit && (isTold(o.pods) || o.doubt() == nil) {
 		return nil, true
 	}
-	doubt, known := l.doubts[node]
-	if !known {
-		doubt = l.lastInDoubt(pods)
-		l.doubts[node] = doubt
+	var doubt *scheduler.Pod
+	if !o.hostsUnit {
+		doubt = o.doubt()
 	}
 	return func(left []*scenario.Pod) bool {
-		if told(left) {
+		if isTold(left) {
 			return true
 		}
-		if slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return &pod.Pod == doubt }) ||
-			slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return !l.sim.AtRest(run) }) {
+		if slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return &pod.Pod == doubt }) || !l.allAtRest() {
 			return false
 		}
 		doubt = l.lastInDoubt(left)
 		return doubt == nil
-	}, !hosts && doubt == nil
+	}, false
+}
+
+func (l *lookout) outlookOf(node *scheduler.Node) *outlook {
+	if l.outlooks[node.Index] == nil {
+		pods := l.sim.PodsOn(node)
+		l.outlooks[node.Index] = &outlook{pods, slices.ContainsFunc(pods, func(pod *scenario.Pod) bool { return !pod.Run.Resident }),
+			sync.OnceValue(func() *scheduler.Pod { return l.lastInDoubt(pods) })}
+	}
+	return l.outlooks[node.Index]
 }
 
 // isOpen reports whether the pods that are left may yet change what is said of a run.
@@ -132,61 +146,4 @@ func (l *lookout) mayBePreempted(run *scenario.Run, left []*scenario.Pod) bool {
 		}
 	}
 	return slices.ContainsFunc(l.runs, func(other *scenario.Run) bool { return other.Pod.Outranks(run.Pod) && !l.sim.AtRest(other) })
-}
-
-// lastInDoubt returns a pod that may come to preempt, among those that wait and those that are left
-// on a node. It is nil if each is sure to find room, or else has nobody to take it from.
-func (l *lookout) lastInDoubt(left []*scenario.Pod) *scheduler.Pod {
-	var ahead cluster.Resources
-	// A drain comes back to a pod whose budget has healed meanwhile.
-	var healing []*cluster.Budget
-	for pod := range l.sim.Scheduler.Waiting() {
-		if !l.hasNoVictim(pod) {
-			return pod
-		}
-		ahead.Add(&pod.Requests, 1)
-		healing = append(healing, pod.Budgets...)
-	}
-	var unsure []*scenario.Pod
-	for _, pod := range left {
-		if pod.Pin != nil {
-			continue
-		}
-		harmless := l.hasNoVictim(&pod.Pod)
-		if ahead.Add(&pod.Requests, 1); harmless || !pod.Ready() {
-			healing = append(healing, pod.Budgets...)
-		}
-		if !harmless {
-			unsure = append(unsure, pod)
-		}
-	}
-	all := ahead.Clone()
-	for _, pod := range slices.Backward(left) {
-		if pod.Pin != nil {
-			continue
-		}
-		others := &ahead
-		if ahead.Add(&pod.Requests, -1); slices.ContainsFunc(pod.Budgets, func(b *cluster.Budget) bool { return slices.Contains(healing, b) }) {
-			others = &all
-		}
-		if slices.Contains(unsure, pod) && !l.sim.Scheduler.IsSureToFit(&pod.Pod, others) {
-			return &pod.Pod
-		}
-	}
-	return nil
-}
-
-// hasNoVictim reports whether a pod outranks only the unit's, and would not fit in their place.
-func (l *lookout) hasNoVictim(pod *scheduler.Pod) bool {
-	if l.grows || pod.Preempts && pod.Priority > l.lowestResident {
-		return false
-	}
-	for _, run := range l.runs {
-		for own := range run.Pods() {
-			if pod.Outranks(own.Pod.Pod) && l.sim.Scheduler.CouldPreemptOn(pod, own.Node) {
-				return false
-			}
-		}
-	}
-	return true
 }
