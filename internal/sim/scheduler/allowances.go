@@ -3,24 +3,22 @@ package scheduler
 // Allowances remembers how many disruptions each budget allows, by its index.
 type Allowances struct {
 	// known holds one more than that, or 0 if it must be counted.
-	known []int32
+	known []int
 	count func(budget int) int
 }
 
 // NewAllowances asks count about a budget once, until it is told to forget.
 func NewAllowances(budgets int, count func(budget int) int) *Allowances {
-	return &Allowances{make([]int32, budgets), count}
+	return &Allowances{make([]int, budgets), count}
 }
 
 // Of is the budget's disruptionsAllowed.
 func (a *Allowances) Of(budget int) int {
 	if a.known[budget] == 0 {
-		a.learn(budget)
+		a.known[budget] = a.count(budget) + 1
 	}
-	return int(a.known[budget]) - 1
+	return a.known[budget] - 1
 }
-
-func (a *Allowances) learn(budget int) { a.known[budget] = int32(a.count(budget)) + 1 }
 
 // Forget follows a change to a budget's pods.
 func (a *Allowances) Forget(budget int) { a.known[budget] = 0 }

@@ -55,12 +55,18 @@ func (c *contest) beatsAnyOn(slot int, left room) bool {
 	}
 	// The sums are of the victims that would mean fewer violations, and a lower top priority.
 	unprotected, lesser, largest := left, left, room{}
-	ranking, below := c.rankings[slot], best.top+1
+	ranking, below, since := c.rankings[slot], best.top+1, best.started
+	if c.loads[slot].index > c.winner.Index {
+		since++ // It would lose a tie.
+	}
 	if best.violations > 0 {
 		below = c.pod.Priority
 	}
 	for i := len(ranking) - 1; i >= 0 && ranking[i].priority < below; i-- {
 		other := &ranking[i]
+		if best.violations == 0 && best.victims == 1 && other.priority == best.top && other.started < since {
+			return !lesser.suffices() // The rest have started earlier still.
+		}
 		if other.budget < 0 || c.allowances.Of(int(other.budget)) > 0 {
 			unprotected = unprotected.plus(other.room, 1)
 		} else if best.violations == 0 {
@@ -71,7 +77,7 @@ func (c *contest) beatsAnyOn(slot int, left room) bool {
 			lesser = lesser.plus(other.room, 1)
 		case other.priority > best.top:
 			continue
-		case other.started >= best.started && best.victims == 1 && left.plus(other.room, 1).suffices():
+		case other.started >= since && best.victims == 1 && left.plus(other.room, 1).suffices():
 			return false
 		}
 		largest = room{max(largest.cpu, other.cpu), max(largest.memory, other.memory)}

@@ -3,15 +3,13 @@ package scheduler
 import (
 	"fmt"
 	"slices"
-
-	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// noFit is the cached score of a node that lacks room or is not Ready. Any other
-// is one more than the sum of the two resource scores, as far as they have weight.
+// noFit is the cached score of a node that lacks room, is not Ready or is closed to the pods.
+// Any other is one more than the sum of the two resource scores, as far as they have weight.
 const noFit = uint8(0)
 
-// fit holds every node's resource score for pods of one size.
+// fit holds every node's resource score for pods of one size and view.
 type fit struct {
 	pod  *PodInfo
 	need room
@@ -22,11 +20,11 @@ type fit struct {
 	seen int
 }
 
-// size is all of a pod that its resource scores depend on.
+// size is all of a pod that its cached scores depend on. The view stands for the profile too.
 type size struct {
 	requested, scored room
 	others            string
-	profile           *manifest.Profile
+	view              *view
 }
 
 // fitCache rescores only the nodes that have changed since a size last asked.
@@ -58,7 +56,7 @@ func (f *fitCache) save(cached *fit) {
 
 func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 	if p.cachedFit == nil {
-		key := size{requested: roomOf(&p.Requests), scored: room{p.ScoredCPU, p.ScoredMemory}, profile: p.Profile}
+		key := size{requested: roomOf(&p.Requests), scored: room{p.ScoredCPU, p.ScoredMemory}, view: s.viewOf(p)}
 		if len(p.Requests.Others) > 0 {
 			key.others = fmt.Sprint(p.Requests.Others)
 		}
@@ -82,26 +80,26 @@ func (f *fitCache) update(s *Scheduler, cached *fit) {
 	if len(unseen) >= len(cached.scores) {
 		cached.scores, cached.ceiling, unseen = cached.scores[:0], noFit, nil
 	}
+	open := s.viewOf(cached.pod).open
+	// On a full cluster most nodes are ruled out here, without a call.
+	score := func(slot int) uint8 {
+		if l := &s.loads[slot]; !s.free[slot].minus(cached.need).suffices() || !l.open || open[l.index]&Ready == 0 {
+			return noFit
+		}
+		return cached.score(s, slot)
+	}
 	for slot := len(cached.scores); slot < len(s.loads); slot++ {
-		cached.scores = append(cached.scores, cached.score(s, slot))
+		cached.scores = append(cached.scores, score(slot))
 	}
 	for _, slot := range unseen {
-		cached.scores[slot] = cached.score(s, int(slot))
+		cached.scores[slot] = score(int(slot))
 	}
 	cached.seen = len(f.log)
 }
 
-// score is short, to be inlined: on a full cluster, most nodes lack the room.
 func (f *fit) score(s *Scheduler, slot int) uint8 {
-	if !s.free[slot].minus(f.need).suffices() {
-		return noFit
-	}
-	return f.scoreRoomy(s, slot)
-}
-
-func (f *fit) scoreRoomy(s *Scheduler, slot int) uint8 {
 	l, request := &s.loads[slot], &f.pod.Requests
-	if !l.open || len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
+	if len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
 		return noFit
 	}
 	score := uint8(1 + min(f.pod.weights[fitPlugin], 1)*s.fitScore(f.pod.Pod, slot) + min(f.pod.weights[balancePlugin], 1)*balanced(f.pod.Pod, l, s.cluster.Version))

@@ -75,12 +75,13 @@ type load struct {
 	cpu, memory             int64
 	usedCPU, usedMemory     int64
 	scoredCPU, scoredMemory int64
+	index                   int
 	// open is set for a Ready node with a pod slot left.
 	open bool
 }
 
 func (n *Node) load() load {
-	return load{n.Allocatable.CPU, n.Allocatable.Memory, n.Used.CPU, n.Used.Memory, n.scoredCPU, n.scoredMemory,
+	return load{n.Allocatable.CPU, n.Allocatable.Memory, n.Used.CPU, n.Used.Memory, n.scoredCPU, n.scoredMemory, n.Index,
 		n.State() == Ready && n.Used.Pods < n.Allocatable.Pods}
 }
 

@@ -43,6 +43,7 @@ type wanter struct {
 	// tier is the place in Scheduler.reclaimable of what it may preempt, plus one.
 	tier int32
 	need room
+	view *view
 	// since is the queue's clock as it was parked.
 	since int
 	// anyHelps is set if a departure can free a volume or a named node for it.
@@ -129,7 +130,7 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Append(&s.Journal, &s.queue.parked, l)
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
 	if s.wantsRoom(pod) {
-		w := wanter{line: l, outranks: math.MinInt32, need: needOf(&pod.Requests), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
+		w := wanter{line: l, outranks: math.MinInt32, need: needOf(&pod.Requests), view: s.viewOf(pod.PodInfo), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
 		if pod.Preempts && !pod.Unranked {
 			// A pod that needs partners cannot preempt them, and so may gain when any pod leaves.
 			own := s.reclaimableBelow(pod.Priority)

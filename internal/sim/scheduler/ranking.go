@@ -41,16 +41,6 @@ const (
 	severalBudgets
 )
 
-func (r *ranked) budgets(yield func(int) bool) {
-	switch r.budget {
-	case noBudget:
-	case severalBudgets:
-		slices.Values(r.pod.sparedBy)(yield)
-	default:
-		yield(int(r.budget))
-	}
-}
-
 // rankedBelow lists the pods of a lower priority in a slot, the most important first.
 func (s *Scheduler) rankedBelow(slot int, priority int32) []ranked {
 	ranking := s.rankings[slot]

@@ -69,7 +69,7 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		lowest: math.MaxInt32, exhaustive: options.Exhaustive, topologies: newTopologies(c),
 		groups: newGroupIndex(c), images: newImageIndex(c.Nodes), volumes: newVolumeState(),
 	}
-	s.trial.spent, s.undoLastMove = make([]int32, len(c.Budgets)), s.undoMove
+	s.trial.spent, s.undoLastMove = make([]int, len(c.Budgets)), s.undoMove
 	if options.Seed != 0 {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}

@@ -21,8 +21,8 @@ type trial struct {
 	// lower are the node's pods that may be preempted. The lists below hold places in it.
 	lower                       []ranked
 	violating, covered, victims []int
-	// spent counts, by a budget's index, the disruptions on the node in hand.
-	spent []int32
+	// spent counts, by a budget's index, the disruptions on the node in hand. spending lists those indexes.
+	spent, spending []int
 }
 
 // cost is what the choice among nodes goes by, in order.
@@ -123,9 +123,12 @@ func (t *trial) splitByBudget() {
 	t.violating, t.covered = t.violating[:0], t.covered[:0]
 	for i := range t.lower {
 		violates := false
-		for budget := range t.lower[i].budgets {
-			t.spent[budget]++
-			violates = violates || int(t.spent[budget]) > t.allowances.Of(budget)
+		if other := &t.lower[i]; other.budget >= 0 {
+			violates = t.overspends(int(other.budget))
+		} else if other.budget == severalBudgets {
+			for _, budget := range other.pod.sparedBy {
+				violates = t.overspends(budget) || violates
+			}
 		}
 		if violates {
 			t.violating = append(t.violating, i)
@@ -133,9 +136,18 @@ func (t *trial) splitByBudget() {
 			t.covered = append(t.covered, i)
 		}
 	}
-	for i := range t.lower {
-		for budget := range t.lower[i].budgets {
-			t.spent[budget] = 0
-		}
+	for _, budget := range t.spending {
+		t.spent[budget] = 0
 	}
+	t.spending = t.spending[:0]
+}
+
+// overspends counts one more disruption, and reports whether the budget forbids it.
+func (t *trial) overspends(budget int) bool {
+	if t.allowances.Of(budget) <= t.spent[budget] {
+		return true
+	}
+	t.spent[budget]++
+	t.spending = append(t.spending, budget)
+	return false
 }

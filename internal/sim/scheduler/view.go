@@ -52,7 +52,12 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 		}
 		p.cachedView = s.views[key]
 	}
-	if v := p.cachedView; len(v.open) < len(s.nodes) {
+	return s.extended(p.cachedView)
+}
+
+// extended has the view cover the nodes that were added since it was last used.
+func (s *Scheduler) extended(v *view) *view {
+	if len(v.open) < len(s.nodes) {
 		known := len(v.open)
 		for _, node := range s.nodes[known:] {
 			v.add(node)
@@ -61,7 +66,7 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 			v.joinFamily(node)
 		}
 	}
-	return p.cachedView
+	return v
 }
 
 func viewKey(pod *cluster.Pod) string {

@@ -98,13 +98,12 @@ func (s *Scheduler) offer(v vacancy) bool {
 	var first *line
 	for i := range q.wanting {
 		w := &q.wanting[i]
-		if !w.anyHelps && (!q.offered[w.tier].minus(w.need).suffices() || w.outranks > v.rank) || w.since >= v.at {
+		// A pod has found already that preempting a lower one would not help.
+		mayTake := q.offered[w.tier].minus(w.need).suffices() && w.outranks <= v.rank && s.extended(w.view).open[v.node.Index]&v.node.state != 0
+		if !mayTake && !w.anyHelps || w.since >= v.at {
 			continue
 		}
-		// A pod has found already that preempting a lower one would not help.
-		pod := w.pods[0]
-		if (w.anyHelps && (v.mounts || pod.Spec.NodeName != "") ||
-			w.outranks <= v.rank && q.offered[w.tier].minus(w.need).suffices() && (pod.Pin == nil || pod.Pin == v.node) && s.Welcomes(pod.PodInfo, v.node)) &&
+		if pod := w.pods[0]; (mayTake && (pod.Pin == nil || pod.Pin == v.node) || w.anyHelps && (v.mounts || pod.Spec.NodeName != "")) &&
 			(first == nil || goesBefore(pod, first.pods[0])) {
 			first = w.line
 		}
