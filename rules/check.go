@@ -53,7 +53,8 @@ type Options struct {
 	Progress func(done, total int)
 	// Keep sees each finding before its lines are looked up, which is the
 	// costly step. It may change the severity, and drops the finding by
-	// returning false. Of the locations, only the paths are set.
+	// returning false. Of the locations, only the paths are set, and a
+	// preemption has yet to be given its further targets.
 	Keep func(*Finding) bool
 
 	lenient bool

@@ -34,7 +34,7 @@ func (p *pass) run() {
 	for _, f := range p.faults {
 		if p.rule.word != nil {
 			d := p.rule.word(p, f)
-			d.severity, d.scenario, d.targets, d.scheduler = f.Severity, cmp.Or(d.scenario, f.Event.String()), f.Targets, f.Scheduler
+			d.severity, d.scenario, d.fault, d.scheduler = f.Severity, cmp.Or(d.scenario, f.Event.String()), f, f.Scheduler
 			if d.size = f.Size; f.Contradicted {
 				d.message += "; the pods that run already keep their place, so this bites once they must move"
 			}
@@ -62,7 +62,7 @@ type draft struct {
 	at              spot
 	message, remedy string
 	scenario        string
-	targets         []string
+	fault           *analysis.Fault
 	size            int
 	related         []spot
 	scheduler       string
@@ -80,8 +80,8 @@ func (p *pass) report(d draft) {
 	if f.Severity == "" {
 		f.Severity = p.rule.severities[0]
 	}
-	if len(d.targets) > 1 {
-		f.Targets = d.targets
+	if d.fault != nil && len(d.fault.Targets) > 1 {
+		f.Targets = d.fault.Targets
 	}
 	var related []spot
 	for _, other := range d.related {
@@ -95,6 +95,11 @@ func (p *pass) report(d draft) {
 	p.doubts.weigh(&f)
 	if p.options.Keep != nil && !p.options.Keep(&f) {
 		return
+	}
+	if d.fault != nil && len(d.fault.Targets) == 1 {
+		if all := p.analysis.TargetsOf(d.fault); len(all) > 1 {
+			f.Targets = all
+		}
 	}
 	for i, other := range related[:min(len(related), mostLocated)] {
 		if other.object.Origin != nil {

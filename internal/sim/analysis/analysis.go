@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// Analysis is what goes wrong with one unit. Nothing in it changes once a rule has seen it.
+// Analysis is what goes wrong with one unit. Nothing that a rule can see of it changes.
 type Analysis struct {
 	Faults []Fault
 	// Played counts the scenarios; it is 0 without an inventory.
@@ -26,10 +26,13 @@ type Analysis struct {
 
 	cluster *cluster.Cluster
 	// sim is in its applied state. It is nil without an inventory.
-	sim    *scenario.Simulation
-	harms  []*harm
-	quotas *quotas
-	ground *ground
+	sim   *scenario.Simulation
+	harms []*harm
+	// abridged is set if events may have been cut short, and completed holds the kinds that have been played again.
+	abridged  bool
+	completed map[scenario.Kind]bool
+	quotas    *quotas
+	ground    *ground
 }
 
 // Of analyses a unit. Without an inventory it finds what fails on any cluster.

@@ -32,8 +32,8 @@ type player struct {
 	harms      []*harm
 	halts      []*scenario.Blockage
 	added      map[scenario.Kind][]*cluster.Node
-	// told holds the kind of event in which each preemption was first met.
-	told map[preemptionStory]scenario.Kind
+	// told holds the preemptions that have been met. If sought is set, only the targets of those are wanted.
+	told, sought map[preemptionStory]bool
 	// short holds the workloads that lack pods once the unit is applied.
 	short  map[*scenario.Run]bool
 	before map[*scenario.Run]history
@@ -57,7 +57,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 		players = append(players, nil)
 	}
 	lanes := make([][]scenario.Event, len(players))
-	a.Played = 1
+	a.Played, a.abridged, a.completed = 1, players[0].lookout != nil, map[scenario.Kind]bool{}
 	for _, definition := range scenario.Definitions[1:] {
 		// Bounds are proved on the first simulation. Otherwise the two get about the same work.
 		lane := 0
@@ -94,7 +94,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 // newPlayer starts with the harms of applying.
 func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 	p := &player{
-		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]scenario.Kind{},
+		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]bool{},
 		short: map[*scenario.Run]bool{}, before: map[*scenario.Run]history{}, folded: map[foldKey]*harm{},
 	}
 	for _, run := range sim.Runs {
@@ -194,10 +194,7 @@ func (p *player) record(h harm) {
 	} else if charge, clause := sim.OverQuota(run); charge != nil {
 		h.Causes = []Cause{{Reason: OverQuota, Workload: run.Workload, Quota: charge.Limit, Clause: clause}}
 	}
-	if story := storyOf(h.Workload, h.Effect, h.Event.Kind); p.told[story] == "" {
-		p.told[story] = h.Event.Kind
-	}
-	p.folded[key] = new(h)
+	p.folded[key], p.told[storyOf(h.Workload, h.Effect, h.Event.Kind)] = new(h), true
 	p.harms = append(p.harms, p.folded[key])
 }
 

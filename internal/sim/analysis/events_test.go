@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 // account gives all that the rules can learn from an analysis.
 func account(a *Analysis) (lines []string) {
 	for _, f := range a.Faults {
-		line := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Event, f.Targets, f.Size, f.Desired, f.Running, f.Pending, f.Cause().Reason, f.Budget != nil, f.Upgrade != nil, f.Scheduler)
+		line := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Event, f.Targets, a.TargetsOf(&f), f.Size, f.Desired, f.Running, f.Pending, f.Cause().Reason, f.Budget != nil, f.Upgrade != nil, f.Scheduler)
 		for _, rival := range f.Rivals {
 			line += " " + rival.Ref.String()
 		}

@@ -34,7 +34,7 @@ type Fault struct {
 	Workload *cluster.Workload
 	Event    scenario.Event
 	// Targets are all the nodes or zones with an equal result, and Pool is set if
-	// they are nodes of one.
+	// they are nodes of one. A preemption has only the first: see Analysis.TargetsOf.
 	Targets []string
 	Pool    *cluster.Pool
 	// Causes has at least one entry, and the certain ones first.

@@ -130,9 +130,11 @@ func (l *lookout) isOpen(run *scenario.Run, kind scenario.Kind, left []*scenario
 
 // repeats reports whether a story needs nothing more of the event, given whether it has happened in it.
 func (l *lookout) repeats(run *scenario.Run, effect Effect, kind scenario.Kind, happened bool) bool {
-	first, told := l.told[storyOf(run.Workload, effect, kind)]
-	_, atApply := l.told[storyOf(run.Workload, effect, scenario.Applied)]
-	return atApply || told && (first != kind || happened)
+	story := storyOf(run.Workload, effect, kind)
+	if l.sought != nil {
+		return happened || !l.sought[story]
+	}
+	return l.told[story] || l.told[storyOf(run.Workload, effect, scenario.Applied)]
 }
 
 // mayBePreempted looks no further than the pods that are to be placed, since their victims rank lower still.

@@ -25,35 +25,60 @@ func storyOf(w *cluster.Workload, effect Effect, kind scenario.Kind) preemptionS
 	return preemptionStory{w, effect, kind}
 }
 
-// preemptionFaults tells each story once, by its first harm, and none that repeats
-// apply. Of further harms of the same kind of event, it takes only the targets.
-func (a *Analysis) preemptionFaults() []Fault {
-	told := map[preemptionStory]int{}
-	var faults []Fault
+// preemptionFaults tells each story once, by its first harm, and none that repeats apply.
+func (a *Analysis) preemptionFaults() (faults []Fault) {
+	told := map[preemptionStory]bool{}
 	for _, h := range slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts)) {
-		key := storyOf(h.Workload, h.Effect, h.Event.Kind)
-		_, atApply := told[storyOf(h.Workload, h.Effect, scenario.Applied)]
-		switch i, known := told[key]; {
-		case atApply:
-		case !known:
-			told[key], faults = len(faults), append(faults, preemptionFault(h))
-		case faults[i].Event.Kind == h.Event.Kind:
-			faults[i].Targets = slices.Concat(faults[i].Targets, h.Targets)
+		if story := storyOf(h.Workload, h.Effect, h.Event.Kind); !told[story] && !told[storyOf(h.Workload, h.Effect, scenario.Applied)] {
+			told[story], faults = true, append(faults, preemptionFault(h))
 		}
 	}
-	for i := range faults {
-		slices.Sort(faults[i].Targets)
-		faults[i].Pool = a.poolOf(&faults[i])
-	}
 	return faults
+}
+
+// TargetsOf lists all the nodes or zones on which a fault bites. For a preemption on a dump,
+// that takes playing the events that were cut short once it had been met.
+func (a *Analysis) TargetsOf(f *Fault) []string {
+	kind := f.Event.Kind
+	if f.Effect != Preempted && f.Effect != Preempts || kind.Scope() == "" {
+		return f.Targets
+	}
+	if a.abridged && !a.completed[kind] {
+		a.completed[kind] = true
+		a.complete(kind)
+	}
+	var targets []string
+	for _, h := range a.harms {
+		if h.Workload == f.Workload && h.Effect == f.Effect && h.Event.Kind == kind {
+			targets = append(targets, h.Targets...)
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
+// complete plays a kind of event again, from after the first preemption, and only to see where else those happen.
+func (a *Analysis) complete(kind scenario.Kind) {
+	p, events := newPlayer(a.sim, scenario.Options{}), a.sim.Events(kind)
+	p.sought = map[preemptionStory]bool{}
+	first := len(events)
+	for _, f := range a.Faults {
+		if f.Event.Kind == kind && (f.Effect == Preempted || f.Effect == Preempts) {
+			p.sought[storyOf(f.Workload, f.Effect, kind)], first = true, min(first, slices.Index(events, f.Event)+1)
+		}
+	}
+	for _, event := range events[first:] {
+		p.play(event)
+	}
+	a.harms = append(a.harms, p.harms...)
 }
 
 func preemptionFault(h *harm) Fault {
 	f, pod := h.Fault, h.Workload.Pod
 	f.Causes, f.Size, f.Severity = []Cause{{Reason: Priority, Workload: h.Workload}}, len(h.losses), finding.Warning
 	if f.Event.Kind.Scope() != "" {
-		// This is what priorities are for.
-		f.Severity = finding.Note
+		// This is what priorities are for. The victims are those of the first target; TargetsOf has the others.
+		f.Severity, f.Targets = finding.Note, f.Targets[:1]
 	}
 	byDefault := f.Effect == Preempts && f.Event.Kind == scenario.Applied && pod.Spec.PriorityClassName == "" && pod.Class != nil && pod.Class.Provenance == cluster.InUnit
 	for _, loss := range h.losses {
