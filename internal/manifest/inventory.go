@@ -69,6 +69,14 @@ func (s *ClusterState) Pods() []*Object {
 	return pods
 }
 
+// BesidePods lists the other objects, which are few. The list must not be changed.
+func (s *ClusterState) BesidePods() []*Object {
+	type key struct{}
+	return Derived(s, key{}, func() []*Object {
+		return slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool { _, isPod := o.Value.(*corev1.Pod); return isPod })
+	})
+}
+
 // NewInventory seals state in a handle.
 func NewInventory(state ClusterState) *Inventory {
 	state.derived = &sync.Map{}

@@ -31,7 +31,7 @@ func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.ClusterSt
 	add := func(budget *Budget) {
 		budget.Index, c.Budgets = len(c.Budgets), append(c.Budgets, budget)
 		c.budgets.add(budget.Ref.Namespace, budget.Spec.Selector, budget)
-		c.noteKeys(SelectorKeys(budget.Spec.Selector))
+		c.namesOrdinals = c.namesOrdinals || areOrdinal(SelectorKeys(budget.Spec.Selector))
 	}
 	made, owners := map[string]bool{}, map[finding.Object]bool{}
 	// A resource that lends to others has the say on the budget that they share.

@@ -6,6 +6,7 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -72,7 +73,7 @@ type Cluster struct {
 	quotas         map[string][]*quota
 	// namesOrdinals is set when a selector tells the pods of one revision apart.
 	namesOrdinals bool
-	population    *population
+	population    func() *population
 	successors    *successors
 }
 
@@ -117,7 +118,7 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 	maps.Copy(c.Gates, state.Gates)
 	maps.Copy(c.Gates, options.Gates)
 	c.readObjects(unit.Objects)
-	visible := visibleObjects(c.Objects, state.Objects, unit.Shared)
+	visible := visibleObjects(c.Objects, state.BesidePods(), unit.Shared)
 	c.readNodes(state)
 	c.readPlatform(state, visible)
 	c.readClasses(visible, state.ListsClasses, options.Tiers)
@@ -134,7 +135,7 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 		c.adoptResidents(state)
 	}
 	c.linkBudgets()
-	c.population = newPopulation(c)
+	c.population = sync.OnceValue(func() *population { return newPopulation(c) })
 	return c
 }
 
@@ -156,8 +157,7 @@ type visibleObject struct {
 // visibleObjects lists each identity once: applying the unit overwrites the
 // inventory's copy, which in turn is surer than another unit's.
 func visibleObjects(own, existing, shared []*manifest.Object) []visibleObject {
-	var visible []visibleObject
-	seen := map[finding.Object]bool{}
+	visible, seen := make([]visibleObject, 0, len(existing)), make(map[finding.Object]bool, len(existing))
 	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: existing, InOtherUnit: shared} {
 		for _, object := range objects {
 			switch object.Value.(type) {

@@ -47,7 +47,7 @@ func (n *Node) RunsControlPlane() bool {
 }
 
 func (c *Cluster) readNodes(state *manifest.ClusterState) {
-	for _, object := range state.Objects {
+	for _, object := range state.BesidePods() {
 		if declared, ok := object.Value.(*corev1.Node); ok {
 			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable), Spot: kube.IsSpot(declared.Labels)})
 		}

@@ -55,20 +55,19 @@ func (c *Cluster) SelectsOwn(w *Workload, scopeOf func(*Pod) *Scope, acrossRevis
 	return true
 }
 
-func (c *Cluster) noteTerms(pod *Pod) {
-	for _, term := range pod.Terms {
-		c.noteKeys(SelectorKeys(term.Declared.LabelSelector), term.Declared.MatchLabelKeys, term.Declared.MismatchLabelKeys)
-	}
-	for _, spread := range pod.Spreads {
-		c.noteKeys(SelectorKeys(spread.Declared.LabelSelector), spread.Declared.MatchLabelKeys)
-	}
+func (c *Cluster) noteTerms(pod *Pod) { c.namesOrdinals = c.namesOrdinals || pod.namesOrdinals() }
+
+func (p *Pod) namesOrdinals() bool {
+	return slices.ContainsFunc(p.Terms, func(t *Term) bool {
+		return areOrdinal(SelectorKeys(t.Declared.LabelSelector), t.Declared.MatchLabelKeys, t.Declared.MismatchLabelKeys)
+	}) || slices.ContainsFunc(p.Spreads, func(s *Spread) bool {
+		return areOrdinal(SelectorKeys(s.Declared.LabelSelector), s.Declared.MatchLabelKeys)
+	})
 }
 
-// noteKeys records whether selector keys look at ordinals.
-func (c *Cluster) noteKeys(keys ...[]string) {
-	for _, key := range slices.Concat(keys...) {
-		c.namesOrdinals = c.namesOrdinals || slices.Contains(ordinalKeys, key)
-	}
+// areOrdinal reports whether any of some selectors' keys looks at ordinals.
+func areOrdinal(keys ...[]string) bool {
+	return slices.ContainsFunc(slices.Concat(keys...), func(key string) bool { return slices.Contains(ordinalKeys, key) })
 }
 
 // assignedKeys are the labels whose values are chosen as a pod is made or placed.

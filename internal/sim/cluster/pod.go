@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -49,6 +50,8 @@ type Pod struct {
 	Charges []Charge
 	// version decides what an empty selector of a spread constraint counts.
 	version kube.Version
+	// selection is set for a pod that many units ask about.
+	selection string
 }
 
 // ExpendableBelow is the priority below which the cluster autoscaler, by default, adds no node.
@@ -60,6 +63,30 @@ func (p *Pod) Expendable() bool { return p.Priority < ExpendableBelow }
 // Outranks reports whether p may preempt other.
 func (p *Pod) Outranks(other *Pod) bool {
 	return p.Preempts && !p.Unranked && !other.Unranked && p.Priority > other.Priority
+}
+
+// Selection is equal for pods that select and tolerate the same nodes.
+func (p *Pod) Selection() string {
+	if p.selection != "" {
+		return p.selection
+	}
+	var key strings.Builder
+	key.Grow(256)
+	spec := p.Spec
+	if key.WriteString(strconv.FormatBool(p.Daemon)); p.Profile != nil {
+		key.WriteString(p.Profile.Name + "\x00")
+	}
+	key.WriteString(labels.Set(spec.NodeSelector).String())
+	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
+		key.WriteString(spec.Affinity.NodeAffinity.String())
+	}
+	for _, t := range spec.Tolerations {
+		for _, part := range [...]string{t.Key, string(t.Operator), t.Value, string(t.Effect)} {
+			key.WriteByte(0)
+			key.WriteString(part)
+		}
+	}
+	return key.String()
 }
 
 // RevisionLabel is the label by which the workload's controller tells its

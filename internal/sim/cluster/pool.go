@@ -73,6 +73,7 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 		if _, replaced := c.successors.of(owner, daemon); !replaced {
 			resident := c.newResident(residentOwner(owner, daemon), daemon)
 			resident.Pod = c.settled(resident.Pod)
+			c.noteTerms(resident.Pod)
 			resident.Owner.Pod, shape.Daemons = resident.Pod, append(shape.Daemons, resident)
 		}
 	}

@@ -49,9 +49,9 @@ func (c *Cluster) PodsOf(w *Workload) []*Pod {
 
 // Matching lists the workloads, and then the residents, with pods in a scope.
 func (c *Cluster) Matching(scope *Scope) []*Workload {
-	candidates := c.population.all
+	candidates := c.population().all
 	for _, anchor := range Anchors(scope.OnlyNamespace(), scope.Selector) {
-		if filed := c.population.byLabel[anchor]; len(filed) < len(candidates) {
+		if filed := c.population().byLabel[anchor]; len(filed) < len(candidates) {
 			candidates = filed
 		}
 	}

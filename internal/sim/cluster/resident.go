@@ -44,8 +44,9 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	if !c.HasInventory {
 		return
 	}
-	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.Objects)
+	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.BesidePods())
 	r := manifest.Derived(state, rosterKey{c.Version, c.Live}, func() *roster { return c.newRoster(state) })
+	c.namesOrdinals = c.namesOrdinals || r.namesOrdinals
 	owners, likes := make([]*Workload, r.owners), make([]*Pod, r.owners)
 	residents, homeless := make([]Resident, len(r.entries)), false
 	for i := range r.entries {
@@ -120,7 +121,6 @@ func (c *Cluster) settled(listed *Pod) *Pod {
 		pod.Preempts = *pod.Spec.PreemptionPolicy != corev1.PreemptNever
 	}
 	c.followProfile(pod)
-	c.noteTerms(pod)
 	c.charge(pod)
 	return pod
 }

@@ -16,8 +16,9 @@ import (
 
 // roster is all that is known of an inventory's pods whatever the unit. Units share it, and must not change it.
 type roster struct {
-	entries []rosterEntry
-	owners  int
+	entries       []rosterEntry
+	owners        int
+	namesOrdinals bool
 }
 
 type rosterKey struct {
@@ -71,6 +72,7 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 		r.entries = append(r.entries, entry)
 	}
 	r.owners = len(owners)
+	r.namesOrdinals = slices.ContainsFunc(r.entries, func(entry rosterEntry) bool { return entry.Pod != nil && entry.Pod.namesOrdinals() })
 	return r
 }
 
@@ -97,6 +99,7 @@ func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
 		pod.measure(c.Version)
 		c.followProfile(pod)
 		pod.compileTerms()
+		pod.selection = pod.Selection()
 		owner.Pod = pod
 	}
 	resident.Pod = owner.Pod

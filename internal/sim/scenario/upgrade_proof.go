@@ -24,8 +24,12 @@ func (s *Simulation) UpgradesSmoothly(event Event) bool {
 		successors[i] = s.successorOf(node)
 	}
 	succession := s.Scheduler.Succession(nodes, successors)
-	return !slices.ContainsFunc(s.PodsOn(nodes...), func(pod *Pod) bool {
-		return pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !succession.HasPlaceFor(&pod.Pod))
+	replaced := make([]bool, len(s.Scheduler.Nodes()))
+	for _, node := range nodes {
+		replaced[node.Index] = true
+	}
+	return !slices.ContainsFunc(s.pods, func(pod *Pod) bool {
+		return pod.Node != nil && replaced[pod.Node.Index] && pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !succession.HasPlaceFor(&pod.Pod))
 	})
 }
 

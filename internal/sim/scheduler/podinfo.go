@@ -24,7 +24,9 @@ type PodInfo struct {
 
 	affinity affinityRules
 	hard     []spreadRule
+	// soft is compiled as the first pod is scored, since most of a dump's never are. Until then, unscored is their workload.
 	soft     []spreadRule
+	unscored *cluster.Workload
 
 	cachedView   *view
 	cachedFit    *fit
@@ -37,7 +39,7 @@ type PodInfo struct {
 
 // PodInfo compiles the pods of one revision of a workload.
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
-	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod), weights: weightsOf(pod.Profile)}
+	p := &PodInfo{Pod: pod, unscored: w, Budgets: s.cluster.BudgetsOf(pod), weights: weightsOf(pod.Profile)}
 	s.lowest = min(s.lowest, pod.Priority)
 	for _, budget := range p.Budgets {
 		if budget.Spares(pod) {
@@ -46,7 +48,10 @@ func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 	}
 	s.groups.enrol(p)
 	s.compileAffinity(p)
-	s.compileSpread(w, p)
+	p.hard = s.spreadRules(w, pod, true)
+	for i := range p.hard {
+		p.watch(p.hard[i].group)
+	}
 	return p
 }
 

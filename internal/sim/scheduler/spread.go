@@ -26,47 +26,49 @@ type spreadRule struct {
 	cachedDomains *domains
 }
 
-// defaultSpreads are given to a pod that has no constraints.
-var defaultSpreads = []corev1.TopologySpreadConstraint{
+var builtInSpreads = []corev1.TopologySpreadConstraint{
 	{TopologyKey: corev1.LabelHostname, MaxSkew: 3, WhenUnsatisfiable: corev1.ScheduleAnyway},
 	{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5, WhenUnsatisfiable: corev1.ScheduleAnyway},
 }
 
-func (s *Scheduler) compileSpread(w *cluster.Workload, p *PodInfo) {
-	spreads := p.Spreads
-	if len(p.Spec.TopologySpreadConstraints) == 0 && p.Profile != nil && p.Profile.ListsSpreads {
-		for i, peers := 0, s.cluster.Peers(w, p.Pod); peers != nil && i < len(p.Profile.DefaultSpreads); i++ {
-			if spread := (&cluster.Spread{Scope: *peers, Declared: &p.Profile.DefaultSpreads[i], Index: i, OfProfile: true}); !spread.Hard() || !p.Skips("PodTopologySpread") {
-				spreads = append(spreads, spread)
-			}
-		}
-	} else if len(p.Spec.TopologySpreadConstraints) == 0 {
-		if peers := s.cluster.Peers(w, p.Pod); peers != nil {
-			g := s.groups.group(peers)
-			for i := range defaultSpreads {
-				spread := &cluster.Spread{Scope: *peers, Declared: &defaultSpreads[i]}
-				p.soft = append(p.soft, spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: g, maxSkew: spread.MaxSkew()})
-			}
-		}
-		return
+// spreadRules compiles the hard constraints of a workload's pod, or the soft ones.
+func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool) (rules []spreadRule) {
+	spreads, declared, listed := pod.Spreads, len(pod.Spec.TopologySpreadConstraints) > 0, pod.Profile != nil && pod.Profile.ListsSpreads
+	if !declared && (listed || !hard) {
+		spreads = s.defaultSpreads(w, pod)
 	}
 	for _, spread := range spreads {
+		if spread.Hard() != hard {
+			continue
+		}
 		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope), maxSkew: spread.MaxSkew()}
 		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
 		rule.domainsKey = spread.Key() + strconv.FormatBool(rule.ignoresAffinity) + strconv.FormatBool(rule.honorsTaints)
 		for _, sibling := range spreads {
-			if sibling.Hard() == spread.Hard() {
+			// Under the built-in constraints, a node takes part whatever keys it lacks.
+			if sibling.Hard() == hard && (declared || listed) {
 				rule.needs = append(rule.needs, s.topologies.byKey[sibling.Key()])
 				rule.domainsKey += "," + sibling.Key()
 			}
 		}
-		if spread.Hard() {
-			p.hard = append(p.hard, rule)
-			p.watch(rule.group)
-		} else {
-			p.soft = append(p.soft, rule)
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// defaultSpreads are given to a pod that has no constraints, if it has peers.
+func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (spreads []*cluster.Spread) {
+	peers, constraints := s.cluster.Peers(w, pod), builtInSpreads
+	listed := pod.Profile != nil && pod.Profile.ListsSpreads
+	if listed {
+		constraints = pod.Profile.DefaultSpreads
+	}
+	for i := 0; peers != nil && i < len(constraints); i++ {
+		if spread := (&cluster.Spread{Scope: *peers, Declared: &constraints[i], Index: i, OfProfile: listed}); !spread.Hard() || !pod.Skips("PodTopologySpread") {
+			spreads = append(spreads, spread)
 		}
 	}
+	return spreads
 }
 
 func (c *cycle) countSpread(rule *spreadRule) *counts {

@@ -7,6 +7,9 @@ import (
 )
 
 func (c *cycle) prepareSoftSpread() {
+	if p := c.pod.PodInfo; p.unscored != nil {
+		p.soft, p.unscored = c.spreadRules(p.unscored, p.Pod, false), nil
+	}
 	c.spread.soft = c.spread.soft[:0]
 	for i := range c.pod.soft {
 		c.spread.soft = append(c.spread.soft, c.countSpread(&c.pod.soft[i]))

@@ -2,10 +2,6 @@ package scheduler
 
 import (
 	"slices"
-	"strconv"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
@@ -46,7 +42,7 @@ type familyKey struct {
 
 func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
-		key := viewKey(p.Pod)
+		key := p.Selection()
 		if s.views[key] == nil {
 			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[string]*domains{}}
 		}
@@ -67,26 +63,6 @@ func (s *Scheduler) extended(v *view) *view {
 		}
 	}
 	return v
-}
-
-func viewKey(pod *cluster.Pod) string {
-	var key strings.Builder
-	key.Grow(256)
-	spec := pod.Spec
-	if key.WriteString(strconv.FormatBool(pod.Daemon)); pod.Profile != nil {
-		key.WriteString(pod.Profile.Name + "\x00")
-	}
-	key.WriteString(labels.Set(spec.NodeSelector).String())
-	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
-		key.WriteString(spec.Affinity.NodeAffinity.String())
-	}
-	for _, t := range spec.Tolerations {
-		for _, part := range [...]string{t.Key, string(t.Operator), t.Value, string(t.Effect)} {
-			key.WriteByte(0)
-			key.WriteString(part)
-		}
-	}
-	return key.String()
 }
 
 func (v *view) add(node *Node) {
