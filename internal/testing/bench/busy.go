@@ -109,7 +109,7 @@ type busyApp struct {
 }
 
 func (m *busyMaker) newApp(pool busyPool) busyApp {
-	app := busyApp{kind: "Deployment", name: fmt.Sprint("app-", len(m.apps)), tier: pick(m, busyTiers...), replicas: pick(m, 1, 2, 2, 3, 3, 3, 4, 6, 6, 9, 12, 18, 30, 40)}
+	app := busyApp{kind: "Deployment", name: fmt.Sprint("service-", len(m.apps)), tier: pick(m, busyTiers...), replicas: pick(m, 1, 2, 2, 3, 3, 3, 4, 6, 6, 9, 12, 18, 30, 40)}
 	if m.IntN(10) == 0 {
 		app.kind, app.replicas = "StatefulSet", pick(m, 1, 3, 3, 5)
 	}
