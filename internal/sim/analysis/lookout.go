@@ -10,9 +10,9 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// lookout tells when the rest of an event can bring no news of the unit. Most of
-// what an event does on a dump is to move the dump's own pods, and for a small
-// unit that would be nearly all of the work.
+// lookout tells when the rest of an event can bring no news of the unit. On a dump,
+// nearly all that an event does is to move the dump's own pods. Those reach the unit only
+// by preempting it, and only the first such preemption is told: see preemptionFaults.
 type lookout struct {
 	*player
 	runs []*scenario.Run

@@ -51,13 +51,14 @@ func (l *lookout) lastInDoubt(left []*scenario.Pod) *scheduler.Pod {
 }
 
 // hasNoVictim reports whether a pod outranks only the unit's, and would not fit in their place.
+// Room only grows on the node that is being drained.
 func (l *lookout) hasNoVictim(pod *scheduler.Pod) bool {
 	if l.grows || pod.Preempts && pod.Priority > l.lowestResident {
 		return false
 	}
 	for _, run := range l.runs {
 		for own := range run.Pods() {
-			if pod.Outranks(own.Pod.Pod) && l.sim.Scheduler.CouldPreemptOn(pod, own.Node) {
+			if pod.Outranks(own.Pod.Pod) && (own.Node.State() == scheduler.Cordoned || l.sim.Scheduler.CouldPreemptOn(pod, own.Node)) {
 				return false
 			}
 		}

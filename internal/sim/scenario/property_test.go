@@ -312,3 +312,45 @@ func TestAnUpgradeThatIsSureToBeSmoothIs(t *testing.T) {
 		t.Error("no upgrade was proved")
 	}
 }
+
+func TestAPodThatIsSureToFitDoesWhereverTheOthersGo(t *testing.T) {
+	proved := 0
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Dumps().Draw(t, "cluster")
+		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
+		nodes := s.Scheduler.Nodes()[:len(s.Cluster.Nodes)]
+		for _, node := range nodes {
+			pods := slices.DeleteFunc(s.PodsOn(node), func(pod *scenario.Pod) bool { return pod.Pin != nil })
+			var others cluster.Resources
+			for i, pod := range pods {
+				if s.Scheduler.IsSureToFit(&pod.Pod, &others) {
+					proved++
+					s.WhatIf(func() {
+						s.Scheduler.SetState(node, rapid.SampledFrom([]scheduler.State{scheduler.Cordoned, scheduler.Unreachable, scheduler.Absent}).Draw(t, "state"))
+						obstruct(s.Scheduler, pod, pods[:i])
+						if s.Scheduler.Choose(&pod.Pod) == nil {
+							t.Fatalf("a pod of %s from %s: %s", pod.Run.Ref, node.Name, s.Scheduler.Message(&pod.Pod))
+						}
+						for waiting := s.Scheduler.Next(); waiting != nil; waiting = s.Scheduler.Next() {
+							s.Scheduler.Park(waiting)
+						}
+					})
+				}
+				others.Add(&pod.Requests, 1)
+			}
+		}
+	})
+	if proved == 0 {
+		t.Error("no pod was sure to fit")
+	}
+}
+
+// obstruct takes a pod off its node, and moves each of the others to where it would go.
+func obstruct(s *scheduler.Scheduler, pod *scenario.Pod, others []*scenario.Pod) {
+	s.Delete(&pod.Pod)
+	for _, other := range others {
+		if s.Delete(&other.Pod); s.Choose(&pod.Pod) != nil {
+			s.Bind(&other.Pod, s.Choose(&pod.Pod))
+		}
+	}
+}

@@ -13,20 +13,24 @@ type leeway struct{ cpu, memory, places []int64 }
 // pods with the given sum of requests have gone anywhere. It gives up where one pod can close many nodes.
 func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 	repelsNear, repelsWidely := pod.repulsion()
-	if pod.Pin != nil || pod.Spec.NodeName != "" || len(pod.Mounts) > 0 || pod.affinity.partners != nil || repelsWidely ||
+	if pod.Pin != nil || pod.Spec.NodeName != "" || pod.affinity.partners != nil || repelsWidely ||
 		len(pod.hard) > 1 || len(pod.hard) == 1 && (pod.hard[0].MinDomains() > 1 || pod.hard[0].topology.perNode) {
 		return false
 	}
 	c := s.begin(pod)
 	defer c.end()
+	if len(c.claims.unbound)+c.claims.rivals > 0 {
+		return false
+	}
 	// A spread always lets a pod into the emptiest domain, which may come to be any.
 	wanted, closable := 1, int(others.Pods)
 	if len(pod.hard) > 0 {
 		wanted = max(c.countDomains(&pod.hard[0]), 1)
 	}
 	for _, spare := range c.leeways(closable + 2) {
+		// Each pod closes one node at most. If only by taking room, it may take several to close one.
 		closed := closable
-		if len(spare.cpu) < closed+2 && !repelsNear && len(pod.Ports)+len(pod.Requests.Others) == 0 {
+		if len(spare.cpu) < closed+2 && !repelsNear && !c.claims.limited && len(pod.Ports)+len(pod.Requests.Others) == 0 {
 			closed = exhaustible(spare.cpu, others.CPU) + exhaustible(spare.memory, others.Memory) + exhaustible(spare.places, others.Pods)
 		}
 		if len(spare.cpu) >= closed+2 {
@@ -56,7 +60,7 @@ func (c *cycle) leeways(enough int) []leeway {
 		for _, span := range family {
 			for slot := span.start; slot < span.end && len(spare.cpu) < enough; slot++ {
 				if node, left := c.bySlot[slot], c.free[slot].minus(need); left.suffices() && c.staticReasons(node) == 0 &&
-					fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.affinityReasons(node) == 0 {
+					fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.volumeReasons(node)|c.affinityReasons(node) == 0 {
 					*spare = leeway{append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, node.Allocatable.Pods-node.Used.Pods-1)}
 				}
 			}

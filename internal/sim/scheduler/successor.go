@@ -24,7 +24,7 @@ func (s *Scheduler) Succession(nodes, successors []*Node) *Succession {
 // That is so if it passes the filters where it is, and every move keeps that true.
 func (u *Succession) HasPlaceFor(pod *Pod) bool {
 	s, node := u.scheduler, pod.Node
-	if pod.Spec.NodeName != "" || pod.affinity.partners != nil || !u.looksAlike(s.viewOf(pod.PodInfo)) ||
+	if skips := pod.Profile != nil && len(pod.Profile.Off) > 0; skips || pod.Spec.NodeName != "" || pod.affinity.partners != nil || !u.looksAlike(s.viewOf(pod.PodInfo)) ||
 		slices.ContainsFunc(pod.hard, func(rule spreadRule) bool { return !s.staysEven(pod.PodInfo, &rule) }) {
 		return false
 	}
