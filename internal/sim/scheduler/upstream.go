@@ -25,9 +25,6 @@ func (s *Scheduler) Upstream(nodes []*Node) []bool {
 			if !slices.ContainsFunc(s.nodes, func(node *Node) bool { return upstream[node.Index] && v.open[node.Index] != 0 }) {
 				continue
 			}
-			for node, open := range v.open {
-				upstream[node] = upstream[node] || open != 0
-			}
 			for _, p := range infos {
 				for _, pods := range p.placed.entries {
 					upstream[pods.node] = true
