@@ -34,13 +34,20 @@ type outlook struct {
 	doubt func() *scheduler.Pod
 }
 
+// mostWatched bounds the replicas of a unit that is watched. A larger one is on most nodes, and takes long to look over.
+const mostWatched = 500
+
 // newLookout returns nil if the events must be played out. Pods of the unit that
 // wait can be helped by anything.
 func newLookout(p *player) *lookout {
 	c := p.sim.Cluster
 	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, outlooks: map[int]*outlook{}}
 	l.runs = slices.DeleteFunc(slices.Clone(p.sim.Runs), func(run *scenario.Run) bool { return !run.Simulated() })
-	if len(c.Residents) == 0 || !l.allAtRest() {
+	replicas := 0
+	for _, run := range l.runs {
+		replicas += max(run.Replicas, 1)
+	}
+	if len(c.Residents) == 0 || replicas > mostWatched || !l.allAtRest() {
 		return nil
 	}
 	note := func(residents []*cluster.Resident) {
@@ -77,9 +84,7 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 		l.grows && (d.Growth != "" || slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return run.Controller == cluster.DaemonSet })) {
 		return nil, false
 	}
-	isTold := func(left []*scenario.Pod) bool {
-		return !slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return l.isOpen(run, event.Kind, left) })
-	}
+	isTold := func(left []*scenario.Pod) bool { return l.isTold(event.Kind, left) }
 	if d.Scope != "node" {
 		return isTold, false
 	}
@@ -116,16 +121,26 @@ func (l *lookout) outlookOf(node *scheduler.Node) *outlook {
 	return l.outlooks[node.Index]
 }
 
-// isOpen reports whether the pods that are left may yet change what is said of a run.
-func (l *lookout) isOpen(run *scenario.Run, kind scenario.Kind, left []*scenario.Pod) bool {
-	before := l.before[run]
-	lost, preempted := len(run.Losses) > before.losses, len(run.Victims) > before.victims
-	repeats := l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
-	if !l.sim.AtRest(run) {
-		// A preemption stands for the pods that an outage leaves Pending.
-		return !repeats || !lost || !kind.Outage()
+// isTold reports whether the pods that are left can no longer change what is said of the unit.
+func (l *lookout) isTold(kind scenario.Kind, left []*scenario.Pod) bool {
+	// exposed is the lowest of those that would be news if preempted, and restless the highest that is yet to be placed.
+	var exposed, restless *cluster.Pod
+	for _, run := range l.runs {
+		before := l.before[run]
+		lost, preempted := len(run.Losses) > before.losses, len(run.Victims) > before.victims
+		repeats := l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
+		switch {
+		case l.sim.AtRest(run):
+			if !repeats && !run.Pod.Unranked && (exposed == nil || run.Pod.Priority < exposed.Priority) {
+				exposed = run.Pod
+			}
+		case !repeats || !lost || !kind.Outage(): // A preemption stands for the pods that an outage leaves Pending.
+			return false
+		case run.Pod.Preempts && (restless == nil || run.Pod.Priority > restless.Priority):
+			restless = run.Pod
+		}
 	}
-	return !repeats && l.mayBePreempted(run, left)
+	return exposed == nil || (restless == nil || !restless.Outranks(exposed)) && !l.mayBePreempted(exposed, left)
 }
 
 // repeats reports whether a story needs nothing more of the event, given whether it has happened in it.
@@ -138,14 +153,14 @@ func (l *lookout) repeats(run *scenario.Run, effect Effect, kind scenario.Kind, 
 }
 
 // mayBePreempted looks no further than the pods that are to be placed, since their victims rank lower still.
-func (l *lookout) mayBePreempted(run *scenario.Run, left []*scenario.Pod) bool {
-	if slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return pod.Pin == nil && pod.Outranks(run.Pod) }) {
+func (l *lookout) mayBePreempted(exposed *cluster.Pod, left []*scenario.Pod) bool {
+	if slices.ContainsFunc(left, func(pod *scenario.Pod) bool { return pod.Pin == nil && pod.Outranks(exposed) }) {
 		return true
 	}
 	for pod := range l.sim.Scheduler.Waiting() {
-		if pod.Outranks(run.Pod) {
+		if pod.Outranks(exposed) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(l.runs, func(other *scenario.Run) bool { return other.Pod.Outranks(run.Pod) && !l.sim.AtRest(other) })
+	return false
 }

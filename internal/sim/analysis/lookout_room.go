@@ -57,8 +57,11 @@ func (l *lookout) hasNoVictim(pod *scheduler.Pod) bool {
 		return false
 	}
 	for _, run := range l.runs {
+		if !pod.Outranks(run.Pod) {
+			continue
+		}
 		for own := range run.Pods() {
-			if pod.Outranks(own.Pod.Pod) && (own.Node.State() == scheduler.Cordoned || l.sim.Scheduler.CouldPreemptOn(pod, own.Node)) {
+			if own.Node.State() == scheduler.Cordoned || l.sim.Scheduler.CouldPreemptOn(pod, own.Node) {
 				return false
 			}
 		}

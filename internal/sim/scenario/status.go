@@ -187,7 +187,9 @@ func (s *Simulation) AtRest(run *Run) bool {
 		return false
 	}
 	for pod := range run.Pods() {
-		if pod.Pin == nil && pod.Node.State() != scheduler.Ready {
+		if pod.Pin != nil {
+			break
+		} else if pod.Node.State() != scheduler.Ready {
 			return false
 		}
 	}
