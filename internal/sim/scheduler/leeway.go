@@ -27,10 +27,11 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 	if len(pod.hard) > 0 {
 		wanted = max(c.countDomains(&pod.hard[0]), 1)
 	}
-	for _, spare := range c.leeways(closable + 2) {
+	onlyRoomChanges := !repelsNear && !c.claims.limited && len(pod.Ports)+len(pod.Requests.Others) == 0
+	for _, spare := range c.leeways(closable+2, onlyRoomChanges && c.claims.empty()) {
 		// Each pod closes one node at most. If only by taking room, it may take several to close one.
 		closed := closable
-		if len(spare.cpu) < closed+2 && !repelsNear && !c.claims.limited && len(pod.Ports)+len(pod.Requests.Others) == 0 {
+		if len(spare.cpu) < closed+2 && onlyRoomChanges {
 			closed = exhaustible(spare.cpu, others.CPU) + exhaustible(spare.memory, others.Memory) + exhaustible(spare.places, others.Pods)
 		}
 		if len(spare.cpu) >= closed+2 {
@@ -41,7 +42,8 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 }
 
 // leeways looks for some nodes in each domain of the pod's hard spread, or in all the cluster if it has none.
-func (c *cycle) leeways(enough int) []leeway {
+// With byRoom, nothing else can refuse it.
+func (c *cycle) leeways(enough int, byRoom bool) []leeway {
 	found, need := c.spare[:0], needOf(&c.pod.Requests)
 	for _, family := range c.view.families {
 		domain := 0
@@ -59,15 +61,18 @@ func (c *cycle) leeways(enough int) []leeway {
 		spare := &found[domain]
 		for _, span := range family {
 			for slot := span.start; slot < span.end && len(spare.cpu) < enough; slot++ {
-				if node, left := c.bySlot[slot], c.free[slot].minus(need); left.suffices() && c.staticReasons(node) == 0 &&
-					fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.volumeReasons(node)|c.affinityReasons(node) == 0 {
-					*spare = leeway{append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, node.Allocatable.Pods-node.Used.Pods-1)}
+				if l, left := &c.loads[slot], c.free[slot].minus(need); left.suffices() && l.open && c.view.open[l.index]&Ready != 0 && (byRoom || c.passesButForSpread(c.bySlot[slot])) {
+					spare.cpu, spare.memory, spare.places = append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, int64(l.places)-1)
 				}
 			}
 		}
 	}
 	c.spare = found
 	return found
+}
+
+func (c *cycle) passesButForSpread(node *Node) bool {
+	return fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.volumeReasons(node)|c.affinityReasons(node) == 0
 }
 
 // exhaustible counts the most nodes whose spare amounts a total can exceed.

@@ -76,13 +76,15 @@ type load struct {
 	usedCPU, usedMemory     int64
 	scoredCPU, scoredMemory int64
 	index                   int
+	// places is how many more pods it takes.
+	places int32
 	// open is set for a Ready node with a pod slot left.
 	open bool
 }
 
 func (n *Node) load() load {
 	return load{n.Allocatable.CPU, n.Allocatable.Memory, n.Used.CPU, n.Used.Memory, n.scoredCPU, n.scoredMemory, n.Index,
-		n.State() == Ready && n.Used.Pods < n.Allocatable.Pods}
+		int32(min(n.Allocatable.Pods-n.Used.Pods, math.MaxInt32)), n.State() == Ready && n.Used.Pods < n.Allocatable.Pods}
 }
 
 // leastAllocated favours the node with the largest share left.

@@ -41,7 +41,12 @@ func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool
 		if spread.Hard() != hard {
 			continue
 		}
-		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], group: s.groups.group(&spread.Scope), maxSkew: spread.MaxSkew()}
+		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], maxSkew: spread.MaxSkew()}
+		if declared || len(rules) == 0 {
+			rule.group = s.groups.group(&spread.Scope)
+		} else {
+			rule.group = rules[0].group // The defaults all count the peers.
+		}
 		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
 		rule.domainsKey = spread.Key() + strconv.FormatBool(rule.ignoresAffinity) + strconv.FormatBool(rule.honorsTaints)
 		for _, sibling := range spreads {

@@ -113,10 +113,13 @@ func changeOneFile(b *testing.B, folder, file, old, changed string) {
 	for _, command := range []string{"init -b main", "add -A", "-c user.name=test -c user.email=test@example.com commit -m Base"} {
 		run(b, folder, append([]string{"git"}, strings.Fields(command)...)...)
 	}
-	path := filepath.Join(folder, file)
+	edit(b, filepath.Join(folder, file), old, changed)
+}
+
+func edit(b *testing.B, path, old, changed string) {
 	data, err := os.ReadFile(path)
 	if err != nil || !bytes.Contains(data, []byte(old)) {
-		b.Fatalf("%s lacks %q: %v", file, old, err)
+		b.Fatalf("%s lacks %q: %v", path, old, err)
 	}
 	if err := os.WriteFile(path, bytes.Replace(data, []byte(old), []byte(changed), 1), 0o600); err != nil {
 		b.Fatal(err)
@@ -170,7 +173,13 @@ func busyRows(b *testing.B) {
 	changeOneFile(b, folders[1000], filepath.Join("apps", filepath.Base(files[len(files)/2])), "image: ", "image: new")
 	row("`lint --nodes nodes.yaml --base main apps`, with one file changed", measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "--base", "main", "apps"),
 		cost{time: plain.time * 5 / 2}, "2.5 plain runs")
-	row("200 small charts on the dump of 300 nodes", measure(1, folders[300], "schedlint", "--nodes", "dump.yaml", "charts"), cost{time: k.time}, "1 K")
+	charts := []string{"schedlint", "--nodes", "dump.yaml", "charts"}
+	row("200 small charts on the dump of 300 nodes", measure(3, folders[300], charts...), cost{time: k.time}, "1 K")
+	templates, _ := filepath.Glob(filepath.Join(folders[300], "charts", "*", "templates", "app.yaml"))
+	for _, path := range templates {
+		edit(b, path, "      containers:", "      priorityClassName: standard\n      containers:")
+	}
+	row("the same in a middle tier, which no outage preempts", measure(1, folders[300], charts...), cost{time: k.time}, "1 K")
 	if page, err := os.Stat(filepath.Join(folders[1000], "map.html")); err == nil {
 		fmt.Printf("\nThe page has %.1f MB.\n", float64(page.Size())/1e6)
 	}
