@@ -99,7 +99,9 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 	}
 	if class == nil {
 		claim.Unknown = fmt.Sprintf("storage class %q is defined nowhere", name)
-		if name == "" {
+		if s.cluster.Live && len(s.classes) == 0 {
+			claim.Unknown = "the dump has no storage classes"
+		} else if name == "" {
 			claim.Unknown = "no default storage class is known"
 		}
 		return

@@ -117,7 +117,7 @@ func (c *Cluster) noteUnborn(state *manifest.ClusterState, made map[finding.Obje
 func (c *Cluster) noteLiveGaps(state *manifest.ClusterState) {
 	claims := false
 	for _, w := range c.Workloads {
-		claims = claims || slices.ContainsFunc(c.Storage.Mounts(w, w.Pod, 0), func(m Mount) bool { return m.Unknown != "" && !m.Unserved() })
+		claims = claims || slices.ContainsFunc(c.Storage.Mounts(w, w.Pod, 0), func(m Mount) bool { return m.Unknown != "" && (!m.Unserved() || len(c.Storage.classes) == 0) })
 		if slices.ContainsFunc(w.Residents, func(r *Resident) bool { return !r.Waits() && r.declared().Status.Phase == corev1.PodPending }) {
 			c.skip(w.Object, "a pod is Pending although it has a node; kubectl describe says which image, volume or init container it waits for")
 		}
