@@ -53,7 +53,8 @@ type foldKey struct {
 
 func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 	players := []*player{newPlayer(a.sim, options)}
-	if everyEvent && a.sim.IsLarge() {
+	// A lookout saves more by knowing what earlier events have told.
+	if everyEvent && a.sim.IsLarge() && players[0].lookout == nil {
 		players = append(players, nil)
 	}
 	lanes := make([][]scenario.Event, len(players))
