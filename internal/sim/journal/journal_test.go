@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -27,5 +28,30 @@ func TestRollbackRestoresEverything(t *testing.T) {
 	j.Rollback()
 	if counter != 1 || !slices.Equal(list, []string{"a", "b", "c"}) || !maps.Equal(entries, map[string]int{"kept": 1}) {
 		t.Errorf("rolled back to %d, %v, %v", counter, list, entries)
+	}
+}
+
+func TestRollbackRestoresASliceThatHasMoved(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 200 {
+		var j journal.Journal
+		list := slices.Clip(random.Perm(1 + random.IntN(4)))
+		want := slices.Clone(list)
+		j.Begin()
+		for step := range 12 {
+			switch kind := random.IntN(5); {
+			case kind < 2 || len(list) == 0:
+				journal.Append(&j, &list, 10+step)
+			case kind == 2:
+				journal.Replace(&j, &list, random.IntN(len(list)), 10+step)
+			case kind == 3:
+				journal.Remove(&j, &list, random.IntN(len(list)))
+			default:
+				journal.Delete(&j, &list, random.IntN(len(list)))
+			}
+		}
+		if j.Rollback(); !slices.Equal(list, want) {
+			t.Fatalf("rolled back to %v, not %v", list, want)
+		}
 	}
 }

@@ -287,3 +287,20 @@ func FuzzEventNames(f *testing.F) {
 		}
 	})
 }
+
+func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
+	c := fixture.Cluster(t, fixture.Workload("StatefulSet", "db", "1", "replicas: 2,", ""), sixNodes(""))
+	s := scenario.Apply(c, scenario.Options{})
+	rollout := func() (lines []string) {
+		s.WhatIf(func() { s.Play(scenario.Event{Kind: scenario.Rollout}); lines = state(s) })
+		return lines
+	}
+	want := rollout()
+	s.WhatIf(func() {
+		s.Play(scenario.Event{Kind: scenario.RemoveNode, Target: "n-1"})
+		s.Scale(s.Runs[0], 9)
+	})
+	if diff := cmp.Diff(want, rollout()); diff != "" {
+		t.Error(diff)
+	}
+}

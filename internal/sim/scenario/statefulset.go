@@ -47,7 +47,7 @@ func (set *statefulSet) refill(s *Simulation, run *Run) bool {
 			if pod == nil {
 				return false
 			}
-			journal.Set(s.journal, &set.slots[ordinal], pod)
+			journal.Replace(s.journal, &set.slots, ordinal, pod)
 			journal.Add(s.journal, &set.vacant, -1)
 		}
 		if run.Ordered && !set.slots[ordinal].ready {
@@ -90,7 +90,7 @@ func (s *Simulation) ordinalInfo(run *Run, rev *revision, ordinal int) *schedule
 
 func (set *statefulSet) lost(s *Simulation, pod *Pod) {
 	if !pod.Terminating {
-		journal.Set(s.journal, &set.slots[pod.ordinal], nil)
+		journal.Replace(s.journal, &set.slots, pod.ordinal, nil)
 		journal.Add(s.journal, &set.vacant, 1)
 	}
 }
