@@ -148,7 +148,7 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 	if len(losses) > 0 {
 		record(Preempted, losses)
 	}
-	if victims := slices.DeleteFunc(slices.Clone(run.Victims[before.victims:]), func(l scenario.Loss) bool { return !l.Pod.Run.Resident }); len(victims) > 0 {
+	if victims := slices.DeleteFunc(slices.Clone(run.Victims[before.victims:]), func(l scenario.Loss) bool { return !isOfResident(l) }); len(victims) > 0 {
 		record(Preempts, victims)
 	}
 	switch {
@@ -161,6 +161,8 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 		record(Pending, losses)
 	}
 }
+
+func isOfResident(loss scenario.Loss) bool { return loss.Pod.Run.Resident }
 
 // record folds a harm into an equal one, or else diagnoses it, which costs a
 // pass over all nodes.

@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,14 @@ func TestEndingEventsEarlyChangesNothing(t *testing.T) {
 			random := generator.Draw(t, "cluster")
 			holdEqual(t, fixture.Cluster(t, random.Manifests(), random.Nodes))
 		}))
+	}
+}
+
+func TestPreemptingWithinTheUnitDoesNotPassForPreemptingAResident(t *testing.T) {
+	random := fixture.Dumps().Example(1819355)
+	faults := holdEqual(t, fixture.Cluster(t, random.Manifests(), random.Nodes))
+	if !slices.ContainsFunc(faults, func(f Fault) bool { return f.Effect == Preempts }) {
+		t.Error("the generator no longer makes this case")
 	}
 }
 

@@ -127,7 +127,7 @@ func (l *lookout) isTold(kind scenario.Kind, left []*scenario.Pod) bool {
 	var exposed, restless *cluster.Pod
 	for _, run := range l.runs {
 		before := l.before[run]
-		lost, preempted := len(run.Losses) > before.losses, len(run.Victims) > before.victims
+		lost, preempted := len(run.Losses) > before.losses, slices.ContainsFunc(run.Victims[before.victims:], isOfResident)
 		repeats := l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
 		switch {
 		case l.sim.AtRest(run):
