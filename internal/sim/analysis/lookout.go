@@ -20,7 +20,8 @@ type lookout struct {
 	lowestResident int32
 	// grows is set if autoscalers can add nodes.
 	grows bool
-	// upstream tells, by index, the nodes whose loss can reach the unit.
+	// upstream tells, by index, the nodes whose loss can reach the unit. It is nil
+	// if the unit lacks pods, since anything may help those.
 	upstream []bool
 	// outlooks are by node index, for those that have been looked at.
 	outlooks map[int]*outlook
@@ -37,8 +38,7 @@ type outlook struct {
 // mostWatched bounds the replicas of a unit that is watched. A larger one is on most nodes, and takes long to look over.
 const mostWatched = 500
 
-// newLookout returns nil if the events must be played out. Pods of the unit that
-// wait can be helped by anything.
+// newLookout returns nil if the events must be played out.
 func newLookout(p *player) *lookout {
 	c := p.sim.Cluster
 	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, outlooks: map[int]*outlook{}}
@@ -47,7 +47,7 @@ func newLookout(p *player) *lookout {
 	for _, run := range l.runs {
 		replicas += max(run.Replicas, 1)
 	}
-	if len(c.Residents) == 0 || replicas > mostWatched || !l.allAtRest() {
+	if len(c.Residents) == 0 || replicas > mostWatched {
 		return nil
 	}
 	note := func(residents []*cluster.Resident) {
@@ -61,13 +61,15 @@ func newLookout(p *player) *lookout {
 	for _, shape := range c.Shapes() {
 		note(shape.Daemons)
 	}
-	var hosts []*scheduler.Node
-	for _, run := range l.runs {
-		for pod := range run.Pods() {
-			hosts = append(hosts, pod.Node)
+	if l.allAtRest() {
+		var hosts []*scheduler.Node
+		for _, run := range l.runs {
+			for pod := range run.Pods() {
+				hosts = append(hosts, pod.Node)
+			}
 		}
+		l.upstream = p.sim.Scheduler.Upstream(hosts)
 	}
-	l.upstream = p.sim.Scheduler.Upstream(hosts)
 	return l
 }
 
@@ -89,16 +91,18 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 		return isTold, false
 	}
 	node := l.sim.Scheduler.Node(event.Target)
-	if !l.upstream[node.Index] {
+	if l.upstream != nil && !l.upstream[node.Index] {
 		return nil, true
 	}
 	o := l.outlookOf(node)
-	if !o.hostsUnit && (isTold(o.pods) || o.doubt() == nil) {
+	if !o.hostsUnit && isTold(o.pods) {
 		return nil, true
 	}
 	var doubt *scheduler.Pod
-	if !o.hostsUnit {
-		doubt = o.doubt()
+	if !o.hostsUnit && l.upstream != nil {
+		if doubt = o.doubt(); doubt == nil {
+			return nil, true
+		}
 	}
 	return func(left []*scenario.Pod) bool {
 		if isTold(left) {
@@ -129,12 +133,12 @@ func (l *lookout) isTold(kind scenario.Kind, left []*scenario.Pod) bool {
 		before := l.before[run]
 		lost, preempted := len(run.Losses) > before.losses, slices.ContainsFunc(run.Victims[before.victims:], isOfResident)
 		repeats := l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
-		switch {
+		switch observed := !l.short[run]; {
 		case l.sim.AtRest(run):
-			if !repeats && !run.Pod.Unranked && (exposed == nil || run.Pod.Priority < exposed.Priority) {
+			if observed && !repeats && !run.Pod.Unranked && (exposed == nil || run.Pod.Priority < exposed.Priority) {
 				exposed = run.Pod
 			}
-		case !repeats || !lost || !kind.Outage(): // A preemption stands for the pods that an outage leaves Pending.
+		case observed && (!repeats || !lost || !kind.Outage()): // A preemption stands for the pods that an outage leaves Pending.
 			return false
 		case run.Pod.Preempts && (restless == nil || run.Pod.Priority > restless.Priority):
 			restless = run.Pod
