@@ -56,6 +56,9 @@ type Options struct {
 	// returning false. Of the locations, only the paths are set, and a
 	// preemption has yet to be given its further targets.
 	Keep func(*Finding) bool
+	// OnlyCounts, if set, reports whether the notes of a rule would only be counted. Those
+	// that take long to work out then go to Result.Counted, and neither to Keep nor to Findings.
+	OnlyCounts func(rule string) bool
 
 	lenient bool
 }
@@ -68,6 +71,8 @@ type Result struct {
 	Findings  []Finding
 	Skipped   []Skipped
 	Workloads int
+	// Counted is how many notes OnlyCounts has left out.
+	Counted int
 	// Scenarios counts the simulations that were played.
 	Scenarios int
 	// Remarks are facts that are no fault, such as the nodes that an
@@ -87,11 +92,11 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	}
 	contents := manifest.UnitContents(unit)
 	c := options.model(contents, version)
-	found := analysis.Of(c, scenario.Options{Progress: options.Progress})
+	found := analysis.Of(c, scenario.Options{Progress: options.Progress, CountsNotes: options.countsPreemptions(c)})
 	if options.Base != nil {
 		found.AddChange(options.change(manifest.UnitContents(options.Base), contents, version))
 	}
-	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Scenarios: found.Played, Remarks: remarks(c, found)}
+	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Counted: found.Counted, Scenarios: found.Played, Remarks: remarks(c, found)}
 	if found.Change != nil {
 		result.Change = found.Summary()
 	}
@@ -102,6 +107,11 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 			"who is preempted, and how rollouts, drains and outages end"})
 	}
 	return result, nil
+}
+
+// countsPreemptions is for dumps, where following a preemption to the end of an outage moves thousands of pods.
+func (o Options) countsPreemptions(c *cluster.Cluster) bool {
+	return len(c.Residents) > 0 && o.OnlyCounts != nil && o.OnlyCounts(workloadPreempted.id) && o.OnlyCounts(budgetBrokenByPreemption.id)
 }
 
 func (o Options) model(contents *manifest.Contents, version kube.Version) *cluster.Cluster {

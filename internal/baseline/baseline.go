@@ -115,6 +115,18 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 	return covered
 }
 
+// Names reports whether any entry is of a rule.
+func (b *Baseline) Names(rule string) bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for recorded := range b.entries {
+		if recorded.Rule == rule {
+			return true
+		}
+	}
+	return false
+}
+
 // isSibling reports whether a finding is of another overlay on the base that
 // the entry's overlay builds on, so that the shared file proves nothing.
 func (b *Baseline) isSibling(recorded, now entry) bool {

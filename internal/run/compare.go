@@ -63,7 +63,7 @@ func (l *linter) checkBase() *comparison {
 	parallel.Each(len(units), l.progress("Checking the base"), func(i int) {
 		ignores := newIgnoreSet(b.Config, units[i])
 		// If the check fails, the unit's findings count as new.
-		result, _ := old.checkUnit(units[i], func(f *finding.Finding) bool { return note(units[i], f, ignores) })
+		result, _ := old.checkUnit(units[i], nil, func(f *finding.Finding) bool { return note(units[i], f, ignores) })
 		gaps[i] = finding.Unchecked(result.Skipped, units[i].Name())
 	})
 	everywhere := newIgnoreSet(b.Config, b.loaded.Units...)

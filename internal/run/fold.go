@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -22,6 +23,25 @@ type sameFinding struct {
 func foldKey(f finding.Finding) sameFinding {
 	f.Unit, f.Location.Rendered = "", ""
 	return sameFinding{fingerprint.Of(f), f.Severity, f.Message, f.Remedy, f.Location}
+}
+
+// overlapping finds the units that have an object from the same file as another.
+func overlapping(units []*manifest.Unit) map[*manifest.Unit]bool {
+	type written struct {
+		object finding.Object
+		file   string
+	}
+	found, holders := map[*manifest.Unit]bool{}, map[written]*manifest.Unit{}
+	for _, unit := range units {
+		for _, object := range manifest.UnitContents(unit).Objects {
+			key := written{object.Ref, object.Origin.File()}
+			if other := holders[key]; other != nil {
+				found[unit], found[other] = true, true
+			}
+			holders[key] = unit
+		}
+	}
+	return found
 }
 
 // fold sorts findings by their place, and joins those that several units have.

@@ -79,6 +79,16 @@ func (s *ignoreSet) silence(f *finding.Finding) bool {
 	return silenced
 }
 
+// names reports whether any of the ignores is of a rule.
+func (s *ignoreSet) names(rule string) bool {
+	for _, written := range s.byObject {
+		if slices.ContainsFunc(written, func(ignore manifest.Ignore) bool { return ignore.Rule == rule }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.configured, func(ignore config.Ignore) bool { return ignore.Rule == rule })
+}
+
 // reaches looks up the finding's line, which is costly, only if that matters.
 func (s *ignoreSet) reaches(ignore manifest.Ignore, f *finding.Finding) bool {
 	if ignore.FirstLine == 0 {

@@ -86,7 +86,7 @@ type linter struct {
 	result LintResult
 }
 
-func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool) (result rules.Result, err error) {
+func (l *linter) checkUnit(unit *manifest.Unit, onlyCounts func(rule string) bool, keep func(*finding.Finding) bool) (result rules.Result, err error) {
 	c := l.clusterOf(unit)
 	var progress func(done, total int)
 	if len(l.loaded.Units) == 1 {
@@ -96,6 +96,7 @@ func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool
 		result, err = rules.Check(unit, rules.Options{
 			Inventory: c.inventory, Base: l.before(unit), KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
 			Progress: progress, Policy: l.Config.Policy, Sidecars: l.Config.Sidecars, MaxTiers: l.Config.Rules[config.TiersRule].Max,
+			OnlyCounts: onlyCounts,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
 				return keep(f)
@@ -112,7 +113,8 @@ func (l *linter) check() {
 	results, errs, ignores := make([]rules.Result, len(units)), make([]error, len(units)), make([]*ignoreSet, len(units))
 	parallel.Each(len(units), l.progress("Checking"), func(i int) {
 		ignores[i] = newIgnoreSet(l.Config, units[i])
-		results[i], errs[i] = l.checkUnit(units[i], func(f *finding.Finding) bool {
+		onlyCounts := func(rule string) bool { return s.onlyCounts(rule, units[i], ignores[i]) }
+		results[i], errs[i] = l.checkUnit(units[i], onlyCounts, func(f *finding.Finding) bool {
 			f.Fix = l.suggestions[fix.KeyOf(*f)]
 			return s.keep(f, ignores[i])
 		})
@@ -146,7 +148,8 @@ func (l *linter) check() {
 	}
 	out.Skipped = l.skipped(out.Skipped)
 	out.Summary.Units, out.Summary.Objects = len(l.loaded.Units), l.loaded.Objects
-	out.Summary.Hidden, out.Summary.Ignored, out.Summary.Baselined = len(s.leftOut[hidden]), len(s.leftOut[ignored]), len(s.leftOut[baselined])
+	out.Summary.Hidden += len(s.leftOut[hidden])
+	out.Summary.Ignored, out.Summary.Baselined = len(s.leftOut[ignored]), len(s.leftOut[baselined])
 	l.result.Verdict = l.verdict(out.Findings, s.failing)
 }
 
@@ -164,6 +167,7 @@ func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 	out.Skipped = append(out.Skipped, result.Skipped...)
 	out.Summary.Workloads += result.Workloads
 	out.Summary.Scenarios += result.Scenarios
+	out.Summary.Hidden += result.Counted
 	for _, remark := range result.Remarks {
 		if len(l.loaded.Units) > 1 {
 			remark = unit.Name() + ": " + remark

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // fate is what becomes of a finding.
@@ -28,6 +29,8 @@ type sieve struct {
 	units map[string]bool
 	// compared is nil without a base.
 	compared *comparison
+	// overlapping holds the units that may have findings in common.
+	overlapping func() map[*manifest.Unit]bool
 
 	mutex sync.Mutex
 	// leftOut counts a finding once, however many units have it.
@@ -38,6 +41,7 @@ type sieve struct {
 
 func newSieve(options LintOptions, w *workspace, compared *comparison) *sieve {
 	s := &sieve{LintOptions: options, compared: compared, units: map[string]bool{}, leftOut: map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, unchanged: {}, hidden: {}}}
+	s.overlapping = sync.OnceValue(func() map[*manifest.Unit]bool { return overlapping(w.loaded.Units) })
 	for _, unit := range w.loaded.Units {
 		s.units[unit.Name()] = true
 	}
@@ -83,6 +87,15 @@ func (s *sieve) decide(f *finding.Finding, ignores *ignoreSet) fate {
 		return hidden
 	}
 	return shown
+}
+
+// onlyCounts reports whether each note of a rule in a unit is hidden, and counts as one, whatever it says.
+func (s *sieve) onlyCounts(rule string, unit *manifest.Unit, ignores *ignoreSet) bool {
+	if s.compared != nil || s.Baseline != nil && s.Baseline.Names(rule) || ignores.names(rule) {
+		return false
+	}
+	note := finding.Finding{Rule: rule, Severity: finding.Note}
+	return s.decide(&note, ignores) == hidden && !s.fails(&note) && !s.overlapping()[unit]
 }
 
 func (s *sieve) fails(f *finding.Finding) bool {

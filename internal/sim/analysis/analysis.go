@@ -13,6 +13,8 @@ import (
 // Analysis is what goes wrong with one unit. Nothing that a rule can see of it changes.
 type Analysis struct {
 	Faults []Fault
+	// Counted is how many notes CountsNotes has left out of Faults.
+	Counted int
 	// Played counts the scenarios; it is 0 without an inventory.
 	Played int
 	// Added holds the most nodes that autoscalers add in each kind of scenario,
@@ -29,10 +31,11 @@ type Analysis struct {
 	sim   *scenario.Simulation
 	harms []*harm
 	// abridged is set if events may have been cut short, and completed holds the kinds that have been played again.
-	abridged  bool
-	completed map[scenario.Kind]bool
-	quotas    *quotas
-	ground    *ground
+	abridged    bool
+	completed   map[scenario.Kind]bool
+	countsNotes bool
+	quotas      *quotas
+	ground      *ground
 }
 
 // Of analyses a unit. Without an inventory it finds what fails on any cluster.
@@ -43,7 +46,7 @@ func Of(c *cluster.Cluster, options scenario.Options) *Analysis { return of(c, o
 func ErrorsOf(c *cluster.Cluster) *Analysis { return of(c, scenario.Options{}, false) }
 
 func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis {
-	a := &Analysis{cluster: c}
+	a := &Analysis{cluster: c, countsNotes: options.CountsNotes}
 	if c.HasInventory && len(c.Workloads) > 0 {
 		a.sim = scenario.Apply(c, options)
 		a.playEvents(options, everyEvent)

@@ -75,7 +75,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 			players[i] = newPlayer(scenario.Apply(a.cluster, options), options)
 			players[i].harms = nil
 		}
-		for _, event := range lanes[i] {
+		for _, event := range players[i].lookout.order(lanes[i]) {
 			if players[i].play(event); options.Progress != nil {
 				options.Progress(int(played.Add(1))+1, a.Played)
 			}
@@ -106,7 +106,7 @@ func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 		p.before[run] = history{len(run.Losses), len(run.Victims)}
 	}
 	if !options.Exhaustive {
-		p.lookout = newLookout(p)
+		p.lookout = newLookout(p, options.CountsNotes)
 	}
 	return p
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -48,7 +49,14 @@ func holdEqual(t fixture.T, c *cluster.Cluster) []Fault {
 	if diff := cmp.Diff(account(plain), account(Of(c, scenario.Options{}))); diff != "" {
 		t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
 	}
-	return plain.Faults
+	faults, counting := plain.Faults, Of(c, scenario.Options{CountsNotes: true})
+	plain.Faults = slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool {
+		return (f.Effect == Preempted || f.Effect == Preempts) && f.Severity == finding.Note
+	})
+	if diff := cmp.Diff(account(plain), account(counting)); diff != "" || counting.Counted != len(faults)-len(plain.Faults) {
+		t.Fatalf("%d of %d preemptions are counted; plain (-) and counting (+):\n%s", counting.Counted, len(faults)-len(plain.Faults), diff)
+	}
+	return faults
 }
 
 func TestEndingEventsEarlyChangesNothing(t *testing.T) {

@@ -42,9 +42,12 @@ func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
 // Outlasts reports whether none of the taints ever evicts the pod.
 func (p *Pod) Outlasts(taints []corev1.Taint) bool {
 	return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool {
+		if taint.Effect != corev1.TaintEffectNoExecute {
+			return false
+		}
 		// The eviction controller goes by the first toleration that matches.
 		i := slices.IndexFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool { return Tolerates([]corev1.Toleration{t}, &taint) })
-		return taint.Effect == corev1.TaintEffectNoExecute && (i < 0 || p.Spec.Tolerations[i].TolerationSeconds != nil)
+		return i < 0 || p.Spec.Tolerations[i].TolerationSeconds != nil
 	})
 }
 

@@ -58,6 +58,8 @@ type Options struct {
 	// Exhaustive takes no shortcut: every node is tried for every pod, and
 	// every waiting pod after every change. The results are the same.
 	Exhaustive bool
+	// CountsNotes has an analysis only count the preemptions in events of nodes and zones.
+	CountsNotes bool
 	// Progress, if set, is told of each scenario that an analysis has played.
 	Progress func(done, total int)
 }
