@@ -28,8 +28,9 @@ type Budget struct {
 }
 
 func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.ClusterState) {
+	c.budgetOf = map[*manifest.Object]*Budget{}
 	add := func(budget *Budget) {
-		budget.Index, c.Budgets = len(c.Budgets), append(c.Budgets, budget)
+		budget.Index, c.Budgets, c.budgetOf[budget.Object] = len(c.Budgets), append(c.Budgets, budget), budget
 		c.budgets.add(budget.Ref.Namespace, budget.Spec.Selector, budget)
 		c.namesOrdinals = c.namesOrdinals || areOrdinal(SelectorKeys(budget.Spec.Selector))
 	}
@@ -98,7 +99,15 @@ func (c *Cluster) linkBudgets() {
 }
 
 // BudgetsOf lists the budgets that select a pod.
-func (c *Cluster) BudgetsOf(pod *Pod) []*Budget { return c.budgets.matching(pod.Namespace, pod.Labels) }
+func (c *Cluster) BudgetsOf(pod *Pod) (budgets []*Budget) {
+	if pod.neighbours == nil {
+		return c.budgets.matching(pod.Namespace, pod.Labels)
+	}
+	for _, object := range pod.neighbours.budgets {
+		budgets = append(budgets, c.budgetOf[object])
+	}
+	return budgets
+}
 
 // Covered counts how many of a workload's replicas a budget selects.
 func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {

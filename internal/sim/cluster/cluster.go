@@ -67,6 +67,7 @@ type Cluster struct {
 	namespaces     map[string]labels.Set
 	services       selectorIndex[labels.Set]
 	budgets        selectorIndex[*Budget]
+	budgetOf       map[*manifest.Object]*Budget
 	limitRanges    map[string][]*manifest.Object
 	runtimes       map[string]*manifest.Object
 	listsRuntime   bool

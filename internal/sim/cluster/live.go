@@ -164,7 +164,7 @@ func (r *Resident) MeantFor() string {
 // Edited returns a like pod with another spec.
 func (p *Pod) Edited(edit func(*Pod)) *Pod {
 	edited := *p
-	edited.Spec, edited.Requests, edited.selection = p.Spec.DeepCopy(), p.Requests.Clone(), ""
+	edited.Spec, edited.Requests, edited.selection, edited.neighbours = p.Spec.DeepCopy(), p.Requests.Clone(), "", nil
 	edit(&edited)
 	edited.compileTerms()
 	return &edited

@@ -52,6 +52,8 @@ type Pod struct {
 	version kube.Version
 	// selection is set for a pod that many units ask about.
 	selection string
+	// neighbours is set for a pod of the inventory, unless the unit may change them.
+	neighbours *neighbours
 }
 
 // ExpendableBelow is the priority below which the cluster autoscaler, by default, adds no node.
@@ -128,7 +130,7 @@ func (w *Workload) Revision(number int) *Pod {
 
 func (p *Pod) withLabels(added labels.Set) *Pod {
 	labelled := *p
-	labelled.Labels = labels.Merge(p.Labels, added)
+	labelled.Labels, labelled.neighbours = labels.Merge(p.Labels, added), nil
 	labelled.compileTerms()
 	return &labelled
 }
@@ -141,6 +143,9 @@ func (p *Pod) ends() bool {
 // Peers selects the pods that the scheduler spreads a pod among when it has
 // no constraints of its own. It returns nil if there are none.
 func (c *Cluster) Peers(w *Workload, pod *Pod) *Scope {
+	if pod.neighbours != nil {
+		return pod.neighbours.peers
+	}
 	selector := metav1.LabelSelector{MatchLabels: map[string]string{}}
 	for _, service := range c.services.matching(pod.Namespace, pod.Labels) {
 		maps.Copy(selector.MatchLabels, service)

@@ -35,9 +35,11 @@ func (c *Cluster) PodsOf(w *Workload) []*Pod {
 	switch {
 	case w.OfPods():
 		for _, resident := range w.Residents {
-			pods = append(pods, resident.Pod)
+			if len(pods) == 0 || pods[len(pods)-1] != resident.Pod {
+				pods = append(pods, resident.Pod)
+			}
 		}
-		return slices.Compact(pods)
+		return pods
 	case c.Numbered(w):
 		for i := range min(max(w.Replicas, 1), mostOrdinalsTold) {
 			pods = append(pods, c.OrdinalPod(w, w.Pod, i))
@@ -50,7 +52,7 @@ func (c *Cluster) PodsOf(w *Workload) []*Pod {
 // Matching lists the workloads, and then the residents, with pods in a scope.
 func (c *Cluster) Matching(scope *Scope) []*Workload {
 	candidates := c.population().all
-	for _, anchor := range Anchors(scope.OnlyNamespace(), scope.Selector) {
+	for _, anchor := range scope.Anchors() {
 		if filed := c.population().byLabel[anchor]; len(filed) < len(candidates) {
 			candidates = filed
 		}
@@ -62,12 +64,4 @@ func (c *Cluster) Matching(scope *Scope) []*Workload {
 		}
 	}
 	return slices.Compact(matching)
-}
-
-// OnlyNamespace is the scope's namespace if it has exactly one, else "".
-func (s *Scope) OnlyNamespace() string {
-	if len(s.Namespaces) == 1 && s.NamespaceSelector == nil {
-		return s.Namespaces[0]
-	}
-	return ""
 }

@@ -14,9 +14,16 @@ import (
 
 // Resident is a pod that runs in the inventory.
 type Resident struct {
-	Ref   finding.Object
+	*Listing
 	Owner *Workload
 	Pod   *Pod
+	// Lasting is set unless the pod may end, be evicted or be taken over.
+	Lasting bool
+}
+
+// Listing is the part of a Resident that units share.
+type Listing struct {
+	Ref finding.Object
 	// Object is nil for a pod of a node that is yet to be added.
 	Object *manifest.Object
 	// Node is empty for a Pending pod, which only a live unit has.
@@ -27,8 +34,6 @@ type Resident struct {
 	Mirror bool
 	// Unready is set when the inventory says that the pod is not Ready.
 	Unready bool
-	// Lasting is set unless the pod may end, be evicted or be taken over.
-	Lasting bool
 }
 
 // Passing is a pod of the inventory that is not simulated, yet can be met for a
@@ -47,6 +52,10 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	c.successors = newSuccessors(slices.Concat(c.removed(), c.Workloads), state.BesidePods())
 	r := manifest.Derived(state, rosterKey{c.Version, c.Live}, func() *roster { return c.newRoster(state) })
 	c.namesOrdinals = c.namesOrdinals || r.namesOrdinals
+	ownNamespaces := map[string]bool{}
+	for _, object := range c.Objects {
+		ownNamespaces[object.Ref.Namespace] = true
+	}
 	owners, likes := make([]*Workload, r.owners), make([]*Pod, r.owners)
 	residents, homeless := make([]Resident, len(r.entries)), false
 	for i := range r.entries {
@@ -82,11 +91,12 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 		}
 		if likes[entry.owner] != entry.Pod {
 			likes[entry.owner], owner.Pod = entry.Pod, c.settled(entry.Pod)
+			if ownNamespaces[owner.Pod.Namespace] {
+				owner.Pod.neighbours = nil
+			}
 		}
-		resident := &residents[i]
-		*resident = entry.Resident
-		resident.Owner, resident.Pod, resident.Lasting = owner, owner.Pod, entry.Lasting && successor == nil
-		owner.Residents = append(owner.Residents, resident)
+		residents[i] = Resident{entry.Listing, owner, owner.Pod, entry.Lasting && successor == nil}
+		owner.Residents = append(owner.Residents, &residents[i])
 	}
 	if homeless {
 		c.Skipped = append(c.Skipped, finding.Skipped{Path: state.Path, Reason: "pods that are on none of the inventory's nodes are left out"})

@@ -71,7 +71,9 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 		}
 		r.entries = append(r.entries, entry)
 	}
-	r.owners = len(owners)
+	if r.owners = len(owners); len(owners) > 0 && !c.Live {
+		r.findNeighbours(state)
+	}
 	r.namesOrdinals = slices.ContainsFunc(r.entries, func(entry rosterEntry) bool { return entry.Pod != nil && entry.Pod.namesOrdinals() })
 	return r
 }
@@ -79,7 +81,7 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 // newResident shares one Pod among an owner's like pods, which keeps a large
 // dump cheap to simulate. That Pod is yet to be settled.
 func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
-	resident := &Resident{Ref: finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name}, Owner: owner, Node: declared.Spec.NodeName}
+	resident := &Resident{Listing: &Listing{Ref: finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name}, Node: declared.Spec.NodeName}, Owner: owner}
 	_, resident.Mirror = declared.Annotations[corev1.MirrorPodAnnotationKey]
 	if declared.Status.StartTime != nil {
 		resident.Started = declared.Status.StartTime.Time
@@ -99,11 +101,22 @@ func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
 		pod.measure(c.Version)
 		c.followProfile(pod)
 		pod.compileTerms()
-		pod.selection = pod.Selection()
+		pod.remember()
 		owner.Pod = pod
 	}
 	resident.Pod = owner.Pod
 	return resident
+}
+
+// remember works out once what each unit's scheduler asks of a pod.
+func (p *Pod) remember() {
+	p.selection = p.Selection()
+	for _, term := range p.Terms {
+		term.remember()
+	}
+	for _, spread := range p.Spreads {
+		spread.remember()
+	}
 }
 
 func alike(a, b *Pod) bool {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -41,47 +42,69 @@ func Anchors(namespace string, selector labels.Selector) []Label {
 	return anchors
 }
 
-// selectorIndex finds the selectors that match a pod without trying them all.
-type selectorIndex[T any] struct {
+// selectorIndex finds the selectors that match a pod without trying them all. It is by namespace.
+type selectorIndex[T any] map[string]*selectors[T]
+
+// selectors are filed when first asked for, since a unit asks for few of a dump's namespaces.
+type selectors[T any] struct {
 	entries []selectorEntry[T]
-	// byLabel files each entry under one of its anchors, or under its
-	// namespace alone if it has none.
+	filed   sync.Once
+	// byLabel files each entry under one of its anchors, or under the zero Label if it has none.
 	byLabel map[Label][]int
 }
 
 type selectorEntry[T any] struct {
-	selector labels.Selector
+	declared *metav1.LabelSelector
 	value    T
+	compiled labels.Selector
 }
 
+// add must not follow matching.
 func (x *selectorIndex[T]) add(namespace string, selector *metav1.LabelSelector, value T) {
-	if x.byLabel == nil {
-		x.byLabel = map[Label][]int{}
+	if *x == nil {
+		*x = selectorIndex[T]{}
 	}
-	compiled := Compile(selector)
-	rarest := Label{Namespace: namespace}
-	for i, anchor := range Anchors(namespace, compiled) {
-		if i == 0 || len(x.byLabel[anchor]) < len(x.byLabel[rarest]) {
-			rarest = anchor
+	s := (*x)[namespace]
+	if s == nil {
+		s = &selectors[T]{}
+		(*x)[namespace] = s
+	}
+	s.entries = append(s.entries, selectorEntry[T]{declared: selector, value: value})
+}
+
+func (s *selectors[T]) file() {
+	s.byLabel = make(map[Label][]int, len(s.entries))
+	for place := range s.entries {
+		entry := &s.entries[place]
+		entry.compiled = Compile(entry.declared)
+		var rarest Label
+		for i, anchor := range Anchors("", entry.compiled) {
+			if i == 0 || len(s.byLabel[anchor]) < len(s.byLabel[rarest]) {
+				rarest = anchor
+			}
 		}
+		s.byLabel[rarest] = append(s.byLabel[rarest], place)
 	}
-	x.byLabel[rarest] = append(x.byLabel[rarest], len(x.entries))
-	x.entries = append(x.entries, selectorEntry[T]{compiled, value})
 }
 
 // matching returns the values in the order in which they were added.
-func (x *selectorIndex[T]) matching(namespace string, podLabels labels.Set) []T {
-	candidates := slices.Clone(x.byLabel[Label{Namespace: namespace}])
+func (x selectorIndex[T]) matching(namespace string, podLabels labels.Set) []T {
+	s := x[namespace]
+	if s == nil {
+		return nil
+	}
+	s.filed.Do(s.file)
+	candidates := slices.Clone(s.byLabel[Label{}])
 	for key, value := range podLabels {
 		if key != "" {
-			candidates = append(candidates, x.byLabel[Label{namespace, key, value}]...)
+			candidates = append(candidates, s.byLabel[Label{Key: key, Value: value}]...)
 		}
 	}
 	slices.Sort(candidates)
 	var values []T
 	for _, i := range candidates {
-		if x.entries[i].selector.Matches(podLabels) {
-			values = append(values, x.entries[i].value)
+		if s.entries[i].compiled.Matches(podLabels) {
+			values = append(values, s.entries[i].value)
 		}
 	}
 	return values

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -15,21 +13,6 @@ const (
 	RequiredKey  = "requiredDuringSchedulingIgnoredDuringExecution"
 	PreferredKey = "preferredDuringSchedulingIgnoredDuringExecution"
 )
-
-// Scope picks pods by namespace and labels.
-type Scope struct {
-	Selector   labels.Selector
-	Namespaces []string
-	// NamespaceSelector adds to Namespaces; it may be nil.
-	NamespaceSelector labels.Selector
-}
-
-// Selects reports whether the scope holds the pod.
-func (c *Cluster) Selects(scope *Scope, pod *Pod) bool {
-	inNamespace := slices.Contains(scope.Namespaces, pod.Namespace) ||
-		scope.NamespaceSelector != nil && scope.NamespaceSelector.Matches(c.namespaceLabels(pod.Namespace))
-	return inNamespace && scope.Selector.Matches(pod.Labels)
-}
 
 // Term is a pod affinity or anti-affinity term.
 type Term struct {

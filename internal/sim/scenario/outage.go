@@ -58,7 +58,7 @@ func (s *Simulation) purge(pod *Pod) {
 		if pod.ordinal < len(controller.slots) && controller.slots[pod.ordinal] == pod {
 			controller.lost(s, pod)
 		}
-	case *residents:
+	case residents:
 		if run.Controller == cluster.StatefulSet {
 			controller.lost(s, pod)
 		}

@@ -9,9 +9,7 @@ import (
 
 // residents stands for the controller of some of the inventory's pods. All it
 // knows is to replace a lost pod with a like one.
-type residents struct {
-	infos map[*cluster.Pod]*scheduler.PodInfo
-}
+type residents struct{}
 
 func (s *Simulation) seatResidents() {
 	owners := s.Cluster.Residents
@@ -22,7 +20,7 @@ func (s *Simulation) seatResidents() {
 	for _, owner := range owners {
 		count += len(owner.Residents)
 	}
-	s.pods = make([]*Pod, 0, count*3/2)
+	s.pods, s.residentInfos = make([]*Pod, 0, count*3/2), make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
 	for _, owner := range owners {
 		for _, resident := range owner.Residents {
 			if resident.Waits() {
@@ -39,7 +37,7 @@ func (s *Simulation) seatResidents() {
 			}
 		}
 		if run := s.runOf[owner]; owner.Live {
-			s.Runs, run.current.info = append(s.Runs, run), run.controller.(*residents).infos[owner.Pod]
+			s.Runs, run.current.info = append(s.Runs, run), s.residentInfos[owner.Pod]
 		}
 	}
 	for _, node := range s.Scheduler.Nodes() {
@@ -95,21 +93,18 @@ func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node, star
 }
 
 func (s *Simulation) residentInfo(resident *cluster.Resident) *scheduler.PodInfo {
-	run := s.runOf[resident.Owner]
-	if run == nil {
-		run = s.newRun(resident.Owner)
-	}
-	owner := run.controller.(*residents)
-	if owner.infos[resident.Pod] == nil {
-		if owner.infos == nil {
-			owner.infos = map[*cluster.Pod]*scheduler.PodInfo{}
+	info := s.residentInfos[resident.Pod]
+	if info == nil {
+		if s.runOf[resident.Owner] == nil {
+			s.newRun(resident.Owner)
 		}
-		owner.infos[resident.Pod] = s.Scheduler.PodInfo(resident.Owner, resident.Pod)
+		info = s.Scheduler.PodInfo(resident.Owner, resident.Pod)
+		s.residentInfos[resident.Pod] = info
 	}
-	return owner.infos[resident.Pod]
+	return info
 }
 
-func (*residents) lost(s *Simulation, pod *Pod) {
+func (residents) lost(s *Simulation, pod *Pod) {
 	switch run := pod.Run; {
 	case run.Controller == cluster.BarePod:
 	case run.Controller == cluster.StatefulSet && pod.Terminating:
@@ -121,8 +116,8 @@ func (*residents) lost(s *Simulation, pod *Pod) {
 	}
 }
 
-func (*residents) sync(*Simulation, *Run) {}
+func (residents) sync(*Simulation, *Run) {}
 
-func (*residents) step(*Simulation, *Run) bool { return false }
+func (residents) step(*Simulation, *Run) bool { return false }
 
-func (*residents) desired(_ *Simulation, run *Run) int { return run.replicas }
+func (residents) desired(_ *Simulation, run *Run) int { return run.replicas }

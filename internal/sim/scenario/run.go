@@ -84,7 +84,7 @@ func (s *Simulation) newRun(w *cluster.Workload) *Run {
 func controllerOf(w *cluster.Workload) controller {
 	switch {
 	case w.OfPods():
-		return &residents{}
+		return residents{}
 	case w.Controller == cluster.StatefulSet:
 		return &statefulSet{}
 	case w.Controller == cluster.DaemonSet:

@@ -36,8 +36,9 @@ type Simulation struct {
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
 	// lostReady are the Ready pods that the last outage took.
-	lostReady []*Pod
-	ordinals  map[ordinalKey]*scheduler.PodInfo
+	lostReady     []*Pod
+	residentInfos map[*cluster.Pod]*scheduler.PodInfo
+	ordinals      map[ordinalKey]*scheduler.PodInfo
 	// noPreemption switches preemption off, and noQuota the quotas.
 	noPreemption, noQuota bool
 	growth                growth

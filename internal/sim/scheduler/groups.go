@@ -2,10 +2,6 @@ package scheduler
 
 import (
 	"slices"
-	"strconv"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
@@ -32,7 +28,8 @@ type groupIndex struct {
 }
 
 func newGroupIndex(c *cluster.Cluster) groupIndex {
-	return groupIndex{c, map[string]*group{}, map[cluster.Label][]*group{}, map[cluster.Label][]*PodInfo{}}
+	owners := len(c.Workloads) + len(c.Residents)
+	return groupIndex{c, make(map[string]*group, owners), make(map[cluster.Label][]*group, owners), make(map[cluster.Label][]*PodInfo, 3*owners)}
 }
 
 func (x *groupIndex) enrol(p *PodInfo) {
@@ -60,14 +57,17 @@ func (x *groupIndex) join(g *group, p *PodInfo) {
 
 // group returns the one group for these scopes.
 func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
-	key := groupKey(scopes)
+	var key string
+	for _, scope := range scopes {
+		key += scope.Identity()
+	}
 	if g := x.byKey[key]; g != nil {
 		return g
 	}
 	g := &group{scopes: scopes}
 	x.byKey[key] = g
 	var rarest cluster.Label
-	for _, anchor := range cluster.Anchors(scopes[0].OnlyNamespace(), scopes[0].Selector) {
+	for _, anchor := range scopes[0].Anchors() {
 		if len(x.infos[anchor]) <= len(x.infos[rarest]) {
 			rarest = anchor
 		}
@@ -77,22 +77,4 @@ func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
 		x.join(g, p)
 	}
 	return g
-}
-
-func groupKey(scopes []*cluster.Scope) string {
-	var key strings.Builder
-	write := func(selector labels.Selector) {
-		// The selectors of nothing and of everything both print as "".
-		if selector != nil {
-			key.WriteString(strconv.FormatBool(selector.Empty()))
-			key.WriteString(selector.String())
-		}
-		key.WriteByte(0)
-	}
-	for _, scope := range scopes {
-		key.WriteString(strings.Join(scope.Namespaces, ",") + "\x00")
-		write(scope.Selector)
-		write(scope.NamespaceSelector)
-	}
-	return key.String()
 }

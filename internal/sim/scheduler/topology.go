@@ -52,8 +52,8 @@ func newTopologies(c *cluster.Cluster) topologies {
 		registerPod(w.Pod)
 	}
 	for _, owner := range c.Residents {
-		for _, resident := range owner.Residents {
-			registerPod(resident.Pod)
+		for _, pod := range c.PodsOf(owner) {
+			registerPod(pod)
 		}
 	}
 	hostnames := map[string]bool{}
