@@ -2,20 +2,30 @@
 // changes and not a copy of the cluster.
 package journal
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Journal records how to take changes back. Outside Begin and Rollback it
 // records nothing.
 type Journal struct {
+	*log
+	recording bool
+}
+
+type log struct {
 	undo []change
 	// Numbers and flags are most of what changes, and need less. They are
 	// taken back apart from the rest, so no function of undo may read one.
 	numbers []saved[int]
 	flags   []saved[bool]
 	// begun holds the lengths of the three as each open Begin found them.
-	begun     [][3]int
-	recording bool
+	begun [][3]int
 }
+
+// spareLogs saves each of many units from growing a log to the size of a zone outage.
+var spareLogs = sync.Pool{New: func() any { return new(log) }}
 
 // change has the item that left a slice, and its place, if it is of that kind.
 type change struct {
@@ -39,11 +49,15 @@ func restore[T any](list *[]saved[T], from int) {
 	for _, entry := range slices.Backward((*list)[from:]) {
 		*entry.variable = entry.old
 	}
+	clear((*list)[from:])
 	*list = (*list)[:from]
 }
 
 // Begin starts recording. It may be nested.
 func (j *Journal) Begin() {
+	if j.log == nil {
+		j.log = spareLogs.Get().(*log)
+	}
 	j.begun, j.recording = append(j.begun, [3]int{len(j.undo), len(j.numbers), len(j.flags)}), true
 }
 
@@ -73,7 +87,10 @@ func (j *Journal) Rollback() {
 	restore(&j.numbers, from[1])
 	restore(&j.flags, from[2])
 	clear(j.undo[from[0]:])
-	j.undo, j.recording = j.undo[:from[0]], len(j.begun) > 0
+	if j.undo, j.recording = j.undo[:from[0]], len(j.begun) > 0; !j.recording {
+		spareLogs.Put(j.log)
+		j.log = nil
+	}
 }
 
 // Set assigns a variable.
