@@ -145,13 +145,15 @@ func (l *lookout) isTold(kind scenario.Kind, left []*scenario.Pod) bool {
 	for _, run := range l.runs {
 		before := l.before[run]
 		lost, preempted := len(run.Losses) > before.losses, slices.ContainsFunc(run.Victims[before.victims:], isOfResident)
-		repeats := l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
+		repeats := func() bool {
+			return l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
+		}
 		switch observed := !l.short[run]; {
 		case l.sim.AtRest(run):
-			if observed && !repeats && !run.Pod.Unranked && (exposed == nil || run.Pod.Priority < exposed.Priority) {
+			if observed && !repeats() && !run.Pod.Unranked && (exposed == nil || run.Pod.Priority < exposed.Priority) {
 				exposed = run.Pod
 			}
-		case observed && (!repeats || !lost || !kind.Outage()): // A preemption stands for the pods that an outage leaves Pending.
+		case observed && (!lost || !kind.Outage() || !repeats()): // A preemption stands for the pods that an outage leaves Pending.
 			return false
 		case run.Pod.Preempts && (restless == nil || run.Pod.Priority > restless.Priority):
 			restless = run.Pod

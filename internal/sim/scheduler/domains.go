@@ -2,7 +2,7 @@ package scheduler
 
 import "slices"
 
-// domains says which nodes take part in a spread. The rules of one view share it if they have one domainsKey.
+// domains says which nodes take part in a spread. The rules of one view share it if they have one participation.
 type domains struct {
 	// states holds, by node index, those in which it does.
 	states []State
@@ -13,10 +13,10 @@ type domains struct {
 // findDomains must come before the rule is asked about any node.
 func (c *cycle) findDomains(rule *spreadRule) {
 	if rule.cachedDomains == nil {
-		if c.view.domains[rule.domainsKey] == nil {
-			c.view.domains[rule.domainsKey] = &domains{epoch: -1}
+		if c.view.domains[rule.participation] == nil {
+			c.view.domains[rule.participation] = &domains{epoch: -1}
 		}
-		rule.cachedDomains = c.view.domains[rule.domainsKey]
+		rule.cachedDomains = c.view.domains[rule.participation]
 	}
 	d := rule.cachedDomains
 	for node := len(d.states); node < len(c.nodes); node++ {

@@ -76,17 +76,24 @@ func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 }
 
 func (f *fitCache) update(s *Scheduler, cached *fit) {
-	unseen := f.log[cached.seen:]
-	if len(unseen) >= len(cached.scores) {
-		cached.scores, cached.ceiling, unseen = cached.scores[:0], noFit, nil
-	}
-	open := s.viewOf(cached.pod).open
+	unseen, v := f.log[cached.seen:], s.viewOf(cached.pod)
 	// On a full cluster most nodes are ruled out here, without a call.
 	score := func(slot int) uint8 {
-		if l := &s.loads[slot]; !s.free[slot].minus(cached.need).suffices() || !l.open || open[l.index]&Ready == 0 {
+		if l := &s.loads[slot]; !s.free[slot].minus(cached.need).suffices() || !l.open || v.open[l.index]&Ready == 0 {
 			return noFit
 		}
 		return cached.score(s, slot)
+	}
+	if cached.seen = len(f.log); len(unseen) >= v.members || len(cached.scores) == 0 {
+		cached.scores, cached.ceiling = append(cached.scores[:0], make([]uint8, len(s.loads))...), noFit
+		for _, family := range v.families {
+			for _, span := range family {
+				for slot := span.start; slot < span.end; slot++ {
+					cached.scores[slot] = score(slot)
+				}
+			}
+		}
+		return
 	}
 	for slot := len(cached.scores); slot < len(s.loads); slot++ {
 		cached.scores = append(cached.scores, score(slot))
@@ -94,7 +101,6 @@ func (f *fitCache) update(s *Scheduler, cached *fit) {
 	for _, slot := range unseen {
 		cached.scores[slot] = score(int(slot))
 	}
-	cached.seen = len(f.log)
 }
 
 func (f *fit) score(s *Scheduler, slot int) uint8 {

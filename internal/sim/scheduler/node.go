@@ -49,8 +49,12 @@ func (n *Node) Live() bool { return n.State()&(Ready|Cordoned) != 0 }
 // Taints lists the node's taints, those of its state included.
 func (n *Node) Taints() []corev1.Taint { return taintsIn(n.Node, n.State()) }
 
+var onlyCordoned = []corev1.Taint{cluster.CordonTaint}
+
 func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	switch {
+	case state == Cordoned && !node.Spec.Unschedulable && len(node.Spec.Taints) == 0:
+		return onlyCordoned
 	case state == Cordoned && !node.Spec.Unschedulable:
 		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
 	case state == Unreachable && len(node.Spec.Taints) == 0:

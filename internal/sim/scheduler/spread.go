@@ -3,7 +3,6 @@ package scheduler
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,17 +12,22 @@ import (
 // spreadRule is a compiled topology spread constraint.
 type spreadRule struct {
 	*cluster.Spread
-	topology *topology
-	group    *group
+	participation
+	group *group
 	// needs are the keys that a node must have to take part.
 	needs []*topology
-	// domainsKey is equal for rules under which the same nodes take part.
-	domainsKey string
-	// The node policies. False is the API's default for both.
-	honorsTaints, ignoresAffinity bool
 	// maxSkew and cachedDomains spare each node a visit to the constraint and the view.
 	maxSkew       int
 	cachedDomains *domains
+}
+
+// participation is equal for rules under which the same nodes take part.
+type participation struct {
+	topology *topology
+	// needed names the rule's needs.
+	needed string
+	// The node policies. False is the API's default for both.
+	honorsTaints, ignoresAffinity bool
 }
 
 var builtInSpreads = []corev1.TopologySpreadConstraint{
@@ -37,26 +41,26 @@ func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool
 	if !declared && (listed || !hard) {
 		spreads = s.defaultSpreads(w, pod)
 	}
+	var needs []*topology
+	var needed string
 	for _, spread := range spreads {
+		// Under the built-in constraints, a node takes part whatever keys it lacks.
+		if spread.Hard() == hard && (declared || listed) {
+			needs, needed = append(needs, s.topologies.byKey[spread.Key()]), needed+","+spread.Key()
+		}
+	}
+	for i, spread := range spreads {
 		if spread.Hard() != hard {
 			continue
 		}
-		rule := spreadRule{Spread: spread, topology: s.topologies.byKey[spread.Key()], maxSkew: spread.MaxSkew()}
+		rule := spreadRule{Spread: spread, needs: needs, maxSkew: spread.MaxSkew(),
+			participation: participation{s.topologies.byKey[spread.Key()], needed, spread.HonorsTaints(), !spread.HonorsAffinity()}}
 		if declared || len(rules) == 0 {
 			rule.group = s.groups.group(&spread.Scope)
 		} else {
 			rule.group = rules[0].group // The defaults all count the peers.
 		}
-		rule.honorsTaints, rule.ignoresAffinity = spread.HonorsTaints(), !spread.HonorsAffinity()
-		rule.domainsKey = spread.Key() + strconv.FormatBool(rule.ignoresAffinity) + strconv.FormatBool(rule.honorsTaints)
-		for _, sibling := range spreads {
-			// Under the built-in constraints, a node takes part whatever keys it lacks.
-			if sibling.Hard() == hard && (declared || listed) {
-				rule.needs = append(rule.needs, s.topologies.byKey[sibling.Key()])
-				rule.domainsKey += "," + sibling.Key()
-			}
-		}
-		rules = append(rules, rule)
+		rules = append(slices.Grow(rules, len(spreads)-i), rule)
 	}
 	return rules
 }

@@ -62,7 +62,7 @@ func (u *Succession) looksAlike(v *view) bool {
 func (s *Scheduler) staysEven(p *PodInfo, rule *spreadRule) bool {
 	return rule.MaxSkew() == 1 && rule.Key() != corev1.LabelHostname && !slices.ContainsFunc(rule.group.infos, func(member *PodInfo) bool {
 		return member.Daemon || member.Spec.NodeName != "" || s.viewOf(member) != s.viewOf(p) || !slices.ContainsFunc(member.hard, func(other spreadRule) bool {
-			return other.group == rule.group && other.domainsKey == rule.domainsKey && other.MaxSkew() == 1 && other.MinDomains() == rule.MinDomains()
+			return other.group == rule.group && other.participation == rule.participation && other.MaxSkew() == 1 && other.MinDomains() == rule.MinDomains()
 		})
 	})
 }

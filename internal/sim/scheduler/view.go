@@ -26,8 +26,9 @@ type view struct {
 
 	// families group the nodes that only their pods tell apart.
 	families [][]span
+	members  int
 	familyOf map[familyKey]int
-	domains  map[string]*domains
+	domains  map[participation]*domains
 
 	eligibility *Eligibility
 }
@@ -44,7 +45,7 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
 		key := p.Selection()
 		if s.views[key] == nil {
-			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[string]*domains{}}
+			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[participation]*domains{}}
 		}
 		p.cachedView = s.views[key]
 	}
@@ -90,6 +91,7 @@ func (v *view) joinFamily(node *Node) {
 	if v.open[node.Index] == 0 {
 		return
 	}
+	v.members++
 	key := familyKey{node.likeness, v.shunned[node.Index], v.preferred[node.Index]}
 	family, known := v.familyOf[key]
 	if !known {
