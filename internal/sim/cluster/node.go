@@ -85,6 +85,11 @@ func (n *Node) Fresh(name string) *Node {
 	return fresh
 }
 
+// IsFresh reports whether Fresh changes nothing that a filter sees but the name.
+func (n *Node) IsFresh() bool {
+	return n.Labels[corev1.LabelHostname] != "" && !n.Spec.Unschedulable && len(lastingTaints(n)) == len(n.Spec.Taints)
+}
+
 func (n *Node) relabelled(added labels.Set) *Node {
 	declared := *n.Node
 	declared.Labels = labels.Merge(declared.Labels, added)

@@ -33,6 +33,7 @@ func TestOnlyAnUpgradeWithNoCatchIsSureToBeSmooth(t *testing.T) {
 		"a spread over nodes":           {web, old(fixture.Spread("old", hostKey, 1)), false},
 		"a spread that others disobey":  {web, sixNodes("") + fixture.Residents("old", "1", fixture.Spread("free", zoneKey, 1), "n-1") + fixture.Residents("free", "1", "", "n-1", "n-2"), false},
 		"a pod that names its node":     {web, sixNodes("") + fixture.Residents("old", "1", "nodeSelector: {"+hostKey+": n-1},", "n-1"), false},
+		"a pod that shuns a node":       {web, old("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: NotIn, values: [n-1-new]}]}]}}},"), false},
 		"pods that need each other":     {web, old(strings.Replace(fixture.Apart("old", "kubernetes.io/os"), "Anti", "", 1)), false},
 		"a counted pod with no owner":   {web, strings.ReplaceAll(old(fixture.Spread("old", zoneKey, 1)), "kind: ReplicaSet", "kind: Node"), false},
 		"two nodes at once":             {web, sixNodes("upgrade: {maxSurge: 2},"), false},

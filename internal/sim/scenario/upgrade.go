@@ -17,7 +17,7 @@ func (s *Simulation) upgrade(nodes []*scheduler.Node) {
 		for count < len(nodes) && nodes[count].Pool == pool {
 			count++
 		}
-		sortByName(nodes[:count])
+		slices.SortFunc(nodes[:count], func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
 		for batch := range slices.Chunk(nodes[:count], max(pool.Upgrade.MaxSurge+pool.Upgrade.MaxUnavailable, 1)) {
 			if !s.replaceNodes(batch, min(pool.Upgrade.MaxSurge, len(batch))) {
 				return
@@ -25,10 +25,6 @@ func (s *Simulation) upgrade(nodes []*scheduler.Node) {
 		}
 		nodes = nodes[count:]
 	}
-}
-
-func sortByName(nodes []*scheduler.Node) {
-	slices.SortFunc(nodes, func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // replaceNodes adds the successors of the first few before the drains, and the others after.

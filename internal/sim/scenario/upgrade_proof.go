@@ -13,23 +13,16 @@ import (
 func (s *Simulation) UpgradesSmoothly(event Event) bool {
 	nodes := s.NodesOf(event)
 	if s.Scheduler.AnyWaits() || len(s.daemonSets)+len(s.starved) > 0 || slices.ContainsFunc(nodes, func(node *scheduler.Node) bool {
-		return node.Pool.Upgrade.MaxSurge != 1 || node.Pool.Upgrade.MaxUnavailable != 0 || node.State() != scheduler.Ready
+		return node.Pool.Upgrade.MaxSurge != 1 || node.Pool.Upgrade.MaxUnavailable != 0 || node.State() != scheduler.Ready || !node.IsFresh()
 	}) {
 		return false
 	}
-	// Successors are made in the order of the upgrade, which decides ties among them.
-	sortByName(nodes)
-	successors := make([]*scheduler.Node, len(nodes))
-	for i, node := range nodes {
-		successors[i] = s.successorOf(node)
-	}
-	succession := s.Scheduler.Succession(nodes, successors)
 	replaced := make([]bool, len(s.Scheduler.Nodes()))
 	for _, node := range nodes {
 		replaced[node.Index] = true
 	}
 	return !slices.ContainsFunc(s.pods, func(pod *Pod) bool {
-		return pod.Node != nil && replaced[pod.Node.Index] && pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !succession.HasPlaceFor(&pod.Pod))
+		return pod.Node != nil && replaced[pod.Node.Index] && pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !s.Scheduler.CanFollow(&pod.Pod))
 	})
 }
 

@@ -17,10 +17,13 @@ type nodeSelection struct {
 	preferred *nodeaffinity.PreferredSchedulingTerms
 	// named holds the only nodes to look at, when every term names some.
 	named map[string]bool
+	// byName is set if a node's name or hostname decides whether it is selected.
+	byName bool
 }
 
 func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 	selection := nodeSelection{required: nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)}
+	_, selection.byName = spec.NodeSelector[corev1.LabelHostname]
 	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
 		return selection
 	}
@@ -28,9 +31,16 @@ func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 		selection.preferred = terms
 	}
 	if required := cluster.RequiredNodeAffinity(spec); required != nil && len(required.NodeSelectorTerms) > 0 {
-		selection.named = namedNodes(required.NodeSelectorTerms)
+		selection.named, selection.byName = namedNodes(required.NodeSelectorTerms), selection.byName || goesByName(required)
 	}
 	return selection
+}
+
+func goesByName(selector *corev1.NodeSelector) bool {
+	return selector != nil && slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		return len(term.MatchFields) > 0 ||
+			slices.ContainsFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelHostname })
+	})
 }
 
 func addedSelection(profile *manifest.Profile) nodeSelection {
