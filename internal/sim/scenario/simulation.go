@@ -24,6 +24,7 @@ type Simulation struct {
 	runOf  map[*cluster.Workload]*Run
 	// pods are by ID.
 	pods       []*Pod
+	blankPods  []Pod
 	clock      int
 	quota      cluster.QuotaUse
 	allowances *scheduler.Allowances

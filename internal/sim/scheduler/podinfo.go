@@ -40,6 +40,7 @@ type PodInfo struct {
 // PodInfo compiles the pods of one revision of a workload.
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 	p := &PodInfo{Pod: pod, unscored: w, Budgets: s.cluster.BudgetsOf(pod), weights: weightsOf(pod.Profile)}
+	p.placed.entries = make([]presence, 0, min(len(w.Residents), longTally))
 	s.lowest = min(s.lowest, pod.Priority)
 	for _, budget := range p.Budgets {
 		if budget.Spares(pod) {
