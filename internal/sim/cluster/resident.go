@@ -56,7 +56,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 	for _, object := range c.Objects {
 		ownNamespaces[object.Ref.Namespace] = true
 	}
-	owners, likes := make([]*Workload, r.owners), make([]*Pod, r.owners)
+	owners, likes := make([]*Workload, len(r.sizes)), make([]*Pod, len(r.sizes))
 	residents, homeless := make([]Resident, len(r.entries)), false
 	for i := range r.entries {
 		entry := &r.entries[i]
@@ -87,7 +87,7 @@ func (c *Cluster) readResidents(state *manifest.ClusterState) {
 			continue
 		}
 		if len(owner.Residents) == 0 {
-			c.Residents = append(c.Residents, owner)
+			c.Residents, owner.Residents = append(c.Residents, owner), make([]*Resident, 0, r.sizes[entry.owner])
 		}
 		if likes[entry.owner] != entry.Pod {
 			likes[entry.owner], owner.Pod = entry.Pod, c.settled(entry.Pod)

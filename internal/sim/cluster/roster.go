@@ -16,8 +16,9 @@ import (
 
 // roster is all that is known of an inventory's pods whatever the unit. Units share it, and must not change it.
 type roster struct {
-	entries       []rosterEntry
-	owners        int
+	entries []rosterEntry
+	// sizes counts the entries of each owner.
+	sizes         []int
 	namesOrdinals bool
 }
 
@@ -53,7 +54,7 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 			ref = lineage.workloadOf(pod)
 		}
 		if _, known := numbers[ref]; !known {
-			numbers[ref], owners = len(owners), append(owners, residentOwner(ref, pod))
+			numbers[ref], owners, r.sizes = len(owners), append(owners, residentOwner(ref, pod)), append(r.sizes, 0)
 		}
 		entry := rosterEntry{pod: pod, owner: numbers[ref], node: -1, terminating: pod.DeletionTimestamp != nil}
 		entry.Owner = owners[entry.owner]
@@ -70,8 +71,9 @@ func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
 			entry.Lasting = bound && entry.Owner.Controller != Job && !entry.Pod.ends() && entry.Pod.Outlasts(c.Nodes[place].Spec.Taints)
 		}
 		r.entries = append(r.entries, entry)
+		r.sizes[entry.owner]++
 	}
-	if r.owners = len(owners); len(owners) > 0 && !c.Live {
+	if len(owners) > 0 && !c.Live {
 		r.findNeighbours(state)
 	}
 	r.namesOrdinals = slices.ContainsFunc(r.entries, func(entry rosterEntry) bool { return entry.Pod != nil && entry.Pod.namesOrdinals() })

@@ -74,8 +74,11 @@ func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 // Spare adds a node that is Absent until SetState says otherwise.
 func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
 
+// usualPods is room enough for most nodes' lists.
+const usualPods = 48
+
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state}
+	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state, Pods: make([]*Pod, 0, usualPods)}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
 	s.bySlot, s.loads, s.free, s.rankings = append(s.bySlot, node), append(s.loads, load{}), append(s.free, room{}), append(s.rankings, nil)
@@ -96,7 +99,11 @@ func (s *Scheduler) SetState(node *Node, state State) {
 }
 
 func (s *Scheduler) setState(node *Node, state State) {
+	wasAbsent := node.state == Absent
 	s.states[node.Index], node.state = state, state
+	if wasAbsent && len(s.rankings[node.slot]) != len(node.Pods) {
+		s.rankAnew(node)
+	}
 	s.epoch++
 	s.changed(node)
 }

@@ -62,10 +62,7 @@ func (s *Scheduler) reclaimableBelow(priority int32) *reclaimable {
 	if s.reclaimable == nil {
 		s.reclaimable = []*reclaimable{}
 		for _, node := range s.bySlot {
-			s.rankings[node.slot] = make([]ranked, 0, len(node.Pods)*3/2)
-			for _, pod := range node.Pods {
-				s.rank(node, pod, 1)
-			}
+			s.rankAnew(node)
 		}
 	}
 	for _, r := range s.reclaimable {
@@ -83,9 +80,24 @@ func (s *Scheduler) reclaimableBelow(priority int32) *reclaimable {
 	return r
 }
 
-// rank counts a pod into, or out of, its node's ranking.
+// rankAnew does nothing before the rankings have been started.
+func (s *Scheduler) rankAnew(node *Node) {
+	if s.reclaimable == nil {
+		return
+	}
+	s.rankings[node.slot] = make([]ranked, 0, len(node.Pods)*3/2)
+	for _, r := range s.reclaimable {
+		r.bySlot[node.slot] = room{}
+	}
+	for _, pod := range node.Pods {
+		s.rank(node, pod, 1)
+	}
+}
+
+// rank counts a pod into, or out of, its node's ranking. That of an absent node is left as it
+// was, since nobody preempts there and its pods mostly come back with it.
 func (s *Scheduler) rank(node *Node, pod *Pod, sign int64) {
-	if s.reclaimable == nil || pod.Unranked {
+	if s.reclaimable == nil || node.state == Absent || pod.Unranked {
 		return
 	}
 	ranking, priority, request := s.rankings[node.slot], pod.Priority, roomOf(&pod.Requests)
