@@ -3,10 +3,12 @@ package cluster_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
@@ -95,6 +97,34 @@ func TestFormat(t *testing.T) {
 	} {
 		if got := cluster.Format(amount.Name, amount.Value); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAUnitsBudgetsAndServicesReachTheDumpsPodsInThatUnitAlone(t *testing.T) {
+	object := func(kind, name, selector string) string {
+		version := map[string]string{"Service": "v1", "PodDisruptionBudget": "policy/v1"}[kind]
+		return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {selector: %s}}\n", version, kind, name, selector)
+	}
+	const selectsOld, selectsOther = "{matchLabels: {app: old}}", "{matchLabels: {app: other}}"
+	// A pod with no owner has only a Service to give it peers.
+	pods := strings.ReplaceAll(fixture.Residents("old", "1", "", "n-1"), "kind: ReplicaSet", "kind: Node")
+	dump := manifest.InventoryState(fixture.Inventory(t, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}")+pods+
+		object("PodDisruptionBudget", "listed", selectsOld)+object("Service", "listed", "{app: old}")))
+	for _, c := range []struct{ unit, want string }{
+		{object("PodDisruptionBudget", "own", selectsOld), "[own listed] true"},
+		{object("PodDisruptionBudget", "listed", selectsOther), "[] true"},
+		{object("Service", "listed", "{app: other}"), "[listed] false"},
+		{object("PodDisruptionBudget", "own, namespace: elsewhere", selectsOld), "[listed] true"},
+	} {
+		model := cluster.New(manifest.UnitContents(fixture.Unit(t, c.unit)), dump, cluster.Options{})
+		owner := model.Residents[0]
+		var names []string
+		for _, budget := range model.BudgetsOf(owner.Pod) {
+			names = append(names, model.Budgets[budget.Index].Ref.Name)
+		}
+		if got := fmt.Sprint(names, model.Peers(owner, owner.Pod) != nil); got != c.want {
+			t.Errorf("%sgot %s, want %s", c.unit, got, c.want)
 		}
 	}
 }
