@@ -2,7 +2,7 @@ package scheduler
 
 import "slices"
 
-// domains says which nodes take part in a spread. The rules of one view share it if they have one participation.
+// domains says which nodes take part in a spread. The rules of one view share it if their participation is equal.
 type domains struct {
 	// states holds, by node index, those in which it does.
 	states []State

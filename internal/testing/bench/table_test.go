@@ -175,6 +175,7 @@ func busyRows(b *testing.B) {
 		cost{time: plain.time * 5 / 2}, "2.5 plain runs")
 	charts := []string{"schedlint", "--nodes", "dump.yaml", "charts"}
 	row("200 small charts on the dump of 300 nodes", measure(3, folders[300], charts...), cost{time: k.time}, "1 K")
+	row("the same with their notes shown", measure(1, folders[300], append(charts, "--min-severity", "note")...), cost{}, "")
 	templates, _ := filepath.Glob(filepath.Join(folders[300], "charts", "*", "templates", "app.yaml"))
 	for _, path := range templates {
 		edit(b, path, "      containers:", "      priorityClassName: standard\n      containers:")
