@@ -141,7 +141,7 @@ func (s *Simulation) spare(shape *cluster.Node) *scheduler.Node {
 		g.names[prefix]++
 		name = fmt.Sprintf("%s-%d", prefix, g.names[prefix])
 	}
-	node := s.Scheduler.Spare(shape.Named(name))
+	node := s.Scheduler.Spare(shape.Named(name), shape)
 	g.spares[shape] = append(g.spares[shape], node)
 	return node
 }

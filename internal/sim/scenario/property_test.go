@@ -120,20 +120,23 @@ func TestShortcutsHoldOnManyNodes(t *testing.T) {
 func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		s := scenario.Apply(c, scenario.Options{})
-		applied := state(s)
-		eachEvent(s, func(event scenario.Event) {
-			fresh := scenario.Apply(c, scenario.Options{})
-			fresh.Play(event)
-			if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
-				t.Fatalf("%s afresh (-) and as a what-if (+):\n%s", event, diff)
-			}
-		})
-		if diff := cmp.Diff(applied, state(s)); diff != "" {
-			t.Fatalf("before (-) and after (+) the what-ifs:\n%s", diff)
+		holdWhatIfsEqual(t, fixture.Cluster(t, random.Manifests(), random.Nodes))
+	})
+}
+
+func holdWhatIfsEqual(t fixture.T, c *cluster.Cluster) {
+	s := scenario.Apply(c, scenario.Options{})
+	applied := state(s)
+	eachEvent(s, func(event scenario.Event) {
+		fresh := scenario.Apply(c, scenario.Options{})
+		fresh.Play(event)
+		if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
+			t.Fatalf("%s afresh (-) and as a what-if (+):\n%s", event, diff)
 		}
 	})
+	if diff := cmp.Diff(applied, state(s)); diff != "" {
+		t.Fatalf("before (-) and after (+) the what-ifs:\n%s", diff)
+	}
 }
 
 func TestTheOrderOfDocumentsChangesNothing(t *testing.T) {
@@ -303,4 +306,10 @@ func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
 	if diff := cmp.Diff(want, rollout()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestEarlierWhatIfsDoNotDecideTiesAmongAddedNodes(t *testing.T) {
+	manifests := fixture.Workload("Deployment", "api", "100m, memory: 1500Mi", "replicas: 5,", "") + fixture.Workload("Deployment", "db", "100m, memory: 128Mi", "replicas: 3,", "")
+	nodes := fixture.Pools("name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}") + fixture.Residents("old", "500m", "", "n-1")
+	holdWhatIfsEqual(t, fixture.Cluster(t, manifests, nodes))
 }

@@ -68,7 +68,7 @@ func (s *Simulation) successorOf(old *scheduler.Node) *scheduler.Node {
 			fresh.Daemons = append(fresh.Daemons, pod.Resident)
 		}
 	}
-	s.successors[old] = s.Scheduler.Spare(fresh)
+	s.successors[old] = s.Scheduler.Spare(fresh, old.Node)
 	return s.successors[old]
 }
 

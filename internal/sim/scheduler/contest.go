@@ -56,7 +56,7 @@ func (c *contest) beatsAnyOn(slot int, left room) bool {
 	// The sums are of the victims that would mean fewer violations, and a lower top priority.
 	unprotected, lesser, largest := left, left, room{}
 	ranking, below, since := c.rankings[slot], best.top+1, best.started
-	if c.loads[slot].index > c.winner.Index {
+	if c.bySlot[slot].precedence > c.winner.precedence {
 		since++ // It would lose a tie.
 	}
 	if best.violations > 0 {

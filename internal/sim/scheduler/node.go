@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
 // State is what a scenario has done to a node. States are bits, so that a set
@@ -23,8 +24,12 @@ const (
 // Node is a node and the pods that are bound to it.
 type Node struct {
 	*cluster.Node
-	// Index orders the nodes: by name, and then as they were added.
+	// Index orders the nodes: by name, and then as they were made.
 	Index int
+	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.
+	precedence int
+	// shape is what a spare was made from.
+	shape *cluster.Node
 	state State
 	// listed is set while a shortlist holds the node by itself.
 	listed bool
@@ -71,14 +76,18 @@ func (s *Scheduler) Nodes() []*Node { return s.nodes }
 // Node returns the node of that name, or nil.
 func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 
-// Spare adds a node that is Absent until SetState says otherwise.
-func (s *Scheduler) Spare(node *cluster.Node) *Node { return s.addNode(node, Absent) }
+// Spare adds a node that is Absent until SetState says otherwise. Those of one shape must join in the order in which they were made.
+func (s *Scheduler) Spare(node, shape *cluster.Node) *Node {
+	spare := s.addNode(node, Absent)
+	spare.shape = shape
+	return spare
+}
 
 // usualPods is room enough for most nodes' lists.
 const usualPods = 48
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state, Pods: make([]*Pod, 0, usualPods)}
+	node := &Node{Node: declared, Index: len(s.nodes), precedence: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state, Pods: make([]*Pod, 0, usualPods)}
 	node.likeness = s.topologies.add(node)
 	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
 	s.bySlot, s.loads, s.free, s.rankings = append(s.bySlot, node), append(s.loads, load{}), append(s.free, room{}), append(s.rankings, nil)
@@ -93,6 +102,10 @@ func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
 // SetState cordons, fails, removes or adds a node. Its pods stay bound.
 func (s *Scheduler) SetState(node *Node, state State) {
 	old := node.State()
+	if old == Absent && state != Absent {
+		journal.Set(&s.Journal, &node.precedence, len(s.cluster.Nodes)+s.joined)
+		journal.Add(&s.Journal, &s.joined, 1)
+	}
 	s.setState(node, state)
 	s.Journal.Record(func() { s.setState(node, old) })
 	s.wakeForNode(old == Absent || state == Absent)

@@ -29,6 +29,8 @@ type Scheduler struct {
 	rankings [][]ranked
 	// epoch changes whenever a node's state does.
 	epoch int
+	// joined counts the nodes that have come since the start.
+	joined int
 	// lowest is the lowest priority of any PodInfo.
 	lowest int32
 
@@ -153,7 +155,7 @@ func (s *Scheduler) winsTie(node, best *Node, nth int) bool {
 	if s.ties != nil {
 		return s.ties.IntN(nth) == 0
 	}
-	return node.Index < best.Index
+	return node.precedence < best.precedence
 }
 
 // namedNode serves a pod that bypasses the scheduler. Only the node's limit on

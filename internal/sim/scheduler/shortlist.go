@@ -107,7 +107,7 @@ type roomiest struct {
 }
 
 func (r *roomiest) offer(node *Node, score uint8) {
-	if r.node == nil || score > r.score || score == r.score && node.Index < r.node.Index {
+	if r.node == nil || score > r.score || score == r.score && node.precedence < r.node.precedence {
 		r.node, r.score = node, score
 	}
 }

@@ -98,7 +98,8 @@ func (v *view) joinFamily(node *Node) {
 		family = len(v.families)
 		v.familyOf[key], v.families = family, append(v.families, nil)
 	}
-	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot {
+	// In a span the first slot wins a tie, which holds only for nodes that join in order.
+	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot && node.scheduler.bySlot[node.slot-1].shape == node.shape {
 		spans[len(spans)-1].end++
 	} else {
 		v.families[family] = append(spans, span{node.slot, node.slot + 1})
