@@ -178,7 +178,7 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 			continue
 		}
 		switch {
-		case used.CPU > node.Allocatable.CPU || used.Memory > node.Allocatable.Memory || used.Pods > node.Allocatable.Pods:
+		case used.CPU > node.Allocatable.CPU && pod.Requests.CPU > 0 || used.Memory > node.Allocatable.Memory && pod.Requests.Memory > 0 || used.Pods > node.Allocatable.Pods:
 			return "the node is overfull"
 		case !labels.SelectorFromSet(pod.Spec.NodeSelector).Matches(labels.Set(node.Labels)):
 			return "a node selector is broken"
