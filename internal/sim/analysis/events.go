@@ -34,6 +34,8 @@ type player struct {
 	added      map[scenario.Kind][]*cluster.Node
 	// told holds the preemptions that have been met. If sought is set, only the targets of those are wanted.
 	told, sought map[preemptionStory]bool
+	// counts is set if it matters only whether a preemption happens, and not where or how it ends.
+	counts bool
 	// short holds the workloads that lack pods once the unit is applied.
 	short  map[*scenario.Run]bool
 	before map[*scenario.Run]history
@@ -95,7 +97,7 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 // newPlayer starts with the harms of applying.
 func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 	p := &player{
-		sim: sim, exhaustive: options.Exhaustive, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]bool{},
+		sim: sim, exhaustive: options.Exhaustive, counts: options.CountsNotes, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]bool{},
 		short: map[*scenario.Run]bool{}, before: map[*scenario.Run]history{}, folded: map[foldKey]*harm{},
 	}
 	for _, run := range sim.Runs {
@@ -106,7 +108,7 @@ func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 		p.before[run] = history{len(run.Losses), len(run.Victims)}
 	}
 	if !options.Exhaustive {
-		p.lookout = newLookout(p, options.CountsNotes)
+		p.lookout = newLookout(p)
 	}
 	return p
 }

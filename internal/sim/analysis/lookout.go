@@ -20,8 +20,6 @@ type lookout struct {
 	lowestResident int32
 	// grows is set if autoscalers can add nodes.
 	grows bool
-	// counts is set if it matters only whether a preemption happens, and not where or how it ends.
-	counts bool
 	// upstream tells, by index, the nodes whose loss can reach the unit. It is nil
 	// if the unit lacks pods, since anything may help those.
 	upstream []bool
@@ -41,9 +39,9 @@ type outlook struct {
 const mostWatched = 500
 
 // newLookout returns nil if the events must be played out.
-func newLookout(p *player, counts bool) *lookout {
+func newLookout(p *player) *lookout {
 	c := p.sim.Cluster
-	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, counts: counts, outlooks: map[int]*outlook{}}
+	l := &lookout{player: p, lowestResident: math.MaxInt32, grows: len(c.Shapes()) > 0, outlooks: map[int]*outlook{}}
 	l.runs = slices.DeleteFunc(slices.Clone(p.sim.Runs), func(run *scenario.Run) bool { return !run.Simulated() })
 	replicas := 0
 	for _, run := range l.runs {
@@ -76,7 +74,7 @@ func newLookout(p *player, counts bool) *lookout {
 }
 
 // order puts the zones first if any outage will do to count a preemption: they are the likeliest
-// to show one, and spare the nodes' events the search. Nodes that get added depend on the order.
+// to show one, and spare the nodes' events the search. The names of added nodes can depend on the order.
 func (l *lookout) order(events []scenario.Event) []scenario.Event {
 	if l == nil || !l.counts || l.grows {
 		return events

@@ -30,10 +30,11 @@ func (a *Analysis) preemptionFaults() (faults []Fault) {
 	told := map[preemptionStory]bool{}
 	for _, h := range slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts)) {
 		if story := storyOf(h.Workload, h.Effect, h.Event.Kind); !told[story] && !told[storyOf(h.Workload, h.Effect, scenario.Applied)] {
-			if told[story] = true; a.countsNotes && h.Event.Kind.Scope() != "" {
+			told[story] = true
+			if f := preemptionFault(h); a.countsNotes && f.Severity == finding.Note {
 				a.Counted++
 			} else {
-				faults = append(faults, preemptionFault(h))
+				faults = append(faults, f)
 			}
 		}
 	}

@@ -26,9 +26,10 @@ type view struct {
 
 	// families group the nodes that only their pods tell apart.
 	families [][]span
-	members  int
 	familyOf map[familyKey]int
-	domains  map[participation]*domains
+	// members counts the nodes of all the families.
+	members int
+	domains map[participation]*domains
 
 	eligibility *Eligibility
 }
