@@ -45,7 +45,8 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 	if store.Cache == "" {
 		return Fetched{}, errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
 	}
-	if err := errors.Join(files.Fence.Check(store.Cache), files.Fence.Check(cmp.Or(options.Lock, lock))); err != nil {
+	cache := cmp.Or(options.CacheDir, fetch.UsualCache())
+	if err := errors.Join(files.Fence.Exempting(cache).Check(cache), files.Fence.Check(cmp.Or(options.Lock, lock))); err != nil {
 		return Fetched{}, err
 	}
 	var fetched Fetched

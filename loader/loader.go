@@ -7,6 +7,7 @@ package loader
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
@@ -51,10 +52,13 @@ type Options struct {
 	// need not exist. Absent lists files to take as not there.
 	Replace map[string][]byte
 	Absent  []string
-	// Confine, if set, is a folder outside which nothing is read or written, but for
-	// the cache and the paths of Exempt. What leads out is a load-error.
+	// Confine is the folder outside which nothing is read or written, but for what these
+	// options name there. It defaults to the git work trees that hold the paths or, outside
+	// git, to what holds them and the working folder. What leads out is a load-error.
 	Confine string
-	Exempt  []string
+	// Fence takes the place of Confine for the command, which does not trust all that
+	// these options name: some of it comes from the repository's config.
+	Fence *disk.Fence
 	// Renderer runs Helm and Kustomize under limits. If it is nil they run in
 	// this process, where a template that loops cannot be stopped, and
 	// where their warnings go to standard error.
@@ -131,9 +135,26 @@ func Load(options Options) (Result, error) {
 func (o Options) files() (disk.FS, error) {
 	files, err := disk.New(o.Replace, o.Absent...)
 	if err == nil {
-		files.Fence, err = disk.NewFence(o.Confine, append([]string{cmp.Or(o.CacheDir, fetch.UsualCache())}, o.Exempt...)...)
+		files.Fence, err = o.fence()
 	}
 	return files, err
+}
+
+func (o Options) fence() (disk.Fence, error) {
+	if o.Fence != nil {
+		return *o.Fence, nil
+	}
+	paths, others := slices.Clone(o.Paths), append([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values...)
+	for _, environment := range o.Environments {
+		for _, source := range environment.Sources {
+			paths, others = append(paths, source.Path), append(others, source.Values...)
+		}
+	}
+	for _, mapping := range o.Remotes {
+		others = append(others, mapping.Path)
+	}
+	fence, err := disk.NewFence(o.Confine, paths...)
+	return fence.Exempting(slices.Concat(paths, others)...), err
 }
 
 func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
@@ -148,6 +169,8 @@ func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
 }
 
 func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
+	// The cache also holds what other repositories have fetched.
+	files.Fence.Exempt = slices.Concat(files.Fence.Exempt, store.Entries())
 	var runner render.Runner = render.InProcess{}
 	var memory *load.Memory
 	if o.Renderer != nil {

@@ -82,7 +82,7 @@ run_schedlint() {
     arguments+=("--base=origin/$GITHUB_BASE_REF")
   fi
   if [[ ${INPUT_FETCH:-} == true ]]; then arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache"); fi
-  if [[ ${INPUT_CONFINE:-} != false ]]; then arguments+=("--confine=$GITHUB_WORKSPACE"); fi
+  if [[ ${INPUT_CONFINE:-} == false ]]; then arguments+=(--confine=/); else arguments+=("--confine=$GITHUB_WORKSPACE"); fi
   add_lines '' "${INPUT_ARGS:-}"
   arguments+=(--)
   add_lines '' "${INPUT_PATHS:-}"

@@ -66,7 +66,7 @@ fully done, as with a usage error or input that does not load.`,
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, reachFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
@@ -86,7 +86,7 @@ run. It needs no repository. Without FILE it reads standard input.
 Exit status: 0 nothing at or above --fail-on; 1 findings; 2 the job was not
 fully done.`,
 		examples: []example{{"dump.yaml", "diagnose a saved dump"}, {"dump.yaml -o map.html", "draw the cluster as it is"}},
-		flags:    []flagGroup{settingFlags, findingFlags, outputFlags},
+		flags:    []flagGroup{settingFlags, findingFlags, reachFlags, outputFlags},
 		formats:  report.LintFormats(),
 	}
 }
@@ -110,7 +110,7 @@ undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, outputFlags},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, reachFlags, outputFlags},
 		formats: report.SimulationFormats(),
 	}
 }
@@ -130,7 +130,7 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --shrink", "see how many nodes can be given back"},
 			{"--env prod --format json", "measure an environment of the config"},
 		},
-		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, outputFlags},
+		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, reachFlags, outputFlags},
 		formats: report.CapacityFormats(),
 	}
 }
@@ -149,7 +149,7 @@ Exit status: 0 everything is at hand; 2 something could not be had.`,
 			{"", "get what this folder needs"},
 			{"--update", "move the lock to the newest versions allowed"},
 		},
-		flags: []flagGroup{lockFlags, clusterFlags, settingFlags, inputFlags},
+		flags: []flagGroup{lockFlags, clusterFlags, settingFlags, inputFlags, reachFlags},
 	}
 }
 
@@ -165,7 +165,7 @@ into the short inventory that --nodes takes. It keeps what scheduling depends
 on, and drops addresses, annotations and environment values, so that the result
 can be committed. Without FILE it reads standard input.`,
 		examples: []example{{"dump.yaml -o nodes.yaml", "shorten a dump"}},
-		flags:    []flagGroup{outputFlags},
+		flags:    []flagGroup{reachFlags, outputFlags},
 		formats:  []report.Format{"yaml"},
 	}
 }
@@ -173,13 +173,13 @@ can be committed. Without FILE it reads standard input.`,
 func helperCommands() []command {
 	textOrJSON := []report.Format{report.Text, report.JSON}
 	return []command{{
-		name: "rules", run: (*app).listRules, flags: []flagGroup{outputFlags}, formats: textOrJSON,
+		name: "rules", run: (*app).listRules, flags: []flagGroup{reachFlags, outputFlags}, formats: textOrJSON,
 		summary:  "list the rules",
 		about:    "Lists every rule, with its severities and whether it needs an inventory.",
 		examples: []example{{"--format json", "list them with their explanations"}},
 	}, {
 		name: "explain", operands: "RULE", most: 1, run: (*app).explain, choices: run.RuleIDs,
-		flags: []flagGroup{outputFlags}, formats: textOrJSON,
+		flags: []flagGroup{reachFlags, outputFlags}, formats: textOrJSON,
 		summary:  "explain a rule, with a failing and a corrected example",
 		about:    "Says what a rule looks for and why, with a failing and a corrected example.",
 		examples: []example{{"rollout-deadlock", "read about one rule"}},

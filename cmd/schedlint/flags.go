@@ -39,6 +39,7 @@ type flagGroup string
 const (
 	clusterFlags  flagGroup = "Cluster"
 	settingFlags  flagGroup = "Settings"
+	reachFlags    flagGroup = "Reach"
 	inputFlags    flagGroup = "Input"
 	remoteFlags   flagGroup = "Remote sources"
 	lockFlags     flagGroup = "Lock"
@@ -66,7 +67,7 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, settingFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
+	return newFlagSet(f, clusterFlags, settingFlags, reachFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
@@ -77,7 +78,8 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	case settingFlags:
 		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
-		set.StringVar(&f.confine, "confine", "", "`DIR` follow nothing that leads out of this folder")
+	case reachFlags:
+		set.StringVar(&f.confine, "confine", "", "`DIR` follow nothing out of it; default: the repository")
 	case inputFlags:
 		set.StringSliceVarP(&f.values, "values", "f", nil, "`FILE` values for charts; repeatable")
 		set.StringArrayVar(&f.set, "set", nil, "`KEY=VALUE` a value for charts; repeatable")

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -25,27 +25,15 @@ func (a *app) input(reports outputs) (in run.Input, err error) {
 	if configPath == "" {
 		configPath, _ = config.Find()
 	}
-	in = run.Input{Config: &config.Config{}, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
+	settings, err := a.confine(configPath, reports)
+	if err = cmp.Or(err, a.checkPaths(reports.files())); err != nil {
+		return in, err
+	}
+	in = run.Input{Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
 		Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
 		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
-		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir,
-		Confine: f.confine, Exempt: slices.Concat(a.inputPaths(), reports.files(), []string{configPath, filepath.Join(filepath.Dir(configPath), run.LockFile)}),
+		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir, Fence: &a.fence,
 	}}
-	if f.writeBaseline != usualBaseline {
-		in.Load.Exempt = append(in.Load.Exempt, f.writeBaseline)
-	}
-	if a.fence, err = in.Fence(); err != nil {
-		return in, err
-	}
-	for _, path := range append(reports.files(), configPath) {
-		err = errors.Join(err, a.fence.Check(path))
-	}
-	if configPath != "" && err == nil {
-		in.Config, err = config.Read(configPath, run.RuleIDs())
-	}
-	if err != nil {
-		return in, err
-	}
 	return in, reports.spare(append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes), append([]string{"."}, a.operands...))
 }
 

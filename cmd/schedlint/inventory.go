@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) inventory() (run.Verdict, error) {
-	files, err := a.outputs()
+	files, err := a.confinedOutputs()
 	if err != nil {
 		return run.Incomplete, err
 	}
@@ -58,7 +58,7 @@ func (a *app) readDump() (path string, data []byte, err error) {
 		path = "<stdin>"
 		data, err = source.ReadAll(a.stdin)
 	default:
-		data, err = source.ReadFile(path)
+		data, err = a.fence.ReadFile(path)
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot read the dump: %w", err)

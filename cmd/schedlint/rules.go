@@ -38,7 +38,7 @@ func (a *app) explain() (run.Verdict, error) {
 }
 
 func writeTextOrJSON[T any](a *app, text string, value T) error {
-	reports, err := a.outputs()
+	reports, err := a.confinedOutputs()
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,21 @@ type Config struct {
 	Environments map[string]Environment     `json:"environments"`
 }
 
+// Paths lists the environments' sources, and the other files and folders that the config names.
+func (c *Config) Paths() (sources, others []string) {
+	others = []string{c.Nodes, c.Baseline}
+	for _, remote := range c.Remotes {
+		others = append(others, remote.Path)
+	}
+	for _, environment := range c.Environments {
+		others = append(others, environment.Nodes)
+		for _, source := range environment.Sources {
+			sources, others = append(sources, source.Path), append(others, source.Values...)
+		}
+	}
+	return sources, others
+}
+
 // Rule is the settings of one rule.
 type Rule struct {
 	// Severity is empty where the rule keeps its own.

@@ -12,71 +12,91 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Fence keeps what a repository names within one folder. The zero value allows everything.
+// Fence keeps what a repository names within some folders. The zero value allows everything.
 type Fence struct {
-	Dir string
-	// Exempt are the files and folders outside it that the user has named.
+	Dirs []string
+	// Exempt are the files and folders outside them that the user has named.
 	Exempt []string
 }
 
 // The refusals of a fence.
 var (
-	ErrOutside = errors.New("it lies outside the folder that --confine allows")
+	ErrOutside = errors.New("it lies outside the folder that this run is confined to; --confine DIR names a wider one")
 	// A CI's checkout often keeps its token there.
-	errInGit = errors.New("it lies in .git, which --confine does not allow")
+	errInGit = errors.New("it lies in .git, which is closed whatever --confine names")
 )
 
-// NewFence exempts only what is spelt as being outside dir. A path within it
-// that leads out is a link of the repository, whoever has named it.
-func NewFence(dir string, named ...string) (Fence, error) {
+// NewFence confines a run to dir or, if that is empty, to the projects that hold the paths.
+func NewFence(dir string, paths ...string) (Fence, error) {
 	if dir == "" {
-		return Fence{}, nil
+		return Fence{Dirs: Projects(paths...)}, nil
 	}
-	fence := Fence{Dir: atomicfile.Target(dir)}
-	if info, err := os.Stat(fence.Dir); err != nil || !info.IsDir() {
-		return fence, fmt.Errorf("--confine names %s, which is no folder", dir)
+	if !(FS{}).IsDir(dir) {
+		return Fence{}, fmt.Errorf("--confine names %s, which is no folder", dir)
 	}
+	return Fence{Dirs: []string{atomicfile.Target(dir)}}, nil
+}
+
+// Exempting also allows the paths that are spelt as being outside the fence. A path that
+// leads out of the fence, or out of its own repository, is a link, whoever has named it.
+func (f Fence) Exempting(named ...string) Fence {
+	f.Exempt = slices.Clone(f.Exempt)
 	for _, path := range named {
-		spelt, err := filepath.Abs(path)
-		if path != "" && err == nil && !slices.ContainsFunc(slices.Collect(Upward(spelt)), func(above string) bool { return atomicfile.Target(above) == fence.Dir }) {
-			fence.Exempt = append(fence.Exempt, atomicfile.Target(path))
+		if path == "" || f.Encloses(path) {
+			continue
+		}
+		target := atomicfile.Target(path)
+		if top := WorkTreeOf(path); top == "" || Within(target, top) && !isInGit(top, target) {
+			f.Exempt = append(f.Exempt, target)
 		}
 	}
-	return fence, nil
+	return f
+}
+
+// Encloses reports whether a path is spelt as being within the fence, wherever it leads.
+func (f Fence) Encloses(path string) bool {
+	return slices.ContainsFunc(foldersAlong(path), func(folder string) bool { return slices.Contains(f.Dirs, folder) })
 }
 
 // Check says why a path may not be read or written, with the path as it was given.
 func (f Fence) Check(path string) error {
-	if _, err := f.locate(path); err != nil && path != "" {
+	if _, _, err := f.locate(path); err != nil && path != "" {
 		return fmt.Errorf("cannot use %s: %w", path, err)
 	}
 	return nil
 }
 
-// locate gives a path from Dir, or "" for one that needs no confining.
-func (f Fence) locate(path string) (string, error) {
-	if f.Dir == "" {
-		return "", nil
+// locate gives the folder of Dirs that holds a path, and the path from there. Both are
+// empty for a path that needs no confining.
+func (f Fence) locate(path string) (dir, name string, err error) {
+	if len(f.Dirs) == 0 {
+		return "", "", nil
 	}
-	switch target := atomicfile.Target(path); {
-	case Within(target, f.Dir):
-		name := Relative(f.Dir, target)
-		if slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
-			return "", errInGit
+	target := atomicfile.Target(path)
+	for i, allowed := range slices.Concat(f.Dirs, f.Exempt) {
+		switch {
+		case !Within(target, allowed):
+		case isInGit(allowed, target):
+			return "", "", errInGit
+		case i >= len(f.Dirs):
+			return "", "", nil
+		default:
+			return allowed, filepath.FromSlash(Relative(allowed, target)), nil
 		}
-		return filepath.FromSlash(name), nil
-	case slices.ContainsFunc(f.Exempt, func(exempt string) bool { return Within(target, exempt) }):
-		return "", nil
 	}
-	return "", ErrOutside
+	return "", "", ErrOutside
+}
+
+func isInGit(dir, path string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(Relative(dir, path)), "/"), ".git")
 }
 
 func (f Fence) open(path string) (*os.File, error) {
-	switch name, err := f.locate(path); {
+	switch dir, name, err := f.locate(path); {
 	case err != nil:
 		return nil, err
-	case name != "":
-		return os.OpenInRoot(f.Dir, name)
+	case dir != "":
+		return os.OpenInRoot(dir, name)
 	}
 	return os.Open(path)
 }
@@ -92,9 +112,6 @@ func (f Fence) ReadFile(path string) ([]byte, error) {
 }
 
 func (f Fence) readDir(path string) ([]os.DirEntry, error) {
-	if f.Dir == "" {
-		return os.ReadDir(path)
-	}
 	// Opening a pipe would wait for ever.
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return nil, errors.New("it is not a folder")

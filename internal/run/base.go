@@ -29,10 +29,7 @@ func (w *workspace) findBase() (*base, error) {
 	if slices.Contains(w.Load.Paths, "-") {
 		return nil, errors.New("--base compares files, and standard input has no base; write the manifests to a folder")
 	}
-	fence, err := w.Fence()
-	if err != nil {
-		return nil, err
-	}
+	fence := w.fence()
 	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, fence)
 	if err != nil {
 		return nil, err
@@ -114,7 +111,7 @@ func (b *base) fetch() error {
 			return err
 		}
 	}
-	b.Load.Lock, b.Load.Exempt = scratch, append(slices.Clone(b.Load.Exempt), folder)
+	b.Load.Lock, b.Load.Fence = scratch, new(b.fence().Exempting(folder))
 	_, err = b.workspace.fetch(false)
 	if data, readErr := os.ReadFile(scratch); readErr == nil {
 		b.Load.Replace[b.files.Abs(lock)] = data

@@ -87,9 +87,7 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
 	if path != "-" {
 		files, err := disk.New(w.Load.Replace, w.Load.Absent...)
-		if err == nil {
-			files.Fence, err = w.Fence()
-		}
+		files.Fence = w.fence()
 		if err != nil {
 			return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: source.Location{Path: path}, Message: err.Error()})}
 		}

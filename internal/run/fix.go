@@ -1,14 +1,10 @@
 package run
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -95,22 +91,15 @@ func (l *linter) project() fix.Project {
 	}
 }
 
-// editable keeps fixes to the paths that the user has named and to their repository.
-// A named path within that repository is no wider for being a link.
+// editable keeps fixes to the repositories of the paths that the user has named, however
+// wide --confine is.
 func (l *linter) editable() func(path string) error {
-	_, repository := config.Find()
 	named := slices.Concat(l.given.Load.Paths, l.given.Load.Values)
-	for _, path := range named {
-		if dir, found := (disk.FS{}).Repository(atomicfile.Target(path)); found && !holds(cmp.Or(repository, "."), path) {
-			named = append(named, dir)
-		}
-	}
-	home, homeErr := disk.NewFence(cmp.Or(repository, "."), named...)
-	fence, err := l.Fence()
+	home := disk.Fence{Dirs: disk.Projects(l.given.Load.Paths...)}.Exempting(named...)
 	return func(path string) error {
 		if home.Check(path) != nil {
 			return fmt.Errorf("%s lies outside the repository", path)
 		}
-		return errors.Join(homeErr, err, fence.Check(path))
+		return l.fence().Check(path)
 	}
 }

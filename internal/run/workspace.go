@@ -78,8 +78,8 @@ type workspace struct {
 	base        *base
 }
 
-// Fence is that of the options, for what is read and written beside the loader.
-func (in Input) Fence() (disk.Fence, error) { return disk.NewFence(in.Load.Confine, in.Load.Exempt...) }
+// fence bounds what is read and written beside the loader too.
+func (in Input) fence() disk.Fence { return *cmp.Or(in.Load.Fence, &disk.Fence{}) }
 
 // prepare settles everything that loading depends on.
 func prepare(in Input) (*workspace, error) {

@@ -37,26 +37,28 @@ func Of(name string, paths []string, fence disk.Fence) (Difference, error) {
 	return difference, nil
 }
 
-// workFiles lists the files below root that git does not ignore, by their paths from
-// it. What is ignored, such as a chart's downloaded dependencies, serves the base too.
-func workFiles(root string) (names []string, err error) {
+// workFiles lists the files below root that git tracks or does not ignore, by their paths
+// from it. What is ignored, such as a chart's downloaded dependencies, serves the base too.
+func workFiles(root string, isTracked func(name string) bool) (names []string, err error) {
 	patterns, _ := gitignore.ReadPatterns(osfs.New(root), nil) // What cannot be read ignores nothing.
-	ignored := gitignore.NewMatcher(patterns)
+	matcher := gitignore.NewMatcher(patterns)
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == ".":
+		if name == "." {
 			return err
-		case entry.Name() == ".git" || ignored.Match(strings.Split(name, "/"), entry.IsDir()) || entry.IsDir() && (err != nil || isRepository(filepath.Join(root, name))):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir():
+		}
+		ignored := entry.Name() == ".git" || matcher.Match(strings.Split(name, "/"), entry.IsDir()) && !isTracked(name)
+		switch {
+		case entry.IsDir() && (ignored || err != nil || isRepository(filepath.Join(root, name))):
+			return fs.SkipDir
+		case !entry.IsDir() && !ignored:
 			names = append(names, name)
 		}
 		return nil
 	})
 	return names, err
 }
+
+func noneTracked(string) bool { return false }
 
 func isRepository(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))

@@ -19,7 +19,7 @@ func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, erro
 	}
 	files.Fence = fence
 	folder, root := files.Abs(folder), files.Base
-	old, err := workFiles(folder)
+	old, err := workFiles(folder, noneTracked)
 	if err != nil {
 		return Difference{}, err
 	}
@@ -35,7 +35,15 @@ func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, erro
 	if disk.Within(root, folder) {
 		return Difference{}, errors.New("this folder holds what is checked; name an older copy of it")
 	}
-	current, err := workFiles(root)
+	isTracked := noneTracked
+	if top, found := files.Repository(root); found {
+		tracked := disk.Tracked(top)
+		isTracked = func(name string) bool { return tracked(filepath.Join(root, name)) }
+	}
+	if old, err = workFiles(folder, isTracked); err != nil {
+		return Difference{}, err
+	}
+	current, err := workFiles(root, isTracked)
 	d, inBase := Difference{Replace: map[string][]byte{}}, map[string]bool{}
 	for _, name := range old {
 		path := filepath.Join(root, name)

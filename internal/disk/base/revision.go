@@ -67,14 +67,20 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 		}
 		path := filepath.Join(root, name)
 		// Links and submodules are taken as the work tree has them.
-		if inBase[name] = entry.Mode != filemode.Dir; !entry.Mode.IsFile() || entry.Mode == filemode.Symlink || holds(path, entry.Hash, staged[name]) {
+		inBase[name] = entry.Mode != filemode.Dir
+		if !entry.Mode.IsFile() || entry.Mode == filemode.Symlink {
+			continue
+		}
+		// A file that git has stopped tracking may be ignored now, and the base must still have it.
+		untracked := len(staged) > 0 && staged[name] == nil
+		if !untracked && holds(path, entry.Hash, staged[name]) {
 			continue
 		}
 		if d.Replace[path], err = readBlob(repository, entry.Hash); err != nil {
 			return d, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	current, err := workFiles(root)
+	current, err := workFiles(root, noneTracked) // The tracked ones follow.
 	for name, entry := range staged {
 		if entry.Mode != filemode.Submodule {
 			current = append(current, name)

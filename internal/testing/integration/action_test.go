@@ -160,7 +160,7 @@ func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
 	if err := os.Symlink(filepath.Join(outside, "web.yaml"), filepath.Join(workspace, "web.yaml")); err != nil {
 		t.Fatal(err)
 	}
-	lint(t, workspace, nil).want(t, 2, "outside the folder that --confine allows")
+	lint(t, workspace, nil).want(t, 2, "outside the folder that this run is confined to")
 	lint(t, workspace, map[string]string{"confine": "false"}).want(t, 0, "Checked 1 workload")
 }
 

@@ -23,6 +23,7 @@ type Finder struct {
 	cache   string
 	charts  sync.Map // By repository, a func() of its charts' outlines.
 	hidden  sync.Map // By repository and patterns, a func() of what Flux leaves out.
+	tracked sync.Map // By repository, a func() of the test for what git tracks.
 	nodes   sync.Map // By folder, a func() node.
 	surveys sync.Map // By repository, a func() of each path's users.
 }

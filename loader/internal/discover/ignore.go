@@ -28,7 +28,8 @@ func ignoresAbove(files disk.FS, root string) ignores {
 	if !found {
 		return nil
 	}
-	patterns := ignores{}.with(files, top, filepath.Join(top, ".git", "info", "exclude"))
+	// Only patterns are taken from .git, so no fence applies.
+	patterns := ignores{}.with(disk.FS{}, top, filepath.Join(top, ".git", "info", "exclude"))
 	for _, dir := range slices.Backward(slices.Collect(disk.Upward(root))) {
 		if dir != root && disk.Within(dir, top) {
 			patterns = patterns.with(files, dir, filepath.Join(dir, ignoreFile))
@@ -57,6 +58,19 @@ func (i ignores) and(dir, lines string) ignores {
 
 func (i ignores) match(path string, isDir bool) bool {
 	return len(i) > 0 && gitignore.NewMatcher(i).Match(segments(path), isDir)
+}
+
+// isTracked reports whether git tracks a file, or something in a folder. What a base has, git tracked.
+func (f *Finder) isTracked(path string) bool {
+	if _, ofBase := f.files.Replace[path]; ofBase || f.files.Folders[path] != nil {
+		return true
+	}
+	top, found := f.files.Repository(filepath.Dir(path))
+	if !found {
+		return false
+	}
+	load, _ := f.tracked.LoadOrStore(top, sync.OnceValue(func() func(string) bool { return disk.Tracked(top) }))
+	return load.(func() func(string) bool)()(path)
 }
 
 // LeftOutByFlux gives what the artifact of a repository lacks, by its .sourceignore

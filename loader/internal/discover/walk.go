@@ -67,6 +67,7 @@ type walker struct {
 }
 
 // List searches a folder, but for what is excluded or ignored by git.
+// As in git, no pattern ignores a file that is tracked.
 func (f *Finder) List(root string) Listing {
 	var listing Listing
 	walker{f, root, map[string]bool{}, &listing}.walk(root, ignoresAbove(f.files, root), false)
@@ -123,7 +124,7 @@ func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart b
 	isProject := isFile && w.isProject(path)
 	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache || isFile && !inChart && isManifestName(entry.Name()) || isProject
 	switch {
-	case !wanted || w.matches(path) || ignored.match(path, isDir):
+	case !wanted || w.matches(path) || ignored.match(path, isDir) && !w.isTracked(path):
 	case target != path && w.files.Fence.Check(target) != nil:
 		w.listing.Problems = append(w.listing.Problems, problem.At(path, 0, "cannot follow this link: %v", errors.Unwrap(w.files.Fence.Check(target))).Fix("remove the link, or exclude it"))
 	case isProject:

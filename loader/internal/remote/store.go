@@ -65,6 +65,14 @@ func (s Store) Entry(kind Kind, digest string) string {
 	return filepath.Join(s.Cache, strings.Replace(digest, ":", "-", 1)+map[Kind]string{Chart: ".tgz", File: ".yaml"}[kind])
 }
 
+// Entries lists those that the lock pins.
+func (s Store) Entries() (paths []string) {
+	for key, pin := range s.Pins {
+		paths = append(paths, s.Entry(key.Kind, pin.Digest))
+	}
+	return paths
+}
+
 // Escapes reports whether something that was downloaded, at from, names a path
 // outside itself.
 func (s Store) Escapes(from, path string) bool {
