@@ -26,6 +26,8 @@ inputs:
   fetch:
     description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
     default: "false"
+  allow-hosts:
+    description: Hosts, one a line, from which a pull request may fetch a source that its base does not name, with the runner's logins and at a private address (--allow-host).
   confine:
     description: Set to false to let links, bases and values files of the repository lead outside the workspace (--confine).
     default: "true"
@@ -118,6 +120,7 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_ALLOW_HOSTS: ${{ inputs.allow-hosts }}
         INPUT_CONFINE: ${{ inputs.confine }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

@@ -23,7 +23,13 @@ type FetchOptions struct {
 	Prune bool
 	// Progress, if set, is told of each download that is done.
 	Progress func(done, total int)
+	// Trust is for a change that anyone may have written. If it is nil, every source gets
+	// the user's logins, and may be at any address.
+	Trust *Trust
 }
+
+// Trust says which sources get the user's logins, and may be at a private address.
+type Trust = fetch.Trust
 
 // Fetched says what became of the remote sources.
 type Fetched struct {
@@ -32,6 +38,8 @@ type Fetched struct {
 	Failures []Finding
 	// Problems are the other load-errors. What does not load may name further sources.
 	Problems []Finding
+	// Names tells the sources apart, whatever their versions, as Trust asks for them.
+	Names []string
 }
 
 // Fetch downloads the remote sources that Load would need into the cache, and
@@ -57,7 +65,7 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 		}
 	}
 	result, err := fetch.Run(ctx, fetch.Options{
-		Files: files, Store: store, Lock: lock, Update: how.Update, Progress: how.Progress,
+		Files: files, Store: store, Lock: lock, Update: how.Update, Progress: how.Progress, Trust: how.Trust,
 		Prune: func() bool { return how.Prune && len(fetched.Problems) == 0 },
 		Load: func(store remote.Store) ([]remote.Use, error) {
 			options.Stdin = bytes.NewReader(piped)
@@ -68,9 +76,23 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 			return loaded.Uses, err
 		},
 	})
-	fetched.Downloaded, fetched.AtHand = result.Downloaded, result.AtHand
+	fetched.Downloaded, fetched.AtHand, fetched.Names = result.Downloaded, result.AtHand, result.Names
 	for _, failure := range result.Failures {
 		fetched.Failures = append(fetched.Failures, (&trace.Files{FS: files}).Finding(failure))
 	}
 	return fetched, err
+}
+
+// Pinned gives the names of the sources in the lock, as Fetched has them. A broken lock has none.
+func Pinned(options Options) (names []string, err error) {
+	files, err := options.files()
+	if err != nil {
+		return nil, err
+	}
+	_, lock := options.store(files)
+	pins, _ := remote.ReadLock(files, lock)
+	for key := range pins {
+		names = append(names, key.Name())
+	}
+	return names, nil
 }

@@ -62,6 +62,17 @@ fetch_base() {
   done
 }
 
+# distrust_pull_request keeps the runner's logins and network for the sources
+# that the pull request's base names. Without that base, no source gets them.
+distrust_pull_request() {
+  local branch=${GITHUB_BASE_REF:-}
+  if [[ -n $branch ]] && (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && fetch_base "$branch"); then
+    arguments+=("--untrusted=refs/remotes/origin/$branch")
+  elif [[ -n $branch || ${GITHUB_EVENT_NAME:-} == pull_request* ]]; then
+    arguments+=(--untrusted)
+  fi
+}
+
 # run_schedlint FOLDER prints the annotations, and writes the other reports.
 run_schedlint() {
   local binary=$INPUT_BINARY
@@ -81,7 +92,11 @@ run_schedlint() {
     (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && fetch_base "$GITHUB_BASE_REF") || true
     arguments+=("--base=origin/$GITHUB_BASE_REF")
   fi
-  if [[ ${INPUT_FETCH:-} == true ]]; then arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache"); fi
+  if [[ ${INPUT_FETCH:-} == true ]]; then
+    arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache")
+    add_lines --allow-host= "${INPUT_ALLOW_HOSTS:-}"
+    distrust_pull_request
+  fi
   if [[ ${INPUT_CONFINE:-} == false ]]; then arguments+=(--confine=/); else arguments+=("--confine=$GITHUB_WORKSPACE"); fi
   add_lines '' "${INPUT_ARGS:-}"
   arguments+=(--)

@@ -66,7 +66,7 @@ fully done, as with a usage error or input that does not load.`,
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, findingFlags, fixFlags, reachFlags, outputFlags},
+		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, trustFlags, findingFlags, fixFlags, reachFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
@@ -110,7 +110,7 @@ undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, reachFlags, outputFlags},
+		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, trustFlags, reachFlags, outputFlags},
 		formats: report.SimulationFormats(),
 	}
 }
@@ -130,7 +130,7 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --shrink", "see how many nodes can be given back"},
 			{"--env prod --format json", "measure an environment of the config"},
 		},
-		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, reachFlags, outputFlags},
+		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, trustFlags, reachFlags, outputFlags},
 		formats: report.CapacityFormats(),
 	}
 }
@@ -149,7 +149,7 @@ Exit status: 0 everything is at hand; 2 something could not be had.`,
 			{"", "get what this folder needs"},
 			{"--update", "move the lock to the newest versions allowed"},
 		},
-		flags: []flagGroup{lockFlags, clusterFlags, settingFlags, inputFlags, reachFlags},
+		flags: []flagGroup{lockFlags, trustFlags, clusterFlags, settingFlags, inputFlags, reachFlags},
 	}
 }
 

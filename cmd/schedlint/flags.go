@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/pflag"
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/schedlint/schedlint/internal/run"
+)
 
 // flags holds the value of every flag, of whichever command.
 type flags struct {
@@ -13,6 +17,8 @@ type flags struct {
 
 	cacheDir      string
 	fetch, update bool
+	untrusted     string
+	allowedHosts  []string
 
 	minSeverity, failOn     string
 	enable, disable         []string
@@ -43,6 +49,7 @@ const (
 	inputFlags    flagGroup = "Input"
 	remoteFlags   flagGroup = "Remote sources"
 	lockFlags     flagGroup = "Lock"
+	trustFlags    flagGroup = "Fetching a change"
 	findingFlags  flagGroup = "Findings"
 	changeFlags   flagGroup = "Change"
 	fixFlags      flagGroup = "Fixes"
@@ -67,7 +74,7 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, settingFlags, reachFlags, inputFlags, remoteFlags, lockFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
+	return newFlagSet(f, clusterFlags, settingFlags, reachFlags, inputFlags, remoteFlags, lockFlags, trustFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
@@ -93,6 +100,10 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.BoolVar(&f.fetch, "fetch", false, "download them first, as the command fetch does")
 	case lockFlags:
 		set.BoolVar(&f.update, "update", false, "resolve every version range and branch again")
+	case trustFlags:
+		set.StringVar(&f.untrusted, "untrusted", "", "`[=REV]` logins only for what REV names; default: --base")
+		set.Lookup("untrusted").NoOptDefVal = run.NothingTrusted
+		set.StringSliceVar(&f.allowedHosts, "allow-host", nil, "`HOST` let a new source use it; repeatable")
 	case findingFlags:
 		set.StringVar(&f.minSeverity, "min-severity", "", "`LEVEL` show from note, warning (default) or error up")
 		set.StringVar(&f.failOn, "fail-on", "", "`LEVEL` exit 1 on note, warning, error (default) or never")

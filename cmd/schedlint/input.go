@@ -29,11 +29,15 @@ func (a *app) input(reports outputs) (in run.Input, err error) {
 	if err = cmp.Or(err, a.checkPaths(reports.files())); err != nil {
 		return in, err
 	}
-	in = run.Input{Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base, Fetch: f.fetch, Load: loader.Options{
-		Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
-		Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
-		KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir, Fence: &a.fence,
-	}}
+	in = run.Input{
+		Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base,
+		Fetch: f.fetch, Untrusted: f.untrusted, AllowedHosts: f.allowedHosts,
+		Load: loader.Options{
+			Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
+			Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
+			KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir, Fence: &a.fence,
+		},
+	}
 	return in, reports.spare(append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes), append([]string{"."}, a.operands...))
 }
 

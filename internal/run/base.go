@@ -29,10 +29,9 @@ func (w *workspace) findBase() (*base, error) {
 	if slices.Contains(w.Load.Paths, "-") {
 		return nil, errors.New("--base compares files, and standard input has no base; write the manifests to a folder")
 	}
-	fence := w.fence()
-	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, fence)
+	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, w.fence())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--base %w", err)
 	}
 	if difference.Folder != "" {
 		w.Load.Exclude = append(w.Load.Exclude, config.LiteralGlob(difference.Folder))
@@ -40,31 +39,48 @@ func (w *workspace) findBase() (*base, error) {
 	if w.Load.Renderer != nil {
 		w.Load.Renderer.Remember()
 	}
+	return w.newBase(difference)
+}
+
+func (w *workspace) newBase(difference basefiles.Difference) (*base, error) {
 	files, err := disk.New(difference.Replace, difference.Absent...)
-	files.Fence = fence
+	files.Fence = w.fence()
 	return &base{difference: difference, files: files}, err
 }
 
-// loadBase reads the base with its own config, lock and inventories. It leaves out
-// the paths, values files and environments that the change has brought.
-func (w *workspace) loadBase() (err error) {
-	b, in := w.base, w.given
-	in.Base, in.Config, in.Load.Replace, in.Load.Absent = "", w.baseConfig(), b.difference.Replace, b.difference.Absent
-	isNew := func(path string) bool { return !b.files.Exists(b.files.Abs(path)) }
-	in.Load.Paths = slices.DeleteFunc(slices.Clone(in.Load.Paths), isNew)
-	in.Load.Values = slices.DeleteFunc(slices.Clone(in.Load.Values), isNew)
+func (b *base) lacks(path string) bool { return !b.files.Exists(b.files.Abs(path)) }
+
+// open prepares to read the base with its own inventories. It leaves out the paths,
+// values files and environments that the change has brought.
+func (b *base) open(w *workspace, settings *config.Config) (err error) {
+	in := w.given
+	in.Base, in.Config, in.Load.Replace, in.Load.Absent = "", settings, b.difference.Replace, b.difference.Absent
+	in.Load.Paths = slices.DeleteFunc(slices.Clone(in.Load.Paths), b.lacks)
+	in.Load.Values = slices.DeleteFunc(slices.Clone(in.Load.Values), b.lacks)
 	in.Environments = slices.DeleteFunc(slices.Clone(in.Environments), func(name string) bool { return in.Config.CheckEnvironment(name) != nil })
 	inventories := maps.Clone(w.inventories)
 	maps.DeleteFunc(inventories, func(path string, _ *loader.Inventory) bool {
 		_, edited := b.files.Replace[b.files.Abs(path)]
 		return edited
 	})
-	if b.workspace, err = prepareWith(in, inventories); err != nil {
+	b.workspace, err = prepareWith(in, inventories)
+	return err
+}
+
+// loadBase reads the base with its own config and lock.
+func (w *workspace) loadBase() (err error) {
+	b := w.base
+	if err := b.open(w, w.baseConfig(b)); err != nil {
 		return err
 	}
-	allNew := len(in.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 || len(in.Environments) == 0 && len(w.Environments) > 0
+	allNew := len(b.given.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 || len(b.Environments) == 0 && len(w.Environments) > 0
 	if w.Fetch && !allNew {
-		err = b.fetch()
+		lock, lockErr := b.files.Read(b.files.Abs(b.Load.Lock))
+		if lockErr != nil {
+			lock, _ = b.files.Fence.ReadFile(b.Load.Lock) // Without any lock, everything is resolved anew.
+		}
+		b.trust = w.trust
+		_, err = b.fetch(lock)
 	}
 	if err == nil && !allNew {
 		b.loaded, err = b.read(b.Load.Replace, w.progress("Rendering the base"))
@@ -75,8 +91,8 @@ func (w *workspace) loadBase() (err error) {
 }
 
 // baseConfig is the work tree's own, if the change does not touch that.
-func (w *workspace) baseConfig() *config.Config {
-	files, path := w.base.files, w.Config.Path
+func (w *workspace) baseConfig(b *base) *config.Config {
+	files, path := b.files, w.Config.Path
 	if path == "" {
 		path = config.FileName
 	}
@@ -88,37 +104,33 @@ func (w *workspace) baseConfig() *config.Config {
 	settings, err := config.Parse(path, data, RuleIDs())
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		w.remarks = append(w.remarks, "the config of the base does not load, so today's was used for it: "+reason)
+		w.remarks = union(w.remarks, []string{"the config of the base does not load, so today's was used for it: " + reason})
 		return w.Config
 	}
 	return settings
 }
 
-// fetch gets the base's sources by a copy of its lock, and leaves the work tree's alone.
-func (b *base) fetch() error {
+// fetch gets the base's sources by a copy of a lock, and leaves the work tree's alone.
+func (b *base) fetch(pins []byte) (fetched loader.Fetched, err error) {
 	folder, err := os.MkdirTemp("", "schedlint-")
 	if err != nil {
-		return err
+		return fetched, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	lock, scratch := b.Load.Lock, filepath.Join(folder, LockFile)
-	data, err := b.files.Read(b.files.Abs(lock))
-	if err != nil {
-		data, _ = b.files.Fence.ReadFile(lock) // Without any lock, everything is resolved anew.
-	}
-	if len(data) > 0 {
-		if err := os.WriteFile(scratch, data, 0o600); err != nil {
-			return err
+	if len(pins) > 0 {
+		if err := os.WriteFile(scratch, pins, 0o600); err != nil {
+			return fetched, err
 		}
 	}
 	b.Load.Lock, b.Load.Fence = scratch, new(b.fence().Exempting(folder))
-	_, err = b.workspace.fetch(false)
+	fetched, err = b.workspace.fetch(false)
 	if data, readErr := os.ReadFile(scratch); readErr == nil {
 		b.Load.Replace[b.files.Abs(lock)] = data
 		b.Load.Absent = slices.DeleteFunc(slices.Clone(b.Load.Absent), func(path string) bool { return path == b.files.Abs(lock) })
 	}
 	b.Load.Lock = lock
-	return err
+	return fetched, err
 }
 
 // unread words the failures to load that only the base has.

@@ -31,6 +31,10 @@ type Input struct {
 	Base string
 	// Fetch downloads the remote sources first.
 	Fetch bool
+	// Untrusted takes the place of Base in saying which sources get the user's logins. It
+	// may be NothingTrusted. AllowedHosts get them for any source.
+	Untrusted    string
+	AllowedHosts []string
 	// Progress, if set, is told how far a long stage has come.
 	Progress func(stage string, done, total int)
 }
@@ -76,6 +80,8 @@ type workspace struct {
 	// inventories holds those that have been read, by their paths.
 	inventories map[string]*loader.Inventory
 	base        *base
+	// trust is nil if every source may have the user's logins.
+	trust *loader.Trust
 }
 
 // fence bounds what is read and written beside the loader too.
@@ -83,7 +89,11 @@ func (in Input) fence() disk.Fence { return *cmp.Or(in.Load.Fence, &disk.Fence{}
 
 // prepare settles everything that loading depends on.
 func prepare(in Input) (*workspace, error) {
-	return prepareWith(in, map[string]*loader.Inventory{"": nil})
+	w, err := prepareWith(in, map[string]*loader.Inventory{"": nil})
+	if err == nil {
+		w.trust = w.newTrust()
+	}
+	return w, err
 }
 
 func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace, error) {

@@ -20,6 +20,9 @@ import (
 type Difference struct {
 	Replace map[string][]byte
 	Absent  []string
+	// Borrowed are the files of the links and submodules that the change has touched. The
+	// base takes them as the work tree has them.
+	Borrowed []string
 	// Folder holds the base, unless that is a revision.
 	Folder string
 }
@@ -32,7 +35,7 @@ func Of(name string, paths []string, fence disk.Fence) (Difference, error) {
 		difference, err = ofFolder(name, paths, fence)
 	}
 	if err != nil {
-		return difference, fmt.Errorf("--base %s: %w", name, err)
+		return difference, fmt.Errorf("%s: %w", name, err)
 	}
 	return difference, nil
 }

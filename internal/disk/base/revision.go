@@ -56,6 +56,8 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 	if err != nil {
 		return d, err
 	}
+	// kept holds the links and submodules that are as in the base.
+	kept := map[string]bool{}
 	walker := object.NewTreeWalker(tree, true, nil)
 	defer walker.Close()
 	for {
@@ -69,6 +71,11 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 		// Links and submodules are taken as the work tree has them.
 		inBase[name] = entry.Mode != filemode.Dir
 		if !entry.Mode.IsFile() || entry.Mode == filemode.Symlink {
+			if entry.Mode != filemode.Dir && staged[name] != nil && staged[name].Hash == entry.Hash {
+				kept[name] = true
+			} else if entry.Mode == filemode.Symlink {
+				d.Borrowed = append(d.Borrowed, path)
+			}
 			continue
 		}
 		// A file that git has stopped tracking may be ignored now, and the base must still have it.
@@ -84,6 +91,8 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 	for name, entry := range staged {
 		if entry.Mode != filemode.Submodule {
 			current = append(current, name)
+		} else if !kept[name] {
+			d.Borrowed = append(d.Borrowed, filesBelow(filepath.Join(root, name))...)
 		}
 	}
 	for _, name := range current {
@@ -92,6 +101,14 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 		}
 	}
 	return d, err
+}
+
+func filesBelow(dir string) (paths []string) {
+	names, _ := workFiles(dir, func(string) bool { return true }) // A submodule need not be checked out.
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
 }
 
 // holds reports whether a file of the work tree is a blob's. Like git, it trusts the

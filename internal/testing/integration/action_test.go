@@ -36,7 +36,7 @@ func runScript(t *testing.T, workspace, script string, environment ...string) st
 	runner := []string{
 		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH=" + root, "GITHUB_WORKSPACE=" + workspace,
 		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary",
-		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "GITHUB_BASE_REF=", "RUNNER_ARCH=X64",
+		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "RUNNER_ARCH=X64",
 	}
 	ended := stepResult{outputs: map[string]string{}}
 	ended.result = run(t, workspace, append(runner, environment...), "bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)

@@ -141,6 +141,20 @@ func TestOnlyAFirstFetchConnects(t *testing.T) {
 	}
 }
 
+func TestADamagedChartIsNotUsedAndIsFetchedAgain(t *testing.T) {
+	server := newChartServer(t)
+	server.publish("shop", "1.0.0", shopChart)
+	u := newUser(t, map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")})
+	u.run("fetch").want(t, 0)
+	other := fixture.Archive(map[string]string{"shop/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}"})
+	for _, flags := range [][]string{nil, {"--update"}} {
+		write(t, u.home, map[string]string{fmt.Sprintf("cache/sha256-%x.tgz", sha256.Sum256(shopChart)): string(other)})
+		u.run().want(t, 0, "has not been fetched", "schedlint fetch")
+		u.run(append([]string{"fetch"}, flags...)...).want(t, 0, "Fetched 1 source")
+		u.wantFault("shop.yaml:10:")
+	}
+}
+
 func TestFetchKeepsToTheLock(t *testing.T) {
 	server := newChartServer(t)
 	server.publish("shop", "1.0.0", shopChart)

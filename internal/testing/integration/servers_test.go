@@ -29,16 +29,23 @@ func withAndWithoutPassword(t *testing.T, test func(t *testing.T, guarded bool))
 }
 
 func serve(t *testing.T, handler http.Handler, guarded bool) string {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if name, given, _ := r.BasicAuth(); guarded && (name != login || given != password) {
+	if guarded {
+		handler = guard(handler)
+	}
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func guard(handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if name, given, _ := r.BasicAuth(); name != login || given != password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
 		handler.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-	return server.URL
+	})
 }
 
 func (u user) helm(folder string, arguments ...string) {
@@ -163,6 +170,10 @@ func TestFetchFromGit(t *testing.T) {
 				u.run("fetch").want(t, 2, "401", ".netrc")
 				write(t, u.home, map[string]string{".netrc": "machine 127.0.0.1 login " + login + " password " + password + "\n"})
 			}
+			u.run("fetch").want(t, 0, "Fetched 1 source")
+			u.wantFault(place)
+			entries, _ := filepath.Glob(filepath.Join(u.home, "cache", "sha1-*", "base"))
+			write(t, entries[0], map[string]string{"web.yaml": ""})
 			u.run("fetch").want(t, 0, "Fetched 1 source")
 			u.wantFault(place)
 			if err := os.RemoveAll(filepath.Join(u.home, "cache")); err != nil {

@@ -28,7 +28,7 @@ func UsualCache() string {
 // keep downloads into the cache, unless that has the content already, and gives
 // its digest. Stated is the digest that the server announced, if any.
 func (c *client) keep(kind remote.Kind, pin remote.Pin, stated string, open func() (io.ReadCloser, error)) (string, error) {
-	if known := cmp.Or(pin.Digest, stated); wellFormed.MatchString(known) && exists(c.store.Entry(kind, known)) {
+	if known := cmp.Or(pin.Digest, stated); wellFormed.MatchString(known) && c.holds(kind, known) {
 		return known, nil
 	}
 	var digest string
@@ -70,6 +70,9 @@ func (c *client) addEntry(fill func(scratch string) (made, entry string, err err
 	defer func() { _ = os.RemoveAll(scratch) }() // What stays behind is never read.
 	made, entry, err := fill(scratch)
 	if err != nil {
+		return err
+	}
+	if err := recordSum(made, entry); err != nil {
 		return err
 	}
 	// If another fetch was first, it has put the same content there.
@@ -114,15 +117,4 @@ func refuseWebPage(path string) error {
 		return errors.New("the server answers with a web page")
 	}
 	return err
-}
-
-// dropDamaged removes the pinned files that have changed in the cache, so that
-// they are fetched again.
-func (c *client) dropDamaged() {
-	for key, pin := range c.store.Pins {
-		entry := c.store.Entry(key.Kind, pin.Digest)
-		if data, err := os.ReadFile(entry); err == nil && fmt.Sprintf("sha256:%x", sha256.Sum256(data)) != pin.Digest {
-			_ = os.Remove(entry) // If it stays, loading it fails aloud.
-		}
-	}
 }

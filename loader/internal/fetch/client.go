@@ -32,8 +32,10 @@ var (
 
 // client gets sources. It is safe for concurrent use while the pins stay as they are.
 type client struct {
-	store        remote.Store
-	plain        *http.Transport
+	store     remote.Store
+	transport http.RoundTripper
+	// anonymous is set for a client that has none of the user's logins.
+	anonymous    bool
 	repositories func() ([]repository, error)
 	registries   func() (credentials.Store, error)
 	indexes      singleflight.Group
@@ -41,7 +43,13 @@ type client struct {
 }
 
 func newClient(store remote.Store) *client {
-	return &client{store: store, plain: newTransport(), repositories: sync.OnceValues(readRepositories), registries: sync.OnceValues(readRegistries)}
+	return &client{store: store, transport: newTransport(nil), repositories: sync.OnceValues(readRepositories), registries: sync.OnceValues(readRegistries)}
+}
+
+// newAnonymousClient gets only what anyone on the internet could.
+func newAnonymousClient(store remote.Store) *client {
+	noLogins := func() (credentials.Store, error) { return credentials.NewMemoryStore(), nil }
+	return &client{store: store, transport: newPublicOnly(), anonymous: true, repositories: sync.OnceValues(readRepositories), registries: noLogins}
 }
 
 // get puts a source into the cache, and gives its pin.

@@ -59,13 +59,16 @@ func (c *client) repositoryOf(address string) (repository, error) {
 
 func (c *client) loginToRepository(r repository) (login, error) {
 	l, err := c.loginTo(r.URL)
+	if c.anonymous {
+		return l, err
+	}
 	if r.Username != "" || r.Password != "" {
 		l.username, l.password = r.Username, r.Password
 	}
 	if err != nil || r.CAFile == "" && r.CertFile == "" && !r.Insecure {
 		return l, err
 	}
-	own := c.plain.Clone()
+	own := newTransport(nil)
 	own.TLSClientConfig, err = kubetransport.TLSConfigFor(&kubetransport.Config{
 		TLS: kubetransport.TLSConfig{CAFile: r.CAFile, CertFile: r.CertFile, KeyFile: r.KeyFile, Insecure: r.Insecure && r.CAFile == ""},
 	})

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -18,6 +19,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
@@ -30,11 +32,17 @@ func (e statusError) Error() string {
 
 var errChanged = errors.New("its content is not what the lock pins")
 
+// unwrapGit opens the error of go-git that hides its cause from package errors.
+func unwrapGit(err error) error {
+	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
+		return unexpected.Err
+	}
+	return err
+}
+
 // statusOf finds the HTTP status behind an error of any of the libraries, or 0.
 func statusOf(err error) int {
-	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
-		err = unexpected.Err
-	}
+	err = unwrapGit(err)
 	if status, ok := errors.AsType[statusError](err); ok {
 		return int(status)
 	}
@@ -57,11 +65,9 @@ func statusOf(err error) int {
 
 // isPassing reports whether trying again may help.
 func isPassing(err error) bool {
-	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
-		err = unexpected.Err
-	}
+	err = unwrapGit(err)
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
+	return network && !errors.Is(err, errNotPublic) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
 		statusOf(err) == http.StatusTooManyRequests || statusOf(err) >= http.StatusInternalServerError
 }
 
@@ -75,12 +81,27 @@ func describe(err error) string {
 	switch status := statusOf(err); {
 	case status != 0:
 		return statusError(status).Error()
+	case isNotPublic(err):
+		return errNotPublic.Error()
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return "the connection was cut"
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return "the server was silent for " + longestSilence.String()
 	}
 	return query.ReplaceAllString(remote.Redact(err.Error()), "$1")
+}
+
+func isNotPublic(err error) bool { return errors.Is(unwrapGit(err), errNotPublic) }
+
+// failure words why a source could not be had.
+func (c *client) failure(use remote.Use, err error) *problem.Problem {
+	// Servers often answer 404 for what needs a login.
+	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, statusOf(err))
+	if c.anonymous && (denied || isNotPublic(err) || errors.Is(err, errNeedsHTTPS)) {
+		return problem.At(use.File, use.Line, "cannot fetch %s: %s; the base does not name it, so it gets no login and no private address", use.Source, describe(err)).
+			Fix("if you trust this change with that host, pass --allow-host %s, or give it to the Action as allow-hosts", c.hostOf(use.Source))
+	}
+	return problem.At(use.File, use.Line, "cannot fetch %s: %s", use.Source, describe(err)).Fix("%s", remedyFor(use.Source, err))
 }
 
 func remedyFor(source remote.Source, err error) string {
@@ -96,5 +117,5 @@ func remedyFor(source remote.Source, err error) string {
 	case source.Kind == remote.Chart:
 		return "add the repository with helm repo add --username"
 	}
-	return "give a login for this host in .netrc"
+	return "give a login for this host in .netrc, which is sent only over https"
 }

@@ -35,6 +35,8 @@ type Options struct {
 	Update   bool
 	Prune    func() bool
 	Progress func(done, total int)
+	// Trust is nil if every source is trusted.
+	Trust *Trust
 }
 
 // Result says what became of the sources.
@@ -42,6 +44,8 @@ type Result struct {
 	// Downloaded and AtHand count sources.
 	Downloaded, AtHand int
 	Failures           []*problem.Problem
+	// Names has each source that was asked for, as remote.Key.Name gives it.
+	Names []string
 }
 
 // Run fetches until what has arrived names nothing new.
@@ -55,8 +59,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if store.Pins = pins; options.Update {
 		store.Pins = remote.Lock{}
 	}
-	client := newClient(store)
-	client.dropDamaged()
+	clients := newClients(store, options.Trust)
+	clients.own.dropDamaged()
 	seen := map[remote.Key]bool{}
 	for {
 		uses, err := options.Load(store)
@@ -72,9 +76,16 @@ func Run(ctx context.Context, options Options) (Result, error) {
 			}
 			seen[use.Key()] = true
 		}
-		if !result.download(ctx, client, missing, options.Progress) {
+		arrived, err := result.download(ctx, clients, missing, options.Progress)
+		if err != nil {
+			return result, err
+		}
+		if !arrived {
 			break
 		}
+	}
+	for key := range seen {
+		result.Names = append(result.Names, key.Name())
 	}
 	if err := ctx.Err(); err != nil {
 		return result, err
@@ -83,19 +94,25 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	return result, saveLock(ctx, options, store.Pins, len(result.Failures) == 0 && options.Prune())
 }
 
-// download pins what arrives in the client's store, and reports whether anything did.
-func (r *Result) download(ctx context.Context, c *client, uses []remote.Use, progress func(done, total int)) (arrived bool) {
+// download pins what arrives in the clients' store, and reports whether anything did.
+func (r *Result) download(ctx context.Context, c clients, uses []remote.Use, progress func(done, total int)) (arrived bool, err error) {
+	chosen := make([]*client, len(uses))
+	for i, use := range uses {
+		if chosen[i], err = c.choose(use.Source); err != nil {
+			return false, err
+		}
+	}
 	got, errs := make([]remote.Lock, len(uses)), make([]error, len(uses))
-	parallel.AtMost(sideBySide, len(uses), progress, func(i int) { got[i], errs[i] = c.get(ctx, uses[i].Source) })
+	parallel.AtMost(sideBySide, len(uses), progress, func(i int) { got[i], errs[i] = chosen[i].get(ctx, uses[i].Source) })
 	for i, use := range uses {
 		if errs[i] != nil {
-			r.Failures = append(r.Failures, problem.At(use.File, use.Line, "cannot fetch %s: %s", use.Source, describe(errs[i])).Fix("%s", remedyFor(use.Source, errs[i])))
+			r.Failures = append(r.Failures, chosen[i].failure(use, errs[i]))
 			continue
 		}
-		maps.Copy(c.store.Pins, got[i])
+		maps.Copy(c.own.store.Pins, got[i])
 		r.Downloaded, arrived = r.Downloaded+1, true
 	}
-	return arrived
+	return arrived, nil
 }
 
 // saveLock adds to the lock as it is now, since another fetch may have written it.

@@ -42,7 +42,7 @@ func (loginOfContext) RoundTrip(request *http.Request) (*http.Response, error) {
 	if l, ok := request.Context().Value(loginKey{}).(login); ok {
 		return l.RoundTrip(request)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return nil, errors.New("the request belongs to no download")
 }
 
 var installHTTP = sync.OnceFunc(func() {
@@ -65,6 +65,8 @@ func (c *client) clone(ctx context.Context, source remote.Source, pin remote.Pin
 		}
 		installHTTP()
 		ctx, address = context.WithValue(ctx, loginKey{}, l), l.origin.String()
+	case c.anonymous:
+		return pin, errNeedsHTTPS
 	}
 	err := c.addEntry(func(scratch string) (made, entry string, err error) {
 		repository, err := git.Init(filesystem.NewStorage(osfs.New(filepath.Join(scratch, "git")), cache.NewObjectLRUDefault()), nil)
@@ -82,7 +84,7 @@ func (c *client) clone(ctx context.Context, source remote.Source, pin remote.Pin
 				return "", "", err
 			}
 		}
-		if entry = c.store.Entry(remote.Git, pin.Digest); exists(entry) {
+		if entry = c.store.Entry(remote.Git, pin.Digest); c.holds(remote.Git, pin.Digest) {
 			return entry, entry, nil
 		}
 		commit, err := download(ctx, repository, origin, pin, tips)

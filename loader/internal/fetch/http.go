@@ -8,13 +8,15 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-func newTransport() *http.Transport {
-	dialer := net.Dialer{Timeout: longestSilence}
+// newTransport lets control, unless that is nil, refuse an address.
+func newTransport(control func(network, address string, _ syscall.RawConn) error) *http.Transport {
+	dialer := net.Dialer{Timeout: longestSilence, Control: control}
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: sideBySide,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -62,8 +64,11 @@ func (c *client) loginTo(address string) (login, error) {
 	if err != nil || origin.Scheme != "http" && origin.Scheme != "https" {
 		return login{}, errors.New("this is no http or https address")
 	}
-	l := login{origin: origin, own: c.plain, others: c.plain, username: origin.User.Username()}
-	if l.password, _ = origin.User.Password(); origin.User == nil {
+	l := login{origin: origin, own: c.transport, others: c.transport, username: origin.User.Username()}
+	l.password, _ = origin.User.Password()
+	// The repository chooses the scheme, and .netrc names only a host.
+	protected := origin.Scheme == "https" || isLoopback(origin.Hostname())
+	if origin.User == nil && !c.anonymous && protected {
 		l.username, l.password = netrcLogin(origin.Hostname())
 	}
 	origin.User = nil

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"path"
@@ -37,11 +36,11 @@ func (c *client) pull(ctx context.Context, source remote.Source, pin remote.Pin)
 	if err != nil {
 		return pin, err
 	}
-	repository.Client = &auth.Client{Client: &http.Client{Transport: c.plain}, Cache: auth.NewCache(), Credential: credentials.Credential(logins)}
+	repository.Client = &auth.Client{Client: &http.Client{Transport: c.transport}, Cache: auth.NewCache(), Credential: credentials.Credential(logins)}
 	got, err := c.pullFrom(ctx, repository, source, pin)
 	// Docker, too, talks to a registry on this machine without TLS.
 	host := (&url.URL{Host: repository.Reference.Registry}).Hostname()
-	if errors.Is(err, http.ErrSchemeMismatch) && (source.Insecure || host == "localhost" || net.ParseIP(host).IsLoopback()) {
+	if errors.Is(err, http.ErrSchemeMismatch) && (source.Insecure || isLoopback(host)) {
 		repository.PlainHTTP = true
 		return c.pullFrom(ctx, repository, source, pin)
 	}

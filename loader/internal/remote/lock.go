@@ -48,6 +48,15 @@ type Pin struct {
 // Key holds no credentials.
 func (s Source) Key() Key { return Key{s.Address(), s.Kind, s.Chart, s.Version, s.Filter, s.Layer} }
 
+// Name is the same for every version of a source.
+func (k Key) Name() string {
+	// A registry has a chart at the address of its repository, and under its name.
+	if strings.HasPrefix(k.URL, "oci://") {
+		return strings.TrimSuffix(trimmed(k.URL)+"/"+k.Chart, "/")
+	}
+	return trimmed(k.URL) + " " + k.Chart
+}
+
 // ReadLock gives an empty lock if there is none.
 func ReadLock(files disk.FS, path string) (Lock, *problem.Problem) {
 	const remedy = "mend the line, or write the lock again with schedlint fetch --update"

@@ -2,6 +2,8 @@ package remote
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -52,12 +54,22 @@ func trimmed(address string) string {
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")
 }
 
-// Cached gives the entry that the lock pins a source to, or "".
+// Cached gives the entry that the lock pins a source to, or "" if that is missing or damaged.
 func (s Store) Cached(files disk.FS, source Source) string {
-	if pin, pinned := s.Pins[source.Key()]; pinned && files.Exists(s.Entry(source.Kind, pin.Digest)) {
+	if pin, pinned := s.Pins[source.Key()]; pinned && s.Intact(files, source.Kind, pin.Digest) {
 		return s.Entry(source.Kind, pin.Digest)
 	}
 	return ""
+}
+
+// Intact reports whether the cache has a chart or a file with its digest, or has a folder.
+// Reading all of a repository's files would slow every check, so only fetch does that.
+func (s Store) Intact(files disk.FS, kind Kind, digest string) bool {
+	if kind == Git || kind == Artifact {
+		return files.IsDir(s.Entry(kind, digest))
+	}
+	data, err := files.Read(s.Entry(kind, digest))
+	return err == nil && fmt.Sprintf("sha256:%x", sha256.Sum256(data)) == digest
 }
 
 // Entry is where the cache keeps some content.
