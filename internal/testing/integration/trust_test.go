@@ -45,7 +45,7 @@ func TestAChangeGetsLoginsOnlyForWhatItsBaseNames(t *testing.T) {
 	if strings.Contains(u.lock(), "secret") {
 		t.Errorf("the refused chart is pinned:\n%s", u.lock())
 	}
-	u.run("--fetch", "--base", "main", "--allow-host", host).want(t, 0, "Checked 2 workloads")
+	u.run("--fetch", "--base", "main", "--allow-host", host).want(t, 0, "among 3 objects")
 }
 
 func TestAChangeCannotMakeItsBaseNameASource(t *testing.T) {
@@ -136,5 +136,5 @@ func TestActionDistrustsEveryPullRequest(t *testing.T) {
 
 	write(t, workspace, map[string]string{"secret.yaml": application("secret", server.URL, "1.0.0")})
 	lint(t, workspace, fetching, known...).want(t, 2, distrusted)
-	lint(t, workspace, map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"}, known...).want(t, 0, "Checked 2 workloads")
+	lint(t, workspace, map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"}, known...).want(t, 0, "among 3 objects")
 }
