@@ -72,13 +72,17 @@ func (a *app) sayWhyLeft(f finding.Finding) {
 }
 
 func (a *app) printPatch(changes []fix.Change) error {
-	patch, folder, err := fix.Patch(changes)
+	made, err := fix.NewPatch(changes)
 	if err != nil {
 		return err
 	}
-	if folder != "." {
-		a.say("The patch changes files outside the working folder; apply it with: git -C %s apply", folder)
+	if made.Folder != "." {
+		a.say("The patch changes files outside the working folder; apply it with: git -C %s apply", made.Folder)
 	}
+	for _, path := range made.Withheld {
+		a.say("The patch leaves out %s, as it would show a line that may be secret; --fix writes that change.", path)
+	}
+	patch := made.Text
 	// A program needs the files' own bytes, and a terminal must not act on them.
 	if isTerminal(a.stdout) && patch != "" {
 		patch = strings.Join(text.Lines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/schedlint/schedlint/internal/baseline"
 	"github.com/schedlint/schedlint/internal/config"
@@ -45,6 +47,10 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 	})
 	if err != nil {
 		return run.Incomplete, err
+	}
+	if len(result.Applied) > 0 {
+		// A reader that stops, such as head, must not keep the fixes from being told.
+		signal.Ignore(syscall.SIGPIPE)
 	}
 	err = a.write(reports, func(w io.Writer, o report.Options) error { return report.WriteLint(w, result.Report, o) })
 	a.sayWhatReportsOmit(reports, options, result)

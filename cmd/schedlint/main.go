@@ -22,8 +22,8 @@ func main() {
 		// Marking the heap is much of the time that a large repository takes.
 		debug.SetGCPercent(200)
 	}
-	dieTidily()
 	a := &app{name: programName(os.Args[0]), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a.dieTidily()
 	os.Exit(int(a.execute(os.Args[1:])))
 }
 

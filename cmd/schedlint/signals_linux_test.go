@@ -58,3 +58,20 @@ func TestOneAllocationCannotPassTheLimit(t *testing.T) {
 		t.Errorf("it took %d MiB, and said\n%s", peak, output)
 	}
 }
+
+func TestAnInterruptedRunSaysWhichFilesItChanged(t *testing.T) {
+	work := t.TempDir()
+	manifest, pipe := filepath.Join(work, "web.yaml"), filepath.Join(work, "report")
+	must(t, os.WriteFile(manifest, []byte(container("tty: true")), 0o600))
+	// Nobody reads the report, so the run waits once it has written its fixes.
+	must(t, syscall.Mkfifo(pipe, 0o600))
+	var stderr strings.Builder
+	command := exec.Command("schedlint", "--fix", "web.yaml", "-o", "text=report")
+	command.Dir, command.Stderr = work, &stderr
+	must(t, command.Start())
+	await(t, "the fix", func() bool { return strings.Contains(string(read(t, manifest)), "resources:") })
+	must(t, command.Process.Signal(syscall.SIGTERM))
+	if _ = command.Wait(); !strings.Contains(stderr.String(), "interrupted after changing web.yaml") {
+		t.Errorf("it said %q", &stderr)
+	}
+}

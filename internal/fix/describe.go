@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -15,25 +14,32 @@ import (
 
 // describe gives an offer the lines that it changes in the user's files.
 func (f *Fixer) describe(o *offer, files map[string][]byte) {
-	// Next to a chart's value may stand a password.
+	// Next to a chart's value may stand a password, under any name.
 	inObject := slices.EqualFunc(o.edits, o.proposal.Edits, func(written textEdit, meant finding.Edit) bool {
 		return slices.Equal(written.Field, meant.Field)
 	})
+	context := 0
+	if inObject {
+		context = reportContext
+	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		data, _ := f.read(path) // the offer was made from it
 		before, after := source.Text(data), source.Text(files[path])
-		diff := shortDiff("a/"+path, "b/"+path, before, after, inObject && !source.LooksSecret(before))
-		if source.LooksSecret(diff) {
+		hunks := hunksOf(before, after, context)
+		if slices.ContainsFunc(hunks, hunk.changesSecret) {
 			// The secret shares a line with the change, as in minified JSON.
 			o.fix.Diff, o.fix.Replacements = "", nil
 			return
 		}
-		o.fix.Diff += diff
+		o.fix.Diff += unified("a/"+path, "b/"+path, hunks)
 		if o.fix.Manual == "" {
 			o.fix.Replacements = append(o.fix.Replacements, replacements(path, before, after)...)
 		}
 	}
 }
+
+// reportContext is how many lines a report shows around a change.
+const reportContext = 2
 
 // objectDiff shows a change that has no lines of its own in any file, on the
 // objects as they are rendered.
@@ -47,7 +53,8 @@ func objectDiff(unit, intended *manifest.Unit, edits []finding.Edit) string {
 		}
 		seen[edit.Object] = true
 		label := edit.Object.String()
-		diff.WriteString(shortDiff(label+", as rendered", label+", fixed", blockYAML(before.Node()), blockYAML(after.Node()), true))
+		hunks := hunksOf(blockYAML(before.Node()), blockYAML(after.Node()), reportContext)
+		diff.WriteString(unified(label+", as rendered", label+", fixed", slices.DeleteFunc(hunks, hunk.changesSecret)))
 	}
 	return diff.String()
 }
@@ -66,15 +73,4 @@ func unstyled(node *yaml.Node) *yaml.Node {
 		bare.Content = append(bare.Content, unstyled(child))
 	}
 	return bare
-}
-
-// shortDiff is a unified diff for a report. It has a little context, unless
-// that would show a credential or the value of an environment variable.
-func shortDiff(from, to, before, after string, withContext bool) string {
-	edits := udiff.Lines(before, after)
-	diff, _ := udiff.ToUnified(from, to, before, edits, 2) // the edits fit the text
-	if !withContext || source.LooksSecret(diff) || strings.Contains(diff, "value:") || strings.Contains(diff, `"value"`) {
-		diff, _ = udiff.ToUnified(from, to, before, edits, 0)
-	}
-	return diff
 }

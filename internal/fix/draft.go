@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/fix/yamledit"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/origin"
@@ -133,20 +133,16 @@ func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 	}) {
 		text, started := texts[at.path]
 		if !started {
-			if err := f.Editable(at.path); err != nil {
+			var err error
+			if text, err = f.editableText(at.path); err != nil {
 				return nil, err
 			}
-			data, err := f.read(at.path)
-			if err != nil {
-				return nil, err
-			}
-			text = source.Text(data)
 		}
 		start, end, err := at.span(text)
 		if err != nil {
 			return nil, err
 		}
-		edited, err := yamledit.Apply(text[start:end], byDocument[at])
+		edited, err := editDocument(text[start:end], byDocument[at])
 		if err != nil {
 			return nil, err
 		}
@@ -162,6 +158,25 @@ func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 		files[path] = saved
 	}
 	return files, nil
+}
+
+// editableText gives the text of a file, or says why it may not be changed.
+func (f *Fixer) editableText(path string) (string, error) {
+	if err := f.Editable(path); err != nil {
+		return "", err
+	}
+	data, err := f.read(path)
+	if err != nil {
+		return "", err
+	}
+	text := source.Text(data)
+	switch {
+	case isEncrypted(text):
+		return "", errEncrypted
+	case atomicfile.IsReadOnly(path):
+		return "", fmt.Errorf("%s is read-only", path)
+	}
+	return text, nil
 }
 
 // span gives the offsets of the document in its file's text.

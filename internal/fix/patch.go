@@ -4,23 +4,32 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// Patch returns the changes as a patch for `git apply`, and the folder to
-// apply it in. That is the working folder unless a file lies outside it, since
-// git refuses a path that climbs, as it does one through a symbolic link.
-func Patch(changes []Change) (patch, folder string, err error) {
+// Patch is some changes as `git apply` takes them.
+type Patch struct {
+	Text string
+	// Folder is where to apply it. That is the working folder unless a file lies outside it,
+	// since git refuses a path that climbs, as it does one through a symbolic link.
+	Folder string
+	// Withheld are the files whose changes cannot be shown without a secret.
+	Withheld []string
+}
+
+// NewPatch leaves the secrets out of the lines around each change.
+func NewPatch(changes []Change) (patch Patch, err error) {
 	working, err := realPath(".")
 	if err != nil {
-		return "", "", err
+		return patch, err
 	}
 	base, paths := working, make([]string, len(changes))
 	for i, change := range changes {
 		if paths[i], err = realPath(change.Path); err != nil {
-			return "", "", err
+			return patch, err
 		}
 		for !strings.HasPrefix(paths[i], strings.TrimSuffix(base, string(os.PathSeparator))+string(os.PathSeparator)) && base != filepath.Dir(base) {
 			base = filepath.Dir(base)
@@ -30,18 +39,27 @@ func Patch(changes []Change) (patch, folder string, err error) {
 	for i, change := range changes {
 		name, err := filepath.Rel(base, paths[i])
 		if err != nil {
-			return "", "", err
+			return patch, err
 		}
 		before, name := string(change.Before), filepath.ToSlash(name)
-		// Without a "diff --git" line, git takes paths from the working folder.
-		diff, err := udiff.ToUnified(patchName("a/"+name), patchName("b/"+name), before, udiff.Lines(before, string(change.After)), udiff.DefaultContextLines)
-		if err != nil {
-			return "", "", err
+		hunks, lines := hunksOf(before, string(change.After), udiff.DefaultContextLines), len(slices.Collect(strings.Lines(before)))
+		if slices.ContainsFunc(hunks, func(h hunk) bool { return h.changesSecret() || !h.isAnchored(lines) }) {
+			patch.Withheld = append(patch.Withheld, change.Path)
+			continue
 		}
-		text.WriteString(diff)
+		// Without a "diff --git" line, git takes paths from the working folder.
+		text.WriteString(unified(patchName("a/"+name), patchName("b/"+name), hunks))
 	}
-	folder, err = filepath.Rel(working, base)
-	return text.String(), folder, err
+	patch.Text = text.String()
+	patch.Folder, err = filepath.Rel(working, base)
+	return patch, err
+}
+
+// isAnchored reports whether git finds the hunk's place in a file of so many lines. It
+// takes one that ends in a change to be at the end of the file.
+func (h hunk) isAnchored(lines int) bool {
+	last := h[len(h)-1]
+	return !last.changed() || last.mark == '-' && last.before == lines || last.before > lines
 }
 
 func realPath(path string) (string, error) {

@@ -101,7 +101,8 @@ func TestGitAppliesThePatch(t *testing.T) {
 			changes = append(changes, Change{prefix + name, []byte(file[0]), []byte(file[1])})
 		}
 		saveChanges(t, changes)
-		patch, folder, err := Patch(changes)
+		made, err := NewPatch(changes)
+		patch, folder := made.Text, made.Folder
 		if err != nil || folder != wantFolder {
 			t.Fatalf("to be applied in %q: %v", folder, err)
 		}

@@ -2,11 +2,13 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk/atomicfile"
@@ -64,10 +66,12 @@ func Write(changes []Change) error {
 			return fmt.Errorf("%s changed while the fixes were being verified, so none was written; run again", change.Path)
 		}
 	}
-	for i, change := range changes {
+	var written []string
+	for _, change := range changes {
 		if err := atomicfile.WriteBytes(change.Path, change.After); err != nil {
-			return fmt.Errorf("%w; %d of %d files were fixed before it", err, i, len(changes))
+			return fmt.Errorf("%w; the files that were fixed before it: %s", err, cmp.Or(strings.Join(written, ", "), "none"))
 		}
+		written = append(written, change.Path)
 	}
 	return nil
 }

@@ -21,11 +21,9 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	if root == nil {
 		return nil, fmt.Errorf("%s was not read from a file", object.Ref)
 	}
-	root = copyNode(root)
-	for _, edit := range edits {
-		if err := apply(root, edit); err != nil {
-			return nil, fmt.Errorf("cannot edit %s of %s: %w", edit.Field, object.Ref, err)
-		}
+	root, err := EditedNode(root, edits)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", object.Ref, err)
 	}
 	from := *object.written
 	from.edited, from.kind = root, typeOf(root, from.kind)
@@ -35,6 +33,17 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	edited := decodeObject(root, &from)
 	edited.Origin, edited.Ignores, edited.Assumption, edited.Sync = object.Origin, object.Ignores, object.Assumption, object.Sync
 	return edited, nil
+}
+
+// EditedNode is Edited for any parsed document.
+func EditedNode(root *yaml.Node, edits []finding.Edit) (*yaml.Node, error) {
+	root = copyNode(root)
+	for _, edit := range edits {
+		if err := apply(root, edit); err != nil {
+			return nil, fmt.Errorf("cannot edit %s: %w", edit.Field, err)
+		}
+	}
+	return root, nil
 }
 
 // WithShortestRelease gives the object as a release with a name of one letter

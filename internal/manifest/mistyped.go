@@ -30,8 +30,7 @@ func (d *decoder) wrongType(node *yaml.Node, want reflect.Type) bool {
 	got := source.Describe(node)
 	expected, remedy := expectation(node, want)
 	switch kind := source.TypeOf(node); {
-	case slices.Contains(field, "env") && node.Kind == yaml.ScalarNode:
-		// The value of an environment variable may be secret.
+	case node.Kind == yaml.ScalarNode && mayBeSecret(field, node):
 		got = map[source.Type]string{source.Bool: "a boolean", source.Number: "a number", source.String: "a string"}[kind]
 		if want.Kind() == reflect.String {
 			remedy = "put the value in quotes"
@@ -47,6 +46,10 @@ func (d *decoder) wrongType(node *yaml.Node, want reflect.Type) bool {
 		Remedy:  remedy,
 	})
 	return false
+}
+
+func mayBeSecret(field source.Field, value *yaml.Node) bool {
+	return source.IsSecretField(field) || source.LooksSecret(value.Value)
 }
 
 func expectation(node *yaml.Node, want reflect.Type) (expected, remedy string) {

@@ -27,6 +27,15 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 		d.blank(true)
 		return
 	}
+	// A comma or a colon in an unquoted value makes a key of a part of it.
+	if source.IsSecretField(d.path) && (source.TypeOf(value) == source.Null || strings.ContainsAny(key, "= ")) {
+		d.object.Faults = append(d.object.Faults, Fault{
+			Kind: UnknownField, Field: slices.Clone(d.path), Tolerated: source.TypeOf(value) == source.Null || d.options.Charted,
+			Message: fmt.Sprintf("%s has a key that is not a field, and may be a part of its value", d.path),
+			Remedy:  "write name and value as two keys, and put the value in quotes",
+		})
+		return
+	}
 	field := d.path.Key(key)
 	fault := Fault{Kind: UnknownField, Field: field, Message: fmt.Sprintf("%s is not a field", d.path.Key(source.Clip(key)))}
 	fault.Meant = d.meant(key, value, parent)

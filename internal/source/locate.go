@@ -47,7 +47,7 @@ func (t *Tree) At(key, value *yaml.Node) Location {
 		last = value
 	}
 	location.EndColumn = max(first.Column+1, endColumn(line, last))
-	if !t.secret[first.Line] && !hasCredential(line) {
+	if !t.secret[first.Line] && !IsSecretLine(t.lines, at) {
 		location.Excerpt = line
 	}
 	return location
@@ -58,7 +58,7 @@ func (t *Tree) index() {
 	t.secret = map[int]bool{}
 	markSecrets(t.Root, t.secret)
 	// The tree no longer holds a duplicate's lost value, so nothing vouches for it.
-	if len(t.Duplicates) > 0 && (t.mayHoldSecret() || strings.Contains(t.Text, "env")) {
+	if len(t.Duplicates) > 0 && (MayHoldSecret(t.Text) || strings.Contains(t.Text, "env")) {
 		for _, duplicate := range t.Duplicates {
 			t.secret[duplicate.EarlierLine] = true
 		}

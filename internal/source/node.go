@@ -173,10 +173,10 @@ func Describe(node *yaml.Node) string {
 // Quote puts a user's text, clipped, in quotes for a message.
 func Quote(text string) string { return strconv.Quote(Clip(text)) }
 
-// Clip shortens a user's text to a length that suits a message.
+// Clip shortens a user's text to a length that suits a message, and redacts its addresses.
 func Clip(text string) string {
 	const longest = 80
-	return clip(text, longest)
+	return clip(Redact(text), longest)
 }
 
 func clip(text string, characters int) string {

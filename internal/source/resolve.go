@@ -29,10 +29,10 @@ func resolve(tree *Tree, root *yaml.Node, masked bool) (*yaml.Node, *Error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if len(tree.Duplicates) > 0 && !tree.mayHoldSecret() {
-		for i, duplicate := range tree.Duplicates {
-			tree.Duplicates[i].Location.Excerpt = tree.plainExcerpt(duplicate.Location)
-		}
+	// Each excerpt takes a pass over the text.
+	const mostExcerpts = 100
+	for i, duplicate := range tree.Duplicates[:min(len(tree.Duplicates), mostExcerpts)] {
+		tree.Duplicates[i].Location.Excerpt = tree.unparsedExcerpt(duplicate.Location)
 	}
 	return root, nil
 }

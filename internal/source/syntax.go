@@ -135,7 +135,7 @@ func (d Document) brokenJSON() *Error {
 		return d.errorAt(at.Line, at.indent+1, tooDeep, flatten)
 	case strings.Contains(problem, "unexpected end"):
 		problem, remedy = "it ends before its brackets are closed", "check whether the file was cut short"
-	case d.mayHoldSecret():
+	case MayHoldSecret(d.Text):
 		problem = "unexpected character"
 	}
 	return d.errorAt(at.Line, at.indent+1, "not valid JSON: "+problem, remedy)

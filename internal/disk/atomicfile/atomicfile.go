@@ -5,10 +5,12 @@ package atomicfile
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -19,8 +21,29 @@ const maxLinks = 40
 // writing is held while a temporary file exists.
 var writing sync.RWMutex
 
-// Halt waits for the writes under way, and lets no other begin. It is for a program about to die.
-func Halt() { writing.Lock() }
+// replaced holds the path of each file that has been written.
+var replaced sync.Map
+
+// Halt waits for the writes under way, lets no other begin, and lists the files that
+// have been written. It is for a program about to die.
+func Halt() (paths []string) {
+	writing.Lock()
+	for path := range replaced.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// IsReadOnly reports whether a file is not to be written. Renaming over it would succeed all the same.
+func IsReadOnly(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	// The mode counts even for root, who can open anything.
+	return info.Mode().Perm()&0o222 == 0 || !mayWrite(path)
+}
 
 // WriteBytes is Write for contents that are at hand.
 func WriteBytes(path string, contents []byte) error {
@@ -38,6 +61,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		err = replace(path, nil, fill)
+	case IsReadOnly(path) && !isOpenStream(path):
+		return fmt.Errorf("%s is read-only", path)
 	case err == nil && old.Mode().IsRegular() && !isOpenStream(path):
 		err = replace(path, old, fill)
 	case err == nil:
@@ -79,7 +104,11 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	if err := errors.Join(file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(name, target)
+	if err := os.Rename(name, target); err != nil {
+		return err
+	}
+	replaced.Store(path, true)
+	return nil
 }
 
 // Target gives the absolute path, free of links, of the file that a write to path

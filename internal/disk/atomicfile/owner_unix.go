@@ -15,3 +15,8 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))
 	}
 }
+
+func mayWrite(path string) bool {
+	const write = 2
+	return syscall.Access(path, write) == nil
+}

@@ -85,6 +85,12 @@ func (d *document) scalarEnd(n *yaml.Node, at int) int {
 			at = min(d.skip(at, " \t\n")+1, len(d.text))
 		}
 	}
+	// The blank lines that end a |+ or >+ string are a part of it.
+	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		for range len(n.Value) - len(strings.TrimRight(n.Value, "\n")) - 1 {
+			at = d.lineEnd(min(d.lineEnd(at)+1, len(d.text)))
+		}
+	}
 	return at
 }
 

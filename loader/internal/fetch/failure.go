@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
@@ -71,8 +71,6 @@ func isPassing(err error) bool {
 		statusOf(err) == http.StatusTooManyRequests || statusOf(err) >= http.StatusInternalServerError
 }
 
-var query = regexp.MustCompile(`(://[^\s"?]*)\?[^\s"]*`)
-
 // describe leaves out what a server or an address may say of credentials.
 func describe(err error) string {
 	if request, ok := errors.AsType[*url.Error](err); ok {
@@ -88,7 +86,7 @@ func describe(err error) string {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return "the server was silent for " + longestSilence.String()
 	}
-	return query.ReplaceAllString(remote.Redact(err.Error()), "$1")
+	return source.Redact(err.Error())
 }
 
 func isNotPublic(err error) bool { return errors.Is(unwrapGit(err), errNotPublic) }

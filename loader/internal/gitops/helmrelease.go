@@ -122,7 +122,7 @@ func (r *resolver) valuesFrom() (whole, targeted []Values) {
 			}
 			continue
 		}
-		layer := Values{helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field}, trace.Of(holder)}
+		layer := Values{helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field, Secret: kind == "Secret"}, trace.Of(holder)}
 		if target == "" {
 			layer.YAML, layer.InString = []byte(text), true
 			whole = append(whole, layer)

@@ -67,7 +67,7 @@ func (r *resolver) texts(list source.Field) []string {
 }
 
 func (r *resolver) gap(kind finding.Gap, format string, args ...any) {
-	r.app.Gaps = append(r.app.Gaps, Gap{kind, fmt.Sprintf(format, args...)})
+	r.app.Gaps = append(r.app.Gaps, Gap{kind, source.Redact(fmt.Sprintf(format, args...))})
 }
 
 // without notes a setting that cannot be had, and that the sources are rendered without.

@@ -54,7 +54,7 @@ func (r *Release) failure(err error) *problem.Problem {
 		failure.Cause = "charts use functions of Helm 4, and schedlint renders with Helm 3"
 		return failure.Fix("render it with Helm 4 and pipe the result in: helm template CHART | schedlint -")
 	}
-	failure := place.blame(line, "chart %s does not render: %s", r.chart.Name(), cause).
+	failure := place.blame(line, "chart %s does not render: %s", r.chart.Name(), r.withoutSecrets(cause)).
 		Fix("give the values that the chart needs with -f or --set, or correct the template")
 	failure.OfValues = !strings.HasPrefix(text, "parse error")
 	return failure

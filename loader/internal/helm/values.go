@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/yaml"
@@ -30,15 +31,28 @@ type Values struct {
 	// another object. InString is set when that field holds it as text.
 	Field    source.Field
 	InString bool
+	// Secret is set for a layer that a Secret holds.
+	Secret bool
 }
 
 // CheckSet reports whether text is something that --set takes.
-func CheckSet(text string) error { return strvals.ParseInto(text, map[string]any{}) }
+func CheckSet(text string) error {
+	return Values{Set: text}.discreet(strvals.ParseInto(text, map[string]any{}))
+}
+
+// discreet rewords an error of --set, which quotes a part of the value, if that may be secret.
+func (v Values) discreet(err error) error {
+	key, _, _ := strings.Cut(v.Set, "=")
+	if err == nil || key == v.Set || !v.Secret && !source.LooksSecret(v.Set) {
+		return err
+	}
+	return fmt.Errorf(`the value of %s does not parse; put \ before each comma in it`, key)
+}
 
 func mergeValues(request Request, anchor string) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, layer := range request.Values {
-		if err := layer.mergeInto(merged); err != nil {
+		if err := layer.discreet(layer.mergeInto(merged)); err != nil {
 			if layer.Path == "" {
 				return nil, problem.At(anchor, 0, "cannot apply --set: %v", err)
 			}

@@ -15,6 +15,7 @@ var (
 	wrapping = regexp.MustCompile(`(?s)accumulating (resources|components)( from '[^']*')?: |accumulation err='|it is a folder': |accumulateDirectory: "|` +
 		`recursed (accumulation of|merging from) path '[^']*': |merging resources from '[^']*': |': must build at directory.*|` +
 		" with config: `.*`" + `|node contents:.*|\[(path|patch): ".*"\]|\(?\\?"?\.schedlint-\d+\.yaml\\?"?\)?`)
+	notUTF8         = regexp.MustCompile(`(?s)env source files: \[([^\]]*)\].* invalid utf8`)
 	innermostFolder = regexp.MustCompile(`(?s).*recursed accumulation of path '([^']*)'`)
 	stagedName      = regexp.MustCompile(`\.schedlint-\d+\.yaml`)
 )
@@ -22,6 +23,9 @@ var (
 func cause(err error) string {
 	if strings.Contains(err.Error(), "literal sources") {
 		return "a generator's literals must each be key=value" // Kustomize would quote them all.
+	}
+	if match := notUTF8.FindStringSubmatch(err.Error()); match != nil {
+		return "a generator's env file is not UTF-8: " + match[1] // Kustomize would quote the line.
 	}
 	text := strings.ReplaceAll(wrapping.ReplaceAllString(err.Error(), ""), `\"`, `"`)
 	if strings.Contains(err.Error(), `accumulateDirectory: "`) {
@@ -73,6 +77,7 @@ func (s *stage) mentioned(text string) position {
 		{"already registered id", "resources"}, {"expected kind !=", "resources"}, {"expected kind", "components"},
 		{"replacement", "replacements"}, {"nothing selected by", "replacements"}, {"var '", "vars"},
 		{"literal sources", "secretGenerator"}, {"literal sources", "configMapGenerator"},
+		{"env source files", "secretGenerator"}, {"env source files", "configMapGenerator"},
 	} {
 		if line := k.lineOfField(source.Field{hint[1]}); line > 0 && strings.Contains(text, hint[0]) {
 			return position{k.path, line}

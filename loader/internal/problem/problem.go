@@ -5,14 +5,19 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
 // maxMessage keeps a library's account of a failure to a few lines.
 const maxMessage = 400
+
+// undecoded matches the value that the YAML libraries quote when it has the wrong type.
+var undecoded = regexp.MustCompile("(!!\\w+) `[^`]*`")
 
 // Problem is an error at a line of a user's file.
 type Problem struct {
@@ -27,9 +32,10 @@ type Problem struct {
 	OfValues bool
 }
 
-// At returns a problem whose message is formatted, put on one line and clipped.
+// At returns a problem whose message is formatted, redacted, put on one line and clipped.
 func At(path string, line int, format string, args ...any) *Problem {
-	message := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
+	message := undecoded.ReplaceAllString(source.Redact(fmt.Sprintf(format, args...)), "$1")
+	message = strings.Join(strings.Fields(message), " ")
 	if utf8.RuneCountInString(message) > maxMessage {
 		message = string([]rune(message)[:maxMessage]) + "..."
 	}

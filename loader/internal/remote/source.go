@@ -5,8 +5,9 @@ package remote
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // Kind says how a source is had, and what it is once it is at hand.
@@ -52,15 +53,10 @@ func ChartIn(repository, name, version string) Source {
 	return Source{Kind: Chart, URL: strings.TrimRight(repository, "/"), Chart: name, Version: version}
 }
 
-var password = regexp.MustCompile(`(?i)(https?://|oci://)[^/@\s]*@|(ssh://[^/@:\s]*):[^/@\s]*(@)`)
-
-// Redact leaves out the credentials of any address in a text.
-func Redact(text string) string { return password.ReplaceAllString(text, "$1$2$3") }
-
 // Address is the URL as a lock or a report may hold it. A query can be a token,
 // so only a hash of it is kept.
 func (s Source) Address() string {
-	address, query, found := strings.Cut(Redact(s.URL), "?")
+	address, query, found := strings.Cut(source.WithoutLogins(s.URL), "?")
 	if found {
 		address += fmt.Sprintf("?%.4x", sha256.Sum256([]byte(query)))
 	}

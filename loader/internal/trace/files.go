@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"regexp"
+	"path/filepath"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -10,6 +10,8 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/origin"
+	"github.com/schedlint/schedlint/loader/internal/helm"
+	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -61,11 +63,6 @@ func (f *Files) Document(path string, index int) Document {
 // longestExcerpt is in bytes. A longer line is data, not something to read.
 const longestExcerpt = 240
 
-var (
-	secretFile = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b|\bstringData\b|\bsecretGenerator\b`)
-	secretLine = regexp.MustCompile(`(?i)(password|passwd|secret|token|credential|(api|access|private)_?key)\w*["']?\s*[:=]|\bvalue["']?:\s*[^\s{]|://[^/\s]*@`)
-)
-
 // Line gives the place of a whole line, or of the file if the number is 0.
 // Nothing is known of what the line means, so any doubt withholds its text.
 func (f *Files) Line(path string, number int) source.Location {
@@ -80,7 +77,7 @@ func (f *Files) Line(path string, number int) source.Location {
 	}
 	location.Column += len(line) - len(strings.TrimLeft(line, " \t"))
 	location.EndColumn = utf8.RuneCountInString(line) + 1
-	if !secretLine.MatchString(line) && !secretFile.MatchString(opened.text) {
+	if !source.IsSecretLine(opened.lines, number-1) && !source.MayHoldSecret(opened.text) {
 		location.Excerpt = line
 	}
 	return location
@@ -96,8 +93,17 @@ func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 		Rule: finding.LoadError, Severity: finding.Error, Message: failure.Message, Remedy: remedy,
 		Location: f.Line(failure.Path, failure.Line),
 	}
+	if !isCode(failure.Path) {
+		found.Location.Excerpt = source.Mask(found.Location.Excerpt)
+	}
 	finding.Share(&found, failure.Cause)
 	return found
+}
+
+// isCode reports whether a file says how to render. Any other holds values, of which any may be secret.
+func isCode(path string) bool {
+	name := filepath.Base(path)
+	return name == helm.ChartFile || kustomize.IsFileName(name) || strings.Contains(filepath.ToSlash(path), "/templates/")
 }
 
 // renderedLines is how much output stands in for a line that was not found.
