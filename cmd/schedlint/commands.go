@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/report"
 )
@@ -77,7 +78,8 @@ func diagnoseCommand() command {
 		summary: "say why pods of a running cluster are Pending, and what will block a drain",
 		about: `Reads the output of
 
-  kubectl get nodes,pods,pdb,priorityclasses -A -o yaml
+  kubectl get -A -o yaml \
+    ` + kube.DumpKinds + `
 
 and says why each Pending pod is Pending, which node comes nearest, and what
 would let it run. Then it plays every drain, outage and upgrade on the pods that
@@ -158,12 +160,12 @@ func inventoryCommand() command {
 		name: "inventory", operands: "[FILE | -]", most: 1, run: (*app).inventory,
 		summary: "turn a kubectl dump into a short inventory",
 		about: `Turns the output of
-
-  kubectl get nodes,pods,priorityclasses -A -o yaml
-
+  kubectl get -A -o yaml \
+    ` + kube.DumpKinds + `
 into the short inventory that --nodes takes. It keeps what scheduling depends
-on, and drops addresses, annotations and environment values, so that the result
-can be committed. Without FILE it reads standard input.`,
+on: the nodes, the pods that run on them, budgets, quotas and volumes. It drops
+addresses, images, annotations and environment values, so that the result can
+be committed. Without FILE it reads standard input.`,
 		examples: []example{{"dump.yaml -o nodes.yaml", "shorten a dump"}},
 		flags:    []flagGroup{reachFlags, outputFlags},
 		formats:  []report.Format{"yaml"},

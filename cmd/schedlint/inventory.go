@@ -29,9 +29,9 @@ func (a *app) inventory() (run.Verdict, error) {
 	if state == nil {
 		return run.Incomplete, nil
 	}
-	text, leftOut := inventory.Shorten(state)
-	for _, phrase := range leftOut {
-		a.say("Left out: %s.", phrase)
+	text, remarks := inventory.Shorten(state)
+	for _, remark := range remarks {
+		a.say("%s.", remark)
 	}
 	return run.Clean, a.write(files, func(w io.Writer, _ report.Options) error {
 		_, err := w.Write(text)

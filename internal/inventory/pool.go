@@ -21,7 +21,11 @@ import (
 // pool expands one pool into its nodes and their DaemonSets' pods.
 func (r *reader) pool(e entry) {
 	count, daemonSets := int(e.key("count").number()), e.key("daemonSets").items()
-	pool := manifest.Pool{Name: e.key("name").text(), MaxCount: count, Template: r.template(e)}
+	listed := e.key("nodes").size() > 0
+	pool := manifest.Pool{Name: e.key("name").text(), Listed: listed, Written: e.node, MaxCount: count, Template: r.template(e)}
+	if !listed {
+		r.doubtUnits(e.key("allocatable"), pool.Template.Status.Allocatable)
+	}
 	if limit := e.key("maxCount"); limit.isSet() {
 		pool.MaxCount, pool.Autoscaled = int(limit.number()), true
 	}
@@ -42,14 +46,22 @@ func (r *reader) pool(e entry) {
 		pool.Daemons = append(pool.Daemons, r.daemonPod(daemonSet, pool.Daemons))
 	}
 	r.checkPool(e, pool, count)
+	nodes := r.listedNodes(e, pool.Template)
 	for i := 0; i < count && !r.failed; i++ {
-		node := pool.Template.DeepCopy()
-		node.Name, node.Spec.Unschedulable = pool.Name+"-"+strconv.Itoa(i+1), e.key("cordoned").isTrue()
-		if len(shares) > 0 {
-			node.Labels[corev1.LabelTopologyZone] = shares[i%len(shares)]
+		object := &manifest.Object{Origin: e}
+		name := pool.Name + "-" + strconv.Itoa(i+1)
+		switch {
+		case i < len(nodes):
+			object = nodes[i]
+		case listed:
+			object.Value = r.nodeLike(nodes[i%len(nodes)].Value.(*corev1.Node), name, pool.Template.Spec.Taints)
+		default:
+			object.Value = dealtNode(pool.Template, name, shares, i)
 		}
-		pool.Nodes = append(pool.Nodes, node.Name)
-		r.add(&manifest.Object{Ref: finding.Object{Kind: "Node", Name: node.Name}, Value: node, Origin: e})
+		node := object.Value.(*corev1.Node)
+		node.Spec.Unschedulable = node.Spec.Unschedulable || e.key("cordoned").isTrue()
+		object.Ref, pool.Nodes = finding.Object{Kind: "Node", Name: node.Name}, append(pool.Nodes, node.Name)
+		r.add(object)
 		for j, daemon := range pool.Daemons {
 			pod := *daemon
 			pod.Name, pod.Spec.NodeName = daemon.Name+"-"+node.Name, node.Name
@@ -57,6 +69,16 @@ func (r *reader) pool(e entry) {
 		}
 	}
 	r.state.Pools = append(r.state.Pools, pool)
+}
+
+// dealtNode makes one node of a pool, in the zone whose turn it is.
+func dealtNode(template *corev1.Node, name string, zones []string, turn int) *corev1.Node {
+	node := template.DeepCopy()
+	node.Name = name
+	if len(zones) > 0 {
+		node.Labels[corev1.LabelTopologyZone] = zones[turn%len(zones)]
+	}
+	return node
 }
 
 func (r *reader) upgrade(e entry) *manifest.Upgrade {
@@ -75,8 +97,15 @@ func (r *reader) upgrade(e entry) *manifest.Upgrade {
 
 func (r *reader) checkPool(e entry, pool manifest.Pool, count int) {
 	r.daemonPods += count * len(pool.Daemons)
+	listed := e.key("nodes").size()
 	switch {
-	case slices.ContainsFunc(r.state.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
+	case count < listed:
+		r.refuse(e.key("count"), fmt.Sprintf("is %d, but the pool lists %d nodes", count, listed), "remove the nodes that are gone, and their pods")
+	case pool.Listed && len(pool.Zones) > 0:
+		r.refuse(e.key("nodes"), "is set beside the pool's zones", "give each node its zone instead")
+	case pool.Name == "" && (!pool.Listed || count > listed || pool.Autoscaled || pool.Upgrade != nil):
+		r.refuse(e, "has no name", "add one; only a pool that lists all its nodes, and has no maxCount or upgrade, needs none")
+	case pool.Name != "" && slices.ContainsFunc(r.state.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
 		r.refuse(e.key("name"), fmt.Sprintf("is %s, as is that of an earlier pool", source.Quote(pool.Name)), "give each pool its own name")
 	case pool.MaxCount < count:
 		r.refuse(e.key("maxCount"), fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, count), "raise maxCount, or remove it")
@@ -94,11 +123,8 @@ func (r *reader) template(e entry) *corev1.Node {
 		r.refuse(hostname, "would be the same on every node", "remove it; each node's hostname is its name")
 	}
 	node.Status.Allocatable = r.resources(e.key("allocatable"))
-	r.doubtUnits(e.key("allocatable"), node.Status.Allocatable)
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
-	for _, item := range e.key("taints").items() {
-		node.Spec.Taints = append(node.Spec.Taints, r.taint(item))
-	}
+	node.Spec.Taints = r.taints(e.key("taints"))
 	completeNode(node)
 	node.Status.Capacity = maps.Clone(node.Status.Allocatable)
 	return node
@@ -138,6 +164,13 @@ func (r *reader) zones(e entry, template *corev1.Node) []string {
 	}
 	delete(template.Labels, corev1.LabelTopologyZone)
 	return []string{zone}
+}
+
+func (r *reader) taints(e entry) (taints []corev1.Taint) {
+	for _, item := range e.items() {
+		taints = append(taints, r.taint(item))
+	}
+	return taints
 }
 
 func (r *reader) taint(e entry) corev1.Taint {

@@ -2,15 +2,11 @@ package inventory
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulerv1 "k8s.io/kube-scheduler/config/v1"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -33,7 +29,7 @@ func (r *reader) scheduler(object *manifest.Object) {
 		r.failAt(object, nil, "the inventory has a second "+schedulerKind, "put all profiles into one")
 	}
 	r.state.Scheduler = object
-	r.decodeStrictly(object, nil, &config)
+	r.decodeConfig(object, nil, &config)
 	if len(config.Profiles) == 0 {
 		config.Profiles = make([]schedulerv1.KubeSchedulerProfile, 1)
 	}
@@ -54,21 +50,9 @@ func (r *reader) scheduler(object *manifest.Object) {
 	}
 }
 
-// decodeStrictly refuses an unknown field, as the scheduler does.
-func (r *reader) decodeStrictly(object *manifest.Object, field source.Field, target any) {
-	node := source.Get(object.Node(), field...)
-	if node == nil {
-		return
-	}
-	text, err := kyaml.Marshal(restyled(node))
-	if err == nil {
-		err = yaml.UnmarshalStrict(text, target)
-	}
-	if err != nil {
-		for errors.Unwrap(err) != nil {
-			err = errors.Unwrap(err)
-		}
-		r.failAt(object, field, "the scheduler would refuse this config: "+source.Clip(strings.TrimPrefix(err.Error(), "json: ")), "correct it, or copy the config that the scheduler runs with")
+func (r *reader) decodeConfig(object *manifest.Object, field source.Field, target any) {
+	if err := decodeStrictly(source.Get(object.Node(), field...), target); err != nil {
+		r.failAt(object, field, "the scheduler would refuse this config: "+err.Error(), "correct it, or copy the config that the scheduler runs with")
 	}
 }
 
@@ -118,28 +102,28 @@ func (r *reader) readArguments(profile *manifest.Profile, plugin string, at sour
 	switch plugin {
 	case "NodeResourcesFit":
 		var args schedulerv1.NodeResourcesFitArgs
-		r.decodeStrictly(object, at, &args)
+		r.decodeConfig(object, at, &args)
 		if profile.Scoring, modelled = args.ScoringStrategy, len(args.IgnoredResources)+len(args.IgnoredResourceGroups) == 0; args.ScoringStrategy != nil {
 			r.completeScoring(args.ScoringStrategy, at.Key("scoringStrategy"))
 		}
 	case "PodTopologySpread":
 		var args schedulerv1.PodTopologySpreadArgs
-		r.decodeStrictly(object, at, &args)
+		r.decodeConfig(object, at, &args)
 		profile.DefaultSpreads, profile.ListsSpreads = args.DefaultConstraints, args.DefaultingType == schedulerv1.ListDefaulting
 		if !profile.ListsSpreads && len(args.DefaultConstraints) > 0 {
 			r.failAt(object, at, "the scheduler would refuse this config: defaultConstraints need defaultingType: List", "add defaultingType: List")
 		}
 	case "NodeAffinity":
 		var args schedulerv1.NodeAffinityArgs
-		r.decodeStrictly(object, at, &args)
+		r.decodeConfig(object, at, &args)
 		profile.AddedAffinity = args.AddedAffinity
 	case "InterPodAffinity":
 		var args schedulerv1.InterPodAffinityArgs
-		r.decodeStrictly(object, at, &args)
+		r.decodeConfig(object, at, &args)
 		modelled = *cmp.Or(args.HardPodAffinityWeight, new(int32(1))) == 1 && !args.IgnorePreferredTermsOfExistingPods
 	case "NodeResourcesBalancedAllocation":
 		var args schedulerv1.NodeResourcesBalancedAllocationArgs
-		r.decodeStrictly(object, at, &args)
+		r.decodeConfig(object, at, &args)
 		modelled = len(args.Resources) != 1 && !slices.ContainsFunc(args.Resources, func(spec schedulerv1.ResourceSpec) bool { return spec.Name != "cpu" && spec.Name != "memory" })
 	}
 	if !modelled {

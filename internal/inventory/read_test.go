@@ -33,6 +33,21 @@ pools:
       - {name: driver, requests: {cpu: 0.1}, priority: 7, hostPorts: [9100, 53/UDP], labels: {app: driver}}
 `
 
+const listedForm = header + `pools:
+  - name: general
+    count: 2
+    allocatable: {cpu: 4, memory: 15Gi}
+    taints: ["a:NoSchedule"]
+    nodes:
+      n1: {zone: a, cordoned: true, labels: {disk/node: n1}}
+      n2: {zone: b, allocatable: {cpu: 2}, taints: []}
+workloads:
+  - owner: {kind: DaemonSet, name: agent}
+    spec: {containers: [{name: a, resources: {requests: {cpu: 1}}}]}
+    pods:
+      x: n1
+`
+
 const bareNode = "---\n{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {capacity: {cpu: 2, memory: 1Gi}}}\n"
 
 func mustRead(t *testing.T, text string) *manifest.ClusterState {
@@ -55,7 +70,19 @@ func describe(state *manifest.ClusterState) []string {
 				line += " " + taint.ToString()
 			}
 		case *corev1.Pod:
-			line += fmt.Sprint(" of ", daemonName(value), " on ", value.Spec.NodeName, " ", *value.Spec.Priority, " ", hostPorts(value), " ", resources(value.Spec.Containers[0].Resources.Requests))
+			for _, owner := range value.OwnerReferences {
+				line += " of " + owner.Name
+			}
+			line += " on " + value.Spec.NodeName
+			if value.Spec.Priority != nil {
+				line += fmt.Sprint(" ", *value.Spec.Priority)
+			}
+			for _, container := range value.Spec.Containers {
+				for _, port := range container.Ports {
+					line += fmt.Sprint(" ", port.HostPort, "/", port.Protocol)
+				}
+				line += " " + resources(container.Resources.Requests)
+			}
 		case *schedulingv1.PriorityClass:
 			line += fmt.Sprint(" ", value.Value, " ", value.GlobalDefault)
 		}
@@ -74,7 +101,7 @@ func TestBothFormsInOneFile(t *testing.T) {
 		general(1, "a"), general(2, "a"), general(3, "1"), general(4, "a"),
 		"Node gpu-1 map[generation:007 arch:arm64 hostname:gpu-1 os:linux spot:true] {cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
 			"nvidia.com/gpu=true:NoSchedule slow:PreferNoSchedule a:NoExecute node.unschedulable:NoSchedule",
-		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 [9100 53/UDP] {cpu: 100m}",
+		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 9100/TCP 53/UDP {cpu: 100m}",
 		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
 	}
 	if diff := cmp.Diff(want, describe(state)); diff != "" {
@@ -87,6 +114,48 @@ func TestBothFormsInOneFile(t *testing.T) {
 	}
 	if at, _ := state.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
 		t.Errorf("the taint is at %+v", at)
+	}
+}
+
+func TestAHigherCountAddsNodesLikeTheListedOnes(t *testing.T) {
+	want := []string{
+		"Node n1 map[disk/node:n1 arch:amd64 hostname:n1 os:linux topology.zone:a] {cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule node.unschedulable:NoSchedule",
+		"Node n2 map[arch:amd64 hostname:n2 os:linux topology.zone:b] {cpu: 2, memory: 15Gi, pods: 110}",
+		"Node general-3 map[disk/node:general-3 arch:amd64 hostname:general-3 os:linux topology.zone:a] {cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule",
+		"Pod default/agent-x of agent on n1 {cpu: 1}",
+		"Pod default/agent-general-3 of agent on general-3 {cpu: 1}",
+	}
+	if diff := cmp.Diff(want, describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1)))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestJoinedOutputsLoseNothing(t *testing.T) {
+	list := func(items ...string) string {
+		return "apiVersion: v1\nitems:\n- " + strings.Join(items, "\n- ") + "\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"
+	}
+	const node = "{apiVersion: v1, kind: Node, metadata: {name: n1, uid: u}, status: {capacity: {cpu: 2, memory: 1Gi}}}"
+	const single = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n"
+	state := mustRead(t, list(node)+single+list(node, "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {nodeName: n1}}"))
+	if got := describe(state); len(got) != 3 || got[1] != "Namespace shop" {
+		t.Fatalf("got %q", got)
+	}
+	if at, _ := state.Objects[2].Origin.Locate(nil); at.Line != 14 {
+		t.Errorf("the pod is at line %d", at.Line)
+	}
+}
+
+func TestClusterInfoDumpIsReadWithoutItsLogs(t *testing.T) {
+	const title = "container a of pod shop/web ====\n"
+	const dump = `{"kind": "NodeList", "apiVersion": "v1", "items": [{"metadata": {"name": "n1"}, "status": {"capacity": {"cpu": "2"}}}]}` +
+		"\n==== START logs for " + title + "---\n{\"a\": \x1b[0m\nno line end==== END logs for " + title +
+		`{"kind": "PodList", "apiVersion": "v1", "items": [{"metadata": {"name": "web"}}]}` + "\nCluster info dumped to standard output\n"
+	state := mustRead(t, dump)
+	if at, _ := state.Objects[1].Origin.Locate(nil); at.Line != 6 || len(state.Skipped) != 1 {
+		t.Errorf("the pod is at line %d, and the gaps are %v", at.Line, state.Skipped)
+	}
+	if cut, _ := Read("dump.txt", []byte(dump[:strings.Index(dump, "no line end")])); cut != nil {
+		t.Error("a dump that was cut short was read")
 	}
 }
 
@@ -103,6 +172,7 @@ func TestClustersThatGrowFromNothing(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	changed := func(old, written string) string { return strings.Replace(shortForm, old, written, 1) }
+	listed := func(old, written string) string { return strings.Replace(listedForm, old, written, 1) }
 	for _, test := range []struct {
 		text  string
 		line  int
@@ -133,6 +203,15 @@ func TestMistakes(t *testing.T) {
 		{shortForm + strings.Replace(bareNode, "n1", "gpu-1", 1), 20, "listed twice"},
 		{strings.Replace(bareNode, "1Gi", "1 GB", 1), 2, "must be a quantity"},
 		{strings.Replace(bareNode, "status", "spec: {taints: [a:NoSchedule]}, status", 1), 2, "must be a mapping"},
+		{strings.Replace(bareNode, "n1", `"a,b"`, 1), 2, "no comma"},
+		{strings.Replace(bareNode, "n1", `n1, labels: {topology.kubernetes.io/zone: "a,b"}`, 1), 2, "no comma"},
+		{changed("- name: gpu\n    count", "- count"), 11, "has no name"},
+		{listed("count: 2", "count: 1"), 5, "lists 2 nodes"},
+		{listed("count: 2", "count: 2\n    zones: [a]"), 9, "give each node its zone"},
+		{listed("n2: {", `"a,b": {`), 10, "no comma"},
+		{listed("zone: b", "zoen: b"), 10, "did you mean zone?"},
+		{listed("containers", "containrs"), 13, "unknown field"},
+		{listed("x: n1", "x: {node: n1, started: today}"), 15, "is no time"},
 		{"{apiVersion: v1, kind: Node, metadata: {name: a}}", 1, "any cpu or memory"},
 	} {
 		state, problems := Read("nodes.yaml", []byte(test.text))
@@ -175,7 +254,7 @@ func TestShorteningKeepsThePlatform(t *testing.T) {
 	short, _ := Shorten(mustRead(t, `{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}, status: {capacity: {cpu: 2, memory: 1Gi}}}
 ---
 {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: n1}, spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}}`))
-	for _, line := range []string{"provider: gke", "gke-spot", "attachLimit: 15"} {
+	for _, line := range []string{"provider: gke", "gke-spot", "{name: disk, allocatable: {count: 15}}"} {
 		if !strings.Contains(string(short), line) {
 			t.Errorf("%q is not in\n%s", line, short)
 		}

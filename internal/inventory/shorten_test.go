@@ -33,7 +33,7 @@ func TestShorten(t *testing.T) {
 	if diff := cmp.Diff(readFile(t, "testdata/short.yaml"), string(short)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	want := []string{"1 Pod of no DaemonSet, whose room now counts as free", "1 PodDisruptionBudget", "the names of the nodes", "the node labels example.com/ip"}
+	want := []string{"Left out the node labels that hold an address: example.com/ip"}
 	if diff := cmp.Diff(want, leftOut); diff != "" {
 		t.Errorf("left out (-want +got):\n%s", diff)
 	}
@@ -48,7 +48,7 @@ func TestShorten(t *testing.T) {
 }
 
 func TestShortFormRoundTrips(t *testing.T) {
-	for _, text := range []string{shortForm, readFile(t, "testdata/short.yaml")} {
+	for _, text := range []string{shortForm, strings.Replace(listedForm, "count: 2", "count: 3", 1), readFile(t, "testdata/short.yaml")} {
 		before := mustRead(t, text)
 		short, leftOut := Shorten(before)
 		after := mustRead(t, string(short))

@@ -3,7 +3,9 @@ package inventory
 import (
 	"cmp"
 	_ "embed" // for the schema
+	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
@@ -30,31 +33,65 @@ var shortFormSchema = schema.New(schemaText)
 type entry struct {
 	tree  *source.Tree
 	field source.Field
+	// node is nil for a value that is absent.
+	node *yaml.Node
 }
 
-func (e entry) key(name string) entry { return entry{e.tree, e.field.Key(name)} }
-func (e entry) node() *yaml.Node      { return source.Get(e.tree.Root, e.field...) }
-func (e entry) text() string          { return source.GetString(e.node()) }
-func (e entry) isSet() bool           { return source.TypeOf(e.node()) != source.Null }
-func (e entry) isTrue() bool          { return e.isSet() && source.IsTrue(e.node()) }
+func (e entry) key(name string) entry { return e.at(source.Field{name}) }
+func (e entry) at(field source.Field) entry {
+	return entry{e.tree, e.field.Key(field...), source.Get(e.node, field...)}
+}
+func (e entry) text() string { return source.GetString(e.node) }
+func (e entry) isSet() bool  { return source.TypeOf(e.node) != source.Null }
+func (e entry) isTrue() bool { return e.isSet() && source.IsTrue(e.node) }
 
 func (e entry) number() int32 {
-	number, _ := source.Int(e.node())
+	number, _ := source.Int(e.node)
 	return int32(min(max(number, math.MinInt32), math.MaxInt32))
 }
 
 func (e entry) items() []entry {
-	items := make([]entry, len(source.Elements(e.node())))
+	items := make([]entry, len(source.Elements(e.node)))
 	for i := range items {
-		items[i] = entry{e.tree, e.field.Index(i)}
+		items[i] = entry{e.tree, e.field.Index(i), e.node.Content[i]}
 	}
 	return items
+}
+
+// pairs yields every key, even one without a value.
+func (e entry) pairs() iter.Seq2[string, entry] {
+	return func(yield func(string, entry) bool) {
+		for key, value := range source.Pairs(e.node) {
+			if !yield(key.Value, entry{e.tree, e.field.Key(key.Value), value}) {
+				return
+			}
+		}
+	}
+}
+
+// texts reads a mapping of scalars. It is nil for an absent one.
+func (e entry) texts() (texts map[string]string) {
+	if e.isSet() {
+		texts = map[string]string{}
+	}
+	for key, value := range e.pairs() {
+		texts[key] = value.text()
+	}
+	return texts
+}
+
+// size counts the keys of a mapping.
+func (e entry) size() int {
+	if e.node == nil {
+		return 0
+	}
+	return len(e.node.Content) / 2
 }
 
 // keys leaves out those without a value, as the schema's check does.
 func (e entry) keys() []string {
 	var keys []string
-	for key, value := range source.Pairs(e.node()) {
+	for key, value := range source.Pairs(e.node) {
 		if source.TypeOf(value) != source.Null {
 			keys = append(keys, key.Value)
 		}
@@ -80,6 +117,18 @@ func (e entry) Locate(field source.Field) (source.Location, []finding.Related) {
 	return e.tree.Locate(e.field), nil
 }
 
+// decodeStrictly refuses a key that the target does not have. It leaves the target alone for a nil node.
+func decodeStrictly(node *yaml.Node, target any) error {
+	err := jsonyaml.UnmarshalStrict([]byte(inline(node)), target)
+	if err == nil {
+		return nil
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return errors.New(source.Clip(strings.TrimPrefix(err.Error(), "json: ")))
+}
+
 func (r *reader) refuse(e entry, problem, remedy string) {
 	r.fail(e.tree.Locate(e.field), source.Clip(e.field.String())+" "+problem, remedy)
 }
@@ -91,7 +140,7 @@ func (r *reader) shortForm(tree *source.Tree) {
 		}
 		return
 	}
-	root := entry{tree: tree}
+	root := entry{tree: tree, node: tree.Root}
 	if declared := root.key("kubeVersion"); declared.isSet() {
 		version, err := kube.ParseVersion(declared.text())
 		if err != nil {
@@ -113,6 +162,9 @@ func (r *reader) shortForm(tree *source.Tree) {
 	}
 	for _, pool := range root.key("pools").items() {
 		r.pool(pool)
+	}
+	for _, workload := range root.key("workloads").items() {
+		r.workload(workload)
 	}
 }
 
@@ -149,18 +201,18 @@ func (r *reader) checkLabel(e entry, key, value string) {
 func (r *reader) resources(e entry) corev1.ResourceList {
 	standard := []string{"cpu", "memory", "pods", "ephemeral-storage"}
 	resources := corev1.ResourceList{}
-	for i := 0; e.isSet() && i < len(e.node().Content); i += 2 {
-		if slip, meant := manifest.DecimalComma(e.node(), i); slip != "" {
-			r.refuse(e.key(e.node().Content[i-2].Value), slip, "write "+meant)
+	for i := 0; e.isSet() && i < len(e.node.Content); i += 2 {
+		if slip, meant := manifest.DecimalComma(e.node, i); slip != "" {
+			r.refuse(e.key(e.node.Content[i-2].Value), slip, "write "+meant)
 		}
 	}
 	for _, name := range e.keys() {
 		value := e.key(name)
-		amount, ok := manifest.Quantity(value.node())
+		amount, ok := manifest.Quantity(value.node)
 		meant, near := text.Closest(name, standard)
 		switch {
 		case !ok || amount.Sign() < 0:
-			r.refuse(value, fmt.Sprintf("is %s, but must be a quantity of 0 or more", source.Describe(value.node())), manifest.QuantityRemedy(value.text()))
+			r.refuse(value, fmt.Sprintf("is %s, but must be a quantity of 0 or more", source.Describe(value.node)), manifest.QuantityRemedy(value.text()))
 		case meant == name, strings.Contains(name, "/"), strings.HasPrefix(name, corev1.ResourceHugePagesPrefix), strings.HasPrefix(name, corev1.ResourceAttachableVolumesPrefix):
 			resources[corev1.ResourceName(name)] = amount
 		case near && name != "gpu":

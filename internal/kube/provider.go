@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -56,6 +57,28 @@ const (
 var PoolLabels = []string{
 	KarpenterPool, "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool",
 	"agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
+}
+
+// PoolOf gives the name of the pool that a node's labels mark it with, or "".
+func PoolOf(labels map[string]string) string {
+	if labels[ComputeType] == Fargate {
+		return Fargate
+	}
+	for _, label := range PoolLabels {
+		if value := labels[label]; value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// ComputeType is the label that has the value Fargate on a node that is made for one pod.
+const ComputeType, Fargate = "eks.amazonaws.com/compute-type", "fargate"
+
+// IsAddress reports whether a label's value is an IP address, which says nothing of what a node is like.
+func IsAddress(value string) bool {
+	_, err := netip.ParseAddr(value)
+	return err == nil
 }
 
 var spotLabels = map[string]string{

@@ -6,6 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/finding"
+
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -32,6 +36,8 @@ type ClusterState struct {
 	Pools   []Pool
 	// ListsClasses is set when the inventory says which PriorityClasses exist.
 	ListsClasses bool
+	// Skipped says what the file is known to lack.
+	Skipped []finding.Skipped
 
 	derived *sync.Map
 }
@@ -41,6 +47,11 @@ type Pool struct {
 	Name string
 	// Nodes names the nodes that exist now.
 	Nodes []string
+	// Listed is set if the pool gives its nodes one by one. They are then as those of a
+	// dump, and say themselves what a new one is like. Name may be empty.
+	Listed bool
+	// Written is the pool as the file has it.
+	Written *yaml.Node
 	// MaxCount is len(Nodes) for a pool that does not grow.
 	MaxCount int
 	// Autoscaled is set if it is stated.

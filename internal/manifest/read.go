@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -43,6 +44,8 @@ type Result struct {
 	Incomplete bool
 	// Untyped holds, under Live, the documents without an apiVersion or kind.
 	Untyped []source.Document
+	// Gaps says, under Live, what a dump of this kind lacks.
+	Gaps []finding.Skipped
 }
 
 func (r *Result) add(other Result) {
@@ -65,9 +68,17 @@ func Read(path string, data []byte, options Options) Result {
 	if line := yttLine(text); line > 0 && !certain && hasTypeKeys(text) {
 		return templateIn(path, text, line)
 	}
+	split := source.SplitText
+	if options.Live {
+		split = source.SplitDump
+	}
 	var result Result
+	if options.Live && source.HasLogs(text) {
+		result.Gaps = []finding.Skipped{{Path: path, Reason: "kubectl cluster-info dump leaves out budgets, priority classes and volumes, " +
+			"and without --all-namespaces the pods of most namespaces; " + kube.DumpCommand + " has them"}}
+	}
 	var errs []*source.Error
-	for _, part := range readAll(source.SplitText(path, text), &options) {
+	for _, part := range readAll(split(path, text), &options) {
 		result.add(part.Result)
 		errs = append(errs, part.errors...)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/loader"
@@ -26,7 +27,7 @@ func Diagnose(options LintOptions) (LintResult, error) {
 	out.Skipped = slices.DeleteFunc(out.Skipped, func(s finding.Skipped) bool { return s.Reason == NothingFound })
 	slices.SortStableFunc(out.Findings, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
 	if len(w.loaded.Units) > 0 && out.Summary.Workloads == 0 && len(l.failed) == 0 {
-		return LintResult{}, errors.New("the dump has no pods; take it with kubectl get nodes,pods,pdb,priorityclasses -A -o yaml")
+		return LintResult{}, errors.New("the dump has no pods; take it with " + kube.DumpCommand)
 	}
 	return l.result, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/kube"
 )
 
 // Summary is a sentence that counts what was found.
@@ -39,7 +41,7 @@ const findingsSection = `# A rule's severity is error, warning, note or off; "sc
 
 func (s *Survey) nodesSection() string {
 	const about = `# With the cluster's nodes, every rollout, drain and outage is simulated:
-#   kubectl get nodes,pods,priorityclasses -A -o yaml | schedlint inventory > nodes.yaml
+#   ` + kube.DumpCommand + ` | schedlint inventory > nodes.yaml
 `
 	spare := slices.DeleteFunc(slices.Clone(s.inventories), func(file string) bool {
 		return slices.ContainsFunc(s.environments, func(e environment) bool { return e.nodes == file })

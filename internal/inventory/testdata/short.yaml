@@ -3,61 +3,60 @@ kind: Inventory
 kubeVersion: "1.33"
 provider: eks
 priorityClasses:
-  batch: {value: -1, preemptionPolicy: Never, globalDefault: true}
   high: 1000
+  batch: {value: -1, preemptionPolicy: Never, globalDefault: true}
 pools:
-  - name: general
-    count: 3
-    zones: [b, a]
-    allocatable: {cpu: 3920m, memory: 14999996Ki, pods: 58}
+  - name: GPU_pool
+    count: 4
+    allocatable: {cpu: 3920m, memory: 30000000Ki, nvidia.com/gpu: 1, pods: 58}
     labels:
-      eks.amazonaws.com/nodegroup: general
-    daemonSets:
-      - name: kube-proxy
-        requests: {cpu: 100m}
-      - name: exporter
-        namespace: monitoring
-        requests: {cpu: 150m, memory: 64Mi}
-        priority: 1000
-        hostPorts: [9100, 53/UDP]
-        labels:
-          app: exporter
-  - name: general-cordoned
-    count: 1
-    zones: [a]
-    cordoned: true
+      eks.amazonaws.com/nodegroup: GPU_pool
+      spot: "true"
+    taints: ["nvidia.com/gpu=true:NoSchedule"]
+    nodes:
+      g1: {zone: a}
+      g2: {zone: a}
+      g3: {zone: a}
+      g4: {zone: c}
+  - name: general
+    count: 4
     allocatable: {cpu: 3920m, memory: 15000000Ki, pods: 58}
     labels:
       eks.amazonaws.com/nodegroup: general
-  - name: gpu-pool-a
-    count: 3
-    zones: [a]
-    allocatable: {cpu: 3920m, memory: 30000000Ki, nvidia.com/gpu: 1, pods: 58}
-    labels:
-      eks.amazonaws.com/nodegroup: GPU_pool
-      spot: "true"
-    taints: ["nvidia.com/gpu=true:NoSchedule"]
-  - name: gpu-pool-c
-    count: 1
-    zones: [c]
-    allocatable: {cpu: 3920m, memory: 30000000Ki, nvidia.com/gpu: 1, pods: 58}
-    labels:
-      eks.amazonaws.com/nodegroup: GPU_pool
-      spot: "true"
-    taints: ["nvidia.com/gpu=true:NoSchedule"]
+    nodes:
+      n1: {zone: a}
+      n2: {zone: b, allocatable: {memory: 15000008Ki}}
+      n3: {zone: b, allocatable: {memory: 14999996Ki}}
+      n4: {zone: a, cordoned: true}
+workloads:
+  - namespace: default
+    spec: {}
+    pods:
+      web: n1
+  - namespace: kube-system
+    annotations: {kubernetes.io/config.mirror: x}
+    spec: {containers: [{name: a, resources: {requests: {cpu: 100m}}}]}
+    pods:
+      kube-proxy-n2: n2
+  - namespace: monitoring
+    owner: {kind: DaemonSet, name: exporter}
+    labels: {app: exporter, controller-revision-hash: abc}
+    spec: {containers: [{name: a, ports: [{containerPort: 9100}, {containerPort: 53, protocol: UDP}], resources: {requests: {cpu: 100m}}}, {name: b, resources: {requests: {cpu: 50m, memory: 64Mi}}}], hostNetwork: true, priority: 1000}
+    pods:
+      x: n1
 ---
 apiVersion: v1
-kind: Namespace
-metadata:
-  name: shop
-  labels:
-    audited: "yes"
+kind: NamespaceList
+items:
+- {metadata: {name: default, labels: {kubernetes.io/metadata.name: default}}}
+- {metadata: {name: shop, labels: {audited: "yes"}}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudgetList
+items:
+- {metadata: {name: web}}
 ---
 apiVersion: storage.k8s.io/v1
-kind: StorageClass
-metadata:
-  name: fast
-  annotations:
-    storageclass.kubernetes.io/is-default-class: "true"
-provisioner: disks.example
-volumeBindingMode: WaitForFirstConsumer
+kind: StorageClassList
+items:
+- {metadata: {name: fast, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}, provisioner: disks.example, volumeBindingMode: WaitForFirstConsumer}

@@ -6,6 +6,7 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -116,6 +117,7 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 	if state == nil {
 		state = &manifest.ClusterState{}
 	}
+	c.Skipped = slices.Clone(state.Skipped)
 	maps.Copy(c.Gates, state.Gates)
 	maps.Copy(c.Gates, options.Gates)
 	c.readObjects(unit.Objects)

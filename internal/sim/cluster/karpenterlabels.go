@@ -25,7 +25,7 @@ type karpenterCloud struct {
 // karpenterClouds go by the API group of the node class.
 var karpenterClouds = map[string]karpenterCloud{
 	"karpenter.k8s.aws": {kube.EKS, []string{"karpenter.k8s.aws/", "topology.k8s.aws/zone-id", "topology.ebs.csi.aws.com/zone"}},
-	"eks.amazonaws.com": {kube.EKS, []string{"eks.amazonaws.com/instance-", computeType, "topology.k8s.aws/zone-id"}},
+	"eks.amazonaws.com": {kube.EKS, []string{"eks.amazonaws.com/instance-", kube.ComputeType, "topology.k8s.aws/zone-id"}},
 	"karpenter.azure.com": {kube.AKS, []string{"karpenter.azure.com/sku-", "kubernetes.azure.com/mode", "kubernetes.azure.com/scalesetpriority",
 		"kubernetes.azure.com/priority", "kubernetes.azure.com/os-sku", "kubernetes.azure.com/sku-", "kubernetes.azure.com/cluster"}},
 }

@@ -128,7 +128,8 @@ func (c *Cluster) noteLiveGaps(state *manifest.ClusterState) {
 		}
 	}
 	gap(claims, "the dump lacks some volumes, so their pods are taken to be free to move; add pv,pvc,storageclasses to it")
-	gap(len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.Shapes()) == 0 && len(state.Pools) == 0, "a dump does not show how far its pools may grow, so none does")
+	declared := slices.ContainsFunc(state.Pools, func(pool manifest.Pool) bool { return !pool.Listed || pool.Autoscaled })
+	gap(len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.Shapes()) == 0 && !declared, "a dump does not show how far its pools may grow, so none does")
 }
 
 func (r *Resident) declared() *corev1.Pod { return r.Object.Value.(*corev1.Pod) }

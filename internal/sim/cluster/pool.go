@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,10 +48,18 @@ func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObjec
 	for _, node := range c.Nodes {
 		nodes[node.Name] = node
 	}
+	listed := map[string]*manifest.Pool{}
 	for i := range state.Pools {
-		c.declarePool(&state.Pools[i], nodes)
+		declared := &state.Pools[i]
+		if !declared.Listed {
+			c.declarePool(declared, nodes)
+			continue
+		}
+		for _, name := range declared.Nodes {
+			listed[name] = declared
+		}
 	}
-	c.inferPools()
+	c.inferPools(listed)
 	for _, object := range visible {
 		if declared, ok := object.Value.(*manifest.NodePool); ok && c.usable(object.Object) {
 			c.addKarpenterPool(object.Ref.Name, declared)
@@ -60,14 +69,27 @@ func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObjec
 	slices.SortStableFunc(c.Pools, func(a, b *Pool) int { return weight(b) - weight(a) })
 }
 
+func newPool(name string, declared *manifest.Pool) *Pool {
+	return &Pool{
+		Name: name, Named: true, Upgrade: *cmp.Or(declared.Upgrade, &usualUpgrade),
+		Room: max(declared.MaxCount-len(declared.Nodes), 0), Autoscaled: declared.Autoscaled,
+	}
+}
+
+// follow takes what a pool states of its nodes beyond their labels.
+func (n *Node) follow(declared *manifest.Pool) {
+	n.Spot = *cmp.Or(declared.Spot, new(kube.IsSpot(n.Labels)))
+	if declared.AttachLimit != nil {
+		n.AttachLimits = map[string]int{"": int(*declared.AttachLimit)}
+	}
+}
+
 func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
-	pool := &Pool{Name: declared.Name, Room: max(declared.MaxCount-len(declared.Nodes), 0), Autoscaled: declared.Autoscaled, Named: true, Upgrade: *cmp.Or(declared.Upgrade, &usualUpgrade)}
+	pool := newPool(declared.Name, declared)
 	c.Pools = append(c.Pools, pool)
 	shape := &Node{Node: withBetaLabels(declared.Template), Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
 	c.assumeDisk(shape)
-	if shape.Spot = *cmp.Or(declared.Spot, new(kube.IsSpot(shape.Labels))); declared.AttachLimit != nil {
-		shape.AttachLimits = map[string]int{"": int(*declared.AttachLimit)}
-	}
+	shape.follow(declared)
 	for _, daemon := range declared.Daemons {
 		owner := ownerOf(daemon)
 		if _, replaced := c.successors.of(owner, daemon); !replaced {
@@ -80,10 +102,8 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	for _, name := range declared.Nodes {
 		if node := nodes[name]; node != nil {
 			node.Pool, node.Allocatable, node.Node = pool, shape.Allocatable, withBetaLabels(node.Node)
-			pool.Nodes, node.Spot = append(pool.Nodes, node), shape.Spot
-			if shape.AttachLimits != nil {
-				node.AttachLimits = shape.AttachLimits
-			}
+			pool.Nodes = append(pool.Nodes, node)
+			node.follow(declared)
 		}
 	}
 	shape = shape.Named(unnamed)
@@ -118,8 +138,8 @@ func (c *Cluster) assumeDisk(shape *Node) {
 	}
 }
 
-// inferPools groups the remaining nodes by a pool label, or else by likeness.
-func (c *Cluster) inferPools() {
+// inferPools groups the remaining nodes by the pool that lists them, by a pool label, or else by likeness.
+func (c *Cluster) inferPools(listed map[string]*manifest.Pool) {
 	daemons := map[string][]*Resident{}
 	for _, owner := range c.Residents {
 		for _, resident := range owner.Residents {
@@ -133,9 +153,12 @@ func (c *Cluster) inferPools() {
 		if node.Pool != nil {
 			continue
 		}
-		key, name := poolOf(node)
+		declared := cmp.Or(listed[node.Name], &manifest.Pool{})
+		node.follow(declared)
+		key, name := poolOf(node, declared.Name)
 		if pools[key] == nil {
-			pools[key] = &Pool{Name: name, Named: key == name, Upgrade: usualUpgrade}
+			pools[key] = newPool(name, declared)
+			pools[key].Named = key == name
 			c.Pools = append(c.Pools, pools[key])
 		}
 		pool := pools[key]
@@ -145,22 +168,20 @@ func (c *Cluster) inferPools() {
 			shape.Daemons, pool.Shapes = daemons[node.Name], append(pool.Shapes, shape)
 		}
 	}
-	if pool := pools[fargate]; pool != nil && c.fargate != nil {
+	if pool := pools[kube.Fargate]; pool != nil && c.fargate != nil {
 		pool.growFargate()
 	}
 }
 
-func poolOf(node *Node) (key, name string) {
-	if node.Fargate() {
-		return fargate, fargate
-	}
-	for _, label := range kube.PoolLabels {
-		if value := node.Labels[label]; value != "" {
-			return value, value
-		}
+func poolOf(node *Node, declared string) (key, name string) {
+	if name := cmp.Or(declared, kube.PoolOf(node.Labels)); name != "" {
+		return name, name
 	}
 	shared := labels.Merge(node.Labels, labels.Set{corev1.LabelHostname: "", corev1.LabelTopologyZone: "", corev1.LabelFailureDomainBetaZone: ""})
-	return fmt.Sprint(shared, lastingTaints(node), node.Allocatable), "like " + node.Name
+	maps.DeleteFunc(shared, func(_, value string) bool { return kube.IsAddress(value) })
+	size := node.Allocatable.Clone()
+	size.Others = slices.DeleteFunc(size.Others, func(amount Amount) bool { return amount.Value == 0 })
+	return fmt.Sprint(shared, lastingTaints(node), size), "like " + node.Name
 }
 
 // lastingTaints leaves out the taints that describe a passing state.

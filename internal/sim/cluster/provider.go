@@ -91,12 +91,10 @@ func (p *Pod) tolerate(key, value string) {
 	p.Spec.Tolerations = append(slices.Clip(p.Spec.Tolerations), toleration)
 }
 
-const computeType, fargate = "eks.amazonaws.com/compute-type", "fargate"
-
 var fargateSize = Resources{CPU: 16_000, Memory: 120 << 30, Pods: 1, Others: []Amount{{corev1.ResourceEphemeralStorage, Boundless}}}
 
 // Fargate reports whether the node is made for one pod.
-func (n *Node) Fargate() bool { return n.Labels[computeType] == fargate }
+func (n *Node) Fargate() bool { return n.Labels[kube.ComputeType] == kube.Fargate }
 
 // suitsFargate leaves out the pods that it cannot run.
 func (p *Pod) suitsFargate() bool {
@@ -105,8 +103,8 @@ func (p *Pod) suitsFargate() bool {
 
 // moveToFargate gives the pod a node of its own, whatever its affinity.
 func (p *Pod) moveToFargate() {
-	p.tolerate(computeType, fargate)
-	p.Spec.NodeSelector, p.Spec.Affinity, p.Spec.TopologySpreadConstraints = labels.Set{computeType: fargate}, nil, nil
+	p.tolerate(kube.ComputeType, kube.Fargate)
+	p.Spec.NodeSelector, p.Spec.Affinity, p.Spec.TopologySpreadConstraints = labels.Set{kube.ComputeType: kube.Fargate}, nil, nil
 	p.Spec.SchedulerName, p.Preempts = "", false
 }
 

@@ -111,8 +111,10 @@ func isNode(object *manifest.Object) bool { return object.Ref.Kind == "Node" && 
 func isInventory(objects []*manifest.Object) bool {
 	listsNodes := false
 	for _, object := range objects {
-		if node, ok := object.Value.(*corev1.Node); ok && len(node.Status.Allocatable)+len(node.Status.Capacity) > 0 || object.Ref.Group == "schedlint" {
+		if node, ok := object.Value.(*corev1.Node); ok && len(node.Status.Allocatable)+len(node.Status.Capacity) > 0 {
 			listsNodes = true
+		} else if object.Ref.Group == "schedlint" {
+			return true
 		} else if object.Ref.Group == "apps" || object.Ref.Group == "batch" {
 			return false
 		}

@@ -1,0 +1,7 @@
+package kube
+
+// DumpCommand prints all that scheduling depends on, and that every cluster serves.
+const DumpCommand = "kubectl get " + DumpKinds + " -A -o yaml"
+
+// DumpKinds are the resources that DumpCommand asks for.
+const DumpKinds = "nodes,pods,ns,svc,pdb,quota,limits,pc,runtimeclass,sc,pv,pvc,csinodes"
