@@ -226,7 +226,7 @@ func troubledSimulation() report.Simulation {
 	cluster.Workloads = append(cluster.Workloads,
 		report.Workload{Object: deployment("search"), Desired: 3, Refused: "exceeded quota: compute"},
 		report.Workload{Object: deployment("ml"), Desired: 1, NotSimulated: "another scheduler places it"},
-		report.Workload{Object: deployment("db"), Desired: 1},
+		report.Workload{Object: deployment("db"), Desired: 1, Down: 1},
 		report.Workload{Object: report.Object{Kind: "Pod", Namespace: "ops", Name: "backup"}, Resident: true, Preempted: 1, PreemptedBy: []report.Object{deployment("web")}},
 	)
 	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.Verdict{

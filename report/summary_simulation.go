@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -13,6 +12,7 @@ type simulationTotals struct {
 	units, workloads            int
 	running, pending, preempted int
 	refused, stalled, undrained int
+	down, withoutQuorum         int
 	failed                      bool
 }
 
@@ -20,8 +20,10 @@ func addUp(clusters []Cluster) simulationTotals {
 	t := simulationTotals{units: len(clusters)}
 	for _, cluster := range clusters {
 		for _, w := range cluster.Workloads {
-			t.failed = t.failed || outcome.HarmOf(w).Stuck()
+			t.failed = t.failed || w.Fails()
 			t.pending += w.Pending
+			t.down += w.Down
+			t.withoutQuorum += one(w.QuorumLost)
 			t.preempted += w.Preempted
 			t.refused += one(w.Refused != "")
 			t.stalled += one(w.Stalled)
@@ -39,6 +41,8 @@ func addUp(clusters []Cluster) simulationTotals {
 func (t simulationTotals) verdict() string {
 	return text.Count(t.running, "pod") + " running, " + cmp.Or(nonZero(
 		tally{t.pending, fmt.Sprintf("%d Pending", t.pending)},
+		tally{t.down, fmt.Sprintf("%d down", t.down)},
+		tally{t.withoutQuorum, text.Count(t.withoutQuorum, "workload") + " without a quorum"},
 		tally{t.preempted, fmt.Sprintf("%d preempted", t.preempted)},
 		tally{t.refused, text.Count(t.refused, "workload") + " refused"},
 		tally{t.stalled, text.Count(t.stalled, "rollout") + " stalled"},

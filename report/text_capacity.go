@@ -104,6 +104,9 @@ func (p *printer) removals(unit UnitCapacity) {
 	if all := unit.Plans[len(unit.Plans)-1]; len(all.Drain) > 0 {
 		p.line(bold.of("For all of these, drain in this order:"), bare(" "+text.Some(all.Drain, 20)))
 	}
+	if i := slices.IndexFunc(unit.Plans, func(plan outcome.Plan) bool { return plan.Assumes != "" }); i >= 0 {
+		p.line(caution.of("This assumes that "), bare(unit.Plans[i].Assumes+"."))
+	}
 	p.gap()
 }
 

@@ -82,6 +82,12 @@ func troubles() []trouble {
 		{"Pending", alarm, func(w Workload) (string, string) {
 			return when(w.Pending > 0, fmt.Sprintf("%d Pending, %s", w.Pending, running(w))), w.Message
 		}},
+		{"Down", alarm, func(w Workload) (string, string) {
+			return when(w.Down > 0 && w.Pending == 0, running(w)), "the rest are Terminating, or were not created"
+		}},
+		{"Quorum lost", alarm, func(w Workload) (string, string) {
+			return when(w.QuorumLost, "half of the voters or more were down at once"), ""
+		}},
 		{"Refused by the API server", alarm, func(w Workload) (string, string) {
 			return when(w.Refused != "", running(w)), w.Refused
 		}},
@@ -94,10 +100,6 @@ func troubles() []trouble {
 		}},
 		{"Undrained", alarm, func(w Workload) (string, string) {
 			return when(w.Undrained, "an eviction is refused for good"), w.Blocked
-		}},
-		{"Short of pods", caution, func(w Workload) (string, string) {
-			unexplained := w.Pending == 0 && w.Preempted == 0 && w.Refused == "" && w.NotSimulated == "" && !w.Stalled
-			return when(unexplained && w.Running < w.Desired, running(w)), "the rest are Terminating, or were not created"
 		}},
 		{"Not simulated", advice, func(w Workload) (string, string) { return w.NotSimulated, "" }},
 	}

@@ -103,8 +103,8 @@ one scenario, and shows how it ends. The scenarios are:
 ` + scenarioHelp() + `
 A target may be a list, as in drain=n1,n2.
 
-Exit status: 0 everything runs; 1 a pod is Pending, refused, stalled or
-undrained; 2 the job was not fully done.`,
+Exit status: 0 everything runs; 1 a workload is Pending, down, refused,
+stalled or undrained; 2 the job was not fully done.`,
 		examples: []example{
 			{"--nodes nodes.yaml deploy/", "see where the pods land"},
 			{"--nodes nodes.yaml --scenario fail-zone=a", "see what survives the loss of a zone"},

@@ -20,6 +20,8 @@ const (
 	Off finding.Severity = "off"
 	// Never stands in for the severity that fails a run, when none does.
 	Never finding.Severity = "never"
+	// Shared ends the name of an environment's unit once other units have joined it.
+	Shared = "[shared]"
 	// TiersRule is the rule that takes the option max.
 	TiersRule = "priority-too-many-tiers"
 )
@@ -124,7 +126,7 @@ func (i Ignore) MatchesObject(o finding.Object) bool {
 
 // MatchesPlace reports whether the ignore holds in a unit, for a file.
 func (i Ignore) MatchesPlace(unit, path string) bool {
-	if i.Environment != "" && i.Environment != unit {
+	if i.Environment != "" && i.Environment != strings.TrimSuffix(unit, Shared) {
 		return false
 	}
 	if i.Path == "" {

@@ -5,6 +5,10 @@ package manifest
 import (
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -61,6 +65,16 @@ func (o *Object) Undecided(field source.Field) bool {
 	return slices.ContainsFunc(o.blanks, overlaps) || slices.ContainsFunc(o.Faults, func(fault Fault) bool {
 		return !fault.Tolerated && (overlaps(fault.Field) || overlaps(fault.Meant))
 	})
+}
+
+// MakesPods reports whether the object is a workload of a kind that is simulated.
+func (o *Object) MakesPods() bool {
+	switch o.Value.(type) {
+	case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet, *appsv1.ReplicaSet, *batchv1.Job, *batchv1.CronJob,
+		*corev1.Pod, *corev1.ReplicationController, *CustomWorkload:
+		return true
+	}
+	return false
 }
 
 // Origin finds the line to edit for a field. It is safe for concurrent use.

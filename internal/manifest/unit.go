@@ -1,5 +1,10 @@
 package manifest
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Unit is what is deployed together. It is opaque because loader exports it;
 // code in this module reads it with UnitContents.
 type Unit struct{ contents Contents }
@@ -19,6 +24,21 @@ type Contents struct {
 	Assumption string
 	// Live is set for a unit with no objects, which stands for what runs in the inventory.
 	Live bool
+	// Deployment tells which other units may run on the same nodes.
+	Deployment Deployment
+}
+
+// Deployment is what a repository says of where a unit runs.
+type Deployment struct {
+	// Cluster is equal for units that go to one cluster, and empty if that is left open.
+	Cluster string
+	// Bases name the charts and files that its pods are made from. Units that have one in
+	// common are alternatives.
+	Bases []string
+	// Chart is the name of the chart that the unit is, if nothing says how that is installed.
+	Chart string
+	// Undeployed says why the unit is taken to run nowhere as it stands, if it is.
+	Undeployed string
 }
 
 // NewUnit seals contents in a handle.
@@ -29,3 +49,11 @@ func UnitContents(u *Unit) *Contents { return &u.contents }
 
 // Name is the unit's path, or the name of its environment or GitOps object.
 func (u *Unit) Name() string { return u.contents.Name }
+
+// Sort puts objects in an order that does not depend on their files.
+func Sort(objects []*Object) {
+	slices.SortFunc(objects, func(a, b *Object) int {
+		return cmp.Or(cmp.Compare(a.Ref.Namespace, b.Ref.Namespace), cmp.Compare(a.Ref.Kind, b.Ref.Kind),
+			cmp.Compare(a.Ref.Name, b.Ref.Name), cmp.Compare(a.Ref.Group, b.Ref.Group))
+	})
+}

@@ -15,7 +15,9 @@ import (
 
 // comparison holds the base's findings. It is safe for concurrent use.
 type comparison struct {
-	base  *base
+	base *base
+	// sieve has the base's own settings.
+	sieve *sieve
 	mutex sync.Mutex
 	// ofUnit has under nil those that no check of a unit made.
 	ofUnit map[*manifest.Unit]map[fingerprint.Identity][]*earlier
@@ -40,37 +42,46 @@ func keyOf(f finding.Finding) fingerprint.Identity {
 
 // checkBase checks, with the base's own settings, its units that the change touches.
 func (l *linter) checkBase() *comparison {
-	b, options := l.base, l.options
+	b := l.base
+	options := l.options
 	options.Input, options.Baseline = b.Input, nil
-	old, s := &linter{workspace: b.workspace, options: options}, newSieve(options, b.workspace, nil)
-	c := &comparison{base: b, ofUnit: map[*manifest.Unit]map[fingerprint.Identity][]*earlier{nil: {}}}
+	c := &comparison{base: b, sieve: newSieve(options, b.workspace, nil), ofUnit: map[*manifest.Unit]map[fingerprint.Identity][]*earlier{nil: {}}}
 	var units []*manifest.Unit
 	for _, p := range b.pairs {
 		if p.same == nil {
 			units = union(units, p.sources)
 		}
 	}
-	note := func(unit *manifest.Unit, f *finding.Finding, ignores *ignoreSet) bool {
-		if decided := s.decide(f, ignores); decided == shown || decided == hidden {
-			c.ofUnit[unit][keyOf(*f)] = append(c.ofUnit[unit][keyOf(*f)], &earlier{Finding: *f, visible: decided == shown})
-		}
-		return false
+	gaps := l.checkInBase(c, units)
+	everywhere := newIgnoreSet(b.Config, b.loaded.Units...)
+	for _, f := range slices.Concat(b.problems(), b.loaded.Unchecked, gaps) {
+		c.note(nil, &f, everywhere)
 	}
+	return c
+}
+
+// checkInBase notes the findings of some of the base's units, and returns their gaps.
+func (l *linter) checkInBase(c *comparison, units []*manifest.Unit) []finding.Finding {
 	for _, unit := range units {
 		c.ofUnit[unit] = map[fingerprint.Identity][]*earlier{}
 	}
-	gaps := make([][]finding.Finding, len(units))
+	old, gaps := &linter{workspace: c.base.workspace, options: c.sieve.LintOptions}, make([][]finding.Finding, len(units))
 	parallel.Each(len(units), l.progress("Checking the base"), func(i int) {
-		ignores := newIgnoreSet(b.Config, units[i])
+		ignores := newIgnoreSet(c.base.Config, units[i])
 		// If the check fails, the unit's findings count as new.
-		result, _ := old.checkUnit(units[i], nil, func(f *finding.Finding) bool { return note(units[i], f, ignores) })
+		result, _ := old.checkUnit(units[i], nil, func(f *finding.Finding) bool {
+			c.note(units[i], f, ignores)
+			return false
+		})
 		gaps[i] = finding.Unchecked(result.Skipped, units[i].Name())
 	})
-	everywhere := newIgnoreSet(b.Config, b.loaded.Units...)
-	for _, f := range slices.Concat(b.problems(), b.loaded.Unchecked, slices.Concat(gaps...)) {
-		note(nil, &f, everywhere)
+	return slices.Concat(gaps...)
+}
+
+func (c *comparison) note(unit *manifest.Unit, f *finding.Finding, ignores *ignoreSet) {
+	if decided := c.sieve.decide(f, ignores); decided == shown || decided == hidden {
+		c.ofUnit[unit][keyOf(*f)] = append(c.ofUnit[unit][keyOf(*f)], &earlier{Finding: *f, visible: decided == shown})
 	}
-	return c
 }
 
 // isOld reports whether the base had a finding, and as bad. If not, it marks the finding.

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/baseline"
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
@@ -83,6 +84,8 @@ type linter struct {
 	suggestions map[fix.Key]*finding.Fix
 	// failed holds the units whose check did not finish.
 	failed map[*manifest.Unit]bool
+	// joined are the sets of units that were checked together.
+	joined []*manifest.Unit
 	result LintResult
 }
 
@@ -107,32 +110,54 @@ func (l *linter) checkUnit(unit *manifest.Unit, onlyCounts func(rule string) boo
 	return result, err
 }
 
+// checkedUnit is what the check of one unit gave.
+type checkedUnit struct {
+	rules.Result
+	err     error
+	ignores *ignoreSet
+}
+
+// checkEach gives the sieve those findings of each unit that count.
+func (l *linter) checkEach(units []*manifest.Unit, stage string, s *sieve, counts func(*finding.Finding) bool) []checkedUnit {
+	checked := make([]checkedUnit, len(units))
+	if len(units) == 0 {
+		return checked
+	}
+	parallel.Each(len(units), l.progress(stage), func(i int) {
+		c := &checked[i]
+		c.ignores = newIgnoreSet(l.Config, units[i])
+		onlyCounts := func(rule string) bool { return s.onlyCounts(rule, units[i], c.ignores) }
+		c.Result, c.err = l.checkUnit(units[i], onlyCounts, func(f *finding.Finding) bool {
+			f.Fix = l.suggestions[fix.KeyOf(*f)]
+			return counts(f) && s.keep(f, c.ignores)
+		})
+	})
+	return checked
+}
+
 func (l *linter) check() {
 	units, s := l.units(), newSieve(l.options, l.workspace, l.compared)
 	l.compared.forget()
-	results, errs, ignores := make([]rules.Result, len(units)), make([]error, len(units)), make([]*ignoreSet, len(units))
-	parallel.Each(len(units), l.progress("Checking"), func(i int) {
-		ignores[i] = newIgnoreSet(l.Config, units[i])
-		onlyCounts := func(rule string) bool { return s.onlyCounts(rule, units[i], ignores[i]) }
-		results[i], errs[i] = l.checkUnit(units[i], onlyCounts, func(f *finding.Finding) bool {
-			f.Fix = l.suggestions[fix.KeyOf(*f)]
-			return s.keep(f, ignores[i])
-		})
+	alone := &seenAlone{findings: map[fingerprint.Identity]finding.Severity{}}
+	checked := l.checkEach(units, "Checking", s, func(f *finding.Finding) bool {
+		alone.add(f)
+		return true
 	})
 
 	out, everywhere := &l.result.Report, newIgnoreSet(l.Config, units...)
 	out.Rules, out.Remarks, l.failed = rules.All(), l.remarks, map[*manifest.Unit]bool{}
 	out.Findings = s.sift(l.problems(), everywhere)
 	unchecked := slices.Clone(l.loaded.Unchecked)
-	for i, result := range results {
-		unchecked = append(unchecked, finding.Unchecked(result.Skipped, units[i].Name())...)
-		if errs[i] != nil {
+	for i, c := range checked {
+		unchecked = append(unchecked, finding.Unchecked(c.Skipped, units[i].Name())...)
+		if c.err != nil {
 			l.failed[units[i]] = true
-			out.Findings = append(out.Findings, failure(units[i], errs[i]))
+			out.Findings = append(out.Findings, failure(units[i], c.err))
 		}
-		l.gather(units[i], result)
-		maps.Copy(everywhere.used, ignores[i].used)
+		l.gather(units[i], c.Result)
+		maps.Copy(everywhere.used, c.ignores.used)
 	}
+	l.checkShared(s, alone, everywhere.used)
 	out.Findings, out.Summary.Unchecked = append(out.Findings, s.sift(unchecked, everywhere)...), len(fold(unchecked))
 	audit := ignoreAudit{l.workspace, RuleIDs(), everywhere.used, l.ran}
 	out.Findings = byCause(fold(append(out.Findings, s.sift(audit.findings(), everywhere)...)))
@@ -204,7 +229,7 @@ func (l *linter) staleEntries() []string {
 		return nil
 	}
 	stale := l.options.Baseline.Stale(func(name, rule string) bool {
-		return slices.ContainsFunc(l.loaded.Units, func(unit *manifest.Unit) bool { return unit.Name() == name && l.ran(unit, rule) })
+		return slices.ContainsFunc(slices.Concat(l.loaded.Units, l.joined), func(unit *manifest.Unit) bool { return unit.Name() == name && l.ran(unit, rule) })
 	})
 	switch len(stale) {
 	case 0:
@@ -224,7 +249,8 @@ func (l *linter) addPlacements() {
 	if l.base != nil {
 		options.Scenario = string(scenario.Change)
 	}
-	for _, played := range l.play(options) {
+	asItIs := func(unit *manifest.Unit) *manifest.Unit { return unit }
+	for _, played := range l.play(slices.Concat(l.units(), l.joined), options, asItIs) {
 		switch {
 		case played.err != nil:
 			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: "the placement map could not be drawn: " + played.err.Error()})

@@ -22,6 +22,8 @@ type pair struct {
 	sources []*manifest.Unit
 	// same is the unit, if nothing that it is checked with has changed.
 	same *manifest.Unit
+	// absorbed are the removed units whose objects a joined unit's before has.
+	absorbed []*manifest.Unit
 }
 
 func objectsOf(unit *manifest.Unit) []*manifest.Object { return manifest.UnitContents(unit).Objects }

@@ -19,15 +19,19 @@ import (
 // ErrNoInventory is returned when pods are to be placed and no nodes are named.
 var ErrNoInventory = errors.New("there are no nodes to place pods on: name an inventory with --nodes FILE, or with nodes in the config")
 
-// Simulate plays one scenario for every unit. The version in options is set
-// for each of them.
+// Simulate plays one scenario for the units that share each inventory. The version in
+// options is set for each of them.
 func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, error) {
-	w, err := loadWithNodes(in)
+	w, err := loadRunning(in)
+	if err != nil {
+		return report.Simulation{}, Incomplete, err
+	}
+	units, err := w.toSimulate()
 	if err != nil {
 		return report.Simulation{}, Incomplete, err
 	}
 	result := report.Simulation{Scenario: options.Scenario}
-	result.Clusters, result.Problems, result.Skipped, err = collect(w, w.play(options))
+	result.Clusters, result.Problems, result.Skipped, err = collect(w.workspace, w.play(units, options, w.asPlaced))
 	if len(options.Then) > 0 && len(result.Clusters) > 0 {
 		result.Scenario = result.Clusters[0].Scenario
 	}
@@ -35,22 +39,27 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 		err = checkWhy(options.Why, result.Clusters)
 	}
 	harmed := slices.ContainsFunc(result.Clusters, func(c outcome.Cluster) bool {
-		return slices.ContainsFunc(c.Workloads, func(w outcome.Workload) bool { return outcome.HarmOf(w).Stuck() })
+		return slices.ContainsFunc(c.Workloads, outcome.Workload.Fails)
 	})
 	return result, w.verdict(result.Problems, harmed), err
 }
 
-// Capacity measures every unit. A need for more nodes is an answer, not a fault.
+// Capacity measures what runs on each inventory. A need for more nodes is an answer, not a fault.
 func Capacity(in Input, shrink bool) (report.Capacity, Verdict, error) {
-	w, err := loadWithNodes(in)
+	w, err := loadRunning(in)
+	if err != nil {
+		return report.Capacity{}, Incomplete, err
+	}
+	units, leftOut, err := w.toMeasure()
 	if err != nil {
 		return report.Capacity{}, Incomplete, err
 	}
 	var result report.Capacity
-	result.Units, result.Problems, result.Skipped, err = collect(w, onClusters(w, "Measuring",
+	result.Units, result.Problems, result.Skipped, err = collect(w.workspace, onClusters(w.workspace, units, "Measuring",
 		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
-			return capacity.Measure(unit, c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars}, shrink)
+			return capacity.Measure(w.asMeasured(unit), c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars}, shrink)
 		}))
+	result.Skipped = append(result.Skipped, leftOut...)
 	return result, w.verdict(result.Problems, false), err
 }
 
@@ -80,9 +89,9 @@ type answer[T any] struct {
 }
 
 // onClusters asks a question of each unit that has an inventory.
-func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error)) []answer[T] {
+func onClusters[T any](w *workspace, units []*manifest.Unit, stage string, ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error)) []answer[T] {
 	var answers []answer[T]
-	for _, unit := range w.units() {
+	for _, unit := range units {
 		if w.clusterOf(unit).inventory != nil {
 			answers = append(answers, answer[T]{unit: unit})
 		}
@@ -97,14 +106,15 @@ func onClusters[T any](w *workspace, stage string, ask func(*manifest.Unit, clus
 	return answers
 }
 
-func (w *workspace) play(options placement.Options) []answer[outcome.Cluster] {
-	return onClusters(w, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
+// play simulates each unit in the form that as gives it.
+func (w *workspace) play(units []*manifest.Unit, options placement.Options, as func(*manifest.Unit) *manifest.Unit) []answer[outcome.Cluster] {
+	return onClusters(w, units, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
 		own.Version, own.Gates, own.Tiers, own.Sidecars = c.version, w.Config.FeatureGates, w.Config.Policy.Tiers, w.Config.Sidecars
 		if own.Base = w.before(unit); w.base != nil && own.Base == nil {
 			own.Base = unit
 		}
-		return placement.Run(unit, c.inventory, own)
+		return placement.Run(as(unit), c.inventory, own)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/sharing"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -17,21 +18,6 @@ type environment struct {
 	nodes string
 }
 
-// stageOf returns the word of a path that names a stage, or "".
-func stageOf(name string) string {
-	stages := []string{"prod", "production", "preprod", "staging", "stage", "uat", "qa", "dev", "development"}
-	for _, word := range slices.Backward(words(name)) {
-		if slices.Contains(stages, word) {
-			return word
-		}
-	}
-	return ""
-}
-
-func words(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/-_.", r) })
-}
-
 // clusterEnvironments names each cluster after its values file or its folder, and its destination.
 func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []environment) {
 	for _, cluster := range clusters {
@@ -39,7 +25,7 @@ func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []env
 		if values := cluster.Sources[0].Values; len(values) > 0 {
 			root = strings.TrimSuffix(path.Base(values[0]), path.Ext(values[0]))
 		}
-		parts := slices.DeleteFunc(words(root), func(word string) bool { return word == "values" })
+		parts := slices.DeleteFunc(sharing.Words(root), func(word string) bool { return word == "values" })
 		if host, _, _ := strings.Cut(strings.TrimPrefix(cluster.Destination, "https://"), "."); host != "" {
 			if !slices.ContainsFunc(clusters, func(other loader.Environment) bool { return other.Name != cluster.Name }) {
 				parts = nil
@@ -53,7 +39,9 @@ func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []env
 			name = cluster.Name
 		}
 		e := environment{Environment: cluster}
-		if i := slices.IndexFunc(s.inventories, func(file string) bool { return strings.Contains("-"+strings.Join(words(file), "-")+"-", "-"+name+"-") }); i >= 0 {
+		if i := slices.IndexFunc(s.inventories, func(file string) bool {
+			return strings.Contains("-"+strings.Join(sharing.Words(file), "-")+"-", "-"+name+"-")
+		}); i >= 0 {
 			e.nodes = s.inventories[i]
 		}
 		named = append(named, e)
@@ -69,21 +57,21 @@ func (s *Survey) guessEnvironments() []environment {
 				// prod-eu and prod-us are two releases, not layers of one.
 				name := stage
 				if slices.ContainsFunc(sources[name], func(other loader.Source) bool { return other.Path == chart }) {
-					name = strings.Join(words(strings.TrimSuffix(file, path.Ext(file))), "-")
+					name = strings.Join(sharing.Words(strings.TrimSuffix(file, path.Ext(file))), "-")
 				}
 				sources[name] = append(sources[name], loader.Source{Path: chart, Values: []string{file}})
 			}
 		}
 	}
 	for _, overlay := range s.overlays {
-		if stage := stageOf(overlay); stage != "" && slices.Contains(strings.Split(overlay, "/"), stage) {
+		if stage := sharing.StageOf(overlay); stage != "" && slices.Contains(strings.Split(overlay, "/"), stage) {
 			sources[stage] = append(sources[stage], loader.Source{Path: overlay})
 		}
 	}
 	var guessed []environment
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		e := environment{Environment: loader.Environment{Name: name, Sources: sources[name]}}
-		if i := slices.IndexFunc(s.inventories, func(file string) bool { return stageOf(file) == stageOf(name) }); i >= 0 {
+		if i := slices.IndexFunc(s.inventories, func(file string) bool { return sharing.StageOf(file) == sharing.StageOf(name) }); i >= 0 {
 			e.nodes = s.inventories[i]
 		}
 		guessed = append(guessed, e)
@@ -97,10 +85,10 @@ func (s *Survey) stageOfValues(file, chart string) string {
 	within, inside := strings.CutPrefix("./"+file, "./"+strings.TrimPrefix(chart+"/", "./"))
 	folder, _, _ := strings.Cut(within, "/")
 	switch {
-	case !slices.Contains(words(within), "values"), inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
+	case !slices.Contains(sharing.Words(within), "values"), inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
 		return ""
 	case inside, len(s.charts) == 1, slices.Contains(strings.Split(path.Dir(file), "/"), path.Base(chart)) && !s.inChart(file):
-		return stageOf(within)
+		return sharing.StageOf(within)
 	}
 	return ""
 }

@@ -24,5 +24,8 @@ func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options
 	answer := outcome.Capacity{Unit: c.Unit}
 	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c, shrink) }}
 	parallel.Each(len(parts), nil, func(i int) { parts[i]() })
+	if len(c.Nodes) > 0 && len(c.Zones()) == 0 {
+		c.Skipped = append(c.Skipped, finding.Skipped{Reason: "the nodes have no zones, so the loss of one is not played"})
+	}
 	return answer, c.Skipped, nil
 }

@@ -183,3 +183,59 @@ func TestShrinkingKeepsZonesEven(t *testing.T) {
 		t.Errorf("got %s, %q, %v", got, answer.Plans[0].Holds, err)
 	}
 }
+
+func TestNoGoalHasAnObstacleAtApplyThatApplyItselfLacks(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := fixture.Clusters().Draw(t, "cluster")
+		plans := measure(t, random.Manifests(), random.Nodes).Plans
+		for _, plan := range plans {
+			for _, obstacle := range plan.Obstacles {
+				alike := func(other outcome.Obstacle) bool { return other.Workload == obstacle.Workload }
+				if obstacle.Scenario == "apply" && !slices.ContainsFunc(plans[0].Obstacles, alike) {
+					t.Fatalf("%s has %+v, and apply %+v", plan.Goal, obstacle, plans[0])
+				}
+			}
+		}
+	})
+}
+
+func TestWhatShrinkingLeavesAlone(t *testing.T) {
+	const size = ", allocatable: {cpu: 4, memory: 16Gi}"
+	small := fixture.Workload("Deployment", "web", "100m", "replicas: 2,", "")
+	for name, c := range map[string]struct {
+		manifests, nodes, goal string
+		// gone is how many nodes can go.
+		gone  int
+		holds string
+	}{
+		"two nodes of a system pool": {
+			small, fixture.Pools("name: system, count: 5, labels: {kubernetes.azure.com/mode: system}" + size), "apply", 3, "add-ons",
+		},
+		"a pool that is for others": {
+			small, fixture.Pools("name: a, count: 1"+size, `name: data, count: 3, taints: ["team=data:NoSchedule"]`+size), "apply", 0, "",
+		},
+		"one zone": {small, fixture.Pools("name: a, count: 6, zones: [a]" + size), "zone-loss", 0, "no number of nodes"},
+		"no zones": {small, fixture.Pools("name: a, count: 6" + size), "zone-loss", 0, "not in several zones"},
+		"a StatefulSet's zones": {
+			fixture.Workload("StatefulSet", "db", "100m", "replicas: 3,", ""), fixture.Pools(general), "zone-loss", 0, "loses 2 pods",
+		},
+		"pods that are not simulated": {
+			small + fixture.Workload("Deployment", "ml", "3", "", "schedulerName: other,"), fixture.Pools(general), "apply", 0, "what room Deployment default/ml needs",
+		},
+		"the replicas that run now": {
+			fixture.Workload("ReplicaSet", "web", "3", "replicas: 1,", ""),
+			fixture.Pools(general) + fixture.Residents("web", "3", "", "general-1", "general-2", "general-3"), "apply", 0, "cpu",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			answer, _, err := capacity.Measure(fixture.Unit(t, c.manifests), fixture.Inventory(t, c.nodes), capacity.Options{}, true)
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan := answer.Plans[slices.IndexFunc(answer.Plans, func(plan outcome.Plan) bool { return plan.Goal == c.goal })]
+			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) || (plan.Assumes != "") != (c.gone > 0) {
+				t.Errorf("got %+v", plan)
+			}
+		})
+	}
+}

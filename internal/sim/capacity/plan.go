@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -22,16 +23,22 @@ func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 	c = c.WithWorkloads(possible)
 	last := len(goals) - 1
 	whole := newSearch(c, goals[last], nil)
-	shared := sync.OnceValues(whole.ample)
+	none := make(order, len(whole.shapes))
+	shared := sync.OnceValues(func() (order, []obstacle) { return whole.ample(none) })
+	applied := sync.OnceValues(func() (order, []obstacle) { return newSearch(c, goals[0], nil).ample(none) })
 	answers := make([]func() answer, len(goals))
 	for i, g := range goals {
 		answers[i] = sync.OnceValue(func() answer {
 			// On a large cluster, one search for obstacles serves all the goals.
-			find := shared
-			if !whole.isLarge() {
-				find = newSearch(c, g, nil).ample
+			find := applied
+			if whole.isLarge() {
+				find = shared
 			}
 			ample, obstacles := find()
+			// Else each goal goes on from what runs everything, so that none contradicts that.
+			if i > 0 && !whole.isLarge() {
+				ample, obstacles = newSearch(c, g, nil).ample(ample)
+			}
 			s, start := newSearch(c, g, obstacles), make(order, len(ample))
 			if i == last {
 				for _, part := range answers[:last] {
@@ -48,11 +55,9 @@ func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 	plans := make([]outcome.Plan, len(goals))
 	parallel.AtMost(len(goals), len(goals), nil, func(i int) {
 		found := answers[i]()
-		if plans[i] = found.plan; shrink {
-			plans[i].Remove, plans[i].Holds = []outcome.NodeCount{}, "it is not met with today's nodes"
-			if found.order.total() == 0 {
-				found.shrink(&plans[i])
-			}
+		plans[i] = found.plan
+		if shrink {
+			found.shrink(&plans[i])
 		}
 	})
 	return plans
@@ -85,10 +90,10 @@ type obstacle struct {
 	reason string
 }
 
-// ample doubles the nodes of every useful shape until nobody fails, or more no
-// longer helps. Whoever fails then is an obstacle.
-func (s *search) ample() (order, []obstacle) {
-	best, useful := make(order, len(s.shapes)), make([]bool, len(s.shapes))
+// ample adds to an order twice as many nodes of every useful shape each time, until nobody
+// fails, or more no longer helps. Whoever fails then is an obstacle.
+func (s *search) ample(start order) (order, []obstacle) {
+	best, useful := start, make([]bool, len(s.shapes))
 	first, patience := 1, 3 // A first few nodes may be taken by others.
 	var failures, latest []failure
 	known := !s.isLarge()
@@ -104,17 +109,18 @@ func (s *search) ample() (order, []obstacle) {
 	}
 	for count, idle := first, 0; (len(latest) > 0 || !known) && idle < patience; count *= 2 {
 		s.markUseful(useful, latest)
-		o := make(order, len(s.shapes))
+		o := slices.Clone(start)
 		for i := range o {
 			if useful[i] {
-				o[i] = count
+				o[i] += count
 			}
 		}
-		if known && (o.total() == 0 || o.total() > kube.MostNodes) {
+		if known && (o.total() == start.total() || o.total() > kube.MostNodes) {
 			break
 		}
 		before := latest
-		if latest = s.allFailures(o); len(latest) < len(failures) || !known {
+		latest = s.allFailures(o)
+		if !known || s.isBetter(latest, failures) {
 			best, failures = o, latest
 		}
 		if idle++; shortfall(latest, s.isLarge()) < shortfall(before, s.isLarge()) || !known {
@@ -129,6 +135,25 @@ func (s *search) ample() (order, []obstacle) {
 		}
 	}
 	return best, obstacles
+}
+
+// isBetter compares failures. Those at apply come first, since a workload that does not run
+// has nothing to lose in the other events, and so seems to fail less.
+func (s *search) isBetter(these, those []failure) bool {
+	atApply := func(failures []failure) (workloads []*cluster.Workload) {
+		for _, f := range failures {
+			if f.kind == scenario.Applied {
+				workloads = append(workloads, f.workload)
+			}
+		}
+		return workloads
+	}
+	own, theirs := atApply(these), atApply(those)
+	// Which workloads can run at all is for the goal apply to say.
+	if len(s.kinds) > 1 && !s.isLarge() {
+		return slices.Equal(own, theirs) && len(these) < len(those)
+	}
+	return cmp.Or(len(own)-len(theirs), len(these)-len(those)) < 0
 }
 
 // shortfall counts the pods that are missing or, roughly, the workloads that miss

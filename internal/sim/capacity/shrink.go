@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // shrinker drains and removes nodes for as long as a goal stays met.
@@ -20,14 +21,23 @@ type shrinker struct {
 	left, gone []*scheduler.Node
 	// stranded are the inventory's workloads that an outage leaves Pending for other than room.
 	stranded map[workloadEvent]bool
+	// worst is the most pods that each workload lacks in an outage today.
+	worst map[workloadEvent]int
+	// kept says why some nodes must stay, whatever the simulation shows.
+	kept map[*cluster.Node]string
 }
 
-// shrink is for a goal that today's nodes meet.
+// shrink adds the nodes that can go to a plan.
 func (s *search) shrink(plan *outcome.Plan) {
-	k := &shrinker{search: s, sim: s.applied(make(order, len(s.shapes))), stranded: map[workloadEvent]bool{}}
-	k.left = candidates(k.sim)
+	plan.Remove = []outcome.NodeCount{}
+	if plan.Holds = s.whyNoneCanGo(plan); plan.Holds != "" {
+		return
+	}
+	k := &shrinker{search: s, sim: s.applied(make(order, len(s.shapes))), stranded: map[workloadEvent]bool{}, worst: map[workloadEvent]int{}}
+	k.kept = keptNodes(k.sim)
 	k.sim.WhatIf(func() {
-		if plan.Holds = k.failure(true); plan.Holds == "" {
+		plan.Holds = cmp.Or(k.scaleAsItRuns(), k.failure(true))
+		if k.left = k.candidates(); plan.Holds == "" {
 			plan.AtLeast, plan.Holds = !k.removeAll(), k.holdsNext()
 		}
 	})
@@ -35,12 +45,29 @@ func (s *search) shrink(plan *outcome.Plan) {
 	for _, node := range k.gone {
 		nodes, plan.Drain = append(nodes, node.Node), append(plan.Drain, node.Name)
 	}
-	plan.Remove = cluster.CountNodes(nodes)
+	if plan.Remove = cluster.CountNodes(nodes); len(nodes) > 0 {
+		plan.Assumes = takenToRun(s.cluster)
+	}
+}
+
+// scaleAsItRuns gives each workload as many pods as the inventory shows, if those are more:
+// an autoscaler or a person has scaled it. It words the first that then does not fit.
+func (k *shrinker) scaleAsItRuns() (why string) {
+	for _, run := range k.sim.Runs {
+		if !run.Controller.Scales() || !run.Simulated() || run.Inherited <= k.sim.Desired(run) {
+			continue
+		}
+		k.sim.Scale(run, run.Inherited)
+		if k.sim.Short(run) {
+			return fmt.Sprintf("%s comes up short with the %d pods that it has now: %s", run.Ref, run.Inherited, whyShort(k.sim, run))
+		}
+	}
+	return ""
 }
 
 // candidates puts the emptiest nodes first, but takes a pool's zones in turn, from the one that has most.
-func candidates(sim *scenario.Simulation) []*scheduler.Node {
-	nodes := slices.DeleteFunc(slices.Clone(sim.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !n.Live() || n.RunsControlPlane() || n.Fargate() })
+func (k *shrinker) candidates() []*scheduler.Node {
+	nodes := slices.DeleteFunc(slices.Clone(k.sim.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !n.Live() || k.kept[n.Node] != "" })
 	load := func(n *scheduler.Node) float64 {
 		return max(float64(n.Used.CPU)/float64(max(n.Allocatable.CPU, 1)), float64(n.Used.Memory)/float64(max(n.Allocatable.Memory, 1)))
 	}
@@ -102,7 +129,7 @@ func (k *shrinker) retire(count int) (batch []*scheduler.Node) {
 
 // holdsNext says why the emptiest of the nodes that are left stays. If it need not, it goes.
 func (k *shrinker) holdsNext() (why string) {
-	for _, node := range candidates(k.sim) {
+	for _, node := range k.candidates() {
 		if !k.sim.Try(func() bool {
 			if held := k.sim.Retire(node); held != nil {
 				why = fmt.Sprintf("node %s is held by %s: %s", node.Name, held.Ref, whyHeld(k.sim, held))
@@ -114,6 +141,11 @@ func (k *shrinker) holdsNext() (why string) {
 			break
 		}
 		k.gone = append(k.gone, node)
+	}
+	for _, node := range k.sim.Cluster.Nodes {
+		if why == "" && k.kept[node] != "" {
+			why = fmt.Sprintf("node %s stays, as %s", node.Name, k.kept[node])
+		}
 	}
 	return why
 }
@@ -129,13 +161,16 @@ func whyHeld(sim *scenario.Simulation, run *scenario.Run) string {
 }
 
 // failure plays the goal's events, and words the first that someone fails. Here the
-// inventory's pods count too, but for those that today fail for other than room.
+// inventory's pods count too. Those that today fail for other than room must only fare no worse.
 func (k *shrinker) failure(today bool) (why string) {
 	for _, event := range k.suspectsFirst(k.sim)[1:] {
 		k.sim.WhatIf(func() {
 			k.sim.Play(event)
 			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedResidents()) {
 				key := workloadEvent{run.Workload, event.Kind}
+				if why = k.losesMore(run, event, today); why != "" {
+					return
+				}
 				fails := !run.Resident && missing(k.sim, run, event.Kind) > 0 || run.Resident && run.OldestPending() != nil
 				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] || k.stranded[key] {
 					continue
@@ -152,4 +187,21 @@ func (k *shrinker) failure(today bool) (why string) {
 		}
 	}
 	return why
+}
+
+// losesMore words an outage that takes more of a workload's pods than any did before nodes
+// were removed. A StatefulSet has no Pending pod to show for it, as it replaces none.
+func (k *shrinker) losesMore(run *scenario.Run, event scenario.Event, today bool) string {
+	if !event.Kind.Outage() || !run.Controller.Scales() {
+		return ""
+	}
+	key, lacking := workloadEvent{run.Workload, event.Kind}, k.sim.Desired(run)-run.Running()
+	if today {
+		k.worst[key] = max(k.worst[key], lacking)
+	}
+	// A pod that is newly Pending is better told by what holds it back.
+	if lacking <= k.worst[key] || k.sim.Pending(run) > 0 && !k.stranded[key] {
+		return ""
+	}
+	return fmt.Sprintf("%s loses %s in %s, and today at most %d", run.Ref, text.Count(lacking, "pod"), event, k.worst[key])
 }

@@ -44,6 +44,8 @@ type Plan struct {
 	Remove []NodeCount `json:"remove,omitzero"`
 	Drain  []string    `json:"drain,omitempty"`
 	Holds  string      `json:"holds,omitempty"`
+	// Assumes says what Remove takes to be running. It reads on from "assumed that".
+	Assumes string `json:"assumes,omitempty"`
 	// AtLeast is set when the cluster is too large to try each of the nodes that stay.
 	AtLeast bool `json:"atLeast,omitempty"`
 }

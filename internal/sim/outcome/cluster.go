@@ -38,6 +38,8 @@ type Workload struct {
 	Desired int    `json:"desired"`
 	Running int    `json:"running"`
 	Pending int    `json:"pending"`
+	// Down counts the pods that should run, and neither do nor wait for a node.
+	Down int `json:"down,omitempty"`
 	// Nodes counts the running pods on each node. It is never nil.
 	Nodes map[string]int `json:"nodes"`
 	// Message is the scheduler's for the oldest Pending pod.

@@ -11,6 +11,9 @@ func HarmOf(w Workload) Harm {
 	return Harm{w.Pending, w.Preempted, w.Refused != "", w.Stalled, w.Undrained}
 }
 
+// Fails reports whether a workload ends short of what it should be.
+func (w Workload) Fails() bool { return HarmOf(w).Stuck() || w.Down > 0 || w.QuorumLost }
+
 // Stuck reports whether something waits for good. Preemption alone is over once
 // the replacements run.
 func (h Harm) Stuck() bool { return h.Pending > 0 || h.Refused || h.Stalled || h.Undrained }

@@ -73,6 +73,10 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	if run.Refusal() == nil {
 		w.NotSimulated = run.NotSimulated
 	}
+	// A DaemonSet's pod is of no use without its node.
+	if run.Simulated() && w.Refused == "" && run.Controller != cluster.DaemonSet {
+		w.Down = max(w.Desired-w.Running-w.Pending, 0)
+	}
 	switch {
 	case w.Undrained:
 		w.Blocked = blocked(s, run.Undrained)

@@ -22,6 +22,8 @@ type group struct {
 	destination gitops.Destination
 	// divided is set for what one root sends to one destination, if that cannot be one cluster.
 	divided bool
+	// cluster is that of manifest.Deployment.
+	cluster string
 }
 
 // group makes a unit of each chart and overlay, and of the plain files as few
@@ -71,8 +73,10 @@ func (r *run) assemble(groups []group) Result {
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.name, b.name) })
 	var result Result
 	var contents []*manifest.Contents
+	dependencies := dependenciesOf(groups)
 	for _, g := range groups {
 		if unit := result.add(g); len(unit.Objects) > 0 {
+			unit.Deployment = r.deploymentOf(g, dependencies)
 			contents = append(contents, unit)
 		}
 	}
@@ -139,7 +143,7 @@ func (r *Result) add(g group) *manifest.Contents {
 	}
 	distinct, replaced := units.Distinct(unit.Objects)
 	unit.Objects, r.Skipped = units.WithoutOwned(distinct), append(r.Skipped, replaced...)
-	units.Sort(unit.Objects)
+	manifest.Sort(unit.Objects)
 	return unit
 }
 

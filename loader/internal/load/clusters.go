@@ -33,7 +33,7 @@ func (t *root) groups(loose []*part) (groups []group, rest []*part) {
 		byDestination[a.Destination] = append(byDestination[a.Destination], a)
 	}
 	for i, destination := range destinations {
-		g := group{name: t.name, destination: destination, assumed: t.isAssumed()}
+		g := group{name: t.name, destination: destination, assumed: t.isAssumed(), cluster: t.clusterAt(destination)}
 		if i == 0 {
 			g.parts = own
 		} else {
@@ -52,7 +52,7 @@ func (t *root) apart(g group, apps []*app) []group {
 		ancestry := later.ancestry()
 		branch := ancestry[slices.IndexFunc(ancestry, func(a *app) bool { return !slices.Contains(earlier.ancestry(), a) })]
 		isBelow := func(a *app) bool { return slices.Contains(a.ancestry(), branch) }
-		own := group{name: branch.name(), qualifier: branch.object.Origin.File(), assumed: g.assumed, divided: true}
+		own := group{name: branch.name(), qualifier: branch.object.Origin.File(), assumed: g.assumed, divided: true, cluster: g.cluster}
 		others = append(others, t.apart(own, slices.DeleteFunc(slices.Clone(apps), not(isBelow)))...)
 		apps, g.divided = slices.DeleteFunc(apps, isBelow), true
 	}
@@ -91,8 +91,7 @@ func clash(apps []*app) (earlier, later *app) {
 
 // clustersOf describes a root's groups as environments, if they are whole clusters.
 func (r *run) clustersOf(t *root, groups []group, found discover.Found) (clusters []Environment) {
-	isWhole := t.isCluster || slices.ContainsFunc(t.apps, func(a *app) bool { return a.object.Ref.Kind != "HelmRelease" })
-	if !isWhole || slices.ContainsFunc(groups, func(g group) bool { return g.divided }) {
+	if !t.isWhole() || slices.ContainsFunc(groups, func(g group) bool { return g.divided }) {
 		return nil
 	}
 	var sources []Source

@@ -119,7 +119,7 @@ func (r *run) loadEnvironments(environments []environment, all bool) (groups []g
 		deployed, goesHere := inputsOf(roots), func(to gitops.Destination) bool { return e.destination == "" || to.Is(e.destination) }
 		claimed.Add(e.inputs)
 		claimed.Add(deployed)
-		g := group{name: e.name}
+		g := group{name: e.name, cluster: "environment " + e.name}
 		for _, p := range parts {
 			if !p.isIn(deployed) && (!p.declares() || goesHere(gitops.Destination{}) || len(p.Problems) > 0) {
 				g.parts = append(g.parts, p)

@@ -126,7 +126,11 @@ func Load(options Options) (Result, error) {
 		own, loose = top.groups(loose)
 		groups, clusters = append(groups, own...), append(clusters, r.clustersOf(top, own, found)...)
 	}
-	result := r.assemble(slices.Concat(groups, r.group(loose)))
+	rest := r.group(loose)
+	if slices.ContainsFunc(roots, (*root).isWhole) {
+		r.setApart(rest)
+	}
+	result := r.assemble(slices.Concat(groups, rest))
 	result.Clusters = clusters
 	return result, nil
 }

@@ -33,6 +33,8 @@ type part struct {
 	// lacksValues is set for a chart that other values may cure.
 	lacksValues bool
 	uses        []remote.Use
+	// siblings are the repository's charts that may be a chart's dependencies.
+	siblings []helm.Sibling
 }
 
 // isIn reports whether something that is built from these inputs takes the part's place.

@@ -59,7 +59,8 @@ func valuesFiles(request helm.Request) (paths []string) {
 
 func (r *run) renderChart(request helm.Request, b build) *part {
 	p := &part{path: request.Chart, inputs: r.finder.Inputs(request.Chart)}
-	request.Siblings = r.finder.Siblings(request.Chart, b.top)
+	p.siblings = r.finder.Siblings(request.Chart, b.top)
+	request.Siblings = p.siblings
 	result := r.render(render.Job{Files: b.files, Chart: &request}, p.inputs, request.Siblings)
 	loans := r.borrow(p, b, result.Chart.Uses)
 	if result.Chart.Library {

@@ -2,7 +2,6 @@
 package units
 
 import (
-	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,14 +65,6 @@ func controller(object *manifest.Object) *metav1.OwnerReference {
 	return metav1.GetControllerOfNoCopy(object.Value)
 }
 
-// Sort puts objects in an order that does not depend on their files.
-func Sort(objects []*manifest.Object) {
-	slices.SortFunc(objects, func(a, b *manifest.Object) int {
-		return cmp.Or(cmp.Compare(a.Ref.Namespace, b.Ref.Namespace), cmp.Compare(a.Ref.Kind, b.Ref.Kind),
-			cmp.Compare(a.Ref.Name, b.Ref.Name), cmp.Compare(a.Ref.Group, b.Ref.Group))
-	})
-}
-
 // Share shows each unit the classes and namespaces that it lacks, and on which
 // all the units that define them agree.
 func Share(units []*manifest.Contents) {
@@ -94,7 +85,7 @@ func Share(units []*manifest.Contents) {
 			agreed = append(agreed, copies[0])
 		}
 	}
-	Sort(agreed)
+	manifest.Sort(agreed)
 	for _, unit := range units {
 		own := map[finding.Object]bool{}
 		for _, object := range unit.Objects {

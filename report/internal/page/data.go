@@ -87,21 +87,12 @@ func newUnit(cluster outcome.Cluster) unit {
 // worsening is an error for harm that lasts, a warning for preemption, and else empty.
 func worsening(before, after outcome.Workload) finding.Severity {
 	switch harm := outcome.HarmOf(after).Since(outcome.HarmOf(before)); {
-	case harm.Stuck(), missing(after) > missing(before), after.QuorumLost && !before.QuorumLost:
+	case harm.Stuck(), after.Down > before.Down, after.QuorumLost && !before.QuorumLost:
 		return finding.Error
 	case harm.Preempted > 0:
 		return finding.Warning
 	}
 	return ""
-}
-
-// missing counts the pods that should run and do not. Those of the inventory have a controller
-// elsewhere, and a DaemonSet's pod is of no use without its node.
-func missing(w outcome.Workload) int {
-	if w.Resident || w.NotSimulated != "" || w.Kind == "DaemonSet" {
-		return 0
-	}
-	return max(w.Desired-w.Running, 0)
 }
 
 func newLink(f finding.Finding) link {

@@ -15,8 +15,7 @@ function movement(workload) {
   return from && [`${count(lost(placed), "pod")} fewer on ${from}`];
 }
 
-// down counts the pods that neither run nor wait for a node.
-const down = (w) => (w.resident || w.notSimulated || w.refused || w.kind === "DaemonSet" ? 0 : Math.max(w.desired - w.running - w.pending, 0));
+const down = (workload) => workload.down ?? 0;
 
 function whyDown(workload) {
   if (workload.kind === "Pod") return "nothing replaces a bare pod";

@@ -1,0 +1,60 @@
+package sharing
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Join makes one unit of several. Two charts may both name an object after the made-up
+// release, and no cluster runs them so. Each of those is put in a namespace of its own name.
+func Join(name string, units []*manifest.Unit) *manifest.Contents {
+	joined := &manifest.Contents{Name: name}
+	taken, moved := map[finding.Object]bool{}, clashingCharts(units)
+	take := func(list *[]*manifest.Object, object *manifest.Object) {
+		if !taken[object.Ref] {
+			*list, taken[object.Ref] = append(*list, object), true
+		}
+	}
+	for _, unit := range units {
+		contents := manifest.UnitContents(unit)
+		joined.Incomplete = joined.Incomplete || contents.Incomplete
+		for _, object := range contents.Objects {
+			if moved[contents] && isMovable(contents, object) {
+				object = new(*object)
+				object.Ref.Namespace = contents.Deployment.Chart
+			}
+			take(&joined.Objects, object)
+		}
+	}
+	for _, unit := range units {
+		for _, object := range manifest.UnitContents(unit).Shared {
+			take(&joined.Shared, object)
+		}
+	}
+	manifest.Sort(joined.Objects)
+	return joined
+}
+
+// isMovable reports whether an object is in the default namespace for want of a release's.
+func isMovable(unit *manifest.Contents, object *manifest.Object) bool {
+	return unit.Deployment.Chart != "" && object.Ref.Namespace == metav1.NamespaceDefault
+}
+
+func clashingCharts(units []*manifest.Unit) map[*manifest.Contents]bool {
+	clashing, definedBy := map[*manifest.Contents]bool{}, map[finding.Object]*manifest.Contents{}
+	for _, unit := range units {
+		contents := manifest.UnitContents(unit)
+		for _, object := range contents.Objects {
+			if object.Value == nil || !isMovable(contents, object) {
+				continue
+			}
+			if other := definedBy[object.Ref]; other != nil {
+				clashing[contents], clashing[other] = true, true
+			}
+			definedBy[object.Ref] = contents
+		}
+	}
+	return clashing
+}

@@ -1,0 +1,97 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/text"
+)
+
+// whyNoneCanGo is empty if a search for nodes to remove can be trusted with a goal.
+func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
+	c := s.cluster
+	unplaced := slices.IndexFunc(c.Workloads, func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.Uncounted })
+	switch {
+	case !plan.Reachable:
+		return "no number of nodes meets it"
+	case len(plan.Add) > 0:
+		return "it is not met with today's nodes"
+	case slices.Contains(s.kinds, scenario.FailZone) && len(c.Zones()) < 2:
+		return "the nodes are not in several zones"
+	case unplaced >= 0:
+		return fmt.Sprintf("it is not known what room %s needs", c.Workloads[unplaced].Ref)
+	case c.Incomplete && !showsPods(c):
+		return "some of what is deployed was not checked, and the inventory does not show its pods"
+	}
+	return ""
+}
+
+// showsPods reports whether the inventory says what runs, beyond what comes with each node.
+func showsPods(c *cluster.Cluster) bool {
+	isShown := func(w *cluster.Workload) bool {
+		return w.Controller != cluster.DaemonSet && (w.Resident || w.Inherited > 0)
+	}
+	return slices.ContainsFunc(c.Residents, isShown) || slices.ContainsFunc(c.Workloads, isShown)
+}
+
+// takenToRun says which pods an answer has left room for.
+func takenToRun(c *cluster.Cluster) string {
+	own, pods := text.Count(len(c.Workloads), "workload")+" of unit "+c.Unit, 0
+	if !showsPods(c) {
+		return fmt.Sprintf("nothing runs on these nodes but the %s and the inventory's DaemonSets; to count all that does, make the inventory from a dump", own)
+	}
+	for _, owner := range c.Residents {
+		pods += len(owner.Residents)
+	}
+	return fmt.Sprintf("nothing runs on these nodes but the %s and the %s that the inventory shows on them", own, text.Count(pods, "other pod"))
+}
+
+// leastSystemNodes keeps a cluster's add-ons up while one of their nodes is down.
+const leastSystemNodes = 2
+
+// keptNodes says why each node stays that the simulation might take for spare.
+func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
+	kept, used, systemNodes := map[*cluster.Node]string{}, poolsInUse(sim), map[*cluster.Pool]int{}
+	shown := showsPods(sim.Cluster)
+	for _, node := range sim.Cluster.Nodes {
+		switch {
+		case node.RunsControlPlane():
+			kept[node] = "it runs the control plane"
+		case node.Fargate():
+			kept[node] = "Fargate made it for one pod"
+		case isSystemNode(node) && systemNodes[node.Pool] < leastSystemNodes:
+			kept[node] = "the cluster's own add-ons need its pool"
+			if !node.Spec.Unschedulable && !node.Unreachable() {
+				systemNodes[node.Pool]++
+			}
+		case !shown && !used[node.Pool]:
+			kept[node] = "no workload that was checked can use its pool, which must be for others"
+		}
+	}
+	return kept
+}
+
+// isSystemNode reports whether the node is in a system pool of AKS, or in one that is kept for add-ons.
+func isSystemNode(node *cluster.Node) bool {
+	return node.Labels["kubernetes.azure.com/mode"] == "system" ||
+		slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == "CriticalAddonsOnly" })
+}
+
+// poolsInUse finds those with a node that some workload of the unit may use.
+func poolsInUse(sim *scenario.Simulation) map[*cluster.Pool]bool {
+	used := map[*cluster.Pool]bool{}
+	for _, run := range sim.Runs {
+		if run.Controller == cluster.DaemonSet || run.PodInfo() == nil {
+			continue
+		}
+		for _, node := range sim.Scheduler.Eligibility(run.PodInfo()).Nodes {
+			used[node.Pool] = true
+		}
+	}
+	return used
+}
