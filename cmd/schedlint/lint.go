@@ -84,7 +84,7 @@ func (f flags) lintOptions(in run.Input, fence disk.Fence) (run.LintOptions, err
 	}
 	path, open := cmp.Or(f.baseline, in.Config.Baseline), baseline.Read
 	if options.Record = f.writeBaseline != ""; options.Record {
-		path, open = f.baselineToWrite(in.Config), baseline.New
+		path, open = f.baselineToWrite(in.Config), baseline.Over
 	}
 	err := fence.Check(path)
 	if err == nil && path != "" {
@@ -112,7 +112,10 @@ func (a *app) record(options run.LintOptions, result run.LintResult) error {
 		return err
 	}
 	path := a.flags.baselineToWrite(options.Config)
-	a.say("Recorded %s in %s.", text.Count(entries, "finding"), path)
+	a.say("Recorded %s in %s.", text.Count(entries-result.Kept, "finding"), path)
+	if result.Kept > 0 {
+		a.say("It keeps %s that this run did not check.", text.Count(result.Kept, "other"))
+	}
 	if path != options.Config.Baseline {
 		a.say("To use it, pass --baseline %s, or set baseline in %s.", path, config.FileName)
 	}

@@ -46,6 +46,8 @@ type Baseline struct {
 	mutex   sync.Mutex
 	entries map[fault][]entry
 	matched map[entry]bool
+	// replaced is the baseline that this one is recorded over, if there is one.
+	replaced *Baseline
 }
 
 // New returns an empty baseline that belongs at path.
@@ -80,8 +82,11 @@ func (b *Baseline) entryOf(f finding.Finding) entry {
 	return e
 }
 
-// Add records a finding of one unit.
-func (b *Baseline) Add(f finding.Finding) {
+// Add records a finding of one unit. Units is as for Covers.
+func (b *Baseline) Add(f finding.Finding, units map[string]bool) {
+	if b.replaced != nil {
+		b.replaced.Covers(f, units)
+	}
 	e := b.entryOf(f)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -154,6 +159,21 @@ func (b *Baseline) Stale(checked func(unit, rule string) bool) []string {
 		}
 	}
 	return stale
+}
+
+// KeepUnchecked takes over the entries of the replaced baseline that this run could not
+// have met, as those of other folders. It returns their number.
+func (b *Baseline) KeepUnchecked(checked func(unit, rule string) bool) (kept int) {
+	if b.replaced == nil {
+		return 0
+	}
+	for _, e := range b.replaced.sorted() {
+		if !b.replaced.matched[e] && !checked(e.Unit, e.Rule) && !b.isGone(e) {
+			b.entries[e.fault] = append(b.entries[e.fault], e)
+			kept++
+		}
+	}
+	return kept
 }
 
 func (b *Baseline) sorted() []entry {

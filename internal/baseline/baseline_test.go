@@ -51,7 +51,7 @@ func TestWrittenSortedInAnyOrder(t *testing.T) {
 	for _, findings := range [][]finding.Finding{{stalls, duplicate, stalls}, {duplicate, stalls}} {
 		b, _ := New("baseline.json")
 		for _, f := range findings {
-			b.Add(f)
+			b.Add(f, nil)
 		}
 		count, err := b.Write()
 		if got, _ := os.ReadFile("baseline.json"); err != nil || count != 2 || string(got) != want {

@@ -47,6 +47,16 @@ func Read(path string) (*Baseline, error) {
 	return b, nil
 }
 
+// Over returns an empty baseline that is to replace the one at path.
+func Over(path string) (*Baseline, error) {
+	b, err := New(path)
+	// Reading a pipe would wait for ever, and recording is how to mend a file that does not open.
+	if info, statErr := os.Stat(path); err == nil && statErr == nil && info.Mode().IsRegular() {
+		b.replaced, _ = Read(path)
+	}
+	return b, err
+}
+
 func parse(path, text string) ([]entry, error) {
 	var contents file
 	// A mistyped field does not stop the decoder, so the version is read even

@@ -70,8 +70,16 @@ func (b *base) open(w *workspace, settings *config.Config) (err error) {
 // loadBase reads the base with its own config and lock.
 func (w *workspace) loadBase() (err error) {
 	b := w.base
-	if err := b.open(w, w.baseConfig(b)); err != nil {
+	settings := w.baseConfig(b)
+	if err := b.open(w, settings); err != nil {
 		return err
+	}
+	// What the change excludes still runs, so it must not count as removed.
+	for _, glob := range w.Config.Exclude {
+		if !slices.Contains(settings.Exclude, glob) {
+			b.Load.Exclude = append(b.Load.Exclude, glob)
+			w.remarks = append(w.remarks, fmt.Sprintf("the change excludes %s, so that is not checked", b.files.Show(glob)))
+		}
 	}
 	allNew := len(b.given.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 || len(b.Environments) == 0 && len(w.Environments) > 0
 	if w.Fetch && !allNew {

@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
-	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -45,6 +43,8 @@ type LintResult struct {
 	Changes []fix.Change
 	// WriteError says why the changes are not all on disk.
 	WriteError error
+	// Kept counts the entries that a recorded baseline has taken over from the last one.
+	Kept int
 }
 
 // Lint checks every unit. Broken input is among the findings; the error is for
@@ -164,7 +164,7 @@ func (l *linter) check() {
 	if out.Summary.Workloads == 0 {
 		out.Findings = gapsFirst(out.Findings)
 	}
-	out.Remarks = append(out.Remarks, l.staleEntries()...)
+	l.settleBaseline()
 	if l.options.Placements {
 		l.addPlacements()
 	}
@@ -222,22 +222,6 @@ func (l *linter) ran(unit *manifest.Unit, id string) bool {
 	}
 	return l.clusterOf(unit).inventory != nil ||
 		!slices.ContainsFunc(l.result.Report.Rules, func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory })
-}
-
-func (l *linter) staleEntries() []string {
-	if l.options.Baseline == nil || l.options.Record {
-		return nil
-	}
-	stale := l.options.Baseline.Stale(func(name, rule string) bool {
-		return slices.ContainsFunc(slices.Concat(l.loaded.Units, l.joined), func(unit *manifest.Unit) bool { return unit.Name() == name && l.ran(unit, rule) })
-	})
-	switch len(stale) {
-	case 0:
-		return nil
-	case 1:
-		return []string{fmt.Sprintf("1 baseline entry is stale (%s); --write-baseline drops it", stale[0])}
-	}
-	return []string{fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), text.Some(stale, 3))}
 }
 
 func (l *linter) addPlacements() {

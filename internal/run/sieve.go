@@ -106,7 +106,7 @@ func (s *sieve) fails(f *finding.Finding) bool {
 func (s *sieve) keep(f *finding.Finding, ignores *ignoreSet) bool {
 	decided := s.decide(f, ignores)
 	if decided == baselined && s.Record {
-		s.Baseline.Add(*f)
+		s.Baseline.Add(*f, s.units)
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
