@@ -144,7 +144,7 @@ func TestNoReportShowsASecret(t *testing.T) {
 			if bytes.Count(outputs["short"], []byte("\n")) < len(hidingPlaces())/2 {
 				t.Fatalf("most places draw no finding:\n%s", outputs["short"])
 			}
-			asBytes := strings.Trim(fmt.Sprint([]byte(canary[:6])), "[]")
+			asBytes := strings.Trim(fmt.Sprintf("%d", []byte(canary[:6])), "[]")
 			leak := regexp.MustCompile(`.*(` + canary[6:] + `|` + base64.StdEncoding.EncodeToString([]byte(canary[:12])) + `|` + asBytes + `).*`)
 			for _, name := range slices.Sorted(maps.Keys(outputs)) {
 				if lines := leak.FindAll(outputs[name], -1); lines != nil {

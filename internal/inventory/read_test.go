@@ -154,7 +154,8 @@ func TestClusterInfoDumpIsReadWithoutItsLogs(t *testing.T) {
 	if at, _ := state.Objects[1].Origin.Locate(nil); at.Line != 6 || len(state.Skipped) != 1 {
 		t.Errorf("the pod is at line %d, and the gaps are %v", at.Line, state.Skipped)
 	}
-	if cut, _ := Read("dump.txt", []byte(dump[:strings.Index(dump, "no line end")])); cut != nil {
+	start, _, _ := strings.Cut(dump, "no line end")
+	if cut, _ := Read("dump.txt", []byte(start)); cut != nil {
 		t.Error("a dump that was cut short was read")
 	}
 }

@@ -101,7 +101,7 @@ func (w *writer) listedPool(name string, nodes []nodeFacts) {
 	allocatable := shared(nodes, func(n nodeFacts) map[string]string { return n.allocatable })
 	taints, _ := commonest(nodes, func(n nodeFacts) string { return n.taints })
 	// A pool may not set these, and a value that few nodes have is theirs alone.
-	maps.DeleteFunc(labels, func(key, value string) bool {
+	maps.DeleteFunc(labels, func(key, _ string) bool {
 		_, count := commonest(nodes, func(n nodeFacts) string { return n.labels[key] })
 		return key == corev1.LabelHostname || key == corev1.LabelTopologyZone || count <= len(nodes)/2
 	})

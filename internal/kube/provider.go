@@ -73,7 +73,10 @@ func PoolOf(labels map[string]string) string {
 }
 
 // ComputeType is the label that has the value Fargate on a node that is made for one pod.
-const ComputeType, Fargate = "eks.amazonaws.com/compute-type", "fargate"
+const (
+	ComputeType = "eks.amazonaws.com/compute-type"
+	Fargate     = "fargate"
+)
 
 // IsAddress reports whether a label's value is an IP address, which says nothing of what a node is like.
 func IsAddress(value string) bool {
