@@ -217,7 +217,7 @@ func TestSenselessOptions(t *testing.T) {
 
 func TestLoadInventory(t *testing.T) {
 	enter(t, "-- nodes.yaml --\n{apiVersion: schedlint/v1, kind: Inventory, kubeVersion: '1.33', pools: [{name: a, count: 1, allocatable: {cpu: 1, memory: 1Gi}}]}\n")
-	if inventory, problems := loader.LoadInventory("nodes.yaml"); inventory == nil || inventory.KubeVersion() != "1.33" {
+	if inventory, problems := loader.LoadInventory("nodes.yaml"); inventory == nil || inventory.KubeVersion != "1.33" {
 		t.Errorf("got %v, %v", inventory, problems)
 	}
 	if inventory, problems := loader.LoadInventory("gone.yaml"); inventory != nil || len(problems) != 1 || problems[0].Location.Path != "gone.yaml" {

@@ -71,7 +71,7 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 			options.Stdin = bytes.NewReader(piped)
 			loaded, err := options.load(files, store)
 			fetched.Problems = slices.DeleteFunc(loaded.Problems, func(f Finding) bool {
-				return f.Rule != finding.LoadError || finding.SharedCause(f) == problem.FetchCause
+				return f.Rule != finding.LoadError || f.SharedCause == problem.FetchCause
 			})
 			return loaded.Uses, err
 		},

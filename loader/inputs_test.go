@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -28,7 +27,7 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 			result := load(t, loader.Options{})
 			var running []string
 			for _, unit := range slices.DeleteFunc(result.Units, func(unit *loader.Unit) bool { return strings.HasSuffix(unit.Name(), "]") }) {
-				for _, object := range manifest.UnitContents(unit).Objects {
+				for _, object := range unit.Objects {
 					makesPods := object.Value != nil && slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
 					if text := describeObject(object); makesPods && !strings.HasSuffix(text, "=0") {
 						running = append(running, text[strings.Index(text, "/")+1:])
@@ -71,7 +70,7 @@ func refusals(result loader.Result) []string {
 		lines = append(lines, fmt.Sprintf("%s:%d %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy))
 	}
 	for _, unit := range result.Units {
-		for _, object := range manifest.UnitContents(unit).Objects {
+		for _, object := range unit.Objects {
 			for _, fault := range validate.Object(object, kube.Release{Version: kube.Default}) {
 				location, _ := object.Origin.Locate(fault.Field)
 				lines = append(lines, fmt.Sprintf("%s:%d %s", location.Path, location.Line, fault.Message))

@@ -16,7 +16,7 @@ func deployment(t testing.TB, result loader.Result) *manifest.Object {
 	t.Helper()
 	var found *manifest.Object
 	for _, unit := range result.Units {
-		for _, object := range manifest.UnitContents(unit).Objects {
+		for _, object := range unit.Objects {
 			if object.Ref.Kind == "Deployment" && strings.Contains(object.Ref.Name, "web") {
 				found = object
 			}

@@ -89,15 +89,14 @@ func load(t testing.TB, options loader.Options) loader.Result {
 func describe(result loader.Result) []string {
 	var lines []string
 	for _, unit := range result.Units {
-		contents := manifest.UnitContents(unit)
 		line := unit.Name() + ":"
-		for _, object := range contents.Objects {
+		for _, object := range unit.Objects {
 			line += " " + describeObject(object)
 		}
-		for _, object := range contents.Shared {
+		for _, object := range unit.Shared {
 			line += " +" + describeObject(object)
 		}
-		if contents.Incomplete {
+		if unit.Incomplete {
 			line += " (incomplete)"
 		}
 		lines = append(lines, line)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -48,7 +47,7 @@ func verdictStyle(findings []Finding) style {
 func (p *printer) findings(findings []Finding, summary Summary) {
 	for _, f := range findings {
 		p.line(severityStyle(f.Severity).of(string(f.Severity)+"["+f.Rule+"]"), bold.of(": "+f.Message))
-		if members, others := finding.Members(f); len(members) > 0 {
+		if members, others := f.SplitRelated(); len(members) > 0 {
 			p.members(f, members, others)
 		} else {
 			p.excerpts(f)

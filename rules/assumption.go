@@ -37,7 +37,7 @@ type errorKey struct {
 
 func errorKeyOf(f *Finding) errorKey { return errorKey{f.Rule, f.Field, f.Object} }
 
-func newDoubts(contents *manifest.Contents, c *cluster.Cluster, options Options) doubts {
+func newDoubts(contents *manifest.Unit, c *cluster.Cluster, options Options) doubts {
 	if c.Live {
 		return doubts{}
 	}
@@ -77,7 +77,7 @@ func (d doubts) weigh(f *Finding) {
 		assumption = nearest(f, d.platform)
 	case slices.ContainsFunc(d.releases, func(errors func() errorSet) bool { return !errors()[errorKeyOf(f)] }):
 		// One line of a shared file may draw the same for many objects.
-		finding.Share(f, "objects have a field from this line that is a fault in Kubernetes "+kube.Default.String())
+		f.SharedCause = "objects have a field from this line that is a fault in Kubernetes " + kube.Default.String()
 		assumption = fmt.Sprintf("the cluster runs Kubernetes %s; state its release with --kube-version or kubeVersion", kube.Default)
 	default:
 		assumption = ""
@@ -96,10 +96,10 @@ func nearest(f *Finding, assumptions map[finding.Object]string) string {
 	return cmp.Or(assumption, assumptions[finding.Object{}], slices.Min(slices.Collect(maps.Values(assumptions))))
 }
 
-func asItIs(contents *manifest.Contents) *manifest.Contents { return contents }
+func asItIs(contents *manifest.Unit) *manifest.Unit { return contents }
 
 // errorsOf checks one view of the unit, and of its base.
-func errorsOf(contents *manifest.Contents, view func(*manifest.Contents) *manifest.Contents, version kube.Version, options Options) errorSet {
+func errorsOf(contents *manifest.Unit, view func(*manifest.Unit) *manifest.Unit, version kube.Version, options Options) errorSet {
 	errors := errorSet{}
 	options.Keep = func(f *Finding) bool {
 		errors[errorKeyOf(f)] = errors[errorKeyOf(f)] || f.Severity == finding.Error
@@ -108,14 +108,14 @@ func errorsOf(contents *manifest.Contents, view func(*manifest.Contents) *manife
 	c := options.model(view(contents), version)
 	found := analysis.ErrorsOf(c)
 	if options.Base != nil {
-		found.AddChange(options.change(view(manifest.UnitContents(options.Base)), view(contents), version))
+		found.AddChange(options.change(view(options.Base), view(contents), version))
 	}
 	word(c, found, options, doubts{})
 	return errors
 }
 
 // withoutAssumed keeps of each object what is certain.
-func withoutAssumed(contents *manifest.Contents) *manifest.Contents {
+func withoutAssumed(contents *manifest.Unit) *manifest.Unit {
 	certain := func(objects []*manifest.Object) (kept []*manifest.Object) {
 		for _, object := range objects {
 			if object.Assumption == "" {
@@ -126,7 +126,9 @@ func withoutAssumed(contents *manifest.Contents) *manifest.Contents {
 		}
 		return kept
 	}
-	return &manifest.Contents{Name: contents.Name, Objects: certain(contents.Objects), Shared: certain(contents.Shared), Incomplete: true}
+	unit := manifest.NewUnit(contents.Name(), certain(contents.Objects)...)
+	unit.Shared, unit.Incomplete = certain(contents.Shared), true
+	return unit
 }
 
 // oldestFor gives the oldest release that has all the fields which the unit uses,

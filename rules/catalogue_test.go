@@ -62,7 +62,7 @@ func exampleFindings(t *testing.T, example finding.Example, manifests string) []
 	}
 	options := optionsOf(t, example.Config, example.KubeVersion)
 	if example.Base != "" {
-		options.Base = manifest.NewUnit(manifest.Contents{Objects: manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects})
+		options.Base = manifest.NewUnit("", manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects...)
 	}
 	return check(t, manifests, example.Inventory, options).Findings
 }

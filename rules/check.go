@@ -82,7 +82,7 @@ type Result struct {
 
 // Check runs the catalogue on one unit. It is safe for concurrent use.
 func Check(unit *manifest.Unit, options Options) (Result, error) {
-	state := manifest.InventoryState(options.Inventory)
+	state := options.Inventory
 	if state != nil {
 		options.KubeVersion = cmp.Or(options.KubeVersion, state.KubeVersion)
 	}
@@ -90,17 +90,16 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	contents := manifest.UnitContents(unit)
-	c := options.model(contents, version)
+	c := options.model(unit, version)
 	found := analysis.Of(c, scenario.Options{Progress: options.Progress, CountsNotes: options.countsPreemptions(c)})
 	if options.Base != nil {
-		found.AddChange(options.change(manifest.UnitContents(options.Base), contents, version))
+		found.AddChange(options.change(options.Base, unit, version))
 	}
 	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Counted: found.Counted, Scenarios: found.Played, Remarks: remarks(c, found)}
 	if found.Change != nil {
 		result.Change = found.Summary()
 	}
-	result.Findings = word(c, found, options, newDoubts(contents, c, options))
+	result.Findings = word(c, found, options, newDoubts(unit, c, options))
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
 	if !c.HasInventory && len(c.Workloads) > 0 {
 		result.Skipped = append(result.Skipped, Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
@@ -114,12 +113,12 @@ func (o Options) countsPreemptions(c *cluster.Cluster) bool {
 	return len(c.Residents) > 0 && o.OnlyCounts != nil && o.OnlyCounts(workloadPreempted.id) && o.OnlyCounts(budgetBrokenByPreemption.id)
 }
 
-func (o Options) model(contents *manifest.Contents, version kube.Version) *cluster.Cluster {
-	return cluster.New(contents, manifest.InventoryState(o.Inventory), o.settings(version))
+func (o Options) model(unit *manifest.Unit, version kube.Version) *cluster.Cluster {
+	return cluster.New(unit, o.Inventory, o.settings(version))
 }
 
-func (o Options) change(base, contents *manifest.Contents, version kube.Version) *cluster.Cluster {
-	return cluster.NewChange(base, contents, manifest.InventoryState(o.Inventory), o.settings(version))
+func (o Options) change(base, unit *manifest.Unit, version kube.Version) *cluster.Cluster {
+	return cluster.NewChange(base, unit, o.Inventory, o.settings(version))
 }
 
 func (o Options) settings(version kube.Version) cluster.Options {

@@ -109,6 +109,6 @@ func deployedTogether(a, b *manifest.Object) bool {
 
 // runsAlready reports whether the inventory has an object.
 func (p *pass) runsAlready(ref finding.Object) bool {
-	state := manifest.InventoryState(p.options.Inventory)
+	state := p.options.Inventory
 	return state != nil && slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool { return o.Ref == ref })
 }

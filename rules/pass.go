@@ -90,8 +90,8 @@ func (p *pass) report(d draft) {
 			f.Related = append(f.Related, finding.Related{Message: other.label, Object: other.object.Ref})
 		}
 	}
-	finding.Propose(&f, d.proposals)
-	finding.Share(&f, p.rule.sharedCause)
+	f.Proposals = d.proposals
+	f.SharedCause = p.rule.sharedCause
 	p.doubts.weigh(&f)
 	if p.options.Keep != nil && !p.options.Keep(&f) {
 		return

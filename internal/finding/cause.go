@@ -1,18 +1,8 @@
 package finding
 
-// Share gives a finding a cause that others may have too, so that they are shown
-// as one. It reads on from their number: "charts do not render".
-func Share(f *Finding, cause string) { f.cause = cause }
-
-// SharedCause is empty for a finding that stands alone.
-func SharedCause(f Finding) string { return f.cause }
-
-// SetMembers says that a finding stands for the last of its related places.
-func SetMembers(f *Finding, count int) { f.members = count }
-
-// Members parts a finding's related places into those that it stands for, and the others.
-func Members(f Finding) (members, others []Related) {
-	first := max(0, len(f.Related)-f.members)
+// SplitRelated parts the related places into the findings that f stands for, and the others.
+func (f Finding) SplitRelated() (members, others []Related) {
+	first := max(0, len(f.Related)-f.Members)
 	return f.Related[first:], f.Related[:first]
 }
 
@@ -32,7 +22,7 @@ func Unchecked(skipped []Skipped, unit string) []Finding {
 		if s.Gap.Cause != "" {
 			findings = append(findings, Finding{
 				Rule: NotChecked, Severity: Warning, Unit: unit, Object: s.Object, Location: s.Location,
-				Message: s.Reason, Remedy: s.Gap.Remedy, cause: "sources were not checked, as " + s.Gap.Cause,
+				Message: s.Reason, Remedy: s.Gap.Remedy, SharedCause: "sources were not checked, as " + s.Gap.Cause,
 			})
 		}
 	}

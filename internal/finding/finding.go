@@ -48,10 +48,13 @@ type Finding struct {
 	// Fix is set only when fixes were asked for and one was verified.
 	Fix *Fix `json:"fix,omitempty"`
 
-	proposals []Proposal
-	// cause is kept by Share, and members by SetMembers.
-	cause   string
-	members int
+	// Proposals are edits that may mend it, the preferred one first. They are not yet verified.
+	Proposals []Proposal `json:"-"`
+	// SharedCause is equal for findings that are shown as one. It reads on from their
+	// number: "charts do not render". It is empty for a finding that stands alone.
+	SharedCause string `json:"-"`
+	// Members is how many of the last related places are findings that this one stands for.
+	Members int `json:"-"`
 }
 
 // UnitsOf lists the units that have a finding.

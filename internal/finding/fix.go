@@ -55,10 +55,3 @@ type Edit struct {
 	Value     string
 	To        source.Field
 }
-
-// Propose attaches remedies to f, the preferred one first. It is a function,
-// not a field, to keep proposals out of the public API that aliases Finding.
-func Propose(f *Finding, proposals []Proposal) { f.proposals = proposals }
-
-// Proposals returns what Propose attached.
-func Proposals(f *Finding) []Proposal { return f.proposals }

@@ -111,8 +111,7 @@ func documentOf(site origin.Site) document { return document{site.Path, site.Lin
 
 // findObject returns nil if the unit neither holds nor sees the object.
 func findObject(unit *manifest.Unit, ref finding.Object) *manifest.Object {
-	contents := manifest.UnitContents(unit)
-	for _, objects := range [][]*manifest.Object{contents.Objects, contents.Shared} {
+	for _, objects := range [][]*manifest.Object{unit.Objects, unit.Shared} {
 		if i := slices.IndexFunc(objects, func(o *manifest.Object) bool { return o.Ref == ref }); i >= 0 {
 			return objects[i]
 		}
@@ -120,7 +119,7 @@ func findObject(unit *manifest.Unit, ref finding.Object) *manifest.Object {
 	return nil
 }
 
-// rewrite returns the new contents of the files that the edits touch.
+// rewrite returns the new unit of the files that the edits touch.
 func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 	byDocument := map[document][]finding.Edit{}
 	for _, edit := range edits {

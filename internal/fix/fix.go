@@ -75,8 +75,8 @@ func (s *session) state(loaded loader.Result, files map[string][]byte) *Fixer {
 	}
 	parallel.Each(count, nil, func(i int) { f.findings[i], f.wanted[i] = s.Check(loaded.Units[i]) })
 	for _, unit := range loaded.Units {
-		contents, paths := manifest.UnitContents(unit), map[string]bool{}
-		for _, object := range slices.Concat(contents.Objects, contents.Shared) {
+		paths := map[string]bool{}
+		for _, object := range slices.Concat(unit.Objects, unit.Shared) {
 			paths[object.Origin.File()] = true
 		}
 		for path := range paths {
@@ -111,7 +111,7 @@ func (f *Fixer) targets() []target {
 	var targets []target
 	for i, wanted := range f.wanted {
 		for _, found := range wanted {
-			if len(finding.Proposals(&found)) > 0 {
+			if len(found.Proposals) > 0 {
 				targets = append(targets, target{found, i})
 			}
 		}
@@ -156,7 +156,7 @@ func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
 // byPreference keeps the rule's order, but puts trade-offs last.
 func byPreference(f *finding.Finding) []finding.Proposal {
 	var faithful, trading []finding.Proposal
-	for _, proposal := range finding.Proposals(f) {
+	for _, proposal := range f.Proposals {
 		if proposal.Tradeoff == "" {
 			faithful = append(faithful, proposal)
 		} else {

@@ -75,7 +75,7 @@ func withEdits(unit *manifest.Unit, edits []finding.Edit) (*manifest.Unit, error
 	for _, edit := range edits {
 		byObject[edit.Object] = append(byObject[edit.Object], edit)
 	}
-	contents := *manifest.UnitContents(unit)
+	contents := *unit
 	contents.Objects, contents.Shared = slices.Clone(contents.Objects), slices.Clone(contents.Shared)
 	for _, objects := range [][]*manifest.Object{contents.Objects, contents.Shared} {
 		for i, object := range objects {
@@ -88,7 +88,7 @@ func withEdits(unit *manifest.Unit, edits []finding.Edit) (*manifest.Unit, error
 			}
 		}
 	}
-	return manifest.NewUnit(contents), nil
+	return &contents, nil
 }
 
 // tookEffect reports whether the edited fields of a unit that was loaded from

@@ -21,5 +21,5 @@ func Load(files disk.FS, path string) (*manifest.Inventory, []finding.Finding) {
 	if state == nil {
 		return nil, problems
 	}
-	return manifest.NewInventory(*state), problems
+	return state, problems
 }

@@ -47,7 +47,7 @@ func TestAShortenedInventoryGivesTheVerdictsOfItsDump(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rapid.OneOf(fixture.KubectlDumps(), fixture.KubectlDumps(), fixture.Dumps(), fixture.Clusters()).Draw(t, "cluster")
 		unit, dump := fixture.Unit(t, random.Manifests()), fixture.Inventory(t, random.Nodes)
-		text, _ := inventory.Shorten(manifest.InventoryState(dump))
+		text, _ := inventory.Shorten(dump)
 		short := fixture.Inventory(t, string(text))
 		if strings.Contains(string(text), fixture.Private) {
 			t.Fatalf("an address or an environment value is in\n%s", text)

@@ -29,9 +29,9 @@ const (
 // Read reads a kubectl dump, the short form, or both in one file. The findings
 // are of the rules load-error, duplicate-key and quantity-suspicious, and the state is nil if any
 // of them is an error.
-func Read(path string, data []byte) (*manifest.ClusterState, []finding.Finding) {
+func Read(path string, data []byte) (*manifest.Inventory, []finding.Finding) {
 	result := manifest.Read(path, data, manifest.Options{Live: true})
-	r := reader{state: manifest.ClusterState{Path: path}, problems: result.Problems, failed: result.Incomplete, seen: map[finding.Object]*manifest.Object{}, likes: map[string][]string{}}
+	r := reader{state: manifest.Inventory{Path: path}, problems: result.Problems, failed: result.Incomplete, seen: map[finding.Object]*manifest.Object{}, likes: map[string][]string{}}
 	r.state.Skipped = result.Gaps
 	for _, document := range result.Untyped {
 		// A short form without its apiVersion or kind is told what it lacks.
@@ -52,7 +52,7 @@ func Read(path string, data []byte) (*manifest.ClusterState, []finding.Finding) 
 }
 
 type reader struct {
-	state    manifest.ClusterState
+	state    manifest.Inventory
 	problems []finding.Finding
 	failed   bool
 	seen     map[finding.Object]*manifest.Object

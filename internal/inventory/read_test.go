@@ -50,7 +50,7 @@ workloads:
 
 const bareNode = "---\n{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {capacity: {cpu: 2, memory: 1Gi}}}\n"
 
-func mustRead(t *testing.T, text string) *manifest.ClusterState {
+func mustRead(t *testing.T, text string) *manifest.Inventory {
 	t.Helper()
 	state, problems := Read("nodes.yaml", []byte(text))
 	if state == nil || len(problems) > 0 {
@@ -59,7 +59,7 @@ func mustRead(t *testing.T, text string) *manifest.ClusterState {
 	return state
 }
 
-func describe(state *manifest.ClusterState) []string {
+func describe(state *manifest.Inventory) []string {
 	var lines []string
 	for _, object := range state.Objects {
 		line := object.Ref.String()

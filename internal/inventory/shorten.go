@@ -18,7 +18,7 @@ import (
 
 // Shorten writes an inventory in the short form, with all that scheduling depends on. It
 // returns a sentence for each thing that the user should know to be missing from it.
-func Shorten(state *manifest.ClusterState) (text []byte, remarks []string) {
+func Shorten(state *manifest.Inventory) (text []byte, remarks []string) {
 	s := sortObjects(state)
 	var out writer
 	out.header(state, cmp.Or(state.Provider, kube.ProviderOf("", s.nodes).Name), s.classes)
@@ -41,7 +41,7 @@ type sorted struct {
 	owners map[finding.Object]bool
 }
 
-func sortObjects(state *manifest.ClusterState) sorted {
+func sortObjects(state *manifest.Inventory) sorted {
 	s := sorted{owners: map[finding.Object]bool{}}
 	for _, object := range state.BesidePods() {
 		switch value := object.Value.(type) {
@@ -105,7 +105,7 @@ func (s sorted) selectedLabels() func(key string) bool {
 	}
 }
 
-func (s sorted) remarks(state *manifest.ClusterState, droppedLabels []string) (remarks []string) {
+func (s sorted) remarks(state *manifest.Inventory, droppedLabels []string) (remarks []string) {
 	for _, gap := range state.Skipped {
 		remarks = append(remarks, gap.Reason)
 	}

@@ -24,7 +24,7 @@ type writer struct{ strings.Builder }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-func (w *writer) header(state *manifest.ClusterState, provider string, classes []*schedulingv1.PriorityClass) {
+func (w *writer) header(state *manifest.Inventory, provider string, classes []*schedulingv1.PriorityClass) {
 	w.line(documentStart)
 	if state.KubeVersion != "" {
 		w.line("kubeVersion: %q", state.KubeVersion)

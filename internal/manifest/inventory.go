@@ -13,12 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Inventory is a cluster as it stands before the manifests are applied. It is
-// opaque because loader exports it; code in this module uses InventoryState.
-type Inventory struct{ state ClusterState }
-
-// ClusterState is what an Inventory holds.
-type ClusterState struct {
+// Inventory is a cluster as it stands before the manifests are applied. It must not be
+// changed once a unit has been checked on it.
+type Inventory struct {
 	Path string
 	// KubeVersion is declared, or that of the oldest kubelet; it may be empty.
 	KubeVersion string
@@ -39,7 +36,7 @@ type ClusterState struct {
 	// Skipped says what the file is known to lack.
 	Skipped []finding.Skipped
 
-	derived *sync.Map
+	derived sync.Map
 }
 
 // Pool is a pool of the short form.
@@ -72,7 +69,7 @@ type Pool struct {
 type Upgrade struct{ MaxSurge, MaxUnavailable int }
 
 // Pods lists the pods by name, so that the order of the file decides nothing.
-func (s *ClusterState) Pods() []*Object {
+func (s *Inventory) Pods() []*Object {
 	pods := slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool { return o.Ref.Kind != "Pod" })
 	slices.SortStableFunc(pods, func(a, b *Object) int {
 		return cmp.Or(strings.Compare(a.Ref.Namespace, b.Ref.Namespace), strings.Compare(a.Ref.Name, b.Ref.Name))
@@ -81,35 +78,15 @@ func (s *ClusterState) Pods() []*Object {
 }
 
 // BesidePods lists the other objects, which are few. The list must not be changed.
-func (s *ClusterState) BesidePods() []*Object {
+func (s *Inventory) BesidePods() []*Object {
 	type key struct{}
 	return Derived(s, key{}, func() []*Object {
 		return slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool { _, isPod := o.Value.(*corev1.Pod); return isPod })
 	})
 }
 
-// NewInventory seals state in a handle.
-func NewInventory(state ClusterState) *Inventory {
-	state.derived = &sync.Map{}
-	return &Inventory{state}
-}
-
-// Derived works something out of a sealed state once for each key, however many units ask.
-func Derived[K comparable, V any](state *ClusterState, key K, derive func() V) V {
-	if state.derived == nil {
-		return derive()
-	}
-	once, _ := state.derived.LoadOrStore(key, sync.OnceValue(derive))
+// Derived works something out of an inventory once for each key, however many units ask.
+func Derived[K comparable, V any](inventory *Inventory, key K, derive func() V) V {
+	once, _ := inventory.derived.LoadOrStore(key, sync.OnceValue(derive))
 	return once.(func() V)()
 }
-
-// InventoryState opens a handle. It returns nil for nil.
-func InventoryState(inventory *Inventory) *ClusterState {
-	if inventory == nil {
-		return nil
-	}
-	return &inventory.state
-}
-
-// KubeVersion is the release that the inventory declares or shows, or "".
-func (i *Inventory) KubeVersion() string { return i.state.KubeVersion }

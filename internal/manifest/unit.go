@@ -5,13 +5,9 @@ import (
 	"slices"
 )
 
-// Unit is what is deployed together. It is opaque because loader exports it;
-// code in this module reads it with UnitContents.
-type Unit struct{ contents Contents }
-
-// Contents is what a Unit holds.
-type Contents struct {
-	Name string
+// Unit is what is deployed together.
+type Unit struct {
+	name string
 	// Objects are those to check, each identity once, in a stable order.
 	Objects []*Object
 	// Shared are the cluster-scoped objects that other units define. They are
@@ -41,14 +37,18 @@ type Deployment struct {
 	Undeployed string
 }
 
-// NewUnit seals contents in a handle.
-func NewUnit(contents Contents) *Unit { return &Unit{contents} }
-
-// UnitContents opens a handle.
-func UnitContents(u *Unit) *Contents { return &u.contents }
+// NewUnit returns a unit with these objects.
+func NewUnit(name string, objects ...*Object) *Unit { return &Unit{name: name, Objects: objects} }
 
 // Name is the unit's path, or the name of its environment or GitOps object.
-func (u *Unit) Name() string { return u.contents.Name }
+func (u *Unit) Name() string { return u.name }
+
+// Renamed returns a copy with another name, which shares the objects.
+func (u *Unit) Renamed(name string) *Unit {
+	renamed := *u
+	renamed.name = name
+	return &renamed
+}
 
 // Sort puts objects in an order that does not depend on their files.
 func Sort(objects []*Object) {

@@ -17,7 +17,7 @@ func byCause(findings []finding.Finding) []finding.Finding {
 		at         source.Location
 	}
 	causeOf := func(f finding.Finding) cause {
-		key := cause{rule: f.Rule, text: finding.SharedCause(f), severity: f.Severity}
+		key := cause{rule: f.Rule, text: f.SharedCause, severity: f.Severity}
 		// What is wrong with an object has one cause only if it has one line.
 		if f.Rule != finding.LoadError && f.Rule != finding.NotChecked {
 			key.at = f.Location
@@ -42,7 +42,7 @@ func byCause(findings []finding.Finding) []finding.Finding {
 
 func join(members []finding.Finding) finding.Finding {
 	all := members[0]
-	all.Message, all.Label, all.Related = fmt.Sprintf("%d %s", len(members), finding.SharedCause(all)), "", nil
+	all.Message, all.Label, all.Related = fmt.Sprintf("%d %s", len(members), all.SharedCause), "", nil
 	if all.Assumption != "" {
 		finding.Assume(&all, all.Assumption)
 	}
@@ -54,7 +54,7 @@ func join(members []finding.Finding) finding.Finding {
 	if units = union(units, nil); len(units) > 1 {
 		all.Units = units
 	}
-	finding.SetMembers(&all, len(members))
+	all.Members = len(members)
 	return all
 }
 

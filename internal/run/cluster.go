@@ -53,7 +53,7 @@ func (w *workspace) readClusters(environments []string) error {
 		if err != nil {
 			return err
 		}
-		if declared != "" || c.inventory != nil && c.inventory.KubeVersion() != "" {
+		if declared != "" || c.inventory != nil && c.inventory.KubeVersion != "" {
 			c.stated = c.version.String()
 		}
 		// The last is the top-level one, or the only environment selected.
@@ -65,11 +65,11 @@ func (w *workspace) readClusters(environments []string) error {
 // inventoryVersion gives the inventory's release. That of a dump is the known
 // one nearest to its kubelets', and a remark says so when it is not theirs.
 func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
-	version, err := kube.ParseVersion(c.inventory.KubeVersion())
+	version, err := kube.ParseVersion(c.inventory.KubeVersion)
 	if err != nil || version != kube.Oldest && version != kube.Newest {
 		return version, err
 	}
-	for _, object := range manifest.InventoryState(c.inventory).Objects {
+	for _, object := range c.inventory.Objects {
 		node, isNode := object.Value.(*corev1.Node)
 		if !isNode {
 			continue
@@ -102,7 +102,7 @@ func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Fin
 	if state == nil {
 		return nil, problems
 	}
-	return manifest.NewInventory(*state), problems
+	return state, problems
 }
 
 // inventoryGlobs keeps the pods of a dump that lies among the manifests from

@@ -18,8 +18,10 @@ func Diagnose(options LintOptions) (LintResult, error) {
 	if err := w.readClusters(nil); err != nil {
 		return LintResult{}, err
 	}
-	if dump := manifest.InventoryState(w.clusters[""].inventory); dump != nil {
-		w.loaded = loader.Result{Units: []*loader.Unit{manifest.NewUnit(manifest.Contents{Name: dump.Path, Live: true})}, Objects: max(len(dump.Objects), 1)}
+	if dump := w.clusters[""].inventory; dump != nil {
+		running := manifest.NewUnit(dump.Path)
+		running.Live = true
+		w.loaded = loader.Result{Units: []*loader.Unit{running}, Objects: max(len(dump.Objects), 1)}
 	}
 	l := &linter{workspace: w, options: options}
 	l.check()

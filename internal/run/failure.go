@@ -21,7 +21,7 @@ func guarded(work func() error) (err error) {
 // failure reports a unit that loaded but could not be checked.
 func failure(unit *manifest.Unit, err error) finding.Finding {
 	location := source.Location{Path: unit.Name(), Line: 1, Column: 1}
-	if objects := manifest.UnitContents(unit).Objects; len(objects) > 0 {
+	if objects := unit.Objects; len(objects) > 0 {
 		location.Path = objects[0].Origin.File()
 	}
 	return finding.Finding{

@@ -66,8 +66,8 @@ func (l *linter) project() fix.Project {
 		Slow: func(unit *manifest.Unit) bool {
 			// About here, a check takes a tenth of a second.
 			const objects = 1500
-			state := manifest.InventoryState(l.clusterOf(unit).inventory)
-			return state != nil && len(state.Objects) >= 50 && len(state.Objects)+len(manifest.UnitContents(unit).Objects) >= objects
+			state := l.clusterOf(unit).inventory
+			return state != nil && len(state.Objects) >= 50 && len(state.Objects)+len(unit.Objects) >= objects
 		},
 		Check: func(unit *manifest.Unit) (all, wanted []finding.Finding) {
 			ignores := newIgnoreSet(l.Config, unit)

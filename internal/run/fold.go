@@ -33,7 +33,7 @@ func overlapping(units []*manifest.Unit) map[*manifest.Unit]bool {
 	}
 	found, holders := map[*manifest.Unit]bool{}, map[written]*manifest.Unit{}
 	for _, unit := range units {
-		for _, object := range manifest.UnitContents(unit).Objects {
+		for _, object := range unit.Objects {
 			key := written{object.Ref, object.Origin.File()}
 			if other := holders[key]; other != nil {
 				found[unit], found[other] = true, true

@@ -38,8 +38,7 @@ func newIgnoreSet(c *config.Config, units ...*manifest.Unit) *ignoreSet {
 		byObject: map[finding.Object][]manifest.Ignore{}, byFile: map[string][]manifest.Ignore{},
 	}
 	for _, unit := range units {
-		contents := manifest.UnitContents(unit)
-		for _, object := range slices.Concat(contents.Objects, contents.Shared) {
+		for _, object := range slices.Concat(unit.Objects, unit.Shared) {
 			for _, ignore := range object.Ignores {
 				if ignore.Reason != "" {
 					s.origins[object.Ref] = object.Origin
@@ -145,7 +144,7 @@ func (a ignoreAudit) eachWritten(visit func(*manifest.Unit, *manifest.Object, ma
 	for _, unit := range a.loaded.Units {
 		// One comment may hold for many objects.
 		seen := map[ignoreID]bool{}
-		for _, object := range manifest.UnitContents(unit).Objects {
+		for _, object := range unit.Objects {
 			for _, ignore := range object.Ignores {
 				if id := idOf(ignore.Rule, ignore.Location); !seen[id] {
 					seen[id] = true
@@ -161,7 +160,7 @@ func (a ignoreAudit) eachWritten(visit func(*manifest.Unit, *manifest.Object, ma
 func (a ignoreAudit) wasPutToTheTest(ignore config.Ignore) bool {
 	matched := false
 	for _, unit := range a.loaded.Units {
-		if slices.ContainsFunc(manifest.UnitContents(unit).Objects, func(o *manifest.Object) bool {
+		if slices.ContainsFunc(unit.Objects, func(o *manifest.Object) bool {
 			return ignore.MatchesObject(o.Ref) && ignore.MatchesPlace(unit.Name(), o.Origin.File())
 		}) {
 			if !a.ran(unit, ignore.Rule) {

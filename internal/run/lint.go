@@ -210,14 +210,14 @@ func (l *linter) tellOfTheBase(s *sieve) {
 	}
 	for _, f := range l.problems() {
 		if isLoadError(f) && s.leftOut[unchanged][foldKey(f)] {
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "as in the base: " + cmp.Or(finding.SharedCause(f), f.Message)})
+			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "as in the base: " + cmp.Or(f.SharedCause, f.Message)})
 		}
 	}
 }
 
 // ran reports whether a rule's silence about a unit means that all is well.
 func (l *linter) ran(unit *manifest.Unit, id string) bool {
-	if l.options.isOff(id) || l.failed[unit] || id != finding.NotChecked && manifest.UnitContents(unit).Incomplete {
+	if l.options.isOff(id) || l.failed[unit] || id != finding.NotChecked && unit.Incomplete {
 		return false
 	}
 	return l.clusterOf(unit).inventory != nil ||

@@ -26,7 +26,7 @@ type pair struct {
 	absorbed []*manifest.Unit
 }
 
-func objectsOf(unit *manifest.Unit) []*manifest.Object { return manifest.UnitContents(unit).Objects }
+func objectsOf(unit *manifest.Unit) []*manifest.Object { return unit.Objects }
 
 // pair matches units by name, and then by the objects that they share.
 func (b *base) pair(w *workspace) {
@@ -58,11 +58,11 @@ func (b *base) pair(w *workspace) {
 			})
 		}
 		if b.pairs[unit.Name()] == nil {
-			b.pairs[unit.Name()] = &pair{before: manifest.NewUnit(manifest.Contents{Name: unit.Name()})}
+			b.pairs[unit.Name()] = &pair{before: manifest.NewUnit(unit.Name())}
 		}
 	}
 	for _, old := range left {
-		b.removed = append(b.removed, manifest.NewUnit(manifest.Contents{Name: old.Name()}))
+		b.removed = append(b.removed, manifest.NewUnit(old.Name()))
 		b.pairs[old.Name()] = &pair{before: old, sources: []*manifest.Unit{old}}
 	}
 	b.followMoves(w)
@@ -123,13 +123,12 @@ func (b *base) followMoves(w *workspace) {
 }
 
 func (p *pair) edit(objects []*manifest.Object) {
-	contents := *manifest.UnitContents(p.before)
+	contents := *p.before
 	contents.Objects = objects
-	p.before = manifest.NewUnit(contents)
+	p.before = &contents
 }
 
-func sameUnit(a, b *manifest.Unit) bool {
-	one, other := manifest.UnitContents(a), manifest.UnitContents(b)
+func sameUnit(one, other *manifest.Unit) bool {
 	same := func(x, y *manifest.Object) bool {
 		return manifest.Same(x, y) && x.Assumption == y.Assumption && x.Sync.Tool == y.Sync.Tool && x.Sync.KeepsReplicas == y.Sync.KeepsReplicas &&
 			slices.EqualFunc(x.Ignores, y.Ignores, func(i, j manifest.Ignore) bool { return i.Rule == j.Rule && i.Reason == j.Reason })

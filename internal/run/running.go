@@ -26,7 +26,7 @@ func loadRunning(in Input) (*placing, error) {
 	}
 	p := &placing{workspace: w, sets: slices.DeleteFunc(w.share(), func(set sharedSet) bool { return !set.makesPods() })}
 	for _, unit := range w.loaded.Units {
-		if manifest.UnitContents(unit).Deployment.Undeployed != "" {
+		if unit.Deployment.Undeployed != "" {
 			p.undeployed = append(p.undeployed, unit)
 		}
 	}
@@ -66,7 +66,7 @@ func (p *placing) toMeasure() (units []*manifest.Unit, skipped []finding.Skipped
 		units = append(units, set.unit())
 	}
 	for _, unit := range p.undeployed {
-		skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "it is taken not to run, as " + manifest.UnitContents(unit).Deployment.Undeployed})
+		skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "it is taken not to run, as " + unit.Deployment.Undeployed})
 	}
 	return units, skipped, nil
 }
@@ -96,21 +96,21 @@ func (p *placing) removedElsewhere(units []*manifest.Unit) []*manifest.Unit {
 
 // asPlaced names a joined unit after the only one in it that makes pods, if there is such.
 func (p *placing) asPlaced(unit *manifest.Unit) *manifest.Unit {
-	contents := *manifest.UnitContents(unit)
+	name := unit.Name()
 	for _, set := range p.sets {
 		makers := slices.DeleteFunc(slices.Clone(set.Units), func(member *manifest.Unit) bool { return !makesPods(member) })
 		if set.joined == unit && len(makers) == 1 {
-			contents.Name = makers[0].Name()
+			name = makers[0].Name()
 		}
 	}
-	return manifest.NewUnit(contents)
+	return unit.Renamed(name)
 }
 
 // asMeasured also marks a unit as incomplete if any source was not checked, since that may run beside it.
 func (p *placing) asMeasured(unit *manifest.Unit) *manifest.Unit {
 	measured := p.asPlaced(unit)
 	if len(p.loaded.Unchecked) > 0 || slices.ContainsFunc(p.problems(), isLoadError) {
-		manifest.UnitContents(measured).Incomplete = true
+		measured.Incomplete = true
 	}
 	return measured
 }

@@ -86,7 +86,7 @@ func (w *workspace) nameOf(set sharing.Set, oneOfSeveral bool) string {
 func (w *workspace) join(set sharedSet, name string) *manifest.Unit {
 	contents := sharing.Join(name, set.Units)
 	contents.Assumption = text.List(namesOf(set.Units)) + " run on these nodes at once; an environment in the config says which do"
-	joined := manifest.NewUnit(*contents)
+	joined := contents
 	if w.clusters[name] = set.cluster; w.base != nil {
 		w.base.pairJoined(w, set, joined)
 	}
@@ -118,8 +118,8 @@ func (b *base) pairJoined(w *workspace, set sharedSet, joined *manifest.Unit) {
 		}
 	}
 	contents := sharing.Join(joined.Name(), before)
-	contents.Assumption = manifest.UnitContents(joined).Assumption
-	p := &pair{before: manifest.NewUnit(*contents), absorbed: absorbed}
+	contents.Assumption = joined.Assumption
+	p := &pair{before: contents, absorbed: absorbed}
 	if same {
 		p.same = joined
 	}

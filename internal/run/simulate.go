@@ -148,7 +148,7 @@ func collect[T any](w *workspace, answers []answer[T]) (values []T, problems []f
 // whose kind is misspelt. lint has findings for them.
 func unreadable(unit *manifest.Unit) []finding.Skipped {
 	var skipped []finding.Skipped
-	for _, object := range manifest.UnitContents(unit).Objects {
+	for _, object := range unit.Objects {
 		if object.Value == nil && len(object.Faults) > 0 {
 			reason := "the API server will refuse it: " + object.Faults[0].Message
 			skipped = append(skipped, finding.Skipped{Path: object.Origin.File(), Object: object.Ref, Reason: reason})

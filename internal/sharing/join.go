@@ -9,8 +9,8 @@ import (
 
 // Join makes one unit of several. Two charts may both name an object after the made-up
 // release, and no cluster runs them so. Each of those is put in a namespace of its own name.
-func Join(name string, units []*manifest.Unit) *manifest.Contents {
-	joined := &manifest.Contents{Name: name}
+func Join(name string, units []*manifest.Unit) *manifest.Unit {
+	joined := manifest.NewUnit(name)
 	taken, moved := map[finding.Object]bool{}, clashingCharts(units)
 	take := func(list *[]*manifest.Object, object *manifest.Object) {
 		if !taken[object.Ref] {
@@ -18,18 +18,17 @@ func Join(name string, units []*manifest.Unit) *manifest.Contents {
 		}
 	}
 	for _, unit := range units {
-		contents := manifest.UnitContents(unit)
-		joined.Incomplete = joined.Incomplete || contents.Incomplete
-		for _, object := range contents.Objects {
-			if moved[contents] && isMovable(contents, object) {
+		joined.Incomplete = joined.Incomplete || unit.Incomplete
+		for _, object := range unit.Objects {
+			if moved[unit] && isMovable(unit, object) {
 				object = new(*object)
-				object.Ref.Namespace = contents.Deployment.Chart
+				object.Ref.Namespace = unit.Deployment.Chart
 			}
 			take(&joined.Objects, object)
 		}
 	}
 	for _, unit := range units {
-		for _, object := range manifest.UnitContents(unit).Shared {
+		for _, object := range unit.Shared {
 			take(&joined.Shared, object)
 		}
 	}
@@ -38,22 +37,21 @@ func Join(name string, units []*manifest.Unit) *manifest.Contents {
 }
 
 // isMovable reports whether an object is in the default namespace for want of a release's.
-func isMovable(unit *manifest.Contents, object *manifest.Object) bool {
+func isMovable(unit *manifest.Unit, object *manifest.Object) bool {
 	return unit.Deployment.Chart != "" && object.Ref.Namespace == metav1.NamespaceDefault
 }
 
-func clashingCharts(units []*manifest.Unit) map[*manifest.Contents]bool {
-	clashing, definedBy := map[*manifest.Contents]bool{}, map[finding.Object]*manifest.Contents{}
+func clashingCharts(units []*manifest.Unit) map[*manifest.Unit]bool {
+	clashing, definedBy := map[*manifest.Unit]bool{}, map[finding.Object]*manifest.Unit{}
 	for _, unit := range units {
-		contents := manifest.UnitContents(unit)
-		for _, object := range contents.Objects {
-			if object.Value == nil || !isMovable(contents, object) {
+		for _, object := range unit.Objects {
+			if object.Value == nil || !isMovable(unit, object) {
 				continue
 			}
 			if other := definedBy[object.Ref]; other != nil {
-				clashing[contents], clashing[other] = true, true
+				clashing[unit], clashing[other] = true, true
 			}
-			definedBy[object.Ref] = contents
+			definedBy[object.Ref] = unit
 		}
 	}
 	return clashing

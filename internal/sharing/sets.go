@@ -19,8 +19,7 @@ type Set struct {
 
 // member is a unit, and how it stands to the others.
 type member struct {
-	*manifest.Contents
-	unit *manifest.Unit
+	*manifest.Unit
 	// rivals are its alternatives on its cluster.
 	rivals map[*member]bool
 	// stage is what its name says that theirs do not.
@@ -41,7 +40,7 @@ func Sets(units []*manifest.Unit) (sets []Set) {
 		}
 		set := Set{Stage: first.stage}
 		for _, m := range gather(first, members) {
-			set.Units, placed[m] = append(set.Units, m.unit), true
+			set.Units, placed[m] = append(set.Units, m.Unit), true
 		}
 		slices.SortFunc(set.Units, func(a, b *manifest.Unit) int { return strings.Compare(a.Name(), b.Name()) })
 		sets = append(sets, set)
@@ -77,8 +76,8 @@ func gather(first *member, members []*member) []*member {
 
 func membersOf(units []*manifest.Unit) (members []*member) {
 	for _, unit := range units {
-		if contents := manifest.UnitContents(unit); matters(contents) {
-			members = append(members, &member{Contents: contents, unit: unit, rivals: map[*member]bool{}})
+		if matters(unit) {
+			members = append(members, &member{Unit: unit, rivals: map[*member]bool{}})
 		}
 	}
 	findRivals(members)
@@ -89,7 +88,7 @@ func membersOf(units []*manifest.Unit) (members []*member) {
 }
 
 // matters reports whether a unit bears on others, beyond what every unit sees anyway.
-func matters(unit *manifest.Contents) bool {
+func matters(unit *manifest.Unit) bool {
 	bears := func(object *manifest.Object) bool {
 		return object.Value != nil && (object.Ref.Namespace != "" || object.Ref.Kind == "PersistentVolume")
 	}
@@ -115,7 +114,7 @@ func findRivals(members []*member) {
 				continue
 			}
 			for _, other := range defined[object.Ref] {
-				movable := isMovable(m.Contents, object) && isMovable(other.Contents, other.object)
+				movable := isMovable(m.Unit, object) && isMovable(other.Unit, other.object)
 				if !movable && m.mayMeet(other.member) && (object.MakesPods() || !manifest.Same(object, other.object)) {
 					m.rival(other.member)
 				}

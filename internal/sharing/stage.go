@@ -31,16 +31,16 @@ func Words(path string) []string {
 // without alternatives has a stage only if a whole folder or its values file is named after one.
 func stageOf(m *member) string {
 	if len(m.rivals) == 0 {
-		for _, name := range slices.Backward(strings.FieldsFunc(m.Name, func(r rune) bool { return strings.ContainsRune("/[]@", r) })) {
+		for _, name := range slices.Backward(strings.FieldsFunc(m.Name(), func(r rune) bool { return strings.ContainsRune("/[]@", r) })) {
 			if stage := stages[strings.Join(ownWords(name), "-")]; stage != "" {
 				return stage
 			}
 		}
 		return ""
 	}
-	words := slices.DeleteFunc(ownWords(m.Name), func(word string) bool {
+	words := slices.DeleteFunc(ownWords(m.Name()), func(word string) bool {
 		for rival := range m.rivals {
-			if !slices.Contains(ownWords(rival.Name), word) {
+			if !slices.Contains(ownWords(rival.Name()), word) {
 				return false
 			}
 		}

@@ -15,7 +15,6 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -109,7 +108,7 @@ func (s *Survey) readUnits(loaded loader.Result) {
 		}) {
 			s.overlays = append(s.overlays, unit.Name())
 		}
-		for _, object := range manifest.UnitContents(unit).Objects {
+		for _, object := range unit.Objects {
 			if class, ok := object.Value.(*schedulingv1.PriorityClass); ok && class.Name != "" {
 				classes[class.Name] = class
 			}

@@ -11,7 +11,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/bench"
@@ -79,11 +78,11 @@ func TestPreemptingWithinTheUnitDoesNotPassForPreemptingAResident(t *testing.T) 
 func TestEndingEventsEarlyChangesNothingOnAFullCluster(t *testing.T) {
 	met := map[Effect]bool{}
 	for seed := range 3 {
-		dump := manifest.InventoryState(fixture.Inventory(t, bench.NewBusy(30, uint64(seed)).Dump))
+		dump := fixture.Inventory(t, bench.NewBusy(30, uint64(seed)).Dump)
 		for i, tier := range []string{"", "batch", "standard", "critical"} {
 			app := strings.NewReplacer("      containers:", "      priorityClassName: '"+tier+"'\n      containers:", "cpu: ", "cpu: "+[]string{"", "1", "2"}[seed]).
 				Replace(bench.Size{Replicas: 3}.App(1000 + i + seed))
-			for _, f := range holdEqual(t, cluster.New(manifest.UnitContents(fixture.Unit(t, app)), dump, cluster.Options{})) {
+			for _, f := range holdEqual(t, cluster.New(fixture.Unit(t, app), dump, cluster.Options{})) {
 				met[f.Effect] = true
 			}
 		}

@@ -20,7 +20,7 @@ func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
-	c := cluster.New(manifest.UnitContents(unit), manifest.InventoryState(inventory), options)
+	c := cluster.New(unit, inventory, options)
 	answer := outcome.Capacity{Unit: c.Unit}
 	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c, shrink) }}
 	parallel.Each(len(parts), nil, func(i int) { parts[i]() })

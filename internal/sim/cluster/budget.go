@@ -27,7 +27,7 @@ type Budget struct {
 	Workloads []*Workload
 }
 
-func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.ClusterState) {
+func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.Inventory) {
 	c.budgetOf = map[*manifest.Object]*Budget{}
 	add := func(budget *Budget) {
 		budget.Index, c.Budgets, c.budgetOf[budget.Object] = len(c.Budgets), append(c.Budgets, budget), budget
@@ -63,7 +63,7 @@ func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.ClusterSt
 
 // switchesOver reports whether a budget is that of a CloudNativePG primary which has a
 // replica. The operator moves the role away from a cordoned node, so it blocks nothing.
-func switchesOver(budget *policyv1.PodDisruptionBudget, state *manifest.ClusterState) bool {
+func switchesOver(budget *policyv1.PodDisruptionBudget, state *manifest.Inventory) bool {
 	const name, role = "cnpg.io/cluster", "cnpg.io/instanceRole"
 	selected := cmp.Or(budget.Spec.Selector, &metav1.LabelSelector{}).MatchLabels
 	return selected[name] != "" && cmp.Or(selected[role], selected["role"]) == "primary" && slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool {

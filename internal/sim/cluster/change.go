@@ -21,7 +21,7 @@ type Change struct {
 
 // NewChange builds the model of a unit that is applied where a base runs. An
 // object whose update is refused stays as it was.
-func NewChange(base, unit *manifest.Contents, state *manifest.ClusterState, options Options) *Cluster {
+func NewChange(base, unit *manifest.Unit, state *manifest.Inventory, options Options) *Cluster {
 	before := New(base, state, options)
 	old, change := map[finding.Object]*manifest.Object{}, &Change{Before: before.Workloads}
 	for _, object := range before.Objects {

@@ -98,16 +98,16 @@ func (c *Cluster) assumes(about finding.Object, assumption string) bool {
 }
 
 // New builds the model. The state is nil without an inventory.
-func New(unit *manifest.Contents, state *manifest.ClusterState, options Options) *Cluster {
+func New(unit *manifest.Unit, state *manifest.Inventory, options Options) *Cluster {
 	return build(unit, state, options, nil)
 }
 
-func build(unit *manifest.Contents, state *manifest.ClusterState, options Options, change *Change) *Cluster {
+func build(unit *manifest.Unit, state *manifest.Inventory, options Options, change *Change) *Cluster {
 	c := &Cluster{
 		Change:       change,
 		options:      options,
 		Assumptions:  map[finding.Object]string{},
-		Unit:         unit.Name,
+		Unit:         unit.Name(),
 		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
 		Faults:       map[*manifest.Object][]manifest.Fault{},
 		Incomplete:   unit.Incomplete,
@@ -115,7 +115,7 @@ func build(unit *manifest.Contents, state *manifest.ClusterState, options Option
 		Live:         unit.Live,
 	}
 	if state == nil {
-		state = &manifest.ClusterState{}
+		state = &manifest.Inventory{}
 	}
 	c.Skipped = slices.Clone(state.Skipped)
 	maps.Copy(c.Gates, state.Gates)

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
@@ -109,15 +108,15 @@ func TestAUnitsBudgetsAndServicesReachTheDumpsPodsInThatUnitAlone(t *testing.T) 
 	const selectsOld, selectsOther = "{matchLabels: {app: old}}", "{matchLabels: {app: other}}"
 	// A pod with no owner has only a Service to give it peers.
 	pods := strings.ReplaceAll(fixture.Residents("old", "1", "", "n-1"), "kind: ReplicaSet", "kind: Node")
-	dump := manifest.InventoryState(fixture.Inventory(t, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}")+pods+
-		object("PodDisruptionBudget", "listed", selectsOld)+object("Service", "listed", "{app: old}")))
+	dump := fixture.Inventory(t, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}")+pods+
+		object("PodDisruptionBudget", "listed", selectsOld)+object("Service", "listed", "{app: old}"))
 	for _, c := range []struct{ unit, want string }{
 		{object("PodDisruptionBudget", "own", selectsOld), "[own listed] true"},
 		{object("PodDisruptionBudget", "listed", selectsOther), "[] true"},
 		{object("Service", "listed", "{app: other}"), "[listed] false"},
 		{object("PodDisruptionBudget", "own, namespace: elsewhere", selectsOld), "[listed] true"},
 	} {
-		model := cluster.New(manifest.UnitContents(fixture.Unit(t, c.unit)), dump, cluster.Options{})
+		model := cluster.New(fixture.Unit(t, c.unit), dump, cluster.Options{})
 		owner := model.Residents[0]
 		var names []string
 		for _, budget := range model.BudgetsOf(owner.Pod) {

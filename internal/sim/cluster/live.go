@@ -73,7 +73,7 @@ func (l lineage) top(ref finding.Object, pod *corev1.Pod) finding.Object {
 
 // adoptResidents makes the owners of the inventory's pods the workloads to check. Each
 // is written where one of its pods is, a Pending one if it has any.
-func (c *Cluster) adoptResidents(state *manifest.ClusterState) {
+func (c *Cluster) adoptResidents(state *manifest.Inventory) {
 	l := newLineage(state.Objects)
 	c.Workloads, c.Residents = c.Residents, nil
 	made := map[finding.Object]int{}
@@ -102,7 +102,7 @@ func (c *Cluster) adoptResidents(state *manifest.ClusterState) {
 }
 
 // noteUnborn tells of the controllers that have fewer pods than they want.
-func (c *Cluster) noteUnborn(state *manifest.ClusterState, made map[finding.Object]int) {
+func (c *Cluster) noteUnborn(state *manifest.Inventory, made map[finding.Object]int) {
 	for _, object := range state.Objects {
 		if kind := object.Ref.Kind; kind != "Deployment" && kind != "StatefulSet" {
 			continue
@@ -114,7 +114,7 @@ func (c *Cluster) noteUnborn(state *manifest.ClusterState, made map[finding.Obje
 	}
 }
 
-func (c *Cluster) noteLiveGaps(state *manifest.ClusterState) {
+func (c *Cluster) noteLiveGaps(state *manifest.Inventory) {
 	claims := false
 	for _, w := range c.Workloads {
 		claims = claims || slices.ContainsFunc(c.Storage.Mounts(w, w.Pod, 0), func(m Mount) bool { return m.Unknown != "" && (!m.Unserved() || len(c.Storage.classes) == 0) })

@@ -10,7 +10,7 @@ type neighbours struct {
 }
 
 // findNeighbours looks at the roster's pods on the inventory alone.
-func (r *roster) findNeighbours(state *manifest.ClusterState) {
+func (r *roster) findNeighbours(state *manifest.Inventory) {
 	bare, visible := &Cluster{}, visibleObjects(nil, state.BesidePods(), nil)
 	bare.readSurroundings(visible)
 	bare.readBudgets(visible, state)

@@ -46,7 +46,7 @@ func (n *Node) RunsControlPlane() bool {
 	return labels.Set(n.Labels).Has("node-role.kubernetes.io/control-plane") || labels.Set(n.Labels).Has("node-role.kubernetes.io/master")
 }
 
-func (c *Cluster) readNodes(state *manifest.ClusterState) {
+func (c *Cluster) readNodes(state *manifest.Inventory) {
 	for _, object := range state.BesidePods() {
 		if declared, ok := object.Value.(*corev1.Node); ok {
 			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable), Spot: kube.IsSpot(declared.Labels)})

@@ -40,7 +40,7 @@ const unnamed = "new-node"
 
 var usualUpgrade = manifest.Upgrade{MaxSurge: 1}
 
-func (c *Cluster) readPools(state *manifest.ClusterState, visible []visibleObject) {
+func (c *Cluster) readPools(state *manifest.Inventory, visible []visibleObject) {
 	if !c.HasInventory {
 		return
 	}

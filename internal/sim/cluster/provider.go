@@ -13,7 +13,7 @@ import (
 )
 
 // readPlatform tells the provider, and what else the nodes say of the cluster.
-func (c *Cluster) readPlatform(state *manifest.ClusterState, visible []visibleObject) {
+func (c *Cluster) readPlatform(state *manifest.Inventory, visible []visibleObject) {
 	nodes, byName := make([]*corev1.Node, len(c.Nodes)), map[string]*Node{}
 	for i, node := range c.Nodes {
 		nodes[i], byName[node.Name] = node.Node, node

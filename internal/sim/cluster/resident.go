@@ -45,7 +45,7 @@ type Passing struct {
 }
 
 // readResidents gives the unit its own copy of the roster, without the pods that it takes over.
-func (c *Cluster) readResidents(state *manifest.ClusterState) {
+func (c *Cluster) readResidents(state *manifest.Inventory) {
 	if !c.HasInventory {
 		return
 	}

@@ -36,7 +36,7 @@ type rosterEntry struct {
 	terminating bool
 }
 
-func (c *Cluster) newRoster(state *manifest.ClusterState) *roster {
+func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
 	r, lineage := &roster{}, newLineage(state.Objects)
 	var owners []*Workload
 	numbers := map[finding.Object]int{}

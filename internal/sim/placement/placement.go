@@ -44,12 +44,11 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	contents, state := manifest.UnitContents(unit), manifest.InventoryState(inventory)
 	settings := cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers, Sidecars: options.Sidecars}
-	c := cluster.New(contents, state, settings)
+	c := cluster.New(unit, inventory, settings)
 	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {
-		change := cluster.NewChange(manifest.UnitContents(options.Base), contents, state, settings)
+		change := cluster.NewChange(options.Base, unit, inventory, settings)
 		if result.Change = new(analysis.Summarise(c, change)); options.Scenario == string(scenario.Change) {
 			c = change
 		}

@@ -72,7 +72,7 @@ func (r *run) assemble(groups []group) Result {
 	qualify(groups)
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.name, b.name) })
 	var result Result
-	var contents []*manifest.Contents
+	var contents []*manifest.Unit
 	dependencies := dependenciesOf(groups)
 	for _, g := range groups {
 		if unit := result.add(g); len(unit.Objects) > 0 {
@@ -82,7 +82,7 @@ func (r *run) assemble(groups []group) Result {
 	}
 	units.Share(contents)
 	for _, unit := range contents {
-		result.Units = append(result.Units, manifest.NewUnit(*unit))
+		result.Units = append(result.Units, unit)
 		result.Objects += len(unit.Objects)
 	}
 	if len(r.overrides.chart.Values) > 0 && !r.renderedChart.Load() {
@@ -126,8 +126,8 @@ func qualify(groups []group) {
 }
 
 // add takes a group's problems and gaps, and returns its unit.
-func (r *Result) add(g group) *manifest.Contents {
-	unit := &manifest.Contents{Name: g.name}
+func (r *Result) add(g group) *manifest.Unit {
+	unit := manifest.NewUnit(g.name)
 	if g.assumed {
 		unit.Assumption = aloneAssumption
 	}

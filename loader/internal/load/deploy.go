@@ -80,7 +80,7 @@ func (f *follower) doubt(p *part, declared *app, from gitops.Source) {
 		return
 	}
 	if p.Incomplete {
-		p.excuse(declared.skipped(gitops.Gap{Gap: gap, Reason: reason}), func(failure finding.Finding) bool { return finding.SharedCause(failure) == "" })
+		p.excuse(declared.skipped(gitops.Gap{Gap: gap, Reason: reason}), func(failure finding.Finding) bool { return failure.SharedCause == "" })
 	}
 }
 

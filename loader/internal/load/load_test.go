@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/loader/internal/load"
 	"github.com/schedlint/schedlint/loader/internal/render"
@@ -43,7 +42,7 @@ func TestUnitsComeFromTheGivenFiles(t *testing.T) {
 		var got []string
 		for _, unit := range result.Units {
 			var names []string
-			for _, object := range manifest.UnitContents(unit).Objects {
+			for _, object := range unit.Objects {
 				names = append(names, object.Ref.Name)
 			}
 			slices.SortFunc(names, func(a, b string) int { return strings.Compare(b, a) })

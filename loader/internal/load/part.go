@@ -63,7 +63,7 @@ func (p *part) excuse(as finding.Skipped, pick func(finding.Finding) bool) {
 	if first := slices.IndexFunc(p.Problems, excused); first >= 0 {
 		failure := p.Problems[first]
 		as.Reason, as.Location = as.Reason+failure.Message, cmp.Or(as.Location, failure.Location)
-		if finding.SharedCause(failure) == problem.FetchCause {
+		if failure.SharedCause == problem.FetchCause {
 			as.Gap = gitops.NotFetched
 		}
 		p.Problems, p.Skipped = slices.DeleteFunc(slices.Clone(p.Problems), excused), append(slices.Clip(p.Skipped), as)

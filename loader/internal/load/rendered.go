@@ -83,7 +83,7 @@ func (r *run) loadOverlay(dir string, with settings) *part {
 		if r.isNamed(above) {
 			break
 		} else if slices.Contains([]string{"templates", "template", "skeleton"}, filepath.Base(above)) {
-			p.excuse(finding.Skipped{Path: r.files.Show(dir), Gap: scaffolds}, func(f finding.Finding) bool { return finding.SharedCause(f) == "" })
+			p.excuse(finding.Skipped{Path: r.files.Show(dir), Gap: scaffolds}, func(f finding.Finding) bool { return f.SharedCause == "" })
 		}
 	}
 	return p

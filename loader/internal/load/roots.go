@@ -108,7 +108,7 @@ func withoutDeployed(roots []*root) []*root {
 func (f *follower) withoutBrokenDefaults(roots []*root) []*root {
 	isBroken := func(p *part) bool {
 		return slices.ContainsFunc(p.Problems, func(failure finding.Finding) bool {
-			return failure.Rule == finding.LoadError && finding.SharedCause(failure) == ""
+			return failure.Rule == finding.LoadError && failure.SharedCause == ""
 		}) || slices.ContainsFunc(p.Skipped, func(skipped finding.Skipped) bool { return skipped.Gap == unknownLayers })
 	}
 	return slices.DeleteFunc(slices.Clone(roots), func(top *root) bool {

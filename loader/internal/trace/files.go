@@ -96,7 +96,7 @@ func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 	if !isCode(failure.Path) {
 		found.Location.Excerpt = source.Mask(found.Location.Excerpt)
 	}
-	finding.Share(&found, failure.Cause)
+	found.SharedCause = failure.Cause
 	return found
 }
 

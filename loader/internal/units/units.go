@@ -67,7 +67,7 @@ func controller(object *manifest.Object) *metav1.OwnerReference {
 
 // Share shows each unit the classes and namespaces that it lacks, and on which
 // all the units that define them agree.
-func Share(units []*manifest.Contents) {
+func Share(units []*manifest.Unit) {
 	if len(units) < 2 {
 		return
 	}
