@@ -35,7 +35,13 @@ linters:
     presets: [std-error-handling]
 
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 4
+      reformat-tags: false
+      chain-split-dots: false
 
 issues:
   max-issues-per-linter: 0

@@ -23,7 +23,12 @@ func BenchmarkPlainFiles(b *testing.B) {
 func BenchmarkChartWithOneValueTraced(b *testing.B) {
 	enter(b, tracedChart)
 	for b.Loop() {
-		if location, _ := deployment(b, load(b, loader.Options{})).Origin.Locate(source.Dotted("spec.replicas")); location.Path != "values.yaml" {
+		if location, _ := deployment(
+			b,
+			load(b, loader.Options{}),
+		).Origin.Locate(
+			source.Dotted("spec.replicas"),
+		); location.Path != "values.yaml" {
 			b.Fatalf("traced to %s", location.Path)
 		}
 	}

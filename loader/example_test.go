@@ -8,7 +8,11 @@ import (
 )
 
 func Example() {
-	result, err := loader.Load(loader.Options{Paths: []string{"../testdata/inputs/units/two-overlays", "../testdata/inputs/refused/helm-template-fails"}})
+	result, err := loader.Load(
+		loader.Options{
+			Paths: []string{"../testdata/inputs/units/two-overlays", "../testdata/inputs/refused/helm-template-fails"},
+		},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -32,7 +36,9 @@ func ExampleRenderer() {
 	renderer := loader.NewRenderer()
 	defer renderer.Close()
 
-	result, err := loader.Load(loader.Options{Paths: []string{"../testdata/inputs/same/helm-chart"}, Renderer: renderer})
+	result, err := loader.Load(
+		loader.Options{Paths: []string{"../testdata/inputs/same/helm-chart"}, Renderer: renderer},
+	)
 	fmt.Println(len(result.Units), err)
 	// Output: 1 <nil>
 }

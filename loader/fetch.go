@@ -54,13 +54,17 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 		return Fetched{}, errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
 	}
 	cache := cmp.Or(options.CacheDir, fetch.UsualCache())
-	if err := errors.Join(files.Fence.Exempting(cache).Check(cache), files.Fence.Check(cmp.Or(options.Lock, lock))); err != nil {
+	if err := errors.Join(
+		files.Fence.Exempting(cache).Check(cache),
+		files.Fence.Check(cmp.Or(options.Lock, lock)),
+	); err != nil {
 		return Fetched{}, err
 	}
 	var fetched Fetched
 	var piped []byte
 	if options.Stdin != nil && slices.Contains(options.Paths, "-") {
-		if piped, err = source.ReadAll(options.Stdin); err != nil {
+		piped, err = source.ReadAll(options.Stdin)
+		if err != nil {
 			return fetched, err
 		}
 	}
@@ -76,7 +80,9 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 			return loaded.Uses, err
 		},
 	})
-	fetched.Downloaded, fetched.AtHand, fetched.Names = result.Downloaded, result.AtHand, result.Names
+	fetched.Downloaded = result.Downloaded
+	fetched.AtHand = result.AtHand
+	fetched.Names = result.Names
 	for _, failure := range result.Failures {
 		fetched.Failures = append(fetched.Failures, (&trace.Files{FS: files}).Finding(failure))
 	}

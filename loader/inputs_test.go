@@ -28,13 +28,17 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 			var running []string
 			for _, unit := range slices.DeleteFunc(result.Units, func(unit *loader.Unit) bool { return strings.HasSuffix(unit.Name(), "]") }) {
 				for _, object := range unit.Objects {
-					makesPods := object.Value != nil && slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
+					makesPods := object.Value != nil &&
+						slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
 					if text := describeObject(object); makesPods && !strings.HasSuffix(text, "=0") {
 						running = append(running, text[strings.Index(text, "/")+1:])
 					}
 				}
 			}
-			failed := slices.ContainsFunc(result.Problems, func(problem loader.Finding) bool { return problem.Severity == loader.Error })
+			failed := slices.ContainsFunc(
+				result.Problems,
+				func(problem loader.Finding) bool { return problem.Severity == loader.Error },
+			)
 			if failed || !slices.Equal(running, []string{"web=5"}) {
 				t.Errorf("got %q", describe(result))
 			}
@@ -67,7 +71,10 @@ func TestBrokenInputIsRefusedAtItsLine(t *testing.T) {
 func refusals(result loader.Result) []string {
 	var lines []string
 	for _, problem := range result.Problems {
-		lines = append(lines, fmt.Sprintf("%s:%d %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy))
+		lines = append(
+			lines,
+			fmt.Sprintf("%s:%d %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy),
+		)
 	}
 	for _, unit := range result.Units {
 		for _, object := range unit.Objects {

@@ -118,7 +118,13 @@ func Load(options Options) (Result, error) {
 	pins, broken := remote.ReadLock(files, lock)
 	store.Pins = pins
 	loaded, err := options.load(files, store)
-	result := Result{Units: loaded.Units, Problems: loaded.Problems, Skipped: loaded.Skipped, Objects: loaded.Objects, Unchecked: loaded.Unchecked}
+	result := Result{
+		Units:     loaded.Units,
+		Problems:  loaded.Problems,
+		Skipped:   loaded.Skipped,
+		Objects:   loaded.Objects,
+		Unchecked: loaded.Unchecked,
+	}
 	if broken != nil {
 		result.Problems = append(result.Problems, (&trace.Files{FS: files}).Finding(broken))
 	}
@@ -144,10 +150,12 @@ func (o Options) fence() (disk.Fence, error) {
 	if o.Fence != nil {
 		return *o.Fence, nil
 	}
-	paths, others := slices.Clone(o.Paths), append([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values...)
+	paths := slices.Clone(o.Paths)
+	others := append([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values...)
 	for _, environment := range o.Environments {
 		for _, source := range environment.Sources {
-			paths, others = append(paths, source.Path), append(others, source.Values...)
+			paths = append(paths, source.Path)
+			others = append(others, source.Values...)
 		}
 	}
 	for _, mapping := range o.Remotes {
@@ -163,7 +171,10 @@ func (o Options) store(files disk.FS) (_ remote.Store, lock string) {
 		store.Cache = files.Abs(store.Cache)
 	}
 	for _, mapping := range o.Remotes {
-		store.Mappings = append(store.Mappings, remote.Mapping{URL: mapping.URL, Chart: mapping.Chart, Path: files.Abs(mapping.Path)})
+		store.Mappings = append(
+			store.Mappings,
+			remote.Mapping{URL: mapping.URL, Chart: mapping.Chart, Path: files.Abs(mapping.Path)},
+		)
 	}
 	return store, files.Abs(cmp.Or(o.Lock, remote.LockFile))
 }
@@ -174,11 +185,16 @@ func (o Options) load(files disk.FS, store remote.Store) (load.Result, error) {
 	var runner render.Runner = render.InProcess{}
 	var memory *load.Memory
 	if o.Renderer != nil {
-		runner, memory = o.Renderer.pool, o.Renderer.memory
+		runner = o.Renderer.pool
+		memory = o.Renderer.memory
 	}
 	environments := make([]load.Environment, len(o.Environments))
 	for i, environment := range o.Environments {
-		environments[i] = load.Environment{Name: environment.Name, KubeVersion: environment.KubeVersion, Destination: environment.Destination}
+		environments[i] = load.Environment{
+			Name:        environment.Name,
+			KubeVersion: environment.KubeVersion,
+			Destination: environment.Destination,
+		}
 		for _, source := range environment.Sources {
 			environments[i].Sources = append(environments[i].Sources, load.Source(source))
 		}

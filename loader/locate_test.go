@@ -323,13 +323,24 @@ func TestRewrittenValueIsNotBlamedOnTheBase(t *testing.T) {
 		"configMapGenerator: [{name: sizes, literals: [web=6]}]\n" +
 			"replacements: [{source: {kind: ConfigMap, fieldPath: data.web}, targets: [{select: {kind: Deployment}, fieldPaths: [spec.replicas]}]}]\n",
 	} {
-		expectPlaces(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\n"+rewrite, loader.Options{},
-			map[string]string{"spec.replicas": "prod/kustomization.yaml showing replicas: 6 -> the field cannot be traced..."})
+		expectPlaces(
+			t,
+			base+"-- prod/kustomization.yaml --\nresources: [../base]\n"+rewrite,
+			loader.Options{},
+			map[string]string{
+				"spec.replicas": "prod/kustomization.yaml showing replicas: 6 -> the field cannot be traced...",
+			},
+		)
 	}
 }
 
 func TestBaseOfOneOverlayMayBeEdited(t *testing.T) {
-	expectPlaces(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\n", loader.Options{}, map[string]string{"spec.replicas": "base/web.yaml:5 -> 1 spec.replicas"})
+	expectPlaces(
+		t,
+		base+"-- prod/kustomization.yaml --\nresources: [../base]\n",
+		loader.Options{},
+		map[string]string{"spec.replicas": "base/web.yaml:5 -> 1 spec.replicas"},
+	)
 }
 
 func TestPlainLines(t *testing.T) {
@@ -342,9 +353,24 @@ func TestStreamLines(t *testing.T) {
 		return loader.Options{Paths: []string{"-"}, Stdin: strings.NewReader(text)}
 	}
 	printed := "---\n# Source: web/templates/web.yaml\n" + expand("@deployment web 1")
-	expectPlaces(t, "", stdin(expand("@deployment web 1")), map[string]string{"spec.replicas": "<stdin>:5 -> the input is a stream, not a file"})
-	expectPlaces(t, webChart, stdin(printed), map[string]string{"spec.replicas": "charts/web/templates/web.yaml:5 via <stdin>:7 -> ...template"})
-	expectPlaces(t, "", stdin(printed), map[string]string{"spec.replicas": "web/templates/web.yaml showing replicas: 1 via <stdin>:7 -> ...template"})
+	expectPlaces(
+		t,
+		"",
+		stdin(expand("@deployment web 1")),
+		map[string]string{"spec.replicas": "<stdin>:5 -> the input is a stream, not a file"},
+	)
+	expectPlaces(
+		t,
+		webChart,
+		stdin(printed),
+		map[string]string{"spec.replicas": "charts/web/templates/web.yaml:5 via <stdin>:7 -> ...template"},
+	)
+	expectPlaces(
+		t,
+		"",
+		stdin(printed),
+		map[string]string{"spec.replicas": "web/templates/web.yaml showing replicas: 1 via <stdin>:7 -> ...template"},
+	)
 }
 
 func TestIgnoreCommentsReachTheObject(t *testing.T) {
@@ -365,7 +391,11 @@ func TestIgnoreCommentsReachTheObject(t *testing.T) {
 
 func TestSecretsStayOutOfExcerpts(t *testing.T) {
 	enter(t, chart+"-- templates/s.yaml --\nkind: Secret\nstringData:\n  a: hunter2 {{ fail \"no\" }}\n")
-	if problems := load(t, loader.Options{}).Problems; len(problems) != 1 || strings.Contains(fmt.Sprint(problems), "hunter2") {
+	if problems := load(
+		t,
+		loader.Options{},
+	).Problems; len(problems) != 1 ||
+		strings.Contains(fmt.Sprint(problems), "hunter2") {
 		t.Errorf("got %+v", problems)
 	}
 }

@@ -102,7 +102,17 @@ func describe(result loader.Result) []string {
 		lines = append(lines, line)
 	}
 	for _, problem := range result.Problems {
-		lines = append(lines, fmt.Sprintf("%s %s:%d %s; %s", problem.Severity, problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"%s %s:%d %s; %s",
+				problem.Severity,
+				problem.Location.Path,
+				problem.Location.Line,
+				problem.Message,
+				problem.Remedy,
+			),
+		)
 	}
 	for _, skipped := range result.Skipped {
 		lines = append(lines, "skipped "+skipped.Path+": "+skipped.Reason)

@@ -26,5 +26,10 @@ func TestPipeIsReadOnlyWhenNamed(t *testing.T) {
 	}
 	go feed("pipe.yaml", expand("@deployment api 2"))
 	go feed("values.pipe", "replicas: 3")
-	expect(t, load(t, loader.Options{Paths: []string{"pipe.yaml", "web"}, Values: []string{"values.pipe"}}), "pipe.yaml: api=2", "web: web=3")
+	expect(
+		t,
+		load(t, loader.Options{Paths: []string{"pipe.yaml", "web"}, Values: []string{"values.pipe"}}),
+		"pipe.yaml: api=2",
+		"web: web=3",
+	)
 }

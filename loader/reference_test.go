@@ -39,13 +39,26 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 	found := finder.Find([]string{files.Base})
 	for _, dir := range found.Charts {
 		t.Run(files.Show(dir), func(t *testing.T) {
-			result := render.InProcess{}.Run(render.Job{Files: files, Chart: &helm.Request{Chart: dir, KubeVersion: kube.Default}})
+			result := render.InProcess{}.Run(
+				render.Job{Files: files, Chart: &helm.Request{Chart: dir, KubeVersion: kube.Default}},
+			)
 			var texts []string
 			for _, template := range result.Chart.Templates {
 				texts = append(texts, template.Text)
 			}
 			served := strings.Join(helm.ServedAPIs(kube.Default), ",")
-			compare(t, result, texts, "helm", "template", dir, "--kube-version", kube.Default.String()+".0", "--api-versions", served)
+			compare(
+				t,
+				result,
+				texts,
+				"helm",
+				"template",
+				dir,
+				"--kube-version",
+				kube.Default.String()+".0",
+				"--api-versions",
+				served,
+			)
 		})
 	}
 	for _, dir := range found.Overlays {

@@ -126,7 +126,9 @@ func (b *browser) receive(t *testing.T) message {
 func (b *browser) call(t *testing.T, method string, arguments params, result any) {
 	t.Helper()
 	b.lastID++
-	request := must(json.Marshal(message{ID: b.lastID, Session: b.session, Method: method, Params: must(json.Marshal(arguments))}))
+	request := must(
+		json.Marshal(message{ID: b.lastID, Session: b.session, Method: method, Params: must(json.Marshal(arguments))}),
+	)
 	if _, err := b.commands.Write(append(request, 0)); err != nil {
 		t.Fatal(err)
 	}
@@ -174,13 +176,21 @@ func (b *browser) load(t *testing.T, method string, arguments params) {
 		b.receive(t)
 	}
 	// The script of a large page goes on after the load, once its data is unpacked.
-	b.eval(t, "new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })")
+	b.eval(
+		t,
+		"new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })",
+	)
 }
 
 func (b *browser) reload(t *testing.T) { b.load(t, "Page.reload", params{}) }
 
 func (b *browser) resize(t *testing.T, width, height int) {
-	b.call(t, "Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
+	b.call(
+		t,
+		"Emulation.setDeviceMetricsOverride",
+		params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false},
+		nil,
+	)
 }
 
 // eval returns the value of a JavaScript expression as a string.
@@ -190,7 +200,12 @@ func (b *browser) eval(t *testing.T, expression string) string {
 		Result           struct{ Value string }
 		ExceptionDetails json.RawMessage
 	}
-	b.call(t, "Runtime.evaluate", params{"expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true}, &reply)
+	b.call(
+		t,
+		"Runtime.evaluate",
+		params{"expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true},
+		&reply,
+	)
 	if reply.ExceptionDetails != nil {
 		t.Fatalf("%s: %s", expression, reply.ExceptionDetails)
 	}
@@ -225,13 +240,33 @@ func (b *browser) click(t *testing.T, selector string) {
 // press sends keys as a keyboard does: a name such as "Enter", or a character.
 func (b *browser) press(t *testing.T, keys ...string) {
 	t.Helper()
-	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "End": 35, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+	codes := map[string]int{
+		"Tab":        9,
+		"Enter":      13,
+		"Escape":     27,
+		" ":          32,
+		"End":        35,
+		"ArrowLeft":  37,
+		"ArrowUp":    38,
+		"ArrowRight": 39,
+		"ArrowDown":  40,
+	}
 	for _, key := range keys {
 		text := map[string]string{"Enter": "\r"}[key]
 		if len(key) == 1 {
 			text = key
 		}
-		b.call(t, "Input.dispatchKeyEvent", params{"type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": codes[key]}, nil)
-		b.call(t, "Input.dispatchKeyEvent", params{"type": "keyUp", "key": key, "windowsVirtualKeyCode": codes[key]}, nil)
+		b.call(
+			t,
+			"Input.dispatchKeyEvent",
+			params{"type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": codes[key]},
+			nil,
+		)
+		b.call(
+			t,
+			"Input.dispatchKeyEvent",
+			params{"type": "keyUp", "key": key, "windowsVirtualKeyCode": codes[key]},
+			nil,
+		)
 	}
 }

@@ -19,7 +19,13 @@ func changeVerdict(result Lint) string {
 	if len(result.Findings) > 0 {
 		words = "Against " + result.Base + ": " + verdict(result.Findings) + " new or worse"
 	}
-	return words + when(result.Summary.Fixed > 0, fmt.Sprintf("; %d fixed", result.Summary.Fixed)) + "." + when(len(result.Changes) == 0, " No workload that was checked changes.")
+	return words + when(
+		result.Summary.Fixed > 0,
+		fmt.Sprintf("; %d fixed", result.Summary.Fixed),
+	) + "." + when(
+		len(result.Changes) == 0,
+		" No workload that was checked changes.",
+	)
 }
 
 // unitSummary is a change in words, for all the units to which it does the same.
@@ -37,12 +43,14 @@ func summarise(changes []UnitChange) (summaries []unitSummary, more int) {
 		s := summariseUnit(change)
 		key := fmt.Sprint(s)
 		if _, known := places[key]; !known {
-			places[key], summaries = len(summaries), append(summaries, s)
+			places[key] = len(summaries)
+			summaries = append(summaries, s)
 		}
 		summaries[places[key]].units = append(summaries[places[key]].units, change.Unit)
 	}
 	for len(summaries) > changedUnitsShown {
-		more, summaries = more+len(summaries[len(summaries)-1].units), summaries[:len(summaries)-1]
+		more = more + len(summaries[len(summaries)-1].units)
+		summaries = summaries[:len(summaries)-1]
 	}
 	return summaries, more
 }
@@ -54,7 +62,8 @@ func summariseUnit(change UnitChange) (s unitSummary) {
 	counts := map[string]int{}
 	var cpu, memory int64
 	for _, w := range change.Workloads {
-		before, after := *cmp.Or(w.Before, &outcome.Size{}), *cmp.Or(w.After, &outcome.Size{})
+		before := *cmp.Or(w.Before, &outcome.Size{})
+		after := *cmp.Or(w.After, &outcome.Size{})
 		cpu += int64(after.Replicas)*after.MilliCPU - int64(before.Replicas)*before.MilliCPU
 		memory += int64(after.Replicas)*after.MemoryBytes - int64(before.Replicas)*before.MemoryBytes
 		row := [3]string{"edited", w.String() + when(w.Part != "", " ("+w.Part+")")}
@@ -71,13 +80,31 @@ func summariseUnit(change UnitChange) (s unitSummary) {
 		counts[row[0]]++
 		s.rows = append(s.rows, row)
 	}
-	slices.SortStableFunc(s.rows, func(a, b [3]string) int { return slices.Index(changeKinds, a[0]) - slices.Index(changeKinds, b[0]) })
+	slices.SortStableFunc(
+		s.rows,
+		func(a, b [3]string) int { return slices.Index(changeKinds, a[0]) - slices.Index(changeKinds, b[0]) },
+	)
 	if more := len(s.rows) - changesShown; more > 1 {
 		s.rows, s.notes = s.rows[:changesShown], []string{andMore(more)}
 	}
-	s.counts = nonZero(each(changeKinds, func(kind string) tally { return tally{counts[kind], fmt.Sprintf("%d %s", counts[kind], kind)} })...)
+	s.counts = nonZero(
+		each(
+			changeKinds,
+			func(kind string) tally { return tally{counts[kind], fmt.Sprintf("%d %s", counts[kind], kind)} },
+		)...)
 	if cpu != 0 || memory != 0 {
-		s.notes = append(s.notes, "requests: CPU "+growth(cpu, change.MilliCPU, cpuAmount)+"; memory "+growth(memory, change.MemoryBytes, memoryAmount))
+		s.notes = append(
+			s.notes,
+			"requests: CPU "+growth(
+				cpu,
+				change.MilliCPU,
+				cpuAmount,
+			)+"; memory "+growth(
+				memory,
+				change.MemoryBytes,
+				memoryAmount,
+			),
+		)
 	}
 	if len(change.Preempted) > 0 {
 		s.notes = append(s.notes, "preempts: "+text.Some(each(change.Preempted, Object.String), namesShown))
@@ -88,7 +115,13 @@ func summariseUnit(change UnitChange) (s unitSummary) {
 // sizeChange gives "2 → 3 pods of 500m CPU and 1Gi".
 func sizeChange(before, after outcome.Size) string {
 	step := func(from, to string) string { return when(from != to, from+" → ") + to }
-	words := when(before.Replicas != after.Replicas, fmt.Sprintf("%d → ", before.Replicas)) + text.Count(after.Replicas, "pod")
+	words := when(
+		before.Replicas != after.Replicas,
+		fmt.Sprintf("%d → ", before.Replicas),
+	) + text.Count(
+		after.Replicas,
+		"pod",
+	)
 	var requests []string
 	if before.MilliCPU+after.MilliCPU > 0 {
 		requests = append(requests, step(cpuAmount(before.MilliCPU), cpuAmount(after.MilliCPU))+" CPU")
@@ -103,7 +136,13 @@ func sizeChange(before, after outcome.Size) string {
 func growth(by int64, total Usage, show func(int64) string) string {
 	words := cmp.Or(when(by > 0, "+"+show(by)), when(by < 0, "-"+show(-by)), "unchanged")
 	if total.Allocatable > 0 {
-		words += fmt.Sprintf(", %s %s of %s (%.0f%%)", cmp.Or(when(by == 0, "at"), "to"), show(total.Requested), show(total.Allocatable), 100*float64(total.Requested)/float64(total.Allocatable))
+		words += fmt.Sprintf(
+			", %s %s of %s (%.0f%%)",
+			cmp.Or(when(by == 0, "at"), "to"),
+			show(total.Requested),
+			show(total.Allocatable),
+			100*float64(total.Requested)/float64(total.Allocatable),
+		)
 	}
 	return words
 }
@@ -130,7 +169,10 @@ func (p *printer) changes(changes []UnitChange) {
 	summaries, more := summarise(changes)
 	for _, s := range summaries {
 		p.line(bold.of(text.Some(s.units, namesShown)), bare(": "+s.counts))
-		p.table("  ", each(s.rows, func(row [3]string) []span { return []span{faint.of(row[0]), bare(row[1]), bare(row[2])} }))
+		p.table(
+			"  ",
+			each(s.rows, func(row [3]string) []span { return []span{faint.of(row[0]), bare(row[1]), bare(row[2])} }),
+		)
 		for _, note := range s.notes {
 			p.line(bare("  " + note))
 		}
@@ -146,7 +188,10 @@ func (m *markdown) changes(changes []UnitChange) {
 	summaries, more := summarise(changes)
 	for _, s := range summaries {
 		m.paragraph("**" + markdownText(text.Some(s.units, namesShown)) + "**: " + s.counts)
-		rows := each(s.rows, func(row [3]string) string { return "| " + strings.Join(each(row[:], markdownText), " | ") + " |" })
+		rows := each(
+			s.rows,
+			func(row [3]string) string { return "| " + strings.Join(each(row[:], markdownText), " | ") + " |" },
+		)
 		m.paragraph("| Change | Workload | Size |\n|---|---|---|\n" + strings.Join(rows, "\n"))
 		m.list("", each(s.notes, markdownText))
 	}

@@ -26,12 +26,17 @@ func atMost(size int) func([]byte) bool {
 
 // render leaves out the least grave findings until the report fits, and hands
 // format a sentence that says so.
-func (l limit) render(findings []Finding, format func(kept []Finding, omission string) ([]byte, error)) ([]byte, error) {
+func (l limit) render(
+	findings []Finding,
+	format func(kept []Finding, omission string) ([]byte, error),
+) ([]byte, error) {
 	findings = gravestFirst(findings)
 	for n := min(len(findings), l.findings); ; n = n * 3 / 4 {
 		omission := when(n < len(findings), fmt.Sprintf(
 			"The last %d of %d findings are left out to keep within this format's size limit; --format json lists them all.",
-			len(findings)-n, len(findings)))
+			len(findings)-n,
+			len(findings),
+		))
 		content, err := format(findings[:n], omission)
 		if err != nil || n == 0 || l.fits(content) {
 			return content, err

@@ -43,7 +43,11 @@ func writeFile(t *testing.T, path, content string) {
 }
 
 // render writes any of the three results.
-func render[Result report.Lint | report.Simulation | report.Capacity](t testing.TB, result Result, options report.Options) string {
+func render[Result report.Lint | report.Simulation | report.Capacity](
+	t testing.TB,
+	result Result,
+	options report.Options,
+) string {
 	t.Helper()
 	var out strings.Builder
 	var err error
@@ -88,45 +92,96 @@ const tooFewNodes = "0/4 nodes are available: 1 node(s) had untolerated taint(s)
 
 func shopLint() report.Lint {
 	return report.Lint{
-		Findings: []report.Finding{{
-			Rule: "anti-affinity-exceeds-domains", Severity: report.Error, Scenario: "apply", Unit: "deploy",
-			Object: deployment("web"), Field: "spec.replicas",
-			Message: "2 of 5 pods of Deployment shop/web will stay Pending", Remedy: "run at most 3 replicas", Scheduler: tooFewNodes,
-			Location: at("deploy/web.yaml", 7, "  replicas: 5"), Label: "5 replicas",
-			Related: []report.Related{{Message: "at most one on each node", Location: at("deploy/web.yaml", 19, "        - topologyKey: kubernetes.io/hostname")}},
-		}, {
-			Rule: "budget-blocks-drain", Severity: report.Warning, Scenario: "drain", Targets: []string{"general-2", "general-3"},
-			Unit: "deploy", Units: []string{"deploy", "overlays/prod"},
-			Object:  report.Object{Group: "policy", Kind: "PodDisruptionBudget", Namespace: "shop", Name: "cart"},
-			Message: "PodDisruptionBudget shop/cart never allows an eviction", Remedy: "use maxUnavailable: 1",
-			Location: at("policy/cart.yaml", 106, "  minAvailable: 2"), Label: "2 must stay",
-			Related: []report.Related{
-				{Message: "2 replicas", Object: deployment("cart"), Location: at("deploy/cart.yaml", 8, "  replicas: 2")},
-				{Object: report.Object{Kind: "Pod", Namespace: "shop", Name: "debug"}},
+		Findings: []report.Finding{
+			{
+				Rule:      "anti-affinity-exceeds-domains",
+				Severity:  report.Error,
+				Scenario:  "apply",
+				Unit:      "deploy",
+				Object:    deployment("web"),
+				Field:     "spec.replicas",
+				Message:   "2 of 5 pods of Deployment shop/web will stay Pending",
+				Remedy:    "run at most 3 replicas",
+				Scheduler: tooFewNodes,
+				Location:  at("deploy/web.yaml", 7, "  replicas: 5"),
+				Label:     "5 replicas",
+				Related: []report.Related{
+					{
+						Message:  "at most one on each node",
+						Location: at("deploy/web.yaml", 19, "        - topologyKey: kubernetes.io/hostname"),
+					},
+				},
 			},
-			Fix: &report.Fix{
-				Title: "allow one eviction", Tradeoff: "one pod may be down", NewWarnings: []string{"one pod serves during a drain"},
-				Diff:         "--- a/policy/cart.yaml\n+++ b/policy/cart.yaml\n@@ -106 +106 @@\n-  minAvailable: 2\n+  maxUnavailable: 1\n",
-				Replacements: []report.Replacement{{Path: "policy/cart.yaml", Line: 106, EndLine: 107, Text: "  maxUnavailable: 1\n"}},
+			{
+				Rule:     "budget-blocks-drain",
+				Severity: report.Warning,
+				Scenario: "drain",
+				Targets:  []string{"general-2", "general-3"},
+				Unit:     "deploy",
+				Units:    []string{"deploy", "overlays/prod"},
+				Object:   report.Object{Group: "policy", Kind: "PodDisruptionBudget", Namespace: "shop", Name: "cart"},
+				Message:  "PodDisruptionBudget shop/cart never allows an eviction",
+				Remedy:   "use maxUnavailable: 1",
+				Location: at("policy/cart.yaml", 106, "  minAvailable: 2"),
+				Label:    "2 must stay",
+				Related: []report.Related{
+					{
+						Message:  "2 replicas",
+						Object:   deployment("cart"),
+						Location: at("deploy/cart.yaml", 8, "  replicas: 2"),
+					},
+					{Object: report.Object{Kind: "Pod", Namespace: "shop", Name: "debug"}},
+				},
+				Fix: &report.Fix{
+					Title:       "allow one eviction",
+					Tradeoff:    "one pod may be down",
+					NewWarnings: []string{"one pod serves during a drain"},
+					Diff:        "--- a/policy/cart.yaml\n+++ b/policy/cart.yaml\n@@ -106 +106 @@\n-  minAvailable: 2\n+  maxUnavailable: 1\n",
+					Replacements: []report.Replacement{
+						{Path: "policy/cart.yaml", Line: 106, EndLine: 107, Text: "  maxUnavailable: 1\n"},
+					},
+				},
 			},
-		}, {
-			Rule: "priority-tiers-collide", Severity: report.Note, Unit: "chart",
-			Object:  report.Object{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: "batch"},
-			Message: "PriorityClass batch has the value of PriorityClass jobs", Remedy: "merge them", Label: "the same value",
-			Location: report.Location{Path: "chart/templates/classes.yaml", Line: 1, Column: 1, Rendered: "kind: PriorityClass\nvalue: 100\n"},
-		}},
+			{
+				Rule:     "priority-tiers-collide",
+				Severity: report.Note,
+				Unit:     "chart",
+				Object:   report.Object{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: "batch"},
+				Message:  "PriorityClass batch has the value of PriorityClass jobs",
+				Remedy:   "merge them",
+				Label:    "the same value",
+				Location: report.Location{
+					Path:     "chart/templates/classes.yaml",
+					Line:     1,
+					Column:   1,
+					Rendered: "kind: PriorityClass\nvalue: 100\n",
+				},
+			},
+		},
 		Skipped: []report.Skipped{
 			{Path: "flux/a.yaml", Reason: "the chart is remote"}, {Path: "flux/b.yaml", Reason: "the chart is remote"},
 			{Path: "deploy/ml.yaml", Object: deployment("ml"), Reason: "another scheduler places it"},
 			{Reason: "volumes of a class that is defined nowhere"},
 		},
 		Remarks: []string{"autoscaling would add 1 node to pool general"},
-		Rules: []report.Rule{{
-			ID: "budget-blocks-drain", Summary: "A budget allows no eviction", Severities: []report.Severity{report.Warning},
-			Explanation: "A drain waits\non the budget.\n\nSet `maxUnavailable`.",
-			Example:     finding.Example{Failing: "minAvailable: 2\n", Corrected: "maxUnavailable: 1\n"},
-		}},
-		Summary:  report.Summary{Units: 3, Objects: 12, Workloads: 4, Scenarios: 17, Hidden: 2, Ignored: 1, Baselined: 3},
+		Rules: []report.Rule{
+			{
+				ID:          "budget-blocks-drain",
+				Summary:     "A budget allows no eviction",
+				Severities:  []report.Severity{report.Warning},
+				Explanation: "A drain waits\non the budget.\n\nSet `maxUnavailable`.",
+				Example:     finding.Example{Failing: "minAvailable: 2\n", Corrected: "maxUnavailable: 1\n"},
+			},
+		},
+		Summary: report.Summary{
+			Units:     3,
+			Objects:   12,
+			Workloads: 4,
+			Scenarios: 17,
+			Hidden:    2,
+			Ignored:   1,
+			Baselined: 3,
+		},
 		Clusters: []report.Cluster{shopCluster()},
 	}
 }
@@ -168,7 +223,8 @@ func shopCluster() report.Cluster {
 	victim := workload("export", 2, "general-1")
 	victim.Preempted, victim.PreemptedBy = 1, []report.Object{deployment("web")}
 	stuck := workload("cart", 2, "general-2", "general-3")
-	stuck.Undrained, stuck.Blocked = true, "PodDisruptionBudget shop/cart allows no eviction"
+	stuck.Undrained = true
+	stuck.Blocked = "PodDisruptionBudget shop/cart allows no eviction"
 	return report.Cluster{
 		Unit: "deploy", Scenario: "apply",
 		Nodes: []report.Node{busy, node("general-2", "b", 1500, 4), node("general-3", "c", 1250, 2), gpu},
@@ -188,8 +244,14 @@ func shopCluster() report.Cluster {
 				Workloads: []report.Workload{workload("export", 2, "general-2", "general-3")}},
 			{Scenario: "drain=general-2", Nodes: []report.Node{in(outcome.Cordoned, node("general-2", "b", 500, 1))},
 				Workloads: []report.Workload{stuck}},
-			{Scenario: "fail-zone=c", Nodes: []report.Node{in(outcome.Unreachable, node("general-3", "c", 0, 0))},
-				Workloads: []report.Workload{workload("cart", 2, "general-2", "general-2"), workload("web", 5, "general-1", "general-2")}},
+			{
+				Scenario: "fail-zone=c",
+				Nodes:    []report.Node{in(outcome.Unreachable, node("general-3", "c", 0, 0))},
+				Workloads: []report.Workload{
+					workload("cart", 2, "general-2", "general-2"),
+					workload("web", 5, "general-1", "general-2"),
+				},
+			},
 		},
 	}
 }
@@ -199,7 +261,10 @@ func largeCluster(size int) report.Cluster {
 	cluster := report.Cluster{Unit: "fleet", Scenario: "apply"}
 	for i := range size {
 		pool := []string{"general", "general", "general", "spot"}[i%4]
-		cluster.Nodes = append(cluster.Nodes, node(fmt.Sprintf("%s-%d", pool, i), string(rune('a'+i%3)), int64(i*37%4000), int64(i%11)))
+		cluster.Nodes = append(
+			cluster.Nodes,
+			node(fmt.Sprintf("%s-%d", pool, i), string(rune('a'+i%3)), int64(i*37%4000), int64(i%11)),
+		)
 	}
 	for i := range size {
 		var hosts []string
@@ -208,36 +273,70 @@ func largeCluster(size int) report.Cluster {
 		}
 		cluster.Workloads = append(cluster.Workloads, workload(fmt.Sprint("app-", i), 30, hosts...))
 	}
-	cluster.WhatIfs = []outcome.WhatIf{{Scenario: "drain=general-0", Nodes: []report.Node{in(outcome.Cordoned, cluster.Nodes[0])}}}
+	cluster.WhatIfs = []outcome.WhatIf{
+		{Scenario: "drain=general-0", Nodes: []report.Node{in(outcome.Cordoned, cluster.Nodes[0])}},
+	}
 	return cluster
 }
 
 // troubledSimulation shows everything that can befall a node or a workload.
 func troubledSimulation() report.Simulation {
 	cluster := shopCluster()
-	cluster.Scenario, cluster.WhatIfs = "drain=general-2", nil
+	cluster.Scenario = "drain=general-2"
+	cluster.WhatIfs = nil
 	cluster.Nodes[1].State = outcome.Cordoned
 	added := node("general-4", "a", 10, 0)
 	added.Added = true
 	cluster.Nodes = append(cluster.Nodes, in(outcome.Unreachable, node("edge-1", "", 0, 0)), added)
 	cluster.Added = []outcome.NodeCount{{Pool: "general", Zone: "a", Count: 1}}
-	cluster.Workloads[0].Undrained, cluster.Workloads[0].Blocked = true, "PodDisruptionBudget shop/cart allows no eviction"
-	cluster.Workloads[2].Stalled, cluster.Workloads[2].Blocked = true, "the surge pod fits nowhere"
-	cluster.Workloads = append(cluster.Workloads,
+	cluster.Workloads[0].Undrained = true
+	cluster.Workloads[0].Blocked = "PodDisruptionBudget shop/cart allows no eviction"
+	cluster.Workloads[2].Stalled = true
+	cluster.Workloads[2].Blocked = "the surge pod fits nowhere"
+	cluster.Workloads = append(
+		cluster.Workloads,
 		report.Workload{Object: deployment("search"), Desired: 3, Refused: "exceeded quota: compute"},
 		report.Workload{Object: deployment("ml"), Desired: 1, NotSimulated: "another scheduler places it"},
 		report.Workload{Object: deployment("db"), Desired: 1, Down: 1},
-		report.Workload{Object: report.Object{Kind: "Pod", Namespace: "ops", Name: "backup"}, Resident: true, Preempted: 1, PreemptedBy: []report.Object{deployment("web")}},
+		report.Workload{
+			Object:      report.Object{Kind: "Pod", Namespace: "ops", Name: "backup"},
+			Resident:    true,
+			Preempted:   1,
+			PreemptedBy: []report.Object{deployment("web")},
+		},
 	)
 	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.Verdict{
-		{Node: "general-1", Total: 320, Scores: []outcome.Score{{Plugin: "TaintToleration", Score: 100, Weight: 3}, {Plugin: "NodeResourcesFit", Score: 20, Weight: 1}}},
-		{Node: "general-3", Total: 375, Chosen: true, Scores: []outcome.Score{{Plugin: "TaintToleration", Score: 100, Weight: 3}, {Plugin: "NodeResourcesFit", Score: 75, Weight: 1}}},
+		{
+			Node:  "general-1",
+			Total: 320,
+			Scores: []outcome.Score{
+				{Plugin: "TaintToleration", Score: 100, Weight: 3},
+				{Plugin: "NodeResourcesFit", Score: 20, Weight: 1},
+			},
+		},
+		{
+			Node:   "general-3",
+			Total:  375,
+			Chosen: true,
+			Scores: []outcome.Score{
+				{Plugin: "TaintToleration", Score: 100, Weight: 3},
+				{Plugin: "NodeResourcesFit", Score: 75, Weight: 1},
+			},
+		},
 		{Node: "gpu-1", Filter: "TaintToleration", Reasons: []string{"node(s) had untolerated taint(s)"}},
 	}}}
 	return report.Simulation{
-		Scenario: cluster.Scenario, Clusters: []report.Cluster{cluster},
-		Problems: []report.Finding{{Rule: finding.LoadError, Severity: report.Error, Message: "the YAML does not parse", Location: at("bad.yaml", 3, "a: b: c")}},
-		Skipped:  []report.Skipped{{Path: "flux/a.yaml", Reason: "the chart is remote"}},
+		Scenario: cluster.Scenario,
+		Clusters: []report.Cluster{cluster},
+		Problems: []report.Finding{
+			{
+				Rule:     finding.LoadError,
+				Severity: report.Error,
+				Message:  "the YAML does not parse",
+				Location: at("bad.yaml", 3, "a: b: c"),
+			},
+		},
+		Skipped: []report.Skipped{{Path: "flux/a.yaml", Reason: "the chart is remote"}},
 	}
 }
 
@@ -247,9 +346,23 @@ func shopCapacity() report.Capacity {
 	return report.Capacity{Units: []report.UnitCapacity{{
 		Unit: "deploy",
 		Workloads: []outcome.Headroom{
-			{Object: deployment("cart"), Unit: "deploy", Replicas: 2, MaxReplicas: 12, Limit: "cpu", Message: "0/4 nodes are available: 4 Insufficient cpu."},
+			{
+				Object:      deployment("cart"),
+				Unit:        "deploy",
+				Replicas:    2,
+				MaxReplicas: 12,
+				Limit:       "cpu",
+				Message:     "0/4 nodes are available: 4 Insufficient cpu.",
+			},
 			{Object: deployment("idle"), Unit: "deploy", Replicas: 1, MaxReplicas: 1000, AtLeast: true},
-			{Object: deployment("web"), Unit: "deploy", Replicas: 5, MaxReplicas: 3, Limit: "pod anti-affinity", Message: tooFewNodes},
+			{
+				Object:      deployment("web"),
+				Unit:        "deploy",
+				Replicas:    5,
+				MaxReplicas: 3,
+				Limit:       "pod anti-affinity",
+				Message:     tooFewNodes,
+			},
 		},
 		Plans: []outcome.Plan{
 			{Goal: "apply", Reachable: true, Add: two, OneFewer: "Deployment shop/web has 1 pod Pending"},

@@ -24,7 +24,14 @@ func lintGitHub(result Lint, options Options) ([]byte, error) {
 		if at.EndColumn > at.Column {
 			properties += fmt.Sprintf(",endColumn=%d", at.EndColumn)
 		}
-		fmt.Fprintf(p, "::%s %s,title=%s::%s\n", level, properties, githubProperty(f.Rule), githubMessage(details(f, result.Summary)))
+		fmt.Fprintf(
+			p,
+			"::%s %s,title=%s::%s\n",
+			level,
+			properties,
+			githubProperty(f.Rule),
+			githubMessage(details(f, result.Summary)),
+		)
 	}
 	p.summary(result)
 	return p.Bytes(), nil

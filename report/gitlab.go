@@ -30,7 +30,8 @@ func lintGitLab(result Lint, options Options) ([]byte, error) {
 			Description: text.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),
 			CheckName:   f.Rule, Fingerprint: hash, Severity: gitlabSeverity(f.Severity),
 		}
-		issues[i].Location.Path, issues[i].Location.Lines.Begin = repo.path(at.Path), at.Line
+		issues[i].Location.Path = repo.path(at.Path)
+		issues[i].Location.Lines.Begin = at.Line
 	}
 	return indentedJSON(issues)
 }

@@ -75,7 +75,10 @@ func TestHostileTextStaysTextInALog(t *testing.T) {
 func TestHostileTextSurvivesJSON(t *testing.T) {
 	message := hostile + "\U000e0041"
 	var got report.Lint
-	if err := json.Unmarshal([]byte(render(t, lintOf(report.Finding{Message: message}), as(report.JSON))), &got); err != nil {
+	if err := json.Unmarshal(
+		[]byte(render(t, lintOf(report.Finding{Message: message}), as(report.JSON))),
+		&got,
+	); err != nil {
 		t.Fatal(err)
 	}
 	if got.Findings[0].Message != message {

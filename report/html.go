@@ -10,10 +10,17 @@ import (
 func lintHTML(result Lint, options Options) ([]byte, error) {
 	findings := gravestFirst(result.Findings)
 	content := page.Page{
-		Verdict: verdict(findings), Checked: strings.TrimSuffix(checked(result.Summary), ".") + notShown(result.Summary) + ".", Version: options.Version,
-		Linted: true, Findings: pageFindings(findings, result.Summary), Remarks: result.Remarks,
-		NotChecked: each(gaps(result.Skipped), gap.String), Clusters: result.Clusters,
-		MapHint: "There is no placement map: it needs a node inventory (--nodes) and a workload to place.",
+		Verdict: verdict(
+			findings,
+		),
+		Checked:    strings.TrimSuffix(checked(result.Summary), ".") + notShown(result.Summary) + ".",
+		Version:    options.Version,
+		Linted:     true,
+		Findings:   pageFindings(findings, result.Summary),
+		Remarks:    result.Remarks,
+		NotChecked: each(gaps(result.Skipped), gap.String),
+		Clusters:   result.Clusters,
+		MapHint:    "There is no placement map: it needs a node inventory (--nodes) and a workload to place.",
 	}
 	if result.Base != "" {
 		var p printer

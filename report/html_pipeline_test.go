@@ -21,20 +21,32 @@ const harmfulKinds = "[...document.querySelectorAll('#kinds label:has(.dot.error
 // inputOf puts manifests on one pool in three zones.
 func inputOf(t *testing.T, nodes int, manifests ...string) run.Input {
 	t.Chdir(t.TempDir())
-	writeFile(t, "nodes.txt", fixture.Pools(fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes)))
+	writeFile(
+		t,
+		"nodes.txt",
+		fixture.Pools(
+			fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes),
+		),
+	)
 	writeFile(t, filepath.Join("apps", "all.yaml"), strings.Join(manifests, "\n---\n"))
 	return run.Input{Config: &config.Config{}, Nodes: "nodes.txt", Load: loader.Options{Paths: []string{"apps"}}}
 }
 
 func (b *browser) openLint(t *testing.T, in run.Input, fragment string) report.Lint {
-	result := must(run.Lint(run.LintOptions{Input: in, MinSeverity: report.Warning, FailOn: report.Error, Placements: true})).Report
+	result := must(
+		run.Lint(run.LintOptions{Input: in, MinSeverity: report.Warning, FailOn: report.Error, Placements: true}),
+	).Report
 	b.open(t, render(t, result, as(report.HTML)), fragment)
 	return result
 }
 
 func testSimulateDrawsAsLint(t *testing.T, b *browser) {
-	in := inputOf(t, 3, fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname")),
-		fixture.Workload("Deployment", "api", "500m", "replicas: 4,", ""))
+	in := inputOf(
+		t,
+		3,
+		fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname")),
+		fixture.Workload("Deployment", "api", "500m", "replicas: 4,", ""),
+	)
 	picture := all("#kinds, #target, #totals, #waiting, #map, #events") + ".map(e => e.innerHTML)"
 	b.openLint(t, in, "#scenario=drain%3Dgeneral-2")
 	wantText(t, b.text(t, "#map .cordoned .left"), "web−1")
@@ -48,14 +60,28 @@ func testSimulateDrawsAsLint(t *testing.T, b *browser) {
 }
 
 func testHarm(t *testing.T, b *browser) {
-	b.openLint(t, inputOf(t, 3, fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", ""), fixture.Workload("DaemonSet", "agent", "100m", "", "tolerations: [{operator: Exists}],")), "")
+	b.openLint(
+		t,
+		inputOf(
+			t,
+			3,
+			fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", ""),
+			fixture.Workload("DaemonSet", "agent", "100m", "", "tolerations: [{operator: Exists}],"),
+		),
+		"",
+	)
 	b.want(t, harmfulKinds, "fail-node,fail-zone")
 	b.click(t, "#kinds [value=fail-node]")
 	wantText(t, b.text(t, "#events"), "Downdb 0 of 1 running", "until that Node is deleted")
 	wantText(t, b.text(t, "#totals .error"), "1 down")
 
 	// Both are replaced, and neither is of use then. A drain takes one at a time.
-	pair := strings.Replace(fixture.Workload("Deployment", "raft", "1", "replicas: 2,", ""), "name: raft", "annotations: {schedlint/quorum: majority}, name: raft", 1)
+	pair := strings.Replace(
+		fixture.Workload("Deployment", "raft", "1", "replicas: 2,", ""),
+		"name: raft",
+		"annotations: {schedlint/quorum: majority}, name: raft",
+		1,
+	)
 	b.openLint(t, inputOf(t, 3, pair), "")
 	b.want(t, harmfulKinds, "fail-node,remove-node,fail-zone,remove-zone")
 	b.click(t, "#kinds [value=remove-node]")
@@ -66,8 +92,14 @@ func testEveryFindingOpensItsScenario(t *testing.T, b *browser) {
 	var manifests []string
 	for i := range 30 {
 		name := fmt.Sprint("app-", i)
-		manifests = append(manifests, fixture.Workload("Deployment", name, "3", "replicas: 1,", ""),
-			fmt.Sprintf("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {minAvailable: 1, selector: {matchLabels: {app: %[1]s}}}}", name))
+		manifests = append(
+			manifests,
+			fixture.Workload("Deployment", name, "3", "replicas: 1,", ""),
+			fmt.Sprintf(
+				"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {minAvailable: 1, selector: {matchLabels: {app: %[1]s}}}}",
+				name,
+			),
+		)
 	}
 	result := b.openLint(t, inputOf(t, 201, manifests...), "")
 	b.want(t, all(".finding[data-rule=budget-blocks-drain] button")+".length", "30")
@@ -84,7 +116,15 @@ func testEveryFindingOpensItsScenario(t *testing.T, b *browser) {
 }
 
 func testUpgradeAndOperator(t *testing.T, b *browser) {
-	b.openLint(t, inputOf(t, 3, "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pg}, spec: {instances: 1, storage: {size: 1Gi}}}"), "")
+	b.openLint(
+		t,
+		inputOf(
+			t,
+			3,
+			"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pg}, spec: {instances: 1, storage: {size: 1Gi}}}",
+		),
+		"",
+	)
 	wantText(t, b.text(t, "#map .chip"), "pg")
 	b.click(t, "#kinds [value=upgrade-pool]")
 	wantText(t, b.text(t, "#events"), "After upgrade-pool=general", "Undrainedpg")
@@ -94,7 +134,11 @@ func testUpgradeAndOperator(t *testing.T, b *browser) {
 func testChange(t *testing.T, b *browser) {
 	in := inputOf(t, 3, fixture.Workload("Deployment", "web", "3", "replicas: 4,", ""))
 	in.Base = t.TempDir()
-	writeFile(t, filepath.Join(in.Base, "apps", "all.yaml"), fixture.Workload("Deployment", "web", "3", "replicas: 2,", ""))
+	writeFile(
+		t,
+		filepath.Join(in.Base, "apps", "all.yaml"),
+		fixture.Workload("Deployment", "web", "3", "replicas: 2,", ""),
+	)
 	b.openLint(t, in, "")
 	wantText(t, b.text(t, "#change"), "web")
 	wantText(t, b.text(t, "#events"), "After change", "1 Pending")

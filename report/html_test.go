@@ -9,9 +9,15 @@ import (
 )
 
 func TestPageHoldsItsFindingsWithoutAScript(t *testing.T) {
-	wantText(t, render(t, shopLint(), as(report.HTML)),
-		"default-src &#39;none&#39;", "<h3>2 of 5 pods of Deployment shop/web will stay Pending</h3>",
-		`<span class="inserted">&#43;  maxUnavailable: 1</span>`, "Set <code>maxUnavailable</code>.", "the chart is remote")
+	wantText(
+		t,
+		render(t, shopLint(), as(report.HTML)),
+		"default-src &#39;none&#39;",
+		"<h3>2 of 5 pods of Deployment shop/web will stay Pending</h3>",
+		`<span class="inserted">&#43;  maxUnavailable: 1</span>`,
+		"Set <code>maxUnavailable</code>.",
+		"the chart is remote",
+	)
 }
 
 func TestPageInChromium(t *testing.T) {
@@ -76,7 +82,14 @@ func testUnits(t *testing.T, b *browser) {
 	b.openUnits(t)
 	b.want(t, visible("#overview, #map, #not-checked"), "overview,not-checked")
 	wantText(t, b.text(t, ".units h3"), "deploy | overlays/prod | chart | a-calm")
-	wantText(t, b.text(t, ".units li"), "1 error 1 warning", "harmed by apply", "not on the map", "120 of 120 pods running")
+	wantText(
+		t,
+		b.text(t, ".units li"),
+		"1 error 1 warning",
+		"harmed by apply",
+		"not on the map",
+		"120 of 120 pods running",
+	)
 	wantText(t, b.text(t, "#not-checked"), "the chart is remote")
 	b.resize(t, 390, 700)
 	b.want(t, "document.documentElement.scrollWidth <= innerWidth", "true")
@@ -135,7 +148,13 @@ func testBackAndReload(t *testing.T, b *browser) {
 
 func testLadder(t *testing.T, b *browser) {
 	b.openShop(t)
-	wantText(t, b.text(t, ".rung:nth-child(1)"), "1,000,000", "can preempt patient, no class", "can be preempted by none")
+	wantText(
+		t,
+		b.text(t, ".rung:nth-child(1)"),
+		"1,000,000",
+		"can preempt patient, no class",
+		"can be preempted by none",
+	)
 	wantText(t, b.text(t, ".rung:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
 	b.want(t, all(".rung:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
 }
@@ -172,7 +191,12 @@ func testLinks(t *testing.T, b *browser) {
 func testThemes(t *testing.T, b *browser) {
 	const background, light, dark = "getComputedStyle(document.body).backgroundColor", "rgb(244, 246, 249)", "rgb(15, 19, 26)"
 	for scheme, colors := range map[string][2]string{"light": {light, dark}, "dark": {dark, light}} {
-		b.call(t, "Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
+		b.call(
+			t,
+			"Emulation.setEmulatedMedia",
+			params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}},
+			nil,
+		)
 		b.openShop(t)
 		b.want(t, background, colors[0])
 		b.focus(t, "#theme")
@@ -182,7 +206,11 @@ func testThemes(t *testing.T, b *browser) {
 }
 
 func testLargestCluster(t *testing.T, b *browser) {
-	b.open(t, render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(5000)}}, as(report.HTML)), "#scenario=drain%3Dgeneral-0")
+	b.open(
+		t,
+		render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(5000)}}, as(report.HTML)),
+		"#scenario=drain%3Dgeneral-0",
+	)
 	b.want(t, all("#map .cell")+".length", "5000")
 	b.want(t, all("#map .cell.cordoned")+".length", "1")
 	b.want(t, all("#map .cell[tabindex='0']")+".length", "6")
@@ -203,7 +231,11 @@ func testNoInventory(t *testing.T, b *browser) {
 
 func testSimulationPage(t *testing.T, b *browser) {
 	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
-	wantText(t, b.text(t, "#events h4"), "Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated")
+	wantText(
+		t,
+		b.text(t, "#events h4"),
+		"Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated",
+	)
 	wantText(t, b.text(t, "#map .badge"), "unreachable", "added", "cordoned")
 	wantText(t, b.text(t, ".finding"), "the YAML does not parse")
 }

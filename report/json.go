@@ -35,7 +35,9 @@ func lintJSON(result Lint, _ Options) ([]byte, error) {
 	}
 	var changes []outcome.Change
 	if result.Base != "" {
-		changes = list(slices.Concat(each(result.Changes, func(c UnitChange) []outcome.Change { return c.Workloads })...))
+		changes = list(
+			slices.Concat(each(result.Changes, func(c UnitChange) []outcome.Change { return c.Workloads })...),
+		)
 	}
 	return indentedJSON(struct {
 		Version  int              `json:"version"`
@@ -126,7 +128,8 @@ func capacityJSON(result Capacity, _ Options) ([]byte, error) {
 		Unit string `json:"unit"`
 		outcome.Plan
 	}
-	workloads, plans := []outcome.Headroom{}, []plan{}
+	workloads := []outcome.Headroom{}
+	plans := []plan{}
 	for _, unit := range result.Units {
 		workloads = append(workloads, unit.Workloads...)
 		for _, p := range unit.Plans {

@@ -51,29 +51,36 @@ type junitDetail struct {
 
 func lintJUnit(result Lint, options Options) ([]byte, error) {
 	repo := newRepository(options)
-	return limit{len(result.Findings), atMost(junitSize)}.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
-		suite := junitSuite{junitCounts: junitCounts{Name: toolName}, named: map[[2]string]int{}}
-		for _, f := range kept {
-			suite.add(junitFinding(f, result.Summary, repo))
-		}
-		if omission != "" {
-			suite.add(junitSkipped(omission))
-		}
-		for _, g := range gaps(result.Skipped) {
-			suite.add(junitSkipped(g.String()))
-		}
-		// One case always passes, since some servers fail a report with none.
-		output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), text.Line)...)
-		suite.add(junitCase{Class: toolName, Name: "summary", Output: strings.Join(output, "\n")})
-		content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
-		return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
-	})
+	return limit{
+		len(result.Findings),
+		atMost(junitSize),
+	}.render(
+		result.Findings,
+		func(kept []Finding, omission string) ([]byte, error) {
+			suite := junitSuite{junitCounts: junitCounts{Name: toolName}, named: map[[2]string]int{}}
+			for _, f := range kept {
+				suite.add(junitFinding(f, result.Summary, repo))
+			}
+			if omission != "" {
+				suite.add(junitSkipped(omission))
+			}
+			for _, g := range gaps(result.Skipped) {
+				suite.add(junitSkipped(g.String()))
+			}
+			// One case always passes, since some servers fail a report with none.
+			output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), text.Line)...)
+			suite.add(junitCase{Class: toolName, Name: "summary", Output: strings.Join(output, "\n")})
+			content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+			return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
+		},
+	)
 }
 
 // add numbers the cases that share a name, which GitLab would drop.
 func (s *junitSuite) add(c junitCase) {
 	key := [2]string{c.Class, c.Name}
-	if s.named[key]++; s.named[key] > 1 {
+	s.named[key]++
+	if s.named[key] > 1 {
 		c.Name += fmt.Sprintf(" #%d", s.named[key])
 	}
 	s.Cases = append(s.Cases, c)

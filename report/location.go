@@ -16,7 +16,8 @@ func anchor(f Finding) Location {
 		}
 	}
 	at.Path = cmp.Or(at.Path, f.Unit, ".")
-	at.Line, at.Column = max(at.Line, 1), max(at.Column, 1)
+	at.Line = max(at.Line, 1)
+	at.Column = max(at.Column, 1)
 	return at
 }
 

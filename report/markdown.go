@@ -21,28 +21,42 @@ const (
 type markdown struct{ bytes.Buffer }
 
 func lintMarkdown(result Lint, _ Options) ([]byte, error) {
-	return limit{markdownFindings, atMost(markdownSize)}.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
-		var m markdown
-		m.paragraph("## schedlint: " + strings.ToLower(verdict(result.Findings)))
-		if result.Base != "" {
-			m.paragraph(markdownText(changeVerdict(result)))
-			m.changes(result.Changes)
-		}
-		m.overview(result.Findings)
-		for _, f := range kept {
-			m.finding(f, result.Summary)
-		}
-		if omission != "" {
-			m.paragraph("**" + omission + "**")
-		}
-		if len(result.Findings) > 0 {
-			m.paragraph("### Summary")
-		}
-		m.paragraph(strings.TrimSpace(headline(result)+" "+verdict(result.Findings)) + notShown(result.Summary) + ". " + checked(result.Summary))
-		m.list("Remarks:", each(firstLines(result.Remarks), markdownText))
-		m.list("Not checked:", each(notChecked(unreported(result)), markdownText))
-		return bytes.TrimSuffix(m.Bytes(), []byte("\n")), nil
-	})
+	return limit{
+		markdownFindings,
+		atMost(markdownSize),
+	}.render(
+		result.Findings,
+		func(kept []Finding, omission string) ([]byte, error) {
+			var m markdown
+			m.paragraph("## schedlint: " + strings.ToLower(verdict(result.Findings)))
+			if result.Base != "" {
+				m.paragraph(markdownText(changeVerdict(result)))
+				m.changes(result.Changes)
+			}
+			m.overview(result.Findings)
+			for _, f := range kept {
+				m.finding(f, result.Summary)
+			}
+			if omission != "" {
+				m.paragraph("**" + omission + "**")
+			}
+			if len(result.Findings) > 0 {
+				m.paragraph("### Summary")
+			}
+			m.paragraph(
+				strings.TrimSpace(
+					headline(result)+" "+verdict(result.Findings),
+				) + notShown(
+					result.Summary,
+				) + ". " + checked(
+					result.Summary,
+				),
+			)
+			m.list("Remarks:", each(firstLines(result.Remarks), markdownText))
+			m.list("Not checked:", each(notChecked(unreported(result)), markdownText))
+			return bytes.TrimSuffix(m.Bytes(), []byte("\n")), nil
+		},
+	)
 }
 
 func (m *markdown) paragraph(text string) { m.WriteString(text + "\n\n") }
@@ -65,7 +79,8 @@ func (m *markdown) overview(findings []Finding) {
 	counts := map[string]int{}
 	for _, f := range gravestFirst(findings) {
 		row := fmt.Sprintf("| %s | %s |", f.Severity, markdownText(f.Rule))
-		if counts[row]++; counts[row] == 1 {
+		counts[row]++
+		if counts[row] == 1 {
 			rows = append(rows, row)
 		}
 	}

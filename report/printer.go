@@ -65,7 +65,8 @@ func (p *printer) line(spans ...span) {
 		return
 	}
 	lead := len(spans[0].text) - len(strings.TrimLeft(spans[0].text, " "))
-	indent, used := bare(strings.Repeat(" ", min(lead+4, p.width/2))), 0
+	indent := bare(strings.Repeat(" ", min(lead+4, p.width/2)))
+	used := 0
 	var row []span
 	for _, s := range spans {
 		row = append(row, s.style.of(""))

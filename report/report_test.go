@@ -21,13 +21,22 @@ func TestWholeReports(t *testing.T) {
 		golden(t, name, render(t, shopLint(), as(format)))
 	}
 	golden(t, "simulate.txt", render(t, troubledSimulation(), as(report.Text)))
-	golden(t, "simulate-pools.txt", render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(120)}}, as(report.Text)))
+	golden(
+		t,
+		"simulate-pools.txt",
+		render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(120)}}, as(report.Text)),
+	)
 	golden(t, "capacity.txt", render(t, shopCapacity(), as(report.Text)))
 	golden(t, "capacity.json", render(t, shopCapacity(), as(report.JSON)))
 }
 
 // everyReport writes the results in each format that they have.
-func everyReport(t *testing.T, lint report.Lint, simulation report.Simulation, capacity report.Capacity) map[string]string {
+func everyReport(
+	t *testing.T,
+	lint report.Lint,
+	simulation report.Simulation,
+	capacity report.Capacity,
+) map[string]string {
 	reports := map[string]string{}
 	for _, format := range report.LintFormats() {
 		reports["lint "+string(format)] = render(t, lint, as(format))
@@ -42,7 +51,9 @@ func everyReport(t *testing.T, lint report.Lint, simulation report.Simulation, c
 }
 
 func TestWritingAgainGivesTheSameBytes(t *testing.T) {
-	lint, simulation, capacity := shopLint(), troubledSimulation(), shopCapacity()
+	lint := shopLint()
+	simulation := troubledSimulation()
+	capacity := shopCapacity()
 	first := everyReport(t, lint, simulation, capacity)
 	for name, again := range everyReport(t, lint, simulation, capacity) {
 		if again != first[name] {
@@ -82,7 +93,8 @@ func TestSimulationJSONHasFlatListsThatNameTheirUnit(t *testing.T) {
 	if got.Version != 1 || got.Scenario != "drain=general-2" || len(got.Workloads) != 9 || len(got.Nodes) != 8 {
 		t.Fatalf("got %+v", got)
 	}
-	if web := got.Workloads[2]; web.Name != "web" || web.Pending != 2 || web.Nodes["general-1"] != 1 || web.Message != tooFewNodes {
+	if web := got.Workloads[2]; web.Name != "web" || web.Pending != 2 || web.Nodes["general-1"] != 1 ||
+		web.Message != tooFewNodes {
 		t.Errorf("web is %+v", web)
 	}
 	if got.Nodes[0].Unit != "deploy" || got.Nodes[7].Unit != "fleet" || got.Why[0].Unit != "deploy" {
@@ -98,7 +110,8 @@ func TestColorAddsNothingElse(t *testing.T) {
 		func(o report.Options) string { return render(t, troubledSimulation(), o) },
 		func(o report.Options) string { return render(t, shopCapacity(), o) },
 	} {
-		colored, plain := write(report.Options{Color: true}), write(report.Options{})
+		colored := write(report.Options{Color: true})
+		plain := write(report.Options{})
 		if colored == plain || codes.ReplaceAllString(colored, "") != plain {
 			t.Errorf("with colour:\n%q\nwithout:\n%q", colored, plain)
 		}
@@ -145,19 +158,38 @@ func TestEqualFindingsStayApart(t *testing.T) {
 func TestAJobSummaryFitsAndKeepsTheErrors(t *testing.T) {
 	var result report.Lint
 	for range 600 {
-		result.Findings = append(result.Findings, report.Finding{Rule: "advice", Severity: report.Note, Message: strings.Repeat("word ", 400)})
+		result.Findings = append(
+			result.Findings,
+			report.Finding{Rule: "advice", Severity: report.Note, Message: strings.Repeat("word ", 400)},
+		)
 	}
 	result.Findings = append(result.Findings, shopLint().Findings[0])
 	got := render(t, result, as(report.Markdown))
 	if len(got) >= 1<<20 {
 		t.Errorf("the summary has %d bytes", len(got))
 	}
-	wantText(t, got, "will stay Pending", "of 601 findings are left out", "| note | advice | 600 |", "Checked 0 workloads")
+	wantText(
+		t,
+		got,
+		"will stay Pending",
+		"of 601 findings are left out",
+		"| note | advice | 600 |",
+		"Checked 0 workloads",
+	)
 }
 
 func TestAnnotationsEscapeTheirSeparators(t *testing.T) {
-	f := report.Finding{Rule: "r", Severity: report.Note, Message: "25%0A", Location: report.Location{Path: "a,b::c%.yaml"}}
-	wantText(t, render(t, lintOf(f), as(report.GitHub)), "::notice file=a%2Cb%3A%3Ac%25.yaml,line=1,col=1,title=r::25%250A%0A")
+	f := report.Finding{
+		Rule:     "r",
+		Severity: report.Note,
+		Message:  "25%0A",
+		Location: report.Location{Path: "a,b::c%.yaml"},
+	}
+	wantText(
+		t,
+		render(t, lintOf(f), as(report.GitHub)),
+		"::notice file=a%2Cb%3A%3Ac%25.yaml,line=1,col=1,title=r::25%250A%0A",
+	)
 }
 
 func BenchmarkLargestCluster(b *testing.B) {

@@ -29,25 +29,31 @@ const sarifNotifications = 1000
 
 func lintSARIF(result Lint, options Options) ([]byte, error) {
 	results := newSARIFConverter(result.Summary, options)
-	return limit{sarifResults, fitsGzipped}.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
-		rules := withUndescribed(result.Rules, kept)
-		// The run has no automationDetails: they would override the category
-		// that the user gives the uploader.
-		run := sarif.NewRunWithInformationURI(toolName, homePage)
-		run.ColumnKind = new("unicodeCodePoints")
-		run.Tool.Driver.Rules = each(rules, sarifRule)
-		if options.Version != "" {
-			run.Tool.Driver.Version = &options.Version
-		}
-		run.Invocations = []*sarif.Invocation{sarifInvocation(result, omission, results.repository)}
-		results.claimed = map[claim]bool{}
-		for i, hash := range fingerprint.Distinct(kept) {
-			r := results.convert(kept[i], hash)
-			r.RuleIndex = slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == kept[i].Rule })
-			run.Results = append(run.Results, r)
-		}
-		return indentedJSON(sarif.NewReport().AddRun(run))
-	})
+	return limit{
+		sarifResults,
+		fitsGzipped,
+	}.render(
+		result.Findings,
+		func(kept []Finding, omission string) ([]byte, error) {
+			rules := withUndescribed(result.Rules, kept)
+			// The run has no automationDetails: they would override the category
+			// that the user gives the uploader.
+			run := sarif.NewRunWithInformationURI(toolName, homePage)
+			run.ColumnKind = new("unicodeCodePoints")
+			run.Tool.Driver.Rules = each(rules, sarifRule)
+			if options.Version != "" {
+				run.Tool.Driver.Version = &options.Version
+			}
+			run.Invocations = []*sarif.Invocation{sarifInvocation(result, omission, results.repository)}
+			results.claimed = map[claim]bool{}
+			for i, hash := range fingerprint.Distinct(kept) {
+				r := results.convert(kept[i], hash)
+				r.RuleIndex = slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == kept[i].Rule })
+				run.Results = append(run.Results, r)
+			}
+			return indentedJSON(sarif.NewReport().AddRun(run))
+		},
+	)
 }
 
 func fitsGzipped(content []byte) bool {
@@ -107,9 +113,14 @@ func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invoc
 
 func sarifRule(rule Rule) *sarif.ReportingDescriptor {
 	descriptor := sarif.NewReportingDescriptor()
-	descriptor.ID, descriptor.Name = &rule.ID, &rule.ID
-	descriptor.ShortDescription = &sarif.MultiformatMessageString{Text: new(text.Truncate(rule.Summary, sarifDescription))}
-	descriptor.FullDescription = &sarif.MultiformatMessageString{Text: new(text.Truncate(ruleDescription(rule), sarifDescription))}
+	descriptor.ID = &rule.ID
+	descriptor.Name = &rule.ID
+	descriptor.ShortDescription = &sarif.MultiformatMessageString{
+		Text: new(text.Truncate(rule.Summary, sarifDescription)),
+	}
+	descriptor.FullDescription = &sarif.MultiformatMessageString{
+		Text: new(text.Truncate(ruleDescription(rule), sarifDescription)),
+	}
 	help := ruleHelp(rule)
 	descriptor.Help = &sarif.MultiformatMessageString{Text: &help, Markdown: &help}
 	descriptor.DefaultConfiguration = sarif.NewReportingConfiguration()

@@ -34,7 +34,8 @@ func newSARIFConverter(summary Summary, options Options) *sarifConverter {
 
 func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
 	result := sarif.NewResult()
-	result.RuleID, result.Level = &f.Rule, string(f.Severity)
+	result.RuleID = &f.Rule
+	result.Level = string(f.Severity)
 	result.Locations = []*sarif.Location{sarifLocation(anchor(f), 0, c.repository)}
 	result.PartialFingerprints = map[string]string{
 		"primaryLocationLineHash": c.lineHash(f, identity),
@@ -115,7 +116,15 @@ func (c *sarifConverter) fix(fix *Fix) *sarif.Fix {
 			converted.ArtifactChanges = append(converted.ArtifactChanges, change)
 		}
 		change.Replacements = append(change.Replacements, &sarif.Replacement{
-			DeletedRegion:   sarif.NewRegion().WithStartLine(r.Line).WithStartColumn(1).WithEndLine(r.EndLine).WithEndColumn(1),
+			DeletedRegion: sarif.NewRegion().WithStartLine(
+				r.Line,
+			).WithStartColumn(
+				1,
+			).WithEndLine(
+				r.EndLine,
+			).WithEndColumn(
+				1,
+			),
 			InsertedContent: &sarif.ArtifactContent{Text: &r.Text},
 		})
 	}

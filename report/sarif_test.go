@@ -18,7 +18,10 @@ import (
 func sarifRun(t *testing.T, result report.Lint, repository string) *sarif.Run {
 	t.Helper()
 	var log sarif.Report
-	if err := json.Unmarshal([]byte(render(t, result, report.Options{Format: report.SARIF, Repository: repository})), &log); err != nil {
+	if err := json.Unmarshal(
+		[]byte(render(t, result, report.Options{Format: report.SARIF, Repository: repository})),
+		&log,
+	); err != nil {
 		t.Fatal(err)
 	}
 	if err := log.Validate(); err != nil {
@@ -35,14 +38,21 @@ func TestSARIFHasWhatCodeScanningRequires(t *testing.T) {
 	for _, result := range []report.Lint{{}, shopLint(), poisoned(shopLint()), lintOf(report.Finding{Rule: "r", Severity: report.Note, Message: "m"})} {
 		run := sarifRun(t, result, "")
 		if run.Results == nil || len(run.Results) != len(result.Findings) || run.AutomationDetails != nil {
-			t.Fatalf("%d results for %d findings, and category %v", len(run.Results), len(result.Findings), run.AutomationDetails)
+			t.Fatalf(
+				"%d results for %d findings, and category %v",
+				len(run.Results),
+				len(result.Findings),
+				run.AutomationDetails,
+			)
 		}
 		for _, r := range run.Results {
 			rule := run.Tool.Driver.Rules[r.RuleIndex]
-			if *rule.ID != *r.RuleID || *rule.ShortDescription.Text == "" || *rule.FullDescription.Text == "" || *rule.Help.Text == "" {
+			if *rule.ID != *r.RuleID || *rule.ShortDescription.Text == "" || *rule.FullDescription.Text == "" ||
+				*rule.Help.Text == "" {
 				t.Errorf("the rule of %s is %+v", *r.RuleID, rule)
 			}
-			if uri(r) == "" || *r.Locations[0].PhysicalLocation.Region.StartLine < 1 || r.PartialFingerprints["primaryLocationLineHash"] == "" {
+			if uri(r) == "" || *r.Locations[0].PhysicalLocation.Region.StartLine < 1 ||
+				r.PartialFingerprints["primaryLocationLineHash"] == "" {
 				t.Errorf("%s lacks a location or a fingerprint", *r.RuleID)
 			}
 		}
@@ -53,11 +63,13 @@ func TestSARIFLinksFixesAndExplains(t *testing.T) {
 	run := sarifRun(t, shopLint(), "")
 	budget := run.Results[1]
 	wantText(t, *budget.Message.Text, "\n[2 replicas](1)\nPod shop/debug\n", "fix: use maxUnavailable: 1")
-	if related := budget.RelatedLocations; len(related) != 1 || related[0].ID != 1 || *related[0].PhysicalLocation.ArtifactLocation.URI != "deploy/cart.yaml" {
+	if related := budget.RelatedLocations; len(related) != 1 || related[0].ID != 1 ||
+		*related[0].PhysicalLocation.ArtifactLocation.URI != "deploy/cart.yaml" {
 		t.Errorf("related locations are %+v", related)
 	}
 	replacement := budget.Fixes[0].ArtifactChanges[0].Replacements[0]
-	if r := replacement.DeletedRegion; *r.StartLine != 106 || *r.EndLine != 107 || *r.EndColumn != 1 || *replacement.InsertedContent.Text != "  maxUnavailable: 1\n" {
+	if r := replacement.DeletedRegion; *r.StartLine != 106 || *r.EndLine != 107 || *r.EndColumn != 1 ||
+		*replacement.InsertedContent.Text != "  maxUnavailable: 1\n" {
 		t.Errorf("the replacement is %+v", replacement)
 	}
 	rule := run.Tool.Driver.Rules[budget.RuleIndex]
@@ -67,7 +79,13 @@ func TestSARIFLinksFixesAndExplains(t *testing.T) {
 	for _, notification := range run.Invocations[0].ToolExecutionNotifications {
 		notified += *notification.Message.Text + "\n"
 	}
-	wantText(t, notified, "Checked 4 workloads", "Not checked: flux/b.yaml: the chart is remote", "autoscaling would add")
+	wantText(
+		t,
+		notified,
+		"Checked 4 workloads",
+		"Not checked: flux/b.yaml: the chart is remote",
+		"autoscaling would add",
+	)
 }
 
 func TestSARIFOffersNoFixThatMustBeMadeByHand(t *testing.T) {
@@ -105,7 +123,9 @@ func TestPathsStartAtTheRepositoryRoot(t *testing.T) {
 		"c:d.yaml":              "deploy/c%3Ad.yaml",
 		"../../outside.yaml":    "../../outside.yaml",
 	} {
-		result := lintOf(report.Finding{Rule: "r", Severity: report.Error, Message: "m", Location: report.Location{Path: path}})
+		result := lintOf(
+			report.Finding{Rule: "r", Severity: report.Error, Message: "m", Location: report.Location{Path: path}},
+		)
 		if got := uri(sarifRun(t, result, root).Results[0]); got != want {
 			t.Errorf("%s became %s, want %s", path, got, want)
 		}
@@ -120,17 +140,25 @@ func TestSARIFFingerprintsSurviveMovedLines(t *testing.T) {
 	t.Chdir(t.TempDir())
 	fingerprints := func(above int) []map[string]string {
 		writeFile(t, "values.yaml", strings.Repeat("# comment\n", above)+"replicas: 5\n")
-		web := report.Finding{Rule: "r", Severity: report.Error, Message: "m", Object: deployment("web"), Location: at("values.yaml", above+1, "replicas: 5")}
+		web := report.Finding{
+			Rule:     "r",
+			Severity: report.Error,
+			Message:  "m",
+			Object:   deployment("web"),
+			Location: at("values.yaml", above+1, "replicas: 5"),
+		}
 		cart := web
 		cart.Object = deployment("cart")
 		results := sarifRun(t, lintOf(web, cart), "").Results
 		return []map[string]string{results[0].PartialFingerprints, results[1].PartialFingerprints}
 	}
-	before, after := fingerprints(0), fingerprints(9)
+	before := fingerprints(0)
+	after := fingerprints(9)
 	if diff := cmp.Diff(before, after); diff != "" {
 		t.Error(diff)
 	}
-	first, second := before[0]["primaryLocationLineHash"], before[1]["primaryLocationLineHash"]
+	first := before[0]["primaryLocationLineHash"]
+	second := before[1]["primaryLocationLineHash"]
 	if !strings.HasSuffix(first, ":1") || first == second {
 		t.Errorf("want the line's hash, then one that differs; got %s and %s", first, second)
 	}

@@ -75,12 +75,22 @@ func notShown(s Summary) string {
 
 // checked is the sentence that says how much was looked at.
 func checked(s Summary) string {
-	words := fmt.Sprintf("Checked %s among %s in %s", text.Count(s.Workloads, "workload"), text.Count(s.Objects, "object"), text.Count(s.Units, "unit"))
+	words := fmt.Sprintf(
+		"Checked %s among %s in %s",
+		text.Count(s.Workloads, "workload"),
+		text.Count(s.Objects, "object"),
+		text.Count(s.Units, "unit"),
+	)
 	if s.Scenarios > 0 {
 		words += ", through " + text.Count(s.Scenarios, "scenario")
 	}
 	if s.Unchecked > 0 {
-		words += fmt.Sprintf("; %s that %s pods %s not checked", text.Count(s.Unchecked, "source"), text.Plural(s.Unchecked, "makes", "make"), text.Plural(s.Unchecked, "was", "were"))
+		words += fmt.Sprintf(
+			"; %s that %s pods %s not checked",
+			text.Count(s.Unchecked, "source"),
+			text.Plural(s.Unchecked, "makes", "make"),
+			text.Plural(s.Unchecked, "was", "were"),
+		)
 	}
 	return words + "."
 }
@@ -99,7 +109,10 @@ func unreported(result Lint) []Skipped {
 			reported[[2]string{related.Location.Path, related.Message}] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(result.Skipped), func(s Skipped) bool { return reported[[2]string{s.Location.Path, s.Reason}] })
+	return slices.DeleteFunc(
+		slices.Clone(result.Skipped),
+		func(s Skipped) bool { return reported[[2]string{s.Location.Path, s.Reason}] },
+	)
 }
 
 // gap is one reason for not checking, and everything that it applies to.

@@ -27,7 +27,8 @@ func lintText(result Lint, options Options) ([]byte, error) {
 func (p *printer) summary(result Lint) {
 	before := p.Len()
 	p.bullets("Remarks:", firstLines(result.Remarks))
-	if p.bullets("Not checked:", notChecked(unreported(result))); p.Len() > before {
+	p.bullets("Not checked:", notChecked(unreported(result)))
+	if p.Len() > before {
 		p.gap()
 	}
 	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), bare(notShown(result.Summary)+"."))
@@ -65,7 +66,8 @@ func (p *printer) findings(findings []Finding, summary Summary) {
 // members lists what a finding stands for. If all share a line, that is quoted.
 func (p *printer) members(f Finding, members, others []Related) {
 	oneLine := !slices.ContainsFunc(members, func(member Related) bool { return member.Location != f.Location })
-	if f.Related = others; oneLine {
+	f.Related = others
+	if oneLine {
 		p.excerpts(f)
 	}
 	for _, member := range members[:min(len(members), relatedShown)] {

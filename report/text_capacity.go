@@ -23,7 +23,11 @@ func capacityText(result Capacity, options Options) ([]byte, error) {
 		p.plans(unit)
 		p.removals(unit)
 	}
-	p.line(bare(fmt.Sprintf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit"))))
+	p.line(
+		bare(
+			fmt.Sprintf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit")),
+		),
+	)
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
@@ -47,7 +51,8 @@ func (p *printer) headroom(unit UnitCapacity) {
 		}
 		most := fmt.Sprintf("%d (%+d)", w.MaxReplicas, w.MaxReplicas-w.Replicas)
 		if w.AtLeast {
-			most, paint = fmt.Sprintf("%d+", w.MaxReplicas), green
+			most = fmt.Sprintf("%d+", w.MaxReplicas)
+			paint = green
 		}
 		rows = append(rows, []span{bare(w.String()), bare(strconv.Itoa(w.Replicas)), paint.of(most), bare(w.Limit)})
 	}
@@ -70,7 +75,15 @@ func (p *printer) plans(unit UnitCapacity) {
 			fewer = append(fewer, goalName(plan.Goal)+": "+plan.OneFewer)
 		}
 		for _, o := range plan.Obstacles {
-			if line := fmt.Sprintf("%s at %s: %s", o.Workload, o.Scenario, o.Reason); !slices.Contains(obstacles, line) {
+			if line := fmt.Sprintf(
+				"%s at %s: %s",
+				o.Workload,
+				o.Scenario,
+				o.Reason,
+			); !slices.Contains(
+				obstacles,
+				line,
+			) {
 				obstacles = append(obstacles, line)
 			}
 		}
@@ -94,7 +107,8 @@ func (p *printer) removals(unit UnitCapacity) {
 		if len(plan.Remove) > 0 {
 			answer = green.of(nodeCounts(plan.Remove) + when(plan.AtLeast, "; a few more may do"))
 		}
-		if rows = append(rows, []span{bare(goalName(plan.Goal)), answer}); plan.Holds != "" {
+		rows = append(rows, []span{bare(goalName(plan.Goal)), answer})
+		if plan.Holds != "" {
 			holds = append(holds, goalName(plan.Goal)+": "+plan.Holds)
 		}
 	}
@@ -131,7 +145,8 @@ func goalName(goal string) string {
 func planAnswer(plan outcome.Plan) span {
 	answer, paint := "none", green
 	if len(plan.Add) > 0 {
-		answer, paint = nodeCounts(plan.Add), caution
+		answer = nodeCounts(plan.Add)
+		paint = caution
 	}
 	if plan.Reachable {
 		return paint.of(answer)
@@ -146,7 +161,8 @@ func planAnswer(plan outcome.Plan) span {
 // nodeCounts gives "3 nodes of pool general (2 in zone a, 1 in zone b)", for each pool.
 func nodeCounts(counts []outcome.NodeCount) string {
 	var pools []string
-	totals, zones := map[string]int{}, map[string][]string{}
+	totals := map[string]int{}
+	zones := map[string][]string{}
 	for _, c := range counts {
 		if !slices.Contains(pools, c.Pool) {
 			pools = append(pools, c.Pool)

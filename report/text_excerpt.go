@@ -65,7 +65,8 @@ func relatedMarks(all []Related) (marks []mark) {
 	for _, related := range all {
 		key := same{related.Location, relatedLabel(related)}
 		if _, known := objects[key]; !known {
-			order, objects[key] = append(order, key), nil
+			order = append(order, key)
+			objects[key] = nil
 		}
 		if name := related.Object.String(); related.Object != (Object{}) && !slices.Contains(objects[key], name) {
 			objects[key] = append(objects[key], name)

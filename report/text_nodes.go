@@ -26,7 +26,8 @@ func (p *printer) nodes(cluster Cluster) {
 	}
 	zones := groupNodes(cluster.Nodes, func(node Node) string { return node.Zone })
 	pools := groupNodes(cluster.Nodes, func(node Node) string { return node.Pool })
-	pods, small := podsByNode(cluster.Workloads), len(cluster.Nodes) <= nodesShown
+	pods := podsByNode(cluster.Workloads)
+	small := len(cluster.Nodes) <= nodesShown
 	rows := []loadRow{{title: when(small, "NODE") + when(!small, "POOL")}}
 	for _, zone := range slices.Sorted(maps.Keys(zones)) {
 		if zone != "" || len(zones) > 1 {
@@ -35,7 +36,9 @@ func (p *printer) nodes(cluster Cluster) {
 		if small {
 			rows = append(rows, each(zones[zone], func(node Node) loadRow { return nodeRow(node, pods[node.Name]) })...)
 		} else {
-			rows = append(rows, totalRows(groupNodes(zones[zone], func(node Node) string { return node.Pool }), poolName)...)
+			rows = append(
+				rows,
+				totalRows(groupNodes(zones[zone], func(node Node) string { return node.Pool }), poolName)...)
 		}
 	}
 	if len(cluster.Nodes) > 1 {
@@ -73,9 +76,19 @@ func (p *printer) loads(rows []loadRow) {
 	for _, cells = range []int{barCells, 0} {
 		cpu, memory := 0, 0
 		for _, row := range rows {
-			names, cpu, memory = max(names, row.name.width()), max(cpu, cpuBar(row.cpu, cells).width()), max(memory, memoryBar(row.memory, cells).width())
+			names, cpu, memory = max(
+				names,
+				row.name.width(),
+			), max(
+				cpu,
+				cpuBar(row.cpu, cells).width(),
+			), max(
+				memory,
+				memoryBar(row.memory, cells).width(),
+			)
 		}
-		if figures = max(cpu, len("CPU REQUESTED")) + max(memory, len("MEMORY REQUESTED")) + gaps; names+figures+leastHeld <= p.width {
+		figures = max(cpu, len("CPU REQUESTED")) + max(memory, len("MEMORY REQUESTED")) + gaps
+		if names+figures+leastHeld <= p.width {
 			break
 		}
 	}
@@ -92,7 +105,12 @@ func (p *printer) loads(rows []loadRow) {
 			return []span{row.name, row.state}
 		}
 		fitting := slices.IndexFunc(row.held, func(s span) bool { return names+figures+s.width() <= p.width })
-		return []span{row.name, cpuBar(row.cpu, cells), memoryBar(row.memory, cells), row.held[(fitting+len(row.held))%len(row.held)]}
+		return []span{
+			row.name,
+			cpuBar(row.cpu, cells),
+			memoryBar(row.memory, cells),
+			row.held[(fitting+len(row.held))%len(row.held)],
+		}
 	}))
 }
 
@@ -151,7 +169,10 @@ func nodeRow(node Node, pods []string) loadRow {
 	case residents != "":
 		row.held = []span{bare(residents)}
 	default:
-		row.held = []span{faint.of("none" + when(len(node.Taints) > 0, "; tainted "+text.Some(node.Taints, 2))), faint.of("none" + when(len(node.Taints) > 0, "; tainted"))}
+		row.held = []span{
+			faint.of("none" + when(len(node.Taints) > 0, "; tainted "+text.Some(node.Taints, 2))),
+			faint.of("none" + when(len(node.Taints) > 0, "; tainted")),
+		}
 	}
 	row.held = append(row.held, bare(strconv.FormatInt(node.Pods.Requested, 10)))
 	return row
@@ -163,22 +184,34 @@ func totalRows(groups map[string][]Node, name func(string) string) []loadRow {
 
 // totalRow sums nodes. Those that are lost offer no room.
 func totalRow(name string, nodes []Node) loadRow {
-	row, states := loadRow{name: bare("  " + name)}, map[outcome.NodeState]int{}
+	row := loadRow{name: bare("  " + name)}
+	states := map[outcome.NodeState]int{}
 	added, pods := 0, int64(0)
 	for _, node := range nodes {
 		states[node.State]++
 		added += one(node.Added)
 		if node.State != outcome.Unreachable && node.State != outcome.Removed {
-			row.cpu, row.memory, pods = sum(row.cpu, node.MilliCPU), sum(row.memory, node.MemoryBytes), pods+node.Pods.Requested
+			row.cpu, row.memory, pods = sum(
+				row.cpu,
+				node.MilliCPU,
+			), sum(
+				row.memory,
+				node.MemoryBytes,
+			), pods+node.Pods.Requested
 		}
 	}
 	notes := []tally{{added, fmt.Sprintf("%d added", added)}}
 	for _, state := range []outcome.NodeState{outcome.Cordoned, outcome.Unreachable, outcome.Removed} {
 		notes = append(notes, tally{states[state], fmt.Sprintf("%d %s", states[state], state)})
 	}
-	held, lost := fmt.Sprintf("%d on %s", pods, text.Count(len(nodes), "node")), states[outcome.Unreachable]+states[outcome.Removed]
+	held := fmt.Sprintf("%d on %s", pods, text.Count(len(nodes), "node"))
+	lost := states[outcome.Unreachable] + states[outcome.Removed]
 	words := nonZero(notes...)
-	row.held = []span{bare(held + when(words != "", " ("+words+")")), bare(fmt.Sprintf("%d on %s", pods, text.Count(len(nodes)-lost, "live node"))), bare(fmt.Sprint(pods))}
+	row.held = []span{
+		bare(held + when(words != "", " ("+words+")")),
+		bare(fmt.Sprintf("%d on %s", pods, text.Count(len(nodes)-lost, "live node"))),
+		bare(fmt.Sprint(pods)),
+	}
 	return row
 }
 

@@ -42,7 +42,8 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 		p.table("  ", calm)
 		p.gap()
 	}
-	totals, paint := addUp(result.Clusters), success
+	totals := addUp(result.Clusters)
+	paint := success
 	if totals.failed {
 		paint = alarm
 	}
@@ -53,7 +54,10 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 }
 
 func (p *printer) cluster(cluster Cluster, scenario string) {
-	p.line(bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)), bare(", on "+text.Count(len(cluster.Nodes), "node")))
+	p.line(
+		bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)),
+		bare(", on "+text.Count(len(cluster.Nodes), "node")),
+	)
 	p.gap()
 	p.nodes(cluster)
 	p.troubles(cluster)
@@ -93,7 +97,10 @@ func troubles() []trouble {
 		}},
 		{"Preempted", caution, func(w Workload) (string, string) {
 			by := when(len(w.PreemptedBy) > 0, " by "+text.Some(each(w.PreemptedBy, Object.String), 3))
-			return when(w.Preempted > 0, text.Count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w))), ""
+			return when(
+				w.Preempted > 0,
+				text.Count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w)),
+			), ""
 		}},
 		{"Stalled", alarm, func(w Workload) (string, string) {
 			return when(w.Stalled, "the rollout never finishes"), w.Blocked
@@ -118,13 +125,25 @@ func (p *printer) troubles(cluster Cluster) {
 			if what == "" {
 				continue
 			}
-			if affected++; affected == 1 {
+			affected++
+			if affected == 1 {
 				p.line(t.style.of(t.heading))
 			}
 			if affected > workloadsShown {
 				continue
 			}
-			p.line(bold.of("  "+w.String()), bare(when(w.Part != "", " ("+w.Part+")")+when(w.Resident, " ("+when(w.Owner.Name != "", "of "+w.Owner.String()+", ")+"from the inventory)")+": "+what))
+			p.line(
+				bold.of("  "+w.String()),
+				bare(
+					when(
+						w.Part != "",
+						" ("+w.Part+")",
+					)+when(
+						w.Resident,
+						" ("+when(w.Owner.Name != "", "of "+w.Owner.String()+", ")+"from the inventory)",
+					)+": "+what,
+				),
+			)
 			if why != "" {
 				p.line(bare("    " + why))
 			}

@@ -30,7 +30,15 @@ func TestUnderlines(t *testing.T) {
 		"a long line's head": {long, 1, 0, long[:140] + "…", strings.Repeat("^", 140)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := report.Finding{Location: report.Location{Path: "a.yaml", Line: 3, Column: test.column, EndColumn: test.end, Excerpt: test.excerpt}}
+			f := report.Finding{
+				Location: report.Location{
+					Path:      "a.yaml",
+					Line:      3,
+					Column:    test.column,
+					EndColumn: test.end,
+					Excerpt:   test.excerpt,
+				},
+			}
 			wantText(t, render(t, lintOf(f), report.Options{}), "   3 | "+test.text+"\n     | "+test.marks+"\n")
 		})
 	}
@@ -41,7 +49,10 @@ func TestMarksOnOneLineQuoteItOnce(t *testing.T) {
 	f := report.Finding{
 		Location: report.Location{Path: "a.yaml", Line: 9, Column: 2, EndColumn: 8, Excerpt: flow}, Label: "least",
 		Related: []report.Related{
-			{Message: "most", Location: report.Location{Path: "a.yaml", Line: 9, Column: 10, EndColumn: 16, Excerpt: flow}},
+			{
+				Message:  "most",
+				Location: report.Location{Path: "a.yaml", Line: 9, Column: 10, EndColumn: 16, Excerpt: flow},
+			},
 			{Message: "above", Location: at("a.yaml", 2, "kind: X")},
 		},
 	}
@@ -64,23 +75,39 @@ func TestALargeRepositoryStaysShort(t *testing.T) {
 	f := &result.Findings[0]
 	for i := range 500 {
 		name := fmt.Sprint("n", i)
-		f.Targets, f.Units = append(f.Targets, name), append(f.Units, name)
+		f.Targets = append(f.Targets, name)
+		f.Units = append(f.Units, name)
 		f.Related = append(f.Related, report.Related{Object: deployment(name)})
-		result.Skipped = append(result.Skipped, report.Skipped{Path: name, Reason: "remote"}, report.Skipped{Path: name, Reason: "reason " + name})
+		result.Skipped = append(
+			result.Skipped,
+			report.Skipped{Path: name, Reason: "remote"},
+			report.Skipped{Path: name, Reason: "reason " + name},
+		)
 	}
 	result.Skipped = append(result.Skipped, report.Skipped{Reason: "no inventory"})
 	got := render(t, result, report.Options{})
 	if lines := strings.Count(got, "\n"); lines > 40 {
 		t.Errorf("%d lines:\n%s", lines, got)
 	}
-	wantText(t, got, "Not checked:\n  - no inventory\n", "n0, n1 and 498 more: remote", "n4 and 495 more", "= and 492 more", "- and 487 more")
+	wantText(
+		t,
+		got,
+		"Not checked:\n  - no inventory\n",
+		"n0, n1 and 498 more: remote",
+		"n4 and 495 more",
+		"= and 492 more",
+		"- and 487 more",
+	)
 }
 
 func TestWhyGroupsRefusalsInALargeCluster(t *testing.T) {
 	cluster := largeCluster(100)
 	why := outcome.Why{Workload: deployment("app-0")}
 	for _, n := range cluster.Nodes {
-		why.Nodes = append(why.Nodes, outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}})
+		why.Nodes = append(
+			why.Nodes,
+			outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}},
+		)
 	}
 	cluster.Why = []outcome.Why{why}
 	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}),
@@ -95,7 +122,9 @@ func TestBarsAreEmptyOrFullOnlyWhenTheNodeIs(t *testing.T) {
 }
 
 func TestAmongManyUnitsOnlyTheTroubledAreDrawn(t *testing.T) {
-	simulation := report.Simulation{Clusters: append(slices.Repeat([]report.Cluster{largeCluster(2)}, 4), shopCluster())}
+	simulation := report.Simulation{
+		Clusters: append(slices.Repeat([]report.Cluster{largeCluster(2)}, 4), shopCluster()),
+	}
 	got := render(t, simulation, report.Options{})
 	wantText(t, got, "Unit deploy after apply", "  fleet  60 pods\n", "Simulated 11 workloads in 5 units.")
 	if strings.Contains(got, "Unit fleet") {
@@ -104,18 +133,37 @@ func TestAmongManyUnitsOnlyTheTroubledAreDrawn(t *testing.T) {
 }
 
 func TestNamesakesAreToldApart(t *testing.T) {
-	elsewhere, job := workload("web", 1, "n"), workload("web", 1, "n")
-	elsewhere.Namespace, job.Kind = "test", "Job"
-	cluster := report.Cluster{Nodes: []report.Node{node("n", "", 1, 1)}, Workloads: []report.Workload{workload("web", 1, "n"), job, elsewhere}}
-	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), "Deployment shop/web, Job shop/web, test/web\n")
+	elsewhere := workload("web", 1, "n")
+	job := workload("web", 1, "n")
+	elsewhere.Namespace = "test"
+	job.Kind = "Job"
+	cluster := report.Cluster{
+		Nodes:     []report.Node{node("n", "", 1, 1)},
+		Workloads: []report.Workload{workload("web", 1, "n"), job, elsewhere},
+	}
+	wantText(
+		t,
+		render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}),
+		"Deployment shop/web, Job shop/web, test/web\n",
+	)
 }
 
 func TestRepeatedRelatedLinesFold(t *testing.T) {
 	f := report.Finding{Related: []report.Related{
-		{Message: "is selected", Object: deployment("a"), Location: at("a.yaml", 2, "name: x")}, {Message: "is selected", Object: deployment("b"), Location: at("a.yaml", 2, "name: x")},
+		{
+			Message:  "is selected",
+			Object:   deployment("a"),
+			Location: at("a.yaml", 2, "name: x"),
+		},
+		{Message: "is selected", Object: deployment("b"), Location: at("a.yaml", 2, "name: x")},
 		{Message: "takes 2 cpu", Object: deployment("resident")},
 	}}
-	wantText(t, render(t, lintOf(f), report.Options{}), "------- Deployment shop/a, Deployment shop/b: is selected\n", "= Deployment shop/resident: takes 2 cpu\n")
+	wantText(
+		t,
+		render(t, lintOf(f), report.Options{}),
+		"------- Deployment shop/a, Deployment shop/b: is selected\n",
+		"= Deployment shop/resident: takes 2 cpu\n",
+	)
 }
 
 func TestASimulationFitsTheWidth(t *testing.T) {

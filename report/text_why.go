@@ -21,8 +21,17 @@ func (p *printer) why(why outcome.Why) {
 			refused = append(refused, v)
 		}
 	}
-	p.line(bold.of("Why "+why.Workload.String()),
-		bare(fmt.Sprintf("%s: %d of %s can take it", when(why.Pod != "", " ("+why.Pod+")"), len(feasible), text.Count(len(why.Nodes), "node"))))
+	p.line(
+		bold.of("Why "+why.Workload.String()),
+		bare(
+			fmt.Sprintf(
+				"%s: %d of %s can take it",
+				when(why.Pod != "", " ("+why.Pod+")"),
+				len(feasible),
+				text.Count(len(why.Nodes), "node"),
+			),
+		),
+	)
 	if len(feasible) > 0 {
 		p.table("  ", scoreRows(feasible))
 		p.gap()
@@ -47,7 +56,9 @@ func scoreRows(verdicts []outcome.Verdict) [][]span {
 	}
 	rows := [][]span{header}
 	for _, v := range verdicts[:min(len(verdicts), nodesShown)] {
-		row := append([]span{bare(v.Node), bare(strconv.Itoa(v.Total))}, slices.Repeat([]span{bare("-")}, len(plugins))...)
+		row := append(
+			[]span{bare(v.Node), bare(strconv.Itoa(v.Total))},
+			slices.Repeat([]span{bare("-")}, len(plugins))...)
 		if v.Chosen {
 			row[0] = success.of(v.Node + " (chosen)")
 		}

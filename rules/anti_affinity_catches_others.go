@@ -20,7 +20,9 @@ var antiAffinityCatchesOthers = rule{
 
 		Workloads that have the term against each other are taken to mean it. With an inventory, it is only a note while all
 		the pods find a node.`,
-	example: example{inventory: threeNodes, documents: documents(app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
+	example: example{
+		inventory: threeNodes,
+		documents: documents(app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
 apiVersion: v1
 kind: Pod
 metadata:
@@ -28,7 +30,8 @@ metadata:
   labels: {app: web} #-
   labels: {app: web-setup} #+
 spec:
-  containers: [{name: main, image: "shop/setup:1.0"}]`))},
+  containers: [{name: main, image: "shop/setup:1.0"}]`)),
+	},
 	word: wordPending,
 	check: func(p *pass) {
 		told := map[*cluster.Workload]bool{}
@@ -37,10 +40,24 @@ spec:
 		}
 		for _, w := range p.Accepted() {
 			if term, caught := p.caughtByMistake(w); len(caught) > 0 && !told[w] {
-				d := draft{at: inPod(w, term.Field().Key("labelSelector"), "selects "+selectorText(term.Declared.LabelSelector)),
-					related: allNamed(caught, "its pods match too"), remedy: "add a label to the term's selector that only the workload's own pods have",
-					message: fmt.Sprintf("the anti-affinity that keeps the pods of %s apart also matches those of %s, each of which takes a %s from it",
-						w.Ref, refs(caught), domainNoun(term.Key()))}
+				d := draft{
+					at: inPod(
+						w,
+						term.Field().Key("labelSelector"),
+						"selects "+selectorText(term.Declared.LabelSelector),
+					),
+					related: allNamed(
+						caught,
+						"its pods match too",
+					),
+					remedy: "add a label to the term's selector that only the workload's own pods have",
+					message: fmt.Sprintf(
+						"the anti-affinity that keeps the pods of %s apart also matches those of %s, each of which takes a %s from it",
+						w.Ref,
+						refs(caught),
+						domainNoun(term.Key()),
+					),
+				}
 				if p.HasInventory {
 					d.severity = finding.Note
 				}
@@ -61,7 +78,10 @@ func (p *pass) caughtByMistake(w *cluster.Workload) (*cluster.Term, []*cluster.W
 		}
 		caught := slices.DeleteFunc(p.Matching(&term.Scope), func(other *cluster.Workload) bool {
 			return other.Replicas == 0 || other.Ref.Namespace != w.Ref.Namespace ||
-				slices.ContainsFunc(other.Pod.Terms, func(back *cluster.Term) bool { return back.Anti && p.Selects(&back.Scope, w.Pod) })
+				slices.ContainsFunc(
+					other.Pod.Terms,
+					func(back *cluster.Term) bool { return back.Anti && p.Selects(&back.Scope, w.Pod) },
+				)
 		})
 		if len(caught) > 0 {
 			return term, caught

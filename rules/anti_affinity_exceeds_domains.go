@@ -18,15 +18,22 @@ var antiAffinityExceedsDomains = rule{
 
 		Anti-affinity has a soft form, 'preferredDuringSchedulingIgnoredDuringExecution', and a spread constraint keeps pods
 		even at any count. It is a warning when only the autoscaler's maximum is too many.`,
-	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode})},
-	word:    wordPending,
+	example: example{
+		inventory: threeNodes,
+		documents: documents(app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode}),
+	},
+	word: wordPending,
 }
 
 // spreadInstead replaces a term by a soft spread constraint on the same key.
 func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
 	if w.Fields.Implies(term.Item()) {
 		const kind = "podAntiAffinityType"
-		return propose("set "+kind+": preferred", "two pods may share a "+domainNoun(term.Key()), set(w.Object, w.InPod(term.Item()...).Key(kind), "preferred"))
+		return propose(
+			"set "+kind+": preferred",
+			"two pods may share a "+domainNoun(term.Key()),
+			set(w.Object, w.InPod(term.Item()...).Key(kind), "preferred"),
+		)
 	}
 	selector := term.Declared.LabelSelector
 	own := selector.MatchLabels
@@ -35,7 +42,13 @@ func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
 	}
 	edits := []finding.Edit{remove(w.Object, w.InPod(term.Item()...))}
 	if !slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == term.Key() }) {
-		edits = append(edits, appendTo(w.Object, w.InPod("topologySpreadConstraints"), spreadText(term.Key(), "ScheduleAnyway", own)))
+		edits = append(
+			edits,
+			appendTo(w.Object, w.InPod("topologySpreadConstraints"), spreadText(term.Key(), "ScheduleAnyway", own)),
+		)
 	}
-	return propose("replace the anti-affinity term by a spread constraint", "two pods may share a "+domainNoun(term.Key()), edits...)
+	return propose(
+		"replace the anti-affinity term by a spread constraint",
+		"two pods may share a "+domainNoun(term.Key()),
+		edits...)
 }

@@ -28,17 +28,34 @@ var antiAffinityStopsAtNamespace = rule{
 				if told[w] || len(term.Declared.Namespaces) > 0 || term.NamespaceSelector != nil {
 					continue
 				}
-				unseen := slices.DeleteFunc(p.Matching(&cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}), func(other *cluster.Workload) bool {
-					return other.Ref.Namespace == w.Ref.Namespace || p.HasInventory && !p.analysis.ShareDomain(w, other, term.Key())
-				})
+				unseen := slices.DeleteFunc(
+					p.Matching(&cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}),
+					func(other *cluster.Workload) bool {
+						return other.Ref.Namespace == w.Ref.Namespace ||
+							p.HasInventory && !p.analysis.ShareDomain(w, other, term.Key())
+					},
+				)
 				for _, other := range unseen {
 					told[other] = true
 				}
 				if len(unseen) > 0 {
-					p.report(draft{at: inPod(w, term.Field().Key("labelSelector"), "looks only in namespace "+w.Ref.Namespace), related: allNamed(unseen, "matches, but is not seen"),
-						message: fmt.Sprintf("the anti-affinity of %s stops at its namespace, so its pods can share a %s with those of %s and fail together",
-							w.Ref, domainNoun(term.Key()), refs(unseen)),
-						remedy: "add a namespaceSelector to the term, if they should be kept apart"})
+					p.report(
+						draft{
+							at: inPod(
+								w,
+								term.Field().Key("labelSelector"),
+								"looks only in namespace "+w.Ref.Namespace,
+							),
+							related: allNamed(unseen, "matches, but is not seen"),
+							message: fmt.Sprintf(
+								"the anti-affinity of %s stops at its namespace, so its pods can share a %s with those of %s and fail together",
+								w.Ref,
+								domainNoun(term.Key()),
+								refs(unseen),
+							),
+							remedy: "add a namespaceSelector to the term, if they should be kept apart",
+						},
+					)
 				}
 			}
 		}

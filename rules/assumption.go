@@ -78,7 +78,10 @@ func (d doubts) weigh(f *Finding) {
 	case slices.ContainsFunc(d.releases, func(errors func() errorSet) bool { return !errors()[errorKeyOf(f)] }):
 		// One line of a shared file may draw the same for many objects.
 		f.SharedCause = "objects have a field from this line that is a fault in Kubernetes " + kube.Default.String()
-		assumption = fmt.Sprintf("the cluster runs Kubernetes %s; state its release with --kube-version or kubeVersion", kube.Default)
+		assumption = fmt.Sprintf(
+			"the cluster runs Kubernetes %s; state its release with --kube-version or kubeVersion",
+			kube.Default,
+		)
 	default:
 		assumption = ""
 	}
@@ -99,7 +102,12 @@ func nearest(f *Finding, assumptions map[finding.Object]string) string {
 func asItIs(contents *manifest.Unit) *manifest.Unit { return contents }
 
 // errorsOf checks one view of the unit, and of its base.
-func errorsOf(contents *manifest.Unit, view func(*manifest.Unit) *manifest.Unit, version kube.Version, options Options) errorSet {
+func errorsOf(
+	contents *manifest.Unit,
+	view func(*manifest.Unit) *manifest.Unit,
+	version kube.Version,
+	options Options,
+) errorSet {
 	errors := errorSet{}
 	options.Keep = func(f *Finding) bool {
 		errors[errorKeyOf(f)] = errors[errorKeyOf(f)] || f.Severity == finding.Error
@@ -127,7 +135,8 @@ func withoutAssumed(contents *manifest.Unit) *manifest.Unit {
 		return kept
 	}
 	unit := manifest.NewUnit(contents.Name(), certain(contents.Objects)...)
-	unit.Shared, unit.Incomplete = certain(contents.Shared), true
+	unit.Shared = certain(contents.Shared)
+	unit.Incomplete = true
 	return unit
 }
 
@@ -135,7 +144,9 @@ func withoutAssumed(contents *manifest.Unit) *manifest.Unit {
 // as far as the assumed one has them.
 func oldestFor(c *cluster.Cluster) kube.Version {
 	tooNew := func(faults []manifest.Fault) int {
-		return len(slices.DeleteFunc(slices.Clone(faults), func(f manifest.Fault) bool { return f.Kind != manifest.TooNew }))
+		return len(
+			slices.DeleteFunc(slices.Clone(faults), func(f manifest.Fault) bool { return f.Kind != manifest.TooNew }),
+		)
 	}
 	oldest := kube.Release{Version: kube.Oldest, Gates: c.Gates}
 	for _, object := range c.Objects {

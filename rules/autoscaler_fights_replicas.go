@@ -17,23 +17,43 @@ var autoscalerFightsReplicas = rule{
 
 		It is quiet where Argo CD both ignores the field and has 'RespectIgnoreDifferences=true', and where Flux is told to
 		ignore it.`,
-	example: example{documents: documents(app{spec: "replicas: 2 #-", container: "resources: {requests: {cpu: 200m}}"}, scalesWeb)},
+	example: example{
+		documents: documents(app{spec: "replicas: 2 #-", container: "resources: {requests: {cpu: 200m}}"}, scalesWeb),
+	},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			scaler := w.Autoscaler
-			if scaler == nil || w.Sync.KeepsReplicas || scaler.Min == scaler.Max && scaler.Min == w.Declared || !w.StatesReplicas() {
+			if scaler == nil || w.Sync.KeepsReplicas || scaler.Min == scaler.Max && scaler.Min == w.Declared ||
+				!w.StatesReplicas() {
 				continue
 			}
-			d, by := draft{severity: finding.Note, at: spot{w.Object, w.Fields.Replicas, "is applied again"}, remedy: "leave replicas out"}, "deployment"
+			d := draft{
+				severity: finding.Note,
+				at:       spot{w.Object, w.Fields.Replicas, "is applied again"},
+				remedy:   "leave replicas out",
+			}
+			by := "deployment"
 			if w.Sync.Tool != "" && !w.Sync.OnUpgrade {
-				d.severity, by = finding.Warning, "sync of "+w.Sync.Tool
+				d.severity = finding.Warning
+				by = "sync of " + w.Sync.Tool
 			}
 			if w.Sync.Tool == "Argo CD" {
 				d.remedy += "; ignoreDifferences keeps it only with the sync option RespectIgnoreDifferences=true"
 			}
-			d.message = fmt.Sprintf("each %s sets %s back to %s, although %s may have scaled it to %d", by, w.Ref, text.Count(w.Declared, "replica"), scaler.Ref, scaler.Max)
+			d.message = fmt.Sprintf(
+				"each %s sets %s back to %s, although %s may have scaled it to %d",
+				by,
+				w.Ref,
+				text.Count(w.Declared, "replica"),
+				scaler.Ref,
+				scaler.Max,
+			)
 			d.related = []spot{{scaler.Object, scaler.MaxField, "decides the count"}}
-			d.proposals = propose("remove replicas", "the first apply without it may go down to one replica for a moment", remove(w.Object, w.Fields.Replicas))
+			d.proposals = propose(
+				"remove replicas",
+				"the first apply without it may go down to one replica for a moment",
+				remove(w.Object, w.Fields.Replicas),
+			)
 			p.report(d)
 		}
 	},

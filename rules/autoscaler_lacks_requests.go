@@ -36,11 +36,13 @@ var autoscalerLacksRequests = rule{
 }
 
 func lacksRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Container, bool) {
-	if _, whole := cmp.Or(spec.Resources, &corev1.ResourceRequirements{}).Requests[metric.Resource]; whole && metric.Container == "" {
+	if _, whole := cmp.Or(spec.Resources, &corev1.ResourceRequirements{}).Requests[metric.Resource]; whole &&
+		metric.Container == "" {
 		return cluster.Container{}, false
 	}
 	for container := range cluster.Containers(spec) {
-		if _, set := container.Resources.Requests[metric.Resource]; !set && (!container.Init || container.Sidecar()) && cmp.Or(metric.Container, container.Name) == container.Name {
+		if _, set := container.Resources.Requests[metric.Resource]; !set && (!container.Init || container.Sidecar()) &&
+			cmp.Or(metric.Container, container.Name) == container.Name {
 			return container, true
 		}
 	}
@@ -48,11 +50,24 @@ func lacksRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Co
 }
 
 func lackingDraft(w *cluster.Workload, metric manifest.Utilization, lacking cluster.Container) draft {
-	d := draft{at: inPod(w, lacking.Field().Key("resources"), fmt.Sprintf("requests no %s", metric.Resource)), related: []spot{{w.Autoscaler.Object, metric.Field, "goes by utilisation"}},
-		message: fmt.Sprintf("%s cannot scale %s on %s: %s requests none, so its utilisation is unknown", w.Autoscaler.Ref, w.Ref, metric.Resource, lacking.Title()),
-		remedy:  fmt.Sprintf("set resources.requests.%s on it, or scale on a ContainerResource or an AverageValue", metric.Resource)}
+	d := draft{
+		at:      inPod(w, lacking.Field().Key("resources"), fmt.Sprintf("requests no %s", metric.Resource)),
+		related: []spot{{w.Autoscaler.Object, metric.Field, "goes by utilisation"}},
+		message: fmt.Sprintf(
+			"%s cannot scale %s on %s: %s requests none, so its utilisation is unknown",
+			w.Autoscaler.Ref,
+			w.Ref,
+			metric.Resource,
+			lacking.Title(),
+		),
+		remedy: fmt.Sprintf(
+			"set resources.requests.%s on it, or scale on a ContainerResource or an AverageValue",
+			metric.Resource,
+		),
+	}
 	if lacking.Injected() {
-		d.at, d.remedy = named(w, "gets "+lacking.Name), "give the sidecar a request, and state that under sidecars in the config; or scale on a ContainerResource"
+		d.at = named(w, "gets "+lacking.Name)
+		d.remedy = "give the sidecar a request, and state that under sidecars in the config; or scale on a ContainerResource"
 	}
 	return d
 }

@@ -23,14 +23,17 @@ var autoscalerOutgrowsNodes = rule{
 
 		The ceilings of all containers are added up. It is quiet for the modes 'Off' and 'Initial', for resources that it does
 		not control, where a LimitRange sets a maximum, and where Karpenter can make a larger node.`,
-	example: example{inventory: threeNodes, documents: documents(app{container: "resources: {requests: {cpu: 200m, memory: 1Gi}}"}, plain(`
+	example: example{
+		inventory: threeNodes,
+		documents: documents(app{container: "resources: {requests: {cpu: 200m, memory: 1Gi}}"}, plain(`
 apiVersion: autoscaling.k8s.io/v1
 kind: VerticalPodAutoscaler
 metadata: {name: web}
 spec:
   targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   resourcePolicy: #+
-    containerPolicies: [{containerName: "*", maxAllowed: {cpu: 2, memory: 8Gi}}] #+`))},
+    containerPolicies: [{containerName: "*", maxAllowed: {cpu: 2, memory: 8Gi}}] #+`)),
+	},
 	check: func(p *pass) {
 		for _, object := range p.Objects {
 			scaler, ok := object.Value.(*manifest.VerticalAutoscaler)
@@ -38,7 +41,8 @@ spec:
 				continue
 			}
 			if i := slices.IndexFunc(p.Workloads, func(w *cluster.Workload) bool {
-				return w.Ref.Kind == scaler.Target.Kind && w.Ref.Name == scaler.Target.Name && w.Ref.Namespace == object.Ref.Namespace
+				return w.Ref.Kind == scaler.Target.Kind && w.Ref.Name == scaler.Target.Name &&
+					w.Ref.Namespace == object.Ref.Namespace
 			}); i >= 0 {
 				p.checkCeilings(object, scaler, p.Workloads[i])
 			}
@@ -53,24 +57,46 @@ func (p *pass) checkCeilings(object *manifest.Object, scaler *manifest.VerticalA
 	if len(nodes) == 0 || slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return n.Added && n.Pool.Elastic }) {
 		return
 	}
-	largest := slices.MaxFunc(nodes, func(a, b *cluster.Node) int { return cmp.Compare(a.Allocatable.Memory, b.Allocatable.Memory) }).Allocatable
+	largest := slices.MaxFunc(
+		nodes,
+		func(a, b *cluster.Node) int { return cmp.Compare(a.Allocatable.Memory, b.Allocatable.Memory) },
+	).Allocatable
 	for _, name := range []corev1.ResourceName{corev1.ResourceMemory, corev1.ResourceCPU} {
-		most, ceiling := int64(0), ceilingOf(scaler, w, name)
+		most := int64(0)
+		ceiling := ceilingOf(scaler, w, name)
 		for _, node := range nodes {
 			most = max(most, node.Allocatable.Get(name))
 		}
 		if ceiling <= most || p.LimitRangeCaps(w.Ref.Namespace, name) {
 			continue
 		}
-		d := draft{at: spot{object, policiesField, "sets no ceiling"}, related: []spot{named(w, "is evicted to be resized")}, remedy: "set maxAllowed to what fits on a node"}
+		d := draft{
+			at:      spot{object, policiesField, "sets no ceiling"},
+			related: []spot{named(w, "is evicted to be resized")},
+			remedy:  "set maxAllowed to what fits on a node",
+		}
 		reach := fmt.Sprintf("any amount of %s", name)
 		if ceiling < cluster.Boundless {
 			reach, d.at.label = amountOf(name, ceiling), "allows "+amountOf(name, ceiling)
 		}
-		d.message = fmt.Sprintf("%s may give a pod of %s %s, and the largest node that it may use has %s; the evicted pod would then stay Pending", object.Ref, w.Ref, reach, cluster.Format(name, most))
+		d.message = fmt.Sprintf(
+			"%s may give a pod of %s %s, and the largest node that it may use has %s; the evicted pod would then stay Pending",
+			object.Ref,
+			w.Ref,
+			reach,
+			cluster.Format(name, most),
+		)
 		if share := int64(2 * len(w.Pod.Spec.Containers)); len(scaler.Policies) == 0 && share > 0 {
-			allowed := fmt.Sprintf("{cpu: %s, memory: %dMi}", cluster.Format(corev1.ResourceCPU, largest.CPU/share), largest.Memory/share>>20)
-			d.proposals = propose("set maxAllowed: "+allowed, "a pod gets at most half a node", appendTo(object, policiesField, "containerName: \"*\"\nmaxAllowed: "+allowed))
+			allowed := fmt.Sprintf(
+				"{cpu: %s, memory: %dMi}",
+				cluster.Format(corev1.ResourceCPU, largest.CPU/share),
+				largest.Memory/share>>20,
+			)
+			d.proposals = propose(
+				"set maxAllowed: "+allowed,
+				"a pod gets at most half a node",
+				appendTo(object, policiesField, "containerName: \"*\"\nmaxAllowed: "+allowed),
+			)
 		}
 		p.report(d)
 		return
@@ -93,7 +119,8 @@ func ceilingOf(scaler *manifest.VerticalAutoscaler, w *cluster.Workload, name co
 		case !capped:
 			return cluster.Boundless
 		default:
-			sum, controlled = sum+cluster.ValueOf(name, most), true
+			sum = sum + cluster.ValueOf(name, most)
+			controlled = true
 		}
 	}
 	if !controlled {

@@ -22,10 +22,13 @@ var blocksScaleDown = rule{
 		'karpenter.sh/do-not-disrupt'. A few such pods, spread over a pool, keep all of it.
 
 		Jobs and DaemonSets are spared. A budget that allows nothing is 'budget-blocks-drain'.`,
-	example: example{inventory: strings.Replace(threeNodes, "count: 3", "count: 3, maxCount: 9", 1), documents: documents(app{pod: `
+	example: example{
+		inventory: strings.Replace(threeNodes, "count: 3", "count: 3, maxCount: 9", 1),
+		documents: documents(app{pod: `
 volumes:
   - {name: cache, emptyDir: {}} #-
-  - {name: cache, emptyDir: {medium: Memory}} #+`})},
+  - {name: cache, emptyDir: {medium: Memory}} #+`}),
+	},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			if w.Ends() || w.Controller == cluster.DaemonSet {
@@ -33,7 +36,12 @@ volumes:
 			}
 			for _, node := range p.analysis.Hosts(w) {
 				if d := p.keepsNode(w, node.Pool); d.message != "" {
-					d.message = fmt.Sprintf("each pod of %s keeps its node in pool %s from being removed: %s", w.Ref, node.Pool.Name, d.message)
+					d.message = fmt.Sprintf(
+						"each pod of %s keeps its node in pool %s from being removed: %s",
+						w.Ref,
+						node.Pool.Name,
+						d.message,
+					)
 					p.report(d)
 					break
 				}
@@ -51,7 +59,11 @@ const (
 func (p *pass) keepsNode(w *cluster.Workload, pool *cluster.Pool) draft {
 	notes := w.Template.Annotations
 	marked := func(key string) draft {
-		return draft{at: spot{w.Object, podMetadata(w).Key("annotations", key), ""}, message: fmt.Sprintf("it has %s: %q", key, notes[key]), remedy: "remove the annotation, or run it in a pool of fixed size"}
+		return draft{
+			at:      spot{w.Object, podMetadata(w).Key("annotations", key), ""},
+			message: fmt.Sprintf("it has %s: %q", key, notes[key]),
+			remedy:  "remove the annotation, or run it in a pool of fixed size",
+		}
 	}
 	switch {
 	case pool.Karpenter != nil && pool.Karpenter.Consolidates && notes[doNotDisrupt] == "true":
@@ -66,14 +78,24 @@ func (p *pass) keepsNode(w *cluster.Workload, pool *cluster.Pool) draft {
 		return draft{}
 	}
 	const safeVolumes = safeToEvict + "-local-volumes"
-	safe, d := strings.Split(notes[safeVolumes], ","), draft{}
+	safe := strings.Split(notes[safeVolumes], ",")
+	d := draft{}
 	for i, volume := range slices.Backward(w.Template.Spec.Volumes) {
-		if (volume.HostPath != nil || volume.EmptyDir != nil && volume.EmptyDir.Medium != corev1.StorageMediumMemory) && !slices.Contains(safe, volume.Name) {
+		if (volume.HostPath != nil || volume.EmptyDir != nil && volume.EmptyDir.Medium != corev1.StorageMediumMemory) &&
+			!slices.Contains(safe, volume.Name) {
 			safe = append(safe, volume.Name)
-			d = draft{at: inPod(w, source.Field{"volumes"}.Index(i), "is on the node"), message: "the cluster autoscaler by default spares its local volume " + volume.Name,
-				remedy: "if the data can go, list the volume under " + safeVolumes}
+			d = draft{
+				at:      inPod(w, source.Field{"volumes"}.Index(i), "is on the node"),
+				message: "the cluster autoscaler by default spares its local volume " + volume.Name,
+				remedy:  "if the data can go, list the volume under " + safeVolumes,
+			}
 		}
 	}
-	d.proposals = annotate(w, safeVolumes, strings.TrimPrefix(strings.Join(safe, ","), ","), "what is in those volumes is lost when the pool shrinks")
+	d.proposals = annotate(
+		w,
+		safeVolumes,
+		strings.TrimPrefix(strings.Join(safe, ","), ","),
+		"what is in those volumes is lost when the pool shrinks",
+	)
 	return d
 }

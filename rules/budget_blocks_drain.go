@@ -23,20 +23,38 @@ var budgetBlocksDrain = rule{
 
 		Such a budget does not even keep the pods safe. Preemption and a failed node take them regardless, and so does a
 		rollout, since controllers delete pods without asking.`,
-	example: example{documents: documents(app{spec: "replicas: 2"}, budget("web", "minAvailable: 2 #-\nmaxUnavailable: 1 #+"+selectsWeb))},
+	example: example{
+		documents: documents(
+			app{spec: "replicas: 2"},
+			budget("web", "minAvailable: 2 #-\nmaxUnavailable: 1 #+"+selectsWeb),
+		),
+	},
 	word: func(_ *pass, f *analysis.Fault) draft {
-		b, census, members := f.Cause().Budgets[0], f.Cause().Census, f.Cause().Others
+		b := f.Cause().Budgets[0]
+		census := f.Cause().Census
+		members := f.Cause().Others
 		d := drainDraft(b, members)
-		if d.remedy = "use maxUnavailable: 1"; b.Provenance == cluster.InUnit {
+		d.remedy = "use maxUnavailable: 1"
+		if b.Provenance == cluster.InUnit {
 			d.at.label = "allows no eviction"
 		}
-		d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s", b.Title(), refs(members), whyNoEviction(b, census, members))
+		d.message = fmt.Sprintf(
+			"%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s",
+			b.Title(),
+			refs(members),
+			whyNoEviction(b, census, members),
+		)
 		if b.Spec.MinAvailable != nil {
 			d.remedy += ", or run more replicas than the budget asks for"
 		}
 		if b.Made != nil {
-			if d.remedy, d.related = b.Made.Remedy, nil; b.Made.Off != nil {
-				d.proposals = propose("set "+b.Made.Off[len(b.Made.Off)-1]+": false", "a drain may take the only pod down", set(b.Object, b.Made.Off, "false"))
+			d.remedy, d.related = b.Made.Remedy, nil
+			if b.Made.Off != nil {
+				d.proposals = propose(
+					"set "+b.Made.Off[len(b.Made.Off)-1]+": false",
+					"a drain may take the only pod down",
+					set(b.Object, b.Made.Off, "false"),
+				)
 			}
 		} else if b.Provenance == cluster.InUnit {
 			d.proposals = allowOneEviction(b, census)
@@ -66,7 +84,10 @@ func drainDraft(b *cluster.Budget, members []*cluster.Workload) draft {
 	for _, w := range members {
 		d.related = append(d.related, replicasOf(w))
 		if scaler := w.Autoscaler; scaler != nil {
-			d.related = append(d.related, spot{scaler.Object, scaler.MinField, "as few as " + text.Count(w.FewestReplicas(), "replica")})
+			d.related = append(
+				d.related,
+				spot{scaler.Object, scaler.MinField, "as few as " + text.Count(w.FewestReplicas(), "replica")},
+			)
 		}
 	}
 	if b.Provenance != cluster.InUnit {
@@ -88,6 +109,11 @@ func allowOneEviction(b *cluster.Budget, census cluster.Census) []finding.Propos
 	least := source.Field{"spec", "minAvailable"}
 	edits = slices.Insert(edits, 0, finding.Edit{Object: b.Ref, Operation: finding.Move, Field: least, To: field})
 	// A chart may have a value for minAvailable and none for maxUnavailable.
-	return append(propose("use maxUnavailable: 1 instead of minAvailable", tradeoff, edits...),
-		propose(fmt.Sprintf("set minAvailable: %d", census.Pods-1), tradeoff, set(b.Object, least, strconv.Itoa(census.Pods-1)))...)
+	return append(
+		propose("use maxUnavailable: 1 instead of minAvailable", tradeoff, edits...),
+		propose(
+			fmt.Sprintf("set minAvailable: %d", census.Pods-1),
+			tradeoff,
+			set(b.Object, least, strconv.Itoa(census.Pods-1)),
+		)...)
 }

@@ -15,8 +15,14 @@ var budgetOverlap = rule{
 	explanation: `
 		The eviction API does not combine budgets. It answers with an error for a pod that has more than one, whatever they
 		allow, so the drain fails. A budget with an empty selector covers its whole namespace, and overlaps with every other.`,
-	example: example{documents: documents(app{spec: "replicas: 3"}, app{name: "api", spec: "replicas: 3"}, budget("web", "maxUnavailable: 1"+selectsWeb),
-		budget("others", "maxUnavailable: 1\nselector: {} #-\nselector: {matchLabels: {app: api}} #+"))},
+	example: example{
+		documents: documents(
+			app{spec: "replicas: 3"},
+			app{name: "api", spec: "replicas: 3"},
+			budget("web", "maxUnavailable: 1"+selectsWeb),
+			budget("others", "maxUnavailable: 1\nselector: {} #-\nselector: {matchLabels: {app: api}} #+"),
+		),
+	},
 	word: func(_ *pass, f *analysis.Fault) draft {
 		d := draft{at: named(f.Workload, ""), remedy: "narrow the selectors so that each pod has one budget"}
 		var names []string
@@ -24,7 +30,11 @@ var budgetOverlap = rule{
 			names = append(names, map[bool]string{false: b.Ref.Name, true: "the operator's own"}[b.Made != nil])
 			d.related = append(d.related, spot{b.Object, selectorField, "selects " + selectorText(b.Spec.Selector)})
 		}
-		d.message = fmt.Sprintf("the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it", f.Workload.Ref, text.List(names))
+		d.message = fmt.Sprintf(
+			"the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it",
+			f.Workload.Ref,
+			text.List(names),
+		)
 		return d
 	},
 }

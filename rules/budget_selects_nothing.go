@@ -25,23 +25,43 @@ selector: {matchLabels: {app: website}} #-
 selector: {matchLabels: {app: web}} #+`))},
 	check: func(p *pass) {
 		for _, b := range p.Budgets {
-			if len(b.Workloads) > 0 || b.Made != nil || b.Provenance != cluster.InUnit || p.PodsMayAppear(b.Ref.Namespace) {
+			if len(b.Workloads) > 0 || b.Made != nil || b.Provenance != cluster.InUnit ||
+				p.PodsMayAppear(b.Ref.Namespace) {
 				continue
 			}
-			d := draft{at: spot{b.Object, selectorField, "matches no pod"}, remedy: "select the labels of the pod template that it is meant for",
-				message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selectorText(b.Spec.Selector))}
-			elsewhere := p.Matching(&cluster.Scope{Selector: cluster.Compile(b.Spec.Selector), NamespaceSelector: labels.Everything()})
-			neighbours := slices.DeleteFunc(slices.Clone(p.Workloads), func(w *cluster.Workload) bool { return w.Ref.Namespace != b.Ref.Namespace })
+			d := draft{
+				at:     spot{b.Object, selectorField, "matches no pod"},
+				remedy: "select the labels of the pod template that it is meant for",
+				message: fmt.Sprintf(
+					"%s protects nothing: no pod in its namespace matches %s",
+					b.Ref,
+					selectorText(b.Spec.Selector),
+				),
+			}
+			elsewhere := p.Matching(
+				&cluster.Scope{Selector: cluster.Compile(b.Spec.Selector), NamespaceSelector: labels.Everything()},
+			)
+			neighbours := slices.DeleteFunc(
+				slices.Clone(p.Workloads),
+				func(w *cluster.Workload) bool { return w.Ref.Namespace != b.Ref.Namespace },
+			)
 			switch {
 			case b.Spec.Selector == nil:
 				d.message = fmt.Sprintf("%s protects nothing: it has no selector", b.Ref)
 			case len(elsewhere) > 0 && !b.SelectsAll():
-				d.related, d.remedy = allNamed(elsewhere[:1], "matches, but is in another namespace"), "move the budget to namespace "+elsewhere[0].Ref.Namespace
+				d.related = allNamed(elsewhere[:1], "matches, but is in another namespace")
+				d.remedy = "move the budget to namespace " + elsewhere[0].Ref.Namespace
 			case len(neighbours) == 0:
 				continue
 			}
-			if i := slices.IndexFunc(neighbours, func(w *cluster.Workload) bool { return w.Ref.Name == b.Ref.Name || len(neighbours) == 1 }); i >= 0 {
-				d.related = append(d.related, named(neighbours[i], "its pods have "+labels.Set(neighbours[i].Template.Labels).String()))
+			if i := slices.IndexFunc(
+				neighbours,
+				func(w *cluster.Workload) bool { return w.Ref.Name == b.Ref.Name || len(neighbours) == 1 },
+			); i >= 0 {
+				d.related = append(
+					d.related,
+					named(neighbours[i], "its pods have "+labels.Set(neighbours[i].Template.Labels).String()),
+				)
 			}
 			p.report(d)
 		}

@@ -26,8 +26,12 @@ var budgetUnscalableOwner = rule{
 			return b.Provenance == cluster.InUnit && slices.Contains(f.Rivals, w)
 		}))
 		d.related = append(d.related, allNamed(f.Rivals, "has no replica count")...)
-		d.message = fmt.Sprintf("%s allows no eviction while it selects pods of %s: %s needs a replica count, which only Deployments, StatefulSets and their like have",
-			b.Ref, refs(f.Rivals), bound)
+		d.message = fmt.Sprintf(
+			"%s allows no eviction while it selects pods of %s: %s needs a replica count, which only Deployments, StatefulSets and their like have",
+			b.Ref,
+			refs(f.Rivals),
+			bound,
+		)
 		d.remedy = "narrow the selector so that it leaves those pods out, or use minAvailable with a whole number"
 		return d
 	},

@@ -19,7 +19,15 @@ import (
 func describe(findings []rules.Finding) []string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintf("%s[%s] %s line %d: %s", f.Severity, f.Rule, f.Scenario, f.Location.Line, f.Message)), " "))
+		lines = append(
+			lines,
+			strings.Join(
+				strings.Fields(
+					fmt.Sprintf("%s[%s] %s line %d: %s", f.Severity, f.Rule, f.Scenario, f.Location.Line, f.Message),
+				),
+				" ",
+			),
+		)
 	}
 	return lines
 }
@@ -52,7 +60,10 @@ func TestCases(t *testing.T) {
 			}
 			got := strings.Join(append(slices.Concat(lines, result.Remarks), ""), "\n")
 			if *update {
-				archive.Files = append(slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" }), txtar.File{Name: "want", Data: []byte(got)})
+				archive.Files = append(
+					slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" }),
+					txtar.File{Name: "want", Data: []byte(got)},
+				)
 				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
 					t.Fatal(err)
 				}
@@ -72,13 +83,18 @@ func TestKeepSeesFindingsBeforeTheyAreLocated(t *testing.T) {
 		return true
 	}}
 	kept := describe(check(t, manifests, "", options).Findings)
-	if !strings.HasPrefix(seen[0], "error[priority-reserved-value] admission line 0") || !strings.HasPrefix(kept[0], "warning[priority-reserved-value] admission line 2") {
+	if !strings.HasPrefix(seen[0], "error[priority-reserved-value] admission line 0") ||
+		!strings.HasPrefix(kept[0], "warning[priority-reserved-value] admission line 2") {
 		t.Errorf("Keep saw %q, and Check returned %q", seen, kept)
 	}
 }
 
 func TestAnUnknownReleaseIsAnError(t *testing.T) {
-	if _, err := rules.Check(fixture.Unit(t, ""), rules.Options{KubeVersion: "1.12"}); err == nil || !strings.Contains(err.Error(), "1.28 to 1.38") {
+	if _, err := rules.Check(
+		fixture.Unit(t, ""),
+		rules.Options{KubeVersion: "1.12"},
+	); err == nil ||
+		!strings.Contains(err.Error(), "1.28 to 1.38") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -36,28 +36,83 @@ var catalogue = []struct {
 	title string
 	rules []*rule
 }{
-	{"Refused by the API server", []*rule{
-		&unknownField, &invalidValue, &fieldTooNew, &immutableField, &priorityReservedValue, &priorityReservedName,
-		&priorityMultipleDefaults, &priorityClassUnknown, &priorityConflict, &podRefused, &hookRunsTooEarly, &webhookBlocksOwnPods,
-	}},
-	{"Priority and preemption", []*rule{
-		&prioritySystemClass, &priorityTierPolicy, &priorityTooManyTiers, &priorityTiersCollide, &priorityInversion,
-		&priorityDefaultPreempts, &preemptionNeverIsNotProtection, &preemptionTopTierWaits, &workloadPreempted, &daemonSetStarved,
-	}},
-	{"Disruption budgets", []*rule{
-		&budgetBlocksDrain, &budgetOverlap, &budgetUnscalableOwner, &budgetSelectsNothing, &budgetBrokenByPreemption, &budgetCountsUnready, &drainStalls,
-	}},
-	{"Affinity and spread", []*rule{
-		&antiAffinityExceedsDomains, &antiAffinityCatchesOthers, &antiAffinityStopsAtNamespace, &selectorMissesOwnPods,
-		&affinityUnsatisfiable, &spreadMinDomains, &spreadCountsUnusableNodes, &spreadUnsatisfiable, &spreadSkewsOnRollout,
-		&topologyKeyUnknown, &singleFailureDomain, &quorumLost, &osNotSelected,
-	}},
+	{
+		"Refused by the API server",
+		[]*rule{
+			&unknownField,
+			&invalidValue,
+			&fieldTooNew,
+			&immutableField,
+			&priorityReservedValue,
+			&priorityReservedName,
+			&priorityMultipleDefaults,
+			&priorityClassUnknown,
+			&priorityConflict,
+			&podRefused,
+			&hookRunsTooEarly,
+			&webhookBlocksOwnPods,
+		},
+	},
+	{
+		"Priority and preemption",
+		[]*rule{
+			&prioritySystemClass,
+			&priorityTierPolicy,
+			&priorityTooManyTiers,
+			&priorityTiersCollide,
+			&priorityInversion,
+			&priorityDefaultPreempts,
+			&preemptionNeverIsNotProtection,
+			&preemptionTopTierWaits,
+			&workloadPreempted,
+			&daemonSetStarved,
+		},
+	},
+	{
+		"Disruption budgets",
+		[]*rule{
+			&budgetBlocksDrain,
+			&budgetOverlap,
+			&budgetUnscalableOwner,
+			&budgetSelectsNothing,
+			&budgetBrokenByPreemption,
+			&budgetCountsUnready,
+			&drainStalls,
+		},
+	},
+	{
+		"Affinity and spread",
+		[]*rule{
+			&antiAffinityExceedsDomains,
+			&antiAffinityCatchesOthers,
+			&antiAffinityStopsAtNamespace,
+			&selectorMissesOwnPods,
+			&affinityUnsatisfiable,
+			&spreadMinDomains,
+			&spreadCountsUnusableNodes,
+			&spreadUnsatisfiable,
+			&spreadSkewsOnRollout,
+			&topologyKeyUnknown,
+			&singleFailureDomain,
+			&quorumLost,
+			&osNotSelected,
+		},
+	},
 	{"Taints", []*rule{&taintNotTolerated, &tolerationTooBroad, &tolerationWithoutSelector, &taintPolicy}},
 	{"Fit, change and failure", []*rule{
 		&noMatchingNode, &podTooLarge, &insufficientCapacity, &podUnschedulable, &hostPortConflict, &quantitySuspicious,
 		&rolloutDeadlock, &volumeBlocksRollout, &volumePinsPod, &outageLeavesPending,
 	}},
-	{"Autoscalers", []*rule{&autoscalerLacksRequests, &autoscalerFightsReplicas, &autoscalerOutgrowsNodes, &blocksScaleDown, &disruptedByConsolidation}},
+	{
+		"Autoscalers",
+		[]*rule{
+			&autoscalerLacksRequests,
+			&autoscalerFightsReplicas,
+			&autoscalerOutgrowsNodes,
+			&blocksScaleDown,
+			&disruptedByConsolidation,
+		},
+	},
 	{"The tool's own", []*rule{&loadError, &notChecked, &duplicateKey, &unusedIgnore}},
 }
 

@@ -49,7 +49,8 @@ func optionsOf(t *testing.T, configText, kubeVersion string) rules.Options {
 		if err != nil {
 			t.Fatal(err)
 		}
-		options.Policy, options.MaxTiers = parsed.Policy, parsed.Rules["priority-too-many-tiers"].Max
+		options.Policy = parsed.Policy
+		options.MaxTiers = parsed.Rules["priority-too-many-tiers"].Max
 	}
 	return options
 }
@@ -62,7 +63,9 @@ func exampleFindings(t *testing.T, example finding.Example, manifests string) []
 	}
 	options := optionsOf(t, example.Config, example.KubeVersion)
 	if example.Base != "" {
-		options.Base = manifest.NewUnit("", manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects...)
+		options.Base = manifest.NewUnit(
+			"",
+			manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects...)
 	}
 	return check(t, manifests, example.Inventory, options).Findings
 }
@@ -128,7 +131,11 @@ func reference(t *testing.T) string {
 	for _, rule := range rules.All() {
 		if rule.Group != group {
 			group = rule.Group
-			fmt.Fprintf(&index, "\n**%s**\n\n| rule | severity | needs `--nodes` | fires when |\n|---|---|---|---|\n", group)
+			fmt.Fprintf(
+				&index,
+				"\n**%s**\n\n| rule | severity | needs `--nodes` | fires when |\n|---|---|---|---|\n",
+				group,
+			)
 			fmt.Fprintf(&body, "\n## %s\n", group)
 		}
 		needs := map[bool]string{true: "yes"}[rule.NeedsInventory]
@@ -141,7 +148,11 @@ func reference(t *testing.T) string {
 				break
 			}
 		}
-		fmt.Fprintf(&body, "<details><summary>Example and correction</summary>\n\n```diff\n%s```\n\n</details>\n", lineDiff(rule.Example.Failing, rule.Example.Corrected))
+		fmt.Fprintf(
+			&body,
+			"<details><summary>Example and correction</summary>\n\n```diff\n%s```\n\n</details>\n",
+			lineDiff(rule.Example.Failing, rule.Example.Corrected),
+		)
 	}
 	return referenceIntroduction + index.String() + body.String()
 }

@@ -95,22 +95,32 @@ func Check(unit *manifest.Unit, options Options) (Result, error) {
 	if options.Base != nil {
 		found.AddChange(options.change(options.Base, unit, version))
 	}
-	result := Result{Skipped: c.Skipped, Workloads: len(c.Workloads), Counted: found.Counted, Scenarios: found.Played, Remarks: remarks(c, found)}
+	result := Result{
+		Skipped:   c.Skipped,
+		Workloads: len(c.Workloads),
+		Counted:   found.Counted,
+		Scenarios: found.Played,
+		Remarks:   remarks(c, found),
+	}
 	if found.Change != nil {
 		result.Change = found.Summary()
 	}
 	result.Findings = word(c, found, options, newDoubts(unit, c, options))
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
 	if !c.HasInventory && len(c.Workloads) > 0 {
-		result.Skipped = append(result.Skipped, Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
-			"who is preempted, and how rollouts, drains and outages end"})
+		result.Skipped = append(
+			result.Skipped,
+			Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
+				"who is preempted, and how rollouts, drains and outages end"},
+		)
 	}
 	return result, nil
 }
 
 // countsPreemptions is for dumps, where following a preemption to the end of an outage moves thousands of pods.
 func (o Options) countsPreemptions(c *cluster.Cluster) bool {
-	return len(c.Residents) > 0 && o.OnlyCounts != nil && o.OnlyCounts(workloadPreempted.id) && o.OnlyCounts(budgetBrokenByPreemption.id)
+	return len(c.Residents) > 0 && o.OnlyCounts != nil && o.OnlyCounts(workloadPreempted.id) &&
+		o.OnlyCounts(budgetBrokenByPreemption.id)
 }
 
 func (o Options) model(unit *manifest.Unit, version kube.Version) *cluster.Cluster {
@@ -122,7 +132,13 @@ func (o Options) change(base, unit *manifest.Unit, version kube.Version) *cluste
 }
 
 func (o Options) settings(version kube.Version) cluster.Options {
-	return cluster.Options{Version: version, Gates: o.FeatureGates, Tiers: o.Policy.Tiers, Sidecars: o.Sidecars, Lenient: o.lenient}
+	return cluster.Options{
+		Version:  version,
+		Gates:    o.FeatureGates,
+		Tiers:    o.Policy.Tiers,
+		Sidecars: o.Sidecars,
+		Lenient:  o.lenient,
+	}
 }
 
 // word gives each rule its faults, and gathers what they say.

@@ -20,12 +20,22 @@ var daemonSetStarved = rule{
 
 		A higher priority lets the pod make room.`,
 	example: example{inventory: threeNodes, documents: documents(
-		app{kind: "DaemonSet", name: "cache", container: "resources: {requests: {memory: 15Gi}} #-\nresources: {requests: {memory: 12Gi}} #+"},
-		app{kind: "DaemonSet", name: "logs", container: "resources: {requests: {memory: 2Gi}}"})},
+		app{
+			kind:      "DaemonSet",
+			name:      "cache",
+			container: "resources: {requests: {memory: 15Gi}} #-\nresources: {requests: {memory: 12Gi}} #+",
+		},
+		app{kind: "DaemonSet", name: "logs", container: "resources: {requests: {memory: 2Gi}}"},
+	)},
 	word: func(p *pass, f *analysis.Fault) draft {
 		d := wordPending(p, f)
 		if c := f.Cause(); c.Resource == corev1.ResourcePods && c.Node != nil {
-			d.message = fmt.Sprintf("%s: node %s already runs the %s that it may", consequence(f), c.Node.Name, text.Count(int(c.Node.Allocatable.Pods), "pod"))
+			d.message = fmt.Sprintf(
+				"%s: node %s already runs the %s that it may",
+				consequence(f),
+				c.Node.Name,
+				text.Count(int(c.Node.Allocatable.Pods), "pod"),
+			)
 		}
 		d.message += fmt.Sprintf(", and with %s it cannot make room", classText(f.Workload.Pod))
 		d.remedy = "give it a PriorityClass above the pods that it may displace, or free room on the node"

@@ -37,21 +37,38 @@ spec:
 		const brief = 600
 		for _, w := range p.Accepted() {
 			hosts := p.analysis.Hosts(w)
-			i := slices.IndexFunc(hosts, func(n *cluster.Node) bool { return n.Pool.Karpenter != nil && n.Pool.Karpenter.Consolidates })
-			if w.Controller != cluster.Job || i < 0 || cmp.Or(w.Template.Annotations[doNotDisrupt], "false") != "false" || len(w.Budgets) > 0 || stepOf(w.Object).value != "" {
+			i := slices.IndexFunc(
+				hosts,
+				func(n *cluster.Node) bool { return n.Pool.Karpenter != nil && n.Pool.Karpenter.Consolidates },
+			)
+			if w.Controller != cluster.Job || i < 0 ||
+				cmp.Or(w.Template.Annotations[doNotDisrupt], "false") != "false" ||
+				len(w.Budgets) > 0 ||
+				stepOf(w.Object).value != "" {
 				continue
 			}
 			deadline := w.Fields.PodSpec[:len(w.Fields.PodSpec)-2].Key("activeDeadlineSeconds")
-			if seconds, set := source.Int(source.Get(w.Node(), deadline...)); set && seconds <= brief || *cmp.Or(w.Pod.Spec.ActiveDeadlineSeconds, new(int64(brief+1))) <= brief {
+			if seconds, set := source.Int(
+				source.Get(w.Node(), deadline...),
+			); set && seconds <= brief ||
+				*cmp.Or(w.Pod.Spec.ActiveDeadlineSeconds, new(int64(brief+1))) <= brief {
 				continue
 			}
 			outcome := "which then starts over"
 			if w.Disruptions == 0 {
 				outcome = "which fails the Job, as its backoffLimit is 0"
 			}
-			p.report(draft{at: named(w, ""), remedy: fmt.Sprintf("annotate its pods with %s: \"true\"", doNotDisrupt),
-				message:   fmt.Sprintf("Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s", hosts[i].Pool.Name, w.Ref, outcome),
-				proposals: annotate(w, doNotDisrupt, "true", "its nodes stay until the Job ends")})
+			p.report(draft{
+				at:     named(w, ""),
+				remedy: fmt.Sprintf("annotate its pods with %s: \"true\"", doNotDisrupt),
+				message: fmt.Sprintf(
+					"Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s",
+					hosts[i].Pool.Name,
+					w.Ref,
+					outcome,
+				),
+				proposals: annotate(w, doNotDisrupt, "true", "its nodes stay until the Job ends"),
+			})
 		}
 	},
 }

@@ -22,7 +22,12 @@ var drainStalls = rule{
 
 		It is a note when the drain finishes but leaves a replacement Pending, which may hold up the next drain.`,
 	example: example{inventory: threeNodes, documents: documents(
-		app{spec: "replicas: 6", container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 1}} #+"}, budget("web", "maxUnavailable: 1"+selectsWeb))},
+		app{
+			spec:      "replicas: 6",
+			container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 1}} #+",
+		},
+		budget("web", "maxUnavailable: 1"+selectsWeb),
+	)},
 	word: func(p *pass, f *analysis.Fault) draft {
 		if f.Effect == analysis.Pending {
 			return wordPending(p, f)
@@ -39,12 +44,14 @@ var drainStalls = rule{
 			d.remedy = "mend its pods, or set unhealthyPodEvictionPolicy: AlwaysAllow in the budget"
 		}
 		if f.Scheduler != "" {
-			why, pod := p.explain(&f.Causes[1]), "a replacement"
+			why := p.explain(&f.Causes[1])
+			pod := "a replacement"
 			if waiting := f.Causes[1].Workload; waiting != w {
 				pod = "a pod of " + waiting.Ref.String()
 			}
 			d.message += fmt.Sprintf("; %s stays Pending, as %s", pod, why.message)
-			d.remedy, d.proposals = why.remedy+"; or let the budget allow more disruption", why.proposals
+			d.remedy = why.remedy + "; or let the budget allow more disruption"
+			d.proposals = why.proposals
 			d.related = append(append(d.related, why.at), why.related...)
 		}
 		return d
@@ -73,6 +80,12 @@ func (p *pass) addUpgrade(d *draft, f *analysis.Fault) {
 	if stop := f.Upgrade; stop != nil && f.Event.Kind == scenario.UpgradePool {
 		d.message += then
 	} else if stop != nil {
-		d.related = append(d.related, boundOf(stop.Budgets[0], fmt.Sprintf("an upgrade of pool %s stops at %s%s", stop.Node.Pool.Name, stopOf(stop), then)))
+		d.related = append(
+			d.related,
+			boundOf(
+				stop.Budgets[0],
+				fmt.Sprintf("an upgrade of pool %s stops at %s%s", stop.Node.Pool.Name, stopOf(stop), then),
+			),
+		)
 	}
 }

@@ -73,7 +73,10 @@ func soften(w *cluster.Workload, spread *cluster.Spread) []finding.Proposal {
 	if spread.Declared.MinDomains != nil {
 		edits = append(edits, remove(w.Object, w.InPod(spread.Field()...).Key("minDomains")))
 	}
-	return propose("set whenUnsatisfiable: ScheduleAnyway", fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key())), edits...)
+	return propose(
+		"set whenUnsatisfiable: ScheduleAnyway",
+		fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key())),
+		edits...)
 }
 
 // annotate sets an annotation on a workload's pods, where its template is its own.
@@ -81,7 +84,11 @@ func annotate(w *cluster.Workload, key, value, tradeoff string) []finding.Propos
 	if w.Partial {
 		return nil
 	}
-	return propose(fmt.Sprintf("annotate the pods with %s: %s", key, scalar(value)), tradeoff, set(w.Object, podMetadata(w).Key("annotations", key), scalar(value)))
+	return propose(
+		fmt.Sprintf("annotate the pods with %s: %s", key, scalar(value)),
+		tradeoff,
+		set(w.Object, podMetadata(w).Key("annotations", key), scalar(value)),
+	)
 }
 
 func podMetadata(w *cluster.Workload) source.Field {
@@ -90,5 +97,10 @@ func podMetadata(w *cluster.Workload) source.Field {
 
 // spreadText writes a spread constraint as YAML.
 func spreadText(key string, action corev1.UnsatisfiableConstraintAction, own map[string]string) string {
-	return fmt.Sprintf("maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s", scalar(key), action, indented(matchLabels(own), 2))
+	return fmt.Sprintf(
+		"maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s",
+		scalar(key),
+		action,
+		indented(matchLabels(own), 2),
+	)
 }

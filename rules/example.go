@@ -28,14 +28,21 @@ func (e example) split() finding.Example {
 		return strings.Join(texts, "---\n")
 	}
 	text := join(e.documents)
-	return finding.Example{Base: join(e.base), Failing: variant(text, " #-", " #+"), Corrected: variant(text, " #+", " #-"),
-		Inventory: indented(e.inventory, 0), Config: indented(e.config, 0), KubeVersion: e.kubeVersion}
+	return finding.Example{
+		Base:        join(e.base),
+		Failing:     variant(text, " #-", " #+"),
+		Corrected:   variant(text, " #+", " #-"),
+		Inventory:   indented(e.inventory, 0),
+		Config:      indented(e.config, 0),
+		KubeVersion: e.kubeVersion,
+	}
 }
 
 func variant(text, keep, drop string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); !strings.HasSuffix(line, drop) {
+		line = strings.TrimSuffix(line, "\n")
+		if !strings.HasSuffix(line, drop) {
 			kept.WriteString(strings.TrimSuffix(line, keep) + "\n")
 		}
 	}
@@ -64,28 +71,55 @@ type app struct {
 }
 
 func (a app) String() string {
-	kind, name := cmp.Or(a.kind, "Deployment"), cmp.Or(a.name, "web")
-	version, metadata, label := "apps/v1", "name: "+name, cmp.Or(a.label, name)
-	selector, restart := fmt.Sprintf("  selector: {matchLabels: {app: %s}}\n", label), ""
+	kind := cmp.Or(a.kind, "Deployment")
+	name := cmp.Or(a.name, "web")
+	version := "apps/v1"
+	metadata := "name: " + name
+	label := cmp.Or(a.label, name)
+	selector := fmt.Sprintf("  selector: {matchLabels: {app: %s}}\n", label)
+	restart := ""
 	if kind == "Job" {
-		version, selector, restart = "batch/v1", "", "      restartPolicy: Never\n"
+		version = "batch/v1"
+		selector = ""
+		restart = "      restartPolicy: Never\n"
 	}
 	if a.namespace != "" {
 		metadata += ", namespace: " + a.namespace
 	}
-	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {%s}\nspec:\n%s%s  template:\n    metadata: {labels: {app: %s}}\n    spec:\n"+
-		"%s%s      containers:\n        - name: main\n          image: shop/%s:1.0\n%s",
-		version, kind, metadata, indented(a.spec, 2), selector, label, restart, indented(a.pod, 6), name, indented(a.container, 10))
+	return fmt.Sprintf(
+		"apiVersion: %s\nkind: %s\nmetadata: {%s}\nspec:\n%s%s  template:\n    metadata: {labels: {app: %s}}\n    spec:\n"+
+			"%s%s      containers:\n        - name: main\n          image: shop/%s:1.0\n%s",
+		version,
+		kind,
+		metadata,
+		indented(a.spec, 2),
+		selector,
+		label,
+		restart,
+		indented(a.pod, 6),
+		name,
+		indented(a.container, 10),
+	)
 }
 
 // class is a PriorityClass with the given lines.
 func class(name, lines string) plain {
-	return plain("apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: " + name + "}\n" + strings.Trim(lines, "\n"))
+	return plain(
+		"apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: " + name + "}\n" + strings.Trim(
+			lines,
+			"\n",
+		),
+	)
 }
 
 // budget is a PodDisruptionBudget with the given lines in its spec.
 func budget(name, lines string) plain {
-	return plain("apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: " + name + "}\nspec:\n" + indented(lines, 2))
+	return plain(
+		"apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: " + name + "}\nspec:\n" + indented(
+			lines,
+			2,
+		),
+	)
 }
 
 // Parts that several examples share.

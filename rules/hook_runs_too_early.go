@@ -40,20 +40,35 @@ spec:
       containers: [{name: main, image: shop/migrate:1.0}]`))},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
-			own, spec := stepOf(w.Object), &w.Template.Spec
+			own := stepOf(w.Object)
+			spec := &w.Template.Spec
 			for _, need := range [][3]string{{"PriorityClass", spec.PriorityClassName, "priorityClassName"}, {"RuntimeClass", *cmp.Or(spec.RuntimeClassName, new("")), "runtimeClassName"}} {
 				if need[1] == "" || own.phase > 0 {
 					continue
 				}
-				i := slices.IndexFunc(p.Objects, func(o *manifest.Object) bool { return o.Ref.Kind == need[0] && o.Ref.Name == need[1] && o.Value != nil })
-				if i < 0 || !own.before(stepOf(p.Objects[i])) || !deployedTogether(w.Object, p.Objects[i]) || p.runsAlready(p.Objects[i].Ref) {
+				i := slices.IndexFunc(
+					p.Objects,
+					func(o *manifest.Object) bool { return o.Ref.Kind == need[0] && o.Ref.Name == need[1] && o.Value != nil },
+				)
+				if i < 0 || !own.before(stepOf(p.Objects[i])) || !deployedTogether(w.Object, p.Objects[i]) ||
+					p.runsAlready(p.Objects[i].Ref) {
 					continue
 				}
 				class := p.Objects[i]
-				p.report(draft{scenario: admission, at: inPod(w, source.Field{need[2]}, "does not exist yet"), related: []spot{{class, nameField, "is made later"}},
-					message:   fmt.Sprintf("%s runs before %s is made, so on a first install its pods are refused and the install hangs", w.Ref, class.Ref),
-					remedy:    "make the class in an earlier hook or wave, or leave it out of this pod",
-					proposals: own.precededBy(class)})
+				p.report(
+					draft{
+						scenario: admission,
+						at:       inPod(w, source.Field{need[2]}, "does not exist yet"),
+						related:  []spot{{class, nameField, "is made later"}},
+						message: fmt.Sprintf(
+							"%s runs before %s is made, so on a first install its pods are refused and the install hangs",
+							w.Ref,
+							class.Ref,
+						),
+						remedy:    "make the class in an earlier hook or wave, or leave it out of this pod",
+						proposals: own.precededBy(class),
+					},
+				)
 			}
 		}
 	},
@@ -69,11 +84,13 @@ type step struct {
 }
 
 func stepOf(object *manifest.Object) step {
-	notes, s := object.Value.GetAnnotations(), step{hook: argoHook, order: argoWave}
+	notes := object.Value.GetAnnotations()
+	s := step{hook: argoHook, order: argoWave}
 	if notes[helmHook] != "" && notes[argoHook] == "" {
 		s = step{hook: helmHook, order: helmWeight, name: object.Ref.Name}
 	}
-	switch s.value = notes[s.hook]; {
+	s.value = notes[s.hook]
+	switch {
 	case strings.Contains(s.value, "pre-install") || strings.Contains(s.value, "PreSync"):
 		s.phase = -1
 	case s.value != "" && s.value != "Sync":
@@ -86,7 +103,8 @@ func stepOf(object *manifest.Object) step {
 }
 
 func (s step) before(other step) bool {
-	return cmp.Or(s.phase-other.phase, cmp.Compare(s.wave, other.wave)) < 0 || s.phase == other.phase && s.wave == other.wave && s.name != "" && s.name < other.name
+	return cmp.Or(s.phase-other.phase, cmp.Compare(s.wave, other.wave)) < 0 ||
+		s.phase == other.phase && s.wave == other.wave && s.name != "" && s.name < other.name
 }
 
 func (s step) precededBy(class *manifest.Object) []finding.Proposal {
@@ -95,7 +113,12 @@ func (s step) precededBy(class *manifest.Object) []finding.Proposal {
 	if s.phase == 0 {
 		return propose("move the class to an earlier wave", "", wave)
 	}
-	return propose("make the class an earlier hook", "as a hook, the class is not removed with the rest", set(class, notes.Key(s.hook), scalar(s.value)), wave)
+	return propose(
+		"make the class an earlier hook",
+		"as a hook, the class is not removed with the rest",
+		set(class, notes.Key(s.hook), scalar(s.value)),
+		wave,
+	)
 }
 
 // deployedTogether reports whether one release or Application makes both, so that their steps compare.

@@ -17,16 +17,31 @@ var hostPortConflict = rule{
 		share a node with another that wants it. With 'hostNetwork', every declared container port is a host port.
 
 		Without an inventory, the rule speaks when a DaemonSet holds the port on every node that the other workload selects.`,
-	example: example{documents: documents(app{kind: "DaemonSet", name: "exporter", container: "ports: [{containerPort: 9100, hostPort: 9100}]"},
-		app{kind: "DaemonSet", name: "probe", container: "ports: [{containerPort: 9100, hostPort: 9100}] #-\nports: [{containerPort: 9100, hostPort: 9101}] #+"})},
+	example: example{
+		documents: documents(
+			app{kind: "DaemonSet", name: "exporter", container: "ports: [{containerPort: 9100, hostPort: 9100}]"},
+			app{
+				kind:      "DaemonSet",
+				name:      "probe",
+				container: "ports: [{containerPort: 9100, hostPort: 9100}] #-\nports: [{containerPort: 9100, hostPort: 9101}] #+",
+			},
+		),
+	},
 	word: wordPending,
 }
 
 func explainPort(w *cluster.Workload, d *analysis.Cause) draft {
 	if d.Bound != nil {
-		return draft{at: replicasOf(w), related: []spot{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
-			message: fmt.Sprintf("each holds host port %s, and %s can take it", d.Port, text.Count(d.Bound.Most, "node")),
-			remedy:  "reach the pods through a Service instead of a host port"}
+		return draft{
+			at:      replicasOf(w),
+			related: []spot{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
+			message: fmt.Sprintf(
+				"each holds host port %s, and %s can take it",
+				d.Port,
+				text.Count(d.Bound.Most, "node"),
+			),
+			remedy: "reach the pods through a Service instead of a host port",
+		}
 	}
 	holders := "its own pods"
 	if len(d.Others) > 0 {
@@ -38,7 +53,8 @@ func explainPort(w *cluster.Workload, d *analysis.Cause) draft {
 		remedy:  "reach the pods through a Service instead of a host port, or choose another port",
 	}
 	if d.Reason == analysis.DaemonPort {
-		why.message, why.remedy = fmt.Sprintf("both need host port %s on the same nodes", d.Port), "give one of them another port, or other nodes"
+		why.message = fmt.Sprintf("both need host port %s on the same nodes", d.Port)
+		why.remedy = "give one of them another port, or other nodes"
 	}
 	for _, rival := range d.Others {
 		if _, theirs := w.Pod.Clash(rival.Pod); theirs != nil {

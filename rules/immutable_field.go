@@ -19,7 +19,10 @@ var immutableField = rule{
 
 		The rule needs '--base'. It is quiet for hooks, and where Flux or Argo CD is told to force the update. For a Job with
 		'ttlSecondsAfterFinished', which may be gone by then, it is a warning.`,
-	example: example{base: documents(class("high", "value: 1000")), documents: documents(class("high", "value: 2000 #-\nvalue: 1000 #+"))},
+	example: example{
+		base:      documents(class("high", "value: 1000")),
+		documents: documents(class("high", "value: 2000 #-\nvalue: 1000 #+")),
+	},
 	check: func(p *pass) {
 		if p.analysis.Change == nil {
 			return
@@ -27,9 +30,17 @@ var immutableField = rule{
 		for _, refused := range p.analysis.Change.Change.Refused {
 			object := refused.Object
 			d := draft{
-				severity: certainty(!refused.MayBeGone), scenario: string(scenario.Change), at: spot{object, refused.Field, "differs from the base"},
-				message: fmt.Sprintf("the API server will refuse this change to %s, which stays as it is: %s cannot be updated", object.Ref, refused.Field),
-				remedy:  "undo it, or " + replacing(object.Ref),
+				severity: certainty(
+					!refused.MayBeGone,
+				),
+				scenario: string(scenario.Change),
+				at:       spot{object, refused.Field, "differs from the base"},
+				message: fmt.Sprintf(
+					"the API server will refuse this change to %s, which stays as it is: %s cannot be updated",
+					object.Ref,
+					refused.Field,
+				),
+				remedy: "undo it, or " + replacing(object.Ref),
 			}
 			if refused.MayBeGone {
 				d.message += ", unless the old Job has finished and been deleted"

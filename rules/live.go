@@ -64,7 +64,8 @@ func amounts(list []cluster.Amount) string {
 func remedyText(r analysis.Remedy) string {
 	var names, zones []string
 	for _, node := range r.Nodes {
-		if names = append(names, node.Name); node.Zone() != "" && !slices.Contains(zones, node.Zone()) {
+		names = append(names, node.Name)
+		if node.Zone() != "" && !slices.Contains(zones, node.Zone()) {
 			zones = append(zones, node.Zone())
 		}
 	}
@@ -72,7 +73,12 @@ func remedyText(r analysis.Remedy) string {
 	case analysis.Uncordon:
 		return fmt.Sprintf("uncordon %s %s", text.Plural(len(names), "node", "nodes"), text.Some(names, 4))
 	case analysis.MovePod:
-		return fmt.Sprintf("evict pod %s/%s from node %s, as its replacement fits elsewhere", r.Pod.Ref.Namespace, r.Pod.Ref.Name, names[0])
+		return fmt.Sprintf(
+			"evict pod %s/%s from node %s, as its replacement fits elsewhere",
+			r.Pod.Ref.Namespace,
+			r.Pod.Ref.Name,
+			names[0],
+		)
 	case analysis.HonourTaints:
 		return "give its spread constraints nodeTaintsPolicy: Honor"
 	case analysis.SoftenSpread:
@@ -100,12 +106,19 @@ func remedyText(r analysis.Remedy) string {
 
 func (p *pass) explainFit(w *cluster.Workload, node *cluster.Node) draft {
 	if node.Added {
-		return draft{at: named(w, ""), message: "it waits for a node that pool " + node.Pool.Name + " can add", remedy: "if none comes, read the autoscaler's events"}
+		return draft{
+			at:      named(w, ""),
+			message: "it waits for a node that pool " + node.Pool.Name + " can add",
+			remedy:  "if none comes, read the autoscaler's events",
+		}
 	}
 	for _, mount := range p.Storage.Mounts(w, w.Pod, 0) {
 		if mount.Unserved() {
-			return draft{at: spot{object: w.Object, field: mount.Field}, message: fmt.Sprintf("claim %s is not bound, and %s", mount.Ref.Name, mount.Unknown),
-				remedy: "kubectl describe pvc says what the claim waits for; it may need a volume, or a storage class that makes one"}
+			return draft{
+				at:      spot{object: w.Object, field: mount.Field},
+				message: fmt.Sprintf("claim %s is not bound, and %s", mount.Ref.Name, mount.Unknown),
+				remedy:  "kubectl describe pvc says what the claim waits for; it may need a volume, or a storage class that makes one",
+			}
 		}
 	}
 	return draft{at: named(w, ""), message: "nothing in the dump keeps it off node " + node.Name,

@@ -31,8 +31,11 @@ nodeSelector: {topology.kubernetes.io/zone: a} #+`})},
 }
 
 func (p *pass) explainSelection(w *cluster.Workload) draft {
-	why := draft{at: selectionOf(w, "matches no node"), message: "no node meets all of its node selector and required node affinity",
-		remedy: "correct the selection, or add such a node to the inventory"}
+	why := draft{
+		at:      selectionOf(w, "matches no node"),
+		message: "no node meets all of its node selector and required node affinity",
+		remedy:  "correct the selection, or add such a node to the inventory",
+	}
 	if name := w.Pod.Spec.NodeName; name != "" {
 		why.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
 		return why
@@ -40,19 +43,41 @@ func (p *pass) explainSelection(w *cluster.Workload) draft {
 	if profile := w.Pod.Profile; profile != nil && profile.AddedAffinity != nil {
 		why.message += ", and the affinity that the scheduler's profile adds"
 	}
-	terms, nodes := cluster.NodeTerms(w.Pod.Spec), slices.Concat(p.Nodes, p.Shapes())
+	terms := cluster.NodeTerms(w.Pod.Spec)
+	nodes := slices.Concat(p.Nodes, p.Shapes())
 	for i, demand := range terms[0] {
 		if _, bySelector := w.Template.Spec.NodeSelector[demand.Key]; len(terms) > 1 && !bySelector ||
-			slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }) {
+			slices.ContainsFunc(
+				nodes,
+				func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) },
+			) {
 			continue
 		}
 		current := cluster.DeprecatedKeys[demand.Key]
 		var rename finding.Edit
 		if i < len(w.Pod.Spec.NodeSelector) {
 			why.at.field = why.at.field.Key(demand.Key)
-			rename = finding.Edit{Object: w.Ref, Operation: finding.Move, Field: why.at.field, To: w.InPod("nodeSelector", current)}
+			rename = finding.Edit{
+				Object:    w.Ref,
+				Operation: finding.Move,
+				Field:     why.at.field,
+				To:        w.InPod("nodeSelector", current),
+			}
 		} else {
-			why.at = inPod(w, source.Field{"affinity", "nodeAffinity", cluster.RequiredKey, "nodeSelectorTerms", "0", "matchExpressions"}.Index(i-len(w.Pod.Spec.NodeSelector)), why.at.label)
+			why.at = inPod(
+				w,
+				source.Field{
+					"affinity",
+					"nodeAffinity",
+					cluster.RequiredKey,
+					"nodeSelectorTerms",
+					"0",
+					"matchExpressions",
+				}.Index(
+					i-len(w.Pod.Spec.NodeSelector),
+				),
+				why.at.label,
+			)
 			rename = set(w.Object, why.at.field.Key("key"), current)
 		}
 		if current != "" {
@@ -73,16 +98,24 @@ func demandText(demand corev1.NodeSelectorRequirement) string {
 
 // labelHint says which values of a label the nodes have, or which like key.
 func labelHint(nodes []*cluster.Node, key string) string {
-	values, keys := map[string]bool{}, map[string]bool{}
+	values := map[string]bool{}
+	keys := map[string]bool{}
 	for _, node := range nodes {
 		for other, value := range node.Labels {
-			if keys[other] = true; other == key {
+			keys[other] = true
+			if other == key {
 				values[value] = true
 			}
 		}
 	}
 	if len(values) > 0 {
-		return "the label has only the " + text.Plural(len(values), "value ", "values ") + text.List(slices.Sorted(maps.Keys(values)))
+		return "the label has only the " + text.Plural(
+			len(values),
+			"value ",
+			"values ",
+		) + text.List(
+			slices.Sorted(maps.Keys(values)),
+		)
 	}
 	if meant, near := text.Closest(key, slices.Sorted(maps.Keys(keys))); near {
 		return "they have the label " + meant

@@ -26,7 +26,11 @@ var osNotSelected = rule{
 	check: func(p *pass) {
 		windows := func(n *cluster.Node) bool { return n.Labels[corev1.LabelOSStable] == "windows" }
 		open := func(n *cluster.Node) bool {
-			return windows(n) && !slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule })
+			return windows(n) &&
+				!slices.ContainsFunc(
+					n.Spec.Taints,
+					func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule },
+				)
 		}
 		// Karpenter makes a Windows node only for a pod that asks for one.
 		stands := func(n *cluster.Node) bool { return open(n) && (!n.Added || !n.Pool.Elastic) }
@@ -36,18 +40,36 @@ var osNotSelected = rule{
 		for _, w := range p.Accepted() {
 			nodes := p.analysis.Eligible(w)
 			i := slices.IndexFunc(nodes, stands)
-			if i < 0 || w.Pod.Spec.NodeName != "" || !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return !windows(n) }) ||
-				slices.ContainsFunc(slices.Concat(cluster.NodeTerms(w.Pod.Spec)...), func(r corev1.NodeSelectorRequirement) bool { return strings.HasSuffix(r.Key, "kubernetes.io/os") }) {
+			if i < 0 || w.Pod.Spec.NodeName != "" ||
+				!slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return !windows(n) }) ||
+				slices.ContainsFunc(
+					slices.Concat(cluster.NodeTerms(w.Pod.Spec)...),
+					func(r corev1.NodeSelectorRequirement) bool { return strings.HasSuffix(r.Key, "kubernetes.io/os") },
+				) {
 				continue
 			}
-			system, tradeoff := "linux", "its images are taken to be for Linux"
+			system := "linux"
+			tradeoff := "its images are taken to be for Linux"
 			if stated := w.Pod.Spec.OS; stated != nil {
 				system, tradeoff = string(stated.Name), ""
 			}
 			selector := corev1.LabelOSStable + ": " + system
-			p.report(draft{at: selectionOf(w, "selects no operating system"), remedy: "add the nodeSelector " + selector + ", or taint the Windows nodes",
-				message:   fmt.Sprintf("the pods of %s may land on Linux nodes and on the Windows nodes of pool %s alike, and start on only one of them", w.Ref, nodes[i].Pool.Name),
-				proposals: propose("select "+selector, tradeoff, set(w.Object, w.InPod("nodeSelector", corev1.LabelOSStable), scalar(system)))})
+			p.report(
+				draft{
+					at:     selectionOf(w, "selects no operating system"),
+					remedy: "add the nodeSelector " + selector + ", or taint the Windows nodes",
+					message: fmt.Sprintf(
+						"the pods of %s may land on Linux nodes and on the Windows nodes of pool %s alike, and start on only one of them",
+						w.Ref,
+						nodes[i].Pool.Name,
+					),
+					proposals: propose(
+						"select "+selector,
+						tradeoff,
+						set(w.Object, w.InPod("nodeSelector", corev1.LabelOSStable), scalar(system)),
+					),
+				},
+			)
 		}
 	},
 }

@@ -20,8 +20,11 @@ var outageLeavesPending = rule{
 
 		That is a warning, and so is ending below a PodDisruptionBudget, which cannot hold back a failure. Running short for
 		lack of nodes is to be expected and is a note, as is the waiting that 'minDomains' asks for.`,
-	example: example{inventory: threeNodes, documents: documents(app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"})},
-	word:    wordOutage,
+	example: example{
+		inventory: threeNodes,
+		documents: documents(app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}),
+	},
+	word: wordOutage,
 }
 
 // wordOutage words Pending pods, and adds what makes an outage worse than it must be.
@@ -30,7 +33,13 @@ func wordOutage(p *pass, f *analysis.Fault) draft {
 	if f.Budget != nil {
 		_, bound := f.Budget.Bound()
 		d.related = append(d.related, boundOf(f.Budget, "cannot hold back a failure"))
-		d.message += fmt.Sprintf("; the %d left %s below %s (%s)", f.Running, text.Plural(f.Running, "is", "are"), f.Budget.Ref, bound)
+		d.message += fmt.Sprintf(
+			"; the %d left %s below %s (%s)",
+			f.Running,
+			text.Plural(f.Running, "is", "are"),
+			f.Budget.Ref,
+			bound,
+		)
 	} else if f.Cause().Reason == analysis.UnusableDomain && f.Severity == finding.Warning {
 		d.message += ", although there is room"
 	}

@@ -53,6 +53,8 @@ spec:
 		explanation: `
 			An ignore that outlives its finding would hide the next one. It is a warning when the ignore gives no reason or
 			names no rule that exists, since it then has no effect at all.`,
-		example: example{documents: documents(app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"})},
+		example: example{
+			documents: documents(app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"}),
+		},
 	}
 )

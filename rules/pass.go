@@ -34,8 +34,12 @@ func (p *pass) run() {
 	for _, f := range p.faults {
 		if p.rule.word != nil {
 			d := p.rule.word(p, f)
-			d.severity, d.scenario, d.fault, d.scheduler = f.Severity, cmp.Or(d.scenario, f.Event.String()), f, f.Scheduler
-			if d.size = f.Size; f.Contradicted {
+			d.severity, d.scenario, d.fault, d.scheduler = f.Severity, cmp.Or(
+				d.scenario,
+				f.Event.String(),
+			), f, f.Scheduler
+			d.size = f.Size
+			if f.Contradicted {
 				d.message += "; the pods that run already keep their place, so this bites once they must move"
 			}
 			addRelief(&d, f)

@@ -30,9 +30,15 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 	switch scaler := w.Autoscaler; {
 	case scaler == nil || f.Event.Kind.Scope() != "":
 	case f.Event.Kind == scenario.HPAMax:
-		d.related = append(d.related, spot{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")})
+		d.related = append(
+			d.related,
+			spot{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")},
+		)
 	case scaler.Min > w.Declared:
-		d.related = append(d.related, spot{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")})
+		d.related = append(
+			d.related,
+			spot{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")},
+		)
 	}
 	for _, further := range f.Causes[1:] {
 		if further.Reason != analysis.Mixed {
@@ -45,9 +51,12 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 
 // consequence says how many pods stay Pending, and when.
 func consequence(f *analysis.Fault) string {
-	w, verb := f.Workload, text.Plural(f.Size, "stays", "stay")
+	w := f.Workload
+	verb := text.Plural(f.Size, "stays", "stay")
 	if len(f.Rivals) > 0 {
-		return oneOf(f) + map[bool]string{true: " will have", false: " has"}[f.Severity == finding.Error] + " pods that stay Pending"
+		return oneOf(
+			f,
+		) + map[bool]string{true: " will have", false: " has"}[f.Severity == finding.Error] + " pods that stay Pending"
 	}
 	if w.Live && f.Event.Kind == scenario.Applied {
 		verb = text.Plural(f.Size, "is", "are")
@@ -55,7 +64,8 @@ func consequence(f *analysis.Fault) string {
 		verb = "will stay"
 	}
 	words := fmt.Sprintf("%s %s Pending", suffering(f), verb)
-	if unborn := f.Desired - f.Running - f.Pending; unborn > 0 && f.Pending > 0 && w.Ordered && f.Event.Kind.Scope() == "" {
+	if unborn := f.Desired - f.Running - f.Pending; unborn > 0 && f.Pending > 0 && w.Ordered &&
+		f.Event.Kind.Scope() == "" {
 		words += fmt.Sprintf(", holding back the %s after it", text.Plural(unborn, "one", strconv.Itoa(unborn)))
 	}
 	if f.Event.Kind == scenario.HPAMax && w.Autoscaler != nil {

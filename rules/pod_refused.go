@@ -56,8 +56,15 @@ func wordQuota(p *pass, f *analysis.Fault) draft {
 	}
 	d.message = fmt.Sprintf("the API server %s %s: %s", verb, pods, f.Cause().Clause)
 	if f.Event.Kind == scenario.HPAMax {
-		d.scenario, d.related = "", []spot{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}
-		d.message = fmt.Sprintf("%s cannot scale beyond %d of its autoscaler's %d replicas: %s", w.Ref, f.Desired-f.Size, f.Desired, f.Cause().Clause)
+		d.scenario = ""
+		d.related = []spot{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}
+		d.message = fmt.Sprintf(
+			"%s cannot scale beyond %d of its autoscaler's %d replicas: %s",
+			w.Ref,
+			f.Desired-f.Size,
+			f.Desired,
+			f.Cause().Clause,
+		)
 	}
 	d.related = slices.Insert(d.related, 0, spot{limit.Object, limit.Field(), "the quota"})
 	return d
@@ -83,8 +90,20 @@ func (p *pass) refusePods(w *cluster.Workload, refusal cluster.Refusal) {
 	}
 	message := fmt.Sprintf("the API server will refuse %s: %s", pods, refusal.Reason)
 	if refusal.Doubtful {
-		message = fmt.Sprintf("%s; unless the cluster makes up for that, the API server refuses %s", refusal.Reason, pods)
+		message = fmt.Sprintf(
+			"%s; unless the cluster makes up for that, the API server refuses %s",
+			refusal.Reason,
+			pods,
+		)
 	}
-	p.report(draft{severity: certainty(!refusal.Doubtful), scenario: admission, at: spot{object: w.Object, field: refusal.Field},
-		message: message, remedy: refusal.Remedy, related: []spot{{refusal.By, refusal.ByField, "admission goes by this"}}})
+	p.report(
+		draft{
+			severity: certainty(!refusal.Doubtful),
+			scenario: admission,
+			at:       spot{object: w.Object, field: refusal.Field},
+			message:  message,
+			remedy:   refusal.Remedy,
+			related:  []spot{{refusal.By, refusal.ByField, "admission goes by this"}},
+		},
+	)
 }

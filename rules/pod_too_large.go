@@ -23,12 +23,15 @@ var podTooLarge = rule{
 
 		It is compared with the node's allocatable resources less its DaemonSets. Actual use plays no part. It is a warning
 		when the pod would fit if a DaemonSet's pod were preempted.`,
-	example: example{inventory: threeNodes, documents: documents(app{container: "resources: {requests: {cpu: 500m}}", pod: `
+	example: example{
+		inventory: threeNodes,
+		documents: documents(app{container: "resources: {requests: {cpu: 500m}}", pod: `
 initContainers:
   - name: migrate
     image: shop/migrate:1.0
     resources: {requests: {cpu: 6}} #-
-    resources: {requests: {cpu: 2}} #+`})},
+    resources: {requests: {cpu: 2}} #+`}),
+	},
 	word: wordPending,
 }
 
@@ -38,14 +41,26 @@ func explainSize(w *cluster.Workload, d *analysis.Cause) draft {
 	if w.Controller == cluster.DaemonSet {
 		node = "node " + d.Node.Name
 	}
-	why := draft{at: requestOf(w, d.Resource), remedy: fmt.Sprintf("request at most %s, or give it larger nodes", amountOf(d.Resource, d.Free)),
-		message: fmt.Sprintf("each needs %s%s, and %s has %s", amountOf(d.Resource, need), breakdown(w, d.Resource), node, cluster.Format(d.Resource, d.Free))}
+	why := draft{
+		at:     requestOf(w, d.Resource),
+		remedy: fmt.Sprintf("request at most %s, or give it larger nodes", amountOf(d.Resource, d.Free)),
+		message: fmt.Sprintf(
+			"each needs %s%s, and %s has %s",
+			amountOf(d.Resource, need),
+			breakdown(w, d.Resource),
+			node,
+			cluster.Format(d.Resource, d.Free),
+		),
+	}
 	switch {
 	case d.Daemons > 0:
 		why.message += fmt.Sprintf(" beside the %s of its DaemonSets", cluster.Format(d.Resource, d.Daemons))
 	case d.Free == 0:
 		why.message = fmt.Sprintf("each needs %s, and no node that it may use has any", amountOf(d.Resource, need))
-		why.remedy = fmt.Sprintf("select and tolerate the nodes that have %s, or list it in their allocatable resources", d.Resource)
+		why.remedy = fmt.Sprintf(
+			"select and tolerate the nodes that have %s, or list it in their allocatable resources",
+			d.Resource,
+		)
 	}
 	if w.Set != nil && source.Get(w.Node(), why.at.field...) == nil && w.Set.Lender.Name == "" {
 		why.at.label += ", by the operator's default"
@@ -101,7 +116,8 @@ func containerParts(w *cluster.Workload, name corev1.ResourceName) []part {
 		switch p := partOf(w, container, name); {
 		case p.amount == 0:
 		case container.Sidecar():
-			running, sidecars = append(running, p), append(sidecars, p)
+			running = append(running, p)
+			sidecars = append(sidecars, p)
 		case !container.Init:
 			running = append(running, p)
 		case p.amount+total(sidecars) > total(starting):
@@ -125,11 +141,18 @@ func partOf(w *cluster.Workload, container cluster.Container, name corev1.Resour
 		declared = spec.InitContainers
 	}
 	if container.Injected() {
-		return part{amount: cluster.ValueOf(name, container.Resources.Requests[name]), source: "for " + container.Title()}
+		return part{
+			amount: cluster.ValueOf(name, container.Resources.Requests[name]),
+			source: "for " + container.Title(),
+		}
 	}
 	_, stated := declared[container.Index].Resources.Requests[name]
 	_, limited := declared[container.Index].Resources.Limits[name]
-	p := part{cluster.ValueOf(name, container.Resources.Requests[name]), "for " + container.Title(), stated && !container.Init}
+	p := part{
+		cluster.ValueOf(name, container.Resources.Requests[name]),
+		"for " + container.Title(),
+		stated && !container.Init,
+	}
 	if !stated && limited {
 		p.source += " from its limit"
 	} else if !stated {

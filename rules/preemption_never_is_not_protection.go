@@ -26,12 +26,25 @@ var preemptionNeverIsNotProtection = rule{
 
 		The rule speaks when a higher class preempts, and the work cannot be retried, is annotated as not to be disrupted, or
 		its class is described as protected. The only shelter from preemption is a priority as high as any that preempts.`,
-	example: example{documents: documents(class("production", "value: 100000"), class("training", "value: 100\npreemptionPolicy: Never"),
-		app{kind: "Job", name: "train", spec: "backoffLimit: 0 #-\nbackoffLimit: 6 #+", pod: "priorityClassName: training"})},
+	example: example{
+		documents: documents(
+			class("production", "value: 100000"),
+			class("training", "value: 100\npreemptionPolicy: Never"),
+			app{
+				kind: "Job",
+				name: "train",
+				spec: "backoffLimit: 0 #-\nbackoffLimit: 6 #+",
+				pod:  "priorityClassName: training",
+			},
+		),
+	},
 	check: func(p *pass) {
 		described := map[*cluster.Class]bool{}
 		for _, c := range p.ownClasses() {
-			if higher := p.preemptorOf(c.Value); !c.Preempts && higher != nil && protective().MatchString(c.Name+"\n"+c.Description) {
+			if higher := p.preemptorOf(
+				c.Value,
+			); !c.Preempts && higher != nil &&
+				protective().MatchString(c.Name+"\n"+c.Description) {
 				described[c] = true
 				p.neverMisleads(inClass(c, "preemptionPolicy", "only stops its pods from preempting others"),
 					fmt.Sprintf("PriorityClass %s is described as protected", c.Name), higher)
@@ -58,14 +71,26 @@ func fragility(w *cluster.Workload) string {
 		return "has no controller to replace it"
 	case w.Controller == cluster.Job && w.Disruptions == 0:
 		return "fails for good when it loses a pod"
-	case annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] == "false", annotations["karpenter.sh/do-not-disrupt"] == "true":
+	case annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] == "false",
+		annotations["karpenter.sh/do-not-disrupt"] == "true":
 		return "is annotated as not to be disrupted"
 	}
 	return ""
 }
 
 func (p *pass) neverMisleads(at spot, subject string, higher *cluster.Class, related ...spot) {
-	p.report(draft{at: at, related: append(related, inClass(higher, "value", "can preempt it")),
-		message: fmt.Sprintf("%s, but preemptionPolicy: Never does not protect it: pods of class %s (%d) can preempt it", subject, higher.Name, higher.Value),
-		remedy:  fmt.Sprintf("raise its priority to %d, give it nodes of its own, or let the work be retried", higher.Value)})
+	p.report(draft{
+		at:      at,
+		related: append(related, inClass(higher, "value", "can preempt it")),
+		message: fmt.Sprintf(
+			"%s, but preemptionPolicy: Never does not protect it: pods of class %s (%d) can preempt it",
+			subject,
+			higher.Name,
+			higher.Value,
+		),
+		remedy: fmt.Sprintf(
+			"raise its priority to %d, give it nodes of its own, or let the work be retried",
+			higher.Value,
+		),
+	})
 }

@@ -16,20 +16,36 @@ var preemptionTopTierWaits = rule{
 		for example, the most important service stays Pending while less important work keeps running.
 
 		That suits urgent batch work, so Jobs are spared.`,
-	example: example{documents: documents(class("critical", "value: 100000\npreemptionPolicy: Never #-"), class("batch", "value: 100"),
-		app{pod: "priorityClassName: critical"})},
+	example: example{
+		documents: documents(
+			class("critical", "value: 100000\npreemptionPolicy: Never #-"),
+			class("batch", "value: 100"),
+			app{pod: "priorityClassName: critical"},
+		),
+	},
 	check: func(p *pass) {
 		classes := p.userClasses()
 		for _, c := range classes {
 			if c.Value < classes[0].Value || c.Preempts || !p.hasWorkBelow(c) {
 				continue
 			}
-			services := slices.DeleteFunc(p.Accepted(), func(w *cluster.Workload) bool { return w.Pod.Class != c || !w.Controller.Scales() })
+			services := slices.DeleteFunc(
+				p.Accepted(),
+				func(w *cluster.Workload) bool { return w.Pod.Class != c || !w.Controller.Scales() },
+			)
 			if len(services) == 0 {
 				continue
 			}
-			d := draft{at: inClass(c, "preemptionPolicy", "the highest tier never preempts"), remedy: "remove preemptionPolicy: Never from the class",
-				message: fmt.Sprintf("the highest class, %s (%d), never preempts, so on full nodes %s will wait behind pods of lower priority", c.Name, c.Value, refs(services))}
+			d := draft{
+				at:     inClass(c, "preemptionPolicy", "the highest tier never preempts"),
+				remedy: "remove preemptionPolicy: Never from the class",
+				message: fmt.Sprintf(
+					"the highest class, %s (%d), never preempts, so on full nodes %s will wait behind pods of lower priority",
+					c.Name,
+					c.Value,
+					refs(services),
+				),
+			}
 			for _, service := range services {
 				d.related = append(d.related, classOf(service))
 			}
@@ -43,5 +59,8 @@ var preemptionTopTierWaits = rule{
 
 func (p *pass) hasWorkBelow(c *cluster.Class) bool {
 	return slices.ContainsFunc(p.userClasses(), func(other *cluster.Class) bool { return other.Value < c.Value }) ||
-		slices.ContainsFunc(slices.Concat(p.Workloads, p.Residents), func(w *cluster.Workload) bool { return !w.Pod.Unranked && w.Pod.Priority < c.Value })
+		slices.ContainsFunc(
+			slices.Concat(p.Workloads, p.Residents),
+			func(w *cluster.Workload) bool { return !w.Pod.Unranked && w.Pod.Priority < c.Value },
+		)
 }

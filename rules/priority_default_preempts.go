@@ -19,14 +19,21 @@ var priorityDefaultPreempts = rule{
 
 		Priority is fixed when a pod is created, so the pods that predate the default stay at 0, and their own successors
 		can preempt them. Classes below zero are spared, since they rank under pods without a class in any case.`,
-	example: example{documents: documents(class("standard", "value: 1000\nglobalDefault: true\npreemptionPolicy: Never #+"), class("reporting", "value: 500"))},
+	example: example{
+		documents: documents(
+			class("standard", "value: 1000\nglobalDefault: true\npreemptionPolicy: Never #+"),
+			class("reporting", "value: 500"),
+		),
+	},
 	check: func(p *pass) {
 		c := p.Classes.Default
 		if c == nil || c.Provenance != cluster.InUnit || c.Unranked || c.Value <= 0 || !c.Preempts {
 			return
 		}
-		d := draft{at: inClass(c, "globalDefault", fmt.Sprintf("pods without a class get %d", c.Value)),
-			remedy: "give the default the value 0 or preemptionPolicy: Never, and name a class on the workloads that matter"}
+		d := draft{
+			at:     inClass(c, "globalDefault", fmt.Sprintf("pods without a class get %d", c.Value)),
+			remedy: "give the default the value 0 or preemptionPolicy: Never, and name a class on the workloads that matter",
+		}
 		var outranked []string
 		for _, other := range p.userClasses() {
 			if other.Value >= 0 && other.Value < c.Value {
@@ -35,8 +42,11 @@ var priorityDefaultPreempts = rule{
 			}
 		}
 		if older := p.podsBeforeDefault(); older > 0 {
-			outranked = append(outranked, fmt.Sprintf("%s of the inventory that %s the default and so %s 0", text.Count(older, "pod"),
-				text.Plural(older, "predates", "predate"), text.Plural(older, "has", "have")))
+			outranked = append(
+				outranked,
+				fmt.Sprintf("%s of the inventory that %s the default and so %s 0", text.Count(older, "pod"),
+					text.Plural(older, "predates", "predate"), text.Plural(older, "has", "have")),
+			)
 		}
 		if len(outranked) == 0 && len(p.faults) == 0 {
 			return
@@ -44,12 +54,22 @@ var priorityDefaultPreempts = rule{
 		if len(outranked) == 0 {
 			outranked = []string{"the inventory's pods of lower priority"}
 		}
-		d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, so it can preempt %s", c.Name, c.Value, text.List(outranked))
+		d.message = fmt.Sprintf(
+			"the global default %s gives every new pod without a class the priority %d, so it can preempt %s",
+			c.Name,
+			c.Value,
+			text.List(outranked),
+		)
 		for _, f := range p.faults {
-			d.related = slices.Concat(d.related, []spot{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))}, allNamed(f.Rivals, "is preempted"))
+			d.related = slices.Concat(
+				d.related,
+				[]spot{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))},
+				allNamed(f.Rivals, "is preempted"),
+			)
 		}
 		if len(p.faults) > 0 {
-			d.scenario, d.message = string(scenario.Applied), d.message+", as happens when the unit is applied"
+			d.scenario = string(scenario.Applied)
+			d.message = d.message + ", as happens when the unit is applied"
 		}
 		p.report(d)
 	},

@@ -21,7 +21,8 @@ var priorityInversion = rule{
 	check: func(p *pass) {
 		workloads := p.Accepted()
 		for _, batch := range workloads {
-			if c := batch.Pod.Class; batch.Controller != cluster.Job || c == nil || c.System || batch.Pod.Spec.PriorityClassName == "" {
+			if c := batch.Pod.Class; batch.Controller != cluster.Job || c == nil || c.System ||
+				batch.Pod.Spec.PriorityClassName == "" {
 				continue
 			}
 			below := slices.DeleteFunc(slices.Clone(workloads), func(w *cluster.Workload) bool {
@@ -30,8 +31,11 @@ var priorityInversion = rule{
 			if len(below) == 0 {
 				continue
 			}
-			d := draft{at: classOf(batch), message: fmt.Sprintf("%s has %s, so it can preempt %s", batch.Ref, classText(batch.Pod), refs(below)),
-				remedy: "give the services a higher class, or the batch class preemptionPolicy: Never or a negative value"}
+			d := draft{
+				at:      classOf(batch),
+				message: fmt.Sprintf("%s has %s, so it can preempt %s", batch.Ref, classText(batch.Pod), refs(below)),
+				remedy:  "give the services a higher class, or the batch class preemptionPolicy: Never or a negative value",
+			}
 			for _, service := range below {
 				d.related = append(d.related, classOf(service))
 			}

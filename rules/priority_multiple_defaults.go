@@ -9,7 +9,12 @@ var priorityMultipleDefaults = rule{
 	explanation: `
 		A cluster has at most one default class. The API server refuses whichever comes second, so which one applies
 		depends on the order of the files. The inventory's classes count as already there.`,
-	example: example{documents: documents(class("standard", "value: 1000\nglobalDefault: true"), class("batch", "value: -100\nglobalDefault: true #-"))},
+	example: example{
+		documents: documents(
+			class("standard", "value: 1000\nglobalDefault: true"),
+			class("batch", "value: -100\nglobalDefault: true #-"),
+		),
+	},
 	check: func(p *pass) {
 		for _, c := range p.Classes.All {
 			if first := c.SecondTo; first != nil {

@@ -35,7 +35,10 @@ value: 1000000 #+`))},
 func (p *pass) refuseClass(c *cluster.Class, at spot, reason, remedy string, related ...spot) {
 	for _, w := range p.Workloads {
 		if w.Pod.Spec.PriorityClassName == c.Name && p.Classes.Named(c.Name) == c {
-			related = append(related, inPod(w, source.Field{"priorityClassName"}, "its pods are refused, since the class will not exist"))
+			related = append(
+				related,
+				inPod(w, source.Field{"priorityClassName"}, "its pods are refused, since the class will not exist"),
+			)
 		}
 	}
 	p.report(draft{at: at, scenario: admission, related: related, remedy: remedy,

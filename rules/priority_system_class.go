@@ -26,11 +26,20 @@ priorityClassName: production #+`})},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			c := w.Pod.Class
-			if c == nil || !c.System || w.Controller == cluster.DaemonSet || strings.HasSuffix(w.Ref.Namespace, "-system") || p.tier(c.Name) != nil {
+			if c == nil || !c.System || w.Controller == cluster.DaemonSet ||
+				strings.HasSuffix(w.Ref.Namespace, "-system") ||
+				p.tier(c.Name) != nil {
 				continue
 			}
-			d := draft{at: classOf(w), remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
-				message: fmt.Sprintf("%s uses %s, so it can preempt every other workload and ranks with the cluster's own components", w.Ref, c.Name)}
+			d := draft{
+				at:     classOf(w),
+				remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
+				message: fmt.Sprintf(
+					"%s uses %s, so it can preempt every other workload and ranks with the cluster's own components",
+					w.Ref,
+					c.Name,
+				),
+			}
 			if w.Ref.Namespace == metav1.NamespaceDefault && w.Value.GetLabels()["helm.sh/chart"] != "" {
 				d.severity = finding.Note
 			}

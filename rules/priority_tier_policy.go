@@ -62,17 +62,40 @@ func (p *pass) tierNames() string {
 func (p *pass) checkClassAgainstTier(c *cluster.Class) {
 	tier := p.tier(c.Name)
 	if tier == nil {
-		p.report(draft{at: spot{c.Object, nameField, "not a tier"}, message: fmt.Sprintf("PriorityClass %s is not one of the policy's tiers", c.Name),
-			remedy: "use one of " + p.tierNames() + ", or add the class to policy.tiers"})
+		p.report(
+			draft{
+				at:      spot{c.Object, nameField, "not a tier"},
+				message: fmt.Sprintf("PriorityClass %s is not one of the policy's tiers", c.Name),
+				remedy:  "use one of " + p.tierNames() + ", or add the class to policy.tiers",
+			},
+		)
 		return
 	}
 	if tier.Value != nil && *tier.Value != c.Value {
-		p.report(draft{at: inClass(c, "value", ""), remedy: fmt.Sprintf("set value: %d; a class must be deleted and made again to change it", *tier.Value),
-			message: fmt.Sprintf("PriorityClass %s has the value %d, but the policy gives it %d", c.Name, c.Value, *tier.Value)})
+		p.report(
+			draft{
+				at:     inClass(c, "value", ""),
+				remedy: fmt.Sprintf("set value: %d; a class must be deleted and made again to change it", *tier.Value),
+				message: fmt.Sprintf(
+					"PriorityClass %s has the value %d, but the policy gives it %d",
+					c.Name,
+					c.Value,
+					*tier.Value,
+				),
+			},
+		)
 	}
 	if has := string(cluster.PolicyName(c.Preempts)); tier.PreemptionPolicy != "" && tier.PreemptionPolicy != has {
-		p.report(draft{at: inClass(c, "preemptionPolicy", ""), remedy: "set preemptionPolicy: " + tier.PreemptionPolicy,
-			message: fmt.Sprintf("PriorityClass %s has preemptionPolicy %s, but the policy gives it %s", c.Name, has, tier.PreemptionPolicy)})
+		p.report(draft{
+			at:     inClass(c, "preemptionPolicy", ""),
+			remedy: "set preemptionPolicy: " + tier.PreemptionPolicy,
+			message: fmt.Sprintf(
+				"PriorityClass %s has preemptionPolicy %s, but the policy gives it %s",
+				c.Name,
+				has,
+				tier.PreemptionPolicy,
+			),
+		})
 	}
 }
 
@@ -83,15 +106,29 @@ func (p *pass) checkUseOfTier(w *cluster.Workload) {
 	}
 	switch tier := p.tier(c.Name); {
 	case tier == nil && c.Provenance == cluster.InInventory && !c.System && w.Pod.Spec.PriorityClassName != "":
-		p.report(draft{at: classOf(w), message: fmt.Sprintf("%s uses class %s, which is not one of the policy's tiers", w.Ref, c.Name),
-			remedy: "use one of " + p.tierNames()})
+		p.report(
+			draft{
+				at:      classOf(w),
+				message: fmt.Sprintf("%s uses class %s, which is not one of the policy's tiers", w.Ref, c.Name),
+				remedy:  "use one of " + p.tierNames(),
+			},
+		)
 	case tier != nil && !allows(tier.Namespaces, w.Ref.Namespace):
-		p.report(draft{at: classOf(w), remedy: "use a tier that is open to namespace " + w.Ref.Namespace,
-			message: fmt.Sprintf("%s uses class %s, which the policy keeps for the namespaces %s", w.Ref, c.Name, strings.Join(tier.Namespaces, ", "))})
+		p.report(draft{
+			at:     classOf(w),
+			remedy: "use a tier that is open to namespace " + w.Ref.Namespace,
+			message: fmt.Sprintf(
+				"%s uses class %s, which the policy keeps for the namespaces %s",
+				w.Ref,
+				c.Name,
+				strings.Join(tier.Namespaces, ", "),
+			),
+		})
 	}
 }
 
 // allows reports whether a namespace matches one of the globs, if there are any.
 func allows(globs []string, namespace string) bool {
-	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, namespace) })
+	return len(globs) == 0 ||
+		slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, namespace) })
 }

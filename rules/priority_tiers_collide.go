@@ -16,15 +16,30 @@ var priorityTiersCollide = rule{
 		other, and among equal priorities the queue is not strictly first come, first served: retries reorder it.
 
 		Two such classes still make sense as scopes for different quotas.`,
-	example: example{documents: documents(class("high", "value: 1000"), class("urgent", "value: 1000 #-\nvalue: 10000 #+"))},
+	example: example{
+		documents: documents(class("high", "value: 1000"), class("urgent", "value: 1000 #-\nvalue: 10000 #+")),
+	},
 	check: func(p *pass) {
 		classes := p.userClasses()
 		for i, c := range classes {
-			twin := slices.IndexFunc(classes[:i], func(other *cluster.Class) bool { return other.Value == c.Value && other.Preempts == c.Preempts })
+			twin := slices.IndexFunc(
+				classes[:i],
+				func(other *cluster.Class) bool { return other.Value == c.Value && other.Preempts == c.Preempts },
+			)
 			if twin >= 0 && c.Provenance == cluster.InUnit {
-				p.report(draft{at: inClass(c, "value", ""), related: []spot{inClass(classes[twin], "value", "the same value")},
-					message: fmt.Sprintf("PriorityClasses %s and %s both have the value %d, so neither ranks above the other", classes[twin].Name, c.Name, c.Value),
-					remedy:  "merge them, or give one another value"})
+				p.report(
+					draft{
+						at:      inClass(c, "value", ""),
+						related: []spot{inClass(classes[twin], "value", "the same value")},
+						message: fmt.Sprintf(
+							"PriorityClasses %s and %s both have the value %d, so neither ranks above the other",
+							classes[twin].Name,
+							c.Name,
+							c.Value,
+						),
+						remedy: "merge them, or give one another value",
+					},
+				)
 			}
 		}
 	},

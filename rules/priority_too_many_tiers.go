@@ -23,7 +23,13 @@ var priorityTooManyTiers = rule{
 
 		A tier is a distinct value among the user's own classes, used or not. The limit is the rule's option 'max'.`,
 	example: example{config: "version: 1\nrules: {priority-too-many-tiers: {max: 2}}", documents: documents(
-		class("critical", "value: 100000"), class("web", "value: 1000"), class("api", "value: 1001 #-\nvalue: 1000 #+"))},
+		class(
+			"critical",
+			"value: 100000",
+		),
+		class("web", "value: 1000"),
+		class("api", "value: 1001 #-\nvalue: 1000 #+"),
+	)},
 	check: func(p *pass) {
 		tiers := slices.CompactFunc(p.userClasses(), func(a, b *cluster.Class) bool { return a.Value == b.Value })
 		most := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
@@ -35,8 +41,15 @@ var priorityTooManyTiers = rule{
 		for _, c := range tiers {
 			ladder = append(ladder, fmt.Sprintf("%s (%d)", c.Name, c.Value))
 		}
-		p.report(draft{at: inClass(tiers[most], "value", fmt.Sprintf("tier %d of %d", most+1, len(tiers))),
-			message: fmt.Sprintf("there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s", len(tiers), most, text.List(ladder)),
-			remedy:  "merge the tiers whose workloads should not preempt each other"})
+		p.report(draft{
+			at: inClass(tiers[most], "value", fmt.Sprintf("tier %d of %d", most+1, len(tiers))),
+			message: fmt.Sprintf(
+				"there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s",
+				len(tiers),
+				most,
+				text.List(ladder),
+			),
+			remedy: "merge the tiers whose workloads should not preempt each other",
+		})
 	},
 }

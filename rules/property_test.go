@@ -45,14 +45,31 @@ func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		errors := slices.DeleteFunc(analysis.Of(c, scenario.Options{}).Faults, func(f analysis.Fault) bool { return f.Severity != finding.Error })
-		daemons := len(slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool { return w.Controller != cluster.DaemonSet }))
+		errors := slices.DeleteFunc(
+			analysis.Of(c, scenario.Options{}).Faults,
+			func(f analysis.Fault) bool { return f.Severity != finding.Error },
+		)
+		daemons := len(
+			slices.DeleteFunc(
+				slices.Clone(c.Workloads),
+				func(w *cluster.Workload) bool { return w.Controller != cluster.DaemonSet },
+			),
+		)
 		for seed := range uint64(8) {
-			order := slices.Concat(rapid.Permutation(c.Workloads[:daemons]).Draw(t, "daemons"), rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"))
+			order := slices.Concat(
+				rapid.Permutation(c.Workloads[:daemons]).Draw(t, "daemons"),
+				rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"),
+			)
 			s := scenario.Apply(c.WithWorkloads(order), scenario.Options{Seed: seed})
 			for _, f := range errors {
 				if !borneOut(s, f) {
-					t.Fatalf("seed %d contradicts the fault of %s in %s, for reason %d", seed, f.Workload.Ref, f.Event, f.Cause().Reason)
+					t.Fatalf(
+						"seed %d contradicts the fault of %s in %s, for reason %d",
+						seed,
+						f.Workload.Ref,
+						f.Event,
+						f.Cause().Reason,
+					)
 				}
 			}
 		}
@@ -71,7 +88,8 @@ func borneOut(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
 		case f.Effect == analysis.NoPods:
 			harmed = run.Running() == 0
 		case len(f.Rivals) > 0:
-			harmed = missing(f.Workload) > 0 || slices.ContainsFunc(f.Rivals, func(w *cluster.Workload) bool { return missing(w) > 0 })
+			harmed = missing(f.Workload) > 0 ||
+				slices.ContainsFunc(f.Rivals, func(w *cluster.Workload) bool { return missing(w) > 0 })
 		default:
 			harmed = missing(f.Workload) >= min(f.Size, s.Desired(run))
 		}
@@ -93,7 +111,10 @@ func TestShufflingTheCatalogueChangesNoByte(t *testing.T) {
 		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
 		want := encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)
 		defer rules.ShuffleCatalogue(func(indexes []int) []int { return rapid.Permutation(indexes).Draw(t, "rules") })()
-		if diff := cmp.Diff(want, encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)); diff != "" {
+		if diff := cmp.Diff(
+			want,
+			encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings),
+		); diff != "" {
 			t.Fatalf("in order (-) and shuffled (+):\n%s", diff)
 		}
 	})
@@ -105,10 +126,20 @@ func TestTurningARuleOffRemovesItsFindingsAndNoOther(t *testing.T) {
 		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
 		all := check(t, random.Manifests(), nodes, rules.Options{}).Findings
 		for _, spoken := range slices.CompactFunc(slices.Clone(all), func(a, b rules.Finding) bool { return a.Rule == b.Rule }) {
-			want := encoded(t, slices.DeleteFunc(slices.Clone(all), func(f rules.Finding) bool { return f.Rule == spoken.Rule }))
-			dropped := check(t, random.Manifests(), nodes, rules.Options{Keep: func(f *rules.Finding) bool { return f.Rule != spoken.Rule }})
+			want := encoded(
+				t,
+				slices.DeleteFunc(slices.Clone(all), func(f rules.Finding) bool { return f.Rule == spoken.Rule }),
+			)
+			dropped := check(
+				t,
+				random.Manifests(),
+				nodes,
+				rules.Options{Keep: func(f *rules.Finding) bool { return f.Rule != spoken.Rule }},
+			)
 			place := slices.Index(ids(), spoken.Rule)
-			restore := rules.ShuffleCatalogue(func(indexes []int) []int { return slices.Delete(indexes, place, place+1) })
+			restore := rules.ShuffleCatalogue(
+				func(indexes []int) []int { return slices.Delete(indexes, place, place+1) },
+			)
 			absent := check(t, random.Manifests(), nodes, rules.Options{})
 			restore()
 			for _, got := range []rules.Result{dropped, absent} {
@@ -126,7 +157,8 @@ func TestEachFindingHasASeverityThatItsRuleDeclares(t *testing.T) {
 		described := rules.All()
 		for _, nodes := range []string{random.Nodes, ""} {
 			for _, f := range check(t, random.Manifests(), nodes, rules.Options{}).Findings {
-				if rule := described[slices.Index(ids(), f.Rule)]; !slices.Contains(rule.Severities, f.Severity) || rule.NeedsInventory && nodes == "" {
+				if rule := described[slices.Index(ids(), f.Rule)]; !slices.Contains(rule.Severities, f.Severity) ||
+					rule.NeedsInventory && nodes == "" {
 					t.Fatalf("%s gives %s: %s", f.Rule, f.Severity, f.Message)
 				}
 			}
@@ -149,7 +181,11 @@ func TestEveryHarmIsReported(t *testing.T) {
 						if kind != scenario.Rollout && !kind.Evicts() {
 							hurt = s.Pending(run) > 0 || len(run.Losses) > 0
 						}
-						if hurt && !slices.ContainsFunc(findings, func(f rules.Finding) bool { return covers(f, run.Ref, kind) }) {
+						if hurt &&
+							!slices.ContainsFunc(
+								findings,
+								func(f rules.Finding) bool { return covers(f, run.Ref, kind) },
+							) {
 							t.Fatalf("%s suffers in %s, and no finding says so", run.Ref, event)
 						}
 					}

@@ -57,7 +57,11 @@ func (p *pass) checkQuantities(w *cluster.Workload, at source.Field, resources *
 				message: fmt.Sprintf("%s has %s in %s.%s, which is %s", w.Ref, &quantity, side.key, name, means)}
 			if meant != "" {
 				d.remedy = "did you mean " + meant + "?"
-				d.proposals = propose("write "+meant, "the unit is a guess, and the pod's size changes with it", set(w.Object, field, meant))
+				d.proposals = propose(
+					"write "+meant,
+					"the unit is a guess, and the pod's size changes with it",
+					set(w.Object, field, meant),
+				)
 			}
 			p.report(d)
 		}
@@ -67,7 +71,10 @@ func (p *pass) checkQuantities(w *cluster.Workload, at source.Field, resources *
 // fitsNowhere reports whether the pod's size is a fault already, whose remedy
 // names the slip.
 func (p *pass) fitsNowhere(w *cluster.Workload) bool {
-	return slices.ContainsFunc(p.analysis.Faults, func(f analysis.Fault) bool { return f.Workload == w && f.Cause().Reason == analysis.TooLarge })
+	return slices.ContainsFunc(
+		p.analysis.Faults,
+		func(f analysis.Fault) bool { return f.Workload == w && f.Cause().Reason == analysis.TooLarge },
+	)
 }
 
 // misreading says what a suspicious quantity really is, and what was meant.

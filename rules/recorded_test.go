@@ -58,9 +58,13 @@ func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 				options.Base = fixture.Unit(t, string(c.Base))
 			}
 			findings := check(t, string(c.Manifests), string(c.Nodes), options).Findings
-			kind, outcomes := kindOf(c.Scenario), c.Recording.Outcomes
+			kind := kindOf(c.Scenario)
+			outcomes := c.Recording.Outcomes
 			for key := range outcomes[0].Workloads {
-				always := !slices.ContainsFunc(outcomes, func(o differential.Outcome) bool { return !hurt(o, key, kind) })
+				always := !slices.ContainsFunc(
+					outcomes,
+					func(o differential.Outcome) bool { return !hurt(o, key, kind) },
+				)
 				reported := false
 				for _, f := range findings {
 					for _, object := range concerns(f) {
@@ -117,7 +121,10 @@ func TestReportedFaultsDrawTheirRuleAndTheirRemediesDoNot(t *testing.T) {
 		}
 		name, fixed := strings.CutSuffix(name, "-fixed")
 		findings := check(t, string(c.Manifests), string(c.Nodes), rules.Options{}).Findings
-		if speaks := slices.ContainsFunc(findings, func(f rules.Finding) bool { return f.Rule == causes[name] }); speaks == fixed {
+		if speaks := slices.ContainsFunc(
+			findings,
+			func(f rules.Finding) bool { return f.Rule == causes[name] },
+		); speaks == fixed {
 			t.Errorf("%s: whether %q speaks is %t", c.Name, causes[name], speaks)
 		}
 	}

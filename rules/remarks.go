@@ -18,7 +18,15 @@ func remarks(c *cluster.Cluster, found *analysis.Analysis) []string {
 	if c.HasInventory {
 		remarks := growthRemarks(found.Added)
 		for _, stop := range found.Halts {
-			remarks = append(remarks, fmt.Sprintf("an upgrade of pool %s stops at %s, so its later nodes are not checked: %s", stop.Node.Pool.Name, stopOf(stop), stop))
+			remarks = append(
+				remarks,
+				fmt.Sprintf(
+					"an upgrade of pool %s stops at %s, so its later nodes are not checked: %s",
+					stop.Node.Pool.Name,
+					stopOf(stop),
+					stop,
+				),
+			)
 		}
 		return remarks
 	}
@@ -42,12 +50,18 @@ func greatestNeed(c *cluster.Cluster, key string) string {
 		}
 		need, purpose := w.Replicas, "to run"
 		if w.MostReplicas() > need {
-			need, purpose = w.MostReplicas(), "at its autoscaler's maximum"
+			need = w.MostReplicas()
+			purpose = "at its autoscaler's maximum"
 		} else if w.MustSurge() && c.Exclusion(w, true) != nil {
 			need, purpose = need+1, "to roll out"
 		}
 		if need > most {
-			most, remark = need, fmt.Sprintf("%s needs %s %s; no other workload needs more", w.Ref, text.Count(need, domainNoun(key)), purpose)
+			most, remark = need, fmt.Sprintf(
+				"%s needs %s %s; no other workload needs more",
+				w.Ref,
+				text.Count(need, domainNoun(key)),
+				purpose,
+			)
 		}
 	}
 	return remark
@@ -58,7 +72,10 @@ func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
 	noun := "node"
 	for _, d := range scenario.Definitions {
 		if nodes := added[d.Kind]; len(nodes) > 0 && d.Growth != "" {
-			remarks = append(remarks, fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), d.Growth, byPool(nodes)))
+			remarks = append(
+				remarks,
+				fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), d.Growth, byPool(nodes)),
+			)
 		}
 		if len(added[scenario.Applied]) > 0 {
 			noun = "further node"

@@ -35,24 +35,51 @@ strategy: #+
 		if c.Reason == analysis.SurgesBeyond {
 			obstacle, at := exclusionText(w, c)
 			need := text.Count(w.Replicas+1, domainNoun(c.Key))
-			return draft{at: surgeSpot(w), related: []spot{at}, proposals: withoutSurge(w),
-				message: fmt.Sprintf("%s needs %s to roll out: %s, and none of its %s may leave before a new one runs", w.Ref, need, obstacle, text.Count(w.Replicas, "pod")),
-				remedy:  fmt.Sprintf("make sure that %s can take it, or %s", need, noSurgeRemedy)}
+			return draft{
+				at:        surgeSpot(w),
+				related:   []spot{at},
+				proposals: withoutSurge(w),
+				message: fmt.Sprintf(
+					"%s needs %s to roll out: %s, and none of its %s may leave before a new one runs",
+					w.Ref,
+					need,
+					obstacle,
+					text.Count(w.Replicas, "pod"),
+				),
+				remedy: fmt.Sprintf("make sure that %s can take it, or %s", need, noSurgeRemedy),
+			}
 		}
 		d, verb := p.explainStall(w, c), "hangs"
 		if f.Severity == finding.Error {
 			verb = "will hang"
 		}
-		if c.Term != nil && c.TermOwner == w && w.Set != nil && w.Set.AvoidsStable != nil && w.Fields.Implies(c.Term.Item()) {
-			d = draft{message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
-				remedy: "make that antiAffinity preferred, or add a node", related: []spot{inPod(w, c.Term.Item(), "required")}}
-		} else if w.Before != nil && c.Reason == analysis.OwnAntiAffinity && p.Exclusion(w, true) == nil {
-			d = draft{message: fmt.Sprintf("a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them", domainNoun(c.Term.Key())),
-				remedy: fmt.Sprintf("add a %s until the old pods are gone, or use the strategy Recreate this once", domainNoun(c.Term.Key()))}
+		if c.Term != nil && c.TermOwner == w && w.Set != nil && w.Set.AvoidsStable != nil &&
+			w.Fields.Implies(c.Term.Item()) {
+			d = draft{
+				message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
+				remedy:  "make that antiAffinity preferred, or add a node",
+				related: []spot{inPod(w, c.Term.Item(), "required")},
+			}
+		} else if w.Before != nil && c.Reason == analysis.OwnAntiAffinity &&
+			p.Exclusion(w, true) == nil {
+			d = draft{
+				message: fmt.Sprintf(
+					"a new pod stays Pending, as the old pods' anti-affinity keeps it out of each %s that has one of them",
+					domainNoun(c.Term.Key()),
+				),
+				remedy: fmt.Sprintf(
+					"add a %s until the old pods are gone, or use the strategy Recreate this once",
+					domainNoun(c.Term.Key()),
+				),
+			}
 		}
 		d.at = surgeSpot(w)
-		d.related = slices.DeleteFunc(d.related, func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) })
-		if d.message = fmt.Sprintf("rollout of %s %s: %s", w.Ref, verb, d.message); f.Event.Kind == scenario.Change {
+		d.related = slices.DeleteFunc(
+			d.related,
+			func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) },
+		)
+		d.message = fmt.Sprintf("rollout of %s %s: %s", w.Ref, verb, d.message)
+		if f.Event.Kind == scenario.Change {
 			d.message = "this change's " + d.message
 		} else {
 			d.message = "a " + d.message
@@ -70,7 +97,14 @@ strategy: #+
 
 func exclusionText(w *cluster.Workload, e *analysis.Cause) (string, spot) {
 	if e.Port != nil {
-		return fmt.Sprintf("only one pod on a node can hold host port %s", e.Port), inPod(w, e.Port.Field, "held by the old pod")
+		return fmt.Sprintf(
+				"only one pod on a node can hold host port %s",
+				e.Port,
+			), inPod(
+				w,
+				e.Port.Field,
+				"held by the old pod",
+			)
 	}
 	noun := domainNoun(e.Key)
 	return "its anti-affinity allows one pod in each " + noun, keyOfTerm(w, e.Term, "counts old and new pods alike")
@@ -80,7 +114,10 @@ func exclusionText(w *cluster.Workload, e *analysis.Cause) (string, spot) {
 func (p *pass) explainStall(w *cluster.Workload, c *analysis.Cause) draft {
 	switch c.Reason {
 	case analysis.Unknown:
-		return draft{message: "a pod never becomes ready", remedy: "see how it ends with `schedlint simulate --scenario rollout`"}
+		return draft{
+			message: "a pod never becomes ready",
+			remedy:  "see how it ends with `schedlint simulate --scenario rollout`",
+		}
 	case analysis.OverQuota:
 		return draft{message: "the new pod is refused, as " + c.Clause, remedy: "raise the quota by one pod",
 			related: []spot{{c.Quota.Object, c.Quota.Field(), "no room for one pod more"}}}
@@ -89,7 +126,8 @@ func (p *pass) explainStall(w *cluster.Workload, c *analysis.Cause) draft {
 		return draft{message: "the new pod must start on the old one's node, but " + obstacle, related: []spot{at}}
 	}
 	d := p.explain(c)
-	d.message, d.related = "a new pod stays Pending, as "+d.message, append([]spot{d.at}, d.related...)
+	d.message = "a new pod stays Pending, as " + d.message
+	d.related = append([]spot{d.at}, d.related...)
 	if exclusion := p.Exclusion(w, true); exclusion != nil && w.Controller == cluster.DaemonSet && w.MustSurge() {
 		// No node helps a DaemonSet whose pods exclude each other.
 		d.remedy = ""
@@ -131,5 +169,10 @@ func withoutSurge(w *cluster.Workload) []finding.Proposal {
 	case strings.TrimSuffix(w.Strategy.MaxUnavailable.String(), "%") == "0":
 		tradeoff = "one pod is down at a time during a rollout"
 	}
-	return propose(noSurgeRemedy, tradeoff, set(w.Object, w.Fields.Rolling.Key("maxSurge"), "0"), set(w.Object, w.Fields.Rolling.Key("maxUnavailable"), "1"))
+	return propose(
+		noSurgeRemedy,
+		tradeoff,
+		set(w.Object, w.Fields.Rolling.Key("maxSurge"), "0"),
+		set(w.Object, w.Fields.Rolling.Key("maxUnavailable"), "1"),
+	)
 }

@@ -56,7 +56,13 @@ func otherTarget(w *cluster.Workload, selector *metav1.LabelSelector) string {
 	return "the pods no longer avoid any that match " + selectorText(selector)
 }
 
-func wordMiss(w *cluster.Workload, what string, field source.Field, selector *metav1.LabelSelector, tradeoff string) draft {
+func wordMiss(
+	w *cluster.Workload,
+	what string,
+	field source.Field,
+	selector *metav1.LabelSelector,
+	tradeoff string,
+) draft {
 	own := labels.Set(ownLabels(w))
 	fault := "selects " + selectorText(selector) + ", which no pod has"
 	if selector == nil {
@@ -64,8 +70,11 @@ func wordMiss(w *cluster.Workload, what string, field source.Field, selector *me
 	} else if len(cluster.SelectorKeys(selector)) == 0 {
 		fault = "has an empty labelSelector, which counts no pod"
 	}
-	d := draft{at: inPod(w, field.Key("labelSelector"), "matches no pod"), remedy: "give the pods a label, and select it",
-		message: fmt.Sprintf("the %s of %s keeps nothing apart: it %s", what, w.Ref, fault)}
+	d := draft{
+		at:      inPod(w, field.Key("labelSelector"), "matches no pod"),
+		remedy:  "give the pods a label, and select it",
+		message: fmt.Sprintf("the %s of %s keeps nothing apart: it %s", what, w.Ref, fault),
+	}
 	if len(own) > 0 {
 		d.remedy = "select the workload's own pods: " + own.String()
 		d.proposals = propose("select "+own.String(), tradeoff, set(w.Object, d.at.field, matchLabels(own)))

@@ -25,16 +25,39 @@ topologySpreadConstraints: #+
     labelSelector: {matchLabels: {app: web}} #+`})},
 	word: func(_ *pass, f *analysis.Fault) draft {
 		w := f.Workload
-		d := draft{at: replicasOf(w), remedy: "add a topologySpreadConstraint on " + f.Cause().Key,
-			message: fmt.Sprintf("only the scheduler's default preference keeps the %d replicas of %s apart", w.Replicas, w.Ref)}
+		d := draft{
+			at:     replicasOf(w),
+			remedy: "add a topologySpreadConstraint on " + f.Cause().Key,
+			message: fmt.Sprintf(
+				"only the scheduler's default preference keeps the %d replicas of %s apart",
+				w.Replicas,
+				w.Ref,
+			),
+		}
 		if f.Cause().Reason == analysis.OneDomain {
-			d.message = fmt.Sprintf("the %d replicas of %s all land in %s %s, although others could take them, so one failure takes the workload down",
-				f.Size, w.Ref, f.Event.Kind.Scope(), f.Event.Target)
+			d.message = fmt.Sprintf(
+				"the %d replicas of %s all land in %s %s, although others could take them, so one failure takes the workload down",
+				f.Size,
+				w.Ref,
+				f.Event.Kind.Scope(),
+				f.Event.Target,
+			)
 		}
 		if where := f.Event.Kind.Scope() + " " + f.Event.Target; w.Live && f.Size < f.Desired {
-			d.message = fmt.Sprintf("%d of the %d replicas of %s share %s, although other nodes have none", f.Size, f.Desired, w.Ref, where)
+			d.message = fmt.Sprintf(
+				"%d of the %d replicas of %s share %s, although other nodes have none",
+				f.Size,
+				f.Desired,
+				w.Ref,
+				where,
+			)
 		} else if w.Live {
-			d.message = fmt.Sprintf("the %d replicas of %s all run in %s, although others are open to them, so one failure takes the workload down", f.Size, w.Ref, where)
+			d.message = fmt.Sprintf(
+				"the %d replicas of %s all run in %s, although others are open to them, so one failure takes the workload down",
+				f.Size,
+				w.Ref,
+				where,
+			)
 		}
 		if w.Live {
 			d.remedy = "nothing moves a running pod: restart the workload, and keep its pods apart with a topologySpreadConstraint on " + f.Cause().Key

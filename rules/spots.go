@@ -86,7 +86,8 @@ func requestOf(w *cluster.Workload, name corev1.ResourceName) spot {
 	largest := replicasOf(w)
 	var most int64
 	weigh := func(resources *corev1.ResourceRequirements, at source.Field) {
-		side, quantity := "limits", resources.Limits[name]
+		side := "limits"
+		quantity := resources.Limits[name]
 		if request, set := resources.Requests[name]; set {
 			side, quantity = "requests", request
 		}

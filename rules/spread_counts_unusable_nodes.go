@@ -21,24 +21,40 @@ var spreadCountsUnusableNodes = rule{
 
 		'nodeTaintsPolicy: Honor' leaves such nodes out. 'nodeAffinityPolicy' does the same for nodes that the pods do not
 		select, and is 'Honor' unless it is set otherwise.`,
-	example: example{inventory: withGPUNode, documents: documents(app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"})},
-	word:    wordPending,
+	example: example{
+		inventory: withGPUNode,
+		documents: documents(app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}),
+	},
+	word: wordPending,
 }
 
 func explainUnusable(w *cluster.Workload, d *analysis.Cause) draft {
-	policy, state := "nodeTaintsPolicy", stateOf(d.Taint)
+	policy := "nodeTaintsPolicy"
+	state := stateOf(d.Taint)
 	if d.Unselected {
-		policy, state = "nodeAffinityPolicy", "not among those it selects"
+		policy = "nodeAffinityPolicy"
+		state = "not among those it selects"
 	}
 	noun := domainNoun(d.Spread.Key())
 	domain := fmt.Sprintf("%s %s, whose node %s is %s,", noun, d.Domain, d.Node.Name, state)
 	if noun == "node" {
 		domain = fmt.Sprintf("node %s, which is %s,", d.Node.Name, state)
 	}
-	return draft{at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
-		message:   fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s", domain, noun, text.Count(d.Spread.MaxSkew(), "pod")),
-		remedy:    fmt.Sprintf("set %s: Honor on the constraint", policy),
-		proposals: propose(fmt.Sprintf("set %s: Honor", policy), "", set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"))}
+	return draft{
+		at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
+		message: fmt.Sprintf(
+			"its spread constraint counts %s as empty, which caps every other %s at %s",
+			domain,
+			noun,
+			text.Count(d.Spread.MaxSkew(), "pod"),
+		),
+		remedy: fmt.Sprintf("set %s: Honor on the constraint", policy),
+		proposals: propose(
+			fmt.Sprintf("set %s: Honor", policy),
+			"",
+			set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"),
+		),
+	}
 }
 
 // stateOf says in a word or two why a node takes no pod.

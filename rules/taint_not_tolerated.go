@@ -29,9 +29,19 @@ tolerations:
 }
 
 func explainTaint(w *cluster.Workload, taint corev1.Taint, node string) draft {
-	why := draft{at: selectionOf(w, "selects only tainted nodes"),
-		message: fmt.Sprintf("every node that can take it has a taint that it does not tolerate, such as %s on %s", taint.ToString(), node),
-		remedy:  fmt.Sprintf("add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes", taint.Key, taint.Effect)}
+	why := draft{
+		at: selectionOf(w, "selects only tainted nodes"),
+		message: fmt.Sprintf(
+			"every node that can take it has a taint that it does not tolerate, such as %s on %s",
+			taint.ToString(),
+			node,
+		),
+		remedy: fmt.Sprintf(
+			"add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes",
+			taint.Key,
+			taint.Effect,
+		),
+	}
 	for i, toleration := range w.Template.Spec.Tolerations {
 		if field, has, wants := nearMiss(toleration, taint); field != "" {
 			why.at = inPod(w, source.Field{"tolerations"}.Index(i).Key(field), "nearly matches")

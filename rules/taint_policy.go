@@ -22,7 +22,8 @@ var taintPolicy = rule{
 		A toleration without a key counts too, except in a DaemonSet.`,
 	example: example{
 		config:    "version: 1\npolicy:\n  taints:\n    - {key: nvidia.com/gpu, namespaces: [\"ml-*\"], requiresResource: nvidia.com/gpu}",
-		documents: documents(app{namespace: "shop", pod: "tolerations: [{key: nvidia.com/gpu, operator: Exists}] #-"})},
+		documents: documents(app{namespace: "shop", pod: "tolerations: [{key: nvidia.com/gpu, operator: Exists}] #-"}),
+	},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			for _, kept := range p.options.Policy.Taints {
@@ -32,12 +33,25 @@ var taintPolicy = rule{
 				if i < 0 || w.Undecided(w.InPod("tolerations")) {
 					continue
 				}
-				d := draft{at: inPod(w, source.Field{"tolerations"}.Index(i), "tolerates "+kept.Key), remedy: "remove the toleration"}
+				d := draft{
+					at:     inPod(w, source.Field{"tolerations"}.Index(i), "tolerates "+kept.Key),
+					remedy: "remove the toleration",
+				}
 				switch needed := corev1.ResourceName(kept.RequiresResource); {
 				case !allows(kept.Namespaces, w.Ref.Namespace):
-					d.message = fmt.Sprintf("%s tolerates the taint %s, which the policy keeps for the namespaces %s", w.Ref, kept.Key, strings.Join(kept.Namespaces, ", "))
+					d.message = fmt.Sprintf(
+						"%s tolerates the taint %s, which the policy keeps for the namespaces %s",
+						w.Ref,
+						kept.Key,
+						strings.Join(kept.Namespaces, ", "),
+					)
 				case needed != "" && w.Pod.Requests.Get(needed) == 0 && len(w.Unchecked) == 0:
-					d.message = fmt.Sprintf("%s tolerates the taint %s without requesting %s, as the policy demands", w.Ref, kept.Key, needed)
+					d.message = fmt.Sprintf(
+						"%s tolerates the taint %s without requesting %s, as the policy demands",
+						w.Ref,
+						kept.Key,
+						needed,
+					)
 					d.remedy += ", or request " + kept.RequiresResource
 				default:
 					continue

@@ -28,7 +28,8 @@ tolerations:
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
-			if i < 0 || w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" || w.Undecided(w.InPod("tolerations")) {
+			if i < 0 || w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" ||
+				w.Undecided(w.InPod("tolerations")) {
 				continue
 			}
 			var effects []string
@@ -39,8 +40,17 @@ tolerations:
 				effects = append(effects, "are never moved off a dead node")
 			}
 			if len(effects) > 0 {
-				p.report(draft{at: inPod(w, source.Field{"tolerations"}.Index(i), "has no key"), remedy: "tolerate only the taints that it needs, by key",
-					message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, text.List(effects))})
+				p.report(
+					draft{
+						at:     inPod(w, source.Field{"tolerations"}.Index(i), "has no key"),
+						remedy: "tolerate only the taints that it needs, by key",
+						message: fmt.Sprintf(
+							"%s tolerates taints of every key, so its pods %s",
+							w.Ref,
+							text.List(effects),
+						),
+					},
+				)
 			}
 		}
 	},

@@ -23,15 +23,22 @@ nodeSelector: {accelerator: t4} #+`})},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
 			affinity := w.Pod.Spec.Affinity
-			prefers := affinity != nil && affinity.NodeAffinity != nil && len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0
+			prefers := affinity != nil && affinity.NodeAffinity != nil &&
+				len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 			if w.Controller == cluster.DaemonSet || !w.Simulated() || prefers {
 				continue
 			}
 			for i := range w.Template.Spec.Tolerations {
 				if taint := p.permittedNotAsked(w, i); taint != nil {
-					p.report(draft{at: inPod(w, source.Field{"tolerations"}.Index(i), "permits, but does not attract"),
-						message: fmt.Sprintf("%s tolerates %s, but nothing sends it to those nodes, so it can land on any other", w.Ref, taint.ToString()),
-						remedy:  "add a nodeSelector for the pool, if the pods belong there"})
+					p.report(draft{
+						at: inPod(w, source.Field{"tolerations"}.Index(i), "permits, but does not attract"),
+						message: fmt.Sprintf(
+							"%s tolerates %s, but nothing sends it to those nodes, so it can land on any other",
+							w.Ref,
+							taint.ToString(),
+						),
+						remedy: "add a nodeSelector for the pool, if the pods belong there",
+					})
 					break
 				}
 			}
@@ -56,7 +63,8 @@ func (p *pass) permittedNotAsked(w *cluster.Workload, index int) *corev1.Taint {
 		}
 		return false
 	}
-	if p.analysis.CouldUse(w, func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }) && p.analysis.CouldUse(w, dedicated) {
+	if p.analysis.CouldUse(w, func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }) &&
+		p.analysis.CouldUse(w, dedicated) {
 		return found
 	}
 	return nil

@@ -43,8 +43,10 @@ topologySpreadConstraints:
 }
 
 func explainKey(w *cluster.Workload, d *analysis.Cause) draft {
-	why := draft{message: fmt.Sprintf("no node that it may use has the label %s, which its hard constraint needs", d.Key),
-		remedy: "use a label that the nodes have, or give them this one"}
+	why := draft{
+		message: fmt.Sprintf("no node that it may use has the label %s, which its hard constraint needs", d.Key),
+		remedy:  "use a label that the nodes have, or give them this one",
+	}
 	if w.Controller == cluster.DaemonSet {
 		why.message = fmt.Sprintf("their nodes lack the label %s, which its hard constraint needs", d.Key)
 	}

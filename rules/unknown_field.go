@@ -36,7 +36,9 @@ func (p *pass) reportFaults(kind manifest.FaultKind) {
 			d := draft{at: spot{object: object, field: fault.Field}, remedy: fault.Remedy, scenario: admission}
 			switch {
 			case fault.Tolerated:
-				d.severity, d.scenario, d.message = finding.Warning, "", fmt.Sprintf("in %s, %s", object.Ref, fault.Message)
+				d.severity = finding.Warning
+				d.scenario = ""
+				d.message = fmt.Sprintf("in %s, %s", object.Ref, fault.Message)
 			case fault.PodsOnly:
 				d.message = fmt.Sprintf("the API server will refuse the pods of %s: %s", object.Ref, fault.Message)
 			default:

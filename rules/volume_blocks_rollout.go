@@ -32,9 +32,17 @@ spec:
 		if mount.Has(corev1.ReadWriteOncePod) {
 			consequence = "ReadWriteOncePod, so the rollout hangs"
 		}
-		return draft{at: spot{w.Object, mount.Field, ""}, proposals: withoutSurge(w),
-			related: []spot{{mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared"}, surgeSpot(w)},
-			message: fmt.Sprintf("a rollout of %s starts the new pod while the old one holds claim %s, which is %s", w.Ref, mount.Ref.Name, consequence),
-			remedy:  "use strategy: {type: Recreate}, or a StatefulSet"}
+		return draft{
+			at:        spot{w.Object, mount.Field, ""},
+			proposals: withoutSurge(w),
+			related:   []spot{{mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared"}, surgeSpot(w)},
+			message: fmt.Sprintf(
+				"a rollout of %s starts the new pod while the old one holds claim %s, which is %s",
+				w.Ref,
+				mount.Ref.Name,
+				consequence,
+			),
+			remedy: "use strategy: {type: Recreate}, or a StatefulSet",
+		}
 	},
 }

@@ -41,25 +41,35 @@ volumes:
 
 func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
 	mount := d.Mount
-	why := draft{at: spot{w.Object, mount.Field, ""}, remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones"}
+	why := draft{
+		at:     spot{w.Object, mount.Field, ""},
+		remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones",
+	}
 	switch {
 	case d.Reason == analysis.ClaimInUse:
-		why.message, why.remedy = fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", mount.Ref.Name), "use a StatefulSet, which gives each pod a claim of its own"
+		why.message = fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", mount.Ref.Name)
+		why.remedy = "use a StatefulSet, which gives each pod a claim of its own"
 	case d.Volume != nil:
-		why.message = fmt.Sprintf("claim %s is bound to a volume %s, where no node can take it", mount.Ref.Name, volumePlace(d.Volume))
+		why.message = fmt.Sprintf(
+			"claim %s is bound to a volume %s, where no node can take it",
+			mount.Ref.Name,
+			volumePlace(d.Volume),
+		)
 		why.related = []spot{{d.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place"}}
 	case mount.Class != nil:
 		why.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.Class.Ref)
 		why.related = []spot{{mount.Class, source.Field{"allowedTopologies"}, "where volumes can be made"}}
 		why.remedy = "widen allowedTopologies, or let the pods use nodes there"
 	default:
-		why.message, why.remedy = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name), "add a PersistentVolume on such a node"
+		why.message = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name)
+		why.remedy = "add a PersistentVolume on such a node"
 	}
 	return why
 }
 
 func volumePlace(volume *cluster.Volume) string {
-	if reach := volume.Reach; reach != nil && len(reach.NodeSelectorTerms) == 1 && len(reach.NodeSelectorTerms[0].MatchExpressions) > 0 {
+	if reach := volume.Reach; reach != nil && len(reach.NodeSelectorTerms) == 1 &&
+		len(reach.NodeSelectorTerms[0].MatchExpressions) > 0 {
 		if demand := reach.NodeSelectorTerms[0].MatchExpressions[0]; demand.Operator == corev1.NodeSelectorOpIn {
 			return fmt.Sprintf("in %s %s", domainNoun(demand.Key), strings.Join(demand.Values, " or "))
 		}

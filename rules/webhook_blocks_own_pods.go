@@ -45,16 +45,35 @@ webhooks:
 		for _, object := range p.Objects {
 			hooks, ok := object.Value.(*manifest.Webhooks)
 			for i := 0; ok && i < len(hooks.Webhooks); i++ {
-				hook, at := &hooks.Webhooks[i], source.Field{"webhooks"}.Index(i)
+				hook := &hooks.Webhooks[i]
+				at := source.Field{"webhooks"}.Index(i)
 				w := p.admittedBy(hook)
-				if w == nil || object.Undecided(at.Key("namespaceSelector")) || object.Undecided(at.Key("objectSelector")) {
+				if w == nil || object.Undecided(at.Key("namespaceSelector")) ||
+					object.Undecided(at.Key("objectSelector")) {
 					continue
 				}
-				spared := fmt.Sprintf("{key: %s, operator: NotIn, values: [%s]}", corev1.LabelMetadataName, scalar(w.Ref.Namespace))
-				p.report(draft{at: spot{object, at.Key("failurePolicy"), "fails closed"}, related: []spot{named(w, "serves it")},
-					message:   fmt.Sprintf("the webhook %s must admit the pods of %s, which serve it: once they are all down, none can be created again", hook.Name, w.Ref),
-					remedy:    "leave its own namespace out with a namespaceSelector, or its own pods with an objectSelector",
-					proposals: propose("leave out namespace "+w.Ref.Namespace, "it no longer sees any pod of that namespace", appendTo(object, at.Key("namespaceSelector", "matchExpressions"), spared))})
+				spared := fmt.Sprintf(
+					"{key: %s, operator: NotIn, values: [%s]}",
+					corev1.LabelMetadataName,
+					scalar(w.Ref.Namespace),
+				)
+				p.report(
+					draft{
+						at:      spot{object, at.Key("failurePolicy"), "fails closed"},
+						related: []spot{named(w, "serves it")},
+						message: fmt.Sprintf(
+							"the webhook %s must admit the pods of %s, which serve it: once they are all down, none can be created again",
+							hook.Name,
+							w.Ref,
+						),
+						remedy: "leave its own namespace out with a namespaceSelector, or its own pods with an objectSelector",
+						proposals: propose(
+							"leave out namespace "+w.Ref.Namespace,
+							"it no longer sees any pod of that namespace",
+							appendTo(object, at.Key("namespaceSelector", "matchExpressions"), spared),
+						),
+					},
+				)
 			}
 		}
 	},
@@ -63,7 +82,9 @@ webhooks:
 // admittedBy returns a workload that serves a webhook, if all that do need it to get a pod.
 func (p *pass) admittedBy(hook *admissionv1.MutatingWebhook) (server *cluster.Workload) {
 	service := hook.ClientConfig.Service
-	if service == nil || *cmp.Or(hook.FailurePolicy, new(admissionv1.Fail)) != admissionv1.Fail || len(hook.MatchConditions) > 0 || !slices.ContainsFunc(hook.Rules, seesNewPods) {
+	if service == nil || *cmp.Or(hook.FailurePolicy, new(admissionv1.Fail)) != admissionv1.Fail ||
+		len(hook.MatchConditions) > 0 ||
+		!slices.ContainsFunc(hook.Rules, seesNewPods) {
 		return nil
 	}
 	matches := func(selector *metav1.LabelSelector, set labels.Set) bool {
@@ -74,7 +95,11 @@ func (p *pass) admittedBy(hook *admissionv1.MutatingWebhook) (server *cluster.Wo
 		return o.Ref == finding.Object{Kind: "Service", Namespace: service.Namespace, Name: service.Name}
 	})
 	if i < 0 || !matches(hook.NamespaceSelector, ofNamespace) ||
-		!known && slices.ContainsFunc(cluster.SelectorKeys(hook.NamespaceSelector), func(key string) bool { return key != corev1.LabelMetadataName }) {
+		!known &&
+			slices.ContainsFunc(
+				cluster.SelectorKeys(hook.NamespaceSelector),
+				func(key string) bool { return key != corev1.LabelMetadataName },
+			) {
 		return nil
 	}
 	selector := p.Objects[i].Value.(*corev1.Service).Spec.Selector
@@ -94,5 +119,8 @@ func seesNewPods(rule admissionv1.RuleWithOperations) bool {
 		return slices.ContainsFunc(list, func(item string) bool { return item == "*" || slices.Contains(wanted, item) })
 	}
 	return (slices.Contains(rule.Operations, admissionv1.Create) || slices.Contains(rule.Operations, admissionv1.OperationAll)) &&
-		has(rule.APIGroups, "") && has(rule.APIVersions, "v1") && has(rule.Resources, "pods", "*/*") && *cmp.Or(rule.Scope, new(admissionv1.AllScopes)) != admissionv1.ClusterScope
+		has(rule.APIGroups, "") &&
+		has(rule.APIVersions, "v1") &&
+		has(rule.Resources, "pods", "*/*") &&
+		*cmp.Or(rule.Scope, new(admissionv1.AllScopes)) != admissionv1.ClusterScope
 }

@@ -42,7 +42,11 @@ spec:
 }
 
 func chartOf(values, template string) map[string]string {
-	return map[string]string{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "values.yaml": values, "templates/web.yaml": template}
+	return map[string]string{
+		"Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+		"values.yaml":        values,
+		"templates/web.yaml": template,
+	}
 }
 
 func plain(text string) map[string]string { return map[string]string{"web.yaml": text} }
@@ -55,8 +59,11 @@ func with(files map[string]string, name, text string) map[string]string {
 const secretOfValues = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  values.yaml: |\n    licence: CANARY\n  one: a,CANARY\n"
 
 func releaseOf(valuesFrom, template string) map[string]string {
-	files := map[string]string{"secret.yaml": secretOfValues, "release.yaml": `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web}, spec: {
-  chart: {spec: {chart: ./NAME/chart, sourceRef: {kind: GitRepository, name: flux-system}}}, valuesFrom: [{kind: Secret, name: db, ` + valuesFrom + `}]}}`}
+	files := map[string]string{
+		"secret.yaml": secretOfValues,
+		"release.yaml": `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web}, spec: {
+  chart: {spec: {chart: ./NAME/chart, sourceRef: {kind: GitRepository, name: flux-system}}}, valuesFrom: [{kind: Secret, name: db, ` + valuesFrom + `}]}}`,
+	}
 	for name, text := range chartOf("licence: none", template) {
 		files["chart/"+name] = text
 	}
@@ -78,8 +85,14 @@ func hidingPlaces() []map[string]string {
 		plain(container("envs:", "  - name: KEY", "    value: CANARY")),
 		plain(container("command: run --password CANARY", "args:", "  - --token", "  - CANARY")),
 		plain(container("args: [--url=https://db.example.com/a?sig=CANARY]")),
-		plain("apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  a: CANARY\n  a: CANARY\n---\n" + container("tty: true")),
-		plain("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {\n repoURL: 'https://u:CANARY@charts.example.com/a?sig=CANARY',\n chart: a,\n helm: {valueFiles: [\n 'https://files.example.com/v.yaml?sig=CANARY']}}}}"),
+		plain(
+			"apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  a: CANARY\n  a: CANARY\n---\n" + container(
+				"tty: true",
+			),
+		),
+		plain(
+			"{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {\n repoURL: 'https://u:CANARY@charts.example.com/a?sig=CANARY',\n chart: a,\n helm: {valueFiles: [\n 'https://files.example.com/v.yaml?sig=CANARY']}}}}",
+		),
 		chartOf("db:\n  pass: CANARY\n  port: 1\n", uses),
 		chartOf("db:\n  pass:\n    - \"CANARY\n", uses),
 		chartOf("db:\n  licence: CANARY: b\n", uses),
@@ -87,17 +100,31 @@ func hidingPlaces() []map[string]string {
 		chartOf("db:\n  password: CANARY\n", `{{ fail (printf "%s is weak" .Values.db.password) }}`),
 		chartOf("db: CANARY\n", "{{ range .Values.db }}{{ end }}"),
 		chartOf("db: 'CANARY: ['\n", "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: {{ .Values.db }}\n"),
-		chartOf("extraEnv:\n  - KEY=CANARY\n  - name: B\n    vaule: CANARY\n", container("env: {{ toJson .Values.extraEnv }}")),
+		chartOf(
+			"extraEnv:\n  - KEY=CANARY\n  - name: B\n    vaule: CANARY\n",
+			container("env: {{ toJson .Values.extraEnv }}"),
+		),
 		chartOf("a: b", container("env:", "  - greeting=CANARY")),
-		with(chartOf("db: CANARY\n", uses), "values.schema.json", `{"properties": {"db": {"enum": ["a"], "pattern": "^a$"}}}`),
+		with(
+			chartOf("db: CANARY\n", uses),
+			"values.schema.json",
+			`{"properties": {"db": {"enum": ["a"], "pattern": "^a$"}}}`,
+		),
 		releaseOf("", "{{ fail .Values.licence }}"),
 		releaseOf("valuesKey: one, targetPath: licence", "{{ .Values.licence }}"),
 		{"kustomization.yaml": "secretGenerator:\n  - name: db\n    envs: [db.env]\n", "db.env": "KEY=CANARY\xe9\n"},
 		{"kustomization.yaml": "secretGenerator:\n  - name: db\n    literals:\n      - CANARY\n      - a=CANARY\n"},
 		{"kustomization.yaml": "secretGenerator:\n  - name: db\n    literals: a=CANARY\n"},
-		{"kustomization.yaml": "resources:\n  - https://files.example.com/a.yaml?sig=CANARY\n  - https://u:CANARY@git.example.com/a/b//c?ref=v1\n"},
-		{"web.yaml": container("tty: true"), "kustomization.yaml": "resources: [web.yaml]\npatches:\n  - target: {kind: Deployment}\n    patch: |\n      - op: replace\n        path: /spec/template/spec/containers/0/env/0/value\n        value: CANARY\n"},
-		{"Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n  - name: b\n    repository: https://charts.example.com/?sig=CANARY\n    version: 1.0.0\n"},
+		{
+			"kustomization.yaml": "resources:\n  - https://files.example.com/a.yaml?sig=CANARY\n  - https://u:CANARY@git.example.com/a/b//c?ref=v1\n",
+		},
+		{
+			"web.yaml":           container("tty: true"),
+			"kustomization.yaml": "resources: [web.yaml]\npatches:\n  - target: {kind: Deployment}\n    patch: |\n      - op: replace\n        path: /spec/template/spec/containers/0/env/0/value\n        value: CANARY\n",
+		},
+		{
+			"Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n  - name: b\n    repository: https://charts.example.com/?sig=CANARY\n    version: 1.0.0\n",
+		},
 	}
 }
 
@@ -120,13 +147,20 @@ func TestNoReportShowsASecret(t *testing.T) {
 	for round := range uint64(rounds) {
 		t.Run(fmt.Sprint("seed ", round), func(t *testing.T) {
 			t.Parallel()
-			random, work, out := rand.New(rand.NewPCG(round, 0)), t.TempDir(), t.TempDir()
+			random := rand.New(rand.NewPCG(round, 0))
+			work := t.TempDir()
+			out := t.TempDir()
 			for i, files := range hidingPlaces() {
 				folder := fmt.Sprint("place", i)
 				for _, name := range slices.Sorted(maps.Keys(files)) {
 					text := strings.ReplaceAll(files[name], "NAME", folder)
 					if round > 0 {
-						text = regexp.MustCompile(`(?m)^.*CANARY.*$`).ReplaceAllStringFunc(text, func(line string) string { return slips[random.IntN(len(slips))](line) })
+						text = regexp.MustCompile(
+							`(?m)^.*CANARY.*$`,
+						).ReplaceAllStringFunc(
+							text,
+							func(line string) string { return slips[random.IntN(len(slips))](line) },
+						)
 					}
 					path := filepath.Join(work, folder, name)
 					must(t, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -137,7 +171,10 @@ func TestNoReportShowsASecret(t *testing.T) {
 			for _, format := range report.LintFormats() {
 				arguments = append(arguments, fmt.Sprintf("--output=%s=%s/%[1]s", format, out))
 			}
-			outputs := map[string][]byte{"the patch": say(work, arguments...), "the baseline": say(work, "--write-baseline=/dev/stdout")}
+			outputs := map[string][]byte{
+				"the patch":    say(work, arguments...),
+				"the baseline": say(work, "--write-baseline=/dev/stdout"),
+			}
 			for _, format := range report.LintFormats() {
 				outputs[string(format)] = read(t, filepath.Join(out, string(format)))
 			}
@@ -145,7 +182,11 @@ func TestNoReportShowsASecret(t *testing.T) {
 				t.Fatalf("most places draw no finding:\n%s", outputs["short"])
 			}
 			asBytes := strings.Trim(fmt.Sprintf("%d", []byte(canary[:6])), "[]")
-			leak := regexp.MustCompile(`.*(` + canary[6:] + `|` + base64.StdEncoding.EncodeToString([]byte(canary[:12])) + `|` + asBytes + `).*`)
+			leak := regexp.MustCompile(
+				`.*(` + canary[6:] + `|` + base64.StdEncoding.EncodeToString(
+					[]byte(canary[:12]),
+				) + `|` + asBytes + `).*`,
+			)
 			for _, name := range slices.Sorted(maps.Keys(outputs)) {
 				if lines := leak.FindAll(outputs[name], -1); lines != nil {
 					t.Errorf("%s shows a secret:\n%s", name, bytes.Join(lines, []byte("\n")))

@@ -27,7 +27,17 @@ type example struct{ args, purpose string }
 const anyNumber = -1
 
 func commands() []command {
-	return slices.Concat([]command{lintCommand(), diagnoseCommand(), simulateCommand(), capacityCommand(), fetchCommand(), inventoryCommand()}, helperCommands())
+	return slices.Concat(
+		[]command{
+			lintCommand(),
+			diagnoseCommand(),
+			simulateCommand(),
+			capacityCommand(),
+			fetchCommand(),
+			inventoryCommand(),
+		},
+		helperCommands(),
+	)
 }
 
 func commandNames() []string {
@@ -50,8 +60,11 @@ func findCommand(name string) command {
 
 func lintCommand() command {
 	return command{
-		name: "lint", operands: "[PATH | -]...", most: anyNumber, run: (*app).lint,
-		summary: "find pods that will not run, rollouts that hang and drains that block",
+		name:     "lint",
+		operands: "[PATH | -]...",
+		most:     anyNumber,
+		run:      (*app).lint,
+		summary:  "find pods that will not run, rollouts that hang and drains that block",
 		about: `Reads Kubernetes manifests, Helm charts and Kustomize overlays, and says which
 pods will stay Pending, which rollouts will hang, which drains will block and
 who gets preempted. It needs no cluster, and checks offline. PATH defaults to
@@ -67,15 +80,29 @@ fully done, as with a usage error or input that does not load.`,
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
-		flags:   []flagGroup{clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, trustFlags, findingFlags, fixFlags, reachFlags, outputFlags},
+		flags: []flagGroup{
+			clusterFlags,
+			settingFlags,
+			changeFlags,
+			inputFlags,
+			remoteFlags,
+			trustFlags,
+			findingFlags,
+			fixFlags,
+			reachFlags,
+			outputFlags,
+		},
 		formats: report.LintFormats(),
 	}
 }
 
 func diagnoseCommand() command {
 	return command{
-		name: "diagnose", operands: "[FILE | -]", most: 1, run: (*app).diagnose,
-		summary: "say why pods of a running cluster are Pending, and what will block a drain",
+		name:     "diagnose",
+		operands: "[FILE | -]",
+		most:     1,
+		run:      (*app).diagnose,
+		summary:  "say why pods of a running cluster are Pending, and what will block a drain",
 		about: `Reads the output of
 
   kubectl get -A -o yaml \
@@ -87,16 +114,22 @@ run. It needs no repository. Without FILE it reads standard input.
 
 Exit status: 0 nothing at or above --fail-on; 1 findings; 2 the job was not
 fully done.`,
-		examples: []example{{"dump.yaml", "diagnose a saved dump"}, {"dump.yaml -o map.html", "draw the cluster as it is"}},
-		flags:    []flagGroup{settingFlags, findingFlags, reachFlags, outputFlags},
-		formats:  report.LintFormats(),
+		examples: []example{
+			{"dump.yaml", "diagnose a saved dump"},
+			{"dump.yaml -o map.html", "draw the cluster as it is"},
+		},
+		flags:   []flagGroup{settingFlags, findingFlags, reachFlags, outputFlags},
+		formats: report.LintFormats(),
 	}
 }
 
 func simulateCommand() command {
 	return command{
-		name: "simulate", operands: "[PATH | -]...", most: anyNumber, run: (*app).simulate,
-		summary: "show where the pods land in one scenario",
+		name:     "simulate",
+		operands: "[PATH | -]...",
+		most:     anyNumber,
+		run:      (*app).simulate,
+		summary:  "show where the pods land in one scenario",
 		about: `Places the pods on the inventory's nodes as the default scheduler would, plays
 one scenario, and shows how it ends. The scenarios are:
 
@@ -112,15 +145,28 @@ stalled or undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --why web", "see each node's verdict on a pod"},
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
-		flags:   []flagGroup{scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags, trustFlags, reachFlags, outputFlags},
+		flags: []flagGroup{
+			scenarioFlags,
+			clusterFlags,
+			settingFlags,
+			changeFlags,
+			inputFlags,
+			remoteFlags,
+			trustFlags,
+			reachFlags,
+			outputFlags,
+		},
 		formats: report.SimulationFormats(),
 	}
 }
 
 func capacityCommand() command {
 	return command{
-		name: "capacity", operands: "[PATH | -]...", most: anyNumber, run: (*app).capacity,
-		summary: "work out each workload's headroom, and the nodes to add",
+		name:     "capacity",
+		operands: "[PATH | -]...",
+		most:     anyNumber,
+		run:      (*app).capacity,
+		summary:  "work out each workload's headroom, and the nodes to add",
 		about: `Gives the most replicas that fit for each workload, and the fewest nodes to add
 so that everything runs, rolls out, reaches its autoscaler's maximum and
 survives the loss of any node or zone. With --shrink it also gives the nodes
@@ -132,7 +178,16 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml --shrink", "see how many nodes can be given back"},
 			{"--env prod --format json", "measure an environment of the config"},
 		},
-		flags:   []flagGroup{planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags, trustFlags, reachFlags, outputFlags},
+		flags: []flagGroup{
+			planFlags,
+			clusterFlags,
+			settingFlags,
+			inputFlags,
+			remoteFlags,
+			trustFlags,
+			reachFlags,
+			outputFlags,
+		},
 		formats: report.CapacityFormats(),
 	}
 }

@@ -40,7 +40,8 @@ func (a *app) complete(words []string) {
 	if len(words) == 0 {
 		words = []string{""}
 	}
-	before, word := words[:len(words)-1], words[len(words)-1]
+	before := words[:len(words)-1]
+	word := words[len(words)-1]
 	// A line that is half typed need not parse; what does is enough.
 	a.invocation, _ = parse(before)
 	candidates, files := a.candidates(before, word)

@@ -16,7 +16,8 @@ import (
 // names beyond them is the user's own choice.
 func (a *app) confine(configPath string, reports outputs) (*config.Config, error) {
 	lock := filepath.Join(filepath.Dir(configPath), run.LockFile)
-	paths, named := a.checkedPaths(), slices.Concat(a.inputPaths(), reports.files(), []string{configPath, lock})
+	paths := a.checkedPaths()
+	named := slices.Concat(a.inputPaths(), reports.files(), []string{configPath, lock})
 	if a.flags.writeBaseline != usualBaseline {
 		named = append(named, a.flags.writeBaseline)
 	}

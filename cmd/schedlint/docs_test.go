@@ -77,7 +77,11 @@ func runSession(t *testing.T, session string) string {
 		line, shown, _ := strings.Cut(step, "\n")
 		printed := runLine(t, line)
 		if elided := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`); elided.MatchString(regexp.QuoteMeta(shown)) {
-			if !regexp.MustCompile(`^` + elided.ReplaceAllLiteralString(regexp.QuoteMeta(shown), `(.*\n)*`) + `$`).MatchString(printed) {
+			if !regexp.MustCompile(
+				`^` + elided.ReplaceAllLiteralString(regexp.QuoteMeta(shown), `(.*\n)*`) + `$`,
+			).MatchString(
+				printed,
+			) {
 				t.Errorf("$ %s\nis shown to print\n%s\nbut prints\n%s", line, shown, printed)
 			}
 			printed = shown

@@ -21,10 +21,20 @@ func (a *app) fetch() (run.Verdict, error) {
 		a.say("  fix: %s", f.Remedy)
 	}
 	if broken := fetched.Problems; len(broken) > 0 {
-		a.say("%s, and may name further sources. The first is %s:%d: %s", text.Count(len(broken), "input")+text.Plural(len(broken), " does not load", " do not load"),
-			broken[0].Location.Path, broken[0].Location.Line, broken[0].Message)
+		a.say(
+			"%s, and may name further sources. The first is %s:%d: %s",
+			text.Count(len(broken), "input")+text.Plural(len(broken), " does not load", " do not load"),
+			broken[0].Location.Path,
+			broken[0].Location.Line,
+			broken[0].Message,
+		)
 	}
-	summary := fmt.Sprintf("Fetched %s; %d %s at hand", text.Count(fetched.Downloaded, "source"), fetched.AtHand, text.Plural(fetched.AtHand, "was", "were"))
+	summary := fmt.Sprintf(
+		"Fetched %s; %d %s at hand",
+		text.Count(fetched.Downloaded, "source"),
+		fetched.AtHand,
+		text.Plural(fetched.AtHand, "was", "were"),
+	)
 	if len(fetched.Failures) > 0 {
 		a.say("%s, and %d could not be had.", summary, len(fetched.Failures))
 		return run.Incomplete, nil

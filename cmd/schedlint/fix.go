@@ -30,7 +30,14 @@ func (a *app) finishFixes(result run.LintResult) error {
 	made := map[string]bool{}
 	for _, applied := range result.Applied {
 		made[applied.Finding.Rule+applied.Finding.Object.String()] = true
-		a.say("%s %s of %s in %s: %s", verb, applied.Finding.Rule, applied.Finding.Object, strings.Join(applied.Paths, ", "), applied.Fix.Title)
+		a.say(
+			"%s %s of %s in %s: %s",
+			verb,
+			applied.Finding.Rule,
+			applied.Finding.Object,
+			strings.Join(applied.Paths, ", "),
+			applied.Fix.Title,
+		)
 		a.sayCosts(applied.Fix)
 	}
 	if len(result.Applied) == 0 {
@@ -98,7 +105,8 @@ var githubCommand = regexp.MustCompile(`(?m)##\[|(^|\r)\s*::`)
 // fenced puts a patch between lines that tell a CI not to obey what is in it. git apply
 // and patch pass over those lines. Where a CI has no such line, the patch must go to a file.
 func fenced(patch string, out io.Writer) (string, error) {
-	if os.Getenv("TF_BUILD") != "" && strings.Contains(patch, "##vso[") || os.Getenv("TEAMCITY_VERSION") != "" && strings.Contains(patch, "enableServiceMessages") {
+	if os.Getenv("TF_BUILD") != "" && strings.Contains(patch, "##vso[") ||
+		os.Getenv("TEAMCITY_VERSION") != "" && strings.Contains(patch, "enableServiceMessages") {
 		if file, ok := out.(*os.File); !ok || !isRegular(file) {
 			return "", errors.New("the patch holds a line that this CI would obey; redirect --diff to a file")
 		}

@@ -35,23 +35,64 @@ pools:
 )
 
 func spread(key, rest string) string {
-	return "topologySpreadConstraints:\n  - maxSkew: 1 # stays\n    topologyKey: " + key + "\n" + indent("whenUnsatisfiable: DoNotSchedule\n"+rest, 4)
+	return "topologySpreadConstraints:\n  - maxSkew: 1 # stays\n    topologyKey: " + key + "\n" + indent(
+		"whenUnsatisfiable: DoNotSchedule\n"+rest,
+		4,
+	)
 }
 
 func faults() []fault {
 	const zone, host = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
 	const revision = "matchLabelKeys: [pod-template-hash]\n"
 	return []fault{
-		{rule: "rollout-deadlock", spec: "replicas: 3\nstrategy:\n  rollingUpdate:\n    maxSurge: 1\n    maxUnavailable: 0\n", pod: onePerNode, want: "maxSurge: 0", gone: "maxUnavailable: 0", tradeoff: true},
-		{rule: "rollout-deadlock", spec: "replicas: 3\nstrategy:\n  type: RollingUpdate\n", pod: onePerNode, want: "maxUnavailable: 1"},
+		{
+			rule:     "rollout-deadlock",
+			spec:     "replicas: 3\nstrategy:\n  rollingUpdate:\n    maxSurge: 1\n    maxUnavailable: 0\n",
+			pod:      onePerNode,
+			want:     "maxSurge: 0",
+			gone:     "maxUnavailable: 0",
+			tradeoff: true,
+		},
+		{
+			rule: "rollout-deadlock",
+			spec: "replicas: 3\nstrategy:\n  type: RollingUpdate\n",
+			pod:  onePerNode,
+			want: "maxUnavailable: 1",
+		},
 		{rule: "spread-counts-unusable-nodes", pod: spread(host, revision+ownPods), want: "nodeTaintsPolicy: Honor"},
-		{rule: "spread-min-domains", pod: spread(zone, "minDomains: 5\n"+revision+ownPods), gone: "minDomains: 5", tradeoff: true},
+		{
+			rule:     "spread-min-domains",
+			pod:      spread(zone, "minDomains: 5\n"+revision+ownPods),
+			gone:     "minDomains: 5",
+			tradeoff: true,
+		},
 		{rule: "spread-skews-on-rollout", pod: spread(zone, ownPods), want: "pod-template-hash"},
-		{rule: "anti-affinity-exceeds-domains", pod: onePerNode, want: "maxSkew: 1", gone: "requiredDuring", tradeoff: true},
+		{
+			rule:     "anti-affinity-exceeds-domains",
+			pod:      onePerNode,
+			want:     "maxSkew: 1",
+			gone:     "requiredDuring",
+			tradeoff: true,
+		},
 		{rule: "budget-blocks-drain", budget: "minAvailable: 5\n", gone: "minAvailable: 5", tradeoff: true},
-		{rule: "selector-misses-own-pods", pod: spread(zone, revision+strings.Replace(ownPods, "web", "wbe", 1)), want: "app: web", gone: "wbe"},
-		{rule: "unknown-field", pod: spread(zone, "nodeTaintPolicy: Honor # stays\n"+revision+ownPods), want: "nodeTaintsPolicy: Honor # stays", gone: "nodeTaintPolicy"},
-		{rule: "topology-key-unknown", pod: spread("failure-domain.beta.kubernetes.io/zone", revision+ownPods), want: zone, gone: "failure-domain"},
+		{
+			rule: "selector-misses-own-pods",
+			pod:  spread(zone, revision+strings.Replace(ownPods, "web", "wbe", 1)),
+			want: "app: web",
+			gone: "wbe",
+		},
+		{
+			rule: "unknown-field",
+			pod:  spread(zone, "nodeTaintPolicy: Honor # stays\n"+revision+ownPods),
+			want: "nodeTaintsPolicy: Honor # stays",
+			gone: "nodeTaintPolicy",
+		},
+		{
+			rule: "topology-key-unknown",
+			pod:  spread("failure-domain.beta.kubernetes.io/zone", revision+ownPods),
+			want: zone,
+			gone: "failure-domain",
+		},
 	}
 }
 
@@ -76,7 +117,10 @@ func (f fault) manifests(whole bool) string {
 		text += "  template:\n    spec:\n" + indent(f.pod, 6)
 	}
 	if f.budget != "" {
-		text += "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec:\n" + indent(f.budget, 2) + selector
+		text += "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec:\n" + indent(
+			f.budget,
+			2,
+		) + selector
 	}
 	return text
 }
@@ -86,23 +130,32 @@ func (f fault) layouts() map[string]map[string]string {
 	passed := func(key string, columns string) string {
 		return "{{- with .Values." + key + " }}\n" + key + ":\n  {{- toYaml . | nindent " + columns + " }}\n{{- end }}\n"
 	}
-	template := fault{spec: "replicas: {{ .Values.replicas }}\n" + passed("strategy", "4"), pod: passed("affinity", "8") + passed("topologySpreadConstraints", "8")}
-	values, base := "# stays\n"+f.spec+f.pod, fault{}
+	template := fault{
+		spec: "replicas: {{ .Values.replicas }}\n" + passed("strategy", "4"),
+		pod:  passed("affinity", "8") + passed("topologySpreadConstraints", "8"),
+	}
+	values := "# stays\n" + f.spec + f.pod
+	base := fault{}
 	if f.pod == onePerNode {
 		values += "topologySpreadConstraints: []\n"
 	}
 	if f.budget != "" {
-		template.budget, base.budget = "{{- toYaml .Values.budget | nindent 2 }}\n", "unhealthyPodEvictionPolicy: AlwaysAllow\n"
+		template.budget = "{{- toYaml .Values.budget | nindent 2 }}\n"
+		base.budget = "unhealthyPodEvictionPolicy: AlwaysAllow\n"
 		values += "budget:\n" + indent(f.budget, 2)
 	}
 	return map[string]map[string]string{
 		"web.yaml": {"web.yaml": f.manifests(true)},
 		"values.yaml": {
-			"Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n", "values.yaml": values, "templates/web.yaml": template.manifests(true),
+			"Chart.yaml":         "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+			"values.yaml":        values,
+			"templates/web.yaml": template.manifests(true),
 		},
 		"prod/patch.yaml": {
-			"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": base.manifests(true),
-			"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]\n", "prod/patch.yaml": f.manifests(false),
+			"base/kustomization.yaml": "resources: [web.yaml]\n",
+			"base/web.yaml":           base.manifests(true),
+			"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]\n",
+			"prod/patch.yaml":         f.manifests(false),
 		},
 	}
 }
@@ -137,7 +190,10 @@ func (f fault) fixAndCheck(t *testing.T, files map[string]string, edited string,
 			t.Fatalf("--fix must name the trade-off, and leave it:\n%s", said)
 		}
 	}
-	if said := lint(flag); !strings.Contains(said, "Fixed "+f.rule) || strings.Contains(said, tag) || strings.Contains(said, "error[") {
+	if said := lint(
+		flag,
+	); !strings.Contains(said, "Fixed "+f.rule) || strings.Contains(said, tag) ||
+		strings.Contains(said, "error[") {
 		t.Fatalf("%s said:\n%s", flag, said)
 	}
 	for name, before := range files {
@@ -166,7 +222,9 @@ func TestHarmfulFixAmongManyIsLeftOut(t *testing.T) {
 		all.WriteString("---\n" + strings.ReplaceAll(f.manifests(true), "web", "web"+strconv.Itoa(i)))
 	}
 	must(t, os.WriteFile("all.yaml", []byte(all.String()), 0o644))
-	(&app{stdin: strings.NewReader(fixNodes), stdout: io.Discard, stderr: io.Discard}).execute([]string{"--fix", "--nodes", "-"})
+	(&app{stdin: strings.NewReader(fixNodes), stdout: io.Discard, stderr: io.Discard}).execute(
+		[]string{"--fix", "--nodes", "-"},
+	)
 	if got, _ := os.ReadFile("all.yaml"); string(got) != strings.ReplaceAll(all.String(), "replica: 2", "replicas: 2") {
 		t.Errorf("the file became:\n%s", got)
 	}

@@ -74,7 +74,23 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 }
 
 func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(f, clusterFlags, settingFlags, reachFlags, inputFlags, remoteFlags, lockFlags, trustFlags, changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags)
+	return newFlagSet(
+		f,
+		clusterFlags,
+		settingFlags,
+		reachFlags,
+		inputFlags,
+		remoteFlags,
+		lockFlags,
+		trustFlags,
+		changeFlags,
+		findingFlags,
+		fixFlags,
+		scenarioFlags,
+		planFlags,
+		outputFlags,
+		generalFlags,
+	)
 }
 
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {

@@ -34,7 +34,8 @@ func (a *app) printVersion() (run.Verdict, error) {
 
 func (a *app) help() (run.Verdict, error) {
 	topic := "lint"
-	if a.named = len(a.operands) > 0; a.named {
+	a.named = len(a.operands) > 0
+	if a.named {
 		topic = a.operands[0]
 	}
 	if err := checkChoice("the command", topic, commandNames()); err != nil {
@@ -47,7 +48,8 @@ func (a *app) help() (run.Verdict, error) {
 // printHelp also lists the commands, unless one was named.
 func (a *app) printHelp(c command) {
 	var text strings.Builder
-	called, usage := a.name+" "+c.name, a.name+" "+c.name
+	called := a.name + " " + c.name
+	usage := a.name + " " + c.name
 	if !a.named {
 		called, usage = a.name, a.name+" [COMMAND]"
 	}
@@ -77,7 +79,8 @@ func (a *app) printHelp(c command) {
 
 // describe gives a flag as it is typed, with its value, and what it does.
 func (c command) describe(flag *pflag.Flag) (spelt, purpose string) {
-	spelt, purpose = "    --"+flag.Name, flag.Usage
+	spelt = "    --" + flag.Name
+	purpose = flag.Usage
 	if flag.Shorthand != "" {
 		spelt = "-" + flag.Shorthand + ", --" + flag.Name
 	}

@@ -26,7 +26,8 @@ func (a *app) input(reports outputs) (in run.Input, err error) {
 		configPath, _ = config.Find()
 	}
 	settings, err := a.confine(configPath, reports)
-	if err = cmp.Or(err, a.checkPaths(reports.files())); err != nil {
+	err = cmp.Or(err, a.checkPaths(reports.files()))
+	if err != nil {
 		return in, err
 	}
 	in = run.Input{
@@ -38,7 +39,10 @@ func (a *app) input(reports outputs) (in run.Input, err error) {
 			KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir, Fence: &a.fence,
 		},
 	}
-	return in, reports.spare(append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes), append([]string{"."}, a.operands...))
+	return in, reports.spare(
+		append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes),
+		append([]string{"."}, a.operands...),
+	)
 }
 
 // withInput runs the part of a command that loads and checks. Whatever it

@@ -51,7 +51,8 @@ func (a *app) dumpOperand() (string, error) {
 }
 
 func (a *app) readDump() (path string, data []byte, err error) {
-	switch path, err = a.dumpOperand(); {
+	path, err = a.dumpOperand()
+	switch {
 	case err != nil:
 		return "", nil, err
 	case path == standardStream:

@@ -38,7 +38,8 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 			// That of the config is the repository's.
 			in.Config.Baseline = ""
 		}
-		if options, err = a.flags.lintOptions(in, a.fence); err != nil {
+		options, err = a.flags.lintOptions(in, a.fence)
+		if err != nil {
 			return err
 		}
 		options.Placements = reports.include(report.HTML)
@@ -60,10 +61,17 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 
 func (f flags) lintOptions(in run.Input, fence disk.Fence) (run.LintOptions, error) {
 	options := run.LintOptions{
-		Input: in, Enable: f.enable, Disable: f.disable,
+		Input:       in,
+		Enable:      f.enable,
+		Disable:     f.disable,
 		MinSeverity: cmp.Or(finding.Severity(f.minSeverity), in.Config.MinSeverity),
 		FailOn:      cmp.Or(finding.Severity(f.failOn), in.Config.FailOn, finding.Error),
-		Fixes:       run.FixOptions{Suggest: f.suggest, Apply: f.fix != "" || f.diff, Tradeoffs: f.fix == "all", DryRun: f.diff},
+		Fixes: run.FixOptions{
+			Suggest:   f.suggest,
+			Apply:     f.fix != "" || f.diff,
+			Tradeoffs: f.fix == "all",
+			DryRun:    f.diff,
+		},
 	}
 	if options.MinSeverity == "" {
 		options.MinSeverity = finding.Warning
@@ -82,9 +90,12 @@ func (f flags) lintOptions(in run.Input, fence disk.Fence) (run.LintOptions, err
 	if f.writeBaseline != "" && f.base != "" {
 		return options, usagef("--write-baseline records every finding, so it takes no --base")
 	}
-	path, open := cmp.Or(f.baseline, in.Config.Baseline), baseline.Read
-	if options.Record = f.writeBaseline != ""; options.Record {
-		path, open = f.baselineToWrite(in.Config), baseline.Over
+	path := cmp.Or(f.baseline, in.Config.Baseline)
+	open := baseline.Read
+	options.Record = f.writeBaseline != ""
+	if options.Record {
+		path = f.baselineToWrite(in.Config)
+		open = baseline.Over
 	}
 	err := fence.Check(path)
 	if err == nil && path != "" {
@@ -105,7 +116,9 @@ func (a *app) record(options run.LintOptions, result run.LintResult) error {
 		return nil
 	}
 	if result.Verdict == run.Incomplete {
-		return errors.New("the baseline was not written, because it would lack what did not load; mend that input, or exclude it")
+		return errors.New(
+			"the baseline was not written, because it would lack what did not load; mend that input, or exclude it",
+		)
 	}
 	entries, err := options.Baseline.Write()
 	if err != nil {
@@ -125,15 +138,24 @@ func (a *app) record(options run.LintOptions, result run.LintResult) error {
 // sayWhatReportsOmit keeps a terse format from passing or failing in silence.
 func (a *app) sayWhatReportsOmit(reports outputs, options run.LintOptions, result run.LintResult) {
 	findings := result.Report.Findings
-	if result.Verdict == run.Faulty && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity.AtLeast(options.FailOn) }) {
-		a.say("Findings below --min-severity %s fail this run; see them with --min-severity %s.", options.MinSeverity, options.FailOn)
+	if result.Verdict == run.Faulty &&
+		!slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity.AtLeast(options.FailOn) }) {
+		a.say(
+			"Findings below --min-severity %s fail this run; see them with --min-severity %s.",
+			options.MinSeverity,
+			options.FailOn,
+		)
 	}
 	for _, f := range findings {
 		if a.flags.diff && f.Rule == finding.LoadError {
 			a.say("schedlint: %s:%d: %s", f.Location.Path, f.Location.Line, f.Message)
 		}
 	}
-	if slices.ContainsFunc(reports, func(o output) bool { return o.format != report.Short && o.format != report.GitLab }) || a.flags.diff {
+	if slices.ContainsFunc(
+		reports,
+		func(o output) bool { return o.format != report.Short && o.format != report.GitLab },
+	) ||
+		a.flags.diff {
 		return
 	}
 	for _, remark := range result.Report.Remarks {

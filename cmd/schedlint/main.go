@@ -51,7 +51,8 @@ func (a *app) execute(args []string) run.Verdict {
 		return run.Clean
 	}
 	var err error
-	if a.invocation, err = parse(args); err != nil {
+	a.invocation, err = parse(args)
+	if err != nil {
 		return a.fail(err)
 	}
 	switch {

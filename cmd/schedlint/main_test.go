@@ -59,7 +59,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // replace FILE OLD NEW edits a file; \n and \r stand for those characters.
 func replace(ts *testscript.TestScript, _ bool, args []string) {
 	unescape := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace
-	text, old := ts.ReadFile(args[0]), unescape(args[1])
+	text := ts.ReadFile(args[0])
+	old := unescape(args[1])
 	if !strings.Contains(text, old) {
 		ts.Fatalf("%s does not hold %q", args[0], old)
 	}

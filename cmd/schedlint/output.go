@@ -55,7 +55,11 @@ func (in invocation) outputs() (outputs, error) {
 		all = append(all, o)
 	}
 	for _, o := range append(all, output{format: usual}) {
-		if err := checkChoice("the format of "+in.command.name, string(o.format), in.command.formatNames()); err != nil {
+		if err := checkChoice(
+			"the format of "+in.command.name,
+			string(o.format),
+			in.command.formatNames(),
+		); err != nil {
 			return nil, err
 		}
 	}

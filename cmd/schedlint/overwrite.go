@@ -49,7 +49,8 @@ func (o outputs) spare(named, folders []string) error {
 // isSource tells a manifest, or a part of a chart, from an earlier report.
 func isSource(path string) bool {
 	data, _ := source.ReadFile(path) // What cannot be read is no input.
-	declares, name := bytes.Contains(data, []byte(`"apiVersion"`)), strings.ToLower(filepath.Base(path))
+	declares := bytes.Contains(data, []byte(`"apiVersion"`))
+	name := strings.ToLower(filepath.Base(path))
 	switch filepath.Ext(name) {
 	case ".yaml", ".yml", ".tpl", ".lock", ".env", ".properties", ".tgz":
 		return declares || !json.Valid(data)

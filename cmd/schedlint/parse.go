@@ -36,7 +36,9 @@ func parse(args []string) (invocation, error) {
 	in.operands = set.Args()
 	if len(in.operands) > 0 && set.ArgsLenAtDash() != 0 {
 		if named := findCommand(in.operands[0]); named.name != "" {
-			in.command, in.operands, in.named = named, in.operands[1:], true
+			in.command = named
+			in.operands = in.operands[1:]
+			in.named = true
 		} else if err == nil {
 			err = misspeltCommand(in.operands[0])
 		}

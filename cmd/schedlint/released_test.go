@@ -18,8 +18,13 @@ func TestFilesOfEachReleaseStillOpen(t *testing.T) {
 		must(t, os.Mkdir(filepath.Join(work, ".git"), 0o755))
 		step{Run: "--format json", Exit: []int{1}, Expect: []string{"errors | some"}}.check(t, work)
 		step{
-			Run: "--format json --baseline .schedlint-baseline.json", Exit: []int{0},
-			Expect: []string{"errors | none", ".summary.baselined >= 3 and .summary.scenarios > 0", `.remarks | any(test("stale")) | not`},
+			Run:  "--format json --baseline .schedlint-baseline.json",
+			Exit: []int{0},
+			Expect: []string{
+				"errors | none",
+				".summary.baselined >= 3 and .summary.scenarios > 0",
+				`.remarks | any(test("stale")) | not`,
+			},
 		}.check(t, work)
 	}
 }

@@ -85,7 +85,8 @@ func explanation(rule finding.Rule) string {
 	fmt.Fprintf(&text, "%s (%s)\n\n%s", rule.ID, traits(rule), wrap(rule.Summary, ""))
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(rule.Explanation), "\n\n") {
 		// Lists and code keep their lines.
-		if strings.ContainsAny(paragraph[:min(1, len(paragraph))], " -|") || strings.Contains(paragraph, "```") || strings.Contains(paragraph, "\n- ") {
+		if strings.ContainsAny(paragraph[:min(1, len(paragraph))], " -|") || strings.Contains(paragraph, "```") ||
+			strings.Contains(paragraph, "\n- ") {
 			fmt.Fprintf(&text, "\n%s\n", paragraph)
 		} else {
 			fmt.Fprintf(&text, "\n%s", wrap(paragraph, ""))

@@ -27,8 +27,17 @@ func TestTheExampleOfUnusedIgnore(t *testing.T) {
 }
 
 func TestOneEditMendsTheseExamples(t *testing.T) {
-	mendable := []string{"autoscaler-fights-replicas", "autoscaler-outgrows-nodes", "blocks-scale-down", "budget-counts-unready", "disrupted-by-consolidation",
-		"hook-runs-too-early", "os-not-selected", "quorum-lost", "webhook-blocks-own-pods"}
+	mendable := []string{
+		"autoscaler-fights-replicas",
+		"autoscaler-outgrows-nodes",
+		"blocks-scale-down",
+		"budget-counts-unready",
+		"disrupted-by-consolidation",
+		"hook-runs-too-early",
+		"os-not-selected",
+		"quorum-lost",
+		"webhook-blocks-own-pods",
+	}
 	all := rules.All()
 	for _, id := range mendable {
 		t.Chdir(t.TempDir())

@@ -15,7 +15,10 @@ func chartWith(t *testing.T, template string) string {
 	t.Helper()
 	chart := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
-	must(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: a, version: 1.0.0}"), 0o600))
+	must(
+		t,
+		os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: a, version: 1.0.0}"), 0o600),
+	)
 	must(t, os.WriteFile(filepath.Join(chart, "templates", "t.yaml"), []byte(template), 0o600))
 	return chart
 }
@@ -30,7 +33,10 @@ func await(t *testing.T, what string, done func() bool) {
 }
 
 func TestARendererEndsWithItsParent(t *testing.T) {
-	parent := exec.Command("schedlint", chartWith(t, "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"))
+	parent := exec.Command(
+		"schedlint",
+		chartWith(t, "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"),
+	)
 	must(t, parent.Start())
 	var child string
 	await(t, "a renderer", func() bool {
@@ -42,7 +48,8 @@ func TestARendererEndsWithItsParent(t *testing.T) {
 		return child != ""
 	})
 	must(t, parent.Process.Signal(syscall.SIGTERM))
-	if _ = parent.Wait(); parent.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
+	_ = parent.Wait()
+	if parent.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
 		t.Errorf("the parent ended with %s", parent.ProcessState)
 	}
 	await(t, "the renderer to end", func() bool {
@@ -54,14 +61,16 @@ func TestARendererEndsWithItsParent(t *testing.T) {
 func TestOneAllocationCannotPassTheLimit(t *testing.T) {
 	command := exec.Command("schedlint", chartWith(t, `{{ $x := repeat 4000000000 "a" }}`))
 	output, _ := command.Output()
-	if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 1024 || !strings.Contains(string(output), "more memory than the limit") {
+	if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 1024 ||
+		!strings.Contains(string(output), "more memory than the limit") {
 		t.Errorf("it took %d MiB, and said\n%s", peak, output)
 	}
 }
 
 func TestAnInterruptedRunSaysWhichFilesItChanged(t *testing.T) {
 	work := t.TempDir()
-	manifest, pipe := filepath.Join(work, "web.yaml"), filepath.Join(work, "report")
+	manifest := filepath.Join(work, "web.yaml")
+	pipe := filepath.Join(work, "report")
 	must(t, os.WriteFile(manifest, []byte(container("tty: true")), 0o600))
 	// Nobody reads the report, so the run waits once it has written its fixes.
 	must(t, syscall.Mkfifo(pipe, 0o600))
@@ -71,7 +80,8 @@ func TestAnInterruptedRunSaysWhichFilesItChanged(t *testing.T) {
 	must(t, command.Start())
 	await(t, "the fix", func() bool { return strings.Contains(string(read(t, manifest)), "resources:") })
 	must(t, command.Process.Signal(syscall.SIGTERM))
-	if _ = command.Wait(); !strings.Contains(stderr.String(), "interrupted after changing web.yaml") {
+	_ = command.Wait()
+	if !strings.Contains(stderr.String(), "interrupted after changing web.yaml") {
 		t.Errorf("it said %q", &stderr)
 	}
 }

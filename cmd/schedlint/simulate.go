@@ -18,7 +18,8 @@ func (a *app) simulate() (verdict run.Verdict, err error) {
 	var result report.Simulation
 	options := placement.Options{Then: a.flags.then, Why: a.flags.why, WhatIfs: reports.include(report.HTML)}
 	if given := a.flags.scenarios; len(given) > 0 {
-		if options.Scenario = given[len(given)-1]; len(given) > 1 {
+		options.Scenario = given[len(given)-1]
+		if len(given) > 1 {
 			a.say("Only the last --scenario, %s, is played. To play one after another, use --then.", options.Scenario)
 		}
 	}

@@ -110,7 +110,8 @@ func startProgress(w io.Writer, tick time.Duration) *progressLine {
 func (p *progressLine) update(stage string, done, total int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.text = stage; total > 1 {
+	p.text = stage
+	if total > 1 {
 		p.text = fmt.Sprintf("%s %d/%d", stage, done, total)
 	}
 }

@@ -91,7 +91,8 @@ func (b *Baseline) Add(f finding.Finding, units map[string]bool) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for i, other := range b.entries[e.fault] {
-		if other.Size = e.Size; other == e {
+		other.Size = e.Size
+		if other == e {
 			b.entries[e.fault][i].Size = max(b.entries[e.fault][i].Size, e.Size)
 			return
 		}
@@ -111,10 +112,12 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 		// A unit's name depends on the paths given and on the working folder,
 		// so when no unit has the recorded name, the file decides.
 		// What was accepted of a chart holds with the values files beside it too.
-		sameUnit := (e.Unit == now.Unit || strings.HasPrefix(now.Unit, e.Unit+"[")) && (e.Object != "" || e.Path == now.Path)
+		sameUnit := (e.Unit == now.Unit || strings.HasPrefix(now.Unit, e.Unit+"[")) &&
+			(e.Object != "" || e.Path == now.Path)
 		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) && !b.isSibling(e, now) {
 			b.matched[e] = true
-			covered = covered || (now.Severity != finding.Error || e.Severity == finding.Error) && (e.Size == 0 || now.Size <= e.Size)
+			covered = covered ||
+				(now.Severity != finding.Error || e.Severity == finding.Error) && (e.Size == 0 || now.Size <= e.Size)
 		}
 	}
 	return covered
@@ -136,7 +139,11 @@ func (b *Baseline) Names(rule string) bool {
 // the entry's overlay builds on, so that the shared file proves nothing.
 func (b *Baseline) isSibling(recorded, now entry) bool {
 	overlay := filepath.Join(b.folder, recorded.Unit)
-	if inside, err := filepath.Rel(overlay, filepath.Join(b.folder, recorded.Path)); err != nil || filepath.IsLocal(inside) {
+	if inside, err := filepath.Rel(
+		overlay,
+		filepath.Join(b.folder, recorded.Path),
+	); err != nil ||
+		filepath.IsLocal(inside) {
 		return false
 	}
 	then, thenErr := os.Stat(overlay)

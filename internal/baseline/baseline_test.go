@@ -12,12 +12,20 @@ import (
 
 var (
 	stalls = finding.Finding{
-		Rule: "drain-stalls", Severity: finding.Warning, Message: "2 pods", Scenario: "drain=n1", Unit: "deploy", Field: "spec.replicas",
+		Rule:     "drain-stalls",
+		Severity: finding.Warning,
+		Message:  "2 pods",
+		Scenario: "drain=n1",
+		Unit:     "deploy",
+		Field:    "spec.replicas",
 		Object:   finding.Object{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: "web"},
 		Location: source.Location{Path: "web.yaml", Line: 7},
 	}
 	duplicate = finding.Finding{
-		Rule: finding.DuplicateKey, Severity: finding.Warning, Message: "a is set twice, first on line 3", Location: source.Location{Path: "web.yaml"},
+		Rule:     finding.DuplicateKey,
+		Severity: finding.Warning,
+		Message:  "a is set twice, first on line 3",
+		Location: source.Location{Path: "web.yaml"},
 	}
 )
 
@@ -68,7 +76,11 @@ func TestCovers(t *testing.T) {
 		units  string
 		want   bool
 	}{
-		{"moved and reworded", func(f *finding.Finding) { f.Location.Line, f.Message, f.Scenario = 70, "3 pods", "drain=n2" }, "deploy", true},
+		{"moved and reworded", func(f *finding.Finding) {
+			f.Location.Line = 70
+			f.Message = "3 pods"
+			f.Scenario = "drain=n2"
+		}, "deploy", true},
 		{"moved to another file", func(f *finding.Finding) { f.Location.Path = "all.yaml" }, "deploy", true},
 		{"unit under another name", func(f *finding.Finding) { f.Unit = "." }, ".", true},
 		{"became a note", func(f *finding.Finding) { f.Severity = finding.Note }, "deploy", true},
@@ -77,7 +89,12 @@ func TestCovers(t *testing.T) {
 		{"another object", func(f *finding.Finding) { f.Object.Name = "api" }, "deploy", false},
 		{"another field", func(f *finding.Finding) { f.Field = "spec.strategy" }, "deploy", false},
 		{"without an object", func(f *finding.Finding) { *f = duplicate }, "deploy", true},
-		{"without an object, elsewhere", func(f *finding.Finding) { *f, f.Location.Path = duplicate, "api.yaml" }, "deploy", false},
+		{
+			"without an object, elsewhere",
+			func(f *finding.Finding) { *f, f.Location.Path = duplicate, "api.yaml" },
+			"deploy",
+			false,
+		},
 	}
 	for _, test := range tests {
 		f, units := stalls, map[string]bool{}
@@ -94,7 +111,8 @@ func TestCovers(t *testing.T) {
 func TestStaleOnlyWhereItWasLookedFor(t *testing.T) {
 	b, _ := frozen(t)
 	b.Covers(duplicate, nil)
-	nothing, everything := func(_, _ string) bool { return false }, func(_, _ string) bool { return true }
+	nothing := func(_, _ string) bool { return false }
+	everything := func(_, _ string) bool { return true }
 	want := []string{"drain-stalls on Deployment shop/web"}
 	if got := b.Stale(nothing); got != nil {
 		t.Errorf("stale though not checked: %v", got)

@@ -64,11 +64,21 @@ func parse(path, text string) ([]entry, error) {
 	err := json.Unmarshal([]byte(text), &contents)
 	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
 		line := 1 + strings.Count(text[:min(max(int(syntax.Offset)-1, 0), len(text))], "\n")
-		return nil, fmt.Errorf("%s:%d: the baseline is not valid JSON (%w); record it again with --write-baseline", path, line, err)
+		return nil, fmt.Errorf(
+			"%s:%d: the baseline is not valid JSON (%w); record it again with --write-baseline",
+			path,
+			line,
+			err,
+		)
 	}
 	switch {
 	case contents.Version > version:
-		return nil, fmt.Errorf("%s is a version %d baseline, and this schedlint reads up to version %d; upgrade schedlint", path, contents.Version, version)
+		return nil, fmt.Errorf(
+			"%s is a version %d baseline, and this schedlint reads up to version %d; upgrade schedlint",
+			path,
+			contents.Version,
+			version,
+		)
 	case err != nil || contents.Version < 1 || contents.Baseline == nil:
 		return nil, fmt.Errorf("%s is not a baseline; record one with --write-baseline", path)
 	}
@@ -109,7 +119,10 @@ func (b *Baseline) checkReplaceable() error {
 			return err
 		}
 		if text := strings.TrimSpace(source.Text(data)); text != "" && !strings.Contains(text, `"baseline":`) {
-			return fmt.Errorf("%s exists and is not a baseline, so it was left alone; --write-baseline takes the file to write", b.path)
+			return fmt.Errorf(
+				"%s exists and is not a baseline, so it was left alone; --write-baseline takes the file to write",
+				b.path,
+			)
 		}
 	}
 	return nil

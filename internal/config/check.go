@@ -35,7 +35,10 @@ type checker struct {
 }
 
 func (c *checker) fail(field source.Field, format string, args ...any) {
-	c.mistakes = append(c.mistakes, &source.Error{Location: c.tree.Locate(field), Message: fmt.Sprintf(format, args...)})
+	c.mistakes = append(
+		c.mistakes,
+		&source.Error{Location: c.tree.Locate(field), Message: fmt.Sprintf(format, args...)},
+	)
 }
 
 func (c *checker) check(field source.Field, err error) {

@@ -56,7 +56,8 @@ func (c *Config) Paths() (sources, others []string) {
 	for _, environment := range c.Environments {
 		others = append(others, environment.Nodes)
 		for _, source := range environment.Sources {
-			sources, others = append(sources, source.Path), append(others, source.Values...)
+			sources = append(sources, source.Path)
+			others = append(others, source.Values...)
 		}
 	}
 	return sources, others

@@ -21,24 +21,55 @@ func TestVersion1OpensForEver(t *testing.T) {
 	folder, _ := filepath.Abs("testdata")
 	folder = LiteralGlob(folder)
 	want := &Config{
-		Path: local("version1.yaml"), Nodes: local("clusters/default.yaml"), KubeVersion: "1.30", Baseline: local("baseline.json"),
-		MinSeverity: finding.Note, FailOn: finding.Warning, Exclude: []string{folder + "/vendor/**"},
+		Path: local(
+			"version1.yaml",
+		),
+		Nodes:       local("clusters/default.yaml"),
+		KubeVersion: "1.30",
+		Baseline:    local("baseline.json"),
+		MinSeverity: finding.Note,
+		FailOn:      finding.Warning,
+		Exclude:     []string{folder + "/vendor/**"},
 		Rules: map[string]Rule{
-			"budget-blocks-drain": {Severity: Off}, "single-failure-domain": {Severity: finding.Error}, TiersRule: {Severity: finding.Warning, Max: 8},
+			"budget-blocks-drain": {
+				Severity: Off,
+			},
+			"single-failure-domain": {Severity: finding.Error},
+			TiersRule:               {Severity: finding.Warning, Max: 8},
 		},
-		Ignore: []Ignore{{Rule: "budget-blocks-drain", Object: "StatefulSet/db/*", Path: folder + "/db", Environment: "prod", Reason: "drained by hand"}},
+		Ignore: []Ignore{
+			{
+				Rule:        "budget-blocks-drain",
+				Object:      "StatefulSet/db/*",
+				Path:        folder + "/db",
+				Environment: "prod",
+				Reason:      "drained by hand",
+			},
+		},
 		Policy: policy.Policy{
 			Tiers: []policy.Tier{
 				{Name: "production-critical", Value: new(int32(1000000)), Namespaces: []string{"prod-*"}},
 				{Name: "batch", PreemptionPolicy: "Never"},
 			},
-			Taints: []policy.Taint{{Key: "nvidia.com/gpu", Namespaces: []string{"ml-*"}, RequiresResource: "nvidia.com/gpu"}},
+			Taints: []policy.Taint{
+				{Key: "nvidia.com/gpu", Namespaces: []string{"ml-*"}, RequiresResource: "nvidia.com/gpu"},
+			},
 		},
-		Workloads: []manifest.WorkloadMapping{{Group: "example.com", Kind: "Worker", Replicas: "spec.count", Template: "spec.pod"}},
-		Environments: map[string]Environment{"prod": {Nodes: local("clusters/prod.yaml"), KubeVersion: "1.33", Sources: []Source{
-			{Path: local("charts/shop"), Values: []string{local("values/prod.yaml")}, Set: []string{"a=b"}, ReleaseName: "shop", Namespace: "shop"},
-			{Path: local("overlays/prod")},
-		}}},
+		Workloads: []manifest.WorkloadMapping{
+			{Group: "example.com", Kind: "Worker", Replicas: "spec.count", Template: "spec.pod"},
+		},
+		Environments: map[string]Environment{
+			"prod": {Nodes: local("clusters/prod.yaml"), KubeVersion: "1.33", Sources: []Source{
+				{
+					Path:        local("charts/shop"),
+					Values:      []string{local("values/prod.yaml")},
+					Set:         []string{"a=b"},
+					ReleaseName: "shop",
+					Namespace:   "shop",
+				},
+				{Path: local("overlays/prod")},
+			}},
+		},
 	}
 	got, err := Read(want.Path, knownRules)
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Ignore{}, "Location")); err != nil || diff != "" {

@@ -58,9 +58,16 @@ func Parse(file string, data []byte, rules []string) (*Config, error) {
 	if syntax != nil {
 		return nil, syntax
 	}
-	if declared := source.Get(tree.Root, "version"); source.TypeOf(declared) == source.Number && source.Float(declared) > version {
+	if declared := source.Get(
+		tree.Root,
+		"version",
+	); source.TypeOf(declared) == source.Number &&
+		source.Float(declared) > version {
 		return nil, &source.Error{Location: tree.Locate(source.Field{"version"}), Message: fmt.Sprintf(
-			"this is a version %s config, and this schedlint reads up to version %d; upgrade schedlint", declared.Value, version)}
+			"this is a version %s config, and this schedlint reads up to version %d; upgrade schedlint",
+			declared.Value,
+			version,
+		)}
 	}
 	if mistakes := configSchema.Check(tree); len(mistakes) > 0 {
 		return nil, join(append(mistakes, misnamedRules(tree, rules)...))
@@ -144,5 +151,22 @@ func (c *Config) resolvePaths() error {
 
 // LiteralGlob returns the glob that matches only this file.
 func LiteralGlob(file string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(file))
+	return strings.NewReplacer(
+		`\`,
+		`\\`,
+		"*",
+		`\*`,
+		"?",
+		`\?`,
+		"[",
+		`\[`,
+		"]",
+		`\]`,
+		"{",
+		`\{`,
+		"}",
+		`\}`,
+	).Replace(
+		filepath.ToSlash(file),
+	)
 }

@@ -69,7 +69,10 @@ func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
 		entries, err = f.list(dir, entries), nil
 	}
 	if len(f.Hidden)+len(f.Absent) > 0 {
-		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) })
+		entries = slices.DeleteFunc(
+			entries,
+			func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) },
+		)
 	}
 	return entries, cause(err)
 }
@@ -92,7 +95,9 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 }
 
 func (f FS) hides(path string) bool {
-	return f.Absent[path] && f.Folders[path] == nil || len(f.Hidden) > 0 && slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
+	return f.Absent[path] && f.Folders[path] == nil ||
+		len(f.Hidden) > 0 &&
+			slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
 }
 
 func cause(err error) error {

@@ -59,7 +59,10 @@ func (e Edits) stat(path string) (fs.FileInfo, bool) {
 func (e Edits) list(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	for _, name := range e.Folders[dir] {
 		info, _ := e.stat(filepath.Join(dir, name))
-		entries = append(slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }), fs.FileInfoToDirEntry(info))
+		entries = append(
+			slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }),
+			fs.FileInfoToDirEntry(info),
+		)
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries

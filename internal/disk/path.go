@@ -16,7 +16,8 @@ func (f FS) Abs(path string) string { return f.Join(f.Base, path) }
 
 // Join gives the one name of a path that is absolute, or relative to dir.
 func (f FS) Join(dir, path string) string {
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
 	return f.Real(path)

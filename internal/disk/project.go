@@ -29,7 +29,8 @@ func Projects(paths ...string) []string {
 }
 
 func outsideGit(working, path string) []string {
-	files, target := FS{}, atomicfile.Target(path)
+	files := FS{}
+	target := atomicfile.Target(path)
 	if slices.Contains(foldersAlong(path), working) {
 		return []string{working}
 	}

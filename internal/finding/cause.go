@@ -9,7 +9,8 @@ func (f Finding) SplitRelated() (members, others []Related) {
 // Assume makes a finding a warning at most, and says what it rests on. The
 // assumption reads on from "assumed that".
 func Assume(f *Finding, assumption string) {
-	if f.Assumption = assumption; f.Severity == Error {
+	f.Assumption = assumption
+	if f.Severity == Error {
 		f.Severity = Warning
 	}
 	f.Related = append(f.Related, Related{Message: "assumed that " + assumption})

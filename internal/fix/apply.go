@@ -65,13 +65,16 @@ func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
 			}
 		}
 	})
-	regions, objects := map[region]bool{}, map[finding.Object]bool{}
+	regions := map[region]bool{}
+	objects := map[finding.Object]bool{}
 	return slices.DeleteFunc(offers, func(o *offer) bool {
-		if o == nil || slices.ContainsFunc(o.edits, func(e textEdit) bool { return regions[e.region()] || objects[e.Object] }) {
+		if o == nil ||
+			slices.ContainsFunc(o.edits, func(e textEdit) bool { return regions[e.region()] || objects[e.Object] }) {
 			return true
 		}
 		for _, edit := range o.edits {
-			regions[edit.region()], objects[edit.Object] = true, true
+			regions[edit.region()] = true
+			objects[edit.Object] = true
 		}
 		return false
 	})
@@ -91,7 +94,8 @@ func (f *Fixer) clear(group []*candidate) {
 		targets []target
 	)
 	for _, c := range group {
-		edits, targets = append(edits, c.proposal.Edits...), append(targets, c.target)
+		edits = append(edits, c.proposal.Edits...)
+		targets = append(targets, c.target)
 	}
 	if changed, err := withEdits(f.Loaded.Units[targets[0].index], edits); err == nil {
 		if warnings, works := f.trial(changed, targets...); works && len(warnings) == 0 {
@@ -124,7 +128,8 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 			}
 			if queue < 0 {
 				var known bool
-				if queue, known = place[d.edits[0].region()]; !known {
+				queue, known = place[d.edits[0].region()]
+				if !known {
 					queue, place[d.edits[0].region()] = len(queues), len(queues)
 					queues = append(queues, nil)
 				}
@@ -144,7 +149,8 @@ func (f *Fixer) applyTogether(batch []*offer) (*Fixer, []*offer) {
 		if next != nil {
 			return next, batch
 		}
-		switch missed = slices.DeleteFunc(missed, func(o *offer) bool { return !f.isSlow(o.target) }); {
+		missed = slices.DeleteFunc(missed, func(o *offer) bool { return !f.isSlow(o.target) })
+		switch {
 		case len(missed) > 0:
 			for _, o := range missed {
 				f.failed[o.attempt()] = true

@@ -29,7 +29,8 @@ func (f *Fixer) clearTogether(targets []target) map[attempt]bool {
 			if depth >= len(proposals) || depth > 0 && cleared[attempt{KeyOf(t.Finding), proposals[depth-1].Title}] {
 				return true
 			}
-			if c := (candidate{target: t, proposal: proposals[depth]}); !f.failed[c.attempt()] && canEdit(f.Loaded.Units[t.index], c.proposal) {
+			if c := (candidate{target: t, proposal: proposals[depth]}); !f.failed[c.attempt()] &&
+				canEdit(f.Loaded.Units[t.index], c.proposal) {
 				groups[t.index] = append(groups[t.index], c)
 			}
 			return false

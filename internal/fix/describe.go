@@ -24,7 +24,8 @@ func (f *Fixer) describe(o *offer, files map[string][]byte) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		data, _ := f.read(path) // the offer was made from it
-		before, after := source.Text(data), source.Text(files[path])
+		before := source.Text(data)
+		after := source.Text(files[path])
 		hunks := hunksOf(before, after, context)
 		if slices.ContainsFunc(hunks, hunk.changesSecret) {
 			// The secret shares a line with the change, as in minified JSON.
@@ -47,7 +48,8 @@ func objectDiff(unit, intended *manifest.Unit, edits []finding.Edit) string {
 	var diff strings.Builder
 	seen := map[finding.Object]bool{}
 	for _, edit := range edits {
-		before, after := findObject(unit, edit.Object), findObject(intended, edit.Object)
+		before := findObject(unit, edit.Object)
+		after := findObject(intended, edit.Object)
 		if seen[edit.Object] || after == nil {
 			continue
 		}

@@ -88,7 +88,8 @@ func siteOf(object *manifest.Object, field source.Field) origin.Site {
 // patchAmong finds a site that has the object's shape, in another file than its own.
 func patchAmong(sites []origin.Site, edits []finding.Edit, object *manifest.Object) (origin.Site, bool) {
 	for i, site := range sites {
-		if edits[i].Object == object.Ref && site.Manual == "" && site.Path != object.Origin.File() && slices.Equal(site.Field, edits[i].Field) {
+		if edits[i].Object == object.Ref && site.Manual == "" && site.Path != object.Origin.File() &&
+			slices.Equal(site.Field, edits[i].Field) {
 			return site, true
 		}
 	}
@@ -133,7 +134,8 @@ func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 		text, started := texts[at.path]
 		if !started {
 			var err error
-			if text, err = f.editableText(at.path); err != nil {
+			text, err = f.editableText(at.path)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -199,7 +201,8 @@ func (d document) span(text string) (start, end int, err error) {
 func lineOffset(text string, line int) int {
 	offset := 0
 	for content := range strings.Lines(text) {
-		if line--; line <= 0 {
+		line--
+		if line <= 0 {
 			break
 		}
 		offset += len(content)

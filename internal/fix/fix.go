@@ -64,7 +64,10 @@ func KeyOf(f finding.Finding) Key { return Key{fingerprint.Of(f), f.Message} }
 
 // New checks the project as it was loaded.
 func New(project Project, loaded loader.Result) *Fixer {
-	return (&session{Project: project, unwritable: map[Key]string{}, failed: map[attempt]bool{}}).state(loaded, map[string][]byte{})
+	return (&session{Project: project, unwritable: map[Key]string{}, failed: map[attempt]bool{}}).state(
+		loaded,
+		map[string][]byte{},
+	)
 }
 
 func (s *session) state(loaded loader.Result, files map[string][]byte) *Fixer {
@@ -128,11 +131,13 @@ func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
 		skip[KeyOf(applied.Finding)] = true
 	}
 	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[KeyOf(t.Finding)] })
-	offers, cleared := make([]*offer, len(targets)), f.clearTogether(targets)
+	offers := make([]*offer, len(targets))
+	cleared := f.clearTogether(targets)
 	parallel.Each(len(targets), f.Progress, func(i int) {
 		for _, proposal := range byPreference(&targets[i].Finding) {
 			c := candidate{target: targets[i], proposal: proposal}
-			if c.cleared = cleared[c.attempt()]; !c.cleared && f.isSlow(c.target) {
+			c.cleared = cleared[c.attempt()]
+			if !c.cleared && f.isSlow(c.target) {
 				continue
 			}
 			best := offers[i]

@@ -57,17 +57,20 @@ func hunksOf(before, after string, context int) (hunks []hunk) {
 
 // diffLines lists every line of two texts, those that they share once.
 func diffLines(before, after string) (lines []diffLine) {
-	secretBefore, secretAfter := source.SecretLines(source.Text([]byte(before))), source.SecretLines(source.Text([]byte(after)))
+	secretBefore := source.SecretLines(source.Text([]byte(before)))
+	secretAfter := source.SecretLines(source.Text([]byte(after)))
 	next := diffLine{before: 1, after: 1}
 	add := func(mark byte, text string) {
 		for content := range strings.Lines(text) {
 			line := next
 			line.mark, line.text = mark, content
 			if mark != '+' {
-				line.secret, next.before = secretBefore[line.before], line.before+1
+				line.secret = secretBefore[line.before]
+				next.before = line.before + 1
 			}
 			if mark != '-' {
-				line.secret, next.after = line.secret || secretAfter[line.after], line.after+1
+				line.secret = line.secret || secretAfter[line.after]
+				next.after = line.after + 1
 			}
 			lines = append(lines, line)
 		}

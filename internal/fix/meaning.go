@@ -56,8 +56,9 @@ func sameMeaning(a, b *yaml.Node) bool {
 // isEncrypted reports whether SOPS has signed a file. Its MAC covers the plain values too,
 // and those of every document.
 func isEncrypted(text string) bool {
-	return strings.Contains(text, "sops") && slices.ContainsFunc(source.SplitText("", text), func(document source.Document) bool {
-		tree, err := document.Parse()
-		return err == nil && source.Get(tree.Root, "sops", "mac") != nil
-	})
+	return strings.Contains(text, "sops") &&
+		slices.ContainsFunc(source.SplitText("", text), func(document source.Document) bool {
+			tree, err := document.Parse()
+			return err == nil && source.Get(tree.Root, "sops", "mac") != nil
+		})
 }

@@ -31,7 +31,9 @@ type offer struct {
 
 // try verifies a candidate, and returns nil if it does not help or does harm.
 func (f *Fixer) try(c candidate) *offer {
-	t, proposal, unit := c.target, c.proposal, f.Loaded.Units[c.target.index]
+	t := c.target
+	proposal := c.proposal
+	unit := f.Loaded.Units[c.target.index]
 	intended, err := withEdits(unit, proposal.Edits)
 	if err != nil || !canEdit(unit, proposal) {
 		return nil
@@ -39,7 +41,8 @@ func (f *Fixer) try(c candidate) *offer {
 	var warnings []string
 	if !c.cleared {
 		var works bool
-		if warnings, works = f.trial(intended, t); !works {
+		warnings, works = f.trial(intended, t)
+		if !works {
 			return nil
 		}
 	}
@@ -62,12 +65,16 @@ func (f *Fixer) trial(changed *manifest.Unit, targets ...target) (newWarnings []
 	before := f.findings[targets[0].index]
 	after, _ := f.Check(changed)
 	newWarnings, harmful := sideEffects(before, after)
-	return newWarnings, !harmful && !slices.ContainsFunc(targets, func(t target) bool { return !isGone(t.Finding, before, after) })
+	return newWarnings, !harmful &&
+		!slices.ContainsFunc(targets, func(t target) bool { return !isGone(t.Finding, before, after) })
 }
 
 func canEdit(unit *manifest.Unit, proposal finding.Proposal) bool {
 	return len(proposal.Edits) > 0 &&
-		!slices.ContainsFunc(proposal.Edits, func(edit finding.Edit) bool { return findObject(unit, edit.Object) == nil })
+		!slices.ContainsFunc(
+			proposal.Edits,
+			func(edit finding.Edit) bool { return findObject(unit, edit.Object) == nil },
+		)
 }
 
 // tryText makes the offer's change in the user's text. If that cannot be done,
@@ -105,14 +112,18 @@ func (f *Fixer) feedsOnlyItsObjects(o *offer) bool {
 	return !slices.ContainsFunc(o.edits, func(edit textEdit) bool {
 		written, _ := findObject(f.Loaded.Units[o.target.index], edit.Object).Document()
 		data, _ := f.read(edit.path)
-		return written.Path != edit.path || f.readers[edit.path] != 1 || !strings.Contains(source.Text(data), written.Text)
+		return written.Path != edit.path || f.readers[edit.path] != 1 ||
+			!strings.Contains(source.Text(data), written.Text)
 	})
 }
 
 // achieves reports whether next, which was loaded from edited text, has the
 // offer's change and has lost its finding.
 func (f *Fixer) achieves(next *Fixer, o *offer) bool {
-	index := slices.IndexFunc(next.Loaded.Units, func(unit *manifest.Unit) bool { return unit.Name() == o.intended.Name() })
+	index := slices.IndexFunc(
+		next.Loaded.Units,
+		func(unit *manifest.Unit) bool { return unit.Name() == o.intended.Name() },
+	)
 	return index >= 0 && tookEffect(o.proposal.Edits, o.intended, next.Loaded.Units[index]) &&
 		isGone(o.target.Finding, f.findings[o.target.index], next.findings[index])
 }

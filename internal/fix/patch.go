@@ -26,9 +26,11 @@ func NewPatch(changes []Change) (patch Patch, err error) {
 	if err != nil {
 		return patch, err
 	}
-	base, paths := working, make([]string, len(changes))
+	base := working
+	paths := make([]string, len(changes))
 	for i, change := range changes {
-		if paths[i], err = realPath(change.Path); err != nil {
+		paths[i], err = realPath(change.Path)
+		if err != nil {
 			return patch, err
 		}
 		for !strings.HasPrefix(paths[i], strings.TrimSuffix(base, string(os.PathSeparator))+string(os.PathSeparator)) && base != filepath.Dir(base) {
@@ -42,7 +44,8 @@ func NewPatch(changes []Change) (patch Patch, err error) {
 			return patch, err
 		}
 		before, name := string(change.Before), filepath.ToSlash(name)
-		hunks, lines := hunksOf(before, string(change.After), udiff.DefaultContextLines), len(slices.Collect(strings.Lines(before)))
+		hunks := hunksOf(before, string(change.After), udiff.DefaultContextLines)
+		lines := len(slices.Collect(strings.Lines(before)))
 		if slices.ContainsFunc(hunks, func(h hunk) bool { return h.changesSecret() || !h.isAnchored(lines) }) {
 			patch.Withheld = append(patch.Withheld, change.Path)
 			continue
@@ -68,7 +71,8 @@ func realPath(path string) (string, error) {
 		return "", err
 	}
 	if !filepath.IsAbs(path) {
-		if working, err = filepath.EvalSymlinks(working); err != nil {
+		working, err = filepath.EvalSymlinks(working)
+		if err != nil {
 			return "", err
 		}
 		path = filepath.Join(working, path)

@@ -28,14 +28,20 @@ func savedFiles() map[string][2]string {
 		"no final newline": {"a: 1\r\nb: 1", "a: 2\r\nb: 1\r\nc: 3"},
 		"mark":             {"\ufeffa: 1\nb: 1\n", "\ufeffa: 2\nb: 1\nc: 3\n"},
 		"Latin-1 comment":  {"# caf\xe9\na: 1\nb: 1\n", "# caf\xe9\na: 2\nb: 1\nc: 3\n"},
-		"UTF-16LE":         {utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"), utf16(unicode.LittleEndian, "a: 2\r\nb: 값\r\nc: 3\r\n")},
-		"UTF-16BE":         {utf16(unicode.BigEndian, "a: 1\nb: 값\n"), utf16(unicode.BigEndian, "a: 2\nb: 값\nc: 3\n")},
+		"UTF-16LE": {
+			utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"),
+			utf16(unicode.LittleEndian, "a: 2\r\nb: 값\r\nc: 3\r\n"),
+		},
+		"UTF-16BE": {utf16(unicode.BigEndian, "a: 1\nb: 값\n"), utf16(unicode.BigEndian, "a: 2\nb: 값\nc: 3\n")},
 	}
 }
 
 func edit(t *testing.T, text string, documents ...document) (string, error) {
 	t.Helper()
-	f := &Fixer{session: &session{Project: Project{Editable: func(string) error { return nil }}}, files: map[string][]byte{"": []byte(text)}}
+	f := &Fixer{
+		session: &session{Project: Project{Editable: func(string) error { return nil }}},
+		files:   map[string][]byte{"": []byte(text)},
+	}
 	var edits []textEdit
 	for _, at := range documents {
 		edits = append(edits,
@@ -65,7 +71,11 @@ func TestDocumentsArePickedByLine(t *testing.T) {
 		want string
 	}{
 		{yaml, []document{{line: 4}}, "a: 1\n---\n# second\na: 2\npatch: |\n  a: 1\nc: 3\n---\nnot: [yaml\n"},
-		{yaml, []document{{line: 1}, {line: 6, endLine: 6}}, "a: 2\nc: 3\n---\n# second\na: 1\npatch: |\n  a: 2\n  c: 3\n---\nnot: [yaml\n"},
+		{
+			yaml,
+			[]document{{line: 1}, {line: 6, endLine: 6}},
+			"a: 2\nc: 3\n---\n# second\na: 1\npatch: |\n  a: 2\n  c: 3\n---\nnot: [yaml\n",
+		},
 		{"{\"a\": 1}\n{\"a\": 1}\n", []document{{line: 1}}, "{\"a\": 2, \"c\": 3}\n{\"a\": 1}\n"},
 		{"{\"a\": 1}\n{\"a\": 1}\n", []document{{line: 2}}, "{\"a\": 1}\n{\"a\": 2, \"c\": 3}\n"},
 	}
@@ -79,7 +89,10 @@ func TestDocumentsArePickedByLine(t *testing.T) {
 func saveChanges(t *testing.T, changes []Change) {
 	t.Helper()
 	for _, change := range changes {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(change.Path), 0o755), os.WriteFile(change.Path, change.Before, 0o644)); err != nil {
+		if err := errors.Join(
+			os.MkdirAll(filepath.Dir(change.Path), 0o755),
+			os.WriteFile(change.Path, change.Before, 0o644),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -91,7 +104,10 @@ func TestGitAppliesThePatch(t *testing.T) {
 	}
 	top := t.TempDir()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	if err := errors.Join(exec.Command("git", "init", top).Run(), os.Mkdir(filepath.Join(top, "work"), 0o755)); err != nil {
+	if err := errors.Join(
+		exec.Command("git", "init", top).Run(),
+		os.Mkdir(filepath.Join(top, "work"), 0o755),
+	); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(top, "work"))

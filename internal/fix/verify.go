@@ -37,7 +37,8 @@ func isGone(target finding.Finding, before, after []finding.Finding) bool {
 // change is harmful if it brings an error, or a warning about deploying the
 // manifests. Other new warnings are returned, for the user to weigh.
 func sideEffects(before, after []finding.Finding) (warnings []string, harmful bool) {
-	errorsLeft, warningsLeft := map[fingerprint.Identity]int{}, map[fingerprint.Identity]int{}
+	errorsLeft := map[fingerprint.Identity]int{}
+	warningsLeft := map[fingerprint.Identity]int{}
 	for _, f := range before {
 		switch f.Severity {
 		case finding.Error:
@@ -50,14 +51,16 @@ func sideEffects(before, after []finding.Finding) (warnings []string, harmful bo
 	for _, f := range after {
 		fault := faultOf(f)
 		if f.Severity == finding.Error {
-			if errorsLeft[fault]--; errorsLeft[fault] < 0 {
+			errorsLeft[fault]--
+			if errorsLeft[fault] < 0 {
 				return nil, true
 			}
 		}
 		if f.Severity == finding.Note {
 			continue
 		}
-		if warningsLeft[fault]--; warningsLeft[fault] >= 0 {
+		warningsLeft[fault]--
+		if warningsLeft[fault] >= 0 {
 			continue
 		}
 		if slices.Contains([]string{"admission", "apply", "rollout"}, fault.Scenario) {
@@ -76,7 +79,8 @@ func withEdits(unit *manifest.Unit, edits []finding.Edit) (*manifest.Unit, error
 		byObject[edit.Object] = append(byObject[edit.Object], edit)
 	}
 	contents := *unit
-	contents.Objects, contents.Shared = slices.Clone(contents.Objects), slices.Clone(contents.Shared)
+	contents.Objects = slices.Clone(contents.Objects)
+	contents.Shared = slices.Clone(contents.Shared)
 	for _, objects := range [][]*manifest.Object{contents.Objects, contents.Shared} {
 		for i, object := range objects {
 			if own := byObject[object.Ref]; own != nil {
@@ -99,7 +103,8 @@ func tookEffect(edits []finding.Edit, intended, loaded *manifest.Unit) bool {
 		if edit.Operation == finding.Move {
 			field = edit.To
 		}
-		want, got := findObject(intended, edit.Object), findObject(loaded, edit.Object)
+		want := findObject(intended, edit.Object)
+		got := findObject(loaded, edit.Object)
 		return want == nil || got == nil ||
 			!slices.Equal(leaves(source.Get(want.Node(), field...)), leaves(source.Get(got.Node(), field...)))
 	})

@@ -9,7 +9,9 @@ import (
 
 func TestSideEffects(t *testing.T) {
 	one := func(severity finding.Severity, scenario string) []finding.Finding {
-		return []finding.Finding{{Rule: "r", Severity: severity, Scenario: scenario, Message: "said", Object: finding.Object{Name: "web"}}}
+		return []finding.Finding{
+			{Rule: "r", Severity: severity, Scenario: scenario, Message: "said", Object: finding.Object{Name: "web"}},
+		}
 	}
 	tests := []struct {
 		name          string
@@ -28,10 +30,20 @@ func TestSideEffects(t *testing.T) {
 		{"error became a warning", one(finding.Error, "apply"), one(finding.Warning, "apply"), nil, false},
 		{"warning became an error", one(finding.Warning, "apply"), one(finding.Error, "apply"), nil, true},
 		{"note became a warning", one(finding.Note, "apply"), one(finding.Warning, "apply"), nil, true},
-		{"second error of a kind", one(finding.Error, "apply"), slices.Repeat(one(finding.Error, "apply"), 2), nil, true},
+		{
+			"second error of a kind",
+			one(finding.Error, "apply"),
+			slices.Repeat(one(finding.Error, "apply"), 2),
+			nil,
+			true,
+		},
 	}
 	for _, test := range tests {
-		if warnings, harmful := sideEffects(test.before, test.after); harmful != test.harmful || !slices.Equal(warnings, test.warnings) {
+		if warnings, harmful := sideEffects(
+			test.before,
+			test.after,
+		); harmful != test.harmful ||
+			!slices.Equal(warnings, test.warnings) {
 			t.Errorf("%s: warnings %v, harmful %v", test.name, warnings, harmful)
 		}
 	}

@@ -63,13 +63,20 @@ func (f *Fixer) Changes() []Change {
 func Write(changes []Change) error {
 	for _, change := range changes {
 		if now, err := source.ReadFile(change.Path); err != nil || !bytes.Equal(now, change.Before) {
-			return fmt.Errorf("%s changed while the fixes were being verified, so none was written; run again", change.Path)
+			return fmt.Errorf(
+				"%s changed while the fixes were being verified, so none was written; run again",
+				change.Path,
+			)
 		}
 	}
 	var written []string
 	for _, change := range changes {
 		if err := atomicfile.WriteBytes(change.Path, change.After); err != nil {
-			return fmt.Errorf("%w; the files that were fixed before it: %s", err, cmp.Or(strings.Join(written, ", "), "none"))
+			return fmt.Errorf(
+				"%w; the files that were fixed before it: %s",
+				err,
+				cmp.Or(strings.Join(written, ", "), "none"),
+			)
 		}
 		written = append(written, change.Path)
 	}

@@ -52,7 +52,9 @@ func (n listedNode) Locate(field source.Field) (source.Location, []finding.Relat
 // nodeLike makes a healthy node in the image of a listed one, for a count above those listed.
 func (r *reader) nodeLike(model *corev1.Node, name string, taints []corev1.Taint) *corev1.Node {
 	node := model.DeepCopy()
-	node.Name, node.Spec, node.Status.Conditions = name, corev1.NodeSpec{Taints: taints}, nil
+	node.Name = name
+	node.Spec = corev1.NodeSpec{Taints: taints}
+	node.Status.Conditions = nil
 	for key, value := range node.Labels {
 		if value == model.Name || value == model.Labels[corev1.LabelHostname] {
 			node.Labels[key] = name
@@ -75,9 +77,16 @@ func (r *reader) copyDaemons() {
 		}
 		for _, node := range r.likes[pod.Spec.NodeName] {
 			like := *pod
-			like.Name, like.Spec.NodeName = owner.Name+"-"+node, node
+			like.Name = owner.Name + "-" + node
+			like.Spec.NodeName = node
 			origin := r.seen[finding.Object{Kind: "Node", Name: node}].Origin
-			r.add(&manifest.Object{Ref: finding.Object{Kind: "Pod", Namespace: object.Ref.Namespace, Name: like.Name}, Value: &like, Origin: origin})
+			r.add(
+				&manifest.Object{
+					Ref:    finding.Object{Kind: "Pod", Namespace: object.Ref.Namespace, Name: like.Name},
+					Value:  &like,
+					Origin: origin,
+				},
+			)
 		}
 	}
 }

@@ -15,7 +15,15 @@ func Load(files disk.FS, path string) (*manifest.Inventory, []finding.Finding) {
 	data, err := files.ReadNamed(path)
 	if err != nil {
 		at := source.Location{Path: files.Show(path), Line: 1, Column: 1}
-		return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: at, Message: fmt.Sprintf("cannot read the inventory %s: %v", at.Path, err), Remedy: "correct the path"})}
+		return nil, []finding.Finding{
+			manifest.LoadError(
+				&source.Error{
+					Location: at,
+					Message:  fmt.Sprintf("cannot read the inventory %s: %v", at.Path, err),
+					Remedy:   "correct the path",
+				},
+			),
+		}
 	}
 	state, problems := Read(files.Show(path), data)
 	if state == nil {

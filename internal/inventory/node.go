@@ -50,7 +50,10 @@ func completeNode(node *corev1.Node) {
 		node.Status.Allocatable[corev1.ResourcePods] = pods
 	}
 	if node.Spec.Unschedulable && !slices.ContainsFunc(node.Spec.Taints, isCordon) {
-		node.Spec.Taints = append(slices.Clip(node.Spec.Taints), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+		node.Spec.Taints = append(
+			slices.Clip(node.Spec.Taints),
+			corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule},
+		)
 	}
 }
 

@@ -20,14 +20,22 @@ import (
 
 // pool expands one pool into its nodes and their DaemonSets' pods.
 func (r *reader) pool(e entry) {
-	count, daemonSets := int(e.key("count").number()), e.key("daemonSets").items()
+	count := int(e.key("count").number())
+	daemonSets := e.key("daemonSets").items()
 	listed := e.key("nodes").size() > 0
-	pool := manifest.Pool{Name: e.key("name").text(), Listed: listed, Written: e.node, MaxCount: count, Template: r.template(e)}
+	pool := manifest.Pool{
+		Name:     e.key("name").text(),
+		Listed:   listed,
+		Written:  e.node,
+		MaxCount: count,
+		Template: r.template(e),
+	}
 	if !listed {
 		r.doubtUnits(e.key("allocatable"), pool.Template.Status.Allocatable)
 	}
 	if limit := e.key("maxCount"); limit.isSet() {
-		pool.MaxCount, pool.Autoscaled = int(limit.number()), true
+		pool.MaxCount = int(limit.number())
+		pool.Autoscaled = true
 	}
 	if spot := e.key("spot"); spot.isSet() {
 		pool.Spot = new(spot.isTrue())
@@ -60,12 +68,20 @@ func (r *reader) pool(e entry) {
 		}
 		node := object.Value.(*corev1.Node)
 		node.Spec.Unschedulable = node.Spec.Unschedulable || e.key("cordoned").isTrue()
-		object.Ref, pool.Nodes = finding.Object{Kind: "Node", Name: node.Name}, append(pool.Nodes, node.Name)
+		object.Ref = finding.Object{Kind: "Node", Name: node.Name}
+		pool.Nodes = append(pool.Nodes, node.Name)
 		r.add(object)
 		for j, daemon := range pool.Daemons {
 			pod := *daemon
-			pod.Name, pod.Spec.NodeName = daemon.Name+"-"+node.Name, node.Name
-			r.add(&manifest.Object{Ref: finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}, Value: &pod, Origin: daemonSets[j]})
+			pod.Name = daemon.Name + "-" + node.Name
+			pod.Spec.NodeName = node.Name
+			r.add(
+				&manifest.Object{
+					Ref:    finding.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
+					Value:  &pod,
+					Origin: daemonSets[j],
+				},
+			)
 		}
 	}
 	r.state.Pools = append(r.state.Pools, pool)
@@ -100,19 +116,39 @@ func (r *reader) checkPool(e entry, pool manifest.Pool, count int) {
 	listed := e.key("nodes").size()
 	switch {
 	case count < listed:
-		r.refuse(e.key("count"), fmt.Sprintf("is %d, but the pool lists %d nodes", count, listed), "remove the nodes that are gone, and their pods")
+		r.refuse(
+			e.key("count"),
+			fmt.Sprintf("is %d, but the pool lists %d nodes", count, listed),
+			"remove the nodes that are gone, and their pods",
+		)
 	case pool.Listed && len(pool.Zones) > 0:
 		r.refuse(e.key("nodes"), "is set beside the pool's zones", "give each node its zone instead")
 	case pool.Name == "" && (!pool.Listed || count > listed || pool.Autoscaled || pool.Upgrade != nil):
-		r.refuse(e, "has no name", "add one; only a pool that lists all its nodes, and has no maxCount or upgrade, needs none")
+		r.refuse(
+			e,
+			"has no name",
+			"add one; only a pool that lists all its nodes, and has no maxCount or upgrade, needs none",
+		)
 	case pool.Name != "" && slices.ContainsFunc(r.state.Pools, func(other manifest.Pool) bool { return other.Name == pool.Name }):
-		r.refuse(e.key("name"), fmt.Sprintf("is %s, as is that of an earlier pool", source.Quote(pool.Name)), "give each pool its own name")
+		r.refuse(
+			e.key("name"),
+			fmt.Sprintf("is %s, as is that of an earlier pool", source.Quote(pool.Name)),
+			"give each pool its own name",
+		)
 	case pool.MaxCount < count:
-		r.refuse(e.key("maxCount"), fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, count), "raise maxCount, or remove it")
+		r.refuse(
+			e.key("maxCount"),
+			fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, count),
+			"raise maxCount, or remove it",
+		)
 	case len(r.nodes)+count > MaxNodes:
 		r.fail(e.tree.Locate(e.field.Key("count")), tooManyNodes, "lower the counts")
 	case r.daemonPods > MaxDaemonPods:
-		r.refuse(e.key("daemonSets"), fmt.Sprintf("brings the DaemonSet pods above the limit of %d", MaxDaemonPods), "join several DaemonSets into one entry")
+		r.refuse(
+			e.key("daemonSets"),
+			fmt.Sprintf("brings the DaemonSet pods above the limit of %d", MaxDaemonPods),
+			"join several DaemonSets into one entry",
+		)
 	}
 }
 
@@ -134,13 +170,31 @@ func (r *reader) template(e entry) *corev1.Node {
 func (r *reader) doubtUnits(e entry, size corev1.ResourceList) {
 	doubt := func(name, reading, unit string) {
 		value := e.key(name)
-		r.problems = append(r.problems, finding.Finding{Rule: "quantity-suspicious", Severity: finding.Warning, Location: e.tree.Locate(value.field),
-			Message: fmt.Sprintf("%s is %s, which gives each node %s", value.field, value.text(), reading), Remedy: "write " + strings.TrimRight(value.text(), "m") + unit})
+		r.problems = append(
+			r.problems,
+			finding.Finding{
+				Rule:     "quantity-suspicious",
+				Severity: finding.Warning,
+				Location: e.tree.Locate(value.field),
+				Message: fmt.Sprintf(
+					"%s is %s, which gives each node %s",
+					value.field,
+					value.text(),
+					reading,
+				),
+				Remedy: "write " + strings.TrimRight(value.text(), "m") + unit,
+			},
+		)
 	}
-	cores, bytes := size.Cpu().Value(), size.Memory().Value()
+	cores := size.Cpu().Value()
+	bytes := size.Memory().Value()
 	const leastMemory, manyCores = 16 << 20, 500
 	if bytes > 0 && bytes < leastMemory {
-		doubt("memory", text.Count(int(bytes), "byte")+" of memory", map[bool]string{true: "Gi", false: "Mi"}[bytes < 1000])
+		doubt(
+			"memory",
+			text.Count(int(bytes), "byte")+" of memory",
+			map[bool]string{true: "Gi", false: "Mi"}[bytes < 1000],
+		)
 	}
 	if cores >= manyCores && bytes/cores < 256<<20 {
 		doubt("cpu", fmt.Sprint(cores, " whole CPUs"), "m")
@@ -160,7 +214,11 @@ func (r *reader) zones(e entry, template *corev1.Node) []string {
 		return zones
 	}
 	if len(zones) > 0 {
-		r.refuse(e.key("labels").key(corev1.LabelTopologyZone), "is set beside zones", "remove the label; zones sets it")
+		r.refuse(
+			e.key("labels").key(corev1.LabelTopologyZone),
+			"is set beside zones",
+			"remove the label; zones sets it",
+		)
 	}
 	delete(template.Labels, corev1.LabelTopologyZone)
 	return []string{zone}
@@ -174,7 +232,9 @@ func (r *reader) taints(e entry) (taints []corev1.Taint) {
 }
 
 func (r *reader) taint(e entry) corev1.Taint {
-	key, value, effect := e.key("key").text(), e.key("value").text(), e.key("effect").text()
+	key := e.key("key").text()
+	value := e.key("value").text()
+	effect := e.key("effect").text()
 	if effect == "" {
 		key, effect, _ = strings.Cut(e.text(), ":")
 		key, value, _ = strings.Cut(key, "=")
@@ -186,18 +246,33 @@ func (r *reader) taint(e entry) corev1.Taint {
 // daemonPod makes the pod of a DaemonSet. It runs on its node already, so it
 // tolerates everything.
 func (r *reader) daemonPod(e entry, earlier []*corev1.Pod) *corev1.Pod {
-	name, namespace := e.key("name").text(), cmp.Or(e.key("namespace").text(), metav1.NamespaceSystem)
-	if slices.ContainsFunc(earlier, func(pod *corev1.Pod) bool { return pod.Name == name && pod.Namespace == namespace }) {
-		r.refuse(e.key("name"), fmt.Sprintf("is %s, which the pool already lists", source.Quote(name)), "list each DaemonSet once")
+	name := e.key("name").text()
+	namespace := cmp.Or(e.key("namespace").text(), metav1.NamespaceSystem)
+	if slices.ContainsFunc(
+		earlier,
+		func(pod *corev1.Pod) bool { return pod.Name == name && pod.Namespace == namespace },
+	) {
+		r.refuse(
+			e.key("name"),
+			fmt.Sprintf("is %s, which the pool already lists", source.Quote(name)),
+			"list each DaemonSet once",
+		)
 	}
-	container := corev1.Container{Name: name, Resources: corev1.ResourceRequirements{Requests: r.resources(e.key("requests"))}}
+	container := corev1.Container{
+		Name:      name,
+		Resources: corev1.ResourceRequirements{Requests: r.resources(e.key("requests"))},
+	}
 	for _, item := range e.key("hostPorts").items() {
 		container.Ports = append(container.Ports, r.hostPort(item))
 	}
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: name, Namespace: namespace, Labels: r.labels(e.key("labels")),
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Name: name, Controller: new(true)}},
+			Name:      name,
+			Namespace: namespace,
+			Labels:    r.labels(e.key("labels")),
+			OwnerReferences: []metav1.OwnerReference{
+				{APIVersion: "apps/v1", Kind: "DaemonSet", Name: name, Controller: new(true)},
+			},
 		},
 		Spec: corev1.PodSpec{
 			Containers:  []corev1.Container{container},
@@ -217,5 +292,9 @@ func (r *reader) hostPort(e entry) corev1.ContainerPort {
 	if port > math.MaxUint16 {
 		r.refuse(e, fmt.Sprintf("is %d, but ports end at %d", port, math.MaxUint16), "correct the port")
 	}
-	return corev1.ContainerPort{ContainerPort: port, HostPort: port, Protocol: cmp.Or(corev1.Protocol(protocol), corev1.ProtocolTCP)}
+	return corev1.ContainerPort{
+		ContainerPort: port,
+		HostPort:      port,
+		Protocol:      cmp.Or(corev1.Protocol(protocol), corev1.ProtocolTCP),
+	}
 }

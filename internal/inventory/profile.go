@@ -17,10 +17,42 @@ const schedulerKind = "KubeSchedulerConfiguration"
 // The default plugins: those that score, those whose filter the model can leave out,
 // the others that it has, and those that it does without.
 var (
-	scorePlugins      = []string{"TaintToleration", "NodeAffinity", "PodTopologySpread", "InterPodAffinity", "NodeResourcesFit", "NodeResourcesBalancedAllocation", "ImageLocality"}
-	switchablePlugins = []string{"TaintToleration", "PodTopologySpread", "InterPodAffinity", "NodeVolumeLimits", "DefaultPreemption"}
-	neededPlugins     = []string{"NodeUnschedulable", "NodeAffinity", "NodePorts", "NodeResourcesFit", "VolumeRestrictions", "VolumeBinding", "VolumeZone"}
-	idlePlugins       = []string{"PrioritySort", "NodeName", "DefaultBinder", "SchedulingGates", "DynamicResources", "EBSLimits", "GCEPDLimits", "AzureDiskLimits", "CinderLimits"}
+	scorePlugins = []string{
+		"TaintToleration",
+		"NodeAffinity",
+		"PodTopologySpread",
+		"InterPodAffinity",
+		"NodeResourcesFit",
+		"NodeResourcesBalancedAllocation",
+		"ImageLocality",
+	}
+	switchablePlugins = []string{
+		"TaintToleration",
+		"PodTopologySpread",
+		"InterPodAffinity",
+		"NodeVolumeLimits",
+		"DefaultPreemption",
+	}
+	neededPlugins = []string{
+		"NodeUnschedulable",
+		"NodeAffinity",
+		"NodePorts",
+		"NodeResourcesFit",
+		"VolumeRestrictions",
+		"VolumeBinding",
+		"VolumeZone",
+	}
+	idlePlugins = []string{
+		"PrioritySort",
+		"NodeName",
+		"DefaultBinder",
+		"SchedulingGates",
+		"DynamicResources",
+		"EBSLimits",
+		"GCEPDLimits",
+		"AzureDiskLimits",
+		"CinderLimits",
+	}
 )
 
 func (r *reader) scheduler(object *manifest.Object) {
@@ -35,9 +67,21 @@ func (r *reader) scheduler(object *manifest.Object) {
 	}
 	for i, declared := range config.Profiles {
 		at := source.Field{"profiles"}.Index(i)
-		profile := &manifest.Profile{Name: *cmp.Or(declared.SchedulerName, new(corev1.DefaultSchedulerName)), Off: map[string]bool{}, Weights: map[string]int{}}
-		if slices.ContainsFunc(r.state.Profiles, func(other *manifest.Profile) bool { return other.Name == profile.Name }) {
-			r.failAt(object, at, "two profiles have the name "+source.Quote(profile.Name), "give each its own schedulerName")
+		profile := &manifest.Profile{
+			Name:    *cmp.Or(declared.SchedulerName, new(corev1.DefaultSchedulerName)),
+			Off:     map[string]bool{},
+			Weights: map[string]int{},
+		}
+		if slices.ContainsFunc(
+			r.state.Profiles,
+			func(other *manifest.Profile) bool { return other.Name == profile.Name },
+		) {
+			r.failAt(
+				object,
+				at,
+				"two profiles have the name "+source.Quote(profile.Name),
+				"give each its own schedulerName",
+			)
 		}
 		readPlugins(profile, cmp.Or(declared.Plugins, &schedulerv1.Plugins{}))
 		for j, plugin := range declared.PluginConfig {
@@ -52,7 +96,12 @@ func (r *reader) scheduler(object *manifest.Object) {
 
 func (r *reader) decodeConfig(object *manifest.Object, field source.Field, target any) {
 	if err := decodeStrictly(source.Get(object.Node(), field...), target); err != nil {
-		r.failAt(object, field, "the scheduler would refuse this config: "+err.Error(), "correct it, or copy the config that the scheduler runs with")
+		r.failAt(
+			object,
+			field,
+			"the scheduler would refuse this config: "+err.Error(),
+			"correct it, or copy the config that the scheduler runs with",
+		)
 	}
 }
 
@@ -60,9 +109,14 @@ func (r *reader) decodeConfig(object *manifest.Object, field source.Field, targe
 func runs(name string, sets ...schedulerv1.PluginSet) (on bool, weight int) {
 	on = true
 	for _, set := range sets {
-		on = on && !slices.ContainsFunc(set.Disabled, func(p schedulerv1.Plugin) bool { return p.Name == name || p.Name == "*" })
+		on = on &&
+			!slices.ContainsFunc(
+				set.Disabled,
+				func(p schedulerv1.Plugin) bool { return p.Name == name || p.Name == "*" },
+			)
 		if i := slices.IndexFunc(set.Enabled, func(p schedulerv1.Plugin) bool { return p.Name == name }); i >= 0 {
-			on, weight = true, max(int(*cmp.Or(set.Enabled[i].Weight, new(int32))), 1)
+			on = true
+			weight = max(int(*cmp.Or(set.Enabled[i].Weight, new(int32))), 1)
 		}
 	}
 	return on, weight
@@ -91,7 +145,8 @@ func readPlugins(profile *manifest.Profile, p *schedulerv1.Plugins) {
 	for _, set := range []schedulerv1.PluginSet{p.MultiPoint, p.PreEnqueue, p.QueueSort, p.PreFilter, p.Filter, p.PostFilter, p.PreScore, p.Score, p.Reserve, p.Permit, p.PreBind, p.Bind, p.PostBind} {
 		for _, plugin := range set.Enabled {
 			if !slices.Contains(known, plugin.Name) {
-				known, profile.Unmodelled = append(known, plugin.Name), append(profile.Unmodelled, "the plugin "+plugin.Name)
+				known = append(known, plugin.Name)
+				profile.Unmodelled = append(profile.Unmodelled, "the plugin "+plugin.Name)
 			}
 		}
 	}
@@ -103,15 +158,23 @@ func (r *reader) readArguments(profile *manifest.Profile, plugin string, at sour
 	case "NodeResourcesFit":
 		var args schedulerv1.NodeResourcesFitArgs
 		r.decodeConfig(object, at, &args)
-		if profile.Scoring, modelled = args.ScoringStrategy, len(args.IgnoredResources)+len(args.IgnoredResourceGroups) == 0; args.ScoringStrategy != nil {
+		profile.Scoring = args.ScoringStrategy
+		modelled = len(args.IgnoredResources)+len(args.IgnoredResourceGroups) == 0
+		if args.ScoringStrategy != nil {
 			r.completeScoring(args.ScoringStrategy, at.Key("scoringStrategy"))
 		}
 	case "PodTopologySpread":
 		var args schedulerv1.PodTopologySpreadArgs
 		r.decodeConfig(object, at, &args)
-		profile.DefaultSpreads, profile.ListsSpreads = args.DefaultConstraints, args.DefaultingType == schedulerv1.ListDefaulting
+		profile.DefaultSpreads = args.DefaultConstraints
+		profile.ListsSpreads = args.DefaultingType == schedulerv1.ListDefaulting
 		if !profile.ListsSpreads && len(args.DefaultConstraints) > 0 {
-			r.failAt(object, at, "the scheduler would refuse this config: defaultConstraints need defaultingType: List", "add defaultingType: List")
+			r.failAt(
+				object,
+				at,
+				"the scheduler would refuse this config: defaultConstraints need defaultingType: List",
+				"add defaultingType: List",
+			)
 		}
 	case "NodeAffinity":
 		var args schedulerv1.NodeAffinityArgs
@@ -124,7 +187,11 @@ func (r *reader) readArguments(profile *manifest.Profile, plugin string, at sour
 	case "NodeResourcesBalancedAllocation":
 		var args schedulerv1.NodeResourcesBalancedAllocationArgs
 		r.decodeConfig(object, at, &args)
-		modelled = len(args.Resources) != 1 && !slices.ContainsFunc(args.Resources, func(spec schedulerv1.ResourceSpec) bool { return spec.Name != "cpu" && spec.Name != "memory" })
+		modelled = len(args.Resources) != 1 &&
+			!slices.ContainsFunc(
+				args.Resources,
+				func(spec schedulerv1.ResourceSpec) bool { return spec.Name != "cpu" && spec.Name != "memory" },
+			)
 	}
 	if !modelled {
 		profile.Unmodelled = append(profile.Unmodelled, "arguments of "+plugin)
@@ -144,12 +211,24 @@ func (r *reader) completeScoring(scoring *schedulerv1.ScoringStrategy, at source
 		shape := cmp.Or(scoring.RequestedToCapacityRatio, &schedulerv1.RequestedToCapacityRatioParam{}).Shape
 		valid := len(shape) > 0
 		for i, point := range shape {
-			valid = valid && point.Score >= 0 && point.Score <= 10 && point.Utilization >= 0 && point.Utilization <= 100 && (i == 0 || point.Utilization > shape[i-1].Utilization)
+			valid = valid && point.Score >= 0 && point.Score <= 10 && point.Utilization >= 0 &&
+				point.Utilization <= 100 &&
+				(i == 0 || point.Utilization > shape[i-1].Utilization)
 		}
 		if !valid {
-			r.failAt(r.state.Scheduler, at.Key("requestedToCapacityRatio"), "the scheduler would refuse this shape", "give points whose utilization rises from 0 to 100, with scores from 0 to 10")
+			r.failAt(
+				r.state.Scheduler,
+				at.Key("requestedToCapacityRatio"),
+				"the scheduler would refuse this shape",
+				"give points whose utilization rises from 0 to 100, with scores from 0 to 10",
+			)
 		}
 	default:
-		r.failAt(r.state.Scheduler, at.Key("type"), fmt.Sprintf("the scheduler has no scoring strategy %s", source.Quote(string(scoring.Type))), "use LeastAllocated, MostAllocated or RequestedToCapacityRatio")
+		r.failAt(
+			r.state.Scheduler,
+			at.Key("type"),
+			fmt.Sprintf("the scheduler has no scoring strategy %s", source.Quote(string(scoring.Type))),
+			"use LeastAllocated, MostAllocated or RequestedToCapacityRatio",
+		)
 	}
 }

@@ -45,8 +45,17 @@ func verdictsOn(t *rapid.T, unit *manifest.Unit, nodes *manifest.Inventory) (v v
 
 func TestAShortenedInventoryGivesTheVerdictsOfItsDump(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		random := rapid.OneOf(fixture.KubectlDumps(), fixture.KubectlDumps(), fixture.Dumps(), fixture.Clusters()).Draw(t, "cluster")
-		unit, dump := fixture.Unit(t, random.Manifests()), fixture.Inventory(t, random.Nodes)
+		random := rapid.OneOf(
+			fixture.KubectlDumps(),
+			fixture.KubectlDumps(),
+			fixture.Dumps(),
+			fixture.Clusters(),
+		).Draw(
+			t,
+			"cluster",
+		)
+		unit := fixture.Unit(t, random.Manifests())
+		dump := fixture.Inventory(t, random.Nodes)
 		text, _ := inventory.Shorten(dump)
 		short := fixture.Inventory(t, string(text))
 		if strings.Contains(string(text), fixture.Private) {

@@ -31,7 +31,13 @@ const (
 // of them is an error.
 func Read(path string, data []byte) (*manifest.Inventory, []finding.Finding) {
 	result := manifest.Read(path, data, manifest.Options{Live: true})
-	r := reader{state: manifest.Inventory{Path: path}, problems: result.Problems, failed: result.Incomplete, seen: map[finding.Object]*manifest.Object{}, likes: map[string][]string{}}
+	r := reader{
+		state:    manifest.Inventory{Path: path},
+		problems: result.Problems,
+		failed:   result.Incomplete,
+		seen:     map[finding.Object]*manifest.Object{},
+		likes:    map[string][]string{},
+	}
 	r.state.Skipped = result.Gaps
 	for _, document := range result.Untyped {
 		// A short form without its apiVersion or kind is told what it lacks.
@@ -65,7 +71,10 @@ type reader struct {
 
 func (r *reader) fail(location source.Location, message, remedy string) {
 	r.failed = true
-	r.problems = append(r.problems, manifest.LoadError(&source.Error{Location: location, Message: message, Remedy: remedy}))
+	r.problems = append(
+		r.problems,
+		manifest.LoadError(&source.Error{Location: location, Message: message, Remedy: remedy}),
+	)
 }
 
 func (r *reader) failAt(object *manifest.Object, field source.Field, message, remedy string) {
@@ -76,7 +85,8 @@ func (r *reader) failAt(object *manifest.Object, field source.Field, message, re
 }
 
 func (r *reader) object(object *manifest.Object) {
-	if document, item := object.Document(); len(item) == 0 && (object.Ref.Kind == "Inventory" || object.Ref.Group == "schedlint") {
+	if document, item := object.Document(); len(item) == 0 &&
+		(object.Ref.Kind == "Inventory" || object.Ref.Group == "schedlint") {
 		if tree, err := document.Parse(); err == nil {
 			r.shortForm(tree)
 		}
@@ -109,7 +119,12 @@ func (r *reader) add(object *manifest.Object) {
 		r.checkNames(object, value)
 		if repeated && len(r.problems) < maxProblems {
 			first, _ := earlier.Origin.Locate(name)
-			r.failAt(object, name, fmt.Sprintf("node %s is listed twice, here and at line %d", source.Quote(value.Name), first.Line), "remove or rename one of them")
+			r.failAt(
+				object,
+				name,
+				fmt.Sprintf("node %s is listed twice, here and at line %d", source.Quote(value.Name), first.Line),
+				"remove or rename one of them",
+			)
 		}
 		if len(r.nodes) == MaxNodes {
 			r.failAt(object, name, tooManyNodes, "list fewer nodes")
@@ -131,12 +146,25 @@ func (r *reader) checkNames(object *manifest.Object, node *corev1.Node) {
 	if node.Name == "" {
 		r.failAt(object, name, "a Node has no name", "add metadata.name")
 	} else if strings.Contains(node.Name, ",") {
-		r.failAt(object, name, fmt.Sprintf("a Node has the name %s, and Kubernetes allows no comma in one", source.Quote(node.Name)), "rename it")
+		r.failAt(
+			object,
+			name,
+			fmt.Sprintf("a Node has the name %s, and Kubernetes allows no comma in one", source.Quote(node.Name)),
+			"rename it",
+		)
 	}
 	for _, key := range append([]string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone}, kube.PoolLabels...) {
 		if value := node.Labels[key]; strings.Contains(value, ",") {
-			r.failAt(object, source.Field{"metadata", "labels", key},
-				fmt.Sprintf("the label %s is %s, and Kubernetes allows no comma in one", key, source.Quote(value)), "give each node one value")
+			r.failAt(
+				object,
+				source.Field{"metadata", "labels", key},
+				fmt.Sprintf(
+					"the label %s is %s, and Kubernetes allows no comma in one",
+					key,
+					source.Quote(value),
+				),
+				"give each node one value",
+			)
 		}
 	}
 }
@@ -146,14 +174,25 @@ var tooManyNodes = fmt.Sprintf("the inventory has more nodes than the limit of %
 func (r *reader) finish() {
 	r.copyDaemons()
 	grows := slices.ContainsFunc(r.state.Pools, func(pool manifest.Pool) bool { return pool.MaxCount > 0 }) ||
-		slices.ContainsFunc(r.state.Objects, func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" })
+		slices.ContainsFunc(
+			r.state.Objects,
+			func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" },
+		)
 	offersResources := func(node *manifest.Object) bool { return len(node.Value.(*corev1.Node).Status.Allocatable) > 1 }
 	switch {
 	case len(r.nodes) == 0 && !grows:
-		r.fail(source.Location{Path: r.state.Path, Line: 1, Column: 1}, "the inventory has no node, and no pool that can grow",
-			"give it the output of `"+kube.DumpCommand+"`, or a `kind: Inventory` with pools")
+		r.fail(
+			source.Location{Path: r.state.Path, Line: 1, Column: 1},
+			"the inventory has no node, and no pool that can grow",
+			"give it the output of `"+kube.DumpCommand+"`, or a `kind: Inventory` with pools",
+		)
 	case len(r.nodes) > 0 && !slices.ContainsFunc(r.nodes, offersResources):
-		r.failAt(r.nodes[0], source.Field{"status"}, "no node of the inventory has any cpu or memory", "give each node its status.allocatable")
+		r.failAt(
+			r.nodes[0],
+			source.Field{"status"},
+			"no node of the inventory has any cpu or memory",
+			"give each node its status.allocatable",
+		)
 	}
 	if r.state.KubeVersion == "" {
 		r.state.KubeVersion = oldestKubelet(r.nodes)

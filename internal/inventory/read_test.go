@@ -94,11 +94,19 @@ func describe(state *manifest.Inventory) []string {
 func TestBothFormsInOneFile(t *testing.T) {
 	state := mustRead(t, shortForm+bareNode+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 	general := func(number int, zone string) string {
-		return fmt.Sprintf("Node general-%d map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%s] {cpu: 3920m, memory: 15Gi, pods: 110}", number, zone)
+		return fmt.Sprintf(
+			"Node general-%d map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%s] {cpu: 3920m, memory: 15Gi, pods: 110}",
+			number,
+			zone,
+		)
 	}
 	want := []string{
-		"PriorityClass high 1000 false", "PriorityClass batch -1 true",
-		general(1, "a"), general(2, "a"), general(3, "1"), general(4, "a"),
+		"PriorityClass high 1000 false",
+		"PriorityClass batch -1 true",
+		general(1, "a"),
+		general(2, "a"),
+		general(3, "1"),
+		general(4, "a"),
 		"Node gpu-1 map[generation:007 arch:arm64 hostname:gpu-1 os:linux spot:true] {cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
 			"nvidia.com/gpu=true:NoSchedule slow:PreferNoSchedule a:NoExecute node.unschedulable:NoSchedule",
 		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 9100/TCP 53/UDP {cpu: 100m}",
@@ -107,8 +115,18 @@ func TestBothFormsInOneFile(t *testing.T) {
 	if diff := cmp.Diff(want, describe(state)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	first, second := state.Pools[0], state.Pools[1]
-	got := fmt.Sprintln(state.KubeVersion, state.ListsClasses, first.MaxCount, first.Zones, second.MaxCount, second.Nodes, len(second.Template.Spec.Taints), len(second.Daemons))
+	first := state.Pools[0]
+	second := state.Pools[1]
+	got := fmt.Sprintln(
+		state.KubeVersion,
+		state.ListsClasses,
+		first.MaxCount,
+		first.Zones,
+		second.MaxCount,
+		second.Nodes,
+		len(second.Template.Spec.Taints),
+		len(second.Daemons),
+	)
 	if want := "1.30 true 9 [a 1] 1 [gpu-1] 3 1\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
@@ -125,18 +143,27 @@ func TestAHigherCountAddsNodesLikeTheListedOnes(t *testing.T) {
 		"Pod default/agent-x of agent on n1 {cpu: 1}",
 		"Pod default/agent-general-3 of agent on general-3 {cpu: 1}",
 	}
-	if diff := cmp.Diff(want, describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1)))); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1))),
+	); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
 func TestJoinedOutputsLoseNothing(t *testing.T) {
 	list := func(items ...string) string {
-		return "apiVersion: v1\nitems:\n- " + strings.Join(items, "\n- ") + "\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"
+		return "apiVersion: v1\nitems:\n- " + strings.Join(
+			items,
+			"\n- ",
+		) + "\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"
 	}
 	const node = "{apiVersion: v1, kind: Node, metadata: {name: n1, uid: u}, status: {capacity: {cpu: 2, memory: 1Gi}}}"
 	const single = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n"
-	state := mustRead(t, list(node)+single+list(node, "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {nodeName: n1}}"))
+	state := mustRead(
+		t,
+		list(node)+single+list(node, "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {nodeName: n1}}"),
+	)
 	if got := describe(state); len(got) != 3 || got[1] != "Namespace shop" {
 		t.Fatalf("got %q", got)
 	}
@@ -216,7 +243,8 @@ func TestMistakes(t *testing.T) {
 		{"{apiVersion: v1, kind: Node, metadata: {name: a}}", 1, "any cpu or memory"},
 	} {
 		state, problems := Read("nodes.yaml", []byte(test.text))
-		if state != nil || len(problems) != 1 || problems[0].Location.Line != test.line || !strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
+		if state != nil || len(problems) != 1 || problems[0].Location.Line != test.line ||
+			!strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
 			t.Errorf("want %q at line %d, got %+v", test.words, test.line, problems)
 		}
 	}
@@ -235,7 +263,12 @@ func TestSchedulerConfig(t *testing.T) {
     plugins:
       multiPoint: {enabled: [{name: Coscheduling}], disabled: [{name: DefaultPreemption}]}
       score: {enabled: [{name: NodeAffinity, weight: 7}], disabled: [{name: ImageLocality}]}`).Profiles[0]
-	want := &manifest.Profile{Name: "packed", Off: map[string]bool{"DefaultPreemption": true}, Weights: map[string]int{"NodeAffinity": 7, "ImageLocality": 0}, Unmodelled: []string{"the plugin Coscheduling"}}
+	want := &manifest.Profile{
+		Name:       "packed",
+		Off:        map[string]bool{"DefaultPreemption": true},
+		Weights:    map[string]int{"NodeAffinity": 7, "ImageLocality": 0},
+		Unmodelled: []string{"the plugin Coscheduling"},
+	}
 	if diff := cmp.Diff(want, profile); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -245,16 +278,25 @@ func TestSchedulerConfig(t *testing.T) {
 		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: Packed}}}]":                   "no scoring strategy",
 		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: RequestedToCapacityRatio}}}]": "refuse this shape",
 	} {
-		if state, problems := Read("nodes.yaml", []byte(config+profiles)); state != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, message) || problems[0].Location.Line == 0 {
+		if state, problems := Read(
+			"nodes.yaml",
+			[]byte(config+profiles),
+		); state != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, message) ||
+			problems[0].Location.Line == 0 {
 			t.Errorf("%s gives %+v, want %q at a line", profiles, problems, message)
 		}
 	}
 }
 
 func TestShorteningKeepsThePlatform(t *testing.T) {
-	short, _ := Shorten(mustRead(t, `{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}, status: {capacity: {cpu: 2, memory: 1Gi}}}
+	short, _ := Shorten(
+		mustRead(
+			t,
+			`{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}, status: {capacity: {cpu: 2, memory: 1Gi}}}
 ---
-{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: n1}, spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}}`))
+{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: n1}, spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}}`,
+		),
+	)
 	for _, line := range []string{"provider: gke", "gke-spot", "{name: disk, allocatable: {count: 15}}"} {
 		if !strings.Contains(string(short), line) {
 			t.Errorf("%q is not in\n%s", line, short)

@@ -24,7 +24,9 @@ func Shorten(state *manifest.Inventory) (text []byte, remarks []string) {
 	out.header(state, cmp.Or(state.Provider, kube.ProviderOf("", s.nodes).Name), s.classes)
 	dropped := out.pools(state.Pools, s.nodes, s.selectedLabels())
 	out.workloads(groupPods(s.pods))
-	out.objects(slices.DeleteFunc(slices.Clone(s.others), func(object *manifest.Object) bool { return !s.matters(object) }))
+	out.objects(
+		slices.DeleteFunc(slices.Clone(s.others), func(object *manifest.Object) bool { return !s.matters(object) }),
+	)
 	out.scheduler(state.Scheduler)
 	// Only quoted text holds these, and there the escape keeps a CI from obeying it.
 	return []byte(strings.ReplaceAll(out.String(), "##", `#\x23`)), s.remarks(state, dropped)
@@ -58,11 +60,13 @@ func sortObjects(state *manifest.Inventory) sorted {
 	slices.SortFunc(s.nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
 	for _, object := range state.Pods() {
 		pod, isPod := object.Value.(*corev1.Pod)
-		if !isPod || isOfPool(object) || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		if !isPod || isOfPool(object) || pod.Status.Phase == corev1.PodSucceeded ||
+			pod.Status.Phase == corev1.PodFailed {
 			continue
 		}
 		named := *pod
-		named.Namespace, named.Name = object.Ref.Namespace, object.Ref.Name
+		named.Namespace = object.Ref.Namespace
+		named.Name = object.Ref.Name
 		s.pods = append(s.pods, &named)
 		for _, owner := range pod.OwnerReferences {
 			s.owners[finding.Object{Kind: owner.Kind, Namespace: named.Namespace, Name: owner.Name}] = true
@@ -116,7 +120,10 @@ func (s sorted) remarks(state *manifest.Inventory, droppedLabels []string) (rema
 		remarks = append(remarks, "Left out the node labels that hold an address: "+strings.Join(droppedLabels, ", "))
 	}
 	if slices.ContainsFunc(s.nodes, func(node *corev1.Node) bool { return len(node.Status.Images) > 0 }) {
-		remarks = append(remarks, "Left out the images that nodes have pulled, so no node is preferred for having a pod's image")
+		remarks = append(
+			remarks,
+			"Left out the images that nodes have pulled, so no node is preferred for having a pod's image",
+		)
 	}
 	return remarks
 }

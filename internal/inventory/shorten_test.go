@@ -59,7 +59,11 @@ func TestShortFormRoundTrips(t *testing.T) {
 			}
 			return slices.Sorted(slices.Values(lines))
 		}
-		if diff := cmp.Diff(words(describe(before)), words(describe(after))); diff != "" || len(leftOut) > 0 || after.Pools[0].MaxCount != before.Pools[0].MaxCount {
+		if diff := cmp.Diff(
+			words(describe(before)),
+			words(describe(after)),
+		); diff != "" || len(leftOut) > 0 ||
+			after.Pools[0].MaxCount != before.Pools[0].MaxCount {
 			t.Errorf("left out %v (-before +after):\n%s", leftOut, diff)
 		}
 	}

@@ -177,7 +177,13 @@ func (r *reader) priorityClass(name string, e entry) {
 	if policy := e.key("preemptionPolicy"); policy.isSet() {
 		class.PreemptionPolicy = new(corev1.PreemptionPolicy(policy.text()))
 	}
-	r.add(&manifest.Object{Ref: finding.Object{Group: schedulingv1.GroupName, Kind: "PriorityClass", Name: name}, Value: class, Origin: e})
+	r.add(
+		&manifest.Object{
+			Ref:    finding.Object{Group: schedulingv1.GroupName, Kind: "PriorityClass", Name: name},
+			Value:  class,
+			Origin: e,
+		},
+	)
 }
 
 func (r *reader) labels(e entry) map[string]string {
@@ -192,9 +198,17 @@ func (r *reader) labels(e entry) map[string]string {
 func (r *reader) checkLabel(e entry, key, value string) {
 	const characters = `at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
 	if len(content.IsLabelKey(key)) > 0 {
-		r.refuse(e, fmt.Sprintf("has the key %s, which Kubernetes does not allow", source.Quote(key)), `use an optional domain and "/", then `+characters)
+		r.refuse(
+			e,
+			fmt.Sprintf("has the key %s, which Kubernetes does not allow", source.Quote(key)),
+			`use an optional domain and "/", then `+characters,
+		)
 	} else if len(content.IsLabelValue(value)) > 0 {
-		r.refuse(e, fmt.Sprintf("has the value %s, which Kubernetes does not allow", source.Quote(value)), "use "+characters)
+		r.refuse(
+			e,
+			fmt.Sprintf("has the value %s, which Kubernetes does not allow", source.Quote(value)),
+			"use "+characters,
+		)
 	}
 }
 
@@ -212,13 +226,24 @@ func (r *reader) resources(e entry) corev1.ResourceList {
 		meant, near := text.Closest(name, standard)
 		switch {
 		case !ok || amount.Sign() < 0:
-			r.refuse(value, fmt.Sprintf("is %s, but must be a quantity of 0 or more", source.Describe(value.node)), manifest.QuantityRemedy(value.text()))
-		case meant == name, strings.Contains(name, "/"), strings.HasPrefix(name, corev1.ResourceHugePagesPrefix), strings.HasPrefix(name, corev1.ResourceAttachableVolumesPrefix):
+			r.refuse(
+				value,
+				fmt.Sprintf("is %s, but must be a quantity of 0 or more", source.Describe(value.node)),
+				manifest.QuantityRemedy(value.text()),
+			)
+		case meant == name,
+			strings.Contains(name, "/"),
+			strings.HasPrefix(name, corev1.ResourceHugePagesPrefix),
+			strings.HasPrefix(name, corev1.ResourceAttachableVolumesPrefix):
 			resources[corev1.ResourceName(name)] = amount
 		case near && name != "gpu":
 			r.refuse(value, "is no resource; did you mean "+meant+"?", "rename it to "+meant)
 		default:
-			r.refuse(value, "is no resource", "use cpu, memory, pods, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu")
+			r.refuse(
+				value,
+				"is no resource",
+				"use cpu, memory, pods, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu",
+			)
 		}
 	}
 	return resources

@@ -97,7 +97,8 @@ func fillIn(template corev1.Pod, name, suffix string) *corev1.Pod {
 
 // rewrite copies a pod, with other values for its labels and other names for its claims.
 func rewrite(pod corev1.Pod, change func(string) string) *corev1.Pod {
-	pod.Labels, pod.Spec.Volumes = maps.Clone(pod.Labels), slices.Clone(pod.Spec.Volumes)
+	pod.Labels = maps.Clone(pod.Labels)
+	pod.Spec.Volumes = slices.Clone(pod.Spec.Volumes)
 	for key, value := range pod.Labels {
 		pod.Labels[key] = change(value)
 	}

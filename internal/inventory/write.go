@@ -124,7 +124,10 @@ func inline(node *yaml.Node) string {
 // namesFirst orders the entries of a mapping so that a line starts with what it is about.
 func namesFirst(a, b string) int {
 	rank := func(entry string) int {
-		return slices.IndexFunc([]string{"namespace: ", "name: ", "metadata: "}, func(key string) bool { return strings.HasPrefix(entry, key) })
+		return slices.IndexFunc(
+			[]string{"namespace: ", "name: ", "metadata: "},
+			func(key string) bool { return strings.HasPrefix(entry, key) },
+		)
 	}
 	return cmp.Or(rank(b)-rank(a), strings.Compare(a, b))
 }
@@ -132,7 +135,8 @@ func namesFirst(a, b string) int {
 // scalar quotes text unless it is plainly a string in any context.
 func scalar(text string) string {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./"
-	if strings.Trim(text, safe) == "" && text != "-" && source.TypeOf(&yaml.Node{Kind: yaml.ScalarNode, Value: text}) == source.String {
+	if strings.Trim(text, safe) == "" && text != "-" &&
+		source.TypeOf(&yaml.Node{Kind: yaml.ScalarNode, Value: text}) == source.String {
 		return text
 	}
 	return strconv.Quote(text)

@@ -17,7 +17,11 @@ import (
 
 // pools writes those that the inventory declares as they are, and makes more of its other
 // nodes. It returns the labels that it has left out.
-func (w *writer) pools(declared []manifest.Pool, nodes []*corev1.Node, isSelected func(label string) bool) (dropped []string) {
+func (w *writer) pools(
+	declared []manifest.Pool,
+	nodes []*corev1.Node,
+	isSelected func(label string) bool,
+) (dropped []string) {
 	if len(declared)+len(nodes) > 0 {
 		w.line("pools:")
 	}
@@ -34,7 +38,10 @@ func (w *writer) pools(declared []manifest.Pool, nodes []*corev1.Node, isSelecte
 				dropped = append(dropped, key)
 			}
 		}
-		key := cmp.Or(kube.PoolOf(node.Labels), fmt.Sprint(node.Labels[corev1.LabelInstanceTypeStable], node.Status.Allocatable.Cpu(), node.Spec.Taints))
+		key := cmp.Or(
+			kube.PoolOf(node.Labels),
+			fmt.Sprint(node.Labels[corev1.LabelInstanceTypeStable], node.Status.Allocatable.Cpu(), node.Spec.Taints),
+		)
 		if groups[key] == nil {
 			order = append(order, key)
 		}
@@ -75,8 +82,16 @@ type nodeFacts struct {
 }
 
 func factsOf(node *corev1.Node) nodeFacts {
-	facts := nodeFacts{Node: node, labels: maps.Clone(node.Labels), allocatable: map[string]string{"cpu": "0", "memory": "0"}}
-	usual := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: defaultOS, corev1.LabelArchStable: defaultArch}
+	facts := nodeFacts{
+		Node:        node,
+		labels:      maps.Clone(node.Labels),
+		allocatable: map[string]string{"cpu": "0", "memory": "0"},
+	}
+	usual := map[string]string{
+		corev1.LabelHostname:   node.Name,
+		corev1.LabelOSStable:   defaultOS,
+		corev1.LabelArchStable: defaultArch,
+	}
 	maps.DeleteFunc(facts.labels, func(key, value string) bool {
 		return value != "" && (value == usual[key] || key == corev1.LabelTopologyZone)
 	})
@@ -158,7 +173,8 @@ func shared(nodes []nodeFacts, of func(nodeFacts) map[string]string) map[string]
 func commonest(nodes []nodeFacts, of func(nodeFacts) string) (value string, count int) {
 	counts := map[string]int{}
 	for _, node := range nodes {
-		if counts[of(node)]++; counts[of(node)] > count {
+		counts[of(node)]++
+		if counts[of(node)] > count {
 			value, count = of(node), counts[of(node)]
 		}
 	}

@@ -23,7 +23,8 @@ type podGroup struct {
 
 // groupPods keeps the order of the pods.
 func groupPods(pods []*corev1.Pod) (groups []*podGroup) {
-	alike, specs := map[string]*podGroup{}, map[string]string{}
+	alike := map[string]*podGroup{}
+	specs := map[string]string{}
 	for _, pod := range pods {
 		owners := ownerOf(pod)
 		prefix := usualPrefix(owners)
@@ -92,11 +93,24 @@ func templateOf(pod *corev1.Pod, suffix string) *corev1.Pod {
 func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 	spec := &pod.Spec
 	kept := corev1.PodSpec{
-		Containers: schedulingContainers(spec.Containers, spec.HostNetwork), InitContainers: schedulingContainers(spec.InitContainers, spec.HostNetwork),
-		Resources: spec.Resources, Overhead: spec.Overhead, ResourceClaims: spec.ResourceClaims, HostNetwork: spec.HostNetwork,
-		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations, TopologySpreadConstraints: spec.TopologySpreadConstraints,
-		Priority: spec.Priority, PriorityClassName: spec.PriorityClassName, SchedulingGates: spec.SchedulingGates,
-		PreemptionPolicy: spec.PreemptionPolicy, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
+		Containers: schedulingContainers(
+			spec.Containers,
+			spec.HostNetwork,
+		),
+		InitContainers:            schedulingContainers(spec.InitContainers, spec.HostNetwork),
+		Resources:                 spec.Resources,
+		Overhead:                  spec.Overhead,
+		ResourceClaims:            spec.ResourceClaims,
+		HostNetwork:               spec.HostNetwork,
+		NodeSelector:              spec.NodeSelector,
+		Affinity:                  spec.Affinity,
+		Tolerations:               spec.Tolerations,
+		TopologySpreadConstraints: spec.TopologySpreadConstraints,
+		Priority:                  spec.Priority,
+		PriorityClassName:         spec.PriorityClassName,
+		SchedulingGates:           spec.SchedulingGates,
+		PreemptionPolicy:          spec.PreemptionPolicy,
+		ActiveDeadlineSeconds:     spec.ActiveDeadlineSeconds,
 	}
 	if spec.SchedulerName != corev1.DefaultSchedulerName {
 		kept.SchedulerName = spec.SchedulerName
@@ -105,8 +119,14 @@ func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 		kept.RestartPolicy = spec.RestartPolicy
 	}
 	// A DaemonSet ties each pod to its node by an affinity of its own.
-	if owners := ownerOf(pod); spec.Affinity != nil && spec.NodeName != "" && len(owners) > 0 && owners[0].Kind == "DaemonSet" {
-		kept.Affinity = &corev1.Affinity{PodAffinity: spec.Affinity.PodAffinity, PodAntiAffinity: spec.Affinity.PodAntiAffinity}
+	if owners := ownerOf(
+		pod,
+	); spec.Affinity != nil && spec.NodeName != "" && len(owners) > 0 &&
+		owners[0].Kind == "DaemonSet" {
+		kept.Affinity = &corev1.Affinity{
+			PodAffinity:     spec.Affinity.PodAffinity,
+			PodAntiAffinity: spec.Affinity.PodAntiAffinity,
+		}
 		if *kept.Affinity == (corev1.Affinity{}) {
 			kept.Affinity = nil
 		}
@@ -122,9 +142,14 @@ func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 
 func schedulingContainers(containers []corev1.Container, hostNetwork bool) (kept []corev1.Container) {
 	for _, container := range containers {
-		own := corev1.Container{Name: container.Name, Resources: container.Resources, RestartPolicy: container.RestartPolicy}
+		own := corev1.Container{
+			Name:          container.Name,
+			Resources:     container.Resources,
+			RestartPolicy: container.RestartPolicy,
+		}
 		for _, port := range container.Ports {
-			if port.Name = ""; port.HostPort > 0 || hostNetwork {
+			port.Name = ""
+			if port.HostPort > 0 || hostNetwork {
 				own.Ports = append(own.Ports, port)
 			}
 		}

@@ -21,9 +21,30 @@ type Provider struct {
 
 // The providers.
 var (
-	GKE = Provider{"gke", "GKE", "waits an hour, and then evicts the pods regardless", false, "cloud.google.com/gke-", "-gke."}
-	EKS = Provider{"eks", "EKS", "waits 15 minutes, and then fails the upgrade unless it is forced", true, "eks.amazonaws.com/", "-eks-"}
-	AKS = Provider{"aks", "AKS", "waits 30 minutes, and then stops the upgrade, or does as undrainableNodeBehavior says", false, "kubernetes.azure.com/", "-aks"}
+	GKE = Provider{
+		"gke",
+		"GKE",
+		"waits an hour, and then evicts the pods regardless",
+		false,
+		"cloud.google.com/gke-",
+		"-gke.",
+	}
+	EKS = Provider{
+		"eks",
+		"EKS",
+		"waits 15 minutes, and then fails the upgrade unless it is forced",
+		true,
+		"eks.amazonaws.com/",
+		"-eks-",
+	}
+	AKS = Provider{
+		"aks",
+		"AKS",
+		"waits 30 minutes, and then stops the upgrade, or does as undrainableNodeBehavior says",
+		false,
+		"kubernetes.azure.com/",
+		"-aks",
+	}
 
 	providers = []Provider{GKE, EKS, AKS}
 )
@@ -55,8 +76,14 @@ const (
 
 // PoolLabels are the labels by which providers mark pools, the surest first.
 var PoolLabels = []string{
-	KarpenterPool, "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool",
-	"agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
+	KarpenterPool,
+	"eks.amazonaws.com/nodegroup",
+	"alpha.eksctl.io/nodegroup-name",
+	"cloud.google.com/gke-nodepool",
+	"kubernetes.azure.com/agentpool",
+	"agentpool",
+	"kops.k8s.io/instancegroup",
+	"doks.digitalocean.com/node-pool",
 }
 
 // PoolOf gives the name of the pool that a node's labels mark it with, or "".
@@ -85,8 +112,11 @@ func IsAddress(value string) bool {
 }
 
 var spotLabels = map[string]string{
-	"cloud.google.com/gke-spot": "true", "cloud.google.com/gke-preemptible": "true", "eks.amazonaws.com/capacityType": "SPOT",
-	"kubernetes.azure.com/scalesetpriority": "spot", CapacityType: "spot",
+	"cloud.google.com/gke-spot":             "true",
+	"cloud.google.com/gke-preemptible":      "true",
+	"eks.amazonaws.com/capacityType":        "SPOT",
+	"kubernetes.azure.com/scalesetpriority": "spot",
+	CapacityType:                            "spot",
 }
 
 // IsSpot reports whether the provider may take back a node with these labels.

@@ -36,7 +36,12 @@ func ParseVersion(text string) (Version, error) {
 	case !isVersion:
 		return 0, fmt.Errorf("%q is not a Kubernetes version; write it like %s", text, Default)
 	case version < Oldest || version > Newest:
-		return 0, fmt.Errorf("version %s of Kubernetes is not supported; choose one from %s to %s", text, Oldest, Newest)
+		return 0, fmt.Errorf(
+			"version %s of Kubernetes is not supported; choose one from %s to %s",
+			text,
+			Oldest,
+			Newest,
+		)
 	}
 	return version, nil
 }

@@ -33,17 +33,31 @@ func (d *decoder) scaledObject() metav1.Object {
 	const kedaMaxReplicas = 100
 	target := valueAt(d, spec.Key("scaleTargetRef"), corev1.ObjectReference{})
 	scaled := &ScaledObject{
-		ObjectMeta: d.metadata(), TargetKind: cmp.Or(target.Kind, "Deployment"), TargetName: target.Name,
-		MinReplicas: valueAt[int32](d, spec.Key("minReplicaCount"), 0), MaxReplicas: valueAt[int32](d, spec.Key("maxReplicaCount"), kedaMaxReplicas),
+		ObjectMeta: d.metadata(),
+		TargetKind: cmp.Or(target.Kind, "Deployment"),
+		TargetName: target.Name,
+		MinReplicas: valueAt[int32](
+			d,
+			spec.Key("minReplicaCount"),
+			0,
+		),
+		MaxReplicas: valueAt[int32](d, spec.Key("maxReplicaCount"), kedaMaxReplicas),
 	}
 	scaled.Paused, _ = strconv.ParseBool(scaled.Annotations["autoscaling.keda.sh/paused"])
 	if count, err := strconv.ParseUint(scaled.Annotations["autoscaling.keda.sh/paused-replicas"], 10, 31); err == nil {
-		scaled.Paused, scaled.PausedAt = true, new(int32(count))
+		scaled.Paused = true
+		scaled.PausedAt = new(int32(count))
 	}
 	for _, trigger := range d.items(spec.Key("triggers")) {
 		text := func(keys ...string) string { return source.GetString(d.root, trigger.Key(keys...)...) }
-		if name := text("type"); (name == "cpu" || name == "memory") && cmp.Or(text("metricType"), text("metadata", "type")) == "Utilization" {
-			scaled.Metrics = append(scaled.Metrics, Utilization{corev1.ResourceName(name), text("metadata", "containerName"), trigger})
+		if name := text(
+			"type",
+		); (name == "cpu" || name == "memory") &&
+			cmp.Or(text("metricType"), text("metadata", "type")) == "Utilization" {
+			scaled.Metrics = append(
+				scaled.Metrics,
+				Utilization{corev1.ResourceName(name), text("metadata", "containerName"), trigger},
+			)
 		}
 	}
 	return scaled

@@ -50,7 +50,8 @@ func (d *decoder) builtIn(written typeMeta, kind builtIn) metav1.Object {
 	d.strict = kind.strict && !d.options.Live
 	if fault, unserved := unservedFault(written, kind); unserved && d.strict {
 		// The fields of an older version are no further faults.
-		d.object.Faults, d.strict = append(d.object.Faults, fault), false
+		d.object.Faults = append(d.object.Faults, fault)
+		d.strict = false
 	}
 	if written == autoscalerV1 {
 		return d.autoscalerV1()

@@ -22,10 +22,26 @@ var customKinds = []customKind{
 	{"kafka.strimzi.io", "KafkaNodePool", (*decoder).kafkaPool},
 	{"elasticsearch.k8s.elastic.co", "Elasticsearch", (*decoder).elasticsearch},
 	{"rabbitmq.com", "RabbitmqCluster", (*decoder).rabbitMQ},
-	{"monitoring.coreos.com", "Prometheus", monitor{app: "prometheus", set: "prometheus", container: "prometheus", sharded: true}.decode},
-	{"monitoring.coreos.com", "PrometheusAgent", monitor{app: "prometheus-agent", set: "prom-agent", container: "prometheus", sharded: true}.decode},
-	{"monitoring.coreos.com", "Alertmanager", monitor{app: "alertmanager", set: "alertmanager", container: "alertmanager", memory: "200Mi"}.decode},
-	{"monitoring.coreos.com", "ThanosRuler", monitor{app: "thanos-ruler", set: "thanos-ruler", container: "thanos-ruler", memory: "200Mi"}.decode},
+	{
+		"monitoring.coreos.com",
+		"Prometheus",
+		monitor{app: "prometheus", set: "prometheus", container: "prometheus", sharded: true}.decode,
+	},
+	{
+		"monitoring.coreos.com",
+		"PrometheusAgent",
+		monitor{app: "prometheus-agent", set: "prom-agent", container: "prometheus", sharded: true}.decode,
+	},
+	{
+		"monitoring.coreos.com",
+		"Alertmanager",
+		monitor{app: "alertmanager", set: "alertmanager", container: "alertmanager", memory: "200Mi"}.decode,
+	},
+	{
+		"monitoring.coreos.com",
+		"ThanosRuler",
+		monitor{app: "thanos-ruler", set: "thanos-ruler", container: "thanos-ruler", memory: "200Mi"}.decode,
+	},
 	{"argoproj.io", "Rollout", (*decoder).rollout},
 	{"keda.sh", "ScaledObject", (*decoder).scaledObject},
 	{"autoscaling.k8s.io", "VerticalPodAutoscaler", (*decoder).verticalAutoscaler},
@@ -40,7 +56,10 @@ func (d *decoder) custom() metav1.Object {
 	if i := slices.IndexFunc(d.options.Workloads, d.object.isMappedBy); i >= 0 {
 		return d.mapped(d.options.Workloads[i])
 	}
-	if i := slices.IndexFunc(customKinds, func(k customKind) bool { return k.group == ref.Group && k.kind == ref.Kind }); i >= 0 {
+	if i := slices.IndexFunc(
+		customKinds,
+		func(k customKind) bool { return k.group == ref.Group && k.kind == ref.Kind },
+	); i >= 0 {
 		return customKinds[i].decode(d)
 	}
 	return nil

@@ -19,7 +19,14 @@ func TestRollout(t *testing.T) {
 	} {
 		rollout := readOne(t, webWith("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")+"  strategy: "+strategy).Value.(*CustomWorkload).Sets[0]
 		rolling := rollout.Strategy.RollingUpdate
-		if got := fmt.Sprint(rolling.MaxSurge, " ", rolling.MaxUnavailable, " at ", rollout.Fields.Rolling); got != want || *rollout.Replicas != 5 || rollout.Template.Labels["app"] != "web" {
+		if got := fmt.Sprint(
+			rolling.MaxSurge,
+			" ",
+			rolling.MaxUnavailable,
+			" at ",
+			rollout.Fields.Rolling,
+		); got != want || *rollout.Replicas != 5 ||
+			rollout.Template.Labels["app"] != "web" {
 			t.Errorf("%s: got %s, want %s", strategy, got, want)
 		}
 	}
@@ -44,11 +51,28 @@ spec:
   storage: {volumeClaimTemplate: {spec: {storageClassName: fast}}}
 `)
 	workload := object.Value.(*CustomWorkload).Sets[2]
-	spec, labels := workload.Template.Spec, workload.Template.Labels
+	spec := workload.Template.Spec
+	labels := workload.Template.Labels
 	requests := spec.Containers[0].Resources.Requests
-	got := fmt.Sprintln(*workload.Replicas, labels["team"], labels["prometheus"], labels["app.kubernetes.io/name"], spec.NodeSelector,
-		len(spec.Containers), requests.Cpu(), requests.Memory(), spec.Resources == nil, workload.Claims[0].Name, *workload.Claims[0].Spec.StorageClassName, object.Unchecked)
-	if want := "2 a main prometheus map[disk:ssd] 1 2 1Gi true prometheus-main-db fast []\n"; got != want || !workload.Stateful || labels["operator.prometheus.io/shard"] != "2" {
+	got := fmt.Sprintln(
+		*workload.Replicas,
+		labels["team"],
+		labels["prometheus"],
+		labels["app.kubernetes.io/name"],
+		spec.NodeSelector,
+		len(
+			spec.Containers,
+		),
+		requests.Cpu(),
+		requests.Memory(),
+		spec.Resources == nil,
+		workload.Claims[0].Name,
+		*workload.Claims[0].Spec.StorageClassName,
+		object.Unchecked,
+	)
+	if want := "2 a main prometheus map[disk:ssd] 1 2 1Gi true prometheus-main-db fast []\n"; got != want ||
+		!workload.Stateful ||
+		labels["operator.prometheus.io/shard"] != "2" {
 		t.Errorf("got %swant %s", got, want)
 	}
 }
@@ -71,21 +95,36 @@ func TestAutoscalingResources(t *testing.T) {
 }
 
 func TestMappedWorkloads(t *testing.T) {
-	options := Options{Workloads: []WorkloadMapping{{Group: "a.example", Kind: "App", Replicas: "spec.size", Template: "spec.pod"}}}
+	options := Options{
+		Workloads: []WorkloadMapping{{Group: "a.example", Kind: "App", Replicas: "spec.size", Template: "spec.pod"}},
+	}
 	for spec, want := range map[string]string{
 		"{size: 3, pod: {spec: {nodeName: n1}}}": "3 n1 at spec.pod.spec []",
 		"{size: 3, pod: {nodeName: n1}}":         "3 n1 at spec.pod []",
 		"{size: $N, pod: {nodeName: n1}}":        "0 n1 at spec.pod [spec.size]",
 		"{size: 3}":                              "App default/a (undecoded), skipped",
 	} {
-		result := Read("f.yaml", []byte("{apiVersion: a.example/v1, kind: App, metadata: {name: a}, spec: "+spec+"}"), options)
+		result := Read(
+			"f.yaml",
+			[]byte("{apiVersion: a.example/v1, kind: App, metadata: {name: a}, spec: "+spec+"}"),
+			options,
+		)
 		got := describe(result)
 		if custom, ok := result.Objects[0].Value.(*CustomWorkload); ok {
-			workload, replicas := custom.Sets[0], int32(0)
+			workload := custom.Sets[0]
+			replicas := int32(0)
 			if workload.Replicas != nil {
 				replicas = *workload.Replicas
 			}
-			got = fmt.Sprint(replicas, " ", workload.Template.Spec.NodeName, " at ", workload.Fields.PodSpec, " ", result.Objects[0].Unchecked)
+			got = fmt.Sprint(
+				replicas,
+				" ",
+				workload.Template.Spec.NodeName,
+				" at ",
+				workload.Fields.PodSpec,
+				" ",
+				result.Objects[0].Unchecked,
+			)
 		}
 		if got != want {
 			t.Errorf("%s: got %s, want %s", spec, got, want)

@@ -41,7 +41,8 @@ func (d *decoder) decode(field source.Field, target any) {
 func (d *decoder) value(node *yaml.Node, target reflect.Value) bool {
 	if node.Kind == yaml.ScalarNode && !d.options.Live {
 		var known bool
-		if node, known = d.fillPlaceholders(node, target.Type()); !known {
+		node, known = d.fillPlaceholders(node, target.Type())
+		if !known {
 			return false
 		}
 	}
@@ -97,7 +98,8 @@ func (d *decoder) below(step string, node *yaml.Node, target reflect.Value) bool
 func (d *decoder) structure(node *yaml.Node, target reflect.Value) {
 	fields := fieldsOf(target.Type())
 	for i := 0; i < len(node.Content); i += 2 {
-		key, value := node.Content[i].Value, node.Content[i+1]
+		key := node.Content[i].Value
+		value := node.Content[i+1]
 		field, known := fields[key]
 		switch {
 		case !known:
@@ -116,15 +118,19 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value) {
 
 func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
 	annotations := d.options.Live && d.path[len(d.path)-1] == "annotations"
-	name, entry := reflect.New(target.Type().Key()).Elem(), reflect.New(target.Type().Elem()).Elem()
+	name := reflect.New(target.Type().Key()).Elem()
+	entry := reflect.New(target.Type().Elem()).Elem()
 	for i := 0; i < len(node.Content); i += 2 {
 		key, known := d.fillKey(node.Content[i].Value)
 		if !known || annotations && !isSchedulingAnnotation(key) {
 			continue
 		}
 		if slip, meant := DecimalComma(node, i); slip != "" && entry.Type() == quantityType {
-			d.object.Faults = append(d.object.Faults, Fault{Field: d.path.Key(node.Content[i-2].Value), Kind: unreadable, Remedy: "write " + meant,
-				Message: fmt.Sprintf("%s %s", d.path.Key(node.Content[i-2].Value), slip)})
+			d.object.Faults = append(
+				d.object.Faults,
+				Fault{Field: d.path.Key(node.Content[i-2].Value), Kind: unreadable, Remedy: "write " + meant,
+					Message: fmt.Sprintf("%s %s", d.path.Key(node.Content[i-2].Value), slip)},
+			)
 		}
 		entry.SetZero()
 		if !d.below(node.Content[i].Value, node.Content[i+1], entry) {
@@ -144,10 +150,15 @@ func (d *decoder) sequence(node *yaml.Node, target reflect.Value) bool {
 	const longest = 100_000
 	if len(node.Content) > longest {
 		d.object.Faults = append(d.object.Faults, Fault{
-			Kind:    unreadable,
-			Field:   slices.Clone(d.path),
-			Message: fmt.Sprintf("%s has %d items, more than schedlint's limit of %d", d.path, len(node.Content), longest),
-			Remedy:  "shorten the list",
+			Kind:  unreadable,
+			Field: slices.Clone(d.path),
+			Message: fmt.Sprintf(
+				"%s has %d items, more than schedlint's limit of %d",
+				d.path,
+				len(node.Content),
+				longest,
+			),
+			Remedy: "shorten the list",
 		})
 		return false
 	}

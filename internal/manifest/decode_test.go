@@ -50,14 +50,19 @@ func TestUnknownFields(t *testing.T) {
 		{"      containers:", "      quantumPlacement: true\n      containers:", "", true},
 	} {
 		faults := readOne(t, webWith(test.old, test.written)).Faults
-		if len(faults) != 1 || faults[0].Kind != UnknownField || faults[0].Meant.String() != test.meant || faults[0].Tolerated != test.tolerated {
+		if len(faults) != 1 || faults[0].Kind != UnknownField || faults[0].Meant.String() != test.meant ||
+			faults[0].Tolerated != test.tolerated {
 			t.Errorf("%s: got %+v", test.written, faults)
 		}
 	}
 }
 
 func TestOurLimitIsNotBlamedOnTheServer(t *testing.T) {
-	got := Read("web.yaml", []byte(webWith("resources:\n            requests: {cpu: 100m}", "args: ["+strings.Repeat("a,", 100_001)+"]")), Options{})
+	got := Read(
+		"web.yaml",
+		[]byte(webWith("resources:\n            requests: {cpu: 100m}", "args: ["+strings.Repeat("a,", 100_001)+"]")),
+		Options{},
+	)
 	if len(got.Problems) != 1 || !strings.Contains(got.Problems[0].Message, "more than schedlint's limit") {
 		t.Errorf("got %d problems, and none about the limit", len(got.Problems))
 	}
@@ -105,7 +110,15 @@ func TestPlaceholders(t *testing.T) {
 		if spec.Replicas != nil {
 			replicas = fmt.Sprint(*spec.Replicas)
 		}
-		got := fmt.Sprint(replicas, " ", spec.Template.Labels["app"], " ", spec.Template.Spec.Containers[0].Resources.Requests.Cpu(), " ", object.Unchecked)
+		got := fmt.Sprint(
+			replicas,
+			" ",
+			spec.Template.Labels["app"],
+			" ",
+			spec.Template.Spec.Containers[0].Resources.Requests.Cpu(),
+			" ",
+			object.Unchecked,
+		)
 		if got != test.want || len(object.Faults) > 0 {
 			t.Errorf("%s: got %s and %v, want %s", test.written, got, object.Faults, test.want)
 		}
@@ -122,14 +135,19 @@ func TestOlderVersions(t *testing.T) {
 	}
 	for _, version := range []string{"extensions/v1beta1", "v1", "app/v1"} {
 		object := readOne(t, webWith("apps/v1", version))
-		if object.Ref.Group != "apps" || len(object.Faults) != 1 || object.Faults[0].Remedy != "use apiVersion: apps/v1" {
+		if object.Ref.Group != "apps" || len(object.Faults) != 1 ||
+			object.Faults[0].Remedy != "use apiVersion: apps/v1" {
 			t.Errorf("%s: got %+v", version, object)
 		}
 	}
 }
 
 func TestMisspeltKind(t *testing.T) {
-	if faults := readOne(t, webWith("Deployment", "deployment")).Faults; len(faults) != 1 || faults[0].Remedy != "write kind: Deployment" {
+	if faults := readOne(
+		t,
+		webWith("Deployment", "deployment"),
+	).Faults; len(faults) != 1 ||
+		faults[0].Remedy != "write kind: Deployment" {
 		t.Errorf("got %+v", faults)
 	}
 	if faults := readOne(t, "{apiVersion: v1, kind: PodTemplate}").Faults; len(faults) > 0 {
@@ -142,7 +160,9 @@ func TestLiveObjectsDropWhatIsPrivate(t *testing.T) {
   metadata: {name: a, annotations: {note: hunter2, kubernetes.io/config.mirror: x}, managedFields: [{manager: hunter2}]},
   spec: {containers: [{name: c, args: [hunter2], env: [{name: A, value: hunter2}]}]}, status: {phase: Running, podIP: hunter2}}`), Options{Live: true})
 	pod := result.Objects[0].Value.(*corev1.Pod)
-	if strings.Contains(pod.String(), "hunter2") || len(pod.Annotations) != 1 || pod.Status.Phase != corev1.PodRunning || len(result.Objects[0].Faults) > 0 {
+	if strings.Contains(pod.String(), "hunter2") || len(pod.Annotations) != 1 ||
+		pod.Status.Phase != corev1.PodRunning ||
+		len(result.Objects[0].Faults) > 0 {
 		t.Errorf("got %v", pod)
 	}
 }

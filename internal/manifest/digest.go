@@ -34,7 +34,8 @@ func writeCanonical(out io.Writer, node *yaml.Node, field source.Field) {
 		var pairs [][2]*yaml.Node
 		for key, value := range source.Pairs(node) {
 			// Ref holds the namespace, declared or not.
-			if source.TypeOf(value) != source.Null && (key.Value != "namespace" || !slices.Equal(field, source.Field{"metadata"})) {
+			if source.TypeOf(value) != source.Null &&
+				(key.Value != "namespace" || !slices.Equal(field, source.Field{"metadata"})) {
 				pairs = append(pairs, [2]*yaml.Node{key, value})
 			}
 		}
@@ -62,7 +63,9 @@ func writeCanonical(out io.Writer, node *yaml.Node, field source.Field) {
 func Same(a, b *Object) bool {
 	one, oneItem := a.Document()
 	other, otherItem := b.Document()
-	if a.written != nil && b.written != nil && a.written.edited == nil && b.written.edited == nil && a.Ref == b.Ref && one.Text == other.Text && slices.Equal(oneItem, otherItem) {
+	if a.written != nil && b.written != nil && a.written.edited == nil && b.written.edited == nil && a.Ref == b.Ref &&
+		one.Text == other.Text &&
+		slices.Equal(oneItem, otherItem) {
 		return true
 	}
 	return a.Digest() == b.Digest()

@@ -116,9 +116,21 @@ func (r *treeReader) read(node *yaml.Node, item source.Field, implied typeMeta) 
 		r.list(items, item.Key("items"), kind.item())
 		return
 	}
-	object := decodeObject(node, &written{document: r.tree.Document, listTree: r.listTree, item: item, kind: kind, options: r.options})
+	object := decodeObject(
+		node,
+		&written{document: r.tree.Document, listTree: r.listTree, item: item, kind: kind, options: r.options},
+	)
 	if reason, gap := unreadWorkload(object, node); reason != "" && !r.options.Live {
-		r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason, Object: object.Ref, Gap: gap, Location: r.tree.Locate(item.Key("kind"))})
+		r.Skipped = append(
+			r.Skipped,
+			finding.Skipped{
+				Path:     r.tree.Path,
+				Reason:   reason,
+				Object:   object.Ref,
+				Gap:      gap,
+				Location: r.tree.Locate(item.Key("kind")),
+			},
+		)
 	}
 	r.Objects = append(r.Objects, object)
 }
@@ -140,7 +152,10 @@ func (r *treeReader) untyped(node *yaml.Node, kind typeMeta) {
 		r.Untyped = append(r.Untyped, r.tree.Document)
 	}
 	if node == r.tree.Root && slices.ContainsFunc(source.Elements(node), isBuiltInObject) {
-		reason := fmt.Sprintf("the document at line %d is a bare list, which kubectl does not take; put the objects under the items of a List", node.Line)
+		reason := fmt.Sprintf(
+			"the document at line %d is a bare list, which kubectl does not take; put the objects under the items of a List",
+			node.Line,
+		)
 		r.Skipped = append(r.Skipped, finding.Skipped{Path: r.tree.Path, Reason: reason})
 	}
 	if source.Get(node, "metadata", "name") == nil || source.Get(node, "spec") == nil {

@@ -31,7 +31,10 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	options := *from.options
 	options.Namespace, from.options = object.Ref.Namespace, &options
 	edited := decodeObject(root, &from)
-	edited.Origin, edited.Ignores, edited.Assumption, edited.Sync = object.Origin, object.Ignores, object.Assumption, object.Sync
+	edited.Origin = object.Origin
+	edited.Ignores = object.Ignores
+	edited.Assumption = object.Assumption
+	edited.Sync = object.Sync
 	return edited, nil
 }
 
@@ -52,7 +55,8 @@ func WithShortestRelease(object *Object) *Object {
 	if object.written == nil || !object.written.options.NamelessRelease {
 		return nil
 	}
-	from, options := *object.written, *object.written.options
+	from := *object.written
+	options := *object.written.options
 	options.NamelessRelease = false
 	from.options, from.edited = &options, copyNode(object.Node())
 	for nodes := []*yaml.Node{from.edited}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Content...) {
@@ -64,7 +68,8 @@ func WithShortestRelease(object *Object) *Object {
 // copyNode also parts the nodes that aliases share.
 func copyNode(node *yaml.Node) *yaml.Node {
 	copied := *node
-	copied.Anchor, copied.Content = "", make([]*yaml.Node, len(node.Content))
+	copied.Anchor = ""
+	copied.Content = make([]*yaml.Node, len(node.Content))
 	for i, child := range node.Content {
 		copied.Content[i] = copyNode(child)
 	}

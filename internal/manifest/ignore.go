@@ -63,7 +63,8 @@ func parseIgnore(text string, location source.Location) []Ignore {
 		end := strings.IndexAny(text+" ", " \t:,")
 		ignores = append(ignores, Ignore{Rule: text[:end], Location: location})
 		rest, more := strings.CutPrefix(text[end:], ",")
-		if text = rest; !more {
+		text = rest
+		if !more {
 			break
 		}
 	}
@@ -88,7 +89,12 @@ func CommentIgnores(tree *source.Tree) []Ignore {
 		if !found || !isComment || text != "" && !strings.ContainsAny(text[:1], " \t:") || isQuoted(text, quoted) {
 			continue
 		}
-		location := source.Location{Path: tree.Path, Line: tree.Line + i, Column: utf8.RuneCountInString(code) + 1, EndColumn: utf8.RuneCountInString(line) + 1}
+		location := source.Location{
+			Path:      tree.Path,
+			Line:      tree.Line + i,
+			Column:    utf8.RuneCountInString(code) + 1,
+			EndColumn: utf8.RuneCountInString(line) + 1,
+		}
 		if strings.Trim(code, " \t#") == "" {
 			// What stands before a comment on its line may be secret.
 			location.Excerpt = line

@@ -81,7 +81,10 @@ func (s *Inventory) Pods() []*Object {
 func (s *Inventory) BesidePods() []*Object {
 	type key struct{}
 	return Derived(s, key{}, func() []*Object {
-		return slices.DeleteFunc(slices.Clone(s.Objects), func(o *Object) bool { _, isPod := o.Value.(*corev1.Pod); return isPod })
+		return slices.DeleteFunc(
+			slices.Clone(s.Objects),
+			func(o *Object) bool { _, isPod := o.Value.(*corev1.Pod); return isPod },
+		)
 	})
 }
 

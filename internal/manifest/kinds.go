@@ -124,7 +124,10 @@ func findBuiltIn(written typeMeta) (builtIn, bool) {
 }
 
 func isKubernetesGroup(group string) bool {
-	return slices.Contains([]string{"", "core", "app", "apps", "extensions", "batch", "policy", "autoscaling", "scheduling"}, strings.ToLower(group))
+	return slices.Contains(
+		[]string{"", "core", "app", "apps", "extensions", "batch", "policy", "autoscaling", "scheduling"},
+		strings.ToLower(group),
+	)
 }
 
 // misspeltKind is the fault of a kind that its group of Kubernetes' own does not
@@ -141,21 +144,31 @@ func misspeltKind(written typeMeta) (Fault, bool) {
 		return Fault{}, false
 	}
 	return Fault{
-		Field:   source.Field{"kind"},
-		Message: fmt.Sprintf("kind is %s, which %s does not have; did you mean %s?", source.Quote(written.kind), written.apiVersion, meant),
-		Remedy:  "write kind: " + meant,
+		Field: source.Field{"kind"},
+		Message: fmt.Sprintf(
+			"kind is %s, which %s does not have; did you mean %s?",
+			source.Quote(written.kind),
+			written.apiVersion,
+			meant,
+		),
+		Remedy: "write kind: " + meant,
 	}, true
 }
 
 // unservedFault is the fault of an apiVersion that no supported release serves.
 func unservedFault(written typeMeta, kind builtIn) (Fault, bool) {
-	if written.apiVersion == kind.apiVersion || written == autoscalerV1 || strings.ContainsAny(written.apiVersion, "${") {
+	if written.apiVersion == kind.apiVersion || written == autoscalerV1 ||
+		strings.ContainsAny(written.apiVersion, "${") {
 		return Fault{}, false
 	}
 	return Fault{
-		Field:   source.Field{"apiVersion"},
-		Message: fmt.Sprintf("apiVersion is %s, under which no supported release of Kubernetes serves a %s", source.Quote(written.apiVersion), kind.kind),
-		Remedy:  "use apiVersion: " + kind.apiVersion,
+		Field: source.Field{"apiVersion"},
+		Message: fmt.Sprintf(
+			"apiVersion is %s, under which no supported release of Kubernetes serves a %s",
+			source.Quote(written.apiVersion),
+			kind.kind,
+		),
+		Remedy: "use apiVersion: " + kind.apiVersion,
 	}, true
 }
 

@@ -18,7 +18,8 @@ func isIdle(parent reflect.Type, key string) bool {
 	case reflect.TypeFor[corev1.Volume]():
 		return key == "projected" || key == "configMap" || key == "secret" || key == "downwardAPI"
 	case reflect.TypeFor[corev1.PodStatus]():
-		return key != "phase" && key != "startTime" && key != "conditions" && key != "qosClass" && key != "nominatedNodeName"
+		return key != "phase" && key != "startTime" && key != "conditions" && key != "qosClass" &&
+			key != "nominatedNodeName"
 	case reflect.TypeFor[corev1.PodCondition]():
 		return key != "type" && key != "status" && key != "message"
 	case reflect.TypeFor[corev1.NodeStatus]():
@@ -29,5 +30,7 @@ func isIdle(parent reflect.Type, key string) bool {
 
 func isSchedulingAnnotation(key string) bool {
 	return key == corev1.MirrorPodAnnotationKey || key == corev1.PodDeletionCost || strings.HasSuffix(key, "kubernetes.io/is-default-class") ||
-		key == "linkerd.io/inject" || strings.HasPrefix(key, "config.linkerd.io/proxy-") || key == "schedlint/quorum"
+		key == "linkerd.io/inject" ||
+		strings.HasPrefix(key, "config.linkerd.io/proxy-") ||
+		key == "schedlint/quorum"
 }

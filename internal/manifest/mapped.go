@@ -35,8 +35,10 @@ func (d *decoder) mapped(mapping WorkloadMapping) metav1.Object {
 		d.decode(template, &set.Template)
 	} else {
 		// Some resources hold a bare pod spec, or only some fields of one, to which their operator adds.
-		set.Fields.PodSpec, set.Partial = template, true
-		if d.decode(template, &set.Template.Spec); len(set.Template.Spec.Containers) == 0 {
+		set.Fields.PodSpec = template
+		set.Partial = true
+		d.decode(template, &set.Template.Spec)
+		if len(set.Template.Spec.Containers) == 0 {
 			set.Template.Spec.Resources = nil
 			d.mainContainer(&set, "main", template)
 		}

@@ -115,7 +115,10 @@ func QuantityRemedy(text string) string {
 	if _, err := strconv.ParseFloat(number, 64); err == nil && unit != "" && len(compact) < 20 {
 		binary := number + strings.ToUpper(unit[:1]) + "i"
 		rest := strings.ToLower(unit[1:])
-		if _, err := resource.ParseQuantity(binary); err == nil && compact != number+"m" && slices.Contains([]string{"", "b", "i", "ib"}, rest) {
+		if _, err := resource.ParseQuantity(
+			binary,
+		); err == nil && compact != number+"m" &&
+			slices.Contains([]string{"", "b", "i", "ib"}, rest) {
 			return "write " + binary
 		}
 	}

@@ -28,8 +28,13 @@ type NodePool struct {
 }
 
 func (d *decoder) nodePool() metav1.Object {
-	template, disruption := spec.Key("template", "spec"), spec.Key("disruption")
-	pool := &NodePool{ObjectMeta: d.metadata(), ClassGroup: valueAt(d, template.Key("nodeClassRef", "group"), ""), Weight: valueAt(d, spec.Key("weight"), 0)}
+	template := spec.Key("template", "spec")
+	disruption := spec.Key("disruption")
+	pool := &NodePool{
+		ObjectMeta: d.metadata(),
+		ClassGroup: valueAt(d, template.Key("nodeClassRef", "group"), ""),
+		Weight:     valueAt(d, spec.Key("weight"), 0),
+	}
 	d.decode(spec.Key("template", "metadata", "labels"), &pool.NodeLabels)
 	d.decode(template.Key("taints"), &pool.Taints)
 	d.decode(template.Key("requirements"), &pool.Requirements)
@@ -38,14 +43,22 @@ func (d *decoder) nodePool() metav1.Object {
 	for i, r := range pool.Requirements {
 		step := map[corev1.NodeSelectorOperator]int64{"Gte": -1, "Lte": 1}[r.Operator]
 		if bound, err := strconv.ParseInt(slices.Concat(r.Values, []string{""})[0], 10, 62); err == nil && step != 0 {
-			pool.Requirements[i].Operator, pool.Requirements[i].Values = r.Operator[:2], []string{strconv.FormatInt(bound+step, 10)}
+			pool.Requirements[i].Operator, pool.Requirements[i].Values = r.Operator[:2], []string{
+				strconv.FormatInt(bound+step, 10),
+			}
 		}
 	}
 	forbids := func(budget source.Field) bool {
-		nodes, reasons := valueAt(d, budget.Key("nodes"), ""), valueAt(d, budget.Key("reasons"), []string{"Underutilized"})
-		return (nodes == "0" || nodes == "0%") && !d.has(budget.Key("schedule")) && slices.Contains(reasons, "Underutilized")
+		nodes := valueAt(d, budget.Key("nodes"), "")
+		reasons := valueAt(d, budget.Key("reasons"), []string{"Underutilized"})
+		return (nodes == "0" || nodes == "0%") && !d.has(budget.Key("schedule")) &&
+			slices.Contains(reasons, "Underutilized")
 	}
 	pool.Consolidates = pool.Replicas == nil && valueAt(d, disruption.Key("consolidationPolicy"), "") != "WhenEmpty" &&
-		valueAt(d, disruption.Key("consolidateAfter"), "") != "Never" && !slices.ContainsFunc(d.items(disruption.Key("budgets")), forbids)
+		valueAt(
+			d,
+			disruption.Key("consolidateAfter"),
+			"",
+		) != "Never" && !slices.ContainsFunc(d.items(disruption.Key("budgets")), forbids)
 	return pool
 }

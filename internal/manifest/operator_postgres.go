@@ -9,8 +9,10 @@ import (
 
 // postgres decodes a Cluster of CloudNativePG.
 func (d *decoder) postgres() metav1.Object {
-	name, affinity := d.object.Ref.Name, spec.Key("affinity")
-	set, own := d.statefulSet(name, spec.Key("instances")), map[string]string{"cnpg.io/cluster": name, "cnpg.io/podRole": "instance"}
+	name := d.object.Ref.Name
+	affinity := spec.Key("affinity")
+	set := d.statefulSet(name, spec.Key("instances"))
+	own := map[string]string{"cnpg.io/cluster": name, "cnpg.io/podRole": "instance"}
 	set.Fields.PodSpec, set.Fields.Claims, set.FirstOrdinal = spec, spec.Key("storage"), 1
 	d.decode(spec.Key("inheritedMetadata"), &set.Template.ObjectMeta)
 	set.label(own)
@@ -31,7 +33,11 @@ func (d *decoder) postgres() metav1.Object {
 	set.move("affinity.podAffinity", affinity.Key("additionalPodAffinity"))
 	set.move("affinity.podAntiAffinity", affinity.Key("additionalPodAntiAffinity"))
 	if valueAt(d, affinity.Key("enablePodAntiAffinity"), true) {
-		term, weight := corev1.PodAffinityTerm{LabelSelector: selecting(own), TopologyKey: valueAt(d, affinity.Key("topologyKey"), "")}, int32(100)
+		term := corev1.PodAffinityTerm{
+			LabelSelector: selecting(own),
+			TopologyKey:   valueAt(d, affinity.Key("topologyKey"), ""),
+		}
+		weight := int32(100)
 		if term.TopologyKey == "" {
 			term.TopologyKey = corev1.LabelHostname
 		}
@@ -43,7 +49,12 @@ func (d *decoder) postgres() metav1.Object {
 
 	for _, volume := range [][2]string{{"storage", ""}, {"walStorage", "-wal"}} {
 		if at := spec.Key(volume[0]); d.has(at) {
-			claim := d.claim(volume[0], valueAt(d, at.Key("pvcTemplate"), corev1.PersistentVolumeClaimSpec{}), at.Key("size"), at.Key("storageClass"))
+			claim := d.claim(
+				volume[0],
+				valueAt(d, at.Key("pvcTemplate"), corev1.PersistentVolumeClaimSpec{}),
+				at.Key("size"),
+				at.Key("storageClass"),
+			)
 			claim.GenerateName = name + "-%d" + volume[1]
 			set.Claims = append(set.Claims, claim)
 		}
@@ -51,10 +62,17 @@ func (d *decoder) postgres() metav1.Object {
 	workload := &CustomWorkload{ObjectMeta: d.metadata(), Sets: []PodSet{set}}
 	if valueAt(d, spec.Key("enablePDB"), true) {
 		// The operator switches over before a drain, so its two budgets act as one that lets one instance go.
-		workload.Budgets = []OperatorBudget{{
-			Spec:  policyv1.PodDisruptionBudgetSpec{Selector: selecting(own), MinAvailable: new(intstr.FromInt32(max(set.count()-1, 1)))},
-			Field: set.Fields.Replicas, Off: spec.Key("enablePDB"), Remedy: "run 2 instances or more, so that it can switch over, or set enablePDB: false",
-		}}
+		workload.Budgets = []OperatorBudget{
+			{
+				Spec: policyv1.PodDisruptionBudgetSpec{
+					Selector:     selecting(own),
+					MinAvailable: new(intstr.FromInt32(max(set.count()-1, 1))),
+				},
+				Field:  set.Fields.Replicas,
+				Off:    spec.Key("enablePDB"),
+				Remedy: "run 2 instances or more, so that it can switch over, or set enablePDB: false",
+			},
+		}
 	}
 	return workload
 }

@@ -25,7 +25,8 @@ type monitor struct {
 const mostShards = 1000
 
 func (m monitor) decode(d *decoder) metav1.Object {
-	workload, shards := &CustomWorkload{ObjectMeta: d.metadata()}, 1
+	workload := &CustomWorkload{ObjectMeta: d.metadata()}
+	shards := 1
 	if m.sharded {
 		shards = min(valueAt(d, spec.Key("shards"), 1), mostShards)
 	}
@@ -43,8 +44,11 @@ func (m monitor) shard(d *decoder, shard int) PodSet {
 	name := d.object.Ref.Name
 	set := d.statefulSet(m.set+"-"+name, spec.Key("replicas"))
 	set.Fields.PodSpec, set.Fields.Claims = spec, spec.Key("storage", "volumeClaimTemplate")
-	if set.Daemon = valueAt(d, spec.Key("mode"), "") == "DaemonSet"; set.Daemon {
-		set.Stateful, set.Replicas, set.Fields.Replicas = false, nil, nil
+	set.Daemon = valueAt(d, spec.Key("mode"), "") == "DaemonSet"
+	if set.Daemon {
+		set.Stateful = false
+		set.Replicas = nil
+		set.Fields.Replicas = nil
 	}
 	pod := &set.Template.Spec
 	d.decode(spec.Key("podMetadata"), &set.Template.ObjectMeta)
@@ -52,15 +56,25 @@ func (m monitor) shard(d *decoder, shard int) PodSet {
 	// These are the main container's, and not the pod's.
 	pod.Resources = nil
 	main := d.mainContainer(&set, m.container, spec)
-	if main.Requests = overlaid(Sizes("", m.memory), main.Requests); len(main.Requests) == 0 {
+	main.Requests = overlaid(Sizes("", m.memory), main.Requests)
+	if len(main.Requests) == 0 {
 		main.Requests = nil
 	}
 	const reloader = "config-reloader"
 	if !slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == reloader }) {
-		set.Assumed = []corev1.Container{{Name: reloader, Resources: corev1.ResourceRequirements{Requests: Sizes("10m", "50Mi"), Limits: Sizes("10m", "50Mi")}}}
+		set.Assumed = []corev1.Container{
+			{
+				Name:      reloader,
+				Resources: corev1.ResourceRequirements{Requests: Sizes("10m", "50Mi"), Limits: Sizes("10m", "50Mi")},
+			},
+		}
 	}
 
-	ofResource := labels.Set{"app.kubernetes.io/name": m.app, "app.kubernetes.io/instance": name, "app.kubernetes.io/managed-by": "prometheus-operator"}
+	ofResource := labels.Set{
+		"app.kubernetes.io/name":       m.app,
+		"app.kubernetes.io/instance":   name,
+		"app.kubernetes.io/managed-by": "prometheus-operator",
+	}
 	if m.app == m.container {
 		ofResource[m.app] = name
 	}
@@ -71,15 +85,22 @@ func (m monitor) shard(d *decoder, shard int) PodSet {
 	}
 	set.label(ofShard)
 	for i := range pod.TopologySpreadConstraints {
-		constraint, asked := &pod.TopologySpreadConstraints[i], valueAt(d, spec.Key("topologySpreadConstraints").Index(i).Key("additionalLabelSelectors"), "")
-		if added := map[string]labels.Set{"OnResource": ofResource, "OnShard": ofShard}[asked]; added != nil && m.sharded {
+		constraint := &pod.TopologySpreadConstraints[i]
+		asked := valueAt(d, spec.Key("topologySpreadConstraints").Index(i).Key("additionalLabelSelectors"), "")
+		if added := map[string]labels.Set{"OnResource": ofResource, "OnShard": ofShard}[asked]; added != nil &&
+			m.sharded {
 			constraint.LabelSelector = cmp.Or(constraint.LabelSelector, &metav1.LabelSelector{})
 			constraint.LabelSelector.MatchLabels = labels.Merge(constraint.LabelSelector.MatchLabels, added)
 		}
 	}
 
-	if set.Stateful && d.has(set.Fields.Claims) && !d.has(spec.Key("storage", "emptyDir")) && !d.has(spec.Key("storage", "ephemeral")) {
-		claim := valueAt(d, set.Fields.Claims, corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: set.Name + "-db"}})
+	if set.Stateful && d.has(set.Fields.Claims) && !d.has(spec.Key("storage", "emptyDir")) &&
+		!d.has(spec.Key("storage", "ephemeral")) {
+		claim := valueAt(
+			d,
+			set.Fields.Claims,
+			corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: set.Name + "-db"}},
+		)
 		set.Claims = []corev1.PersistentVolumeClaim{withAccessMode(claim)}
 	}
 	if shard > 0 {

@@ -12,19 +12,25 @@ import (
 
 // rollout decodes a Rollout of Argo.
 func (d *decoder) rollout() metav1.Object {
-	set := PodSet{Replicas: valueAt[*int32](d, spec.Key("replicas"), nil), Fields: Fields{Replicas: spec.Key("replicas"), PodSpec: spec.Key("template", "spec")}}
+	set := PodSet{
+		Replicas: valueAt[*int32](d, spec.Key("replicas"), nil),
+		Fields:   Fields{Replicas: spec.Key("replicas"), PodSpec: spec.Key("template", "spec")},
+	}
 	d.decode(spec.Key("template"), &set.Template)
 	if name := valueAt(d, spec.Key("workloadRef", "name"), ""); name != "" {
-		set.Lender, set.Borrows = finding.Object{Group: appsv1.GroupName, Kind: "Deployment", Name: name}, true
+		set.Lender = finding.Object{Group: appsv1.GroupName, Kind: "Deployment", Name: name}
+		set.Borrows = true
 		d.decode(spec.Key("workloadRef", "scaleDown"), &set.ScaleDown)
 	}
-	strategy, rolling := spec.Key("strategy", "canary"), &appsv1.RollingUpdateDeployment{}
+	strategy := spec.Key("strategy", "canary")
+	rolling := &appsv1.RollingUpdateDeployment{}
 	if blueGreen := spec.Key("strategy", "blueGreen"); d.has(blueGreen) {
 		strategy, set.KeepsStable = blueGreen, true
 	} else if d.has(strategy.Key("trafficRouting")) {
 		set.KeepsStable = !valueAt(d, strategy.Key("dynamicStableScale"), false)
 	}
-	if set.Fields.Strategy = strategy; set.KeepsStable {
+	set.Fields.Strategy = strategy
+	if set.KeepsStable {
 		rolling.MaxSurge, rolling.MaxUnavailable = new(intstr.FromString("100%")), new(intstr.FromInt32(0))
 	} else {
 		set.Fields.Rolling = strategy
@@ -33,7 +39,10 @@ func (d *decoder) rollout() metav1.Object {
 		rolling.MaxUnavailable = cmp.Or(rolling.MaxUnavailable, new(intstr.FromString("25%")))
 	}
 	if d.has(strategy) {
-		set.Strategy = &appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: rolling}
+		set.Strategy = &appsv1.DeploymentStrategy{
+			Type:          appsv1.RollingUpdateDeploymentStrategyType,
+			RollingUpdate: rolling,
+		}
 	}
 	if avoids := strategy.Key("antiAffinity"); d.has(avoids.Key("requiredDuringSchedulingIgnoredDuringExecution")) {
 		set.AvoidsStable = new(int32(0))

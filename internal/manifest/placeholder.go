@@ -30,7 +30,8 @@ func withDefaults(text string) string {
 }
 
 func (d *decoder) hasPlaceholder(text string) bool {
-	return strings.Contains(text, "$") && variable().MatchString(text) || !d.options.Rendered && strings.Contains(text, "{{")
+	return strings.Contains(text, "$") && variable().MatchString(text) ||
+		!d.options.Rendered && strings.Contains(text, "{{")
 }
 
 // fillPlaceholders returns the scalar with the defaults of its placeholders.
@@ -39,7 +40,8 @@ func (d *decoder) fillPlaceholders(node *yaml.Node, want reflect.Type) (*yaml.No
 	if !d.hasPlaceholder(node.Value) {
 		return node, true
 	}
-	isText, matters := pointee(want).Kind() == reflect.String, d.matters()
+	isText := pointee(want).Kind() == reflect.String
+	matters := d.matters()
 	filled := &yaml.Node{Kind: yaml.ScalarNode, Value: withDefaults(node.Value)}
 	if d.hasPlaceholder(filled.Value) {
 		d.blank(matters)
@@ -113,9 +115,24 @@ func (d *decoder) matters() bool {
 				return false
 			}
 			return i > 1 || slices.Contains([]string{"Pod", "Node", "Namespace", "PersistentVolume"}, d.object.Ref.Kind)
-		case "selector", "nodeSelector", "affinity", "nodeAffinity", "tolerations", "topologySpreadConstraints", "overhead",
-			"strategy", "updateStrategy", "schedulingGates", "hard", "limits", "requests", "scopeSelector", "scopes",
-			"allowedTopologies", "taints", "requirements":
+		case "selector",
+			"nodeSelector",
+			"affinity",
+			"nodeAffinity",
+			"tolerations",
+			"topologySpreadConstraints",
+			"overhead",
+			"strategy",
+			"updateStrategy",
+			"schedulingGates",
+			"hard",
+			"limits",
+			"requests",
+			"scopeSelector",
+			"scopes",
+			"allowedTopologies",
+			"taints",
+			"requirements":
 			return !slices.Contains(d.path, "storage")
 		}
 		if !isIndex(step) {
@@ -145,9 +162,39 @@ func isSelected(node *yaml.Node, key string) bool {
 }
 
 var decisiveFields = []string{
-	"spec", "template", "jobTemplate", "containers", "initContainers", "resources", "replicas", "instances", "count", "shards", "parallelism", "completions",
-	"suspend", "paused", "podManagementPolicy", "priority", "priorityClassName", "preemptionPolicy", "runtimeClassName",
-	"schedulerName", "nodeName", "hostNetwork", "hostPort", "restartPolicy", "storageClassName", "volumeBindingMode",
-	"minAvailable", "maxUnavailable", "unhealthyPodEvictionPolicy", "minReplicas", "maxReplicas", "minReplicaCount",
-	"maxReplicaCount", "value", "globalDefault",
+	"spec",
+	"template",
+	"jobTemplate",
+	"containers",
+	"initContainers",
+	"resources",
+	"replicas",
+	"instances",
+	"count",
+	"shards",
+	"parallelism",
+	"completions",
+	"suspend",
+	"paused",
+	"podManagementPolicy",
+	"priority",
+	"priorityClassName",
+	"preemptionPolicy",
+	"runtimeClassName",
+	"schedulerName",
+	"nodeName",
+	"hostNetwork",
+	"hostPort",
+	"restartPolicy",
+	"storageClassName",
+	"volumeBindingMode",
+	"minAvailable",
+	"maxUnavailable",
+	"unhealthyPodEvictionPolicy",
+	"minReplicas",
+	"maxReplicas",
+	"minReplicaCount",
+	"maxReplicaCount",
+	"value",
+	"globalDefault",
 }

@@ -112,7 +112,13 @@ func (s *PodSet) imply(from, to source.Field) {
 
 // statefulSet starts a set from the count at a field.
 func (d *decoder) statefulSet(name string, replicas source.Field) PodSet {
-	return PodSet{Name: name, Stateful: true, Partial: true, Replicas: valueAt[*int32](d, replicas, nil), Fields: Fields{Replicas: replicas}}
+	return PodSet{
+		Name:     name,
+		Stateful: true,
+		Partial:  true,
+		Replicas: valueAt[*int32](d, replicas, nil),
+		Fields:   Fields{Replicas: replicas},
+	}
 }
 
 func (s *PodSet) label(own map[string]string) {
@@ -125,9 +131,11 @@ func (d *decoder) mainContainer(s *PodSet, name string, at source.Field) *corev1
 	pod := &s.Template.Spec
 	i := slices.IndexFunc(pod.Containers, func(container corev1.Container) bool { return container.Name == name })
 	if i < 0 {
-		i, pod.Containers = len(pod.Containers), append(pod.Containers, corev1.Container{Name: name})
+		i = len(pod.Containers)
+		pod.Containers = append(pod.Containers, corev1.Container{Name: name})
 	}
-	own, stated := &pod.Containers[i].Resources, valueAt(d, at.Key("resources"), corev1.ResourceRequirements{})
+	own := &pod.Containers[i].Resources
+	stated := valueAt(d, at.Key("resources"), corev1.ResourceRequirements{})
 	if len(own.Requests)+len(own.Limits) == 0 {
 		s.Fields.Moved = append(s.Fields.Moved, Move{From: source.Field{"containers"}.Index(i), To: at})
 	}
@@ -156,7 +164,8 @@ func Sizes(cpu, memory string) corev1.ResourceList {
 
 // AvoidPods adds an anti-affinity term, and returns its place. The weight 0 makes it required.
 func AvoidPods(pod *corev1.PodSpec, term corev1.PodAffinityTerm, weight int32) source.Field {
-	if pod.Affinity = pod.Affinity.DeepCopy(); pod.Affinity == nil {
+	pod.Affinity = pod.Affinity.DeepCopy()
+	if pod.Affinity == nil {
 		pod.Affinity = &corev1.Affinity{}
 	}
 	if pod.Affinity.PodAntiAffinity == nil {
@@ -173,10 +182,17 @@ func AvoidPods(pod *corev1.PodSpec, term corev1.PodAffinityTerm, weight int32) s
 }
 
 // claim makes a template from a size and a class, which are written at fields.
-func (d *decoder) claim(name string, spec corev1.PersistentVolumeClaimSpec, size, class source.Field) corev1.PersistentVolumeClaim {
+func (d *decoder) claim(
+	name string,
+	spec corev1.PersistentVolumeClaimSpec,
+	size, class source.Field,
+) corev1.PersistentVolumeClaim {
 	claim := corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
-	if d.decode(class, &claim.Spec.StorageClassName); d.has(size) {
-		claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: valueAt(d, size, resource.Quantity{})}
+	d.decode(class, &claim.Spec.StorageClassName)
+	if d.has(size) {
+		claim.Spec.Resources.Requests = corev1.ResourceList{
+			corev1.ResourceStorage: valueAt(d, size, resource.Quantity{}),
+		}
 	}
 	return withAccessMode(claim)
 }

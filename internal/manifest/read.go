@@ -74,8 +74,10 @@ func Read(path string, data []byte, options Options) Result {
 	}
 	var result Result
 	if options.Live && source.HasLogs(text) {
-		result.Gaps = []finding.Skipped{{Path: path, Reason: "kubectl cluster-info dump leaves out budgets, priority classes and volumes, " +
-			"and without --all-namespaces the pods of most namespaces; " + kube.DumpCommand + " has them"}}
+		result.Gaps = []finding.Skipped{
+			{Path: path, Reason: "kubectl cluster-info dump leaves out budgets, priority classes and volumes, " +
+				"and without --all-namespaces the pods of most namespaces; " + kube.DumpCommand + " has them"},
+		}
 	}
 	var errs []*source.Error
 	for _, part := range readAll(split(path, text), &options) {
@@ -86,7 +88,14 @@ func Read(path string, data []byte, options Options) Result {
 		i := slices.IndexFunc(object.Faults, func(f Fault) bool { return f.Kind == unreadable })
 		if i >= 0 {
 			at, _ := object.Origin.Locate(object.Faults[i].Field)
-			errs = append(errs, &source.Error{Location: at, Message: fmt.Sprintf("%s was not read: %s", object.Ref, object.Faults[i].Message), Remedy: object.Faults[i].Remedy})
+			errs = append(
+				errs,
+				&source.Error{
+					Location: at,
+					Message:  fmt.Sprintf("%s was not read: %s", object.Ref, object.Faults[i].Message),
+					Remedy:   object.Faults[i].Remedy,
+				},
+			)
 		}
 		return i >= 0
 	})
@@ -106,12 +115,22 @@ func Read(path string, data []byte, options Options) Result {
 	return result
 }
 
-var templates = finding.Gap{Cause: "they are templates of another tool", Remedy: "render it with its own tool, and pipe the result into schedlint -"}
+var templates = finding.Gap{
+	Cause:  "they are templates of another tool",
+	Remedy: "render it with its own tool, and pipe the result into schedlint -",
+}
 
 func templateIn(path, text string, line int) Result {
-	skipped := finding.Skipped{Path: path, Reason: fmt.Sprintf("line %d is a template, and the file is in no chart; render it and pipe in the result", line)}
+	skipped := finding.Skipped{
+		Path: path,
+		Reason: fmt.Sprintf(
+			"line %d is a template, and the file is in no chart; render it and pipe in the result",
+			line,
+		),
+	}
 	if strings.Contains(text, "containers:") {
-		skipped.Gap, skipped.Location = templates, source.Location{Path: path, Line: line, Column: 1}
+		skipped.Gap = templates
+		skipped.Location = source.Location{Path: path, Line: line, Column: 1}
 	}
 	return Result{Skipped: []finding.Skipped{skipped}, Incomplete: true}
 }
@@ -128,7 +147,10 @@ func yttLine(text string) int {
 
 var typeKeys = sync.OnceValue(func() [2]*regexp.Regexp {
 	const before, after = `(?m)(^|[{,])[\s\x{a0}-]*["']?`, `["']?\s*:`
-	return [2]*regexp.Regexp{regexp.MustCompile(before + "apiVersion" + after), regexp.MustCompile(before + "kind" + after)}
+	return [2]*regexp.Regexp{
+		regexp.MustCompile(before + "apiVersion" + after),
+		regexp.MustCompile(before + "kind" + after),
+	}
 })
 
 // hasTypeKeys tells whether text that does not parse was meant for Kubernetes.
@@ -138,7 +160,13 @@ func hasTypeKeys(text string) bool {
 
 // LoadError turns input that cannot be read into its finding.
 func LoadError(err *source.Error) finding.Finding {
-	return finding.Finding{Rule: finding.LoadError, Severity: finding.Error, Message: err.Message, Remedy: err.Remedy, Location: err.Location}
+	return finding.Finding{
+		Rule:     finding.LoadError,
+		Severity: finding.Error,
+		Message:  err.Message,
+		Remedy:   err.Remedy,
+		Location: err.Location,
+	}
 }
 
 // DuplicateKeys returns a warning for each key that a tree has twice.
@@ -150,10 +178,24 @@ func DuplicateKeys(tree *source.Tree) []finding.Finding {
 			remedy = "put --- between the two objects, or " + remedy
 		}
 		findings = append(findings, finding.Finding{
-			Rule: finding.DuplicateKey, Severity: finding.Warning, Location: duplicate.Location,
-			Message: fmt.Sprintf("the key %s is written twice; the last value wins, and the earlier one is lost", source.Quote(duplicate.Key)),
-			Remedy:  remedy,
-			Related: []finding.Related{{Message: "the value that is lost", Location: source.Location{Path: tree.Path, Line: duplicate.EarlierLine, Column: duplicate.Location.Column}}},
+			Rule:     finding.DuplicateKey,
+			Severity: finding.Warning,
+			Location: duplicate.Location,
+			Message: fmt.Sprintf(
+				"the key %s is written twice; the last value wins, and the earlier one is lost",
+				source.Quote(duplicate.Key),
+			),
+			Remedy: remedy,
+			Related: []finding.Related{
+				{
+					Message: "the value that is lost",
+					Location: source.Location{
+						Path:   tree.Path,
+						Line:   duplicate.EarlierLine,
+						Column: duplicate.Location.Column,
+					},
+				},
+			},
 		})
 	}
 	return findings

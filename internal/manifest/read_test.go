@@ -118,7 +118,8 @@ func TestListItemsKnowTheirLines(t *testing.T) {
 		}
 		last := result.Objects[count-1]
 		at, _ := last.Origin.Locate(source.Dotted("spec.replicas"))
-		if want := 8 + 17*(count-1); at.Line != want || at.Excerpt != "    replicas: 5" || source.GetString(last.Node(), "metadata", "name") != last.Ref.Name {
+		if want := 8 + 17*(count-1); at.Line != want || at.Excerpt != "    replicas: 5" ||
+			source.GetString(last.Node(), "metadata", "name") != last.Ref.Name {
 			t.Errorf("item %d: got %+v, want line %d", count, at, want)
 		}
 	}

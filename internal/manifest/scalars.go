@@ -34,9 +34,11 @@ func (d *decoder) scalarStruct(node *yaml.Node, kind source.Type, target reflect
 		*value, ok = Quantity(node)
 	case *intstr.IntOrString:
 		if number, whole := source.Int(node); whole && number >= math.MinInt32 && number <= math.MaxInt32 {
-			*value, ok = intstr.FromInt32(int32(number)), true
+			*value = intstr.FromInt32(int32(number))
+			ok = true
 		} else if kind == source.String {
-			*value, ok = intstr.FromString(node.Value), true
+			*value = intstr.FromString(node.Value)
+			ok = true
 		}
 	case *metav1.Time:
 		parsed, err := time.Parse(time.RFC3339, node.Value)
@@ -85,12 +87,21 @@ func DecimalComma(mapping *yaml.Node, index int) (slip, meant string) {
 	if index < 2 || source.TypeOf(mapping.Content[index+1]) != source.Null {
 		return "", ""
 	}
-	whole, fraction := mapping.Content[index-1].Value, mapping.Content[index].Value
-	if _, err := resource.ParseQuantity(whole + "." + fraction); err != nil || whole == "" || fraction == "" || fraction[0] < '0' || fraction[0] > '9' {
+	whole := mapping.Content[index-1].Value
+	fraction := mapping.Content[index].Value
+	if _, err := resource.ParseQuantity(
+		whole + "." + fraction,
+	); err != nil || whole == "" || fraction == "" || fraction[0] < '0' ||
+		fraction[0] > '9' {
 		return "", ""
 	}
-	if meant = whole + "." + fraction; len(strings.TrimRight(fraction, "mkKMGTi")) == 3 {
+	meant = whole + "." + fraction
+	if len(strings.TrimRight(fraction, "mkKMGTi")) == 3 {
 		meant += " or " + whole + fraction
 	}
-	return fmt.Sprintf("is %s,%s, which YAML reads as %[1]s and a key without a value: a comma is no decimal point", whole, fraction), meant
+	return fmt.Sprintf(
+		"is %s,%s, which YAML reads as %[1]s and a key without a value: a comma is no decimal point",
+		whole,
+		fraction,
+	), meant
 }

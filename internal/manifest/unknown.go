@@ -30,14 +30,20 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 	// A comma or a colon in an unquoted value makes a key of a part of it.
 	if source.IsSecretField(d.path) && (source.TypeOf(value) == source.Null || strings.ContainsAny(key, "= ")) {
 		d.object.Faults = append(d.object.Faults, Fault{
-			Kind: UnknownField, Field: slices.Clone(d.path), Tolerated: source.TypeOf(value) == source.Null || d.options.Charted,
-			Message: fmt.Sprintf("%s has a key that is not a field, and may be a part of its value", d.path),
-			Remedy:  "write name and value as two keys, and put the value in quotes",
+			Kind:      UnknownField,
+			Field:     slices.Clone(d.path),
+			Tolerated: source.TypeOf(value) == source.Null || d.options.Charted,
+			Message:   fmt.Sprintf("%s has a key that is not a field, and may be a part of its value", d.path),
+			Remedy:    "write name and value as two keys, and put the value in quotes",
 		})
 		return
 	}
 	field := d.path.Key(key)
-	fault := Fault{Kind: UnknownField, Field: field, Message: fmt.Sprintf("%s is not a field", d.path.Key(source.Clip(key)))}
+	fault := Fault{
+		Kind:    UnknownField,
+		Field:   field,
+		Message: fmt.Sprintf("%s is not a field", d.path.Key(source.Clip(key))),
+	}
 	fault.Meant = d.meant(key, value, parent)
 	switch {
 	case fault.Meant == nil && mayBeNewer(key, parent, len(d.path)):
@@ -58,7 +64,8 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 	// kubectl apply drops a null before it is sent.
 	fault.Tolerated = fault.Tolerated || source.TypeOf(value) == source.Null && fault.Meant == nil
 	if d.options.Charted && !fault.Tolerated {
-		fault.Tolerated, fault.Message = true, "Helm 3 drops a field that Helm 4 and kubectl refuse: "+fault.Message
+		fault.Tolerated = true
+		fault.Message = "Helm 3 drops a field that Helm 4 and kubectl refuse: " + fault.Message
 	}
 	d.object.Faults = append(d.object.Faults, fault)
 }
@@ -122,7 +129,10 @@ func (d *decoder) shortened(key string, siblings []string) source.Field {
 		return nil
 	}
 	stem := strings.ToLower(key[:max(shortest, len(key)-ending)])
-	longer := slices.DeleteFunc(siblings, func(name string) bool { return !strings.Contains(strings.ToLower(name), stem) })
+	longer := slices.DeleteFunc(
+		siblings,
+		func(name string) bool { return !strings.Contains(strings.ToLower(name), stem) },
+	)
 	if len(longer) != 1 {
 		return nil
 	}
@@ -175,7 +185,8 @@ func (d *decoder) nearestPlace(key string, value *yaml.Node) source.Field {
 // isOtherSource reports whether a field is a kind of volume other than the one
 // that the volume has. A volume may have only one.
 func (d *decoder) isOtherSource(parent reflect.Type, field source.Field) bool {
-	return parent == reflect.TypeFor[corev1.Volume]() && source.Get(d.root, field...) == nil && len(d.path) >= len(field)
+	return parent == reflect.TypeFor[corev1.Volume]() && source.Get(d.root, field...) == nil &&
+		len(d.path) >= len(field)
 }
 
 // stepCost favours the mappings that the object already has.
@@ -226,11 +237,20 @@ func fits(value *yaml.Node, t reflect.Type) bool {
 // mappings that never grow.
 func mayBeNewer(key string, parent reflect.Type, depth int) bool {
 	settled := []reflect.Type{
-		reflect.TypeFor[metav1.ObjectMeta](), reflect.TypeFor[metav1.LabelSelector](), reflect.TypeFor[metav1.LabelSelectorRequirement](),
-		reflect.TypeFor[corev1.PodTemplateSpec](), reflect.TypeFor[corev1.ResourceRequirements](),
-		reflect.TypeFor[corev1.Affinity](), reflect.TypeFor[corev1.NodeAffinity](), reflect.TypeFor[corev1.PodAffinity](),
-		reflect.TypeFor[corev1.PodAntiAffinity](), reflect.TypeFor[corev1.WeightedPodAffinityTerm](), reflect.TypeFor[corev1.PreferredSchedulingTerm](),
-		reflect.TypeFor[corev1.NodeSelector](), reflect.TypeFor[corev1.NodeSelectorTerm](), reflect.TypeFor[corev1.NodeSelectorRequirement](),
+		reflect.TypeFor[metav1.ObjectMeta](),
+		reflect.TypeFor[metav1.LabelSelector](),
+		reflect.TypeFor[metav1.LabelSelectorRequirement](),
+		reflect.TypeFor[corev1.PodTemplateSpec](),
+		reflect.TypeFor[corev1.ResourceRequirements](),
+		reflect.TypeFor[corev1.Affinity](),
+		reflect.TypeFor[corev1.NodeAffinity](),
+		reflect.TypeFor[corev1.PodAffinity](),
+		reflect.TypeFor[corev1.PodAntiAffinity](),
+		reflect.TypeFor[corev1.WeightedPodAffinityTerm](),
+		reflect.TypeFor[corev1.PreferredSchedulingTerm](),
+		reflect.TypeFor[corev1.NodeSelector](),
+		reflect.TypeFor[corev1.NodeSelectorTerm](),
+		reflect.TypeFor[corev1.NodeSelectorRequirement](),
 	}
 	if key == "" || !unicode.IsLower(rune(key[0])) || depth == 0 || slices.Contains(settled, parent) {
 		return false
@@ -238,12 +258,22 @@ func mayBeNewer(key string, parent reflect.Type, depth int) bool {
 	if _, near := text.Closest(key, allFieldNames()); near {
 		return false
 	}
-	return !strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return !strings.ContainsFunc(
+		key,
+		func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) },
+	)
 }
 
 var allFieldNames = sync.OnceValue(func() []string {
 	// These are fields of older versions, which linger in examples.
-	names := []string{"targetCPUUtilizationPercentage", "targetAverageUtilization", "targetAverageValue", "metricName", "rollbackTo", "templateGeneration"}
+	names := []string{
+		"targetCPUUtilizationPercentage",
+		"targetAverageUtilization",
+		"targetAverageValue",
+		"metricName",
+		"rollbackTo",
+		"templateGeneration",
+	}
 	seen := map[reflect.Type]bool{}
 	var collect func(t reflect.Type)
 	collect = func(t reflect.Type) {

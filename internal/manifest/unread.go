@@ -11,13 +11,26 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-var unknownKinds = finding.Gap{Cause: "their kinds are not known", Remedy: "say under workloads in the config where the kind keeps its pods"}
+var unknownKinds = finding.Gap{
+	Cause:  "their kinds are not known",
+	Remedy: "say under workloads in the config where the kind keeps its pods",
+}
 
 // describingGroups hold resources that only describe the pods of others, or that
 // make some only when they are run.
 var describingGroups = []string{
-	"k8s.io", "fluxcd.io", "argoproj.io", "kyverno.io", "gatekeeper.sh", "crossplane.io", "tekton.dev", "karpenter.sh", "cert-manager.io",
-	"kustomize.config.k8s.io", "cattle.io", "open-cluster-management.io",
+	"k8s.io",
+	"fluxcd.io",
+	"argoproj.io",
+	"kyverno.io",
+	"gatekeeper.sh",
+	"crossplane.io",
+	"tekton.dev",
+	"karpenter.sh",
+	"cert-manager.io",
+	"kustomize.config.k8s.io",
+	"cattle.io",
+	"open-cluster-management.io",
 }
 
 // unreadWorkload says why a custom resource that evidently makes pods is not
@@ -32,7 +45,11 @@ func unreadWorkload(object *Object, node *yaml.Node) (string, finding.Gap) {
 	case slices.ContainsFunc(source.Elements(source.Get(node, "objects")), isBuiltInObject):
 		return "it is a template of other objects; process it and pipe in the result", templates
 	}
-	describes := ref.Group == "" || slices.ContainsFunc(describingGroups, func(group string) bool { return ref.Group == group || strings.HasSuffix(ref.Group, "."+group) })
+	describes := ref.Group == "" ||
+		slices.ContainsFunc(
+			describingGroups,
+			func(group string) bool { return ref.Group == group || strings.HasSuffix(ref.Group, "."+group) },
+		)
 	template := podsBelow(source.Get(node, "spec"), spec)
 	if template == nil || describes && source.Get(node, "spec", "template", "spec", "containers") == nil {
 		return "", finding.Gap{}
@@ -44,7 +61,11 @@ func unreadWorkload(object *Object, node *yaml.Node) (string, finding.Gap) {
 			break
 		}
 	}
-	return fmt.Sprintf("%s looks as if it makes pods, but its kind is not known; workloads: [{%s}] would check it", ref, mapping), unknownKinds
+	return fmt.Sprintf(
+		"%s looks as if it makes pods, but its kind is not known; workloads: [{%s}] would check it",
+		ref,
+		mapping,
+	), unknownKinds
 }
 
 func countKey(node *yaml.Node) string {
@@ -65,9 +86,14 @@ func podsBelow(node *yaml.Node, at source.Field) source.Field {
 			return at.Key(key)
 		}
 	}
-	sized := has("resources", "requests", "cpu") || has("resources", "requests", "memory") || has("resources", "limits", "memory")
+	sized := has("resources", "requests", "cpu") || has("resources", "requests", "memory") ||
+		has("resources", "limits", "memory")
 	if sized || source.TypeOf(source.Get(node, "containers")) == source.Sequence ||
-		countKey(node) != "" && slices.ContainsFunc([]string{"image", "version", "affinity", "nodeSelector", "tolerations", "podTemplate"}, func(key string) bool { return has(key) }) {
+		countKey(node) != "" &&
+			slices.ContainsFunc(
+				[]string{"image", "version", "affinity", "nodeSelector", "tolerations", "podTemplate"},
+				func(key string) bool { return has(key) },
+			) {
 		return at
 	}
 	for key, value := range source.Pairs(node) {

@@ -54,10 +54,16 @@ func (b *base) lacks(path string) bool { return !b.files.Exists(b.files.Abs(path
 // values files and environments that the change has brought.
 func (b *base) open(w *workspace, settings *config.Config) (err error) {
 	in := w.given
-	in.Base, in.Config, in.Load.Replace, in.Load.Absent = "", settings, b.difference.Replace, b.difference.Absent
+	in.Base = ""
+	in.Config = settings
+	in.Load.Replace = b.difference.Replace
+	in.Load.Absent = b.difference.Absent
 	in.Load.Paths = slices.DeleteFunc(slices.Clone(in.Load.Paths), b.lacks)
 	in.Load.Values = slices.DeleteFunc(slices.Clone(in.Load.Values), b.lacks)
-	in.Environments = slices.DeleteFunc(slices.Clone(in.Environments), func(name string) bool { return in.Config.CheckEnvironment(name) != nil })
+	in.Environments = slices.DeleteFunc(
+		slices.Clone(in.Environments),
+		func(name string) bool { return in.Config.CheckEnvironment(name) != nil },
+	)
 	inventories := maps.Clone(w.inventories)
 	maps.DeleteFunc(inventories, func(path string, _ *loader.Inventory) bool {
 		_, edited := b.files.Replace[b.files.Abs(path)]
@@ -78,10 +84,14 @@ func (w *workspace) loadBase() (err error) {
 	for _, glob := range w.Config.Exclude {
 		if !slices.Contains(settings.Exclude, glob) {
 			b.Load.Exclude = append(b.Load.Exclude, glob)
-			w.remarks = append(w.remarks, fmt.Sprintf("the change excludes %s, so that is not checked", b.files.Show(glob)))
+			w.remarks = append(
+				w.remarks,
+				fmt.Sprintf("the change excludes %s, so that is not checked", b.files.Show(glob)),
+			)
 		}
 	}
-	allNew := len(b.given.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 || len(b.Environments) == 0 && len(w.Environments) > 0
+	allNew := len(b.given.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 ||
+		len(b.Environments) == 0 && len(w.Environments) > 0
 	if w.Fetch && !allNew {
 		lock, lockErr := b.files.Read(b.files.Abs(b.Load.Lock))
 		if lockErr != nil {
@@ -112,7 +122,10 @@ func (w *workspace) baseConfig(b *base) *config.Config {
 	settings, err := config.Parse(path, data, RuleIDs())
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		w.remarks = union(w.remarks, []string{"the config of the base does not load, so today's was used for it: " + reason})
+		w.remarks = union(
+			w.remarks,
+			[]string{"the config of the base does not load, so today's was used for it: " + reason},
+		)
 		return w.Config
 	}
 	return settings
@@ -125,7 +138,8 @@ func (b *base) fetch(pins []byte) (fetched loader.Fetched, err error) {
 		return fetched, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	lock, scratch := b.Load.Lock, filepath.Join(folder, LockFile)
+	lock := b.Load.Lock
+	scratch := filepath.Join(folder, LockFile)
 	if len(pins) > 0 {
 		if err := os.WriteFile(scratch, pins, 0o600); err != nil {
 			return fetched, err
@@ -135,7 +149,10 @@ func (b *base) fetch(pins []byte) (fetched loader.Fetched, err error) {
 	fetched, err = b.workspace.fetch(false)
 	if data, readErr := os.ReadFile(scratch); readErr == nil {
 		b.Load.Replace[b.files.Abs(lock)] = data
-		b.Load.Absent = slices.DeleteFunc(slices.Clone(b.Load.Absent), func(path string) bool { return path == b.files.Abs(lock) })
+		b.Load.Absent = slices.DeleteFunc(
+			slices.Clone(b.Load.Absent),
+			func(path string) bool { return path == b.files.Abs(lock) },
+		)
 	}
 	b.Load.Lock = lock
 	return fetched, err
@@ -144,10 +161,18 @@ func (b *base) fetch(pins []byte) (fetched loader.Fetched, err error) {
 // unread words the failures to load that only the base has.
 func (b *base) unread(now []finding.Finding) (remarks []string) {
 	own := slices.DeleteFunc(b.problems(), func(f finding.Finding) bool {
-		return !isLoadError(f) || slices.ContainsFunc(now, func(other finding.Finding) bool { return keyOf(other) == keyOf(f) })
+		return !isLoadError(f) ||
+			slices.ContainsFunc(now, func(other finding.Finding) bool { return keyOf(other) == keyOf(f) })
 	})
 	for _, f := range byCause(fold(own)) {
-		remarks = append(remarks, fmt.Sprintf("the base does not load at %s, so what that deploys counts as new: %s", f.Location.Path, f.Message))
+		remarks = append(
+			remarks,
+			fmt.Sprintf(
+				"the base does not load at %s, so what that deploys counts as new: %s",
+				f.Location.Path,
+				f.Message,
+			),
+		)
 	}
 	return remarks
 }

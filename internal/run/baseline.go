@@ -13,7 +13,9 @@ func (l *linter) settleBaseline() {
 	switch {
 	case l.options.Baseline == nil:
 	case l.options.Record:
-		l.result.Kept = l.options.Baseline.KeepUnchecked(func(unit, rule string) bool { return l.ranOn(unit, rule) || l.isGone(unit) })
+		l.result.Kept = l.options.Baseline.KeepUnchecked(
+			func(unit, rule string) bool { return l.ranOn(unit, rule) || l.isGone(unit) },
+		)
 	default:
 		l.result.Report.Remarks = append(l.result.Report.Remarks, staleRemarks(l.options.Baseline.Stale(l.ranOn))...)
 	}
@@ -47,5 +49,7 @@ func staleRemarks(stale []string) []string {
 	case 1:
 		return []string{fmt.Sprintf("1 baseline entry is stale (%s); --write-baseline drops it", stale[0])}
 	}
-	return []string{fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), text.Some(stale, 3))}
+	return []string{
+		fmt.Sprintf("%d baseline entries are stale (%s); --write-baseline drops them", len(stale), text.Some(stale, 3)),
+	}
 }

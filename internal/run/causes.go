@@ -34,7 +34,8 @@ func byCause(findings []finding.Finding) []finding.Finding {
 		case key.text == "" || len(members[key]) == 1:
 			joined = append(joined, f)
 		case members[key] != nil:
-			joined, members[key] = append(joined, join(members[key])), nil
+			joined = append(joined, join(members[key]))
+			members[key] = nil
 		}
 	}
 	return joined
@@ -42,7 +43,9 @@ func byCause(findings []finding.Finding) []finding.Finding {
 
 func join(members []finding.Finding) finding.Finding {
 	all := members[0]
-	all.Message, all.Label, all.Related = fmt.Sprintf("%d %s", len(members), all.SharedCause), "", nil
+	all.Message = fmt.Sprintf("%d %s", len(members), all.SharedCause)
+	all.Label = ""
+	all.Related = nil
 	if all.Assumption != "" {
 		finding.Assume(&all, all.Assumption)
 	}
@@ -51,7 +54,8 @@ func join(members []finding.Finding) finding.Finding {
 		all.Related = append(all.Related, finding.Related{Message: f.Message, Location: f.Location, Object: f.Object})
 		units = append(units, finding.UnitsOf(f)...)
 	}
-	if units = union(units, nil); len(units) > 1 {
+	units = union(units, nil)
+	if len(units) > 1 {
 		all.Units = units
 	}
 	all.Members = len(members)

@@ -76,8 +76,11 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 		}
 		kubelet := node.Status.NodeInfo.KubeletVersion
 		if _, unknown := kube.ParseVersion(kubelet); unknown != nil {
-			w.remarks = union(w.remarks, []string{fmt.Sprintf("%s has nodes of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s",
-				c.nodes, source.Clip(kubelet), kube.Oldest, kube.Newest, version)})
+			w.remarks = union(
+				w.remarks,
+				[]string{fmt.Sprintf("%s has nodes of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s",
+					c.nodes, source.Clip(kubelet), kube.Oldest, kube.Newest, version)},
+			)
 			break
 		}
 	}
@@ -89,14 +92,20 @@ func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Fin
 		files, err := disk.New(w.Load.Replace, w.Load.Absent...)
 		files.Fence = w.fence()
 		if err != nil {
-			return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: source.Location{Path: path}, Message: err.Error()})}
+			return nil, []finding.Finding{
+				manifest.LoadError(&source.Error{Location: source.Location{Path: path}, Message: err.Error()}),
+			}
 		}
 		return inventory.Load(files, path)
 	}
 	at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
 	data, err := source.ReadAll(w.Load.Stdin)
 	if err != nil {
-		return nil, []finding.Finding{manifest.LoadError(&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"})}
+		return nil, []finding.Finding{
+			manifest.LoadError(
+				&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"},
+			),
+		}
 	}
 	state, problems := inventory.Read(at.Path, data)
 	if state == nil {

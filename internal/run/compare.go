@@ -33,7 +33,8 @@ type earlier struct {
 // keyOf is what a finding keeps when its file, line or unit's name changes.
 func keyOf(f finding.Finding) fingerprint.Identity {
 	id := fingerprint.Of(f)
-	if id.Unit, id.Field = "", ""; id.Path != "" {
+	id.Unit, id.Field = "", ""
+	if id.Path != "" {
 		id.Message = strings.ReplaceAll(id.Message, id.Path, "")
 	}
 	id.Path = ""
@@ -44,8 +45,13 @@ func keyOf(f finding.Finding) fingerprint.Identity {
 func (l *linter) checkBase() *comparison {
 	b := l.base
 	options := l.options
-	options.Input, options.Baseline = b.Input, nil
-	c := &comparison{base: b, sieve: newSieve(options, b.workspace, nil), ofUnit: map[*manifest.Unit]map[fingerprint.Identity][]*earlier{nil: {}}}
+	options.Input = b.Input
+	options.Baseline = nil
+	c := &comparison{
+		base:   b,
+		sieve:  newSieve(options, b.workspace, nil),
+		ofUnit: map[*manifest.Unit]map[fingerprint.Identity][]*earlier{nil: {}},
+	}
 	var units []*manifest.Unit
 	for _, p := range b.pairs {
 		if p.same == nil {
@@ -65,7 +71,8 @@ func (l *linter) checkInBase(c *comparison, units []*manifest.Unit) []finding.Fi
 	for _, unit := range units {
 		c.ofUnit[unit] = map[fingerprint.Identity][]*earlier{}
 	}
-	old, gaps := &linter{workspace: c.base.workspace, options: c.sieve.LintOptions}, make([][]finding.Finding, len(units))
+	old := &linter{workspace: c.base.workspace, options: c.sieve.LintOptions}
+	gaps := make([][]finding.Finding, len(units))
 	parallel.Each(len(units), l.progress("Checking the base"), func(i int) {
 		ignores := newIgnoreSet(c.base.Config, units[i])
 		// If the check fails, the unit's findings count as new.
@@ -89,7 +96,8 @@ func (c *comparison) isOld(f *finding.Finding) bool {
 	if c == nil {
 		return false
 	}
-	units, p := []*manifest.Unit{nil}, c.base.pairs[f.Unit]
+	units := []*manifest.Unit{nil}
+	p := c.base.pairs[f.Unit]
 	if p != nil {
 		units = append(units, p.sources...)
 	}
@@ -101,11 +109,13 @@ func (c *comparison) isOld(f *finding.Finding) bool {
 	}
 	// An item that is put in a list moves the fields of those after it, and a harm to pods may get another cause.
 	like = slices.DeleteFunc(like, func(e *earlier) bool {
-		return e.Field != f.Field && f.Size == 0 && strings.ReplaceAll(e.Message, e.Field, "") != strings.ReplaceAll(f.Message, f.Field, "")
+		return e.Field != f.Field && f.Size == 0 &&
+			strings.ReplaceAll(e.Message, e.Field, "") != strings.ReplaceAll(f.Message, f.Field, "")
 	})
 	f.Change = finding.New
 	for _, e := range like {
-		if e.met = true; f.Change != "" {
+		e.met = true
+		if f.Change != "" {
 			f.Change = finding.Worse
 		}
 		if e.Severity.AtLeast(f.Severity) && f.Size <= e.Size {
@@ -117,7 +127,8 @@ func (c *comparison) isOld(f *finding.Finding) bool {
 		if f.Change == "" && c.mayHideTheChange(f) {
 			f.Change = finding.Worse
 		}
-	case f.Rule == finding.UnusedIgnore && !c.base.files.Touch(c.base.files.Abs(f.Location.Path), false), p != nil && p.same != nil && f.Object != (finding.Object{}):
+	case f.Rule == finding.UnusedIgnore && !c.base.files.Touch(c.base.files.Abs(f.Location.Path), false),
+		p != nil && p.same != nil && f.Object != (finding.Object{}):
 		f.Change = ""
 	}
 	return f.Change == ""
@@ -127,7 +138,8 @@ func (c *comparison) isOld(f *finding.Finding) bool {
 func (c *comparison) mayHideTheChange(f *finding.Finding) bool {
 	files := c.base.files
 	path, _, _ := strings.Cut(f.Unit, "[")
-	return files.Touch(files.Abs(filepath.Dir(f.Location.Path)), true) || path != "" && files.Touch(files.Abs(path), true)
+	return files.Touch(files.Abs(filepath.Dir(f.Location.Path)), true) ||
+		path != "" && files.Touch(files.Abs(path), true)
 }
 
 // forget undoes what the trials of fixes have met.
@@ -164,12 +176,17 @@ func (c *comparison) fixed() int {
 func oneForEachFault(findings []finding.Finding) []finding.Finding {
 	ofChange := func(f finding.Finding) bool { return f.Scenario == string(scenario.Change) }
 	alike := func(change, other finding.Finding) bool {
-		return ofChange(change) && change.Object == other.Object && slices.Contains([]string{string(scenario.Applied), string(scenario.Rollout), "admission"}, other.Scenario) &&
+		return ofChange(change) && change.Object == other.Object &&
+			slices.Contains(
+				[]string{string(scenario.Applied), string(scenario.Rollout), "admission"},
+				other.Scenario,
+			) &&
 			(change.Rule == other.Rule || change.Size > 0 && other.Size > 0 && (change.Scheduler == "") == (other.Scheduler == ""))
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
 		return slices.ContainsFunc(findings, func(other finding.Finding) bool {
-			return alike(f, other) && !f.Severity.AtLeast(other.Severity) || alike(other, f) && other.Severity.AtLeast(f.Severity)
+			return alike(f, other) && !f.Severity.AtLeast(other.Severity) ||
+				alike(other, f) && other.Severity.AtLeast(f.Severity)
 		})
 	})
 }

@@ -24,5 +24,9 @@ func (w *workspace) fetch(update bool) (loader.Fetched, error) {
 	options.Stdin, options.Progress = bytes.NewReader(w.stdin), w.progress("Rendering")
 	// With values of its own, a run may need fewer sources than the project does.
 	whole := w.coversTheProject() && len(options.Values)+len(options.Set) == 0 && !w.excludes
-	return loader.Fetch(context.Background(), options, loader.FetchOptions{Update: update, Prune: whole, Progress: w.progress("Fetching"), Trust: w.trust})
+	return loader.Fetch(
+		context.Background(),
+		options,
+		loader.FetchOptions{Update: update, Prune: whole, Progress: w.progress("Fetching"), Trust: w.trust},
+	)
 }

@@ -56,7 +56,8 @@ func (l *linter) project() fix.Project {
 	options := l.options
 	// What is about to be recorded is not yet accepted.
 	if options.Record {
-		options.Record, options.Baseline = false, nil
+		options.Record = false
+		options.Baseline = nil
 	}
 	s := newSieve(options, l.workspace, l.compared)
 	return fix.Project{

@@ -31,7 +31,8 @@ func overlapping(units []*manifest.Unit) map[*manifest.Unit]bool {
 		object finding.Object
 		file   string
 	}
-	found, holders := map[*manifest.Unit]bool{}, map[written]*manifest.Unit{}
+	found := map[*manifest.Unit]bool{}
+	holders := map[written]*manifest.Unit{}
 	for _, unit := range units {
 		for _, object := range unit.Objects {
 			key := written{object.Ref, object.Origin.File()}
@@ -48,9 +49,17 @@ func overlapping(units []*manifest.Unit) map[*manifest.Unit]bool {
 func fold(findings []finding.Finding) []finding.Finding {
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return cmp.Or(
-			strings.Compare(a.Location.Path, b.Location.Path), a.Location.Line-b.Location.Line, a.Location.Column-b.Location.Column,
-			strings.Compare(a.Rule, b.Rule), strings.Compare(a.Unit, b.Unit), compareObjects(a.Object, b.Object),
-			strings.Compare(a.Scenario, b.Scenario), strings.Compare(a.Message, b.Message),
+			strings.Compare(
+				a.Location.Path,
+				b.Location.Path,
+			),
+			a.Location.Line-b.Location.Line,
+			a.Location.Column-b.Location.Column,
+			strings.Compare(a.Rule, b.Rule),
+			strings.Compare(a.Unit, b.Unit),
+			compareObjects(a.Object, b.Object),
+			strings.Compare(a.Scenario, b.Scenario),
+			strings.Compare(a.Message, b.Message),
 		)
 	})
 	// What is certain in one unit also stands for the same under an assumption in another.
@@ -111,5 +120,10 @@ func union[T comparable](first, second []T) []T {
 }
 
 func compareObjects(a, b finding.Object) int {
-	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name), strings.Compare(a.Group, b.Group))
+	return cmp.Or(
+		strings.Compare(a.Namespace, b.Namespace),
+		strings.Compare(a.Kind, b.Kind),
+		strings.Compare(a.Name, b.Name),
+		strings.Compare(a.Group, b.Group),
+	)
 }

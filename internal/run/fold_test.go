@@ -19,10 +19,16 @@ func TestFoldJoinsOnlyWhatIsTheSame(t *testing.T) {
 		}
 	}
 	folded := found("dev", "drain=n1", 3)
-	folded.Units, folded.Targets = []string{"dev", "prod"}, []string{"n1", "n2"}
+	folded.Units = []string{"dev", "prod"}
+	folded.Targets = []string{"n1", "n2"}
 	want := []finding.Finding{folded, found("prod", "rollout", 3), found("qa", "drain=n1", 10)}
 
-	given := []finding.Finding{found("qa", "drain=n1", 10), found("prod", "drain=n2", 3), found("prod", "rollout", 3), found("dev", "drain=n1", 3)}
+	given := []finding.Finding{
+		found("qa", "drain=n1", 10),
+		found("prod", "drain=n2", 3),
+		found("prod", "rollout", 3),
+		found("dev", "drain=n1", 3),
+	}
 	for range 2 {
 		if diff := cmp.Diff(want, fold(slices.Clone(given)), cmpopts.IgnoreUnexported(finding.Finding{})); diff != "" {
 			t.Error(diff)
@@ -32,7 +38,10 @@ func TestFoldJoinsOnlyWhatIsTheSame(t *testing.T) {
 }
 
 func TestPanicBecomesAnError(t *testing.T) {
-	if err := guarded(func() error { panic("oops") }); err == nil || err.Error() != "a bug in schedlint stopped it (oops)" {
+	if err := guarded(
+		func() error { panic("oops") },
+	); err == nil ||
+		err.Error() != "a bug in schedlint stopped it (oops)" {
 		t.Errorf("got %v", err)
 	}
 }

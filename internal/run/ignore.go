@@ -67,12 +67,15 @@ func (s *ignoreSet) silence(f *finding.Finding) bool {
 	silenced := false
 	for _, ignore := range written {
 		if ignore.Rule == f.Rule && s.reaches(ignore, f) {
-			s.used[idOf(ignore.Rule, ignore.Location)], silenced = true, true
+			s.used[idOf(ignore.Rule, ignore.Location)] = true
+			silenced = true
 		}
 	}
 	for _, ignore := range s.configured {
-		if ignore.Rule == f.Rule && ignore.MatchesPlace(f.Unit, f.Location.Path) && slices.ContainsFunc(objects, ignore.MatchesObject) {
-			s.used[idOf(ignore.Rule, ignore.Location)], silenced = true, true
+		if ignore.Rule == f.Rule && ignore.MatchesPlace(f.Unit, f.Location.Path) &&
+			slices.ContainsFunc(objects, ignore.MatchesObject) {
+			s.used[idOf(ignore.Rule, ignore.Location)] = true
+			silenced = true
 		}
 	}
 	return silenced
@@ -119,13 +122,15 @@ func (a ignoreAudit) findings() []finding.Finding {
 		}
 	})
 	a.eachWritten(func(unit *manifest.Unit, object *manifest.Object, ignore manifest.Ignore) {
-		f, id := unused(ignore.Rule, ignore.Location), idOf(ignore.Rule, ignore.Location)
+		f := unused(ignore.Rule, ignore.Location)
+		id := idOf(ignore.Rule, ignore.Location)
 		f.Unit, f.Object = unit.Name(), object.Ref
 		switch err := config.CheckRule(ignore.Rule, a.ruleIDs); {
 		case err != nil:
 			f.Severity, f.Message, f.Remedy = finding.Warning, "this ignore has no effect: "+err.Error(), "correct the rule's ID, or remove the ignore"
 		case ignore.Reason == "":
-			f.Severity, f.Message = finding.Warning, fmt.Sprintf("this ignore of %s has no effect, because it gives no reason", ignore.Rule)
+			f.Severity = finding.Warning
+			f.Message = fmt.Sprintf("this ignore of %s has no effect, because it gives no reason", ignore.Rule)
 			f.Remedy = "say after the rule's ID why the finding is accepted"
 		case a.used[id] || excused[id]:
 			return

@@ -89,7 +89,11 @@ type linter struct {
 	result LintResult
 }
 
-func (l *linter) checkUnit(unit *manifest.Unit, onlyCounts func(rule string) bool, keep func(*finding.Finding) bool) (result rules.Result, err error) {
+func (l *linter) checkUnit(
+	unit *manifest.Unit,
+	onlyCounts func(rule string) bool,
+	keep func(*finding.Finding) bool,
+) (result rules.Result, err error) {
 	c := l.clusterOf(unit)
 	var progress func(done, total int)
 	if len(l.loaded.Units) == 1 {
@@ -97,9 +101,15 @@ func (l *linter) checkUnit(unit *manifest.Unit, onlyCounts func(rule string) boo
 	}
 	err = guarded(func() error {
 		result, err = rules.Check(unit, rules.Options{
-			Inventory: c.inventory, Base: l.before(unit), KubeVersion: c.stated, FeatureGates: l.Config.FeatureGates,
-			Progress: progress, Policy: l.Config.Policy, Sidecars: l.Config.Sidecars, MaxTiers: l.Config.Rules[config.TiersRule].Max,
-			OnlyCounts: onlyCounts,
+			Inventory:    c.inventory,
+			Base:         l.before(unit),
+			KubeVersion:  c.stated,
+			FeatureGates: l.Config.FeatureGates,
+			Progress:     progress,
+			Policy:       l.Config.Policy,
+			Sidecars:     l.Config.Sidecars,
+			MaxTiers:     l.Config.Rules[config.TiersRule].Max,
+			OnlyCounts:   onlyCounts,
 			Keep: func(f *finding.Finding) bool {
 				f.Unit = unit.Name()
 				return keep(f)
@@ -118,7 +128,12 @@ type checkedUnit struct {
 }
 
 // checkEach gives the sieve those findings of each unit that count.
-func (l *linter) checkEach(units []*manifest.Unit, stage string, s *sieve, counts func(*finding.Finding) bool) []checkedUnit {
+func (l *linter) checkEach(
+	units []*manifest.Unit,
+	stage string,
+	s *sieve,
+	counts func(*finding.Finding) bool,
+) []checkedUnit {
 	checked := make([]checkedUnit, len(units))
 	if len(units) == 0 {
 		return checked
@@ -136,7 +151,8 @@ func (l *linter) checkEach(units []*manifest.Unit, stage string, s *sieve, count
 }
 
 func (l *linter) check() {
-	units, s := l.units(), newSieve(l.options, l.workspace, l.compared)
+	units := l.units()
+	s := newSieve(l.options, l.workspace, l.compared)
 	l.compared.forget()
 	alone := &seenAlone{findings: map[fingerprint.Identity]finding.Severity{}}
 	checked := l.checkEach(units, "Checking", s, func(f *finding.Finding) bool {
@@ -144,8 +160,11 @@ func (l *linter) check() {
 		return true
 	})
 
-	out, everywhere := &l.result.Report, newIgnoreSet(l.Config, units...)
-	out.Rules, out.Remarks, l.failed = rules.All(), l.remarks, map[*manifest.Unit]bool{}
+	out := &l.result.Report
+	everywhere := newIgnoreSet(l.Config, units...)
+	out.Rules = rules.All()
+	out.Remarks = l.remarks
+	l.failed = map[*manifest.Unit]bool{}
 	out.Findings = s.sift(l.problems(), everywhere)
 	unchecked := slices.Clone(l.loaded.Unchecked)
 	for i, c := range checked {
@@ -172,9 +191,11 @@ func (l *linter) check() {
 		l.tellOfTheBase(s)
 	}
 	out.Skipped = l.skipped(out.Skipped)
-	out.Summary.Units, out.Summary.Objects = len(l.loaded.Units), l.loaded.Objects
+	out.Summary.Units = len(l.loaded.Units)
+	out.Summary.Objects = l.loaded.Objects
 	out.Summary.Hidden += len(s.leftOut[hidden])
-	out.Summary.Ignored, out.Summary.Baselined = len(s.leftOut[ignored]), len(s.leftOut[baselined])
+	out.Summary.Ignored = len(s.leftOut[ignored])
+	out.Summary.Baselined = len(s.leftOut[baselined])
 	l.result.Verdict = l.verdict(out.Findings, s.failing)
 }
 
@@ -203,14 +224,18 @@ func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 
 func (l *linter) tellOfTheBase(s *sieve) {
 	out := &l.result.Report
-	out.Base, out.Summary.Unchanged = l.Base, len(s.leftOut[unchanged])
+	out.Base = l.Base
+	out.Summary.Unchanged = len(s.leftOut[unchanged])
 	// What no longer loads has lost its findings, but is not mended.
 	if !slices.ContainsFunc(out.Findings, isLoadError) {
 		out.Summary.Fixed = l.compared.fixed()
 	}
 	for _, f := range l.problems() {
 		if isLoadError(f) && s.leftOut[unchanged][foldKey(f)] {
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: "as in the base: " + cmp.Or(f.SharedCause, f.Message)})
+			out.Skipped = append(
+				out.Skipped,
+				finding.Skipped{Path: f.Location.Path, Reason: "as in the base: " + cmp.Or(f.SharedCause, f.Message)},
+			)
 		}
 	}
 }
@@ -221,7 +246,10 @@ func (l *linter) ran(unit *manifest.Unit, id string) bool {
 		return false
 	}
 	return l.clusterOf(unit).inventory != nil ||
-		!slices.ContainsFunc(l.result.Report.Rules, func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory })
+		!slices.ContainsFunc(
+			l.result.Report.Rules,
+			func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory },
+		)
 }
 
 func (l *linter) addPlacements() {
@@ -237,7 +265,13 @@ func (l *linter) addPlacements() {
 	for _, played := range l.play(slices.Concat(l.units(), l.joined), options, asItIs) {
 		switch {
 		case played.err != nil:
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: "the placement map could not be drawn: " + played.err.Error()})
+			out.Skipped = append(
+				out.Skipped,
+				finding.Skipped{
+					Path:   played.unit.Name(),
+					Reason: "the placement map could not be drawn: " + played.err.Error(),
+				},
+			)
 		case len(played.value.Workloads) > 0:
 			out.Clusters = append(out.Clusters, played.value)
 		}

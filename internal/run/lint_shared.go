@@ -24,7 +24,8 @@ type seenAlone struct {
 // faultOf leaves out the namespace too, which joining may have changed, and keeps the file instead.
 func faultOf(f *finding.Finding) fingerprint.Identity {
 	id := keyOf(*f)
-	id.Object.Namespace, id.Path = "", f.Location.Path
+	id.Object.Namespace = ""
+	id.Path = f.Location.Path
 	return id
 }
 
@@ -53,7 +54,10 @@ func (l *linter) joinedUnits() (joined []*manifest.Unit, skipped []finding.Skipp
 		}
 		for _, unit := range set.Units {
 			if i >= mostSets && !checked[unit] {
-				reason := fmt.Sprintf("it was checked alone, and not beside the other units, as they make more than %d combinations; an environment in the config says which run", mostSets)
+				reason := fmt.Sprintf(
+					"it was checked alone, and not beside the other units, as they make more than %d combinations; an environment in the config says which run",
+					mostSets,
+				)
 				skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: reason})
 			}
 			checked[unit] = true
@@ -66,9 +70,15 @@ func (l *linter) joinedUnits() (joined []*manifest.Unit, skipped []finding.Skipp
 func (l *linter) checkShared(s *sieve, alone *seenAlone, used map[ignoreID]bool) {
 	joined, skipped := l.joinedUnits()
 	l.checkJoinedBases(joined)
-	checked := l.checkEach(joined, "Checking the units together", s, func(f *finding.Finding) bool { return !alone.covers(f) })
+	checked := l.checkEach(
+		joined,
+		"Checking the units together",
+		s,
+		func(f *finding.Finding) bool { return !alone.covers(f) },
+	)
 	out := &l.result.Report
-	out.Skipped, l.joined = append(out.Skipped, skipped...), joined
+	out.Skipped = append(out.Skipped, skipped...)
+	l.joined = joined
 	for i, c := range checked {
 		if c.err != nil {
 			out.Findings = append(out.Findings, failure(joined[i], c.err))

@@ -68,7 +68,8 @@ func (b *base) pair(w *workspace) {
 	b.followMoves(w)
 	for _, unit := range w.loaded.Units {
 		p := b.pairs[unit.Name()]
-		if len(p.sources) == 1 && b.Config == w.Config && b.clusterOf(p.sources[0]) == w.clusterOf(unit) && sameUnit(p.sources[0], unit) {
+		if len(p.sources) == 1 && b.Config == w.Config && b.clusterOf(p.sources[0]) == w.clusterOf(unit) &&
+			sameUnit(p.sources[0], unit) {
 			p.same = unit
 		}
 	}
@@ -96,7 +97,10 @@ func (b *base) followMoves(w *workspace) {
 		from   *pair
 		object *manifest.Object
 	}
-	units := slices.DeleteFunc(slices.Concat(w.loaded.Units, b.removed), func(unit *manifest.Unit) bool { return w.Config.CheckEnvironment(unit.Name()) == nil })
+	units := slices.DeleteFunc(
+		slices.Concat(w.loaded.Units, b.removed),
+		func(unit *manifest.Unit) bool { return w.Config.CheckEnvironment(unit.Name()) == nil },
+	)
 	departures := map[finding.Object][]departure{}
 	for _, unit := range units {
 		p, own := b.pairs[unit.Name()], byRef(unit)
@@ -115,9 +119,15 @@ func (b *base) followMoves(w *workspace) {
 				continue
 			}
 			from := gone[i].from
-			from.edit(slices.DeleteFunc(slices.Clone(objectsOf(from.before)), func(o *manifest.Object) bool { return o == gone[i].object }))
+			from.edit(
+				slices.DeleteFunc(
+					slices.Clone(objectsOf(from.before)),
+					func(o *manifest.Object) bool { return o == gone[i].object },
+				),
+			)
 			p.edit(append(slices.Clone(objectsOf(p.before)), gone[i].object))
-			p.sources, departures[object.Ref] = union(p.sources, from.sources[:1]), slices.Delete(gone, i, i+1)
+			p.sources = union(p.sources, from.sources[:1])
+			departures[object.Ref] = slices.Delete(gone, i, i+1)
 		}
 	}
 }
@@ -130,8 +140,13 @@ func (p *pair) edit(objects []*manifest.Object) {
 
 func sameUnit(one, other *manifest.Unit) bool {
 	same := func(x, y *manifest.Object) bool {
-		return manifest.Same(x, y) && x.Assumption == y.Assumption && x.Sync.Tool == y.Sync.Tool && x.Sync.KeepsReplicas == y.Sync.KeepsReplicas &&
-			slices.EqualFunc(x.Ignores, y.Ignores, func(i, j manifest.Ignore) bool { return i.Rule == j.Rule && i.Reason == j.Reason })
+		return manifest.Same(x, y) && x.Assumption == y.Assumption && x.Sync.Tool == y.Sync.Tool &&
+			x.Sync.KeepsReplicas == y.Sync.KeepsReplicas &&
+			slices.EqualFunc(
+				x.Ignores,
+				y.Ignores,
+				func(i, j manifest.Ignore) bool { return i.Rule == j.Rule && i.Reason == j.Reason },
+			)
 	}
 	return one.Incomplete == other.Incomplete && one.Assumption == other.Assumption &&
 		slices.EqualFunc(one.Objects, other.Objects, same) && slices.EqualFunc(one.Shared, other.Shared, same)

@@ -24,7 +24,10 @@ func loadRunning(in Input) (*placing, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &placing{workspace: w, sets: slices.DeleteFunc(w.share(), func(set sharedSet) bool { return !set.makesPods() })}
+	p := &placing{
+		workspace: w,
+		sets:      slices.DeleteFunc(w.share(), func(set sharedSet) bool { return !set.makesPods() }),
+	}
 	for _, unit := range w.loaded.Units {
 		if unit.Deployment.Undeployed != "" {
 			p.undeployed = append(p.undeployed, unit)
@@ -66,7 +69,10 @@ func (p *placing) toMeasure() (units []*manifest.Unit, skipped []finding.Skipped
 		units = append(units, set.unit())
 	}
 	for _, unit := range p.undeployed {
-		skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "it is taken not to run, as " + unit.Deployment.Undeployed})
+		skipped = append(
+			skipped,
+			finding.Skipped{Path: unit.Name(), Reason: "it is taken not to run, as " + unit.Deployment.Undeployed},
+		)
 	}
 	return units, skipped, nil
 }
@@ -74,14 +80,26 @@ func (p *placing) toMeasure() (units []*manifest.Unit, skipped []finding.Skipped
 // ambiguity names a unit that is in only one of two sets, for each.
 func (p *placing) ambiguity(one, other sharedSet) error {
 	only := func(set, beside sharedSet) string {
-		own := slices.DeleteFunc(slices.Clone(set.Units), func(unit *manifest.Unit) bool { return slices.Contains(beside.Units, unit) })
+		own := slices.DeleteFunc(
+			slices.Clone(set.Units),
+			func(unit *manifest.Unit) bool { return slices.Contains(beside.Units, unit) },
+		)
 		return cmp.Or(append(own, set.Units[0])...).Name()
 	}
 	how := "name the paths that run there, with -f for a chart's values, or join them in an environment of the config and pass --env"
 	if names := p.Config.EnvironmentNames(); len(names) > 0 {
-		how = fmt.Sprintf("choose an environment with --env (%s), or name the paths that run there", text.Some(names, 8))
+		how = fmt.Sprintf(
+			"choose an environment with --env (%s), or name the paths that run there",
+			text.Some(names, 8),
+		)
 	}
-	return fmt.Errorf("%s and %s are alternatives, and it is not known which runs on %s; %s", only(one, other), only(other, one), one.cluster.nodes, how)
+	return fmt.Errorf(
+		"%s and %s are alternatives, and it is not known which runs on %s; %s",
+		only(one, other),
+		only(other, one),
+		one.cluster.nodes,
+		how,
+	)
 }
 
 // removedElsewhere gives the removed units of a base that none of some units takes the place of.
@@ -90,7 +108,10 @@ func (p *placing) removedElsewhere(units []*manifest.Unit) []*manifest.Unit {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(p.base.removed), func(removed *manifest.Unit) bool {
-		return slices.ContainsFunc(units, func(unit *manifest.Unit) bool { return slices.Contains(p.base.pairs[unit.Name()].absorbed, removed) })
+		return slices.ContainsFunc(
+			units,
+			func(unit *manifest.Unit) bool { return slices.Contains(p.base.pairs[unit.Name()].absorbed, removed) },
+		)
 	})
 }
 
@@ -98,7 +119,10 @@ func (p *placing) removedElsewhere(units []*manifest.Unit) []*manifest.Unit {
 func (p *placing) asPlaced(unit *manifest.Unit) *manifest.Unit {
 	name := unit.Name()
 	for _, set := range p.sets {
-		makers := slices.DeleteFunc(slices.Clone(set.Units), func(member *manifest.Unit) bool { return !makesPods(member) })
+		makers := slices.DeleteFunc(
+			slices.Clone(set.Units),
+			func(member *manifest.Unit) bool { return !makesPods(member) },
+		)
 		if set.joined == unit && len(makers) == 1 {
 			name = makers[0].Name()
 		}

@@ -47,7 +47,8 @@ func (w *workspace) byInventory() (groups [][]*manifest.Unit) {
 			continue
 		}
 		if _, known := places[inventory]; !known {
-			places[inventory], groups = len(groups), append(groups, nil)
+			places[inventory] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[inventory]] = append(groups[places[inventory]], unit)
 	}
@@ -85,9 +86,12 @@ func (w *workspace) nameOf(set sharing.Set, oneOfSeveral bool) string {
 
 func (w *workspace) join(set sharedSet, name string) *manifest.Unit {
 	contents := sharing.Join(name, set.Units)
-	contents.Assumption = text.List(namesOf(set.Units)) + " run on these nodes at once; an environment in the config says which do"
+	contents.Assumption = text.List(
+		namesOf(set.Units),
+	) + " run on these nodes at once; an environment in the config says which do"
 	joined := contents
-	if w.clusters[name] = set.cluster; w.base != nil {
+	w.clusters[name] = set.cluster
+	if w.base != nil {
 		w.base.pairJoined(w, set, joined)
 	}
 	return joined
@@ -107,14 +111,17 @@ func (b *base) pairJoined(w *workspace, set sharedSet, joined *manifest.Unit) {
 	for _, unit := range set.Units {
 		// A fix may have renamed the unit.
 		if p := b.pairs[unit.Name()]; p != nil {
-			before, sources = append(before, p.before), append(sources, p.sources...)
+			before = append(before, p.before)
+			sources = append(sources, p.sources...)
 			same = same && p.same == unit
 		}
 	}
 	for _, removed := range b.removed {
 		old := b.pairs[removed.Name()].before
 		if b.clusterOf(old).nodes == set.cluster.nodes && len(sharing.Sets(append(slices.Clone(before), old))) == 1 {
-			before, absorbed, same = append(before, old), append(absorbed, removed), false
+			before = append(before, old)
+			absorbed = append(absorbed, removed)
+			same = false
 		}
 	}
 	contents := sharing.Join(joined.Name(), before)

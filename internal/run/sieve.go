@@ -40,7 +40,12 @@ type sieve struct {
 }
 
 func newSieve(options LintOptions, w *workspace, compared *comparison) *sieve {
-	s := &sieve{LintOptions: options, compared: compared, units: map[string]bool{}, leftOut: map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, unchanged: {}, hidden: {}}}
+	s := &sieve{
+		LintOptions: options,
+		compared:    compared,
+		units:       map[string]bool{},
+		leftOut:     map[fate]map[sameFinding]bool{ignored: {}, baselined: {}, unchanged: {}, hidden: {}},
+	}
 	s.overlapping = sync.OnceValue(func() map[*manifest.Unit]bool { return overlapping(w.loaded.Units) })
 	for _, unit := range w.loaded.Units {
 		s.units[unit.Name()] = true
@@ -52,7 +57,8 @@ func newSieve(options LintOptions, w *workspace, compared *comparison) *sieve {
 }
 
 func (o LintOptions) isOff(rule string) bool {
-	return slices.Contains(o.Disable, rule) || o.Config.Rules[rule].Severity == config.Off && !slices.Contains(o.Enable, rule)
+	return slices.Contains(o.Disable, rule) ||
+		o.Config.Rules[rule].Severity == config.Off && !slices.Contains(o.Enable, rule)
 }
 
 // decide also gives the finding its configured severity.

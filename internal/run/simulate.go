@@ -17,7 +17,9 @@ import (
 )
 
 // ErrNoInventory is returned when pods are to be placed and no nodes are named.
-var ErrNoInventory = errors.New("there are no nodes to place pods on: name an inventory with --nodes FILE, or with nodes in the config")
+var ErrNoInventory = errors.New(
+	"there are no nodes to place pods on: name an inventory with --nodes FILE, or with nodes in the config",
+)
 
 // Simulate plays one scenario for the units that share each inventory. The version in
 // options is set for each of them.
@@ -55,10 +57,23 @@ func Capacity(in Input, shrink bool) (report.Capacity, Verdict, error) {
 		return report.Capacity{}, Incomplete, err
 	}
 	var result report.Capacity
-	result.Units, result.Problems, result.Skipped, err = collect(w.workspace, onClusters(w.workspace, units, "Measuring",
-		func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
-			return capacity.Measure(w.asMeasured(unit), c.inventory, capacity.Options{Version: c.version, Gates: w.Config.FeatureGates, Tiers: w.Config.Policy.Tiers, Sidecars: w.Config.Sidecars}, shrink)
-		}))
+	result.Units, result.Problems, result.Skipped, err = collect(
+		w.workspace,
+		onClusters(w.workspace, units, "Measuring",
+			func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
+				return capacity.Measure(
+					w.asMeasured(unit),
+					c.inventory,
+					capacity.Options{
+						Version:  c.version,
+						Gates:    w.Config.FeatureGates,
+						Tiers:    w.Config.Policy.Tiers,
+						Sidecars: w.Config.Sidecars,
+					},
+					shrink,
+				)
+			}),
+	)
 	result.Skipped = append(result.Skipped, leftOut...)
 	return result, w.verdict(result.Problems, false), err
 }
@@ -74,7 +89,8 @@ func loadWithNodes(in Input) (*workspace, error) {
 	if err := w.load(); err != nil {
 		return nil, err
 	}
-	if units := w.loaded.Units; len(units) > 0 && !slices.ContainsFunc(units, func(u *manifest.Unit) bool { return w.clusterOf(u).nodes != "" }) {
+	if units := w.loaded.Units; len(units) > 0 &&
+		!slices.ContainsFunc(units, func(u *manifest.Unit) bool { return w.clusterOf(u).nodes != "" }) {
 		return nil, ErrNoInventory
 	}
 	return w, nil
@@ -89,7 +105,12 @@ type answer[T any] struct {
 }
 
 // onClusters asks a question of each unit that has an inventory.
-func onClusters[T any](w *workspace, units []*manifest.Unit, stage string, ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error)) []answer[T] {
+func onClusters[T any](
+	w *workspace,
+	units []*manifest.Unit,
+	stage string,
+	ask func(*manifest.Unit, cluster) (T, []finding.Skipped, error),
+) []answer[T] {
 	var answers []answer[T]
 	for _, unit := range units {
 		if w.clusterOf(unit).inventory != nil {
@@ -107,21 +128,41 @@ func onClusters[T any](w *workspace, units []*manifest.Unit, stage string, ask f
 }
 
 // play simulates each unit in the form that as gives it.
-func (w *workspace) play(units []*manifest.Unit, options placement.Options, as func(*manifest.Unit) *manifest.Unit) []answer[outcome.Cluster] {
-	return onClusters(w, units, "Simulating", func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
-		own := options
-		own.Version, own.Gates, own.Tiers, own.Sidecars = c.version, w.Config.FeatureGates, w.Config.Policy.Tiers, w.Config.Sidecars
-		if own.Base = w.before(unit); w.base != nil && own.Base == nil {
-			own.Base = unit
-		}
-		return placement.Run(as(unit), c.inventory, own)
-	})
+func (w *workspace) play(
+	units []*manifest.Unit,
+	options placement.Options,
+	as func(*manifest.Unit) *manifest.Unit,
+) []answer[outcome.Cluster] {
+	return onClusters(
+		w,
+		units,
+		"Simulating",
+		func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
+			own := options
+			own.Version = c.version
+			own.Gates = w.Config.FeatureGates
+			own.Tiers = w.Config.Policy.Tiers
+			own.Sidecars = w.Config.Sidecars
+			own.Base = w.before(unit)
+			if w.base != nil && own.Base == nil {
+				own.Base = unit
+			}
+			return placement.Run(as(unit), c.inventory, own)
+		},
+	)
 }
 
 // collect sorts answers into results, problems and gaps. When every unit fails
 // alike, as with an unknown scenario, the fault lies with the question.
-func collect[T any](w *workspace, answers []answer[T]) (values []T, problems []finding.Finding, skipped []finding.Skipped, err error) {
-	if len(answers) > 0 && !slices.ContainsFunc(answers, func(a answer[T]) bool { return a.err == nil || a.err.Error() != answers[0].err.Error() }) {
+func collect[T any](
+	w *workspace,
+	answers []answer[T],
+) (values []T, problems []finding.Finding, skipped []finding.Skipped, err error) {
+	if len(answers) > 0 &&
+		!slices.ContainsFunc(
+			answers,
+			func(a answer[T]) bool { return a.err == nil || a.err.Error() != answers[0].err.Error() },
+		) {
 		return nil, nil, nil, answers[0].err
 	}
 	problems = w.problems()
@@ -130,11 +171,15 @@ func collect[T any](w *workspace, answers []answer[T]) (values []T, problems []f
 			problems = append(problems, failure(a.unit, a.err))
 			continue
 		}
-		values, skipped = append(values, a.value), append(skipped, a.skipped...)
+		values = append(values, a.value)
+		skipped = append(skipped, a.skipped...)
 	}
 	for _, unit := range w.loaded.Units {
 		if w.clusterOf(unit).inventory == nil {
-			skipped = append(skipped, finding.Skipped{Path: unit.Name(), Reason: "there is no inventory to place it on"})
+			skipped = append(
+				skipped,
+				finding.Skipped{Path: unit.Name(), Reason: "there is no inventory to place it on"},
+			)
 		}
 		skipped = append(skipped, unreadable(unit)...)
 	}
@@ -165,7 +210,8 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 		}
 		for _, w := range c.Workloads {
 			if !w.Resident {
-				names, labels = append(names, w.Name), append(labels, w.Kind+"/"+w.Namespace+"/"+w.Name)
+				names = append(names, w.Name)
+				labels = append(labels, w.Kind+"/"+w.Namespace+"/"+w.Name)
 			}
 		}
 	}

@@ -97,7 +97,13 @@ func prepare(in Input) (*workspace, error) {
 }
 
 func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace, error) {
-	w := &workspace{Input: in, given: in, inventories: inventories, clusters: map[string]cluster{}, excludes: len(in.Load.Exclude) > 0}
+	w := &workspace{
+		Input:       in,
+		given:       in,
+		inventories: inventories,
+		clusters:    map[string]cluster{},
+		excludes:    len(in.Load.Exclude) > 0,
+	}
 	for _, name := range in.Environments {
 		if err := in.Config.CheckEnvironment(name); err != nil {
 			return nil, err
@@ -115,12 +121,17 @@ func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace
 	}
 	w.Load.KubeVersion = w.clusters[""].stated
 	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude, w.inventoryGlobs())
-	w.Load.Workloads, w.Load.Lock = in.Config.Workloads, filepath.Join(filepath.Dir(in.Config.Path), LockFile)
+	w.Load.Workloads = in.Config.Workloads
+	w.Load.Lock = filepath.Join(filepath.Dir(in.Config.Path), LockFile)
 	for _, remote := range in.Config.Remotes {
 		w.Load.Remotes = append(w.Load.Remotes, loader.Remote(remote))
 	}
 	for _, name := range names {
-		environment := loader.Environment{Name: name, KubeVersion: w.clusters[name].stated, Destination: in.Config.Environments[name].Destination}
+		environment := loader.Environment{
+			Name:        name,
+			KubeVersion: w.clusters[name].stated,
+			Destination: in.Config.Environments[name].Destination,
+		}
 		for _, s := range in.Config.Environments[name].Sources {
 			environment.Sources = append(environment.Sources, loader.Source(s))
 		}
@@ -129,7 +140,8 @@ func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace
 	w.Load.Paths = w.paths()
 	var err error
 	if slices.Contains(w.Load.Paths, "-") {
-		if w.stdin, err = source.ReadAll(in.Load.Stdin); err != nil {
+		w.stdin, err = source.ReadAll(in.Load.Stdin)
+		if err != nil {
 			return nil, fmt.Errorf("cannot read standard input: %w", err)
 		}
 	}
@@ -170,7 +182,8 @@ func holds(folder, path string) bool {
 
 func (w *workspace) load() (err error) {
 	if w.Base != "" {
-		if w.base, err = w.findBase(); err != nil {
+		w.base, err = w.findBase()
+		if err != nil {
 			return err
 		}
 	}
@@ -181,7 +194,8 @@ func (w *workspace) load() (err error) {
 		}
 		w.earlyProblems = append(w.earlyProblems, fetched.Failures...)
 	}
-	if w.loaded, err = w.read(nil, w.progress("Rendering")); err != nil || w.base == nil {
+	w.loaded, err = w.read(nil, w.progress("Rendering"))
+	if err != nil || w.base == nil {
 		return err
 	}
 	return w.loadBase()
@@ -189,7 +203,9 @@ func (w *workspace) load() (err error) {
 
 func (w *workspace) read(replace map[string][]byte, progress func(done, total int)) (loader.Result, error) {
 	options := w.Load
-	options.Stdin, options.Replace, options.Progress = bytes.NewReader(w.stdin), replace, progress
+	options.Stdin = bytes.NewReader(w.stdin)
+	options.Replace = replace
+	options.Progress = progress
 	return loader.Load(options)
 }
 
@@ -212,7 +228,11 @@ func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 		all = append(all, finding.Skipped{Reason: NothingFound})
 	}
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), compareObjects(a.Object, b.Object), strings.Compare(a.Reason, b.Reason))
+		return cmp.Or(
+			strings.Compare(a.Path, b.Path),
+			compareObjects(a.Object, b.Object),
+			strings.Compare(a.Reason, b.Reason),
+		)
 	})
 	return slices.Compact(all)
 }
@@ -234,7 +254,8 @@ func (w *workspace) isEmpty() bool {
 
 // coversTheProject reports whether the paths hold all that the config is for.
 func (w *workspace) coversTheProject() bool {
-	return len(w.Environments) == 0 && slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(path, w.Load.Lock) })
+	return len(w.Environments) == 0 &&
+		slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(path, w.Load.Lock) })
 }
 
 func isLoadError(f finding.Finding) bool { return f.Rule == finding.LoadError }

@@ -11,10 +11,12 @@ import (
 // release, and no cluster runs them so. Each of those is put in a namespace of its own name.
 func Join(name string, units []*manifest.Unit) *manifest.Unit {
 	joined := manifest.NewUnit(name)
-	taken, moved := map[finding.Object]bool{}, clashingCharts(units)
+	taken := map[finding.Object]bool{}
+	moved := clashingCharts(units)
 	take := func(list *[]*manifest.Object, object *manifest.Object) {
 		if !taken[object.Ref] {
-			*list, taken[object.Ref] = append(*list, object), true
+			*list = append(*list, object)
+			taken[object.Ref] = true
 		}
 	}
 	for _, unit := range units {
@@ -42,7 +44,8 @@ func isMovable(unit *manifest.Unit, object *manifest.Object) bool {
 }
 
 func clashingCharts(units []*manifest.Unit) map[*manifest.Unit]bool {
-	clashing, definedBy := map[*manifest.Unit]bool{}, map[finding.Object]*manifest.Unit{}
+	clashing := map[*manifest.Unit]bool{}
+	definedBy := map[finding.Object]*manifest.Unit{}
 	for _, unit := range units {
 		for _, object := range unit.Objects {
 			if object.Value == nil || !isMovable(unit, object) {

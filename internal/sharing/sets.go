@@ -40,7 +40,8 @@ func Sets(units []*manifest.Unit) (sets []Set) {
 		}
 		set := Set{Stage: first.stage}
 		for _, m := range gather(first, members) {
-			set.Units, placed[m] = append(set.Units, m.Unit), true
+			set.Units = append(set.Units, m.Unit)
+			placed[m] = true
 		}
 		slices.SortFunc(set.Units, func(a, b *manifest.Unit) int { return strings.Compare(a.Name(), b.Name()) })
 		sets = append(sets, set)
@@ -60,7 +61,8 @@ func (m *member) rank() (rank int) {
 
 // gather takes the members that can run beside the first, those of its stage before the rest.
 func gather(first *member, members []*member) []*member {
-	taken, barred := []*member{first}, maps.Clone(first.rivals)
+	taken := []*member{first}
+	barred := maps.Clone(first.rivals)
 	barred[first] = true
 	for _, stage := range []string{first.stage, ""} {
 		for _, m := range members {
@@ -101,7 +103,8 @@ func findRivals(members []*member) {
 		*member
 		object *manifest.Object
 	}
-	builtFrom, defined := map[string][]*member{}, map[finding.Object][]definition{}
+	builtFrom := map[string][]*member{}
+	defined := map[finding.Object][]definition{}
 	for _, m := range members {
 		for _, base := range m.Deployment.Bases {
 			for _, other := range builtFrom[base] {
@@ -131,6 +134,7 @@ func (m *member) rival(other *member) {
 }
 
 func (m *member) mayMeet(other *member) bool {
-	own, theirs := m.Deployment.Cluster, other.Deployment.Cluster
+	own := m.Deployment.Cluster
+	theirs := other.Deployment.Cluster
 	return own == "" || theirs == "" || own == theirs
 }

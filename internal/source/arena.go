@@ -42,7 +42,9 @@ func (a *arena) reset() {
 
 func (a *arena) node(kind yaml.Kind, line, column int) *yaml.Node {
 	node := &a.nodes.take(1)[0]
-	node.Kind, node.Line, node.Column = kind, line, column
+	node.Kind = kind
+	node.Line = line
+	node.Column = column
 	return node
 }
 

@@ -39,14 +39,20 @@ func Split(path string, data []byte) []Document { return SplitText(path, Text(da
 // SplitText is Split for what Text returned.
 func SplitText(path, text string) []Document {
 	var documents []Document
-	start, startLine, hasContent := 0, 1, false
+	start := 0
+	startLine := 1
+	hasContent := false
 	flush := func(end int) {
 		if hasContent {
-			documents = append(documents, splitJSON(Document{Path: path, Text: text[start:end], Line: startLine, syntax: yamlDocument})...)
+			documents = append(
+				documents,
+				splitJSON(Document{Path: path, Text: text[start:end], Line: startLine, syntax: yamlDocument})...)
 		}
 		hasContent = false
 	}
-	offset, number, opened := 0, 1, false
+	offset := 0
+	number := 1
+	opened := false
 	for line := range strings.Lines(text) {
 		switch {
 		case isMarker(line, "---"):
@@ -58,7 +64,9 @@ func SplitText(path, text string) []Document {
 			opened, hasContent = true, !isBlank(line[len("---"):])
 		case isMarker(line, "..."), isMarker(line, "%YAML"), isMarker(line, "%TAG"):
 			flush(offset)
-			start, startLine, opened = offset+len(line), number+1, false
+			start = offset + len(line)
+			startLine = number + 1
+			opened = false
 		case !hasContent:
 			hasContent = !isBlank(line)
 		}

@@ -46,9 +46,15 @@ func (d Document) outputs() (documents []Document) {
 	if d.syntax != yamlDocument {
 		return []Document{d}
 	}
-	seen, length, rest := map[string]bool{}, 0, d
+	seen := map[string]bool{}
+	length := 0
+	rest := d
 	for line := range strings.Lines(d.Text) {
-		if key, _, _ := strings.Cut(line[:min(len(line), len("apiVersion:"))], ":"); key == "apiVersion" || key == "kind" {
+		if key, _, _ := strings.Cut(
+			line[:min(len(line), len("apiVersion:"))],
+			":",
+		); key == "apiVersion" ||
+			key == "kind" {
 			if seen[key] && len(seen) > 1 {
 				output := rest
 				output.Text = rest.Text[:length]

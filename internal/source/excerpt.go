@@ -11,7 +11,8 @@ const longestExcerpt = 240
 
 // unparsedExcerpt is the excerpt for a place whose meaning is not known.
 func (d Document) unparsedExcerpt(at Location) string {
-	lines, number := strings.Split(d.Text, "\n"), at.Line-d.Line
+	lines := strings.Split(d.Text, "\n")
+	number := at.Line - d.Line
 	outOfSight := number < 0 || number >= len(lines) || at.Column > longestExcerpt || number == 0 && d.indent > 0
 	if outOfSight || MayHoldSecret(d.Text) || IsSecretLine(lines, number) {
 		return ""

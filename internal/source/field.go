@@ -29,7 +29,8 @@ func ParseField(text string) Field {
 			end := strings.IndexAny(text+".", ".[")
 			step, text = text[:end], text[end:]
 		}
-		field, text = append(field, step), strings.TrimPrefix(text, ".")
+		field = append(field, step)
+		text = strings.TrimPrefix(text, ".")
 	}
 	return field
 }

@@ -43,7 +43,8 @@ func skipJSON(text string, at int) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}
@@ -97,9 +98,12 @@ func (r *jsonReader) value() *yaml.Node {
 	}
 	node := r.node(yaml.ScalarNode, r.line, r.column)
 	if first == '{' || first == '[' {
-		node.Kind, node.Tag, node.Style = yaml.MappingNode, yaml.NodeTagMap, yaml.FlowStyle
+		node.Kind = yaml.MappingNode
+		node.Tag = yaml.NodeTagMap
+		node.Style = yaml.FlowStyle
 		if first == '[' {
-			node.Kind, node.Tag = yaml.SequenceNode, yaml.NodeTagSeq
+			node.Kind = yaml.SequenceNode
+			node.Tag = yaml.NodeTagSeq
 		}
 		r.moveTo(r.at + 1)
 		mark := r.open()
@@ -113,7 +117,8 @@ func (r *jsonReader) value() *yaml.Node {
 	node.Value = r.text[r.at:end]
 	r.moveTo(end)
 	if first == '"' {
-		node.Value, node.Style = unquoteJSON(node.Value), yaml.DoubleQuotedStyle
+		node.Value = unquoteJSON(node.Value)
+		node.Style = yaml.DoubleQuotedStyle
 	}
 	node.Tag = node.ShortTag()
 	return node

@@ -25,8 +25,10 @@ func (t *Tree) Locate(field Field) Location {
 // At gives the place of a value of this tree, from its key on unless key is
 // nil.
 func (t *Tree) At(key, value *yaml.Node) Location {
-	if key == nil && value.Kind == yaml.MappingNode && len(value.Content) > 0 && value.Content[0].Line == value.Line && value.Style == 0 {
-		key, value = value.Content[0], value.Content[1]
+	if key == nil && value.Kind == yaml.MappingNode && len(value.Content) > 0 && value.Content[0].Line == value.Line &&
+		value.Style == 0 {
+		key = value.Content[0]
+		value = value.Content[1]
 	}
 	first := key
 	if first == nil {

@@ -42,7 +42,8 @@ func Get(node *yaml.Node, steps ...string) *yaml.Node {
 
 // GetString returns the text of the scalar at a path below node, or "".
 func GetString(node *yaml.Node, steps ...string) string {
-	if node = Get(node, steps...); TypeOf(node) == Null {
+	node = Get(node, steps...)
+	if TypeOf(node) == Null {
 		return ""
 	}
 	return node.Value
@@ -87,7 +88,8 @@ func TypeOf(node *yaml.Node) Type {
 	case node.Kind == yaml.SequenceNode:
 		return Sequence
 	case node.Style&yaml.TaggedStyle != 0:
-		if node.Tag != yaml.NodeTagInt && node.Tag != yaml.NodeTagFloat && node.Tag != yaml.NodeTagBool && node.Tag != yaml.NodeTagNull {
+		if node.Tag != yaml.NodeTagInt && node.Tag != yaml.NodeTagFloat && node.Tag != yaml.NodeTagBool &&
+			node.Tag != yaml.NodeTagNull {
 			return String
 		}
 	case node.Style != 0:
@@ -181,7 +183,8 @@ func Clip(text string) string {
 
 func clip(text string, characters int) string {
 	for at := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:at] + "…"
 		}
 	}

@@ -88,7 +88,8 @@ func (d Document) parse(nodes *arena) (*Tree, *Error) {
 		return nil, err
 	}
 	tree := &Tree{Document: d}
-	if tree.Root, err = resolve(tree, root, masked); err != nil {
+	tree.Root, err = resolve(tree, root, masked)
+	if err != nil {
 		return nil, err
 	}
 	if d.syntax == yamlItem && tree.Root.Kind == yaml.SequenceNode && len(tree.Root.Content) == 1 {
@@ -149,9 +150,20 @@ func parseYAML(text string) (*yaml.Node, error) {
 // would mislead the parser: the braces of ${VAR} inside [ ] or { }, and the
 // Unicode separators, which it counts as lines though no editor does.
 var (
-	breakMasks  = strings.NewReplacer("\u0085", "\U000F0000", "\u2028", "\U000F0001", "\u2029", "\U000F0002")
-	braceMasks  = strings.NewReplacer("{", "\U000F0003", "}", "\U000F0004")
-	unmask      = strings.NewReplacer("\U000F0000", "\u0085", "\U000F0001", "\u2028", "\U000F0002", "\u2029", "\U000F0003", "{", "\U000F0004", "}")
+	breakMasks = strings.NewReplacer("\u0085", "\U000F0000", "\u2028", "\U000F0001", "\u2029", "\U000F0002")
+	braceMasks = strings.NewReplacer("{", "\U000F0003", "}", "\U000F0004")
+	unmask     = strings.NewReplacer(
+		"\U000F0000",
+		"\u0085",
+		"\U000F0001",
+		"\u2028",
+		"\U000F0002",
+		"\u2029",
+		"\U000F0003",
+		"{",
+		"\U000F0004",
+		"}",
+	)
 	placeholder = lazyRegexp(`\$\{[^{}\n]*\}`)
 )
 

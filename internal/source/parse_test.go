@@ -88,7 +88,8 @@ func TestDuplicateKeys(t *testing.T) {
 	}
 	for text, line := range map[string]int{"a: 1\nb: 2\na: 3\n": 3, "{\"a\": 1,\n\"a\": 3}": 2, "a: 1\n" + many.String() + "a: 3\n": 52} {
 		tree := mustParse(t, text)
-		if got := tree.Duplicates; len(got) != 1 || got[0].Location.Line != line || got[0].EarlierLine != 1 || GetString(tree.Root, "a") != "3" {
+		if got := tree.Duplicates; len(got) != 1 || got[0].Location.Line != line || got[0].EarlierLine != 1 ||
+			GetString(tree.Root, "a") != "3" {
 			t.Errorf("%q: got %+v and the value %s", text, got, GetString(tree.Root, "a"))
 		}
 	}

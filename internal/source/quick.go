@@ -32,7 +32,8 @@ func parseQuickly(text string, nodes *arena) *yaml.Node {
 		return nil
 	}
 	r := quickReader{arena: nodes, rest: text, ascii: ascii}
-	if r.nextContent(); r.at == 0 && isMarker(r.line, "---") && isBlank(r.line[len("---"):]) && !strings.Contains(r.line, "\t") {
+	r.nextContent()
+	if r.at == 0 && isMarker(r.line, "---") && isBlank(r.line[len("---"):]) && !strings.Contains(r.line, "\t") {
 		r.nextContent()
 	}
 	if r.at == endOfText {
@@ -58,7 +59,8 @@ func classify(text string) (ascii, printable bool) {
 // nextContent moves to the next line that holds more than a comment.
 func (r *quickReader) nextContent() {
 	for r.rest != "" {
-		if r.nextLine(); !r.atLineEnd() {
+		r.nextLine()
+		if !r.atLineEnd() {
 			return
 		}
 	}
@@ -96,7 +98,8 @@ func (r *quickReader) here(kind yaml.Kind, tag string) *yaml.Node {
 
 // block reads the mapping or sequence that starts here.
 func (r *quickReader) block() *yaml.Node {
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		return nil
 	}
 	defer func() { r.depth-- }()
@@ -107,7 +110,9 @@ func (r *quickReader) block() *yaml.Node {
 }
 
 func (r *quickReader) mapping() *yaml.Node {
-	node, indent, mark := r.here(yaml.MappingNode, yaml.NodeTagMap), r.at, r.open()
+	node := r.here(yaml.MappingNode, yaml.NodeTagMap)
+	indent := r.at
+	mark := r.open()
 	for r.at == indent {
 		key := r.key(false)
 		if key == nil {
@@ -127,7 +132,9 @@ func (r *quickReader) mapping() *yaml.Node {
 }
 
 func (r *quickReader) sequence() *yaml.Node {
-	node, indent, mark := r.here(yaml.SequenceNode, yaml.NodeTagSeq), r.at, r.open()
+	node := r.here(yaml.SequenceNode, yaml.NodeTagSeq)
+	indent := r.at
+	mark := r.open()
 	for r.at == indent && r.isIndicator(r.at, '-') {
 		r.at++
 		item := r.value(indent, false)
@@ -176,23 +183,29 @@ func (r *quickReader) continued(value *yaml.Node, indent int) *yaml.Node {
 	const longest = 4096
 	open := value.Style == 0 && r.at == len(r.line)
 	for last := r.number; ; last = r.number {
-		if r.nextContent(); r.at <= indent {
+		r.nextContent()
+		if r.at <= indent {
 			return value
 		}
 		more := r.scalar(false)
 		if !open || r.number != last+1 || more == nil || more.Style != 0 || r.at != len(r.line) {
 			return nil
 		}
-		value.Value, value.Tag = value.Value+" "+more.Value, ""
-		if value.Tag = value.ShortTag(); len(value.Value) > longest {
+		value.Value = value.Value + " " + more.Value
+		value.Tag = ""
+		value.Tag = value.ShortTag()
+		if len(value.Value) > longest {
 			return nil
 		}
 	}
 }
 
 func (r *quickReader) valueBelow(indent int, ofKey bool) *yaml.Node {
-	line, number, at := r.line, r.number, r.at
-	if r.nextContent(); r.at > indent || ofKey && r.at == indent && r.isIndicator(r.at, '-') {
+	line := r.line
+	number := r.number
+	at := r.at
+	r.nextContent()
+	if r.at > indent || ofKey && r.at == indent && r.isIndicator(r.at, '-') {
 		return r.block()
 	}
 	null := r.node(yaml.ScalarNode, number, utf8.RuneCountInString(line[:at])+1)
@@ -202,9 +215,11 @@ func (r *quickReader) valueBelow(indent int, ofKey bool) *yaml.Node {
 
 // literal reads a block scalar that starts with | or |-.
 func (r *quickReader) literal(parentIndent int) *yaml.Node {
-	node, header := r.here(yaml.ScalarNode, yaml.NodeTagString), r.line[r.at:]
+	node := r.here(yaml.ScalarNode, yaml.NodeTagString)
+	header := r.line[r.at:]
 	indent := len(r.rest) - len(strings.TrimLeft(r.rest, " "))
-	if header != "|" && header != "|-" || indent <= parentIndent || indent == len(r.rest) || r.rest[indent] == '\n' || r.rest[indent] == '\t' {
+	if header != "|" && header != "|-" || indent <= parentIndent || indent == len(r.rest) || r.rest[indent] == '\n' ||
+		r.rest[indent] == '\t' {
 		return nil
 	}
 	var text strings.Builder
@@ -224,7 +239,8 @@ func (r *quickReader) literal(parentIndent int) *yaml.Node {
 		text.WriteByte('\n')
 		r.rest, r.number = rest, r.number+1
 	}
-	node.Style, node.Value = yaml.LiteralStyle, strings.TrimRight(text.String(), "\n")
+	node.Style = yaml.LiteralStyle
+	node.Value = strings.TrimRight(text.String(), "\n")
 	if header == "|" {
 		node.Value = text.String()[:len(node.Value)+1]
 	}

@@ -22,7 +22,8 @@ func (r *quickReader) inline(inFlow bool) *yaml.Node {
 }
 
 func (r *quickReader) flow(node *yaml.Node, closer byte) *yaml.Node {
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		return nil
 	}
 	defer func() { r.depth-- }()
@@ -94,7 +95,8 @@ func (r *quickReader) scalar(inFlow bool) *yaml.Node {
 	node := r.here(yaml.ScalarNode, yaml.NodeTagString)
 	node.Value = strings.TrimRight(text[:end], " ")
 	r.at += len(node.Value)
-	if first := text[0] | ' '; first < 'a' || first > 'z' || len(node.Value) <= len("false") && (first == 't' || first == 'f' || first == 'n') {
+	if first := text[0] | ' '; first < 'a' || first > 'z' ||
+		len(node.Value) <= len("false") && (first == 't' || first == 'f' || first == 'n') {
 		node.Tag = ""
 		node.Tag = node.ShortTag()
 	}
@@ -131,14 +133,17 @@ func (r *quickReader) quoted(text string) *yaml.Node {
 		if !closed || strings.HasPrefix(after, "'") {
 			return nil
 		}
-		node.Style, node.Value, r.at = yaml.SingleQuotedStyle, value, r.at+len(value)+2
+		node.Style = yaml.SingleQuotedStyle
+		node.Value = value
+		r.at = r.at + len(value) + 2
 		return node
 	}
 	quoted, err := strconv.QuotedPrefix(text)
 	if err != nil || !hasCommonEscapes(quoted) {
 		return nil
 	}
-	node.Style, r.at = yaml.DoubleQuotedStyle, r.at+len(quoted)
+	node.Style = yaml.DoubleQuotedStyle
+	r.at = r.at + len(quoted)
 	node.Value, _ = strconv.Unquote(quoted)
 	return node
 }
@@ -146,7 +151,8 @@ func (r *quickReader) quoted(text string) *yaml.Node {
 // hardQuoted has the library read just one quoted scalar that spans lines or
 // has rare escapes, as the long messages and annotations of a dump do.
 func (r *quickReader) hardQuoted() *yaml.Node {
-	node, text := r.here(yaml.ScalarNode, yaml.NodeTagString), r.from[r.at:]
+	node := r.here(yaml.ScalarNode, yaml.NodeTagString)
+	text := r.from[r.at:]
 	end := 0
 	if text[0] == '"' {
 		end = skipJSONString(text, 0)
@@ -165,7 +171,9 @@ func (r *quickReader) hardQuoted() *yaml.Node {
 	for range strings.Count(text[:end], "\n") {
 		r.nextLine()
 	}
-	node.Style, node.Value, r.at = parsed.Style, parsed.Value, len(r.from)-len(text)+end
+	node.Style = parsed.Style
+	node.Value = parsed.Value
+	r.at = len(r.from) - len(text) + end
 	return node
 }
 
@@ -173,7 +181,8 @@ func (r *quickReader) hardQuoted() *yaml.Node {
 func hasCommonEscapes(quoted string) bool {
 	for i := 0; i < len(quoted); i++ {
 		if quoted[i] == '\\' {
-			if i++; strings.IndexByte(`"\nt`, quoted[i]) < 0 {
+			i++
+			if strings.IndexByte(`"\nt`, quoted[i]) < 0 {
 				return false
 			}
 		}

@@ -89,7 +89,11 @@ func (r *resolver) alias(node *yaml.Node, depth int) (*yaml.Node, extent) {
 	case !complete:
 		r.fail(node, "the alias refers to a value that contains it", "refer to an anchor outside this value")
 	case r.allowance < 0:
-		r.fail(node, "aliases expand the document beyond the limit for its size", "use fewer aliases inside anchored values")
+		r.fail(
+			node,
+			"aliases expand the document beyond the limit for its size",
+			"use fewer aliases inside anchored values",
+		)
 	case depth+size.depth > MaxDepth:
 		r.fail(node, tooDeep, flatten)
 	}
@@ -101,7 +105,8 @@ func (r *resolver) mapping(node *yaml.Node) {
 	var merges []*yaml.Node
 	kept := keySet{content: node.Content[:0]}
 	for i := 0; i < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
+		key := node.Content[i]
+		value := node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
 			r.complexKey(node, key)
 			return
@@ -139,7 +144,10 @@ const maxDuplicates = 100
 func (r *resolver) duplicate(earlier, key *yaml.Node) {
 	if len(r.tree.Duplicates) < maxDuplicates {
 		location := Location{Path: r.tree.Path, Line: key.Line, Column: key.Column, EndColumn: key.Column + width(key)}
-		r.tree.Duplicates = append(r.tree.Duplicates, Duplicate{Key: key.Value, Location: location, EarlierLine: earlier.Line})
+		r.tree.Duplicates = append(
+			r.tree.Duplicates,
+			Duplicate{Key: key.Value, Location: location, EarlierLine: earlier.Line},
+		)
 	}
 }
 

@@ -13,18 +13,28 @@ const credentialName = `(?i:pass(word|wd|phrase)?|pwd?|secret|token|credentials?
 var (
 	secretKind = lazyRegexp(`kind["']?\s*:?\s*["']?Secret(List)?\b|\bstringData\b|\bsecretGenerator\b`)
 	// credential matches "password: x", "--token x" and "DB_HOST=x".
-	credential = lazyRegexp(credentialName + `["']?\s*[:=]\s*[^\s{\[]|--[\w-]*` + credentialName + `["']?[\s,]+\S|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+["']?\s*[:=]\s*[^\s=-]`)
+	credential = lazyRegexp(
+		credentialName + `["']?\s*[:=]\s*[^\s{\[]|--[\w-]*` + credentialName + `["']?[\s,]+\S|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+["']?\s*[:=]\s*[^\s=-]`,
+	)
 	// secretInFlow matches a collection of secrets that starts on its key's line.
-	secretInFlow = lazyRegexp(`(?:(?i:env\w*|literals|stringData)|` + credentialName + `s?)["']?\s*:\s*(?:[\[{]\s*[^\s\]{}]|\[\s*\{|\S*=)`)
+	secretInFlow = lazyRegexp(
+		`(?:(?i:env\w*|literals|stringData)|` + credentialName + `s?)["']?\s*:\s*(?:[\[{]\s*[^\s\]{}]|\[\s*\{|\S*=)`,
+	)
 	// secretParent matches the keys below which any value may be secret.
-	secretParent  = lazyRegexp(`(?i:env(s|_?vars?|_?variables|ironment)?|^literals|^stringData|^secrets|^args|^command)$|` + credentialName + `$`)
+	secretParent = lazyRegexp(
+		`(?i:env(s|_?vars?|_?variables|ironment)?|^literals|^stringData|^secrets|^args|^command)$|` + credentialName + `$`,
+	)
 	credentialKey = lazyRegexp(credentialName + `["']?$`)
 	leadingKey    = lazyRegexp(`^[\s-]*["']?([\w./-]+)["']?\s*:(?:\s|$)`)
 	// harmless matches a line without a value, with one too short to be a secret, or with the name of a variable.
-	harmless = lazyRegexp(`^[\s-]*(?:["']?[\w./-]+["']?\s*:\s*(?:\d{0,3}|true|false|\{\}?|\[\]?)|["']?name["']?\s*:\s*["']?[\w.-]+["']?|[\]}]*),?\s*$`)
+	harmless = lazyRegexp(
+		`^[\s-]*(?:["']?[\w./-]+["']?\s*:\s*(?:\d{0,3}|true|false|\{\}?|\[\]?)|["']?name["']?\s*:\s*["']?[\w.-]+["']?|[\]}]*),?\s*$`,
+	)
 
-	userInfo = lazyRegexp(`(?i)(ssh://[^/@:\s]*):[^/@\s]*(@)|\b((?:git\+)?ssh://[^/@:\s]*@|[a-z][a-z0-9+]*://)(?:[^/\s]*@|[^/\s:]*:[^/\n]*@)?`)
-	query    = lazyRegexp(`(\w/[^\s"'?]*\?)[^\s"']*=[^\s"']*`)
+	userInfo = lazyRegexp(
+		`(?i)(ssh://[^/@:\s]*):[^/@\s]*(@)|\b((?:git\+)?ssh://[^/@:\s]*@|[a-z][a-z0-9+]*://)(?:[^/\s]*@|[^/\s:]*:[^/\n]*@)?`,
+	)
+	query = lazyRegexp(`(\w/[^\s"'?]*\?)[^\s"']*=[^\s"']*`)
 	// gitQuery is the query of a kustomization's base, which only names a version.
 	gitQuery = lazyRegexp(`\?(?:(?:ref|version|timeout|submodules)=[^&]*&?)+$`)
 )
@@ -78,7 +88,10 @@ func IsSecretLine(lines []string, at int) bool {
 		return true
 	}
 	ofVariable := len(parents) > 0 && strings.HasSuffix(strings.ToLower(parents[0]), "containers") ||
-		slices.ContainsFunc(lines[max(at-2, 0):min(at+3, len(lines))], func(near string) bool { return strings.Contains(near, "/env") })
+		slices.ContainsFunc(
+			lines[max(at-2, 0):min(at+3, len(lines))],
+			func(near string) bool { return strings.Contains(near, "/env") },
+		)
 	return ofVariable && strings.Contains(line, "value")
 }
 
@@ -103,7 +116,8 @@ func parentKeys(lines []string, at int) (keys Field) {
 
 // SecretLines gives the numbers of a file's lines that no report may show.
 func SecretLines(text string) map[int]bool {
-	secret, lines := map[int]bool{}, strings.Split(text, "\n")
+	secret := map[int]bool{}
+	lines := strings.Split(text, "\n")
 	for _, document := range SplitText("", text) {
 		if tree, err := document.Parse(); err == nil {
 			markSecrets(tree.Root, secret)

@@ -87,8 +87,11 @@ func (d Document) foreignText() *Error {
 		if at := strings.IndexFunc(line, isForbidden); at >= 0 {
 			return &Error{
 				Location: Location{Path: d.Path, Line: number, Column: 1 + len([]rune(line[:at]))},
-				Message:  fmt.Sprintf("the line holds the control character %U, which YAML forbids", []rune(line[at:])[0]),
-				Remedy:   "remove it, and save the file as UTF-8 text",
+				Message: fmt.Sprintf(
+					"the line holds the control character %U, which YAML forbids",
+					[]rune(line[at:])[0],
+				),
+				Remedy: "remove it, and save the file as UTF-8 text",
 			}
 		}
 		indent := len(line) - len(strings.TrimLeft(line, " "))
@@ -129,12 +132,14 @@ func (d Document) brokenJSON() *Error {
 	}
 	passed := strings.TrimRight(d.Text[:syntaxErr.Offset], jsonSpace)
 	at := d.after(max(0, len(passed)-1))
-	problem, remedy := syntaxErr.Error(), "look for a missing comma, quote or bracket here or just above"
+	problem := syntaxErr.Error()
+	remedy := "look for a missing comma, quote or bracket here or just above"
 	switch {
 	case strings.Contains(problem, "exceeded max depth"):
 		return d.errorAt(at.Line, at.indent+1, tooDeep, flatten)
 	case strings.Contains(problem, "unexpected end"):
-		problem, remedy = "it ends before its brackets are closed", "check whether the file was cut short"
+		problem = "it ends before its brackets are closed"
+		remedy = "check whether the file was cut short"
 	case MayHoldSecret(d.Text):
 		problem = "unexpected character"
 	}

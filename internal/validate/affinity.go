@@ -53,14 +53,18 @@ func (c *checker) nodeTerm(field source.Field, term corev1.NodeSelectorTerm, che
 	}
 	for i, expression := range term.MatchFields {
 		at := field.Key("matchFields").Index(i)
-		if !oneOf(c, at.Key("key"), expression.Key, metav1.ObjectNameField) || !oneOf(c, at.Key("operator"), expression.Operator, "In", "NotIn") {
+		if !oneOf(c, at.Key("key"), expression.Key, metav1.ObjectNameField) ||
+			!oneOf(c, at.Key("operator"), expression.Operator, "In", "NotIn") {
 			continue
 		}
 		if len(expression.Values) == 1 {
 			c.named(at.Key("values").Index(0), expression.Values[0], dnsName)
 		} else {
-			c.refuse(at.Key("values"), fmt.Sprintf("has %d values, but matchFields takes exactly one", len(expression.Values)),
-				"write a term for each node, or match kubernetes.io/hostname under matchExpressions")
+			c.refuse(
+				at.Key("values"),
+				fmt.Sprintf("has %d values, but matchFields takes exactly one", len(expression.Values)),
+				"write a term for each node, or match kubernetes.io/hostname under matchExpressions",
+			)
 		}
 	}
 }
@@ -96,16 +100,22 @@ func (c *checker) podTerm(field source.Field, term corev1.PodAffinityTerm, podLa
 			c.named(at, namespace, dnsLabel)
 		}
 	}
-	match, mismatch := field.Key("matchLabelKeys"), field.Key("mismatchLabelKeys")
+	match := field.Key("matchLabelKeys")
+	mismatch := field.Key("mismatchLabelKeys")
 	if len(term.MismatchLabelKeys) > 0 && c.has(mismatch, kube.AffinityLabelKeys) {
 		c.labelKeys(mismatch, term.MismatchLabelKeys, term.LabelSelector)
 	}
-	if len(term.MatchLabelKeys) == 0 || !c.has(match, kube.AffinityLabelKeys) || !c.labelKeys(match, term.MatchLabelKeys, term.LabelSelector) {
+	if len(term.MatchLabelKeys) == 0 || !c.has(match, kube.AffinityLabelKeys) ||
+		!c.labelKeys(match, term.MatchLabelKeys, term.LabelSelector) {
 		return
 	}
 	for i, key := range term.MatchLabelKeys {
 		if slices.Contains(term.MismatchLabelKeys, key) {
-			c.refuse(match.Index(i), fmt.Sprintf("is %s, which mismatchLabelKeys lists too", source.Quote(key)), "remove it from one of the two")
+			c.refuse(
+				match.Index(i),
+				fmt.Sprintf("is %s, which mismatchLabelKeys lists too", source.Quote(key)),
+				"remove it from one of the two",
+			)
 		}
 	}
 	c.mergedKeys(match, term.MatchLabelKeys, term.LabelSelector, podLabels)
@@ -130,7 +140,12 @@ func (c *checker) labelKeys(field source.Field, keys []string, selector *metav1.
 
 // mergedKeys refuses a key of matchLabelKeys that the selector has twice. When
 // a Pod is created, each key that it has a label for is added to the selector.
-func (c *checker) mergedKeys(field source.Field, keys []string, selector *metav1.LabelSelector, podLabels map[string]string) {
+func (c *checker) mergedKeys(
+	field source.Field,
+	keys []string,
+	selector *metav1.LabelSelector,
+	podLabels map[string]string,
+) {
 	for i, key := range keys {
 		written := selectorUses(selector, key)
 		_, labelled := podLabels[key]
@@ -142,7 +157,9 @@ func (c *checker) mergedKeys(field source.Field, keys []string, selector *metav1
 		case written == 1:
 			c.forPods(repeated)
 		case slices.Contains(keys[:i], key):
-			c.forPods(func() { c.refuse(field.Index(i), "is "+source.Quote(key)+", which is listed twice", "list it once") })
+			c.forPods(
+				func() { c.refuse(field.Index(i), "is "+source.Quote(key)+", which is listed twice", "list it once") },
+			)
 		}
 	}
 }
@@ -150,11 +167,16 @@ func (c *checker) mergedKeys(field source.Field, keys []string, selector *metav1
 // addsLabel reports whether the object's controller gives its pods this label.
 func (c *checker) addsLabel(key string) bool {
 	kind := c.object.Ref.Kind
-	return key == "pod-template-hash" && kind == "Deployment" || key == "controller-revision-hash" && (kind == "StatefulSet" || kind == "DaemonSet")
+	return key == "pod-template-hash" && kind == "Deployment" ||
+		key == "controller-revision-hash" && (kind == "StatefulSet" || kind == "DaemonSet")
 }
 
 func (c *checker) keyInSelector(field source.Field, key string) {
-	c.refuse(field, fmt.Sprintf("is %s, which labelSelector already uses", source.Quote(key)), "remove it from matchLabelKeys or from the selector")
+	c.refuse(
+		field,
+		fmt.Sprintf("is %s, which labelSelector already uses", source.Quote(key)),
+		"remove it from matchLabelKeys or from the selector",
+	)
 }
 
 func selectorUses(selector *metav1.LabelSelector, key string) int {

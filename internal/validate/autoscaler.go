@@ -46,8 +46,13 @@ func (c *checker) scaleTarget(field source.Field, target autoscalingv2.CrossVers
 			c.named(field.Key(part[0]), part[1], pathName)
 		}
 	}
-	if c.release.Version >= targetGroupCheckedSince && target.Kind != "ReplicationController" && !strings.Contains(target.APIVersion, "/") {
-		c.refuse(field.Key("apiVersion"), fmt.Sprintf("is %s, but must name the API group of the workload", source.Quote(target.APIVersion)), "write the workload's own apiVersion, such as apps/v1")
+	if c.release.Version >= targetGroupCheckedSince && target.Kind != "ReplicationController" &&
+		!strings.Contains(target.APIVersion, "/") {
+		c.refuse(
+			field.Key("apiVersion"),
+			fmt.Sprintf("is %s, but must name the API group of the workload", source.Quote(target.APIVersion)),
+			"write the workload's own apiVersion, such as apps/v1",
+		)
 	}
 }
 
@@ -62,7 +67,11 @@ func (c *checker) replicaBounds(field source.Field, spec *autoscalingv2.Horizont
 	case *spec.MinReplicas == 0:
 		c.needs(least, "0", kube.ScaleToZero, "set it to 1 or more")
 	case spec.MaxReplicas > 0 && *spec.MinReplicas > spec.MaxReplicas:
-		c.refuse(least, fmt.Sprintf("is %d, which is above maxReplicas, %d", *spec.MinReplicas, spec.MaxReplicas), "lower minReplicas, or raise maxReplicas")
+		c.refuse(
+			least,
+			fmt.Sprintf("is %d, which is above maxReplicas, %d", *spec.MinReplicas, spec.MaxReplicas),
+			"lower minReplicas, or raise maxReplicas",
+		)
 	default:
 		atLeast(c, least, spec.MinReplicas, 1)
 	}

@@ -168,7 +168,11 @@ func alternatives(names []string) string {
 // unique refuses a name that seen already holds, and adds it otherwise.
 func (c *checker) unique(field source.Field, name string, seen map[string]bool) {
 	if name != "" && seen[name] {
-		c.refuse(field, fmt.Sprintf("is %s, which is already taken", source.Quote(name)), "rename or remove one of the two")
+		c.refuse(
+			field,
+			fmt.Sprintf("is %s, which is already taken", source.Quote(name)),
+			"rename or remove one of the two",
+		)
 	}
 	seen[name] = true
 }

@@ -15,15 +15,18 @@ func (c *checker) containers(pod source.Field, spec *corev1.PodSpec) {
 	if len(spec.Containers) == 0 {
 		c.missing(pod.Key("containers"), "give the pod at least one container")
 	}
-	names, taken := map[string]bool{}, map[hostPort]bool{}
+	names := map[string]bool{}
+	taken := map[hostPort]bool{}
 	for i := range spec.Containers {
-		field, container := pod.Key("containers").Index(i), &spec.Containers[i]
+		field := pod.Key("containers").Index(i)
+		container := &spec.Containers[i]
 		c.container(field, pod, container, spec, names)
 		c.hostPorts(field.Key("ports"), container.Ports, spec.HostNetwork, taken)
 		c.ownRestartPolicy(field.Key("restartPolicy"), container.RestartPolicy)
 	}
 	for i := range spec.InitContainers {
-		field, container := pod.Key("initContainers").Index(i), &spec.InitContainers[i]
+		field := pod.Key("initContainers").Index(i)
+		container := &spec.InitContainers[i]
 		c.container(field, pod, container, spec, names)
 		// Init containers run one by one, so each has the ports to itself.
 		c.hostPorts(field.Key("ports"), container.Ports, spec.HostNetwork, map[hostPort]bool{})
@@ -31,7 +34,12 @@ func (c *checker) containers(pod source.Field, spec *corev1.PodSpec) {
 	}
 }
 
-func (c *checker) container(field, pod source.Field, container *corev1.Container, spec *corev1.PodSpec, names map[string]bool) {
+func (c *checker) container(
+	field, pod source.Field,
+	container *corev1.Container,
+	spec *corev1.PodSpec,
+	names map[string]bool,
+) {
 	if c.named(field.Key("name"), container.Name, dnsLabel) {
 		c.unique(field.Key("name"), container.Name, names)
 	}
@@ -39,7 +47,13 @@ func (c *checker) container(field, pod source.Field, container *corev1.Container
 		c.missing(field.Key("image"), "name the image to run")
 	}
 	emptyOr(c, field.Key("imagePullPolicy"), container.ImagePullPolicy, "Always", "IfNotPresent", "Never")
-	emptyOr(c, field.Key("terminationMessagePolicy"), container.TerminationMessagePolicy, "File", "FallbackToLogsOnError")
+	emptyOr(
+		c,
+		field.Key("terminationMessagePolicy"),
+		container.TerminationMessagePolicy,
+		"File",
+		"FallbackToLogsOnError",
+	)
 	c.resources(field.Key("resources"), &container.Resources)
 	c.claimsUsed(field.Key("resources", "claims"), pod, container.Resources.Claims, spec.ResourceClaims)
 	c.ports(field.Key("ports"), container.Ports)
@@ -74,7 +88,11 @@ func (c *checker) initContainer(field source.Field, container *corev1.Container)
 	}
 	onlyForSidecars := func(key string) {
 		if c.decided(policy) {
-			c.refuse(field.Key(key), "is set, which among init containers only a sidecar may have", "remove it, or set restartPolicy: Always (Kubernetes 1.29 and later)")
+			c.refuse(
+				field.Key(key),
+				"is set, which among init containers only a sidecar may have",
+				"remove it, or set restartPolicy: Always (Kubernetes 1.29 and later)",
+			)
 		}
 	}
 	for _, probe := range probes(container) {
@@ -90,7 +108,12 @@ func (c *checker) ownRestartPolicy(field source.Field, policy *corev1.ContainerR
 	switch {
 	case policy == nil:
 	case c.release.Version >= kube.Sidecars.Enabled && c.release.Version < kube.ContainerRestartRules.Known:
-		c.needs(field, string(*policy), kube.ContainerRestartRules, "remove it; only an init container may have one, and only Always")
+		c.needs(
+			field,
+			string(*policy),
+			kube.ContainerRestartRules,
+			"remove it; only an init container may have one, and only Always",
+		)
 	case c.has(field, kube.Feature{Gate: kube.ContainerRestartRules.Gate, Known: kube.Sidecars.Known, Enabled: kube.ContainerRestartRules.Enabled}):
 		oneOf(c, field, *policy, "Always", "OnFailure", "Never")
 	}
@@ -119,7 +142,11 @@ func (c *checker) probe(field source.Field, probe *corev1.Probe) {
 		}
 	}
 	if handlers != 1 {
-		c.refuse(field, fmt.Sprintf("has %d of exec, httpGet, tcpSocket and grpc, but must have one", handlers), "give the probe exactly one of them")
+		c.refuse(
+			field,
+			fmt.Sprintf("has %d of exec, httpGet, tcpSocket and grpc, but must have one", handlers),
+			"give the probe exactly one of them",
+		)
 	}
 }
 
@@ -142,9 +169,15 @@ type hostPort struct {
 	protocol corev1.Protocol
 }
 
-func (c *checker) hostPorts(field source.Field, ports []corev1.ContainerPort, hostNetwork bool, taken map[hostPort]bool) {
+func (c *checker) hostPorts(
+	field source.Field,
+	ports []corev1.ContainerPort,
+	hostNetwork bool,
+	taken map[hostPort]bool,
+) {
 	for i, port := range ports {
-		at, key := field.Index(i), hostPort{port.HostIP, port.HostPort, cmp.Or(port.Protocol, corev1.ProtocolTCP)}
+		at := field.Index(i)
+		key := hostPort{port.HostIP, port.HostPort, cmp.Or(port.Protocol, corev1.ProtocolTCP)}
 		if hostNetwork {
 			key.port = cmp.Or(port.HostPort, port.ContainerPort)
 		}
@@ -153,13 +186,33 @@ func (c *checker) hostPorts(field source.Field, ports []corev1.ContainerPort, ho
 		}
 		switch {
 		case hostNetwork && key.port != port.ContainerPort && !isInit(field):
-			c.refuse(at.Key("hostPort"), fmt.Sprintf("is %d, but with hostNetwork it must equal containerPort, which is %d", port.HostPort, port.ContainerPort), "remove hostPort")
+			c.refuse(
+				at.Key("hostPort"),
+				fmt.Sprintf(
+					"is %d, but with hostNetwork it must equal containerPort, which is %d",
+					port.HostPort,
+					port.ContainerPort,
+				),
+				"remove hostPort",
+			)
 		case taken[key] && port.HostPort == 0:
 			c.forPods(func() {
-				c.refuse(at.Key("containerPort"), fmt.Sprintf("is %d/%s, which this hostNetwork pod already takes on its node", key.port, key.protocol), "list each port once")
+				c.refuse(
+					at.Key("containerPort"),
+					fmt.Sprintf(
+						"is %d/%s, which this hostNetwork pod already takes on its node",
+						key.port,
+						key.protocol,
+					),
+					"list each port once",
+				)
 			})
 		case taken[key]:
-			c.refuse(at.Key("hostPort"), fmt.Sprintf("is %d/%s, which the pod already takes", key.port, key.protocol), "use another hostPort")
+			c.refuse(
+				at.Key("hostPort"),
+				fmt.Sprintf("is %d/%s, which the pod already takes", key.port, key.protocol),
+				"use another hostPort",
+			)
 		}
 		taken[key] = true
 	}

@@ -25,7 +25,11 @@ func (c *checker) job(field source.Field, spec *batchv1.JobSpec) {
 			c.selectsTemplate(field, spec.Selector, spec.Template.Labels)
 		}
 	case spec.Selector != nil && !isGenerated(spec.Selector) && c.decided(field.Key("manualSelector")):
-		c.refuse(field.Key("selector"), "is set, but a Job makes its own", "remove the selector, or set manualSelector: true")
+		c.refuse(
+			field.Key("selector"),
+			"is set, but a Job makes its own",
+			"remove the selector, or set manualSelector: true",
+		)
 	}
 }
 
@@ -48,7 +52,10 @@ func (c *checker) jobSpec(field source.Field, spec *batchv1.JobSpec) bool {
 	atLeast(c, field.Key("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
 	atLeast(c, field.Key("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
 	c.completionMode(field, spec)
-	if at := field.Key("podReplacementPolicy"); spec.PodReplacementPolicy != nil && c.has(at, kube.PodReplacementPolicy) {
+	if at := field.Key(
+		"podReplacementPolicy",
+	); spec.PodReplacementPolicy != nil &&
+		c.has(at, kube.PodReplacementPolicy) {
 		nilOr(c, at, spec.PodReplacementPolicy, "TerminatingOrFailed", "Failed")
 	}
 	if spec.Scheduling != nil {
@@ -56,7 +63,13 @@ func (c *checker) jobSpec(field source.Field, spec *batchv1.JobSpec) bool {
 	}
 	template := field.Key("template")
 	if len(spec.Template.Spec.Containers) > 0 {
-		oneOf(c, template.Key("spec", "restartPolicy"), spec.Template.Spec.RestartPolicy, corev1.RestartPolicyNever, corev1.RestartPolicyOnFailure)
+		oneOf(
+			c,
+			template.Key("spec", "restartPolicy"),
+			spec.Template.Spec.RestartPolicy,
+			corev1.RestartPolicyNever,
+			corev1.RestartPolicyOnFailure,
+		)
 	}
 	return c.template(template, &spec.Template)
 }
@@ -68,7 +81,10 @@ func (c *checker) completionMode(field source.Field, spec *batchv1.JobSpec) {
 		return
 	}
 	if spec.CompletionMode == nil || *spec.CompletionMode != batchv1.IndexedCompletion {
-		if at := field.Key("backoffLimitPerIndex"); spec.BackoffLimitPerIndex != nil && c.has(at, kube.BackoffLimitPerIndex) && c.decided(mode) {
+		if at := field.Key(
+			"backoffLimitPerIndex",
+		); spec.BackoffLimitPerIndex != nil && c.has(at, kube.BackoffLimitPerIndex) &&
+			c.decided(mode) {
 			c.refuse(at, "is set, but the Job is not Indexed", "set completionMode: Indexed, or remove it")
 		}
 		return
@@ -112,11 +128,25 @@ func (c *checker) schedule(field source.Field, schedule string) {
 		}
 	case strings.HasPrefix(schedule, "@"):
 	case len(parts) != len(ranges):
-		c.refuse(field, fmt.Sprintf("%s, which has %d fields instead of 5", is, len(parts)), "write minute, hour, day of the month, month and day of the week")
+		c.refuse(
+			field,
+			fmt.Sprintf("%s, which has %d fields instead of 5", is, len(parts)),
+			"write minute, hour, day of the month, month and day of the week",
+		)
 	default:
 		for i, part := range parts {
 			if number, err := strconv.Atoi(part); err == nil && (number < ranges[i].least || number > ranges[i].most) {
-				c.refuse(field, fmt.Sprintf("%s, but the %s goes from %d to %d", is, ranges[i].name, ranges[i].least, ranges[i].most), "correct the "+ranges[i].name)
+				c.refuse(
+					field,
+					fmt.Sprintf(
+						"%s, but the %s goes from %d to %d",
+						is,
+						ranges[i].name,
+						ranges[i].least,
+						ranges[i].most,
+					),
+					"correct the "+ranges[i].name,
+				)
 			}
 		}
 	}

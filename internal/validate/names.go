@@ -23,13 +23,29 @@ type syntax struct {
 const labelCharacters = `at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`
 
 var (
-	labelKey   = syntax{"label key", `an optional lower-case domain and "/", then ` + labelCharacters, content.IsLabelKey}
+	labelKey = syntax{
+		"label key",
+		`an optional lower-case domain and "/", then ` + labelCharacters,
+		content.IsLabelKey,
+	}
 	labelValue = syntax{"label value", labelCharacters, content.IsLabelValue}
-	dnsLabel   = syntax{"name", `at most 63 lower-case letters, digits and "-", with a letter or digit at each end`, content.IsDNS1123Label}
-	dnsName    = syntax{"name", `at most 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end`, content.IsDNS1123Subdomain}
-	prefixed   = syntax{"name", labelKey.rule, content.IsLabelKey}
-	pathName   = syntax{"name", `a name without "/" and "%"`, content.IsPathSegmentName}
-	portName   = syntax{"port name", `at most 15 lower-case letters, digits and single inner hyphens, with at least one letter`, validation.IsValidPortName}
+	dnsLabel   = syntax{
+		"name",
+		`at most 63 lower-case letters, digits and "-", with a letter or digit at each end`,
+		content.IsDNS1123Label,
+	}
+	dnsName = syntax{
+		"name",
+		`at most 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end`,
+		content.IsDNS1123Subdomain,
+	}
+	prefixed = syntax{"name", labelKey.rule, content.IsLabelKey}
+	pathName = syntax{"name", `a name without "/" and "%"`, content.IsPathSegmentName}
+	portName = syntax{
+		"port name",
+		`at most 15 lower-case letters, digits and single inner hyphens, with at least one letter`,
+		validation.IsValidPortName,
+	}
 )
 
 func (s syntax) allows(text string) bool {
@@ -88,7 +104,11 @@ func (c *checker) annotations(field source.Field, annotations map[string]string)
 func (c *checker) deletionCost(field source.Field, annotations map[string]string) {
 	if cost, set := annotations[corev1.PodDeletionCost]; set {
 		if _, err := strconv.ParseInt(cost, 10, 32); err != nil {
-			c.refuse(field.Key(corev1.PodDeletionCost), fmt.Sprintf("is %s, but must hold a whole number", source.Quote(cost)), `write one in quotes, such as "-10"`)
+			c.refuse(
+				field.Key(corev1.PodDeletionCost),
+				fmt.Sprintf("is %s, but must hold a whole number", source.Quote(cost)),
+				`write one in quotes, such as "-10"`,
+			)
 		}
 	}
 }
@@ -104,8 +124,12 @@ func sortedKeys[K ~string, V any](m map[K]V) []K {
 var longestNames = map[string]int{"Job": 63, "CronJob": 52}
 
 func (c *checker) metadata() {
-	metadata, value, kind := source.Field{"metadata"}, c.object.Value, c.object.Ref.Kind
-	field, name, form := metadata.Key("name"), value.GetName(), dnsName
+	metadata := source.Field{"metadata"}
+	value := c.object.Value
+	kind := c.object.Ref.Kind
+	field := metadata.Key("name")
+	name := value.GetName()
+	form := dnsName
 	switch kind {
 	case "StatefulSet":
 		form = dnsLabel
@@ -118,9 +142,14 @@ func (c *checker) metadata() {
 	case name == value.GetGenerateName():
 		// The API server completes the prefix, and cuts it to length.
 	case c.named(field, name, form) && longest > 0 && len(name) > longest:
-		c.refuse(field, fmt.Sprintf("has %d characters, but that of a %s may have %d", len(name), kind, longest), "shorten the name")
+		c.refuse(
+			field,
+			fmt.Sprintf("has %d characters, but that of a %s may have %d", len(name), kind, longest),
+			"shorten the name",
+		)
 	}
-	if namespace := value.GetNamespace(); namespace != "" && !dnsLabel.allows(namespace) && !c.lacks(metadata.Key("namespace")) {
+	if namespace := value.GetNamespace(); namespace != "" && !dnsLabel.allows(namespace) &&
+		!c.lacks(metadata.Key("namespace")) {
 		c.named(metadata.Key("namespace"), namespace, dnsLabel)
 	}
 	c.labels(metadata.Key("labels"), value.GetLabels())

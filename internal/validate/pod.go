@@ -55,7 +55,11 @@ func (c *checker) podSettings(field source.Field, spec *corev1.PodSpec) {
 		oneOf(c, field.Key("os", "name"), spec.OS.Name, corev1.Linux, corev1.Windows)
 	}
 	if len(spec.EphemeralContainers) > 0 && !c.isDumped() {
-		c.refuse(field.Key("ephemeralContainers"), "is set, but these can only be added to a running pod", "remove them, and use kubectl debug")
+		c.refuse(
+			field.Key("ephemeralContainers"),
+			"is set, but these can only be added to a running pod",
+			"remove them, and use kubectl debug",
+		)
 	}
 }
 
@@ -72,7 +76,11 @@ func (c *checker) gates(field source.Field, spec *corev1.PodSpec) {
 	}
 	if len(spec.SchedulingGates) > 0 && spec.NodeName != "" {
 		c.forPods(func() {
-			c.refuse(field.Key("nodeName"), "is set on a pod that has schedulingGates", "remove one of the two; a node selector can pin a gated pod")
+			c.refuse(
+				field.Key("nodeName"),
+				"is set on a pod that has schedulingGates",
+				"remove one of the two; a node selector can pin a gated pod",
+			)
 		})
 	}
 	for i, gate := range spec.ReadinessGates {
@@ -81,14 +89,20 @@ func (c *checker) gates(field source.Field, spec *corev1.PodSpec) {
 }
 
 func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
-	key, operator, effect := field.Key("key"), field.Key("operator"), field.Key("effect")
+	key := field.Key("key")
+	operator := field.Key("operator")
+	effect := field.Key("effect")
 	c.namedIfSet(key, toleration.Key, labelKey)
 	switch toleration.Operator {
 	case corev1.TolerationOpGt, corev1.TolerationOpLt:
 		c.needs(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
 	case corev1.TolerationOpExists:
 		if toleration.Value != "" {
-			c.refuse(field.Key("value"), "is set, but the operator Exists takes no value", "remove the value, or use operator: Equal")
+			c.refuse(
+				field.Key("value"),
+				"is set, but the operator Exists takes no value",
+				"remove the value, or use operator: Equal",
+			)
 		}
 	default:
 		if !emptyOr(c, operator, toleration.Operator, "Equal", "Exists") || !c.decided(operator) {
@@ -101,7 +115,11 @@ func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
 	}
 	if emptyOr(c, effect, toleration.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute") &&
 		toleration.TolerationSeconds != nil && toleration.Effect != corev1.TaintEffectNoExecute && c.decided(effect) {
-		c.refuse(field.Key("tolerationSeconds"), "is set, which needs effect: NoExecute", "set effect: NoExecute, or remove tolerationSeconds")
+		c.refuse(
+			field.Key("tolerationSeconds"),
+			"is set, which needs effect: NoExecute",
+			"set effect: NoExecute, or remove tolerationSeconds",
+		)
 	}
 }
 
@@ -115,7 +133,11 @@ func (c *checker) resourceClaims(field source.Field, claims []corev1.PodResource
 		c.named(at.Key("name"), claim.Name, dnsLabel)
 		c.unique(at.Key("name"), claim.Name, seen)
 		if (claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil) {
-			c.refuse(at, "must have exactly one of resourceClaimName and resourceClaimTemplateName", "name either a claim or a template")
+			c.refuse(
+				at,
+				"must have exactly one of resourceClaimName and resourceClaimTemplateName",
+				"name either a claim or a template",
+			)
 		}
 	}
 }

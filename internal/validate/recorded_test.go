@@ -57,7 +57,10 @@ func TestRecorded(t *testing.T) {
 				continue
 			}
 			want, fields, _ := strings.Cut(strings.TrimSpace(line), " ")
-			faults := validate.Object(read(t, strings.Replace(template, "@", fields, 1)), kube.Release{Version: kube.Version(34)})
+			faults := validate.Object(
+				read(t, strings.Replace(template, "@", fields, 1)),
+				kube.Release{Version: kube.Version(34)},
+			)
 			if got := verdict(faults); got != want {
 				t.Errorf("%s: %s\ngot %s, want %s: %+v", file.Name, fields, got, want, faults)
 			}

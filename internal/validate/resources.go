@@ -32,7 +32,8 @@ func (c *checker) resources(field source.Field, resources *corev1.ResourceRequir
 		needsCompute = needsCompute || isHugePages(name)
 	}
 	for _, name := range sortedKeys(resources.Requests) {
-		request, at := resources.Requests[name], field.Key("requests", string(name))
+		request := resources.Requests[name]
+		at := field.Key("requests", string(name))
 		if c.resource(at, name, request) && c.decided(field.Key("limits", string(name))) {
 			c.requestFitsLimit(at, name, request, resources.Limits)
 		}
@@ -48,16 +49,33 @@ func (c *checker) resources(field source.Field, resources *corev1.ResourceRequir
 	}
 }
 
-func (c *checker) requestFitsLimit(field source.Field, name corev1.ResourceName, request resource.Quantity, limits corev1.ResourceList) {
+func (c *checker) requestFitsLimit(
+	field source.Field,
+	name corev1.ResourceName,
+	request resource.Quantity,
+	limits corev1.ResourceList,
+) {
 	limit, limited := limits[name]
 	exact := isExtended(name) || isHugePages(name)
 	switch order := compare(request, limit); {
 	case !limited && exact:
-		c.refuse(field, fmt.Sprintf("is %s without a limit, but %s cannot be overcommitted", &request, name), "set the same amount under limits")
+		c.refuse(
+			field,
+			fmt.Sprintf("is %s without a limit, but %s cannot be overcommitted", &request, name),
+			"set the same amount under limits",
+		)
 	case limited && exact && order != 0:
-		c.refuse(field, fmt.Sprintf("is %s, but must equal its limit of %s, as %s cannot be overcommitted", &request, &limit, name), "make the two equal, or set only the limit")
+		c.refuse(
+			field,
+			fmt.Sprintf("is %s, but must equal its limit of %s, as %s cannot be overcommitted", &request, &limit, name),
+			"make the two equal, or set only the limit",
+		)
 	case limited && order > 0:
-		c.refuse(field, fmt.Sprintf("is %s, which is above its limit of %s", &request, &limit), "lower the request, or raise the limit")
+		c.refuse(
+			field,
+			fmt.Sprintf("is %s, which is above its limit of %s", &request, &limit),
+			"lower the request, or raise the limit",
+		)
 	}
 }
 
@@ -87,12 +105,20 @@ func (c *checker) resource(field source.Field, name corev1.ResourceName, amount 
 	case isHugePages(name):
 		page, ok := manifest.ParseQuantity(strings.TrimPrefix(written, corev1.ResourceHugePagesPrefix))
 		if !ok || page.Value() <= 0 || amount.Value()%page.Value() != 0 {
-			c.refuse(field, fmt.Sprintf("is %s, which is no whole number of pages of that size", &amount), "ask for a multiple of the page size, such as hugepages-2Mi: 4Mi")
+			c.refuse(
+				field,
+				fmt.Sprintf("is %s, which is no whole number of pages of that size", &amount),
+				"ask for a multiple of the page size, such as hugepages-2Mi: 4Mi",
+			)
 			return false
 		}
 	case isExtended(name):
 		if amount.MilliValue()%1000 != 0 && amount.AsApproximateFloat64() < 1e15 {
-			c.refuse(field, fmt.Sprintf("is %s, but an extended resource comes only in whole units", &amount), "ask for a whole number")
+			c.refuse(
+				field,
+				fmt.Sprintf("is %s, but an extended resource comes only in whole units", &amount),
+				"ask for a whole number",
+			)
 			return false
 		}
 	case !strings.Contains(written, "/"):
@@ -111,8 +137,13 @@ func (c *checker) claimsUsed(field, pod source.Field, used []corev1.ResourceClai
 		return
 	}
 	for i, use := range used {
-		if !slices.ContainsFunc(claims, func(claim corev1.PodResourceClaim) bool { return claim.Name == use.Name }) && c.decided(pod.Key("resourceClaims")) {
-			c.refuse(field.Index(i).Key("name"), "is "+source.Quote(use.Name)+", which the pod's resourceClaims do not list", "add the claim to resourceClaims")
+		if !slices.ContainsFunc(claims, func(claim corev1.PodResourceClaim) bool { return claim.Name == use.Name }) &&
+			c.decided(pod.Key("resourceClaims")) {
+			c.refuse(
+				field.Index(i).Key("name"),
+				"is "+source.Quote(use.Name)+", which the pod's resourceClaims do not list",
+				"add the claim to resourceClaims",
+			)
 		}
 	}
 }
@@ -141,13 +172,18 @@ func (c *checker) podResources(pod source.Field, spec *corev1.PodSpec) {
 	}{{"requests", spec.Resources.Requests}, {"limits", spec.Resources.Limits}} {
 		for _, name := range sortedKeys(side.list) {
 			if !podresource.IsSupportedPodLevelResource(name) {
-				c.refuse(field.Key(side.key, string(name)), "cannot be set for a whole pod: only cpu, memory and huge pages can", "move it to a container")
+				c.refuse(
+					field.Key(side.key, string(name)),
+					"cannot be set for a whole pod: only cpu, memory and huge pages can",
+					"move it to a container",
+				)
 			}
 		}
 	}
 	c.resources(field, spec.Resources)
 	// A request that is not known would count as its limit.
-	if c.decided(field) && !slices.ContainsFunc(c.object.Unchecked, func(f source.Field) bool { return slices.Contains(f, "resources") }) {
+	if c.decided(field) &&
+		!slices.ContainsFunc(c.object.Unchecked, func(f source.Field) bool { return slices.Contains(f, "resources") }) {
 		c.containersFitPod(pod, spec)
 	}
 }
@@ -157,8 +193,15 @@ func (c *checker) limitsFitPod(field source.Field, containers []corev1.Container
 		for _, name := range sortedKeys(container.Resources.Limits) {
 			own := container.Resources.Limits[name]
 			if limit, set := limits[name]; set && compare(own, limit) > 0 {
-				c.refuse(field.Index(i).Key("resources", "limits", string(name)),
-					fmt.Sprintf("is %s, which is above the pod's limit of %s", &own, &limit), "lower it, or raise the pod's limit")
+				c.refuse(
+					field.Index(i).Key("resources", "limits", string(name)),
+					fmt.Sprintf(
+						"is %s, which is above the pod's limit of %s",
+						&own,
+						&limit,
+					),
+					"lower it, or raise the pod's limit",
+				)
 				return false
 			}
 		}
@@ -169,17 +212,23 @@ func (c *checker) limitsFitPod(field source.Field, containers []corev1.Container
 func (c *checker) containersFitPod(pod source.Field, spec *corev1.PodSpec) {
 	const initLimitsCappedSince = 38
 	if !c.limitsFitPod(pod.Key("containers"), spec.Containers, spec.Resources.Limits) ||
-		c.release.Version >= initLimitsCappedSince && !c.limitsFitPod(pod.Key("initContainers"), spec.InitContainers, spec.Resources.Limits) {
+		c.release.Version >= initLimitsCappedSince &&
+			!c.limitsFitPod(pod.Key("initContainers"), spec.InitContainers, spec.Resources.Limits) {
 		return
 	}
 	c.coversRequests(pod, spec, "requests", spec.Resources.Requests)
 
 	// A Pod's missing requests default to its limits, and a template's do not.
 	defaulted := *spec
-	defaulted.Containers, defaulted.InitContainers = withDefaultRequests(spec.Containers), withDefaultRequests(spec.InitContainers)
+	defaulted.Containers, defaulted.InitContainers = withDefaultRequests(
+		spec.Containers,
+	), withDefaultRequests(
+		spec.InitContainers,
+	)
 	c.forPods(func() {
 		before := len(c.faults)
-		if c.coversRequests(pod, &defaulted, "requests", spec.Resources.Requests); len(c.faults) == before {
+		c.coversRequests(pod, &defaulted, "requests", spec.Resources.Requests)
+		if len(c.faults) == before {
 			c.coversRequests(pod, &defaulted, "limits", spec.Resources.Limits)
 		}
 	})
@@ -188,9 +237,13 @@ func (c *checker) containersFitPod(pod source.Field, spec *corev1.PodSpec) {
 func (c *checker) coversRequests(pod source.Field, spec *corev1.PodSpec, side string, amounts corev1.ResourceList) {
 	totals := podresource.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, podresource.PodResourcesOptions{})
 	for _, name := range sortedKeys(amounts) {
-		if amount, total := amounts[name], totals[name]; compare(amount, total) < 0 && c.decided(pod.Key("initContainers")) {
-			c.refuse(pod.Key("resources", side, string(name)), fmt.Sprintf("is %s, which is below the %s that the containers request", &amount, &total),
-				"raise it, or lower the containers' requests, which default to their limits")
+		if amount, total := amounts[name], totals[name]; compare(amount, total) < 0 &&
+			c.decided(pod.Key("initContainers")) {
+			c.refuse(
+				pod.Key("resources", side, string(name)),
+				fmt.Sprintf("is %s, which is below the %s that the containers request", &amount, &total),
+				"raise it, or lower the containers' requests, which default to their limits",
+			)
 		}
 	}
 }

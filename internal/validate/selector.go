@@ -39,11 +39,19 @@ func (c *checker) operands(field source.Field, operator string, values []string)
 		}
 	case "Exists", "DoesNotExist":
 		if len(values) > 0 {
-			c.refuse(field, "is set, but the operator "+operator+" takes no values", "remove the values, or use In or NotIn")
+			c.refuse(
+				field,
+				"is set, but the operator "+operator+" takes no values",
+				"remove the values, or use In or NotIn",
+			)
 		}
 	default:
 		if len(values) != 1 {
-			c.refuse(field, fmt.Sprintf("has %d values, but the operator %s takes exactly one", len(values), operator), "give it one number, in quotes")
+			c.refuse(
+				field,
+				fmt.Sprintf("has %d values, but the operator %s takes exactly one", len(values), operator),
+				"give it one number, in quotes",
+			)
 		}
 	}
 }
@@ -59,7 +67,8 @@ func (c *checker) ownSelector(spec source.Field, selector *metav1.LabelSelector,
 }
 
 func (c *checker) selectsTemplate(spec source.Field, selector *metav1.LabelSelector, podLabels map[string]string) {
-	field, labelsField := spec.Key("selector"), spec.Key("template", "metadata", "labels")
+	field := spec.Key("selector")
+	labelsField := spec.Key("template", "metadata", "labels")
 	c.labelSelector(field, selector)
 	matches := len(selector.MatchExpressions) == 0
 	for key, value := range selector.MatchLabels {
@@ -73,13 +82,23 @@ func (c *checker) selectsTemplate(spec source.Field, selector *metav1.LabelSelec
 	switch {
 	case err != nil || compiled.Matches(labels.Set(podLabels)):
 	case len(podLabels) == 0:
-		c.missing(labelsField, "give the pod template the labels that the selector asks for: "+source.Clip(compiled.String()))
+		c.missing(
+			labelsField,
+			"give the pod template the labels that the selector asks for: "+source.Clip(compiled.String()),
+		)
 	default:
 		c.missesTemplate(field, compiled.String(), podLabels)
 	}
 }
 
 func (c *checker) missesTemplate(field source.Field, selector string, podLabels labels.Set) {
-	c.refuse(field, fmt.Sprintf("asks for %s, but the pod template has the labels %s", source.Clip(selector), source.Clip(podLabels.String())),
-		"make the selector match the template's labels")
+	c.refuse(
+		field,
+		fmt.Sprintf(
+			"asks for %s, but the pod template has the labels %s",
+			source.Clip(selector),
+			source.Clip(podLabels.String()),
+		),
+		"make the selector match the template's labels",
+	)
 }

@@ -57,7 +57,8 @@ func Update(before, after *manifest.Object) (refused []Immutable) {
 func Recreated(object *manifest.Object) bool {
 	notes := object.Value.GetAnnotations()
 	options := notes["argocd.argoproj.io/sync-options"]
-	return object.Sync.Recreates || object.Value.GetName() == "" || notes["helm.sh/hook"]+notes["argocd.argoproj.io/hook"] != "" ||
+	return object.Sync.Recreates || object.Value.GetName() == "" ||
+		notes["helm.sh/hook"]+notes["argocd.argoproj.io/hook"] != "" ||
 		strings.Contains(options, "Replace=true") && strings.Contains(options, "Force=true") ||
 		strings.EqualFold(cmp.Or(notes[fluxForce], object.Value.GetLabels()[fluxForce]), "enabled")
 }
@@ -75,9 +76,22 @@ func fixedFields(before, after metav1.Object) []fixed {
 	case *appsv1.StatefulSet:
 		a := before.(*appsv1.StatefulSet)
 		return []fixed{
-			kept("spec.selector", a.Spec.Selector, b.Spec.Selector), kept("spec.serviceName", a.Spec.ServiceName, b.Spec.ServiceName),
-			kept("spec.podManagementPolicy", a.Spec.PodManagementPolicy == appsv1.ParallelPodManagement, b.Spec.PodManagementPolicy == appsv1.ParallelPodManagement),
-			kept("spec.volumeClaimTemplates", storedClaims(a.Spec.VolumeClaimTemplates), storedClaims(b.Spec.VolumeClaimTemplates)),
+			kept(
+				"spec.selector",
+				a.Spec.Selector,
+				b.Spec.Selector,
+			),
+			kept("spec.serviceName", a.Spec.ServiceName, b.Spec.ServiceName),
+			kept(
+				"spec.podManagementPolicy",
+				a.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
+				b.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
+			),
+			kept(
+				"spec.volumeClaimTemplates",
+				storedClaims(a.Spec.VolumeClaimTemplates),
+				storedClaims(b.Spec.VolumeClaimTemplates),
+			),
 		}
 	case *batchv1.Job:
 		return fixedOfJob(&before.(*batchv1.Job).Spec, &b.Spec)
@@ -88,23 +102,52 @@ func fixedFields(before, after metav1.Object) []fixed {
 		return []fixed{
 			kept("spec.accessModes", a.Spec.AccessModes, b.Spec.AccessModes),
 			// One that is left out is filled in with the cluster's default.
-			kept("spec.storageClassName", cmp.Or(a.Spec.StorageClassName, b.Spec.StorageClassName), cmp.Or(b.Spec.StorageClassName, a.Spec.StorageClassName)),
-			{"spec.resources.requests.storage", b.Spec.Resources.Requests.Storage().Cmp(*a.Spec.Resources.Requests.Storage()) >= 0},
+			kept(
+				"spec.storageClassName",
+				cmp.Or(a.Spec.StorageClassName, b.Spec.StorageClassName),
+				cmp.Or(b.Spec.StorageClassName, a.Spec.StorageClassName),
+			),
+			{
+				"spec.resources.requests.storage",
+				b.Spec.Resources.Requests.Storage().Cmp(*a.Spec.Resources.Requests.Storage()) >= 0,
+			},
 		}
 	case *schedulingv1.PriorityClass:
 		a := before.(*schedulingv1.PriorityClass)
-		return []fixed{kept("value", a.Value, b.Value), kept("preemptionPolicy", or(a.PreemptionPolicy, corev1.PreemptLowerPriority), or(b.PreemptionPolicy, corev1.PreemptLowerPriority))}
+		return []fixed{
+			kept("value", a.Value, b.Value),
+			kept(
+				"preemptionPolicy",
+				or(a.PreemptionPolicy, corev1.PreemptLowerPriority),
+				or(b.PreemptionPolicy, corev1.PreemptLowerPriority),
+			),
+		}
 	case *storagev1.StorageClass:
 		a := before.(*storagev1.StorageClass)
 		return []fixed{
-			kept("provisioner", a.Provisioner, b.Provisioner), kept("parameters", a.Parameters, b.Parameters),
-			kept("reclaimPolicy", or(a.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete), or(b.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete)),
-			kept("volumeBindingMode", or(a.VolumeBindingMode, storagev1.VolumeBindingImmediate), or(b.VolumeBindingMode, storagev1.VolumeBindingImmediate)),
+			kept("provisioner", a.Provisioner, b.Provisioner),
+			kept("parameters", a.Parameters, b.Parameters),
+			kept(
+				"reclaimPolicy",
+				or(a.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
+				or(b.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
+			),
+			kept(
+				"volumeBindingMode",
+				or(a.VolumeBindingMode, storagev1.VolumeBindingImmediate),
+				or(b.VolumeBindingMode, storagev1.VolumeBindingImmediate),
+			),
 		}
 	case *nodev1.RuntimeClass:
 		return []fixed{kept("handler", before.(*nodev1.RuntimeClass).Handler, b.Handler)}
 	case *corev1.ResourceQuota:
-		return []fixed{kept("spec.scopes", slices.Sorted(slices.Values(before.(*corev1.ResourceQuota).Spec.Scopes)), slices.Sorted(slices.Values(b.Spec.Scopes)))}
+		return []fixed{
+			kept(
+				"spec.scopes",
+				slices.Sorted(slices.Values(before.(*corev1.ResourceQuota).Spec.Scopes)),
+				slices.Sorted(slices.Values(b.Spec.Scopes)),
+			),
+		}
 	}
 	return nil
 }
@@ -115,7 +158,9 @@ func storedClaims(claims []corev1.PersistentVolumeClaim) []corev1.PersistentVolu
 	claims = slices.Clone(claims)
 	for i := range claims {
 		claim := &claims[i]
-		claim.TypeMeta, claim.Spec.VolumeMode = metav1.TypeMeta{}, new(or(claim.Spec.VolumeMode, corev1.PersistentVolumeFilesystem))
+		claim.TypeMeta, claim.Spec.VolumeMode = metav1.TypeMeta{}, new(
+			or(claim.Spec.VolumeMode, corev1.PersistentVolumeFilesystem),
+		)
 		claim.Status.Phase = cmp.Or(claim.Status.Phase, corev1.ClaimPending)
 	}
 	return claims
@@ -126,8 +171,11 @@ func fixedOfJob(a, b *batchv1.JobSpec) []fixed {
 	elastic := or(b.CompletionMode, "") == batchv1.IndexedCompletion && or(b.Completions, 0) == or(b.Parallelism, 1)
 	before, after := a.Template, b.Template
 	if or(a.Suspend, false) {
-		before.ObjectMeta, before.Spec.Affinity, before.Spec.NodeSelector = after.ObjectMeta, after.Spec.Affinity, after.Spec.NodeSelector
-		before.Spec.Tolerations, before.Spec.SchedulingGates = after.Spec.Tolerations, after.Spec.SchedulingGates
+		before.ObjectMeta = after.ObjectMeta
+		before.Spec.Affinity = after.Spec.Affinity
+		before.Spec.NodeSelector = after.Spec.NodeSelector
+		before.Spec.Tolerations = after.Spec.Tolerations
+		before.Spec.SchedulingGates = after.Spec.SchedulingGates
 	}
 	completions := func(spec *batchv1.JobSpec) int32 {
 		if spec.Parallelism == nil {
@@ -137,8 +185,15 @@ func fixedOfJob(a, b *batchv1.JobSpec) []fixed {
 	}
 	return []fixed{
 		{"spec.template", SameTemplate(&before, &after)},
-		{"spec.completions", elastic || b.Completions == nil && a.Completions == nil || completions(a) == completions(b)},
-		kept("spec.completionMode", or(a.CompletionMode, batchv1.NonIndexedCompletion), or(b.CompletionMode, batchv1.NonIndexedCompletion)),
+		{
+			"spec.completions",
+			elastic || b.Completions == nil && a.Completions == nil || completions(a) == completions(b),
+		},
+		kept(
+			"spec.completionMode",
+			or(a.CompletionMode, batchv1.NonIndexedCompletion),
+			or(b.CompletionMode, batchv1.NonIndexedCompletion),
+		),
 		kept("spec.backoffLimitPerIndex", a.BackoffLimitPerIndex, b.BackoffLimitPerIndex),
 		{"spec.podFailurePolicy", (a.PodFailurePolicy == nil) == (b.PodFailurePolicy == nil)},
 	}
@@ -149,7 +204,9 @@ func fixedOfPod(a, b *corev1.Pod) fixed {
 	templates := [2]corev1.PodTemplateSpec{{Spec: *a.Spec.DeepCopy()}, {Spec: *b.Spec.DeepCopy()}}
 	for i := range templates {
 		spec := &templates[i].Spec
-		spec.Tolerations, spec.ActiveDeadlineSeconds, spec.SchedulingGates = nil, nil, nil
+		spec.Tolerations = nil
+		spec.ActiveDeadlineSeconds = nil
+		spec.SchedulingGates = nil
 		for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
 			for j := range containers {
 				containers[j].Image = ""
@@ -167,16 +224,22 @@ func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
 func storedTemplate(written *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	template := written.DeepCopy()
 	spec := &template.Spec
-	spec.RestartPolicy, spec.DNSPolicy = cmp.Or(spec.RestartPolicy, corev1.RestartPolicyAlways), cmp.Or(spec.DNSPolicy, corev1.DNSClusterFirst)
-	spec.SchedulerName, spec.SecurityContext = cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName), cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
-	spec.TerminationGracePeriodSeconds = new(or(spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds))
+	spec.RestartPolicy = cmp.Or(spec.RestartPolicy, corev1.RestartPolicyAlways)
+	spec.DNSPolicy = cmp.Or(spec.DNSPolicy, corev1.DNSClusterFirst)
+	spec.SchedulerName = cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)
+	spec.SecurityContext = cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
+	spec.TerminationGracePeriodSeconds = new(
+		or(spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds),
+	)
 	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
 		for i := range containers {
-			c, pull := &containers[i], corev1.PullIfNotPresent
+			c := &containers[i]
+			pull := corev1.PullIfNotPresent
 			if strings.HasSuffix(c.Image, ":latest") || !strings.Contains(path.Base(c.Image), ":") {
 				pull = corev1.PullAlways
 			}
-			c.ImagePullPolicy, c.TerminationMessagePath = cmp.Or(c.ImagePullPolicy, pull), cmp.Or(c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
+			c.ImagePullPolicy = cmp.Or(c.ImagePullPolicy, pull)
+			c.TerminationMessagePath = cmp.Or(c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 			c.TerminationMessagePolicy = cmp.Or(c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
 			for j := range c.Ports {
 				c.Ports[j].Protocol = cmp.Or(c.Ports[j].Protocol, corev1.ProtocolTCP)

@@ -30,8 +30,13 @@ func Object(object *manifest.Object, release kube.Release) []manifest.Fault {
 	}
 	faults, lasting := slices.Clone(faults), check(shortest, release)
 	for i, fault := range faults {
-		if !fault.Tolerated && !slices.ContainsFunc(lasting, func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) }) {
-			faults[i].Tolerated, faults[i].PodsOnly = true, false
+		if !fault.Tolerated &&
+			!slices.ContainsFunc(
+				lasting,
+				func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) },
+			) {
+			faults[i].Tolerated = true
+			faults[i].PodsOnly = false
 			faults[i].Message += "; that is with the assumed release name " + manifest.MadeUpRelease + ", and a shorter one may fit"
 			faults[i].Remedy = "state the real name with --release-name; if it is as long, " + fault.Remedy
 		}

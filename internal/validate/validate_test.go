@@ -63,8 +63,22 @@ func TestWithoutDropped(t *testing.T) {
 	if validate.WithoutDropped(spec, kube.Release{Version: 34}) != spec {
 		t.Error("1.34 drops nothing, but the spec was copied")
 	}
-	want := podSpec(strings.NewReplacer(", restartPolicy: Always", "", podResources+", ", "", ", matchLabelKeys: [app]", "").Replace(all))
-	if diff := cmp.Diff(&want.Spec.Template.Spec, validate.WithoutDropped(spec, kube.Release{Version: 28})); diff != "" {
+	want := podSpec(
+		strings.NewReplacer(
+			", restartPolicy: Always",
+			"",
+			podResources+", ",
+			"",
+			", matchLabelKeys: [app]",
+			"",
+		).Replace(
+			all,
+		),
+	)
+	if diff := cmp.Diff(
+		&want.Spec.Template.Spec,
+		validate.WithoutDropped(spec, kube.Release{Version: 28}),
+	); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if diff := cmp.Diff(&podSpec(all).Spec.Template.Spec, spec); diff != "" {
@@ -101,7 +115,11 @@ func TestKindsThatWereNotRecorded(t *testing.T) {
 		"{apiVersion: v1, kind: ReplicationController, metadata: {name: a}, spec: {selector: {a: c}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: c}]}}}}": "refused",
 		"{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, metadata: {name: a}, spec: {tolerations: [{operator: exists}]}}":                                                        "no-pods",
 	} {
-		if faults := validate.Object(read(t, text), kube.Release{Version: kube.Default}); len(faults) != 1 || verdict(faults) != want {
+		if faults := validate.Object(
+			read(t, text),
+			kube.Release{Version: kube.Default},
+		); len(faults) != 1 ||
+			verdict(faults) != want {
 			t.Errorf("got %+v, want %s for %s", faults, want, text)
 		}
 	}
@@ -121,12 +139,21 @@ func FuzzObject(f *testing.F) {
 			}
 		}
 	}
-	f.Add([]byte("kind: List\napiVersion: v1\nitems:\n# schedlint:ignore a-b c\n- {apiVersion: v1, kind: Pod}\n- " + deployment("priority: ${P:=1}")))
+	f.Add(
+		[]byte(
+			"kind: List\napiVersion: v1\nitems:\n# schedlint:ignore a-b c\n- {apiVersion: v1, kind: Pod}\n- " + deployment(
+				"priority: ${P:=1}",
+			),
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, object := range manifest.Read("f.yaml", data, manifest.Options{}).Objects {
 			object.Digest()
 			for _, fault := range validate.Object(object, kube.Release{Version: kube.Oldest + kube.Version(len(data)%10)}) {
-				if at, _ := object.Origin.Locate(fault.Field); at.Line < 1 || fault.Message == "" || fault.Remedy == "" {
+				if at, _ := object.Origin.Locate(
+					fault.Field,
+				); at.Line < 1 || fault.Message == "" ||
+					fault.Remedy == "" {
 					t.Errorf("%+v is at %+v", fault, at)
 				}
 			}

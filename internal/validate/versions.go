@@ -18,9 +18,18 @@ func (c *checker) has(field source.Field, f kube.Feature) bool {
 	if c.release.Has(f) {
 		return true
 	}
-	fault := manifest.Fault{Kind: manifest.TooNew, Field: field, Tolerated: c.release.Version >= f.Known, Remedy: "remove it" + c.orState(f)}
+	fault := manifest.Fault{
+		Kind:      manifest.TooNew,
+		Field:     field,
+		Tolerated: c.release.Version >= f.Known,
+		Remedy:    "remove it" + c.orState(f),
+	}
 	if fault.Tolerated {
-		fault.Message = fmt.Sprintf("%s is dropped by Kubernetes %s, unless its feature gate is on", field, c.release.Version)
+		fault.Message = fmt.Sprintf(
+			"%s is dropped by Kubernetes %s, unless its feature gate is on",
+			field,
+			c.release.Version,
+		)
 	} else {
 		fault.Message = fmt.Sprintf("%s is not a field in Kubernetes %s", field, c.release.Version)
 	}
@@ -101,7 +110,8 @@ func WithoutDropped(spec *corev1.PodSpec, release kube.Release) *corev1.PodSpec 
 	}
 	if !release.Has(kube.AffinityLabelKeys) && slices.ContainsFunc(podTerms(spec), hasKeys) {
 		for _, term := range podTerms(own()) {
-			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
+			term.MatchLabelKeys = nil
+			term.MismatchLabelKeys = nil
 		}
 	}
 	return result

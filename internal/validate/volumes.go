@@ -34,7 +34,8 @@ func (c *checker) volumes(field source.Field, volumes []corev1.Volume) {
 }
 
 func countSources(volume *corev1.VolumeSource) int {
-	count, sources := 0, reflect.ValueOf(volume).Elem()
+	count := 0
+	sources := reflect.ValueOf(volume).Elem()
 	for i := range sources.NumField() {
 		if !sources.Field(i).IsZero() {
 			count++
@@ -45,7 +46,11 @@ func countSources(volume *corev1.VolumeSource) int {
 
 func (c *checker) isClaimTemplate(name string) bool {
 	set, ok := c.object.Value.(*appsv1.StatefulSet)
-	return ok && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == name })
+	return ok &&
+		slices.ContainsFunc(
+			set.Spec.VolumeClaimTemplates,
+			func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == name },
+		)
 }
 
 // mounts checks that what a container mounts exists. A Pod is spared, since a
@@ -58,7 +63,11 @@ func (c *checker) mounts(field, pod source.Field, mounts []corev1.VolumeMount, v
 	for i, mount := range mounts {
 		exists := slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })
 		if !exists && c.decided(pod.Key("volumes")) {
-			c.refuse(field.Index(i).Key("name"), "is "+source.Quote(mount.Name)+", but the pod has no such volume", "add the volume, or remove the mount")
+			c.refuse(
+				field.Index(i).Key("name"),
+				"is "+source.Quote(mount.Name)+", but the pod has no such volume",
+				"add the volume, or remove the mount",
+			)
 		}
 	}
 }

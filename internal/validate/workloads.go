@@ -38,13 +38,22 @@ func (c *checker) service(spec source.Field, template *corev1.PodTemplateSpec, m
 		pod := spec.Key("template", "spec")
 		emptyOr(c, pod.Key("restartPolicy"), template.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 		if template.Spec.ActiveDeadlineSeconds != nil {
-			c.refuse(pod.Key("activeDeadlineSeconds"), "is set, which the pods of a "+c.object.Ref.Kind+" may not have", "remove it, or use a Job")
+			c.refuse(
+				pod.Key("activeDeadlineSeconds"),
+				"is set, which the pods of a "+c.object.Ref.Kind+" may not have",
+				"remove it, or use a Job",
+			)
 		}
 	}
 	return c.template(spec.Key("template"), template)
 }
 
-func (c *checker) selectingService(spec source.Field, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReadySeconds int32) {
+func (c *checker) selectingService(
+	spec source.Field,
+	selector *metav1.LabelSelector,
+	template *corev1.PodTemplateSpec,
+	minReadySeconds int32,
+) {
 	if c.service(spec, template, minReadySeconds) {
 		c.ownSelector(spec, selector, template.Labels)
 	}
@@ -75,13 +84,25 @@ func (c *checker) deployment(field source.Field, spec *appsv1.DeploymentSpec) {
 	atLeast(c, field.Key("revisionHistoryLimit"), spec.RevisionHistoryLimit, 0)
 	c.selectingService(field, spec.Selector, &spec.Template, spec.MinReadySeconds)
 
-	deadlineField, readyField := field.Key("progressDeadlineSeconds"), field.Key("minReadySeconds")
+	deadlineField := field.Key("progressDeadlineSeconds")
+	readyField := field.Key("minReadySeconds")
 	atLeast(c, deadlineField, spec.ProgressDeadlineSeconds, 1)
-	if deadline := *cmp.Or(spec.ProgressDeadlineSeconds, new(int32(defaultDeadline))); deadline > 0 && deadline <= spec.MinReadySeconds && c.decided(deadlineField) {
-		c.refuse(readyField, fmt.Sprintf("is %d, but must be below progressDeadlineSeconds, which is %d", spec.MinReadySeconds, deadline), "raise progressDeadlineSeconds")
+	if deadline := *cmp.Or(spec.ProgressDeadlineSeconds, new(int32(defaultDeadline))); deadline > 0 &&
+		deadline <= spec.MinReadySeconds &&
+		c.decided(deadlineField) {
+		c.refuse(
+			readyField,
+			fmt.Sprintf(
+				"is %d, but must be below progressDeadlineSeconds, which is %d",
+				spec.MinReadySeconds,
+				deadline,
+			),
+			"raise progressDeadlineSeconds",
+		)
 	}
 
-	strategy, rolling := field.Key("strategy"), spec.Strategy.RollingUpdate
+	strategy := field.Key("strategy")
+	rolling := spec.Strategy.RollingUpdate
 	if !emptyOr(c, strategy.Key("type"), spec.Strategy.Type, "RollingUpdate", "Recreate") || rolling == nil {
 		return
 	}
@@ -99,7 +120,11 @@ func (c *checker) deployment(field source.Field, spec *appsv1.DeploymentSpec) {
 
 func (c *checker) neitherMoves(rolling source.Field) {
 	if c.decided(rolling.Key("maxSurge")) {
-		c.refuse(rolling.Key("maxUnavailable"), "and maxSurge are both 0, so no pod could ever be replaced", "set one of them to 1 or more")
+		c.refuse(
+			rolling.Key("maxUnavailable"),
+			"and maxSurge are both 0, so no pod could ever be replaced",
+			"set one of them to 1 or more",
+		)
 	}
 }
 
@@ -125,7 +150,11 @@ func (c *checker) amount(field source.Field, value *intstr.IntOrString) (number 
 	if isWhole {
 		remedy = "remove the quotes, or add %"
 	}
-	c.refuse(field, fmt.Sprintf("is the string %s, but a string here must be a whole percentage", source.Quote(value.StrVal)), remedy)
+	c.refuse(
+		field,
+		fmt.Sprintf("is the string %s, but a string here must be a whole percentage", source.Quote(value.StrVal)),
+		remedy,
+	)
 	return unknownAmount, false
 }
 
@@ -133,7 +162,11 @@ func (c *checker) amount(field source.Field, value *intstr.IntOrString) (number 
 func (c *checker) share(field source.Field, value *intstr.IntOrString) int {
 	number, isPercent := c.amount(field, value)
 	if isPercent && number > 100 {
-		c.refuse(field, fmt.Sprintf("is %s, but must be at most 100%%", source.Clip(value.StrVal)), "write 100% or less")
+		c.refuse(
+			field,
+			fmt.Sprintf("is %s, but must be at most 100%%", source.Clip(value.StrVal)),
+			"write 100% or less",
+		)
 	}
 	return number
 }
@@ -151,7 +184,8 @@ func (c *checker) statefulSet(field source.Field, spec *appsv1.StatefulSetSpec) 
 		emptyOr(c, at.Key("whenScaled"), retention.WhenScaled, "Retain", "Delete")
 	}
 
-	strategy, rolling := field.Key("updateStrategy"), spec.UpdateStrategy.RollingUpdate
+	strategy := field.Key("updateStrategy")
+	rolling := spec.UpdateStrategy.RollingUpdate
 	if spec.UpdateStrategy.Type == "Recreate" {
 		c.needs(strategy.Key("type"), "Recreate", kube.StatefulSetRecreate, "use RollingUpdate or OnDelete")
 		return
@@ -165,7 +199,9 @@ func (c *checker) statefulSet(field source.Field, spec *appsv1.StatefulSetSpec) 
 		return
 	}
 	atLeast(c, at.Key("partition"), rolling.Partition, 0)
-	if at = at.Key("maxUnavailable"); rolling.MaxUnavailable != nil && c.has(at, kube.StatefulSetMaxUnavailable) && c.share(at, rolling.MaxUnavailable) == 0 {
+	at = at.Key("maxUnavailable")
+	if rolling.MaxUnavailable != nil && c.has(at, kube.StatefulSetMaxUnavailable) &&
+		c.share(at, rolling.MaxUnavailable) == 0 {
 		c.refuse(at, "is 0, so no pod could ever be replaced", "set it to 1 or more")
 	}
 }
@@ -174,7 +210,8 @@ func (c *checker) daemonSet(field source.Field, spec *appsv1.DaemonSetSpec) {
 	atLeast(c, field.Key("revisionHistoryLimit"), spec.RevisionHistoryLimit, 0)
 	c.selectingService(field, spec.Selector, &spec.Template, spec.MinReadySeconds)
 
-	strategy, rolling := field.Key("updateStrategy"), spec.UpdateStrategy.RollingUpdate
+	strategy := field.Key("updateStrategy")
+	rolling := spec.UpdateStrategy.RollingUpdate
 	if !emptyOr(c, strategy.Key("type"), spec.UpdateStrategy.Type, "RollingUpdate", "OnDelete") ||
 		rolling == nil || spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		return
@@ -186,7 +223,11 @@ func (c *checker) daemonSet(field source.Field, spec *appsv1.DaemonSetSpec) {
 	case surge == 0 && unavailable == 0:
 		c.neitherMoves(at)
 	case surge > 0 && unavailable > 0 && c.decided(at.Key("maxUnavailable")):
-		c.refuse(at.Key("maxSurge"), "is above 0, and so is maxUnavailable (1 by default), but a DaemonSet takes only one of them", "set maxUnavailable: 0")
+		c.refuse(
+			at.Key("maxSurge"),
+			"is above 0, and so is maxUnavailable (1 by default), but a DaemonSet takes only one of them",
+			"set maxUnavailable: 0",
+		)
 	}
 }
 
@@ -194,12 +235,18 @@ func (c *checker) daemonSet(field source.Field, spec *appsv1.DaemonSetSpec) {
 // What else it makes of the resource is not known.
 func (c *checker) customWorkload(workload *manifest.CustomWorkload) {
 	for _, set := range workload.Sets {
-		first, at := len(c.faults), set.Fields.PodSpec
+		first := len(c.faults)
+		at := set.Fields.PodSpec
 		c.forPods(func() { c.placement(at, &set.Template.Spec, set.Template.Labels) })
 		for i := range c.faults[first:] {
 			if fault := &c.faults[first+i]; fault.Field.Within(at) {
 				written := set.Fields.InPod(fault.Field[len(at):]...)
-				fault.Field, fault.Message = written, strings.Replace(fault.Message, fault.Field.String(), written.String(), 1)
+				fault.Field, fault.Message = written, strings.Replace(
+					fault.Message,
+					fault.Field.String(),
+					written.String(),
+					1,
+				)
 			}
 		}
 	}

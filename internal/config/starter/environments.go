@@ -27,7 +27,10 @@ func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []env
 		}
 		parts := slices.DeleteFunc(sharing.Words(root), func(word string) bool { return word == "values" })
 		if host, _, _ := strings.Cut(strings.TrimPrefix(cluster.Destination, "https://"), "."); host != "" {
-			if !slices.ContainsFunc(clusters, func(other loader.Environment) bool { return other.Name != cluster.Name }) {
+			if !slices.ContainsFunc(
+				clusters,
+				func(other loader.Environment) bool { return other.Name != cluster.Name },
+			) {
 				parts = nil
 			}
 			parts = append(parts, host)
@@ -71,7 +74,10 @@ func (s *Survey) guessEnvironments() []environment {
 	var guessed []environment
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		e := environment{Environment: loader.Environment{Name: name, Sources: sources[name]}}
-		if i := slices.IndexFunc(s.inventories, func(file string) bool { return sharing.StageOf(file) == sharing.StageOf(name) }); i >= 0 {
+		if i := slices.IndexFunc(
+			s.inventories,
+			func(file string) bool { return sharing.StageOf(file) == sharing.StageOf(name) },
+		); i >= 0 {
 			e.nodes = s.inventories[i]
 		}
 		guessed = append(guessed, e)
@@ -85,9 +91,12 @@ func (s *Survey) stageOfValues(file, chart string) string {
 	within, inside := strings.CutPrefix("./"+file, "./"+strings.TrimPrefix(chart+"/", "./"))
 	folder, _, _ := strings.Cut(within, "/")
 	switch {
-	case !slices.Contains(sharing.Words(within), "values"), inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
+	case !slices.Contains(sharing.Words(within), "values"),
+		inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
 		return ""
-	case inside, len(s.charts) == 1, slices.Contains(strings.Split(path.Dir(file), "/"), path.Base(chart)) && !s.inChart(file):
+	case inside,
+		len(s.charts) == 1,
+		slices.Contains(strings.Split(path.Dir(file), "/"), path.Base(chart)) && !s.inChart(file):
 		return sharing.StageOf(within)
 	}
 	return ""

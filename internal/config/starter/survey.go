@@ -48,8 +48,10 @@ func Look(renderer *loader.Renderer) (*Survey, error) {
 	s.readUnits(loaded)
 	s.broken = brokenPaths(loaded)
 	s.needsFetch = slices.ContainsFunc(slices.Concat(loaded.Problems, loaded.Unchecked), needsFetch)
-	if s.environments = s.clusterEnvironments(loaded.Clusters); len(s.environments) > 0 {
-		s.areClusters, s.environmentsLoad = true, true
+	s.environments = s.clusterEnvironments(loaded.Clusters)
+	if len(s.environments) > 0 {
+		s.areClusters = true
+		s.environmentsLoad = true
 		return s, nil
 	}
 	s.environments = s.guessEnvironments()
@@ -59,11 +61,13 @@ func Look(renderer *loader.Renderer) (*Survey, error) {
 	for _, e := range s.environments {
 		options.Environments = append(options.Environments, e.Environment)
 	}
-	if loaded, err = loader.Load(options); err != nil {
+	loaded, err = loader.Load(options)
+	if err != nil {
 		return nil, err
 	}
 	broken := brokenPaths(loaded)
-	if s.environmentsLoad = !slices.ContainsFunc(broken, func(p string) bool { return !slices.Contains(s.broken, p) }); s.environmentsLoad {
+	s.environmentsLoad = !slices.ContainsFunc(broken, func(p string) bool { return !slices.Contains(s.broken, p) })
+	if s.environmentsLoad {
 		s.broken = broken
 	}
 	return s, nil
@@ -72,7 +76,8 @@ func Look(renderer *loader.Renderer) (*Survey, error) {
 func (s *Survey) visit(name string, entry fs.DirEntry, unreadable error) error {
 	name = filepath.ToSlash(name)
 	switch base := path.Base(name); {
-	case unreadable != nil, entry.IsDir() && name != "." && (strings.HasPrefix(base, ".") || base == "node_modules" || base == "vendor"):
+	case unreadable != nil,
+		entry.IsDir() && name != "." && (strings.HasPrefix(base, ".") || base == "node_modules" || base == "vendor"):
 		return fs.SkipDir
 	case !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(base)):
 	case base == "Chart.yaml":
@@ -102,10 +107,13 @@ func (s *Survey) readUnits(loaded loader.Result) {
 	})
 	classes := map[string]*schedulingv1.PriorityClass{}
 	for _, unit := range loaded.Units {
-		if slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, func(file string) bool {
-			_, err := os.Stat(filepath.Join(unit.Name(), file))
-			return err == nil
-		}) {
+		if slices.ContainsFunc(
+			[]string{"kustomization.yaml", "kustomization.yml", "Kustomization"},
+			func(file string) bool {
+				_, err := os.Stat(filepath.Join(unit.Name(), file))
+				return err == nil
+			},
+		) {
 			s.overlays = append(s.overlays, unit.Name())
 		}
 		for _, object := range unit.Objects {

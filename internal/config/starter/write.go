@@ -13,8 +13,15 @@ import (
 
 // Summary is a sentence that counts what was found.
 func (s *Survey) Summary() string {
-	return fmt.Sprintf("Found objects: %d, charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
-		s.objects, len(s.charts), len(s.overlays), len(s.environments), len(s.inventories), len(s.classes))
+	return fmt.Sprintf(
+		"Found objects: %d, charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
+		s.objects,
+		len(s.charts),
+		len(s.overlays),
+		len(s.environments),
+		len(s.inventories),
+		len(s.classes),
+	)
 }
 
 // Config is the text of the config. What is a guess, or would add findings
@@ -22,7 +29,12 @@ func (s *Survey) Summary() string {
 func (s *Survey) Config() string {
 	return strings.Join([]string{
 		"# The config of schedlint. Paths are relative to this file.\nversion: 1\n",
-		s.nodesSection(), s.environmentsSection(), s.remotesSection(), s.excludeSection(), findingsSection, s.policySection(),
+		s.nodesSection(),
+		s.environmentsSection(),
+		s.remotesSection(),
+		s.excludeSection(),
+		findingsSection,
+		s.policySection(),
 	}, "\n")
 }
 
@@ -63,7 +75,9 @@ func (s *Survey) environmentsSection() string {
 		if len(sources) == 0 {
 			sources = []string{"."}
 		}
-		return about + commented("environments:\n  prod:\n    nodes: nodes.yaml\n    sources:\n"+lines("      - path: %s\n", sources))
+		return about + commented(
+			"environments:\n  prod:\n    nodes: nodes.yaml\n    sources:\n"+lines("      - path: %s\n", sources),
+		)
 	}
 	text := "environments:\n"
 	for _, e := range s.environments {
@@ -107,7 +121,10 @@ func (s *Survey) excludeSection() string {
 	}
 	var paths []string
 	for _, file := range s.broken {
-		if i := slices.IndexFunc(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") }); i >= 0 {
+		if i := slices.IndexFunc(
+			s.charts,
+			func(chart string) bool { return strings.HasPrefix(file, chart+"/") },
+		); i >= 0 {
 			file = s.charts[i]
 		}
 		paths = append(paths, file)
@@ -128,8 +145,10 @@ func (s *Survey) policySection() string {
 		}
 		tiers += "}\n"
 	}
-	return "# The only priority classes allowed, and who may tolerate which taints.\n" + commented("policy:\n  tiers:\n"+tiers+
-		"  taints:\n    - {key: nvidia.com/gpu, requiresResource: nvidia.com/gpu}\n")
+	return "# The only priority classes allowed, and who may tolerate which taints.\n" + commented(
+		"policy:\n  tiers:\n"+tiers+
+			"  taints:\n    - {key: nvidia.com/gpu, requiresResource: nvidia.com/gpu}\n",
+	)
 }
 
 func lines(format string, values []string) string {
@@ -146,7 +165,9 @@ func commented(text string) string {
 
 // scalar writes a name so that YAML reads it as a string, on one line.
 func scalar(name string) string {
-	if yaml.IsValueNonString(name) || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-") != "" || strings.HasPrefix(name, "-") {
+	if yaml.IsValueNonString(name) ||
+		strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-") != "" ||
+		strings.HasPrefix(name, "-") {
 		return strconv.Quote(name)
 	}
 	return name

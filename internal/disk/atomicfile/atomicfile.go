@@ -78,7 +78,8 @@ func Write(path string, fill func(io.Writer) error) error {
 // isOpenStream reports whether path names a file descriptor. Replacing the file
 // behind it would cut off whatever else is written there.
 func isOpenStream(path string) bool {
-	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") ||
+		strings.HasPrefix(path, "/proc/")
 }
 
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {

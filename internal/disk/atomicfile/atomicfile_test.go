@@ -97,7 +97,9 @@ func TestOpenStreamIsNotReplaced(t *testing.T) {
 }
 
 func TestHaltWaitsForAWrite(t *testing.T) {
-	folder, filling, left := t.TempDir(), make(chan struct{}), make(chan []os.DirEntry)
+	folder := t.TempDir()
+	filling := make(chan struct{})
+	left := make(chan []os.DirEntry)
 	go func() {
 		<-filling
 		Halt()

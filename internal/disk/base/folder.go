@@ -24,11 +24,17 @@ func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, erro
 		return Difference{}, err
 	}
 	inCommon := func(dir string) int {
-		return len(slices.DeleteFunc(slices.Clone(old), func(name string) bool { return !files.Exists(filepath.Join(dir, name)) }))
+		return len(
+			slices.DeleteFunc(
+				slices.Clone(old),
+				func(name string) bool { return !files.Exists(filepath.Join(dir, name)) },
+			),
+		)
 	}
 	if len(paths) == 1 && files.IsDir(paths[0]) {
 		checked := files.Abs(paths[0])
-		if !files.IsDir(filepath.Join(folder, files.Show(checked))) || !disk.Within(checked, root) || inCommon(checked) > inCommon(root) {
+		if !files.IsDir(filepath.Join(folder, files.Show(checked))) || !disk.Within(checked, root) ||
+			inCommon(checked) > inCommon(root) {
 			root = checked
 		}
 	}
@@ -40,14 +46,17 @@ func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, erro
 		tracked := disk.Tracked(top)
 		isTracked = func(name string) bool { return tracked(filepath.Join(root, name)) }
 	}
-	if old, err = workFiles(folder, isTracked); err != nil {
+	old, err = workFiles(folder, isTracked)
+	if err != nil {
 		return Difference{}, err
 	}
 	current, err := workFiles(root, isTracked)
-	d, inBase := Difference{Replace: map[string][]byte{}}, map[string]bool{}
+	d := Difference{Replace: map[string][]byte{}}
+	inBase := map[string]bool{}
 	for _, name := range old {
 		path := filepath.Join(root, name)
-		if inBase[name] = true; !files.IsFile(filepath.Join(folder, name)) {
+		inBase[name] = true
+		if !files.IsFile(filepath.Join(folder, name)) {
 			continue
 		}
 		before, err := fence.ReadFile(filepath.Join(folder, name))

@@ -16,7 +16,11 @@ func mergeBase(repository *git.Repository, name string) (*object.Commit, error) 
 	cuts, _ := repository.Storer.Shallow() // Without the list, the advice is only less exact.
 	hash, err := repository.ResolveRevision(plumbing.Revision(name))
 	if err != nil {
-		return nil, fmt.Errorf("%w; if it is on the remote, get it with: %s", errUnknown, fetchCommand(repository, name, len(cuts) > 0))
+		return nil, fmt.Errorf(
+			"%w; if it is on the remote, get it with: %s",
+			errUnknown,
+			fetchCommand(repository, name, len(cuts) > 0),
+		)
 	}
 	named, err := repository.CommitObject(*hash)
 	if err != nil {
@@ -32,9 +36,13 @@ func mergeBase(repository *git.Repository, name string) (*object.Commit, error) 
 	case common != nil:
 		return common, nil
 	case len(cuts) > 0:
-		return nil, errors.New("this shallow clone lacks the commit at which HEAD left it; get that with: git fetch --unshallow")
+		return nil, errors.New(
+			"this shallow clone lacks the commit at which HEAD left it; get that with: git fetch --unshallow",
+		)
 	}
-	return nil, errors.New("it has no history in common with HEAD; to compare all the same, check it out with git worktree add, and name that folder")
+	return nil, errors.New(
+		"it has no history in common with HEAD; to compare all the same, check it out with git worktree add, and name that folder",
+	)
 }
 
 func fetchCommand(repository *git.Repository, name string, shallow bool) string {
@@ -71,11 +79,16 @@ func newestInCommon(repository *git.Repository, head, other plumbing.Hash) *obje
 	reach(head, fromHead)
 	reach(other, fromOther)
 	for slices.ContainsFunc(queue, func(c *object.Commit) bool { return marks[c.Hash]&belowCommon == 0 }) {
-		slices.SortStableFunc(queue, func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) })
+		slices.SortStableFunc(
+			queue,
+			func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) },
+		)
 		commit := queue[0]
 		mark := marks[commit.Hash]
-		if queue = queue[1:]; mark == fromHead|fromOther {
-			common, mark = append(common, commit), mark|belowCommon
+		queue = queue[1:]
+		if mark == fromHead|fromOther {
+			common = append(common, commit)
+			mark = mark | belowCommon
 		}
 		for _, parent := range commit.ParentHashes {
 			reach(parent, mark)

@@ -31,7 +31,10 @@ func open(root string) (*git.Repository, error) {
 		return nil, err
 	}
 	s := store{Storage: repository.Storer.(*filesystem.Storage)}
-	lenders, _ := dotgit.NewWithOptions(s.Filesystem(), dotgit.Options{AlternatesFS: osfs.New("/")}).Alternates() // Most clones have none.
+	lenders, _ := dotgit.NewWithOptions(
+		s.Filesystem(),
+		dotgit.Options{AlternatesFS: osfs.New("/")},
+	).Alternates() // Most clones have none.
 	for _, lender := range lenders {
 		s.lenders = append(s.lenders, filesystem.NewObjectStorage(lender, cache.NewObjectLRUDefault()))
 	}

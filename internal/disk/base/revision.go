@@ -39,13 +39,18 @@ func ofRevision(name string) (Difference, error) {
 	}
 	d, err := compare(repository, commit, root)
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		err = fmt.Errorf("this partial clone lacks files of %.12s; get them with: git diff --stat %.12[1]s", commit.Hash)
+		err = fmt.Errorf(
+			"this partial clone lacks files of %.12s; get them with: git diff --stat %.12[1]s",
+			commit.Hash,
+		)
 	}
 	return d, err
 }
 
 func compare(repository *git.Repository, commit *object.Commit, root string) (Difference, error) {
-	d, inBase, staged := Difference{Replace: map[string][]byte{}}, map[string]bool{}, map[string]*index.Entry{}
+	d := Difference{Replace: map[string][]byte{}}
+	inBase := map[string]bool{}
+	staged := map[string]*index.Entry{}
 	// The index only saves reading files, so one that cannot be read is no fault.
 	if listed, err := repository.Storer.Index(); err == nil {
 		for _, entry := range listed.Entries {
@@ -83,7 +88,8 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 		if !untracked && holds(path, entry.Hash, staged[name]) {
 			continue
 		}
-		if d.Replace[path], err = readBlob(repository, entry.Hash); err != nil {
+		d.Replace[path], err = readBlob(repository, entry.Hash)
+		if err != nil {
 			return d, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -97,7 +103,8 @@ func compare(repository *git.Repository, commit *object.Commit, root string) (Di
 	}
 	for _, name := range current {
 		if !inBase[name] {
-			inBase[name], d.Absent = true, append(d.Absent, filepath.Join(root, name))
+			inBase[name] = true
+			d.Absent = append(d.Absent, filepath.Join(root, name))
 		}
 	}
 	return d, err
@@ -118,7 +125,8 @@ func holds(path string, blob plumbing.Hash, staged *index.Entry) bool {
 	if err != nil || !info.Mode().IsRegular() {
 		return err != nil && staged != nil && staged.SkipWorktree
 	}
-	if staged != nil && staged.Size == uint32(info.Size()) && staged.ModifiedAt.Equal(info.ModTime()) && time.Since(info.ModTime()) > 2*time.Second {
+	if staged != nil && staged.Size == uint32(info.Size()) && staged.ModifiedAt.Equal(info.ModTime()) &&
+		time.Since(info.ModTime()) > 2*time.Second {
 		return staged.Hash == blob
 	}
 	data, err := source.ReadFile(path)

@@ -21,16 +21,19 @@ func TestWhatMakesAnotherFinding(t *testing.T) {
 		change func(*finding.Finding)
 		same   bool
 	}{
-		"location":  {func(f *finding.Finding) { f.Location = source.Location{Path: "moved.yaml", Line: 90} }, true},
-		"message":   {func(f *finding.Finding) { f.Message = "3 pods stay" }, true},
-		"severity":  {func(f *finding.Finding) { f.Severity = finding.Error }, true},
-		"target":    {func(f *finding.Finding) { f.Scenario = "drain=n2" }, true},
-		"scenario":  {func(f *finding.Finding) { f.Scenario = "rollout" }, false},
-		"rule":      {func(f *finding.Finding) { f.Rule = "other" }, false},
-		"unit":      {func(f *finding.Finding) { f.Unit = "other" }, false},
-		"field":     {func(f *finding.Finding) { f.Field = "spec.other" }, false},
-		"group":     {func(f *finding.Finding) { f.Object.Group = "other" }, false},
-		"same text": {func(f *finding.Finding) { f.Object.Namespace, f.Object.Name = "sho", "pweb" }, false},
+		"location": {func(f *finding.Finding) { f.Location = source.Location{Path: "moved.yaml", Line: 90} }, true},
+		"message":  {func(f *finding.Finding) { f.Message = "3 pods stay" }, true},
+		"severity": {func(f *finding.Finding) { f.Severity = finding.Error }, true},
+		"target":   {func(f *finding.Finding) { f.Scenario = "drain=n2" }, true},
+		"scenario": {func(f *finding.Finding) { f.Scenario = "rollout" }, false},
+		"rule":     {func(f *finding.Finding) { f.Rule = "other" }, false},
+		"unit":     {func(f *finding.Finding) { f.Unit = "other" }, false},
+		"field":    {func(f *finding.Finding) { f.Field = "spec.other" }, false},
+		"group":    {func(f *finding.Finding) { f.Object.Group = "other" }, false},
+		"same text": {func(f *finding.Finding) {
+			f.Object.Namespace = "sho"
+			f.Object.Name = "pweb"
+		}, false},
 	} {
 		changed := stalledDrain()
 		test.change(&changed)
@@ -55,7 +58,12 @@ func TestWithoutAnObjectThePathAndMessageCount(t *testing.T) {
 
 func TestHashesAreStableAndDistinct(t *testing.T) {
 	const stored = "71e7a1d3b0f7fb399f64e1f8e23790d4"
-	if got := Distinct([]finding.Finding{stalledDrain(), stalledDrain()}); !slices.Equal(got, []string{stored, stored + "-2"}) {
+	if got := Distinct(
+		[]finding.Finding{stalledDrain(), stalledDrain()},
+	); !slices.Equal(
+		got,
+		[]string{stored, stored + "-2"},
+	) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -143,7 +143,8 @@ func (d *document) childEnd(parent *yaml.Node, i int) int {
 // blockEnd is the end of the last line of a block collection's child, with
 // the comments that are indented below it.
 func (d *document) blockEnd(parent *yaml.Node, i int) int {
-	end, column := d.lineEnd(d.childEnd(parent, i)), d.column(d.start(parent))
+	end := d.lineEnd(d.childEnd(parent, i))
+	column := d.column(d.start(parent))
 	for {
 		next := d.skip(end, " \t\n")
 		if !d.has(next, "#") || d.column(next) <= column {

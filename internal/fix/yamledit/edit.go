@@ -41,7 +41,8 @@ func removalsLast(edits []finding.Edit) []finding.Edit {
 	var first, last []finding.Edit
 	for i, edit := range edits {
 		if edit.Operation == finding.Remove && !slices.ContainsFunc(edits[i+1:], func(later finding.Edit) bool {
-			return later.Operation == finding.Move || reach(later).Within(reach(edit)) || reach(edit).Within(reach(later))
+			return later.Operation == finding.Move || reach(later).Within(reach(edit)) ||
+				reach(edit).Within(reach(later))
 		}) {
 			last = append(last, edit)
 		} else {
@@ -163,7 +164,8 @@ func (e *editor) set(field source.Field, value *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	old, missing := nodes.last(), field[len(nodes)-1:]
+	old := nodes.last()
+	missing := field[len(nodes)-1:]
 	switch {
 	case len(missing) == 0 && sameValue(old, value):
 		return nil

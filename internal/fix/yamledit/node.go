@@ -88,7 +88,8 @@ func nest(field source.Field, value *yaml.Node) *yaml.Node {
 }
 
 func sameValue(a, b *yaml.Node) bool {
-	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, sameValue)
+	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() &&
+		slices.EqualFunc(a.Content, b.Content, sameValue)
 }
 
 func leaves(n *yaml.Node) []string { return slices.Sorted(slices.Values(leavesOutside(n, nil, nil))) }

@@ -91,20 +91,23 @@ func layOut(t *testing.T, random *rand.Rand, tree *yaml.Node) string {
 
 // editTree makes a random edit to tree, and returns it.
 func editTree(random *rand.Rand, tree *yaml.Node) finding.Edit {
-	nodes, field := trail{tree, child(tree, 0)}, source.Field{"key0"}
+	nodes := trail{tree, child(tree, 0)}
+	field := source.Field{"key0"}
 	for len(nodes.last().Content) > 0 && random.IntN(4) > 0 {
 		i := random.IntN(childCount(nodes.last()))
 		field = field.Key(childName(nodes.last(), i))
 		nodes = append(nodes, child(nodes.last(), i))
 	}
-	target, value := nodes.last(), randomValue(random, 2)
+	target := nodes.last()
+	value := randomValue(random, 2)
 	edit := finding.Edit{Field: field, Value: style{}.inline(value)}
 	switch choice := random.IntN(5); {
 	case choice == 0:
 		edit.Operation = finding.Remove
 		prune(nodes, field)
 	case choice == 1:
-		edit.Operation, edit.To = finding.Move, source.Field{"moved", "here"}
+		edit.Operation = finding.Move
+		edit.To = source.Field{"moved", "here"}
 		tree.Content = append(tree.Content, nest(edit.To, target).Content...)
 		prune(nodes, field)
 	case choice < 4 && target.Kind == yaml.SequenceNode:
@@ -122,7 +125,8 @@ func editTree(random *rand.Rand, tree *yaml.Node) finding.Edit {
 func prune(nodes trail, field source.Field) {
 	parent, i := nodes.slot(field)
 	width := len(parent.Content) / childCount(parent)
-	if parent.Content = slices.Delete(parent.Content, i*width, (i+1)*width); len(parent.Content) == 0 {
+	parent.Content = slices.Delete(parent.Content, i*width, (i+1)*width)
+	if len(parent.Content) == 0 {
 		prune(nodes[:len(nodes)-1], field)
 	}
 }

@@ -11,7 +11,8 @@ import (
 
 // replace gives child i of parent another value.
 func (d *document) replace(parent *yaml.Node, i int, value *yaml.Node) string {
-	old, end := child(parent, i), d.childEnd(parent, i)
+	old := child(parent, i)
+	end := d.childEnd(parent, i)
 	if isAbsent(old) || isBlock(old) || isBlock(parent) && len(old.Content) == 0 && len(value.Content) > 0 {
 		return d.rewrite(parent, i, value)
 	}
@@ -28,7 +29,8 @@ func (d *document) replace(parent *yaml.Node, i int, value *yaml.Node) string {
 // rewrite replaces all that follows a colon or a dash, but for the comment on
 // the colon's line.
 func (d *document) rewrite(parent *yaml.Node, i int, value *yaml.Node) string {
-	from, end := d.introEnd(parent, i), d.childEnd(parent, i)
+	from := d.introEnd(parent, i)
+	end := d.childEnd(parent, i)
 	margin := spaces(d.column(d.start(parent)))
 	switch {
 	case !isBlock(parent):
@@ -61,10 +63,12 @@ func (d *document) extend(parent, addition *yaml.Node) string {
 		if parent.Kind == yaml.MappingNode && bulky > 1 {
 			last = bulky/2 - 1
 		}
-		at, margin := d.blockEnd(parent, last), spaces(d.column(d.start(parent)))
+		at := d.blockEnd(parent, last)
+		margin := spaces(d.column(d.start(parent)))
 		return d.splice(at, at, "\n"+margin+d.style.block(addition, margin))
 	}
-	start, end := d.childStart(parent, last), d.childEnd(parent, last)
+	start := d.childStart(parent, last)
+	end := d.childEnd(parent, last)
 	if !d.startsLine(start) {
 		return d.splice(end, end, ", "+strings.Join(d.style.flowChildren(addition, d.style.inline), ", "))
 	}
@@ -89,7 +93,8 @@ func (d *document) pastComment(at int) int {
 
 // remove deletes child i of a collection that has others.
 func (d *document) remove(parent *yaml.Node, i int) string {
-	start, end := d.childStart(parent, i), d.childEnd(parent, i)
+	start := d.childStart(parent, i)
+	end := d.childEnd(parent, i)
 	if !isBlock(parent) {
 		return d.removeFromFlow(parent, i)
 	}
@@ -101,7 +106,8 @@ func (d *document) remove(parent *yaml.Node, i int) string {
 }
 
 func (d *document) removeFromFlow(parent *yaml.Node, i int) string {
-	start, end := d.childStart(parent, i), d.childEnd(parent, i)
+	start := d.childStart(parent, i)
+	end := d.childEnd(parent, i)
 	comma, followed := d.commaAfter(end)
 	if followed {
 		end = comma + 1
@@ -125,7 +131,8 @@ func (d *document) removeFromFlow(parent *yaml.Node, i int) string {
 // removeLines deletes the lines that start and end lie on, and leaves kept,
 // whose lines each begin with a line break, in their place.
 func (d *document) removeLines(start, end int, kept string) string {
-	from, to := d.lineStart(start), d.lineEnd(end)
+	from := d.lineStart(start)
+	to := d.lineEnd(end)
 	switch {
 	case to < len(d.text) && kept == "":
 		to++

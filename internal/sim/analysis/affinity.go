@@ -22,7 +22,10 @@ func (a *Analysis) unsatisfiable(w *cluster.Workload) *Cause {
 	case len(terms) == 0:
 	case len(matching) == 0 && (a.sim != nil || !c.PodsMayAppear(w.Ref.Namespace)):
 		// A partner may be deployed by other means, unless the inventory lists the cluster's pods.
-		listed := slices.ContainsFunc(c.Residents, func(r *cluster.Workload) bool { return r.Controller != cluster.DaemonSet })
+		listed := slices.ContainsFunc(
+			c.Residents,
+			func(r *cluster.Workload) bool { return r.Controller != cluster.DaemonSet },
+		)
 		return &Cause{Reason: NoPartner, Term: terms[0], Certain: listed && knowsPartners(c, w, terms) &&
 			!slices.ContainsFunc(terms, func(t *cluster.Term) bool { return t.OnlyNamespace() != w.Ref.Namespace })}
 	default:
@@ -35,7 +38,8 @@ func (a *Analysis) unsatisfiable(w *cluster.Workload) *Cause {
 
 // knowsPartners reports whether no pod but those of the model can match the terms.
 func knowsPartners(c *cluster.Cluster, w *cluster.Workload, terms []*cluster.Term) bool {
-	return !c.PodsMayAppear(w.Ref.Namespace) && !slices.ContainsFunc(terms, func(t *cluster.Term) bool { return t.NamesAssignedLabel() }) &&
+	return !c.PodsMayAppear(w.Ref.Namespace) &&
+		!slices.ContainsFunc(terms, func(t *cluster.Term) bool { return t.NamesAssignedLabel() }) &&
 		!slices.ContainsFunc(c.Passing, func(p cluster.Passing) bool { return c.Selects(&terms[0].Scope, &p.Pod) })
 }
 
@@ -47,7 +51,8 @@ func partners(c *cluster.Cluster, w *cluster.Workload) (found []*cluster.Workloa
 			continue
 		}
 		matching := c.Matching(&term.Scope)
-		if terms = append(terms, term); len(terms) == 1 {
+		terms = append(terms, term)
+		if len(terms) == 1 {
 			found = matching
 		} else {
 			found = slices.DeleteFunc(found, func(p *cluster.Workload) bool { return !slices.Contains(matching, p) })
@@ -63,14 +68,16 @@ func waitsInCycle(c *cluster.Cluster, w *cluster.Workload) (cyclic, certain bool
 	for queue := []*cluster.Workload{w}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		matching, terms := partners(c, next)
-		if next.Resident || !next.Simulated() || next.Pod.Spec.NodeName != "" || len(matching) == 0 || slices.Contains(matching, next) {
+		if next.Resident || !next.Simulated() || next.Pod.Spec.NodeName != "" || len(matching) == 0 ||
+			slices.Contains(matching, next) {
 			return false, false
 		}
 		certain = certain && knowsPartners(c, next, terms)
 		for _, partner := range matching {
 			cyclic = cyclic || partner == w
 			if !seen[partner] {
-				seen[partner], queue = true, append(queue, partner)
+				seen[partner] = true
+				queue = append(queue, partner)
 			}
 		}
 	}
@@ -93,5 +100,6 @@ func contradictoryKey(spec *corev1.PodSpec) string {
 
 func satisfiable(term []corev1.NodeSelectorRequirement, key string) bool {
 	onKey := slices.DeleteFunc(slices.Clone(term), func(r corev1.NodeSelectorRequirement) bool { return r.Key != key })
-	return len(onKey) == 1 || cluster.Satisfies(onKey, nil) || len(cluster.SatisfyingValues(onKey, []string{"some-unlisted-value"})) > 0
+	return len(onKey) == 1 || cluster.Satisfies(onKey, nil) ||
+		len(cluster.SatisfyingValues(onKey, []string{"some-unlisted-value"})) > 0
 }

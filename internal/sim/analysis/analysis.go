@@ -57,7 +57,9 @@ func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis
 	}
 	a.quotas = a.newQuotas()
 	a.ground = a.newGround()
-	refused, pending, budgets := a.quotaFaults(), a.pendingFaults(), a.budgetFaults()
+	refused := a.quotaFaults()
+	pending := a.pendingFaults()
+	budgets := a.budgetFaults()
 	a.Faults = slices.Concat(refused, pending, budgets, a.rolloutFaults(refused, pending), a.drainFaults(budgets),
 		a.outageFaults(budgets), a.preemptionFaults(), a.spreadingFaults(pending))
 	return a

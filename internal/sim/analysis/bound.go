@@ -47,7 +47,9 @@ func (a *Analysis) tightest(run *scenario.Run, acrossRevisions bool) Cause {
 	causes = append(causes, resourceBound(run.Pod, sites))
 	causes = append(causes, a.spreadBounds(run, sites, terms, acrossRevisions)...)
 	tightest := slices.MinFunc(causes, func(a, b Cause) int { return a.Bound.Most - b.Bound.Most })
-	tightest.Workload, tightest.TermOwner, tightest.Bound.Nodes = run.Workload, run.Workload, nodes
+	tightest.Workload = run.Workload
+	tightest.TermOwner = run.Workload
+	tightest.Bound.Nodes = nodes
 	return tightest
 }
 
@@ -70,11 +72,13 @@ func overrule(diagnosis, bound Cause) []Cause {
 
 // sites lists where the pods could go if only the fixed ones were in the way.
 func (a *Analysis) sites(run *scenario.Run) []site {
-	s, mounts := a.sim.Scheduler, a.sharedMounts(run)
+	s := a.sim.Scheduler
+	mounts := a.sharedMounts(run)
 	eligible := s.Eligibility(run.PodInfo())
 	var sites []site
 	for _, node := range eligible.Nodes {
-		if !node.Added && hasKeys(run.Pod, node.Node) && !slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) }) {
+		if !node.Added && hasKeys(run.Pod, node.Node) &&
+			!slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) }) {
 			sites = append(sites, site{node.Node, &a.ground.room[node.Index], 1})
 		}
 	}
@@ -108,7 +112,8 @@ const plenty = math.MaxInt32
 // sum adds up a number over sites. A pool's shapes share its room, so only the
 // best of them counts.
 func sum(sites []site, each func(site) int) int {
-	total, best := int64(0), map[*cluster.Pool]int64{}
+	total := int64(0)
+	best := map[*cluster.Pool]int64{}
 	for _, s := range sites {
 		if value := int64(each(s)) * int64(s.copies); s.Added {
 			best[s.Pool] = max(best[s.Pool], value)
@@ -141,17 +146,22 @@ func resourceBound(pod *cluster.Pod, sites []site) Cause {
 func antiAffinityBounds(terms []*cluster.Term, sites []site, nodes int) []Cause {
 	var bounds []Cause
 	for _, term := range terms {
-		domains, unlabelled := map[string]bool{}, false
+		domains := map[string]bool{}
+		unlabelled := false
 		for _, s := range sites {
 			value, has := s.Labels[term.Key()]
-			domains[value], unlabelled = true, unlabelled || !has
+			domains[value] = true
+			unlabelled = unlabelled || !has
 		}
 		switch {
 		case unlabelled:
 		case term.Key() == corev1.LabelHostname:
 			bounds = append(bounds, Cause{Reason: OwnAntiAffinity, Bound: &Bound{Most: nodes}, Term: term})
 		default:
-			bounds = append(bounds, Cause{Reason: OwnAntiAffinity, Bound: &Bound{Most: min(len(domains), nodes)}, Term: term})
+			bounds = append(
+				bounds,
+				Cause{Reason: OwnAntiAffinity, Bound: &Bound{Most: min(len(domains), nodes)}, Term: term},
+			)
 		}
 	}
 	return bounds

@@ -12,15 +12,26 @@ import (
 // spreadBounds caps each domain at maxSkew above what the poorest domain can
 // ever hold. That needs a constraint that counts the workload's pods and no
 // others, since those could raise the poorest domain, and nodes that stay the same.
-func (a *Analysis) spreadBounds(run *scenario.Run, sites []site, avoided []*cluster.Term, acrossRevisions bool) []Cause {
+func (a *Analysis) spreadBounds(
+	run *scenario.Run,
+	sites []site,
+	avoided []*cluster.Term,
+	acrossRevisions bool,
+) []Cause {
 	if len(run.Pod.Spreads) == 0 || slices.ContainsFunc(sites, func(s site) bool { return s.Added }) {
 		return nil
 	}
 	c := a.cluster
-	onePerNode := len(run.Pod.Ports) > 0 || slices.ContainsFunc(avoided, func(t *cluster.Term) bool { return t.Key() == corev1.LabelHostname })
+	onePerNode := len(run.Pod.Ports) > 0 ||
+		slices.ContainsFunc(avoided, func(t *cluster.Term) bool { return t.Key() == corev1.LabelHostname })
 	var bounds []Cause
 	for i, spread := range run.Pod.Spreads {
-		countsOwn := c.Selects(&spread.Scope, run.Pod) && c.SelectsOwn(run.Workload, func(p *cluster.Pod) *cluster.Scope { return &p.Spreads[i].Scope }, acrossRevisions)
+		countsOwn := c.Selects(&spread.Scope, run.Pod) &&
+			c.SelectsOwn(
+				run.Workload,
+				func(p *cluster.Pod) *cluster.Scope { return &p.Spreads[i].Scope },
+				acrossRevisions,
+			)
 		if !spread.Hard() || !countsOwn || len(c.Matching(&spread.Scope)) > 1 || c.PodsMayAppear(run.Ref.Namespace) {
 			continue
 		}
@@ -40,7 +51,14 @@ func (a *Analysis) spreadBounds(run *scenario.Run, sites []site, avoided []*clus
 				}
 			}
 		}
-		bounds = append(bounds, Cause{Reason: Skewed, Bound: &Bound{Most: mostUnderSkew(spread, capacity, len(c.Shapes()) > 0)}, Spread: spread})
+		bounds = append(
+			bounds,
+			Cause{
+				Reason: Skewed,
+				Bound:  &Bound{Most: mostUnderSkew(spread, capacity, len(c.Shapes()) > 0)},
+				Spread: spread,
+			},
+		)
 	}
 	return bounds
 }

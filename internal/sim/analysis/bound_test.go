@@ -41,7 +41,14 @@ func TestTightest(t *testing.T) {
 	} {
 		a := Of(fixture.Cluster(t, fixture.Workload("Deployment", "web", "1", "", c.pod), c.nodes), scenario.Options{})
 		if got := a.tightest(a.sim.Runs[0], c.across); got.Reason != c.reason || got.Bound.Most != c.most {
-			t.Errorf("%s: got reason %d and %d pods, want reason %d and %d", name, got.Reason, got.Bound.Most, c.reason, c.most)
+			t.Errorf(
+				"%s: got reason %d and %d pods, want reason %d and %d",
+				name,
+				got.Reason,
+				got.Bound.Most,
+				c.reason,
+				c.most,
+			)
 		}
 	}
 }

@@ -12,11 +12,14 @@ import (
 // wrong. It takes the certainty from faults that the running pods contradict.
 func (a *Analysis) AddChange(c *cluster.Cluster) {
 	// Over nothing, the change is the same as applying.
-	if a.Change = c; a.sim == nil || len(c.Formers()) == 0 {
+	a.Change = c
+	if a.sim == nil || len(c.Formers()) == 0 {
 		return
 	}
-	sim, event := scenario.Apply(c, scenario.Options{}), scenario.Event{Kind: scenario.Change}
-	p, pending := newPlayer(sim, scenario.Options{}), map[*scenario.Run]int{}
+	sim := scenario.Apply(c, scenario.Options{})
+	event := scenario.Event{Kind: scenario.Change}
+	p := newPlayer(sim, scenario.Options{})
+	pending := map[*scenario.Run]int{}
 	for run := range p.short {
 		pending[run] = sim.Pending(run)
 	}
@@ -27,7 +30,8 @@ func (a *Analysis) AddChange(c *cluster.Cluster) {
 	for _, run := range sim.Runs {
 		whole[run.ID()] = sim.Desired(run) == run.Running() && sim.Pending(run) == 0
 		// One that was short already is no news, unless its pods are to be replaced.
-		if before, short := pending[run]; run.NotSimulated == "" && !run.Uncounted && (!short || run.Restarts || sim.Pending(run) > before) {
+		if before, short := pending[run]; run.NotSimulated == "" && !run.Uncounted &&
+			(!short || run.Restarts || sim.Pending(run) > before) {
 			p.observe(event, run, false)
 		}
 	}
@@ -35,8 +39,12 @@ func (a *Analysis) AddChange(c *cluster.Cluster) {
 	for i := range a.Faults {
 		f := &a.Faults[i]
 		harmed := func(w *cluster.Workload) bool { return !whole[w.ID()] }
-		if f.Event.Kind == scenario.Applied && f.Severity == finding.Error && (f.Effect == Pending || f.Effect == Refused) && !harmed(f.Workload) && !slices.ContainsFunc(f.Rivals, harmed) {
-			f.Severity, f.Contradicted = finding.Warning, true
+		if f.Event.Kind == scenario.Applied && f.Severity == finding.Error &&
+			(f.Effect == Pending || f.Effect == Refused) &&
+			!harmed(f.Workload) &&
+			!slices.ContainsFunc(f.Rivals, harmed) {
+			f.Severity = finding.Warning
+			f.Contradicted = true
 		}
 	}
 	for _, h := range p.harms {
@@ -64,9 +72,12 @@ func (a *Analysis) weighChange(h *harm) (f Fault, news bool) {
 		return f, len(h.losses) == 0 && len(h.run.Losses) == 0
 	}
 	// A rollout that hangs between like pods in any run does so here too.
-	if w.Restarts && w.Replicas == w.Before.Replicas && w.Pod.PlacedLike(w.Before.Pod) && slices.ContainsFunc(a.Faults, func(other Fault) bool {
-		return other.Effect == Stalled && other.Workload.ID() == w.ID() && other.Severity == finding.Error && other.Workload.Replicas == w.Replicas && other.Cause().Reason == f.Cause().Reason
-	}) {
+	if w.Restarts && w.Replicas == w.Before.Replicas && w.Pod.PlacedLike(w.Before.Pod) &&
+		slices.ContainsFunc(a.Faults, func(other Fault) bool {
+			return other.Effect == Stalled && other.Workload.ID() == w.ID() && other.Severity == finding.Error &&
+				other.Workload.Replicas == w.Replicas &&
+				other.Cause().Reason == f.Cause().Reason
+		}) {
 		f.Cause().Certain = true
 		f.rank()
 	}

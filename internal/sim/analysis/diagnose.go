@@ -24,7 +24,13 @@ type examination struct {
 // Diagnose finds the most specific reason why a pod is Pending.
 func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 	seen := sim.Scheduler.Diagnose(&pod.Pod)
-	e := &examination{Cause: Cause{Workload: pod.Run.Workload}, sim: sim, pod: pod, all: seen.Nodes, spreads: seen.Spreads}
+	e := &examination{
+		Cause:   Cause{Workload: pod.Run.Workload},
+		sim:     sim,
+		pod:     pod,
+		all:     seen.Nodes,
+		spreads: seen.Spreads,
+	}
 	e.eligible = without(e.all, scheduler.Static)
 	e.usable = without(e.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
 	e.roomy = without(e.usable, scheduler.NoRoom)
@@ -101,7 +107,8 @@ func (e *examination) staticCause() Reason {
 	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
 	for _, shape := range e.sim.Cluster.Shapes() {
 		if e.sim.Scheduler.SelectsShape(e.pod.PodInfo, shape) && len(selected) == 0 {
-			e.Taint, e.Node = *e.pod.Untolerated(shape.Spec.Taints), shape
+			e.Taint = *e.pod.Untolerated(shape.Spec.Taints)
+			e.Node = shape
 			return Tainted
 		}
 	}
@@ -113,7 +120,10 @@ func (e *examination) staticCause() Reason {
 		return NoNodeMatches
 	}
 	for _, o := range selected {
-		lasting := slices.DeleteFunc(slices.Clone(o.Node.Spec.Taints), func(t corev1.Taint) bool { return cluster.IsConditionTaint(t.Key) })
+		lasting := slices.DeleteFunc(
+			slices.Clone(o.Node.Spec.Taints),
+			func(t corev1.Taint) bool { return cluster.IsConditionTaint(t.Key) },
+		)
 		taint := e.pod.Untolerated(lasting)
 		if taint == nil {
 			e.Node = o.Node.Node
@@ -149,7 +159,8 @@ func (e *examination) lacksKey() bool {
 	}
 	for _, term := range e.pod.Terms {
 		if term.Required && !term.Anti && nowhere(term.Key()) {
-			e.Term, e.TermOwner = term, e.pod.Run.Workload
+			e.Term = term
+			e.TermOwner = e.pod.Run.Workload
 			return true
 		}
 	}

@@ -18,8 +18,18 @@ func (e *examination) tooLarge() bool {
 		room := node.Allocatable.Clone()
 		room.Add(&daemons, -1)
 		count, lacking := room.Holds(&e.pod.Requests)
-		if share := float64(max(room.Get(lacking), 0)) / float64(e.pod.Requests.Get(lacking)); count == 0 && share > closest {
-			closest, e.Node, e.Resource, e.Free, e.Daemons = share, node, lacking, max(room.Get(lacking), 0), daemons.Get(lacking)
+		if share := float64(
+			max(room.Get(lacking), 0),
+		) / float64(
+			e.pod.Requests.Get(lacking),
+		); count == 0 &&
+			share > closest {
+			closest, e.Node, e.Resource, e.Free, e.Daemons = share, node, lacking, max(
+				room.Get(lacking),
+				0,
+			), daemons.Get(
+				lacking,
+			)
 		}
 		// Running out of pod slots is no matter of size.
 		return count > 0 || lacking == corev1.ResourcePods
@@ -55,7 +65,8 @@ func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
 		daemons.Add(&daemon.Pod.Requests, 1)
 	}
 	for _, run := range e.sim.Runs {
-		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live && e.sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
+		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live &&
+			e.sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
 			daemons.Add(&run.Pod.Requests, 1)
 		}
 	}
@@ -70,7 +81,10 @@ func (e *examination) roomCause(nodes []scheduler.Obstacles) Reason {
 			shortages.Note(name)
 		}
 	}
-	if e.Node, e.Resource, e.Free = nil, shortages.Scarcest, 0; e.Resource == "" && len(nodes) > 0 {
+	e.Node = nil
+	e.Resource = shortages.Scarcest
+	e.Free = 0
+	if e.Resource == "" && len(nodes) > 0 {
 		return Mixed
 	}
 	for _, o := range nodes {

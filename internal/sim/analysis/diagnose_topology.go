@@ -13,7 +13,8 @@ func (e *examination) partnerCause() Reason {
 	if len(terms) == 0 {
 		return Mixed
 	}
-	e.Term, e.TermOwner = terms[0], e.pod.Run.Workload
+	e.Term = terms[0]
+	e.TermOwner = e.pod.Run.Workload
 	e.Others = slices.DeleteFunc(matching, func(w *cluster.Workload) bool { return w == e.TermOwner })
 	return PartnerElsewhere
 }
@@ -37,7 +38,8 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 	}
 	cause := Mixed
 	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Reason) {
-		owner, other := e.sim.PodOf(carrier).Run.Workload, e.sim.PodOf(met).Run.Workload
+		owner := e.sim.PodOf(carrier).Run.Workload
+		other := e.sim.PodOf(met).Run.Workload
 		for _, term := range carrier.Terms {
 			if !term.Anti || !term.Required || !near(term.Key(), node) || !c.Selects(&term.Scope, met.Pod) {
 				continue
@@ -52,7 +54,9 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 				e.addRival(met)
 			}
 			if cause == Mixed || cause == OwnAntiAffinity && found != cause {
-				cause, e.Term, e.TermOwner = found, term, owner
+				cause = found
+				e.Term = term
+				e.TermOwner = owner
 			}
 		}
 	}
@@ -71,10 +75,14 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 
 func (e *examination) spreadCause(nodes []scheduler.Obstacles) Reason {
 	refusing := slices.DeleteFunc(slices.Clone(e.spreads), func(state scheduler.SpreadState) bool {
-		return !slices.ContainsFunc(nodes, func(o scheduler.Obstacles) bool { return state.Refuses[o.Node.Labels[state.Key()]] })
+		return !slices.ContainsFunc(
+			nodes,
+			func(o scheduler.Obstacles) bool { return state.Refuses[o.Node.Labels[state.Key()]] },
+		)
 	})
 	for _, state := range refusing {
-		e.Spread, e.Domains = state.Spread, len(state.Domains)
+		e.Spread = state.Spread
+		e.Domains = len(state.Domains)
 		if len(state.Domains) < state.MinDomains() {
 			return TooFewDomains
 		}
@@ -95,7 +103,10 @@ func (e *examination) spreadCause(nodes []scheduler.Obstacles) Reason {
 // emptiest lists the domains with the fewest matching pods, by name.
 func emptiest(state scheduler.SpreadState) []string {
 	fewest := slices.Min(slices.Collect(maps.Values(state.Counts)))
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(state.Counts)), func(domain string) bool { return state.Counts[domain] > fewest })
+	return slices.DeleteFunc(
+		slices.Sorted(maps.Keys(state.Counts)),
+		func(domain string) bool { return state.Counts[domain] > fewest },
+	)
 }
 
 // findUnusable looks for an emptiest domain with no node that the pod may use.

@@ -12,7 +12,8 @@ import (
 
 // budgetFaults finds the budgets that block a drain even when every pod is healthy.
 func (a *Analysis) budgetFaults() []Fault {
-	blocked, upgrades := map[*cluster.Workload][]string{}, a.stuckUpgrades()
+	blocked := map[*cluster.Workload][]string{}
+	upgrades := a.stuckUpgrades()
 	for _, h := range a.harmsWith(Undrained) {
 		if h.Event.Kind == scenario.Drain {
 			blocked[h.Workload] = append(blocked[h.Workload], h.Targets...)
@@ -24,18 +25,22 @@ func (a *Analysis) budgetFaults() []Fault {
 		f.Size = cause.Census.Pods
 		for _, member := range cause.Others {
 			f.Targets = append(f.Targets, blocked[member]...)
-			if stop := upgrades[member]; f.Upgrade == nil && stop != nil && slices.Contains(stop.Budgets, cause.Budgets[0]) {
+			if stop := upgrades[member]; f.Upgrade == nil && stop != nil &&
+				slices.Contains(stop.Budgets, cause.Budgets[0]) {
 				f.Upgrade = stop
 			}
 		}
-		if slices.Sort(f.Targets); len(f.Targets) > 0 {
-			f.Event.Target, f.Targets = f.Targets[0], slices.Compact(f.Targets)
+		slices.Sort(f.Targets)
+		if len(f.Targets) > 0 {
+			f.Event.Target = f.Targets[0]
+			f.Targets = slices.Compact(f.Targets)
 		}
 		faults = append(faults, f)
 		return &faults[len(faults)-1]
 	}
 	for _, b := range a.cluster.Budgets {
-		if b.Provenance != cluster.InUnit && !slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return !w.Resident }) {
+		if b.Provenance != cluster.InUnit &&
+			!slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return !w.Resident }) {
 			continue
 		}
 		census, members := a.quietCensus(b)
@@ -46,9 +51,13 @@ func (a *Analysis) budgetFaults() []Fault {
 			}
 		} else if len(members) > 0 || b.Provenance == cluster.InUnit {
 			cause.Reason = BudgetUnscalable
-			add(slices.Concat(members, b.Workloads)[0], cause).Rivals = slices.DeleteFunc(slices.Clone(b.Workloads), func(w *cluster.Workload) bool {
-				return w.Controller.Scales() || w.Replicas == 0 || w.Controller == cluster.BarePod && census.Unscalable
-			})
+			add(slices.Concat(members, b.Workloads)[0], cause).Rivals = slices.DeleteFunc(
+				slices.Clone(b.Workloads),
+				func(w *cluster.Workload) bool {
+					return w.Controller.Scales() || w.Replicas == 0 ||
+						w.Controller == cluster.BarePod && census.Unscalable
+				},
+			)
 		}
 	}
 	for _, w := range a.cluster.Accepted() {
@@ -57,7 +66,15 @@ func (a *Analysis) budgetFaults() []Fault {
 		}
 		for _, pod := range a.cluster.PodsOf(w) {
 			if budgets := a.cluster.BudgetsOf(pod); len(budgets) > 1 {
-				add(w, Cause{Reason: BudgetsOverlap, Budgets: budgets, Census: cluster.Census{Pods: w.Replicas}, Others: []*cluster.Workload{w}})
+				add(
+					w,
+					Cause{
+						Reason:  BudgetsOverlap,
+						Budgets: budgets,
+						Census:  cluster.Census{Pods: w.Replicas},
+						Others:  []*cluster.Workload{w},
+					},
+				)
 				break
 			}
 		}
@@ -115,12 +132,18 @@ func blocking(budgetFaults []Fault) map[*manifest.Object]bool {
 // pods Pending.
 func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 	var faults []Fault
-	blocked, upgrades := blocking(budgetFaults), a.stuckUpgrades()
+	blocked := blocking(budgetFaults)
+	upgrades := a.stuckUpgrades()
 	// An upgrade is made of drains, so what a single drain shows is told once.
-	stalled, leftPending := map[*cluster.Workload]scenario.Kind{}, map[*cluster.Workload]scenario.Kind{}
+	stalled := map[*cluster.Workload]scenario.Kind{}
+	leftPending := map[*cluster.Workload]scenario.Kind{}
 	for _, h := range a.harmsWith(Undrained) {
 		b := h.blockage.Budgets[0]
-		if blocked[b.Object] || blocked[h.Workload.Object] || slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" }) {
+		if blocked[b.Object] || blocked[h.Workload.Object] ||
+			slices.ContainsFunc(
+				b.Workloads,
+				func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" },
+			) {
 			continue
 		}
 		f := h.Fault
@@ -132,12 +155,23 @@ func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 		case first == "":
 			f.Upgrade = upgrades[f.Workload]
 		}
-		f.Causes = append([]Cause{{Reason: BudgetSpent, Workload: h.Workload, Budgets: h.blockage.Budgets, Clause: h.blockage.String(), Unready: h.blockage.Unready}}, f.Causes...)
+		f.Causes = append(
+			[]Cause{
+				{
+					Reason:   BudgetSpent,
+					Workload: h.Workload,
+					Budgets:  h.blockage.Budgets,
+					Clause:   h.blockage.String(),
+					Unready:  h.blockage.Unready,
+				},
+			},
+			f.Causes...)
 		f.Severity, f.Size, f.Pool, stalled[h.Workload] = finding.Warning, max(f.Size, 1), a.poolOf(&f), f.Event.Kind
 		faults = append(faults, f)
 	}
 	for _, h := range a.harmsWith(Pending) {
-		if f := h.Fault; f.Event.Kind.Evicts() && stalled[f.Workload] == "" && cmp.Or(leftPending[f.Workload], f.Event.Kind) == f.Event.Kind {
+		if f := h.Fault; f.Event.Kind.Evicts() && stalled[f.Workload] == "" &&
+			cmp.Or(leftPending[f.Workload], f.Event.Kind) == f.Event.Kind {
 			f.Severity, f.Pool, leftPending[f.Workload] = finding.Note, a.poolOf(&f), f.Event.Kind
 			faults = append(faults, f)
 		}

@@ -60,7 +60,9 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 		players = append(players, nil)
 	}
 	lanes := make([][]scenario.Event, len(players))
-	a.Played, a.abridged, a.completed = 1, players[0].lookout != nil, map[scenario.Kind]bool{}
+	a.Played = 1
+	a.abridged = players[0].lookout != nil
+	a.completed = map[scenario.Kind]bool{}
 	for _, definition := range scenario.Definitions[1:] {
 		// Bounds are proved on the first simulation. Otherwise the two get about the same work.
 		lane := 0
@@ -68,7 +70,8 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 			lane = len(lanes) - 1
 		}
 		if events := a.sim.Events(definition.Kind); everyEvent || definition.Scope == "" {
-			lanes[lane], a.Played = append(lanes[lane], events...), a.Played+len(events)
+			lanes[lane] = append(lanes[lane], events...)
+			a.Played = a.Played + len(events)
 		}
 	}
 	var played atomic.Int64
@@ -78,18 +81,25 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 			players[i].harms = nil
 		}
 		for _, event := range players[i].lookout.order(lanes[i]) {
-			if players[i].play(event); options.Progress != nil {
+			players[i].play(event)
+			if options.Progress != nil {
 				options.Progress(int(played.Add(1))+1, a.Played)
 			}
 		}
 	})
-	a.Added, a.Halts = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}, players[0].halts
+	a.Added = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
+	a.Halts = players[0].halts
 	for _, definition := range scenario.Definitions {
 		for _, p := range players {
 			if len(p.added[definition.Kind]) > 0 {
 				a.Added[definition.Kind] = p.added[definition.Kind]
 			}
-			a.harms = append(a.harms, slices.DeleteFunc(slices.Clone(p.harms), func(h *harm) bool { return h.Event.Kind != definition.Kind })...)
+			a.harms = append(
+				a.harms,
+				slices.DeleteFunc(
+					slices.Clone(p.harms),
+					func(h *harm) bool { return h.Event.Kind != definition.Kind },
+				)...)
 		}
 	}
 }
@@ -97,8 +107,14 @@ func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
 // newPlayer starts with the harms of applying.
 func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
 	p := &player{
-		sim: sim, exhaustive: options.Exhaustive, counts: options.CountsNotes, added: map[scenario.Kind][]*cluster.Node{}, told: map[preemptionStory]bool{},
-		short: map[*scenario.Run]bool{}, before: map[*scenario.Run]history{}, folded: map[foldKey]*harm{},
+		sim:        sim,
+		exhaustive: options.Exhaustive,
+		counts:     options.CountsNotes,
+		added:      map[scenario.Kind][]*cluster.Node{},
+		told:       map[preemptionStory]bool{},
+		short:      map[*scenario.Run]bool{},
+		before:     map[*scenario.Run]history{},
+		folded:     map[foldKey]*harm{},
 	}
 	for _, run := range sim.Runs {
 		p.observe(scenario.Event{Kind: scenario.Applied}, run, false)
@@ -127,11 +143,13 @@ func (p *player) play(event scenario.Event) {
 			// replica count is a guess, is no news.
 			// Nor is the state in which an upgrade is left by the one that stops it.
 			halted := event.Kind == scenario.UpgradePool && sim.Stuck() != nil
-			if run.Simulated() && !run.Uncounted && (!p.short[run] && !halted || run.Undrained != nil && (run.Live || !p.short[run])) {
+			if run.Simulated() && !run.Uncounted &&
+				(!p.short[run] && !halted || run.Undrained != nil && (run.Live || !p.short[run])) {
 				p.observe(event, run, total)
 			}
 		}
-		if stop := sim.Stuck(); event.Kind == scenario.UpgradePool && stop != nil && (stop.Workload.Resident || !stop.Workload.Live && p.short[sim.RunOf(stop.Workload)]) {
+		if stop := sim.Stuck(); event.Kind == scenario.UpgradePool && stop != nil &&
+			(stop.Workload.Resident || !stop.Workload.Live && p.short[sim.RunOf(stop.Workload)]) {
 			p.halts = append(p.halts, stop)
 		}
 		if len(sim.Added())-added > len(p.added[event.Kind]) {
@@ -141,16 +159,34 @@ func (p *player) play(event scenario.Event) {
 }
 
 func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
-	now, before := p.sim.Harm(run), p.before[run]
+	now := p.sim.Harm(run)
+	before := p.before[run]
 	record := func(effect Effect, losses []scenario.Loss) {
-		p.record(harm{Fault: Fault{Effect: effect, Workload: run.Workload, Event: event, Running: run.Running(), Pending: now.Pending},
-			run: run, losses: losses, total: total})
+		p.record(
+			harm{
+				Fault: Fault{
+					Effect:   effect,
+					Workload: run.Workload,
+					Event:    event,
+					Running:  run.Running(),
+					Pending:  now.Pending,
+				},
+				run:    run,
+				losses: losses,
+				total:  total,
+			},
+		)
 	}
 	losses := run.Losses[before.losses:]
 	if len(losses) > 0 {
 		record(Preempted, losses)
 	}
-	if victims := slices.DeleteFunc(slices.Clone(run.Victims[before.victims:]), func(l scenario.Loss) bool { return !isOfResident(l) }); len(victims) > 0 {
+	if victims := slices.DeleteFunc(
+		slices.Clone(run.Victims[before.victims:]),
+		func(l scenario.Loss) bool { return !isOfResident(l) },
+	); len(
+		victims,
+	) > 0 {
 		record(Preempts, victims)
 	}
 	switch {
@@ -188,7 +224,9 @@ func (p *player) record(h harm) {
 		known.Targets = append(known.Targets, h.Event.Target)
 		return
 	}
-	h.Desired, h.Size, h.losses = sim.Desired(run), h.Pending, slices.Clone(h.losses)
+	h.Desired = sim.Desired(run)
+	h.Size = h.Pending
+	h.losses = slices.Clone(h.losses)
 	if h.Event.Target != "" {
 		h.Targets = []string{h.Event.Target}
 	}

@@ -25,7 +25,22 @@ func TestMain(m *testing.M) {
 // account gives all that the rules can learn from an analysis.
 func account(a *Analysis) (lines []string) {
 	for _, f := range a.Faults {
-		line := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Event, f.Targets, a.TargetsOf(&f), f.Size, f.Desired, f.Running, f.Pending, f.Cause().Reason, f.Budget != nil, f.Upgrade != nil, f.Scheduler)
+		line := fmt.Sprint(
+			f.Workload.Ref,
+			f.Effect,
+			f.Severity,
+			f.Event,
+			f.Targets,
+			a.TargetsOf(&f),
+			f.Size,
+			f.Desired,
+			f.Running,
+			f.Pending,
+			f.Cause().Reason,
+			f.Budget != nil,
+			f.Upgrade != nil,
+			f.Scheduler,
+		)
 		for _, rival := range f.Rivals {
 			line += " " + rival.Ref.String()
 		}
@@ -48,12 +63,22 @@ func holdEqual(t fixture.T, c *cluster.Cluster) []Fault {
 	if diff := cmp.Diff(account(plain), account(Of(c, scenario.Options{}))); diff != "" {
 		t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
 	}
-	faults, counting := plain.Faults, Of(c, scenario.Options{CountsNotes: true})
+	faults := plain.Faults
+	counting := Of(c, scenario.Options{CountsNotes: true})
 	plain.Faults = slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool {
 		return (f.Effect == Preempted || f.Effect == Preempts) && f.Severity == finding.Note
 	})
-	if diff := cmp.Diff(account(plain), account(counting)); diff != "" || counting.Counted != len(faults)-len(plain.Faults) {
-		t.Fatalf("%d of %d preemptions are counted; plain (-) and counting (+):\n%s", counting.Counted, len(faults)-len(plain.Faults), diff)
+	if diff := cmp.Diff(
+		account(plain),
+		account(counting),
+	); diff != "" ||
+		counting.Counted != len(faults)-len(plain.Faults) {
+		t.Fatalf(
+			"%d of %d preemptions are counted; plain (-) and counting (+):\n%s",
+			counting.Counted,
+			len(faults)-len(plain.Faults),
+			diff,
+		)
 	}
 	return faults
 }
@@ -80,8 +105,15 @@ func TestEndingEventsEarlyChangesNothingOnAFullCluster(t *testing.T) {
 	for seed := range 3 {
 		dump := fixture.Inventory(t, bench.NewBusy(30, uint64(seed)).Dump)
 		for i, tier := range []string{"", "batch", "standard", "critical"} {
-			app := strings.NewReplacer("      containers:", "      priorityClassName: '"+tier+"'\n      containers:", "cpu: ", "cpu: "+[]string{"", "1", "2"}[seed]).
-				Replace(bench.Size{Replicas: 3}.App(1000 + i + seed))
+			app := strings.NewReplacer(
+				"      containers:",
+				"      priorityClassName: '"+tier+"'\n      containers:",
+				"cpu: ",
+				"cpu: "+[]string{"", "1", "2"}[seed],
+			).
+				Replace(
+					bench.Size{Replicas: 3}.App(1000 + i + seed),
+				)
 			for _, f := range holdEqual(t, cluster.New(fixture.Unit(t, app), dump, cluster.Options{})) {
 				met[f.Effect] = true
 			}
@@ -93,7 +125,13 @@ func TestEndingEventsEarlyChangesNothingOnAFullCluster(t *testing.T) {
 }
 
 func TestEqualHarmsAreFoldedOverTheirNodes(t *testing.T) {
-	manifests := fixture.Workload("Deployment", "web", "1", "replicas: 3, strategy: {type: Recreate},", fixture.Apart("web", "kubernetes.io/hostname"))
+	manifests := fixture.Workload(
+		"Deployment",
+		"web",
+		"1",
+		"replicas: 3, strategy: {type: Recreate},",
+		fixture.Apart("web", "kubernetes.io/hostname"),
+	)
 	c := fixture.Cluster(t, manifests, fixture.Pools("name: n, count: 3, allocatable: {cpu: 4, memory: 8Gi}"))
 	var got []string
 	for _, harm := range Of(c, scenario.Options{}).harms {

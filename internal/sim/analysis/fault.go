@@ -67,7 +67,8 @@ func (f *Fault) Cause() *Cause { return &f.Causes[0] }
 // rank puts the certain causes first, and makes the fault an error if there is one.
 func (f *Fault) rank() {
 	slices.SortStableFunc(f.Causes, func(a, b Cause) int { return first(a.Certain, b.Certain) })
-	if f.Severity = finding.Warning; f.Cause().Certain {
+	f.Severity = finding.Warning
+	if f.Cause().Certain {
 		f.Severity = finding.Error
 	}
 }
@@ -86,7 +87,14 @@ func first(a, b bool) int {
 // fault starts one of a workload with one cause.
 func fault(effect Effect, w *cluster.Workload, kind scenario.Kind, cause Cause) Fault {
 	cause.Workload = w
-	f := Fault{Effect: effect, Workload: w, Event: scenario.Event{Kind: kind}, Causes: []Cause{cause}, Size: w.Replicas, Desired: w.Replicas}
+	f := Fault{
+		Effect:   effect,
+		Workload: w,
+		Event:    scenario.Event{Kind: kind},
+		Causes:   []Cause{cause},
+		Size:     w.Replicas,
+		Desired:  w.Replicas,
+	}
 	f.rank()
 	return f
 }

@@ -62,7 +62,10 @@ func threatOf(pod *cluster.Pod) int64 {
 func (a *Analysis) floats(w *cluster.Workload) bool {
 	return !w.Simulated() || w.Kept > 0 || a.quotas.contested(w) || len(a.cluster.Storage.Mounts(w, w.Pod, 0)) > 0 ||
 		slices.ContainsFunc(w.Pod.Spreads, (*cluster.Spread).Hard) ||
-		slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Required && (!t.Anti || t.Key() != corev1.LabelHostname) })
+		slices.ContainsFunc(
+			w.Pod.Terms,
+			func(t *cluster.Term) bool { return t.Required && (!t.Anti || t.Key() != corev1.LabelHostname) },
+		)
 }
 
 func (g *ground) measure(sim *scenario.Simulation) {
@@ -80,7 +83,8 @@ func (g *ground) measure(sim *scenario.Simulation) {
 		}
 	}
 	for i, node := range sim.Scheduler.Nodes()[:len(sim.Cluster.Nodes)] {
-		room, threat := node.Allocatable.Clone(), g.threat
+		room := node.Allocatable.Clone()
+		threat := g.threat
 		if contested[i] {
 			threat = g.daemonThreat
 		}

@@ -24,8 +24,16 @@ func (a *Analysis) liveFaults() []Fault {
 			pending = append(pending, f)
 		}
 	}
-	budgets, quorums := a.budgetFaults(), a.quorumFaults(atApply(pending))
-	others := slices.Concat(budgets, a.drainFaults(budgets), quorums, a.crowdingFaults(quorums), a.outageFaults(budgets), a.preemptionFaults())
+	budgets := a.budgetFaults()
+	quorums := a.quorumFaults(atApply(pending))
+	others := slices.Concat(
+		budgets,
+		a.drainFaults(budgets),
+		quorums,
+		a.crowdingFaults(quorums),
+		a.outageFaults(budgets),
+		a.preemptionFaults(),
+	)
 	a.findRemedies(pending)
 	return append(pending, others...)
 }
@@ -35,8 +43,24 @@ func (a *Analysis) waiting(run *scenario.Run) (f Fault, waits bool) {
 	if len(residents) == 0 {
 		return f, false
 	}
-	f = fault(Pending, run.Workload, scenario.Applied, Cause{Reason: Withheld, Clause: cmp.Or(residents[0].Withheld(), "the node that it is meant for is not in the dump")})
-	f.Size, f.Pending, f.Running, f.Scheduler = len(residents), len(residents), len(run.Residents)-len(residents), residents[0].SchedulerSaid()
+	f = fault(
+		Pending,
+		run.Workload,
+		scenario.Applied,
+		Cause{
+			Reason: Withheld,
+			Clause: cmp.Or(residents[0].Withheld(), "the node that it is meant for is not in the dump"),
+		},
+	)
+	f.Size, f.Pending, f.Running, f.Scheduler = len(
+		residents,
+	), len(
+		residents,
+	), len(
+		run.Residents,
+	)-len(
+		residents,
+	), residents[0].SchedulerSaid()
 	f.Desired = max(f.Desired, len(run.Residents))
 	if pod := run.OldestPending(); pod != nil && pod.Resident != nil {
 		f.Causes[0] = Diagnose(a.sim, pod)
@@ -62,10 +86,12 @@ func (a *Analysis) waiting(run *scenario.Run) (f Fault, waits bool) {
 func (a *Analysis) crowdingFaults(quorums []Fault) (faults []Fault) {
 	for _, run := range a.sim.Runs {
 		together := slices.ContainsFunc(run.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
-		if !run.Controller.Scales() || run.Running() < 2 || together || slices.ContainsFunc(quorums, func(f Fault) bool { return f.Workload == run.Workload }) {
+		if !run.Controller.Scales() || run.Running() < 2 || together ||
+			slices.ContainsFunc(quorums, func(f Fault) bool { return f.Workload == run.Workload }) {
 			continue
 		}
-		placement, hosts := run.Placement(), a.Hosts(run.Workload)
+		placement := run.Placement()
+		hosts := a.Hosts(run.Workload)
 		pods := func(n *cluster.Node) int { return placement[a.sim.Scheduler.Node(n.Name)] }
 		home := slices.MaxFunc(hosts, func(a, b *cluster.Node) int { return pods(a) - pods(b) })
 		f := fault(Unspread, run.Workload, scenario.FailNode, Cause{Reason: OneDomain, Key: corev1.LabelHostname})
@@ -74,7 +100,10 @@ func (a *Analysis) crowdingFaults(quorums []Fault) (faults []Fault) {
 		switch {
 		case len(hosts) == 1:
 		case home.Zone() != "" && !slices.ContainsFunc(hosts, func(n *cluster.Node) bool { return n.Zone() != home.Zone() }) && len(a.cluster.Zones()) > 1:
-			f.Event, f.Size, f.Cause().Key = scenario.Event{Kind: scenario.FailZone, Target: home.Zone()}, f.Desired, corev1.LabelTopologyZone
+			f.Event, f.Size, f.Cause().Key = scenario.Event{
+				Kind:   scenario.FailZone,
+				Target: home.Zone(),
+			}, f.Desired, corev1.LabelTopologyZone
 			elsewhere = func(n *scheduler.Node) bool { return n.Zone() != home.Zone() && n.Zone() != "" }
 		case f.Size > 1 && 2*f.Size >= f.Desired:
 			f.Severity = finding.Note

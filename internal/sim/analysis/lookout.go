@@ -94,7 +94,8 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 	d := event.Kind.Definition()
 	// Added nodes are news in themselves, or once a DaemonSet needs room on them.
 	if l == nil || d.Scope == "" || event.Kind == scenario.UpgradePool ||
-		l.grows && (d.Growth != "" || slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return run.Controller == cluster.DaemonSet })) {
+		l.grows &&
+			(d.Growth != "" || slices.ContainsFunc(l.runs, func(run *scenario.Run) bool { return run.Controller == cluster.DaemonSet })) {
 		return nil, false
 	}
 	isTold := func(left []*scenario.Pod) bool { return l.isTold(event.Kind, left) }
@@ -111,7 +112,8 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 	}
 	var doubt *scheduler.Pod
 	if !o.hostsUnit && l.upstream != nil {
-		if doubt = o.doubt(); doubt == nil {
+		doubt = o.doubt()
+		if doubt == nil {
 			return nil, true
 		}
 	}
@@ -130,8 +132,11 @@ func (l *lookout) watch(event scenario.Event) (enough func(left []*scenario.Pod)
 func (l *lookout) outlookOf(node *scheduler.Node) *outlook {
 	if l.outlooks[node.Index] == nil {
 		pods := l.sim.PodsOn(node)
-		l.outlooks[node.Index] = &outlook{pods, slices.ContainsFunc(pods, func(pod *scenario.Pod) bool { return !pod.Run.Resident }),
-			sync.OnceValue(func() *scheduler.Pod { return l.lastInDoubt(pods) })}
+		l.outlooks[node.Index] = &outlook{
+			pods,
+			slices.ContainsFunc(pods, func(pod *scenario.Pod) bool { return !pod.Run.Resident }),
+			sync.OnceValue(func() *scheduler.Pod { return l.lastInDoubt(pods) }),
+		}
 	}
 	return l.outlooks[node.Index]
 }
@@ -142,9 +147,11 @@ func (l *lookout) isTold(kind scenario.Kind, left []*scenario.Pod) bool {
 	var exposed, restless *cluster.Pod
 	for _, run := range l.runs {
 		before := l.before[run]
-		lost, preempted := len(run.Losses) > before.losses, slices.ContainsFunc(run.Victims[before.victims:], isOfResident)
+		lost := len(run.Losses) > before.losses
+		preempted := slices.ContainsFunc(run.Victims[before.victims:], isOfResident)
 		repeats := func() bool {
-			return l.repeats(run, Preempted, kind, lost) && (run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
+			return l.repeats(run, Preempted, kind, lost) &&
+				(run.Pod.Priority <= l.lowestResident || l.repeats(run, Preempts, kind, preempted))
 		}
 		switch observed := !l.short[run]; {
 		case l.sim.AtRest(run):

@@ -27,7 +27,8 @@ func (l *lookout) lastInDoubt(left []*scenario.Pod) *scheduler.Pod {
 			continue
 		}
 		harmless := l.hasNoVictim(&pod.Pod)
-		if ahead.Add(&pod.Requests, 1); harmless || !pod.Ready() {
+		ahead.Add(&pod.Requests, 1)
+		if harmless || !pod.Ready() {
 			healing = append(healing, pod.Budgets...)
 		}
 		if !harmless {
@@ -40,7 +41,8 @@ func (l *lookout) lastInDoubt(left []*scenario.Pod) *scheduler.Pod {
 			continue
 		}
 		others := &ahead
-		if ahead.Add(&pod.Requests, -1); slices.ContainsFunc(pod.Budgets, func(b *cluster.Budget) bool { return slices.Contains(healing, b) }) {
+		ahead.Add(&pod.Requests, -1)
+		if slices.ContainsFunc(pod.Budgets, func(b *cluster.Budget) bool { return slices.Contains(healing, b) }) {
 			others = &all
 		}
 		if slices.Contains(unsure, pod) && !l.sim.Scheduler.IsSureToFit(&pod.Pod, others) {

@@ -58,7 +58,10 @@ func TestAnEventIsPlayedWhileItCanBringNews(t *testing.T) {
 		},
 	} {
 		faults := holdEqual(t, fixture.Cluster(t, c.unit, c.nodes))
-		if !slices.ContainsFunc(faults, func(f Fault) bool { return f.Effect == c.effect && f.Event.String() == c.event }) {
+		if !slices.ContainsFunc(
+			faults,
+			func(f Fault) bool { return f.Effect == c.effect && f.Event.String() == c.event },
+		) {
 			t.Errorf("%s: no fault of %s among %d", name, c.event, len(faults))
 		}
 	}

@@ -29,10 +29,25 @@ func misses(sim *scenario.Simulation, pod *scenario.Pod) []Miss {
 		if o.Reasons&scheduler.Unschedulable != 0 && pod.Untolerated(o.Node.Fresh(o.Node.Name).Spec.Taints) == nil {
 			o.Reasons &^= scheduler.Tainted
 		}
-		m := Miss{Obstacles: o, distance: float64(2*bits.OnesCount(uint(o.Reasons&^scheduler.NoRoom)) + 4*bits.OnesCount(uint(o.Reasons&(scheduler.Static&^scheduler.Unschedulable))))}
+		m := Miss{
+			Obstacles: o,
+			distance: float64(
+				2*bits.OnesCount(
+					uint(o.Reasons&^scheduler.NoRoom),
+				) + 4*bits.OnesCount(
+					uint(o.Reasons&(scheduler.Static&^scheduler.Unschedulable)),
+				),
+			),
+		}
 		for _, name := range o.Node.Lacking(pod.Pod.Pod) {
 			lack := pod.Requests.Get(name) - o.Node.Allocatable.Get(name) + o.Node.Used.Get(name)
-			m.Lacks, m.distance = append(m.Lacks, cluster.Amount{Name: name, Value: lack}), m.distance+min(float64(lack)/float64(pod.Requests.Get(name)), 1)
+			m.Lacks, m.distance = append(
+				m.Lacks,
+				cluster.Amount{Name: name, Value: lack},
+			), m.distance+min(
+				float64(lack)/float64(pod.Requests.Get(name)),
+				1,
+			)
 		}
 		all = append(all, m)
 	}

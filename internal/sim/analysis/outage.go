@@ -21,21 +21,31 @@ func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 		oneNode, spot bool
 	}
 	var faults []Fault
-	blocked, told := blocking(budgetFaults), map[story]scenario.Kind{}
+	blocked := blocking(budgetFaults)
+	told := map[story]scenario.Kind{}
 	harms := slices.DeleteFunc(a.harmsWith(Pending), func(h *harm) bool { return !h.Event.Kind.Outage() })
 	// The loss of a zone tells a fault of a zone constraint best.
-	slices.SortStableFunc(harms, func(a, b *harm) int { return first(a.spreadsOverLostZone(), b.spreadsOverLostZone()) })
+	slices.SortStableFunc(
+		harms,
+		func(a, b *harm) int { return first(a.spreadsOverLostZone(), b.spreadsOverLostZone()) },
+	)
 	for _, h := range harms {
 		f, reason := h.Fault, h.Cause().Reason
 		f.Severity, f.Pool = finding.Note, a.poolOf(&f)
 		switch {
 		case h.total || reason == TooFewDomains:
 		case h.below != nil && !blocked[h.below.Object]:
-			f.Severity, f.Budget = finding.Warning, h.below
+			f.Severity = finding.Warning
+			f.Budget = h.below
 		case reason == UnusableDomain && h.hasRoom, reason == VolumeElsewhere && f.Running == 0:
 			f.Severity = finding.Warning
 		}
-		key := story{workload: f.Workload, reason: reason, severity: f.Severity, spot: f.Event.Kind == scenario.RemovePool}
+		key := story{
+			workload: f.Workload,
+			reason:   reason,
+			severity: f.Severity,
+			spot:     f.Event.Kind == scenario.RemovePool,
+		}
 		// One edit mends an unusable domain, whatever was lost and however many pods wait.
 		if reason != UnusableDomain {
 			key.pending, key.oneNode = f.Pending, !slices.ContainsFunc(f.Targets, func(target string) bool {
@@ -43,7 +53,8 @@ func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 			})
 		}
 		if kind, known := told[key]; !known || kind == f.Event.Kind {
-			told[key], faults = f.Event.Kind, append(faults, f)
+			told[key] = f.Event.Kind
+			faults = append(faults, f)
 		}
 	}
 	return faults
@@ -51,5 +62,6 @@ func (a *Analysis) outageFaults(budgetFaults []Fault) []Fault {
 
 func (h *harm) spreadsOverLostZone() bool {
 	spread := h.Cause().Spread
-	return spread != nil && h.Event.Kind.Scope() == "zone" && (spread.Key() == corev1.LabelTopologyZone || spread.Key() == corev1.LabelFailureDomainBetaZone)
+	return spread != nil && h.Event.Kind.Scope() == "zone" &&
+		(spread.Key() == corev1.LabelTopologyZone || spread.Key() == corev1.LabelFailureDomainBetaZone)
 }

@@ -36,19 +36,26 @@ type contenders struct {
 // proveLosers finds the Pending pods that are certain only together. Each proof
 // goes to the workload that the simulation leaves shortest.
 func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
-	c := &contenders{Analysis: a, members: map[*scheduler.Eligibility][]*cluster.Workload{}, proofs: map[*scheduler.Eligibility][]*Oversubscription{}}
+	c := &contenders{
+		Analysis: a,
+		members:  map[*scheduler.Eligibility][]*cluster.Workload{},
+		proofs:   map[*scheduler.Eligibility][]*Oversubscription{},
+	}
 	var losers []*Fault
 	for _, run := range a.sim.Runs {
 		f := pending[run.Workload]
 		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Ends() || run.Pod.Spec.NodeName != "" || len(run.Unchecked) > 0 ||
-			surePods(run.Workload) == 0 || a.quotas.contested(run.Workload) || f != nil && f.Cause().Certain {
+			surePods(run.Workload) == 0 ||
+			a.quotas.contested(run.Workload) ||
+			f != nil && f.Cause().Certain {
 			continue
 		}
 		group := a.sim.Scheduler.Eligibility(run.PodInfo())
 		if len(group.Shapes) > 0 {
 			continue
 		}
-		if c.members[group] = append(c.members[group], run.Workload); len(c.members[group]) == 1 {
+		c.members[group] = append(c.members[group], run.Workload)
+		if len(c.members[group]) == 1 {
 			c.groups = append(c.groups, group)
 		}
 		if f != nil && f.Pending > 0 {
@@ -62,7 +69,8 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 			continue
 		}
 		for _, proof := range c.around(a.sim.Scheduler.Eligibility(a.sim.RunOf(f.Workload).PodInfo())) {
-			if slices.Contains(proof.Workloads, f.Workload) && !slices.ContainsFunc(proof.Workloads, func(w *cluster.Workload) bool { return told[w] }) {
+			if slices.Contains(proof.Workloads, f.Workload) &&
+				!slices.ContainsFunc(proof.Workloads, func(w *cluster.Workload) bool { return told[w] }) {
 				for _, w := range proof.Workloads {
 					told[w] = true
 				}
@@ -73,7 +81,10 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 }
 
 func (o *Oversubscription) blame(losers []*Fault) {
-	losers = slices.DeleteFunc(slices.Clone(losers), func(f *Fault) bool { return !slices.Contains(o.Workloads, f.Workload) })
+	losers = slices.DeleteFunc(
+		slices.Clone(losers),
+		func(f *Fault) bool { return !slices.Contains(o.Workloads, f.Workload) },
+	)
 	// Of equals, the last to arrive is the loser.
 	slices.Reverse(losers)
 	f := slices.MinFunc(losers, func(a, b *Fault) int {
@@ -82,7 +93,8 @@ func (o *Oversubscription) blame(losers []*Fault) {
 	})
 	proved := Cause{Reason: Oversubscribed, Certain: true, Workload: f.Workload, Oversubscription: o}
 	if f.Cause().Reason == NoRoom {
-		proved.Others, f.Causes = f.Cause().Others, f.Causes[1:]
+		proved.Others = f.Cause().Others
+		f.Causes = f.Causes[1:]
 	}
 	f.Causes = slices.Insert(f.Causes, 0, proved)
 	f.Rivals = slices.DeleteFunc(slices.Clone(o.Workloads), func(w *cluster.Workload) bool { return w == f.Workload })
@@ -107,7 +119,8 @@ func (c *contenders) around(start *scheduler.Eligibility) []*Oversubscription {
 	for next := start; next != nil; {
 		for _, node := range next.Nodes {
 			if outside(node) {
-				taken[node.Index], rooms = true, append(rooms, &c.ground.room[node.Index])
+				taken[node.Index] = true
+				rooms = append(rooms, &c.ground.room[node.Index])
 			}
 		}
 		var confined []*cluster.Workload
@@ -145,16 +158,26 @@ func weigh(workloads []*cluster.Workload, rooms []*cluster.Resources) []*Oversub
 		}
 		bySize := slices.DeleteFunc(slices.Clone(workloads), func(w *cluster.Workload) bool { return size(w) == 0 })
 		slices.SortStableFunc(bySize, func(a, b *cluster.Workload) int { return cmp.Compare(size(b), size(a)) })
-		o := Oversubscription{Resource: wanted.Name, Demand: wanted.Value, Supply: places(1), Nodes: len(rooms), Workloads: bySize}
+		o := Oversubscription{
+			Resource:  wanted.Name,
+			Demand:    wanted.Value,
+			Supply:    places(1),
+			Nodes:     len(rooms),
+			Workloads: bySize,
+		}
 		// The total can fit although the large pods do not, as room on two nodes is not room for one pod.
 		for i, pods, fits := 0, int64(0), o.Demand <= o.Supply; fits && i < len(bySize); i++ {
 			w := bySize[i]
-			if pods += int64(surePods(w)); (i+1 == len(bySize) || size(bySize[i+1]) < size(w)) && pods > places(size(w)) {
+			pods += int64(surePods(w))
+			if (i+1 == len(bySize) || size(bySize[i+1]) < size(w)) && pods > places(size(w)) {
 				o.Demand, o.Supply, o.Size, o.Workloads = pods, places(size(w)), size(w), bySize[:i+1]
 			}
 		}
 		if o.Demand > o.Supply && len(o.Workloads) > 1 {
-			slices.SortStableFunc(o.Workloads, func(a, b *cluster.Workload) int { return cmp.Compare(o.asked(b, b.Replicas), o.asked(a, a.Replicas)) })
+			slices.SortStableFunc(
+				o.Workloads,
+				func(a, b *cluster.Workload) int { return cmp.Compare(o.asked(b, b.Replicas), o.asked(a, a.Replicas)) },
+			)
 			proofs = append(proofs, &o)
 		}
 	}

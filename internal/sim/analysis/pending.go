@@ -42,10 +42,20 @@ func (a *Analysis) pendingFaults() []Fault {
 			}
 		}
 	}
-	accepted, waiting := a.cluster.Accepted(), map[*cluster.Workload]bool{}
-	portHolders := slices.DeleteFunc(slices.Clone(accepted), func(w *cluster.Workload) bool { return len(w.Pod.Ports) == 0 || !w.Simulated() })
+	accepted := a.cluster.Accepted()
+	waiting := map[*cluster.Workload]bool{}
+	portHolders := slices.DeleteFunc(
+		slices.Clone(accepted),
+		func(w *cluster.Workload) bool { return len(w.Pod.Ports) == 0 || !w.Simulated() },
+	)
 	for _, w := range accepted {
-		f, own := Fault{Effect: Pending, Workload: w, Event: scenario.Event{Kind: scenario.Applied}, Desired: max(a.desired(w), w.Replicas)}, false
+		f := Fault{
+			Effect:   Pending,
+			Workload: w,
+			Event:    scenario.Event{Kind: scenario.Applied},
+			Desired:  max(a.desired(w), w.Replicas),
+		}
+		own := false
 		if h := seen[w]; h != nil {
 			f, own = a.prove(h)
 		}
@@ -80,11 +90,21 @@ func (a *Analysis) pendingFaults() []Fault {
 // account of the same thing, and comes before all that are no more certain.
 func (f *Fault) lead(cause Cause) {
 	cause.Workload, cause.Certain = f.Workload, cause.Certain && surePods(f.Workload) > 0
-	repeats := map[Reason]Reason{Contradiction: NoNodeMatches, NoPartner: PartnerElsewhere, PartnerWaits: PartnerElsewhere, DaemonPort: PortTaken}
-	others := slices.DeleteFunc(slices.Clone(f.Causes), func(c Cause) bool { return c.Reason == repeats[cause.Reason] && (cause.Certain || !c.Certain) })
+	repeats := map[Reason]Reason{
+		Contradiction: NoNodeMatches,
+		NoPartner:     PartnerElsewhere,
+		PartnerWaits:  PartnerElsewhere,
+		DaemonPort:    PortTaken,
+	}
+	others := slices.DeleteFunc(
+		slices.Clone(f.Causes),
+		func(c Cause) bool { return c.Reason == repeats[cause.Reason] && (cause.Certain || !c.Certain) },
+	)
 	f.Causes = slices.Insert(others, 0, cause)
-	if f.rank(); f.Cause().Reason == cause.Reason {
-		f.Size, f.AtLeast = cmp.Or(f.Pending, f.Desired), false
+	f.rank()
+	if f.Cause().Reason == cause.Reason {
+		f.Size = cmp.Or(f.Pending, f.Desired)
+		f.AtLeast = false
 	}
 	if f.Cause().Reason == DaemonPort {
 		f.Rivals = cause.Others
@@ -95,8 +115,11 @@ func (f *Fault) lead(cause Cause) {
 // because they were preempted are not a fault of their own.
 func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 	f, w := h.Fault, h.Workload
-	f.Causes, f.Budget = slices.Clone(f.Causes), nil
-	most, wanted, sure := h.Desired, h.Desired, surePods(w)
+	f.Causes = slices.Clone(f.Causes)
+	f.Budget = nil
+	most := h.Desired
+	wanted := h.Desired
+	sure := surePods(w)
 	switch name := w.Pod.Spec.NodeName; {
 	case w.Controller == cluster.DaemonSet:
 		if misfits := misfitsOf(h.run); len(misfits) > 0 && h.Event.Kind == scenario.Applied {
@@ -107,14 +130,19 @@ func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 			most = 0
 		}
 	case !w.Uncounted:
-		if bound := a.tightest(h.run, false); bound.Bound.Most < wanted && (bound.Reason != NoRoom || len(w.Unchecked) == 0) {
+		if bound := a.tightest(
+			h.run,
+			false,
+		); bound.Bound.Most < wanted &&
+			(bound.Reason != NoRoom || len(w.Unchecked) == 0) {
 			most, f.Causes = bound.Bound.Most, overrule(*f.Cause(), bound)
 		}
 	}
 	// An autoscaler may never reach its maximum, and a quota may refuse the pods
 	// that would be too many.
 	if h.Event.Kind == scenario.Applied && most < sure && (most == 0 || !a.quotas.contested(w)) {
-		if f.Cause().Certain = true; !w.Ends() && sure-most < f.Size {
+		f.Cause().Certain = true
+		if !w.Ends() && sure-most < f.Size {
 			f.Size, f.AtLeast = sure-most, true
 		}
 	}
@@ -125,10 +153,14 @@ func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 // misfitsOf lists the pods of a DaemonSet that their node could not take even if
 // it were empty, the oldest first.
 func misfitsOf(run *scenario.Run) []*scenario.Pod {
-	return slices.DeleteFunc(slices.SortedFunc(run.Pods(), func(a, b *scenario.Pod) int { return a.ID - b.ID }), func(pod *scenario.Pod) bool {
-		count, lacking := pod.Pin.Allocatable.Holds(&pod.Requests)
-		return pod.Node != nil || pod.Pin.Added || len(run.Unchecked) > 0 || (count > 0 || lacking == corev1.ResourcePods) && hasKeys(run.Pod, pod.Pin.Node)
-	})
+	return slices.DeleteFunc(
+		slices.SortedFunc(run.Pods(), func(a, b *scenario.Pod) int { return a.ID - b.ID }),
+		func(pod *scenario.Pod) bool {
+			count, lacking := pod.Pin.Allocatable.Holds(&pod.Requests)
+			return pod.Node != nil || pod.Pin.Added || len(run.Unchecked) > 0 ||
+				(count > 0 || lacking == corev1.ResourcePods) && hasKeys(run.Pod, pod.Pin.Node)
+		},
+	)
 }
 
 // withoutPods finds a DaemonSet that no node is eligible for, present or to come.
@@ -139,11 +171,19 @@ func (a *Analysis) withoutPods(w *cluster.Workload) []Fault {
 		return nil
 	}
 	f := fault(NoPods, w, scenario.Applied, Cause{Reason: NoNodeMatches})
-	i := slices.IndexFunc(s.Nodes()[:len(a.cluster.Nodes)], func(node *scheduler.Node) bool { return s.Selects(run.PodInfo(), node) })
+	i := slices.IndexFunc(
+		s.Nodes()[:len(a.cluster.Nodes)],
+		func(node *scheduler.Node) bool { return s.Selects(run.PodInfo(), node) },
+	)
 	if i < 0 {
 		f.Severity = finding.Note
 	} else if taint := w.Pod.Untolerated(a.cluster.Nodes[i].Spec.Taints); taint != nil {
-		f = fault(NoPods, w, scenario.Applied, Cause{Reason: Tainted, Certain: true, Taint: *taint, Node: a.cluster.Nodes[i]})
+		f = fault(
+			NoPods,
+			w,
+			scenario.Applied,
+			Cause{Reason: Tainted, Certain: true, Taint: *taint, Node: a.cluster.Nodes[i]},
+		)
 	} else {
 		return nil
 	}
@@ -157,14 +197,19 @@ func (a *Analysis) daemonPort(f *Fault, holders []*cluster.Workload) *Cause {
 	// DaemonSets arrive first, so the holder is always the earlier one.
 	for _, daemon := range holders[:max(slices.Index(holders, w), 0)] {
 		own, _ := w.Pod.Clash(daemon.Pod)
-		covers := coversNodesOf(daemon.Pod, w.Pod) || w.Controller == cluster.DaemonSet && coversNodesOf(w.Pod, daemon.Pod)
+		covers := coversNodesOf(daemon.Pod, w.Pod) ||
+			w.Controller == cluster.DaemonSet && coversNodesOf(w.Pod, daemon.Pod)
 		if own == nil || daemon.Controller != cluster.DaemonSet || !covers {
 			continue
 		}
 		// Other tolerations may lead to nodes that the two do not share.
-		certain := reflect.DeepEqual(w.Template.Spec.Tolerations, daemon.Template.Spec.Tolerations) && w.Pod.Priority <= daemon.Pod.Priority &&
-			w.Pod.Spec.NodeName == "" && !a.floats(daemon)
-		if a.sim == nil || certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.sim.Short(a.sim.RunOf(daemon)) && a.ground.unpreemptible(daemon) {
+		certain := reflect.DeepEqual(w.Template.Spec.Tolerations, daemon.Template.Spec.Tolerations) &&
+			w.Pod.Priority <= daemon.Pod.Priority &&
+			w.Pod.Spec.NodeName == "" &&
+			!a.floats(daemon)
+		if a.sim == nil ||
+			certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.sim.Short(a.sim.RunOf(daemon)) &&
+				a.ground.unpreemptible(daemon) {
 			return &Cause{Reason: DaemonPort, Certain: certain, Port: own, Others: []*cluster.Workload{daemon}}
 		}
 	}
@@ -174,6 +219,7 @@ func (a *Analysis) daemonPort(f *Fault, holders []*cluster.Workload) *Cause {
 // coversNodesOf reports whether a selects every node that b does.
 func coversNodesOf(a, b *cluster.Pod) bool {
 	required := cluster.RequiredNodeAffinity(a.Spec)
-	return a.Spec.NodeName == "" && labels.SelectorFromValidatedSet(a.Spec.NodeSelector).Matches(labels.Set(b.Spec.NodeSelector)) &&
+	return a.Spec.NodeName == "" &&
+		labels.SelectorFromValidatedSet(a.Spec.NodeSelector).Matches(labels.Set(b.Spec.NodeSelector)) &&
 		(required == nil || reflect.DeepEqual(required, cluster.RequiredNodeAffinity(b.Spec)))
 }

@@ -29,7 +29,12 @@ func storyOf(w *cluster.Workload, effect Effect, kind scenario.Kind) preemptionS
 func (a *Analysis) preemptionFaults() (faults []Fault) {
 	told := map[preemptionStory]bool{}
 	for _, h := range slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts)) {
-		if story := storyOf(h.Workload, h.Effect, h.Event.Kind); !told[story] && !told[storyOf(h.Workload, h.Effect, scenario.Applied)] {
+		if story := storyOf(
+			h.Workload,
+			h.Effect,
+			h.Event.Kind,
+		); !told[story] &&
+			!told[storyOf(h.Workload, h.Effect, scenario.Applied)] {
 			told[story] = true
 			if f := preemptionFault(h); a.countsNotes && f.Severity == finding.Note {
 				a.Counted++
@@ -64,12 +69,14 @@ func (a *Analysis) TargetsOf(f *Fault) []string {
 
 // complete plays a kind of event again, from after the first preemption, and only to see where else those happen.
 func (a *Analysis) complete(kind scenario.Kind) {
-	p, events := newPlayer(a.sim, scenario.Options{}), a.sim.Events(kind)
+	p := newPlayer(a.sim, scenario.Options{})
+	events := a.sim.Events(kind)
 	p.sought = map[preemptionStory]bool{}
 	first := len(events)
 	for _, f := range a.Faults {
 		if f.Event.Kind == kind && (f.Effect == Preempted || f.Effect == Preempts) {
-			p.sought[storyOf(f.Workload, f.Effect, kind)], first = true, min(first, slices.Index(events, f.Event)+1)
+			p.sought[storyOf(f.Workload, f.Effect, kind)] = true
+			first = min(first, slices.Index(events, f.Event)+1)
 		}
 	}
 	for _, event := range events[first:] {
@@ -80,14 +87,20 @@ func (a *Analysis) complete(kind scenario.Kind) {
 
 func preemptionFault(h *harm) Fault {
 	f, pod := h.Fault, h.Workload.Pod
-	f.Causes, f.Size, f.Severity = []Cause{{Reason: Priority, Workload: h.Workload}}, len(h.losses), finding.Warning
+	f.Causes = []Cause{{Reason: Priority, Workload: h.Workload}}
+	f.Size = len(h.losses)
+	f.Severity = finding.Warning
 	if f.Event.Kind.Scope() != "" {
 		// This is what priorities are for. The victims are those of the first target; TargetsOf has the others.
-		f.Severity, f.Targets = finding.Note, f.Targets[:1]
+		f.Severity = finding.Note
+		f.Targets = f.Targets[:1]
 	}
-	byDefault := f.Effect == Preempts && f.Event.Kind == scenario.Applied && pod.Spec.PriorityClassName == "" && pod.Class != nil && pod.Class.Provenance == cluster.InUnit
+	byDefault := f.Effect == Preempts && f.Event.Kind == scenario.Applied && pod.Spec.PriorityClassName == "" &&
+		pod.Class != nil &&
+		pod.Class.Provenance == cluster.InUnit
 	for _, loss := range h.losses {
-		rival, victim := loss.By.Workload, loss.Pod.Pod.Pod
+		rival := loss.By.Workload
+		victim := loss.Pod.Pod.Pod
 		if f.Effect == Preempts {
 			rival = loss.Pod.Run.Workload
 		}

@@ -19,33 +19,48 @@ func Quorums(c *cluster.Cluster) (quorums [][]*cluster.Workload) {
 			continue
 		}
 		if _, known := places[key]; !known {
-			places[key], quorums = len(quorums), append(quorums, nil)
+			places[key] = len(quorums)
+			quorums = append(quorums, nil)
 		}
 		quorums[places[key]] = append(quorums[places[key]], w)
 	}
 	return slices.DeleteFunc(quorums, func(members []*cluster.Workload) bool {
-		return len(members) == 1 && members[0].Replicas < 2 || slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.Uncounted })
+		return len(members) == 1 && members[0].Replicas < 2 ||
+			slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.Uncounted })
 	})
 }
 
 // quorumFaults finds the quorums that one node, or one zone of three or more, takes the majority from.
 func (a *Analysis) quorumFaults(unplaced map[*cluster.Workload]*Fault) (faults []Fault) {
 	for _, members := range Quorums(a.cluster) {
-		voters, onNode, inZone, placed := 0, map[string]int{}, map[string]int{}, a.sim != nil
+		voters := 0
+		onNode := map[string]int{}
+		inZone := map[string]int{}
+		placed := a.sim != nil
 		for _, w := range members {
 			voters += w.Replicas
-			if placed = placed && w.Simulated() && unplaced[w] == nil && !a.sim.Short(a.sim.RunOf(w)); placed {
+			placed = placed && w.Simulated() && unplaced[w] == nil && !a.sim.Short(a.sim.RunOf(w))
+			if placed {
 				for node, pods := range a.sim.RunOf(w).Placement() {
 					onNode[node.Name], inZone[node.Zone()] = onNode[node.Name]+pods, inZone[node.Zone()]+pods
 				}
 			}
 		}
-		f := fault(Unspread, members[0], scenario.FailNode, Cause{Reason: Majority, Key: corev1.LabelHostname, Others: members})
+		f := fault(
+			Unspread,
+			members[0],
+			scenario.FailNode,
+			Cause{Reason: Majority, Key: corev1.LabelHostname, Others: members},
+		)
 		f.Desired, f.Size = voters, 1
 		fatal := func(counts map[string]int) bool {
-			f.Targets = slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return name == "" || voters-counts[name] > voters/2 })
+			f.Targets = slices.DeleteFunc(
+				slices.Sorted(maps.Keys(counts)),
+				func(name string) bool { return name == "" || voters-counts[name] > voters/2 },
+			)
 			if len(f.Targets) > 0 {
-				f.Event.Target, f.Size = f.Targets[0], counts[f.Targets[0]]
+				f.Event.Target = f.Targets[0]
+				f.Size = counts[f.Targets[0]]
 			}
 			return len(f.Targets) > 0
 		}

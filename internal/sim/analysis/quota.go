@@ -23,7 +23,14 @@ type quotas struct {
 
 func (a *Analysis) newQuotas() *quotas {
 	use := func() cluster.QuotaUse { return make(cluster.QuotaUse, len(a.cluster.Limits)) }
-	q := &quotas{use(), use(), use(), use(), map[*cluster.QuotaLimit][]*cluster.Workload{}, map[*cluster.QuotaLimit]bool{}}
+	q := &quotas{
+		use(),
+		use(),
+		use(),
+		use(),
+		map[*cluster.QuotaLimit][]*cluster.Workload{},
+		map[*cluster.QuotaLimit]bool{},
+	}
 	for _, owner := range a.cluster.Residents {
 		for _, resident := range owner.Residents {
 			q.most.Take(resident.Pod, 1)
@@ -39,7 +46,10 @@ func (a *Analysis) newQuotas() *quotas {
 }
 
 func (a *Analysis) charged() []*cluster.Workload {
-	return slices.DeleteFunc(slices.Clone(a.cluster.Workloads), func(w *cluster.Workload) bool { return len(w.Pod.Charges) == 0 || w.Refusal() != nil })
+	return slices.DeleteFunc(
+		slices.Clone(a.cluster.Workloads),
+		func(w *cluster.Workload) bool { return len(w.Pod.Charges) == 0 || w.Refusal() != nil },
+	)
 }
 
 func (a *Analysis) desired(w *cluster.Workload) int {
@@ -53,7 +63,10 @@ func (a *Analysis) desired(w *cluster.Workload) int {
 
 // contested reports whether a quota may refuse some of a workload's pods.
 func (q *quotas) contested(w *cluster.Workload) bool {
-	return slices.ContainsFunc(w.Pod.Charges, func(c cluster.Charge) bool { return c.Amount > 0 && q.most[c.Limit.Index] > c.Limit.Hard })
+	return slices.ContainsFunc(
+		w.Pod.Charges,
+		func(c cluster.Charge) bool { return c.Amount > 0 && q.most[c.Limit.Index] > c.Limit.Hard },
+	)
 }
 
 // asked returns how many pods a workload tries to create, and how many of them
@@ -67,7 +80,12 @@ func (a *Analysis) asked(w *cluster.Workload) (pods, sure int) {
 			pods = run.Running() + a.sim.Pending(run)
 		}
 		if w.Controller == cluster.DaemonSet {
-			sure = len(slices.DeleteFunc(slices.Clone(a.sim.DaemonNodes(run)), func(n *scheduler.Node) bool { return n.Added })) - w.Kept
+			sure = len(
+				slices.DeleteFunc(
+					slices.Clone(a.sim.DaemonNodes(run)),
+					func(n *scheduler.Node) bool { return n.Added },
+				),
+			) - w.Kept
 		}
 	}
 	if len(w.Unchecked) > 0 {
@@ -83,7 +101,8 @@ func (a *Analysis) addLasting() {
 	hold := func(w *cluster.Workload, pod *cluster.Pod, count int) {
 		q.lasting.Take(pod, count)
 		for _, charge := range pod.Charges {
-			if held := q.holders[charge.Limit]; charge.Amount > 0 && count > 0 && (len(held) == 0 || held[len(held)-1] != w) {
+			if held := q.holders[charge.Limit]; charge.Amount > 0 && count > 0 &&
+				(len(held) == 0 || held[len(held)-1] != w) {
 				q.holders[charge.Limit] = append(held, w)
 			}
 		}
@@ -99,7 +118,10 @@ func (a *Analysis) addLasting() {
 		}
 	}
 	for _, w := range a.charged() {
-		if _, sure := a.asked(w); !w.Ends() && (w.Controller != cluster.BarePod || withstands(w.Pod, a.ground.daemonThreat)) {
+		if _, sure := a.asked(
+			w,
+		); !w.Ends() &&
+			(w.Controller != cluster.BarePod || withstands(w.Pod, a.ground.daemonThreat)) {
 			hold(w, w.Pod, sure)
 		}
 		for _, charge := range w.Pod.Charges {
@@ -122,7 +144,8 @@ func (q *quotas) refusal(w *cluster.Workload, more int) (int, *Cause) {
 // refusal against any other order.
 func (a *Analysis) quotaFaults() []Fault {
 	a.addLasting()
-	q, told := a.quotas, map[*cluster.QuotaLimit]bool{}
+	q := a.quotas
+	told := map[*cluster.QuotaLimit]bool{}
 	var faults []Fault
 	for _, w := range a.charged() {
 		pods, sure := a.asked(w)
@@ -137,11 +160,16 @@ func (a *Analysis) quotaFaults() []Fault {
 		holders := q.holders[cause.Quota]
 		switch {
 		case alone < sure:
-			if f.Cause().Certain = true; !w.Ends() {
+			f.Cause().Certain = true
+			if !w.Ends() {
 				f.Size, f.AtLeast = min(sure-alone, f.Size), sure-alone < f.Size
 			}
 		case !told[cause.Quota] && q.lasting[cause.Quota.Index] > cause.Quota.Hard && len(holders) > 1 && slices.Contains(holders, w):
-			f.Cause().Certain, f.Rivals = true, slices.DeleteFunc(slices.Clone(holders), func(other *cluster.Workload) bool { return other == w })
+			f.Cause().Certain = true
+			f.Rivals = slices.DeleteFunc(
+				slices.Clone(holders),
+				func(other *cluster.Workload) bool { return other == w },
+			)
 		}
 		told[cause.Quota] = told[cause.Quota] || f.Cause().Certain
 		f.rank()
@@ -150,8 +178,18 @@ func (a *Analysis) quotaFaults() []Fault {
 	refused := atApply(faults)
 	for _, w := range a.charged() {
 		if admitted, cause := q.refusal(w, w.MostReplicas()-w.Replicas); cause != nil && refused[w] == nil {
-			faults = append(faults, Fault{Effect: Refused, Severity: finding.Warning, Workload: w, Event: scenario.Event{Kind: scenario.HPAMax},
-				Causes: []Cause{*cause}, Desired: w.MostReplicas(), Size: w.MostReplicas() - w.Replicas - admitted})
+			faults = append(
+				faults,
+				Fault{
+					Effect:   Refused,
+					Severity: finding.Warning,
+					Workload: w,
+					Event:    scenario.Event{Kind: scenario.HPAMax},
+					Causes:   []Cause{*cause},
+					Desired:  w.MostReplicas(),
+					Size:     w.MostReplicas() - w.Replicas - admitted,
+				},
+			)
 		}
 	}
 	return faults

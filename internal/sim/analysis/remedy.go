@@ -52,7 +52,8 @@ func (a *Analysis) findRemedies(faults []Fault) {
 		}
 	}
 	for i := range faults {
-		f, run := &faults[i], a.sim.RunOf(faults[i].Workload)
+		f := &faults[i]
+		run := a.sim.RunOf(faults[i].Workload)
 		if !f.Cause().Certain {
 			continue
 		}
@@ -90,7 +91,11 @@ func (t trier) works(play func()) (works bool) {
 	t.sim.WhatIf(func() {
 		t.sim.ForbidPreemption()
 		play()
-		works = t.sim.Pending(t.run) == 0 && !slices.ContainsFunc(t.sim.Touched(), func(other *scenario.Run) bool { return t.sim.Pending(other) > t.before[other] })
+		works = t.sim.Pending(t.run) == 0 &&
+			!slices.ContainsFunc(
+				t.sim.Touched(),
+				func(other *scenario.Run) bool { return t.sim.Pending(other) > t.before[other] },
+			)
 	})
 	return works
 }
@@ -101,7 +106,10 @@ func (t trier) withTemplate(edit func(*cluster.Pod)) bool {
 }
 
 func (t trier) anyMiss(reasons scheduler.Reason) *Miss {
-	if i := slices.IndexFunc(t.misses, func(m Miss) bool { return m.Reasons&reasons != 0 && m.Reasons&^reasons == 0 }); i >= 0 {
+	if i := slices.IndexFunc(
+		t.misses,
+		func(m Miss) bool { return m.Reasons&reasons != 0 && m.Reasons&^reasons == 0 },
+	); i >= 0 {
 		return &t.misses[i]
 	}
 	return nil
@@ -109,7 +117,10 @@ func (t trier) anyMiss(reasons scheduler.Reason) *Miss {
 
 func tolerating(taint corev1.Taint) func(*cluster.Pod) {
 	return func(p *cluster.Pod) {
-		p.Spec.Tolerations = append(p.Spec.Tolerations, corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpExists, Effect: taint.Effect})
+		p.Spec.Tolerations = append(
+			p.Spec.Tolerations,
+			corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpExists, Effect: taint.Effect},
+		)
 	}
 }
 
@@ -119,7 +130,8 @@ func (t trier) uncordon() *Remedy {
 		// To a pod, that is the same as tolerating the cordon.
 		t.sim.Remake(t.run, func(pod *scenario.Pod) bool { return pod.Node == nil }, tolerating(cluster.CordonTaint))
 		for pod := range t.run.Pods() {
-			if pod.Resident == nil && pod.Node != nil && pod.Node.Spec.Unschedulable && !slices.Contains(remedy.Nodes, pod.Node.Node) {
+			if pod.Resident == nil && pod.Node != nil && pod.Node.Spec.Unschedulable &&
+				!slices.Contains(remedy.Nodes, pod.Node.Node) {
 				remedy.Nodes = append(remedy.Nodes, pod.Node.Node)
 			}
 		}
@@ -137,8 +149,13 @@ func (t trier) move() *Remedy {
 		var pods []*scenario.Pod
 		for _, bound := range m.Node.Pods {
 			pod := t.sim.PodOf(bound)
-			frees := !slices.ContainsFunc(m.Lacks, func(lack cluster.Amount) bool { return pod.Requests.Get(lack.Name) < lack.Value })
-			if m.Reasons == scheduler.Full && frees && pod.Run.Controller.Scales() && pod.Run != t.run && pod.Resident != nil && !pod.Resident.Waits() {
+			frees := !slices.ContainsFunc(
+				m.Lacks,
+				func(lack cluster.Amount) bool { return pod.Requests.Get(lack.Name) < lack.Value },
+			)
+			if m.Reasons == scheduler.Full && frees && pod.Run.Controller.Scales() && pod.Run != t.run &&
+				pod.Resident != nil &&
+				!pod.Resident.Waits() {
 				pods = append(pods, pod)
 			}
 		}
@@ -195,7 +212,17 @@ func (t trier) lower() *Remedy {
 	const mostCut = 75
 	cut := func(percent int) (requests []cluster.Amount) {
 		for _, lack := range m.Lacks {
-			requests = append(requests, cluster.Amount{Name: lack.Name, Value: t.run.Pod.Requests.Get(lack.Name) / units[lack.Name] * int64(100-percent) / 100 * units[lack.Name]})
+			requests = append(
+				requests,
+				cluster.Amount{
+					Name: lack.Name,
+					Value: t.run.Pod.Requests.Get(
+						lack.Name,
+					) / units[lack.Name] * int64(
+						100-percent,
+					) / 100 * units[lack.Name],
+				},
+			)
 		}
 		return requests
 	}
@@ -209,7 +236,10 @@ func (t trier) lower() *Remedy {
 	if !fits(mostCut) {
 		return nil
 	}
-	return &Remedy{Action: LowerRequests, Requests: cut(1 + sort.Search(mostCut-1, func(i int) bool { return fits(i + 1) }))}
+	return &Remedy{
+		Action:   LowerRequests,
+		Requests: cut(1 + sort.Search(mostCut-1, func(i int) bool { return fits(i + 1) })),
+	}
 }
 
 // widen opens further nodes to a workload that none is open to.
@@ -217,11 +247,13 @@ func (t trier) widen() *Remedy {
 	switch m := t.misses[0]; {
 	case m.Reasons == scheduler.Tainted:
 		taint := t.run.Pod.Untolerated(m.Node.Taints())
-		if taint != nil && !cluster.IsConditionTaint(taint.Key) && !m.Node.RunsControlPlane() && t.withTemplate(tolerating(*taint)) {
+		if taint != nil && !cluster.IsConditionTaint(taint.Key) && !m.Node.RunsControlPlane() &&
+			t.withTemplate(tolerating(*taint)) {
 			return &Remedy{Action: Tolerate, Taint: *taint}
 		}
 	case m.Reasons == scheduler.NotSelected && t.withTemplate(func(p *cluster.Pod) {
-		if p.Spec.NodeSelector = nil; p.Spec.Affinity != nil {
+		p.Spec.NodeSelector = nil
+		if p.Spec.Affinity != nil {
 			p.Spec.Affinity.NodeAffinity = nil
 		}
 	}):
@@ -246,7 +278,8 @@ func (a *Analysis) nodesToAdd(stuck []*scenario.Run) map[*scenario.Run][]*cluste
 				}
 			}
 			now := a.pendingOf(stuck)
-			if idle++; now < before {
+			idle++
+			if now < before {
 				idle, before = 0, now
 			}
 		}

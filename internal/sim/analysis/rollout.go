@@ -16,7 +16,8 @@ const commonZones = 3
 // rolloutFaults finds the rollouts that never end. One that cannot even be
 // applied in full has that fault already.
 func (a *Analysis) rolloutFaults(refused, pending []Fault) []Fault {
-	overQuota, unplaced := atApply(refused), atApply(pending)
+	overQuota := atApply(refused)
+	unplaced := atApply(pending)
 	stalls := map[*cluster.Workload]*harm{}
 	for _, h := range a.harmsWith(Stalled) {
 		stalls[h.Workload] = h
@@ -45,11 +46,23 @@ func (a *Analysis) surgesOnClaim(w *cluster.Workload) *Cause {
 		return nil
 	}
 	besideOld := pinned(w) || w.Pod.Spec.NodeName != "" ||
-		slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti && t.Key() == corev1.LabelHostname })
+		slices.ContainsFunc(
+			w.Pod.Terms,
+			func(t *cluster.Term) bool { return t.Required && !t.Anti && t.Key() == corev1.LabelHostname },
+		)
 	for _, mount := range a.cluster.Storage.Mounts(w, w.Pod, 0) {
-		local := mount.PinKey == corev1.LabelHostname || mount.Volume != nil && (mount.Volume.Spec.Local != nil || mount.Volume.Spec.HostPath != nil || mount.Volume.Spec.NFS != nil)
-		if exclusive := mount.Has(corev1.ReadWriteOncePod); !mount.Own && !mount.Shareable() && (exclusive || mount.Has(corev1.ReadWriteOnce) && !besideOld && !local) {
-			return &Cause{Reason: SurgesOnClaim, Mount: &mount, Certain: exclusive && w.Pod.Spec.NodeName == "" && len(w.Unchecked) == 0}
+		local := mount.PinKey == corev1.LabelHostname ||
+			mount.Volume != nil &&
+				(mount.Volume.Spec.Local != nil || mount.Volume.Spec.HostPath != nil || mount.Volume.Spec.NFS != nil)
+		if exclusive := mount.Has(
+			corev1.ReadWriteOncePod,
+		); !mount.Own && !mount.Shareable() &&
+			(exclusive || mount.Has(corev1.ReadWriteOnce) && !besideOld && !local) {
+			return &Cause{
+				Reason:  SurgesOnClaim,
+				Mount:   &mount,
+				Certain: exclusive && w.Pod.Spec.NodeName == "" && len(w.Unchecked) == 0,
+			}
 		}
 	}
 	return nil
@@ -79,7 +92,8 @@ func (a *Analysis) surgesAnywhere(w *cluster.Workload) []Fault {
 
 func (a *Analysis) weighStall(h *harm) Fault {
 	f, w := h.Fault, h.Workload
-	if f.Causes = slices.Clone(f.Causes); len(f.Causes) == 0 {
+	f.Causes = slices.Clone(f.Causes)
+	if len(f.Causes) == 0 {
 		f.Causes = []Cause{{Reason: Unknown, Workload: w}}
 	}
 	switch {
@@ -92,8 +106,13 @@ func (a *Analysis) weighStall(h *harm) Fault {
 	default:
 		quota := a.quotas.refusesSurge(w)
 		f.Cause().Certain = f.Cause().Reason == OverQuota && quota != nil && quota.Certain
-		if bound := a.tightest(h.run, true); bound.Bound.Most <= w.Replicas && w.Pod.Spec.NodeName == "" && !f.Cause().Certain {
-			if bound.Certain = true; bound.Reason == f.Cause().Reason {
+		if bound := a.tightest(
+			h.run,
+			true,
+		); bound.Bound.Most <= w.Replicas && w.Pod.Spec.NodeName == "" &&
+			!f.Cause().Certain {
+			bound.Certain = true
+			if bound.Reason == f.Cause().Reason {
 				f.Cause().Certain = true
 			} else {
 				f.Causes = overrule(*f.Cause(), bound)

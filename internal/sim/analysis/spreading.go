@@ -16,7 +16,8 @@ import (
 // does nothing is the cause wherever there is one.
 func (a *Analysis) spreadingFaults(pending []Fault) []Fault {
 	var faults []Fault
-	unplaced, labelled := atApply(pending), map[string]bool{}
+	unplaced := atApply(pending)
+	labelled := map[string]bool{}
 	faults = a.quorumFaults(unplaced)
 	lost := map[*cluster.Workload]bool{}
 	for _, f := range faults {
@@ -30,16 +31,24 @@ func (a *Analysis) spreadingFaults(pending []Fault) []Fault {
 			if _, asked := labelled[cause.Key]; !asked {
 				labelled[cause.Key] = a.cluster.HasLabel(cause.Key)
 			}
-			fatal := unplaced[w] != nil && slices.ContainsFunc(unplaced[w].Causes, func(c Cause) bool { return c.Reason == KeyMissing && c.Key == cause.Key })
-			if cause.Reason = IdleKey; cause.Key != "" && !labelled[cause.Key] && !fatal && (a.cluster.HasInventory || cluster.MeantKey(cause.Key) != "") {
+			fatal := unplaced[w] != nil &&
+				slices.ContainsFunc(
+					unplaced[w].Causes,
+					func(c Cause) bool { return c.Reason == KeyMissing && c.Key == cause.Key },
+				)
+			cause.Reason = IdleKey
+			if cause.Key != "" && !labelled[cause.Key] && !fatal &&
+				(a.cluster.HasInventory || cluster.MeantKey(cause.Key) != "") {
 				faults = append(faults, fault(Unspread, w, "", cause))
 			}
-			if cause.Reason = SelectsNothing; !w.Partial && len(w.Unchecked) == 0 && a.selectsNothing(w, &cause) {
+			cause.Reason = SelectsNothing
+			if !w.Partial && len(w.Unchecked) == 0 && a.selectsNothing(w, &cause) {
 				faults = append(faults, fault(Unspread, w, "", cause))
 			}
 		}
 		together := slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
-		if len(faults) > before || lost[w] || !w.Controller.Scales() || w.Replicas < 2 || together || w.Pod.Spec.NodeName != "" {
+		if len(faults) > before || lost[w] || !w.Controller.Scales() || w.Replicas < 2 || together ||
+			w.Pod.Spec.NodeName != "" {
 			continue
 		}
 		if f, found := a.inOneDomain(w); found {
@@ -75,8 +84,12 @@ func (a *Analysis) selectsNothing(w *cluster.Workload, constraint *Cause) bool {
 	if term == nil {
 		return empty(&constraint.Spread.Scope)
 	}
-	avoidsOwn := slices.ContainsFunc(w.Pod.Terms, func(t *cluster.Term) bool { return t.Anti && c.Selects(&t.Scope, w.Pod) })
-	aimedElsewhere := term.Declared.LabelSelector != nil && (avoidsOwn || term.OnlyNamespace() != w.Ref.Namespace || len(term.Declared.MismatchLabelKeys) > 0)
+	avoidsOwn := slices.ContainsFunc(
+		w.Pod.Terms,
+		func(t *cluster.Term) bool { return t.Anti && c.Selects(&t.Scope, w.Pod) },
+	)
+	aimedElsewhere := term.Declared.LabelSelector != nil &&
+		(avoidsOwn || term.OnlyNamespace() != w.Ref.Namespace || len(term.Declared.MismatchLabelKeys) > 0)
 	return term.Anti && !aimedElsewhere && empty(&term.Scope)
 }
 

@@ -15,7 +15,8 @@ import (
 // Summarise lists the workloads that differ between a unit and its base, given the
 // model of that change. The unit's own model has what a refused update asks for.
 func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
-	summary, applied := outcome.UnitChange{Unit: unit.Unit}, map[cluster.ID]*cluster.Workload{}
+	summary := outcome.UnitChange{Unit: unit.Unit}
+	applied := map[cluster.ID]*cluster.Workload{}
 	for _, w := range change.Workloads {
 		applied[w.ID()] = w
 	}
@@ -27,19 +28,39 @@ func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
 	for _, written := range unit.Workloads {
 		w := cmp.Or(applied[written.ID()], written)
 		request(w)
-		entry := outcome.Change{Object: w.Ref, Part: w.Part, Unit: unit.Unit, Change: outcome.Added, After: sizeOf(change, w)}
+		entry := outcome.Change{
+			Object: w.Ref,
+			Part:   w.Part,
+			Unit:   unit.Unit,
+			Change: outcome.Added,
+			After:  sizeOf(change, w),
+		}
 		if w.Before != nil {
 			entry.Change, entry.Before = outcome.Modified, sizeOf(change, w.Before)
-			entry.Restarts = w.Restarts && (w.Strategy.Kind != cluster.NoRollout || !w.Controller.Scales() && w.Controller != cluster.DaemonSet && w.Ref.Kind != "CronJob")
+			entry.Restarts = w.Restarts &&
+				(w.Strategy.Kind != cluster.NoRollout || !w.Controller.Scales() && w.Controller != cluster.DaemonSet && w.Ref.Kind != "CronJob")
 		}
-		if w.Before == nil || *entry.Before != *entry.After || w.Restarts || !manifest.Same(w.Before.Object, written.Object) {
+		if w.Before == nil || *entry.Before != *entry.After || w.Restarts ||
+			!manifest.Same(w.Before.Object, written.Object) {
 			summary.Workloads = append(summary.Workloads, entry)
 		}
 	}
 	for _, w := range change.Change.Removed {
-		summary.Workloads = append(summary.Workloads, outcome.Change{Object: w.Ref, Part: w.Part, Unit: unit.Unit, Change: outcome.Deleted, Before: sizeOf(change, w)})
+		summary.Workloads = append(
+			summary.Workloads,
+			outcome.Change{
+				Object: w.Ref,
+				Part:   w.Part,
+				Unit:   unit.Unit,
+				Change: outcome.Deleted,
+				Before: sizeOf(change, w),
+			},
+		)
 	}
-	slices.SortStableFunc(summary.Workloads, func(a, b outcome.Change) int { return cluster.CompareRefs(a.Object, b.Object) })
+	slices.SortStableFunc(
+		summary.Workloads,
+		func(a, b outcome.Change) int { return cluster.CompareRefs(a.Object, b.Object) },
+	)
 	for _, owner := range change.Residents {
 		request(owner)
 	}
@@ -71,7 +92,8 @@ func (a *Analysis) Summary() outcome.UnitChange {
 	for _, f := range a.Faults {
 		victims := map[Effect][]*cluster.Workload{Preempted: {f.Workload}, Preempts: f.Rivals}[f.Effect]
 		for _, w := range victims {
-			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(a.Change.Formers()) == 0) && !slices.Contains(summary.Preempted, w.Ref) {
+			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(a.Change.Formers()) == 0) &&
+				!slices.Contains(summary.Preempted, w.Ref) {
 				summary.Preempted = append(summary.Preempted, w.Ref)
 			}
 		}

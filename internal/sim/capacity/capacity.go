@@ -16,7 +16,12 @@ import (
 type Options = cluster.Options
 
 // Measure answers for one unit. It also returns what could not be simulated.
-func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options, shrink bool) (outcome.Capacity, []finding.Skipped, error) {
+func Measure(
+	unit *manifest.Unit,
+	inventory *manifest.Inventory,
+	options Options,
+	shrink bool,
+) (outcome.Capacity, []finding.Skipped, error) {
 	if inventory == nil {
 		return outcome.Capacity{}, nil, errors.New("capacity needs an inventory")
 	}
@@ -25,7 +30,10 @@ func Measure(unit *manifest.Unit, inventory *manifest.Inventory, options Options
 	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c, shrink) }}
 	parallel.Each(len(parts), nil, func(i int) { parts[i]() })
 	if len(c.Nodes) > 0 && len(c.Zones()) == 0 {
-		c.Skipped = append(c.Skipped, finding.Skipped{Reason: "the nodes have no zones, so the loss of one is not played"})
+		c.Skipped = append(
+			c.Skipped,
+			finding.Skipped{Reason: "the nodes have no zones, so the loss of one is not played"},
+		)
 	}
 	return answer, c.Skipped, nil
 }

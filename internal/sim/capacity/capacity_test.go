@@ -26,7 +26,12 @@ const general = "name: general, count: 3, zones: [a, b, c], allocatable: {cpu: 4
 
 func measure(t fixture.T, manifests, nodes string) outcome.Capacity {
 	t.Helper()
-	answer, _, err := capacity.Measure(fixture.Unit(t, manifests), fixture.Inventory(t, nodes), cluster.Options{}, false)
+	answer, _, err := capacity.Measure(
+		fixture.Unit(t, manifests),
+		fixture.Inventory(t, nodes),
+		cluster.Options{},
+		false,
+	)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -42,7 +47,12 @@ func TestHeadroomNamesWhatBindsFirst(t *testing.T) {
 	for _, w := range measure(t, manifests, fixture.Pools(general)).Workloads {
 		got = append(got, fmt.Sprint(w.Name, " ", w.MaxReplicas, " ", w.Limit))
 	}
-	want := []string{"apart 3 anti-affinity on kubernetes.io/hostname", "heavy 6 cpu", "lost 0 node selection", "tiny 328 pods"}
+	want := []string{
+		"apart 3 anti-affinity on kubernetes.io/hostname",
+		"heavy 6 cpu",
+		"lost 0 node selection",
+		"tiny 328 pods",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -50,7 +60,8 @@ func TestHeadroomNamesWhatBindsFirst(t *testing.T) {
 
 func TestHeadroomBeyondWhatIsSimulatedIsAddedUp(t *testing.T) {
 	nodes := fixture.Pools("name: big, count: 250, allocatable: {cpu: 64, memory: 16Gi, pods: 100}")
-	if got := measure(t, fixture.Workload("Job", "tiny", "1m", "", ""), nodes).Workloads[0]; got.MaxReplicas != 25_000 || got.AtLeast {
+	if got := measure(t, fixture.Workload("Job", "tiny", "1m", "", ""), nodes).Workloads[0]; got.MaxReplicas != 25_000 ||
+		got.AtLeast {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -100,10 +111,16 @@ func TestPlans(t *testing.T) {
 
 func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		manifests := fixture.Workload("Deployment", "api", rapid.SampledFrom([]string{"700m", "1500m", "3"}).Draw(t, "cpu"),
-			fmt.Sprintf("replicas: %d,", rapid.IntRange(1, 9).Draw(t, "replicas")), "")
+		manifests := fixture.Workload(
+			"Deployment",
+			"api",
+			rapid.SampledFrom([]string{"700m", "1500m", "3"}).Draw(t, "cpu"),
+			fmt.Sprintf("replicas: %d,", rapid.IntRange(1, 9).Draw(t, "replicas")),
+			"",
+		)
 		nodes := fixture.Pools("name: general, count: 1, zones: [a], allocatable: {cpu: 4, memory: 16Gi}")
-		c, needed := fixture.Cluster(t, manifests, nodes), 0
+		c := fixture.Cluster(t, manifests, nodes)
+		needed := 0
 		for _, added := range measure(t, manifests, nodes).Plans[0].Add {
 			needed += added.Count
 		}
@@ -143,7 +160,8 @@ func TestALargeClustersPlanIsEnoughAndNearlyTheLeast(t *testing.T) {
 func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		unit, inventory := fixture.Unit(t, random.Manifests()), fixture.Inventory(t, random.Nodes)
+		unit := fixture.Unit(t, random.Manifests())
+		inventory := fixture.Inventory(t, random.Nodes)
 		answer, _, err := capacity.Measure(unit, inventory, capacity.Options{}, true)
 		if err != nil {
 			t.Fatal(err)
@@ -165,7 +183,10 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 			for _, event := range events {
 				s.WhatIf(func() {
 					s.Play(event)
-					if i := slices.IndexFunc(s.Runs, func(run *scenario.Run) bool { return s.Pending(run) > 0 }); i >= 0 {
+					if i := slices.IndexFunc(
+						s.Runs,
+						func(run *scenario.Run) bool { return s.Pending(run) > 0 },
+					); i >= 0 {
 						t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, s.Runs[i].Ref, event)
 					}
 				})
@@ -179,7 +200,10 @@ func TestShrinkingKeepsZonesEven(t *testing.T) {
 		"template: {metadata: {labels: {app: web}}, spec: {containers: [{name: c, image: c, resources: {requests: {cpu: 2}}}]}}}}"
 	const nodes = "{apiVersion: schedlint/v1, kind: Inventory, pools: [{name: general, count: 9, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}}]}"
 	answer, _, err := capacity.Measure(fixture.Unit(t, web), fixture.Inventory(t, nodes), capacity.Options{}, true)
-	if got := fmt.Sprint(answer.Plans[0].Remove); err != nil || got != "[{general a 2} {general b 2} {general c 2}]" || !strings.Contains(answer.Plans[0].Holds, "cpu") {
+	if got := fmt.Sprint(
+		answer.Plans[0].Remove,
+	); err != nil || got != "[{general a 2} {general b 2} {general c 2}]" ||
+		!strings.Contains(answer.Plans[0].Holds, "cpu") {
 		t.Errorf("got %s, %q, %v", got, answer.Plans[0].Holds, err)
 	}
 }
@@ -228,12 +252,18 @@ func TestWhatShrinkingLeavesAlone(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			answer, _, err := capacity.Measure(fixture.Unit(t, c.manifests), fixture.Inventory(t, c.nodes), capacity.Options{}, true)
+			answer, _, err := capacity.Measure(
+				fixture.Unit(t, c.manifests),
+				fixture.Inventory(t, c.nodes),
+				capacity.Options{},
+				true,
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
 			plan := answer.Plans[slices.IndexFunc(answer.Plans, func(plan outcome.Plan) bool { return plan.Goal == c.goal })]
-			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) || (plan.Assumes != "") != (c.gone > 0) {
+			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) ||
+				(plan.Assumes != "") != (c.gone > 0) {
 				t.Errorf("got %+v", plan)
 			}
 		})

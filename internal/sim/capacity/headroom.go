@@ -32,7 +32,8 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 		}
 		answer := outcome.Headroom{Object: run.Ref, Part: run.Part, Unit: c.Unit, Replicas: run.Replicas}
 		if refusal := run.Refusal(); refusal != nil {
-			answer.Limit, answer.Message = "admission", refusal.Reason
+			answer.Limit = "admission"
+			answer.Message = refusal.Reason
 		} else {
 			sim.WhatIf(func() { scaleOut(sim, run, effort, &answer) })
 		}
@@ -44,7 +45,8 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 
 func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *outcome.Headroom) {
 	if more, resource, exact := roomLeft(sim, run); exact && more > effort && !sim.Short(run) {
-		answer.MaxReplicas, answer.Limit = run.Running()+more, string(resource)
+		answer.MaxReplicas = run.Running() + more
+		answer.Limit = string(resource)
 		return
 	}
 	// Growing in steps leaves few pods Pending at the end.
@@ -58,14 +60,17 @@ func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *o
 		return
 	}
 	if charge, reason := sim.OverQuota(run); charge != nil {
-		answer.Limit, answer.Message = "quota on "+string(charge.Limit.Name), reason
+		answer.Limit = "quota on " + string(charge.Limit.Name)
+		answer.Message = reason
 		return
 	}
 	if more, resource, exact := roomLeft(sim, run); exact {
-		answer.MaxReplicas, answer.Limit = answer.MaxReplicas+more, string(resource)
+		answer.MaxReplicas = answer.MaxReplicas + more
+		answer.Limit = string(resource)
 		return
 	}
-	answer.AtLeast, answer.Limit = true, "none found"
+	answer.AtLeast = true
+	answer.Limit = "none found"
 }
 
 // roomLeft adds up what the nodes still hold. That is exact only for pods
@@ -76,11 +81,14 @@ func roomLeft(sim *scenario.Simulation, run *scenario.Run) (int, corev1.Resource
 	for sample = range run.Pods() {
 		break
 	}
-	if sample == nil || pod.Profile != nil || len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
-		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) || slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
+	if sample == nil || pod.Profile != nil ||
+		len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
+		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) ||
+		slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
 		return 0, "", false
 	}
-	total, shortages := 0, cluster.Shortages{Scarcest: corev1.ResourcePods}
+	total := 0
+	shortages := cluster.Shortages{Scarcest: corev1.ResourcePods}
 	for _, o := range sim.Scheduler.Diagnose(&sample.Pod).Nodes {
 		if o.Reasons&^scheduler.NoRoom == 0 {
 			free := o.Node.Allocatable.Clone()

@@ -16,7 +16,14 @@ func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 	var beyond []outcome.Obstacle
 	possible := slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool {
 		if w.MostReplicas() > kube.MostPods {
-			beyond = append(beyond, outcome.Obstacle{Workload: w.Ref, Scenario: string(scenario.Applied), Reason: "it wants more pods than a cluster can run"})
+			beyond = append(
+				beyond,
+				outcome.Obstacle{
+					Workload: w.Ref,
+					Scenario: string(scenario.Applied),
+					Reason:   "it wants more pods than a cluster can run",
+				},
+			)
 		}
 		return w.MostReplicas() > kube.MostPods
 	})
@@ -39,7 +46,8 @@ func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
 			if i > 0 && !whole.isLarge() {
 				ample, obstacles = newSearch(c, g, nil).ample(ample)
 			}
-			s, start := newSearch(c, g, obstacles), make(order, len(ample))
+			s := newSearch(c, g, obstacles)
+			start := make(order, len(ample))
 			if i == last {
 				for _, part := range answers[:last] {
 					for shape, count := range part().order {
@@ -75,7 +83,10 @@ func (s *search) answer(g goal, enough order, obstacles []obstacle, beyond []out
 	plan := outcome.Plan{Goal: g.name, Obstacles: slices.Clone(beyond)}
 	for _, o := range obstacles {
 		if slices.Contains(s.kinds, o.kind) {
-			plan.Obstacles = append(plan.Obstacles, outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason})
+			plan.Obstacles = append(
+				plan.Obstacles,
+				outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason},
+			)
 		}
 	}
 	least, oneFewer := s.oneFewer(s.exhaust(s.trim(enough)))
@@ -93,7 +104,8 @@ type obstacle struct {
 // ample adds to an order twice as many nodes of every useful shape each time, until nobody
 // fails, or more no longer helps. Whoever fails then is an obstacle.
 func (s *search) ample(start order) (order, []obstacle) {
-	best, useful := start, make([]bool, len(s.shapes))
+	best := start
+	useful := make([]bool, len(s.shapes))
 	first, patience := 1, 3 // A first few nodes may be taken by others.
 	var failures, latest []failure
 	known := !s.isLarge()
@@ -102,7 +114,8 @@ func (s *search) ample(start order) (order, []obstacle) {
 		latest = failures
 	} else {
 		// Playing a large cluster that lacks nodes is slow, and shows no obstacle.
-		first, patience = len(s.cluster.Nodes)/len(s.shapes)+1, 1
+		first = len(s.cluster.Nodes)/len(s.shapes) + 1
+		patience = 1
 		for i := range useful {
 			useful[i] = true
 		}
@@ -123,7 +136,8 @@ func (s *search) ample(start order) (order, []obstacle) {
 		if !known || s.isBetter(latest, failures) {
 			best, failures = o, latest
 		}
-		if idle++; shortfall(latest, s.isLarge()) < shortfall(before, s.isLarge()) || !known {
+		idle++
+		if shortfall(latest, s.isLarge()) < shortfall(before, s.isLarge()) || !known {
 			idle, known = 0, true
 		}
 	}
@@ -131,7 +145,8 @@ func (s *search) ample(start order) (order, []obstacle) {
 	unapplied := map[*cluster.Workload]bool{}
 	for i, reason := range s.reasons(best, failures) {
 		if f := failures[i]; !unapplied[f.workload] {
-			obstacles, unapplied[f.workload] = append(obstacles, obstacle{f, reason}), f.kind == scenario.Applied
+			obstacles = append(obstacles, obstacle{f, reason})
+			unapplied[f.workload] = f.kind == scenario.Applied
 		}
 	}
 	return best, obstacles
@@ -148,7 +163,8 @@ func (s *search) isBetter(these, those []failure) bool {
 		}
 		return workloads
 	}
-	own, theirs := atApply(these), atApply(those)
+	own := atApply(these)
+	theirs := atApply(those)
 	// Which workloads can run at all is for the goal apply to say.
 	if len(s.kinds) > 1 && !s.isLarge() {
 		return slices.Equal(own, theirs) && len(these) < len(those)

@@ -98,7 +98,8 @@ func (o order) without(shapes []int, nodes int) (order, bool) {
 				fullest = shape
 			}
 		}
-		if fewer[fullest]--; fewer[fullest] < 0 {
+		fewer[fullest]--
+		if fewer[fullest] < 0 {
 			return o, false
 		}
 	}
@@ -120,7 +121,8 @@ func (s *search) trim(o order) order {
 	for _, shapes := range s.pools {
 		for step, rising := least, true; step >= least; {
 			fewer, possible := o.without(shapes, step)
-			if rising = rising && possible && s.suffices(fewer); rising {
+			rising = rising && possible && s.suffices(fewer)
+			if rising {
 				o, step = fewer, step*2
 				continue
 			}
@@ -149,7 +151,8 @@ func (s *search) exhaust(o order) order {
 	for o.total() > 0 {
 		var fewer []order
 		for mix := range mixes(make(order, len(o)), 0, o.total()-1) {
-			if fewer = append(fewer, slices.Clone(mix)); len(fewer) > s.affordable() || s.isLarge() {
+			fewer = append(fewer, slices.Clone(mix))
+			if len(fewer) > s.affordable() || s.isLarge() {
 				return o
 			}
 		}
@@ -197,7 +200,12 @@ func (s *search) oneFewer(o order) (order, string) {
 	for _, shapes := range slices.Backward(s.pools) {
 		for fewer, possible := o.without(shapes, 1); possible; fewer, possible = o.without(shapes, 1) {
 			if f := s.firstFailure(fewer); f != nil {
-				return o, fmt.Sprintf("%s comes up short in %s: %s", f.workload.Ref, f.event, s.reasons(fewer, []failure{*f})[0])
+				return o, fmt.Sprintf(
+					"%s comes up short in %s: %s",
+					f.workload.Ref,
+					f.event,
+					s.reasons(fewer, []failure{*f})[0],
+				)
 			}
 			o = fewer
 		}

@@ -30,22 +30,31 @@ type shrinker struct {
 // shrink adds the nodes that can go to a plan.
 func (s *search) shrink(plan *outcome.Plan) {
 	plan.Remove = []outcome.NodeCount{}
-	if plan.Holds = s.whyNoneCanGo(plan); plan.Holds != "" {
+	plan.Holds = s.whyNoneCanGo(plan)
+	if plan.Holds != "" {
 		return
 	}
-	k := &shrinker{search: s, sim: s.applied(make(order, len(s.shapes))), stranded: map[workloadEvent]bool{}, worst: map[workloadEvent]int{}}
+	k := &shrinker{
+		search:   s,
+		sim:      s.applied(make(order, len(s.shapes))),
+		stranded: map[workloadEvent]bool{},
+		worst:    map[workloadEvent]int{},
+	}
 	k.kept = keptNodes(k.sim)
 	k.sim.WhatIf(func() {
 		plan.Holds = cmp.Or(k.scaleAsItRuns(), k.failure(true))
-		if k.left = k.candidates(); plan.Holds == "" {
+		k.left = k.candidates()
+		if plan.Holds == "" {
 			plan.AtLeast, plan.Holds = !k.removeAll(), k.holdsNext()
 		}
 	})
 	var nodes []*cluster.Node
 	for _, node := range k.gone {
-		nodes, plan.Drain = append(nodes, node.Node), append(plan.Drain, node.Name)
+		nodes = append(nodes, node.Node)
+		plan.Drain = append(plan.Drain, node.Name)
 	}
-	if plan.Remove = cluster.CountNodes(nodes); len(nodes) > 0 {
+	plan.Remove = cluster.CountNodes(nodes)
+	if len(nodes) > 0 {
 		plan.Assumes = takenToRun(s.cluster)
 	}
 }
@@ -59,7 +68,12 @@ func (k *shrinker) scaleAsItRuns() (why string) {
 		}
 		k.sim.Scale(run, run.Inherited)
 		if k.sim.Short(run) {
-			return fmt.Sprintf("%s comes up short with the %d pods that it has now: %s", run.Ref, run.Inherited, whyShort(k.sim, run))
+			return fmt.Sprintf(
+				"%s comes up short with the %d pods that it has now: %s",
+				run.Ref,
+				run.Inherited,
+				whyShort(k.sim, run),
+			)
 		}
 	}
 	return ""
@@ -67,22 +81,34 @@ func (k *shrinker) scaleAsItRuns() (why string) {
 
 // candidates puts the emptiest nodes first, but takes a pool's zones in turn, from the one that has most.
 func (k *shrinker) candidates() []*scheduler.Node {
-	nodes := slices.DeleteFunc(slices.Clone(k.sim.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !n.Live() || k.kept[n.Node] != "" })
+	nodes := slices.DeleteFunc(
+		slices.Clone(k.sim.Scheduler.Nodes()),
+		func(n *scheduler.Node) bool { return !n.Live() || k.kept[n.Node] != "" },
+	)
 	load := func(n *scheduler.Node) float64 {
-		return max(float64(n.Used.CPU)/float64(max(n.Allocatable.CPU, 1)), float64(n.Used.Memory)/float64(max(n.Allocatable.Memory, 1)))
+		return max(
+			float64(n.Used.CPU)/float64(max(n.Allocatable.CPU, 1)),
+			float64(n.Used.Memory)/float64(max(n.Allocatable.Memory, 1)),
+		)
 	}
-	slices.SortStableFunc(nodes, func(a, b *scheduler.Node) int { return cmp.Or(cmp.Compare(load(a), load(b)), b.Index-a.Index) })
+	slices.SortStableFunc(
+		nodes,
+		func(a, b *scheduler.Node) int { return cmp.Or(cmp.Compare(load(a), load(b)), b.Index-a.Index) },
+	)
 	// The pools keep the places that their loads gave them.
-	queues, zones := map[[2]string][]*scheduler.Node{}, map[*cluster.Pool][][2]string{}
+	queues := map[[2]string][]*scheduler.Node{}
+	zones := map[*cluster.Pool][][2]string{}
 	for _, node := range nodes {
 		key := [2]string{node.Pool.Name, node.Zone()}
-		if queues[key] = append(queues[key], node); len(queues[key]) == 1 {
+		queues[key] = append(queues[key], node)
+		if len(queues[key]) == 1 {
 			zones[node.Pool] = append(zones[node.Pool], key)
 		}
 	}
 	for i, node := range nodes {
 		key := slices.MaxFunc(zones[node.Pool], func(a, b [2]string) int { return len(queues[a]) - len(queues[b]) })
-		nodes[i], queues[key] = queues[key][0], queues[key][1:]
+		nodes[i] = queues[key][0]
+		queues[key] = queues[key][1:]
 	}
 	return nodes
 }
@@ -102,15 +128,19 @@ func (k *shrinker) removeAll() (whole bool) {
 		})
 		switch {
 		case met:
-			if k.gone = append(k.gone, batch...); rising {
+			k.gone = append(k.gone, batch...)
+			if rising {
 				size *= 2
 			}
 		case len(batch) > 1:
-			k.left, size, rising = slices.Concat(batch, k.left), len(batch)/2, false
+			k.left = slices.Concat(batch, k.left)
+			size = len(batch) / 2
+			rising = false
 		default:
 			size, rising = 1, true
 			if k.isLarge() {
-				k.left, whole = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool }), false
+				k.left = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool })
+				whole = false
 			}
 		}
 	}
@@ -168,14 +198,19 @@ func (k *shrinker) failure(today bool) (why string) {
 			k.sim.Play(event)
 			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedResidents()) {
 				key := workloadEvent{run.Workload, event.Kind}
-				if why = k.losesMore(run, event, today); why != "" {
+				why = k.losesMore(run, event, today)
+				if why != "" {
 					return
 				}
-				fails := !run.Resident && missing(k.sim, run, event.Kind) > 0 || run.Resident && run.OldestPending() != nil
-				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] || k.stranded[key] {
+				fails := !run.Resident && missing(k.sim, run, event.Kind) > 0 ||
+					run.Resident && run.OldestPending() != nil
+				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] ||
+					k.stranded[key] {
 					continue
 				}
-				if k.stranded[key] = today && run.Resident && analysis.Diagnose(k.sim, run.OldestPending()).Reason != analysis.NoRoom; !k.stranded[key] {
+				k.stranded[key] = today && run.Resident &&
+					analysis.Diagnose(k.sim, run.OldestPending()).Reason != analysis.NoRoom
+				if !k.stranded[key] {
 					why = fmt.Sprintf("%s comes up short in %s: %s", run.Ref, event, whyShort(k.sim, run))
 					return
 				}
@@ -195,7 +230,8 @@ func (k *shrinker) losesMore(run *scenario.Run, event scenario.Event, today bool
 	if !event.Kind.Outage() || !run.Controller.Scales() {
 		return ""
 	}
-	key, lacking := workloadEvent{run.Workload, event.Kind}, k.sim.Desired(run)-run.Running()
+	key := workloadEvent{run.Workload, event.Kind}
+	lacking := k.sim.Desired(run) - run.Running()
 	if today {
 		k.worst[key] = max(k.worst[key], lacking)
 	}
@@ -203,5 +239,11 @@ func (k *shrinker) losesMore(run *scenario.Run, event scenario.Event, today bool
 	if lacking <= k.worst[key] || k.sim.Pending(run) > 0 && !k.stranded[key] {
 		return ""
 	}
-	return fmt.Sprintf("%s loses %s in %s, and today at most %d", run.Ref, text.Count(lacking, "pod"), event, k.worst[key])
+	return fmt.Sprintf(
+		"%s loses %s in %s, and today at most %d",
+		run.Ref,
+		text.Count(lacking, "pod"),
+		event,
+		k.worst[key],
+	)
 }

@@ -15,7 +15,10 @@ import (
 // whyNoneCanGo is empty if a search for nodes to remove can be trusted with a goal.
 func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 	c := s.cluster
-	unplaced := slices.IndexFunc(c.Workloads, func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.Uncounted })
+	unplaced := slices.IndexFunc(
+		c.Workloads,
+		func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.Uncounted },
+	)
 	switch {
 	case !plan.Reachable:
 		return "no number of nodes meets it"
@@ -41,14 +44,22 @@ func showsPods(c *cluster.Cluster) bool {
 
 // takenToRun says which pods an answer has left room for.
 func takenToRun(c *cluster.Cluster) string {
-	own, pods := text.Count(len(c.Workloads), "workload")+" of unit "+c.Unit, 0
+	own := text.Count(len(c.Workloads), "workload") + " of unit " + c.Unit
+	pods := 0
 	if !showsPods(c) {
-		return fmt.Sprintf("nothing runs on these nodes but the %s and the inventory's DaemonSets; to count all that does, make the inventory from a dump", own)
+		return fmt.Sprintf(
+			"nothing runs on these nodes but the %s and the inventory's DaemonSets; to count all that does, make the inventory from a dump",
+			own,
+		)
 	}
 	for _, owner := range c.Residents {
 		pods += len(owner.Residents)
 	}
-	return fmt.Sprintf("nothing runs on these nodes but the %s and the %s that the inventory shows on them", own, text.Count(pods, "other pod"))
+	return fmt.Sprintf(
+		"nothing runs on these nodes but the %s and the %s that the inventory shows on them",
+		own,
+		text.Count(pods, "other pod"),
+	)
 }
 
 // leastSystemNodes keeps a cluster's add-ons up while one of their nodes is down.
@@ -56,7 +67,9 @@ const leastSystemNodes = 2
 
 // keptNodes says why each node stays that the simulation might take for spare.
 func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
-	kept, used, systemNodes := map[*cluster.Node]string{}, poolsInUse(sim), map[*cluster.Pool]int{}
+	kept := map[*cluster.Node]string{}
+	used := poolsInUse(sim)
+	systemNodes := map[*cluster.Pool]int{}
 	shown := showsPods(sim.Cluster)
 	for _, node := range sim.Cluster.Nodes {
 		switch {
@@ -79,7 +92,10 @@ func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
 // isSystemNode reports whether the node is in a system pool of AKS, or in one that is kept for add-ons.
 func isSystemNode(node *cluster.Node) bool {
 	return node.Labels["kubernetes.azure.com/mode"] == "system" ||
-		slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == "CriticalAddonsOnly" })
+		slices.ContainsFunc(
+			node.Spec.Taints,
+			func(taint corev1.Taint) bool { return taint.Key == "CriticalAddonsOnly" },
+		)
 }
 
 // poolsInUse finds those with a node that some workload of the unit may use.

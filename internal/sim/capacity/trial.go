@@ -93,7 +93,8 @@ func (t *trials) nodes(o order) []*cluster.Node {
 
 func (t *trials) applied(o order) *scenario.Simulation {
 	if key := fmt.Sprint(o); t.last == nil || key != t.lastOrder {
-		t.last, t.lastOrder = scenario.Apply(t.cluster.WithNodes(t.nodes(o)), scenario.Options{}), key
+		t.last = scenario.Apply(t.cluster.WithNodes(t.nodes(o)), scenario.Options{})
+		t.lastOrder = key
 	}
 	return t.last
 }
@@ -115,7 +116,8 @@ func (t *trials) play(sim *scenario.Simulation, event scenario.Event) (failures 
 		}
 		var need []float64
 		for _, run := range runs {
-			key, pods := workloadEvent{run.Workload, event.Kind}, missing(sim, run, event.Kind)
+			key := workloadEvent{run.Workload, event.Kind}
+			pods := missing(sim, run, event.Kind)
 			if pods > 0 && !t.excused[key] && !t.excused[workloadEvent{run.Workload, scenario.Applied}] {
 				need = t.addNeed(need, sim, run)
 				failures = append(failures, failure{key, event, pods, need})
@@ -150,13 +152,15 @@ func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario
 
 // allFailures gives, for each workload and kind of scenario, the first event that fails it.
 func (t *trials) allFailures(o order) (failures []failure) {
-	sim, place := t.applied(o), map[workloadEvent]int{}
+	sim := t.applied(o)
+	place := map[workloadEvent]int{}
 	for _, event := range t.events(sim) {
 		for _, f := range t.play(sim, event) {
 			if i, seen := place[f.workloadEvent]; seen {
 				failures[i].pods += f.pods
 			} else {
-				place[f.workloadEvent], failures = len(failures), append(failures, f)
+				place[f.workloadEvent] = len(failures)
+				failures = append(failures, f)
 			}
 		}
 	}
@@ -195,7 +199,11 @@ func (t *trials) suspectsFirst(sim *scenario.Simulation) []scenario.Event {
 }
 
 func (t *trials) suspect(event scenario.Event) {
-	t.suspects = slices.Insert(slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }), 0, event)
+	t.suspects = slices.Insert(
+		slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }),
+		0,
+		event,
+	)
 }
 
 // missing counts the pods that a workload lacks, or took from the inventory. In
@@ -224,7 +232,8 @@ func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) in
 // reasons says why workloads come up short with an order. It plays their
 // events again, as a diagnosis is too costly to make in every trial.
 func (t *trials) reasons(o order, failures []failure) []string {
-	sim, reasons := t.applied(o), make([]string, len(failures))
+	sim := t.applied(o)
+	reasons := make([]string, len(failures))
 	for i, first := range failures {
 		if reasons[i] != "" {
 			continue

@@ -48,7 +48,12 @@ const latePodDefaultsSince kube.Version = 37
 
 // admit makes w.Pod from w.Template, in the order of the API server's steps.
 func (c *Cluster) admit(w *Workload) {
-	pod := newPod(w.Ref.Namespace, w.Template.Labels, validate.WithoutDropped(&w.Template.Spec, c.Release), w.Controller)
+	pod := newPod(
+		w.Ref.Namespace,
+		w.Template.Labels,
+		validate.WithoutDropped(&w.Template.Spec, c.Release),
+		w.Controller,
+	)
 	w.Pod = pod
 	w.avoidStable()
 	c.inject(w)
@@ -120,9 +125,13 @@ func (p *Pod) measure(version kube.Version) {
 	pod := &corev1.Pod{Spec: *p.Spec}
 	p.Requests = resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{}))
 	p.Requests.Pods = 1
-	scored := resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{NonMissingContainerRequests: scoringMinimum}))
-	p.ScoredCPU, p.ScoredMemory = scored.CPU, scored.Memory
-	p.Ports, p.version = hostPorts(p.Spec, version), version
+	scored := resourcesOf(
+		podresource.PodRequests(pod, podresource.PodResourcesOptions{NonMissingContainerRequests: scoringMinimum}),
+	)
+	p.ScoredCPU = scored.CPU
+	p.ScoredMemory = scored.Memory
+	p.Ports = hostPorts(p.Spec, version)
+	p.version = version
 }
 
 func (p *Pod) limits() corev1.ResourceList {

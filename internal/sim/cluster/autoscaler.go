@@ -54,11 +54,13 @@ func autoscalerOf(object *manifest.Object) (*Autoscaler, finding.Object) {
 	target := finding.Object{Namespace: object.Ref.Namespace}
 	switch o := object.Value.(type) {
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		target.Kind, target.Name = o.Spec.ScaleTargetRef.Kind, o.Spec.ScaleTargetRef.Name
+		target.Kind = o.Spec.ScaleTargetRef.Kind
+		target.Name = o.Spec.ScaleTargetRef.Name
 		return &Autoscaler{object, intOr(o.Spec.MinReplicas, 1), int(o.Spec.MaxReplicas),
 			source.Field{"spec", "minReplicas"}, source.Field{"spec", "maxReplicas"}, utilizations(o)}, target
 	case *manifest.ScaledObject:
-		target.Kind, target.Name = cmp.Or(o.TargetKind, "Deployment"), o.TargetName
+		target.Kind = cmp.Or(o.TargetKind, "Deployment")
+		target.Name = o.TargetName
 		return &Autoscaler{object, max(int(o.MinReplicas), 0), max(int(o.MaxReplicas), 0),
 			source.Field{"spec", "minReplicaCount"}, source.Field{"spec", "maxReplicaCount"}, o.Metrics}, target
 	}
@@ -67,7 +69,11 @@ func autoscalerOf(object *manifest.Object) (*Autoscaler, finding.Object) {
 
 func utilizations(autoscaler *autoscalingv2.HorizontalPodAutoscaler) (found []manifest.Utilization) {
 	at := source.Field{"spec", "metrics"}
-	if len(autoscaler.Spec.Metrics) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(autoscaler.Annotations)), func(key string) bool { return strings.HasSuffix(key, "kubernetes.io/metrics") }) {
+	if len(autoscaler.Spec.Metrics) == 0 &&
+		!slices.ContainsFunc(
+			slices.Collect(maps.Keys(autoscaler.Annotations)),
+			func(key string) bool { return strings.HasSuffix(key, "kubernetes.io/metrics") },
+		) {
 		return []manifest.Utilization{{Resource: corev1.ResourceCPU, Field: at}}
 	}
 	for i, metric := range autoscaler.Spec.Metrics {

@@ -34,14 +34,16 @@ func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.Inventory
 		c.budgets.add(budget.Ref.Namespace, budget.Spec.Selector, budget)
 		c.namesOrdinals = c.namesOrdinals || areOrdinal(SelectorKeys(budget.Spec.Selector))
 	}
-	made, owners := map[string]bool{}, map[finding.Object]bool{}
+	made := map[string]bool{}
+	owners := map[finding.Object]bool{}
 	// A resource that lends to others has the say on the budget that they share.
 	for _, lends := range []bool{true, false} {
 		for _, object := range c.Objects {
 			custom, ok := object.Value.(*manifest.CustomWorkload)
 			for i := 0; ok && (custom.Lends != nil) == lends && i < len(custom.Budgets); i++ {
 				budget := &custom.Budgets[i]
-				if key := object.Ref.Namespace + "/" + budget.Spec.Selector.String(); !made[key] && !object.Undecided(budget.Field) {
+				if key := object.Ref.Namespace + "/" + budget.Spec.Selector.String(); !made[key] &&
+					!object.Undecided(budget.Field) {
 					made[key] = true
 					add(&Budget{Object: object, Made: budget, Spec: &budget.Spec})
 				}
@@ -66,10 +68,12 @@ func (c *Cluster) readBudgets(visible []visibleObject, state *manifest.Inventory
 func switchesOver(budget *policyv1.PodDisruptionBudget, state *manifest.Inventory) bool {
 	const name, role = "cnpg.io/cluster", "cnpg.io/instanceRole"
 	selected := cmp.Or(budget.Spec.Selector, &metav1.LabelSelector{}).MatchLabels
-	return selected[name] != "" && cmp.Or(selected[role], selected["role"]) == "primary" && slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool {
-		pod, ok := o.Value.(*corev1.Pod)
-		return ok && o.Ref.Namespace == budget.Namespace && pod.Labels[name] == selected[name] && cmp.Or(pod.Labels[role], pod.Labels["role"]) == "replica"
-	})
+	return selected[name] != "" && cmp.Or(selected[role], selected["role"]) == "primary" &&
+		slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool {
+			pod, ok := o.Value.(*corev1.Pod)
+			return ok && o.Ref.Namespace == budget.Namespace && pod.Labels[name] == selected[name] &&
+				cmp.Or(pod.Labels[role], pod.Labels["role"]) == "replica"
+		})
 }
 
 // Title names the budget in a message.
@@ -154,7 +158,8 @@ func (b *Budget) NeedsScale() bool {
 
 // Bound returns the budget's field and its setting as it is written.
 func (b *Budget) Bound() (field source.Field, setting string) {
-	field, setting = source.Field{"spec"}, "neither minAvailable nor maxUnavailable"
+	field = source.Field{"spec"}
+	setting = "neither minAvailable nor maxUnavailable"
 	if b.Spec.MaxUnavailable != nil {
 		field, setting = field.Key("maxUnavailable"), "maxUnavailable: "+b.Spec.MaxUnavailable.String()
 	} else if b.Spec.MinAvailable != nil {

@@ -23,7 +23,8 @@ type Change struct {
 // object whose update is refused stays as it was.
 func NewChange(base, unit *manifest.Unit, state *manifest.Inventory, options Options) *Cluster {
 	before := New(base, state, options)
-	old, change := map[finding.Object]*manifest.Object{}, &Change{Before: before.Workloads}
+	old := map[finding.Object]*manifest.Object{}
+	change := &Change{Before: before.Workloads}
 	for _, object := range before.Objects {
 		if !before.Rejects(object) {
 			old[object.Ref] = object
@@ -38,7 +39,10 @@ func NewChange(base, unit *manifest.Unit, state *manifest.Inventory, options Opt
 		}
 		refused := validate.Update(earlier, object)
 		change.Refused = append(change.Refused, refused...)
-		invalid := slices.ContainsFunc(slices.Concat(object.Faults, validate.Object(object, before.Release)), func(f manifest.Fault) bool { return !f.Tolerated && !f.PodsOnly })
+		invalid := slices.ContainsFunc(
+			slices.Concat(object.Faults, validate.Object(object, before.Release)),
+			func(f manifest.Fault) bool { return !f.Tolerated && !f.PodsOnly },
+		)
 		if invalid || len(refused) > 0 {
 			kept := *earlier
 			kept.Origin, applied.Objects[i] = object.Origin, &kept
@@ -66,7 +70,8 @@ func (c *Cluster) linkChange() {
 			c.Change.Removed = append(c.Change.Removed, old)
 			continue
 		}
-		w.Before, w.Restarts = old, (w.Set != nil || !manifest.Same(old.Object, w.Object)) && !validate.SameTemplate(old.Template, w.Template)
+		w.Before, w.Restarts = old, (w.Set != nil || !manifest.Same(old.Object, w.Object)) &&
+			!validate.SameTemplate(old.Template, w.Template)
 		switch {
 		case w.Autoscaler != nil:
 			w.Replicas = min(max(old.Replicas, w.Autoscaler.Min), w.Autoscaler.Max)

@@ -64,12 +64,14 @@ func (c *Claim) Confines() bool { return c.Volume != nil || c.Class != nil || le
 func (s *Storage) resolve(ref finding.Object, declared *corev1.PersistentVolumeClaim) *Claim {
 	claim := &Claim{Ref: ref, Modes: declared.Spec.AccessModes}
 	if name := declared.Spec.VolumeName; name != "" {
-		if claim.Volume = s.byName[name]; claim.Volume == nil {
+		claim.Volume = s.byName[name]
+		if claim.Volume == nil {
 			claim.Unknown = fmt.Sprintf("volume %q is defined nowhere", name)
 		}
 		return claim
 	}
-	if claim.Volume = s.reserved[claimRef(ref.Namespace, ref.Name)]; claim.Volume != nil {
+	claim.Volume = s.reserved[claimRef(ref.Namespace, ref.Name)]
+	if claim.Volume != nil {
 		return claim
 	}
 	className := volumehelpers.GetPersistentVolumeClaimClass(declared)
@@ -106,7 +108,8 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 		}
 		return
 	}
-	claim.waits = class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+	claim.waits = class.VolumeBindingMode != nil &&
+		*class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
 	claim.Immediate = !claim.waits
 	if class.Provisioner == volumehelpers.NotSupportedProvisioner {
 		if len(claim.Candidates) == 0 {
@@ -118,10 +121,12 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 	key := pinKey(class.Provisioner, claim)
 	claim.Driver = cmp.Or(migratedDrivers[class.Provisioner], class.Provisioner)
 	for name, value := range class.Parameters {
-		switch name = strings.ToLower(name); {
+		name = strings.ToLower(name)
+		switch {
 		case (name == "skuname" || name == "storageaccounttype") && strings.HasSuffix(value, "_ZRS"):
 			key = ""
-		case name == "replication-type" && value == "regional-pd", name == "type" && value == "hyperdisk-balanced-high-availability":
+		case name == "replication-type" && value == "regional-pd",
+			name == "type" && value == "hyperdisk-balanced-high-availability":
 			claim.Regional = true
 		}
 	}
@@ -164,7 +169,9 @@ func pinKey(provisioner string, claim *Claim) string {
 
 // migratedDrivers serve the provisioners that were once built in.
 var migratedDrivers = map[string]string{
-	"kubernetes.io/aws-ebs": "ebs.csi.aws.com", "kubernetes.io/gce-pd": "pd.csi.storage.gke.io", "kubernetes.io/azure-disk": "disk.csi.azure.com",
+	"kubernetes.io/aws-ebs":    "ebs.csi.aws.com",
+	"kubernetes.io/gce-pd":     "pd.csi.storage.gke.io",
+	"kubernetes.io/azure-disk": "disk.csi.azure.com",
 }
 
 // AttachedBy reports whether the claim counts towards a node's limit for a driver or, with "", for all disks.

@@ -160,7 +160,8 @@ type visibleObject struct {
 // visibleObjects lists each identity once: applying the unit overwrites the
 // inventory's copy, which in turn is surer than another unit's.
 func visibleObjects(own, existing, shared []*manifest.Object) []visibleObject {
-	visible, seen := make([]visibleObject, 0, len(existing)), make(map[finding.Object]bool, len(existing))
+	visible := make([]visibleObject, 0, len(existing))
+	seen := make(map[finding.Object]bool, len(existing))
 	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: existing, InOtherUnit: shared} {
 		for _, object := range objects {
 			switch object.Value.(type) {

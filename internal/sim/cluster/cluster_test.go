@@ -81,7 +81,9 @@ func TestADumpedPodGivesWayToItsLintedOwner(t *testing.T) {
 		"kind: ReplicaSet, name: web-5f7": true, "kind: StatefulSet, name: db": true,
 		"kind: ReplicaSet, name: web-admin-5f7": false, "kind: DaemonSet, name: web": false,
 	} {
-		dump := fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}") + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: default, " +
+		dump := fixture.Pools(
+			"name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}",
+		) + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: default, " +
 			"labels: {pod-template-hash: 5f7}, ownerReferences: [{" + owner + ", controller: true}]}, spec: {nodeName: n-1, containers: [{name: c}]}}"
 		if residents := fixture.Cluster(t, manifests, dump).Residents; (len(residents) == 0) != replaced {
 			t.Errorf("%s: %d residents", owner, len(residents))
@@ -103,7 +105,13 @@ func TestFormat(t *testing.T) {
 func TestAUnitsBudgetsAndServicesReachTheDumpsPodsInThatUnitAlone(t *testing.T) {
 	object := func(kind, name, selector string) string {
 		version := map[string]string{"Service": "v1", "PodDisruptionBudget": "policy/v1"}[kind]
-		return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {selector: %s}}\n", version, kind, name, selector)
+		return fmt.Sprintf(
+			"---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {selector: %s}}\n",
+			version,
+			kind,
+			name,
+			selector,
+		)
 	}
 	const selectsOld, selectsOther = "{matchLabels: {app: old}}", "{matchLabels: {app: other}}"
 	// A pod with no owner has only a Service to give it peers.

@@ -21,7 +21,8 @@ const day, week = 24 * 60, 7 * 24 * 60
 // calendarOf is nil unless a deadline ends each Job.
 func calendarOf(w *Workload) *calendar {
 	declared, ok := w.Value.(*batchv1.CronJob)
-	if !ok || w.Replicas == 0 || declared.Spec.JobTemplate.Spec.ActiveDeadlineSeconds == nil || strings.Contains(declared.Spec.Schedule, "TZ=") {
+	if !ok || w.Replicas == 0 || declared.Spec.JobTemplate.Spec.ActiveDeadlineSeconds == nil ||
+		strings.Contains(declared.Spec.Schedule, "TZ=") {
 		return nil
 	}
 	parsed, err := cron.ParseStandard(declared.Spec.Schedule)
@@ -35,7 +36,8 @@ func calendarOf(w *Workload) *calendar {
 	// A day of the month may be any day of the week. The library marks a star by the top bit.
 	anyWeekday := schedule.Dom>>63 == 0
 	for start := range week {
-		if (schedule.Minute>>(start%60))&(schedule.Hour>>(start%day/60))&1 == 1 && (anyWeekday || schedule.Dow>>(start/day)&1 == 1) {
+		if (schedule.Minute>>(start%60))&(schedule.Hour>>(start%day/60))&1 == 1 &&
+			(anyWeekday || schedule.Dow>>(start/day)&1 == 1) {
 			c.minutes.Or(&c.minutes, new(big.Int).Lsh(run, uint(start)))
 		}
 	}
@@ -48,16 +50,21 @@ func (c *Cluster) partCronJobs() {
 	calendars := map[*Workload]*calendar{}
 	var jobs []*Workload
 	for _, w := range c.Workloads {
-		if calendars[w] = calendarOf(w); calendars[w] != nil {
+		calendars[w] = calendarOf(w)
+		if calendars[w] != nil {
 			jobs = append(jobs, w)
 		}
 	}
 	slices.SortStableFunc(jobs, func(a, b *Workload) int {
-		return cmp.Or(cmp.Compare(Times(b.Pod.Requests.CPU, b.Replicas), Times(a.Pod.Requests.CPU, a.Replicas)), cmp.Compare(b.Pod.Requests.Memory, a.Pod.Requests.Memory))
+		return cmp.Or(
+			cmp.Compare(Times(b.Pod.Requests.CPU, b.Replicas), Times(a.Pod.Requests.CPU, a.Replicas)),
+			cmp.Compare(b.Pod.Requests.Memory, a.Pod.Requests.Memory),
+		)
 	})
 	for i, w := range jobs {
 		for _, larger := range jobs[:i] {
-			if a, b := calendars[w], calendars[larger]; !larger.OffPeak() && a.zone == b.zone && new(big.Int).And(&a.minutes, &b.minutes).Sign() == 0 {
+			if a, b := calendars[w], calendars[larger]; !larger.OffPeak() && a.zone == b.zone &&
+				new(big.Int).And(&a.minutes, &b.minutes).Sign() == 0 {
 				w.Apart = append(w.Apart, larger)
 			}
 		}

@@ -32,7 +32,10 @@ func (c *Cluster) noteGaps(w *Workload) {
 		c.skip(w.Object, "its pods request no CPU or memory, so whether they fit is not checked")
 	}
 	if w.Pod.Spec.NodeName != "" {
-		c.skip(w.Object, "its pods name their node and so bypass the scheduler; whether the kubelet admits them is not checked")
+		c.skip(
+			w.Object,
+			"its pods name their node and so bypass the scheduler; whether the kubelet admits them is not checked",
+		)
 	}
 	if w.Pod.Unranked {
 		c.skip(w.Object, "its priority is not known, so preemption is not simulated for it")
@@ -76,8 +79,21 @@ func (c *Cluster) notePlaceholders(w *Workload) {
 // podlessGroups hold the API groups, other than Kubernetes' own, whose objects
 // are known to make no pods.
 var podlessGroups = []string{
-	"", "apps", "batch", "autoscaling", "policy", "monitoring.coreos.com", "cert-manager.io", "external-secrets.io", "bitnami.com",
-	"networking.istio.io", "security.istio.io", "traefik.io", "cilium.io", "keda.sh", "karpenter.sh",
+	"",
+	"apps",
+	"batch",
+	"autoscaling",
+	"policy",
+	"monitoring.coreos.com",
+	"cert-manager.io",
+	"external-secrets.io",
+	"bitnami.com",
+	"networking.istio.io",
+	"security.istio.io",
+	"traefik.io",
+	"cilium.io",
+	"keda.sh",
+	"karpenter.sh",
 }
 
 // PodsMayAppear reports whether a namespace may get pods whose labels are not known.

@@ -15,18 +15,27 @@ import (
 
 // elasticSize is assumed for Karpenter's nodes, whose instance types cannot be
 // listed offline. A pod that needs more gets a larger one.
-var elasticSize = Resources{CPU: 16_000, Memory: 64 << 30, Pods: 110, Others: []Amount{{corev1.ResourceEphemeralStorage, Boundless}}}
+var elasticSize = Resources{
+	CPU:    16_000,
+	Memory: 64 << 30,
+	Pods:   110,
+	Others: []Amount{{corev1.ResourceEphemeralStorage, Boundless}},
+}
 
 func (c *Cluster) addKarpenterPool(name string, declared *manifest.NodePool) {
 	i := slices.IndexFunc(c.Pools, func(p *Pool) bool { return p.Name == name })
 	if i < 0 {
-		i, c.Pools = len(c.Pools), append(c.Pools, &Pool{Name: name, Named: true, Upgrade: usualUpgrade})
+		i = len(c.Pools)
+		c.Pools = append(c.Pools, &Pool{Name: name, Named: true, Upgrade: usualUpgrade})
 	}
 	pool, like := c.Pools[i], &Node{}
 	if len(pool.Shapes) > 0 {
 		like = pool.Shapes[0]
 	}
-	pool.Karpenter, pool.Elastic, pool.Room, pool.Shapes = declared, true, kube.MostNodes, nil
+	pool.Karpenter = declared
+	pool.Elastic = true
+	pool.Room = kube.MostNodes
+	pool.Shapes = nil
 	for _, resource := range sortedNames(declared.Limits) {
 		if most := ValueOf(resource, declared.Limits[resource]); resource == "nodes" {
 			pool.Room = int(min(most, kube.MostNodes)) - len(pool.Nodes)
@@ -38,14 +47,22 @@ func (c *Cluster) addKarpenterPool(name string, declared *manifest.NodePool) {
 		pool.Room = min(int(*declared.Replicas), kube.MostNodes) - len(pool.Nodes)
 	}
 	pool.Room = max(pool.Room, 0)
-	options, seen := c.labelOptions(name, declared), map[string]bool{}
+	options := c.labelOptions(name, declared)
+	seen := map[string]bool{}
 	for _, pod := range c.elasticDemand() {
 		for _, nodeLabels := range options.labelSets(pod) {
 			size := capped(sizeFor(pod), nodeLabels)
 			if key := fmt.Sprint(nodeLabels, size); !seen[key] {
 				seen[key] = true
-				node := &Node{Node: &corev1.Node{Spec: corev1.NodeSpec{Taints: declared.Taints}}, Allocatable: size, Pool: pool, Daemons: like.Daemons,
-					AttachLimits: like.AttachLimits, Spot: kube.IsSpot(nodeLabels), Guessed: options.guessed[nodeLabels[corev1.LabelTopologyZone]]}
+				node := &Node{
+					Node:         &corev1.Node{Spec: corev1.NodeSpec{Taints: declared.Taints}},
+					Allocatable:  size,
+					Pool:         pool,
+					Daemons:      like.Daemons,
+					AttachLimits: like.AttachLimits,
+					Spot:         kube.IsSpot(nodeLabels),
+					Guessed:      options.guessed[nodeLabels[corev1.LabelTopologyZone]],
+				}
 				pool.Shapes = append(pool.Shapes, node.relabelled(nodeLabels).Named(unnamed))
 			}
 		}
@@ -89,7 +106,8 @@ func (c *Cluster) elasticDemand() []*Pod {
 func sizeFor(pod *Pod) Resources {
 	size := elasticSize.Clone()
 	for pod.Requests.CPU > size.CPU/4*3 || pod.Requests.Memory > size.Memory/4*3 {
-		size.CPU, size.Memory = min(size.CPU*2, 2*Boundless), min(size.Memory*2, 2*Boundless)
+		size.CPU = min(size.CPU*2, 2*Boundless)
+		size.Memory = min(size.Memory*2, 2*Boundless)
 	}
 	for _, other := range pod.Requests.Others {
 		if other.Name != corev1.ResourceEphemeralStorage {

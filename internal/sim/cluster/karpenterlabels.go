@@ -24,18 +24,44 @@ type karpenterCloud struct {
 
 // karpenterClouds go by the API group of the node class.
 var karpenterClouds = map[string]karpenterCloud{
-	"karpenter.k8s.aws": {kube.EKS, []string{"karpenter.k8s.aws/", "topology.k8s.aws/zone-id", "topology.ebs.csi.aws.com/zone"}},
-	"eks.amazonaws.com": {kube.EKS, []string{"eks.amazonaws.com/instance-", kube.ComputeType, "topology.k8s.aws/zone-id"}},
-	"karpenter.azure.com": {kube.AKS, []string{"karpenter.azure.com/sku-", "kubernetes.azure.com/mode", "kubernetes.azure.com/scalesetpriority",
-		"kubernetes.azure.com/priority", "kubernetes.azure.com/os-sku", "kubernetes.azure.com/sku-", "kubernetes.azure.com/cluster"}},
+	"karpenter.k8s.aws": {
+		kube.EKS,
+		[]string{"karpenter.k8s.aws/", "topology.k8s.aws/zone-id", "topology.ebs.csi.aws.com/zone"},
+	},
+	"eks.amazonaws.com": {
+		kube.EKS,
+		[]string{"eks.amazonaws.com/instance-", kube.ComputeType, "topology.k8s.aws/zone-id"},
+	},
+	"karpenter.azure.com": {
+		kube.AKS,
+		[]string{
+			"karpenter.azure.com/sku-",
+			"kubernetes.azure.com/mode",
+			"kubernetes.azure.com/scalesetpriority",
+			"kubernetes.azure.com/priority",
+			"kubernetes.azure.com/os-sku",
+			"kubernetes.azure.com/sku-",
+			"kubernetes.azure.com/cluster",
+		},
+	},
 }
 
 // closedLabels are the well-known labels that have only these values, the usual first.
 var closedLabels = map[string][]string{
-	corev1.LabelOSStable: {"linux", "windows"}, corev1.LabelArchStable: {"amd64", "arm64"}, kube.CapacityType: {"on-demand", "spot", "reserved"},
+	corev1.LabelOSStable: {
+		"linux",
+		"windows",
+	},
+	corev1.LabelArchStable: {"amd64", "arm64"},
+	kube.CapacityType:      {"on-demand", "spot", "reserved"},
 }
 
-var openLabels = []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelInstanceTypeStable, corev1.LabelWindowsBuild}
+var openLabels = []string{
+	corev1.LabelTopologyZone,
+	corev1.LabelTopologyRegion,
+	corev1.LabelInstanceTypeStable,
+	corev1.LabelWindowsBuild,
+}
 
 // sizeLabel says which resource of an instance a label gives, in cores or MiB.
 func sizeLabel(key string) corev1.ResourceName {
@@ -57,7 +83,13 @@ type labelOptions struct {
 }
 
 func (c *Cluster) labelOptions(name string, pool *manifest.NodePool) labelOptions {
-	o := labelOptions{pool, labels.Merge(pool.NodeLabels, labels.Set{kube.KarpenterPool: name, corev1.LabelHostname: unnamed}), c.Zones(), map[string]bool{}, map[string]bool{}}
+	o := labelOptions{
+		pool,
+		labels.Merge(pool.NodeLabels, labels.Set{kube.KarpenterPool: name, corev1.LabelHostname: unnamed}),
+		c.Zones(),
+		map[string]bool{},
+		map[string]bool{},
+	}
 	for _, node := range c.Nodes {
 		for key, value := range node.Labels {
 			if value == node.Zone() && strings.HasSuffix(key, "/zone") {
@@ -76,19 +108,24 @@ func (c *Cluster) labelOptions(name string, pool *manifest.NodePool) labelOption
 	}
 	slices.Sort(o.zones)
 	o.zones = slices.Compact(o.zones)
-	if o.fixed.Has(corev1.LabelTopologyZone) || slices.ContainsFunc(pool.Requirements, func(r corev1.NodeSelectorRequirement) bool {
-		return currentKey(r.Key) == corev1.LabelTopologyZone && r.Operator == corev1.NodeSelectorOpIn
-	}) {
+	if o.fixed.Has(corev1.LabelTopologyZone) ||
+		slices.ContainsFunc(pool.Requirements, func(r corev1.NodeSelectorRequirement) bool {
+			return currentKey(r.Key) == corev1.LabelTopologyZone && r.Operator == corev1.NodeSelectorOpIn
+		}) {
 		return o
 	}
 	// Its zones are those of its node class's subnets, which no file shows.
 	count := max(len(o.zones), 3)
-	if !c.assumes(finding.Object{}, fmt.Sprintf("Karpenter pool %s can use %d zones; name them in its requirements", name, count)) {
+	if !c.assumes(
+		finding.Object{},
+		fmt.Sprintf("Karpenter pool %s can use %d zones; name them in its requirements", name, count),
+	) {
 		count = mostShapes
 	}
 	for len(o.zones) < count {
 		zone := fmt.Sprint("zone-", len(o.zones)+1)
-		o.zones, o.guessed[zone] = append(o.zones, zone), true
+		o.zones = append(o.zones, zone)
+		o.guessed[zone] = true
 	}
 	return o
 }
@@ -98,11 +135,13 @@ func currentKey(key string) string { return cmp.Or(DeprecatedKeys[key], key) }
 func (o labelOptions) wellKnown(key string) bool {
 	starts := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
 	for group, cloud := range karpenterClouds {
-		if _, known := karpenterClouds[o.pool.ClassGroup]; (group == o.pool.ClassGroup || !known) && slices.ContainsFunc(cloud.prefixes, starts) {
+		if _, known := karpenterClouds[o.pool.ClassGroup]; (group == o.pool.ClassGroup || !known) &&
+			slices.ContainsFunc(cloud.prefixes, starts) {
 			return true
 		}
 	}
-	return closedLabels[key] != nil || slices.Contains(openLabels, key) || o.pool.ClassGroup != "" && starts(o.pool.ClassGroup+"/") && karpenterClouds[o.pool.ClassGroup].prefixes == nil
+	return closedLabels[key] != nil || slices.Contains(openLabels, key) ||
+		o.pool.ClassGroup != "" && starts(o.pool.ClassGroup+"/") && karpenterClouds[o.pool.ClassGroup].prefixes == nil
 }
 
 // labelSets lists those of the nodes that the pool could make for a pod: one for
@@ -116,7 +155,8 @@ func (o labelOptions) labelSets(pod *Pod) (all []labels.Set) {
 		varied[currentKey(term.Key())] = true
 	}
 	for _, term := range NodeTerms(pod.Spec) {
-		sets, open := []labels.Set{o.fixed}, o.requirements(term, varied)
+		sets := []labels.Set{o.fixed}
+		open := o.requirements(term, varied)
 		for _, key := range slices.Sorted(maps.Keys(open)) {
 			if o.fixed.Has(key) {
 				continue
@@ -146,8 +186,15 @@ func (o labelOptions) labelSets(pod *Pod) (all []labels.Set) {
 }
 
 // requirements groups by key what the pool and the pod ask of the labels that Karpenter is free to choose.
-func (o labelOptions) requirements(term []corev1.NodeSelectorRequirement, varied map[string]bool) map[string][]corev1.NodeSelectorRequirement {
-	open := map[string][]corev1.NodeSelectorRequirement{corev1.LabelOSStable: nil, corev1.LabelArchStable: nil, kube.CapacityType: nil}
+func (o labelOptions) requirements(
+	term []corev1.NodeSelectorRequirement,
+	varied map[string]bool,
+) map[string][]corev1.NodeSelectorRequirement {
+	open := map[string][]corev1.NodeSelectorRequirement{
+		corev1.LabelOSStable:   nil,
+		corev1.LabelArchStable: nil,
+		kube.CapacityType:      nil,
+	}
 	for key := range varied {
 		if o.wellKnown(key) {
 			open[key] = nil

@@ -34,7 +34,9 @@ func (c *Cluster) workloadOf(object *manifest.Object) *Workload {
 		w = &Workload{Controller: Deployment, Replicas: intOr(o.Spec.Replicas, 1), Selector: o.Spec.Selector,
 			Template: &o.Spec.Template, Fields: deploymentFields, Strategy: deploymentStrategy(&o.Spec.Strategy)}
 		if o.Spec.Paused {
-			w.Paused, w.Replicas, w.Strategy.Kind = true, 0, NoRollout
+			w.Paused = true
+			w.Replicas = 0
+			w.Strategy.Kind = NoRollout
 		}
 	case *appsv1.StatefulSet:
 		w = c.statefulSet(&o.Spec)
@@ -83,7 +85,12 @@ func (c *Cluster) statefulSet(spec *appsv1.StatefulSetSpec) *Workload {
 }
 
 func replicationController(spec *corev1.ReplicationControllerSpec) *Workload {
-	w := &Workload{Controller: ReplicaSet, Replicas: intOr(spec.Replicas, 1), Template: spec.Template, Fields: replicatedFields}
+	w := &Workload{
+		Controller: ReplicaSet,
+		Replicas:   intOr(spec.Replicas, 1),
+		Template:   spec.Template,
+		Fields:     replicatedFields,
+	}
 	if w.Template == nil {
 		w.Template = &corev1.PodTemplateSpec{}
 	}
@@ -97,12 +104,16 @@ func replicationController(spec *corev1.ReplicationControllerSpec) *Workload {
 const defaultBackoffLimit = 6
 
 func job(spec *batchv1.JobSpec, at source.Field) *Workload {
-	w := &Workload{Controller: Job, Template: &spec.Template,
+	w := &Workload{
+		Controller:  Job,
+		Template:    &spec.Template,
 		Replicas:    min(intOr(spec.Parallelism, 1), intOr(spec.Completions, math.MaxInt32)),
 		Indexed:     spec.CompletionMode != nil && *spec.CompletionMode == batchv1.IndexedCompletion,
 		Disruptions: intOr(spec.BackoffLimit, defaultBackoffLimit),
-		AwaitsExit:  spec.PodFailurePolicy != nil || spec.PodReplacementPolicy != nil && *spec.PodReplacementPolicy == batchv1.Failed,
-		Fields:      Fields{Replicas: at.Key("parallelism"), PodSpec: at.Key("template", "spec")}}
+		AwaitsExit: spec.PodFailurePolicy != nil ||
+			spec.PodReplacementPolicy != nil && *spec.PodReplacementPolicy == batchv1.Failed,
+		Fields: Fields{Replicas: at.Key("parallelism"), PodSpec: at.Key("template", "spec")},
+	}
 	if spec.Suspend != nil && *spec.Suspend {
 		w.Replicas = 0
 	}

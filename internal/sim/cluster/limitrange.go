@@ -24,7 +24,10 @@ func (c *Cluster) limitItems(namespace string) []limitItem {
 	for _, object := range c.limitRanges[namespace] {
 		if declared, ok := object.Value.(*corev1.LimitRange); ok {
 			for i := range declared.Spec.Limits {
-				items = append(items, limitItem{&declared.Spec.Limits[i], object, source.Field{"spec", "limits"}.Index(i)})
+				items = append(
+					items,
+					limitItem{&declared.Spec.Limits[i], object, source.Field{"spec", "limits"}.Index(i)},
+				)
 			}
 		}
 	}
@@ -50,8 +53,16 @@ func (c *Cluster) applyLimitRanges(w *Workload) {
 				item.enforce(w, container.Title(), w.InPod(container.Field()...).Key("resources"), container.Resources)
 			}
 		case corev1.LimitTypePod:
-			requests := podresource.PodRequests(&corev1.Pod{Spec: *w.Pod.Spec}, podresource.PodResourcesOptions{ExcludeOverhead: true})
-			item.enforce(w, "the pod", w.InPod("containers"), corev1.ResourceRequirements{Requests: requests, Limits: w.Pod.limits()})
+			requests := podresource.PodRequests(
+				&corev1.Pod{Spec: *w.Pod.Spec},
+				podresource.PodResourcesOptions{ExcludeOverhead: true},
+			)
+			item.enforce(
+				w,
+				"the pod",
+				w.InPod("containers"),
+				corev1.ResourceRequirements{Requests: requests, Limits: w.Pod.limits()},
+			)
 		}
 	}
 }
@@ -63,7 +74,8 @@ func (item limitItem) fillDefaults(w *Workload, container Container) {
 	resources.Limits = filled(resources.Limits, limits)
 	resources.Requests = filled(resources.Requests, filled(filled(item.DefaultRequest, limits), item.Min))
 	for _, name := range sortedNames(limits) {
-		request, limit := resources.Requests[name], limits[name]
+		request := resources.Requests[name]
+		limit := limits[name]
 		if _, declared := declaredLimits[name]; declared || request.Cmp(limit) <= 0 {
 			continue
 		}
@@ -71,18 +83,45 @@ func (item limitItem) fillDefaults(w *Workload, container Container) {
 		if _, ok := item.Default[name]; !ok {
 			giver = "max"
 		}
-		w.refuse(Refusal{Cause: Policy, Field: w.InPod(container.Field()...).Key("resources", "requests", string(name)),
-			By: item.object, ByField: item.field.Key(giver, string(name)),
-			Reason: fmt.Sprintf("%s requests %s %s, above the limit of %s that %s gives it", container.Title(), &request, name, &limit, item.object.Ref),
-			Remedy: fmt.Sprintf("set a %s limit of at least %s that the LimitRange allows, or request at most %s", name, &request, &limit)})
+		w.refuse(Refusal{
+			Cause:   Policy,
+			Field:   w.InPod(container.Field()...).Key("resources", "requests", string(name)),
+			By:      item.object,
+			ByField: item.field.Key(giver, string(name)),
+			Reason: fmt.Sprintf(
+				"%s requests %s %s, above the limit of %s that %s gives it",
+				container.Title(),
+				&request,
+				name,
+				&limit,
+				item.object.Ref,
+			),
+			Remedy: fmt.Sprintf(
+				"set a %s limit of at least %s that the LimitRange allows, or request at most %s",
+				name,
+				&request,
+				&limit,
+			),
+		})
 	}
 }
 
 func (item limitItem) enforce(w *Workload, subject string, at source.Field, have corev1.ResourceRequirements) {
 	refuse := func(bound string, name corev1.ResourceName, side, fault string, allowed fmt.Stringer) {
-		w.refuse(Refusal{Cause: Policy, Field: at.Key(side, string(name)), By: item.object, ByField: item.field.Key(bound, string(name)),
-			Reason: fmt.Sprintf("%s %s, and %s has %s %s", subject, fault, item.object.Ref, bound, allowed),
-			Remedy: fmt.Sprintf("give %s a %s request and limit within the LimitRange, or widen it", subject, name)})
+		w.refuse(
+			Refusal{
+				Cause:   Policy,
+				Field:   at.Key(side, string(name)),
+				By:      item.object,
+				ByField: item.field.Key(bound, string(name)),
+				Reason:  fmt.Sprintf("%s %s, and %s has %s %s", subject, fault, item.object.Ref, bound, allowed),
+				Remedy: fmt.Sprintf(
+					"give %s a %s request and limit within the LimitRange, or widen it",
+					subject,
+					name,
+				),
+			},
+		)
 	}
 	for _, name := range sortedNames(item.Min) {
 		least := item.Min[name]
@@ -93,7 +132,8 @@ func (item limitItem) enforce(w *Workload, subject string, at source.Field, have
 		}
 	}
 	for _, name := range sortedNames(item.Max) {
-		most, request := item.Max[name], have.Requests[name]
+		most := item.Max[name]
+		request := have.Requests[name]
 		switch limit, set := have.Limits[name]; {
 		case !set:
 			refuse("max", name, "limits", fmt.Sprintf("has no %s limit", name), &most)
@@ -104,11 +144,19 @@ func (item limitItem) enforce(w *Workload, subject string, at source.Field, have
 		}
 	}
 	for _, name := range sortedNames(item.MaxLimitRequestRatio) {
-		ratio, request, limit := item.MaxLimitRequestRatio[name], have.Requests[name], have.Limits[name]
+		ratio := item.MaxLimitRequestRatio[name]
+		request := have.Requests[name]
+		limit := have.Limits[name]
 		if request.IsZero() || limit.IsZero() {
 			refuse("maxLimitRequestRatio", name, "limits", fmt.Sprintf("lacks a %s request or limit", name), &ratio)
 		} else if float64(ValueOf(name, limit))/float64(ValueOf(name, request))*1000 > float64(ratio.MilliValue()) {
-			refuse("maxLimitRequestRatio", name, "limits", fmt.Sprintf("has a %s limit of %s for a request of %s", name, &limit, &request), &ratio)
+			refuse(
+				"maxLimitRequestRatio",
+				name,
+				"limits",
+				fmt.Sprintf("has a %s limit of %s for a request of %s", name, &limit, &request),
+				&ratio,
+			)
 		}
 	}
 }
@@ -119,5 +167,8 @@ func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
 
 // LimitRangeCaps reports whether a LimitRange of the namespace has a maximum for a resource.
 func (c *Cluster) LimitRangeCaps(namespace string, name corev1.ResourceName) bool {
-	return slices.ContainsFunc(c.limitItems(namespace), func(item limitItem) bool { _, set := item.Max[name]; return set })
+	return slices.ContainsFunc(
+		c.limitItems(namespace),
+		func(item limitItem) bool { _, set := item.Max[name]; return set },
+	)
 }

@@ -21,7 +21,8 @@ type lineage map[finding.Object]*manifest.Object
 func newLineage(objects []*manifest.Object) lineage {
 	l := lineage{}
 	for _, object := range objects {
-		if _, controls := controllersByKind[object.Ref.Kind]; controls && object.Ref.Kind != "Pod" && object.Ref.Kind != "Node" {
+		if _, controls := controllersByKind[object.Ref.Kind]; controls && object.Ref.Kind != "Pod" &&
+			object.Ref.Kind != "Node" {
 			l[finding.Object{Kind: object.Ref.Kind, Namespace: object.Ref.Namespace, Name: object.Ref.Name}] = object
 		}
 	}
@@ -34,7 +35,14 @@ func above(object metav1.Object) (ref finding.Object, group string, found bool) 
 	if owner == nil || owner.Kind == "Node" {
 		return ref, "", false
 	}
-	return finding.Object{Kind: owner.Kind, Namespace: object.GetNamespace(), Name: owner.Name}, schema.FromAPIVersionAndKind(owner.APIVersion, "").Group, true
+	return finding.Object{
+			Kind:      owner.Kind,
+			Namespace: object.GetNamespace(),
+			Name:      owner.Name,
+		}, schema.FromAPIVersionAndKind(
+			owner.APIVersion,
+			"",
+		).Group, true
 }
 
 // workloadOf is ownerOf, but asks a ReplicaSet or a Job for its owner instead of guessing from its name.
@@ -87,8 +95,12 @@ func (c *Cluster) adoptResidents(state *manifest.Inventory) {
 			}
 		}
 		w.Object = &manifest.Object{Ref: l.top(ref, pod), Origin: shown.Object.Origin, Value: pod}
-		w.Resident, w.Live, w.Pod, w.Declared = false, true, shown.Pod, w.Replicas
-		w.Fields, w.Template = Fields{PodSpec: source.Field{"spec"}}, &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: *shown.Pod.Spec}
+		w.Resident = false
+		w.Live = true
+		w.Pod = shown.Pod
+		w.Declared = w.Replicas
+		w.Fields = Fields{PodSpec: source.Field{"spec"}}
+		w.Template = &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: *shown.Pod.Spec}
 		if w.Ref.Kind != ref.Kind {
 			w.Part = ref.Name
 		}
@@ -96,7 +108,10 @@ func (c *Cluster) adoptResidents(state *manifest.Inventory) {
 			c.skip(w.Object, "where its replacements would go is a guess: "+why)
 		}
 	}
-	slices.SortStableFunc(c.Workloads, func(a, b *Workload) int { return cmp.Or(CompareRefs(a.Ref, b.Ref), cmp.Compare(a.Part, b.Part)) })
+	slices.SortStableFunc(
+		c.Workloads,
+		func(a, b *Workload) int { return cmp.Or(CompareRefs(a.Ref, b.Ref), cmp.Compare(a.Part, b.Part)) },
+	)
 	c.noteUnborn(state, made)
 	c.noteLiveGaps(state)
 }
@@ -107,9 +122,17 @@ func (c *Cluster) noteUnborn(state *manifest.Inventory, made map[finding.Object]
 		if kind := object.Ref.Kind; kind != "Deployment" && kind != "StatefulSet" {
 			continue
 		}
-		w, pods := c.workloadOf(object), made[finding.Object{Kind: object.Ref.Kind, Namespace: object.Ref.Namespace, Name: object.Ref.Name}]
+		w := c.workloadOf(object)
+		pods := made[finding.Object{Kind: object.Ref.Kind, Namespace: object.Ref.Namespace, Name: object.Ref.Name}]
 		if w != nil && pods < w.Replicas && (!w.Ordered || pods == 0) {
-			c.skip(object, fmt.Sprintf("it wants %s and has %d; kubectl describe says why the others are not made", text.Count(w.Replicas, "pod"), pods))
+			c.skip(
+				object,
+				fmt.Sprintf(
+					"it wants %s and has %d; kubectl describe says why the others are not made",
+					text.Count(w.Replicas, "pod"),
+					pods,
+				),
+			)
 		}
 	}
 }
@@ -117,9 +140,19 @@ func (c *Cluster) noteUnborn(state *manifest.Inventory, made map[finding.Object]
 func (c *Cluster) noteLiveGaps(state *manifest.Inventory) {
 	claims := false
 	for _, w := range c.Workloads {
-		claims = claims || slices.ContainsFunc(c.Storage.Mounts(w, w.Pod, 0), func(m Mount) bool { return m.Unknown != "" && (!m.Unserved() || len(c.Storage.classes) == 0) })
-		if slices.ContainsFunc(w.Residents, func(r *Resident) bool { return !r.Waits() && r.declared().Status.Phase == corev1.PodPending }) {
-			c.skip(w.Object, "a pod is Pending although it has a node; kubectl describe says which image, volume or init container it waits for")
+		claims = claims ||
+			slices.ContainsFunc(
+				c.Storage.Mounts(w, w.Pod, 0),
+				func(m Mount) bool { return m.Unknown != "" && (!m.Unserved() || len(c.Storage.classes) == 0) },
+			)
+		if slices.ContainsFunc(
+			w.Residents,
+			func(r *Resident) bool { return !r.Waits() && r.declared().Status.Phase == corev1.PodPending },
+		) {
+			c.skip(
+				w.Object,
+				"a pod is Pending although it has a node; kubectl describe says which image, volume or init container it waits for",
+			)
 		}
 	}
 	gap := func(missing bool, reason string) {
@@ -127,9 +160,18 @@ func (c *Cluster) noteLiveGaps(state *manifest.Inventory) {
 			c.Skipped = append(c.Skipped, finding.Skipped{Reason: reason})
 		}
 	}
-	gap(claims, "the dump lacks some volumes, so their pods are taken to be free to move; add pv,pvc,storageclasses to it")
-	declared := slices.ContainsFunc(state.Pools, func(pool manifest.Pool) bool { return !pool.Listed || pool.Autoscaled })
-	gap(len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.Shapes()) == 0 && !declared, "a dump does not show how far its pools may grow, so none does")
+	gap(
+		claims,
+		"the dump lacks some volumes, so their pods are taken to be free to move; add pv,pvc,storageclasses to it",
+	)
+	declared := slices.ContainsFunc(
+		state.Pools,
+		func(pool manifest.Pool) bool { return !pool.Listed || pool.Autoscaled },
+	)
+	gap(
+		len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.Shapes()) == 0 && !declared,
+		"a dump does not show how far its pools may grow, so none does",
+	)
 }
 
 func (r *Resident) declared() *corev1.Pod { return r.Object.Value.(*corev1.Pod) }

@@ -11,7 +11,8 @@ type neighbours struct {
 
 // findNeighbours looks at the roster's pods on the inventory alone.
 func (r *roster) findNeighbours(state *manifest.Inventory) {
-	bare, visible := &Cluster{}, visibleObjects(nil, state.BesidePods(), nil)
+	bare := &Cluster{}
+	visible := visibleObjects(nil, state.BesidePods(), nil)
 	bare.readSurroundings(visible)
 	bare.readBudgets(visible, state)
 	for _, entry := range r.entries {

@@ -35,7 +35,10 @@ func (n *Node) Zone() string {
 
 // Unreachable reports whether the inventory shows that the node's kubelet is silent.
 func (n *Node) Unreachable() bool {
-	return slices.ContainsFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }) ||
+	return slices.ContainsFunc(
+		n.Spec.Taints,
+		func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable },
+	) ||
 		slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
 		})
@@ -43,13 +46,21 @@ func (n *Node) Unreachable() bool {
 
 // RunsControlPlane reports whether the node has that role.
 func (n *Node) RunsControlPlane() bool {
-	return labels.Set(n.Labels).Has("node-role.kubernetes.io/control-plane") || labels.Set(n.Labels).Has("node-role.kubernetes.io/master")
+	return labels.Set(n.Labels).Has("node-role.kubernetes.io/control-plane") ||
+		labels.Set(n.Labels).Has("node-role.kubernetes.io/master")
 }
 
 func (c *Cluster) readNodes(state *manifest.Inventory) {
 	for _, object := range state.BesidePods() {
 		if declared, ok := object.Value.(*corev1.Node); ok {
-			c.Nodes = append(c.Nodes, &Node{Node: declared, Allocatable: resourcesOf(declared.Status.Allocatable), Spot: kube.IsSpot(declared.Labels)})
+			c.Nodes = append(
+				c.Nodes,
+				&Node{
+					Node:        declared,
+					Allocatable: resourcesOf(declared.Status.Allocatable),
+					Spot:        kube.IsSpot(declared.Labels),
+				},
+			)
 		}
 	}
 	sortNodes(c.Nodes)
@@ -128,7 +139,10 @@ func (c *Cluster) HasLabel(key string) bool {
 func CountNodes(nodes []*Node) []outcome.NodeCount {
 	counts := []outcome.NodeCount{}
 	for _, node := range nodes {
-		i := slices.IndexFunc(counts, func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() })
+		i := slices.IndexFunc(
+			counts,
+			func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() },
+		)
 		if i < 0 {
 			i, counts = len(counts), append(counts, outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()})
 		}

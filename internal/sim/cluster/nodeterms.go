@@ -22,7 +22,14 @@ func RequiredNodeAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
 func NodeTerms(spec *corev1.PodSpec) [][]corev1.NodeSelectorRequirement {
 	var selected []corev1.NodeSelectorRequirement
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		selected = append(selected, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{spec.NodeSelector[key]}})
+		selected = append(
+			selected,
+			corev1.NodeSelectorRequirement{
+				Key:      key,
+				Operator: corev1.NodeSelectorOpIn,
+				Values:   []string{spec.NodeSelector[key]},
+			},
+		)
 	}
 	required := RequiredNodeAffinity(spec)
 	if required == nil || len(required.NodeSelectorTerms) == 0 {

@@ -37,7 +37,8 @@ func (c *Cluster) readOperators() {
 		}
 		for i := range custom.Sets {
 			w := c.workloadOfSet(object, &custom.Sets[i])
-			if c.Workloads = append(c.Workloads, w); w.Set.Lender.Name != "" {
+			c.Workloads = append(c.Workloads, w)
+			if w.Set.Lender.Name != "" {
 				c.borrow(w, c.Workloads[:plain])
 			}
 			w.Selector = &metav1.LabelSelector{MatchLabels: w.Template.Labels}
@@ -48,14 +49,28 @@ func (c *Cluster) readOperators() {
 	}
 	// A Kafka that has node pools runs no brokers of its own.
 	for _, lender := range c.lenders {
-		c.Workloads = slices.DeleteFunc(c.Workloads, func(w *Workload) bool { return w.Object == lender && w.Part == "kafka" })
+		c.Workloads = slices.DeleteFunc(
+			c.Workloads,
+			func(w *Workload) bool { return w.Object == lender && w.Part == "kafka" },
+		)
 	}
 }
 
 func (c *Cluster) workloadOfSet(object *manifest.Object, set *manifest.PodSet) *Workload {
-	w := &Workload{Object: object, Set: set, Part: set.Part, Controller: Deployment, Replicas: max(intOr(set.Replicas, 1), 0), Template: &set.Template,
-		Partial: set.Partial, Fields: set.Fields, ClaimTemplates: set.Claims, FirstOrdinal: set.FirstOrdinal}
-	switch w.Declared = w.Replicas; {
+	w := &Workload{
+		Object:         object,
+		Set:            set,
+		Part:           set.Part,
+		Controller:     Deployment,
+		Replicas:       max(intOr(set.Replicas, 1), 0),
+		Template:       &set.Template,
+		Partial:        set.Partial,
+		Fields:         set.Fields,
+		ClaimTemplates: set.Claims,
+		FirstOrdinal:   set.FirstOrdinal,
+	}
+	w.Declared = w.Replicas
+	switch {
 	case set.Daemon:
 		w.Controller, w.Strategy = DaemonSet, daemonStrategy(&appsv1.DaemonSetUpdateStrategy{})
 	case set.Stateful:
@@ -80,7 +95,8 @@ func (c *Cluster) borrow(w *Workload, plain []*Workload) {
 		return
 	}
 	lender := c.Objects[i]
-	if c.lenders[w.Object] = lender; len(lender.Unchecked) > 0 && w.Set.Borrows {
+	c.lenders[w.Object] = lender
+	if len(lender.Unchecked) > 0 && w.Set.Borrows {
 		w.NotSimulated = ref.String() + ", which lends its template, holds a placeholder"
 	}
 	switch value := lender.Value.(type) {
@@ -97,12 +113,14 @@ func (c *Cluster) borrow(w *Workload, plain []*Workload) {
 func (c *Cluster) scaleDown(deployment, rollout *Workload) {
 	switch rollout.Set.ScaleDown {
 	case "onsuccess":
-		if deployment.YieldsTo = rollout; c.assumes(finding.Object{}, deployment.Ref.String()+" still runs, and has yet to give way to its Rollout") {
+		deployment.YieldsTo = rollout
+		if c.assumes(finding.Object{}, deployment.Ref.String()+" still runs, and has yet to give way to its Rollout") {
 			return
 		}
 		fallthrough
 	case "progressively":
-		deployment.Replicas, deployment.Declared = 0, 0
+		deployment.Replicas = 0
+		deployment.Declared = 0
 	}
 }
 
@@ -110,12 +128,20 @@ func (w *Workload) takeFrom(lends *manifest.PodSet) {
 	template := w.Template.DeepCopy()
 	if w.Set.Borrows {
 		containers := template.Spec.Containers
-		template.Spec, template.Labels, template.Annotations = lends.Template.Spec, labels.Merge(lends.Template.Labels, template.Labels), lends.Template.Annotations
+		template.Spec, template.Labels, template.Annotations = lends.Template.Spec, labels.Merge(
+			lends.Template.Labels,
+			template.Labels,
+		), lends.Template.Annotations
 		template.Spec.Containers, w.Fields.PodSpec = containers, source.Field{lent}.Key(lends.Fields.PodSpec...)
 	}
 	if own := &template.Spec.Containers[0].Resources; len(own.Requests)+len(own.Limits) == 0 {
 		*own = lends.Template.Spec.Containers[0].Resources
-		w.Fields.Moved = []manifest.Move{{From: source.Field{"containers"}.Index(0), To: source.Field{lent}.Key(lends.Fields.InPod("containers", "0")...)}}
+		w.Fields.Moved = []manifest.Move{
+			{
+				From: source.Field{"containers"}.Index(0),
+				To:   source.Field{lent}.Key(lends.Fields.InPod("containers", "0")...),
+			},
+		}
 	}
 	w.Template = template
 }
@@ -125,7 +151,11 @@ func (w *Workload) avoidStable() {
 	if w.Set == nil || w.Set.AvoidsStable == nil {
 		return
 	}
-	term := corev1.PodAffinityTerm{LabelSelector: w.Selector, TopologyKey: corev1.LabelHostname, MismatchLabelKeys: []string{w.RevisionLabel()}}
+	term := corev1.PodAffinityTerm{
+		LabelSelector:     w.Selector,
+		TopologyKey:       corev1.LabelHostname,
+		MismatchLabelKeys: []string{w.RevisionLabel()},
+	}
 	at := manifest.AvoidPods(w.Pod.Spec, term, *w.Set.AvoidsStable)
 	w.Fields.Moved = []manifest.Move{{From: at, To: w.Fields.Strategy.Key("antiAffinity"), Implied: true}}
 }

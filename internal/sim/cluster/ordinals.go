@@ -33,7 +33,9 @@ func (c *Cluster) OrdinalPod(w *Workload, pod *Pod, ordinal int) *Pod {
 	if w.Indexed {
 		return pod.withLabels(labels.Set{batchv1.JobCompletionIndexAnnotation: index})
 	}
-	return pod.withLabels(labels.Set{appsv1.StatefulSetPodNameLabel: w.SetName() + "-" + index, appsv1.PodIndexLabel: index})
+	return pod.withLabels(
+		labels.Set{appsv1.StatefulSetPodNameLabel: w.SetName() + "-" + index, appsv1.PodIndexLabel: index},
+	)
 }
 
 // SelectsOwn reports whether a scope, as each of a workload's pods has it, holds
@@ -47,7 +49,8 @@ func (c *Cluster) SelectsOwn(w *Workload, scopeOf func(*Pod) *Scope, acrossRevis
 		pairs = min(max(w.MostReplicas()-1, 1), kube.MostNodes)
 	}
 	for ordinal := range pairs {
-		first, second := c.OrdinalPod(w, w.Pod, ordinal), c.OrdinalPod(w, sibling, ordinal+1)
+		first := c.OrdinalPod(w, w.Pod, ordinal)
+		second := c.OrdinalPod(w, sibling, ordinal+1)
 		if !c.Selects(scopeOf(first), second) || !c.Selects(scopeOf(second), first) {
 			return false
 		}
@@ -59,7 +62,11 @@ func (c *Cluster) noteTerms(pod *Pod) { c.namesOrdinals = c.namesOrdinals || pod
 
 func (p *Pod) namesOrdinals() bool {
 	return slices.ContainsFunc(p.Terms, func(t *Term) bool {
-		return areOrdinal(SelectorKeys(t.Declared.LabelSelector), t.Declared.MatchLabelKeys, t.Declared.MismatchLabelKeys)
+		return areOrdinal(
+			SelectorKeys(t.Declared.LabelSelector),
+			t.Declared.MatchLabelKeys,
+			t.Declared.MismatchLabelKeys,
+		)
 	}) || slices.ContainsFunc(p.Spreads, func(s *Spread) bool {
 		return areOrdinal(SelectorKeys(s.Declared.LabelSelector), s.Declared.MatchLabelKeys)
 	})
@@ -67,16 +74,24 @@ func (p *Pod) namesOrdinals() bool {
 
 // areOrdinal reports whether any of some selectors' keys looks at ordinals.
 func areOrdinal(keys ...[]string) bool {
-	return slices.ContainsFunc(slices.Concat(keys...), func(key string) bool { return slices.Contains(ordinalKeys, key) })
+	return slices.ContainsFunc(
+		slices.Concat(keys...),
+		func(key string) bool { return slices.Contains(ordinalKeys, key) },
+	)
 }
 
 // assignedKeys are the labels whose values are chosen as a pod is made or placed.
-var assignedKeys = append([]string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation",
-	"rollouts-pod-template-hash", "job-name", batchv1.JobNameLabel, "controller-uid", batchv1.ControllerUidLabel,
-	corev1.LabelTopologyZone, corev1.LabelTopologyRegion}, ordinalKeys...)
+var assignedKeys = append(
+	[]string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation",
+		"rollouts-pod-template-hash", "job-name", batchv1.JobNameLabel, "controller-uid", batchv1.ControllerUidLabel,
+		corev1.LabelTopologyZone, corev1.LabelTopologyRegion},
+	ordinalKeys...)
 
 // NamesAssignedLabel reports whether the selector may match pods whose labels
 // the model can only make up.
 func (t *Term) NamesAssignedLabel() bool {
-	return slices.ContainsFunc(SelectorKeys(t.Declared.LabelSelector), func(key string) bool { return slices.Contains(assignedKeys, key) })
+	return slices.ContainsFunc(
+		SelectorKeys(t.Declared.LabelSelector),
+		func(key string) bool { return slices.Contains(assignedKeys, key) },
+	)
 }

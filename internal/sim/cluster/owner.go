@@ -17,8 +17,17 @@ import (
 var cronSuffix = regexp.MustCompile(`-\d{8,}$`)
 
 var controllersByKind = map[string]Controller{
-	"Pod": BarePod, "Node": BarePod, "Deployment": Deployment, "Rollout": Deployment, "ReplicaSet": ReplicaSet,
-	"ReplicationController": ReplicaSet, "StatefulSet": StatefulSet, "StrimziPodSet": StatefulSet, "DaemonSet": DaemonSet, "Job": Job, "CronJob": Job,
+	"Pod":                   BarePod,
+	"Node":                  BarePod,
+	"Deployment":            Deployment,
+	"Rollout":               Deployment,
+	"ReplicaSet":            ReplicaSet,
+	"ReplicationController": ReplicaSet,
+	"StatefulSet":           StatefulSet,
+	"StrimziPodSet":         StatefulSet,
+	"DaemonSet":             DaemonSet,
+	"Job":                   Job,
+	"CronJob":               Job,
 }
 
 // ownerOf names the workload that a pod belongs to, without its group.
@@ -31,7 +40,8 @@ func ownerOf(pod *corev1.Pod) finding.Object {
 	if controller == nil || controller.Kind == "Node" {
 		return owner
 	}
-	owner.Kind, owner.Name = controller.Kind, controller.Name
+	owner.Kind = controller.Kind
+	owner.Name = controller.Name
 	switch owner.Kind {
 	case "ReplicaSet":
 		if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
@@ -58,6 +68,11 @@ func residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
 	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey} {
 		delete(shared, key)
 	}
-	return &Workload{Object: &manifest.Object{Ref: ref}, Controller: controller, Resident: true, Selector: &metav1.LabelSelector{MatchLabels: shared},
-		Template: &corev1.PodTemplateSpec{}}
+	return &Workload{
+		Object:     &manifest.Object{Ref: ref},
+		Controller: controller,
+		Resident:   true,
+		Selector:   &metav1.LabelSelector{MatchLabels: shared},
+		Template:   &corev1.PodTemplateSpec{},
+	}
 }

@@ -75,7 +75,8 @@ func (p *Pod) Selection() string {
 	var key strings.Builder
 	key.Grow(256)
 	spec := p.Spec
-	if key.WriteString(strconv.FormatBool(p.Daemon)); p.Profile != nil {
+	key.WriteString(strconv.FormatBool(p.Daemon))
+	if p.Profile != nil {
 		key.WriteString(p.Profile.Name + "\x00")
 	}
 	key.WriteString(labels.Set(spec.NodeSelector).String())
@@ -130,14 +131,16 @@ func (w *Workload) Revision(number int) *Pod {
 
 func (p *Pod) withLabels(added labels.Set) *Pod {
 	labelled := *p
-	labelled.Labels, labelled.neighbours = labels.Merge(p.Labels, added), nil
+	labelled.Labels = labels.Merge(p.Labels, added)
+	labelled.neighbours = nil
 	labelled.compileTerms()
 	return &labelled
 }
 
 // ends reports whether the pod can finish for good.
 func (p *Pod) ends() bool {
-	return p.Spec.ActiveDeadlineSeconds != nil || p.Spec.RestartPolicy == corev1.RestartPolicyNever || p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
+	return p.Spec.ActiveDeadlineSeconds != nil || p.Spec.RestartPolicy == corev1.RestartPolicyNever ||
+		p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
 }
 
 // Peers selects the pods that the scheduler spreads a pod among when it has
@@ -167,9 +170,16 @@ func (c *Cluster) Peers(w *Workload, pod *Pod) *Scope {
 func (p *Pod) PlacedLike(other *Pod) bool {
 	asks := func(pod *Pod) *corev1.PodSpec {
 		spec := pod.Spec
-		return &corev1.PodSpec{Affinity: spec.Affinity, NodeSelector: spec.NodeSelector, NodeName: spec.NodeName, Tolerations: spec.Tolerations,
-			TopologySpreadConstraints: spec.TopologySpreadConstraints, Priority: &pod.Priority}
+		return &corev1.PodSpec{
+			Affinity:                  spec.Affinity,
+			NodeSelector:              spec.NodeSelector,
+			NodeName:                  spec.NodeName,
+			Tolerations:               spec.Tolerations,
+			TopologySpreadConstraints: spec.TopologySpreadConstraints,
+			Priority:                  &pod.Priority,
+		}
 	}
 	samePorts := slices.EqualFunc(p.Ports, other.Ports, func(a, b HostPort) bool { return a.String() == b.String() })
-	return samePorts && reflect.DeepEqual(p.Requests, other.Requests) && maps.Equal(p.Labels, other.Labels) && equality.Semantic.DeepEqual(asks(p), asks(other))
+	return samePorts && reflect.DeepEqual(p.Requests, other.Requests) && maps.Equal(p.Labels, other.Labels) &&
+		equality.Semantic.DeepEqual(asks(p), asks(other))
 }

@@ -87,7 +87,11 @@ func (n *Node) follow(declared *manifest.Pool) {
 func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	pool := newPool(declared.Name, declared)
 	c.Pools = append(c.Pools, pool)
-	shape := &Node{Node: withBetaLabels(declared.Template), Allocatable: resourcesOf(declared.Template.Status.Allocatable), Pool: pool}
+	shape := &Node{
+		Node:        withBetaLabels(declared.Template),
+		Allocatable: resourcesOf(declared.Template.Status.Allocatable),
+		Pool:        pool,
+	}
 	c.assumeDisk(shape)
 	shape.follow(declared)
 	for _, daemon := range declared.Daemons {
@@ -121,7 +125,8 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 func withBetaLabels(node *corev1.Node) *corev1.Node {
 	labelled := *node
 	labelled.Labels = labels.Merge(labels.Set{
-		"beta.kubernetes.io/os": node.Labels[corev1.LabelOSStable], "beta.kubernetes.io/arch": node.Labels[corev1.LabelArchStable],
+		"beta.kubernetes.io/os":   node.Labels[corev1.LabelOSStable],
+		"beta.kubernetes.io/arch": node.Labels[corev1.LabelArchStable],
 	}, node.Labels)
 	return &labelled
 }
@@ -133,8 +138,16 @@ func (c *Cluster) assumeDisk(shape *Node) {
 		return
 	}
 	shape.Allocatable.add(corev1.ResourceEphemeralStorage, Boundless)
-	if slices.ContainsFunc(c.Workloads, func(w *Workload) bool { return w.Pod.Requests.Get(corev1.ResourceEphemeralStorage) > 0 }) {
-		c.Skipped = append(c.Skipped, finding.Skipped{Reason: "pool " + shape.Pool.Name + " gives no ephemeral-storage, so requests for it are not checked"})
+	if slices.ContainsFunc(
+		c.Workloads,
+		func(w *Workload) bool { return w.Pod.Requests.Get(corev1.ResourceEphemeralStorage) > 0 },
+	) {
+		c.Skipped = append(
+			c.Skipped,
+			finding.Skipped{
+				Reason: "pool " + shape.Pool.Name + " gives no ephemeral-storage, so requests for it are not checked",
+			},
+		)
 	}
 }
 
@@ -177,7 +190,10 @@ func poolOf(node *Node, declared string) (key, name string) {
 	if name := cmp.Or(declared, kube.PoolOf(node.Labels)); name != "" {
 		return name, name
 	}
-	shared := labels.Merge(node.Labels, labels.Set{corev1.LabelHostname: "", corev1.LabelTopologyZone: "", corev1.LabelFailureDomainBetaZone: ""})
+	shared := labels.Merge(
+		node.Labels,
+		labels.Set{corev1.LabelHostname: "", corev1.LabelTopologyZone: "", corev1.LabelFailureDomainBetaZone: ""},
+	)
 	maps.DeleteFunc(shared, func(_, value string) bool { return kube.IsAddress(value) })
 	size := node.Allocatable.Clone()
 	size.Others = slices.DeleteFunc(size.Others, func(amount Amount) bool { return amount.Value == 0 })
@@ -186,11 +202,24 @@ func poolOf(node *Node, declared string) (key, name string) {
 
 // lastingTaints leaves out the taints that describe a passing state.
 func lastingTaints(node *Node) []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool { return IsConditionTaint(taint.Key) })
+	return slices.DeleteFunc(
+		slices.Clone(node.Spec.Taints),
+		func(taint corev1.Taint) bool { return IsConditionTaint(taint.Key) },
+	)
 }
 
 // IsConditionTaint reports whether the node controller sets the taint key.
 func IsConditionTaint(key string) bool {
-	return slices.Contains([]string{corev1.TaintNodeUnschedulable, corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady,
-		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeNetworkUnavailable}, key)
+	return slices.Contains(
+		[]string{
+			corev1.TaintNodeUnschedulable,
+			corev1.TaintNodeUnreachable,
+			corev1.TaintNodeNotReady,
+			corev1.TaintNodeDiskPressure,
+			corev1.TaintNodeMemoryPressure,
+			corev1.TaintNodePIDPressure,
+			corev1.TaintNodeNetworkUnavailable,
+		},
+		key,
+	)
 }

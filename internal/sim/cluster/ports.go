@@ -53,7 +53,8 @@ func hostPorts(spec *corev1.PodSpec, version kube.Version) []HostPort {
 		for i, port := range container.Ports {
 			number, key := port.HostPort, "hostPort"
 			if number == 0 && spec.HostNetwork {
-				number, key = port.ContainerPort, "containerPort"
+				number = port.ContainerPort
+				key = "containerPort"
 			}
 			if number > 0 {
 				ports = append(ports, HostPort{number, cmp.Or(port.Protocol, corev1.ProtocolTCP),

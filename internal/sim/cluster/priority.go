@@ -72,7 +72,12 @@ func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []poli
 		}
 	}
 	for _, class := range known {
-		named := &Class{Provenance: InInventory, Name: class.Name, Preempts: class.PreemptionPolicy != string(corev1.PreemptNever), Unranked: class.Value == nil}
+		named := &Class{
+			Provenance: InInventory,
+			Name:       class.Name,
+			Preempts:   class.PreemptionPolicy != string(corev1.PreemptNever),
+			Unranked:   class.Value == nil,
+		}
 		if class.Value != nil {
 			named.Value = *class.Value
 		}
@@ -87,7 +92,10 @@ func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []poli
 		}
 	}
 	classes.chooseDefault()
-	slices.SortStableFunc(classes.All, func(a, b *Class) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(
+		classes.All,
+		func(a, b *Class) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name)) },
+	)
 	c.Classes = classes
 }
 
@@ -126,7 +134,8 @@ func (c *Classes) chooseDefault() {
 		if c.Default == nil {
 			c.Default = class
 		} else if class.Provenance == InUnit {
-			class.Rejected, class.SecondTo = true, c.Default
+			class.Rejected = true
+			class.SecondTo = c.Default
 		}
 	}
 	if others := claimants[InOtherUnit]; c.Default == nil && len(others) == 1 {
@@ -136,7 +145,8 @@ func (c *Classes) chooseDefault() {
 
 // rank resolves the pod's priority as the Priority admission plugin does.
 func (c *Cluster) rank(w *Workload, pod *Pod) {
-	name, class := pod.Spec.PriorityClassName, c.Classes.Default
+	name := pod.Spec.PriorityClassName
+	class := c.Classes.Default
 	if name != "" {
 		class = c.Classes.Named(name)
 	}
@@ -145,18 +155,32 @@ func (c *Cluster) rank(w *Workload, pod *Pod) {
 		pod.Unranked = true
 	case class == nil && name != "":
 		pod.Unranked = true
-		w.refuse(Refusal{Cause: UnknownClass, Field: w.InPod("priorityClassName"), Doubtful: !c.Classes.Complete || c.Incomplete,
-			Reason: fmt.Sprintf("PriorityClass %q is defined nowhere", name)})
+		w.refuse(
+			Refusal{
+				Cause:    UnknownClass,
+				Field:    w.InPod("priorityClassName"),
+				Doubtful: !c.Classes.Complete || c.Incomplete,
+				Reason:   fmt.Sprintf("PriorityClass %q is defined nowhere", name),
+			},
+		)
 	case class == nil:
 		pod.Preempts = true
 		w.refuseOverrides(pod, "a pod without a class")
 	case class.Rejected:
 		pod.Unranked = true
-		w.refuse(Refusal{Cause: RejectedClass, By: class.Object, Reason: fmt.Sprintf("the API server refuses PriorityClass %q", name)})
+		w.refuse(
+			Refusal{
+				Cause:  RejectedClass,
+				By:     class.Object,
+				Reason: fmt.Sprintf("the API server refuses PriorityClass %q", name),
+			},
+		)
 	case class.Unranked:
 		pod.Class, pod.Unranked = class, true
 	default:
-		pod.Class, pod.Priority, pod.Preempts = class, class.Value, class.Preempts
+		pod.Class = class
+		pod.Priority = class.Value
+		pod.Preempts = class.Preempts
 		w.refuseOverrides(pod, "PriorityClass "+class.Name)
 	}
 }
@@ -173,9 +197,21 @@ func (w *Workload) refuseOverrides(pod *Pod, giver string) {
 			Remedy: "remove priority, and name a class with that value in priorityClassName"})
 	}
 	if stated := pod.Spec.PreemptionPolicy; stated != nil && *stated != PolicyName(pod.Preempts) {
-		w.refuse(Refusal{Cause: PriorityConflict, Field: w.InPod("preemptionPolicy"), By: by, ByField: []string{"preemptionPolicy"},
-			Reason: fmt.Sprintf("they set preemptionPolicy %s, but %s has %s", *stated, giver, PolicyName(pod.Preempts)),
-			Remedy: "remove preemptionPolicy from the pod, and set it on a PriorityClass that the pod names"})
+		w.refuse(
+			Refusal{
+				Cause:   PriorityConflict,
+				Field:   w.InPod("preemptionPolicy"),
+				By:      by,
+				ByField: []string{"preemptionPolicy"},
+				Reason: fmt.Sprintf(
+					"they set preemptionPolicy %s, but %s has %s",
+					*stated,
+					giver,
+					PolicyName(pod.Preempts),
+				),
+				Remedy: "remove preemptionPolicy from the pod, and set it on a PriorityClass that the pod names",
+			},
+		)
 	}
 }
 

@@ -44,7 +44,11 @@ func (c *Cluster) applyProfile(w *Workload) {
 		return
 	}
 	what := text.List(profile.Unmodelled)
-	gap := finding.Skipped{Path: c.scheduler.Origin.File(), Gap: unmodelledProfiles, Reason: fmt.Sprintf("the scheduler's profile %s has %s, which is not modelled", profile.Name, what)}
+	gap := finding.Skipped{
+		Path:   c.scheduler.Origin.File(),
+		Gap:    unmodelledProfiles,
+		Reason: fmt.Sprintf("the scheduler's profile %s has %s, which is not modelled", profile.Name, what),
+	}
 	if !slices.ContainsFunc(c.Skipped, func(s finding.Skipped) bool { return s.Reason == gap.Reason }) {
 		gap.Location, _ = c.scheduler.Origin.Locate(source.Field{"profiles"}.Index(slices.Index(c.profiles, profile)))
 		c.Skipped = append(c.Skipped, gap)

@@ -14,17 +14,24 @@ const quorumMark = "schedlint/quorum"
 
 // quorumImages tell, by the last part of an image's name, whether a pod that runs it votes.
 var quorumImages = map[string]func(*Workload, *corev1.Container) bool{
-	"etcd": always, "zookeeper": always, "cp-zookeeper": always, "rabbitmq": always, "vault": usesRaft, "vault-enterprise": usesRaft, "openbao": usesRaft,
-	"kafka":         hasRole("controller", "controller-eligible", "KAFKA_PROCESS_ROLES", "KAFKA_CFG_PROCESS_ROLES"),
-	"cp-kafka":      hasRole("controller", "controller", "KAFKA_PROCESS_ROLES"),
-	"elasticsearch": hasRole("master", "master", "node.roles", "ELASTICSEARCH_NODE_ROLES"),
-	"opensearch":    hasRole("master", "master", "node.roles"),
+	"etcd":             always,
+	"zookeeper":        always,
+	"cp-zookeeper":     always,
+	"rabbitmq":         always,
+	"vault":            usesRaft,
+	"vault-enterprise": usesRaft,
+	"openbao":          usesRaft,
+	"kafka":            hasRole("controller", "controller-eligible", "KAFKA_PROCESS_ROLES", "KAFKA_CFG_PROCESS_ROLES"),
+	"cp-kafka":         hasRole("controller", "controller", "KAFKA_PROCESS_ROLES"),
+	"elasticsearch":    hasRole("master", "master", "node.roles", "ELASTICSEARCH_NODE_ROLES"),
+	"opensearch":       hasRole("master", "master", "node.roles"),
 }
 
 func always(*Workload, *corev1.Container) bool { return true }
 
 func usesRaft(w *Workload, c *corev1.Container) bool {
-	return len(w.ClaimTemplates) > 0 || slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return strings.Contains(v.Name, "_RAFT_") })
+	return len(w.ClaimTemplates) > 0 ||
+		slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return strings.Contains(v.Name, "_RAFT_") })
 }
 
 func hasRole(role, component string, variables ...string) func(*Workload, *corev1.Container) bool {

@@ -43,14 +43,25 @@ type quota struct {
 func (c *Cluster) readQuota(object *manifest.Object, declared *corev1.ResourceQuota) {
 	q := &quota{}
 	for _, scope := range declared.Spec.Scopes {
-		q.scopes = append(q.scopes, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists})
+		q.scopes = append(
+			q.scopes,
+			corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists},
+		)
 	}
 	if declared.Spec.ScopeSelector != nil {
 		q.scopes = append(q.scopes, declared.Spec.ScopeSelector.MatchExpressions...)
 	}
 	for _, name := range sortedNames(declared.Spec.Hard) {
 		if resource, ofLimits := podResourceOf(string(name)); resource != "" {
-			limit := &QuotaLimit{object, name, resource, ValueOf(resource, declared.Spec.Hard[name]), len(c.Limits), ofLimits, scopeText(q.scopes)}
+			limit := &QuotaLimit{
+				object,
+				name,
+				resource,
+				ValueOf(resource, declared.Spec.Hard[name]),
+				len(c.Limits),
+				ofLimits,
+				scopeText(q.scopes),
+			}
 			q.limits = append(q.limits, limit)
 			c.Limits = append(c.Limits, limit)
 		}
@@ -83,7 +94,8 @@ func podResourceOf(key string) (resource corev1.ResourceName, ofLimits bool) {
 		return corev1.ResourceName(name), true
 	}
 	name, prefixed := strings.CutPrefix(key, "requests.")
-	if compute(name) || strings.HasPrefix(name, corev1.ResourceHugePagesPrefix) || prefixed && strings.Contains(name, "/") {
+	if compute(name) || strings.HasPrefix(name, corev1.ResourceHugePagesPrefix) ||
+		prefixed && strings.Contains(name, "/") {
 		return corev1.ResourceName(name), false
 	}
 	return "", false
@@ -92,7 +104,10 @@ func podResourceOf(key string) (resource corev1.ResourceName, ofLimits bool) {
 // charge lists what the pod takes from the quotas of its namespace.
 func (c *Cluster) charge(pod *Pod) {
 	for _, q := range c.quotas[pod.Namespace] {
-		if slices.ContainsFunc(q.scopes, func(scope corev1.ScopedResourceSelectorRequirement) bool { return !inScope(scope, pod) }) {
+		if slices.ContainsFunc(
+			q.scopes,
+			func(scope corev1.ScopedResourceSelectorRequirement) bool { return !inScope(scope, pod) },
+		) {
 			continue
 		}
 		for _, limit := range q.limits {
@@ -117,15 +132,33 @@ func (c *Cluster) applyQuotas(w *Workload) {
 			continue
 		}
 		for container := range Containers(w.Pod.Spec) {
-			side, list := "requests", container.Resources.Requests
+			side := "requests"
+			list := container.Resources.Requests
 			if limit.ofLimits {
-				side, list = "limits", container.Resources.Limits
+				side = "limits"
+				list = container.Resources.Limits
 			}
 			if _, set := list[limit.Resource]; !set {
-				w.refuse(Refusal{Cause: Policy, Field: w.InPod(container.Field()...).Key("resources", side), By: limit.Object, ByField: limit.Field(),
-					Doubtful: c.Incomplete,
-					Reason:   fmt.Sprintf("%s counts %s, which %s does not set", limit.Object.Ref, limit.Name, container.Title()),
-					Remedy:   fmt.Sprintf("set resources.%s.%s on every container, init containers included, or give the namespace a LimitRange with defaults", side, limit.Resource)})
+				w.refuse(
+					Refusal{
+						Cause:    Policy,
+						Field:    w.InPod(container.Field()...).Key("resources", side),
+						By:       limit.Object,
+						ByField:  limit.Field(),
+						Doubtful: c.Incomplete,
+						Reason: fmt.Sprintf(
+							"%s counts %s, which %s does not set",
+							limit.Object.Ref,
+							limit.Name,
+							container.Title(),
+						),
+						Remedy: fmt.Sprintf(
+							"set resources.%s.%s on every container, init containers included, or give the namespace a LimitRange with defaults",
+							side,
+							limit.Resource,
+						),
+					},
+				)
 			}
 		}
 	}
@@ -169,7 +202,8 @@ func classInScope(scope corev1.ScopedResourceSelectorRequirement, pod *Pod) bool
 
 func (p *Pod) bestEffort() bool {
 	asks := func(r *corev1.ResourceRequirements) bool {
-		return !r.Requests.Cpu().IsZero() || !r.Requests.Memory().IsZero() || !r.Limits.Cpu().IsZero() || !r.Limits.Memory().IsZero()
+		return !r.Requests.Cpu().IsZero() || !r.Requests.Memory().IsZero() || !r.Limits.Cpu().IsZero() ||
+			!r.Limits.Memory().IsZero()
 	}
 	for container := range Containers(p.Spec) {
 		if asks(&container.Resources) {

@@ -56,8 +56,10 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 	for _, object := range c.Objects {
 		ownNamespaces[object.Ref.Namespace] = true
 	}
-	owners, likes := make([]*Workload, len(r.sizes)), make([]*Pod, len(r.sizes))
-	residents, homeless := make([]Resident, len(r.entries)), false
+	owners := make([]*Workload, len(r.sizes))
+	likes := make([]*Pod, len(r.sizes))
+	residents := make([]Resident, len(r.entries))
+	homeless := false
 	for i := range r.entries {
 		entry := &r.entries[i]
 		var node *Node
@@ -82,12 +84,14 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 			owners[entry.owner] = new(*entry.Owner)
 		}
 		owner := owners[entry.owner]
-		if owner.Replicas++; entry.Pod == nil {
+		owner.Replicas++
+		if entry.Pod == nil {
 			homeless = homeless || !entry.terminating
 			continue
 		}
 		if len(owner.Residents) == 0 {
-			c.Residents, owner.Residents = append(c.Residents, owner), make([]*Resident, 0, r.sizes[entry.owner])
+			c.Residents = append(c.Residents, owner)
+			owner.Residents = make([]*Resident, 0, r.sizes[entry.owner])
 		}
 		if likes[entry.owner] != entry.Pod {
 			likes[entry.owner], owner.Pod = entry.Pod, c.settled(entry.Pod)
@@ -99,14 +103,20 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 		owner.Residents = append(owner.Residents, &residents[i])
 	}
 	if homeless {
-		c.Skipped = append(c.Skipped, finding.Skipped{Path: state.Path, Reason: "pods that are on none of the inventory's nodes are left out"})
+		c.Skipped = append(
+			c.Skipped,
+			finding.Skipped{Path: state.Path, Reason: "pods that are on none of the inventory's nodes are left out"},
+		)
 	}
 }
 
 // inherit notes a running pod that the workload takes over.
 func (w *Workload) inherit(entry *rosterEntry, node *Node) {
 	w.Inherited++
-	if ordinal, err := strconv.Atoi(strings.TrimPrefix(entry.pod.Name, w.SetName()+"-")); err == nil && w.Controller == StatefulSet && node.Unreachable() {
+	if ordinal, err := strconv.Atoi(
+		strings.TrimPrefix(entry.pod.Name, w.SetName()+"-"),
+	); err == nil && w.Controller == StatefulSet &&
+		node.Unreachable() {
 		if w.Stuck == nil {
 			w.Stuck = map[int]string{}
 		}
@@ -121,8 +131,10 @@ func (w *Workload) inherit(entry *rosterEntry, node *Node) {
 func (c *Cluster) settled(listed *Pod) *Pod {
 	pod := new(*listed)
 	pod.Preempts = true
-	if pod.Class = c.Classes.Named(pod.Spec.PriorityClassName); pod.Class != nil {
-		pod.Priority, pod.Preempts = pod.Class.Value, pod.Class.Preempts
+	pod.Class = c.Classes.Named(pod.Spec.PriorityClassName)
+	if pod.Class != nil {
+		pod.Priority = pod.Class.Value
+		pod.Preempts = pod.Class.Preempts
 	}
 	if pod.Spec.Priority != nil {
 		pod.Priority = *pod.Spec.Priority

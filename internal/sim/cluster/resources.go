@@ -82,7 +82,11 @@ func (r *Resources) add(name corev1.ResourceName, value int64) {
 	case corev1.ResourcePods:
 		r.Pods += value
 	default:
-		i, found := slices.BinarySearchFunc(r.Others, name, func(a Amount, n corev1.ResourceName) int { return cmp.Compare(a.Name, n) })
+		i, found := slices.BinarySearchFunc(
+			r.Others,
+			name,
+			func(a Amount, n corev1.ResourceName) int { return cmp.Compare(a.Name, n) },
+		)
 		if !found {
 			r.Others = slices.Insert(r.Others, i, Amount{Name: name})
 		}
@@ -109,14 +113,17 @@ func (r *Resources) Clone() Resources {
 
 // Amounts lists the resources that are not zero.
 func (r *Resources) Amounts() []Amount {
-	all := append([]Amount{{corev1.ResourceCPU, r.CPU}, {corev1.ResourceMemory, r.Memory}, {corev1.ResourcePods, r.Pods}}, r.Others...)
+	all := append(
+		[]Amount{{corev1.ResourceCPU, r.CPU}, {corev1.ResourceMemory, r.Memory}, {corev1.ResourcePods, r.Pods}},
+		r.Others...)
 	return slices.DeleteFunc(all, func(a Amount) bool { return a.Value == 0 })
 }
 
 // Holds returns how many times request fits into r, and the resource that
 // runs out first.
 func (r *Resources) Holds(request *Resources) (int64, corev1.ResourceName) {
-	most, scarcest := Boundless, corev1.ResourcePods
+	most := Boundless
+	scarcest := corev1.ResourcePods
 	try := func(name corev1.ResourceName, have, want int64) {
 		if want > 0 && max(have, 0)/want < most {
 			most, scarcest = max(have, 0)/want, name
@@ -143,7 +150,8 @@ func (s *Shortages) Note(name corev1.ResourceName) {
 	if s.nodes == nil {
 		s.nodes = map[corev1.ResourceName]int{}
 	}
-	if s.nodes[name]++; s.nodes[name] > s.nodes[s.Scarcest] {
+	s.nodes[name]++
+	if s.nodes[name] > s.nodes[s.Scarcest] {
 		s.Scarcest = name
 	}
 }

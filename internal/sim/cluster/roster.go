@@ -37,7 +37,8 @@ type rosterEntry struct {
 }
 
 func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
-	r, lineage := &roster{}, newLineage(state.Objects)
+	r := &roster{}
+	lineage := newLineage(state.Objects)
 	var owners []*Workload
 	numbers := map[finding.Object]int{}
 	for _, object := range state.Pods() {
@@ -58,17 +59,23 @@ func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
 		}
 		entry := rosterEntry{pod: pod, owner: numbers[ref], node: -1, terminating: pod.DeletionTimestamp != nil}
 		entry.Owner = owners[entry.owner]
-		place, bound := slices.BinarySearchFunc(c.Nodes, pod.Spec.NodeName, func(n *Node, name string) int { return strings.Compare(n.Name, name) })
+		place, bound := slices.BinarySearchFunc(
+			c.Nodes,
+			pod.Spec.NodeName,
+			func(n *Node, name string) int { return strings.Compare(n.Name, name) },
+		)
 		if bound {
 			entry.node = place
 		}
 		if !entry.terminating && (bound || c.Live && pod.Spec.NodeName == "") {
 			entry.Resident = *c.newResident(entry.Owner, pod)
-			if entry.Object = object; bound {
+			entry.Object = object
+			if bound {
 				// One string for all of a node's pods is looked up much faster.
 				entry.Node = c.Nodes[place].Name
 			}
-			entry.Lasting = bound && entry.Owner.Controller != Job && !entry.Pod.ends() && entry.Pod.Outlasts(c.Nodes[place].Spec.Taints)
+			entry.Lasting = bound && entry.Owner.Controller != Job && !entry.Pod.ends() &&
+				entry.Pod.Outlasts(c.Nodes[place].Spec.Taints)
 		}
 		r.entries = append(r.entries, entry)
 		r.sizes[entry.owner]++
@@ -76,23 +83,38 @@ func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
 	if len(owners) > 0 && !c.Live {
 		r.findNeighbours(state)
 	}
-	r.namesOrdinals = slices.ContainsFunc(r.entries, func(entry rosterEntry) bool { return entry.Pod != nil && entry.Pod.namesOrdinals() })
+	r.namesOrdinals = slices.ContainsFunc(
+		r.entries,
+		func(entry rosterEntry) bool { return entry.Pod != nil && entry.Pod.namesOrdinals() },
+	)
 	return r
 }
 
 // newResident shares one Pod among an owner's like pods, which keeps a large
 // dump cheap to simulate. That Pod is yet to be settled.
 func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
-	resident := &Resident{Listing: &Listing{Ref: finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name}, Node: declared.Spec.NodeName}, Owner: owner}
+	resident := &Resident{
+		Listing: &Listing{
+			Ref:  finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name},
+			Node: declared.Spec.NodeName,
+		},
+		Owner: owner,
+	}
 	_, resident.Mirror = declared.Annotations[corev1.MirrorPodAnnotationKey]
 	if declared.Status.StartTime != nil {
 		resident.Started = declared.Status.StartTime.Time
 	}
-	resident.Unready = slices.ContainsFunc(declared.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue })
+	resident.Unready = slices.ContainsFunc(
+		declared.Status.Conditions,
+		func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue },
+	)
 	spec := declared.Spec
 	spec.NodeName = ""
 	if owner.Controller == DaemonSet && spec.Affinity != nil {
-		spec.Affinity = &corev1.Affinity{PodAffinity: spec.Affinity.PodAffinity, PodAntiAffinity: spec.Affinity.PodAntiAffinity}
+		spec.Affinity = &corev1.Affinity{
+			PodAffinity:     spec.Affinity.PodAffinity,
+			PodAntiAffinity: spec.Affinity.PodAntiAffinity,
+		}
 	}
 	pod := newPod(declared.Namespace, declared.Labels, &spec, owner.Controller)
 	if owner.Pod == nil || !alike(owner.Pod, pod) {
@@ -131,7 +153,10 @@ func alike(a, b *Pod) bool {
 		return false
 	}
 	for i := range a.Spec.Containers {
-		if !equality.Semantic.DeepEqual(a.Spec.Containers[i].Resources.Requests, b.Spec.Containers[i].Resources.Requests) {
+		if !equality.Semantic.DeepEqual(
+			a.Spec.Containers[i].Resources.Requests,
+			b.Spec.Containers[i].Resources.Requests,
+		) {
 			return false
 		}
 	}

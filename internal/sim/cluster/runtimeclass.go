@@ -60,9 +60,23 @@ func (w *Workload) mergeScheduling(class *manifest.Object, scheduling *nodev1.Sc
 	spec := w.Pod.Spec
 	for _, key := range slices.Sorted(maps.Keys(scheduling.NodeSelector)) {
 		if own, set := spec.NodeSelector[key]; set && own != scheduling.NodeSelector[key] {
-			w.refuse(Refusal{Cause: Policy, Field: w.InPod("nodeSelector", key), By: class, ByField: source.Field{"scheduling", "nodeSelector", key},
-				Reason: fmt.Sprintf("they select %s=%s, but %s selects %s=%s", key, own, class.Ref, key, scheduling.NodeSelector[key]),
-				Remedy: "remove the key from nodeSelector; the RuntimeClass supplies it"})
+			w.refuse(
+				Refusal{
+					Cause:   Policy,
+					Field:   w.InPod("nodeSelector", key),
+					By:      class,
+					ByField: source.Field{"scheduling", "nodeSelector", key},
+					Reason: fmt.Sprintf(
+						"they select %s=%s, but %s selects %s=%s",
+						key,
+						own,
+						class.Ref,
+						key,
+						scheduling.NodeSelector[key],
+					),
+					Remedy: "remove the key from nodeSelector; the RuntimeClass supplies it",
+				},
+			)
 		}
 	}
 	spec.NodeSelector = labels.Merge(spec.NodeSelector, scheduling.NodeSelector)

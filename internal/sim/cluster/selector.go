@@ -35,7 +35,8 @@ func Anchors(namespace string, selector labels.Selector) []Label {
 	requirements, _ := selector.Requirements()
 	var anchors []Label
 	for _, r := range requirements {
-		if values := r.ValuesUnsorted(); len(values) == 1 && (r.Operator() == selection.Equals || r.Operator() == selection.In) {
+		if values := r.ValuesUnsorted(); len(values) == 1 &&
+			(r.Operator() == selection.Equals || r.Operator() == selection.In) {
 			anchors = append(anchors, Label{namespace, r.Key(), values[0]})
 		}
 	}

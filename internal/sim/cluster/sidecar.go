@@ -33,25 +33,35 @@ type injector struct {
 	prepares func(injectee) (first, only bool)
 }
 
-var injectors = []injector{{
-	container: "istio-proxy", injects: istioInjects, usual: [4]string{"100m", "128Mi", "2", "1Gi"}, allOrNone: true,
-	notes: prefixed("sidecar.istio.io/", "proxyCPU", "proxyMemory", "proxyCPULimit", "proxyMemoryLimit"),
-}, {
-	container: "linkerd-proxy", inherits: true, notes: prefixed("config.linkerd.io/proxy-", "cpu-request", "memory-request", "cpu-limit", "memory-limit"),
-	injects: func(p injectee) bool {
-		mode := cmp.Or(p.Annotations["linkerd.io/inject"], p.namespace.Annotations["linkerd.io/inject"])
-		return (mode == "enabled" || mode == "ingress") && p.meshable()
+var injectors = []injector{
+	{
+		container: "istio-proxy", injects: istioInjects, usual: [4]string{"100m", "128Mi", "2", "1Gi"}, allOrNone: true,
+		notes: prefixed("sidecar.istio.io/", "proxyCPU", "proxyMemory", "proxyCPULimit", "proxyMemoryLimit"),
 	},
-}, {
-	container: "vault-agent", usual: [4]string{"250m", "64Mi", "500m", "128Mi"}, notes: prefixed(vault, "requests-cpu", "requests-mem", "limits-cpu", "limits-mem"),
-	injects: func(p injectee) bool { return p.says(vault+"inject") && p.namespace.Name != metav1.NamespaceSystem },
-	prepares: func(p injectee) (bool, bool) {
-		return p.Annotations[vault+"pre-populate"] != "false", p.says(vault + "pre-populate-only")
+	{
+		container: "linkerd-proxy",
+		inherits:  true,
+		notes:     prefixed("config.linkerd.io/proxy-", "cpu-request", "memory-request", "cpu-limit", "memory-limit"),
+		injects: func(p injectee) bool {
+			mode := cmp.Or(p.Annotations["linkerd.io/inject"], p.namespace.Annotations["linkerd.io/inject"])
+			return (mode == "enabled" || mode == "ingress") && p.meshable()
+		},
 	},
-}, {
-	container: "daprd", notes: prefixed("dapr.io/sidecar-", "cpu-request", "memory-request", "cpu-limit", "memory-limit"),
-	injects: func(p injectee) bool { return p.says("dapr.io/enabled") },
-}}
+	{
+		container: "vault-agent",
+		usual:     [4]string{"250m", "64Mi", "500m", "128Mi"},
+		notes:     prefixed(vault, "requests-cpu", "requests-mem", "limits-cpu", "limits-mem"),
+		injects:   func(p injectee) bool { return p.says(vault+"inject") && p.namespace.Name != metav1.NamespaceSystem },
+		prepares: func(p injectee) (bool, bool) {
+			return p.Annotations[vault+"pre-populate"] != "false", p.says(vault + "pre-populate-only")
+		},
+	},
+	{
+		container: "daprd",
+		notes:     prefixed("dapr.io/sidecar-", "cpu-request", "memory-request", "cpu-limit", "memory-limit"),
+		injects:   func(p injectee) bool { return p.says("dapr.io/enabled") },
+	},
+}
 
 const vault = "vault.hashicorp.com/agent-"
 
@@ -86,7 +96,10 @@ func istioInjects(p injectee) bool {
 // inject adds the containers of operators and webhooks. A size that the config does not give is an assumption.
 func (c *Cluster) inject(w *Workload) {
 	name, spec := w.Ref.Namespace, w.Pod.Spec
-	pod := injectee{w.Template, metav1.ObjectMeta{Name: name, Labels: c.namespaces[name], Annotations: c.namespaceNotes[name]}}
+	pod := injectee{
+		w.Template,
+		metav1.ObjectMeta{Name: name, Labels: c.namespaces[name], Annotations: c.namespaceNotes[name]},
+	}
 	add := func(list *[]corev1.Container, name string, size corev1.ResourceRequirements, stated bool) {
 		for container := range Containers(&w.Template.Spec) {
 			if container.Name == name {
@@ -94,11 +107,21 @@ func (c *Cluster) inject(w *Workload) {
 			}
 		}
 		size.Requests = filled(size.Requests, size.Limits)
-		if stated || c.assumes(w.Ref, fmt.Sprintf("the sidecar %s is injected as by default; state its size under sidecars in the config", name)) {
+		if stated ||
+			c.assumes(
+				w.Ref,
+				fmt.Sprintf(
+					"the sidecar %s is injected as by default; state its size under sidecars in the config",
+					name,
+				),
+			) {
 			*list = append(*list, corev1.Container{Name: name, Image: injectedImage, Resources: size})
 		}
 	}
-	configured := slices.DeleteFunc(slices.Clone(c.options.Sidecars), func(s policy.Sidecar) bool { return !pod.gets(s) })
+	configured := slices.DeleteFunc(
+		slices.Clone(c.options.Sidecars),
+		func(s policy.Sidecar) bool { return !pod.gets(s) },
+	)
 	take := func(name string, usual corev1.ResourceRequirements) (corev1.ResourceRequirements, bool) {
 		i := slices.IndexFunc(configured, func(s policy.Sidecar) bool { return s.Name == name })
 		if i >= 0 {
@@ -141,17 +164,22 @@ func (c *Cluster) inject(w *Workload) {
 
 func (p injectee) gets(sidecar policy.Sidecar) bool {
 	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, p.namespace.Name) }
-	return (len(sidecar.Namespaces) == 0 || slices.ContainsFunc(sidecar.Namespaces, matches)) && labels.SelectorFromValidatedSet(sidecar.PodLabels).Matches(labels.Set(p.Labels))
+	return (len(sidecar.Namespaces) == 0 || slices.ContainsFunc(sidecar.Namespaces, matches)) &&
+		labels.SelectorFromValidatedSet(sidecar.PodLabels).Matches(labels.Set(p.Labels))
 }
 
 func sized(sizes [4]string) corev1.ResourceRequirements {
-	return corev1.ResourceRequirements{Requests: manifest.Sizes(sizes[0], sizes[1]), Limits: manifest.Sizes(sizes[2], sizes[3])}
+	return corev1.ResourceRequirements{
+		Requests: manifest.Sizes(sizes[0], sizes[1]),
+		Limits:   manifest.Sizes(sizes[2], sizes[3]),
+	}
 }
 
 func (i injector) annotated(pod injectee, usual corev1.ResourceRequirements) corev1.ResourceRequirements {
 	var sizes [4]string
 	for n, key := range i.notes {
-		if sizes[n] = pod.Annotations[key]; sizes[n] == "" && i.inherits {
+		sizes[n] = pod.Annotations[key]
+		if sizes[n] == "" && i.inherits {
 			sizes[n] = pod.namespace.Annotations[key]
 		}
 	}
@@ -159,5 +187,8 @@ func (i injector) annotated(pod injectee, usual corev1.ResourceRequirements) cor
 	if i.allOrNone && sizes != [4]string{} {
 		return own
 	}
-	return corev1.ResourceRequirements{Requests: filled(own.Requests, usual.Requests), Limits: filled(own.Limits, usual.Limits)}
+	return corev1.ResourceRequirements{
+		Requests: filled(own.Requests, usual.Requests),
+		Limits:   filled(own.Limits, usual.Limits),
+	}
 }

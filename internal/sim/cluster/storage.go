@@ -100,7 +100,8 @@ func (s *Storage) Mounts(w *Workload, pod *Pod, ordinal int) []Mount {
 		ref := claimRef(pod.Namespace, template.Name+"-"+w.SetName()+suffix)
 		field := source.Field{"spec", "volumeClaimTemplates"}.Index(i)
 		if w.Set != nil {
-			if field = w.Fields.Claims; template.GenerateName != "" {
+			field = w.Fields.Claims
+			if template.GenerateName != "" {
 				ref.Name = strings.Replace(template.GenerateName, "%d", suffix[1:], 1)
 			}
 		}
@@ -120,7 +121,10 @@ func (s *Storage) Mounts(w *Workload, pod *Pod, ordinal int) []Mount {
 			if claim == nil {
 				claim = &Claim{Ref: ref, Unknown: fmt.Sprintf("claim %q is defined nowhere", ref.Name)}
 			}
-			mounts = append(mounts, Mount{claim, w.InPod("volumes").Index(i).Key("persistentVolumeClaim", "claimName"), false})
+			mounts = append(
+				mounts,
+				Mount{claim, w.InPod("volumes").Index(i).Key("persistentVolumeClaim", "claimName"), false},
+			)
 		case volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil:
 			claim := s.resolve(claimRef(pod.Namespace, w.Ref.Name+suffix+"-"+volume.Name),
 				&corev1.PersistentVolumeClaim{Spec: volume.Ephemeral.VolumeClaimTemplate.Spec})

@@ -25,7 +25,11 @@ type successors struct {
 }
 
 func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successors {
-	s := &successors{byName: map[finding.Object]*Workload{}, orphaned: map[finding.Object]bool{}, namespaces: map[string]bool{}}
+	s := &successors{
+		byName:     map[finding.Object]*Workload{},
+		orphaned:   map[finding.Object]bool{},
+		namespaces: map[string]bool{},
+	}
 	for _, w := range workloads {
 		s.namespaces[w.Ref.Namespace] = true
 		s.byName[finding.Object{Kind: w.Ref.Kind, Namespace: w.Ref.Namespace, Name: w.Ref.Name}] = w
@@ -37,7 +41,9 @@ func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successo
 	}
 	for _, object := range existing {
 		if set, ok := object.Value.(*appsv1.ReplicaSet); ok {
-			s.orphaned[finding.Object{Kind: "ReplicaSet", Namespace: object.Ref.Namespace, Name: set.Name}] = metav1.GetControllerOfNoCopy(set) == nil
+			s.orphaned[finding.Object{Kind: "ReplicaSet", Namespace: object.Ref.Namespace, Name: set.Name}] = metav1.GetControllerOfNoCopy(
+				set,
+			) == nil
 		}
 	}
 	return s
@@ -73,7 +79,8 @@ func (s *successors) of(owner finding.Object, pod *corev1.Pod) (*Workload, bool)
 		case Deployment:
 			// It adopts ReplicaSets, and those adopt the pods that have their hash.
 			_, hashed := pod.Labels[w.RevisionLabel()]
-			if orphaned, listed := s.orphaned[owner]; orphaned || !listed && owner.Kind == "ReplicaSet" || orphan && hashed {
+			if orphaned, listed := s.orphaned[owner]; orphaned || !listed && owner.Kind == "ReplicaSet" ||
+				orphan && hashed {
 				return w, orphaned && !w.Paused
 			}
 		case BarePod, Job:

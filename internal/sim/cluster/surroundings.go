@@ -11,12 +11,14 @@ import (
 
 // readSurroundings files the objects that admission and the scheduler consult.
 func (c *Cluster) readSurroundings(visible []visibleObject) {
-	c.namespaces, c.namespaceNotes = map[string]labels.Set{}, map[string]map[string]string{}
+	c.namespaces = map[string]labels.Set{}
+	c.namespaceNotes = map[string]map[string]string{}
 	c.limitRanges = map[string][]*manifest.Object{}
 	c.runtimes = map[string]*manifest.Object{}
 	c.quotas = map[string][]*quota{}
 	for _, object := range visible {
-		namespace, name := object.Ref.Namespace, object.Ref.Name
+		namespace := object.Ref.Namespace
+		name := object.Ref.Name
 		switch value := object.Value.(type) {
 		case *corev1.Namespace:
 			c.namespaces[name] = labels.Merge(value.Labels, labels.Set{corev1.LabelMetadataName: name})

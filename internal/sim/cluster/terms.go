@@ -94,10 +94,18 @@ func (p *Pod) compileTerms() {
 	p.Terms, p.Spreads = nil, nil
 	if affinity := p.Spec.Affinity; affinity != nil {
 		if a := affinity.PodAffinity; a != nil {
-			p.addTerms(false, a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+			p.addTerms(
+				false,
+				a.RequiredDuringSchedulingIgnoredDuringExecution,
+				a.PreferredDuringSchedulingIgnoredDuringExecution,
+			)
 		}
 		if a := affinity.PodAntiAffinity; a != nil {
-			p.addTerms(true, a.RequiredDuringSchedulingIgnoredDuringExecution, a.PreferredDuringSchedulingIgnoredDuringExecution)
+			p.addTerms(
+				true,
+				a.RequiredDuringSchedulingIgnoredDuringExecution,
+				a.PreferredDuringSchedulingIgnoredDuringExecution,
+			)
 		}
 	}
 	for i := range p.Spec.TopologySpreadConstraints {
@@ -109,7 +117,10 @@ func (p *Pod) compileTerms() {
 		if selector.Empty() && p.version < emptySelectorsSince {
 			selector = labels.Nothing()
 		}
-		p.Spreads = append(p.Spreads, &Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i, false})
+		p.Spreads = append(
+			p.Spreads,
+			&Spread{Scope{Selector: selector, Namespaces: []string{p.Namespace}}, declared, i, false},
+		)
 	}
 }
 
@@ -118,11 +129,17 @@ func (p *Pod) addTerms(anti bool, required []corev1.PodAffinityTerm, preferred [
 		required = nil
 	}
 	for i := range required {
-		p.Terms = append(p.Terms, &Term{Scope: p.scopeOf(&required[i]), Declared: &required[i], Anti: anti, Required: true, Index: i})
+		p.Terms = append(
+			p.Terms,
+			&Term{Scope: p.scopeOf(&required[i]), Declared: &required[i], Anti: anti, Required: true, Index: i},
+		)
 	}
 	for i := range preferred {
 		term := &preferred[i].PodAffinityTerm
-		p.Terms = append(p.Terms, &Term{Scope: p.scopeOf(term), Declared: term, Anti: anti, Weight: int(preferred[i].Weight), Index: i})
+		p.Terms = append(
+			p.Terms,
+			&Term{Scope: p.scopeOf(term), Declared: term, Anti: anti, Weight: int(preferred[i].Weight), Index: i},
+		)
 	}
 }
 
@@ -151,7 +168,8 @@ func intOr(value *int32, fallback int) int {
 func (c *Cluster) AvoidsItself(w *Workload, acrossRevisions bool) []*Term {
 	var terms []*Term
 	for i, term := range w.Pod.Terms {
-		if term.Anti && term.Required && w.Pod.Spec.NodeName == "" && c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, acrossRevisions) &&
+		if term.Anti && term.Required && w.Pod.Spec.NodeName == "" &&
+			c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, acrossRevisions) &&
 			// One that lets the pods of a revision be together bounds nothing.
 			(w.Replicas < 2 || !acrossRevisions || c.SelectsOwn(w, func(p *Pod) *Scope { return &p.Terms[i].Scope }, false)) {
 			terms = append(terms, term)

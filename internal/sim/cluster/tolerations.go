@@ -46,7 +46,10 @@ func (p *Pod) Outlasts(taints []corev1.Taint) bool {
 			return false
 		}
 		// The eviction controller goes by the first toleration that matches.
-		i := slices.IndexFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool { return Tolerates([]corev1.Toleration{t}, &taint) })
+		i := slices.IndexFunc(
+			p.Spec.Tolerations,
+			func(t corev1.Toleration) bool { return Tolerates([]corev1.Toleration{t}, &taint) },
+		)
 		return i < 0 || p.Spec.Tolerations[i].TolerationSeconds != nil
 	})
 }
@@ -56,7 +59,15 @@ func addedTolerations(spec *corev1.PodSpec, controller Controller) []corev1.Tole
 	tolerations := slices.Clip(spec.Tolerations)
 	add := func(effect corev1.TaintEffect, seconds *int64, keys ...string) {
 		for _, key := range keys {
-			tolerations = append(tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect, TolerationSeconds: seconds})
+			tolerations = append(
+				tolerations,
+				corev1.Toleration{
+					Key:               key,
+					Operator:          corev1.TolerationOpExists,
+					Effect:            effect,
+					TolerationSeconds: seconds,
+				},
+			)
 		}
 	}
 	if controller == DaemonSet {

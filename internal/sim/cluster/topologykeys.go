@@ -33,7 +33,11 @@ func MeantKey(key string) string {
 		}
 	}
 	// Keys with a provider's own prefix, or none, are a team's business.
-	if meant, near := text.Closest(key, wellKnownKeys); near && levenshtein.ComputeDistance(strings.ToLower(key), meant) <= 2 {
+	if meant, near := text.Closest(
+		key,
+		wellKnownKeys,
+	); near &&
+		levenshtein.ComputeDistance(strings.ToLower(key), meant) <= 2 {
 		return meant
 	}
 	return ""

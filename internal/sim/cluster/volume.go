@@ -23,8 +23,10 @@ type Volume struct {
 
 // ZoneLabels maps the labels that VolumeZone reads to their current names.
 var ZoneLabels = map[string]string{
-	corev1.LabelTopologyZone: corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone: corev1.LabelTopologyZone,
-	corev1.LabelTopologyRegion: corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	corev1.LabelTopologyZone:            corev1.LabelTopologyZone,
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	corev1.LabelTopologyRegion:          corev1.LabelTopologyRegion,
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
 }
 
 func (c *Cluster) volumeOf(object *manifest.Object, declared *corev1.PersistentVolume) *Volume {
@@ -45,7 +47,9 @@ func (c *Cluster) volumeOf(object *manifest.Object, declared *corev1.PersistentV
 }
 
 func (s *Storage) indexVolumes() {
-	s.byName, s.reserved, s.free = map[string]*Volume{}, map[finding.Object]*Volume{}, map[string][]*Volume{}
+	s.byName = map[string]*Volume{}
+	s.reserved = map[finding.Object]*Volume{}
+	s.free = map[string][]*Volume{}
 	for _, volume := range s.volumes {
 		s.byName[volume.Name] = volume
 		if ref := volume.Spec.ClaimRef; ref != nil {
@@ -66,8 +70,14 @@ func (c *Cluster) allowedNodes(topologies []corev1.TopologySelectorTerm) *corev1
 	for _, topology := range topologies {
 		var term corev1.NodeSelectorTerm
 		for _, expression := range topology.MatchLabelExpressions {
-			term.MatchExpressions = append(term.MatchExpressions,
-				corev1.NodeSelectorRequirement{Key: expression.Key, Operator: corev1.NodeSelectorOpIn, Values: expression.Values})
+			term.MatchExpressions = append(
+				term.MatchExpressions,
+				corev1.NodeSelectorRequirement{
+					Key:      expression.Key,
+					Operator: corev1.NodeSelectorOpIn,
+					Values:   expression.Values,
+				},
+			)
 		}
 		selector.NodeSelectorTerms = append(selector.NodeSelectorTerms, term)
 	}

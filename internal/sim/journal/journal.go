@@ -58,7 +58,8 @@ func (j *Journal) Begin() {
 	if j.log == nil {
 		j.log = spareLogs.Get().(*log)
 	}
-	j.begun, j.recording = append(j.begun, [3]int{len(j.undo), len(j.numbers), len(j.flags)}), true
+	j.begun = append(j.begun, [3]int{len(j.undo), len(j.numbers), len(j.flags)})
+	j.recording = true
 }
 
 // Keep ends a nested Begin, and leaves its changes to the outer one.
@@ -87,7 +88,9 @@ func (j *Journal) Rollback() {
 	restore(&j.numbers, from[1])
 	restore(&j.flags, from[2])
 	clear(j.undo[from[0]:])
-	if j.undo, j.recording = j.undo[:from[0]], len(j.begun) > 0; !j.recording {
+	j.undo = j.undo[:from[0]]
+	j.recording = len(j.begun) > 0
+	if !j.recording {
 		spareLogs.Put(j.log)
 		j.log = nil
 	}

@@ -11,7 +11,9 @@ import (
 
 func TestRollbackRestoresEverything(t *testing.T) {
 	var j journal.Journal
-	counter, list, entries := 0, []string{"a", "b", "c"}, map[string]int{"kept": 1}
+	counter := 0
+	list := []string{"a", "b", "c"}
+	entries := map[string]int{"kept": 1}
 	journal.Add(&j, &counter, 1)
 
 	j.Begin()
@@ -21,7 +23,8 @@ func TestRollbackRestoresEverything(t *testing.T) {
 	journal.Append(&j, &list, "e")
 	journal.Put(&j, entries, "kept", 0)
 	journal.Put(&j, entries, "new", 2)
-	if counter != 6 || !slices.Equal(list, []string{"c", "b", "d", "e"}) || !maps.Equal(entries, map[string]int{"new": 2}) {
+	if counter != 6 || !slices.Equal(list, []string{"c", "b", "d", "e"}) ||
+		!maps.Equal(entries, map[string]int{"new": 2}) {
 		t.Fatalf("changed to %d, %v, %v", counter, list, entries)
 	}
 
@@ -50,7 +53,8 @@ func TestRollbackRestoresASliceThatHasMoved(t *testing.T) {
 				journal.Delete(&j, &list, random.IntN(len(list)))
 			}
 		}
-		if j.Rollback(); !slices.Equal(list, want) {
+		j.Rollback()
+		if !slices.Equal(list, want) {
 			t.Fatalf("rolled back to %v, not %v", list, want)
 		}
 	}

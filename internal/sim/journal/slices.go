@@ -40,7 +40,8 @@ func Remove[T any](j *Journal, list *[]T, i int) {
 }
 
 func (list *removed[T]) undo(c *change) {
-	items, last := append(*list, c.item.(T)), len(*list)
+	items := append(*list, c.item.(T))
+	last := len(*list)
 	*list, items[c.place], items[last] = items, items[last], items[c.place]
 }
 

@@ -28,6 +28,8 @@ func (h Harm) Size() int {
 
 // Since leaves out the pods that suffered before.
 func (h Harm) Since(before Harm) Harm {
-	h.Pending, h.Preempted, h.Refused = max(h.Pending-before.Pending, 0), max(h.Preempted-before.Preempted, 0), h.Refused && !before.Refused
+	h.Pending = max(h.Pending-before.Pending, 0)
+	h.Preempted = max(h.Preempted-before.Preempted, 0)
+	h.Refused = h.Refused && !before.Refused
 	return h
 }

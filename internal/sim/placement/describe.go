@@ -48,8 +48,15 @@ func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run, voting quor
 }
 
 func blank(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome.Workload {
-	w := outcome.Workload{Object: ref, Unit: s.Cluster.Unit, Nodes: map[string]int{},
-		Priority: pod.Priority, PriorityClass: pod.Spec.PriorityClassName, MilliCPU: pod.Requests.CPU, MemoryBytes: pod.Requests.Memory}
+	w := outcome.Workload{
+		Object:        ref,
+		Unit:          s.Cluster.Unit,
+		Nodes:         map[string]int{},
+		Priority:      pod.Priority,
+		PriorityClass: pod.Spec.PriorityClassName,
+		MilliCPU:      pod.Requests.CPU,
+		MemoryBytes:   pod.Requests.Memory,
+	}
 	if pod.Class != nil {
 		w.PriorityClass = pod.Class.Name
 	}
@@ -61,7 +68,10 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	harm := s.Harm(run)
 	w.Part = run.Part
 	w.Desired, w.Running, w.Message, w.Refused = s.Desired(run), run.Running(), s.Message(run), s.Refused(run)
-	w.Pending, w.Preempted, w.Stalled, w.Undrained = harm.Pending, harm.Preempted, harm.Stalled, harm.Undrained
+	w.Pending = harm.Pending
+	w.Preempted = harm.Preempted
+	w.Stalled = harm.Stalled
+	w.Undrained = harm.Undrained
 	for node, count := range run.Placement() {
 		w.Nodes[node.Name] = count
 	}
@@ -117,7 +127,8 @@ func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workloa
 	}
 	for _, loss := range pod.Run.Losses {
 		if loss.Pod == pod {
-			w.Preempted, w.PreemptedBy = 1, []finding.Object{loss.By.Ref}
+			w.Preempted = 1
+			w.PreemptedBy = []finding.Object{loss.By.Ref}
 		}
 	}
 	return w
@@ -132,7 +143,10 @@ func describeNodes(s *scenario.Simulation) []outcome.Node {
 }
 
 var stateNames = map[scheduler.State]outcome.NodeState{
-	scheduler.Ready: outcome.Ready, scheduler.Cordoned: outcome.Cordoned, scheduler.Unreachable: outcome.Unreachable, scheduler.Absent: outcome.Removed,
+	scheduler.Ready:       outcome.Ready,
+	scheduler.Cordoned:    outcome.Cordoned,
+	scheduler.Unreachable: outcome.Unreachable,
+	scheduler.Absent:      outcome.Removed,
 }
 
 func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {

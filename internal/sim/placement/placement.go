@@ -40,24 +40,36 @@ type Options struct {
 }
 
 // Run plays one scenario. It also returns what could not be simulated.
-func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (outcome.Cluster, []finding.Skipped, error) {
+func Run(
+	unit *manifest.Unit,
+	inventory *manifest.Inventory,
+	options Options,
+) (outcome.Cluster, []finding.Skipped, error) {
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	settings := cluster.Options{Version: options.Version, Gates: options.Gates, Tiers: options.Tiers, Sidecars: options.Sidecars}
+	settings := cluster.Options{
+		Version:  options.Version,
+		Gates:    options.Gates,
+		Tiers:    options.Tiers,
+		Sidecars: options.Sidecars,
+	}
 	c := cluster.New(unit, inventory, settings)
 	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {
 		change := cluster.NewChange(options.Base, unit, inventory, settings)
-		if result.Change = new(analysis.Summarise(c, change)); options.Scenario == string(scenario.Change) {
+		result.Change = new(analysis.Summarise(c, change))
+		if options.Scenario == string(scenario.Change) {
 			c = change
 		}
 	}
 	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
-	start, chain := result, append([]string{options.Scenario}, options.Then...)
+	start := result
+	chain := append([]string{options.Scenario}, options.Then...)
 	var err error
 	s.WhatIf(func() {
-		if result.Scenario, err = s.PlayNamed(chain...); err != nil {
+		result.Scenario, err = s.PlayNamed(chain...)
+		if err != nil {
 			return
 		}
 		describe(&result, s, s.Runs)
@@ -70,7 +82,8 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 	}
 	if options.WhatIfs {
 		describe(&start, s, slices.Concat(s.Runs, s.Removed))
-		if start.Scenario = string(scenario.Applied); c.Change != nil {
+		start.Scenario = string(scenario.Applied)
+		if c.Change != nil {
 			start.Scenario = outcome.BeforeChange
 		}
 		start.WhatIfs, start.Unmapped = whatIfs(s, start.Nodes, result.Scenario, options.Mapped)
@@ -80,5 +93,13 @@ func Run(unit *manifest.Unit, inventory *manifest.Inventory, options Options) (o
 }
 
 func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.Run) {
-	result.Nodes, result.Workloads, result.Added = describeNodes(s), describeWorkloads(s, runs, quorumsOf(s.Cluster)), cluster.CountNodes(s.AddedNodes())
+	result.Nodes, result.Workloads, result.Added = describeNodes(
+		s,
+	), describeWorkloads(
+		s,
+		runs,
+		quorumsOf(s.Cluster),
+	), cluster.CountNodes(
+		s.AddedNodes(),
+	)
 }

@@ -49,8 +49,12 @@ func summary(result outcome.Cluster) string {
 }
 
 func resident(name, owner string) string {
-	return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: default, labels: {app: old}, ownerReferences: [%s]}, "+
-		"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n", name, owner)
+	return fmt.Sprintf(
+		"---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: default, labels: {app: old}, ownerReferences: [%s]}, "+
+			"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n",
+		name,
+		owner,
+	)
 }
 
 func quota(name string) string {
@@ -88,7 +92,9 @@ func TestOutcomes(t *testing.T) {
 		"and are not added if those fill them": {manifests: fixture.Workload("DaemonSet", "d", "1", "", "") + fixture.Workload("Deployment", "w", "4", "", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "d 3+0, w 0+1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := summary(play(t, c.manifests, c.nodes, placement.Options{Scenario: c.scenario, Version: c.version})); got != c.want {
+			if got := summary(
+				play(t, c.manifests, c.nodes, placement.Options{Scenario: c.scenario, Version: c.version}),
+			); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -117,7 +123,11 @@ func TestBadScenariosListWhatIsKnown(t *testing.T) {
 		"explode":                  "the scenarios are apply, change, rollout",
 		"change":                   "needs --base",
 	} {
-		_, _, err := placement.Run(fixture.Unit(t, ""), fixture.Inventory(t, fixture.Pools(general)), placement.Options{Scenario: scenario})
+		_, _, err := placement.Run(
+			fixture.Unit(t, ""),
+			fixture.Inventory(t, fixture.Pools(general)),
+			placement.Options{Scenario: scenario},
+		)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", scenario, err)
 		}
@@ -137,7 +147,11 @@ func TestWhyGivesEachNodeAFilterOrItsScores(t *testing.T) {
 			}
 			got = append(got, text)
 		}
-		want := []string{"general-1 InterPodAffinityfalse", fmt.Sprint("general-2 true 86 ", balance), fmt.Sprint("general-3 false 86 ", balance)}
+		want := []string{
+			"general-1 InterPodAffinityfalse",
+			fmt.Sprint("general-2 true 86 ", balance),
+			fmt.Sprint("general-3 false 86 ", balance),
+		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", version, diff)
 		}
@@ -151,7 +165,10 @@ func TestTheMapIsTheSameWhicheverScenarioIsShown(t *testing.T) {
 	}
 	applied := start("apply")
 	i := slices.IndexFunc(applied.WhatIfs, func(w outcome.WhatIf) bool { return w.Scenario == "fail-zone=a" })
-	if got := summary(outcome.Cluster{Workloads: applied.WhatIfs[i].Workloads}); got != "web 2+1" || summary(*applied) != "web 3+0" {
+	if got := summary(
+		outcome.Cluster{Workloads: applied.WhatIfs[i].Workloads},
+	); got != "web 2+1" ||
+		summary(*applied) != "web 3+0" {
 		t.Errorf("the map goes from %q to %q", summary(*applied), got)
 	}
 	if diff := cmp.Diff(applied, start("drain=general-2")); diff != "" {

@@ -17,20 +17,28 @@ const mostMapped = 24
 
 // whatIfs plays the scenarios of the map, as changes to the state that has the given
 // nodes. It also counts, by kind, those that are left out.
-func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named []string) (played []outcome.WhatIf, unmapped map[string]int) {
+func whatIfs(
+	s *scenario.Simulation,
+	nodes []outcome.Node,
+	shown string,
+	named []string,
+) (played []outcome.WhatIf, unmapped map[string]int) {
 	playEach := playerOf(s)
 	events, unmapped, voting := []scenario.Event{}, map[string]int{}, quorumsOf(s.Cluster)
 	for _, definition := range scenario.Definitions[1:] {
 		all := s.Events(definition.Kind)
 		if len(all) > mostMapped {
 			// Over a base, each would cost as much as the whole change.
-			kept, sizes, harm := 3, make([]int, len(all)), map[scenario.Event]int{}
+			kept := 3
+			sizes := make([]int, len(all))
+			harm := map[scenario.Event]int{}
 			if s.Cluster.Change == nil {
 				kept = mostMapped
 				playEach(all, func(i int, s *scenario.Simulation) { sizes[i] = harmOf(s, voting) })
 			}
 			for i, event := range all {
-				if harm[event] = sizes[i]; slices.Contains(named, event.String()) {
+				harm[event] = sizes[i]
+				if slices.Contains(named, event.String()) {
 					harm[event] = math.MaxInt32
 				}
 			}
@@ -43,11 +51,16 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 		events = append(events, all...)
 	}
 	record := func(name string, s *scenario.Simulation) outcome.WhatIf {
-		return outcome.WhatIf{Scenario: name, Nodes: changedNodes(describeNodes(s), nodes), Workloads: describeWorkloads(s, s.Touched(), voting)}
+		return outcome.WhatIf{
+			Scenario:  name,
+			Nodes:     changedNodes(describeNodes(s), nodes),
+			Workloads: describeWorkloads(s, s.Touched(), voting),
+		}
 	}
 	played = make([]outcome.WhatIf, len(events))
 	playEach(events, func(i int, s *scenario.Simulation) { played[i] = record(events[i].String(), s) })
-	if shown != string(scenario.Applied) && !slices.ContainsFunc(played, func(w outcome.WhatIf) bool { return w.Scenario == shown }) {
+	if shown != string(scenario.Applied) &&
+		!slices.ContainsFunc(played, func(w outcome.WhatIf) bool { return w.Scenario == shown }) {
 		s.WhatIf(func() {
 			if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err == nil {
 				played = append(played, record(shown, s))
@@ -65,7 +78,8 @@ func whatIfs(s *scenario.Simulation, nodes []outcome.Node, shown string, named [
 // A large simulation shares them with a twin on another core.
 func playerOf(s *scenario.Simulation) func(events []scenario.Event, look func(i int, s *scenario.Simulation)) {
 	idle := make(chan *scenario.Simulation, 2)
-	if idle <- s; s.IsLarge() {
+	idle <- s
+	if s.IsLarge() {
 		idle <- nil
 	}
 	return func(events []scenario.Event, look func(int, *scenario.Simulation)) {

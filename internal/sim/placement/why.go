@@ -20,7 +20,12 @@ func explain(s *scenario.Simulation, pattern string) []outcome.Why {
 }
 
 func names(pattern string, ref finding.Object) bool {
-	forms := []string{ref.Name, ref.Kind + "/" + ref.Name, ref.Namespace + "/" + ref.Name, ref.Kind + "/" + ref.Namespace + "/" + ref.Name}
+	forms := []string{
+		ref.Name,
+		ref.Kind + "/" + ref.Name,
+		ref.Namespace + "/" + ref.Name,
+		ref.Kind + "/" + ref.Namespace + "/" + ref.Name,
+	}
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.EqualFold(form, pattern) })
 }
 

@@ -43,7 +43,8 @@ func (s *Simulation) runOffPeak(run *Run, of func(*cluster.Workload) *Run) {
 	for _, other := range run.Apart {
 		s.Scale(of(other), 0)
 	}
-	if s.arrive(run, run.Replicas); !s.Short(run) {
+	s.arrive(run, run.Replicas)
+	if !s.Short(run) {
 		s.Scale(run, 0)
 	}
 	for _, other := range run.Apart {
@@ -70,7 +71,10 @@ func (s *Simulation) release() {
 	for _, run := range s.stranded {
 		set, _ := run.controller.(*statefulSet)
 		for ordinal := 0; set != nil && ordinal < len(set.slots); ordinal++ {
-			if pod, node := set.slots[ordinal], s.Scheduler.Node(run.Stuck[ordinal]); node != nil && node.State() == scheduler.Absent && pod != nil && pod.deleted && !pod.Terminating {
+			if pod, node := set.slots[ordinal], s.Scheduler.Node(
+				run.Stuck[ordinal],
+			); node != nil && node.State() == scheduler.Absent && pod != nil && pod.deleted &&
+				!pod.Terminating {
 				set.lost(s, pod)
 				journal.Add(s.journal, &run.stranded, -1)
 				s.changed(run)

@@ -12,10 +12,14 @@ func (s *Simulation) applyBase() {
 	runs := map[*cluster.Workload]*Run{}
 	for _, w := range s.Cluster.Workloads {
 		run := s.newRun(w)
-		if s.Runs = append(s.Runs, run); w.Before == nil {
+		s.Runs = append(s.Runs, run)
+		if w.Before == nil {
 			run.replicas, run.absent = 0, true
 		} else {
-			runs[w.Before], run.Workload, run.current.pod, run.replicas = run, w.Before, w.Before.Pod, w.Before.Replicas
+			runs[w.Before] = run
+			run.Workload = w.Before
+			run.current.pod = w.Before.Pod
+			run.replicas = w.Before.Replicas
 		}
 	}
 	for _, w := range s.Cluster.Change.Removed {

@@ -119,7 +119,8 @@ func (d *daemonSet) leaves(s *Simulation, run *Run, p *post) bool {
 	if run.wants(s, p.node) {
 		return false
 	}
-	stays := s.Scheduler.Selects(run.current.info, p.node) && p.node.State() != scheduler.Absent && (!p.node.Live() || run.Pod.Outlasts(p.node.Taints()))
+	stays := s.Scheduler.Selects(run.current.info, p.node) && p.node.State() != scheduler.Absent &&
+		(!p.node.Live() || run.Pod.Outlasts(p.node.Taints()))
 	for _, pod := range []*Pod{p.old, p.fresh} {
 		if pod != nil && !stays {
 			s.lose(pod)
@@ -193,7 +194,10 @@ func (s *Simulation) DaemonNodes(run *Run) []*scheduler.Node {
 	}
 	nodes := s.Scheduler.Eligibility(info).Nodes
 	if info.Spec.NodeName != "" {
-		return slices.DeleteFunc(slices.Clone(nodes), func(node *scheduler.Node) bool { return node.Name != info.Spec.NodeName })
+		return slices.DeleteFunc(
+			slices.Clone(nodes),
+			func(node *scheduler.Node) bool { return node.Name != info.Spec.NodeName },
+		)
 	}
 	return nodes
 }

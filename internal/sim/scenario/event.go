@@ -52,23 +52,77 @@ type Definition struct {
 // Definitions are in the order in which lint plays them.
 var Definitions = []Definition{
 	{Kind: Applied, Summary: "Everything is deployed, the lowest priority first.", Growth: "to run everything"},
-	{Kind: Change, Summary: "The base runs, and is updated to the manifests.", Clause: "when this change is applied", Growth: "for this change",
-		play: func(s *Simulation, _ []*scheduler.Node) { s.change() }},
-	{Kind: Rollout, Summary: "Each workload in turn gets a new revision.", Clause: "during a rollout", Growth: "for a rollout",
-		play: func(s *Simulation, _ []*scheduler.Node) { s.rollOut() }},
-	{Kind: HPAMax, Summary: "Each autoscaled workload goes to its maximum.", Clause: "when the autoscalers reach their maxima",
-		Growth: "at the workloads' maximum replicas", play: func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() }},
-	{Kind: Drain, Scope: "node", Summary: "The node's pods are evicted through their budgets.", Clause: "is drained", Evicts: true,
-		play: func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes) }},
-	{Kind: FailNode, Scope: "node", Summary: "The node turns unreachable, and stays in the cluster.", Clause: "fails", Loses: scheduler.Unreachable},
+	{
+		Kind:    Change,
+		Summary: "The base runs, and is updated to the manifests.",
+		Clause:  "when this change is applied",
+		Growth:  "for this change",
+		play:    func(s *Simulation, _ []*scheduler.Node) { s.change() },
+	},
+	{
+		Kind:    Rollout,
+		Summary: "Each workload in turn gets a new revision.",
+		Clause:  "during a rollout",
+		Growth:  "for a rollout",
+		play:    func(s *Simulation, _ []*scheduler.Node) { s.rollOut() },
+	},
+	{
+		Kind:    HPAMax,
+		Summary: "Each autoscaled workload goes to its maximum.",
+		Clause:  "when the autoscalers reach their maxima",
+		Growth:  "at the workloads' maximum replicas",
+		play:    func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() },
+	},
+	{
+		Kind:    Drain,
+		Scope:   "node",
+		Summary: "The node's pods are evicted through their budgets.",
+		Clause:  "is drained",
+		Evicts:  true,
+		play:    func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes) },
+	},
+	{
+		Kind:    FailNode,
+		Scope:   "node",
+		Summary: "The node turns unreachable, and stays in the cluster.",
+		Clause:  "fails",
+		Loses:   scheduler.Unreachable,
+	},
 	{Kind: RemoveNode, Scope: "node", Summary: "The node is deleted.", Clause: "is removed", Loses: scheduler.Absent},
-	{Kind: FailZone, Scope: "zone", Summary: "The zone's nodes turn unreachable, and stay.", Clause: "fails", Growth: "when a zone fails", Loses: scheduler.Unreachable},
-	{Kind: RemoveZone, Scope: "zone", Summary: "The zone's nodes are deleted.", Clause: "is removed", Loses: scheduler.Absent},
-	{Kind: RemovePool, Scope: "pool", Summary: "The pool's nodes are deleted, as spot nodes are.", Clause: "loses its spot nodes", Growth: "when spot nodes are lost",
-		Loses: scheduler.Absent, concerns: func(n *scheduler.Node) bool { return n.Spot }},
+	{
+		Kind:    FailZone,
+		Scope:   "zone",
+		Summary: "The zone's nodes turn unreachable, and stay.",
+		Clause:  "fails",
+		Growth:  "when a zone fails",
+		Loses:   scheduler.Unreachable,
+	},
+	{
+		Kind:    RemoveZone,
+		Scope:   "zone",
+		Summary: "The zone's nodes are deleted.",
+		Clause:  "is removed",
+		Loses:   scheduler.Absent,
+	},
+	{
+		Kind:     RemovePool,
+		Scope:    "pool",
+		Summary:  "The pool's nodes are deleted, as spot nodes are.",
+		Clause:   "loses its spot nodes",
+		Growth:   "when spot nodes are lost",
+		Loses:    scheduler.Absent,
+		concerns: func(n *scheduler.Node) bool { return n.Spot },
+	},
 	// This comes last, since the nodes that it makes slow every later event.
-	{Kind: UpgradePool, Scope: "pool", Summary: "Each node in turn is replaced by a new one.", Clause: "is upgraded", Evicts: true,
-		play: (*Simulation).upgrade, concerns: func(n *scheduler.Node) bool { return n.Pool.Named && !n.Fargate() }},
+	{
+		Kind:     UpgradePool,
+		Scope:    "pool",
+		Summary:  "Each node in turn is replaced by a new one.",
+		Clause:   "is upgraded",
+		Evicts:   true,
+		play:     (*Simulation).upgrade,
+		concerns: func(n *scheduler.Node) bool { return n.Pool.Named && !n.Fargate() },
+	},
 }
 
 // Usage gives the scenario as it is typed: "drain=NODE".
@@ -153,12 +207,14 @@ func targetOf(scope string, node *cluster.Node) string {
 
 // Play makes an event happen, and lets the cluster settle.
 func (s *Simulation) Play(event Event) {
-	d, nodes := event.Kind.Definition(), s.NodesOf(event)
+	d := event.Kind.Definition()
+	nodes := s.NodesOf(event)
 	if d.Loses != 0 {
 		if d.Scope != "node" {
 			targets := strings.Split(event.Target, ",")
 			journal.Append(s.journal, &s.growth.barred, func(shape *cluster.Node) bool {
-				fallback := d.Scope == "pool" && shape.Pool.Karpenter != nil && !shape.Spot && slices.ContainsFunc(nodes, d.concerns)
+				fallback := d.Scope == "pool" && shape.Pool.Karpenter != nil && !shape.Spot &&
+					slices.ContainsFunc(nodes, d.concerns)
 				return slices.Contains(targets, targetOf(d.Scope, shape)) && !fallback
 			})
 		}
@@ -190,7 +246,12 @@ func (s *Simulation) NodesOf(event Event) (nodes []*scheduler.Node) {
 		case "node":
 			nodes = append(nodes, s.Scheduler.Node(target))
 		default:
-			nodes = append(nodes, slices.DeleteFunc(slices.Clone(s.Scheduler.Nodes()), func(n *scheduler.Node) bool { return !d.reaches(n) || targetOf(d.Scope, n.Node) != target })...)
+			nodes = append(
+				nodes,
+				slices.DeleteFunc(
+					slices.Clone(s.Scheduler.Nodes()),
+					func(n *scheduler.Node) bool { return !d.reaches(n) || targetOf(d.Scope, n.Node) != target },
+				)...)
 		}
 	}
 	return nodes

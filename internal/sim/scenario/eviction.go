@@ -41,9 +41,13 @@ func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
 	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowances.Of(pod.Budgets[0].Index) > 0 {
 		return nil
 	}
-	budget, census := pod.Budgets[0], s.Census(pod.Budgets[0])
+	budget := pod.Budgets[0]
+	census := s.Census(pod.Budgets[0])
 	// One that is not Ready takes nothing from a budget that is met.
-	if desired := budget.Desired(census); !pod.ready && len(pod.Budgets) == 1 && (budget.LetsUnreadyGo() || census.Healthy >= desired && desired > 0) {
+	if desired := budget.Desired(
+		census,
+	); !pod.ready && len(pod.Budgets) == 1 &&
+		(budget.LetsUnreadyGo() || census.Healthy >= desired && desired > 0) {
 		return nil
 	}
 	return &Blockage{Budgets: pod.Budgets, Census: census}

@@ -66,7 +66,8 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 // demand is what a new node is wanted for: its DaemonSets, and as many of the workload's pods as may join.
 func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Resources) {
 	pods := max(pod.Run.replicas-pod.Run.Updated(), 1)
-	if pod.Run.OfPods() || s.Cluster.Exclusion(pod.Run.Workload, false) != nil || slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
+	if pod.Run.OfPods() || s.Cluster.Exclusion(pod.Run.Workload, false) != nil ||
+		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
 		pods = 1
 	}
 	sum.Add(&pod.Requests, int64(min(pods, 100)))
@@ -83,7 +84,8 @@ func sizeWithin(left []cluster.Amount, usual, demand cluster.Resources) cluster.
 	size := usual.Clone()
 	for _, limit := range left {
 		amount := size.Get(limit.Name)
-		if unit := map[corev1.ResourceName]int64{corev1.ResourceCPU: 1000, corev1.ResourceMemory: 1 << 30}[limit.Name]; unit > 0 && limit.Value < plenty*amount {
+		if unit := map[corev1.ResourceName]int64{corev1.ResourceCPU: 1000, corev1.ResourceMemory: 1 << 30}[limit.Name]; unit > 0 &&
+			limit.Value < plenty*amount {
 			amount = min(amount, (max(demand.Get(limit.Name), 1)+unit-1)/unit*unit)
 		}
 		size.Accumulate(limit.Name, min(amount, max(limit.Value, 0))-size.Get(limit.Name))
@@ -93,7 +95,9 @@ func sizeWithin(left []cluster.Amount, usual, demand cluster.Resources) cluster.
 
 // openShapes lists what a pool can add now, its emptiest zone first, and what its limits leave.
 func (s *Simulation) openShapes(pool *cluster.Pool) ([]*cluster.Node, []cluster.Amount) {
-	size, left, inZone := 0, slices.Clone(pool.Limits), map[string]int{}
+	size := 0
+	left := slices.Clone(pool.Limits)
+	inZone := map[string]int{}
 	for _, node := range s.Scheduler.Nodes() {
 		if node.Pool != pool || node.State() == scheduler.Absent {
 			continue
@@ -130,7 +134,8 @@ func (s *Simulation) spare(shape *cluster.Node) *scheduler.Node {
 		}
 	}
 	if g.spares == nil {
-		g.spares, g.names = map[*cluster.Node][]*scheduler.Node{}, map[string]int{}
+		g.spares = map[*cluster.Node][]*scheduler.Node{}
+		g.names = map[string]int{}
 	}
 	prefix := shape.Pool.Name + "-new"
 	if zone := shape.Zone(); zone != "" {
@@ -153,7 +158,8 @@ func (s *Simulation) daemonsFor(spare *scheduler.Node) []*scheduler.Pod {
 		daemons = append(daemons, &scheduler.Pod{PodInfo: s.residentInfo(daemon)})
 	}
 	for _, run := range s.daemonSets {
-		if info := run.current.info; !run.absent && run.Pod.Spec.NodeName == "" && s.Scheduler.WouldWelcome(info, spare) {
+		if info := run.current.info; !run.absent && run.Pod.Spec.NodeName == "" &&
+			s.Scheduler.WouldWelcome(info, spare) {
 			daemons = append(daemons, &scheduler.Pod{PodInfo: info})
 		}
 	}

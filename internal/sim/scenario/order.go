@@ -53,7 +53,10 @@ func (s *Simulation) sortRuns() {
 	for w, run := range s.runOf {
 		runs = append(runs, named{w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name, run})
 	}
-	slices.SortFunc(runs, func(a, b named) int { return cmp.Or(strings.Compare(a.key, b.key), a.run.arrival-b.run.arrival) })
+	slices.SortFunc(
+		runs,
+		func(a, b named) int { return cmp.Or(strings.Compare(a.key, b.key), a.run.arrival-b.run.arrival) },
+	)
 	for place := range runs {
 		runs[place].run.sortPlace = place
 	}

@@ -12,7 +12,11 @@ import (
 // objects are deleted. Their pods are then deleted one at a time.
 func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 	pods := s.PodsOn(nodes...)
-	journal.Set(s.journal, &s.lostReady, slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }))
+	journal.Set(
+		s.journal,
+		&s.lostReady,
+		slices.DeleteFunc(slices.Clone(pods), func(pod *Pod) bool { return !pod.ready }),
+	)
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, state)
 		for _, run := range s.daemonSets {

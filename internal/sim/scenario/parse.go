@@ -90,7 +90,13 @@ func unknown(noun, word string, known, shown []string) error {
 		meant, near = partial[0], true
 	}
 	if near {
-		return fmt.Errorf("unknown %s %q; did you mean %s? The %[1]ss are %[4]s", noun, word, meant, text.Some(shown, 12))
+		return fmt.Errorf(
+			"unknown %s %q; did you mean %s? The %[1]ss are %[4]s",
+			noun,
+			word,
+			meant,
+			text.Some(shown, 12),
+		)
 	}
 	return fmt.Errorf("unknown %s %q; the %[1]ss are %[3]s", noun, word, text.Some(shown, 30))
 }

@@ -59,7 +59,13 @@ func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
 // create makes a Pending pod that is not yet in the queue.
 func (s *Simulation) create(run *Run, rev *revision, info *scheduler.PodInfo, ordinal int) *Pod {
 	pod := s.allocatePod()
-	*pod = Pod{Pod: scheduler.Pod{PodInfo: info, ID: len(s.pods)}, Run: run, revision: rev, slot: len(rev.pods), ordinal: ordinal}
+	*pod = Pod{
+		Pod:      scheduler.Pod{PodInfo: info, ID: len(s.pods)},
+		Run:      run,
+		revision: rev,
+		slot:     len(rev.pods),
+		ordinal:  ordinal,
+	}
 	if len(run.ClaimTemplates)+len(info.Spec.Volumes) > 0 {
 		pod.Mounts = s.Cluster.Storage.Mounts(run.Workload, info.Pod, run.FirstOrdinal+ordinal)
 	}
@@ -77,7 +83,8 @@ func (s *Simulation) allocatePod() (pod *Pod) {
 	if len(s.blankPods) == 0 {
 		s.blankPods = make([]Pod, podsAtOnce)
 	}
-	pod, s.blankPods = &s.blankPods[0], s.blankPods[1:]
+	pod = &s.blankPods[0]
+	s.blankPods = s.blankPods[1:]
 	return pod
 }
 

@@ -63,7 +63,10 @@ func TestAPodIsSureToFitOnlyIfTheOthersCannotCloseEveryNode(t *testing.T) {
 		"one, in a zone of three nodes": {fixture.Spread("old", zoneKey, 1), cluster.Resources{CPU: 4000, Pods: 1}, true},
 		"two, in a zone of three nodes": {fixture.Spread("old", zoneKey, 1), cluster.Resources{CPU: 8000, Pods: 2}, false},
 	} {
-		s := scenario.Apply(fixture.Cluster(t, "", sixNodes("")+fixture.Residents("old", "1", c.pod, "n-1")), scenario.Options{})
+		s := scenario.Apply(
+			fixture.Cluster(t, "", sixNodes("")+fixture.Residents("old", "1", c.pod, "n-1")),
+			scenario.Options{},
+		)
 		if got := s.Scheduler.IsSureToFit(s.Scheduler.Node("n-1").Pods[0], &c.others); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
@@ -84,8 +87,17 @@ func TestAnUpgradeThatIsSureToBeSmoothIs(t *testing.T) {
 				s.ForbidPreemption()
 				added := len(s.Added())
 				s.Play(event)
-				if waiting := slices.Collect(s.Scheduler.Waiting()); len(waiting) > 0 || s.Stuck() != nil || len(s.Added()) > added || slices.ContainsFunc(s.Touched(), s.Short) {
-					t.Fatalf("%s: %d pods wait, %d nodes are added, and it stops at %v", event, len(waiting), len(s.Added())-added, s.Stuck())
+				if waiting := slices.Collect(
+					s.Scheduler.Waiting(),
+				); len(waiting) > 0 || s.Stuck() != nil || len(s.Added()) > added ||
+					slices.ContainsFunc(s.Touched(), s.Short) {
+					t.Fatalf(
+						"%s: %d pods wait, %d nodes are added, and it stops at %v",
+						event,
+						len(waiting),
+						len(s.Added())-added,
+						s.Stuck(),
+					)
 				}
 			})
 		}
@@ -108,7 +120,15 @@ func TestAPodThatIsSureToFitDoesWhereverTheOthersGo(t *testing.T) {
 				if s.Scheduler.IsSureToFit(&pod.Pod, &others) {
 					proved++
 					s.WhatIf(func() {
-						s.Scheduler.SetState(node, rapid.SampledFrom([]scheduler.State{scheduler.Cordoned, scheduler.Unreachable, scheduler.Absent}).Draw(t, "state"))
+						s.Scheduler.SetState(
+							node,
+							rapid.SampledFrom(
+								[]scheduler.State{scheduler.Cordoned, scheduler.Unreachable, scheduler.Absent},
+							).Draw(
+								t,
+								"state",
+							),
+						)
 						obstruct(s.Scheduler, pod, pods[:i])
 						if s.Scheduler.Choose(&pod.Pod) == nil {
 							t.Fatalf("a pod of %s from %s: %s", pod.Run.Ref, node.Name, s.Scheduler.Message(&pod.Pod))
@@ -131,7 +151,8 @@ func TestAPodThatIsSureToFitDoesWhereverTheOthersGo(t *testing.T) {
 func obstruct(s *scheduler.Scheduler, pod *scenario.Pod, others []*scenario.Pod) {
 	s.Delete(&pod.Pod)
 	for _, other := range others {
-		if s.Delete(&other.Pod); s.Choose(&pod.Pod) != nil {
+		s.Delete(&other.Pod)
+		if s.Choose(&pod.Pod) != nil {
 			s.Bind(&other.Pod, s.Choose(&pod.Pod))
 		}
 	}

@@ -33,7 +33,18 @@ func state(s *scenario.Simulation) []string {
 			nodes = append(nodes, fmt.Sprint(node.Name, "=", count))
 		}
 		slices.Sort(nodes)
-		lines = append(lines, fmt.Sprint(run.Ref, nodes, s.Pending(run), len(run.Losses), s.Stalled(run), run.Undrained != nil, s.Message(run)))
+		lines = append(
+			lines,
+			fmt.Sprint(
+				run.Ref,
+				nodes,
+				s.Pending(run),
+				len(run.Losses),
+				s.Stalled(run),
+				run.Undrained != nil,
+				s.Message(run),
+			),
+		)
 	}
 	return lines
 }
@@ -89,7 +100,12 @@ func TestShortcutsHoldOnAFullCluster(t *testing.T) {
 				})
 			}
 			if diff := cmp.Diff(results[0], results[1]); diff != "" || preempted == 0 {
-				t.Errorf("seed %d, with %d preemptions: plain (-) and with shortcuts (+):\n%.2000s", seed, preempted, diff)
+				t.Errorf(
+					"seed %d, with %d preemptions: plain (-) and with shortcuts (+):\n%.2000s",
+					seed,
+					preempted,
+					diff,
+				)
 			}
 		}
 	}
@@ -199,7 +215,9 @@ func meetsAvoided(s *scenario.Simulation, pod *scheduler.Pod) bool {
 			avoided := func(other *scheduler.Pod) bool {
 				return other != pod && other.Spec.NodeName == "" && s.Cluster.Selects(&term.Scope, other.Pod)
 			}
-			if term.Anti && term.Required && !pod.Skips("InterPodAffinity") && node.Labels[term.Key()] == pod.Node.Labels[term.Key()] && slices.ContainsFunc(node.Pods, avoided) {
+			if term.Anti && term.Required && !pod.Skips("InterPodAffinity") &&
+				node.Labels[term.Key()] == pod.Node.Labels[term.Key()] &&
+				slices.ContainsFunc(node.Pods, avoided) {
 				return true
 			}
 		}
@@ -222,10 +240,17 @@ func TestPodsAreConserved(t *testing.T) {
 			}
 			for _, run := range s.Runs {
 				if onNodes[run] != run.Running() {
-					t.Fatalf("after %s, %s has %d pods on nodes but counts %d", event, run.Ref, onNodes[run], run.Running())
+					t.Fatalf(
+						"after %s, %s has %d pods on nodes but counts %d",
+						event,
+						run.Ref,
+						onNodes[run],
+						run.Running(),
+					)
 				}
 				overQuota, _ := s.OverQuota(run)
-				mayLack := overQuota != nil || run.Ordered || s.Stalled(run) || event.Kind == scenario.FailNode || event.Kind == scenario.FailZone
+				mayLack := overQuota != nil || run.Ordered || s.Stalled(run) || event.Kind == scenario.FailNode ||
+					event.Kind == scenario.FailZone
 				if pods := run.Running() + s.Pending(run); !mayLack && pods != s.Desired(run) {
 					t.Fatalf("after %s, %s has %d pods, not %d", event, run.Ref, pods, s.Desired(run))
 				}
@@ -238,11 +263,17 @@ func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		s, fresh := scenario.Apply(c, scenario.Options{}), scenario.Apply(c, scenario.Options{Exhaustive: true})
+		s := scenario.Apply(c, scenario.Options{})
+		fresh := scenario.Apply(c, scenario.Options{Exhaustive: true})
 		applied := state(s)
 		s.WhatIf(func() {
 			for range 3 {
-				events := slices.Concat(s.Events(scenario.Drain), s.Events(scenario.FailNode), s.Events(scenario.RemoveNode), s.Events(scenario.Rollout))
+				events := slices.Concat(
+					s.Events(scenario.Drain),
+					s.Events(scenario.FailNode),
+					s.Events(scenario.RemoveNode),
+					s.Events(scenario.Rollout),
+				)
 				event := rapid.SampledFrom(events).Draw(t, "event")
 				if s.Try(func() bool { s.Play(event); return rapid.Bool().Draw(t, "kept") }) {
 					fresh.Play(event)
@@ -262,10 +293,16 @@ func TestTheOrderOfADumpChangesNoVictim(t *testing.T) {
 	const urgent = "{apiVersion: v1, kind: Pod, metadata: {name: urgent}, spec: {priorityClassName: system-cluster-critical, containers: [{name: c, image: c, resources: {requests: {cpu: 1}}}]}}"
 	dump := []string{"{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, memory: 8Gi}}}"}
 	for _, name := range []string{"a", "b", "c", "d"} {
-		dump = append(dump, "{apiVersion: v1, kind: Pod, metadata: {name: "+name+"}, spec: {nodeName: n1, containers: [{name: c, resources: {requests: {cpu: 1}}}]}}")
+		dump = append(
+			dump,
+			"{apiVersion: v1, kind: Pod, metadata: {name: "+name+"}, spec: {nodeName: n1, containers: [{name: c, resources: {requests: {cpu: 1}}}]}}",
+		)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		s := scenario.Apply(fixture.Cluster(t, urgent, strings.Join(rapid.Permutation(dump).Draw(t, "order"), "\n---\n")), scenario.Options{})
+		s := scenario.Apply(
+			fixture.Cluster(t, urgent, strings.Join(rapid.Permutation(dump).Draw(t, "order"), "\n---\n")),
+			scenario.Options{},
+		)
 		if victims := s.Disrupted(); len(victims) != 1 || victims[0].Name() != "d" {
 			t.Fatalf("the victims are %v", victims)
 		}
@@ -285,7 +322,9 @@ func FuzzEventNames(f *testing.F) {
 			return
 		}
 		again := scenario.Apply(c, scenario.Options{})
-		if _, err := again.PlayNamed(strings.Split(name, scenario.Then)...); err != nil || !slices.Equal(state(s), state(again)) {
+		if _, err := again.PlayNamed(
+			strings.Split(name, scenario.Then)...); err != nil ||
+			!slices.Equal(state(s), state(again)) {
 			t.Errorf("%q is named %q, which plays otherwise: %v", chain, name, err)
 		}
 	})
@@ -309,7 +348,26 @@ func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
 }
 
 func TestEarlierWhatIfsDoNotDecideTiesAmongAddedNodes(t *testing.T) {
-	manifests := fixture.Workload("Deployment", "api", "100m, memory: 1500Mi", "replicas: 5,", "") + fixture.Workload("Deployment", "db", "100m, memory: 128Mi", "replicas: 3,", "")
-	nodes := fixture.Pools("name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}") + fixture.Residents("old", "500m", "", "n-1")
+	manifests := fixture.Workload(
+		"Deployment",
+		"api",
+		"100m, memory: 1500Mi",
+		"replicas: 5,",
+		"",
+	) + fixture.Workload(
+		"Deployment",
+		"db",
+		"100m, memory: 128Mi",
+		"replicas: 3,",
+		"",
+	)
+	nodes := fixture.Pools(
+		"name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}",
+	) + fixture.Residents(
+		"old",
+		"500m",
+		"",
+		"n-1",
+	)
 	holdWhatIfsEqual(t, fixture.Cluster(t, manifests, nodes))
 }

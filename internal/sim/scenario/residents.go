@@ -20,7 +20,8 @@ func (s *Simulation) seatResidents() {
 	for _, owner := range owners {
 		count += len(owner.Residents)
 	}
-	s.pods, s.residentInfos = make([]*Pod, 0, count*3/2), make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
+	s.pods = make([]*Pod, 0, count*3/2)
+	s.residentInfos = make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
 	for _, owner := range owners {
 		for _, resident := range owner.Residents {
 			if resident.Waits() {
@@ -32,12 +33,14 @@ func (s *Simulation) seatResidents() {
 				started = max(resident.Started.Unix(), 1)
 			}
 			pod := s.seat(resident, s.Scheduler.Node(resident.Node), started)
-			if pod.Resident = resident; resident.Unready {
+			pod.Resident = resident
+			if resident.Unready {
 				s.setReady(pod, false)
 			}
 		}
 		if run := s.runOf[owner]; owner.Live {
-			s.Runs, run.current.info = append(s.Runs, run), s.residentInfos[owner.Pod]
+			s.Runs = append(s.Runs, run)
+			run.current.info = s.residentInfos[owner.Pod]
 		}
 	}
 	for _, node := range s.Scheduler.Nodes() {
@@ -48,7 +51,8 @@ func (s *Simulation) seatResidents() {
 // queue lets a Pending pod of a dump wait again.
 func (s *Simulation) queue(resident *cluster.Resident) {
 	info := s.residentInfo(resident)
-	run, pin := s.runOf[resident.Owner], s.Scheduler.Node(resident.MeantFor())
+	run := s.runOf[resident.Owner]
+	pin := s.Scheduler.Node(resident.MeantFor())
 	if resident.Withheld() == "" && (pin != nil || run.Controller != cluster.DaemonSet) {
 		pod := s.create(run, run.current, info, 0)
 		pod.Resident, pod.Pin = resident, pin

@@ -32,7 +32,10 @@ func (s *Simulation) replace(run *Run) {
 	s.changed(run)
 	if run.used == len(run.later) || run.later[run.used].of != run.Workload {
 		pod := run.Revision(run.used + 2)
-		run.later = append(run.later[:run.used], &revision{of: run.Workload, pod: pod, info: s.Scheduler.PodInfo(run.Workload, pod)})
+		run.later = append(
+			run.later[:run.used],
+			&revision{of: run.Workload, pod: pod, info: s.Scheduler.PodInfo(run.Workload, pod)},
+		)
 	}
 	if older := run.previous; older != nil {
 		s.merge(older, run.current)
@@ -43,12 +46,17 @@ func (s *Simulation) replace(run *Run) {
 	if daemons, ok := run.controller.(*daemonSet); ok {
 		daemons.age(s, run)
 	}
-	if s.markUnsynced(run); run.Strategy.Kind != cluster.NoRollout && !slices.Contains(s.rolling, run) {
+	s.markUnsynced(run)
+	if run.Strategy.Kind != cluster.NoRollout && !slices.Contains(s.rolling, run) {
 		journal.Append(s.journal, &s.rolling, run)
 		journal.Set(s.journal, &run.rolled, true)
 	}
 	s.settle()
-	journal.Set(s.journal, &s.rolling, slices.DeleteFunc(slices.Clone(s.rolling), func(run *Run) bool { return !s.Stalled(run) }))
+	journal.Set(
+		s.journal,
+		&s.rolling,
+		slices.DeleteFunc(slices.Clone(s.rolling), func(run *Run) bool { return !s.Stalled(run) }),
+	)
 }
 
 // merge moves the pods that an unfinished rollout has left into the next revision.
@@ -73,9 +81,10 @@ func (s *Simulation) Stalled(run *Run) bool {
 		return run.Running() < desired || run.Updated() < desired-run.Strategy.Partition
 	}
 	// A DaemonSet does not wait for the old pods of nodes that it has given up.
-	return run.Updated() < desired || run.previous != nil && slices.ContainsFunc(run.previous.pods, func(pod *Pod) bool {
-		return pod.Pin == nil || pod.Pin.Live() || run.wants(s, pod.Pin)
-	})
+	return run.Updated() < desired ||
+		run.previous != nil && slices.ContainsFunc(run.previous.pods, func(pod *Pod) bool {
+			return pod.Pin == nil || pod.Pin.Live() || run.wants(s, pod.Pin)
+		})
 }
 
 // Updated counts the running pods of the newest revision.

@@ -74,8 +74,12 @@ type controller interface {
 
 func (s *Simulation) newRun(w *cluster.Workload) *Run {
 	run := &Run{
-		Workload: w, controller: controllerOf(w), arrival: len(s.runOf),
-		replicas: w.Replicas, covered: make([]coverage, len(w.Budgets)), current: &revision{pod: w.Pod, pods: make([]*Pod, 0, len(w.Residents))},
+		Workload:   w,
+		controller: controllerOf(w),
+		arrival:    len(s.runOf),
+		replicas:   w.Replicas,
+		covered:    make([]coverage, len(w.Budgets)),
+		current:    &revision{pod: w.Pod, pods: make([]*Pod, 0, len(w.Residents))},
 	}
 	s.runOf[w] = run
 	return run

@@ -60,8 +60,11 @@ type Options = scheduler.Options
 // one at a time, on the inventory's nodes and pods.
 func Apply(c *cluster.Cluster, options Options) *Simulation {
 	s := &Simulation{
-		Cluster: c, Scheduler: scheduler.New(c, options),
-		runOf: map[*cluster.Workload]*Run{}, ordinals: map[ordinalKey]*scheduler.PodInfo{}, quota: make(cluster.QuotaUse, len(c.Limits)),
+		Cluster:    c,
+		Scheduler:  scheduler.New(c, options),
+		runOf:      map[*cluster.Workload]*Run{},
+		ordinals:   map[ordinalKey]*scheduler.PodInfo{},
+		quota:      make(cluster.QuotaUse, len(c.Limits)),
 		successors: map[*scheduler.Node]*scheduler.Node{},
 	}
 	s.journal, s.allowances = &s.Scheduler.Journal, scheduler.NewAllowances(len(c.Budgets), s.countAllowed)
@@ -107,7 +110,8 @@ func (s *Simulation) Try(play func() bool) (kept bool) {
 		journal.Set(s.journal, &run.touched, false)
 	}
 	journal.Set(s.journal, &s.touched, nil)
-	if kept = play(); kept {
+	kept = play()
+	if kept {
 		s.journal.Keep()
 		for _, run := range earlier {
 			s.touch(run)
@@ -194,7 +198,8 @@ func (s *Simulation) schedule(pod *Pod) {
 func (s *Simulation) seatOf(pod *Pod) (seat *scheduler.Node) {
 	if run := pod.Run; run.seated < len(run.Adopted) {
 		journal.Add(s.journal, &run.seated, 1)
-		if seat = s.Scheduler.Node(run.Adopted[run.seated-1]); !s.Scheduler.Fits(&pod.Pod, seat) {
+		seat = s.Scheduler.Node(run.Adopted[run.seated-1])
+		if !s.Scheduler.Fits(&pod.Pod, seat) {
 			return nil
 		}
 	}
@@ -241,14 +246,16 @@ func (s *Simulation) markUnsynced(run *Run) {
 // postpone has a run synced only once the scheduler has emptied its queue. A
 // StatefulSet must wait for a victim to exit, and more may be chosen meanwhile.
 func (s *Simulation) postpone(run *Run) {
-	s.unsynced, run.unsynced = slices.DeleteFunc(s.unsynced, func(other *Run) bool { return other == run }), false
+	s.unsynced = slices.DeleteFunc(s.unsynced, func(other *Run) bool { return other == run })
+	run.unsynced = false
 	s.readied = append(s.readied, run)
 }
 
 func (s *Simulation) syncAll() {
 	for len(s.unsynced) > 0 {
 		run := s.unsynced[0]
-		s.unsynced, run.unsynced = s.unsynced[1:], false
+		s.unsynced = s.unsynced[1:]
+		run.unsynced = false
 		if !run.absent {
 			run.controller.sync(s, run)
 		}

@@ -23,7 +23,13 @@ func (s *Simulation) Desired(run *Run) int {
 
 // Harm says how the workload suffers now.
 func (s *Simulation) Harm(run *Run) outcome.Harm {
-	return outcome.Harm{Pending: s.Pending(run), Preempted: len(run.Losses), Refused: s.Refused(run) != "", Stalled: s.Stalled(run), Undrained: run.Undrained != nil}
+	return outcome.Harm{
+		Pending:   s.Pending(run),
+		Preempted: len(run.Losses),
+		Refused:   s.Refused(run) != "",
+		Stalled:   s.Stalled(run),
+		Undrained: run.Undrained != nil,
+	}
 }
 
 // Refused says why the API server keeps pods from being created, or is empty.
@@ -146,16 +152,29 @@ func (b *Blockage) String() string {
 	case budget.NeedsScale() && b.Census.Unscalable:
 		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Title(), bound)
 	}
-	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Title(), bound, b.Census.Healthy, max(b.Census.Pods, b.Census.Scale))
+	return fmt.Sprintf(
+		"%s has %s, and %d of its %d pods are healthy",
+		budget.Title(),
+		bound,
+		b.Census.Healthy,
+		max(b.Census.Pods, b.Census.Scale),
+	)
 }
 
 // LargestHolders names the few workloads, other than a run's, that hold most of a resource on some nodes.
-func (s *Simulation) LargestHolders(nodes []scheduler.Obstacles, resource corev1.ResourceName, other *Run, count int) []*cluster.Workload {
-	held, runs := make([]int64, len(s.runOf)), make([]*Run, len(s.runOf))
+func (s *Simulation) LargestHolders(
+	nodes []scheduler.Obstacles,
+	resource corev1.ResourceName,
+	other *Run,
+	count int,
+) []*cluster.Workload {
+	held := make([]int64, len(s.runOf))
+	runs := make([]*Run, len(s.runOf))
 	for _, o := range nodes {
 		for _, pod := range o.Node.Pods {
 			run := s.pods[pod.ID].Run
-			held[run.arrival], runs[run.arrival] = held[run.arrival]+pod.Requests.Get(resource), run
+			held[run.arrival] = held[run.arrival] + pod.Requests.Get(resource)
+			runs[run.arrival] = run
 		}
 	}
 	var largest []*Run

@@ -83,7 +83,8 @@ func (s *Simulation) Upgrades() bool { return s.upgrades }
 func (s *Simulation) Retire(node *scheduler.Node) *Run {
 	journal.Set(s.journal, &s.noPreemption, true)
 	defer journal.Set(s.journal, &s.noPreemption, false)
-	pods, running := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode), map[*Run]int{}
+	pods := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode)
+	running := map[*Run]int{}
 	for _, pod := range pods {
 		running[pod.Run] = pod.Run.Running()
 	}

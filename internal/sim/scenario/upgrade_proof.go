@@ -12,9 +12,12 @@ import (
 // its successor has come, and every pod can be evicted and follow to that.
 func (s *Simulation) UpgradesSmoothly(event Event) bool {
 	nodes := s.NodesOf(event)
-	if s.Scheduler.AnyWaits() || len(s.daemonSets)+len(s.starved) > 0 || slices.ContainsFunc(nodes, func(node *scheduler.Node) bool {
-		return node.Pool.Upgrade.MaxSurge != 1 || node.Pool.Upgrade.MaxUnavailable != 0 || node.State() != scheduler.Ready || !node.IsFresh()
-	}) {
+	if s.Scheduler.AnyWaits() || len(s.daemonSets)+len(s.starved) > 0 ||
+		slices.ContainsFunc(nodes, func(node *scheduler.Node) bool {
+			return node.Pool.Upgrade.MaxSurge != 1 || node.Pool.Upgrade.MaxUnavailable != 0 ||
+				node.State() != scheduler.Ready ||
+				!node.IsFresh()
+		}) {
 		return false
 	}
 	replaced := make([]bool, len(s.Scheduler.Nodes()))
@@ -22,7 +25,8 @@ func (s *Simulation) UpgradesSmoothly(event Event) bool {
 		replaced[node.Index] = true
 	}
 	return !slices.ContainsFunc(s.pods, func(pod *Pod) bool {
-		return pod.Node != nil && replaced[pod.Node.Index] && pod.Pin == nil && (!s.isReplacedAtOnce(pod) || !s.Scheduler.CanFollow(&pod.Pod))
+		return pod.Node != nil && replaced[pod.Node.Index] && pod.Pin == nil &&
+			(!s.isReplacedAtOnce(pod) || !s.Scheduler.CanFollow(&pod.Pod))
 	})
 }
 
@@ -34,6 +38,7 @@ func (s *Simulation) isReplacedAtOnce(pod *Pod) bool {
 	case run.Controller == cluster.BarePod && run.OfPods():
 		return len(pod.Budgets) == 0 && !pod.IsCounted()
 	default:
-		return run.OfPods() || run.Controller.Scales() && len(pod.Charges)+run.stranded == 0 && run.previous == nil && !s.Short(run)
+		return run.OfPods() ||
+			run.Controller.Scales() && len(pod.Charges)+run.stranded == 0 && run.previous == nil && !s.Short(run)
 	}
 }

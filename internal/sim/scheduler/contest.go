@@ -15,7 +15,10 @@ type contest struct {
 func (c *contest) enterAll(family []span) {
 	for _, span := range family {
 		for slot := span.start; slot < span.end; slot++ {
-			if left := c.free[slot].minus(c.need); left.plus(c.within[slot], 1).suffices() && !c.beatsAnyOn(slot, left) {
+			if left := c.free[slot].minus(
+				c.need,
+			); left.plus(c.within[slot], 1).suffices() &&
+				!c.beatsAnyOn(slot, left) {
 				c.enter(c.bySlot[slot])
 			}
 		}
@@ -26,7 +29,8 @@ func (c *contest) enter(node *Node) {
 	switch {
 	case !node.Live(): // A victim on an unreachable node would never exit.
 		return
-	case c.plain && c.staticReasons(node)|c.volumeReasons(node)|c.topologyReason(node) != 0, !c.plain && c.filter(node)&incurable != 0:
+	case c.plain && c.staticReasons(node)|c.volumeReasons(node)|c.topologyReason(node) != 0,
+		!c.plain && c.filter(node)&incurable != 0:
 		return
 	}
 	option, order := c.victimsOn(node), -1
@@ -39,8 +43,10 @@ func (c *contest) enter(node *Node) {
 	if order < 0 {
 		c.equals = 0
 	}
-	if c.equals++; order < 0 || c.winsTie(node, c.winner, c.equals) {
-		if c.winner, c.best = node, option; option.violations == 0 {
+	c.equals++
+	if order < 0 || c.winsTie(node, c.winner, c.equals) {
+		c.winner, c.best = node, option
+		if option.violations == 0 {
 			c.within = c.reclaimableBelow(option.top + 1).bySlot
 		}
 	}
@@ -54,8 +60,12 @@ func (c *contest) beatsAnyOn(slot int, left room) bool {
 		return false
 	}
 	// The sums are of the victims that would mean fewer violations, and a lower top priority.
-	unprotected, lesser, largest := left, left, room{}
-	ranking, below, since := c.rankings[slot], best.top+1, best.started
+	unprotected := left
+	lesser := left
+	largest := room{}
+	ranking := c.rankings[slot]
+	below := best.top + 1
+	since := best.started
 	if c.bySlot[slot].precedence > c.winner.precedence {
 		since++ // It would lose a tie.
 	}

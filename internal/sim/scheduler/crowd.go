@@ -12,7 +12,8 @@ const mostUnpooled = 4
 
 func (c *crowd) admit(p *PodInfo) {
 	joining := []*PodInfo{p}
-	if c.infos = append(c.infos, p); len(c.infos) <= mostUnpooled {
+	c.infos = append(c.infos, p)
+	if len(c.infos) <= mostUnpooled {
 		return
 	} else if c.pooled == nil {
 		c.pooled, joining = &tally{}, c.infos

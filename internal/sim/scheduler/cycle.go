@@ -87,8 +87,11 @@ func (c *cycle) allReasons(node *Node) Reason {
 func (c *cycle) feasible(candidates []candidate) []candidate {
 	kept := 0
 	for i := range candidates {
-		if other := &candidates[i]; other.cached != noFit && c.topologyReason(other.node) == 0 || other.cached == noFit && c.filter(other.node) == 0 {
-			candidates[kept].node, candidates[kept].weight, candidates[kept].cached = other.node, other.weight, other.cached
+		if other := &candidates[i]; other.cached != noFit && c.topologyReason(other.node) == 0 ||
+			other.cached == noFit && c.filter(other.node) == 0 {
+			candidates[kept].node = other.node
+			candidates[kept].weight = other.weight
+			candidates[kept].cached = other.cached
 			kept++
 		}
 	}

@@ -24,7 +24,8 @@ func (c *cycle) findDomains(rule *spreadRule) {
 		if rule.honorsTaints {
 			states = c.view.tolerated[node]
 		}
-		if !rule.ignoresAffinity && !c.view.selected[node] || slices.ContainsFunc(rule.needs, func(t *topology) bool { return !t.labels(node) }) {
+		if !rule.ignoresAffinity && !c.view.selected[node] ||
+			slices.ContainsFunc(rule.needs, func(t *topology) bool { return !t.labels(node) }) {
 			states = 0
 		}
 		d.states = append(d.states, states)
@@ -33,7 +34,8 @@ func (c *cycle) findDomains(rule *spreadRule) {
 
 // takesPart reports whether a node and its pods count under a rule.
 func (c *cycle) takesPart(rule *spreadRule, node int) bool {
-	return rule.cachedDomains.states[node]&c.states[node] != 0 && (c.pod.Pin == nil || rule.ignoresAffinity || c.pod.Pin.Index == node)
+	return rule.cachedDomains.states[node]&c.states[node] != 0 &&
+		(c.pod.Pin == nil || rule.ignoresAffinity || c.pod.Pin.Index == node)
 }
 
 func (c *cycle) countDomains(rule *spreadRule) int {
@@ -48,7 +50,8 @@ func (c *cycle) countDomains(rule *spreadRule) int {
 				seen.add(node, 1)
 			}
 		}
-		d.count, d.epoch = len(seen.touched), c.epoch
+		d.count = len(seen.touched)
+		d.epoch = c.epoch
 		seen.release()
 	}
 	return d.count

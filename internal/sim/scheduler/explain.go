@@ -39,7 +39,9 @@ func (s *Scheduler) Message(pod *Pod) string {
 		}
 		if refused := c.refusalOf(node); refused != last || run == 0 {
 			flush()
-			last, example, run = refused, node, 0
+			last = refused
+			example = node
+			run = 0
 		}
 		nodes, run = nodes+1, run+1
 	}
@@ -71,7 +73,12 @@ func (c *cycle) refusalOf(node *Node) refusal {
 	switch reason := c.filter(node); {
 	case reason&NoRoom != 0 && len(c.pod.Requests.Others) == 0:
 		left := c.free[node.slot].minus(needOf(&c.pod.Requests))
-		return refusal{reason: Full, cpu: left.cpu < 0, memory: left.memory < 0, places: node.Used.Pods >= node.Allocatable.Pods}
+		return refusal{
+			reason: Full,
+			cpu:    left.cpu < 0,
+			memory: left.memory < 0,
+			places: node.Used.Pods >= node.Allocatable.Pods,
+		}
 	case reason&(NoRoom|VolumeElsewhere) != 0, reason == Tainted && c.cluster.Version < anonymousTaintsSince:
 		return refusal{reason: reason, own: node}
 	default:
@@ -110,7 +117,12 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
 	for i, listed := range c.list {
 		reason := c.filter(listed.node)
 		plugin, _ := reason.wording()
-		verdicts[i] = outcome.Verdict{Node: listed.node.Name, Filter: plugin, Reasons: c.wording(listed.node, reason), Chosen: listed.node == chosen}
+		verdicts[i] = outcome.Verdict{
+			Node:    listed.node.Name,
+			Filter:  plugin,
+			Reasons: c.wording(listed.node, reason),
+			Chosen:  listed.node == chosen,
+		}
 		place[listed.node] = &verdicts[i]
 	}
 	feasible := c.feasible(c.list)
@@ -119,7 +131,10 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
 		verdict := place[scored.node]
 		verdict.Total = scored.total
 		for plugin, scorer := range scorers {
-			verdict.Scores = append(verdict.Scores, outcome.Score{Plugin: scorer.name, Score: scored.scores[plugin], Weight: pod.weights[plugin]})
+			verdict.Scores = append(
+				verdict.Scores,
+				outcome.Score{Plugin: scorer.name, Score: scored.scores[plugin], Weight: pod.weights[plugin]},
+			)
 		}
 	}
 	return verdicts

@@ -76,7 +76,8 @@ func (f *fitCache) current(s *Scheduler, p *PodInfo) *fit {
 }
 
 func (f *fitCache) update(s *Scheduler, cached *fit) {
-	unseen, v := f.log[cached.seen:], s.viewOf(cached.pod)
+	unseen := f.log[cached.seen:]
+	v := s.viewOf(cached.pod)
 	// On a full cluster most nodes are ruled out here, without a call.
 	score := func(slot int) uint8 {
 		if l := &s.loads[slot]; !s.free[slot].minus(cached.need).suffices() || !l.open || v.open[l.index]&Ready == 0 {
@@ -84,8 +85,10 @@ func (f *fitCache) update(s *Scheduler, cached *fit) {
 		}
 		return cached.score(s, slot)
 	}
-	if cached.seen = len(f.log); len(unseen) >= v.members || len(cached.scores) == 0 {
-		cached.scores, cached.ceiling = append(cached.scores[:0], make([]uint8, len(s.loads))...), noFit
+	cached.seen = len(f.log)
+	if len(unseen) >= v.members || len(cached.scores) == 0 {
+		cached.scores = append(cached.scores[:0], make([]uint8, len(s.loads))...)
+		cached.ceiling = noFit
 		for _, family := range v.families {
 			for _, span := range family {
 				for slot := span.start; slot < span.end; slot++ {
@@ -104,11 +107,27 @@ func (f *fitCache) update(s *Scheduler, cached *fit) {
 }
 
 func (f *fit) score(s *Scheduler, slot int) uint8 {
-	l, request := &s.loads[slot], &f.pod.Requests
+	l := &s.loads[slot]
+	request := &f.pod.Requests
 	if len(request.Others) > 0 && fitReason(request, s.bySlot[slot], &s.bySlot[slot].Used) != 0 {
 		return noFit
 	}
-	score := uint8(1 + min(f.pod.weights[fitPlugin], 1)*s.fitScore(f.pod.Pod, slot) + min(f.pod.weights[balancePlugin], 1)*balanced(f.pod.Pod, l, s.cluster.Version))
+	score := uint8(
+		1 + min(
+			f.pod.weights[fitPlugin],
+			1,
+		)*s.fitScore(
+			f.pod.Pod,
+			slot,
+		) + min(
+			f.pod.weights[balancePlugin],
+			1,
+		)*balanced(
+			f.pod.Pod,
+			l,
+			s.cluster.Version,
+		),
+	)
 	f.ceiling = max(f.ceiling, score)
 	return score
 }

@@ -29,7 +29,12 @@ type groupIndex struct {
 
 func newGroupIndex(c *cluster.Cluster) groupIndex {
 	owners := len(c.Workloads) + len(c.Residents)
-	return groupIndex{c, make(map[string]*group, owners), make(map[cluster.Label][]*group, owners), make(map[cluster.Label][]*PodInfo, 3*owners)}
+	return groupIndex{
+		c,
+		make(map[string]*group, owners),
+		make(map[cluster.Label][]*group, owners),
+		make(map[cluster.Label][]*PodInfo, 3*owners),
+	}
 }
 
 func (x *groupIndex) enrol(p *PodInfo) {

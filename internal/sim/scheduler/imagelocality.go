@@ -41,7 +41,8 @@ func (s *Scheduler) imageScores(p *PodInfo) map[int]int {
 	if p.cachedImages != nil || len(s.images) == 0 {
 		return p.cachedImages
 	}
-	sums, containers := map[int]int64{}, int64(0)
+	sums := map[int]int64{}
+	containers := int64(0)
 	for container := range cluster.Containers(p.Spec) {
 		containers++
 		if present := s.images[withTag(container.Image)]; present != nil {

@@ -56,7 +56,12 @@ func (s *Scheduler) compileAffinity(p *PodInfo) {
 }
 
 func (s *Scheduler) carriedTerm(term *cluster.Term) *carriedTerm {
-	want := &carriedTerm{group: s.groups.group(&term.Scope), topology: s.topologies.byKey[term.Key()], weight: term.Weight, lowest: math.MaxInt32}
+	want := &carriedTerm{
+		group:    s.groups.group(&term.Scope),
+		topology: s.topologies.byKey[term.Key()],
+		weight:   term.Weight,
+		lowest:   math.MaxInt32,
+	}
 	switch {
 	case term.Required && term.Anti:
 		want.repels = true
@@ -109,7 +114,10 @@ func (c *cycle) countsFor(list *[]*counts, t *topology) *counts {
 
 func (c *cycle) prepareAffinity() {
 	a, rules := &c.affinity, &c.pod.affinity
-	a.partners, a.avoided, a.repelling, a.partnerTotal = a.partners[:0], a.avoided[:0], a.repelling[:0], 0
+	a.partners = a.partners[:0]
+	a.avoided = a.avoided[:0]
+	a.repelling = a.repelling[:0]
+	a.partnerTotal = 0
 	for i, key := range rules.partnerKeys {
 		a.partners = append(a.partners, c.borrow(key))
 		a.partnerTotal += c.addAll(a.partners[i], &rules.partners.crowd, 1)
@@ -155,7 +163,9 @@ func (c *cycle) nearPartners(node *Node) bool {
 }
 
 func (c *cycle) adjustAffinity(other *Pod, sign int) {
-	a, rules, node := &c.affinity, &c.pod.affinity, other.Node.Index
+	a := &c.affinity
+	rules := &c.pod.affinity
+	node := other.Node.Index
 	if rules.partners != nil && other.belongsTo(rules.partners) {
 		for _, counts := range a.partners {
 			if counts.add(node, sign) {

@@ -30,7 +30,8 @@ func scorePreferences(c *cycle, feasible []candidate, plugin int) {
 			raw += counts.at(feasible[i].node.Index)
 		}
 		feasible[i].scores[plugin] = raw
-		lowest, highest = min(lowest, raw), max(highest, raw)
+		lowest = min(lowest, raw)
+		highest = max(highest, raw)
 	}
 	for i := range feasible {
 		if score := &feasible[i].scores[plugin]; highest > lowest {

@@ -32,7 +32,16 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 		// Each pod closes one node at most. If only by taking room, it may take several to close one.
 		closed := closable
 		if len(spare.cpu) < closed+2 && onlyRoomChanges {
-			closed = exhaustible(spare.cpu, others.CPU) + exhaustible(spare.memory, others.Memory) + exhaustible(spare.places, others.Pods)
+			closed = exhaustible(
+				spare.cpu,
+				others.CPU,
+			) + exhaustible(
+				spare.memory,
+				others.Memory,
+			) + exhaustible(
+				spare.places,
+				others.Pods,
+			)
 		}
 		if len(spare.cpu) >= closed+2 {
 			wanted--
@@ -44,11 +53,13 @@ func (s *Scheduler) IsSureToFit(pod *Pod, others *cluster.Resources) bool {
 // leeways looks for some nodes in each domain of the pod's hard spread, or in all the cluster if it has none.
 // With byRoom, nothing else can refuse it.
 func (c *cycle) leeways(enough int, byRoom bool) []leeway {
-	found, need := c.spare[:0], needOf(&c.pod.Requests)
+	found := c.spare[:0]
+	need := needOf(&c.pod.Requests)
 	for _, family := range c.view.families {
 		domain := 0
 		if len(c.pod.hard) > 0 {
-			if domain = c.pod.hard[0].topology.domainOf[c.bySlot[family[0].start].Index]; domain == noDomain {
+			domain = c.pod.hard[0].topology.domainOf[c.bySlot[family[0].start].Index]
+			if domain == noDomain {
 				continue
 			}
 		}
@@ -61,8 +72,13 @@ func (c *cycle) leeways(enough int, byRoom bool) []leeway {
 		spare := &found[domain]
 		for _, span := range family {
 			for slot := span.start; slot < span.end && len(spare.cpu) < enough; slot++ {
-				if l, left := &c.loads[slot], c.free[slot].minus(need); left.suffices() && l.open && c.view.open[l.index]&Ready != 0 && (byRoom || c.passesButForSpread(c.bySlot[slot])) {
-					spare.cpu, spare.memory, spare.places = append(spare.cpu, left.cpu), append(spare.memory, left.memory), append(spare.places, int64(l.places)-1)
+				if l, left := &c.loads[slot], c.free[slot].minus(
+					need,
+				); left.suffices() && l.open && c.view.open[l.index]&Ready != 0 &&
+					(byRoom || c.passesButForSpread(c.bySlot[slot])) {
+					spare.cpu = append(spare.cpu, left.cpu)
+					spare.memory = append(spare.memory, left.memory)
+					spare.places = append(spare.places, int64(l.places)-1)
 				}
 			}
 		}
@@ -72,7 +88,17 @@ func (c *cycle) leeways(enough int, byRoom bool) []leeway {
 }
 
 func (c *cycle) passesButForSpread(node *Node) bool {
-	return fitReason(&c.pod.Requests, node, &node.Used)|c.portReason(occupancyOf(node))|c.volumeReasons(node)|c.affinityReasons(node) == 0
+	return fitReason(
+		&c.pod.Requests,
+		node,
+		&node.Used,
+	)|c.portReason(
+		occupancyOf(node),
+	)|c.volumeReasons(
+		node,
+	)|c.affinityReasons(
+		node,
+	) == 0
 }
 
 // exhaustible counts the most nodes whose spare amounts a total can exceed.
@@ -88,7 +114,8 @@ func exhaustible(spare []int64, total int64) (nodes int) {
 func (p *PodInfo) repulsion() (near, wide bool) {
 	note := func(terms []*carriedTerm) {
 		for _, term := range terms {
-			near, wide = near || term.repels, wide || term.repels && !term.topology.perNode
+			near = near || term.repels
+			wide = wide || term.repels && !term.topology.perNode
 		}
 	}
 	note(p.affinity.avoided)

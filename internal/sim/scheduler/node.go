@@ -65,7 +65,12 @@ func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	case state == Unreachable && len(node.Spec.Taints) == 0:
 		return cluster.UnreachableTaints
 	case state == Unreachable:
-		return append(slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }), cluster.UnreachableTaints...)
+		return append(
+			slices.DeleteFunc(
+				slices.Clone(node.Spec.Taints),
+				func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable },
+			),
+			cluster.UnreachableTaints...)
 	}
 	return node.Spec.Taints
 }
@@ -87,10 +92,22 @@ func (s *Scheduler) Spare(node, shape *cluster.Node) *Node {
 const usualPods = 48
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
-	node := &Node{Node: declared, Index: len(s.nodes), precedence: len(s.nodes), slot: len(s.nodes), scheduler: s, state: state, Pods: make([]*Pod, 0, usualPods)}
+	node := &Node{
+		Node:       declared,
+		Index:      len(s.nodes),
+		precedence: len(s.nodes),
+		slot:       len(s.nodes),
+		scheduler:  s,
+		state:      state,
+		Pods:       make([]*Pod, 0, usualPods),
+	}
 	node.likeness = s.topologies.add(node)
-	s.nodes, s.states = append(s.nodes, node), append(s.states, state)
-	s.bySlot, s.loads, s.free, s.rankings = append(s.bySlot, node), append(s.loads, load{}), append(s.free, room{}), append(s.rankings, nil)
+	s.nodes = append(s.nodes, node)
+	s.states = append(s.states, state)
+	s.bySlot = append(s.bySlot, node)
+	s.loads = append(s.loads, load{})
+	s.free = append(s.free, room{})
+	s.rankings = append(s.rankings, nil)
 	for _, r := range s.reclaimable {
 		r.bySlot = append(r.bySlot, room{})
 	}
@@ -113,7 +130,8 @@ func (s *Scheduler) SetState(node *Node, state State) {
 
 func (s *Scheduler) setState(node *Node, state State) {
 	wasAbsent := node.state == Absent
-	s.states[node.Index], node.state = state, state
+	s.states[node.Index] = state
+	node.state = state
 	if wasAbsent && len(s.rankings[node.slot]) != len(node.Pods) {
 		s.rankAnew(node)
 	}
@@ -123,7 +141,8 @@ func (s *Scheduler) setState(node *Node, state State) {
 
 func (s *Scheduler) changed(node *Node) {
 	wasOpen := s.loads[node.slot].open
-	if s.measure(node); wasOpen || s.loads[node.slot].open {
+	s.measure(node)
+	if wasOpen || s.loads[node.slot].open {
 		s.fits.log = append(s.fits.log, int32(node.slot))
 	}
 }

@@ -27,11 +27,16 @@ func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
 		return selection
 	}
-	if terms, err := nodeaffinity.NewPreferredSchedulingTerms(spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution); err == nil {
+	if terms, err := nodeaffinity.NewPreferredSchedulingTerms(
+		spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution,
+	); err == nil {
 		selection.preferred = terms
 	}
 	if required := cluster.RequiredNodeAffinity(spec); required != nil && len(required.NodeSelectorTerms) > 0 {
-		selection.named, selection.byName = namedNodes(required.NodeSelectorTerms), selection.byName || goesByName(required)
+		selection.named, selection.byName = namedNodes(
+			required.NodeSelectorTerms,
+		), selection.byName ||
+			goesByName(required)
 	}
 	return selection
 }
@@ -39,7 +44,10 @@ func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 func goesByName(selector *corev1.NodeSelector) bool {
 	return selector != nil && slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
 		return len(term.MatchFields) > 0 ||
-			slices.ContainsFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelHostname })
+			slices.ContainsFunc(
+				term.MatchExpressions,
+				func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelHostname },
+			)
 	})
 }
 

@@ -83,8 +83,19 @@ type load struct {
 }
 
 func (n *Node) load() load {
-	return load{n.Allocatable.CPU, n.Allocatable.Memory, n.Used.CPU, n.Used.Memory, n.scoredCPU, n.scoredMemory, n.Index,
-		int32(min(n.Allocatable.Pods-n.Used.Pods, math.MaxInt32)), n.State() == Ready && n.Used.Pods < n.Allocatable.Pods}
+	return load{
+		n.Allocatable.CPU,
+		n.Allocatable.Memory,
+		n.Used.CPU,
+		n.Used.Memory,
+		n.scoredCPU,
+		n.scoredMemory,
+		n.Index,
+		int32(
+			min(n.Allocatable.Pods-n.Used.Pods, math.MaxInt32),
+		),
+		n.State() == Ready && n.Used.Pods < n.Allocatable.Pods,
+	}
 }
 
 // leastAllocated favours the node with the largest share left.

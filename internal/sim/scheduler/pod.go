@@ -63,7 +63,8 @@ func (s *Scheduler) Purge(pod *Pod) {
 
 func (p *Pod) toggleTerminating() {
 	delta := presence{node: p.Node.Index, live: 1}
-	if p.Terminating = !p.Terminating; p.Terminating {
+	p.Terminating = !p.Terminating
+	if p.Terminating {
 		delta.live = -1
 	}
 	p.tally(delta)

@@ -23,9 +23,11 @@ func (s *Scheduler) Preempt(pod *Pod, allowances *Allowances) *Preemption {
 	}
 	c := s.begin(pod)
 	defer c.end()
-	t, within := &s.trial, s.reclaimableBelow(pod.Priority).bySlot
+	t := &s.trial
+	within := s.reclaimableBelow(pod.Priority).bySlot
 	t.cycle, t.allowances, t.need = c, allowances, needOf(&pod.Requests)
-	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0 && !c.claims.limited
+	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0 &&
+		!c.claims.limited
 	contest := contest{trial: t, within: within}
 	switch {
 	case pod.Pin != nil:
@@ -75,7 +77,8 @@ func (p *PodInfo) countsLower() bool {
 // refusesAll reports whether a hard spread refuses a node by a key that its whole family shares.
 func (c *cycle) refusesAll(node *Node) bool {
 	for i := range c.spread.hard {
-		if count := &c.spread.hard[i]; !count.perNode && (!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].maxSkew) {
+		if count := &c.spread.hard[i]; !count.perNode &&
+			(!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].maxSkew) {
 			return true
 		}
 	}

@@ -130,11 +130,19 @@ func (s *Scheduler) Park(pod *Pod) {
 	journal.Append(&s.Journal, &s.queue.parked, l)
 	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
 	if s.wantsRoom(pod) {
-		w := wanter{line: l, outranks: math.MinInt32, need: needOf(&pod.Requests), view: s.viewOf(pod.PodInfo), since: s.queue.clock, anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != ""}
+		w := wanter{
+			line:     l,
+			outranks: math.MinInt32,
+			need:     needOf(&pod.Requests),
+			view:     s.viewOf(pod.PodInfo),
+			since:    s.queue.clock,
+			anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != "",
+		}
 		if pod.Preempts && !pod.Unranked {
 			// A pod that needs partners cannot preempt them, and so may gain when any pod leaves.
 			own := s.reclaimableBelow(pod.Priority)
-			if w.tier = int32(slices.Index(s.reclaimable, own)) + 1; pod.affinity.partners == nil {
+			w.tier = int32(slices.Index(s.reclaimable, own)) + 1
+			if pod.affinity.partners == nil {
 				w.outranks = pod.Priority
 			}
 		}

@@ -100,16 +100,23 @@ func (s *Scheduler) rank(node *Node, pod *Pod, sign int64) {
 	if s.reclaimable == nil || node.state == Absent || pod.Unranked {
 		return
 	}
-	ranking, priority, request := s.rankings[node.slot], pod.Priority, roomOf(&pod.Requests)
+	ranking := s.rankings[node.slot]
+	priority := pod.Priority
+	request := roomOf(&pod.Requests)
 	place := len(ranking)
 	for ; place > 0; place-- {
 		if other := &ranking[place-1]; other.priority > priority ||
-			other.priority == priority && (other.started < pod.Started || other.started == pod.Started && other.pod.ID < pod.ID) {
+			other.priority == priority &&
+				(other.started < pod.Started || other.started == pod.Started && other.pod.ID < pod.ID) {
 			break
 		}
 	}
 	if sign > 0 {
-		s.rankings[node.slot] = slices.Insert(ranking, place, ranked{request, pod.Started, pod, priority, pod.onlyBudget()})
+		s.rankings[node.slot] = slices.Insert(
+			ranking,
+			place,
+			ranked{request, pod.Started, pod, priority, pod.onlyBudget()},
+		)
 	} else {
 		s.rankings[node.slot] = slices.Delete(ranking, place, place+1)
 	}

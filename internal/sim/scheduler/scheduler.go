@@ -73,7 +73,8 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		lowest: math.MaxInt32, exhaustive: options.Exhaustive, topologies: newTopologies(c),
 		groups: newGroupIndex(c), images: newImageIndex(c.Nodes), volumes: newVolumeState(),
 	}
-	s.trial.spent, s.undoLastMove = make([]int, len(c.Budgets)), s.undoMove
+	s.trial.spent = make([]int, len(c.Budgets))
+	s.undoLastMove = s.undoMove
 	if options.Seed != 0 {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}
@@ -84,7 +85,10 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		}
 		s.addNode(node, state)
 	}
-	s.limitsVolumes = slices.ContainsFunc(slices.Concat(c.Nodes, c.Shapes()), func(node *cluster.Node) bool { return len(node.AttachLimits) > 0 })
+	s.limitsVolumes = slices.ContainsFunc(
+		slices.Concat(c.Nodes, c.Shapes()),
+		func(node *cluster.Node) bool { return len(node.AttachLimits) > 0 },
+	)
 	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.likeness - b.likeness })
 	for slot, node := range s.bySlot {
 		node.slot = slot
@@ -128,7 +132,8 @@ func (s *Scheduler) Choose(pod *Pod) *Node {
 		case other.total > best.total:
 			best, equals = other, 1
 		case other.total == best.total:
-			if equals++; s.winsTie(other.node, best.node, equals) {
+			equals++
+			if s.winsTie(other.node, best.node, equals) {
 				best = other
 			}
 		}

@@ -37,14 +37,27 @@ func (b *bench) put(node string, names ...string) {
 }
 
 func ranked(name, cpu string, priority int) string {
-	return fmt.Sprintf("---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: %s}, value: %d}\n", name, priority) +
-		fixture.Workload("Deployment", name, cpu, "", "priorityClassName: "+name+",")
+	return fmt.Sprintf(
+		"---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: %s}, value: %d}\n",
+		name,
+		priority,
+	) +
+		fixture.Workload(
+			"Deployment",
+			name,
+			cpu,
+			"",
+			"priorityClassName: "+name+",",
+		)
 }
 
 var threeNodes = fixture.Pools("name: n, count: 3, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}")
 
 func TestMessageSortsCountsAsStrings(t *testing.T) {
-	nodes := fixture.Pools("name: small, count: 10, allocatable: {cpu: 1, memory: 8Gi}", `name: kept, count: 2, taints: ["a:NoSchedule"], allocatable: {cpu: 4, memory: 8Gi}`)
+	nodes := fixture.Pools(
+		"name: small, count: 10, allocatable: {cpu: 1, memory: 8Gi}",
+		`name: kept, count: 2, taints: ["a:NoSchedule"], allocatable: {cpu: 4, memory: 8Gi}`,
+	)
 	b := newBench(t, fixture.Workload("Deployment", "web", "2", "", ""), nodes)
 	const want = "0/12 nodes are available: 10 Insufficient cpu, 2 node(s) had untolerated taint(s)."
 	if got := b.Message(b.pod("web")); got != want {
@@ -89,7 +102,17 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 }
 
 func TestNoRoomIsMadeOnAnUnreachableNode(t *testing.T) {
-	manifests := ranked("low", "4", 1) + fixture.Workload("Deployment", "toleratesClosed", "4", "", "priorityClassName: system-node-critical, tolerations: [{operator: Exists}],")
+	manifests := ranked(
+		"low",
+		"4",
+		1,
+	) + fixture.Workload(
+		"Deployment",
+		"toleratesClosed",
+		"4",
+		"",
+		"priorityClassName: system-node-critical, tolerations: [{operator: Exists}],",
+	)
 	b := newBench(t, manifests, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
 	b.put("n-1", "low")
 	for state, want := range map[scheduler.State]bool{scheduler.Cordoned: true, scheduler.Unreachable: false} {
@@ -101,7 +124,11 @@ func TestNoRoomIsMadeOnAnUnreachableNode(t *testing.T) {
 }
 
 func TestTheQueueGoesByPriorityAndWakesOnlyForRoom(t *testing.T) {
-	b := newBench(t, ranked("low", "1", 1)+ranked("top", "4", 9), fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
+	b := newBench(
+		t,
+		ranked("low", "1", 1)+ranked("top", "4", 9),
+		fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"),
+	)
 	low, top := b.pod("low"), b.pod("top")
 	b.Enqueue(low)
 	b.Enqueue(top)

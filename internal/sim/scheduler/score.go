@@ -27,7 +27,8 @@ const fitPlugin, balancePlugin = 4, 5
 
 func weightsOf(profile *manifest.Profile) (weights [len(scorers)]int) {
 	for i, scorer := range scorers {
-		if weights[i] = scorer.weight; profile != nil {
+		weights[i] = scorer.weight
+		if profile != nil {
 			if weight, stated := profile.Weights[scorer.name]; stated {
 				weights[i] = weight
 			}

@@ -16,7 +16,8 @@ func (c *cycle) candidates(needRoom bool) []candidate {
 	switch {
 	case c.pod.Pin != nil:
 		c.enlist(c.pod.Pin, 1)
-	case c.exhaustive || c.ties != nil, needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
+	case c.exhaustive || c.ties != nil,
+		needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
 		c.listAll()
 	default:
 		c.listSpecial(needRoom)
@@ -44,7 +45,8 @@ func (c *cycle) listAll() {
 func (c *cycle) listSpecial(needRoom bool) {
 	need := needOf(&c.pod.Requests)
 	list := func(node *Node) {
-		if !node.listed && c.view.open[node.Index]&node.state != 0 && (!needRoom || c.free[node.slot].minus(need).suffices()) {
+		if !node.listed && c.view.open[node.Index]&node.state != 0 &&
+			(!needRoom || c.free[node.slot].minus(need).suffices()) {
 			node.listed = true
 			c.enlist(node, 1)
 		}
@@ -70,11 +72,13 @@ func (c *cycle) listSpecial(needRoom bool) {
 
 // listFamilies hides the listed nodes' scores while it searches the rest.
 func (c *cycle) listFamilies(needRoom bool) {
-	cached, special := c.fits.current(c.Scheduler, c.pod.PodInfo), len(c.list)
+	cached := c.fits.current(c.Scheduler, c.pod.PodInfo)
+	special := len(c.list)
 	byScore := needRoom && len(c.pod.Ports) == 0 && c.claims.empty()
 	for i := range special {
 		slot := c.list[i].node.slot
-		c.list[i].cached, cached.scores[slot] = cached.scores[slot], noFit
+		c.list[i].cached = cached.scores[slot]
+		cached.scores[slot] = noFit
 	}
 	for _, family := range c.view.families {
 		var best roomiest
@@ -91,7 +95,8 @@ func (c *cycle) listFamilies(needRoom bool) {
 	}
 	for i := range special {
 		node := c.list[i].node
-		cached.scores[node.slot], node.listed = c.list[i].cached, false
+		cached.scores[node.slot] = c.list[i].cached
+		node.listed = false
 	}
 	for i := 0; !byScore && i < len(c.list); i++ {
 		c.list[i].cached = noFit
@@ -120,7 +125,8 @@ const longSpan = 64
 func (c *cycle) searchBytes(best *roomiest, span span, cached *fit) {
 	scores := cached.scores[span.start:span.end]
 	roomy := len(scores) - bytes.Count(scores, []byte{noFit})
-	if best.count += roomy; roomy > 0 && len(scores) < longSpan {
+	best.count += roomy
+	if roomy > 0 && len(scores) < longSpan {
 		top := slices.Max(scores)
 		best.offer(c.bySlot[span.start+bytes.IndexByte(scores, top)], top)
 		return
@@ -137,7 +143,8 @@ func (c *cycle) searchBytes(best *roomiest, span span, cached *fit) {
 // needRoom it settles for any node that is Ready.
 func (c *cycle) searchNodes(best *roomiest, span span, cached *fit, needRoom bool) {
 	for slot := span.start; slot < span.end && (needRoom || best.count == 0); slot++ {
-		node, score := c.bySlot[slot], cached.scores[slot]
+		node := c.bySlot[slot]
+		score := cached.scores[slot]
 		if needRoom && score != noFit && c.portReason(occupancyOf(node)) == 0 && c.volumeReasons(node) == 0 ||
 			!needRoom && !node.listed && node.State() == Ready {
 			best.offer(node, score)

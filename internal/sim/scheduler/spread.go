@@ -37,7 +37,9 @@ var builtInSpreads = []corev1.TopologySpreadConstraint{
 
 // spreadRules compiles the hard constraints of a workload's pod, or the soft ones.
 func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool) (rules []spreadRule) {
-	spreads, declared, listed := pod.Spreads, len(pod.Spec.TopologySpreadConstraints) > 0, pod.Profile != nil && pod.Profile.ListsSpreads
+	spreads := pod.Spreads
+	declared := len(pod.Spec.TopologySpreadConstraints) > 0
+	listed := pod.Profile != nil && pod.Profile.ListsSpreads
 	if !declared && (listed || !hard) {
 		spreads = s.defaultSpreads(w, pod)
 	}
@@ -53,8 +55,17 @@ func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool
 		if spread.Hard() != hard {
 			continue
 		}
-		rule := spreadRule{Spread: spread, needs: needs, maxSkew: spread.MaxSkew(),
-			participation: participation{s.topologies.byKey[spread.Key()], needed, spread.HonorsTaints(), !spread.HonorsAffinity()}}
+		rule := spreadRule{
+			Spread:  spread,
+			needs:   needs,
+			maxSkew: spread.MaxSkew(),
+			participation: participation{
+				s.topologies.byKey[spread.Key()],
+				needed,
+				spread.HonorsTaints(),
+				!spread.HonorsAffinity(),
+			},
+		}
 		if declared || len(rules) == 0 {
 			rule.group = s.groups.group(&spread.Scope)
 		} else {
@@ -67,13 +78,15 @@ func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool
 
 // defaultSpreads are given to a pod that has no constraints, if it has peers.
 func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (spreads []*cluster.Spread) {
-	peers, constraints := s.cluster.Peers(w, pod), builtInSpreads
+	peers := s.cluster.Peers(w, pod)
+	constraints := builtInSpreads
 	listed := pod.Profile != nil && pod.Profile.ListsSpreads
 	if listed {
 		constraints = pod.Profile.DefaultSpreads
 	}
 	for i := 0; peers != nil && i < len(constraints); i++ {
-		if spread := (&cluster.Spread{Scope: *peers, Declared: &constraints[i], Index: i, OfProfile: listed}); !spread.Hard() || !pod.Skips("PodTopologySpread") {
+		if spread := (&cluster.Spread{Scope: *peers, Declared: &constraints[i], Index: i, OfProfile: listed}); !spread.Hard() ||
+			!pod.Skips("PodTopologySpread") {
 			spreads = append(spreads, spread)
 		}
 	}
@@ -147,7 +160,8 @@ func (h *hardCount) skew(node *Node) int {
 
 func (c *cycle) adjustSpread(other *Pod, sign int) {
 	for i := range c.spread.hard {
-		if rule := &c.pod.hard[i]; !other.Terminating && other.belongsTo(rule.group) && c.takesPart(rule, other.Node.Index) {
+		if rule := &c.pod.hard[i]; !other.Terminating && other.belongsTo(rule.group) &&
+			c.takesPart(rule, other.Node.Index) {
 			c.spread.hard[i].add(other.Node.Index, sign)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 func (c *cycle) prepareSoftSpread() {
 	if p := c.pod.PodInfo; p.unscored != nil {
-		p.soft, p.unscored = c.spreadRules(p.unscored, p.Pod, false), nil
+		p.soft = c.spreadRules(p.unscored, p.Pod, false)
+		p.unscored = nil
 	}
 	c.spread.soft = c.spread.soft[:0]
 	for i := range c.pod.soft {
@@ -32,7 +33,8 @@ func scoreSpread(c *cycle, feasible []candidate, plugin int) {
 		if node := feasible[i].node.Index; c.takesPart(&rules[0], node) {
 			raw := c.crowding(node, weights)
 			feasible[i].scores[plugin] = raw
-			lowest, highest = min(lowest, raw), max(highest, raw)
+			lowest = min(lowest, raw)
+			highest = max(highest, raw)
 		}
 	}
 	for i := range feasible {
@@ -69,7 +71,8 @@ func (c *cycle) softDomains(rule *spreadRule, feasible []candidate) int {
 		}
 		return nodes
 	}
-	seen, unlabelled := rule.topology.borrow(), 0
+	seen := rule.topology.borrow()
+	unlabelled := 0
 	defer seen.release()
 	for i := range feasible {
 		if node := feasible[i].node.Index; c.takesPart(rule, node) && !seen.add(node, 1) {

@@ -14,11 +14,13 @@ func (s *Scheduler) fitScore(pod *cluster.Pod, slot int) int {
 	if pod.Profile == nil || pod.Profile.Scoring == nil {
 		return leastAllocated(pod, &s.loads[slot])
 	}
-	scoring, node := pod.Profile.Scoring, s.bySlot[slot]
+	scoring := pod.Profile.Scoring
+	node := s.bySlot[slot]
 	var sum, weights int64
 	for _, spec := range scoring.Resources {
 		name := corev1.ResourceName(spec.Name)
-		requested, allocatable := node.Used.Get(name)+pod.Requests.Get(name), node.Allocatable.Get(name)
+		requested := node.Used.Get(name) + pod.Requests.Get(name)
+		allocatable := node.Allocatable.Get(name)
 		switch {
 		case name == corev1.ResourceCPU:
 			requested = node.scoredCPU + pod.ScoredCPU
@@ -34,11 +36,13 @@ func (s *Scheduler) fitScore(pod *cluster.Pod, slot int) int {
 		if scoring.Type == schedulerv1.LeastAllocated {
 			score = int64(shareLeft(requested, allocatable))
 		} else if scoring.Type == schedulerv1.RequestedToCapacityRatio {
-			if score = onShape(scoring.RequestedToCapacityRatio.Shape, score); score == 0 {
+			score = onShape(scoring.RequestedToCapacityRatio.Shape, score)
+			if score == 0 {
 				continue
 			}
 		}
-		sum, weights = sum+score*spec.Weight, weights+spec.Weight
+		sum = sum + score*spec.Weight
+		weights = weights + spec.Weight
 	}
 	if scoring.Type == schedulerv1.RequestedToCapacityRatio {
 		return int(math.Round(float64(sum) / float64(max(weights, 1))))

@@ -16,7 +16,8 @@ const anonymousTaintsSince kube.Version = 34
 func shunnedTaints(pod *cluster.Pod, node *cluster.Node) int32 {
 	var count int32
 	for i := range node.Spec.Taints {
-		if taint := &node.Spec.Taints[i]; taint.Effect == corev1.TaintEffectPreferNoSchedule && !cluster.Tolerates(pod.Spec.Tolerations, taint) {
+		if taint := &node.Spec.Taints[i]; taint.Effect == corev1.TaintEffectPreferNoSchedule &&
+			!cluster.Tolerates(pod.Spec.Tolerations, taint) {
 			count++
 		}
 	}

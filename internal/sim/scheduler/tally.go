@@ -29,12 +29,15 @@ func (t *tally) add(delta presence) {
 		t.note(len(t.entries) - 1)
 		return
 	}
-	entry, last := &t.entries[place], len(t.entries)-1
-	entry.all, entry.live = entry.all+delta.all, entry.live+delta.live
+	entry := &t.entries[place]
+	last := len(t.entries) - 1
+	entry.all = entry.all + delta.all
+	entry.live = entry.live + delta.live
 	if entry.all != 0 {
 		return
 	}
-	if *entry = t.entries[last]; t.places != nil {
+	*entry = t.entries[last]
+	if t.places != nil {
 		t.places[entry.node], t.places[delta.node] = int32(place+1), 0
 	}
 	t.entries = t.entries[:last]
@@ -57,7 +60,8 @@ func (t *tally) find(node int) int {
 // note indexes a new entry, or all of them as the tally turns long.
 func (t *tally) note(first int) {
 	if t.places == nil {
-		if len(t.entries) < longTally || slices.ContainsFunc(t.entries, func(p presence) bool { return p.node > placesPerEntry*len(t.entries) }) {
+		if len(t.entries) < longTally ||
+			slices.ContainsFunc(t.entries, func(p presence) bool { return p.node > placesPerEntry*len(t.entries) }) {
 			return
 		}
 		first = 0

@@ -12,12 +12,17 @@ func TestATallyCountsAsAMapAndStaysSmall(t *testing.T) {
 		var placed []int
 		want := map[int]int32{}
 		for step := range 4 * size.pods {
-			node, sign := random.IntN(size.nodes), int32(1)
-			if placed = append(placed, node); step >= size.pods && step%2 == 0 {
-				node, sign, placed = placed[0], -1, placed[1:len(placed)-1]
+			node := random.IntN(size.nodes)
+			sign := int32(1)
+			placed = append(placed, node)
+			if step >= size.pods && step%2 == 0 {
+				node = placed[0]
+				sign = -1
+				placed = placed[1 : len(placed)-1]
 			}
 			counted.add(presence{node, sign, sign})
-			if want[node] += sign; want[node] == 0 {
+			want[node] += sign
+			if want[node] == 0 {
 				delete(want, node)
 			}
 		}
@@ -27,7 +32,13 @@ func TestATallyCountsAsAMapAndStaysSmall(t *testing.T) {
 			}
 		}
 		if len(counted.entries) != len(want) || len(counted.places) > 2*placesPerEntry*len(want) {
-			t.Errorf("%+v: %d entries and %d places for %d nodes", size, len(counted.entries), len(counted.places), len(want))
+			t.Errorf(
+				"%+v: %d entries and %d places for %d nodes",
+				size,
+				len(counted.entries),
+				len(counted.places),
+				len(want),
+			)
 		}
 	}
 }

@@ -98,7 +98,8 @@ func (t *topology) add(node *Node) int {
 	domain := noDomain
 	if value, labelled := node.Labels[t.key]; labelled {
 		var known bool
-		if domain, known = t.numbers[value]; !known {
+		domain, known = t.numbers[value]
+		if !known {
 			domain = len(t.numbers)
 			t.numbers[value] = domain
 			t.nodeOf = append(t.nodeOf, node)
@@ -124,7 +125,8 @@ func (t *topology) borrow() *counts {
 	c := t.spare[len(t.spare)-1]
 	t.spare = t.spare[:len(t.spare)-1]
 	for len(c.byDomain) < len(t.numbers) {
-		c.byDomain, c.written = append(c.byDomain, 0), append(c.written, false)
+		c.byDomain = append(c.byDomain, 0)
+		c.written = append(c.written, false)
 	}
 	return c
 }

@@ -10,7 +10,8 @@ import (
 // given ones: by going there, or by taking the place of pods that could.
 func (s *Scheduler) Upstream(nodes []*Node) []bool {
 	// A pod that waits may move for the loss of any node.
-	upstream, movers := slices.Repeat([]bool{s.AnyWaits()}, len(s.nodes)), map[*view][]*PodInfo{}
+	upstream := slices.Repeat([]bool{s.AnyWaits()}, len(s.nodes))
+	movers := map[*view][]*PodInfo{}
 	for _, node := range nodes {
 		upstream[node.Index] = true
 	}
@@ -22,7 +23,10 @@ func (s *Scheduler) Upstream(nodes []*Node) []bool {
 	for before := -1; len(movers) != before; {
 		before = len(movers)
 		for v, infos := range movers {
-			if !slices.ContainsFunc(s.nodes, func(node *Node) bool { return upstream[node.Index] && v.open[node.Index] != 0 }) {
+			if !slices.ContainsFunc(
+				s.nodes,
+				func(node *Node) bool { return upstream[node.Index] && v.open[node.Index] != 0 },
+			) {
 				continue
 			}
 			for _, p := range infos {

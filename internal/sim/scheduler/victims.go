@@ -37,20 +37,29 @@ type cost struct {
 }
 
 func (a *cost) compare(b *cost) int {
-	return cmp.Or(a.violations-b.violations, cmp.Compare(a.top, b.top), cmp.Compare(a.sum, b.sum), a.victims-b.victims, cmp.Compare(b.started, a.started))
+	return cmp.Or(
+		a.violations-b.violations,
+		cmp.Compare(a.top, b.top),
+		cmp.Compare(a.sum, b.sum),
+		a.victims-b.victims,
+		cmp.Compare(b.started, a.started),
+	)
 }
 
 // victimsOn removes every pod of lower priority, and then lets back as many as
 // it can: first those that a budget protects, and the more important first.
 // There are no victims if that makes no room.
 func (t *trial) victimsOn(node *Node) (c cost) {
-	t.lower, t.victims = t.rankedBelow(node.slot, t.pod.Priority), t.victims[:0]
-	if t.splitByBudget(); t.plain {
+	t.lower = t.rankedBelow(node.slot, t.pod.Priority)
+	t.victims = t.victims[:0]
+	t.splitByBudget()
+	if t.plain {
 		c.violations = t.chooseByRoom(node)
 	} else {
 		c.violations = t.chooseByFilters(node)
 	}
-	if c.victims = len(t.victims); c.victims > 0 {
+	c.victims = len(t.victims)
+	if c.victims > 0 {
 		top := &t.lower[slices.Min(t.victims)]
 		c.top, c.started = top.priority, top.started
 	}
@@ -84,7 +93,8 @@ func (t *trial) chooseByRoom(node *Node) (violations int) {
 }
 
 func (t *trial) chooseByFilters(node *Node) (violations int) {
-	t.used, t.staying = node.Used.Clone(), t.staying[:0]
+	t.used = node.Used.Clone()
+	t.staying = t.staying[:0]
 	for _, other := range occupancyOf(node).portHolders {
 		if !t.pod.Outranks(other.Pod) {
 			t.staying = append(t.staying, other)
@@ -99,9 +109,11 @@ func (t *trial) chooseByFilters(node *Node) (violations int) {
 		for _, i := range group {
 			other := t.lower[i].pod
 			t.move(other, 1)
-			if t.staying = append(t.staying, other); possible && !t.fits(node) {
+			t.staying = append(t.staying, other)
+			if possible && !t.fits(node) {
 				t.move(other, -1)
-				t.staying, t.victims = t.staying[:len(t.staying)-1], append(t.victims, i)
+				t.staying = t.staying[:len(t.staying)-1]
+				t.victims = append(t.victims, i)
 			}
 		}
 	}
@@ -120,7 +132,8 @@ func (t *trial) fits(node *Node) bool { return t.filterWith(node, occupancy{&t.u
 
 // splitByBudget finds the pods whose budgets would run out if all were evicted.
 func (t *trial) splitByBudget() {
-	t.violating, t.covered = t.violating[:0], t.covered[:0]
+	t.violating = t.violating[:0]
+	t.covered = t.covered[:0]
 	for i := range t.lower {
 		violates := false
 		if other := &t.lower[i]; other.budget >= 0 {

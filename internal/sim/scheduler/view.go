@@ -46,7 +46,13 @@ func (s *Scheduler) viewOf(p *PodInfo) *view {
 	if p.cachedView == nil {
 		key := p.Selection()
 		if s.views[key] == nil {
-			s.views[key] = &view{pod: p.Pod, selection: newNodeSelection(p.Spec), added: addedSelection(p.Profile), familyOf: map[familyKey]int{}, domains: map[participation]*domains{}}
+			s.views[key] = &view{
+				pod:       p.Pod,
+				selection: newNodeSelection(p.Spec),
+				added:     addedSelection(p.Profile),
+				familyOf:  map[familyKey]int{},
+				domains:   map[participation]*domains{},
+			}
 		}
 		p.cachedView = s.views[key]
 	}
@@ -68,7 +74,8 @@ func (s *Scheduler) extended(v *view) *view {
 }
 
 func (v *view) add(node *Node) {
-	selected, enforced := v.selects(node.Node), v.added.selects(node.Node)
+	selected := v.selects(node.Node)
+	enforced := v.added.selects(node.Node)
 	v.enforced = append(v.enforced, enforced)
 	var tolerated, open State
 	for _, state := range []State{Ready, Cordoned, Unreachable} {
@@ -79,8 +86,16 @@ func (v *view) add(node *Node) {
 			}
 		}
 	}
-	v.selected, v.tolerated, v.open = append(v.selected, selected), append(v.tolerated, tolerated), append(v.open, open)
-	v.shunned, v.preferred = append(v.shunned, shunnedTaints(v.pod, node.Node)), append(v.preferred, v.selection.preference(node.Node)+v.added.preference(node.Node))
+	v.selected = append(v.selected, selected)
+	v.tolerated = append(v.tolerated, tolerated)
+	v.open = append(v.open, open)
+	v.shunned, v.preferred = append(
+		v.shunned,
+		shunnedTaints(v.pod, node.Node),
+	), append(
+		v.preferred,
+		v.selection.preference(node.Node)+v.added.preference(node.Node),
+	)
 	v.toleratesClosed = v.toleratesClosed || open&^Ready != 0
 }
 
@@ -100,7 +115,8 @@ func (v *view) joinFamily(node *Node) {
 		v.familyOf[key], v.families = family, append(v.families, nil)
 	}
 	// In a span the first slot wins a tie, which holds only for nodes that join in order.
-	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot && node.scheduler.bySlot[node.slot-1].shape == node.shape {
+	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot &&
+		node.scheduler.bySlot[node.slot-1].shape == node.shape {
 		spans[len(spans)-1].end++
 	} else {
 		v.families[family] = append(spans, span{node.slot, node.slot + 1})
@@ -157,9 +173,17 @@ type Eligibility struct {
 func (s *Scheduler) Eligibility(p *PodInfo) *Eligibility {
 	v := s.viewOf(p)
 	if v.eligibility == nil || v.eligibility.epoch != s.epoch {
-		v.eligibility = &Eligibility{epoch: s.epoch,
-			Nodes:  slices.DeleteFunc(slices.Clone(s.nodes), func(node *Node) bool { return v.open[node.Index]&node.State() == 0 }),
-			Shapes: slices.DeleteFunc(s.cluster.Shapes(), func(shape *cluster.Node) bool { return !s.WelcomesShape(p, shape) })}
+		v.eligibility = &Eligibility{
+			epoch: s.epoch,
+			Nodes: slices.DeleteFunc(
+				slices.Clone(s.nodes),
+				func(node *Node) bool { return v.open[node.Index]&node.State() == 0 },
+			),
+			Shapes: slices.DeleteFunc(
+				s.cluster.Shapes(),
+				func(shape *cluster.Node) bool { return !s.WelcomesShape(p, shape) },
+			),
+		}
 	}
 	return v.eligibility
 }

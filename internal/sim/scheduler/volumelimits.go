@@ -19,7 +19,8 @@ func (c *cycle) attachReason(node *Node) Reason {
 
 // exceeds counts a volume once, however many of the node's pods use it.
 func (c *cycle) exceeds(node *Node, driver string, limit int) bool {
-	attached, count := map[finding.Object]bool{}, 0
+	attached := map[finding.Object]bool{}
+	count := 0
 	add := func(pod *Pod) {
 		for _, mount := range pod.Mounts {
 			if mount.AttachedBy(driver) && (mount.Ephemeral || !attached[mount.Ref]) {

@@ -75,8 +75,11 @@ func (p *claimPlan) empty() bool { return len(p.bound)+len(p.unbound)+p.rivals =
 
 func (c *cycle) prepareClaims() {
 	plan := &c.claims
-	plan.bound, plan.unbound, plan.rivals = plan.bound[:0], plan.unbound[:0], 0
-	plan.limited, plan.gone = c.limitsVolumes && len(c.pod.Mounts) > 0 && !c.pod.Skips("NodeVolumeLimits"), plan.gone[:0]
+	plan.bound = plan.bound[:0]
+	plan.unbound = plan.unbound[:0]
+	plan.rivals = 0
+	plan.limited = c.limitsVolumes && len(c.pod.Mounts) > 0 && !c.pod.Skips("NodeVolumeLimits")
+	plan.gone = plan.gone[:0]
 	for _, mount := range c.pod.Mounts {
 		if mount.Has(corev1.ReadWriteOncePod) {
 			plan.rivals += c.volumes.users[mount.Ref]
@@ -96,7 +99,8 @@ func (c *cycle) adjustClaims(other *Pod, sign int) {
 		c.claims.gone = slices.DeleteFunc(c.claims.gone, func(pod *Pod) bool { return pod == other })
 	}
 	for _, theirs := range other.Mounts {
-		if theirs.Has(corev1.ReadWriteOncePod) && slices.ContainsFunc(c.pod.Mounts, func(own cluster.Mount) bool { return own.Ref == theirs.Ref }) {
+		if theirs.Has(corev1.ReadWriteOncePod) &&
+			slices.ContainsFunc(c.pod.Mounts, func(own cluster.Mount) bool { return own.Ref == theirs.Ref }) {
 			c.claims.rivals += sign
 		}
 	}
@@ -179,7 +183,10 @@ func (s *Scheduler) take(claim *cluster.Claim, volume *cluster.Volume) {
 
 // stranded reports whether a claim that should be bound by now found no volume.
 func (p *claimPlan) stranded() bool {
-	return slices.ContainsFunc(p.unbound, func(claim *cluster.Claim) bool { return claim.Immediate && !claim.Ephemeral && claim.Class == nil })
+	return slices.ContainsFunc(
+		p.unbound,
+		func(claim *cluster.Claim) bool { return claim.Immediate && !claim.Ephemeral && claim.Class == nil },
+	)
 }
 
 func (s *Scheduler) bindClaims(pod *Pod, node *Node) {
@@ -210,15 +217,22 @@ func (s *Scheduler) provision(claim *cluster.Claim, node *Node) *cluster.Volume 
 		// The driver chooses the second zone; here it is the next one that is allowed.
 		first := s.nodes[:len(s.cluster.Nodes)]
 		for _, other := range slices.Concat(first[min(node.Index, len(first)):], first) {
-			if zone := other.Labels[claim.PinKey]; len(values) == 1 && zone != value && zone != "" && s.reaches(claim.Allowed, other) {
+			if zone := other.Labels[claim.PinKey]; len(values) == 1 && zone != value && zone != "" &&
+				s.reaches(claim.Allowed, other) {
 				values = append(values, zone)
 			}
 		}
 	}
 	domain := cluster.Label{Key: claim.PinKey, Value: strings.Join(values, ",")}
 	if s.volumes.provisioned[domain] == nil {
-		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: domain.Key, Operator: corev1.NodeSelectorOpIn, Values: values}}}
-		s.volumes.provisioned[domain] = &cluster.Volume{Reach: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}}
+		term := corev1.NodeSelectorTerm{
+			MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: domain.Key, Operator: corev1.NodeSelectorOpIn, Values: values},
+			},
+		}
+		s.volumes.provisioned[domain] = &cluster.Volume{
+			Reach: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}},
+		}
 	}
 	return s.volumes.provisioned[domain]
 }

@@ -38,7 +38,11 @@ func (s *Scheduler) wakeWatchers(p *PodInfo) {
 	for _, term := range p.affinity.avoided {
 		note(term.group.infos)
 	}
-	if s.exhaustive || slices.ContainsFunc(watchers, func(w *PodInfo) bool { return w.parked > 1 || w.shared == nil || w.shared.parked == 0 }) {
+	if s.exhaustive ||
+		slices.ContainsFunc(
+			watchers,
+			func(w *PodInfo) bool { return w.parked > 1 || w.shared == nil || w.shared.parked == 0 },
+		) {
 		s.wake(func(_ *line, first *Pod) bool { return slices.Contains(watchers, first.PodInfo) })
 		return
 	}
@@ -75,7 +79,10 @@ func (s *Scheduler) noteRoom(node *Node, left *Pod) {
 	}
 	v := &q.vacancies[len(q.vacancies)-1]
 	q.clock++
-	if v.rank, v.at, v.mounts = max(v.rank, left.Priority), q.clock, v.mounts || len(left.Mounts) > 0; left.Unranked || !node.Live() {
+	v.rank = max(v.rank, left.Priority)
+	v.at = q.clock
+	v.mounts = v.mounts || len(left.Mounts) > 0
+	if left.Unranked || !node.Live() {
 		v.rank = math.MaxInt32
 	}
 }
@@ -99,7 +106,8 @@ func (s *Scheduler) offer(v vacancy) bool {
 	for i := range q.wanting {
 		w := &q.wanting[i]
 		// A pod has found already that preempting a lower one would not help.
-		mayTake := q.offered[w.tier].minus(w.need).suffices() && w.outranks <= v.rank && s.extended(w.view).open[v.node.Index]&v.node.state != 0
+		mayTake := q.offered[w.tier].minus(w.need).suffices() && w.outranks <= v.rank &&
+			s.extended(w.view).open[v.node.Index]&v.node.state != 0
 		if !mayTake && !w.anyHelps || w.since >= v.at {
 			continue
 		}

@@ -29,7 +29,9 @@ type Schema struct {
 // words what a value must be; editors show it too.
 func New(text string) *Schema {
 	return &Schema{
-		compiled: sync.OnceValue(func() *jsonschema.Schema { return jsonschema.MustCompileString("schedlint:///schema.json", text) }),
+		compiled: sync.OnceValue(
+			func() *jsonschema.Schema { return jsonschema.MustCompileString("schedlint:///schema.json", text) },
+		),
 		keywords: sync.OnceValue(func() *yaml.Node {
 			tree, err := source.ParseOne("schema.json", []byte(text))
 			if err != nil {
@@ -50,7 +52,11 @@ func (s *Schema) Check(tree *source.Tree) []*source.Error {
 	}
 	mistakes := wording{tree: tree, keywords: s.keywords()}.mistakes(failure)
 	slices.SortFunc(mistakes, func(a, b *source.Error) int {
-		return cmp.Or(a.Location.Line-b.Location.Line, a.Location.Column-b.Location.Column, cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			a.Location.Line-b.Location.Line,
+			a.Location.Column-b.Location.Column,
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	return slices.CompactFunc(mistakes, func(a, b *source.Error) bool { return a.Message == b.Message })
 }

@@ -61,7 +61,11 @@ func TestDecode(t *testing.T) {
 		Level string `json:"level"`
 		Count int    `json:"count"`
 	}
-	if err := Decode(parse(t, "level: off\n<<: {count: 1e3}").Root, &got); err != nil || got.Level != "off" || got.Count != 1000 {
+	if err := Decode(
+		parse(t, "level: off\n<<: {count: 1e3}").Root,
+		&got,
+	); err != nil || got.Level != "off" ||
+		got.Count != 1000 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

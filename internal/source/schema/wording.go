@@ -33,7 +33,10 @@ type breach struct {
 
 func (w wording) breach(failure *jsonschema.ValidationError) breach {
 	_, fragment, _ := strings.Cut(failure.AbsoluteKeywordLocation, "#")
-	b := breach{field: pointer(failure.InstanceLocation), ofKey: strings.Contains(failure.KeywordLocation, "/propertyNames")}
+	b := breach{
+		field: pointer(failure.InstanceLocation),
+		ofKey: strings.Contains(failure.KeywordLocation, "/propertyNames"),
+	}
 	if path := pointer(fragment); len(path) > 0 {
 		b.keyword, b.rules = path[len(path)-1], source.Get(w.keywords, path[:len(path)-1]...)
 	}
@@ -112,9 +115,11 @@ func (w wording) unknownKeys(b breach) []*source.Error {
 		if slices.Contains(known, key) {
 			continue
 		}
-		message, remedy := fmt.Sprintf("%s has the unknown key %s", b.subject(), source.Quote(key)), "remove it; the keys here are "+strings.Join(known, ", ")
+		message := fmt.Sprintf("%s has the unknown key %s", b.subject(), source.Quote(key))
+		remedy := "remove it; the keys here are " + strings.Join(known, ", ")
 		if meant, ok := text.Closest(key, known); ok {
-			message, remedy = message+"; did you mean "+meant+"?", "rename it to "+meant
+			message = message + "; did you mean " + meant + "?"
+			remedy = "rename it to " + meant
 		}
 		mistakes = append(mistakes, w.at(b.field.Key(key), message, remedy))
 	}
@@ -127,7 +132,8 @@ func (w wording) missingKeys(b breach) []*source.Error {
 	misspelt := func(required string) bool {
 		return slices.ContainsFunc(keys(b.value), func(key string) bool {
 			meant, _ := text.Closest(key, known)
-			return key != required && meant == required && source.GetString(b.rules, "additionalProperties") == "false" &&
+			return key != required && meant == required &&
+				source.GetString(b.rules, "additionalProperties") == "false" &&
 				source.TypeOf(source.Get(b.value, key)) != source.Null
 		})
 	}
@@ -150,7 +156,11 @@ func (w wording) missingKeys(b breach) []*source.Error {
 func (w wording) wrongValue(b breach, validatorSays string) *source.Error {
 	expected, ok := b.expected()
 	if !ok {
-		return w.at(b.field, fmt.Sprintf("%s is not valid: %s", b.subject(), source.Clip(validatorSays)), "correct the value")
+		return w.at(
+			b.field,
+			fmt.Sprintf("%s is not valid: %s", b.subject(), source.Clip(validatorSays)),
+			"correct the value",
+		)
 	}
 	message := fmt.Sprintf("%s is %s, but must be %s", b.subject(), source.Describe(b.value), expected)
 	if b.keyword == "enum" && b.value != nil {

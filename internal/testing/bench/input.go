@@ -28,7 +28,16 @@ func (s Size) Inventory() string {
 func (s Size) App(i int) string {
 	name := fmt.Sprintf("app-%d", i)
 	placement := strings.ReplaceAll(placements[i%len(placements)], "NAME", name)
-	return fmt.Sprintf(appTemplate, name, fmt.Sprintf("team-%d", i%50), s.Replicas, s.Replicas+s.Replicas/2, placement, 100+i*37%400, 128+i*101%1500)
+	return fmt.Sprintf(
+		appTemplate,
+		name,
+		fmt.Sprintf("team-%d", i%50),
+		s.Replicas,
+		s.Replicas+s.Replicas/2,
+		placement,
+		100+i*37%400,
+		128+i*101%1500,
+	)
 }
 
 // Manifests returns all the apps as one text.
@@ -58,7 +67,12 @@ func WriteCharts(folder string, count int) error {
 		files[name+"/Chart.yaml"] = "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n"
 		files[name+"/values.yaml"] = "replicas: 3\n"
 		files[name+"/templates/_name.tpl"] = `{{- define "name" }}{{ .Chart.Name | trunc 63 | lower }}{{ end }}`
-		files[name+"/templates/app.yaml"] = strings.Replace(template, "replicas: 3", "replicas: {{ .Values.replicas }}", 1)
+		files[name+"/templates/app.yaml"] = strings.Replace(
+			template,
+			"replicas: 3",
+			"replicas: {{ .Values.replicas }}",
+			1,
+		)
 	}
 	return writeAll(folder, files)
 }
@@ -93,7 +107,9 @@ spec: {source: {path: charts/app-{{ . }}, helm: {valueFiles: [values-{{ required
 	}
 	for i := range charts {
 		files[fmt.Sprintf("charts/app-%d/Chart.yaml", i)] = fmt.Sprintf(
-			"{apiVersion: v2, name: app-%d, version: 1.0.0, dependencies: [{name: library, version: 1.x, repository: 'https://charts.example.com'}]}", i)
+			"{apiVersion: v2, name: app-%d, version: 1.0.0, dependencies: [{name: library, version: 1.x, repository: 'https://charts.example.com'}]}",
+			i,
+		)
 		for e := range environments {
 			files[fmt.Sprintf("environments/values-%d.yaml", e)] = fmt.Sprintf("name: e%d\n", e)
 			files[fmt.Sprintf("charts/app-%d/values-e%d.yaml", i, e)] = fmt.Sprintf("replicas: %d\n", 2+e)

@@ -36,7 +36,10 @@ func BenchmarkLoad(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if loaded, err := loader.Load(loader.Options{Paths: []string{filepath.Join(folder, "apps")}}); err != nil || loaded.Objects != 5*typical.Apps {
+		if loaded, err := loader.Load(
+			loader.Options{Paths: []string{filepath.Join(folder, "apps")}},
+		); err != nil ||
+			loaded.Objects != 5*typical.Apps {
 			b.Fatalf("%d objects: %v", loaded.Objects, err)
 		}
 	}
@@ -44,7 +47,10 @@ func BenchmarkLoad(b *testing.B) {
 
 func benchmarkCheck(b *testing.B, size bench.Size, nodes string) {
 	unit := fixture.Unit(b, size.Manifests())
-	options := rules.Options{Inventory: fixture.Inventory(b, nodes), Keep: func(f *rules.Finding) bool { return f.Severity != "note" }}
+	options := rules.Options{
+		Inventory: fixture.Inventory(b, nodes),
+		Keep:      func(f *rules.Finding) bool { return f.Severity != "note" },
+	}
 	for b.Loop() {
 		if _, err := rules.Check(unit, options); err != nil {
 			b.Fatal(err)
@@ -67,7 +73,10 @@ func BenchmarkCheckTenfold(b *testing.B) { benchmarkCheck(b, tenfold, "") }
 
 // BenchmarkSmallUnitOnADump is what each of many charts costs once they and the dump are read.
 func BenchmarkSmallUnitOnADump(b *testing.B) {
-	options := rules.Options{Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump), Keep: func(*rules.Finding) bool { return false }}
+	options := rules.Options{
+		Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump),
+		Keep:      func(*rules.Finding) bool { return false },
+	}
 	var units []*manifest.Unit
 	for i := range 20 {
 		units = append(units, fixture.Unit(b, bench.Size{Replicas: 3}.App(i)))

@@ -61,7 +61,14 @@ func row(work string, measured, most cost, target string) {
 	if most.mebibytes > 0 {
 		target += fmt.Sprintf(", %d MiB", most.mebibytes)
 	}
-	fmt.Printf("| %s | %.3g s | %d MiB | %s | %s |\n", work, measured.time.Seconds(), measured.mebibytes, target, verdict)
+	fmt.Printf(
+		"| %s | %.3g s | %d MiB | %s | %s |\n",
+		work,
+		measured.time.Seconds(),
+		measured.mebibytes,
+		target,
+		verdict,
+	)
 }
 
 // BenchmarkTable prints the table of docs/performance.md. It runs whole
@@ -81,29 +88,66 @@ func BenchmarkTable(b *testing.B) {
 		return path
 	}
 	measure := measurer(b)
-	first, many, large := folder(typical), folder(tenfold), folder(largest)
+	first := folder(typical)
+	many := folder(tenfold)
+	large := folder(largest)
 	files, _ := filepath.Glob(filepath.Join(first, "apps", "*"))
 	fmt.Print("\n| work | time | memory | target | |\n|---|---|---|---|---|\n")
 	k := measure(3, first, append([]string{"kube-score", "score"}, files...)...)
 	row("kube-score on 10,000 objects in 2,000 files (K)", k, cost{}, "")
 	lint := measure(7, first, "schedlint", "apps")
 	row("`lint` of those", lint, cost{k.time / 10, 150}, "K / 10")
-	row("`lint` of ten times as many", measure(5, many, "schedlint", "apps"), cost{12 * lint.time, 12 * lint.mebibytes}, "12 times that")
-	row("`lint --nodes` of the first, on 200 nodes", measure(5, first, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: k.time / 3}, "K / 3")
-	row("`simulate` of 150,000 pods on 5,000 nodes", measure(3, large, "schedlint", "simulate", "--nodes", "nodes.yaml", "apps"), cost{k.time, 1024}, "K")
-	row("`lint --nodes` of those", measure(1, large, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{10 * k.time, 2048}, "10 K")
+	row(
+		"`lint` of ten times as many",
+		measure(5, many, "schedlint", "apps"),
+		cost{12 * lint.time, 12 * lint.mebibytes},
+		"12 times that",
+	)
+	row(
+		"`lint --nodes` of the first, on 200 nodes",
+		measure(5, first, "schedlint", "--nodes", "nodes.yaml", "apps"),
+		cost{time: k.time / 3},
+		"K / 3",
+	)
+	row(
+		"`simulate` of 150,000 pods on 5,000 nodes",
+		measure(3, large, "schedlint", "simulate", "--nodes", "nodes.yaml", "apps"),
+		cost{k.time, 1024},
+		"K",
+	)
+	row(
+		"`lint --nodes` of those",
+		measure(1, large, "schedlint", "--nodes", "nodes.yaml", "apps"),
+		cost{10 * k.time, 2048},
+		"10 K",
+	)
 	small := folder(bench.Size{Nodes: 6, Apps: 1, Replicas: 3})
 	version := measure(51, small, "schedlint", "version")
 	row("`schedlint version` (V)", version, cost{}, "")
-	row("one small file, with an inventory", measure(51, small, "schedlint", "--nodes", "nodes.yaml", "apps"), cost{time: version.time * 13 / 10}, "1.3 V")
+	row(
+		"one small file, with an inventory",
+		measure(51, small, "schedlint", "--nodes", "nodes.yaml", "apps"),
+		cost{time: version.time * 13 / 10},
+		"1.3 V",
+	)
 	gitOps := b.TempDir()
 	if err := bench.WriteGitOps(gitOps, 100, 20); err != nil {
 		b.Fatal(err)
 	}
 	plain := measure(3, gitOps, "schedlint")
-	row("`lint` of 100 charts that Argo CD deploys to 20 environments (G)", plain, cost{15 * time.Second, 1024}, "a limit")
+	row(
+		"`lint` of 100 charts that Argo CD deploys to 20 environments (G)",
+		plain,
+		cost{15 * time.Second, 1024},
+		"a limit",
+	)
 	changeOneFile(b, gitOps, "charts/app-1/values-e1.yaml", "replicas: ", "replicas: 1")
-	row("the same with `--base`, and one file changed", measure(3, gitOps, "schedlint", "--base", "main"), cost{time: plain.time * 3 / 2}, "1.5 G")
+	row(
+		"the same with `--base`, and one file changed",
+		measure(3, gitOps, "schedlint", "--base", "main"),
+		cost{time: plain.time * 3 / 2},
+		"1.5 G",
+	)
 	chartRows(b)
 	busyRows(b)
 }
@@ -139,10 +183,14 @@ func measurer(b *testing.B) func(runs int, folder string, command ...string) cos
 
 // busyRows prints the table for a cluster that is as full as production.
 func busyRows(b *testing.B) {
-	measure, folders := measurer(b), map[int]string{}
+	measure := measurer(b)
+	folders := map[int]string{}
 	for _, nodes := range []int{100, 300, 1000} {
 		folders[nodes] = b.TempDir()
-		if err := errors.Join(bench.NewBusy(nodes, 1).Write(folders[nodes]), bench.WriteCharts(filepath.Join(folders[nodes], "charts"), 200)); err != nil {
+		if err := errors.Join(
+			bench.NewBusy(nodes, 1).Write(folders[nodes]),
+			bench.WriteCharts(filepath.Join(folders[nodes], "charts"), 200),
+		); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -165,22 +213,41 @@ func busyRows(b *testing.B) {
 		{"diagnose dump.yaml", 2, 0},
 	} {
 		command := append([]string{"schedlint"}, strings.Fields(work.command)...)
-		small, large := measure(1, folders[100], command...), measure(1, folders[1000], command...)
-		row(fmt.Sprintf("`%s`: %.0f times that of 100 nodes", work.command, large.time.Seconds()/small.time.Seconds()), large,
-			cost{time.Duration(work.times * float64(k.time)), work.mebibytes}, fmt.Sprint(work.times, " K"))
+		small := measure(1, folders[100], command...)
+		large := measure(1, folders[1000], command...)
+		row(
+			fmt.Sprintf("`%s`: %.0f times that of 100 nodes", work.command, large.time.Seconds()/small.time.Seconds()),
+			large,
+			cost{time.Duration(work.times * float64(k.time)), work.mebibytes},
+			fmt.Sprint(work.times, " K"),
+		)
 	}
 	plain := measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "apps")
 	changeOneFile(b, folders[1000], filepath.Join("apps", filepath.Base(files[len(files)/2])), "image: ", "image: new")
-	row("`lint --nodes nodes.yaml --base main apps`, with one file changed", measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "--base", "main", "apps"),
-		cost{time: plain.time * 5 / 2}, "2.5 plain runs")
+	row(
+		"`lint --nodes nodes.yaml --base main apps`, with one file changed",
+		measure(1, folders[1000], "schedlint", "--nodes", "nodes.yaml", "--base", "main", "apps"),
+		cost{time: plain.time * 5 / 2},
+		"2.5 plain runs",
+	)
 	charts := []string{"schedlint", "--nodes", "dump.yaml", "charts"}
 	row("200 small charts on the dump of 300 nodes", measure(3, folders[300], charts...), cost{time: k.time}, "1 K")
-	row("the same with their notes shown", measure(1, folders[300], append(charts, "--min-severity", "note")...), cost{}, "")
+	row(
+		"the same with their notes shown",
+		measure(1, folders[300], append(charts, "--min-severity", "note")...),
+		cost{},
+		"",
+	)
 	templates, _ := filepath.Glob(filepath.Join(folders[300], "charts", "*", "templates", "app.yaml"))
 	for _, path := range templates {
 		edit(b, path, "      containers:", "      priorityClassName: standard\n      containers:")
 	}
-	row("the same in a middle tier, which no outage preempts", measure(1, folders[300], charts...), cost{time: k.time}, "1 K")
+	row(
+		"the same in a middle tier, which no outage preempts",
+		measure(1, folders[300], charts...),
+		cost{time: k.time},
+		"1 K",
+	)
 	if page, err := os.Stat(filepath.Join(folders[1000], "map.html")); err == nil {
 		fmt.Printf("\nThe page has %.1f MB.\n", float64(page.Size())/1e6)
 	}
@@ -207,5 +274,10 @@ func chartRows(b *testing.B) {
 		return total
 	})
 	row(fmt.Sprintf("`helm template` on each of %d charts (H)", len(charts)), helm, cost{}, "")
-	row("`lint` of those charts", median(5, func() cost { return run(b, folder, "schedlint", ".") }), cost{time: helm.time / 2}, "H / 2")
+	row(
+		"`lint` of those charts",
+		median(5, func() cost { return run(b, folder, "schedlint", ".") }),
+		cost{time: helm.time / 2},
+		"H / 2",
+	)
 }

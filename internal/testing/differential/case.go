@@ -66,7 +66,14 @@ func Read(path string) (*Case, error) {
 		case baseFile:
 			c.Base = file.Data
 		default:
-			err = fmt.Errorf("a case holds only %s, %s, %s, %s and %s", caseFile, nodesFile, baseFile, manifestsFile, recordingFile)
+			err = fmt.Errorf(
+				"a case holds only %s, %s, %s, %s and %s",
+				caseFile,
+				nodesFile,
+				baseFile,
+				manifestsFile,
+				recordingFile,
+			)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", path, file.Name, err)

@@ -18,7 +18,9 @@ func TestSavedCaseReadsBack(t *testing.T) {
 		Recording: differential.Recording{Kubernetes: "v1.34.3"},
 	}
 	// An empty list says that nothing was undrained; none says nothing.
-	saved.Recording.Add(differential.Outcome{Workloads: map[string]differential.Pods{web: {Running: 1}}, Undrained: []string{}})
+	saved.Recording.Add(
+		differential.Outcome{Workloads: map[string]differential.Pods{web: {Running: 1}}, Undrained: []string{}},
+	)
 	folder := t.TempDir()
 	if err := saved.Save(filepath.Join(folder, "nested")); err != nil {
 		t.Fatal(err)

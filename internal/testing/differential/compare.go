@@ -50,7 +50,8 @@ type Input struct {
 
 // Load writes the case's YAML files into the folder and loads them.
 func (c *Case) Load(folder string) (input Input, err error) {
-	if input.Version, err = kube.ParseVersion(c.Recording.Kubernetes); err != nil {
+	input.Version, err = kube.ParseVersion(c.Recording.Kubernetes)
+	if err != nil {
 		return input, err
 	}
 	nodes := filepath.Join(folder, nodesFile)
@@ -58,18 +59,29 @@ func (c *Case) Load(folder string) (input Input, err error) {
 		return input, err
 	}
 	var problems []loader.Finding
-	if input.Inventory, problems = loader.LoadInventory(nodes); input.Inventory == nil {
+	input.Inventory, problems = loader.LoadInventory(nodes)
+	if input.Inventory == nil {
 		return input, fmt.Errorf("%s of %s does not load: %v", nodesFile, c.Name, problems)
 	}
 	unit := func(name string, text []byte) (*loader.Unit, error) {
 		path := filepath.Join(folder, name)
-		loaded, err := loader.Load(loader.Options{Paths: []string{path}, Replace: map[string][]byte{path: text}, KubeVersion: input.Version.String()})
+		loaded, err := loader.Load(
+			loader.Options{
+				Paths:       []string{path},
+				Replace:     map[string][]byte{path: text},
+				KubeVersion: input.Version.String(),
+			},
+		)
 		if err != nil || len(loaded.Units) != 1 || len(loaded.Problems) > 0 {
-			return nil, errors.Join(err, fmt.Errorf("%s of %s does not load as one unit: %v", name, c.Name, loaded.Problems))
+			return nil, errors.Join(
+				err,
+				fmt.Errorf("%s of %s does not load as one unit: %v", name, c.Name, loaded.Problems),
+			)
 		}
 		return loaded.Units[0], nil
 	}
-	if input.Unit, err = unit(manifestsFile, c.Manifests); err == nil && c.Base != nil {
+	input.Unit, err = unit(manifestsFile, c.Manifests)
+	if err == nil && c.Base != nil {
 		input.Base, err = unit(baseFile, c.Base)
 	}
 	return input, err
@@ -77,7 +89,11 @@ func (c *Case) Load(folder string) (input Input, err error) {
 
 // Simulate plays the case's scenario.
 func (c *Case) Simulate(input Input, seed uint64) (outcome.Cluster, error) {
-	simulated, _, err := placement.Run(input.Unit, input.Inventory, placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Then: c.Then, Seed: seed})
+	simulated, _, err := placement.Run(
+		input.Unit,
+		input.Inventory,
+		placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Then: c.Then, Seed: seed},
+	)
 	return simulated, err
 }
 

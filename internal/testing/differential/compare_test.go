@@ -40,7 +40,14 @@ func TestCompareTellsTieBreaksFromDisagreements(t *testing.T) {
 			}})
 		}
 		if got := verdictOf(t, &c, test.tieBreaks); got.Agreement != test.want || got.Unmatched != test.unmatched {
-			t.Errorf("%v with %d tie-breaks: got %+v, want %s with %d unmatched", test.landings, test.tieBreaks, got, test.want, test.unmatched)
+			t.Errorf(
+				"%v with %d tie-breaks: got %+v, want %s with %d unmatched",
+				test.landings,
+				test.tieBreaks,
+				got,
+				test.want,
+				test.unmatched,
+			)
 		}
 	}
 }

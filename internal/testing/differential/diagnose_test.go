@@ -21,7 +21,13 @@ import (
 // the simulator finds no node for them either. An unbound claim is only a warning.
 func TestDiagnose(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "schedlint")
-	if output, err := exec.Command("go", "build", "-o", program, "../../../cmd/schedlint").CombinedOutput(); err != nil {
+	if output, err := exec.Command(
+		"go",
+		"build",
+		"-o",
+		program,
+		"../../../cmd/schedlint",
+	).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	plane, err := controlplane.Start(t.Context())
@@ -39,7 +45,18 @@ func TestDiagnose(t *testing.T) {
 			t.Fatal(err)
 		}
 		kinds := "nodes,pods,pdb,priorityclasses,pv,pvc,storageclasses" + []string{"", ",deployments,replicasets,statefulsets,daemonsets,jobs"}[seed%2]
-		dump, err := exec.Command("kubectl", "--kubeconfig", plane.Kubeconfig(), "--cache-dir", t.TempDir(), "get", kinds, "-A", "-o", "yaml").Output()
+		dump, err := exec.Command(
+			"kubectl",
+			"--kubeconfig",
+			plane.Kubeconfig(),
+			"--cache-dir",
+			t.TempDir(),
+			"get",
+			kinds,
+			"-A",
+			"-o",
+			"yaml",
+		).Output()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -59,7 +76,14 @@ func TestDiagnose(t *testing.T) {
 		for key, pods := range c.Recording.Outcomes[0].Workloads {
 			f, found := told[key]
 			if found != (pods.Pending > 0) || f.Size != pods.Pending {
-				t.Errorf("%s: %s has %d Pending pods, and draws %q in\n%s", c.Name, key, pods.Pending, f.Message, output)
+				t.Errorf(
+					"%s: %s has %d Pending pods, and draws %q in\n%s",
+					c.Name,
+					key,
+					pods.Pending,
+					f.Message,
+					output,
+				)
 			} else if found {
 				t.Logf("%s: %s; fix: %s", c.Name, f.Message, f.Remedy)
 				stuck, remedied = stuck+1, remedied+bytes.Count([]byte(f.Remedy), []byte("verified"))

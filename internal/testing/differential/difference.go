@@ -12,7 +12,8 @@ import (
 // Difference names the first way in which a simulation departs from the real
 // outcome. It is empty if there is none.
 func (o Outcome) Difference(simulated outcome.Cluster) string {
-	workloads, preempted := map[string]outcome.Workload{}, map[string]int{}
+	workloads := map[string]outcome.Workload{}
+	preempted := map[string]int{}
 	var stalled, undrained []string
 	for _, w := range simulated.Workloads {
 		key := Key(w.Kind, w.Namespace, w.Name)

@@ -15,7 +15,10 @@ func TestDifference(t *testing.T) {
 	const message = "0/2 nodes are available: 2 Insufficient nvidia.com/gpu."
 	recorded := differential.Outcome{
 		Workloads: map[string]differential.Pods{web: {
-			Running: 2, Pending: 1, Nodes: map[string]int{"n1": 2}, Messages: []string{message + " preemption: not eligible."},
+			Running:  2,
+			Pending:  1,
+			Nodes:    map[string]int{"n1": 2},
+			Messages: []string{message + " preemption: not eligible."},
 		}},
 		Preempted: map[string]int{web: 2},
 		Stalled:   []string{web},

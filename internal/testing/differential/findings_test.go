@@ -17,7 +17,10 @@ func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, d
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := rules.Check(input.Unit, rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()})
+	result, err := rules.Check(
+		input.Unit,
+		rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +66,8 @@ func contradictions(t *testing.T, c *differential.Case) (contradicted []string, 
 			if !slices.ContainsFunc(losers, func(loser finding.Object) bool {
 				key := keyOf(loser)
 				pods, listed := o.Workloads[key]
-				return slices.Contains(slices.Concat(o.Stalled, o.Undrained, o.Refused), key) || listed && (pods.Pending > 0 || pods.Running < max(desired[key], 1))
+				return slices.Contains(slices.Concat(o.Stalled, o.Undrained, o.Refused), key) ||
+					listed && (pods.Pending > 0 || pods.Running < max(desired[key], 1))
 			}) {
 				contradicted = append(contradicted, f.Rule+": "+f.Message)
 			}
@@ -78,7 +82,8 @@ func TestNoRecordedRunContradictsAnError(t *testing.T) {
 	total := 0
 	for _, c := range readAll(t, "testdata") {
 		contradicted, tested := contradictions(t, c)
-		if total += tested; len(contradicted) > 0 {
+		total += tested
+		if len(contradicted) > 0 {
 			t.Errorf("%s: %q", c.Name, contradicted)
 		}
 	}
@@ -88,7 +93,11 @@ func TestNoRecordedRunContradictsAnError(t *testing.T) {
 }
 
 func TestARunInWhichAllIsWellContradictsAnError(t *testing.T) {
-	c := &differential.Case{Scenario: "apply", Nodes: []byte(twinNodes), Manifests: []byte(strings.Replace(lonePod, "spec: {", "spec: {nodeSelector: {a: b}, ", 1))}
+	c := &differential.Case{
+		Scenario:  "apply",
+		Nodes:     []byte(twinNodes),
+		Manifests: []byte(strings.Replace(lonePod, "spec: {", "spec: {nodeSelector: {a: b}, ", 1)),
+	}
 	c.Recording.Add(differential.Outcome{Workloads: map[string]differential.Pods{"Pod/default/web": {Running: 1}}})
 	if contradicted, _ := contradictions(t, c); len(contradicted) != 1 {
 		t.Errorf("got %q", contradicted)

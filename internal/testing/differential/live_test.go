@@ -31,7 +31,11 @@ var (
 	runs      = flag.Int("runs", 1, "play each case until it has this many runs")
 	replays   = flag.Int("replays", 3, "times to play a disagreement again before it counts")
 	planes    = flag.Int("planes", 2, "control planes to run side by side")
-	quiet     = flag.Duration("quiet", 60*time.Millisecond, "silence that ends a step; a replay waits five times as long")
+	quiet     = flag.Duration(
+		"quiet",
+		60*time.Millisecond,
+		"silence that ends a step; a replay waits five times as long",
+	)
 )
 
 // TestDifferential plays each case that has no recording on a real control
@@ -119,7 +123,8 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 	}
 	verdict, err := c.Compare(input, differential.TieBreaks)
 	for err == nil && verdict.Agreement == differential.Disagree && c.Recording.Runs() <= *replays {
-		if err = w.record(ctx, c, 5**quiet); err == nil {
+		err = w.record(ctx, c, 5**quiet)
+		if err == nil {
 			verdict, err = c.Compare(input, differential.TieBreaks)
 		}
 	}
@@ -130,7 +135,14 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 	if limit := w.limitShownBy(c); verdict.Agreement == differential.Disagree && limit != nil {
 		w.t.Logf("%s differs, as is known. %s", c.Name, limit.About)
 	} else if verdict.Agreement == differential.Disagree {
-		w.t.Errorf("%s (%s; %d runs, %d outcomes): %s", c.Name, c.Scenario, verdict.Unmatched, len(c.Recording.Outcomes), verdict.Difference)
+		w.t.Errorf(
+			"%s (%s; %d runs, %d outcomes): %s",
+			c.Name,
+			c.Scenario,
+			verdict.Unmatched,
+			len(c.Recording.Outcomes),
+			verdict.Difference,
+		)
 	} else if verdict.Unmatched > 0 {
 		w.t.Logf("%s (%s) agrees only in some runs: %s", c.Name, c.Scenario, verdict.Difference)
 	}
@@ -140,7 +152,8 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 // limitShownBy finds the case among those that are known to differ.
 func (w *worker) limitShownBy(c *differential.Case) *differential.Case {
 	for _, limit := range readAll(w.t, "testdata/limits") {
-		if limit.Scenario == c.Scenario && bytes.Equal(limit.Nodes, c.Nodes) && bytes.Equal(limit.Manifests, c.Manifests) {
+		if limit.Scenario == c.Scenario && bytes.Equal(limit.Nodes, c.Nodes) &&
+			bytes.Equal(limit.Manifests, c.Manifests) {
 			return limit
 		}
 	}
@@ -153,11 +166,15 @@ func (w *worker) checkErrors(ctx context.Context, c *differential.Case) error {
 	errors, _ := errorsOf(w.t, c)
 	for _, scenario := range slices.Sorted(maps.Keys(errors)) {
 		trial := *c
-		if trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job")); trial.JobsEnded || scenario != c.Scenario || len(c.Then) > 0 {
+		trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job"))
+		if trial.JobsEnded || scenario != c.Scenario || len(c.Then) > 0 {
 			if *replays == 0 {
 				continue
 			}
-			trial.Name, trial.Scenario, trial.Then, trial.Recording = c.Name+"-"+scenario, scenario, nil, differential.Recording{}
+			trial.Name = c.Name + "-" + scenario
+			trial.Scenario = scenario
+			trial.Then = nil
+			trial.Recording = differential.Recording{}
 			if err := w.record(ctx, &trial, 2**quiet); err != nil {
 				return err
 			}
@@ -173,7 +190,8 @@ func (w *worker) checkErrors(ctx context.Context, c *differential.Case) error {
 
 func (w *worker) record(ctx context.Context, c *differential.Case, quiet time.Duration) (err error) {
 	if w.plane == nil {
-		if w.plane, err = controlplane.Start(ctx); err != nil {
+		w.plane, err = controlplane.Start(ctx)
+		if err != nil {
 			return err
 		}
 	}

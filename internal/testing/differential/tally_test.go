@@ -71,10 +71,32 @@ func eventful(o differential.Outcome) bool {
 
 func (t *tally) String() string {
 	const format = "%-20s %6v %9v %6v %10v %10v %9v %7v\n"
-	table := fmt.Appendf(nil, format, "family", "cases", "eventful", "exact", "tie-break", "some runs", "disagree", "errors")
+	table := fmt.Appendf(
+		nil,
+		format,
+		"family",
+		"cases",
+		"eventful",
+		"exact",
+		"tie-break",
+		"some runs",
+		"disagree",
+		"errors",
+	)
 	for _, family := range slices.Sorted(maps.Keys(t.families)) {
 		row := t.families[family]
-		table = fmt.Appendf(table, format, family, row.cases, row.eventful, row.exact, row.tieBreak, row.raced, row.disagree, row.errors)
+		table = fmt.Appendf(
+			table,
+			format,
+			family,
+			row.cases,
+			row.eventful,
+			row.exact,
+			row.tieBreak,
+			row.raced,
+			row.disagree,
+			row.errors,
+		)
 	}
 	return string(table)
 }

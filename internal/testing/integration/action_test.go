@@ -39,7 +39,19 @@ func runScript(t *testing.T, workspace, script string, environment ...string) st
 		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "RUNNER_ARCH=X64",
 	}
 	ended := stepResult{outputs: map[string]string{}}
-	ended.result = run(t, workspace, append(runner, environment...), "bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
+	ended.result = run(
+		t,
+		workspace,
+		append(runner, environment...),
+		"bash",
+		"--noprofile",
+		"--norc",
+		"-e",
+		"-o",
+		"pipefail",
+		"-c",
+		script,
+	)
 	for line := range strings.Lines(read(t, temp, "output")) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
 		ended.outputs[name] = value
@@ -84,7 +96,15 @@ func (s stepResult) wantOutputs(t *testing.T, outputs map[string]string) {
 
 func TestActionReportsEverywhereAndThenFails(t *testing.T) {
 	const folder, inventory = `-my "app's" $(touch ran) *`, "our nodes, `touch ran`.yaml"
-	workspace := write(t, t.TempDir(), map[string]string{folder + "/web.yaml": onePerNode("5"), inventory: threeNodes, "unnamed/bad.yaml": "apiVersion: v1\nkind: ["})
+	workspace := write(
+		t,
+		t.TempDir(),
+		map[string]string{
+			folder + "/web.yaml": onePerNode("5"),
+			inventory:            threeNodes,
+			"unnamed/bad.yaml":   "apiVersion: v1\nkind: [",
+		},
+	)
 	got := lint(t, workspace, map[string]string{"paths": "\n  " + folder + "\r\n", "inventory": inventory})
 	got.want(t, 1, "::error file="+folder+"/web.yaml,line=5,")
 	got.wantOutputs(t, map[string]string{"errors": "1", "notes": "0", "exit-code": "1"})
@@ -104,11 +124,26 @@ func TestActionPassesWithItsDefaults(t *testing.T) {
 
 func TestActionInputsTakeEffect(t *testing.T) {
 	workspace := write(t, write(t, t.TempDir(), chart("my chart", "1")), map[string]string{
-		"nodes.yaml": threeNodes, `four, "a".yaml`: "replicas: 4\n", "six b.yaml": "replicas: 6\n",
+		"nodes.yaml":     threeNodes,
+		`four, "a".yaml`: "replicas: 4\n",
+		"six b.yaml":     "replicas: 6\n",
 		"my config.yaml": "version: 1\nenvironments:\n  prod:\n    nodes: nodes.yaml\n    sources: [{path: my chart, values: [six b.yaml]}]\n",
 	})
-	run(t, workspace, nil, schedlint(t), "--nodes=nodes.yaml", "--values=six b.yaml", "--write-baseline=known faults.json", "my chart")
-	failing := map[string]string{"paths": "my chart", "inventory": "nodes.yaml", "values": "four, \"a\".yaml\nsix b.yaml"}
+	run(
+		t,
+		workspace,
+		nil,
+		schedlint(t),
+		"--nodes=nodes.yaml",
+		"--values=six b.yaml",
+		"--write-baseline=known faults.json",
+		"my chart",
+	)
+	failing := map[string]string{
+		"paths":     "my chart",
+		"inventory": "nodes.yaml",
+		"values":    "four, \"a\".yaml\nsix b.yaml",
+	}
 	for name, test := range map[string]struct {
 		inputs map[string]string
 		status int
@@ -131,17 +166,27 @@ func TestActionInputsTakeEffect(t *testing.T) {
 
 func TestActionInASubfolderNamesFilesFromTheRoot(t *testing.T) {
 	need(t, "git")
-	workspace := committed(t, write(t, t.TempDir(), map[string]string{"k 8s/web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
+	workspace := committed(
+		t,
+		write(t, t.TempDir(), map[string]string{"k 8s/web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}),
+	)
 	if err := os.Symlink(schedlint(t), filepath.Join(workspace, "own binary")); err != nil {
 		t.Fatal(err)
 	}
-	got := lint(t, workspace, map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"})
+	got := lint(
+		t,
+		workspace,
+		map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"},
+	)
 	got.want(t, 1, "::error file=k 8s/web.yaml,")
 }
 
 func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 	need(t, "git")
-	origin := committed(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
+	origin := committed(
+		t,
+		write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}),
+	)
 	git(t, origin, "branch", "release")
 	for range 4 {
 		git(t, origin, "commit", "--allow-empty", "-m", "Nothing")
@@ -156,7 +201,8 @@ func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 }
 
 func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
-	outside, workspace := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")}), t.TempDir()
+	outside := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")})
+	workspace := t.TempDir()
 	if err := os.Symlink(filepath.Join(outside, "web.yaml"), filepath.Join(workspace, "web.yaml")); err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +211,15 @@ func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
 }
 
 func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {
-	got := lint(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: ["}), nil)
+	got := lint(
+		t,
+		write(
+			t,
+			t.TempDir(),
+			map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: ["},
+		),
+		nil,
+	)
 	got.want(t, 2, "::error file=bad.yaml,")
 	got.wantOutputs(t, map[string]string{"errors": "1", "exit-code": "2"})
 	wantText(t, read(t, got.outputs["sarif-file"]), "load-error")
@@ -192,7 +246,13 @@ func TestInputsReachTheShellOnlyThroughTheEnvironment(t *testing.T) {
 
 func TestCacheKeyFollowsTheSource(t *testing.T) {
 	source := write(t, filepath.Join(t.TempDir(), "the action"), map[string]string{
-		"go.mod": "module m\n\ngo 1.26.0\n", "go.sum": "", "cmd/a.go": "", "internal/a.go": "", "loader/a.go": "", "rules/a.go": "", "report/a.go": "",
+		"go.mod":        "module m\n\ngo 1.26.0\n",
+		"go.sum":        "",
+		"cmd/a.go":      "",
+		"internal/a.go": "",
+		"loader/a.go":   "",
+		"rules/a.go":    "",
+		"report/a.go":   "",
 	})
 	plan := func() stepResult {
 		got := runScript(t, root, "scripts/action.sh plan", "GITHUB_ACTION_PATH="+source, recordingGo(t))

@@ -33,8 +33,14 @@ func newUser(t *testing.T, files map[string]string) user {
 
 func (u user) environment() []string {
 	return []string{
-		"HOME=" + u.home, "XDG_CONFIG_HOME=" + u.home + "/.config", "XDG_CACHE_HOME=" + u.home + "/.cache", "SCHEDLINT_CACHE=" + u.home + "/cache",
-		"DOCKER_CONFIG=", "NETRC=", "HELM_REPOSITORY_CONFIG=" + u.home + "/repositories.yaml", "HELM_REGISTRY_CONFIG=" + u.home + "/registry.json",
+		"HOME=" + u.home,
+		"XDG_CONFIG_HOME=" + u.home + "/.config",
+		"XDG_CACHE_HOME=" + u.home + "/.cache",
+		"SCHEDLINT_CACHE=" + u.home + "/cache",
+		"DOCKER_CONFIG=",
+		"NETRC=",
+		"HELM_REPOSITORY_CONFIG=" + u.home + "/repositories.yaml",
+		"HELM_REGISTRY_CONFIG=" + u.home + "/registry.json",
 	}
 }
 
@@ -47,7 +53,8 @@ func (u user) run(arguments ...string) result {
 func (u user) wantFault(place string) {
 	u.t.Helper()
 	got := u.run("--nodes", "nodes.yaml")
-	if got.want(u.t, 1, "2 of 5 pods", "--> "+place); strings.Contains(got.output, u.home) || strings.Contains(got.output, "sha256-") {
+	got.want(u.t, 1, "2 of 5 pods", "--> "+place)
+	if strings.Contains(got.output, u.home) || strings.Contains(got.output, "sha256-") {
 		u.t.Errorf("the report shows a path of the cache:\n%s", got.output)
 	}
 }
@@ -103,7 +110,12 @@ func sending(data []byte) http.HandlerFunc {
 }
 
 func (s *chartServer) publish(name, version string, archive []byte) {
-	s.entries[name] += fmt.Sprintf("    - {version: %s, urls: [%s-%[1]s.tgz], digest: \"%[3]x\"}\n", version, name, sha256.Sum256(archive))
+	s.entries[name] += fmt.Sprintf(
+		"    - {version: %s, urls: [%s-%[1]s.tgz], digest: \"%[3]x\"}\n",
+		version,
+		name,
+		sha256.Sum256(archive),
+	)
 	index := "entries:\n"
 	for _, name := range slices.Sorted(maps.Keys(s.entries)) {
 		index += "  " + name + ":\n" + s.entries[name]
@@ -130,7 +142,8 @@ func TestOnlyAFirstFetchConnects(t *testing.T) {
 		t.Fatalf("checking made %d connections", got)
 	}
 	u.run("fetch").want(t, 0, "Fetched 2 sources; 0 were at hand.")
-	connections, lock := server.connections.Load(), u.lock()
+	connections := server.connections.Load()
+	lock := u.lock()
 	u.run("fetch").want(t, 0, "Fetched 0 sources; 2 were at hand.")
 	u.wantFault("apps/shop.yaml:10:")
 	if server.connections.Load() != connections || u.lock() != lock {
@@ -204,11 +217,26 @@ func TestAFailureNamesItsSourceAndSparesTheRest(t *testing.T) {
 			t.Parallel()
 			server := newChartServer(t)
 			server.publish("shop", "1.0.0", shopChart)
-			if server.publish("bad", "1.0.0", c.archive); c.answer != nil {
+			server.publish("bad", "1.0.0", c.archive)
+			if c.answer != nil {
 				server.answer("/bad-1.0.0.tgz", c.answer)
 			}
-			u := newUser(t, map[string]string{"a/shop.yaml": application("shop", server.URL, "1.0.0"), "b/bad.yaml": application("bad", server.URL, "1.0.0")})
-			u.run("fetch").want(t, 2, "b/bad.yaml:2: cannot fetch chart bad 1.0.0 of "+server.URL, want, "Fetched 1 source")
+			u := newUser(
+				t,
+				map[string]string{
+					"a/shop.yaml": application("shop", server.URL, "1.0.0"),
+					"b/bad.yaml":  application("bad", server.URL, "1.0.0"),
+				},
+			)
+			u.run(
+				"fetch",
+			).want(
+				t,
+				2,
+				"b/bad.yaml:2: cannot fetch chart bad 1.0.0 of "+server.URL,
+				want,
+				"Fetched 1 source",
+			)
 			entries, _ := filepath.Glob(filepath.Join(u.home, "cache", "*"))
 			if strings.Contains(u.lock(), "bad") || len(entries) != 2 {
 				t.Errorf("the cache holds %q, and the lock\n%s", entries, u.lock())
@@ -225,11 +253,21 @@ func TestAPassingFailureIsTriedAgain(t *testing.T) {
 		server.answer("/shop-1.0.0.tgz", sending(shopChart))
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})
-	newUser(t, map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")}).run("fetch").want(t, 0, "Fetched 1 source")
+	newUser(
+		t,
+		map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")},
+	).run(
+		"fetch",
+	).want(
+		t,
+		0,
+		"Fetched 1 source",
+	)
 }
 
 func TestFetchesAtOnceLeaveOneWholeLock(t *testing.T) {
-	server, files := newChartServer(t), map[string]string{}
+	server := newChartServer(t)
+	files := map[string]string{}
 	names := []string{"a", "b", "c", "d"}
 	for _, name := range names {
 		server.publish(name, "1.0.0", shopChart)
@@ -246,7 +284,8 @@ func TestFetchesAtOnceLeaveOneWholeLock(t *testing.T) {
 }
 
 func TestAPasswordStaysWithItsHost(t *testing.T) {
-	own, other := newChartServer(t), newChartServer(t)
+	own := newChartServer(t)
+	other := newChartServer(t)
 	own.answer("/index.yaml", sending([]byte("entries: {shop: [{version: 1.0.0, urls: ['"+other.URL+"/shop.tgz']}]}")))
 	other.answer("/shop.tgz", func(w http.ResponseWriter, r *http.Request) {
 		if _, _, sent := r.BasicAuth(); sent {
@@ -254,9 +293,15 @@ func TestAPasswordStaysWithItsHost(t *testing.T) {
 		}
 		_, _ = w.Write(shopChart)
 	})
-	u := newUser(t, map[string]string{"shop.yaml": application("shop", strings.Replace(own.URL, "://", "://"+login+":"+password+"@", 1), "1.0.0")})
+	u := newUser(
+		t,
+		map[string]string{
+			"shop.yaml": application("shop", strings.Replace(own.URL, "://", "://"+login+":"+password+"@", 1), "1.0.0"),
+		},
+	)
 	said := u.run("--format", "json").output + u.run("fetch").output + u.lock()
-	if wantText(t, said, "Fetched 1 source"); strings.Contains(said, password) {
+	wantText(t, said, "Fetched 1 source")
+	if strings.Contains(said, password) {
 		t.Errorf("the password is shown:\n%s", said)
 	}
 }
@@ -266,5 +311,13 @@ func TestActionFetches(t *testing.T) {
 	server.publish("shop", "1.0.0", shopChart)
 	u := newUser(t, map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")})
 	lint(t, u.project, map[string]string{"inventory": "nodes.yaml"}).want(t, 0, "has not been fetched")
-	lint(t, u.project, map[string]string{"inventory": "nodes.yaml", "fetch": "true"}).want(t, 1, "::error file=shop.yaml,line=10,")
+	lint(
+		t,
+		u.project,
+		map[string]string{"inventory": "nodes.yaml", "fetch": "true"},
+	).want(
+		t,
+		1,
+		"::error file=shop.yaml,line=10,",
+	)
 }

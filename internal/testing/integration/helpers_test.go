@@ -24,7 +24,8 @@ var (
 
 func TestMain(m *testing.M) {
 	var err error
-	if root, err = filepath.Abs("../../.."); err == nil {
+	root, err = filepath.Abs("../../..")
+	if err == nil {
 		binaries, err = os.MkdirTemp("", "schedlint")
 	}
 	if err != nil {
@@ -36,7 +37,17 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-C", root, "-buildvcs=false", "-ldflags=-s -w", "-o", binaries, "./cmd/schedlint").CombinedOutput()
+	return exec.Command(
+		"go",
+		"build",
+		"-C",
+		root,
+		"-buildvcs=false",
+		"-ldflags=-s -w",
+		"-o",
+		binaries,
+		"./cmd/schedlint",
+	).CombinedOutput()
 })
 
 func schedlint(t *testing.T) string {
@@ -146,8 +157,13 @@ mkdir -p "$(dirname "$2")" && echo "$call" >"$2"
 
 // gitEnvironment keeps the user's settings and hooks out of a test.
 var gitEnvironment = []string{
-	"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
-	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost",
+	"GIT_CONFIG_GLOBAL=/dev/null",
+	"GIT_CONFIG_NOSYSTEM=1",
+	"GIT_ALLOW_PROTOCOL=file",
+	"GIT_AUTHOR_NAME=test",
+	"GIT_AUTHOR_EMAIL=test@localhost",
+	"GIT_COMMITTER_NAME=test",
+	"GIT_COMMITTER_EMAIL=test@localhost",
 }
 
 func git(t *testing.T, folder string, arguments ...string) {

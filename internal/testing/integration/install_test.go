@@ -24,7 +24,22 @@ func clone(t *testing.T) string {
 // runsAlone lints in a new folder, with no variable set and so with no Go.
 func runsAlone(t *testing.T, binary string) {
 	folder := write(t, write(t, t.TempDir(), chart("chart", "5")), map[string]string{"nodes.yaml": threeNodes})
-	run(t, folder, nil, "env", "-i", "PATH=", binary, "--nodes", "nodes.yaml", "chart").want(t, 1, "anti-affinity-exceeds-domains")
+	run(
+		t,
+		folder,
+		nil,
+		"env",
+		"-i",
+		"PATH=",
+		binary,
+		"--nodes",
+		"nodes.yaml",
+		"chart",
+	).want(
+		t,
+		1,
+		"anti-affinity-exceeds-domains",
+	)
 }
 
 func TestGoInstallFromAGitURL(t *testing.T) {

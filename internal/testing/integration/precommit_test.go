@@ -9,7 +9,8 @@ import (
 func tryHook(t *testing.T, repository, hook string, environment ...string) {
 	const class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: high}\nvalue: 1000\n"
 	project := committed(t, write(t, write(t, t.TempDir(), chart("chart", "1")), map[string]string{
-		"nodes.yaml": threeNodes + "priorityClasses: {other: 1}\n", "app/class.yaml": class,
+		"nodes.yaml":      threeNodes + "priorityClasses: {other: 1}\n",
+		"app/class.yaml":  class,
 		"app/pod.yaml":    "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {priorityClassName: high, containers: [{name: c, image: shop/web:1.0}]}\n",
 		".schedlint.yaml": "version: 1\nenvironments:\n  prod: {nodes: nodes.yaml, sources: [{path: chart}, {path: app}]}\n",
 	}))

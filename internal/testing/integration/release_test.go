@@ -12,7 +12,16 @@ import (
 func TestReleasePacksEveryTarget(t *testing.T) {
 	need(t, "bash", "tar", "zip", "unzip")
 	dist := filepath.Join(t.TempDir(), "my dist")
-	run(t, t.TempDir(), []string{"DIST=" + dist, recordingGo(t)}, filepath.Join(root, "scripts/release.sh"), "v1.2.3").want(t, 0)
+	run(
+		t,
+		t.TempDir(),
+		[]string{"DIST=" + dist, recordingGo(t)},
+		filepath.Join(root, "scripts/release.sh"),
+		"v1.2.3",
+	).want(
+		t,
+		0,
+	)
 
 	checksums := read(t, dist, "checksums.txt")
 	for _, system := range []string{"linux", "darwin", "windows"} {
@@ -22,7 +31,17 @@ func TestReleasePacksEveryTarget(t *testing.T) {
 			if system == "windows" {
 				unpack = []string{"unzip", "-p", name + ".zip", "schedlint.exe"}
 			}
-			run(t, dist, nil, unpack...).want(t, 0, "CGO_ENABLED=0 GOOS="+system+" GOARCH="+arch, "-trimpath", "-s -w -X main.version=v1.2.3")
+			run(
+				t,
+				dist,
+				nil,
+				unpack...).want(
+				t,
+				0,
+				"CGO_ENABLED=0 GOOS="+system+" GOARCH="+arch,
+				"-trimpath",
+				"-s -w -X main.version=v1.2.3",
+			)
 			archive, err := os.ReadFile(filepath.Join(dist, unpack[2]))
 			if err != nil {
 				t.Fatal(err)

@@ -83,13 +83,18 @@ func startRegistry(t *testing.T, guarded bool) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	host, folder := free.Addr().String(), t.TempDir()
+	host := free.Addr().String()
+	folder := t.TempDir()
 	config := "version: 0.1\nstorage: {filesystem: {rootdirectory: " + folder + "/data}}\nhttp: {addr: '" + host + "'}\n"
 	if guarded {
 		run(t, folder, nil, "htpasswd", "-Bbc", "users", login, password).want(t, 0)
 		config += "auth: {htpasswd: {realm: test, path: " + folder + "/users}}\n"
 	}
-	registry := exec.Command("docker-registry", "serve", filepath.Join(write(t, folder, map[string]string{"config.yml": config}), "config.yml"))
+	registry := exec.Command(
+		"docker-registry",
+		"serve",
+		filepath.Join(write(t, folder, map[string]string{"config.yml": config}), "config.yml"),
+	)
 	if err := errors.Join(free.Close(), registry.Start()); err != nil {
 		t.Fatal(err)
 	}
@@ -135,12 +140,28 @@ spec: {url: "oci://` + host + `/charts/shop", ref: {semver: 1.x}}
 func TestFetchAnArtifact(t *testing.T) {
 	need(t, "helm", "docker-registry")
 	host := startRegistry(t, false)
-	u := newUser(t, map[string]string{"apps.yaml": `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, spec: {sourceRef: {kind: OCIRepository, name: all}, path: all/files}}
+	u := newUser(
+		t,
+		map[string]string{
+			"apps.yaml": `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, spec: {sourceRef: {kind: OCIRepository, name: all}, path: all/files}}
 ---
-{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: all}, spec: {url: "oci://` + host + `/team/all", ref: {tag: 1.0.0}}}`})
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: all}, spec: {url: "oci://` + host + `/team/all", ref: {tag: 1.0.0}}}`,
+		},
+	)
 	folder := t.TempDir()
-	archive := fixture.Archive(map[string]string{"all/Chart.yaml": "{apiVersion: v2, name: all, version: 1.0.0}", "all/files/web.yaml": onePerNode("5")})
-	u.helm(write(t, folder, map[string]string{"all.tgz": string(archive)}), "push", "all.tgz", "oci://"+host+"/team", "--plain-http")
+	archive := fixture.Archive(
+		map[string]string{
+			"all/Chart.yaml":     "{apiVersion: v2, name: all, version: 1.0.0}",
+			"all/files/web.yaml": onePerNode("5"),
+		},
+	)
+	u.helm(
+		write(t, folder, map[string]string{"all.tgz": string(archive)}),
+		"push",
+		"all.tgz",
+		"oci://"+host+"/team",
+		"--plain-http",
+	)
 	u.run("fetch").want(t, 0)
 	u.wantFault("apps.yaml:1:")
 }
@@ -154,7 +175,11 @@ func TestFetchFromGit(t *testing.T) {
 		repository := committed(t, write(t, filepath.Join(served, "team", "platform"), files))
 		git(t, repository, "tag", "-a", "v1.2.0", "-m", "First")
 		program, _ := exec.LookPath("git") // need has found it.
-		backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"}}
+		backend := &cgi.Handler{
+			Path: program,
+			Args: []string{"http-backend"},
+			Env:  []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"},
+		}
 		address := serve(t, backend, guarded) + "/team/platform"
 		for place, files := range map[string]map[string]string{
 			"kustomization.yaml:2:": {"kustomization.yaml": "resources: ['" + address + "//base?ref=v1.2.0']\nreplicas: [{name: web, count: 5}]\n"},
@@ -168,7 +193,11 @@ func TestFetchFromGit(t *testing.T) {
 			u := newUser(t, files)
 			if guarded {
 				u.run("fetch").want(t, 2, "401", ".netrc")
-				write(t, u.home, map[string]string{".netrc": "machine 127.0.0.1 login " + login + " password " + password + "\n"})
+				write(
+					t,
+					u.home,
+					map[string]string{".netrc": "machine 127.0.0.1 login " + login + " password " + password + "\n"},
+				)
 			}
 			u.run("fetch").want(t, 0, "Fetched 1 source")
 			u.wantFault(place)

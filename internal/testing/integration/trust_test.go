@@ -21,7 +21,18 @@ func privateCharts(t *testing.T) (server *chartServer, loggedIn func(map[string]
 	server.Config.Handler = guard(server.Config.Handler)
 	return server, func(files map[string]string) user {
 		u := newUser(t, files)
-		write(t, u.home, map[string]string{"repositories.yaml": fmt.Sprintf("repositories: [{name: own, url: '%s', username: %s, password: %s}]", server.URL, login, password)})
+		write(
+			t,
+			u.home,
+			map[string]string{
+				"repositories.yaml": fmt.Sprintf(
+					"repositories: [{name: own, url: '%s', username: %s, password: %s}]",
+					server.URL,
+					login,
+					password,
+				),
+			},
+		)
 		return u
 	}
 }
@@ -81,13 +92,21 @@ func TestANewSourceReachesNoPrivateAddress(t *testing.T) {
 	server := newChartServer(t)
 	host := server.Listener.Addr().String()
 	u := newUser(t, map[string]string{
-		"chart.yaml":              application("shop", server.URL, "1.0.0"),
-		"named.yaml":              application("named", strings.Replace(server.URL, "127.0.0.1", "localhost", 1), "1.0.0"),
-		"registry.yaml":           application("packed", "oci://"+host, "1.0.0"),
-		"base/kustomization.yaml": fmt.Sprintf("resources: ['http://%s/a.yaml', 'http://%[1]s/team/a//base?ref=main', 'ssh://git@%[1]s/team/b//base']", host),
+		"chart.yaml": application("shop", server.URL, "1.0.0"),
+		"named.yaml": application(
+			"named",
+			strings.Replace(server.URL, "127.0.0.1", "localhost", 1),
+			"1.0.0",
+		),
+		"registry.yaml": application("packed", "oci://"+host, "1.0.0"),
+		"base/kustomization.yaml": fmt.Sprintf(
+			"resources: ['http://%s/a.yaml', 'http://%[1]s/team/a//base?ref=main', 'ssh://git@%[1]s/team/b//base']",
+			host,
+		),
 	})
 	got := u.run("fetch", "--untrusted")
-	if got.want(t, 2, "6 could not be had"); strings.Count(got.output, distrusted) != 6 || server.connections.Load() > 0 {
+	got.want(t, 2, "6 could not be had")
+	if strings.Count(got.output, distrusted) != 6 || server.connections.Load() > 0 {
 		t.Errorf("%d connections were made:\n%s", server.connections.Load(), got.output)
 	}
 }
@@ -95,7 +114,8 @@ func TestANewSourceReachesNoPrivateAddress(t *testing.T) {
 // The server is a proxy, and answers for an address that is kept for documentation. Nothing dials that.
 func TestLoginsStayAwayFromNewSourcesAndFromPlainHTTP(t *testing.T) {
 	const public = "http://203.0.113.7"
-	proxy, inside := newChartServer(t), newChartServer(t)
+	proxy := newChartServer(t)
+	inside := newChartServer(t)
 	proxy.publish("shop", "1.0.0", shopChart)
 	proxy.answer("/moved/index.yaml", http.RedirectHandler(inside.URL+"/index.yaml", http.StatusFound).ServeHTTP)
 	var logins atomic.Int32
@@ -109,17 +129,33 @@ func TestLoginsStayAwayFromNewSourcesAndFromPlainHTTP(t *testing.T) {
 	fetch := func(repository string, home map[string]string, flags ...string) result {
 		u := newUser(t, map[string]string{"shop.yaml": application("shop", repository, "1.0.0")})
 		write(t, u.home, home)
-		environment := append(u.environment(), "HTTP_PROXY="+proxy.URL, "http_proxy="+proxy.URL, "NO_PROXY=", "no_proxy=")
+		environment := append(
+			u.environment(),
+			"HTTP_PROXY="+proxy.URL,
+			"http_proxy="+proxy.URL,
+			"NO_PROXY=",
+			"no_proxy=",
+		)
 		return run(t, u.project, environment, append([]string{schedlint(t), "fetch"}, flags...)...)
 	}
-	helm := map[string]string{"repositories.yaml": "repositories: [{name: own, url: '" + public + "', username: u, password: p}]"}
+	helm := map[string]string{
+		"repositories.yaml": "repositories: [{name: own, url: '" + public + "', username: u, password: p}]",
+	}
 	fetch(public, helm, "--untrusted").want(t, 0, "Fetched 1 source")
-	fetch(public, map[string]string{".netrc": "machine 203.0.113.7 login u password p\n"}).want(t, 0, "Fetched 1 source")
+	fetch(
+		public,
+		map[string]string{".netrc": "machine 203.0.113.7 login u password p\n"},
+	).want(
+		t,
+		0,
+		"Fetched 1 source",
+	)
 	fetch(public+"/moved", nil, "--untrusted").want(t, 2, "its address is private")
 	if logins.Load() > 0 || inside.connections.Load() > 0 {
 		t.Errorf("%d logins were sent, and %d redirects followed", logins.Load(), inside.connections.Load())
 	}
-	if fetch(public, helm).want(t, 0); logins.Load() == 0 {
+	fetch(public, helm).want(t, 0)
+	if logins.Load() == 0 {
 		t.Error("the user's own fetch sent no login")
 	}
 }
@@ -130,11 +166,20 @@ func TestActionDistrustsEveryPullRequest(t *testing.T) {
 	u := loggedIn(map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")})
 	workspace := t.TempDir()
 	git(t, workspace, "clone", "file://"+committed(t, u.project), ".")
-	fetching, known := map[string]string{"fetch": "true"}, append(u.environment(), "GITHUB_EVENT_NAME=pull_request", "GITHUB_BASE_REF=main")
+	fetching := map[string]string{"fetch": "true"}
+	known := append(u.environment(), "GITHUB_EVENT_NAME=pull_request", "GITHUB_BASE_REF=main")
 	lint(t, workspace, fetching, known...).want(t, 0, "Checked 1 workload")
 	lint(t, workspace, fetching, append(u.environment(), "GITHUB_EVENT_NAME=pull_request")...).want(t, 2, distrusted)
 
 	write(t, workspace, map[string]string{"secret.yaml": application("secret", server.URL, "1.0.0")})
 	lint(t, workspace, fetching, known...).want(t, 2, distrusted)
-	lint(t, workspace, map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"}, known...).want(t, 0, "among 3 objects")
+	lint(
+		t,
+		workspace,
+		map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"},
+		known...).want(
+		t,
+		0,
+		"among 3 objects",
+	)
 }

@@ -17,7 +17,11 @@ func TestActionlintPassesTheWorkflows(t *testing.T) {
 	// actionlint checks inputs and outputs only against a local Action.
 	files := map[string]string{"action.yml": read(t, root, "action.yml")}
 	for _, path := range workflows {
-		files[".github/workflows/"+filepath.Base(path)] = strings.ReplaceAll(read(t, path), "schedlint/schedlint@main", "./")
+		files[".github/workflows/"+filepath.Base(path)] = strings.ReplaceAll(
+			read(t, path),
+			"schedlint/schedlint@main",
+			"./",
+		)
 	}
 	run(t, committed(t, write(t, t.TempDir(), files)), nil, "actionlint").want(t, 0)
 }

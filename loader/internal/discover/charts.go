@@ -20,21 +20,29 @@ func (f *Finder) Siblings(path, top string) (siblings []helm.Sibling) {
 			wanted = append(wanted, f.node(input).chart.Remote...)
 		}
 	}
-	if want(path); len(wanted) == 0 {
+	want(path)
+	if len(wanted) == 0 {
 		return nil
 	}
 	if top == "" {
 		var found bool
-		if top, found = f.scope(path); !found {
+		top, found = f.scope(path)
+		if !found {
 			top = filepath.Dir(path)
 		}
 	}
 	// A chart that is excluded from the check still serves as a dependency.
-	charts, _ := f.charts.LoadOrStore(top, sync.OnceValue(func() []string { return (&Finder{files: f.files, cache: f.cache}).List(top).Charts }))
+	charts, _ := f.charts.LoadOrStore(
+		top,
+		sync.OnceValue(func() []string { return (&Finder{files: f.files, cache: f.cache}).List(top).Charts }),
+	)
 	for ; len(wanted) > 0; wanted = wanted[1:] {
 		for _, dir := range charts.(func() []string)() {
 			// A wrapper has the name of the chart that it wraps, and is not that chart.
-			if chart := f.node(dir).chart; chart.Name == wanted[0] && !slices.Contains(chart.Remote, chart.Name) && !slices.Contains(siblings, chart.Sibling) {
+			if chart := f.node(
+				dir,
+			).chart; chart.Name == wanted[0] && !slices.Contains(chart.Remote, chart.Name) &&
+				!slices.Contains(siblings, chart.Sibling) {
 				siblings = append(siblings, chart.Sibling)
 				want(dir)
 			}
@@ -50,7 +58,8 @@ func (f *Finder) Outline(path string) helm.Outline { return f.node(path).chart }
 func (f *Finder) Mentions(path string, texts []string) bool {
 	var files []string
 	for input := range f.Inputs(path) {
-		if files = append(files, input); helm.IsChart(f.files, input) {
+		files = append(files, input)
+		if helm.IsChart(f.files, input) {
 			files = append(files, f.files.Glob(input, "{values*,values/*,templates/**,charts/*/templates/**}")...)
 		}
 	}

@@ -100,7 +100,11 @@ func sorted(paths []string) []string {
 func (f *Finder) listNamed(path string) Listing {
 	info, err := f.files.Stat(path)
 	if err != nil {
-		return Listing{Problems: []*problem.Problem{problem.At(path, 0, "cannot read %s: %v", f.files.Show(path), err).Fix("correct the path")}}
+		return Listing{
+			Problems: []*problem.Problem{
+				problem.At(path, 0, "cannot read %s: %v", f.files.Show(path), err).Fix("correct the path"),
+			},
+		}
 	}
 	var listing Listing
 	switch chart, inChart := f.enclosingChart(path); {
@@ -196,5 +200,6 @@ func (f *Finder) isSideFile(path string) bool {
 	data, err := f.files.Read(path)
 	text := "\n" + string(data)
 	isManifest := strings.Contains(text, "\nkind:") && strings.Contains(text, "\napiVersion:") && isManifestName(path)
-	return err == nil && !kustomize.IsFileName(filepath.Base(path)) && (!isManifest || strings.HasPrefix(filepath.Base(path), "values"))
+	return err == nil && !kustomize.IsFileName(filepath.Base(path)) &&
+		(!isManifest || strings.HasPrefix(filepath.Base(path), "values"))
 }

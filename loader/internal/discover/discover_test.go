@@ -63,7 +63,10 @@ func TestFind(t *testing.T) {
 }
 
 func TestACycleHasARootThatFailsAloud(t *testing.T) {
-	files := fixture.Repository(t, "-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]")
+	files := fixture.Repository(
+		t,
+		"-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]",
+	)
 	finder, _ := discover.NewFinder(files, nil, "")
 	if diff := cmp.Diff([]string{files.Abs("a")}, finder.Find([]string{files.Base}).Overlays); diff != "" {
 		t.Error(diff)
@@ -73,7 +76,10 @@ func TestACycleHasARootThatFailsAloud(t *testing.T) {
 func TestAMissingPathIsAProblem(t *testing.T) {
 	files := fixture.Repository(t, "")
 	finder, _ := discover.NewFinder(files, nil, "")
-	if problems := finder.Find([]string{files.Abs("gone")}).Problems; len(problems) != 1 || !strings.HasPrefix(problems[0].Message, "cannot read gone: ") {
+	if problems := finder.Find(
+		[]string{files.Abs("gone")},
+	).Problems; len(problems) != 1 ||
+		!strings.HasPrefix(problems[0].Message, "cannot read gone: ") {
 		t.Errorf("got %v", problems)
 	}
 }

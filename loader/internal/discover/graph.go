@@ -36,7 +36,8 @@ func (f *Finder) node(path string) node {
 		}
 		if file, ok := kustomize.Find(f.files, path); ok {
 			references := kustomize.ReadReferences(f.files, file)
-			found.component, found.named = references.Component, slices.Concat(found.named, references.Paths, []string{file})
+			found.component = references.Component
+			found.named = slices.Concat(found.named, references.Paths, []string{file})
 			if references.Unreadable {
 				found.named = append(found.named, f.filesIn(path)...)
 			}

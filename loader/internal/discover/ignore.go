@@ -97,11 +97,13 @@ func (f *Finder) leftOut(dir string, ofFiles, ofSource ignores) (paths []string,
 	all, patterns := len(entries) > 0, slices.Concat(ofFiles, ofSource)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		below, gone := []string(nil), !entry.IsDir() && patterns.match(path, false)
+		below := []string(nil)
+		gone := !entry.IsDir() && patterns.match(path, false)
 		if entry.IsDir() && !isToolFolder(entry.Name()) && path != f.cache {
 			below, gone = f.leftOut(path, ofFiles, ofSource)
 		}
-		if all = all && gone; gone {
+		all = all && gone
+		if gone {
 			below = []string{path}
 		}
 		paths = append(paths, below...)
@@ -116,7 +118,8 @@ func segments(path string) []string {
 func cleanGlobs(globs []string) ([]string, error) {
 	cleaned := make([]string, len(globs))
 	for i, glob := range globs {
-		if cleaned[i] = path.Clean(glob); !doublestar.ValidatePattern(cleaned[i]) {
+		cleaned[i] = path.Clean(glob)
+		if !doublestar.ValidatePattern(cleaned[i]) {
 			return nil, fmt.Errorf("cannot exclude %q: it is not a valid glob", glob)
 		}
 	}

@@ -28,7 +28,22 @@ type Listing struct {
 // isToolFolder reports whether a folder holds a tool's state or downloads.
 // Other hidden folders are searched: teams keep manifests in .k8s and .helm.
 func isToolFolder(name string) bool {
-	return slices.Contains([]string{".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache", ".venv", ".tox", ".cache", ".direnv", "node_modules"}, name)
+	return slices.Contains(
+		[]string{
+			".git",
+			".hg",
+			".svn",
+			".jj",
+			".terraform",
+			".terragrunt-cache",
+			".venv",
+			".tox",
+			".cache",
+			".direnv",
+			"node_modules",
+		},
+		name,
+	)
 }
 
 // isChartPart reports whether a chart's subfolder holds only the chart's own files.
@@ -48,11 +63,13 @@ var helmfileReleases = regexp.MustCompile(`(?m)^(releases|helmfiles):`)
 
 // isProject reports whether a file is that of a Jsonnet project, or a helmfile.
 func (f *Finder) isProject(path string) bool {
-	name, dir := filepath.Base(path), filepath.Dir(path)
+	name := filepath.Base(path)
+	dir := filepath.Dir(path)
 	if name == JsonnetProject {
 		return !strings.Contains(filepath.ToSlash(dir), "/vendor/")
 	}
-	if !isManifestName(strings.TrimSuffix(name, ".gotmpl")) || !strings.Contains(filepath.Base(dir)+"/"+name, "helmfile") {
+	if !isManifestName(strings.TrimSuffix(name, ".gotmpl")) ||
+		!strings.Contains(filepath.Base(dir)+"/"+name, "helmfile") {
 		return false
 	}
 	data, _ := f.files.Read(path) // It is then reported as any other file.
@@ -113,7 +130,9 @@ func (w walker) addUnit(list *[]string, dir, file string) {
 
 // visit passes over pipes, devices and links that lead nowhere.
 func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart bool) {
-	target, isDir, isFile := path, entry.IsDir(), entry.Type().IsRegular()
+	target := path
+	isDir := entry.IsDir()
+	isFile := entry.Type().IsRegular()
 	if entry.Type()&fs.ModeSymlink != 0 {
 		target = w.files.Real(path)
 		isDir, isFile = w.files.IsDir(target), w.files.IsFile(target)
@@ -122,11 +141,23 @@ func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart b
 		}
 	}
 	isProject := isFile && w.isProject(path)
-	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache || isFile && !inChart && isManifestName(entry.Name()) || isProject
+	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache ||
+		isFile && !inChart && isManifestName(entry.Name()) ||
+		isProject
 	switch {
 	case !wanted || w.matches(path) || ignored.match(path, isDir) && !w.isTracked(path):
 	case target != path && w.files.Fence.Check(target) != nil:
-		w.listing.Problems = append(w.listing.Problems, problem.At(path, 0, "cannot follow this link: %v", errors.Unwrap(w.files.Fence.Check(target))).Fix("remove the link, or exclude it"))
+		w.listing.Problems = append(
+			w.listing.Problems,
+			problem.At(
+				path,
+				0,
+				"cannot follow this link: %v",
+				errors.Unwrap(w.files.Fence.Check(target)),
+			).Fix(
+				"remove the link, or exclude it",
+			),
+		)
 	case isProject:
 		w.listing.Projects = append(w.listing.Projects, target)
 	case isDir:

@@ -16,7 +16,11 @@ func TestAnArtifactStaysInItsFolder(t *testing.T) {
 	if err := os.WriteFile(archive, fixture.Archive(map[string]string{"a/../../escaped": "x"}), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := unpack(archive, filepath.Join(dir, "files")); err == nil || !strings.Contains(err.Error(), "outside its folder") || exists(filepath.Join(dir, "escaped")) {
+	if err := unpack(
+		archive,
+		filepath.Join(dir, "files"),
+	); err == nil || !strings.Contains(err.Error(), "outside its folder") ||
+		exists(filepath.Join(dir, "escaped")) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -24,7 +28,11 @@ func TestAnArtifactStaysInItsFolder(t *testing.T) {
 func TestALinkThatLeadsOutIsDropped(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "files")
 	err := fillFolder(dir, func(f *folder) error {
-		return errors.Join(f.addFile("own", 1, strings.NewReader("x")), f.addLink("inside", "own"), f.addLink("outside", ".."))
+		return errors.Join(
+			f.addFile("own", 1, strings.NewReader("x")),
+			f.addLink("inside", "own"),
+			f.addLink("outside", ".."),
+		)
 	})
 	if err != nil || !exists(filepath.Join(dir, "inside")) || exists(filepath.Join(dir, "outside")) {
 		t.Errorf("got %v, or the wrong links", err)
@@ -32,7 +40,10 @@ func TestALinkThatLeadsOutIsDropped(t *testing.T) {
 }
 
 func TestAnArtifactStaysWithinItsLimit(t *testing.T) {
-	err := fillFolder(filepath.Join(t.TempDir(), "files"), func(f *folder) error { return f.addFile("large", largestUnpacked+1, strings.NewReader("")) })
+	err := fillFolder(
+		filepath.Join(t.TempDir(), "files"),
+		func(f *folder) error { return f.addFile("large", largestUnpacked+1, strings.NewReader("")) },
+	)
 	if err == nil || !strings.Contains(err.Error(), "passes the limit") {
 		t.Errorf("got %v", err)
 	}

@@ -27,14 +27,20 @@ func UsualCache() string {
 
 // keep downloads into the cache, unless that has the content already, and gives
 // its digest. Stated is the digest that the server announced, if any.
-func (c *client) keep(kind remote.Kind, pin remote.Pin, stated string, open func() (io.ReadCloser, error)) (string, error) {
+func (c *client) keep(
+	kind remote.Kind,
+	pin remote.Pin,
+	stated string,
+	open func() (io.ReadCloser, error),
+) (string, error) {
 	if known := cmp.Or(pin.Digest, stated); wellFormed.MatchString(known) && c.holds(kind, known) {
 		return known, nil
 	}
 	var digest string
 	err := c.addEntry(func(scratch string) (made, entry string, err error) {
 		made = filepath.Join(scratch, "download")
-		if digest, err = save(made, open); err != nil {
+		digest, err = save(made, open)
+		if err != nil {
 			return "", "", err
 		}
 		switch {

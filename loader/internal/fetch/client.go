@@ -43,13 +43,24 @@ type client struct {
 }
 
 func newClient(store remote.Store) *client {
-	return &client{store: store, transport: newTransport(nil), repositories: sync.OnceValues(readRepositories), registries: sync.OnceValues(readRegistries)}
+	return &client{
+		store:        store,
+		transport:    newTransport(nil),
+		repositories: sync.OnceValues(readRepositories),
+		registries:   sync.OnceValues(readRegistries),
+	}
 }
 
 // newAnonymousClient gets only what anyone on the internet could.
 func newAnonymousClient(store remote.Store) *client {
 	noLogins := func() (credentials.Store, error) { return credentials.NewMemoryStore(), nil }
-	return &client{store: store, transport: newPublicOnly(), anonymous: true, repositories: sync.OnceValues(readRepositories), registries: noLogins}
+	return &client{
+		store:        store,
+		transport:    newPublicOnly(),
+		anonymous:    true,
+		repositories: sync.OnceValues(readRepositories),
+		registries:   noLogins,
+	}
 }
 
 // get puts a source into the cache, and gives its pin.

@@ -47,7 +47,8 @@ func (c *client) repositoryOf(address string) (repository, error) {
 	known, err := c.repositories()
 	name := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
 	for _, r := range known {
-		if r.URL = strings.TrimRight(r.URL, "/"); r.URL == address || name != address && r.Name == name {
+		r.URL = strings.TrimRight(r.URL, "/")
+		if r.URL == address || name != address && r.Name == name {
 			return r, nil
 		}
 	}
@@ -63,14 +64,20 @@ func (c *client) loginToRepository(r repository) (login, error) {
 		return l, err
 	}
 	if r.Username != "" || r.Password != "" {
-		l.username, l.password = r.Username, r.Password
+		l.username = r.Username
+		l.password = r.Password
 	}
 	if err != nil || r.CAFile == "" && r.CertFile == "" && !r.Insecure {
 		return l, err
 	}
 	own := newTransport(nil)
 	own.TLSClientConfig, err = kubetransport.TLSConfigFor(&kubetransport.Config{
-		TLS: kubetransport.TLSConfig{CAFile: r.CAFile, CertFile: r.CertFile, KeyFile: r.KeyFile, Insecure: r.Insecure && r.CAFile == ""},
+		TLS: kubetransport.TLSConfig{
+			CAFile:   r.CAFile,
+			CertFile: r.CertFile,
+			KeyFile:  r.KeyFile,
+			Insecure: r.Insecure && r.CAFile == "",
+		},
 	})
 	l.own = own
 	return l, err
@@ -78,7 +85,10 @@ func (c *client) loginToRepository(r repository) (login, error) {
 
 // readRegistries may start a credential helper later, if one of the files names it.
 func readRegistries() (credentials.Store, error) {
-	helm, err := credentials.NewStore(cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")), credentials.StoreOptions{})
+	helm, err := credentials.NewStore(
+		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")),
+		credentials.StoreOptions{},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -96,10 +96,28 @@ func (c *client) failure(use remote.Use, err error) *problem.Problem {
 	// Servers often answer 404 for what needs a login.
 	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, statusOf(err))
 	if c.anonymous && (denied || isNotPublic(err) || errors.Is(err, errNeedsHTTPS)) {
-		return problem.At(use.File, use.Line, "cannot fetch %s: %s; the base does not name it, so it gets no login and no private address", use.Source, describe(err)).
-			Fix("if you trust this change with that host, pass --allow-host %s, or give it to the Action as allow-hosts", c.hostOf(use.Source))
+		return problem.At(
+			use.File,
+			use.Line,
+			"cannot fetch %s: %s; the base does not name it, so it gets no login and no private address",
+			use.Source,
+			describe(err),
+		).
+			Fix(
+				"if you trust this change with that host, pass --allow-host %s, or give it to the Action as allow-hosts",
+				c.hostOf(use.Source),
+			)
 	}
-	return problem.At(use.File, use.Line, "cannot fetch %s: %s", use.Source, describe(err)).Fix("%s", remedyFor(use.Source, err))
+	return problem.At(
+		use.File,
+		use.Line,
+		"cannot fetch %s: %s",
+		use.Source,
+		describe(err),
+	).Fix(
+		"%s",
+		remedyFor(use.Source, err),
+	)
 }
 
 func remedyFor(source remote.Source, err error) string {

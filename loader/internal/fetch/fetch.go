@@ -56,7 +56,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if broken != nil && !options.Update {
 		return Result{Failures: []*problem.Problem{broken}}, nil
 	}
-	if store.Pins = pins; options.Update {
+	store.Pins = pins
+	if options.Update {
 		store.Pins = remote.Lock{}
 	}
 	clients := newClients(store, options.Trust)
@@ -95,15 +96,27 @@ func Run(ctx context.Context, options Options) (Result, error) {
 }
 
 // download pins what arrives in the clients' store, and reports whether anything did.
-func (r *Result) download(ctx context.Context, c clients, uses []remote.Use, progress func(done, total int)) (arrived bool, err error) {
+func (r *Result) download(
+	ctx context.Context,
+	c clients,
+	uses []remote.Use,
+	progress func(done, total int),
+) (arrived bool, err error) {
 	chosen := make([]*client, len(uses))
 	for i, use := range uses {
-		if chosen[i], err = c.choose(use.Source); err != nil {
+		chosen[i], err = c.choose(use.Source)
+		if err != nil {
 			return false, err
 		}
 	}
-	got, errs := make([]remote.Lock, len(uses)), make([]error, len(uses))
-	parallel.AtMost(sideBySide, len(uses), progress, func(i int) { got[i], errs[i] = chosen[i].get(ctx, uses[i].Source) })
+	got := make([]remote.Lock, len(uses))
+	errs := make([]error, len(uses))
+	parallel.AtMost(
+		sideBySide,
+		len(uses),
+		progress,
+		func(i int) { got[i], errs[i] = chosen[i].get(ctx, uses[i].Source) },
+	)
 	for i, use := range uses {
 		if errs[i] != nil {
 			r.Failures = append(r.Failures, chosen[i].failure(use, errs[i]))
@@ -133,7 +146,8 @@ func saveLock(ctx context.Context, options Options, pins remote.Lock, prune bool
 	if prune {
 		clear(lock)
 	}
-	if maps.Copy(lock, pins); broken == nil && maps.Equal(lock, before) {
+	maps.Copy(lock, pins)
+	if broken == nil && maps.Equal(lock, before) {
 		return nil
 	}
 	return atomicfile.WriteBytes(options.Lock, lock.Text())

@@ -69,22 +69,30 @@ func (c *client) clone(ctx context.Context, source remote.Source, pin remote.Pin
 		return pin, errNeedsHTTPS
 	}
 	err := c.addEntry(func(scratch string) (made, entry string, err error) {
-		repository, err := git.Init(filesystem.NewStorage(osfs.New(filepath.Join(scratch, "git")), cache.NewObjectLRUDefault()), nil)
+		repository, err := git.Init(
+			filesystem.NewStorage(osfs.New(filepath.Join(scratch, "git")), cache.NewObjectLRUDefault()),
+			nil,
+		)
 		if err != nil {
 			return "", "", err
 		}
-		origin := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{address}})
+		origin := git.NewRemote(
+			repository.Storer,
+			&gitconfig.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{address}},
+		)
 		listed, err := origin.ListContext(ctx, &git.ListOptions{PeelingOption: git.AppendPeeled})
 		if err != nil {
 			return "", "", err
 		}
 		tips := tipsOf(listed)
 		if pin.Digest == "" {
-			if pin, err = chooseCommit(source.Version, tips); err != nil {
+			pin, err = chooseCommit(source.Version, tips)
+			if err != nil {
 				return "", "", err
 			}
 		}
-		if entry = c.store.Entry(remote.Git, pin.Digest); c.holds(remote.Git, pin.Digest) {
+		entry = c.store.Entry(remote.Git, pin.Digest)
+		if c.holds(remote.Git, pin.Digest) {
 			return entry, entry, nil
 		}
 		commit, err := download(ctx, repository, origin, pin, tips)
@@ -92,7 +100,13 @@ func (c *client) clone(ctx context.Context, source remote.Source, pin remote.Pin
 			return "", "", err
 		}
 		made, pin.Digest = filepath.Join(scratch, "files"), commitPrefix+commit.Hash.String()
-		return made, c.store.Entry(remote.Git, pin.Digest), fillFolder(made, func(f *folder) error { return f.addCommit(commit) })
+		return made, c.store.Entry(
+				remote.Git,
+				pin.Digest,
+			), fillFolder(
+				made,
+				func(f *folder) error { return f.addCommit(commit) },
+			)
 	})
 	return pin, err
 }
@@ -137,17 +151,34 @@ func chooseCommit(wanted string, tips map[string]string) (remote.Pin, error) {
 }
 
 // download asks for as little as the server allows: one tip, one commit, or all history.
-func download(ctx context.Context, repository *git.Repository, origin *git.Remote, pin remote.Pin, tips map[string]string) (*object.Commit, error) {
+func download(
+	ctx context.Context,
+	repository *git.Repository,
+	origin *git.Remote,
+	pin remote.Pin,
+	tips map[string]string,
+) (*object.Commit, error) {
 	hash := strings.TrimPrefix(pin.Digest, commitPrefix)
-	wanted, err := hash, git.ErrExactSHA1NotSupported
+	wanted := hash
+	err := git.ErrExactSHA1NotSupported
 	if tips[pin.Version] == hash {
 		wanted = pin.Version
 	}
 	if plumbing.IsHash(hash) {
-		err = origin.FetchContext(ctx, &git.FetchOptions{RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(wanted + ":refs/wanted")}, Depth: 1, Tags: git.NoTags})
+		err = origin.FetchContext(
+			ctx,
+			&git.FetchOptions{
+				RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(wanted + ":refs/wanted")},
+				Depth:    1,
+				Tags:     git.NoTags,
+			},
+		)
 	}
 	if errors.Is(err, git.ErrExactSHA1NotSupported) {
-		err = origin.FetchContext(ctx, &git.FetchOptions{RefSpecs: []gitconfig.RefSpec{"+refs/heads/*:refs/heads/*"}, Tags: git.AllTags})
+		err = origin.FetchContext(
+			ctx,
+			&git.FetchOptions{RefSpecs: []gitconfig.RefSpec{"+refs/heads/*:refs/heads/*"}, Tags: git.AllTags},
+		)
 	}
 	if err != nil {
 		return nil, err

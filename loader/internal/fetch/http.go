@@ -99,6 +99,11 @@ func (c *client) file(ctx context.Context, source remote.Source, pin remote.Pin)
 	if err != nil {
 		return pin, err
 	}
-	pin.Digest, err = c.keep(source.Kind, pin, "", func() (io.ReadCloser, error) { return l.open(ctx, l.origin.String()) })
+	pin.Digest, err = c.keep(
+		source.Kind,
+		pin,
+		"",
+		func() (io.ReadCloser, error) { return l.open(ctx, l.origin.String()) },
+	)
 	return pin, err
 }

@@ -53,7 +53,12 @@ func (c *client) chart(ctx context.Context, r repository, source remote.Source, 
 	if entry.Digest != "" {
 		entry.Digest = "sha256:" + strings.ToLower(strings.TrimPrefix(entry.Digest, "sha256:"))
 	}
-	digest, err := c.keep(source.Kind, pin, entry.Digest, func() (io.ReadCloser, error) { return l.open(ctx, address.String()) })
+	digest, err := c.keep(
+		source.Kind,
+		pin,
+		entry.Digest,
+		func() (io.ReadCloser, error) { return l.open(ctx, address.String()) },
+	)
 	return remote.Pin{Version: version, Digest: digest}, err
 }
 
@@ -85,7 +90,11 @@ func (c *client) indexOf(ctx context.Context, l login) (*index, error) {
 		}
 		listed := &index{}
 		// An entry of the wrong shape is left empty, and the others are still decoded.
-		if err := yaml.Unmarshal(data.Bytes(), listed); len(listed.Entries) == 0 && (err != nil || listed.Entries == nil) {
+		if err := yaml.Unmarshal(
+			data.Bytes(),
+			listed,
+		); len(listed.Entries) == 0 &&
+			(err != nil || listed.Entries == nil) {
 			return nil, errors.New("its index.yaml is not the index of a Helm repository")
 		}
 		c.known.Store(address, listed)

@@ -36,7 +36,11 @@ func (c *client) pull(ctx context.Context, source remote.Source, pin remote.Pin)
 	if err != nil {
 		return pin, err
 	}
-	repository.Client = &auth.Client{Client: &http.Client{Transport: c.transport}, Cache: auth.NewCache(), Credential: credentials.Credential(logins)}
+	repository.Client = &auth.Client{
+		Client:     &http.Client{Transport: c.transport},
+		Cache:      auth.NewCache(),
+		Credential: credentials.Credential(logins),
+	}
 	got, err := c.pullFrom(ctx, repository, source, pin)
 	// Docker, too, talks to a registry on this machine without TLS.
 	host := (&url.URL{Host: repository.Reference.Registry}).Hostname()
@@ -47,11 +51,17 @@ func (c *client) pull(ctx context.Context, source remote.Source, pin remote.Pin)
 	return got, err
 }
 
-func (c *client) pullFrom(ctx context.Context, repository *registry.Repository, source remote.Source, pin remote.Pin) (remote.Pin, error) {
+func (c *client) pullFrom(
+	ctx context.Context,
+	repository *registry.Repository,
+	source remote.Source,
+	pin remote.Pin,
+) (remote.Pin, error) {
 	var layer ocispec.Descriptor
 	var err error
 	if pin.Version == "" {
-		if pin.Version, err = chooseTag(ctx, repository, source); err != nil {
+		pin.Version, err = chooseTag(ctx, repository, source)
+		if err != nil {
 			return pin, err
 		}
 	}
@@ -64,7 +74,12 @@ func (c *client) pullFrom(ctx context.Context, repository *registry.Repository, 
 	if err != nil {
 		return pin, err
 	}
-	pin.Digest, err = c.keep(source.Kind, pin, layer.Digest.String(), func() (io.ReadCloser, error) { return repository.Blobs().Fetch(ctx, layer) })
+	pin.Digest, err = c.keep(
+		source.Kind,
+		pin,
+		layer.Digest.String(),
+		func() (io.ReadCloser, error) { return repository.Blobs().Fetch(ctx, layer) },
+	)
 	return pin, err
 }
 
@@ -98,16 +113,25 @@ func chooseTag(ctx context.Context, repository *registry.Repository, source remo
 	return "", noVersion(tag, versions)
 }
 
-func layerOf(ctx context.Context, repository *registry.Repository, source remote.Source, reference string) (ocispec.Descriptor, error) {
+func layerOf(
+	ctx context.Context,
+	repository *registry.Repository,
+	source remote.Source,
+	reference string,
+) (ocispec.Descriptor, error) {
 	var manifest ocispec.Manifest
 	_, data, err := oras.FetchBytes(ctx, repository, reference, oras.DefaultFetchBytesOptions)
 	if err == nil {
 		err = json.Unmarshal(data, &manifest)
 	}
 	for _, layer := range manifest.Layers {
-		if layer.MediaType == source.Layer || source.Layer == "" && (source.Kind != remote.Chart || slices.Contains(chartLayers, layer.MediaType)) {
+		if layer.MediaType == source.Layer ||
+			source.Layer == "" && (source.Kind != remote.Chart || slices.Contains(chartLayers, layer.MediaType)) {
 			return layer, nil
 		}
 	}
-	return ocispec.Descriptor{}, cmp.Or(err, fmt.Errorf("it has no layer of the type %s", cmp.Or(source.Layer, chartLayers[0])))
+	return ocispec.Descriptor{}, cmp.Or(
+		err,
+		fmt.Errorf("it has no layer of the type %s", cmp.Or(source.Layer, chartLayers[0])),
+	)
 }

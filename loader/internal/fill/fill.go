@@ -32,7 +32,10 @@ func GoTemplates(request Request) ([]string, error) {
 	}
 	base := template.New("").Funcs(functions())
 	for _, option := range request.Options {
-		if !slices.Contains([]string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}, option) {
+		if !slices.Contains(
+			[]string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"},
+			option,
+		) {
 			return nil, fmt.Errorf("%q is no option of a template", option)
 		}
 		base.Option(option)
@@ -84,7 +87,9 @@ func Normalize(name string) string {
 
 // slugify takes a greatest length, whether to keep words whole, and last the text.
 func slugify(arguments ...any) string {
-	longest, wholeWords, name := 50, true, ""
+	longest := 50
+	wholeWords := true
+	name := ""
 	for _, argument := range arguments {
 		switch argument := argument.(type) {
 		case int:
@@ -92,7 +97,10 @@ func slugify(arguments ...any) string {
 		case bool:
 			wholeWords = argument
 		case string:
-			name = strings.Join(strings.FieldsFunc(Normalize(argument), func(r rune) bool { return r == '-' || r == '.' }), "-")
+			name = strings.Join(
+				strings.FieldsFunc(Normalize(argument), func(r rune) bool { return r == '-' || r == '.' }),
+				"-",
+			)
 		}
 	}
 	if longest <= 0 || len(name) <= longest {

@@ -10,14 +10,20 @@ func FuzzTemplates(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if filled := Plain(text, map[string]string{"name": "{{name}}"}); !strings.Contains(text, "{{") && filled != text {
+		if filled := Plain(
+			text,
+			map[string]string{"name": "{{name}}"},
+		); !strings.Contains(text, "{{") &&
+			filled != text {
 			t.Errorf("%q became %q", text, filled)
 		}
 		if name := Normalize(text); len(name) > 253 || name != strings.ToLower(name) {
 			t.Errorf("%q is normalised to %q", text, name)
 		}
 		// Only a renderer can stop what loops or grows.
-		if !strings.Contains(text, "range") && !strings.Contains(text, "template") && !strings.ContainsAny(text, "456789") && len(text) < 60 {
+		if !strings.Contains(text, "range") && !strings.Contains(text, "template") &&
+			!strings.ContainsAny(text, "456789") &&
+			len(text) < 60 {
 			_, _ = GoTemplates(Request{Texts: []string{text}, Parameters: []byte(`{"name": "A_b"}`)})
 		}
 	})

@@ -46,7 +46,8 @@ func (r *resolver) addApplication(layers []trace.Layer, given parameters) error 
 		return err
 	}
 	if text := r.get(spec("templatePatch")); text != nil {
-		if text, err = r.filled(text, given); err != nil {
+		text, err = r.filled(text, given)
+		if err != nil {
 			return err
 		}
 		patches, err := tree.Parse([]byte(text.Value))
@@ -55,14 +56,33 @@ func (r *resolver) addApplication(layers []trace.Layer, given parameters) error 
 		}
 		for _, patch := range patches {
 			if source.TypeOf(patch) == source.Mapping {
-				filled, layers = tree.Merge(filled, patch), append(layers[:len(layers):len(layers)], trace.TextLayer(r.holder, spec("templatePatch"), patch))
+				filled, layers = tree.Merge(
+					filled,
+					patch,
+				), append(
+					layers[:len(layers):len(layers)],
+					trace.TextLayer(r.holder, spec("templatePatch"), patch),
+				)
 			}
 		}
 	}
-	filled = tree.Merge(filled, tree.Mapping("apiVersion", "argoproj.io/v1alpha1", "kind", "Application"), tree.Under(tree.Text(r.object.Ref.Namespace), "metadata", "namespace"))
+	filled = tree.Merge(
+		filled,
+		tree.Mapping("apiVersion", "argoproj.io/v1alpha1", "kind", "Application"),
+		tree.Under(tree.Text(r.object.Ref.Namespace), "metadata", "namespace"),
+	)
 	for _, object := range manifest.Read(r.object.Origin.File(), tree.Emit(filled), manifest.Options{Rendered: true}).Objects {
-		trace.Merged{Result: filled, Layers: layers, Parameters: given.written, Shared: true}.Adopt(object, r.object.Origin.File())
-		object.Ignores, object.Assumption = r.object.Ignores, r.object.Assumption
+		trace.Merged{
+			Result:     filled,
+			Layers:     layers,
+			Parameters: given.written,
+			Shared:     true,
+		}.Adopt(
+			object,
+			r.object.Origin.File(),
+		)
+		object.Ignores = r.object.Ignores
+		object.Assumption = r.object.Assumption
 		r.app.Generated = append(r.app.Generated, object)
 	}
 	return nil
@@ -89,13 +109,16 @@ func (r *resolver) filled(template *yaml.Node, given parameters) (*yaml.Node, er
 	var texts []string
 	for node := range tree.Walk(copied) {
 		if node.Kind == yaml.ScalarNode && strings.Contains(node.Value, "{{") {
-			nodes, texts = append(nodes, node), append(texts, node.Value)
+			nodes = append(nodes, node)
+			texts = append(texts, node.Value)
 		}
 	}
 	if r.isOn(spec("goTemplate")) && len(texts) > 0 {
 		data, err := jsonyaml.YAMLToJSON(tree.Emit(given.root))
 		if err == nil {
-			texts, err = r.Fill(fill.Request{Texts: texts, Parameters: data, Options: r.texts(spec("goTemplateOptions"))})
+			texts, err = r.Fill(
+				fill.Request{Texts: texts, Parameters: data, Options: r.texts(spec("goTemplateOptions"))},
+			)
 		}
 		if err != nil {
 			return nil, err

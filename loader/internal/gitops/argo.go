@@ -38,15 +38,22 @@ func (r *resolver) application() {
 }
 
 func (r *resolver) argoRepository(field source.Field) remote.Source {
-	repository := remote.Source{Kind: remote.Git, URL: r.text(field.Key("repoURL")), Version: r.text(field.Key("targetRevision"))}
+	repository := remote.Source{
+		Kind:    remote.Git,
+		URL:     r.text(field.Key("repoURL")),
+		Version: r.text(field.Key("targetRevision")),
+	}
 	if strings.HasPrefix(repository.URL, "oci://") {
-		repository.Kind, repository.Version = remote.Artifact, cmp.Or(repository.Version, remote.ExactTag+"latest")
+		repository.Kind = remote.Artifact
+		repository.Version = cmp.Or(repository.Version, remote.ExactTag+"latest")
 	}
 	return repository
 }
 
 func (r *resolver) argoFiles(field source.Field) (found Source, ok bool) {
-	repository, chart, name := r.argoRepository(field), r.text(field.Key("chart")), r.text(field.Key("path"))
+	repository := r.argoRepository(field)
+	chart := r.text(field.Key("chart"))
+	name := r.text(field.Key("path"))
 	switch {
 	case chart != "" && repository.URL == "":
 		r.gap(notFound, "its chart %s has no repoURL", source.Clip(chart))
@@ -73,9 +80,11 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 		return
 	}
 	r.override(field, found.Path)
-	found.Namespace, found.Holder = r.text(spec("destination", "namespace")), r.holder
+	found.Namespace = r.text(spec("destination", "namespace"))
+	found.Holder = r.holder
 	_, isOverlay := kustomize.Find(r.Files.FS, found.Path)
-	isChart, settings := helm.IsChart(r.Files.FS, found.Path) || found.Remote.Kind == remote.Chart, field.Key("helm")
+	isChart := helm.IsChart(r.Files.FS, found.Path) || found.Remote.Kind == remote.Chart
+	settings := field.Key("helm")
 	switch {
 	case r.get(field.Key("plugin")) != nil:
 		r.gap(plugin, "it is rendered by a plugin")
@@ -90,7 +99,11 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 		found.Additions = []kustomize.Addition{r.argoKustomize(field, found)}
 	default:
 		settings = field.Key("directory")
-		found.Directory = &Directory{r.isOn(settings.Key("recurse")), r.text(settings.Key("include")), r.text(settings.Key("exclude"))}
+		found.Directory = &Directory{
+			r.isOn(settings.Key("recurse")),
+			r.text(settings.Key("include")),
+			r.text(settings.Key("exclude")),
+		}
 		for _, file := range r.Files.Glob(found.Path, "**/*.jsonnet") {
 			if found.Directory.Selects(disk.Relative(found.Path, file)) {
 				r.gap(Jsonnet, "its Jsonnet files are not evaluated")
@@ -106,7 +119,8 @@ func (r *resolver) argoSource(field source.Field, all []source.Field) {
 // states reports whether a tool's settings say anything. Argo CD drops those that do not.
 func (r *resolver) states(settings source.Field) bool {
 	for _, value := range tree.Scalars(r.get(settings)) {
-		if value.Value != "" && source.TypeOf(value) != source.Null && (source.TypeOf(value) != source.Bool || source.IsTrue(value)) {
+		if value.Value != "" && source.TypeOf(value) != source.Null &&
+			(source.TypeOf(value) != source.Bool || source.IsTrue(value)) {
 			return true
 		}
 	}
@@ -122,35 +136,78 @@ func (r *resolver) override(field source.Field, dir string) {
 			continue
 		}
 		if _, err := tree.Parse(data); err != nil {
-			r.fault(field, "correct the file", "is overridden by %s, which does not parse: at its line %d, %v", name, tree.Line(err), err)
+			r.fault(
+				field,
+				"correct the file",
+				"is overridden by %s, which does not parse: at its line %d, %v",
+				name,
+				tree.Line(err),
+				err,
+			)
 			continue
 		}
-		patch, root := r.Files.Document(file, 0), yaml.CopyYNode(r.root)
+		patch := r.Files.Document(file, 0)
+		root := yaml.CopyYNode(r.root)
 		if target := source.Get(root, field...); source.TypeOf(patch.Root()) == source.Mapping {
 			*target = *tree.Merge(target, patch.Root())
-			r.root, r.holder = root, trace.Merged{Result: root, Layers: []trace.Layer{{Document: r.holder}, {Document: patch, At: field}}}
+			r.root = root
+			r.holder = trace.Merged{
+				Result: root,
+				Layers: []trace.Layer{{Document: r.holder}, {Document: patch, At: field}},
+			}
 		}
 	}
 }
 
 func (r *resolver) argoKustomize(field source.Field, from Source) kustomize.Addition {
 	settings := field.Key("kustomize")
-	r.checkKeys(settings, "namespace", "namePrefix", "nameSuffix", "commonLabels", "patches", "components", "replicas", "images", "version",
-		"commonAnnotations", "commonAnnotationsEnvsubst", "forceCommonLabels", "forceCommonAnnotations", "labelWithoutSelector",
-		"labelIncludeTemplates", "ignoreMissingComponents", "kubeVersion", "apiVersions")
-	further, labels := r.components(settings, from), tree.Mapping()
+	r.checkKeys(
+		settings,
+		"namespace",
+		"namePrefix",
+		"nameSuffix",
+		"commonLabels",
+		"patches",
+		"components",
+		"replicas",
+		"images",
+		"version",
+		"commonAnnotations",
+		"commonAnnotationsEnvsubst",
+		"forceCommonLabels",
+		"forceCommonAnnotations",
+		"labelWithoutSelector",
+		"labelIncludeTemplates",
+		"ignoreMissingComponents",
+		"kubeVersion",
+		"apiVersions",
+	)
+	further := r.components(settings, from)
+	labels := tree.Mapping()
 	for key, value := range source.Pairs(r.get(settings.Key("commonLabels"))) {
 		labels = tree.Merge(labels, tree.Mapping(key.Value, r.withBuildVariables(field, value.Value)))
 	}
 	switch {
 	case len(labels.Content) == 0:
 	case r.isOn(settings.Key("labelWithoutSelector")):
-		entry := tree.Merge(tree.Under(labels, "pairs"), tree.Under(r.get(settings.Key("labelIncludeTemplates")), "includeTemplates"))
+		entry := tree.Merge(
+			tree.Under(labels, "pairs"),
+			tree.Under(r.get(settings.Key("labelIncludeTemplates")), "includeTemplates"),
+		)
 		further = tree.Merge(further, tree.Under(list(entry), "labels"))
 	default:
 		further = tree.Merge(further, tree.Under(labels, "commonLabels"))
 	}
-	return r.addition(settings, further, "namespace", "namePrefix", "nameSuffix", "patches", "replicas", "commonAnnotations")
+	return r.addition(
+		settings,
+		further,
+		"namespace",
+		"namePrefix",
+		"nameSuffix",
+		"patches",
+		"replicas",
+		"commonAnnotations",
+	)
 }
 
 // Selects reports whether Argo CD applies a file, given its path from the folder.

@@ -13,15 +13,37 @@ import (
 
 func (r *resolver) argoChart(field source.Field, from Source, all []source.Field) *Chart {
 	settings := field.Key("helm")
-	r.checkKeys(settings, "releaseName", "namespace", "valueFiles", "values", "valuesObject", "parameters", "fileParameters", "ignoreMissingValueFiles",
-		"skipSchemaValidation", "kubeVersion", "apiVersions", "passCredentials", "version", "skipCrds", "skipTests")
+	r.checkKeys(
+		settings,
+		"releaseName",
+		"namespace",
+		"valueFiles",
+		"values",
+		"valuesObject",
+		"parameters",
+		"fileParameters",
+		"ignoreMissingValueFiles",
+		"skipSchemaValidation",
+		"kubeVersion",
+		"apiVersions",
+		"passCredentials",
+		"version",
+		"skipCrds",
+		"skipTests",
+	)
 	chart := &Chart{
-		ReleaseName: cmp.Or(r.text(settings.Key("releaseName")), r.object.Ref.Name), Namespace: r.text(settings.Key("namespace")),
+		ReleaseName: cmp.Or(
+			r.text(settings.Key("releaseName")),
+			r.object.Ref.Name,
+		),
+		Namespace:  r.text(settings.Key("namespace")),
 		SkipSchema: r.isOn(settings.Key("skipSchemaValidation")),
 	}
 	for _, item := range r.items(settings.Key("valueFiles")) {
 		name := r.withBuildVariables(field, r.text(item))
-		chart.Values = append(chart.Values, r.argoValueFiles(item, name, from, all, r.isOn(settings.Key("ignoreMissingValueFiles")))...)
+		chart.Values = append(
+			chart.Values,
+			r.argoValueFiles(item, name, from, all, r.isOn(settings.Key("ignoreMissingValueFiles")))...)
 	}
 	inline := r.inlineValues(settings.Key("valuesObject"))
 	if inline == nil {
@@ -36,11 +58,23 @@ func (r *resolver) argoChart(field source.Field, from Source, all []source.Field
 		if !strings.HasPrefix(value, "{") {
 			value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
 		}
-		chart.Values = append(chart.Values, r.ownValues(helm.Values{Set: r.text(item.Key("name")) + "=" + value, AsString: r.isOn(item.Key("forceString"))}, item.Key("value")))
+		chart.Values = append(
+			chart.Values,
+			r.ownValues(
+				helm.Values{Set: r.text(item.Key("name")) + "=" + value, AsString: r.isOn(item.Key("forceString"))},
+				item.Key("value"),
+			),
+		)
 	}
 	for _, item := range r.items(settings.Key("fileParameters")) {
 		for _, file := range r.argoValueFiles(item.Key("path"), r.text(item.Key("path")), from, all, false) {
-			chart.Values = append(chart.Values, r.ownValues(helm.Values{Set: r.text(item.Key("name")) + "=" + string(file.YAML), Literal: true}, item.Key("path")))
+			chart.Values = append(
+				chart.Values,
+				r.ownValues(
+					helm.Values{Set: r.text(item.Key("name")) + "=" + string(file.YAML), Literal: true},
+					item.Key("path"),
+				),
+			)
 		}
 	}
 	return chart
@@ -48,14 +82,21 @@ func (r *resolver) argoChart(field source.Field, from Source, all []source.Field
 
 // argoValueFiles reads the files behind a name, which may be a glob or a URL, and
 // starts at the chart, at the top, or at the source named by $ref.
-func (r *resolver) argoValueFiles(field source.Field, name string, from Source, all []source.Field, optional bool) (layers []Values) {
+func (r *resolver) argoValueFiles(
+	field source.Field,
+	name string,
+	from Source,
+	all []source.Field,
+	optional bool,
+) (layers []Values) {
 	dir, inside := from.Path, name
 	switch first, rest, _ := strings.Cut(name, "/"); {
 	case strings.Contains(name, "://"):
 		return r.remoteValues(field, name)
 	case strings.HasPrefix(first, "$"):
 		var ok bool
-		if from, ok = r.referenced(field, first[1:], rest, all, optional); !ok {
+		from, ok = r.referenced(field, first[1:], rest, all, optional)
+		if !ok {
 			return nil
 		}
 		dir, inside = from.Root, rest
@@ -91,7 +132,12 @@ func (r *resolver) referenced(field source.Field, ref, file string, all []source
 		}
 		return found, ok
 	}
-	r.fault(field, "give one of its sources that ref", "takes values from $%s, and no source has that ref", source.Clip(ref))
+	r.fault(
+		field,
+		"give one of its sources that ref",
+		"takes values from $%s, and no source has that ref",
+		source.Clip(ref),
+	)
 	return Source{}, false
 }
 
@@ -111,14 +157,24 @@ var buildVariable = regexp.MustCompile(`\$(\$|\w+|\{[^{}]*\})`)
 
 // withBuildVariables fills in $NAME and ${NAME}. The commit is not known, so one is made up.
 func (r *resolver) withBuildVariables(field source.Field, text string) string {
-	if ref, rest, found := strings.Cut(text, "/"); found && strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") && r.get(spec("sources")) != nil {
+	if ref, rest, found := strings.Cut(
+		text,
+		"/",
+	); found && strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") &&
+		r.get(spec("sources")) != nil {
 		return ref + "/" + r.withBuildVariables(field, rest)
 	}
 	const commit = "c0ffee0000000000000000000000000000000000"
 	variables := map[string]string{
-		"NAME": r.object.Ref.Name, "NAMESPACE": r.text(spec("destination", "namespace")), "PROJECT_NAME": r.text(spec("project")),
-		"REVISION": commit, "REVISION_SHORT": commit[:7], "REVISION_SHORT_8": commit[:8], "SOURCE_PATH": r.text(field.Key("path")),
-		"SOURCE_REPO_URL": r.text(field.Key("repoURL")), "SOURCE_TARGET_REVISION": r.text(field.Key("targetRevision")),
+		"NAME":                   r.object.Ref.Name,
+		"NAMESPACE":              r.text(spec("destination", "namespace")),
+		"PROJECT_NAME":           r.text(spec("project")),
+		"REVISION":               commit,
+		"REVISION_SHORT":         commit[:7],
+		"REVISION_SHORT_8":       commit[:8],
+		"SOURCE_PATH":            r.text(field.Key("path")),
+		"SOURCE_REPO_URL":        r.text(field.Key("repoURL")),
+		"SOURCE_TARGET_REVISION": r.text(field.Key("targetRevision")),
 	}
 	return buildVariable.ReplaceAllStringFunc(text, func(reference string) string {
 		name := strings.Trim(reference[1:], "{}")

@@ -30,12 +30,14 @@ func (r *resolver) clusters() []cluster {
 	var clusters []cluster
 	for _, secret := range r.Objects("Secret", "") {
 		const label = "argocd.argoproj.io/secret-type"
-		if written, _ := secret.Document(); !strings.Contains(written.Text, label) || source.GetString(secret.Node(), "metadata", "labels", label) != "cluster" {
+		if written, _ := secret.Document(); !strings.Contains(written.Text, label) ||
+			source.GetString(secret.Node(), "metadata", "labels", label) != "cluster" {
 			continue
 		}
 		_, name, _ := dataOf(secret, "name")
 		_, server, _ := dataOf(secret, "server")
-		if known := (Destination{name, server}); server != "" && !slices.ContainsFunc(clusters, func(c cluster) bool { return c.Destination == known }) {
+		if known := (Destination{name, server}); server != "" &&
+			!slices.ContainsFunc(clusters, func(c cluster) bool { return c.Destination == known }) {
 			clusters = append(clusters, cluster{known, secret})
 		}
 	}

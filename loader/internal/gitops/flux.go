@@ -23,7 +23,8 @@ func (r *resolver) fluxKustomization() {
 		return
 	}
 	further := r.components(spec(), found)
-	if found.Namespace = r.text(spec("targetNamespace")); found.Namespace != "" {
+	found.Namespace = r.text(spec("targetNamespace"))
+	if found.Namespace != "" {
 		further = tree.Merge(further, tree.Mapping("namespace", found.Namespace))
 	}
 	if labels := r.get(spec("commonMetadata", "labels")); labels != nil {
@@ -35,25 +36,38 @@ func (r *resolver) fluxKustomization() {
 }
 
 func (r *resolver) fluxDestination() {
-	r.app.Destination.Name = cmp.Or(r.text(spec("kubeConfig", "secretRef", "name")), r.text(spec("kubeConfig", "configMapRef", "name")))
+	r.app.Destination.Name = cmp.Or(
+		r.text(spec("kubeConfig", "secretRef", "name")),
+		r.text(spec("kubeConfig", "configMapRef", "name")),
+	)
 }
 
 // referent gives the spec of what a reference names, or nil.
 func (r *resolver) referent(reference *yaml.Node, namespace string) (*yaml.Node, string) {
 	namespace = cmp.Or(source.GetString(reference, "namespace"), namespace)
-	if object := r.find(source.GetString(reference, "kind"), namespace, source.GetString(reference, "name")); object != nil {
+	if object := r.find(
+		source.GetString(reference, "kind"),
+		namespace,
+		source.GetString(reference, "name"),
+	); object != nil {
 		return source.Get(object.Node(), "spec"), namespace
 	}
 	return nil, namespace
 }
 
 func (r *resolver) lacks(reference *yaml.Node) {
-	r.gap(notFound, "its %s %s is not defined in this repository", source.Clip(cmp.Or(source.GetString(reference, "kind"), "source")), source.Clip(source.GetString(reference, "name")))
+	r.gap(
+		notFound,
+		"its %s %s is not defined in this repository",
+		source.Clip(cmp.Or(source.GetString(reference, "kind"), "source")),
+		source.Clip(source.GetString(reference, "name")),
+	)
 }
 
 // fluxPath finds a path of the source that a sourceRef names.
 func (r *resolver) fluxPath(field source.Field, reference *yaml.Node, namespace, name string) (found Source, ok bool) {
-	kind, sourceName := source.GetString(reference, "kind"), source.GetString(reference, "name")
+	kind := source.GetString(reference, "kind")
+	sourceName := source.GetString(reference, "name")
 	var settings *yaml.Node
 	if sourceName != bootstrapSource || len(r.Objects(kind, sourceName)) > 0 {
 		settings, _ = r.referent(reference, namespace)
@@ -62,7 +76,11 @@ func (r *resolver) fluxPath(field source.Field, reference *yaml.Node, namespace,
 	case isCopied:
 		found, ok = r.locate(field, copied, r.Roots)
 	case kind == "GitRepository":
-		repository := remote.Source{Kind: remote.Git, URL: source.GetString(settings, "url"), Version: gitVersion(source.Get(settings, "ref"))}
+		repository := remote.Source{
+			Kind:    remote.Git,
+			URL:     source.GetString(settings, "url"),
+			Version: gitVersion(source.Get(settings, "ref")),
+		}
 		found, ok = r.inRepository(field, repository, name, sourceName == bootstrapSource)
 		if ok && source.Get(settings, "include") != nil {
 			r.without("the repositories that its GitRepository includes")
@@ -80,7 +98,11 @@ func (r *resolver) fluxPath(field source.Field, reference *yaml.Node, namespace,
 }
 
 func gitVersion(ref *yaml.Node) string {
-	if version := cmp.Or(source.GetString(ref, "commit"), source.GetString(ref, "name"), source.GetString(ref, "semver")); version != "" {
+	if version := cmp.Or(
+		source.GetString(ref, "commit"),
+		source.GetString(ref, "name"),
+		source.GetString(ref, "semver"),
+	); version != "" {
 		return version
 	}
 	if tag := source.GetString(ref, "tag"); tag != "" {
@@ -92,9 +114,16 @@ func gitVersion(ref *yaml.Node) string {
 func ociSource(settings *yaml.Node) remote.Source {
 	ref := source.Get(settings, "ref")
 	return remote.Source{
-		Kind: remote.Artifact, URL: strings.TrimRight(source.GetString(settings, "url"), "/"), Insecure: isOn(source.Get(settings, "insecure")),
-		Version: cmp.Or(source.GetString(ref, "digest"), source.GetString(ref, "semver"), remote.ExactTag+cmp.Or(source.GetString(ref, "tag"), "latest")),
-		Filter:  source.GetString(ref, "semverFilter"), Layer: source.GetString(settings, "layerSelector", "mediaType"),
+		Kind:     remote.Artifact,
+		URL:      strings.TrimRight(source.GetString(settings, "url"), "/"),
+		Insecure: isOn(source.Get(settings, "insecure")),
+		Version: cmp.Or(
+			source.GetString(ref, "digest"),
+			source.GetString(ref, "semver"),
+			remote.ExactTag+cmp.Or(source.GetString(ref, "tag"), "latest"),
+		),
+		Filter: source.GetString(ref, "semverFilter"),
+		Layer:  source.GetString(settings, "layerSelector", "mediaType"),
 	}
 }
 
@@ -113,7 +142,11 @@ func (r *resolver) artifactPath(kind, artifactName, name string) (string, bool) 
 				_, from, _ := strings.Cut(source.GetString(operation, "from"), "/")
 				from, isFolder := strings.CutSuffix("/"+from, "/**")
 				to := path.Clean("/" + strings.TrimPrefix(source.GetString(operation, "to"), "@artifact"))
-				if rest, inside := strings.CutPrefix(path.Clean("/"+name)+"/", strings.TrimSuffix(to, "/")+"/"); isFolder && inside {
+				if rest, inside := strings.CutPrefix(
+					path.Clean("/"+name)+"/",
+					strings.TrimSuffix(to, "/")+"/",
+				); isFolder &&
+					inside {
 					return path.Join(from, rest), true
 				}
 			}

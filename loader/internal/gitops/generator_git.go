@@ -17,11 +17,17 @@ import (
 )
 
 func (r *resolver) inGit(settings *yaml.Node, field source.Field) (results []parameters) {
-	entries, ofFiles := source.Elements(source.Get(settings, "directories")), false
+	entries := source.Elements(source.Get(settings, "directories"))
+	ofFiles := false
 	if len(entries) == 0 {
-		entries, ofFiles = source.Elements(source.Get(settings, "files")), true
+		entries = source.Elements(source.Get(settings, "files"))
+		ofFiles = true
 	}
-	repository := remote.Source{Kind: remote.Git, URL: source.GetString(settings, "repoURL"), Version: source.GetString(settings, "revision")}
+	repository := remote.Source{
+		Kind:    remote.Git,
+		URL:     source.GetString(settings, "repoURL"),
+		Version: source.GetString(settings, "revision"),
+	}
 	var included, excluded []string
 	for _, entry := range entries {
 		if pattern := source.GetString(entry, "path"); isOn(source.Get(entry, "exclude")) {
@@ -68,7 +74,8 @@ func (r *resolver) matching(top string, patterns []string, ofFiles bool) (names 
 			if entry.Name() == ".git" || !ofFiles && strings.HasPrefix(entry.Name(), ".") {
 				continue
 			}
-			if entry.IsDir() != ofFiles && slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name, ofFiles) }) {
+			if entry.IsDir() != ofFiles &&
+				slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name, ofFiles) }) {
 				names = append(names, name)
 			}
 			if entry.IsDir() && slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -101,7 +108,15 @@ func (r *resolver) ofFile(top, name string, settings *yaml.Node) (results []para
 		}
 	}
 	for _, document := range documents {
-		results = append(results, parameters{document.Root(), []trace.Document{document}}.under(r.ofPath(path.Dir(name), path.Base(name), settings)))
+		results = append(
+			results,
+			parameters{
+				document.Root(),
+				[]trace.Document{document},
+			}.under(
+				r.ofPath(path.Dir(name), path.Base(name), settings),
+			),
+		)
 	}
 	return results
 }
@@ -111,16 +126,27 @@ func (r *resolver) ofPath(dir, file string, settings *yaml.Node) parameters {
 	if file != "" {
 		about = append(about, "filename", file, "filenameNormalized", fill.Normalize(file))
 	}
-	flat, segments := []string{"path", dir}, list()
+	flat := []string{"path", dir}
+	segments := list()
 	for i, segment := range strings.Split(dir, "/") {
-		flat, segments.Content = append(flat, fmt.Sprintf("path[%d]", i), segment), append(segments.Content, tree.Text(segment))
+		flat, segments.Content = append(
+			flat,
+			fmt.Sprintf("path[%d]", i),
+			segment,
+		), append(
+			segments.Content,
+			tree.Text(segment),
+		)
 	}
 	for pair := range slices.Chunk(about, 2) {
 		flat = append(flat, "path."+pair[0], pair[1])
 	}
 	root := tree.Mapping(flat...)
 	if r.isOn(spec("goTemplate")) {
-		root = tree.Under(tree.Merge(tree.Mapping(append(about, "path", dir)...), tree.Under(segments, "segments")), "path")
+		root = tree.Under(
+			tree.Merge(tree.Mapping(append(about, "path", dir)...), tree.Under(segments, "segments")),
+			"path",
+		)
 	}
 	if prefix := source.GetString(settings, "pathParamPrefix"); prefix != "" {
 		root = tree.Under(root, prefix)

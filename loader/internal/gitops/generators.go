@@ -52,7 +52,9 @@ func (r *resolver) generate(generator *yaml.Node, field source.Field) (results [
 		case "clusters":
 			results = append(results, r.withValues(r.ofClusters(settings), settings)...)
 		case "matrix":
-			results = append(results, r.matrix(source.Elements(source.Get(settings, "generators")), own.Key("generators"))...)
+			results = append(
+				results,
+				r.matrix(source.Elements(source.Get(settings, "generators")), own.Key("generators"))...)
 		case "merge":
 			results = append(results, r.merge(settings, own.Key("generators"))...)
 		default:
@@ -67,7 +69,8 @@ func (r *resolver) selector(node *yaml.Node) labels.Selector {
 	var written metav1.LabelSelector
 	err := jsonyaml.Unmarshal(tree.Emit(cmp.Or(node, tree.Mapping())), &written)
 	selector, invalid := metav1.LabelSelectorAsSelector(&written)
-	if err = cmp.Or(err, invalid); err != nil {
+	err = cmp.Or(err, invalid)
+	if err != nil {
 		r.gap(notGenerated, "its selector cannot be used: %s", source.Clip(err.Error()))
 		return labels.Nothing()
 	}
@@ -76,7 +79,10 @@ func (r *resolver) selector(node *yaml.Node) labels.Selector {
 
 func (r *resolver) listed(settings *yaml.Node, field source.Field) (results []parameters) {
 	for i, element := range source.Elements(source.Get(settings, "elements")) {
-		results = append(results, parameters{element, []trace.Document{trace.Part(r.holder, field.Key("elements").Index(i))}})
+		results = append(
+			results,
+			parameters{element, []trace.Document{trace.Part(r.holder, field.Key("elements").Index(i))}},
+		)
 	}
 	lists, err := tree.Parse([]byte(source.GetString(settings, "elementsYaml")))
 	if err != nil {
@@ -105,14 +111,32 @@ func (r *resolver) withValues(results []parameters, settings *yaml.Node) []param
 
 func (r *resolver) ofClusters(settings *yaml.Node) (results []parameters) {
 	r.app.Waiting++ // Any object may yet be the Secret of a cluster.
-	clusters, selector := r.clusters(), r.selector(source.Get(settings, "selector"))
-	if selector.Empty() && !slices.ContainsFunc(clusters, func(c cluster) bool { return c.Server == InCluster.Server }) {
+	clusters := r.clusters()
+	selector := r.selector(source.Get(settings, "selector"))
+	if selector.Empty() &&
+		!slices.ContainsFunc(clusters, func(c cluster) bool { return c.Server == InCluster.Server }) {
 		clusters = append(clusters, cluster{Destination: InCluster})
 	}
 	for _, c := range clusters {
-		given := parameters{root: tree.Mapping("name", c.Name, "nameNormalized", fill.Normalize(c.Name), "server", c.Server, "project", "")}
+		given := parameters{
+			root: tree.Mapping(
+				"name",
+				c.Name,
+				"nameNormalized",
+				fill.Normalize(c.Name),
+				"server",
+				c.Server,
+				"project",
+				"",
+			),
+		}
 		if c.secret != nil {
-			given = given.under(parameters{tree.Under(source.Get(c.secret.Node(), "metadata"), "metadata"), []trace.Document{trace.Of(c.secret)}})
+			given = given.under(
+				parameters{
+					tree.Under(source.Get(c.secret.Node(), "metadata"), "metadata"),
+					[]trace.Document{trace.Of(c.secret)},
+				},
+			)
 		}
 		if selector.Matches(labels.Set(parameters{root: source.Get(given.root, "metadata", "labels")}.flat())) {
 			results = append(results, given)
@@ -127,7 +151,12 @@ func (r *resolver) ofClusters(settings *yaml.Node) (results []parameters) {
 
 func (r *resolver) matrix(generators []*yaml.Node, field source.Field) (results []parameters) {
 	if len(generators) != 2 {
-		r.fault(field, "nest a further matrix in one of the two", "has a matrix of %d generators, and Argo CD takes exactly 2", len(generators))
+		r.fault(
+			field,
+			"nest a further matrix in one of the two",
+			"has a matrix of %d generators, and Argo CD takes exactly 2",
+			len(generators),
+		)
 		return nil
 	}
 	for _, first := range r.generate(generators[0], field.Index(0)) {

@@ -124,8 +124,13 @@ var readers = map[[2]string]func(*resolver){
 
 func unread(command string) func(*resolver) {
 	return func(r *resolver) {
-		r.gap(finding.Gap{Cause: "their controller renders them in the cluster", Remedy: "pipe the result in: " + command + " | schedlint -"},
-			"its controller renders it in the cluster")
+		r.gap(
+			finding.Gap{
+				Cause:  "their controller renders them in the cluster",
+				Remedy: "pipe the result in: " + command + " | schedlint -",
+			},
+			"its controller renders it in the cluster",
+		)
 	}
 }
 

@@ -30,16 +30,22 @@ func (r *resolver) helmRelease() {
 		return
 	}
 	target := r.text(spec("targetNamespace"))
-	found.Namespace, found.Holder, found.Flux = cmp.Or(target, r.object.Ref.Namespace), r.holder, cmp.Or(found.Flux, &Flux{})
+	found.Namespace = cmp.Or(target, r.object.Ref.Namespace)
+	found.Holder = r.holder
+	found.Flux = cmp.Or(found.Flux, &Flux{})
 	chart := &Chart{
-		ReleaseName: shortened(cmp.Or(r.text(spec("releaseName")), strings.TrimPrefix(target+"-"+r.object.Ref.Name, "-"))),
-		SkipSchema:  r.isOn(spec("install", "disableSchemaValidation")),
+		ReleaseName: shortened(
+			cmp.Or(r.text(spec("releaseName")), strings.TrimPrefix(target+"-"+r.object.Ref.Name, "-")),
+		),
+		SkipSchema: r.isOn(spec("install", "disableSchemaValidation")),
 	}
 	for _, name := range source.Elements(source.Get(settings, "valuesFiles")) {
 		if optional := isOn(source.Get(settings, "ignoreMissingValuesFiles")); found.Remote.Kind == remote.Chart {
 			chart.Values = append(chart.Values, r.packagedValues(field, name.Value, found.Path, optional)...)
 		} else {
-			chart.Values = append(chart.Values, r.valuesFile(field, name.Value, found.Root, r.Files.Join(found.Root, fromTop(name.Value)), optional)...)
+			chart.Values = append(
+				chart.Values,
+				r.valuesFile(field, name.Value, found.Root, r.Files.Join(found.Root, fromTop(name.Value)), optional)...)
 		}
 	}
 	chart.NoDefaults = len(chart.Values) > 0
@@ -67,7 +73,8 @@ func (r *resolver) fluxChart(field source.Field) (found Source, settings *yaml.N
 			found, ok = r.fluxPath(field, reference, namespace, ".")
 			return found, nil, ok
 		}
-		if settings, namespace = r.referent(reference, namespace); settings == nil {
+		settings, namespace = r.referent(reference, namespace)
+		if settings == nil {
 			r.lacks(reference)
 			return found, nil, false
 		}
@@ -80,7 +87,8 @@ func (r *resolver) fluxChart(field source.Field) (found Source, settings *yaml.N
 			return found, nil, ok
 		}
 	}
-	reference, name := source.Get(settings, "sourceRef"), source.GetString(settings, "chart")
+	reference := source.Get(settings, "sourceRef")
+	name := source.GetString(settings, "chart")
 	if source.GetString(reference, "kind") != "HelmRepository" {
 		found, ok = r.fluxPath(field, reference, namespace, name)
 		return found, settings, ok
@@ -110,7 +118,9 @@ func shortened(name string) string {
 // with a targetPath, which go above.
 func (r *resolver) valuesFrom() (whole, targeted []Values) {
 	for _, item := range r.items(spec("valuesFrom")) {
-		kind, name, target := r.text(item.Key("kind")), r.text(item.Key("name")), r.text(item.Key("targetPath"))
+		kind := r.text(item.Key("kind"))
+		name := r.text(item.Key("name"))
+		target := r.text(item.Key("targetPath"))
 		holder := r.find(kind, r.object.Ref.Namespace, name)
 		field, text, ok := dataOf(holder, cmp.Or(r.text(item.Key("valuesKey")), "values.yaml"))
 		if !ok {
@@ -122,15 +132,21 @@ func (r *resolver) valuesFrom() (whole, targeted []Values) {
 			}
 			continue
 		}
-		layer := Values{helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field, Secret: kind == "Secret"}, trace.Of(holder)}
+		layer := Values{
+			helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field, Secret: kind == "Secret"},
+			trace.Of(holder),
+		}
 		if target == "" {
-			layer.YAML, layer.InString = []byte(text), true
+			layer.YAML = []byte(text)
+			layer.InString = true
 			whole = append(whole, layer)
 			continue
 		}
-		if layer.Literal = r.isOn(item.Key("literal")); !layer.Literal {
+		layer.Literal = r.isOn(item.Key("literal"))
+		if !layer.Literal {
 			text = strings.TrimSpace(text)
-			if layer.AsString = len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[0] == text[len(text)-1]; layer.AsString {
+			layer.AsString = len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[0] == text[len(text)-1]
+			if layer.AsString {
 				text = text[1 : len(text)-1]
 			}
 		}

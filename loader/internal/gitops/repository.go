@@ -26,14 +26,20 @@ func (r *resolver) borrow(wanted remote.Source) (found Source, ok bool) {
 		return found, false
 	}
 	at := r.Remotes.Find(r.Files.FS, wanted)
-	if r.app.Uses = append(r.app.Uses, remote.Use{Source: wanted, Path: at}); at == "" {
+	r.app.Uses = append(r.app.Uses, remote.Use{Source: wanted, Path: at})
+	if at == "" {
 		r.gap(NotFetched, "%s has not been fetched", wanted)
 	}
 	return Source{Path: at, Root: at, Remote: wanted}, at != ""
 }
 
 // inRepository finds a path, which the given field names, in a repository that may be this one.
-func (r *resolver) inRepository(field source.Field, repository remote.Source, name string, trustTop bool) (Source, bool) {
+func (r *resolver) inRepository(
+	field source.Field,
+	repository remote.Source,
+	name string,
+	trustTop bool,
+) (Source, bool) {
 	if r.isHere(repository, name, trustTop) {
 		return r.locate(field, name, r.Roots)
 	}
@@ -41,7 +47,8 @@ func (r *resolver) inRepository(field source.Field, repository remote.Source, na
 }
 
 func (r *resolver) inBorrowed(field source.Field, repository remote.Source, name string) (found Source, ok bool) {
-	if found, ok = r.borrow(repository); ok {
+	found, ok = r.borrow(repository)
+	if ok {
 		found, ok = r.locate(field, name, []string{found.Root})
 		found.Remote = repository
 	}
@@ -86,7 +93,13 @@ func (r *resolver) valuesFile(field source.Field, name, root, file string, optio
 		return []Values{{Values: helm.Values{Path: file, YAML: data}}}
 	}
 	if !optional {
-		r.fault(field, "correct the path", "names the values file %s, which cannot be read: %v", source.Quote(name), err)
+		r.fault(
+			field,
+			"correct the path",
+			"names the values file %s, which cannot be read: %v",
+			source.Quote(name),
+			err,
+		)
 	}
 	return nil
 }
@@ -100,7 +113,12 @@ func (r *resolver) packagedValues(field source.Field, name, chart string, option
 		return []Values{r.ownValues(helm.Values{YAML: data, InString: true}, field)}
 	}
 	if !optional {
-		r.fault(field, "correct the path", "names the values file %s, which the chart does not have", source.Quote(name))
+		r.fault(
+			field,
+			"correct the path",
+			"names the values file %s, which the chart does not have",
+			source.Quote(name),
+		)
 	}
 	return nil
 }
@@ -144,7 +162,8 @@ func ownerAndName(address string) string {
 // repository without remotes, is told by having the path, which the top folder
 // is no evidence of.
 func (r *resolver) isHere(repository remote.Source, name string, trustTop bool) bool {
-	wanted, own := ownerAndName(repository.URL), r.ownAddresses()
+	wanted := ownerAndName(repository.URL)
+	own := r.ownAddresses()
 	switch {
 	case wanted == "" || slices.Contains(own, wanted):
 		return true
@@ -153,7 +172,13 @@ func (r *resolver) isHere(repository remote.Source, name string, trustTop bool) 
 	case strings.Contains(repository.URL+name, "${") || !filepath.IsLocal(fromTop(name)):
 		return true
 	}
-	isNamesake := slices.ContainsFunc(slices.Concat(own, r.Roots), func(other string) bool { return strings.EqualFold(filepath.Base(other), path.Base(wanted)) })
-	hasPath := slices.ContainsFunc(r.Roots, func(root string) bool { return r.Files.Exists(r.Files.Join(root, fromTop(name))) })
+	isNamesake := slices.ContainsFunc(
+		slices.Concat(own, r.Roots),
+		func(other string) bool { return strings.EqualFold(filepath.Base(other), path.Base(wanted)) },
+	)
+	hasPath := slices.ContainsFunc(
+		r.Roots,
+		func(root string) bool { return r.Files.Exists(r.Files.Join(root, fromTop(name))) },
+	)
 	return hasPath && (isNamesake || len(own) == 0 && (trustTop || fromTop(name) != "."))
 }

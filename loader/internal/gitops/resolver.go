@@ -23,10 +23,22 @@ import (
 // The reasons for which an object's pods go unchecked.
 var (
 	NotFetched = finding.Gap{Cause: "they are remote, and have not been fetched", Remedy: problem.FetchRemedy}
-	notFound   = finding.Gap{Cause: "what they name was not found", Remedy: "correct the name, or check the folder that defines it too"}
-	unsettled  = finding.Gap{Cause: "where they lie depends on a variable", Remedy: "check the cluster's folder, which defines the variables"}
-	plugin     = finding.Gap{Cause: "they are rendered by a plugin", Remedy: "pipe the result in: argocd app manifests APP | schedlint -"}
-	Jsonnet    = finding.Gap{Cause: "they are written in Jsonnet", Remedy: "pipe the result in: jsonnet -y FILE | schedlint -"}
+	notFound   = finding.Gap{
+		Cause:  "what they name was not found",
+		Remedy: "correct the name, or check the folder that defines it too",
+	}
+	unsettled = finding.Gap{
+		Cause:  "where they lie depends on a variable",
+		Remedy: "check the cluster's folder, which defines the variables",
+	}
+	plugin = finding.Gap{
+		Cause:  "they are rendered by a plugin",
+		Remedy: "pipe the result in: argocd app manifests APP | schedlint -",
+	}
+	Jsonnet = finding.Gap{
+		Cause:  "they are written in Jsonnet",
+		Remedy: "pipe the result in: jsonnet -y FILE | schedlint -",
+	}
 )
 
 // resolver reads one object.
@@ -87,7 +99,10 @@ func (r *resolver) checkKeys(settings source.Field, known ...string) {
 }
 
 func (r *resolver) fault(field source.Field, remedy, format string, args ...any) {
-	r.app.Faults = append(r.app.Faults, Fault{field, r.object.Ref.String() + " " + fmt.Sprintf(format, args...), remedy})
+	r.app.Faults = append(
+		r.app.Faults,
+		Fault{field, r.object.Ref.String() + " " + fmt.Sprintf(format, args...), remedy},
+	)
 }
 
 // find prefers the given namespace, but takes an object that names none: an
@@ -131,7 +146,8 @@ func dataOf(holder *manifest.Object, key string) (field source.Field, text strin
 
 // ownValues makes a layer that stands at a field of the object.
 func (r *resolver) ownValues(layer helm.Values, field source.Field) Values {
-	layer.Path, layer.Field = r.Files.Abs(r.object.Origin.File()), field
+	layer.Path = r.Files.Abs(r.object.Origin.File())
+	layer.Field = field
 	return Values{layer, r.holder}
 }
 

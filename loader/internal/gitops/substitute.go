@@ -27,7 +27,8 @@ func (r *resolver) variables() *Variables {
 	v := &Variables{Values: map[string]string{}, Always: r.text(spec("postBuild", "substituteStrategy")) == "Always"}
 	set := func(name, value string) { v.Values[name] = strings.ReplaceAll(value, "\n", "") }
 	for _, item := range r.items(spec("postBuild", "substituteFrom")) {
-		kind, name := r.text(item.Key("kind")), r.text(item.Key("name"))
+		kind := r.text(item.Key("kind"))
+		name := r.text(item.Key("name"))
 		holder := r.find(kind, r.object.Ref.Namespace, name)
 		if holder == nil {
 			v.Unread = source.Clip(kind) + " " + source.Clip(name)
@@ -35,7 +36,8 @@ func (r *resolver) variables() *Variables {
 		}
 		root := holder.Node()
 		for key, value := range source.Pairs(tree.Merge(source.Get(root, "data"), source.Get(root, "stringData"))) {
-			if set(key.Value, value.Value); kind == "Secret" || source.Get(root, "sops") != nil {
+			set(key.Value, value.Value)
+			if kind == "Secret" || source.Get(root, "sops") != nil {
 				delete(v.Values, key.Value)
 				v.Secret = append(v.Secret, key.Value)
 			}
@@ -80,7 +82,8 @@ func (v *Variables) Substitute(text string) (filled, certain, assumption string)
 			return v.evaluate(reference)
 		})
 	}
-	if filled = fill(true); assumption != "" {
+	filled = fill(true)
+	if assumption != "" {
 		certain = fill(false)
 	}
 	return filled, certain, assumption

@@ -25,7 +25,15 @@ func TestSubstitute(t *testing.T) {
 	} {
 		filled, certain, assumption := c.variables.Substitute(c.text)
 		if filled != c.filled || certain != c.certain || (assumption == "") != (certain == "") {
-			t.Errorf("%q gave %q, and %q without %q; want %q and %q", c.text, filled, certain, assumption, c.filled, c.certain)
+			t.Errorf(
+				"%q gave %q, and %q without %q; want %q and %q",
+				c.text,
+				filled,
+				certain,
+				assumption,
+				c.filled,
+				c.certain,
+			)
 		}
 	}
 }

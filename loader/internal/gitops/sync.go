@@ -12,11 +12,15 @@ import (
 // SyncOf says how the object for which Deploys is true applies one that it deploys.
 func SyncOf(declarer *manifest.Object) func(deployed *manifest.Object) manifest.Sync {
 	r := resolver{root: declarer.Node()}
-	sync, exceptions := manifest.Sync{Tool: "Flux", Recreates: r.isOn(spec("force"))}, r.items(spec("driftDetection", "ignore"))
+	sync := manifest.Sync{Tool: "Flux", Recreates: r.isOn(spec("force"))}
+	exceptions := r.items(spec("driftDetection", "ignore"))
 	switch declarer.Ref.Kind {
 	case "Application":
 		options := r.texts(spec("syncPolicy", "syncOptions"))
-		sync = manifest.Sync{Tool: "Argo CD", Recreates: slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")}
+		sync = manifest.Sync{
+			Tool:      "Argo CD",
+			Recreates: slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true"),
+		}
 		// Otherwise a difference is only hidden, and the next sync undoes it.
 		if slices.Contains(options, "RespectIgnoreDifferences=true") {
 			exceptions = r.items(spec("ignoreDifferences"))
@@ -31,10 +35,12 @@ func SyncOf(declarer *manifest.Object) func(deployed *manifest.Object) manifest.
 		own := sync
 		for _, exception := range exceptions {
 			target := tree.Merge(r.get(exception), r.get(exception.Key("target")))
-			kind, name := source.GetString(target, "kind"), source.GetString(target, "name")
+			kind := source.GetString(target, "kind")
+			name := source.GetString(target, "name")
 			text := string(tree.Emit(r.get(exception)))
-			own.KeepsReplicas = own.KeepsReplicas || slices.Contains([]string{"", "*", deployed.Ref.Kind}, kind) && (name == "" || name == deployed.Ref.Name) &&
-				(strings.Contains(text, "replicas") || strings.Contains(text, "managedFieldsManagers"))
+			own.KeepsReplicas = own.KeepsReplicas ||
+				slices.Contains([]string{"", "*", deployed.Ref.Kind}, kind) && (name == "" || name == deployed.Ref.Name) &&
+					(strings.Contains(text, "replicas") || strings.Contains(text, "managedFieldsManagers"))
 		}
 		return own
 	}

@@ -24,16 +24,30 @@ import (
 func (r *Release) capabilities() (*chartutil.Capabilities, error) {
 	version, patch, found := r.suitedVersion()
 	if !found {
-		return nil, r.problemAtKey(ChartFile, "kubeVersion", "chart %s needs Kubernetes %s, but is checked for %s", r.chart.Name(), r.chart.Metadata.KubeVersion, version).
-			Fix("pass the cluster's release with --kube-version, or change kubeVersion")
+		return nil, r.problemAtKey(
+			ChartFile,
+			"kubeVersion",
+			"chart %s needs Kubernetes %s, but is checked for %s",
+			r.chart.Name(),
+			r.chart.Metadata.KubeVersion,
+			version,
+		).
+			Fix(
+				"pass the cluster's release with --kube-version, or change kubeVersion",
+			)
 	}
 	apis := append(ServedAPIs(version), r.request.APIVersions...)
 	if r.request.InstallsCRDs {
 		apis = append(apis, r.ownAPIs()...)
 	}
 	return &chartutil.Capabilities{
-		KubeVersion: chartutil.KubeVersion{Version: fmt.Sprintf("v%s.%d", version, patch), Major: "1", Minor: strconv.Itoa(int(version))},
-		APIVersions: apis, HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
+		KubeVersion: chartutil.KubeVersion{
+			Version: fmt.Sprintf("v%s.%d", version, patch),
+			Major:   "1",
+			Minor:   strconv.Itoa(int(version)),
+		},
+		APIVersions: apis,
+		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
 	}, nil
 }
 

@@ -36,7 +36,8 @@ func (r *chartReader) addAbsent(parent *chart.Chart) error {
 	if place.Member != "" {
 		return nil // A packaged chart is installed as it is.
 	}
-	vendored, added := slices.Clone(parent.Dependencies()), map[string]*chart.Chart{}
+	vendored := slices.Clone(parent.Dependencies())
+	added := map[string]*chart.Chart{}
 	for i, dependency := range parent.Metadata.Dependencies {
 		if slices.ContainsFunc(vendored, func(c *chart.Chart) bool { return c.Name() == dependency.Name }) {
 			continue
@@ -62,25 +63,52 @@ func (r *chartReader) addAbsent(parent *chart.Chart) error {
 }
 
 // find tries a file:// path, the mappings, the repository's own charts and the cache.
-func (r *chartReader) find(parent *chart.Chart, dependency *chart.Dependency, file string, line func() int) (string, *problem.Problem) {
-	dir, store := filepath.Dir(file), r.request.Remotes
+func (r *chartReader) find(
+	parent *chart.Chart,
+	dependency *chart.Dependency,
+	file string,
+	line func() int,
+) (string, *problem.Problem) {
+	dir := filepath.Dir(file)
+	store := r.request.Remotes
 	if path, found := localDependency(r.files, dir, dependency); found && !store.Escapes(dir, path) {
 		return path, nil
 	}
 	if !isRemote(dependency) {
-		return "", problem.At(file, line(), "chart %s depends on %s, which is not in its charts folder", parent.Name(), dependency.Name).
-			Fix("correct its repository, or run helm dependency build %s", r.files.Show(dir))
+		return "", problem.At(
+			file,
+			line(),
+			"chart %s depends on %s, which is not in its charts folder",
+			parent.Name(),
+			dependency.Name,
+		).
+			Fix(
+				"correct its repository, or run helm dependency build %s",
+				r.files.Show(dir),
+			)
 	}
-	use := remote.Use{Source: remote.ChartIn(dependency.Repository, dependency.Name, lockedVersion(parent, dependency)), File: file}
-	if use.Path = store.Mapped(r.files, use.Source); use.Path == "" {
+	use := remote.Use{
+		Source: remote.ChartIn(dependency.Repository, dependency.Name, lockedVersion(parent, dependency)),
+		File:   file,
+	}
+	use.Path = store.Mapped(r.files, use.Source)
+	if use.Path == "" {
 		if sibling, found := r.sibling(dependency); found {
 			return sibling, nil
 		}
 		use.Path = store.Cached(r.files, use.Source)
 	}
 	use.Line = line()
-	if r.uses = append(r.uses, use); use.Path == "" {
-		return "", problem.NotFetched(file, use.Line, "helm dependency build", "%s depends on %s, which has not been fetched", parent.Name(), use.Source)
+	r.uses = append(r.uses, use)
+	if use.Path == "" {
+		return "", problem.NotFetched(
+			file,
+			use.Line,
+			"helm dependency build",
+			"%s depends on %s, which has not been fetched",
+			parent.Name(),
+			use.Source,
+		)
 	}
 	return use.Path, nil
 }
@@ -124,7 +152,8 @@ func (r *Release) runWhatRenders() (texts map[string]string, dropped []string, e
 	// A chart that lacks its library fails in every template.
 	const mostDropped = 25
 	for {
-		if texts, err = r.run(clone(r.values()).(map[string]any), nil); err == nil || len(r.missing) == 0 || len(dropped) == mostDropped {
+		texts, err = r.run(clone(r.values()).(map[string]any), nil)
+		if err == nil || len(r.missing) == 0 || len(dropped) == mostDropped {
 			return texts, dropped, err
 		}
 		match := position.FindStringSubmatch(err.Error())
@@ -138,7 +167,10 @@ func (r *Release) runWhatRenders() (texts map[string]string, dropped []string, e
 
 func (r *Release) drop(template string) {
 	for current := range charts(r.chart) {
-		current.Templates = slices.DeleteFunc(slices.Clone(current.Templates), func(file *chart.File) bool { return file == r.templates[template] })
+		current.Templates = slices.DeleteFunc(
+			slices.Clone(current.Templates),
+			func(file *chart.File) bool { return file == r.templates[template] },
+		)
 	}
 }
 

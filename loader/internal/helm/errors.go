@@ -36,7 +36,9 @@ var position = regexp.MustCompile(`(?:template: |error at \()([^\n:]+):(\d+)(?::
 // to the innermost template line and what went wrong there.
 func (r *Release) failure(err error) *problem.Problem {
 	text := err.Error()
-	place, line, cause := Place{Path: r.anchor}, 0, text
+	place := Place{Path: r.anchor}
+	line := 0
+	cause := text
 	for _, match := range position.FindAllStringSubmatchIndex(text, -1) {
 		cause = text[match[1]:]
 		if file, known := r.templates[text[match[2]:match[3]]]; known {
@@ -46,11 +48,23 @@ func (r *Release) failure(err error) *problem.Problem {
 	}
 	if _, name, loops := strings.Cut(cause, "has a nested reference name: "); loops {
 		name, _, _ = strings.Cut(name, ": ")
-		return place.blame(line, "chart %s does not render: template %q includes itself in an endless loop", r.chart.Name(), name).
-			Fix("end the recursion")
+		return place.blame(
+			line,
+			"chart %s does not render: template %q includes itself in an endless loop",
+			r.chart.Name(),
+			name,
+		).
+			Fix(
+				"end the recursion",
+			)
 	}
 	if match := helm4Function.FindStringSubmatch(cause); match != nil {
-		failure := place.blame(line, "chart %s uses %s, a function of Helm 4, and schedlint renders with Helm 3", r.chart.Name(), match[1])
+		failure := place.blame(
+			line,
+			"chart %s uses %s, a function of Helm 4, and schedlint renders with Helm 3",
+			r.chart.Name(),
+			match[1],
+		)
 		failure.Cause = "charts use functions of Helm 4, and schedlint renders with Helm 3"
 		return failure.Fix("render it with Helm 4 and pipe the result in: helm template CHART | schedlint -")
 	}
@@ -60,7 +74,9 @@ func (r *Release) failure(err error) *problem.Problem {
 	return failure
 }
 
-var helm4Function = regexp.MustCompile(`function "(mustTo(?:Yaml|Toml|Duration)|duration(?:RoundTo|TruncateTo|[A-Z][a-z]*[sS]econds|Seconds|Minutes|Hours|Days|Weeks))" not defined`)
+var helm4Function = regexp.MustCompile(
+	`function "(mustTo(?:Yaml|Toml|Duration)|duration(?:RoundTo|TruncateTo|[A-Z][a-z]*[sS]econds|Seconds|Minutes|Hours|Days|Weeks))" not defined`,
+)
 
 // violation matches a line of the schema validator's report.
 var violation = regexp.MustCompile(`(?m)^\s*- at '([^'\n]*)': (.*)$`)
@@ -116,7 +132,16 @@ func (r *Release) schemaViolation(current *chart.Chart, prefix source.Field, rep
 	if supplier, ok := r.supplier(key); ok && supplier.Place.Path != "" {
 		place, line = supplier.Place, tree.LineOf(supplier.text, supplier.Key)
 	}
-	failure := place.blame(line, "%s the schema of chart %s: %s", subject, current.Name(), reason).Fix("give values that %s allows", schemaFile)
+	failure := place.blame(
+		line,
+		"%s the schema of chart %s: %s",
+		subject,
+		current.Name(),
+		reason,
+	).Fix(
+		"give values that %s allows",
+		schemaFile,
+	)
 	failure.OfValues = true
 	return failure
 }

@@ -36,7 +36,8 @@ func readFolder(files disk.FS, dir string) ([]chartFile, error) {
 	reader := folderReader{disk: files, rules: ignore.Empty()}
 	ignoreFile := filepath.Join(dir, ignore.HelmIgnore)
 	if text, err := files.Read(ignoreFile); err == nil {
-		if reader.rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
+		reader.rules, err = ignore.Parse(bytes.NewReader(text))
+		if err != nil {
 			return nil, problem.At(ignoreFile, 0, "Helm cannot use this file: %v", err)
 		}
 	}
@@ -54,7 +55,8 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 		return problem.At(dir, 0, "cannot list this folder of a chart: %v", err)
 	}
 	for _, entry := range entries {
-		name, file := path.Join(prefix, entry.Name()), filepath.Join(dir, entry.Name())
+		name := path.Join(prefix, entry.Name())
+		file := filepath.Join(dir, entry.Name())
 		if entry.Type()&fs.ModeSymlink != 0 {
 			file = r.disk.Real(file)
 		}
@@ -63,7 +65,12 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 		case err != nil || entry.Name() == ".git" || r.rules.Ignore(name, info):
 			continue
 		case entry.Type()&fs.ModeSymlink != 0 && r.disk.Fence.Check(file) != nil:
-			err = problem.At(filepath.Join(dir, entry.Name()), 0, "cannot follow this link of a chart: %v", errors.Unwrap(r.disk.Fence.Check(file)))
+			err = problem.At(
+				filepath.Join(dir, entry.Name()),
+				0,
+				"cannot follow this link of a chart: %v",
+				errors.Unwrap(r.disk.Fence.Check(file)),
+			)
 		case info.IsDir():
 			err = r.walk(file, name, append(ancestors, dir))
 		case info.Mode().IsRegular():
@@ -77,9 +84,17 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 }
 
 func (r *folderReader) add(name, file string, size int64) error {
-	if r.size += size; r.size > chartloader.MaxDecompressedChartSize {
-		return problem.At(file, 0, "with this file the chart is larger than Helm's limit of %d MiB", chartloader.MaxDecompressedChartSize>>20).
-			Fix("list what the chart does not need in .helmignore")
+	r.size += size
+	if r.size > chartloader.MaxDecompressedChartSize {
+		return problem.At(
+			file,
+			0,
+			"with this file the chart is larger than Helm's limit of %d MiB",
+			chartloader.MaxDecompressedChartSize>>20,
+		).
+			Fix(
+				"list what the chart does not need in .helmignore",
+			)
 	}
 	data, err := r.disk.Read(file)
 	if err != nil {
@@ -97,7 +112,11 @@ func readArchive(archive chartFile, budget *chartloader.BudgetedReader) ([]chart
 	}
 	files := make([]chartFile, len(members))
 	for i, member := range members {
-		files[i] = chartFile{member.Name, member.Data, Place{archive.place.Path, path.Join(archive.place.Member, member.Name)}}
+		files[i] = chartFile{
+			member.Name,
+			member.Data,
+			Place{archive.place.Path, path.Join(archive.place.Member, member.Name)},
+		}
 	}
 	return files, nil
 }

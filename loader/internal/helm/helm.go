@@ -119,7 +119,9 @@ func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 	reader := &chartReader{Library: l, files: files, request: request, absent: map[absence]*problem.Problem{}}
 	var err error
 	release.chart, err = reader.load(request.Chart)
-	if release.places, release.uses = l.places, reader.uses; err != nil || release.isLibrary() {
+	release.places = l.places
+	release.uses = reader.uses
+	if err != nil || release.isLibrary() {
 		return release, err
 	}
 	if request.NoDefaults {
@@ -151,7 +153,12 @@ func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 func (r *Release) Dependencies() Output { return Output{Missing: r.missing, Uses: r.uses} }
 
 func (r *Release) settle(values map[string]any) error {
-	options := chartutil.ReleaseOptions{Name: manifest.MadeUpRelease, Namespace: "default", Revision: 1, IsInstall: true}
+	options := chartutil.ReleaseOptions{
+		Name:      manifest.MadeUpRelease,
+		Namespace: "default",
+		Revision:  1,
+		IsInstall: true,
+	}
 	if r.request.ReleaseName != "" {
 		options.Name = r.request.ReleaseName
 	}
@@ -162,7 +169,8 @@ func (r *Release) settle(values map[string]any) error {
 	if err != nil {
 		return err
 	}
-	if r.scope, err = chartutil.ToRenderValuesWithSchemaValidation(r.chart, values, options, cluster, true); err != nil {
+	r.scope, err = chartutil.ToRenderValuesWithSchemaValidation(r.chart, values, options, cluster, true)
+	if err != nil {
 		return r.failure(err)
 	}
 	if r.request.SkipSchema || len(r.missing) > 0 {
@@ -188,9 +196,18 @@ func (r *Release) Render() (Output, error) {
 			continue
 		}
 		place := r.places[r.templates[name]]
-		if size += len(text); size > maxOutput {
-			return r.Dependencies(), problem.At(place.Path, 0, "chart %s renders more than the limit of %d MiB", r.chart.Name(), maxOutput>>20).
-				Fix("look for a loop that runs too long")
+		size += len(text)
+		if size > maxOutput {
+			return r.Dependencies(), problem.At(
+				place.Path,
+				0,
+				"chart %s renders more than the limit of %d MiB",
+				r.chart.Name(),
+				maxOutput>>20,
+			).
+				Fix(
+					"look for a loop that runs too long",
+				)
 		}
 		output.Templates = append(output.Templates, Template{Name: name, Place: place, Text: text})
 	}

@@ -43,7 +43,12 @@ kind: StatefulSet
 
 func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, helm.Output, error) {
 	t.Helper()
-	release, err := new(helm.Library).Prepare(files, helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default})
+	release, err := new(
+		helm.Library,
+	).Prepare(
+		files,
+		helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,12 +57,20 @@ func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, 
 }
 
 func TestLaterValuesWinAndSwitchSubchartsOn(t *testing.T) {
-	_, output, err := render(t, fixture.Repository(t, shop), helm.Values{YAML: []byte("{replicas: 2, db: {enabled: true}}")}, helm.Values{Set: "replicas=3"})
+	_, output, err := render(
+		t,
+		fixture.Repository(t, shop),
+		helm.Values{YAML: []byte("{replicas: 2, db: {enabled: true}}")},
+		helm.Values{Set: "replicas=3"},
+	)
 	got := map[string]string{}
 	for _, template := range output.Templates {
 		got[template.Name] = strings.TrimSpace(template.Text)
 	}
-	want := map[string]string{"shop/charts/db/templates/db.yaml": "kind: StatefulSet", "shop/templates/web.yaml": "kind: Deployment\nreplicas: 3\ntier: gold"}
+	want := map[string]string{
+		"shop/charts/db/templates/db.yaml": "kind: StatefulSet",
+		"shop/templates/web.yaml":          "kind: Deployment\nreplicas: 3\ntier: gold",
+	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
@@ -66,7 +79,11 @@ func TestLaterValuesWinAndSwitchSubchartsOn(t *testing.T) {
 func TestAFailureNamesTheTemplatesLine(t *testing.T) {
 	files := fixture.Repository(t, shop)
 	_, _, err := render(t, files, helm.Values{Set: "replicas=null"})
-	if got := problem.From(err, ""); got.Path != files.Abs("templates/web.yaml") || got.Line != 3 || !strings.HasSuffix(got.Message, "replicas is needed") {
+	if got := problem.From(
+		err,
+		"",
+	); got.Path != files.Abs("templates/web.yaml") || got.Line != 3 ||
+		!strings.HasSuffix(got.Message, "replicas is needed") {
 		t.Errorf("got %+v", *got)
 	}
 }
@@ -78,7 +95,10 @@ func TestLinesLeadThroughNamedTemplates(t *testing.T) {
 	for _, line := range release.Lines(output.Templates[0])[:3] {
 		got = append(got, fmt.Sprint(files.Show(line.Place.Path), ":", line.Number))
 	}
-	if diff := cmp.Diff([]string{"templates/web.yaml:1", "templates/web.yaml:3", "templates/_helpers.tpl:2"}, got); diff != "" {
+	if diff := cmp.Diff(
+		[]string{"templates/web.yaml:1", "templates/web.yaml:3", "templates/_helpers.tpl:2"},
+		got,
+	); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -96,7 +116,8 @@ func TestProbeFindsTheValueAndNotItsLookalike(t *testing.T) {
 
 func TestServedAPIsAreThoseOfTheRelease(t *testing.T) {
 	const policy = "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy"
-	before, after := helm.ServedAPIs(29), helm.ServedAPIs(30)
+	before := helm.ServedAPIs(29)
+	after := helm.ServedAPIs(30)
 	if slices.Contains(before, policy) || !slices.Contains(after, policy) || slices.Contains(after, "policy/v1beta1") {
 		t.Errorf("1.29 serves %v, and 1.30 %v", before, after)
 	}

@@ -95,7 +95,10 @@ func (in *instrumenter) markText(offset int, text string, named bool) {
 		content := strings.TrimLeft(line, " \t\r\n")
 		if content != "" && (!named || yamlLine.MatchString(content)) {
 			at := offset + len(line) - len(content)
-			in.insertions = append(in.insertions, insertion{at, in.marks.add(marker{line: in.lineAt(at), named: named})})
+			in.insertions = append(
+				in.insertions,
+				insertion{at, in.marks.add(marker{line: in.lineAt(at), named: named})},
+			)
 		}
 		offset += len(line)
 	}
@@ -113,7 +116,10 @@ func (in *instrumenter) markAction(inside int, named bool) {
 	if strings.HasPrefix(in.text[at:], "{{-") {
 		opening = `{{- "`
 	}
-	in.insertions = append(in.insertions, insertion{at, opening + in.marks.add(marker{line: line, action: true, named: named}) + `" }}`})
+	in.insertions = append(
+		in.insertions,
+		insertion{at, opening + in.marks.add(marker{line: line, action: true, named: named}) + `" }}`},
+	)
 }
 
 func (in *instrumenter) lineAt(offset int) Line {

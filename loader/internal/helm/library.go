@@ -40,7 +40,8 @@ func (l *Library) open(files disk.FS) {
 			}
 		}
 	}
-	l.places, l.shared = places, map[string]bool{}
+	l.places = places
+	l.shared = map[string]bool{}
 }
 
 // copyOf copies all that Helm changes as it settles dependencies and values.

@@ -47,7 +47,8 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	}
 	r.loading = append(r.loading, path)
 	defer func() { r.loading = r.loading[:len(r.loading)-1] }()
-	if r.shared[path] = r.charts[path] != nil; !r.shared[path] {
+	r.shared[path] = r.charts[path] != nil
+	if !r.shared[path] {
 		read, err := r.read(path)
 		if err != nil {
 			return nil, err
@@ -87,7 +88,8 @@ func (r *chartReader) assemble(files []chartFile, path string, depth int) (*char
 	}
 	if len(files) == 1 && files[0].name == "" {
 		var err error
-		if files, err = readArchive(files[0], r.budget); err != nil {
+		files, err = readArchive(files[0], r.budget)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -32,7 +32,8 @@ func ReadOutline(files disk.FS, dir string) Outline {
 		if data, err := singleDocument(data); err != nil || yaml.Unmarshal(data, &metadata) != nil {
 			continue
 		}
-		outline.Name, outline.Version = cmp.Or(outline.Name, metadata.Name), cmp.Or(outline.Version, metadata.Version)
+		outline.Name = cmp.Or(outline.Name, metadata.Name)
+		outline.Version = cmp.Or(outline.Version, metadata.Version)
 		for _, dependency := range metadata.Dependencies {
 			if path, ok := localDependency(files, dir, dependency); ok {
 				outline.Local = append(outline.Local, path)

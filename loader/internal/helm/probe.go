@@ -53,7 +53,12 @@ func (r *Release) Probe(question Question) Answer {
 	if err != nil || question.Document >= len(documents) {
 		return Answer{}
 	}
-	run := prober{release: r, question: question, kind: source.GetString(documents[question.Document], "kind"), budget: maxProbes}
+	run := prober{
+		release:  r,
+		question: question,
+		kind:     source.GetString(documents[question.Document], "kind"),
+		budget:   maxProbes,
+	}
 	for _, earlier := range documents[:question.Document] {
 		if source.GetString(earlier, "kind") == run.kind {
 			run.ordinal++
@@ -65,7 +70,13 @@ func (r *Release) Probe(question Question) Answer {
 			continue
 		}
 		if supplier, ok := r.supplier(culprit.key); ok {
-			return Answer{Found: true, Supplier: supplier, Key: culprit.key, Depth: culprit.depth, TextLine: culprit.textLine}
+			return Answer{
+				Found:    true,
+				Supplier: supplier,
+				Key:      culprit.key,
+				Depth:    culprit.depth,
+				TextLine: culprit.textLine,
+			}
 		}
 	}
 	return Answer{}
@@ -121,7 +132,10 @@ func (p *prober) render(group []suspect) (document *yaml.Node, lines []string) {
 		return nil, nil
 	}
 	documents, _ := tree.Parse([]byte(texts[name]))
-	documents = slices.DeleteFunc(documents, func(document *yaml.Node) bool { return source.GetString(document, "kind") != p.kind })
+	documents = slices.DeleteFunc(
+		documents,
+		func(document *yaml.Node) bool { return source.GetString(document, "kind") != p.kind },
+	)
 	if p.ordinal >= len(documents) {
 		return nil, nil
 	}

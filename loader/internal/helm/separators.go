@@ -22,7 +22,8 @@ func separate(text string) string {
 		}
 		if opening {
 			marks, rest = cutMarkers(line, " \t")
-			line, opening = marks+rest, strings.TrimSpace(rest) == ""
+			line = marks + rest
+			opening = strings.TrimSpace(rest) == ""
 		}
 		out = append(out, line...)
 	}

@@ -78,11 +78,14 @@ func newSuspect(key source.Field, depth int, value any) suspect {
 	candidate := suspect{key: key, depth: depth}
 	switch value.(type) {
 	case map[string]any:
-		candidate.change, candidate.shows = addKey, hasKey
+		candidate.change = addKey
+		candidate.shows = hasKey
 	case []any:
-		candidate.change, candidate.shows = addItem, hasItem
+		candidate.change = addItem
+		candidate.shows = hasItem
 	default:
-		candidate.change, candidate.shows = replaceScalar, isSign
+		candidate.change = replaceScalar
+		candidate.shows = isSign
 	}
 	return candidate
 }

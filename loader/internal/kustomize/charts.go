@@ -42,7 +42,15 @@ func (i inflation) path() string {
 func (k *kustomization) inflations(files disk.FS) (charts []inflation, others []string) {
 	for i, chart := range k.HelmCharts {
 		values := helm.Values{Path: k.path, Field: source.Field{"helmCharts"}.Index(i).Key("valuesInline")}
-		charts = append(charts, inflation{chart, *cmp.Or(k.HelmGlobals, &types.HelmGlobals{}), values, func() int { return k.lineOfText(chart.Name) }})
+		charts = append(
+			charts,
+			inflation{
+				chart,
+				*cmp.Or(k.HelmGlobals, &types.HelmGlobals{}),
+				values,
+				func() int { return k.lineOfText(chart.Name) },
+			},
+		)
 	}
 	for _, entry := range k.Generators {
 		var generated []inflation
@@ -52,12 +60,14 @@ func (k *kustomization) inflations(files disk.FS) (charts []inflation, others []
 			if !isInline(entry) && len(documents) == 1 {
 				chart.values = helm.Values{Path: files.Join(k.dir, entry), Field: source.Field{"valuesInline"}}
 			}
-			if source.GetString(document, "kind") == inflationKind && jsonyaml.Unmarshal(tree.Emit(document), &chart) == nil {
+			if source.GetString(document, "kind") == inflationKind &&
+				jsonyaml.Unmarshal(tree.Emit(document), &chart) == nil {
 				generated = append(generated, chart)
 			}
 		}
 		if len(generated) == 0 || len(generated) < len(documents) {
-			generated, others = nil, append(others, entry)
+			generated = nil
+			others = append(others, entry)
 		}
 		charts = append(charts, generated...)
 	}
@@ -72,26 +82,37 @@ func (s *stage) addCharts(k *kustomization, namespace string) error {
 	charts, others := k.inflations(s.files)
 	for _, chart := range charts {
 		request, err := s.chartRequest(k, chart)
-		if request.Namespace = cmp.Or(chart.Namespace, namespace, request.Namespace); err == nil {
+		request.Namespace = cmp.Or(chart.Namespace, namespace, request.Namespace)
+		if err == nil {
 			err = s.addChart(k, request, chart.SkipHooks, chart.line())
 		}
 		if err != nil && !errors.Is(err, errNotFetched) {
 			return err
 		}
 	}
-	k.HelmCharts, k.HelmGlobals, k.Generators = nil, nil, others
+	k.HelmCharts = nil
+	k.HelmGlobals = nil
+	k.Generators = others
 	return nil
 }
 
 func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool, line int) error {
 	output, err := s.renderChart(request)
-	if s.uses, s.missing = append(s.uses, output.Uses...), append(s.missing, output.Missing...); err != nil {
+	s.uses = append(s.uses, output.Uses...)
+	s.missing = append(s.missing, output.Missing...)
+	if err != nil {
 		return err
 	}
 	for i, template := range output.Templates {
 		documents, err := tree.Parse([]byte(template.Text))
 		if err != nil {
-			return problem.At(template.Place.Path, 0, "this template's output is not YAML: at its line %d, %v", tree.Line(err), err)
+			return problem.At(
+				template.Place.Path,
+				0,
+				"this template's output is not YAML: at its line %d, %v",
+				tree.Line(err),
+				err,
+			)
 		}
 		for j, document := range documents {
 			if !helm.IsApplied(document) || skipHooks && helm.IsHook(document) {
@@ -100,7 +121,11 @@ func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool,
 		}
 		text, nameless := s.stampObjects(documents, Step{Kind: Template, Chart: len(s.charts), Template: i})
 		if nameless != nil {
-			return problem.At(template.Place.Path, 0, "this template renders an object without the kind or metadata.name that Kustomize needs")
+			return problem.At(
+				template.Place.Path,
+				0,
+				"this template renders an object without the kind or metadata.name that Kustomize needs",
+			)
 		}
 		k.Resources = append(k.Resources, s.put(k, text, line))
 	}
@@ -115,16 +140,26 @@ func (s *stage) chartRequest(k *kustomization, chart inflation) (request helm.Re
 	switch {
 	case helm.IsChart(s.files, request.Chart) && !request.Remotes.Escapes(k.dir, request.Chart):
 	case chart.Repo == "":
-		return request, problem.At(k.path, chart.line(), "chart %s is not in %s, and names no repo", chart.Name, s.files.Show(request.Chart)).Fix("add its repo, or correct chartHome")
+		return request, problem.At(
+			k.path,
+			chart.line(),
+			"chart %s is not in %s, and names no repo",
+			chart.Name,
+			s.files.Show(request.Chart),
+		).Fix(
+			"add its repo, or correct chartHome",
+		)
 	default:
-		if request.Chart, err = s.borrow(k, remote.ChartIn(chart.Repo, chart.Name, chart.Version), chart.line()); err != nil {
+		request.Chart, err = s.borrow(k, remote.ChartIn(chart.Repo, chart.Name, chart.Version), chart.line())
+		if err != nil {
 			return request, err
 		}
 	}
 	request.ReleaseName = cmp.Or(chart.ReleaseName, request.ReleaseName)
 	request.APIVersions = slices.Concat(request.APIVersions, chart.ApiVersions)
 	if version, stated := kube.Minor(chart.KubeVersion); stated {
-		request.KubeVersion, request.AnyVersion = version, false
+		request.KubeVersion = version
+		request.AnyVersion = false
 	}
 	values, err := s.chartValues(k, chart, request.Chart)
 	request.Values = append(values, request.Values...)
@@ -144,7 +179,13 @@ func (s *stage) chartValues(k *kustomization, chart inflation, path string) ([]h
 			inlineAt = 1
 		}
 	case hasInline && chart.ValuesMerge == "merge":
-		layers = append(layers, helm.Values{Path: filepath.Join(path, helm.ValuesFile), YAML: helm.ReadFile(s.files, path, helm.ValuesFile)})
+		layers = append(
+			layers,
+			helm.Values{
+				Path: filepath.Join(path, helm.ValuesFile),
+				YAML: helm.ReadFile(s.files, path, helm.ValuesFile),
+			},
+		)
 	}
 	for _, reference := range references {
 		path, err := s.resolve(k, reference)

@@ -25,7 +25,8 @@ func (s *stage) addEdits(k *kustomization, additions []addition) error {
 	if err != nil {
 		return err
 	}
-	if k.Patches, err = s.addPatches(k, k.Patches, own, "patches"); err != nil {
+	k.Patches, err = s.addPatches(k, k.Patches, own, "patches")
+	if err != nil {
 		return err
 	}
 	for _, added := range additions {
@@ -39,7 +40,8 @@ func (s *stage) addEdits(k *kustomization, additions []addition) error {
 		s.stampAll(k, Step{Kind: Settings, Path: k.path})
 	}
 	old := legacyOf(&k.Kustomization).jsonPatches
-	if *old, err = s.addPatches(k, *old, own, "patchesJson6902"); err != nil {
+	*old, err = s.addPatches(k, *old, own, "patchesJson6902")
+	if err != nil {
 		return err
 	}
 	k.Replicas = s.addReplicas(k, k.Replicas, own)
@@ -106,13 +108,21 @@ func (s *stage) addPatch(k *kustomization, patch types.Patch, step Step) (string
 	case (patch.Path == "") == (patch.Patch == ""):
 		return "", problem.At(at.path, at.line, "a patch needs either a path or its text")
 	case err != nil:
-		return "", problem.At(at.path, at.line, "this inline patch does not parse: at its line %d, %v", tree.Line(err), err)
+		return "", problem.At(
+			at.path,
+			at.line,
+			"this inline patch does not parse: at its line %d, %v",
+			tree.Line(err),
+			err,
+		)
 	case patch.Path != "":
 		step = Step{}
-		if step.Path, err = s.resolve(k, patch.Path); err != nil {
+		step.Path, err = s.resolve(k, patch.Path)
+		if err != nil {
 			return "", err
 		}
-		if documents, err = s.parseFile(step.Path); err != nil {
+		documents, err = s.parseFile(step.Path)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -144,7 +154,11 @@ func (s *stage) addReplicas(k *kustomization, entries []types.Replica, in holder
 	for i, entry := range entries {
 		field := in.field.Key("replicas").Index(i)
 		if s.admit(k, in, field) {
-			s.addStamper(k, stamper{Kind: "ReplicaCountTransformer", Replica: &entry}, Step{Kind: Replicas, Path: in.path, Field: field})
+			s.addStamper(
+				k,
+				stamper{Kind: "ReplicaCountTransformer", Replica: &entry},
+				Step{Kind: Replicas, Path: in.path, Field: field},
+			)
 			staged = append(staged, entry)
 		}
 	}

@@ -12,9 +12,11 @@ import (
 var (
 	// wrapping matches the route that Kustomize took to a failure, and the
 	// quotations of a whole configuration or object, which may be secret.
-	wrapping = regexp.MustCompile(`(?s)accumulating (resources|components)( from '[^']*')?: |accumulation err='|it is a folder': |accumulateDirectory: "|` +
-		`recursed (accumulation of|merging from) path '[^']*': |merging resources from '[^']*': |': must build at directory.*|` +
-		" with config: `.*`" + `|node contents:.*|\[(path|patch): ".*"\]|\(?\\?"?\.schedlint-\d+\.yaml\\?"?\)?`)
+	wrapping = regexp.MustCompile(
+		`(?s)accumulating (resources|components)( from '[^']*')?: |accumulation err='|it is a folder': |accumulateDirectory: "|` +
+			`recursed (accumulation of|merging from) path '[^']*': |merging resources from '[^']*': |': must build at directory.*|` +
+			" with config: `.*`" + `|node contents:.*|\[(path|patch): ".*"\]|\(?\\?"?\.schedlint-\d+\.yaml\\?"?\)?`,
+	)
 	notUTF8         = regexp.MustCompile(`(?s)env source files: \[([^\]]*)\].* invalid utf8`)
 	innermostFolder = regexp.MustCompile(`(?s).*recursed accumulation of path '([^']*)'`)
 	stagedName      = regexp.MustCompile(`\.schedlint-\d+\.yaml`)

@@ -151,13 +151,18 @@ type legacy struct {
 }
 
 func legacyOf(k *types.Kustomization) legacy {
-	return legacy{&k.PatchesStrategicMerge, &k.PatchesJson6902, &k.CommonLabels} //nolint:staticcheck // Users' files still have them.
+	return legacy{
+		&k.PatchesStrategicMerge,
+		&k.PatchesJson6902,
+		&k.CommonLabels,
+	} //nolint:staticcheck // Users' files still have them.
 }
 
 // foldCommonLabels says the same with labels, of which Kustomize prints no warning.
 func foldCommonLabels(k *types.Kustomization) {
 	if common := legacyOf(k).labels; *common != nil {
-		k.Labels, *common = append(k.Labels, types.Label{Pairs: *common, IncludeSelectors: true}), nil
+		k.Labels = append(k.Labels, types.Label{Pairs: *common, IncludeSelectors: true})
+		*common = nil
 	}
 }
 

@@ -129,8 +129,10 @@ func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, e
 	if err != nil {
 		return output, stage.explain(err)
 	}
-	output.Steps, output.Charts = stage.steps, stage.charts
-	output.Folders, output.WithDuplicateKeys = slices.Sorted(maps.Keys(stage.visited)), stage.withDuplicateKeys
+	output.Steps = stage.steps
+	output.Charts = stage.charts
+	output.Folders = slices.Sorted(maps.Keys(stage.visited))
+	output.WithDuplicateKeys = stage.withDuplicateKeys
 	for _, resource := range built.Resources() {
 		steps := takeStamps(resource.YNode())
 		text, err := resource.AsYAML()

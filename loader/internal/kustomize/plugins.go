@@ -69,7 +69,12 @@ func (s *stage) screenPlugin(k *kustomization, entry string, document *yaml.Node
 		return nil, problem.At(k.path, k.lineOfText(entry), "this entry is not the configuration of a plugin")
 	}
 	if !config.isBuiltin() {
-		return nil, k.offline(s.files, entry, "the plugin %s is another program, and schedlint starts none", source.GetString(document, "kind"))
+		return nil, k.offline(
+			s.files,
+			entry,
+			"the plugin %s is another program, and schedlint starts none",
+			source.GetString(document, "kind"),
+		)
 	}
 	// Most of what might be a path is that of a field, which need not exist as a file.
 	return s.localize(k, config.text(), slices.DeleteFunc(config.files(), func(reference string) bool {

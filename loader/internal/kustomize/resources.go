@@ -27,8 +27,15 @@ func (s *stage) addFile(k *kustomization, reference, path string) (string, error
 	}
 	text, nameless := s.stampObjects(documents, Step{Kind: Resource, Path: path})
 	if nameless != nil {
-		return "", problem.At(path, nameless.Line, "Kustomize needs a kind and a metadata.name in each document of a resource").
-			Fix("add them, or take the file out of %s", s.files.Show(k.path))
+		return "", problem.At(
+			path,
+			nameless.Line,
+			"Kustomize needs a kind and a metadata.name in each document of a resource",
+		).
+			Fix(
+				"add them, or take the file out of %s",
+				s.files.Show(k.path),
+			)
 	}
 	return s.put(k, text, k.lineOfText(reference)), nil
 }
@@ -69,6 +76,9 @@ func appendDocument(text []byte, document *yaml.Node) []byte {
 
 // stamped returns a copy of a mapping with one more key.
 func stamped(mapping *yaml.Node, stamp string) *yaml.Node {
-	content := slices.Concat(mapping.Content, []*yaml.Node{yaml.NewStringRNode(stamp).YNode(), yaml.NewStringRNode("x").YNode()})
+	content := slices.Concat(
+		mapping.Content,
+		[]*yaml.Node{yaml.NewStringRNode(stamp).YNode(), yaml.NewStringRNode("x").YNode()},
+	)
 	return &yaml.Node{Kind: yaml.MappingNode, Content: content}
 }

@@ -20,7 +20,9 @@ import (
 
 // address matches all that Kustomize would fetch or clone, and the addresses of
 // other hosts that its older releases took.
-var address = regexp.MustCompile(`(?i)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[/:]|[a-z0-9-]+(\.[a-z0-9-]+)+/.*(//|\?ref=|\.git))`)
+var address = regexp.MustCompile(
+	`(?i)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@|github\.com[/:]|[a-z0-9-]+(\.[a-z0-9-]+)+/.*(//|\?ref=|\.git))`,
+)
 
 // IsRemote reports whether a reference names something beyond this machine's files.
 func IsRemote(reference string) bool { return address.MatchString(reference) }
@@ -30,23 +32,34 @@ var errNotFetched = errors.New("it has not been fetched")
 
 // resolve screens a reference, and gives the path of what it names.
 func (s *stage) resolve(k *kustomization, reference string) (string, error) {
-	path, store := s.files.Join(k.dir, reference), s.request.Helm.Remotes
+	path := s.files.Join(k.dir, reference)
+	store := s.request.Helm.Remotes
 	from := k.dir
 	if IsRemote(reference) && (!s.files.IsFile(path) || strings.Contains(reference, ":")) {
 		wanted, inside := remote.OfKustomization(reference)
-		if repository, within := remote.InGit(reference); wanted.MayBeGit() && store.Find(s.files, wanted) == "" && store.Find(s.files, repository) != "" {
+		if repository, within := remote.InGit(
+			reference,
+		); wanted.MayBeGit() && store.Find(s.files, wanted) == "" &&
+			store.Find(s.files, repository) != "" {
 			wanted, inside = repository, within
 		}
 		var err error
-		if from, err = s.borrow(k, wanted, k.lineOfText(reference)); err != nil {
+		from, err = s.borrow(k, wanted, k.lineOfText(reference))
+		if err != nil {
 			return "", err
 		}
 		path = s.files.Join(from, "./"+inside)
 	}
-	line, shown := func() int { return k.lineOfText(reference) }, remote.Source{URL: reference}.Address()
+	line := func() int { return k.lineOfText(reference) }
+	shown := remote.Source{URL: reference}.Address()
 	switch {
 	case store.Escapes(from, path):
-		return "", problem.At(k.path, line(), "a remote kustomization names %q, which lies outside its repository", shown)
+		return "", problem.At(
+			k.path,
+			line(),
+			"a remote kustomization names %q, which lies outside its repository",
+			shown,
+		)
 	case reference == "" || !s.files.IsFile(path) && !s.files.IsDir(path):
 		return "", problem.At(k.path, line(), "the kustomization names %q, but there is no such file or folder", shown).
 			Fix("correct the path, which starts at the kustomization's folder")
@@ -57,8 +70,18 @@ func (s *stage) resolve(k *kustomization, reference string) (string, error) {
 // borrow gives the path of a remote source, or errNotFetched.
 func (s *stage) borrow(k *kustomization, wanted remote.Source, line int) (string, error) {
 	use := remote.Use{Source: wanted, Path: s.request.Helm.Remotes.Find(s.files, wanted), File: k.path, Line: line}
-	if s.uses = append(s.uses, use); use.Path == "" {
-		s.missing = append(s.missing, problem.NotFetched(k.path, line, "kustomize build FOLDER | schedlint -", "%s is remote, and has not been fetched", wanted))
+	s.uses = append(s.uses, use)
+	if use.Path == "" {
+		s.missing = append(
+			s.missing,
+			problem.NotFetched(
+				k.path,
+				line,
+				"kustomize build FOLDER | schedlint -",
+				"%s is remote, and has not been fetched",
+				wanted,
+			),
+		)
 		return "", errNotFetched
 	}
 	return use.Path, nil

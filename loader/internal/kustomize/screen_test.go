@@ -58,10 +58,20 @@ func FuzzScreening(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		files := disk.FS{Base: dir, Edits: disk.Edits{Replace: map[string][]byte{root: []byte(text)}}}
-		if k, _ := read(files, root); slices.ContainsFunc(slices.Concat(k.Generators, k.Transformers, k.Validators), func(entry string) bool { return !isInline(entry) }) {
+		if k, _ := read(
+			files,
+			root,
+		); slices.ContainsFunc(
+			slices.Concat(k.Generators, k.Transformers, k.Validators),
+			func(entry string) bool { return !isInline(entry) },
+		) {
 			t.Skip("a folder of plugins would be built")
 		}
-		stage := newStage(files, Request{Dir: dir, Anchor: root}, func(helm.Request) (helm.Output, error) { return helm.Output{}, nil })
+		stage := newStage(
+			files,
+			Request{Dir: dir, Anchor: root},
+			func(helm.Request) (helm.Output, error) { return helm.Output{}, nil },
+		)
 		if stage.addRoot() != nil {
 			return
 		}
@@ -83,7 +93,8 @@ func checkStaged(t *testing.T, stage *stage, dir string, data []byte) {
 		t.Errorf("a chart escaped the screening: %s", data)
 	}
 	plugins := slices.Concat(k.Generators, k.Transformers, k.Validators)
-	folders, loaded := slices.Concat(k.Resources, k.Components, plugins), slices.Concat(k.dataFiles(), k.patchFiles())
+	folders := slices.Concat(k.Resources, k.Components, plugins)
+	loaded := slices.Concat(k.dataFiles(), k.patchFiles())
 	for _, name := range plugins {
 		loaded = append(loaded, filesOfPlugin(disk.FS{}, dir, "\n"+string(stage.staged[filepath.Join(dir, name)]))...)
 	}

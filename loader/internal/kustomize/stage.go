@@ -57,7 +57,8 @@ func (s *stage) addRoot() error {
 	k.Resources = slices.Clone(s.request.Resources)
 	if path, found := Find(s.files, k.dir); found && s.request.Chart == nil {
 		var failure *problem.Problem
-		if k, failure = read(s.files, path); failure != nil {
+		k, failure = read(s.files, path)
+		if failure != nil {
 			return failure
 		}
 	}
@@ -77,14 +78,28 @@ func (s *stage) addFolder(k *kustomization, reference, dir, namespace string) (s
 		for _, member := range append(slices.Clone(s.open[slices.Index(s.open, dir):]), dir) {
 			names = append(names, s.files.Show(member))
 		}
-		return "", problem.At(k.path, line, "kustomizations include each other in a cycle: %s", strings.Join(names, " -> ")).
-			Fix("remove one of these references")
+		return "", problem.At(
+			k.path,
+			line,
+			"kustomizations include each other in a cycle: %s",
+			strings.Join(names, " -> "),
+		).
+			Fix(
+				"remove one of these references",
+			)
 	}
 	if s.visited[dir] == nil {
 		path, found := Find(s.files, dir)
 		if !found {
-			return "", problem.At(k.path, line, "the kustomization names %q, which has no kustomization.yaml", reference).
-				Fix("add one, or name the files")
+			return "", problem.At(
+				k.path,
+				line,
+				"the kustomization names %q, which has no kustomization.yaml",
+				reference,
+			).
+				Fix(
+					"add one, or name the files",
+				)
 		}
 		included, failure := read(s.files, path)
 		if failure != nil {
@@ -144,12 +159,20 @@ func (s *stage) record(step Step) string {
 }
 
 func (s *stage) addComponents(k *kustomization, namespace string) (err error) {
-	k.Components, err = s.addAll(k, k.Components, func(reference, dir string) (string, error) { return s.addFolder(k, reference, dir, namespace) })
+	k.Components, err = s.addAll(
+		k,
+		k.Components,
+		func(reference, dir string) (string, error) { return s.addFolder(k, reference, dir, namespace) },
+	)
 	return err
 }
 
 // addAll stages what some references name, but for what has not been fetched.
-func (s *stage) addAll(k *kustomization, references []string, add func(reference, path string) (string, error)) ([]string, error) {
+func (s *stage) addAll(
+	k *kustomization,
+	references []string,
+	add func(reference, path string) (string, error),
+) ([]string, error) {
 	var staged []string
 	for _, reference := range references {
 		path, err := s.resolve(k, reference)

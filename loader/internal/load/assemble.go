@@ -35,7 +35,8 @@ func (r *run) group(parts []*part) []group {
 	for _, p := range parts {
 		switch {
 		case p.plain:
-			plain, files = append(plain, p), append(files, units.File{Path: p.path, Objects: p.Objects})
+			plain = append(plain, p)
+			files = append(files, units.File{Path: p.path, Objects: p.Objects})
 		case p.path == "":
 			groups = append(groups, group{parts: []*part{p}})
 		default:
@@ -67,7 +68,10 @@ func (r *run) assemble(groups []group) Result {
 	if r.options.Together {
 		// The values files beside a chart are alternatives, and stay apart.
 		isAssumed := func(g group) bool { return g.assumed }
-		groups = append(slices.DeleteFunc(slices.Clone(groups), not(isAssumed)), joined(slices.DeleteFunc(groups, isAssumed)))
+		groups = append(
+			slices.DeleteFunc(slices.Clone(groups), not(isAssumed)),
+			joined(slices.DeleteFunc(groups, isAssumed)),
+		)
 	}
 	qualify(groups)
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.name, b.name) })
@@ -86,7 +90,10 @@ func (r *run) assemble(groups []group) Result {
 		result.Objects += len(unit.Objects)
 	}
 	if len(r.overrides.chart.Values) > 0 && !r.renderedChart.Load() {
-		result.Skipped = append(result.Skipped, finding.Skipped{Reason: "values were given, but there is no chart to render with them"})
+		result.Skipped = append(
+			result.Skipped,
+			finding.Skipped{Reason: "values were given, but there is no chart to render with them"},
+		)
 	}
 	result.tidy()
 	return result
@@ -119,7 +126,8 @@ func qualify(groups []group) {
 		if count[g.name] > 1 && g.qualifier != "" {
 			g.name += " (" + g.qualifier + ")"
 		}
-		if taken[g.name]++; taken[g.name] > 1 && g.name != "" {
+		taken[g.name]++
+		if taken[g.name] > 1 && g.name != "" {
 			g.name = fmt.Sprintf("%s #%d", g.name, taken[g.name])
 		}
 	}
@@ -132,7 +140,8 @@ func (r *Result) add(g group) *manifest.Unit {
 		unit.Assumption = aloneAssumption
 	}
 	for _, p := range g.parts {
-		r.Unchecked, r.Uses = append(r.Unchecked, finding.Unchecked(p.Skipped, g.name)...), append(r.Uses, p.uses...)
+		r.Unchecked = append(r.Unchecked, finding.Unchecked(p.Skipped, g.name)...)
+		r.Uses = append(r.Uses, p.uses...)
 		unit.Objects = append(unit.Objects, p.Objects...)
 		unit.Incomplete = unit.Incomplete || p.Incomplete
 		r.Skipped = append(r.Skipped, p.Skipped...)
@@ -142,7 +151,8 @@ func (r *Result) add(g group) *manifest.Unit {
 		}
 	}
 	distinct, replaced := units.Distinct(unit.Objects)
-	unit.Objects, r.Skipped = units.WithoutOwned(distinct), append(r.Skipped, replaced...)
+	unit.Objects = units.WithoutOwned(distinct)
+	r.Skipped = append(r.Skipped, replaced...)
 	manifest.Sort(unit.Objects)
 	return unit
 }
@@ -166,7 +176,11 @@ func (r *Result) tidy() {
 	}
 	r.Problems = folded
 	slices.SortFunc(r.Skipped, func(a, b finding.Skipped) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Object.String(), b.Object.String()))
+		return cmp.Or(
+			cmp.Compare(a.Path, b.Path),
+			cmp.Compare(a.Reason, b.Reason),
+			cmp.Compare(a.Object.String(), b.Object.String()),
+		)
 	})
 	r.Skipped = slices.Compact(r.Skipped)
 }

@@ -71,7 +71,8 @@ func (r *run) loadCharts(charts []string, claimed discover.Paths) []*part {
 func (r *run) loadVariant(chart, file string) *part {
 	with := r.overrides
 	layer, problems := r.readValues(file)
-	with.chart.Values, with.problems = []helm.Values{layer}, problems
+	with.chart.Values = []helm.Values{layer}
+	with.problems = problems
 	p := &part{path: chart}
 	if !with.broken() {
 		p = r.loadChart(chart, with)
@@ -87,13 +88,25 @@ func (r *run) settleVariants(parts []*part) {
 		defaults, variants = parts[0], parts[1:]
 	}
 	if defaults.lacksValues && slices.ContainsFunc(variants, func(p *part) bool { return len(p.Objects) > 0 }) {
-		defaults.excuse(finding.Skipped{Path: r.files.Show(defaults.path), Reason: "it is checked with the values files beside it only, since "}, nil)
+		defaults.excuse(
+			finding.Skipped{
+				Path:   r.files.Show(defaults.path),
+				Reason: "it is checked with the values files beside it only, since ",
+			},
+			nil,
+		)
 	}
 	for _, p := range variants {
 		file := r.files.Line(p.variant, 0)
-		p.excuse(finding.Skipped{Path: file.Path, Location: file, Gap: unknownLayers, Reason: "with these values alone, "}, func(f finding.Finding) bool {
-			return !slices.ContainsFunc(defaults.Problems, func(other finding.Finding) bool { return other.Message == f.Message })
-		})
+		p.excuse(
+			finding.Skipped{Path: file.Path, Location: file, Gap: unknownLayers, Reason: "with these values alone, "},
+			func(f finding.Finding) bool {
+				return !slices.ContainsFunc(
+					defaults.Problems,
+					func(other finding.Finding) bool { return other.Message == f.Message },
+				)
+			},
+		)
 	}
 }
 

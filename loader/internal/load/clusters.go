@@ -21,7 +21,8 @@ func (t *root) groups(loose []*part) (groups []group, rest []*part) {
 		if isOwn && !p.plain || t.isCluster && p.path != "" && p.release == "" && disk.Within(p.path, t.path) {
 			own = append(own, p)
 		} else {
-			rest, p.Incomplete = append(rest, p), p.Incomplete || isOwn && incomplete
+			rest = append(rest, p)
+			p.Incomplete = p.Incomplete || isOwn && incomplete
 		}
 	}
 	byDestination := map[gitops.Destination][]*app{}
@@ -52,9 +53,16 @@ func (t *root) apart(g group, apps []*app) []group {
 		ancestry := later.ancestry()
 		branch := ancestry[slices.IndexFunc(ancestry, func(a *app) bool { return !slices.Contains(earlier.ancestry(), a) })]
 		isBelow := func(a *app) bool { return slices.Contains(a.ancestry(), branch) }
-		own := group{name: branch.name(), qualifier: branch.object.Origin.File(), assumed: g.assumed, divided: true, cluster: g.cluster}
+		own := group{
+			name:      branch.name(),
+			qualifier: branch.object.Origin.File(),
+			assumed:   g.assumed,
+			divided:   true,
+			cluster:   g.cluster,
+		}
 		others = append(others, t.apart(own, slices.DeleteFunc(slices.Clone(apps), not(isBelow)))...)
-		apps, g.divided = slices.DeleteFunc(apps, isBelow), true
+		apps = slices.DeleteFunc(apps, isBelow)
+		g.divided = true
 	}
 	if len(apps) == 1 && len(t.apps) == 1 && t.parts[0].plain && !slices.ContainsFunc(g.parts, (*part).matters) {
 		g.name, g.qualifier = apps[0].name(), t.name
@@ -105,10 +113,15 @@ func (r *run) clustersOf(t *root, groups []group, found discover.Found) (cluster
 	isOther := func(path string) bool {
 		return disk.Within(path, t.path) && filepath.Dir(path) != t.path
 	}
-	if t.isCluster || t.parts[0].plain && !slices.ContainsFunc(slices.Concat(found.Files, found.Overlays, r.finder.List(t.path).Charts), isOther) {
+	if t.isCluster ||
+		t.parts[0].plain &&
+			!slices.ContainsFunc(slices.Concat(found.Files, found.Overlays, r.finder.List(t.path).Charts), isOther) {
 		sources = []Source{{Path: r.files.Show(t.path)}}
 	}
-	groups = slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !slices.ContainsFunc(g.parts, (*part).matters) })
+	groups = slices.DeleteFunc(
+		slices.Clone(groups),
+		func(g group) bool { return !slices.ContainsFunc(g.parts, (*part).matters) },
+	)
 	for _, g := range groups {
 		cluster := Environment{Name: t.name, Sources: sources}
 		if len(groups) > 1 {

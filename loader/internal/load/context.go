@@ -39,22 +39,31 @@ func (o objects) named(kind, name string, near *app) []*manifest.Object {
 // context shows an app the objects below its own root. At its last reading it
 // also sees what was found elsewhere, and the sources of its whole repository.
 func (f *follower) context(a *app, last bool) gitops.Context {
-	return gitops.Context{Files: f.files, Roots: a.root.tops, Remotes: f.options.Remotes, Fill: f.fill, Objects: func(kind, name string) []*manifest.Object {
-		visible := a.root.objects.named(kind, name, a)
-		if last || name == "" {
-			visible = append(visible, f.found.named(kind, name, a)...)
-		}
-		if last && len(a.root.tops) > 0 && (strings.HasSuffix(kind, "Repository") || kind == "HelmChart") {
-			visible = append(visible, f.sourcesIn(a.root.tops[0]).named(kind, name, a)...)
-		}
-		return visible
-	}}
+	return gitops.Context{
+		Files:   f.files,
+		Roots:   a.root.tops,
+		Remotes: f.options.Remotes,
+		Fill:    f.fill,
+		Objects: func(kind, name string) []*manifest.Object {
+			visible := a.root.objects.named(kind, name, a)
+			if last || name == "" {
+				visible = append(visible, f.found.named(kind, name, a)...)
+			}
+			if last && len(a.root.tops) > 0 && (strings.HasSuffix(kind, "Repository") || kind == "HelmChart") {
+				visible = append(visible, f.sourcesIn(a.root.tops[0]).named(kind, name, a)...)
+			}
+			return visible
+		},
+	}
 }
 
 // sourcesIn reads the source objects of Flux in a repository, of which only a part may be checked.
 func (r *run) sourcesIn(top string) objects {
 	load, _ := r.fluxSources.LoadOrStore(top, sync.OnceValue(func() objects {
-		files := slices.DeleteFunc(r.finder.List(top).Files, func(file string) bool { return !r.finder.Mentions(file, []string{"source.toolkit.fluxcd.io/"}) })
+		files := slices.DeleteFunc(
+			r.finder.List(top).Files,
+			func(file string) bool { return !r.finder.Mentions(file, []string{"source.toolkit.fluxcd.io/"}) },
+		)
 		found := objects{}
 		for _, p := range r.readFiles(files, "") {
 			found.add(p.Objects)

@@ -29,17 +29,29 @@ var otherVersion = finding.Gap{
 
 // deploy loads one source of an app.
 func (f *follower) deploy(declared *app, from gitops.Source) *part {
-	b := build{files: f.files.FS, namespace: cmp.Or(from.Namespace, f.with.chart.Namespace), top: from.Root, holder: from.Holder}
+	b := build{
+		files:     f.files.FS,
+		namespace: cmp.Or(from.Namespace, f.with.chart.Namespace),
+		top:       from.Root,
+		holder:    from.Holder,
+	}
 	for _, use := range declared.notes.uses {
 		b.loans = append(b.loans, f.loanOf(use)...)
 	}
-	request := kustomize.Request{Dir: from.Path, Anchor: f.files.Abs(declared.object.Origin.File()), Additions: from.Additions, Helm: f.with.chart}
-	request.Helm.Namespace, request.Helm.APIVersions = b.namespace, slices.Concat(request.Helm.APIVersions, from.APIVersions)
+	request := kustomize.Request{
+		Dir:       from.Path,
+		Anchor:    f.files.Abs(declared.object.Origin.File()),
+		Additions: from.Additions,
+		Helm:      f.with.chart,
+	}
+	request.Helm.Namespace = b.namespace
+	request.Helm.APIVersions = slices.Concat(request.Helm.APIVersions, from.APIVersions)
 	if declared.overridden {
 		request.Helm.Values = nil
 	}
 	if from.KubeVersion != 0 {
-		request.Helm.KubeVersion, request.Helm.AnyVersion = from.KubeVersion, false
+		request.Helm.KubeVersion = from.KubeVersion
+		request.Helm.AnyVersion = false
 	}
 	if from.Flux != nil && from.Remote.Kind != remote.Chart {
 		b.variables, b.files.Hidden = from.Flux.Variables, f.finder.LeftOutByFlux(from.Root, from.Flux.Ignore)
@@ -68,19 +80,27 @@ func (f *follower) deploy(declared *app, from gitops.Source) *part {
 
 // doubt turns a chart's failure into a gap, where what is not known may cure it.
 func (f *follower) doubt(p *part, declared *app, from gitops.Source) {
-	gap, reason := unknownLayers, "with the values that are known, "
-	wanted, version := strings.TrimPrefix(from.Remote.Version, remote.ExactTag), f.finder.Outline(from.Path).Version
+	gap := unknownLayers
+	reason := "with the values that are known, "
+	wanted := strings.TrimPrefix(from.Remote.Version, remote.ExactTag)
+	version := f.finder.Outline(from.Path).Version
 	switch own, err := semver.NewVersion(version); {
 	case from.Remote.Kind == remote.Chart && err == nil && remote.IsRange(wanted) && !remote.Allows(wanted, version):
-		gap, reason = otherVersion, "with version "+version+" of its chart in place of "+wanted+", "
+		gap = otherVersion
+		reason = "with version " + version + " of its chart in place of " + wanted + ", "
 		if asked, err := semver.NewVersion(wanted); err == nil && asked.Major() != own.Major() {
-			p.assume("version " + version + " of chart " + from.Remote.Chart + ", which remotes maps to, renders as " + wanted + " does")
+			p.assume(
+				"version " + version + " of chart " + from.Remote.Chart + ", which remotes maps to, renders as " + wanted + " does",
+			)
 		}
 	case declared.Assumption == "" && !declared.root.mayLackValues && !slices.ContainsFunc(from.Chart.Values, hasVariable):
 		return
 	}
 	if p.Incomplete {
-		p.excuse(declared.skipped(gitops.Gap{Gap: gap, Reason: reason}), func(failure finding.Finding) bool { return failure.SharedCause == "" })
+		p.excuse(
+			declared.skipped(gitops.Gap{Gap: gap, Reason: reason}),
+			func(failure finding.Finding) bool { return failure.SharedCause == "" },
+		)
 	}
 }
 
@@ -90,9 +110,14 @@ func hasVariable(layer gitops.Values) bool {
 
 func (f *follower) deployChart(declared *app, from gitops.Source, overlay kustomize.Request, b build) (p *part) {
 	request := overlay.Helm
-	request.Chart, request.ReleaseName, request.Namespace = from.Path, from.Chart.ReleaseName, cmp.Or(from.Chart.Namespace, b.namespace)
-	request.NoDefaults, request.SkipSchema, request.InstallsCRDs = from.Chart.NoDefaults, from.Chart.SkipSchema, from.Flux != nil
-	request.Values, b.valueHolders = nil, map[int]trace.Document{}
+	request.Chart = from.Path
+	request.ReleaseName = from.Chart.ReleaseName
+	request.Namespace = cmp.Or(from.Chart.Namespace, b.namespace)
+	request.NoDefaults = from.Chart.NoDefaults
+	request.SkipSchema = from.Chart.SkipSchema
+	request.InstallsCRDs = from.Flux != nil
+	request.Values = nil
+	b.valueHolders = map[int]trace.Document{}
 	for i, layer := range from.Chart.Values {
 		if path, generated := f.generatedFrom(layer, declared.declarer); generated {
 			layer.Values = helm.Values{Path: path, YAML: layer.YAML}
@@ -108,11 +133,15 @@ func (f *follower) deployChart(declared *app, from gitops.Source, overlay kustom
 	case len(from.Additions) == 0:
 		p = f.renderChart(request, b)
 	default:
-		if overlay.Chart = &request; !f.files.IsDir(from.Path) {
+		overlay.Chart = &request
+		if !f.files.IsDir(from.Path) {
 			overlay.Dir = filepath.Dir(from.Path)
 		}
-		if p = f.buildOverlay(overlay, b); from.Flux.BareHooks {
-			p.Objects = append(slices.DeleteFunc(p.Objects, isHook), slices.DeleteFunc(f.renderChart(request, b).Objects, not(isHook))...)
+		p = f.buildOverlay(overlay, b)
+		if from.Flux.BareHooks {
+			p.Objects = append(
+				slices.DeleteFunc(p.Objects, isHook),
+				slices.DeleteFunc(f.renderChart(request, b).Objects, not(isHook))...)
 		}
 	}
 	if from.Flux != nil && len(from.Flux.NoHooksAt) > 0 {
@@ -150,7 +179,8 @@ func (f *follower) deployDirectory(from gitops.Source, b build) *part {
 	p := &part{path: from.Path, inputs: discover.Paths{}}
 	listing := f.finder.List(from.Path)
 	files := slices.DeleteFunc(listing.Files, func(file string) bool {
-		return !from.Directory.Selects(disk.Relative(from.Path, file)) || f.options.Remotes.Escapes(from.Path, file) || f.finder.Mentions(file, []string{gitops.SkipMarker})
+		return !from.Directory.Selects(disk.Relative(from.Path, file)) || f.options.Remotes.Escapes(from.Path, file) ||
+			f.finder.Mentions(file, []string{gitops.SkipMarker})
 	})
 	for _, file := range f.readFiles(files, b.namespace) {
 		p.add(file.Result)
@@ -176,7 +206,10 @@ func (f *follower) deployGenerated(request kustomize.Request, b build) *part {
 		return !visible
 	})
 	inOverlay := func(path string) bool {
-		return slices.ContainsFunc(overlays, func(overlay string) bool { return overlay != path && disk.Within(path, overlay) })
+		return slices.ContainsFunc(
+			overlays,
+			func(overlay string) bool { return overlay != path && disk.Within(path, overlay) },
+		)
 	}
 	resources := slices.DeleteFunc(slices.Clone(overlays), inOverlay)
 	files := slices.DeleteFunc(listing.Files, func(file string) bool {

@@ -59,7 +59,8 @@ func (r *run) search(given Environment) (environment, error) {
 		}
 		path := r.files.Abs(source.Path)
 		found := r.finder.Find([]string{path})
-		r.named, searched.path = append(r.named, path), path
+		r.named = append(r.named, path)
+		searched.path = path
 		searched.sources = append(searched.sources, environmentSource{found, own.under(r.overrides)})
 		for _, unit := range slices.Concat(found.Charts, found.Overlays) {
 			searched.inputs.Add(r.finder.Inputs(unit))
@@ -81,7 +82,9 @@ func (r *run) search(given Environment) (environment, error) {
 func (r *run) touches(inputs discover.Paths, paths []string) bool {
 	for input := range inputs {
 		if slices.ContainsFunc(paths, func(path string) bool {
-			return disk.Within(input, path) || disk.Within(path, input) && helm.IsChart(r.files.FS, input) && !slices.Contains(helm.Variants(r.files.FS, input), path)
+			return disk.Within(input, path) ||
+				disk.Within(path, input) && helm.IsChart(r.files.FS, input) &&
+					!slices.Contains(helm.Variants(r.files.FS, input), path)
 		}) {
 			return true
 		}
@@ -91,7 +94,10 @@ func (r *run) touches(inputs discover.Paths, paths []string) bool {
 
 // deploysAny reports whether the environment's GitOps objects deploy one of the paths.
 func (r *run) deploysAny(e environment, paths []string) bool {
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(e.inputs)), func(input string) bool { return r.finder.Mentions(input, gitops.Markers) }) {
+	if !slices.ContainsFunc(
+		slices.Collect(maps.Keys(e.inputs)),
+		func(input string) bool { return r.finder.Mentions(input, gitops.Markers) },
+	) {
 		return false
 	}
 	_, roots := r.followEnvironment(e, true)
@@ -102,12 +108,16 @@ func (r *run) followEnvironment(e environment, inputsOnly bool) (parts []*part, 
 	f := follower{run: r, with: r.overrides, together: true, inputsOnly: inputsOnly}
 	for _, source := range e.sources {
 		parts = append(parts, r.loadFound(source.found, source.settings)...)
-		f.with.chart.KubeVersion, f.with.chart.AnyVersion = source.settings.chart.KubeVersion, source.settings.chart.AnyVersion
+		f.with.chart.KubeVersion = source.settings.chart.KubeVersion
+		f.with.chart.AnyVersion = source.settings.chart.AnyVersion
 	}
 	return parts, f.followAll(parts)
 }
 
-var noEnvironment = finding.Gap{Cause: "they go to a destination that no environment has", Remedy: "add an environment with that destination"}
+var noEnvironment = finding.Gap{
+	Cause:  "they go to a destination that no environment has",
+	Remedy: "add an environment with that destination",
+}
 
 // loadEnvironments makes a group of each: its sources, and what their GitOps objects
 // deploy. With all set, it also names what goes to the destination of none.
@@ -116,7 +126,8 @@ func (r *run) loadEnvironments(environments []environment, all bool) (groups []g
 	elsewhere := map[finding.Skipped]bool{}
 	for _, e := range environments {
 		parts, roots := r.followEnvironment(e, false)
-		deployed, goesHere := inputsOf(roots), func(to gitops.Destination) bool { return e.destination == "" || to.Is(e.destination) }
+		deployed := inputsOf(roots)
+		goesHere := func(to gitops.Destination) bool { return e.destination == "" || to.Is(e.destination) }
 		claimed.Add(e.inputs)
 		claimed.Add(deployed)
 		g := group{name: e.name, cluster: "environment " + e.name}
@@ -131,19 +142,36 @@ func (r *run) loadEnvironments(environments []environment, all bool) (groups []g
 				own := append([]*part{a.notes}, a.parts...)
 				// What cannot be followed, such as a set, may send things anywhere.
 				here := goesHere(a.Destination) || a.object.Ref.Kind == "ApplicationSet"
-				if reached = reached || goesHere(a.Destination); here {
+				reached = reached || goesHere(a.Destination)
+				if here {
 					g.parts = append(g.parts, own...)
 				}
 				if e.destination != "" && slices.ContainsFunc(own, (*part).matters) {
-					key := a.skipped(gitops.Gap{Gap: noEnvironment, Reason: "it goes to " + source.Clip(a.Destination.String())})
+					key := a.skipped(
+						gitops.Gap{Gap: noEnvironment, Reason: "it goes to " + source.Clip(a.Destination.String())},
+					)
 					stray, seen := elsewhere[key]
 					elsewhere[key] = !here && (stray || !seen)
 				}
 			}
 		}
 		if !reached {
-			g.parts = append(g.parts, r.fail(&part{}, problem.At(e.path, 0, "nothing goes to %s, the destination of environment %s", source.Quote(e.destination), e.name).
-				Fix("give the name or the server that its Applications have under destination")))
+			g.parts = append(
+				g.parts,
+				r.fail(
+					&part{},
+					problem.At(
+						e.path,
+						0,
+						"nothing goes to %s, the destination of environment %s",
+						source.Quote(e.destination),
+						e.name,
+					).
+						Fix(
+							"give the name or the server that its Applications have under destination",
+						),
+				),
+			)
 		}
 		groups = append(groups, g)
 	}

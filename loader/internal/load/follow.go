@@ -54,7 +54,13 @@ func (a *app) location() source.Location {
 }
 
 func (a *app) skipped(gap gitops.Gap) finding.Skipped {
-	return finding.Skipped{Path: a.object.Origin.File(), Reason: a.object.Ref.String() + ": " + gap.Reason, Object: a.object.Ref, Gap: gap.Gap, Location: a.location()}
+	return finding.Skipped{
+		Path:     a.object.Origin.File(),
+		Reason:   a.object.Ref.String() + ": " + gap.Reason,
+		Object:   a.object.Ref,
+		Gap:      gap.Gap,
+		Location: a.location(),
+	}
 }
 
 // follower loads what GitOps objects deploy, and what that deploys in turn.
@@ -94,7 +100,11 @@ func (f *follower) follow(roots []*root) {
 // waits while its root has others to go on with. Then those go first that may
 // supply the rest, and miss the least.
 func (f *follower) resolve(apps []*app) (ready, waiting []*app) {
-	parallel.Each(len(apps), nil, func(i int) { apps[i].App = gitops.Resolve(apps[i].object, f.context(apps[i], false)) })
+	parallel.Each(
+		len(apps),
+		nil,
+		func(i int) { apps[i].App = gitops.Resolve(apps[i].object, f.context(apps[i], false)) },
+	)
 	rank := func(a *app) int {
 		if a.Waiting > 0 && a.object.Ref.Kind == "HelmRelease" {
 			return 1 << 20
@@ -111,7 +121,8 @@ func (f *follower) resolve(apps []*app) (ready, waiting []*app) {
 		if rank(a) > least[a.root] {
 			waiting = append(waiting, a)
 		} else {
-			ready, a.root.apps = append(ready, a), append(a.root.apps, a)
+			ready = append(ready, a)
+			a.root.apps = append(a.root.apps, a)
 		}
 	}
 	parallel.Each(len(ready), nil, func(i int) { f.settle(ready[i]) })
@@ -181,7 +192,17 @@ func (f *follower) deployAll(apps []*app) {
 func (f *follower) identity(a *app, from gitops.Source) string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(from) // It holds only text.
-	_, _ = fmt.Fprint(hash, a.object.Ref, a.object.Ignores, a.Assumption, a.root.mayLackValues, a.overridden, a.declarer.release,
-		f.with.chart.KubeVersion, f.with.chart.AnyVersion, f.inputsOnly && from.Chart != nil)
+	_, _ = fmt.Fprint(
+		hash,
+		a.object.Ref,
+		a.object.Ignores,
+		a.Assumption,
+		a.root.mayLackValues,
+		a.overridden,
+		a.declarer.release,
+		f.with.chart.KubeVersion,
+		f.with.chart.AnyVersion,
+		f.inputsOnly && from.Chart != nil,
+	)
 	return string(hash.Sum(nil))
 }

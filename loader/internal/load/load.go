@@ -116,7 +116,10 @@ func Load(options Options) (Result, error) {
 	roots := (&follower{run: r, with: r.overrides}).followAll(loose)
 	deployed := inputsOf(roots)
 	claimed.Add(deployed)
-	loose = slices.DeleteFunc(slices.Concat(loose, r.loadCharts(others, claimed)), func(p *part) bool { return p.isIn(deployed) })
+	loose = slices.DeleteFunc(
+		slices.Concat(loose, r.loadCharts(others, claimed)),
+		func(p *part) bool { return p.isIn(deployed) },
+	)
 	if len(found.Projects) > 0 || len(r.deployed) > 0 {
 		r.excuseUndeployed(loose)
 	}
@@ -136,9 +139,16 @@ func Load(options Options) (Result, error) {
 }
 
 func newRun(options Options) (*run, error) {
-	r := &run{options: options, files: &trace.Files{FS: options.Files}, progress: progress{report: options.Progress}, builtFrom: map[string]int{}, deployed: map[string]*part{}}
+	r := &run{
+		options:   options,
+		files:     &trace.Files{FS: options.Files},
+		progress:  progress{report: options.Progress},
+		builtFrom: map[string]int{},
+		deployed:  map[string]*part{},
+	}
 	var err error
-	if r.finder, err = discover.NewFinder(options.Files, options.Exclude, options.Remotes.Cache); err != nil {
+	r.finder, err = discover.NewFinder(options.Files, options.Exclude, options.Remotes.Cache)
+	if err != nil {
 		return nil, err
 	}
 	if slices.Contains(options.Paths, "-") && options.Stdin == nil {

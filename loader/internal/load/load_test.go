@@ -37,7 +37,8 @@ func TestUnitsComeFromTheGivenFiles(t *testing.T) {
 			[]string{"a: gold", "prod: settings"},
 		},
 	} {
-		test.options.Files, test.options.Runner = fixture.Repository(t, repository), render.InProcess{}
+		test.options.Files = fixture.Repository(t, repository)
+		test.options.Runner = render.InProcess{}
 		result, err := load.Load(test.options)
 		var got []string
 		for _, unit := range result.Units {

@@ -23,9 +23,14 @@ func (r *run) render(job render.Job, inputs discover.Paths, siblings []helm.Sibl
 	if memory == nil {
 		return r.options.Runner.Run(job)
 	}
-	identity, _ := json.Marshal(render.Job{Files: disk.FS{Hidden: job.Files.Hidden}, Overlay: job.Overlay, Chart: job.Chart}) // It holds only text.
+	identity, _ := json.Marshal(
+		render.Job{Files: disk.FS{Hidden: job.Files.Hidden}, Overlay: job.Overlay, Chart: job.Chart},
+	) // It holds only text.
 	key := sha256.Sum256(identity)
-	if known, found := memory.results.Load(key); found && !r.files.Pristine() && r.stillHolds(known.(render.Result), inputs, siblings) {
+	if known, found := memory.results.Load(
+		key,
+	); found && !r.files.Pristine() &&
+		r.stillHolds(known.(render.Result), inputs, siblings) {
 		return known.(render.Result)
 	}
 	result := r.options.Runner.Run(job)
@@ -49,7 +54,10 @@ func (r *run) stillHolds(result render.Result, inputs discover.Paths, siblings [
 	for _, path := range paths {
 		for input := range r.finder.Inputs(path) {
 			// A kustomization names its files, but a chart is all that is in its folder.
-			if r.files.Touch(input, r.finder.Outline(input).Path != "" || r.files.Touch(filepath.Join(input, helm.ChartFile), false)) {
+			if r.files.Touch(
+				input,
+				r.finder.Outline(input).Path != "" || r.files.Touch(filepath.Join(input, helm.ChartFile), false),
+			) {
 				return false
 			}
 		}

@@ -44,14 +44,19 @@ func (p *part) declares() bool { return slices.ContainsFunc(p.Objects, gitops.De
 
 // matters reports whether the part has, or has lost, something that bears on scheduling.
 func (p *part) matters() bool {
-	return p.Incomplete || slices.ContainsFunc(p.Objects, func(object *manifest.Object) bool { return object.Value != nil && object.Ref.Kind != "Namespace" })
+	return p.Incomplete ||
+		slices.ContainsFunc(
+			p.Objects,
+			func(object *manifest.Object) bool { return object.Value != nil && object.Ref.Kind != "Namespace" },
+		)
 }
 
 // assume lets every object rest on something.
 func (p *part) assume(assumption string) {
 	for _, object := range p.Objects {
 		if assumption != "" {
-			object.Assumption, object.Certain = assumption, nil
+			object.Assumption = assumption
+			object.Certain = nil
 		}
 	}
 }
@@ -62,17 +67,21 @@ func (p *part) excuse(as finding.Skipped, pick func(finding.Finding) bool) {
 	excused := func(f finding.Finding) bool { return f.Rule == finding.LoadError && (pick == nil || pick(f)) }
 	if first := slices.IndexFunc(p.Problems, excused); first >= 0 {
 		failure := p.Problems[first]
-		as.Reason, as.Location = as.Reason+failure.Message, cmp.Or(as.Location, failure.Location)
+		as.Reason = as.Reason + failure.Message
+		as.Location = cmp.Or(as.Location, failure.Location)
 		if failure.SharedCause == problem.FetchCause {
 			as.Gap = gitops.NotFetched
 		}
-		p.Problems, p.Skipped = slices.DeleteFunc(slices.Clone(p.Problems), excused), append(slices.Clip(p.Skipped), as)
+		p.Problems = slices.DeleteFunc(slices.Clone(p.Problems), excused)
+		p.Skipped = append(slices.Clip(p.Skipped), as)
 	}
 }
 
 // add takes in the objects of a result that an apply would send to a cluster.
 func (p *part) add(result manifest.Result) {
-	p.Objects = append(p.Objects, slices.DeleteFunc(result.Objects, func(object *manifest.Object) bool { return !isApplied(object) })...)
+	p.Objects = append(
+		p.Objects,
+		slices.DeleteFunc(result.Objects, func(object *manifest.Object) bool { return !isApplied(object) })...)
 	p.Problems = append(p.Problems, result.Problems...)
 	p.Skipped = append(p.Skipped, result.Skipped...)
 	p.Incomplete = p.Incomplete || result.Incomplete
@@ -83,7 +92,9 @@ func (p *part) skip(path, reason string) {
 }
 
 func (r *run) fail(p *part, failure *problem.Problem) *part {
-	p.Problems, p.Incomplete, p.lacksValues = append(p.Problems, r.files.Finding(failure)), true, failure.OfValues
+	p.Problems = append(p.Problems, r.files.Finding(failure))
+	p.Incomplete = true
+	p.lacksValues = failure.OfValues
 	return p
 }
 
@@ -102,7 +113,16 @@ func isApplied(object *manifest.Object) bool {
 
 // isToolConfig reports whether a document only has the form of an object.
 func isToolConfig(object *manifest.Object) bool {
-	tools := []string{"schedlint", "kustomize.config.k8s.io", "skaffold", "kind.x-k8s.io", "k3d.io", "eksctl.io", "kpt.dev", "backstage.io"}
+	tools := []string{
+		"schedlint",
+		"kustomize.config.k8s.io",
+		"skaffold",
+		"kind.x-k8s.io",
+		"k3d.io",
+		"eksctl.io",
+		"kpt.dev",
+		"backstage.io",
+	}
 	return object.Value == nil && object.Ref.Name == "" || slices.Contains(tools, object.Ref.Group)
 }
 

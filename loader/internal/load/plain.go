@@ -48,12 +48,18 @@ func (r *run) loadFound(found discover.Found, with settings) []*part {
 		at := r.files.Line(path, 0)
 		skipped := finding.Skipped{Path: at.Path, Location: at, Reason: "a helmfile is not rendered", Gap: helmfiles}
 		if filepath.Base(path) == discover.JsonnetProject {
-			skipped.Reason, skipped.Gap = "Jsonnet is not evaluated", gitops.Jsonnet
+			skipped.Reason = "Jsonnet is not evaluated"
+			skipped.Gap = gitops.Jsonnet
 		}
 		notes.Skipped = append(notes.Skipped, skipped)
 	}
 	notes.Problems = append(notes.Problems, with.problems...)
-	return slices.Concat(r.readFiles(found.Files, with.chart.Namespace), r.progress.render(renders), unused, []*part{notes})
+	return slices.Concat(
+		r.readFiles(found.Files, with.chart.Namespace),
+		r.progress.render(renders),
+		unused,
+		[]*part{notes},
+	)
 }
 
 // readFiles leaves out the files that have nothing to do with Kubernetes.
@@ -62,11 +68,15 @@ func (r *run) readFiles(paths []string, namespace string) []*part {
 	for i, path := range paths {
 		reads[i] = func() *part { return r.readFile(path, namespace) }
 	}
-	return slices.DeleteFunc(parallel.Collect(0, reads), func(p *part) bool { return len(p.Objects)+len(p.Problems)+len(p.Skipped) == 0 })
+	return slices.DeleteFunc(
+		parallel.Collect(0, reads),
+		func(p *part) bool { return len(p.Objects)+len(p.Problems)+len(p.Skipped) == 0 },
+	)
 }
 
 func (r *run) readFile(path, namespace string) *part {
-	p, name := &part{path: path, plain: true}, r.files.Show(path)
+	p := &part{path: path, plain: true}
+	name := r.files.Show(path)
 	data, err := r.files.Read(path)
 	if err != nil {
 		return r.fail(p, problem.At(path, 0, "cannot read %s: %v", name, err))
@@ -96,7 +106,10 @@ func (r *run) liesAmongPatches(path string) bool {
 // isFragment reports whether a workload lacks what only a patch leaves out.
 func isFragment(object *manifest.Object) bool {
 	imageless := func(pod corev1.PodSpec) bool {
-		return !slices.ContainsFunc(pod.Containers, func(container corev1.Container) bool { return container.Image != "" })
+		return !slices.ContainsFunc(
+			pod.Containers,
+			func(container corev1.Container) bool { return container.Image != "" },
+		)
 	}
 	switch workload := object.Value.(type) {
 	case *appsv1.Deployment:
@@ -116,7 +129,8 @@ func isFragment(object *manifest.Object) bool {
 }
 
 func (r *run) readStream(path string, with settings) *part {
-	p, name := &part{path: path, plain: true}, r.files.Show(path)
+	p := &part{path: path, plain: true}
+	name := r.files.Show(path)
 	read := func() ([]byte, error) { return r.files.ReadNamed(path) }
 	if name == disk.Stdin {
 		read = func() ([]byte, error) { return source.ReadAll(r.options.Stdin) }

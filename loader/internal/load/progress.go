@@ -33,7 +33,8 @@ func (p *progress) render(tasks []func() *part) []*part {
 func (p *progress) step() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.done++; p.report != nil {
+	p.done++
+	if p.report != nil {
 		p.report(p.done, p.total)
 	}
 }

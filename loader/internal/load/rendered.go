@@ -17,7 +17,10 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
-var scaffolds = finding.Gap{Cause: "they lie among templates, and do not build where they are", Remedy: "leave the folder out with exclude"}
+var scaffolds = finding.Gap{
+	Cause:  "they lie among templates, and do not build where they are",
+	Remedy: "leave the folder out with exclude",
+}
 
 // build is what a GitOps object brings to a chart or an overlay.
 type build struct {
@@ -67,8 +70,10 @@ func (r *run) renderChart(request helm.Request, b build) *part {
 		p.skip(r.files.Show(p.path), "it is a library chart, which renders nothing by itself")
 	}
 	request.Without = result.Chart.Dropped
-	options, chart := r.readOptions(b.namespace, true), r.chartOf(request, b, loans)
-	options.Charted, options.NamelessRelease = true, request.ReleaseName == ""
+	options := r.readOptions(b.namespace, true)
+	chart := r.chartOf(request, b, loans)
+	options.Charted = true
+	options.NamelessRelease = request.ReleaseName == ""
 	for _, output := range result.Chart.Templates {
 		p.add(chart.Template(output).Read(options))
 	}
@@ -77,13 +82,19 @@ func (r *run) renderChart(request helm.Request, b build) *part {
 
 func (r *run) loadOverlay(dir string, with settings) *part {
 	anchor, _ := kustomize.Find(r.files.FS, dir)
-	p := r.buildOverlay(kustomize.Request{Dir: dir, Anchor: anchor, Helm: with.chart}, build{files: r.files.FS, namespace: with.chart.Namespace})
+	p := r.buildOverlay(
+		kustomize.Request{Dir: dir, Anchor: anchor, Helm: with.chart},
+		build{files: r.files.FS, namespace: with.chart.Namespace},
+	)
 	// A scaffold is built only once it has been copied to its place.
 	for above := range disk.Upward(dir) {
 		if r.isNamed(above) {
 			break
 		} else if slices.Contains([]string{"templates", "template", "skeleton"}, filepath.Base(above)) {
-			p.excuse(finding.Skipped{Path: r.files.Show(dir), Gap: scaffolds}, func(f finding.Finding) bool { return f.SharedCause == "" })
+			p.excuse(
+				finding.Skipped{Path: r.files.Show(dir), Gap: scaffolds},
+				func(f finding.Finding) bool { return f.SharedCause == "" },
+			)
 		}
 	}
 	return p
@@ -94,7 +105,8 @@ func (r *run) buildOverlay(request kustomize.Request, b build) *part {
 	for _, resource := range request.Resources {
 		p.inputs.Add(r.finder.Inputs(r.files.Join(request.Dir, resource)))
 	}
-	if request.Helm.Siblings = r.finder.Siblings(request.Dir, b.top); request.Chart != nil {
+	request.Helm.Siblings = r.finder.Siblings(request.Dir, b.top)
+	if request.Chart != nil {
 		request.Chart.Siblings, p.inputs = request.Helm.Siblings, r.finder.Inputs(request.Chart.Chart)
 	}
 	result := r.render(render.Job{Files: b.files, Overlay: &request}, p.inputs, request.Helm.Siblings)
@@ -115,12 +127,17 @@ func (r *run) buildOverlay(request kustomize.Request, b build) *part {
 	}
 	options := r.readOptions(b.namespace, true)
 	for _, object := range result.Overlay.Objects {
-		options.Charted = slices.ContainsFunc(object.Steps, func(step int) bool { return result.Overlay.Steps[step].Kind == kustomize.Template })
+		options.Charted = slices.ContainsFunc(
+			object.Steps,
+			func(step int) bool { return result.Overlay.Steps[step].Kind == kustomize.Template },
+		)
 		var certain, assumption string
 		object.Text, certain, assumption = b.variables.Substitute(object.Text)
 		read := built.Read(object, options)
-		if object.Text = certain; assumption != "" && len(read.Objects) == 1 {
-			read.Objects[0].Assumption, read.Objects[0].Certain = assumption, cmp.Or(built.Read(object, options).Objects...)
+		object.Text = certain
+		if assumption != "" && len(read.Objects) == 1 {
+			read.Objects[0].Assumption, read.Objects[0].Certain = assumption, cmp.Or(
+				built.Read(object, options).Objects...)
 		}
 		p.add(read)
 	}
@@ -131,7 +148,8 @@ func (r *run) buildOverlay(request kustomize.Request, b build) *part {
 func (r *run) borrow(p *part, b build, uses []remote.Use) trace.Loans {
 	loans := trace.Loans{Files: r.files, List: slices.Clone(b.loans)}
 	for _, use := range uses {
-		if p.uses = append(p.uses, use); use.Path != "" {
+		p.uses = append(p.uses, use)
+		if use.Path != "" {
 			p.inputs.Add(r.finder.Inputs(use.Path))
 			loans.List = append(loans.List, r.loanOf(use)...)
 		}
@@ -141,7 +159,8 @@ func (r *run) borrow(p *part, b build, uses []remote.Use) trace.Loans {
 
 // loanOf gives none for a mapped repository, which is the user's own checkout.
 func (r *run) loanOf(use remote.Use) []trace.Loan {
-	if cache := r.options.Remotes.Cache; use.Path == "" || use.Kind != remote.Chart && (cache == "" || !disk.Within(use.Path, cache)) {
+	if cache := r.options.Remotes.Cache; use.Path == "" ||
+		use.Kind != remote.Chart && (cache == "" || !disk.Within(use.Path, cache)) {
 		return nil
 	}
 	return []trace.Loan{{Path: use.Path, Name: use.String(), At: r.files.Line(use.File, use.Line)}}
@@ -161,14 +180,21 @@ func (r *run) finish(p *part, failure *problem.Problem, missing []*problem.Probl
 	loans.Return(&p.Result)
 	for i, use := range p.uses {
 		at := loans.Home(r.files.Line(use.File, use.Line))
-		p.uses[i].File, p.uses[i].Line = r.files.Abs(at.Path), at.Line
+		p.uses[i].File = r.files.Abs(at.Path)
+		p.uses[i].Line = at.Line
 	}
 	return p
 }
 
 func (r *run) chartOf(request helm.Request, b build, loans trace.Loans) *trace.Chart {
 	r.renderedChart.Store(true)
-	return &trace.Chart{Files: r.files, Runner: r.options.Runner, Request: request, Holders: b.valueHolders, Loans: loans}
+	return &trace.Chart{
+		Files:   r.files,
+		Runner:  r.options.Runner,
+		Request: request,
+		Holders: b.valueHolders,
+		Loans:   loans,
+	}
 }
 
 // isShared reports whether several units are built from a file, in this run or

@@ -42,11 +42,13 @@ func (t *root) take(declarer *part, list []*manifest.Object, parent *app) (apps 
 		}
 		declared := &app{object: object, root: t, parent: parent, declarer: declarer, overridden: declarer.overridden}
 		if parent != nil {
-			declared.Destination, declared.overridden = parent.Destination, declarer.overridden || parent.overridden
+			declared.Destination = parent.Destination
+			declared.overridden = declarer.overridden || parent.overridden
 		}
 		// A root that manages itself comes up again.
 		if key := fmt.Sprint(object.Ref, object.Digest(), declared.Destination); !t.seen[key] {
-			apps, t.seen[key] = append(apps, declared), true
+			apps = append(apps, declared)
+			t.seen[key] = true
 		}
 	}
 	return apps
@@ -112,11 +114,21 @@ func (f *follower) withoutBrokenDefaults(roots []*root) []*root {
 		}) || slices.ContainsFunc(p.Skipped, func(skipped finding.Skipped) bool { return skipped.Gap == unknownLayers })
 	}
 	return slices.DeleteFunc(slices.Clone(roots), func(top *root) bool {
-		hasVariant := slices.ContainsFunc(roots, func(other *root) bool { return other.path == top.path && other.isAssumed() })
-		if top.isAssumed() || !hasVariant || !slices.ContainsFunc(top.apps, func(a *app) bool { return isBroken(a.notes) || slices.ContainsFunc(a.parts, isBroken) }) {
+		hasVariant := slices.ContainsFunc(
+			roots,
+			func(other *root) bool { return other.path == top.path && other.isAssumed() },
+		)
+		if top.isAssumed() || !hasVariant ||
+			!slices.ContainsFunc(
+				top.apps,
+				func(a *app) bool { return isBroken(a.notes) || slices.ContainsFunc(a.parts, isBroken) },
+			) {
 			return false
 		}
-		top.parts[0].skip(top.name, "it is checked with the values files beside it only, since what its defaults deploy does not load")
+		top.parts[0].skip(
+			top.name,
+			"it is checked with the values files beside it only, since what its defaults deploy does not load",
+		)
 		top.parts[0].Objects = nil
 		return true
 	})
@@ -129,13 +141,15 @@ func (f *follower) likelyRoots(parts []*part) []*part {
 	for _, p := range parts {
 		trial := &app{root: &root{tops: f.tops(p.path)}, declarer: p}
 		for _, trial.object = range p.Objects {
-			if kind := trial.object.Ref.Kind; len(parts) == 1 || !gitops.Deploys(trial.object) || kind != "Kustomization" && kind != "Application" {
+			if kind := trial.object.Ref.Kind; len(parts) == 1 || !gitops.Deploys(trial.object) ||
+				kind != "Kustomization" && kind != "Application" {
 				continue
 			}
 			for _, from := range gitops.Resolve(trial.object, f.context(trial, true)).Sources {
 				inputs := f.finder.Inputs(from.Path)
 				for _, other := range parts {
-					named[other] = named[other] || other != p && (other.isIn(inputs) || disk.Within(other.path, from.Path))
+					named[other] = named[other] ||
+						other != p && (other.isIn(inputs) || disk.Within(other.path, from.Path))
 				}
 			}
 		}
@@ -148,10 +162,13 @@ func (f *follower) likelyRoots(parts []*part) []*part {
 
 // gather makes roots of parts.
 func (f *follower) gather(parts []*part) (roots []*root) {
-	folders, defined, mixed := map[*part]string{}, map[string]map[finding.Object]bool{}, discover.Paths{}
+	folders := map[*part]string{}
+	defined := map[string]map[finding.Object]bool{}
+	mixed := discover.Paths{}
 	for _, p := range parts {
 		folder := f.clusterFolder(p)
-		if folders[p] = folder; defined[folder] == nil {
+		folders[p] = folder
+		if defined[folder] == nil {
 			defined[folder] = map[finding.Object]bool{}
 		}
 		for _, object := range p.Objects {
@@ -162,14 +179,23 @@ func (f *follower) gather(parts []*part) (roots []*root) {
 	}
 	shared := objects{}
 	for _, p := range parts {
-		top := &root{name: f.unitName(p), path: p.path, tops: f.tops(p.path), objects: objects{}, seen: map[string]bool{}}
+		top := &root{
+			name:    f.unitName(p),
+			path:    p.path,
+			tops:    f.tops(p.path),
+			objects: objects{},
+			seen:    map[string]bool{},
+		}
 		if folder := folders[p]; folder != "" && !mixed[folder] {
-			top.name, top.path, top.isCluster = f.files.Show(folder), folder, true
+			top.name = f.files.Show(folder)
+			top.path = folder
+			top.isCluster = true
 		} else if p.plain && !f.isStream(p.path) {
 			top.path = filepath.Dir(p.path)
 			top.name = f.files.Show(top.path)
 		}
-		top.mayLackValues = p.variant != "" || p.release != "" && !f.together && len(f.with.chart.Values) == 0 && !f.isNamed(p.path)
+		top.mayLackValues = p.variant != "" ||
+			p.release != "" && !f.together && len(f.with.chart.Values) == 0 && !f.isNamed(p.path)
 		if f.together {
 			top.objects = shared
 		}
@@ -187,7 +213,11 @@ func (f *follower) gather(parts []*part) (roots []*root) {
 // clusterFolder gives that of the Flux cluster that a part lies in, or "": the one
 // that Flux was bootstrapped in, or else the one in a folder named clusters.
 func (f *follower) clusterFolder(p *part) (folder string) {
-	if p.release != "" || !slices.ContainsFunc(p.Objects, func(object *manifest.Object) bool { return strings.HasSuffix(object.Ref.Group, ".toolkit.fluxcd.io") }) {
+	if p.release != "" ||
+		!slices.ContainsFunc(
+			p.Objects,
+			func(object *manifest.Object) bool { return strings.HasSuffix(object.Ref.Group, ".toolkit.fluxcd.io") },
+		) {
 		return ""
 	}
 	top, _ := f.files.Repository(p.path)

@@ -34,7 +34,8 @@ func (r *run) newSettings(given Source, stated string) (settings, error) {
 	}}
 	for _, name := range given.Values {
 		layer, problems := r.readValues(name)
-		made.chart.Values, made.problems = append(made.chart.Values, layer), append(made.problems, problems...)
+		made.chart.Values = append(made.chart.Values, layer)
+		made.problems = append(made.problems, problems...)
 	}
 	for _, set := range given.Set {
 		if err := helm.CheckSet(set); err != nil {
@@ -50,7 +51,15 @@ func (r *run) readValues(name string) (helm.Values, []finding.Finding) {
 	path := r.files.Abs(name)
 	data, err := r.files.ReadNamed(path)
 	if err != nil {
-		failure := problem.At(path, 0, "cannot read the values file %s: %v", r.files.Show(path), err).Fix("correct the path")
+		failure := problem.At(
+			path,
+			0,
+			"cannot read the values file %s: %v",
+			r.files.Show(path),
+			err,
+		).Fix(
+			"correct the path",
+		)
 		return helm.Values{Path: path}, []finding.Finding{r.files.Finding(failure)}
 	}
 	return helm.Values{Path: path, YAML: data}, r.checkYAML(path, data)
@@ -79,7 +88,10 @@ func (s settings) under(overrides settings) settings {
 }
 
 func (s settings) broken() bool {
-	return slices.ContainsFunc(s.problems, func(failure finding.Finding) bool { return failure.Severity == finding.Error })
+	return slices.ContainsFunc(
+		s.problems,
+		func(failure finding.Finding) bool { return failure.Severity == finding.Error },
+	)
 }
 
 func (r *run) readOptions(namespace string, rendered bool) manifest.Options {

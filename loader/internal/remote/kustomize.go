@@ -12,7 +12,9 @@ var (
 	forge      = regexp.MustCompile(`^https://(www\.)?(github\.com|gitlab\.com|bitbucket\.org)/`)
 	download   = regexp.MustCompile(`/(releases|raw)/|\.(ya?ml|json)$`)
 	// repository matches a host and the path up to where Kustomize cuts it.
-	repository = regexp.MustCompile(`^((?:\w+://[^/]+/|[\w.-]+@[\w.-]+[:/])(?:.*?_git/[^/]+|.*?\.git|[^/]+/[^/]+|[^/]+))(?:/(.*))?$`)
+	repository = regexp.MustCompile(
+		`^((?:\w+://[^/]+/|[\w.-]+@[\w.-]+[:/])(?:.*?_git/[^/]+|.*?\.git|[^/]+/[^/]+|[^/]+))(?:/(.*))?$`,
+	)
 )
 
 // OfKustomization reads a reference as Kustomize does, and gives the path within
@@ -22,7 +24,8 @@ func OfKustomization(reference string) (Source, string) {
 	address, _, _ := strings.Cut(reference, "?")
 	_, rest, _ := strings.Cut(address, "://")
 	isGit := !strings.HasPrefix(strings.ToLower(reference), "http") || strings.Contains(rest, "//") ||
-		!download.MatchString(address) && (source.Version != "" || forge.MatchString(address) || strings.HasSuffix(source.URL, ".git"))
+		!download.MatchString(address) &&
+			(source.Version != "" || forge.MatchString(address) || strings.HasSuffix(source.URL, ".git"))
 	if isGit {
 		return source, path
 	}
@@ -36,10 +39,12 @@ func InGit(reference string) (Source, string) {
 		address = "https://" + strings.Replace(address, "github.com:", "github.com/", 1)
 	}
 	options, _ := url.ParseQuery(query) // What does not parse names no version.
-	source, path := Source{Kind: Git, URL: address, Version: cmp.Or(options.Get("ref"), options.Get("version"))}, ""
+	source := Source{Kind: Git, URL: address, Version: cmp.Or(options.Get("ref"), options.Get("version"))}
+	path := ""
 	start := strings.Index(address, "://") + len("://")
 	if cut := strings.Index(address[min(start, len(address)):], "//"); cut >= 0 {
-		source.URL, path = address[:start+cut], address[start+cut+len("//"):]
+		source.URL = address[:start+cut]
+		path = address[start+cut+len("//"):]
 	} else if match := repository.FindStringSubmatch(address); match != nil {
 		source.URL, path = match[1], match[2]
 	}

@@ -69,8 +69,20 @@ func ReadLock(files disk.FS, path string) (Lock, *problem.Problem) {
 	}
 	tree, mistake := source.ParseOne(files.Show(path), data)
 	if mistake == nil {
-		if declared := source.Get(tree.Root, "version"); source.TypeOf(declared) == source.Number && source.Float(declared) > lockVersion {
-			return lock, problem.At(path, declared.Line, "this is a version %s lock, and this schedlint reads up to version %d", declared.Value, lockVersion).Fix("upgrade schedlint")
+		if declared := source.Get(
+			tree.Root,
+			"version",
+		); source.TypeOf(declared) == source.Number &&
+			source.Float(declared) > lockVersion {
+			return lock, problem.At(
+				path,
+				declared.Line,
+				"this is a version %s lock, and this schedlint reads up to version %d",
+				declared.Value,
+				lockVersion,
+			).Fix(
+				"upgrade schedlint",
+			)
 		}
 		mistake = cmp.Or(lockSchema.Check(tree)...)
 	}
@@ -84,7 +96,14 @@ func ReadLock(files disk.FS, path string) (Lock, *problem.Problem) {
 		}
 		_ = schema.Decode(node, &entry) // The schema has checked its types.
 		if earlier, twice := lock[entry.Key]; twice && earlier != entry.Pin {
-			return Lock{}, problem.At(path, node.Line, "the lock pins %s twice, as after a merge", entry.URL).Fix(remedy)
+			return Lock{}, problem.At(
+				path,
+				node.Line,
+				"the lock pins %s twice, as after a merge",
+				entry.URL,
+			).Fix(
+				remedy,
+			)
 		}
 		lock[entry.Key] = entry.Pin
 	}
@@ -108,5 +127,10 @@ func (l Lock) Text() []byte {
 	}
 	slices.Sort(lines)
 	// The blank lines keep git from taking changes to neighbours for a conflict.
-	return fmt.Appendf(nil, "# Written by schedlint fetch. Commit it.\nversion: %d\nsources:\n%s", lockVersion, strings.Join(lines, "\n"))
+	return fmt.Appendf(
+		nil,
+		"# Written by schedlint fetch. Commit it.\nversion: %d\nsources:\n%s",
+		lockVersion,
+		strings.Join(lines, "\n"),
+	)
 }

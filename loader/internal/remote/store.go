@@ -33,7 +33,8 @@ func (s Store) Mapped(files disk.FS, source Source) string {
 	address := trimmed(source.Address())
 	for _, mapping := range s.Mappings {
 		glob := trimmed(mapping.URL)
-		matches := disk.MatchAcross(glob, address) || source.Chart != "" && disk.MatchAcross(glob, address+"/"+source.Chart)
+		matches := disk.MatchAcross(glob, address) ||
+			source.Chart != "" && disk.MatchAcross(glob, address+"/"+source.Chart)
 		if !matches || mapping.Chart != "" && mapping.Chart != cmp.Or(source.Chart, path.Base(address)) {
 			continue
 		}
@@ -74,7 +75,10 @@ func (s Store) Intact(files disk.FS, kind Kind, digest string) bool {
 
 // Entry is where the cache keeps some content.
 func (s Store) Entry(kind Kind, digest string) string {
-	return filepath.Join(s.Cache, strings.Replace(digest, ":", "-", 1)+map[Kind]string{Chart: ".tgz", File: ".yaml"}[kind])
+	return filepath.Join(
+		s.Cache,
+		strings.Replace(digest, ":", "-", 1)+map[Kind]string{Chart: ".tgz", File: ".yaml"}[kind],
+	)
 }
 
 // Entries lists those that the lock pins.

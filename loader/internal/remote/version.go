@@ -19,7 +19,10 @@ func Choose(wanted string, versions []string) (string, bool) {
 	}
 	var best *semver.Version
 	for _, text := range versions {
-		if version, err := semver.NewVersion(text); err == nil && allowed.Check(version) && (best == nil || version.GreaterThan(best)) {
+		if version, err := semver.NewVersion(
+			text,
+		); err == nil && allowed.Check(version) &&
+			(best == nil || version.GreaterThan(best)) {
 			best = version
 		}
 	}

@@ -66,7 +66,8 @@ func Serve() bool {
 	if os.Getenv(childVariable) == "" {
 		return false
 	}
-	orders, reports := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	orders := gob.NewDecoder(os.Stdin)
+	reports := gob.NewEncoder(os.Stdout)
 	confine()
 	overruns := make(chan overrun, 1)
 	var limits Limits
@@ -89,7 +90,8 @@ func Serve() bool {
 		if next.SameEdits {
 			next.Job.Files.Edits = edits
 		}
-		limits, edits = next.Limits, next.Job.Files.Edits
+		limits = next.Limits
+		edits = next.Job.Files.Edits
 		debug.SetMemoryLimit(int64(limits.Memory / 4 * 3))
 		limitMemory(limits.Memory)
 		done := make(chan Result, 1)

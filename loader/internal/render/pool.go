@@ -61,14 +61,41 @@ func (p *Pool) refusal(job Job, passed overrun) *problem.Problem {
 	const remedy = "look for a template that loops or calls itself, or for aliases that multiply"
 	switch passed {
 	case chartTooSlow:
-		return problem.At(job.anchor(), 0, "rendering a chart took longer than the limit of %s", p.limits.ChartTime).Fix(remedy)
+		return problem.At(
+			job.anchor(),
+			0,
+			"rendering a chart took longer than the limit of %s",
+			p.limits.ChartTime,
+		).Fix(
+			remedy,
+		)
 	case overlayTooSlow:
-		return problem.At(job.anchor(), 0, "building the overlay took longer than the limit of %s", p.limits.OverlayTime).
-			Fix("pipe the output of kustomize build to schedlint -")
+		return problem.At(
+			job.anchor(),
+			0,
+			"building the overlay took longer than the limit of %s",
+			p.limits.OverlayTime,
+		).
+			Fix(
+				"pipe the output of kustomize build to schedlint -",
+			)
 	case tooLarge:
-		return problem.At(job.anchor(), 0, "rendering needed more memory than the limit of %d MiB", p.limits.Memory>>20).Fix(remedy)
+		return problem.At(
+			job.anchor(),
+			0,
+			"rendering needed more memory than the limit of %d MiB",
+			p.limits.Memory>>20,
+		).Fix(
+			remedy,
+		)
 	case tooDeep:
-		return problem.At(job.anchor(), 0, "rendering was stopped in an endless recursion").Fix("look for a tpl or a template that calls itself")
+		return problem.At(
+			job.anchor(),
+			0,
+			"rendering was stopped in an endless recursion",
+		).Fix(
+			"look for a tpl or a template that calls itself",
+		)
 	}
 	return problem.At(job.anchor(), 0, "the renderer stopped without an answer").Fix(remedy)
 }
@@ -131,10 +158,12 @@ func startChild() (*child, error) {
 	worker.command.Stderr = &worker.lastWords
 	var orders io.Writer
 	var reports io.Reader
-	if orders, err = worker.command.StdinPipe(); err != nil {
+	orders, err = worker.command.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if reports, err = worker.command.StdoutPipe(); err != nil {
+	reports, err = worker.command.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	worker.orders, worker.reports = gob.NewEncoder(orders), gob.NewDecoder(reports)
@@ -143,12 +172,15 @@ func startChild() (*child, error) {
 
 // ask kills a child that is too stuck even to report its own overrun.
 func (c *child) ask(next order) (report, error) {
-	limit, late := next.Limits.ChartTime, chartTooSlow
+	limit := next.Limits.ChartTime
+	late := chartTooSlow
 	if next.Job.Overlay != nil {
-		limit, late = next.Limits.OverlayTime, overlayTooSlow
+		limit = next.Limits.OverlayTime
+		late = overlayTooSlow
 	}
 	// The edits may be large, so a child that has them is not sent them again.
-	if next.SameEdits = c.view == next.Job.Files.View; next.SameEdits {
+	next.SameEdits = c.view == next.Job.Files.View
+	if next.SameEdits {
 		next.Job.Files.Edits = disk.Edits{}
 	}
 	c.view = next.Job.Files.View

@@ -47,7 +47,8 @@ func TestRunawayRenderIsStopped(t *testing.T) {
 			pool := NewPool(c.limits)
 			defer pool.Close()
 			failure := pool.Run(chartJob(t, c.template)).Problem
-			if failure == nil || !strings.Contains(failure.Message, c.want) || filepath.Base(failure.Path) != helm.ChartFile {
+			if failure == nil || !strings.Contains(failure.Message, c.want) ||
+				filepath.Base(failure.Path) != helm.ChartFile {
 				t.Errorf("got %+v, want %q at the chart", failure, c.want)
 			}
 			if next := pool.Run(chartJob(t, "a: 1")); len(next.Chart.Templates) != 1 {

@@ -113,7 +113,10 @@ type rendered struct {
 }
 
 func (r rendered) index() int {
-	return max(0, slices.IndexFunc(r.template.text().documents, func(document *parsed) bool { return document.line == r.line }))
+	return max(
+		0,
+		slices.IndexFunc(r.template.text().documents, func(document *parsed) bool { return document.line == r.line }),
+	)
 }
 
 func (r rendered) parsed() *parsed { return r.template.text().documents[r.index()] }
@@ -154,13 +157,18 @@ func (r rendered) Trace(field source.Field) Trace {
 	if source.Get(r.Root(), field[:answer.Depth]...) == nil {
 		message = "the template that would render " + key.String() + " below this line"
 	}
-	trace.Related = append(slices.Clone(trace.Related), finding.Related{Message: message, Location: inTemplate.Location})
+	trace.Related = append(
+		slices.Clone(trace.Related),
+		finding.Related{Message: message, Location: inTemplate.Location},
+	)
 	return trace
 }
 
 // override points at where the user's values would replace a remote chart's default.
 func (c *Chart) override(key source.Field, inTemplate Trace) Trace {
-	layers := c.documents(helm.Supplier{Layer: helm.FromChart, Place: helm.Place{Path: filepath.Join(c.Request.Chart, helm.ValuesFile)}})
+	layers := c.documents(
+		helm.Supplier{Layer: helm.FromChart, Place: helm.Place{Path: filepath.Join(c.Request.Chart, helm.ValuesFile)}},
+	)
 	for i, values := range c.Request.Values {
 		if values.Set == "" {
 			layers = append(layers, c.documents(helm.Supplier{Layer: i, Place: helm.Place{Path: values.Path}})...)
@@ -174,7 +182,10 @@ func (c *Chart) override(key source.Field, inTemplate Trace) Trace {
 			}
 		}
 	}
-	trace.Site = origin.Site{Path: trace.Location.Path, Manual: "the value is the remote chart's default; set " + key.String() + " in your values"}
+	trace.Site = origin.Site{
+		Path:   trace.Location.Path,
+		Manual: "the value is the remote chart's default; set " + key.String() + " in your values",
+	}
 	trace.Related = []finding.Related{{Message: trace.Site.Manual}}
 	return trace
 }
@@ -186,7 +197,8 @@ func (t Trace) noting(message string) Trace {
 
 // templateLine also reports whether the line spells out the field's value.
 func (r rendered) templateLine(field source.Field) (trace Trace, literal bool) {
-	files, output := r.template.chart.Files, r.parsed().tree()
+	files := r.template.chart.Files
+	output := r.parsed().tree()
 	key, value, depth := tree.Find(output.Root, field)
 	line := r.template.writer(tree.Start(key, value).Line)
 	if place := r.template.output.Place; line.Number == 0 && place.Member == "" {
@@ -196,11 +208,15 @@ func (r rendered) templateLine(field source.Field) (trace Trace, literal bool) {
 	}
 	if line.Place.Member != "" {
 		trace = untraced(files.Show(line.Place.Path), output, field, "the field comes from a packaged chart")
-		return trace.noting(fmt.Sprintf("rendered by %s:%d in this archive", line.Place.Member, max(line.Number, 1))), false
+		return trace.noting(
+			fmt.Sprintf("rendered by %s:%d in this archive", line.Place.Member, max(line.Number, 1)),
+		), false
 	}
 	location := files.Line(line.Place.Path, line.Number)
 	text := files.open(line.Place.Path).line(line.Number)
-	literal = depth == len(field) && value.Kind == yaml.ScalarNode && value.Value != "" && strings.Contains(text, value.Value) && !strings.Contains(text, "{{")
+	literal = depth == len(field) && value.Kind == yaml.ScalarNode && value.Value != "" &&
+		strings.Contains(text, value.Value) &&
+		!strings.Contains(text, "{{")
 	return Trace{Location: location, Site: origin.Site{Path: location.Path, Manual: fromTemplate}}, literal
 }
 
@@ -220,7 +236,8 @@ func (c *Chart) documents(supplier helm.Supplier) []Document {
 	if supplier.Layer != helm.FromChart {
 		values = c.Request.Values[supplier.Layer]
 	}
-	holder, path := c.Holders[supplier.Layer], supplier.Place.Path
+	holder := c.Holders[supplier.Layer]
+	path := supplier.Place.Path
 	if holder == nil && values.Field != nil {
 		holder = c.Files.Document(path, 0)
 	}

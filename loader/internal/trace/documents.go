@@ -36,7 +36,10 @@ func (p *parsed) Root() *yaml.Node { return p.tree().Root }
 func (p *parsed) Trace(field source.Field) Trace { return traceIn(p.tree(), field) }
 
 func traceIn(parsed *source.Tree, field source.Field) Trace {
-	return Trace{Location: parsed.Locate(field), Site: origin.Site{Path: parsed.Path, Line: parsed.Root.Line, Field: field}}
+	return Trace{
+		Location: parsed.Locate(field),
+		Site:     origin.Site{Path: parsed.Path, Line: parsed.Root.Line, Field: field},
+	}
 }
 
 func (p *parsed) Ignores() []manifest.Ignore {
@@ -97,7 +100,8 @@ func (f *Files) embed(holder Document, field source.Field, text []byte) []Docume
 func (e embedded) Root() *yaml.Node { return e.inner.Root() }
 
 func (e embedded) Trace(field source.Field) Trace {
-	outer, inner := e.holder.Trace(e.field), e.inner.Trace(field)
+	outer := e.holder.Trace(e.field)
+	inner := e.inner.Trace(field)
 	location, found := e.files.inBlock(outer, inner.Location, e.text.line(inner.Location.Line))
 	if !found {
 		return inString(outer)
@@ -106,8 +110,10 @@ func (e embedded) Trace(field source.Field) Trace {
 		location.Excerpt = ""
 	}
 	if outer.Site.Line > 0 {
-		above, document := outer.Location.Line, e.inner.tree()
-		outer.Site.Line, outer.Site.Field = above+inner.Site.Line, field
+		above := outer.Location.Line
+		document := e.inner.tree()
+		outer.Site.Line = above + inner.Site.Line
+		outer.Site.Field = field
 		outer.Site.EndLine = above + document.Line + strings.Count(strings.TrimRight(document.Text, "\n"), "\n")
 	}
 	outer.Location = location
@@ -128,7 +134,9 @@ func (e embedded) Ignores() []manifest.Ignore {
 }
 
 func inString(trace Trace) Trace {
-	trace.Site.Line, trace.Site.EndLine, trace.Site.Field = 0, 0, nil
+	trace.Site.Line = 0
+	trace.Site.EndLine = 0
+	trace.Site.Field = nil
 	return trace.manual("the field is written inside a string")
 }
 
@@ -141,7 +149,8 @@ func (f *Files) inBlock(outer Trace, inner source.Location, text string) (source
 	if !outer.exact() || !found || strings.TrimSpace(text) == "" || strings.TrimSpace(indent) != "" {
 		return source.Location{}, false
 	}
-	inner.Path, inner.Line = outer.Location.Path, number
+	inner.Path = outer.Location.Path
+	inner.Line = number
 	inner.Column += len(indent)
 	if inner.EndColumn > 0 {
 		inner.EndColumn += len(indent)

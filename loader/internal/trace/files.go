@@ -103,7 +103,8 @@ func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 // isCode reports whether a file says how to render. Any other holds values, of which any may be secret.
 func isCode(path string) bool {
 	name := filepath.Base(path)
-	return name == helm.ChartFile || kustomize.IsFileName(name) || strings.Contains(filepath.ToSlash(path), "/templates/")
+	return name == helm.ChartFile || kustomize.IsFileName(name) ||
+		strings.Contains(filepath.ToSlash(path), "/templates/")
 }
 
 // renderedLines is how much output stands in for a line that was not found.
@@ -113,10 +114,12 @@ const renderedLines = 6
 func untraced(path string, rendered *source.Tree, field source.Field, reason string) Trace {
 	key, value, _ := tree.Find(rendered.Root, field)
 	first := rendered.At(key, value)
-	lines, last := []string{first.Excerpt}, first.Line
+	lines := []string{first.Excerpt}
+	last := first.Line
 	for node := range tree.Walk(value) {
 		if node.Line > last && len(lines) < renderedLines {
-			lines, last = append(lines, rendered.At(nil, node).Excerpt), node.Line
+			lines = append(lines, rendered.At(nil, node).Excerpt)
+			last = node.Line
 		}
 	}
 	text := strings.Trim(strings.Join(lines, "\n"), "\n")

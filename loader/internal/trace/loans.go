@@ -68,15 +68,25 @@ func (l Loans) Return(result *manifest.Result) {
 		return
 	}
 	for _, object := range result.Objects {
-		object.Origin = &Origin{file: l.Home(source.Location{Path: object.Origin.File()}).Path, Document: borrowed{Of(object), l}}
+		object.Origin = &Origin{
+			file:     l.Home(source.Location{Path: object.Origin.File()}).Path,
+			Document: borrowed{Of(object), l},
+		}
 		object.Assumption = l.named(object.Assumption)
-		object.Ignores = slices.DeleteFunc(object.Ignores, func(ignore manifest.Ignore) bool { return l.of(ignore.Location.Path) != nil })
+		object.Ignores = slices.DeleteFunc(
+			object.Ignores,
+			func(ignore manifest.Ignore) bool { return l.of(ignore.Location.Path) != nil },
+		)
 	}
-	result.Problems = slices.DeleteFunc(result.Problems, func(f finding.Finding) bool { return f.Rule == finding.DuplicateKey && l.of(f.Location.Path) != nil })
+	result.Problems = slices.DeleteFunc(
+		result.Problems,
+		func(f finding.Finding) bool { return f.Rule == finding.DuplicateKey && l.of(f.Location.Path) != nil },
+	)
 	for i := range result.Problems {
 		failure := &result.Problems[i]
 		at, was := l.home(failure.Location)
-		if failure.Location = at; was != "" {
+		failure.Location = at
+		if was != "" {
 			failure.Related = append(failure.Related, finding.Related{Message: "in " + was})
 		}
 		failure.Message, failure.Remedy = l.named(failure.Message), l.named(failure.Remedy)

@@ -38,7 +38,8 @@ func descend(step, built *yaml.Node, field source.Field) (source.Field, *yaml.No
 		if built.Kind == yaml.SequenceNode {
 			name = strconv.Itoa(sameItem(source.Elements(step), next, name, len(built.Content)))
 		}
-		if _, step = tree.Child(step, name); step == nil {
+		_, step = tree.Child(step, name)
+		if step == nil {
 			return nil, nil
 		}
 		own, built = append(own, name), next
@@ -69,7 +70,8 @@ func sameItem(items []*yaml.Node, built *yaml.Node, position string, length int)
 // matchOperations finds the last operation that writes the field or above it.
 func matchOperations(operations, built *yaml.Node, field source.Field) (source.Field, *yaml.Node) {
 	for i, operation := range slices.Backward(source.Elements(operations)) {
-		value, pointer := source.Get(operation, "value"), tree.Pointer(source.GetString(operation, "path"))
+		value := source.Get(operation, "value")
+		pointer := tree.Pointer(source.GetString(operation, "path"))
 		if value == nil || source.GetString(operation, "op") == "test" || len(pointer) > len(field) {
 			continue
 		}

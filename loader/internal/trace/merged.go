@@ -64,7 +64,10 @@ func (m Merged) Trace(field source.Field) Trace {
 		}
 	}
 	own := field[len(chosen.At):]
-	if trace, found := m.parameter(source.GetString(chosen.Root(), own...), source.GetString(m.Result, field...)); found {
+	if trace, found := m.parameter(
+		source.GetString(chosen.Root(), own...),
+		source.GetString(m.Result, field...),
+	); found {
 		return trace
 	}
 	if m.Shared {
@@ -77,7 +80,8 @@ func (m Merged) Trace(field source.Field) Trace {
 func (m Merged) parameter(template, result string) (Trace, bool) {
 	for _, parameters := range slices.Backward(m.Parameters) {
 		for key, value := range tree.Scalars(parameters.Root()) {
-			if value.Value == result && len(key) > 0 && strings.Contains(template, "{{") && strings.Contains(template, key[len(key)-1]) {
+			if value.Value == result && len(key) > 0 && strings.Contains(template, "{{") &&
+				strings.Contains(template, key[len(key)-1]) {
 				return inString(parameters.Trace(key)), true
 			}
 		}

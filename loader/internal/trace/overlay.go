@@ -45,12 +45,15 @@ func (o *Overlay) Read(built kustomize.Object, options manifest.Options) manifes
 		document := overlaid{o, built.Steps, newParsed(written)}
 		object.Origin = &Origin{file: written.Path, Document: document}
 		for i := range object.Ignores {
-			object.Ignores[i].Location = document.Trace(source.Field{"metadata", "annotations", "schedlint/ignore"}).Location
+			object.Ignores[i].Location = document.Trace(
+				source.Field{"metadata", "annotations", "schedlint/ignore"},
+			).Location
 		}
 		object.Ignores = append(object.Ignores, document.Ignores()...)
 	}
 	for i := range result.Problems {
-		result.Problems[i].Location, result.Problems[i].Related = o.Files.Line(path, 0), nil
+		result.Problems[i].Location = o.Files.Line(path, 0)
+		result.Problems[i].Related = nil
 	}
 	for i, skipped := range result.Skipped {
 		if skipped.Location.Line > 0 {
@@ -109,7 +112,8 @@ func (o overlaid) Ignores() []manifest.Ignore {
 // mapping or list that several steps filled is traced to the one that began it.
 func (o overlaid) Trace(field source.Field) Trace {
 	_, final, depth := tree.Find(o.Root(), field)
-	present, absent := field[:depth], field[depth:]
+	present := field[:depth]
+	absent := field[depth:]
 	chosen, chosenField := -1, source.Field(nil)
 	for _, index := range slices.Backward(o.steps) {
 		kind := o.overlay.Output.Steps[index].Kind
@@ -127,7 +131,12 @@ func (o overlaid) Trace(field source.Field) Trace {
 		}
 	}
 	if chosen < 0 {
-		return untraced(o.lastToRewrite(), o.built.tree(), field, "the field cannot be traced to one line of the overlay")
+		return untraced(
+			o.lastToRewrite(),
+			o.built.tree(),
+			field,
+			"the field cannot be traced to one line of the overlay",
+		)
 	}
 	trace := o.overlay.document(chosen).Trace(chosenField.Key(absent...))
 	if path := o.overlay.Output.Steps[chosen].Path; path != "" {
@@ -140,8 +149,10 @@ func (o overlaid) Trace(field source.Field) Trace {
 // the last kustomization that may have set it, or else the object's own.
 func (o overlaid) lastToRewrite() string {
 	for _, index := range slices.Backward(o.steps) {
-		step, root := o.overlay.Output.Steps[index], o.overlay.document(index).Root()
-		if step.Kind == kustomize.Settings && (source.Get(root, "replacements") != nil || source.Get(root, "transformers") != nil) {
+		step := o.overlay.Output.Steps[index]
+		root := o.overlay.document(index).Root()
+		if step.Kind == kustomize.Settings &&
+			(source.Get(root, "replacements") != nil || source.Get(root, "transformers") != nil) {
 			return o.overlay.Files.Show(step.Path)
 		}
 	}

@@ -59,7 +59,12 @@ func TestAChartsFieldLeadsToTheLineToEdit(t *testing.T) {
 		output := chart.Runner.Run(render.Job{Files: files.FS, Chart: &request}).Chart
 		object := chart.Template(output.Templates[0]).Read(manifest.Options{Rendered: true}).Objects[0]
 		traced := trace.Of(object).Trace(source.Dotted(test.field))
-		if got := fmt.Sprint(traced.Location.Path, ":", traced.Location.Line); got != test.want || (traced.Site.Manual == "") != test.editable {
+		if got := fmt.Sprint(
+			traced.Location.Path,
+			":",
+			traced.Location.Line,
+		); got != test.want ||
+			(traced.Site.Manual == "") != test.editable {
 			t.Errorf("want %s, got %s with %+v", test.want, got, traced.Site)
 		}
 	}

@@ -30,7 +30,10 @@ func (t *Template) valuesIgnores() []manifest.Ignore {
 // embedsValuesIn reports whether values are only a part of a file, so that its
 // other comments may be meant for another chart.
 func (c *Chart) embedsValuesIn(path string) bool {
-	return slices.ContainsFunc(c.Request.Values, func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil })
+	return slices.ContainsFunc(
+		c.Request.Values,
+		func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil },
+	)
 }
 
 // valuesFiles lists the defaults of the template's chart and of the charts
@@ -72,7 +75,8 @@ func (f *file) annotated(comment int) (first, last int) {
 			continue
 		}
 		// A list may stand at the indentation of its key.
-		if nested := indent(next) > indent(first) || indent(next) == indent(first) && isItem(next) && !isItem(first); !nested {
+		if nested := indent(next) > indent(first) ||
+			indent(next) == indent(first) && isItem(next) && !isItem(first); !nested {
 			break
 		}
 		last = next

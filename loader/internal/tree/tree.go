@@ -45,7 +45,8 @@ func ParseChecked(data []byte) (roots []*yaml.Node, duplicates bool, _ error) {
 		if err != nil {
 			return nil, false, &SyntaxError{err.Location.Line, err.Message, err.Remedy}
 		}
-		roots, duplicates = append(roots, parsed.Root), duplicates || len(parsed.Duplicates) > 0
+		roots = append(roots, parsed.Root)
+		duplicates = duplicates || len(parsed.Duplicates) > 0
 	}
 	return roots, duplicates, nil
 }
@@ -117,7 +118,8 @@ func LineOf(data []byte, field source.Field) int {
 	line, deepest := 0, 1
 	for _, document := range documents {
 		if key, value, depth := Find(document, field); depth >= deepest {
-			line, deepest = Start(key, value).Line, depth
+			line = Start(key, value).Line
+			deepest = depth
 		}
 	}
 	return line

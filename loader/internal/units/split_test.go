@@ -17,7 +17,11 @@ func randomFiles(random *rand.Rand) []File {
 			path = filepath.Join(path, fmt.Sprint("d", random.IntN(2)))
 		}
 		path = filepath.Join(path, fmt.Sprint(i, ".yaml"))
-		text := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: v%d}}", random.IntN(5), random.IntN(2))
+		text := fmt.Sprintf(
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: v%d}}",
+			random.IntN(5),
+			random.IntN(2),
+		)
 		files[i] = File{path, manifest.Read(path, []byte(text), manifest.Options{}).Objects}
 	}
 	return files

@@ -24,7 +24,10 @@ func Distinct(objects []*manifest.Object) (kept []*manifest.Object, skipped []fi
 		case kept[i].Digest() != object.Digest():
 			if object.Value != nil {
 				reason := object.Ref.String() + " is defined again in " + object.Origin.File() + ", and only that later definition is checked"
-				skipped = append(skipped, finding.Skipped{Path: kept[i].Origin.File(), Reason: reason, Object: object.Ref})
+				skipped = append(
+					skipped,
+					finding.Skipped{Path: kept[i].Origin.File(), Reason: reason, Object: object.Ref},
+				)
 			}
 			kept[i] = object
 		}
@@ -54,7 +57,8 @@ func WithoutOwned(objects []*manifest.Object) []*manifest.Object {
 		// A dump may leave out the ReplicaSet between a Deployment and its pods.
 		hash := "-" + object.Value.GetLabels()["pod-template-hash"]
 		cut := len(owner.Name) - len(hash)
-		return owner.Kind == "ReplicaSet" && cut > 0 && owner.Name[cut:] == hash && loaded[name{"Deployment", object.Ref.Namespace, owner.Name[:cut]}]
+		return owner.Kind == "ReplicaSet" && cut > 0 && owner.Name[cut:] == hash &&
+			loaded[name{"Deployment", object.Ref.Namespace, owner.Name[:cut]}]
 	})
 }
 
@@ -93,13 +97,20 @@ func Share(units []*manifest.Unit) {
 				own[object.Ref] = true
 			}
 		}
-		unit.Shared = slices.DeleteFunc(slices.Clone(agreed), func(object *manifest.Object) bool { return own[object.Ref] })
+		unit.Shared = slices.DeleteFunc(
+			slices.Clone(agreed),
+			func(object *manifest.Object) bool { return own[object.Ref] },
+		)
 	}
 }
 
 func isShared(ref finding.Object) bool {
 	switch ref.Kind + "." + ref.Group {
-	case "PriorityClass.scheduling.k8s.io", "RuntimeClass.node.k8s.io", "StorageClass.storage.k8s.io", "Namespace.", "NodePool.karpenter.sh":
+	case "PriorityClass.scheduling.k8s.io",
+		"RuntimeClass.node.k8s.io",
+		"StorageClass.storage.k8s.io",
+		"Namespace.",
+		"NodePool.karpenter.sh":
 		return true
 	}
 	return false

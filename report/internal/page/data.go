@@ -55,7 +55,8 @@ func newMapData(page Page) mapData {
 	for _, cluster := range page.Clusters {
 		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
 			u := newUnit(compact(*cmp.Or(cluster.Start, &cluster)))
-			u.Shown, u.shown = cmp.Or(cluster.Scenario, u.Scenario), cluster.Workloads
+			u.Shown = cmp.Or(cluster.Scenario, u.Scenario)
+			u.shown = cluster.Workloads
 			data.Units = append(data.Units, u)
 		}
 	}
@@ -66,7 +67,8 @@ func newMapData(page Page) mapData {
 }
 
 func newUnit(cluster outcome.Cluster) unit {
-	u, start := unit{Cluster: cluster, Hurt: map[string][]hurt{}}, map[id]outcome.Workload{}
+	u := unit{Cluster: cluster, Hurt: map[string][]hurt{}}
+	start := map[id]outcome.Workload{}
 	note := func(scenario string, w, before outcome.Workload) {
 		if tone := worsening(before, w); tone != "" {
 			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), tone})

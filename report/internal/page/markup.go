@@ -25,7 +25,10 @@ func paragraphs(markdown string) [][]run {
 
 func diffClass(line string) string {
 	switch {
-	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "diff "):
+	case strings.HasPrefix(line, "--- "),
+		strings.HasPrefix(line, "+++ "),
+		strings.HasPrefix(line, "@@"),
+		strings.HasPrefix(line, "diff "):
 		return "place"
 	case strings.HasPrefix(line, "-"):
 		return "deleted"

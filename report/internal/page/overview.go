@@ -36,7 +36,8 @@ func overview(units []unit, findings []Finding) []unitRow {
 	for _, f := range findings {
 		for _, name := range finding.UnitsOf(f.Finding) {
 			row := rows[name]
-			switch row.Name = name; f.Severity {
+			row.Name = name
+			switch f.Severity {
 			case finding.Error:
 				row.Errors++
 			case finding.Warning:
@@ -51,7 +52,14 @@ func overview(units []unit, findings []Finding) []unitRow {
 		return nil
 	}
 	return slices.SortedFunc(maps.Values(rows), func(a, b unitRow) int {
-		return cmp.Or(b.Errors-a.Errors, b.hurt-a.hurt, b.Warnings-a.Warnings, len(b.Harmful)-len(a.Harmful), b.Notes-a.Notes, cmp.Compare(a.Name, b.Name))
+		return cmp.Or(
+			b.Errors-a.Errors,
+			b.hurt-a.hurt,
+			b.Warnings-a.Warnings,
+			len(b.Harmful)-len(a.Harmful),
+			b.Notes-a.Notes,
+			cmp.Compare(a.Name, b.Name),
+		)
 	})
 }
 
@@ -61,7 +69,8 @@ func mappedRow(u unit) unitRow {
 		if w.NotSimulated != "" {
 			row.Unplaced++
 		} else if !w.Resident {
-			row.Running, row.Desired = row.Running+min(w.Running, w.Desired), row.Desired+w.Desired
+			row.Running = row.Running + min(w.Running, w.Desired)
+			row.Desired = row.Desired + w.Desired
 		}
 	}
 	harmful := map[scenario.Kind]bool{}

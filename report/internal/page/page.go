@@ -60,12 +60,28 @@ func Render(page Page) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	script, err := concatenate("dom.js", "state.js", "map.js", "panel.js", "ladder.js", "controls.js", "search.js", "findings.js", "address.js", "main.js")
+	script, err := concatenate(
+		"dom.js",
+		"state.js",
+		"map.js",
+		"panel.js",
+		"ladder.js",
+		"controls.js",
+		"search.js",
+		"findings.js",
+		"address.js",
+		"main.js",
+	)
 	if err != nil {
 		return nil, err
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"text": text.Line, "count": text.Count, "lines": text.Lines, "paragraphs": paragraphs, "diffClass": diffClass, "excerptClass": excerptClass,
+		"text":         text.Line,
+		"count":        text.Count,
+		"lines":        text.Lines,
+		"paragraphs":   paragraphs,
+		"diffClass":    diffClass,
+		"excerptClass": excerptClass,
 	}).ParseFS(assets, "assets/page.html")
 	if err != nil {
 		return nil, err
@@ -105,8 +121,11 @@ func compressed(data []byte) []byte {
 
 // policy lets only the page's own style and script run, and fetches nothing.
 func policy(style, script string) string {
-	return fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
-		hashSource(style), hashSource(script))
+	return fmt.Sprintf(
+		"default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
+		hashSource(style),
+		hashSource(script),
+	)
 }
 
 // concatenate joins assets. Browsers hash a block with its line ends

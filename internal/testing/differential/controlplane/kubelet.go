@@ -103,10 +103,20 @@ func (p *Plane) SetReady(ctx context.Context, pod *corev1.Pod, status corev1.Con
 	const format = `{"metadata": {"uid": %q}, "status": {"phase": "Running", "startTime": %q,
 		"conditions": [{"type": "Ready", "status": %q, "lastTransitionTime": %q}]}}`
 	patch := recall(p, func(h *history) []byte {
-		started, ready := h.clock.startTime(pod), h.clock.readyTime(pod)
+		started := h.clock.startTime(pod)
+		ready := h.clock.readyTime(pod)
 		return fmt.Appendf(nil, format, pod.UID, started.Format(time.RFC3339), status, ready.Format(time.RFC3339))
 	})
-	_, err := p.Client.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
+	_, err := p.Client.CoreV1().Pods(
+		pod.Namespace,
+	).Patch(
+		ctx,
+		pod.Name,
+		types.StrategicMergePatchType,
+		patch,
+		metav1.PatchOptions{},
+		"status",
+	)
 	if cause, ok := apierrors.StatusCause(err, metav1.CauseTypeFieldValueInvalid); ok && cause.Field == "metadata.uid" {
 		return nil // another pod has taken the name
 	}

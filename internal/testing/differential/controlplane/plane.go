@@ -52,7 +52,12 @@ func Start(ctx context.Context) (*Plane, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	p := &Plane{servers: servers{folder: folder}, cancel: cancel, probed: make(chan *corev1.Pod, 1), history: newHistory()}
+	p := &Plane{
+		servers: servers{folder: folder},
+		cancel:  cancel,
+		probed:  make(chan *corev1.Pod, 1),
+		history: newHistory(),
+	}
 	if err := p.start(ctx); err != nil {
 		err = fmt.Errorf("starting the control plane: %w%s", err, p.servers.lastWords())
 		return nil, errors.Join(err, p.Stop())
@@ -74,7 +79,8 @@ func (p *Plane) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.Client, err = kubernetes.NewForConfig(config); err != nil {
+	p.Client, err = kubernetes.NewForConfig(config)
+	if err != nil {
 		return err
 	}
 	if err := wait.PollUntilContextTimeout(ctx, time.Second/2, startTimeout, false, p.serving); err != nil {

@@ -14,7 +14,8 @@ import (
 // actAsProvisioner does what a cloud's disk driver does: it gives a claim a
 // volume in the zone of the node that the scheduler has selected.
 func (p *Plane) actAsProvisioner(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
-	nodeName, driver := claim.Annotations[volume.AnnSelectedNode], claim.Annotations[volume.AnnStorageProvisioner]
+	nodeName := claim.Annotations[volume.AnnSelectedNode]
+	driver := claim.Annotations[volume.AnnStorageProvisioner]
 	if nodeName == "" || driver == "" || claim.Spec.VolumeName != "" {
 		return nil
 	}
@@ -24,17 +25,29 @@ func (p *Plane) actAsProvisioner(ctx context.Context, claim *corev1.PersistentVo
 	}
 	name := "pvc-" + string(claim.UID)
 	inZone := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
-		{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{node.Labels[corev1.LabelTopologyZone]}},
+		{
+			Key:      corev1.LabelTopologyZone,
+			Operator: corev1.NodeSelectorOpIn,
+			Values:   []string{node.Labels[corev1.LabelTopologyZone]},
+		},
 	}}
 	_, err = p.Client.CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec: corev1.PersistentVolumeSpec{
-			Capacity:               claim.Spec.Resources.Requests,
-			AccessModes:            claim.Spec.AccessModes,
-			StorageClassName:       volume.GetPersistentVolumeClaimClass(claim),
-			ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name}},
-			NodeAffinity:           &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{inZone}}},
+			Capacity:         claim.Spec.Resources.Requests,
+			AccessModes:      claim.Spec.AccessModes,
+			StorageClassName: volume.GetPersistentVolumeClaimClass(claim),
+			ClaimRef: &corev1.ObjectReference{
+				Namespace: claim.Namespace,
+				Name:      claim.Name,
+				UID:       claim.UID,
+			},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name},
+			},
+			NodeAffinity: &corev1.VolumeNodeAffinity{
+				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{inZone}},
+			},
 		},
 	}, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {

@@ -56,7 +56,9 @@ func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
 		return nil, err
 	}
 	url := func(scheme string, port int) string { return fmt.Sprintf("%s://%s:%d", scheme, loopback, port) }
-	store, peer, api := url("http", ports[0]), url("http", ports[1]), url("https", ports[2])
+	store := url("http", ports[0])
+	peer := url("http", ports[1])
+	api := url("https", ports[2])
 	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
 	if err != nil {
 		return nil, err
@@ -99,8 +101,17 @@ func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
 func (s *servers) startControllers(ctx context.Context) error {
 	return errors.Join(
 		s.start(ctx, "kube-scheduler", "--config=scheduler.yaml", "--secure-port=0"),
-		s.start(ctx, "kube-controller-manager", "--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false",
-			"--kube-api-qps=5000", "--kube-api-burst=5000", "--pvclaimbinder-sync-period=1s", "--controllers="+controllers))
+		s.start(
+			ctx,
+			"kube-controller-manager",
+			"--kubeconfig=kubeconfig",
+			"--secure-port=0",
+			"--leader-elect=false",
+			"--kube-api-qps=5000",
+			"--kube-api-burst=5000",
+			"--pvclaimbinder-sync-period=1s",
+			"--controllers="+controllers,
+		))
 }
 
 func (s *servers) start(ctx context.Context, program string, arguments ...string) error {
@@ -109,11 +120,14 @@ func (s *servers) start(ctx context.Context, program string, arguments ...string
 		return err
 	}
 	process := exec.CommandContext(ctx, program, arguments...)
-	process.Dir, process.Stdout, process.Stderr = s.folder, log, log
+	process.Dir = s.folder
+	process.Stdout = log
+	process.Stderr = log
 	// Nothing is inherited, so that no proxy or kubeconfig leads elsewhere.
 	process.Env = []string{"GOGC=300"}
 	dieWithParent(process)
-	if err = process.Start(); err == nil {
+	err = process.Start()
+	if err == nil {
 		s.processes = append(s.processes, process)
 	}
 	return errors.Join(err, log.Close())

@@ -34,18 +34,24 @@ const (
 // nothing has changed for the quiet time and then for a probe's round trip.
 func (p *Plane) Settle(ctx context.Context, quiet time.Duration) error {
 	p.update(func(h *history) { h.changed = time.Now() })
-	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, settleTimeout, false, func(context.Context) (bool, error) {
-		changed := p.lastChange()
-		resting := func() bool {
-			silence := time.Since(changed)
-			return silence >= quiet && (silence >= stuckAfter || !p.busy())
-		}
-		if !resting() {
-			return false, nil
-		}
-		err := p.probe(ctx)
-		return resting() && p.lastChange().Equal(changed), err
-	})
+	err := wait.PollUntilContextTimeout(
+		ctx,
+		20*time.Millisecond,
+		settleTimeout,
+		false,
+		func(context.Context) (bool, error) {
+			changed := p.lastChange()
+			resting := func() bool {
+				silence := time.Since(changed)
+				return silence >= quiet && (silence >= stuckAfter || !p.busy())
+			}
+			if !resting() {
+				return false, nil
+			}
+			err := p.probe(ctx)
+			return resting() && p.lastChange().Equal(changed), err
+		},
+	)
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		err = errors.New("the cluster never came to rest")
 	}
@@ -79,7 +85,8 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 			o.Status.Replicas == all && o.Status.AvailableReplicas == ready
 	case *appsv1.StatefulSet:
 		all, ready := countPods(pods, owned)
-		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all && o.Status.ReadyReplicas == ready &&
+		return o.Status.ObservedGeneration == o.Generation && o.Status.Replicas == all &&
+			o.Status.ReadyReplicas == ready &&
 			(ready < all || p.HasQuota() || complete(o))
 	case *appsv1.DaemonSet:
 		// Once a surge pod is ready, the old pod beside it has to go.
@@ -95,7 +102,8 @@ func (p *Plane) atRest(object Object, pods []*corev1.Pod) bool {
 	case *corev1.PersistentVolume:
 		return o.Status.Phase != corev1.VolumePending && (o.Status.Phase == corev1.VolumeBound || !boundByScheduler(o))
 	case *corev1.PersistentVolumeClaim:
-		return o.Status.Phase != corev1.ClaimPending || o.Spec.VolumeName == "" && o.Annotations[volume.AnnSelectedNode] == ""
+		return o.Status.Phase != corev1.ClaimPending ||
+			o.Spec.VolumeName == "" && o.Annotations[volume.AnnSelectedNode] == ""
 	}
 	return true
 }
@@ -135,7 +143,9 @@ func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
 	var wanted, all, available int32
 	for _, set := range All[*appsv1.ReplicaSet](p) {
 		if metav1.IsControlledBy(set, d) {
-			wanted, all, available = wanted+*set.Spec.Replicas, all+set.Status.Replicas, available+set.Status.AvailableReplicas
+			wanted = wanted + *set.Spec.Replicas
+			all = all + set.Status.Replicas
+			available = available + set.Status.AvailableReplicas
 		}
 	}
 	// A controller that has scaled down scales up again, whether or not the pods fit.
@@ -149,7 +159,8 @@ func budgetAtRest(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) bool
 		return true
 	}
 	_, healthy := countPods(pods, func(pod *corev1.Pod) bool {
-		return pod.Namespace == budget.Namespace && pod.DeletionTimestamp == nil && selector.Matches(labels.Set(pod.Labels))
+		return pod.Namespace == budget.Namespace && pod.DeletionTimestamp == nil &&
+			selector.Matches(labels.Set(pod.Labels))
 	})
 	return budget.Status.ObservedGeneration == budget.Generation && budget.Status.CurrentHealthy == healthy
 }

@@ -53,7 +53,8 @@ func recall[T any](p *Plane, read func(*history) T) T {
 
 func (p *Plane) watch(ctx context.Context) error {
 	factory := informers.NewSharedInformerFactory(p.Client, 0)
-	apps, core := factory.Apps().V1(), factory.Core().V1()
+	apps := factory.Apps().V1()
+	core := factory.Core().V1()
 	handler := cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(object any) { p.observe(ctx, object, false) },
 		UpdateFunc: func(_, object any) { p.observe(ctx, object, false) },

@@ -20,7 +20,10 @@ func (b *builder) addRivals() {
 
 func (b *builder) addJob(t *template, pods int) *batchv1.JobSpec {
 	t.Spec.RestartPolicy = corev1.RestartPolicyNever
-	job := &batchv1.Job{ObjectMeta: named(appOf(t)), Spec: batchv1.JobSpec{Parallelism: new(int32(pods)), Completions: new(int32(pods)), Template: *t}}
+	job := &batchv1.Job{
+		ObjectMeta: named(appOf(t)),
+		Spec:       batchv1.JobSpec{Parallelism: new(int32(pods)), Completions: new(int32(pods)), Template: *t},
+	}
 	b.manifests = append(b.manifests, job)
 	return &job.Spec
 }
@@ -30,7 +33,9 @@ func (b *builder) passing() string {
 	for _, node := range b.nodes {
 		pod := b.addResident(node, b.free[node.Name]*b.between(40, 90)/100, 0)
 		if b.chance(65) {
-			pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: "nightly", UID: "nightly", Controller: new(true)}}
+			pod.OwnerReferences = []metav1.OwnerReference{
+				{APIVersion: "batch/v1", Kind: "Job", Name: "nightly", UID: "nightly", Controller: new(true)},
+			}
 		}
 	}
 	b.addRivals()
@@ -44,7 +49,8 @@ func (b *builder) passing() string {
 func (b *builder) adopted() string {
 	b.addNodes(2, 3)
 	b.racy = true
-	t, replicas := b.sized("db", 1000, 2000), b.between(1, 3)
+	t := b.sized("db", 1000, 2000)
+	replicas := b.between(1, 3)
 	pick(b, b.avoidSelf, b.claimPort, b.tolerate)(t)
 	for i, node := range some(b, b.between(1, replicas), b.nodes...) {
 		pod := b.addResident(node, int(t.Spec.Containers[0].Resources.Requests.Cpu().MilliValue()), 0)
@@ -76,10 +82,16 @@ func (b *builder) idle() string {
 
 func (b *builder) ordinals() string {
 	b.addNodes(2, 3)
-	t, key, count := b.sized("db", 200, 600), pick(b, appsv1.PodIndexLabel, batchv1.JobCompletionIndexAnnotation), b.between(2, 4)
+	t := b.sized("db", 200, 600)
+	key := pick(b, appsv1.PodIndexLabel, batchv1.JobCompletionIndexAnnotation)
+	count := b.between(2, 4)
 	term := b.podTerm("db")
 	term.LabelSelector.MatchExpressions = []metav1.LabelSelectorRequirement{
-		{Key: key, Operator: pick(b, metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn), Values: some(b, b.between(1, 2), "0", "1", "2", "5")},
+		{
+			Key:      key,
+			Operator: pick(b, metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn),
+			Values:   some(b, b.between(1, 2), "0", "1", "2", "5"),
+		},
 	}
 	follower := b.sized("web", 200, 600)
 	terms := pick(b, &affinity(t).PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution,

@@ -21,9 +21,15 @@ func (b *builder) edit(t *template) {
 	for _, change := range some(b, b.between(1, 2),
 		func() { main.Image = "shop/app:2.0" },
 		func() { main.Resources.Requests[corev1.ResourceCPU] = quantity(b.between(4, 40)*50, "m") },
-		func() { t.Spec.Affinity, t.Spec.TopologySpreadConstraints, main.Ports = nil, nil, nil },
 		func() {
-			t.Spec.Affinity, t.Spec.TopologySpreadConstraints, main.Ports = nil, nil, nil
+			t.Spec.Affinity = nil
+			t.Spec.TopologySpreadConstraints = nil
+			main.Ports = nil
+		},
+		func() {
+			t.Spec.Affinity = nil
+			t.Spec.TopologySpreadConstraints = nil
+			main.Ports = nil
 			b.constrain(t, 1, 1)
 		},
 		func() { t.Spec.PriorityClassName = b.tier(100) },
@@ -48,9 +54,11 @@ func (b *builder) updated() string {
 		var replicas *int32
 		switch w := object.(type) {
 		case *appsv1.Deployment:
-			t, replicas = &w.Spec.Template, w.Spec.Replicas
+			t = &w.Spec.Template
+			replicas = w.Spec.Replicas
 		case *appsv1.StatefulSet:
-			t, replicas = &w.Spec.Template, w.Spec.Replicas
+			t = &w.Spec.Template
+			replicas = w.Spec.Replicas
 		}
 		if b.chance(70) {
 			b.edit(t)

@@ -49,7 +49,8 @@ func (b *builder) addNodes(low, high int) {
 				corev1.ResourcePods:   quantity(110, ""),
 			}},
 		}
-		b.nodes, b.inventory = append(b.nodes, node), append(b.inventory, node)
+		b.nodes = append(b.nodes, node)
+		b.inventory = append(b.inventory, node)
 	}
 }
 
@@ -58,7 +59,12 @@ func (b *builder) roughenNodes() {
 	for _, node := range b.nodes[1:] {
 		switch roll := b.between(1, 100); {
 		case roll <= 18:
-			effect := pick(b, corev1.TaintEffectNoSchedule, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule)
+			effect := pick(
+				b,
+				corev1.TaintEffectNoSchedule,
+				corev1.TaintEffectNoSchedule,
+				corev1.TaintEffectPreferNoSchedule,
+			)
 			node.Spec.Taints = []corev1.Taint{{Key: taintKey, Value: "batch", Effect: effect}}
 		case roll <= 24:
 			node.Spec.Unschedulable = true
@@ -80,10 +86,12 @@ func (b *builder) class(value int, policy corev1.PreemptionPolicy) string {
 	}
 	class := &schedulingv1.PriorityClass{ObjectMeta: named(fmt.Sprint("tier", value)), Value: int32(value)}
 	if policy == corev1.PreemptNever {
-		class.Name, class.PreemptionPolicy = fmt.Sprint("patient", value), &policy
+		class.Name = fmt.Sprint("patient", value)
+		class.PreemptionPolicy = &policy
 	}
 	if !slices.Contains(b.classes, class.Name) {
-		b.classes, b.inventory = append(b.classes, class.Name), append(b.inventory, class)
+		b.classes = append(b.classes, class.Name)
+		b.inventory = append(b.inventory, class)
 	}
 	return class.Name
 }
@@ -97,9 +105,12 @@ func (b *builder) addResident(node *corev1.Node, milliCPU, priority int) *corev1
 	b.free[node.Name] -= milliCPU
 	started := metav1.Date(2024, time.March, b.between(1, 28), b.between(0, 23), b.residents, 0, 0, time.UTC)
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("old-", b.residents), Labels: appLabel(pick(b, "cache", "batch", "search"))},
-		Spec:       b.template("", milliCPU).Spec,
-		Status:     corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &started},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   fmt.Sprint("old-", b.residents),
+			Labels: appLabel(pick(b, "cache", "batch", "search")),
+		},
+		Spec:   b.template("", milliCPU).Spec,
+		Status: corev1.PodStatus{Phase: corev1.PodRunning, StartTime: &started},
 	}
 	pod.Spec.NodeName, pod.Spec.PriorityClassName = node.Name, b.tier(priority)
 	b.inventory = append(b.inventory, pod)

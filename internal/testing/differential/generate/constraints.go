@@ -6,7 +6,14 @@ import corev1 "k8s.io/api/core/v1"
 
 // constrain gives the template between low and high hard constraints.
 func (b *builder) constrain(t *template, low, high int) *template {
-	options := []func(*template){b.avoidSelf, b.requireSpread, b.requireNodes, b.claimPort, b.tolerate, b.relateToResidents}
+	options := []func(*template){
+		b.avoidSelf,
+		b.requireSpread,
+		b.requireNodes,
+		b.claimPort,
+		b.tolerate,
+		b.relateToResidents,
+	}
 	for _, add := range some(b, b.between(low, high), options...) {
 		add(t)
 	}
@@ -25,14 +32,18 @@ func (b *builder) prefer(t *template, most int) *template {
 func affinity(t *template) *corev1.Affinity {
 	if t.Spec.Affinity == nil {
 		t.Spec.Affinity = &corev1.Affinity{
-			NodeAffinity: &corev1.NodeAffinity{}, PodAffinity: &corev1.PodAffinity{}, PodAntiAffinity: &corev1.PodAntiAffinity{},
+			NodeAffinity:    &corev1.NodeAffinity{},
+			PodAffinity:     &corev1.PodAffinity{},
+			PodAntiAffinity: &corev1.PodAntiAffinity{},
 		}
 	}
 	return t.Spec.Affinity
 }
 
 func nodeTerm(key string, operator corev1.NodeSelectorOperator, values ...string) corev1.NodeSelectorTerm {
-	return corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key, Operator: operator, Values: values}}}
+	return corev1.NodeSelectorTerm{
+		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: key, Operator: operator, Values: values}},
+	}
 }
 
 func (b *builder) anyNodeTerm() corev1.NodeSelectorTerm {
@@ -93,11 +104,15 @@ func (b *builder) requireNodes(t *template) {
 }
 
 func (b *builder) claimPort(t *template) {
-	t.Spec.Containers[0].Ports = []corev1.ContainerPort{{ContainerPort: 8080, HostPort: pick[int32](b, 8080, 8080, 9090)}}
+	t.Spec.Containers[0].Ports = []corev1.ContainerPort{
+		{ContainerPort: 8080, HostPort: pick[int32](b, 8080, 8080, 9090)},
+	}
 }
 
 func (b *builder) tolerate(t *template) {
-	t.Spec.Tolerations = []corev1.Toleration{{Key: pick(b, taintKey, taintKey, taintKey, ""), Operator: corev1.TolerationOpExists}}
+	t.Spec.Tolerations = []corev1.Toleration{
+		{Key: pick(b, taintKey, taintKey, taintKey, ""), Operator: corev1.TolerationOpExists},
+	}
 }
 
 func (b *builder) weight() int32 { return int32(b.between(1, 100)) }

@@ -30,6 +30,12 @@ func (b *builder) several() string {
 func (b *builder) chained() string {
 	pick(b, b.deploymentRollout, b.statefulSetRollout, b.daemonSetRollout)()
 	node := b.anyNode().Name
-	b.racy, b.then = true, pick(b, []string{"rollout"}, []string{"rollout"}, []string{"remove-node=" + node, "rollout"}, []string{"rollout", "remove-node=" + node})
+	b.racy, b.then = true, pick(
+		b,
+		[]string{"rollout"},
+		[]string{"rollout"},
+		[]string{"remove-node=" + node, "rollout"},
+		[]string{"rollout", "remove-node=" + node},
+	)
 	return pick(b, "fail-node=", "fail-node=", "drain=") + node
 }

@@ -51,7 +51,11 @@ func families(seed uint64) []family {
 	return []family{
 		{"bound", "Claims are bound to zonal and local volumes.", (*builder).boundVolumes},
 		{"static", "Claims wait for their first consumer and take existing volumes.", (*builder).staticVolumes},
-		{"provisioned", "Provisioned volumes pin the pods of a StatefulSet to their zones.", (*builder).provisionedVolumes},
+		{
+			"provisioned",
+			"Provisioned volumes pin the pods of a StatefulSet to their zones.",
+			(*builder).provisionedVolumes,
+		},
 		{"exclusive", "Several pods want a claim that only one may use.", (*builder).singleWriter},
 		{"victims", "Priorities, budgets and start times choose the victims.", (*builder).victims},
 		{"queue", "Several workloads wait, and room opens for some.", (*builder).queue},
@@ -78,14 +82,20 @@ func Case(seed uint64) (*differential.Case, error) {
 	all := families(seed)
 	family := all[seed%uint64(len(all))]
 	b := &builder{random: rand.New(rand.NewPCG(seed, 0))}
-	c := &differential.Case{Name: fmt.Sprintf("%s-%04d", family.name, seed), About: family.about, Scenario: family.build(b)}
+	c := &differential.Case{
+		Name:     fmt.Sprintf("%s-%04d", family.name, seed),
+		About:    family.about,
+		Scenario: family.build(b),
+	}
 	c.CompareNodes, c.Then = !b.racy, b.then
 	var err error
-	if c.Nodes, err = encode(b.inventory); err != nil {
+	c.Nodes, err = encode(b.inventory)
+	if err != nil {
 		return nil, err
 	}
 	if b.base != nil {
-		if c.Base, err = encode(b.base); err != nil {
+		c.Base, err = encode(b.base)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -94,7 +94,10 @@ func (b *builder) mixed() string {
 	}
 	for _, app := range apps {
 		t := b.prefer(b.constrain(b.sized(app, 400, 1300), 0, 1), 1)
-		t.Spec.PriorityClassName = b.class(pick(b, 0, 0, -10, 100), pick(b, corev1.PreemptLowerPriority, corev1.PreemptNever))
+		t.Spec.PriorityClassName = b.class(
+			pick(b, 0, 0, -10, 100),
+			pick(b, corev1.PreemptLowerPriority, corev1.PreemptNever),
+		)
 		pick(b, b.wantGPU, b.outlastNode, b.setOnlyLimits, b.tolerate)(t)
 		if kind := b.addReplicated(t, b.between(1, 3)); b.chance(50) {
 			b.addAutoscaler(kind, app, b.between(1, 2), b.between(3, 5))
@@ -117,7 +120,8 @@ func (b *builder) wantGPU(t *template) {
 
 func (b *builder) setOnlyLimits(t *template) {
 	resources := &t.Spec.Containers[0].Resources
-	resources.Limits, resources.Requests = resources.Requests, nil
+	resources.Limits = resources.Requests
+	resources.Requests = nil
 }
 
 // outlastNode keeps the pod on an unreachable node, for a while or for ever.

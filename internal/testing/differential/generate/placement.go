@@ -11,11 +11,15 @@ func (b *builder) images() string {
 	for _, image := range held {
 		size := int64(pick(b, 20, 200, 500, 900, 1600, 4000)) << 20
 		for _, node := range some(b, b.between(1, len(b.nodes)-1), b.nodes...) {
-			node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{image}, SizeBytes: size})
+			node.Status.Images = append(
+				node.Status.Images,
+				corev1.ContainerImage{Names: []string{image}, SizeBytes: size},
+			)
 		}
 	}
 	for _, app := range b.apps(2, 3) {
-		t, used := b.sized(app, 100, 700), some(b, 3, held[0], held[1], "shop/tools")
+		t := b.sized(app, 100, 700)
+		used := some(b, 3, held[0], held[1], "shop/tools")
 		t.Spec.Containers[0].Image = used[0]
 		if b.chance(30) {
 			t.Spec.Containers = append(t.Spec.Containers, corev1.Container{Name: "proxy", Image: used[1]})
@@ -39,7 +43,10 @@ func (b *builder) scores() string {
 		}
 		if b.chance(20) {
 			b.manifests = append(b.manifests, &corev1.Service{
-				ObjectMeta: named(app), Spec: corev1.ServiceSpec{Selector: appLabel(app), Ports: []corev1.ServicePort{{Port: 80}}},
+				ObjectMeta: named(
+					app,
+				),
+				Spec: corev1.ServiceSpec{Selector: appLabel(app), Ports: []corev1.ServicePort{{Port: 80}}},
 			})
 		}
 		b.addReplicated(t, b.between(1, 4))

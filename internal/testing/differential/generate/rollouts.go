@@ -21,7 +21,9 @@ func (b *builder) statefulSetRollout() string {
 			set.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
 		case roll <= 50:
 			set.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
-			set.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(b.between(1, replicas)))}
+			set.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{
+				Partition: new(int32(b.between(1, replicas))),
+			}
 		}
 	}
 	return "rollout"
@@ -54,7 +56,10 @@ func (b *builder) anyDaemonStrategy() appsv1.DaemonSetUpdateStrategy {
 	case roll <= 10:
 		return appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType}
 	case roll <= 60:
-		rolling = &appsv1.RollingUpdateDaemonSet{MaxUnavailable: b.amount("0"), MaxSurge: b.amount("1", "2", "30%", "100%")}
+		rolling = &appsv1.RollingUpdateDaemonSet{
+			MaxUnavailable: b.amount("0"),
+			MaxSurge:       b.amount("1", "2", "30%", "100%"),
+		}
 	}
 	return appsv1.DaemonSetUpdateStrategy{RollingUpdate: rolling}
 }

@@ -17,7 +17,11 @@ const (
 
 func (b *builder) addStorageClass(provisioner string) *storagev1.StorageClass {
 	class := &storagev1.StorageClass{
-		ObjectMeta: named(storageClass), Provisioner: provisioner, VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
+		ObjectMeta: named(
+			storageClass,
+		),
+		Provisioner:       provisioner,
+		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 	}
 	b.manifests = append(b.manifests, class)
 	return class
@@ -25,9 +29,13 @@ func (b *builder) addStorageClass(provisioner string) *storagev1.StorageClass {
 
 // newVolume is local to the node, or else confined to its zone.
 func newVolume(name string, gibibytes int, node *corev1.Node, local bool) *corev1.PersistentVolume {
-	key, source := zoneKey, corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: diskDriver, VolumeHandle: name}}
+	key := zoneKey
+	source := corev1.PersistentVolumeSource{
+		CSI: &corev1.CSIPersistentVolumeSource{Driver: diskDriver, VolumeHandle: name},
+	}
 	if local {
-		key, source = hostKey, corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: "/mnt/" + name}}
+		key = hostKey
+		source = corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: "/mnt/" + name}}
 	}
 	return &corev1.PersistentVolume{ObjectMeta: named(name), Spec: corev1.PersistentVolumeSpec{
 		Capacity:               corev1.ResourceList{corev1.ResourceStorage: quantity(gibibytes, "Gi")},
@@ -44,7 +52,9 @@ func newClaim(name string, gibibytes int) *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{ObjectMeta: named(name), Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		StorageClassName: new(storageClass),
-		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: quantity(gibibytes, "Gi")}},
+		Resources: corev1.VolumeResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceStorage: quantity(gibibytes, "Gi")},
+		},
 	}}
 }
 
@@ -56,12 +66,15 @@ func mount(spec *corev1.PodSpec, claim string) {
 
 // addBoundClaim adds a claim that names its volume, which lies near the node.
 func (b *builder) addBoundClaim(name string, node *corev1.Node, mode corev1.PersistentVolumeAccessMode) {
-	disk, claim := newVolume("disk-"+name, 10, node, b.chance(35)), newClaim(name, 10)
+	disk := newVolume("disk-"+name, 10, node, b.chance(35))
+	claim := newClaim(name, 10)
 	if disk.Spec.Local == nil && b.chance(25) {
 		// The older way to say where a volume is.
-		disk.Labels, disk.Spec.NodeAffinity = map[string]string{zoneKey: node.Labels[zoneKey]}, nil
+		disk.Labels = map[string]string{zoneKey: node.Labels[zoneKey]}
+		disk.Spec.NodeAffinity = nil
 	}
-	disk.Spec.AccessModes[0], claim.Spec.AccessModes[0] = mode, mode
+	disk.Spec.AccessModes[0] = mode
+	claim.Spec.AccessModes[0] = mode
 	claim.Spec.VolumeName = disk.Name
 	if b.chance(50) {
 		b.inventory = append(b.inventory, disk, claim)
@@ -76,7 +89,8 @@ func (b *builder) boundVolumes() string {
 	b.scatterResidents()
 	b.addStorageClass(volume.NotSupportedProvisioner)
 	for _, app := range b.apps(1, 2) {
-		t, replicas := b.constrain(b.sized(app, 400, 1500), 0, 1), b.between(1, 3)
+		t := b.constrain(b.sized(app, 400, 1500), 0, 1)
+		replicas := b.between(1, 3)
 		if b.chance(35) {
 			b.addStatefulSet(t, replicas).VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*newClaim("data", 10)}
 			for ordinal := range replicas {
@@ -96,7 +110,8 @@ func (b *builder) boundVolumes() string {
 // addConsumers adds workloads whose claims wait for them.
 func (b *builder) addConsumers() {
 	for _, app := range b.apps(1, 2) {
-		t, claim := b.constrain(b.sized(app, 300, 1300), 0, 1), newClaim("data", pick(b, 5, 10, 10, 20))
+		t := b.constrain(b.sized(app, 300, 1300), 0, 1)
+		claim := newClaim("data", pick(b, 5, 10, 10, 20))
 		if b.chance(25) {
 			claim.Name = app + "-data"
 			b.manifests = append(b.manifests, claim)
@@ -129,9 +144,11 @@ func (b *builder) provisionedVolumes() string {
 	b.scatterResidents()
 	class := b.addStorageClass(diskDriver)
 	if b.chance(60) {
-		class.AllowedTopologies = []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{
-			{Key: zoneKey, Values: some(b, b.between(1, 2), "a", "b", "c")},
-		}}}
+		class.AllowedTopologies = []corev1.TopologySelectorTerm{
+			{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{
+				{Key: zoneKey, Values: some(b, b.between(1, 2), "a", "b", "c")},
+			}},
+		}
 	}
 	b.addConsumers()
 	return pick(b, "apply", b.anyDrain(), b.anyDrain(), b.anyOutage(), b.anyOutage())

@@ -36,7 +36,10 @@ func (b *builder) sized(app string, low, high int) *template {
 }
 
 func (b *builder) addPod(t *template) {
-	b.manifests = append(b.manifests, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: appOf(t), Labels: t.Labels}, Spec: t.Spec})
+	b.manifests = append(
+		b.manifests,
+		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: appOf(t), Labels: t.Labels}, Spec: t.Spec},
+	)
 }
 
 func (b *builder) addDeployment(t *template, replicas int) *appsv1.DeploymentSpec {
@@ -59,7 +62,10 @@ func (b *builder) addStatefulSet(t *template, replicas int) *appsv1.StatefulSetS
 }
 
 func (b *builder) addDaemonSet(t *template) *appsv1.DaemonSetSpec {
-	set := &appsv1.DaemonSet{ObjectMeta: named(appOf(t)), Spec: appsv1.DaemonSetSpec{Selector: selecting(appOf(t)), Template: *t}}
+	set := &appsv1.DaemonSet{
+		ObjectMeta: named(appOf(t)),
+		Spec:       appsv1.DaemonSetSpec{Selector: selecting(appOf(t)), Template: *t},
+	}
 	b.manifests = append(b.manifests, set)
 	return &set.Spec
 }
@@ -105,7 +111,10 @@ func (b *builder) addBudget(apps ...string) {
 	if b.chance(20) {
 		spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	}
-	b.manifests = append(b.manifests, &policyv1.PodDisruptionBudget{ObjectMeta: named(strings.Join(apps, "-")), Spec: spec})
+	b.manifests = append(
+		b.manifests,
+		&policyv1.PodDisruptionBudget{ObjectMeta: named(strings.Join(apps, "-")), Spec: spec},
+	)
 }
 
 // addResidentBudgets protects bare pods, for which only a count has meaning.
@@ -113,7 +122,10 @@ func (b *builder) addResidentBudgets() {
 	for _, app := range some(b, b.between(1, 2), "cache", "batch", "search") {
 		b.inventory = append(b.inventory, &policyv1.PodDisruptionBudget{
 			ObjectMeta: named(app),
-			Spec:       policyv1.PodDisruptionBudgetSpec{Selector: selecting(app), MinAvailable: b.amount("1", "2", "3", "4")},
+			Spec: policyv1.PodDisruptionBudgetSpec{
+				Selector:     selecting(app),
+				MinAvailable: b.amount("1", "2", "3", "4"),
+			},
 		})
 	}
 }
@@ -129,5 +141,8 @@ func (b *builder) addQuota(pods, milliCPUEach int) {
 		}
 		hard = corev1.ResourceList{corev1.ResourceRequestsCPU: quantity(used+pods*milliCPUEach, "m")}
 	}
-	b.manifests = append(b.manifests, &corev1.ResourceQuota{ObjectMeta: named("team"), Spec: corev1.ResourceQuotaSpec{Hard: hard}})
+	b.manifests = append(
+		b.manifests,
+		&corev1.ResourceQuota{ObjectMeta: named("team"), Spec: corev1.ResourceQuotaSpec{Hard: hard}},
+	)
 }

@@ -56,9 +56,11 @@ func (p *player) createAll(ctx context.Context, objects []object) error {
 func (p *player) arrive(ctx context.Context, workload object) error {
 	switch w := workload.(type) {
 	case *appsv1.Deployment:
-		w.Spec.Replicas, w.Spec.MinReadySeconds = p.clamp(w, w.Spec.Replicas), 0
+		w.Spec.Replicas = p.clamp(w, w.Spec.Replicas)
+		w.Spec.MinReadySeconds = 0
 	case *appsv1.StatefulSet:
-		w.Spec.Replicas, w.Spec.MinReadySeconds = p.clamp(w, w.Spec.Replicas), 0
+		w.Spec.Replicas = p.clamp(w, w.Spec.Replicas)
+		w.Spec.MinReadySeconds = 0
 	}
 	// Only by preempting can a newcomer make room for those who wait.
 	if podSpec(workload).PriorityClassName != "" {

@@ -20,7 +20,10 @@ import (
 func (p *player) retryPending(ctx context.Context) error {
 	// A Job would count the deletion as a failure, and back off.
 	pending := slices.DeleteFunc(p.pending(), ofJob)
-	slices.SortStableFunc(pending, func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) })
+	slices.SortStableFunc(
+		pending,
+		func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) },
+	)
 	if p.plane.HasQuota() {
 		// While pods both come and go, a quota's count can fall short and admit too many.
 		return inTurn(ctx, p, pending, p.replace)
@@ -49,8 +52,13 @@ func twin(pod *corev1.Pod) *corev1.Pod {
 		spec.TopologySpreadConstraints[i].MatchLabelKeys = nil
 	}
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, Labels: pod.Labels, OwnerReferences: pod.OwnerReferences},
-		Spec:       *spec,
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:       pod.Namespace,
+			Name:            pod.Name,
+			Labels:          pod.Labels,
+			OwnerReferences: pod.OwnerReferences,
+		},
+		Spec: *spec,
 	}
 }
 

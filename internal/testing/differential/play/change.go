@@ -38,7 +38,8 @@ func (p *player) change(ctx context.Context) (refused []string, err error) {
 		}
 		err := p.update(ctx, old[keyOf(o)], o)
 		if apierrors.IsInvalid(err) {
-			refused, err = append(refused, keyOf(o)), nil
+			refused = append(refused, keyOf(o))
+			err = nil
 		}
 		return err
 	})
@@ -49,7 +50,8 @@ func (p *player) update(ctx context.Context, old, next object) error {
 	before, beforeErr := json.Marshal(old)
 	after, afterErr := json.Marshal(next)
 	patch, err := strategicpatch.CreateTwoWayMergePatch(before, after, next)
-	if err = errors.Join(beforeErr, afterErr, err); err != nil {
+	err = errors.Join(beforeErr, afterErr, err)
+	if err != nil {
 		return err
 	}
 	return p.plane.Patch(ctx, next, string(patch))

@@ -29,7 +29,10 @@ func (p *player) nodesOf(event, targets string) (nodes []*corev1.Node) {
 			case "zone":
 				return node.Labels[corev1.LabelTopologyZone] != target
 			case "pool":
-				return !slices.ContainsFunc(kube.PoolLabels, func(label string) bool { return node.Labels[label] == target })
+				return !slices.ContainsFunc(
+					kube.PoolLabels,
+					func(label string) bool { return node.Labels[label] == target },
+				)
 			}
 			return node.Name != target
 		})...)
@@ -41,13 +44,18 @@ func (p *player) nodesOf(event, targets string) (nodes []*corev1.Node) {
 func (p *player) upgrade(ctx context.Context, nodes []*corev1.Node) (undrained []string, err error) {
 	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
 	for _, old := range nodes {
-		fresh := &corev1.Node{TypeMeta: old.TypeMeta, ObjectMeta: metav1.ObjectMeta{Name: old.Name + "-new", Labels: maps.Clone(old.Labels)}, Status: *old.Status.DeepCopy()}
+		fresh := &corev1.Node{
+			TypeMeta:   old.TypeMeta,
+			ObjectMeta: metav1.ObjectMeta{Name: old.Name + "-new", Labels: maps.Clone(old.Labels)},
+			Status:     *old.Status.DeepCopy(),
+		}
 		fresh.Labels[corev1.LabelHostname], fresh.Spec.Taints = fresh.Name, slices.Clone(old.Spec.Taints)
 		p.inventory = append(p.inventory, fresh)
 		if err := together(ctx, p, []object{fresh}, p.plane.Create); err != nil {
 			return nil, err
 		}
-		if undrained, err = p.drain(ctx, []*corev1.Node{old}); err != nil || len(undrained) > 0 {
+		undrained, err = p.drain(ctx, []*corev1.Node{old})
+		if err != nil || len(undrained) > 0 {
 			return undrained, err
 		}
 		if err := p.remove(ctx, []*corev1.Node{old}); err != nil {
@@ -90,7 +98,10 @@ func (p *player) drain(ctx context.Context, nodes []*corev1.Node) (undrained []s
 		return p.updateNode(ctx, node, true)
 	})
 	for i := range nodes {
-		left := slices.DeleteFunc(p.podsOn(nodes[i:i+1]), func(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "DaemonSet/") })
+		left := slices.DeleteFunc(
+			p.podsOn(nodes[i:i+1]),
+			func(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "DaemonSet/") },
+		)
 		for before := len(left) + 1; err == nil && len(left) < before; {
 			before = len(left)
 			left, err = p.evictInTurn(ctx, left)
@@ -110,11 +121,13 @@ func (p *player) evictInTurn(ctx context.Context, pods []*corev1.Pod) (refused [
 		eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 		err := p.plane.Client.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
 			SubResource("eviction").MaxRetries(0).Body(eviction).Do(ctx).Error()
-		if apierrors.IsTooManyRequests(err) || apierrors.ReasonForError(err) == metav1.StatusReasonUnknown && apierrors.IsInternalError(err) {
+		if apierrors.IsTooManyRequests(err) ||
+			apierrors.ReasonForError(err) == metav1.StatusReasonUnknown && apierrors.IsInternalError(err) {
 			refused = append(refused, pod)
 			continue
 		}
-		if err = cmp.Or(err, p.settle(ctx)); err != nil {
+		err = cmp.Or(err, p.settle(ctx))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -160,7 +173,8 @@ func (p *player) fail(ctx context.Context, nodes []*corev1.Node) error {
 // outlastsNode reports whether the pod tolerates an unreachable node for ever.
 func outlastsNode(pod *corev1.Pod) bool {
 	for _, t := range pod.Spec.Tolerations {
-		if (t.Key == "" || t.Key == corev1.TaintNodeUnreachable) && (t.Effect == "" || t.Effect == corev1.TaintEffectNoExecute) {
+		if (t.Key == "" || t.Key == corev1.TaintNodeUnreachable) &&
+			(t.Effect == "" || t.Effect == corev1.TaintEffectNoExecute) {
 			return t.TolerationSeconds == nil
 		}
 	}
@@ -173,7 +187,12 @@ func (p *player) remove(ctx context.Context, nodes []*corev1.Node) error {
 	if err := p.silence(ctx, nodes); err != nil {
 		return err
 	}
-	if err := together(ctx, p, nodes, func(ctx context.Context, node *corev1.Node) error { return p.plane.Delete(ctx, node) }); err != nil {
+	if err := together(
+		ctx,
+		p,
+		nodes,
+		func(ctx context.Context, node *corev1.Node) error { return p.plane.Delete(ctx, node) },
+	); err != nil {
 		return err
 	}
 	return inTurn(ctx, p, pods, func(ctx context.Context, pod *corev1.Pod) error { return p.plane.Delete(ctx, pod) })

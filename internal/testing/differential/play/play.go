@@ -45,7 +45,8 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 	p := &player{plane: plane, quiet: quiet}
 	if c.Scenario == "change" {
 		p.next = manifests
-		if manifests, err = decode(c.Base); err != nil {
+		manifests, err = decode(c.Base)
+		if err != nil {
 			return err
 		}
 	}
@@ -101,7 +102,10 @@ func (p *player) playEvent(ctx context.Context, scenario string, outcome *differ
 			act = p.upgrade
 		}
 		undrained, failure := act(ctx, p.nodesOf(event, targets))
-		outcome.Undrained, err = append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(outcome.Undrained, undrained...))))...), failure
+		outcome.Undrained = append(
+			[]string{},
+			slices.Compact(slices.Sorted(slices.Values(append(outcome.Undrained, undrained...))))...)
+		err = failure
 	case "fail-node", "fail-zone":
 		err = p.fail(ctx, p.nodesOf(event, targets))
 	case "remove-node", "remove-zone", "remove-pool":
