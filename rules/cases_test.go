@@ -16,7 +16,7 @@ import (
 	"github.com/schedlint/schedlint/rules"
 )
 
-func describe(findings []rules.Finding) []string {
+func describe(findings []finding.Finding) []string {
 	var lines []string
 	for _, f := range findings {
 		lines = append(
@@ -50,7 +50,7 @@ func TestCases(t *testing.T) {
 				files[file.Name] = string(file.Data)
 			}
 			result := check(t, files["manifests.yaml"], files["nodes.yaml"], optionsOf(t, files["config.yaml"], ""))
-			lines := describe(slices.DeleteFunc(result.Findings, func(f rules.Finding) bool {
+			lines := describe(slices.DeleteFunc(result.Findings, func(f finding.Finding) bool {
 				return f.Severity == finding.Note && !strings.Contains(string(archive.Comment), f.Rule)
 			}))
 			for _, skipped := range result.Skipped {
@@ -74,21 +74,21 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func TestKeepSeesFindingsBeforeTheyAreLocated(t *testing.T) {
+func TestFindLeavesTheLinesToLocate(t *testing.T) {
 	const manifests = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a},\n value: 2000000000}"
-	var seen []string
-	options := rules.Options{Keep: func(f *rules.Finding) bool {
-		seen = describe([]rules.Finding{*f})
-		f.Severity = finding.Warning
-		return true
-	}}
-	kept := describe(check(t, manifests, "", options).Findings)
-	if !strings.HasPrefix(seen[0], "error[priority-reserved-value] admission line 0") ||
-		!strings.HasPrefix(kept[0], "warning[priority-reserved-value] admission line 2") {
-		t.Errorf("Keep saw %q, and Check returned %q", seen, kept)
+	result, err := rules.Find(fixture.Unit(t, manifests), rules.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := result.Findings[0]
+	if f.Location.Path != fixture.ManifestPath || f.Location.Line != 0 {
+		t.Errorf("Find gave the location %+v", f.Location)
+	}
+	f.Locate()
+	if f.Location.Line != 2 {
+		t.Errorf("Locate gave the location %+v", f.Location)
 	}
 }
-
 func TestAnUnknownReleaseIsAnError(t *testing.T) {
 	if _, err := rules.Check(
 		fixture.Unit(t, ""),

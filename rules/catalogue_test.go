@@ -55,7 +55,7 @@ func optionsOf(t *testing.T, configText, kubeVersion string) rules.Options {
 	return options
 }
 
-func exampleFindings(t *testing.T, example finding.Example, manifests string) []rules.Finding {
+func exampleFindings(t *testing.T, example finding.Example, manifests string) []finding.Finding {
 	t.Helper()
 	read := manifest.Read(fixture.ManifestPath, []byte(manifests), manifest.Options{})
 	if problems := slices.Concat(read.Problems, finding.Unchecked(read.Skipped, "")); len(problems) > 0 {
@@ -76,7 +76,7 @@ func TestEachExampleFailsAndItsCorrectionPasses(t *testing.T) {
 			continue // The pipeline raises it, so the command tests this example.
 		}
 		t.Run(rule.ID, func(t *testing.T) {
-			own := func(f rules.Finding) bool { return f.Rule == rule.ID }
+			own := func(f finding.Finding) bool { return f.Rule == rule.ID }
 			failing := exampleFindings(t, rule.Example, rule.Example.Failing)
 			if i := slices.IndexFunc(failing, own); i < 0 {
 				t.Errorf("the failing example draws only %v", describe(failing))

@@ -1,5 +1,9 @@
-// Package rules is schedlint's catalogue of checks: it turns a unit from
-// package loader into findings.
+// Package rules is schedlint's catalogue of checks: it turns a unit from package loader
+// into findings. Each rule has a file with its description, its example and its words.
+//
+// Check runs four stages, each of which returns data: it builds the model, has the
+// analysis find the faults of placement, lets the rules word those and check the manifests,
+// and looks up the lines.
 package rules
 
 import (
@@ -11,26 +15,9 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
-)
-
-type (
-	// Finding is one fault, with its cause, its consequence and its remedy.
-	Finding = finding.Finding
-	// Skipped is something that was not checked, and why.
-	Skipped = finding.Skipped
-	// Rule describes a check.
-	Rule = finding.Rule
-	// Policy is a team's own demands on priorities and taints.
-	Policy = policy.Policy
-	// Tier is a PriorityClass that a Policy allows.
-	Tier = policy.Tier
-	// Taint says who may tolerate the taints with a key.
-	Taint = policy.Taint
-	// Sidecar is a container that a webhook injects.
-	Sidecar = policy.Sidecar
 )
 
 // Options select what Check looks at. The zero value runs every rule that
@@ -45,127 +32,108 @@ type Options struct {
 	KubeVersion string
 	// FeatureGates are laid over the inventory's.
 	FeatureGates map[string]bool
-	Policy       Policy
-	Sidecars     []Sidecar
+	Policy       policy.Policy
+	Sidecars     []policy.Sidecar
 	// MaxTiers is how many user tiers priority-too-many-tiers allows; 0 is 6.
 	MaxTiers int
 	// Progress, if set, is told of each scenario that has been played, from any goroutine.
 	Progress func(done, total int)
-	// Keep sees each finding before its lines are looked up, which is the
-	// costly step. It may change the severity, and drops the finding by
-	// returning false. Of the locations, only the paths are set, and a
-	// preemption has yet to be given its further targets.
-	Keep func(*Finding) bool
-	// OnlyCounts, if set, reports whether the notes of a rule would only be counted. Those
-	// that take long to work out then go to Result.Counted, and neither to Keep nor to Findings.
-	OnlyCounts func(rule string) bool
-
-	lenient bool
 }
 
 // Result is what Check found, and what it could not check.
 type Result struct {
+	// Findings are sorted by rule.
+	Findings []finding.Finding
+	Skipped  []finding.Skipped
 	// Change is what differs from the base, if there is one.
 	Change outcome.UnitChange
-	// Findings are sorted by rule.
-	Findings  []Finding
-	Skipped   []Skipped
+	// Remarks are facts that are no fault, such as the nodes that an autoscaler would add.
+	Remarks   []string
 	Workloads int
-	// Counted is how many notes OnlyCounts has left out.
-	Counted int
 	// Scenarios counts the simulations that were played.
 	Scenarios int
-	// Remarks are facts that are no fault, such as the nodes that an
-	// autoscaler would add.
-	Remarks []string
 }
 
 // Check runs the catalogue on one unit. It is safe for concurrent use.
 func Check(unit *manifest.Unit, options Options) (Result, error) {
-	state := options.Inventory
-	if state != nil {
-		options.KubeVersion = cmp.Or(options.KubeVersion, state.KubeVersion)
+	result, err := Find(unit, options)
+	for i := range result.Findings {
+		result.Findings[i].Locate()
 	}
-	version, err := kube.ParseVersion(options.KubeVersion)
+	return result, err
+}
+
+// Find is Check without looking up the lines, which can take another rendering of a chart.
+// Each finding has its file, and its method Locate adds the rest.
+func Find(unit *manifest.Unit, options Options) (Result, error) {
+	models, err := options.models(unit)
 	if err != nil {
 		return Result{}, err
 	}
-	c := options.model(unit, version)
-	found := analysis.Of(c, scenario.Options{Progress: options.Progress, CountsNotes: options.countsPreemptions(c)})
-	if options.Base != nil {
-		found.AddChange(options.change(options.Base, unit, version))
-	}
+	found := analysis.Of(models, analysis.Options{Progress: options.Progress})
+
+	c := models.Assumed.Cluster
 	result := Result{
 		Skipped:   c.Skipped,
-		Workloads: len(c.Workloads),
-		Counted:   found.Counted,
-		Scenarios: found.Played,
+		Change:    found.Change,
 		Remarks:   remarks(c, found),
+		Workloads: len(c.Workloads),
+		Scenarios: found.Played,
 	}
-	if found.Change != nil {
-		result.Change = found.Summary()
+	var checked []finding.Finding
+	for _, p := range newPasses(models.Assumed, found, options) {
+		result.Findings = append(result.Findings, p.wordFaults()...)
+		checked = append(checked, p.checkManifests()...)
 	}
-	result.Findings = word(c, found, options, newDoubts(unit, c, options))
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	addAssumptions(checked, models, options)
+	result.Findings = append(result.Findings, checked...)
+	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+
 	if !c.HasInventory && len(c.Workloads) > 0 {
-		result.Skipped = append(
-			result.Skipped,
-			Skipped{Reason: "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
-				"who is preempted, and how rollouts, drains and outages end"},
-		)
+		result.Skipped = append(result.Skipped, finding.Skipped{Reason: noInventory})
 	}
 	return result, nil
 }
 
-// countsPreemptions is for dumps, where following a preemption to the end of an outage moves thousands of pods.
-func (o Options) countsPreemptions(c *cluster.Cluster) bool {
-	return len(c.Residents) > 0 && o.OnlyCounts != nil && o.OnlyCounts(workloadPreempted.id) &&
-		o.OnlyCounts(budgetBrokenByPreemption.id)
-}
+const noInventory = "no inventory: with --nodes, schedlint also checks whether the pods fit, " +
+	"who is preempted, and how rollouts, drains and outages end"
 
-func (o Options) model(unit *manifest.Unit, version kube.Version) *cluster.Cluster {
-	return cluster.New(unit, o.Inventory, o.settings(version))
-}
-
-func (o Options) change(base, unit *manifest.Unit, version kube.Version) *cluster.Cluster {
-	return cluster.NewChange(base, unit, o.Inventory, o.settings(version))
-}
-
-func (o Options) settings(version kube.Version) cluster.Options {
-	return cluster.Options{
-		Version:  version,
-		Gates:    o.FeatureGates,
-		Tiers:    o.Policy.Tiers,
-		Sidecars: o.Sidecars,
-		Lenient:  o.lenient,
+func (o Options) models(unit *manifest.Unit) (*assumption.Models, error) {
+	stated := o.KubeVersion
+	if stated == "" && o.Inventory != nil {
+		stated = o.Inventory.KubeVersion
 	}
-}
-
-// word gives each rule its faults, and gathers what they say.
-func word(c *cluster.Cluster, found *analysis.Analysis, options Options, doubted doubts) (findings []Finding) {
-	faults := map[*rule][]*analysis.Fault{}
-	for i := range found.Faults {
-		speaker := speakerOf(&found.Faults[i])
-		faults[speaker] = append(faults[speaker], &found.Faults[i])
+	version, err := kube.ParseVersion(stated)
+	if err != nil {
+		return nil, err
 	}
-	for _, group := range catalogue {
-		for _, r := range group.rules {
-			p := &pass{Cluster: c, options: options, analysis: found, doubts: doubted, rule: r, faults: faults[r]}
-			p.run()
-			findings = append(findings, p.findings...)
-		}
-	}
-	return findings
+	return assumption.NewModels(assumption.Input{
+		Unit:      unit,
+		Base:      o.Base,
+		Inventory: o.Inventory,
+		Options: cluster.Options{
+			Version:  version,
+			Gates:    o.FeatureGates,
+			Tiers:    o.Policy.Tiers,
+			Sidecars: o.Sidecars,
+		},
+		VersionIsAssumed: stated == "",
+	}), nil
 }
 
 // All describes every rule, the tool's own included, in the reference's order.
-func All() []Rule {
-	var described []Rule
+func All() []finding.Rule {
+	var described []finding.Rule
 	for _, group := range catalogue {
 		for _, r := range group.rules {
-			described = append(described, Rule{
-				ID: r.id, Group: group.title, Summary: r.summary, Explanation: unwrap(r.explanation),
-				Severities: slices.Clone(r.severities), NeedsInventory: r.needsInventory, Example: r.example.split(),
+			described = append(described, finding.Rule{
+				ID:             r.id,
+				Group:          group.title,
+				Summary:        r.summary,
+				Explanation:    unwrap(r.explanation),
+				Severities:     slices.Clone(r.severities),
+				NeedsInventory: r.needsInventory,
+				Example:        r.example.split(),
 			})
 		}
 	}

@@ -24,10 +24,10 @@ var immutableField = rule{
 		documents: documents(class("high", "value: 2000 #-\nvalue: 1000 #+")),
 	},
 	check: func(p *pass) {
-		if p.analysis.Change == nil {
+		if p.overBase == nil {
 			return
 		}
-		for _, refused := range p.analysis.Change.Change.Refused {
+		for _, refused := range p.overBase.Change.Refused {
 			object := refused.Object
 			d := draft{
 				severity: certainty(

@@ -7,36 +7,13 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/text"
 )
-
-// obstacles say, after a node's name, what keeps a pod off it.
-var obstacles = []struct {
-	reasons scheduler.Reason
-	clause  string
-}{
-	{scheduler.Unschedulable, "is cordoned"},
-	{scheduler.Tainted, "has a taint that it does not tolerate"},
-	{scheduler.NotNamed | scheduler.NotSelected | scheduler.NotEnforced, "does not match its node selection"},
-	{scheduler.PortsTaken, "has its host port taken"},
-	{scheduler.ClaimInUse | scheduler.Volumes, "cannot mount its volume"},
-	{scheduler.TooManyVolumes, "can attach no more volumes"},
-	{scheduler.SpreadKeyMissing, "lacks the label that it spreads over"},
-	{scheduler.Skewed, "would skew its spread"},
-	{scheduler.NoAffinityPartner, "has no pod that its affinity asks for"},
-	{scheduler.AntiAffinity | scheduler.Repelled, "is barred by anti-affinity"},
-}
 
 // addRelief adds the nearest miss and the verified remedies of pods that are Pending in a dump.
 func addRelief(d *draft, f *analysis.Fault) {
 	if m := f.Miss; m != nil {
-		var clauses []string
-		for _, o := range obstacles {
-			if m.Reasons&o.reasons != 0 {
-				clauses = append(clauses, o.clause)
-			}
-		}
+		clauses := m.Reasons.Clauses()
 		if len(m.Lacks) > 0 {
 			clauses = append(clauses, "lacks "+amounts(m.Lacks))
 		} else if len(clauses) > 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -13,43 +14,73 @@ import (
 // admission is the scenario of what the API server refuses.
 const admission = "admission"
 
-// mostLocated bounds the related places whose lines are looked up.
-const mostLocated = 12
-
 // pass is one rule's look at one unit. Rules share nothing that changes.
 type pass struct {
 	*cluster.Cluster
+	// overBase is the unit applied over its base, or nil.
+	overBase *cluster.Cluster
 	options  Options
 	analysis *analysis.Analysis
-	doubts   doubts
 	rule     *rule
-	// faults are those that the rule speaks for.
-	faults   []*analysis.Fault
-	findings []Finding
+	// faults are those that are this rule's to word.
+	faults []*analysis.Fault
+	// reported are the findings of the rule's check.
+	reported []finding.Finding
 }
 
-// run words the rule's faults, and then lets it give its advice. The severity
-// and the scenario of a fault are not the rule's to choose.
-func (p *pass) run() {
-	for _, f := range p.faults {
-		if p.rule.word != nil {
-			d := p.rule.word(p, f)
-			d.severity, d.scenario, d.fault, d.scheduler = f.Severity, cmp.Or(
-				d.scenario,
-				f.Event.String(),
-			), f, f.Scheduler
-			d.size = f.Size
-			if f.Contradicted {
-				d.message += "; the pods that run already keep their place, so this bites once they must move"
-			}
-			addRelief(&d, f)
-			p.addUpgrade(&d, f)
-			p.report(d)
+// newPasses returns a pass for each rule of the catalogue, and gives each fault to one of them.
+func newPasses(model assumption.Model, found *analysis.Analysis, options Options) (passes []*pass) {
+	faults := map[*rule][]*analysis.Fault{}
+	for i := range found.Faults {
+		r := speakerOf(&found.Faults[i])
+		faults[r] = append(faults[r], &found.Faults[i])
+	}
+	for _, group := range catalogue {
+		for _, r := range group.rules {
+			passes = append(passes, &pass{
+				Cluster:  model.Cluster,
+				overBase: model.OverBase,
+				options:  options,
+				analysis: found,
+				rule:     r,
+				faults:   faults[r],
+			})
 		}
 	}
-	if p.rule.check != nil && !p.Live && (p.analysis.Played > 0 || !p.rule.needsInventory) {
+	return passes
+}
+
+// wordFaults puts the rule's faults into words. Their severity, scenario and assumption are not the rule's to choose.
+func (p *pass) wordFaults() (findings []finding.Finding) {
+	if p.rule.word == nil {
+		return nil
+	}
+	for _, fault := range p.faults {
+		d := p.rule.word(p, fault)
+		d.severity = fault.Severity
+		d.scenario = cmp.Or(d.scenario, fault.Event.String())
+		d.fault = fault
+		d.scheduler = fault.Scheduler
+		d.size = fault.Size
+		if fault.Contradicted {
+			d.message += "; the pods that run already keep their place, so this bites once they must move"
+		}
+		addRelief(&d, fault)
+		p.addUpgrade(&d, fault)
+		f := p.finish(d)
+		assume(&f, fault.Assumption)
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// checkManifests runs the rule's check, if it has one that applies.
+func (p *pass) checkManifests() []finding.Finding {
+	lacksInventory := p.rule.needsInventory && p.analysis.Played == 0
+	if p.rule.check != nil && !p.Live && !lacksInventory {
 		p.rule.check(p)
 	}
+	return p.reported
 }
 
 // spot is a field of an object, and a few words about it.
@@ -73,47 +104,53 @@ type draft struct {
 	proposals       []finding.Proposal
 }
 
-func (p *pass) report(d draft) {
-	about := d.at.object.Ref
+// report is for a rule's check.
+func (p *pass) report(d draft) { p.reported = append(p.reported, p.finish(d)) }
+
+func (p *pass) finish(d draft) finding.Finding {
+	subject := d.at.object.Ref
 	p.followLoans(&d)
-	f := Finding{
-		Rule: p.rule.id, Severity: d.severity, Message: d.message, Remedy: d.remedy, Scenario: d.scenario, Unit: p.Unit,
-		Object: about, Field: d.at.field.String(), Location: source.Location{Path: d.at.object.Origin.File()},
-		Label: d.at.label, Scheduler: d.scheduler, Size: d.size,
+	f := finding.Finding{
+		Rule:        p.rule.id,
+		Severity:    cmp.Or(d.severity, p.rule.severities[0]),
+		Message:     d.message,
+		Remedy:      d.remedy,
+		Scenario:    d.scenario,
+		Targets:     targetsOf(d.fault),
+		Unit:        p.Unit,
+		Object:      subject,
+		Field:       d.at.field.String(),
+		Location:    source.Location{Path: d.at.object.Origin.File()},
+		Label:       d.at.label,
+		Scheduler:   d.scheduler,
+		Size:        d.size,
+		Proposals:   d.proposals,
+		SharedCause: p.rule.sharedCause,
+		Unlocated:   &finding.FieldRefs{At: finding.FieldRef{In: d.at.object.Origin, Field: d.at.field}},
 	}
-	if f.Severity == "" {
-		f.Severity = p.rule.severities[0]
-	}
-	if d.fault != nil && len(d.fault.Targets) > 1 {
-		f.Targets = d.fault.Targets
-	}
-	var related []spot
 	for _, other := range d.related {
 		if other.object != nil {
-			related = append(related, other)
 			f.Related = append(f.Related, finding.Related{Message: other.label, Object: other.object.Ref})
+			f.Unlocated.Related = append(
+				f.Unlocated.Related,
+				finding.FieldRef{In: other.object.Origin, Field: other.field},
+			)
 		}
 	}
-	f.Proposals = d.proposals
-	f.SharedCause = p.rule.sharedCause
-	p.doubts.weigh(&f)
-	if p.options.Keep != nil && !p.options.Keep(&f) {
-		return
+	return f
+}
+
+// targetsOf lists the nodes or zones of a fault that has several. Its scenario names a single one.
+func targetsOf(fault *analysis.Fault) []string {
+	switch {
+	case fault == nil:
+		return nil
+	case len(fault.AllTargets) > 1:
+		return fault.AllTargets
+	case len(fault.Targets) > 1:
+		return fault.Targets
 	}
-	if d.fault != nil && len(d.fault.Targets) == 1 {
-		if all := p.analysis.TargetsOf(d.fault); len(all) > 1 {
-			f.Targets = all
-		}
-	}
-	for i, other := range related[:min(len(related), mostLocated)] {
-		if other.object.Origin != nil {
-			f.Related[i].Location, _ = other.object.Origin.Locate(other.field)
-		}
-	}
-	var through []finding.Related
-	f.Location, through = d.at.object.Origin.Locate(d.at.field)
-	f.Related = append(f.Related, through...)
-	p.findings = append(p.findings, f)
+	return nil
 }
 
 // followLoans points a draft at the object that a borrowed template is written in.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -56,11 +55,11 @@ func consequence(f *analysis.Fault) string {
 	if len(f.Rivals) > 0 {
 		return oneOf(
 			f,
-		) + map[bool]string{true: " will have", false: " has"}[f.Severity == finding.Error] + " pods that stay Pending"
+		) + map[bool]string{true: " will have", false: " has"}[f.Proved] + " pods that stay Pending"
 	}
 	if w.Live && f.Event.Kind == scenario.Applied {
 		verb = text.Plural(f.Size, "is", "are")
-	} else if f.Severity == finding.Error {
+	} else if f.Proved {
 		verb = "will stay"
 	}
 	words := fmt.Sprintf("%s %s Pending", suffering(f), verb)

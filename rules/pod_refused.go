@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -45,7 +44,7 @@ func wordQuota(p *pass, f *analysis.Fault) draft {
 	d := draft{at: replicasOf(w), scenario: admission, related: allNamed(f.Rivals, "takes from the same quota"),
 		remedy: fmt.Sprintf("raise %s in the quota, or ask for less", limit.Name)}
 	pods, verb := suffering(f), "refuses"
-	if f.Severity == finding.Error {
+	if f.Proved {
 		verb = "will refuse"
 	}
 	if len(f.Rivals) > 0 {

@@ -11,8 +11,10 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -33,7 +35,7 @@ func check(t fixture.T, manifests, nodes string, options rules.Options) rules.Re
 }
 
 // concerns lists a finding's object and those related to it.
-func concerns(f rules.Finding) []finding.Object {
+func concerns(f finding.Finding) []finding.Object {
 	objects := []finding.Object{f.Object}
 	for _, related := range f.Related {
 		objects = append(objects, related.Object)
@@ -46,7 +48,7 @@ func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
 		errors := slices.DeleteFunc(
-			analysis.Of(c, scenario.Options{}).Faults,
+			analysis.Of(&assumption.Models{Assumed: assumption.Model{Cluster: c}}, analysis.Options{}).Faults,
 			func(f analysis.Fault) bool { return f.Severity != finding.Error },
 		)
 		daemons := len(
@@ -60,7 +62,7 @@ func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 				rapid.Permutation(c.Workloads[:daemons]).Draw(t, "daemons"),
 				rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"),
 			)
-			s := scenario.Apply(c.WithWorkloads(order), scenario.Options{Seed: seed})
+			s := scenario.Apply(c.WithWorkloads(order), scheduler.Options{Seed: seed})
 			for _, f := range errors {
 				if !borneOut(s, f) {
 					t.Fatalf(
@@ -97,8 +99,8 @@ func borneOut(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
 	return harmed
 }
 
-func encoded(t *rapid.T, findings []rules.Finding) string {
-	data, err := json.MarshalIndent(append([]rules.Finding{}, findings...), "", " ")
+func encoded(t *rapid.T, findings []finding.Finding) string {
+	data, err := json.MarshalIndent(append([]finding.Finding{}, findings...), "", " ")
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -125,16 +127,10 @@ func TestTurningARuleOffRemovesItsFindingsAndNoOther(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
 		all := check(t, random.Manifests(), nodes, rules.Options{}).Findings
-		for _, spoken := range slices.CompactFunc(slices.Clone(all), func(a, b rules.Finding) bool { return a.Rule == b.Rule }) {
+		for _, spoken := range slices.CompactFunc(slices.Clone(all), func(a, b finding.Finding) bool { return a.Rule == b.Rule }) {
 			want := encoded(
 				t,
-				slices.DeleteFunc(slices.Clone(all), func(f rules.Finding) bool { return f.Rule == spoken.Rule }),
-			)
-			dropped := check(
-				t,
-				random.Manifests(),
-				nodes,
-				rules.Options{Keep: func(f *rules.Finding) bool { return f.Rule != spoken.Rule }},
+				slices.DeleteFunc(slices.Clone(all), func(f finding.Finding) bool { return f.Rule == spoken.Rule }),
 			)
 			place := slices.Index(ids(), spoken.Rule)
 			restore := rules.ShuffleCatalogue(
@@ -142,10 +138,8 @@ func TestTurningARuleOffRemovesItsFindingsAndNoOther(t *testing.T) {
 			)
 			absent := check(t, random.Manifests(), nodes, rules.Options{})
 			restore()
-			for _, got := range []rules.Result{dropped, absent} {
-				if diff := cmp.Diff(want, encoded(t, got.Findings)); diff != "" {
-					t.Fatalf("without %s, want (-) and got (+):\n%s", spoken.Rule, diff)
-				}
+			if diff := cmp.Diff(want, encoded(t, absent.Findings)); diff != "" {
+				t.Fatalf("without %s, want (-) and got (+):\n%s", spoken.Rule, diff)
 			}
 		}
 	})
@@ -170,7 +164,7 @@ func TestEveryHarmIsReported(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		findings := check(t, random.Manifests(), random.Nodes, rules.Options{}).Findings
-		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
+		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scheduler.Options{})
 		for _, definition := range scenario.Definitions {
 			kind := definition.Kind
 			for _, event := range s.Events(kind) {
@@ -184,7 +178,7 @@ func TestEveryHarmIsReported(t *testing.T) {
 						if hurt &&
 							!slices.ContainsFunc(
 								findings,
-								func(f rules.Finding) bool { return covers(f, run.Ref, kind) },
+								func(f finding.Finding) bool { return covers(f, run.Ref, kind) },
 							) {
 							t.Fatalf("%s suffers in %s, and no finding says so", run.Ref, event)
 						}

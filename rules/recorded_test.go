@@ -19,7 +19,7 @@ func kindOf(name string) scenario.Kind {
 
 // covers reports whether a finding tells of harm to an object in a scenario.
 // One about admission or apply stands for all that follow.
-func covers(f rules.Finding, object finding.Object, kind scenario.Kind) bool {
+func covers(f finding.Finding, object finding.Object, kind scenario.Kind) bool {
 	said := kindOf(f.Scenario)
 	return slices.Contains(concerns(f), object) && (kind.Outage() || f.Severity != finding.Note) &&
 		(said == "admission" || said == scenario.Applied || said == kind || said.Outage() && kind.Outage() || said.Evicts() && kind.Evicts())
@@ -123,7 +123,7 @@ func TestReportedFaultsDrawTheirRuleAndTheirRemediesDoNot(t *testing.T) {
 		findings := check(t, string(c.Manifests), string(c.Nodes), rules.Options{}).Findings
 		if speaks := slices.ContainsFunc(
 			findings,
-			func(f rules.Finding) bool { return f.Rule == causes[name] },
+			func(f finding.Finding) bool { return f.Rule == causes[name] },
 		); speaks == fixed {
 			t.Errorf("%s: whether %q speaks is %t", c.Name, causes[name], speaks)
 		}

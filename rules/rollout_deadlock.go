@@ -50,7 +50,7 @@ strategy: #+
 			}
 		}
 		d, verb := p.explainStall(w, c), "hangs"
-		if f.Severity == finding.Error {
+		if f.Proved {
 			verb = "will hang"
 		}
 		if c.Term != nil && c.TermOwner == w && w.Set != nil && w.Set.AvoidsStable != nil &&

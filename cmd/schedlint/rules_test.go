@@ -15,7 +15,7 @@ import (
 func TestTheExampleOfUnusedIgnore(t *testing.T) {
 	t.Chdir(t.TempDir())
 	all := rules.All()
-	example := all[slices.IndexFunc(all, func(r rules.Rule) bool { return r.ID == finding.UnusedIgnore })].Example
+	example := all[slices.IndexFunc(all, func(r finding.Rule) bool { return r.ID == finding.UnusedIgnore })].Example
 	for manifest, want := range map[string]bool{example.Failing: true, example.Corrected: false} {
 		var report strings.Builder
 		a := &app{name: "schedlint", stdin: strings.NewReader(manifest), stdout: &report, stderr: io.Discard}
@@ -41,7 +41,7 @@ func TestOneEditMendsTheseExamples(t *testing.T) {
 	all := rules.All()
 	for _, id := range mendable {
 		t.Chdir(t.TempDir())
-		example := all[slices.IndexFunc(all, func(r rules.Rule) bool { return r.ID == id })].Example
+		example := all[slices.IndexFunc(all, func(r finding.Rule) bool { return r.ID == id })].Example
 		must(t, os.WriteFile("app.yaml", []byte(example.Failing), 0o600))
 		args := []string{"app.yaml", "--min-severity", "note", "--format", "short"}
 		if example.Inventory != "" {

@@ -48,6 +48,8 @@ type Finding struct {
 	// Fix is set only when fixes were asked for and one was verified.
 	Fix *Fix `json:"fix,omitempty"`
 
+	// Unlocated is set until Locate has been called. Location then has only its path.
+	Unlocated *FieldRefs `json:"-"`
 	// Proposals are edits that may mend it, the preferred one first. They are not yet verified.
 	Proposals []Proposal `json:"-"`
 	// SharedCause is equal for findings that are shown as one. It reads on from their

@@ -76,7 +76,7 @@ func (l *linter) checkInBase(c *comparison, units []*manifest.Unit) []finding.Fi
 	parallel.Each(len(units), l.progress("Checking the base"), func(i int) {
 		ignores := newIgnoreSet(c.base.Config, units[i])
 		// If the check fails, the unit's findings count as new.
-		result, _ := old.checkUnit(units[i], nil, func(f *finding.Finding) bool {
+		result, _ := old.checkUnit(units[i], func(f *finding.Finding) bool {
 			c.note(units[i], f, ignores)
 			return false
 		})

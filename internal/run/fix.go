@@ -72,7 +72,7 @@ func (l *linter) project() fix.Project {
 		},
 		Check: func(unit *manifest.Unit) (all, wanted []finding.Finding) {
 			ignores := newIgnoreSet(l.Config, unit)
-			_, err := l.checkUnit(unit, nil, func(f *finding.Finding) bool {
+			_, err := l.checkUnit(unit, func(f *finding.Finding) bool {
 				own := f.Severity
 				if s.decide(f, ignores) == shown {
 					wanted = append(wanted, *f)

@@ -89,18 +89,15 @@ type linter struct {
 	result LintResult
 }
 
-func (l *linter) checkUnit(
-	unit *manifest.Unit,
-	onlyCounts func(rule string) bool,
-	keep func(*finding.Finding) bool,
-) (result rules.Result, err error) {
+// checkUnit returns the findings that keep lets through, with their lines.
+func (l *linter) checkUnit(unit *manifest.Unit, keep func(*finding.Finding) bool) (result rules.Result, err error) {
 	c := l.clusterOf(unit)
 	var progress func(done, total int)
 	if len(l.loaded.Units) == 1 {
 		progress = l.progress("Playing scenarios")
 	}
 	err = guarded(func() error {
-		result, err = rules.Check(unit, rules.Options{
+		result, err = rules.Find(unit, rules.Options{
 			Inventory:    c.inventory,
 			Base:         l.before(unit),
 			KubeVersion:  c.stated,
@@ -109,12 +106,16 @@ func (l *linter) checkUnit(
 			Policy:       l.Config.Policy,
 			Sidecars:     l.Config.Sidecars,
 			MaxTiers:     l.Config.Rules[config.TiersRule].Max,
-			OnlyCounts:   onlyCounts,
-			Keep: func(f *finding.Finding) bool {
-				f.Unit = unit.Name()
-				return keep(f)
-			},
 		})
+		var kept []finding.Finding
+		for _, f := range result.Findings {
+			f.Unit = unit.Name()
+			if keep(&f) {
+				f.Locate()
+				kept = append(kept, f)
+			}
+		}
+		result.Findings = kept
 		return err
 	})
 	return result, err
@@ -141,8 +142,7 @@ func (l *linter) checkEach(
 	parallel.Each(len(units), l.progress(stage), func(i int) {
 		c := &checked[i]
 		c.ignores = newIgnoreSet(l.Config, units[i])
-		onlyCounts := func(rule string) bool { return s.onlyCounts(rule, units[i], c.ignores) }
-		c.Result, c.err = l.checkUnit(units[i], onlyCounts, func(f *finding.Finding) bool {
+		c.Result, c.err = l.checkUnit(units[i], func(f *finding.Finding) bool {
 			f.Fix = l.suggestions[fix.KeyOf(*f)]
 			return counts(f) && s.keep(f, c.ignores)
 		})
@@ -213,7 +213,6 @@ func (l *linter) gather(unit *manifest.Unit, result rules.Result) {
 	out.Skipped = append(out.Skipped, result.Skipped...)
 	out.Summary.Workloads += result.Workloads
 	out.Summary.Scenarios += result.Scenarios
-	out.Summary.Hidden += result.Counted
 	for _, remark := range result.Remarks {
 		if len(l.loaded.Units) > 1 {
 			remark = unit.Name() + ": " + remark

@@ -95,15 +95,6 @@ func (s *sieve) decide(f *finding.Finding, ignores *ignoreSet) fate {
 	return shown
 }
 
-// onlyCounts reports whether each note of a rule in a unit is hidden, and counts as one, whatever it says.
-func (s *sieve) onlyCounts(rule string, unit *manifest.Unit, ignores *ignoreSet) bool {
-	if s.compared != nil || s.Baseline != nil && s.Baseline.Names(rule) || ignores.names(rule) {
-		return false
-	}
-	note := finding.Finding{Rule: rule, Severity: finding.Note}
-	return s.decide(&note, ignores) == hidden && !s.fails(&note) && !s.overlapping()[unit]
-}
-
 func (s *sieve) fails(f *finding.Finding) bool {
 	return s.FailOn != config.Never && f.Severity.AtLeast(s.FailOn)
 }

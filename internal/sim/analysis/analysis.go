@@ -1,68 +1,101 @@
-// Package analysis plays the events, proves the bounds, and returns each fault
-// of a unit once, with its causes and its certainty. Rules only word them.
+// Package analysis plays the events, proves the bounds, and returns each fault of a unit
+// once, finished: with its causes, its severity and what it assumes. Rules only word them.
 package analysis
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// Analysis is what goes wrong with one unit. Nothing that a rule can see of it changes.
+// Analysis is what goes wrong with one unit. It does not change once Of has returned it.
 type Analysis struct {
 	Faults []Fault
-	// Counted is how many notes CountsNotes has left out of Faults.
-	Counted int
-	// Played counts the scenarios; it is 0 without an inventory.
+	// Played counts the scenarios. It is 0 without an inventory.
 	Played int
 	// Added holds the most nodes that autoscalers add in each kind of scenario,
 	// beyond those that applying takes.
 	Added map[scenario.Kind][]*cluster.Node
-	// Halts are where upgrades stop for a reason that is no fault of its own.
+	// Halts are where upgrades stop for a reason that is no fault of the unit.
 	Halts []*scenario.Blockage
-
-	// Change is the model of the unit over its base, or nil.
-	Change *cluster.Cluster
+	// Change is what differs from the base, if there is one.
+	Change outcome.UnitChange
 
 	cluster *cluster.Cluster
 	// sim is in its applied state. It is nil without an inventory.
-	sim   *scenario.Simulation
-	harms []*harm
-	// abridged is set if events may have been cut short, and completed holds the kinds that have been played again.
-	abridged    bool
-	completed   map[scenario.Kind]bool
-	countsNotes bool
-	quotas      *quotas
-	ground      *ground
+	sim    *scenario.Simulation
+	harms  []*harm
+	quotas *quotas
+	ground *ground
+}
+
+// Options say how the events are played. None of them changes the result.
+type Options struct {
+	// Exhaustive takes no shortcut.
+	Exhaustive bool
+	// Progress, if set, is told of each scenario that has been played, from any goroutine.
+	Progress func(done, total int)
+
+	// onlyErrors leaves out the events of nodes, zones and pools, which take most of the time and prove nothing.
+	onlyErrors bool
 }
 
 // Of analyses a unit. Without an inventory it finds what fails on any cluster.
-func Of(c *cluster.Cluster, options scenario.Options) *Analysis { return of(c, options, true) }
+func Of(models *assumption.Models, options Options) *Analysis {
+	a := analyse(models.Assumed, options)
+	a.addAssumptions(models)
+	return a
+}
 
-// ErrorsOf is Of without the events of nodes and zones, which take most of the
-// time and prove nothing.
-func ErrorsOf(c *cluster.Cluster) *Analysis { return of(c, scenario.Options{}, false) }
+// ErrorsOf finds the faults that are certain in one model. Of the others, it may miss some.
+func ErrorsOf(model assumption.Model) *Analysis { return analyse(model, Options{onlyErrors: true}) }
 
-func of(c *cluster.Cluster, options scenario.Options, everyEvent bool) *Analysis {
-	a := &Analysis{cluster: c, countsNotes: options.CountsNotes}
+func analyse(model assumption.Model, options Options) *Analysis {
+	c := model.Cluster
+	a := &Analysis{cluster: c}
 	if c.HasInventory && len(c.Workloads) > 0 {
-		a.sim = scenario.Apply(c, options)
-		a.playEvents(options, everyEvent)
+		a.sim = scenario.Apply(c, scheduler.Options{Exhaustive: options.Exhaustive})
+		a.playEvents(options)
 	}
 	if c.Live {
 		a.Faults = a.liveFaults()
-		return a
+	} else {
+		a.Faults = a.manifestFaults()
 	}
+	if model.OverBase != nil {
+		a.addChange(model.OverBase)
+		a.Change = a.summarise(model.OverBase)
+	}
+	for i := range a.Faults {
+		a.Faults[i].Proved = a.Faults[i].Severity == finding.Error
+	}
+	return a
+}
+
+// manifestFaults are those of a unit that is applied to the cluster.
+func (a *Analysis) manifestFaults() []Fault {
 	a.quotas = a.newQuotas()
 	a.ground = a.newGround()
 	refused := a.quotaFaults()
 	pending := a.pendingFaults()
 	budgets := a.budgetFaults()
-	a.Faults = slices.Concat(refused, pending, budgets, a.rolloutFaults(refused, pending), a.drainFaults(budgets),
-		a.outageFaults(budgets), a.preemptionFaults(), a.spreadingFaults(pending))
-	return a
+	return slices.Concat(
+		refused,
+		pending,
+		budgets,
+		a.rolloutFaults(refused, pending),
+		a.drainFaults(budgets),
+		a.outageFaults(budgets),
+		a.preemptionFaults(),
+		a.spreadingFaults(pending),
+	)
 }
 
 // ShareDomain reports whether pods of two workloads were placed in one domain of a key.
@@ -104,11 +137,11 @@ func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
 	if a.sim == nil || a.sim.RunOf(w).PodInfo() == nil {
 		return nil
 	}
-	eligible := a.sim.Scheduler.Eligibility(a.sim.RunOf(w).PodInfo())
+	eligible := a.sim.Scheduler.View(a.sim.RunOf(w).PodInfo()).Eligibility()
 	for _, node := range eligible.Nodes {
 		if !node.Added {
 			nodes = append(nodes, node.Node)
 		}
 	}
-	return append(nodes, eligible.Shapes...)
+	return append(nodes, eligible.Templates...)
 }

@@ -87,7 +87,7 @@ func checkScenes(t *testing.T, scenes map[string]scene) {
 	t.Helper()
 	for name, s := range scenes {
 		var got []verdict
-		for _, f := range Of(fixture.Cluster(t, s.manifests, s.nodes), scenario.Options{}).Faults {
+		for _, f := range analyseCluster(fixture.Cluster(t, s.manifests, s.nodes), Options{}).Faults {
 			if f.Event.Kind != scenario.Applied || f.Effect != Pending && f.Effect != Refused {
 				continue
 			}

@@ -74,7 +74,7 @@ func overrule(diagnosis, bound Cause) []Cause {
 func (a *Analysis) sites(run *scenario.Run) []site {
 	s := a.sim.Scheduler
 	mounts := a.sharedMounts(run)
-	eligible := s.Eligibility(run.PodInfo())
+	eligible := s.View(run.PodInfo()).Eligibility()
 	var sites []site
 	for _, node := range eligible.Nodes {
 		if !node.Added && hasKeys(run.Pod, node.Node) &&
@@ -82,7 +82,7 @@ func (a *Analysis) sites(run *scenario.Run) []site {
 			sites = append(sites, site{node.Node, &a.ground.room[node.Index], 1})
 		}
 	}
-	for _, shape := range eligible.Shapes {
+	for _, shape := range eligible.Templates {
 		if hasKeys(run.Pod, shape) {
 			sites = append(sites, site{shape, &shape.Allocatable, shape.Pool.Room})
 		}

@@ -73,7 +73,7 @@ func (a *Analysis) domains(run *scenario.Run, spread *cluster.Spread) map[string
 		})
 		switch {
 		case lacksKey:
-		case spread.HonorsAffinity() && !a.sim.Scheduler.Selects(run.PodInfo(), node):
+		case spread.HonorsAffinity() && !a.sim.Scheduler.View(run.PodInfo()).Selects(node):
 		case spread.HonorsTaints() && run.Pod.Untolerated(node.Spec.Taints) != nil:
 		default:
 			domains[node.Labels[spread.Key()]] = 0

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
@@ -39,7 +38,10 @@ func TestTightest(t *testing.T) {
 		"or other pods count too":             {pod: spread(""), nodes: nodes + fmt.Sprintf(resident, "web"), reason: NoRoom, most: 13},
 		"or each revision counts alone":       {pod: spread("matchLabelKeys: [pod-template-hash],"), nodes: nodes, across: true, reason: NoRoom, most: 16},
 	} {
-		a := Of(fixture.Cluster(t, fixture.Workload("Deployment", "web", "1", "", c.pod), c.nodes), scenario.Options{})
+		a := analyseCluster(
+			fixture.Cluster(t, fixture.Workload("Deployment", "web", "1", "", c.pod), c.nodes),
+			Options{},
+		)
 		if got := a.tightest(a.sim.Runs[0], c.across); got.Reason != c.reason || got.Bound.Most != c.most {
 			t.Errorf(
 				"%s: got reason %d and %d pods, want reason %d and %d",

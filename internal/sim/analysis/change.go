@@ -6,19 +6,19 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// AddChange plays the step from the base, on its own model, and adds what goes
+// addChange plays the step from the base, on its own model, and adds what goes
 // wrong. It takes the certainty from faults that the running pods contradict.
-func (a *Analysis) AddChange(c *cluster.Cluster) {
+func (a *Analysis) addChange(c *cluster.Cluster) {
 	// Over nothing, the change is the same as applying.
-	a.Change = c
 	if a.sim == nil || len(c.Formers()) == 0 {
 		return
 	}
-	sim := scenario.Apply(c, scenario.Options{})
+	sim := scenario.Apply(c, scheduler.Options{})
 	event := scenario.Event{Kind: scenario.Change}
-	p := newPlayer(sim, scenario.Options{})
+	p := newPlayer(sim, Options{})
 	pending := map[*scenario.Run]int{}
 	for run := range p.short {
 		pending[run] = sim.Pending(run)

@@ -35,7 +35,7 @@ func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 	e.usable = without(e.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
 	e.roomy = without(e.usable, scheduler.NoRoom)
 	if pod.Pin == nil {
-		e.shapes = sim.Scheduler.Eligibility(pod.PodInfo).Shapes
+		e.shapes = sim.Scheduler.View(pod.PodInfo).Eligibility().Templates
 	}
 	e.Capped = len(e.shapes) > 0
 	e.Reason = e.cause()
@@ -106,14 +106,16 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 func (e *examination) staticCause() Reason {
 	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
 	for _, shape := range e.sim.Cluster.Shapes() {
-		if e.sim.Scheduler.SelectsShape(e.pod.PodInfo, shape) && len(selected) == 0 {
+		if e.sim.Scheduler.View(e.pod.PodInfo).SelectsTemplate(shape) && len(selected) == 0 {
 			e.Taint = *e.pod.Untolerated(shape.Spec.Taints)
 			e.Node = shape
 			return Tainted
 		}
 	}
 	if len(selected) == 0 {
-		wasThere := func(n *scheduler.Node) bool { return !n.Added && e.sim.Scheduler.SelectsShape(e.pod.PodInfo, n.Node) }
+		wasThere := func(n *scheduler.Node) bool {
+			return !n.Added && e.sim.Scheduler.View(e.pod.PodInfo).SelectsTemplate(n.Node)
+		}
 		if slices.ContainsFunc(e.sim.Scheduler.Nodes(), wasThere) {
 			return Closed
 		}

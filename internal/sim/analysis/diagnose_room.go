@@ -66,7 +66,7 @@ func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
 	}
 	for _, run := range e.sim.Runs {
 		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live &&
-			e.sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
+			e.sim.Scheduler.View(run.PodInfo()).AllowsTemplate(shape) {
 			daemons.Add(&run.Pod.Requests, 1)
 		}
 	}

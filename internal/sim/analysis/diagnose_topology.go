@@ -114,11 +114,11 @@ func (e *examination) findUnusable(state scheduler.SpreadState) bool {
 	s := e.sim.Scheduler
 	for _, domain := range emptiest(state) {
 		nodes := state.Domains[domain]
-		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.Welcomes(e.pod.PodInfo, n) }) {
+		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.View(e.pod.PodInfo).Allows(n) }) {
 			continue
 		}
 		e.Domain, e.Node = domain, nodes[0].Node
-		if taint := e.pod.Untolerated(nodes[0].Taints()); taint != nil && s.Selects(e.pod.PodInfo, nodes[0]) {
+		if taint := e.pod.Untolerated(nodes[0].Taints()); taint != nil && s.View(e.pod.PodInfo).Selects(nodes[0]) {
 			e.Taint = *taint
 		} else {
 			e.Unselected = true

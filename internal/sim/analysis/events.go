@@ -4,9 +4,11 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // harm is a fault as the simulation shows it, before it is weighed. It has the
@@ -24,18 +26,14 @@ type harm struct {
 	total bool
 }
 
-// player plays every scenario over every node and zone, and folds equal results.
+// player plays events on one simulation, and folds equal results.
 type player struct {
-	sim        *scenario.Simulation
-	exhaustive bool
-	lookout    *lookout
-	harms      []*harm
-	halts      []*scenario.Blockage
-	added      map[scenario.Kind][]*cluster.Node
-	// told holds the preemptions that have been met. If sought is set, only the targets of those are wanted.
-	told, sought map[preemptionStory]bool
-	// counts is set if it matters only whether a preemption happens, and not where or how it ends.
-	counts bool
+	sim *scenario.Simulation
+	// earlyExit is nil if every event is played to its end.
+	earlyExit *earlyExit
+	harms     []*harm
+	halts     []*scenario.Blockage
+	added     map[scenario.Kind][]*cluster.Node
 	// short holds the workloads that lack pods once the unit is applied.
 	short  map[*scenario.Run]bool
 	before map[*scenario.Run]history
@@ -53,109 +51,128 @@ type foldKey struct {
 	below, hasRoom, down, broke bool
 }
 
-func (a *Analysis) playEvents(options scenario.Options, everyEvent bool) {
-	players := []*player{newPlayer(a.sim, options)}
-	// A lookout saves more by knowing what earlier events have told.
-	if everyEvent && a.sim.IsLarge() && players[0].lookout == nil {
-		players = append(players, nil)
-	}
-	lanes := make([][]scenario.Event, len(players))
-	a.Played = 1
-	a.abridged = players[0].lookout != nil
-	a.completed = map[scenario.Kind]bool{}
-	for _, definition := range scenario.Definitions[1:] {
-		// Bounds are proved on the first simulation. Otherwise the two get about the same work.
-		lane := 0
-		if definition.Kind.Outage() && definition.Kind != scenario.FailNode {
-			lane = len(lanes) - 1
-		}
-		if events := a.sim.Events(definition.Kind); everyEvent || definition.Scope == "" {
-			lanes[lane] = append(lanes[lane], events...)
-			a.Played = a.Played + len(events)
-		}
-	}
+// playEvents plays every scenario over every node, zone and pool.
+func (a *Analysis) playEvents(options Options) {
+	shares := a.shareEvents(options)
+	a.Played = 1 + len(slices.Concat(shares...))
+	players := make([]*player, len(shares))
 	var played atomic.Int64
-	parallel.Each(len(lanes), nil, func(i int) {
-		if players[i] == nil {
-			players[i] = newPlayer(scenario.Apply(a.cluster, options), options)
-			players[i].harms = nil
+	parallel.Each(len(shares), nil, func(i int) {
+		if i == 0 {
+			players[i] = newPlayer(a.sim, options)
+		} else {
+			players[i] = newPlayer(
+				scenario.Apply(a.cluster, scheduler.Options{Exhaustive: options.Exhaustive}),
+				options,
+			)
+			players[i].harms = nil // The first player has those of applying.
 		}
-		for _, event := range players[i].lookout.order(lanes[i]) {
+		for _, event := range shares[i] {
 			players[i].play(event)
 			if options.Progress != nil {
-				options.Progress(int(played.Add(1))+1, a.Played)
+				options.Progress(1+int(played.Add(1)), a.Played)
 			}
 		}
 	})
+
 	a.Added = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
 	a.Halts = players[0].halts
 	for _, definition := range scenario.Definitions {
+		isOfKind := func(h *harm) bool { return h.Event.Kind == definition.Kind }
 		for _, p := range players {
 			if len(p.added[definition.Kind]) > 0 {
 				a.Added[definition.Kind] = p.added[definition.Kind]
 			}
-			a.harms = append(
-				a.harms,
-				slices.DeleteFunc(
-					slices.Clone(p.harms),
-					func(h *harm) bool { return h.Event.Kind != definition.Kind },
-				)...)
+			a.harms = append(a.harms, lists.Filter(p.harms, isOfKind)...)
 		}
 	}
 }
 
+// shareEvents divides the events of a large cluster between two simulations, which get about the
+// same work. The first has all that bounds are proved on.
+func (a *Analysis) shareEvents(options Options) [][]scenario.Event {
+	var first, second []scenario.Event
+	for _, definition := range scenario.Definitions {
+		kind := definition.Kind
+		switch {
+		case kind == scenario.Applied, options.onlyErrors && definition.Scope != "":
+			continue
+		case kind.Outage() && kind != scenario.FailNode && a.sim.IsLarge():
+			second = append(second, a.sim.Events(kind)...)
+		default:
+			first = append(first, a.sim.Events(kind)...)
+		}
+	}
+	if len(second) == 0 {
+		return [][]scenario.Event{first}
+	}
+	return [][]scenario.Event{first, second}
+}
+
 // newPlayer starts with the harms of applying.
-func newPlayer(sim *scenario.Simulation, options scenario.Options) *player {
+func newPlayer(sim *scenario.Simulation, options Options) *player {
 	p := &player{
-		sim:        sim,
-		exhaustive: options.Exhaustive,
-		counts:     options.CountsNotes,
-		added:      map[scenario.Kind][]*cluster.Node{},
-		told:       map[preemptionStory]bool{},
-		short:      map[*scenario.Run]bool{},
-		before:     map[*scenario.Run]history{},
-		folded:     map[foldKey]*harm{},
+		sim:    sim,
+		added:  map[scenario.Kind][]*cluster.Node{},
+		short:  map[*scenario.Run]bool{},
+		before: map[*scenario.Run]history{},
+		folded: map[foldKey]*harm{},
 	}
 	for _, run := range sim.Runs {
 		p.observe(scenario.Event{Kind: scenario.Applied}, run, false)
 		if sim.Short(run) {
 			p.short[run] = true
 		}
-		p.before[run] = history{len(run.Losses), len(run.Victims)}
+		p.before[run] = history{losses: len(run.Losses), victims: len(run.Victims)}
 	}
 	if !options.Exhaustive {
-		p.lookout = newLookout(p)
+		p.earlyExit = newEarlyExit(sim)
 	}
 	return p
 }
 
 func (p *player) play(event scenario.Event) {
-	sim, added := p.sim, len(p.sim.Added())
-	enough, needless := p.lookout.watch(event)
-	if needless || event.Kind == scenario.UpgradePool && !p.exhaustive && sim.UpgradesSmoothly(event) {
-		return
-	}
-	total := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+added
+	sim := p.sim
+	addedBefore := len(sim.Added())
+	losesAllNodes := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+addedBefore
 	sim.WhatIf(func() {
-		sim.PlayUntil(event, enough)
+		sim.PlayUntil(event, p.earlyExit.testFor(event.Kind))
+		var halt *scenario.Blockage
+		if event.Kind == scenario.UpgradePool {
+			halt = sim.Stuck()
+		}
 		for _, run := range sim.Touched() {
-			// What later events do to one that is short from the start, or whose
-			// replica count is a guess, is no news.
-			// Nor is the state in which an upgrade is left by the one that stops it.
-			halted := event.Kind == scenario.UpgradePool && sim.Stuck() != nil
-			if run.Simulated() && !run.Uncounted &&
-				(!p.short[run] && !halted || run.Undrained != nil && (run.Live || !p.short[run])) {
-				p.observe(event, run, total)
+			if p.isWorthObserving(run, halt != nil) {
+				p.observe(event, run, losesAllNodes)
 			}
 		}
-		if stop := sim.Stuck(); event.Kind == scenario.UpgradePool && stop != nil &&
-			(stop.Workload.Resident || !stop.Workload.Live && p.short[sim.RunOf(stop.Workload)]) {
-			p.halts = append(p.halts, stop)
+		if halt != nil && p.isReportedElsewhere(halt.Workload) {
+			p.halts = append(p.halts, halt)
 		}
-		if len(sim.Added())-added > len(p.added[event.Kind]) {
-			p.added[event.Kind] = sim.AddedNodes()[added:]
+		if len(sim.Added())-addedBefore > len(p.added[event.Kind]) {
+			p.added[event.Kind] = sim.AddedNodes()[addedBefore:]
 		}
 	})
+}
+
+// isReportedElsewhere reports whether a workload that blocks an upgrade is not the unit's, or has a fault of its own.
+func (p *player) isReportedElsewhere(blocker *cluster.Workload) bool {
+	return blocker.Resident || !blocker.Live && p.short[p.sim.RunOf(blocker)]
+}
+
+// isWorthObserving reports whether what an event has done to a workload is a fault of its own.
+func (p *player) isWorthObserving(run *scenario.Run, upgradeHalted bool) bool {
+	switch {
+	case !run.Simulated() || run.Uncounted:
+		return false
+	case p.short[run]:
+		// It has its fault already. In a running cluster, it still matters that it blocks a drain.
+		return run.Live && run.Undrained != nil
+	case upgradeHalted:
+		// The others are only left halfway by the one that blocks the upgrade.
+		return run.Undrained != nil
+	}
+	return true
 }
 
 func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
@@ -237,7 +254,7 @@ func (p *player) record(h harm) {
 	} else if charge, clause := sim.OverQuota(run); charge != nil {
 		h.Causes = []Cause{{Reason: OverQuota, Workload: run.Workload, Quota: charge.Limit, Clause: clause}}
 	}
-	p.folded[key], p.told[storyOf(h.Workload, h.Effect, h.Event.Kind)] = new(h), true
+	p.folded[key] = new(h)
 	p.harms = append(p.harms, p.folded[key])
 }
 

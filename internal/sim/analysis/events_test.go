@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/bench"
@@ -31,7 +31,7 @@ func account(a *Analysis) (lines []string) {
 			f.Severity,
 			f.Event,
 			f.Targets,
-			a.TargetsOf(&f),
+			f.AllTargets,
 			f.Size,
 			f.Desired,
 			f.Running,
@@ -57,32 +57,18 @@ func account(a *Analysis) (lines []string) {
 	return lines
 }
 
-func holdEqual(t fixture.T, c *cluster.Cluster) []Fault {
-	t.Helper()
-	plain := Of(c, scenario.Options{Exhaustive: true})
-	if diff := cmp.Diff(account(plain), account(Of(c, scenario.Options{}))); diff != "" {
-		t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
-	}
-	faults := plain.Faults
-	counting := Of(c, scenario.Options{CountsNotes: true})
-	plain.Faults = slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool {
-		return (f.Effect == Preempted || f.Effect == Preempts) && f.Severity == finding.Note
-	})
-	if diff := cmp.Diff(
-		account(plain),
-		account(counting),
-	); diff != "" ||
-		counting.Counted != len(faults)-len(plain.Faults) {
-		t.Fatalf(
-			"%d of %d preemptions are counted; plain (-) and counting (+):\n%s",
-			counting.Counted,
-			len(faults)-len(plain.Faults),
-			diff,
-		)
-	}
-	return faults
+func analyseCluster(c *cluster.Cluster, options Options) *Analysis {
+	return analyse(assumption.Model{Cluster: c}, options)
 }
 
+func holdEqual(t fixture.T, c *cluster.Cluster) []Fault {
+	t.Helper()
+	plain := analyseCluster(c, Options{Exhaustive: true})
+	if diff := cmp.Diff(account(plain), account(analyseCluster(c, Options{}))); diff != "" {
+		t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
+	}
+	return plain.Faults
+}
 func TestEndingEventsEarlyChangesNothing(t *testing.T) {
 	for name, generator := range map[string]*rapid.Generator[fixture.Random]{"clusters": fixture.Clusters(), "dumps": fixture.Dumps()} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
@@ -134,7 +120,7 @@ func TestEqualHarmsAreFoldedOverTheirNodes(t *testing.T) {
 	)
 	c := fixture.Cluster(t, manifests, fixture.Pools("name: n, count: 3, allocatable: {cpu: 4, memory: 8Gi}"))
 	var got []string
-	for _, harm := range Of(c, scenario.Options{}).harms {
+	for _, harm := range analyseCluster(c, Options{}).harms {
 		got = append(got, fmt.Sprint(harm.Event, harm.Targets, " ", harm.Cause().Constraint()))
 	}
 	const rest = "=n-1 [n-1 n-2 n-3] anti-affinity on kubernetes.io/hostname"

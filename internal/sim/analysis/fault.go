@@ -3,6 +3,8 @@ package analysis
 import (
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/assumption"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -31,12 +33,17 @@ const (
 type Fault struct {
 	Effect   Effect
 	Severity finding.Severity
-	Workload *cluster.Workload
-	Event    scenario.Event
+	// Proved is set if it is certain, provided that its Assumption holds.
+	Proved bool
+	// Assumption is what it rests on, if anything. It is then no error.
+	Assumption assumption.Assumption
+	Workload   *cluster.Workload
+	Event      scenario.Event
 	// Targets are all the nodes or zones with an equal result, and Pool is set if
-	// they are nodes of one. A preemption has only the first: see Analysis.TargetsOf.
-	Targets []string
-	Pool    *cluster.Pool
+	// they are nodes of one. A preemption has only the first, since its victims differ from
+	// target to target, and has AllTargets beside it.
+	Targets, AllTargets []string
+	Pool                *cluster.Pool
 	// Causes has at least one entry, and the certain ones first.
 	Causes []Cause
 	// Size counts the pods that suffer. AtLeast is set when fewer were proved

@@ -60,14 +60,28 @@ func threatOf(pod *cluster.Pod) int64 {
 
 // floats reports whether more than its node decides if a DaemonSet's pod runs.
 func (a *Analysis) floats(w *cluster.Workload) bool {
-	return !w.Simulated() || w.Kept > 0 || a.quotas.contested(w) || len(a.cluster.Storage.Mounts(w, w.Pod, 0)) > 0 ||
-		slices.ContainsFunc(w.Pod.Spreads, (*cluster.Spread).Hard) ||
-		slices.ContainsFunc(
-			w.Pod.Terms,
-			func(t *cluster.Term) bool { return t.Required && (!t.Anti || t.Key() != corev1.LabelHostname) },
-		)
+	if !w.Simulated() || w.Kept > 0 || a.quotas.contested(w) {
+		return true
+	}
+	reachesOtherNodes := func(t *cluster.Term) bool { return t.Required && (!t.Anti || t.Key() != corev1.LabelHostname) }
+	hasTopology := slices.ContainsFunc(w.Pod.Spreads, (*cluster.Spread).Hard) ||
+		slices.ContainsFunc(w.Pod.Terms, reachesOtherNodes)
+	hasVolumes := len(a.cluster.Storage.Mounts(w, w.Pod, 0)) > 0
+	return hasTopology || hasVolumes || a.hasUndeclaredFilter(w)
 }
 
+// hasUndeclaredFilter keeps the proofs from counting on a pod that a filter unknown to them may refuse.
+func (a *Analysis) hasUndeclaredFilter(w *cluster.Workload) bool {
+	if a.sim == nil {
+		return false
+	}
+	for pod := range a.sim.RunOf(w).Pods() {
+		if a.sim.Scheduler.HasUndeclaredFilter(&pod.Pod) {
+			return true
+		}
+	}
+	return false
+}
 func (g *ground) measure(sim *scenario.Simulation) {
 	// Where a DaemonSet's pod had to wait or to preempt, another order has other losers.
 	contested := make([]bool, len(sim.Scheduler.Nodes()))

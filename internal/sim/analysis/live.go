@@ -110,7 +110,7 @@ func (a *Analysis) crowdingFaults(quorums []Fault) (faults []Fault) {
 		default:
 			continue
 		}
-		if slices.ContainsFunc(a.sim.Scheduler.Eligibility(run.PodInfo()).Nodes, func(n *scheduler.Node) bool {
+		if slices.ContainsFunc(a.sim.Scheduler.View(run.PodInfo()).Eligibility().Nodes, func(n *scheduler.Node) bool {
 			count, _ := n.Allocatable.Holds(&run.Pod.Requests)
 			return count > 0 && elsewhere(n)
 		}) {

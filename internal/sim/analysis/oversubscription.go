@@ -44,14 +44,15 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 	var losers []*Fault
 	for _, run := range a.sim.Runs {
 		f := pending[run.Workload]
-		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Ends() || run.Pod.Spec.NodeName != "" || len(run.Unchecked) > 0 ||
+		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Ends() || run.Pod.Spec.NodeName != "" ||
+			len(run.Unchecked) > 0 ||
 			surePods(run.Workload) == 0 ||
 			a.quotas.contested(run.Workload) ||
 			f != nil && f.Cause().Certain {
 			continue
 		}
-		group := a.sim.Scheduler.Eligibility(run.PodInfo())
-		if len(group.Shapes) > 0 {
+		group := a.sim.Scheduler.View(run.PodInfo()).Eligibility()
+		if len(group.Templates) > 0 {
 			continue
 		}
 		c.members[group] = append(c.members[group], run.Workload)
@@ -68,7 +69,7 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 		if told[f.Workload] {
 			continue
 		}
-		for _, proof := range c.around(a.sim.Scheduler.Eligibility(a.sim.RunOf(f.Workload).PodInfo())) {
+		for _, proof := range c.around(a.sim.Scheduler.View(a.sim.RunOf(f.Workload).PodInfo()).Eligibility()) {
 			if slices.Contains(proof.Workloads, f.Workload) &&
 				!slices.ContainsFunc(proof.Workloads, func(w *cluster.Workload) bool { return told[w] }) {
 				for _, w := range proof.Workloads {

@@ -167,13 +167,13 @@ func misfitsOf(run *scenario.Run) []*scenario.Pod {
 // One for a pool that this cluster lacks is to be expected.
 func (a *Analysis) withoutPods(w *cluster.Workload) []Fault {
 	s, run := a.sim.Scheduler, a.sim.RunOf(w)
-	if a.sim.Desired(run) > 0 || len(s.Eligibility(run.PodInfo()).Shapes) > 0 {
+	if a.sim.Desired(run) > 0 || len(s.View(run.PodInfo()).Eligibility().Templates) > 0 {
 		return nil
 	}
 	f := fault(NoPods, w, scenario.Applied, Cause{Reason: NoNodeMatches})
 	i := slices.IndexFunc(
 		s.Nodes()[:len(a.cluster.Nodes)],
-		func(node *scheduler.Node) bool { return s.Selects(run.PodInfo(), node) },
+		func(node *scheduler.Node) bool { return s.View(run.PodInfo()).Selects(node) },
 	)
 	if i < 0 {
 		f.Severity = finding.Note

@@ -8,81 +8,46 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// preemptionStory is equal for preemptions that repeat each other: those of
-// all outages, and those of all that evicts.
-type preemptionStory struct {
+// preemptionKey is equal for preemptions that repeat each other: those of all
+// outages, and those of all events that evict.
+type preemptionKey struct {
 	workload *cluster.Workload
 	effect   Effect
 	kind     scenario.Kind
 }
 
-func storyOf(w *cluster.Workload, effect Effect, kind scenario.Kind) preemptionStory {
+func preemptionKeyOf(h *harm, kind scenario.Kind) preemptionKey {
 	if kind.Outage() {
 		kind = scenario.FailNode
 	} else if kind.Evicts() {
 		kind = scenario.Drain
 	}
-	return preemptionStory{w, effect, kind}
+	return preemptionKey{workload: h.Workload, effect: h.Effect, kind: kind}
 }
 
-// preemptionFaults tells each story once, by its first harm, and none that repeats apply.
+// preemptionFaults reports the first of the preemptions that repeat each other, and
+// none that applying the unit has already.
 func (a *Analysis) preemptionFaults() (faults []Fault) {
-	told := map[preemptionStory]bool{}
-	for _, h := range slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts)) {
-		if story := storyOf(
-			h.Workload,
-			h.Effect,
-			h.Event.Kind,
-		); !told[story] &&
-			!told[storyOf(h.Workload, h.Effect, scenario.Applied)] {
-			told[story] = true
-			if f := preemptionFault(h); a.countsNotes && f.Severity == finding.Note {
-				a.Counted++
-			} else {
-				faults = append(faults, f)
-			}
+	harms := slices.Concat(a.harmsWith(Preempted), a.harmsWith(Preempts))
+	// Equal harms have been folded. These also differ in how they end.
+	targets := map[preemptionKey][]string{}
+	for _, h := range harms {
+		key := preemptionKey{workload: h.Workload, effect: h.Effect, kind: h.Event.Kind}
+		targets[key] = append(targets[key], h.Targets...)
+	}
+	reported := map[preemptionKey]bool{}
+	for _, h := range harms {
+		key := preemptionKeyOf(h, h.Event.Kind)
+		if reported[key] || reported[preemptionKeyOf(h, scenario.Applied)] {
+			continue
 		}
+		reported[key] = true
+		f := preemptionFault(h)
+		all := targets[preemptionKey{workload: h.Workload, effect: h.Effect, kind: h.Event.Kind}]
+		f.AllTargets = slices.Compact(slices.Sorted(slices.Values(all)))
+		faults = append(faults, f)
 	}
 	return faults
-}
-
-// TargetsOf lists all the nodes or zones on which a fault bites. For a preemption on a dump,
-// that takes playing the events that were cut short once it had been met.
-func (a *Analysis) TargetsOf(f *Fault) []string {
-	kind := f.Event.Kind
-	if f.Effect != Preempted && f.Effect != Preempts || kind.Scope() == "" {
-		return f.Targets
-	}
-	if a.abridged && !a.completed[kind] {
-		a.completed[kind] = true
-		a.complete(kind)
-	}
-	var targets []string
-	for _, h := range a.harms {
-		if h.Workload == f.Workload && h.Effect == f.Effect && h.Event.Kind == kind {
-			targets = append(targets, h.Targets...)
-		}
-	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
-}
-
-// complete plays a kind of event again, from after the first preemption, and only to see where else those happen.
-func (a *Analysis) complete(kind scenario.Kind) {
-	p := newPlayer(a.sim, scenario.Options{})
-	events := a.sim.Events(kind)
-	p.sought = map[preemptionStory]bool{}
-	first := len(events)
-	for _, f := range a.Faults {
-		if f.Event.Kind == kind && (f.Effect == Preempted || f.Effect == Preempts) {
-			p.sought[storyOf(f.Workload, f.Effect, kind)] = true
-			first = min(first, slices.Index(events, f.Event)+1)
-		}
-	}
-	for _, event := range events[first:] {
-		p.play(event)
-	}
-	a.harms = append(a.harms, p.harms...)
 }
 
 func preemptionFault(h *harm) Fault {
@@ -91,7 +56,7 @@ func preemptionFault(h *harm) Fault {
 	f.Size = len(h.losses)
 	f.Severity = finding.Warning
 	if f.Event.Kind.Scope() != "" {
-		// This is what priorities are for. The victims are those of the first target; TargetsOf has the others.
+		// This is what priorities are for. The victims are those of the first target.
 		f.Severity = finding.Note
 		f.Targets = f.Targets[:1]
 	}

@@ -86,13 +86,13 @@ func sizeOf(c *cluster.Cluster, w *cluster.Workload) *outcome.Size {
 	return size
 }
 
-// Summary is Summarise for an analysis with a change. It adds who is preempted.
-func (a *Analysis) Summary() outcome.UnitChange {
-	summary := Summarise(a.cluster, a.Change)
+// summarise adds to Summarise who is preempted.
+func (a *Analysis) summarise(change *cluster.Cluster) outcome.UnitChange {
+	summary := Summarise(a.cluster, change)
 	for _, f := range a.Faults {
 		victims := map[Effect][]*cluster.Workload{Preempted: {f.Workload}, Preempts: f.Rivals}[f.Effect]
 		for _, w := range victims {
-			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(a.Change.Formers()) == 0) &&
+			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(change.Formers()) == 0) &&
 				!slices.Contains(summary.Preempted, w.Ref) {
 				summary.Preempted = append(summary.Preempted, w.Ref)
 			}

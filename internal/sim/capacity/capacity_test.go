@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
@@ -129,7 +130,7 @@ func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 			for i := range count {
 				added = append(added, c.Pools[0].Shapes[0].Named(fmt.Sprint("extra-", i)))
 			}
-			s := scenario.Apply(c.WithNodes(added), scenario.Options{})
+			s := scenario.Apply(c.WithNodes(added), scheduler.Options{})
 			if fits := s.Pending(s.Runs[0]) == 0; fits != (count == needed) {
 				t.Fatalf("the plan has %d nodes, and with %d whether all pods fit is %t", needed, count, fits)
 			}
@@ -170,7 +171,10 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 			if len(plan.Drain) == 0 || !plan.Reachable {
 				continue
 			}
-			s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil), scenario.Options{})
+			s := scenario.Apply(
+				fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil),
+				scheduler.Options{},
+			)
 			for _, node := range plan.Drain {
 				if _, err := s.PlayNamed("drain="+node, "remove-node="+node); err != nil || s.Stuck() != nil {
 					t.Fatalf("%s: the drain of %s gives %v, %v", plan.Goal, node, err, s.Stuck())

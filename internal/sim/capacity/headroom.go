@@ -23,7 +23,7 @@ const (
 // headrooms scales each workload by itself, on the applied cluster and without
 // preempting anything, until a pod does not run.
 func headrooms(c *cluster.Cluster) []outcome.Headroom {
-	sim := scenario.Apply(c, scenario.Options{})
+	sim := scenario.Apply(c, scheduler.Options{})
 	effort := min(max(headroomEffort/max(len(c.Workloads), 1), leastEffort), mostEffort)
 	answers := []outcome.Headroom{}
 	for _, run := range sim.Runs {

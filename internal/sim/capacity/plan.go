@@ -192,7 +192,7 @@ func (s *search) markUseful(useful []bool, failures []failure) {
 	for _, f := range failures {
 		if info := s.last.RunOf(f.workload).PodInfo(); info != nil {
 			for i, shape := range s.shapes {
-				useful[i] = useful[i] || s.last.Scheduler.WelcomesShape(info, shape)
+				useful[i] = useful[i] || s.last.Scheduler.View(info).AllowsTemplate(shape)
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func poolsInUse(sim *scenario.Simulation) map[*cluster.Pool]bool {
 		if run.Controller == cluster.DaemonSet || run.PodInfo() == nil {
 			continue
 		}
-		for _, node := range sim.Scheduler.Eligibility(run.PodInfo()).Nodes {
+		for _, node := range sim.Scheduler.View(run.PodInfo()).Eligibility().Nodes {
 			used[node.Pool] = true
 		}
 	}

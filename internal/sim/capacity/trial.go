@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // goal is what a cluster should get through with every pod running.
@@ -93,7 +94,7 @@ func (t *trials) nodes(o order) []*cluster.Node {
 
 func (t *trials) applied(o order) *scenario.Simulation {
 	if key := fmt.Sprint(o); t.last == nil || key != t.lastOrder {
-		t.last = scenario.Apply(t.cluster.WithNodes(t.nodes(o)), scenario.Options{})
+		t.last = scenario.Apply(t.cluster.WithNodes(t.nodes(o)), scheduler.Options{})
 		t.lastOrder = key
 	}
 	return t.last
@@ -135,7 +136,7 @@ func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario
 	var best []int
 	var most int64
 	for i, shape := range t.shapes {
-		if run.PodInfo() == nil || !sim.Scheduler.WelcomesShape(run.PodInfo(), shape) {
+		if run.PodInfo() == nil || !sim.Scheduler.View(run.PodInfo()).AllowsTemplate(shape) {
 			continue
 		}
 		if holds, _ := shape.Allocatable.Holds(&run.Pod.Requests); holds > most {

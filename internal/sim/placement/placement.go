@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // Options select the scenario and what is said about it.
@@ -63,7 +64,7 @@ func Run(
 			c = change
 		}
 	}
-	s := scenario.Apply(c, scenario.Options{Seed: options.Seed})
+	s := scenario.Apply(c, scheduler.Options{Seed: options.Seed})
 	start := result
 	chain := append([]string{options.Scenario}, options.Then...)
 	var err error

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // mostMapped bounds the scenarios of one kind on the map, beyond those that a
@@ -87,7 +88,7 @@ func playerOf(s *scenario.Simulation) func(events []scenario.Event, look func(i 
 			own := <-idle
 			defer func() { idle <- own }()
 			if own == nil {
-				own = scenario.Apply(s.Cluster, scenario.Options{})
+				own = scenario.Apply(s.Cluster, scheduler.Options{})
 			}
 			own.WhatIf(func() {
 				if own.Cluster.Change != nil && events[i].Kind != scenario.Change {

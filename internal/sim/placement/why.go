@@ -43,7 +43,7 @@ func explainRun(s *scenario.Simulation, run *scenario.Run) outcome.Why {
 	}
 	if last != nil {
 		why.Pod = "the last pod placed, on " + last.Node.Name + ", if it were placed again now"
-		why.Nodes = s.Scheduler.VerdictsAgain(&last.Pod)
+		why.Nodes = s.Scheduler.Verdicts(&last.Pod)
 	}
 	return why
 }

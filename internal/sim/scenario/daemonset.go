@@ -29,7 +29,7 @@ func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 // wants reports whether the controller would create a pod for the node.
 func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
 	name := r.Pod.Spec.NodeName
-	return !r.absent && (name == "" || name == node.Name) && s.Scheduler.Welcomes(r.current.info, node)
+	return !r.absent && (name == "" || name == node.Name) && s.Scheduler.View(r.current.info).Allows(node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
@@ -119,7 +119,7 @@ func (d *daemonSet) leaves(s *Simulation, run *Run, p *post) bool {
 	if run.wants(s, p.node) {
 		return false
 	}
-	stays := s.Scheduler.Selects(run.current.info, p.node) && p.node.State() != scheduler.Absent &&
+	stays := s.Scheduler.View(run.current.info).Selects(p.node) && p.node.State() != scheduler.Absent &&
 		(!p.node.Live() || run.Pod.Outlasts(p.node.Taints()))
 	for _, pod := range []*Pod{p.old, p.fresh} {
 		if pod != nil && !stays {
@@ -192,7 +192,7 @@ func (s *Simulation) DaemonNodes(run *Run) []*scheduler.Node {
 	if info == nil {
 		info = s.Scheduler.PodInfo(run.Workload, run.Pod)
 	}
-	nodes := s.Scheduler.Eligibility(info).Nodes
+	nodes := s.Scheduler.View(info).Eligibility().Nodes
 	if info.Spec.NodeName != "" {
 		return slices.DeleteFunc(
 			slices.Clone(nodes),

@@ -46,7 +46,7 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 		}
 		shapes, left := s.openShapes(pool)
 		for _, shape := range shapes {
-			if !s.Scheduler.WelcomesShape(pod.PodInfo, shape) {
+			if !s.Scheduler.View(pod.PodInfo).AllowsTemplate(shape) {
 				continue
 			}
 			spare := s.spare(shape)
@@ -159,7 +159,7 @@ func (s *Simulation) daemonsFor(spare *scheduler.Node) []*scheduler.Pod {
 	}
 	for _, run := range s.daemonSets {
 		if info := run.current.info; !run.absent && run.Pod.Spec.NodeName == "" &&
-			s.Scheduler.WouldWelcome(info, spare) {
+			s.Scheduler.View(info).AllowsWhenReady(spare) {
 			daemons = append(daemons, &scheduler.Pod{PodInfo: info})
 		}
 	}

@@ -48,7 +48,7 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 // purge ends a Terminating pod once its node is deleted, and lets those go on that waited for it.
 func (s *Simulation) purge(pod *Pod) {
 	run := pod.Run
-	s.Scheduler.Purge(&pod.Pod)
+	s.Scheduler.Delete(&pod.Pod)
 	s.countObject(pod, -1)
 	journal.Add(s.journal, &run.terminating, -1)
 	s.changed(run)

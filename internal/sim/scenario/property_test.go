@@ -67,7 +67,7 @@ func TestShortcutsEqualThePlainComputation(t *testing.T) {
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
 		results := map[bool]map[scenario.Event][]string{}
 		for _, exhaustive := range []bool{false, true} {
-			s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+			s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
 			results[exhaustive] = map[scenario.Event][]string{}
 			eachEvent(s, func(event scenario.Event) { results[exhaustive][event] = state(s) })
 		}
@@ -86,7 +86,7 @@ func TestShortcutsHoldOnAFullCluster(t *testing.T) {
 			var results [2][]string
 			preempted := 0
 			for i, exhaustive := range []bool{true, false} {
-				s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+				s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
 				eachEvent(s, func(event scenario.Event) {
 					line := event.String()
 					for _, node := range s.Scheduler.Nodes() {
@@ -117,7 +117,7 @@ func TestShortcutsHoldOnManyNodes(t *testing.T) {
 	c := fixture.Cluster(t, size.Manifests(), size.Inventory())
 	var results [2][]string
 	for i, exhaustive := range []bool{true, false} {
-		s := scenario.Apply(c, scenario.Options{Exhaustive: exhaustive})
+		s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
 		for _, definition := range scenario.Definitions {
 			events := s.Events(definition.Kind)
 			for _, event := range events[:min(1, len(events))] {
@@ -141,10 +141,10 @@ func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {
 }
 
 func holdWhatIfsEqual(t fixture.T, c *cluster.Cluster) {
-	s := scenario.Apply(c, scenario.Options{})
+	s := scenario.Apply(c, scheduler.Options{})
 	applied := state(s)
 	eachEvent(s, func(event scenario.Event) {
-		fresh := scenario.Apply(c, scenario.Options{})
+		fresh := scenario.Apply(c, scheduler.Options{})
 		fresh.Play(event)
 		if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
 			t.Fatalf("%s afresh (-) and as a what-if (+):\n%s", event, diff)
@@ -161,7 +161,7 @@ func TestTheOrderOfDocumentsChangesNothing(t *testing.T) {
 		shuffled := strings.Join(rapid.Permutation(random.Documents).Draw(t, "order"), "\n---\n")
 		var results [2][]string
 		for i, manifests := range []string{random.Manifests(), shuffled} {
-			s := scenario.Apply(fixture.Cluster(t, manifests, random.Nodes), scenario.Options{})
+			s := scenario.Apply(fixture.Cluster(t, manifests, random.Nodes), scheduler.Options{})
 			eachEvent(s, func(scenario.Event) { results[i] = append(results[i], state(s)...) })
 		}
 		if diff := cmp.Diff(results[0], results[1]); diff != "" {
@@ -174,7 +174,7 @@ func TestNoPlacementBreaksAHardConstraint(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		s := scenario.Apply(c, scenario.Options{Seed: rapid.Uint64Range(0, 3).Draw(t, "seed")})
+		s := scenario.Apply(c, scheduler.Options{Seed: rapid.Uint64Range(0, 3).Draw(t, "seed")})
 		eachEvent(s, func(event scenario.Event) {
 			for _, node := range s.Scheduler.Nodes() {
 				if fault := faultOn(s, node); fault != "" {
@@ -228,7 +228,7 @@ func meetsAvoided(s *scenario.Simulation, pod *scheduler.Pod) bool {
 func TestPodsAreConserved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scenario.Options{})
+		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scheduler.Options{})
 		eachEvent(s, func(event scenario.Event) {
 			onNodes := map[*scenario.Run]int{}
 			for _, node := range s.Scheduler.Nodes() {
@@ -263,8 +263,8 @@ func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		s := scenario.Apply(c, scenario.Options{})
-		fresh := scenario.Apply(c, scenario.Options{Exhaustive: true})
+		s := scenario.Apply(c, scheduler.Options{})
+		fresh := scenario.Apply(c, scheduler.Options{Exhaustive: true})
 		applied := state(s)
 		s.WhatIf(func() {
 			for range 3 {
@@ -301,7 +301,7 @@ func TestTheOrderOfADumpChangesNoVictim(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := scenario.Apply(
 			fixture.Cluster(t, urgent, strings.Join(rapid.Permutation(dump).Draw(t, "order"), "\n---\n")),
-			scenario.Options{},
+			scheduler.Options{},
 		)
 		if victims := s.Disrupted(); len(victims) != 1 || victims[0].Name() != "d" {
 			t.Fatalf("the victims are %v", victims)
@@ -316,12 +316,12 @@ func FuzzEventNames(f *testing.F) {
 	busy := bench.NewBusy(6, 1)
 	c := fixture.Cluster(f, busy.Manifests(), busy.Inventory)
 	f.Fuzz(func(t *testing.T, chain string) {
-		s := scenario.Apply(c, scenario.Options{})
+		s := scenario.Apply(c, scheduler.Options{})
 		name, err := s.PlayNamed(strings.Split(chain, scenario.Then)...)
 		if err != nil {
 			return
 		}
-		again := scenario.Apply(c, scenario.Options{})
+		again := scenario.Apply(c, scheduler.Options{})
 		if _, err := again.PlayNamed(
 			strings.Split(name, scenario.Then)...); err != nil ||
 			!slices.Equal(state(s), state(again)) {
@@ -332,7 +332,7 @@ func FuzzEventNames(f *testing.F) {
 
 func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
 	c := fixture.Cluster(t, fixture.Workload("StatefulSet", "db", "1", "replicas: 2,", ""), sixNodes(""))
-	s := scenario.Apply(c, scenario.Options{})
+	s := scenario.Apply(c, scheduler.Options{})
 	rollout := func() (lines []string) {
 		s.WhatIf(func() { s.Play(scenario.Event{Kind: scenario.Rollout}); lines = state(s) })
 		return lines
@@ -370,4 +370,8 @@ func TestEarlierWhatIfsDoNotDecideTiesAmongAddedNodes(t *testing.T) {
 		"n-1",
 	)
 	holdWhatIfsEqual(t, fixture.Cluster(t, manifests, nodes))
+}
+
+func sixNodes(fields string) string {
+	return fixture.Pools("name: n, count: 6, zones: [a, b], " + fields + " allocatable: {cpu: 4, memory: 8Gi}")
 }

@@ -53,12 +53,9 @@ type Simulation struct {
 	enough func(left []*Pod) bool
 }
 
-// Options are the scheduler's.
-type Options = scheduler.Options
-
 // Apply plays the scenario that every other starts from: the workloads arrive
 // one at a time, on the inventory's nodes and pods.
-func Apply(c *cluster.Cluster, options Options) *Simulation {
+func Apply(c *cluster.Cluster, options scheduler.Options) *Simulation {
 	s := &Simulation{
 		Cluster:    c,
 		Scheduler:  scheduler.New(c, options),

@@ -198,19 +198,3 @@ func (s *Simulation) LargestHolders(
 func (s *Simulation) Short(run *Run) bool {
 	return run.Simulated() && run.Running()+run.stranded < s.Desired(run)
 }
-
-// AtRest reports whether a workload has all its pods, and none on a node that an event is taking.
-// Those of a DaemonSet are never moved.
-func (s *Simulation) AtRest(run *Run) bool {
-	if run.pendingObjects()+run.stranded > 0 || s.Short(run) {
-		return false
-	}
-	for pod := range run.Pods() {
-		if pod.Pin != nil {
-			break
-		} else if pod.Node.State() != scheduler.Ready {
-			return false
-		}
-	}
-	return true
-}

@@ -1,6 +1,6 @@
 package scheduler
 
-// Allowances remembers how many disruptions each budget allows, by its index.
+// Allowances remembers how many disruptions each budget allows, by the budget's index.
 type Allowances struct {
 	// known holds one more than that, or 0 if it must be counted.
 	known []int
@@ -9,7 +9,7 @@ type Allowances struct {
 
 // NewAllowances asks count about a budget once, until it is told to forget.
 func NewAllowances(budgets int, count func(budget int) int) *Allowances {
-	return &Allowances{make([]int, budgets), count}
+	return &Allowances{known: make([]int, budgets), count: count}
 }
 
 // Of is the budget's disruptionsAllowed.
@@ -20,5 +20,5 @@ func (a *Allowances) Of(budget int) int {
 	return a.known[budget] - 1
 }
 
-// Forget follows a change to a budget's pods.
+// Forget must follow each change to a budget's pods.
 func (a *Allowances) Forget(budget int) { a.known[budget] = 0 }

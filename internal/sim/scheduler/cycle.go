@@ -1,37 +1,60 @@
 package scheduler
 
-// cycle is one attempt to place one pod: what the plugins count before they
-// look at any node. The scheduler reuses one, so cycles do not nest.
+import "slices"
+
+// maxScore is the highest score of one plugin.
+const maxScore = 100
+
+// cycle is one attempt to place one pod. The scheduler reuses one, so cycles do not nest.
 type cycle struct {
 	*Scheduler
 	pod  *Pod
-	view *view
+	view *View
 
-	spread   spreadCounts
-	affinity affinityCounts
-	claims   claimPlan
+	// filters are the plugins that could refuse a node which the view allows. Among them,
+	// domainFilters are asked about one node of a class, and perNodeFilters about each.
+	filters, domainFilters, perNodeFilters []*instance
+	// scorers are the plugins that could give a score.
+	scorers []*instance
 
-	borrowed []*counts
-	list     []candidate
-	spare    []leeway
+	// borrowed are the counts that plugins have taken for this pod.
+	borrowed []*domainCounts
+	// shortlist and scores are buffers.
+	shortlist []candidate
+	scores    []int
 }
 
-// candidate is a node that stands for itself and weight-1 others like it.
+// candidate is a node that stands for itself, and for others that cannot beat it.
 type candidate struct {
-	node   *Node
-	weight int
-	// cached is its score in the fit cache if only topology is left to refuse it, and else noFit.
-	cached uint8
-	scores [len(scorers)]int
-	total  int
+	node      *Node
+	standsFor int
+	// cachedFit is its entry in the fit cache if only the domain filters are left to ask. Otherwise it is noFit.
+	cachedFit uint8
+	total     int
 }
 
+// begin runs the plugins' preFilter. The caller must call end.
 func (s *Scheduler) begin(pod *Pod) *cycle {
-	c := &s.scratch
-	c.Scheduler, c.pod, c.view = s, pod, s.viewOf(pod.PodInfo)
-	c.prepareClaims()
-	c.prepareSpread()
-	c.prepareAffinity()
+	c := &s.cycle
+	c.Scheduler = s
+	c.pod = pod
+	c.view = s.View(pod.PodInfo)
+	c.filters = c.filters[:0]
+	c.domainFilters = c.domainFilters[:0]
+	c.perNodeFilters = c.perNodeFilters[:0]
+	c.scorers = c.scorers[:0]
+	for _, p := range s.plugins.filters {
+		disabled := p.canBeDisabled && pod.Skips(p.name)
+		if disabled || p.preFilter != nil && !p.preFilter(c) {
+			continue
+		}
+		c.filters = append(c.filters, p)
+		if p.dependsOn == onDomains {
+			c.domainFilters = append(c.domainFilters, p)
+		} else if p.dependsOn != onResources {
+			c.perNodeFilters = append(c.perNodeFilters, p)
+		}
+	}
 	return c
 }
 
@@ -42,7 +65,8 @@ func (c *cycle) end() {
 	c.borrowed = c.borrowed[:0]
 }
 
-func (c *cycle) borrow(t *topology) *counts {
+// borrow returns counts that are all 0, and valid until the cycle ends.
+func (c *cycle) borrow(t *topology) *domainCounts {
 	counts := t.borrow()
 	c.borrowed = append(c.borrowed, counts)
 	return counts
@@ -50,57 +74,119 @@ func (c *cycle) borrow(t *topology) *counts {
 
 // filter returns the first reason to refuse the node, or 0.
 func (c *cycle) filter(node *Node) Reason {
-	if reason := c.staticReasons(node); reason != 0 {
-		return reason.first()
+	if reasons := c.staticReasons(node); reasons != 0 {
+		return reasons.first()
 	}
-	return c.filterWith(node, occupancyOf(node))
+	return c.firstReason(c.filters, node)
 }
 
-// filterWith runs the filters that depend on other pods, for a node that
-// holds the given ones.
-func (c *cycle) filterWith(node *Node, held occupancy) Reason {
-	if reason := c.portReason(held); reason != 0 {
-		return reason
+func (c *cycle) firstReason(filters []*instance, node *Node) Reason {
+	for _, p := range filters {
+		if reasons := p.filter(c, node); reasons != 0 {
+			return reasons.first()
+		}
 	}
-	if reason := fitReason(&c.pod.Requests, node, held.used); reason != 0 {
-		return reason
-	}
-	if reason := c.volumeReasons(node); reason != 0 {
-		return reason.first()
-	}
-	return c.topologyReason(node)
-}
-
-func (c *cycle) topologyReason(node *Node) Reason {
-	if reason := c.spreadReason(node); reason != 0 {
-		return reason
-	}
-	return c.affinityReasons(node).first()
+	return 0
 }
 
 // allReasons goes on where the scheduler stops, to tell causes apart.
 func (c *cycle) allReasons(node *Node) Reason {
-	return c.staticReasons(node) | c.portReason(occupancyOf(node)) | fitReason(&c.pod.Requests, node, &node.Used) |
-		c.volumeReasons(node) | c.spreadReason(node) | c.affinityReasons(node)
+	reasons := c.staticReasons(node)
+	for _, p := range c.filters {
+		reasons |= p.filter(c, node)
+	}
+	return reasons
 }
 
+// staticReasons returns every reason against a node that no other pod causes.
+func (c *cycle) staticReasons(node *Node) Reason {
+	reasons := c.view.reasonsAgainst(node.Index, node.state)
+	switch pin := c.pod.Pin; {
+	case pin == nil:
+		return reasons
+	case pin.Index == node.Index:
+		return reasons &^ NotNamed
+	default:
+		return reasons | NotNamed
+	}
+}
+
+// feasible keeps the candidates that pass every filter.
 func (c *cycle) feasible(candidates []candidate) []candidate {
-	kept := 0
-	for i := range candidates {
-		if other := &candidates[i]; other.cached != noFit && c.topologyReason(other.node) == 0 ||
-			other.cached == noFit && c.filter(other.node) == 0 {
-			candidates[kept].node = other.node
-			candidates[kept].weight = other.weight
-			candidates[kept].cached = other.cached
-			kept++
+	kept := candidates[:0]
+	for _, other := range candidates {
+		if c.passes(other) {
+			kept = append(kept, other)
 		}
 	}
-	return candidates[:kept]
+	return kept
 }
 
-// adjust counts a pod out of, or back into, the cycle's topology counts.
-func (c *cycle) adjust(other *Pod, sign int) {
-	c.adjustClaims(other, sign)
-	c.adjustSpread(other, sign)
-	c.adjustAffinity(other, sign)
+func (c *cycle) passes(other candidate) bool {
+	if other.cachedFit != noFit {
+		return c.firstReason(c.domainFilters, other.node) == 0
+	}
+	return c.filter(other.node) == 0
+}
+
+// countPod tells the filters that a dry run removes (-1) or adds (1) a pod.
+func (c *cycle) countPod(other *Pod, sign int) {
+	for _, p := range c.filters {
+		if p.countPod != nil {
+			p.countPod(c, other, sign)
+		}
+	}
+}
+
+// preScore comes before the shortlist, which must see all that the plugins have counted.
+func (c *cycle) preScore() {
+	for _, p := range c.plugins.scorers {
+		if p.preScore == nil || p.preScore(c) {
+			c.scorers = append(c.scorers, p)
+		}
+	}
+}
+
+// score gives each candidate its weighted total.
+func (c *cycle) score(candidates []candidate) {
+	for i := range candidates {
+		candidates[i].total = resourceScoreOf(candidates[i].cachedFit)
+	}
+	for _, p := range c.scorers {
+		// A plugin that gives all nodes the same score decides nothing.
+		if p.nodeScore != nil && !c.view.byPlugin[p.index].anyScore {
+			continue
+		}
+		weight := c.view.byPlugin[p.index].weight
+		for i, score := range c.scoresOf(p, candidates) {
+			candidates[i].total += weight * score
+		}
+	}
+}
+
+// scoresOf returns one plugin's scores, in a buffer that the next call reuses.
+func (c *cycle) scoresOf(p *instance, candidates []candidate) []int {
+	c.scores = slices.Grow(c.scores[:0], len(candidates))[:len(candidates)]
+	clear(c.scores)
+	if p.nodeScore != nil {
+		c.scaleNodeScores(p, candidates, c.scores)
+	} else {
+		p.score(c, candidates, c.scores)
+	}
+	return c.scores
+}
+
+// scaleNodeScores turns the raw scores that the view keeps into shares of the highest.
+func (c *cycle) scaleNodeScores(p *instance, candidates []candidate, scores []int) {
+	raw := c.view.byPlugin[p.index].scores
+	highest := 1
+	for _, other := range candidates {
+		highest = max(highest, int(raw[other.node.Index]))
+	}
+	for i, other := range candidates {
+		scores[i] = maxScore * int(raw[other.node.Index]) / highest
+		if p.lowerIsBetter {
+			scores[i] = maxScore - scores[i]
+		}
+	}
 }

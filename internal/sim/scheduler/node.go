@@ -5,12 +5,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
-// State is what a scenario has done to a node. States are bits, so that a set
-// of them fits in one.
+// State is what a scenario has done to a node. States are bits, so a State can also be a set of them.
 type State uint8
 
 // The states of a node. Ready means "as the inventory has it".
@@ -26,53 +26,59 @@ type Node struct {
 	*cluster.Node
 	// Index orders the nodes: by name, and then as they were made.
 	Index int
-	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.
-	precedence int
-	// shape is what a spare was made from.
-	shape *cluster.Node
-	state State
-	// listed is set while a shortlist holds the node by itself.
-	listed bool
-	slot   int
 	// Pods are in the order in which they were bound.
 	Pods []*Pod
 	Used cluster.Resources
 
-	scheduler               *Scheduler
+	state State
+	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.
+	precedence int
+	// template is what a spare was made from.
+	template *cluster.Node
+	// slot is its place in Scheduler.bySlot.
+	slot int
+	// topologyClass is equal for nodes that no topology key but the hostname tells apart.
+	topologyClass int
+	// listed is set while a shortlist is being made that has the node as an exception.
+	listed bool
+
+	// These are sums over Pods.
 	scoredCPU, scoredMemory int64
-	portHolders, mounts     int
-	// likeness is equal for nodes that no topology key but hostname tells apart.
-	likeness int
+	podsWithPorts, mounts   int
 }
 
 // State returns the node's state.
 func (n *Node) State() State { return n.state }
 
 // Live reports whether the node's pods run.
-func (n *Node) Live() bool { return n.State()&(Ready|Cordoned) != 0 }
+func (n *Node) Live() bool { return n.state&(Ready|Cordoned) != 0 }
 
 // Taints lists the node's taints, those of its state included.
-func (n *Node) Taints() []corev1.Taint { return taintsIn(n.Node, n.State()) }
-
-var onlyCordoned = []corev1.Taint{cluster.CordonTaint}
+func (n *Node) Taints() []corev1.Taint { return taintsIn(n.Node, n.state) }
 
 func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	switch {
-	case state == Cordoned && !node.Spec.Unschedulable && len(node.Spec.Taints) == 0:
-		return onlyCordoned
 	case state == Cordoned && !node.Spec.Unschedulable:
 		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
-	case state == Unreachable && len(node.Spec.Taints) == 0:
-		return cluster.UnreachableTaints
 	case state == Unreachable:
-		return append(
-			slices.DeleteFunc(
-				slices.Clone(node.Spec.Taints),
-				func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable },
-			),
-			cluster.UnreachableTaints...)
+		others := lists.Filter(
+			node.Spec.Taints,
+			func(t corev1.Taint) bool { return t.Key != corev1.TaintNodeUnreachable },
+		)
+		return append(others, cluster.UnreachableTaints...)
 	}
 	return node.Spec.Taints
+}
+
+// count adds a pod to the node's sums (1), or takes it out (-1).
+func (n *Node) count(pod *Pod, sign int) {
+	n.Used.Add(&pod.Requests, int64(sign))
+	n.scoredCPU += int64(sign) * pod.ScoredCPU
+	n.scoredMemory += int64(sign) * pod.ScoredMemory
+	n.mounts += sign * len(pod.Mounts)
+	if len(pod.Ports) > 0 {
+		n.podsWithPorts += sign
+	}
 }
 
 // Nodes lists every node, the absent ones too.
@@ -81,27 +87,44 @@ func (s *Scheduler) Nodes() []*Node { return s.nodes }
 // Node returns the node of that name, or nil.
 func (s *Scheduler) Node(name string) *Node { return s.byName[name] }
 
-// Spare adds a node that is Absent until SetState says otherwise. Those of one shape must join in the order in which they were made.
-func (s *Scheduler) Spare(node, shape *cluster.Node) *Node {
+// Spare adds a node that is Absent until SetState says otherwise. The spares of one
+// template must join in the order in which they were made.
+func (s *Scheduler) Spare(node, template *cluster.Node) *Node {
 	spare := s.addNode(node, Absent)
-	spare.shape = shape
+	spare.template = template
 	return spare
 }
 
-// usualPods is room enough for most nodes' lists.
+func (s *Scheduler) addInventoryNodes() {
+	for _, node := range s.cluster.Nodes {
+		if node.Unreachable() {
+			s.addNode(node, Unreachable)
+		} else {
+			s.addNode(node, Ready)
+		}
+	}
+	slices.SortStableFunc(s.bySlot, func(a, b *Node) int { return a.topologyClass - b.topologyClass })
+	for slot, node := range s.bySlot {
+		node.slot = slot
+		s.measure(node)
+	}
+}
+
+// usualPods is capacity enough for the pods of most nodes.
 const usualPods = 48
 
 func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
+	index := len(s.nodes)
 	node := &Node{
 		Node:       declared,
-		Index:      len(s.nodes),
-		precedence: len(s.nodes),
-		slot:       len(s.nodes),
-		scheduler:  s,
-		state:      state,
+		Index:      index,
 		Pods:       make([]*Pod, 0, usualPods),
+		state:      state,
+		precedence: index,
+		slot:       index,
 	}
-	node.likeness = s.topologies.add(node)
+	node.topologyClass = s.topologies.add(node)
+	s.byName[node.Name] = node
 	s.nodes = append(s.nodes, node)
 	s.states = append(s.states, state)
 	s.bySlot = append(s.bySlot, node)
@@ -112,13 +135,12 @@ func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
 		r.bySlot = append(r.bySlot, room{})
 	}
 	s.measure(node)
-	s.byName[node.Name] = node
 	return node
 }
 
 // SetState cordons, fails, removes or adds a node. Its pods stay bound.
 func (s *Scheduler) SetState(node *Node, state State) {
-	old := node.State()
+	old := node.state
 	if old == Absent && state != Absent {
 		journal.Set(&s.Journal, &node.precedence, len(s.cluster.Nodes)+s.joined)
 		journal.Add(&s.Journal, &s.joined, 1)
@@ -130,23 +152,44 @@ func (s *Scheduler) SetState(node *Node, state State) {
 
 func (s *Scheduler) setState(node *Node, state State) {
 	wasAbsent := node.state == Absent
-	s.states[node.Index] = state
 	node.state = state
+	s.states[node.Index] = state
 	if wasAbsent && len(s.rankings[node.slot]) != len(node.Pods) {
 		s.rankAnew(node)
 	}
 	s.epoch++
-	s.changed(node)
+	s.nodeChanged(node)
 }
 
-func (s *Scheduler) changed(node *Node) {
-	wasOpen := s.loads[node.slot].open
+// nodeChanged brings the node's load up to date, and tells the fit cache if that matters to it.
+func (s *Scheduler) nodeChanged(node *Node) {
+	tookPods := s.loads[node.slot].takesPods
 	s.measure(node)
-	if wasOpen || s.loads[node.slot].open {
-		s.fits.log = append(s.fits.log, int32(node.slot))
+	if tookPods || s.loads[node.slot].takesPods {
+		s.fits.changes = append(s.fits.changes, int32(node.slot))
 	}
 }
 
+// load is what the resource scores need of a node, in one cache line.
+type load struct {
+	cpu, memory             int64
+	usedCPU, usedMemory     int64
+	scoredCPU, scoredMemory int64
+	nodeIndex               int
+	// takesPods is set for a Ready node that is below its limit on pods.
+	takesPods bool
+}
+
 func (s *Scheduler) measure(node *Node) {
-	s.loads[node.slot], s.free[node.slot] = node.load(), roomOf(&node.Allocatable).minus(roomOf(&node.Used))
+	s.free[node.slot] = roomOf(&node.Allocatable).minus(roomOf(&node.Used))
+	s.loads[node.slot] = load{
+		cpu:          node.Allocatable.CPU,
+		memory:       node.Allocatable.Memory,
+		usedCPU:      node.Used.CPU,
+		usedMemory:   node.Used.Memory,
+		scoredCPU:    node.scoredCPU,
+		scoredMemory: node.scoredMemory,
+		nodeIndex:    node.Index,
+		takesPods:    node.state == Ready && node.Used.Pods < node.Allocatable.Pods,
+	}
 }

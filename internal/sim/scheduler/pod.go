@@ -18,67 +18,76 @@ type Pod struct {
 	Mounts []cluster.Mount
 	// Started orders the pods by when they began to run.
 	Started int64
-	// Terminating pods keep their room, but leave spread counts.
+	// Terminating pods keep their room, but spread constraints do not count them.
 	Terminating bool
 
-	line *line
+	queueEntry *queueEntry
 }
 
 // Bind puts a pod on a node.
 func (s *Scheduler) Bind(pod *Pod, node *Node) {
-	s.leaveLine(pod)
+	s.dequeue(pod)
 	s.attach(pod, node, len(node.Pods))
-	s.record(move{pod: pod})
-	s.bindClaims(pod, node)
-	s.wakeWatchers(pod.PodInfo)
+	s.record(move{kind: bound, pod: pod})
+	s.plugins.reserve(pod, node)
+	s.wakeForPod(pod.PodInfo)
 }
 
 // Delete takes a pod off its node, or out of the queue.
 func (s *Scheduler) Delete(pod *Pod) {
 	node := pod.Node
 	if node == nil {
-		s.leaveLine(pod)
+		s.dequeue(pod)
 		return
 	}
+	if pod.Terminating {
+		s.toggleTerminating(pod)
+	}
 	place := s.detach(pod)
-	s.record(move{pod, node, place})
-	s.releaseClaims(pod)
-	s.wakeWatchers(pod.PodInfo)
-	s.noteRoom(node, pod)
+	s.record(move{kind: deleted, pod: pod, from: node, place: place})
+	s.plugins.unreserve(pod)
+	s.wakeForPod(pod.PodInfo)
+	s.noteVacancy(node, pod)
 }
 
-// Terminate deletes a pod whose kubelet never confirms it.
+// Terminate starts the deletion of a pod whose kubelet does not answer. It stays until Delete.
 func (s *Scheduler) Terminate(pod *Pod) {
-	pod.toggleTerminating()
-	s.record(move{pod, pod.Node, -1})
-	s.wakeWatchers(pod.PodInfo)
+	s.toggleTerminating(pod)
+	s.wakeForPod(pod.PodInfo)
 }
 
-// Purge deletes a Terminating pod for good.
-func (s *Scheduler) Purge(pod *Pod) {
+func (s *Scheduler) toggleTerminating(pod *Pod) {
 	pod.toggleTerminating()
-	s.record(move{pod, pod.Node, -1})
-	s.Delete(pod)
+	s.record(move{kind: toggled, pod: pod})
 }
 
 func (p *Pod) toggleTerminating() {
-	delta := presence{node: p.Node.Index, live: 1}
 	p.Terminating = !p.Terminating
+	delta := nodeCount{node: p.Node.Index, live: 1}
 	if p.Terminating {
 		delta.live = -1
 	}
-	p.tally(delta)
+	p.addToTallies(delta)
 }
 
-// move is where a pod was before a change: on no node, or in a place among a
-// node's pods. With the place -1, all that changed is whether it is Terminating.
+// move is a change to a pod that a what-if must take back.
 type move struct {
-	pod   *Pod
+	kind moveKind
+	pod  *Pod
+	// from and place say where a deleted pod was.
 	from  *Node
 	place int
 }
 
-// record keeps a list of its own, which spares each move a closure.
+type moveKind int
+
+const (
+	bound moveKind = iota
+	deleted
+	toggled
+)
+
+// record keeps the moves in a list of their own, which spares each a closure.
 func (s *Scheduler) record(m move) {
 	if s.Journal.Recording() {
 		s.moves = append(s.moves, m)
@@ -88,13 +97,13 @@ func (s *Scheduler) record(m move) {
 
 func (s *Scheduler) undoMove() {
 	last := len(s.moves) - 1
-	switch m := s.moves[last]; {
-	case m.from == nil:
+	switch m := s.moves[last]; m.kind {
+	case bound:
 		s.detach(m.pod)
-	case m.place < 0:
-		m.pod.toggleTerminating()
-	default:
+	case deleted:
 		s.attach(m.pod, m.from, m.place)
+	case toggled:
+		m.pod.toggleTerminating()
 	}
 	s.moves = s.moves[:last]
 }
@@ -102,44 +111,28 @@ func (s *Scheduler) undoMove() {
 func (s *Scheduler) attach(pod *Pod, node *Node, place int) {
 	pod.Node = node
 	node.Pods = slices.Insert(node.Pods, place, pod)
-	node.account(pod, 1)
-	pod.tally(pod.presence(1))
+	s.updateIndexes(pod, 1)
 }
 
 // detach returns the place that the pod had among the node's.
 func (s *Scheduler) detach(pod *Pod) int {
 	node := pod.Node
-	pod.tally(pod.presence(-1))
-	node.account(pod, -1)
+	s.updateIndexes(pod, -1)
 	place := slices.Index(node.Pods, pod)
 	node.Pods = slices.Delete(node.Pods, place, place+1)
 	pod.Node = nil
 	return place
 }
 
-func (n *Node) account(pod *Pod, sign int64) {
-	n.Used.Add(&pod.Requests, sign)
-	n.mounts += int(sign) * len(pod.Mounts)
-	n.scoredCPU += sign * pod.ScoredCPU
-	n.scoredMemory += sign * pod.ScoredMemory
-	if len(pod.Ports) > 0 {
-		n.portHolders += int(sign)
+// updateIndexes counts a pod onto its node (1), or off it (-1).
+func (s *Scheduler) updateIndexes(pod *Pod, sign int) {
+	node := pod.Node
+	node.count(pod, sign)
+	s.rank(node, pod, sign)
+	s.nodeChanged(node)
+	delta := nodeCount{node: node.Index, all: int32(sign)}
+	if !pod.Terminating {
+		delta.live = delta.all
 	}
-	n.scheduler.rank(n, pod, sign)
-	n.scheduler.changed(n)
-}
-
-func (p *Pod) presence(sign int32) presence {
-	if p.Terminating {
-		return presence{node: p.Node.Index, all: sign}
-	}
-	return presence{p.Node.Index, sign, sign}
-}
-
-// tally keeps the counts of the pod's PodInfo, groups and terms up to date.
-func (p *Pod) tally(delta presence) {
-	p.placed.add(delta)
-	for _, pooled := range p.pools {
-		pooled.add(delta)
-	}
+	pod.addToTallies(delta)
 }

@@ -10,48 +10,46 @@ import (
 type PodInfo struct {
 	*cluster.Pod
 	Budgets []*cluster.Budget
+	// heededBudgets holds the indexes of those that preemption tries to keep.
+	heededBudgets []int
 
-	// sparedBy holds the indexes of the budgets that preemption heeds.
-	sparedBy []int
+	// placed counts these pods, and so does each of pooledIn.
 	placed   tally
-	// pools are the other tallies that count these pods.
-	pools   []*tally
-	weights [len(scorers)]int
-	// counted are the groups that the pods' filters count.
-	counted []*group
-	// groups are those that the pods belong to.
-	groups []*group
+	pooledIn []*tally
+	// groups are those that the pods belong to, and watched those that their filters count.
+	groups, watched []*group
 
-	affinity affinityRules
-	hard     []spreadRule
-	// soft is compiled as the first pod is scored, since most of a dump's never are. Until then, unscored is their workload.
-	soft     []spreadRule
-	unscored *cluster.Workload
+	affinity    affinityTerms
+	hardSpreads []spreadRule
+	// softSpreads are compiled when the first pod is scored, since most of a dump's
+	// pods never are. Until then, uncompiled is their workload.
+	softSpreads []spreadRule
+	uncompiled  *cluster.Workload
 
-	cachedView   *view
-	cachedFit    *fit
-	cachedImages map[int]int
-	// shared is the line of the pods that nothing tells apart.
-	shared *line
-	// parked counts the PodInfo's lines that wait for a change.
-	parked int
+	cachedView *View
+	cachedFit  *fitScores
+
+	// sharedEntry queues those of the pods that nothing tells apart.
+	sharedEntry *queueEntry
+	// parkedEntries counts the queue's entries for these pods that wait for a change.
+	parkedEntries int
 }
 
 // PodInfo compiles the pods of one revision of a workload.
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
-	p := &PodInfo{Pod: pod, unscored: w, Budgets: s.cluster.BudgetsOf(pod), weights: weightsOf(pod.Profile)}
-	p.placed.entries = make([]presence, 0, min(len(w.Residents), longTally))
-	s.lowest = min(s.lowest, pod.Priority)
+	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod), uncompiled: w}
+	p.placed.entries = make([]nodeCount, 0, min(len(w.Residents), longTally))
+	s.lowestPriority = min(s.lowestPriority, pod.Priority)
 	for _, budget := range p.Budgets {
 		if budget.Spares(pod) {
-			p.sparedBy = append(p.sparedBy, budget.Index)
+			p.heededBudgets = append(p.heededBudgets, budget.Index)
 		}
 	}
-	s.groups.enrol(p)
+	s.groups.add(p)
 	s.compileAffinity(p)
-	p.hard = s.spreadRules(w, pod, true)
-	for i := range p.hard {
-		p.watch(p.hard[i].group)
+	p.hardSpreads = s.spreadRules(w, pod, true)
+	for i := range p.hardSpreads {
+		p.watch(p.hardSpreads[i].group)
 	}
 	return p
 }
@@ -60,10 +58,32 @@ func (p *PodInfo) belongsTo(g *group) bool { return slices.Contains(p.groups, g)
 
 // watch notes that one of the pods' filters counts a group.
 func (p *PodInfo) watch(g *group) {
-	p.counted, g.watchers = append(p.counted, g), append(g.watchers, p)
+	p.watched = append(p.watched, g)
+	g.watchers = append(g.watchers, p)
 }
 
-// IsCounted reports whether a filter of any pod counts these pods.
-func (p *PodInfo) IsCounted() bool {
-	return slices.ContainsFunc(p.groups, func(g *group) bool { return len(g.watchers) > 0 })
+func (p *PodInfo) addToTallies(delta nodeCount) {
+	p.placed.add(delta)
+	for _, pooled := range p.pooledIn {
+		pooled.add(delta)
+	}
+}
+
+// countsLowerPods reports whether a spread constraint or an affinity term ties the pods to
+// some that they may preempt. If not, no preemption cures what those refuse.
+func (p *PodInfo) countsLowerPods() bool {
+	isLower := func(other *PodInfo) bool { return p.Outranks(other.Pod) }
+	for _, g := range p.watched {
+		if slices.ContainsFunc(g.members, isLower) {
+			return true
+		}
+	}
+	for _, g := range p.groups {
+		for _, term := range g.terms {
+			if term.repels && term.lowestPriority < p.Priority {
+				return true
+			}
+		}
+	}
+	return false
 }

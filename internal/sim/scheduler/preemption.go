@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -12,7 +13,8 @@ type Preemption struct {
 }
 
 func (s *Scheduler) mayPreempt(pod *Pod) bool {
-	return pod.Preempts && !pod.Unranked && pod.Priority > s.lowest && pod.Spec.NodeName == ""
+	hasLowerPods := !pod.Unranked && pod.Priority > s.lowestPriority
+	return pod.Preempts && hasLowerPods && pod.Spec.NodeName == ""
 }
 
 // Preempt finds the cheapest way to make room for a pod that fits nowhere. It
@@ -23,70 +25,126 @@ func (s *Scheduler) Preempt(pod *Pod, allowances *Allowances) *Preemption {
 	}
 	c := s.begin(pod)
 	defer c.end()
-	t := &s.trial
-	within := s.reclaimableBelow(pod.Priority).bySlot
-	t.cycle, t.allowances, t.need = c, allowances, needOf(&pod.Requests)
-	t.plain = !s.exhaustive && !pod.countsLower() && len(pod.Ports)+len(pod.Requests.Others)+c.claims.rivals == 0 &&
-		!c.claims.limited
-	contest := contest{trial: t, within: within}
+	search := candidateSearch{dryRun: c.newDryRun(allowances), worthReclaiming: s.reclaimableBelow(pod.Priority).bySlot}
 	switch {
 	case pod.Pin != nil:
-		contest.enter(pod.Pin)
-	case s.exhaustive || s.ties != nil || c.view.toleratesClosed:
+		search.try(pod.Pin)
+	case s.exhaustive || s.ties != nil || c.view.toleratesNotReady:
 		for _, node := range s.nodes {
-			contest.enter(node)
+			search.try(node)
 		}
 	default:
-		for _, family := range c.view.families {
-			if !t.plain || !c.refusesAll(c.bySlot[family[0].start]) {
-				contest.enterAll(family)
-			}
+		for _, class := range c.view.classes {
+			search.tryClass(class)
 		}
 	}
-	if contest.winner == nil {
+	if search.bestNode == nil {
 		return nil
 	}
-	contest.victimsOn(contest.winner)
-	slices.Sort(t.victims)
-	preemption := &Preemption{contest.winner, make([]*Pod, len(t.victims))}
-	for i, place := range t.victims {
-		preemption.Victims[i] = t.lower[place].pod
+	search.selectVictims(search.bestNode)
+	slices.Sort(search.victims)
+	preemption := &Preemption{Node: search.bestNode, Victims: make([]*Pod, len(search.victims))}
+	for i, place := range search.victims {
+		preemption.Victims[i] = search.lower[place].pod
 	}
 	return preemption
 }
 
-// countsLower reports whether a filter of the pod counts pods that it may preempt.
-// If not, no preemption cures what such a filter refuses.
-func (p *PodInfo) countsLower() bool {
-	isLower := func(other *PodInfo) bool { return p.Outranks(other.Pod) }
-	for _, g := range p.counted {
-		if slices.ContainsFunc(g.infos, isLower) {
-			return true
-		}
+// cost is what the choice among preemption candidates goes by, in this order.
+type cost struct {
+	// violations counts the victims whose budgets forbid their eviction.
+	violations int
+	// topPriority and topStarted are those of the most important victim.
+	topPriority int32
+	// prioritySum has the priorities shifted above zero, so that more victims always cost more.
+	prioritySum int64
+	victims     int
+	topStarted  int64
+}
+
+func (a *cost) compare(b *cost) int {
+	return cmp.Or(
+		a.violations-b.violations,
+		cmp.Compare(a.topPriority, b.topPriority),
+		cmp.Compare(a.prioritySum, b.prioritySum),
+		a.victims-b.victims,
+		cmp.Compare(b.topStarted, a.topStarted),
+	)
+}
+
+// candidateSearch finds the node with the cheapest victims.
+type candidateSearch struct {
+	*dryRun
+	bestNode *Node
+	best     cost
+	// equals counts the nodes that cost as much as the best.
+	equals int
+	// worthReclaiming holds, by slot, the requests of the pods that cost no more than the best's top victim.
+	worthReclaiming []room
+}
+
+func (s *candidateSearch) tryClass(class nodeClass) {
+	if s.onlyRoomMatters && s.isClassRefused(s.bySlot[class[0].start]) {
+		return
 	}
-	for _, g := range p.groups {
-		for _, term := range g.terms {
-			if term.repels && term.lowest < p.Priority {
-				return true
+	for _, slots := range class {
+		for slot := slots.start; slot < slots.end; slot++ {
+			left := s.free[slot].minus(s.need)
+			if left.plus(s.worthReclaiming[slot]).suffices() && !s.cannotMatchBest(slot, left) {
+				s.try(s.bySlot[slot])
 			}
 		}
 	}
-	return false
 }
 
-// refusesAll reports whether a hard spread refuses a node by a key that its whole family shares.
-func (c *cycle) refusesAll(node *Node) bool {
-	for i := range c.spread.hard {
-		if count := &c.spread.hard[i]; !count.perNode &&
-			(!count.labels(node.Index) || count.skew(node) > c.pod.hard[i].maxSkew) {
+func (s *candidateSearch) isClassRefused(member *Node) bool {
+	for _, p := range s.domainFilters {
+		if p.refusesClass != nil && p.refusesClass(s.cycle, member) {
 			return true
 		}
 	}
 	return false
 }
 
-// CouldPreemptOn reports whether a node would have the room for a pod, with all that it outranks gone.
-func (s *Scheduler) CouldPreemptOn(pod *Pod, node *Node) bool {
-	left := s.free[node.slot].minus(needOf(&pod.Requests)).plus(s.reclaimableBelow(pod.Priority).bySlot[node.slot], 1)
-	return left.suffices() && s.Welcomes(pod.PodInfo, node)
+func (s *candidateSearch) try(node *Node) {
+	// A victim on an unreachable node would never exit.
+	if !node.Live() || !s.mayHelpOn(node) {
+		return
+	}
+	option := s.selectVictims(node)
+	if option.victims == 0 {
+		return
+	}
+	order := -1
+	if s.bestNode != nil {
+		order = option.compare(&s.best)
+	}
+	switch {
+	case order < 0:
+		s.equals = 1
+		s.setBest(node, option)
+	case order == 0:
+		s.equals++
+		if s.winsTie(node, s.bestNode, s.equals) {
+			s.setBest(node, option)
+		}
+	}
+}
+
+// mayHelpOn reports whether what keeps the pod off a node is something that victims could change.
+func (s *candidateSearch) mayHelpOn(node *Node) bool {
+	if !s.onlyRoomMatters {
+		return s.filter(node)&s.plugins.unresolvable == 0
+	}
+	return s.staticReasons(node) == 0 &&
+		s.firstReason(s.perNodeFilters, node) == 0 &&
+		s.firstReason(s.domainFilters, node) == 0
+}
+
+func (s *candidateSearch) setBest(node *Node, option cost) {
+	s.bestNode = node
+	s.best = option
+	if option.violations == 0 {
+		s.worthReclaiming = s.reclaimableBelow(option.topPriority + 1).bySlot
+	}
 }

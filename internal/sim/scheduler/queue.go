@@ -3,173 +3,156 @@ package scheduler
 import (
 	"container/heap"
 	"iter"
-	"math"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
-// line holds Pending pods that are interchangeable, the oldest first. If one
-// cannot be placed, none can.
-type line struct {
-	pods []*Pod
-	// parked is the line's place in queue.parked plus one, or 0.
-	parked int
-	// wantsRoom is its place in queue.wanting plus one, if a pod leaving any node might help.
-	wantsRoom int
-	// first is the pod that the line is queued by, or nil if it is not.
-	first *Pod
-}
-
-// queue holds the lines that are to be tried, and those that wait until
-// something changes that could help them.
+// queue holds the Pending pods that are to be tried, and those that are parked
+// until something changes that could help them.
 type queue struct {
-	ready  readyLines
-	parked []*line
-	// wanting are the parked lines that want room.
-	wanting []wanter
-	// vacancies have yet to be offered to them. The clock counts departures.
-	vacancies []vacancy
-	clock     int
-	// offered is the room of the vacancy in hand, by a wanter's tier.
+	active activeEntries
+	parked []*queueEntry
+	// waitingForRoom are the parked entries that a pod leaving some node might help.
+	waitingForRoom []roomWait
+	// retriesAlways is set if any change wakes every parked entry.
+	retriesAlways bool
+
+	// vacancies have yet to be offered. departures counts the pods that have left nodes.
+	vacancies  []vacancy
+	departures int
+	// offered is a buffer for offer.
 	offered []room
 }
 
-// wanter has what rules most departures out, without a visit to the line.
-type wanter struct {
-	*line
-	// outranks is the priority below which a departure gives nothing that preempting would not.
-	outranks int32
-	// tier is the place in Scheduler.reclaimable of what it may preempt, plus one.
-	tier int32
-	need room
-	view *view
-	// since is the queue's clock as it was parked.
-	since int
-	// anyHelps is set if a departure can free a volume or a named node for it.
-	anyHelps bool
+// queueEntry holds Pending pods that are interchangeable, the oldest first. If one
+// of them cannot be placed, none can.
+type queueEntry struct {
+	pods []*Pod
+	// sortedBy is the pod by which the entry is among the active ones, or nil if it is not.
+	sortedBy *Pod
+	// These are one more than its places in the queue's lists, or 0 if it is not in them.
+	parkedAt, waitingForRoomAt int
 }
 
-// readyLines is a heap: by priority, then age.
-type readyLines []*line
+func (e *queueEntry) isParked() bool { return e.parkedAt > 0 }
 
-func (r *readyLines) Len() int           { return len(*r) }
-func (r *readyLines) Swap(i, j int)      { (*r)[i], (*r)[j] = (*r)[j], (*r)[i] }
-func (r *readyLines) Less(i, j int) bool { return goesBefore((*r)[i].first, (*r)[j].first) }
+// activeEntries is a heap, by priority and then by age.
+type activeEntries []*queueEntry
+
+func (h *activeEntries) Len() int           { return len(*h) }
+func (h *activeEntries) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+func (h *activeEntries) Less(i, j int) bool { return goesBefore((*h)[i].sortedBy, (*h)[j].sortedBy) }
+func (h *activeEntries) Push(entry any)     { *h = append(*h, entry.(*queueEntry)) }
+
+func (h *activeEntries) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
 
 func goesBefore(a, b *Pod) bool {
-	return a.Priority > b.Priority || a.Priority == b.Priority && a.ID < b.ID
-}
-
-func (r *readyLines) Push(l any) { *r = append(*r, l.(*line)) }
-
-func (r *readyLines) Pop() any {
-	last := (*r)[len(*r)-1]
-	*r = (*r)[:len(*r)-1]
-	return last
+	if a.Priority != b.Priority {
+		return a.Priority > b.Priority
+	}
+	return a.ID < b.ID
 }
 
 // Enqueue makes a new pod wait for its turn.
 func (s *Scheduler) Enqueue(pod *Pod) {
-	s.bindImmediate(pod)
-	l := pod.shared
-	individual := pod.Pin != nil || slices.ContainsFunc(pod.Mounts, isOwn)
-	if l == nil || individual {
-		l = &line{}
-		if !individual {
-			pod.shared = l
-		}
-	}
-	pod.line = l
-	journal.Append(&s.Journal, &l.pods, pod)
-	if l.parked == 0 {
-		s.makeReady(l)
+	s.plugins.enqueue(pod)
+	entry := entryFor(pod)
+	pod.queueEntry = entry
+	journal.Append(&s.Journal, &entry.pods, pod)
+	if !entry.isParked() {
+		s.activate(entry)
 	}
 }
 
-func (s *Scheduler) makeReady(l *line) {
-	if l.first != nil || len(l.pods) == 0 {
-		return
+func entryFor(pod *Pod) *queueEntry {
+	hasOwnClaim := slices.ContainsFunc(pod.Mounts, func(mount cluster.Mount) bool { return mount.Own })
+	if pod.Pin != nil || hasOwnClaim {
+		return &queueEntry{}
 	}
-	l.first = l.pods[0]
-	heap.Push(&s.queue.ready, l)
+	if pod.sharedEntry == nil {
+		pod.sharedEntry = &queueEntry{}
+	}
+	return pod.sharedEntry
+}
+
+func (s *Scheduler) activate(entry *queueEntry) {
+	if entry.sortedBy == nil && len(entry.pods) > 0 {
+		entry.sortedBy = entry.pods[0]
+		heap.Push(&s.queue.active, entry)
+	}
 }
 
 // Next returns the pod to try, or nil. The caller must Bind or Park it.
 func (s *Scheduler) Next() *Pod {
-	for s.wakeForRoom(); len(s.queue.ready) > 0; s.wakeForRoom() {
-		l := heap.Pop(&s.queue.ready).(*line)
-		l.first = nil
-		if len(l.pods) > 0 && l.parked == 0 {
-			return l.pods[0]
+	for {
+		s.offerVacancies()
+		if len(s.queue.active) == 0 {
+			return nil
+		}
+		entry := heap.Pop(&s.queue.active).(*queueEntry)
+		entry.sortedBy = nil
+		if len(entry.pods) > 0 && !entry.isParked() {
+			return entry.pods[0]
 		}
 	}
-	return nil
 }
 
-func (s *Scheduler) leaveLine(pod *Pod) {
-	l := pod.line
-	if l == nil {
+func (s *Scheduler) dequeue(pod *Pod) {
+	entry := pod.queueEntry
+	if entry == nil {
 		return
 	}
-	i := slices.Index(l.pods, pod)
-	if i < 0 {
+	place := slices.Index(entry.pods, pod)
+	if place < 0 {
 		return
 	}
-	journal.Delete(&s.Journal, &l.pods, i)
-	if l.parked == 0 {
-		s.makeReady(l)
-	} else if len(l.pods) == 0 {
-		s.unpark(l, pod.PodInfo)
+	journal.Delete(&s.Journal, &entry.pods, place)
+	if !entry.isParked() {
+		s.activate(entry)
+	} else if len(entry.pods) == 0 {
+		s.unpark(entry, pod.PodInfo)
 	}
 }
 
-// Park sets a pod that could not be placed aside, with the others of its line.
+// Park sets aside a pod that could not be placed, with those that are interchangeable with it.
 func (s *Scheduler) Park(pod *Pod) {
-	l := pod.line
-	journal.Append(&s.Journal, &s.queue.parked, l)
-	journal.Set(&s.Journal, &l.parked, len(s.queue.parked))
-	if s.wantsRoom(pod) {
-		w := wanter{
-			line:     l,
-			outranks: math.MinInt32,
-			need:     needOf(&pod.Requests),
-			view:     s.viewOf(pod.PodInfo),
-			since:    s.queue.clock,
-			anyHelps: len(pod.Mounts) > 0 || pod.Spec.NodeName != "",
-		}
-		if pod.Preempts && !pod.Unranked {
-			// A pod that needs partners cannot preempt them, and so may gain when any pod leaves.
-			own := s.reclaimableBelow(pod.Priority)
-			w.tier = int32(slices.Index(s.reclaimable, own)) + 1
-			if pod.affinity.partners == nil {
-				w.outranks = pod.Priority
-			}
-		}
-		journal.Append(&s.Journal, &s.queue.wanting, w)
-		journal.Set(&s.Journal, &l.wantsRoom, len(s.queue.wanting))
-	}
-	journal.Add(&s.Journal, &pod.parked, 1)
-}
-
-func (s *Scheduler) unpark(l *line, p *PodInfo) {
-	parked := s.queue.parked
-	journal.Set(&s.Journal, &parked[len(parked)-1].parked, l.parked)
-	journal.Remove(&s.Journal, &s.queue.parked, l.parked-1)
-	journal.Set(&s.Journal, &l.parked, 0)
-	journal.Add(&s.Journal, &p.parked, -1)
-	if wanting := s.queue.wanting; l.wantsRoom > 0 {
-		journal.Set(&s.Journal, &wanting[len(wanting)-1].wantsRoom, l.wantsRoom)
-		journal.Remove(&s.Journal, &s.queue.wanting, l.wantsRoom-1)
-		journal.Set(&s.Journal, &l.wantsRoom, 0)
+	q, entry := &s.queue, pod.queueEntry
+	q.retriesAlways = q.retriesAlways || s.HasUndeclaredFilter(pod)
+	journal.Append(&s.Journal, &q.parked, entry)
+	journal.Set(&s.Journal, &entry.parkedAt, len(q.parked))
+	journal.Add(&s.Journal, &pod.parkedEntries, 1)
+	if s.mayWaitForRoom(pod) {
+		journal.Append(&s.Journal, &q.waitingForRoom, s.newRoomWait(pod))
+		journal.Set(&s.Journal, &entry.waitingForRoomAt, len(q.waitingForRoom))
 	}
 }
 
-// Waiting yields the pods that have found no node.
-func (s *Scheduler) Waiting() iter.Seq[*Pod] {
+// unpark takes an entry out of both lists, where the last one takes its place.
+func (s *Scheduler) unpark(entry *queueEntry, p *PodInfo) {
+	q := &s.queue
+	journal.Set(&s.Journal, &q.parked[len(q.parked)-1].parkedAt, entry.parkedAt)
+	journal.Remove(&s.Journal, &q.parked, entry.parkedAt-1)
+	journal.Set(&s.Journal, &entry.parkedAt, 0)
+	journal.Add(&s.Journal, &p.parkedEntries, -1)
+	if entry.waitingForRoomAt > 0 {
+		last := q.waitingForRoom[len(q.waitingForRoom)-1].entry
+		journal.Set(&s.Journal, &last.waitingForRoomAt, entry.waitingForRoomAt)
+		journal.Remove(&s.Journal, &q.waitingForRoom, entry.waitingForRoomAt-1)
+		journal.Set(&s.Journal, &entry.waitingForRoomAt, 0)
+	}
+}
+
+// Parked yields the pods that have found no node.
+func (s *Scheduler) Parked() iter.Seq[*Pod] {
 	return func(yield func(*Pod) bool) {
-		for _, l := range s.queue.parked {
-			for _, pod := range l.pods {
+		for _, entry := range s.queue.parked {
+			for _, pod := range entry.pods {
 				if !yield(pod) {
 					return
 				}
@@ -177,6 +160,3 @@ func (s *Scheduler) Waiting() iter.Seq[*Pod] {
 		}
 	}
 }
-
-// AnyWaits reports whether Waiting yields a pod.
-func (s *Scheduler) AnyWaits() bool { return len(s.queue.parked) > 0 }

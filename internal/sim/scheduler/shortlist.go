@@ -3,152 +3,187 @@ package scheduler
 import (
 	"bytes"
 	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// candidates lists the nodes worth filtering and scoring.
+// candidates lists the nodes that are worth filtering and scoring.
 //
-// Most nodes differ, for this pod, only in how full they are. Of each family
-// of such nodes only the best can win, so it stands for the rest. A node is
-// listed by itself when something sets it apart: a hostname domain that holds
-// pods, an image that it has, or a state other than Ready.
-func (c *cycle) candidates(needRoom bool) []candidate {
-	c.list = c.list[:0]
+// For one pod, most nodes differ only in how full they are. Of each class of such nodes only
+// the one with the best resource score can win, so it stands for the rest. A node is listed by
+// itself when something sets it apart: pods that a hostname term counts, a plugin's
+// exception, or a state other than Ready.
+func (c *cycle) candidates() []candidate {
+	c.shortlist = c.shortlist[:0]
 	switch {
 	case c.pod.Pin != nil:
-		c.enlist(c.pod.Pin, 1)
-	case c.exhaustive || c.ties != nil,
-		needRoom && max(c.pod.weights[fitPlugin], c.pod.weights[balancePlugin]) > 1: // The cache has a byte for both scores.
+		c.list(c.pod.Pin)
+	case c.mustListAll():
 		c.listAll()
 	default:
-		c.listSpecial(needRoom)
-		c.listFamilies(needRoom)
+		c.listExceptions(needOf(&c.pod.Requests))
+		c.listBestOfEachClass()
 	}
-	return c.list
+	for i := range c.shortlist {
+		c.shortlist[i].node.listed = false
+	}
+	return c.shortlist
 }
 
-// enlist fills the candidate in where it lies, which is much faster than copying one there.
-func (c *cycle) enlist(node *Node, weight int) *candidate {
-	c.list = append(c.list, candidate{})
-	last := &c.list[len(c.list)-1]
-	last.node, last.weight = node, weight
-	return last
+func (c *cycle) mustListAll() bool {
+	scoresEachNode := func(p *instance) bool { return p.dependsOn == onAnything || p.dependsOn == onNodePods }
+	return c.exhaustive || c.ties != nil || !c.view.fitsInCache() || slices.ContainsFunc(c.scorers, scoresEachNode)
+}
+
+func (c *cycle) list(node *Node) {
+	c.shortlist = append(c.shortlist, candidate{node: node, standsFor: 1})
 }
 
 func (c *cycle) listAll() {
 	for _, node := range c.nodes {
-		if node.State() != Absent {
-			c.enlist(node, 1)
+		if node.state != Absent {
+			c.list(node)
 		}
 	}
 }
 
-func (c *cycle) listSpecial(needRoom bool) {
-	need := needOf(&c.pod.Requests)
-	list := func(node *Node) {
-		if !node.listed && c.view.open[node.Index]&node.state != 0 &&
-			(!needRoom || c.free[node.slot].minus(need).suffices()) {
-			node.listed = true
-			c.enlist(node, 1)
-		}
-	}
+// listExceptions lists the nodes that differ from their class and have the room, and marks them as listed.
+func (c *cycle) listExceptions(need room) {
 	for _, counts := range c.borrowed {
 		if counts.perNode {
 			for _, domain := range counts.touched {
-				list(counts.nodeOf[domain])
+				c.listException(counts.nodeOf[domain], need)
 			}
 		}
 	}
-	for node := range c.imageScores(c.pod.PodInfo) {
-		list(c.nodes[node])
+	for _, p := range c.scorers {
+		if p.exceptions != nil {
+			for index := range p.exceptions(c) {
+				c.listException(c.nodes[index], need)
+			}
+		}
 	}
-	if c.view.toleratesClosed {
-		for node, state := range c.states {
+	if c.view.toleratesNotReady {
+		for index, state := range c.states {
 			if state != Ready {
-				list(c.nodes[node])
+				c.listException(c.nodes[index], need)
 			}
 		}
 	}
 }
 
-// listFamilies hides the listed nodes' scores while it searches the rest.
-func (c *cycle) listFamilies(needRoom bool) {
-	cached := c.fits.current(c.Scheduler, c.pod.PodInfo)
-	special := len(c.list)
-	byScore := needRoom && len(c.pod.Ports) == 0 && c.claims.empty()
-	for i := range special {
-		slot := c.list[i].node.slot
-		c.list[i].cached = cached.scores[slot]
-		cached.scores[slot] = noFit
+func (c *cycle) listException(node *Node, need room) {
+	if !node.listed && c.view.Allows(node) && c.free[node.slot].minus(need).suffices() {
+		node.listed = true
+		c.list(node)
 	}
-	for _, family := range c.view.families {
-		var best roomiest
-		for _, span := range family {
-			if byScore {
-				c.searchBytes(&best, span, cached)
+}
+
+func (c *cycle) listBestOfEachClass() {
+	fit := c.fits.current(c.Scheduler, c.pod.PodInfo)
+	// The exceptions must not stand for their classes, so their scores are hidden during the search.
+	exceptions := len(c.shortlist)
+	for i := range exceptions {
+		slot := c.shortlist[i].node.slot
+		c.shortlist[i].cachedFit = fit.scores[slot]
+		fit.scores[slot] = noFit
+	}
+	for _, class := range c.view.classes {
+		var best candidate
+		for _, slots := range class {
+			if len(c.perNodeFilters) == 0 {
+				c.searchScores(&best, slots, fit)
 			} else {
-				c.searchNodes(&best, span, cached, needRoom)
+				c.searchNodes(&best, slots, fit)
 			}
 		}
-		if best.count > 0 {
-			c.enlist(best.node, best.count).cached = best.score
+		if best.standsFor > 0 {
+			c.shortlist = append(c.shortlist, best)
 		}
 	}
-	for i := range special {
-		node := c.list[i].node
-		cached.scores[node.slot] = c.list[i].cached
-		node.listed = false
-	}
-	for i := 0; !byScore && i < len(c.list); i++ {
-		c.list[i].cached = noFit
-	}
-}
-
-// roomiest is a family's first node with the best resource score, and how many
-// of its nodes could take the pod.
-type roomiest struct {
-	node  *Node
-	score uint8
-	count int
-}
-
-func (r *roomiest) offer(node *Node, score uint8) {
-	if r.node == nil || score > r.score || score == r.score && node.precedence < r.node.precedence {
-		r.node, r.score = node, score
+	for i := range exceptions {
+		exception := &c.shortlist[i]
+		fit.scores[exception.node.slot] = exception.cachedFit
+		if len(c.perNodeFilters) > 0 {
+			exception.cachedFit = noFit // Those filters have yet to see it.
+		}
 	}
 }
 
-// longSpan is where searching for each score in turn beats looking at each node.
-const longSpan = 64
+// offer keeps the node with the better resource score, or else the one that wins a tie.
+func (best *candidate) offer(node *Node, score uint8) {
+	winsTie := score == best.cachedFit && node.precedence < best.node.precedence
+	if score > best.cachedFit || winsTie {
+		best.node = node
+		best.cachedFit = score
+	}
+}
 
-// searchBytes is the simulator's innermost loop. It leaves the work to package
+// longSlotRange is the length from which searching for each score in turn beats looking at each node.
+const longSlotRange = 64
+
+// searchScores is the simulator's innermost loop. It leaves the work to package
 // bytes, which compares dozens of scores in one instruction.
-func (c *cycle) searchBytes(best *roomiest, span span, cached *fit) {
-	scores := cached.scores[span.start:span.end]
-	roomy := len(scores) - bytes.Count(scores, []byte{noFit})
-	best.count += roomy
-	if roomy > 0 && len(scores) < longSpan {
-		top := slices.Max(scores)
-		best.offer(c.bySlot[span.start+bytes.IndexByte(scores, top)], top)
+func (c *cycle) searchScores(best *candidate, slots slotRange, fit *fitScores) {
+	scores := fit.scores[slots.start:slots.end]
+	withRoom := countWithRoom(scores)
+	if withRoom == 0 {
 		return
 	}
-	for score := cached.ceiling; roomy > 0 && score >= best.score; score-- {
+	best.standsFor += withRoom
+	highest := fit.ceiling
+	if len(scores) < longSlotRange {
+		highest = slices.Max(scores)
+	}
+	for score := highest; score >= best.cachedFit; score-- {
 		if i := bytes.IndexByte(scores, score); i >= 0 {
-			best.offer(c.bySlot[span.start+i], score)
+			best.offer(c.bySlot[slots.start+i], score)
 			return
 		}
 	}
 }
 
-// searchNodes also minds ports and volumes, which vary within a family. Without
-// needRoom it settles for any node that is Ready.
-func (c *cycle) searchNodes(best *roomiest, span span, cached *fit, needRoom bool) {
-	for slot := span.start; slot < span.end && (needRoom || best.count == 0); slot++ {
-		node := c.bySlot[slot]
-		score := cached.scores[slot]
-		if needRoom && score != noFit && c.portReason(occupancyOf(node)) == 0 && c.volumeReasons(node) == 0 ||
-			!needRoom && !node.listed && node.State() == Ready {
+// searchNodes also asks the filters whose answers vary within a class.
+func (c *cycle) searchNodes(best *candidate, slots slotRange, fit *fitScores) {
+	for slot := slots.start; slot < slots.end; slot++ {
+		node, score := c.bySlot[slot], fit.scores[slot]
+		if score != noFit && c.firstReason(c.perNodeFilters, node) == 0 {
 			best.offer(node, score)
-			best.count++
+			best.standsFor++
+		}
+	}
+}
+
+// anyNodePassesIfEmptied reports whether some node passes the static and the domain filters,
+// so that only its own pods can be in the way.
+func (c *cycle) anyNodePassesIfEmptied() bool {
+	c.shortlist = c.shortlist[:0]
+	switch {
+	case c.pod.Pin != nil:
+		c.list(c.pod.Pin)
+	case c.exhaustive:
+		c.listAll()
+	default:
+		c.listExceptions(needOf(&cluster.Resources{}))
+		for _, class := range c.view.classes {
+			c.listOneOf(class)
+		}
+	}
+	passes := false
+	for _, other := range c.shortlist {
+		other.node.listed = false
+		passes = passes || c.staticReasons(other.node) == 0 && c.firstReason(c.domainFilters, other.node) == 0
+	}
+	return passes
+}
+
+func (c *cycle) listOneOf(class nodeClass) {
+	for _, slots := range class {
+		for _, node := range c.bySlot[slots.start:slots.end] {
+			if !node.listed && node.state == Ready {
+				c.list(node)
+				return
+			}
 		}
 	}
 }

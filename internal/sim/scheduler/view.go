@@ -1,188 +1,213 @@
 package scheduler
 
 import (
-	"slices"
+	"encoding/binary"
+	"math/bits"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// view is how the nodes look to pods with the same node selection and
-// tolerations. Nothing in it depends on other pods, so it is worked out once.
-// Its slices are by node index.
-type view struct {
+// View is how the nodes look to pods with the same node selection, tolerations and profile.
+// Nothing in it depends on other pods, so the plugins that depend onNode are asked only once.
+type View struct {
+	scheduler *Scheduler
 	pod       *cluster.Pod
-	selection nodeSelection
+	// selection is the pod's own, and enforced the node affinity that its profile adds.
+	selection, enforced nodeSelection
 
-	// enforced is the same for the node affinity that the profile adds.
-	selected, enforced []bool
-	added              nodeSelection
-	// tolerated and open hold the states in which the node's taints are
-	// tolerated, and in which it passes every static filter.
-	tolerated, open []State
-	// toleratesClosed is set when a node stays open once it is cordoned or unreachable.
-	toleratesClosed bool
-	shunned         []int32
-	preferred       []int32
+	// reasons holds, by node index, all that speaks against the node in each state.
+	reasons []reasonsByState
+	// allowed holds, by node index, the states in which the node is allowed.
+	allowed []State
+	// toleratesNotReady is set if some node is still allowed once it is cordoned or unreachable.
+	toleratesNotReady bool
+	// byPlugin is parallel to the table of plugins.
+	byPlugin []pluginView
+	// fitWeight and balanceWeight are those of the two scores that the fit cache holds.
+	fitWeight, balanceWeight int
 
-	// families group the nodes that only their pods tell apart.
-	families [][]span
-	familyOf map[familyKey]int
-	// members counts the nodes of all the families.
-	members int
-	domains map[participation]*domains
+	// classes group the nodes that are allowed in some state, and classified counts those.
+	classes    []nodeClass
+	classOf    map[string]int
+	classified int
 
+	spreadNodes map[spreadPolicy]*spreadNodes
 	eligibility *Eligibility
 }
 
-// span is a stretch of slots.
-type span struct{ start, end int }
+// presentStates are those of a node that is in the cluster, in the order of their bits.
+var presentStates = [...]State{Ready, Cordoned, Unreachable}
 
-type familyKey struct {
-	likeness           int
-	shunned, preferred int32
+type reasonsByState [len(presentStates)]Reason
+
+// pluginView is what a view keeps of one plugin.
+type pluginView struct {
+	weight int
+	// scores are those of nodeScore, by node index. anyScore is set unless all are 0.
+	scores   []int32
+	anyScore bool
 }
 
-func (s *Scheduler) viewOf(p *PodInfo) *view {
+// nodeClass is nodes that only their pods tell apart.
+type nodeClass []slotRange
+
+type slotRange struct{ start, end int }
+
+// View returns how the nodes look to the pods. It holds until a node is added.
+func (s *Scheduler) View(p *PodInfo) *View {
 	if p.cachedView == nil {
 		key := p.Selection()
 		if s.views[key] == nil {
-			s.views[key] = &view{
-				pod:       p.Pod,
-				selection: newNodeSelection(p.Spec),
-				added:     addedSelection(p.Profile),
-				familyOf:  map[familyKey]int{},
-				domains:   map[participation]*domains{},
-			}
+			s.views[key] = s.newView(p.Pod)
 		}
 		p.cachedView = s.views[key]
 	}
-	return s.extended(p.cachedView)
+	p.cachedView.catchUp()
+	return p.cachedView
 }
 
-// extended has the view cover the nodes that were added since it was last used.
-func (s *Scheduler) extended(v *view) *view {
-	if len(v.open) < len(s.nodes) {
-		known := len(v.open)
-		for _, node := range s.nodes[known:] {
-			v.add(node)
-		}
-		for _, node := range s.bySlot[known:] {
-			v.joinFamily(node)
-		}
+func (s *Scheduler) newView(pod *cluster.Pod) *View {
+	v := &View{
+		scheduler:   s,
+		pod:         pod,
+		selection:   newNodeSelection(pod.Spec),
+		enforced:    enforcedSelection(pod.Profile),
+		byPlugin:    make([]pluginView, len(s.plugins.all)),
+		classOf:     map[string]int{},
+		spreadNodes: map[spreadPolicy]*spreadNodes{},
 	}
+	for _, p := range s.plugins.scorers {
+		v.byPlugin[p.index].weight = p.weightIn(pod.Profile)
+	}
+	v.fitWeight = nodeResourcesFit.weightIn(pod.Profile)
+	v.balanceWeight = balancedAllocation.weightIn(pod.Profile)
 	return v
 }
 
-func (v *view) add(node *Node) {
-	selected := v.selects(node.Node)
-	enforced := v.added.selects(node.Node)
-	v.enforced = append(v.enforced, enforced)
-	var tolerated, open State
-	for _, state := range []State{Ready, Cordoned, Unreachable} {
-		if v.pod.Untolerated(taintsIn(node.Node, state)) == nil {
-			tolerated |= state
-			if selected && (enforced || v.pod.Daemon) && unschedulableReason(v.pod, node.Node, state) == 0 {
-				open |= state
-			}
+// catchUp takes in the nodes that were added since the view was last used.
+func (v *View) catchUp() {
+	if known := len(v.allowed); known < len(v.scheduler.nodes) {
+		v.addNodesFrom(known)
+	}
+}
+
+func (v *View) addNodesFrom(first int) {
+	for _, node := range v.scheduler.nodes[first:] {
+		v.filter(node.Node)
+		v.score(node.Node)
+	}
+	for _, node := range v.scheduler.bySlot[first:] {
+		v.classify(node)
+	}
+}
+
+func (v *View) filter(node *cluster.Node) {
+	var reasons reasonsByState
+	var allowed State
+	for i, state := range presentStates {
+		reasons[i] = v.askPlugins(node, state)
+		// A DaemonSet's controller knows nothing of the profile, and makes a pod that then stays Pending.
+		if reasons[i] == 0 || v.pod.Daemon && reasons[i] == NotEnforced {
+			allowed |= state
 		}
 	}
-	v.selected = append(v.selected, selected)
-	v.tolerated = append(v.tolerated, tolerated)
-	v.open = append(v.open, open)
-	v.shunned, v.preferred = append(
-		v.shunned,
-		shunnedTaints(v.pod, node.Node),
-	), append(
-		v.preferred,
-		v.selection.preference(node.Node)+v.added.preference(node.Node),
-	)
-	v.toleratesClosed = v.toleratesClosed || open&^Ready != 0
+	v.reasons = append(v.reasons, reasons)
+	v.allowed = append(v.allowed, allowed)
+	v.toleratesNotReady = v.toleratesNotReady || allowed&^Ready != 0
 }
 
-func (v *view) selects(node *cluster.Node) bool {
-	return v.selection.selects(node) && (!v.pod.Daemon || !node.Fargate())
-}
-
-func (v *view) joinFamily(node *Node) {
-	if v.open[node.Index] == 0 {
-		return
-	}
-	v.members++
-	key := familyKey{node.likeness, v.shunned[node.Index], v.preferred[node.Index]}
-	family, known := v.familyOf[key]
-	if !known {
-		family = len(v.families)
-		v.familyOf[key], v.families = family, append(v.families, nil)
-	}
-	// In a span the first slot wins a tie, which holds only for nodes that join in order.
-	if spans := v.families[family]; len(spans) > 0 && spans[len(spans)-1].end == node.slot &&
-		node.scheduler.bySlot[node.slot-1].shape == node.shape {
-		spans[len(spans)-1].end++
-	} else {
-		v.families[family] = append(spans, span{node.slot, node.slot + 1})
-	}
-}
-
-// staticReasons returns every reason against a node that no other pod causes.
-func (c *cycle) staticReasons(node *Node) Reason {
-	state, pin := node.State(), c.pod.Pin
-	if c.view.open[node.Index]&state != 0 && (pin == nil || pin == node && c.view.enforced[node.Index]) {
-		return 0
-	}
-	reasons := unschedulableReason(c.pod.Pod, node.Node, state)
-	if pin != nil && pin != node || pin == nil && !c.view.selection.names(node.Node) {
-		reasons |= NotNamed
-	}
-	if c.view.tolerated[node.Index]&state == 0 {
-		reasons |= Tainted
-	}
-	if !c.view.enforced[node.Index] {
-		reasons |= NotEnforced
-	}
-	if !c.view.selected[node.Index] {
-		reasons |= NotSelected
+func (v *View) askPlugins(node *cluster.Node, state State) (reasons Reason) {
+	for _, p := range v.scheduler.plugins.all {
+		if p.nodeFilter != nil {
+			reasons |= p.nodeFilter(v, node, state)
+		}
 	}
 	return reasons
 }
 
-// Welcomes reports whether the node matches the pods' selection and has no
-// taint that they do not tolerate.
-func (s *Scheduler) Welcomes(p *PodInfo, node *Node) bool {
-	return s.viewOf(p).open[node.Index]&node.State() != 0
+func (v *View) score(node *cluster.Node) {
+	for _, p := range v.scheduler.plugins.scorers {
+		if p.nodeScore != nil {
+			kept := &v.byPlugin[p.index]
+			score := p.nodeScore(v, node)
+			kept.scores = append(kept.scores, score)
+			kept.anyScore = kept.anyScore || score != 0
+		}
+	}
 }
 
-// WouldWelcome is Welcomes for a node that is Ready, or once it is.
-func (s *Scheduler) WouldWelcome(p *PodInfo, node *Node) bool {
-	return s.viewOf(p).open[node.Index]&Ready != 0
+func (v *View) classify(node *Node) {
+	if v.allowed[node.Index] == 0 {
+		return
+	}
+	v.classified++
+	key := binary.AppendVarint(nil, int64(node.topologyClass))
+	for _, kept := range v.byPlugin {
+		if kept.scores != nil {
+			key = binary.AppendVarint(key, int64(kept.scores[node.Index]))
+		}
+	}
+	index, known := v.classOf[string(key)]
+	if !known {
+		index = len(v.classes)
+		v.classOf[string(key)] = index
+		v.classes = append(v.classes, nil)
+	}
+
+	// In a range the first slot wins a tie, which is right only for nodes that join in order.
+	class := v.classes[index]
+	adjoins := len(class) > 0 && class[len(class)-1].end == node.slot
+	if adjoins && v.scheduler.bySlot[node.slot-1].template == node.template {
+		class[len(class)-1].end++
+	} else {
+		v.classes[index] = append(class, slotRange{node.slot, node.slot + 1})
+	}
 }
 
-// Selects reports whether the node matches the pods' node selector and
-// required node affinity.
-func (s *Scheduler) Selects(p *PodInfo, node *Node) bool { return s.viewOf(p).selected[node.Index] }
+func (v *View) reasonsAgainst(node int, state State) Reason {
+	if state == Absent {
+		return v.reasons[node][0] | Unschedulable
+	}
+	return v.reasons[node][bits.TrailingZeros8(uint8(state))]
+}
+
+// Allows reports whether the pods select the node and tolerate its taints.
+func (v *View) Allows(node *Node) bool { return v.allowed[node.Index]&node.state != 0 }
+
+// AllowsWhenReady is Allows for a node that is Ready, or once it is.
+func (v *View) AllowsWhenReady(node *Node) bool { return v.allowed[node.Index]&Ready != 0 }
+
+// Selects reports whether the node matches the pods' node selector and required node affinity.
+func (v *View) Selects(node *Node) bool { return v.reasons[node.Index][0]&NotSelected == 0 }
+
+// AllowsTemplate is Allows for a node that an autoscaler could add.
+func (v *View) AllowsTemplate(template *cluster.Node) bool {
+	return v.SelectsTemplate(template) && v.pod.Untolerated(template.Spec.Taints) == nil
+}
+
+// SelectsTemplate is Selects for a node that an autoscaler could add. It also heeds the profile.
+func (v *View) SelectsTemplate(template *cluster.Node) bool {
+	return v.selects(template) && v.enforced.selects(template)
+}
 
 // Eligibility is where pods may go, whatever other pods there are.
 type Eligibility struct {
 	Nodes []*Node
-	// Shapes are the nodes that an autoscaler could add for them.
-	Shapes []*cluster.Node
-	epoch  int
+	// Templates are the nodes that an autoscaler could add for them.
+	Templates []*cluster.Node
+
+	epoch int
 }
 
-// Eligibility is shared by all pods with the same node selection and tolerations,
-// until a node changes its state. It must not be changed.
-func (s *Scheduler) Eligibility(p *PodInfo) *Eligibility {
-	v := s.viewOf(p)
+// Eligibility is shared by all pods of the view until a node changes its state. It must not be changed.
+func (v *View) Eligibility() *Eligibility {
+	s := v.scheduler
 	if v.eligibility == nil || v.eligibility.epoch != s.epoch {
 		v.eligibility = &Eligibility{
-			epoch: s.epoch,
-			Nodes: slices.DeleteFunc(
-				slices.Clone(s.nodes),
-				func(node *Node) bool { return v.open[node.Index]&node.State() == 0 },
-			),
-			Shapes: slices.DeleteFunc(
-				s.cluster.Shapes(),
-				func(shape *cluster.Node) bool { return !s.WelcomesShape(p, shape) },
-			),
+			Nodes:     lists.Filter(s.nodes, v.Allows),
+			Templates: lists.Filter(s.cluster.Shapes(), v.AllowsTemplate),
+			epoch:     s.epoch,
 		}
 	}
 	return v.eligibility

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/testing/bench"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/loader"
@@ -20,7 +21,7 @@ var (
 
 func TestEveryGeneratedPodFits(t *testing.T) {
 	size := bench.Size{Nodes: 12, Apps: 20, Replicas: 6}
-	s := scenario.Apply(fixture.Cluster(t, size.Manifests(), size.Inventory()), scenario.Options{})
+	s := scenario.Apply(fixture.Cluster(t, size.Manifests(), size.Inventory()), scheduler.Options{})
 	running := 0
 	for _, run := range s.Runs {
 		running += run.Running()
@@ -49,10 +50,9 @@ func benchmarkCheck(b *testing.B, size bench.Size, nodes string) {
 	unit := fixture.Unit(b, size.Manifests())
 	options := rules.Options{
 		Inventory: fixture.Inventory(b, nodes),
-		Keep:      func(f *rules.Finding) bool { return f.Severity != "note" },
 	}
 	for b.Loop() {
-		if _, err := rules.Check(unit, options); err != nil {
+		if _, err := rules.Find(unit, options); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -65,7 +65,7 @@ func BenchmarkCheckLargest(b *testing.B)          { benchmarkCheck(b, largest, l
 func BenchmarkApplyLargest(b *testing.B) {
 	c := fixture.Cluster(b, largest.Manifests(), largest.Inventory())
 	for b.Loop() {
-		scenario.Apply(c, scenario.Options{})
+		scenario.Apply(c, scheduler.Options{})
 	}
 }
 
@@ -75,7 +75,6 @@ func BenchmarkCheckTenfold(b *testing.B) { benchmarkCheck(b, tenfold, "") }
 func BenchmarkSmallUnitOnADump(b *testing.B) {
 	options := rules.Options{
 		Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump),
-		Keep:      func(*rules.Finding) bool { return false },
 	}
 	var units []*manifest.Unit
 	for i := range 20 {
@@ -83,7 +82,7 @@ func BenchmarkSmallUnitOnADump(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		if _, err := rules.Check(units[i%len(units)], options); err != nil {
+		if _, err := rules.Find(units[i%len(units)], options); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // errorsOf lints a case, and returns its errors by the scenario that shows them.
-func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, differential.Input) {
+func errorsOf(t *testing.T, c *differential.Case) (map[string][]finding.Finding, differential.Input) {
 	t.Helper()
 	input, err := c.Load(t.TempDir())
 	if err != nil {
@@ -24,7 +24,7 @@ func errorsOf(t *testing.T, c *differential.Case) (map[string][]rules.Finding, d
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := map[string][]rules.Finding{}
+	found := map[string][]finding.Finding{}
 	for _, f := range result.Findings {
 		name := strings.Replace(f.Scenario, "admission", "apply", 1)
 		// Over a base, an error at apply must hold after the change too.

@@ -1,0 +1,80 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/assumption"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// Identity is equal for the same fault in two models of a unit.
+type Identity struct {
+	Subject finding.Object
+	Effect  Effect
+	Event   scenario.Kind
+	Reason  Reason
+}
+
+// Identity leaves out the numbers and the targets.
+func (f *Fault) Identity() Identity {
+	reason := f.Cause().Reason
+	if reason == Oversubscribed {
+		reason = NoRoom // These are two proofs of one lack.
+	}
+	return Identity{Subject: f.Subject(), Effect: f.Effect, Event: f.Event.Kind, Reason: reason}
+}
+
+// Subject is the object that is at fault: the workload, or a budget of the unit that blocks by itself.
+func (f *Fault) Subject() finding.Object {
+	cause := f.Cause()
+	blocksByItself := cause.Reason == BudgetAllowsNone || cause.Reason == BudgetUnscalable
+	if blocksByItself && cause.Budgets[0].Provenance == cluster.InUnit {
+		return cause.Budgets[0].Object.Ref
+	}
+	return f.Workload.Ref
+}
+
+// addAssumptions names what each fault rests on. An error stays one only if every alternative model has it too.
+func (a *Analysis) addAssumptions(models *assumption.Models) {
+	errors := map[*assumption.Alternative]map[Identity]bool{}
+	for i := range a.Faults {
+		f := &a.Faults[i]
+		f.Assumption = models.AssumptionOf(f.claim(), func(other *assumption.Alternative) bool {
+			if errors[other] == nil {
+				errors[other] = ErrorsOf(other.Model()).errors()
+			}
+			return errors[other][f.Identity()]
+		})
+		if f.Proved && f.Assumption.Text != "" {
+			f.Severity = finding.Warning
+		}
+	}
+}
+
+func (a *Analysis) errors() map[Identity]bool {
+	identities := map[Identity]bool{}
+	for i := range a.Faults {
+		if f := &a.Faults[i]; f.Proved {
+			identities[f.Identity()] = true
+		}
+	}
+	return identities
+}
+
+func (f *Fault) claim() assumption.Claim {
+	claim := assumption.Claim{
+		Subject:     f.Subject(),
+		IsCertain:   f.Proved,
+		IsAboutPods: f.Scheduler != "" || f.Effect == Refused && f.Event.Kind == scenario.Applied,
+	}
+	cause := f.Cause()
+	for _, w := range slices.Concat([]*cluster.Workload{f.Workload}, f.Rivals, cause.Others) {
+		claim.Others = append(claim.Others, w.Ref)
+	}
+	for _, budget := range cause.Budgets {
+		claim.Others = append(claim.Others, budget.Object.Ref)
+	}
+	return claim
+}

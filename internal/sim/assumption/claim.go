@@ -1,0 +1,73 @@
+package assumption
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+)
+
+// Claim is a fault or a finding, as far as assumptions bear on it.
+type Claim struct {
+	Subject finding.Object
+	// Others are the further objects that cause it or suffer from it.
+	Others []finding.Object
+	// IsCertain is set if it is an error in the model as assumed.
+	IsCertain bool
+	// IsAboutPods is set if it is about how the subject's pods are admitted or placed.
+	IsAboutPods bool
+}
+
+// Assumption is what a claim rests on. The zero value is nothing.
+type Assumption struct {
+	// Text reads on from "assumed that".
+	Text string
+	// IsOfVersion is set if it is the Kubernetes version.
+	IsOfVersion bool
+}
+
+// AssumptionOf names what a claim rests on. One that is certain rests on nothing if it is
+// also certain in every alternative, which isCertainIn tells.
+func (m *Models) AssumptionOf(claim Claim, isCertainIn func(*Alternative) bool) Assumption {
+	if m.ofUnit != "" {
+		return Assumption{Text: m.ofUnit}
+	}
+	if !claim.IsCertain {
+		return m.assumptionAbout(claim)
+	}
+	for _, alternative := range m.alternatives {
+		if !isCertainIn(alternative) {
+			return alternative.assumptionOf(claim)
+		}
+	}
+	return Assumption{}
+}
+
+// assumptionAbout serves a claim that is no error anyway, and so is not worth another model.
+func (m *Models) assumptionAbout(claim Claim) Assumption {
+	if text := m.ofObjects[claim.Subject]; text != "" || !claim.IsAboutPods {
+		return Assumption{Text: text}
+	}
+	return Assumption{Text: m.ofPlatform[claim.Subject]}
+}
+
+// nearestOf picks the assumption about a claim's subject, else about another of its
+// objects, else about the whole cluster, else any.
+func nearestOf(assumptions map[finding.Object]string) func(Claim) Assumption {
+	return func(claim Claim) Assumption {
+		wholeCluster := finding.Object{}
+		for _, object := range slices.Concat([]finding.Object{claim.Subject}, claim.Others, []finding.Object{wholeCluster}) {
+			if text := assumptions[object]; text != "" {
+				return Assumption{Text: text}
+			}
+		}
+		return Assumption{Text: slices.Min(slices.Collect(maps.Values(assumptions)))}
+	}
+}
+
+func defaultVersion(Claim) Assumption {
+	const how = "state its release with --kube-version or kubeVersion"
+	return Assumption{Text: fmt.Sprintf("the cluster runs Kubernetes %s; %s", kube.Default, how), IsOfVersion: true}
+}

@@ -1,0 +1,139 @@
+// Package assumption keeps what had to be assumed of a unit from making an error. Beside the model
+// as assumed, it offers one alternative for each kind of assumption, in which that does not hold.
+package assumption
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// Input is what the models are made from.
+type Input struct {
+	Unit *manifest.Unit
+	// Base and Inventory may be nil.
+	Base      *manifest.Unit
+	Inventory *manifest.Inventory
+	Options   cluster.Options
+	// VersionIsAssumed is set if nobody has stated the Kubernetes version of Options.
+	VersionIsAssumed bool
+}
+
+// Model is one way in which a unit and its cluster may be.
+type Model struct {
+	Cluster *cluster.Cluster
+	// OverBase is the unit applied over its base, or nil.
+	OverBase *cluster.Cluster
+}
+
+func (in Input) model() Model {
+	model := Model{Cluster: cluster.New(in.Unit, in.Inventory, in.Options)}
+	if in.Base != nil {
+		model.OverBase = cluster.NewChange(in.Base, in.Unit, in.Inventory, in.Options)
+	}
+	return model
+}
+
+// Models are all the ways in which a unit is looked at.
+type Models struct {
+	Assumed      Model
+	alternatives []*Alternative
+
+	// ofUnit is what all of the unit rests on, if anything.
+	ofUnit string
+	// ofObjects is what was assumed to load an object, and ofPlatform what the model takes for granted about it.
+	ofObjects, ofPlatform map[finding.Object]string
+}
+
+// Alternative is the unit without one kind of assumption.
+type Alternative struct {
+	// Model is built when it is first asked for, since most units have no error to test.
+	Model func() Model
+	// assumptionOf names what a claim rests on, if it does not hold here.
+	assumptionOf func(Claim) Assumption
+}
+
+// NewModels builds the model as assumed.
+func NewModels(in Input) *Models {
+	m := &Models{Assumed: in.model()}
+	c := m.Assumed.Cluster
+	if c.Live {
+		return m // A dump shows how things are.
+	}
+	m.ofUnit = in.Unit.Assumption
+	m.ofPlatform = c.Assumptions
+	m.ofObjects = map[finding.Object]string{}
+	for _, object := range slices.Concat(in.Unit.Objects, in.Unit.Shared) {
+		if object.Assumption != "" {
+			m.ofObjects[object.Ref] = object.Assumption
+		}
+	}
+
+	if len(m.ofObjects) > 0 {
+		m.addAlternative(in, nearestOf(m.ofObjects), func(other *Input) {
+			other.Unit = withoutAssumed(in.Unit)
+			other.Base = withoutAssumed(in.Base)
+		})
+	}
+	if len(m.ofPlatform) > 0 {
+		m.addAlternative(in, nearestOf(m.ofPlatform), func(other *Input) { other.Options.Lenient = true })
+	}
+	if in.VersionIsAssumed {
+		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = kube.Newest })
+		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = oldestVersionFor(c) })
+	}
+	return m
+}
+
+func (m *Models) addAlternative(in Input, assumptionOf func(Claim) Assumption, change func(*Input)) {
+	build := func() Model {
+		change(&in)
+		return in.model()
+	}
+	m.alternatives = append(m.alternatives, &Alternative{Model: sync.OnceValue(build), assumptionOf: assumptionOf})
+}
+
+// withoutAssumed keeps of each object what is certain. It returns nil for nil.
+func withoutAssumed(unit *manifest.Unit) *manifest.Unit {
+	if unit == nil {
+		return nil
+	}
+	certain := manifest.NewUnit(unit.Name(), certainParts(unit.Objects)...)
+	certain.Shared = certainParts(unit.Shared)
+	certain.Incomplete = true
+	return certain
+}
+
+func certainParts(objects []*manifest.Object) (certain []*manifest.Object) {
+	for _, object := range objects {
+		if object.Assumption == "" {
+			certain = append(certain, object)
+		} else if object.Certain != nil {
+			certain = append(certain, object.Certain)
+		}
+	}
+	return certain
+}
+
+// oldestVersionFor gives the oldest version that has all the fields which the unit uses,
+// as far as the assumed one has them.
+func oldestVersionFor(c *cluster.Cluster) kube.Version {
+	oldest := kube.Release{Version: kube.Oldest, Gates: c.Gates}
+	for _, object := range c.Objects {
+		unavoidable := countTooNew(c.Faults[object])
+		for oldest.Version < c.Version && countTooNew(validate.Object(object, oldest)) > unavoidable {
+			oldest.Version++
+		}
+	}
+	return oldest.Version
+}
+
+func countTooNew(faults []manifest.Fault) int {
+	return len(lists.Filter(faults, func(f manifest.Fault) bool { return f.Kind == manifest.TooNew }))
+}

@@ -1,0 +1,84 @@
+package scheduler
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
+
+// volumeIndex is what placing pods has done to claims and volumes.
+type volumeIndex struct {
+	bound map[finding.Object]*cluster.Volume
+	taken map[*cluster.Volume]bool
+	// provisioned has one volume for each domain, which stands for all that are made there.
+	provisioned map[cluster.Label]*cluster.Volume
+	selections  map[*corev1.NodeSelector]*selectedNodes
+}
+
+func newVolumeIndex() volumeIndex {
+	return volumeIndex{
+		bound:       map[finding.Object]*cluster.Volume{},
+		taken:       map[*cluster.Volume]bool{},
+		provisioned: map[cluster.Label]*cluster.Volume{},
+		selections:  map[*corev1.NodeSelector]*selectedNodes{},
+	}
+}
+
+// tiedTo returns a volume that only nodes with one of some values of a label can reach.
+func (x *volumeIndex) tiedTo(key string, values []string) *cluster.Volume {
+	domain := cluster.Label{Key: key, Value: strings.Join(values, ",")}
+	if x.provisioned[domain] == nil {
+		requirement := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}
+		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{requirement}}
+		selector := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
+		x.provisioned[domain] = &cluster.Volume{Reach: selector}
+	}
+	return x.provisioned[domain]
+}
+
+// selectedNodes remembers which nodes, by index, a selector matches.
+type selectedNodes struct {
+	selector *nodeaffinity.LazyErrorNodeSelector
+	matches  []bool
+}
+
+// matches applies the node affinity of a volume or a storage class. A nil one matches every node.
+func (s *Scheduler) matches(selector *corev1.NodeSelector, node *Node) bool {
+	if selector == nil {
+		return true
+	}
+	known := s.volumes.selections[selector]
+	if known == nil {
+		known = &selectedNodes{selector: nodeaffinity.NewLazyErrorNodeSelector(selector)}
+		s.volumes.selections[selector] = known
+	}
+	for index := len(known.matches); index <= node.Index; index++ {
+		matches, _ := known.selector.Match(s.nodes[index].Node.Node)
+		known.matches = append(known.matches, matches)
+	}
+	return known.matches[node.Index]
+}
+
+// VolumeOf returns the volume that a claim is bound to, or nil.
+func (s *Scheduler) VolumeOf(claim *cluster.Claim) *cluster.Volume {
+	if claim.Volume != nil {
+		return claim.Volume
+	}
+	return s.volumes.bound[claim.Ref]
+}
+
+// CanMount reports whether the node may be able to reach the claim's volume, however that comes to be bound.
+func (s *Scheduler) CanMount(claim *cluster.Claim, node *Node) bool {
+	switch {
+	case claim.Volume != nil:
+		return s.matches(claim.Volume.Reach, node) && isInZoneOf(claim.Volume, node)
+	case claim.Class != nil && len(claim.Candidates) == 0:
+		return s.matches(claim.Allowed, node)
+	}
+	// The cluster may hold volumes that neither the unit nor the inventory lists.
+	return true
+}

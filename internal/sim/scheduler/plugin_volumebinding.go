@@ -1,0 +1,167 @@
+package scheduler
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+)
+
+const (
+	volumeElsewhereEvent = "node(s) didn't match PersistentVolume's node affinity"
+	noVolumeEvent        = "node(s) didn't find available persistent volumes to bind"
+)
+
+var volumeBinding = plugin{
+	name: "VolumeBinding",
+	reasons: []reasonInfo{
+		{reason: VolumeElsewhere, clause: cannotMountClause, unresolvable: true},
+		{reason: NoVolume, clause: cannotMountClause, unresolvable: true},
+	},
+	dependsOn: onNodePods,
+	newHooks: func(s *Scheduler) hooks {
+		b := &binder{Scheduler: s}
+		return hooks{
+			preFilter:      b.preFilter,
+			filter:         b.filter,
+			describe:       b.describe,
+			rejection:      b.rejection,
+			enqueue:        b.bindImmediately,
+			reserve:        b.bindOnNode,
+			ignoresVictims: always,
+		}
+	},
+}
+
+// binder gives claims their volumes, and keeps pods where those can be reached.
+type binder struct {
+	*Scheduler
+	// These are the volumes and the claims of the cycle's pod.
+	bound   []*cluster.Volume
+	unbound []*cluster.Claim
+}
+
+func (b *binder) preFilter(c *cycle) bool {
+	b.bound = b.bound[:0]
+	b.unbound = b.unbound[:0]
+	for _, mount := range c.pod.Mounts {
+		if volume := b.VolumeOf(mount.Claim); volume != nil {
+			b.bound = append(b.bound, volume)
+		} else if mount.Confines() {
+			b.unbound = append(b.unbound, mount.Claim)
+		}
+	}
+	return len(b.bound)+len(b.unbound) > 0
+}
+
+func (b *binder) filter(_ *cycle, node *Node) (reasons Reason) {
+	for _, volume := range b.bound {
+		if !b.matches(volume.Reach, node) {
+			reasons |= VolumeElsewhere
+		}
+	}
+	var chosen []*cluster.Volume
+	for _, claim := range b.unbound {
+		if volume := b.freeVolume(claim, node, chosen); volume != nil {
+			chosen = append(chosen, volume)
+		} else if claim.Class == nil || !b.matches(claim.Allowed, node) {
+			reasons |= NoVolume
+		}
+	}
+	return reasons
+}
+
+// describe gives both reasons where both hold.
+func (b *binder) describe(c *cycle, node *Node, texts []string) []string {
+	reasons := b.filter(c, node)
+	if reasons&VolumeElsewhere != 0 {
+		texts = append(texts, volumeElsewhereEvent)
+	}
+	if reasons&NoVolume != 0 {
+		texts = append(texts, noVolumeEvent)
+	}
+	return texts
+}
+
+// rejection tells of a claim that should have been bound before its pod, and found no volume.
+func (b *binder) rejection(*cycle) string {
+	for _, claim := range b.unbound {
+		if claim.Immediate && !claim.Ephemeral && claim.Class == nil {
+			return "pod has unbound immediate PersistentVolumeClaims"
+		}
+	}
+	return ""
+}
+
+func (b *binder) freeVolume(claim *cluster.Claim, node *Node, chosen []*cluster.Volume) *cluster.Volume {
+	for _, volume := range claim.Candidates {
+		if b.isFree(volume) && b.matches(volume.Reach, node) && !slices.Contains(chosen, volume) {
+			return volume
+		}
+	}
+	return nil
+}
+
+func (b *binder) isFree(volume *cluster.Volume) bool { return !b.volumes.taken[volume] }
+
+func (b *binder) take(claim *cluster.Claim, volume *cluster.Volume) {
+	journal.Put(&b.Journal, b.volumes.taken, volume, true)
+	journal.Put(&b.Journal, b.volumes.bound, claim.Ref, volume)
+}
+
+// bindImmediately gives the claims that do not wait for their pod the smallest free volumes, wherever those are.
+func (b *binder) bindImmediately(pod *Pod) {
+	for _, mount := range pod.Mounts {
+		if !mount.Immediate || mount.Ephemeral || b.VolumeOf(mount.Claim) != nil {
+			continue
+		}
+		if i := slices.IndexFunc(mount.Candidates, b.isFree); i >= 0 {
+			b.take(mount.Claim, mount.Candidates[i])
+		}
+	}
+}
+
+// bindOnNode binds the claims that have waited for their first consumer.
+func (b *binder) bindOnNode(pod *Pod, node *Node) {
+	for _, mount := range pod.Mounts {
+		if mount.Ephemeral || b.VolumeOf(mount.Claim) != nil {
+			continue
+		}
+		if volume := b.freeVolume(mount.Claim, node, nil); volume != nil {
+			b.take(mount.Claim, volume)
+		} else if volume := b.provision(mount.Claim, node); volume != nil {
+			journal.Put(&b.Journal, b.volumes.bound, mount.Ref, volume)
+		}
+	}
+}
+
+// provision returns a volume that is tied to the node's domain, or nil if the
+// claim's volume can be reached from anywhere.
+func (b *binder) provision(claim *cluster.Claim, node *Node) *cluster.Volume {
+	value, labelled := node.Labels[claim.PinKey]
+	if claim.PinKey == "" || !labelled {
+		return nil
+	}
+	values := []string{value}
+	if zone := b.secondZone(claim, node); zone != "" {
+		values = append(values, zone)
+	}
+	return b.volumes.tiedTo(claim.PinKey, values)
+}
+
+// secondZone is where a regional disk has its other copy. The driver chooses
+// that; here it is the zone of the next node that the class allows.
+func (b *binder) secondZone(claim *cluster.Claim, node *Node) string {
+	if !claim.Regional {
+		return ""
+	}
+	declared := b.nodes[:len(b.cluster.Nodes)]
+	later := declared[min(node.Index, len(declared)):]
+	for _, other := range slices.Concat(later, declared) {
+		zone := other.Labels[claim.PinKey]
+		if zone != "" && zone != node.Labels[claim.PinKey] && b.matches(claim.Allowed, other) {
+			return zone
+		}
+	}
+	return ""
+}
