@@ -29,7 +29,7 @@ var autoscalerFightsReplicas = rule{
 			}
 			d := draft{
 				severity: finding.Note,
-				at:       spot{w.Object, w.Fields.Replicas, "is applied again"},
+				at:       fieldRef{w.Object, w.Fields.Replicas, "is applied again"},
 				remedy:   "leave replicas out",
 			}
 			by := "deployment"
@@ -48,7 +48,7 @@ var autoscalerFightsReplicas = rule{
 				scaler.Ref,
 				scaler.Max,
 			)
-			d.related = []spot{{scaler.Object, scaler.MaxField, "decides the count"}}
+			d.related = []fieldRef{{scaler.Object, scaler.MaxField, "decides the count"}}
 			d.proposals = propose(
 				"remove replicas",
 				"the first apply without it may go down to one replica for a moment",

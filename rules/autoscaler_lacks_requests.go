@@ -52,7 +52,7 @@ func lacksRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Co
 func lackingDraft(w *cluster.Workload, metric manifest.Utilization, lacking cluster.Container) draft {
 	d := draft{
 		at:      inPod(w, lacking.Field().Key("resources"), fmt.Sprintf("requests no %s", metric.Resource)),
-		related: []spot{{w.Autoscaler.Object, metric.Field, "goes by utilisation"}},
+		related: []fieldRef{{w.Autoscaler.Object, metric.Field, "goes by utilisation"}},
 		message: fmt.Sprintf(
 			"%s cannot scale %s on %s: %s requests none, so its utilisation is unknown",
 			w.Autoscaler.Ref,

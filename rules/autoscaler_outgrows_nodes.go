@@ -71,8 +71,8 @@ func (p *pass) checkCeilings(object *manifest.Object, scaler *manifest.VerticalA
 			continue
 		}
 		d := draft{
-			at:      spot{object, policiesField, "sets no ceiling"},
-			related: []spot{named(w, "is evicted to be resized")},
+			at:      fieldRef{object, policiesField, "sets no ceiling"},
+			related: []fieldRef{named(w, "is evicted to be resized")},
 			remedy:  "set maxAllowed to what fits on a node",
 		}
 		reach := fmt.Sprintf("any amount of %s", name)

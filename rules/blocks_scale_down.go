@@ -31,7 +31,7 @@ volumes:
 	},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
-			if w.Ends() || w.Controller == cluster.DaemonSet {
+			if w.RunsToCompletion() || w.Controller == cluster.DaemonSet {
 				continue
 			}
 			for _, node := range p.analysis.Hosts(w) {
@@ -60,7 +60,7 @@ func (p *pass) keepsNode(w *cluster.Workload, pool *cluster.Pool) draft {
 	notes := w.Template.Annotations
 	marked := func(key string) draft {
 		return draft{
-			at:      spot{w.Object, podMetadata(w).Key("annotations", key), ""},
+			at:      fieldRef{w.Object, podMetadata(w).Key("annotations", key), ""},
 			message: fmt.Sprintf("it has %s: %q", key, notes[key]),
 			remedy:  "remove the annotation, or run it in a pool of fixed size",
 		}

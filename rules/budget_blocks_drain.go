@@ -31,7 +31,7 @@ var budgetBlocksDrain = rule{
 	},
 	word: func(_ *pass, f *analysis.Fault) draft {
 		b := f.Cause().Budgets[0]
-		census := f.Cause().Census
+		census := f.Cause().BudgetCounts
 		members := f.Cause().Others
 		d := drainDraft(b, members)
 		d.remedy = "use maxUnavailable: 1"
@@ -63,7 +63,7 @@ var budgetBlocksDrain = rule{
 	},
 }
 
-func whyNoEviction(b *cluster.Budget, census cluster.Census, members []*cluster.Workload) string {
+func whyNoEviction(b *cluster.Budget, census cluster.BudgetCounts, members []*cluster.Workload) string {
 	_, bound := b.Bound()
 	pods := text.Plural(census.Pods, "there is only 1", fmt.Sprintf("there are %d", census.Pods))
 	if slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.Autoscaler != nil }) {
@@ -86,7 +86,7 @@ func drainDraft(b *cluster.Budget, members []*cluster.Workload) draft {
 		if scaler := w.Autoscaler; scaler != nil {
 			d.related = append(
 				d.related,
-				spot{scaler.Object, scaler.MinField, "as few as " + text.Count(w.FewestReplicas(), "replica")},
+				fieldRef{scaler.Object, scaler.MinField, "as few as " + text.Count(w.FewestReplicas(), "replica")},
 			)
 		}
 	}
@@ -96,7 +96,7 @@ func drainDraft(b *cluster.Budget, members []*cluster.Workload) draft {
 	return d
 }
 
-func allowOneEviction(b *cluster.Budget, census cluster.Census) []finding.Proposal {
+func allowOneEviction(b *cluster.Budget, census cluster.BudgetCounts) []finding.Proposal {
 	tradeoff := fmt.Sprintf("a drain may take one of the %d pods down", census.Pods)
 	if census.Pods == 1 {
 		tradeoff = "a drain may take the only pod down"

@@ -47,13 +47,13 @@ func (p *pass) noteBreakableBudgets() {
 		for _, w := range b.Workloads {
 			if higher := p.preemptorOf(
 				w.Pod.Priority,
-			); higher != nil && b.Made == nil && !w.Pod.Unranked &&
+			); higher != nil && b.Made == nil && !w.Pod.PriorityUnknown &&
 				p.analysis.Played == 0 {
 				p.report(
 					draft{
 						severity: finding.Note,
 						at:       classOf(w),
-						related: []spot{
+						related: []fieldRef{
 							boundOf(b, "holds back a drain, but not the scheduler"),
 							inClass(higher, "value", "can preempt it"),
 						},

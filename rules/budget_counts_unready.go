@@ -33,7 +33,7 @@ var budgetCountsUnready = rule{
 		for _, b := range p.Budgets {
 			members := slices.DeleteFunc(
 				slices.Clone(b.Workloads),
-				func(w *cluster.Workload) bool { return w.Resident || w.Controller == cluster.DaemonSet },
+				func(w *cluster.Workload) bool { return w.Existing || w.Controller == cluster.DaemonSet },
 			)
 			if len(members) == 0 || b.Provenance != cluster.InUnit || b.Made != nil || b.LetsUnreadyGo() || blocks[b] {
 				continue
@@ -41,7 +41,7 @@ var budgetCountsUnready = rule{
 			field := source.Field{"spec", "unhealthyPodEvictionPolicy"}
 			p.report(
 				draft{
-					at:       spot{b.Object, field, ""},
+					at:       fieldRef{b.Object, field, ""},
 					related:  allNamed(members, ""),
 					scenario: string(scenario.Drain),
 					remedy:   "set unhealthyPodEvictionPolicy: AlwaysAllow",

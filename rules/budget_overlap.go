@@ -28,7 +28,7 @@ var budgetOverlap = rule{
 		var names []string
 		for _, b := range f.Cause().Budgets {
 			names = append(names, map[bool]string{false: b.Ref.Name, true: "the operator's own"}[b.Made != nil])
-			d.related = append(d.related, spot{b.Object, selectorField, "selects " + selectorText(b.Spec.Selector)})
+			d.related = append(d.related, fieldRef{b.Object, selectorField, "selects " + selectorText(b.Spec.Selector)})
 		}
 		d.message = fmt.Sprintf(
 			"the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it",

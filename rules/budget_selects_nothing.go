@@ -30,7 +30,7 @@ selector: {matchLabels: {app: web}} #+`))},
 				continue
 			}
 			d := draft{
-				at:     spot{b.Object, selectorField, "matches no pod"},
+				at:     fieldRef{b.Object, selectorField, "matches no pod"},
 				remedy: "select the labels of the pod template that it is meant for",
 				message: fmt.Sprintf(
 					"%s protects nothing: no pod in its namespace matches %s",

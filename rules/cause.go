@@ -47,7 +47,7 @@ func (p *pass) explainReason(d *analysis.Cause) draft {
 		return explainVolume(w, d)
 	case analysis.AttachLimit:
 		return draft{
-			at:     spot{w.Object, d.Mount.Field, "must be attached"},
+			at:     fieldRef{w.Object, d.Mount.Field, "must be attached"},
 			remedy: "add a node, or give each pod fewer volumes",
 			message: fmt.Sprintf(
 				"no node that it may use can attach more volumes; node %s takes %d",
@@ -108,7 +108,7 @@ func explainTerm(w *cluster.Workload, d *analysis.Cause) draft {
 	if d.Bound != nil {
 		return draft{
 			at:        replicasOf(w),
-			related:   []spot{keyOfTerm(w, d.Term, "at most one pod in each "+noun)},
+			related:   []fieldRef{keyOfTerm(w, d.Term, "at most one pod in each "+noun)},
 			proposals: spreadInstead(w, d.Term),
 			message: fmt.Sprintf(
 				"its anti-affinity allows one in each %s, and %s can take it",
@@ -126,7 +126,7 @@ func explainTerm(w *cluster.Workload, d *analysis.Cause) draft {
 	why := draft{at: selector, related: allNamed(d.Others, "its pods are selected")}
 	if d.TermOwner != w {
 		why.at = named(w, "its pods are selected")
-		why.related = []spot{selector}
+		why.related = []fieldRef{selector}
 	}
 	switch d.Reason {
 	case analysis.OwnAntiAffinity:

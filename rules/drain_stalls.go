@@ -33,7 +33,7 @@ var drainStalls = rule{
 			return wordPending(p, f)
 		}
 		w, spent := f.Workload, f.Cause()
-		d := draft{at: replicasOf(w), related: []spot{boundOf(spent.Budgets[0], "allows no further eviction")},
+		d := draft{at: replicasOf(w), related: []fieldRef{boundOf(spent.Budgets[0], "allows no further eviction")},
 			message: fmt.Sprintf("a drain of %s stalls on %s: %s", anyOf(f), w.Ref, spent.Clause),
 			remedy:  "let the budget allow more disruption, or have its missing pods replaced"}
 		if f.Event.Kind == scenario.UpgradePool {
@@ -59,7 +59,7 @@ var drainStalls = rule{
 }
 
 // stopOf writes "node n2, on pod db-1 of StatefulSet shop/db".
-func stopOf(stop *scenario.Blockage) string {
+func stopOf(stop *scenario.EvictionRefusal) string {
 	pod := "a pod"
 	if stop.Pod != "" {
 		pod = "pod " + stop.Pod

@@ -59,7 +59,7 @@ spec:
 					draft{
 						scenario: admission,
 						at:       inPod(w, source.Field{need[2]}, "does not exist yet"),
-						related:  []spot{{class, nameField, "is made later"}},
+						related:  []fieldRef{{class, nameField, "is made later"}},
 						message: fmt.Sprintf(
 							"%s runs before %s is made, so on a first install its pods are refused and the install hangs",
 							w.Ref,

@@ -34,7 +34,7 @@ func explainPort(w *cluster.Workload, d *analysis.Cause) draft {
 	if d.Bound != nil {
 		return draft{
 			at:      replicasOf(w),
-			related: []spot{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
+			related: []fieldRef{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
 			message: fmt.Sprintf(
 				"each holds host port %s, and %s can take it",
 				d.Port,

@@ -34,7 +34,7 @@ var immutableField = rule{
 					!refused.MayBeGone,
 				),
 				scenario: string(scenario.Change),
-				at:       spot{object, refused.Field, "differs from the base"},
+				at:       fieldRef{object, refused.Field, "differs from the base"},
 				message: fmt.Sprintf(
 					"the API server will refuse this change to %s, which stays as it is: %s cannot be updated",
 					object.Ref,

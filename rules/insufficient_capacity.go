@@ -68,8 +68,8 @@ func explainRoom(w *cluster.Workload, d *analysis.Cause) draft {
 	return why
 }
 
-func takers(d *analysis.Cause) []spot {
-	var spots []spot
+func takers(d *analysis.Cause) []fieldRef {
+	var spots []fieldRef
 	for _, other := range d.Others {
 		if amount := other.Pod.Requests.Get(d.Resource); amount > 0 {
 			spots = append(spots, named(other, "takes "+amountOf(d.Resource, amount)+" for each pod"))
@@ -80,7 +80,7 @@ func takers(d *analysis.Cause) []spot {
 
 // waitsBehind is a clause for a pod that could preempt, but may not.
 func waitsBehind(w *cluster.Workload, d *analysis.Cause) string {
-	if !w.Pod.Preempts && !w.Pod.Unranked &&
+	if !w.Pod.Preempts && !w.Pod.PriorityUnknown &&
 		slices.ContainsFunc(d.Others, func(r *cluster.Workload) bool { return r.Pod.Priority < w.Pod.Priority }) {
 		if w.Pod.Skips("DefaultPreemption") {
 			return "; its scheduler preempts nothing, so it waits behind pods of lower priority"
@@ -143,7 +143,7 @@ func explainOversubscription(w *cluster.Workload, d *analysis.Cause) draft {
 	why.message += waitsBehind(w, d)
 	for _, rival := range o.Workloads {
 		if rival != w {
-			why.related = append(why.related, spot{
+			why.related = append(why.related, fieldRef{
 				rival.Object,
 				requestOf(rival, o.Resource).field,
 				fmt.Sprintf(

@@ -12,7 +12,7 @@ import (
 
 // addRelief adds the nearest miss and the verified remedies of pods that are Pending in a dump.
 func addRelief(d *draft, f *analysis.Fault) {
-	if m := f.Miss; m != nil {
+	if m := f.NearestMiss; m != nil {
 		clauses := m.Reasons.Clauses()
 		if len(m.Lacks) > 0 {
 			clauses = append(clauses, "lacks "+amounts(m.Lacks))
@@ -92,7 +92,7 @@ func (p *pass) explainFit(w *cluster.Workload, node *cluster.Node) draft {
 	for _, mount := range p.Storage.Mounts(w, w.Pod, 0) {
 		if mount.Unserved() {
 			return draft{
-				at:      spot{object: w.Object, field: mount.Field},
+				at:      fieldRef{object: w.Object, field: mount.Field},
 				message: fmt.Sprintf("claim %s is not bound, and %s", mount.Ref.Name, mount.Unknown),
 				remedy:  "kubectl describe pvc says what the claim waits for; it may need a volume, or a storage class that makes one",
 			}

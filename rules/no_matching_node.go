@@ -44,7 +44,7 @@ func (p *pass) explainSelection(w *cluster.Workload) draft {
 		why.message += ", and the affinity that the scheduler's profile adds"
 	}
 	terms := cluster.NodeTerms(w.Pod.Spec)
-	nodes := slices.Concat(p.Nodes, p.Shapes())
+	nodes := slices.Concat(p.Nodes, p.TemplateNodes())
 	for i, demand := range terms[0] {
 		if _, bySelector := w.Template.Spec.NodeSelector[demand.Key]; len(terms) > 1 && !bySelector ||
 			slices.ContainsFunc(

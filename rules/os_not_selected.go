@@ -34,7 +34,7 @@ var osNotSelected = rule{
 		}
 		// Karpenter makes a Windows node only for a pod that asks for one.
 		stands := func(n *cluster.Node) bool { return open(n) && (!n.Added || !n.Pool.Elastic) }
-		if !slices.ContainsFunc(slices.Concat(p.Nodes, p.Shapes()), stands) {
+		if !slices.ContainsFunc(slices.Concat(p.Nodes, p.TemplateNodes()), stands) {
 			return
 		}
 		for _, w := range p.Accepted() {

@@ -83,8 +83,8 @@ func (p *pass) checkManifests() []finding.Finding {
 	return p.reported
 }
 
-// spot is a field of an object, and a few words about it.
-type spot struct {
+// fieldRef is a field of an object, and a few words about it.
+type fieldRef struct {
 	object *manifest.Object
 	field  source.Field
 	label  string
@@ -94,12 +94,12 @@ type spot struct {
 type draft struct {
 	// severity defaults to the rule's gravest.
 	severity        finding.Severity
-	at              spot
+	at              fieldRef
 	message, remedy string
 	scenario        string
 	fault           *analysis.Fault
 	size            int
-	related         []spot
+	related         []fieldRef
 	scheduler       string
 	proposals       []finding.Proposal
 }
@@ -158,15 +158,15 @@ func (p *pass) followLoans(d *draft) {
 	for _, proposal := range d.proposals {
 		for i := range proposal.Edits {
 			if edit := &proposal.Edits[i]; edit.Object == d.at.object.Ref {
-				object, field := p.Written(d.at.object, edit.Field)
-				_, edit.To = p.Written(d.at.object, edit.To)
+				object, field := p.WrittenIn(d.at.object, edit.Field)
+				_, edit.To = p.WrittenIn(d.at.object, edit.To)
 				edit.Object, edit.Field = object.Ref, field
 			}
 		}
 	}
-	d.at.object, d.at.field = p.Written(d.at.object, d.at.field)
+	d.at.object, d.at.field = p.WrittenIn(d.at.object, d.at.field)
 	for i := range d.related {
 		other := &d.related[i]
-		other.object, other.field = p.Written(other.object, other.field)
+		other.object, other.field = p.WrittenIn(other.object, other.field)
 	}
 }

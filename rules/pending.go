@@ -31,18 +31,18 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 	case f.Event.Kind == scenario.HPAMax:
 		d.related = append(
 			d.related,
-			spot{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")},
+			fieldRef{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")},
 		)
 	case scaler.Min > w.Declared:
 		d.related = append(
 			d.related,
-			spot{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")},
+			fieldRef{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")},
 		)
 	}
 	for _, further := range f.Causes[1:] {
 		if further.Reason != analysis.Mixed {
 			also := p.explain(&further)
-			d.related = append(d.related, spot{also.at.object, also.at.field, "and besides, " + also.message})
+			d.related = append(d.related, fieldRef{also.at.object, also.at.field, "and besides, " + also.message})
 		}
 	}
 	return d

@@ -56,7 +56,7 @@ func wordQuota(p *pass, f *analysis.Fault) draft {
 	d.message = fmt.Sprintf("the API server %s %s: %s", verb, pods, f.Cause().Clause)
 	if f.Event.Kind == scenario.HPAMax {
 		d.scenario = ""
-		d.related = []spot{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}
+		d.related = []fieldRef{{w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"}}
 		d.message = fmt.Sprintf(
 			"%s cannot scale beyond %d of its autoscaler's %d replicas: %s",
 			w.Ref,
@@ -65,7 +65,7 @@ func wordQuota(p *pass, f *analysis.Fault) draft {
 			f.Cause().Clause,
 		)
 	}
-	d.related = slices.Insert(d.related, 0, spot{limit.Object, limit.Field(), "the quota"})
+	d.related = slices.Insert(d.related, 0, fieldRef{limit.Object, limit.Field(), "the quota"})
 	return d
 }
 
@@ -99,10 +99,10 @@ func (p *pass) refusePods(w *cluster.Workload, refusal cluster.Refusal) {
 		draft{
 			severity: certainty(!refusal.Doubtful),
 			scenario: admission,
-			at:       spot{object: w.Object, field: refusal.Field},
+			at:       fieldRef{object: w.Object, field: refusal.Field},
 			message:  message,
 			remedy:   refusal.Remedy,
-			related:  []spot{{refusal.By, refusal.ByField, "admission goes by this"}},
+			related:  []fieldRef{{refusal.By, refusal.ByField, "admission goes by this"}},
 		},
 	)
 }

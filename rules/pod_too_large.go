@@ -132,7 +132,7 @@ func containerParts(w *cluster.Workload, name corev1.ResourceName) []part {
 
 func partOf(w *cluster.Workload, container cluster.Container, name corev1.ResourceName) part {
 	spec := &w.Template.Spec
-	if w.OfPods() {
+	if w.KnownByPods() {
 		// Its pods were admitted long ago, and need not all be alike.
 		spec = w.Pod.Spec
 	}

@@ -39,7 +39,7 @@ var preemptionNeverIsNotProtection = rule{
 		),
 	},
 	check: func(p *pass) {
-		described := map[*cluster.Class]bool{}
+		described := map[*cluster.PriorityClass]bool{}
 		for _, c := range p.ownClasses() {
 			if higher := p.preemptorOf(
 				c.Value,
@@ -51,8 +51,8 @@ var preemptionNeverIsNotProtection = rule{
 			}
 		}
 		for _, w := range p.Accepted() {
-			c := w.Pod.Class
-			if c == nil || c.Preempts || w.Pod.Unranked || described[c] {
+			c := w.Pod.PriorityClass
+			if c == nil || c.Preempts || w.Pod.PriorityUnknown || described[c] {
 				continue
 			}
 			if higher, fragile := p.preemptorOf(c.Value), fragility(w); higher != nil && fragile != "" {
@@ -78,7 +78,7 @@ func fragility(w *cluster.Workload) string {
 	return ""
 }
 
-func (p *pass) neverMisleads(at spot, subject string, higher *cluster.Class, related ...spot) {
+func (p *pass) neverMisleads(at fieldRef, subject string, higher *cluster.PriorityClass, related ...fieldRef) {
 	p.report(draft{
 		at:      at,
 		related: append(related, inClass(higher, "value", "can preempt it")),

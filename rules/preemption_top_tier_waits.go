@@ -31,7 +31,7 @@ var preemptionTopTierWaits = rule{
 			}
 			services := slices.DeleteFunc(
 				p.Accepted(),
-				func(w *cluster.Workload) bool { return w.Pod.Class != c || !w.Controller.Scales() },
+				func(w *cluster.Workload) bool { return w.Pod.PriorityClass != c || !w.Controller.Scales() },
 			)
 			if len(services) == 0 {
 				continue
@@ -57,10 +57,13 @@ var preemptionTopTierWaits = rule{
 	},
 }
 
-func (p *pass) hasWorkBelow(c *cluster.Class) bool {
-	return slices.ContainsFunc(p.userClasses(), func(other *cluster.Class) bool { return other.Value < c.Value }) ||
+func (p *pass) hasWorkBelow(c *cluster.PriorityClass) bool {
+	return slices.ContainsFunc(
+		p.userClasses(),
+		func(other *cluster.PriorityClass) bool { return other.Value < c.Value },
+	) ||
 		slices.ContainsFunc(
-			slices.Concat(p.Workloads, p.Residents),
-			func(w *cluster.Workload) bool { return !w.Pod.Unranked && w.Pod.Priority < c.Value },
+			slices.Concat(p.Workloads, p.ExistingWorkloads),
+			func(w *cluster.Workload) bool { return !w.Pod.PriorityUnknown && w.Pod.Priority < c.Value },
 		)
 }

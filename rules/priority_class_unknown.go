@@ -21,7 +21,7 @@ priorityClassName: prodution #-
 priorityClassName: production #+`})},
 	check: func(p *pass) {
 		var known []string
-		for _, c := range p.Classes.All {
+		for _, c := range p.PriorityClasses.All {
 			known = append(known, c.Name)
 		}
 		for w, refusal := range p.refusals(cluster.UnknownClass) {

@@ -26,8 +26,8 @@ var priorityDefaultPreempts = rule{
 		),
 	},
 	check: func(p *pass) {
-		c := p.Classes.Default
-		if c == nil || c.Provenance != cluster.InUnit || c.Unranked || c.Value <= 0 || !c.Preempts {
+		c := p.PriorityClasses.Default
+		if c == nil || c.Provenance != cluster.InUnit || c.ValueUnknown || c.Value <= 0 || !c.Preempts {
 			return
 		}
 		d := draft{
@@ -63,7 +63,7 @@ var priorityDefaultPreempts = rule{
 		for _, f := range p.faults {
 			d.related = slices.Concat(
 				d.related,
-				[]spot{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))},
+				[]fieldRef{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))},
 				allNamed(f.Rivals, "is preempted"),
 			)
 		}
@@ -77,8 +77,8 @@ var priorityDefaultPreempts = rule{
 
 func (p *pass) podsBeforeDefault() int {
 	count := 0
-	for _, owner := range p.Residents {
-		for _, resident := range owner.Residents {
+	for _, owner := range p.ExistingWorkloads {
+		for _, resident := range owner.ExistingPods {
 			if resident.Pod.Spec.PriorityClassName == "" && resident.Pod.Priority == 0 {
 				count++
 			}

@@ -21,7 +21,7 @@ var priorityInversion = rule{
 	check: func(p *pass) {
 		workloads := p.Accepted()
 		for _, batch := range workloads {
-			if c := batch.Pod.Class; batch.Controller != cluster.Job || c == nil || c.System ||
+			if c := batch.Pod.PriorityClass; batch.Controller != cluster.Job || c == nil || c.System ||
 				batch.Pod.Spec.PriorityClassName == "" {
 				continue
 			}

@@ -16,7 +16,7 @@ var priorityMultipleDefaults = rule{
 		),
 	},
 	check: func(p *pass) {
-		for _, c := range p.Classes.All {
+		for _, c := range p.PriorityClasses.All {
 			if first := c.SecondTo; first != nil {
 				p.refuseClass(c, inClass(c, "globalDefault", "a second default"),
 					fmt.Sprintf("%s is the global default already, and there can be only one", first.Name),

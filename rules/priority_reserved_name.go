@@ -21,19 +21,19 @@ metadata: {name: system-platform} #-
 metadata: {name: platform} #+
 value: 100000`))},
 	check: func(p *pass) {
-		for _, c := range p.Classes.All {
-			if c.Provenance != cluster.InUnit || !c.ReservedName() || c.Unranked {
+		for _, c := range p.PriorityClasses.All {
+			if c.Provenance != cluster.InUnit || !c.ReservedName() || c.ValueUnknown {
 				continue
 			}
 			reason := "names that start with system- are reserved"
 			remedy := fmt.Sprintf("rename it, to %s for example", strings.TrimPrefix(c.Name, cluster.SystemPrefix))
-			if builtIn := p.Classes.Named(c.Name); builtIn.System {
+			if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
 				reason = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)
 				remedy = "delete this manifest; every cluster has the class"
 			} else if c.ReservedValue() {
 				remedy += ", and give it a value of at most 1000000000"
 			}
-			p.refuseClass(c, spot{c.Object, nameField, "a reserved name"}, reason, remedy)
+			p.refuseClass(c, fieldRef{c.Object, nameField, "a reserved name"}, reason, remedy)
 		}
 	},
 }

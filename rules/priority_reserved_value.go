@@ -20,7 +20,7 @@ var priorityReservedValue = rule{
 value: 2000000000 #-
 value: 1000000 #+`))},
 	check: func(p *pass) {
-		for _, c := range p.Classes.All {
+		for _, c := range p.PriorityClasses.All {
 			if c.Provenance == cluster.InUnit && c.ReservedValue() && !c.ReservedName() {
 				p.refuseClass(c, inClass(c, "value", "above 1000000000"),
 					fmt.Sprintf("its value %d is above 1000000000, the highest that a user's class may have", c.Value),
@@ -32,9 +32,9 @@ value: 1000000 #+`))},
 
 // refuseClass reports a refused class, together with the workloads that lose
 // their pods to it.
-func (p *pass) refuseClass(c *cluster.Class, at spot, reason, remedy string, related ...spot) {
+func (p *pass) refuseClass(c *cluster.PriorityClass, at fieldRef, reason, remedy string, related ...fieldRef) {
 	for _, w := range p.Workloads {
-		if w.Pod.Spec.PriorityClassName == c.Name && p.Classes.Named(c.Name) == c {
+		if w.Pod.Spec.PriorityClassName == c.Name && p.PriorityClasses.Named(c.Name) == c {
 			related = append(
 				related,
 				inPod(w, source.Field{"priorityClassName"}, "its pods are refused, since the class will not exist"),

@@ -25,7 +25,7 @@ priorityClassName: system-cluster-critical #-
 priorityClassName: production #+`})},
 	check: func(p *pass) {
 		for _, w := range p.Accepted() {
-			c := w.Pod.Class
+			c := w.Pod.PriorityClass
 			if c == nil || !c.System || w.Controller == cluster.DaemonSet ||
 				strings.HasSuffix(w.Ref.Namespace, "-system") ||
 				p.tier(c.Name) != nil {

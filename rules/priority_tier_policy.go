@@ -59,12 +59,12 @@ func (p *pass) tierNames() string {
 	return strings.Join(names, ", ")
 }
 
-func (p *pass) checkClassAgainstTier(c *cluster.Class) {
+func (p *pass) checkClassAgainstTier(c *cluster.PriorityClass) {
 	tier := p.tier(c.Name)
 	if tier == nil {
 		p.report(
 			draft{
-				at:      spot{c.Object, nameField, "not a tier"},
+				at:      fieldRef{c.Object, nameField, "not a tier"},
 				message: fmt.Sprintf("PriorityClass %s is not one of the policy's tiers", c.Name),
 				remedy:  "use one of " + p.tierNames() + ", or add the class to policy.tiers",
 			},
@@ -100,7 +100,7 @@ func (p *pass) checkClassAgainstTier(c *cluster.Class) {
 }
 
 func (p *pass) checkUseOfTier(w *cluster.Workload) {
-	c := w.Pod.Class
+	c := w.Pod.PriorityClass
 	if c == nil {
 		return
 	}

@@ -24,13 +24,13 @@ var priorityTiersCollide = rule{
 		for i, c := range classes {
 			twin := slices.IndexFunc(
 				classes[:i],
-				func(other *cluster.Class) bool { return other.Value == c.Value && other.Preempts == c.Preempts },
+				func(other *cluster.PriorityClass) bool { return other.Value == c.Value && other.Preempts == c.Preempts },
 			)
 			if twin >= 0 && c.Provenance == cluster.InUnit {
 				p.report(
 					draft{
 						at:      inClass(c, "value", ""),
-						related: []spot{inClass(classes[twin], "value", "the same value")},
+						related: []fieldRef{inClass(classes[twin], "value", "the same value")},
 						message: fmt.Sprintf(
 							"PriorityClasses %s and %s both have the value %d, so neither ranks above the other",
 							classes[twin].Name,

@@ -31,7 +31,10 @@ var priorityTooManyTiers = rule{
 		class("api", "value: 1001 #-\nvalue: 1000 #+"),
 	)},
 	check: func(p *pass) {
-		tiers := slices.CompactFunc(p.userClasses(), func(a, b *cluster.Class) bool { return a.Value == b.Value })
+		tiers := slices.CompactFunc(
+			p.userClasses(),
+			func(a, b *cluster.PriorityClass) bool { return a.Value == b.Value },
+		)
 		most := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
 		// Every unit sees all the classes; only the one with this class speaks.
 		if len(tiers) <= most || tiers[most].Provenance != cluster.InUnit {

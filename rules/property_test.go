@@ -83,8 +83,8 @@ func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 func borneOut(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
 	s.WhatIf(func() {
 		s.Play(f.Event)
-		missing := func(w *cluster.Workload) int { return s.Desired(s.RunOf(w)) - s.RunOf(w).Running() }
-		switch run := s.RunOf(f.Workload); {
+		missing := func(w *cluster.Workload) int { return s.Desired(s.StateOf(w)) - s.StateOf(w).Running() }
+		switch run := s.StateOf(f.Workload); {
 		case f.Effect == analysis.Stalled:
 			harmed = s.Stalled(run)
 		case f.Effect == analysis.NoPods:
@@ -170,10 +170,10 @@ func TestEveryHarmIsReported(t *testing.T) {
 			for _, event := range s.Events(kind) {
 				s.WhatIf(func() {
 					s.Play(event)
-					for _, run := range s.Runs {
+					for _, run := range s.States {
 						hurt := s.Stalled(run) || run.Undrained != nil
 						if kind != scenario.Rollout && !kind.Evicts() {
-							hurt = s.Pending(run) > 0 || len(run.Losses) > 0
+							hurt = s.Pending(run) > 0 || len(run.Preempted) > 0
 						}
 						if hurt &&
 							!slices.ContainsFunc(

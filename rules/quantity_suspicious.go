@@ -53,7 +53,7 @@ func (p *pass) checkQuantities(w *cluster.Workload, at source.Field, resources *
 				continue
 			}
 			field := w.InPod(at...).Key("resources", side.key, string(name))
-			d := draft{at: spot{w.Object, field, means}, remedy: "write the unit that you mean",
+			d := draft{at: fieldRef{w.Object, field, means}, remedy: "write the unit that you mean",
 				message: fmt.Sprintf("%s has %s in %s.%s, which is %s", w.Ref, &quantity, side.key, name, means)}
 			if meant != "" {
 				d.remedy = "did you mean " + meant + "?"

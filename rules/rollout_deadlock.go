@@ -37,7 +37,7 @@ strategy: #+
 			need := text.Count(w.Replicas+1, domainNoun(c.Key))
 			return draft{
 				at:        surgeSpot(w),
-				related:   []spot{at},
+				related:   []fieldRef{at},
 				proposals: withoutSurge(w),
 				message: fmt.Sprintf(
 					"%s needs %s to roll out: %s, and none of its %s may leave before a new one runs",
@@ -58,7 +58,7 @@ strategy: #+
 			d = draft{
 				message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
 				remedy:  "make that antiAffinity preferred, or add a node",
-				related: []spot{inPod(w, c.Term.Item(), "required")},
+				related: []fieldRef{inPod(w, c.Term.Item(), "required")},
 			}
 		} else if w.Before != nil && c.Reason == analysis.OwnAntiAffinity &&
 			p.Exclusion(w, true) == nil {
@@ -76,7 +76,7 @@ strategy: #+
 		d.at = surgeSpot(w)
 		d.related = slices.DeleteFunc(
 			d.related,
-			func(s spot) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) },
+			func(s fieldRef) bool { return s.object == w.Object && slices.Equal(s.field, d.at.field) },
 		)
 		d.message = fmt.Sprintf("rollout of %s %s: %s", w.Ref, verb, d.message)
 		if f.Event.Kind == scenario.Change {
@@ -95,7 +95,7 @@ strategy: #+
 	},
 }
 
-func exclusionText(w *cluster.Workload, e *analysis.Cause) (string, spot) {
+func exclusionText(w *cluster.Workload, e *analysis.Cause) (string, fieldRef) {
 	if e.Port != nil {
 		return fmt.Sprintf(
 				"only one pod on a node can hold host port %s",
@@ -120,14 +120,14 @@ func (p *pass) explainStall(w *cluster.Workload, c *analysis.Cause) draft {
 		}
 	case analysis.OverQuota:
 		return draft{message: "the new pod is refused, as " + c.Clause, remedy: "raise the quota by one pod",
-			related: []spot{{c.Quota.Object, c.Quota.Field(), "no room for one pod more"}}}
+			related: []fieldRef{{c.Quota.Object, c.Quota.Field(), "no room for one pod more"}}}
 	case analysis.SurgesOnNode:
 		obstacle, at := exclusionText(w, c)
-		return draft{message: "the new pod must start on the old one's node, but " + obstacle, related: []spot{at}}
+		return draft{message: "the new pod must start on the old one's node, but " + obstacle, related: []fieldRef{at}}
 	}
 	d := p.explain(c)
 	d.message = "a new pod stays Pending, as " + d.message
-	d.related = append([]spot{d.at}, d.related...)
+	d.related = append([]fieldRef{d.at}, d.related...)
 	if exclusion := p.Exclusion(w, true); exclusion != nil && w.Controller == cluster.DaemonSet && w.MustSurge() {
 		// No node helps a DaemonSet whose pods exclude each other.
 		d.remedy = ""
@@ -141,13 +141,13 @@ const noSurgeRemedy = "set maxSurge: 0 and maxUnavailable: 1"
 
 // surgeSpot is the strategy where it is written, and else the replica count
 // from which the default is worked out.
-func surgeSpot(w *cluster.Workload) spot {
+func surgeSpot(w *cluster.Workload) fieldRef {
 	surge, unavailable := w.RollingLimits(w.Replicas)
 	switch {
 	case w.Controller == cluster.DaemonSet:
 		return strategyOf(w, "")
 	case w.Strategy.KeepsStable:
-		return spot{w.Object, w.Fields.Strategy, "keeps every stable pod"}
+		return fieldRef{w.Object, w.Fields.Strategy, "keeps every stable pod"}
 	case w.Controller != cluster.Deployment || w.Strategy.Kind != cluster.Rolling:
 		return replicasOf(w)
 	case w.Strategy.Declared:

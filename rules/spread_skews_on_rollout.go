@@ -30,7 +30,7 @@ var spreadSkewsOnRollout = rule{
 			}
 			key := w.RevisionLabel()
 			var edits []finding.Edit
-			var spots []spot
+			var spots []fieldRef
 			for _, spread := range w.Pod.Spreads {
 				if spread.Hard() && !slices.Contains(spread.Declared.MatchLabelKeys, key) &&
 					p.Selects(&spread.Scope, w.Pod) {

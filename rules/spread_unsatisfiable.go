@@ -61,7 +61,7 @@ func explainSkew(w *cluster.Workload, d *analysis.Cause) draft {
 			domainNoun(other.Key()),
 		)
 		why.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
-		why.related = []spot{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
+		why.related = []fieldRef{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
 		why.proposals = append(soften(w, other), why.proposals...)
 	}
 	return why

@@ -33,7 +33,7 @@ func (p *pass) reportFaults(kind manifest.FaultKind) {
 			if fault.Kind != kind {
 				continue
 			}
-			d := draft{at: spot{object: object, field: fault.Field}, remedy: fault.Remedy, scenario: admission}
+			d := draft{at: fieldRef{object: object, field: fault.Field}, remedy: fault.Remedy, scenario: admission}
 			switch {
 			case fault.Tolerated:
 				d.severity = finding.Warning

@@ -33,9 +33,12 @@ spec:
 			consequence = "ReadWriteOncePod, so the rollout hangs"
 		}
 		return draft{
-			at:        spot{w.Object, mount.Field, ""},
+			at:        fieldRef{w.Object, mount.Field, ""},
 			proposals: withoutSurge(w),
-			related:   []spot{{mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared"}, surgeSpot(w)},
+			related: []fieldRef{
+				{mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared"},
+				surgeSpot(w),
+			},
 			message: fmt.Sprintf(
 				"a rollout of %s starts the new pod while the old one holds claim %s, which is %s",
 				w.Ref,

@@ -42,7 +42,7 @@ volumes:
 func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
 	mount := d.Mount
 	why := draft{
-		at:     spot{w.Object, mount.Field, ""},
+		at:     fieldRef{w.Object, mount.Field, ""},
 		remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones",
 	}
 	switch {
@@ -55,10 +55,10 @@ func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
 			mount.Ref.Name,
 			volumePlace(d.Volume),
 		)
-		why.related = []spot{{d.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place"}}
-	case mount.Class != nil:
-		why.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.Class.Ref)
-		why.related = []spot{{mount.Class, source.Field{"allowedTopologies"}, "where volumes can be made"}}
+		why.related = []fieldRef{{d.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place"}}
+	case mount.StorageClass != nil:
+		why.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.StorageClass.Ref)
+		why.related = []fieldRef{{mount.StorageClass, source.Field{"allowedTopologies"}, "where volumes can be made"}}
 		why.remedy = "widen allowedTopologies, or let the pods use nodes there"
 	default:
 		why.message = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name)
@@ -67,8 +67,8 @@ func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
 	return why
 }
 
-func volumePlace(volume *cluster.Volume) string {
-	if reach := volume.Reach; reach != nil && len(reach.NodeSelectorTerms) == 1 &&
+func volumePlace(volume *cluster.PersistentVolume) string {
+	if reach := volume.NodeAffinity; reach != nil && len(reach.NodeSelectorTerms) == 1 &&
 		len(reach.NodeSelectorTerms[0].MatchExpressions) > 0 {
 		if demand := reach.NodeSelectorTerms[0].MatchExpressions[0]; demand.Operator == corev1.NodeSelectorOpIn {
 			return fmt.Sprintf("in %s %s", domainNoun(demand.Key), strings.Join(demand.Values, " or "))

@@ -59,8 +59,8 @@ webhooks:
 				)
 				p.report(
 					draft{
-						at:      spot{object, at.Key("failurePolicy"), "fails closed"},
-						related: []spot{named(w, "serves it")},
+						at:      fieldRef{object, at.Key("failurePolicy"), "fails closed"},
+						related: []fieldRef{named(w, "serves it")},
 						message: fmt.Sprintf(
 							"the webhook %s must admit the pods of %s, which serve it: once they are all down, none can be created again",
 							hook.Name,
@@ -104,10 +104,10 @@ func (p *pass) admittedBy(hook *admissionv1.MutatingWebhook) (server *cluster.Wo
 	}
 	selector := p.Objects[i].Value.(*corev1.Service).Spec.Selector
 	for _, w := range p.Matching(&cluster.Scope{Selector: labels.SelectorFromValidatedSet(selector), Namespaces: []string{service.Namespace}}) {
-		if len(selector) == 0 || w.Resident || w.Partial || !matches(hook.ObjectSelector, w.Pod.Labels) {
+		if len(selector) == 0 || w.Existing || w.Partial || !matches(hook.ObjectSelector, w.Pod.Labels) {
 			return nil
 		}
-		if !w.Ends() {
+		if !w.RunsToCompletion() {
 			server = cmp.Or(server, w)
 		}
 	}

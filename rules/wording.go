@@ -55,8 +55,8 @@ func selectorText(selector *metav1.LabelSelector) string {
 // classText writes "class batch (100)", or "no class (0)".
 func classText(pod *cluster.Pod) string {
 	switch {
-	case pod.Class != nil && pod.Spec.PriorityClassName == "":
-		return fmt.Sprintf("the default class %s (%d)", pod.Class.Name, pod.Priority)
+	case pod.PriorityClass != nil && pod.Spec.PriorityClassName == "":
+		return fmt.Sprintf("the default class %s (%d)", pod.PriorityClass.Name, pod.Priority)
 	case pod.Spec.PriorityClassName != "":
 		return fmt.Sprintf("class %s (%d)", pod.Spec.PriorityClassName, pod.Priority)
 	}

@@ -23,7 +23,7 @@ func (a *Analysis) unsatisfiable(w *cluster.Workload) *Cause {
 	case len(matching) == 0 && (a.sim != nil || !c.PodsMayAppear(w.Ref.Namespace)):
 		// A partner may be deployed by other means, unless the inventory lists the cluster's pods.
 		listed := slices.ContainsFunc(
-			c.Residents,
+			c.ExistingWorkloads,
 			func(r *cluster.Workload) bool { return r.Controller != cluster.DaemonSet },
 		)
 		return &Cause{Reason: NoPartner, Term: terms[0], Certain: listed && knowsPartners(c, w, terms) &&
@@ -40,7 +40,10 @@ func (a *Analysis) unsatisfiable(w *cluster.Workload) *Cause {
 func knowsPartners(c *cluster.Cluster, w *cluster.Workload, terms []*cluster.Term) bool {
 	return !c.PodsMayAppear(w.Ref.Namespace) &&
 		!slices.ContainsFunc(terms, func(t *cluster.Term) bool { return t.NamesAssignedLabel() }) &&
-		!slices.ContainsFunc(c.Passing, func(p cluster.Passing) bool { return c.Selects(&terms[0].Scope, &p.Pod) })
+		!slices.ContainsFunc(
+			c.TransientPods,
+			func(p cluster.TransientPod) bool { return c.Selects(&terms[0].Scope, &p.Pod) },
+		)
 }
 
 // partners lists the workloads whose pods match all the required affinity
@@ -68,7 +71,7 @@ func waitsInCycle(c *cluster.Cluster, w *cluster.Workload) (cyclic, certain bool
 	for queue := []*cluster.Workload{w}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		matching, terms := partners(c, next)
-		if next.Resident || !next.Simulated() || next.Pod.Spec.NodeName != "" || len(matching) == 0 ||
+		if next.Existing || !next.Simulated() || next.Pod.Spec.NodeName != "" || len(matching) == 0 ||
 			slices.Contains(matching, next) {
 			return false, false
 		}

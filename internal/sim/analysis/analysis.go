@@ -24,7 +24,7 @@ type Analysis struct {
 	// beyond those that applying takes.
 	Added map[scenario.Kind][]*cluster.Node
 	// Halts are where upgrades stop for a reason that is no fault of the unit.
-	Halts []*scenario.Blockage
+	Halts []*scenario.EvictionRefusal
 	// Change is what differs from the base, if there is one.
 	Change outcome.UnitChange
 
@@ -101,10 +101,10 @@ func (a *Analysis) manifestFaults() []Fault {
 // ShareDomain reports whether pods of two workloads were placed in one domain of a key.
 func (a *Analysis) ShareDomain(one, other *cluster.Workload, key string) bool {
 	occupied := map[string]bool{}
-	for node := range a.sim.RunOf(one).Placement() {
+	for node := range a.sim.StateOf(one).Placement() {
 		occupied[node.Labels[key]] = true
 	}
-	for node := range a.sim.RunOf(other).Placement() {
+	for node := range a.sim.StateOf(other).Placement() {
 		if occupied[node.Labels[key]] {
 			return true
 		}
@@ -115,7 +115,7 @@ func (a *Analysis) ShareDomain(one, other *cluster.Workload, key string) bool {
 // CouldUse reports whether one of the inventory's nodes that suit could take a
 // pod of the workload, were it not for the pods that can move.
 func (a *Analysis) CouldUse(w *cluster.Workload, suits func(*cluster.Node) bool) bool {
-	return slices.ContainsFunc(a.sites(a.sim.RunOf(w)), func(s site) bool {
+	return slices.ContainsFunc(a.sites(a.sim.StateOf(w)), func(s site) bool {
 		count, _ := s.holds(w.Pod)
 		return !s.Added && count > 0 && suits(s.Node)
 	})
@@ -124,7 +124,7 @@ func (a *Analysis) CouldUse(w *cluster.Workload, suits func(*cluster.Node) bool)
 // Hosts lists the nodes that a workload's pods were placed on, by name. It has none without an inventory.
 func (a *Analysis) Hosts(w *cluster.Workload) (nodes []*cluster.Node) {
 	if a.sim != nil {
-		for node := range a.sim.RunOf(w).Placement() {
+		for node := range a.sim.StateOf(w).Placement() {
 			nodes = append(nodes, node.Node)
 		}
 	}
@@ -134,10 +134,10 @@ func (a *Analysis) Hosts(w *cluster.Workload) (nodes []*cluster.Node) {
 
 // Eligible lists the nodes that a workload may use, and those that could be added for it.
 func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
-	if a.sim == nil || a.sim.RunOf(w).PodInfo() == nil {
+	if a.sim == nil || a.sim.StateOf(w).PodInfo() == nil {
 		return nil
 	}
-	eligible := a.sim.Scheduler.View(a.sim.RunOf(w).PodInfo()).Eligibility()
+	eligible := a.sim.Scheduler.View(a.sim.StateOf(w).PodInfo()).Eligibility()
 	for _, node := range eligible.Nodes {
 		if !node.Added {
 			nodes = append(nodes, node.Node)

@@ -28,7 +28,7 @@ type site struct {
 // tightest returns the cause with the lowest bound on a workload's pods. With
 // acrossRevisions, it holds for old and new pods together. Where no node can
 // take a pod at all, its reason is Mixed.
-func (a *Analysis) tightest(run *scenario.Run, acrossRevisions bool) Cause {
+func (a *Analysis) tightest(run *scenario.WorkloadState, acrossRevisions bool) Cause {
 	sites := a.sites(run)
 	nodes := sum(sites, func(site) int { return 1 })
 	if nodes == 0 {
@@ -71,27 +71,30 @@ func overrule(diagnosis, bound Cause) []Cause {
 }
 
 // sites lists where the pods could go if only the fixed ones were in the way.
-func (a *Analysis) sites(run *scenario.Run) []site {
+func (a *Analysis) sites(run *scenario.WorkloadState) []site {
 	s := a.sim.Scheduler
 	mounts := a.sharedMounts(run)
 	eligible := s.View(run.PodInfo()).Eligibility()
 	var sites []site
 	for _, node := range eligible.Nodes {
 		if !node.Added && hasKeys(run.Pod, node.Node) &&
-			!slices.ContainsFunc(mounts, func(m cluster.Mount) bool { return !s.CanMount(m.Claim, node) }) {
+			!slices.ContainsFunc(
+				mounts,
+				func(m cluster.Mount) bool { return !s.CanMount(m.PersistentVolumeClaim, node) },
+			) {
 			sites = append(sites, site{node.Node, &a.ground.room[node.Index], 1})
 		}
 	}
 	for _, shape := range eligible.Templates {
 		if hasKeys(run.Pod, shape) {
-			sites = append(sites, site{shape, &shape.Allocatable, shape.Pool.Room})
+			sites = append(sites, site{shape, &shape.Allocatable, shape.Pool.MaxNewNodes})
 		}
 	}
 	return sites
 }
 
 // sharedMounts lists the claims that confine every pod of the workload alike.
-func (a *Analysis) sharedMounts(run *scenario.Run) []cluster.Mount {
+func (a *Analysis) sharedMounts(run *scenario.WorkloadState) []cluster.Mount {
 	mounts := a.cluster.Storage.Mounts(run.Workload, run.Pod, run.FirstOrdinal)
 	// A pod's own claim may be bound elsewhere than its neighbour's.
 	return slices.DeleteFunc(mounts, func(m cluster.Mount) bool {

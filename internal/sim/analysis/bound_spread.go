@@ -13,7 +13,7 @@ import (
 // ever hold. That needs a constraint that counts the workload's pods and no
 // others, since those could raise the poorest domain, and nodes that stay the same.
 func (a *Analysis) spreadBounds(
-	run *scenario.Run,
+	run *scenario.WorkloadState,
 	sites []site,
 	avoided []*cluster.Term,
 	acrossRevisions bool,
@@ -43,7 +43,7 @@ func (a *Analysis) spreadBounds(
 			}
 			capacity[s.Labels[spread.Key()]] += int64(count)
 		}
-		for _, passing := range c.Passing {
+		for _, passing := range c.TransientPods {
 			// While it is there, it raises its domain for the pods that come.
 			if passing.Node != nil && c.Selects(&spread.Scope, &passing.Pod) {
 				if _, counted := capacity[passing.Node.Labels[spread.Key()]]; counted {
@@ -55,7 +55,7 @@ func (a *Analysis) spreadBounds(
 			bounds,
 			Cause{
 				Reason: Skewed,
-				Bound:  &Bound{Most: mostUnderSkew(spread, capacity, len(c.Shapes()) > 0)},
+				Bound:  &Bound{Most: mostUnderSkew(spread, capacity, len(c.TemplateNodes()) > 0)},
 				Spread: spread,
 			},
 		)
@@ -64,7 +64,7 @@ func (a *Analysis) spreadBounds(
 }
 
 // domains lists, each with no capacity yet, the domains that a constraint counts.
-func (a *Analysis) domains(run *scenario.Run, spread *cluster.Spread) map[string]int64 {
+func (a *Analysis) domains(run *scenario.WorkloadState, spread *cluster.Spread) map[string]int64 {
 	domains := map[string]int64{}
 	for _, node := range a.sim.Scheduler.Nodes()[:len(a.cluster.Nodes)] {
 		lacksKey := slices.ContainsFunc(run.Pod.Spreads, func(other *cluster.Spread) bool {

@@ -42,7 +42,7 @@ func TestTightest(t *testing.T) {
 			fixture.Cluster(t, fixture.Workload("Deployment", "web", "1", "", c.pod), c.nodes),
 			Options{},
 		)
-		if got := a.tightest(a.sim.Runs[0], c.across); got.Reason != c.reason || got.Bound.Most != c.most {
+		if got := a.tightest(a.sim.States[0], c.across); got.Reason != c.reason || got.Bound.Most != c.most {
 			t.Errorf(
 				"%s: got reason %d and %d pods, want reason %d and %d",
 				name,

@@ -105,7 +105,7 @@ type Cause struct {
 	Daemons int64
 	Port    *cluster.HostPort
 	Mount   *cluster.Mount
-	Volume  *cluster.Volume
+	Volume  *cluster.PersistentVolume
 	Key     string
 	// Term belongs to TermOwner.
 	Term      *cluster.Term
@@ -121,9 +121,9 @@ type Cause struct {
 	Capped bool
 	Quota  *cluster.QuotaLimit
 	// Clause has the numbers of a quota or of a spent budget.
-	Clause  string
-	Budgets []*cluster.Budget
-	Census  cluster.Census
+	Clause       string
+	Budgets      []*cluster.Budget
+	BudgetCounts cluster.BudgetCounts
 	// Unready is set if the pod that a drain cannot evict is not Ready.
 	Unready bool
 }

@@ -13,13 +13,13 @@ import (
 // wrong. It takes the certainty from faults that the running pods contradict.
 func (a *Analysis) addChange(c *cluster.Cluster) {
 	// Over nothing, the change is the same as applying.
-	if a.sim == nil || len(c.Formers()) == 0 {
+	if a.sim == nil || len(c.BaseWorkloads()) == 0 {
 		return
 	}
 	sim := scenario.Apply(c, scheduler.Options{})
 	event := scenario.Event{Kind: scenario.Change}
 	p := newPlayer(sim, Options{})
-	pending := map[*scenario.Run]int{}
+	pending := map[*scenario.WorkloadState]int{}
 	for run := range p.short {
 		pending[run] = sim.Pending(run)
 	}
@@ -27,10 +27,10 @@ func (a *Analysis) addChange(c *cluster.Cluster) {
 	added := len(sim.Added())
 	sim.Play(event)
 	whole := map[cluster.ID]bool{}
-	for _, run := range sim.Runs {
+	for _, run := range sim.States {
 		whole[run.ID()] = sim.Desired(run) == run.Running() && sim.Pending(run) == 0
 		// One that was short already is no news, unless its pods are to be replaced.
-		if before, short := pending[run]; run.NotSimulated == "" && !run.Uncounted &&
+		if before, short := pending[run]; run.NotSimulated == "" && !run.ReplicasUnknown &&
 			(!short || run.Restarts || sim.Pending(run) > before) {
 			p.observe(event, run, false)
 		}
@@ -60,7 +60,10 @@ func (a *Analysis) weighChange(h *harm) (f Fault, news bool) {
 	switch {
 	case h.Effect == Preempted || h.Effect == Preempts:
 		// A new pod that takes the place of its own old one does no harm.
-		h.losses = slices.DeleteFunc(h.losses, func(loss scenario.Loss) bool { return loss.By == loss.Pod.Run })
+		h.losses = slices.DeleteFunc(
+			h.losses,
+			func(loss scenario.PreemptedPod) bool { return loss.By == loss.Pod.Owner },
+		)
 		return preemptionFault(h), len(h.losses) > 0
 	case w.Refusal() != nil:
 		return f, false // The refusal is a fault of its own.
@@ -69,7 +72,7 @@ func (a *Analysis) weighChange(h *harm) (f Fault, news bool) {
 	}
 	if !w.Restarts && f.Pending > 0 {
 		f.Effect = Pending
-		return f, len(h.losses) == 0 && len(h.run.Losses) == 0
+		return f, len(h.losses) == 0 && len(h.run.Preempted) == 0
 	}
 	// A rollout that hangs between like pods in any run does so here too.
 	if w.Restarts && w.Replicas == w.Before.Replicas && w.Pod.PlacedLike(w.Before.Pod) &&

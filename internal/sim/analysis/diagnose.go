@@ -25,7 +25,7 @@ type examination struct {
 func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 	seen := sim.Scheduler.Diagnose(&pod.Pod)
 	e := &examination{
-		Cause:   Cause{Workload: pod.Run.Workload},
+		Cause:   Cause{Workload: pod.Owner.Workload},
 		sim:     sim,
 		pod:     pod,
 		all:     seen.Nodes,
@@ -105,7 +105,7 @@ func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
 
 func (e *examination) staticCause() Reason {
 	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
-	for _, shape := range e.sim.Cluster.Shapes() {
+	for _, shape := range e.sim.Cluster.TemplateNodes() {
 		if e.sim.Scheduler.View(e.pod.PodInfo).SelectsTemplate(shape) && len(selected) == 0 {
 			e.Taint = *e.pod.Untolerated(shape.Spec.Taints)
 			e.Node = shape
@@ -162,7 +162,7 @@ func (e *examination) lacksKey() bool {
 	for _, term := range e.pod.Terms {
 		if term.Required && !term.Anti && nowhere(term.Key()) {
 			e.Term = term
-			e.TermOwner = e.pod.Run.Workload
+			e.TermOwner = e.pod.Owner.Workload
 			return true
 		}
 	}
@@ -174,13 +174,13 @@ func (e *examination) volumeCause() Reason {
 		return Mixed
 	}
 	s := e.sim.Scheduler
-	e.pickMount(func(m cluster.Mount) bool { return s.VolumeOf(m.Claim) != nil || m.Confines() })
+	e.pickMount(func(m cluster.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.Confines() })
 	e.pickMount(func(m cluster.Mount) bool {
-		claim := *m.Claim
-		claim.Volume = s.VolumeOf(m.Claim)
+		claim := *m.PersistentVolumeClaim
+		claim.Volume = s.VolumeOf(m.PersistentVolumeClaim)
 		return !slices.ContainsFunc(e.eligible, func(o scheduler.Obstacles) bool { return s.CanMount(&claim, o.Node) })
 	})
-	e.Volume = s.VolumeOf(e.Mount.Claim)
+	e.Volume = s.VolumeOf(e.Mount.PersistentVolumeClaim)
 	return VolumeElsewhere
 }
 
@@ -191,7 +191,7 @@ func (e *examination) pickMount(suits func(cluster.Mount) bool) {
 }
 
 func (e *examination) addRival(pod *scheduler.Pod) {
-	if w := e.sim.PodOf(pod).Run.Workload; w != e.pod.Run.Workload && !slices.Contains(e.Others, w) {
+	if w := e.sim.PodOf(pod).Owner.Workload; w != e.pod.Owner.Workload && !slices.Contains(e.Others, w) {
 		e.Others = append(e.Others, w)
 	}
 }

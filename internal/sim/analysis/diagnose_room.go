@@ -64,7 +64,7 @@ func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
 	for _, daemon := range shape.Daemons {
 		daemons.Add(&daemon.Pod.Requests, 1)
 	}
-	for _, run := range e.sim.Runs {
+	for _, run := range e.sim.States {
 		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live &&
 			e.sim.Scheduler.View(run.PodInfo()).AllowsTemplate(shape) {
 			daemons.Add(&run.Pod.Requests, 1)
@@ -93,6 +93,6 @@ func (e *examination) roomCause(nodes []scheduler.Obstacles) Reason {
 			e.Node, e.Free = o.Node.Node, free
 		}
 	}
-	e.Others = e.sim.LargestHolders(nodes, e.Resource, e.pod.Run, mostNamed)
+	e.Others = e.sim.LargestHolders(nodes, e.Resource, e.pod.Owner, mostNamed)
 	return NoRoom
 }

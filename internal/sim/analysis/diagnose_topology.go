@@ -9,12 +9,12 @@ import (
 )
 
 func (e *examination) partnerCause() Reason {
-	matching, terms := partners(e.sim.Cluster, e.pod.Run.Workload)
+	matching, terms := partners(e.sim.Cluster, e.pod.Owner.Workload)
 	if len(terms) == 0 {
 		return Mixed
 	}
 	e.Term = terms[0]
-	e.TermOwner = e.pod.Run.Workload
+	e.TermOwner = e.pod.Owner.Workload
 	e.Others = slices.DeleteFunc(matching, func(w *cluster.Workload) bool { return w == e.TermOwner })
 	return PartnerElsewhere
 }
@@ -38,14 +38,14 @@ func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
 	}
 	cause := Mixed
 	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Reason) {
-		owner := e.sim.PodOf(carrier).Run.Workload
-		other := e.sim.PodOf(met).Run.Workload
+		owner := e.sim.PodOf(carrier).Owner.Workload
+		other := e.sim.PodOf(met).Owner.Workload
 		for _, term := range carrier.Terms {
 			if !term.Anti || !term.Required || !near(term.Key(), node) || !c.Selects(&term.Scope, met.Pod) {
 				continue
 			}
 			found := OwnAntiAffinity
-			if !c.Kin(owner, other) {
+			if !c.SameResource(owner, other) {
 				found = foreign
 				if c.Selects(&term.Scope, carrier.Pod) {
 					found = CatchesOthers

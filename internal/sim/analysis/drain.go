@@ -22,7 +22,7 @@ func (a *Analysis) budgetFaults() []Fault {
 	var faults []Fault
 	add := func(w *cluster.Workload, cause Cause) *Fault {
 		f := fault(Undrained, w, scenario.Drain, cause)
-		f.Size = cause.Census.Pods
+		f.Size = cause.BudgetCounts.Pods
 		for _, member := range cause.Others {
 			f.Targets = append(f.Targets, blocked[member]...)
 			if stop := upgrades[member]; f.Upgrade == nil && stop != nil &&
@@ -40,11 +40,11 @@ func (a *Analysis) budgetFaults() []Fault {
 	}
 	for _, b := range a.cluster.Budgets {
 		if b.Provenance != cluster.InUnit &&
-			!slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return !w.Resident }) {
+			!slices.ContainsFunc(b.Workloads, func(w *cluster.Workload) bool { return !w.Existing }) {
 			continue
 		}
 		census, members := a.quietCensus(b)
-		cause := Cause{Reason: BudgetAllowsNone, Budgets: []*cluster.Budget{b}, Census: census, Others: members}
+		cause := Cause{Reason: BudgetAllowsNone, Budgets: []*cluster.Budget{b}, BudgetCounts: census, Others: members}
 		if unscalable := b.NeedsScale() && census.Pods > 0 && (census.Unscalable || census.Scale == 0); !unscalable {
 			if len(members) > 0 && b.Allowed(census) == 0 {
 				add(members[0], cause)
@@ -69,10 +69,10 @@ func (a *Analysis) budgetFaults() []Fault {
 				add(
 					w,
 					Cause{
-						Reason:  BudgetsOverlap,
-						Budgets: budgets,
-						Census:  cluster.Census{Pods: w.Replicas},
-						Others:  []*cluster.Workload{w},
+						Reason:       BudgetsOverlap,
+						Budgets:      budgets,
+						BudgetCounts: cluster.BudgetCounts{Pods: w.Replicas},
+						Others:       []*cluster.Workload{w},
 					},
 				)
 				break
@@ -83,8 +83,8 @@ func (a *Analysis) budgetFaults() []Fault {
 }
 
 // stuckUpgrades gives where the first upgrade stops that each workload holds up.
-func (a *Analysis) stuckUpgrades() map[*cluster.Workload]*scenario.Blockage {
-	stops := map[*cluster.Workload]*scenario.Blockage{}
+func (a *Analysis) stuckUpgrades() map[*cluster.Workload]*scenario.EvictionRefusal {
+	stops := map[*cluster.Workload]*scenario.EvictionRefusal{}
 	for _, h := range slices.Backward(a.harmsWith(Undrained)) {
 		if h.Event.Kind == scenario.UpgradePool {
 			stops[h.Workload] = h.blockage
@@ -96,18 +96,18 @@ func (a *Analysis) stuckUpgrades() map[*cluster.Workload]*scenario.Blockage {
 // quietCensus counts a budget's pods when all are healthy and the autoscalers
 // are at their minima. It lists the unit's workloads that a drain would evict,
 // and counts nothing if the count cannot be known.
-func (a *Analysis) quietCensus(b *cluster.Budget) (census cluster.Census, members []*cluster.Workload) {
+func (a *Analysis) quietCensus(b *cluster.Budget) (census cluster.BudgetCounts, members []*cluster.Workload) {
 	for _, w := range b.Workloads {
 		replicas := w.FewestReplicas()
 		switch {
-		case w.Uncounted || w.Refusal() != nil || w.Controller == cluster.DaemonSet && a.sim == nil && !b.NeedsScale():
-			return cluster.Census{}, nil
+		case w.ReplicasUnknown || w.Refusal() != nil || w.Controller == cluster.DaemonSet && a.sim == nil && !b.NeedsScale():
+			return cluster.BudgetCounts{}, nil
 		case w.Controller == cluster.DaemonSet:
 			replicas = a.desired(w)
 		}
 		pods := a.cluster.Covered(b, w, replicas)
 		census.Count(w.Controller, replicas, pods, pods)
-		if pods > 0 && !w.Resident && w.Controller != cluster.DaemonSet {
+		if pods > 0 && !w.Existing && w.Controller != cluster.DaemonSet {
 			members = append(members, w)
 		}
 	}
@@ -142,7 +142,7 @@ func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 		if blocked[b.Object] || blocked[h.Workload.Object] ||
 			slices.ContainsFunc(
 				b.Workloads,
-				func(w *cluster.Workload) bool { return w.Uncounted || w.NotSimulated != "" },
+				func(w *cluster.Workload) bool { return w.ReplicasUnknown || w.NotSimulated != "" },
 			) {
 			continue
 		}

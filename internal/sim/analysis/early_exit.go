@@ -22,16 +22,16 @@ type earlyExit struct {
 
 // newEarlyExit returns nil if there are no existing pods, or if the unit lacks pods, which any event may bring back.
 func newEarlyExit(sim *scenario.Simulation) *earlyExit {
-	if len(sim.Cluster.Residents) == 0 {
+	if len(sim.Cluster.ExistingWorkloads) == 0 {
 		return nil
 	}
 	e := &earlyExit{sim: sim}
-	for _, run := range lists.Filter(sim.Runs, (*scenario.Run).Simulated) {
-		if sim.Short(run) || run.AwaitsLostNode() {
+	for _, run := range lists.Filter(sim.States, (*scenario.WorkloadState).Simulated) {
+		if sim.LacksPods(run) || run.AwaitsLostNode() {
 			return nil
 		}
 		e.hasDaemonSet = e.hasDaemonSet || run.Controller == cluster.DaemonSet
-		if !run.Pod.Unranked && (e.lowest == nil || run.Pod.Priority < e.lowest.Priority) {
+		if !run.Pod.PriorityUnknown && (e.lowest == nil || run.Pod.Priority < e.lowest.Priority) {
 			e.lowest = run.Pod
 		}
 	}
@@ -45,7 +45,7 @@ func (e *earlyExit) testFor(kind scenario.Kind) func(left []*scenario.Pod) bool 
 	}
 	// The nodes that autoscalers add are reported for some events, and each needs a DaemonSet's pod.
 	addedNodesMatter := kind.Definition().Growth != "" || e.hasDaemonSet
-	if addedNodesMatter && len(e.sim.Cluster.Shapes()) > 0 {
+	if addedNodesMatter && len(e.sim.Cluster.TemplateNodes()) > 0 {
 		return nil
 	}
 	return e.isOver
@@ -61,11 +61,11 @@ func (e *earlyExit) isOver(left []*scenario.Pod) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(e.sim.Touched(), e.sim.Short)
+	return !slices.ContainsFunc(e.sim.Touched(), e.sim.LacksPods)
 }
 
 func (e *earlyExit) mayAffectUnit(pod *scenario.Pod) bool {
-	if !pod.Run.Resident {
+	if !pod.Owner.Existing {
 		return true
 	}
 	// A DaemonSet's pod that is lost with its node goes nowhere else.

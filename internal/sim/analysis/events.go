@@ -15,9 +15,9 @@ import (
 // diagnosis of a Pending pod for a cause, or a quota, or none.
 type harm struct {
 	Fault
-	run      *scenario.Run
-	losses   []scenario.Loss
-	blockage *scenario.Blockage
+	run      *scenario.WorkloadState
+	losses   []scenario.PreemptedPod
+	blockage *scenario.EvictionRefusal
 	// below is a budget that ends with fewer healthy pods than it asks for.
 	below *cluster.Budget
 	// hasRoom is set when a node that the Pending pod may use has the resources.
@@ -32,11 +32,11 @@ type player struct {
 	// earlyExit is nil if every event is played to its end.
 	earlyExit *earlyExit
 	harms     []*harm
-	halts     []*scenario.Blockage
+	halts     []*scenario.EvictionRefusal
 	added     map[scenario.Kind][]*cluster.Node
 	// short holds the workloads that lack pods once the unit is applied.
-	short  map[*scenario.Run]bool
-	before map[*scenario.Run]history
+	short  map[*scenario.WorkloadState]bool
+	before map[*scenario.WorkloadState]history
 	folded map[foldKey]*harm
 }
 
@@ -44,7 +44,7 @@ type player struct {
 type history struct{ losses, victims int }
 
 type foldKey struct {
-	run                         *scenario.Run
+	run                         *scenario.WorkloadState
 	kind                        scenario.Kind
 	effect                      Effect
 	pending                     int
@@ -114,16 +114,16 @@ func newPlayer(sim *scenario.Simulation, options Options) *player {
 	p := &player{
 		sim:    sim,
 		added:  map[scenario.Kind][]*cluster.Node{},
-		short:  map[*scenario.Run]bool{},
-		before: map[*scenario.Run]history{},
+		short:  map[*scenario.WorkloadState]bool{},
+		before: map[*scenario.WorkloadState]history{},
 		folded: map[foldKey]*harm{},
 	}
-	for _, run := range sim.Runs {
+	for _, run := range sim.States {
 		p.observe(scenario.Event{Kind: scenario.Applied}, run, false)
-		if sim.Short(run) {
+		if sim.LacksPods(run) {
 			p.short[run] = true
 		}
-		p.before[run] = history{losses: len(run.Losses), victims: len(run.Victims)}
+		p.before[run] = history{losses: len(run.Preempted), victims: len(run.Victims)}
 	}
 	if !options.Exhaustive {
 		p.earlyExit = newEarlyExit(sim)
@@ -137,7 +137,7 @@ func (p *player) play(event scenario.Event) {
 	losesAllNodes := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+addedBefore
 	sim.WhatIf(func() {
 		sim.PlayUntil(event, p.earlyExit.testFor(event.Kind))
-		var halt *scenario.Blockage
+		var halt *scenario.EvictionRefusal
 		if event.Kind == scenario.UpgradePool {
 			halt = sim.Stuck()
 		}
@@ -157,13 +157,13 @@ func (p *player) play(event scenario.Event) {
 
 // isReportedElsewhere reports whether a workload that blocks an upgrade is not the unit's, or has a fault of its own.
 func (p *player) isReportedElsewhere(blocker *cluster.Workload) bool {
-	return blocker.Resident || !blocker.Live && p.short[p.sim.RunOf(blocker)]
+	return blocker.Existing || !blocker.Live && p.short[p.sim.StateOf(blocker)]
 }
 
 // isWorthObserving reports whether what an event has done to a workload is a fault of its own.
-func (p *player) isWorthObserving(run *scenario.Run, upgradeHalted bool) bool {
+func (p *player) isWorthObserving(run *scenario.WorkloadState, upgradeHalted bool) bool {
 	switch {
-	case !run.Simulated() || run.Uncounted:
+	case !run.Simulated() || run.ReplicasUnknown:
 		return false
 	case p.short[run]:
 		// It has its fault already. In a running cluster, it still matters that it blocks a drain.
@@ -175,10 +175,10 @@ func (p *player) isWorthObserving(run *scenario.Run, upgradeHalted bool) bool {
 	return true
 }
 
-func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
+func (p *player) observe(event scenario.Event, run *scenario.WorkloadState, total bool) {
 	now := p.sim.Harm(run)
 	before := p.before[run]
-	record := func(effect Effect, losses []scenario.Loss) {
+	record := func(effect Effect, losses []scenario.PreemptedPod) {
 		p.record(
 			harm{
 				Fault: Fault{
@@ -194,13 +194,13 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 			},
 		)
 	}
-	losses := run.Losses[before.losses:]
+	losses := run.Preempted[before.losses:]
 	if len(losses) > 0 {
 		record(Preempted, losses)
 	}
 	if victims := slices.DeleteFunc(
 		slices.Clone(run.Victims[before.victims:]),
-		func(l scenario.Loss) bool { return !isOfResident(l) },
+		func(l scenario.PreemptedPod) bool { return !isOfResident(l) },
 	); len(
 		victims,
 	) > 0 {
@@ -217,7 +217,7 @@ func (p *player) observe(event scenario.Event, run *scenario.Run, total bool) {
 	}
 }
 
-func isOfResident(loss scenario.Loss) bool { return loss.Pod.Run.Resident }
+func isOfResident(loss scenario.PreemptedPod) bool { return loss.Pod.Owner.Existing }
 
 // record folds a harm into an equal one, or else diagnoses it, which costs a
 // pass over all nodes.
@@ -233,7 +233,7 @@ func (p *player) record(h harm) {
 	if waiting != nil {
 		h.hasRoom, h.below = sim.Scheduler.HasRoom(&waiting.Pod), p.belowBudget(run)
 	}
-	if i := slices.IndexFunc(h.losses, func(l scenario.Loss) bool { return len(l.Broke) > 0 }); i >= 0 {
+	if i := slices.IndexFunc(h.losses, func(l scenario.PreemptedPod) bool { return len(l.Broke) > 0 }); i >= 0 {
 		h.Budget = h.losses[i].Broke[0]
 	}
 	key := foldKey{run, h.Event.Kind, h.Effect, h.Pending, h.below != nil, h.hasRoom, h.Running == 0, h.Budget != nil}
@@ -259,21 +259,21 @@ func (p *player) record(h harm) {
 }
 
 // holdsBack returns a Pending pod that uses up the budget of an undrained run.
-func (p *player) holdsBack(run *scenario.Run) *scenario.Pod {
+func (p *player) holdsBack(run *scenario.WorkloadState) *scenario.Pod {
 	if pod := run.OldestPending(); pod != nil {
 		return pod
 	}
 	for _, w := range run.Undrained.Budgets[0].Workloads {
-		if other := p.sim.RunOf(w); other != nil && other.OldestPending() != nil {
+		if other := p.sim.StateOf(w); other != nil && other.OldestPending() != nil {
 			return other.OldestPending()
 		}
 	}
 	return nil
 }
 
-func (p *player) belowBudget(run *scenario.Run) *cluster.Budget {
+func (p *player) belowBudget(run *scenario.WorkloadState) *cluster.Budget {
 	for _, budget := range run.Budgets {
-		if census := p.sim.Census(budget); budget.Made == nil && census.Healthy < budget.Desired(census) {
+		if census := p.sim.BudgetCounts(budget); budget.Made == nil && census.Healthy < budget.Desired(census) {
 			return budget
 		}
 	}

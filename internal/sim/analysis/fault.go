@@ -59,11 +59,11 @@ type Fault struct {
 	Contradicted bool
 	// Budget is one that the fault breaks.
 	Budget *cluster.Budget
-	// Miss and Remedies are for the pods that are Pending in a dump.
-	Miss     *Miss
-	Remedies []Remedy
+	// NearestMiss and Remedies are for the pods that are Pending in a dump.
+	NearestMiss *NearestMiss
+	Remedies    []Remedy
 	// Upgrade is set if the upgrade of a pool stops for it.
-	Upgrade *scenario.Blockage
+	Upgrade *scenario.EvictionRefusal
 	// Scheduler is the message of a Pending pod, if there is one.
 	Scheduler string
 }

@@ -20,13 +20,13 @@ type ground struct {
 	// room is what each node of the inventory has beside its fixed pods.
 	room []cluster.Resources
 	// fixed holds the inventory's pods among those, if they count against a quota.
-	fixed map[*cluster.Resident]bool
+	fixed map[*cluster.ExistingPod]bool
 	// floating is set when chance has a say in which nodes run a DaemonSet's pods.
 	floating bool
 }
 
 func (a *Analysis) newGround() *ground {
-	g := &ground{threat: math.MinInt32, daemonThreat: math.MinInt32, fixed: map[*cluster.Resident]bool{}}
+	g := &ground{threat: math.MinInt32, daemonThreat: math.MinInt32, fixed: map[*cluster.ExistingPod]bool{}}
 	for _, w := range a.cluster.Workloads {
 		if w.Refusal() != nil || w.MostReplicas() == 0 {
 			continue
@@ -50,7 +50,7 @@ func (a *Analysis) newGround() *ground {
 func threatOf(pod *cluster.Pod) int64 {
 	switch {
 	case pod.Spec.NodeName != "":
-	case pod.Unranked:
+	case pod.PriorityUnknown:
 		return math.MaxInt64
 	case pod.Preempts:
 		return int64(pod.Priority)
@@ -75,7 +75,7 @@ func (a *Analysis) hasUndeclaredFilter(w *cluster.Workload) bool {
 	if a.sim == nil {
 		return false
 	}
-	for pod := range a.sim.RunOf(w).Pods() {
+	for pod := range a.sim.StateOf(w).Pods() {
 		if a.sim.Scheduler.HasUndeclaredFilter(&pod.Pod) {
 			return true
 		}
@@ -85,7 +85,7 @@ func (a *Analysis) hasUndeclaredFilter(w *cluster.Workload) bool {
 func (g *ground) measure(sim *scenario.Simulation) {
 	// Where a DaemonSet's pod had to wait or to preempt, another order has other losers.
 	contested := make([]bool, len(sim.Scheduler.Nodes()))
-	for _, run := range sim.Runs {
+	for _, run := range sim.States {
 		if run.Controller != cluster.DaemonSet {
 			continue
 		}
@@ -104,14 +104,14 @@ func (g *ground) measure(sim *scenario.Simulation) {
 		}
 		for _, bound := range node.Pods {
 			pod := sim.PodOf(bound)
-			stays := pod.Run.Controller == cluster.DaemonSet && !pod.Run.Resident && !g.floating && !contested[i]
-			if pod.Resident != nil {
-				stays = pod.Resident.Lasting
+			stays := pod.Owner.Controller == cluster.DaemonSet && !pod.Owner.Existing && !g.floating && !contested[i]
+			if pod.Existing != nil {
+				stays = pod.Existing.Lasting
 			}
 			if stays && withstands(pod.Pod.Pod, threat) {
 				room.Add(&pod.Requests, -1)
-				if pod.Resident != nil && len(pod.Charges) > 0 {
-					g.fixed[pod.Resident] = true
+				if pod.Existing != nil && len(pod.Charges) > 0 {
+					g.fixed[pod.Existing] = true
 				}
 			}
 		}
@@ -120,7 +120,7 @@ func (g *ground) measure(sim *scenario.Simulation) {
 }
 
 func withstands(pod *cluster.Pod, threat int64) bool {
-	return !pod.Unranked && int64(pod.Priority) >= threat
+	return !pod.PriorityUnknown && int64(pod.Priority) >= threat
 }
 
 // unpreemptible reports whether no workload of the unit can take a pod's place.

@@ -19,7 +19,7 @@ func (a *Analysis) liveFaults() []Fault {
 		return nil
 	}
 	var pending []Fault
-	for _, run := range a.sim.Runs {
+	for _, run := range a.sim.States {
 		if f, waits := a.waiting(run); waits {
 			pending = append(pending, f)
 		}
@@ -38,8 +38,11 @@ func (a *Analysis) liveFaults() []Fault {
 	return append(pending, others...)
 }
 
-func (a *Analysis) waiting(run *scenario.Run) (f Fault, waits bool) {
-	residents := slices.DeleteFunc(slices.Clone(run.Residents), func(r *cluster.Resident) bool { return !r.Waits() })
+func (a *Analysis) waiting(run *scenario.WorkloadState) (f Fault, waits bool) {
+	residents := slices.DeleteFunc(
+		slices.Clone(run.ExistingPods),
+		func(r *cluster.ExistingPod) bool { return !r.Waits() },
+	)
 	if len(residents) == 0 {
 		return f, false
 	}
@@ -57,19 +60,19 @@ func (a *Analysis) waiting(run *scenario.Run) (f Fault, waits bool) {
 	), len(
 		residents,
 	), len(
-		run.Residents,
+		run.ExistingPods,
 	)-len(
 		residents,
 	), residents[0].SchedulerSaid()
-	f.Desired = max(f.Desired, len(run.Residents))
-	if pod := run.OldestPending(); pod != nil && pod.Resident != nil {
+	f.Desired = max(f.Desired, len(run.ExistingPods))
+	if pod := run.OldestPending(); pod != nil && pod.Existing != nil {
 		f.Causes[0] = Diagnose(a.sim, pod)
-		f.Cause().Certain, f.Scheduler = true, cmp.Or(pod.Resident.SchedulerSaid(), a.sim.Scheduler.Message(&pod.Pod))
+		f.Cause().Certain, f.Scheduler = true, cmp.Or(pod.Existing.SchedulerSaid(), a.sim.Scheduler.Message(&pod.Pod))
 		f.rank()
 		return f, true
 	}
 	for pod := range run.Pods() {
-		if pod.Resident != nil && pod.Resident.Waits() && pod.Node != nil {
+		if pod.Existing != nil && pod.Existing.Waits() && pod.Node != nil {
 			f.Causes[0] = Cause{Reason: Fits, Workload: run.Workload, Node: pod.Node.Node}
 			// One that the scheduler has not yet refused, or that a node is on its way for, may just be new.
 			if f.Scheduler == "" || pod.Node.Added {
@@ -84,7 +87,7 @@ func (a *Analysis) waiting(run *scenario.Run) (f Fault, waits bool) {
 // crowdingFaults finds the replicas that run all in one place, or most on one node,
 // although other nodes are open to them.
 func (a *Analysis) crowdingFaults(quorums []Fault) (faults []Fault) {
-	for _, run := range a.sim.Runs {
+	for _, run := range a.sim.States {
 		together := slices.ContainsFunc(run.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
 		if !run.Controller.Scales() || run.Running() < 2 || together ||
 			slices.ContainsFunc(quorums, func(f Fault) bool { return f.Workload == run.Workload }) {

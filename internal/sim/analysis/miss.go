@@ -10,8 +10,8 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// Miss is a node, and all that keeps a Pending pod off it.
-type Miss struct {
+// NearestMiss is a node, and all that keeps a Pending pod off it.
+type NearestMiss struct {
 	scheduler.Obstacles
 	// Lacks is by how much each resource falls short.
 	Lacks    []cluster.Amount
@@ -20,8 +20,8 @@ type Miss struct {
 
 // misses lists the live nodes, the nearest first. One that the pod is not meant for is
 // further than one with a rival on it, and that is further than one that is merely full.
-func misses(sim *scenario.Simulation, pod *scenario.Pod) []Miss {
-	var all []Miss
+func misses(sim *scenario.Simulation, pod *scenario.Pod) []NearestMiss {
+	var all []NearestMiss
 	for _, o := range sim.Scheduler.Diagnose(&pod.Pod).Nodes {
 		if !o.Node.Live() {
 			continue
@@ -29,7 +29,7 @@ func misses(sim *scenario.Simulation, pod *scenario.Pod) []Miss {
 		if o.Reasons&scheduler.Unschedulable != 0 && pod.Untolerated(o.Node.Fresh(o.Node.Name).Spec.Taints) == nil {
 			o.Reasons &^= scheduler.Tainted
 		}
-		m := Miss{
+		m := NearestMiss{
 			Obstacles: o,
 			distance: float64(
 				2*bits.OnesCount(
@@ -51,6 +51,6 @@ func misses(sim *scenario.Simulation, pod *scenario.Pod) []Miss {
 		}
 		all = append(all, m)
 	}
-	slices.SortStableFunc(all, func(a, b Miss) int { return cmp.Compare(a.distance, b.distance) })
+	slices.SortStableFunc(all, func(a, b NearestMiss) int { return cmp.Compare(a.distance, b.distance) })
 	return all
 }

@@ -42,9 +42,10 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 		proofs:   map[*scheduler.Eligibility][]*Oversubscription{},
 	}
 	var losers []*Fault
-	for _, run := range a.sim.Runs {
+	for _, run := range a.sim.States {
 		f := pending[run.Workload]
-		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.Ends() || run.Pod.Spec.NodeName != "" ||
+		if !run.Simulated() || run.Controller == cluster.DaemonSet || run.RunsToCompletion() ||
+			run.Pod.Spec.NodeName != "" ||
 			len(run.Unchecked) > 0 ||
 			surePods(run.Workload) == 0 ||
 			a.quotas.contested(run.Workload) ||
@@ -69,7 +70,7 @@ func (a *Analysis) proveLosers(pending map[*cluster.Workload]*Fault) {
 		if told[f.Workload] {
 			continue
 		}
-		for _, proof := range c.around(a.sim.Scheduler.View(a.sim.RunOf(f.Workload).PodInfo()).Eligibility()) {
+		for _, proof := range c.around(a.sim.Scheduler.View(a.sim.StateOf(f.Workload).PodInfo()).Eligibility()) {
 			if slices.Contains(proof.Workloads, f.Workload) &&
 				!slices.ContainsFunc(proof.Workloads, func(w *cluster.Workload) bool { return told[w] }) {
 				for _, w := range proof.Workloads {

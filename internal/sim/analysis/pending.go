@@ -18,9 +18,9 @@ import (
 // run. A Job gets through its pods as long as one fits.
 func surePods(w *cluster.Workload) int {
 	switch {
-	case w.Uncounted:
+	case w.ReplicasUnknown:
 		return 0
-	case w.Ends():
+	case w.RunsToCompletion():
 		return min(w.Replicas, 1)
 	}
 	return max(w.Replicas-w.Kept, 0)
@@ -129,7 +129,7 @@ func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 		if a.sim.Scheduler.Node(name) == nil {
 			most = 0
 		}
-	case !w.Uncounted:
+	case !w.ReplicasUnknown:
 		if bound := a.tightest(
 			h.run,
 			false,
@@ -142,7 +142,7 @@ func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 	// that would be too many.
 	if h.Event.Kind == scenario.Applied && most < sure && (most == 0 || !a.quotas.contested(w)) {
 		f.Cause().Certain = true
-		if !w.Ends() && sure-most < f.Size {
+		if !w.RunsToCompletion() && sure-most < f.Size {
 			f.Size, f.AtLeast = sure-most, true
 		}
 	}
@@ -152,7 +152,7 @@ func (a *Analysis) prove(h *harm) (f Fault, own bool) {
 
 // misfitsOf lists the pods of a DaemonSet that their node could not take even if
 // it were empty, the oldest first.
-func misfitsOf(run *scenario.Run) []*scenario.Pod {
+func misfitsOf(run *scenario.WorkloadState) []*scenario.Pod {
 	return slices.DeleteFunc(
 		slices.SortedFunc(run.Pods(), func(a, b *scenario.Pod) int { return a.ID - b.ID }),
 		func(pod *scenario.Pod) bool {
@@ -166,7 +166,7 @@ func misfitsOf(run *scenario.Run) []*scenario.Pod {
 // withoutPods finds a DaemonSet that no node is eligible for, present or to come.
 // One for a pool that this cluster lacks is to be expected.
 func (a *Analysis) withoutPods(w *cluster.Workload) []Fault {
-	s, run := a.sim.Scheduler, a.sim.RunOf(w)
+	s, run := a.sim.Scheduler, a.sim.StateOf(w)
 	if a.sim.Desired(run) > 0 || len(s.View(run.PodInfo()).Eligibility().Templates) > 0 {
 		return nil
 	}
@@ -208,7 +208,7 @@ func (a *Analysis) daemonPort(f *Fault, holders []*cluster.Workload) *Cause {
 			w.Pod.Spec.NodeName == "" &&
 			!a.floats(daemon)
 		if a.sim == nil ||
-			certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.sim.Short(a.sim.RunOf(daemon)) &&
+			certain && f.Pending > 0 && f.Cause().Reason == PortTaken && !f.Cause().Certain && !a.sim.LacksPods(a.sim.StateOf(daemon)) &&
 				a.ground.unpreemptible(daemon) {
 			return &Cause{Reason: DaemonPort, Certain: certain, Port: own, Others: []*cluster.Workload{daemon}}
 		}

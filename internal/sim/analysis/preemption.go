@@ -61,13 +61,13 @@ func preemptionFault(h *harm) Fault {
 		f.Targets = f.Targets[:1]
 	}
 	byDefault := f.Effect == Preempts && f.Event.Kind == scenario.Applied && pod.Spec.PriorityClassName == "" &&
-		pod.Class != nil &&
-		pod.Class.Provenance == cluster.InUnit
+		pod.PriorityClass != nil &&
+		pod.PriorityClass.Provenance == cluster.InUnit
 	for _, loss := range h.losses {
 		rival := loss.By.Workload
 		victim := loss.Pod.Pod.Pod
 		if f.Effect == Preempts {
-			rival = loss.Pod.Run.Workload
+			rival = loss.Pod.Owner.Workload
 		}
 		if !slices.Contains(f.Rivals, rival) {
 			f.Rivals = append(f.Rivals, rival)

@@ -26,7 +26,7 @@ func Quorums(c *cluster.Cluster) (quorums [][]*cluster.Workload) {
 	}
 	return slices.DeleteFunc(quorums, func(members []*cluster.Workload) bool {
 		return len(members) == 1 && members[0].Replicas < 2 ||
-			slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.Uncounted })
+			slices.ContainsFunc(members, func(w *cluster.Workload) bool { return w.ReplicasUnknown })
 	})
 }
 
@@ -39,9 +39,9 @@ func (a *Analysis) quorumFaults(unplaced map[*cluster.Workload]*Fault) (faults [
 		placed := a.sim != nil
 		for _, w := range members {
 			voters += w.Replicas
-			placed = placed && w.Simulated() && unplaced[w] == nil && !a.sim.Short(a.sim.RunOf(w))
+			placed = placed && w.Simulated() && unplaced[w] == nil && !a.sim.LacksPods(a.sim.StateOf(w))
 			if placed {
-				for node, pods := range a.sim.RunOf(w).Placement() {
+				for node, pods := range a.sim.StateOf(w).Placement() {
 					onNode[node.Name], inZone[node.Zone()] = onNode[node.Name]+pods, inZone[node.Zone()]+pods
 				}
 			}

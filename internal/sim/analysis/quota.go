@@ -22,7 +22,7 @@ type quotas struct {
 }
 
 func (a *Analysis) newQuotas() *quotas {
-	use := func() cluster.QuotaUse { return make(cluster.QuotaUse, len(a.cluster.Limits)) }
+	use := func() cluster.QuotaUse { return make(cluster.QuotaUse, len(a.cluster.QuotaLimits)) }
 	q := &quotas{
 		use(),
 		use(),
@@ -31,10 +31,10 @@ func (a *Analysis) newQuotas() *quotas {
 		map[*cluster.QuotaLimit][]*cluster.Workload{},
 		map[*cluster.QuotaLimit]bool{},
 	}
-	for _, owner := range a.cluster.Residents {
-		for _, resident := range owner.Residents {
+	for _, owner := range a.cluster.ExistingWorkloads {
+		for _, resident := range owner.ExistingPods {
 			q.most.Take(resident.Pod, 1)
-			if a.sim == nil || owner.Controller != cluster.BarePod || len(a.sim.RunOf(owner).Losses) == 0 {
+			if a.sim == nil || owner.Controller != cluster.BarePod || len(a.sim.StateOf(owner).Preempted) == 0 {
 				q.admitted.Take(resident.Pod, 1)
 			}
 		}
@@ -58,7 +58,7 @@ func (a *Analysis) desired(w *cluster.Workload) int {
 	} else if a.sim == nil {
 		return w.Replicas
 	}
-	return a.sim.Desired(a.sim.RunOf(w))
+	return a.sim.Desired(a.sim.StateOf(w))
 }
 
 // contested reports whether a quota may refuse some of a workload's pods.
@@ -74,7 +74,7 @@ func (q *quotas) contested(w *cluster.Workload) bool {
 func (a *Analysis) asked(w *cluster.Workload) (pods, sure int) {
 	pods, sure = a.desired(w), surePods(w)
 	if a.sim != nil {
-		run := a.sim.RunOf(w)
+		run := a.sim.StateOf(w)
 		if over, _ := a.sim.OverQuota(run); over == nil && w.Ordered && w.Simulated() {
 			// It asks for no more once a pod is Pending.
 			pods = run.Running() + a.sim.Pending(run)
@@ -107,8 +107,8 @@ func (a *Analysis) addLasting() {
 			}
 		}
 	}
-	for _, owner := range a.cluster.Residents {
-		for _, resident := range owner.Residents {
+	for _, owner := range a.cluster.ExistingWorkloads {
+		for _, resident := range owner.ExistingPods {
 			if a.ground.fixed[resident] {
 				q.fixed.Take(resident.Pod, 1)
 				q.lasting.Take(resident.Pod, 1)
@@ -120,7 +120,7 @@ func (a *Analysis) addLasting() {
 	for _, w := range a.charged() {
 		if _, sure := a.asked(
 			w,
-		); !w.Ends() &&
+		); !w.RunsToCompletion() &&
 			(w.Controller != cluster.BarePod || withstands(w.Pod, a.ground.daemonThreat)) {
 			hold(w, w.Pod, sure)
 		}
@@ -161,7 +161,7 @@ func (a *Analysis) quotaFaults() []Fault {
 		switch {
 		case alone < sure:
 			f.Cause().Certain = true
-			if !w.Ends() {
+			if !w.RunsToCompletion() {
 				f.Size, f.AtLeast = min(sure-alone, f.Size), sure-alone < f.Size
 			}
 		case !told[cause.Quota] && q.lasting[cause.Quota.Index] > cause.Quota.Hard && len(holders) > 1 && slices.Contains(holders, w):

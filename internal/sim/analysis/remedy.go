@@ -34,26 +34,26 @@ type Remedy struct {
 	Action Action
 	// Nodes are those to uncordon or add, or the one that Pod leaves.
 	Nodes    []*cluster.Node
-	Pod      *cluster.Resident
+	Pod      *cluster.ExistingPod
 	Requests []cluster.Amount
 	Taint    corev1.Taint
 }
 
 // findRemedies gives each certain fault the smallest remedy on today's nodes, and the fewest nodes to add.
 func (a *Analysis) findRemedies(faults []Fault) {
-	var stuck []*scenario.Run
-	before := map[*scenario.Run]int{}
-	for _, run := range a.sim.Runs {
+	var stuck []*scenario.WorkloadState
+	before := map[*scenario.WorkloadState]int{}
+	for _, run := range a.sim.States {
 		before[run] = a.sim.Pending(run)
 	}
 	for _, f := range faults {
 		if f.Cause().Certain {
-			stuck = append(stuck, a.sim.RunOf(f.Workload))
+			stuck = append(stuck, a.sim.StateOf(f.Workload))
 		}
 	}
 	for i := range faults {
 		f := &faults[i]
-		run := a.sim.RunOf(faults[i].Workload)
+		run := a.sim.StateOf(faults[i].Workload)
 		if !f.Cause().Certain {
 			continue
 		}
@@ -61,7 +61,7 @@ func (a *Analysis) findRemedies(faults []Fault) {
 		if len(t.misses) == 0 {
 			continue
 		}
-		f.Miss = &t.misses[0]
+		f.NearestMiss = &t.misses[0]
 		for _, try := range []func() *Remedy{t.uncordon, t.move, t.soften, t.lower, t.widen} {
 			if remedy := try(); remedy != nil {
 				f.Remedies = append(f.Remedies, *remedy)
@@ -71,7 +71,7 @@ func (a *Analysis) findRemedies(faults []Fault) {
 	}
 	needs := a.nodesToAdd(stuck)
 	for i := range faults {
-		if nodes := needs[a.sim.RunOf(faults[i].Workload)]; nodes != nil {
+		if nodes := needs[a.sim.StateOf(faults[i].Workload)]; nodes != nil {
 			faults[i].Remedies = append(faults[i].Remedies, Remedy{Action: AddNodes, Nodes: nodes})
 		}
 	}
@@ -80,10 +80,10 @@ func (a *Analysis) findRemedies(faults []Fault) {
 // trier plays the remedies of one workload.
 type trier struct {
 	sim    *scenario.Simulation
-	run    *scenario.Run
-	misses []Miss
+	run    *scenario.WorkloadState
+	misses []NearestMiss
 	// before counts each workload's Pending pods.
-	before map[*scenario.Run]int
+	before map[*scenario.WorkloadState]int
 }
 
 // works also asks that nobody else ends with fewer pods.
@@ -94,7 +94,7 @@ func (t trier) works(play func()) (works bool) {
 		works = t.sim.Pending(t.run) == 0 &&
 			!slices.ContainsFunc(
 				t.sim.Touched(),
-				func(other *scenario.Run) bool { return t.sim.Pending(other) > t.before[other] },
+				func(other *scenario.WorkloadState) bool { return t.sim.Pending(other) > t.before[other] },
 			)
 	})
 	return works
@@ -105,10 +105,10 @@ func (t trier) withTemplate(edit func(*cluster.Pod)) bool {
 	return t.works(func() { t.sim.Remake(t.run, func(*scenario.Pod) bool { return true }, edit) })
 }
 
-func (t trier) anyMiss(reasons scheduler.Reason) *Miss {
+func (t trier) anyMiss(reasons scheduler.Reason) *NearestMiss {
 	if i := slices.IndexFunc(
 		t.misses,
-		func(m Miss) bool { return m.Reasons&reasons != 0 && m.Reasons&^reasons == 0 },
+		func(m NearestMiss) bool { return m.Reasons&reasons != 0 && m.Reasons&^reasons == 0 },
 	); i >= 0 {
 		return &t.misses[i]
 	}
@@ -130,7 +130,7 @@ func (t trier) uncordon() *Remedy {
 		// To a pod, that is the same as tolerating the cordon.
 		t.sim.Remake(t.run, func(pod *scenario.Pod) bool { return pod.Node == nil }, tolerating(cluster.CordonTaint))
 		for pod := range t.run.Pods() {
-			if pod.Resident == nil && pod.Node != nil && pod.Node.Spec.Unschedulable &&
+			if pod.Existing == nil && pod.Node != nil && pod.Node.Spec.Unschedulable &&
 				!slices.Contains(remedy.Nodes, pod.Node.Node) {
 				remedy.Nodes = append(remedy.Nodes, pod.Node.Node)
 			}
@@ -153,9 +153,9 @@ func (t trier) move() *Remedy {
 				m.Lacks,
 				func(lack cluster.Amount) bool { return pod.Requests.Get(lack.Name) < lack.Value },
 			)
-			if m.Reasons == scheduler.Full && frees && pod.Run.Controller.Scales() && pod.Run != t.run &&
-				pod.Resident != nil &&
-				!pod.Resident.Waits() {
+			if m.Reasons == scheduler.Full && frees && pod.Owner.Controller.Scales() && pod.Owner != t.run &&
+				pod.Existing != nil &&
+				!pod.Existing.Waits() {
 				pods = append(pods, pod)
 			}
 		}
@@ -164,7 +164,7 @@ func (t trier) move() *Remedy {
 		})
 		for _, pod := range pods[:min(len(pods), podsTried)] {
 			if t.works(func() { t.sim.Evict(pod) }) {
-				return &Remedy{Action: MovePod, Pod: pod.Resident, Nodes: []*cluster.Node{m.Node.Node}}
+				return &Remedy{Action: MovePod, Pod: pod.Existing, Nodes: []*cluster.Node{m.Node.Node}}
 			}
 		}
 	}
@@ -264,9 +264,9 @@ func (t trier) widen() *Remedy {
 
 // nodesToAdd adds nodes of each shape, and of each pool in all its zones, for as long as that
 // helps anyone. Other Pending pods take their share, so a workload's count includes theirs.
-func (a *Analysis) nodesToAdd(stuck []*scenario.Run) map[*scenario.Run][]*cluster.Node {
+func (a *Analysis) nodesToAdd(stuck []*scenario.WorkloadState) map[*scenario.WorkloadState][]*cluster.Node {
 	const most = 200
-	needs := map[*scenario.Run][]*cluster.Node{}
+	needs := map[*scenario.WorkloadState][]*cluster.Node{}
 	try := func(shapes []*cluster.Node) {
 		var added []*cluster.Node
 		for idle, before := 0, a.pendingOf(stuck); before > 0 && idle < len(shapes) && len(added) < most; {
@@ -285,17 +285,17 @@ func (a *Analysis) nodesToAdd(stuck []*scenario.Run) map[*scenario.Run][]*cluste
 		}
 	}
 	for _, pool := range a.cluster.Pools {
-		if pool.Elastic || len(pool.Shapes) == 0 {
+		if pool.Elastic || len(pool.TemplateNodes) == 0 {
 			continue
 		}
-		for _, shapes := range append(slices.Collect(slices.Chunk(pool.Shapes, 1)), pool.Shapes) {
+		for _, shapes := range append(slices.Collect(slices.Chunk(pool.TemplateNodes, 1)), pool.TemplateNodes) {
 			a.sim.WhatIf(func() { a.sim.ForbidPreemption(); try(shapes) })
 		}
 	}
 	return needs
 }
 
-func (a *Analysis) pendingOf(runs []*scenario.Run) (pods int) {
+func (a *Analysis) pendingOf(runs []*scenario.WorkloadState) (pods int) {
 	for _, run := range runs {
 		pods += a.sim.Pending(run)
 	}

@@ -51,7 +51,7 @@ func (a *Analysis) surgesOnClaim(w *cluster.Workload) *Cause {
 			func(t *cluster.Term) bool { return t.Required && !t.Anti && t.Key() == corev1.LabelHostname },
 		)
 	for _, mount := range a.cluster.Storage.Mounts(w, w.Pod, 0) {
-		local := mount.PinKey == corev1.LabelHostname ||
+		local := mount.TopologyKey == corev1.LabelHostname ||
 			mount.Volume != nil &&
 				(mount.Volume.Spec.Local != nil || mount.Volume.Spec.HostPath != nil || mount.Volume.Spec.NFS != nil)
 		if exclusive := mount.Has(

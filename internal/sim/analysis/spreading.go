@@ -95,10 +95,11 @@ func (a *Analysis) selectsNothing(w *cluster.Workload, constraint *Cause) bool {
 
 // inOneDomain finds replicas that all landed in one place, although others could take them.
 func (a *Analysis) inOneDomain(w *cluster.Workload) (Fault, bool) {
-	if a.sim == nil || !w.Simulated() || w.Uncounted || a.sim.Short(a.sim.RunOf(w)) || a.sim.RunOf(w).Running() < 2 {
+	if a.sim == nil || !w.Simulated() || w.ReplicasUnknown || a.sim.LacksPods(a.sim.StateOf(w)) ||
+		a.sim.StateOf(w).Running() < 2 {
 		return Fault{}, false
 	}
-	nodes := slices.Collect(maps.Keys(a.sim.RunOf(w).Placement()))
+	nodes := slices.Collect(maps.Keys(a.sim.StateOf(w).Placement()))
 	home := nodes[0]
 	if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return n.Zone() != home.Zone() }) {
 		return Fault{}, false

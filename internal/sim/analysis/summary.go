@@ -12,9 +12,9 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// Summarise lists the workloads that differ between a unit and its base, given the
+// Summarize lists the workloads that differ between a unit and its base, given the
 // model of that change. The unit's own model has what a refused update asks for.
-func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
+func Summarize(unit, change *cluster.Cluster) outcome.UnitChange {
 	summary := outcome.UnitChange{Unit: unit.Unit}
 	applied := map[cluster.ID]*cluster.Workload{}
 	for _, w := range change.Workloads {
@@ -61,7 +61,7 @@ func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
 		summary.Workloads,
 		func(a, b outcome.Change) int { return cluster.CompareRefs(a.Object, b.Object) },
 	)
-	for _, owner := range change.Residents {
+	for _, owner := range change.ExistingWorkloads {
 		request(owner)
 	}
 	for _, node := range change.Nodes {
@@ -74,7 +74,7 @@ func Summarise(unit, change *cluster.Cluster) outcome.UnitChange {
 // sizeOf counts a DaemonSet's pods by the nodes that it selects and tolerates, if there are any.
 func sizeOf(c *cluster.Cluster, w *cluster.Workload) *outcome.Size {
 	size := &outcome.Size{Replicas: w.Replicas, MilliCPU: w.Pod.Requests.CPU, MemoryBytes: w.Pod.Requests.Memory}
-	if w.Controller == cluster.DaemonSet && !w.Resident && c.HasInventory {
+	if w.Controller == cluster.DaemonSet && !w.Existing && c.HasInventory {
 		selection := nodeaffinity.NewRequiredNodeAffinity(w.Pod.Spec.NodeSelector, w.Pod.Spec.Affinity)
 		size.Replicas = 0
 		for _, node := range c.Nodes {
@@ -88,11 +88,11 @@ func sizeOf(c *cluster.Cluster, w *cluster.Workload) *outcome.Size {
 
 // summarise adds to Summarise who is preempted.
 func (a *Analysis) summarise(change *cluster.Cluster) outcome.UnitChange {
-	summary := Summarise(a.cluster, change)
+	summary := Summarize(a.cluster, change)
 	for _, f := range a.Faults {
 		victims := map[Effect][]*cluster.Workload{Preempted: {f.Workload}, Preempts: f.Rivals}[f.Effect]
 		for _, w := range victims {
-			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(change.Formers()) == 0) &&
+			if (f.Event.Kind == scenario.Change || f.Event.Kind == scenario.Applied && len(change.BaseWorkloads()) == 0) &&
 				!slices.Contains(summary.Preempted, w.Ref) {
 				summary.Preempted = append(summary.Preempted, w.Ref)
 			}

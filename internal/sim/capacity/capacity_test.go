@@ -128,10 +128,10 @@ func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 		for count := max(needed-1, 0); count <= needed; count++ {
 			var added []*cluster.Node
 			for i := range count {
-				added = append(added, c.Pools[0].Shapes[0].Named(fmt.Sprint("extra-", i)))
+				added = append(added, c.Pools[0].TemplateNodes[0].Named(fmt.Sprint("extra-", i)))
 			}
 			s := scenario.Apply(c.WithNodes(added), scheduler.Options{})
-			if fits := s.Pending(s.Runs[0]) == 0; fits != (count == needed) {
+			if fits := s.Pending(s.States[0]) == 0; fits != (count == needed) {
 				t.Fatalf("the plan has %d nodes, and with %d whether all pods fit is %t", needed, count, fits)
 			}
 		}
@@ -188,10 +188,10 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 				s.WhatIf(func() {
 					s.Play(event)
 					if i := slices.IndexFunc(
-						s.Runs,
-						func(run *scenario.Run) bool { return s.Pending(run) > 0 },
+						s.States,
+						func(run *scenario.WorkloadState) bool { return s.Pending(run) > 0 },
 					); i >= 0 {
-						t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, s.Runs[i].Ref, event)
+						t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, s.States[i].Ref, event)
 					}
 				})
 			}

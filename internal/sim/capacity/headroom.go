@@ -26,7 +26,7 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 	sim := scenario.Apply(c, scheduler.Options{})
 	effort := min(max(headroomEffort/max(len(c.Workloads), 1), leastEffort), mostEffort)
 	answers := []outcome.Headroom{}
-	for _, run := range sim.Runs {
+	for _, run := range sim.States {
 		if run.Controller == cluster.DaemonSet || run.Controller == cluster.BarePod || run.NotSimulated != "" {
 			continue
 		}
@@ -43,8 +43,8 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 	return answers
 }
 
-func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *outcome.Headroom) {
-	if more, resource, exact := roomLeft(sim, run); exact && more > effort && !sim.Short(run) {
+func scaleOut(sim *scenario.Simulation, run *scenario.WorkloadState, effort int, answer *outcome.Headroom) {
+	if more, resource, exact := roomLeft(sim, run); exact && more > effort && !sim.LacksPods(run) {
 		answer.MaxReplicas = run.Running() + more
 		answer.Limit = string(resource)
 		return
@@ -75,14 +75,14 @@ func scaleOut(sim *scenario.Simulation, run *scenario.Run, effort int, answer *o
 
 // roomLeft adds up what the nodes still hold. That is exact only for pods
 // whose number nothing but resources limits.
-func roomLeft(sim *scenario.Simulation, run *scenario.Run) (int, corev1.ResourceName, bool) {
+func roomLeft(sim *scenario.Simulation, run *scenario.WorkloadState) (int, corev1.ResourceName, bool) {
 	pod := run.Pod
 	var sample *scenario.Pod
 	for sample = range run.Pods() {
 		break
 	}
 	if sample == nil || pod.Profile != nil ||
-		len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.Shapes()) > 0 ||
+		len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.TemplateNodes()) > 0 ||
 		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) ||
 		slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
 		return 0, "", false

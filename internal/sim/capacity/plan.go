@@ -190,7 +190,7 @@ func shortfall(failures []failure, roughly bool) (count int) {
 // markUseful adds the shapes that welcome a workload which fails.
 func (s *search) markUseful(useful []bool, failures []failure) {
 	for _, f := range failures {
-		if info := s.last.RunOf(f.workload).PodInfo(); info != nil {
+		if info := s.last.StateOf(f.workload).PodInfo(); info != nil {
 			for i, shape := range s.shapes {
 				useful[i] = useful[i] || s.last.Scheduler.View(info).AllowsTemplate(shape)
 			}

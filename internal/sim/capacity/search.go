@@ -42,7 +42,7 @@ func (s *search) affordable() int {
 	for _, w := range s.cluster.Workloads {
 		pods += w.MostReplicas()
 	}
-	for _, owner := range s.cluster.Residents {
+	for _, owner := range s.cluster.ExistingWorkloads {
 		pods += owner.Replicas
 	}
 	return searchEffort / (pods*len(s.kinds) + 1)

@@ -62,12 +62,12 @@ func (s *search) shrink(plan *outcome.Plan) {
 // scaleAsItRuns gives each workload as many pods as the inventory shows, if those are more:
 // an autoscaler or a person has scaled it. It words the first that then does not fit.
 func (k *shrinker) scaleAsItRuns() (why string) {
-	for _, run := range k.sim.Runs {
+	for _, run := range k.sim.States {
 		if !run.Controller.Scales() || !run.Simulated() || run.Inherited <= k.sim.Desired(run) {
 			continue
 		}
 		k.sim.Scale(run, run.Inherited)
-		if k.sim.Short(run) {
+		if k.sim.LacksPods(run) {
 			return fmt.Sprintf(
 				"%s comes up short with the %d pods that it has now: %s",
 				run.Ref,
@@ -180,7 +180,7 @@ func (k *shrinker) holdsNext() (why string) {
 	return why
 }
 
-func whyHeld(sim *scenario.Simulation, run *scenario.Run) string {
+func whyHeld(sim *scenario.Simulation, run *scenario.WorkloadState) string {
 	switch {
 	case run.OldestPending() != nil:
 		return whyShort(sim, run)
@@ -196,19 +196,19 @@ func (k *shrinker) failure(today bool) (why string) {
 	for _, event := range k.suspectsFirst(k.sim)[1:] {
 		k.sim.WhatIf(func() {
 			k.sim.Play(event)
-			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedResidents()) {
+			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedExisting()) {
 				key := workloadEvent{run.Workload, event.Kind}
 				why = k.losesMore(run, event, today)
 				if why != "" {
 					return
 				}
-				fails := !run.Resident && missing(k.sim, run, event.Kind) > 0 ||
-					run.Resident && run.OldestPending() != nil
+				fails := !run.Existing && missing(k.sim, run, event.Kind) > 0 ||
+					run.Existing && run.OldestPending() != nil
 				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] ||
 					k.stranded[key] {
 					continue
 				}
-				k.stranded[key] = today && run.Resident &&
+				k.stranded[key] = today && run.Existing &&
 					analysis.Diagnose(k.sim, run.OldestPending()).Reason != analysis.NoRoom
 				if !k.stranded[key] {
 					why = fmt.Sprintf("%s comes up short in %s: %s", run.Ref, event, whyShort(k.sim, run))
@@ -226,7 +226,7 @@ func (k *shrinker) failure(today bool) (why string) {
 
 // losesMore words an outage that takes more of a workload's pods than any did before nodes
 // were removed. A StatefulSet has no Pending pod to show for it, as it replaces none.
-func (k *shrinker) losesMore(run *scenario.Run, event scenario.Event, today bool) string {
+func (k *shrinker) losesMore(run *scenario.WorkloadState, event scenario.Event, today bool) string {
 	if !event.Kind.Outage() || !run.Controller.Scales() {
 		return ""
 	}

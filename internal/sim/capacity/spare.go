@@ -17,7 +17,7 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 	c := s.cluster
 	unplaced := slices.IndexFunc(
 		c.Workloads,
-		func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.Uncounted },
+		func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.ReplicasUnknown },
 	)
 	switch {
 	case !plan.Reachable:
@@ -37,9 +37,9 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 // showsPods reports whether the inventory says what runs, beyond what comes with each node.
 func showsPods(c *cluster.Cluster) bool {
 	isShown := func(w *cluster.Workload) bool {
-		return w.Controller != cluster.DaemonSet && (w.Resident || w.Inherited > 0)
+		return w.Controller != cluster.DaemonSet && (w.Existing || w.Inherited > 0)
 	}
-	return slices.ContainsFunc(c.Residents, isShown) || slices.ContainsFunc(c.Workloads, isShown)
+	return slices.ContainsFunc(c.ExistingWorkloads, isShown) || slices.ContainsFunc(c.Workloads, isShown)
 }
 
 // takenToRun says which pods an answer has left room for.
@@ -52,8 +52,8 @@ func takenToRun(c *cluster.Cluster) string {
 			own,
 		)
 	}
-	for _, owner := range c.Residents {
-		pods += len(owner.Residents)
+	for _, owner := range c.ExistingWorkloads {
+		pods += len(owner.ExistingPods)
 	}
 	return fmt.Sprintf(
 		"nothing runs on these nodes but the %s and the %s that the inventory shows on them",
@@ -101,7 +101,7 @@ func isSystemNode(node *cluster.Node) bool {
 // poolsInUse finds those with a node that some workload of the unit may use.
 func poolsInUse(sim *scenario.Simulation) map[*cluster.Pool]bool {
 	used := map[*cluster.Pool]bool{}
-	for _, run := range sim.Runs {
+	for _, run := range sim.States {
 		if run.Controller == cluster.DaemonSet || run.PodInfo() == nil {
 			continue
 		}

@@ -74,7 +74,7 @@ func newTrials(c *cluster.Cluster, g goal, obstacles []obstacle) *trials {
 		excused: map[workloadEvent]bool{}, results: map[string]*failure{},
 	}
 	for _, pool := range c.Pools {
-		t.shapes = append(t.shapes, pool.Shapes...)
+		t.shapes = append(t.shapes, pool.TemplateNodes...)
 	}
 	for _, o := range obstacles {
 		t.excused[o.workloadEvent] = true
@@ -110,7 +110,7 @@ func (t *trials) events(sim *scenario.Simulation) (events []scenario.Event) {
 // play gives those that come up short in an event, and are not excused.
 func (t *trials) play(sim *scenario.Simulation, event scenario.Event) (failures []failure) {
 	sim.WhatIf(func() {
-		runs := sim.Runs
+		runs := sim.States
 		if event.Kind != scenario.Applied {
 			sim.Play(event)
 			runs = sim.Touched()
@@ -129,7 +129,7 @@ func (t *trials) play(sim *scenario.Simulation, event scenario.Event) (failures 
 }
 
 // addNeed shares a run's Pending pods among the zones of the pool that holds most of them to a node.
-func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario.Run) []float64 {
+func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario.WorkloadState) []float64 {
 	if need == nil {
 		need = make([]float64, len(t.shapes))
 	}
@@ -209,7 +209,7 @@ func (t *trials) suspect(event scenario.Event) {
 
 // missing counts the pods that a workload lacks, or took from the inventory. In
 // an outage, a pod that its controller does not replace is no matter of nodes.
-func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) int {
+func missing(sim *scenario.Simulation, run *scenario.WorkloadState, kind scenario.Kind) int {
 	switch harm := sim.Harm(run); {
 	case run.NotSimulated != "":
 		return 0
@@ -219,11 +219,11 @@ func missing(sim *scenario.Simulation, run *scenario.Run, kind scenario.Kind) in
 		return max(sim.Desired(run)-run.Updated(), 1)
 	}
 	pods := 0
-	if sim.Short(run) || run.Refusal() != nil {
+	if sim.LacksPods(run) || run.Refusal() != nil {
 		pods = max(sim.Desired(run)-run.Running(), 0)
 	}
 	for _, victim := range run.Victims {
-		if victim.Pod.Resident != nil {
+		if victim.Pod.Existing != nil {
 			pods++
 		}
 	}
@@ -243,7 +243,7 @@ func (t *trials) reasons(o order, failures []failure) []string {
 			sim.Play(first.event)
 			for j, f := range failures {
 				if f.event == first.event {
-					reasons[j] = whyShort(sim, sim.RunOf(f.workload))
+					reasons[j] = whyShort(sim, sim.StateOf(f.workload))
 				}
 			}
 		})
@@ -251,7 +251,7 @@ func (t *trials) reasons(o order, failures []failure) []string {
 	return reasons
 }
 
-func whyShort(sim *scenario.Simulation, run *scenario.Run) string {
+func whyShort(sim *scenario.Simulation, run *scenario.WorkloadState) string {
 	if refusal := run.Refusal(); refusal != nil {
 		return "its pods are refused: " + refusal.Reason
 	}
@@ -261,7 +261,7 @@ func whyShort(sim *scenario.Simulation, run *scenario.Run) string {
 	if _, reason := sim.OverQuota(run); reason != "" {
 		return "a pod is refused: " + reason
 	}
-	if len(run.Losses) > 0 {
+	if len(run.Preempted) > 0 {
 		return "it is preempted, and nothing replaces its pods"
 	}
 	return "it preempts pods of the inventory"

@@ -85,7 +85,7 @@ func (b *Budget) Title() string {
 }
 
 func (c *Cluster) linkBudgets() {
-	for _, w := range slices.Concat(c.Workloads, c.removed(), c.Residents) {
+	for _, w := range slices.Concat(c.Workloads, c.removed(), c.ExistingWorkloads) {
 		pods := c.PodsOf(w)
 		if w.Before != nil {
 			pods = append(pods, c.PodsOf(w.Before)...)
@@ -118,8 +118,8 @@ func (c *Cluster) Covered(b *Budget, w *Workload, replicas int) int {
 	selects := func(pod *Pod) bool { return slices.Contains(c.BudgetsOf(pod), b) }
 	covered := 0
 	switch {
-	case w.OfPods():
-		for _, resident := range w.Residents {
+	case w.KnownByPods():
+		for _, resident := range w.ExistingPods {
 			if selects(resident.Pod) {
 				covered++
 			}
@@ -171,8 +171,8 @@ func (b *Budget) Bound() (field source.Field, setting string) {
 	return field, setting
 }
 
-// Census counts the pods under a budget.
-type Census struct {
+// BudgetCounts counts the pods under a budget.
+type BudgetCounts struct {
 	Pods, Healthy int
 	// Scale sums the replicas of the pods' owners.
 	Scale int
@@ -181,7 +181,7 @@ type Census struct {
 }
 
 // Desired is how many healthy pods the budget asks for.
-func (b *Budget) Desired(census Census) int {
+func (b *Budget) Desired(census BudgetCounts) int {
 	switch {
 	case b.Spec.MaxUnavailable != nil:
 		return max(census.Scale-scaled(b.Spec.MaxUnavailable, census.Scale, true), 0)
@@ -192,7 +192,7 @@ func (b *Budget) Desired(census Census) int {
 }
 
 // Allowed is the budget's disruptionsAllowed.
-func (b *Budget) Allowed(census Census) int {
+func (b *Budget) Allowed(census BudgetCounts) int {
 	expected := 0
 	switch {
 	case b.NeedsScale() && !census.Unscalable:
@@ -207,7 +207,7 @@ func (b *Budget) Allowed(census Census) int {
 }
 
 // Count adds pods of one owner, which wants the given replicas.
-func (c *Census) Count(controller Controller, replicas, pods, healthy int) {
+func (c *BudgetCounts) Count(controller Controller, replicas, pods, healthy int) {
 	c.Pods += pods
 	c.Healthy += healthy
 	switch {

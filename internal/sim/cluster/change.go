@@ -87,8 +87,8 @@ func (w *Workload) StatesReplicas() bool {
 	return len(w.Fields.Replicas) > 0 && source.TypeOf(source.Get(w.Node(), w.Fields.Replicas...)) != source.Null
 }
 
-// Formers lists the base's workloads, if there is a base.
-func (c *Cluster) Formers() []*Workload {
+// BaseWorkloads lists the base's workloads, if there is a base.
+func (c *Cluster) BaseWorkloads() []*Workload {
 	if c.Change == nil {
 		return nil
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Claim is a PersistentVolumeClaim, and the ways in which it can be bound.
-type Claim struct {
+// PersistentVolumeClaim is a PersistentVolumeClaim, and the ways in which it can be bound.
+type PersistentVolumeClaim struct {
 	Ref finding.Object
 	// Object is nil for a claim that a template makes.
 	Object *manifest.Object
@@ -27,15 +27,15 @@ type Claim struct {
 	Unknown string
 
 	// Volume is set when the claim is bound before any pod is placed.
-	Volume *Volume
+	Volume *PersistentVolume
 	// Candidates are the existing volumes that it could take, smallest first.
-	Candidates []*Volume
-	// Class is set when a provisioner makes the volume on demand.
-	Class *manifest.Object
-	// Allowed selects the nodes that the provisioner serves; nil is all.
-	Allowed *corev1.NodeSelector
-	// PinKey is the node label that a provisioned volume is tied to, if any.
-	PinKey string
+	Candidates []*PersistentVolume
+	// StorageClass is set when a provisioner makes the volume on demand.
+	StorageClass *manifest.Object
+	// AllowedTopologies selects the nodes that the provisioner serves; nil is all.
+	AllowedTopologies *corev1.NodeSelector
+	// TopologyKey is the node label that a provisioned volume is tied to, if any.
+	TopologyKey string
 	// Regional is set when that volume is in a second zone too.
 	Regional bool
 	// Driver is the one that would provision the volume, if that is known.
@@ -46,23 +46,27 @@ type Claim struct {
 }
 
 // Has reports whether the claim asks for an access mode.
-func (c *Claim) Has(mode corev1.PersistentVolumeAccessMode) bool {
+func (c *PersistentVolumeClaim) Has(mode corev1.PersistentVolumeAccessMode) bool {
 	return slices.Contains(c.Modes, mode)
 }
 
 // Shareable reports whether pods on different nodes can mount the claim.
-func (c *Claim) Shareable() bool { return c.Has(corev1.ReadWriteMany) || c.Has(corev1.ReadOnlyMany) }
+func (c *PersistentVolumeClaim) Shareable() bool {
+	return c.Has(corev1.ReadWriteMany) || c.Has(corev1.ReadOnlyMany)
+}
 
 // Unserved reports whether the claim is declared, and neither has a volume nor can be told to get one.
-func (c *Claim) Unserved() bool {
+func (c *PersistentVolumeClaim) Unserved() bool {
 	return c.Unknown != "" && c.Object != nil && c.Object.Value.(*corev1.PersistentVolumeClaim).Spec.VolumeName == ""
 }
 
 // Confines reports whether the claim has a say in where its pod runs.
-func (c *Claim) Confines() bool { return c.Volume != nil || c.Class != nil || len(c.Candidates) > 0 }
+func (c *PersistentVolumeClaim) Confines() bool {
+	return c.Volume != nil || c.StorageClass != nil || len(c.Candidates) > 0
+}
 
-func (s *Storage) resolve(ref finding.Object, declared *corev1.PersistentVolumeClaim) *Claim {
-	claim := &Claim{Ref: ref, Modes: declared.Spec.AccessModes}
+func (s *Storage) resolve(ref finding.Object, declared *corev1.PersistentVolumeClaim) *PersistentVolumeClaim {
+	claim := &PersistentVolumeClaim{Ref: ref, Modes: declared.Spec.AccessModes}
 	if name := declared.Spec.VolumeName; name != "" {
 		claim.Volume = s.byName[name]
 		if claim.Volume == nil {
@@ -87,14 +91,14 @@ func (s *Storage) resolve(ref finding.Object, declared *corev1.PersistentVolumeC
 	return claim
 }
 
-func suits(volume *Volume, claim *corev1.PersistentVolumeClaim) bool {
+func suits(volume *PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
 	return volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0 &&
 		volumehelpers.CheckAccessModes(claim, volume.PersistentVolume) &&
 		!volumehelpers.CheckVolumeModeMismatches(&claim.Spec, &volume.Spec) &&
 		(claim.Spec.Selector == nil || Compile(claim.Spec.Selector).Matches(labels.Set(volume.Labels)))
 }
 
-func (s *Storage) applyClass(claim *Claim, name string) {
+func (s *Storage) applyClass(claim *PersistentVolumeClaim, name string) {
 	var class *storagev1.StorageClass
 	if object := s.classes[name]; object != nil {
 		class, _ = object.Value.(*storagev1.StorageClass)
@@ -117,7 +121,7 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 		}
 		return
 	}
-	claim.Class, claim.Allowed = s.classes[name], s.cluster.allowedNodes(class.AllowedTopologies)
+	claim.StorageClass, claim.AllowedTopologies = s.classes[name], s.cluster.allowedNodes(class.AllowedTopologies)
 	key := pinKey(class.Provisioner, claim)
 	claim.Driver = cmp.Or(migratedDrivers[class.Provisioner], class.Provisioner)
 	for name, value := range class.Parameters {
@@ -131,7 +135,7 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 		}
 	}
 	if claim.waits {
-		claim.PinKey = key
+		claim.TopologyKey = key
 	} else if key != "" {
 		claim.Unknown = fmt.Sprintf("storage class %q chooses the zone before the pod is placed", name)
 	}
@@ -139,13 +143,18 @@ func (s *Storage) applyClass(claim *Claim, name string) {
 
 // bindAtOnce gives a claim that does not wait for its pod the smallest volume
 // that suits it, and takes a bound claim's volume out of the running.
-func (s *Storage) bindAtOnce(claim *Claim) {
+func (s *Storage) bindAtOnce(claim *PersistentVolumeClaim) {
 	if claim.Volume == nil && !claim.waits && len(claim.Candidates) > 0 {
-		*claim = Claim{Ref: claim.Ref, Object: claim.Object, Modes: claim.Modes, Volume: claim.Candidates[0]}
+		*claim = PersistentVolumeClaim{
+			Ref:    claim.Ref,
+			Object: claim.Object,
+			Modes:  claim.Modes,
+			Volume: claim.Candidates[0],
+		}
 	}
 	if claim.Volume != nil {
 		class := volumehelpers.GetPersistentVolumeClass(claim.Volume.PersistentVolume)
-		s.free[class] = slices.DeleteFunc(s.free[class], func(v *Volume) bool { return v == claim.Volume })
+		s.free[class] = slices.DeleteFunc(s.free[class], func(v *PersistentVolume) bool { return v == claim.Volume })
 	}
 }
 
@@ -156,7 +165,7 @@ var (
 )
 
 // pinKey assumes that a disk is zonal unless something says otherwise.
-func pinKey(provisioner string, claim *Claim) string {
+func pinKey(provisioner string, claim *PersistentVolumeClaim) string {
 	named := func(word string) bool { return strings.Contains(provisioner, word) }
 	switch {
 	case slices.ContainsFunc(nodeLocalWords, named):
@@ -175,7 +184,7 @@ var migratedDrivers = map[string]string{
 }
 
 // AttachedBy reports whether the claim counts towards a node's limit for a driver or, with "", for all disks.
-func (c *Claim) AttachedBy(limited string) bool {
+func (c *PersistentVolumeClaim) AttachedBy(limited string) bool {
 	driver := c.Driver
 	if c.Volume != nil {
 		if c.Volume.Spec.CSI == nil {

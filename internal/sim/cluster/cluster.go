@@ -31,12 +31,12 @@ type Cluster struct {
 	Incomplete bool
 
 	// Workloads are the unit's, in the order in which they arrive.
-	Workloads []*Workload
-	Budgets   []*Budget
-	Classes   *Classes
-	// Limits are the bounds of every ResourceQuota.
-	Limits  []*QuotaLimit
-	Storage *Storage
+	Workloads       []*Workload
+	Budgets         []*Budget
+	PriorityClasses *PriorityClasses
+	// QuotaLimits are the bounds of every ResourceQuota.
+	QuotaLimits []*QuotaLimit
+	Storage     *Storage
 
 	// Change is nil unless the unit is applied over a base.
 	Change *Change
@@ -48,9 +48,9 @@ type Cluster struct {
 	// Nodes are sorted by name.
 	Nodes []*Node
 	Pools []*Pool
-	// Residents own the inventory's pods that the unit does not replace.
-	Residents []*Workload
-	Passing   []Passing
+	// ExistingWorkloads own the inventory's pods that the unit does not replace.
+	ExistingWorkloads []*Workload
+	TransientPods     []TransientPod
 
 	// Skipped lists what the model leaves out.
 	Skipped []finding.Skipped

@@ -69,7 +69,7 @@ func TestRollingLimits(t *testing.T) {
 func TestBudgetsRoundUp(t *testing.T) {
 	for bound, want := range map[string]int{"minAvailable: 2,": 1, "minAvailable: 70%,": 0, "maxUnavailable: 10%,": 1, "maxUnavailable: 0,": 0, "": 0} {
 		b := fixture.Cluster(t, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {"+bound+" selector: {}}}", "").Budgets[0]
-		if got := b.Allowed(cluster.Census{Pods: 3, Healthy: 3, Scale: 3}); got != want {
+		if got := b.Allowed(cluster.BudgetCounts{Pods: 3, Healthy: 3, Scale: 3}); got != want {
 			t.Errorf("%s allows %d, want %d", bound, got, want)
 		}
 	}
@@ -85,7 +85,7 @@ func TestADumpedPodGivesWayToItsLintedOwner(t *testing.T) {
 			"name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}",
 		) + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: default, " +
 			"labels: {pod-template-hash: 5f7}, ownerReferences: [{" + owner + ", controller: true}]}, spec: {nodeName: n-1, containers: [{name: c}]}}"
-		if residents := fixture.Cluster(t, manifests, dump).Residents; (len(residents) == 0) != replaced {
+		if residents := fixture.Cluster(t, manifests, dump).ExistingWorkloads; (len(residents) == 0) != replaced {
 			t.Errorf("%s: %d residents", owner, len(residents))
 		}
 	}
@@ -125,7 +125,7 @@ func TestAUnitsBudgetsAndServicesReachTheDumpsPodsInThatUnitAlone(t *testing.T) 
 		{object("PodDisruptionBudget", "own, namespace: elsewhere", selectsOld), "[listed] true"},
 	} {
 		model := cluster.New(fixture.Unit(t, c.unit), dump, cluster.Options{})
-		owner := model.Residents[0]
+		owner := model.ExistingWorkloads[0]
 		var names []string
 		for _, budget := range model.BudgetsOf(owner.Pod) {
 			names = append(names, model.Budgets[budget.Index].Ref.Name)

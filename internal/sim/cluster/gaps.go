@@ -37,7 +37,7 @@ func (c *Cluster) noteGaps(w *Workload) {
 			"its pods name their node and so bypass the scheduler; whether the kubelet admits them is not checked",
 		)
 	}
-	if w.Pod.Unranked {
+	if w.Pod.PriorityUnknown {
 		c.skip(w.Object, "its priority is not known, so preemption is not simulated for it")
 	}
 	if w.Controller == Deployment && w.Strategy.Kind == NoRollout {
@@ -63,7 +63,7 @@ func (c *Cluster) notePlaceholders(w *Workload) {
 	for _, field := range w.Unchecked {
 		switch {
 		case field.Within(w.Fields.Replicas) && len(w.Fields.Replicas) > 0:
-			w.Uncounted = true
+			w.ReplicasUnknown = true
 			c.skip(w.Object, field.String()+" holds a placeholder, so one replica is assumed")
 		case field.Within(w.Fields.Strategy) && len(w.Fields.Strategy) > 0:
 			w.Strategy.Kind = NoRollout

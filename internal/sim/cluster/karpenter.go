@@ -29,24 +29,24 @@ func (c *Cluster) addKarpenterPool(name string, declared *manifest.NodePool) {
 		c.Pools = append(c.Pools, &Pool{Name: name, Named: true, Upgrade: usualUpgrade})
 	}
 	pool, like := c.Pools[i], &Node{}
-	if len(pool.Shapes) > 0 {
-		like = pool.Shapes[0]
+	if len(pool.TemplateNodes) > 0 {
+		like = pool.TemplateNodes[0]
 	}
 	pool.Karpenter = declared
 	pool.Elastic = true
-	pool.Room = kube.MostNodes
-	pool.Shapes = nil
+	pool.MaxNewNodes = kube.MostNodes
+	pool.TemplateNodes = nil
 	for _, resource := range sortedNames(declared.Limits) {
 		if most := ValueOf(resource, declared.Limits[resource]); resource == "nodes" {
-			pool.Room = int(min(most, kube.MostNodes)) - len(pool.Nodes)
+			pool.MaxNewNodes = int(min(most, kube.MostNodes)) - len(pool.Nodes)
 		} else {
 			pool.Limits = append(pool.Limits, Amount{resource, most})
 		}
 	}
 	if declared.Replicas != nil {
-		pool.Room = min(int(*declared.Replicas), kube.MostNodes) - len(pool.Nodes)
+		pool.MaxNewNodes = min(int(*declared.Replicas), kube.MostNodes) - len(pool.Nodes)
 	}
-	pool.Room = max(pool.Room, 0)
+	pool.MaxNewNodes = max(pool.MaxNewNodes, 0)
 	options := c.labelOptions(name, declared)
 	seen := map[string]bool{}
 	for _, pod := range c.elasticDemand() {
@@ -63,7 +63,7 @@ func (c *Cluster) addKarpenterPool(name string, declared *manifest.NodePool) {
 					Spot:         kube.IsSpot(nodeLabels),
 					Guessed:      options.guessed[nodeLabels[corev1.LabelTopologyZone]],
 				}
-				pool.Shapes = append(pool.Shapes, node.relabelled(nodeLabels).Named(unnamed))
+				pool.TemplateNodes = append(pool.TemplateNodes, node.relabelled(nodeLabels).Named(unnamed))
 			}
 		}
 	}
@@ -94,7 +94,7 @@ func (c *Cluster) elasticDemand() []*Pod {
 			pods = append(pods, w.Pod)
 		}
 	}
-	for _, owner := range c.Residents {
+	for _, owner := range c.ExistingWorkloads {
 		if owner.Controller != DaemonSet {
 			pods = append(pods, owner.Pod)
 		}

@@ -98,7 +98,7 @@ func (c *Cluster) labelOptions(name string, pool *manifest.NodePool) labelOption
 		}
 	}
 	for _, volume := range c.Storage.volumes {
-		for _, term := range cmp.Or(volume.Reach, &corev1.NodeSelector{}).NodeSelectorTerms {
+		for _, term := range cmp.Or(volume.NodeAffinity, &corev1.NodeSelector{}).NodeSelectorTerms {
 			for _, r := range term.MatchExpressions {
 				if strings.HasSuffix(r.Key, "/zone") {
 					o.zones = append(o.zones, r.Values...)

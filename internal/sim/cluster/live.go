@@ -83,10 +83,10 @@ func (l lineage) top(ref finding.Object, pod *corev1.Pod) finding.Object {
 // is written where one of its pods is, a Pending one if it has any.
 func (c *Cluster) adoptResidents(state *manifest.Inventory) {
 	l := newLineage(state.Objects)
-	c.Workloads, c.Residents = c.Residents, nil
+	c.Workloads, c.ExistingWorkloads = c.ExistingWorkloads, nil
 	made := map[finding.Object]int{}
 	for _, w := range c.Workloads {
-		shown := w.Residents[max(slices.IndexFunc(w.Residents, (*Resident).Waits), 0)]
+		shown := w.ExistingPods[max(slices.IndexFunc(w.ExistingPods, (*ExistingPod).Waits), 0)]
 		pod, ref := shown.declared(), w.Ref
 		made[ref] = w.Replicas
 		if l[ref] != nil {
@@ -95,7 +95,7 @@ func (c *Cluster) adoptResidents(state *manifest.Inventory) {
 			}
 		}
 		w.Object = &manifest.Object{Ref: l.top(ref, pod), Origin: shown.Object.Origin, Value: pod}
-		w.Resident = false
+		w.Existing = false
 		w.Live = true
 		w.Pod = shown.Pod
 		w.Declared = w.Replicas
@@ -146,8 +146,8 @@ func (c *Cluster) noteLiveGaps(state *manifest.Inventory) {
 				func(m Mount) bool { return m.Unknown != "" && (!m.Unserved() || len(c.Storage.classes) == 0) },
 			)
 		if slices.ContainsFunc(
-			w.Residents,
-			func(r *Resident) bool { return !r.Waits() && r.declared().Status.Phase == corev1.PodPending },
+			w.ExistingPods,
+			func(r *ExistingPod) bool { return !r.Waits() && r.declared().Status.Phase == corev1.PodPending },
 		) {
 			c.skip(
 				w.Object,
@@ -169,21 +169,21 @@ func (c *Cluster) noteLiveGaps(state *manifest.Inventory) {
 		func(pool manifest.Pool) bool { return !pool.Listed || pool.Autoscaled },
 	)
 	gap(
-		len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.Shapes()) == 0 && !declared,
+		len(c.Workloads) > 0 && c.Provider.Name != "" && len(c.TemplateNodes()) == 0 && !declared,
 		"a dump does not show how far its pools may grow, so none does",
 	)
 }
 
-func (r *Resident) declared() *corev1.Pod { return r.Object.Value.(*corev1.Pod) }
+func (r *ExistingPod) declared() *corev1.Pod { return r.Object.Value.(*corev1.Pod) }
 
 // Waits reports whether the pod has no node.
-func (r *Resident) Waits() bool { return r.Node == "" }
+func (r *ExistingPod) Waits() bool { return r.Node == "" }
 
 // Withheld says why a Pending pod is not the simulated scheduler's to place, or is empty.
-func (r *Resident) Withheld() string { return whyNotSimulated(r.Pod) }
+func (r *ExistingPod) Withheld() string { return whyNotSimulated(r.Pod) }
 
 // SchedulerSaid is the real scheduler's message for a Pending pod, or empty.
-func (r *Resident) SchedulerSaid() string {
+func (r *ExistingPod) SchedulerSaid() string {
 	for _, condition := range r.declared().Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return condition.Message
@@ -193,7 +193,7 @@ func (r *Resident) SchedulerSaid() string {
 }
 
 // MeantFor names the node that a DaemonSet has made a Pending pod for.
-func (r *Resident) MeantFor() string {
+func (r *ExistingPod) MeantFor() string {
 	if required := RequiredNodeAffinity(&r.declared().Spec); required != nil && r.Owner.Controller == DaemonSet {
 		for _, term := range required.NodeSelectorTerms {
 			if len(term.MatchFields) == 1 && len(term.MatchFields[0].Values) == 1 {

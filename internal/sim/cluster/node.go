@@ -25,7 +25,7 @@ type Node struct {
 	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
 	AttachLimits map[string]int
 	// Daemons are the inventory's DaemonSet pods that an added node also runs.
-	Daemons []*Resident
+	Daemons []*ExistingPod
 }
 
 // Zone is the node's zone, or "".
@@ -118,12 +118,12 @@ func (c *Cluster) WithNodes(added []*Node) *Cluster {
 	return &changed
 }
 
-// Shapes lists a node for each way in which an autoscaler can add one.
-func (c *Cluster) Shapes() []*Node {
+// TemplateNodes lists a node for each way in which an autoscaler can add one.
+func (c *Cluster) TemplateNodes() []*Node {
 	var shapes []*Node
 	for _, pool := range c.Pools {
-		if pool.Room > 0 {
-			shapes = append(shapes, pool.Shapes...)
+		if pool.MaxNewNodes > 0 {
+			shapes = append(shapes, pool.TemplateNodes...)
 		}
 	}
 	return shapes
@@ -132,7 +132,7 @@ func (c *Cluster) Shapes() []*Node {
 // HasLabel reports whether a node has the label key, or could be added with it.
 func (c *Cluster) HasLabel(key string) bool {
 	has := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
-	return slices.ContainsFunc(c.Nodes, has) || slices.ContainsFunc(c.Shapes(), has)
+	return slices.ContainsFunc(c.Nodes, has) || slices.ContainsFunc(c.TemplateNodes(), has)
 }
 
 // CountNodes sums nodes by pool and zone.

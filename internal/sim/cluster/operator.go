@@ -18,8 +18,8 @@ import (
 // lent starts a field that is written in the object which lends a workload its template.
 const lent = "\x00"
 
-// Written gives the object and the field that a workload's field stands for.
-func (c *Cluster) Written(object *manifest.Object, field source.Field) (*manifest.Object, source.Field) {
+// WrittenIn gives the object and the field that a workload's field stands for.
+func (c *Cluster) WrittenIn(object *manifest.Object, field source.Field) (*manifest.Object, source.Field) {
 	if len(field) > 0 && field[0] == lent {
 		return c.lenders[object], field[1:]
 	}
@@ -168,8 +168,8 @@ func (w *Workload) SetName() string {
 	return cmp.Or(w.Set.Name, w.Ref.Name)
 }
 
-// Kin reports whether two workloads are one to their user: the same, or parts of one resource.
-func (c *Cluster) Kin(a, b *Workload) bool {
+// SameResource reports whether two workloads are one to their user: the same, or parts of one resource.
+func (c *Cluster) SameResource(a, b *Workload) bool {
 	whole := func(w *Workload) *manifest.Object {
 		if w.Set != nil && w.Set.Stateful {
 			return cmp.Or(c.lenders[w.Object], w.Object)

@@ -20,7 +20,7 @@ const mostOrdinalsTold = 100
 
 // Numbered reports whether the workload's pods have ordinals that a selector looks at.
 func (c *Cluster) Numbered(w *Workload) bool {
-	return c.namesOrdinals && !w.OfPods() && (w.Controller == StatefulSet || w.Indexed)
+	return c.namesOrdinals && !w.KnownByPods() && (w.Controller == StatefulSet || w.Indexed)
 }
 
 // OrdinalPod returns a pod with the labels of one ordinal, counted from the

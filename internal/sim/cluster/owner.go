@@ -71,7 +71,7 @@ func residentOwner(ref finding.Object, pod *corev1.Pod) *Workload {
 	return &Workload{
 		Object:     &manifest.Object{Ref: ref},
 		Controller: controller,
-		Resident:   true,
+		Existing:   true,
 		Selector:   &metav1.LabelSelector{MatchLabels: shared},
 		Template:   &corev1.PodTemplateSpec{},
 	}

@@ -33,12 +33,12 @@ type Pod struct {
 	Ports                   []HostPort
 
 	Priority int32
-	// Class is the named or the default class, or nil.
-	Class    *Class
-	Preempts bool
-	// Unranked is set when the priority is not known. Such a pod neither
+	// PriorityClass is the named or the default class, or nil.
+	PriorityClass *PriorityClass
+	Preempts      bool
+	// PriorityUnknown is set when the priority is not known. Such a pod neither
 	// preempts nor is preempted.
-	Unranked bool
+	PriorityUnknown bool
 
 	// Profile is nil under the default one.
 	Profile *manifest.Profile
@@ -64,7 +64,7 @@ func (p *Pod) Expendable() bool { return p.Priority < ExpendableBelow }
 
 // Outranks reports whether p may preempt other.
 func (p *Pod) Outranks(other *Pod) bool {
-	return p.Preempts && !p.Unranked && !other.Unranked && p.Priority > other.Priority
+	return p.Preempts && !p.PriorityUnknown && !other.PriorityUnknown && p.Priority > other.Priority
 }
 
 // Selection is equal for pods that select and tolerate the same nodes.

@@ -18,10 +18,10 @@ import (
 type Pool struct {
 	Name  string
 	Nodes []*Node
-	// Shapes are the nodes that can be added: at least one for each zone.
-	Shapes []*Node
-	// Room is how many nodes an autoscaler may still add.
-	Room int
+	// TemplateNodes are the nodes that can be added: at least one for each zone.
+	TemplateNodes []*Node
+	// MaxNewNodes is how many nodes an autoscaler may still add.
+	MaxNewNodes int
 	// Autoscaled is set if the inventory gives it a maxCount, even one that it has reached.
 	Autoscaled bool
 	// Elastic is set for a Karpenter pool, whose node sizes are a guess.
@@ -72,7 +72,7 @@ func (c *Cluster) readPools(state *manifest.Inventory, visible []visibleObject) 
 func newPool(name string, declared *manifest.Pool) *Pool {
 	return &Pool{
 		Name: name, Named: true, Upgrade: *cmp.Or(declared.Upgrade, &usualUpgrade),
-		Room: max(declared.MaxCount-len(declared.Nodes), 0), Autoscaled: declared.Autoscaled,
+		MaxNewNodes: max(declared.MaxCount-len(declared.Nodes), 0), Autoscaled: declared.Autoscaled,
 	}
 }
 
@@ -112,12 +112,12 @@ func (c *Cluster) declarePool(declared *manifest.Pool, nodes map[string]*Node) {
 	}
 	shape = shape.Named(unnamed)
 	for _, zone := range declared.Zones {
-		pool.Shapes = append(pool.Shapes, shape.relabelled(labels.Set{corev1.LabelTopologyZone: zone}))
+		pool.TemplateNodes = append(pool.TemplateNodes, shape.relabelled(labels.Set{corev1.LabelTopologyZone: zone}))
 	}
-	if len(pool.Shapes) == 0 {
-		pool.Shapes = []*Node{shape}
+	if len(pool.TemplateNodes) == 0 {
+		pool.TemplateNodes = []*Node{shape}
 	}
-	pool.Shapes = slices.CompactFunc(pool.Shapes, func(a, b *Node) bool { return a.Zone() == b.Zone() })
+	pool.TemplateNodes = slices.CompactFunc(pool.TemplateNodes, func(a, b *Node) bool { return a.Zone() == b.Zone() })
 }
 
 // withBetaLabels adds the old os and arch labels, which every kubelet still
@@ -153,9 +153,9 @@ func (c *Cluster) assumeDisk(shape *Node) {
 
 // inferPools groups the remaining nodes by the pool that lists them, by a pool label, or else by likeness.
 func (c *Cluster) inferPools(listed map[string]*manifest.Pool) {
-	daemons := map[string][]*Resident{}
-	for _, owner := range c.Residents {
-		for _, resident := range owner.Residents {
+	daemons := map[string][]*ExistingPod{}
+	for _, owner := range c.ExistingWorkloads {
+		for _, resident := range owner.ExistingPods {
 			if owner.Controller == DaemonSet {
 				daemons[resident.Node] = append(daemons[resident.Node], resident)
 			}
@@ -176,9 +176,9 @@ func (c *Cluster) inferPools(listed map[string]*manifest.Pool) {
 		}
 		pool := pools[key]
 		node.Pool, pool.Nodes = pool, append(pool.Nodes, node)
-		if !slices.ContainsFunc(pool.Shapes, func(shape *Node) bool { return shape.Zone() == node.Zone() }) {
+		if !slices.ContainsFunc(pool.TemplateNodes, func(shape *Node) bool { return shape.Zone() == node.Zone() }) {
 			shape := node.Fresh(unnamed)
-			shape.Daemons, pool.Shapes = daemons[node.Name], append(pool.Shapes, shape)
+			shape.Daemons, pool.TemplateNodes = daemons[node.Name], append(pool.TemplateNodes, shape)
 		}
 	}
 	if pool := pools[kube.Fargate]; pool != nil && c.fargate != nil {

@@ -16,7 +16,7 @@ type member struct {
 
 func newPopulation(c *Cluster) *population {
 	p := &population{byLabel: map[Label][]member{}}
-	for _, w := range slices.Concat(c.Workloads, c.Residents) {
+	for _, w := range slices.Concat(c.Workloads, c.ExistingWorkloads) {
 		for _, pod := range c.PodsOf(w) {
 			p.all = append(p.all, member{w, pod})
 			for key, value := range pod.Labels {
@@ -33,8 +33,8 @@ func newPopulation(c *Cluster) *population {
 func (c *Cluster) PodsOf(w *Workload) []*Pod {
 	var pods []*Pod
 	switch {
-	case w.OfPods():
-		for _, resident := range w.Residents {
+	case w.KnownByPods():
+		for _, resident := range w.ExistingPods {
 			if len(pods) == 0 || pods[len(pods)-1] != resident.Pod {
 				pods = append(pods, resident.Pod)
 			}

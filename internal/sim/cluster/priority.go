@@ -25,8 +25,8 @@ var builtInClasses = map[string]int32{
 	"system-node-critical":    2_000_001_000,
 }
 
-// Class is a PriorityClass.
-type Class struct {
+// PriorityClass is a PriorityClass.
+type PriorityClass struct {
 	// Object is nil for a class that is built in, or named only by policy.
 	Object        *manifest.Object
 	Provenance    Provenance
@@ -36,47 +36,49 @@ type Class struct {
 	GlobalDefault bool
 	Description   string
 	System        bool
-	// Unranked is set when the class exists but its value is not known.
-	Unranked bool
+	// ValueUnknown is set when the class exists but its value is not known.
+	ValueUnknown bool
 	// Rejected is set when the API server refuses the class.
 	Rejected bool
 	// SecondTo is the default class that already exists, if this one is
 	// refused for being another.
-	SecondTo *Class
+	SecondTo *PriorityClass
 }
 
-// Classes are the PriorityClasses that a unit can see.
-type Classes struct {
+// PriorityClasses are the PriorityClasses that a unit can see.
+type PriorityClasses struct {
 	// All are sorted by descending value, then name.
-	All     []*Class
-	Default *Class
+	All     []*PriorityClass
+	Default *PriorityClass
 	// Complete is set when no other class can exist.
 	Complete bool
-	byName   map[string]*Class
+	byName   map[string]*PriorityClass
 }
 
 // Named returns a class, or nil.
-func (c *Classes) Named(name string) *Class { return c.byName[name] }
+func (c *PriorityClasses) Named(name string) *PriorityClass { return c.byName[name] }
 
 // ReservedName reports whether the name is one that users may not give.
-func (c *Class) ReservedName() bool { return !c.System && strings.HasPrefix(c.Name, SystemPrefix) }
+func (c *PriorityClass) ReservedName() bool {
+	return !c.System && strings.HasPrefix(c.Name, SystemPrefix)
+}
 
 // ReservedValue reports whether the value is one that users may not give.
-func (c *Class) ReservedValue() bool { return !c.System && c.Value > HighestUserPriority }
+func (c *PriorityClass) ReservedValue() bool { return !c.System && c.Value > HighestUserPriority }
 
 func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []policy.Tier) {
-	classes := &Classes{Complete: listed || len(known) > 0, byName: map[string]*Class{}}
+	classes := &PriorityClasses{Complete: listed || len(known) > 0, byName: map[string]*PriorityClass{}}
 	for _, object := range visible {
 		if declared, ok := object.Value.(*schedulingv1.PriorityClass); ok {
 			classes.add(c.classOf(object, declared))
 		}
 	}
 	for _, class := range known {
-		named := &Class{
-			Provenance: InInventory,
-			Name:       class.Name,
-			Preempts:   class.PreemptionPolicy != string(corev1.PreemptNever),
-			Unranked:   class.Value == nil,
+		named := &PriorityClass{
+			Provenance:   InInventory,
+			Name:         class.Name,
+			Preempts:     class.PreemptionPolicy != string(corev1.PreemptNever),
+			ValueUnknown: class.Value == nil,
 		}
 		if class.Value != nil {
 			named.Value = *class.Value
@@ -88,43 +90,45 @@ func (c *Cluster) readClasses(visible []visibleObject, listed bool, known []poli
 	for name, value := range builtInClasses {
 		// A refused attempt to redefine a built-in class leaves it as it is.
 		if existing := classes.byName[name]; existing == nil || !existing.System {
-			classes.add(&Class{Provenance: InInventory, Name: name, Value: value, Preempts: true, System: true})
+			classes.add(&PriorityClass{Provenance: InInventory, Name: name, Value: value, Preempts: true, System: true})
 		}
 	}
 	classes.chooseDefault()
 	slices.SortStableFunc(
 		classes.All,
-		func(a, b *Class) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name)) },
+		func(a, b *PriorityClass) int {
+			return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Name, b.Name))
+		},
 	)
-	c.Classes = classes
+	c.PriorityClasses = classes
 }
 
-func (c *Classes) add(class *Class) {
+func (c *PriorityClasses) add(class *PriorityClass) {
 	c.All = append(c.All, class)
 	c.byName[class.Name] = class
 }
 
-func (c *Cluster) classOf(object visibleObject, declared *schedulingv1.PriorityClass) *Class {
+func (c *Cluster) classOf(object visibleObject, declared *schedulingv1.PriorityClass) *PriorityClass {
 	value, builtIn := builtInClasses[object.Ref.Name]
-	class := &Class{
+	class := &PriorityClass{
 		Object: object.Object, Provenance: object.provenance, Name: object.Ref.Name, Value: declared.Value,
 		Preempts:      declared.PreemptionPolicy == nil || *declared.PreemptionPolicy != corev1.PreemptNever,
 		GlobalDefault: declared.GlobalDefault, Description: declared.Description,
-		System:   builtIn && value == declared.Value && !declared.GlobalDefault,
-		Unranked: len(object.Unchecked) > 0,
+		System:       builtIn && value == declared.Value && !declared.GlobalDefault,
+		ValueUnknown: len(object.Unchecked) > 0,
 	}
 	class.Rejected = c.Rejects(object.Object) || class.ReservedName() || class.ReservedValue()
 	if class.Rejected && object.provenance != InUnit {
 		// The unit that defines it is told; here it is only of unknown rank.
-		class.Rejected, class.Unranked = false, true
+		class.Rejected, class.ValueUnknown = false, true
 	}
 	return class
 }
 
 // chooseDefault lets the default that exists first win. Other units may be
 // meant for other clusters, so theirs counts only when it stands alone.
-func (c *Classes) chooseDefault() {
-	claimants := map[Provenance][]*Class{}
+func (c *PriorityClasses) chooseDefault() {
+	claimants := map[Provenance][]*PriorityClass{}
 	for _, class := range c.All {
 		if class.GlobalDefault && !class.Rejected {
 			claimants[class.Provenance] = append(claimants[class.Provenance], class)
@@ -146,20 +150,20 @@ func (c *Classes) chooseDefault() {
 // rank resolves the pod's priority as the Priority admission plugin does.
 func (c *Cluster) rank(w *Workload, pod *Pod) {
 	name := pod.Spec.PriorityClassName
-	class := c.Classes.Default
+	class := c.PriorityClasses.Default
 	if name != "" {
-		class = c.Classes.Named(name)
+		class = c.PriorityClasses.Named(name)
 	}
 	switch {
 	case slices.ContainsFunc(w.Unchecked, func(f source.Field) bool { return slices.Contains(f, "priorityClassName") }):
-		pod.Unranked = true
+		pod.PriorityUnknown = true
 	case class == nil && name != "":
-		pod.Unranked = true
+		pod.PriorityUnknown = true
 		w.refuse(
 			Refusal{
 				Cause:    UnknownClass,
 				Field:    w.InPod("priorityClassName"),
-				Doubtful: !c.Classes.Complete || c.Incomplete,
+				Doubtful: !c.PriorityClasses.Complete || c.Incomplete,
 				Reason:   fmt.Sprintf("PriorityClass %q is defined nowhere", name),
 			},
 		)
@@ -167,7 +171,7 @@ func (c *Cluster) rank(w *Workload, pod *Pod) {
 		pod.Preempts = true
 		w.refuseOverrides(pod, "a pod without a class")
 	case class.Rejected:
-		pod.Unranked = true
+		pod.PriorityUnknown = true
 		w.refuse(
 			Refusal{
 				Cause:  RejectedClass,
@@ -175,10 +179,10 @@ func (c *Cluster) rank(w *Workload, pod *Pod) {
 				Reason: fmt.Sprintf("the API server refuses PriorityClass %q", name),
 			},
 		)
-	case class.Unranked:
-		pod.Class, pod.Unranked = class, true
+	case class.ValueUnknown:
+		pod.PriorityClass, pod.PriorityUnknown = class, true
 	default:
-		pod.Class = class
+		pod.PriorityClass = class
 		pod.Priority = class.Value
 		pod.Preempts = class.Preempts
 		w.refuseOverrides(pod, "PriorityClass "+class.Name)
@@ -188,8 +192,8 @@ func (c *Cluster) rank(w *Workload, pod *Pod) {
 // refuseOverrides refuses a pod that states other values than it is given.
 func (w *Workload) refuseOverrides(pod *Pod, giver string) {
 	var by *manifest.Object
-	if pod.Class != nil {
-		by = pod.Class.Object
+	if pod.PriorityClass != nil {
+		by = pod.PriorityClass.Object
 	}
 	if stated := pod.Spec.Priority; stated != nil && *stated != pod.Priority {
 		w.refuse(Refusal{Cause: PriorityConflict, Field: w.InPod("priority"), By: by, ByField: []string{"value"},

@@ -131,8 +131,8 @@ func (p *Pod) moveToFargate() {
 
 // growFargate lets the pool of such nodes make one for each pod.
 func (p *Pool) growFargate() {
-	p.Room, p.Elastic = kube.MostNodes, true
-	for _, shape := range p.Shapes {
+	p.MaxNewNodes, p.Elastic = kube.MostNodes, true
+	for _, shape := range p.TemplateNodes {
 		shape.Allocatable = fargateSize.Clone()
 	}
 }

@@ -58,12 +58,12 @@ func (c *Cluster) readQuota(object *manifest.Object, declared *corev1.ResourceQu
 				name,
 				resource,
 				ValueOf(resource, declared.Spec.Hard[name]),
-				len(c.Limits),
+				len(c.QuotaLimits),
 				ofLimits,
 				scopeText(q.scopes),
 			}
 			q.limits = append(q.limits, limit)
-			c.Limits = append(c.Limits, limit)
+			c.QuotaLimits = append(c.QuotaLimits, limit)
 		}
 	}
 	c.quotas[object.Ref.Namespace] = append(c.quotas[object.Ref.Namespace], q)
@@ -186,8 +186,8 @@ func inScope(scope corev1.ScopedResourceSelectorRequirement, pod *Pod) bool {
 
 func classInScope(scope corev1.ScopedResourceSelectorRequirement, pod *Pod) bool {
 	name := pod.Spec.PriorityClassName
-	if pod.Class != nil {
-		name = pod.Class.Name
+	if pod.PriorityClass != nil {
+		name = pod.PriorityClass.Name
 	}
 	switch scope.Operator {
 	case corev1.ScopeSelectorOpIn:

@@ -12,8 +12,8 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Resident is a pod that runs in the inventory.
-type Resident struct {
+// ExistingPod is a pod that runs in the inventory.
+type ExistingPod struct {
 	*Listing
 	Owner *Workload
 	Pod   *Pod
@@ -36,10 +36,10 @@ type Listing struct {
 	Unready bool
 }
 
-// Passing is a pod of the inventory that is not simulated, yet can be met for a
+// TransientPod is a pod of the inventory that is not simulated, yet can be met for a
 // while: the unit replaces it, it is Terminating, or it has no node yet. Only its
 // namespace and labels are set.
-type Passing struct {
+type TransientPod struct {
 	Pod
 	Node *Node
 }
@@ -58,7 +58,7 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 	}
 	owners := make([]*Workload, len(r.sizes))
 	likes := make([]*Pod, len(r.sizes))
-	residents := make([]Resident, len(r.entries))
+	residents := make([]ExistingPod, len(r.entries))
 	homeless := false
 	for i := range r.entries {
 		entry := &r.entries[i]
@@ -74,7 +74,10 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 			successor.Kept++
 		}
 		if sure || entry.terminating || node == nil {
-			c.Passing = append(c.Passing, Passing{Pod{Namespace: entry.pod.Namespace, Labels: entry.pod.Labels}, node})
+			c.TransientPods = append(
+				c.TransientPods,
+				TransientPod{Pod{Namespace: entry.pod.Namespace, Labels: entry.pod.Labels}, node},
+			)
 		}
 		// A StatefulSet has no other pod in the place of one that is Terminating.
 		if sure || entry.terminating && entry.Owner.Controller != StatefulSet {
@@ -89,9 +92,9 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 			homeless = homeless || !entry.terminating
 			continue
 		}
-		if len(owner.Residents) == 0 {
-			c.Residents = append(c.Residents, owner)
-			owner.Residents = make([]*Resident, 0, r.sizes[entry.owner])
+		if len(owner.ExistingPods) == 0 {
+			c.ExistingWorkloads = append(c.ExistingWorkloads, owner)
+			owner.ExistingPods = make([]*ExistingPod, 0, r.sizes[entry.owner])
 		}
 		if likes[entry.owner] != entry.Pod {
 			likes[entry.owner], owner.Pod = entry.Pod, c.settled(entry.Pod)
@@ -99,8 +102,8 @@ func (c *Cluster) readResidents(state *manifest.Inventory) {
 				owner.Pod.neighbours = nil
 			}
 		}
-		residents[i] = Resident{entry.Listing, owner, owner.Pod, entry.Lasting && successor == nil}
-		owner.Residents = append(owner.Residents, &residents[i])
+		residents[i] = ExistingPod{entry.Listing, owner, owner.Pod, entry.Lasting && successor == nil}
+		owner.ExistingPods = append(owner.ExistingPods, &residents[i])
 	}
 	if homeless {
 		c.Skipped = append(
@@ -131,10 +134,10 @@ func (w *Workload) inherit(entry *rosterEntry, node *Node) {
 func (c *Cluster) settled(listed *Pod) *Pod {
 	pod := new(*listed)
 	pod.Preempts = true
-	pod.Class = c.Classes.Named(pod.Spec.PriorityClassName)
-	if pod.Class != nil {
-		pod.Priority = pod.Class.Value
-		pod.Preempts = pod.Class.Preempts
+	pod.PriorityClass = c.PriorityClasses.Named(pod.Spec.PriorityClassName)
+	if pod.PriorityClass != nil {
+		pod.Priority = pod.PriorityClass.Value
+		pod.Preempts = pod.PriorityClass.Preempts
 	}
 	if pod.Spec.Priority != nil {
 		pod.Priority = *pod.Spec.Priority

@@ -29,7 +29,7 @@ type rosterKey struct {
 
 type rosterEntry struct {
 	// Resident has only its Owner if the pod is not to be simulated.
-	Resident
+	ExistingPod
 	pod *corev1.Pod
 	// owner numbers the Owner. node is a place in Cluster.Nodes, or -1.
 	owner, node int
@@ -68,7 +68,7 @@ func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
 			entry.node = place
 		}
 		if !entry.terminating && (bound || c.Live && pod.Spec.NodeName == "") {
-			entry.Resident = *c.newResident(entry.Owner, pod)
+			entry.ExistingPod = *c.newResident(entry.Owner, pod)
 			entry.Object = object
 			if bound {
 				// One string for all of a node's pods is looked up much faster.
@@ -92,8 +92,8 @@ func (c *Cluster) newRoster(state *manifest.Inventory) *roster {
 
 // newResident shares one Pod among an owner's like pods, which keeps a large
 // dump cheap to simulate. That Pod is yet to be settled.
-func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *Resident {
-	resident := &Resident{
+func (c *Cluster) newResident(owner *Workload, declared *corev1.Pod) *ExistingPod {
+	resident := &ExistingPod{
 		Listing: &Listing{
 			Ref:  finding.Object{Kind: "Pod", Namespace: declared.Namespace, Name: declared.Name},
 			Node: declared.Spec.NodeName,

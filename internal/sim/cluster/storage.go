@@ -23,18 +23,18 @@ type Storage struct {
 	classes      map[string]*manifest.Object
 	defaultClass string
 	// volumes are sorted by size, then name.
-	volumes []*Volume
-	claims  map[finding.Object]*Claim
+	volumes []*PersistentVolume
+	claims  map[finding.Object]*PersistentVolumeClaim
 	// byName, reserved and free index volumes: all, those kept for a claim,
 	// and the others by class.
-	byName   map[string]*Volume
-	reserved map[finding.Object]*Volume
-	free     map[string][]*Volume
+	byName   map[string]*PersistentVolume
+	reserved map[finding.Object]*PersistentVolume
+	free     map[string][]*PersistentVolume
 }
 
 // Mount is a claim that a pod uses.
 type Mount struct {
-	*Claim
+	*PersistentVolumeClaim
 	// Field is where the workload asks for it.
 	Field source.Field
 	// Own is set when each pod has a claim of its own.
@@ -46,7 +46,11 @@ func claimRef(namespace, name string) finding.Object {
 }
 
 func (c *Cluster) readStorage(visible []visibleObject) {
-	s := &Storage{cluster: c, classes: map[string]*manifest.Object{}, claims: map[finding.Object]*Claim{}}
+	s := &Storage{
+		cluster: c,
+		classes: map[string]*manifest.Object{},
+		claims:  map[finding.Object]*PersistentVolumeClaim{},
+	}
 	c.Storage = s
 	for _, object := range visible {
 		switch value := object.Value.(type) {
@@ -61,7 +65,7 @@ func (c *Cluster) readStorage(visible []visibleObject) {
 			}
 		}
 	}
-	slices.SortFunc(s.volumes, func(a, b *Volume) int {
+	slices.SortFunc(s.volumes, func(a, b *PersistentVolume) int {
 		return cmp.Or(a.Spec.Capacity.Storage().Cmp(*b.Spec.Capacity.Storage()), cmp.Compare(a.Name, b.Name))
 	})
 	s.indexVolumes()
@@ -119,7 +123,7 @@ func (s *Storage) Mounts(w *Workload, pod *Pod, ordinal int) []Mount {
 			ref := claimRef(pod.Namespace, volume.PersistentVolumeClaim.ClaimName)
 			claim := s.claims[ref]
 			if claim == nil {
-				claim = &Claim{Ref: ref, Unknown: fmt.Sprintf("claim %q is defined nowhere", ref.Name)}
+				claim = &PersistentVolumeClaim{Ref: ref, Unknown: fmt.Sprintf("claim %q is defined nowhere", ref.Name)}
 			}
 			mounts = append(
 				mounts,

@@ -102,7 +102,7 @@ func scaled(value *intstr.IntOrString, total int, roundUp bool) int {
 // MustSurge reports whether a rollout needs a pod more than the replicas
 // before any old one may leave.
 func (w *Workload) MustSurge() bool {
-	if w.Strategy.Kind != Rolling || w.Replicas == 0 || w.Uncounted || w.Controller == StatefulSet {
+	if w.Strategy.Kind != Rolling || w.Replicas == 0 || w.ReplicasUnknown || w.Controller == StatefulSet {
 		return false
 	}
 	_, unavailable := w.RollingLimits(w.Replicas)

@@ -11,12 +11,12 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Volume is a PersistentVolume.
-type Volume struct {
+// PersistentVolume is a PersistentVolume.
+type PersistentVolume struct {
 	*corev1.PersistentVolume
 	Object *manifest.Object
-	// Reach selects the nodes that can mount it; nil is all.
-	Reach *corev1.NodeSelector
+	// NodeAffinity selects the nodes that can mount it; nil is all.
+	NodeAffinity *corev1.NodeSelector
 	// Zones are the values of its zone and region labels, by key.
 	Zones map[string][]string
 }
@@ -29,11 +29,11 @@ var ZoneLabels = map[string]string{
 	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
 }
 
-func (c *Cluster) volumeOf(object *manifest.Object, declared *corev1.PersistentVolume) *Volume {
-	volume := &Volume{PersistentVolume: declared, Object: object}
+func (c *Cluster) volumeOf(object *manifest.Object, declared *corev1.PersistentVolume) *PersistentVolume {
+	volume := &PersistentVolume{PersistentVolume: declared, Object: object}
 	if affinity := declared.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
-		volume.Reach = affinity.Required.DeepCopy()
-		c.useKnownZoneKeys(volume.Reach)
+		volume.NodeAffinity = affinity.Required.DeepCopy()
+		c.useKnownZoneKeys(volume.NodeAffinity)
 	}
 	for key := range ZoneLabels {
 		if value := declared.Labels[key]; value != "" {
@@ -47,9 +47,9 @@ func (c *Cluster) volumeOf(object *manifest.Object, declared *corev1.PersistentV
 }
 
 func (s *Storage) indexVolumes() {
-	s.byName = map[string]*Volume{}
-	s.reserved = map[finding.Object]*Volume{}
-	s.free = map[string][]*Volume{}
+	s.byName = map[string]*PersistentVolume{}
+	s.reserved = map[finding.Object]*PersistentVolume{}
+	s.free = map[string][]*PersistentVolume{}
 	for _, volume := range s.volumes {
 		s.byName[volume.Name] = volume
 		if ref := volume.Spec.ClaimRef; ref != nil {

@@ -41,8 +41,8 @@ type Workload struct {
 	Replicas int
 	// Declared is the replica count before the autoscaler has its say.
 	Declared int
-	// Uncounted is set when Replicas is a guess for a placeholder.
-	Uncounted bool
+	// ReplicasUnknown is set when Replicas is a guess for a placeholder.
+	ReplicasUnknown bool
 	// Paused is set for a Deployment that makes no pods until it is resumed.
 	Paused bool
 	// Inherited counts the pods of the inventory that it takes over, and Kept those
@@ -86,15 +86,15 @@ type Workload struct {
 	// Before is the workload as the base has it, and Restarts is set if its template was another.
 	Before   *Workload
 	Restarts bool
-	// Resident is set for an owner of the inventory's pods, listed in Residents.
-	Resident  bool
-	Residents []*Resident
+	// Existing is set for an owner of the inventory's pods, listed in Residents.
+	Existing     bool
+	ExistingPods []*ExistingPod
 	// Live is set instead when those pods are the ones to check.
 	Live bool
 }
 
-// OfPods reports whether the workload is known by its pods, and not by a template.
-func (w *Workload) OfPods() bool { return w.Resident || w.Live }
+// KnownByPods reports whether the workload is known by its pods, and not by a template.
+func (w *Workload) KnownByPods() bool { return w.Existing || w.Live }
 
 // Fields says where a workload's kind keeps things.
 type Fields = manifest.Fields
@@ -132,8 +132,10 @@ func (w *Workload) MostReplicas() int {
 	return w.Replicas
 }
 
-// Ends reports whether the workload's pods finish by themselves.
-func (w *Workload) Ends() bool { return w.Controller == Job || w.Controller == BarePod && w.Pod.ends() }
+// RunsToCompletion reports whether the workload's pods finish by themselves.
+func (w *Workload) RunsToCompletion() bool {
+	return w.Controller == Job || w.Controller == BarePod && w.Pod.ends()
+}
 
 // Accepted lists the workloads whose manifests the API server takes, and that
 // have pods. Advice on any other would be about fields that may be missing.

@@ -26,7 +26,7 @@ func quorumsOf(c *cluster.Cluster) quorums {
 
 // describeWorkloads lists runs by namespace, kind and name, and then the
 // inventory's pods that were harmed.
-func describeWorkloads(s *scenario.Simulation, runs []*scenario.Run, voting quorums) []outcome.Workload {
+func describeWorkloads(s *scenario.Simulation, runs []*scenario.WorkloadState, voting quorums) []outcome.Workload {
 	workloads := make([]outcome.Workload, 0, len(runs))
 	for _, run := range runs {
 		w := describeRun(s, run)
@@ -57,13 +57,13 @@ func blank(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome
 		MilliCPU:      pod.Requests.CPU,
 		MemoryBytes:   pod.Requests.Memory,
 	}
-	if pod.Class != nil {
-		w.PriorityClass = pod.Class.Name
+	if pod.PriorityClass != nil {
+		w.PriorityClass = pod.PriorityClass.Name
 	}
 	return w
 }
 
-func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
+func describeRun(s *scenario.Simulation, run *scenario.WorkloadState) outcome.Workload {
 	w := blank(s, run.Ref, run.Pod)
 	harm := s.Harm(run)
 	w.Part = run.Part
@@ -75,7 +75,7 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	for node, count := range run.Placement() {
 		w.Nodes[node.Name] = count
 	}
-	for _, loss := range run.Losses {
+	for _, loss := range run.Preempted {
 		if !slices.Contains(w.PreemptedBy, loss.By.Ref) {
 			w.PreemptedBy = append(w.PreemptedBy, loss.By.Ref)
 		}
@@ -100,7 +100,7 @@ func describeRun(s *scenario.Simulation, run *scenario.Run) outcome.Workload {
 	return w
 }
 
-func blocked(s *scenario.Simulation, b *scenario.Blockage) string {
+func blocked(s *scenario.Simulation, b *scenario.EvictionRefusal) string {
 	words := b.String()
 	if b.Pod != "" {
 		words = "pod " + b.Pod + " stays on node " + b.Node.Name + ": " + words
@@ -114,9 +114,9 @@ func blocked(s *scenario.Simulation, b *scenario.Blockage) string {
 }
 
 func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workload {
-	w := blank(s, pod.Resident.Ref, pod.Resident.Pod)
+	w := blank(s, pod.Existing.Ref, pod.Existing.Pod)
 	w.Resident, w.Desired = true, 1
-	if owner := pod.Run.Ref; owner != w.Object {
+	if owner := pod.Owner.Ref; owner != w.Object {
 		w.Owner = owner
 	}
 	if pod.Blockage != nil {
@@ -125,7 +125,7 @@ func describeResident(s *scenario.Simulation, pod *scenario.Pod) outcome.Workloa
 	if pod.Node != nil && pod.Node.Live() {
 		w.Running, w.Nodes[pod.Node.Name] = 1, 1
 	}
-	for _, loss := range pod.Run.Losses {
+	for _, loss := range pod.Owner.Preempted {
 		if loss.Pod == pod {
 			w.Preempted = 1
 			w.PreemptedBy = []finding.Object{loss.By.Ref}
@@ -163,7 +163,7 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 		described.Taints = append(described.Taints, taint.ToString())
 	}
 	for _, pod := range node.Pods {
-		if s.PodOf(pod).Run.Resident {
+		if s.PodOf(pod).Owner.Existing {
 			described.Residents++
 		}
 	}

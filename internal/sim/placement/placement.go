@@ -59,7 +59,7 @@ func Run(
 	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {
 		change := cluster.NewChange(options.Base, unit, inventory, settings)
-		result.Change = new(analysis.Summarise(c, change))
+		result.Change = new(analysis.Summarize(c, change))
 		if options.Scenario == string(scenario.Change) {
 			c = change
 		}
@@ -73,7 +73,7 @@ func Run(
 		if err != nil {
 			return
 		}
-		describe(&result, s, s.Runs)
+		describe(&result, s, s.States)
 		if options.Why != "" {
 			result.Why = explain(s, options.Why)
 		}
@@ -82,7 +82,7 @@ func Run(
 		return outcome.Cluster{}, nil, err
 	}
 	if options.WhatIfs {
-		describe(&start, s, slices.Concat(s.Runs, s.Removed))
+		describe(&start, s, slices.Concat(s.States, s.Removed))
 		start.Scenario = string(scenario.Applied)
 		if c.Change != nil {
 			start.Scenario = outcome.BeforeChange
@@ -93,7 +93,7 @@ func Run(
 	return result, c.Skipped, nil
 }
 
-func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.Run) {
+func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.WorkloadState) {
 	result.Nodes, result.Workloads, result.Added = describeNodes(
 		s,
 	), describeWorkloads(

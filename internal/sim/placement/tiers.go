@@ -11,17 +11,22 @@ import (
 
 // tiers lists the user's classes, and the others as far as they are used.
 func tiers(c *cluster.Cluster) []outcome.Tier {
-	users := map[*cluster.Class][]finding.Object{}
+	users := map[*cluster.PriorityClass][]finding.Object{}
 	for _, w := range c.Workloads {
-		if w.Simulated() && !w.Pod.Unranked {
-			users[w.Pod.Class] = append(users[w.Pod.Class], w.Ref)
+		if w.Simulated() && !w.Pod.PriorityUnknown {
+			users[w.Pod.PriorityClass] = append(users[w.Pod.PriorityClass], w.Ref)
 		}
 	}
 	ladder := []outcome.Tier{}
-	for _, class := range c.Classes.All {
-		if !class.Rejected && !class.Unranked && (!class.System || len(users[class]) > 0) {
-			ladder = append(ladder, outcome.Tier{Class: class.Name, Value: class.Value, Preempts: class.Preempts,
-				GlobalDefault: class == c.Classes.Default, Workloads: append([]finding.Object{}, users[class]...)})
+	for _, class := range c.PriorityClasses.All {
+		if !class.Rejected && !class.ValueUnknown && (!class.System || len(users[class]) > 0) {
+			ladder = append(ladder, outcome.Tier{
+				Class:         class.Name,
+				Value:         class.Value,
+				Preempts:      class.Preempts,
+				GlobalDefault: class == c.PriorityClasses.Default,
+				Workloads:     append([]finding.Object{}, users[class]...),
+			})
 		}
 	}
 	if classless := users[nil]; len(classless) > 0 {

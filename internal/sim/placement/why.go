@@ -11,7 +11,7 @@ import (
 
 func explain(s *scenario.Simulation, pattern string) []outcome.Why {
 	var explained []outcome.Why
-	for _, run := range s.Runs {
+	for _, run := range s.States {
 		if names(pattern, run.Ref) {
 			explained = append(explained, explainRun(s, run))
 		}
@@ -29,7 +29,7 @@ func names(pattern string, ref finding.Object) bool {
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.EqualFold(form, pattern) })
 }
 
-func explainRun(s *scenario.Simulation, run *scenario.Run) outcome.Why {
+func explainRun(s *scenario.Simulation, run *scenario.WorkloadState) outcome.Why {
 	why := outcome.Why{Workload: run.Ref, Pod: "no pod, as none exists", Nodes: []outcome.Verdict{}}
 	if pod := run.OldestPending(); pod != nil {
 		why.Pod, why.Nodes = "the oldest Pending pod", s.Scheduler.Verdicts(&pod.Pod)

@@ -9,7 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-func (s *Simulation) arriveAll(runs []*Run) {
+func (s *Simulation) arriveAll(runs []*WorkloadState) {
 	// Pods that run already have their room, which no newcomer can take.
 	for _, run := range runs {
 		if run.Controller == cluster.DaemonSet {
@@ -23,14 +23,14 @@ func (s *Simulation) arriveAll(runs []*Run) {
 			s.arrive(run, run.Replicas)
 		}
 	}
-	of := func(w *cluster.Workload) *Run {
-		return runs[slices.IndexFunc(runs, func(run *Run) bool { return run.Workload == w })]
+	of := func(w *cluster.Workload) *WorkloadState {
+		return runs[slices.IndexFunc(runs, func(run *WorkloadState) bool { return run.Workload == w })]
 	}
 	for _, run := range runs {
 		switch {
 		case run.OffPeak():
 			s.runOffPeak(run, of)
-		case run.YieldsTo != nil && !s.Short(of(run.YieldsTo)):
+		case run.YieldsTo != nil && !s.LacksPods(of(run.YieldsTo)):
 			s.Scale(run, 0)
 		case len(run.Stuck) > 0:
 			s.strand(run)
@@ -39,12 +39,12 @@ func (s *Simulation) arriveAll(runs []*Run) {
 }
 
 // runOffPeak gives a CronJob its turn while the larger ones rest. It ends if it could run.
-func (s *Simulation) runOffPeak(run *Run, of func(*cluster.Workload) *Run) {
+func (s *Simulation) runOffPeak(run *WorkloadState, of func(*cluster.Workload) *WorkloadState) {
 	for _, other := range run.Apart {
 		s.Scale(of(other), 0)
 	}
 	s.arrive(run, run.Replicas)
-	if !s.Short(run) {
+	if !s.LacksPods(run) {
 		s.Scale(run, 0)
 	}
 	for _, other := range run.Apart {
@@ -54,7 +54,7 @@ func (s *Simulation) runOffPeak(run *Run, of func(*cluster.Workload) *Run) {
 
 // strand takes away the pods of a StatefulSet that the inventory has on unreachable
 // nodes. Nothing replaces them.
-func (s *Simulation) strand(run *Run) {
+func (s *Simulation) strand(run *WorkloadState) {
 	slots := run.controller.(*statefulSet).slots
 	s.stranded = append(s.stranded, run)
 	for _, ordinal := range slices.Sorted(maps.Keys(run.Stuck)) {

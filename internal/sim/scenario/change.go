@@ -9,10 +9,10 @@ import (
 
 // applyBase lets the workloads of the base arrive. Those that the change adds have no pods yet.
 func (s *Simulation) applyBase() {
-	runs := map[*cluster.Workload]*Run{}
+	runs := map[*cluster.Workload]*WorkloadState{}
 	for _, w := range s.Cluster.Workloads {
 		run := s.newRun(w)
-		s.Runs = append(s.Runs, run)
+		s.States = append(s.States, run)
 		if w.Before == nil {
 			run.replicas, run.absent = 0, true
 		} else {
@@ -26,8 +26,8 @@ func (s *Simulation) applyBase() {
 		runs[w] = s.newRun(w)
 		s.Removed = append(s.Removed, runs[w])
 	}
-	var arriving []*Run
-	for _, w := range s.Cluster.Formers() {
+	var arriving []*WorkloadState
+	for _, w := range s.Cluster.BaseWorkloads() {
 		arriving = append(arriving, runs[w])
 	}
 	// A quota that the change lowers takes no pod away.
@@ -41,12 +41,12 @@ func (s *Simulation) change() {
 	for _, run := range s.Removed {
 		s.delete(run)
 	}
-	for i, run := range s.Runs {
+	for i, run := range s.States {
 		s.update(run, s.Cluster.Workloads[i])
 	}
 }
 
-func (s *Simulation) delete(run *Run) {
+func (s *Simulation) delete(run *WorkloadState) {
 	journal.Set(s.journal, &run.absent, true)
 	journal.Set(s.journal, &run.replicas, 0)
 	s.changed(run)
@@ -56,7 +56,7 @@ func (s *Simulation) delete(run *Run) {
 	s.settle()
 }
 
-func (s *Simulation) update(run *Run, w *cluster.Workload) {
+func (s *Simulation) update(run *WorkloadState, w *cluster.Workload) {
 	switch old := w.Before; {
 	case w.OffPeak() || w.YieldsTo != nil:
 		journal.Set(s.journal, &run.Workload, w)
@@ -91,7 +91,7 @@ func (s *Simulation) update(run *Run, w *cluster.Workload) {
 }
 
 // recreate starts a workload afresh.
-func (s *Simulation) recreate(run *Run, w *cluster.Workload) {
+func (s *Simulation) recreate(run *WorkloadState, w *cluster.Workload) {
 	s.delete(run)
 	journal.Set(s.journal, &run.Workload, w)
 	journal.Set(s.journal, &run.controller, controllerOf(w))

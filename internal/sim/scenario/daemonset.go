@@ -27,13 +27,13 @@ type post struct {
 func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
 
 // wants reports whether the controller would create a pod for the node.
-func (r *Run) wants(s *Simulation, node *scheduler.Node) bool {
+func (r *WorkloadState) wants(s *Simulation, node *scheduler.Node) bool {
 	name := r.Pod.Spec.NodeName
 	return !r.absent && (name == "" || name == node.Name) && s.Scheduler.View(r.current.info).Allows(node)
 }
 
 // consider takes on a node that is new to the DaemonSet.
-func (d *daemonSet) consider(s *Simulation, run *Run, node *scheduler.Node) {
+func (d *daemonSet) consider(s *Simulation, run *WorkloadState, node *scheduler.Node) {
 	if !run.wants(s, node) {
 		return
 	}
@@ -48,7 +48,7 @@ func (d *daemonSet) consider(s *Simulation, run *Run, node *scheduler.Node) {
 }
 
 // abandon drops the Pending pods of a node that the DaemonSet no longer wants.
-func (d *daemonSet) abandon(s *Simulation, run *Run, node *scheduler.Node) {
+func (d *daemonSet) abandon(s *Simulation, run *WorkloadState, node *scheduler.Node) {
 	if p := d.byNode[node]; p != nil && !run.wants(s, node) {
 		for _, pod := range []*Pod{p.old, p.fresh} {
 			if pod != nil && pod.Node == nil {
@@ -58,7 +58,7 @@ func (d *daemonSet) abandon(s *Simulation, run *Run, node *scheduler.Node) {
 	}
 }
 
-func (d *daemonSet) sync(s *Simulation, run *Run) {
+func (d *daemonSet) sync(s *Simulation, run *WorkloadState) {
 	for len(d.vacancies) > 0 {
 		if p := d.vacancies[0]; p.empty() && run.wants(s, p.node) && !d.create(s, run, p) {
 			return
@@ -67,7 +67,7 @@ func (d *daemonSet) sync(s *Simulation, run *Run) {
 	}
 }
 
-func (d *daemonSet) create(s *Simulation, run *Run, p *post) bool {
+func (d *daemonSet) create(s *Simulation, run *WorkloadState, p *post) bool {
 	if !s.admits(run, run.current.pod) {
 		return false
 	}
@@ -92,7 +92,7 @@ func (d *daemonSet) lost(s *Simulation, pod *Pod) {
 
 // age makes the pods that exist the old ones, as a rollout begins. The order
 // in which it then takes the nodes is a tie-break.
-func (d *daemonSet) age(s *Simulation, run *Run) {
+func (d *daemonSet) age(s *Simulation, run *WorkloadState) {
 	posts := slices.DeleteFunc(slices.Clone(d.posts), func(p *post) bool { return d.leaves(s, run, p) })
 	journal.Set(s.journal, &d.dead, slices.DeleteFunc(slices.Concat(d.dead, d.posts), func(p *post) bool {
 		return p.node.State() != scheduler.Unreachable || p.empty() || slices.Contains(posts, p)
@@ -115,7 +115,7 @@ func (d *daemonSet) age(s *Simulation, run *Run) {
 
 // leaves gives up a node that the new template does not want. Its pod goes too,
 // unless only a NoSchedule taint is in the way.
-func (d *daemonSet) leaves(s *Simulation, run *Run, p *post) bool {
+func (d *daemonSet) leaves(s *Simulation, run *WorkloadState, p *post) bool {
 	if run.wants(s, p.node) {
 		return false
 	}
@@ -129,7 +129,7 @@ func (d *daemonSet) leaves(s *Simulation, run *Run, p *post) bool {
 	return true
 }
 
-func (d *daemonSet) step(s *Simulation, run *Run) bool {
+func (d *daemonSet) step(s *Simulation, run *WorkloadState) bool {
 	surge, unavailable := run.RollingLimits(len(d.posts))
 	if surge > 0 {
 		return d.surge(s, run, surge)
@@ -162,7 +162,7 @@ func (d *daemonSet) replace(s *Simulation, allowed int) (moved bool) {
 }
 
 // surge starts new pods beside the old, which go once those are ready.
-func (d *daemonSet) surge(s *Simulation, run *Run, allowed int) (moved bool) {
+func (d *daemonSet) surge(s *Simulation, run *WorkloadState, allowed int) (moved bool) {
 	for _, p := range d.posts {
 		switch {
 		case p.old == nil || p.fresh == nil:
@@ -184,10 +184,10 @@ func (d *daemonSet) surge(s *Simulation, run *Run, allowed int) (moved bool) {
 	return moved
 }
 
-func (d *daemonSet) desired(s *Simulation, run *Run) int { return len(s.DaemonNodes(run)) }
+func (d *daemonSet) desired(s *Simulation, run *WorkloadState) int { return len(s.DaemonNodes(run)) }
 
 // DaemonNodes lists the nodes that a DaemonSet wants a pod on.
-func (s *Simulation) DaemonNodes(run *Run) []*scheduler.Node {
+func (s *Simulation) DaemonNodes(run *WorkloadState) []*scheduler.Node {
 	info := run.current.info
 	if info == nil {
 		info = s.Scheduler.PodInfo(run.Workload, run.Pod)

@@ -7,7 +7,7 @@ import (
 
 // step is one pass of the Deployment controller: grow the new revision if the
 // surge allows, or else shrink the old one as far as availability allows.
-func (replicaSet) step(s *Simulation, run *Run) bool {
+func (replicaSet) step(s *Simulation, run *WorkloadState) bool {
 	newWanted, oldWanted := rollingTargets(run)
 	if run.Strategy.Kind == cluster.Recreate {
 		newWanted, oldWanted = run.replicas, 0
@@ -24,7 +24,7 @@ func (replicaSet) step(s *Simulation, run *Run) bool {
 	return true
 }
 
-func rollingTargets(run *Run) (newWanted, oldWanted int) {
+func rollingTargets(run *WorkloadState) (newWanted, oldWanted int) {
 	fresh, old := run.current, run.previous
 	surge, unavailable := run.RollingLimits(run.replicas)
 	total := fresh.wanted + old.wanted

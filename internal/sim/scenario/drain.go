@@ -42,30 +42,30 @@ func (s *Simulation) empty(node *scheduler.Node) bool {
 	}
 	for _, pod := range left {
 		blockage := s.refusesEviction(pod)
-		blockage.Node, blockage.Pod, blockage.Workload, blockage.Unready = node.Node, pod.Name(), pod.Run.Workload, !pod.ready
-		s.touch(pod.Run)
+		blockage.Node, blockage.Pod, blockage.Workload, blockage.Unready = node.Node, pod.Name(), pod.Owner.Workload, !pod.ready
+		s.touch(pod.Owner)
 		s.noteDisrupted(pod)
 		journal.Set(s.journal, &pod.Blockage, blockage)
-		journal.Set(s.journal, &pod.Run.Undrained, cmp.Or(pod.Run.Undrained, blockage))
+		journal.Set(s.journal, &pod.Owner.Undrained, cmp.Or(pod.Owner.Undrained, blockage))
 		journal.Set(s.journal, &s.stuck, cmp.Or(s.stuck, blockage))
 	}
 	return len(left) == 0
 }
 
 // Stuck returns the first eviction that was refused for good, or nil.
-func (s *Simulation) Stuck() *Blockage { return s.stuck }
+func (s *Simulation) Stuck() *EvictionRefusal { return s.stuck }
 
 // OfNode reports whether the pod comes and goes with its node, so that a drain leaves it.
 func (p *Pod) OfNode() bool {
-	return p.Run.Controller == cluster.DaemonSet || p.Resident != nil && p.Resident.Mirror
+	return p.Owner.Controller == cluster.DaemonSet || p.Existing != nil && p.Existing.Mirror
 }
 
 // Name is empty where the controller makes one up.
 func (p *Pod) Name() string {
-	switch run := p.Run; {
-	case p.Resident != nil:
-		return p.Resident.Ref.Name
-	case run.Controller == cluster.StatefulSet && !run.OfPods():
+	switch run := p.Owner; {
+	case p.Existing != nil:
+		return p.Existing.Ref.Name
+	case run.Controller == cluster.StatefulSet && !run.KnownByPods():
 		return run.SetName() + "-" + strconv.Itoa(run.FirstOrdinal+p.ordinal)
 	}
 	return ""

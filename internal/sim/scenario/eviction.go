@@ -6,12 +6,12 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// Blockage is why the eviction API refuses a pod.
-type Blockage struct {
+// EvictionRefusal is why the eviction API refuses a pod.
+type EvictionRefusal struct {
 	// Budgets has more than one entry when their overlap is the cause.
 	Budgets []*cluster.Budget
-	// Census is that of the only budget, when the drain gave up.
-	Census cluster.Census
+	// Counts is that of the only budget, when the drain gave up.
+	Counts cluster.BudgetCounts
 	// Node is where the drain stopped. Pod is the name of the pod, if that is known.
 	Node     *cluster.Node
 	Workload *cluster.Workload
@@ -19,9 +19,9 @@ type Blockage struct {
 	Unready  bool
 }
 
-// Census counts the pods under a budget.
-func (s *Simulation) Census(budget *cluster.Budget) cluster.Census {
-	var census cluster.Census
+// Counts counts the pods under a budget.
+func (s *Simulation) BudgetCounts(budget *cluster.Budget) cluster.BudgetCounts {
+	var census cluster.BudgetCounts
 	for _, w := range budget.Workloads {
 		if run := s.runOf[w]; run != nil {
 			covered := run.covered[slices.Index(w.Budgets, budget)]
@@ -33,16 +33,16 @@ func (s *Simulation) Census(budget *cluster.Budget) cluster.Census {
 
 func (s *Simulation) countAllowed(index int) int {
 	budget := s.Cluster.Budgets[index]
-	return budget.Allowed(s.Census(budget))
+	return budget.Allowed(s.BudgetCounts(budget))
 }
 
 // refusesEviction returns nil if a running pod may be evicted.
-func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
+func (s *Simulation) refusesEviction(pod *Pod) *EvictionRefusal {
 	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowances.Of(pod.Budgets[0].Index) > 0 {
 		return nil
 	}
 	budget := pod.Budgets[0]
-	census := s.Census(pod.Budgets[0])
+	census := s.BudgetCounts(pod.Budgets[0])
 	// One that is not Ready takes nothing from a budget that is met.
 	if desired := budget.Desired(
 		census,
@@ -50,5 +50,5 @@ func (s *Simulation) refusesEviction(pod *Pod) *Blockage {
 		(budget.LetsUnreadyGo() || census.Healthy >= desired && desired > 0) {
 		return nil
 	}
-	return &Blockage{Budgets: pod.Budgets, Census: census}
+	return &EvictionRefusal{Budgets: pod.Budgets, Counts: census}
 }

@@ -41,7 +41,7 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 		return nil
 	}
 	for _, pool := range s.Cluster.Pools {
-		if !pool.Elastic && (pool.Room == 0 || pod.Expendable()) {
+		if !pool.Elastic && (pool.MaxNewNodes == 0 || pod.Expendable()) {
 			continue
 		}
 		shapes, left := s.openShapes(pool)
@@ -65,8 +65,8 @@ func (s *Simulation) growFor(pod *Pod) *scheduler.Node {
 
 // demand is what a new node is wanted for: its DaemonSets, and as many of the workload's pods as may join.
 func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Resources) {
-	pods := max(pod.Run.replicas-pod.Run.Updated(), 1)
-	if pod.Run.OfPods() || s.Cluster.Exclusion(pod.Run.Workload, false) != nil ||
+	pods := max(pod.Owner.replicas-pod.Owner.Updated(), 1)
+	if pod.Owner.KnownByPods() || s.Cluster.Exclusion(pod.Owner.Workload, false) != nil ||
 		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) {
 		pods = 1
 	}
@@ -108,10 +108,10 @@ func (s *Simulation) openShapes(pool *cluster.Pool) ([]*cluster.Node, []cluster.
 			left[i].Value -= node.Allocatable.Get(left[i].Name)
 		}
 	}
-	if size >= len(pool.Nodes)+pool.Room {
+	if size >= len(pool.Nodes)+pool.MaxNewNodes {
 		return nil, left
 	}
-	shapes := slices.DeleteFunc(slices.Clone(pool.Shapes), func(shape *cluster.Node) bool {
+	shapes := slices.DeleteFunc(slices.Clone(pool.TemplateNodes), func(shape *cluster.Node) bool {
 		return slices.ContainsFunc(s.growth.barred, func(barred func(*cluster.Node) bool) bool { return barred(shape) })
 	})
 	rank := func(shape *cluster.Node) int {

@@ -14,7 +14,7 @@ type job struct {
 }
 
 func (j *job) lost(s *Simulation, pod *Pod) {
-	run := pod.Run
+	run := pod.Owner
 	journal.Add(s.journal, &j.failures, 1)
 	switch {
 	case j.failures > run.Disruptions:
@@ -25,7 +25,7 @@ func (j *job) lost(s *Simulation, pod *Pod) {
 }
 
 // vacantIndex is the lowest that none of a Job's pods has, where indexes matter.
-func (s *Simulation) vacantIndex(run *Run) int {
+func (s *Simulation) vacantIndex(run *WorkloadState) int {
 	if !s.Cluster.Numbered(run.Workload) {
 		return 0
 	}

@@ -20,7 +20,7 @@ func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
 	keys := make([]uint64, 0, count)
 	for _, node := range nodes {
 		for _, pod := range node.Pods {
-			keys = append(keys, uint64(s.pods[pod.ID].Run.sortPlace)<<32|uint64(pod.ID))
+			keys = append(keys, uint64(s.pods[pod.ID].Owner.sortPlace)<<32|uint64(pod.ID))
 		}
 	}
 	slices.Sort(keys)
@@ -32,8 +32,8 @@ func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
 	if numbered {
 		// Pods go by name, in which ordinal 10 comes before 2.
 		slices.SortStableFunc(pods, func(a, b *Pod) int {
-			if a.Run != b.Run {
-				return a.Run.sortPlace - b.Run.sortPlace
+			if a.Owner != b.Owner {
+				return a.Owner.sortPlace - b.Owner.sortPlace
 			}
 			return strings.Compare(strconv.Itoa(a.ordinal), strconv.Itoa(b.ordinal))
 		})
@@ -47,7 +47,7 @@ func (s *Simulation) sortRuns() {
 	}
 	type named struct {
 		key string
-		run *Run
+		run *WorkloadState
 	}
 	runs := make([]named, 0, len(s.runOf))
 	for w, run := range s.runOf {

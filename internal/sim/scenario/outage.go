@@ -47,7 +47,7 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, state scheduler.State) {
 
 // purge ends a Terminating pod once its node is deleted, and lets those go on that waited for it.
 func (s *Simulation) purge(pod *Pod) {
-	run := pod.Run
+	run := pod.Owner
 	s.Scheduler.Delete(&pod.Pod)
 	s.countObject(pod, -1)
 	journal.Add(s.journal, &run.terminating, -1)
@@ -77,11 +77,11 @@ func (s *Simulation) LostMajority(members []*cluster.Workload) bool {
 		if !w.Simulated() {
 			return false
 		}
-		run := s.RunOf(w)
+		run := s.StateOf(w)
 		survivors := s.Desired(run)
 		voters += survivors
 		for _, pod := range s.lostReady {
-			if pod.Run == run {
+			if pod.Owner == run {
 				survivors--
 			}
 		}

@@ -15,11 +15,11 @@ const simulatedStart = int64(1) << 40
 // Pod is a pod and its place among its controller's.
 type Pod struct {
 	scheduler.Pod
-	Run *Run
-	// Resident is set for a pod of the inventory.
-	Resident *cluster.Resident
+	Owner *WorkloadState
+	// Existing is set for a pod of the inventory.
+	Existing *cluster.ExistingPod
 	// Blockage is set when a drain cannot evict the pod.
-	Blockage *Blockage
+	Blockage *EvictionRefusal
 	// Waited is set once the scheduler has found no node for the pod.
 	Waited bool
 
@@ -36,7 +36,7 @@ func (p *Pod) Ready() bool { return p.ready }
 
 // admits reports whether the quotas have room for one more of a run's pods.
 // If not, the run is synced again when a pod gives some back.
-func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
+func (s *Simulation) admits(run *WorkloadState, pod *cluster.Pod) bool {
 	if run.Refusal() != nil {
 		return false
 	}
@@ -57,11 +57,11 @@ func (s *Simulation) admits(run *Run, pod *cluster.Pod) bool {
 }
 
 // create makes a Pending pod that is not yet in the queue.
-func (s *Simulation) create(run *Run, rev *revision, info *scheduler.PodInfo, ordinal int) *Pod {
+func (s *Simulation) create(run *WorkloadState, rev *revision, info *scheduler.PodInfo, ordinal int) *Pod {
 	pod := s.allocatePod()
 	*pod = Pod{
 		Pod:      scheduler.Pod{PodInfo: info, ID: len(s.pods)},
-		Run:      run,
+		Owner:    run,
 		revision: rev,
 		slot:     len(rev.pods),
 		ordinal:  ordinal,
@@ -90,7 +90,7 @@ func (s *Simulation) allocatePod() (pod *Pod) {
 
 // account counts a pod into, or out of, its quotas and budgets.
 func (s *Simulation) account(pod *Pod, sign int) {
-	s.changed(pod.Run)
+	s.changed(pod.Owner)
 	for _, charge := range pod.Charges {
 		used := &s.quota[charge.Limit.Index]
 		journal.Set(s.journal, used, *used+charge.Amount*int64(sign))
@@ -102,13 +102,13 @@ func (s *Simulation) account(pod *Pod, sign int) {
 		journal.Set(s.journal, &s.starved, nil)
 	}
 	for _, budget := range pod.Budgets {
-		if i := slices.Index(pod.Run.Budgets, budget); i >= 0 {
-			journal.Add(s.journal, &pod.Run.covered[i].pods, sign)
+		if i := slices.Index(pod.Owner.Budgets, budget); i >= 0 {
+			journal.Add(s.journal, &pod.Owner.covered[i].pods, sign)
 		}
 	}
 }
 
-func (s *Simulation) changed(run *Run) {
+func (s *Simulation) changed(run *WorkloadState) {
 	s.touch(run)
 	s.forgetAllowances(run)
 	if run.idle {
@@ -122,10 +122,10 @@ func (s *Simulation) bind(pod *Pod, node *scheduler.Node, started int64) {
 	pod.Started = cmp.Or(started, simulatedStart+int64(s.clock))
 	s.Scheduler.Bind(&pod.Pod, node)
 	journal.Add(s.journal, &pod.revision.pending, -1)
-	s.changed(pod.Run)
+	s.changed(pod.Owner)
 	s.setReady(pod, node.Live())
-	if last := len(s.readied) - 1; last < 0 || s.readied[last] != pod.Run {
-		s.readied = append(s.readied, pod.Run)
+	if last := len(s.readied) - 1; last < 0 || s.readied[last] != pod.Owner {
+		s.readied = append(s.readied, pod.Owner)
 	}
 }
 
@@ -137,12 +137,12 @@ func (s *Simulation) setReady(pod *Pod, ready bool) {
 	if ready {
 		sign = 1
 	}
-	s.changed(pod.Run)
+	s.changed(pod.Owner)
 	journal.Set(s.journal, &pod.ready, ready)
 	journal.Add(s.journal, &pod.revision.ready, sign)
 	for _, budget := range pod.Budgets {
-		if i := slices.Index(pod.Run.Budgets, budget); i >= 0 {
-			journal.Add(s.journal, &pod.Run.covered[i].healthy, sign)
+		if i := slices.Index(pod.Owner.Budgets, budget); i >= 0 {
+			journal.Add(s.journal, &pod.Owner.covered[i].healthy, sign)
 		}
 	}
 }
@@ -158,11 +158,11 @@ func (s *Simulation) remove(pod *Pod) {
 	journal.Remove(s.journal, &rev.pods, pod.slot)
 	journal.Set(s.journal, &pod.deleted, true)
 	// Its own controller asks for the freed quota first: the others are backing off.
-	s.markUnsynced(pod.Run)
+	s.markUnsynced(pod.Owner)
 	s.account(pod, -1)
 	if pod.Node != nil && pod.Node.State() == scheduler.Unreachable {
 		s.Scheduler.Terminate(&pod.Pod)
-		journal.Add(s.journal, &pod.Run.terminating, 1)
+		journal.Add(s.journal, &pod.Owner.terminating, 1)
 		s.countObject(pod, 1)
 	} else {
 		s.Scheduler.Delete(&pod.Pod)
@@ -185,6 +185,6 @@ func (s *Simulation) countObject(pod *Pod, sign int64) {
 func (s *Simulation) lose(pod *Pod) {
 	if !pod.deleted {
 		s.remove(pod)
-		pod.Run.controller.lost(s, pod)
+		pod.Owner.controller.lost(s, pod)
 	}
 }

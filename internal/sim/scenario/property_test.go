@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 // state describes all that a report could say of a simulation.
 func state(s *scenario.Simulation) []string {
 	var lines []string
-	for _, run := range s.Runs {
+	for _, run := range s.States {
 		var nodes []string
 		for node, count := range run.Placement() {
 			nodes = append(nodes, fmt.Sprint(node.Name, "=", count))
@@ -39,7 +39,7 @@ func state(s *scenario.Simulation) []string {
 				run.Ref,
 				nodes,
 				s.Pending(run),
-				len(run.Losses),
+				len(run.Preempted),
 				s.Stalled(run),
 				run.Undrained != nil,
 				s.Message(run),
@@ -92,7 +92,7 @@ func TestShortcutsHoldOnAFullCluster(t *testing.T) {
 					for _, node := range s.Scheduler.Nodes() {
 						for _, pod := range node.Pods {
 							line += " " + strconv.Itoa(pod.ID)
-							preempted += len(s.PodOf(pod).Run.Victims)
+							preempted += len(s.PodOf(pod).Owner.Victims)
 						}
 						line += ";"
 					}
@@ -190,7 +190,7 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 	var used cluster.Resources
 	for i, pod := range node.Pods {
 		used.Add(&pod.Requests, 1)
-		if s.PodOf(pod).Resident != nil || pod.Spec.NodeName != "" {
+		if s.PodOf(pod).Existing != nil || pod.Spec.NodeName != "" {
 			continue
 		}
 		switch {
@@ -230,15 +230,15 @@ func TestPodsAreConserved(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scheduler.Options{})
 		eachEvent(s, func(event scenario.Event) {
-			onNodes := map[*scenario.Run]int{}
+			onNodes := map[*scenario.WorkloadState]int{}
 			for _, node := range s.Scheduler.Nodes() {
 				for _, pod := range node.Pods {
 					if node.Live() {
-						onNodes[s.PodOf(pod).Run]++
+						onNodes[s.PodOf(pod).Owner]++
 					}
 				}
 			}
-			for _, run := range s.Runs {
+			for _, run := range s.States {
 				if onNodes[run] != run.Running() {
 					t.Fatalf(
 						"after %s, %s has %d pods on nodes but counts %d",
@@ -340,7 +340,7 @@ func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
 	want := rollout()
 	s.WhatIf(func() {
 		s.Play(scenario.Event{Kind: scenario.RemoveNode, Target: "n-1"})
-		s.Scale(s.Runs[0], 9)
+		s.Scale(s.States[0], 9)
 	})
 	if diff := cmp.Diff(want, rollout()); diff != "" {
 		t.Error(diff)

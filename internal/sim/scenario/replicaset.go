@@ -17,7 +17,7 @@ const mostPending = 1000
 // stands for the Deployment above, which moves those numbers in a rollout.
 type replicaSet struct{}
 
-func (replicaSet) sync(s *Simulation, run *Run) {
+func (replicaSet) sync(s *Simulation, run *WorkloadState) {
 	if run.previous != nil && run.Strategy.Kind == cluster.NoRollout {
 		// Old pods stay, and only those that are missing are new.
 		journal.Set(s.journal, &run.previous.wanted, min(len(run.previous.pods), run.replicas))
@@ -40,11 +40,11 @@ func (replicaSet) sync(s *Simulation, run *Run) {
 
 func (replicaSet) lost(*Simulation, *Pod) {}
 
-func (replicaSet) desired(_ *Simulation, run *Run) int { return run.replicas }
+func (replicaSet) desired(_ *Simulation, run *WorkloadState) int { return run.replicas }
 
 // deletionOrder puts first the Pending pods, then the unready, then those with
 // more siblings of any revision on their node, then the newest.
-func deletionOrder(run *Run, rev *revision) []*Pod {
+func deletionOrder(run *WorkloadState, rev *revision) []*Pod {
 	siblings := map[*scheduler.Node]int{}
 	for _, related := range run.revisions() {
 		for _, pod := range related.pods {

@@ -12,18 +12,18 @@ import (
 type residents struct{}
 
 func (s *Simulation) seatResidents() {
-	owners := s.Cluster.Residents
+	owners := s.Cluster.ExistingWorkloads
 	if s.Cluster.Live {
 		owners = s.Cluster.Workloads
 	}
 	count := 0
 	for _, owner := range owners {
-		count += len(owner.Residents)
+		count += len(owner.ExistingPods)
 	}
 	s.pods = make([]*Pod, 0, count*3/2)
 	s.residentInfos = make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
 	for _, owner := range owners {
-		for _, resident := range owner.Residents {
+		for _, resident := range owner.ExistingPods {
 			if resident.Waits() {
 				s.queue(resident)
 				continue
@@ -33,13 +33,13 @@ func (s *Simulation) seatResidents() {
 				started = max(resident.Started.Unix(), 1)
 			}
 			pod := s.seat(resident, s.Scheduler.Node(resident.Node), started)
-			pod.Resident = resident
+			pod.Existing = resident
 			if resident.Unready {
 				s.setReady(pod, false)
 			}
 		}
 		if run := s.runOf[owner]; owner.Live {
-			s.Runs = append(s.Runs, run)
+			s.States = append(s.States, run)
 			run.current.info = s.residentInfos[owner.Pod]
 		}
 	}
@@ -49,19 +49,19 @@ func (s *Simulation) seatResidents() {
 }
 
 // queue lets a Pending pod of a dump wait again.
-func (s *Simulation) queue(resident *cluster.Resident) {
+func (s *Simulation) queue(resident *cluster.ExistingPod) {
 	info := s.residentInfo(resident)
 	run := s.runOf[resident.Owner]
 	pin := s.Scheduler.Node(resident.MeantFor())
 	if resident.Withheld() == "" && (pin != nil || run.Controller != cluster.DaemonSet) {
 		pod := s.create(run, run.current, info, 0)
-		pod.Resident, pod.Pin = resident, pin
+		pod.Existing, pod.Pin = resident, pin
 		s.Scheduler.Enqueue(&pod.Pod)
 	}
 }
 
 // Remake replaces some of a live workload's pods by edited ones, and lets the cluster settle.
-func (s *Simulation) Remake(run *Run, picks func(*Pod) bool, edit func(*cluster.Pod)) {
+func (s *Simulation) Remake(run *WorkloadState, picks func(*Pod) bool, edit func(*cluster.Pod)) {
 	infos := map[*scheduler.PodInfo]*scheduler.PodInfo{}
 	for _, pod := range slices.Collect(run.Pods()) {
 		if !picks(pod) || pod.Node != nil && !pod.Node.Live() {
@@ -85,7 +85,7 @@ func (s *Simulation) seatDaemons(node *scheduler.Node) {
 	}
 }
 
-func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node, started int64) *Pod {
+func (s *Simulation) seat(resident *cluster.ExistingPod, node *scheduler.Node, started int64) *Pod {
 	info := s.residentInfo(resident)
 	run := s.runOf[resident.Owner]
 	pod := s.create(run, run.current, info, 0)
@@ -96,7 +96,7 @@ func (s *Simulation) seat(resident *cluster.Resident, node *scheduler.Node, star
 	return pod
 }
 
-func (s *Simulation) residentInfo(resident *cluster.Resident) *scheduler.PodInfo {
+func (s *Simulation) residentInfo(resident *cluster.ExistingPod) *scheduler.PodInfo {
 	info := s.residentInfos[resident.Pod]
 	if info == nil {
 		if s.runOf[resident.Owner] == nil {
@@ -109,7 +109,7 @@ func (s *Simulation) residentInfo(resident *cluster.Resident) *scheduler.PodInfo
 }
 
 func (residents) lost(s *Simulation, pod *Pod) {
-	switch run := pod.Run; {
+	switch run := pod.Owner; {
 	case run.Controller == cluster.BarePod:
 	case run.Controller == cluster.StatefulSet && pod.Terminating:
 	case pod.Pin != nil && !pod.Pin.Live():
@@ -120,8 +120,8 @@ func (residents) lost(s *Simulation, pod *Pod) {
 	}
 }
 
-func (residents) sync(*Simulation, *Run) {}
+func (residents) sync(*Simulation, *WorkloadState) {}
 
-func (residents) step(*Simulation, *Run) bool { return false }
+func (residents) step(*Simulation, *WorkloadState) bool { return false }
 
-func (residents) desired(_ *Simulation, run *Run) int { return run.replicas }
+func (residents) desired(_ *Simulation, run *WorkloadState) int { return run.replicas }

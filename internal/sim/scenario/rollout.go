@@ -9,13 +9,13 @@ import (
 
 // rollOut gives each workload in turn a new revision.
 func (s *Simulation) rollOut() {
-	for _, run := range s.Runs {
+	for _, run := range s.States {
 		s.RollOut(run)
 	}
 }
 
 // RollOut gives one workload a new revision, and lets the cluster settle.
-func (s *Simulation) RollOut(run *Run) {
+func (s *Simulation) RollOut(run *WorkloadState) {
 	if run.Strategy.Kind == cluster.NoRollout || run.NotSimulated != "" || s.Cluster.Rejects(run.Object) {
 		return
 	}
@@ -28,7 +28,7 @@ func (s *Simulation) RollOut(run *Run) {
 }
 
 // replace starts the workload's next revision. The pods of all earlier ones are old.
-func (s *Simulation) replace(run *Run) {
+func (s *Simulation) replace(run *WorkloadState) {
 	s.changed(run)
 	if run.used == len(run.later) || run.later[run.used].of != run.Workload {
 		pod := run.Revision(run.used + 2)
@@ -55,7 +55,7 @@ func (s *Simulation) replace(run *Run) {
 	journal.Set(
 		s.journal,
 		&s.rolling,
-		slices.DeleteFunc(slices.Clone(s.rolling), func(run *Run) bool { return !s.Stalled(run) }),
+		slices.DeleteFunc(slices.Clone(s.rolling), func(run *WorkloadState) bool { return !s.Stalled(run) }),
 	)
 }
 
@@ -72,7 +72,7 @@ func (s *Simulation) merge(from, into *revision) {
 }
 
 // Stalled reports whether `kubectl rollout status` would never return.
-func (s *Simulation) Stalled(run *Run) bool {
+func (s *Simulation) Stalled(run *WorkloadState) bool {
 	if !run.rolled {
 		return false
 	}
@@ -88,11 +88,11 @@ func (s *Simulation) Stalled(run *Run) bool {
 }
 
 // Updated counts the running pods of the newest revision.
-func (r *Run) Updated() int { return r.current.ready }
+func (r *WorkloadState) Updated() int { return r.current.ready }
 
 // scaleToMax takes each autoscaled workload in turn to its maximum.
 func (s *Simulation) scaleToMax() {
-	for _, run := range s.Runs {
+	for _, run := range s.States {
 		if run.Autoscaler != nil {
 			s.Scale(run, run.Autoscaler.Max)
 		}
@@ -100,7 +100,7 @@ func (s *Simulation) scaleToMax() {
 }
 
 // AwaitsLostNode reports whether pods of the workload are on an unreachable node.
-func (r *Run) AwaitsLostNode() bool {
+func (r *WorkloadState) AwaitsLostNode() bool {
 	daemons, _ := r.controller.(*daemonSet)
 	return r.terminating+r.stranded > 0 || daemons != nil && len(daemons.dead) > 0
 }

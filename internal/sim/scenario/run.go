@@ -6,13 +6,13 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// Run is the state of one workload in a simulation.
-type Run struct {
+// WorkloadState is the state of one workload in a simulation.
+type WorkloadState struct {
 	*cluster.Workload
-	// Losses are its pods that were preempted, and Victims those that it preempted.
-	Losses, Victims []Loss
+	// Preempted are its pods that were preempted, and Victims those that it preempted.
+	Preempted, Victims []PreemptedPod
 	// Undrained is set when an eviction of one of its pods is refused for good.
-	Undrained *Blockage
+	Undrained *EvictionRefusal
 
 	controller controller
 	// sortPlace orders the runs by kind, namespace and name.
@@ -37,10 +37,10 @@ type Run struct {
 	absent bool
 }
 
-// Loss is one preempted pod.
-type Loss struct {
+// PreemptedPod is one preempted pod.
+type PreemptedPod struct {
 	Pod  *Pod
-	By   *Run
+	By   *WorkloadState
 	Node *scheduler.Node
 	// Broke lists the budgets that the loss took below their minimum.
 	Broke []*cluster.Budget
@@ -63,23 +63,23 @@ type revision struct {
 // controller makes and replaces a workload's pods.
 type controller interface {
 	// sync creates the pods that are missing and deletes those too many.
-	sync(s *Simulation, run *Run)
+	sync(s *Simulation, run *WorkloadState)
 	// lost is told of a pod that something else deleted, or left Terminating.
 	lost(s *Simulation, pod *Pod)
 	// step moves a rollout on, and reports whether it could.
-	step(s *Simulation, run *Run) bool
+	step(s *Simulation, run *WorkloadState) bool
 	// desired is how many pods should run.
-	desired(s *Simulation, run *Run) int
+	desired(s *Simulation, run *WorkloadState) int
 }
 
-func (s *Simulation) newRun(w *cluster.Workload) *Run {
-	run := &Run{
+func (s *Simulation) newRun(w *cluster.Workload) *WorkloadState {
+	run := &WorkloadState{
 		Workload:   w,
 		controller: controllerOf(w),
 		arrival:    len(s.runOf),
 		replicas:   w.Replicas,
 		covered:    make([]coverage, len(w.Budgets)),
-		current:    &revision{pod: w.Pod, pods: make([]*Pod, 0, len(w.Residents))},
+		current:    &revision{pod: w.Pod, pods: make([]*Pod, 0, len(w.ExistingPods))},
 	}
 	s.runOf[w] = run
 	return run
@@ -87,7 +87,7 @@ func (s *Simulation) newRun(w *cluster.Workload) *Run {
 
 func controllerOf(w *cluster.Workload) controller {
 	switch {
-	case w.OfPods():
+	case w.KnownByPods():
 		return residents{}
 	case w.Controller == cluster.StatefulSet:
 		return &statefulSet{}
@@ -99,7 +99,7 @@ func controllerOf(w *cluster.Workload) controller {
 	return replicaSet{}
 }
 
-func (s *Simulation) arrive(run *Run, replicas int) {
+func (s *Simulation) arrive(run *WorkloadState, replicas int) {
 	if !run.Simulated() {
 		return
 	}
@@ -116,7 +116,7 @@ func (s *Simulation) arrive(run *Run, replicas int) {
 }
 
 // Scale gives a workload another replica count, and lets the cluster settle.
-func (s *Simulation) Scale(run *Run, replicas int) {
+func (s *Simulation) Scale(run *WorkloadState, replicas int) {
 	s.changed(run)
 	journal.Set(s.journal, &run.replicas, replicas)
 	if run.current.info != nil {
@@ -130,9 +130,9 @@ func (s *Simulation) Scale(run *Run, replicas int) {
 func (s *Simulation) ForbidPreemption() { journal.Set(s.journal, &s.noPreemption, true) }
 
 // PodInfo is that of the workload's newest pods. It is nil unless simulated.
-func (r *Run) PodInfo() *scheduler.PodInfo { return r.current.info }
+func (r *WorkloadState) PodInfo() *scheduler.PodInfo { return r.current.info }
 
-func (r *Run) revisions() []*revision {
+func (r *WorkloadState) revisions() []*revision {
 	if r.previous == nil {
 		return []*revision{r.current}
 	}

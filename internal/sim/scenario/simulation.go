@@ -14,14 +14,14 @@ import (
 type Simulation struct {
 	Cluster   *cluster.Cluster
 	Scheduler *scheduler.Scheduler
-	// Runs are parallel to the cluster's workloads. Before a change, each has the
+	// States are parallel to the cluster's workloads. Before a change, each has the
 	// workload of the base, and Removed holds the base's others.
-	Runs, Removed []*Run
+	States, Removed []*WorkloadState
 
 	journal *journal.Journal
 	// sorted counts the runs that had been made when they were last given their sortPlace.
 	sorted int
-	runOf  map[*cluster.Workload]*Run
+	runOf  map[*cluster.Workload]*WorkloadState
 	// pods are by ID.
 	pods       []*Pod
 	blankPods  []Pod
@@ -31,9 +31,9 @@ type Simulation struct {
 
 	// unsynced runs may have pods to create or delete; readied ones may once
 	// the queue is empty; starved ones wait for quota; rolling ones have two revisions.
-	unsynced, readied, starved, rolling []*Run
-	daemonSets, stranded                []*Run
-	touched, undone                     []*Run
+	unsynced, readied, starved, rolling []*WorkloadState
+	daemonSets, stranded                []*WorkloadState
+	touched, undone                     []*WorkloadState
 	// disrupted are the inventory's pods that were preempted or stay undrained.
 	disrupted []*Pod
 	// lostReady are the Ready pods that the last outage took.
@@ -48,7 +48,7 @@ type Simulation struct {
 	upgraded   []*scheduler.Node
 	upgrades   bool
 	// stuck is the first eviction that was refused for good.
-	stuck *Blockage
+	stuck *EvictionRefusal
 	// enough, if set, can end the event that is being played.
 	enough func(left []*Pod) bool
 }
@@ -59,9 +59,9 @@ func Apply(c *cluster.Cluster, options scheduler.Options) *Simulation {
 	s := &Simulation{
 		Cluster:    c,
 		Scheduler:  scheduler.New(c, options),
-		runOf:      map[*cluster.Workload]*Run{},
+		runOf:      map[*cluster.Workload]*WorkloadState{},
 		ordinals:   map[ordinalKey]*scheduler.PodInfo{},
-		quota:      make(cluster.QuotaUse, len(c.Limits)),
+		quota:      make(cluster.QuotaUse, len(c.QuotaLimits)),
 		successors: map[*scheduler.Node]*scheduler.Node{},
 	}
 	s.journal, s.allowances = &s.Scheduler.Journal, scheduler.NewAllowances(len(c.Budgets), s.countAllowed)
@@ -75,14 +75,14 @@ func Apply(c *cluster.Cluster, options scheduler.Options) *Simulation {
 		return s
 	}
 	for _, w := range c.Workloads {
-		s.Runs = append(s.Runs, s.newRun(w))
+		s.States = append(s.States, s.newRun(w))
 	}
-	s.arriveAll(s.Runs)
+	s.arriveAll(s.States)
 	return s
 }
 
-// RunOf returns the state of a workload, or of an owner of residents.
-func (s *Simulation) RunOf(w *cluster.Workload) *Run { return s.runOf[w] }
+// StateOf returns the state of a workload, or of an owner of residents.
+func (s *Simulation) StateOf(w *cluster.Workload) *WorkloadState { return s.runOf[w] }
 
 // WhatIf lets play change the simulation, and then takes everything back.
 func (s *Simulation) WhatIf(play func()) {
@@ -123,7 +123,7 @@ func (s *Simulation) Try(play func() bool) (kept bool) {
 	return false
 }
 
-func (s *Simulation) forgetAllowances(run *Run) {
+func (s *Simulation) forgetAllowances(run *WorkloadState) {
 	for _, budget := range run.Budgets {
 		s.allowances.Forget(budget.Index)
 	}
@@ -131,21 +131,21 @@ func (s *Simulation) forgetAllowances(run *Run) {
 
 // Touched lists the unit's workloads whose pods the current what-if has
 // changed, in order of arrival.
-func (s *Simulation) Touched() []*Run {
-	touched := slices.DeleteFunc(slices.Clone(s.touched), func(run *Run) bool { return run.Resident })
-	slices.SortFunc(touched, func(a, b *Run) int { return a.arrival - b.arrival })
+func (s *Simulation) Touched() []*WorkloadState {
+	touched := slices.DeleteFunc(slices.Clone(s.touched), func(run *WorkloadState) bool { return run.Existing })
+	slices.SortFunc(touched, func(a, b *WorkloadState) int { return a.arrival - b.arrival })
 	return touched
 }
 
-// TouchedResidents is Touched for the owners of the inventory's pods.
-func (s *Simulation) TouchedResidents() []*Run {
-	return slices.DeleteFunc(slices.Clone(s.touched), func(run *Run) bool { return !run.Resident })
+// TouchedExisting is Touched for the owners of the inventory's pods.
+func (s *Simulation) TouchedExisting() []*WorkloadState {
+	return slices.DeleteFunc(slices.Clone(s.touched), func(run *WorkloadState) bool { return !run.Existing })
 }
 
 // Disrupted lists the inventory's pods that were preempted or stay undrained.
 func (s *Simulation) Disrupted() []*Pod { return s.disrupted }
 
-func (s *Simulation) touch(run *Run) {
+func (s *Simulation) touch(run *WorkloadState) {
 	if !run.touched && s.journal.Recording() {
 		journal.Set(s.journal, &run.touched, true)
 		journal.Append(s.journal, &s.touched, run)
@@ -193,7 +193,7 @@ func (s *Simulation) schedule(pod *Pod) {
 
 // seatOf gives the node of the next adopted pod, if the template suits it.
 func (s *Simulation) seatOf(pod *Pod) (seat *scheduler.Node) {
-	if run := pod.Run; run.seated < len(run.Adopted) {
+	if run := pod.Owner; run.seated < len(run.Adopted) {
 		journal.Add(s.journal, &run.seated, 1)
 		seat = s.Scheduler.Node(run.Adopted[run.seated-1])
 		if !s.Scheduler.Fits(&pod.Pod, seat) {
@@ -210,31 +210,31 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 	}
 	for _, chosen := range preemption.Victims {
 		victim := s.pods[chosen.ID]
-		loss := Loss{Pod: victim, By: pod.Run, Node: preemption.Node}
+		loss := PreemptedPod{Pod: victim, By: pod.Owner, Node: preemption.Node}
 		for _, budget := range victim.Budgets {
-			if census := s.Census(budget); victim.ready && census.Healthy <= budget.Desired(census) {
+			if census := s.BudgetCounts(budget); victim.ready && census.Healthy <= budget.Desired(census) {
 				loss.Broke = append(loss.Broke, budget)
 			}
 		}
-		journal.Append(s.journal, &victim.Run.Losses, loss)
-		journal.Append(s.journal, &pod.Run.Victims, loss)
+		journal.Append(s.journal, &victim.Owner.Preempted, loss)
+		journal.Append(s.journal, &pod.Owner.Victims, loss)
 		s.noteDisrupted(victim)
 		s.lose(victim)
-		if victim.Run.Controller == cluster.StatefulSet {
-			s.postpone(victim.Run)
+		if victim.Owner.Controller == cluster.StatefulSet {
+			s.postpone(victim.Owner)
 		}
 	}
 	return preemption.Node
 }
 
 func (s *Simulation) noteDisrupted(pod *Pod) {
-	if pod.Resident != nil {
+	if pod.Existing != nil {
 		journal.Append(s.journal, &s.disrupted, pod)
 	}
 }
 
-func (s *Simulation) markUnsynced(run *Run) {
-	if !run.unsynced && !run.OfPods() {
+func (s *Simulation) markUnsynced(run *WorkloadState) {
+	if !run.unsynced && !run.KnownByPods() {
 		run.unsynced = true
 		s.unsynced = append(s.unsynced, run)
 	}
@@ -242,8 +242,8 @@ func (s *Simulation) markUnsynced(run *Run) {
 
 // postpone has a run synced only once the scheduler has emptied its queue. A
 // StatefulSet must wait for a victim to exit, and more may be chosen meanwhile.
-func (s *Simulation) postpone(run *Run) {
-	s.unsynced = slices.DeleteFunc(s.unsynced, func(other *Run) bool { return other == run })
+func (s *Simulation) postpone(run *WorkloadState) {
+	s.unsynced = slices.DeleteFunc(s.unsynced, func(other *WorkloadState) bool { return other == run })
 	run.unsynced = false
 	s.readied = append(s.readied, run)
 }

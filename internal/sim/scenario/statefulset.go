@@ -15,7 +15,7 @@ type statefulSet struct {
 	vacant int
 }
 
-func (set *statefulSet) sync(s *Simulation, run *Run) {
+func (set *statefulSet) sync(s *Simulation, run *WorkloadState) {
 	for last := len(set.slots) - 1; last >= run.replicas; last-- {
 		if pod := set.slots[last]; pod == nil {
 			journal.Add(s.journal, &set.vacant, -1)
@@ -40,7 +40,7 @@ func (set *statefulSet) sync(s *Simulation, run *Run) {
 }
 
 // refill replaces the pods that have gone, and reports whether all could be.
-func (set *statefulSet) refill(s *Simulation, run *Run) bool {
+func (set *statefulSet) refill(s *Simulation, run *WorkloadState) bool {
 	for ordinal := range set.slots {
 		if set.slots[ordinal] == nil {
 			pod := set.create(s, run, ordinal)
@@ -57,7 +57,7 @@ func (set *statefulSet) refill(s *Simulation, run *Run) bool {
 	return true
 }
 
-func (set *statefulSet) create(s *Simulation, run *Run, ordinal int) *Pod {
+func (set *statefulSet) create(s *Simulation, run *WorkloadState, ordinal int) *Pod {
 	rev := run.current
 	if run.previous != nil && ordinal < run.Strategy.Partition {
 		rev = run.previous
@@ -76,7 +76,7 @@ type ordinalKey struct {
 }
 
 // ordinalInfo is the revision's, unless selectors tell its pods apart.
-func (s *Simulation) ordinalInfo(run *Run, rev *revision, ordinal int) *scheduler.PodInfo {
+func (s *Simulation) ordinalInfo(run *WorkloadState, rev *revision, ordinal int) *scheduler.PodInfo {
 	pod := s.Cluster.OrdinalPod(run.Workload, rev.pod, ordinal)
 	if pod == rev.pod {
 		return rev.info
@@ -96,7 +96,7 @@ func (set *statefulSet) lost(s *Simulation, pod *Pod) {
 }
 
 // step deletes old pods from the highest ordinal down, and waits for each new one.
-func (set *statefulSet) step(s *Simulation, run *Run) bool {
+func (set *statefulSet) step(s *Simulation, run *WorkloadState) bool {
 	if run.Strategy.Kind == cluster.Recreate {
 		old := slices.Clone(run.previous.pods)
 		for _, pod := range old {
@@ -131,4 +131,4 @@ func (set *statefulSet) step(s *Simulation, run *Run) bool {
 	return deleted > 0
 }
 
-func (*statefulSet) desired(_ *Simulation, run *Run) int { return run.replicas }
+func (*statefulSet) desired(_ *Simulation, run *WorkloadState) int { return run.replicas }

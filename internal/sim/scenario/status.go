@@ -14,7 +14,7 @@ import (
 )
 
 // Desired is how many pods of the workload should run.
-func (s *Simulation) Desired(run *Run) int {
+func (s *Simulation) Desired(run *WorkloadState) int {
 	if run.absent {
 		return 0
 	}
@@ -22,10 +22,10 @@ func (s *Simulation) Desired(run *Run) int {
 }
 
 // Harm says how the workload suffers now.
-func (s *Simulation) Harm(run *Run) outcome.Harm {
+func (s *Simulation) Harm(run *WorkloadState) outcome.Harm {
 	return outcome.Harm{
 		Pending:   s.Pending(run),
-		Preempted: len(run.Losses),
+		Preempted: len(run.Preempted),
 		Refused:   s.Refused(run) != "",
 		Stalled:   s.Stalled(run),
 		Undrained: run.Undrained != nil,
@@ -33,7 +33,7 @@ func (s *Simulation) Harm(run *Run) outcome.Harm {
 }
 
 // Refused says why the API server keeps pods from being created, or is empty.
-func (s *Simulation) Refused(run *Run) string {
+func (s *Simulation) Refused(run *WorkloadState) string {
 	refusal := run.Refusal()
 	if refusal != nil && (s.Desired(run) > 0 || refusal.Cause == cluster.InvalidObject) {
 		return refusal.Reason
@@ -43,14 +43,14 @@ func (s *Simulation) Refused(run *Run) string {
 }
 
 // Running counts the pods, of any revision, on live nodes.
-func (r *Run) Running() int {
+func (r *WorkloadState) Running() int {
 	if r.previous != nil {
 		return r.current.ready + r.previous.ready
 	}
 	return r.current.ready
 }
 
-func (r *Run) pendingObjects() int {
+func (r *WorkloadState) pendingObjects() int {
 	if r.previous != nil {
 		return r.current.pending + r.previous.pending
 	}
@@ -58,9 +58,9 @@ func (r *Run) pendingObjects() int {
 }
 
 // Pending counts the pods that exist and have no node.
-func (s *Simulation) Pending(run *Run) int {
+func (s *Simulation) Pending(run *WorkloadState) int {
 	pending := run.pendingObjects()
-	if pending < mostPending || run.Controller == cluster.DaemonSet || run.OfPods() {
+	if pending < mostPending || run.Controller == cluster.DaemonSet || run.KnownByPods() {
 		return pending
 	}
 	room, _ := s.quota.Room(run.current.pod)
@@ -68,7 +68,7 @@ func (s *Simulation) Pending(run *Run) int {
 }
 
 // uncreated counts the pods that the controller wants and has not made.
-func (r *Run) uncreated() int {
+func (r *WorkloadState) uncreated() int {
 	uncreated := 0
 	switch controller := r.controller.(type) {
 	case *statefulSet:
@@ -85,7 +85,7 @@ func (r *Run) uncreated() int {
 
 // OverQuota returns the charge that keeps pods from being created, and says
 // why in a clause. It returns nil if there is none.
-func (s *Simulation) OverQuota(run *Run) (*cluster.Charge, string) {
+func (s *Simulation) OverQuota(run *WorkloadState) (*cluster.Charge, string) {
 	surging := run.Controller == cluster.DaemonSet && s.Stalled(run)
 	if run.overQuota == nil || run.uncreated() == 0 && !surging {
 		return nil, ""
@@ -94,7 +94,7 @@ func (s *Simulation) OverQuota(run *Run) (*cluster.Charge, string) {
 }
 
 // Pods yields the pods that are not terminating, in no particular order.
-func (r *Run) Pods() iter.Seq[*Pod] {
+func (r *WorkloadState) Pods() iter.Seq[*Pod] {
 	return func(yield func(*Pod) bool) {
 		for _, rev := range r.revisions() {
 			for _, pod := range rev.pods {
@@ -107,7 +107,7 @@ func (r *Run) Pods() iter.Seq[*Pod] {
 }
 
 // Placement counts the running pods on each node.
-func (r *Run) Placement() map[*scheduler.Node]int {
+func (r *WorkloadState) Placement() map[*scheduler.Node]int {
 	placement := map[*scheduler.Node]int{}
 	for pod := range r.Pods() {
 		if pod.ready {
@@ -118,7 +118,7 @@ func (r *Run) Placement() map[*scheduler.Node]int {
 }
 
 // OldestPending returns the pod that has waited longest, or nil.
-func (r *Run) OldestPending() *Pod {
+func (r *WorkloadState) OldestPending() *Pod {
 	if r.pendingObjects() == 0 {
 		return nil
 	}
@@ -135,7 +135,7 @@ func (r *Run) OldestPending() *Pod {
 func (s *Simulation) PodOf(pod *scheduler.Pod) *Pod { return s.pods[pod.ID] }
 
 // Message is the scheduler's for the oldest Pending pod, or "".
-func (s *Simulation) Message(run *Run) string {
+func (s *Simulation) Message(run *WorkloadState) string {
 	if pod := run.OldestPending(); pod != nil {
 		return s.Scheduler.Message(&pod.Pod)
 	}
@@ -143,21 +143,21 @@ func (s *Simulation) Message(run *Run) string {
 }
 
 // String says in a clause why the eviction is refused.
-func (b *Blockage) String() string {
+func (b *EvictionRefusal) String() string {
 	budget := b.Budgets[0]
 	_, bound := budget.Bound()
 	switch {
 	case len(b.Budgets) > 1:
 		return fmt.Sprintf("both %s and %s select the pod", budget.Title(), b.Budgets[1].Title())
-	case budget.NeedsScale() && b.Census.Unscalable:
+	case budget.NeedsScale() && b.Counts.Unscalable:
 		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Title(), bound)
 	}
 	return fmt.Sprintf(
 		"%s has %s, and %d of its %d pods are healthy",
 		budget.Title(),
 		bound,
-		b.Census.Healthy,
-		max(b.Census.Pods, b.Census.Scale),
+		b.Counts.Healthy,
+		max(b.Counts.Pods, b.Counts.Scale),
 	)
 }
 
@@ -165,23 +165,23 @@ func (b *Blockage) String() string {
 func (s *Simulation) LargestHolders(
 	nodes []scheduler.Obstacles,
 	resource corev1.ResourceName,
-	other *Run,
+	other *WorkloadState,
 	count int,
 ) []*cluster.Workload {
 	held := make([]int64, len(s.runOf))
-	runs := make([]*Run, len(s.runOf))
+	runs := make([]*WorkloadState, len(s.runOf))
 	for _, o := range nodes {
 		for _, pod := range o.Node.Pods {
-			run := s.pods[pod.ID].Run
+			run := s.pods[pod.ID].Owner
 			held[run.arrival] = held[run.arrival] + pod.Requests.Get(resource)
 			runs[run.arrival] = run
 		}
 	}
-	var largest []*Run
+	var largest []*WorkloadState
 	for i, run := range runs {
 		if held[i] > 0 && run != other && (len(largest) < count || held[i] >= held[largest[count-1].arrival]) {
 			largest = append(largest, run)
-			slices.SortFunc(largest, func(a, b *Run) int {
+			slices.SortFunc(largest, func(a, b *WorkloadState) int {
 				return cmp.Or(cmp.Compare(held[b.arrival], held[a.arrival]), cluster.CompareRefs(a.Ref, b.Ref))
 			})
 			largest = largest[:min(len(largest), count)]
@@ -194,7 +194,7 @@ func (s *Simulation) LargestHolders(
 	return workloads
 }
 
-// Short reports whether a workload has fewer pods running than it should.
-func (s *Simulation) Short(run *Run) bool {
+// LacksPods reports whether a workload has fewer pods running than it should.
+func (s *Simulation) LacksPods(run *WorkloadState) bool {
 	return run.Simulated() && run.Running()+run.stranded < s.Desired(run)
 }

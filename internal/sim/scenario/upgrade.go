@@ -64,8 +64,8 @@ func (s *Simulation) successorOf(old *scheduler.Node) *scheduler.Node {
 	fresh := old.Fresh(name)
 	fresh.Daemons = slices.Clone(fresh.Daemons)
 	for _, pod := range s.PodsOn(old) {
-		if pod.Resident != nil && pod.Run.Controller == cluster.DaemonSet {
-			fresh.Daemons = append(fresh.Daemons, pod.Resident)
+		if pod.Existing != nil && pod.Owner.Controller == cluster.DaemonSet {
+			fresh.Daemons = append(fresh.Daemons, pod.Existing)
 		}
 	}
 	s.successors[old] = s.Scheduler.Spare(fresh, old.Node)
@@ -80,18 +80,18 @@ func (s *Simulation) Upgrades() bool { return s.upgrades }
 
 // Retire drains a node and deletes it, with no preemption. It returns a workload
 // that this leaves with fewer pods or whose eviction is refused, or nil.
-func (s *Simulation) Retire(node *scheduler.Node) *Run {
+func (s *Simulation) Retire(node *scheduler.Node) *WorkloadState {
 	journal.Set(s.journal, &s.noPreemption, true)
 	defer journal.Set(s.journal, &s.noPreemption, false)
 	pods := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode)
-	running := map[*Run]int{}
+	running := map[*WorkloadState]int{}
 	for _, pod := range pods {
-		running[pod.Run] = pod.Run.Running()
+		running[pod.Owner] = pod.Owner.Running()
 	}
 	s.loseNodes(s.drain([]*scheduler.Node{node}), scheduler.Absent)
 	for _, pod := range pods {
-		if pod.Run.Running() < running[pod.Run] || !pod.deleted {
-			return pod.Run
+		if pod.Owner.Running() < running[pod.Owner] || !pod.deleted {
+			return pod.Owner
 		}
 	}
 	return nil

@@ -27,7 +27,7 @@ type groupIndex struct {
 }
 
 func newGroupIndex(c *cluster.Cluster) groupIndex {
-	owners := len(c.Workloads) + len(c.Residents)
+	owners := len(c.Workloads) + len(c.ExistingWorkloads)
 	return groupIndex{
 		cluster: c,
 		byKey:   make(map[string]*group, owners),

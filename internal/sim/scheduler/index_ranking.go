@@ -83,7 +83,7 @@ func (s *Scheduler) rankAnew(node *Node) {
 // rank puts a pod into its node's ranking (1), or takes it out (-1). The ranking of an absent
 // node is left as it was, since nobody preempts there and its pods mostly come back with it.
 func (s *Scheduler) rank(node *Node, pod *Pod, sign int) {
-	if s.reclaimable == nil || node.state == Absent || pod.Unranked {
+	if s.reclaimable == nil || node.state == Absent || pod.PriorityUnknown {
 		return
 	}
 	ranking, requests := s.rankings[node.slot], roomOf(&pod.Requests)

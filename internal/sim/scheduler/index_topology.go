@@ -42,15 +42,15 @@ func newTopologies(c *cluster.Cluster) topologies {
 			t.register(spread.TopologyKey)
 		}
 	}
-	for _, w := range slices.Concat(c.Workloads, c.Formers()) {
+	for _, w := range slices.Concat(c.Workloads, c.BaseWorkloads()) {
 		t.registerKeysOf(w.Pod)
 	}
-	for _, owner := range c.Residents {
+	for _, owner := range c.ExistingWorkloads {
 		for _, pod := range c.PodsOf(owner) {
 			t.registerKeysOf(pod)
 		}
 	}
-	for _, node := range slices.Concat(c.Nodes, c.Shapes()) {
+	for _, node := range slices.Concat(c.Nodes, c.TemplateNodes()) {
 		for _, daemon := range node.Daemons {
 			t.registerKeysOf(daemon.Pod)
 		}

@@ -12,30 +12,30 @@ import (
 
 // volumeIndex is what placing pods has done to claims and volumes.
 type volumeIndex struct {
-	bound map[finding.Object]*cluster.Volume
-	taken map[*cluster.Volume]bool
+	bound map[finding.Object]*cluster.PersistentVolume
+	taken map[*cluster.PersistentVolume]bool
 	// provisioned has one volume for each domain, which stands for all that are made there.
-	provisioned map[cluster.Label]*cluster.Volume
+	provisioned map[cluster.Label]*cluster.PersistentVolume
 	selections  map[*corev1.NodeSelector]*selectedNodes
 }
 
 func newVolumeIndex() volumeIndex {
 	return volumeIndex{
-		bound:       map[finding.Object]*cluster.Volume{},
-		taken:       map[*cluster.Volume]bool{},
-		provisioned: map[cluster.Label]*cluster.Volume{},
+		bound:       map[finding.Object]*cluster.PersistentVolume{},
+		taken:       map[*cluster.PersistentVolume]bool{},
+		provisioned: map[cluster.Label]*cluster.PersistentVolume{},
 		selections:  map[*corev1.NodeSelector]*selectedNodes{},
 	}
 }
 
 // tiedTo returns a volume that only nodes with one of some values of a label can reach.
-func (x *volumeIndex) tiedTo(key string, values []string) *cluster.Volume {
+func (x *volumeIndex) tiedTo(key string, values []string) *cluster.PersistentVolume {
 	domain := cluster.Label{Key: key, Value: strings.Join(values, ",")}
 	if x.provisioned[domain] == nil {
 		requirement := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}
 		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{requirement}}
 		selector := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
-		x.provisioned[domain] = &cluster.Volume{Reach: selector}
+		x.provisioned[domain] = &cluster.PersistentVolume{NodeAffinity: selector}
 	}
 	return x.provisioned[domain]
 }
@@ -64,7 +64,7 @@ func (s *Scheduler) matches(selector *corev1.NodeSelector, node *Node) bool {
 }
 
 // VolumeOf returns the volume that a claim is bound to, or nil.
-func (s *Scheduler) VolumeOf(claim *cluster.Claim) *cluster.Volume {
+func (s *Scheduler) VolumeOf(claim *cluster.PersistentVolumeClaim) *cluster.PersistentVolume {
 	if claim.Volume != nil {
 		return claim.Volume
 	}
@@ -72,12 +72,12 @@ func (s *Scheduler) VolumeOf(claim *cluster.Claim) *cluster.Volume {
 }
 
 // CanMount reports whether the node may be able to reach the claim's volume, however that comes to be bound.
-func (s *Scheduler) CanMount(claim *cluster.Claim, node *Node) bool {
+func (s *Scheduler) CanMount(claim *cluster.PersistentVolumeClaim, node *Node) bool {
 	switch {
 	case claim.Volume != nil:
-		return s.matches(claim.Volume.Reach, node) && isInZoneOf(claim.Volume, node)
-	case claim.Class != nil && len(claim.Candidates) == 0:
-		return s.matches(claim.Allowed, node)
+		return s.matches(claim.Volume.NodeAffinity, node) && isInZoneOf(claim.Volume, node)
+	case claim.StorageClass != nil && len(claim.Candidates) == 0:
+		return s.matches(claim.AllowedTopologies, node)
 	}
 	// The cluster may hold volumes that neither the unit nor the inventory lists.
 	return true

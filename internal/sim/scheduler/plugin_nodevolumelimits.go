@@ -16,7 +16,8 @@ var nodeVolumeLimits = plugin{
 	dependsOn:     onNodePods,
 	newHooks: func(s *Scheduler) hooks {
 		hasLimit := func(node *cluster.Node) bool { return len(node.AttachLimits) > 0 }
-		anyLimit := slices.ContainsFunc(s.cluster.Nodes, hasLimit) || slices.ContainsFunc(s.cluster.Shapes(), hasLimit)
+		anyLimit := slices.ContainsFunc(s.cluster.Nodes, hasLimit) ||
+			slices.ContainsFunc(s.cluster.TemplateNodes(), hasLimit)
 		return hooks{
 			preFilter: func(c *cycle) bool { return anyLimit && len(c.pod.Mounts) > 0 },
 			filter:    filterAttachLimits,

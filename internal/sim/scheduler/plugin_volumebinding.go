@@ -37,18 +37,18 @@ var volumeBinding = plugin{
 type binder struct {
 	*Scheduler
 	// These are the volumes and the claims of the cycle's pod.
-	bound   []*cluster.Volume
-	unbound []*cluster.Claim
+	bound   []*cluster.PersistentVolume
+	unbound []*cluster.PersistentVolumeClaim
 }
 
 func (b *binder) preFilter(c *cycle) bool {
 	b.bound = b.bound[:0]
 	b.unbound = b.unbound[:0]
 	for _, mount := range c.pod.Mounts {
-		if volume := b.VolumeOf(mount.Claim); volume != nil {
+		if volume := b.VolumeOf(mount.PersistentVolumeClaim); volume != nil {
 			b.bound = append(b.bound, volume)
 		} else if mount.Confines() {
-			b.unbound = append(b.unbound, mount.Claim)
+			b.unbound = append(b.unbound, mount.PersistentVolumeClaim)
 		}
 	}
 	return len(b.bound)+len(b.unbound) > 0
@@ -56,15 +56,15 @@ func (b *binder) preFilter(c *cycle) bool {
 
 func (b *binder) filter(_ *cycle, node *Node) (reasons Reason) {
 	for _, volume := range b.bound {
-		if !b.matches(volume.Reach, node) {
+		if !b.matches(volume.NodeAffinity, node) {
 			reasons |= VolumeElsewhere
 		}
 	}
-	var chosen []*cluster.Volume
+	var chosen []*cluster.PersistentVolume
 	for _, claim := range b.unbound {
 		if volume := b.freeVolume(claim, node, chosen); volume != nil {
 			chosen = append(chosen, volume)
-		} else if claim.Class == nil || !b.matches(claim.Allowed, node) {
+		} else if claim.StorageClass == nil || !b.matches(claim.AllowedTopologies, node) {
 			reasons |= NoVolume
 		}
 	}
@@ -86,25 +86,29 @@ func (b *binder) describe(c *cycle, node *Node, texts []string) []string {
 // rejection tells of a claim that should have been bound before its pod, and found no volume.
 func (b *binder) rejection(*cycle) string {
 	for _, claim := range b.unbound {
-		if claim.Immediate && !claim.Ephemeral && claim.Class == nil {
+		if claim.Immediate && !claim.Ephemeral && claim.StorageClass == nil {
 			return "pod has unbound immediate PersistentVolumeClaims"
 		}
 	}
 	return ""
 }
 
-func (b *binder) freeVolume(claim *cluster.Claim, node *Node, chosen []*cluster.Volume) *cluster.Volume {
+func (b *binder) freeVolume(
+	claim *cluster.PersistentVolumeClaim,
+	node *Node,
+	chosen []*cluster.PersistentVolume,
+) *cluster.PersistentVolume {
 	for _, volume := range claim.Candidates {
-		if b.isFree(volume) && b.matches(volume.Reach, node) && !slices.Contains(chosen, volume) {
+		if b.isFree(volume) && b.matches(volume.NodeAffinity, node) && !slices.Contains(chosen, volume) {
 			return volume
 		}
 	}
 	return nil
 }
 
-func (b *binder) isFree(volume *cluster.Volume) bool { return !b.volumes.taken[volume] }
+func (b *binder) isFree(volume *cluster.PersistentVolume) bool { return !b.volumes.taken[volume] }
 
-func (b *binder) take(claim *cluster.Claim, volume *cluster.Volume) {
+func (b *binder) take(claim *cluster.PersistentVolumeClaim, volume *cluster.PersistentVolume) {
 	journal.Put(&b.Journal, b.volumes.taken, volume, true)
 	journal.Put(&b.Journal, b.volumes.bound, claim.Ref, volume)
 }
@@ -112,11 +116,11 @@ func (b *binder) take(claim *cluster.Claim, volume *cluster.Volume) {
 // bindImmediately gives the claims that do not wait for their pod the smallest free volumes, wherever those are.
 func (b *binder) bindImmediately(pod *Pod) {
 	for _, mount := range pod.Mounts {
-		if !mount.Immediate || mount.Ephemeral || b.VolumeOf(mount.Claim) != nil {
+		if !mount.Immediate || mount.Ephemeral || b.VolumeOf(mount.PersistentVolumeClaim) != nil {
 			continue
 		}
 		if i := slices.IndexFunc(mount.Candidates, b.isFree); i >= 0 {
-			b.take(mount.Claim, mount.Candidates[i])
+			b.take(mount.PersistentVolumeClaim, mount.Candidates[i])
 		}
 	}
 }
@@ -124,12 +128,12 @@ func (b *binder) bindImmediately(pod *Pod) {
 // bindOnNode binds the claims that have waited for their first consumer.
 func (b *binder) bindOnNode(pod *Pod, node *Node) {
 	for _, mount := range pod.Mounts {
-		if mount.Ephemeral || b.VolumeOf(mount.Claim) != nil {
+		if mount.Ephemeral || b.VolumeOf(mount.PersistentVolumeClaim) != nil {
 			continue
 		}
-		if volume := b.freeVolume(mount.Claim, node, nil); volume != nil {
-			b.take(mount.Claim, volume)
-		} else if volume := b.provision(mount.Claim, node); volume != nil {
+		if volume := b.freeVolume(mount.PersistentVolumeClaim, node, nil); volume != nil {
+			b.take(mount.PersistentVolumeClaim, volume)
+		} else if volume := b.provision(mount.PersistentVolumeClaim, node); volume != nil {
 			journal.Put(&b.Journal, b.volumes.bound, mount.Ref, volume)
 		}
 	}
@@ -137,29 +141,29 @@ func (b *binder) bindOnNode(pod *Pod, node *Node) {
 
 // provision returns a volume that is tied to the node's domain, or nil if the
 // claim's volume can be reached from anywhere.
-func (b *binder) provision(claim *cluster.Claim, node *Node) *cluster.Volume {
-	value, labelled := node.Labels[claim.PinKey]
-	if claim.PinKey == "" || !labelled {
+func (b *binder) provision(claim *cluster.PersistentVolumeClaim, node *Node) *cluster.PersistentVolume {
+	value, labelled := node.Labels[claim.TopologyKey]
+	if claim.TopologyKey == "" || !labelled {
 		return nil
 	}
 	values := []string{value}
 	if zone := b.secondZone(claim, node); zone != "" {
 		values = append(values, zone)
 	}
-	return b.volumes.tiedTo(claim.PinKey, values)
+	return b.volumes.tiedTo(claim.TopologyKey, values)
 }
 
 // secondZone is where a regional disk has its other copy. The driver chooses
 // that; here it is the zone of the next node that the class allows.
-func (b *binder) secondZone(claim *cluster.Claim, node *Node) string {
+func (b *binder) secondZone(claim *cluster.PersistentVolumeClaim, node *Node) string {
 	if !claim.Regional {
 		return ""
 	}
 	declared := b.nodes[:len(b.cluster.Nodes)]
 	later := declared[min(node.Index, len(declared)):]
 	for _, other := range slices.Concat(later, declared) {
-		zone := other.Labels[claim.PinKey]
-		if zone != "" && zone != node.Labels[claim.PinKey] && b.matches(claim.Allowed, other) {
+		zone := other.Labels[claim.TopologyKey]
+		if zone != "" && zone != node.Labels[claim.TopologyKey] && b.matches(claim.AllowedTopologies, other) {
 			return zone
 		}
 	}

@@ -22,12 +22,12 @@ var volumeZone = plugin{
 }
 
 // zonalVolumes are those of the cycle's pod that have zone labels.
-type zonalVolumes struct{ volumes []*cluster.Volume }
+type zonalVolumes struct{ volumes []*cluster.PersistentVolume }
 
 func (p *zonalVolumes) preFilter(c *cycle) bool {
 	p.volumes = p.volumes[:0]
 	for _, mount := range c.pod.Mounts {
-		if volume := c.VolumeOf(mount.Claim); volume != nil && len(volume.Zones) > 0 {
+		if volume := c.VolumeOf(mount.PersistentVolumeClaim); volume != nil && len(volume.Zones) > 0 {
 			p.volumes = append(p.volumes, volume)
 		}
 	}
@@ -44,7 +44,7 @@ func (p *zonalVolumes) filter(_ *cycle, node *Node) Reason {
 }
 
 // isInZoneOf applies a volume's zone labels, unless the node has no such label at all.
-func isInZoneOf(volume *cluster.Volume, node *Node) bool {
+func isInZoneOf(volume *cluster.PersistentVolume, node *Node) bool {
 	for key, zones := range volume.Zones {
 		zone, labelled := node.Labels[key]
 		if !labelled {

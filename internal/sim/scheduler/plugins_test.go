@@ -27,12 +27,12 @@ func placements(c *cluster.Cluster, options scheduler.Options) (lines []string) 
 		for _, event := range s.Events(definition.Kind) {
 			s.WhatIf(func() {
 				s.Play(event)
-				for _, run := range s.Runs {
+				for _, run := range s.States {
 					pods := map[string]int{}
 					for node, count := range run.Placement() {
 						pods[node.Name] = count
 					}
-					lines = append(lines, fmt.Sprint(event, run.Ref, pods, len(run.Losses), s.Message(run)))
+					lines = append(lines, fmt.Sprint(event, run.Ref, pods, len(run.Preempted), s.Message(run)))
 				}
 			})
 		}

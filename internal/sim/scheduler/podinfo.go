@@ -38,7 +38,7 @@ type PodInfo struct {
 // PodInfo compiles the pods of one revision of a workload.
 func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 	p := &PodInfo{Pod: pod, Budgets: s.cluster.BudgetsOf(pod), uncompiled: w}
-	p.placed.entries = make([]nodeCount, 0, min(len(w.Residents), longTally))
+	p.placed.entries = make([]nodeCount, 0, min(len(w.ExistingPods), longTally))
 	s.lowestPriority = min(s.lowestPriority, pod.Priority)
 	for _, budget := range p.Budgets {
 		if budget.Spares(pod) {

@@ -13,7 +13,7 @@ type Preemption struct {
 }
 
 func (s *Scheduler) mayPreempt(pod *Pod) bool {
-	hasLowerPods := !pod.Unranked && pod.Priority > s.lowestPriority
+	hasLowerPods := !pod.PriorityUnknown && pod.Priority > s.lowestPriority
 	return pod.Preempts && hasLowerPods && pod.Spec.NodeName == ""
 }
 

@@ -51,7 +51,7 @@ func (s *Scheduler) newRoomWait(pod *Pod) roomWait {
 		hasMounts:     len(pod.Mounts) > 0,
 		namesNode:     pod.Spec.NodeName != "",
 	}
-	if pod.Preempts && !pod.Unranked {
+	if pod.Preempts && !pod.PriorityUnknown {
 		own := s.reclaimableBelow(pod.Priority)
 		wait.tier = int32(slices.Index(s.reclaimable, own)) + 1
 		// A pod with required affinity cannot preempt its partners, and so may gain when any pod leaves.
@@ -78,7 +78,7 @@ func (s *Scheduler) noteVacancy(node *Node, left *Pod) {
 	v.departure = q.departures
 	v.hadMounts = v.hadMounts || len(left.Mounts) > 0
 	v.topPriority = max(v.topPriority, left.Priority)
-	if left.Unranked || !node.Live() {
+	if left.PriorityUnknown || !node.Live() {
 		v.topPriority = math.MaxInt32 // Nobody could have preempted it.
 	}
 }

@@ -206,7 +206,7 @@ func (v *View) Eligibility() *Eligibility {
 	if v.eligibility == nil || v.eligibility.epoch != s.epoch {
 		v.eligibility = &Eligibility{
 			Nodes:     lists.Filter(s.nodes, v.Allows),
-			Templates: lists.Filter(s.cluster.Shapes(), v.AllowsTemplate),
+			Templates: lists.Filter(s.cluster.TemplateNodes(), v.AllowsTemplate),
 			epoch:     s.epoch,
 		}
 	}

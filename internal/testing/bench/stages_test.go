@@ -23,7 +23,7 @@ func TestEveryGeneratedPodFits(t *testing.T) {
 	size := bench.Size{Nodes: 12, Apps: 20, Replicas: 6}
 	s := scenario.Apply(fixture.Cluster(t, size.Manifests(), size.Inventory()), scheduler.Options{})
 	running := 0
-	for _, run := range s.Runs {
+	for _, run := range s.States {
 		running += run.Running()
 	}
 	if running != size.Apps*size.Replicas {
