@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
@@ -58,7 +59,7 @@ func (c *Case) Load(folder string) (input Input, err error) {
 	if err := os.WriteFile(nodes, c.Nodes, 0o600); err != nil {
 		return input, err
 	}
-	var problems []loader.Finding
+	var problems []finding.Finding
 	input.Inventory, problems = loader.LoadInventory(nodes)
 	if input.Inventory == nil {
 		return input, fmt.Errorf("%s of %s does not load: %v", nodesFile, c.Name, problems)
