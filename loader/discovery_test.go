@@ -290,20 +290,6 @@ func TestProgressCountsRenders(t *testing.T) {
 	}
 }
 
-func TestSenselessOptions(t *testing.T) {
-	for name, options := range map[string]loader.Options{
-		"glob":         {Exclude: []string{"[a"}},
-		"set":          {Set: []string{"replicas"}},
-		"version":      {KubeVersion: "2"},
-		"stdin":        {Paths: []string{"-"}},
-		"environments": {Environments: []loader.Environment{{Name: "a"}, {Name: "a"}}},
-	} {
-		if _, err := loader.Load(options); err == nil {
-			t.Errorf("%s: no error", name)
-		}
-	}
-}
-
 func TestLoadInventory(t *testing.T) {
 	enter(
 		t,

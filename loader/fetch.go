@@ -7,12 +7,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/fetch"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
-	"github.com/schedlint/schedlint/loader/internal/trace"
+	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
 // FetchOptions say what to do with the lock.
@@ -28,16 +30,13 @@ type FetchOptions struct {
 	Trust *Trust
 }
 
-// Trust says which sources get the user's logins, and may be at a private address.
-type Trust = fetch.Trust
-
 // Fetched says what became of the remote sources.
 type Fetched struct {
 	Downloaded, AtHand int
 	// Failures has a load-error for each source that could not be had.
-	Failures []Finding
+	Failures []finding.Finding
 	// Problems are the other load-errors. What does not load may name further sources.
-	Problems []Finding
+	Problems []finding.Finding
 	// Names tells the sources apart, whatever their versions, as Trust asks for them.
 	Names []string
 }
@@ -49,44 +48,57 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 	if err != nil {
 		return Fetched{}, err
 	}
-	store, lock := options.store(files)
-	if store.Cache == "" {
-		return Fetched{}, errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
-	}
-	cache := cmp.Or(options.CacheDir, fetch.UsualCache())
-	if err := errors.Join(
-		files.Fence.Exempting(cache).Check(cache),
-		files.Fence.Check(cmp.Or(options.Lock, lock)),
-	); err != nil {
+	if err := options.checkWritable(files); err != nil {
 		return Fetched{}, err
 	}
-	var fetched Fetched
-	var piped []byte
+	// Each round of downloads loads the input again, so standard input is kept.
+	var stdin []byte
 	if options.Stdin != nil && slices.Contains(options.Paths, "-") {
-		piped, err = source.ReadAll(options.Stdin)
+		stdin, err = source.ReadAll(options.Stdin)
 		if err != nil {
-			return fetched, err
+			return Fetched{}, err
 		}
 	}
+
+	var fetched Fetched
+	listUses := func(store remote.Store) ([]remote.Use, error) {
+		options.Stdin = bytes.NewReader(stdin)
+		loaded, err := runPipeline(ctx, options, files, store, sources.Table)
+		fetched.Problems = lists.Filter(loaded.Problems, outlastsFetching)
+		return loaded.uses, err
+	}
 	result, err := fetch.Run(ctx, fetch.Options{
-		Files: files, Store: store, Lock: lock, Update: how.Update, Progress: how.Progress, Trust: how.Trust,
-		Prune: func() bool { return how.Prune && len(fetched.Problems) == 0 },
-		Load: func(store remote.Store) ([]remote.Use, error) {
-			options.Stdin = bytes.NewReader(piped)
-			loaded, err := options.load(files, store)
-			fetched.Problems = slices.DeleteFunc(loaded.Problems, func(f Finding) bool {
-				return f.Rule != finding.LoadError || f.SharedCause == problem.FetchCause
-			})
-			return loaded.Uses, err
-		},
+		Files:    files,
+		Store:    options.store(files),
+		Lock:     options.lockPath(files),
+		Load:     listUses,
+		Update:   how.Update,
+		Prune:    func() bool { return how.Prune && len(fetched.Problems) == 0 },
+		Progress: how.Progress,
+		Trust:    how.Trust,
 	})
 	fetched.Downloaded = result.Downloaded
 	fetched.AtHand = result.AtHand
 	fetched.Names = result.Names
 	for _, failure := range result.Failures {
-		fetched.Failures = append(fetched.Failures, (&trace.Files{FS: files}).Finding(failure))
+		fetched.Failures = append(fetched.Failures, findingOf(files, failure))
 	}
 	return fetched, err
+}
+
+// checkWritable refuses a cache or a lock that a link leads out of the confinement.
+func (o Options) checkWritable(files disk.FS) error {
+	cache := o.cacheDir()
+	if cache == "" {
+		return errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
+	}
+	lock := cmp.Or(o.Lock, o.lockPath(files))
+	return errors.Join(files.Fence.Exempting(cache).Check(cache), files.Fence.Check(lock))
+}
+
+// outlastsFetching reports whether a finding is a load-error that no download would cure.
+func outlastsFetching(f finding.Finding) bool {
+	return f.Rule == finding.LoadError && f.SharedCause != problem.FetchCause
 }
 
 // Pinned gives the names of the sources in the lock, as Fetched has them. A broken lock has none.
@@ -95,8 +107,7 @@ func Pinned(options Options) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, lock := options.store(files)
-	pins, _ := remote.ReadLock(files, lock)
+	pins, _ := remote.ReadLock(files, options.lockPath(files))
 	for key := range pins {
 		names = append(names, key.Name())
 	}

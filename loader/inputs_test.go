@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/loader"
@@ -37,7 +38,7 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 			}
 			failed := slices.ContainsFunc(
 				result.Problems,
-				func(problem loader.Finding) bool { return problem.Severity == loader.Error },
+				func(problem finding.Finding) bool { return problem.Severity == finding.Error },
 			)
 			if failed || !slices.Equal(running, []string{"web=5"}) {
 				t.Errorf("got %q", describe(result))

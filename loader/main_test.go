@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -30,9 +31,10 @@ func TestMain(m *testing.M) {
 // enter writes the files of an archive into a new repository, and works there.
 // A line "@deployment NAME REPLICAS" stands for a Deployment, whose replicas
 // are on its fifth line, and "@chart NAME" for a Chart.yaml of three lines.
-func enter(t testing.TB, archive string) {
+func enter(t testing.TB, archive string) (dir string) {
 	t.Helper()
-	t.Chdir(t.TempDir())
+	dir = disk.FS{}.Real(t.TempDir())
+	t.Chdir(dir)
 	write(t, ".git/HEAD", "")
 	for _, file := range txtar.Parse([]byte(archive)).Files {
 		var text strings.Builder
@@ -41,6 +43,7 @@ func enter(t testing.TB, archive string) {
 		}
 		write(t, file.Name, text.String())
 	}
+	return dir
 }
 
 func expand(line string) string {

@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
-	"sigs.k8s.io/yaml"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/loader"
-	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/render"
+	"github.com/schedlint/schedlint/loader/internal/sources"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
@@ -35,47 +36,54 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	finder, _ := discover.NewFinder(files, nil, "")
-	found := finder.Find([]string{files.Base})
-	for _, dir := range found.Charts {
-		t.Run(files.Show(dir), func(t *testing.T) {
-			result := render.InProcess{}.Run(
-				render.Job{Files: files, Chart: &helm.Request{Chart: dir, KubeVersion: kube.Default}},
-			)
-			var texts []string
-			for _, template := range result.Chart.Templates {
-				texts = append(texts, template.Text)
-			}
-			served := strings.Join(helm.ServedAPIs(kube.Default), ",")
-			compare(
-				t,
-				result,
-				texts,
-				"helm",
-				"template",
-				dir,
-				"--kube-version",
-				kube.Default.String()+".0",
-				"--api-versions",
-				served,
-			)
-		})
+	l, err := sources.NewLoader(t.Context(), sources.Options{Table: sources.Table, Files: files})
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, dir := range found.Overlays {
-		t.Run(files.Show(dir), func(t *testing.T) {
-			result := render.InProcess{}.Run(render.Job{Files: files, Overlay: &kustomize.Request{Dir: dir}})
-			var texts []string
-			for _, object := range result.Overlay.Objects {
-				texts = append(texts, object.Text)
+	for _, item := range l.Finder.Find([]string{files.Base}).Built {
+		t.Run(files.Show(item.Path), func(t *testing.T) {
+			switch {
+			case helm.IsChart(files, item.Path):
+				compareChart(t, files, item.Path)
+			case kustomize.IsFileName(filepath.Base(item.Marker)):
+				compareOverlay(t, files, item.Path)
 			}
-			compare(t, result, texts, "kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", dir)
 		})
 	}
 }
 
-func compare(t *testing.T, result render.Result, texts []string, command ...string) {
+func compareChart(t *testing.T, files disk.FS, dir string) {
+	output, err := renderChart(files, helm.Request{Chart: dir, KubeVersion: kube.Default})
+	var texts []string
+	for _, template := range output.Templates {
+		texts = append(texts, template.Text)
+	}
+	version := kube.Default.String() + ".0"
+	served := strings.Join(helm.ServedAPIs(kube.Default), ",")
+	compare(t, texts, err, "helm", "template", dir, "--kube-version", version, "--api-versions", served)
+}
+
+func compareOverlay(t *testing.T, files disk.FS, dir string) {
+	inflate := func(request helm.Request) (helm.Output, error) { return renderChart(files, request) }
+	output, err := kustomize.Build(files, kustomize.Request{Dir: dir}, inflate)
+	var texts []string
+	for _, object := range output.Objects {
+		texts = append(texts, object.Text)
+	}
+	compare(t, texts, err, "kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", dir)
+}
+
+func renderChart(files disk.FS, request helm.Request) (helm.Output, error) {
+	result := render.InProcess{}.Run(render.Job{Files: files, Chart: &request})
 	if result.Problem != nil {
-		t.Skipf("it does not render: %s", result.Problem.Message)
+		return result.Chart, result.Problem
+	}
+	return result.Chart, nil
+}
+
+func compare(t *testing.T, texts []string, failure error, command ...string) {
+	if failure != nil {
+		t.Skipf("it does not render: %v", failure)
 	}
 	printed, err := exec.Command(command[0], command[1:]...).Output()
 	if err != nil {
@@ -86,14 +94,14 @@ func compare(t *testing.T, result render.Result, texts []string, command ...stri
 	}
 }
 
-func objectsOf(t *testing.T, text string) map[loader.Object]any {
-	objects := map[loader.Object]any{}
+func objectsOf(t *testing.T, text string) map[finding.Object]any {
+	objects := map[finding.Object]any{}
 	for _, object := range manifest.Read("", []byte(text), manifest.Options{Rendered: true}).Objects {
 		if !helm.IsApplied(object.Node()) {
 			continue // Test hooks often have random names.
 		}
 		var value any
-		if err := yaml.Unmarshal(tree.Emit(object.Node()), &value); err != nil {
+		if err := jsonyaml.Unmarshal(tree.Emit(object.Node()), &value); err != nil {
 			t.Fatal(err)
 		}
 		objects[object.Ref] = value

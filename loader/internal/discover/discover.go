@@ -1,205 +1,136 @@
-// Package discover finds the charts, overlays and plain manifests behind the
-// paths that a user names.
+// Package discover finds what there is to load behind the paths that a user names.
+//
+// It knows no format itself, and asks each Format of a table (format.go). walk.go lists folders,
+// leaving out what ignore.go says. graph.go follows what is built from what, so that a base or a
+// patch is not loaded by itself. named.go turns a named file into the items that it is a part of.
 package discover
 
 import (
-	"iter"
-	"path/filepath"
+	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/loader/internal/helm"
-	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
+// Options say what a Finder searches, and for what.
+type Options struct {
+	Files disk.FS
+	// Formats are asked in order.
+	Formats []Format
+	// Exclude holds globs, absolute or relative to the working folder.
+	Exclude []string
+	// Cache is the folder of downloads. It is never searched, as it may lie in the repository.
+	Cache string
+}
+
 // Finder searches one view of the disk. It is safe for concurrent use.
 type Finder struct {
+	// ctx cuts searches short. Whoever cancels it must not use their results.
+	ctx     context.Context
 	files   disk.FS
+	formats []Format
 	exclude []string
-	// cache is never searched, as it may lie in the repository.
 	cache   string
-	charts  sync.Map // By repository, a func() of its charts' outlines.
-	hidden  sync.Map // By repository and patterns, a func() of what Flux leaves out.
-	tracked sync.Map // By repository, a func() of the test for what git tracks.
-	nodes   sync.Map // By folder, a func() node.
-	surveys sync.Map // By repository, a func() of each path's users.
+
+	nodes Memo[string, node]
+	// The rest is kept by the top folder of a repository.
+	users         Memo[string, map[string][]string]
+	unfiltered    Memo[string, Listing]
+	trackedByGit  Memo[string, func(path string) bool]
+	ignoredByFlux Memo[fluxArtifact, Paths]
 }
 
 // NewFinder returns an error for a glob that is not valid.
-func NewFinder(files disk.FS, exclude []string, cache string) (*Finder, error) {
-	globs, err := cleanGlobs(exclude)
-	return &Finder{files: files, exclude: globs, cache: cache}, err
+func NewFinder(ctx context.Context, options Options) (*Finder, error) {
+	globs, err := cleanGlobs(options.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	return &Finder{ctx: ctx, files: options.Files, formats: options.Formats, exclude: globs, cache: options.Cache}, nil
 }
 
-// Found is what to load. Each list is sorted, and nothing in it is part of
-// anything else in it.
+// Listing is what lies in some folders.
+type Listing struct {
+	// Files are the items that are Loose, Unread those that are Unread, and Built the rest.
+	Files, Built, Unread []Item
+	Problems             []*problem.Problem
+}
+
+func (l *Listing) add(item Item) {
+	switch {
+	case item.Loose:
+		l.Files = append(l.Files, item)
+	case item.Unread:
+		l.Unread = append(l.Unread, item)
+	default:
+		l.Built = append(l.Built, item)
+	}
+}
+
+// Found is what to load. No item in it is built from another, unless the user named both.
+// Built is sorted by format and path, and the other items by path.
 type Found struct {
-	// Charts are folders and archives.
-	Charts   []string
-	Overlays []string
-	Files    []string
-	// Unused are the components that nothing includes, and Excluded the
-	// named paths that a glob matches.
-	Unused   []string
+	Listing
+	// Unused are the items that can only be included, and that nothing includes.
+	Unused []Item
+	// Excluded are the named paths that a glob matches.
 	Excluded []string
-	// Projects are the files with which other tools make manifests.
-	Projects []string
-	Problems []*problem.Problem
 }
 
 // Find searches folders. A file that is part of a chart or an overlay stands
-// for the units that are built from it.
+// for the items that are built from it.
 func (f *Finder) Find(paths []string) Found {
 	var found Found
-	var all Listing
-	asked := Paths{}
+	named := Paths{}
 	for _, path := range paths {
 		if f.Excluded(path) {
 			found.Excluded = append(found.Excluded, path)
 			continue
 		}
+		named[path] = true
 		listing := f.listNamed(path)
-		all.Charts = append(all.Charts, listing.Charts...)
-		all.Kustomizations = append(all.Kustomizations, listing.Kustomizations...)
-		all.Files = append(all.Files, listing.Files...)
-		found.Projects = sorted(append(found.Projects, listing.Projects...))
+		found.Files = append(found.Files, listing.Files...)
+		found.Built = append(found.Built, listing.Built...)
+		found.Unread = append(found.Unread, listing.Unread...)
 		found.Problems = append(found.Problems, listing.Problems...)
-		asked[path] = true
 	}
-	dirs := sorted(slices.Concat(all.Charts, all.Kustomizations))
-	claimed := Paths{}
-	for _, dir := range dirs {
-		claimed.Add(f.Inputs(dir))
-	}
-	found.Files = slices.DeleteFunc(sorted(all.Files), func(file string) bool { return claimed[file] })
-	roots, used := f.roots(dirs), Paths{}
-	for _, root := range roots {
-		used.Add(f.Inputs(root))
-	}
-	for _, dir := range dirs {
-		switch isChart := slices.Contains(all.Charts, dir); {
-		case isChart && (asked[dir] || slices.Contains(roots, dir)):
-			found.Charts = append(found.Charts, dir)
-		case slices.Contains(roots, dir):
-			found.Overlays = append(found.Overlays, dir)
-		case !used[dir] && f.node(dir).component:
-			found.Unused = append(found.Unused, dir)
-		}
-	}
+	built := sortedByPath(found.Built)
+	found.Files = f.Inputs(PathsOf(built)...).Drop(sortedByPath(found.Files))
+	found.Unread = sortedByPath(found.Unread)
+	found.Built, found.Unused = f.outermost(built, named)
+	slices.SortStableFunc(found.Built, func(a, b Item) int { return a.row - b.row })
 	return found
 }
 
-func sorted(paths []string) []string {
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func (f *Finder) listNamed(path string) Listing {
-	info, err := f.files.Stat(path)
-	if err != nil {
-		return Listing{
-			Problems: []*problem.Problem{
-				problem.At(path, 0, "cannot read %s: %v", f.files.Show(path), err).Fix("correct the path"),
-			},
+// outermost picks the items to load, and those that nothing uses and that cannot be loaded.
+func (f *Finder) outermost(items []Item, named Paths) (toLoad, unused []Item) {
+	roots := f.roots(PathsOf(items))
+	used := f.Inputs(roots...)
+	for _, item := range items {
+		isNamedAlone := item.TakesValues && named[item.Path]
+		switch {
+		case isNamedAlone || slices.Contains(roots, item.Path):
+			toLoad = append(toLoad, item)
+		case !used[item.Path] && f.Outline(item.Path).IncludedOnly:
+			unused = append(unused, item)
 		}
 	}
-	var listing Listing
-	switch chart, inChart := f.enclosingChart(path); {
-	case inChart:
-		f.addUsers(&listing, chart, chart)
-	case info.IsDir() && f.node(path).component:
-		f.addUsers(&listing, path, path)
-	case info.IsDir():
-		listing = f.List(path)
-	case strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz"):
-		listing.Charts = []string{path}
-	case f.isProject(path):
-		listing.Projects = []string{path}
-	default:
-		listing.Files = []string{path}
-	}
-	for owner := range f.kustomizationsAbove(path) {
-		inputs := f.Inputs(owner)
-		for _, file := range listing.Files {
-			if inputs[file] {
-				f.addUsers(&listing, file, owner)
-			}
-		}
-	}
-	return listing
+	return toLoad, unused
 }
 
-// addUsers adds the units that are built from a path, or else its owner.
-func (f *Finder) addUsers(listing *Listing, path, owner string) {
-	users := f.Users(path)
-	if len(users) == 0 {
-		users = []string{owner}
-	}
-	for _, user := range users {
-		if helm.IsChart(f.files, user) {
-			listing.Charts = append(listing.Charts, user)
-		} else {
-			listing.Kustomizations = append(listing.Kustomizations, user)
-		}
-	}
+// sortedByPath sorts in place, and keeps one item for each path.
+func sortedByPath(items []Item) []Item {
+	slices.SortFunc(items, func(a, b Item) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(items, func(a, b Item) bool { return a.Path == b.Path })
 }
 
-// above yields the folders above a path, to the top of its repository.
-func (f *Finder) above(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		top, _ := f.files.Repository(path)
-		for dir := range disk.Upward(path) {
-			if dir != path && !yield(dir) || dir == top {
-				return
-			}
-		}
+// PathsOf gives the path of each item.
+func PathsOf(items []Item) []string {
+	paths := make([]string, len(items))
+	for i, item := range items {
+		paths[i] = item.Path
 	}
-}
-
-func (f *Finder) kustomizationsAbove(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for dir := range f.above(path) {
-			if _, found := kustomize.Find(f.files, dir); found && !yield(dir) {
-				return
-			}
-		}
-	}
-}
-
-// HasKustomizationAbove reports whether a file lies in or below an overlay's folder.
-func (f *Finder) HasKustomizationAbove(path string) bool {
-	for range f.kustomizationsAbove(path) {
-		return true
-	}
-	return false
-}
-
-// enclosingChart finds the outermost chart that a path is a part of. A chart's
-// own folder is part of none, so that a subchart can be checked alone.
-func (f *Finder) enclosingChart(path string) (chart string, found bool) {
-	if helm.IsChart(f.files, path) {
-		return "", false
-	}
-	for dir := range f.above(path) {
-		if !helm.IsChart(f.files, dir) {
-			continue
-		}
-		first, _, _ := strings.Cut(disk.Relative(dir, path), "/")
-		if isChartPart(first) || !found && f.isSideFile(path) {
-			chart, found = dir, true
-		}
-	}
-	return chart, found
-}
-
-// isSideFile tells a chart's values or README from a manifest kept beside it.
-func (f *Finder) isSideFile(path string) bool {
-	data, err := f.files.Read(path)
-	text := "\n" + string(data)
-	isManifest := strings.Contains(text, "\nkind:") && strings.Contains(text, "\napiVersion:") && isManifestName(path)
-	return err == nil && !kustomize.IsFileName(filepath.Base(path)) &&
-		(!isManifest || strings.HasPrefix(filepath.Base(path), "values"))
+	return paths
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
 const repository = `
@@ -33,10 +35,40 @@ resources: [../base]
 -- db/values.yaml --
 `
 
+func newFinder(t *testing.T, files disk.FS, exclude ...string) *discover.Finder {
+	t.Helper()
+	l, err := sources.NewLoader(t.Context(), sources.Options{Table: sources.Table, Files: files, Exclude: exclude})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l.Finder
+}
+
+func describe(files disk.FS, found discover.Found) string {
+	var words []string
+	add := func(kind string, paths ...string) {
+		for _, path := range paths {
+			words = append(words, kind+" "+files.Show(path))
+		}
+	}
+	for _, item := range found.Built {
+		if item.TakesValues {
+			add("chart", item.Path)
+		} else {
+			add("overlay", item.Path)
+		}
+	}
+	add("file", discover.PathsOf(found.Files)...)
+	add("unused", discover.PathsOf(found.Unused)...)
+	add("excluded", found.Excluded...)
+	return strings.Join(words, ", ")
+}
+
 func TestFind(t *testing.T) {
 	files := fixture.Repository(t, repository)
+	const all = "chart shop, overlay dev, overlay prod, file plain/web.yaml, unused spare"
 	for name, test := range map[string]struct{ path, exclude, want string }{
-		"a folder gives its roots":           {".", "", "chart shop, overlay dev, overlay prod, file plain/web.yaml, unused spare"},
+		"a folder gives its roots":           {".", "", all},
 		"a glob leaves a folder out":         {".", "{dev,plain,spare}", "chart shop, overlay prod"},
 		"a base's file gives its overlays":   {"base/web.yaml", "", "overlay dev, overlay prod"},
 		"a template gives its chart":         {"shop/templates/web.yaml", "", "chart shop"},
@@ -45,41 +77,25 @@ func TestFind(t *testing.T) {
 		"an ignored folder can be named":     {"build", "", "file build/out.yaml"},
 		"an excluded path is said to be so":  {"plain", "plain", "excluded plain"},
 	} {
-		finder, err := discover.NewFinder(files, strings.Fields(test.exclude), "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		found := finder.Find([]string{files.Abs(test.path)})
-		var got []string
-		for i, paths := range [][]string{found.Charts, found.Overlays, found.Files, found.Unused, found.Excluded} {
-			for _, path := range paths {
-				got = append(got, []string{"chart ", "overlay ", "file ", "unused ", "excluded "}[i]+files.Show(path))
-			}
-		}
-		if diff := cmp.Diff(test.want, strings.Join(got, ", ")); diff != "" || len(found.Problems) > 0 {
+		found := newFinder(t, files, strings.Fields(test.exclude)...).Find([]string{files.Abs(test.path)})
+		if diff := cmp.Diff(test.want, describe(files, found)); diff != "" || len(found.Problems) > 0 {
 			t.Errorf("%s: %s %v", name, diff, found.Problems)
 		}
 	}
 }
 
-func TestACycleHasARootThatFailsAloud(t *testing.T) {
-	files := fixture.Repository(
-		t,
-		"-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]",
-	)
-	finder, _ := discover.NewFinder(files, nil, "")
-	if diff := cmp.Diff([]string{files.Abs("a")}, finder.Find([]string{files.Base}).Overlays); diff != "" {
-		t.Error(diff)
+func TestOneOverlayOfACycleIsLoaded(t *testing.T) {
+	const cycle = "-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]"
+	files := fixture.Repository(t, cycle)
+	if got := describe(files, newFinder(t, files).Find([]string{files.Base})); got != "overlay a" {
+		t.Errorf("got %s", got)
 	}
 }
 
 func TestAMissingPathIsAProblem(t *testing.T) {
 	files := fixture.Repository(t, "")
-	finder, _ := discover.NewFinder(files, nil, "")
-	if problems := finder.Find(
-		[]string{files.Abs("gone")},
-	).Problems; len(problems) != 1 ||
-		!strings.HasPrefix(problems[0].Message, "cannot read gone: ") {
+	problems := newFinder(t, files).Find([]string{files.Abs("gone")}).Problems
+	if len(problems) != 1 || !strings.HasPrefix(problems[0].Message, "cannot read gone: ") {
 		t.Errorf("got %v", problems)
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/loader/internal/helm"
-	"github.com/schedlint/schedlint/loader/internal/kustomize"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // Paths is a set of absolute paths.
@@ -17,112 +17,151 @@ type Paths map[string]bool
 // Add adds all of other.
 func (p Paths) Add(other Paths) { maps.Copy(p, other) }
 
-// node is a chart's or a kustomization's folder, with the paths that it names.
+// Drop removes the items at these paths from a list, in place.
+func (p Paths) Drop(items []Item) []Item {
+	return slices.DeleteFunc(items, func(item Item) bool { return p[item.Path] })
+}
+
+// node is a path in the graph of what is built from what.
 type node struct {
-	component bool
-	named     []string
-	chart     helm.Outline
+	isDir bool
+	// item has no Format if none recognizes the path.
+	item    Item
+	outline Outline
 }
 
 func (f *Finder) node(path string) node {
-	load, _ := f.nodes.LoadOrStore(path, sync.OnceValue(func() node {
-		if !f.files.IsDir(path) {
-			return node{}
-		}
-		var found node
-		if helm.IsChart(f.files, path) {
-			found.chart = helm.ReadOutline(f.files, path)
-			found.named = found.chart.Local
-		}
-		if file, ok := kustomize.Find(f.files, path); ok {
-			references := kustomize.ReadReferences(f.files, file)
-			found.component = references.Component
-			found.named = slices.Concat(found.named, references.Paths, []string{file})
-			if references.Unreadable {
-				found.named = append(found.named, f.filesIn(path)...)
+	return f.nodes.Get(path, func() node {
+		n := node{isDir: f.files.IsDir(path)}
+		// A folder can be both a chart and a kustomization, and is then built from what either names.
+		for item := range f.claims(Candidate{Path: path, IsDir: n.isDir}) {
+			outline := item.Format.Outline(f.files, item)
+			if n.item.Format == nil {
+				n.item = item
+				n.outline = outline
+				continue
 			}
+			n.outline.Local = slices.Concat(n.outline.Local, outline.Local)
+			n.outline.IncludedOnly = n.outline.IncludedOnly || outline.IncludedOnly
 		}
-		return found
-	}))
-	return load.(func() node)()
+		return n
+	})
 }
 
-func (f *Finder) filesIn(dir string) []string {
-	var files []string
-	entries, _ := f.files.ReadDir(dir)
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			files = append(files, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return files
+// ItemAt gives the item at a path, if a format recognizes it.
+func (f *Finder) ItemAt(path string) (Item, bool) {
+	item := f.node(path).item
+	return item, item.Format != nil
 }
 
-// Inputs gives a path with all that it includes, however indirectly: the
-// files, and the folders of kustomizations and charts.
-func (f *Finder) Inputs(path string) Paths {
+// Outline is empty for a path that no format recognizes.
+func (f *Finder) Outline(path string) Outline { return f.node(path).outline }
+
+// OwnsFolder reports whether a path is a folder whose files all belong to one item.
+func (f *Finder) OwnsFolder(path string) bool { return f.node(path).item.Owns != nil }
+
+// Inputs gives some paths with all the files and folders that they are built from, however indirectly.
+func (f *Finder) Inputs(paths ...string) Paths {
 	inputs := Paths{}
-	for queue := []string{path}; len(queue) > 0; queue = queue[1:] {
-		if !inputs[queue[0]] {
-			inputs[queue[0]] = true
-			queue = append(queue, f.node(queue[0]).named...)
+	for queue := slices.Clone(paths); len(queue) > 0; queue = queue[1:] {
+		if path := queue[0]; !inputs[path] {
+			inputs[path] = true
+			queue = append(queue, f.Outline(path).Local...)
 		}
 	}
 	return inputs
 }
 
-// roots picks the folders that no other includes. Those that include each other
-// in a cycle have no such root, so the first of them is picked, to fail aloud.
-func (f *Finder) roots(dirs []string) []string {
-	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return f.node(dir).component })
+// Footprint is the part of the disk that something is made from. It maps a file to false, and to
+// true a folder in which every file counts, including one that is added later.
+type Footprint map[string]bool
+
+// Footprint gives that of the items at some paths.
+func (f *Finder) Footprint(paths ...string) Footprint {
+	footprint := Footprint{}
+	for input := range f.Inputs(paths...) {
+		// Any other folder counts only through the files that it names.
+		if isWhole := f.OwnsFolder(input); isWhole || !f.node(input).isDir {
+			footprint[input] = isWhole
+		}
+	}
+	return footprint
+}
+
+// IsTouchedBy reports whether an edit lies within the footprint.
+func (f Footprint) IsTouchedBy(edits disk.Edits) bool {
+	for path, isWhole := range f {
+		if edits.Touch(path, isWhole) {
+			return true
+		}
+	}
+	return false
+}
+
+// Mentions reports whether one of some texts occurs in a file that a path is built from.
+func (f *Finder) Mentions(path string, texts ...string) bool {
+	var files []string
+	for input := range f.Inputs(path) {
+		files = append(files, input)
+		if glob := f.Outline(input).Contents; glob != "" {
+			files = append(files, f.files.Glob(input, glob)...)
+		}
+	}
+	return slices.ContainsFunc(files, func(file string) bool {
+		data, _ := f.files.Read(file) // Whoever needs it reports that it cannot be read.
+		content := source.Text(data)
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(content, text) })
+	})
+}
+
+// roots picks the paths that no other includes. Paths that include each other in a cycle have no
+// such root. The first of them is picked, so that loading it reports the cycle.
+func (f *Finder) roots(paths []string) []string {
+	paths = lists.Filter(paths, func(path string) bool { return !f.Outline(path).IncludedOnly })
 	included := Paths{}
-	for _, dir := range dirs {
-		inputs := f.Inputs(dir)
-		delete(inputs, dir)
+	for _, path := range paths {
+		inputs := f.Inputs(path)
+		delete(inputs, path)
 		included.Add(inputs)
 	}
-	var roots []string
-	covered := Paths{}
-	for _, inCycle := range []bool{false, true} {
-		for _, dir := range dirs {
-			if !included[dir] && !inCycle || inCycle && !covered[dir] && f.includesItself(dir) {
-				roots = append(roots, dir)
-				covered.Add(f.Inputs(dir))
-			}
+	roots := lists.Filter(paths, func(path string) bool { return !included[path] })
+	covered := f.Inputs(roots...)
+	for _, path := range paths {
+		if !covered[path] && f.includesItself(path) {
+			roots = append(roots, path)
+			covered.Add(f.Inputs(path))
 		}
 	}
 	return roots
 }
 
-func (f *Finder) includesItself(dir string) bool {
-	return slices.ContainsFunc(f.node(dir).named, func(named string) bool { return f.Inputs(named)[dir] })
-}
+func (f *Finder) includesItself(path string) bool { return f.Inputs(f.Outline(path).Local...)[path] }
 
-// scope is how far up a search for what includes a path goes: its repository,
-// else the working folder if that holds it and is not the whole disk.
-func (f *Finder) scope(path string) (string, bool) {
+// Scope is how far up to search for what includes a path. That is its repository, or else the
+// working folder, if that holds the path and is not the whole disk.
+func (f *Finder) Scope(path string) (top string, found bool) {
 	if top, found := f.files.Repository(path); found {
 		return top, true
 	}
-	return f.files.Base, disk.Within(path, f.files.Base) && filepath.Dir(f.files.Base) != f.files.Base
+	working := f.files.Base
+	isWholeDisk := filepath.Dir(working) == working
+	return working, disk.Within(path, working) && !isWholeDisk
 }
 
-// Users gives the charts and overlays within scope that are built from a path.
-// It gives none for a path that has no scope.
+// Users gives the outermost items within a path's Scope that are built from it.
 func (f *Finder) Users(path string) []string {
-	top, found := f.scope(path)
+	top, found := f.Scope(path)
 	if !found {
 		return nil
 	}
-	survey, _ := f.surveys.LoadOrStore(top, sync.OnceValue(func() map[string][]string {
-		listing := f.List(top)
+	byInput := f.users.Get(top, func() map[string][]string {
 		users := map[string][]string{}
-		for _, root := range f.roots(slices.Concat(listing.Charts, listing.Kustomizations)) {
+		for _, root := range f.roots(PathsOf(f.List(top).Built)) {
 			for input := range f.Inputs(root) {
 				users[input] = append(users[input], root)
 			}
 		}
 		return users
-	}))
-	return survey.(func() map[string][]string)()[path]
+	})
+	return byInput[path]
 }

@@ -2,12 +2,10 @@ package discover
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -16,23 +14,27 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-const ignoreFile = ".gitignore"
+const (
+	gitIgnoreFile  = ".gitignore"
+	fluxIgnoreFile = ".sourceignore"
+)
 
-// ignores are the patterns of the .gitignore files that govern a folder.
+// ignores are the patterns, in the syntax of .gitignore, that apply to a folder.
 type ignores []gitignore.Pattern
 
-// ignoresAbove reads those from the top of the repository down to root's
-// parent. A root that they ignore was asked for all the same, so none apply.
+// ignoresAbove reads the patterns from the top of the repository down to the parent of root. If
+// they ignore root itself, none apply, because the user asked for it all the same.
 func ignoresAbove(files disk.FS, root string) ignores {
 	top, found := files.Repository(root)
 	if !found {
 		return nil
 	}
-	// Only patterns are taken from .git, so no fence applies.
-	patterns := ignores{}.with(disk.FS{}, top, filepath.Join(top, ".git", "info", "exclude"))
+	// The confinement closes .git, but only patterns are taken from there.
+	unconfined := disk.FS{}
+	patterns := ignores{}.withFile(unconfined, top, filepath.Join(top, ".git", "info", "exclude"))
 	for _, dir := range slices.Backward(slices.Collect(disk.Upward(root))) {
 		if dir != root && disk.Within(dir, top) {
-			patterns = patterns.with(files, dir, filepath.Join(dir, ignoreFile))
+			patterns = patterns.withFile(files, dir, filepath.Join(dir, gitIgnoreFile))
 		}
 	}
 	if patterns.match(root, true) {
@@ -41,12 +43,13 @@ func ignoresAbove(files disk.FS, root string) ignores {
 	return patterns
 }
 
-func (i ignores) with(files disk.FS, dir, file string) ignores {
+// withFile adds the patterns of a file, which start at dir.
+func (i ignores) withFile(files disk.FS, dir, file string) ignores {
 	data, _ := files.Read(file) // Git, too, passes over one that it cannot read.
-	return i.and(dir, source.Text(data))
+	return i.withLines(dir, source.Text(data))
 }
 
-func (i ignores) and(dir, lines string) ignores {
+func (i ignores) withLines(dir, lines string) ignores {
 	i = slices.Clip(i)
 	for line := range strings.SplitSeq(lines, "\n") {
 		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
@@ -60,59 +63,64 @@ func (i ignores) match(path string, isDir bool) bool {
 	return len(i) > 0 && gitignore.NewMatcher(i).Match(segments(path), isDir)
 }
 
-// isTracked reports whether git tracks a file, or something in a folder. What a base has, git tracked.
+func segments(path string) []string {
+	return strings.FieldsFunc(filepath.ToSlash(path), func(character rune) bool { return character == '/' })
+}
+
+// isTracked reports whether git tracks a file, or something in a folder.
 func (f *Finder) isTracked(path string) bool {
-	if _, ofBase := f.files.Replace[path]; ofBase || f.files.Folders[path] != nil {
+	// The edits that make a base come from a commit, so git tracked their files.
+	if _, isEdited := f.files.Replace[path]; isEdited || f.files.Folders[path] != nil {
 		return true
 	}
 	top, found := f.files.Repository(filepath.Dir(path))
 	if !found {
 		return false
 	}
-	load, _ := f.tracked.LoadOrStore(top, sync.OnceValue(func() func(string) bool { return disk.Tracked(top) }))
-	return load.(func() func(string) bool)()(path)
+	tracked := f.trackedByGit.Get(top, func() func(string) bool { return disk.Tracked(top) })
+	return tracked(path)
 }
 
-// LeftOutByFlux gives what the artifact of a repository lacks, by its .sourceignore
-// files and the patterns of its source.
+// fluxArtifact is a repository as one of Flux's source objects packs it.
+type fluxArtifact struct{ top, patterns string }
+
+// LeftOutByFlux gives what Flux leaves out of the artifact of a repository, by its .sourceignore
+// files and by the patterns of the source object.
 func (f *Finder) LeftOutByFlux(top, patterns string) Paths {
-	load, _ := f.hidden.LoadOrStore([2]string{top, patterns}, sync.OnceValue(func() Paths {
-		left := Paths{}
-		hidden, _ := f.leftOut(top, nil, ignores{}.and(top, patterns))
-		for _, path := range hidden {
-			left[path] = true
+	return f.ignoredByFlux.Get(fluxArtifact{top, patterns}, func() Paths {
+		paths, _ := f.leftOutBelow(top, nil, ignores{}.withLines(top, patterns))
+		leftOut := Paths{}
+		for _, path := range paths {
+			leftOut[path] = true
 		}
-		return left
-	}))
-	return load.(func() Paths)()
+		return leftOut
+	})
 }
 
-// leftOut judges each file, as one in an ignored folder can be taken in again.
-func (f *Finder) leftOut(dir string, ofFiles, ofSource ignores) (paths []string, all bool) {
-	const name = ".sourceignore"
+// leftOutBelow also reports whether all that is in the folder is left out. It judges each file by
+// itself, because a pattern can take in again a file of an ignored folder.
+func (f *Finder) leftOutBelow(dir string, ofFiles, ofSource ignores) (paths []string, all bool) {
 	entries, _ := f.files.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
-		ofFiles = ofFiles.with(f.files, dir, filepath.Join(dir, name))
+	if hasEntry(entries, fluxIgnoreFile) {
+		ofFiles = ofFiles.withFile(f.files, dir, filepath.Join(dir, fluxIgnoreFile))
 	}
-	all, patterns := len(entries) > 0, slices.Concat(ofFiles, ofSource)
+	patterns := slices.Concat(ofFiles, ofSource)
+	all = len(entries) > 0
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		below := []string(nil)
-		gone := !entry.IsDir() && patterns.match(path, false)
-		if entry.IsDir() && !isToolFolder(entry.Name()) && path != f.cache {
-			below, gone = f.leftOut(path, ofFiles, ofSource)
+		var below []string
+		isLeftOut := !entry.IsDir() && patterns.match(path, false)
+		if entry.IsDir() && f.isSearchable(entry.Name(), path) {
+			below, isLeftOut = f.leftOutBelow(path, ofFiles, ofSource)
 		}
-		all = all && gone
-		if gone {
-			below = []string{path}
+		if isLeftOut {
+			paths = append(paths, path)
+		} else {
+			paths = append(paths, below...)
+			all = false
 		}
-		paths = append(paths, below...)
 	}
 	return paths, all
-}
-
-func segments(path string) []string {
-	return strings.FieldsFunc(filepath.ToSlash(path), func(character rune) bool { return character == '/' })
 }
 
 func cleanGlobs(globs []string) ([]string, error) {
@@ -126,21 +134,26 @@ func cleanGlobs(globs []string) ([]string, error) {
 	return cleaned, nil
 }
 
-// Excluded reports whether a glob matches a path or a folder above it.
-func (f *Finder) Excluded(path string) bool {
+// Excluded reports whether the user has excluded a path, or a folder above it.
+func (f *Finder) Excluded(path string) bool { return f.matchesAtOrAbove(f.exclude, path) }
+
+func (f *Finder) matchesAtOrAbove(globs []string, path string) bool {
+	if len(globs) == 0 {
+		return false
+	}
 	for above := range disk.Upward(path) {
-		if len(f.exclude) == 0 || above == f.files.Base {
+		if above == f.files.Base {
 			break
 		}
-		if f.matches(above) {
+		if f.matches(globs, above) {
 			return true
 		}
 	}
 	return false
 }
 
-func (f *Finder) matches(path string) bool {
-	return slices.ContainsFunc(f.exclude, func(glob string) bool {
+func (f *Finder) matches(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
 		if filepath.IsAbs(filepath.FromSlash(glob)) {
 			return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path))
 		}

@@ -1,168 +1,136 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/loader/internal/helm"
-	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
-// Listing is what lies in some folders, before it is known what includes what.
-type Listing struct {
-	Charts []string
-	// Kustomizations are folders.
-	Kustomizations []string
-	Files          []string
-	Projects       []string
-	Problems       []*problem.Problem
+// toolFolders hold a tool's state or downloads. Other hidden folders are searched, because teams
+// keep manifests in .k8s and .helm.
+var toolFolders = []string{
+	".git", ".hg", ".svn", ".jj", ".terraform", ".terragrunt-cache",
+	".venv", ".tox", ".cache", ".direnv", "node_modules",
 }
 
-// isToolFolder reports whether a folder holds a tool's state or downloads.
-// Other hidden folders are searched: teams keep manifests in .k8s and .helm.
-func isToolFolder(name string) bool {
-	return slices.Contains(
-		[]string{
-			".git",
-			".hg",
-			".svn",
-			".jj",
-			".terraform",
-			".terragrunt-cache",
-			".venv",
-			".tox",
-			".cache",
-			".direnv",
-			"node_modules",
-		},
-		name,
-	)
+// List searches a folder, but for what is excluded or ignored by git. It does not ask what is built
+// from what. As in git, no pattern ignores a file that is tracked.
+func (f *Finder) List(root string) Listing { return f.list(root, f.exclude) }
+
+// ListUnfiltered is List for a search that also wants what the user has excluded from the check.
+// The caller must not change the result.
+func (f *Finder) ListUnfiltered(root string) Listing {
+	return f.unfiltered.Get(root, func() Listing { return f.list(root, nil) })
 }
 
-// isChartPart reports whether a chart's subfolder holds only the chart's own files.
-func isChartPart(name string) bool {
-	return slices.Contains([]string{"templates", "charts", "crds", "files", "ci", "tests"}, name)
+func (f *Finder) list(root string, exclude []string) Listing {
+	w := walker{finder: f, root: root, exclude: exclude, visited: Paths{}}
+	w.walk(root, ignoresAbove(f.files, root), false)
+	return w.listing
 }
 
-func isManifestName(name string) bool {
-	extension := strings.ToLower(filepath.Ext(name))
-	return extension == ".yaml" || extension == ".yml" || extension == ".json"
-}
-
-// JsonnetProject is the file at the top of one.
-const JsonnetProject = "jsonnetfile.json"
-
-var helmfileReleases = regexp.MustCompile(`(?m)^(releases|helmfiles):`)
-
-// isProject reports whether a file is that of a Jsonnet project, or a helmfile.
-func (f *Finder) isProject(path string) bool {
-	name := filepath.Base(path)
-	dir := filepath.Dir(path)
-	if name == JsonnetProject {
-		return !strings.Contains(filepath.ToSlash(dir), "/vendor/")
-	}
-	if !isManifestName(strings.TrimSuffix(name, ".gotmpl")) ||
-		!strings.Contains(filepath.Base(dir)+"/"+name, "helmfile") {
-		return false
-	}
-	data, _ := f.files.Read(path) // It is then reported as any other file.
-	return helmfileReleases.MatchString(source.Text(data))
-}
-
+// walker is one search of a folder.
 type walker struct {
-	*Finder
+	finder  *Finder
 	root    string
-	visited map[string]bool
-	listing *Listing
+	exclude []string
+	visited Paths
+	listing Listing
 }
 
-// List searches a folder, but for what is excluded or ignored by git.
-// As in git, no pattern ignores a file that is tracked.
-func (f *Finder) List(root string) Listing {
-	var listing Listing
-	walker{f, root, map[string]bool{}, &listing}.walk(root, ignoresAbove(f.files, root), false)
-	return listing
-}
-
-func (w walker) walk(dir string, ignored ignores, inChart bool) {
-	if w.visited[dir] {
+// walk lists a folder. If isOwned is set, the folder lies in an item that owns its files.
+func (w *walker) walk(dir string, ignored ignores, isOwned bool) {
+	if w.visited[dir] || w.finder.ctx.Err() != nil {
 		return
 	}
 	w.visited[dir] = true
-	entries, err := w.files.ReadDir(dir)
+	entries, err := w.finder.files.ReadDir(dir)
 	if err != nil {
 		w.listing.Problems = append(w.listing.Problems, problem.At(dir, 0, "cannot list this folder: %v", err))
 		return
 	}
-	has := func(is func(string) bool) bool {
-		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return is(entry.Name()) })
+	if hasEntry(entries, gitIgnoreFile) {
+		ignored = ignored.withFile(w.finder.files, dir, filepath.Join(dir, gitIgnoreFile))
 	}
-	if has(func(name string) bool { return name == ignoreFile }) {
-		ignored = ignored.with(w.files, dir, filepath.Join(dir, ignoreFile))
+	item, recognized := w.finder.recognize(Candidate{Path: dir, IsDir: true, entries: entries, isListed: true})
+	if recognized && !w.finder.matchesAtOrAbove(w.exclude, cmp.Or(item.Marker, dir)) {
+		w.listing.add(item)
 	}
-	isChart := has(func(name string) bool { return name == helm.ChartFile }) && helm.IsChart(w.files, dir)
-	own := ""
-	if isChart {
-		w.addUnit(&w.listing.Charts, dir, filepath.Join(dir, helm.ChartFile))
-	} else if has(kustomize.IsFileName) {
-		own, _ = kustomize.Find(w.files, dir)
-		w.addUnit(&w.listing.Kustomizations, dir, own)
+	var ownSubfolders []string
+	if item.Owns != nil {
+		isOwned = true
+		ownSubfolders = item.Owns.Subfolders
 	}
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); path != own && (!isChart || !isChartPart(entry.Name())) {
-			w.visit(path, entry, ignored, inChart || isChart)
+		path := filepath.Join(dir, entry.Name())
+		if path != item.Marker && !slices.Contains(ownSubfolders, entry.Name()) {
+			w.visit(path, entry, ignored, isOwned)
 		}
-	}
-}
-
-func (w walker) addUnit(list *[]string, dir, file string) {
-	if file != "" && !w.Excluded(file) {
-		*list = append(*list, dir)
 	}
 }
 
 // visit passes over pipes, devices and links that lead nowhere.
-func (w walker) visit(path string, entry fs.DirEntry, ignored ignores, inChart bool) {
+func (w *walker) visit(path string, entry fs.DirEntry, ignored ignores, isOwned bool) {
+	files := w.finder.files
 	target := path
 	isDir := entry.IsDir()
 	isFile := entry.Type().IsRegular()
 	if entry.Type()&fs.ModeSymlink != 0 {
-		target = w.files.Real(path)
-		isDir, isFile = w.files.IsDir(target), w.files.IsFile(target)
-		if isDir && (disk.Within(w.root, target) || disk.Within(target, w.root)) {
-			return // It leads back up, or to a folder that has its own turn.
+		target = files.Real(path)
+		isDir = files.IsDir(target)
+		isFile = files.IsFile(target)
+		leadsUp := disk.Within(w.root, target)
+		isSearchedAnyway := disk.Within(target, w.root)
+		if isDir && (leadsUp || isSearchedAnyway) {
+			return
 		}
 	}
-	isProject := isFile && w.isProject(path)
-	wanted := isDir && !isToolFolder(entry.Name()) && target != w.cache ||
-		isFile && !inChart && isManifestName(entry.Name()) ||
-		isProject
 	switch {
-	case !wanted || w.matches(path) || ignored.match(path, isDir) && !w.isTracked(path):
-	case target != path && w.files.Fence.Check(target) != nil:
-		w.listing.Problems = append(
-			w.listing.Problems,
-			problem.At(
-				path,
-				0,
-				"cannot follow this link: %v",
-				errors.Unwrap(w.files.Fence.Check(target)),
-			).Fix(
-				"remove the link, or exclude it",
-			),
-		)
-	case isProject:
-		w.listing.Projects = append(w.listing.Projects, target)
-	case isDir:
-		w.walk(target, ignored, inChart)
-	default:
-		w.listing.Files = append(w.listing.Files, target)
+	case isDir && w.finder.isSearchable(entry.Name(), target):
+		if !w.isLeftOut(path, true, ignored) && w.mayFollow(path, target) {
+			w.walk(target, ignored, isOwned)
+		}
+	case isFile:
+		item, recognized := w.finder.recognize(Candidate{Path: path})
+		if !recognized || item.Loose && isOwned {
+			return
+		}
+		if !w.isLeftOut(path, false, ignored) && w.mayFollow(path, target) {
+			item.Path = target
+			w.listing.add(item)
+		}
 	}
+}
+
+func (f *Finder) isSearchable(name, dir string) bool {
+	return !slices.Contains(toolFolders, name) && dir != f.cache
+}
+
+func (w *walker) isLeftOut(path string, isDir bool, ignored ignores) bool {
+	if w.finder.matches(w.exclude, path) {
+		return true
+	}
+	return ignored.match(path, isDir) && !w.finder.isTracked(path)
+}
+
+// mayFollow records a problem for a link that leads out of the confinement.
+func (w *walker) mayFollow(path, target string) bool {
+	if target == path {
+		return true
+	}
+	err := w.finder.files.Fence.Check(target)
+	if err != nil {
+		failure := problem.At(path, 0, "cannot follow this link: %v", errors.Unwrap(err))
+		w.listing.Problems = append(w.listing.Problems, failure.Fix("remove the link, or exclude it"))
+	}
+	return err == nil
+}
+
+func hasEntry(entries []fs.DirEntry, name string) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 }

@@ -11,176 +11,162 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-func (r *resolver) argoChart(field source.Field, from Source, all []source.Field) *Chart {
-	settings := field.Key("helm")
-	r.checkKeys(
-		settings,
-		"releaseName",
-		"namespace",
-		"valueFiles",
-		"values",
-		"valuesObject",
-		"parameters",
-		"fileParameters",
-		"ignoreMissingValueFiles",
-		"skipSchemaValidation",
-		"kubeVersion",
-		"apiVersions",
-		"passCredentials",
-		"version",
-		"skipCrds",
-		"skipTests",
-	)
-	chart := &Chart{
-		ReleaseName: cmp.Or(
-			r.text(settings.Key("releaseName")),
-			r.object.Ref.Name,
-		),
-		Namespace:  r.text(settings.Key("namespace")),
-		SkipSchema: r.isOn(settings.Key("skipSchemaValidation")),
-	}
-	for _, item := range r.items(settings.Key("valueFiles")) {
-		name := r.withBuildVariables(field, r.text(item))
-		chart.Values = append(
-			chart.Values,
-			r.argoValueFiles(item, name, from, all, r.isOn(settings.Key("ignoreMissingValueFiles")))...)
-	}
-	inline := r.inlineValues(settings.Key("valuesObject"))
-	if inline == nil {
-		inline = r.inlineValues(settings.Key("values"))
-	}
-	if text := r.text(settings.Key("values")); inline == nil && text != "" {
-		inline = []Values{r.ownValues(helm.Values{YAML: []byte(text), InString: true}, settings.Key("values"))}
-	}
-	chart.Values = append(chart.Values, inline...)
-	for _, item := range r.items(settings.Key("parameters")) {
-		value := r.withBuildVariables(field, r.text(item.Key("value")))
-		if !strings.HasPrefix(value, "{") {
-			value = strings.ReplaceAll(strings.ReplaceAll(value, `\,`, ","), ",", `\,`)
-		}
-		chart.Values = append(
-			chart.Values,
-			r.ownValues(
-				helm.Values{Set: r.text(item.Key("name")) + "=" + value, AsString: r.isOn(item.Key("forceString"))},
-				item.Key("value"),
-			),
-		)
-	}
-	for _, item := range r.items(settings.Key("fileParameters")) {
-		for _, file := range r.argoValueFiles(item.Key("path"), r.text(item.Key("path")), from, all, false) {
-			chart.Values = append(
-				chart.Values,
-				r.ownValues(
-					helm.Values{Set: r.text(item.Key("name")) + "=" + string(file.YAML), Literal: true},
-					item.Key("path"),
-				),
-			)
-		}
-	}
-	return chart
+// helmKeys are the keys of a source's helm section that are followed, or have no bearing on scheduling.
+var helmKeys = []string{
+	"releaseName", "namespace", "valueFiles", "values", "valuesObject", "parameters", "fileParameters",
+	"ignoreMissingValueFiles", "skipSchemaValidation", "kubeVersion", "apiVersions",
+	"passCredentials", "version", "skipCrds", "skipTests",
 }
 
-// argoValueFiles reads the files behind a name, which may be a glob or a URL, and
-// starts at the chart, at the top, or at the source named by $ref.
-func (r *resolver) argoValueFiles(
-	field source.Field,
-	name string,
-	from Source,
-	all []source.Field,
-	optional bool,
-) (layers []Values) {
-	dir, inside := from.Path, name
-	switch first, rest, _ := strings.Cut(name, "/"); {
-	case strings.Contains(name, "://"):
-		return r.remoteValues(field, name)
+// argoChart reads the helm section of the source at field. The layers are in Argo CD's order of precedence.
+func (r *resolver) argoChart(field source.Field, from Source) *Chart {
+	settings := field.Key("helm")
+	r.checkKeys(settings, helmKeys...)
+	var layers []Values
+	optional := r.isOn(settings.Key("ignoreMissingValueFiles"))
+	for _, item := range r.items(settings.Key("valueFiles")) {
+		file := valuesFile{field: item, name: r.withBuildVariables(field, r.text(item)), optional: optional}
+		layers = append(layers, r.argoValueFiles(file, from)...)
+	}
+	layers = append(layers, r.argoInlineValues(settings)...)
+	for _, item := range r.items(settings.Key("parameters")) {
+		value := escapeCommas(r.withBuildVariables(field, r.text(item.Key("value"))))
+		set := helm.Values{Set: r.text(item.Key("name")) + "=" + value, AsString: r.isOn(item.Key("forceString"))}
+		layers = append(layers, r.ownValues(set, item.Key("value")))
+	}
+	for _, item := range r.items(settings.Key("fileParameters")) {
+		file := valuesFile{field: item.Key("path"), name: r.text(item.Key("path"))}
+		for _, contents := range r.argoValueFiles(file, from) {
+			set := helm.Values{Set: r.text(item.Key("name")) + "=" + string(contents.YAML), Literal: true}
+			layers = append(layers, r.ownValues(set, file.field))
+		}
+	}
+	return &Chart{
+		ReleaseName: cmp.Or(r.text(settings.Key("releaseName")), r.object.Ref.Name),
+		Namespace:   r.text(settings.Key("namespace")),
+		Values:      layers,
+		SkipSchema:  r.isOn(settings.Key("skipSchemaValidation")),
+	}
+}
+
+// argoInlineValues takes valuesObject or, without that, values.
+func (r *resolver) argoInlineValues(settings source.Field) []Values {
+	for _, key := range []string{"valuesObject", "values"} {
+		if layers := r.inlineValues(settings.Key(key)); layers != nil {
+			return layers
+		}
+	}
+	text := r.text(settings.Key("values"))
+	if text == "" {
+		return nil
+	}
+	return []Values{r.ownValues(helm.Values{YAML: []byte(text), InString: true}, settings.Key("values"))}
+}
+
+// escapeCommas keeps --set from splitting a value, unless that is a list such as {a,b}.
+func escapeCommas(value string) string {
+	if strings.HasPrefix(value, "{") {
+		return value
+	}
+	unescaped := strings.ReplaceAll(value, `\,`, ",")
+	return strings.ReplaceAll(unescaped, ",", `\,`)
+}
+
+// argoValueFiles reads the files behind a name. That may be a URL, or a path or a glob which starts
+// at the chart, at the top of the repository, or at the source that $ref names.
+func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values) {
+	first, rest, _ := strings.Cut(file.name, "/")
+	dir := from.Path
+	relative := file.name
+	switch {
+	case strings.Contains(file.name, "://"):
+		return r.remoteValues(file)
 	case strings.HasPrefix(first, "$"):
 		var ok bool
-		from, ok = r.referenced(field, first[1:], rest, all, optional)
+		from, ok = r.sourceWithRef(file, first[1:], rest)
 		if !ok {
 			return nil
 		}
-		dir, inside = from.Root, rest
+		dir = from.Root
+		relative = rest
 	case from.Remote.Kind == remote.Chart:
-		return r.packagedValues(field, name, from.Path, optional)
+		return r.packagedValues(file, from.Path)
 	case first == "":
-		dir, inside = from.Root, rest
+		dir = from.Root
+		relative = rest
 	}
-	files := []string{r.Files.Join(dir, inside)}
-	if strings.ContainsAny(inside, "*?[") && disk.Within(files[0], from.Root) {
-		files = r.Files.Glob(from.Root, disk.Relative(from.Root, files[0]))
+	path := r.Files.Join(dir, relative)
+	if !isGlob(relative) || !disk.Within(path, from.Root) {
+		return r.readValues(file, from.Root, path)
 	}
-	for _, file := range files {
-		layers = append(layers, r.valuesFile(field, name, from.Root, file, optional)...)
+	for _, match := range r.Files.Glob(from.Root, disk.Relative(from.Root, path)) {
+		layers = append(layers, r.readValues(file, from.Root, match)...)
 	}
 	return layers
 }
 
-// referenced finds the top of the source that has a ref. A file in it is evidence
-// of which repository that is.
-func (r *resolver) referenced(field source.Field, ref, file string, all []source.Field, optional bool) (Source, bool) {
-	evidence, _, _ := strings.Cut(file, "/")
-	if optional && evidence == file || strings.ContainsAny(evidence, "*?[") {
+// sourceWithRef finds the top of the source that has a ref. The first step of the path within it
+// is the evidence of which repository that is, unless that step need not exist.
+func (r *resolver) sourceWithRef(file valuesFile, ref, relative string) (Source, bool) {
+	evidence, _, _ := strings.Cut(relative, "/")
+	mayBeMissing := file.optional && evidence == relative
+	if mayBeMissing || isGlob(evidence) {
 		evidence = "."
 	}
-	for _, other := range all {
+	for _, other := range r.argoSourceFields() {
 		if r.text(other.Key("ref")) != ref {
 			continue
 		}
-		found, ok := r.inRepository(field, r.argoRepository(other), evidence, true)
+		found, ok := r.inRepository(file.field, r.argoRepository(other), evidence, true)
 		if !ok {
 			r.without("its values from $%s", source.Clip(ref))
 		}
 		return found, ok
 	}
-	r.fault(
-		field,
-		"give one of its sources that ref",
-		"takes values from $%s, and no source has that ref",
-		source.Clip(ref),
-	)
+	const message = "takes values from $%s, and no source has that ref"
+	r.fault(file.field, "give one of its sources that ref", message, source.Clip(ref))
 	return Source{}, false
 }
 
-func (r *resolver) remoteValues(field source.Field, address string) []Values {
-	file := remote.Source{Kind: remote.File, URL: address}
-	if strings.HasPrefix(address, "http") {
-		if found, ok := r.borrow(file); ok {
-			data, _ := r.Files.Read(found.Path) // It has just been found.
-			return []Values{r.ownValues(helm.Values{YAML: data, InString: true}, field)}
+func (r *resolver) remoteValues(file valuesFile) []Values {
+	wanted := remote.Source{Kind: remote.File, URL: file.name}
+	if strings.HasPrefix(wanted.URL, "http") {
+		if found, ok := r.localCopy(wanted); ok {
+			data, _ := r.readFile(found.Path) // It has just been found.
+			return []Values{r.ownValues(helm.Values{YAML: data, InString: true}, file.field)}
 		}
 	}
-	r.without("its values from %s", source.Clip(file.Address()))
+	r.without("its values from %s", source.Clip(wanted.Address()))
 	return nil
 }
 
+// buildVariable matches $NAME, ${NAME} and the escape $$.
 var buildVariable = regexp.MustCompile(`\$(\$|\w+|\{[^{}]*\})`)
 
-// withBuildVariables fills in $NAME and ${NAME}. The commit is not known, so one is made up.
+// madeUpCommit stands in for the revision, which is not known.
+const madeUpCommit = "c0ffee0000000000000000000000000000000000"
+
+// withBuildVariables fills in the variables of Argo CD's build environment, for the source at field.
+// As there, an unknown variable is empty.
 func (r *resolver) withBuildVariables(field source.Field, text string) string {
-	if ref, rest, found := strings.Cut(
-		text,
-		"/",
-	); found && strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_") &&
-		r.get(spec("sources")) != nil {
-		return ref + "/" + r.withBuildVariables(field, rest)
+	first, rest, hasSlash := strings.Cut(text, "/")
+	looksLikeRef := hasSlash && strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_")
+	if looksLikeRef && r.get(spec("sources")) != nil {
+		return first + "/" + r.withBuildVariables(field, rest)
 	}
-	const commit = "c0ffee0000000000000000000000000000000000"
 	variables := map[string]string{
-		"NAME":                   r.object.Ref.Name,
-		"NAMESPACE":              r.text(spec("destination", "namespace")),
-		"PROJECT_NAME":           r.text(spec("project")),
-		"REVISION":               commit,
-		"REVISION_SHORT":         commit[:7],
-		"REVISION_SHORT_8":       commit[:8],
-		"SOURCE_PATH":            r.text(field.Key("path")),
-		"SOURCE_REPO_URL":        r.text(field.Key("repoURL")),
-		"SOURCE_TARGET_REVISION": r.text(field.Key("targetRevision")),
+		"$":                                 "$",
+		"ARGOCD_APP_NAME":                   r.object.Ref.Name,
+		"ARGOCD_APP_NAMESPACE":              r.text(spec("destination", "namespace")),
+		"ARGOCD_APP_PROJECT_NAME":           r.text(spec("project")),
+		"ARGOCD_APP_REVISION":               madeUpCommit,
+		"ARGOCD_APP_REVISION_SHORT":         madeUpCommit[:7],
+		"ARGOCD_APP_REVISION_SHORT_8":       madeUpCommit[:8],
+		"ARGOCD_APP_SOURCE_PATH":            r.text(field.Key("path")),
+		"ARGOCD_APP_SOURCE_REPO_URL":        r.text(field.Key("repoURL")),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": r.text(field.Key("targetRevision")),
 	}
 	return buildVariable.ReplaceAllStringFunc(text, func(reference string) string {
-		name := strings.Trim(reference[1:], "{}")
-		if short, found := strings.CutPrefix(name, "ARGOCD_APP_"); found {
-			return variables[short]
-		}
-		return map[string]string{"$": "$"}[name]
+		return variables[strings.Trim(reference[1:], "{}")]
 	})
 }

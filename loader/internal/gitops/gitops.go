@@ -1,15 +1,24 @@
-// Package gitops reads what the objects of Flux and Argo CD deploy.
+// Package gitops reads what the objects of Flux and Argo CD deploy. It renders nothing: each kind
+// has a function that returns an App, which names charts, overlays and folders with their settings.
+//
+// The files are named after the tool and the kind. resolver.go and repository.go have what both
+// tools share: reading an object's fields, and finding a path in this or another repository.
 package gitops
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/loader/internal/fill"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
+	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
+	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
@@ -19,11 +28,13 @@ type Context struct {
 	// Roots are the folders that may be the top of the repository, the likeliest first.
 	Roots   []string
 	Remotes remote.Store
-	// Objects lists the loaded objects of a kind, the nearest first. An empty
-	// name stands for any.
+	// Runner runs the templates of an ApplicationSet.
+	Runner render.Runner
+	// Objects lists the loaded objects of a kind, the nearest first. An empty name stands for any.
 	Objects func(kind, name string) []*manifest.Object
-	// Fill runs Go templates.
-	Fill func(fill.Request) ([]string, error)
+	// Search, if set, is Objects for the whole repository, of which only a part may be loaded.
+	// It reads only the files that mention the marker.
+	Search func(marker, kind, name string) []*manifest.Object
 }
 
 // App is what one GitOps object deploys.
@@ -32,12 +43,16 @@ type App struct {
 	// Generated are the Applications of a set.
 	Generated   []*manifest.Object
 	Destination Destination
+	Sync        Sync
 	Gaps        []Gap
-	// Assumption, if set, is what the sources are rendered on.
+	Faults      []Fault
+	// Assumption, if set, must hold for the sources to render as they do in the cluster.
 	Assumption string
-	Faults     []Fault
-	// Uses are the remote sources, without their places.
+	// Uses are the remote sources that it names. They have no File and Line.
 	Uses []remote.Use
+	// Read and Consulted are the files and the other objects that were used to work this out.
+	Read      []string
+	Consulted []*manifest.Object
 	// Waiting counts the objects that it looked for in vain, and that may yet be loaded.
 	Waiting int
 }
@@ -45,11 +60,47 @@ type App struct {
 // Destination is a cluster. The zero value is the one that holds the object.
 type Destination struct{ Name, Server string }
 
-// Gap is something that cannot be followed. Without a Cause, it loses no pods.
+// inCluster is how Argo CD names the cluster that it runs in.
+var inCluster = Destination{Name: "in-cluster", Server: "https://kubernetes.default.svc"}
+
+// Is reports whether a name or a server is that of the destination.
+func (d Destination) Is(name string) bool {
+	d = cmp.Or(d, inCluster)
+	return name == d.Name || name == d.Server
+}
+
+func (d Destination) String() string { return cmp.Or(d.Name, d.Server, inCluster.Name) }
+
+// Gap is something that cannot be followed. One without a Cause loses no pods.
 type Gap struct {
 	finding.Gap
 	Reason string
 }
+
+// The reasons for which an object's pods go unchecked.
+var (
+	NotFetched = finding.Gap{Cause: "they are remote, and have not been fetched", Remedy: problem.FetchRemedy}
+	Jsonnet    = finding.Gap{
+		Cause:  "they are written in Jsonnet",
+		Remedy: "pipe the result in: jsonnet -y FILE | schedlint -",
+	}
+	notFound = finding.Gap{
+		Cause:  "what they name was not found",
+		Remedy: "correct the name, or check the folder that defines it too",
+	}
+	dependsOnVariable = finding.Gap{
+		Cause:  "where they lie depends on a variable",
+		Remedy: "check the cluster's folder, which defines the variables",
+	}
+	byPlugin = finding.Gap{
+		Cause:  "they are rendered by a plugin",
+		Remedy: "pipe the result in: argocd app manifests APP | schedlint -",
+	}
+	notGenerated = finding.Gap{
+		Cause:  "only the cluster can generate their Applications",
+		Remedy: "pipe the Applications in: argocd appset generate FILE -o yaml | schedlint -",
+	}
+)
 
 // Fault is a field of the object that names something that cannot be used.
 type Fault struct {
@@ -60,7 +111,7 @@ type Fault struct {
 // Source is a chart, an overlay or a folder of manifests.
 type Source struct {
 	Path string
-	// Root is the top of the repository, and Remote what that is a copy of, if anything.
+	// Root is the top of the repository. Remote is what that is a copy of, if anything.
 	Root   string
 	Remote remote.Source
 	// Namespace is that of objects that name none.
@@ -69,7 +120,7 @@ type Source struct {
 	// as they are. Anything else goes through Kustomize.
 	Chart     *Chart
 	Directory *Directory
-	// Holder has the Additions.
+	// Additions are laid over the kustomization. Holder is the object in which they are written.
 	Additions []kustomize.Addition
 	Holder    trace.Document `json:"-"`
 	// Flux is set for what Flux deploys.
@@ -81,13 +132,13 @@ type Source struct {
 
 // Flux holds what only Flux does to a source.
 type Flux struct {
-	// Ignore is that of the GitRepository.
+	// Ignore has the patterns of the GitRepository's field of that name.
 	Ignore string
 	// Variables is nil for a chart.
 	Variables *Variables
 	// NoHooksAt are the actions, install and upgrade, that run no hooks.
 	NoHooksAt []string
-	// BareHooks keeps the Additions from hooks.
+	// BareHooks is set if the post-renderers, which are the Additions, leave hooks alone.
 	BareHooks bool
 }
 
@@ -112,40 +163,10 @@ type Directory struct {
 	Include, Exclude string
 }
 
-// readers holds, by group and kind, how to read each object that deploys others.
-var readers = map[[2]string]func(*resolver){
-	{"helm.toolkit.fluxcd.io", "HelmRelease"}:        (*resolver).helmRelease,
-	{"kustomize.toolkit.fluxcd.io", "Kustomization"}: (*resolver).fluxKustomization,
-	{"argoproj.io", "Application"}:                   (*resolver).application,
-	{"argoproj.io", "ApplicationSet"}:                (*resolver).applicationSet,
-	{"fluxcd.controlplane.io", "ResourceSet"}:        unread("flux-operator build resourceset -f FILE"),
-	{"helm.cattle.io", "HelmChart"}:                  unread("helm template CHART -f VALUES"),
-}
-
-func unread(command string) func(*resolver) {
-	return func(r *resolver) {
-		r.gap(
-			finding.Gap{
-				Cause:  "their controller renders them in the cluster",
-				Remedy: "pipe the result in: " + command + " | schedlint -",
-			},
-			"its controller renders it in the cluster",
-		)
-	}
-}
-
-// Markers are texts of which a file holds one, if it can give an object that deploys others.
-var Markers = []string{"argoproj.io/v1alpha1", "toolkit.fluxcd.io/", "fluxcd.controlplane.io/", "helm.cattle.io/"}
-
-// Deploys reports whether an object is one that Resolve knows.
-func Deploys(object *manifest.Object) bool {
-	return readers[[2]string{object.Ref.Group, object.Ref.Kind}] != nil
-}
-
-// Resolve reads an object for which Deploys is true.
-func Resolve(object *manifest.Object, context Context) App {
-	r := resolver{Context: context, object: object, holder: trace.Of(object), root: object.Node()}
-	r.app.Assumption = object.Assumption
-	readers[[2]string{object.Ref.Group, object.Ref.Kind}](&r)
-	return r.app
+// Selects reports whether Argo CD applies a file, given its path from the folder.
+func (d Directory) Selects(relative string) bool {
+	isWithinReach := d.Recurse || !strings.Contains(relative, "/")
+	isIncluded := d.Include == "" || disk.MatchAcross(d.Include, relative)
+	isExcluded := d.Exclude != "" && disk.MatchAcross(d.Exclude, relative)
+	return isWithinReach && isIncluded && !isExcluded
 }

@@ -4,44 +4,44 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// SyncOf says how the object for which Deploys is true applies one that it deploys.
-func SyncOf(declarer *manifest.Object) func(deployed *manifest.Object) manifest.Sync {
-	r := resolver{root: declarer.Node()}
-	sync := manifest.Sync{Tool: "Flux", Recreates: r.isOn(spec("force"))}
-	exceptions := r.items(spec("driftDetection", "ignore"))
-	switch declarer.Ref.Kind {
-	case "Application":
-		options := r.texts(spec("syncPolicy", "syncOptions"))
-		sync = manifest.Sync{
-			Tool:      "Argo CD",
-			Recreates: slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true"),
+// Sync says how a GitOps object applies the objects that it deploys.
+type Sync struct {
+	manifest.Sync
+	// keepsReplicasOf selects the objects whose live replica count the tool is told to ignore.
+	keepsReplicasOf []target
+}
+
+// target selects objects. An empty field matches any, and so does the kind "*".
+type target struct{ kind, name string }
+
+func (t target) matches(object finding.Object) bool {
+	hasKind := t.kind == "" || t.kind == "*" || t.kind == object.Kind
+	return hasKind && (t.name == "" || t.name == object.Name)
+}
+
+// Of says how one deployed object is applied.
+func (s Sync) Of(deployed finding.Object) manifest.Sync {
+	own := s.Sync
+	own.KeepsReplicas = slices.ContainsFunc(s.keepsReplicasOf, func(t target) bool { return t.matches(deployed) })
+	return own
+}
+
+// ignoreDifferences reads a list of the differences that the tool leaves alone.
+func (r *resolver) ignoreDifferences(rules source.Field) {
+	for _, rule := range source.Elements(r.get(rules)) {
+		text := string(tree.Emit(rule))
+		if !strings.Contains(text, "replicas") && !strings.Contains(text, "managedFieldsManagers") {
+			continue
 		}
-		// Otherwise a difference is only hidden, and the next sync undoes it.
-		if slices.Contains(options, "RespectIgnoreDifferences=true") {
-			exceptions = r.items(spec("ignoreDifferences"))
-		}
-	case "HelmRelease":
-		sync.OnUpgrade = r.text(spec("driftDetection", "mode")) != "enabled"
-	default:
-		exceptions = r.items(spec("ignore"))
-	}
-	sync.By = declarer.Ref
-	return func(deployed *manifest.Object) manifest.Sync {
-		own := sync
-		for _, exception := range exceptions {
-			target := tree.Merge(r.get(exception), r.get(exception.Key("target")))
-			kind := source.GetString(target, "kind")
-			name := source.GetString(target, "name")
-			text := string(tree.Emit(r.get(exception)))
-			own.KeepsReplicas = own.KeepsReplicas ||
-				slices.Contains([]string{"", "*", deployed.Ref.Kind}, kind) && (name == "" || name == deployed.Ref.Name) &&
-					(strings.Contains(text, "replicas") || strings.Contains(text, "managedFieldsManagers"))
-		}
-		return own
+		// Argo CD has the kind and the name in the rule itself, and Flux under its target.
+		selector := tree.Merge(rule, source.Get(rule, "target"))
+		selected := target{kind: source.GetString(selector, "kind"), name: source.GetString(selector, "name")}
+		r.app.Sync.keepsReplicasOf = append(r.app.Sync.keepsReplicasOf, selected)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// maxMessage keeps a library's account of a failure to a few lines.
+// maxMessage, in characters, keeps a library's error to a few lines.
 const maxMessage = 400
 
 // undecoded matches the value that the YAML libraries quote when it has the wrong type.
@@ -26,7 +26,7 @@ type Problem struct {
 	Line    int
 	Message string
 	Remedy  string
-	// Cause is for finding.Share.
+	// Cause, if set, is one that many problems share. Reports list those together.
 	Cause string
 	// OfValues is set if other values may cure it.
 	OfValues bool
@@ -42,10 +42,9 @@ func At(path string, line int, format string, args ...any) *Problem {
 	return &Problem{Path: path, Line: line, Message: message}
 }
 
-// From returns the problem that err is, or puts err at path.
+// From returns the problem within err or, if there is none, puts err at path.
 func From(err error, path string) *Problem {
-	var known *Problem
-	if errors.As(err, &known) {
+	if known, ok := errors.AsType[*Problem](err); ok {
 		return known
 	}
 	return At(path, 0, "%v", err)
@@ -57,8 +56,8 @@ func (p *Problem) Fix(format string, args ...any) *Problem {
 	return p
 }
 
-// NotFetched is the problem of a remote source that is not at hand. The command is
-// that of its own tool, which would do too.
+// NotFetched is the problem of a remote source that is not at hand. The remedy also
+// offers a command of the source's own tool.
 func NotFetched(path string, line int, command, format string, args ...any) *Problem {
 	failure := At(path, line, format, args...).Fix("%s, or use %s", FetchRemedy, command)
 	failure.Cause = FetchCause
@@ -76,8 +75,7 @@ func (p *Problem) Error() string { return p.Message }
 // Syntax returns the problem of a file that tree.Parse refused.
 func Syntax(path string, err error) *Problem {
 	failure := At(path, tree.Line(err), "%v", err)
-	var syntax *tree.SyntaxError
-	if errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
 		failure.Remedy = syntax.Remedy
 	}
 	return failure

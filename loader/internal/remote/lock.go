@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -46,91 +45,95 @@ type Pin struct {
 }
 
 // Key holds no credentials.
-func (s Source) Key() Key { return Key{s.Address(), s.Kind, s.Chart, s.Version, s.Filter, s.Layer} }
+func (s Source) Key() Key {
+	return Key{URL: s.Address(), Kind: s.Kind, Chart: s.Chart, Wanted: s.Version, Filter: s.Filter, Layer: s.Layer}
+}
 
 // Name is the same for every version of a source.
 func (k Key) Name() string {
-	// A registry has a chart at the address of its repository, and under its name.
+	// A chart in a registry can be named by its repository and its name, or by one address with both.
 	if strings.HasPrefix(k.URL, "oci://") {
 		return strings.TrimSuffix(trimmed(k.URL)+"/"+k.Chart, "/")
 	}
 	return trimmed(k.URL) + " " + k.Chart
 }
 
-// ReadLock gives an empty lock if there is none.
+const lockRemedy = "mend the line, or write the lock again with schedlint fetch --update"
+
+// ReadLock gives an empty lock if there is none, or if it is broken.
 func ReadLock(files disk.FS, path string) (Lock, *problem.Problem) {
-	const remedy = "mend the line, or write the lock again with schedlint fetch --update"
-	lock := Lock{}
 	data, err := files.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return lock, nil
-	} else if err != nil {
-		return lock, problem.At(path, 0, "cannot read the lock: %v", err)
+		return Lock{}, nil
 	}
-	tree, mistake := source.ParseOne(files.Show(path), data)
-	if mistake == nil {
-		if declared := source.Get(
-			tree.Root,
-			"version",
-		); source.TypeOf(declared) == source.Number &&
-			source.Float(declared) > lockVersion {
-			return lock, problem.At(
-				path,
-				declared.Line,
-				"this is a version %s lock, and this schedlint reads up to version %d",
-				declared.Value,
-				lockVersion,
-			).Fix(
-				"upgrade schedlint",
-			)
-		}
-		mistake = cmp.Or(lockSchema.Check(tree)...)
+	if err != nil {
+		return Lock{}, problem.At(path, 0, "cannot read the lock: %v", err)
 	}
-	if mistake != nil {
-		return lock, problem.At(path, mistake.Location.Line, "the lock cannot be used: %s", mistake.Message).Fix(remedy)
+	tree, broken := parseLock(files, path, data)
+	if broken != nil {
+		return Lock{}, broken
 	}
+	lock := Lock{}
 	for _, node := range source.Elements(source.Get(tree.Root, "sources")) {
 		var entry struct {
 			Key
 			Pin
 		}
 		_ = schema.Decode(node, &entry) // The schema has checked its types.
-		if earlier, twice := lock[entry.Key]; twice && earlier != entry.Pin {
-			return Lock{}, problem.At(
-				path,
-				node.Line,
-				"the lock pins %s twice, as after a merge",
-				entry.URL,
-			).Fix(
-				remedy,
-			)
+		if earlier, isPinned := lock[entry.Key]; isPinned && earlier != entry.Pin {
+			const message = "the lock pins %s twice, as after a merge"
+			return Lock{}, problem.At(path, node.Line, message, entry.URL).Fix(lockRemedy)
 		}
 		lock[entry.Key] = entry.Pin
 	}
 	return lock, nil
 }
 
+func parseLock(files disk.FS, path string, data []byte) (*source.Tree, *problem.Problem) {
+	unusable := func(mistake *source.Error) *problem.Problem {
+		return problem.At(path, mistake.Location.Line, "the lock cannot be used: %s", mistake.Message).Fix(lockRemedy)
+	}
+	tree, mistake := source.ParseOne(files.Show(path), data)
+	if mistake != nil {
+		return nil, unusable(mistake)
+	}
+	version := source.Get(tree.Root, "version")
+	if source.TypeOf(version) == source.Number && source.Float(version) > lockVersion {
+		const message = "this is a version %s lock, and this schedlint reads up to version %d"
+		return nil, problem.At(path, version.Line, message, version.Value, lockVersion).Fix("upgrade schedlint")
+	}
+	if mistakes := lockSchema.Check(tree); len(mistakes) > 0 {
+		return nil, unusable(mistakes[0])
+	}
+	return tree, nil
+}
+
 // Text is sorted, and has one source to a line, so that branches merge.
 func (l Lock) Text() []byte {
 	var lines []string
 	for key, pin := range l {
-		var fields []string
-		for _, field := range [][2]string{
-			{"url", key.URL}, {"kind", string(key.Kind)}, {"chart", key.Chart}, {"wanted", key.Wanted}, {"filter", key.Filter}, {"layer", key.Layer},
-			{"version", pin.Version}, {"digest", pin.Digest},
-		} {
-			if field[1] != "" {
-				fields = append(fields, field[0]+": "+strconv.Quote(field[1]))
-			}
-		}
-		lines = append(lines, "  - {"+strings.Join(fields, ", ")+"}\n")
+		lines = append(lines, lockLine(key, pin))
 	}
 	slices.Sort(lines)
 	// The blank lines keep git from taking changes to neighbours for a conflict.
-	return fmt.Appendf(
-		nil,
-		"# Written by schedlint fetch. Commit it.\nversion: %d\nsources:\n%s",
-		lockVersion,
-		strings.Join(lines, "\n"),
-	)
+	entries := strings.Join(lines, "\n")
+	return fmt.Appendf(nil, "# Written by schedlint fetch. Commit it.\nversion: %d\nsources:\n%s", lockVersion, entries)
+}
+
+func lockLine(key Key, pin Pin) string {
+	var fields []string
+	add := func(name, value string) {
+		if value != "" {
+			fields = append(fields, name+": "+strconv.Quote(value))
+		}
+	}
+	add("url", key.URL)
+	add("kind", string(key.Kind))
+	add("chart", key.Chart)
+	add("wanted", key.Wanted)
+	add("filter", key.Filter)
+	add("layer", key.Layer)
+	add("version", pin.Version)
+	add("digest", pin.Digest)
+	return "  - {" + strings.Join(fields, ", ") + "}\n"
 }

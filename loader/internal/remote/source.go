@@ -1,5 +1,8 @@
-// Package remote names the sources that lie beyond a repository, and finds them
-// among local paths and in the cache. It never downloads: package fetch does.
+// Package remote names the sources that lie beyond a repository, and finds them among local paths
+// and in the cache. It never downloads: package fetch does.
+//
+// A Store (store.go) finds a Source by the user's mappings, or by the pins of a Lock (lock.go).
+// kustomize.go reads the addresses of a kustomization, and version.go picks among versions.
 package remote
 
 import (
@@ -10,10 +13,10 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Kind says how a source is had, and what it is once it is at hand.
+// Kind says how a source is downloaded, and what it is once it is at hand.
 type Kind string
 
-// The kinds of source. A chart is an archive, and the last two are folders.
+// The kinds of source. At hand, a Chart is an archive, and Git and Artifact are folders.
 const (
 	Chart    Kind = "chart"
 	File     Kind = "file"
@@ -27,7 +30,7 @@ const ExactTag = "tag:"
 // Source is something to download, as a repository asks for it.
 type Source struct {
 	Kind Kind
-	// URL is that of a chart's repository, and of anything else itself.
+	// URL is that of the source itself or, for a chart, of its repository.
 	URL   string
 	Chart string
 	// Version is a version, a range, a digest, a git reference or a commit.
@@ -69,7 +72,8 @@ func (s Source) String() string {
 		return strings.TrimSpace("chart "+s.Chart+" "+version) + " of " + s.Address()
 	}
 	if version != "" {
-		return s.Address() + " at " + strings.TrimPrefix(strings.TrimPrefix(version, "refs/heads/"), "refs/tags/")
+		version = strings.TrimPrefix(version, "refs/heads/")
+		return s.Address() + " at " + strings.TrimPrefix(version, "refs/tags/")
 	}
 	return s.Address()
 }

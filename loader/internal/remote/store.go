@@ -21,46 +21,63 @@ type Store struct {
 }
 
 // Mapping says that the sources whose URL matches a glob are at a local path.
-type Mapping struct{ URL, Chart, Path string }
-
-// Find gives a source's path, or "".
-func (s Store) Find(files disk.FS, source Source) string {
-	return cmp.Or(s.Mapped(files, source), s.Cached(files, source))
+type Mapping struct {
+	URL string `json:"url"`
+	// Chart, if set, narrows the mapping to one chart.
+	Chart string `json:"chart"`
+	Path  string `json:"path"`
 }
 
-// Mapped gives the path of the first mapping that matches, or "".
-func (s Store) Mapped(files disk.FS, source Source) string {
+func (m Mapping) matches(source Source) bool {
 	address := trimmed(source.Address())
-	for _, mapping := range s.Mappings {
-		glob := trimmed(mapping.URL)
-		matches := disk.MatchAcross(glob, address) ||
-			source.Chart != "" && disk.MatchAcross(glob, address+"/"+source.Chart)
-		if !matches || mapping.Chart != "" && mapping.Chart != cmp.Or(source.Chart, path.Base(address)) {
-			continue
-		}
-		inside := filepath.Join(mapping.Path, source.Chart)
-		switch {
-		case source.Kind == File && files.IsDir(mapping.Path):
-			// The glob is that of a repository, of which this is a download.
-		case source.Kind == Chart && files.IsFile(filepath.Join(inside, "Chart.yaml")) && disk.Within(inside, mapping.Path):
-			return inside
-		default:
-			return mapping.Path
-		}
+	if m.Chart != "" && m.Chart != cmp.Or(source.Chart, path.Base(address)) {
+		return false
 	}
-	return ""
+	glob := trimmed(m.URL)
+	return disk.MatchAcross(glob, address) || source.Chart != "" && disk.MatchAcross(glob, address+"/"+source.Chart)
 }
 
+// trimmed drops the endings that make no difference to an address.
 func trimmed(address string) string {
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")
 }
 
-// Cached gives the entry that the lock pins a source to, or "" if that is missing or damaged.
-func (s Store) Cached(files disk.FS, source Source) string {
-	if pin, pinned := s.Pins[source.Key()]; pinned && s.Intact(files, source.Kind, pin.Digest) {
-		return s.Entry(source.Kind, pin.Digest)
+// Find gives a source's path, or "".
+func (s Store) Find(files disk.FS, source Source) string {
+	if mapped := s.Mapped(files, source); mapped != "" {
+		return mapped
+	}
+	return s.Cached(files, source)
+}
+
+// Mapped gives the path of the first mapping that matches, or "".
+func (s Store) Mapped(files disk.FS, source Source) string {
+	for _, mapping := range s.Mappings {
+		if !mapping.matches(source) {
+			continue
+		}
+		// A checkout of a repository does not stand for a file that is downloaded from it.
+		if source.Kind == File && files.IsDir(mapping.Path) {
+			continue
+		}
+		// The path may be a folder of several charts.
+		chart := filepath.Join(mapping.Path, source.Chart)
+		isInside := source.Kind == Chart && disk.Within(chart, mapping.Path)
+		if isInside && files.IsFile(filepath.Join(chart, "Chart.yaml")) {
+			return chart
+		}
+		return mapping.Path
 	}
 	return ""
+}
+
+// Cached gives the entry that the lock pins a source to, or "" if that is missing or damaged.
+func (s Store) Cached(files disk.FS, source Source) string {
+	pin, isPinned := s.Pins[source.Key()]
+	if !isPinned || !s.Intact(files, source.Kind, pin.Digest) {
+		return ""
+	}
+	return s.Entry(source.Kind, pin.Digest)
 }
 
 // Intact reports whether the cache has a chart or a file with its digest, or has a folder.
@@ -75,10 +92,14 @@ func (s Store) Intact(files disk.FS, kind Kind, digest string) bool {
 
 // Entry is where the cache keeps some content.
 func (s Store) Entry(kind Kind, digest string) string {
-	return filepath.Join(
-		s.Cache,
-		strings.Replace(digest, ":", "-", 1)+map[Kind]string{Chart: ".tgz", File: ".yaml"}[kind],
-	)
+	name := strings.Replace(digest, ":", "-", 1)
+	switch kind {
+	case Chart:
+		name += ".tgz"
+	case File:
+		name += ".yaml"
+	}
+	return filepath.Join(s.Cache, name)
 }
 
 // Entries lists those that the lock pins.
@@ -89,10 +110,12 @@ func (s Store) Entries() (paths []string) {
 	return paths
 }
 
-// Escapes reports whether something that was downloaded, at from, names a path
-// outside itself.
+// InCache reports whether a path was downloaded.
+func (s Store) InCache(path string) bool { return s.Cache != "" && disk.Within(path, s.Cache) }
+
+// Escapes reports whether something that was downloaded, at from, names a path outside itself.
 func (s Store) Escapes(from, path string) bool {
-	if s.Cache == "" || !disk.Within(from, s.Cache) {
+	if !s.InCache(from) {
 		return false
 	}
 	entry, _, _ := strings.Cut(disk.Relative(s.Cache, from), "/")

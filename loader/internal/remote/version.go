@@ -19,10 +19,11 @@ func Choose(wanted string, versions []string) (string, bool) {
 	}
 	var best *semver.Version
 	for _, text := range versions {
-		if version, err := semver.NewVersion(
-			text,
-		); err == nil && allowed.Check(version) &&
-			(best == nil || version.GreaterThan(best)) {
+		version, err := semver.NewVersion(text)
+		if err != nil || !allowed.Check(version) {
+			continue
+		}
+		if best == nil || version.GreaterThan(best) {
 			best = version
 		}
 	}
@@ -42,4 +43,17 @@ func IsRange(wanted string) bool {
 func Allows(wanted, version string) bool {
 	_, found := Choose(wanted, []string{version})
 	return found
+}
+
+// Excludes reports whether a version is known to be outside the range. It is false if either does not parse.
+func Excludes(wanted, version string) bool {
+	_, err := semver.NewVersion(version)
+	return err == nil && IsRange(wanted) && !Allows(wanted, version)
+}
+
+// DifferInMajor reports whether both texts are single versions, of different major versions.
+func DifferInMajor(a, b string) bool {
+	first, firstErr := semver.NewVersion(a)
+	second, secondErr := semver.NewVersion(b)
+	return firstErr == nil && secondErr == nil && first.Major() != second.Major()
 }

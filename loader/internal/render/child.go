@@ -19,46 +19,23 @@ import (
 // childVariable is set in the environment of a child.
 const childVariable = "SCHEDLINT_RENDERER"
 
-// Limits bound one job.
-type Limits struct {
-	ChartTime   time.Duration
-	OverlayTime time.Duration
-	Memory      uint64
-}
-
-// DefaultLimits are far above what the largest public charts and overlays
-// need. An overlay cannot loop, but takes quadratic time in its objects.
-func DefaultLimits() Limits {
-	return Limits{ChartTime: 10 * time.Second, OverlayTime: 2 * time.Minute, Memory: 768 << 20}
-}
-
-// maxStack lets Helm's own guard against recursive includes speak first.
+// maxStack is large enough for Helm's own check for recursive includes to fail first.
 const maxStack = 16 << 20
 
-// order and report are what parent and child send each other.
-type order struct {
+// request is what a parent sends to a child.
+type request struct {
 	Job    Job
 	Limits Limits
 	// SameEdits says that the job's files have the edits of the job before.
 	SameEdits bool
 }
 
-type report struct {
+// response is what the child sends back.
+type response struct {
 	Result Result
-	// Overrun says which limit the job passed. The child has then given up.
+	// Overrun says which limit the job passed. The child then exits.
 	Overrun overrun
 }
-
-type overrun int
-
-const (
-	withinLimits overrun = iota
-	chartTooSlow
-	overlayTooSlow
-	tooLarge
-	tooDeep
-	orphaned
-)
 
 // Serve reports whether this process is a child. If so, it has done the jobs
 // of its parent, and must exit, since a runaway job may still be running.
@@ -66,27 +43,21 @@ func Serve() bool {
 	if os.Getenv(childVariable) == "" {
 		return false
 	}
-	orders := gob.NewDecoder(os.Stdin)
-	reports := gob.NewEncoder(os.Stdout)
-	confine()
+	requests := receive(os.Stdin)
+	responses := gob.NewEncoder(os.Stdout)
+	isolate()
+
 	overruns := make(chan overrun, 1)
 	var limits Limits
 	var edits disk.Edits
-	renderer := worker{timeChart: func() func() {
-		// Charts that call randAlphaNum then give the same names in every run.
+	startTimer := func() (stop func()) {
+		// With a fixed seed, a chart that calls randAlphaNum gives the same names in every run.
 		cryptorand.Reader = rand.NewChaCha8([32]byte{})
-		timer := time.AfterFunc(limits.ChartTime, func() { overruns <- chartTooSlow })
+		timer := time.AfterFunc(limits.TemplateTime, func() { overruns <- templatesTooSlow })
 		return func() { timer.Stop() }
-	}}
-	// The pipe is read even during a job, since its end means that the parent is gone.
-	incoming := make(chan order)
-	go func() {
-		defer close(incoming)
-		for next := (order{}); orders.Decode(&next) == nil; next = (order{}) {
-			incoming <- next
-		}
-	}()
-	for next := range incoming {
+	}
+	renderer := worker{startTimer: startTimer}
+	for next := range requests {
 		if next.SameEdits {
 			next.Job.Files.Edits = edits
 		}
@@ -94,19 +65,37 @@ func Serve() bool {
 		edits = next.Job.Files.Edits
 		debug.SetMemoryLimit(int64(limits.Memory / 4 * 3))
 		limitMemory(limits.Memory)
+
 		done := make(chan Result, 1)
 		go func() { done <- renderer.run(next.Job) }()
-		outcome := watch(done, overruns, incoming, limits)
-		if reports.Encode(outcome) != nil || outcome.Overrun != withinLimits {
+		outcome := watch(done, overruns, requests, limits)
+		if responses.Encode(outcome) != nil || outcome.Overrun != withinLimits {
 			break
 		}
 	}
 	return true
 }
 
-// confine keeps the libraries off the parent's pipe, and backs up the screening
-// of references. The parent has already emptied PATH.
-func confine() {
+// receive keeps reading the pipe during a job, because its end means that the parent is gone.
+func receive(pipe io.Reader) <-chan request {
+	requests := make(chan request)
+	go func() {
+		defer close(requests)
+		decoder := gob.NewDecoder(pipe)
+		for {
+			var next request
+			if decoder.Decode(&next) != nil {
+				return
+			}
+			requests <- next
+		}
+	}()
+	return requests
+}
+
+// isolate keeps the libraries from writing into the parent's pipe, and from using the network
+// should a remote reference get past package kustomize. The parent has already emptied PATH.
+func isolate() {
 	os.Stdout = os.Stderr
 	log.SetOutput(io.Discard)
 	http.DefaultTransport = noNetwork{}
@@ -121,23 +110,24 @@ func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) {
 	return nil, errors.New("schedlint never uses the network")
 }
 
-func watch(done <-chan Result, overruns <-chan overrun, parent <-chan order, limits Limits) report {
+// watch waits until the job is done, passes a limit, or has lost its parent.
+func watch(done <-chan Result, overruns <-chan overrun, parent <-chan request, limits Limits) response {
 	ticker := time.NewTicker(20 * time.Millisecond)
 	defer ticker.Stop()
-	deadline := time.After(limits.OverlayTime)
+	deadline := time.After(limits.BuildTime)
 	for {
 		select {
 		case result := <-done:
-			return report{Result: result}
-		case passed := <-overruns:
-			return report{Overrun: passed}
+			return response{Result: result}
+		case cause := <-overruns:
+			return response{Overrun: cause}
 		case <-parent:
-			return report{Overrun: orphaned}
+			return response{Overrun: orphaned}
 		case <-deadline:
-			return report{Overrun: overlayTooSlow}
+			return response{Overrun: buildTooSlow}
 		case <-ticker.C:
 			if memoryInUse() > limits.Memory {
-				return report{Overrun: tooLarge}
+				return response{Overrun: tooLarge}
 			}
 		}
 	}

@@ -1,17 +1,19 @@
-// Package render runs Helm and Kustomize, in this process or in children of it
-// that can be stopped.
+// Package render runs what a repository supplies, such as templates, either in this process or in
+// children of it that have limits on time and memory.
+//
+// A Job is a Helm chart or a Task. Charts are built in because several formats render them, and
+// because tracing a field asks further questions of a chart that is already loaded. worker.go does
+// a job; pool.go and child.go are the two ends of the pipe to a child.
 package render
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"sync"
+	"context"
+	"encoding/gob"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/loader/internal/fill"
 	"github.com/schedlint/schedlint/loader/internal/helm"
-	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
 // Runner does jobs. It is safe for concurrent use.
@@ -19,116 +21,87 @@ type Runner interface {
 	Run(Job) Result
 }
 
-// Job is an overlay to build, a chart to render or ask about, or the templates
-// of an ApplicationSet to fill in.
+// runnerFunc makes a Runner of a function.
+type runnerFunc func(Job) Result
+
+func (run runnerFunc) Run(job Job) Result { return run(job) }
+
+// Job has either a Chart or a Task.
 type Job struct {
-	Files   disk.FS
-	Overlay *kustomize.Request
-	Chart   *helm.Request
+	Files disk.FS
+	Chart *helm.Request
 	// Lines or Probe, if set, is asked of Chart in place of rendering it.
 	Lines *helm.Template
 	Probe *helm.Question
-	Fill  *fill.Request
+	Task  Task
 }
 
-// Result has the field that answers the job. With a Problem, that field tells
-// only of remote sources.
+// Result has the field that answers the job. If there is a Problem, that field only tells which
+// remote sources were needed.
 type Result struct {
 	Problem *problem.Problem
-	Overlay kustomize.Output
 	Chart   helm.Output
 	Lines   []helm.Line
 	Answer  helm.Answer
-	Filled  []string
+	// Output is what a Task made, of the type that it was registered with.
+	Output any
+	// Read lists the files and folders that the job came upon while it ran, such as imports.
+	Read []string
+	// Uses are the remote sources that the job asked for.
+	Uses []remote.Use
 }
 
-// anchor is the file to blame when a job fails as a whole.
-func (j Job) anchor() string {
-	switch {
-	case j.Overlay != nil:
-		return j.Overlay.Anchor
-	case j.Chart != nil:
-		return j.Chart.Anchor(j.Files)
-	}
-	return ""
+// Task is the work of a format other than Helm. It is sent to a child with package gob, so its
+// fields must be exported, and its type must be given to Register.
+type Task interface {
+	// Run does the work. An error becomes the result's Problem.
+	Run(files disk.FS, renderChart ChartRenderer) (Result, error)
+	Describe() Description
 }
 
-// worker does one job at a time.
-type worker struct {
-	// timeChart, if set, is called as Helm starts, and its result as Helm ends.
-	timeChart func() (stop func())
-	library   helm.Library
-	// The last release is kept, as questions about one chart come in a row.
-	release    *helm.Release
-	releaseKey [sha256.Size]byte
+// ChartRenderer renders a chart for a Task.
+type ChartRenderer = func(helm.Request) (helm.Output, error)
+
+// Description says which time limit a job has, and how to report its failure.
+type Description struct {
+	// Anchor is the file to blame if the job fails as a whole.
+	Anchor string
+	// Activity starts the message about the time limit, as in "building the overlay".
+	Activity string
+	// Remedy is the advice that goes with that message.
+	Remedy string
+	// IsBuild gives the job Limits.BuildTime in place of Limits.TemplateTime.
+	IsBuild bool
 }
 
-func (w *worker) run(job Job) (result Result) {
-	defer func() {
-		if failure := recover(); failure != nil {
-			w.release, w.library = nil, helm.Library{}
-			result = Result{Problem: problem.At(job.anchor(), 0, "rendering failed unexpectedly: %v", failure)}
-		}
-	}()
-	var err error
-	switch {
-	case job.Overlay != nil:
-		result.Overlay, err = kustomize.Build(job.Files, *job.Overlay, func(request helm.Request) (helm.Output, error) {
-			rendered, err := w.runChart(Job{Files: job.Files, Chart: &request})
-			return rendered.Chart, err
-		})
-	case job.Fill != nil:
-		if w.timeChart != nil {
-			defer w.timeChart()()
-		}
-		result.Filled, err = fill.GoTemplates(*job.Fill)
-	default:
-		result, err = w.runChart(job)
-	}
-	if err != nil {
-		result.Problem = problem.From(err, job.anchor())
-	}
-	return result
+// Register lets a type of task, and the type of its output, cross to a child and back.
+// Call it from an init function, so that the child knows them too.
+func Register(task Task, output any) {
+	gob.Register(task)
+	gob.Register(output)
 }
 
-func (w *worker) runChart(job Job) (result Result, err error) {
-	if w.timeChart != nil {
-		defer w.timeChart()()
-	}
-	identity, err := json.Marshal(Job{Files: disk.FS{View: job.Files.View, Hidden: job.Files.Hidden}, Chart: job.Chart})
-	if err != nil {
-		return result, err
-	}
-	isQuestion := job.Lines != nil || job.Probe != nil
-	if key := sha256.Sum256(identity); !isQuestion || w.release == nil || key != w.releaseKey {
-		release, err := w.library.Prepare(job.Files, *job.Chart)
-		if err != nil {
-			return Result{Chart: release.Dependencies()}, err
-		}
-		w.release, w.releaseKey = release, key
-	}
-	switch {
-	case job.Lines != nil:
-		result.Lines = w.release.Lines(*job.Lines)
-	case job.Probe != nil:
-		result.Answer = w.release.Probe(*job.Probe)
-	default:
-		result.Chart, err = w.release.Render()
-	}
-	return result, err
+const runawayRemedy = "look for a template that loops or calls itself, or for aliases that multiply"
+
+// GoTemplates describes a job that runs Go templates, as Helm does.
+func GoTemplates(anchor string) Description {
+	return Description{Anchor: anchor, Activity: "rendering a chart", Remedy: runawayRemedy}
 }
 
-// InProcess runs jobs in this process, without limits.
-type InProcess struct{}
-
-// kustomizeGlobals guards the schemas that Kustomize keeps for the process.
-var kustomizeGlobals sync.Mutex
-
-// Run does the job.
-func (InProcess) Run(job Job) Result {
-	if job.Overlay != nil {
-		kustomizeGlobals.Lock()
-		defer kustomizeGlobals.Unlock()
+func (j Job) describe() Description {
+	if j.Task != nil {
+		return j.Task.Describe()
 	}
-	return new(worker).run(job)
+	return GoTemplates(j.Chart.Anchor(j.Files))
+}
+
+func (j Job) isBuild() bool { return j.Task != nil && j.Task.Describe().IsBuild }
+
+// failed gives the result of a job that failed as a whole.
+func (j Job) failed(format string, args ...any) Result {
+	return Result{Problem: problem.At(j.describe().Anchor, 0, format, args...)}
+}
+
+func (j Job) canceled(ctx context.Context) Result {
+	return j.failed("rendering was stopped: %v", ctx.Err())
 }

@@ -2,21 +2,19 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
-// grace is how long the parent waits for a child's own watchdog.
+// grace is how much longer than a time limit the parent waits for the child to report it.
 const grace = 2 * time.Second
 
 // Workers is how many jobs are worth running at once.
@@ -38,66 +36,43 @@ func NewPool(limits Limits) *Pool {
 }
 
 // Run does the job in a child, and replaces a child that passes a limit.
-func (p *Pool) Run(job Job) Result {
-	p.slots <- struct{}{}
-	defer func() { <-p.slots }()
-	worker, err := p.take()
-	if err != nil {
-		return Result{Problem: problem.At(job.anchor(), 0, "cannot start a renderer: %v", err)}
-	}
-	outcome, err := worker.ask(order{Job: job, Limits: p.limits})
-	if err == nil && outcome.Overrun == withinLimits {
-		p.release(worker)
-		return outcome.Result
-	}
-	worker.stop()
-	if err != nil {
-		outcome.Overrun = worker.lastWords.cause
-	}
-	return Result{Problem: p.refusal(job, outcome.Overrun)}
+func (p *Pool) Run(job Job) Result { return p.run(context.Background(), job) }
+
+// Until returns a Runner that kills the children at work for it once ctx is canceled.
+func (p *Pool) Until(ctx context.Context) Runner {
+	return runnerFunc(func(job Job) Result { return p.run(ctx, job) })
 }
 
-func (p *Pool) refusal(job Job, passed overrun) *problem.Problem {
-	const remedy = "look for a template that loops or calls itself, or for aliases that multiply"
-	switch passed {
-	case chartTooSlow:
-		return problem.At(
-			job.anchor(),
-			0,
-			"rendering a chart took longer than the limit of %s",
-			p.limits.ChartTime,
-		).Fix(
-			remedy,
-		)
-	case overlayTooSlow:
-		return problem.At(
-			job.anchor(),
-			0,
-			"building the overlay took longer than the limit of %s",
-			p.limits.OverlayTime,
-		).
-			Fix(
-				"pipe the output of kustomize build to schedlint -",
-			)
-	case tooLarge:
-		return problem.At(
-			job.anchor(),
-			0,
-			"rendering needed more memory than the limit of %d MiB",
-			p.limits.Memory>>20,
-		).Fix(
-			remedy,
-		)
-	case tooDeep:
-		return problem.At(
-			job.anchor(),
-			0,
-			"rendering was stopped in an endless recursion",
-		).Fix(
-			"look for a tpl or a template that calls itself",
-		)
+func (p *Pool) run(ctx context.Context, job Job) Result {
+	if ctx.Err() != nil {
+		return job.canceled(ctx)
 	}
-	return problem.At(job.anchor(), 0, "the renderer stopped without an answer").Fix(remedy)
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return job.canceled(ctx)
+	}
+	renderer, err := p.take()
+	if err != nil {
+		return job.failed("cannot start a renderer: %v", err)
+	}
+
+	stopWatching := context.AfterFunc(ctx, renderer.kill)
+	outcome, err := renderer.ask(request{Job: job, Limits: p.limits})
+	wasCanceled := !stopWatching()
+	if !wasCanceled && err == nil && outcome.Overrun == withinLimits {
+		p.release(renderer)
+		return outcome.Result
+	}
+	renderer.stop()
+	if wasCanceled {
+		return job.canceled(ctx)
+	}
+	if err != nil {
+		outcome.Overrun = renderer.stderr.cause
+	}
+	return Result{Problem: p.limits.explain(job, outcome.Overrun)}
 }
 
 // take prefers the child that worked last, which still has its chart loaded.
@@ -107,21 +82,22 @@ func (p *Pool) take() (*child, error) {
 	if p.closed {
 		return nil, errors.New("the pool is closed")
 	}
-	if last := len(p.idle) - 1; last >= 0 {
-		worker := p.idle[last]
-		p.idle = p.idle[:last]
-		return worker, nil
+	if len(p.idle) == 0 {
+		return startChild()
 	}
-	return startChild()
+	last := len(p.idle) - 1
+	renderer := p.idle[last]
+	p.idle = p.idle[:last]
+	return renderer, nil
 }
 
-func (p *Pool) release(worker *child) {
+func (p *Pool) release(renderer *child) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.closed {
-		worker.stop()
+		renderer.stop()
 	} else {
-		p.idle = append(p.idle, worker)
+		p.idle = append(p.idle, renderer)
 	}
 }
 
@@ -129,19 +105,21 @@ func (p *Pool) release(worker *child) {
 func (p *Pool) Close() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, worker := range p.idle {
-		worker.stop()
+	for _, renderer := range p.idle {
+		renderer.stop()
 	}
-	p.idle, p.closed = nil, true
+	p.idle = nil
+	p.closed = true
 }
 
+// child is the parent's end of a child process.
 type child struct {
 	// view is that of the files of its last job.
 	view      int64
 	command   *exec.Cmd
-	orders    *gob.Encoder
-	reports   *gob.Decoder
-	lastWords crashLog
+	requests  *gob.Encoder
+	responses *gob.Decoder
+	stderr    crashLog
 }
 
 func startChild() (*child, error) {
@@ -153,30 +131,30 @@ func startChild() (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	worker := &child{command: exec.Command(program)}
-	worker.command.Env = append(os.Environ(), childVariable+"=1", "PATH=")
-	worker.command.Stderr = &worker.lastWords
-	var orders io.Writer
-	var reports io.Reader
-	orders, err = worker.command.StdinPipe()
+	c := &child{command: exec.Command(program)}
+	c.command.Env = append(os.Environ(), childVariable+"=1", "PATH=")
+	c.command.Stderr = &c.stderr
+	stdin, err := c.command.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	reports, err = worker.command.StdoutPipe()
+	stdout, err := c.command.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	worker.orders, worker.reports = gob.NewEncoder(orders), gob.NewDecoder(reports)
-	return worker, worker.command.Start()
+	c.requests = gob.NewEncoder(stdin)
+	c.responses = gob.NewDecoder(stdout)
+	return c, c.command.Start()
 }
 
-// ask kills a child that is too stuck even to report its own overrun.
-func (c *child) ask(next order) (report, error) {
-	limit := next.Limits.ChartTime
-	late := chartTooSlow
-	if next.Job.Overlay != nil {
-		limit = next.Limits.OverlayTime
-		late = overlayTooSlow
+// ask sends a job and waits for the response. It kills a child that is too stuck even to report
+// that it has passed its time limit.
+func (c *child) ask(next request) (response, error) {
+	limit := next.Limits.TemplateTime
+	tooSlow := templatesTooSlow
+	if next.Job.isBuild() {
+		limit = next.Limits.BuildTime
+		tooSlow = buildTooSlow
 	}
 	// The edits may be large, so a child that has them is not sent them again.
 	next.SameEdits = c.view == next.Job.Files.View
@@ -184,30 +162,30 @@ func (c *child) ask(next order) (report, error) {
 		next.Job.Files.Edits = disk.Edits{}
 	}
 	c.view = next.Job.Files.View
-	var killed atomic.Bool
-	timer := time.AfterFunc(limit+grace, func() {
-		killed.Store(true)
-		_ = c.command.Process.Kill() // It may have ended already.
-	})
-	defer timer.Stop()
-	var outcome report
-	err := c.orders.Encode(next)
+
+	timer := time.AfterFunc(limit+grace, c.kill)
+	var outcome response
+	err := c.requests.Encode(next)
 	if err == nil {
-		err = c.reports.Decode(&outcome)
+		err = c.responses.Decode(&outcome)
 	}
-	if killed.Load() {
-		return report{Overrun: late}, nil
+	if wasKilled := !timer.Stop(); wasKilled {
+		return response{Overrun: tooSlow}, nil
 	}
 	return outcome, err
 }
 
-func (c *child) stop() {
+func (c *child) kill() {
 	_ = c.command.Process.Kill() // It may have ended already.
-	_ = c.command.Wait()         // Its status says only that it was killed.
 }
 
-// crashLog watches a child's standard error for the runtime's fatal errors,
-// and shows it to nobody. It is read only after the child is stopped.
+func (c *child) stop() {
+	c.kill()
+	_ = c.command.Wait() // Its status says only that it was killed.
+}
+
+// crashLog watches a child's standard error for the runtime's fatal errors, and discards the text.
+// Read it only after the child is stopped.
 type crashLog struct{ cause overrun }
 
 func (l *crashLog) Write(text []byte) (int, error) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,9 @@ func chartJob(t *testing.T, template string) Job {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"Chart.yaml": "{apiVersion: v2, name: c, version: 0.1.0}", "values.yaml": `self: "{{ tpl .Values.self . }}"`, "templates/t.yaml": template,
+		"Chart.yaml":       "{apiVersion: v2, name: c, version: 0.1.0}",
+		"values.yaml":      `self: "{{ tpl .Values.self . }}"`,
+		"templates/t.yaml": template,
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
@@ -32,17 +35,49 @@ func chartJob(t *testing.T, template string) Job {
 	return Job{Chart: &helm.Request{Chart: dir, KubeVersion: kube.Default}}
 }
 
+const endlessLoop = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
+
+func TestCancelingKillsTheChild(t *testing.T) {
+	pool := NewPool(Limits{TemplateTime: time.Minute, BuildTime: time.Minute, Memory: 1 << 30})
+	defer pool.Close()
+	pool.Run(chartJob(t, "a: 1"))
+	renderer := pool.idle[0]
+
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	failure := pool.Until(ctx).Run(chartJob(t, endlessLoop)).Problem
+	if failure == nil || !strings.Contains(failure.Message, "rendering was stopped") {
+		t.Errorf("got %+v", failure)
+	}
+	if renderer.command.ProcessState == nil || len(pool.idle) > 0 {
+		t.Error("the child still runs")
+	}
+}
+
 func TestRunawayRenderIsStopped(t *testing.T) {
-	const patient, memory = time.Minute, 128 << 20
-	for name, c := range map[string]struct {
+	const patient = time.Minute
+	cases := map[string]struct {
 		template string
 		limits   Limits
 		want     string
 	}{
-		"time":      {"{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}", Limits{time.Second, patient, 1 << 30}, "longer than the limit of 1s"},
-		"memory":    {`{{ range until 99999 }}{{ repeat 99999 "x" }}{{ end }}`, Limits{patient, patient, memory}, "memory than the limit of 128 MiB"},
-		"recursion": {"{{ tpl .Values.self . }}", Limits{patient, patient, 1 << 30}, "endless recursion"},
-	} {
+		"time": {
+			template: endlessLoop,
+			limits:   Limits{TemplateTime: time.Second, BuildTime: patient, Memory: 1 << 30},
+			want:     "longer than the limit of 1s",
+		},
+		"memory": {
+			template: `{{ range until 99999 }}{{ repeat 99999 "x" }}{{ end }}`,
+			limits:   Limits{TemplateTime: patient, BuildTime: patient, Memory: 128 << 20},
+			want:     "memory than the limit of 128 MiB",
+		},
+		"recursion": {
+			template: "{{ tpl .Values.self . }}",
+			limits:   Limits{TemplateTime: patient, BuildTime: patient, Memory: 1 << 30},
+			want:     "endless recursion",
+		},
+	}
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			pool := NewPool(c.limits)
 			defer pool.Close()
@@ -78,7 +113,9 @@ func TestChildrenStartLateAndAreReused(t *testing.T) {
 
 func TestCrashIsNamed(t *testing.T) {
 	for text, want := range map[string]overrun{
-		"runtime: goroutine stack exceeds 67108864-byte limit": tooDeep, "fatal error: runtime: out of memory": tooLarge, "# Warning: old field": withinLimits,
+		"runtime: goroutine stack exceeds 67108864-byte limit": tooDeep,
+		"fatal error: runtime: out of memory":                  tooLarge,
+		"# Warning: old field":                                 withinLimits,
 	} {
 		var log crashLog
 		if _, err := log.Write([]byte(text)); err != nil || log.cause != want {

@@ -12,112 +12,117 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// File is a plain manifest file, by its absolute path.
-type File struct {
-	Path    string
-	Objects []*manifest.Object
+// file is a plain manifest file, by its absolute path.
+type file struct {
+	path    string
+	objects []*manifest.Object
 }
 
-// Group is the plain files of one unit, as indexes into those given to Split.
-type Group struct {
-	// Path is the folder that holds the files, or the one file of a folder
-	// that had to be split.
-	Path  string
-	Files []int
+// fileSet is the plain files of one unit.
+type fileSet struct {
+	// path is the folder that holds the files, or the one file of a folder that had to be split.
+	path string
+	// files are indexes into those given to split.
+	files []int
 }
 
-// Split keeps plain files together, but for each folder in which two of them
-// define an object differently. That folder is split into its subfolders and
-// its own files, and those files from each other if they are the ones.
-func Split(files []File) []Group {
-	if len(files) == 0 {
-		return nil
-	}
-	s := splitter{files: files, versions: contested(files)}
+// digests holds the digest of one definition of some objects.
+type digests map[finding.Object][sha256.Size]byte
+
+// split keeps plain files together, but for each folder in which two of them clash: they define an
+// object differently. That folder is split into its subfolders and its own files, and those files
+// from each other if they are the ones that clash.
+func split(files []file) []fileSet {
+	s := splitter{files: files, duplicates: duplicatesIn(files)}
 	all := make([]int, len(files))
 	for i := range all {
 		all[i] = i
 	}
-	s.add(s.gather(all))
-	return s.groups
+	s.addSet(s.splitOffClashes(all))
+	return s.sets
 }
 
 type splitter struct {
-	files []File
-	// versions holds, by file, its definition of each object that has several.
-	versions []map[finding.Object][sha256.Size]byte
-	groups   []Group
+	files []file
+	// duplicates holds, by file, its definition of each object that is defined more than once.
+	duplicates []digests
+	sets       []fileSet
 }
 
-func contested(files []File) []map[finding.Object][sha256.Size]byte {
+func duplicatesIn(files []file) []digests {
 	count := map[finding.Object]int{}
-	for _, file := range files {
-		for _, object := range file.Objects {
+	for _, f := range files {
+		for _, object := range f.objects {
 			count[object.Ref]++
 		}
 	}
-	versions := make([]map[finding.Object][sha256.Size]byte, len(files))
-	for i, file := range files {
-		for _, object := range file.Objects {
+	duplicates := make([]digests, len(files))
+	for i, f := range files {
+		for _, object := range f.objects {
 			if count[object.Ref] < 2 {
 				continue
 			}
-			if versions[i] == nil {
-				versions[i] = map[finding.Object][sha256.Size]byte{}
+			if duplicates[i] == nil {
+				duplicates[i] = digests{}
 			}
-			versions[i][object.Ref] = object.Digest()
+			duplicates[i][object.Ref] = object.Digest()
 		}
 	}
-	return versions
+	return duplicates
 }
 
-// gather splits off what clashes, and returns the files that stay together.
-func (s *splitter) gather(files []int) []int {
+// splitOffClashes makes sets of the files that clash, and returns those that stay together.
+func (s *splitter) splitOffClashes(files []int) []int {
 	if !s.clash(files) {
 		return files
 	}
-	dir := s.folder(files)
-	var own []int
-	below := map[string][]int{}
-	for _, i := range files {
-		relative, _ := filepath.Rel(dir, s.files[i].Path)
-		if name, _, nested := strings.Cut(relative, string(filepath.Separator)); nested {
-			below[name] = append(below[name], i)
-		} else {
-			own = append(own, i)
-		}
+	own, bySubfolder := s.partition(files)
+	var subfolders [][]int
+	for _, name := range slices.Sorted(maps.Keys(bySubfolder)) {
+		subfolders = append(subfolders, s.splitOffClashes(bySubfolder[name]))
 	}
-	var parts [][]int
-	for _, name := range slices.Sorted(maps.Keys(below)) {
-		parts = append(parts, s.gather(below[name]))
-	}
-	if rest := slices.Concat(append(parts, own)...); !s.clash(rest) {
+	rest := append(slices.Concat(subfolders...), own...)
+	if !s.clash(rest) {
 		slices.Sort(rest)
 		return rest
 	}
-	for _, part := range parts {
-		s.add(part)
+	for _, subfolder := range subfolders {
+		s.addSet(subfolder)
 	}
 	if !s.clash(own) {
-		s.add(own)
+		s.addSet(own)
 		return nil
 	}
 	for _, i := range own {
-		s.groups = append(s.groups, Group{s.files[i].Path, []int{i}})
+		s.sets = append(s.sets, fileSet{path: s.files[i].path, files: []int{i}})
 	}
 	return nil
 }
 
-func (s *splitter) add(files []int) {
+// partition tells the files that lie directly in their common folder from those in its subfolders.
+func (s *splitter) partition(files []int) (own []int, bySubfolder map[string][]int) {
+	dir := s.commonFolder(files)
+	bySubfolder = map[string][]int{}
+	for _, i := range files {
+		if name, _, isNested := strings.Cut(disk.Relative(dir, s.files[i].path), "/"); isNested {
+			bySubfolder[name] = append(bySubfolder[name], i)
+		} else {
+			own = append(own, i)
+		}
+	}
+	return own, bySubfolder
+}
+
+func (s *splitter) addSet(files []int) {
 	if len(files) > 0 {
-		s.groups = append(s.groups, Group{s.folder(files), files})
+		s.sets = append(s.sets, fileSet{path: s.commonFolder(files), files: files})
 	}
 }
 
 func (s *splitter) clash(files []int) bool {
-	seen := map[finding.Object][sha256.Size]byte{}
+	seen := digests{}
 	for _, i := range files {
-		for ref, digest := range s.versions[i] {
+		for ref, digest := range s.duplicates[i] {
 			if other, defined := seen[ref]; defined && other != digest {
 				return true
 			}
@@ -127,11 +132,11 @@ func (s *splitter) clash(files []int) bool {
 	return false
 }
 
-// folder is the deepest one that holds all the files.
-func (s *splitter) folder(files []int) string {
-	dir := filepath.Dir(s.files[files[0]].Path)
+// commonFolder is the deepest one that holds all the files.
+func (s *splitter) commonFolder(files []int) string {
+	dir := filepath.Dir(s.files[files[0]].path)
 	for _, i := range files {
-		for !disk.Within(s.files[i].Path, dir) && dir != filepath.Dir(dir) {
+		for !disk.Within(s.files[i].path, dir) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
 	}

@@ -9,28 +9,27 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-func randomFiles(random *rand.Rand) []File {
-	files := make([]File, 1+random.IntN(8))
+func randomFiles(random *rand.Rand) []file {
+	files := make([]file, 1+random.IntN(8))
 	for i := range files {
 		path := string(filepath.Separator)
 		for range random.IntN(4) {
 			path = filepath.Join(path, fmt.Sprint("d", random.IntN(2)))
 		}
 		path = filepath.Join(path, fmt.Sprint(i, ".yaml"))
-		text := fmt.Sprintf(
-			"{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: v%d}}",
-			random.IntN(5),
-			random.IntN(2),
-		)
-		files[i] = File{path, manifest.Read(path, []byte(text), manifest.Options{}).Objects}
+		const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: v%d}}"
+		text := fmt.Sprintf(configMap, random.IntN(5), random.IntN(2))
+		files[i] = file{path: path, objects: manifest.Read(path, []byte(text), manifest.Options{}).Objects}
 	}
 	return files
 }
 
-func clashes(files []File, chosen []int) bool {
+func clashes(files []file, chosen []int) bool {
 	for _, i := range chosen {
 		for _, j := range chosen {
-			if a, b := files[i].Objects[0], files[j].Objects[0]; a.Ref == b.Ref && a.Digest() != b.Digest() {
+			a := files[i].objects[0]
+			b := files[j].objects[0]
+			if a.Ref == b.Ref && a.Digest() != b.Digest() {
 				return true
 			}
 		}
@@ -41,15 +40,16 @@ func clashes(files []File, chosen []int) bool {
 func TestSplitPlacesEachFileOnceAndEndsEveryClash(t *testing.T) {
 	for seed := range uint64(300) {
 		files := randomFiles(rand.New(rand.NewPCG(seed, 0)))
-		groups := Split(files)
+		groups := split(files)
 		var all []int
 		placed := map[int]bool{}
 		for _, group := range groups {
-			if clashes(files, group.Files) {
-				t.Fatalf("seed %d: %s still has a clash", seed, group.Path)
+			if clashes(files, group.files) {
+				t.Fatalf("seed %d: %s still has a clash", seed, group.path)
 			}
-			for _, i := range group.Files {
-				all, placed[i] = append(all, i), true
+			for _, i := range group.files {
+				all = append(all, i)
+				placed[i] = true
 			}
 		}
 		if len(all) != len(files) || len(placed) != len(files) {

@@ -1,0 +1,54 @@
+package sources
+
+import (
+	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/gitops"
+)
+
+// argoCD deploys a chart, an overlay or a folder with an Application, and generates those with an ApplicationSet.
+type argoCD struct{ Defaults }
+
+func (argoCD) Controller() Controller {
+	const group = "argoproj.io"
+	application := Kind{
+		Group:          group,
+		Name:           "Application",
+		Resolve:        gitops.Application,
+		Deploy:         (*Loader).deployApplication,
+		DeploysFolders: true,
+	}
+	set := Kind{Group: group, Name: "ApplicationSet", Resolve: gitops.ApplicationSet, Generates: true}
+	return Controller{Kinds: []Kind{application, set}, Markers: []string{group + "/v1alpha1"}}
+}
+
+func (l *Loader) deployApplication(d Deployment) *Part {
+	b := l.buildOf(d)
+	switch {
+	case d.Chart != nil:
+		return l.deployChart(d, b, l.renderChart)
+	case d.Directory != nil:
+		return l.deployDirectory(d, b)
+	}
+	return l.buildOverlay(l.overlayRequest(d), b)
+}
+
+// argoSkipMarker is the text with which a file of a plain folder opts out.
+const argoSkipMarker = "+argocd:skip-file-rendering"
+
+func (l *Loader) deployDirectory(d Deployment, b build) *Part {
+	listing := l.Finder.List(d.Path)
+	files := lists.Filter(listing.Files, func(file discover.Item) bool {
+		isSelected := d.Directory.Selects(disk.Relative(d.Path, file.Path))
+		return isSelected && !l.Remotes.Escapes(d.Path, file.Path) && !l.Finder.Mentions(file.Path, argoSkipMarker)
+	})
+	p := &Part{Path: d.Path, Inputs: discover.Paths{}}
+	for _, file := range l.ReadAll(files, inNamespace(b.namespace)) {
+		p.Add(file.Result)
+		p.Inputs[file.Path] = true
+	}
+	l.pointAtOwnFiles(p, l.noteRemotes(p, b, nil))
+	l.failUnlisted(p, listing)
+	return p
+}
