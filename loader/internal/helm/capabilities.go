@@ -12,9 +12,11 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
@@ -22,23 +24,13 @@ import (
 // that are long gone and no kinds, so that a chart which asks for
 // policy/v1/PodDisruptionBudget would fall back to a version that is refused.
 func (r *Release) capabilities() (*chartutil.Capabilities, error) {
-	version, patch, found := r.suitedVersion()
+	version, patch, found := r.allowedVersion()
 	if !found {
-		return nil, r.problemAtKey(
-			ChartFile,
-			"kubeVersion",
-			"chart %s needs Kubernetes %s, but is checked for %s",
-			r.chart.Name(),
-			r.chart.Metadata.KubeVersion,
-			version,
-		).
-			Fix(
-				"pass the cluster's release with --kube-version, or change kubeVersion",
-			)
+		return nil, r.wrongVersion()
 	}
 	apis := append(ServedAPIs(version), r.request.APIVersions...)
 	if r.request.InstallsCRDs {
-		apis = append(apis, r.ownAPIs()...)
+		apis = append(apis, r.customResourceAPIs()...)
 	}
 	return &chartutil.Capabilities{
 		KubeVersion: chartutil.KubeVersion{
@@ -51,44 +43,68 @@ func (r *Release) capabilities() (*chartutil.Capabilities, error) {
 	}, nil
 }
 
-// suitedVersion finds the nearest that the chart allows. The patch is never
-// stated, and a release that was assumed gives way to a later one.
-func (r *Release) suitedVersion() (_ kube.Version, patch int, found bool) {
-	const mostPatches, furthest = 40, 30
-	given := r.request.KubeVersion
-	allowed, err := semver.NewConstraint(r.chart.Metadata.KubeVersion)
+// How far allowedVersion searches.
+const (
+	patchesTried     = 40
+	laterMinorsTried = 30
+)
+
+// allowedVersion finds the nearest Kubernetes version that the chart's kubeVersion allows.
+// Any patch will do, as none is ever stated, and so will a later minor version than an assumed one.
+func (r *Release) allowedVersion() (_ kube.Version, patch int, found bool) {
+	first := r.request.KubeVersion
+	constraint, err := semver.NewConstraint(r.chart.Metadata.KubeVersion)
 	if err != nil {
-		return given, 0, r.chart.Metadata.KubeVersion == ""
+		return first, 0, r.chart.Metadata.KubeVersion == ""
 	}
-	for version := given; version == given || r.request.AnyVersion && version <= given+furthest; version++ {
-		for patch := range mostPatches {
-			if allowed.Check(semver.New(1, uint64(version), uint64(patch), "", "")) {
+	last := first
+	if r.request.AnyVersion {
+		last += laterMinorsTried
+	}
+	for version := first; version <= last; version++ {
+		for patch := range patchesTried {
+			if constraint.Check(semver.New(1, uint64(version), uint64(patch), "", "")) {
 				return version, patch, true
 			}
 		}
 	}
-	return given, 0, false
+	return first, 0, false
 }
 
-// ownAPIs lists what the definitions in crds/ serve.
-func (r *Release) ownAPIs() []string {
+func (r *Release) wrongVersion() *problem.Problem {
+	const message = "chart %s needs Kubernetes %s, but is checked for %s"
+	file := rawFile(r.chart, ChartFile)
+	line := tree.LineOf(file.Data, source.Field{"kubeVersion"})
+	return r.places[file].blame(line, message, r.chart.Name(), r.chart.Metadata.KubeVersion, r.request.KubeVersion).
+		Fix("pass the cluster's release with --kube-version, or change kubeVersion")
+}
+
+// customResourceAPIs lists what the definitions in crds/ serve.
+func (r *Release) customResourceAPIs() []string {
 	var apis []string
 	for _, file := range r.chart.CRDObjects() {
-		documents, _ := tree.Parse(file.File.Data) // One that does not parse defines nothing.
-		for _, document := range documents {
-			spec := source.Get(document, "spec")
-			for _, version := range source.Elements(source.Get(spec, "versions")) {
-				if served := source.Get(version, "served"); served != nil && source.IsTrue(served) {
-					groupVersion := source.GetString(spec, "group") + "/" + source.GetString(version, "name")
-					apis = append(apis, groupVersion, groupVersion+"/"+source.GetString(spec, "names", "kind"))
-				}
-			}
+		definitions, _ := tree.Parse(file.File.Data) // One that does not parse defines nothing.
+		for _, definition := range definitions {
+			apis = append(apis, apisOfDefinition(definition)...)
 		}
 	}
 	return apis
 }
 
-// ServedAPIs lists the stable APIs of a release, as --api-versions takes them.
+func apisOfDefinition(definition *yaml.Node) []string {
+	group := source.GetString(definition, "spec", "group")
+	kind := source.GetString(definition, "spec", "names", "kind")
+	var apis []string
+	for _, version := range source.Elements(source.Get(definition, "spec", "versions")) {
+		if served := source.Get(version, "served"); served != nil && source.IsTrue(served) {
+			groupVersion := group + "/" + source.GetString(version, "name")
+			apis = append(apis, groupVersion, groupVersion+"/"+kind)
+		}
+	}
+	return apis
+}
+
+// ServedAPIs lists the stable APIs of a Kubernetes version, as --api-versions takes them.
 func ServedAPIs(version kube.Version) []string {
 	var served []string
 	for name, since := range stableAPIs() {
@@ -100,9 +116,10 @@ func ServedAPIs(version kube.Version) []string {
 	return served
 }
 
-// stableAPIs gives the release that first served each "group/version" and
+// stableAPIs gives the Kubernetes version that first served each "group/version" and
 // "group/version/Kind".
 var stableAPIs = sync.OnceValue(func() map[string]kube.Version {
+	// Every cluster serves APIService, which client-go does not know.
 	apis := map[string]kube.Version{"apiregistration.k8s.io/v1": 0, "apiregistration.k8s.io/v1/APIService": 0}
 	stable := regexp.MustCompile(`^v\d+$`)
 	for kind := range scheme.Scheme.AllKnownTypes() {

@@ -19,33 +19,50 @@ import (
 // Sibling is a chart of the same repository, which may be what a dependency names.
 type Sibling struct{ Name, Version, Path string }
 
-// absence names a dependency in a way that survives Helm's copying and renaming.
-type absence struct {
-	parent *chart.File
-	name   string
+// dependencyID names a dependency in a way that survives Helm's copying and renaming of charts.
+type dependencyID struct {
+	parentChartFile *chart.File
+	name            string
 }
 
-func absenceOf(parent *chart.Chart, dependency *chart.Dependency) absence {
-	return absence{rawFile(parent, ChartFile), cmp.Or(dependency.Alias, dependency.Name)}
+func idOf(parent *chart.Chart, dependency *chart.Dependency) dependencyID {
+	return dependencyID{parentChartFile: rawFile(parent, ChartFile), name: cmp.Or(dependency.Alias, dependency.Name)}
 }
 
-// addAbsent deals with the dependencies that are not under charts/.
-func (r *chartReader) addAbsent(parent *chart.Chart) error {
+// declaration is an entry of a chart's list of dependencies.
+type declaration struct {
+	parent     *chart.Chart
+	dependency *chart.Dependency
+	// list is the Chart.yaml or requirements.yaml at path, and index the entry's place in it.
+	list  *chart.File
+	path  string
+	index int
+}
+
+func (d declaration) line() int {
+	return tree.LineOf(d.list.Data, source.Dotted("dependencies").Index(d.index))
+}
+
+// addUnvendored adds the dependencies that are not under charts/, or notes that they were not found.
+func (r *chartReader) addUnvendored(parent *chart.Chart) error {
 	list := cmp.Or(rawFile(parent, requirementsFile), rawFile(parent, ChartFile))
 	place := r.places[list]
 	if place.Member != "" {
 		return nil // A packaged chart is installed as it is.
 	}
-	vendored := slices.Clone(parent.Dependencies())
+	vendored := map[string]bool{}
+	for _, subchart := range parent.Dependencies() {
+		vendored[subchart.Name()] = true
+	}
 	added := map[string]*chart.Chart{}
 	for i, dependency := range parent.Metadata.Dependencies {
-		if slices.ContainsFunc(vendored, func(c *chart.Chart) bool { return c.Name() == dependency.Name }) {
+		if vendored[dependency.Name] {
 			continue
 		}
-		line := func() int { return tree.LineOf(list.Data, source.Dotted("dependencies").Index(i)) }
-		path, failure := r.find(parent, dependency, place.Path, line)
+		declared := declaration{parent: parent, dependency: dependency, list: list, path: place.Path, index: i}
+		path, failure := r.find(declared)
 		if failure != nil {
-			r.absent[absenceOf(parent, dependency)] = failure
+			r.notFound[idOf(parent, dependency)] = failure
 			continue
 		}
 		if added[path] == nil {
@@ -56,77 +73,67 @@ func (r *chartReader) addAbsent(parent *chart.Chart) error {
 			added[path] = subchart
 			parent.AddDependency(subchart)
 		}
-		// Helm would pass over the alias of a stand-in whose version is another.
+		// Helm applies an alias only if the versions match, and a local copy may have another.
 		dependency.Version = added[path].Metadata.Version
 	}
 	return nil
 }
 
-// find tries a file:// path, the mappings, the repository's own charts and the cache.
-func (r *chartReader) find(
-	parent *chart.Chart,
-	dependency *chart.Dependency,
-	file string,
-	line func() int,
-) (string, *problem.Problem) {
-	dir := filepath.Dir(file)
-	store := r.request.Remotes
-	if path, found := localDependency(r.files, dir, dependency); found && !store.Escapes(dir, path) {
+// find gives the path of a dependency's chart.
+func (r *chartReader) find(declared declaration) (string, *problem.Problem) {
+	dir := filepath.Dir(declared.path)
+	path, found := localDependency(r.files, dir, declared.dependency)
+	if found && !r.request.Remotes.Escapes(dir, path) {
 		return path, nil
 	}
-	if !isRemote(dependency) {
-		return "", problem.At(
-			file,
-			line(),
-			"chart %s depends on %s, which is not in its charts folder",
-			parent.Name(),
-			dependency.Name,
-		).
-			Fix(
-				"correct its repository, or run helm dependency build %s",
-				r.files.Show(dir),
-			)
+	if isRemote(declared.dependency) {
+		return r.findRemote(declared)
 	}
-	use := remote.Use{
-		Source: remote.ChartIn(dependency.Repository, dependency.Name, lockedVersion(parent, dependency)),
-		File:   file,
-	}
-	use.Path = store.Mapped(r.files, use.Source)
-	if use.Path == "" {
+	const message = "chart %s depends on %s, which is not in its charts folder"
+	return "", problem.At(declared.path, declared.line(), message, declared.parent.Name(), declared.dependency.Name).
+		Fix("correct its repository, or run helm dependency build %s", r.files.Show(dir))
+}
+
+// findRemote tries the mappings, then the repository's own charts, then the cache.
+func (r *chartReader) findRemote(declared declaration) (string, *problem.Problem) {
+	parent := declared.parent
+	dependency := declared.dependency
+	wanted := remote.ChartIn(dependency.Repository, dependency.Name, lockedVersion(parent, dependency))
+	path := r.request.Remotes.Mapped(r.files, wanted)
+	if path == "" {
 		if sibling, found := r.sibling(dependency); found {
 			return sibling, nil
 		}
-		use.Path = store.Cached(r.files, use.Source)
+		path = r.request.Remotes.Cached(r.files, wanted)
 	}
-	use.Line = line()
+	use := remote.Use{Source: wanted, Path: path, File: declared.path, Line: declared.line()}
 	r.uses = append(r.uses, use)
-	if use.Path == "" {
-		return "", problem.NotFetched(
-			file,
-			use.Line,
-			"helm dependency build",
-			"%s depends on %s, which has not been fetched",
-			parent.Name(),
-			use.Source,
-		)
+	if path == "" {
+		const message = "%s depends on %s, which has not been fetched"
+		return "", problem.NotFetched(use.File, use.Line, "helm dependency build", message, parent.Name(), wanted)
 	}
-	return use.Path, nil
+	return path, nil
 }
 
+// sibling finds the best version of a dependency among the repository's own charts.
 func (r *chartReader) sibling(dependency *chart.Dependency) (path string, found bool) {
-	paths := map[string]string{}
+	pathOfVersion := map[string]string{}
+	// Of two with the same version, the first wins.
 	for _, sibling := range slices.Backward(r.request.Siblings) {
 		if sibling.Name == dependency.Name && !slices.Contains(r.loading, sibling.Path) {
-			paths[sibling.Version] = sibling.Path
+			pathOfVersion[sibling.Version] = sibling.Path
 		}
 	}
-	version, found := remote.Choose(dependency.Version, slices.Sorted(maps.Keys(paths)))
-	return paths[version], found
+	version, found := remote.Choose(dependency.Version, slices.Sorted(maps.Keys(pathOfVersion)))
+	return pathOfVersion[version], found
 }
 
-// lockedVersion passes over an entry of Chart.lock that the range has left behind.
+// lockedVersion gives the version in Chart.lock if that is still in the dependency's range, and else the range.
 func lockedVersion(parent *chart.Chart, dependency *chart.Dependency) string {
-	for _, locked := range cmp.Or(parent.Lock, &chart.Lock{}).Dependencies {
+	if parent.Lock == nil {
+		return dependency.Version
+	}
+	for _, locked := range parent.Lock.Dependencies {
 		if locked != nil && locked.Name == dependency.Name && remote.Allows(dependency.Version, locked.Version) {
 			return locked.Version
 		}
@@ -134,54 +141,29 @@ func lockedVersion(parent *chart.Chart, dependency *chart.Dependency) string {
 	return dependency.Version
 }
 
-// missing is called once the disabled dependencies have been dropped.
+// missing lists the dependencies that were not found. It is called once Helm has dropped the disabled ones.
 func (r *chartReader) missing(root *chart.Chart) []*problem.Problem {
 	var failures []*problem.Problem
-	for current := range charts(root) {
+	for current := range withSubcharts(root) {
 		for _, dependency := range current.Metadata.Dependencies {
-			if absent := r.absent[absenceOf(current, dependency)]; absent != nil && !slices.Contains(failures, absent) {
-				failures = append(failures, absent)
+			failure := r.notFound[idOf(current, dependency)]
+			if failure != nil && !slices.Contains(failures, failure) {
+				failures = append(failures, failure)
 			}
 		}
 	}
 	return failures
 }
 
-// runWhatRenders leaves out the templates that need what is missing, one at a time.
-func (r *Release) runWhatRenders() (texts map[string]string, dropped []string, err error) {
-	// A chart that lacks its library fails in every template.
-	const mostDropped = 25
-	for {
-		texts, err = r.run(clone(r.values()).(map[string]any), nil)
-		if err == nil || len(r.missing) == 0 || len(dropped) == mostDropped {
-			return texts, dropped, err
-		}
-		match := position.FindStringSubmatch(err.Error())
-		if match == nil || r.templates[match[1]] == nil || slices.Contains(dropped, match[1]) {
-			return nil, dropped, err
-		}
-		dropped = append(dropped, match[1])
-		r.drop(match[1])
-	}
-}
-
-func (r *Release) drop(template string) {
-	for current := range charts(r.chart) {
-		current.Templates = slices.DeleteFunc(
-			slices.Clone(current.Templates),
-			func(file *chart.File) bool { return file == r.templates[template] },
-		)
-	}
-}
-
 func isRemote(dependency *chart.Dependency) bool {
 	return dependency != nil && dependency.Repository != "" && !strings.HasPrefix(dependency.Repository, "file://")
 }
 
-func localDependency(files disk.FS, dir string, dependency *chart.Dependency) (string, bool) {
+// localDependency gives the folder of a dependency that names a chart with file://.
+func localDependency(files disk.FS, dir string, dependency *chart.Dependency) (path string, found bool) {
 	if dependency == nil || !strings.HasPrefix(dependency.Repository, "file://") {
 		return "", false
 	}
-	path := files.Join(dir, strings.TrimPrefix(dependency.Repository, "file://"))
+	path = files.Join(dir, strings.TrimPrefix(dependency.Repository, "file://"))
 	return path, IsChart(files, path)
 }

@@ -23,8 +23,11 @@ type chartFile struct {
 	place Place
 }
 
-// folderReader lists a chart's files as Helm does, but through disk.FS, and
-// with an end to loops of symbolic links.
+// isArchive reports whether the file is a whole packaged chart, and so has no name within it.
+func (f chartFile) isArchive() bool { return f.name == "" }
+
+// folderReader lists a chart's files as Helm does, but reads through disk.FS, and
+// stops at a loop of symbolic links.
 type folderReader struct {
 	disk  disk.FS
 	rules *ignore.Rules
@@ -46,6 +49,7 @@ func readFolder(files disk.FS, dir string) ([]chartFile, error) {
 	return reader.files, err
 }
 
+// walk adds the files below dir, whose name within the chart is prefix.
 func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 	if slices.Contains(ancestors, dir) {
 		return nil
@@ -55,52 +59,53 @@ func (r *folderReader) walk(dir, prefix string, ancestors []string) error {
 		return problem.At(dir, 0, "cannot list this folder of a chart: %v", err)
 	}
 	for _, entry := range entries {
-		name := path.Join(prefix, entry.Name())
-		file := filepath.Join(dir, entry.Name())
-		if entry.Type()&fs.ModeSymlink != 0 {
-			file = r.disk.Real(file)
-		}
-		info, err := r.disk.Stat(file)
-		switch {
-		case err != nil || entry.Name() == ".git" || r.rules.Ignore(name, info):
-			continue
-		case entry.Type()&fs.ModeSymlink != 0 && r.disk.Fence.Check(file) != nil:
-			err = problem.At(
-				filepath.Join(dir, entry.Name()),
-				0,
-				"cannot follow this link of a chart: %v",
-				errors.Unwrap(r.disk.Fence.Check(file)),
-			)
-		case info.IsDir():
-			err = r.walk(file, name, append(ancestors, dir))
-		case info.Mode().IsRegular():
-			err = r.add(name, file, info.Size())
-		}
-		if err != nil {
+		if err := r.addEntry(dir, prefix, entry, ancestors); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *folderReader) add(name, file string, size int64) error {
+func (r *folderReader) addEntry(dir, prefix string, entry fs.DirEntry, ancestors []string) error {
+	name := path.Join(prefix, entry.Name())
+	listed := filepath.Join(dir, entry.Name())
+	isLink := entry.Type()&fs.ModeSymlink != 0
+	target := listed
+	if isLink {
+		target = r.disk.Real(listed)
+	}
+	info, err := r.disk.Stat(target)
+	exists := err == nil
+	if !exists || entry.Name() == ".git" || r.rules.Ignore(name, info) {
+		return nil
+	}
+	if isLink {
+		if err := r.disk.Fence.Check(target); err != nil {
+			return problem.At(listed, 0, "cannot follow this link of a chart: %v", errors.Unwrap(err))
+		}
+	}
+	switch {
+	case info.IsDir():
+		return r.walk(target, name, append(ancestors, dir))
+	case info.Mode().IsRegular():
+		return r.addFile(name, target, info.Size())
+	}
+	return nil
+}
+
+func (r *folderReader) addFile(name, file string, size int64) error {
 	r.size += size
-	if r.size > chartloader.MaxDecompressedChartSize {
-		return problem.At(
-			file,
-			0,
-			"with this file the chart is larger than Helm's limit of %d MiB",
-			chartloader.MaxDecompressedChartSize>>20,
-		).
-			Fix(
-				"list what the chart does not need in .helmignore",
-			)
+	if limit := chartloader.MaxDecompressedChartSize; r.size > limit {
+		return problem.At(file, 0, "with this file the chart is larger than Helm's limit of %d MiB", limit>>20).
+			Fix("list what the chart does not need in .helmignore")
 	}
 	data, err := r.disk.Read(file)
 	if err != nil {
 		return problem.At(file, 0, "cannot read this file of a chart: %v", err)
 	}
-	r.files = append(r.files, chartFile{name, bytes.TrimPrefix(data, []byte("\ufeff")), Place{Path: file}})
+	const byteOrderMark = "\ufeff"
+	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
+	r.files = append(r.files, chartFile{name: name, data: data, place: Place{Path: file}})
 	return nil
 }
 
@@ -112,11 +117,8 @@ func readArchive(archive chartFile, budget *chartloader.BudgetedReader) ([]chart
 	}
 	files := make([]chartFile, len(members))
 	for i, member := range members {
-		files[i] = chartFile{
-			member.Name,
-			member.Data,
-			Place{archive.place.Path, path.Join(archive.place.Member, member.Name)},
-		}
+		place := Place{Path: archive.place.Path, Member: path.Join(archive.place.Member, member.Name)}
+		files[i] = chartFile{name: member.Name, data: member.Data, place: place}
 	}
 	return files, nil
 }
@@ -132,7 +134,9 @@ func splitSubcharts(files []chartFile) (own []chartFile, subcharts map[string][]
 			continue
 		}
 		name, rest, inFolder := strings.Cut(below, "/")
-		if strings.IndexAny(name, "_.") != 0 && (inFolder || path.Ext(name) == ".tgz") {
+		isIgnored := strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+		isChart := inFolder || path.Ext(name) == ".tgz"
+		if isChart && !isIgnored {
 			file.name = rest
 			subcharts[name] = append(subcharts[name], file)
 		}

@@ -43,12 +43,8 @@ kind: StatefulSet
 
 func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, helm.Output, error) {
 	t.Helper()
-	release, err := new(
-		helm.Library,
-	).Prepare(
-		files,
-		helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default},
-	)
+	request := helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default}
+	release, err := new(helm.Library).Prepare(files, request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,12 +53,9 @@ func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, 
 }
 
 func TestLaterValuesWinAndSwitchSubchartsOn(t *testing.T) {
-	_, output, err := render(
-		t,
-		fixture.Repository(t, shop),
-		helm.Values{YAML: []byte("{replicas: 2, db: {enabled: true}}")},
-		helm.Values{Set: "replicas=3"},
-	)
+	earlier := helm.Values{YAML: []byte("{replicas: 2, db: {enabled: true}}")}
+	later := helm.Values{Set: "replicas=3"}
+	_, output, err := render(t, fixture.Repository(t, shop), earlier, later)
 	got := map[string]string{}
 	for _, template := range output.Templates {
 		got[template.Name] = strings.TrimSpace(template.Text)
@@ -79,11 +72,9 @@ func TestLaterValuesWinAndSwitchSubchartsOn(t *testing.T) {
 func TestAFailureNamesTheTemplatesLine(t *testing.T) {
 	files := fixture.Repository(t, shop)
 	_, _, err := render(t, files, helm.Values{Set: "replicas=null"})
-	if got := problem.From(
-		err,
-		"",
-	); got.Path != files.Abs("templates/web.yaml") || got.Line != 3 ||
-		!strings.HasSuffix(got.Message, "replicas is needed") {
+	got := problem.From(err, "")
+	atTheLine := got.Path == files.Abs("templates/web.yaml") && got.Line == 3
+	if !atTheLine || !strings.HasSuffix(got.Message, "replicas is needed") {
 		t.Errorf("got %+v", *got)
 	}
 }
@@ -95,17 +86,19 @@ func TestLinesLeadThroughNamedTemplates(t *testing.T) {
 	for _, line := range release.Lines(output.Templates[0])[:3] {
 		got = append(got, fmt.Sprint(files.Show(line.Place.Path), ":", line.Number))
 	}
-	if diff := cmp.Diff(
-		[]string{"templates/web.yaml:1", "templates/web.yaml:3", "templates/_helpers.tpl:2"},
-		got,
-	); diff != "" {
+	want := []string{"templates/web.yaml:1", "templates/web.yaml:3", "templates/_helpers.tpl:2"}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestProbeFindsTheValueAndNotItsLookalike(t *testing.T) {
 	files := fixture.Repository(t, shop)
-	for layer, values := range map[int][]helm.Values{helm.FromChart: nil, 0: {{YAML: []byte("replicas: 1")}, {YAML: []byte("decoy: 1")}}} {
+	valuesByWantedLayer := map[int][]helm.Values{
+		helm.FromChart: nil,
+		0:              {{YAML: []byte("replicas: 1")}, {YAML: []byte("decoy: 1")}},
+	}
+	for layer, values := range valuesByWantedLayer {
 		release, output, _ := render(t, files, values...)
 		answer := release.Probe(helm.Question{Template: output.Templates[0], Field: source.Field{"replicas"}})
 		if !answer.Found || answer.Supplier.Layer != layer || answer.Supplier.Key.String() != "replicas" {

@@ -11,15 +11,22 @@ import (
 )
 
 var (
-	// yamlLine matches text that starts a key or an item.
+	// yamlLine matches text that starts a key, an item or an ignore comment.
 	yamlLine = regexp.MustCompile(`^(- |# *schedlint:|[\w./"'-]+:(\s|$))`)
 	// yamlAction matches the line of an action that writes YAML, not a name.
 	yamlAction = regexp.MustCompile(`indent|toYaml|^\s*\{\{[^{}]*\}\}: `)
 )
 
-// instrumenter puts markers into the text of one template file.
+// fileParts chooses the parts of a template file that get markers.
+type fileParts struct {
+	// body is all that lies outside the named templates.
+	body, namedTemplates bool
+}
+
+// instrumenter puts markers into the text of one template file. In a named template
+// it marks only what writes YAML, as a marker would spoil a name that is built there.
 type instrumenter struct {
-	marks      *markers
+	markers    *markers
 	text       string
 	place      Place
 	lineStarts []int
@@ -31,97 +38,109 @@ type insertion struct {
 	text   string
 }
 
-// instrument marks a file's own body, its named templates, or both.
-func (m *markers) instrument(data []byte, place Place, body, named bool) []byte {
-	const top = "\x00"
-	in := instrumenter{marks: m, text: string(data), place: place, lineStarts: []int{0}}
+// instrument returns a template file with markers in it, or as it is if it does not parse.
+func (m *markers) instrument(data []byte, place Place, parts fileParts) []byte {
+	const bodyName = "\x00" // No named template is called so.
+	text := string(data)
 	trees := map[string]*parse.Tree{}
-	parser := parse.New(top)
+	parser := parse.New(bodyName)
 	parser.Mode = parse.SkipFuncCheck
-	if _, err := parser.Parse(in.text, "", "", trees); err != nil {
+	if _, err := parser.Parse(text, "", "", trees); err != nil {
 		return data
 	}
-	for offset, character := range data {
-		if character == '\n' {
-			in.lineStarts = append(in.lineStarts, offset+1)
-		}
-	}
+	in := instrumenter{markers: m, text: text, place: place, lineStarts: lineStarts(data)}
 	for _, name := range slices.Sorted(maps.Keys(trees)) {
-		if name == top && body || name != top && named {
-			in.visit(trees[name].Root, name != top)
+		switch {
+		case name == bodyName && parts.body:
+			in.visit(trees[name].Root, false)
+		case name != bodyName && parts.namedTemplates:
+			in.visit(trees[name].Root, true)
 		}
 	}
-	slices.SortStableFunc(in.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
-	var marked []byte
-	done := 0
-	for _, next := range in.insertions {
-		marked = append(append(marked, data[done:next.offset]...), next.text...)
-		done = next.offset
-	}
-	return append(marked, data[done:]...)
+	return in.markedText()
 }
 
-func (in *instrumenter) visit(list *parse.ListNode, named bool) {
+func lineStarts(data []byte) []int {
+	starts := []int{0}
+	for offset, character := range data {
+		if character == '\n' {
+			starts = append(starts, offset+1)
+		}
+	}
+	return starts
+}
+
+func (in *instrumenter) markedText() []byte {
+	slices.SortStableFunc(in.insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
+	var marked []byte
+	copied := 0
+	for _, next := range in.insertions {
+		marked = append(marked, in.text[copied:next.offset]...)
+		marked = append(marked, next.text...)
+		copied = next.offset
+	}
+	return append(marked, in.text[copied:]...)
+}
+
+func (in *instrumenter) visit(list *parse.ListNode, inNamed bool) {
 	if list == nil {
 		return
 	}
-	branches := func(node parse.BranchNode) {
-		in.visit(node.List, named)
-		in.visit(node.ElseList, named)
+	visitBranches := func(node parse.BranchNode) {
+		in.visit(node.List, inNamed)
+		in.visit(node.ElseList, inNamed)
 	}
 	for _, node := range list.Nodes {
 		switch node := node.(type) {
 		case *parse.TextNode:
-			in.markText(int(node.Pos), string(node.Text), named)
+			in.markText(int(node.Pos), string(node.Text), inNamed)
 		case *parse.ActionNode:
+			// An action that sets a variable writes nothing.
 			if len(node.Pipe.Decl) == 0 {
-				in.markAction(int(node.Pos), named)
+				in.markAction(int(node.Pos), inNamed)
 			}
 		case *parse.TemplateNode:
-			in.markAction(int(node.Pos), named)
+			in.markAction(int(node.Pos), inNamed)
 		case *parse.IfNode:
-			branches(node.BranchNode)
+			visitBranches(node.BranchNode)
 		case *parse.RangeNode:
-			branches(node.BranchNode)
+			visitBranches(node.BranchNode)
 		case *parse.WithNode:
-			branches(node.BranchNode)
+			visitBranches(node.BranchNode)
 		}
 	}
 }
 
-// markText marks each line after its indentation, where no trimming reaches.
-func (in *instrumenter) markText(offset int, text string, named bool) {
+// markText marks each line after its indentation, where a marker does not hinder the trimming of "-}}".
+func (in *instrumenter) markText(offset int, text string, inNamed bool) {
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " \t\r\n")
-		if content != "" && (!named || yamlLine.MatchString(content)) {
+		if content != "" && (!inNamed || yamlLine.MatchString(content)) {
 			at := offset + len(line) - len(content)
-			in.insertions = append(
-				in.insertions,
-				insertion{at, in.marks.add(marker{line: in.lineAt(at), named: named})},
-			)
+			mark := in.markers.add(marker{line: in.lineAt(at), inNamed: inNamed})
+			in.insertions = append(in.insertions, insertion{offset: at, text: mark})
 		}
 		offset += len(line)
 	}
 }
 
-// markAction puts an action that writes a marker, and trims alike, before one.
-func (in *instrumenter) markAction(inside int, named bool) {
-	at := strings.LastIndex(in.text[:inside], "{{")
+// markAction marks the action that holds an offset. The marker is written by an
+// action of its own, which trims the white space before it if the marked one does.
+func (in *instrumenter) markAction(offset int, inNamed bool) {
+	at := strings.LastIndex(in.text[:offset], "{{")
 	line := in.lineAt(at)
-	whole, _, _ := strings.Cut(in.text[in.lineStarts[line.Number-1]:], "\n")
-	if named && !yamlAction.MatchString(whole) {
+	lineText, _, _ := strings.Cut(in.text[in.lineStarts[line.Number-1]:], "\n")
+	if inNamed && !yamlAction.MatchString(lineText) {
 		return
 	}
 	opening := `{{ "`
 	if strings.HasPrefix(in.text[at:], "{{-") {
 		opening = `{{- "`
 	}
-	in.insertions = append(
-		in.insertions,
-		insertion{at, opening + in.marks.add(marker{line: line, action: true, named: named}) + `" }}`},
-	)
+	mark := in.markers.add(marker{line: line, isAction: true, inNamed: inNamed})
+	in.insertions = append(in.insertions, insertion{offset: at, text: opening + mark + `" }}`})
 }
 
 func (in *instrumenter) lineAt(offset int) Line {
-	return Line{in.place, sort.SearchInts(in.lineStarts, offset+1)}
+	return Line{Place: in.place, Number: sort.SearchInts(in.lineStarts, offset+1)}
 }

@@ -17,14 +17,8 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-const (
-	// ValuesFile holds a chart's defaults.
-	ValuesFile       = "values.yaml"
-	schemaFile       = "values.schema.json"
-	requirementsFile = "requirements.yaml"
-	// maxDepth ends dependencies that name each other, and nested archives.
-	maxDepth = 16
-)
+// maxDepth bounds how deep subcharts and their archives are nested.
+const maxDepth = 16
 
 // chartReader builds the tree of one release's charts.
 type chartReader struct {
@@ -32,14 +26,14 @@ type chartReader struct {
 	files   disk.FS
 	request Request
 	budget  *chartloader.BudgetedReader
-	// absent holds what to say of a dependency that proves to be switched on.
-	absent map[absence]*problem.Problem
-	uses   []remote.Use
+	// notFound holds the problem of each dependency that was not found. It counts only if that is enabled.
+	notFound map[dependencyID]*problem.Problem
+	uses     []remote.Use
 	// loading holds the charts that are being loaded, outermost first.
 	loading []string
 }
 
-// load gives a chart of its own to the release, with its dependencies.
+// load gives a copy of the chart at path, which the release may change, with its dependencies.
 func (r *chartReader) load(path string) (*chart.Chart, error) {
 	if slices.Contains(r.loading, path) {
 		return nil, problem.At(filepath.Join(path, ChartFile), 0, "this chart's file:// dependencies form a cycle").
@@ -47,17 +41,20 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	}
 	r.loading = append(r.loading, path)
 	defer func() { r.loading = r.loading[:len(r.loading)-1] }()
-	r.shared[path] = r.charts[path] != nil
-	if !r.shared[path] {
+
+	isCached := r.charts[path] != nil
+	r.reused[path] = isCached
+	if !isCached {
 		read, err := r.read(path)
 		if err != nil {
 			return nil, err
 		}
 		r.charts[path] = read
 	}
-	loaded := copyOf(r.charts[path])
-	for _, current := range slices.Collect(charts(loaded)) {
-		if err := r.addAbsent(current); err != nil {
+	loaded := copyChart(r.charts[path])
+	// The list is made first, as the charts that the loop adds come with their dependencies.
+	for _, current := range slices.Collect(withSubcharts(loaded)) {
+		if err := r.addUnvendored(current); err != nil {
 			return nil, err
 		}
 	}
@@ -77,16 +74,17 @@ func (r *chartReader) read(path string) (*chart.Chart, error) {
 	if err != nil {
 		return nil, problem.At(path, 0, "cannot read this chart: %v", err)
 	}
-	return r.assemble([]chartFile{{data: data, place: Place{Path: path}}}, path, 0)
+	archive := chartFile{data: data, place: Place{Path: path}}
+	return r.assemble([]chartFile{archive}, path, 0)
 }
 
-// assemble makes a chart of its files, or of its archive. It blames path for
-// what no file is at fault for.
+// assemble makes a chart of its files, or of its archive. A failure that is the
+// fault of no one file is reported at path.
 func (r *chartReader) assemble(files []chartFile, path string, depth int) (*chart.Chart, error) {
 	if depth > maxDepth {
 		return nil, problem.At(path, 0, "subcharts are nested more than %d deep", maxDepth)
 	}
-	if len(files) == 1 && files[0].name == "" {
+	if len(files) == 1 && files[0].isArchive() {
 		var err error
 		files, err = readArchive(files[0], r.budget)
 		if err != nil {
@@ -116,7 +114,7 @@ func (r *chartReader) assemble(files []chartFile, path string, depth int) (*char
 func (r *chartReader) parse(files []chartFile, path string) (*chart.Chart, error) {
 	buffered := make([]*chartloader.BufferedFile, len(files))
 	for i, file := range files {
-		data, err := forHelm(file)
+		data, err := normalizedForHelm(file)
 		if err != nil {
 			return nil, err
 		}
@@ -140,36 +138,37 @@ func (r *chartReader) parse(files []chartFile, path string) (*chart.Chart, error
 	return loaded, nil
 }
 
-// forHelm rewrites a file that Helm would misread as it was saved.
-func forHelm(file chartFile) ([]byte, error) {
+// normalizedForHelm rewrites a file that Helm would misread as it was saved.
+func normalizedForHelm(file chartFile) ([]byte, error) {
 	switch {
-	case file.name == ChartFile || file.name == ValuesFile || file.name == requirementsFile:
+	case file.name == ChartFile, file.name == ValuesFile, file.name == requirementsFile:
 		data, err := singleDocument(file.data)
 		if err != nil {
 			return nil, file.place.blame(tree.Line(err), "%v", err)
 		}
 		return data, nil
-	case file.name == schemaFile || strings.HasPrefix(file.name, "templates/"):
+	case file.name == schemaFile, strings.HasPrefix(file.name, "templates/"):
 		return []byte(source.Text(file.data)), nil
 	}
 	return file.data, nil
 }
 
+// loadFailure finds the file and the line behind an error of Helm's loader.
 func loadFailure(err error, files []chartFile, path string) *problem.Problem {
-	culprit := ChartFile
+	name := ChartFile
 	if rest, ok := strings.CutPrefix(err.Error(), "cannot load "); ok {
-		culprit, _, _ = strings.Cut(rest, ":")
+		name, _, _ = strings.Cut(rest, ":")
 	}
-	index := slices.IndexFunc(files, func(file chartFile) bool { return file.name == culprit })
+	index := slices.IndexFunc(files, func(file chartFile) bool { return file.name == name })
 	if index < 0 {
 		return problem.At(path, 0, "this is not part of a chart: %v", err)
 	}
 	file := files[index]
-	if _, syntax := tree.Parse(file.data); syntax != nil {
-		return file.place.blame(tree.Line(syntax), "%v", syntax)
+	if _, syntaxErr := tree.Parse(file.data); syntaxErr != nil {
+		return file.place.blame(tree.Line(syntaxErr), "%v", syntaxErr)
 	}
-	if _, shape := parseValues(file.data); shape != nil {
-		return file.place.blame(0, "%v", shape)
+	if _, shapeErr := parseValues(file.data); shapeErr != nil {
+		return file.place.blame(0, "%v", shapeErr)
 	}
 	line := 0
 	if _, rest, found := strings.Cut(err.Error(), "chart.metadata."); found {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"sigs.k8s.io/yaml"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
 )
@@ -23,13 +23,12 @@ type Outline struct {
 	Local, Remote []string
 }
 
-// ReadOutline leaves out what does not parse, which rendering reports.
+// ReadOutline reads a chart's metadata. It passes over a file that does not parse, which rendering reports.
 func ReadOutline(files disk.FS, dir string) Outline {
 	outline := Outline{Sibling: Sibling{Path: dir}}
 	for _, name := range []string{ChartFile, requirementsFile} {
-		data, _ := files.Read(filepath.Join(dir, name))
-		var metadata chart.Metadata
-		if data, err := singleDocument(data); err != nil || yaml.Unmarshal(data, &metadata) != nil {
+		metadata, err := readMetadata(files, filepath.Join(dir, name))
+		if err != nil {
 			continue
 		}
 		outline.Name = cmp.Or(outline.Name, metadata.Name)
@@ -43,6 +42,16 @@ func ReadOutline(files disk.FS, dir string) Outline {
 		}
 	}
 	return outline
+}
+
+func readMetadata(files disk.FS, path string) (metadata chart.Metadata, err error) {
+	data, _ := files.Read(path) // A file that is absent says nothing.
+	data, err = singleDocument(data)
+	if err != nil {
+		return metadata, err
+	}
+	err = jsonyaml.Unmarshal(data, &metadata)
+	return metadata, err
 }
 
 // Variants lists the further values files that lie beside a chart.
@@ -59,10 +68,12 @@ func Variants(files disk.FS, dir string) []string {
 
 // ReadFile gives a file of a chart's folder or archive, or nil.
 func ReadFile(files disk.FS, path, name string) []byte {
-	reader := chartReader{Library: &Library{}, files: files}
-	reader.open(files)
-	if read, err := reader.read(path); err == nil && rawFile(read, name) != nil {
-		return rawFile(read, name).Data
+	loaded, err := new(Library).newReader(files, Request{}).read(path)
+	if err != nil {
+		return nil
+	}
+	if file := rawFile(loaded, name); file != nil {
+		return file.Data
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package helm
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -25,105 +25,91 @@ type Question struct {
 
 // Answer is a value that was seen to decide the field.
 type Answer struct {
-	Found bool
-	// Supplier's Key stands for the first Depth steps of the field.
+	Found    bool
 	Supplier Supplier
-	Depth    int
+	// Depth is how many steps of the field the value stands for. The other steps lie within the value.
+	Depth int
 	// Key is where a values file of the outermost chart would set it.
 	Key source.Field
 	// TextLine counts from 1 within the value, when that is a string of YAML.
 	TextLine int
 }
 
-// suspect is a value that may be behind a field, and a change that would show.
-type suspect struct {
-	key      source.Field
-	depth    int
-	textLine int
-	// change returns the value with the sign put in.
-	change func(value any, sign int) any
-	// shows reports whether the sign came out in the field's value or line.
-	shows func(value *yaml.Node, line string, sign int) bool
-}
-
-// Probe changes the values that look like the field, each in its own way,
-// renders again, and sees which change comes out.
+// Probe finds the value behind a field. It puts a different sentinel into each value
+// that looks like the field, renders again, and sees which sentinel the field shows.
 func (r *Release) Probe(question Question) Answer {
 	documents, err := tree.Parse([]byte(question.Template.Text))
 	if err != nil || question.Document >= len(documents) {
 		return Answer{}
 	}
-	run := prober{
-		release:  r,
-		question: question,
-		kind:     source.GetString(documents[question.Document], "kind"),
-		budget:   maxProbes,
+	document := documents[question.Document]
+	kind := source.GetString(document, "kind")
+	probe := prober{
+		release:     r,
+		question:    question,
+		kind:        kind,
+		indexInKind: len(ofKind(documents[:question.Document], kind)),
+		rendersLeft: maxProbes,
 	}
-	for _, earlier := range documents[:question.Document] {
-		if source.GetString(earlier, "kind") == run.kind {
-			run.ordinal++
-		}
-	}
-	for _, group := range suspects(r.values(), documents[question.Document], question.Field) {
-		culprit, found := run.search(group)
+	for _, group := range candidates(r.values(), document, question.Field) {
+		match, found := probe.search(group)
 		if !found {
 			continue
 		}
-		if supplier, ok := r.supplier(culprit.key); ok {
-			return Answer{
-				Found:    true,
-				Supplier: supplier,
-				Key:      culprit.key,
-				Depth:    culprit.depth,
-				TextLine: culprit.textLine,
-			}
+		if supplier, ok := r.supplier(match.key); ok {
+			return Answer{Found: true, Supplier: supplier, Key: match.key, Depth: match.depth, TextLine: match.textLine}
 		}
 	}
 	return Answer{}
 }
 
+// prober runs the renders for one question.
 type prober struct {
 	release  *Release
 	question Question
 	// The document is known by its place among those of its kind, since a
 	// changed value may rename it or switch others on.
-	kind    string
-	ordinal int
-	budget  int
+	kind        string
+	indexInKind int
+	rendersLeft int
 }
 
-// search tries the suspects together, and in halves if that breaks the render.
-func (p *prober) search(group []suspect) (suspect, bool) {
-	if len(group) == 0 || p.budget == 0 {
-		return suspect{}, false
+// search tries the candidates together, and in halves if that breaks the render.
+func (p *prober) search(group []candidate) (candidate, bool) {
+	if len(group) == 0 || p.rendersLeft == 0 {
+		return candidate{}, false
 	}
-	p.budget--
+	p.rendersLeft--
 	document, lines := p.render(group)
-	intact := false
-	for i, candidate := range group {
-		key, value, depth := tree.Find(document, p.question.Field[:candidate.depth])
-		if document == nil || depth < candidate.depth {
+	fieldRendered := false
+	for i, tried := range group {
+		key, value, depth := tree.Find(document, p.question.Field[:tried.depth])
+		if document == nil || depth < tried.depth {
 			continue
 		}
-		if candidate.shows(value, lines[tree.Start(key, value).Line-1], sign(i)) {
-			return candidate, true
+		line := lines[tree.Start(key, value).Line-1]
+		if tried.shows(value, line, sentinelOf(i)) {
+			return tried, true
 		}
-		intact = true
+		fieldRendered = true
 	}
-	if intact || len(group) == 1 {
-		return suspect{}, false
+	if fieldRendered || len(group) == 1 {
+		return candidate{}, false
 	}
-	if culprit, found := p.search(group[:len(group)/2]); found {
-		return culprit, true
+	half := len(group) / 2
+	if match, found := p.search(group[:half]); found {
+		return match, true
 	}
-	return p.search(group[len(group)/2:])
+	return p.search(group[half:])
 }
 
-func (p *prober) render(group []suspect) (document *yaml.Node, lines []string) {
-	values := clone(p.release.values()).(map[string]any)
-	for i, candidate := range slices.Backward(group) {
-		if value, ok := valueAt(values, candidate.key); ok {
-			setValue(values, candidate.key, candidate.change(value, sign(i)))
+// render gives the document, and the lines of its template's output, with a sentinel
+// in each candidate. The document is nil if it does not render with those.
+func (p *prober) render(group []candidate) (document *yaml.Node, lines []string) {
+	values := cloneMap(p.release.values())
+	for i, tried := range slices.Backward(group) {
+		if value, ok := valueAt(values, tried.key); ok {
+			setValue(values, tried.key, tried.insert(value, sentinelOf(i)))
 		}
 	}
 	name := p.question.Template.Name
@@ -131,18 +117,15 @@ func (p *prober) render(group []suspect) (document *yaml.Node, lines []string) {
 	if err != nil {
 		return nil, nil
 	}
-	documents, _ := tree.Parse([]byte(texts[name]))
-	documents = slices.DeleteFunc(
-		documents,
-		func(document *yaml.Node) bool { return source.GetString(document, "kind") != p.kind },
-	)
-	if p.ordinal >= len(documents) {
+	output := []byte(texts[name])
+	documents, _ := tree.Parse(output) // Output that does not parse has no documents.
+	documents = ofKind(documents, p.kind)
+	if p.indexInKind >= len(documents) {
 		return nil, nil
 	}
-	return documents[p.ordinal], strings.Split(source.Text([]byte(texts[name])), "\n")
+	return documents[p.indexInKind], strings.Split(source.Text(output), "\n")
 }
 
-// sign is small enough for a template to loop over, and odd enough to be nobody's value.
-func sign(i int) int { return 613 + i }
-
-func signText(sign int) string { return "schedlint" + strconv.Itoa(sign) }
+func ofKind(documents []*yaml.Node, kind string) []*yaml.Node {
+	return lists.Filter(documents, func(document *yaml.Node) bool { return source.GetString(document, "kind") == kind })
+}

@@ -11,42 +11,54 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// shortestSecret keeps values such as "no" from being struck out of a sentence.
+// shortestSecret keeps values such as "no" from being masked in a sentence.
 const shortestSecret = 4
 
-// iterated matches the one error of Go's templates that quotes a value by itself.
-var iterated = regexp.MustCompile(`(?s)(range can't iterate over) .*`)
+// rangeError matches the one error of Go's templates that quotes a value by itself.
+var rangeError = regexp.MustCompile(`(?s)(range can't iterate over) .*`)
 
-// withoutSecrets strikes the values that may be secret out of a template's error, which may quote any.
+// withoutSecrets masks the values that may be secret in a template's error, which may quote any value.
 func (r *Release) withoutSecrets(message string) string {
-	secrets := secretsIn(r.values(), false)
-	for _, layer := range r.request.Values {
-		if layer.Secret {
-			values, _ := parseValues(layer.YAML) // The release was made from it.
-			_, set, _ := strings.Cut(layer.Set, "=")
-			secrets = append(append(secrets, set), secretsIn(values, true)...)
-		}
-	}
-	// One secret may hold another.
+	secrets := r.secrets()
+	// The longest go first, as one secret may hold another.
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {
 		if len(secret) < shortestSecret {
 			continue
 		}
 		quoted := strconv.Quote(secret)
-		for _, form := range []string{secret, quoted[1 : len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret))} {
-			message = strikeOut(message, form)
+		escaped := quoted[1 : len(quoted)-1]
+		encoded := base64.StdEncoding.EncodeToString([]byte(secret))
+		for _, form := range []string{secret, escaped, encoded} {
+			message = mask(message, form)
 		}
 	}
-	return iterated.ReplaceAllString(message, "$1 a value that is no list or mapping")
+	return rangeError.ReplaceAllString(message, "$1 a value that is no list or mapping")
 }
 
-// strikeOut spares the longer words and the paths that a secret such as "image" is a part of.
-func strikeOut(message, secret string) string {
+// secrets lists the values that look secret, and all those that come from a Secret.
+func (r *Release) secrets() []string {
+	secrets := secretsIn(r.values(), false)
+	for _, layer := range r.request.Values {
+		if layer.Secret {
+			values, _ := parseValues(layer.YAML) // It parsed when the release was prepared.
+			_, setValue, _ := strings.Cut(layer.Set, "=")
+			secrets = append(secrets, setValue)
+			secrets = append(secrets, secretsIn(values, true)...)
+		}
+	}
+	return secrets
+}
+
+// mask replaces a secret where it stands alone. It spares the longer words and
+// the paths that a secret such as "image" is a part of.
+func mask(message, secret string) string {
+	// A pattern is not worth compiling for a secret that is absent, and cannot hold invalid UTF-8.
 	if !strings.Contains(message, secret) || !utf8.ValidString(secret) {
 		return strings.ReplaceAll(message, secret, "***")
 	}
-	return regexp.MustCompile(`(^|[^\w.])`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(message, "${1}***${2}")
+	standingAlone := regexp.MustCompile(`(^|[^\w.])` + regexp.QuoteMeta(secret) + `($|\W)`)
+	return standingAlone.ReplaceAllString(message, "${1}***${2}")
 }
 
 // secretsIn lists the strings below the keys that name a secret or, with all, every string.
@@ -64,7 +76,8 @@ func secretsIn(value any, all bool) (secrets []string) {
 		for key, below := range value {
 			// The name of a variable or of a Secret helps to find the fault.
 			if key != "name" {
-				secrets = append(secrets, secretsIn(below, all || source.IsSecretField(source.Field{key}))...)
+				allBelow := all || source.IsSecretField(source.Field{key})
+				secrets = append(secrets, secretsIn(below, allBelow)...)
 			}
 		}
 	}

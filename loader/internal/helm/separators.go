@@ -5,25 +5,27 @@ import (
 	"strings"
 )
 
-// separate turns a template's output into the YAML stream that Helm makes of
+// mendSeparators turns a template's output into the YAML stream that Helm makes of
 // it. Helm cuts at every line that starts with ---, and trims each piece, so
 // charts get away with a "-}}" that joins the separator to the next key.
-func separate(text string) string {
+func mendSeparators(text string) string {
 	out := make([]byte, 0, len(text)+1)
-	opening := true
+	atDocumentStart := true
 	for line := range strings.Lines(text) {
 		marks, rest := cutMarkers(line, "")
 		if after, isSeparator := strings.CutPrefix(rest, "---"); isSeparator {
-			out = append(append(withoutTrailingTabs(out), marks...), "---"...)
-			line, opening = after, true
+			out = withoutTrailingTabs(out)
+			out = append(out, marks+"---"...)
 			if _, joined := cutMarkers(after, " \t"); strings.TrimSpace(joined) != "" {
 				out = append(out, '\n')
 			}
+			line = after
+			atDocumentStart = true
 		}
-		if opening {
+		if atDocumentStart {
 			marks, rest = cutMarkers(line, " \t")
 			line = marks + rest
-			opening = strings.TrimSpace(rest) == ""
+			atDocumentStart = strings.TrimSpace(rest) == ""
 		}
 		out = append(out, line...)
 	}
@@ -42,11 +44,13 @@ func cutMarkers(line, blanks string) (marks, rest string) {
 		if !closed {
 			return marks, line
 		}
-		marks, line = marks+mark+markerEnd, after
+		marks += mark + markerEnd
+		line = after
 	}
 }
 
-// withoutTrailingTabs keeps the line ends, and so the numbers of later lines.
+// withoutTrailingTabs drops the tabs, which YAML refuses, from the white space at the end
+// of a document. The line breaks stay, so that later lines keep their numbers.
 func withoutTrailingTabs(text []byte) []byte {
 	end := len(bytes.TrimRight(text, " \t\n"))
 	return append(text[:end], bytes.ReplaceAll(text[end:], []byte("\t"), nil)...)

@@ -11,7 +11,7 @@ import (
 // FromChart is the Layer of a value that a chart's own values.yaml gives.
 const FromChart = -1
 
-// Supplier is the layer of values that has the last word on a key.
+// Supplier is the layer of values whose value for a key takes precedence.
 type Supplier struct {
 	// Layer is an index into Request.Values, or FromChart.
 	Layer int
@@ -23,30 +23,47 @@ type Supplier struct {
 	text []byte
 }
 
-// supplier finds who gave the merged value at key: the request's layers from
-// the last, then each chart's values.yaml from the outermost.
+// supplier finds the layer that gave the merged value at key.
 func (r *Release) supplier(key source.Field) (Supplier, bool) {
-	owners := r.owners(key)
-	for _, spelling := range spellings(key, len(owners)-1) {
-		for i, layer := range slices.Backward(r.request.Values) {
-			values := map[string]any{}
-			if layer.mergeInto(values) != nil || !r.supplies(values, spelling, key) {
-				continue
-			}
-			found := Supplier{Layer: i, Place: Place{Path: layer.Path}, Key: spelling}
-			if layer.Field == nil {
-				found.text = layer.YAML
-			}
-			return found, true
+	charts := r.chartsAlong(key)
+	for _, written := range keysThatSet(key, len(charts)-1) {
+		if supplier, found := r.supplierInRequest(written, key); found {
+			return supplier, true
 		}
-		for depth, owner := range owners {
-			file := rawFile(owner, ValuesFile)
-			if file == nil || len(spelling) < depth || !slices.Equal(spelling[:depth], key[:depth]) {
-				continue
-			}
-			if own := spelling[depth:]; r.supplies(r.defaults(file), own, key) {
-				return Supplier{Layer: FromChart, Place: r.places[file], Key: own, text: file.Data}, true
-			}
+		if supplier, found := r.supplierInDefaults(charts, written, key); found {
+			return supplier, true
+		}
+	}
+	return Supplier{}, false
+}
+
+// supplierInRequest searches the request's layers, from the last.
+func (r *Release) supplierInRequest(written, key source.Field) (Supplier, bool) {
+	for i, layer := range slices.Backward(r.request.Values) {
+		values := map[string]any{}
+		if layer.mergeInto(values) != nil || !r.supplies(values, written, key) {
+			continue
+		}
+		supplier := Supplier{Layer: i, Place: Place{Path: layer.Path}, Key: written}
+		if layer.Field == nil {
+			supplier.text = layer.YAML
+		}
+		return supplier, true
+	}
+	return Supplier{}, false
+}
+
+// supplierInDefaults searches each chart's values.yaml, from the outermost.
+func (r *Release) supplierInDefaults(charts []*chart.Chart, written, key source.Field) (Supplier, bool) {
+	for depth, owner := range charts {
+		file := rawFile(owner, ValuesFile)
+		subchartNames := key[:depth]
+		if file == nil || !written.Within(subchartNames) {
+			continue
+		}
+		inFile := written[depth:]
+		if r.supplies(r.defaults(file), inFile, key) {
+			return Supplier{Layer: FromChart, Place: r.places[file], Key: inFile, text: file.Data}, true
 		}
 	}
 	return Supplier{}, false
@@ -58,15 +75,15 @@ func (r *Release) defaults(file *chart.File) map[string]any {
 	if r.request.NoDefaults && file == rawFile(r.chart, ValuesFile) {
 		return nil
 	}
-	if r.parsed[file] == nil {
-		r.parsed[file], _ = parseValues(file.Data)
+	if r.parsedDefaults[file] == nil {
+		r.parsedDefaults[file], _ = parseValues(file.Data)
 	}
-	return r.parsed[file]
+	return r.parsedDefaults[file]
 }
 
-// supplies reports whether a layer holds, under own, the merged value at key.
-func (r *Release) supplies(layer map[string]any, own, key source.Field) bool {
-	given, found := valueAt(layer, own)
+// supplies reports whether the value that a layer has at written is the merged value at key.
+func (r *Release) supplies(layer map[string]any, written, key source.Field) bool {
+	given, found := valueAt(layer, written)
 	if !found || layer == nil {
 		return false
 	}
@@ -78,23 +95,23 @@ func (r *Release) supplies(layer map[string]any, own, key source.Field) bool {
 	return scalarText(given) == scalarText(merged)
 }
 
-// owners lists the chart, and the subcharts that the key leads through.
-func (r *Release) owners(key source.Field) []*chart.Chart {
-	owners := []*chart.Chart{r.chart}
+// chartsAlong lists the chart, and the subcharts that the key leads through.
+func (r *Release) chartsAlong(key source.Field) []*chart.Chart {
+	charts := []*chart.Chart{r.chart}
 	for _, step := range key {
-		subcharts := owners[len(owners)-1].Dependencies()
+		subcharts := charts[len(charts)-1].Dependencies()
 		i := slices.IndexFunc(subcharts, func(c *chart.Chart) bool { return c.Name() == step })
 		if i < 0 {
 			break
 		}
-		owners = append(owners, subcharts[i])
+		charts = append(charts, subcharts[i])
 	}
-	return owners
+	return charts
 }
 
-// spellings lists the keys that can set key, the strongest first: a parent's
-// global beats that of the subchart which lies depth charts down.
-func spellings(key source.Field, depth int) []source.Field {
+// keysThatSet lists the keys that can set key, whose first depth steps name subcharts.
+// The strongest comes first: global.image beats db.global.image.
+func keysThatSet(key source.Field, depth int) []source.Field {
 	var keys []source.Field
 	if depth < len(key) && key[depth] == "global" {
 		for above := range depth {

@@ -4,13 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
-	"sigs.k8s.io/yaml"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
@@ -27,8 +24,8 @@ type Values struct {
 	Literal bool
 	// Path is the file that holds the layer, if one does.
 	Path string
-	// Field is where in a document of that file, for a layer that is part of
-	// another object. InString is set when that field holds it as text.
+	// Field is where the layer lies within an object, such as a HelmRelease, if
+	// it is part of one. InString is set when that field holds it as text.
 	Field    source.Field
 	InString bool
 	// Secret is set for a layer that a Secret holds.
@@ -37,33 +34,42 @@ type Values struct {
 
 // CheckSet reports whether text is something that --set takes.
 func CheckSet(text string) error {
-	return Values{Set: text}.discreet(strvals.ParseInto(text, map[string]any{}))
+	err := strvals.ParseInto(text, map[string]any{})
+	return Values{Set: text}.withoutSecret(err)
 }
 
-// discreet rewords an error of --set, which quotes a part of the value, if that may be secret.
-func (v Values) discreet(err error) error {
-	key, _, _ := strings.Cut(v.Set, "=")
-	if err == nil || key == v.Set || !v.Secret && !source.LooksSecret(v.Set) {
-		return err
+// withoutSecret rewords an error of --set, which quotes a part of the value, if that may be secret.
+func (v Values) withoutSecret(err error) error {
+	if err == nil {
+		return nil
 	}
-	return fmt.Errorf(`the value of %s does not parse; put \ before each comma in it`, key)
+	key, _, hasValue := strings.Cut(v.Set, "=")
+	mayBeSecret := v.Secret || source.LooksSecret(v.Set)
+	if hasValue && mayBeSecret {
+		return fmt.Errorf(`the value of %s does not parse; put \ before each comma in it`, key)
+	}
+	return err
 }
 
 func mergeValues(request Request, anchor string) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, layer := range request.Values {
-		if err := layer.discreet(layer.mergeInto(merged)); err != nil {
-			if layer.Path == "" {
-				return nil, problem.At(anchor, 0, "cannot apply --set: %v", err)
-			}
-			line := tree.Line(err)
-			if layer.Field != nil {
-				line = 0
-			}
-			return nil, problem.At(layer.Path, line, "cannot use these values: %v", err)
+		if err := layer.mergeInto(merged); err != nil {
+			return nil, layer.failure(layer.withoutSecret(err), anchor)
 		}
 	}
 	return merged, nil
+}
+
+func (v Values) failure(err error, anchor string) *problem.Problem {
+	if v.Path == "" {
+		return problem.At(anchor, 0, "cannot apply --set: %v", err)
+	}
+	line := tree.Line(err)
+	if v.Field != nil {
+		line = 0 // The error counts the lines of the layer, not those of the file.
+	}
+	return problem.At(v.Path, line, "cannot use these values: %v", err)
 }
 
 func (v Values) mergeInto(merged map[string]any) error {
@@ -90,7 +96,7 @@ func parseValues(data []byte) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, document := range documents {
 		var values map[string]any
-		if err := yaml.Unmarshal(tree.Emit(document), &values); err != nil {
+		if err := jsonyaml.Unmarshal(tree.Emit(document), &values); err != nil {
 			return nil, errors.New("the file must hold a mapping of keys to values")
 		}
 		mergeMaps(merged, values)
@@ -98,7 +104,8 @@ func parseValues(data []byte) (map[string]any, error) {
 	return merged, nil
 }
 
-// singleDocument gives a file in a form that Helm reads whole and rightly.
+// singleDocument merges a file's documents into one, so that Helm reads them all.
+// It rewrites JSON too, not all of which is YAML.
 func singleDocument(data []byte) ([]byte, error) {
 	documents := source.Split("", data)
 	if len(documents) == 1 && !json.Valid([]byte(documents[0].Text)) {
@@ -109,90 +116,4 @@ func singleDocument(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(values)
-}
-
-func mergeMaps(into, from map[string]any) {
-	for key, value := range from {
-		target, targetIsMap := into[key].(map[string]any)
-		if nested, isMap := value.(map[string]any); isMap && targetIsMap {
-			mergeMaps(target, nested)
-		} else {
-			into[key] = value
-		}
-	}
-}
-
-func clone(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		copied := make(map[string]any, len(value))
-		for key, item := range value {
-			copied[key] = clone(item)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			copied[i] = clone(item)
-		}
-		return copied
-	}
-	return value
-}
-
-// valueAt finds the value under a path of keys and indexes.
-func valueAt(value any, key source.Field) (any, bool) {
-	for _, step := range key {
-		found := false
-		switch parent := value.(type) {
-		case map[string]any:
-			value, found = parent[step]
-		case []any:
-			if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(parent) {
-				value, found = parent[i], true
-			}
-		}
-		if !found {
-			return nil, false
-		}
-	}
-	return value, true
-}
-
-// setValue replaces the value under a key that valueAt finds.
-func setValue(values map[string]any, key source.Field, value any) {
-	last := len(key) - 1
-	switch parent, _ := valueAt(values, key[:last]); parent := parent.(type) {
-	case map[string]any:
-		parent[key[last]] = value
-	case []any:
-		i, _ := strconv.Atoi(key[last])
-		parent[i] = value
-	}
-}
-
-// eachValue visits everything below value in a fixed order, parents first.
-func eachValue(value any, key source.Field, visit func(source.Field, any)) {
-	descend := func(key source.Field, child any) {
-		visit(key, child)
-		eachValue(child, key, visit)
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			descend(key.Key(name), value[name])
-		}
-	case []any:
-		for i, item := range value {
-			descend(key.Index(i), item)
-		}
-	}
-}
-
-// scalarText writes a scalar as a template does, but large numbers in full.
-func scalarText(value any) string {
-	if number, ok := value.(float64); ok {
-		return strconv.FormatFloat(number, 'f', -1, 64)
-	}
-	return fmt.Sprint(value)
 }
