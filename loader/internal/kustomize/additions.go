@@ -17,9 +17,9 @@ type addition struct {
 	field source.Field
 }
 
-// readAdditions lays the request's additions over k, but for their patches and
-// replica counts, which addEdits stages so that they keep their own places.
-func (s *stage) readAdditions(k *kustomization) ([]addition, error) {
+// mergeAdditions lays the request's additions over k. It leaves their patches and
+// replica counts to addEdits, which records where each was written.
+func (s *stage) mergeAdditions(k *kustomization) ([]addition, error) {
 	var additions []addition
 	for _, given := range s.request.Additions {
 		added := addition{field: given.Field}

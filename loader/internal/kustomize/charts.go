@@ -24,9 +24,10 @@ const inflationKind = "HelmChartInflationGenerator"
 type inflation struct {
 	types.HelmChart   `json:",inline"`
 	types.HelmGlobals `json:",inline"`
-	// values is the place of valuesInline.
-	values helm.Values
-	line   func() int
+	// inlineValues says where valuesInline is written.
+	inlineValues helm.Values
+	// entry is the text by which its line of the kustomization is found.
+	entry string
 }
 
 // path is where Kustomize looks for the chart before it would download it.
@@ -39,60 +40,70 @@ func (i inflation) path() string {
 }
 
 // inflations lists the charts, and the generators that are something else.
-func (k *kustomization) inflations(files disk.FS) (charts []inflation, others []string) {
+func (k *kustomization) inflations(files disk.FS) (charts []inflation, otherGenerators []string) {
 	for i, chart := range k.HelmCharts {
-		values := helm.Values{Path: k.path, Field: source.Field{"helmCharts"}.Index(i).Key("valuesInline")}
-		charts = append(
-			charts,
-			inflation{
-				chart,
-				*cmp.Or(k.HelmGlobals, &types.HelmGlobals{}),
-				values,
-				func() int { return k.lineOfText(chart.Name) },
-			},
-		)
+		listed := inflation{
+			HelmChart:    chart,
+			inlineValues: helm.Values{Path: k.path, Field: source.Field{"helmCharts"}.Index(i).Key("valuesInline")},
+			entry:        chart.Name,
+		}
+		if k.HelmGlobals != nil {
+			listed.HelmGlobals = *k.HelmGlobals
+		}
+		charts = append(charts, listed)
 	}
 	for _, entry := range k.Generators {
-		var generated []inflation
-		documents := pluginConfigs(files, k.dir, entry)
-		for _, document := range documents {
-			chart := inflation{line: func() int { return k.lineOfText(entry) }}
-			if !isInline(entry) && len(documents) == 1 {
-				chart.values = helm.Values{Path: files.Join(k.dir, entry), Field: source.Field{"valuesInline"}}
-			}
-			if source.GetString(document, "kind") == inflationKind &&
-				jsonyaml.Unmarshal(tree.Emit(document), &chart) == nil {
-				generated = append(generated, chart)
-			}
-		}
-		if len(generated) == 0 || len(generated) < len(documents) {
-			generated = nil
-			others = append(others, entry)
+		generated := k.inflationsOfGenerator(files, entry)
+		if len(generated) == 0 {
+			otherGenerators = append(otherGenerators, entry)
 		}
 		charts = append(charts, generated...)
 	}
-	return charts, others
+	return charts, otherGenerators
+}
+
+// inflationsOfGenerator gives nothing unless every document of the entry asks for a chart.
+func (k *kustomization) inflationsOfGenerator(files disk.FS, entry string) []inflation {
+	var charts []inflation
+	documents := pluginConfigs(files, k.dir, entry)
+	for _, document := range documents {
+		if source.GetString(document, "kind") != inflationKind {
+			return nil
+		}
+		chart := inflation{entry: entry}
+		if jsonyaml.Unmarshal(tree.Emit(document), &chart) != nil {
+			return nil
+		}
+		if !isInline(entry) && len(documents) == 1 {
+			chart.inlineValues = helm.Values{Path: files.Join(k.dir, entry), Field: source.Field{"valuesInline"}}
+		}
+		charts = append(charts, chart)
+	}
+	return charts
 }
 
 // addCharts renders a kustomization's charts, and makes resources of them.
 func (s *stage) addCharts(k *kustomization, namespace string) error {
-	if s.request.Chart != nil && len(s.open) == 1 {
+	isRoot := len(s.inProgress) == 1
+	if isRoot && s.request.Chart != nil {
 		return s.addChart(k, *s.request.Chart, false, 0)
 	}
-	charts, others := k.inflations(s.files)
+	charts, otherGenerators := k.inflations(s.files)
 	for _, chart := range charts {
-		request, err := s.chartRequest(k, chart)
-		request.Namespace = cmp.Or(chart.Namespace, namespace, request.Namespace)
-		if err == nil {
-			err = s.addChart(k, request, chart.SkipHooks, chart.line())
+		request, err := s.chartRequest(k, chart, namespace)
+		if errors.Is(err, errNotFetched) {
+			continue
 		}
-		if err != nil && !errors.Is(err, errNotFetched) {
+		if err != nil {
+			return err
+		}
+		if err := s.addChart(k, request, chart.SkipHooks, k.lineOfText(chart.entry)); err != nil {
 			return err
 		}
 	}
 	k.HelmCharts = nil
 	k.HelmGlobals = nil
-	k.Generators = others
+	k.Generators = otherGenerators
 	return nil
 }
 
@@ -104,89 +115,115 @@ func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool,
 		return err
 	}
 	for i, template := range output.Templates {
-		documents, err := tree.Parse([]byte(template.Text))
+		text, err := s.stampTemplate(template, skipHooks, Step{Kind: Template, Chart: len(s.charts), Template: i})
 		if err != nil {
-			return problem.At(
-				template.Place.Path,
-				0,
-				"this template's output is not YAML: at its line %d, %v",
-				tree.Line(err),
-				err,
-			)
+			return err
 		}
-		for j, document := range documents {
-			if !helm.IsApplied(document) || skipHooks && helm.IsHook(document) {
-				documents[j] = nil
-			}
-		}
-		text, nameless := s.stampObjects(documents, Step{Kind: Template, Chart: len(s.charts), Template: i})
-		if nameless != nil {
-			return problem.At(
-				template.Place.Path,
-				0,
-				"this template renders an object without the kind or metadata.name that Kustomize needs",
-			)
-		}
-		k.Resources = append(k.Resources, s.put(k, text, line))
+		k.Resources = append(k.Resources, s.stageFile(k, text, line))
 	}
 	request.Without = output.Dropped
-	s.charts = append(s.charts, Chart{request, output})
+	s.charts = append(s.charts, Chart{Request: request, Output: output})
 	return nil
 }
 
-func (s *stage) chartRequest(k *kustomization, chart inflation) (request helm.Request, err error) {
-	request = s.request.Helm
-	request.Chart = s.files.Join(k.dir, chart.path())
-	switch {
-	case helm.IsChart(s.files, request.Chart) && !request.Remotes.Escapes(k.dir, request.Chart):
-	case chart.Repo == "":
-		return request, problem.At(
-			k.path,
-			chart.line(),
-			"chart %s is not in %s, and names no repo",
-			chart.Name,
-			s.files.Show(request.Chart),
-		).Fix(
-			"add its repo, or correct chartHome",
-		)
-	default:
-		request.Chart, err = s.borrow(k, remote.ChartIn(chart.Repo, chart.Name, chart.Version), chart.line())
-		if err != nil {
-			return request, err
+// stampTemplate writes out those objects of a template's output that would be applied.
+func (s *stage) stampTemplate(template helm.Template, skipHooks bool, step Step) ([]byte, error) {
+	at := position{path: template.Place.Path}
+	documents, err := tree.Parse([]byte(template.Text))
+	if err != nil {
+		return nil, at.problem("this template's output is not YAML: at its line %d, %v", tree.Line(err), err)
+	}
+	for i, document := range documents {
+		isSkippedHook := skipHooks && helm.IsHook(document)
+		if isSkippedHook || !helm.IsApplied(document) {
+			documents[i] = nil // The other documents keep their numbers.
 		}
 	}
+	text, nameless := s.stampObjects(documents, step)
+	if nameless != nil {
+		return nil, at.problem("this template renders an object without the kind or metadata.name that Kustomize needs")
+	}
+	return text, nil
+}
+
+func (s *stage) chartRequest(k *kustomization, chart inflation, namespace string) (helm.Request, error) {
+	path, err := s.findChart(k, chart)
+	if err != nil {
+		return helm.Request{}, err
+	}
+	values, err := s.chartValues(k, chart, path)
+	if err != nil {
+		return helm.Request{}, err
+	}
+	request := s.request.Helm
+	request.Chart = path
+	request.Values = append(values, request.Values...)
 	request.ReleaseName = cmp.Or(chart.ReleaseName, request.ReleaseName)
+	request.Namespace = cmp.Or(chart.Namespace, namespace, request.Namespace)
 	request.APIVersions = slices.Concat(request.APIVersions, chart.ApiVersions)
 	if version, stated := kube.Minor(chart.KubeVersion); stated {
 		request.KubeVersion = version
 		request.AnyVersion = false
 	}
-	values, err := s.chartValues(k, chart, request.Chart)
-	request.Values = append(values, request.Values...)
-	return request, err
+	return request, nil
 }
 
-func (s *stage) chartValues(k *kustomization, chart inflation, path string) ([]helm.Values, error) {
-	var layers []helm.Values
-	references := chart.AdditionalValuesFiles
-	inlineAt := 0
+// findChart gives the path of a chart under chartHome, or else of the one from its repo.
+func (s *stage) findChart(k *kustomization, chart inflation) (string, error) {
+	path := s.files.Join(k.dir, chart.path())
+	if helm.IsChart(s.files, path) && !s.request.Helm.Remotes.Escapes(k.dir, path) {
+		return path, nil
+	}
+	at := k.at(chart.entry)
+	if chart.Repo == "" {
+		return "", at.problem("chart %s is not in %s, and names no repo", chart.Name, s.files.Show(path)).
+			Fix("add its repo, or correct chartHome")
+	}
+	return s.findRemote(remote.ChartIn(chart.Repo, chart.Name, chart.Version), at)
+}
+
+// chartValues gives the layers of a chart's values, in ascending precedence.
+func (s *stage) chartValues(k *kustomization, chart inflation, chartPath string) ([]helm.Values, error) {
+	base, err := s.baseValues(k, chart, chartPath)
+	if err != nil {
+		return nil, err
+	}
+	additional, err := s.readValues(k, chart.AdditionalValuesFiles...)
+	if err != nil {
+		return nil, err
+	}
+	if len(chart.ValuesInline) == 0 {
+		return slices.Concat(base, additional), nil
+	}
+	inline := chart.inlineValues
+	inline.YAML, err = jsonyaml.Marshal(chart.ValuesInline)
+	if err != nil {
+		return nil, err
+	}
+	// With "merge", valuesInline only fills in what the base leaves open.
+	if chart.ValuesMerge == "merge" {
+		return slices.Concat([]helm.Values{inline}, base, additional), nil
+	}
+	return slices.Concat(base, []helm.Values{inline}, additional), nil
+}
+
+// baseValues gives the layer, if any, with which valuesMerge combines valuesInline.
+func (s *stage) baseValues(k *kustomization, chart inflation, chartPath string) ([]helm.Values, error) {
 	hasInline := len(chart.ValuesInline) > 0
 	switch {
 	case hasInline && chart.ValuesMerge == "replace":
+		return nil, nil
 	case chart.ValuesFile != "":
-		references = slices.Insert(slices.Clone(references), 0, chart.ValuesFile)
-		if chart.ValuesMerge != "merge" {
-			inlineAt = 1
-		}
+		return s.readValues(k, chart.ValuesFile)
 	case hasInline && chart.ValuesMerge == "merge":
-		layers = append(
-			layers,
-			helm.Values{
-				Path: filepath.Join(path, helm.ValuesFile),
-				YAML: helm.ReadFile(s.files, path, helm.ValuesFile),
-			},
-		)
+		defaults := helm.ReadFile(s.files, chartPath, helm.ValuesFile)
+		return []helm.Values{{Path: filepath.Join(chartPath, helm.ValuesFile), YAML: defaults}}, nil
 	}
+	return nil, nil
+}
+
+func (s *stage) readValues(k *kustomization, references ...string) ([]helm.Values, error) {
+	var layers []helm.Values
 	for _, reference := range references {
 		path, err := s.resolve(k, reference)
 		if err != nil {
@@ -198,10 +235,5 @@ func (s *stage) chartValues(k *kustomization, chart inflation, path string) ([]h
 		}
 		layers = append(layers, helm.Values{Path: path, YAML: data})
 	}
-	if !hasInline {
-		return layers, nil
-	}
-	var err error
-	chart.values.YAML, err = jsonyaml.Marshal(chart.ValuesInline)
-	return slices.Insert(layers, inlineAt, chart.values), err
+	return layers, nil
 }

@@ -1,189 +1,160 @@
 package kustomize
 
 import (
-	"encoding/json"
-	"slices"
-
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// holder is a kustomization, or an addition, as the place of its steps.
-type holder struct {
+// editList is a list of patches or replica counts, as the place of its steps.
+type editList struct {
+	// path is that of the kustomization. It is empty for a list in an addition.
 	path  string
 	field source.Field
 }
 
+func (k *kustomization) list(key string) editList {
+	return editList{path: k.path, field: source.Field{key}}
+}
+
+func (a addition) list(key string) editList { return editList{field: a.field.Key(key)} }
+
 // addEdits stages what k does to its objects, in Kustomize's order.
-func (s *stage) addEdits(k *kustomization, additions []addition) error {
-	own := holder{path: k.path}
-	err := s.addLegacyPatches(k)
+func (s *stage) addEdits(k *kustomization, additions []addition) (err error) {
+	deprecated := deprecatedIn(&k.Kustomization)
+	*deprecated.mergePatches, err = s.addMergePatches(k, *deprecated.mergePatches, k.list("patchesStrategicMerge"))
 	if err != nil {
 		return err
 	}
-	k.Patches, err = s.addPatches(k, k.Patches, own, "patches")
+	k.Patches, err = s.addPatches(k, k.Patches, k.list("patches"))
 	if err != nil {
 		return err
 	}
 	for _, added := range additions {
-		patches, err := s.addPatches(k, added.Patches, holder{field: added.field}, "patches")
+		patches, err := s.addPatches(k, added.Patches, added.list("patches"))
 		if err != nil {
 			return err
 		}
 		k.Patches = append(k.Patches, patches...)
 	}
-	if k.root != nil && (k.Namespace != "" || len(k.Labels)+len(k.Replacements)+len(k.Transformers) > 0) {
+	if k.root != nil && k.hasSettings() {
 		s.stampAll(k, Step{Kind: Settings, Path: k.path})
 	}
-	old := legacyOf(&k.Kustomization).jsonPatches
-	*old, err = s.addPatches(k, *old, own, "patchesJson6902")
+	*deprecated.jsonPatches, err = s.addPatches(k, *deprecated.jsonPatches, k.list("patchesJson6902"))
 	if err != nil {
 		return err
 	}
-	k.Replicas = s.addReplicas(k, k.Replicas, own)
+	k.Replicas = s.addReplicas(k, k.Replicas, k.list("replicas"))
 	for _, added := range additions {
-		k.Replicas = append(k.Replicas, s.addReplicas(k, added.Replicas, holder{field: added.field})...)
+		k.Replicas = append(k.Replicas, s.addReplicas(k, added.Replicas, added.list("replicas"))...)
 	}
 	return nil
 }
 
-// admit counts an edit, and reports whether it is to be staged.
-func (s *stage) admit(k *kustomization, in holder, field source.Field) bool {
-	at := position{path: s.request.Anchor}
-	if in.path != "" {
-		at = position{k.path, k.lineOfField(field)}
-	}
-	s.edits = append(s.edits, at)
-	return s.editLimit < 0 || len(s.edits) <= s.editLimit
+// hasSettings reports whether k is a step of the kind Settings.
+func (k *kustomization) hasSettings() bool {
+	maySetAnyField := len(k.Replacements) > 0 || len(k.Transformers) > 0
+	return k.Namespace != "" || len(k.Labels) > 0 || maySetAnyField
 }
 
-func (s *stage) addLegacyPatches(k *kustomization) error {
+// countEdit notes where an entry of a list is, and reports whether it is within the editLimit.
+func (s *stage) countEdit(k *kustomization, list editList, index int) (at position, withinLimit bool) {
+	at = position{path: s.request.Anchor}
+	if list.path != "" {
+		at = position{path: k.path, line: k.lineOfField(list.field.Index(index))}
+	}
+	s.edits = append(s.edits, at)
+	return at, len(s.edits) <= s.editLimit
+}
+
+// addMergePatches stages patchesStrategicMerge, whose entries are paths or inline patches.
+func (s *stage) addMergePatches(
+	k *kustomization,
+	entries []types.PatchStrategicMerge,
+	list editList,
+) ([]types.PatchStrategicMerge, error) {
 	var staged []types.PatchStrategicMerge
-	entries := legacyOf(&k.Kustomization).mergePatches
-	for i, entry := range *entries {
-		field := source.Field{"patchesStrategicMerge"}.Index(i)
+	for i, entry := range entries {
+		at, withinLimit := s.countEdit(k, list, i)
+		if !withinLimit {
+			continue
+		}
 		patch := types.Patch{Path: string(entry)}
 		if isInline(string(entry)) {
 			patch = types.Patch{Patch: string(entry)}
 		}
-		if !s.admit(k, holder{path: k.path}, field) {
-			continue
-		}
-		name, err := s.addPatch(k, patch, Step{Path: k.path, Field: field, Inline: true})
-		if err != nil {
-			return err
-		}
-		staged = append(staged, types.PatchStrategicMerge(name))
-	}
-	*entries = staged
-	return nil
-}
-
-func (s *stage) addPatches(k *kustomization, patches []types.Patch, in holder, key string) ([]types.Patch, error) {
-	var staged []types.Patch
-	for i, patch := range patches {
-		field := in.field.Key(key).Index(i)
-		if !s.admit(k, in, field) {
-			continue
-		}
-		name, err := s.addPatch(k, patch, Step{Path: in.path, Field: field.Key("patch"), Inline: true})
+		ifInline := Step{Path: list.path, Field: list.field.Index(i), Inline: true}
+		name, err := s.addPatch(k, patch, at, ifInline)
 		if err != nil {
 			return nil, err
 		}
-		patch.Path, patch.Patch = name, ""
+		staged = append(staged, types.PatchStrategicMerge(name))
+	}
+	return staged, nil
+}
+
+func (s *stage) addPatches(k *kustomization, patches []types.Patch, list editList) ([]types.Patch, error) {
+	var staged []types.Patch
+	for i, patch := range patches {
+		at, withinLimit := s.countEdit(k, list, i)
+		if !withinLimit {
+			continue
+		}
+		ifInline := Step{Path: list.path, Field: list.field.Index(i).Key("patch"), Inline: true}
+		name, err := s.addPatch(k, patch, at, ifInline)
+		if err != nil {
+			return nil, err
+		}
+		patch.Path = name
+		patch.Patch = ""
 		staged = append(staged, patch)
 	}
 	return staged, nil
 }
 
-// addPatch stages a patch with its stamps. The step says where an inline one is.
-func (s *stage) addPatch(k *kustomization, patch types.Patch, step Step) (string, error) {
-	at := s.edits[len(s.edits)-1]
-	documents, err := tree.Parse([]byte(patch.Patch))
-	switch {
-	case (patch.Path == "") == (patch.Patch == ""):
-		return "", problem.At(at.path, at.line, "a patch needs either a path or its text")
-	case err != nil:
-		return "", problem.At(
-			at.path,
-			at.line,
-			"this inline patch does not parse: at its line %d, %v",
-			tree.Line(err),
-			err,
-		)
-	case patch.Path != "":
-		step = Step{}
-		step.Path, err = s.resolve(k, patch.Path)
-		if err != nil {
-			return "", err
-		}
-		documents, err = s.parseFile(step.Path)
-		if err != nil {
-			return "", err
-		}
+// addPatch stages a patch with its stamps, as a file, and returns the reference to that.
+func (s *stage) addPatch(k *kustomization, patch types.Patch, at position, ifInline Step) (string, error) {
+	hasPath := patch.Path != ""
+	hasText := patch.Patch != ""
+	if hasPath == hasText {
+		return "", at.problem("a patch needs either a path or its text")
 	}
+	if hasText {
+		documents, err := tree.Parse([]byte(patch.Patch))
+		if err != nil {
+			return "", at.problem("this inline patch does not parse: at its line %d, %v", tree.Line(err), err)
+		}
+		return s.stagePatch(k, documents, ifInline, at.line), nil
+	}
+	path, err := s.resolve(k, patch.Path)
+	if err != nil {
+		return "", err
+	}
+	documents, err := s.parseFile(path)
+	if err != nil {
+		return "", err
+	}
+	return s.stagePatch(k, documents, Step{Path: path}, at.line), nil
+}
+
+func (s *stage) stagePatch(k *kustomization, documents []*yaml.Node, step Step, line int) string {
 	var text []byte
 	for i, document := range documents {
 		step.Document = i
 		text = appendDocument(text, s.stampPatch(document, step))
 	}
-	return s.put(k, text, at.line), nil
+	return s.stageFile(k, text, line)
 }
 
-func (s *stage) stampPatch(patch *yaml.Node, step Step) *yaml.Node {
-	switch patch.Kind {
-	case yaml.MappingNode:
-		step.Kind = MergePatch
-		return stamped(patch, s.record(step))
-	case yaml.SequenceNode:
-		step.Kind = JSONPatch
-		operation := yaml.NewMapRNode(&map[string]string{"op": "add", "path": "/" + s.record(step), "value": "x"})
-		return &yaml.Node{Kind: yaml.SequenceNode, Content: append(slices.Clone(patch.Content), operation.YNode())}
-	}
-	return patch
-}
-
-// addReplicas stamps what each entry names through the transformer that
-// Kustomize uses itself, which knows an object by its earlier names too.
-func (s *stage) addReplicas(k *kustomization, entries []types.Replica, in holder) []types.Replica {
+func (s *stage) addReplicas(k *kustomization, entries []types.Replica, list editList) []types.Replica {
 	var staged []types.Replica
 	for i, entry := range entries {
-		field := in.field.Key("replicas").Index(i)
-		if s.admit(k, in, field) {
-			s.addStamper(
-				k,
-				stamper{Kind: "ReplicaCountTransformer", Replica: &entry},
-				Step{Kind: Replicas, Path: in.path, Field: field},
-			)
+		if _, withinLimit := s.countEdit(k, list, i); withinLimit {
+			s.stampReplicaTarget(k, entry, Step{Kind: Replicas, Path: list.path, Field: list.field.Index(i)})
 			staged = append(staged, entry)
 		}
 	}
 	return staged
-}
-
-// stampAll stamps every object that passes through k.
-func (s *stage) stampAll(k *kustomization, step Step) {
-	s.addStamper(k, stamper{Kind: "LabelTransformer", Labels: map[string]string{"x": "x"}}, step)
-}
-
-// stamper configures a built-in transformer to write to a stamp.
-type stamper struct {
-	APIVersion string            `json:"apiVersion"`
-	Kind       string            `json:"kind"`
-	Metadata   types.ObjectMeta  `json:"metadata"`
-	Replica    *types.Replica    `json:"replica,omitempty"`
-	Labels     map[string]string `json:"labels,omitempty"`
-	FieldSpecs []types.FieldSpec `json:"fieldSpecs"`
-}
-
-func (s *stage) addStamper(k *kustomization, config stamper, step Step) {
-	config.APIVersion, config.Metadata.Name = "builtin", s.record(step)
-	config.FieldSpecs = []types.FieldSpec{{Path: config.Metadata.Name, CreateIfNotPresent: true}}
-	text, _ := json.Marshal(config) // Nothing in it can fail to encode.
-	// It goes first, as one of the user's may rename or delete the object.
-	k.Transformers = slices.Insert(k.Transformers, 0, s.put(k, text, 0))
 }

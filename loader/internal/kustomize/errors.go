@@ -9,31 +9,45 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
+// noise matches the parts of Kustomize's errors that are left out of a message.
+var noise = regexp.MustCompile(`(?s)` + strings.Join([]string{
+	// The route that Kustomize took to the failure.
+	`accumulating (resources|components)( from '[^']*')?: `,
+	`accumulation err='`,
+	`it is a folder': `,
+	`accumulateDirectory: "`,
+	`recursed (accumulation of|merging from) path '[^']*': `,
+	`merging resources from '[^']*': `,
+	`': must build at directory.*`,
+	// Quotations of a whole configuration or object, which may be secret.
+	" with config: `.*`",
+	`node contents:.*`,
+	`\[(path|patch): ".*"\]`,
+	// The name of a made-up file.
+	`\(?\\?"?\.schedlint-\d+\.yaml\\?"?\)?`,
+}, "|"))
+
 var (
-	// wrapping matches the route that Kustomize took to a failure, and the
-	// quotations of a whole configuration or object, which may be secret.
-	wrapping = regexp.MustCompile(
-		`(?s)accumulating (resources|components)( from '[^']*')?: |accumulation err='|it is a folder': |accumulateDirectory: "|` +
-			`recursed (accumulation of|merging from) path '[^']*': |merging resources from '[^']*': |': must build at directory.*|` +
-			" with config: `.*`" + `|node contents:.*|\[(path|patch): ".*"\]|\(?\\?"?\.schedlint-\d+\.yaml\\?"?\)?`,
-	)
 	notUTF8         = regexp.MustCompile(`(?s)env source files: \[([^\]]*)\].* invalid utf8`)
 	innermostFolder = regexp.MustCompile(`(?s).*recursed accumulation of path '([^']*)'`)
-	stagedName      = regexp.MustCompile(`\.schedlint-\d+\.yaml`)
+	madeUpFile      = regexp.MustCompile(`\.schedlint-\d+\.yaml`)
 )
 
-func cause(err error) string {
-	if strings.Contains(err.Error(), "literal sources") {
+// briefCause shortens an error of Kustomize to what went wrong, and quotes nothing that may be secret.
+func briefCause(err error) string {
+	text := err.Error()
+	if strings.Contains(text, "literal sources") {
 		return "a generator's literals must each be key=value" // Kustomize would quote them all.
 	}
-	if match := notUTF8.FindStringSubmatch(err.Error()); match != nil {
+	if match := notUTF8.FindStringSubmatch(text); match != nil {
 		return "a generator's env file is not UTF-8: " + match[1] // Kustomize would quote the line.
 	}
-	text := strings.ReplaceAll(wrapping.ReplaceAllString(err.Error(), ""), `\"`, `"`)
-	if strings.Contains(err.Error(), `accumulateDirectory: "`) {
-		text = strings.TrimSuffix(text, `"`)
+	cause := noise.ReplaceAllString(text, "")
+	cause = strings.ReplaceAll(cause, `\"`, `"`)
+	if strings.Contains(text, `accumulateDirectory: "`) {
+		return strings.TrimSuffix(cause, `"`)
 	}
-	return text
+	return cause
 }
 
 // explain turns Kustomize's error into a problem at the line that causes it.
@@ -41,48 +55,60 @@ func (s *stage) explain(err error) *problem.Problem {
 	if len(s.missing) > 0 {
 		return s.missing[0]
 	}
-	at, found := s.failingEdit(cause(err))
+	cause := briefCause(err)
+	at, found := s.failingEdit(cause)
 	if !found {
-		at = s.mentioned(err.Error())
+		at = s.positionNamedIn(err.Error())
 	}
-	return problem.At(at.path, at.line, "Kustomize cannot build %s: %s", s.files.Show(s.request.Dir), cause(err)).
+	return at.problem("Kustomize cannot build %s: %s", s.files.Show(s.request.Dir), cause).
 		Fix("correct this entry; kustomize build stops at it too")
 }
 
-// failingEdit builds again with fewer edits, to find the one that brings the failure.
-func (s *stage) failingEdit(failure string) (position, bool) {
-	needed := sort.Search(len(s.edits), func(limit int) bool {
-		trial := newStage(s.files, s.request, s.renderChart)
-		trial.editLimit = limit
-		if trial.addRoot() != nil {
+// failingEdit bisects the edits, to find the first with which the build fails for this cause.
+func (s *stage) failingEdit(cause string) (at position, found bool) {
+	failsWith := func(edits int) bool {
+		partial := newStage(s.files, s.request, s.renderChart)
+		partial.editLimit = edits
+		if partial.addRoot() != nil {
 			return false
 		}
-		_, err := trial.run(s.request.Dir)
-		return err != nil && cause(err) == failure
-	})
-	if needed == 0 {
+		_, err := partial.run(s.request.Dir)
+		return err != nil && briefCause(err) == cause
+	}
+	fewest := sort.Search(len(s.edits), failsWith)
+	if fewest == 0 {
 		return position{}, false
 	}
-	return s.edits[needed-1], true
+	return s.edits[fewest-1], true
 }
 
-// mentioned finds the entry, or else the section, that an error speaks of.
-func (s *stage) mentioned(text string) position {
-	if at, known := s.entries[stagedName.FindString(text)]; known {
+// sectionHints tell from a phrase of an error which section of a kustomization causes it, if it has that section.
+var sectionHints = []struct{ phrase, section string }{
+	{"already registered id", "resources"},
+	{"expected kind !=", "resources"},
+	{"expected kind", "components"},
+	{"replacement", "replacements"},
+	{"nothing selected by", "replacements"},
+	{"var '", "vars"},
+	{"literal sources", "secretGenerator"},
+	{"literal sources", "configMapGenerator"},
+	{"env source files", "secretGenerator"},
+	{"env source files", "configMapGenerator"},
+}
+
+// positionNamedIn finds the entry, or else the section, that an error speaks of.
+func (s *stage) positionNamedIn(text string) position {
+	if at, known := s.origins[madeUpFile.FindString(text)]; known {
 		return at
 	}
 	k := s.visited[s.request.Dir]
 	if match := innermostFolder.FindStringSubmatch(text); match != nil && s.visited[match[1]] != nil {
 		k = s.visited[match[1]]
 	}
-	for _, hint := range [][2]string{
-		{"already registered id", "resources"}, {"expected kind !=", "resources"}, {"expected kind", "components"},
-		{"replacement", "replacements"}, {"nothing selected by", "replacements"}, {"var '", "vars"},
-		{"literal sources", "secretGenerator"}, {"literal sources", "configMapGenerator"},
-		{"env source files", "secretGenerator"}, {"env source files", "configMapGenerator"},
-	} {
-		if line := k.lineOfField(source.Field{hint[1]}); line > 0 && strings.Contains(text, hint[0]) {
-			return position{k.path, line}
+	for _, hint := range sectionHints {
+		line := k.lineOfField(source.Field{hint.section})
+		if line > 0 && strings.Contains(text, hint.phrase) {
+			return position{path: k.path, line: line}
 		}
 	}
 	return position{path: k.path}

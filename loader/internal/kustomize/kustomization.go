@@ -12,12 +12,13 @@ import (
 	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// IsFileName reports whether Kustomize takes a file of this name for its own.
+// IsFileName reports whether Kustomize takes a file of this name for a kustomization.
 func IsFileName(name string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
 }
@@ -29,8 +30,8 @@ func Find(files disk.FS, dir string) (string, bool) {
 		if !files.IsFile(path) {
 			continue
 		}
-		// Flux's objects and ordinary manifests get saved under that name too.
-		if data, _ := files.Read(path); !isManifest(data) {
+		// Flux's own Kustomization objects get saved under that name too.
+		if data, _ := files.Read(path); !fluxKustomization.Match(data) {
 			return path, true
 		}
 	}
@@ -39,18 +40,17 @@ func Find(files disk.FS, dir string) (string, bool) {
 
 var fluxKustomization = regexp.MustCompile(`(?m)^apiVersion:\s*["']?kustomize\.toolkit\.fluxcd\.io/`)
 
-func isManifest(data []byte) bool { return fluxKustomization.Match(data) }
-
-// kustomization is a file as Kustomize understands it, with its lines.
+// kustomization is a file as Kustomize understands it.
 type kustomization struct {
 	types.Kustomization
 	dir  string
 	path string
+	// root is the file as it is written, for its lines. It is nil if there is no such YAML.
 	root *yaml.Node
 }
 
-// read returns what could be understood even when it also returns a problem.
-func read(files disk.FS, path string) (*kustomization, *problem.Problem) {
+// readKustomization returns what could be understood even when it also returns a problem.
+func readKustomization(files disk.FS, path string) (*kustomization, *problem.Problem) {
 	k := &kustomization{dir: filepath.Dir(path), path: path}
 	data, err := files.Read(path)
 	if err != nil {
@@ -67,8 +67,9 @@ func read(files disk.FS, path string) (*kustomization, *problem.Problem) {
 	text := tree.Emit(k.root)
 	var invalid *problem.Problem
 	if err := k.Unmarshal(text); err != nil {
-		invalid = k.invalid(err)
-		_ = jsonyaml.Unmarshal(text, &k.Kustomization) // Its references still tell which files are not manifests.
+		invalid = k.decodingProblem(err)
+		// A lenient decoder still finds the references, which tell what is not a plain manifest.
+		_ = jsonyaml.Unmarshal(text, &k.Kustomization)
 	}
 	k.FixKustomization()
 	foldCommonLabels(&k.Kustomization)
@@ -78,10 +79,12 @@ func read(files disk.FS, path string) (*kustomization, *problem.Problem) {
 	return k, invalid
 }
 
+// namedField matches the two ways in which the decoder names a field.
 var namedField = regexp.MustCompile(`unknown field "([^"]+)"|struct field \w+\.(\w+)`)
 
-func (k *kustomization) invalid(err error) *problem.Problem {
-	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "invalid Kustomization: "), "json: ")
+func (k *kustomization) decodingProblem(err error) *problem.Problem {
+	reason := strings.TrimPrefix(err.Error(), "invalid Kustomization: ")
+	reason = strings.TrimPrefix(reason, "json: ")
 	line := 0
 	if match := namedField.FindStringSubmatch(reason); match != nil {
 		line = k.lineOfText(match[1] + match[2])
@@ -89,10 +92,11 @@ func (k *kustomization) invalid(err error) *problem.Problem {
 	return problem.At(k.path, line, "Kustomize refuses this file: %s", reason).Fix("correct the field's name or type")
 }
 
-// lineOfText finds the first key or value that is, or ends as, text.
+// lineOfText finds the first key or value that is text, or a generator's "key=text". It is 0 if none is.
 func (k *kustomization) lineOfText(text string) int {
 	for node := range tree.Walk(k.root) {
-		if node.Kind == yaml.ScalarNode && (node.Value == text || strings.HasSuffix(node.Value, "="+text)) {
+		matches := node.Value == text || strings.HasSuffix(node.Value, "="+text)
+		if matches && node.Kind == yaml.ScalarNode {
 			return node.Line
 		}
 	}
@@ -119,7 +123,7 @@ func (k *kustomization) dataFiles() []string {
 	for _, generator := range k.SecretGenerator {
 		paths = append(paths, generatorFiles(generator.KvPairSources)...)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	return lists.Without(paths, "")
 }
 
 func generatorFiles(sources types.KvPairSources) []string {
@@ -143,38 +147,44 @@ func isInline(entry string) bool {
 	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
 }
 
-// legacy points to the fields that Kustomize has deprecated but still builds.
-type legacy struct {
+// deprecatedFields points to those that Kustomize has deprecated but still builds.
+type deprecatedFields struct {
 	mergePatches *[]types.PatchStrategicMerge
 	jsonPatches  *[]types.Patch
-	labels       *map[string]string
+	commonLabels *map[string]string
 }
 
-func legacyOf(k *types.Kustomization) legacy {
-	return legacy{
-		&k.PatchesStrategicMerge,
-		&k.PatchesJson6902,
-		&k.CommonLabels,
-	} //nolint:staticcheck // Users' files still have them.
+//nolint:staticcheck // Users' files still have them.
+func deprecatedIn(k *types.Kustomization) deprecatedFields {
+	return deprecatedFields{
+		mergePatches: &k.PatchesStrategicMerge,
+		jsonPatches:  &k.PatchesJson6902,
+		commonLabels: &k.CommonLabels,
+	}
 }
 
-// foldCommonLabels says the same with labels, of which Kustomize prints no warning.
+// foldCommonLabels rewrites commonLabels as labels, so that Kustomize prints no warning.
 func foldCommonLabels(k *types.Kustomization) {
-	if common := legacyOf(k).labels; *common != nil {
+	if common := deprecatedIn(k).commonLabels; *common != nil {
 		k.Labels = append(k.Labels, types.Label{Pairs: *common, IncludeSelectors: true})
 		*common = nil
 	}
 }
 
-// patchFiles lists the paths of patches, and the texts of old inline ones.
+// patchFiles lists the paths of patches, and the texts of inline patchesStrategicMerge.
 func (k *kustomization) patchFiles() []string {
-	old := legacyOf(&k.Kustomization)
+	deprecated := deprecatedIn(&k.Kustomization)
 	var paths []string
-	for _, patch := range slices.Concat(k.Patches, *old.jsonPatches) {
+	for _, patch := range slices.Concat(k.Patches, *deprecated.jsonPatches) {
 		paths = append(paths, patch.Path)
 	}
-	for _, patch := range *old.mergePatches {
+	for _, patch := range *deprecated.mergePatches {
 		paths = append(paths, string(patch))
 	}
 	return paths
+}
+
+// plugins lists the entries that configure a plugin, each a path or inline YAML.
+func (k *kustomization) plugins() []string {
+	return slices.Concat(k.Generators, k.Transformers, k.Validators)
 }

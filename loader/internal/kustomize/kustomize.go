@@ -1,25 +1,17 @@
 // Package kustomize builds overlays as `kustomize build` does, offline, and
 // records which files and patches shaped each object.
 //
-// Kustomize has no offline switch, so it never sees a user's kustomization: it
-// is given a copy in which every reference has been screened. The copy also
-// makes each resource and patch leave a stamp on the objects that it touches.
+// Kustomize has no offline switch, so it never sees a user's kustomization.
+// Build first stages a copy in memory (stage.go), in which every reference has
+// been screened: checked, and replaced by a local path if it was remote
+// (screen.go). In the copy, each resource and patch also adds a key, its stamp,
+// to the objects that it touches. Build takes the stamps off the result, and
+// reports them as each object's steps (stamps.go).
 package kustomize
 
 import (
-	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
@@ -28,7 +20,7 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-// Request names what to build.
+// Request says what to build.
 type Request struct {
 	Dir string
 	// Anchor is the file to blame for a failure of the whole.
@@ -42,7 +34,7 @@ type Request struct {
 	Helm helm.Request
 }
 
-// Addition is part of a kustomization that a GitOps object holds.
+// Addition is a part of a kustomization that is written in an object of Flux or Argo CD.
 type Addition struct {
 	YAML []byte
 	// Field is where it stands in that object.
@@ -68,7 +60,7 @@ type Output struct {
 // Object is one object of the result.
 type Object struct {
 	Text string
-	// Steps are the ascending indexes of those that touched it.
+	// Steps are the indexes into Output.Steps of those that touched it, in ascending order.
 	Steps []int
 }
 
@@ -142,60 +134,4 @@ func Build(files disk.FS, request Request, renderChart ChartRenderer) (Output, e
 		output.Objects = append(output.Objects, Object{Text: string(text), Steps: steps})
 	}
 	return output, nil
-}
-
-func (s *stage) run(dir string) (resmap.ResMap, error) {
-	if s.customSchema {
-		defer openapi.ResetOpenAPI()
-	}
-	options := krusty.MakeDefaultOptions()
-	// Flux and many pipelines lift this restriction, and nothing here says whether they do.
-	options.LoadRestrictions = types.LoadRestrictionsNone
-	return krusty.MakeKustomizer(options).Run(stagedDisk{filesys.MakeFsInMemory(), s}, dir)
-}
-
-// stagedDisk shows Kustomize the staged files in place of the user's. What it
-// does not override is an empty file system, which a build never turns to.
-type stagedDisk struct {
-	filesys.FileSystem
-	stage *stage
-}
-
-func (d stagedDisk) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	path = d.stage.files.Abs(path)
-	if info, err := d.stage.files.Stat(path); err != nil || info.IsDir() {
-		return filesys.ConfirmedDir(path), "", err
-	}
-	return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
-}
-
-func (d stagedDisk) ReadFile(path string) ([]byte, error) {
-	if data, ok := d.stage.staged[path]; ok {
-		return data, nil
-	}
-	if IsFileName(filepath.Base(path)) {
-		return nil, fs.ErrNotExist // It has not been screened.
-	}
-	return d.stage.files.Read(path)
-}
-
-const stampPrefix = "schedlintStep"
-
-func stampOf(step int) string { return stampPrefix + strconv.Itoa(step) }
-
-// takeStamps removes an object's stamps and returns their steps.
-func takeStamps(object *yaml.Node) []int {
-	var steps []int
-	var kept []*yaml.Node
-	for pair := range slices.Chunk(object.Content, 2) {
-		number, stamped := strings.CutPrefix(pair[0].Value, stampPrefix)
-		if step, err := strconv.Atoi(number); stamped && err == nil {
-			steps = append(steps, step)
-		} else {
-			kept = append(kept, pair...)
-		}
-	}
-	object.Content = kept
-	slices.Sort(steps)
-	return steps
 }

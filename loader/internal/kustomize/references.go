@@ -12,9 +12,10 @@ import (
 
 // References are the local paths that one kustomization names.
 type References struct {
+	// Component is set if the file is of that kind.
 	Component bool
-	// Unreadable is set when the file does not parse, so that its neighbours
-	// may be anything.
+	// Unreadable is set when the file does not parse, so that it may name any
+	// of the files around it.
 	Unreadable bool
 	// Paths are files, and the folders of kustomizations and charts.
 	Paths []string
@@ -22,14 +23,16 @@ type References struct {
 
 // ReadReferences reads the kustomization at path without building it.
 func ReadReferences(files disk.FS, path string) References {
-	k, failure := read(files, path)
+	k, failure := readKustomization(files, path)
 	names := slices.Concat(k.Resources, k.Components, k.dataFiles(), k.patchFiles())
 	charts, _ := k.inflations(files)
 	for _, chart := range charts {
-		names = append(append(names, chart.path(), chart.ValuesFile), chart.AdditionalValuesFiles...)
+		names = append(names, chart.path(), chart.ValuesFile)
+		names = append(names, chart.AdditionalValuesFiles...)
 	}
-	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
-		names = append(append(names, entry), filesOfPlugin(files, k.dir, entry)...)
+	for _, entry := range k.plugins() {
+		names = append(names, entry)
+		names = append(names, filesOfPlugin(files, k.dir, entry)...)
 	}
 	references := References{Component: k.Kind == types.ComponentKind, Unreadable: failure != nil && k.root == nil}
 	for _, name := range names {
@@ -40,7 +43,8 @@ func ReadReferences(files disk.FS, path string) References {
 	return references
 }
 
-// pluginConfigs gives nothing for a folder, or for what does not parse.
+// pluginConfigs parses an entry of generators, transformers or validators. It
+// gives nothing for a folder, or for what does not parse.
 func pluginConfigs(files disk.FS, dir, entry string) []*yaml.Node {
 	data := []byte(entry)
 	if !isInline(entry) {

@@ -1,43 +1,66 @@
 package kustomize
 
 import (
-	"slices"
+	"errors"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
 func (s *stage) addResources(k *kustomization, namespace string) (err error) {
-	k.Resources, err = s.addAll(k, k.Resources, func(reference, path string) (string, error) {
+	add := func(reference, path string) (string, error) {
 		if s.files.IsDir(path) {
 			return s.addFolder(k, reference, path, namespace)
 		}
-		return s.addFile(k, reference, path)
-	})
+		return s.addResourceFile(k, reference, path)
+	}
+	k.Resources, err = s.addEach(k, k.Resources, add)
 	return err
 }
 
-func (s *stage) addFile(k *kustomization, reference, path string) (string, error) {
+func (s *stage) addComponents(k *kustomization, namespace string) (err error) {
+	add := func(reference, dir string) (string, error) { return s.addFolder(k, reference, dir, namespace) }
+	k.Components, err = s.addEach(k, k.Components, add)
+	return err
+}
+
+// adder stages what a reference names, which is at path, and returns the reference to use in its place.
+type adder func(reference, path string) (string, error)
+
+// addEach returns the references to use in place of some. It leaves out what has not been fetched.
+func (s *stage) addEach(k *kustomization, references []string, add adder) ([]string, error) {
+	var staged []string
+	for _, reference := range references {
+		path, err := s.resolve(k, reference)
+		if errors.Is(err, errNotFetched) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		replacement, err := add(reference, path)
+		if err != nil {
+			return nil, err
+		}
+		staged = append(staged, replacement)
+	}
+	return staged, nil
+}
+
+func (s *stage) addResourceFile(k *kustomization, reference, path string) (string, error) {
 	documents, err := s.parseFile(path)
 	if err != nil {
 		return "", err
 	}
 	text, nameless := s.stampObjects(documents, Step{Kind: Resource, Path: path})
 	if nameless != nil {
-		return "", problem.At(
-			path,
-			nameless.Line,
-			"Kustomize needs a kind and a metadata.name in each document of a resource",
-		).
-			Fix(
-				"add them, or take the file out of %s",
-				s.files.Show(k.path),
-			)
+		const message = "Kustomize needs a kind and a metadata.name in each document of a resource"
+		return "", problem.At(path, nameless.Line, message).
+			Fix("add them, or take the file out of %s", s.files.Show(k.path))
 	}
-	return s.put(k, text, k.lineOfText(reference)), nil
+	return s.stageFile(k, text, k.lineOfText(reference)), nil
 }
 
 func (s *stage) parseFile(path string) ([]*yaml.Node, error) {
@@ -53,32 +76,4 @@ func (s *stage) parseFile(path string) ([]*yaml.Node, error) {
 		s.withDuplicateKeys = append(s.withDuplicateKeys, path)
 	}
 	return documents, nil
-}
-
-// stampObjects writes out the objects of some documents, each with a step of
-// its own. It stops at one that Kustomize could not identify.
-func (s *stage) stampObjects(documents []*yaml.Node, step Step) (text []byte, nameless *yaml.Node) {
-	for step.Document = range documents {
-		for field, object := range tree.Objects(documents[step.Document]) {
-			if source.GetString(object, "kind") == "" || source.GetString(object, "metadata", "name") == "" {
-				return nil, object
-			}
-			step.Field = field
-			text = appendDocument(text, stamped(object, s.record(step)))
-		}
-	}
-	return text, nil
-}
-
-func appendDocument(text []byte, document *yaml.Node) []byte {
-	return append(append(text, "---\n"...), tree.Emit(document)...)
-}
-
-// stamped returns a copy of a mapping with one more key.
-func stamped(mapping *yaml.Node, stamp string) *yaml.Node {
-	content := slices.Concat(
-		mapping.Content,
-		[]*yaml.Node{yaml.NewStringRNode(stamp).YNode(), yaml.NewStringRNode("x").YNode()},
-	)
-	return &yaml.Node{Kind: yaml.MappingNode, Content: content}
 }
