@@ -1,9 +1,9 @@
 package trace
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/schedlint/schedlint/internal/disk"
@@ -19,9 +19,10 @@ import (
 // Files reads the files that traces lead to, each once.
 type Files struct {
 	disk.FS
-	cache sync.Map // By path, a func() *file.
+	opened cache[string, *file]
 }
 
+// file is a text that is split into its lines and its documents.
 type file struct {
 	text      string
 	lines     []string
@@ -29,11 +30,10 @@ type file struct {
 }
 
 func (f *Files) open(path string) *file {
-	load, _ := f.cache.LoadOrStore(path, sync.OnceValue(func() *file {
+	return f.opened.get(path, func() *file {
 		data, _ := f.Read(path) // A file that is gone has no lines to show.
 		return newFile(f.Show(path), data)
-	}))
-	return load.(func() *file)()
+	})
 }
 
 func newFile(name string, data []byte) *file {
@@ -45,6 +45,7 @@ func newFile(name string, data []byte) *file {
 	return opened
 }
 
+// line counts from 1, and is empty for a line that the file does not have.
 func (f *file) line(number int) string {
 	if number < 1 || number > len(f.lines) {
 		return ""
@@ -64,7 +65,7 @@ func (f *Files) Document(path string, index int) Document {
 const longestExcerpt = 240
 
 // Line gives the place of a whole line, or of the file if the number is 0.
-// Nothing is known of what the line means, so any doubt withholds its text.
+// The line is not parsed, so its text is withheld at any sign of a secret.
 func (f *Files) Line(path string, number int) source.Location {
 	location := source.Location{Path: f.Show(path), Line: max(number, 1), Column: 1}
 	if number == 0 {
@@ -85,32 +86,32 @@ func (f *Files) Line(path string, number int) source.Location {
 
 // Finding turns a problem into a load-error.
 func (f *Files) Finding(failure *problem.Problem) finding.Finding {
-	remedy := failure.Remedy
-	if remedy == "" {
-		remedy = "correct the input, or leave it out with --exclude"
-	}
-	found := finding.Finding{
-		Rule: finding.LoadError, Severity: finding.Error, Message: failure.Message, Remedy: remedy,
-		Location: f.Line(failure.Path, failure.Line),
-	}
+	location := f.Line(failure.Path, failure.Line)
 	if !isCode(failure.Path) {
-		found.Location.Excerpt = source.Mask(found.Location.Excerpt)
+		location.Excerpt = source.Mask(location.Excerpt)
 	}
-	found.SharedCause = failure.Cause
-	return found
+	return finding.Finding{
+		Rule:        finding.LoadError,
+		Severity:    finding.Error,
+		Message:     failure.Message,
+		Remedy:      cmp.Or(failure.Remedy, "correct the input, or leave it out with --exclude"),
+		Location:    location,
+		SharedCause: failure.Cause,
+	}
 }
 
 // isCode reports whether a file says how to render. Any other holds values, of which any may be secret.
 func isCode(path string) bool {
 	name := filepath.Base(path)
-	return name == helm.ChartFile || kustomize.IsFileName(name) ||
-		strings.Contains(filepath.ToSlash(path), "/templates/")
+	isTemplate := strings.Contains(filepath.ToSlash(path), "/templates/")
+	return isTemplate || name == helm.ChartFile || kustomize.IsFileName(name)
 }
 
 // renderedLines is how much output stands in for a line that was not found.
 const renderedLines = 6
 
-// untraced points at the right file, and shows the field as it was rendered.
+// untraced is the trace of a field whose line was not found. It points at the
+// file, and shows the field as it was rendered.
 func untraced(path string, rendered *source.Tree, field source.Field, reason string) Trace {
 	key, value, _ := tree.Find(rendered.Root, field)
 	first := rendered.At(key, value)

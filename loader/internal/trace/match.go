@@ -26,67 +26,76 @@ func match(kind kustomize.StepKind, step, built *yaml.Node, field source.Field) 
 	case kustomize.Settings:
 		return matchSettings(step, field)
 	}
-	return descend(step, built, field)
+	return matchMerged(step, built, field)
 }
 
-// descend follows a field through a step and the built object side by side,
+// matchMerged follows a field through a step and the built object side by side,
 // since merging reorders lists.
-func descend(step, built *yaml.Node, field source.Field) (source.Field, *yaml.Node) {
-	var own source.Field
+func matchMerged(step, built *yaml.Node, field source.Field) (source.Field, *yaml.Node) {
+	var inStep source.Field
 	for _, name := range field {
-		_, next := tree.Child(built, name)
+		_, builtChild := tree.Child(built, name)
 		if built.Kind == yaml.SequenceNode {
-			name = strconv.Itoa(sameItem(source.Elements(step), next, name, len(built.Content)))
+			position, _ := strconv.Atoi(name)
+			name = strconv.Itoa(findItem(source.Elements(step), builtChild, position, len(built.Content)))
 		}
 		_, step = tree.Child(step, name)
 		if step == nil {
 			return nil, nil
 		}
-		own, built = append(own, name), next
+		inStep = append(inStep, name)
+		built = builtChild
 	}
-	return own, step
+	return inStep, step
 }
 
-// sameItem finds a built list's item among a step's items, or gives -1.
-func sameItem(items []*yaml.Node, built *yaml.Node, position string, length int) int {
-	if i, _ := strconv.Atoi(position); i < len(items) && sameValue(items[i], built) {
-		return i
+// mergeKeys are those by which a strategic merge patch tells the items of a pod's lists apart.
+var mergeKeys = []string{"containerPort", "mountPath", "name", "topologyKey"}
+
+// findItem finds a built item among a step's items, or gives -1. The
+// built item is at a position in a list of the given length.
+func findItem(items []*yaml.Node, built *yaml.Node, position, length int) int {
+	if position < len(items) && sameValue(items[position], built) {
+		return position
 	}
 	if i := slices.IndexFunc(items, func(item *yaml.Node) bool { return sameValue(item, built) }); i >= 0 {
 		return i
 	}
-	for _, key := range []string{"containerPort", "mountPath", "name", "topologyKey"} {
+	for _, key := range mergeKeys {
 		if wanted := source.GetString(built, key); wanted != "" {
 			return slices.IndexFunc(items, func(item *yaml.Node) bool { return source.GetString(item, key) == wanted })
 		}
 	}
 	// A list without merge keys is replaced whole, or edited in place.
-	if i, _ := strconv.Atoi(position); len(items) == length {
-		return i
+	if len(items) == length {
+		return position
 	}
 	return -1
 }
 
-// matchOperations finds the last operation that writes the field or above it.
+// matchOperations finds the last operation of a JSON patch that writes the field or an ancestor.
 func matchOperations(operations, built *yaml.Node, field source.Field) (source.Field, *yaml.Node) {
 	for i, operation := range slices.Backward(source.Elements(operations)) {
 		value := source.Get(operation, "value")
 		pointer := tree.Pointer(source.GetString(operation, "path"))
-		if value == nil || source.GetString(operation, "op") == "test" || len(pointer) > len(field) {
+		writes := value != nil && source.GetString(operation, "op") != "test"
+		if !writes || len(pointer) > len(field) {
 			continue
 		}
-		target := source.Get(built, field[:len(pointer)]...)
-		if !pointsAt(pointer, field[:len(pointer)], value, target) {
+		ancestor := field[:len(pointer)]
+		target := source.Get(built, ancestor...)
+		if !pointsAt(pointer, ancestor, value, target) {
 			continue
 		}
-		if own, found := descend(value, target, field[len(pointer):]); found != nil {
-			return source.Field{}.Index(i).Key("value").Key(own...), found
+		if inValue, found := matchMerged(value, target, field[len(pointer):]); found != nil {
+			return source.Field{}.Index(i).Key("value").Key(inValue...), found
 		}
 	}
 	return nil, nil
 }
 
-// pointsAt lets "-" stand for the index at which the appended value is found.
+// pointsAt reports whether an operation's path is a field. A path that ends in "-"
+// appends to a list, and so is the field if the target there is the appended value.
 func pointsAt(pointer, field source.Field, value, target *yaml.Node) bool {
 	if last := len(pointer) - 1; last >= 0 && pointer[last] == "-" {
 		return slices.Equal(pointer[:last], field[:last]) && sameValue(value, target)
@@ -106,19 +115,31 @@ func matchSettings(kustomization *yaml.Node, field source.Field) (source.Field, 
 	if value := source.Get(kustomization, "commonLabels", label); value != nil {
 		return source.Field{"commonLabels", label}, value
 	}
-	for i, entry := range slices.Backward(source.Elements(source.Get(kustomization, "labels"))) {
-		reaches := field[0] == "metadata" || source.GetString(entry, "includeSelectors") == "true" ||
-			field[len(field)-2] == "labels" && source.GetString(entry, "includeTemplates") == "true"
-		if value := source.Get(entry, "pairs", label); value != nil && reaches {
+	entries := source.Elements(source.Get(kustomization, "labels"))
+	for i, entry := range slices.Backward(entries) {
+		if value := source.Get(entry, "pairs", label); value != nil && labelsReach(entry, field) {
 			return source.Field{"labels"}.Index(i).Key("pairs", label), value
 		}
 	}
 	return nil, nil
 }
 
+// labelsReach reports whether an entry of a kustomization's labels applies to the label at field.
+func labelsReach(entry *yaml.Node, field source.Field) bool {
+	isOwnLabel := field[0] == "metadata"
+	if isOwnLabel || source.GetString(entry, "includeSelectors") == "true" {
+		return true
+	}
+	isTemplateLabel := field[len(field)-2] == "labels"
+	return isTemplateLabel && source.GetString(entry, "includeTemplates") == "true"
+}
+
 // sameValue reports whether what was written became what was built.
 func sameValue(written, built *yaml.Node) bool {
-	if written == nil || built == nil || written.Kind != built.Kind || len(written.Content) != len(built.Content) {
+	if written == nil || built == nil {
+		return false
+	}
+	if written.Kind != built.Kind || len(written.Content) != len(built.Content) {
 		return false
 	}
 	switch {
@@ -136,7 +157,8 @@ func sameValue(written, built *yaml.Node) bool {
 	case source.TypeOf(written) == source.Null:
 		return source.TypeOf(built) == source.Null
 	}
-	return written.Value == built.Value || strings.Contains(written.Value, "${")
+	hasVariable := strings.Contains(written.Value, "${") // Flux may have put anything in its place.
+	return written.Value == built.Value || hasVariable
 }
 
 // survives reports whether any of what was written is still in what was built.
@@ -156,6 +178,6 @@ func survives(written, built *yaml.Node) bool {
 
 // isRenamed reports whether a name, or a reference to one, only gained a prefix or suffix.
 func isRenamed(field source.Field, written, built *yaml.Node) bool {
-	return len(field) > 0 && strings.HasSuffix(strings.ToLower(field[len(field)-1]), "name") &&
-		written.Value != "" && strings.Contains(built.Value, written.Value)
+	isName := len(field) > 0 && strings.HasSuffix(strings.ToLower(field[len(field)-1]), "name")
+	return isName && written.Value != "" && strings.Contains(built.Value, written.Value)
 }

@@ -12,10 +12,10 @@ import (
 )
 
 // Merged is a document that Argo CD makes of others: an Application with its
-// override files, or one that a set generates.
+// override files, or one that an ApplicationSet generates.
 type Merged struct {
 	Result *yaml.Node
-	// Layers go from the weakest, which stands for the whole, to the strongest.
+	// Layers are in ascending precedence. The first stands for any field that none has.
 	Layers []Layer
 	// Parameters hold what was filled into the layers.
 	Parameters []Document
@@ -29,19 +29,21 @@ type Layer struct {
 	At source.Field
 }
 
-// TextLayer is a layer that is written as a template in a string, and gave result.
+// TextLayer is a layer that is written as a template in a string, such as a
+// templatePatch. The result is what filling that in gave.
 func TextLayer(holder Document, field source.Field, result *yaml.Node) Layer {
-	return Layer{Document: filledText{whole{Part(holder, field)}, result}}
+	return Layer{Document: filledText{opaque: opaque{Part(holder, field)}, result: result}}
 }
 
+// filledText has the fields of its result, which all lead to the string.
 type filledText struct {
-	whole
+	opaque
 	result *yaml.Node
 }
 
 func (f filledText) Root() *yaml.Node { return f.result }
 
-// Adopt makes the document the Origin of an object that a file's object generates.
+// Adopt makes the document the Origin of an object, which counts as defined in file.
 func (m Merged) Adopt(object *manifest.Object, file string) {
 	object.Origin = &Origin{Document: m, file: file}
 }
@@ -52,37 +54,49 @@ func (m Merged) Root() *yaml.Node { return m.Result }
 // Ignores is empty, as they are taken from the object that was written.
 func (m Merged) Ignores() []manifest.Ignore { return nil }
 
-// Trace takes the strongest of the layers that have most of the field.
+// Trace leads to the parameter that the field was filled from, or else to its layer.
 func (m Merged) Trace(field source.Field) Trace {
-	chosen, deepest := m.Layers[0], 0
+	layer := m.layerOf(field)
+	inLayer := field[len(layer.At):]
+	template := source.GetString(layer.Root(), inLayer...)
+	if trace, found := m.traceToParameter(template, source.GetString(m.Result, field...)); found {
+		return trace
+	}
+	trace := layer.Trace(inLayer)
+	if m.Shared {
+		return trace.manual("the field comes from a template that several Applications share")
+	}
+	return trace
+}
+
+// layerOf gives the last of the layers that have most of the field.
+func (m Merged) layerOf(field source.Field) Layer {
+	chosen := m.Layers[0]
+	deepest := 0
 	for _, layer := range m.Layers {
 		if !field.Within(layer.At) {
 			continue
 		}
-		if _, _, depth := tree.Find(layer.Root(), field[len(layer.At):]); depth > 0 && len(layer.At)+depth >= deepest {
-			chosen, deepest = layer, len(layer.At)+depth
+		_, _, depthInLayer := tree.Find(layer.Root(), field[len(layer.At):])
+		depth := len(layer.At) + depthInLayer
+		if depthInLayer > 0 && depth >= deepest {
+			chosen = layer
+			deepest = depth
 		}
 	}
-	own := field[len(chosen.At):]
-	if trace, found := m.parameter(
-		source.GetString(chosen.Root(), own...),
-		source.GetString(m.Result, field...),
-	); found {
-		return trace
-	}
-	if m.Shared {
-		return chosen.Trace(own).manual("the field comes from a template that several Applications share")
-	}
-	return chosen.Trace(own)
+	return chosen
 }
 
-// parameter finds the one that a template names, and that is all of its result.
-func (m Merged) parameter(template, result string) (Trace, bool) {
+// traceToParameter finds a parameter that a template names, and whose value is the whole of its result.
+func (m Merged) traceToParameter(template, result string) (Trace, bool) {
+	if !strings.Contains(template, "{{") {
+		return Trace{}, false
+	}
 	for _, parameters := range slices.Backward(m.Parameters) {
 		for key, value := range tree.Scalars(parameters.Root()) {
-			if value.Value == result && len(key) > 0 && strings.Contains(template, "{{") &&
-				strings.Contains(template, key[len(key)-1]) {
-				return inString(parameters.Trace(key)), true
+			isNamed := len(key) > 0 && strings.Contains(template, key[len(key)-1])
+			if isNamed && value.Value == result {
+				return parameters.Trace(key).inString(), true
 			}
 		}
 	}

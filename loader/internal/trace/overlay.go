@@ -2,12 +2,12 @@ package trace
 
 import (
 	"slices"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -25,29 +25,23 @@ type Overlay struct {
 	// Shared reports whether other units are built from a file too.
 	Shared func(path string) bool
 
-	documents sync.Map // By step, a func() Document.
+	// documents holds those of the steps, by index.
+	documents cache[int, Document]
 }
 
 // Read decodes one object of the output from its text, which may have had its
 // variables substituted.
 func (o *Overlay) Read(built kustomize.Object, options manifest.Options) manifest.Result {
-	path := o.Anchor
-	for _, index := range built.Steps {
-		if step := o.Output.Steps[index]; step.Kind == kustomize.Resource {
-			path = step.Path
-		} else if step.Kind == kustomize.Template {
-			path = o.Output.Charts[step.Chart].Output.Templates[step.Template].Place.Path
-		}
-	}
+	path := o.definingFile(built)
 	result := manifest.Read(o.Files.Show(path), []byte(built.Text), options)
+	ignoreAnnotation := source.Field{"metadata", "annotations", "schedlint/ignore"}
 	for _, object := range result.Objects {
 		written, _ := object.Document()
-		document := overlaid{o, built.Steps, newParsed(written)}
+		document := overlaid{overlay: o, steps: built.Steps, built: newParsed(written)}
 		object.Origin = &Origin{file: written.Path, Document: document}
+		// Kustomize drops comments, so any ignores so far come from the annotation.
 		for i := range object.Ignores {
-			object.Ignores[i].Location = document.Trace(
-				source.Field{"metadata", "annotations", "schedlint/ignore"},
-			).Location
+			object.Ignores[i].Location = document.Trace(ignoreAnnotation).Location
 		}
 		object.Ignores = append(object.Ignores, document.Ignores()...)
 	}
@@ -63,29 +57,50 @@ func (o *Overlay) Read(built kustomize.Object, options manifest.Options) manifes
 	return result
 }
 
+// definingFile gives the resource or the template that an object comes from.
+func (o *Overlay) definingFile(built kustomize.Object) string {
+	for _, index := range slices.Backward(built.Steps) {
+		switch step := o.Output.Steps[index]; step.Kind {
+		case kustomize.Resource:
+			return step.Path
+		case kustomize.Template:
+			return o.templateOf(step).Place.Path
+		}
+	}
+	return o.Anchor
+}
+
+func (o *Overlay) templateOf(step kustomize.Step) helm.Template {
+	return o.Output.Charts[step.Chart].Output.Templates[step.Template]
+}
+
 // document gives the YAML of a step.
 func (o *Overlay) document(index int) Document {
-	load, _ := o.documents.LoadOrStore(index, sync.OnceValue(func() Document {
+	return o.documents.get(index, func() Document {
 		step := o.Output.Steps[index]
-		holder := o.Holder
-		switch {
-		case step.Kind == kustomize.Template:
-			output := o.Output.Charts[step.Chart].Output.Templates[step.Template]
-			holder = o.Charts[step.Chart].Template(output).Document(step.Document)
-		case step.Inline && step.Path != "":
-			holder = o.Files.Document(step.Path, 0)
-		case step.Path != "":
-			holder = o.Files.Document(step.Path, step.Document)
-		}
+		holder := o.holderOf(step)
 		if step.Inline {
 			text := source.GetString(holder.Root(), step.Field...)
-			if documents := o.Files.embed(holder, step.Field, []byte(text)); step.Document < len(documents) {
+			documents := o.Files.embeddedIn(holder, step.Field, []byte(text))
+			if step.Document < len(documents) {
 				return documents[step.Document]
 			}
 		}
 		return Part(holder, step.Field)
-	}))
-	return load.(func() Document)()
+	})
+}
+
+// holderOf gives the document at whose top a step's Field starts.
+func (o *Overlay) holderOf(step kustomize.Step) Document {
+	switch {
+	case step.Kind == kustomize.Template:
+		return o.Charts[step.Chart].Template(o.templateOf(step)).Document(step.Document)
+	case step.Path == "":
+		return o.Holder
+	case step.Inline:
+		return o.Files.Document(step.Path, 0)
+	}
+	return o.Files.Document(step.Path, step.Document)
 }
 
 // overlaid is an object that Kustomize built.
@@ -108,41 +123,48 @@ func (o overlaid) Ignores() []manifest.Ignore {
 	return ignores
 }
 
-// Trace takes the last step that gave the field the value that it has. A
-// mapping or list that several steps filled is traced to the one that began it.
+// Trace leads to the step that wrote the field or, where it is absent, its nearest ancestor.
 func (o overlaid) Trace(field source.Field) Trace {
-	_, final, depth := tree.Find(o.Root(), field)
-	present := field[:depth]
-	absent := field[depth:]
-	chosen, chosenField := -1, source.Field(nil)
-	for _, index := range slices.Backward(o.steps) {
-		kind := o.overlay.Output.Steps[index].Kind
-		own, value := match(kind, o.overlay.document(index).Root(), o.Root(), present)
-		if value == nil || kind == kustomize.MergePatch && namesTarget(present) {
-			continue
-		}
-		equal := sameValue(value, final) || isRenamed(present, value, final)
-		if equal || final.Kind != yaml.ScalarNode && (chosen < 0 || survives(value, final)) {
-			chosen, chosenField = index, own
-		}
-		// A scalar with another value was changed by something that left no stamp.
-		if equal || final.Kind == yaml.ScalarNode {
-			break
-		}
+	_, value, depth := tree.Find(o.Root(), field)
+	index, inStep := o.writerOf(field[:depth], value)
+	if index < 0 {
+		const reason = "the field cannot be traced to one line of the overlay"
+		return untraced(o.lastToRewrite(), o.built.tree(), field, reason)
 	}
-	if chosen < 0 {
-		return untraced(
-			o.lastToRewrite(),
-			o.built.tree(),
-			field,
-			"the field cannot be traced to one line of the overlay",
-		)
-	}
-	trace := o.overlay.document(chosen).Trace(chosenField.Key(absent...))
-	if path := o.overlay.Output.Steps[chosen].Path; path != "" {
-		trace.shared = func() bool { return o.overlay.Shared(path) }
+	absentSteps := field[depth:]
+	trace := o.overlay.document(index).Trace(inStep.Key(absentSteps...))
+	if path := o.overlay.Output.Steps[index].Path; path != "" {
+		trace.isShared = func() bool { return o.overlay.Shared(path) }
 	}
 	return trace
+}
+
+// writerOf finds the last step that gave a field its final value, or -1, and the field's path
+// within that step. For a mapping or list that several steps filled, it is the one that began it.
+func (o overlaid) writerOf(field source.Field, final *yaml.Node) (writer int, inWriter source.Field) {
+	writer = -1
+	for _, index := range slices.Backward(o.steps) {
+		kind := o.overlay.Output.Steps[index].Kind
+		if kind == kustomize.MergePatch && namesTarget(field) {
+			continue
+		}
+		inStep, written := match(kind, o.overlay.document(index).Root(), o.Root(), field)
+		if written == nil {
+			continue
+		}
+		if sameValue(written, final) || isRenamed(field, written, final) {
+			return index, inStep
+		}
+		if final.Kind == yaml.ScalarNode {
+			// Something that leaves no stamp has changed the value since.
+			return -1, nil
+		}
+		if writer < 0 || survives(written, final) {
+			writer = index
+			inWriter = inStep
+		}
+	}
+	return writer, inWriter
 }
 
 // lastToRewrite names the file to look at for a value that no step spells out:
@@ -150,9 +172,11 @@ func (o overlaid) Trace(field source.Field) Trace {
 func (o overlaid) lastToRewrite() string {
 	for _, index := range slices.Backward(o.steps) {
 		step := o.overlay.Output.Steps[index]
+		if step.Kind != kustomize.Settings {
+			continue
+		}
 		root := o.overlay.document(index).Root()
-		if step.Kind == kustomize.Settings &&
-			(source.Get(root, "replacements") != nil || source.Get(root, "transformers") != nil) {
+		if source.Get(root, "replacements") != nil || source.Get(root, "transformers") != nil {
 			return o.overlay.Files.Show(step.Path)
 		}
 	}

@@ -2,12 +2,16 @@
 //
 // Everything that a field can come from is a Document, and documents are made
 // of each other: a chart's value may lie in a HelmRelease, which an overlay
-// has patched with a string in its kustomization.
+// has patched with a string in its kustomization. So each kind of Document
+// finds where a field lies in the one that it is made of, and asks that in turn.
+//
+// Each way to make an object has a file: plain.go, piped.go, template.go with
+// chart.go, overlay.go, and merged.go. The building blocks are in documents.go
+// and files.go, and remote.go keeps every result out of downloaded files.
 package trace
 
 import (
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -33,18 +37,33 @@ type Trace struct {
 	Location source.Location
 	Related  []finding.Related
 	Site     origin.Site
-	// shared is asked only for an edit, as it may search the repository.
-	shared func() bool
+	// isShared, if set, reports whether other units are built from the same file.
+	// It is called only for an edit, as it may search the repository.
+	isShared func() bool
 }
 
-// exact reports whether the location is the field's own line.
-func (t Trace) exact() bool { return t.Location.Rendered == "" }
+// isExact reports whether the location is the field's own line.
+func (t Trace) isExact() bool { return t.Location.Rendered == "" }
 
-// manual returns the trace with a reason not to write, unless it has one.
+// manual returns the trace with a reason why a fix must be made by hand, unless it has one.
 func (t Trace) manual(reason string) Trace {
 	if t.Site.Manual == "" {
 		t.Site.Manual = reason
 	}
+	return t
+}
+
+// inString returns the trace for a field that lies somewhere within the string that t leads to.
+func (t Trace) inString() Trace {
+	t.Site.Line = 0
+	t.Site.EndLine = 0
+	t.Site.Field = nil
+	return t.manual("the field is written inside a string")
+}
+
+// withNote returns the trace with a remark on its own location.
+func (t Trace) withNote(message string) Trace {
+	t.Related = append(t.Related, finding.Related{Message: message, Location: t.Location})
 	return t
 }
 
@@ -53,8 +72,7 @@ type Origin struct {
 	Document
 	file string
 
-	mutex sync.Mutex
-	known map[string]func() Trace
+	traces cache[string, Trace]
 }
 
 var _ origin.Editable = (*Origin)(nil)
@@ -69,17 +87,7 @@ func (o *Origin) File() string { return o.file }
 // Trace remembers its answers, as some cost a render.
 func (o *Origin) Trace(field source.Field) Trace {
 	key := strings.Join(field, "\x00")
-	o.mutex.Lock()
-	if o.known == nil {
-		o.known = map[string]func() Trace{}
-	}
-	trace, known := o.known[key]
-	if !known {
-		trace = sync.OnceValue(func() Trace { return o.Document.Trace(field) })
-		o.known[key] = trace
-	}
-	o.mutex.Unlock()
-	return trace()
+	return o.traces.get(key, func() Trace { return o.Document.Trace(field) })
 }
 
 // Locate gives the line to edit, and the lines that the value went through.
@@ -94,7 +102,7 @@ func (o *Origin) Locate(field source.Field) (source.Location, []finding.Related)
 // EditSite gives the place where the field can be changed.
 func (o *Origin) EditSite(field source.Field) origin.Site {
 	trace := o.Trace(field)
-	if trace.shared != nil && trace.shared() {
+	if trace.isShared != nil && trace.isShared() {
 		trace = trace.manual("the field comes from a base that several units share")
 	}
 	return trace.Site

@@ -42,6 +42,14 @@ spec:
 func TestAChartsFieldLeadsToTheLineToEdit(t *testing.T) {
 	files := &trace.Files{FS: fixture.Repository(t, repository)}
 	release := files.Abs("release.yaml")
+	inFile := helm.Values{Path: files.Abs("prod.yaml"), YAML: []byte("count: 5")}
+	inObject := helm.Values{Path: release, Field: source.Dotted("spec.values"), YAML: []byte("count: 7")}
+	inString := helm.Values{
+		Path:     release,
+		Field:    source.Dotted("spec.text"),
+		InString: true,
+		YAML:     []byte("other: 1\ncount: 8\n"),
+	}
 	for _, test := range []struct {
 		values      helm.Values
 		field, want string
@@ -50,21 +58,18 @@ func TestAChartsFieldLeadsToTheLineToEdit(t *testing.T) {
 		{helm.Values{}, "spec.replicas", "values.yaml:2", true},
 		{helm.Values{}, "spec.paused", "templates/web.yaml:6", false},
 		{helm.Values{Set: "count=3"}, "spec.replicas", "templates/web.yaml:5", false},
-		{helm.Values{Path: files.Abs("prod.yaml"), YAML: []byte("count: 5")}, "spec.replicas", "prod.yaml:1", true},
-		{helm.Values{Path: release, Field: source.Dotted("spec.values"), YAML: []byte("count: 7")}, "spec.replicas", "release.yaml:4", true},
-		{helm.Values{Path: release, Field: source.Dotted("spec.text"), InString: true, YAML: []byte("other: 1\ncount: 8\n")}, "spec.replicas", "release.yaml:7", true},
+		{inFile, "spec.replicas", "prod.yaml:1", true},
+		{inObject, "spec.replicas", "release.yaml:4", true},
+		{inString, "spec.replicas", "release.yaml:7", true},
 	} {
 		request := helm.Request{Chart: files.Base, Values: []helm.Values{test.values}, KubeVersion: kube.Default}
 		chart := trace.Chart{Files: files, Runner: render.InProcess{}, Request: request}
 		output := chart.Runner.Run(render.Job{Files: files.FS, Chart: &request}).Chart
 		object := chart.Template(output.Templates[0]).Read(manifest.Options{Rendered: true}).Objects[0]
 		traced := trace.Of(object).Trace(source.Dotted(test.field))
-		if got := fmt.Sprint(
-			traced.Location.Path,
-			":",
-			traced.Location.Line,
-		); got != test.want ||
-			(traced.Site.Manual == "") != test.editable {
+		got := fmt.Sprint(traced.Location.Path, ":", traced.Location.Line)
+		editable := traced.Site.Manual == ""
+		if got != test.want || editable != test.editable {
 			t.Errorf("want %s, got %s with %+v", test.want, got, traced.Site)
 		}
 	}

@@ -17,8 +17,9 @@ func (t *Template) valuesIgnores() []manifest.Ignore {
 		opened := t.chart.Files.open(path)
 		for _, document := range opened.documents {
 			for _, ignore := range document.Ignores() {
-				ignore.FirstLine, ignore.LastLine = opened.annotated(ignore.Location.Line)
-				if ignore.FirstLine > 0 || !t.chart.embedsValuesIn(path) {
+				ignore.FirstLine, ignore.LastLine = opened.linesUnderComment(ignore.Location.Line)
+				isOnKey := ignore.FirstLine > 0
+				if isOnKey || !t.chart.embedsValuesIn(path) {
 					ignores = append(ignores, ignore)
 				}
 			}
@@ -30,10 +31,8 @@ func (t *Template) valuesIgnores() []manifest.Ignore {
 // embedsValuesIn reports whether values are only a part of a file, so that its
 // other comments may be meant for another chart.
 func (c *Chart) embedsValuesIn(path string) bool {
-	return slices.ContainsFunc(
-		c.Request.Values,
-		func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil },
-	)
+	isEmbedded := func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil }
+	return slices.ContainsFunc(c.Request.Values, isEmbedded)
 }
 
 // valuesFiles lists the defaults of the template's chart and of the charts
@@ -41,7 +40,10 @@ func (c *Chart) embedsValuesIn(path string) bool {
 func (t *Template) valuesFiles() []string {
 	request := t.chart.Request
 	var paths []string
-	for dir := filepath.Dir(t.output.Place.Path); dir != request.Chart && disk.Within(dir, request.Chart); dir = filepath.Dir(dir) {
+	for dir := range disk.Upward(filepath.Dir(t.output.Place.Path)) {
+		if dir == request.Chart || !disk.Within(dir, request.Chart) {
+			break
+		}
 		if filepath.Base(dir) != "templates" && helm.IsChart(t.chart.Files.FS, dir) {
 			paths = append(paths, filepath.Join(dir, helm.ValuesFile))
 		}
@@ -57,29 +59,40 @@ func (t *Template) valuesFiles() []string {
 	return paths
 }
 
-// annotated gives the lines of the key that a comment stands beside or directly
+// linesUnderComment gives the lines of the key that a comment stands beside or directly
 // above, with all that is nested in it. Both are 0 for a comment set apart.
-func (f *file) annotated(comment int) (first, last int) {
-	content := func(number int) string { return strings.TrimLeft(f.line(number), " \t") }
-	indent := func(number int) int { return len(f.line(number)) - len(content(number)) }
-	isItem := func(number int) bool { return strings.HasPrefix(content(number), "- ") }
-	for first = comment; strings.HasPrefix(content(first), "#"); {
+func (f *file) linesUnderComment(comment int) (first, last int) {
+	first = comment
+	for strings.HasPrefix(f.unindented(first), "#") {
 		first++
 	}
-	if content(first) == "" || strings.HasPrefix(f.line(first), "---") {
+	if f.unindented(first) == "" || strings.HasPrefix(f.line(first), "---") {
 		return 0, 0
 	}
 	last = first
 	for next := first + 1; next <= len(f.lines); next++ {
-		if content(next) == "" || strings.HasPrefix(content(next), "#") {
+		if text := f.unindented(next); text == "" || strings.HasPrefix(text, "#") {
 			continue
 		}
-		// A list may stand at the indentation of its key.
-		if nested := indent(next) > indent(first) ||
-			indent(next) == indent(first) && isItem(next) && !isItem(first); !nested {
+		if !f.isNested(next, first) {
 			break
 		}
 		last = next
 	}
 	return first, last
 }
+
+// isNested reports whether a line lies within the key or the item of an earlier one.
+func (f *file) isNested(line, parent int) bool {
+	if f.indent(line) != f.indent(parent) {
+		return f.indent(line) > f.indent(parent)
+	}
+	// A list may stand at the indentation of its key.
+	return f.isItem(line) && !f.isItem(parent)
+}
+
+func (f *file) unindented(line int) string { return strings.TrimLeft(f.line(line), " \t") }
+
+func (f *file) indent(line int) int { return len(f.line(line)) - len(f.unindented(line)) }
+
+func (f *file) isItem(line int) bool { return strings.HasPrefix(f.unindented(line), "- ") }
