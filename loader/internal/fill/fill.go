@@ -1,5 +1,6 @@
 // Package fill fills in the templates of an ApplicationSet, in either of their
-// two syntaxes.
+// two syntaxes: Go templates, with the functions that Argo CD gives them
+// (functions.go), and plain {{key}} placeholders.
 package fill
 
 import (
@@ -10,21 +11,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template"
-
-	"github.com/Masterminds/sprig/v3"
-	"sigs.k8s.io/yaml"
 )
 
 // Request is some Go templates, and their data as JSON.
 type Request struct {
 	Texts      []string
 	Parameters []byte
-	Options    []string
+	// Options are the ApplicationSet's goTemplateOptions.
+	Options []string
 }
 
-// GoTemplates can loop for ever, and so is run by a renderer.
+// knownOptions are those of text/template, which panics at any other.
+var knownOptions = []string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}
+
+// errorPosition matches the start of an error, which names the template by a number that the user never sees.
+var errorPosition = regexp.MustCompile(`^template: [\d:]+ (executing "\d+" )?`)
+
+// GoTemplates fills in each text. A template can loop for ever, so only a renderer may call this.
 func GoTemplates(request Request) ([]string, error) {
 	var parameters map[string]any
 	if err := json.Unmarshal(request.Parameters, &parameters); err != nil {
@@ -32,94 +36,41 @@ func GoTemplates(request Request) ([]string, error) {
 	}
 	base := template.New("").Funcs(functions())
 	for _, option := range request.Options {
-		if !slices.Contains(
-			[]string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"},
-			option,
-		) {
+		if !slices.Contains(knownOptions, option) {
 			return nil, fmt.Errorf("%q is no option of a template", option)
 		}
 		base.Option(option)
 	}
 	filled := make([]string, len(request.Texts))
 	for i, text := range request.Texts {
-		var out strings.Builder
-		parsed, err := base.New(strconv.Itoa(i)).Parse(text)
-		if err == nil {
-			err = parsed.Execute(&out, parameters)
-		}
+		result, err := execute(base.New(strconv.Itoa(i)), text, parameters)
 		if err != nil {
-			return nil, errors.New(position.ReplaceAllString(err.Error(), ""))
+			return nil, errors.New(errorPosition.ReplaceAllString(err.Error(), ""))
 		}
-		filled[i] = out.String()
+		filled[i] = result
 	}
 	return filled, nil
 }
 
-var position = regexp.MustCompile(`^template: [\d:]+ (executing "\d+" )?`)
-
-var functions = sync.OnceValue(func() template.FuncMap {
-	functions := sprig.TxtFuncMap()
-	for _, name := range []string{"env", "expandenv", "getHostByName"} {
-		delete(functions, name)
+func execute(empty *template.Template, text string, parameters map[string]any) (string, error) {
+	parsed, err := empty.Parse(text)
+	if err != nil {
+		return "", err
 	}
-	functions["normalize"], functions["slugify"] = Normalize, slugify
-	functions["toYaml"] = func(value any) (string, error) {
-		text, err := yaml.Marshal(value)
-		return strings.TrimSuffix(string(text), "\n"), err
-	}
-	functions["fromYaml"], functions["fromYamlArray"] = fromYAML[map[string]any], fromYAML[[]any]
-	return functions
-})
-
-func fromYAML[T any](text string) (value T, err error) {
-	err = yaml.Unmarshal([]byte(text), &value)
-	return value, err
-}
-
-var unfit = regexp.MustCompile(`[^-a-z0-9.]`)
-
-// Normalize makes a text fit for the name of an object.
-func Normalize(name string) string {
-	const longest = 253
-	name = unfit.ReplaceAllString(strings.ToLower(name), "-")
-	return strings.Trim(name[:min(len(name), longest)], "-.")
-}
-
-// slugify takes a greatest length, whether to keep words whole, and last the text.
-func slugify(arguments ...any) string {
-	longest := 50
-	wholeWords := true
-	name := ""
-	for _, argument := range arguments {
-		switch argument := argument.(type) {
-		case int:
-			longest = argument
-		case bool:
-			wholeWords = argument
-		case string:
-			name = strings.Join(
-				strings.FieldsFunc(Normalize(argument), func(r rune) bool { return r == '-' || r == '.' }),
-				"-",
-			)
-		}
-	}
-	if longest <= 0 || len(name) <= longest {
-		return name
-	}
-	if cut := strings.LastIndexByte(name[:longest+1], '-'); wholeWords && cut > 0 {
-		longest = cut
-	}
-	return strings.Trim(name[:longest], "-_")
+	var out strings.Builder
+	err = parsed.Execute(&out, parameters)
+	return out.String(), err
 }
 
 var placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
 
 // Plain replaces each {{key}} that has a value, and leaves the others.
 func Plain(text string, values map[string]string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(reference string) string {
-		if known, found := values[placeholder.FindStringSubmatch(reference)[1]]; found {
-			return known
+	return placeholder.ReplaceAllStringFunc(text, func(written string) string {
+		key := placeholder.FindStringSubmatch(written)[1]
+		if value, found := values[key]; found {
+			return value
 		}
-		return reference
+		return written
 	})
 }
