@@ -34,28 +34,36 @@ func fillFolder(dir string, add func(*folder) error) error {
 	if err := add(f); err != nil {
 		return err
 	}
-	// Repositories do hold links that lead out, or nowhere. No check may follow one.
-	for _, link := range f.links {
-		if _, escapes := root.Stat(link); escapes != nil {
-			err = errors.Join(err, root.Remove(link))
-		}
-	}
-	return err
+	return f.removeBadLinks()
 }
 
-func (f *folder) admit(name string, size int64) error {
-	f.files, f.bytes = f.files+1, f.bytes+size
+// removeBadLinks removes those that lead out of the folder, or nowhere, so that
+// loading never follows one. They are no error, as real repositories have them.
+func (f *folder) removeBadLinks() error {
+	var errs []error
+	for _, link := range f.links {
+		if _, err := f.root.Stat(link); err != nil {
+			errs = append(errs, f.root.Remove(link))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// prepareFor checks a file's name and the limits, and makes the folders above the file.
+func (f *folder) prepareFor(name string, size int64) error {
+	f.files++
+	f.bytes += size
 	switch {
 	case !filepath.IsLocal(filepath.FromSlash(name)):
 		return fmt.Errorf("it holds %q, which lies outside its folder", name)
-	case f.files > mostFiles || f.bytes > largestUnpacked:
-		return fmt.Errorf("unpacked, it passes the limit of %d MiB or %d files", largestUnpacked>>20, mostFiles)
+	case f.files > maxFiles || f.bytes > maxUnpackedSize:
+		return fmt.Errorf("unpacked, it passes the limit of %d MiB or %d files", maxUnpackedSize>>20, maxFiles)
 	}
 	return f.root.MkdirAll(filepath.Dir(filepath.FromSlash(name)), 0o755)
 }
 
 func (f *folder) addFile(name string, size int64, contents io.Reader) error {
-	if err := f.admit(name, size); err != nil {
+	if err := f.prepareFor(name, size); err != nil {
 		return err
 	}
 	file, err := f.root.Create(filepath.FromSlash(name))
@@ -67,12 +75,15 @@ func (f *folder) addFile(name string, size int64, contents io.Reader) error {
 }
 
 func (f *folder) addLink(name, target string) error {
-	if err := f.admit(name, 0); err != nil {
+	if err := f.prepareFor(name, 0); err != nil {
 		return err
 	}
 	f.links = append(f.links, filepath.FromSlash(name))
 	return f.root.Symlink(target, filepath.FromSlash(name))
 }
+
+// errBrokenArchive stands in for an unexpected EOF, which would be taken for a cut connection and tried again.
+var errBrokenArchive = errors.New("it is not a whole tar.gz archive")
 
 func unpack(archive, dir string) error {
 	file, err := os.Open(archive)
@@ -80,31 +91,37 @@ func unpack(archive, dir string) error {
 		return err
 	}
 	defer file.Close()
-	// A short archive is whole as a download, so its end is no cut connection.
-	broken := errors.New("it is not a whole tar.gz archive")
 	unzipped, err := gzip.NewReader(file)
 	if err != nil {
-		return broken
+		return errBrokenArchive
 	}
-	return fillFolder(dir, func(f *folder) error {
-		for members := tar.NewReader(unzipped); ; {
-			header, err := members.Next()
-			switch {
-			case errors.Is(err, io.EOF):
-				return nil
-			case err != nil:
-			case header.Typeflag == tar.TypeReg:
-				err = f.addFile(header.Name, header.Size, members)
-			case header.Typeflag == tar.TypeSymlink:
-				err = f.addLink(header.Name, header.Linkname)
-			}
-			if errors.Is(err, io.ErrUnexpectedEOF) {
-				return broken
-			} else if err != nil {
-				return err
-			}
+	err = fillFolder(dir, func(f *folder) error { return f.addMembers(tar.NewReader(unzipped)) })
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errBrokenArchive
+	}
+	return err
+}
+
+// addMembers adds an archive's regular files and symbolic links.
+func (f *folder) addMembers(archive *tar.Reader) error {
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
 		}
-	})
+		if err != nil {
+			return err
+		}
+		switch header.Typeflag {
+		case tar.TypeReg:
+			err = f.addFile(header.Name, header.Size, archive)
+		case tar.TypeSymlink:
+			err = f.addLink(header.Name, header.Linkname)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // checkChart lets Helm judge an archive, which is kept packed and read in memory.

@@ -16,11 +16,9 @@ func TestAnArtifactStaysInItsFolder(t *testing.T) {
 	if err := os.WriteFile(archive, fixture.Archive(map[string]string{"a/../../escaped": "x"}), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := unpack(
-		archive,
-		filepath.Join(dir, "files"),
-	); err == nil || !strings.Contains(err.Error(), "outside its folder") ||
-		exists(filepath.Join(dir, "escaped")) {
+	err := unpack(archive, filepath.Join(dir, "files"))
+	isRefused := err != nil && strings.Contains(err.Error(), "outside its folder")
+	if !isRefused || exists(filepath.Join(dir, "escaped")) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -40,10 +38,8 @@ func TestALinkThatLeadsOutIsDropped(t *testing.T) {
 }
 
 func TestAnArtifactStaysWithinItsLimit(t *testing.T) {
-	err := fillFolder(
-		filepath.Join(t.TempDir(), "files"),
-		func(f *folder) error { return f.addFile("large", largestUnpacked+1, strings.NewReader("")) },
-	)
+	addTooMuch := func(f *folder) error { return f.addFile("large", maxUnpackedSize+1, strings.NewReader("")) }
+	err := fillFolder(filepath.Join(t.TempDir(), "files"), addTooMuch)
 	if err == nil || !strings.Contains(err.Error(), "passes the limit") {
 		t.Errorf("got %v", err)
 	}

@@ -18,66 +18,86 @@ import (
 
 // UsualCache is the folder that the environment names, else the user's own, else "".
 func UsualCache() string {
-	own, err := os.UserCacheDir()
-	if named := os.Getenv("SCHEDLINT_CACHE"); named != "" || err != nil {
+	if named := os.Getenv("SCHEDLINT_CACHE"); named != "" {
 		return named
+	}
+	own, err := os.UserCacheDir()
+	if err != nil {
+		return ""
 	}
 	return filepath.Join(own, "schedlint")
 }
 
-// keep downloads into the cache, unless that has the content already, and gives
-// its digest. Stated is the digest that the server announced, if any.
-func (c *client) keep(
-	kind remote.Kind,
-	pin remote.Pin,
-	stated string,
-	open func() (io.ReadCloser, error),
-) (string, error) {
-	if known := cmp.Or(pin.Digest, stated); wellFormed.MatchString(known) && c.holds(kind, known) {
-		return known, nil
-	}
-	var digest string
-	err := c.addEntry(func(scratch string) (made, entry string, err error) {
-		made = filepath.Join(scratch, "download")
-		digest, err = save(made, open)
-		if err != nil {
-			return "", "", err
-		}
-		switch {
-		case pin.Digest != "" && digest != pin.Digest:
-			err = fmt.Errorf("%w: the digest is %s, not %s", errChanged, digest, pin.Digest)
-		case stated != "" && digest != stated:
-			err = fmt.Errorf("its digest is %s, but the repository states %s", digest, stated)
-		case kind == remote.File:
-			err = refuseWebPage(made)
-		case kind == remote.Chart:
-			err = checkChart(made)
-		default:
-			archive := made
-			made = filepath.Join(scratch, "files")
-			err = unpack(archive, made)
-		}
-		return made, c.store.Entry(kind, digest), err
-	})
-	return digest, err
+// blob is one file to download: a plain file, or the archive of a chart or an artifact.
+type blob struct {
+	kind remote.Kind
+	// pinnedDigest is the lock's, and statedDigest the one that the server announced. Either may be empty.
+	pinnedDigest, statedDigest string
+	open                       func() (io.ReadCloser, error)
 }
 
-var wellFormed = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+var wellFormedDigest = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
-// addEntry lets fill make something in a scratch folder, and moves it into place in one step.
-func (c *client) addEntry(fill func(scratch string) (made, entry string, err error)) error {
+// ensureCached downloads into the cache, unless that has the content already, and gives its digest.
+func (c *client) ensureCached(wanted blob) (digest string, err error) {
+	expected := cmp.Or(wanted.pinnedDigest, wanted.statedDigest)
+	if wellFormedDigest.MatchString(expected) && c.hasIntact(wanted.kind, expected) {
+		return expected, nil
+	}
+	scratch, cleanUp, err := c.newScratch()
+	if err != nil {
+		return "", err
+	}
+	defer cleanUp()
+	downloaded := filepath.Join(scratch, "download")
+	digest, err = wanted.save(downloaded)
+	if err != nil {
+		return "", err
+	}
+	if err := wanted.checkDigest(digest); err != nil {
+		return "", err
+	}
+	made := downloaded
+	switch wanted.kind {
+	case remote.File:
+		err = refuseWebPage(downloaded)
+	case remote.Chart:
+		err = checkChart(downloaded)
+	default:
+		made = filepath.Join(scratch, "files")
+		err = unpack(downloaded, made)
+	}
+	if err != nil {
+		return "", err
+	}
+	return digest, moveIntoCache(made, c.store.Entry(wanted.kind, digest))
+}
+
+func (b blob) checkDigest(digest string) error {
+	switch {
+	case b.pinnedDigest != "" && digest != b.pinnedDigest:
+		return fmt.Errorf("%w: the digest is %s, not %s", errChanged, digest, b.pinnedDigest)
+	case b.statedDigest != "" && digest != b.statedDigest:
+		return fmt.Errorf("its digest is %s, but the repository states %s", digest, b.statedDigest)
+	}
+	return nil
+}
+
+// newScratch makes a folder in the cache, in which an entry is prepared.
+func (c *client) newScratch() (dir string, cleanUp func(), err error) {
 	if err := os.MkdirAll(c.store.Cache, 0o755); err != nil {
-		return err
+		return "", nil, err
 	}
-	scratch, err := os.MkdirTemp(c.store.Cache, ".partial-")
+	dir, err = os.MkdirTemp(c.store.Cache, ".partial-")
 	if err != nil {
-		return err
+		return "", nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // What stays behind is never read.
-	made, entry, err := fill(scratch)
-	if err != nil {
-		return err
-	}
+	cleanUp = func() { _ = os.RemoveAll(dir) } // What stays behind is never read.
+	return dir, cleanUp, nil
+}
+
+// moveIntoCache makes an entry of a file or a folder in one step, so that nobody sees half of it.
+func moveIntoCache(made, entry string) error {
 	if err := recordSum(made, entry); err != nil {
 		return err
 	}
@@ -93,8 +113,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func save(path string, open func() (io.ReadCloser, error)) (digest string, err error) {
-	body, err := open()
+func (b blob) save(path string) (digest string, err error) {
+	body, err := b.open()
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +124,8 @@ func save(path string, open func() (io.ReadCloser, error)) (digest string, err e
 		return "", err
 	}
 	hash := sha256.New()
-	err = errors.Join(copyAtMost(io.MultiWriter(file, hash), body, largestFile), file.Close())
+	err = copyAtMost(io.MultiWriter(file, hash), body, maxFileSize)
+	err = errors.Join(err, file.Close())
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
 }
 
@@ -119,8 +140,11 @@ func copyAtMost(to io.Writer, from io.Reader, limit int64) error {
 // refuseWebPage keeps a login page or a forge's front page from being pinned.
 func refuseWebPage(path string) error {
 	data, err := os.ReadFile(path)
-	if start := bytes.TrimSpace(data); err == nil && strings.HasPrefix(http.DetectContentType(start), "text/html") {
+	if err != nil {
+		return err
+	}
+	if contentType := http.DetectContentType(bytes.TrimSpace(data)); strings.HasPrefix(contentType, "text/html") {
 		return errors.New("the server answers with a web page")
 	}
-	return err
+	return nil
 }

@@ -13,21 +13,21 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
+const parallelDownloads = 8
+
 // The limits of one download.
 const (
-	tries       = 3
-	longestTry  = 10 * time.Minute
-	largestFile = 100 << 20
-	// The indexes of the largest public repositories have some tens of MiB.
-	largestIndex    = 256 << 20
-	largestUnpacked = 1 << 30
-	mostFiles       = 200_000
-)
+	maxTries   = 3
+	maxTryTime = 10 * time.Minute
+	maxSilence = 30 * time.Second
+	// firstPause comes before the second try. Each later pause is three times the last.
+	firstPause = 500 * time.Millisecond
 
-// These are variables so that tests need not wait.
-var (
-	firstPause     = 500 * time.Millisecond
-	longestSilence = 30 * time.Second
+	maxFileSize = 100 << 20
+	// The indexes of the largest public repositories have some tens of MiB.
+	maxIndexSize    = 256 << 20
+	maxUnpackedSize = 1 << 30
+	maxFiles        = 200_000
 )
 
 // client gets sources. It is safe for concurrent use while the pins stay as they are.
@@ -35,19 +35,21 @@ type client struct {
 	store     remote.Store
 	transport http.RoundTripper
 	// anonymous is set for a client that has none of the user's logins.
-	anonymous    bool
-	repositories func() ([]repository, error)
-	registries   func() (credentials.Store, error)
-	indexes      singleflight.Group
-	known        sync.Map // By repository, its index.
+	anonymous bool
+	// helmRepositories and registryLogins read the user's settings when first needed.
+	helmRepositories func() ([]helmRepository, error)
+	registryLogins   func() (credentials.Store, error)
+	// indexes holds an *index by its address, and indexDownloads those that are on their way.
+	indexes        sync.Map
+	indexDownloads singleflight.Group
 }
 
 func newClient(store remote.Store) *client {
 	return &client{
-		store:        store,
-		transport:    newTransport(nil),
-		repositories: sync.OnceValues(readRepositories),
-		registries:   sync.OnceValues(readRegistries),
+		store:            store,
+		transport:        newTransport(nil),
+		helmRepositories: sync.OnceValues(readHelmRepositories),
+		registryLogins:   sync.OnceValues(readRegistryLogins),
 	}
 }
 
@@ -55,30 +57,32 @@ func newClient(store remote.Store) *client {
 func newAnonymousClient(store remote.Store) *client {
 	noLogins := func() (credentials.Store, error) { return credentials.NewMemoryStore(), nil }
 	return &client{
-		store:        store,
-		transport:    newPublicOnly(),
-		anonymous:    true,
-		repositories: sync.OnceValues(readRepositories),
-		registries:   noLogins,
+		store:            store,
+		transport:        newPublicOnly(),
+		anonymous:        true,
+		helmRepositories: sync.OnceValues(readHelmRepositories),
+		registryLogins:   noLogins,
 	}
 }
 
-// get puts a source into the cache, and gives its pin.
+// get puts a source into the cache, and gives a lock that holds only its pin.
+// A plain URL that cannot be had as a file is tried as a git repository, as Kustomize does.
 func (c *client) get(ctx context.Context, source remote.Source) (remote.Lock, error) {
-	pin, err := c.retry(ctx, source)
+	pin, err := c.getWithRetries(ctx, source)
 	if err != nil && source.MayBeGit() {
 		repository, _ := remote.InGit(source.URL)
-		if pin, failure := c.retry(ctx, repository); failure == nil {
+		if pin, gitErr := c.getWithRetries(ctx, repository); gitErr == nil {
 			return remote.Lock{repository.Key(): pin}, nil
 		}
 	}
 	return remote.Lock{source.Key(): pin}, err
 }
 
-func (c *client) retry(ctx context.Context, source remote.Source) (remote.Pin, error) {
-	for try, pause := 1, firstPause; ; try, pause = try+1, pause*3 {
-		pin, err := c.try(ctx, source, c.store.Pins[source.Key()])
-		if try == tries || !isPassing(err) {
+func (c *client) getWithRetries(ctx context.Context, source remote.Source) (remote.Pin, error) {
+	pause := firstPause
+	for try := 1; ; try++ {
+		pin, err := c.getOnce(ctx, source, c.store.Pins[source.Key()])
+		if try == maxTries || !isTransient(err) {
 			return pin, err
 		}
 		select {
@@ -86,26 +90,27 @@ func (c *client) retry(ctx context.Context, source remote.Source) (remote.Pin, e
 			return pin, ctx.Err()
 		case <-time.After(pause):
 		}
+		pause *= 3
 	}
 }
 
-// try keeps to the pin, unless that is the zero value.
-func (c *client) try(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
-	ctx, cancel := context.WithTimeout(ctx, longestTry)
+// getOnce gets what the pin names or, if that is the zero value, what the source asks for.
+func (c *client) getOnce(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
+	ctx, cancel := context.WithTimeout(ctx, maxTryTime)
 	defer cancel()
 	switch source.Kind {
 	case remote.Git:
-		return c.clone(ctx, source, pin)
+		return c.getFromGit(ctx, source, pin)
 	case remote.File:
-		return c.file(ctx, source, pin)
+		return c.getFile(ctx, source, pin)
 	}
-	repository, err := c.repositoryOf(source.URL)
-	switch {
-	case err != nil:
+	repository, err := c.helmRepositoryOf(source.URL)
+	if err != nil {
 		return pin, err
-	case strings.HasPrefix(repository.URL, "oci://"):
-		source.URL = repository.URL
-		return c.pull(ctx, source, pin)
 	}
-	return c.chart(ctx, repository, source, pin)
+	if strings.HasPrefix(repository.URL, "oci://") {
+		source.URL = repository.URL
+		return c.getFromRegistry(ctx, source, pin)
+	}
+	return c.getFromIndex(ctx, repository, source, pin)
 }

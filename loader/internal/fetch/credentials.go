@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// repository is an entry of Helm's repositories.yaml.
-type repository struct {
+// helmRepository is an entry of Helm's repositories.yaml.
+type helmRepository struct {
 	Name     string `json:"name"`
 	URL      string `json:"url"`
 	Username string `json:"username"`
@@ -28,13 +28,13 @@ type repository struct {
 	Insecure bool   `json:"insecure_skip_tls_verify"`
 }
 
-func readRepositories() ([]repository, error) {
+func readHelmRepositories() ([]helmRepository, error) {
 	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var file struct{ Repositories []repository }
+	var file struct{ Repositories []helmRepository }
 	// The decoder's own error could quote a password.
 	if err != nil || yaml.Unmarshal(data, &file) != nil {
 		return nil, fmt.Errorf("%s is not a list of Helm repositories that can be read", path)
@@ -42,53 +42,55 @@ func readRepositories() ([]repository, error) {
 	return file.Repositories, nil
 }
 
-// repositoryOf finds what Helm knows of an address, or of @NAME or alias:NAME.
-func (c *client) repositoryOf(address string) (repository, error) {
-	known, err := c.repositories()
+// helmRepositoryOf finds what Helm knows of an address, or of @NAME or alias:NAME.
+func (c *client) helmRepositoryOf(address string) (helmRepository, error) {
+	known, err := c.helmRepositories()
 	name := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
-	for _, r := range known {
-		r.URL = strings.TrimRight(r.URL, "/")
-		if r.URL == address || name != address && r.Name == name {
-			return r, nil
+	isAlias := name != address
+	for _, repository := range known {
+		repository.URL = strings.TrimRight(repository.URL, "/")
+		hasTheName := isAlias && repository.Name == name
+		if repository.URL == address || hasTheName {
+			return repository, nil
 		}
 	}
-	if err == nil && name != address {
+	if err == nil && isAlias {
 		err = fmt.Errorf("no repository was added to Helm as %s", name)
 	}
-	return repository{URL: address}, err
+	return helmRepository{URL: address}, err
 }
 
-func (c *client) loginToRepository(r repository) (login, error) {
-	l, err := c.loginTo(r.URL)
-	if c.anonymous {
+// loginToRepository adds the password and the TLS settings that Helm has for a repository.
+func (c *client) loginToRepository(repository helmRepository) (login, error) {
+	l, err := c.loginTo(repository.URL)
+	if err != nil || c.anonymous {
 		return l, err
 	}
-	if r.Username != "" || r.Password != "" {
-		l.username = r.Username
-		l.password = r.Password
+	if repository.Username != "" || repository.Password != "" {
+		l.username = repository.Username
+		l.password = repository.Password
 	}
-	if err != nil || r.CAFile == "" && r.CertFile == "" && !r.Insecure {
-		return l, err
+	hasTLSSettings := repository.CAFile != "" || repository.CertFile != "" || repository.Insecure
+	if !hasTLSSettings {
+		return l, nil
 	}
-	own := newTransport(nil)
-	own.TLSClientConfig, err = kubetransport.TLSConfigFor(&kubetransport.Config{
-		TLS: kubetransport.TLSConfig{
-			CAFile:   r.CAFile,
-			CertFile: r.CertFile,
-			KeyFile:  r.KeyFile,
-			Insecure: r.Insecure && r.CAFile == "",
-		},
-	})
-	l.own = own
+	settings := kubetransport.TLSConfig{
+		CAFile:   repository.CAFile,
+		CertFile: repository.CertFile,
+		KeyFile:  repository.KeyFile,
+		Insecure: repository.Insecure && repository.CAFile == "",
+	}
+	withTLS := newTransport(nil)
+	withTLS.TLSClientConfig, err = kubetransport.TLSConfigFor(&kubetransport.Config{TLS: settings})
+	l.toOrigin = withTLS
 	return l, err
 }
 
-// readRegistries may start a credential helper later, if one of the files names it.
-func readRegistries() (credentials.Store, error) {
-	helm, err := credentials.NewStore(
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")),
-		credentials.StoreOptions{},
-	)
+// readRegistryLogins reads Helm's logins, and Docker's as a fallback. The store
+// may later start a credential helper, if one of the files names it.
+func readRegistryLogins() (credentials.Store, error) {
+	helmConfig := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	helm, err := credentials.NewStore(helmConfig, credentials.StoreOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +101,8 @@ func readRegistries() (credentials.Store, error) {
 	return credentials.NewStoreWithFallbacks(helm, docker), nil
 }
 
-// netrcLogin passes over a default entry, which would go to any host that a repository names.
+// netrcLogin gives a host's entry of .netrc. It passes over a default entry,
+// whose password would go to any host that a repository names.
 func netrcLogin(host string) (username, password string) {
 	home, _ := os.UserHomeDir()
 	file, err := netrc.Parse(cmp.Or(os.Getenv("NETRC"), filepath.Join(home, ".netrc")))

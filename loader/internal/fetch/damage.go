@@ -19,25 +19,25 @@ const sumSuffix = ".sum"
 // dropDamaged removes the pinned entries that have changed, so that they are fetched again.
 func (c *client) dropDamaged() {
 	for key, pin := range c.store.Pins {
-		c.holds(key.Kind, pin.Digest)
+		c.hasIntact(key.Kind, pin.Digest)
 	}
 }
 
-// holds reports whether the cache has some content whole, and removes what is left of it if not.
-func (c *client) holds(kind remote.Kind, digest string) bool {
+// hasIntact reports whether the cache has some content undamaged. It removes an entry that is damaged.
+func (c *client) hasIntact(kind remote.Kind, digest string) bool {
 	entry := c.store.Entry(kind, digest)
 	if !exists(entry) {
 		return false
 	}
-	whole := c.store.Intact(disk.FS{}, kind, digest) && keepsItsSum(entry)
-	if !whole {
+	isIntact := c.store.Intact(disk.FS{}, kind, digest) && matchesItsSum(entry)
+	if !isIntact {
 		_ = os.RemoveAll(entry) // If it stays, the download cannot take its place, and says so.
 	}
-	return whole
+	return isIntact
 }
 
-// keepsItsSum is true for an entry without one, which is a file or was fetched before sums were kept.
-func keepsItsSum(entry string) bool {
+// matchesItsSum is true for an entry that has none: a file, or a folder from an older release of schedlint.
+func matchesItsSum(entry string) bool {
 	recorded, err := os.ReadFile(entry + sumSuffix)
 	if err != nil {
 		return true
@@ -46,9 +46,9 @@ func keepsItsSum(entry string) bool {
 	return err == nil && sum == string(recorded)
 }
 
-// recordSum does nothing for a file, whose digest is its sum.
+// recordSum saves the sum of a folder that is about to become an entry. A file needs none, as it has its digest.
 func recordSum(made, entry string) error {
-	if made == entry || !(disk.FS{}).IsDir(made) {
+	if isFolder := (disk.FS{}).IsDir(made); !isFolder {
 		return nil
 	}
 	sum, err := sumOfFolder(made)
@@ -58,11 +58,16 @@ func recordSum(made, entry string) error {
 	return atomicfile.WriteBytes(entry+sumSuffix, []byte(sum))
 }
 
+// sumOfFolder hashes the name of everything in a folder, and the contents of its regular files.
 func sumOfFolder(dir string) (string, error) {
-	files, sum := os.DirFS(dir), sha256.New()
+	files := os.DirFS(dir)
+	sum := sha256.New()
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
 		var contents []byte
-		if err == nil && entry.Type().IsRegular() {
+		if entry.Type().IsRegular() {
 			contents, err = fs.ReadFile(files, name)
 		}
 		fmt.Fprintf(sum, "%q %x\n", name, sha256.Sum256(contents))

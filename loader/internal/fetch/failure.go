@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -40,6 +39,15 @@ func unwrapGit(err error) error {
 	return err
 }
 
+// statusOfError has the errors in which go-git and ORAS report a status.
+var statusOfError = map[error]int{
+	transport.ErrAuthenticationRequired: http.StatusUnauthorized,
+	transport.ErrAuthorizationFailed:    http.StatusForbidden,
+	transport.ErrRepositoryNotFound:     http.StatusNotFound,
+	auth.ErrBasicCredentialNotFound:     http.StatusUnauthorized,
+	errdef.ErrNotFound:                  http.StatusNotFound,
+}
+
 // statusOf finds the HTTP status behind an error of any of the libraries, or 0.
 func statusOf(err error) int {
 	err = unwrapGit(err)
@@ -52,10 +60,7 @@ func statusOf(err error) int {
 	if git, ok := errors.AsType[*githttp.Err](err); ok {
 		return git.StatusCode()
 	}
-	for known, status := range map[error]int{
-		transport.ErrAuthenticationRequired: http.StatusUnauthorized, auth.ErrBasicCredentialNotFound: http.StatusUnauthorized,
-		transport.ErrAuthorizationFailed: http.StatusForbidden, transport.ErrRepositoryNotFound: http.StatusNotFound, errdef.ErrNotFound: http.StatusNotFound,
-	} {
+	for known, status := range statusOfError {
 		if errors.Is(err, known) {
 			return status
 		}
@@ -63,15 +68,31 @@ func statusOf(err error) int {
 	return 0
 }
 
-// isPassing reports whether trying again may help.
-func isPassing(err error) bool {
+// isTransient reports whether trying again may help.
+func isTransient(err error) bool {
 	err = unwrapGit(err)
-	_, network := errors.AsType[*net.OpError](err)
-	return network && !errors.Is(err, errNotPublic) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
-		statusOf(err) == http.StatusTooManyRequests || statusOf(err) >= http.StatusInternalServerError
+	if _, ofNetwork := errors.AsType[*net.OpError](err); ofNetwork && !errors.Is(err, errNotPublic) {
+		return true
+	}
+	status := statusOf(err)
+	return isCutOff(err) || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
-// describe leaves out what a server or an address may say of credentials.
+func isCutOff(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) }
+
+func isDenied(err error) bool {
+	status := statusOf(err)
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
+}
+
+// needsTrust reports whether an error may be due to the lack of a login, or of access to private addresses.
+func needsTrust(err error) bool {
+	// Servers often answer 404 for what needs a login.
+	mayNeedLogin := isDenied(err) || statusOf(err) == http.StatusNotFound
+	return mayNeedLogin || isNotPublic(err) || errors.Is(err, errNeedsHTTPS)
+}
+
+// describe words an error without the address or the server's answer, which may hold credentials.
 func describe(err error) string {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
@@ -81,10 +102,10 @@ func describe(err error) string {
 		return statusError(status).Error()
 	case isNotPublic(err):
 		return errNotPublic.Error()
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case isCutOff(err):
 		return "the connection was cut"
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return "the server was silent for " + longestSilence.String()
+		return "the server was silent for " + maxSilence.String()
 	}
 	return source.Redact(err.Error())
 }
@@ -93,40 +114,23 @@ func isNotPublic(err error) bool { return errors.Is(unwrapGit(err), errNotPublic
 
 // failure words why a source could not be had.
 func (c *client) failure(use remote.Use, err error) *problem.Problem {
-	// Servers often answer 404 for what needs a login.
-	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, statusOf(err))
-	if c.anonymous && (denied || isNotPublic(err) || errors.Is(err, errNeedsHTTPS)) {
-		return problem.At(
-			use.File,
-			use.Line,
-			"cannot fetch %s: %s; the base does not name it, so it gets no login and no private address",
-			use.Source,
-			describe(err),
-		).
-			Fix(
-				"if you trust this change with that host, pass --allow-host %s, or give it to the Action as allow-hosts",
-				c.hostOf(use.Source),
-			)
+	const message = "cannot fetch %s: %s"
+	if c.anonymous && needsTrust(err) {
+		const untrusted = message + "; the base does not name it, so it gets no login and no private address"
+		const remedy = "if you trust this change with that host, pass --allow-host %s, " +
+			"or give it to the Action as allow-hosts"
+		return problem.At(use.File, use.Line, untrusted, use.Source, describe(err)).Fix(remedy, c.hostOf(use.Source))
 	}
-	return problem.At(
-		use.File,
-		use.Line,
-		"cannot fetch %s: %s",
-		use.Source,
-		describe(err),
-	).Fix(
-		"%s",
-		remedyFor(use.Source, err),
-	)
+	return problem.At(use.File, use.Line, message, use.Source, describe(err)).Fix("%s", remedyFor(use.Source, err))
 }
 
 func remedyFor(source remote.Source, err error) string {
-	switch status := statusOf(err); {
+	switch {
 	case errors.Is(err, errChanged):
 		return "find out why it changed; if you trust it, run schedlint fetch --update"
-	case isPassing(err):
+	case isTransient(err):
 		return "try again, or map it to a local copy under remotes in the config"
-	case status != http.StatusUnauthorized && status != http.StatusForbidden:
+	case !isDenied(err):
 		return "correct the source, or map it to a local copy under remotes in the config"
 	case strings.HasPrefix(source.URL, "oci://"):
 		return "log in with helm registry login or docker login"

@@ -1,5 +1,12 @@
 // Package fetch downloads remote sources into the cache, and pins them in the
 // lock. It is the only package that uses the network.
+//
+// Run loads the repository, downloads what is missing, and repeats, since a
+// download may name further sources. A client gets each source by its protocol:
+// git.go, registry.go, index.go for Helm repositories, or http.go. It is checked
+// before it enters the cache (cache.go). A source that only an untrusted change
+// names goes to a client that has no logins and reaches only public addresses
+// (trust.go, public.go).
 package fetch
 
 import (
@@ -19,20 +26,17 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-// sideBySide is how many downloads run at once.
-const sideBySide = 8
-
 // Options say what to fetch, and where to.
 type Options struct {
 	Files disk.FS
 	// Store has the cache and the mappings; its pins are read from Lock.
 	Store remote.Store
 	Lock  string
-	// Load lists the sources that are named, given those that are at hand.
+	// Load lists the sources that the repository names, as far as it can be loaded with the store.
 	Load func(remote.Store) ([]remote.Use, error)
-	// Update resolves every source again. Prune drops the pins that nothing uses,
-	// if it returns true once everything has been loaded.
-	Update   bool
+	// Update resolves every source again.
+	Update bool
+	// Prune says whether to drop the pins that nothing uses. It is asked once everything has been loaded.
 	Prune    func() bool
 	Progress func(done, total int)
 	// Trust is nil if every source is trusted.
@@ -41,7 +45,7 @@ type Options struct {
 
 // Result says what became of the sources.
 type Result struct {
-	// Downloaded and AtHand count sources.
+	// Downloaded counts the sources that arrived, and AtHand those that were mapped or cached already.
 	Downloaded, AtHand int
 	Failures           []*problem.Problem
 	// Names has each source that was asked for, as remote.Key.Name gives it.
@@ -50,85 +54,100 @@ type Result struct {
 
 // Run fetches until what has arrived names nothing new.
 func Run(ctx context.Context, options Options) (Result, error) {
-	var result Result
-	store := options.Store
-	pins, broken := remote.ReadLock(options.Files, options.Lock)
-	if broken != nil && !options.Update {
-		return Result{Failures: []*problem.Problem{broken}}, nil
+	pins, unreadable := remote.ReadLock(options.Files, options.Lock)
+	if unreadable != nil && !options.Update {
+		return Result{Failures: []*problem.Problem{unreadable}}, nil
 	}
-	store.Pins = pins
 	if options.Update {
-		store.Pins = remote.Lock{}
+		pins = remote.Lock{}
 	}
-	clients := newClients(store, options.Trust)
-	clients.own.dropDamaged()
-	seen := map[remote.Key]bool{}
-	for {
-		uses, err := options.Load(store)
-		if err != nil {
-			return result, err
-		}
-		var missing []remote.Use
-		for _, use := range uses {
-			if !seen[use.Key()] && use.Path == "" {
-				missing = append(missing, use)
-			} else if !seen[use.Key()] {
-				result.AtHand++
-			}
-			seen[use.Key()] = true
-		}
-		arrived, err := result.download(ctx, clients, missing, options.Progress)
-		if err != nil {
-			return result, err
-		}
-		if !arrived {
-			break
-		}
+	store := options.Store
+	store.Pins = pins
+	f := fetcher{options: options, store: store, clients: newClients(store, options.Trust), seen: map[remote.Key]bool{}}
+	f.clients.trusted.dropDamaged()
+	if err := f.fetchAll(ctx); err != nil {
+		return f.result, err
 	}
-	for key := range seen {
-		result.Names = append(result.Names, key.Name())
+	for key := range f.seen {
+		f.result.Names = append(f.result.Names, key.Name())
 	}
 	if err := ctx.Err(); err != nil {
-		return result, err
+		return f.result, err
 	}
-	maps.DeleteFunc(store.Pins, func(key remote.Key, _ remote.Pin) bool { return !seen[key] })
-	return result, saveLock(ctx, options, store.Pins, len(result.Failures) == 0 && options.Prune())
+	maps.DeleteFunc(pins, func(key remote.Key, _ remote.Pin) bool { return !f.seen[key] })
+	prune := len(f.result.Failures) == 0 && options.Prune()
+	return f.result, saveLock(ctx, options, pins, prune)
 }
 
-// download pins what arrives in the clients' store, and reports whether anything did.
-func (r *Result) download(
-	ctx context.Context,
-	c clients,
-	uses []remote.Use,
-	progress func(done, total int),
-) (arrived bool, err error) {
-	chosen := make([]*client, len(uses))
-	for i, use := range uses {
-		chosen[i], err = c.choose(use.Source)
+// fetcher is the state of one Run.
+type fetcher struct {
+	options Options
+	// store shares its pins with the clients, and gains one for each source that arrives.
+	store   remote.Store
+	clients clients
+	// seen holds the sources that have been named so far.
+	seen   map[remote.Key]bool
+	result Result
+}
+
+func (f *fetcher) fetchAll(ctx context.Context) error {
+	for {
+		uses, err := f.options.Load(f.store)
 		if err != nil {
-			return false, err
+			return err
+		}
+		before := f.result.Downloaded
+		if err := f.download(ctx, f.newlyMissing(uses)); err != nil {
+			return err
+		}
+		if f.result.Downloaded == before {
+			return nil
 		}
 	}
-	got := make([]remote.Lock, len(uses))
-	errs := make([]error, len(uses))
-	parallel.AtMost(
-		sideBySide,
-		len(uses),
-		progress,
-		func(i int) { got[i], errs[i] = chosen[i].get(ctx, uses[i].Source) },
-	)
-	for i, use := range uses {
-		if errs[i] != nil {
-			r.Failures = append(r.Failures, chosen[i].failure(use, errs[i]))
+}
+
+// newlyMissing marks the sources as seen, and returns those of the new ones that must be downloaded.
+func (f *fetcher) newlyMissing(uses []remote.Use) (missing []remote.Use) {
+	for _, use := range uses {
+		if f.seen[use.Key()] {
 			continue
 		}
-		maps.Copy(c.own.store.Pins, got[i])
-		r.Downloaded, arrived = r.Downloaded+1, true
+		f.seen[use.Key()] = true
+		if use.Path == "" {
+			missing = append(missing, use)
+		} else {
+			f.result.AtHand++
+		}
 	}
-	return arrived, nil
+	return missing
 }
 
-// saveLock adds to the lock as it is now, since another fetch may have written it.
+// download gets sources in parallel. A failure of one goes into the result, and is no error.
+func (f *fetcher) download(ctx context.Context, uses []remote.Use) error {
+	chosen := make([]*client, len(uses))
+	for i, use := range uses {
+		client, err := f.clients.choose(use.Source)
+		if err != nil {
+			return err
+		}
+		chosen[i] = client
+	}
+	pins := make([]remote.Lock, len(uses))
+	errs := make([]error, len(uses))
+	get := func(i int) { pins[i], errs[i] = chosen[i].get(ctx, uses[i].Source) }
+	parallel.AtMost(parallelDownloads, len(uses), f.options.Progress, get)
+	for i, use := range uses {
+		if errs[i] != nil {
+			f.result.Failures = append(f.result.Failures, chosen[i].failure(use, errs[i]))
+			continue
+		}
+		maps.Copy(f.store.Pins, pins[i])
+		f.result.Downloaded++
+	}
+	return nil
+}
+
+// saveLock reads the lock again before it adds to it, since another fetch may have written it meanwhile.
 func saveLock(ctx context.Context, options Options, pins remote.Lock, prune bool) error {
 	if len(pins) == 0 && !options.Files.Exists(options.Lock) {
 		return nil
@@ -136,18 +155,19 @@ func saveLock(ctx context.Context, options Options, pins remote.Lock, prune bool
 	if err := os.MkdirAll(options.Store.Cache, 0o755); err != nil {
 		return err
 	}
-	turn := flock.New(filepath.Join(options.Store.Cache, "writing.lock"))
-	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	const retryDelay = 20 * time.Millisecond
+	mutex := flock.New(filepath.Join(options.Store.Cache, "writing.lock"))
+	if _, err := mutex.TryLockContext(ctx, retryDelay); err != nil {
 		return fmt.Errorf("cannot lock the cache: %w", err)
 	}
-	defer turn.Close()
-	before, broken := remote.ReadLock(options.Files, options.Lock)
+	defer mutex.Close()
+	before, unreadable := remote.ReadLock(options.Files, options.Lock)
 	lock := maps.Clone(before)
 	if prune {
 		clear(lock)
 	}
 	maps.Copy(lock, pins)
-	if broken == nil && maps.Equal(lock, before) {
+	if unreadable == nil && maps.Equal(lock, before) {
 		return nil
 	}
 	return atomicfile.WriteBytes(options.Lock, lock.Text())

@@ -29,16 +29,23 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-const commitPrefix = "sha1:"
+const (
+	// commitPrefix makes a digest of a commit's hash.
+	commitPrefix = "sha1:"
+	// maxLinkTarget is the longest path that Linux takes.
+	maxLinkTarget = 4096
+)
 
-var shortCommit = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+// commitHash matches a whole hash, or an abbreviated one.
+var commitHash = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
 // loginKey finds a request's login in its context, as go-git has one HTTP client for the process.
 type loginKey struct{}
 
-type loginOfContext struct{}
+// contextLoginTransport sends each request through the login in its context.
+type contextLoginTransport struct{}
 
-func (loginOfContext) RoundTrip(request *http.Request) (*http.Response, error) {
+func (contextLoginTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if l, ok := request.Context().Value(loginKey{}).(login); ok {
 		return l.RoundTrip(request)
 	}
@@ -47,75 +54,98 @@ func (loginOfContext) RoundTrip(request *http.Request) (*http.Response, error) {
 
 var installHTTP = sync.OnceFunc(func() {
 	for _, scheme := range []string{"http", "https"} {
-		gitclient.InstallProtocol(scheme, githttp.NewClient(&http.Client{Transport: loginOfContext{}}))
+		httpClient := &http.Client{Transport: contextLoginTransport{}}
+		gitclient.InstallProtocol(scheme, githttp.NewClient(httpClient))
 	}
 })
 
-// clone keeps the files of one commit, without history or submodules.
-func (c *client) clone(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
-	address := source.URL
-	switch endpoint, err := transport.NewEndpoint(address); {
-	case err != nil || endpoint.Protocol == "file":
-		// go-git would start the git program for a local path.
-		return pin, errors.New("only repositories on http, https, ssh and git addresses are fetched")
-	case strings.HasPrefix(endpoint.Protocol, "http"):
-		l, err := c.loginTo(address)
+// getFromGit caches the files of one commit, without history or submodules.
+func (c *client) getFromGit(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
+	ctx, address, err := c.gitAccess(ctx, source.URL)
+	if err != nil {
+		return pin, err
+	}
+	scratch, cleanUp, err := c.newScratch()
+	if err != nil {
+		return pin, err
+	}
+	defer cleanUp()
+	clone, err := newGitClone(ctx, filepath.Join(scratch, "git"), address)
+	if err != nil {
+		return pin, err
+	}
+	if pin.Digest == "" {
+		pin, err = chooseCommit(source.Version, clone.tips)
 		if err != nil {
 			return pin, err
 		}
-		installHTTP()
-		ctx, address = context.WithValue(ctx, loginKey{}, l), l.origin.String()
-	case c.anonymous:
-		return pin, errNeedsHTTPS
 	}
-	err := c.addEntry(func(scratch string) (made, entry string, err error) {
-		repository, err := git.Init(
-			filesystem.NewStorage(osfs.New(filepath.Join(scratch, "git")), cache.NewObjectLRUDefault()),
-			nil,
-		)
+	if c.hasIntact(remote.Git, pin.Digest) {
+		return pin, nil
+	}
+	commit, err := clone.download(ctx, pin)
+	if err != nil {
+		return pin, err
+	}
+	pin.Digest = commitPrefix + commit.Hash.String() // The one that was asked for may be abbreviated.
+	files := filepath.Join(scratch, "files")
+	if err := fillFolder(files, func(f *folder) error { return f.addCommit(commit) }); err != nil {
+		return pin, err
+	}
+	return pin, moveIntoCache(files, c.store.Entry(remote.Git, pin.Digest))
+}
+
+// gitAccess checks that the client may use an address. For http and https, it moves the login into the context.
+func (c *client) gitAccess(ctx context.Context, address string) (context.Context, string, error) {
+	endpoint, err := transport.NewEndpoint(address)
+	// go-git would start the git program for a local path.
+	if err != nil || endpoint.Protocol == "file" {
+		return ctx, "", errors.New("only repositories on http, https, ssh and git addresses are fetched")
+	}
+	if strings.HasPrefix(endpoint.Protocol, "http") {
+		l, err := c.loginTo(address)
 		if err != nil {
-			return "", "", err
+			return ctx, "", err
 		}
-		origin := git.NewRemote(
-			repository.Storer,
-			&gitconfig.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{address}},
-		)
-		listed, err := origin.ListContext(ctx, &git.ListOptions{PeelingOption: git.AppendPeeled})
-		if err != nil {
-			return "", "", err
-		}
-		tips := tipsOf(listed)
-		if pin.Digest == "" {
-			pin, err = chooseCommit(source.Version, tips)
-			if err != nil {
-				return "", "", err
-			}
-		}
-		entry = c.store.Entry(remote.Git, pin.Digest)
-		if c.holds(remote.Git, pin.Digest) {
-			return entry, entry, nil
-		}
-		commit, err := download(ctx, repository, origin, pin, tips)
-		if err != nil {
-			return "", "", err
-		}
-		made, pin.Digest = filepath.Join(scratch, "files"), commitPrefix+commit.Hash.String()
-		return made, c.store.Entry(
-				remote.Git,
-				pin.Digest,
-			), fillFolder(
-				made,
-				func(f *folder) error { return f.addCommit(commit) },
-			)
-	})
-	return pin, err
+		installHTTP()
+		return context.WithValue(ctx, loginKey{}, l), l.origin.String(), nil
+	}
+	if c.anonymous {
+		return ctx, "", errNeedsHTTPS
+	}
+	return ctx, address, nil
+}
+
+// gitClone is a bare repository, which starts empty.
+type gitClone struct {
+	repository *git.Repository
+	origin     *git.Remote
+	// tips holds the commit of each of the origin's references.
+	tips map[string]string
+}
+
+func newGitClone(ctx context.Context, dir, address string) (*gitClone, error) {
+	storage := filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRUDefault())
+	repository, err := git.Init(storage, nil)
+	if err != nil {
+		return nil, err
+	}
+	config := &gitconfig.RemoteConfig{Name: git.DefaultRemoteName, URLs: []string{address}}
+	origin := git.NewRemote(repository.Storer, config)
+	references, err := origin.ListContext(ctx, &git.ListOptions{PeelingOption: git.AppendPeeled})
+	if err != nil {
+		return nil, err
+	}
+	return &gitClone{repository: repository, origin: origin, tips: tipsOf(references)}, nil
 }
 
 // tipsOf gives the commit of each reference, through annotated tags and HEAD.
 func tipsOf(listed []*plumbing.Reference) map[string]string {
 	tips := map[string]string{}
 	for _, reference := range listed {
-		if name, peeled := strings.CutSuffix(reference.Name().String(), "^{}"); peeled || tips[name] == "" {
+		// An annotated tag is listed twice, and its commit is the one with the suffix.
+		name, isPeeled := strings.CutSuffix(reference.Name().String(), "^{}")
+		if isPeeled || tips[name] == "" {
 			tips[name] = reference.Hash().String()
 		}
 	}
@@ -135,7 +165,7 @@ func chooseCommit(wanted string, tips map[string]string) (remote.Pin, error) {
 			return remote.Pin{Version: name, Digest: commitPrefix + tips[name]}, nil
 		}
 	}
-	if shortCommit.MatchString(wanted) {
+	if commitHash.MatchString(wanted) {
 		return remote.Pin{Digest: commitPrefix + wanted}, nil
 	}
 	var tags []string
@@ -150,44 +180,34 @@ func chooseCommit(wanted string, tips map[string]string) (remote.Pin, error) {
 	return remote.Pin{}, errors.New("it has no such branch, tag or commit")
 }
 
-// download asks for as little as the server allows: one tip, one commit, or all history.
-func download(
-	ctx context.Context,
-	repository *git.Repository,
-	origin *git.Remote,
-	pin remote.Pin,
-	tips map[string]string,
-) (*object.Commit, error) {
+func (g *gitClone) download(ctx context.Context, pin remote.Pin) (*object.Commit, error) {
 	hash := strings.TrimPrefix(pin.Digest, commitPrefix)
-	wanted := hash
-	err := git.ErrExactSHA1NotSupported
-	if tips[pin.Version] == hash {
-		wanted = pin.Version
-	}
-	if plumbing.IsHash(hash) {
-		err = origin.FetchContext(
-			ctx,
-			&git.FetchOptions{
-				RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(wanted + ":refs/wanted")},
-				Depth:    1,
-				Tags:     git.NoTags,
-			},
-		)
-	}
-	if errors.Is(err, git.ErrExactSHA1NotSupported) {
-		err = origin.FetchContext(
-			ctx,
-			&git.FetchOptions{RefSpecs: []gitconfig.RefSpec{"+refs/heads/*:refs/heads/*"}, Tags: git.AllTags},
-		)
-	}
-	if err != nil {
+	if err := g.fetchLeast(ctx, pin.Version, hash); err != nil {
 		return nil, err
 	}
-	resolved, err := repository.ResolveRevision(plumbing.Revision(hash))
+	resolved, err := g.repository.ResolveRevision(plumbing.Revision(hash))
 	if err != nil {
 		return nil, fmt.Errorf("it has no commit %s", hash)
 	}
-	return repository.CommitObject(*resolved)
+	return g.repository.CommitObject(*resolved)
+}
+
+// fetchLeast asks for as little as the server allows: the reference if that is
+// still at the commit, else the commit by its whole hash, else all history.
+func (g *gitClone) fetchLeast(ctx context.Context, reference, hash string) error {
+	if plumbing.IsHash(hash) {
+		wanted := hash
+		if g.tips[reference] == hash {
+			wanted = reference
+		}
+		oneCommit := []gitconfig.RefSpec{gitconfig.RefSpec(wanted + ":refs/wanted")}
+		err := g.origin.FetchContext(ctx, &git.FetchOptions{RefSpecs: oneCommit, Depth: 1, Tags: git.NoTags})
+		if !errors.Is(err, git.ErrExactSHA1NotSupported) {
+			return err
+		}
+	}
+	allBranches := []gitconfig.RefSpec{"+refs/heads/*:refs/heads/*"}
+	return g.origin.FetchContext(ctx, &git.FetchOptions{RefSpecs: allBranches, Tags: git.AllTags})
 }
 
 func (f *folder) addCommit(commit *object.Commit) error {
@@ -204,7 +224,10 @@ func (f *folder) addCommit(commit *object.Commit) error {
 		if file.Mode != filemode.Symlink {
 			return f.addFile(file.Name, file.Size, contents)
 		}
-		target, err := io.ReadAll(io.LimitReader(contents, 4096))
-		return cmp.Or(err, f.addLink(file.Name, string(target)))
+		target, err := io.ReadAll(io.LimitReader(contents, maxLinkTarget))
+		if err != nil {
+			return err
+		}
+		return f.addLink(file.Name, string(target))
 	})
 }

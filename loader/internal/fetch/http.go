@@ -14,61 +14,66 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-// newTransport lets control, unless that is nil, refuse an address.
-func newTransport(control func(network, address string, _ syscall.RawConn) error) *http.Transport {
-	dialer := net.Dialer{Timeout: longestSilence, Control: control}
+// newTransport makes a transport on which checkAddress, unless it is nil, can refuse to dial an address.
+func newTransport(checkAddress func(network, address string, _ syscall.RawConn) error) *http.Transport {
+	dialer := net.Dialer{Timeout: maxSilence, Control: checkAddress}
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		connection, err := dialer.DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return idleTimeoutConn{connection}, nil
+	}
 	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: sideBySide,
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			connection, err := dialer.DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return impatient{connection}, nil
-		},
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         dial,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: parallelDownloads,
 	}
 }
 
-// impatient gives up on a server that falls silent, however long it has been sending.
-type impatient struct{ net.Conn }
+// idleTimeoutConn gives up on a server that falls silent, however long it has been sending.
+type idleTimeoutConn struct{ net.Conn }
 
-func (c impatient) Read(buffer []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(longestSilence)); err != nil {
+func (c idleTimeoutConn) Read(buffer []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(maxSilence)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Read(buffer)
 }
 
-// login sends a password and a client certificate to one scheme, host and port,
-// wherever an index or a redirect leads.
+// login is a transport that sends a password and a client certificate only to
+// the scheme, host and port of its origin, wherever an index or a redirect leads.
 type login struct {
 	origin             *url.URL
 	username, password string
-	own, others        http.RoundTripper
+	toOrigin, toOthers http.RoundTripper
 }
 
 func (l login) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != l.origin.Scheme || request.URL.Host != l.origin.Host {
-		return l.others.RoundTrip(request)
+		return l.toOthers.RoundTrip(request)
 	}
 	if l.username != "" || l.password != "" {
 		request = request.Clone(request.Context())
 		request.SetBasicAuth(l.username, l.password)
 	}
-	return l.own.RoundTrip(request)
+	return l.toOrigin.RoundTrip(request)
 }
 
-// loginTo takes the password of the address itself, else that of .netrc.
+// loginTo takes the password that is in the address itself, else that of .netrc.
 func (c *client) loginTo(address string) (login, error) {
 	origin, err := url.Parse(address)
-	if err != nil || origin.Scheme != "http" && origin.Scheme != "https" {
+	isHTTP := err == nil && (origin.Scheme == "http" || origin.Scheme == "https")
+	if !isHTTP {
 		return login{}, errors.New("this is no http or https address")
 	}
-	l := login{origin: origin, own: c.transport, others: c.transport, username: origin.User.Username()}
+	l := login{origin: origin, toOrigin: c.transport, toOthers: c.transport}
+	l.username = origin.User.Username()
 	l.password, _ = origin.User.Password()
-	// The repository chooses the scheme, and .netrc names only a host.
-	protected := origin.Scheme == "https" || isLoopback(origin.Hostname())
-	if origin.User == nil && !c.anonymous && protected {
+	// An entry of .netrc names only a host, so a repository could ask for it over plain http.
+	isProtected := origin.Scheme == "https" || isLoopback(origin.Hostname())
+	if origin.User == nil && !c.anonymous && isProtected {
 		l.username, l.password = netrcLogin(origin.Hostname())
 	}
 	origin.User = nil
@@ -80,11 +85,12 @@ func (l login) open(ctx context.Context, address string) (io.ReadCloser, error) 
 	if err != nil {
 		return nil, err
 	}
-	// An archive that is served with Content-Encoding would otherwise lose its digest.
+	// An archive that is served with Content-Encoding would otherwise be unzipped, and so get another digest.
 	if !strings.HasSuffix(request.URL.Path, ".yaml") {
 		request.Header.Set("Accept-Encoding", "identity")
 	}
-	response, err := (&http.Client{Transport: l}).Do(request)
+	httpClient := http.Client{Transport: l}
+	response, err := httpClient.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -94,16 +100,12 @@ func (l login) open(ctx context.Context, address string) (io.ReadCloser, error) 
 	return response.Body, nil
 }
 
-func (c *client) file(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
+func (c *client) getFile(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
 	l, err := c.loginTo(source.URL)
 	if err != nil {
 		return pin, err
 	}
-	pin.Digest, err = c.keep(
-		source.Kind,
-		pin,
-		"",
-		func() (io.ReadCloser, error) { return l.open(ctx, l.origin.String()) },
-	)
+	open := func() (io.ReadCloser, error) { return l.open(ctx, l.origin.String()) }
+	pin.Digest, err = c.ensureCached(blob{kind: source.Kind, pinnedDigest: pin.Digest, open: open})
 	return pin, err
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
 var (
@@ -17,7 +19,7 @@ var (
 	errNeedsHTTPS = errors.New("only http and https can be used without a login and kept to public addresses")
 )
 
-// internalRanges are those beyond the private ones in which networks and clouds keep their own services.
+// internalRanges do not count as private for package netip, but networks and clouds keep their own services in them.
 var internalRanges = []netip.Prefix{
 	netip.MustParsePrefix("0.0.0.0/8"),
 	netip.MustParsePrefix("100.64.0.0/10"),
@@ -48,14 +50,16 @@ type publicOnly struct{ direct, proxied *http.Transport }
 
 func newPublicOnly() publicOnly {
 	// The address is judged as it is dialled, since a name may resolve differently each time.
-	direct := newTransport(func(_, address string, _ syscall.RawConn) error {
-		if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
-			return errNotPublic
-		}
-		return nil
-	})
+	direct := newTransport(refuseUnlessPublic)
 	direct.Proxy = nil
-	return publicOnly{direct, newTransport(nil)}
+	return publicOnly{direct: direct, proxied: newTransport(nil)}
+}
+
+func refuseUnlessPublic(_, address string, _ syscall.RawConn) error {
+	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
+		return errNotPublic
+	}
+	return nil
 }
 
 func (p publicOnly) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -77,7 +81,8 @@ var (
 	internalName = regexp.MustCompile(`\.(localhost|local|internal|svc|arpa)$`)
 )
 
-// seemsPublic judges a host that a proxy will dial. Behind a proxy, public names often do not resolve.
+// seemsPublic judges a host that a proxy will dial. A name that does not
+// resolve passes, since behind a proxy public names often do not.
 func seemsPublic(ctx context.Context, host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return isPublic(address)
@@ -87,5 +92,5 @@ func seemsPublic(ctx context.Context, host string) bool {
 		return false
 	}
 	addresses, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	return !slices.ContainsFunc(addresses, func(address netip.Addr) bool { return !isPublic(address) })
+	return lists.All(addresses, isPublic)
 }

@@ -17,7 +17,10 @@ func TestOnlyTheInternetIsPublic(t *testing.T) {
 			t.Errorf("isPublic(%s) = %t", address, got)
 		}
 	}
-	for _, host := range []string{"localhost", "registry", "2130706433", "0x7f.1", "127.1", "charts.default.svc", "Charts.Corp.Internal.", "a.localhost"} {
+	for _, host := range []string{
+		"localhost", "registry", "2130706433", "0x7f.1", "127.1",
+		"charts.default.svc", "Charts.Corp.Internal.", "a.localhost",
+	} {
 		if seemsPublic(t.Context(), host) {
 			t.Errorf("%s would go to the proxy", host)
 		}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -24,15 +23,28 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
+// chartLayers are the media types of a chart's archive.
 var chartLayers = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
-// pull gets a chart or an artifact from an OCI registry.
-func (c *client) pull(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
-	repository, err := registry.NewRepository(path.Join(strings.TrimPrefix(source.Address(), "oci://"), source.Chart))
+// tagOf spells a version as Helm does in a registry, whose tags cannot hold a plus sign.
+func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_") }
+
+func versionOf(tag string) string { return strings.ReplaceAll(tag, "_", "+") }
+
+// ociSource is a source, with the repository of a registry that holds it.
+type ociSource struct {
+	remote.Source
+	repository *registry.Repository
+}
+
+// getFromRegistry gets a chart or an artifact from an OCI registry.
+func (c *client) getFromRegistry(ctx context.Context, source remote.Source, pin remote.Pin) (remote.Pin, error) {
+	name := path.Join(strings.TrimPrefix(source.Address(), "oci://"), source.Chart)
+	repository, err := registry.NewRepository(name)
 	if err != nil {
 		return pin, err
 	}
-	logins, err := c.registries()
+	logins, err := c.registryLogins()
 	if err != nil {
 		return pin, err
 	}
@@ -41,97 +53,108 @@ func (c *client) pull(ctx context.Context, source remote.Source, pin remote.Pin)
 		Cache:      auth.NewCache(),
 		Credential: credentials.Credential(logins),
 	}
-	got, err := c.pullFrom(ctx, repository, source, pin)
+	inRegistry := ociSource{Source: source, repository: repository}
+	pulled, err := c.pull(ctx, inRegistry, pin)
 	// Docker, too, talks to a registry on this machine without TLS.
-	host := (&url.URL{Host: repository.Reference.Registry}).Hostname()
-	if errors.Is(err, http.ErrSchemeMismatch) && (source.Insecure || isLoopback(host)) {
+	allowsHTTP := source.Insecure || isLoopback(withoutPort(repository.Reference.Registry))
+	if errors.Is(err, http.ErrSchemeMismatch) && allowsHTTP {
 		repository.PlainHTTP = true
-		return c.pullFrom(ctx, repository, source, pin)
+		return c.pull(ctx, inRegistry, pin)
 	}
-	return got, err
+	return pulled, err
 }
 
-func (c *client) pullFrom(
-	ctx context.Context,
-	repository *registry.Repository,
-	source remote.Source,
-	pin remote.Pin,
-) (remote.Pin, error) {
-	var layer ocispec.Descriptor
-	var err error
+func (c *client) pull(ctx context.Context, source ociSource, pin remote.Pin) (_ remote.Pin, err error) {
 	if pin.Version == "" {
-		pin.Version, err = chooseTag(ctx, repository, source)
+		pin.Version, err = source.chooseVersion(ctx)
 		if err != nil {
 			return pin, err
 		}
 	}
-	// A tag such as latest moves on, and the pin still names what it was.
-	if _, moves := semver.NewVersion(pin.Version); moves != nil && pin.Digest != "" {
-		layer, err = repository.Blobs().Resolve(ctx, pin.Digest)
-	} else {
-		layer, err = layerOf(ctx, repository, source, strings.ReplaceAll(pin.Version, "+", "_"))
-	}
+	layer, err := source.findLayer(ctx, pin)
 	if err != nil {
 		return pin, err
 	}
-	pin.Digest, err = c.keep(
-		source.Kind,
-		pin,
-		layer.Digest.String(),
-		func() (io.ReadCloser, error) { return repository.Blobs().Fetch(ctx, layer) },
-	)
+	pin.Digest, err = c.ensureCached(blob{
+		kind:         source.Kind,
+		pinnedDigest: pin.Digest,
+		statedDigest: layer.Digest.String(),
+		open:         func() (io.ReadCloser, error) { return source.repository.Blobs().Fetch(ctx, layer) },
+	})
 	return pin, err
 }
 
-// chooseTag lists the tags only for a range, since not every registry allows it.
-func chooseTag(ctx context.Context, repository *registry.Repository, source remote.Source) (string, error) {
-	tag, exact := strings.CutPrefix(source.Version, remote.ExactTag)
-	if exact || !remote.IsRange(tag) {
-		return tag, nil
+// chooseVersion lists the tags only if it must, since not every registry allows it.
+func (s ociSource) chooseVersion(ctx context.Context) (string, error) {
+	wanted, isExactTag := strings.CutPrefix(s.Version, remote.ExactTag)
+	if isExactTag || !remote.IsRange(wanted) {
+		return wanted, nil
 	}
-	if _, err := semver.StrictNewVersion(tag); err == nil && source.Filter == "" {
-		if _, err := repository.Resolve(ctx, strings.ReplaceAll(tag, "+", "_")); statusOf(err) != http.StatusNotFound {
-			return tag, err
+	_, err := semver.StrictNewVersion(wanted)
+	isOneVersion := err == nil
+	if isOneVersion && s.Filter == "" {
+		if _, err := s.repository.Resolve(ctx, tagOf(wanted)); statusOf(err) != http.StatusNotFound {
+			return wanted, err
 		}
 	}
-	filter, err := regexp.Compile(source.Filter)
+	versions, err := s.listVersions(ctx)
 	if err != nil {
 		return "", err
 	}
+	if version, found := remote.Choose(wanted, versions); found {
+		return version, nil
+	}
+	return "", noVersion(wanted, versions)
+}
+
+func (s ociSource) listVersions(ctx context.Context) ([]string, error) {
+	filter, err := regexp.Compile(s.Filter)
+	if err != nil {
+		return nil, err
+	}
 	var versions []string
-	err = repository.Tags(ctx, "", func(tags []string) error {
+	addPage := func(tags []string) error {
 		for _, tag := range tags {
 			if filter.MatchString(tag) {
-				versions = append(versions, strings.ReplaceAll(tag, "_", "+"))
+				versions = append(versions, versionOf(tag))
 			}
 		}
 		return nil
-	})
-	if version, found := remote.Choose(tag, versions); found || err != nil {
-		return version, err
 	}
-	return "", noVersion(tag, versions)
+	err = s.repository.Tags(ctx, "", addPage)
+	return versions, err
 }
 
-func layerOf(
-	ctx context.Context,
-	repository *registry.Repository,
-	source remote.Source,
-	reference string,
-) (ocispec.Descriptor, error) {
+// findLayer finds the layer that holds the pinned version of the source.
+func (s ociSource) findLayer(ctx context.Context, pin remote.Pin) (ocispec.Descriptor, error) {
+	// A tag that is no version, such as latest, moves on, so a pin's digest is used in its place.
+	_, err := semver.NewVersion(pin.Version)
+	tagMayMove := err != nil
+	if tagMayMove && pin.Digest != "" {
+		return s.repository.Blobs().Resolve(ctx, pin.Digest)
+	}
+	_, data, err := oras.FetchBytes(ctx, s.repository, tagOf(pin.Version), oras.DefaultFetchBytesOptions)
+	if err != nil {
+		return ocispec.Descriptor{}, err
+	}
 	var manifest ocispec.Manifest
-	_, data, err := oras.FetchBytes(ctx, repository, reference, oras.DefaultFetchBytesOptions)
-	if err == nil {
-		err = json.Unmarshal(data, &manifest)
+	err = json.Unmarshal(data, &manifest)
+	// The layers may have been decoded in spite of an error elsewhere.
+	if i := slices.IndexFunc(manifest.Layers, s.wantsLayer); i >= 0 {
+		return manifest.Layers[i], nil
 	}
-	for _, layer := range manifest.Layers {
-		if layer.MediaType == source.Layer ||
-			source.Layer == "" && (source.Kind != remote.Chart || slices.Contains(chartLayers, layer.MediaType)) {
-			return layer, nil
-		}
+	if err != nil {
+		return ocispec.Descriptor{}, err
 	}
-	return ocispec.Descriptor{}, cmp.Or(
-		err,
-		fmt.Errorf("it has no layer of the type %s", cmp.Or(source.Layer, chartLayers[0])),
-	)
+	return ocispec.Descriptor{}, fmt.Errorf("it has no layer of the type %s", cmp.Or(s.Layer, chartLayers[0]))
+}
+
+func (s ociSource) wantsLayer(layer ocispec.Descriptor) bool {
+	switch {
+	case layer.MediaType == s.Layer:
+		return true
+	case s.Layer != "":
+		return false
+	}
+	return s.Kind != remote.Chart || slices.Contains(chartLayers, layer.MediaType)
 }
