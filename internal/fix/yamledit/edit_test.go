@@ -145,7 +145,14 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
 		}
 	}
-	for _, edit := range []finding.Edit{remove("absent"), set("a.b", "1"), set("list.3.b", "1"), add("a", "1"), move("a", "list")} {
+	impossible := []finding.Edit{
+		remove("absent"),
+		set("a.b", "1"),
+		set("list.3.b", "1"),
+		add("a", "1"),
+		move("a", "list"),
+	}
+	for _, edit := range impossible {
 		if got, err := Apply("a: 1\nlist: [x]\n", []finding.Edit{edit}); err == nil {
 			t.Errorf("%v gave %q", edit, got)
 		}
@@ -154,18 +161,20 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 
 // Whatever the text, an edit is refused or gives YAML that holds its value.
 func FuzzApply(f *testing.F) {
-	for _, seed := range []string{"a:\n  b: [1, {c: 2}]\nd: |\n  x\n", "{\"a\": {\"b\": null}}", "? a\n: &x !!map {b, c}\nd: *x\n", "a:\n- - b:\n"} {
-		f.Add(seed)
-	}
+	f.Add("a:\n  b: [1, {c: 2}]\nd: |\n  x\n")
+	f.Add(`{"a": {"b": null}}`)
+	f.Add("? a\n: &x !!map {b, c}\nd: *x\n")
+	f.Add("a:\n- - b:\n")
+	edits := []finding.Edit{remove("a.b"), remove("a.0"), add("a.b", "{c: 1}"), move("a.b", "d.e"), move("a", "e")}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, edit := range []finding.Edit{remove("a.b"), remove("a.0"), add("a.b", "{c: 1}"), move("a.b", "d.e"), move("a", "e")} {
-			_, _ = Apply(text, []finding.Edit{edit})
+		for _, edit := range edits {
+			_, _ = Apply(text, []finding.Edit{edit}) // This must only not panic.
 		}
 		edited, err := Apply(text, []finding.Edit{set("a.b", "c: 7")})
 		if err != nil {
 			return
 		}
-		if root, err := parse(edited); err != nil || !slices.Contains(leaves(root), "a.b.c!!int7") {
+		if root, err := parse(edited); err != nil || !slices.Contains(sortedLeaves(root), "a.b.c!!int7") {
 			t.Errorf("%q became %q", text, edited)
 		}
 	})

@@ -22,13 +22,15 @@ func (e *editor) move(from, to source.Field) error {
 		return e.set(to, nodes.last())
 	}
 	target, err := e.follow(to)
-	parent, i := nodes.slot(from)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case target.reaches(to) && !isEmpty(target.last()):
+	}
+	targetExists := target.reaches(to)
+	if targetExists && !isEmpty(target.last()) {
 		return fmt.Errorf("%s is already set", to)
-	case !target.reaches(to) && parent.Kind == yaml.MappingNode && slices.Equal(from[:len(from)-1], to[:len(to)-1]):
+	}
+	parent, i := nodes.slot(from)
+	if !targetExists && parent.Kind == yaml.MappingNode && areSiblings(from, to) {
 		return e.update(e.rename(parent, i, to[len(to)-1]))
 	}
 	if err := e.copy(nodes, from, to); err != nil {
@@ -37,11 +39,13 @@ func (e *editor) move(from, to source.Field) error {
 	return e.delete(from)
 }
 
-// copy carries the value's own text over, comments and all, where both places
-// are in block style.
+func areSiblings(a, b source.Field) bool { return slices.Equal(a[:len(a)-1], b[:len(b)-1]) }
+
+// copy sets a field to the value at the end of a trail. Where both places are in block
+// style, it then puts the value's own text there, with its comments.
 func (e *editor) copy(nodes trail, from, to source.Field) error {
-	origin := e.document
-	parent, i := nodes.slot(from)
+	before := e.document
+	oldParent, oldIndex := nodes.slot(from)
 	if err := e.set(to, nodes.last()); err != nil {
 		return err
 	}
@@ -52,25 +56,29 @@ func (e *editor) copy(nodes trail, from, to source.Field) error {
 	if !target.reaches(to) {
 		return ErrLayout
 	}
-	home, j := target.slot(to)
-	if !isBlockMapping(parent) || !isBlockMapping(home) {
+	newParent, newIndex := target.slot(to)
+	if !isBlockMapping(oldParent) || !isBlockMapping(newParent) {
 		return nil
 	}
-	key := e.childStart(home, j)
-	var moved strings.Builder
-	for comment := range strings.Lines(origin.commentsAbove(parent, i)) {
-		moved.WriteString(strings.TrimLeft(comment, " ") + spaces(e.column(key)))
+	start := e.childStart(newParent, newIndex)
+	end := e.lineEnd(e.childEnd(newParent, newIndex))
+	column := e.column(start)
+	var entry strings.Builder
+	for comment := range strings.Lines(before.commentsAbove(oldParent, oldIndex)) {
+		entry.WriteString(strings.TrimLeft(comment, " ") + spaces(column))
 	}
-	moved.WriteString(e.text[key:e.introEnd(home, j)] + origin.cut(parent, i, e.column(key)))
-	if err := e.update(e.splice(key, e.lineEnd(e.childEnd(home, j)), moved.String())); err != nil {
+	entry.WriteString(e.text[start:e.indicatorEnd(newParent, newIndex)])
+	entry.WriteString(before.reindentedValue(oldParent, oldIndex, column))
+	if err := e.update(e.splice(start, end, entry.String())); err != nil {
 		return err
 	}
 	return e.dropComments(from)
 }
 
-// dropComments clears a value, and the comments above its key, that have moved.
+// dropComments removes the comments in and above a field that has been copied,
+// which deleting the field would leave behind.
 func (e *editor) dropComments(field source.Field) error {
-	if err := e.set(field, text("moved")); err != nil {
+	if err := e.set(field, stringNode("moved")); err != nil {
 		return err
 	}
 	nodes, err := e.followExisting(field)
@@ -83,16 +91,34 @@ func (e *editor) dropComments(field source.Field) error {
 	return e.update(e.splice(start-len(above), start, ""))
 }
 
-func isBlockMapping(n *yaml.Node) bool { return n.Kind == yaml.MappingNode && isBlock(n) }
-
 // commentsAbove returns the lines of comment directly above an indented key,
 // and in line with it. One above a top-level key may be about the whole file.
 func (d *document) commentsAbove(mapping *yaml.Node, i int) string {
 	key := d.childStart(mapping, i)
+	if d.column(key) == 0 || !d.startsLine(key) {
+		return ""
+	}
+	commentStart := d.margin(key) + "#"
 	end := d.lineStart(key)
 	start := end
-	for start > 0 && d.column(key) > 0 && d.startsLine(key) && d.has(d.lineStart(start-1), d.margin(key)+"#") {
+	for start > 0 && d.hasAt(d.lineStart(start-1), commentStart) {
 		start = d.lineStart(start - 1)
 	}
 	return d.text[start:end]
+}
+
+// reindentedValue returns what follows the colon of a block mapping's entry, as it
+// would be written below a key in the given column.
+func (d *document) reindentedValue(mapping *yaml.Node, i, column int) string {
+	start := d.indicatorEnd(mapping, i)
+	end := d.lineEnd(d.childEnd(mapping, i))
+	lines := strings.Split(d.text[start:end], "\n")
+	shift := column - d.startColumn(mapping)
+	for j := 1; j < len(lines); j++ {
+		if body := strings.TrimLeft(lines[j], " "); body != "" {
+			indent := len(lines[j]) - len(body)
+			lines[j] = spaces(indent+shift) + body
+		}
+	}
+	return strings.Join(lines, "\n")
 }

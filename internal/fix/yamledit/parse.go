@@ -11,8 +11,11 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// parse gives the nodes as they are written. Package source would resolve the
-// aliases of YAML, but it alone reads all of JSON.
+// miscounted are the characters that the parser counts as line breaks, or not at all, so that its positions are off.
+const miscounted = "\r\u0085\u2028\u2029\ufeff"
+
+// parse gives the nodes of one document as they are written. Package source would
+// resolve aliases, so it is used only for JSON, some of which the YAML parser refuses.
 func parse(text string) (*yaml.Node, error) {
 	if json.Valid([]byte(text)) {
 		tree, err := source.ParseOne("", []byte(text))
@@ -21,12 +24,16 @@ func parse(text string) (*yaml.Node, error) {
 		}
 		return tree.Root, nil
 	}
-	var document, extra yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	// The parser counts these characters as line breaks, or not at all.
-	if strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") || decoder.Decode(&document) != nil ||
-		!errors.Is(decoder.Decode(&extra), io.EOF) {
+	if strings.ContainsAny(text, miscounted) {
 		return nil, ErrLayout
 	}
-	return document.Content[0], nil
+	var first, second yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&first); err != nil {
+		return nil, ErrLayout
+	}
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
+		return nil, ErrLayout
+	}
+	return first.Content[0], nil
 }

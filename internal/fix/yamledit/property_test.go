@@ -21,7 +21,7 @@ func TestTextEditsEqualTreeEdits(t *testing.T) {
 	for seed := range uint64(600) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		tree := randomCollection(random, yaml.MappingNode, 3)
-		tree.Content = append(tree.Content, text("kind"), text("Kept"))
+		tree.Content = append(tree.Content, stringNode("kind"), stringNode("Kept"))
 		before := layOut(t, random, tree)
 		edit := editTree(random, tree)
 
@@ -30,7 +30,9 @@ func TestTextEditsEqualTreeEdits(t *testing.T) {
 			t.Fatalf("seed %d: %+v: %v\n%s", seed, edit, err, before)
 		}
 		root, _ := parse(after)
-		if !slices.Equal(leaves(root), leaves(tree)) || json.Valid([]byte(before)) != json.Valid([]byte(after)) {
+		sameMeaning := slices.Equal(sortedLeaves(root), sortedLeaves(tree))
+		sameFormat := json.Valid([]byte(before)) == json.Valid([]byte(after))
+		if !sameMeaning || !sameFormat {
 			t.Fatalf("seed %d: %+v turned\n%s\ninto\n%s", seed, edit, before, after)
 		}
 	}
@@ -46,20 +48,21 @@ func randomValue(random *rand.Rand, depth int) *yaml.Node {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagInt, Value: fmt.Sprint(random.IntN(99))}
 	}
 	words := []string{"web", "25%", "it's", `say "hi"`, "a, b: [c] }", "값", "two\nlines\n", "x # y", ""}
-	return text(words[random.IntN(len(words))])
+	return stringNode(words[random.IntN(len(words))])
 }
 
 func randomCollection(random *rand.Rand, kind yaml.Kind, depth int) *yaml.Node {
 	n := &yaml.Node{Kind: kind}
 	for i := range 1 + random.IntN(3) {
 		if kind == yaml.MappingNode {
-			n.Content = append(n.Content, text(fmt.Sprint("key", i)))
+			n.Content = append(n.Content, stringNode(fmt.Sprint("key", i)))
 		}
 		n.Content = append(n.Content, randomValue(random, depth))
 	}
 	return n
 }
 
+// layOut writes a tree as JSON, KYAML, block YAML or a mix of block and flow style.
 func layOut(t *testing.T, random *rand.Rand, tree *yaml.Node) string {
 	step := spaces(2 + 2*random.IntN(2))
 	var laid string
@@ -74,12 +77,11 @@ func layOut(t *testing.T, random *rand.Rand, tree *yaml.Node) string {
 	case 3:
 		laid = strings.ReplaceAll(style{step: step, dashStep: step}.block(tree, ""), "\n", " # note\n\n")
 	default:
-		contains(tree, func(n *yaml.Node) bool {
+		for _, n := range allNodes(tree) {
 			if n != tree && len(n.Content) > 0 && random.IntN(4) == 0 {
 				n.Style = yaml.FlowStyle
 			}
-			return false
-		})
+		}
 		encoded, err := yaml.Marshal(tree)
 		if err != nil {
 			t.Fatal(err)
@@ -115,13 +117,14 @@ func editTree(random *rand.Rand, tree *yaml.Node) finding.Edit {
 		target.Content = append(target.Content, value)
 	case choice < 4 && target.Kind == yaml.MappingNode:
 		edit.Field = field.Key("new")
-		target.Content = append(target.Content, text("new"), value)
+		target.Content = append(target.Content, stringNode("new"), value)
 	default:
 		*target = *value
 	}
 	return edit
 }
 
+// prune removes the last node of a trail, and each ancestor that this leaves empty.
 func prune(nodes trail, field source.Field) {
 	parent, i := nodes.slot(field)
 	width := len(parent.Content) / childCount(parent)

@@ -12,7 +12,7 @@ import (
 
 // style is how a document is laid out, so that new lines can follow suit.
 type style struct {
-	// step is one level of indentation; dashStep that of a dash below its key.
+	// step is one level of indentation, and dashStep the indentation of a dash below its key.
 	step, dashStep string
 	// JSON quotes keys and strings. KYAML quotes strings, and ends each line
 	// of a collection with a comma.
@@ -21,30 +21,37 @@ type style struct {
 
 func (d *document) detectStyle() style {
 	if !isBlock(d.root) && len(d.root.Content) > 0 {
-		first := d.childStart(d.root, 0)
-		_, trailing := d.commaAfter(d.childEnd(d.root, childCount(d.root)-1))
-		return style{
-			step:      strings.TrimPrefix(d.margin(first), d.margin(d.start(d.root))),
-			quoteKeys: d.has(first, `"`), quoteStrings: true, trailingCommas: trailing,
-		}
+		return d.detectFlowStyle()
 	}
 	step := d.firstIndent(yaml.MappingNode, "  ")
 	return style{step: step, dashStep: d.firstIndent(yaml.SequenceNode, step)}
 }
 
-// firstIndent is how far the first block collection of a kind stands in from its key.
+// detectFlowStyle is for JSON and KYAML.
+func (d *document) detectFlowStyle() style {
+	firstChild := d.childStart(d.root, 0)
+	_, hasTrailingComma := d.commaAfter(d.childEnd(d.root, childCount(d.root)-1))
+	return style{
+		step:           strings.TrimPrefix(d.margin(firstChild), d.margin(d.start(d.root))),
+		quoteKeys:      d.hasAt(firstChild, `"`),
+		quoteStrings:   true,
+		trailingCommas: hasTrailingComma,
+	}
+}
+
+// firstIndent is how much further than its key the first block collection of a kind is indented.
 func (d *document) firstIndent(kind yaml.Kind, fallback string) string {
-	indent := fallback
-	contains(d.root, func(n *yaml.Node) bool {
+	for _, n := range allNodes(d.root) {
+		if n.Kind != yaml.MappingNode {
+			continue
+		}
 		for i := range childCount(n) {
-			if value := child(n, i); n.Kind == yaml.MappingNode && value.Kind == kind && isBlock(value) {
-				indent = spaces(d.column(d.start(value)) - d.column(d.start(n)))
-				return true
+			if value := child(n, i); value.Kind == kind && isBlock(value) {
+				return spaces(d.startColumn(value) - d.startColumn(n))
 			}
 		}
-		return false
-	})
-	return indent
+	}
+	return fallback
 }
 
 func spaces(count int) string { return strings.Repeat(" ", max(count, 0)) }
@@ -87,7 +94,7 @@ func (s style) inline(n *yaml.Node) string {
 	return opening + strings.Join(s.flowChildren(n, s.inline), ", ") + closing
 }
 
-// expanded writes a value in flow style, a child a line.
+// expanded writes a value in flow style, with each child on a line of its own.
 func (s style) expanded(n *yaml.Node, margin string) string {
 	if len(n.Content) == 0 {
 		return s.inline(n)
@@ -131,10 +138,12 @@ func (s style) scalar(n *yaml.Node) string {
 	switch {
 	case isNull(n):
 		return "null"
-	case n.ShortTag() != yaml.NodeTagString, isPlain(n.Value) && !s.quoteStrings:
+	case n.ShortTag() != yaml.NodeTagString:
 		return n.Value
+	case s.quoteStrings || !isPlain(n.Value):
+		return quote(n.Value)
 	}
-	return quote(n.Value)
+	return n.Value
 }
 
 // scalarLike writes a string in the quotes of the one that it replaces.
@@ -150,6 +159,7 @@ func (s style) scalarLike(n, old *yaml.Node) string {
 	return s.scalar(n)
 }
 
+// plainPattern matches names and quantities, which is less than YAML would allow.
 var plainPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([A-Za-z][\w./-]*|\d+(%|m|[KMGT]i?))$`)
 })
@@ -165,6 +175,6 @@ func quote(value string) string {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always encodes
+	_ = encoder.Encode(value) // A string always encodes.
 	return strings.TrimSuffix(quoted.String(), "\n")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // The functions here each make one change, and return the new text.
@@ -13,8 +15,9 @@ import (
 func (d *document) replace(parent *yaml.Node, i int, value *yaml.Node) string {
 	old := child(parent, i)
 	end := d.childEnd(parent, i)
-	if isAbsent(old) || isBlock(old) || isBlock(parent) && len(old.Content) == 0 && len(value.Content) > 0 {
-		return d.rewrite(parent, i, value)
+	becomesBlock := isBlock(parent) && len(old.Content) == 0 && len(value.Content) > 0
+	if isAbsent(old) || isBlock(old) || becomesBlock {
+		return d.replaceAfterIndicator(parent, i, value)
 	}
 	start := d.start(old)
 	switch {
@@ -26,159 +29,154 @@ func (d *document) replace(parent *yaml.Node, i int, value *yaml.Node) string {
 	return d.splice(start, end, d.style.inline(value))
 }
 
-// rewrite replaces all that follows a colon or a dash, but for the comment on
-// the colon's line.
-func (d *document) rewrite(parent *yaml.Node, i int, value *yaml.Node) string {
-	from := d.introEnd(parent, i)
+// replaceAfterIndicator replaces all that follows a colon or a dash, but for the
+// comment on the colon's line.
+func (d *document) replaceAfterIndicator(parent *yaml.Node, i int, value *yaml.Node) string {
+	from := d.indicatorEnd(parent, i)
 	end := d.childEnd(parent, i)
-	margin := spaces(d.column(d.start(parent)))
+	margin := spaces(d.startColumn(parent))
 	switch {
 	case !isBlock(parent):
 		return d.splice(from, end, " "+d.style.inline(value))
 	case parent.Kind == yaml.SequenceNode:
 		return d.splice(from, end, " "+d.style.block(value, margin+"  "))
 	}
-	rest := d.text[from:d.lineEnd(from)]
+	comment := d.commentFrom(from)
 	if d.sameLine(from, end) {
-		rest = d.text[end:d.lineEnd(end)]
-	}
-	if !strings.HasPrefix(strings.TrimSpace(rest), "#") {
-		rest = ""
+		comment = d.commentFrom(end)
 	}
 	written := d.style.belowKey(value, margin)
 	if len(value.Content) == 0 {
-		return d.splice(from, d.lineEnd(end), written+rest)
+		return d.splice(from, d.lineEnd(end), written+comment)
 	}
-	return d.splice(from, d.lineEnd(end), rest+written)
+	return d.splice(from, d.lineEnd(end), comment+written)
+}
+
+// commentFrom returns the rest of a line if that is a comment, with the blanks before it.
+func (d *document) commentFrom(at int) string {
+	rest := d.text[at:d.lineEnd(at)]
+	if strings.HasPrefix(strings.TrimSpace(rest), "#") {
+		return rest
+	}
+	return ""
 }
 
 // extend adds the children of addition to a collection that has some.
 func (d *document) extend(parent, addition *yaml.Node) string {
-	last := childCount(parent) - 1
-	if isBlock(parent) {
-		// A short setting is lost to the reader below a long template.
-		bulky := slices.IndexFunc(parent.Content, func(n *yaml.Node) bool {
-			return n.Value == "template" || n.Value == "initContainers" || n.Value == "containers"
-		})
-		if parent.Kind == yaml.MappingNode && bulky > 1 {
-			last = bulky/2 - 1
-		}
-		at := d.blockEnd(parent, last)
-		margin := spaces(d.column(d.start(parent)))
-		return d.splice(at, at, "\n"+margin+d.style.block(addition, margin))
+	if !isBlock(parent) {
+		return d.extendFlow(parent, addition)
 	}
+	at := d.blockEnd(parent, childToInsertAfter(parent))
+	margin := spaces(d.startColumn(parent))
+	return d.splice(at, at, "\n"+margin+d.style.block(addition, margin))
+}
+
+// longKeys have values below which a reader would overlook a short setting.
+var longKeys = []string{"template", "initContainers", "containers"}
+
+// childToInsertAfter is the last child, or the one above the first of a mapping's longKeys.
+func childToInsertAfter(parent *yaml.Node) int {
+	last := childCount(parent) - 1
+	if parent.Kind != yaml.MappingNode {
+		return last
+	}
+	isLong := func(n *yaml.Node) bool { return slices.Contains(longKeys, n.Value) }
+	// Content holds keys and values in turn. There is no child above the first.
+	if entry := slices.IndexFunc(parent.Content, isLong) / 2; entry > 0 {
+		return entry - 1
+	}
+	return last
+}
+
+func (d *document) extendFlow(parent, addition *yaml.Node) string {
+	last := childCount(parent) - 1
 	start := d.childStart(parent, last)
 	end := d.childEnd(parent, last)
 	if !d.startsLine(start) {
-		return d.splice(end, end, ", "+strings.Join(d.style.flowChildren(addition, d.style.inline), ", "))
+		children := d.style.flowChildren(addition, d.style.inline)
+		return d.splice(end, end, ", "+strings.Join(children, ", "))
 	}
 	margin := d.margin(start)
 	lines := d.style.flowChildren(addition, func(n *yaml.Node) string { return d.style.expanded(n, margin) })
 	added := "\n" + margin + strings.Join(lines, ",\n"+margin)
-	if comma, trailing := d.commaAfter(end); trailing {
+	if comma, hasTrailingComma := d.commaAfter(end); hasTrailingComma {
 		at := d.pastComment(comma + 1)
 		return d.splice(at, at, added+",")
 	}
+	// The new comma goes before the comment that may end the last child's line.
 	at := d.pastComment(end)
 	return d.splice(end, at, ","+d.text[end:at]+added)
 }
 
-// pastComment is the end of the line if only a comment follows, else at.
-func (d *document) pastComment(at int) int {
-	if d.skipTrivia(at) >= d.lineEnd(at) {
-		return d.lineEnd(at)
-	}
-	return at
-}
-
 // remove deletes child i of a collection that has others.
 func (d *document) remove(parent *yaml.Node, i int) string {
-	start := d.childStart(parent, i)
-	end := d.childEnd(parent, i)
 	if !isBlock(parent) {
 		return d.removeFromFlow(parent, i)
 	}
+	start := d.childStart(parent, i)
+	end := d.childEnd(parent, i)
 	if !d.startsLine(start) {
 		// The dash before this key passes to the next one.
-		return d.splice(start, d.skip(d.lineEnd(end), " \t\n"), "")
+		return d.splice(start, d.skip(d.lineEnd(end), whiteSpace), "")
 	}
-	return d.removeLines(start, end, d.commentLines(child(parent, i), start, end))
+	return d.replaceLines(start, end, d.commentLines(child(parent, i), start, end))
 }
 
 func (d *document) removeFromFlow(parent *yaml.Node, i int) string {
 	start := d.childStart(parent, i)
 	end := d.childEnd(parent, i)
-	comma, followed := d.commaAfter(end)
-	if followed {
-		end = comma + 1
+	if comma, found := d.commaAfter(end); found {
+		return d.removeFlowSpan(start, comma+1)
 	}
-	text := d.splice(start, d.skip(end, " \t"), "")
-	ownLines := d.startsLine(start) && d.pastComment(end) == d.lineEnd(end)
-	if ownLines {
-		text = d.removeLines(start, end, "")
-	}
-	if followed {
-		return text
-	}
-	// The comma before the last child goes with it.
-	comma, _ = d.commaAfter(d.childEnd(parent, i-1))
+	// The last child has no comma of its own, so the one before it goes.
+	comma, _ := d.commaAfter(d.childEnd(parent, i-1))
 	if d.sameLine(comma, start) {
 		return d.splice(comma, end, "")
 	}
+	text := d.removeFlowSpan(start, end)
 	return text[:comma] + text[comma+1:]
 }
 
-// removeLines deletes the lines that start and end lie on, and leaves kept,
-// whose lines each begin with a line break, in their place.
-func (d *document) removeLines(start, end int, kept string) string {
-	from := d.lineStart(start)
-	to := d.lineEnd(end)
-	switch {
-	case to < len(d.text) && kept == "":
-		to++
-	case kept != "":
-		kept = kept[1:]
-	case from > 0:
-		from--
+// removeFlowSpan deletes the text between two offsets, and its lines if it has them to itself.
+func (d *document) removeFlowSpan(start, end int) string {
+	endsLine := d.pastComment(end) == d.lineEnd(end)
+	if d.startsLine(start) && endsLine {
+		return d.replaceLines(start, end, nil)
 	}
-	return d.splice(from, to, kept)
+	return d.splice(start, d.skip(end, blanks), "")
 }
 
-// commentLines returns the comments that have a line to themselves within a
-// value. They are the author's words, and outlive the value.
-func (d *document) commentLines(value *yaml.Node, start, end int) string {
-	if contains(value, func(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "#") }) {
-		return ""
+// replaceLines puts some lines, or none, in place of those from start to end.
+func (d *document) replaceLines(start, end int, lines []string) string {
+	from := d.lineStart(start)
+	to := d.lineEnd(end)
+	if len(lines) > 0 {
+		return d.splice(from, to, strings.Join(lines, "\n"))
 	}
-	var kept strings.Builder
-	for line := range strings.Lines(d.text[start:end]) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			kept.WriteString("\n" + strings.TrimRight(line, "\n"))
-		}
+	// One line break goes too: the one after the lines or, at the end of the text, the one before them.
+	if to < len(d.text) {
+		return d.splice(from, to+1, "")
 	}
-	return kept.String()
+	return d.splice(max(from-1, 0), to, "")
+}
+
+// commentLines returns the comments that have a line to themselves within a value, so
+// that they outlive it. It returns none if a line of a string could be taken for one.
+func (d *document) commentLines(value *yaml.Node, start, end int) []string {
+	hasHashSign := func(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "#") }
+	if contains(value, hasHashSign) {
+		return nil
+	}
+	isComment := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+	return lists.Filter(strings.Split(d.text[start:end], "\n"), isComment)
 }
 
 // rename changes the key of entry i.
 func (d *document) rename(mapping *yaml.Node, i int, name string) string {
-	key := mapping.Content[2*i]
+	key := childKey(mapping, i)
 	written := d.style.key(name)
 	if key.Style != 0 {
-		written = d.style.scalarLike(text(name), key)
+		written = d.style.scalarLike(stringNode(name), key)
 	}
 	return d.splice(d.start(key), d.end(key), written)
-}
-
-// cut returns what follows the colon of a block mapping's entry, as it would
-// be written below a key in the given column.
-func (d *document) cut(mapping *yaml.Node, i, column int) string {
-	raw := d.text[d.introEnd(mapping, i):d.lineEnd(d.childEnd(mapping, i))]
-	lines := strings.Split(raw, "\n")
-	shift := column - d.column(d.start(mapping))
-	for j := 1; j < len(lines); j++ {
-		if body := strings.TrimLeft(lines[j], " "); body != "" {
-			lines[j] = spaces(len(lines[j])-len(body)+shift) + body
-		}
-	}
-	return strings.Join(lines, "\n")
 }
