@@ -9,103 +9,18 @@ import (
 	"testing"
 )
 
-type (
-	action struct {
-		Inputs  map[string]struct{ Default string }
-		Outputs map[string]struct{ Value string }
-		Runs    struct{ Steps []step }
-	}
-	step struct {
-		ID, Name, Run string
-		Env           map[string]string
-	}
-)
-
-// stepResult is what a runner would keep of a step.
-type stepResult struct {
-	result
-	outputs map[string]string
-	summary string
-}
-
-// runScript runs a step's script as the runner does.
-func runScript(t *testing.T, workspace, script string, environment ...string) stepResult {
-	t.Helper()
-	need(t, "bash")
-	temp := write(t, filepath.Join(t.TempDir(), `runner's "temp"`), map[string]string{"output": "", "summary": ""})
-	runner := []string{
-		"GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH=" + root, "GITHUB_WORKSPACE=" + workspace,
-		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary",
-		"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "GITHUB_BASE_REF=", "GITHUB_EVENT_NAME=", "RUNNER_ARCH=X64",
-	}
-	ended := stepResult{outputs: map[string]string{}}
-	ended.result = run(
-		t,
-		workspace,
-		append(runner, environment...),
-		"bash",
-		"--noprofile",
-		"--norc",
-		"-e",
-		"-o",
-		"pipefail",
-		"-c",
-		script,
-	)
-	for line := range strings.Lines(read(t, temp, "output")) {
-		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
-		ended.outputs[name] = value
-	}
-	ended.summary = read(t, temp, "summary")
-	return ended
-}
-
-var inputReference = regexp.MustCompile(`inputs\.([a-z-]+)`)
-
-// lint runs the last step of action.yml, with its env filled from the inputs.
-func lint(t *testing.T, workspace string, inputs map[string]string, environment ...string) stepResult {
-	t.Helper()
-	definition := decode[action](t, read(t, root, "action.yml"))
-	values := map[string]string{}
-	for name, input := range definition.Inputs {
-		values[name] = input.Default
-	}
-	values["binary"] = schedlint(t)
-	maps.Copy(values, inputs)
-	last := definition.Runs.Steps[len(definition.Runs.Steps)-1]
-	for variable, expression := range last.Env {
-		environment = append(environment, variable+"="+values[inputReference.FindStringSubmatch(expression)[1]])
-	}
-	ended := runScript(t, workspace, last.Run, environment...)
-	for name, output := range definition.Outputs {
-		if _, set := ended.outputs[name]; !set || output.Value != "${{ steps."+last.ID+".outputs."+name+" }}" {
-			t.Errorf("the output %s is not set", name)
-		}
-	}
-	return ended
-}
-
-func (s stepResult) wantOutputs(t *testing.T, outputs map[string]string) {
-	t.Helper()
-	for name, want := range outputs {
-		if s.outputs[name] != want {
-			t.Errorf("the output %s is %q, want %q", name, s.outputs[name], want)
-		}
-	}
-}
-
 func TestActionReportsEverywhereAndThenFails(t *testing.T) {
-	const folder, inventory = `-my "app's" $(touch ran) *`, "our nodes, `touch ran`.yaml"
-	workspace := write(
-		t,
-		t.TempDir(),
-		map[string]string{
-			folder + "/web.yaml": onePerNode("5"),
-			inventory:            threeNodes,
-			"unnamed/bad.yaml":   "apiVersion: v1\nkind: [",
-		},
+	// A shell that took these names for code would leave a fourth file in the workspace.
+	const (
+		folder    = `-my "app's" $(touch ran) *`
+		inventory = "our nodes, `touch ran`.yaml"
 	)
-	got := lint(t, workspace, map[string]string{"paths": "\n  " + folder + "\r\n", "inventory": inventory})
+	workspace := newFolder(t, map[string]string{
+		folder + "/web.yaml": onePerNode("5"),
+		inventory:            threeNodes,
+		"unnamed/bad.yaml":   "apiVersion: v1\nkind: [",
+	})
+	got := runAction(t, workspace, map[string]string{"paths": "\n  " + folder + "\r\n", "inventory": inventory})
 	got.want(t, 1, "::error file="+folder+"/web.yaml,line=5,")
 	got.wantOutputs(t, map[string]string{"errors": "1", "notes": "0", "exit-code": "1"})
 	wantText(t, got.summary, "## schedlint: 1 error", "anti-affinity-exceeds-domains")
@@ -116,29 +31,32 @@ func TestActionReportsEverywhereAndThenFails(t *testing.T) {
 }
 
 func TestActionPassesWithItsDefaults(t *testing.T) {
-	got := lint(t, write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")}), nil)
+	got := runAction(t, newFolder(t, map[string]string{"web.yaml": onePerNode("1")}), nil)
 	got.want(t, 0, "Checked 1 workload")
 	got.wantOutputs(t, map[string]string{"errors": "0", "warnings": "0", "exit-code": "0"})
 	wantText(t, read(t, got.outputs["sarif-file"]), `"results": []`)
 }
 
 func TestActionInputsTakeEffect(t *testing.T) {
-	workspace := write(t, write(t, t.TempDir(), chart("my chart", "1")), map[string]string{
+	const config = "version: 1\nenvironments:\n" +
+		"  prod:\n    nodes: nodes.yaml\n    sources: [{path: my chart, values: [six b.yaml]}]\n"
+	workspace := newFolder(t, chart("my chart", "1"), map[string]string{
 		"nodes.yaml":     threeNodes,
 		`four, "a".yaml`: "replicas: 4\n",
 		"six b.yaml":     "replicas: 6\n",
-		"my config.yaml": "version: 1\nenvironments:\n  prod:\n    nodes: nodes.yaml\n    sources: [{path: my chart, values: [six b.yaml]}]\n",
+		"my config.yaml": config,
 	})
-	run(
-		t,
-		workspace,
-		nil,
-		schedlint(t),
-		"--nodes=nodes.yaml",
-		"--values=six b.yaml",
-		"--write-baseline=known faults.json",
-		"my chart",
-	)
+	writeBaseline := []string{
+		schedlint(t), "--nodes=nodes.yaml", "--values=six b.yaml", "--write-baseline=known faults.json", "my chart",
+	}
+	run(t, workspace, nil, writeBaseline...)
+	onlyConfig := map[string]string{
+		"paths":       "",
+		"inventory":   "",
+		"values":      "",
+		"config":      "my config.yaml",
+		"environment": "prod",
+	}
 	failing := map[string]string{
 		"paths":     "my chart",
 		"inventory": "nodes.yaml",
@@ -152,41 +70,32 @@ func TestActionInputsTakeEffect(t *testing.T) {
 		"values":       {nil, 1, "3 of 6"},
 		"baseline":     {map[string]string{"baseline": "known faults.json"}, 0, "in the baseline"},
 		"kube-version": {map[string]string{"kube-version": "one"}, 2, "one"},
-		"environment":  {map[string]string{"paths": "", "inventory": "", "values": "", "config": "my config.yaml", "environment": "prod"}, 1, "3 of 6"},
+		"environment":  {onlyConfig, 1, "3 of 6"},
 		"args":         {map[string]string{"args": "--set\nreplicas=7"}, 1, "4 of 7"},
 		"fail-on":      {map[string]string{"fail-on": "sometimes"}, 2, "sometimes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inputs := maps.Clone(failing)
 			maps.Copy(inputs, test.inputs)
-			lint(t, workspace, inputs).want(t, test.status, test.said)
+			runAction(t, workspace, inputs).want(t, test.status, test.said)
 		})
 	}
 }
 
 func TestActionInASubfolderNamesFilesFromTheRoot(t *testing.T) {
 	need(t, "git")
-	workspace := committed(
-		t,
-		write(t, t.TempDir(), map[string]string{"k 8s/web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}),
-	)
+	workspace := newFolder(t, map[string]string{"k 8s/web.yaml": onePerNode("5"), "nodes.yaml": threeNodes})
+	committed(t, workspace)
 	if err := os.Symlink(schedlint(t), filepath.Join(workspace, "own binary")); err != nil {
 		t.Fatal(err)
 	}
-	got := lint(
-		t,
-		workspace,
-		map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"},
-	)
-	got.want(t, 1, "::error file=k 8s/web.yaml,")
+	inputs := map[string]string{"working-directory": "k 8s", "inventory": "../nodes.yaml", "binary": "./own binary"}
+	runAction(t, workspace, inputs).want(t, 1, "::error file=k 8s/web.yaml,")
 }
 
 func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 	need(t, "git")
-	origin := committed(
-		t,
-		write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}),
-	)
+	origin := committed(t, newFolder(t, map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
 	git(t, origin, "branch", "release")
 	for range 4 {
 		git(t, origin, "commit", "--allow-empty", "-m", "Nothing")
@@ -194,32 +103,25 @@ func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 	workspace := t.TempDir()
 	git(t, workspace, "clone", "--depth=1", "file://"+origin, ".")
 	inputs := map[string]string{"inventory": "nodes.yaml", "base": "auto"}
-	got := lint(t, workspace, inputs, "GITHUB_BASE_REF=release")
+	got := runAction(t, workspace, inputs, "GITHUB_BASE_REF=release")
 	got.want(t, 0)
 	wantText(t, got.summary, "Against origin/release: nothing new or worse")
-	lint(t, workspace, inputs).want(t, 1)
+	runAction(t, workspace, inputs).want(t, 1)
 }
 
 func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
-	outside := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("1")})
+	outside := newFolder(t, map[string]string{"web.yaml": onePerNode("1")})
 	workspace := t.TempDir()
 	if err := os.Symlink(filepath.Join(outside, "web.yaml"), filepath.Join(workspace, "web.yaml")); err != nil {
 		t.Fatal(err)
 	}
-	lint(t, workspace, nil).want(t, 2, "outside the folder that this run is confined to")
-	lint(t, workspace, map[string]string{"confine": "false"}).want(t, 0, "Checked 1 workload")
+	runAction(t, workspace, nil).want(t, 2, "outside the folder that this run is confined to")
+	runAction(t, workspace, map[string]string{"confine": "false"}).want(t, 0, "Checked 1 workload")
 }
 
 func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {
-	got := lint(
-		t,
-		write(
-			t,
-			t.TempDir(),
-			map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: ["},
-		),
-		nil,
-	)
+	const broken = "apiVersion: v1\nkind: Pod\nspec: ["
+	got := runAction(t, newFolder(t, map[string]string{"web.yaml": onePerNode("1"), "bad.yaml": broken}), nil)
 	got.want(t, 2, "::error file=bad.yaml,")
 	got.wantOutputs(t, map[string]string{"errors": "1", "exit-code": "2"})
 	wantText(t, read(t, got.outputs["sarif-file"]), "load-error")
@@ -227,11 +129,12 @@ func TestActionKeepsItsReportsWhenAFileIsBroken(t *testing.T) {
 
 func TestActionSaysSoWhenNothingRan(t *testing.T) {
 	workspace := t.TempDir()
-	got := lint(t, workspace, map[string]string{"binary": "./missing ##[error]"})
+	got := runAction(t, workspace, map[string]string{"binary": "./missing ##[error]"})
 	got.want(t, 2, "::error title=schedlint::Nothing was checked")
 	got.wantOutputs(t, map[string]string{"errors": "0", "sarif-file": "", "exit-code": "2"})
 	wantText(t, got.summary, "nothing was checked")
-	if !regexp.MustCompile(`(?s)^::stop-commands::(\w+)\n.*##\[error\].*\n::\w+::\n::error`).MatchString(got.output) {
+	withCommandsStopped := regexp.MustCompile(`(?s)^::stop-commands::(\w+)\n.*##\[error\].*\n::\w+::\n::error`)
+	if !withCommandsStopped.MatchString(got.output) {
 		t.Errorf("the runner would obey what stderr says:\n%s", got.output)
 	}
 }

@@ -37,19 +37,11 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command(
-		"go",
-		"build",
-		"-C",
-		root,
-		"-buildvcs=false",
-		"-ldflags=-s -w",
-		"-o",
-		binaries,
-		"./cmd/schedlint",
-	).CombinedOutput()
+	arguments := []string{"build", "-C", root, "-buildvcs=false", "-ldflags=-s -w", "-o", binaries, "./cmd/schedlint"}
+	return exec.Command("go", arguments...).CombinedOutput()
 })
 
+// schedlint gives the path of the command, which it builds once.
 func schedlint(t *testing.T) string {
 	t.Helper()
 	if output, err := build(); err != nil {
@@ -58,6 +50,7 @@ func schedlint(t *testing.T) string {
 	return filepath.Join(binaries, "schedlint")
 }
 
+// need skips a test unless it has a Unix shell and the programs.
 func need(t *testing.T, programs ...string) {
 	t.Helper()
 	if runtime.GOOS == "windows" {
@@ -81,12 +74,13 @@ type result struct {
 func run(t *testing.T, folder string, environment []string, command ...string) result {
 	t.Helper()
 	process := exec.Command(command[0], command[1:]...)
-	process.Dir, process.Env = folder, append(os.Environ(), environment...)
+	process.Dir = folder
+	process.Env = append(os.Environ(), environment...)
 	output, err := process.CombinedOutput()
-	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
 	}
-	return result{process.ProcessState.ExitCode(), string(output)}
+	return result{status: process.ProcessState.ExitCode(), output: string(output)}
 }
 
 // want stops the test unless the command ended so, and printed these parts.
@@ -140,6 +134,17 @@ func write(t *testing.T, folder string, files map[string]string) string {
 	return folder
 }
 
+// newFolder makes a temporary folder with some sets of files.
+func newFolder(t *testing.T, sets ...map[string]string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for _, files := range sets {
+		write(t, folder, files)
+	}
+	return folder
+}
+
+// onPath gives the setting that puts a folder first on PATH.
 func onPath(folder string) string {
 	return "PATH=" + folder + string(os.PathListSeparator) + os.Getenv("PATH")
 }
@@ -147,12 +152,13 @@ func onPath(folder string) string {
 // recordingGo puts a stand-in for go on PATH. What it "builds" is a text that
 // tells how it was called.
 func recordingGo(t *testing.T) string {
-	return onPath(write(t, t.TempDir(), map[string]string{"go": `#!/bin/sh
+	const script = `#!/bin/sh
 [ "$1" = env ] && echo local && exit
 call="CGO_ENABLED=$CGO_ENABLED GOOS=$GOOS GOARCH=$GOARCH go $*"
 while [ "$1" != -o ]; do shift; done
 mkdir -p "$(dirname "$2")" && echo "$call" >"$2"
-`}))
+`
+	return onPath(newFolder(t, map[string]string{"go": script}))
 }
 
 // gitEnvironment keeps the user's settings and hooks out of a test.

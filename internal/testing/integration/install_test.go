@@ -23,31 +23,22 @@ func clone(t *testing.T) string {
 
 // runsAlone lints in a new folder, with no variable set and so with no Go.
 func runsAlone(t *testing.T, binary string) {
-	folder := write(t, write(t, t.TempDir(), chart("chart", "5")), map[string]string{"nodes.yaml": threeNodes})
-	run(
-		t,
-		folder,
-		nil,
-		"env",
-		"-i",
-		"PATH=",
-		binary,
-		"--nodes",
-		"nodes.yaml",
-		"chart",
-	).want(
-		t,
-		1,
-		"anti-affinity-exceeds-domains",
-	)
+	folder := newFolder(t, chart("chart", "5"), map[string]string{"nodes.yaml": threeNodes})
+	got := run(t, folder, nil, "env", "-i", "PATH=", binary, "--nodes", "nodes.yaml", "chart")
+	got.want(t, 1, "anti-affinity-exceeds-domains")
 }
 
 func TestGoInstallFromAGitURL(t *testing.T) {
 	bin := t.TempDir()
-	environment := append([]string{
-		"GOBIN=" + bin, "GOPRIVATE=" + module, "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://" + clone(t) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-	}, gitEnvironment...)
+	// Git reads the module's address from the clone.
+	environment := []string{
+		"GOBIN=" + bin,
+		"GOPRIVATE=" + module,
+		"GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://" + clone(t) + ".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://" + module,
+	}
+	environment = append(environment, gitEnvironment...)
 	run(t, t.TempDir(), environment, "go", "install", module+"/cmd/schedlint@main").want(t, 0)
 	runsAlone(t, filepath.Join(bin, "schedlint"))
 }

@@ -2,19 +2,25 @@ package integration
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
 // tryHook has the real pre-commit run a hook of a repository on three commits.
 func tryHook(t *testing.T, repository, hook string, environment ...string) {
-	const class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: high}\nvalue: 1000\n"
-	project := committed(t, write(t, write(t, t.TempDir(), chart("chart", "1")), map[string]string{
+	const (
+		class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: high}\nvalue: 1000\n"
+		pod   = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n" +
+			"spec: {priorityClassName: high, containers: [{name: c, image: shop/web:1.0}]}\n"
+		config = "version: 1\nenvironments:\n  prod: {nodes: nodes.yaml, sources: [{path: chart}, {path: app}]}\n"
+	)
+	project := committed(t, newFolder(t, chart("chart", "1"), map[string]string{
 		"nodes.yaml":      threeNodes + "priorityClasses: {other: 1}\n",
 		"app/class.yaml":  class,
-		"app/pod.yaml":    "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {priorityClassName: high, containers: [{name: c, image: shop/web:1.0}]}\n",
-		".schedlint.yaml": "version: 1\nenvironments:\n  prod: {nodes: nodes.yaml, sources: [{path: chart}, {path: app}]}\n",
+		"app/pod.yaml":    pod,
+		".schedlint.yaml": config,
 	}))
-	environment = append(append(environment, gitEnvironment...), "PRE_COMMIT_HOME="+t.TempDir())
+	environment = slices.Concat(environment, gitEnvironment, []string{"PRE_COMMIT_HOME=" + t.TempDir()})
 	try := func() result {
 		git(t, project, "add", "--all")
 		return run(t, project, environment, "pre-commit", "try-repo", repository, hook)
@@ -34,6 +40,6 @@ func tryHook(t *testing.T, repository, hook string, environment ...string) {
 func TestSystemHook(t *testing.T) {
 	need(t, "pre-commit", "git")
 	const name = ".pre-commit-hooks.yaml"
-	repository := committed(t, write(t, t.TempDir(), map[string]string{name: read(t, root, name)}))
+	repository := committed(t, newFolder(t, map[string]string{name: read(t, root, name)}))
 	tryHook(t, repository, "schedlint-system", onPath(filepath.Dir(schedlint(t))))
 }

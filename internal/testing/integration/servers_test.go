@@ -16,7 +16,10 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
-const login, password = "shop", "open-sesame"
+const (
+	login    = "shop"
+	password = "open-sesame"
+)
 
 // withAndWithoutPassword runs a test against an open server and a guarded one.
 func withAndWithoutPassword(t *testing.T, test func(t *testing.T, guarded bool)) {
@@ -37,6 +40,7 @@ func serve(t *testing.T, handler http.Handler, guarded bool) string {
 	return server.URL
 }
 
+// guard lets through only the requests that have the login and the password.
 func guard(handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if name, given, _ := r.BasicAuth(); name != login || given != password {
@@ -46,18 +50,6 @@ func guard(handler http.Handler) http.Handler {
 		}
 		handler.ServeHTTP(w, r)
 	})
-}
-
-func (u user) helm(folder string, arguments ...string) {
-	u.t.Helper()
-	run(u.t, folder, u.environment(), append([]string{"helm"}, arguments...)...).want(u.t, 0)
-}
-
-// packaged gives a folder with shop-1.0.0.tgz, as helm makes it.
-func (u user) packaged() string {
-	folder := write(u.t, u.t.TempDir(), chart("shop", "1"))
-	u.helm(folder, "package", "shop")
-	return folder
 }
 
 func TestFetchFromAHelmRepository(t *testing.T) {
@@ -85,20 +77,22 @@ func startRegistry(t *testing.T, guarded bool) string {
 	}
 	host := free.Addr().String()
 	folder := t.TempDir()
-	config := "version: 0.1\nstorage: {filesystem: {rootdirectory: " + folder + "/data}}\nhttp: {addr: '" + host + "'}\n"
+	config := "version: 0.1\n" +
+		"storage: {filesystem: {rootdirectory: " + folder + "/data}}\n" +
+		"http: {addr: '" + host + "'}\n"
 	if guarded {
 		run(t, folder, nil, "htpasswd", "-Bbc", "users", login, password).want(t, 0)
 		config += "auth: {htpasswd: {realm: test, path: " + folder + "/users}}\n"
 	}
-	registry := exec.Command(
-		"docker-registry",
-		"serve",
-		filepath.Join(write(t, folder, map[string]string{"config.yml": config}), "config.yml"),
-	)
+	write(t, folder, map[string]string{"config.yml": config})
+	registry := exec.Command("docker-registry", "serve", filepath.Join(folder, "config.yml"))
 	if err := errors.Join(free.Close(), registry.Start()); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = registry.Process.Kill(), registry.Wait() })
+	t.Cleanup(func() {
+		_ = registry.Process.Kill()
+		_ = registry.Wait()
+	})
 	for range 300 {
 		if connection, err := net.Dial("tcp", host); err == nil && connection.Close() == nil {
 			return host
@@ -140,71 +134,82 @@ spec: {url: "oci://` + host + `/charts/shop", ref: {semver: 1.x}}
 func TestFetchAnArtifact(t *testing.T) {
 	need(t, "helm", "docker-registry")
 	host := startRegistry(t, false)
-	u := newUser(
-		t,
-		map[string]string{
-			"apps.yaml": `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, spec: {sourceRef: {kind: OCIRepository, name: all}, path: all/files}}
+	apps := `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, ` +
+		`spec: {sourceRef: {kind: OCIRepository, name: all}, path: all/files}}
 ---
-{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: all}, spec: {url: "oci://` + host + `/team/all", ref: {tag: 1.0.0}}}`,
-		},
-	)
-	folder := t.TempDir()
-	archive := fixture.Archive(
-		map[string]string{
-			"all/Chart.yaml":     "{apiVersion: v2, name: all, version: 1.0.0}",
-			"all/files/web.yaml": onePerNode("5"),
-		},
-	)
-	u.helm(
-		write(t, folder, map[string]string{"all.tgz": string(archive)}),
-		"push",
-		"all.tgz",
-		"oci://"+host+"/team",
-		"--plain-http",
-	)
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: all}
+spec: {url: "oci://` + host + `/team/all", ref: {tag: 1.0.0}}
+`
+	u := newUser(t, map[string]string{"apps.yaml": apps})
+	archive := fixture.Archive(map[string]string{
+		"all/Chart.yaml":     "{apiVersion: v2, name: all, version: 1.0.0}",
+		"all/files/web.yaml": onePerNode("5"),
+	})
+	folder := newFolder(t, map[string]string{"all.tgz": string(archive)})
+	u.helm(folder, "push", "all.tgz", "oci://"+host+"/team", "--plain-http")
 	u.run("fetch").want(t, 0)
 	u.wantFault("apps.yaml:1:")
+}
+
+// serveGit gives the address of a repository with a chart and a base, tagged v1.2.0.
+func serveGit(t *testing.T, guarded bool) string {
+	files := chart("charts/shop", "1")
+	files["base/web.yaml"] = onePerNode("1")
+	files["base/kustomization.yaml"] = "resources: [web.yaml]"
+	served := t.TempDir()
+	repository := committed(t, write(t, filepath.Join(served, "team", "platform"), files))
+	git(t, repository, "tag", "-a", "v1.2.0", "-m", "First")
+	program, _ := exec.LookPath("git") // It has just been run.
+	backend := &cgi.Handler{
+		Path: program,
+		Args: []string{"http-backend"},
+		Env:  []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"},
+	}
+	return serve(t, backend, guarded) + "/team/platform"
+}
+
+// releaseFromGit deploys five replicas of the chart of serveGit, which are on its line 3.
+func releaseFromGit(address string) string {
+	return `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}, spec: {
+  chart: {spec: {chart: charts/shop, sourceRef: {kind: GitRepository, name: platform}}},
+  values: {replicas: 5}}}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: platform}
+spec: {url: "` + address + `", ref: {semver: ">=1"}}
+`
 }
 
 func TestFetchFromGit(t *testing.T) {
 	need(t, "git")
 	withAndWithoutPassword(t, func(t *testing.T, guarded bool) {
-		served := t.TempDir()
-		files := chart("charts/shop", "1")
-		files["base/web.yaml"], files["base/kustomization.yaml"] = onePerNode("1"), "resources: [web.yaml]"
-		repository := committed(t, write(t, filepath.Join(served, "team", "platform"), files))
-		git(t, repository, "tag", "-a", "v1.2.0", "-m", "First")
-		program, _ := exec.LookPath("git") // need has found it.
-		backend := &cgi.Handler{
-			Path: program,
-			Args: []string{"http-backend"},
-			Env:  []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"},
-		}
-		address := serve(t, backend, guarded) + "/team/platform"
+		address := serveGit(t, guarded)
+		overlay := "resources: ['" + address + "//base?ref=v1.2.0']\nreplicas: [{name: web, count: 5}]\n"
+		app := strings.Replace(application("shop", address, "main"), "chart: shop", "path: charts/shop", 1)
 		for place, files := range map[string]map[string]string{
-			"kustomization.yaml:2:": {"kustomization.yaml": "resources: ['" + address + "//base?ref=v1.2.0']\nreplicas: [{name: web, count: 5}]\n"},
-			"shop.yaml:10:":         {"shop.yaml": strings.Replace(application("shop", address, "main"), "chart: shop", "path: charts/shop", 1)},
-			"flux.yaml:3:": {"flux.yaml": `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}, spec: {
-  chart: {spec: {chart: charts/shop, sourceRef: {kind: GitRepository, name: platform}}},
-  values: {replicas: 5}}}
----
-{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: platform}, spec: {url: "` + address + `", ref: {semver: ">=1"}}}`},
+			"kustomization.yaml:2:": {"kustomization.yaml": overlay},
+			"shop.yaml:10:":         {"shop.yaml": app},
+			"flux.yaml:3:":          {"flux.yaml": releaseFromGit(address)},
 		} {
 			u := newUser(t, files)
 			if guarded {
 				u.run("fetch").want(t, 2, "401", ".netrc")
-				write(
-					t,
-					u.home,
-					map[string]string{".netrc": "machine 127.0.0.1 login " + login + " password " + password + "\n"},
-				)
+				netrc := "machine 127.0.0.1 login " + login + " password " + password + "\n"
+				write(t, u.home, map[string]string{".netrc": netrc})
 			}
 			u.run("fetch").want(t, 0, "Fetched 1 source")
 			u.wantFault(place)
+
+			// A damaged entry is fetched again.
 			entries, _ := filepath.Glob(filepath.Join(u.home, "cache", "sha1-*", "base"))
 			write(t, entries[0], map[string]string{"web.yaml": ""})
 			u.run("fetch").want(t, 0, "Fetched 1 source")
 			u.wantFault(place)
+
+			// So is a pinned commit, when the cache is gone.
 			if err := os.RemoveAll(filepath.Join(u.home, "cache")); err != nil {
 				t.Fatal(err)
 			}

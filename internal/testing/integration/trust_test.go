@@ -12,8 +12,8 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
-// privateCharts serves the charts shop and secret, to those with the login that it gives the user.
-func privateCharts(t *testing.T) (server *chartServer, loggedIn func(map[string]string) user) {
+// privateCharts serves the charts shop and secret behind a password. loggedIn makes a user who has that.
+func privateCharts(t *testing.T) (server *chartServer, loggedIn func(files map[string]string) user) {
 	server = newChartServer(t)
 	server.publish("shop", "1.0.0", shopChart)
 	server.publish("shop", "2.0.0", fixture.Archive(chart("shop", "2")))
@@ -21,20 +21,15 @@ func privateCharts(t *testing.T) (server *chartServer, loggedIn func(map[string]
 	server.Config.Handler = guard(server.Config.Handler)
 	return server, func(files map[string]string) user {
 		u := newUser(t, files)
-		write(
-			t,
-			u.home,
-			map[string]string{
-				"repositories.yaml": fmt.Sprintf(
-					"repositories: [{name: own, url: '%s', username: %s, password: %s}]",
-					server.URL,
-					login,
-					password,
-				),
-			},
-		)
+		write(t, u.home, helmLogin(server.URL))
 		return u
 	}
+}
+
+// helmLogin is the file of a home in which Helm keeps the login for a repository.
+func helmLogin(repository string) map[string]string {
+	entry := fmt.Sprintf("{name: own, url: '%s', username: %s, password: %s}", repository, login, password)
+	return map[string]string{"repositories.yaml": "repositories: [" + entry + "]"}
 }
 
 const distrusted = "the base does not name it"
@@ -63,15 +58,19 @@ func TestAChangeCannotMakeItsBaseNameASource(t *testing.T) {
 	need(t, "git")
 	server, loggedIn := privateCharts(t)
 	secret := application("secret", server.URL, "1.0.0")
+	const config = "environments: {prod: {sources: [{path: apps, set: [chart=secret]}]}}"
+	lock := "version: 1\nsources: [{url: '" + server.URL + "', kind: chart, chart: secret, wanted: '2', " +
+		"version: 2.0.0, digest: 'sha256:" + strings.Repeat("0", 64) + "'}]"
 	for name, change := range map[string]map[string]string{
-		"by a config":           {".schedlint.yaml": "environments: {prod: {sources: [{path: apps, set: [chart=secret]}]}}"},
-		"by a lock":             {"schedlint.lock": fmt.Sprintf("version: 1\nsources: [{url: '%s', kind: chart, chart: secret, wanted: '2', version: 2.0.0, digest: 'sha256:%064d'}]", server.URL, 0), "new.yaml": secret},
+		"by a config":           {".schedlint.yaml": config},
+		"by a lock":             {"schedlint.lock": lock, "new.yaml": secret},
 		"in place of a link":    {"link.yaml": secret},
 		"by a file git ignores": {".gitignore": "new.yaml", "plain/new.yaml": secret},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := loggedIn(map[string]string{
-				"apps/Chart.yaml": "{apiVersion: v2, name: apps, version: 1.0.0}", "apps/values.yaml": "chart: shop",
+				"apps/Chart.yaml":         "{apiVersion: v2, name: apps, version: 1.0.0}",
+				"apps/values.yaml":        "chart: shop",
 				"apps/templates/app.yaml": application("{{ .Values.chart }}", server.URL, "1.0.0"),
 			})
 			link := filepath.Join(u.project, "link.yaml")
@@ -91,18 +90,14 @@ func TestAChangeCannotMakeItsBaseNameASource(t *testing.T) {
 func TestANewSourceReachesNoPrivateAddress(t *testing.T) {
 	server := newChartServer(t)
 	host := server.Listener.Addr().String()
+	byName := strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+	const bases = "resources: ['http://%s/a.yaml', 'http://%[1]s/team/a//base?ref=main', " +
+		"'ssh://git@%[1]s/team/b//base']"
 	u := newUser(t, map[string]string{
-		"chart.yaml": application("shop", server.URL, "1.0.0"),
-		"named.yaml": application(
-			"named",
-			strings.Replace(server.URL, "127.0.0.1", "localhost", 1),
-			"1.0.0",
-		),
-		"registry.yaml": application("packed", "oci://"+host, "1.0.0"),
-		"base/kustomization.yaml": fmt.Sprintf(
-			"resources: ['http://%s/a.yaml', 'http://%[1]s/team/a//base?ref=main', 'ssh://git@%[1]s/team/b//base']",
-			host,
-		),
+		"chart.yaml":              application("shop", server.URL, "1.0.0"),
+		"named.yaml":              application("named", byName, "1.0.0"),
+		"registry.yaml":           application("packed", "oci://"+host, "1.0.0"),
+		"base/kustomization.yaml": fmt.Sprintf(bases, host),
 	})
 	got := u.run("fetch", "--untrusted")
 	got.want(t, 2, "6 could not be had")
@@ -126,30 +121,17 @@ func TestLoginsStayAwayFromNewSourcesAndFromPlainHTTP(t *testing.T) {
 		}
 		answer.ServeHTTP(w, r)
 	})
+	throughProxy := []string{"HTTP_PROXY=" + proxy.URL, "http_proxy=" + proxy.URL, "NO_PROXY=", "no_proxy="}
 	fetch := func(repository string, home map[string]string, flags ...string) result {
 		u := newUser(t, map[string]string{"shop.yaml": application("shop", repository, "1.0.0")})
 		write(t, u.home, home)
-		environment := append(
-			u.environment(),
-			"HTTP_PROXY="+proxy.URL,
-			"http_proxy="+proxy.URL,
-			"NO_PROXY=",
-			"no_proxy=",
-		)
+		environment := append(u.environment(), throughProxy...)
 		return run(t, u.project, environment, append([]string{schedlint(t), "fetch"}, flags...)...)
 	}
-	helm := map[string]string{
-		"repositories.yaml": "repositories: [{name: own, url: '" + public + "', username: u, password: p}]",
-	}
+	helm := helmLogin(public)
+	netrc := map[string]string{".netrc": "machine 203.0.113.7 login u password p\n"}
 	fetch(public, helm, "--untrusted").want(t, 0, "Fetched 1 source")
-	fetch(
-		public,
-		map[string]string{".netrc": "machine 203.0.113.7 login u password p\n"},
-	).want(
-		t,
-		0,
-		"Fetched 1 source",
-	)
+	fetch(public, netrc).want(t, 0, "Fetched 1 source")
 	fetch(public+"/moved", nil, "--untrusted").want(t, 2, "its address is private")
 	if logins.Load() > 0 || inside.connections.Load() > 0 {
 		t.Errorf("%d logins were sent, and %d redirects followed", logins.Load(), inside.connections.Load())
@@ -167,19 +149,13 @@ func TestActionDistrustsEveryPullRequest(t *testing.T) {
 	workspace := t.TempDir()
 	git(t, workspace, "clone", "file://"+committed(t, u.project), ".")
 	fetching := map[string]string{"fetch": "true"}
-	known := append(u.environment(), "GITHUB_EVENT_NAME=pull_request", "GITHUB_BASE_REF=main")
-	lint(t, workspace, fetching, known...).want(t, 0, "Checked 1 workload")
-	lint(t, workspace, fetching, append(u.environment(), "GITHUB_EVENT_NAME=pull_request")...).want(t, 2, distrusted)
+	withoutBase := append(u.environment(), "GITHUB_EVENT_NAME=pull_request")
+	withBase := append(u.environment(), "GITHUB_EVENT_NAME=pull_request", "GITHUB_BASE_REF=main")
+	runAction(t, workspace, fetching, withBase...).want(t, 0, "Checked 1 workload")
+	runAction(t, workspace, fetching, withoutBase...).want(t, 2, distrusted)
 
 	write(t, workspace, map[string]string{"secret.yaml": application("secret", server.URL, "1.0.0")})
-	lint(t, workspace, fetching, known...).want(t, 2, distrusted)
-	lint(
-		t,
-		workspace,
-		map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"},
-		known...).want(
-		t,
-		0,
-		"among 3 objects",
-	)
+	runAction(t, workspace, fetching, withBase...).want(t, 2, distrusted)
+	allowing := map[string]string{"fetch": "true", "allow-hosts": "127.0.0.1"}
+	runAction(t, workspace, allowing, withBase...).want(t, 0, "among 3 objects")
 }

@@ -17,13 +17,10 @@ func TestActionlintPassesTheWorkflows(t *testing.T) {
 	// actionlint checks inputs and outputs only against a local Action.
 	files := map[string]string{"action.yml": read(t, root, "action.yml")}
 	for _, path := range workflows {
-		files[".github/workflows/"+filepath.Base(path)] = strings.ReplaceAll(
-			read(t, path),
-			"schedlint/schedlint@main",
-			"./",
-		)
+		withLocalAction := strings.ReplaceAll(read(t, path), "schedlint/schedlint@main", "./")
+		files[".github/workflows/"+filepath.Base(path)] = withLocalAction
 	}
-	run(t, committed(t, write(t, t.TempDir(), files)), nil, "actionlint").want(t, 0)
+	run(t, committed(t, newFolder(t, files)), nil, "actionlint").want(t, 0)
 }
 
 func TestDocsShowTheExampleAndTheWholeAction(t *testing.T) {
@@ -38,18 +35,20 @@ func TestDocsShowTheExampleAndTheWholeAction(t *testing.T) {
 	}
 }
 
+type gitLabJob struct {
+	Script    []string
+	Artifacts struct {
+		Paths   []string
+		Reports struct{ Codequality, Junit string }
+	}
+}
+
 func TestTheDocumentedGitLabJobWritesItsReports(t *testing.T) {
 	need(t, "sh")
 	_, snippet, _ := strings.Cut(read(t, root, "docs/ci.md"), "```yaml\nschedlint:\n")
 	snippet, _, _ = strings.Cut(snippet, "```")
-	job := decode[struct {
-		Script    []string
-		Artifacts struct {
-			Paths   []string
-			Reports struct{ Codequality, Junit string }
-		}
-	}](t, snippet)
-	project := write(t, t.TempDir(), map[string]string{"web.yaml": onePerNode("5"), "clusters/prod.yaml": threeNodes})
+	job := decode[gitLabJob](t, snippet)
+	project := newFolder(t, map[string]string{"web.yaml": onePerNode("5"), "clusters/prod.yaml": threeNodes})
 	run(t, project, []string{onPath(filepath.Dir(schedlint(t)))}, "sh", "-c", job.Script[0]).want(t, 1)
 	for _, name := range append(job.Artifacts.Paths, job.Artifacts.Reports.Codequality, job.Artifacts.Reports.Junit) {
 		wantText(t, read(t, project, name), "anti-affinity-exceeds-domains")
