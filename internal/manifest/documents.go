@@ -68,11 +68,11 @@ func readLongList(document source.Document, options *Options) (list part, ok boo
 
 // readWhole parses one document. The implied type is that of a typed List's items.
 func readWhole(document source.Document, implied typeMeta, options *Options) part {
-	var read part
-	if err := document.Visit(func(tree *source.Tree) { read = readTree(tree, implied, options) }); err != nil {
-		read.errors = []*source.Error{err}
+	tree, err := document.Parse()
+	if err != nil {
+		return part{errors: []*source.Error{err}}
 	}
-	return read
+	return readTree(tree, implied, options)
 }
 
 func readTree(tree *source.Tree, implied typeMeta, options *Options) part {

@@ -67,13 +67,12 @@ func skipJSONString(text string, at int) int {
 // jsonReader turns valid JSON into nodes. The YAML parser would refuse some of
 // it: the escape \/, surrogate pairs and very long keys.
 type jsonReader struct {
-	*arena
 	text             string
 	at, line, column int
 }
 
-func parseJSON(text string, nodes *arena) *yaml.Node {
-	reader := jsonReader{arena: nodes, text: text, line: 1, column: 1}
+func parseJSON(text string) *yaml.Node {
+	reader := jsonReader{text: text, line: 1, column: 1}
 	reader.moveTo(contentStart(text))
 	return reader.value()
 }
@@ -96,7 +95,7 @@ func (r *jsonReader) value() *yaml.Node {
 		r.moveTo(r.at + 1)
 		return nil
 	}
-	node := r.node(yaml.ScalarNode, r.line, r.column)
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line, Column: r.column}
 	if first == '{' || first == '[' {
 		node.Kind = yaml.MappingNode
 		node.Tag = yaml.NodeTagMap
@@ -106,11 +105,9 @@ func (r *jsonReader) value() *yaml.Node {
 			node.Tag = yaml.NodeTagSeq
 		}
 		r.moveTo(r.at + 1)
-		mark := r.open()
 		for child := r.value(); child != nil; child = r.value() {
-			r.add(child)
+			node.Content = append(node.Content, child)
 		}
-		node.Content = r.close(mark)
 		return node
 	}
 	end := skipJSON(r.text, r.at)

@@ -124,7 +124,20 @@ func TestScalarsReadAsKubectlReadsThem(t *testing.T) {
 }
 
 func FuzzSplitAndParse(f *testing.F) {
-	for _, text := range append([]string{aliasBomb(), `{"items": [{"a": 1}, []]} {"b": "\/"}`, "items:\n- a: &x {b: ${C}}\n  <<: *x\n---\n[\n"}, plainDocuments...) {
+	seeds := []string{
+		aliasBomb(),
+		`{"items": [{"a": 1}, []]} {"b": "\/"}`,
+		"items:\n- a: &x {b: ${C}}\n  <<: *x\n---\n[\n",
+		"a: b\n",
+		"--- # first\n# comment\napiVersion: v1 # trailing\nmetadata:\n  name: web\n\n  labels:\n    a/b.c: 'x y'\n",
+		"a:\n- b\n- c: 1\n  d:\n  - - 0.5\n    - true\n-\n  e: ~\n-\nf:\n",
+		"a: {b: c, d: [1, \"two\", {}], e: [],}\n'f': \"g\\n\\\"h\"\n",
+		"한글: 값 # 설명\nb: [é, è]\n",
+		"a: |\n  one\n\n   \ttwo\n  # three\n\nb: |-\n    four\n# five\nc: web:1.0#6\n",
+		"a: 'it''s\n\n  long' # c\nb:\n- \"\\u00e9 \\\n  \\ x\"\n- ''\n",
+		"  - a long\n    sentence\n  - --flag=a:b\n  - 2001-01-01",
+	}
+	for _, text := range seeds {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -64,26 +64,11 @@ func ParseOne(path string, data []byte) (*Tree, *Error) {
 }
 
 // Parse parses the document within the limits.
-func (d Document) Parse() (*Tree, *Error) { return d.parse(new(arena)) }
-
-// Visit is a cheaper Parse for a caller that keeps neither the tree nor any of
-// its nodes beyond the call of visit. Their strings may be kept.
-func (d Document) Visit(visit func(*Tree)) *Error {
-	nodes := arenas.Get().(*arena)
-	defer arenas.Put(nodes)
-	defer nodes.reset()
-	tree, err := d.parse(nodes)
-	if err == nil {
-		visit(tree)
-	}
-	return err
-}
-
-func (d Document) parse(nodes *arena) (*Tree, *Error) {
+func (d Document) Parse() (*Tree, *Error) {
 	if len(d.Text) > MaxDocumentBytes {
 		return nil, d.tooLarge()
 	}
-	root, masked, err := d.parseNodes(nodes)
+	root, masked, err := d.parseNodes()
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +93,9 @@ func (d Document) tooLarge() *Error {
 }
 
 // parseNodes gives nodes whose lines count from the start of the document.
-func (d Document) parseNodes(nodes *arena) (root *yaml.Node, masked bool, _ *Error) {
+func (d Document) parseNodes() (root *yaml.Node, masked bool, _ *Error) {
 	if d.syntax == jsonValue {
-		return parseJSON(d.Text, nodes), false, nil
-	}
-	if root := parseQuickly(d.Text, nodes); root != nil {
-		return root, false, nil
+		return parseJSON(d.Text), false, nil
 	}
 	text := maskBreaks(d.Text)
 	root, err := parseYAML(text)
