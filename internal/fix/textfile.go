@@ -19,6 +19,11 @@ import (
 
 var errEncoding = errors.New("the file's encoding would not survive the change")
 
+var (
+	lineEnding     = regexp.MustCompile(`\r\r\n|\r\n|\r|\n`)
+	lineWithEnding = regexp.MustCompile(`[^\r\n]*(?:` + lineEnding.String() + `|$)`)
+)
+
 // replacements lists the runs of lines in which after differs from before.
 func replacements(path, before, after string) []finding.Replacement {
 	var runs []finding.Replacement
@@ -30,34 +35,27 @@ func replacements(path, before, after string) []finding.Replacement {
 	return runs
 }
 
-// save turns edited, a changed source.Text of data, back into a file. Lines
-// that did not change keep their bytes, and the others take the file's
-// encoding and the ending of the line that stood there.
+// save returns the bytes of a file whose source.Text has been edited. Unchanged lines keep their
+// bytes. Changed lines take the file's encoding, and the ending of the line that stood there.
 func save(data []byte, edited string) ([]byte, error) {
-	text := source.Text(data)
-	codec := source.Encoding(data)
-	if codec == unicode.UTF8 {
-		codec = encoding.Nop // Bytes that are no character stay as they are.
-	}
-	decoded, _ := codec.NewDecoder().Bytes(data)
-	if again, _ := codec.NewEncoder().Bytes(decoded); !bytes.Equal(again, data) {
+	codec := encodingOf(data)
+	raw, _ := codec.NewDecoder().String(string(data))
+	if again, _ := codec.NewEncoder().String(raw); again != string(data) {
 		return nil, errEncoding
 	}
-	raw := string(decoded)
-	ending := regexp.MustCompile(`\r\r\n|\r\n|\r|\n`)
-	lines := regexp.MustCompile(`[^\r\n]*(?:`+ending.String()+`|$)`).FindAllString(raw, -1)
-	if len(lines) == 0 {
-		return nil, errEncoding
-	}
-	usual := cmp.Or(ending.FindString(raw), "\n")
-	for _, run := range slices.Backward(replacements("", text, edited)) {
+	lines := lineWithEnding.FindAllString(raw, -1)
+	usualEnding := cmp.Or(lineEnding.FindString(raw), "\n")
+	for _, run := range slices.Backward(replacements("", source.Text(data), edited)) {
+		// U+FFFD stands for bytes that were not valid, and those cannot be written back.
 		if strings.ContainsRune(run.Text, utf8.RuneError) {
 			return nil, errEncoding
 		}
-		nearby := lines[min(run.Line, len(lines))-1]
-		written := strings.ReplaceAll(run.Text, "\n", cmp.Or(ending.FindString(nearby), usual))
-		if run.EndLine > run.Line && strings.HasPrefix(nearby, byteOrderMark) {
-			written = byteOrderMark + written
+		old := lines[min(run.Line, len(lines))-1]
+		ending := cmp.Or(lineEnding.FindString(old), usualEnding)
+		written := strings.ReplaceAll(run.Text, "\n", ending)
+		replacesOld := run.EndLine > run.Line
+		if replacesOld && strings.HasPrefix(old, source.ByteOrderMark) {
+			written = source.ByteOrderMark + written
 		}
 		lines = slices.Replace(lines, run.Line-1, run.EndLine-1, written)
 	}
@@ -68,4 +66,13 @@ func save(data []byte, edited string) ([]byte, error) {
 	return saved, nil
 }
 
-const byteOrderMark = "\ufeff"
+// encodingOf gives the encoding in which a file is written back. UTF-8 is left as bytes, so that invalid ones stay.
+func encodingOf(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return encoding.Nop
+}

@@ -62,7 +62,8 @@ func (r *Result) add(other Result) {
 func Read(path string, data []byte, options Options) Result {
 	text := source.Text(data)
 	certain := options.Rendered || options.Live
-	if !certain && !strings.Contains(text, "kind") && !strings.Contains(text, "apiVersion") {
+	legible := legibleText(text)
+	if !certain && !strings.Contains(legible, "kind") && !strings.Contains(legible, "apiVersion") {
 		return Result{}
 	}
 	if line := yttLine(text); line > 0 && !certain && hasTypeKeys(text) {
@@ -102,7 +103,7 @@ func Read(path string, data []byte, options Options) Result {
 	if len(errs) == 0 {
 		return result
 	}
-	if !certain && !hasTypeKeys(text) {
+	if !certain && !hasTypeKeys(legible) {
 		return Result{}
 	}
 	if at := slices.IndexFunc(errs, func(err *source.Error) bool { return err.Templated }); at >= 0 && !certain {
@@ -143,6 +144,15 @@ func yttLine(text string) int {
 		return 0
 	}
 	return 1 + strings.Count(text[:at], "\n")
+}
+
+// legibleText drops the stray characters that an unsupported encoding leaves in a text,
+// so that such a manifest is still recognized, and gets its error.
+func legibleText(text string) string {
+	if !strings.Contains(text, "\x00") {
+		return text
+	}
+	return strings.NewReplacer("\x00", "", "\uFFFD", "").Replace(text)
 }
 
 var typeKeys = sync.OnceValue(func() [2]*regexp.Regexp {

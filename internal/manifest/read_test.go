@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -94,6 +97,22 @@ func TestRead(t *testing.T) {
 	} {
 		if got := describe(Read("f.yaml", []byte(test.text), test.options)); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestManifestInAnUnsupportedEncodingIsAnError(t *testing.T) {
+	for name, saved := range map[string]encoding.Encoding{
+		"UTF-16LE":             unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE":             unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-32LE with a mark": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-32BE with a mark": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		for text, want := range map[string]string{web: "load-error at 1", "services: {}\n": ""} {
+			data, _ := saved.NewEncoder().Bytes([]byte(text))
+			if got := describe(Read("f.yaml", data, Options{})); got != want {
+				t.Errorf("%s: got %q, want %q for\n%s", name, got, want, text)
+			}
 		}
 	}
 }

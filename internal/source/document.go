@@ -139,3 +139,9 @@ func (d Document) after(n int) Document {
 	d.Text = d.Text[n:]
 	return d
 }
+
+// position gives the line and column in the file of an offset in d.Text.
+func (d Document) position(offset int) (line, column int) {
+	rest := d.after(offset)
+	return rest.Line, rest.indent + 1
+}

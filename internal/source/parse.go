@@ -65,6 +65,9 @@ func ParseOne(path string, data []byte) (*Tree, *Error) {
 
 // Parse parses the document within the limits.
 func (d Document) Parse() (*Tree, *Error) {
+	if at := strings.IndexByte(d.Text, 0); at >= 0 {
+		return nil, d.encodingError(at)
+	}
 	if len(d.Text) > MaxDocumentBytes {
 		return nil, d.tooLarge()
 	}

@@ -37,18 +37,31 @@ func summary(documents []Document) string {
 }
 
 func TestEncodings(t *testing.T) {
+	padding := "# " + strings.Repeat("값😀", 5000) + "\r\n"
 	for name, saved := range map[string]encoding.Encoding{
 		"UTF-8 with a mark":    unicode.UTF8BOM,
 		"UTF-16LE with a mark": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE with a mark": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		data, err := saved.NewEncoder().Bytes([]byte("a: 값\r\n---\r\n" + padding + "a: b\r\n"))
+		if got := summary(Split("f", data)); err != nil || got != "값@1:1 b@4:1" {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for name, saved := range map[string]encoding.Encoding{
 		"UTF-16LE":             unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"UTF-16BE":             unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-32LE":             utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
 		"UTF-32LE with a mark": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
 		"UTF-32BE with a mark": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
 	} {
-		data, err := saved.NewEncoder().Bytes([]byte("a: 값\r\n---\r\na: b\r\n"))
-		if got := summary(Split("f", data)); err != nil || got != "값@1:1 b@3:1" {
-			t.Errorf("%s: got %s, %v", name, got, err)
+		data, _ := saved.NewEncoder().Bytes([]byte("# comment\r\na: 값\r\n"))
+		_, err := ParseOne("f", data)
+		if err == nil || !strings.Contains(err.Message, "UTF-32") || !strings.Contains(err.Remedy, "UTF-8") {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
@@ -62,6 +75,7 @@ func TestSplit(t *testing.T) {
 		"b: |\n  ---\n  a: 2\na: 1\n":           "1@4:1",
 		"a: 1\n---\na: [\n---\na: 3\n":          "1@1:1 !3 3@5:1",
 		"a: 1\n\uFEFF---\n\uFEFFa: 2\n":         "1@1:1 2@3:1",
+		"\uFEFF# caf\xe9\na: 1\n":               "1@2:1",
 		"# caf\xe9\na: 1\n":                     "1@2:1",
 		"b: \"x\u2028y\"\na: 1\n":               "1@2:1",
 		"--- {a: 1}\n---\n{\n  a: \"2\",\n}\n":  "1@1:6 2@4:3",

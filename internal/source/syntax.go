@@ -37,6 +37,17 @@ func (d Document) templateError(line int) *Error {
 	return err
 }
 
+// encodingError explains the NUL byte at an offset. Text leaves one beside nearly every
+// character of a file in an encoding that it does not read.
+func (d Document) encodingError(offset int) *Error {
+	line, column := d.position(offset)
+	return &Error{
+		Location: Location{Path: d.Path, Line: line, Column: column},
+		Message:  "the file holds NUL bytes, so it is probably in UTF-32, or in UTF-16 without a byte order mark",
+		Remedy:   "save the file as UTF-8",
+	}
+}
+
 // noBreakSpace comes with text that is pasted from a web page. To YAML it is a
 // letter, so what it indents becomes a key of the wrong mapping.
 const noBreakSpace = "\u00a0"
