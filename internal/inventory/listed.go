@@ -12,45 +12,49 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// listedNodes makes the nodes that a pool gives one by one, each as it differs from the template.
-func (r *reader) listedNodes(pool entry, template *corev1.Node) (nodes []*manifest.Object) {
+// readListedNodes makes the nodes that a pool gives one by one. Each states how it differs from the template.
+func (r *reader) readListedNodes(pool entry, template *corev1.Node) (nodes []*manifest.Object) {
 	for name, e := range pool.key("nodes").pairs() {
 		node := template.DeepCopy()
-		node.Name, node.Spec.Unschedulable = name, e.key("cordoned").isTrue()
-		maps.Copy(node.Labels, r.labels(e.key("labels")))
-		maps.Copy(node.Status.Allocatable, r.resources(e.key("allocatable")))
+		node.Name = name
+		node.Spec.Unschedulable = e.key("cordoned").isTrue()
+		maps.Copy(node.Labels, r.readLabels(e.key("labels")))
+		maps.Copy(node.Status.Allocatable, r.readResources(e.key("allocatable")))
 		if zone := e.key("zone"); zone.isSet() {
 			r.checkLabel(zone, corev1.LabelTopologyZone, zone.text())
 			node.Labels[corev1.LabelTopologyZone] = zone.text()
 		}
 		if taints := e.key("taints"); taints.isSet() {
-			node.Spec.Taints = r.taints(taints)
+			node.Spec.Taints = r.readTaints(taints)
 		}
 		if e.key("unreachable").isTrue() {
-			node.Status.Conditions[0].Status = corev1.ConditionUnknown
+			node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown}}
 		}
-		nodes = append(nodes, &manifest.Object{Value: node, Origin: listedNode{pool, e}})
+		nodes = append(nodes, &manifest.Object{Ref: nodeRef(name), Value: node, Origin: listedNode{pool: pool, own: e}})
 	}
 	return nodes
 }
 
 // listedNode is the origin of a node that its pool lists.
-type listedNode struct {
-	entry
-	own entry
-}
+type listedNode struct{ pool, own entry }
 
-// Locate prefers the node's own line, but for a field that only its pool sets.
+func (n listedNode) File() string { return n.pool.File() }
+
+// Locate gives the node's own line, except for a field that only its pool sets.
 func (n listedNode) Locate(field source.Field) (source.Location, []finding.Related) {
-	ofPool := slices.IndexFunc(field, func(step string) bool { return n.key(step).isSet() && step != "name" })
-	if ofPool >= 0 && n.at(field[ofPool:]).isSet() && !n.own.at(field[ofPool:]).isSet() {
-		return n.entry.Locate(field)
+	// The pool's name is not the node's.
+	isKeyOfPool := func(step string) bool { return step != "name" && n.pool.key(step).isSet() }
+	if start := slices.IndexFunc(field, isKeyOfPool); start >= 0 {
+		keys := field[start:]
+		if n.pool.key(keys...).isSet() && !n.own.key(keys...).isSet() {
+			return n.pool.Locate(field)
+		}
 	}
 	return n.own.Locate(field)
 }
 
-// nodeLike makes a healthy node in the image of a listed one, for a count above those listed.
-func (r *reader) nodeLike(model *corev1.Node, name string, taints []corev1.Taint) *corev1.Node {
+// copyListedNode makes a healthy copy of a listed node, for a count above those that are listed.
+func (r *reader) copyListedNode(model *corev1.Node, name string, taints []corev1.Taint) *corev1.Node {
 	node := model.DeepCopy()
 	node.Name = name
 	node.Spec = corev1.NodeSpec{Taints: taints}
@@ -60,44 +64,24 @@ func (r *reader) nodeLike(model *corev1.Node, name string, taints []corev1.Taint
 			node.Labels[key] = name
 		}
 	}
-	r.likes[model.Name] = append(r.likes[model.Name], name)
+	r.copies[model.Name] = append(r.copies[model.Name], name)
 	return node
 }
 
-// copyDaemons gives the nodes of nodeLike the DaemonSet pods of their models.
-func (r *reader) copyDaemons() {
-	for _, object := range r.state.Objects {
+// copyDaemonPods gives each copy of a listed node the DaemonSet pods that run on its model.
+func (r *reader) copyDaemonPods() {
+	for _, object := range r.inventory.Objects {
 		pod, isPod := object.Value.(*corev1.Pod)
-		if !isPod || len(r.likes[pod.Spec.NodeName]) == 0 || isOfPool(object) {
+		// The copies have the pods of their pool's daemonSets already.
+		if !isPod || isOfPool(object) {
 			continue
 		}
 		owner := metav1.GetControllerOfNoCopy(pod)
 		if owner == nil || owner.Kind != "DaemonSet" {
 			continue
 		}
-		for _, node := range r.likes[pod.Spec.NodeName] {
-			like := *pod
-			like.Name = owner.Name + "-" + node
-			like.Spec.NodeName = node
-			origin := r.seen[finding.Object{Kind: "Node", Name: node}].Origin
-			r.add(
-				&manifest.Object{
-					Ref:    finding.Object{Kind: "Pod", Namespace: object.Ref.Namespace, Name: like.Name},
-					Value:  &like,
-					Origin: origin,
-				},
-			)
+		for _, node := range r.copies[pod.Spec.NodeName] {
+			r.addPod(daemonPodOn(node, pod, owner.Name), r.seen[nodeRef(node)].Origin)
 		}
 	}
-}
-
-// isOfPool reports whether a pool of the short form has made a node or a pod.
-func isOfPool(object *manifest.Object) bool {
-	switch origin := object.Origin.(type) {
-	case listedNode:
-		return true
-	case entry:
-		return origin.field[0] == "pools"
-	}
-	return false
 }

@@ -45,15 +45,9 @@ func verdictsOn(t *rapid.T, unit *manifest.Unit, nodes *manifest.Inventory) (v v
 
 func TestAShortenedInventoryGivesTheVerdictsOfItsDump(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		random := rapid.OneOf(
-			fixture.KubectlDumps(),
-			fixture.KubectlDumps(),
-			fixture.Dumps(),
-			fixture.Clusters(),
-		).Draw(
-			t,
-			"cluster",
-		)
+		// Dumps as kubectl prints them are drawn twice as often as the others.
+		clusters := rapid.OneOf(fixture.KubectlDumps(), fixture.KubectlDumps(), fixture.Dumps(), fixture.Clusters())
+		random := clusters.Draw(t, "cluster")
 		unit := fixture.Unit(t, random.Manifests())
 		dump := fixture.Inventory(t, random.Nodes)
 		text, _ := inventory.Shorten(dump)

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -59,30 +61,16 @@ func mustRead(t *testing.T, text string) *manifest.Inventory {
 	return state
 }
 
-func describe(state *manifest.Inventory) []string {
+// describe gives a line for each object, without the kubernetes.io/ of labels and taints.
+func describe(inventory *manifest.Inventory) []string {
 	var lines []string
-	for _, object := range state.Objects {
+	for _, object := range inventory.Objects {
 		line := object.Ref.String()
 		switch value := object.Value.(type) {
 		case *corev1.Node:
-			line += fmt.Sprint(" ", value.Labels, " ", resources(value.Status.Allocatable))
-			for _, taint := range value.Spec.Taints {
-				line += " " + taint.ToString()
-			}
+			line += describeNode(value)
 		case *corev1.Pod:
-			for _, owner := range value.OwnerReferences {
-				line += " of " + owner.Name
-			}
-			line += " on " + value.Spec.NodeName
-			if value.Spec.Priority != nil {
-				line += fmt.Sprint(" ", *value.Spec.Priority)
-			}
-			for _, container := range value.Spec.Containers {
-				for _, port := range container.Ports {
-					line += fmt.Sprint(" ", port.HostPort, "/", port.Protocol)
-				}
-				line += " " + resources(container.Resources.Requests)
-			}
+			line += describePod(value)
 		case *schedulingv1.PriorityClass:
 			line += fmt.Sprint(" ", value.Value, " ", value.GlobalDefault)
 		}
@@ -91,14 +79,55 @@ func describe(state *manifest.Inventory) []string {
 	return lines
 }
 
+func describeNode(node *corev1.Node) string {
+	text := fmt.Sprint(" ", node.Labels, " ", describeResources(node.Status.Allocatable))
+	for _, taint := range node.Spec.Taints {
+		text += " " + taint.ToString()
+	}
+	return text
+}
+
+func describePod(pod *corev1.Pod) string {
+	text := ""
+	for _, owner := range pod.OwnerReferences {
+		text += " of " + owner.Name
+	}
+	text += " on " + pod.Spec.NodeName
+	if pod.Spec.Priority != nil {
+		text += fmt.Sprint(" ", *pod.Spec.Priority)
+	}
+	for _, container := range pod.Spec.Containers {
+		for _, port := range container.Ports {
+			text += fmt.Sprint(" ", port.HostPort, "/", port.Protocol)
+		}
+		text += " " + describeResources(container.Resources.Requests)
+	}
+	return text
+}
+
+func describeResources(list corev1.ResourceList) string {
+	amounts := map[string]string{}
+	for name, amount := range list {
+		amounts[string(name)] = amount.String()
+	}
+	return inlineQuantities(amounts)
+}
+
+// mustRefuse reads a text that has exactly one error, and gives that.
+func mustRefuse(t *testing.T, text string) finding.Finding {
+	t.Helper()
+	inventory, problems := Read("nodes.yaml", []byte(text))
+	if inventory != nil || len(problems) != 1 {
+		t.Fatalf("want one error, got %+v from\n%s", problems, text)
+	}
+	return problems[0]
+}
+
 func TestBothFormsInOneFile(t *testing.T) {
 	state := mustRead(t, shortForm+bareNode+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 	general := func(number int, zone string) string {
-		return fmt.Sprintf(
-			"Node general-%d map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%s] {cpu: 3920m, memory: 15Gi, pods: 110}",
-			number,
-			zone,
-		)
+		const labels = "map[arch:amd64 hostname:general-%[1]d os:linux topology.zone:%[2]s]"
+		return fmt.Sprintf("Node general-%[1]d "+labels+" {cpu: 3920m, memory: 15Gi, pods: 110}", number, zone)
 	}
 	want := []string{
 		"PriorityClass high 1000 false",
@@ -107,7 +136,8 @@ func TestBothFormsInOneFile(t *testing.T) {
 		general(2, "a"),
 		general(3, "1"),
 		general(4, "a"),
-		"Node gpu-1 map[generation:007 arch:arm64 hostname:gpu-1 os:linux spot:true] {cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
+		"Node gpu-1 map[generation:007 arch:arm64 hostname:gpu-1 os:linux spot:true] " +
+			"{cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
 			"nvidia.com/gpu=true:NoSchedule slow:PreferNoSchedule a:NoExecute node.unschedulable:NoSchedule",
 		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 9100/TCP 53/UDP {cpu: 100m}",
 		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
@@ -115,20 +145,18 @@ func TestBothFormsInOneFile(t *testing.T) {
 	if diff := cmp.Diff(want, describe(state)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	first := state.Pools[0]
-	second := state.Pools[1]
-	got := fmt.Sprintln(
-		state.KubeVersion,
-		state.ListsClasses,
-		first.MaxCount,
-		first.Zones,
-		second.MaxCount,
-		second.Nodes,
-		len(second.Template.Spec.Taints),
-		len(second.Daemons),
-	)
-	if want := "1.30 true 9 [a 1] 1 [gpu-1] 3 1\n"; got != want {
-		t.Errorf("got %swant %s", got, want)
+	if state.KubeVersion != "1.30" || !state.ListsClasses {
+		t.Errorf("got the version %s, and ListsClasses %t", state.KubeVersion, state.ListsClasses)
+	}
+	if pool := state.Pools[0]; pool.MaxCount != 9 || !slices.Equal(pool.Zones, []string{"a", "1"}) {
+		t.Errorf("the first pool is %+v", pool)
+	}
+	gpu := state.Pools[1]
+	if gpu.MaxCount != 1 || !slices.Equal(gpu.Nodes, []string{"gpu-1"}) {
+		t.Errorf("the second pool is %+v", gpu)
+	}
+	if len(gpu.Template.Spec.Taints) != 3 || len(gpu.Daemons) != 1 {
+		t.Errorf("the second pool has the taints %v, and %d DaemonSets", gpu.Template.Spec.Taints, len(gpu.Daemons))
 	}
 	if at, _ := state.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
 		t.Errorf("the taint is at %+v", at)
@@ -137,53 +165,34 @@ func TestBothFormsInOneFile(t *testing.T) {
 
 func TestAHigherCountAddsNodesLikeTheListedOnes(t *testing.T) {
 	want := []string{
-		"Node n1 map[disk/node:n1 arch:amd64 hostname:n1 os:linux topology.zone:a] {cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule node.unschedulable:NoSchedule",
+		"Node n1 map[disk/node:n1 arch:amd64 hostname:n1 os:linux topology.zone:a] " +
+			"{cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule node.unschedulable:NoSchedule",
 		"Node n2 map[arch:amd64 hostname:n2 os:linux topology.zone:b] {cpu: 2, memory: 15Gi, pods: 110}",
-		"Node general-3 map[disk/node:general-3 arch:amd64 hostname:general-3 os:linux topology.zone:a] {cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule",
+		"Node general-3 map[disk/node:general-3 arch:amd64 hostname:general-3 os:linux topology.zone:a] " +
+			"{cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule",
 		"Pod default/agent-x of agent on n1 {cpu: 1}",
 		"Pod default/agent-general-3 of agent on general-3 {cpu: 1}",
 	}
-	if diff := cmp.Diff(
-		want,
-		describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1))),
-	); diff != "" {
+	got := describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1)))
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
 func TestJoinedOutputsLoseNothing(t *testing.T) {
 	list := func(items ...string) string {
-		return "apiVersion: v1\nitems:\n- " + strings.Join(
-			items,
-			"\n- ",
-		) + "\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"
+		const layout = "apiVersion: v1\nitems:\n- %s\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"
+		return fmt.Sprintf(layout, strings.Join(items, "\n- "))
 	}
 	const node = "{apiVersion: v1, kind: Node, metadata: {name: n1, uid: u}, status: {capacity: {cpu: 2, memory: 1Gi}}}"
 	const single = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n"
-	state := mustRead(
-		t,
-		list(node)+single+list(node, "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {nodeName: n1}}"),
-	)
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {nodeName: n1}}"
+	state := mustRead(t, list(node)+single+list(node, pod))
 	if got := describe(state); len(got) != 3 || got[1] != "Namespace shop" {
 		t.Fatalf("got %q", got)
 	}
 	if at, _ := state.Objects[2].Origin.Locate(nil); at.Line != 14 {
 		t.Errorf("the pod is at line %d", at.Line)
-	}
-}
-
-func TestClusterInfoDumpIsReadWithoutItsLogs(t *testing.T) {
-	const title = "container a of pod shop/web ====\n"
-	const dump = `{"kind": "NodeList", "apiVersion": "v1", "items": [{"metadata": {"name": "n1"}, "status": {"capacity": {"cpu": "2"}}}]}` +
-		"\n==== START logs for " + title + "---\n{\"a\": \x1b[0m\nno line end==== END logs for " + title +
-		`{"kind": "PodList", "apiVersion": "v1", "items": [{"metadata": {"name": "web"}}]}` + "\nCluster info dumped to standard output\n"
-	state := mustRead(t, dump)
-	if at, _ := state.Objects[1].Origin.Locate(nil); at.Line != 6 || len(state.Skipped) != 1 {
-		t.Errorf("the pod is at line %d, and the gaps are %v", at.Line, state.Skipped)
-	}
-	start, _, _ := strings.Cut(dump, "no line end")
-	if cut, _ := Read("dump.txt", []byte(start)); cut != nil {
-		t.Error("a dump that was cut short was read")
 	}
 }
 
@@ -242,10 +251,9 @@ func TestMistakes(t *testing.T) {
 		{listed("x: n1", "x: {node: n1, started: today}"), 15, "is no time"},
 		{"{apiVersion: v1, kind: Node, metadata: {name: a}}", 1, "any cpu or memory"},
 	} {
-		state, problems := Read("nodes.yaml", []byte(test.text))
-		if state != nil || len(problems) != 1 || problems[0].Location.Line != test.line ||
-			!strings.Contains(problems[0].Message+problems[0].Remedy, test.words) {
-			t.Errorf("want %q at line %d, got %+v", test.words, test.line, problems)
+		problem := mustRefuse(t, test.text)
+		if problem.Location.Line != test.line || !strings.Contains(problem.Message+problem.Remedy, test.words) {
+			t.Errorf("want %q at line %d, got %+v", test.words, test.line, problem)
 		}
 	}
 }
@@ -254,52 +262,5 @@ func TestMistakes(t *testing.T) {
 func BenchmarkShortForm(b *testing.B) {
 	for b.Loop() {
 		Read("nodes.yaml", []byte(shortForm))
-	}
-}
-
-func TestSchedulerConfig(t *testing.T) {
-	const config = bareNode + "---\napiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles:\n"
-	profile := mustRead(t, config+`  - schedulerName: packed
-    plugins:
-      multiPoint: {enabled: [{name: Coscheduling}], disabled: [{name: DefaultPreemption}]}
-      score: {enabled: [{name: NodeAffinity, weight: 7}], disabled: [{name: ImageLocality}]}`).Profiles[0]
-	want := &manifest.Profile{
-		Name:       "packed",
-		Off:        map[string]bool{"DefaultPreemption": true},
-		Weights:    map[string]int{"NodeAffinity": 7, "ImageLocality": 0},
-		Unmodelled: []string{"the plugin Coscheduling"},
-	}
-	if diff := cmp.Diff(want, profile); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-	for profiles, message := range map[string]string{
-		"  - {schedulrName: a}": "unknown field",
-		"  - {}\n  - {}":        "two profiles",
-		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: Packed}}}]":                   "no scoring strategy",
-		"  - pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: RequestedToCapacityRatio}}}]": "refuse this shape",
-	} {
-		if state, problems := Read(
-			"nodes.yaml",
-			[]byte(config+profiles),
-		); state != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, message) ||
-			problems[0].Location.Line == 0 {
-			t.Errorf("%s gives %+v, want %q at a line", profiles, problems, message)
-		}
-	}
-}
-
-func TestShorteningKeepsThePlatform(t *testing.T) {
-	short, _ := Shorten(
-		mustRead(
-			t,
-			`{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}, status: {capacity: {cpu: 2, memory: 1Gi}}}
----
-{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: n1}, spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}}`,
-		),
-	)
-	for _, line := range []string{"provider: gke", "gke-spot", "{name: disk, allocatable: {count: 15}}"} {
-		if !strings.Contains(string(short), line) {
-			t.Errorf("%q is not in\n%s", line, short)
-		}
 	}
 }

@@ -47,24 +47,50 @@ func TestShorten(t *testing.T) {
 	}
 }
 
+// sortedWords sorts lines, and the words in each. The order of objects, and of a node's taints, means nothing.
+func sortedWords(lines []string) []string {
+	for i, line := range lines {
+		words := strings.Fields(line)
+		slices.Sort(words)
+		lines[i] = strings.Join(words, " ")
+	}
+	slices.Sort(lines)
+	return lines
+}
+
 func TestShortFormRoundTrips(t *testing.T) {
-	for _, text := range []string{shortForm, strings.Replace(listedForm, "count: 2", "count: 3", 1), readFile(t, "testdata/short.yaml")} {
+	withCopiedNode := strings.Replace(listedForm, "count: 2", "count: 3", 1)
+	for _, text := range []string{shortForm, withCopiedNode, readFile(t, "testdata/short.yaml")} {
 		before := mustRead(t, text)
 		short, leftOut := Shorten(before)
 		after := mustRead(t, string(short))
-		// The order of objects, and of a node's taints, means nothing.
-		words := func(lines []string) []string {
-			for i, line := range lines {
-				lines[i] = strings.Join(slices.Sorted(slices.Values(strings.Fields(line))), " ")
-			}
-			return slices.Sorted(slices.Values(lines))
+		if diff := cmp.Diff(sortedWords(describe(before)), sortedWords(describe(after))); diff != "" {
+			t.Errorf("(-before +after):\n%s", diff)
 		}
-		if diff := cmp.Diff(
-			words(describe(before)),
-			words(describe(after)),
-		); diff != "" || len(leftOut) > 0 ||
-			after.Pools[0].MaxCount != before.Pools[0].MaxCount {
-			t.Errorf("left out %v (-before +after):\n%s", leftOut, diff)
+		if len(leftOut) > 0 {
+			t.Errorf("left out %v", leftOut)
+		}
+		if got, want := after.Pools[0].MaxCount, before.Pools[0].MaxCount; got != want {
+			t.Errorf("maxCount went from %d to %d", want, got)
+		}
+	}
+}
+
+func TestShorteningKeepsThePlatform(t *testing.T) {
+	const dump = `apiVersion: v1
+kind: Node
+metadata: {name: n1, labels: {cloud.google.com/gke-nodepool: batch, cloud.google.com/gke-spot: "true"}}
+status: {capacity: {cpu: 2, memory: 1Gi}}
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: n1}
+spec: {drivers: [{name: disk, nodeID: n1, allocatable: {count: 15}}]}
+`
+	short, _ := Shorten(mustRead(t, dump))
+	for _, line := range []string{"provider: gke", "gke-spot", "{name: disk, allocatable: {count: 15}}"} {
+		if !strings.Contains(string(short), line) {
+			t.Errorf("%q is not in\n%s", line, short)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,9 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -24,120 +22,68 @@ type writer struct{ strings.Builder }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-func (w *writer) header(state *manifest.Inventory, provider string, classes []*schedulingv1.PriorityClass) {
+func (w *writer) header(inventory *manifest.Inventory, provider string) {
 	w.line(documentStart)
-	if state.KubeVersion != "" {
-		w.line("kubeVersion: %q", state.KubeVersion)
+	if inventory.KubeVersion != "" {
+		w.line("kubeVersion: %q", inventory.KubeVersion)
 	}
 	if provider != "" {
 		w.line("provider: %s", provider)
 	}
-	if len(state.Gates) > 0 {
+	if len(inventory.Gates) > 0 {
 		w.line("featureGates:")
 	}
-	for _, gate := range slices.Sorted(maps.Keys(state.Gates)) {
-		w.line("  %q: %t", gate, state.Gates[gate])
+	for _, gate := range slices.Sorted(maps.Keys(inventory.Gates)) {
+		w.line("  %q: %t", gate, inventory.Gates[gate])
 	}
+}
+
+// priorityClasses writes an empty mapping if the inventory is known to have none.
+func (w *writer) priorityClasses(classes []*schedulingv1.PriorityClass, areListed bool) {
 	// The classes of Kubernetes itself exist in every cluster.
-	classes = slices.DeleteFunc(classes, func(class *schedulingv1.PriorityClass) bool {
-		return class.Name == "system-cluster-critical" || class.Name == "system-node-critical"
+	classes = lists.Filter(classes, func(class *schedulingv1.PriorityClass) bool {
+		return class.Name != "system-cluster-critical" && class.Name != "system-node-critical"
 	})
 	if len(classes) > 0 {
 		w.line("priorityClasses:")
-	} else if state.ListsClasses {
+	} else if areListed {
 		w.line("priorityClasses: {}")
 	}
 	for _, class := range classes {
-		more := ""
-		if class.PreemptionPolicy != nil && *class.PreemptionPolicy == corev1.PreemptNever {
-			more += ", preemptionPolicy: Never"
-		}
-		if class.GlobalDefault {
-			more += ", globalDefault: true"
-		}
-		if more == "" {
-			w.line("  %s: %d", scalar(class.Name), class.Value)
-		} else {
-			w.line("  %s: {value: %d%s}", scalar(class.Name), class.Value, more)
-		}
+		w.line("  %s: %s", scalar(class.Name), inlinePriorityClass(class))
 	}
 }
 
-// flow collects the entries of a mapping that is written on one line.
-type flow []string
-
-// add passes over an empty value.
-func (f *flow) add(key, value string) {
-	if value != "" {
-		*f = append(*f, key+": "+value)
+// inlinePriorityClass gives the value alone, unless the class has more to it.
+func inlinePriorityClass(class *schedulingv1.PriorityClass) string {
+	value := strconv.Itoa(int(class.Value))
+	var fields flowMapping
+	fields.add("value", value)
+	if class.PreemptionPolicy != nil && *class.PreemptionPolicy == corev1.PreemptNever {
+		fields.add("preemptionPolicy", "Never")
 	}
+	fields.addFlag("globalDefault", class.GlobalDefault)
+	if len(fields) == 1 {
+		return value
+	}
+	return fields.String()
 }
 
-func (f *flow) flag(key string, set bool) {
-	if set {
-		f.add(key, "true")
+func (w *writer) schedulerConfig(config *manifest.Object) {
+	if config == nil {
+		return
 	}
-}
-
-func (f flow) String() string { return "{" + strings.Join(f, ", ") + "}" }
-
-// mapping writes a map on one line, or gives "" for an empty one.
-func mapping[K ~string, V any](entries map[K]V, write func(V) string) string {
-	if len(entries) == 0 {
-		return ""
+	root := config.Node()
+	w.line("---\napiVersion: %s\nkind: %s", scalar(config.APIVersion()), config.Ref.Kind)
+	profiles := source.Elements(source.Get(root, "profiles"))
+	if len(profiles) > 0 {
+		w.line("profiles:")
 	}
-	var all flow
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		all.add(scalar(string(key)), write(entries[key]))
+	for _, profile := range profiles {
+		w.line("  - %s", inline(profile))
 	}
-	return all.String()
-}
-
-func resources(list corev1.ResourceList) string {
-	return mapping(list, func(amount resource.Quantity) string { return amount.String() })
-}
-
-// inline writes any node on one line, without comments and anchors, so that a dump gives
-// the same bytes as YAML and as JSON.
-func inline(node *yaml.Node) string {
-	var parts flow
-	switch source.TypeOf(node) {
-	case source.Null:
-		return ""
-	case source.String:
-		return scalar(node.Value)
-	case source.Mapping:
-		for key, value := range source.Pairs(node) {
-			parts.add(scalar(key.Value), inline(value))
-		}
-		slices.SortFunc(parts, namesFirst)
-		return parts.String()
-	case source.Sequence:
-		for _, item := range node.Content {
-			parts = append(parts, cmp.Or(inline(item), "null"))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+	// An extender's address and certificates stay out, but it matters that there is one.
+	if len(source.Elements(source.Get(root, "extenders"))) > 0 {
+		w.line("extenders: [{}]")
 	}
-	return node.Value
-}
-
-// namesFirst orders the entries of a mapping so that a line starts with what it is about.
-func namesFirst(a, b string) int {
-	rank := func(entry string) int {
-		return slices.IndexFunc(
-			[]string{"namespace: ", "name: ", "metadata: "},
-			func(key string) bool { return strings.HasPrefix(entry, key) },
-		)
-	}
-	return cmp.Or(rank(b)-rank(a), strings.Compare(a, b))
-}
-
-// scalar quotes text unless it is plainly a string in any context.
-func scalar(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./"
-	if strings.Trim(text, safe) == "" && text != "-" &&
-		source.TypeOf(&yaml.Node{Kind: yaml.ScalarNode, Value: text}) == source.String {
-		return text
-	}
-	return strconv.Quote(text)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// keptFields are the kinds that the short form has no words for, and what of them bears on
-// scheduling. A path goes through lists, and one that ends in ! keeps only that the field is set.
+// keptFields lists the kinds that the short form has no keys for, and their fields that bear on
+// scheduling. A path goes through lists. One that ends in ! keeps the field, but none of its content.
 var keptFields = map[string][]string{
 	"Namespace":           {"metadata.labels"},
 	"Service":             {"spec.selector"},
@@ -64,23 +64,24 @@ var keptFields = map[string][]string{
 	},
 }
 
-// objects writes a list of each kind, with one object to a line.
+// objects writes a List for each kind, with one object to a line.
 func (w *writer) objects(objects []*manifest.Object) {
-	listOf := func(object *manifest.Object) string {
-		return fmt.Sprintf("---\napiVersion: %s\nkind: %sList\nitems:", scalar(object.APIVersion()), object.Ref.Kind)
-	}
 	slices.SortStableFunc(objects, func(a, b *manifest.Object) int { return strings.Compare(a.Ref.Kind, b.Ref.Kind) })
-	for i, object := range objects {
-		if i == 0 || listOf(object) != listOf(objects[i-1]) {
-			w.line("%s", listOf(object))
+	openList := ""
+	for _, object := range objects {
+		list := fmt.Sprintf("---\napiVersion: %s\nkind: %sList\nitems:", scalar(object.APIVersion()), object.Ref.Kind)
+		if list != openList {
+			w.line("%s", list)
+			openList = list
 		}
-		w.line("- %s", cmp.Or(inline(pick(object.Node(), fieldsToKeep(object))), "{}"))
+		kept := pick(object.Node(), fieldsToKeep(object))
+		w.line("- %s", cmp.Or(inline(kept), "{}"))
 	}
 }
 
 func fieldsToKeep(object *manifest.Object) []source.Field {
 	fields := []source.Field{{"metadata", "name"}, {"metadata", "namespace"}}
-	// Only those that bear on scheduling have been read.
+	// Only the annotations that bear on scheduling have been decoded.
 	for key := range object.Value.GetAnnotations() {
 		fields = append(fields, source.Field{"metadata", "annotations", key})
 	}
@@ -88,23 +89,6 @@ func fieldsToKeep(object *manifest.Object) []source.Field {
 		fields = append(fields, source.Dotted(path))
 	}
 	return fields
-}
-
-func (w *writer) scheduler(config *manifest.Object) {
-	if config == nil {
-		return
-	}
-	w.line("---\napiVersion: %s\nkind: %s", scalar(config.APIVersion()), config.Ref.Kind)
-	for i, profile := range source.Elements(source.Get(config.Node(), "profiles")) {
-		if i == 0 {
-			w.line("profiles:")
-		}
-		w.line("  - %s", inline(profile))
-	}
-	// An extender's address and certificates stay out, but that there is one matters.
-	if len(source.Elements(source.Get(config.Node(), "extenders"))) > 0 {
-		w.line("extenders: [{}]")
-	}
 }
 
 // pick copies what lies at some fields below a node. It gives nil if that is nothing.
@@ -116,7 +100,7 @@ func pick(node *yaml.Node, fields []source.Field) *yaml.Node {
 		}
 	}
 	for key, value := range source.Pairs(node) {
-		if kept := pickEntry(key.Value, value, fields); source.TypeOf(kept) != source.Null {
+		if kept := pickEntry(key.Value, value, fields); source.Has(kept) {
 			picked.Content = append(picked.Content, key, kept)
 		}
 	}
@@ -126,19 +110,21 @@ func pick(node *yaml.Node, fields []source.Field) *yaml.Node {
 	return picked
 }
 
-// pickEntry ignores case, as the drivers do that read a storage class's parameters.
+// pickEntry is pick for the value of one key. It ignores case, as the CSI
+// drivers do when they read the parameters of a StorageClass.
 func pickEntry(key string, value *yaml.Node, fields []source.Field) *yaml.Node {
 	var below []source.Field
 	for _, field := range fields {
-		switch {
-		case field[0] == key+"!":
+		if field[0] == key+"!" {
 			return &yaml.Node{Kind: yaml.MappingNode}
-		case !strings.EqualFold(field[0], key):
-		case len(field) == 1:
-			return value
-		default:
-			below = append(below, field[1:])
 		}
+		if !strings.EqualFold(field[0], key) {
+			continue
+		}
+		if len(field) == 1 {
+			return value
+		}
+		below = append(below, field[1:])
 	}
 	if below == nil {
 		return nil

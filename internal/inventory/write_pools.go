@@ -1,66 +1,117 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// pools writes those that the inventory declares as they are, and makes more of its other
-// nodes. It returns the labels that it has left out.
-func (w *writer) pools(
-	declared []manifest.Pool,
-	nodes []*corev1.Node,
-	isSelected func(label string) bool,
-) (dropped []string) {
+// nodeFacts is a node as the short form writes it, without what has its default value.
+type nodeFacts struct {
+	*corev1.Node
+	labels      map[string]string
+	allocatable map[string]string
+	// taints is a flow sequence.
+	taints string
+}
+
+// describeNodes leaves out the labels that hold an IP address, unless
+// something selects by them. It also returns the keys of those labels.
+func describeNodes(nodes []*corev1.Node, isSelected func(label string) bool) (all []nodeFacts, dropped []string) {
+	for _, node := range nodes {
+		facts := factsOf(node)
+		for key, value := range facts.labels {
+			namesNode := value == node.Name || key == corev1.LabelHostname
+			if kube.IsAddress(value) && !namesNode && !isSelected(key) {
+				delete(facts.labels, key)
+				dropped = append(dropped, key)
+			}
+		}
+		all = append(all, facts)
+	}
+	slices.Sort(dropped)
+	return all, slices.Compact(dropped)
+}
+
+func factsOf(node *corev1.Node) nodeFacts {
+	facts := nodeFacts{
+		Node:   node,
+		labels: maps.Clone(node.Labels),
+		// The schema requires these two.
+		allocatable: map[string]string{"cpu": "0", "memory": "0"},
+	}
+	implied := map[string]string{
+		corev1.LabelHostname:   node.Name,
+		corev1.LabelOSStable:   defaultOS,
+		corev1.LabelArchStable: defaultArch,
+		// The zone is written under a key of its own.
+		corev1.LabelTopologyZone: node.Labels[corev1.LabelTopologyZone],
+	}
+	maps.DeleteFunc(facts.labels, func(key, value string) bool { return value != "" && value == implied[key] })
+	for name, amount := range node.Status.Allocatable {
+		// Without its 0, the number of pods would get the default.
+		if !amount.IsZero() || name == corev1.ResourcePods {
+			facts.allocatable[string(name)] = amount.String()
+		}
+	}
+	var taints []string
+	for _, taint := range node.Spec.Taints {
+		if isImplied := node.Spec.Unschedulable && isCordon(taint); !isImplied {
+			taints = append(taints, scalar(taint.ToString()))
+		}
+	}
+	facts.taints = flowSequence(taints)
+	return facts
+}
+
+// pools writes the declared pools as they are, and groups the other nodes into listed pools.
+func (w *writer) pools(declared []manifest.Pool, nodes []nodeFacts) {
 	if len(declared)+len(nodes) > 0 {
 		w.line("pools:")
 	}
 	for _, pool := range declared {
 		w.declaredPool(pool.Written)
 	}
-	var order []string
-	groups := map[string][]nodeFacts{}
-	for _, node := range nodes {
-		facts := factsOf(node)
-		for key, value := range facts.labels {
-			if kube.IsAddress(value) && value != node.Name && key != corev1.LabelHostname && !isSelected(key) {
-				delete(facts.labels, key)
-				dropped = append(dropped, key)
-			}
-		}
-		key := cmp.Or(
-			kube.PoolOf(node.Labels),
-			fmt.Sprint(node.Labels[corev1.LabelInstanceTypeStable], node.Status.Allocatable.Cpu(), node.Spec.Taints),
-		)
-		if groups[key] == nil {
-			order = append(order, key)
-		}
-		groups[key] = append(groups[key], facts)
-	}
-	for _, key := range order {
-		name := kube.PoolOf(groups[key][0].Labels)
-		if slices.ContainsFunc(declared, func(pool manifest.Pool) bool { return pool.Name == name }) {
+	for _, group := range groupNodes(nodes) {
+		name := kube.PoolOf(group[0].Labels)
+		if isTaken := slices.ContainsFunc(declared, func(p manifest.Pool) bool { return p.Name == name }); isTaken {
 			name = ""
 		}
-		w.listedPool(name, groups[key])
+		w.listedPool(name, group)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(dropped)))
+}
+
+// groupNodes groups nodes by their provider's pool, or else by instance type, CPU and taints. It keeps their order.
+func groupNodes(nodes []nodeFacts) (groups [][]nodeFacts) {
+	indexes := map[string]int{}
+	for _, node := range nodes {
+		key := kube.PoolOf(node.Labels)
+		if key == "" {
+			instanceType := node.Labels[corev1.LabelInstanceTypeStable]
+			key = fmt.Sprint(instanceType, node.Status.Allocatable.Cpu(), node.Spec.Taints)
+		}
+		if _, exists := indexes[key]; !exists {
+			indexes[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[indexes[key]] = append(groups[indexes[key]], node)
+	}
+	return groups
 }
 
 func (w *writer) declaredPool(pool *yaml.Node) {
 	margin := "  - "
 	for key, value := range source.Pairs(pool) {
-		if slices.Contains([]string{"labels", "nodes"}, key.Value) && len(value.Content) > 0 {
+		mayBeLong := key.Value == "labels" || key.Value == "nodes"
+		if mayBeLong && len(value.Content) > 0 {
 			w.line("%s%s:", margin, key.Value)
 			for name, below := range source.Pairs(value) {
 				w.line("      %s: %s", scalar(name.Value), inline(below))
@@ -72,121 +123,105 @@ func (w *writer) declaredPool(pool *yaml.Node) {
 	}
 }
 
-// nodeFacts is a node, and what of it goes without saying taken out.
-type nodeFacts struct {
-	*corev1.Node
-	labels map[string]string
-	// allocatable and taints are as they are written.
-	allocatable map[string]string
-	taints      string
-}
-
-func factsOf(node *corev1.Node) nodeFacts {
-	facts := nodeFacts{
-		Node:        node,
-		labels:      maps.Clone(node.Labels),
-		allocatable: map[string]string{"cpu": "0", "memory": "0"},
-	}
-	usual := map[string]string{
-		corev1.LabelHostname:   node.Name,
-		corev1.LabelOSStable:   defaultOS,
-		corev1.LabelArchStable: defaultArch,
-	}
-	maps.DeleteFunc(facts.labels, func(key, value string) bool {
-		return value != "" && (value == usual[key] || key == corev1.LabelTopologyZone)
-	})
-	for name, amount := range node.Status.Allocatable {
-		if !amount.IsZero() || name == corev1.ResourcePods {
-			facts.allocatable[string(name)] = amount.String()
-		}
-	}
-	var taints []string
-	for _, taint := range node.Spec.Taints {
-		if !node.Spec.Unschedulable || !isCordon(taint) {
-			taints = append(taints, scalar(taint.ToString()))
-		}
-	}
-	facts.taints = "[" + strings.Join(taints, ", ") + "]"
-	return facts
-}
-
-// listedPool writes what most of the nodes share once, and then how each differs.
+// listedPool writes once what most of the nodes share, and then how each differs. The name may be empty.
 func (w *writer) listedPool(name string, nodes []nodeFacts) {
-	labels := shared(nodes, func(n nodeFacts) map[string]string { return n.labels })
-	allocatable := shared(nodes, func(n nodeFacts) map[string]string { return n.allocatable })
-	taints, _ := commonest(nodes, func(n nodeFacts) string { return n.taints })
-	// A pool may not set these, and a value that few nodes have is theirs alone.
-	maps.DeleteFunc(labels, func(key, _ string) bool {
-		_, count := commonest(nodes, func(n nodeFacts) string { return n.labels[key] })
-		return key == corev1.LabelHostname || key == corev1.LabelTopologyZone || count <= len(nodes)/2
-	})
+	common := commonFacts(nodes)
 	if name == "" {
 		w.line("  - count: %d", len(nodes))
 	} else {
-		w.line("  - name: %s\n    count: %d", scalar(name), len(nodes))
+		w.line("  - name: %s", scalar(name))
+		w.line("    count: %d", len(nodes))
 	}
-	w.line("    allocatable: %s", mapping(allocatable, asItIs))
-	if len(labels) > 0 {
+	w.line("    allocatable: %s", inlineQuantities(common.allocatable))
+	if len(common.labels) > 0 {
 		w.line("    labels:")
 	}
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		w.line("      %s: %s", scalar(key), scalar(labels[key]))
+	for _, key := range slices.Sorted(maps.Keys(common.labels)) {
+		w.line("      %s: %s", scalar(key), scalar(common.labels[key]))
 	}
-	if taints != "[]" {
-		w.line("    taints: %s", taints)
+	if common.taints != flowSequence(nil) {
+		w.line("    taints: %s", common.taints)
 	}
 	w.line("    nodes:")
 	for _, node := range nodes {
-		var own flow
-		if zone := node.Labels[corev1.LabelTopologyZone]; zone != "" {
-			own.add("zone", scalar(zone))
-		}
-		own.flag("cordoned", node.Spec.Unschedulable)
-		own.flag("unreachable", slices.ContainsFunc(node.Status.Conditions, isSilent))
-		own.add("allocatable", mapping(beyond(node.allocatable, allocatable), asItIs))
-		own.add("labels", mapping(beyond(node.labels, labels), scalar))
-		if node.taints != taints {
-			own.add("taints", node.taints)
-		}
-		w.line("      %s: %s", scalar(node.Name), own)
+		w.line("      %s: %s", scalar(node.Name), node.differencesFrom(common))
 	}
 }
 
-func asItIs(text string) string { return text }
+func (n nodeFacts) differencesFrom(common nodeFacts) flowMapping {
+	var own flowMapping
+	if zone := n.Labels[corev1.LabelTopologyZone]; zone != "" {
+		own.add("zone", scalar(zone))
+	}
+	own.addFlag("cordoned", n.Spec.Unschedulable)
+	own.addFlag("unreachable", slices.ContainsFunc(n.Status.Conditions, isUnreachable))
+	own.add("allocatable", inlineQuantities(differences(n.allocatable, common.allocatable)))
+	own.add("labels", inlineStrings(differences(n.labels, common.labels)))
+	if n.taints != common.taints {
+		own.add("taints", n.taints)
+	}
+	return own
+}
 
-func isSilent(condition corev1.NodeCondition) bool {
+func isUnreachable(condition corev1.NodeCondition) bool {
 	return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionUnknown
 }
 
-// shared gives the keys that all the nodes have, each with its commonest value.
-func shared(nodes []nodeFacts, of func(nodeFacts) map[string]string) map[string]string {
-	common := map[string]string{}
-	for key := range of(nodes[0]) {
-		lacksIt := func(n nodeFacts) bool { _, has := of(n)[key]; return !has }
-		if !slices.ContainsFunc(nodes, lacksIt) {
-			common[key], _ = commonest(nodes, func(n nodeFacts) string { return of(n)[key] })
+// commonFacts gives what the pool of some nodes states for them all. It has no Node.
+func commonFacts(nodes []nodeFacts) nodeFacts {
+	common := nodeFacts{
+		labels:      sharedEntries(nodes, func(n nodeFacts) map[string]string { return n.labels }),
+		allocatable: sharedEntries(nodes, func(n nodeFacts) map[string]string { return n.allocatable }),
+	}
+	common.taints, _ = commonest(nodes, func(n nodeFacts) string { return n.taints })
+	// A listed pool may not set these.
+	delete(common.labels, corev1.LabelHostname)
+	delete(common.labels, corev1.LabelTopologyZone)
+	for key := range common.labels {
+		_, count := commonest(nodes, func(n nodeFacts) string { return n.labels[key] })
+		if isMajority := count > len(nodes)/2; !isMajority {
+			delete(common.labels, key)
 		}
 	}
 	return common
 }
 
-func commonest(nodes []nodeFacts, of func(nodeFacts) string) (value string, count int) {
-	counts := map[string]int{}
-	for _, node := range nodes {
-		counts[of(node)]++
-		if counts[of(node)] > count {
-			value, count = of(node), counts[of(node)]
+// sharedEntries gives the keys that all the nodes have, each with its commonest value.
+func sharedEntries(nodes []nodeFacts, entriesOf func(nodeFacts) map[string]string) map[string]string {
+	shared := map[string]string{}
+	for key := range entriesOf(nodes[0]) {
+		hasKey := func(n nodeFacts) bool {
+			_, has := entriesOf(n)[key]
+			return has
+		}
+		if lists.All(nodes, hasKey) {
+			shared[key], _ = commonest(nodes, func(n nodeFacts) string { return entriesOf(n)[key] })
 		}
 	}
-	return value, count
+	return shared
 }
 
-// beyond gives the entries of own that common does not have.
-func beyond(own, common map[string]string) map[string]string {
-	own = maps.Clone(own)
-	maps.DeleteFunc(own, func(key, value string) bool {
-		theirs, has := common[key]
-		return has && theirs == value
-	})
-	return own
+// commonest gives the value that most nodes have. A tie goes to the value that reaches the count first.
+func commonest(nodes []nodeFacts, valueOf func(nodeFacts) string) (best string, count int) {
+	counts := map[string]int{}
+	for _, node := range nodes {
+		value := valueOf(node)
+		counts[value]++
+		if counts[value] > count {
+			best = value
+			count = counts[value]
+		}
+	}
+	return best, count
+}
+
+// differences gives the entries of own that common lacks, or has with another value.
+func differences(own, common map[string]string) map[string]string {
+	different := map[string]string{}
+	for key, value := range own {
+		if theirs, has := common[key]; !has || theirs != value {
+			different[key] = value
+		}
+	}
+	return different
 }

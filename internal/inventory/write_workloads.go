@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -16,55 +17,77 @@ import (
 
 // podGroup is some pods that one entry of workloads can stand for.
 type podGroup struct {
-	// fields are the lines of the entry, but for its pods.
+	// fields are the lines of the entry, other than its pods.
 	fields string
-	pods   flow
+	pods   flowMapping
 }
 
-// groupPods keeps the order of the pods.
+// longestDocument is in bytes. It keeps the workloads of a large cluster well within source.MaxDocumentBytes.
+const longestDocument = 4 << 20
+
+func (w *writer) workloads(groups []*podGroup) {
+	documentOffset := 0
+	for i, group := range groups {
+		if w.Len()-documentOffset > longestDocument {
+			documentOffset = w.Len()
+			w.line("---\n%s\nworkloads:", documentStart)
+		} else if i == 0 {
+			w.line("workloads:")
+		}
+		w.line("  - %s", group.fields)
+		w.line("    pods:")
+		for _, pod := range group.pods {
+			w.line("      %s", pod)
+		}
+	}
+}
+
+// groupPods groups the pods that are written alike, and keeps their order.
 func groupPods(pods []*corev1.Pod) (groups []*podGroup) {
-	alike := map[string]*podGroup{}
-	specs := map[string]string{}
+	byFields := map[string]*podGroup{}
+	specs := specCache{}
 	for _, pod := range pods {
-		owners := ownerOf(pod)
-		prefix := usualPrefix(owners)
+		owner := ownerOf(pod)
+		prefix := defaultPrefix(owner)
 		if !strings.HasPrefix(pod.Name, prefix) {
 			prefix = pod.Name[:strings.LastIndexByte(pod.Name, '-')+1]
 		}
 		suffix := strings.TrimPrefix(pod.Name, prefix)
 		template := templateOf(pod, suffix)
-		fields := flow{"namespace: " + scalar(pod.Namespace)}
-		fields.add("owner", writeOwner(owners))
-		fields.add("labels", mapping(template.Labels, scalar))
-		fields.add("annotations", mapping(template.Annotations, scalar))
-		fields.add("spec", writeSpec(&template.Spec, specs))
-		if prefix != usualPrefix(owners) {
+
+		var fields flowMapping
+		fields.add("namespace", scalar(pod.Namespace))
+		fields.add("owner", inlineOwner(owner))
+		fields.add("labels", inlineStrings(template.Labels))
+		fields.add("annotations", inlineStrings(template.Annotations))
+		fields.add("spec", specs.inline(&template.Spec))
+		if prefix != defaultPrefix(owner) {
 			fields.add("prefix", scalar(prefix))
 		}
 		key := strings.Join(fields, "\n    ")
-		if alike[key] == nil {
-			alike[key] = &podGroup{fields: key}
-			groups = append(groups, alike[key])
+		if byFields[key] == nil {
+			byFields[key] = &podGroup{fields: key}
+			groups = append(groups, byFields[key])
 		}
-		alike[key].pods.add(scalar(suffix), writeState(pod))
+		byFields[key].pods.add(scalar(suffix), inlinePodState(pod))
 	}
 	return groups
 }
 
-// ownerOf gives the one owner that counts, if there is any: the controller, or else the first.
-func ownerOf(pod *corev1.Pod) []metav1.OwnerReference {
-	if controller := metav1.GetControllerOfNoCopy(pod); controller != nil {
-		return []metav1.OwnerReference{*controller}
+// ownerOf gives the one owner that counts: the controller, or else the first. It is nil for a bare pod.
+func ownerOf(pod *corev1.Pod) *metav1.OwnerReference {
+	if len(pod.OwnerReferences) == 0 {
+		return nil
 	}
-	return pod.OwnerReferences[:min(len(pod.OwnerReferences), 1)]
+	return cmp.Or(metav1.GetControllerOfNoCopy(pod), &pod.OwnerReferences[0])
 }
 
-func writeOwner(owners []metav1.OwnerReference) string {
-	if len(owners) == 0 {
+func inlineOwner(owner *metav1.OwnerReference) string {
+	if owner == nil {
 		return ""
 	}
-	owner, fields := owners[0], flow{}
-	if owner.APIVersion != usualOwnerVersion {
+	var fields flowMapping
+	if owner.APIVersion != defaultOwnerVersion {
 		fields.add("apiVersion", scalar(owner.APIVersion))
 	}
 	fields.add("kind", scalar(owner.Kind))
@@ -75,16 +98,20 @@ func writeOwner(owners []metav1.OwnerReference) string {
 	return fields.String()
 }
 
-// templateOf is what a pod has in common with its like, and what scheduling needs of that.
+// templateOf is the opposite of podFromTemplate: it puts variables where a pod differs from
+// the others of its owner. It keeps only what scheduling needs.
 func templateOf(pod *corev1.Pod, suffix string) *corev1.Pod {
-	template := rewrite(corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: schedulingSpec(pod)}, func(text string) string {
-		if start, ends := strings.CutSuffix(text, pod.Name); ends && len(pod.OwnerReferences) > 0 {
-			return start + podName
+	withVariable := func(text string) string {
+		start, endsInName := strings.CutSuffix(text, pod.Name)
+		if endsInName && len(pod.OwnerReferences) > 0 {
+			return start + podNameVariable
 		}
 		return text
-	})
+	}
+	reduced := corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: schedulingSpec(pod)}
+	template := rewriteLabelsAndClaims(reduced, withVariable)
 	if suffix != "" && template.Labels[appsv1.PodIndexLabel] == suffix {
-		template.Labels[appsv1.PodIndexLabel] = podSuffix
+		template.Labels[appsv1.PodIndexLabel] = podSuffixVariable
 	}
 	return template
 }
@@ -93,17 +120,14 @@ func templateOf(pod *corev1.Pod, suffix string) *corev1.Pod {
 func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 	spec := &pod.Spec
 	kept := corev1.PodSpec{
-		Containers: schedulingContainers(
-			spec.Containers,
-			spec.HostNetwork,
-		),
+		Containers:                schedulingContainers(spec.Containers, spec.HostNetwork),
 		InitContainers:            schedulingContainers(spec.InitContainers, spec.HostNetwork),
 		Resources:                 spec.Resources,
 		Overhead:                  spec.Overhead,
 		ResourceClaims:            spec.ResourceClaims,
 		HostNetwork:               spec.HostNetwork,
 		NodeSelector:              spec.NodeSelector,
-		Affinity:                  spec.Affinity,
+		Affinity:                  schedulingAffinity(pod),
 		Tolerations:               spec.Tolerations,
 		TopologySpreadConstraints: spec.TopologySpreadConstraints,
 		Priority:                  spec.Priority,
@@ -118,19 +142,6 @@ func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 	if spec.RestartPolicy != corev1.RestartPolicyAlways {
 		kept.RestartPolicy = spec.RestartPolicy
 	}
-	// A DaemonSet ties each pod to its node by an affinity of its own.
-	if owners := ownerOf(
-		pod,
-	); spec.Affinity != nil && spec.NodeName != "" && len(owners) > 0 &&
-		owners[0].Kind == "DaemonSet" {
-		kept.Affinity = &corev1.Affinity{
-			PodAffinity:     spec.Affinity.PodAffinity,
-			PodAntiAffinity: spec.Affinity.PodAntiAffinity,
-		}
-		if *kept.Affinity == (corev1.Affinity{}) {
-			kept.Affinity = nil
-		}
-	}
 	for _, volume := range spec.Volumes {
 		claims := corev1.VolumeSource{PersistentVolumeClaim: volume.PersistentVolumeClaim, Ephemeral: volume.Ephemeral}
 		if claims != (corev1.VolumeSource{}) {
@@ -140,36 +151,58 @@ func schedulingSpec(pod *corev1.Pod) corev1.PodSpec {
 	return kept
 }
 
+// schedulingAffinity drops the node affinity of a running DaemonSet pod. It only
+// names the pod's node, and would keep the pods from being grouped.
+func schedulingAffinity(pod *corev1.Pod) *corev1.Affinity {
+	affinity := pod.Spec.Affinity
+	owner := ownerOf(pod)
+	isRunningDaemon := owner != nil && owner.Kind == "DaemonSet" && pod.Spec.NodeName != ""
+	if affinity == nil || !isRunningDaemon {
+		return affinity
+	}
+	if affinity.PodAffinity == nil && affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return &corev1.Affinity{PodAffinity: affinity.PodAffinity, PodAntiAffinity: affinity.PodAntiAffinity}
+}
+
 func schedulingContainers(containers []corev1.Container, hostNetwork bool) (kept []corev1.Container) {
 	for _, container := range containers {
-		own := corev1.Container{
+		reduced := corev1.Container{
 			Name:          container.Name,
 			Resources:     container.Resources,
 			RestartPolicy: container.RestartPolicy,
 		}
 		for _, port := range container.Ports {
-			port.Name = ""
 			if port.HostPort > 0 || hostNetwork {
-				own.Ports = append(own.Ports, port)
+				port.Name = ""
+				reduced.Ports = append(reduced.Ports, port)
 			}
 		}
-		kept = append(kept, own)
+		kept = append(kept, reduced)
 	}
 	return kept
 }
 
-// writeSpec remembers what it has written, since most pods are like the one before.
-func writeSpec(spec *corev1.PodSpec, written map[string]string) string {
-	encoded, _ := json.Marshal(spec) // It was decoded from the like.
-	if _, known := written[string(encoded)]; !known {
-		tree, _ := source.ParseOne("", bytes.ReplaceAll(encoded, []byte(`,"resources":{}`), nil)) // It is valid JSON.
-		written[string(encoded)] = inline(tree.Root)
+// specCache maps the JSON of a pod spec to its flow style, since most pods share theirs with others.
+type specCache map[string]string
+
+func (c specCache) inline(spec *corev1.PodSpec) string {
+	encoded, _ := json.Marshal(spec) // A decoded PodSpec always encodes.
+	if written, isKnown := c[string(encoded)]; isKnown {
+		return written
 	}
-	return written[string(encoded)]
+	// The encoder writes a container's resources even if it has none.
+	trimmed := bytes.ReplaceAll(encoded, []byte(`,"resources":{}`), nil)
+	tree, _ := source.ParseOne("", trimmed) // It is valid JSON.
+	written := inline(tree.Root)
+	c[string(encoded)] = written
+	return written
 }
 
-func writeState(pod *corev1.Pod) string {
-	var state flow
+// inlinePodState gives the name of the pod's node alone, unless there is more to say.
+func inlinePodState(pod *corev1.Pod) string {
+	var state flowMapping
 	if pod.Spec.NodeName != "" {
 		state.add("node", scalar(pod.Spec.NodeName))
 	}
@@ -179,7 +212,7 @@ func writeState(pod *corev1.Pod) string {
 	if slices.ContainsFunc(pod.Status.Conditions, isUnready) {
 		state.add("ready", "false")
 	}
-	state.flag("terminating", pod.DeletionTimestamp != nil)
+	state.addFlag("terminating", pod.DeletionTimestamp != nil)
 	if len(state) == 1 && pod.Spec.NodeName != "" {
 		return scalar(pod.Spec.NodeName)
 	}
@@ -188,20 +221,4 @@ func writeState(pod *corev1.Pod) string {
 
 func isUnready(condition corev1.PodCondition) bool {
 	return condition.Type == corev1.PodReady && condition.Status != corev1.ConditionTrue
-}
-
-// longestDocument is in bytes. It keeps the workloads of a large cluster well within the limit on one.
-const longestDocument = 4 << 20
-
-func (w *writer) workloads(groups []*podGroup) {
-	start := 0
-	for i, group := range groups {
-		if w.Len()-start > longestDocument {
-			start = w.Len()
-			w.line("---\n%s\nworkloads:", documentStart)
-		} else if i == 0 {
-			w.line("workloads:")
-		}
-		w.line("  - %s\n    pods:\n      %s", group.fields, strings.Join(group.pods, "\n      "))
-	}
 }

@@ -15,16 +15,17 @@ type ScaledObject struct {
 	metav1.ObjectMeta
 	TargetKind, TargetName   string
 	MinReplicas, MaxReplicas int32
-	// Paused is set while it scales nothing. PausedAt is then the count that it holds, if it names one.
-	Paused   bool
+	// Paused is set while it scales nothing.
+	Paused bool
+	// PausedAt is the count that it holds while it is paused, if it names one.
 	PausedAt *int32
 	Metrics  []Utilization
 }
 
-// Utilization is a metric that is worked out from requests.
+// Utilization is a metric that is a percentage of a pod's requests.
 type Utilization struct {
 	Resource corev1.ResourceName
-	// Container is empty if all count.
+	// Container is empty if all containers count.
 	Container string
 	Field     source.Field
 }
@@ -33,34 +34,37 @@ func (d *decoder) scaledObject() metav1.Object {
 	const kedaMaxReplicas = 100
 	target := valueAt(d, spec.Key("scaleTargetRef"), corev1.ObjectReference{})
 	scaled := &ScaledObject{
-		ObjectMeta: d.metadata(),
-		TargetKind: cmp.Or(target.Kind, "Deployment"),
-		TargetName: target.Name,
-		MinReplicas: valueAt[int32](
-			d,
-			spec.Key("minReplicaCount"),
-			0,
-		),
+		ObjectMeta:  d.metadata(),
+		TargetKind:  cmp.Or(target.Kind, "Deployment"),
+		TargetName:  target.Name,
+		MinReplicas: valueAt[int32](d, spec.Key("minReplicaCount"), 0),
 		MaxReplicas: valueAt[int32](d, spec.Key("maxReplicaCount"), kedaMaxReplicas),
 	}
 	scaled.Paused, _ = strconv.ParseBool(scaled.Annotations["autoscaling.keda.sh/paused"])
-	if count, err := strconv.ParseUint(scaled.Annotations["autoscaling.keda.sh/paused-replicas"], 10, 31); err == nil {
+	pausedReplicas := scaled.Annotations["autoscaling.keda.sh/paused-replicas"]
+	const positiveInt32Bits = 31
+	if count, err := strconv.ParseUint(pausedReplicas, 10, positiveInt32Bits); err == nil {
 		scaled.Paused = true
 		scaled.PausedAt = new(int32(count))
 	}
 	for _, trigger := range d.items(spec.Key("triggers")) {
-		text := func(keys ...string) string { return source.GetString(d.root, trigger.Key(keys...)...) }
-		if name := text(
-			"type",
-		); (name == "cpu" || name == "memory") &&
-			cmp.Or(text("metricType"), text("metadata", "type")) == "Utilization" {
-			scaled.Metrics = append(
-				scaled.Metrics,
-				Utilization{corev1.ResourceName(name), text("metadata", "containerName"), trigger},
-			)
+		if metric, ok := d.utilizationOf(trigger); ok {
+			scaled.Metrics = append(scaled.Metrics, metric)
 		}
 	}
 	return scaled
+}
+
+func (d *decoder) utilizationOf(trigger source.Field) (Utilization, bool) {
+	node := source.Get(d.root, trigger...)
+	name := corev1.ResourceName(source.GetString(node, "type"))
+	isResource := name == corev1.ResourceCPU || name == corev1.ResourceMemory
+	metricType := cmp.Or(source.GetString(node, "metricType"), source.GetString(node, "metadata", "type"))
+	if !isResource || metricType != "Utilization" {
+		return Utilization{}, false
+	}
+	container := source.GetString(node, "metadata", "containerName")
+	return Utilization{Resource: name, Container: container, Field: trigger}, true
 }
 
 // VerticalAutoscaler is a VerticalPodAutoscaler.
@@ -72,7 +76,7 @@ type VerticalAutoscaler struct {
 	Policies []ContainerPolicy
 }
 
-// ContainerPolicy bounds the recommendations for a container, or with "*" for the others.
+// ContainerPolicy bounds the recommendations for one container. The name "*" stands for those without a policy.
 type ContainerPolicy struct {
 	ContainerName       string                `json:"containerName"`
 	Mode                string                `json:"mode"`
@@ -83,8 +87,9 @@ type ContainerPolicy struct {
 func (d *decoder) verticalAutoscaler() metav1.Object {
 	mode := valueAt(d, spec.Key("updatePolicy", "updateMode"), "Auto")
 	return &VerticalAutoscaler{
-		ObjectMeta: d.metadata(), Target: valueAt(d, spec.Key("targetRef"), corev1.ObjectReference{}),
-		Evicts:   mode == "Auto" || mode == "Recreate" || mode == "InPlaceOrRecreate",
-		Policies: valueAt[[]ContainerPolicy](d, spec.Key("resourcePolicy", "containerPolicies"), nil),
+		ObjectMeta: d.metadata(),
+		Target:     valueAt(d, spec.Key("targetRef"), corev1.ObjectReference{}),
+		Evicts:     mode == "Auto" || mode == "Recreate" || mode == "InPlaceOrRecreate",
+		Policies:   valueAt[[]ContainerPolicy](d, spec.Key("resourcePolicy", "containerPolicies"), nil),
 	}
 }

@@ -13,14 +13,14 @@ import (
 )
 
 // decodeObject builds the object of one mapping.
-func decodeObject(node *yaml.Node, from *written) *Object {
-	object := &Object{Origin: from, written: from, Ref: identify(node, from)}
+func decodeObject(node *yaml.Node, from *textOrigin) *Object {
+	object := &Object{Ref: identify(node, from), Origin: from, readFrom: from}
 	d := &decoder{object: object, root: node, options: from.options}
-	if kind, ok := findBuiltIn(from.kind); ok {
+	if kind, ok := findBuiltIn(from.typeMeta); ok {
 		object.Ref.Group = kind.group()
-		object.Value = d.builtIn(from.kind, kind)
-	} else if fault, misspelt := misspeltKind(from.kind); misspelt {
-		object.Faults = []Fault{fault}
+		object.Value = d.builtIn(from.typeMeta, kind)
+	} else if fault, isMisspelt := misspeltKindFault(from.typeMeta); isMisspelt {
+		d.addFault(fault)
 	} else {
 		object.Value = d.custom()
 	}
@@ -35,22 +35,21 @@ func decodeObject(node *yaml.Node, from *written) *Object {
 }
 
 // identify names an object. One with only a generateName goes by that prefix.
-func identify(node *yaml.Node, from *written) finding.Object {
-	metadata := source.Get(node, "metadata")
-	text := func(key string) string { return withDefaults(source.GetString(metadata, key)) }
+func identify(node *yaml.Node, from *textOrigin) finding.Object {
+	metadata := func(key string) string { return withDefaults(source.GetString(node, "metadata", key)) }
 	return finding.Object{
-		Group:     from.kind.group(),
-		Kind:      from.kind.kind,
-		Namespace: cmp.Or(text("namespace"), from.options.Namespace, corev1.NamespaceDefault),
-		Name:      cmp.Or(text("name"), text("generateName")),
+		Group:     from.typeMeta.group(),
+		Kind:      from.typeMeta.kind,
+		Namespace: cmp.Or(metadata("namespace"), from.options.Namespace, corev1.NamespaceDefault),
+		Name:      cmp.Or(metadata("name"), metadata("generateName")),
 	}
 }
 
 func (d *decoder) builtIn(written typeMeta, kind builtIn) metav1.Object {
 	d.strict = kind.strict && !d.options.Live
-	if fault, unserved := unservedFault(written, kind); unserved && d.strict {
-		// The fields of an older version are no further faults.
-		d.object.Faults = append(d.object.Faults, fault)
+	if d.strict && !kind.isServedAs(written) {
+		d.addFault(unservedFault(written, kind))
+		// The fields of an older version would only repeat that fault.
 		d.strict = false
 	}
 	if written == autoscalerV1 {

@@ -8,8 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-var autoscalerV1 = typeMeta{"autoscaling/v1", "HorizontalPodAutoscaler"}
+var autoscalerV1 = typeMeta{apiVersion: "autoscaling/v1", kind: "HorizontalPodAutoscaler"}
 
+// autoscalerV1 decodes a HorizontalPodAutoscaler of autoscaling/v1, and converts it to v2.
 func (d *decoder) autoscalerV1() *autoscalingv2.HorizontalPodAutoscaler {
 	var old autoscalingv1.HorizontalPodAutoscaler
 	d.decode(nil, &old)

@@ -1,47 +1,29 @@
 package manifest
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// customKind is a custom resource that bears on scheduling. Its schema is its
-// operator's, so decoding it finds no faults.
+// customKind is a custom resource that bears on scheduling. Only its operator
+// knows its schema, so decoding it finds no faults.
 type customKind struct {
 	group, kind string
 	decode      func(*decoder) metav1.Object
 }
 
-// customKinds is the one table of them. docs/platform.md says what is known of each.
+// customKinds lists the custom resources that are known. docs/platform.md says what is known of each.
 var customKinds = []customKind{
 	{"postgresql.cnpg.io", "Cluster", (*decoder).postgres},
 	{"kafka.strimzi.io", "Kafka", (*decoder).kafka},
-	{"kafka.strimzi.io", "KafkaNodePool", (*decoder).kafkaPool},
+	{"kafka.strimzi.io", "KafkaNodePool", (*decoder).kafkaNodePool},
 	{"elasticsearch.k8s.elastic.co", "Elasticsearch", (*decoder).elasticsearch},
 	{"rabbitmq.com", "RabbitmqCluster", (*decoder).rabbitMQ},
-	{
-		"monitoring.coreos.com",
-		"Prometheus",
-		monitor{app: "prometheus", set: "prometheus", container: "prometheus", sharded: true}.decode,
-	},
-	{
-		"monitoring.coreos.com",
-		"PrometheusAgent",
-		monitor{app: "prometheus-agent", set: "prom-agent", container: "prometheus", sharded: true}.decode,
-	},
-	{
-		"monitoring.coreos.com",
-		"Alertmanager",
-		monitor{app: "alertmanager", set: "alertmanager", container: "alertmanager", memory: "200Mi"}.decode,
-	},
-	{
-		"monitoring.coreos.com",
-		"ThanosRuler",
-		monitor{app: "thanos-ruler", set: "thanos-ruler", container: "thanos-ruler", memory: "200Mi"}.decode,
-	},
+	{"monitoring.coreos.com", "Prometheus", prometheus.decode},
+	{"monitoring.coreos.com", "PrometheusAgent", prometheusAgent.decode},
+	{"monitoring.coreos.com", "Alertmanager", alertmanager.decode},
+	{"monitoring.coreos.com", "ThanosRuler", thanosRuler.decode},
 	{"argoproj.io", "Rollout", (*decoder).rollout},
 	{"keda.sh", "ScaledObject", (*decoder).scaledObject},
 	{"autoscaling.k8s.io", "VerticalPodAutoscaler", (*decoder).verticalAutoscaler},
@@ -50,32 +32,29 @@ var customKinds = []customKind{
 
 var spec = source.Field{"spec"}
 
-// custom returns nil for a kind that neither the config nor the table has.
+// custom decodes a custom resource by the config's workloads, or else by the table. It is nil if neither has the kind.
 func (d *decoder) custom() metav1.Object {
-	ref := d.object.Ref
-	if i := slices.IndexFunc(d.options.Workloads, d.object.isMappedBy); i >= 0 {
-		return d.mapped(d.options.Workloads[i])
+	for _, mapping := range d.options.Workloads {
+		if d.object.isMappedBy(mapping) {
+			return d.mapped(mapping)
+		}
 	}
-	if i := slices.IndexFunc(
-		customKinds,
-		func(k customKind) bool { return k.group == ref.Group && k.kind == ref.Kind },
-	); i >= 0 {
-		return customKinds[i].decode(d)
+	for _, row := range customKinds {
+		if row.group == d.object.Ref.Group && row.kind == d.object.Ref.Kind {
+			return row.decode(d)
+		}
 	}
 	return nil
 }
 
 func (d *decoder) metadata() metav1.ObjectMeta {
-	var metadata metav1.ObjectMeta
-	d.decode(source.Field{"metadata"}, &metadata)
-	return metadata
+	return valueAt(d, source.Field{"metadata"}, metav1.ObjectMeta{})
 }
 
-func (d *decoder) has(field source.Field) bool {
-	return source.TypeOf(source.Get(d.root, field...)) != source.Null
-}
+// has reports whether the object has a field with a value other than null.
+func (d *decoder) has(field source.Field) bool { return source.Has(d.root, field...) }
 
-// valueAt decodes a field, and gives the fallback if that is absent or not known.
+// valueAt decodes a field over a fallback, which stays if the field is absent or not known.
 func valueAt[T any](d *decoder, field source.Field, fallback T) T {
 	d.decode(field, &fallback)
 	return fallback
@@ -83,9 +62,9 @@ func valueAt[T any](d *decoder, field source.Field, fallback T) T {
 
 // items gives the field of each item of a list.
 func (d *decoder) items(list source.Field) []source.Field {
-	fields := make([]source.Field, len(source.Elements(source.Get(d.root, list...))))
-	for i := range fields {
-		fields[i] = list.Index(i)
+	var fields []source.Field
+	for i := range source.Elements(source.Get(d.root, list...)) {
+		fields = append(fields, list.Index(i))
 	}
 	return fields
 }

@@ -10,29 +10,40 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// readSets reads a custom workload, and gives its sets of pods.
+func readSets(t *testing.T, text string) []PodSet {
+	t.Helper()
+	return readOne(t, text).Value.(*CustomWorkload).Sets
+}
+
 func TestRollout(t *testing.T) {
+	rollout := webWith("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")
 	for strategy, want := range map[string]string{
 		"{canary: {}}": "25% 25% at spec.strategy.canary",
 		"{canary: {maxSurge: 1, maxUnavailable: 0, steps: [{setWeight: 20}]}}": "1 0 at spec.strategy.canary",
 		"{canary: {trafficRouting: {nginx: {}}}}":                              "100% 0 at ",
 		"{blueGreen: {activeService: a}}":                                      "100% 0 at ",
 	} {
-		rollout := readOne(t, webWith("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")+"  strategy: "+strategy).Value.(*CustomWorkload).Sets[0]
-		rolling := rollout.Strategy.RollingUpdate
-		if got := fmt.Sprint(
+		set := readSets(t, rollout+"  strategy: "+strategy)[0]
+		rolling := set.Strategy.RollingUpdate
+		if got := fmt.Sprintf(
+			"%s %s at %s",
 			rolling.MaxSurge,
-			" ",
 			rolling.MaxUnavailable,
-			" at ",
-			rollout.Fields.Rolling,
-		); got != want || *rollout.Replicas != 5 ||
-			rollout.Template.Labels["app"] != "web" {
+			set.Fields.Rolling,
+		); got != want {
 			t.Errorf("%s: got %s, want %s", strategy, got, want)
 		}
+		if *set.Replicas != 5 || set.Template.Labels["app"] != "web" {
+			t.Errorf("%s: got %d pods with the labels %v", strategy, *set.Replicas, set.Template.Labels)
+		}
 	}
-	borrowed := readOne(t, "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {workloadRef: {kind: Deployment, name: web}}}").Value.(*CustomWorkload).Sets[0]
-	if borrowed.Lender.Name != "web" || borrowed.Strategy != nil {
-		t.Errorf("got %+v", borrowed)
+}
+
+func TestRolloutWithWorkloadRef(t *testing.T) {
+	const text = "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {workloadRef: {kind: Deployment, name: web}}}"
+	if set := readSets(t, text)[0]; set.Lender.Name != "web" || set.Strategy != nil {
+		t.Errorf("got %+v", set)
 	}
 }
 
@@ -50,42 +61,57 @@ spec:
   containers: [{name: prometheus, resources: {requests: {cpu: 2}}}]
   storage: {volumeClaimTemplate: {spec: {storageClassName: fast}}}
 `)
-	workload := object.Value.(*CustomWorkload).Sets[2]
-	spec := workload.Template.Spec
-	labels := workload.Template.Labels
-	requests := spec.Containers[0].Resources.Requests
-	got := fmt.Sprintln(
-		*workload.Replicas,
-		labels["team"],
-		labels["prometheus"],
-		labels["app.kubernetes.io/name"],
-		spec.NodeSelector,
-		len(
-			spec.Containers,
-		),
-		requests.Cpu(),
-		requests.Memory(),
-		spec.Resources == nil,
-		workload.Claims[0].Name,
-		*workload.Claims[0].Spec.StorageClassName,
-		object.Unchecked,
-	)
-	if want := "2 a main prometheus map[disk:ssd] 1 2 1Gi true prometheus-main-db fast []\n"; got != want ||
-		!workload.Stateful ||
-		labels["operator.prometheus.io/shard"] != "2" {
-		t.Errorf("got %swant %s", got, want)
+	set := object.Value.(*CustomWorkload).Sets[2]
+	pod := set.Template.Spec
+	labels := set.Template.Labels
+	requests := pod.Containers[0].Resources.Requests
+	for name, test := range map[string]struct{ got, want any }{
+		"replicas":            {*set.Replicas, 2},
+		"stateful":            {set.Stateful, true},
+		"own label":           {labels["team"], "a"},
+		"instance label":      {labels["prometheus"], "main"},
+		"name label":          {labels["app.kubernetes.io/name"], "prometheus"},
+		"shard label":         {labels["operator.prometheus.io/shard"], "2"},
+		"node selector":       {pod.NodeSelector, "map[disk:ssd]"},
+		"containers":          {len(pod.Containers), 1},
+		"cpu":                 {requests.Cpu(), "2"},
+		"memory":              {requests.Memory(), "1Gi"},
+		"pod-level resources": {pod.Resources != nil, false},
+		"claim":               {set.Claims[0].Name, "prometheus-main-db"},
+		"storage class":       {*set.Claims[0].Spec.StorageClassName, "fast"},
+		"unchecked fields":    {len(object.Unchecked), 0},
+	} {
+		if fmt.Sprint(test.got) != fmt.Sprint(test.want) {
+			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
+		}
 	}
 }
 
 func TestAutoscalingResources(t *testing.T) {
+	const scaledObject = "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, spec: {scaleTargetRef: {name: web}}}"
+	const nodePool = `apiVersion: karpenter.sh/v1
+kind: NodePool
+spec:
+  limits: {cpu: 8}
+  template:
+    metadata: {labels: {a: b}}
+    spec:
+      taints: [{key: c, effect: NoSchedule}]
+      requirements: [{key: d, operator: Exists, minValues: 2}]
+`
 	for text, want := range map[string]metav1.Object{
-		"{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, spec: {scaleTargetRef: {name: web}}}": &ScaledObject{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "default"}, TargetKind: "Deployment", TargetName: "web", MaxReplicas: 100,
+		scaledObject: &ScaledObject{
+			ObjectMeta:  metav1.ObjectMeta{Namespace: "default"},
+			TargetKind:  "Deployment",
+			TargetName:  "web",
+			MaxReplicas: 100,
 		},
-		`{apiVersion: karpenter.sh/v1, kind: NodePool, spec: {limits: {cpu: 8}, template: {metadata: {labels: {a: b}},
-		  spec: {taints: [{key: c, effect: NoSchedule}], requirements: [{key: d, operator: Exists, minValues: 2}]}}}}`: &NodePool{
-			NodeLabels: map[string]string{"a": "b"}, Taints: []corev1.Taint{{Key: "c", Effect: "NoSchedule"}},
-			Requirements: []corev1.NodeSelectorRequirement{{Key: "d", Operator: "Exists"}}, Limits: corev1.ResourceList{"cpu": resource.MustParse("8")}, Consolidates: true,
+		nodePool: &NodePool{
+			NodeLabels:   map[string]string{"a": "b"},
+			Taints:       []corev1.Taint{{Key: "c", Effect: "NoSchedule"}},
+			Requirements: []corev1.NodeSelectorRequirement{{Key: "d", Operator: "Exists"}},
+			Limits:       corev1.ResourceList{"cpu": resource.MustParse("8")},
+			Consolidates: true,
 		},
 	} {
 		if diff := cmp.Diff(want, readOne(t, text).Value); diff != "" {
@@ -95,35 +121,29 @@ func TestAutoscalingResources(t *testing.T) {
 }
 
 func TestMappedWorkloads(t *testing.T) {
-	options := Options{
-		Workloads: []WorkloadMapping{{Group: "a.example", Kind: "App", Replicas: "spec.size", Template: "spec.pod"}},
-	}
+	mapping := WorkloadMapping{Group: "a.example", Kind: "App", Replicas: "spec.size", Template: "spec.pod"}
 	for spec, want := range map[string]string{
 		"{size: 3, pod: {spec: {nodeName: n1}}}": "3 n1 at spec.pod.spec []",
 		"{size: 3, pod: {nodeName: n1}}":         "3 n1 at spec.pod []",
 		"{size: $N, pod: {nodeName: n1}}":        "0 n1 at spec.pod [spec.size]",
 		"{size: 3}":                              "App default/a (undecoded), skipped",
 	} {
-		result := Read(
-			"f.yaml",
-			[]byte("{apiVersion: a.example/v1, kind: App, metadata: {name: a}, spec: "+spec+"}"),
-			options,
-		)
+		text := "{apiVersion: a.example/v1, kind: App, metadata: {name: a}, spec: " + spec + "}"
+		result := Read("f.yaml", []byte(text), Options{Workloads: []WorkloadMapping{mapping}})
+		object := result.Objects[0]
 		got := describe(result)
-		if custom, ok := result.Objects[0].Value.(*CustomWorkload); ok {
-			workload := custom.Sets[0]
+		if workload, ok := object.Value.(*CustomWorkload); ok {
+			set := workload.Sets[0]
 			replicas := int32(0)
-			if workload.Replicas != nil {
-				replicas = *workload.Replicas
+			if set.Replicas != nil {
+				replicas = *set.Replicas
 			}
-			got = fmt.Sprint(
+			got = fmt.Sprintf(
+				"%d %s at %s %v",
 				replicas,
-				" ",
-				workload.Template.Spec.NodeName,
-				" at ",
-				workload.Fields.PodSpec,
-				" ",
-				result.Objects[0].Unchecked,
+				set.Template.Spec.NodeName,
+				set.Fields.PodSpec,
+				object.Unchecked,
 			)
 		}
 		if got != want {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,127 +14,143 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// decoder fills Go values from the nodes of one object, by their JSON names
-// and with the outcome that kubectl and the API server have together.
+// decoder fills Go values from the nodes of one object, by their JSON names. It accepts what
+// kubectl and the API server accept together. Unlike a round trip through JSON, it goes on
+// after a mistake, and knows the field of each.
 type decoder struct {
 	object  *Object
 	root    *yaml.Node
 	options *Options
-	// strict makes unknown fields and wrong types faults. Otherwise the first
-	// are passed over, and the second left unchecked.
-	strict   bool
+	// strict makes faults of unknown fields and wrong types. Otherwise an unknown field
+	// is ignored, and a value of the wrong type counts as not known.
+	strict bool
+	// rootType is the type of the target that decode was given.
 	rootType reflect.Type
-	// path leads to the node in hand.
+	// path leads to the current node. Its array is reused, so it must be cloned to be kept.
 	path source.Field
 }
 
+func (d *decoder) addFault(fault Fault) { d.object.Faults = append(d.object.Faults, fault) }
+
 // decode fills what target points to from a field, if the object has it.
 func (d *decoder) decode(field source.Field, target any) {
-	if node := source.Get(d.root, field...); node != nil {
-		const usualDepth = 16
-		value := reflect.ValueOf(target).Elem()
-		d.path, d.rootType = append(slices.Grow(d.path[:0], usualDepth), field...), value.Type()
-		d.value(node, value)
+	node := source.Get(d.root, field...)
+	if node == nil {
+		return
 	}
+	const usualDepth = 16
+	d.path = append(slices.Grow(d.path[:0], usualDepth), field...)
+	value := reflect.ValueOf(target).Elem()
+	d.rootType = value.Type()
+	d.decodeValue(node, value)
 }
 
-// value reports whether target now holds what node says.
-func (d *decoder) value(node *yaml.Node, target reflect.Value) bool {
+// decodeValue reports whether target now holds what node says.
+func (d *decoder) decodeValue(node *yaml.Node, target reflect.Value) bool {
 	if node.Kind == yaml.ScalarNode && !d.options.Live {
-		var known bool
-		node, known = d.fillPlaceholders(node, target.Type())
-		if !known {
+		filled, isKnown := d.fillPlaceholders(node, target.Type())
+		if !isKnown {
 			return false
 		}
+		node = filled
 	}
-	kind := source.TypeOf(node)
-	if kind == source.Null {
-		// kubectl apply drops a null quantity, where others would send a zero.
+	got := source.TypeOf(node)
+	if got == source.Null {
+		// kubectl apply drops a null quantity, where other clients would send a zero.
 		return target.Type() != quantityType
 	}
 	if target.Kind() != reflect.Pointer {
-		return d.typed(node, kind, target)
+		return d.decodeByType(node, got, target)
 	}
 	pointer := reflect.New(target.Type().Elem())
-	ok := d.typed(node, kind, pointer.Elem())
+	ok := d.decodeByType(node, got, pointer.Elem())
 	if ok {
 		target.Set(pointer)
 	}
 	return ok
 }
 
-func (d *decoder) typed(node *yaml.Node, kind source.Type, target reflect.Value) bool {
-	switch want := target.Kind(); {
+// decodeByType is decodeValue for a node that is not null, and a target that is not a pointer.
+func (d *decoder) decodeByType(node *yaml.Node, got source.Type, target reflect.Value) bool {
+	want := target.Kind()
+	servesAsString := got == source.String || node.Kind == yaml.ScalarNode && !d.strict
+	switch {
 	case want == reflect.Struct && isScalarStruct(target.Type()):
-		return d.scalarStruct(node, kind, target)
-	case want == reflect.Struct && kind == source.Mapping:
-		d.structure(node, target)
-	case want == reflect.Map && kind == source.Mapping:
-		d.mapping(node, target)
-	case want == reflect.Slice && kind == source.Sequence:
-		return d.sequence(node, target)
-	case want == reflect.String && (kind == source.String || !d.strict && node.Kind == yaml.ScalarNode):
+		return d.decodeScalarStruct(node, target)
+	case want == reflect.Struct && got == source.Mapping:
+		d.decodeStruct(node, target)
+	case want == reflect.Map && got == source.Mapping:
+		d.decodeMap(node, target)
+	case want == reflect.Slice && got == source.Sequence:
+		return d.decodeSlice(node, target)
+	case want == reflect.String && servesAsString:
 		target.SetString(node.Value)
-	case want == reflect.Bool && kind == source.Bool:
+	case want == reflect.Bool && got == source.Bool:
 		target.SetBool(source.IsTrue(node))
 	case target.CanInt():
-		number, whole := source.Int(node)
-		if !whole || target.OverflowInt(number) {
-			return d.wrongType(node, target.Type())
-		}
-		target.SetInt(number)
+		return d.decodeInt(node, target)
 	default:
-		return d.wrongType(node, target.Type())
+		d.wrongType(node, target.Type())
+		return false
 	}
 	return true
 }
 
-func (d *decoder) below(step string, node *yaml.Node, target reflect.Value) bool {
+func (d *decoder) decodeInt(node *yaml.Node, target reflect.Value) bool {
+	number, isWhole := source.Int(node)
+	if !isWhole || target.OverflowInt(number) {
+		d.wrongType(node, target.Type())
+		return false
+	}
+	target.SetInt(number)
+	return true
+}
+
+// decodeChild is decodeValue one step further down the path.
+func (d *decoder) decodeChild(step string, node *yaml.Node, target reflect.Value) bool {
 	d.path = append(d.path, step)
-	ok := d.value(node, target)
-	d.path = d.path[:len(d.path)-1]
+	ok := d.decodeValue(node, target)
+	d.path = d.path.Parent()
 	return ok
 }
 
-func (d *decoder) structure(node *yaml.Node, target reflect.Value) {
+func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	fields := fieldsOf(target.Type())
-	for i := 0; i < len(node.Content); i += 2 {
-		key := node.Content[i].Value
-		value := node.Content[i+1]
-		field, known := fields[key]
-		switch {
-		case !known:
+	for keyNode, value := range source.Pairs(node) {
+		key := keyNode.Value
+		field, isKnown := fields[key]
+		if !isKnown {
 			d.unknownField(key, value, target.Type())
-		case key == "managedFields", d.options.Live && isIdle(target.Type(), key):
-		case key == "status" && d.strict:
+			continue
+		}
+		if key == "managedFields" || d.options.Live && isDroppedFromDump(target.Type(), key) {
+			continue
+		}
+		wasStrict := d.strict
+		if key == "status" {
 			// The API server discards the status of what it is sent.
 			d.strict = false
-			d.below(key, value, target.FieldByIndex(field.Index))
-			d.strict = true
-		default:
-			d.below(key, value, target.FieldByIndex(field.Index))
 		}
+		d.decodeChild(key, value, target.FieldByIndex(field.Index))
+		d.strict = wasStrict
 	}
 }
 
-func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
-	annotations := d.options.Live && d.path[len(d.path)-1] == "annotations"
+func (d *decoder) decodeMap(node *yaml.Node, target reflect.Value) {
+	areLiveAnnotations := d.options.Live && d.path.Last() == "annotations"
 	name := reflect.New(target.Type().Key()).Elem()
 	entry := reflect.New(target.Type().Elem()).Elem()
 	for i := 0; i < len(node.Content); i += 2 {
-		key, known := d.fillKey(node.Content[i].Value)
-		if !known || annotations && !isSchedulingAnnotation(key) {
+		written := node.Content[i].Value
+		key, isKnown := d.fillKey(written)
+		if !isKnown || areLiveAnnotations && !isSchedulingAnnotation(key) {
 			continue
 		}
-		if slip, meant := DecimalComma(node, i); slip != "" && entry.Type() == quantityType {
-			d.object.Faults = append(
-				d.object.Faults,
-				Fault{Field: d.path.Key(node.Content[i-2].Value), Kind: unreadable, Remedy: "write " + meant,
-					Message: fmt.Sprintf("%s %s", d.path.Key(node.Content[i-2].Value), slip)},
-			)
+		if entry.Type() == quantityType {
+			d.checkDecimalComma(node, i)
 		}
 		entry.SetZero()
-		if !d.below(node.Content[i].Value, node.Content[i+1], entry) {
+		if !d.decodeChild(written, node.Content[i+1], entry) {
 			continue
 		}
 		if target.IsNil() {
@@ -144,31 +161,38 @@ func (d *decoder) mapping(node *yaml.Node, target reflect.Value) {
 	}
 }
 
-// sequence keeps a zero value for an item that fails, so that indexes hold.
-func (d *decoder) sequence(node *yaml.Node, target reflect.Value) bool {
+func (d *decoder) checkDecimalComma(mapping *yaml.Node, index int) {
+	comma, found := FindDecimalComma(mapping, index)
+	if !found {
+		return
+	}
+	field := d.path.Key(comma.Key)
+	message := field.String() + " " + comma.Problem
+	d.addFault(Fault{Kind: unreadable, Field: field, Message: message, Remedy: comma.Remedy})
+}
+
+// decodeSlice keeps a zero value for an item that fails, so that the other items keep their indexes.
+func (d *decoder) decodeSlice(node *yaml.Node, target reflect.Value) bool {
 	// An empty container is three bytes of text, but hundreds once decoded.
 	const longest = 100_000
-	if len(node.Content) > longest {
-		d.object.Faults = append(d.object.Faults, Fault{
-			Kind:  unreadable,
-			Field: slices.Clone(d.path),
-			Message: fmt.Sprintf(
-				"%s has %d items, more than schedlint's limit of %d",
-				d.path,
-				len(node.Content),
-				longest,
-			),
-			Remedy: "shorten the list",
+	length := len(node.Content)
+	if length > longest {
+		d.addFault(Fault{
+			Kind:    unreadable,
+			Field:   slices.Clone(d.path),
+			Message: fmt.Sprintf("%s has %d items, more than schedlint's limit of %d", d.path, length, longest),
+			Remedy:  "shorten the list",
 		})
 		return false
 	}
-	target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
+	target.Set(reflect.MakeSlice(target.Type(), length, length))
 	for i, item := range node.Content {
-		d.below(strconv.Itoa(i), item, target.Index(i))
+		d.decodeChild(strconv.Itoa(i), item, target.Index(i))
 	}
 	return true
 }
 
+// fieldCache maps a struct's reflect.Type to the result of fieldsOf.
 var fieldCache sync.Map
 
 // fieldsOf indexes a struct's fields, inlined ones included, by JSON name.
@@ -190,4 +214,15 @@ func fieldsOf(structure reflect.Type) map[string]reflect.StructField {
 	}
 	fieldCache.Store(structure, fields)
 	return fields
+}
+
+func fieldNames(structure reflect.Type) []string {
+	return slices.Sorted(maps.Keys(fieldsOf(structure)))
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
 }

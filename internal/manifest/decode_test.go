@@ -10,9 +10,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	sigsyaml "sigs.k8s.io/yaml"
-
-	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 func TestDecodesAsTheJSONRoundTripDoes(t *testing.T) {
@@ -50,19 +47,19 @@ func TestUnknownFields(t *testing.T) {
 		{"      containers:", "      quantumPlacement: true\n      containers:", "", true},
 	} {
 		faults := readOne(t, webWith(test.old, test.written)).Faults
-		if len(faults) != 1 || faults[0].Kind != UnknownField || faults[0].Meant.String() != test.meant ||
-			faults[0].Tolerated != test.tolerated {
-			t.Errorf("%s: got %+v", test.written, faults)
+		if len(faults) != 1 || faults[0].Kind != UnknownField {
+			t.Errorf("%s: got %+v, want one unknown field", test.written, faults)
+		} else if faults[0].Meant.String() != test.meant || faults[0].Tolerated != test.tolerated {
+			t.Errorf("%s: got %+v", test.written, faults[0])
 		}
 	}
 }
 
+const webResources = "resources:\n            requests: {cpu: 100m}"
+
 func TestOurLimitIsNotBlamedOnTheServer(t *testing.T) {
-	got := Read(
-		"web.yaml",
-		[]byte(webWith("resources:\n            requests: {cpu: 100m}", "args: ["+strings.Repeat("a,", 100_001)+"]")),
-		Options{},
-	)
+	text := webWith(webResources, "args: ["+strings.Repeat("a,", 100_001)+"]")
+	got := Read("web.yaml", []byte(text), Options{})
 	if len(got.Problems) != 1 || !strings.Contains(got.Problems[0].Message, "more than schedlint's limit") {
 		t.Errorf("got %d problems, and none about the limit", len(got.Problems))
 	}
@@ -75,12 +72,18 @@ func TestWrongTypes(t *testing.T) {
 		"env: [{name: PIN, value: 123456}]":         "value is a number, but must be a string put the value in quotes",
 		"stdin: 'true'":                             "remove the quotes",
 	} {
-		faults := readOne(t, webWith("resources:\n            requests: {cpu: 100m}", written)).Faults
+		faults := readOne(t, webWith(webResources, written)).Faults
 		if len(faults) != 1 || !strings.Contains(faults[0].Message+" "+faults[0].Remedy, want) {
 			t.Errorf("%.80s: got %+v, want %q", written, faults, want)
 		}
 	}
-	for _, text := range []string{web + "status: {replicas: many, newer: 1}\n", "{apiVersion: v1, kind: Service, spec: {newer: 1, ports: 3}}"} {
+}
+
+func TestStatusAndLenientKindsHaveNoFaults(t *testing.T) {
+	for _, text := range []string{
+		web + "status: {replicas: many, newer: 1}\n",
+		"{apiVersion: v1, kind: Service, spec: {newer: 1, ports: 3}}",
+	} {
 		if faults := readOne(t, text).Faults; len(faults) > 0 {
 			t.Errorf("got %+v from\n%s", faults, text)
 		}
@@ -101,7 +104,11 @@ func TestPlaceholders(t *testing.T) {
 		{"labels: {app: web}", "labels: {app: ${APP:=1}}", "5 1 100m []"},
 		{"labels: {app: web}", `labels: {app: "{{ app }}"}`, "5  100m [spec.template.metadata.labels.app]"},
 		{"labels: {app: web}", "labels: {app: web, app.kubernetes.io/version: $V}", "5 web 100m []"},
-		{"{app: web}", "{app: web, version: $V}", "5 web 100m [spec.selector.matchLabels.version spec.template.metadata.labels.version]"},
+		{
+			"{app: web}",
+			"{app: web, version: $V}",
+			"5 web 100m [spec.selector.matchLabels.version spec.template.metadata.labels.version]",
+		},
 		{"1.0", "${TAG}\n          ports: [{containerPort: $(PORT)}]", "5 web 100m []"},
 	} {
 		object := readOne(t, webWith(test.old, test.written))
@@ -110,19 +117,20 @@ func TestPlaceholders(t *testing.T) {
 		if spec.Replicas != nil {
 			replicas = fmt.Sprint(*spec.Replicas)
 		}
-		got := fmt.Sprint(
-			replicas,
-			" ",
-			spec.Template.Labels["app"],
-			" ",
-			spec.Template.Spec.Containers[0].Resources.Requests.Cpu(),
-			" ",
-			object.Unchecked,
-		)
+		cpu := spec.Template.Spec.Containers[0].Resources.Requests.Cpu()
+		got := fmt.Sprintf("%s %s %s %v", replicas, spec.Template.Labels["app"], cpu, object.Unchecked)
 		if got != test.want || len(object.Faults) > 0 {
 			t.Errorf("%s: got %s and %v, want %s", test.written, got, object.Faults, test.want)
 		}
 	}
+}
+
+// onlyRemedy gives the remedy of an object's one fault, or "" if it has none or several.
+func onlyRemedy(object *Object) string {
+	if len(object.Faults) != 1 {
+		return ""
+	}
+	return object.Faults[0].Remedy
 }
 
 func TestOlderVersions(t *testing.T) {
@@ -135,20 +143,15 @@ func TestOlderVersions(t *testing.T) {
 	}
 	for _, version := range []string{"extensions/v1beta1", "v1", "app/v1"} {
 		object := readOne(t, webWith("apps/v1", version))
-		if object.Ref.Group != "apps" || len(object.Faults) != 1 ||
-			object.Faults[0].Remedy != "use apiVersion: apps/v1" {
+		if object.Ref.Group != "apps" || onlyRemedy(object) != "use apiVersion: apps/v1" {
 			t.Errorf("%s: got %+v", version, object)
 		}
 	}
 }
 
 func TestMisspeltKind(t *testing.T) {
-	if faults := readOne(
-		t,
-		webWith("Deployment", "deployment"),
-	).Faults; len(faults) != 1 ||
-		faults[0].Remedy != "write kind: Deployment" {
-		t.Errorf("got %+v", faults)
+	if object := readOne(t, webWith("Deployment", "deployment")); onlyRemedy(object) != "write kind: Deployment" {
+		t.Errorf("got %+v", object.Faults)
 	}
 	if faults := readOne(t, "{apiVersion: v1, kind: PodTemplate}").Faults; len(faults) > 0 {
 		t.Errorf("got %+v", faults)
@@ -156,53 +159,25 @@ func TestMisspeltKind(t *testing.T) {
 }
 
 func TestLiveObjectsDropWhatIsPrivate(t *testing.T) {
-	result := Read("f.yaml", []byte(`{apiVersion: v1, kind: Pod, newer: 1,
-  metadata: {name: a, annotations: {note: hunter2, kubernetes.io/config.mirror: x}, managedFields: [{manager: hunter2}]},
-  spec: {containers: [{name: c, args: [hunter2], env: [{name: A, value: hunter2}]}]}, status: {phase: Running, podIP: hunter2}}`), Options{Live: true})
-	pod := result.Objects[0].Value.(*corev1.Pod)
-	if strings.Contains(pod.String(), "hunter2") || len(pod.Annotations) != 1 ||
-		pod.Status.Phase != corev1.PodRunning ||
-		len(result.Objects[0].Faults) > 0 {
-		t.Errorf("got %v", pod)
+	const text = `apiVersion: v1
+kind: Pod
+newer: 1
+metadata:
+  name: a
+  annotations: {note: hunter2, kubernetes.io/config.mirror: x}
+  managedFields: [{manager: hunter2}]
+spec: {containers: [{name: c, args: [hunter2], env: [{name: A, value: hunter2}]}]}
+status: {phase: Running, podIP: hunter2}
+`
+	object := Read("f.yaml", []byte(text), Options{Live: true}).Objects[0]
+	pod := object.Value.(*corev1.Pod)
+	if strings.Contains(pod.String(), "hunter2") {
+		t.Errorf("something private is in %v", pod)
 	}
-}
-
-func TestEdited(t *testing.T) {
-	const requests = "spec.template.spec.containers.0.resources.requests"
-	edit := func(operation finding.Operation, field, value string) finding.Edit {
-		return finding.Edit{Operation: operation, Field: source.Dotted(field), Value: value, To: source.Dotted(value)}
+	if len(pod.Annotations) != 1 || pod.Status.Phase != corev1.PodRunning {
+		t.Errorf("the mirror annotation or the phase is missing from %v", pod)
 	}
-	for name, test := range map[string]struct {
-		before string
-		edit   finding.Edit
-		after  string
-	}{
-		"set":         {web, edit(finding.Set, "spec.replicas", "3"), webWith("5", "3")},
-		"set parents": {web, edit(finding.Set, "spec.strategy.rollingUpdate.maxSurge", "10%"), web + "  strategy: {rollingUpdate: {maxSurge: 10%}}"},
-		"append":      {web, edit(finding.Append, "spec.template.spec.tolerations", "key: a"), web + "      tolerations: [{key: a}]"},
-		"remove":      {web + "  strategy: {rollingUpdate: {maxSurge: 1}}", edit(finding.Remove, "spec.strategy.rollingUpdate.maxSurge", ""), web},
-		"rename":      {webWith("requests", "request"), edit(finding.Move, strings.TrimSuffix(requests, "s"), requests), web},
-		"move down":   {webWith("matchLabels: {app: web}", "app: web"), edit(finding.Move, "spec.selector.app", "spec.selector.matchLabels.app"), web},
-		"alias":       {webWith("matchLabels:", "matchLabels: &l", "labels: {app: web}", "labels: *l"), edit(finding.Set, "spec.selector.matchLabels.app", "x"), webWith("Labels: {app: web}", "Labels: {app: x}")},
-	} {
-		object := readOne(t, test.before)
-		edited, err := Edited(object, []finding.Edit{test.edit})
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		if diff := cmp.Diff(readOne(t, test.after).Value, edited.Value); diff != "" || len(edited.Faults) > 0 {
-			t.Errorf("%s: faults %v (-want +got):\n%s", name, edited.Faults, diff)
-		}
-		if object.Digest() != readOne(t, test.before).Digest() || edited.Origin != object.Origin {
-			t.Errorf("%s: the object or its origin changed", name)
-		}
-	}
-	for _, impossible := range []finding.Edit{
-		edit(finding.Remove, "spec.paused", ""), edit(finding.Set, "spec.replicas.a", "1"), edit(finding.Set, "spec.replicas", "["),
-		edit(finding.Append, "spec.selector", "a"), edit(finding.Move, "spec.replicas", "spec.selector"),
-	} {
-		if _, err := Edited(readOne(t, web), []finding.Edit{impossible}); err == nil {
-			t.Errorf("%+v: no error", impossible)
-		}
+	if len(object.Faults) > 0 {
+		t.Errorf("got the faults %+v", object.Faults)
 	}
 }

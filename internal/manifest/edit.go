@@ -13,9 +13,8 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Edited returns the object as it would be after the edits, all of which it
-// applies whatever their Object. The result keeps the Origin and the Ignores,
-// and the object itself is not changed.
+// Edited returns a copy of an object with the edits applied, whichever Object they
+// name. The copy keeps the Origin and the Ignores.
 func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	root := object.Node()
 	if root == nil {
@@ -25,11 +24,14 @@ func Edited(object *Object, edits []finding.Edit) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", object.Ref, err)
 	}
-	from := *object.written
-	from.edited, from.kind = root, typeOf(root, from.kind)
-	// Whoever read the object may have put it in another namespace since.
-	options := *from.options
-	options.Namespace, from.options = object.Ref.Namespace, &options
+	options := *object.readFrom.options
+	// The caller of Read may have put the object in another namespace since.
+	options.Namespace = object.Ref.Namespace
+	from := *object.readFrom
+	from.edited = root
+	from.typeMeta = typeOf(root, from.typeMeta)
+	from.options = &options
+
 	edited := decodeObject(root, &from)
 	edited.Origin = object.Origin
 	edited.Ignores = object.Ignores
@@ -49,23 +51,30 @@ func EditedNode(root *yaml.Node, edits []finding.Edit) (*yaml.Node, error) {
 	return root, nil
 }
 
-// WithShortestRelease gives the object as a release with a name of one letter
-// would have it, or nil unless it was rendered as MadeUpRelease.
+// WithShortestRelease gives the object as it would be in a Helm release whose name
+// has one letter. It is nil unless the object was rendered as MadeUpRelease.
 func WithShortestRelease(object *Object) *Object {
-	if object.written == nil || !object.written.options.NamelessRelease {
+	if object.readFrom == nil || !object.readFrom.options.NamelessRelease {
 		return nil
 	}
-	from := *object.written
-	options := *object.written.options
+	root := copyNode(object.Node())
+	replaceAll(root, MadeUpRelease, "r")
+	options := *object.readFrom.options
 	options.NamelessRelease = false
-	from.options, from.edited = &options, copyNode(object.Node())
-	for nodes := []*yaml.Node{from.edited}; len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Content...) {
-		nodes[0].Value = strings.ReplaceAll(nodes[0].Value, MadeUpRelease, "r")
-	}
-	return decodeObject(from.edited, &from)
+	from := *object.readFrom
+	from.edited = root
+	from.options = &options
+	return decodeObject(root, &from)
 }
 
-// copyNode also parts the nodes that aliases share.
+func replaceAll(node *yaml.Node, old, replacement string) {
+	node.Value = strings.ReplaceAll(node.Value, old, replacement)
+	for _, child := range node.Content {
+		replaceAll(child, old, replacement)
+	}
+}
+
+// copyNode makes a deep copy, in which aliases share no nodes.
 func copyNode(node *yaml.Node) *yaml.Node {
 	copied := *node
 	copied.Anchor = ""
@@ -83,54 +92,65 @@ func apply(root *yaml.Node, edit finding.Edit) error {
 		return errAbsent
 	}
 	if edit.Operation == finding.Remove || edit.Operation == finding.Move {
-		return takeOut(root, edit)
+		return removeOrMove(root, edit)
 	}
+	return setOrAppend(root, edit)
+}
+
+func setOrAppend(root *yaml.Node, edit finding.Edit) error {
 	value, syntaxErr := source.ParseOne("the new value", []byte(edit.Value))
 	if syntaxErr != nil {
 		return syntaxErr
 	}
 	target, err := makePath(root, edit.Field)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case edit.Operation == finding.Set:
+	}
+	if edit.Operation == finding.Set {
 		*target = *value.Root
-	case source.TypeOf(target) == source.Null:
-		*target = yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{value.Root}}
-	case target.Kind == yaml.SequenceNode:
-		target.Content = append(target.Content, value.Root)
-	default:
+		return nil
+	}
+	if !source.Has(target) {
+		*target = yaml.Node{Kind: yaml.SequenceNode}
+	}
+	if target.Kind != yaml.SequenceNode {
 		return errors.New("the field is not a list")
 	}
+	target.Content = append(target.Content, value.Root)
 	return nil
 }
 
-func takeOut(root *yaml.Node, edit finding.Edit) error {
+func removeOrMove(root *yaml.Node, edit finding.Edit) error {
 	value := source.Get(root, edit.Field...)
 	if value == nil {
 		return errAbsent
 	}
-	field := edit.Field
-	detach(root, field)
+	detach(root, edit.Field)
 	if edit.Operation == finding.Move {
 		target, err := makePath(root, edit.To)
 		if err != nil {
 			return err
 		}
-		if source.TypeOf(target) != source.Null {
+		if source.Has(target) {
 			return fmt.Errorf("%s is already set", edit.To)
 		}
 		*target = *value
 	}
-	for field = field[:len(field)-1]; len(field) > 0 && len(source.Get(root, field...).Content) == 0; field = field[:len(field)-1] {
-		detach(root, field)
-	}
+	detachEmpty(root, edit.Field.Parent())
 	return nil
+}
+
+// detachEmpty removes a field if it is empty, and then each ancestor that this leaves empty.
+func detachEmpty(root *yaml.Node, field source.Field) {
+	for len(field) > 0 && len(source.Get(root, field...).Content) == 0 {
+		detach(root, field)
+		field = field.Parent()
+	}
 }
 
 // detach removes a field that exists.
 func detach(root *yaml.Node, field source.Field) {
-	parent := source.Get(root, field[:len(field)-1]...)
+	parent := source.Get(root, field.Parent()...)
 	at := slices.Index(parent.Content, source.Get(root, field...))
 	if parent.Kind == yaml.MappingNode {
 		parent.Content = slices.Delete(parent.Content, at-1, at+1)
@@ -146,7 +166,7 @@ func makePath(node *yaml.Node, field source.Field) (*yaml.Node, error) {
 			node = next
 			continue
 		}
-		if source.TypeOf(node) == source.Null {
+		if !source.Has(node) {
 			*node = yaml.Node{Kind: yaml.MappingNode}
 			if step == "0" {
 				node.Kind = yaml.SequenceNode

@@ -14,13 +14,23 @@ const (
 	ignoreComment    = "schedlint:ignore"
 )
 
-// attachIgnores gives the objects of one tree their annotations and comments.
+// Ignore is an annotation or comment that silences a rule for its object.
+type Ignore struct {
+	Rule     string
+	Reason   string
+	Location source.Location
+	// FirstLine and LastLine, unless 0, narrow the ignore to the findings that
+	// point between those lines of its file.
+	FirstLine, LastLine int
+}
+
+// attachIgnores gives the objects of one tree the ignores of their annotations and comments.
 func attachIgnores(tree *source.Tree, objects []*Object) {
 	if !strings.Contains(tree.Text, "schedlint") {
 		return
 	}
 	for _, object := range objects {
-		field := object.written.item.Key("metadata", "annotations", ignoreAnnotation)
+		field := object.readFrom.item.Key("metadata", "annotations", ignoreAnnotation)
 		if text := source.GetString(tree.Root, field...); text != "" {
 			object.Ignores = annotationIgnores(text, tree.Locate(field))
 		}
@@ -32,14 +42,13 @@ func attachIgnores(tree *source.Tree, objects []*Object) {
 	}
 }
 
-// annotationIgnores reads "RULE: reason" entries, one a line or parted by
+// annotationIgnores reads "RULE: reason" entries, one a line or separated by
 // semicolons. A semicolon that no "RULE:" follows is part of the reason.
 func annotationIgnores(text string, location source.Location) []Ignore {
 	var entries []string
 	for line := range strings.Lines(text) {
 		for i, piece := range strings.Split(strings.TrimSpace(line), ";") {
-			rule, _, found := strings.Cut(strings.TrimSpace(piece), ":")
-			if i == 0 || found && strings.Contains(rule, "-") && !strings.Contains(rule, " ") {
+			if i == 0 || startsWithRule(piece) {
 				entries = append(entries, piece)
 			} else {
 				entries[len(entries)-1] += ";" + piece
@@ -55,21 +64,24 @@ func annotationIgnores(text string, location source.Location) []Ignore {
 	return ignores
 }
 
-// parseIgnore reads "RULE reason" or "RULE: reason"; commas part several rules.
+// startsWithRule reports whether a text starts with a hyphenated word and a colon.
+func startsWithRule(text string) bool {
+	word, _, hasColon := strings.Cut(strings.TrimSpace(text), ":")
+	return hasColon && strings.Contains(word, "-") && !strings.Contains(word, " ")
+}
+
+// parseIgnore reads "RULE reason" or "RULE: reason". Commas separate several rules with one reason.
 func parseIgnore(text string, location source.Location) []Ignore {
 	var ignores []Ignore
-	for {
+	for hasMore := true; hasMore; {
 		text = strings.TrimSpace(text)
 		end := strings.IndexAny(text+" ", " \t:,")
 		ignores = append(ignores, Ignore{Rule: text[:end], Location: location})
-		rest, more := strings.CutPrefix(text[end:], ",")
-		text = rest
-		if !more {
-			break
-		}
+		text, hasMore = strings.CutPrefix(text[end:], ",")
 	}
+	reason := strings.TrimSpace(strings.TrimLeft(text, " \t:-"))
 	for i := range ignores {
-		ignores[i].Reason = strings.TrimSpace(strings.TrimLeft(text, " \t:-"))
+		ignores[i].Reason = reason
 	}
 	return ignores
 }
@@ -80,13 +92,12 @@ func CommentIgnores(tree *source.Tree) []Ignore {
 	if !strings.Contains(tree.Text, ignoreComment) {
 		return nil
 	}
-	quoted := map[string]bool{}
-	collectQuoted(tree.Root, quoted)
+	inStrings := lookalikes{}
+	inStrings.collect(tree.Root)
 	var ignores []Ignore
 	for i, line := range strings.Split(tree.Text, "\n") {
-		before, text, found := strings.Cut(line, ignoreComment)
-		code, isComment := strings.CutSuffix(strings.TrimRight(before, " \t"), "#")
-		if !found || !isComment || text != "" && !strings.ContainsAny(text[:1], " \t:") || isQuoted(text, quoted) {
+		code, arguments, found := cutIgnoreComment(line)
+		if !found || inStrings.contains(arguments) {
 			continue
 		}
 		location := source.Location{
@@ -95,52 +106,63 @@ func CommentIgnores(tree *source.Tree) []Ignore {
 			Column:    utf8.RuneCountInString(code) + 1,
 			EndColumn: utf8.RuneCountInString(line) + 1,
 		}
+		// Only a comment on a line of its own is shown, since code before it may hold a secret.
 		if strings.Trim(code, " \t#") == "" {
-			// What stands before a comment on its line may be secret.
 			location.Excerpt = line
 		}
-		ignores = append(ignores, parseIgnore(strings.TrimPrefix(text, ":"), location)...)
+		ignores = append(ignores, parseIgnore(strings.TrimPrefix(arguments, ":"), location)...)
 	}
 	return ignores
 }
 
-// collectQuoted notes what follows the words of a comment inside strings.
-func collectQuoted(node *yaml.Node, quoted map[string]bool) {
+// cutIgnoreComment splits a line into what stands before and after "# schedlint:ignore".
+func cutIgnoreComment(line string) (code, arguments string, found bool) {
+	before, arguments, hasWords := strings.Cut(line, ignoreComment)
+	code, isComment := strings.CutSuffix(strings.TrimRight(before, " \t"), "#")
+	isWholeWord := arguments == "" || strings.ContainsAny(arguments[:1], " \t:")
+	return code, arguments, hasWords && isComment && isWholeWord
+}
+
+// lookalikes holds the arguments of what looks like an ignore comment, but stands inside a string.
+type lookalikes map[string]bool
+
+func (l lookalikes) collect(node *yaml.Node) {
 	for line := range strings.Lines(node.Value) {
-		if _, text, found := strings.Cut(line, ignoreComment); found {
-			quoted[strings.TrimSpace(text)] = true
+		if _, arguments, found := strings.Cut(line, ignoreComment); found {
+			l[strings.TrimSpace(arguments)] = true
 		}
 	}
 	for _, child := range node.Content {
-		collectQuoted(child, quoted)
+		l.collect(child)
 	}
 }
 
-func isQuoted(text string, quoted map[string]bool) bool {
-	text = strings.TrimSpace(text)
-	if end := strings.LastIndexAny(text, `"'`); end >= 0 && quoted[strings.TrimSpace(text[:end])] {
+// contains takes the rest of a line as it is written, which may include the string's closing quote.
+func (l lookalikes) contains(arguments string) bool {
+	if quote := strings.LastIndexAny(arguments, `"'`); quote >= 0 && l[strings.TrimSpace(arguments[:quote])] {
 		return true
 	}
-	return quoted[text]
+	return l[strings.TrimSpace(arguments)]
 }
 
-// commentScope narrows a comment among a List's items to the item that it is
-// in, or directly above. Any other holds for the whole document.
+// commentScope gives the objects that a comment on a line holds for. Among a List's items that is
+// the item that it is in, or directly above. Any other comment holds for the whole document.
 func commentScope(tree *source.Tree, objects []*Object, line int) []*Object {
-	if key := tree.Locate(source.Field{"items"}); len(objects) == 1 || line <= key.Line {
+	if len(objects) == 1 || line <= tree.Locate(source.Field{"items"}).Line {
 		return objects
 	}
+	codeLine := line
 	for _, text := range strings.Split(tree.Text, "\n")[line-tree.Line:] {
 		if !strings.HasPrefix(strings.TrimSpace(text), "#") {
 			break
 		}
-		line++
+		codeLine++
 	}
-	last := 0
-	for i, object := range objects {
-		if source.Get(tree.Root, object.written.item...).Line <= line {
-			last = i
+	enclosing := objects[0]
+	for _, object := range objects {
+		if source.Get(tree.Root, object.readFrom.item...).Line <= codeLine {
+			enclosing = object
 		}
 	}
-	return objects[last : last+1]
+	return []*Object{enclosing}
 }

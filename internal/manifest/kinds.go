@@ -25,16 +25,22 @@ import (
 // typeMeta is an object's apiVersion and kind, as written.
 type typeMeta struct{ apiVersion, kind string }
 
+// typeOf reads a node's type. The items of a typed List may leave out the type that it implies.
 func typeOf(node *yaml.Node, implied typeMeta) typeMeta {
 	if node.Kind != yaml.MappingNode {
 		return typeMeta{}
 	}
-	written := typeMeta{source.GetString(node, "apiVersion"), cmp.Or(source.GetString(node, "kind"), implied.kind)}
-	switch {
-	case written.apiVersion != "":
-	case written.kind == "List":
+	written := typeMeta{
+		apiVersion: source.GetString(node, "apiVersion"),
+		kind:       cmp.Or(source.GetString(node, "kind"), implied.kind),
+	}
+	if written.apiVersion != "" {
+		return written
+	}
+	switch written.kind {
+	case "List":
 		written.apiVersion = "v1"
-	case written.kind == implied.kind:
+	case implied.kind:
 		written.apiVersion = implied.apiVersion
 	}
 	return written
@@ -50,9 +56,9 @@ func (t typeMeta) group() string {
 
 func (t typeMeta) isList() bool { return strings.HasSuffix(t.kind, "List") }
 
-// item is the type of a typed List's items.
-func (t typeMeta) item() typeMeta {
-	return typeMeta{t.apiVersion, strings.TrimSuffix(t.kind, "List")}
+// itemType is the type of a typed List's items.
+func (t typeMeta) itemType() typeMeta {
+	return typeMeta{apiVersion: t.apiVersion, kind: strings.TrimSuffix(t.kind, "List")}
 }
 
 // builtIn is a kind of Kubernetes itself that bears on scheduling.
@@ -63,117 +69,113 @@ type builtIn struct {
 	create func() metav1.Object
 }
 
-func create[T any, P interface {
+// objectPointer is a *T that is a Kubernetes object.
+type objectPointer[T any] interface {
 	*T
 	metav1.Object
-}]() metav1.Object {
-	return P(new(T))
 }
 
-// Webhooks is a configuration of either kind. Those that mutate have all the fields of the others.
+func lenientKind[T any, P objectPointer[T]](apiVersion, kind string) builtIn {
+	return builtIn{
+		typeMeta: typeMeta{apiVersion: apiVersion, kind: kind},
+		create:   func() metav1.Object { return P(new(T)) },
+	}
+}
+
+func strictKind[T any, P objectPointer[T]](apiVersion, kind string) builtIn {
+	row := lenientKind[T, P](apiVersion, kind)
+	row.strict = true
+	return row
+}
+
+// Webhooks is a mutating or a validating webhook configuration. The first has all the fields of the second.
 type Webhooks = admissionv1.MutatingWebhookConfiguration
 
 var builtIns = []builtIn{
-	{typeMeta{"apps/v1", "Deployment"}, true, create[appsv1.Deployment]},
-	{typeMeta{"apps/v1", "StatefulSet"}, true, create[appsv1.StatefulSet]},
-	{typeMeta{"apps/v1", "DaemonSet"}, true, create[appsv1.DaemonSet]},
-	{typeMeta{"apps/v1", "ReplicaSet"}, true, create[appsv1.ReplicaSet]},
-	{typeMeta{"batch/v1", "Job"}, true, create[batchv1.Job]},
-	{typeMeta{"batch/v1", "CronJob"}, true, create[batchv1.CronJob]},
-	{typeMeta{"v1", "Pod"}, true, create[corev1.Pod]},
-	{typeMeta{"v1", "ReplicationController"}, true, create[corev1.ReplicationController]},
-	{typeMeta{"policy/v1", "PodDisruptionBudget"}, true, create[policyv1.PodDisruptionBudget]},
-	{typeMeta{"autoscaling/v2", "HorizontalPodAutoscaler"}, true, create[autoscalingv2.HorizontalPodAutoscaler]},
-	{typeMeta{"scheduling.k8s.io/v1", "PriorityClass"}, true, create[schedulingv1.PriorityClass]},
-	{typeMeta{"v1", "Node"}, false, create[corev1.Node]},
-	{typeMeta{"v1", "Namespace"}, false, create[corev1.Namespace]},
-	{typeMeta{"v1", "Service"}, false, create[corev1.Service]},
-	{typeMeta{"v1", "LimitRange"}, false, create[corev1.LimitRange]},
-	{typeMeta{"v1", "ResourceQuota"}, false, create[corev1.ResourceQuota]},
-	{typeMeta{"v1", "PersistentVolume"}, false, create[corev1.PersistentVolume]},
-	{typeMeta{"v1", "PersistentVolumeClaim"}, false, create[corev1.PersistentVolumeClaim]},
-	{typeMeta{"node.k8s.io/v1", "RuntimeClass"}, false, create[nodev1.RuntimeClass]},
-	{typeMeta{"storage.k8s.io/v1", "StorageClass"}, false, create[storagev1.StorageClass]},
-	{typeMeta{"storage.k8s.io/v1", "CSINode"}, false, create[storagev1.CSINode]},
-	{typeMeta{"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"}, false, create[Webhooks]},
-	{typeMeta{"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"}, false, create[Webhooks]},
+	strictKind[appsv1.Deployment]("apps/v1", "Deployment"),
+	strictKind[appsv1.StatefulSet]("apps/v1", "StatefulSet"),
+	strictKind[appsv1.DaemonSet]("apps/v1", "DaemonSet"),
+	strictKind[appsv1.ReplicaSet]("apps/v1", "ReplicaSet"),
+	strictKind[batchv1.Job]("batch/v1", "Job"),
+	strictKind[batchv1.CronJob]("batch/v1", "CronJob"),
+	strictKind[corev1.Pod]("v1", "Pod"),
+	strictKind[corev1.ReplicationController]("v1", "ReplicationController"),
+	strictKind[policyv1.PodDisruptionBudget]("policy/v1", "PodDisruptionBudget"),
+	strictKind[autoscalingv2.HorizontalPodAutoscaler]("autoscaling/v2", "HorizontalPodAutoscaler"),
+	strictKind[schedulingv1.PriorityClass]("scheduling.k8s.io/v1", "PriorityClass"),
+	lenientKind[corev1.Node]("v1", "Node"),
+	lenientKind[corev1.Namespace]("v1", "Namespace"),
+	lenientKind[corev1.Service]("v1", "Service"),
+	lenientKind[corev1.LimitRange]("v1", "LimitRange"),
+	lenientKind[corev1.ResourceQuota]("v1", "ResourceQuota"),
+	lenientKind[corev1.PersistentVolume]("v1", "PersistentVolume"),
+	lenientKind[corev1.PersistentVolumeClaim]("v1", "PersistentVolumeClaim"),
+	lenientKind[nodev1.RuntimeClass]("node.k8s.io/v1", "RuntimeClass"),
+	lenientKind[storagev1.StorageClass]("storage.k8s.io/v1", "StorageClass"),
+	lenientKind[storagev1.CSINode]("storage.k8s.io/v1", "CSINode"),
+	lenientKind[Webhooks]("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"),
+	lenientKind[Webhooks]("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"),
 }
 
-func strictKindNames() []string {
-	var names []string
-	for _, kind := range builtIns {
-		if kind.strict {
-			names = append(names, kind.kind)
-		}
-	}
-	return names
+func isStrictKind(name string) bool {
+	return slices.ContainsFunc(builtIns, func(row builtIn) bool { return row.strict && row.kind == name })
 }
 
-// findBuiltIn matches by group and kind. The group of a custom resource always
-// has a dot, so a group without one can only mean Kubernetes' own kind, as in
-// extensions/v1beta1 or the slip app/v1.
+// undottedGroups can only mean Kubernetes' own kinds, since the group of a custom resource
+// always has a dot. They include old groups such as extensions, and typos such as app.
+var undottedGroups = []string{"", "core", "app", "apps", "extensions", "batch", "policy", "autoscaling", "scheduling"}
+
+// findBuiltIn matches by group and kind. A strict kind also matches under the wrong
+// one of Kubernetes' groups, so that the mistake is reported.
 func findBuiltIn(written typeMeta) (builtIn, bool) {
-	for _, kind := range builtIns {
-		if kind.kind != written.kind {
+	for _, row := range builtIns {
+		if row.kind != written.kind {
 			continue
 		}
-		group := written.group()
-		return kind, group == kind.group() || kind.strict && !strings.Contains(group, ".") && isKubernetesGroup(group)
+		if written.group() == row.group() {
+			return row, true
+		}
+		return row, row.strict && slices.Contains(undottedGroups, strings.ToLower(written.group()))
 	}
 	return builtIn{}, false
 }
 
-func isKubernetesGroup(group string) bool {
-	return slices.Contains(
-		[]string{"", "core", "app", "apps", "extensions", "batch", "policy", "autoscaling", "scheduling"},
-		strings.ToLower(group),
-	)
-}
-
-// misspeltKind is the fault of a kind that its group of Kubernetes' own does not
-// have, but that is near one it has.
-func misspeltKind(written typeMeta) (Fault, bool) {
+// misspeltKindFault is the fault of a kind that is spelt nearly as a strict kind of the same apiVersion.
+func misspeltKindFault(written typeMeta) (Fault, bool) {
 	var known []string
-	for _, kind := range builtIns {
-		if kind.strict && kind.apiVersion == written.apiVersion {
-			known = append(known, kind.kind)
+	for _, row := range builtIns {
+		if row.strict && row.apiVersion == written.apiVersion {
+			known = append(known, row.kind)
 		}
 	}
-	meant, near := text.Closest(written.kind, known)
-	if !near {
+	meant, isNear := text.Closest(written.kind, known)
+	if !isNear {
 		return Fault{}, false
 	}
+	const message = "kind is %s, which %s does not have; did you mean %s?"
 	return Fault{
-		Field: source.Field{"kind"},
-		Message: fmt.Sprintf(
-			"kind is %s, which %s does not have; did you mean %s?",
-			source.Quote(written.kind),
-			written.apiVersion,
-			meant,
-		),
-		Remedy: "write kind: " + meant,
+		Field:   source.Field{"kind"},
+		Message: fmt.Sprintf(message, source.Quote(written.kind), written.apiVersion, meant),
+		Remedy:  "write kind: " + meant,
 	}, true
 }
 
-// unservedFault is the fault of an apiVersion that no supported release serves.
-func unservedFault(written typeMeta, kind builtIn) (Fault, bool) {
-	if written.apiVersion == kind.apiVersion || written == autoscalerV1 ||
-		strings.ContainsAny(written.apiVersion, "${") {
-		return Fault{}, false
-	}
-	return Fault{
-		Field: source.Field{"apiVersion"},
-		Message: fmt.Sprintf(
-			"apiVersion is %s, under which no supported release of Kubernetes serves a %s",
-			source.Quote(written.apiVersion),
-			kind.kind,
-		),
-		Remedy: "use apiVersion: " + kind.apiVersion,
-	}, true
+// isServedAs reports whether a supported Kubernetes may serve the kind under the apiVersion that is written.
+func (b builtIn) isServedAs(written typeMeta) bool {
+	isPlaceholder := strings.ContainsAny(written.apiVersion, "${")
+	return written.apiVersion == b.apiVersion || written == autoscalerV1 || isPlaceholder
 }
 
-// isClusterScoped knows Kubernetes' own kinds. Of a custom resource only the
-// name can tell.
+func unservedFault(written typeMeta, kind builtIn) Fault {
+	const message = "apiVersion is %s, under which no supported release of Kubernetes serves a %s"
+	return Fault{
+		Field:   source.Field{"apiVersion"},
+		Message: fmt.Sprintf(message, source.Quote(written.apiVersion), kind.kind),
+		Remedy:  "use apiVersion: " + kind.apiVersion,
+	}
+}
+
+// isClusterScoped knows Kubernetes' own kinds. For a custom resource it guesses from the kind's name.
 func isClusterScoped(group, kind string) bool {
 	switch group {
 	case "":
@@ -188,5 +190,7 @@ func isClusterScoped(group, kind string) bool {
 		"flowcontrol.apiserver.k8s.io", "karpenter.sh", "karpenter.k8s.aws":
 		return true
 	}
-	return kind == "PodSecurityPolicy" || strings.HasPrefix(kind, "Cluster") && kind != "Cluster"
+	// A ClusterRole or a ClusterIssuer is cluster-scoped, but the Cluster of a database operator is not.
+	hasClusterPrefix := strings.HasPrefix(kind, "Cluster") && kind != "Cluster"
+	return hasClusterPrefix || kind == "PodSecurityPolicy"
 }

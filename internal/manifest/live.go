@@ -2,35 +2,39 @@ package manifest
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
-// isIdle names the fields of a running object that have no bearing on
-// scheduling. They are the bulk of a dump, and hold what is private in it.
-func isIdle(parent reflect.Type, key string) bool {
+// isDroppedFromDump reports whether a field of a running object has no bearing on
+// scheduling. Such fields are the bulk of a dump, and hold what is private in it.
+func isDroppedFromDump(parent reflect.Type, key string) bool {
+	isOneOf := func(keys ...string) bool { return slices.Contains(keys, key) }
 	switch parent {
 	case reflect.TypeFor[corev1.Container]():
-		return key != "name" && key != "image" && key != "resources" && key != "ports" && key != "restartPolicy"
+		return !isOneOf("name", "image", "resources", "ports", "restartPolicy")
 	case reflect.TypeFor[corev1.PodSpec]():
-		return key == "ephemeralContainers" || key == "securityContext" || key == "imagePullSecrets"
+		return isOneOf("ephemeralContainers", "securityContext", "imagePullSecrets")
 	case reflect.TypeFor[corev1.Volume]():
-		return key == "projected" || key == "configMap" || key == "secret" || key == "downwardAPI"
+		return isOneOf("projected", "configMap", "secret", "downwardAPI")
 	case reflect.TypeFor[corev1.PodStatus]():
-		return key != "phase" && key != "startTime" && key != "conditions" && key != "qosClass" &&
-			key != "nominatedNodeName"
+		return !isOneOf("phase", "startTime", "conditions", "qosClass", "nominatedNodeName")
 	case reflect.TypeFor[corev1.PodCondition]():
-		return key != "type" && key != "status" && key != "message"
+		return !isOneOf("type", "status", "message")
 	case reflect.TypeFor[corev1.NodeStatus]():
-		return key == "addresses" || key == "volumesInUse" || key == "volumesAttached"
+		return isOneOf("addresses", "volumesInUse", "volumesAttached")
 	}
 	return false
 }
 
+// isSchedulingAnnotation reports whether an annotation of a running object is kept.
 func isSchedulingAnnotation(key string) bool {
-	return key == corev1.MirrorPodAnnotationKey || key == corev1.PodDeletionCost || strings.HasSuffix(key, "kubernetes.io/is-default-class") ||
-		key == "linkerd.io/inject" ||
-		strings.HasPrefix(key, "config.linkerd.io/proxy-") ||
-		key == "schedlint/quorum"
+	switch key {
+	case corev1.MirrorPodAnnotationKey, corev1.PodDeletionCost, "linkerd.io/inject", "schedlint/quorum":
+		return true
+	}
+	marksDefaultClass := strings.HasSuffix(key, "kubernetes.io/is-default-class")
+	return marksDefaultClass || strings.HasPrefix(key, "config.linkerd.io/proxy-")
 }

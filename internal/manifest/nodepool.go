@@ -10,12 +10,12 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// NodePool is a Karpenter pool.
+// NodePool is a Karpenter NodePool.
 type NodePool struct {
 	metav1.ObjectMeta
 	NodeLabels map[string]string
 	Taints     []corev1.Taint
-	// Requirements have only the operators that a pod's have.
+	// Requirements use only the operators of node affinity: Karpenter's Gte and Lte become Gt and Lt.
 	Requirements []corev1.NodeSelectorRequirement
 	Limits       corev1.ResourceList
 	// ClassGroup is the API group of its node class, which tells the provider.
@@ -29,7 +29,6 @@ type NodePool struct {
 
 func (d *decoder) nodePool() metav1.Object {
 	template := spec.Key("template", "spec")
-	disruption := spec.Key("disruption")
 	pool := &NodePool{
 		ObjectMeta: d.metadata(),
 		ClassGroup: valueAt(d, template.Key("nodeClassRef", "group"), ""),
@@ -40,25 +39,49 @@ func (d *decoder) nodePool() metav1.Object {
 	d.decode(template.Key("requirements"), &pool.Requirements)
 	d.decode(spec.Key("limits"), &pool.Limits)
 	d.decode(spec.Key("replicas"), &pool.Replicas)
-	for i, r := range pool.Requirements {
-		step := map[corev1.NodeSelectorOperator]int64{"Gte": -1, "Lte": 1}[r.Operator]
-		if bound, err := strconv.ParseInt(slices.Concat(r.Values, []string{""})[0], 10, 62); err == nil && step != 0 {
-			pool.Requirements[i].Operator, pool.Requirements[i].Values = r.Operator[:2], []string{
-				strconv.FormatInt(bound+step, 10),
-			}
-		}
+	for i := range pool.Requirements {
+		makeBoundExclusive(&pool.Requirements[i])
 	}
-	forbids := func(budget source.Field) bool {
-		nodes := valueAt(d, budget.Key("nodes"), "")
-		reasons := valueAt(d, budget.Key("reasons"), []string{"Underutilized"})
-		return (nodes == "0" || nodes == "0%") && !d.has(budget.Key("schedule")) &&
-			slices.Contains(reasons, "Underutilized")
-	}
-	pool.Consolidates = pool.Replicas == nil && valueAt(d, disruption.Key("consolidationPolicy"), "") != "WhenEmpty" &&
-		valueAt(
-			d,
-			disruption.Key("consolidateAfter"),
-			"",
-		) != "Never" && !slices.ContainsFunc(d.items(disruption.Key("budgets")), forbids)
+	pool.Consolidates = pool.Replicas == nil && d.consolidates(spec.Key("disruption"))
 	return pool
+}
+
+// makeBoundExclusive turns "Gte 4" into "Gt 3", and "Lte 4" into "Lt 5".
+func makeBoundExclusive(requirement *corev1.NodeSelectorRequirement) {
+	if len(requirement.Values) == 0 {
+		return
+	}
+	// Fewer than 64 bits leave room to add or subtract one.
+	const bits = 62
+	bound, err := strconv.ParseInt(requirement.Values[0], 10, bits)
+	if err != nil {
+		return
+	}
+	switch requirement.Operator {
+	case "Gte":
+		requirement.Operator = corev1.NodeSelectorOpGt
+		requirement.Values = []string{strconv.FormatInt(bound-1, 10)}
+	case "Lte":
+		requirement.Operator = corev1.NodeSelectorOpLt
+		requirement.Values = []string{strconv.FormatInt(bound+1, 10)}
+	}
+}
+
+func (d *decoder) consolidates(disruption source.Field) bool {
+	if valueAt(d, disruption.Key("consolidationPolicy"), "") == "WhenEmpty" {
+		return false
+	}
+	if valueAt(d, disruption.Key("consolidateAfter"), "") == "Never" {
+		return false
+	}
+	return !slices.ContainsFunc(d.items(disruption.Key("budgets")), d.forbidsConsolidation)
+}
+
+// forbidsConsolidation reports whether a disruption budget never lets an underutilized node go.
+func (d *decoder) forbidsConsolidation(budget source.Field) bool {
+	nodes := valueAt(d, budget.Key("nodes"), "")
+	reasons := valueAt(d, budget.Key("reasons"), []string{"Underutilized"})
+	allowsNone := nodes == "0" || nodes == "0%"
+	isAlwaysActive := !d.has(budget.Key("schedule"))
+	return allowsNone && isAlwaysActive && slices.Contains(reasons, "Underutilized")
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -15,105 +14,104 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-const elastic = "elasticsearch.k8s.elastic.co/"
+const eckPrefix = "elasticsearch.k8s.elastic.co/"
 
-// elasticsearch decodes an Elasticsearch of ECK.
+// elasticsearch decodes an Elasticsearch of Elastic Cloud on Kubernetes (ECK).
 func (d *decoder) elasticsearch() metav1.Object {
 	workload := &CustomWorkload{ObjectMeta: d.metadata()}
-	own := map[string]string{elastic + "cluster-name": d.object.Ref.Name}
-	pods, byRole := int32(0), map[string]int32{}
+	clusterLabels := map[string]string{eckPrefix + "cluster-name": d.object.Ref.Name}
+	var pods int32
+	podsByRole := map[string]int32{}
 	for _, at := range d.items(spec.Key("nodeSets")) {
-		set := d.nodeSet(at, own)
+		set := d.nodeSet(at, clusterLabels)
+		config := source.Get(d.root, at.Key("config")...)
 		for _, role := range []string{"master", "data", "ingest"} {
-			has := hasRole(source.Get(d.root, at.Key("config")...), role)
-			set.label(map[string]string{elastic + "node-" + role: strconv.FormatBool(has)})
+			has := hasRole(config, role)
+			set.addLabels(map[string]string{eckPrefix + "node-" + role: strconv.FormatBool(has)})
 			if has {
-				byRole[role] += set.count()
-			}
-			if has && role == "master" {
-				set.Quorum = d.object.Ref.Name + "-masters"
+				podsByRole[role] += set.count()
 			}
 		}
-		pods = pods + set.count()
+		if hasRole(config, "master") {
+			set.Quorum = d.object.Ref.Name + "-masters"
+		}
+		pods += set.count()
 		workload.Sets = append(workload.Sets, set)
 	}
-	budget := OperatorBudget{
-		Field: spec.Key("nodeSets"),
-		Spec:  policyv1.PodDisruptionBudgetSpec{Selector: selecting(own), MaxUnavailable: new(intstr.FromInt32(1))},
+	if budget, ok := d.elasticsearchBudget(clusterLabels, soleRole(pods, podsByRole)); ok {
+		workload.Budgets = []OperatorBudget{budget}
 	}
-	switch stated := spec.Key("podDisruptionBudget"); {
-	case d.has(stated) && len(source.Get(d.root, stated...).Content) == 0:
-		return workload
-	case d.has(stated.Key("spec", "minAvailable")) || d.has(stated.Key("spec", "maxUnavailable")):
-		budget.Field = stated.Key("spec")
-		budget.Spec.MaxUnavailable = nil
-		budget.Remedy = "use maxUnavailable: 1"
-		d.decode(budget.Field, &budget.Spec)
-	default:
-		for _, role := range []string{"ingest", "data", "master"} {
-			if pods > 1 && byRole[role] == 1 {
-				budget.Spec.MaxUnavailable = new(intstr.FromInt32(0))
-				budget.Remedy = "run more than one " + role + " node, since without an Enterprise licence ECK lets no pod go while there is only one; or set podDisruptionBudget"
-			}
-		}
-	}
-	workload.Budgets = []OperatorBudget{budget}
 	return workload
 }
 
-func (d *decoder) nodeSet(at source.Field, own map[string]string) PodSet {
+// soleRole gives a role that only one of several pods has, or "".
+func soleRole(pods int32, podsByRole map[string]int32) string {
+	for _, role := range []string{"master", "data", "ingest"} {
+		if pods > 1 && podsByRole[role] == 1 {
+			return role
+		}
+	}
+	return ""
+}
+
+// elasticsearchBudget returns false if `podDisruptionBudget: {}` switches the budget off.
+func (d *decoder) elasticsearchBudget(clusterLabels map[string]string, soleRole string) (OperatorBudget, bool) {
+	stated := spec.Key("podDisruptionBudget")
+	if d.has(stated) && len(source.Get(d.root, stated...).Content) == 0 {
+		return OperatorBudget{}, false
+	}
+	budget := OperatorBudget{Field: spec.Key("nodeSets")}
+	budget.Spec.Selector = selecting(clusterLabels)
+	switch {
+	case d.has(stated.Key("spec", "minAvailable")) || d.has(stated.Key("spec", "maxUnavailable")):
+		budget.Field = stated.Key("spec")
+		budget.Remedy = "use maxUnavailable: 1"
+		d.decode(budget.Field, &budget.Spec)
+	case soleRole != "":
+		budget.Spec.MaxUnavailable = new(intstr.FromInt32(0))
+		budget.Remedy = "run more than one " + soleRole + " node, since without an Enterprise licence " +
+			"ECK lets no pod go while there is only one; or set podDisruptionBudget"
+	default:
+		budget.Spec.MaxUnavailable = new(intstr.FromInt32(1))
+	}
+	return budget, true
+}
+
+func (d *decoder) nodeSet(at source.Field, clusterLabels map[string]string) PodSet {
 	part := valueAt(d, at.Key("name"), "")
 	set := d.statefulSet(d.object.Ref.Name+"-es-"+part, at.Key("count"))
 	if set.Replicas == nil && !d.object.Undecided(set.Fields.Replicas) {
 		set.Replicas = new(int32(0))
 	}
-	set.Part, set.Fields.PodSpec, set.Fields.Claims = part, at.Key(
-		"podTemplate",
-		"spec",
-	), at.Key(
-		"volumeClaimTemplates",
-	)
+	set.Part = part
+	set.Fields.PodSpec = at.Key("podTemplate", "spec")
+	set.Fields.Claims = at.Key("volumeClaimTemplates")
 	d.decode(at.Key("podTemplate"), &set.Template)
-	set.label(own)
-	set.label(map[string]string{elastic + "statefulset-name": set.Name, "common.k8s.elastic.co/type": "elasticsearch"})
-	if main := d.mainContainer(&set, "elasticsearch", at); len(main.Requests)+len(main.Limits) == 0 {
-		main.Requests, main.Limits = Sizes("", "2Gi"), Sizes("", "2Gi")
-	}
+	setLabels := map[string]string{eckPrefix + "statefulset-name": set.Name}
+	set.addLabels(clusterLabels)
+	set.addLabels(setLabels)
+	set.addLabels(map[string]string{"common.k8s.elastic.co/type": "elasticsearch"})
+	d.addElasticsearchContainers(&set, at)
+
 	pod := &set.Template.Spec
-	prepared := Sizes("100m", "50Mi")
-	if name := "elastic-internal-init-filesystem"; !slices.ContainsFunc(
-		pod.InitContainers,
-		func(c corev1.Container) bool { return c.Name == name },
-	) {
-		pod.InitContainers = append(
-			pod.InitContainers,
-			corev1.Container{Name: name, Resources: corev1.ResourceRequirements{Requests: prepared, Limits: prepared}},
-		)
-	}
 	if pod.Affinity == nil {
-		set.imply(
-			AvoidPods(
-				pod,
-				corev1.PodAffinityTerm{LabelSelector: selecting(own), TopologyKey: corev1.LabelHostname},
-				100,
-			),
-			at,
-		)
+		term := corev1.PodAffinityTerm{LabelSelector: selecting(clusterLabels), TopologyKey: corev1.LabelHostname}
+		set.setImpliedBy(AvoidPods(pod, term, highestWeight), at)
 	}
-	if aware := at.Key("zoneAwareness"); d.has(aware) {
-		set.spread(aware, corev1.TopologySpreadConstraint{
+	if awareness := at.Key("zoneAwareness"); d.has(awareness) {
+		set.addDefaultSpread(awareness, corev1.TopologySpreadConstraint{
 			MaxSkew:           1,
-			TopologyKey:       valueAt(d, aware.Key("topologyKey"), corev1.LabelTopologyZone),
+			TopologyKey:       valueAt(d, awareness.Key("topologyKey"), corev1.LabelTopologyZone),
 			WhenUnsatisfiable: corev1.DoNotSchedule,
-			LabelSelector:     selecting(map[string]string{elastic + "statefulset-name": set.Name}),
+			LabelSelector:     selecting(setLabels),
 		})
 	}
-	const data = "elasticsearch-data"
+
+	const dataVolume = "elasticsearch-data"
 	d.decode(set.Fields.Claims, &set.Claims)
-	if len(set.Claims) == 0 && !slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == data }) {
-		set.Claims = []corev1.PersistentVolumeClaim{
-			withAccessMode(corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: data}}),
-		}
+	hasDataVolume := slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == dataVolume })
+	if len(set.Claims) == 0 && !hasDataVolume {
+		set.Claims = []corev1.PersistentVolumeClaim{claimTemplate(dataVolume)}
 	}
 	if allowed := valueAt[int32](d, spec.Key("updateStrategy", "changeBudget", "maxUnavailable"), 1); allowed > 1 {
 		set.MaxUnavailable = new(intstr.FromInt32(allowed))
@@ -121,28 +119,29 @@ func (d *decoder) nodeSet(at source.Field, own map[string]string) PodSet {
 	return set
 }
 
-// spread adds an operator's own constraint, unless the user has one on its key.
-func (s *PodSet) spread(switchedOnAt source.Field, constraint corev1.TopologySpreadConstraint) {
-	constraints := &s.Template.Spec.TopologySpreadConstraints
-	if !slices.ContainsFunc(
-		*constraints,
-		func(c corev1.TopologySpreadConstraint) bool { return c.TopologyKey == constraint.TopologyKey },
-	) {
-		s.imply(source.Field{"topologySpreadConstraints"}.Index(len(*constraints)), switchedOnAt)
-		*constraints = append(*constraints, constraint)
+func (d *decoder) addElasticsearchContainers(set *PodSet, at source.Field) {
+	if resources := d.mainContainer(set, "elasticsearch", at); isUnsized(resources) {
+		resources.Requests = Sizes("", "2Gi")
+		resources.Limits = Sizes("", "2Gi")
+	}
+	const initName = "elastic-internal-init-filesystem"
+	pod := &set.Template.Spec
+	if containerIndex(pod.InitContainers, initName) < 0 {
+		pod.InitContainers = append(pod.InitContainers, guaranteedContainer(initName, "100m", "50Mi"))
 	}
 }
 
-// hasRole reads node.roles, or else the older switch of the role. Both may be nested.
+// hasRole reads node.roles in a node set's config, or else the older switch of the role, such as node.master.
 func hasRole(config *yaml.Node, role string) bool {
+	// A setting is written with a dotted key, or as nested mappings.
 	setting := func(name string) *yaml.Node {
 		return cmp.Or(source.Get(config, "node."+name), source.Get(config, "node", name))
 	}
-	if roles := setting("roles"); source.TypeOf(roles) == source.Sequence {
-		return slices.ContainsFunc(
-			roles.Content,
-			func(r *yaml.Node) bool { return r.Value == role || strings.HasPrefix(r.Value, role+"_") },
-		)
+	roles := setting("roles")
+	if source.TypeOf(roles) != source.Sequence {
+		return source.GetString(setting(role)) != "false"
 	}
-	return source.GetString(setting(role)) != "false"
+	// A tier such as data_hot counts as its role.
+	grants := func(item *yaml.Node) bool { return item.Value == role || strings.HasPrefix(item.Value, role+"_") }
+	return slices.ContainsFunc(roles.Content, grants)
 }

@@ -11,115 +11,121 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-const strimzi = "strimzi.io/"
+const strimziPrefix = "strimzi.io/"
 
-// kafka decodes a Kafka of Strimzi. Only one from before node pools has pods of its own.
+// kafka decodes a Kafka of Strimzi. It has pods of its own only if it does not use node pools.
 func (d *decoder) kafka() metav1.Object {
-	name := d.object.Ref.Name
+	cluster := d.object.Ref.Name
 	workload := &CustomWorkload{ObjectMeta: d.metadata()}
-	for _, part := range []string{"kafka", "zookeeper"} {
-		at := spec.Key(part)
+	usesNodePools := workload.Annotations[strimziPrefix+"node-pools"] == "enabled"
+	for _, component := range []string{"kafka", "zookeeper"} {
+		at := spec.Key(component)
 		if !d.has(at) {
 			continue
 		}
-		set := d.strimziSet(name, part, name+"-"+part, at)
-		set.Part = part
-		if part == "kafka" {
+		set := d.strimziSet(cluster, component, cluster+"-"+component, at)
+		set.Part = component
+		hasOwnPods := set.Replicas != nil
+		if component == "kafka" {
 			workload.Lends = new(set)
+			hasOwnPods = hasOwnPods && !usesNodePools
 		} else {
 			set.Quorum = set.Name
 		}
-		if set.Replicas != nil && (part != "kafka" || workload.Annotations[strimzi+"node-pools"] != "enabled") {
+		if hasOwnPods {
 			workload.Sets = append(workload.Sets, set)
 		}
-		workload.Budgets = append(
-			workload.Budgets,
-			d.strimziBudget(name, part, at.Key("template", "podDisruptionBudget", "maxUnavailable")),
-		)
+		budget := d.strimziBudget(cluster, component, at.Key("template", "podDisruptionBudget", "maxUnavailable"))
+		workload.Budgets = append(workload.Budgets, budget)
 	}
-	workload.Omitted = slices.DeleteFunc(
-		[]string{"entityOperator", "cruiseControl", "kafkaExporter"},
-		func(part string) bool { return !d.has(spec.Key(part)) },
-	)
+	isConfigured := func(component string) bool { return d.has(spec.Key(component)) }
+	workload.Omitted = lists.Filter([]string{"entityOperator", "cruiseControl", "kafkaExporter"}, isConfigured)
 	return workload
 }
 
-func (d *decoder) kafkaPool() metav1.Object {
+// kafkaNodePool decodes a KafkaNodePool, which takes what it does not set from its Kafka.
+func (d *decoder) kafkaNodePool() metav1.Object {
 	workload := &CustomWorkload{ObjectMeta: d.metadata()}
-	name := workload.Labels[strimzi+"cluster"]
+	cluster := workload.Labels[strimziPrefix+"cluster"]
 	pool := d.object.Ref.Name
-	set := d.strimziSet(name, "kafka", name+"-"+pool, spec)
+	set := d.strimziSet(cluster, "kafka", cluster+"-"+pool, spec)
 	roles := valueAt[[]string](d, spec.Key("roles"), nil)
-	set.label(map[string]string{
-		strimzi + "pool-name": pool, strimzi + "broker-role": strconv.FormatBool(slices.Contains(roles, "broker")),
-		strimzi + "controller-role": strconv.FormatBool(slices.Contains(roles, "controller")),
+	isController := slices.Contains(roles, "controller")
+	set.addLabels(map[string]string{
+		strimziPrefix + "pool-name":       pool,
+		strimziPrefix + "broker-role":     strconv.FormatBool(slices.Contains(roles, "broker")),
+		strimziPrefix + "controller-role": strconv.FormatBool(isController),
 	})
-	if slices.Contains(roles, "controller") {
-		set.Quorum = name + "-controllers"
+	if isController {
+		set.Quorum = cluster + "-controllers"
 	}
-	set.Lender, set.Borrows = finding.Object{
-		Group: d.object.Ref.Group,
-		Kind:  "Kafka",
-		Name:  name,
-	}, !d.has(
-		set.Fields.PodSpec,
-	)
+	set.Lender = finding.Object{Group: d.object.Ref.Group, Kind: "Kafka", Name: cluster}
+	set.Borrows = !d.has(set.Fields.PodSpec)
+	workload.Sets = []PodSet{set}
 	// This budget stands in for the Kafka's, if that is not in the unit.
-	workload.Sets, workload.Budgets = []PodSet{
-		set,
-	}, []OperatorBudget{
-		d.strimziBudget(name, "kafka", spec.Key("maxUnavailable")),
-	}
+	workload.Budgets = []OperatorBudget{d.strimziBudget(cluster, "kafka", spec.Key("maxUnavailable"))}
 	return workload
 }
 
 func strimziLabels(cluster, component string) map[string]string {
 	return map[string]string{
-		strimzi + "cluster": cluster,
-		strimzi + "kind":    "Kafka",
-		strimzi + "name":    cluster + "-" + component,
+		strimziPrefix + "cluster": cluster,
+		strimziPrefix + "kind":    "Kafka",
+		strimziPrefix + "name":    cluster + "-" + component,
 	}
 }
 
 func (d *decoder) strimziSet(cluster, component, name string, at source.Field) PodSet {
 	set := d.statefulSet(name, at.Key("replicas"))
-	storage := at.Key("storage")
 	set.Fields.PodSpec = at.Key("template", "pod")
-	set.Fields.Claims = storage
+	set.Fields.Claims = at.Key("storage")
 	d.decode(set.Fields.PodSpec, &set.Template.Spec)
 	d.decode(set.Fields.PodSpec.Key("metadata"), &set.Template.ObjectMeta)
-	set.label(strimziLabels(cluster, component))
-	set.label(
-		map[string]string{
-			strimzi + "component-type":   component,
-			"app.kubernetes.io/name":     component,
-			"app.kubernetes.io/instance": cluster,
-		},
-	)
+	set.addLabels(strimziLabels(cluster, component))
+	set.addLabels(map[string]string{
+		strimziPrefix + "component-type": component,
+		"app.kubernetes.io/name":         component,
+		"app.kubernetes.io/instance":     cluster,
+	})
 	d.mainContainer(&set, component, at)
-	for i, volume := range append([]source.Field{storage}, d.items(storage.Key("volumes"))...) {
-		if valueAt(d, volume.Key("type"), "") != "persistent-claim" {
-			continue
-		}
-		claim := d.claim("data", corev1.PersistentVolumeClaimSpec{}, volume.Key("size"), volume.Key("class"))
-		if i > 0 {
-			claim.Name = fmt.Sprint("data-", valueAt(d, volume.Key("id"), i-1))
-		}
-		set.Claims = append(set.Claims, claim)
-	}
+	set.Claims = d.strimziClaims(set.Fields.Claims)
 	return set
 }
 
-func (d *decoder) strimziBudget(cluster, component string, allowed source.Field) OperatorBudget {
+// strimziClaims reads a storage, which is one volume itself, or lists several (JBOD).
+func (d *decoder) strimziClaims(storage source.Field) (claims []corev1.PersistentVolumeClaim) {
+	if claim, ok := d.strimziClaim(storage); ok {
+		claims = append(claims, claim)
+	}
+	for i, volume := range d.items(storage.Key("volumes")) {
+		if claim, ok := d.strimziClaim(volume); ok {
+			claim.Name = fmt.Sprint("data-", valueAt(d, volume.Key("id"), i))
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+func (d *decoder) strimziClaim(volume source.Field) (corev1.PersistentVolumeClaim, bool) {
+	if valueAt(d, volume.Key("type"), "") != "persistent-claim" {
+		return corev1.PersistentVolumeClaim{}, false
+	}
+	claim := claimTemplate("data")
+	d.decodeStorage(&claim, volume.Key("size"), volume.Key("class"))
+	return claim, true
+}
+
+func (d *decoder) strimziBudget(cluster, component string, maxUnavailable source.Field) OperatorBudget {
 	return OperatorBudget{
 		Spec: policyv1.PodDisruptionBudgetSpec{
 			Selector:       selecting(strimziLabels(cluster, component)),
-			MaxUnavailable: new(intstr.FromInt32(valueAt[int32](d, allowed, 1))),
+			MaxUnavailable: new(intstr.FromInt32(valueAt[int32](d, maxUnavailable, 1))),
 		},
-		Field:  allowed,
+		Field:  maxUnavailable,
 		Remedy: "set maxUnavailable: 1, unless Strimzi's Drain Cleaner moves the pods",
 	}
 }

@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,24 +10,53 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// monitor is one of the kinds of the Prometheus operator, whose spec shares its
-// scheduling fields with a pod's.
-type monitor struct {
-	// app labels its pods, and set starts the names of its StatefulSets.
-	app, set, container string
+// monitoringKind is a kind of the Prometheus operator. Its spec has the scheduling fields of a pod's.
+type monitoringKind struct {
+	// app is the app.kubernetes.io/name of its pods.
+	app string
+	// setPrefix starts the names of its StatefulSets.
+	setPrefix string
+	container string
 	// memory is what it requests by default.
 	memory  string
 	sharded bool
 }
 
-// mostShards keeps an absurd count cheap.
-const mostShards = 1000
+var (
+	prometheus = monitoringKind{
+		app:       "prometheus",
+		setPrefix: "prometheus",
+		container: "prometheus",
+		sharded:   true,
+	}
+	prometheusAgent = monitoringKind{
+		app:       "prometheus-agent",
+		setPrefix: "prom-agent",
+		container: "prometheus",
+		sharded:   true,
+	}
+	alertmanager = monitoringKind{
+		app:       "alertmanager",
+		setPrefix: "alertmanager",
+		container: "alertmanager",
+		memory:    "200Mi",
+	}
+	thanosRuler = monitoringKind{
+		app:       "thanos-ruler",
+		setPrefix: "thanos-ruler",
+		container: "thanos-ruler",
+		memory:    "200Mi",
+	}
+)
 
-func (m monitor) decode(d *decoder) metav1.Object {
+// maxShards keeps an absurd count cheap.
+const maxShards = 1000
+
+func (m monitoringKind) decode(d *decoder) metav1.Object {
 	workload := &CustomWorkload{ObjectMeta: d.metadata()}
 	shards := 1
 	if m.sharded {
-		shards = min(valueAt(d, spec.Key("shards"), 1), mostShards)
+		shards = min(valueAt(d, spec.Key("shards"), 1), maxShards)
 	}
 	for shard := range max(shards, 1) {
 		set := m.shard(d, shard)
@@ -40,71 +68,83 @@ func (m monitor) decode(d *decoder) metav1.Object {
 	return workload
 }
 
-func (m monitor) shard(d *decoder, shard int) PodSet {
-	name := d.object.Ref.Name
-	set := d.statefulSet(m.set+"-"+name, spec.Key("replicas"))
-	set.Fields.PodSpec, set.Fields.Claims = spec, spec.Key("storage", "volumeClaimTemplate")
-	set.Daemon = valueAt(d, spec.Key("mode"), "") == "DaemonSet"
-	if set.Daemon {
+func (m monitoringKind) shard(d *decoder, shard int) PodSet {
+	set := d.statefulSet(m.setPrefix+"-"+d.object.Ref.Name, spec.Key("replicas"))
+	set.Fields.PodSpec = spec
+	set.Fields.Claims = spec.Key("storage", "volumeClaimTemplate")
+	if valueAt(d, spec.Key("mode"), "") == "DaemonSet" {
+		set.Daemon = true
 		set.Stateful = false
 		set.Replicas = nil
 		set.Fields.Replicas = nil
 	}
-	pod := &set.Template.Spec
 	d.decode(spec.Key("podMetadata"), &set.Template.ObjectMeta)
-	d.decode(spec, pod)
-	// These are the main container's, and not the pod's.
-	pod.Resources = nil
-	main := d.mainContainer(&set, m.container, spec)
-	main.Requests = overlaid(Sizes("", m.memory), main.Requests)
-	if len(main.Requests) == 0 {
-		main.Requests = nil
-	}
-	const reloader = "config-reloader"
-	if !slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == reloader }) {
-		set.Assumed = []corev1.Container{
-			{
-				Name:      reloader,
-				Resources: corev1.ResourceRequirements{Requests: Sizes("10m", "50Mi"), Limits: Sizes("10m", "50Mi")},
-			},
-		}
-	}
+	d.decode(spec, &set.Template.Spec)
+	m.addContainers(d, &set)
 
-	ofResource := labels.Set{
-		"app.kubernetes.io/name":       m.app,
-		"app.kubernetes.io/instance":   name,
-		"app.kubernetes.io/managed-by": "prometheus-operator",
-	}
-	if m.app == m.container {
-		ofResource[m.app] = name
-	}
-	ofShard := ofResource
+	resourceLabels := m.resourceLabels(d.object.Ref.Name)
+	set.addLabels(resourceLabels)
 	if m.sharded {
-		ofResource["operator.prometheus.io/name"] = name
-		ofShard = labels.Merge(ofResource, labels.Set{"operator.prometheus.io/shard": strconv.Itoa(shard)})
-	}
-	set.label(ofShard)
-	for i := range pod.TopologySpreadConstraints {
-		constraint := &pod.TopologySpreadConstraints[i]
-		asked := valueAt(d, spec.Key("topologySpreadConstraints").Index(i).Key("additionalLabelSelectors"), "")
-		if added := map[string]labels.Set{"OnResource": ofResource, "OnShard": ofShard}[asked]; added != nil &&
-			m.sharded {
-			constraint.LabelSelector = cmp.Or(constraint.LabelSelector, &metav1.LabelSelector{})
-			constraint.LabelSelector.MatchLabels = labels.Merge(constraint.LabelSelector.MatchLabels, added)
-		}
+		shardLabels := labels.Merge(resourceLabels, labels.Set{"operator.prometheus.io/shard": strconv.Itoa(shard)})
+		set.addLabels(shardLabels)
+		d.addSpreadSelectors(&set, map[string]labels.Set{"OnResource": resourceLabels, "OnShard": shardLabels})
 	}
 
-	if set.Stateful && d.has(set.Fields.Claims) && !d.has(spec.Key("storage", "emptyDir")) &&
-		!d.has(spec.Key("storage", "ephemeral")) {
-		claim := valueAt(
-			d,
-			set.Fields.Claims,
-			corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: set.Name + "-db"}},
-		)
+	isEphemeral := d.has(spec.Key("storage", "emptyDir")) || d.has(spec.Key("storage", "ephemeral"))
+	if set.Stateful && d.has(set.Fields.Claims) && !isEphemeral {
+		var claim corev1.PersistentVolumeClaim
+		claim.Name = set.Name + "-db"
+		d.decode(set.Fields.Claims, &claim)
 		set.Claims = []corev1.PersistentVolumeClaim{withAccessMode(claim)}
 	}
 	if shard > 0 {
 		set.Name += fmt.Sprint("-shard-", shard)
 	}
 	return set
+}
+
+func (m monitoringKind) addContainers(d *decoder, set *PodSet) {
+	pod := &set.Template.Spec
+	// The spec's resources are the main container's, and not pod-level.
+	pod.Resources = nil
+	resources := d.mainContainer(set, m.container, spec)
+	resources.Requests = overlay(Sizes("", m.memory), resources.Requests)
+	if len(resources.Requests) == 0 {
+		resources.Requests = nil
+	}
+	const reloader = "config-reloader"
+	if containerIndex(pod.Containers, reloader) < 0 {
+		set.Assumed = []corev1.Container{guaranteedContainer(reloader, "10m", "50Mi")}
+	}
+}
+
+// resourceLabels are the labels that all pods of a resource have, whatever their shard.
+func (m monitoringKind) resourceLabels(name string) labels.Set {
+	all := labels.Set{
+		"app.kubernetes.io/name":       m.app,
+		"app.kubernetes.io/instance":   name,
+		"app.kubernetes.io/managed-by": "prometheus-operator",
+	}
+	if m != prometheusAgent {
+		all[m.app] = name
+	}
+	if m.sharded {
+		all["operator.prometheus.io/name"] = name
+	}
+	return all
+}
+
+// addSpreadSelectors adds to each spread constraint the labels that its additionalLabelSelectors names.
+func (d *decoder) addSpreadSelectors(set *PodSet, choices map[string]labels.Set) {
+	constraints := set.Template.Spec.TopologySpreadConstraints
+	for i := range constraints {
+		at := spec.Key("topologySpreadConstraints").Index(i)
+		added := choices[valueAt(d, at.Key("additionalLabelSelectors"), "")]
+		if added == nil {
+			continue
+		}
+		selector := cmp.Or(constraints[i].LabelSelector, &metav1.LabelSelector{})
+		selector.MatchLabels = labels.Merge(selector.MatchLabels, added)
+		constraints[i].LabelSelector = selector
+	}
 }

@@ -8,9 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
-// rollout decodes a Rollout of Argo.
+// rollout decodes a Rollout of Argo Rollouts.
 func (d *decoder) rollout() metav1.Object {
 	set := PodSet{
 		Replicas: valueAt[*int32](d, spec.Key("replicas"), nil),
@@ -22,16 +23,26 @@ func (d *decoder) rollout() metav1.Object {
 		set.Borrows = true
 		d.decode(spec.Key("workloadRef", "scaleDown"), &set.ScaleDown)
 	}
+	d.rolloutStrategy(&set)
+	set.AvoidsStable = d.rolloutAntiAffinity(set.Fields.Strategy.Key("antiAffinity"))
+	return &CustomWorkload{ObjectMeta: d.metadata(), Sets: []PodSet{set}}
+}
+
+// rolloutStrategy expresses a blue-green or canary strategy as the rolling update that needs as much room.
+func (d *decoder) rolloutStrategy(set *PodSet) {
 	strategy := spec.Key("strategy", "canary")
-	rolling := &appsv1.RollingUpdateDeployment{}
 	if blueGreen := spec.Key("strategy", "blueGreen"); d.has(blueGreen) {
-		strategy, set.KeepsStable = blueGreen, true
+		strategy = blueGreen
+		set.KeepsStable = true
 	} else if d.has(strategy.Key("trafficRouting")) {
 		set.KeepsStable = !valueAt(d, strategy.Key("dynamicStableScale"), false)
 	}
 	set.Fields.Strategy = strategy
+
+	rolling := &appsv1.RollingUpdateDeployment{}
 	if set.KeepsStable {
-		rolling.MaxSurge, rolling.MaxUnavailable = new(intstr.FromString("100%")), new(intstr.FromInt32(0))
+		rolling.MaxSurge = new(intstr.FromString("100%"))
+		rolling.MaxUnavailable = new(intstr.FromInt32(0))
 	} else {
 		set.Fields.Rolling = strategy
 		d.decode(strategy, rolling)
@@ -44,10 +55,16 @@ func (d *decoder) rollout() metav1.Object {
 			RollingUpdate: rolling,
 		}
 	}
-	if avoids := strategy.Key("antiAffinity"); d.has(avoids.Key("requiredDuringSchedulingIgnoredDuringExecution")) {
-		set.AvoidsStable = new(int32(0))
-	} else if weight := valueAt[int32](d, avoids.Key("preferredDuringSchedulingIgnoredDuringExecution", "weight"), 0); weight > 0 {
-		set.AvoidsStable = &weight
+}
+
+// rolloutAntiAffinity gives the value of PodSet.AvoidsStable.
+func (d *decoder) rolloutAntiAffinity(at source.Field) *int32 {
+	if d.has(at.Key("requiredDuringSchedulingIgnoredDuringExecution")) {
+		return new(int32(requiredWeight))
 	}
-	return &CustomWorkload{ObjectMeta: d.metadata(), Sets: []PodSet{set}}
+	weight := valueAt[int32](d, at.Key("preferredDuringSchedulingIgnoredDuringExecution", "weight"), 0)
+	if weight <= 0 {
+		return nil
+	}
+	return &weight
 }

@@ -68,32 +68,117 @@ func TestRead(t *testing.T) {
 		options Options
 		want    string
 	}{
-		"default namespace": {web, Options{}, "Deployment default/web"},
-		"given namespace":   {web, Options{Namespace: "shop"}, "Deployment shop/web"},
-		"own namespace":     {webWith("  name: web\nspec", "  name: web\n  namespace: ${NS:=own}\nspec"), Options{Namespace: "shop"}, "Deployment own/web"},
-		"cluster-scoped":    {"{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a, namespace: b}}", Options{}, "PriorityClass a"},
-		"generated name":    {"{apiVersion: batch/v1, kind: Job, metadata: {generateName: once-}}", Options{}, "Job default/once-"},
-		"nested list":       {"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: List, items: [" + pod + ", 3]}", Options{}, "Pod default/p"},
-		"typed list":        {"{apiVersion: v1, kind: NodeList, items: [{metadata: {name: a}}, {kind: Node, metadata: {name: b}}]}", Options{}, "Node a, Node b"},
-		"list without type": {"{kind: List, items: [" + pod + "]}", Options{}, "Pod default/p"},
-		"JSON array":        {`[{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}]`, Options{Live: true}, "Pod default/p"},
-		"kind ends in List": {"{apiVersion: a.example/v1, kind: AllowList, metadata: {name: a}}", Options{}, "AllowList default/a (undecoded)"},
-		"foreign kind":      {"{apiVersion: a.example/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: many}}", Options{}, "Deployment default/a (undecoded)"},
-		"unknown workload":  {webWith("apps/v1", "a.example/v1"), Options{}, "Deployment default/web (undecoded), skipped"},
-		"no apiVersion":     {webWith("apiVersion", "apiversion"), Options{}, "skipped"},
-		"no kind":           {webWith("kind: Deployment\n", ""), Options{}, "skipped"},
-		"values file":       {"kind: Deployment\nreplicas: 9\nreplicas: 8\n", Options{}, ""},
-		"broken, foreign":   {"kind: [\n", Options{}, ""},
-		"broken, rendered":  {"a: [\n", Options{Rendered: true}, "load-error at 1"},
-		"broken neighbour":  {web + "---\nb: [\n---\n" + pod, Options{}, "Deployment default/web, Pod default/p, load-error at 19"},
-		"duplicate key":     {webWith("  replicas: 5", "  replicas: 1\n  replicas: 5"), Options{}, "Deployment default/web, duplicate-key at 7"},
-		"template":          {pod + "\n---\n" + webWith("5", "{{ replicas }}"), Options{}, "skipped"},
-		"ytt template":      {"#@ load(\"@ytt:data\", \"data\")\n" + webWith("shop/web:1.0", "#@ data.values.image"), Options{}, "skipped"},
-		"bare list":         {"- {apiVersion: v1, kind: Pod, spec: {}}", Options{}, "skipped"},
-		"list of targets":   {"- {apiVersion: v1, kind: Pod, name: p}", Options{}, ""},
-		"holder of objects": {"{apiVersion: template.openshift.io/v1, kind: Template, metadata: {name: t}, objects: [{apiVersion: v1, kind: Pod, spec: {}}]}", Options{}, "Template default/t (undecoded), skipped"},
-		"template rendered": {webWith("5", "{{ replicas }}"), Options{Rendered: true}, "load-error at 6"},
-		"braces in strings": {webWith("shop/web:1.0", `"{{ image }}" # {{`), Options{}, "Deployment default/web"},
+		"default namespace": {
+			text: web,
+			want: "Deployment default/web",
+		},
+		"given namespace": {
+			text:    web,
+			options: Options{Namespace: "shop"},
+			want:    "Deployment shop/web",
+		},
+		"own namespace": {
+			text:    webWith("  name: web\nspec", "  name: web\n  namespace: ${NS:=own}\nspec"),
+			options: Options{Namespace: "shop"},
+			want:    "Deployment own/web",
+		},
+		"cluster-scoped": {
+			text: "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a, namespace: b}}",
+			want: "PriorityClass a",
+		},
+		"generated name": {
+			text: "{apiVersion: batch/v1, kind: Job, metadata: {generateName: once-}}",
+			want: "Job default/once-",
+		},
+		"nested list": {
+			text: "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: List, items: [" + pod + ", 3]}",
+			want: "Pod default/p",
+		},
+		"typed list": {
+			text: "{apiVersion: v1, kind: NodeList, " +
+				"items: [{metadata: {name: a}}, {kind: Node, metadata: {name: b}}]}",
+			want: "Node a, Node b",
+		},
+		"list without type": {
+			text: "{kind: List, items: [" + pod + "]}",
+			want: "Pod default/p",
+		},
+		"JSON array": {
+			text:    `[{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}]`,
+			options: Options{Live: true},
+			want:    "Pod default/p",
+		},
+		"kind ends in List": {
+			text: "{apiVersion: a.example/v1, kind: AllowList, metadata: {name: a}}",
+			want: "AllowList default/a (undecoded)",
+		},
+		"foreign kind": {
+			text: "{apiVersion: a.example/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: many}}",
+			want: "Deployment default/a (undecoded)",
+		},
+		"unknown workload": {
+			text: webWith("apps/v1", "a.example/v1"),
+			want: "Deployment default/web (undecoded), skipped",
+		},
+		"no apiVersion": {
+			text: webWith("apiVersion", "apiversion"),
+			want: "skipped",
+		},
+		"no kind": {
+			text: webWith("kind: Deployment\n", ""),
+			want: "skipped",
+		},
+		"values file": {
+			text: "kind: Deployment\nreplicas: 9\nreplicas: 8\n",
+			want: "",
+		},
+		"broken, foreign": {
+			text: "kind: [\n",
+			want: "",
+		},
+		"broken, rendered": {
+			text:    "a: [\n",
+			options: Options{Rendered: true},
+			want:    "load-error at 1",
+		},
+		"broken neighbour": {
+			text: web + "---\nb: [\n---\n" + pod,
+			want: "Deployment default/web, Pod default/p, load-error at 19",
+		},
+		"duplicate key": {
+			text: webWith("  replicas: 5", "  replicas: 1\n  replicas: 5"),
+			want: "Deployment default/web, duplicate-key at 7",
+		},
+		"template": {
+			text: pod + "\n---\n" + webWith("5", "{{ replicas }}"),
+			want: "skipped",
+		},
+		"ytt template": {
+			text: "#@ load(\"@ytt:data\", \"data\")\n" + webWith("shop/web:1.0", "#@ data.values.image"),
+			want: "skipped",
+		},
+		"bare list": {
+			text: "- {apiVersion: v1, kind: Pod, spec: {}}",
+			want: "skipped",
+		},
+		"list of targets": {
+			text: "- {apiVersion: v1, kind: Pod, name: p}",
+			want: "",
+		},
+		"holder of objects": {
+			text: "{apiVersion: template.openshift.io/v1, kind: Template, metadata: {name: t}, " +
+				"objects: [{apiVersion: v1, kind: Pod, spec: {}}]}",
+			want: "Template default/t (undecoded), skipped",
+		},
+		"template rendered": {
+			text:    webWith("5", "{{ replicas }}"),
+			options: Options{Rendered: true},
+			want:    "load-error at 6",
+		},
+		"braces in strings": {
+			text: webWith("shop/web:1.0", `"{{ image }}" # {{`),
+			want: "Deployment default/web",
+		},
 	} {
 		if got := describe(Read("f.yaml", []byte(test.text), test.options)); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
@@ -137,9 +222,13 @@ func TestListItemsKnowTheirLines(t *testing.T) {
 		}
 		last := result.Objects[count-1]
 		at, _ := last.Origin.Locate(source.Dotted("spec.replicas"))
-		if want := 8 + 17*(count-1); at.Line != want || at.Excerpt != "    replicas: 5" ||
-			source.GetString(last.Node(), "metadata", "name") != last.Ref.Name {
+		const firstReplicasLine, linesPerItem = 8, 17
+		want := firstReplicasLine + linesPerItem*(count-1)
+		if at.Line != want || at.Excerpt != "    replicas: 5" {
 			t.Errorf("item %d: got %+v, want line %d", count, at, want)
+		}
+		if name := source.GetString(last.Node(), "metadata", "name"); name != last.Ref.Name {
+			t.Errorf("the node of %s is that of %s", last.Ref, name)
 		}
 	}
 }
@@ -152,16 +241,46 @@ func TestIgnores(t *testing.T) {
 		text string
 		want []string
 	}{
-		"annotation":      {annotated(`"a-b: by hand; for now"`), []string{"0 a-b (by hand; for now) at 6"}},
-		"several":         {annotated(`"a-b, c-d: one; e-f: two\ng-h"`), []string{"0 a-b (one) at 6", "0 c-d (one) at 6", "0 e-f (two) at 6", "0 g-h () at 6"}},
-		"above the start": {"# schedlint:ignore a-b why not\n---\n" + web + "---\n" + web, []string{"0 a-b (why not) at 1"}},
-		"second document": {web + "---\n#schedlint:ignore a-b: why\n" + web, []string{"1 a-b (why) at 19"}},
-		"trailing":        {webWith(": 5", ": 5 # schedlint:ignore a-b why"), []string{"0 a-b (why) at 6"}},
-		"in a string":     {webWith("shop/web:1.0", `"x # schedlint:ignore a-b why"`), nil},
-		"in a block":      {webWith("shop/web:1.0", "|\n            # schedlint:ignore a-b why"), nil},
-		"other word":      {"# schedlint:ignored a-b\n" + web, nil},
-		"list item":       {strings.Replace(listOf(3), "100m}\n", "100m}\n# schedlint:ignore a-b why\n", 1), []string{"1 a-b (why) at 20"}},
-		"whole list":      {"# schedlint:ignore a-b why\n" + listOf(2), []string{"0 a-b (why) at 1", "1 a-b (why) at 1"}},
+		"annotation": {
+			text: annotated(`"a-b: by hand; for now"`),
+			want: []string{"0 a-b (by hand; for now) at 6"},
+		},
+		"several": {
+			text: annotated(`"a-b, c-d: one; e-f: two\ng-h"`),
+			want: []string{"0 a-b (one) at 6", "0 c-d (one) at 6", "0 e-f (two) at 6", "0 g-h () at 6"},
+		},
+		"above the start": {
+			text: "# schedlint:ignore a-b why not\n---\n" + web + "---\n" + web,
+			want: []string{"0 a-b (why not) at 1"},
+		},
+		"second document": {
+			text: web + "---\n#schedlint:ignore a-b: why\n" + web,
+			want: []string{"1 a-b (why) at 19"},
+		},
+		"trailing": {
+			text: webWith(": 5", ": 5 # schedlint:ignore a-b why"),
+			want: []string{"0 a-b (why) at 6"},
+		},
+		"in a string": {
+			text: webWith("shop/web:1.0", `"x # schedlint:ignore a-b why"`),
+			want: nil,
+		},
+		"in a block": {
+			text: webWith("shop/web:1.0", "|\n            # schedlint:ignore a-b why"),
+			want: nil,
+		},
+		"other word": {
+			text: "# schedlint:ignored a-b\n" + web,
+			want: nil,
+		},
+		"list item": {
+			text: strings.Replace(listOf(3), "100m}\n", "100m}\n# schedlint:ignore a-b why\n", 1),
+			want: []string{"1 a-b (why) at 20"},
+		},
+		"whole list": {
+			text: "# schedlint:ignore a-b why\n" + listOf(2),
+			want: []string{"0 a-b (why) at 1", "1 a-b (why) at 1"},
+		},
 	} {
 		var got []string
 		for i, object := range Read("f.yaml", []byte(test.text), Options{}).Objects {
@@ -177,6 +296,8 @@ func TestIgnores(t *testing.T) {
 
 func TestDigest(t *testing.T) {
 	const settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b, c: d}\n"
+	const settingsAsJSON = `{"data": {"c": "d", "a": "b"}, "kind": "ConfigMap", "apiVersion": "v1",
+		"metadata": {"name": "a", "namespace": "default"}}`
 	for _, test := range []struct {
 		a, b string
 		same bool
@@ -184,7 +305,7 @@ func TestDigest(t *testing.T) {
 		{web, "# copy\n" + webWith("100m", "0.1", "  name: web\nspec", "  namespace: default\n  name: 'web'\nspec"), true},
 		{web, webWith("5", "6"), false},
 		{webWith("5", "${A}"), webWith("5", "${B}"), false},
-		{settings, `{"data": {"c": "d", "a": "b"}, "kind": "ConfigMap", "apiVersion": "v1", "metadata": {"name": "a", "namespace": "default"}}`, true},
+		{settings, settingsAsJSON, true},
 		{settings, strings.Replace(settings, "d}", "e}", 1), false},
 	} {
 		if same := readOne(t, test.a).Digest() == readOne(t, test.b).Digest(); same != test.same {

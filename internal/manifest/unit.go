@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Unit is what is deployed together.
+// Unit is a set of objects that are deployed together, and so are checked together.
 type Unit struct {
 	name string
 	// Objects are those to check, each identity once, in a stable order.
@@ -16,7 +16,7 @@ type Unit struct {
 	// Incomplete is set when the unit also deploys something that could not
 	// be read, such as a remote chart or a file that does not parse.
 	Incomplete bool
-	// Assumption, if set, is what the whole unit rests on.
+	// Assumption is what had to be assumed to render the whole unit, if anything.
 	Assumption string
 	// Live is set for a unit with no objects, which stands for what runs in the inventory.
 	Live bool
@@ -24,16 +24,16 @@ type Unit struct {
 	Deployment Deployment
 }
 
-// Deployment is what a repository says of where a unit runs.
+// Deployment is what a repository says about where a unit runs. It is not the Kubernetes kind.
 type Deployment struct {
-	// Cluster is equal for units that go to one cluster, and empty if that is left open.
+	// Cluster is equal for units that go to one cluster, and empty if the cluster is not known.
 	Cluster string
-	// Bases name the charts and files that its pods are made from. Units that have one in
-	// common are alternatives.
+	// Bases name the charts and files that its pods are made from. Two units that share
+	// one are variants of the same application, and do not run side by side.
 	Bases []string
-	// Chart is the name of the chart that the unit is, if nothing says how that is installed.
+	// Chart is the chart's name, if the unit is a chart that nothing is known to install.
 	Chart string
-	// Undeployed says why the unit is taken to run nowhere as it stands, if it is.
+	// Undeployed is set if the unit is taken to run nowhere, and gives the reason.
 	Undeployed string
 }
 
@@ -53,7 +53,11 @@ func (u *Unit) Renamed(name string) *Unit {
 // Sort puts objects in an order that does not depend on their files.
 func Sort(objects []*Object) {
 	slices.SortFunc(objects, func(a, b *Object) int {
-		return cmp.Or(cmp.Compare(a.Ref.Namespace, b.Ref.Namespace), cmp.Compare(a.Ref.Kind, b.Ref.Kind),
-			cmp.Compare(a.Ref.Name, b.Ref.Name), cmp.Compare(a.Ref.Group, b.Ref.Group))
+		return cmp.Or(
+			cmp.Compare(a.Ref.Namespace, b.Ref.Namespace),
+			cmp.Compare(a.Ref.Kind, b.Ref.Kind),
+			cmp.Compare(a.Ref.Name, b.Ref.Name),
+			cmp.Compare(a.Ref.Group, b.Ref.Group),
+		)
 	})
 }

@@ -9,28 +9,36 @@ import (
 // columns still hold, and a place beyond the cut has no excerpt.
 const longestExcerpt = 240
 
-// unparsedExcerpt is the excerpt for a place whose meaning is not known.
-func (d Document) unparsedExcerpt(at Location) string {
-	lines := strings.Split(d.Text, "\n")
-	number := at.Line - d.Line
-	outOfSight := number < 0 || number >= len(lines) || at.Column > longestExcerpt || number == 0 && d.indent > 0
-	if outOfSight || MayHoldSecret(d.Text) || IsSecretLine(lines, number) {
-		return ""
-	}
-	return Mask(clip(lines[number], longestExcerpt))
+// canShow reports whether an excerpt can show a place, in a document of so many lines.
+func (d Document) canShow(at Location, lineCount int) bool {
+	index := at.Line - d.Line
+	isInside := index >= 0 && index < lineCount
+	lacksStartOfLine := index == 0 && d.indent > 0
+	return isInside && !lacksStartOfLine && at.Column <= longestExcerpt
 }
 
-// Mask keeps the key and the punctuation of a line, and hides the words of its value. That
-// shows a fault of syntax, and no secret, whatever the key is called.
+// maskedExcerpt is the excerpt for a place that did not parse, and so might hold anything.
+func (d Document) maskedExcerpt(at Location) string {
+	lines := strings.Split(d.Text, "\n")
+	index := at.Line - d.Line
+	if !d.canShow(at, len(lines)) || MayHoldSecret(d.Text) || IsSecretLine(lines, index) {
+		return ""
+	}
+	return Mask(clip(lines[index], longestExcerpt))
+}
+
+// Mask replaces the letters and digits of a line's value with *. The key and the
+// punctuation that remain show a syntax error, and no secret.
 func Mask(line string) string {
-	if harmless().MatchString(line) {
+	if harmlessLine().MatchString(line) {
 		return line
 	}
-	key := leadingKey().FindString(line)
-	return key + strings.Map(func(r rune) rune {
+	hide := func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return '*'
 		}
 		return r
-	}, line[len(key):])
+	}
+	key := leadingKey().FindString(line)
+	return key + strings.Map(hide, line[len(key):])
 }

@@ -27,7 +27,8 @@ func ParseField(text string) Field {
 			step, text, _ = strings.Cut(inside, "]")
 		} else {
 			end := strings.IndexAny(text+".", ".[")
-			step, text = text[:end], text[end:]
+			step = text[:end]
+			text = text[end:]
 		}
 		field = append(field, step)
 		text = strings.TrimPrefix(text, ".")
@@ -38,12 +39,25 @@ func ParseField(text string) Field {
 // Key returns the field that lies below f under the given keys.
 func (f Field) Key(keys ...string) Field {
 	below := make(Field, len(f)+len(keys))
-	copy(below[copy(below, f):], keys)
+	copy(below, f)
+	copy(below[len(f):], keys)
 	return below
 }
 
 // Index returns the field of item i of the sequence f.
 func (f Field) Index(i int) Field { return f.Key(strconv.Itoa(i)) }
+
+// IsIndex reports whether a step of a field is a number, and so may index a sequence.
+func IsIndex(step string) bool {
+	_, err := strconv.Atoi(step)
+	return err == nil
+}
+
+// Parent returns the field that holds f, which must not be empty.
+func (f Field) Parent() Field { return f[:len(f)-1] }
+
+// Last returns the last step of f, which must not be empty.
+func (f Field) Last() string { return f[len(f)-1] }
 
 // Within reports whether f is parent or lies below it.
 func (f Field) Within(parent Field) bool {
@@ -54,7 +68,7 @@ func (f Field) Within(parent Field) bool {
 func (f Field) String() string {
 	var text strings.Builder
 	for i, step := range f {
-		if _, err := strconv.Atoi(step); err == nil || strings.ContainsAny(step, "./") {
+		if IsIndex(step) || strings.ContainsAny(step, "./") {
 			text.WriteString("[" + step + "]")
 			continue
 		}

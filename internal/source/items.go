@@ -14,70 +14,86 @@ func (d Document) Items() (envelope Document, items []Document, ok bool) {
 }
 
 func (d Document) yamlItems() (envelope Document, items []Document, ok bool) {
-	const key = "items:\n"
-	first := len(key)
-	if !strings.HasPrefix(d.Text, key) {
-		at := strings.Index(d.Text, "\n"+key)
-		if at < 0 {
-			return d, nil, false
-		}
-		first += at + 1
-	}
-	rest := d.after(first)
-	rest.syntax = yamlItem
-	dash, length := -1, 0
-	flush := func() {
-		item := rest
-		item.Text = rest.Text[:length]
-		items, rest, length = append(items, item), rest.after(length), 0
-	}
-	for line := range strings.Lines(rest.Text) {
-		content := strings.TrimLeft(line, " ")
-		indent := len(line) - len(content)
-		if (dash < 0 || indent <= dash) && !isBlank(content) {
-			if !isMarker(content, "-") || indent < dash {
-				break
-			}
-			if dash >= 0 {
-				flush()
-			}
-			dash = indent
-		}
-		length += len(line)
-	}
-	if dash < 0 {
+	start, found := afterItemsKey(d.Text)
+	if !found {
 		return d, nil, false
 	}
-	flush()
+	sequence := d.after(start)
+	items, rest := sequence.blockItems()
+	if len(items) == 0 {
+		return d, nil, false
+	}
 	envelope = d
-	envelope.Text = d.Text[:first] + strings.Repeat("\n", rest.Line-d.after(first).Line) + rest.Text
+	envelope.Text = d.Text[:start] + strings.Repeat("\n", rest.Line-sequence.Line) + rest.Text
 	return envelope, items, true
+}
+
+// afterItemsKey gives the offset of the line below a top-level "items:".
+func afterItemsKey(text string) (offset int, found bool) {
+	const key = "items:\n"
+	if strings.HasPrefix(text, key) {
+		return len(key), true
+	}
+	at := strings.Index(text, "\n"+key)
+	return at + len("\n"+key), at >= 0
+}
+
+// blockItems cuts the block sequence with which d starts, and also returns what follows it.
+func (d Document) blockItems() (items []Document, rest Document) {
+	rest = d
+	rest.syntax = yamlItem
+	started := false
+	dashIndent := 0
+	length := 0
+	for line := range strings.Lines(d.Text) {
+		indent := indentOf(line)
+		continuesItem := started && indent > dashIndent
+		if continuesItem || isBlank(line) {
+			length += len(line)
+			continue
+		}
+		if !isMarker(line[indent:], "-") || indent < dashIndent {
+			break
+		}
+		if started {
+			items = append(items, rest.before(length))
+			rest = rest.after(length)
+			length = 0
+		}
+		started = true
+		dashIndent = indent
+		length += len(line)
+	}
+	if !started {
+		return nil, d
+	}
+	return append(items, rest.before(length)), rest.after(length)
 }
 
 func (d Document) jsonItems() (envelope Document, items []Document, ok bool) {
 	text := d.Text
-	at := contentStart(text)
-	if text[at] != '{' {
+	start := contentStart(text)
+	if text[start] != '{' {
 		return d, nil, false
 	}
-	for at = skipJSONSpace(text, at+1); text[at] == '"'; {
-		keyEnd := skipJSON(text, at)
+	key := skipJSONSpace(text, start+1)
+	for text[key] == '"' {
+		keyEnd := skipJSON(text, key)
 		value := skipJSONSpace(text, keyEnd)
-		if text[at:keyEnd] == `"items"` && text[value] == '[' {
+		if text[key:keyEnd] == `"items"` && text[value] == '[' {
 			items, end := d.jsonElements(value + 1)
 			envelope = d
 			envelope.Text = text[:value+1] + text[end:]
 			return envelope, items, true
 		}
-		at = skipJSONSpace(text, skipJSON(text, value))
+		key = skipJSONSpace(text, skipJSON(text, value))
 	}
 	return d, nil, false
 }
 
 // jsonElements cuts the array whose content starts at the given offset, and
 // returns the offset of its closing bracket too.
-func (d Document) jsonElements(from int) ([]Document, int) {
-	var items []Document
+func (d Document) jsonElements(from int) (items []Document, closingBracket int) {
 	rest := d.after(from)
 	for {
 		start := skipJSONSpace(rest.Text, 0)
@@ -85,9 +101,9 @@ func (d Document) jsonElements(from int) ([]Document, int) {
 			return items, len(d.Text) - len(rest.Text) + start
 		}
 		end := skipJSON(rest.Text, start)
-		indented := len(strings.TrimRight(rest.Text[:start], " \t"))
-		item := rest.after(indented)
-		item.Text = item.Text[:end-indented]
-		items, rest = append(items, item), rest.after(end)
+		// An item keeps its indentation, so that its first line can be shown whole.
+		indentStart := len(strings.TrimRight(rest.Text[:start], " \t"))
+		items = append(items, rest.before(end).after(indentStart))
+		rest = rest.after(end)
 	}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -11,58 +12,70 @@ import (
 // ancestor. The span covers the key, and the value if that shares its line.
 // It is safe for concurrent use.
 func (t *Tree) Locate(field Field) Location {
-	key, value := (*yaml.Node)(nil), t.Root
+	var key *yaml.Node
+	value := t.Root
 	for _, step := range field {
-		nextKey, next := child(value, step)
-		if next == nil {
+		nextKey, nextValue := child(value, step)
+		if nextValue == nil {
 			break
 		}
-		key, value = nextKey, next
+		key = nextKey
+		value = nextValue
 	}
 	return t.At(key, value)
 }
 
-// At gives the place of a value of this tree, from its key on unless key is
-// nil.
+// At gives the place of a value of this tree. The span starts at its key, which may be nil.
 func (t *Tree) At(key, value *yaml.Node) Location {
-	if key == nil && value.Kind == yaml.MappingNode && len(value.Content) > 0 && value.Content[0].Line == value.Line &&
-		value.Style == 0 {
+	if key == nil && startsWithFirstKey(value) {
 		key = value.Content[0]
 		value = value.Content[1]
 	}
-	first := key
-	if first == nil {
-		first = value
-	}
-	t.once.Do(t.index)
+	first := cmp.Or(key, value)
 	location := Location{Path: t.Path, Line: first.Line, Column: first.Column}
 	if first.Kind == yaml.ScalarNode {
 		location.EndColumn = first.Column + width(first)
 	}
-	at := first.Line - t.Line
-	if at < 0 || at >= len(t.lines) || at == 0 && t.indent > 0 || first.Column > longestExcerpt {
+	t.indexed.Do(t.index)
+	if !t.canShow(location, len(t.lines)) {
 		return location
 	}
-	line := clip(t.lines[at], longestExcerpt)
+	index := first.Line - t.Line
+	line := clip(t.lines[index], longestExcerpt)
 	last := first
-	if value.Line == first.Line && value.Column >= first.Column && (value.Value != "" || value.Style != 0) {
+	if isWrittenAfter(value, first) {
 		last = value
 	}
 	location.EndColumn = max(first.Column+1, endColumn(line, last))
-	if !t.secret[first.Line] && !IsSecretLine(t.lines, at) {
+	if !t.secretLines[first.Line] && !IsSecretLine(t.lines, index) {
 		location.Excerpt = line
 	}
 	return location
 }
 
+// startsWithFirstKey reports whether a node is a block mapping, which has no text of its own to point at.
+func startsWithFirstKey(node *yaml.Node) bool {
+	isBlockMapping := node.Kind == yaml.MappingNode && node.Style == 0
+	return isBlockMapping && len(node.Content) > 0 && node.Content[0].Line == node.Line
+}
+
+// isWrittenAfter reports whether a value has text that follows another node on its line.
+func isWrittenAfter(value, first *yaml.Node) bool {
+	hasText := value.Value != "" || value.Style != 0
+	return hasText && value.Line == first.Line && value.Column >= first.Column
+}
+
 func (t *Tree) index() {
 	t.lines = strings.Split(t.Text, "\n")
-	t.secret = map[int]bool{}
-	markSecrets(t.Root, t.secret)
-	// The tree no longer holds a duplicate's lost value, so nothing vouches for it.
-	if len(t.Duplicates) > 0 && (MayHoldSecret(t.Text) || strings.Contains(t.Text, "env")) {
+	t.secretLines = map[int]bool{}
+	markSecrets(t.Root, t.secretLines)
+	if len(t.Duplicates) == 0 {
+		return
+	}
+	// The earlier value of a duplicate key is not in the tree, so markSecrets cannot judge it.
+	if MayHoldSecret(t.Text) || strings.Contains(t.Text, "env") {
 		for _, duplicate := range t.Duplicates {
-			t.secret[duplicate.EarlierLine] = true
+			t.secretLines[duplicate.EarlierLine] = true
 		}
 	}
 }
@@ -70,7 +83,7 @@ func (t *Tree) index() {
 // width is the length of a scalar that is written without escapes.
 func width(node *yaml.Node) int {
 	length := utf8.RuneCountInString(node.Value)
-	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+	if isQuoted := node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0; isQuoted {
 		length += 2
 	}
 	return length
@@ -79,31 +92,21 @@ func width(node *yaml.Node) int {
 // endColumn is one past the last character of node on its first line.
 func endColumn(line string, node *yaml.Node) int {
 	characters := []rune(line)
-	if node.Column > len(characters) {
-		return len(characters) + 1
+	lineEnd := len(characters) + 1
+	if node.Column >= lineEnd {
+		return lineEnd
 	}
-	rest := string(characters[node.Column-1:])
+	written := string(characters[node.Column-1:])
 	switch {
-	case rest[0] == '"' || rest[0] == '{' || rest[0] == '[':
-		rest = rest[:skipJSON(rest, 0)]
+	case written[0] == '"' || opensJSONCollection(written[0]):
+		written = written[:skipJSON(written, 0)]
 	case node.Style == yaml.SingleQuotedStyle:
-		return min(len(characters)+1, node.Column+width(node)+strings.Count(node.Value, "'"))
-	case node.Value != "" && strings.HasPrefix(rest, node.Value):
-		rest = node.Value
+		doubledQuotes := strings.Count(node.Value, "'")
+		return min(lineEnd, node.Column+width(node)+doubledQuotes)
+	case node.Value != "" && strings.HasPrefix(written, node.Value):
+		written = node.Value
 	default:
-		rest, _, _ = strings.Cut(rest, " #")
+		written, _, _ = strings.Cut(written, " #")
 	}
-	return node.Column + utf8.RuneCountInString(strings.TrimRight(rest, " \t"))
-}
-
-// line returns a line of the file, as far as it lies in the document.
-func (d Document) line(number int) string {
-	at := d.Line
-	for line := range strings.Lines(d.Text) {
-		if at == number {
-			return strings.TrimSuffix(line, "\n")
-		}
-		at++
-	}
-	return ""
+	return node.Column + utf8.RuneCountInString(strings.TrimRight(written, " \t"))
 }

@@ -108,9 +108,11 @@ func TestSecretsStayOutOfErrors(t *testing.T) {
 
 func TestScalarsReadAsKubectlReadsThem(t *testing.T) {
 	for text, want := range map[string]Type{
-		"yes": Bool, "Off": Bool, "y": Bool, "'yes'": String, "yES": String, "~": Null, "": Null, `""`: String,
-		"1.0": Number, "1e3": Number, "0x1F": Number, "1_000": Number, "-.5": Number, "1.2.3": String, "100m": String,
-		"0x1p2": String, "2001-01-01": String, "12:30": String, "!!str 1": String, `!!int "1"`: Number, "!Ref x": String,
+		"~": Null, "": Null,
+		"yes": Bool, "Off": Bool, "y": Bool,
+		"1.0": Number, "1e3": Number, "0x1F": Number, "1_000": Number, "-.5": Number, `!!int "1"`: Number,
+		"'yes'": String, "yES": String, `""`: String, "1.2.3": String, "100m": String, "0x1p2": String,
+		"2001-01-01": String, "12:30": String, "!!str 1": String, "!Ref x": String,
 	} {
 		if got := TypeOf(Get(mustParse(t, "a: "+text).Root, "a")); got != want {
 			t.Errorf("%s: got type %d, want %d", text, got, want)

@@ -1,5 +1,3 @@
-// Package source reads YAML and JSON as people save them, and keeps track of
-// where each value stands.
 package source
 
 // Location is a place in a user's file. Lines and columns start at 1, and

@@ -20,10 +20,11 @@ type Tree struct {
 	// Duplicates are the keys that were written again; the last value is kept.
 	Duplicates []Duplicate
 
-	once  sync.Once
-	lines []string
-	// secret holds the lines that no excerpt may show.
-	secret map[int]bool
+	// indexed fills lines and secretLines when the first place is asked for.
+	indexed sync.Once
+	lines   []string
+	// secretLines holds the numbers of the lines that no excerpt may show.
+	secretLines map[int]bool
 }
 
 // Duplicate is a key that its mapping already had.
@@ -56,54 +57,51 @@ func ParseOne(path string, data []byte) (*Tree, *Error) {
 		return &Tree{Document: Document{Path: path, Line: 1}, Root: root}, nil
 	}
 	tree, err := documents[0].Parse()
-	if err == nil && len(documents) > 1 {
-		return nil, documents[1].errorAt(documents[1].Line, 1,
-			"a second document starts here, but this file takes only one", "join the two documents")
+	if err != nil {
+		return nil, err
 	}
-	return tree, err
+	if len(documents) > 1 {
+		const message = "a second document starts here, but this file takes only one"
+		second := documents[1]
+		return nil, second.errorAt(second.Line, 1, message, "join the two documents")
+	}
+	return tree, nil
 }
 
-// Parse parses the document within the limits.
+// Parse parses the document. It refuses one that exceeds MaxDocumentBytes, MaxDepth or MaxAliasValues.
 func (d Document) Parse() (*Tree, *Error) {
 	if at := strings.IndexByte(d.Text, 0); at >= 0 {
 		return nil, d.encodingError(at)
 	}
 	if len(d.Text) > MaxDocumentBytes {
-		return nil, d.tooLarge()
+		return nil, d.tooLargeError()
 	}
-	root, masked, err := d.parseNodes()
+	root, isEscaped, err := d.parseNodes()
 	if err != nil {
 		return nil, err
 	}
 	tree := &Tree{Document: d}
-	tree.Root, err = resolve(tree, root, masked)
+	tree.Root, err = resolve(tree, root, isEscaped)
 	if err != nil {
 		return nil, err
 	}
-	if d.syntax == yamlItem && tree.Root.Kind == yaml.SequenceNode && len(tree.Root.Content) == 1 {
-		tree.Root = tree.Root.Content[0]
+	// With its dash, an item parses as a sequence of one.
+	if items := Elements(tree.Root); d.syntax == yamlItem && len(items) == 1 {
+		tree.Root = items[0]
 	}
 	return tree, nil
 }
 
-func (d Document) tooLarge() *Error {
-	if err := d.brokenJSON(); err != nil {
-		return err
-	}
-	return d.errorAt(d.Line, 1,
-		fmt.Sprintf("the document is larger than the limit of %d MiB", MaxDocumentBytes>>20),
-		"split it into several documents, or exclude the file")
-}
-
-// parseNodes gives nodes whose lines count from the start of the document.
-func (d Document) parseNodes() (root *yaml.Node, masked bool, _ *Error) {
+// parseNodes gives nodes whose lines count from the start of the document. It
+// also reports whether their values may hold escaped characters.
+func (d Document) parseNodes() (root *yaml.Node, isEscaped bool, _ *Error) {
 	if d.syntax == jsonValue {
 		return parseJSON(d.Text), false, nil
 	}
-	text := maskBreaks(d.Text)
+	text := escapeSeparators(d.Text)
 	root, err := parseYAML(text)
 	if err != nil && strings.Contains(text, "${") {
-		text = maskPlaceholders(text)
+		text = escapePlaceholders(text)
 		root, err = parseYAML(text)
 	}
 	if err != nil {
@@ -112,6 +110,7 @@ func (d Document) parseNodes() (root *yaml.Node, masked bool, _ *Error) {
 	return root, text != d.Text, nil
 }
 
+// errTrailingText is worded as the library words it, so that it is explained in the same way.
 var errTrailingText = errors.New("yaml: did not find expected <document start>")
 
 func parseYAML(text string) (*yaml.Node, error) {
@@ -131,38 +130,7 @@ func parseYAML(text string) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-// Masks are private-use characters that stand in, one for one, for those that
-// would mislead the parser: the braces of ${VAR} inside [ ] or { }, and the
-// Unicode separators, which it counts as lines though no editor does.
-var (
-	breakMasks = strings.NewReplacer("\u0085", "\U000F0000", "\u2028", "\U000F0001", "\u2029", "\U000F0002")
-	braceMasks = strings.NewReplacer("{", "\U000F0003", "}", "\U000F0004")
-	unmask     = strings.NewReplacer(
-		"\U000F0000",
-		"\u0085",
-		"\U000F0001",
-		"\u2028",
-		"\U000F0002",
-		"\u2029",
-		"\U000F0003",
-		"{",
-		"\U000F0004",
-		"}",
-	)
-	placeholder = lazyRegexp(`\$\{[^{}\n]*\}`)
-)
-
-func maskBreaks(text string) string {
-	if strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029") {
-		return breakMasks.Replace(text)
-	}
-	return text
-}
-
-func maskPlaceholders(text string) string {
-	return placeholder().ReplaceAllStringFunc(text, braceMasks.Replace)
-}
-
+// lazyRegexp compiles a pattern when it is first used. Most runs need few of them.
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -100,11 +100,17 @@ func TestDuplicateKeys(t *testing.T) {
 	for i := range 50 {
 		fmt.Fprintf(&many, "k%d: 0\n", i)
 	}
-	for text, line := range map[string]int{"a: 1\nb: 2\na: 3\n": 3, "{\"a\": 1,\n\"a\": 3}": 2, "a: 1\n" + many.String() + "a: 3\n": 52} {
+	for text, line := range map[string]int{
+		"a: 1\nb: 2\na: 3\n":                3,
+		"{\"a\": 1,\n\"a\": 3}":             2,
+		"a: 1\n" + many.String() + "a: 3\n": 52,
+	} {
 		tree := mustParse(t, text)
-		if got := tree.Duplicates; len(got) != 1 || got[0].Location.Line != line || got[0].EarlierLine != 1 ||
-			GetString(tree.Root, "a") != "3" {
-			t.Errorf("%q: got %+v and the value %s", text, got, GetString(tree.Root, "a"))
+		if got := tree.Duplicates; len(got) != 1 || got[0].Location.Line != line || got[0].EarlierLine != 1 {
+			t.Errorf("%q: got %+v", text, got)
+		}
+		if got := GetString(tree.Root, "a"); got != "3" {
+			t.Errorf("%q: got the value %s, want the last", text, got)
 		}
 	}
 }
@@ -151,7 +157,9 @@ func TestErrors(t *testing.T) {
 		{"a: " + strings.Repeat("x", MaxDocumentBytes), 1, "16 MiB"},
 	} {
 		_, err := ParseOne("f", []byte(test.text))
-		if err == nil || err.Location.Line != test.line || !strings.Contains(err.Message, test.words) || err.Templated {
+		if err == nil || err.Templated {
+			t.Errorf("%.60q: got %+v, want a syntax error", test.text, err)
+		} else if err.Location.Line != test.line || !strings.Contains(err.Message, test.words) {
 			t.Errorf("%.60q: got %v; want %q at line %d", test.text, err, test.words, test.line)
 		}
 	}
@@ -183,8 +191,11 @@ func TestItems(t *testing.T) {
 	} {
 		envelope, items, ok := Split("f", []byte(text))[0].Items()
 		tree, err := envelope.Parse()
-		if !ok || err != nil || GetString(tree.Root, "kind") != "List" || summary(items) != want {
-			t.Errorf("%q: got %s, %t, %v; want %s", text, summary(items), ok, err, want)
+		if !ok || err != nil || GetString(tree.Root, "kind") != "List" {
+			t.Errorf("%q: the envelope is no List: %t, %v", text, ok, err)
+		}
+		if got := summary(items); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
 	for _, text := range []string{"a: 1\n", "items:\n  a: 1\n", "items: [a]\n", `{"a": {"items": []}}`, "[1]"} {

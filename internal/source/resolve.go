@@ -1,38 +1,42 @@
 package source
 
 import (
-	"fmt"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// extent is how large a node is with its aliases written out.
-type extent struct{ values, depth int }
-
-// resolver turns what a parser gave into what Tree promises.
+// resolver turns the parser's nodes into those of a Tree. It moves them to the lines of
+// the file, resolves aliases and merge keys, drops duplicate keys, and enforces the limits.
 type resolver struct {
-	tree   *Tree
-	masked bool
-	// anchored holds the anchored nodes that have been resolved to their end.
-	anchored map[*yaml.Node]extent
+	tree      *Tree
+	isEscaped bool
+	// anchored holds the sizes of the anchored nodes that have been resolved to their end.
+	anchored map[*yaml.Node]expandedSize
 	// allowance is how many more values aliases may add.
 	allowance int
-	err       *Error
+	// err is the first error.
+	err *Error
 }
 
-func resolve(tree *Tree, root *yaml.Node, masked bool) (*yaml.Node, *Error) {
-	// The allowance grows with the text, so that many small documents cannot
-	// each take all of it.
-	r := resolver{tree: tree, masked: masked, allowance: min(MaxAliasValues, 10_000+10*len(tree.Text))}
-	root, _ = r.node(root, 0)
+// expandedSize is how large a node is with its aliases written out.
+type expandedSize struct{ values, depth int }
+
+// maxDuplicates keeps a generated file from flooding the report.
+const maxDuplicates = 100
+
+func resolve(tree *Tree, root *yaml.Node, isEscaped bool) (*yaml.Node, *Error) {
+	// The allowance grows with the text, so that many small documents cannot each take the maximum.
+	const baseAllowance, allowancePerByte = 10_000, 10
+	allowance := min(MaxAliasValues, baseAllowance+allowancePerByte*len(tree.Text))
+	r := resolver{tree: tree, isEscaped: isEscaped, allowance: allowance}
+	root, _ = r.resolveNode(root, 0)
 	if r.err != nil {
 		return nil, r.err
 	}
-	// Each excerpt takes a pass over the text.
-	const mostExcerpts = 100
-	for i, duplicate := range tree.Duplicates[:min(len(tree.Duplicates), mostExcerpts)] {
-		tree.Duplicates[i].Location.Excerpt = tree.unparsedExcerpt(duplicate.Location)
+	for i := range tree.Duplicates {
+		location := &tree.Duplicates[i].Location
+		location.Excerpt = tree.maskedExcerpt(*location)
 	}
 	return root, nil
 }
@@ -43,120 +47,117 @@ func (r *resolver) fail(node *yaml.Node, message, remedy string) {
 	}
 }
 
-func (r *resolver) node(node *yaml.Node, depth int) (*yaml.Node, extent) {
+// resolveNode returns the node that takes this one's place.
+func (r *resolver) resolveNode(node *yaml.Node, depth int) (*yaml.Node, expandedSize) {
 	if node.Line == 1 {
 		node.Column += r.tree.indent
 	}
 	node.Line += r.tree.Line - 1
 	if node.Kind == yaml.AliasNode {
-		return r.alias(node, depth)
+		return r.resolveAlias(node, depth)
 	}
 	if depth > MaxDepth {
-		r.fail(node, tooDeep, flatten)
+		r.fail(node, tooDeepMessage, tooDeepRemedy)
 	}
-	if r.masked {
-		node.Value = unmask.Replace(node.Value)
+	if r.isEscaped {
+		node.Value = unescaper.Replace(node.Value)
 	}
-	size := extent{values: 1}
+	size := expandedSize{values: 1}
 	for i, child := range node.Content {
 		if r.err != nil {
 			return node, size
 		}
-		var below extent
-		node.Content[i], below = r.node(child, depth+1)
-		size = extent{size.values + below.values, max(size.depth, below.depth+1)}
+		resolved, childSize := r.resolveNode(child, depth+1)
+		node.Content[i] = resolved
+		size.values += childSize.values
+		size.depth = max(size.depth, childSize.depth+1)
 	}
 	if node.Kind == yaml.MappingNode && r.err == nil {
-		r.mapping(node)
+		r.resolveKeys(node)
 	}
 	if node.Anchor != "" {
 		if r.anchored == nil {
-			r.anchored = map[*yaml.Node]extent{}
+			r.anchored = map[*yaml.Node]expandedSize{}
 		}
 		r.anchored[node] = size
 	}
 	return node, size
 }
 
-var tooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", MaxDepth)
-
-const flatten = "flatten the document, or exclude the file"
-
-func (r *resolver) alias(node *yaml.Node, depth int) (*yaml.Node, extent) {
-	size, complete := r.anchored[node.Alias]
+func (r *resolver) resolveAlias(node *yaml.Node, depth int) (*yaml.Node, expandedSize) {
+	size, isComplete := r.anchored[node.Alias]
 	r.allowance -= size.values
 	switch {
-	case !complete:
+	case !isComplete:
 		r.fail(node, "the alias refers to a value that contains it", "refer to an anchor outside this value")
 	case r.allowance < 0:
-		r.fail(
-			node,
-			"aliases expand the document beyond the limit for its size",
-			"use fewer aliases inside anchored values",
-		)
+		const message = "aliases expand the document beyond the limit for its size"
+		r.fail(node, message, "use fewer aliases inside anchored values")
 	case depth+size.depth > MaxDepth:
-		r.fail(node, tooDeep, flatten)
+		r.fail(node, tooDeepMessage, tooDeepRemedy)
 	}
 	return node.Alias, size
 }
 
-// mapping drops the keys that are written again, and adds the merged ones.
-func (r *resolver) mapping(node *yaml.Node) {
+// resolveKeys keeps the last value of each key of a mapping, and adds the keys that << merges in.
+func (r *resolver) resolveKeys(mapping *yaml.Node) {
 	var merges []*yaml.Node
-	kept := keySet{content: node.Content[:0]}
-	for i := 0; i < len(node.Content); i += 2 {
-		key := node.Content[i]
-		value := node.Content[i+1]
+	kept := keySet{content: mapping.Content[:0]}
+	for i := 0; i < len(mapping.Content); i += 2 {
+		key := mapping.Content[i]
+		value := mapping.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
-			r.complexKey(node, key)
+			r.refuseComplexKey(mapping, key)
 			return
 		}
-		if key.Style == 0 && strings.HasPrefix(key.Value, noBreakSpace) {
+		isPlain := key.Style == 0
+		if isPlain && strings.HasPrefix(key.Value, noBreakSpace) {
 			r.err = r.tree.noBreakError(key.Line)
 			return
 		}
-		if key.Value == "<<" && key.Style == 0 {
+		if isPlain && key.Value == "<<" {
 			merges = append(merges, key, value)
-		} else if at := kept.find(key.Value); at >= 0 {
-			r.duplicate(kept.content[at], key)
-			kept.content[at], kept.content[at+1] = key, value
-		} else {
-			kept.add(key, value)
+			continue
 		}
+		if at, isDuplicate := kept.find(key.Value); isDuplicate {
+			r.recordDuplicate(kept.content[at], key)
+			kept.content[at] = key
+			kept.content[at+1] = value
+			continue
+		}
+		kept.add(key, value)
 	}
 	for i := 0; i < len(merges); i += 2 {
 		r.merge(&kept, merges[i], merges[i+1])
 	}
-	node.Content = kept.content
+	mapping.Content = kept.content
 }
 
-func (r *resolver) complexKey(mapping, key *yaml.Node) {
-	if mapping.Style&yaml.FlowStyle != 0 && key.Kind == yaml.MappingNode || hasTemplateAction(r.tree.line(key.Line)) {
+func (r *resolver) refuseComplexKey(mapping, key *yaml.Node) {
+	// YAML reads a template's {{ x }} as a flow mapping whose key is a mapping.
+	isDoubleBraces := mapping.Style&yaml.FlowStyle != 0 && key.Kind == yaml.MappingNode
+	if isDoubleBraces || hasTemplateAction(r.tree.line(key.Line)) {
 		r.err = r.tree.templateError(key.Line)
 		return
 	}
 	r.fail(key, "a key is a list or a mapping, but must be text", "quote the key")
 }
 
-// maxDuplicates keeps a generated file from flooding the report.
-const maxDuplicates = 100
-
-func (r *resolver) duplicate(earlier, key *yaml.Node) {
-	if len(r.tree.Duplicates) < maxDuplicates {
-		location := Location{Path: r.tree.Path, Line: key.Line, Column: key.Column, EndColumn: key.Column + width(key)}
-		r.tree.Duplicates = append(
-			r.tree.Duplicates,
-			Duplicate{Key: key.Value, Location: location, EarlierLine: earlier.Line},
-		)
+func (r *resolver) recordDuplicate(earlier, key *yaml.Node) {
+	if len(r.tree.Duplicates) >= maxDuplicates {
+		return
 	}
+	location := Location{Path: r.tree.Path, Line: key.Line, Column: key.Column, EndColumn: key.Column + width(key)}
+	duplicate := Duplicate{Key: key.Value, Location: location, EarlierLine: earlier.Line}
+	r.tree.Duplicates = append(r.tree.Duplicates, duplicate)
 }
 
 // merge adds the keys that are not there yet: a mapping's own keys win, then
 // those of the first mapping merged.
-func (r *resolver) merge(kept *keySet, mergeKey, value *yaml.Node) {
-	mappings := []*yaml.Node{value}
-	if value.Kind == yaml.SequenceNode {
-		mappings = value.Content
+func (r *resolver) merge(kept *keySet, mergeKey, merged *yaml.Node) {
+	mappings := []*yaml.Node{merged}
+	if merged.Kind == yaml.SequenceNode {
+		mappings = merged.Content
 	}
 	for _, mapping := range mappings {
 		if mapping.Kind != yaml.MappingNode {
@@ -164,29 +165,32 @@ func (r *resolver) merge(kept *keySet, mergeKey, value *yaml.Node) {
 			return
 		}
 		for key, value := range Pairs(mapping) {
-			if kept.find(key.Value) < 0 {
+			if _, isSet := kept.find(key.Value); !isSet {
 				kept.add(key, value)
 			}
 		}
 	}
 }
 
-// keySet is the content of a mapping, indexed once it is long.
+// keySet holds the alternating keys and values of a mapping. It searches a
+// short one in order, and indexes a long one.
 type keySet struct {
 	content []*yaml.Node
-	index   map[string]int
+	// index maps each key to its position in content.
+	index map[string]int
 }
 
-func (s *keySet) find(key string) int {
+func (s *keySet) find(key string) (at int, found bool) {
 	if s.index != nil {
-		return s.index[key] - 1
+		at, found = s.index[key]
+		return at, found
 	}
 	for i := 0; i < len(s.content); i += 2 {
 		if s.content[i].Value == key {
-			return i
+			return i, true
 		}
 	}
-	return -1
+	return 0, false
 }
 
 func (s *keySet) add(key, value *yaml.Node) {
@@ -199,6 +203,6 @@ func (s *keySet) add(key, value *yaml.Node) {
 		s.index = map[string]int{}
 	}
 	for i := 2 * len(s.index); i < len(s.content); i += 2 {
-		s.index[s.content[i].Value] = i + 1
+		s.index[s.content[i].Value] = i
 	}
 }

@@ -1,63 +1,51 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// credentialName is how the names of keys, variables and flags end that hold a credential.
-const credentialName = `(?i:pass(word|wd|phrase)?|pwd?|secret|token|credentials?|(api|access|private|secret|license|licence)[-_]?key|dsn|connection[-_]?string)`
+// credentialName matches the end of the name of a key, variable or flag that holds a credential.
+const credentialName = `(?i:pass(word|wd|phrase)?|pwd?|secret|token|credentials?|` +
+	`(api|access|private|secret|license|licence)[-_]?key|dsn|connection[-_]?string)`
 
 var (
-	secretKind = lazyRegexp(`kind["']?\s*:?\s*["']?Secret(List)?\b|\bstringData\b|\bsecretGenerator\b`)
-	// credential matches "password: x", "--token x" and "DB_HOST=x".
-	credential = lazyRegexp(
-		credentialName + `["']?\s*[:=]\s*[^\s{\[]|--[\w-]*` + credentialName + `["']?[\s,]+\S|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+["']?\s*[:=]\s*[^\s=-]`,
+	secretKind = anyOf(`kind["']?\s*:?\s*["']?Secret(List)?\b`, `\bstringData\b`, `\bsecretGenerator\b`)
+	credential = anyOf(
+		credentialName+`["']?\s*[:=]\s*[^\s{\[]`,            // password: x
+		`--[\w-]*`+credentialName+`["']?[\s,]+\S`,           // --token x
+		`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+["']?\s*[:=]\s*[^\s=-]`, // DB_HOST=x
 	)
-	// secretInFlow matches a collection of secrets that starts on its key's line.
-	secretInFlow = lazyRegexp(
-		`(?:(?i:env\w*|literals|stringData)|` + credentialName + `s?)["']?\s*:\s*(?:[\[{]\s*[^\s\]{}]|\[\s*\{|\S*=)`,
-	)
+	// inlineSecrets matches a collection of secrets that starts on its key's line, as in "env: [{".
+	inlineSecrets = lazyRegexp(`(?:(?i:env\w*|literals|stringData)|` + credentialName + `s?)["']?\s*:\s*` +
+		`(?:[\[{]\s*[^\s\]{}]|\[\s*\{|\S*=)`)
 	// secretParent matches the keys below which any value may be secret.
-	secretParent = lazyRegexp(
-		`(?i:env(s|_?vars?|_?variables|ironment)?|^literals|^stringData|^secrets|^args|^command)$|` + credentialName + `$`,
+	secretParent = anyOf(
+		`(?i:env(s|_?vars?|_?variables|ironment)?|^literals|^stringData|^secrets|^args|^command)$`,
+		credentialName+`$`,
 	)
-	credentialKey = lazyRegexp(credentialName + `["']?$`)
-	leadingKey    = lazyRegexp(`^[\s-]*["']?([\w./-]+)["']?\s*:(?:\s|$)`)
-	// harmless matches a line without a value, with one too short to be a secret, or with the name of a variable.
-	harmless = lazyRegexp(
-		`^[\s-]*(?:["']?[\w./-]+["']?\s*:\s*(?:\d{0,3}|true|false|\{\}?|\[\]?)|["']?name["']?\s*:\s*["']?[\w.-]+["']?|[\]}]*),?\s*$`,
-	)
-
-	userInfo = lazyRegexp(
-		`(?i)(ssh://[^/@:\s]*):[^/@\s]*(@)|\b((?:git\+)?ssh://[^/@:\s]*@|[a-z][a-z0-9+]*://)(?:[^/\s]*@|[^/\s:]*:[^/\n]*@)?`,
-	)
-	query = lazyRegexp(`(\w/[^\s"'?]*\?)[^\s"']*=[^\s"']*`)
-	// gitQuery is the query of a kustomization's base, which only names a version.
-	gitQuery = lazyRegexp(`\?(?:(?:ref|version|timeout|submodules)=[^&]*&?)+$`)
+	endsInCredentialName = lazyRegexp(credentialName + `["']?$`)
+	leadingKey           = lazyRegexp(`^[\s-]*["']?([\w./-]+)["']?\s*:(?:\s|$)`)
+	harmlessLine         = lazyRegexp(`^[\s-]*(?:` + shortValue + `|` + nameEntry + `|` + closingBrackets + `),?\s*$`)
 )
 
-// WithoutLogins leaves the user and the password out of every address in a text.
-func WithoutLogins(text string) string { return userInfo().ReplaceAllString(text, "$1$2$3") }
+// These are the lines that cannot hold a secret, wherever they stand.
+const (
+	shortValue      = `["']?[\w./-]+["']?\s*:\s*(?:\d{0,3}|true|false|\{\}?|\[\]?)`
+	nameEntry       = `["']?name["']?\s*:\s*["']?[\w.-]+["']?`
+	closingBrackets = `[\]}]*`
+)
 
-// Redact also leaves out the queries, which often are tokens.
-func Redact(text string) string {
-	if !strings.ContainsAny(text, "@?") {
-		return text
-	}
-	return query().ReplaceAllStringFunc(WithoutLogins(text), func(address string) string {
-		if gitQuery().MatchString(address) {
-			return address
-		}
-		return query().ReplaceAllString(address, "$1…")
-	})
-}
+func anyOf(patterns ...string) func() *regexp.Regexp { return lazyRegexp(strings.Join(patterns, "|")) }
 
-// MayHoldSecret reports whether a text has a Secret or its generator. It need not parse.
+// MayHoldSecret reports whether a text has a Secret or its generator. The text need not be valid YAML.
 func MayHoldSecret(text string) bool {
-	return (strings.Contains(text, "ecret") || strings.Contains(text, "stringData")) && secretKind().MatchString(text)
+	// This spares most texts the regular expression.
+	hasKeyword := strings.Contains(text, "ecret") || strings.Contains(text, "stringData")
+	return hasKeyword && secretKind().MatchString(text)
 }
 
 // IsSecretField reports whether the keys on the way to a value say that it may be secret.
@@ -66,7 +54,7 @@ func IsSecretField(field Field) bool { return slices.ContainsFunc(field, secretP
 // LooksSecret reports whether a line shows a credential, whatever stands around it.
 func LooksSecret(line string) bool {
 	line = strings.ReplaceAll(line, "automountServiceAccountToken", "")
-	return credential().MatchString(line) || secretInFlow().MatchString(line) || Redact(line) != line
+	return credential().MatchString(line) || inlineSecrets().MatchString(line) || Redact(line) != line
 }
 
 // IsSecretLine judges a line, counted from 0, by its text and by the keys that it is
@@ -76,39 +64,49 @@ func IsSecretLine(lines []string, at int) bool {
 	if LooksSecret(line) {
 		return true
 	}
-	if harmless().MatchString(line) {
+	if harmlessLine().MatchString(line) {
 		return false
 	}
 	parents := parentKeys(lines, at)
-	if IsSecretField(parents) || slices.Contains(parents, "data") && slices.ContainsFunc(lines, MayHoldSecret) {
+	if IsSecretField(parents) {
+		return true
+	}
+	if slices.Contains(parents, "data") && slices.ContainsFunc(lines, MayHoldSecret) {
 		return true
 	}
 	// A flag, a parameter or a patch says on one line what the next one holds.
-	if at > 0 && credentialKey().MatchString(strings.TrimRight(lines[at-1], " ,")) {
+	if at > 0 && endsInCredentialName().MatchString(strings.TrimRight(lines[at-1], " ,")) {
 		return true
 	}
-	ofVariable := len(parents) > 0 && strings.HasSuffix(strings.ToLower(parents[0]), "containers") ||
-		slices.ContainsFunc(
-			lines[max(at-2, 0):min(at+3, len(lines))],
-			func(near string) bool { return strings.Contains(near, "/env") },
-		)
-	return ofVariable && strings.Contains(line, "value")
+	return strings.Contains(line, "value") && mayBeVariable(lines, at, parents)
+}
+
+// mayBeVariable finds the environment variables that no env key stands above: those that a
+// template puts into a container, and those that a JSON patch adds by a path with /env.
+func mayBeVariable(lines []string, at int, parents Field) bool {
+	if len(parents) > 0 && strings.HasSuffix(strings.ToLower(parents[0]), "containers") {
+		return true
+	}
+	const reach = 2
+	nearby := lines[max(at-reach, 0):min(at+reach+1, len(lines))]
+	return slices.ContainsFunc(nearby, func(line string) bool { return strings.Contains(line, "/env") })
 }
 
 // parentKeys lists the keys that a line is indented under, the nearest first.
 func parentKeys(lines []string, at int) (keys Field) {
 	// The dash of an item counts as indentation, since a list may stand in line with its key.
-	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
-	indent := indentOf(lines[at])
+	depthOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
+	depth := depthOf(lines[at])
 	for _, line := range slices.Backward(lines[:at]) {
-		if indent == 0 || isMarker(line, "---") {
+		if depth == 0 || isMarker(line, "---") {
 			break
 		}
-		if indentOf(line) >= indent {
+		if depthOf(line) >= depth {
 			continue
 		}
 		if match := leadingKey().FindStringSubmatch(line); match != nil {
-			keys, indent = append(keys, match[1]), indentOf(line)
+			keys = append(keys, match[1])
+			depth = depthOf(line)
 		}
 	}
 	return keys
@@ -117,24 +115,28 @@ func parentKeys(lines []string, at int) (keys Field) {
 // SecretLines gives the numbers of a file's lines that no report may show.
 func SecretLines(text string) map[int]bool {
 	secret := map[int]bool{}
-	lines := strings.Split(text, "\n")
 	for _, document := range SplitText("", text) {
 		if tree, err := document.Parse(); err == nil {
 			markSecrets(tree.Root, secret)
 		}
 	}
+	lines := strings.Split(text, "\n")
 	for at := range lines {
-		secret[at+1] = secret[at+1] || IsSecretLine(lines, at)
+		number := at + 1
+		secret[number] = secret[number] || IsSecretLine(lines, at)
 	}
 	return secret
 }
 
-// markSecrets notes the lines on which a Secret's values, a generator's literals or the
-// values of environment variables start. It sees what flow style and aliases hide from IsSecretLine.
+// secretFields are where a Secret or a SecretList may hold its values.
+var secretFields = []Field{{"data"}, {"stringData"}, {"metadata", "annotations"}, {"items"}}
+
+// markSecrets notes the lines on which a Secret's values, a generator's literals or the values
+// of environment variables start. Unlike IsSecretLine, it sees through flow style and aliases.
 func markSecrets(node *yaml.Node, lines map[int]bool) {
-	if kind := GetString(node, "kind"); node.Kind == yaml.MappingNode && (kind == "Secret" || kind == "SecretList") {
-		for _, part := range []Field{{"data"}, {"stringData"}, {"metadata", "annotations"}, {"items"}} {
-			markAll(Get(node, part...), lines)
+	if kind := GetString(node, "kind"); kind == "Secret" || kind == "SecretList" {
+		for _, field := range secretFields {
+			markAll(Get(node, field...), lines)
 		}
 	}
 	for key, value := range Pairs(node) {
@@ -153,13 +155,15 @@ func markSecrets(node *yaml.Node, lines map[int]bool) {
 	}
 }
 
-// markVariable takes all of an item for its value, but for its name and a reference.
+// markVariable marks all of an item in a list such as env, except its name and its valueFrom.
 func markVariable(item *yaml.Node, lines map[int]bool) {
 	if item.Kind != yaml.MappingNode {
 		markAll(item, lines)
+		return
 	}
 	for key, value := range Pairs(item) {
-		if key.Value != "name" && (key.Value != "valueFrom" || value.Kind != yaml.MappingNode) {
+		isReference := key.Value == "valueFrom" && value.Kind == yaml.MappingNode
+		if key.Value != "name" && !isReference {
 			markAll(value, lines)
 		}
 	}

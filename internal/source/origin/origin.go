@@ -1,5 +1,5 @@
-// Package origin tells a fixer where in the user's files a field of a loaded
-// object can be changed.
+// Package origin tells a fixer where in the user's files a field of a loaded object can be
+// changed. It holds only the types that the loader and the fixer share.
 package origin
 
 import "github.com/schedlint/schedlint/internal/source"
@@ -7,8 +7,8 @@ import "github.com/schedlint/schedlint/internal/source"
 // Editable is implemented by the Origin of every object that package loader
 // puts in a unit.
 type Editable interface {
-	// EditSite gives the place that decides the field, present or not. It may
-	// render again, and is valid until the loader's Renderer is closed.
+	// EditSite gives the place that sets the field, or that would set it if it is absent.
+	// It may render again, so it works only until the loader's Renderer is closed.
 	EditSite(field source.Field) Site
 }
 
@@ -28,7 +28,7 @@ type Site struct {
 	// an item of a List, a key of a values file, a field of a patch, or a
 	// kustomization's replicas[i].count. Its last steps may be absent.
 	Field source.Field
-	// Manual says why the change must be shown and not written, if it must:
-	// "the field comes from a template".
+	// Manual is set if the change can only be shown, not written. It gives the
+	// reason, such as "the field comes from a template".
 	Manual string
 }

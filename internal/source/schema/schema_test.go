@@ -61,11 +61,8 @@ func TestDecode(t *testing.T) {
 		Level string `json:"level"`
 		Count int    `json:"count"`
 	}
-	if err := Decode(
-		parse(t, "level: off\n<<: {count: 1e3}").Root,
-		&got,
-	); err != nil || got.Level != "off" ||
-		got.Count != 1000 {
+	err := Decode(parse(t, "level: off\n<<: {count: 1e3}").Root, &got)
+	if err != nil || got.Level != "off" || got.Count != 1000 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

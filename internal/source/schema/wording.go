@@ -16,75 +16,80 @@ import (
 
 // wording turns the validator's failures into messages.
 type wording struct {
-	tree     *source.Tree
-	keywords *yaml.Node
+	tree   *source.Tree
+	schema *yaml.Node
 }
 
-// breach is one keyword that one value fails.
-type breach struct {
+// violation is one keyword of the schema that one value fails.
+type violation struct {
 	field   source.Field
 	value   *yaml.Node
 	keyword string
-	// rules is the part of the schema that holds the keyword.
-	rules *yaml.Node
+	// schema is the subschema that holds the keyword.
+	schema *yaml.Node
 	// ofKey is set when it is the field's key that fails, not its value.
 	ofKey bool
 }
 
-func (w wording) breach(failure *jsonschema.ValidationError) breach {
-	_, fragment, _ := strings.Cut(failure.AbsoluteKeywordLocation, "#")
-	b := breach{
-		field: pointer(failure.InstanceLocation),
+func (w wording) violationOf(failure *jsonschema.ValidationError) violation {
+	v := violation{
+		field: parsePointer(failure.InstanceLocation),
 		ofKey: strings.Contains(failure.KeywordLocation, "/propertyNames"),
 	}
-	if path := pointer(fragment); len(path) > 0 {
-		b.keyword, b.rules = path[len(path)-1], source.Get(w.keywords, path[:len(path)-1]...)
+	_, fragment, _ := strings.Cut(failure.AbsoluteKeywordLocation, "#")
+	if path := parsePointer(fragment); len(path) > 0 {
+		v.keyword = path.Last()
+		v.schema = source.Get(w.schema, path.Parent()...)
 	}
-	b.value = source.Get(w.tree.Root, b.field...)
-	if b.ofKey && len(b.field) > 0 {
-		b.value = &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: b.field[len(b.field)-1]}
+	v.value = source.Get(w.tree.Root, v.field...)
+	if v.ofKey && len(v.field) > 0 {
+		v.value = &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: v.field.Last()}
 	}
-	return b
+	return v
 }
 
-// pointer splits a JSON Pointer as the validator writes it.
-func pointer(text string) source.Field {
-	steps := strings.Split(text, "/")[1:]
+var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+
+// parsePointer splits a JSON Pointer as the validator writes it.
+func parsePointer(pointer string) source.Field {
+	steps := strings.Split(pointer, "/")[1:]
 	for i, step := range steps {
 		if unescaped, err := url.PathUnescape(step); err == nil {
 			step = unescaped
 		}
-		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
+		steps[i] = pointerUnescaper.Replace(step)
 	}
 	return steps
 }
 
-func (b breach) subject() string {
+// subject names the value at the start of a message.
+func (v violation) subject() string {
 	switch {
-	case len(b.field) == 0:
+	case len(v.field) == 0:
 		return "the document"
-	case b.ofKey:
-		return "a key of " + cmp.Or(b.field[:len(b.field)-1].String(), "the document")
+	case v.ofKey:
+		return "a key of " + cmp.Or(v.field.Parent().String(), "the document")
 	}
-	return source.Clip(b.field.String())
+	return source.Clip(v.field.String())
 }
 
+// mistakes words the leaves of a tree of failures.
 func (w wording) mistakes(failure *jsonschema.ValidationError) []*source.Error {
-	b := w.breach(failure)
-	causes := failure.Causes
-	switch {
-	case len(causes) > 0 && (b.keyword == "oneOf" || b.keyword == "anyOf"):
-		causes = []*jsonschema.ValidationError{w.likeliest(causes)}
-	case len(causes) > 0:
-	case b.keyword == "additionalProperties":
-		return w.unknownKeys(b)
-	case b.keyword == "required":
-		return w.missingKeys(b)
-	default:
-		return []*source.Error{w.wrongValue(b, failure.Message)}
+	v := w.violationOf(failure)
+	if len(failure.Causes) == 0 {
+		switch v.keyword {
+		case "additionalProperties":
+			return w.unknownKeys(v)
+		case "required":
+			return w.missingKeys(v)
+		}
+		return []*source.Error{w.wrongValue(v, failure.Message)}
+	}
+	if v.keyword == "oneOf" || v.keyword == "anyOf" {
+		return w.mistakes(w.likeliest(failure.Causes))
 	}
 	var mistakes []*source.Error
-	for _, cause := range causes {
+	for _, cause := range failure.Causes {
 		mistakes = append(mistakes, w.mistakes(cause)...)
 	}
 	return mistakes
@@ -97,100 +102,116 @@ func (w wording) likeliest(alternatives []*jsonschema.ValidationError) *jsonsche
 		for len(leaf.Causes) > 0 {
 			leaf = leaf.Causes[0]
 		}
-		if w.breach(leaf).keyword != "type" || leaf.InstanceLocation != alternative.InstanceLocation {
+		hasOtherType := w.violationOf(leaf).keyword == "type" && leaf.InstanceLocation == alternative.InstanceLocation
+		if !hasOtherType {
 			return alternative
 		}
 	}
 	return alternatives[0]
 }
 
-func (w wording) at(field source.Field, message, remedy string) *source.Error {
+func (w wording) errorAt(field source.Field, message, remedy string) *source.Error {
 	return &source.Error{Location: w.tree.Locate(field), Message: message, Remedy: remedy}
 }
 
-func (w wording) unknownKeys(b breach) []*source.Error {
-	known := keys(source.Get(b.rules, "properties"))
+func (w wording) unknownKeys(v violation) []*source.Error {
+	known := v.knownKeys()
 	var mistakes []*source.Error
-	for _, key := range keys(b.value) {
+	for _, key := range keys(v.value) {
 		if slices.Contains(known, key) {
 			continue
 		}
-		message := fmt.Sprintf("%s has the unknown key %s", b.subject(), source.Quote(key))
+		message := fmt.Sprintf("%s has the unknown key %s", v.subject(), source.Quote(key))
 		remedy := "remove it; the keys here are " + strings.Join(known, ", ")
 		if meant, ok := text.Closest(key, known); ok {
-			message = message + "; did you mean " + meant + "?"
+			message += "; did you mean " + meant + "?"
 			remedy = "rename it to " + meant
 		}
-		mistakes = append(mistakes, w.at(b.field.Key(key), message, remedy))
+		mistakes = append(mistakes, w.errorAt(v.field.Key(key), message, remedy))
 	}
 	return mistakes
 }
 
-// missingKeys leaves a key that is only misspelt to unknownKeys.
-func (w wording) missingKeys(b breach) []*source.Error {
-	known := keys(source.Get(b.rules, "properties"))
-	misspelt := func(required string) bool {
-		return slices.ContainsFunc(keys(b.value), func(key string) bool {
-			meant, _ := text.Closest(key, known)
-			return key != required && meant == required &&
-				source.GetString(b.rules, "additionalProperties") == "false" &&
-				source.TypeOf(source.Get(b.value, key)) != source.Null
-		})
-	}
+func (v violation) knownKeys() []string { return keys(source.Get(v.schema, "properties")) }
+
+func (w wording) missingKeys(v violation) []*source.Error {
 	var mistakes []*source.Error
-	for _, key := range texts(source.Get(b.rules, "required")) {
-		if source.TypeOf(source.Get(b.value, key)) != source.Null || misspelt(key) {
+	for _, key := range texts(source.Get(v.schema, "required")) {
+		if source.Has(v.value, key) || v.isReportedAsMisspelt(key) {
 			continue
 		}
-		remedy := "add " + key
-		if constant := source.GetString(b.rules, "properties", key, "const"); constant != "" {
-			remedy += ": " + constant
-		} else if description := source.GetString(b.rules, "properties", key, "description"); description != "" {
-			remedy += ": " + strings.ToLower(description[:1]) + strings.TrimSuffix(description[1:], ".")
-		}
-		mistakes = append(mistakes, w.at(b.field.Key(key), fmt.Sprintf("%s lacks %s", b.subject(), key), remedy))
+		message := fmt.Sprintf("%s lacks %s", v.subject(), key)
+		remedy := "add " + key + hint(source.Get(v.schema, "properties", key))
+		mistakes = append(mistakes, w.errorAt(v.field.Key(key), message, remedy))
 	}
 	return mistakes
 }
 
-func (w wording) wrongValue(b breach, validatorSays string) *source.Error {
-	expected, ok := b.expected()
-	if !ok {
-		return w.at(
-			b.field,
-			fmt.Sprintf("%s is not valid: %s", b.subject(), source.Clip(validatorSays)),
-			"correct the value",
-		)
+// isReportedAsMisspelt reports whether unknownKeys suggests a required key in place of another.
+func (v violation) isReportedAsMisspelt(required string) bool {
+	if source.GetString(v.schema, "additionalProperties") != "false" {
+		return false
 	}
-	message := fmt.Sprintf("%s is %s, but must be %s", b.subject(), source.Describe(b.value), expected)
-	if b.keyword == "enum" && b.value != nil {
-		if meant, ok := text.Closest(b.value.Value, texts(source.Get(b.rules, "enum"))); ok {
-			return w.at(b.field, message+"; did you mean "+meant+"?", "write "+meant)
+	known := v.knownKeys()
+	return slices.ContainsFunc(keys(v.value), func(key string) bool {
+		meant, _ := text.Closest(key, known)
+		return key != required && meant == required && source.Has(v.value, key)
+	})
+}
+
+// hint ends a remedy with the only value that a property may have, or else with its description.
+func hint(property *yaml.Node) string {
+	if constant := source.GetString(property, "const"); constant != "" {
+		return ": " + constant
+	}
+	if description := source.GetString(property, "description"); description != "" {
+		return ": " + strings.ToLower(description[:1]) + strings.TrimSuffix(description[1:], ".")
+	}
+	return ""
+}
+
+func (w wording) wrongValue(v violation, validatorMessage string) *source.Error {
+	expected, ok := v.expected()
+	if !ok {
+		message := fmt.Sprintf("%s is not valid: %s", v.subject(), source.Clip(validatorMessage))
+		return w.errorAt(v.field, message, "correct the value")
+	}
+	message := fmt.Sprintf("%s is %s, but must be %s", v.subject(), source.Describe(v.value), expected)
+	if v.keyword == "enum" && v.value != nil {
+		allowed := texts(source.Get(v.schema, "enum"))
+		if meant, ok := text.Closest(v.value.Value, allowed); ok {
+			return w.errorAt(v.field, message+"; did you mean "+meant+"?", "write "+meant)
 		}
 	}
-	return w.at(b.field, message, "make it "+expected)
+	return w.errorAt(v.field, message, "make it "+expected)
 }
 
 var typeNames = map[string]string{
-	"object": "a mapping", "array": "a list", "string": "a string", "integer": "a whole number",
-	"number": "a number", "boolean": "true or false", "null": "empty",
+	"object":  "a mapping",
+	"array":   "a list",
+	"string":  "a string",
+	"integer": "a whole number",
+	"number":  "a number",
+	"boolean": "true or false",
+	"null":    "empty",
 }
 
-func (b breach) expected() (string, bool) {
-	limit := source.GetString(b.rules, b.keyword)
-	switch b.keyword {
+// expected says what the value must be. It is false for a keyword that has no wording here.
+func (v violation) expected() (string, bool) {
+	limit := source.GetString(v.schema, v.keyword)
+	switch v.keyword {
 	case "type":
-		names := texts(source.Get(b.rules, "type"))
+		names := texts(source.Get(v.schema, "type"))
 		for i, name := range names {
 			names[i] = typeNames[name]
 		}
 		return strings.Join(names, " or "), true
 	case "enum":
-		return "one of " + strings.Join(texts(source.Get(b.rules, "enum")), ", "), true
+		return "one of " + strings.Join(texts(source.Get(v.schema, "enum")), ", "), true
 	case "const":
 		return limit, true
 	case "pattern":
-		return cmp.Or(source.GetString(b.rules, "patternErrorMessage"), "text that matches "+limit), true
+		return cmp.Or(source.GetString(v.schema, "patternErrorMessage"), "text that matches "+limit), true
 	case "minimum":
 		return "at least " + limit, true
 	case "maximum":
