@@ -11,7 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// targetGroupCheckedSince is the first release known to refuse a target whose
+// targetGroupCheckedSince is the first version known to refuse a target whose
 // apiVersion names no group.
 const targetGroupCheckedSince kube.Version = 34
 
@@ -20,6 +20,7 @@ func (c *checker) autoscaler(field source.Field, spec *autoscalingv2.HorizontalP
 	c.replicaBounds(field, spec)
 	switch c.object.APIVersion() {
 	case "autoscaling/v1":
+		// The decoder has converted this one field into a metric.
 		for _, metric := range spec.Metrics {
 			atLeast(c, field.Key("targetCPUUtilizationPercentage"), metric.Resource.Target.AverageUtilization, 1)
 		}
@@ -39,48 +40,52 @@ func (c *checker) scaleTarget(field source.Field, target autoscalingv2.CrossVers
 		c.missing(field, "name the workload to scale by its apiVersion, kind and name")
 		return
 	}
-	for _, part := range [][2]string{{"kind", target.Kind}, {"name", target.Name}} {
-		if part[1] == "" {
-			c.missing(field.Key(part[0]), "give the "+part[0]+" of the workload to scale")
-		} else {
-			c.named(field.Key(part[0]), part[1], pathName)
-		}
+	c.scaleTargetPart(field, "kind", target.Kind)
+	c.scaleTargetPart(field, "name", target.Name)
+	needsGroup := c.release.Version >= targetGroupCheckedSince && target.Kind != "ReplicationController"
+	if needsGroup && !strings.Contains(target.APIVersion, "/") {
+		problem := fmt.Sprintf("is %s, but must name the API group of the workload", source.Quote(target.APIVersion))
+		c.refuse(field.Key("apiVersion"), problem, "write the workload's own apiVersion, such as apps/v1")
 	}
-	if c.release.Version >= targetGroupCheckedSince && target.Kind != "ReplicationController" &&
-		!strings.Contains(target.APIVersion, "/") {
-		c.refuse(
-			field.Key("apiVersion"),
-			fmt.Sprintf("is %s, but must name the API group of the workload", source.Quote(target.APIVersion)),
-			"write the workload's own apiVersion, such as apps/v1",
-		)
+}
+
+func (c *checker) scaleTargetPart(target source.Field, key, value string) {
+	if value == "" {
+		c.missing(target.Key(key), "give the "+key+" of the workload to scale")
+	} else {
+		c.name(target.Key(key), value, pathSegment)
 	}
 }
 
 func (c *checker) replicaBounds(field source.Field, spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
-	least := field.Key("minReplicas")
 	atLeast(c, field.Key("maxReplicas"), &spec.MaxReplicas, 1)
-	isOutside := func(metric autoscalingv2.MetricSpec) bool { return metric.Object != nil || metric.External != nil }
-	switch {
-	case spec.MinReplicas == nil:
-	case *spec.MinReplicas == 0 && !slices.ContainsFunc(spec.Metrics, isOutside) && c.decided(field.Key("metrics")):
-		c.refuse(least, "is 0, which needs an Object or External metric", "set it to 1 or more, or add such a metric")
-	case *spec.MinReplicas == 0:
-		c.needs(least, "0", kube.ScaleToZero, "set it to 1 or more")
-	case spec.MaxReplicas > 0 && *spec.MinReplicas > spec.MaxReplicas:
-		c.refuse(
-			least,
-			fmt.Sprintf("is %d, which is above maxReplicas, %d", *spec.MinReplicas, spec.MaxReplicas),
-			"lower minReplicas, or raise maxReplicas",
-		)
-	default:
-		atLeast(c, least, spec.MinReplicas, 1)
+	if spec.MinReplicas == nil {
+		return
 	}
+	at := field.Key("minReplicas")
+	least := *spec.MinReplicas
+	switch {
+	case least == 0 && !slices.ContainsFunc(spec.Metrics, worksWithoutPods) && c.isKnown(field.Key("metrics")):
+		c.refuse(at, "is 0, which needs an Object or External metric", "set it to 1 or more, or add such a metric")
+	case least == 0:
+		c.gatedValue(at, "0", kube.ScaleToZero, "set it to 1 or more")
+	case spec.MaxReplicas > 0 && least > spec.MaxReplicas:
+		problem := fmt.Sprintf("is %d, which is above maxReplicas, %d", least, spec.MaxReplicas)
+		c.refuse(at, problem, "lower minReplicas, or raise maxReplicas")
+	default:
+		atLeast(c, at, &least, 1)
+	}
+}
+
+func worksWithoutPods(metric autoscalingv2.MetricSpec) bool {
+	return metric.Object != nil || metric.External != nil
 }
 
 func (c *checker) metric(field source.Field, metric autoscalingv2.MetricSpec) {
 	if !oneOf(c, field.Key("type"), metric.Type, "Resource", "ContainerResource", "Pods", "Object", "External") {
 		return
 	}
+	// The type ContainerResource is described under the key containerResource, and so on.
 	at := field.Key(strings.ToLower(string(metric.Type[:1])) + string(metric.Type[1:]))
 	target := metricTarget(metric)
 	if target == nil {
@@ -126,7 +131,7 @@ func (c *checker) scalingRules(field source.Field, rules *autoscalingv2.HPAScali
 		atLeast(c, at.Key("value"), &policy.Value, 1)
 		between(c, at.Key("periodSeconds"), &policy.PeriodSeconds, 1, longestPeriod)
 	}
-	if at := field.Key("tolerance"); rules.Tolerance != nil && c.has(at, kube.AutoscalerTolerance) {
+	if at := field.Key("tolerance"); rules.Tolerance != nil && c.gated(at, kube.AutoscalerTolerance) {
 		c.notNegative(at, *rules.Tolerance)
 	}
 }

@@ -7,21 +7,12 @@ import (
 )
 
 func (c *checker) budget(field source.Field, spec *policyv1.PodDisruptionBudgetSpec) {
-	c.share(field.Key("minAvailable"), spec.MinAvailable)
-	c.share(field.Key("maxUnavailable"), spec.MaxUnavailable)
+	c.intOrPercentTo100(field.Key("minAvailable"), spec.MinAvailable)
+	c.intOrPercentTo100(field.Key("maxUnavailable"), spec.MaxUnavailable)
 	if spec.MinAvailable != nil && spec.MaxUnavailable != nil {
-		c.refuse(
-			field.Key("maxUnavailable"),
-			"is set beside minAvailable, but a budget takes only one of them",
-			"remove one; maxUnavailable keeps working as replicas change",
-		)
+		const problem = "is set beside minAvailable, but a budget takes only one of them"
+		c.refuse(field.Key("maxUnavailable"), problem, "remove one; maxUnavailable keeps working as replicas change")
 	}
 	c.labelSelector(field.Key("selector"), spec.Selector)
-	nilOr(
-		c,
-		field.Key("unhealthyPodEvictionPolicy"),
-		spec.UnhealthyPodEvictionPolicy,
-		policyv1.IfHealthyBudget,
-		policyv1.AlwaysAllow,
-	)
+	nilOr(c, field.Key("unhealthyPodEvictionPolicy"), spec.UnhealthyPodEvictionPolicy, "IfHealthyBudget", "AlwaysAllow")
 }

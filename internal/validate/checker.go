@@ -1,16 +1,13 @@
 package validate
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/text"
 )
 
 // maxFaults keeps one garbled object from flooding the report.
@@ -23,156 +20,85 @@ type checker struct {
 	faults  []manifest.Fault
 	// node is parsed only when a fault needs it.
 	node *yaml.Node
-	// podsOnly is set while checking what only the pods are refused for.
+	// podsOnly is set within forPods.
 	podsOnly bool
 }
 
-// add keeps quiet about a field that is undecided or already at fault.
+// add records a fault, unless its field is undecided or already refused.
 func (c *checker) add(fault manifest.Fault) {
-	repeated := func(other manifest.Fault) bool { return !other.Tolerated && slices.Equal(other.Field, fault.Field) }
-	if len(c.faults) >= maxFaults || c.object.Undecided(fault.Field) || slices.ContainsFunc(c.faults, repeated) {
+	if len(c.faults) >= maxFaults || c.object.Undecided(fault.Field) {
 		return
+	}
+	for _, earlier := range c.faults {
+		if !earlier.Tolerated && slices.Equal(earlier.Field, fault.Field) {
+			return
+		}
 	}
 	fault.PodsOnly = c.podsOnly && !fault.Tolerated
 	c.faults = append(c.faults, fault)
 }
 
-// refuse records a fault whose message goes on from the field's path.
+// refuse records a fault. The problem continues a sentence that starts with the field.
 func (c *checker) refuse(field source.Field, problem, remedy string) {
-	c.add(manifest.Fault{Field: field, Message: describe(field) + " " + problem, Remedy: remedy})
-}
-
-// describe clips the keys that are a user's own.
-func describe(field source.Field) string {
+	// A step may be a key of the user's own, and of any length.
 	clipped := make(source.Field, len(field))
 	for i, step := range field {
 		clipped[i] = source.Clip(step)
 	}
-	return clipped.String()
+	c.add(manifest.Fault{Field: field, Message: clipped.String() + " " + problem, Remedy: remedy})
 }
 
-// decided reports whether all that a conclusion rests on is known.
-func (c *checker) decided(fields ...source.Field) bool {
-	return !slices.ContainsFunc(fields, c.object.Undecided)
-}
-
-// forPods runs checks that the API server makes of a Pod, but not of a template.
-func (c *checker) forPods(check func()) {
-	before := c.podsOnly
-	c.podsOnly = c.object.Ref.Kind != "Pod"
-	check()
-	c.podsOnly = before
-}
-
-// isDumped reports whether a cluster printed the object, which then holds what
-// the API server added and would not take from a user.
-func (c *checker) isDumped() bool {
-	value := c.object.Value
-	return value.GetUID() != "" || value.GetResourceVersion() != "" || !value.GetCreationTimestamp().Time.IsZero()
-}
-
-// missing refuses an absent field, unless it may lie under an unknown one.
+// missing refuses an absent field, unless an unknown field may be its misspelling.
 func (c *checker) missing(field source.Field, remedy string) {
-	mayHoldIt := func(fault manifest.Fault) bool {
-		depth := len(fault.Field)
-		return fault.Kind == manifest.UnknownField && !fault.Tolerated && fault.Meant == nil &&
-			depth <= len(field) && field.Within(fault.Field[:depth-1]) && c.lacks(field[:depth])
+	for _, fault := range c.object.Faults {
+		if c.mayStandFor(fault, field) {
+			return
+		}
 	}
-	if !slices.ContainsFunc(c.object.Faults, mayHoldIt) {
-		c.refuse(field, "is required, but missing or empty", remedy)
-	}
+	c.refuse(field, "is required, but missing or empty", remedy)
 }
 
-// lacks tells an absent field from one that is written with its zero value.
-func (c *checker) lacks(field source.Field) bool {
+// mayStandFor reports whether a fault is an unknown key that stands in
+// the same mapping as an absent field, or as an absent ancestor of that.
+func (c *checker) mayStandFor(fault manifest.Fault, field source.Field) bool {
+	isUnexplained := fault.Kind == manifest.UnknownField && !fault.Tolerated && fault.Meant == nil
+	depth := len(fault.Field)
+	if !isUnexplained || depth > len(field) {
+		return false
+	}
+	return field.Within(fault.Field.Parent()) && c.isAbsent(field[:depth])
+}
+
+// isAbsent tells an absent field from one that is written with its zero value.
+func (c *checker) isAbsent(field source.Field) bool {
 	if c.node == nil {
 		c.node = c.object.Node()
 	}
 	return source.Get(c.node, field...) == nil
 }
 
-type integer interface{ ~int32 | ~int64 }
+// isKnown reports whether a check may rely on another field's value: no placeholder or fault hides it.
+func (c *checker) isKnown(field source.Field) bool { return !c.object.Undecided(field) }
 
-// atLeast checks a number, which may be absent.
-func atLeast[T integer](c *checker, field source.Field, value *T, least T) {
-	if value != nil && *value < least {
-		c.outOfRange(field, int64(*value), fmt.Sprintf("at least %d", least))
-	}
+// forPods runs checks that the API server makes of a Pod, but not of a template.
+// A workload that fails them is accepted, and its pods are refused.
+func (c *checker) forPods(check func()) {
+	before := c.podsOnly
+	c.podsOnly = !c.isKind("Pod")
+	check()
+	c.podsOnly = before
 }
 
-// between checks a number, which may be absent.
-func between[T integer](c *checker, field source.Field, value *T, least, most T) {
-	if value != nil && (*value < least || *value > most) {
-		c.outOfRange(field, int64(*value), fmt.Sprintf("from %d to %d", least, most))
-	}
+// refusePods is refuse within forPods.
+func (c *checker) refusePods(field source.Field, problem, remedy string) {
+	c.forPods(func() { c.refuse(field, problem, remedy) })
 }
 
-func (c *checker) outOfRange(field source.Field, value int64, allowed string) {
-	if value == 0 && c.lacks(field) {
-		c.missing(field, "set it to a number that is "+allowed)
-	} else {
-		c.refuse(field, fmt.Sprintf("is %d, but must be %s", value, allowed), "write a number that is "+allowed)
-	}
-}
+func (c *checker) isKind(kinds ...string) bool { return slices.Contains(kinds, c.object.Ref.Kind) }
 
-// oneOf checks an enumeration that must be given.
-func oneOf[T ~string](c *checker, field source.Field, value T, allowed ...T) bool {
-	if slices.Contains(allowed, value) {
-		return true
-	}
-	names := make([]string, len(allowed))
-	for i, name := range allowed {
-		names[i] = string(name)
-	}
-	choice := alternatives(names)
-	if value == "" {
-		c.missing(field, "set it to "+choice)
-		return false
-	}
-	remedy := "write " + choice
-	if meant, ok := text.Closest(string(value), names); ok {
-		remedy = "write " + meant
-	}
-	c.refuse(field, fmt.Sprintf("is %s, but must be %s", source.Quote(string(value)), choice), remedy)
-	return false
-}
-
-// emptyOr checks an enumeration that has a default.
-func emptyOr[T ~string](c *checker, field source.Field, value T, allowed ...T) bool {
-	return value == "" || oneOf(c, field, value, allowed...)
-}
-
-// nilOr checks an enumeration that may be absent, but not empty.
-func nilOr[T ~string](c *checker, field source.Field, value *T, allowed ...T) {
-	if value != nil && c.notEmpty(field, string(*value)) {
-		oneOf(c, field, *value, allowed...)
-	}
-}
-
-// notEmpty checks a string that may be left out, but not be written as "".
-func (c *checker) notEmpty(field source.Field, value string) bool {
-	if value == "" {
-		c.refuse(field, `is "", which is not the same as leaving it out`, "remove it, or give it a value")
-	}
-	return value != ""
-}
-
-func alternatives(names []string) string {
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " or " + names[last]
-}
-
-// unique refuses a name that seen already holds, and adds it otherwise.
-func (c *checker) unique(field source.Field, name string, seen map[string]bool) {
-	if name != "" && seen[name] {
-		c.refuse(
-			field,
-			fmt.Sprintf("is %s, which is already taken", source.Quote(name)),
-			"rename or remove one of the two",
-		)
-	}
-	seen[name] = true
+// isDumped reports whether a cluster printed the object, which then holds what
+// the API server added and would not take from a user.
+func (c *checker) isDumped() bool {
+	value := c.object.Value
+	return value.GetUID() != "" || value.GetResourceVersion() != "" || !value.GetCreationTimestamp().Time.IsZero()
 }

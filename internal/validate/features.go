@@ -12,42 +12,61 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// has reports whether the release keeps a field that is set, and records the
-// fault if it does not. One that does not know the field refuses it.
-func (c *checker) has(field source.Field, f kube.Feature) bool {
-	if c.release.Has(f) {
+// gated checks a field that is set and belongs to a feature, and reports whether the feature is on.
+// A version that knows the field drops it while the feature is off, and an older one refuses it.
+func (c *checker) gated(field source.Field, feature kube.Feature) bool {
+	if c.release.Has(feature) {
 		return true
 	}
-	fault := manifest.Fault{
+	version := c.release.Version
+	isDropped := version >= feature.Known
+	message := fmt.Sprintf("%s is not a field in Kubernetes %s", field, version)
+	if isDropped {
+		message = fmt.Sprintf("%s is dropped by Kubernetes %s, unless its feature gate is on", field, version)
+	}
+	if c.isEnabledLater(feature) {
+		message += fmt.Sprintf("; it works from %s on", feature.Enabled)
+	}
+	c.add(manifest.Fault{
 		Kind:      manifest.TooNew,
 		Field:     field,
-		Tolerated: c.release.Version >= f.Known,
-		Remedy:    "remove it" + c.orState(f),
-	}
-	if fault.Tolerated {
-		fault.Message = fmt.Sprintf(
-			"%s is dropped by Kubernetes %s, unless its feature gate is on",
-			field,
-			c.release.Version,
-		)
-	} else {
-		fault.Message = fmt.Sprintf("%s is not a field in Kubernetes %s", field, c.release.Version)
-	}
-	if f.Enabled != kube.Never && f.Enabled > c.release.Version {
-		fault.Message += fmt.Sprintf("; it works from %s on", f.Enabled)
-	}
-	c.add(fault)
+		Tolerated: isDropped,
+		Message:   message,
+		Remedy:    "remove it" + c.orDeclare(feature),
+	})
 	return false
 }
 
-// orState ends a remedy with what to tell schedlint if the cluster has the feature.
-func (c *checker) orState(f kube.Feature) string {
+// gatedValue refuses a value of a field unless its feature is on.
+func (c *checker) gatedValue(field source.Field, value string, feature kube.Feature, remedy string) {
+	if c.release.Has(feature) {
+		return
+	}
+	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.release.Version)
+	switch {
+	case feature.Enabled == kube.Never:
+		message += "; no release up to " + kube.Newest.String() + " allows it by default"
+	case c.isEnabledLater(feature):
+		message += "; releases from " + feature.Enabled.String() + " on may allow it"
+	default:
+		message += " with its feature gate off"
+	}
+	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy + c.orDeclare(feature)})
+}
+
+// isEnabledLater reports whether only a newer supported version has a feature on by default.
+func (c *checker) isEnabledLater(feature kube.Feature) bool {
+	return feature.Enabled != kube.Never && feature.Enabled > c.release.Version
+}
+
+// orDeclare ends a remedy with what to tell schedlint if the cluster does have the feature.
+func (c *checker) orDeclare(feature kube.Feature) string {
 	var settings []string
-	if f.Enabled != kube.Never && f.Enabled > c.release.Version {
+	if c.isEnabledLater(feature) {
 		settings = append(settings, "--kube-version if the cluster is newer")
 	}
-	if f.Gate != "" && f.Known <= c.release.Version {
-		settings = append(settings, "featureGates: {"+f.Gate+": true} if that gate is on")
+	if feature.Gate != "" && feature.Known <= c.release.Version {
+		settings = append(settings, "featureGates: {"+feature.Gate+": true} if that gate is on")
 	}
 	if len(settings) == 0 {
 		return ""
@@ -55,61 +74,32 @@ func (c *checker) orState(f kube.Feature) string {
 	return ", or set " + strings.Join(settings, ", or ")
 }
 
-// needs refuses a value unless the release has a feature.
-func (c *checker) needs(field source.Field, value string, f kube.Feature, remedy string) {
-	if c.release.Has(f) {
-		return
-	}
-	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.release.Version)
-	switch {
-	case f.Enabled == kube.Never:
-		message += "; no release up to " + kube.Newest.String() + " allows it by default"
-	case f.Enabled > c.release.Version:
-		message += "; releases from " + f.Enabled.String() + " on may allow it"
-	default:
-		message += " with its feature gate off"
-	}
-	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy + c.orState(f)})
-}
-
-func (c *checker) newPodFields(field source.Field, spec *corev1.PodSpec) {
-	if spec.SchedulingGroup != nil {
-		c.has(field.Key("schedulingGroup"), kube.Unreleased)
-	}
-	if len(spec.EvictionResponders) > 0 {
-		c.has(field.Key("evictionResponders"), kube.Unreleased)
-	}
-}
-
-// WithoutDropped returns spec without the fields that the release drops. It
-// never changes spec, and returns spec itself when nothing is dropped.
+// WithoutDropped returns spec without the fields that the API server drops because their feature
+// is off. It never changes spec, and returns spec itself when nothing is dropped.
 func WithoutDropped(spec *corev1.PodSpec, release kube.Release) *corev1.PodSpec {
 	result := spec
-	own := func() *corev1.PodSpec {
+	editable := func() *corev1.PodSpec {
 		if result == spec {
 			result = spec.DeepCopy()
 		}
 		return result
 	}
 	if spec.SchedulingGroup != nil {
-		own().SchedulingGroup = nil
+		editable().SchedulingGroup = nil
 	}
 	if spec.Resources != nil && !release.Has(kube.PodLevelResources) {
-		own().Resources = nil
+		editable().Resources = nil
 	}
 	if len(spec.ResourceClaims) > 0 && !release.Has(kube.ResourceClaims) {
-		own().ResourceClaims = nil
+		editable().ResourceClaims = nil
 	}
 	for i := range spec.InitContainers {
 		if spec.InitContainers[i].RestartPolicy != nil && !release.Has(kube.Sidecars) {
-			own().InitContainers[i].RestartPolicy = nil
+			editable().InitContainers[i].RestartPolicy = nil
 		}
 	}
-	hasKeys := func(term *corev1.PodAffinityTerm) bool {
-		return len(term.MatchLabelKeys)+len(term.MismatchLabelKeys) > 0
-	}
-	if !release.Has(kube.AffinityLabelKeys) && slices.ContainsFunc(podTerms(spec), hasKeys) {
-		for _, term := range podTerms(own()) {
+	if !release.Has(kube.AffinityLabelKeys) && slices.ContainsFunc(podTerms(spec), hasLabelKeys) {
+		for _, term := range podTerms(editable()) {
 			term.MatchLabelKeys = nil
 			term.MismatchLabelKeys = nil
 		}
@@ -117,12 +107,18 @@ func WithoutDropped(spec *corev1.PodSpec, release kube.Release) *corev1.PodSpec 
 	return result
 }
 
+func hasLabelKeys(term *corev1.PodAffinityTerm) bool {
+	return len(term.MatchLabelKeys) > 0 || len(term.MismatchLabelKeys) > 0
+}
+
+// podTerms points to each term of a pod's affinity and anti-affinity to other pods.
 func podTerms(spec *corev1.PodSpec) []*corev1.PodAffinityTerm {
 	if spec.Affinity == nil {
 		return nil
 	}
 	var terms []*corev1.PodAffinityTerm
-	for _, affinity := range []*corev1.PodAffinity{spec.Affinity.PodAffinity, (*corev1.PodAffinity)(spec.Affinity.PodAntiAffinity)} {
+	antiAffinity := (*corev1.PodAffinity)(spec.Affinity.PodAntiAffinity)
+	for _, affinity := range []*corev1.PodAffinity{spec.Affinity.PodAffinity, antiAffinity} {
 		if affinity == nil {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/kube"
@@ -14,22 +13,26 @@ import (
 )
 
 func (c *checker) job(field source.Field, spec *batchv1.JobSpec) {
-	if !c.jobSpec(field, spec) || c.isDumped() {
+	hasTemplate := c.jobSpec(field, spec)
+	// A dumped Job has the selector that the API server gave it.
+	if hasTemplate && !c.isDumped() {
+		c.jobSelector(field, spec)
+	}
+}
+
+func (c *checker) jobSelector(field source.Field, spec *batchv1.JobSpec) {
+	selector := field.Key("selector")
+	isManual := valueOr(spec.ManualSelector, false)
+	if spec.Selector == nil {
+		if isManual {
+			c.missing(selector, "add a selector, or remove manualSelector")
+		}
 		return
 	}
-	switch {
-	case spec.ManualSelector != nil && *spec.ManualSelector:
-		if spec.Selector == nil {
-			c.missing(field.Key("selector"), "add a selector, or remove manualSelector")
-		} else {
-			c.selectsTemplate(field, spec.Selector, spec.Template.Labels)
-		}
-	case spec.Selector != nil && !isGenerated(spec.Selector) && c.decided(field.Key("manualSelector")):
-		c.refuse(
-			field.Key("selector"),
-			"is set, but a Job makes its own",
-			"remove the selector, or set manualSelector: true",
-		)
+	if isManual {
+		c.selectsTemplate(field, spec.Selector, spec.Template.Labels)
+	} else if !isGenerated(spec.Selector) && c.isKnown(field.Key("manualSelector")) {
+		c.refuse(selector, "is set, but a Job makes its own", "remove the selector, or set manualSelector: true")
 	}
 }
 
@@ -37,14 +40,15 @@ func (c *checker) job(field source.Field, spec *batchv1.JobSpec) {
 // the API server gives a Job's pods.
 func isGenerated(selector *metav1.LabelSelector) bool {
 	for key := range selector.MatchLabels {
-		if name := strings.TrimPrefix(key, "batch.kubernetes.io/"); name != "controller-uid" && name != "job-name" {
+		name := strings.TrimPrefix(key, "batch.kubernetes.io/")
+		if name != "controller-uid" && name != "job-name" {
 			return false
 		}
 	}
 	return true
 }
 
-// jobSpec reports whether there is a template.
+// jobSpec checks what a Job and a CronJob's jobTemplate have in common, and reports whether there is a pod template.
 func (c *checker) jobSpec(field source.Field, spec *batchv1.JobSpec) bool {
 	atLeast(c, field.Key("parallelism"), spec.Parallelism, 0)
 	atLeast(c, field.Key("completions"), spec.Completions, 0)
@@ -52,48 +56,43 @@ func (c *checker) jobSpec(field source.Field, spec *batchv1.JobSpec) bool {
 	atLeast(c, field.Key("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 0)
 	atLeast(c, field.Key("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
 	c.completionMode(field, spec)
-	if at := field.Key(
-		"podReplacementPolicy",
-	); spec.PodReplacementPolicy != nil &&
-		c.has(at, kube.PodReplacementPolicy) {
-		nilOr(c, at, spec.PodReplacementPolicy, "TerminatingOrFailed", "Failed")
+	replacementPolicy := field.Key("podReplacementPolicy")
+	if spec.PodReplacementPolicy != nil && c.gated(replacementPolicy, kube.PodReplacementPolicy) {
+		nilOr(c, replacementPolicy, spec.PodReplacementPolicy, "TerminatingOrFailed", "Failed")
 	}
 	if spec.Scheduling != nil {
-		c.has(field.Key("scheduling"), kube.Unreleased)
+		c.gated(field.Key("scheduling"), kube.Unreleased)
 	}
 	template := field.Key("template")
-	if len(spec.Template.Spec.Containers) > 0 {
-		oneOf(
-			c,
-			template.Key("spec", "restartPolicy"),
-			spec.Template.Spec.RestartPolicy,
-			corev1.RestartPolicyNever,
-			corev1.RestartPolicyOnFailure,
-		)
+	if pod := &spec.Template.Spec; len(pod.Containers) > 0 {
+		oneOf(c, template.Key("spec", "restartPolicy"), pod.RestartPolicy, "Never", "OnFailure")
 	}
 	return c.template(template, &spec.Template)
 }
 
 func (c *checker) completionMode(field source.Field, spec *batchv1.JobSpec) {
-	const mostIndexes = 100_000
-	mode := field.Key("completionMode")
-	if spec.CompletionMode != nil && !oneOf(c, mode, *spec.CompletionMode, "NonIndexed", "Indexed") {
+	modeField := field.Key("completionMode")
+	mode := valueOr(spec.CompletionMode, batchv1.NonIndexedCompletion)
+	if !oneOf(c, modeField, mode, "NonIndexed", "Indexed") {
 		return
 	}
-	if spec.CompletionMode == nil || *spec.CompletionMode != batchv1.IndexedCompletion {
-		if at := field.Key(
-			"backoffLimitPerIndex",
-		); spec.BackoffLimitPerIndex != nil && c.has(at, kube.BackoffLimitPerIndex) &&
-			c.decided(mode) {
-			c.refuse(at, "is set, but the Job is not Indexed", "set completionMode: Indexed, or remove it")
-		}
+	if mode == batchv1.IndexedCompletion {
+		c.indexedJob(field, spec)
 		return
 	}
+	limit := field.Key("backoffLimitPerIndex")
+	if spec.BackoffLimitPerIndex != nil && c.gated(limit, kube.BackoffLimitPerIndex) && c.isKnown(modeField) {
+		c.refuse(limit, "is set, but the Job is not Indexed", "set completionMode: Indexed, or remove it")
+	}
+}
+
+func (c *checker) indexedJob(field source.Field, spec *batchv1.JobSpec) {
+	const maxParallelism = 100_000
 	// With neither number given, both default to 1.
 	if spec.Completions == nil && spec.Parallelism != nil {
 		c.missing(field.Key("completions"), "say how many indexes the Indexed Job has")
 	}
-	between(c, field.Key("parallelism"), spec.Parallelism, 0, mostIndexes)
+	between(c, field.Key("parallelism"), spec.Parallelism, 0, maxParallelism)
 }
 
 func (c *checker) cronJob(field source.Field, spec *batchv1.CronJobSpec) {
@@ -109,45 +108,48 @@ func (c *checker) cronJob(field source.Field, spec *batchv1.CronJobSpec) {
 	}
 }
 
+var cronFields = []struct {
+	name        string
+	least, most int
+}{
+	{"minute", 0, 59},
+	{"hour", 0, 23},
+	{"day of the month", 1, 31},
+	{"month", 1, 12},
+	{"day of the week", 0, 6},
+}
+
+// timeZoneRefusedSince is the first version that refuses TZ= or CRON_TZ= in the schedule of a new CronJob.
+const timeZoneRefusedSince kube.Version = 29
+
 // schedule finds the mistakes in a cron expression that need no full parser:
 // the count of its fields, and plain numbers out of range.
 func (c *checker) schedule(field source.Field, schedule string) {
-	const zoneRefusedSince = 29
 	parts := strings.Fields(schedule)
-	ranges := []struct {
-		name        string
-		least, most int
-	}{{"minute", 0, 59}, {"hour", 0, 23}, {"day of the month", 1, 31}, {"month", 1, 12}, {"day of the week", 0, 6}}
-	is := "is " + source.Quote(schedule)
-	switch {
-	case len(parts) == 0:
+	if len(parts) == 0 {
 		c.missing(field, `give it a cron expression, such as "0 3 * * *"`)
-	case strings.Contains(parts[0], "TZ="):
-		if c.release.Version >= zoneRefusedSince && !c.isDumped() {
-			c.refuse(field, is+", but may not name a time zone", "move the zone to spec.timeZone")
+		return
+	}
+	quoted := source.Quote(schedule)
+	if strings.Contains(parts[0], "TZ=") {
+		if c.release.Version >= timeZoneRefusedSince && !c.isDumped() {
+			c.refuse(field, "is "+quoted+", but may not name a time zone", "move the zone to spec.timeZone")
 		}
-	case strings.HasPrefix(schedule, "@"):
-	case len(parts) != len(ranges):
-		c.refuse(
-			field,
-			fmt.Sprintf("%s, which has %d fields instead of 5", is, len(parts)),
-			"write minute, hour, day of the month, month and day of the week",
-		)
-	default:
-		for i, part := range parts {
-			if number, err := strconv.Atoi(part); err == nil && (number < ranges[i].least || number > ranges[i].most) {
-				c.refuse(
-					field,
-					fmt.Sprintf(
-						"%s, but the %s goes from %d to %d",
-						is,
-						ranges[i].name,
-						ranges[i].least,
-						ranges[i].most,
-					),
-					"correct the "+ranges[i].name,
-				)
-			}
+		return
+	}
+	if isMacro := strings.HasPrefix(schedule, "@"); isMacro {
+		return
+	}
+	if len(parts) != len(cronFields) {
+		problem := fmt.Sprintf("is %s, which has %d fields instead of 5", quoted, len(parts))
+		c.refuse(field, problem, "write minute, hour, day of the month, month and day of the week")
+		return
+	}
+	for i, f := range cronFields {
+		number, err := strconv.Atoi(parts[i])
+		if err == nil && (number < f.least || number > f.most) {
+			problem := fmt.Sprintf("is %s, but the %s goes from %d to %d", quoted, f.name, f.least, f.most)
+			c.refuse(field, problem, "correct the "+f.name)
 		}
 	}
 }

@@ -2,14 +2,16 @@ package validate
 
 import (
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-func (c *checker) pod(field source.Field, spec *corev1.PodSpec, podLabels map[string]string) {
+func (c *checker) pod(field source.Field, spec *corev1.PodSpec, podLabels labels.Set) {
 	c.containers(field, spec)
 	c.podResources(field, spec)
 	c.placement(field, spec, podLabels)
@@ -17,11 +19,16 @@ func (c *checker) pod(field source.Field, spec *corev1.PodSpec, podLabels map[st
 	c.volumes(field.Key("volumes"), spec.Volumes)
 	c.resourceClaims(field.Key("resourceClaims"), spec.ResourceClaims)
 	c.podSettings(field, spec)
-	c.newPodFields(field, spec)
+	if spec.SchedulingGroup != nil {
+		c.gated(field.Key("schedulingGroup"), kube.Unreleased)
+	}
+	if len(spec.EvictionResponders) > 0 {
+		c.gated(field.Key("evictionResponders"), kube.Unreleased)
+	}
 }
 
 // placement checks the fields that choose a pod's node.
-func (c *checker) placement(field source.Field, spec *corev1.PodSpec, podLabels map[string]string) {
+func (c *checker) placement(field source.Field, spec *corev1.PodSpec, podLabels labels.Set) {
 	c.labels(field.Key("nodeSelector"), spec.NodeSelector)
 	if affinity := spec.Affinity; affinity != nil {
 		at := field.Key("affinity")
@@ -33,16 +40,16 @@ func (c *checker) placement(field source.Field, spec *corev1.PodSpec, podLabels 
 	for i, toleration := range spec.Tolerations {
 		c.toleration(field.Key("tolerations").Index(i), toleration)
 	}
-	c.namedIfSet(field.Key("priorityClassName"), spec.PriorityClassName, dnsName)
+	c.optionalName(field.Key("priorityClassName"), spec.PriorityClassName, dnsSubdomain)
 }
 
 func (c *checker) podSettings(field source.Field, spec *corev1.PodSpec) {
-	c.namedIfSet(field.Key("nodeName"), spec.NodeName, dnsName)
-	c.namedIfSet(field.Key("serviceAccountName"), spec.ServiceAccountName, dnsName)
-	c.namedIfSet(field.Key("hostname"), spec.Hostname, dnsLabel)
-	c.namedIfSet(field.Key("subdomain"), spec.Subdomain, dnsLabel)
+	c.optionalName(field.Key("nodeName"), spec.NodeName, dnsSubdomain)
+	c.optionalName(field.Key("serviceAccountName"), spec.ServiceAccountName, dnsSubdomain)
+	c.optionalName(field.Key("hostname"), spec.Hostname, dnsLabel)
+	c.optionalName(field.Key("subdomain"), spec.Subdomain, dnsLabel)
 	if at := field.Key("runtimeClassName"); spec.RuntimeClassName != nil && c.notEmpty(at, *spec.RuntimeClassName) {
-		c.named(at, *spec.RuntimeClassName, dnsName)
+		c.name(at, *spec.RuntimeClassName, dnsSubdomain)
 	}
 	c.preemptionPolicy(field.Key("preemptionPolicy"), spec.PreemptionPolicy)
 	emptyOr(c, field.Key("restartPolicy"), spec.RestartPolicy, "Always", "OnFailure", "Never")
@@ -55,11 +62,8 @@ func (c *checker) podSettings(field source.Field, spec *corev1.PodSpec) {
 		oneOf(c, field.Key("os", "name"), spec.OS.Name, corev1.Linux, corev1.Windows)
 	}
 	if len(spec.EphemeralContainers) > 0 && !c.isDumped() {
-		c.refuse(
-			field.Key("ephemeralContainers"),
-			"is set, but these can only be added to a running pod",
-			"remove them, and use kubectl debug",
-		)
+		const problem = "is set, but these can only be added to a running pod"
+		c.refuse(field.Key("ephemeralContainers"), problem, "remove them, and use kubectl debug")
 	}
 }
 
@@ -67,77 +71,87 @@ func (c *checker) preemptionPolicy(field source.Field, policy *corev1.Preemption
 	nilOr(c, field, policy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 }
 
+// gates checks a pod's scheduling gates and readiness gates.
 func (c *checker) gates(field source.Field, spec *corev1.PodSpec) {
 	seen := map[string]bool{}
 	for i, gate := range spec.SchedulingGates {
 		at := field.Key("schedulingGates").Index(i).Key("name")
-		c.named(at, gate.Name, prefixed)
+		c.name(at, gate.Name, qualifiedName)
 		c.unique(at, gate.Name, seen)
 	}
 	if len(spec.SchedulingGates) > 0 && spec.NodeName != "" {
-		c.forPods(func() {
-			c.refuse(
-				field.Key("nodeName"),
-				"is set on a pod that has schedulingGates",
-				"remove one of the two; a node selector can pin a gated pod",
-			)
-		})
+		const remedy = "remove one of the two; a node selector can pin a gated pod"
+		c.refusePods(field.Key("nodeName"), "is set on a pod that has schedulingGates", remedy)
 	}
 	for i, gate := range spec.ReadinessGates {
-		c.named(field.Key("readinessGates").Index(i).Key("conditionType"), string(gate.ConditionType), prefixed)
+		c.name(field.Key("readinessGates").Index(i).Key("conditionType"), string(gate.ConditionType), qualifiedName)
 	}
 }
 
 func (c *checker) toleration(field source.Field, toleration corev1.Toleration) {
-	key := field.Key("key")
-	operator := field.Key("operator")
+	c.optionalName(field.Key("key"), toleration.Key, labelKey)
+	c.tolerationOperator(field, toleration)
+
 	effect := field.Key("effect")
-	c.namedIfSet(key, toleration.Key, labelKey)
+	if !emptyOr(c, effect, toleration.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute") || !c.isKnown(effect) {
+		return
+	}
+	if toleration.TolerationSeconds != nil && toleration.Effect != corev1.TaintEffectNoExecute {
+		const remedy = "set effect: NoExecute, or remove tolerationSeconds"
+		c.refuse(field.Key("tolerationSeconds"), "is set, which needs effect: NoExecute", remedy)
+	}
+}
+
+// tolerationOperator checks a toleration's operator, and that its key and value suit it.
+func (c *checker) tolerationOperator(field source.Field, toleration corev1.Toleration) {
+	operator := field.Key("operator")
 	switch toleration.Operator {
 	case corev1.TolerationOpGt, corev1.TolerationOpLt:
-		c.needs(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
+		c.gatedValue(operator, string(toleration.Operator), kube.ComparingTolerations, "use Equal or Exists")
 	case corev1.TolerationOpExists:
 		if toleration.Value != "" {
-			c.refuse(
-				field.Key("value"),
-				"is set, but the operator Exists takes no value",
-				"remove the value, or use operator: Equal",
-			)
+			const problem = "is set, but the operator Exists takes no value"
+			c.refuse(field.Key("value"), problem, "remove the value, or use operator: Equal")
 		}
 	default:
-		if !emptyOr(c, operator, toleration.Operator, "Equal", "Exists") || !c.decided(operator) {
-			break
+		if !emptyOr(c, operator, toleration.Operator, "Equal", "Exists") || !c.isKnown(operator) {
+			return
 		}
 		if toleration.Key == "" {
-			c.missing(key, "name the taint's key, or tolerate every key with operator: Exists")
+			c.missing(field.Key("key"), "name the taint's key, or tolerate every key with operator: Exists")
 		}
-		c.named(field.Key("value"), toleration.Value, labelValue)
-	}
-	if emptyOr(c, effect, toleration.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute") &&
-		toleration.TolerationSeconds != nil && toleration.Effect != corev1.TaintEffectNoExecute && c.decided(effect) {
-		c.refuse(
-			field.Key("tolerationSeconds"),
-			"is set, which needs effect: NoExecute",
-			"set effect: NoExecute, or remove tolerationSeconds",
-		)
+		c.name(field.Key("value"), toleration.Value, labelValue)
 	}
 }
 
 func (c *checker) resourceClaims(field source.Field, claims []corev1.PodResourceClaim) {
-	if len(claims) == 0 || !c.has(field, kube.ResourceClaims) {
+	if len(claims) == 0 || !c.gated(field, kube.ResourceClaims) {
 		return
 	}
 	seen := map[string]bool{}
 	for i, claim := range claims {
 		at := field.Index(i)
-		c.named(at.Key("name"), claim.Name, dnsLabel)
+		c.name(at.Key("name"), claim.Name, dnsLabel)
 		c.unique(at.Key("name"), claim.Name, seen)
-		if (claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil) {
-			c.refuse(
-				at,
-				"must have exactly one of resourceClaimName and resourceClaimTemplateName",
-				"name either a claim or a template",
-			)
+		namesClaim := claim.ResourceClaimName != nil
+		namesTemplate := claim.ResourceClaimTemplateName != nil
+		if namesClaim == namesTemplate {
+			const problem = "must have exactly one of resourceClaimName and resourceClaimTemplateName"
+			c.refuse(at, problem, "name either a claim or a template")
+		}
+	}
+}
+
+// claimsUsed checks that the resource claims which a container uses are among its pod's.
+func (c *checker) claimsUsed(field source.Field, used []corev1.ResourceClaim, pod source.Field, spec *corev1.PodSpec) {
+	if !c.release.Has(kube.ResourceClaims) {
+		return
+	}
+	for i, use := range used {
+		isUsed := func(claim corev1.PodResourceClaim) bool { return claim.Name == use.Name }
+		if !slices.ContainsFunc(spec.ResourceClaims, isUsed) && c.isKnown(pod.Key("resourceClaims")) {
+			problem := "is " + source.Quote(use.Name) + ", which the pod's resourceClaims do not list"
+			c.refuse(field.Index(i).Key("name"), problem, "add the claim to resourceClaims")
 		}
 	}
 }

@@ -29,19 +29,20 @@ func read(t *testing.T, text string) *manifest.Object {
 func verdict(faults []manifest.Fault) string {
 	outcome := "accepted"
 	for _, fault := range faults {
-		switch {
-		case fault.Tolerated:
-		case fault.PodsOnly:
-			outcome = "no-pods"
-		default:
+		if fault.Tolerated {
+			continue
+		}
+		if !fault.PodsOnly {
 			return "refused"
 		}
+		outcome = "no-pods"
 	}
 	return outcome
 }
 
-// TestRecorded holds every verdict to that of a real API server. The -update
-// flag rewrites only the messages below the verdicts.
+// TestRecorded compares every verdict with that of a real API server. Each file of the archive
+// starts with a template. Each further line has a verdict and the fields that replace the
+// template's @, and is followed by its messages. The -update flag rewrites only those.
 func TestRecorded(t *testing.T) {
 	const path = "testdata/recorded.txtar"
 	archive, err := txtar.ParseFile(path)
@@ -57,10 +58,8 @@ func TestRecorded(t *testing.T) {
 				continue
 			}
 			want, fields, _ := strings.Cut(strings.TrimSpace(line), " ")
-			faults := validate.Object(
-				read(t, strings.Replace(template, "@", fields, 1)),
-				kube.Release{Version: kube.Version(34)},
-			)
+			object := read(t, strings.Replace(template, "@", fields, 1))
+			faults := validate.Object(object, kube.Release{Version: 34})
 			if got := verdict(faults); got != want {
 				t.Errorf("%s: %s\ngot %s, want %s: %+v", file.Name, fields, got, want, faults)
 			}

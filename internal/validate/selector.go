@@ -16,7 +16,7 @@ func (c *checker) labelSelector(field source.Field, selector *metav1.LabelSelect
 	c.labels(field.Key("matchLabels"), selector.MatchLabels)
 	for i, expression := range selector.MatchExpressions {
 		at := field.Key("matchExpressions").Index(i)
-		c.named(at.Key("key"), expression.Key, labelKey)
+		c.name(at.Key("key"), expression.Key, labelKey)
 		if oneOf(c, at.Key("operator"), expression.Operator, "In", "NotIn", "Exists", "DoesNotExist") {
 			c.operands(at.Key("values"), string(expression.Operator), expression.Values)
 		}
@@ -26,7 +26,7 @@ func (c *checker) labelSelector(field source.Field, selector *metav1.LabelSelect
 
 func (c *checker) labelValues(field source.Field, values []string) {
 	for i, value := range values {
-		c.named(field.Index(i), value, labelValue)
+		c.name(field.Index(i), value, labelValue)
 	}
 }
 
@@ -39,66 +39,58 @@ func (c *checker) operands(field source.Field, operator string, values []string)
 		}
 	case "Exists", "DoesNotExist":
 		if len(values) > 0 {
-			c.refuse(
-				field,
-				"is set, but the operator "+operator+" takes no values",
-				"remove the values, or use In or NotIn",
-			)
+			problem := "is set, but the operator " + operator + " takes no values"
+			c.refuse(field, problem, "remove the values, or use In or NotIn")
 		}
-	default:
+	case "Gt", "Lt":
 		if len(values) != 1 {
-			c.refuse(
-				field,
-				fmt.Sprintf("has %d values, but the operator %s takes exactly one", len(values), operator),
-				"give it one number, in quotes",
-			)
+			problem := fmt.Sprintf("has %d values, but the operator %s takes exactly one", len(values), operator)
+			c.refuse(field, problem, "give it one number, in quotes")
 		}
 	}
 }
 
-// ownSelector checks the selector by which a workload finds its pods.
-func (c *checker) ownSelector(spec source.Field, selector *metav1.LabelSelector, podLabels map[string]string) {
-	field := spec.Key("selector")
+// workloadSelector checks the selector by which a workload finds its pods.
+func (c *checker) workloadSelector(spec source.Field, selector *metav1.LabelSelector, podLabels labels.Set) {
 	if selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-		c.missing(field, "set matchLabels to labels of the pod template")
+		c.missing(spec.Key("selector"), "set matchLabels to labels of the pod template")
 		return
 	}
 	c.selectsTemplate(spec, selector, podLabels)
 }
 
-func (c *checker) selectsTemplate(spec source.Field, selector *metav1.LabelSelector, podLabels map[string]string) {
+// selectsTemplate checks a workload's selector, and that it matches the labels of the pod template.
+func (c *checker) selectsTemplate(spec source.Field, selector *metav1.LabelSelector, podLabels labels.Set) {
 	field := spec.Key("selector")
 	labelsField := spec.Key("template", "metadata", "labels")
 	c.labelSelector(field, selector)
-	matches := len(selector.MatchExpressions) == 0
-	for key, value := range selector.MatchLabels {
-		own, set := podLabels[key]
-		matches = matches && set && own == value
-	}
-	if matches || !c.decided(labelsField) {
+	// This spares the usual selector from being compiled, which validates it again.
+	if len(selector.MatchExpressions) == 0 && hasLabels(podLabels, selector.MatchLabels) {
 		return
 	}
 	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	switch {
-	case err != nil || compiled.Matches(labels.Set(podLabels)):
-	case len(podLabels) == 0:
-		c.missing(
-			labelsField,
-			"give the pod template the labels that the selector asks for: "+source.Clip(compiled.String()),
-		)
-	default:
-		c.missesTemplate(field, compiled.String(), podLabels)
+	if err != nil || compiled.Matches(podLabels) || !c.isKnown(labelsField) {
+		return
 	}
+	if len(podLabels) == 0 {
+		wanted := source.Clip(compiled.String())
+		c.missing(labelsField, "give the pod template the labels that the selector asks for: "+wanted)
+		return
+	}
+	c.refuseMismatch(field, compiled.String(), podLabels)
 }
 
-func (c *checker) missesTemplate(field source.Field, selector string, podLabels labels.Set) {
-	c.refuse(
-		field,
-		fmt.Sprintf(
-			"asks for %s, but the pod template has the labels %s",
-			source.Clip(selector),
-			source.Clip(podLabels.String()),
-		),
-		"make the selector match the template's labels",
-	)
+func hasLabels(own labels.Set, wanted map[string]string) bool {
+	for key, value := range wanted {
+		if ownValue, isSet := own[key]; !isSet || ownValue != value {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *checker) refuseMismatch(field source.Field, selector string, podLabels labels.Set) {
+	const format = "asks for %s, but the pod template has the labels %s"
+	problem := fmt.Sprintf(format, source.Clip(selector), source.Clip(podLabels.String()))
+	c.refuse(field, problem, "make the selector match the template's labels")
 }

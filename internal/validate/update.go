@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,227 +23,178 @@ import (
 type Immutable struct {
 	Object *manifest.Object
 	Field  source.Field
-	// MayBeGone is set if the old object may have deleted itself by then.
+	// MayBeGone is set if the old object may have deleted itself by then, as a Job with a time to live does.
 	MayBeGone bool
 }
 
-// fixed is a field, with its old and new value as the API server stores them.
-type fixed struct {
-	field string
-	same  bool
-}
-
-func kept[T any](field string, before, after T) fixed {
-	return fixed{field, equality.Semantic.DeepEqual(before, after)}
-}
-
 // Update lists the changes to an object that are refused. It has none for an
-// object that its tool deletes and makes again.
+// object that its tool deletes and creates again.
 func Update(before, after *manifest.Object) (refused []Immutable) {
-	if after.Value == nil || reflect.TypeOf(before.Value) != reflect.TypeOf(after.Value) || Recreated(after) {
+	isComparable := after.Value != nil && reflect.TypeOf(before.Value) == reflect.TypeOf(after.Value)
+	if !isComparable || isRecreated(after) {
 		return nil
 	}
-	job, _ := before.Value.(*batchv1.Job)
-	for _, f := range fixedFields(before.Value, after.Value) {
-		if field := source.Dotted(f.field); !f.same && !before.Undecided(field) && !after.Undecided(field) {
-			refused = append(refused, Immutable{after, field, job != nil && job.Spec.TTLSecondsAfterFinished != nil})
+	job, isJob := before.Value.(*batchv1.Job)
+	mayBeGone := isJob && job.Spec.TTLSecondsAfterFinished != nil
+	for _, path := range immutableChanges(before.Value, after.Value) {
+		field := source.Dotted(path)
+		if !before.Undecided(field) && !after.Undecided(field) {
+			refused = append(refused, Immutable{Object: after, Field: field, MayBeGone: mayBeGone})
 		}
 	}
 	return refused
 }
 
-// Recreated reports whether an object is replaced as a whole, as hooks are.
-func Recreated(object *manifest.Object) bool {
-	notes := object.Value.GetAnnotations()
-	options := notes["argocd.argoproj.io/sync-options"]
-	return object.Sync.Recreates || object.Value.GetName() == "" ||
-		notes["helm.sh/hook"]+notes["argocd.argoproj.io/hook"] != "" ||
-		strings.Contains(options, "Replace=true") && strings.Contains(options, "Force=true") ||
-		strings.EqualFold(cmp.Or(notes[fluxForce], object.Value.GetLabels()[fluxForce]), "enabled")
+// isRecreated reports whether an object is replaced as a whole, and never updated.
+func isRecreated(object *manifest.Object) bool {
+	if object.Sync.Recreates || object.Value.GetName() == "" {
+		return true
+	}
+	annotations := object.Value.GetAnnotations()
+	isHook := annotations["helm.sh/hook"] != "" || annotations["argocd.argoproj.io/hook"] != ""
+
+	syncOptions := annotations["argocd.argoproj.io/sync-options"]
+	isForcedByArgo := strings.Contains(syncOptions, "Replace=true") && strings.Contains(syncOptions, "Force=true")
+
+	const fluxForce = "kustomize.toolkit.fluxcd.io/force"
+	force := cmp.Or(annotations[fluxForce], object.Value.GetLabels()[fluxForce])
+	return isHook || isForcedByArgo || strings.EqualFold(force, "enabled")
 }
 
-const fluxForce = "kustomize.toolkit.fluxcd.io/force"
+// changes collects the dotted paths of the immutable fields that an update changes.
+type changes []string
 
-func fixedFields(before, after metav1.Object) []fixed {
-	switch b := after.(type) {
+func (c *changes) addIf(path string, isChanged bool) {
+	if isChanged {
+		*c = append(*c, path)
+	}
+}
+
+// compare takes the two values as the API server stores them, with their defaults.
+func (c *changes) compare(path string, before, after any) {
+	c.addIf(path, !equality.Semantic.DeepEqual(before, after))
+}
+
+// immutableChanges compares two objects of the same type.
+func immutableChanges(before, after metav1.Object) changes {
+	var c changes
+	switch after := after.(type) {
 	case *appsv1.Deployment:
-		return []fixed{kept("spec.selector", before.(*appsv1.Deployment).Spec.Selector, b.Spec.Selector)}
+		c.compare("spec.selector", before.(*appsv1.Deployment).Spec.Selector, after.Spec.Selector)
 	case *appsv1.DaemonSet:
-		return []fixed{kept("spec.selector", before.(*appsv1.DaemonSet).Spec.Selector, b.Spec.Selector)}
+		c.compare("spec.selector", before.(*appsv1.DaemonSet).Spec.Selector, after.Spec.Selector)
 	case *appsv1.ReplicaSet:
-		return []fixed{kept("spec.selector", before.(*appsv1.ReplicaSet).Spec.Selector, b.Spec.Selector)}
+		c.compare("spec.selector", before.(*appsv1.ReplicaSet).Spec.Selector, after.Spec.Selector)
 	case *appsv1.StatefulSet:
-		a := before.(*appsv1.StatefulSet)
-		return []fixed{
-			kept(
-				"spec.selector",
-				a.Spec.Selector,
-				b.Spec.Selector,
-			),
-			kept("spec.serviceName", a.Spec.ServiceName, b.Spec.ServiceName),
-			kept(
-				"spec.podManagementPolicy",
-				a.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
-				b.Spec.PodManagementPolicy == appsv1.ParallelPodManagement,
-			),
-			kept(
-				"spec.volumeClaimTemplates",
-				storedClaims(a.Spec.VolumeClaimTemplates),
-				storedClaims(b.Spec.VolumeClaimTemplates),
-			),
-		}
+		c.statefulSet(&before.(*appsv1.StatefulSet).Spec, &after.Spec)
 	case *batchv1.Job:
-		return fixedOfJob(&before.(*batchv1.Job).Spec, &b.Spec)
+		c.job(&before.(*batchv1.Job).Spec, &after.Spec)
 	case *corev1.Pod:
-		return []fixed{fixedOfPod(before.(*corev1.Pod), b)}
+		c.pod(&before.(*corev1.Pod).Spec, &after.Spec)
 	case *corev1.PersistentVolumeClaim:
-		a := before.(*corev1.PersistentVolumeClaim)
-		return []fixed{
-			kept("spec.accessModes", a.Spec.AccessModes, b.Spec.AccessModes),
-			// One that is left out is filled in with the cluster's default.
-			kept(
-				"spec.storageClassName",
-				cmp.Or(a.Spec.StorageClassName, b.Spec.StorageClassName),
-				cmp.Or(b.Spec.StorageClassName, a.Spec.StorageClassName),
-			),
-			{
-				"spec.resources.requests.storage",
-				b.Spec.Resources.Requests.Storage().Cmp(*a.Spec.Resources.Requests.Storage()) >= 0,
-			},
-		}
+		c.claim(&before.(*corev1.PersistentVolumeClaim).Spec, &after.Spec)
 	case *schedulingv1.PriorityClass:
-		a := before.(*schedulingv1.PriorityClass)
-		return []fixed{
-			kept("value", a.Value, b.Value),
-			kept(
-				"preemptionPolicy",
-				or(a.PreemptionPolicy, corev1.PreemptLowerPriority),
-				or(b.PreemptionPolicy, corev1.PreemptLowerPriority),
-			),
-		}
+		c.priorityClass(before.(*schedulingv1.PriorityClass), after)
 	case *storagev1.StorageClass:
-		a := before.(*storagev1.StorageClass)
-		return []fixed{
-			kept("provisioner", a.Provisioner, b.Provisioner),
-			kept("parameters", a.Parameters, b.Parameters),
-			kept(
-				"reclaimPolicy",
-				or(a.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
-				or(b.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
-			),
-			kept(
-				"volumeBindingMode",
-				or(a.VolumeBindingMode, storagev1.VolumeBindingImmediate),
-				or(b.VolumeBindingMode, storagev1.VolumeBindingImmediate),
-			),
-		}
+		c.storageClass(before.(*storagev1.StorageClass), after)
 	case *nodev1.RuntimeClass:
-		return []fixed{kept("handler", before.(*nodev1.RuntimeClass).Handler, b.Handler)}
+		c.compare("handler", before.(*nodev1.RuntimeClass).Handler, after.Handler)
 	case *corev1.ResourceQuota:
-		return []fixed{
-			kept(
-				"spec.scopes",
-				slices.Sorted(slices.Values(before.(*corev1.ResourceQuota).Spec.Scopes)),
-				slices.Sorted(slices.Values(b.Spec.Scopes)),
-			),
-		}
+		c.compare("spec.scopes", sortedScopes(before.(*corev1.ResourceQuota)), sortedScopes(after))
 	}
-	return nil
+	return c
 }
 
-func or[T any](value *T, fallback T) T { return *cmp.Or(value, &fallback) }
-
-func storedClaims(claims []corev1.PersistentVolumeClaim) []corev1.PersistentVolumeClaim {
-	claims = slices.Clone(claims)
-	for i := range claims {
-		claim := &claims[i]
-		claim.TypeMeta, claim.Spec.VolumeMode = metav1.TypeMeta{}, new(
-			or(claim.Spec.VolumeMode, corev1.PersistentVolumeFilesystem),
-		)
-		claim.Status.Phase = cmp.Or(claim.Status.Phase, corev1.ClaimPending)
-	}
-	return claims
+func sortedScopes(quota *corev1.ResourceQuota) []corev1.ResourceQuotaScope {
+	return slices.Sorted(slices.Values(quota.Spec.Scopes))
 }
 
-func fixedOfJob(a, b *batchv1.JobSpec) []fixed {
-	// An indexed Job may be resized, and a suspended one told where to run.
-	elastic := or(b.CompletionMode, "") == batchv1.IndexedCompletion && or(b.Completions, 0) == or(b.Parallelism, 1)
-	before, after := a.Template, b.Template
-	if or(a.Suspend, false) {
-		before.ObjectMeta = after.ObjectMeta
-		before.Spec.Affinity = after.Spec.Affinity
-		before.Spec.NodeSelector = after.Spec.NodeSelector
-		before.Spec.Tolerations = after.Spec.Tolerations
-		before.Spec.SchedulingGates = after.Spec.SchedulingGates
+func (c *changes) statefulSet(before, after *appsv1.StatefulSetSpec) {
+	isParallel := func(spec *appsv1.StatefulSetSpec) bool {
+		return spec.PodManagementPolicy == appsv1.ParallelPodManagement
 	}
-	completions := func(spec *batchv1.JobSpec) int32 {
-		if spec.Parallelism == nil {
-			return or(spec.Completions, 1)
-		}
-		return or(spec.Completions, -1)
+	c.compare("spec.selector", before.Selector, after.Selector)
+	c.compare("spec.serviceName", before.ServiceName, after.ServiceName)
+	c.compare("spec.podManagementPolicy", isParallel(before), isParallel(after))
+	c.compare("spec.volumeClaimTemplates", storedClaims(before), storedClaims(after))
+}
+
+func (c *changes) claim(before, after *corev1.PersistentVolumeClaimSpec) {
+	c.compare("spec.accessModes", before.AccessModes, after.AccessModes)
+	// A class that is left out is the cluster's default, which may be the one that the other side names.
+	if before.StorageClassName != nil && after.StorageClassName != nil {
+		c.compare("spec.storageClassName", before.StorageClassName, after.StorageClassName)
 	}
-	return []fixed{
-		{"spec.template", SameTemplate(&before, &after)},
-		{
-			"spec.completions",
-			elastic || b.Completions == nil && a.Completions == nil || completions(a) == completions(b),
-		},
-		kept(
-			"spec.completionMode",
-			or(a.CompletionMode, batchv1.NonIndexedCompletion),
-			or(b.CompletionMode, batchv1.NonIndexedCompletion),
-		),
-		kept("spec.backoffLimitPerIndex", a.BackoffLimitPerIndex, b.BackoffLimitPerIndex),
-		{"spec.podFailurePolicy", (a.PodFailurePolicy == nil) == (b.PodFailurePolicy == nil)},
+	shrinks := after.Resources.Requests.Storage().Cmp(*before.Resources.Requests.Storage()) < 0
+	c.addIf("spec.resources.requests.storage", shrinks)
+}
+
+func (c *changes) priorityClass(before, after *schedulingv1.PriorityClass) {
+	c.compare("value", before.Value, after.Value)
+	c.addIf("preemptionPolicy", differ(before.PreemptionPolicy, after.PreemptionPolicy, corev1.PreemptLowerPriority))
+}
+
+func (c *changes) storageClass(before, after *storagev1.StorageClass) {
+	c.compare("provisioner", before.Provisioner, after.Provisioner)
+	c.compare("parameters", before.Parameters, after.Parameters)
+	c.addIf("reclaimPolicy", differ(before.ReclaimPolicy, after.ReclaimPolicy, "Delete"))
+	c.addIf("volumeBindingMode", differ(before.VolumeBindingMode, after.VolumeBindingMode, "Immediate"))
+}
+
+// differ compares the values of an optional field that has a default.
+func differ[T comparable](before, after *T, fallback T) bool {
+	return valueOr(before, fallback) != valueOr(after, fallback)
+}
+
+func (c *changes) job(before, after *batchv1.JobSpec) {
+	c.addIf("spec.template", !isAllowedJobTemplate(before, after))
+	c.addIf("spec.completions", !isAllowedCompletions(before, after))
+	c.addIf("spec.completionMode", differ(before.CompletionMode, after.CompletionMode, batchv1.NonIndexedCompletion))
+	c.compare("spec.backoffLimitPerIndex", before.BackoffLimitPerIndex, after.BackoffLimitPerIndex)
+	c.compare("spec.podFailurePolicy", before.PodFailurePolicy != nil, after.PodFailurePolicy != nil)
+}
+
+func isAllowedJobTemplate(before, after *batchv1.JobSpec) bool {
+	expected := before.Template
+	// A suspended Job may still be told where to run.
+	if valueOr(before.Suspend, false) {
+		pod := &after.Template.Spec
+		expected.ObjectMeta = after.Template.ObjectMeta
+		expected.Spec.Affinity = pod.Affinity
+		expected.Spec.NodeSelector = pod.NodeSelector
+		expected.Spec.Tolerations = pod.Tolerations
+		expected.Spec.SchedulingGates = pod.SchedulingGates
+	}
+	return SameTemplate(&expected, &after.Template)
+}
+
+func isAllowedCompletions(before, after *batchv1.JobSpec) bool {
+	// An Indexed Job may be resized, as long as its completions equal its parallelism.
+	isIndexed := valueOr(after.CompletionMode, "") == batchv1.IndexedCompletion
+	if isIndexed && valueOr(after.Completions, 0) == valueOr(after.Parallelism, 1) {
+		return true
+	}
+	if before.Completions == nil && after.Completions == nil {
+		return true
+	}
+	return storedCompletions(before) == storedCompletions(after)
+}
+
+func (c *changes) pod(before, after *corev1.PodSpec) {
+	// A pod that is still gated may change in further ways.
+	if len(before.SchedulingGates) == 0 {
+		c.addIf("spec", !SameTemplate(immutablePart(before), immutablePart(after)))
 	}
 }
 
-// fixedOfPod leaves out the few things that a running pod lets change.
-func fixedOfPod(a, b *corev1.Pod) fixed {
-	templates := [2]corev1.PodTemplateSpec{{Spec: *a.Spec.DeepCopy()}, {Spec: *b.Spec.DeepCopy()}}
-	for i := range templates {
-		spec := &templates[i].Spec
-		spec.Tolerations = nil
-		spec.ActiveDeadlineSeconds = nil
-		spec.SchedulingGates = nil
-		for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
-			for j := range containers {
-				containers[j].Image = ""
-			}
-		}
+// immutablePart leaves out the few things that a running pod lets change.
+func immutablePart(pod *corev1.PodSpec) *corev1.PodTemplateSpec {
+	spec := pod.DeepCopy()
+	spec.Tolerations = nil
+	spec.ActiveDeadlineSeconds = nil
+	spec.SchedulingGates = nil
+	for _, container := range allContainers(spec) {
+		container.Image = ""
 	}
-	return fixed{"spec", len(a.Spec.SchedulingGates) > 0 || SameTemplate(&templates[0], &templates[1])}
-}
-
-// SameTemplate reports whether two templates are equal once the usual defaults are filled in.
-func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
-	return equality.Semantic.DeepEqual(a, b) || equality.Semantic.DeepEqual(storedTemplate(a), storedTemplate(b))
-}
-
-func storedTemplate(written *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
-	template := written.DeepCopy()
-	spec := &template.Spec
-	spec.RestartPolicy = cmp.Or(spec.RestartPolicy, corev1.RestartPolicyAlways)
-	spec.DNSPolicy = cmp.Or(spec.DNSPolicy, corev1.DNSClusterFirst)
-	spec.SchedulerName = cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)
-	spec.SecurityContext = cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
-	spec.TerminationGracePeriodSeconds = new(
-		or(spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds),
-	)
-	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
-		for i := range containers {
-			c := &containers[i]
-			pull := corev1.PullIfNotPresent
-			if strings.HasSuffix(c.Image, ":latest") || !strings.Contains(path.Base(c.Image), ":") {
-				pull = corev1.PullAlways
-			}
-			c.ImagePullPolicy = cmp.Or(c.ImagePullPolicy, pull)
-			c.TerminationMessagePath = cmp.Or(c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
-			c.TerminationMessagePolicy = cmp.Or(c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
-			for j := range c.Ports {
-				c.Ports[j].Protocol = cmp.Or(c.Ports[j].Protocol, corev1.ProtocolTCP)
-			}
-		}
-	}
-	return template
+	return &corev1.PodTemplateSpec{Spec: *spec}
 }

@@ -1,5 +1,3 @@
-// Package validate finds the fields that the API server would refuse or drop.
-// It covers what bears on scheduling, and the commonest slips beside that.
 package validate
 
 import (
@@ -28,18 +26,25 @@ func Object(object *manifest.Object, release kube.Release) []manifest.Fault {
 	if shortest == nil {
 		return faults
 	}
-	faults, lasting := slices.Clone(faults), check(shortest, release)
-	for i, fault := range faults {
-		if !fault.Tolerated &&
-			!slices.ContainsFunc(
-				lasting,
-				func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) },
-			) {
-			faults[i].Tolerated = true
-			faults[i].PodsOnly = false
-			faults[i].Message += "; that is with the assumed release name " + manifest.MadeUpRelease + ", and a shorter one may fit"
-			faults[i].Remedy = "state the real name with --release-name; if it is as long, " + fault.Remedy
+	return tolerateReleaseName(faults, check(shortest, release))
+}
+
+// tolerateReleaseName tolerates the faults that only come from the length of a made-up Helm
+// release name. The lasting faults are those that remain with the shortest name.
+func tolerateReleaseName(faults, lasting []manifest.Fault) []manifest.Fault {
+	const assumption = "; that is with the assumed release name " + manifest.MadeUpRelease +
+		", and a shorter one may fit"
+	faults = slices.Clone(faults)
+	for i := range faults {
+		fault := &faults[i]
+		atSameField := func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) }
+		if fault.Tolerated || slices.ContainsFunc(lasting, atSameField) {
+			continue
 		}
+		fault.Tolerated = true
+		fault.PodsOnly = false
+		fault.Message += assumption
+		fault.Remedy = "state the real name with --release-name; if it is as long, " + fault.Remedy
 	}
 	return faults
 }

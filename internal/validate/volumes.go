@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"reflect"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,15 +12,16 @@ import (
 func (c *checker) volumes(field source.Field, volumes []corev1.Volume) {
 	seen := map[string]bool{}
 	for i := range volumes {
-		at, volume := field.Index(i), &volumes[i]
+		at := field.Index(i)
+		volume := &volumes[i]
+		// The StatefulSet's controller replaces such a volume with its claim.
 		if c.isClaimTemplate(volume.Name) {
-			// The StatefulSet's controller puts its claim in this one's place.
 			continue
 		}
-		c.named(at.Key("name"), volume.Name, dnsLabel)
+		c.name(at.Key("name"), volume.Name, dnsLabel)
 		c.unique(at.Key("name"), volume.Name, seen)
 		switch {
-		case countSources(&volume.VolumeSource) > 1:
+		case countSetFields(&volume.VolumeSource) > 1:
 			c.refuse(at, "has more than one source", "keep one source, such as emptyDir or persistentVolumeClaim")
 		case volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == "":
 			c.missing(at.Key("persistentVolumeClaim", "claimName"), "name the claim")
@@ -33,41 +33,24 @@ func (c *checker) volumes(field source.Field, volumes []corev1.Volume) {
 	}
 }
 
-func countSources(volume *corev1.VolumeSource) int {
-	count := 0
-	sources := reflect.ValueOf(volume).Elem()
-	for i := range sources.NumField() {
-		if !sources.Field(i).IsZero() {
-			count++
-		}
-	}
-	return count
-}
-
 func (c *checker) isClaimTemplate(name string) bool {
-	set, ok := c.object.Value.(*appsv1.StatefulSet)
-	return ok &&
-		slices.ContainsFunc(
-			set.Spec.VolumeClaimTemplates,
-			func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == name },
-		)
+	set, isStatefulSet := c.object.Value.(*appsv1.StatefulSet)
+	hasName := func(claim corev1.PersistentVolumeClaim) bool { return claim.Name == name }
+	return isStatefulSet && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, hasName)
 }
 
-// mounts checks that what a container mounts exists. A Pod is spared, since a
-// webhook may add its volumes before it is validated, and so is a StatefulSet,
-// which older releases check only through its pods.
-func (c *checker) mounts(field, pod source.Field, mounts []corev1.VolumeMount, volumes []corev1.Volume) {
-	if kind := c.object.Ref.Kind; kind == "Pod" || kind == "StatefulSet" {
+// mounts checks that the volumes which a container mounts are among its pod's.
+func (c *checker) mounts(field source.Field, mounts []corev1.VolumeMount, pod source.Field, spec *corev1.PodSpec) {
+	// A webhook may add volumes to a Pod before it is validated, and older
+	// versions check a StatefulSet only through its pods.
+	if c.isKind("Pod", "StatefulSet") {
 		return
 	}
 	for i, mount := range mounts {
-		exists := slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })
-		if !exists && c.decided(pod.Key("volumes")) {
-			c.refuse(
-				field.Index(i).Key("name"),
-				"is "+source.Quote(mount.Name)+", but the pod has no such volume",
-				"add the volume, or remove the mount",
-			)
+		isMounted := func(volume corev1.Volume) bool { return volume.Name == mount.Name }
+		if !slices.ContainsFunc(spec.Volumes, isMounted) && c.isKnown(pod.Key("volumes")) {
+			problem := "is " + source.Quote(mount.Name) + ", but the pod has no such volume"
+			c.refuse(field.Index(i).Key("name"), problem, "add the volume, or remove the mount")
 		}
 	}
 }
