@@ -19,9 +19,11 @@ func utf16(order unicode.Endianness, text string) string {
 	return encoded
 }
 
-// savedFiles are files before and after `a` is set to 2 and `c` to 3.
-func savedFiles() map[string][2]string {
-	return map[string][2]string{
+// savedFile is a file before and after `a` is set to 2 and `c` to 3.
+type savedFile struct{ before, after string }
+
+func savedFiles() map[string]savedFile {
+	return map[string]savedFile{
 		"plain":            {"a: 1\nb: 1\n", "a: 2\nb: 1\nc: 3\n"},
 		"CRLF":             {"a: 1\r\nb: 1\r\n", "a: 2\r\nb: 1\r\nc: 3\r\n"},
 		"mixed endings":    {"# x\r\na: 1\nb: 1\r\n", "# x\r\na: 2\nb: 1\r\nc: 3\r\n"},
@@ -29,10 +31,13 @@ func savedFiles() map[string][2]string {
 		"mark":             {"\ufeffa: 1\nb: 1\n", "\ufeffa: 2\nb: 1\nc: 3\n"},
 		"Latin-1 comment":  {"# caf\xe9\na: 1\nb: 1\n", "# caf\xe9\na: 2\nb: 1\nc: 3\n"},
 		"UTF-16LE": {
-			utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"),
-			utf16(unicode.LittleEndian, "a: 2\r\nb: 값\r\nc: 3\r\n"),
+			before: utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"),
+			after:  utf16(unicode.LittleEndian, "a: 2\r\nb: 값\r\nc: 3\r\n"),
 		},
-		"UTF-16BE": {utf16(unicode.BigEndian, "a: 1\nb: 값\n"), utf16(unicode.BigEndian, "a: 2\nb: 값\nc: 3\n")},
+		"UTF-16BE": {
+			before: utf16(unicode.BigEndian, "a: 1\nb: 값\n"),
+			after:  utf16(unicode.BigEndian, "a: 2\nb: 값\nc: 3\n"),
+		},
 	}
 }
 
@@ -54,7 +59,7 @@ func edit(t *testing.T, text string, documents ...document) (string, error) {
 
 func TestEncodingAndLineEndingsStay(t *testing.T) {
 	for name, file := range savedFiles() {
-		if got, err := edit(t, file[0], document{line: 2}); err != nil || got != file[1] {
+		if got, err := edit(t, file.before, document{line: 2}); err != nil || got != file.after {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
@@ -89,10 +94,10 @@ func TestDocumentsArePickedByLine(t *testing.T) {
 func saveChanges(t *testing.T, changes []Change) {
 	t.Helper()
 	for _, change := range changes {
-		if err := errors.Join(
-			os.MkdirAll(filepath.Dir(change.Path), 0o755),
-			os.WriteFile(change.Path, change.Before, 0o644),
-		); err != nil {
+		if err := os.MkdirAll(filepath.Dir(change.Path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(change.Path, change.Before, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -104,28 +109,27 @@ func TestGitAppliesThePatch(t *testing.T) {
 	}
 	top := t.TempDir()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	if err := errors.Join(
-		exec.Command("git", "init", top).Run(),
-		os.Mkdir(filepath.Join(top, "work"), 0o755),
-	); err != nil {
+	if err := exec.Command("git", "init", top).Run(); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Mkdir(filepath.Join(top, "work"), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(top, "work"))
 	for prefix, wantFolder := range map[string]string{"배포/it's a-": ".", "../beside/": ".."} {
 		var changes []Change
 		for name, file := range savedFiles() {
-			changes = append(changes, Change{prefix + name, []byte(file[0]), []byte(file[1])})
+			changes = append(changes, Change{prefix + name, []byte(file.before), []byte(file.after)})
 		}
 		saveChanges(t, changes)
-		made, err := NewPatch(changes)
-		patch, folder := made.Text, made.Folder
-		if err != nil || folder != wantFolder {
-			t.Fatalf("to be applied in %q: %v", folder, err)
+		patch, err := NewPatch(changes)
+		if err != nil || patch.Folder != wantFolder {
+			t.Fatalf("to be applied in %q: %v", patch.Folder, err)
 		}
-		git := exec.Command("git", "-C", folder, "apply")
-		git.Stdin = strings.NewReader(patch)
+		git := exec.Command("git", "-C", patch.Folder, "apply")
+		git.Stdin = strings.NewReader(patch.Text)
 		if said, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%s\n%q", said, patch)
+			t.Fatalf("%s\n%q", said, patch.Text)
 		}
 		for _, change := range changes {
 			if got, _ := os.ReadFile(change.Path); string(got) != string(change.After) {

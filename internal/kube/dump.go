@@ -1,6 +1,6 @@
 package kube
 
-// DumpCommand prints all that scheduling depends on, and that every cluster serves.
+// DumpCommand prints the objects that scheduling depends on. It names only kinds that every cluster serves.
 const DumpCommand = "kubectl get " + DumpKinds + " -A -o yaml"
 
 // DumpKinds are the resources that DumpCommand asks for.

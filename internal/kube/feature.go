@@ -1,45 +1,46 @@
 package kube
 
-// Release is a version, with the feature gates that are stated for it.
+// Release is a Kubernetes version, with the feature gates that are declared for the cluster.
 type Release struct {
 	Version Version
 	Gates   map[string]bool
 }
 
-// Feature is something that not every supported release has.
+// Feature is something that not every supported version has.
 type Feature struct {
 	Gate string
-	// Known is the first release whose API has it, and Enabled the first in which
-	// its gate is on by default.
-	Known, Enabled Version
+	// Known is the first version whose API has the feature's fields.
+	Known Version
+	// Enabled is the first version in which its gate is on by default.
+	Enabled Version
 }
 
-// Never is later than every supported release.
+// Never is later than every supported version.
 const Never = Newest + 1
 
 // The features that bear on what schedlint checks.
 var (
-	Sidecars                  = Feature{"SidecarContainers", 28, 29}
-	PodReplacementPolicy      = Feature{"JobPodReplacementPolicy", 28, 29}
-	BackoffLimitPerIndex      = Feature{"JobBackoffLimitPerIndex", 28, 29}
-	AffinityLabelKeys         = Feature{"MatchLabelKeysInPodAffinity", 29, 31}
-	InPlaceResize             = Feature{"InPlacePodVerticalScaling", 27, 33}
-	PodLevelResources         = Feature{"PodLevelResources", 32, 34}
-	ResourceClaims            = Feature{"DynamicResourceAllocation", 26, 34}
-	AutoscalerTolerance       = Feature{"HPAConfigurableTolerance", 33, 35}
-	ScaleToZero               = Feature{"HPAScaleToZero", 16, 37}
-	ContainerRestartRules     = Feature{"ContainerRestartRules", 34, 35}
-	StatefulSetMaxUnavailable = Feature{"MaxUnavailableStatefulSet", 24, 37}
-	StatefulSetRecreate       = Feature{"StatefulSetRecreateStrategy", 37, 38}
-	ComparingTolerations      = Feature{"TaintTolerationComparisonOperators", 35, Never}
-	// Unreleased fields came after 1.34, and are still off.
-	Unreleased = Feature{"", 35, Never}
+	Sidecars                  = Feature{Gate: "SidecarContainers", Known: 28, Enabled: 29}
+	PodReplacementPolicy      = Feature{Gate: "JobPodReplacementPolicy", Known: 28, Enabled: 29}
+	BackoffLimitPerIndex      = Feature{Gate: "JobBackoffLimitPerIndex", Known: 28, Enabled: 29}
+	AffinityLabelKeys         = Feature{Gate: "MatchLabelKeysInPodAffinity", Known: 29, Enabled: 31}
+	InPlaceResize             = Feature{Gate: "InPlacePodVerticalScaling", Known: 27, Enabled: 33}
+	PodLevelResources         = Feature{Gate: "PodLevelResources", Known: 32, Enabled: 34}
+	ResourceClaims            = Feature{Gate: "DynamicResourceAllocation", Known: 26, Enabled: 34}
+	AutoscalerTolerance       = Feature{Gate: "HPAConfigurableTolerance", Known: 33, Enabled: 35}
+	ScaleToZero               = Feature{Gate: "HPAScaleToZero", Known: 16, Enabled: 37}
+	ContainerRestartRules     = Feature{Gate: "ContainerRestartRules", Known: 34, Enabled: 35}
+	StatefulSetMaxUnavailable = Feature{Gate: "MaxUnavailableStatefulSet", Known: 24, Enabled: 37}
+	StatefulSetRecreate       = Feature{Gate: "StatefulSetRecreateStrategy", Known: 37, Enabled: 38}
+	ComparingTolerations      = Feature{Gate: "TaintTolerationComparisonOperators", Known: 35, Enabled: Never}
+	// Unreleased covers the fields that came after 1.34, and that no supported version has on by default.
+	Unreleased = Feature{Known: 35, Enabled: Never}
 )
 
 // Has reports whether the feature is on.
 func (r Release) Has(f Feature) bool {
-	if on, stated := r.Gates[f.Gate]; stated {
-		return on && r.Version >= f.Known
+	if isOn, isDeclared := r.Gates[f.Gate]; isDeclared {
+		return isOn && r.Version >= f.Known
 	}
 	return r.Version >= f.Enabled
 }

@@ -1,4 +1,5 @@
-// Package kube names the Kubernetes releases that schedlint knows, and their limits.
+// Package kube holds facts about Kubernetes itself: the versions that schedlint supports, their
+// feature gates, the managed providers, and the labels that those put on nodes.
 package kube
 
 import (
@@ -10,7 +11,7 @@ import (
 // Version is the minor number of a 1.x release.
 type Version int
 
-// The releases that can be selected, and the one that is assumed.
+// The oldest and the newest version that can be selected, and the one that is assumed.
 const (
 	Oldest  Version = 28
 	Default Version = 34
@@ -36,17 +37,13 @@ func ParseVersion(text string) (Version, error) {
 	case !isVersion:
 		return 0, fmt.Errorf("%q is not a Kubernetes version; write it like %s", text, Default)
 	case version < Oldest || version > Newest:
-		return 0, fmt.Errorf(
-			"version %s of Kubernetes is not supported; choose one from %s to %s",
-			text,
-			Oldest,
-			Newest,
-		)
+		const unsupported = "version %s of Kubernetes is not supported; choose one from %s to %s"
+		return 0, fmt.Errorf(unsupported, text, Oldest, Newest)
 	}
 	return version, nil
 }
 
-// Minor is ParseVersion for any release, known or not.
+// Minor is ParseVersion for any version, supported or not.
 func Minor(text string) (Version, bool) {
 	match := versionPattern.FindStringSubmatch(text)
 	if match == nil {

@@ -1,4 +1,5 @@
-// Package parallel spreads independent pieces of work over the processors.
+// Package parallel spreads independent pieces of work over the processors. Each function
+// waits for all its work, and passes a panic in it on to the caller, who may recover from it.
 package parallel
 
 import (
@@ -8,9 +9,8 @@ import (
 	"sync/atomic"
 )
 
-// Each calls work for every index below count, and waits for all. Progress,
-// unless nil, is called after each, never by two goroutines at once. A panic in
-// work is passed on to the caller, who may recover from it.
+// Each calls work for every index below count. Progress, unless it is nil, is
+// called after each, and never by two goroutines at once.
 func Each(count int, progress func(done, total int), work func(i int)) {
 	AtMost(runtime.GOMAXPROCS(0), count, progress, work)
 }
@@ -19,47 +19,49 @@ func Each(count int, progress func(done, total int), work func(i int)) {
 // order. A limit of 0 is the number of processors.
 func Collect[T any](limit int, tasks []func() T) []T {
 	results := make([]T, len(tasks))
-	AtMost(cmp.Or(limit, runtime.GOMAXPROCS(0)), len(tasks), nil, func(i int) { results[i] = tasks[i]() })
+	limit = cmp.Or(limit, runtime.GOMAXPROCS(0))
+	AtMost(limit, len(tasks), nil, func(i int) { results[i] = tasks[i]() })
 	return results
 }
 
-// AtMost is Each for work that waits, with limit pieces at a time.
+// AtMost is Each with a limit of its own on the pieces in progress, for work that mostly waits.
 func AtMost(limit, count int, progress func(done, total int), work func(i int)) {
 	var (
-		workers sync.WaitGroup
-		next    atomic.Int64
-		mutex   sync.Mutex
-		done    int
-		panics  = make(chan any, 1)
+		taken      atomic.Int64
+		done       int
+		doneMutex  sync.Mutex
+		firstPanic = make(chan any, 1)
 	)
-	share := func() {
-		defer forward(panics)
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+	nextIndex := func() int { return int(taken.Add(1)) - 1 }
+	worker := func() {
+		defer keepFirstPanic(firstPanic)
+		for i := nextIndex(); i < count; i = nextIndex() {
 			work(i)
 			if progress != nil {
-				mutex.Lock()
+				doneMutex.Lock()
 				done++
 				progress(done, count)
-				mutex.Unlock()
+				doneMutex.Unlock()
 			}
 		}
 	}
+	// The caller is one of the workers, so that a single piece starts no goroutine.
+	var others sync.WaitGroup
 	for range min(count, limit) - 1 {
-		workers.Go(share)
+		others.Go(worker)
 	}
-	// The caller takes a share, so that a single piece starts no goroutine.
-	share()
-	workers.Wait()
-	if len(panics) > 0 {
-		panic(<-panics)
+	worker()
+	others.Wait()
+	if len(firstPanic) > 0 {
+		panic(<-firstPanic)
 	}
 }
 
-// forward hands over the first panic, and drops any further ones.
-func forward(panics chan<- any) {
+// keepFirstPanic must be deferred. It recovers from a panic, and sends it unless the channel is full.
+func keepFirstPanic(first chan<- any) {
 	if cause := recover(); cause != nil {
 		select {
-		case panics <- cause:
+		case first <- cause:
 		default:
 		}
 	}

@@ -29,8 +29,9 @@ func Some(names []string, limit int) string {
 // List is Some for a sentence: "a", "a and b", or "a, b, c and 2 more".
 func List(names []string) string {
 	const limit = 3
-	if last := len(names) - 1; last > 0 && last <= limit {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
+	last := len(names) - 1
+	if last < 1 || last > limit {
+		return Some(names, limit)
 	}
-	return Some(names, limit)
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

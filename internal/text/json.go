@@ -13,7 +13,7 @@ func JSON(encoded []byte) []byte {
 	encoded = bytes.ReplaceAll(encoded, []byte("##"), []byte(`#\u0023`))
 	out := make([]byte, 0, len(encoded))
 	for {
-		at := bytes.IndexFunc(encoded, func(r rune) bool { return r != '\n' && hidden(r) })
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r != '\n' && isHidden(r) })
 		if at < 0 {
 			return append(out, encoded...)
 		}

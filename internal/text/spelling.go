@@ -19,14 +19,17 @@ func Closest(word string, known []string) (string, bool) {
 		return "", false
 	}
 	folded := fold(word)
-	// One slip in a short word, up to three in a long one: more would turn
-	// distinct words, such as "limits" and "claims", into each other.
+	// One edit is allowed in a short word, and up to three in a long one. More
+	// would turn distinct words, such as "limits" and "claims", into each other.
 	allowed := min(3, 1+len(folded)/6)
-	best, least := "", allowed+1
+	best := ""
+	fewest := allowed + 1
 	for _, candidate := range known {
-		slips := distance(folded, fold(candidate))
-		if slips < least || slips == least && candidate < best {
-			best, least = candidate, slips
+		edits := distance(folded, fold(candidate))
+		winsTie := edits == fewest && candidate < best
+		if edits < fewest || winsTie {
+			best = candidate
+			fewest = edits
 		}
 	}
 	return best, best != ""
@@ -34,19 +37,23 @@ func Closest(word string, known []string) (string, bool) {
 
 func fold(word string) string { return separators.Replace(strings.ToLower(word)) }
 
-// distance counts edits; two swapped neighbours are one.
+// distance counts edits. Swapping two neighbours counts as one, if it is the only difference.
 func distance(a, b string) int {
 	edits := levenshtein.ComputeDistance(a, b)
-	if edits != 2 || len(a) != len(b) {
-		return edits
+	if edits == 2 && differBySwap(a, b) {
+		return 1
+	}
+	return edits
+}
+
+func differBySwap(a, b string) bool {
+	if len(a) != len(b) {
+		return false
 	}
 	for i := range len(a) - 1 {
 		if a[i] != b[i] {
-			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
-				return 1
-			}
-			break
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
 		}
 	}
-	return edits
+	return false
 }

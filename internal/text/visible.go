@@ -1,5 +1,5 @@
-// Package text words lists and counts, guesses at misspellings, and makes text
-// from users' files safe to print.
+// Package text words lists and counts (count.go), guesses at misspellings (spelling.go), and
+// makes text from users' files safe to print (visible.go and json.go).
 package text
 
 import (
@@ -15,15 +15,16 @@ import (
 // on. Hidden characters are spelt as in Go: \n, \x1b, \u202e.
 func Line(text string) string {
 	text = Visible(text)
-	// GitHub Actions, Azure Pipelines and TeamCity obey these anywhere in a line,
-	for _, marker := range []string{"##", "##vso", "##teamcity"} {
-		if strings.Contains(text, "##") {
+	// GitHub Actions, Azure Pipelines and TeamCity take these for commands anywhere in a line.
+	if strings.Contains(text, "##") {
+		for _, marker := range []string{"##", "##vso", "##teamcity"} {
 			text = strings.ReplaceAll(text, marker+"[", marker+`\[`)
 		}
 	}
-	// and GitHub obeys "::" after any indentation.
+	// GitHub Actions also takes "::" for a command, after any indentation.
 	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
-		return text[:len(text)-len(rest)] + `\` + rest
+		indentation := strings.TrimSuffix(text, rest)
+		return indentation + `\` + rest
 	}
 	return text
 }
@@ -37,12 +38,12 @@ func Lines(text string) []string {
 	return lines
 }
 
-// Source is Line for a line of a file, where a tab is ordinary.
+// Source is Line for a line of a file, whose tabs become spaces.
 func Source(line string) string { return Line(strings.ReplaceAll(line, "\t", "    ")) }
 
 // Visible spells out hidden characters and bytes that are not UTF-8.
 func Visible(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, hidden) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) {
 		return text
 	}
 	var out []byte
@@ -51,7 +52,7 @@ func Visible(text string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			out = fmt.Appendf(out, `\x%02x`, text[0])
-		case hidden(r):
+		case isHidden(r):
 			quoted := fmt.Sprintf("%+q", r)
 			out = append(out, quoted[1:len(quoted)-1]...)
 		default:
@@ -62,10 +63,10 @@ func Visible(text string) string {
 	return string(out)
 }
 
-// hidden reports whether r draws nothing, or changes how other text is drawn.
-func hidden(r rune) bool {
+// isHidden reports whether r draws nothing, or changes how other text is drawn.
+func isHidden(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
+		return r < ' ' || r == '\x7f'
 	}
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
@@ -83,7 +84,7 @@ func runeWidth(r rune) int {
 	if r < utf8.RuneSelf {
 		return 1
 	}
-	if unicode.In(r, unicode.Mn, unicode.Me) {
+	if isCombining := unicode.In(r, unicode.Mn, unicode.Me); isCombining {
 		return 0
 	}
 	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
