@@ -16,9 +16,9 @@ var lineEndings = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 // in UTF-8, or in UTF-16 with a byte order mark. Invalid bytes become U+FFFD, as they do for
 // kubectl. Lines and columns stay what an editor shows.
 func Text(data []byte) string {
-	// BOMOverride does not replace invalid bytes after a UTF-8 mark, so the UTF-8 decoder follows it.
-	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder())
-	text, _, _ := transform.String(decoder, string(data)) // These decoders never fail.
+	// These decoders never fail. The second is for invalid bytes, which BOMOverride leaves in UTF-8.
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	text, _ = unicode.UTF8.NewDecoder().String(text)
 	if strings.Contains(text, "\r") {
 		text = lineEndings.Replace(text)
 	}
