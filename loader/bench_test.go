@@ -9,26 +9,22 @@ import (
 )
 
 func BenchmarkPlainFiles(b *testing.B) {
-	enter(b, "")
+	dir := repository(b, "")
 	for i := range 2000 {
-		write(b, fmt.Sprintf("team-%d/web-%d.yaml", i%50, i), expand(fmt.Sprintf("@deployment web-%d 3", i)))
+		write(b, dir, fmt.Sprintf("team-%d/web-%d.yaml", i%50, i), expand(fmt.Sprintf("@deployment web-%d 3", i)))
 	}
 	for b.Loop() {
-		if result := load(b, loader.Options{}); result.Objects != 2000 {
+		if result := load(b, dir, loader.Options{}); result.Objects != 2000 {
 			b.Fatalf("loaded %d objects", result.Objects)
 		}
 	}
 }
 
 func BenchmarkChartWithOneValueTraced(b *testing.B) {
-	enter(b, tracedChart)
+	dir := repository(b, tracedChart)
 	for b.Loop() {
-		if location, _ := deployment(
-			b,
-			load(b, loader.Options{}),
-		).Origin.Locate(
-			source.Dotted("spec.replicas"),
-		); location.Path != "values.yaml" {
+		web := deployment(b, load(b, dir, loader.Options{}))
+		if location, _ := web.Origin.Locate(source.Dotted("spec.replicas")); location.Path != "values.yaml" {
 			b.Fatalf("traced to %s", location.Path)
 		}
 	}

@@ -10,12 +10,9 @@ import (
 
 // app is an Application on one line.
 func app(name, destination, source string) string {
-	return fmt.Sprintf(
-		"---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, spec: {destination: {%s}, source: {%s}}}\n",
-		name,
-		destination,
-		source,
-	)
+	const text = "---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, " +
+		"spec: {destination: {%s}, source: {%s}}}\n"
+	return fmt.Sprintf(text, name, destination, source)
 }
 
 // appsChart deploys webChart with the values file of its own value stage.
@@ -33,27 +30,16 @@ stage: prod
 func TestClusters(t *testing.T) {
 	const web = "path: charts/web"
 	flux := func(cluster, replicas string) string {
-		return "-- clusters/" + cluster + "/apps.yaml --\n" + sync(
-			"apps",
-		) + "  path: apps\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: sizes}]}\n" +
-			"-- clusters/" + cluster + "/sizes.yaml --\n" + sync(
-			"sizes",
-		) + "  path: sizes/" + cluster + "\n" +
-			"-- sizes/" + cluster + "/sizes.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: sizes}, data: {COUNT: '" + replicas + "'}}\n"
+		files := "-- clusters/NAME/apps.yaml --\n" + sync("apps") + `  path: apps
+  postBuild: {substituteFrom: [{kind: ConfigMap, name: sizes}]}
+-- clusters/NAME/sizes.yaml --
+` + sync("sizes") + `  path: sizes/NAME
+-- sizes/NAME/sizes.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: sizes}, data: {COUNT: '` + replicas + "'}}\n"
+		return strings.ReplaceAll(files, "NAME", cluster)
 	}
-	twoDestinations := webChart + "-- apps/all.yaml --\n" + app(
-		"a",
-		"name: east",
-		web,
-	) + app(
-		"b",
-		"name: east",
-		web,
-	) + app(
-		"c",
-		"name: west",
-		web,
-	)
+	twoDestinations := webChart + "-- apps/all.yaml --\n" +
+		app("a", "name: east", web) + app("b", "name: east", web) + app("c", "name: west", web)
 	east := []loader.Environment{{Name: "east", Destination: "east", Sources: []loader.Source{{Path: "apps"}}}}
 	play(t, map[string]scenario{
 		"each Flux cluster has its own variables": {
@@ -70,15 +56,9 @@ func TestClusters(t *testing.T) {
 			[]string{"east: a=1 b=1", "skipped apps/all.yaml: Application default/c: it goes to west"},
 		},
 		"what clashes is no one cluster": {
-			files: webChart + "-- all.yaml --\n" + app(
-				"a",
-				"",
-				web+", helm: {releaseName: web}",
-			) + app(
-				"b",
-				"",
-				web+", helm: {releaseName: web, valuesObject: {replicas: 2}}",
-			),
+			files: webChart + "-- all.yaml --\n" +
+				app("a", "", web+", helm: {releaseName: web}") +
+				app("b", "", web+", helm: {releaseName: web, valuesObject: {replicas: 2}}"),
 			want: []string{".: web=1", ". (manifests): ...", "Application/b: web=2"},
 		},
 		"a chart of Applications with each of its values files": {files: appsChart, want: []string{
@@ -115,11 +95,11 @@ func TestClusters(t *testing.T) {
 			[]string{"charts/web[values-dev.yaml]: release-name=2", "prod: Application:web web=5"},
 		},
 		"a source is sought in the whole repository": {
-			"-- apps/web.yaml --\n" + release[:len(release)-len("GitRepository, name: repo}}}\n")] + "HelmRepository, name: hub}}}\n" +
-				"-- sources/hub.yaml --\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: hub}, spec: {url: 'https://charts.example.com'}}\n",
-			paths(
-				"apps",
-			),
+			"-- apps/web.yaml --\n" + releaseFromHub +
+				`-- sources/hub.yaml --
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: hub}, spec: {url: 'https://charts.example.com'}}
+`,
+			paths("apps"),
 			[]string{"apps: ...", "skipped apps/web.yaml: ...of https://charts.example.com has not been fetched"},
 		},
 	})
@@ -127,27 +107,28 @@ func TestClusters(t *testing.T) {
 
 func TestApplicationSets(t *testing.T) {
 	set := func(settings, replicas string) string {
-		return webChart + "-- set.yaml --\napiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\nspec:\n" + settings +
+		return webChart + `-- set.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: all}
+spec:
+` + settings +
 			"\n  template: {metadata: {name: '{{ NAME }}'}, spec: {source: {path: charts/web, helm: {parameters: [{name: replicas, value: '" + replicas + "'}]}}}}\n"
 	}
 	plain := func(generators string) string {
 		return strings.Replace(set("  generators: "+generators, "{{count}}"), "NAME", "name", 1)
 	}
 	templated := func(generators, replicas string) string {
-		return strings.Replace(
-			set("  goTemplate: true\n  goTemplateOptions: [missingkey=error]\n  generators: "+generators, replicas),
-			"NAME",
-			".name",
-			1,
-		)
+		const settings = "  goTemplate: true\n  goTemplateOptions: [missingkey=error]\n  generators: "
+		return strings.Replace(set(settings+generators, replicas), "NAME", ".name", 1)
 	}
-	const own, two = ". (manifests): ApplicationSet:all", "{list: {elements: [{name: a, count: '1'}, {name: b, count: '2'}]}}"
+	const own = ". (manifests): ApplicationSet:all"
+	const two = "{list: {elements: [{name: a, count: '1'}, {name: b, count: '2'}]}}"
 	const unfollowed, bare = ".: ApplicationSet:all (incomplete)", "charts/web: release-name=1"
 	play(t, map[string]scenario{
 		"merge": {
-			files: plain(
-				"[{merge: {mergeKeys: [name], generators: [" + two + ", {list: {elements: [{name: b, count: '7'}, {name: c, count: '9'}]}}]}}]",
-			),
+			files: plain("[{merge: {mergeKeys: [name], generators: [" + two + ", " +
+				"{list: {elements: [{name: b, count: '7'}, {name: c, count: '9'}]}}]}}]"),
 			want: []string{".: a=1 b=7", own},
 		},
 		"a selector": {
@@ -155,9 +136,8 @@ func TestApplicationSets(t *testing.T) {
 			want:  []string{".: b=2", own},
 		},
 		"a generator's template": {
-			files: plain(
-				"[{list: {elements: [{name: a, count: '3'}], template: {metadata: {name: own}, spec: {project: ''}}}}]",
-			),
+			files: plain("[{list: {elements: [{name: a, count: '3'}], " +
+				"template: {metadata: {name: own}, spec: {project: ''}}}}]"),
 			want: []string{".: own=3", own},
 		},
 		"functions": {files: templated("["+two+"]", "{{ add .count 2 }}"), want: []string{".: a=3 b=4", own}},

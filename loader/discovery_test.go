@@ -2,6 +2,7 @@ package loader_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -181,12 +182,16 @@ build/
 		},
 		"an excluded overlay": {overlays, loader.Options{Exclude: []string{"**/dev/**"}}, []string{"prod: web=5"}},
 		"a patch that nothing lists": {
-			files: overlays + "-- prod/patches/old.yaml --\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 9}}\n",
-			want:  []string{"dev: web=1", "prod: web=5", "skipped prod/patches/old.yaml: it looks like a patch..."},
+			files: overlays + `-- prod/patches/old.yaml --
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 9}}
+`,
+			want: []string{"dev: web=1", "prod: web=5", "skipped prod/patches/old.yaml: it looks like a patch..."},
 		},
 		"another tool's patch": {
-			files: "-- kind/patches/etcd.yaml --\n{apiVersion: v1, kind: Pod, metadata: {name: etcd}, spec: {containers: [{name: etcd}]}}\n",
-			want:  []string{"skipped kind/patches/etcd.yaml: it looks like a patch..."},
+			files: `-- kind/patches/etcd.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: etcd}, spec: {containers: [{name: etcd}]}}
+`,
+			want: []string{"skipped kind/patches/etcd.yaml: it looks like a patch..."},
 		},
 		"a component that nothing includes": {
 			overlays,
@@ -259,49 +264,54 @@ func TestEnvironments(t *testing.T) {
 }
 
 func TestSymbolicLinksEnd(t *testing.T) {
-	enter(t, umbrella+"-- app/api.yaml --\n@deployment api 1\n")
+	dir := repository(t, umbrella+"-- app/api.yaml --\n@deployment api 1\n")
 	for link, target := range map[string]string{
-		"app/up": "..", "app/self": "self", "app/again.yaml": "api.yaml", "app/gone.yaml": "nowhere", "web/templates/loop": "..", "twin": "app",
+		"app/up":             "..",
+		"app/self":           "self",
+		"app/again.yaml":     "api.yaml",
+		"app/gone.yaml":      "nowhere",
+		"web/templates/loop": "..",
+		"twin":               "app",
 	} {
-		if err := os.Symlink(target, link); err != nil {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
 			t.Skipf("cannot make symbolic links: %v", err)
 		}
 	}
-	expect(t, load(t, loader.Options{}), "app: api=1", "shop: db=1 web=5")
+	expect(t, load(t, dir, loader.Options{}), "app: api=1", "shop: db=1 web=5")
 }
 
 func TestReplacementsReachEveryReader(t *testing.T) {
-	enter(t, overlays+umbrella+"-- api.yaml --\n@deployment api 1\n")
-	expect(t, load(t, loader.Options{Replace: map[string][]byte{
-		"api.yaml": []byte(
-			expand("@deployment api 2"),
-		),
+	dir := repository(t, overlays+umbrella+"-- api.yaml --\n@deployment api 1\n")
+	expect(t, load(t, dir, loader.Options{Replace: map[string][]byte{
+		"api.yaml":         []byte(expand("@deployment api 2")),
 		"./base/web.yaml":  []byte(expand("@deployment web 3")),
 		"shop/values.yaml": []byte("web: {replicas: 4}"),
 	}}), ".: api=2", "dev: web=3", "prod: web=5", "shop: db=1 web=4")
 }
 
 func TestProgressCountsRenders(t *testing.T) {
-	enter(t, overlays+umbrella)
+	dir := repository(t, overlays+umbrella)
 	var last [2]int
-	load(t, loader.Options{Progress: func(done, total int) { last = [2]int{done, total} }})
+	load(t, dir, loader.Options{Progress: func(done, total int) { last = [2]int{done, total} }})
 	if last != [2]int{3, 3} {
 		t.Errorf("ended at %v, want 3 of 3", last)
 	}
 }
 
 func TestLoadInventory(t *testing.T) {
-	enter(
-		t,
-		"-- nodes.yaml --\n{apiVersion: schedlint/v1, kind: Inventory, kubeVersion: '1.33', pools: [{name: a, count: 1, allocatable: {cpu: 1, memory: 1Gi}}]}\n",
-	)
-	if inventory, problems := loader.LoadInventory("nodes.yaml"); inventory == nil || inventory.KubeVersion != "1.33" {
+	dir := repository(t, `
+-- nodes.yaml --
+apiVersion: schedlint/v1
+kind: Inventory
+kubeVersion: '1.33'
+pools: [{name: a, count: 1, allocatable: {cpu: 1, memory: 1Gi}}]
+`)
+	inventory, problems := loader.LoadInventory(filepath.Join(dir, "nodes.yaml"))
+	if inventory == nil || inventory.KubeVersion != "1.33" {
 		t.Errorf("got %v, %v", inventory, problems)
 	}
-	if inventory, problems := loader.LoadInventory(
-		"gone.yaml",
-	); inventory != nil || len(problems) != 1 ||
-		problems[0].Location.Path != "gone.yaml" {
+	inventory, problems = loader.LoadInventory("gone.yaml")
+	if inventory != nil || len(problems) != 1 || problems[0].Location.Path != "gone.yaml" {
 		t.Errorf("got %v, %v", inventory, problems)
 	}
 }

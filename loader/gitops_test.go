@@ -1,6 +1,7 @@
 package loader_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/schedlint/schedlint/loader"
@@ -23,9 +24,17 @@ spec:
   chart: {spec: {chart: ./charts/web, sourceRef: {kind: GitRepository, name: repo}}}
 `
 
+// releaseFromHub takes its chart from a HelmRepository.
+var releaseFromHub = strings.Replace(release, "GitRepository, name: repo", "HelmRepository, name: hub", 1)
+
 // sync starts a Flux Kustomization of five lines.
 func sync(name string) string {
-	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: " + name + "}\nspec:\n  sourceRef: {kind: GitRepository, name: repo}\n"
+	return `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: ` + name + `}
+spec:
+  sourceRef: {kind: GitRepository, name: repo}
+`
 }
 
 // application starts an Argo CD Application of five lines.
@@ -38,7 +47,9 @@ spec:
 
 func TestHelmRelease(t *testing.T) {
 	const files, own = webChart + "-- release.yaml --\n" + release, ".: HelmRelease:apps/web"
-	const values = "-- values.yaml --\n{apiVersion: v1, kind: ConfigMap, metadata: {name: v, namespace: apps}, data: {values.yaml: 'replicas: 3', n: '8'}}\n"
+	const values = `-- values.yaml --
+{apiVersion: v1, kind: ConfigMap, metadata: {name: v, namespace: apps}, data: {values.yaml: 'replicas: 3', n: '8'}}
+`
 	play(t, map[string]scenario{
 		"with its values and namespace": {
 			files: files + "  targetNamespace: shop\n  values: {replicas: 2}\n",
@@ -49,8 +60,10 @@ func TestHelmRelease(t *testing.T) {
 			want:  []string{".: ConfigMap:apps/v HelmRelease:apps/web", "HelmRelease/web: apps/web=3"},
 		},
 		"a target path beats its values": {
-			files: files + "  values: {replicas: 2}\n  valuesFrom: [{kind: ConfigMap, name: v, valuesKey: 'n', targetPath: replicas}]\n" + values,
-			want:  []string{".: ...", "HelmRelease/web: apps/web=8"},
+			files: files + `  values: {replicas: 2}
+  valuesFrom: [{kind: ConfigMap, name: v, valuesKey: 'n', targetPath: replicas}]
+` + values,
+			want: []string{".: ...", "HelmRelease/web: apps/web=8"},
 		},
 		"values that are elsewhere": {
 			files: files + "  valuesFrom: [{kind: Secret, name: s}]\n",
@@ -73,11 +86,14 @@ func TestHelmRelease(t *testing.T) {
 			want:  []string{own, "HelmRelease/web: apps/web=6"},
 		},
 		"values files replace the defaults": {
-			files: webChart + "-- empty.yaml --\na: 1\n-- release.yaml --\n" + release[:len(release)-3] + ", valuesFiles: [empty.yaml]}}\n",
-			want:  []string{own, "error charts/web/templates/web.yaml:5 ...no replicas..."},
+			files: webChart + `-- empty.yaml --
+a: 1
+-- release.yaml --
+` + release[:len(release)-3] + ", valuesFiles: [empty.yaml]}}\n",
+			want: []string{own, "error charts/web/templates/web.yaml:5 ...no replicas..."},
 		},
 		"a remote chart": {
-			files: "-- release.yaml --\n" + release[:len(release)-len("GitRepository, name: repo}}}\n")] + "HelmRepository, name: hub}}}\n",
+			files: "-- release.yaml --\n" + releaseFromHub,
 			want: []string{
 				own + " (incomplete)",
 				"skipped release.yaml: HelmRelease apps/web: its HelmRepository hub is not defined...",
@@ -126,10 +142,8 @@ resources: [db.yaml]
 			want:  []string{"clusters: web=1 Kustomization:apps Kustomization:self"},
 		},
 		"a release gets the variables first": {
-			files: webChart + "-- apps/web.yaml --\n" + release + "  values:\n    replicas: ${N}\n-- clusters/apps.yaml --\n" +
-				sync(
-					"apps",
-				) + "  path: apps\n  postBuild: {substitute: {N: '3'}}\n",
+			files: webChart + "-- apps/web.yaml --\n" + release + "  values:\n    replicas: ${N}\n" +
+				"-- clusters/apps.yaml --\n" + sync("apps") + "  path: apps\n  postBuild: {substitute: {N: '3'}}\n",
 			want: []string{"clusters: apps/web=3 HelmRelease:apps/web", "clusters (manifests): Kustomization:apps"},
 		},
 		"a path that is not here": {
@@ -213,8 +227,14 @@ func TestArgoApplication(t *testing.T) {
 			want:  []string{own, "Application/web: shop/a-web=3"},
 		},
 		"a folder": {
-			files: "-- k/a.yaml --\n@deployment a 1\n-- k/b.yaml --\n@deployment b 1\n-- k/sub/c.yaml --\n@deployment c 1\n" + app + "  source: {path: k, directory: {exclude: 'b.*'}}\n",
-			want:  []string{".: Application:web b=1 c=1", "Application/web: shop/a=1"},
+			files: `-- k/a.yaml --
+@deployment a 1
+-- k/b.yaml --
+@deployment b 1
+-- k/sub/c.yaml --
+@deployment c 1
+` + app + "  source: {path: k, directory: {exclude: 'b.*'}}\n",
+			want: []string{".: Application:web b=1 c=1", "Application/web: shop/a=1"},
 		},
 		"a remote chart": {
 			files: app + "  source: {chart: db, repoURL: charts.example.com}\n",

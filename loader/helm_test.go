@@ -76,15 +76,20 @@ func TestValuesAsPeopleSaveThem(t *testing.T) {
 		wide += string([]byte{byte(unit), byte(unit >> 8)})
 	}
 	for name, text := range map[string]string{
-		"UTF-16": wide, "BOM": "\ufeffreplicas: 5", "JSON": "{\n\t\"replicas\": 5, \"a\": \"\\/\"\n}", "directive": "%YAML 1.2\n---\nreplicas: 5\n",
-		"empty documents": "---\n---\nreplicas: 5\n---\n", "merge": "a: &a {replicas: 5}\n<<: *a\n", "two documents": "replicas: 1\n---\nreplicas: 5\n",
+		"UTF-16":          wide,
+		"BOM":             "\ufeffreplicas: 5",
+		"JSON":            "{\n\t\"replicas\": 5, \"a\": \"\\/\"\n}",
+		"directive":       "%YAML 1.2\n---\nreplicas: 5\n",
+		"empty documents": "---\n---\nreplicas: 5\n---\n",
+		"merge":           "a: &a {replicas: 5}\n<<: *a\n",
+		"two documents":   "replicas: 1\n---\nreplicas: 5\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			enter(t, chart)
-			write(t, "mine.yaml", text)
-			expect(t, load(t, loader.Options{Values: []string{"mine.yaml"}}), ".: web=5")
-			write(t, "values.yaml", text)
-			expect(t, load(t, loader.Options{}), ".: web=5")
+			dir := repository(t, chart)
+			write(t, dir, "mine.yaml", text)
+			expect(t, load(t, dir, loader.Options{Values: []string{"mine.yaml"}}), ".: web=5")
+			write(t, dir, "values.yaml", text)
+			expect(t, load(t, dir, loader.Options{}), ".: web=5")
 		})
 	}
 }
@@ -146,23 +151,12 @@ func TestRendering(t *testing.T) {
 	}
 	play(t, map[string]scenario{
 		"hooks": {
-			files: chart + "-- templates/hooks.yaml --\n" + hook(
-				"a",
-				"pre-install,pre-delete",
-			) + hook(
-				"b",
-				"post-upgrade",
-			) +
-				hook(
-					"c",
-					"pre-delete",
-				) + hook(
-				"d",
-				"post-rollback",
-			) + hook(
-				"e",
-				"test-success",
-			),
+			files: chart + "-- templates/hooks.yaml --\n" +
+				hook("a", "pre-install,pre-delete") +
+				hook("b", "post-upgrade") +
+				hook("c", "pre-delete") +
+				hook("d", "post-rollback") +
+				hook("e", "test-success"),
 			want: []string{".: web=1 Pod:a Pod:b"},
 		},
 		"kinds are served":     {files: served("policy/v1/PodDisruptionBudget"), want: []string{".: web=1"}},
@@ -199,7 +193,12 @@ func TestRendering(t *testing.T) {
 			[]string{".: web=4"},
 		},
 		"a schema's verdict hides the value": {
-			chart + "-- values.schema.json --\n{\"properties\": {\"key\": {\"pattern\": \"^a\"}}}\n-- a.yaml --\n\nkey: hunter2\n",
+			chart + `-- values.schema.json --
+{"properties": {"key": {"pattern": "^a"}}}
+-- a.yaml --
+
+key: hunter2
+`,
 			loader.Options{
 				Values: []string{"a.yaml"},
 			},
@@ -209,9 +208,9 @@ func TestRendering(t *testing.T) {
 }
 
 func TestRandomNamesAreTheSameInEveryRun(t *testing.T) {
-	enter(t, chart+"-- templates/web.yaml --\n@deployment \"web-{{randAlpha\t8|lower}}\" 1\n")
-	first := describe(load(t, loader.Options{}))
-	second := describe(load(t, loader.Options{}))
+	dir := repository(t, chart+"-- templates/web.yaml --\n@deployment \"web-{{randAlpha\t8|lower}}\" 1\n")
+	first := describe(load(t, dir, loader.Options{}))
+	second := describe(load(t, dir, loader.Options{}))
 	if !slices.Equal(first, second) || !strings.HasPrefix(first[0], ".: web-") {
 		t.Errorf("got %q, then %q", first, second)
 	}

@@ -24,27 +24,30 @@ func TestEveryFormGivesTheSameWorkload(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			t.Chdir(folder)
-			result := load(t, loader.Options{})
-			var running []string
-			for _, unit := range slices.DeleteFunc(result.Units, func(unit *loader.Unit) bool { return strings.HasSuffix(unit.Name(), "]") }) {
-				for _, object := range unit.Objects {
-					makesPods := object.Value != nil &&
-						slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
-					if text := describeObject(object); makesPods && !strings.HasSuffix(text, "=0") {
-						running = append(running, text[strings.Index(text, "/")+1:])
-					}
-				}
-			}
-			failed := slices.ContainsFunc(
-				result.Problems,
-				func(problem finding.Finding) bool { return problem.Severity == finding.Error },
-			)
-			if failed || !slices.Equal(running, []string{"web=5"}) {
+			result := load(t, folder, loader.Options{})
+			isError := func(problem finding.Finding) bool { return problem.Severity == finding.Error }
+			if slices.ContainsFunc(result.Problems, isError) || !slices.Equal(running(result), []string{"web=5"}) {
 				t.Errorf("got %q", describe(result))
 			}
 		})
 	}
+}
+
+// running describes the workloads that have pods, but for those of variants, without their namespaces.
+func running(result loader.Result) (workloads []string) {
+	for _, unit := range result.Units {
+		if strings.HasSuffix(unit.Name(), "]") {
+			continue
+		}
+		for _, object := range unit.Objects {
+			isWorkload := slices.Contains([]string{"Deployment", "ReplicaSet", "Pod"}, object.Ref.Kind)
+			text := describeObject(object)
+			if isWorkload && object.Value != nil && !strings.HasSuffix(text, "=0") {
+				workloads = append(workloads, text[strings.Index(text, "/")+1:])
+			}
+		}
+	}
+	return workloads
 }
 
 // Each row of expected.tsv gives a case, and patterns for the place and the
@@ -57,8 +60,8 @@ func TestBrokenInputIsRefusedAtItsLine(t *testing.T) {
 	for row := range strings.Lines(string(table)) {
 		cells := strings.Split(strings.TrimSpace(row), "\t")
 		t.Run(cells[0], func(t *testing.T) {
-			t.Chdir(filepath.Join("../testdata/inputs/refused", cells[0]))
-			refusals := refusals(load(t, loader.Options{}))
+			dir := filepath.Join("../testdata/inputs/refused", cells[0])
+			refusals := refusals(load(t, dir, loader.Options{}))
 			wanted := regexp.MustCompile(`(?i)^(` + cells[1] + `) .*(` + cells[2] + `)`)
 			if len(refusals) == 0 || !wanted.MatchString(refusals[0]) || len(refusals[0]) > 500 {
 				t.Errorf("got %q, want one short refusal like %s", refusals, wanted)
@@ -72,10 +75,7 @@ func TestBrokenInputIsRefusedAtItsLine(t *testing.T) {
 func refusals(result loader.Result) []string {
 	var lines []string
 	for _, problem := range result.Problems {
-		lines = append(
-			lines,
-			fmt.Sprintf("%s:%d %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy),
-		)
+		lines = append(lines, describeProblem(problem))
 	}
 	for _, unit := range result.Units {
 		for _, object := range unit.Objects {
@@ -95,8 +95,8 @@ func TestUnitsOfSavedRepositories(t *testing.T) {
 		"unlisted-beside-kustomization": {".: web=5", ". (manifests): decoy=7"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Chdir(filepath.Join("../testdata/inputs/units", name))
-			expect(t, load(t, loader.Options{}), want...)
+			dir := filepath.Join("../testdata/inputs/units", name)
+			expect(t, load(t, dir, loader.Options{}), want...)
 		})
 	}
 }

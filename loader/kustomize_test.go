@@ -1,8 +1,6 @@
 package loader_test
 
-import (
-	"testing"
-)
+import "testing"
 
 const base = `
 -- base/kustomization.yaml --
@@ -25,15 +23,15 @@ replicas: 2
 `
 	play(t, map[string]scenario{
 		"a local chart": {
-			files: overlay(
-				"namespace: shop\nhelmCharts: [{name: db, releaseName: store, valuesFile: db.yaml, valuesInline: {replicas: 3}}]\n",
-			) + vendored,
+			files: overlay(`namespace: shop
+helmCharts: [{name: db, releaseName: store, valuesFile: db.yaml, valuesInline: {replicas: 3}}]
+`) + vendored,
 			want: []string{"prod: shop/store=3 shop/web=1"},
 		},
 		"its file over inline values": {
-			files: overlay(
-				"helmCharts: [{name: db, releaseName: db, valuesFile: db.yaml, valuesMerge: merge, valuesInline: {replicas: 3}}]\n",
-			) + vendored,
+			files: overlay(`helmCharts:
+- {name: db, releaseName: db, valuesFile: db.yaml, valuesMerge: merge, valuesInline: {replicas: 3}}
+`) + vendored,
 			want: []string{"prod: db=2 web=1"},
 		},
 		"a chart that is not here": {
@@ -56,9 +54,10 @@ resources: [count.yaml]
 {apiVersion: builtin, kind: ReplicaCountTransformer, metadata: {name: p}, replica: {name: web, count: 6}, fieldSpecs: [{path: spec/replicas}]}
 `), want: []string{"prod: web=6"}},
 		"another program": {
-			files: overlay(
-				"generators: [sops.yaml]\n-- prod/sops.yaml --\n{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: s}}\n",
-			),
+			files: overlay(`generators: [sops.yaml]
+-- prod/sops.yaml --
+{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: s}}
+`),
 			want: []string{"error prod/kustomization.yaml:2 the plugin ksops is another program..."},
 		},
 		"deprecated fields": {files: overlay(`commonLabels: {a: b}
@@ -90,7 +89,13 @@ patchesJson6902: [{target: {kind: Deployment, name: web}, patch: '[{op: replace,
 			want:  []string{"error prod/kustomization.yaml:3 ...paused..."},
 		},
 		"an object twice": {
-			files: base + "-- prod/kustomization.yaml --\nresources:\n- ../base\n- web.yaml\n-- prod/web.yaml --\n@deployment web 2\n",
+			files: base + `-- prod/kustomization.yaml --
+resources:
+- ../base
+- web.yaml
+-- prod/web.yaml --
+@deployment web 2
+`,
 			want: []string{
 				"error prod/kustomization.yaml:3 Kustomize cannot build prod: may not add resource with an already registered id: Deployment.v1.apps/web.[noNs]; ...",
 			},
@@ -119,20 +124,35 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 	const address = "http://127.0.0.1:1/x.yaml"
 	scenarios := map[string]scenario{}
 	for _, line := range []string{
-		"resources: ['" + address + "']", "Resources: ['" + address + "']", "bases: ['git@127.0.0.1:team/repo']", "components: ['file:///no/such/repo']",
-		"resources: ['git::ssh://127.0.0.1:1/repo']", "crds: ['" + address + "']", "configurations: ['" + address + "']", "openapi: {path: '" + address + "'}",
-		"patches: [{path: '" + address + "'}]", "patchesJson6902: [{path: '" + address + "'}]", "patchesStrategicMerge: ['" + address + "']",
-		"replacements: [{path: '" + address + "'}]", "configMapGenerator: [{name: c, files: ['key=" + address + "']}]",
-		"secretGenerator: [{name: s, env: '" + address + "'}]", "generators: ['" + address + "']", "validators: ['" + address + "']",
+		"resources: ['" + address + "']",
+		"Resources: ['" + address + "']",
+		"bases: ['git@127.0.0.1:team/repo']",
+		"components: ['file:///no/such/repo']",
+		"resources: ['git::ssh://127.0.0.1:1/repo']",
+		"crds: ['" + address + "']",
+		"configurations: ['" + address + "']",
+		"openapi: {path: '" + address + "'}",
+		"patches: [{path: '" + address + "'}]",
+		"patchesJson6902: [{path: '" + address + "'}]",
+		"patchesStrategicMerge: ['" + address + "']",
+		"replacements: [{path: '" + address + "'}]",
+		"configMapGenerator: [{name: c, files: ['key=" + address + "']}]",
+		"secretGenerator: [{name: s, env: '" + address + "'}]",
+		"generators: ['" + address + "']",
+		"validators: ['" + address + "']",
 		"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, PATH: \"" + address + "\"}']",
 		"helmCharts: [{name: db, valuesFile: '" + address + "'}]",
 	} {
 		scenarios[line] = scenario{
-			files: "-- top/kustomization.yaml --\nresources: [../base]\n-- base/kustomization.yaml --\n" + line + "\n-- base/charts/db/Chart.yaml --\n@chart db\n",
-			options: paths(
-				"top",
-			),
-			want: []string{"error base/kustomization.yaml:1 ...has not been fetched; run schedlint fetch..."},
+			files: `-- top/kustomization.yaml --
+resources: [../base]
+-- base/kustomization.yaml --
+` + line + `
+-- base/charts/db/Chart.yaml --
+@chart db
+`,
+			options: paths("top"),
+			want:    []string{"error base/kustomization.yaml:1 ...has not been fetched; run schedlint fetch..."},
 		}
 	}
 	play(t, scenarios)

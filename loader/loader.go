@@ -59,12 +59,12 @@ func findingOf(files disk.FS, failure *problem.Problem) finding.Finding {
 }
 
 // LoadInventory reads a kubectl dump, the short form, or both. The inventory
-// is nil if any of the problems is an error.
+// is nil if any of the problems is an error. A relative path starts at the working folder of the process.
 func LoadInventory(path string) (*manifest.Inventory, []finding.Finding) {
-	files, err := disk.New(nil)
+	dir, err := disk.NewDir("")
 	if err != nil {
 		failure := &source.Error{Location: source.Location{Path: path}, Message: err.Error()}
 		return nil, []finding.Finding{manifest.LoadError(failure)}
 	}
-	return inventory.Load(files, path)
+	return inventory.Load(disk.New(disk.Confinement{Dir: dir}, nil), path)
 }

@@ -52,13 +52,18 @@ func place(object *manifest.Object, field string) string {
 
 func expectPlaces(t *testing.T, files string, options loader.Options, want map[string]string) {
 	t.Helper()
-	enter(t, files)
-	object := deployment(t, load(t, options))
+	dir := repository(t, files)
+	object := deployment(t, load(t, dir, options))
 	for field, wanted := range want {
 		if got := place(object, field); !resembles(got, wanted) {
 			t.Errorf("%s:\n got %s\nwant %s", field, got, wanted)
 		}
 	}
+}
+
+func expectReplicas(t *testing.T, files string, options loader.Options, want string) {
+	t.Helper()
+	expectPlaces(t, files, options, map[string]string{"spec.replicas": want})
 }
 
 const tracedChart = `
@@ -144,10 +149,21 @@ func TestChartLines(t *testing.T) {
 }
 
 func TestValueLines(t *testing.T) {
-	replicas := func(want string) map[string]string { return map[string]string{"spec.replicas": want} }
+
 	const template = " via charts/web/templates/web.yaml:5 -> "
-	const global = "-- web/templates/web.yaml --\n@deployment web {{ .Values.global.n }}\n-- web/values.yaml --\nglobal: {'n': 5}\n-- shop/values.yaml --\n\nglobal: {'n': 5}\n"
-	const generated = webChart + "-- apps/kustomization.yaml --\nnamespace: apps\nresources: [web.yaml]\nconfigMapGenerator: [{name: v, files: [values.yaml], options: {disableNameSuffixHash: true}}]\n"
+	const global = `-- web/templates/web.yaml --
+@deployment web {{ .Values.global.n }}
+-- web/values.yaml --
+global: {'n': 5}
+-- shop/values.yaml --
+
+global: {'n': 5}
+`
+	const generated = webChart + `-- apps/kustomization.yaml --
+namespace: apps
+resources: [web.yaml]
+configMapGenerator: [{name: v, files: [values.yaml], options: {disableNameSuffixHash: true}}]
+`
 	for name, s := range map[string]struct {
 		files   string
 		options loader.Options
@@ -157,10 +173,22 @@ func TestValueLines(t *testing.T) {
 		"the parent's":   {files: umbrella, want: "shop/values.yaml:1 via web/templates/web.yaml:5 -> 1 web.replicas"},
 		"the subchart's": {files: umbrella + "-- shop/values.yaml --\n", want: "web/values.yaml:1 via web/templates/web.yaml:5 -> 1 replicas"},
 		"a global":       {files: umbrella + global, want: "shop/values.yaml:2 via web/templates/web.yaml:5 -> 2 global.n"},
-		"a HelmRelease":  {files: webChart + "-- r.yaml --\n" + release + "  values:\n    replicas: 1\n", want: "r.yaml:7" + template + "1 spec.values.replicas"},
-		"an Application's text": {files: webChart + "-- a.yaml --\n" + application + "  source:\n    path: charts/web\n    helm:\n      values: |\n        a: 1\n        replicas: 2\n",
+		"a HelmRelease": {files: webChart + "-- r.yaml --\n" + release + `  values:
+    replicas: 1
+`, want: "r.yaml:7" + template + "1 spec.values.replicas"},
+		"an Application's text": {files: webChart + "-- a.yaml --\n" + application + `  source:
+    path: charts/web
+    helm:
+      values: |
+        a: 1
+        replicas: 2
+`,
 			want: "a.yaml:11" + template + "10-11 replicas"},
-		"a generated ConfigMap": {files: generated + "-- apps/values.yaml --\n\nreplicas: 2\n-- apps/web.yaml --\n" + release + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
+		"a generated ConfigMap": {files: generated + `-- apps/values.yaml --
+
+replicas: 2
+-- apps/web.yaml --
+` + release + "  valuesFrom: [{kind: ConfigMap, name: v}]\n",
 			want: "apps/values.yaml:2" + template + "2 replicas"},
 		"a patched HelmRelease": {files: webChart + "-- k/r.yaml --\n" + release + `-- k/kustomization.yaml --
 resources: [r.yaml]
@@ -171,7 +199,13 @@ patches:
       path: /spec/values
       value: {replicas: 5}
 `, want: "k/kustomization.yaml:7" + template + "5-7 [0].value.replicas"},
-		"an inflated chart": {files: webChart + "-- kustomization.yaml --\nhelmCharts:\n- name: web\n  releaseName: web\n  valuesInline:\n    replicas: 2\n",
+		"an inflated chart": {files: webChart + `-- kustomization.yaml --
+helmCharts:
+- name: web
+  releaseName: web
+  valuesInline:
+    replicas: 2
+`,
 			want: "kustomization.yaml:5" + template + "1 helmCharts[0].valuesInline.replicas"},
 		"a template that is parsed again": {files: chart + `-- templates/web.yaml --
 {{- define "web" }}
@@ -180,13 +214,13 @@ patches:
 {{ $web := include "web" . | fromYaml }}{{ $_ := set $web.spec "paused" true }}{{ toYaml $web }}
 `, want: "values.yaml:1 via templates/web.yaml:13 -> 1 replicas"},
 	} {
-		t.Run(name, func(t *testing.T) { expectPlaces(t, s.files, s.options, replicas(s.want)) })
+		t.Run(name, func(t *testing.T) { expectReplicas(t, s.files, s.options, s.want) })
 	}
 }
 
 func TestArchiveLines(t *testing.T) {
-	t.Chdir("../testdata/inputs/same/helm-tgz-dependency")
-	object := deployment(t, load(t, loader.Options{}))
+	const dir = "../testdata/inputs/same/helm-tgz-dependency"
+	object := deployment(t, load(t, dir, loader.Options{}))
 	for field, want := range map[string]string{
 		"spec.replicas":         "values.yaml:2 via charts/web-0.1.0.tgz:1 -> 1 web.replicas",
 		"pod.containers.0.name": "charts/web-0.1.0.tgz showing ...name: web via ... -> the field comes from a packaged chart",
@@ -299,7 +333,13 @@ patches: [{path: ops.yaml, target: {name: web}}, {path: more.yaml, target: {name
 
 func TestOutputIsCutAndTrimmedAsByHelm(t *testing.T) {
 	const other = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n"
-	const web = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: {{ .Values.replicas }}\n  paused: true\n"
+	const web = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: {{ .Values.replicas }}
+  paused: true
+`
 	for name, template := range map[string]string{
 		"joined to the separator":  other + "---\n{{- if true -}}\n" + web + "{{- end }}\n",
 		"on the separator's line":  other + "\n\n--- " + web,
@@ -316,35 +356,33 @@ func TestOutputIsCutAndTrimmedAsByHelm(t *testing.T) {
 	}
 }
 
+const baseAndOverlay = base + "-- prod/kustomization.yaml --\nresources: [../base]\n"
+
 func TestRewrittenValueIsNotBlamedOnTheBase(t *testing.T) {
+	const want = "prod/kustomization.yaml showing replicas: 6 -> the field cannot be traced..."
 	for _, rewrite := range []string{
 		"transformers: [count.yaml]\n-- prod/count.yaml --\n" +
 			"{apiVersion: builtin, kind: ReplicaCountTransformer, metadata: {name: p}, replica: {name: web, count: 6}, fieldSpecs: [{path: spec/replicas}]}\n",
 		"configMapGenerator: [{name: sizes, literals: [web=6]}]\n" +
 			"replacements: [{source: {kind: ConfigMap, fieldPath: data.web}, targets: [{select: {kind: Deployment}, fieldPaths: [spec.replicas]}]}]\n",
 	} {
-		expectPlaces(
-			t,
-			base+"-- prod/kustomization.yaml --\nresources: [../base]\n"+rewrite,
-			loader.Options{},
-			map[string]string{
-				"spec.replicas": "prod/kustomization.yaml showing replicas: 6 -> the field cannot be traced...",
-			},
-		)
+		expectReplicas(t, baseAndOverlay+rewrite, loader.Options{}, want)
 	}
 }
 
 func TestBaseOfOneOverlayMayBeEdited(t *testing.T) {
-	expectPlaces(
-		t,
-		base+"-- prod/kustomization.yaml --\nresources: [../base]\n",
-		loader.Options{},
-		map[string]string{"spec.replicas": "base/web.yaml:5 -> 1 spec.replicas"},
-	)
+	expectReplicas(t, baseAndOverlay, loader.Options{}, "base/web.yaml:5 -> 1 spec.replicas")
 }
 
 func TestPlainLines(t *testing.T) {
-	const list = "-- all.yaml --\nkind: Other\n---\napiVersion: v1\nkind: List\nitems:\n- {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}\n"
+	const list = `-- all.yaml --
+kind: Other
+---
+apiVersion: v1
+kind: List
+items:
+- {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}}
+`
 	expectPlaces(t, list, loader.Options{}, map[string]string{"spec.paused": "all.yaml:6 -> 3 items[0].spec.paused"})
 }
 
@@ -352,25 +390,12 @@ func TestStreamLines(t *testing.T) {
 	stdin := func(text string) loader.Options {
 		return loader.Options{Paths: []string{"-"}, Stdin: strings.NewReader(text)}
 	}
-	printed := "---\n# Source: web/templates/web.yaml\n" + expand("@deployment web 1")
-	expectPlaces(
-		t,
-		"",
-		stdin(expand("@deployment web 1")),
-		map[string]string{"spec.replicas": "<stdin>:5 -> the input is a stream, not a file"},
-	)
-	expectPlaces(
-		t,
-		webChart,
-		stdin(printed),
-		map[string]string{"spec.replicas": "charts/web/templates/web.yaml:5 via <stdin>:7 -> ...template"},
-	)
-	expectPlaces(
-		t,
-		"",
-		stdin(printed),
-		map[string]string{"spec.replicas": "web/templates/web.yaml showing replicas: 1 via <stdin>:7 -> ...template"},
-	)
+	plain := expand("@deployment web 1")
+	expectReplicas(t, "", stdin(plain), "<stdin>:5 -> the input is a stream, not a file")
+	printed := "---\n# Source: web/templates/web.yaml\n" + plain
+	const via = " via <stdin>:7 -> ...template"
+	expectReplicas(t, webChart, stdin(printed), "charts/web/templates/web.yaml:5"+via)
+	expectReplicas(t, "", stdin(printed), "web/templates/web.yaml showing replicas: 1"+via)
 }
 
 func TestIgnoreCommentsReachTheObject(t *testing.T) {
@@ -378,9 +403,9 @@ func TestIgnoreCommentsReachTheObject(t *testing.T) {
 		tracedChart:   "some-rule templates/_pod.tpl:2",
 		tracedOverlay: "in-base base/all.yaml:12, in-patch prod/cpu.yaml:9, in-line prod/kustomization.yaml:14, in-count prod/kustomization.yaml:6",
 	} {
-		enter(t, files)
+		dir := repository(t, files)
 		var got []string
-		for _, ignore := range deployment(t, load(t, loader.Options{})).Ignores {
+		for _, ignore := range deployment(t, load(t, dir, loader.Options{})).Ignores {
 			got = append(got, fmt.Sprintf("%s %s:%d", ignore.Rule, ignore.Location.Path, ignore.Location.Line))
 		}
 		if strings.Join(got, ", ") != want {
@@ -390,12 +415,9 @@ func TestIgnoreCommentsReachTheObject(t *testing.T) {
 }
 
 func TestSecretsStayOutOfExcerpts(t *testing.T) {
-	enter(t, chart+"-- templates/s.yaml --\nkind: Secret\nstringData:\n  a: hunter2 {{ fail \"no\" }}\n")
-	if problems := load(
-		t,
-		loader.Options{},
-	).Problems; len(problems) != 1 ||
-		strings.Contains(fmt.Sprint(problems), "hunter2") {
+	dir := repository(t, chart+"-- templates/s.yaml --\nkind: Secret\nstringData:\n  a: hunter2 {{ fail \"no\" }}\n")
+	problems := load(t, dir, loader.Options{}).Problems
+	if len(problems) != 1 || strings.Contains(fmt.Sprint(problems), "hunter2") {
 		t.Errorf("got %+v", problems)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -28,20 +29,20 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// enter writes the files of an archive into a new repository, and works there.
+// repository writes the files of an archive into a new repository, and gives its folder.
 // A line "@deployment NAME REPLICAS" stands for a Deployment, whose replicas
 // are on its fifth line, and "@chart NAME" for a Chart.yaml of three lines.
-func enter(t testing.TB, archive string) (dir string) {
+func repository(t testing.TB, archive string) (dir string) {
 	t.Helper()
 	dir = disk.FS{}.Real(t.TempDir())
-	t.Chdir(dir)
-	write(t, ".git/HEAD", "")
+
+	write(t, dir, ".git/HEAD", "")
 	for _, file := range txtar.Parse([]byte(archive)).Files {
 		var text strings.Builder
 		for line := range strings.Lines(string(file.Data)) {
 			text.WriteString(expand(line))
 		}
-		write(t, file.Name, text.String())
+		write(t, dir, file.Name, text.String())
 	}
 	return dir
 }
@@ -68,8 +69,9 @@ spec:
 `, name, replicas)
 }
 
-func write(t testing.TB, path, text string) {
+func write(t testing.TB, dir, name, text string) {
 	t.Helper()
+	path := filepath.Join(dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		t.Fatal(err)
 	}
@@ -78,8 +80,10 @@ func write(t testing.TB, path, text string) {
 	}
 }
 
-func load(t testing.TB, options loader.Options) loader.Result {
+// load has dir as its working folder. No test changes that of the process.
+func load(t testing.TB, dir string, options loader.Options) loader.Result {
 	t.Helper()
+	options.Dir = dir
 	options.Renderer = renderer
 	result, err := loader.Load(options)
 	if err != nil {
@@ -105,22 +109,16 @@ func describe(result loader.Result) []string {
 		lines = append(lines, line)
 	}
 	for _, problem := range result.Problems {
-		lines = append(
-			lines,
-			fmt.Sprintf(
-				"%s %s:%d %s; %s",
-				problem.Severity,
-				problem.Location.Path,
-				problem.Location.Line,
-				problem.Message,
-				problem.Remedy,
-			),
-		)
+		lines = append(lines, string(problem.Severity)+" "+describeProblem(problem))
 	}
 	for _, skipped := range result.Skipped {
 		lines = append(lines, "skipped "+skipped.Path+": "+skipped.Reason)
 	}
 	return lines
+}
+
+func describeProblem(problem finding.Finding) string {
+	return fmt.Sprintf("%s:%d %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy)
 }
 
 func describeObject(object *manifest.Object) string {
@@ -170,8 +168,8 @@ type scenario struct {
 func play(t *testing.T, scenarios map[string]scenario) {
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			enter(t, s.files)
-			expect(t, load(t, s.options), s.want...)
+			t.Parallel()
+			expect(t, load(t, repository(t, s.files), s.options), s.want...)
 		})
 	}
 }

@@ -13,6 +13,9 @@ import (
 
 // Options say what to load and how to render it.
 type Options struct {
+	// Dir is the working folder. Relative paths start there, in these options and in the result.
+	// It defaults to that of the process.
+	Dir string
 	// Paths are files and folders; "-" is Stdin. With neither Paths nor
 	// Environments, the working folder is loaded.
 	Paths []string
@@ -51,9 +54,9 @@ type Options struct {
 	// options name there. It defaults to the git work trees that hold the paths or, outside
 	// git, to what holds them and the working folder. What leads out is a load-error.
 	Confine string
-	// Fence takes the place of Confine for the command, which does not trust all that
-	// these options name: some of it comes from the repository's config.
-	Fence *disk.Fence
+	// Confinement, if set, takes the place of Confine, and allows nothing merely because these
+	// options name it. It is for a caller that takes some of them from the repository being checked.
+	Confinement *Confinement
 
 	// Renderer runs Helm and Kustomize under limits. If it is nil they run in
 	// this process, where a template that loops cannot be stopped, and
@@ -90,22 +93,28 @@ type (
 	Remote = remote.Mapping
 	// WorkloadMapping tells where a custom resource keeps its pods.
 	WorkloadMapping = manifest.WorkloadMapping
+	// Confinement allows what is in its Roots, and what is Exempt. Both hold absolute paths that
+	// are free of links.
+	Confinement = disk.Confinement
 	// Trust says which sources get the user's logins, and may be at a private address.
 	Trust = fetch.Trust
 )
 
 // files gives the disk as these options show it.
 func (o Options) files() (disk.FS, error) {
-	files, err := disk.New(o.Replace, o.Absent...)
-	if err == nil {
-		files.Fence, err = o.confinement()
+	dir, err := disk.NewDir(o.Dir)
+	if err != nil {
+		return disk.FS{}, err
 	}
-	return files, err
+	confinement, err := o.confinement(dir)
+	return disk.New(confinement, o.Replace, o.Absent...), err
 }
 
-func (o Options) confinement() (disk.Fence, error) {
-	if o.Fence != nil {
-		return *o.Fence, nil
+func (o Options) confinement(dir disk.Dir) (disk.Confinement, error) {
+	if o.Confinement != nil {
+		confinement := *o.Confinement
+		confinement.Dir = dir
+		return confinement, nil
 	}
 	checked := slices.Clone(o.Paths)
 	others := append([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values...)
@@ -118,7 +127,7 @@ func (o Options) confinement() (disk.Fence, error) {
 	for _, mapping := range o.Remotes {
 		others = append(others, mapping.Path)
 	}
-	confinement, err := disk.NewFence(o.Confine, checked...)
+	confinement, err := dir.Confine(o.Confine, checked...)
 	return confinement.Exempting(slices.Concat(checked, others)...), err
 }
 

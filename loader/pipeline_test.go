@@ -55,16 +55,16 @@ func TestOptionsThatMakeNoSense(t *testing.T) {
 func TestCancelingEndsALoad(t *testing.T) {
 	const endless = "-- endless/Chart.yaml --\n@chart endless\n-- endless/templates/t.yaml --\n" +
 		"{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}\n"
-	enter(t, endless)
+	dir := repository(t, endless)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	start := time.Now()
-	result, err := loader.LoadContext(ctx, loader.Options{Renderer: renderer})
+	result, err := loader.LoadContext(ctx, loader.Options{Dir: dir, Renderer: renderer})
 	// The renderer's own limit would end it after ten seconds.
 	if took := time.Since(start); !errors.Is(err, context.DeadlineExceeded) || took > 5*time.Second {
 		t.Errorf("after %s, got %v and %q", took, err, describe(result))
 	}
-	if _, err := loader.LoadContext(ctx, loader.Options{}); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := loader.LoadContext(ctx, loader.Options{Dir: dir}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a context that has ended gave %v", err)
 	}
 }
@@ -75,7 +75,7 @@ func TestCancelingSkipsWhatHasNotBegun(t *testing.T) {
 	for i := range count {
 		fmt.Fprintf(&files, "-- c%d/Chart.yaml --\n@chart c\n", i)
 	}
-	enter(t, files.String())
+	dir := repository(t, files.String())
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	rendered := 0
@@ -84,16 +84,16 @@ func TestCancelingSkipsWhatHasNotBegun(t *testing.T) {
 		cancel()
 		time.Sleep(10 * time.Millisecond) // The load learns of it through a goroutine.
 	}
-	_, err := loader.LoadContext(ctx, loader.Options{Progress: stopAtFirst})
+	_, err := loader.LoadContext(ctx, loader.Options{Dir: dir, Progress: stopAtFirst})
 	if !errors.Is(err, context.Canceled) || rendered == count {
 		t.Errorf("got %v after %d charts", err, rendered)
 	}
 }
 
 func TestUnitsOutliveTheContext(t *testing.T) {
-	enter(t, chart)
+	dir := repository(t, chart)
 	ctx, cancel := context.WithCancel(t.Context())
-	result, err := loader.LoadContext(ctx, loader.Options{Renderer: renderer})
+	result, err := loader.LoadContext(ctx, loader.Options{Dir: dir, Renderer: renderer})
 	cancel()
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,6 @@
 package loader_test
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -96,8 +95,8 @@ dependencies: [{name: web, version: 0.1.0, repository: "https://charts.example.c
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			dir := enter(t, c.files)
-			result := load(t, c.options)
+			dir := repository(t, c.files)
+			result := load(t, dir, c.options)
 			if len(result.Read) != len(c.want) {
 				t.Errorf("got the units %q", describe(result))
 			}
@@ -109,12 +108,12 @@ dependencies: [{name: web, version: 0.1.0, repository: "https://charts.example.c
 }
 
 func TestOnlyWhatAnEditTouchesIsRenderedAgain(t *testing.T) {
-	dir := enter(t, overlays+umbrella)
+	dir := repository(t, overlays+umbrella)
 	remembering := loader.NewRenderer()
 	defer remembering.Close()
 	remembering.Remember()
 	loadEdited := func(replace map[string][]byte) loader.Result {
-		result, err := loader.Load(loader.Options{Replace: replace, Renderer: remembering})
+		result, err := loader.Load(loader.Options{Dir: dir, Replace: replace, Renderer: remembering})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -123,8 +122,8 @@ func TestOnlyWhatAnEditTouchesIsRenderedAgain(t *testing.T) {
 	loadEdited(nil)
 
 	// A change on disk, which is against the rules, shows which units are taken from memory.
-	write(t, filepath.Join(dir, "base/web.yaml"), expand("@deployment web 2"))
-	write(t, filepath.Join(dir, "shop/values.yaml"), "web: {replicas: 6}")
+	write(t, dir, "base/web.yaml", expand("@deployment web 2"))
+	write(t, dir, "shop/values.yaml", "web: {replicas: 6}")
 	newTemplate := map[string][]byte{"web/templates/api.yaml": []byte(expand("@deployment api 1"))}
 	expect(t, loadEdited(newTemplate), "dev: web=1", "prod: web=5", "shop: api=1 db=1 web=6")
 	sameOverlay := map[string][]byte{"dev/kustomization.yaml": []byte("resources: [../base]")}

@@ -31,11 +31,11 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 			t.Skipf("%s is not installed", tool)
 		}
 	}
-	t.Chdir(cmp.Or(os.Getenv("SCHEDLINT_COMPARE"), "../testdata/inputs/same"))
-	files, err := disk.New(nil)
+	dir, err := disk.NewDir(cmp.Or(os.Getenv("SCHEDLINT_COMPARE"), "../testdata/inputs/same"))
 	if err != nil {
 		t.Fatal(err)
 	}
+	files := disk.New(disk.Confinement{Dir: dir}, nil)
 	l, err := sources.NewLoader(t.Context(), sources.Options{Table: sources.Table, Files: files})
 	if err != nil {
 		t.Fatal(err)

@@ -104,11 +104,12 @@ stages:
 `
 
 func TestANewSourceNeedsOnlyARow(t *testing.T) {
-	dir := enter(t, toyFiles)
+	dir := repository(t, toyFiles)
 	// The row comes first, as plain manifests would take any file that is named.
 	table := slices.Concat([]sources.Source{toy{}}, sources.Table)
 	loadWithToys := func(paths ...string) loader.Result {
-		result, err := loader.LoadWith(t.Context(), loader.Options{Paths: paths, Renderer: renderer}, table)
+		options := loader.Options{Dir: dir, Paths: paths, Renderer: renderer}
+		result, err := loader.LoadWith(t.Context(), options, table)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+
+	"github.com/schedlint/schedlint/internal/disk"
 )
 
 // anchor gives a finding a file, a line and a column, for the formats that
@@ -24,12 +26,21 @@ func anchor(f Finding) Location {
 // repository turns paths from the working folder into paths from the root of
 // the checkout, which are the only ones that a code host knows.
 type repository struct {
-	root  string
-	known map[string]string
+	// working is where the paths of findings start.
+	working string
+	root    string
+	known   map[string]string
 }
 
 func newRepository(options Options) repository {
-	return repository{root: realPath(cmp.Or(options.Repository, ".")), known: map[string]string{}}
+	r := repository{working: realPath("."), known: map[string]string{}}
+	r.root = realPath(r.onDisk(options.Repository))
+	return r
+}
+
+// onDisk gives the absolute path of a file that a finding names.
+func (r repository) onDisk(name string) string {
+	return disk.Dir(r.working).Abs(filepath.FromSlash(name))
 }
 
 // path leaves a name as it is if it lies outside the checkout.
@@ -38,14 +49,14 @@ func (r repository) path(name string) string {
 		return known
 	}
 	r.known[name] = path.Clean(name)
-	local := filepath.FromSlash(name)
-	// The second choice is for a link in the checkout to a file outside it.
-	for _, candidate := range []string{realPath(local), filepath.Join(realPath("."), local)} {
+	candidates := []string{realPath(r.onDisk(name))}
+	if !filepath.IsAbs(filepath.FromSlash(name)) {
+		// This one serves for a link in the checkout to a file outside it.
+		candidates = append(candidates, r.onDisk(name))
+	}
+	for _, candidate := range candidates {
 		if relative, err := filepath.Rel(r.root, candidate); err == nil && filepath.IsLocal(relative) {
 			r.known[name] = filepath.ToSlash(relative)
-			break
-		}
-		if filepath.IsAbs(local) {
 			break
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -56,7 +55,15 @@ func with(files map[string]string, name, text string) map[string]string {
 	return files
 }
 
-const secretOfValues = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  values.yaml: |\n    licence: CANARY\n  one: a,CANARY\n"
+const secretOfValues = `apiVersion: v1
+kind: Secret
+metadata:
+  name: db
+stringData:
+  values.yaml: |
+    licence: CANARY
+  one: a,CANARY
+`
 
 func releaseOf(valuesFrom, template string) map[string]string {
 	files := map[string]string{
@@ -85,13 +92,14 @@ func hidingPlaces() []map[string]string {
 		plain(container("envs:", "  - name: KEY", "    value: CANARY")),
 		plain(container("command: run --password CANARY", "args:", "  - --token", "  - CANARY")),
 		plain(container("args: [--url=https://db.example.com/a?sig=CANARY]")),
+		plain("apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  a: CANARY\n  a: CANARY\n---\n" +
+			container("tty: true")),
 		plain(
-			"apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  a: CANARY\n  a: CANARY\n---\n" + container(
-				"tty: true",
-			),
-		),
-		plain(
-			"{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {\n repoURL: 'https://u:CANARY@charts.example.com/a?sig=CANARY',\n chart: a,\n helm: {valueFiles: [\n 'https://files.example.com/v.yaml?sig=CANARY']}}}}",
+			`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {
+ repoURL: 'https://u:CANARY@charts.example.com/a?sig=CANARY',
+ chart: a,
+ helm: {valueFiles: [
+ 'https://files.example.com/v.yaml?sig=CANARY']}}}}`,
 		),
 		chartOf("db:\n  pass: CANARY\n  port: 1\n", uses),
 		chartOf("db:\n  pass:\n    - \"CANARY\n", uses),
@@ -116,14 +124,31 @@ func hidingPlaces() []map[string]string {
 		{"kustomization.yaml": "secretGenerator:\n  - name: db\n    literals:\n      - CANARY\n      - a=CANARY\n"},
 		{"kustomization.yaml": "secretGenerator:\n  - name: db\n    literals: a=CANARY\n"},
 		{
-			"kustomization.yaml": "resources:\n  - https://files.example.com/a.yaml?sig=CANARY\n  - https://u:CANARY@git.example.com/a/b//c?ref=v1\n",
+			"kustomization.yaml": `resources:
+  - https://files.example.com/a.yaml?sig=CANARY
+  - https://u:CANARY@git.example.com/a/b//c?ref=v1
+`,
 		},
 		{
-			"web.yaml":           container("tty: true"),
-			"kustomization.yaml": "resources: [web.yaml]\npatches:\n  - target: {kind: Deployment}\n    patch: |\n      - op: replace\n        path: /spec/template/spec/containers/0/env/0/value\n        value: CANARY\n",
+			"web.yaml": container("tty: true"),
+			"kustomization.yaml": `resources: [web.yaml]
+patches:
+  - target: {kind: Deployment}
+    patch: |
+      - op: replace
+        path: /spec/template/spec/containers/0/env/0/value
+        value: CANARY
+`,
 		},
 		{
-			"Chart.yaml": "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n  - name: b\n    repository: https://charts.example.com/?sig=CANARY\n    version: 1.0.0\n",
+			"Chart.yaml": `apiVersion: v2
+name: a
+version: 1.0.0
+dependencies:
+  - name: b
+    repository: https://charts.example.com/?sig=CANARY
+    version: 1.0.0
+`,
 		},
 	}
 }
@@ -142,12 +167,15 @@ var slips = []func(line string) string{
 	func(line string) string { return line + ": a" },
 }
 
+var lineWithCanary = regexp.MustCompile(`(?m)^.*CANARY.*$`)
+
 func TestNoReportShowsASecret(t *testing.T) {
 	const rounds = 6
 	for round := range uint64(rounds) {
 		t.Run(fmt.Sprint("seed ", round), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(round, 0))
+			slip := func(line string) string { return slips[random.IntN(len(slips))](line) }
 			work := t.TempDir()
 			out := t.TempDir()
 			for i, files := range hidingPlaces() {
@@ -155,16 +183,9 @@ func TestNoReportShowsASecret(t *testing.T) {
 				for _, name := range slices.Sorted(maps.Keys(files)) {
 					text := strings.ReplaceAll(files[name], "NAME", folder)
 					if round > 0 {
-						text = regexp.MustCompile(
-							`(?m)^.*CANARY.*$`,
-						).ReplaceAllStringFunc(
-							text,
-							func(line string) string { return slips[random.IntN(len(slips))](line) },
-						)
+						text = lineWithCanary.ReplaceAllStringFunc(text, slip)
 					}
-					path := filepath.Join(work, folder, name)
-					must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-					must(t, os.WriteFile(path, []byte(strings.ReplaceAll(text, "CANARY", canary)), 0o644))
+					write(t, filepath.Join(work, folder, name), strings.ReplaceAll(text, "CANARY", canary))
 				}
 			}
 			arguments := []string{"--min-severity=note", "--suggest", "--fix=all", "--diff"}
@@ -182,11 +203,8 @@ func TestNoReportShowsASecret(t *testing.T) {
 				t.Fatalf("most places draw no finding:\n%s", outputs["short"])
 			}
 			asBytes := strings.Trim(fmt.Sprintf("%d", []byte(canary[:6])), "[]")
-			leak := regexp.MustCompile(
-				`.*(` + canary[6:] + `|` + base64.StdEncoding.EncodeToString(
-					[]byte(canary[:12]),
-				) + `|` + asBytes + `).*`,
-			)
+			inBase64 := base64.StdEncoding.EncodeToString([]byte(canary[:12]))
+			leak := regexp.MustCompile(`.*(` + canary[6:] + `|` + inBase64 + `|` + asBytes + `).*`)
 			for _, name := range slices.Sorted(maps.Keys(outputs)) {
 				if lines := leak.FindAll(outputs[name], -1); lines != nil {
 					t.Errorf("%s shows a secret:\n%s", name, bytes.Join(lines, []byte("\n")))

@@ -52,7 +52,8 @@ func TestCases(t *testing.T) {
 func (s step) check(t *testing.T, work string) {
 	var stderr bytes.Buffer
 	command := exec.Command("schedlint", strings.Fields(s.Run)...)
-	command.Dir, command.Stderr = work, &stderr
+	command.Dir = work
+	command.Stderr = &stderr
 	command.Env = append(os.Environ(), "SCHEDLINT_CACHE="+filepath.Join(work, "..", "cache"))
 	output, _ := command.Output()
 	if s.Exit == nil {

@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/report"
@@ -10,34 +12,38 @@ import (
 
 // command is a subcommand. Parsing, help and completion all derive from it.
 type command struct {
-	name, operands, summary string
-	// most is how many operands it takes; anyNumber means paths.
-	most     int
-	about    string
-	examples []example
-	flags    []flagGroup
-	formats  []report.Format
-	// choices lists what its operand can be, when that is no file.
+	name, summary string
+	// operands is their synopsis in the help.
+	operands string
+	// It takes any number of operands if takesPaths is set, and otherwise up to maxOperands.
+	takesPaths  bool
+	maxOperands int
+	about       string
+	examples    []example
+	flags       []flagGroup
+	formats     []report.Format
+	// choices lists what its operand can be, unless that is a file.
 	choices func() []string
 	run     func(*app) (run.Verdict, error)
 }
 
 type example struct{ args, purpose string }
 
-const anyNumber = -1
-
 func commands() []command {
-	return slices.Concat(
-		[]command{
-			lintCommand(),
-			diagnoseCommand(),
-			simulateCommand(),
-			capacityCommand(),
-			fetchCommand(),
-			inventoryCommand(),
-		},
-		helperCommands(),
-	)
+	return []command{
+		lintCommand(),
+		diagnoseCommand(),
+		simulateCommand(),
+		capacityCommand(),
+		fetchCommand(),
+		inventoryCommand(),
+		rulesCommand(),
+		explainCommand(),
+		initCommand(),
+		completionCommand(),
+		versionCommand(),
+		helpCommand(),
+	}
 }
 
 func commandNames() []string {
@@ -48,23 +54,36 @@ func commandNames() []string {
 	return names
 }
 
-// findCommand returns a command without a name if there is none.
-func findCommand(name string) command {
+func findCommand(name string) (command, bool) {
 	for _, c := range commands() {
 		if c.name == name {
-			return c
+			return c, true
 		}
 	}
-	return command{}
+	return command{}, false
+}
+
+func (c command) flagSet() *pflag.FlagSet {
+	return newFlagSet(&flags{}, append(slices.Clone(c.flags), generalFlags)...)
+}
+
+func (c command) takesFlag(name string) bool { return c.flagSet().Lookup(name) != nil }
+
+func (c command) formatNames() []string {
+	names := make([]string, len(c.formats))
+	for i, format := range c.formats {
+		names[i] = string(format)
+	}
+	return names
 }
 
 func lintCommand() command {
 	return command{
-		name:     "lint",
-		operands: "[PATH | -]...",
-		most:     anyNumber,
-		run:      (*app).lint,
-		summary:  "find pods that will not run, rollouts that hang and drains that block",
+		name:       "lint",
+		operands:   "[PATH | -]...",
+		takesPaths: true,
+		run:        (*app).lint,
+		summary:    "find pods that will not run, rollouts that hang and drains that block",
 		about: `Reads Kubernetes manifests, Helm charts and Kustomize overlays, and says which
 pods will stay Pending, which rollouts will hang, which drains will block and
 who gets preempted. It needs no cluster, and checks offline. PATH defaults to
@@ -81,16 +100,8 @@ fully done, as with a usage error or input that does not load.`,
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
 		flags: []flagGroup{
-			clusterFlags,
-			settingFlags,
-			changeFlags,
-			inputFlags,
-			remoteFlags,
-			trustFlags,
-			findingFlags,
-			fixFlags,
-			reachFlags,
-			outputFlags,
+			clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags,
+			trustFlags, findingFlags, fixFlags, confinementFlags, outputFlags,
 		},
 		formats: report.LintFormats(),
 	}
@@ -98,11 +109,11 @@ fully done, as with a usage error or input that does not load.`,
 
 func diagnoseCommand() command {
 	return command{
-		name:     "diagnose",
-		operands: "[FILE | -]",
-		most:     1,
-		run:      (*app).diagnose,
-		summary:  "say why pods of a running cluster are Pending, and what will block a drain",
+		name:        "diagnose",
+		operands:    "[FILE | -]",
+		maxOperands: 1,
+		run:         (*app).diagnose,
+		summary:     "say why pods of a running cluster are Pending, and what will block a drain",
 		about: `Reads the output of
 
   kubectl get -A -o yaml \
@@ -118,18 +129,18 @@ fully done.`,
 			{"dump.yaml", "diagnose a saved dump"},
 			{"dump.yaml -o map.html", "draw the cluster as it is"},
 		},
-		flags:   []flagGroup{settingFlags, findingFlags, reachFlags, outputFlags},
+		flags:   []flagGroup{settingFlags, findingFlags, confinementFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
 
 func simulateCommand() command {
 	return command{
-		name:     "simulate",
-		operands: "[PATH | -]...",
-		most:     anyNumber,
-		run:      (*app).simulate,
-		summary:  "show where the pods land in one scenario",
+		name:       "simulate",
+		operands:   "[PATH | -]...",
+		takesPaths: true,
+		run:        (*app).simulate,
+		summary:    "show where the pods land in one scenario",
 		about: `Places the pods on the inventory's nodes as the default scheduler would, plays
 one scenario, and shows how it ends. The scenarios are:
 
@@ -146,15 +157,8 @@ stalled or undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
 		flags: []flagGroup{
-			scenarioFlags,
-			clusterFlags,
-			settingFlags,
-			changeFlags,
-			inputFlags,
-			remoteFlags,
-			trustFlags,
-			reachFlags,
-			outputFlags,
+			scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags,
+			remoteFlags, trustFlags, confinementFlags, outputFlags,
 		},
 		formats: report.SimulationFormats(),
 	}
@@ -162,11 +166,11 @@ stalled or undrained; 2 the job was not fully done.`,
 
 func capacityCommand() command {
 	return command{
-		name:     "capacity",
-		operands: "[PATH | -]...",
-		most:     anyNumber,
-		run:      (*app).capacity,
-		summary:  "work out each workload's headroom, and the nodes to add",
+		name:       "capacity",
+		operands:   "[PATH | -]...",
+		takesPaths: true,
+		run:        (*app).capacity,
+		summary:    "work out each workload's headroom, and the nodes to add",
 		about: `Gives the most replicas that fit for each workload, and the fewest nodes to add
 so that everything runs, rolls out, reaches its autoscaler's maximum and
 survives the loss of any node or zone. With --shrink it also gives the nodes
@@ -179,14 +183,8 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--env prod --format json", "measure an environment of the config"},
 		},
 		flags: []flagGroup{
-			planFlags,
-			clusterFlags,
-			settingFlags,
-			inputFlags,
-			remoteFlags,
-			trustFlags,
-			reachFlags,
-			outputFlags,
+			planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags,
+			trustFlags, confinementFlags, outputFlags,
 		},
 		formats: report.CapacityFormats(),
 	}
@@ -194,8 +192,11 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 
 func fetchCommand() command {
 	return command{
-		name: "fetch", operands: "[PATH | -]...", most: anyNumber, run: (*app).fetch,
-		summary: "download the remote charts, bases and repositories that the paths name",
+		name:       "fetch",
+		operands:   "[PATH | -]...",
+		takesPaths: true,
+		run:        (*app).fetch,
+		summary:    "download the remote charts, bases and repositories that the paths name",
 		about: `Downloads what the paths name, and what that names in turn, into the cache, and
 pins each version in schedlint.lock. Commit the lock: a check uses it and the
 cache alone. The cache is --cache-dir, else SCHEDLINT_CACHE, else the user's
@@ -206,14 +207,17 @@ Exit status: 0 everything is at hand; 2 something could not be had.`,
 			{"", "get what this folder needs"},
 			{"--update", "move the lock to the newest versions allowed"},
 		},
-		flags: []flagGroup{lockFlags, trustFlags, clusterFlags, settingFlags, inputFlags, reachFlags},
+		flags: []flagGroup{lockFlags, trustFlags, clusterFlags, settingFlags, inputFlags, confinementFlags},
 	}
 }
 
 func inventoryCommand() command {
 	return command{
-		name: "inventory", operands: "[FILE | -]", most: 1, run: (*app).inventory,
-		summary: "turn a kubectl dump into a short inventory",
+		name:        "inventory",
+		operands:    "[FILE | -]",
+		maxOperands: 1,
+		run:         (*app).inventory,
+		summary:     "turn a kubectl dump into a short inventory",
 		about: `Turns the output of
   kubectl get -A -o yaml \
     ` + kube.DumpKinds + `
@@ -222,49 +226,88 @@ on: the nodes, the pods that run on them, budgets, quotas and volumes. It drops
 addresses, images, annotations and environment values, so that the result can
 be committed. Without FILE it reads standard input.`,
 		examples: []example{{"dump.yaml -o nodes.yaml", "shorten a dump"}},
-		flags:    []flagGroup{reachFlags, outputFlags},
+		flags:    []flagGroup{confinementFlags, outputFlags},
 		formats:  []report.Format{"yaml"},
 	}
 }
 
-func helperCommands() []command {
-	textOrJSON := []report.Format{report.Text, report.JSON}
-	return []command{{
-		name: "rules", run: (*app).listRules, flags: []flagGroup{reachFlags, outputFlags}, formats: textOrJSON,
+var textOrJSON = []report.Format{report.Text, report.JSON}
+
+func rulesCommand() command {
+	return command{
+		name:     "rules",
+		run:      (*app).listRules,
+		flags:    []flagGroup{confinementFlags, outputFlags},
+		formats:  textOrJSON,
 		summary:  "list the rules",
 		about:    "Lists every rule, with its severities and whether it needs an inventory.",
 		examples: []example{{"--format json", "list them with their explanations"}},
-	}, {
-		name: "explain", operands: "RULE", most: 1, run: (*app).explain, choices: run.RuleIDs,
-		flags: []flagGroup{reachFlags, outputFlags}, formats: textOrJSON,
-		summary:  "explain a rule, with a failing and a corrected example",
-		about:    "Says what a rule looks for and why, with a failing and a corrected example.",
-		examples: []example{{"rollout-deadlock", "read about one rule"}},
-	}, {
-		name: "init", run: (*app).initConfig,
+	}
+}
+
+func explainCommand() command {
+	return command{
+		name:        "explain",
+		operands:    "RULE",
+		maxOperands: 1,
+		run:         (*app).explain,
+		choices:     run.RuleIDs,
+		flags:       []flagGroup{confinementFlags, outputFlags},
+		formats:     textOrJSON,
+		summary:     "explain a rule, with a failing and a corrected example",
+		about:       "Says what a rule looks for and why, with a failing and a corrected example.",
+		examples:    []example{{"rollout-deadlock", "read about one rule"}},
+	}
+}
+
+func initCommand() command {
+	return command{
+		name:    "init",
+		run:     (*app).initConfig,
 		summary: "write a commented config for this repository",
 		about: `Writes .schedlint.yaml in the working folder, from the clusters, charts,
 overlays, values files, inventories and priority classes that it finds. It never
 overwrites one.`,
 		examples: []example{{"", "start a config"}},
-	}, {
-		name: "completion", operands: "SHELL", most: 1, run: (*app).completion, choices: shells,
-		summary: "print the completion script for bash, zsh or fish",
-		about:   "Prints a script that completes subcommands, flags, rules and environments.",
+	}
+}
+
+func completionCommand() command {
+	return command{
+		name:        "completion",
+		operands:    "SHELL",
+		maxOperands: 1,
+		run:         (*app).completion,
+		choices:     shells,
+		summary:     "print the completion script for bash, zsh or fish",
+		about:       "Prints a script that completes subcommands, flags, rules and environments.",
 		examples: []example{
 			{"bash >> ~/.bashrc", "bash"},
 			{`zsh > "${fpath[1]}/_schedlint"`, "zsh"},
 			{"fish > ~/.config/fish/completions/schedlint.fish", "fish"},
 		},
-	}, {
-		name: "version", run: (*app).printVersion,
+	}
+}
+
+func versionCommand() command {
+	return command{
+		name:     "version",
+		run:      (*app).printVersion,
 		summary:  "print the version",
 		about:    "Prints the version, and the Kubernetes releases that it knows.",
 		examples: []example{{"", "see which build this is"}},
-	}, {
-		name: "help", operands: "[COMMAND]", most: 1, run: (*app).help, choices: commandNames,
-		summary:  "show a command's flags and examples",
-		about:    "Shows a command's flags and examples, as --help does.",
-		examples: []example{{"simulate", "read about one command"}},
-	}}
+	}
+}
+
+func helpCommand() command {
+	return command{
+		name:        "help",
+		operands:    "[COMMAND]",
+		maxOperands: 1,
+		run:         (*app).help,
+		choices:     commandNames,
+		summary:     "show a command's flags and examples",
+		about:       "Shows a command's flags and examples, as --help does.",
+		examples:    []example{{"simulate", "read about one command"}},
+	}
 }

@@ -12,16 +12,22 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// completeCommand is what the scripts call with the words typed so far. It
-// answers as kubectl expects of a plugin: a candidate and its description on
-// each line, then :0 if file names would do too, else :4.
+// completeCommand is what the scripts call with the words typed so far. It answers as kubectl
+// expects of a plugin: a candidate and its description on each line, and then a directive.
 const completeCommand = "__complete"
+
+// The directives say whether the shell should offer file names too.
+const (
+	withFiles    = ":0"
+	withoutFiles = ":4"
+)
 
 //go:embed completions
 var completionScripts embed.FS
 
 func shells() []string { return []string{"bash", "zsh", "fish"} }
 
+// completion prints the script for a shell.
 func (a *app) completion() (run.Verdict, error) {
 	if len(a.operands) == 0 {
 		return run.Incomplete, usagef("name a shell: %s", strings.Join(shells(), ", "))
@@ -36,6 +42,7 @@ func (a *app) completion() (run.Verdict, error) {
 	return run.Clean, err
 }
 
+// complete prints the candidates for the last of some words.
 func (a *app) complete(words []string) {
 	if len(words) == 0 {
 		words = []string{""}
@@ -43,50 +50,62 @@ func (a *app) complete(words []string) {
 	before := words[:len(words)-1]
 	word := words[len(words)-1]
 	// A line that is half typed need not parse; what does is enough.
-	a.invocation, _ = parse(before)
-	candidates, files := a.candidates(before, word)
+	a.invocation, _ = parse(a.dir, before)
+	candidates, offersFiles := a.candidates(before, word)
 	for _, candidate := range candidates {
 		if strings.HasPrefix(candidate, word) {
 			fmt.Fprintln(a.stdout, candidate)
 		}
 	}
-	if files {
-		fmt.Fprintln(a.stdout, ":0")
+	if offersFiles {
+		fmt.Fprintln(a.stdout, withFiles)
 	} else {
-		fmt.Fprintln(a.stdout, ":4")
+		fmt.Fprintln(a.stdout, withoutFiles)
 	}
 }
 
-func (in invocation) candidates(before []string, word string) (candidates []string, files bool) {
-	set := in.command.flagSet()
-	if name, value, found := strings.Cut(word, "="); found && lookUp(set, name) != nil {
-		return in.valueCandidates(lookUp(set, name), name+"=", value)
-	}
-	if len(before) > 0 && !strings.HasPrefix(word, "-") {
-		if flag := lookUp(set, before[len(before)-1]); flag != nil && (flag.NoOptDefVal == "" || flag.Name == "color") {
-			return in.valueCandidates(flag, "", word)
+func (a *app) candidates(before []string, word string) (candidates []string, offersFiles bool) {
+	set := a.command.flagSet()
+	if name, value, hasValue := strings.Cut(word, "="); hasValue {
+		if flag := lookUp(set, name); flag != nil {
+			return a.valueCandidates(flag, name+"=", value)
 		}
 	}
-	switch {
-	case strings.HasPrefix(word, "-"):
+	if strings.HasPrefix(word, "-") {
 		set.VisitAll(func(flag *pflag.Flag) {
-			_, purpose := in.command.describe(flag)
+			_, purpose := a.command.describe(flag)
 			candidates = append(candidates, "--"+flag.Name+"\t"+purpose)
 		})
 		return candidates, false
-	case !in.named && len(in.operands) == 0:
+	}
+	if len(before) > 0 {
+		if flag := lookUp(set, before[len(before)-1]); flag != nil && awaitsValue(flag) {
+			return a.valueCandidates(flag, "", word)
+		}
+	}
+	return a.operandCandidates()
+}
+
+// awaitsValue is also true of --color, whose value is optional but usually given.
+func awaitsValue(flag *pflag.Flag) bool { return flag.NoOptDefVal == "" || flag.Name == "color" }
+
+func (a *app) operandCandidates() (candidates []string, offersFiles bool) {
+	isFirst := len(a.operands) == 0
+	switch {
+	case isFirst && !a.isNamed:
 		for _, c := range commands() {
 			candidates = append(candidates, c.name+"\t"+c.summary)
 		}
 		return candidates, true
-	case in.command.choices != nil && len(in.operands) == 0:
-		return in.command.choices(), false
+	case isFirst && a.command.choices != nil:
+		return a.command.choices(), false
 	}
-	return nil, in.command.most == anyNumber || len(in.operands) < in.command.most
+	return nil, a.command.takesPaths || len(a.operands) < a.command.maxOperands
 }
 
+// lookUp returns nil unless a word is a flag, long or short.
 func lookUp(set *pflag.FlagSet, word string) *pflag.Flag {
-	if name, long := strings.CutPrefix(word, "--"); long {
+	if name, isLong := strings.CutPrefix(word, "--"); isLong {
 		return set.Lookup(name)
 	}
 	if len(word) == 2 && word[0] == '-' {
@@ -95,37 +114,37 @@ func lookUp(set *pflag.FlagSet, word string) *pflag.Flag {
 	return nil
 }
 
-func (in invocation) valueCandidates(flag *pflag.Flag, prefix, typed string) (candidates []string, files bool) {
+func (a *app) valueCandidates(flag *pflag.Flag, prefix, typed string) (candidates []string, offersFiles bool) {
 	// In a list, only what follows the last comma is completed.
 	prefix += typed[:strings.LastIndex(typed, ",")+1]
-	for _, value := range in.flagValues(flag.Name) {
+	for _, value := range a.flagValues(flag.Name) {
 		candidates = append(candidates, prefix+value)
 	}
 	return candidates, strings.Contains(flag.Usage, "FILE") || strings.Contains(flag.Usage, "GLOB")
 }
 
-func (in invocation) flagValues(name string) []string {
+func (a *app) flagValues(name string) (values []string) {
 	switch name {
 	case "format":
-		return in.command.formatNames()
+		return a.command.formatNames()
 	case "enable", "disable":
 		return run.RuleIDs()
 	case "scenario", "then":
-		var names []string
 		for _, d := range scenario.Definitions {
-			names = append(names, strings.TrimSuffix(d.Usage(), strings.ToUpper(d.Scope)))
+			values = append(values, strings.TrimSuffix(d.Usage(), strings.ToUpper(d.Scope)))
 		}
-		return names
+		return values
 	case "env":
-		if given, err := (&app{invocation: in}).input(nil); err == nil {
-			return given.Config.EnvironmentNames()
+		in, err := a.input(nil)
+		if err != nil {
+			return nil
 		}
+		return in.Config.EnvironmentNames()
 	case "kube-version":
-		var releases []string
-		for release := kube.Oldest; release <= kube.Newest; release++ {
-			releases = append(releases, release.String())
+		for version := kube.Oldest; version <= kube.Newest; version++ {
+			values = append(values, version.String())
 		}
-		return releases
+		return values
 	}
-	return flagChoices(name)
+	return flagChoices[name]
 }

@@ -1,60 +1,67 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/config"
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/run"
 )
 
 // confine settles what the run may read and write, and reads the config within that. By
 // default that is the repositories of the paths and of the config. What the command line
-// names beyond them is the user's own choice.
+// names beyond them is the user's own choice. The config's path may be empty.
 func (a *app) confine(configPath string, reports outputs) (*config.Config, error) {
+	checked := a.checkedPaths()
 	lock := filepath.Join(filepath.Dir(configPath), run.LockFile)
-	paths := a.checkedPaths()
 	named := slices.Concat(a.inputPaths(), reports.files(), []string{configPath, lock})
 	if a.flags.writeBaseline != usualBaseline {
 		named = append(named, a.flags.writeBaseline)
 	}
-	loose := a.flags.config != "" && disk.WorkTreeOf(configPath) == ""
-	if configPath != "" && !loose {
-		paths = append(paths, configPath)
+	// A config that the user names, and that lies in no repository, speaks for the user.
+	isUsersOwn := a.flags.config != "" && a.dir.WorkTreeOf(configPath) == ""
+	if configPath != "" && !isUsersOwn {
+		checked = append(checked, configPath)
 	}
-	if err := cmp.Or(a.setFence(paths, named), a.fence.Check(configPath)); err != nil || configPath == "" {
-		return &config.Config{}, err
+	if err := a.setConfinement(checked, named); err != nil {
+		return nil, err
 	}
-	settings, err := config.Read(configPath, run.RuleIDs())
-	if err != nil || !loose || a.flags.confine != "" || a.fence.Encloses(configPath) {
-		return settings, err
+	if configPath == "" {
+		return &config.Config{}, nil
 	}
-	// This config is of no repository, so it speaks for the user.
-	sources, others := settings.Paths()
-	return settings, a.setFence(slices.Concat(paths, sources), slices.Concat(named, sources, others))
+	if err := a.confinement.Check(configPath); err != nil {
+		return nil, err
+	}
+	settings, err := config.Read(a.dir, configPath, run.RuleIDs())
+	if err != nil {
+		return nil, err
+	}
+	if isUsersOwn && a.flags.confine == "" && !a.confinement.Encloses(configPath) {
+		sources, others := settings.Paths()
+		err = a.setConfinement(slices.Concat(checked, sources), slices.Concat(named, sources, others))
+	}
+	return settings, err
 }
 
-func (a *app) setFence(paths, named []string) error {
-	fence, err := disk.NewFence(a.flags.confine, paths...)
-	a.fence = fence.Exempting(named...)
+func (a *app) setConfinement(checked, named []string) error {
+	confinement, err := a.dir.Confine(a.flags.confine, checked...)
+	a.confinement = confinement.Exempting(named...)
 	return err
 }
 
 // checkedPaths are those whose manifests the command checks.
 func (in invocation) checkedPaths() []string {
-	if in.command.most != anyNumber || len(in.operands) == 0 {
+	if !in.command.takesPaths || len(in.operands) == 0 {
 		return []string{"."}
 	}
 	return slices.Clone(in.operands)
 }
 
-// checkPaths refuses files that lead out of the fence.
-func (a *app) checkPaths(paths []string) (err error) {
-	for _, path := range paths {
-		err = errors.Join(err, a.fence.Check(path))
+// checkConfined refuses the reports whose files lead out of the confinement.
+func (a *app) checkConfined(reports outputs) (err error) {
+	for _, path := range reports.files() {
+		err = errors.Join(err, a.confinement.Check(path))
 	}
 	return err
 }
@@ -62,8 +69,11 @@ func (a *app) checkPaths(paths []string) (err error) {
 // confinedOutputs is outputs for a command that reads no config.
 func (a *app) confinedOutputs() (outputs, error) {
 	reports, err := a.outputs()
-	if err == nil {
-		_, err = a.confine("", reports)
+	if err != nil {
+		return nil, err
 	}
-	return reports, cmp.Or(err, a.checkPaths(reports.files()))
+	if _, err := a.confine("", reports); err != nil {
+		return nil, err
+	}
+	return reports, a.checkConfined(reports)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/source"
@@ -35,13 +36,17 @@ func TestDocs(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			data, err := os.ReadFile(page)
 			must(t, err)
-			t.Chdir(t.TempDir())
-			must(t, os.Mkdir(".git", 0o755))
-			must(t, os.CopyFS("examples", os.DirFS(filepath.Join(root, "examples"))))
+			s := &session{t: t, dir: disk.Dir(t.TempDir())}
+			must(t, os.Mkdir(s.dir.Path(".git"), 0o755))
+			must(t, os.CopyFS(s.dir.Path("examples"), os.DirFS(filepath.Join(root, "examples"))))
 			text := source.Text(data)
-			if actual := runPage(t, text); actual != text && *update {
-				must(t, os.WriteFile(page, []byte(actual), 0o644))
-			} else if actual != text {
+			actual := s.runPage(text)
+			if actual == text {
+				return
+			}
+			if *update {
+				write(t, page, actual)
+			} else {
 				t.Errorf("the page is stale; -update rewrites it (-page +actual):\n%s", cmp.Diff(text, actual))
 			}
 		})
@@ -55,34 +60,43 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// session is a reader who follows one page.
+type session struct {
+	t   *testing.T
+	dir disk.Dir
+}
+
+var (
+	codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	prompt    = regexp.MustCompile(`(?m)^\$ `)
+	// quotedEllipsis matches a line "..." in a text that has been through regexp.QuoteMeta.
+	quotedEllipsis = regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`)
+)
+
 // runPage returns the page with the output that its commands really give.
-func runPage(t *testing.T, page string) string {
-	fenced := regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	return fenced.ReplaceAllStringFunc(page, func(block string) string {
-		switch match := fenced.FindStringSubmatch(block); match[1] {
+func (s *session) runPage(page string) string {
+	return codeBlock.ReplaceAllStringFunc(page, func(block string) string {
+		switch match := codeBlock.FindStringSubmatch(block); match[1] {
 		case "console":
-			return "```console\n" + runSession(t, match[2]) + "```"
+			return "```console\n" + s.runConsole(match[2]) + "```"
 		case "sh":
-			checkCommands(t, match[2])
+			s.checkCommands(match[2])
 		case "yaml":
-			checkYAML(t, match[2])
+			s.checkYAML(match[2])
 		}
 		return block
 	})
 }
 
-func runSession(t *testing.T, session string) string {
+func (s *session) runConsole(block string) string {
 	var actual strings.Builder
-	for _, step := range regexp.MustCompile(`(?m)^\$ `).Split(session, -1)[1:] {
+	for _, step := range prompt.Split(block, -1)[1:] {
 		line, shown, _ := strings.Cut(step, "\n")
-		printed := runLine(t, line)
-		if elided := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`); elided.MatchString(regexp.QuoteMeta(shown)) {
-			if !regexp.MustCompile(
-				`^` + elided.ReplaceAllLiteralString(regexp.QuoteMeta(shown), `(.*\n)*`) + `$`,
-			).MatchString(
-				printed,
-			) {
-				t.Errorf("$ %s\nis shown to print\n%s\nbut prints\n%s", line, shown, printed)
+		printed := s.runLine(line)
+		if quoted := regexp.QuoteMeta(shown); quotedEllipsis.MatchString(quoted) {
+			pattern := `^` + quotedEllipsis.ReplaceAllLiteralString(quoted, `(.*\n)*`) + `$`
+			if !regexp.MustCompile(pattern).MatchString(printed) {
+				s.t.Errorf("$ %s\nis shown to print\n%s\nbut prints\n%s", line, shown, printed)
 			}
 			printed = shown
 		}
@@ -91,22 +105,19 @@ func runSession(t *testing.T, session string) string {
 	return actual.String()
 }
 
-func runLine(t *testing.T, line string) string {
+func (s *session) runLine(line string) string {
 	words := shellWords(line)
 	if args, ours := schedlintArgs(words); ours {
-		var stdout, stderr bytes.Buffer
-		(&app{name: "schedlint", stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr}).execute(args)
-		return stdout.String() + stderr.String()
+		stdout, stderr := runIn(s.t, s.dir, "", args...)
+		return stdout + stderr
 	}
 	switch {
 	case len(words) == 2 && words[0] == "cd":
-		t.Chdir(words[1])
+		s.dir = disk.Dir(s.dir.Abs(words[1]))
 	case len(words) == 2 && words[0] == "cat":
-		data, err := os.ReadFile(words[1])
-		must(t, err)
-		return string(data)
+		return string(read(s.t, s.dir.Path(words[1])))
 	default:
-		t.Errorf("a console block cannot run %q; use an sh block", line)
+		s.t.Errorf("a console block cannot run %q; use an sh block", line)
 	}
 	return ""
 }
@@ -131,23 +142,27 @@ func schedlintArgs(words []string) ([]string, bool) {
 	return nil, false
 }
 
-func checkCommands(t *testing.T, script string) {
-	for _, line := range regexp.MustCompile(`\n|\||&&|<\(|\)| >+ [^\n]*`).Split(strings.ReplaceAll(script, "\\\n", " "), -1) {
+// commandEnd matches what parts one command of a script from the next, or from its redirection.
+var commandEnd = regexp.MustCompile(`\n|\||&&|<\(|\)| >+ [^\n]*`)
+
+func (s *session) checkCommands(script string) {
+	for _, line := range commandEnd.Split(strings.ReplaceAll(script, "\\\n", " "), -1) {
 		args, ours := schedlintArgs(shellWords(line))
 		if !ours {
 			continue
 		}
-		in, err := parse(args)
+		in, err := parse(s.dir, args)
 		if err == nil && in.command.formats != nil {
 			_, err = in.outputs()
 		}
 		if err != nil {
-			t.Errorf("%s: %v", line, err)
+			s.t.Errorf("%s: %v", line, err)
 		}
 	}
 }
 
-func checkYAML(t *testing.T, text string) {
+func (s *session) checkYAML(text string) {
+	t := s.t
 	data := []byte(text)
 	for _, document := range source.Split("the block", data) {
 		if _, err := document.Parse(); err != nil {
@@ -163,19 +178,19 @@ func checkYAML(t *testing.T, text string) {
 	if named == nil {
 		return
 	}
-	must(t, os.MkdirAll(filepath.Dir(named[1]), 0o755))
-	must(t, os.WriteFile(named[1], data, 0o644))
+	write(t, s.dir.Path(named[1]), text)
 	if filepath.Base(named[1]) == config.FileName {
-		if _, err := config.Read(named[1], run.RuleIDs()); err != nil {
+		if _, err := config.Read(s.dir, named[1], run.RuleIDs()); err != nil {
 			t.Errorf("%v\n%s", err, text)
 		}
 	}
 }
 
 func TestHelpExamplesParse(t *testing.T) {
+	s := &session{t: t, dir: folderWith(t, nil)}
 	for _, c := range commands() {
 		for _, e := range c.examples {
-			checkCommands(t, "schedlint "+c.name+" "+e.args)
+			s.checkCommands("schedlint " + c.name + " " + e.args)
 		}
 	}
 }
@@ -184,7 +199,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/cli.md")
 	must(t, err)
 	names := commandNames()
-	everyFlag(&flags{}).VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	newFlagSet(&flags{}, allFlagGroups...).VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 	for _, name := range names {
 		if !bytes.Contains(page, []byte("`"+name)) {
 			t.Errorf("docs/cli.md lacks %s", name)

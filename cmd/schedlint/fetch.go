@@ -10,31 +10,26 @@ import (
 
 func (a *app) fetch() (run.Verdict, error) {
 	var fetched loader.Fetched
-	if err := a.withInput(nil, func(in run.Input) (err error) {
+	err := a.withInput(nil, func(in run.Input) (err error) {
 		fetched, err = run.Fetch(in, a.flags.update)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return run.Incomplete, err
 	}
 	for _, f := range fetched.Failures {
-		a.say("schedlint: %s:%d: %s", f.Location.Path, f.Location.Line, f.Message)
+		a.sayAt(f.Location, f.Message)
 		a.say("  fix: %s", f.Remedy)
 	}
-	if broken := fetched.Problems; len(broken) > 0 {
-		a.say(
-			"%s, and may name further sources. The first is %s:%d: %s",
-			text.Count(len(broken), "input")+text.Plural(len(broken), " does not load", " do not load"),
-			broken[0].Location.Path,
-			broken[0].Location.Line,
-			broken[0].Message,
-		)
+	if count := len(fetched.Problems); count > 0 {
+		broken := text.Count(count, "input") + text.Plural(count, " does not load", " do not load")
+		first := fetched.Problems[0]
+		const message = "%s, and may name further sources. The first is %s:%d: %s"
+		a.say(message, broken, first.Location.Path, first.Location.Line, first.Message)
 	}
-	summary := fmt.Sprintf(
-		"Fetched %s; %d %s at hand",
-		text.Count(fetched.Downloaded, "source"),
-		fetched.AtHand,
-		text.Plural(fetched.AtHand, "was", "were"),
-	)
+
+	were := text.Plural(fetched.AtHand, "was", "were")
+	summary := fmt.Sprintf("Fetched %s; %d %s at hand", text.Count(fetched.Downloaded, "source"), fetched.AtHand, were)
 	if len(fetched.Failures) > 0 {
 		a.say("%s, and %d could not be had.", summary, len(fetched.Failures))
 		return run.Incomplete, nil

@@ -15,9 +15,12 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
+// appliesFixes is also true of a dry run.
+func (f flags) appliesFixes() bool { return f.fix != "" || f.diff }
+
 // finishFixes prints the patch of --diff, and says what was and was not fixed.
 func (a *app) finishFixes(result run.LintResult) error {
-	if a.flags.fix == "" && !a.flags.diff || result.WriteError != nil {
+	if !a.flags.appliesFixes() || result.WriteError != nil {
 		return result.WriteError
 	}
 	verb := "Fixed"
@@ -27,24 +30,21 @@ func (a *app) finishFixes(result run.LintResult) error {
 			return err
 		}
 	}
-	made := map[string]bool{}
+	keyOf := func(f finding.Finding) string { return f.Rule + f.Object.String() }
+	isApplied := map[string]bool{}
 	for _, applied := range result.Applied {
-		made[applied.Finding.Rule+applied.Finding.Object.String()] = true
-		a.say(
-			"%s %s of %s in %s: %s",
-			verb,
-			applied.Finding.Rule,
-			applied.Finding.Object,
-			strings.Join(applied.Paths, ", "),
-			applied.Fix.Title,
-		)
+		f := applied.Finding
+		isApplied[keyOf(f)] = true
+		a.say("%s %s of %s in %s: %s", verb, f.Rule, f.Object, strings.Join(applied.Paths, ", "), applied.Fix.Title)
 		a.sayCosts(applied.Fix)
 	}
 	if len(result.Applied) == 0 {
 		a.say("No fix to write.")
 	}
 	for _, f := range result.Report.Findings {
-		if f.Fix != nil && (!a.flags.diff || !made[f.Rule+f.Object.String()]) {
+		// After a dry run, the report still has the findings that the patch fixes.
+		isInPatch := a.flags.diff && isApplied[keyOf(f)]
+		if f.Fix != nil && !isInPatch {
 			a.sayWhyLeft(f)
 		}
 	}
@@ -70,7 +70,7 @@ func (a *app) sayWhyLeft(f finding.Finding) {
 		return
 	}
 	a.sayCosts(*f.Fix)
-	// Under --fix the report shows the change.
+	// With --diff there is no report that would show the change.
 	if a.flags.diff && f.Fix.Manual != "" {
 		for _, line := range text.Lines(f.Fix.Diff) {
 			a.say("    %s", line)
@@ -79,49 +79,64 @@ func (a *app) sayWhyLeft(f finding.Finding) {
 }
 
 func (a *app) printPatch(changes []fix.Change) error {
-	made, err := fix.NewPatch(changes)
+	patch, err := fix.NewPatch(a.dir, changes)
 	if err != nil {
 		return err
 	}
-	if made.Folder != "." {
-		a.say("The patch changes files outside the working folder; apply it with: git -C %s apply", made.Folder)
+	if patch.Folder != "." {
+		a.say("The patch changes files outside the working folder; apply it with: git -C %s apply", patch.Folder)
 	}
-	for _, path := range made.Withheld {
+	for _, path := range patch.Withheld {
 		a.say("The patch leaves out %s, as it would show a line that may be secret; --fix writes that change.", path)
 	}
-	patch := made.Text
-	// A program needs the files' own bytes, and a terminal must not act on them.
-	if isTerminal(a.stdout) && patch != "" {
-		patch = strings.Join(text.Lines(strings.ReplaceAll(patch, "\x00", "")), "\n") + "\n"
-	} else if patch, err = fenced(patch, a.stdout); err != nil {
-		return err
+	printed, err := harmless(patch.Text, a.stdout)
+	if err == nil {
+		_, err = io.WriteString(a.stdout, printed)
 	}
-	_, err = io.WriteString(a.stdout, patch)
 	return err
+}
+
+// harmless keeps whatever shows the output from acting on the text of a patch. A terminal gets its
+// control characters replaced. Anything else may be a program, which needs the files' own bytes.
+func harmless(patch string, out io.Writer) (string, error) {
+	if isTerminal(out) && patch != "" {
+		lines := text.Lines(strings.ReplaceAll(patch, "\x00", ""))
+		return strings.Join(lines, "\n") + "\n", nil
+	}
+	if hasUnstoppableCommand(patch) && !isRegularFile(out) {
+		return "", errors.New("the patch holds a line that this CI would obey; redirect --diff to a file")
+	}
+	return withCommandsStopped(patch), nil
+}
+
+// hasUnstoppableCommand reports whether a patch has a line that the CI in which this runs would
+// obey, whatever is printed around it.
+func hasUnstoppableCommand(patch string) bool {
+	commandsAzure := os.Getenv("TF_BUILD") != "" && strings.Contains(patch, "##vso[")
+	commandsTeamCity := os.Getenv("TEAMCITY_VERSION") != "" && strings.Contains(patch, "enableServiceMessages")
+	return commandsAzure || commandsTeamCity
 }
 
 var githubCommand = regexp.MustCompile(`(?m)##\[|(^|\r)\s*::`)
 
-// fenced puts a patch between lines that tell a CI not to obey what is in it. git apply
-// and patch pass over those lines. Where a CI has no such line, the patch must go to a file.
-func fenced(patch string, out io.Writer) (string, error) {
-	if os.Getenv("TF_BUILD") != "" && strings.Contains(patch, "##vso[") ||
-		os.Getenv("TEAMCITY_VERSION") != "" && strings.Contains(patch, "enableServiceMessages") {
-		if file, ok := out.(*os.File); !ok || !isRegular(file) {
-			return "", errors.New("the patch holds a line that this CI would obey; redirect --diff to a file")
-		}
-	}
+// withCommandsStopped puts a patch between lines that tell GitHub Actions or TeamCity not to obey
+// what is in it. git apply and patch pass over those lines.
+func withCommandsStopped(patch string) string {
 	if githubCommand.MatchString(patch) {
-		// No patch can hold its own digest.
+		// The token that resumes commands is the patch's digest, which the patch cannot hold.
 		patch = fmt.Sprintf("::stop-commands::%x\n%s::%[1]x::\n", sha256.Sum256([]byte(patch)), patch)
 	}
 	if strings.Contains(patch, "##teamcity[") {
 		patch = "##teamcity[disableServiceMessages]\n" + patch + "##teamcity[enableServiceMessages]\n"
 	}
-	return patch, nil
+	return patch
 }
 
-func isRegular(file *os.File) bool {
+func isRegularFile(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	if !isFile {
+		return false
+	}
 	info, err := file.Stat()
 	return err == nil && info.Mode().IsRegular()
 }

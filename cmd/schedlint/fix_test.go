@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -24,7 +22,11 @@ type fault struct {
 
 const (
 	ownPods    = "labelSelector:\n  matchLabels:\n    app: web\n"
-	onePerNode = "affinity:\n  podAntiAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      - topologyKey: kubernetes.io/hostname\n" +
+	onePerNode = `affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: kubernetes.io/hostname
+` +
 		"        labelSelector:\n          matchLabels:\n            app: web\n"
 	fixNodes = `apiVersion: schedlint/v1
 kind: Inventory
@@ -35,10 +37,8 @@ pools:
 )
 
 func spread(key, rest string) string {
-	return "topologySpreadConstraints:\n  - maxSkew: 1 # stays\n    topologyKey: " + key + "\n" + indent(
-		"whenUnsatisfiable: DoNotSchedule\n"+rest,
-		4,
-	)
+	more := indent("whenUnsatisfiable: DoNotSchedule\n"+rest, 4)
+	return "topologySpreadConstraints:\n  - maxSkew: 1 # stays\n    topologyKey: " + key + "\n" + more
 }
 
 func faults() []fault {
@@ -117,10 +117,8 @@ func (f fault) manifests(whole bool) string {
 		text += "  template:\n    spec:\n" + indent(f.pod, 6)
 	}
 	if f.budget != "" {
-		text += "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec:\n" + indent(
-			f.budget,
-			2,
-		) + selector
+		text += "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec:\n"
+		text += indent(f.budget, 2) + selector
 	}
 	return text
 }
@@ -167,41 +165,38 @@ func TestEachRuleIsFixedWhereItsFieldIsWritten(t *testing.T) {
 		f.spec = cmp.Or(f.spec, "replicas: 5\n")
 		for edited, files := range f.layouts() {
 			t.Run(f.rule+" in "+filepath.Base(edited), func(t *testing.T) {
-				t.Chdir(t.TempDir())
-				for name, text := range files {
-					must(t, os.MkdirAll(filepath.Dir(name), 0o755))
-					must(t, os.WriteFile(name, []byte(text), 0o644))
-				}
-				f.fixAndCheck(t, files, edited, func(args ...string) string {
-					var said bytes.Buffer
-					(&app{stdout: &said, stderr: &said}).execute(append(args, "--nodes", nodes, "--enable", f.rule))
-					return said.String()
-				})
+				f.fixAndCheck(t, files, edited, nodes)
 			})
 		}
 	}
 }
 
-func (f fault) fixAndCheck(t *testing.T, files map[string]string, edited string, lint func(args ...string) string) {
-	flag, tag := "--fix", "["+f.rule+"]"
+func (f fault) fixAndCheck(t *testing.T, files map[string]string, edited, nodes string) {
+	dir := folderWith(t, files)
+	lint := func(flag string) string {
+		stdout, stderr := runIn(t, dir, "", flag, "--nodes", nodes, "--enable", f.rule)
+		return stdout + stderr
+	}
+	flag := "--fix"
+	tag := "[" + f.rule + "]"
 	if f.tradeoff {
 		flag = "--fix=all"
 		if said := lint("--fix"); !strings.Contains(said, tag) || !strings.Contains(said, "trade-off: ") {
 			t.Fatalf("--fix must name the trade-off, and leave it:\n%s", said)
 		}
 	}
-	if said := lint(
-		flag,
-	); !strings.Contains(said, "Fixed "+f.rule) || strings.Contains(said, tag) ||
-		strings.Contains(said, "error[") {
+	said := lint(flag)
+	isLeft := strings.Contains(said, tag) || strings.Contains(said, "error[")
+	if !strings.Contains(said, "Fixed "+f.rule) || isLeft {
 		t.Fatalf("%s said:\n%s", flag, said)
 	}
 	for name, before := range files {
-		data, err := os.ReadFile(name)
-		must(t, err)
-		after := string(data)
-		if name != edited && after != before || strings.Count(after, "# stays") != strings.Count(before, "# stays") ||
-			name == edited && (!strings.Contains(after, f.want) || f.gone != "" && strings.Contains(after, f.gone)) {
+		after := string(read(t, dir.Path(name)))
+		isRight := after == before
+		if name == edited {
+			isRight = f.isFixedIn(after) && strings.Count(after, "# stays") == strings.Count(before, "# stays")
+		}
+		if !isRight {
 			t.Errorf("%s became:\n%s", name, after)
 		}
 	}
@@ -210,9 +205,13 @@ func (f fault) fixAndCheck(t *testing.T, files map[string]string, edited string,
 	}
 }
 
+func (f fault) isFixedIn(text string) bool {
+	isGone := f.gone == "" || !strings.Contains(text, f.gone)
+	return isGone && strings.Contains(text, f.want)
+}
+
 // Many fixes are tried in groups, in which a harmful one must not slip through.
 func TestHarmfulFixAmongManyIsLeftOut(t *testing.T) {
-	t.Chdir(t.TempDir())
 	var all strings.Builder
 	for i := range 20 {
 		f := fault{spec: "replica: 2\n"}
@@ -221,11 +220,10 @@ func TestHarmfulFixAmongManyIsLeftOut(t *testing.T) {
 		}
 		all.WriteString("---\n" + strings.ReplaceAll(f.manifests(true), "web", "web"+strconv.Itoa(i)))
 	}
-	must(t, os.WriteFile("all.yaml", []byte(all.String()), 0o644))
-	(&app{stdin: strings.NewReader(fixNodes), stdout: io.Discard, stderr: io.Discard}).execute(
-		[]string{"--fix", "--nodes", "-"},
-	)
-	if got, _ := os.ReadFile("all.yaml"); string(got) != strings.ReplaceAll(all.String(), "replica: 2", "replicas: 2") {
+	dir := folderWith(t, map[string]string{"all.yaml": all.String()})
+	runIn(t, dir, fixNodes, "--fix", "--nodes", "-")
+	want := strings.ReplaceAll(all.String(), "replica: 2", "replicas: 2")
+	if got := read(t, dir.Path("all.yaml")); string(got) != want {
 		t.Errorf("the file became:\n%s", got)
 	}
 }

@@ -43,23 +43,28 @@ type flags struct {
 type flagGroup string
 
 const (
-	clusterFlags  flagGroup = "Cluster"
-	settingFlags  flagGroup = "Settings"
-	reachFlags    flagGroup = "Reach"
-	inputFlags    flagGroup = "Input"
-	remoteFlags   flagGroup = "Remote sources"
-	lockFlags     flagGroup = "Lock"
-	trustFlags    flagGroup = "Fetching a change"
-	findingFlags  flagGroup = "Findings"
-	changeFlags   flagGroup = "Change"
-	fixFlags      flagGroup = "Fixes"
-	scenarioFlags flagGroup = "Scenario"
-	planFlags     flagGroup = "Plans"
-	outputFlags   flagGroup = "Output"
-	generalFlags  flagGroup = "General"
+	clusterFlags     flagGroup = "Cluster"
+	settingFlags     flagGroup = "Settings"
+	confinementFlags flagGroup = "Reach"
+	inputFlags       flagGroup = "Input"
+	remoteFlags      flagGroup = "Remote sources"
+	lockFlags        flagGroup = "Lock"
+	trustFlags       flagGroup = "Fetching a change"
+	findingFlags     flagGroup = "Findings"
+	changeFlags      flagGroup = "Change"
+	fixFlags         flagGroup = "Fixes"
+	scenarioFlags    flagGroup = "Scenario"
+	planFlags        flagGroup = "Plans"
+	outputFlags      flagGroup = "Output"
+	generalFlags     flagGroup = "General"
 )
 
-// usualBaseline is the value of a --write-baseline that names no file.
+var allFlagGroups = []flagGroup{
+	clusterFlags, settingFlags, confinementFlags, inputFlags, remoteFlags, lockFlags, trustFlags,
+	changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags,
+}
+
+// usualBaseline is the value of a --write-baseline that names no file. No path can be equal to it.
 const usualBaseline = "\x00"
 
 // newFlagSet defines the flags of some groups. In their usage, the name of the
@@ -73,26 +78,6 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 	return set
 }
 
-func everyFlag(f *flags) *pflag.FlagSet {
-	return newFlagSet(
-		f,
-		clusterFlags,
-		settingFlags,
-		reachFlags,
-		inputFlags,
-		remoteFlags,
-		lockFlags,
-		trustFlags,
-		changeFlags,
-		findingFlags,
-		fixFlags,
-		scenarioFlags,
-		planFlags,
-		outputFlags,
-		generalFlags,
-	)
-}
-
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	switch group {
 	case clusterFlags:
@@ -101,7 +86,7 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	case settingFlags:
 		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
-	case reachFlags:
+	case confinementFlags:
 		set.StringVar(&f.confine, "confine", "", "`DIR` follow nothing out of it; default: the repository")
 	case inputFlags:
 		set.StringSliceVarP(&f.values, "values", "f", nil, "`FILE` values for charts; repeatable")
@@ -153,16 +138,9 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 }
 
 // flagChoices lists the values of the flags that take one of a few.
-func flagChoices(name string) []string {
-	switch name {
-	case "min-severity":
-		return []string{"error", "warning", "note"}
-	case "fail-on":
-		return []string{"error", "warning", "note", "never"}
-	case "color":
-		return []string{"auto", "always", "never"}
-	case "fix":
-		return []string{"safe", "all"}
-	}
-	return nil
+var flagChoices = map[string][]string{
+	"min-severity": {"error", "warning", "note"},
+	"fail-on":      {"error", "warning", "note", "never"},
+	"color":        {"auto", "always", "never"},
+	"fix":          {"safe", "all"},
 }

@@ -34,30 +34,31 @@ func (a *app) printVersion() (run.Verdict, error) {
 
 func (a *app) help() (run.Verdict, error) {
 	topic := "lint"
-	a.named = len(a.operands) > 0
-	if a.named {
+	a.isNamed = len(a.operands) > 0
+	if a.isNamed {
 		topic = a.operands[0]
 	}
-	if err := checkChoice("the command", topic, commandNames()); err != nil {
-		return run.Incomplete, err
+	c, found := findCommand(topic)
+	if !found {
+		return run.Incomplete, checkChoice("the command", topic, commandNames())
 	}
-	a.printHelp(findCommand(topic))
+	a.printHelp(c)
 	return run.Clean, nil
 }
 
 // printHelp also lists the commands, unless one was named.
 func (a *app) printHelp(c command) {
 	var text strings.Builder
-	called := a.name + " " + c.name
-	usage := a.name + " " + c.name
-	if !a.named {
-		called, usage = a.name, a.name+" [COMMAND]"
+	called := a.calledAs(c)
+	usage := called
+	if !a.isNamed {
+		usage += " [COMMAND]"
 	}
 	if len(c.flags) > 0 {
 		usage += " [flags]"
 	}
 	fmt.Fprintf(&text, "Usage: %s\n\n%s\n", strings.TrimSpace(usage+" "+c.operands), c.about)
-	if !a.named {
+	if !a.isNamed {
 		text.WriteString("\nCommands (lint is the default, and the flags below are its own):\n")
 		for _, other := range commands() {
 			fmt.Fprintf(&text, "  %-11s%s\n", other.name, other.summary)
@@ -80,14 +81,18 @@ func (a *app) printHelp(c command) {
 // describe gives a flag as it is typed, with its value, and what it does.
 func (c command) describe(flag *pflag.Flag) (spelt, purpose string) {
 	spelt = "    --" + flag.Name
-	purpose = flag.Usage
 	if flag.Shorthand != "" {
 		spelt = "-" + flag.Shorthand + ", --" + flag.Name
 	}
+	purpose = flag.Usage
 	if rest, takesValue := strings.CutPrefix(flag.Usage, "`"); takesValue {
 		var value string
 		value, purpose, _ = strings.Cut(rest, "`")
-		spelt += strings.Replace(" "+value, " [=", "[=", 1)
+		// An optional value such as [=all] is attached to its flag.
+		if !strings.HasPrefix(value, "[=") {
+			spelt += " "
+		}
+		spelt += value
 	}
 	if flag.Name == "format" {
 		purpose = strings.Join(c.formatNames(), ", ")

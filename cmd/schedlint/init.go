@@ -13,23 +13,18 @@ import (
 )
 
 func (a *app) initConfig() (run.Verdict, error) {
-	existing, _ := config.Find()
+	existing, _ := config.Find(a.dir)
 	if existing != "" && filepath.Dir(existing) == "." {
 		return run.Incomplete, fmt.Errorf("%s already exists, and was left alone", existing)
 	}
 	renderer := loader.NewRenderer()
 	defer renderer.Close()
-	survey, err := starter.Look(renderer)
+	survey, err := starter.Look(a.ctx, a.dir, renderer)
 	if err != nil {
 		return run.Incomplete, err
 	}
-	file, err := os.OpenFile(config.FileName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	if err := a.createFile(config.FileName, survey.Config()); err != nil {
 		return run.Incomplete, err
-	}
-	_, err = file.WriteString(survey.Config())
-	if err := errors.Join(err, file.Close()); err != nil {
-		return run.Incomplete, errors.Join(err, os.Remove(config.FileName))
 	}
 	a.say("Wrote %s. %s", config.FileName, survey.Summary())
 	if existing != "" {
@@ -37,4 +32,18 @@ func (a *app) initConfig() (run.Verdict, error) {
 	}
 	a.say("Look it over, then run %s.", survey.NextCommands(a.name))
 	return run.Clean, nil
+}
+
+// createFile never replaces a file, and leaves none behind if it fails.
+func (a *app) createFile(name, contents string) error {
+	path := a.dir.Path(name)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return a.dir.AsNamed(err, name)
+	}
+	_, err = file.WriteString(contents)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(a.dir.AsNamed(err, name), os.Remove(path))
+	}
+	return nil
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
@@ -12,37 +10,59 @@ import (
 	"github.com/schedlint/schedlint/loader"
 )
 
-const progressTick = 300 * time.Millisecond
-
-// inputPaths lists the paths of the command line that are read.
+// inputPaths lists the paths of the command line that are read. Some may be empty.
 func (in invocation) inputPaths() []string {
 	f := in.flags
 	return slices.Concat(in.operands, f.values, []string{f.nodes, f.config, f.baseline, f.base})
 }
 
-func (a *app) input(reports outputs) (in run.Input, err error) {
-	f, configPath := a.flags, a.flags.config
+// input reads the config, and makes sure that the reports may be written.
+func (a *app) input(reports outputs) (run.Input, error) {
+	configPath := a.flags.config
 	if configPath == "" {
-		configPath, _ = config.Find()
+		configPath, _ = config.Find(a.dir)
 	}
 	settings, err := a.confine(configPath, reports)
-	err = cmp.Or(err, a.checkPaths(reports.files()))
 	if err != nil {
-		return in, err
+		return run.Input{}, err
 	}
-	in = run.Input{
-		Config: settings, Nodes: f.nodes, Environments: f.environments, Base: f.base,
-		Fetch: f.fetch, Untrusted: f.untrusted, AllowedHosts: f.allowedHosts,
-		Load: loader.Options{
-			Paths: a.operands, Stdin: a.stdin, Exclude: f.exclude, Together: f.together,
-			Values: f.values, Set: f.set, ReleaseName: f.releaseName, Namespace: f.namespace,
-			KubeVersion: f.kubeVersion, APIVersions: f.apiVersions, CacheDir: f.cacheDir, Fence: &a.fence,
-		},
+	if err := a.checkConfined(reports); err != nil {
+		return run.Input{}, err
 	}
-	return in, reports.spare(
-		append(a.inputPaths(), configPath, in.Config.Baseline, in.Config.Nodes),
-		append([]string{"."}, a.operands...),
-	)
+	named := append(a.inputPaths(), configPath, settings.Baseline, settings.Nodes)
+	searched := append([]string{"."}, a.operands...)
+	if err := a.checkNoInputIsReplaced(reports, named, searched); err != nil {
+		return run.Input{}, err
+	}
+	return run.Input{
+		Dir:          a.dir,
+		Context:      a.ctx,
+		Load:         a.loaderOptions(),
+		Config:       settings,
+		Nodes:        a.flags.nodes,
+		Environments: a.flags.environments,
+		Base:         a.flags.base,
+		Fetch:        a.flags.fetch,
+		Untrusted:    a.flags.untrusted,
+		AllowedHosts: a.flags.allowedHosts,
+	}, nil
+}
+
+func (a *app) loaderOptions() loader.Options {
+	return loader.Options{
+		Paths:       a.operands,
+		Stdin:       a.stdin,
+		Exclude:     a.flags.exclude,
+		Together:    a.flags.together,
+		Values:      a.flags.values,
+		Set:         a.flags.set,
+		ReleaseName: a.flags.releaseName,
+		Namespace:   a.flags.namespace,
+		KubeVersion: a.flags.kubeVersion,
+		APIVersions: a.flags.apiVersions,
+		CacheDir:    a.flags.cacheDir,
+		Confinement: &a.confinement,
+	}
 }
 
 // withInput runs the part of a command that loads and checks. Whatever it
@@ -54,18 +74,23 @@ func (a *app) withInput(reports outputs, work func(run.Input) error) error {
 	}
 	in.Load.Renderer = loader.NewRenderer()
 	defer in.Load.Renderer.Close()
-	typing := (slices.Contains(a.operands, standardStream) || a.flags.nodes == standardStream) && isTerminal(a.stdin)
-	if isCapableTerminal(a.stderr) && !typing {
+	readsStdin := slices.Contains(a.operands, standardStream) || a.flags.nodes == standardStream
+	isTyping := readsStdin && isTerminal(a.stdin)
+	if isCapableTerminal(a.stderr) && !isTyping {
 		progress := startProgress(a.stderr, progressTick)
 		defer progress.stop()
 		in.Progress = progress.update
 	}
-	return work(in)
+	if err := work(in); err != nil {
+		return err
+	}
+	// Work that was cut short must not be reported.
+	return a.ctx.Err()
 }
 
-// emptiness returns an error if the input held no object, and nothing else
+// errorIfEmpty returns an error if the input held no object, and nothing else
 // says why. It follows the report, which is written all the same.
-func emptiness(findings []finding.Finding, skipped []finding.Skipped) error {
+func errorIfEmpty(findings []finding.Finding, skipped []finding.Skipped) error {
 	if len(findings) == 0 && slices.Contains(skipped, finding.Skipped{Reason: run.NothingFound}) {
 		return errors.New(run.NothingFound + "; name a folder or file with manifests, a chart or a kustomization")
 	}

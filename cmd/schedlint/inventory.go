@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/source"
@@ -11,30 +12,30 @@ import (
 )
 
 func (a *app) inventory() (run.Verdict, error) {
-	files, err := a.confinedOutputs()
+	reports, err := a.confinedOutputs()
 	if err != nil {
 		return run.Incomplete, err
 	}
-	if err := files.spare(a.operands, nil); err != nil {
+	if err := a.checkNoInputIsReplaced(reports, a.operands, nil); err != nil {
 		return run.Incomplete, err
 	}
 	path, data, err := a.readDump()
 	if err != nil {
 		return run.Incomplete, err
 	}
-	state, problems := inventory.Read(path, data)
+	dump, problems := inventory.Read(path, data)
 	for _, problem := range problems {
-		a.say("schedlint: %s:%d: %s; %s", problem.Location.Path, problem.Location.Line, problem.Message, problem.Remedy)
+		a.sayAt(problem.Location, problem.Message+"; "+problem.Remedy)
 	}
-	if state == nil {
+	if dump == nil {
 		return run.Incomplete, nil
 	}
-	text, remarks := inventory.Shorten(state)
+	short, remarks := inventory.Shorten(dump)
 	for _, remark := range remarks {
 		a.say("%s.", remark)
 	}
-	return run.Clean, a.write(files, func(w io.Writer, _ report.Options) error {
-		_, err := w.Write(text)
+	return run.Clean, a.write(reports, func(w io.Writer, _ report.Options) error {
+		_, err := w.Write(short)
 		return err
 	})
 }
@@ -52,14 +53,14 @@ func (a *app) dumpOperand() (string, error) {
 
 func (a *app) readDump() (path string, data []byte, err error) {
 	path, err = a.dumpOperand()
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", nil, err
-	case path == standardStream:
-		path = "<stdin>"
+	}
+	if path == standardStream {
+		path = disk.Stdin
 		data, err = source.ReadAll(a.stdin)
-	default:
-		data, err = a.fence.ReadFile(path)
+	} else {
+		data, err = a.confinement.ReadFile(path)
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot read the dump: %w", err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -20,6 +21,37 @@ func TestMain(m *testing.M) {
 		return
 	}
 	testscript.Main(m, map[string]func(){"schedlint": main, "kubectl-schedlint": main})
+}
+
+// runIn runs a command line within this process, and gives what it prints.
+func runIn(t *testing.T, dir disk.Dir, stdin string, args ...string) (stdout, stderr string) {
+	var out, errs strings.Builder
+	a := &app{
+		ctx:    t.Context(),
+		dir:    dir,
+		name:   "schedlint",
+		stdin:  strings.NewReader(stdin),
+		stdout: &out,
+		stderr: &errs,
+	}
+	a.execute(args)
+	return out.String(), errs.String()
+}
+
+// folderWith writes some files into a new folder.
+func folderWith(t *testing.T, files map[string]string) disk.Dir {
+	t.Helper()
+	dir := disk.Dir(t.TempDir())
+	for name, text := range files {
+		write(t, dir.Path(name), text)
+	}
+	return dir
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o644))
 }
 
 // Each script starts with the files of testdata/fixtures in $FIXTURES.

@@ -22,7 +22,7 @@ type catalogue struct {
 
 func (a *app) listRules() (run.Verdict, error) {
 	all := rules.All()
-	return run.Clean, writeTextOrJSON(a, ruleList(all, a.name), catalogue{1, all})
+	return run.Clean, writeTextOrJSON(a, ruleList(all, a.name), catalogue{Version: 1, Rules: all})
 }
 
 func (a *app) explain() (run.Verdict, error) {
@@ -57,11 +57,13 @@ func writeTextOrJSON[T any](a *app, text string, value T) error {
 func ruleList(all []finding.Rule, program string) string {
 	var text strings.Builder
 	for i, rule := range all {
-		if i == 0 || rule.Group != all[i-1].Group {
+		startsGroup := i == 0 || rule.Group != all[i-1].Group
+		endsGroup := i+1 == len(all) || rule.Group != all[i+1].Group
+		if startsGroup {
 			fmt.Fprintf(&text, "%s\n\n", rule.Group)
 		}
 		fmt.Fprintf(&text, "  %s (%s)\n%s", rule.ID, traits(rule), wrap(rule.Summary, "      "))
-		if i+1 == len(all) || rule.Group != all[i+1].Group {
+		if endsGroup {
 			text.WriteString("\n")
 		}
 	}
@@ -69,6 +71,7 @@ func ruleList(all []finding.Rule, program string) string {
 	return text.String()
 }
 
+// traits names the severities of a rule, and says if it needs an inventory.
 func traits(rule finding.Rule) string {
 	names := make([]string, len(rule.Severities))
 	for i, severity := range rule.Severities {
@@ -84,27 +87,34 @@ func explanation(rule finding.Rule) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s (%s)\n\n%s", rule.ID, traits(rule), wrap(rule.Summary, ""))
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(rule.Explanation), "\n\n") {
-		// Lists and code keep their lines.
-		if strings.ContainsAny(paragraph[:min(1, len(paragraph))], " -|") || strings.Contains(paragraph, "```") ||
-			strings.Contains(paragraph, "\n- ") {
+		if isListOrCode(paragraph) {
 			fmt.Fprintf(&text, "\n%s\n", paragraph)
 		} else {
 			fmt.Fprintf(&text, "\n%s", wrap(paragraph, ""))
+		}
+	}
+	writeExample := func(heading, body string) {
+		body = strings.Trim(body, "\n")
+		if body != "" {
+			fmt.Fprintf(&text, "\n%s:\n\n    %s\n", heading, strings.ReplaceAll(body, "\n", "\n    "))
 		}
 	}
 	failing := "Failing"
 	if rule.Example.KubeVersion != "" {
 		failing += ", with --kube-version " + rule.Example.KubeVersion
 	}
-	for _, part := range [][2]string{
-		{"With this inventory", rule.Example.Inventory}, {"With this config", rule.Example.Config},
-		{"With this as the base", rule.Example.Base}, {failing, rule.Example.Failing}, {"Corrected", rule.Example.Corrected},
-	} {
-		if body := strings.Trim(part[1], "\n"); body != "" {
-			fmt.Fprintf(&text, "\n%s:\n\n    %s\n", part[0], strings.ReplaceAll(body, "\n", "\n    "))
-		}
-	}
+	writeExample("With this inventory", rule.Example.Inventory)
+	writeExample("With this config", rule.Example.Config)
+	writeExample("With this as the base", rule.Example.Base)
+	writeExample(failing, rule.Example.Failing)
+	writeExample("Corrected", rule.Example.Corrected)
 	return text.String()
+}
+
+// isListOrCode reports whether a paragraph of Markdown must keep its lines. So must a table.
+func isListOrCode(paragraph string) bool {
+	startsSo := strings.IndexAny(paragraph, " -|") == 0
+	return startsSo || strings.Contains(paragraph, "```") || strings.Contains(paragraph, "\n- ")
 }
 
 // wrap breaks a paragraph into lines that fit a terminal of 80 columns.

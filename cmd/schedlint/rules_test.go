@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,17 +11,18 @@ import (
 
 // Package rules tests every other example; only the pipeline raises this one.
 func TestTheExampleOfUnusedIgnore(t *testing.T) {
-	t.Chdir(t.TempDir())
-	all := rules.All()
-	example := all[slices.IndexFunc(all, func(r finding.Rule) bool { return r.ID == finding.UnusedIgnore })].Example
+	example := ruleNamed(finding.UnusedIgnore).Example
 	for manifest, want := range map[string]bool{example.Failing: true, example.Corrected: false} {
-		var report strings.Builder
-		a := &app{name: "schedlint", stdin: strings.NewReader(manifest), stdout: &report, stderr: io.Discard}
-		a.execute([]string{"--min-severity", "note", "-"})
-		if strings.Contains(report.String(), "[unused-ignore]") != want {
-			t.Errorf("for\n%s\nthe report is\n%s", manifest, report.String())
+		report, _ := runIn(t, folderWith(t, nil), manifest, "--min-severity", "note", "-")
+		if strings.Contains(report, "[unused-ignore]") != want {
+			t.Errorf("for\n%s\nthe report is\n%s", manifest, report)
 		}
 	}
+}
+
+func ruleNamed(id string) finding.Rule {
+	all := rules.All()
+	return all[slices.IndexFunc(all, func(r finding.Rule) bool { return r.ID == id })]
 }
 
 func TestOneEditMendsTheseExamples(t *testing.T) {
@@ -38,23 +37,20 @@ func TestOneEditMendsTheseExamples(t *testing.T) {
 		"quorum-lost",
 		"webhook-blocks-own-pods",
 	}
-	all := rules.All()
 	for _, id := range mendable {
-		t.Chdir(t.TempDir())
-		example := all[slices.IndexFunc(all, func(r finding.Rule) bool { return r.ID == id })].Example
-		must(t, os.WriteFile("app.yaml", []byte(example.Failing), 0o600))
+		example := ruleNamed(id).Example
+		dir := folderWith(t, map[string]string{"app.yaml": example.Failing})
 		args := []string{"app.yaml", "--min-severity", "note", "--format", "short"}
 		if example.Inventory != "" {
-			must(t, os.WriteFile("nodes.yaml", []byte(example.Inventory), 0o600))
+			write(t, dir.Path("nodes.yaml"), example.Inventory)
 			args = append(args, "--nodes", "nodes.yaml")
 		}
 		fires := func(more ...string) bool {
-			var report strings.Builder
-			(&app{name: "schedlint", stdout: &report, stderr: io.Discard}).execute(slices.Concat(args, more))
-			return strings.Contains(report.String(), "["+id+"]")
+			report, _ := runIn(t, dir, "", slices.Concat(args, more)...)
+			return strings.Contains(report, "["+id+"]")
 		}
 		if !fires() || fires("--fix=all") || fires() {
-			t.Errorf("%s: --fix=all leaves\n%s", id, read(t, "app.yaml"))
+			t.Errorf("%s: --fix=all leaves\n%s", id, read(t, dir.Path("app.yaml")))
 		}
 	}
 }

@@ -13,14 +13,7 @@ import (
 
 func chartWith(t *testing.T, template string) string {
 	t.Helper()
-	chart := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
-	must(
-		t,
-		os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: a, version: 1.0.0}"), 0o600),
-	)
-	must(t, os.WriteFile(filepath.Join(chart, "templates", "t.yaml"), []byte(template), 0o600))
-	return chart
+	return string(folderWith(t, chartOf("", template)))
 }
 
 func await(t *testing.T, what string, done func() bool) {
@@ -33,10 +26,8 @@ func await(t *testing.T, what string, done func() bool) {
 }
 
 func TestARendererEndsWithItsParent(t *testing.T) {
-	parent := exec.Command(
-		"schedlint",
-		chartWith(t, "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"),
-	)
+	const endless = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
+	parent := exec.Command("schedlint", chartWith(t, endless))
 	must(t, parent.Start())
 	var child string
 	await(t, "a renderer", func() bool {
@@ -61,8 +52,8 @@ func TestARendererEndsWithItsParent(t *testing.T) {
 func TestOneAllocationCannotPassTheLimit(t *testing.T) {
 	command := exec.Command("schedlint", chartWith(t, `{{ $x := repeat 4000000000 "a" }}`))
 	output, _ := command.Output()
-	if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10; peak > 1024 ||
-		!strings.Contains(string(output), "more memory than the limit") {
+	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024
+	if peak > 1024 || !strings.Contains(string(output), "more memory than the limit") {
 		t.Errorf("it took %d MiB, and said\n%s", peak, output)
 	}
 }
@@ -76,7 +67,8 @@ func TestAnInterruptedRunSaysWhichFilesItChanged(t *testing.T) {
 	must(t, syscall.Mkfifo(pipe, 0o600))
 	var stderr strings.Builder
 	command := exec.Command("schedlint", "--fix", "web.yaml", "-o", "text=report")
-	command.Dir, command.Stderr = work, &stderr
+	command.Dir = work
+	command.Stderr = &stderr
 	must(t, command.Start())
 	await(t, "the fix", func() bool { return strings.Contains(string(read(t, manifest)), "resources:") })
 	must(t, command.Process.Signal(syscall.SIGTERM))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,42 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/term"
-
-	"github.com/schedlint/schedlint/internal/run"
-	"github.com/schedlint/schedlint/internal/text"
 )
-
-// say writes a line on standard error. Users' text in it stays text.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, text.Line(fmt.Sprintf(format, args...)))
-}
-
-func (a *app) fail(err error) run.Verdict {
-	for _, cause := range causes(err) {
-		a.say("schedlint: %v", cause)
-	}
-	if _, isUsage := errors.AsType[usageError](err); isUsage {
-		if a.named {
-			a.say("Run '%s %s --help' for usage.", a.name, a.command.name)
-		} else {
-			a.say("Run '%s --help' for usage.", a.name)
-		}
-	}
-	return run.Incomplete
-}
-
-// causes undoes errors.Join.
-func causes(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		return []error{err}
-	}
-	var all []error
-	for _, cause := range joined.Unwrap() {
-		all = append(all, causes(cause)...)
-	}
-	return all
-}
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
@@ -54,7 +18,7 @@ func isTerminal(stream any) bool {
 
 func isCapableTerminal(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }
 
-// widthOf is 0 for what is no terminal.
+// widthOf is 0 for anything but a terminal.
 func widthOf(w io.Writer) (columns int) {
 	if file, ok := w.(*os.File); ok {
 		columns, _, _ = term.GetSize(int(file.Fd()))
@@ -62,13 +26,15 @@ func widthOf(w io.Writer) (columns int) {
 	return max(columns, 0)
 }
 
-// colorful follows --color, and otherwise NO_COLOR and the terminal.
-func (a *app) colorful(w io.Writer) bool {
+// wantsColor follows --color, and otherwise NO_COLOR and the terminal.
+func (a *app) wantsColor(w io.Writer) bool {
 	if a.flags.color != "auto" {
 		return a.flags.color == "always"
 	}
 	return os.Getenv("NO_COLOR") == "" && isCapableTerminal(w)
 }
+
+const progressTick = 300 * time.Millisecond
 
 // progressLine is one line of a terminal that is rewritten while work goes on.
 // A run that ends before the first tick never shows it.
@@ -81,30 +47,39 @@ type progressLine struct {
 
 func startProgress(w io.Writer, tick time.Duration) *progressLine {
 	p := &progressLine{text: "Reading", stopped: make(chan struct{}), cleared: make(chan struct{})}
-	go func() {
-		defer close(p.cleared)
-		ticker := time.NewTicker(tick)
-		defer ticker.Stop()
-		for width, start := 0, time.Now(); ; {
-			select {
-			case <-ticker.C:
-				p.mutex.Lock()
-				text := p.text + "..."
-				p.mutex.Unlock()
-				if seconds := int(time.Since(start).Seconds()); seconds > 0 {
-					text += fmt.Sprintf(" %d s", seconds)
-				}
-				width = max(width, len(text))
-				fmt.Fprintf(w, "\r%-*s", width, text)
-			case <-p.stopped:
-				if width > 0 {
-					fmt.Fprintf(w, "\r%s\r", strings.Repeat(" ", width))
-				}
-				return
-			}
-		}
-	}()
+	go p.show(w, tick)
 	return p
+}
+
+func (p *progressLine) show(w io.Writer, tick time.Duration) {
+	defer close(p.cleared)
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	start := time.Now()
+	// Each line is padded to the widest so far, so that it covers the one before.
+	width := 0
+	for {
+		select {
+		case <-ticker.C:
+			line := p.line(time.Since(start))
+			width = max(width, len(line))
+			fmt.Fprintf(w, "\r%-*s", width, line)
+		case <-p.stopped:
+			if width > 0 {
+				fmt.Fprintf(w, "\r%s\r", strings.Repeat(" ", width))
+			}
+			return
+		}
+	}
+}
+
+func (p *progressLine) line(elapsed time.Duration) string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if seconds := int(elapsed.Seconds()); seconds > 0 {
+		return fmt.Sprintf("%s... %d s", p.text, seconds)
+	}
+	return p.text + "..."
 }
 
 func (p *progressLine) update(stage string, done, total int) {
@@ -116,6 +91,7 @@ func (p *progressLine) update(stage string, done, total int) {
 	}
 }
 
+// stop returns once the line is cleared.
 func (p *progressLine) stop() {
 	close(p.stopped)
 	<-p.cleared

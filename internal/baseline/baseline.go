@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 )
@@ -40,8 +41,10 @@ type entry struct {
 // Baseline is a set of recorded findings. It is safe for concurrent use.
 type Baseline struct {
 	path string
-	// working and folder are absolute.
-	working, folder string
+	// dir is where path, and the paths of findings, start.
+	dir disk.Dir
+	// folder holds the baseline, and is absolute.
+	folder string
 
 	mutex   sync.Mutex
 	entries map[fault][]entry
@@ -51,21 +54,14 @@ type Baseline struct {
 }
 
 // New returns an empty baseline that belongs at path.
-func New(path string) (*Baseline, error) {
-	working, err := os.Getwd()
-	if err != nil {
-		return nil, err
+func New(dir disk.Dir, path string) *Baseline {
+	return &Baseline{
+		path:    path,
+		dir:     dir,
+		folder:  filepath.Dir(dir.Abs(path)),
+		entries: map[fault][]entry{},
+		matched: map[entry]bool{},
 	}
-	b := &Baseline{path: path, working: working, entries: map[fault][]entry{}, matched: map[entry]bool{}}
-	b.folder = filepath.Dir(b.absolute(path))
-	return b, nil
-}
-
-func (b *Baseline) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(b.working, path)
 }
 
 func (b *Baseline) entryOf(f finding.Finding) entry {
@@ -76,7 +72,7 @@ func (b *Baseline) entryOf(f finding.Finding) entry {
 	if f.Object != (finding.Object{}) {
 		e.Object = f.Object.String()
 	}
-	if relative, err := filepath.Rel(b.folder, b.absolute(e.Path)); err == nil {
+	if relative, err := filepath.Rel(b.folder, b.dir.Abs(e.Path)); err == nil {
 		e.Path = filepath.ToSlash(relative)
 	}
 	return e
@@ -147,7 +143,7 @@ func (b *Baseline) isSibling(recorded, now entry) bool {
 		return false
 	}
 	then, thenErr := os.Stat(overlay)
-	current, currentErr := os.Stat(b.absolute(now.Unit))
+	current, currentErr := os.Stat(b.dir.Abs(now.Unit))
 	return thenErr == nil && currentErr == nil && !os.SameFile(then, current)
 }
 

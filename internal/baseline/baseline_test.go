@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -29,9 +30,9 @@ var (
 	}
 )
 
-func write(t *testing.T, path, text string) {
+func write(t *testing.T, dir disk.Dir, path, text string) {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+	if err := os.WriteFile(dir.Path(path), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -44,10 +45,10 @@ func frozen(t *testing.T) (*Baseline, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(t.TempDir())
-	write(t, "baseline.json", string(data))
-	write(t, "web.yaml", "")
-	b, err := Read("baseline.json")
+	dir := disk.Dir(t.TempDir())
+	write(t, dir, "baseline.json", string(data))
+	write(t, dir, "web.yaml", "")
+	b, err := Read(dir, "baseline.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,14 +56,14 @@ func frozen(t *testing.T) (*Baseline, string) {
 }
 
 func TestWrittenSortedInAnyOrder(t *testing.T) {
-	_, want := frozen(t)
+	old, want := frozen(t)
 	for _, findings := range [][]finding.Finding{{stalls, duplicate, stalls}, {duplicate, stalls}} {
-		b, _ := New("baseline.json")
+		b := New(old.dir, "baseline.json")
 		for _, f := range findings {
 			b.Add(f, nil)
 		}
 		count, err := b.Write()
-		if got, _ := os.ReadFile("baseline.json"); err != nil || count != 2 || string(got) != want {
+		if got, _ := b.dir.ReadFile("baseline.json"); err != nil || count != 2 || string(got) != want {
 			t.Errorf("wrote %d entries (%v):\n%s", count, err, got)
 		}
 	}
@@ -120,26 +121,29 @@ func TestStaleOnlyWhereItWasLookedFor(t *testing.T) {
 	if got := b.Stale(everything); !slices.Equal(got, want) {
 		t.Errorf("checked: %v", got)
 	}
-	if got := b.Stale(nothing); os.Remove("web.yaml") != nil || got != nil || !slices.Equal(b.Stale(nothing), want) {
-		t.Errorf("with its file gone: %v", b.Stale(nothing))
+	if err := os.Remove(b.dir.Path("web.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	if got := b.Stale(nothing); !slices.Equal(got, want) {
+		t.Errorf("with its file gone: %v", got)
 	}
 }
 
 func TestOtherFilesAreRefused(t *testing.T) {
-	t.Chdir(t.TempDir())
+	dir := disk.Dir(t.TempDir())
 	for text, want := range map[string]string{
 		`{"version": 2, "baseline": {"new": 1}}`:      "b is a version 2 baseline, and this schedlint reads up to version 1; upgrade",
 		`{"version": 1, "findings": []}`:              "b is not a baseline",
 		"{\n\"baseline\": [\n<<<<<<< HEAD\n]\n}":      "b:3: the baseline is not valid JSON",
 		`{"version": 1, "baseline": [{"rule": 1}]}  `: "b is not a baseline",
 	} {
-		write(t, "b", text)
-		if _, err := Read("b"); err == nil || !strings.HasPrefix(err.Error(), want) {
+		write(t, dir, "b", text)
+		if _, err := Read(dir, "b"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
-	write(t, "web.yaml", "kind: Deployment\n")
-	b, _ := New("web.yaml")
+	write(t, dir, "web.yaml", "kind: Deployment\n")
+	b := New(dir, "web.yaml")
 	if _, err := b.Write(); err == nil {
 		t.Error("a manifest was overwritten")
 	}

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/disk/atomicfile"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -25,8 +24,8 @@ type file struct {
 }
 
 // Read opens a baseline.
-func Read(path string) (*Baseline, error) {
-	data, err := source.ReadFile(path)
+func Read(dir disk.Dir, path string) (*Baseline, error) {
+	data, err := dir.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the baseline %s does not exist; record one with --write-baseline %[1]s", path)
 	}
@@ -37,10 +36,7 @@ func Read(path string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := New(path)
-	if err != nil {
-		return nil, err
-	}
+	b := New(dir, path)
 	for _, e := range entries {
 		b.entries[e.fault] = append(b.entries[e.fault], e)
 	}
@@ -48,13 +44,13 @@ func Read(path string) (*Baseline, error) {
 }
 
 // Over returns an empty baseline that is to replace the one at path.
-func Over(path string) (*Baseline, error) {
-	b, err := New(path)
+func Over(dir disk.Dir, path string) *Baseline {
+	b := New(dir, path)
 	// Reading a pipe would wait for ever, and recording is how to mend a file that does not open.
-	if info, statErr := os.Stat(path); err == nil && statErr == nil && info.Mode().IsRegular() {
-		b.replaced, _ = Read(path)
+	if dir.IsFile(path) {
+		b.replaced, _ = Read(dir, path)
 	}
-	return b, err
+	return b
 }
 
 func parse(path, text string) ([]entry, error) {
@@ -107,14 +103,14 @@ func (b *Baseline) Write() (int, error) {
 		text.Truncate(text.Len() - len("\n"))
 	}
 	text.WriteString("\n  ]\n}\n")
-	return len(entries), atomicfile.WriteBytes(b.path, text.Bytes())
+	return len(entries), b.dir.WriteFile(b.path, text.Bytes())
 }
 
 // checkReplaceable keeps `--write-baseline web.yaml` from destroying a manifest.
 // A baseline with merge conflicts may be replaced: that is how to mend it.
 func (b *Baseline) checkReplaceable() error {
-	if info, err := os.Stat(b.path); err == nil && info.Mode().IsRegular() {
-		data, err := source.ReadFile(b.path)
+	if b.dir.IsFile(b.path) {
+		data, err := b.dir.ReadFile(b.path)
 		if err != nil {
 			return err
 		}

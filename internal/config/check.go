@@ -28,6 +28,21 @@ func CheckRule(id string, rules []string) error {
 	return fmt.Errorf("unknown rule %s; `schedlint rules` lists them", source.Quote(id))
 }
 
+// CheckEnvironment returns an error unless the config defines the environment.
+func (c *Config) CheckEnvironment(name string) error {
+	names := c.EnvironmentNames()
+	if slices.Contains(names, name) {
+		return nil
+	}
+	if len(names) == 0 {
+		return fmt.Errorf("unknown environment %s; define it under environments in %s", source.Quote(name), FileName)
+	}
+	if meant, ok := text.Closest(name, names); ok {
+		return fmt.Errorf("unknown environment %s; did you mean %s?", source.Quote(name), meant)
+	}
+	return fmt.Errorf("unknown environment %s; the config has %s", source.Quote(name), strings.Join(names, ", "))
+}
+
 // checker collects the mistakes that the schema cannot see.
 type checker struct {
 	tree     *source.Tree
@@ -35,13 +50,11 @@ type checker struct {
 }
 
 func (c *checker) fail(field source.Field, format string, args ...any) {
-	c.mistakes = append(
-		c.mistakes,
-		&source.Error{Location: c.tree.Locate(field), Message: fmt.Sprintf(format, args...)},
-	)
+	mistake := &source.Error{Location: c.tree.Locate(field), Message: fmt.Sprintf(format, args...)}
+	c.mistakes = append(c.mistakes, mistake)
 }
 
-func (c *checker) check(field source.Field, err error) {
+func (c *checker) failOn(field source.Field, err error) {
 	if err != nil {
 		c.fail(field, "%v", err)
 	}
@@ -59,20 +72,27 @@ func (c *checker) globs(field source.Field, globs []string) {
 	}
 }
 
-func (c *checker) release(field source.Field, text string) {
+func (c *checker) kubeVersion(field source.Field, text string) {
 	_, err := kube.ParseVersion(text)
-	c.check(field, err)
+	c.failOn(field, err)
+}
+
+func (c *checker) duplicateKeys() {
+	for _, duplicate := range c.tree.Duplicates {
+		message := fmt.Sprintf("%s is already set on line %d", source.Quote(duplicate.Key), duplicate.EarlierLine)
+		c.mistakes = append(c.mistakes, &source.Error{Location: duplicate.Location, Message: message})
+	}
 }
 
 // misnamedRules reads the tree, so that it works on one that fails the schema.
 func misnamedRules(tree *source.Tree, rules []string) []*source.Error {
 	c := checker{tree: tree}
 	for key := range source.Pairs(source.Get(tree.Root, "rules")) {
-		c.check(source.Field{"rules", key.Value}, CheckRule(key.Value, rules))
+		c.failOn(source.Field{"rules", key.Value}, CheckRule(key.Value, rules))
 	}
 	for i, ignore := range source.Elements(source.Get(tree.Root, "ignore")) {
 		if rule := source.GetString(ignore, "rule"); rule != "" {
-			c.check(source.Field{"ignore"}.Index(i).Key("rule"), CheckRule(rule, rules))
+			c.failOn(source.Field{"ignore"}.Index(i).Key("rule"), CheckRule(rule, rules))
 		}
 	}
 	return c.mistakes
@@ -80,11 +100,8 @@ func misnamedRules(tree *source.Tree, rules []string) []*source.Error {
 
 func (c *Config) mistakes(tree *source.Tree) []*source.Error {
 	check := &checker{tree: tree}
-	for _, duplicate := range tree.Duplicates {
-		check.mistakes = append(check.mistakes, &source.Error{Location: duplicate.Location, Message: fmt.Sprintf(
-			"%s is already set on line %d", source.Quote(duplicate.Key), duplicate.EarlierLine)})
-	}
-	check.release(source.Field{"kubeVersion"}, c.KubeVersion)
+	check.duplicateKeys()
+	check.kubeVersion(source.Field{"kubeVersion"}, c.KubeVersion)
 	check.globs(source.Field{"exclude"}, c.Exclude)
 	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
 		if c.Rules[id].Max != 0 && id != TiersRule {
@@ -92,7 +109,7 @@ func (c *Config) mistakes(tree *source.Tree) []*source.Error {
 		}
 	}
 	for _, name := range c.EnvironmentNames() {
-		check.release(source.Field{"environments", name, "kubeVersion"}, c.Environments[name].KubeVersion)
+		check.kubeVersion(source.Field{"environments", name, "kubeVersion"}, c.Environments[name].KubeVersion)
 	}
 	for i, sidecar := range c.Sidecars {
 		check.globs(source.Field{"sidecars"}.Index(i).Key("namespaces"), sidecar.Namespaces)
@@ -111,7 +128,7 @@ func (c *Config) checkIgnores(check *checker) {
 			check.fail(field.Key("reason"), "%s needs a reason", field)
 		}
 		if ignore.Environment != "" {
-			check.check(field.Key("environment"), c.CheckEnvironment(ignore.Environment))
+			check.failOn(field.Key("environment"), c.CheckEnvironment(ignore.Environment))
 		}
 	}
 }
@@ -129,22 +146,4 @@ func (c *Config) checkPolicy(check *checker) {
 	for i, taint := range c.Policy.Taints {
 		check.globs(source.Field{"policy", "taints"}.Index(i).Key("namespaces"), taint.Namespaces)
 	}
-}
-
-// EnvironmentNames are sorted.
-func (c *Config) EnvironmentNames() []string { return slices.Sorted(maps.Keys(c.Environments)) }
-
-// CheckEnvironment returns an error unless the config defines the environment.
-func (c *Config) CheckEnvironment(name string) error {
-	names := c.EnvironmentNames()
-	if slices.Contains(names, name) {
-		return nil
-	}
-	if len(names) == 0 {
-		return fmt.Errorf("unknown environment %s; define it under environments in %s", source.Quote(name), FileName)
-	}
-	if meant, ok := text.Closest(name, names); ok {
-		return fmt.Errorf("unknown environment %s; did you mean %s?", source.Quote(name), meant)
-	}
-	return fmt.Errorf("unknown environment %s; the config has %s", source.Quote(name), strings.Join(names, ", "))
 }

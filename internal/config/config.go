@@ -1,8 +1,12 @@
 // Package config reads .schedlint.yaml.
+//
+// read.go finds and decodes the file, after checking it against config.schema.json. check.go looks
+// for the mistakes that a schema cannot see. Package starter writes a first config.
 package config
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,9 +14,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/schedlint/schedlint/internal/config/policy"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader"
 )
 
 const (
@@ -34,7 +40,7 @@ type Config struct {
 	Nodes        string                     `json:"nodes"`
 	KubeVersion  string                     `json:"-"`
 	FeatureGates map[string]bool            `json:"featureGates"`
-	Remotes      []Remote                   `json:"remotes"`
+	Remotes      []loader.Remote            `json:"remotes"`
 	Baseline     string                     `json:"baseline"`
 	MinSeverity  finding.Severity           `json:"minSeverity"`
 	FailOn       finding.Severity           `json:"failOn"`
@@ -63,6 +69,9 @@ func (c *Config) Paths() (sources, others []string) {
 	return sources, others
 }
 
+// EnvironmentNames are sorted.
+func (c *Config) EnvironmentNames() []string { return slices.Sorted(maps.Keys(c.Environments)) }
+
 // Rule is the settings of one rule.
 type Rule struct {
 	// Severity is empty where the rule keeps its own.
@@ -75,32 +84,15 @@ func (r *Rule) UnmarshalJSON(data []byte) error {
 	if strings.HasPrefix(string(data), `"`) {
 		return json.Unmarshal(data, &r.Severity)
 	}
+	// A type without this method gets the usual decoding.
 	type fields Rule
 	return json.Unmarshal(data, (*fields)(r))
 }
 
-// Environment is a set of sources that share a cluster.
+// Environment is a set of sources that share a cluster, with the inventory of that cluster.
 type Environment struct {
-	Nodes       string   `json:"nodes"`
-	KubeVersion string   `json:"-"`
-	Destination string   `json:"destination"`
-	Sources     []Source `json:"sources"`
-}
-
-// Source is a chart, an overlay, a folder or a file.
-type Source struct {
-	Path        string   `json:"path"`
-	Values      []string `json:"values"`
-	Set         []string `json:"set"`
-	ReleaseName string   `json:"releaseName"`
-	Namespace   string   `json:"namespace"`
-}
-
-// Remote is a local copy of the remote sources whose URL matches a glob.
-type Remote struct {
-	URL   string `json:"url"`
-	Chart string `json:"chart"`
-	Path  string `json:"path"`
+	loader.Environment
+	Nodes string `json:"nodes"`
 }
 
 // Ignore accepts a rule's findings. Object, Path and Environment narrow it.
@@ -111,6 +103,9 @@ type Ignore struct {
 	Environment string          `json:"environment"`
 	Reason      string          `json:"reason"`
 	Location    source.Location `json:"-"`
+
+	// dir is where the paths of findings start.
+	dir disk.Dir
 }
 
 // MatchesObject reports whether the ignore's glob names the object.
@@ -130,9 +125,6 @@ func (i Ignore) MatchesPlace(unit, path string) bool {
 	if i.Environment != "" && i.Environment != strings.TrimSuffix(unit, Shared) {
 		return false
 	}
-	if i.Path == "" {
-		return true
-	}
-	absolute, err := filepath.Abs(path)
-	return err == nil && doublestar.MatchUnvalidated(i.Path+"{,/**}", filepath.ToSlash(absolute))
+	const andAllBelow = "{,/**}"
+	return i.Path == "" || doublestar.MatchUnvalidated(i.Path+andAllBelow, filepath.ToSlash(i.dir.Abs(path)))
 }

@@ -10,20 +10,31 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/schedlint/schedlint/internal/config/policy"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/loader"
 )
 
 var knownRules = []string{"budget-blocks-drain", "single-failure-domain", TiersRule, finding.LoadError}
 
 func TestVersion1OpensForEver(t *testing.T) {
 	local := func(path string) string { return filepath.Join("testdata", path) }
-	folder, _ := filepath.Abs("testdata")
-	folder = LiteralGlob(folder)
+	dir, _ := disk.NewDir("")
+	folder := LiteralGlob(dir.Abs("testdata"))
+	prod := loader.Environment{Name: "prod", KubeVersion: "1.33"}
+	prod.Sources = []loader.Source{
+		{
+			Path:        local("charts/shop"),
+			Values:      []string{local("values/prod.yaml")},
+			Set:         []string{"a=b"},
+			ReleaseName: "shop",
+			Namespace:   "shop",
+		},
+		{Path: local("overlays/prod")},
+	}
 	want := &Config{
-		Path: local(
-			"version1.yaml",
-		),
+		Path:        local("version1.yaml"),
 		Nodes:       local("clusters/default.yaml"),
 		KubeVersion: "1.30",
 		Baseline:    local("baseline.json"),
@@ -31,9 +42,7 @@ func TestVersion1OpensForEver(t *testing.T) {
 		FailOn:      finding.Warning,
 		Exclude:     []string{folder + "/vendor/**"},
 		Rules: map[string]Rule{
-			"budget-blocks-drain": {
-				Severity: Off,
-			},
+			"budget-blocks-drain":   {Severity: Off},
 			"single-failure-domain": {Severity: finding.Error},
 			TiersRule:               {Severity: finding.Warning, Max: 8},
 		},
@@ -58,21 +67,10 @@ func TestVersion1OpensForEver(t *testing.T) {
 		Workloads: []manifest.WorkloadMapping{
 			{Group: "example.com", Kind: "Worker", Replicas: "spec.count", Template: "spec.pod"},
 		},
-		Environments: map[string]Environment{
-			"prod": {Nodes: local("clusters/prod.yaml"), KubeVersion: "1.33", Sources: []Source{
-				{
-					Path:        local("charts/shop"),
-					Values:      []string{local("values/prod.yaml")},
-					Set:         []string{"a=b"},
-					ReleaseName: "shop",
-					Namespace:   "shop",
-				},
-				{Path: local("overlays/prod")},
-			}},
-		},
+		Environments: map[string]Environment{"prod": {Environment: prod, Nodes: local("clusters/prod.yaml")}},
 	}
-	got, err := Read(want.Path, knownRules)
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Ignore{}, "Location")); err != nil || diff != "" {
+	got, err := Read(dir, want.Path, knownRules)
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Ignore{}, "Location", "dir")); err != nil || diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}
 }
@@ -97,15 +95,22 @@ func TestMistakesGetTheirLine(t *testing.T) {
 		"- a":                                                 "c:1: the document is a list, but must be a mapping",
 		"ignore: [{rule: " + TiersRule + ", reason: x, environment: a}]": `c:1: unknown environment "a"`,
 	} {
-		if _, err := Parse("c", []byte(text), knownRules); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("", "c", []byte(text), knownRules); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
 }
 
 func TestConfigsAsPeopleSaveThem(t *testing.T) {
-	for _, text := range []string{"", "# nothing yet\n", "rules:\nignore:\n", "\ufeffversion: 1\r\n", `{"version": 1}`, "\xff\xfe{\x00}\x00"} {
-		if _, err := Parse("c", []byte(text), knownRules); err != nil {
+	for _, text := range []string{
+		"",
+		"# nothing yet\n",
+		"rules:\nignore:\n",
+		"\ufeffversion: 1\r\n",
+		`{"version": 1}`,
+		"\xff\xfe{\x00}\x00",
+	} {
+		if _, err := Parse("", "c", []byte(text), knownRules); err != nil {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -115,8 +120,14 @@ func TestObjectGlobs(t *testing.T) {
 	db := finding.Object{Kind: "StatefulSet", Namespace: "data", Name: "db"}
 	class := finding.Object{Kind: "PriorityClass", Name: "high"}
 	for glob, want := range map[string][2]bool{
-		"": {true, true}, "*": {true, true}, "StatefulSet/data/*": {true, false}, "StatefulSet/db": {true, false},
-		"*/*/*": {true, true}, "PriorityClass/high": {false, true}, "StatefulSet/other/*": {false, false}, "StatefulSet/data": {false, false},
+		"":                    {true, true},
+		"*":                   {true, true},
+		"*/*/*":               {true, true},
+		"StatefulSet/data/*":  {true, false},
+		"StatefulSet/db":      {true, false},
+		"PriorityClass/high":  {false, true},
+		"StatefulSet/other/*": {false, false},
+		"StatefulSet/data":    {false, false},
 	} {
 		ignore := Ignore{Object: glob}
 		if got := [2]bool{ignore.MatchesObject(db), ignore.MatchesObject(class)}; got != want {
@@ -136,13 +147,13 @@ func TestFindStopsAtTheRepository(t *testing.T) {
 	create(FileName)
 	create("repo/.git")
 	create("repo/a/b/web.yaml")
-	t.Chdir(filepath.Join(top, "repo/a/b"))
-	if file, repository := Find(); file != "" || repository != filepath.Join("..", "..") {
+	dir := disk.Dir(filepath.Join(top, "repo/a/b"))
+	if file, repository := Find(dir); file != "" || repository != filepath.Join("..", "..") {
 		t.Errorf("found %q in %q", file, repository)
 	}
 	create("repo/" + FileName)
 	create("repo/a/" + FileName)
-	if file, _ := Find(); file != filepath.Join("..", FileName) {
+	if file, _ := Find(dir); file != filepath.Join("..", FileName) {
 		t.Errorf("found %q, not the nearest", file)
 	}
 }
@@ -151,7 +162,7 @@ func FuzzParse(f *testing.F) {
 	seed, _ := os.ReadFile("testdata/version1.yaml")
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := Parse("c", data, knownRules); err != nil && !strings.HasPrefix(err.Error(), "c:") {
+		if _, err := Parse("", "c", data, knownRules); err != nil && !strings.HasPrefix(err.Error(), "c:") {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})

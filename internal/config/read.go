@@ -1,14 +1,14 @@
 package config
 
 import (
-	_ "embed" // for the schema
+	_ "embed"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/schema"
 )
@@ -25,62 +25,75 @@ var configSchema = schema.New(schemaText)
 
 // Find looks for a config from the working folder up to the root of its
 // repository. It returns both as relative paths, each empty if there is none.
-func Find() (file, repository string) {
+func Find(dir disk.Dir) (file, repository string) {
 	for folder := "."; ; folder = filepath.Join(folder, "..") {
-		for _, name := range []string{FileName, ".schedlint.yml"} {
-			if _, err := os.Lstat(filepath.Join(folder, name)); err == nil && file == "" {
-				file = filepath.Join(folder, name)
-			}
+		if file == "" {
+			file = fileIn(dir, folder)
 		}
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		if _, err := dir.Stat(filepath.Join(folder, ".git")); err == nil {
 			return file, folder
 		}
-		here, _ := os.Stat(folder)
-		if parent, err := os.Stat(filepath.Join(folder, "..")); err != nil || os.SameFile(here, parent) {
+		parent := filepath.Join(folder, "..")
+		if !dir.IsDir(parent) || dir.IsSame(folder, parent) {
 			return file, ""
 		}
 	}
 }
 
+func fileIn(dir disk.Dir, folder string) string {
+	for _, name := range []string{FileName, ".schedlint.yml"} {
+		if file := filepath.Join(folder, name); dir.Has(file) {
+			return file
+		}
+	}
+	return ""
+}
+
 // Read opens a config. Rules holds the IDs that it may name.
-func Read(file string, rules []string) (*Config, error) {
-	data, err := source.ReadFile(file)
+func Read(dir disk.Dir, file string, rules []string) (*Config, error) {
+	data, err := dir.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	return Parse(file, data, rules)
+	return Parse(dir, file, data, rules)
 }
 
 // Parse is Read for contents that are at hand. The error lists every mistake,
 // one a line.
-func Parse(file string, data []byte, rules []string) (*Config, error) {
+func Parse(dir disk.Dir, file string, data []byte, rules []string) (*Config, error) {
 	tree, syntax := source.ParseOne(filepath.ToSlash(file), data)
 	if syntax != nil {
 		return nil, syntax
 	}
-	if declared := source.Get(
-		tree.Root,
-		"version",
-	); source.TypeOf(declared) == source.Number &&
-		source.Float(declared) > version {
-		return nil, &source.Error{Location: tree.Locate(source.Field{"version"}), Message: fmt.Sprintf(
-			"this is a version %s config, and this schedlint reads up to version %d; upgrade schedlint",
-			declared.Value,
-			version,
-		)}
+	if err := checkVersion(tree); err != nil {
+		return nil, err
 	}
+	misnamed := misnamedRules(tree, rules)
 	if mistakes := configSchema.Check(tree); len(mistakes) > 0 {
-		return nil, join(append(mistakes, misnamedRules(tree, rules)...))
+		return nil, join(append(mistakes, misnamed...))
 	}
 	c := &Config{Path: file}
 	if err := schema.Decode(tree.Root, c); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	c.takeFromText(tree)
-	if mistakes := append(misnamedRules(tree, rules), c.mistakes(tree)...); len(mistakes) > 0 {
+	if mistakes := append(misnamed, c.mistakes(tree)...); len(mistakes) > 0 {
 		return nil, join(mistakes)
 	}
-	return c, c.resolvePaths()
+	c.resolvePaths()
+	c.anchorGlobs(dir)
+	return c, nil
+}
+
+func checkVersion(tree *source.Tree) error {
+	declared := source.Get(tree.Root, "version")
+	isNewer := source.TypeOf(declared) == source.Number && source.Float(declared) > version
+	if !isNewer {
+		return nil
+	}
+	const message = "this is a version %s config, and this schedlint reads up to version %d; upgrade schedlint"
+	at := tree.Locate(source.Field{"version"})
+	return &source.Error{Location: at, Message: fmt.Sprintf(message, declared.Value, version)}
 }
 
 func join(mistakes []*source.Error) error {
@@ -91,17 +104,18 @@ func join(mistakes []*source.Error) error {
 	return errors.Join(errs...)
 }
 
-// takeFromText fills in what decoding loses: lines, and the 0 of version 1.30.
+// takeFromText fills in what decoding loses: names that are keys, lines, and the 0 of version 1.30.
 func (c *Config) takeFromText(tree *source.Tree) {
-	release := func(steps ...string) string {
+	asWritten := func(steps ...string) string {
 		if node := source.Get(tree.Root, steps...); source.TypeOf(node) != source.Null {
 			return node.Value
 		}
 		return ""
 	}
-	c.KubeVersion = release("kubeVersion")
+	c.KubeVersion = asWritten("kubeVersion")
 	for name, environment := range c.Environments {
-		environment.KubeVersion = release("environments", name, "kubeVersion")
+		environment.Name = name
+		environment.KubeVersion = asWritten("environments", name, "kubeVersion")
 		c.Environments[name] = environment
 	}
 	for i := range c.Ignore {
@@ -109,32 +123,17 @@ func (c *Config) takeFromText(tree *source.Tree) {
 	}
 }
 
-func (c *Config) resolvePaths() error {
-	folder := filepath.Dir(c.Path)
-	absolute, err := filepath.Abs(folder)
-	if err != nil {
-		return err
-	}
+// resolvePaths makes the paths start at the working folder. They are written from the config's own.
+func (c *Config) resolvePaths() {
 	resolve := func(file *string) {
 		if *file != "" && !filepath.IsAbs(*file) {
-			*file = filepath.Join(folder, *file)
-		}
-	}
-	anchor := func(glob *string) {
-		if *glob != "" {
-			*glob = path.Join(LiteralGlob(absolute), *glob)
+			*file = filepath.Join(filepath.Dir(c.Path), *file)
 		}
 	}
 	resolve(&c.Nodes)
 	resolve(&c.Baseline)
 	for i := range c.Remotes {
 		resolve(&c.Remotes[i].Path)
-	}
-	for i := range c.Exclude {
-		anchor(&c.Exclude[i])
-	}
-	for i := range c.Ignore {
-		anchor(&c.Ignore[i].Path)
 	}
 	for name, environment := range c.Environments {
 		resolve(&environment.Nodes)
@@ -146,27 +145,26 @@ func (c *Config) resolvePaths() error {
 		}
 		c.Environments[name] = environment
 	}
-	return nil
 }
 
-// LiteralGlob returns the glob that matches only this file.
-func LiteralGlob(file string) string {
-	return strings.NewReplacer(
-		`\`,
-		`\\`,
-		"*",
-		`\*`,
-		"?",
-		`\?`,
-		"[",
-		`\[`,
-		"]",
-		`\]`,
-		"{",
-		`\{`,
-		"}",
-		`\}`,
-	).Replace(
-		filepath.ToSlash(file),
-	)
+// anchorGlobs makes the globs absolute.
+func (c *Config) anchorGlobs(dir disk.Dir) {
+	folder := LiteralGlob(dir.Abs(filepath.Dir(c.Path)))
+	anchor := func(glob *string) {
+		if *glob != "" {
+			*glob = path.Join(folder, *glob)
+		}
+	}
+	for i := range c.Exclude {
+		anchor(&c.Exclude[i])
+	}
+	for i := range c.Ignore {
+		anchor(&c.Ignore[i].Path)
+		c.Ignore[i].dir = dir
+	}
 }
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
+// LiteralGlob returns the glob that matches only this file.
+func LiteralGlob(file string) string { return globEscaper.Replace(filepath.ToSlash(file)) }

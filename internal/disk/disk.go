@@ -1,10 +1,12 @@
-// Package disk is the one way from the loader to the user's files. Within the
-// loader every path is absolute until it is shown.
+// Package disk is the one way from the loader to the user's files.
+//
+// An FS is the disk as one load sees it: from a working folder (dir.go), within a Confinement
+// (confinement.go, project.go), and perhaps with Edits that are not on the disk (edits.go). Its
+// methods take absolute paths. Abs makes those, and Show turns them back for a report (path.go).
 package disk
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,33 +14,27 @@ import (
 	"sync/atomic"
 )
 
-// FS is the disk as one run sees it. Its fields are exported so that it can be
-// sent to a renderer. Only the methods in this file, and the fence, ask the operating system.
+// FS is the disk as one load sees it. Its fields are exported so that it can be sent to a renderer.
 type FS struct {
-	// Base is the working folder.
+	// Base is the working folder, free of links.
 	Base string
 	Edits
-	// Fence bounds what is read and listed. What exists is no secret from it.
-	Fence Fence
+	// Fence confines what is read and listed. It does not hide whether a path exists.
+	Fence Confinement
 	// Hidden are the files and folders that do not exist for a GitOps tool.
 	Hidden map[string]bool
-	// View differs between runs, so that nothing read in one is used in the next.
+	// View differs between loads, so that a renderer uses nothing in one that it has read in another.
 	View int64
 }
 
 var views atomic.Int64
 
-// New returns the disk as seen from the working folder, with other contents for
-// some files, which need not exist, and without some others.
-func New(replace map[string][]byte, absent ...string) (FS, error) {
-	base, err := os.Getwd()
-	if err != nil {
-		return FS{}, fmt.Errorf("cannot find the working folder: %w", err)
-	}
-	files := FS{View: views.Add(1)}
-	files.Base = files.Real(base)
+// New returns the disk within a confinement, as seen from its working folder. The files of replace
+// get other contents, and need not exist. The absent ones are taken as not there.
+func New(confinement Confinement, replace map[string][]byte, absent ...string) FS {
+	files := FS{Base: confinement.Dir.Path("."), Fence: confinement, View: views.Add(1)}
 	files.Edits = newEdits(files, replace, absent)
-	return files, nil
+	return files
 }
 
 // Real resolves symbolic links, where they lead to something.
@@ -49,7 +45,7 @@ func (f FS) Real(path string) string {
 	return filepath.Clean(path)
 }
 
-// Stat follows links. Like every error here, its error leaves out the path,
+// Stat follows links. Like every error of an FS, its error leaves out the path,
 // which messages give in their own form.
 func (f FS) Stat(path string) (fs.FileInfo, error) {
 	if f.hides(path) {
@@ -59,22 +55,22 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 		return info, nil
 	}
 	info, err := os.Stat(path)
-	return info, cause(err)
+	return info, withoutPath(err)
 }
 
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := f.Fence.readDir(dir)
 	if f.Folders[dir] != nil {
-		entries, err = f.list(dir, entries), nil
+		// A folder of the edits need not be on the disk.
+		entries = f.list(dir, entries)
+		err = nil
 	}
 	if len(f.Hidden)+len(f.Absent) > 0 {
-		entries = slices.DeleteFunc(
-			entries,
-			func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) },
-		)
+		isHidden := func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) }
+		entries = slices.DeleteFunc(entries, isHidden)
 	}
-	return entries, cause(err)
+	return entries, withoutPath(err)
 }
 
 // ReadNamed reads a path that the user gave, which may be a pipe.
@@ -91,16 +87,26 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 	if err != nil && !errors.Is(err, ErrOutside) && f.IsDir(path) {
 		return nil, errors.New("it is a folder")
 	}
-	return data, cause(err)
+	return data, withoutPath(err)
 }
 
 func (f FS) hides(path string) bool {
-	return f.Absent[path] && f.Folders[path] == nil ||
-		len(f.Hidden) > 0 &&
-			slices.ContainsFunc(slices.Collect(Upward(path)), func(above string) bool { return f.Hidden[above] })
+	// An absent file may have become a folder of the edits.
+	if f.Absent[path] && f.Folders[path] == nil {
+		return true
+	}
+	if len(f.Hidden) == 0 {
+		return false
+	}
+	for above := range Upward(path) {
+		if f.Hidden[above] {
+			return true
+		}
+	}
+	return false
 }
 
-func cause(err error) error {
+func withoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}

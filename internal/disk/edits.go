@@ -19,19 +19,30 @@ type Edits struct {
 }
 
 func newEdits(files FS, replace map[string][]byte, absent []string) Edits {
-	e := Edits{map[string][]byte{}, map[string]bool{}, map[string][]string{}}
+	e := Edits{Replace: map[string][]byte{}, Absent: map[string]bool{}, Folders: map[string][]string{}}
 	for _, path := range absent {
-		// A link is absent itself, not what it leads to.
-		e.Absent[filepath.Join(files.Abs(filepath.Dir(path)), filepath.Base(path))] = true
+		// Only the folder is resolved, since a link is absent itself, not what it leads to.
+		dir := files.Abs(filepath.Dir(path))
+		e.Absent[filepath.Join(dir, filepath.Base(path))] = true
 	}
 	for path, data := range replace {
 		path = files.Abs(path)
 		e.Replace[path] = data
-		for dir := filepath.Dir(path); dir != path && !slices.Contains(e.Folders[dir], filepath.Base(path)); path, dir = dir, filepath.Dir(dir) {
-			e.Folders[dir] = append(e.Folders[dir], filepath.Base(path))
-		}
+		e.addToFolders(path)
 	}
 	return e
+}
+
+// addToFolders enters a path in its folder, that folder in its own, and so on.
+func (e Edits) addToFolders(path string) {
+	for entry := range Upward(path) {
+		dir := filepath.Dir(entry)
+		name := filepath.Base(entry)
+		if dir == entry || slices.Contains(e.Folders[dir], name) {
+			return
+		}
+		e.Folders[dir] = append(e.Folders[dir], name)
+	}
 }
 
 // Pristine reports whether there are no edits.
@@ -39,49 +50,61 @@ func (e Edits) Pristine() bool { return len(e.Replace)+len(e.Absent) == 0 }
 
 // Touch reports whether an edit is to a file or, with below, to anything in a folder.
 func (e Edits) Touch(path string, below bool) bool {
-	if _, replaced := e.Replace[path]; replaced || e.Absent[path] || below && e.Folders[path] != nil {
+	if _, replaced := e.Replace[path]; replaced || e.Absent[path] {
+		return true
+	}
+	if !below {
+		return false
+	}
+	if e.Folders[path] != nil {
 		return true
 	}
 	for absent := range e.Absent {
-		if below && Within(absent, path) {
+		if Within(absent, path) {
 			return true
 		}
 	}
 	return false
 }
 
-func (e Edits) stat(path string) (fs.FileInfo, bool) {
+func (e Edits) stat(path string) (info fs.FileInfo, isEdited bool) {
 	data, isFile := e.Replace[path]
-	return edited{filepath.Base(path), int64(len(data)), !isFile}, isFile || e.Folders[path] != nil
+	if !isFile && e.Folders[path] == nil {
+		return nil, false
+	}
+	return editedInfo{name: filepath.Base(path), size: int64(len(data)), isDir: !isFile}, true
 }
 
-// list adds to a folder's entries those that are not on the disk.
+// list puts a folder's edited entries in the place of those on the disk.
 func (e Edits) list(dir string, entries []fs.DirEntry) []fs.DirEntry {
-	for _, name := range e.Folders[dir] {
+	edited := e.Folders[dir]
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return slices.Contains(edited, entry.Name()) })
+	for _, name := range edited {
 		info, _ := e.stat(filepath.Join(dir, name))
-		entries = append(
-			slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }),
-			fs.FileInfoToDirEntry(info),
-		)
+		entries = append(entries, fs.FileInfoToDirEntry(info))
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	sortByName(entries)
 	return entries
 }
 
-// edited describes a file or folder of the edits.
-type edited struct {
+func sortByName(entries []fs.DirEntry) {
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+}
+
+// editedInfo describes a file or folder of the edits.
+type editedInfo struct {
 	name  string
 	size  int64
 	isDir bool
 }
 
-func (e edited) Name() string     { return e.name }
-func (e edited) Size() int64      { return e.size }
-func (e edited) IsDir() bool      { return e.isDir }
-func (edited) ModTime() time.Time { return time.Time{} }
-func (edited) Sys() any           { return nil }
+func (e editedInfo) Name() string     { return e.name }
+func (e editedInfo) Size() int64      { return e.size }
+func (e editedInfo) IsDir() bool      { return e.isDir }
+func (editedInfo) ModTime() time.Time { return time.Time{} }
+func (editedInfo) Sys() any           { return nil }
 
-func (e edited) Mode() fs.FileMode {
+func (e editedInfo) Mode() fs.FileMode {
 	if e.isDir {
 		return fs.ModeDir
 	}

@@ -11,10 +11,10 @@ import (
 // Stdin stands for standard input wherever a path is expected.
 const Stdin = "<stdin>"
 
-// Abs gives the one name of a path that is relative to the working folder.
+// Abs is Join for a path that starts at the working folder.
 func (f FS) Abs(path string) string { return f.Join(f.Base, path) }
 
-// Join gives the one name of a path that is absolute, or relative to dir.
+// Join makes a path that starts at dir absolute, and resolves its links, so that each file has one name.
 func (f FS) Join(dir, path string) string {
 	path = filepath.FromSlash(path)
 	if !filepath.IsAbs(path) {
@@ -43,7 +43,8 @@ func Within(path, dir string) bool {
 // Upward yields dir and then each folder above it.
 func Upward(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for current := dir; yield(current) && current != filepath.Dir(current); {
+		current := dir
+		for yield(current) && current != filepath.Dir(current) {
 			current = filepath.Dir(current)
 		}
 	}
@@ -51,7 +52,8 @@ func Upward(dir string) iter.Seq[string] {
 
 // MatchAcross matches a glob in which a star also crosses slashes.
 func MatchAcross(glob, name string) bool {
-	flat := strings.NewReplacer("/", "\x00")
-	matched, _ := doublestar.Match(flat.Replace(glob), flat.Replace(name))
+	// The slashes are swapped for a character that is nothing special to a glob.
+	withoutSlashes := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	matched, _ := doublestar.Match(withoutSlashes(glob), withoutSlashes(name)) // A bad glob matches nothing.
 	return matched
 }

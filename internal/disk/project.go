@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,58 +8,65 @@ import (
 	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 )
 
-// Projects gives the folders that a run on some paths is confined to by default: the git
-// work tree of each or, outside git, the folder that holds it and the working folder.
-func Projects(paths ...string) []string {
-	working := atomicfile.Target(".")
+// ConfineToProjects is the default confinement of a run on some paths. It has the git work tree of
+// each path or, outside git, a folder that holds it.
+func (d Dir) ConfineToProjects(paths ...string) Confinement {
 	var projects []string
 	for _, path := range paths {
-		if top := WorkTreeOf(path); top != "" {
-			projects = append(projects, top)
-		} else {
-			projects = append(projects, outsideGit(working, path)...)
+		if project := d.projectOf(path); project != "" {
+			projects = append(projects, project)
 		}
 	}
 	if len(projects) == 0 {
-		return []string{cmp.Or(WorkTreeOf("."), working)}
+		projects = []string{d.projectOf(".")}
 	}
 	slices.Sort(projects)
-	return slices.Compact(projects)
+	return Confinement{Dir: d, Roots: slices.Compact(projects)}
 }
 
-func outsideGit(working, path string) []string {
-	files := FS{}
-	target := atomicfile.Target(path)
-	if slices.Contains(foldersAlong(path), working) {
-		return []string{working}
+// projectOf is empty for a path outside git that does not exist, or whose folder holds too much.
+func (d Dir) projectOf(path string) string {
+	if top := d.WorkTreeOf(path); top != "" {
+		return top
 	}
-	if !files.IsDir(target) && !files.IsFile(target) {
-		return nil
+	working := d.Target(".")
+	if slices.Contains(d.foldersAlong(path), working) {
+		return working
 	}
-	// The folder that both share must not open the home folder, nor a repository's surroundings.
-	for above := range Upward(working) {
-		if Within(target, above) && !holdsHome(above) && WorkTreeOf(working) == "" {
-			return []string{above}
+	target := d.Target(path)
+	if !d.IsDir(target) && !d.IsFile(target) {
+		return ""
+	}
+	// The folder that the path shares with the working folder serves, unless that would open the
+	// home folder, or the surroundings of a repository.
+	if d.WorkTreeOf(working) == "" {
+		for above := range Upward(working) {
+			if Within(target, above) && !d.holdsHome(above) {
+				return above
+			}
 		}
 	}
-	if files.IsDir(target) {
-		return []string{target}
+	if d.IsDir(target) {
+		return target
 	}
-	if folder := filepath.Dir(target); !holdsHome(folder) && !Within(working, folder) {
-		return []string{folder}
+	if folder := filepath.Dir(target); !d.holdsHome(folder) && !Within(working, folder) {
+		return folder
 	}
-	return nil
+	return ""
 }
 
-func holdsHome(dir string) bool {
+func (d Dir) holdsHome(folder string) bool {
+	if isWholeDisk := folder == filepath.Dir(folder); isWholeDisk {
+		return true
+	}
 	home, err := os.UserHomeDir()
-	return dir == filepath.Dir(dir) || err == nil && Within(atomicfile.Target(home), dir)
+	return err == nil && Within(d.Target(home), folder)
 }
 
 // WorkTreeOf finds the innermost git work tree on the way to a path, or "". A link that
 // leads out of a work tree ends the way, since the repository decides where it leads.
-func WorkTreeOf(path string) (top string) {
-	for _, folder := range foldersAlong(path) {
+func (d Dir) WorkTreeOf(path string) (top string) {
+	for _, folder := range d.foldersAlong(path) {
 		if top != "" && !Within(folder, top) {
 			break
 		}
@@ -72,11 +78,8 @@ func WorkTreeOf(path string) (top string) {
 }
 
 // foldersAlong follows a path from the top of the disk, and gives where each step leads.
-func foldersAlong(path string) (folders []string) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(atomicfile.Target("."), path)
-	}
-	for step := range Upward(filepath.Clean(path)) {
+func (d Dir) foldersAlong(path string) (folders []string) {
+	for step := range Upward(filepath.Clean(d.Path(path))) {
 		folders = append(folders, atomicfile.Target(step))
 	}
 	slices.Reverse(folders)

@@ -54,7 +54,8 @@ func (f FS) Repository(dir string) (string, bool) {
 // Glob gives the files that match a pattern which starts at dir. It does not
 // descend through links.
 func (f FS) Glob(dir, pattern string) []string {
-	matches, _ := doublestar.Glob(folder{f, dir}, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	options := []doublestar.GlobOption{doublestar.WithFilesOnly(), doublestar.WithNoFollow()}
+	matches, _ := doublestar.Glob(folder{files: f, dir: dir}, pattern, options...) // A bad pattern matches nothing.
 	for i, match := range matches {
 		matches[i] = f.Join(dir, match)
 	}

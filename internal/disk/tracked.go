@@ -19,7 +19,10 @@ func Tracked(top string) func(path string) bool {
 	}
 	tracked := map[string]bool{}
 	for _, entry := range entries {
-		for path := filepath.Join(top, entry.Name); !tracked[path] && Within(path, top); path = filepath.Dir(path) {
+		for path := range Upward(filepath.Join(top, entry.Name)) {
+			if tracked[path] || !Within(path, top) {
+				break
+			}
 			tracked[path] = true
 		}
 	}
@@ -30,13 +33,15 @@ func indexEntries(top string) ([]*index.Entry, error) {
 	repository, err := git.PlainOpenWithOptions(top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
 	if errors.Is(err, git.ErrRepositoryNotExists) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	file, err := repository.Storer.(*filesystem.Storage).Filesystem().Open("index")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()

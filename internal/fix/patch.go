@@ -2,12 +2,13 @@ package fix
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/schedlint/schedlint/internal/disk"
 )
 
 // Patch is some changes as `git apply` takes them.
@@ -21,19 +22,16 @@ type Patch struct {
 }
 
 // NewPatch leaves the secrets out of the lines around each change.
-func NewPatch(changes []Change) (patch Patch, err error) {
-	working, err := realPath(".")
-	if err != nil {
-		return patch, err
-	}
+func NewPatch(dir disk.Dir, changes []Change) (patch Patch, err error) {
+	working := dir.Path(".")
 	base := working
 	paths := make([]string, len(changes))
 	for i, change := range changes {
-		paths[i], err = realPath(change.Path)
+		paths[i], err = filepath.EvalSymlinks(dir.Path(change.Path))
 		if err != nil {
 			return patch, err
 		}
-		for !strings.HasPrefix(paths[i], strings.TrimSuffix(base, string(os.PathSeparator))+string(os.PathSeparator)) && base != filepath.Dir(base) {
+		for !disk.Within(paths[i], base) && base != filepath.Dir(base) {
 			base = filepath.Dir(base)
 		}
 	}
@@ -63,21 +61,6 @@ func NewPatch(changes []Change) (patch Patch, err error) {
 func (h hunk) isAnchored(lines int) bool {
 	last := h[len(h)-1]
 	return !last.changed() || last.mark == '-' && last.before == lines || last.before > lines
-}
-
-func realPath(path string) (string, error) {
-	working, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	if !filepath.IsAbs(path) {
-		working, err = filepath.EvalSymlinks(working)
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(working, path)
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // patchName writes a path as git does: a tab ends one with spaces, and one

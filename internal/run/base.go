@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,8 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	basefiles "github.com/schedlint/schedlint/internal/disk/base"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -20,11 +23,12 @@ import (
 type base struct {
 	*workspace
 	difference basefiles.Difference
-	files      disk.FS
+	// files is the disk as the base has it.
+	files disk.FS
 	pairing
 }
 
-// findBase comes before the loading, so that a wrong revision is told at once.
+// findBase comes before the loading, so that a wrong revision is reported at once.
 func (w *workspace) findBase() (*base, error) {
 	if slices.Contains(w.Load.Paths, "-") {
 		return nil, errors.New("--base compares files, and standard input has no base; write the manifests to a folder")
@@ -39,140 +43,133 @@ func (w *workspace) findBase() (*base, error) {
 	if w.Load.Renderer != nil {
 		w.Load.Renderer.Remember()
 	}
-	return w.newBase(difference)
+	return w.newBase(difference), nil
 }
 
-func (w *workspace) newBase(difference basefiles.Difference) (*base, error) {
-	files, err := disk.New(difference.Replace, difference.Absent...)
-	files.Fence = w.fence()
-	return &base{difference: difference, files: files}, err
+func (w *workspace) newBase(difference basefiles.Difference) *base {
+	return &base{difference: difference, files: disk.New(w.fence(), difference.Replace, difference.Absent...)}
 }
 
-func (b *base) lacks(path string) bool { return !b.files.Exists(b.files.Abs(path)) }
+func (b *base) hasPath(path string) bool { return b.files.Exists(b.files.Abs(path)) }
 
-// open prepares to read the base with its own inventories. It leaves out the paths,
-// values files and environments that the change has brought.
-func (b *base) open(w *workspace, settings *config.Config) (err error) {
-	in := w.given
+// open prepares to read the base. It leaves out the paths, values files and environments that the
+// change has brought, and reads again the inventories that the change has edited.
+func (b *base) open(in Input, settings *config.Config, inventories map[string]*manifest.Inventory) (err error) {
 	in.Base = ""
 	in.Config = settings
 	in.Load.Replace = b.difference.Replace
 	in.Load.Absent = b.difference.Absent
-	in.Load.Paths = slices.DeleteFunc(slices.Clone(in.Load.Paths), b.lacks)
-	in.Load.Values = slices.DeleteFunc(slices.Clone(in.Load.Values), b.lacks)
-	in.Environments = slices.DeleteFunc(
-		slices.Clone(in.Environments),
-		func(name string) bool { return in.Config.CheckEnvironment(name) != nil },
-	)
-	inventories := maps.Clone(w.inventories)
-	maps.DeleteFunc(inventories, func(path string, _ *loader.Inventory) bool {
-		_, edited := b.files.Replace[b.files.Abs(path)]
-		return edited
+	in.Load.Paths = lists.Filter(in.Load.Paths, b.hasPath)
+	in.Load.Values = lists.Filter(in.Load.Values, b.hasPath)
+	isDefined := func(name string) bool { return settings.CheckEnvironment(name) == nil }
+	in.Environments = lists.Filter(in.Environments, isDefined)
+
+	unedited := maps.Clone(inventories)
+	maps.DeleteFunc(unedited, func(path string, _ *manifest.Inventory) bool {
+		_, isEdited := b.files.Replace[b.files.Abs(path)]
+		return isEdited
 	})
-	b.workspace, err = prepareWith(in, inventories)
+	b.workspace, err = prepareWith(in, unedited)
 	return err
 }
 
 // loadBase reads the base with its own config and lock.
-func (w *workspace) loadBase() (err error) {
+func (w *workspace) loadBase() error {
 	b := w.base
 	settings := w.baseConfig(b)
-	if err := b.open(w, settings); err != nil {
+	if err := b.open(w.given, settings, w.inventories); err != nil {
 		return err
 	}
 	// What the change excludes still runs, so it must not count as removed.
 	for _, glob := range w.Config.Exclude {
 		if !slices.Contains(settings.Exclude, glob) {
 			b.Load.Exclude = append(b.Load.Exclude, glob)
-			w.remarks = append(
-				w.remarks,
-				fmt.Sprintf("the change excludes %s, so that is not checked", b.files.Show(glob)),
-			)
+			remark := fmt.Sprintf("the change excludes %s, so that is not checked", b.files.Show(glob))
+			w.remarks = append(w.remarks, remark)
 		}
 	}
-	allNew := len(b.given.Load.Paths) == 0 && len(w.given.Load.Paths) > 0 ||
-		len(b.Environments) == 0 && len(w.Environments) > 0
-	if w.Fetch && !allNew {
-		lock, lockErr := b.files.Read(b.files.Abs(b.Load.Lock))
-		if lockErr != nil {
-			lock, _ = b.files.Fence.ReadFile(b.Load.Lock) // Without any lock, everything is resolved anew.
+	allPathsAreNew := len(w.given.Load.Paths) > 0 && len(b.given.Load.Paths) == 0
+	allEnvironmentsAreNew := len(w.Environments) > 0 && len(b.Environments) == 0
+	if !allPathsAreNew && !allEnvironmentsAreNew {
+		if err := w.readBase(); err != nil {
+			return err
 		}
-		b.trust = w.trust
-		_, err = b.fetch(lock)
-	}
-	if err == nil && !allNew {
-		b.loaded, err = b.read(b.Load.Replace, w.progress("Rendering the base"))
 	}
 	b.pair(w)
-	w.remarks = append(w.remarks, b.unread(w.problems())...)
+	w.remarks = append(w.remarks, b.remarksOnLoadErrors(w.problems())...)
+	return nil
+}
+
+func (w *workspace) readBase() (err error) {
+	b := w.base
+	if w.Fetch {
+		lock, err := b.ownLock()
+		if err != nil {
+			lock, _ = w.fence().ReadFile(b.Load.Lock) // Without any lock, everything is resolved anew.
+		}
+		b.trust = w.trust
+		if _, err := b.fetchWithLock(lock); err != nil {
+			return err
+		}
+	}
+	b.loaded, err = b.read(b.Load.Replace, w.progress("Rendering the base"))
 	return err
 }
 
-// baseConfig is the work tree's own, if the change does not touch that.
+// baseConfig gives the work tree's own config, unless the change has edited that.
 func (w *workspace) baseConfig(b *base) *config.Config {
-	files, path := b.files, w.Config.Path
-	if path == "" {
-		path = config.FileName
-	}
-	data, edited := files.Replace[files.Abs(path)]
-	if !edited {
+	path := cmp.Or(w.Config.Path, config.FileName)
+	data, isEdited := b.files.Replace[b.files.Abs(path)]
+	if !isEdited {
 		// A config that the change brings says how to read the base too.
 		return w.Config
 	}
-	settings, err := config.Parse(path, data, RuleIDs())
+	settings, err := config.Parse(w.Dir, path, data, RuleIDs())
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
-		w.remarks = union(
-			w.remarks,
-			[]string{"the config of the base does not load, so today's was used for it: " + reason},
-		)
+		w.remarkOnce("the config of the base does not load, so today's was used for it: " + reason)
 		return w.Config
 	}
 	return settings
 }
 
-// fetch gets the base's sources by a copy of a lock, and leaves the work tree's alone.
-func (b *base) fetch(pins []byte) (fetched loader.Fetched, err error) {
+func (b *base) ownLock() ([]byte, error) { return b.files.Read(b.files.Abs(b.Load.Lock)) }
+
+// fetchWithLock gets the base's sources by a temporary lock with these contents, and leaves the
+// work tree's lock alone. What the temporary one ends up with becomes the lock of the base.
+func (b *base) fetchWithLock(contents []byte) (loader.Fetched, error) {
 	folder, err := os.MkdirTemp("", "schedlint-")
 	if err != nil {
-		return fetched, err
+		return loader.Fetched{}, err
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	lock := b.Load.Lock
-	scratch := filepath.Join(folder, LockFile)
-	if len(pins) > 0 {
-		if err := os.WriteFile(scratch, pins, 0o600); err != nil {
-			return fetched, err
+	defer os.RemoveAll(folder)
+	temporary := filepath.Join(folder, LockFile)
+	if len(contents) > 0 {
+		if err := os.WriteFile(temporary, contents, 0o600); err != nil {
+			return loader.Fetched{}, err
 		}
 	}
-	b.Load.Lock, b.Load.Fence = scratch, new(b.fence().Exempting(folder))
-	fetched, err = b.workspace.fetch(false)
-	if data, readErr := os.ReadFile(scratch); readErr == nil {
-		b.Load.Replace[b.files.Abs(lock)] = data
-		b.Load.Absent = slices.DeleteFunc(
-			slices.Clone(b.Load.Absent),
-			func(path string) bool { return path == b.files.Abs(lock) },
-		)
-	}
+	lock := b.Load.Lock
+	b.Load.Lock = temporary
+	b.Load.Confinement = new(b.fence().Exempting(folder))
+	fetched, err := b.fetch(false)
 	b.Load.Lock = lock
+	if data, err := os.ReadFile(temporary); err == nil {
+		b.Load.Replace[b.files.Abs(lock)] = data
+		b.Load.Absent = lists.Without(b.Load.Absent, b.files.Abs(lock))
+	}
 	return fetched, err
 }
 
-// unread words the failures to load that only the base has.
-func (b *base) unread(now []finding.Finding) (remarks []string) {
-	own := slices.DeleteFunc(b.problems(), func(f finding.Finding) bool {
-		return !isLoadError(f) ||
-			slices.ContainsFunc(now, func(other finding.Finding) bool { return keyOf(other) == keyOf(f) })
+// remarksOnLoadErrors words the failures to load that only the base has.
+func (b *base) remarksOnLoadErrors(now []finding.Finding) (remarks []string) {
+	own := lists.Filter(b.problems(), func(f finding.Finding) bool {
+		isSame := func(other finding.Finding) bool { return keyOf(other) == keyOf(f) }
+		return isLoadError(f) && !slices.ContainsFunc(now, isSame)
 	})
 	for _, f := range byCause(fold(own)) {
-		remarks = append(
-			remarks,
-			fmt.Sprintf(
-				"the base does not load at %s, so what that deploys counts as new: %s",
-				f.Location.Path,
-				f.Message,
-			),
-		)
+		const remark = "the base does not load at %s, so what that deploys counts as new: %s"
+		remarks = append(remarks, fmt.Sprintf(remark, f.Location.Path, f.Message))
 	}
 	return remarks
 }

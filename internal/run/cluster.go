@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,61 +12,78 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/loader"
 )
 
 // cluster is what a unit is deployed to.
 type cluster struct {
 	// nodes names the inventory, which is nil if it is not named or broken.
 	nodes     string
-	inventory *loader.Inventory
+	inventory *manifest.Inventory
 	version   kube.Version
 	// stated is the version, unless that is assumed.
 	stated string
 }
 
-func (w *workspace) readClusters(environments []string) error {
-	inventories := w.inventories
-	names := append(slices.Clone(environments), "")
-	if len(w.Environments) == 1 {
-		names = environments
+func (w *workspace) clusterOf(unit *manifest.Unit) cluster {
+	if c, isEnvironment := w.clusters[unit.Name()]; isEnvironment {
+		return c
 	}
-	for _, name := range names {
-		environment := w.Config.Environments[name]
-		c := cluster{nodes: cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)}
-		if _, read := inventories[c.nodes]; !read {
-			var problems []finding.Finding
-			inventories[c.nodes], problems = w.readInventory(c.nodes)
-			w.earlyProblems = append(w.earlyProblems, problems...)
-		}
-		c.inventory = inventories[c.nodes]
-		declared := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
-		var err error
-		if declared == "" && c.inventory != nil {
-			c.version, err = w.inventoryVersion(c)
-		} else {
-			c.version, err = kube.ParseVersion(declared)
-		}
+	return w.clusters[""]
+}
+
+// readClusters reads that of each environment, and that of the other units.
+func (w *workspace) readClusters(environments []string) (err error) {
+	for _, name := range environments {
+		w.clusters[name], err = w.readCluster(w.Config.Environments[name])
 		if err != nil {
 			return err
 		}
-		if declared != "" || c.inventory != nil && c.inventory.KubeVersion != "" {
-			c.stated = c.version.String()
-		}
-		// The last is the top-level one, or the only environment selected.
-		w.clusters[name], w.clusters[""] = c, c
 	}
-	return nil
+	// If the user has selected one environment, everything is checked on its cluster.
+	if len(w.Environments) == 1 && len(environments) == 1 {
+		w.clusters[""] = w.clusters[environments[0]]
+		return nil
+	}
+	w.clusters[""], err = w.readCluster(config.Environment{})
+	return err
 }
 
-// inventoryVersion gives the inventory's release. That of a dump is the known
-// one nearest to its kubelets', and a remark says so when it is not theirs.
-func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
-	version, err := kube.ParseVersion(c.inventory.KubeVersion)
-	if err != nil || version != kube.Oldest && version != kube.Newest {
-		return version, err
+// readCluster takes each setting from the command line, else the environment, else the top of the config.
+func (w *workspace) readCluster(environment config.Environment) (c cluster, err error) {
+	c.nodes = cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)
+	if _, isRead := w.inventories[c.nodes]; !isRead {
+		nodes, problems := w.readInventory(c.nodes)
+		w.inventories[c.nodes] = nodes
+		w.earlyProblems = append(w.earlyProblems, problems...)
+	}
+	c.inventory = w.inventories[c.nodes]
+
+	version := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
+	isOfInventory := version == "" && c.inventory != nil
+	if isOfInventory {
+		version = c.inventory.KubeVersion
+	}
+	c.version, err = kube.ParseVersion(version)
+	if err != nil {
+		return c, err
+	}
+	if version != "" {
+		c.stated = c.version.String()
+	}
+	if isOfInventory {
+		w.remarkOnUnknownKubelets(c)
+	}
+	return c, nil
+}
+
+// remarkOnUnknownKubelets says so if a dump's nodes run a release that schedlint does not know.
+// The dump has then been given the nearest known one.
+func (w *workspace) remarkOnUnknownKubelets(c cluster) {
+	if c.version != kube.Oldest && c.version != kube.Newest {
+		return
 	}
 	for _, object := range c.inventory.Objects {
 		node, isNode := object.Value.(*corev1.Node)
@@ -75,57 +91,44 @@ func (w *workspace) inventoryVersion(c cluster) (kube.Version, error) {
 			continue
 		}
 		kubelet := node.Status.NodeInfo.KubeletVersion
-		if _, unknown := kube.ParseVersion(kubelet); unknown != nil {
-			w.remarks = union(
-				w.remarks,
-				[]string{fmt.Sprintf("%s has nodes of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s",
-					c.nodes, source.Clip(kubelet), kube.Oldest, kube.Newest, version)},
-			)
-			break
+		if _, err := kube.ParseVersion(kubelet); err != nil {
+			const remark = "%s has nodes of Kubernetes %s, but schedlint knows %s to %s, so it assumed %s"
+			w.remarkOnce(fmt.Sprintf(remark, c.nodes, source.Clip(kubelet), kube.Oldest, kube.Newest, c.version))
+			return
 		}
 	}
-	return version, nil
 }
 
-func (w *workspace) readInventory(path string) (*loader.Inventory, []finding.Finding) {
-	if path != "-" {
-		files, err := disk.New(w.Load.Replace, w.Load.Absent...)
-		files.Fence = w.fence()
-		if err != nil {
-			return nil, []finding.Finding{
-				manifest.LoadError(&source.Error{Location: source.Location{Path: path}, Message: err.Error()}),
-			}
-		}
-		return inventory.Load(files, path)
+func (w *workspace) remarkOnce(remark string) {
+	if !slices.Contains(w.remarks, remark) {
+		w.remarks = append(w.remarks, remark)
 	}
-	at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
+}
+
+func (w *workspace) readInventory(path string) (*manifest.Inventory, []finding.Finding) {
+	if path != "-" {
+		return inventory.Load(disk.New(w.fence(), w.Load.Replace, w.Load.Absent...), path)
+	}
 	data, err := source.ReadAll(w.Load.Stdin)
 	if err != nil {
-		return nil, []finding.Finding{
-			manifest.LoadError(
-				&source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"},
-			),
-		}
+		at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
+		failure := &source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"}
+		return nil, []finding.Finding{manifest.LoadError(failure)}
 	}
-	state, problems := inventory.Read(at.Path, data)
-	if state == nil {
-		return nil, problems
-	}
-	return state, problems
+	return inventory.Read(disk.Stdin, data)
 }
 
 // inventoryGlobs keeps the pods of a dump that lies among the manifests from
 // being checked as manifests too, unless the user names it as one.
-func (w *workspace) inventoryGlobs() []string {
+func (w *workspace) inventoryGlobs() (globs []string) {
 	files := []string{w.Nodes, w.Config.Nodes}
 	for _, name := range w.Config.EnvironmentNames() {
 		files = append(files, w.Config.Environments[name].Nodes)
 	}
-	var globs []string
-	for _, file := range files {
-		named := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(file, path) })
-		if absolute, err := filepath.Abs(file); err == nil && file != "" && !named {
-			globs = append(globs, config.LiteralGlob(absolute))
+	for _, file := range lists.Without(files, "") {
+		isNamed := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return w.holds(file, path) })
+		if !isNamed {
+			globs = append(globs, config.LiteralGlob(w.Dir.Abs(file)))
 		}
 	}
 	return globs

@@ -2,7 +2,6 @@ package run
 
 import (
 	"bytes"
-	"context"
 
 	"github.com/schedlint/schedlint/loader"
 )
@@ -21,12 +20,15 @@ func Fetch(in Input, update bool) (loader.Fetched, error) {
 
 func (w *workspace) fetch(update bool) (loader.Fetched, error) {
 	options := w.Load
-	options.Stdin, options.Progress = bytes.NewReader(w.stdin), w.progress("Rendering")
+	options.Stdin = bytes.NewReader(w.stdin)
+	options.Progress = w.progress("Rendering")
 	// With values of its own, a run may need fewer sources than the project does.
-	whole := w.coversTheProject() && len(options.Values)+len(options.Set) == 0 && !w.excludes
-	return loader.Fetch(
-		context.Background(),
-		options,
-		loader.FetchOptions{Update: update, Prune: whole, Progress: w.progress("Fetching"), Trust: w.trust},
-	)
+	hasOwnValues := len(options.Values)+len(options.Set) > 0
+	how := loader.FetchOptions{
+		Update:   update,
+		Prune:    w.coversTheProject() && !w.excludes && !hasOwnValues,
+		Progress: w.progress("Fetching"),
+		Trust:    w.trust,
+	}
+	return loader.Fetch(w.Context, options, how)
 }

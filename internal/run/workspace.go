@@ -5,6 +5,7 @@ package run
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,12 +15,19 @@ import (
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
 )
 
 // Input says what to load, and onto which cluster. What it sets beats Config.
 type Input struct {
+	// Dir is the working folder, at which every relative path of the run starts, those of Load and
+	// of the results too. It defaults to that of the process.
+	Dir disk.Dir
+	// Context, if set, stops loading, rendering and fetching once it is canceled.
+	Context context.Context
 	// Load holds the paths and the flags for rendering. What the config says
 	// about loading is added to it.
 	Load   loader.Options
@@ -39,12 +47,23 @@ type Input struct {
 	Progress func(stage string, done, total int)
 }
 
+// progress announces a stage, and returns the function that reports its steps, or nil.
 func (in Input) progress(stage string) func(done, total int) {
 	if in.Progress == nil {
 		return nil
 	}
 	in.Progress(stage, 0, 0)
 	return func(done, total int) { in.Progress(stage, done, total) }
+}
+
+// fence is the loader's confinement, for what the run reads and writes beside the loader.
+func (in Input) fence() disk.Confinement {
+	var confinement disk.Confinement
+	if in.Load.Confinement != nil {
+		confinement = *in.Load.Confinement
+	}
+	confinement.Dir = in.Dir
+	return confinement
 }
 
 // Verdict is how a run ends. Its values are the exit statuses.
@@ -64,9 +83,11 @@ const NothingFound = "no Kubernetes object was found"
 
 // workspace is the loaded input.
 type workspace struct {
+	// Input has its Dir and Context set, and what the config says added to its Load.
 	Input
 	// given is the input before the config was added to it.
-	given  Input
+	given Input
+	// loaded has the units, and the files that each was made from.
 	loaded loader.Result
 	// excludes is set if the command line leaves paths out.
 	excludes bool
@@ -78,32 +99,33 @@ type workspace struct {
 	earlyProblems []finding.Finding
 	remarks       []string
 	// inventories holds those that have been read, by their paths.
-	inventories map[string]*loader.Inventory
+	inventories map[string]*manifest.Inventory
 	base        *base
 	// trust is nil if every source may have the user's logins.
 	trust *loader.Trust
 }
 
-// fence bounds what is read and written beside the loader too.
-func (in Input) fence() disk.Fence { return *cmp.Or(in.Load.Fence, &disk.Fence{}) }
-
 // prepare settles everything that loading depends on.
-func prepare(in Input) (*workspace, error) {
-	w, err := prepareWith(in, map[string]*loader.Inventory{"": nil})
-	if err == nil {
-		w.trust = w.newTrust()
+func prepare(in Input) (w *workspace, err error) {
+	in.Dir, err = disk.NewDir(string(in.Dir))
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	in.Load.Dir = string(in.Dir)
+	if in.Context == nil {
+		in.Context = context.Background()
+	}
+	// The empty path names no inventory, and so needs no reading.
+	w, err = prepareWith(in, map[string]*manifest.Inventory{"": nil})
+	if err != nil {
+		return nil, err
+	}
+	w.trust = w.newTrust()
+	return w, nil
 }
 
-func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace, error) {
-	w := &workspace{
-		Input:       in,
-		given:       in,
-		inventories: inventories,
-		clusters:    map[string]cluster{},
-		excludes:    len(in.Load.Exclude) > 0,
-	}
+// prepareWith takes the inventories that have been read already.
+func prepareWith(in Input, inventories map[string]*manifest.Inventory) (*workspace, error) {
 	for _, name := range in.Environments {
 		if err := in.Config.CheckEnvironment(name); err != nil {
 			return nil, err
@@ -112,34 +134,24 @@ func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace
 	if in.Nodes == "-" && slices.Contains(in.Load.Paths, "-") {
 		return nil, errors.New("standard input can hold the manifests or the inventory, but not both")
 	}
-	names := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
-	if len(names) == 0 {
-		names = in.Config.EnvironmentNames()
+	w := &workspace{
+		Input:       in,
+		given:       in,
+		inventories: inventories,
+		clusters:    map[string]cluster{},
+		excludes:    len(in.Load.Exclude) > 0,
 	}
-	if err := w.readClusters(names); err != nil {
+	environments := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
+	if len(environments) == 0 {
+		environments = in.Config.EnvironmentNames()
+	}
+	if err := w.readClusters(environments); err != nil {
 		return nil, err
 	}
-	w.Load.KubeVersion = w.clusters[""].stated
-	w.Load.Exclude = slices.Concat(in.Config.Exclude, in.Load.Exclude, w.inventoryGlobs())
-	w.Load.Workloads = in.Config.Workloads
-	w.Load.Lock = filepath.Join(filepath.Dir(in.Config.Path), LockFile)
-	for _, remote := range in.Config.Remotes {
-		w.Load.Remotes = append(w.Load.Remotes, loader.Remote(remote))
-	}
-	for _, name := range names {
-		environment := loader.Environment{
-			Name:        name,
-			KubeVersion: w.clusters[name].stated,
-			Destination: in.Config.Environments[name].Destination,
-		}
-		for _, s := range in.Config.Environments[name].Sources {
-			environment.Sources = append(environment.Sources, loader.Source(s))
-		}
-		w.Load.Environments = append(w.Load.Environments, environment)
-	}
+	w.addConfig(environments)
 	w.Load.Paths = w.paths()
-	var err error
 	if slices.Contains(w.Load.Paths, "-") {
+		var err error
 		w.stdin, err = source.ReadAll(in.Load.Stdin)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read standard input: %w", err)
@@ -148,8 +160,23 @@ func prepareWith(in Input, inventories map[string]*loader.Inventory) (*workspace
 	return w, nil
 }
 
-// paths narrows those that hold a selected environment to that environment,
-// so that `--env prod .` checks prod alone.
+// addConfig adds to the loader's options what the config and the inventories say.
+func (w *workspace) addConfig(environments []string) {
+	w.Load.KubeVersion = w.clusters[""].stated
+	w.Load.Exclude = slices.Concat(w.Config.Exclude, w.Load.Exclude, w.inventoryGlobs())
+	w.Load.Workloads = w.Config.Workloads
+	w.Load.Lock = filepath.Join(filepath.Dir(w.Config.Path), LockFile)
+	w.Load.Remotes = slices.Concat(w.Load.Remotes, w.Config.Remotes)
+	for _, name := range environments {
+		environment := w.Config.Environments[name].Environment
+		environment.Name = name
+		environment.KubeVersion = w.clusters[name].stated
+		w.Load.Environments = append(w.Load.Environments, environment)
+	}
+}
+
+// paths gives those to load. One that holds a source of a selected environment is narrowed to that
+// environment, so that `--env prod .` checks prod alone.
 func (w *workspace) paths() []string {
 	if len(w.Environments) == 0 {
 		if len(w.Load.Paths) == 0 {
@@ -163,8 +190,8 @@ func (w *workspace) paths() []string {
 			sources = append(sources, s.Path)
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(w.Load.Paths), func(path string) bool {
-		return slices.ContainsFunc(sources, func(source string) bool { return holds(path, source) })
+	others := lists.Filter(w.Load.Paths, func(path string) bool {
+		return lists.All(sources, func(source string) bool { return !w.holds(path, source) })
 	})
 	if len(others) == 0 {
 		return nil
@@ -173,13 +200,11 @@ func (w *workspace) paths() []string {
 }
 
 // holds reports whether path is folder, or lies below it.
-func holds(folder, path string) bool {
-	folder, folderErr := filepath.Abs(folder)
-	path, pathErr := filepath.Abs(path)
-	relative, err := filepath.Rel(folder, path)
-	return errors.Join(folderErr, pathErr, err) == nil && filepath.IsLocal(relative)
+func (w *workspace) holds(folder, path string) bool {
+	return disk.Within(w.Dir.Abs(path), w.Dir.Abs(folder))
 }
 
+// load fetches, if that is asked for, and loads the input and its base.
 func (w *workspace) load() (err error) {
 	if w.Base != "" {
 		w.base, err = w.findBase()
@@ -201,19 +226,13 @@ func (w *workspace) load() (err error) {
 	return w.loadBase()
 }
 
+// read loads the input, with other contents for some files.
 func (w *workspace) read(replace map[string][]byte, progress func(done, total int)) (loader.Result, error) {
 	options := w.Load
 	options.Stdin = bytes.NewReader(w.stdin)
 	options.Replace = replace
 	options.Progress = progress
-	return loader.Load(options)
-}
-
-func (w *workspace) clusterOf(unit *loader.Unit) cluster {
-	if c, named := w.clusters[unit.Name()]; named {
-		return c
-	}
-	return w.clusters[""]
+	return loader.LoadContext(w.Context, options)
 }
 
 // problems are the findings about input that did not load as it should.
@@ -247,15 +266,16 @@ func (w *workspace) verdict(findings []finding.Finding, faulty bool) Verdict {
 	return Clean
 }
 
-// isEmpty is false for a change that removes all that there was.
+// isEmpty reports whether there is no object to check. It is false for a change that removes them all.
 func (w *workspace) isEmpty() bool {
 	return w.loaded.Objects == 0 && (w.base == nil || w.base.loaded.Objects == 0)
 }
 
-// coversTheProject reports whether the paths hold all that the config is for.
+// coversTheProject reports whether the paths hold all that the config is for. That is the config's
+// folder, in which the lock lies too.
 func (w *workspace) coversTheProject() bool {
-	return len(w.Environments) == 0 &&
-		slices.ContainsFunc(w.Load.Paths, func(path string) bool { return holds(path, w.Load.Lock) })
+	holdsLock := func(path string) bool { return w.holds(path, w.Load.Lock) }
+	return len(w.Environments) == 0 && slices.ContainsFunc(w.Load.Paths, holdsLock)
 }
 
 func isLoadError(f finding.Finding) bool { return f.Rule == finding.LoadError }

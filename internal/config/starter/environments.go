@@ -8,100 +8,119 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sharing"
 	"github.com/schedlint/schedlint/loader"
 )
 
-// environment is a guess at one, from the names of files and folders.
-type environment struct {
-	loader.Environment
-	nodes string
-}
-
-// clusterEnvironments names each cluster after its values file or its folder, and its destination.
-func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []environment) {
+// clusterEnvironments gives each cluster a short name of its own, and an inventory that has that name.
+func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []config.Environment) {
+	haveOneRoot := lists.All(clusters, func(other loader.Environment) bool { return other.Name == clusters[0].Name })
+	taken := map[string]bool{}
 	for _, cluster := range clusters {
-		root := path.Base(cluster.Name)
-		if values := cluster.Sources[0].Values; len(values) > 0 {
-			root = strings.TrimSuffix(path.Base(values[0]), path.Ext(values[0]))
+		name := clusterName(cluster, haveOneRoot)
+		for taken[name] {
+			name += "-" + strconv.Itoa(len(named)+1)
 		}
-		parts := slices.DeleteFunc(sharing.Words(root), func(word string) bool { return word == "values" })
-		if host, _, _ := strings.Cut(strings.TrimPrefix(cluster.Destination, "https://"), "."); host != "" {
-			if !slices.ContainsFunc(
-				clusters,
-				func(other loader.Environment) bool { return other.Name != cluster.Name },
-			) {
-				parts = nil
-			}
-			parts = append(parts, host)
-		}
-		name := cmp.Or(strings.Join(parts, "-"), "cluster")
-		isTaken := func(e environment) bool { return e.Name == cluster.Name }
-		for cluster.Name = name; slices.ContainsFunc(named, isTaken); {
-			cluster.Name = name + "-" + strconv.Itoa(len(named)+1)
-			name = cluster.Name
-		}
-		e := environment{Environment: cluster}
-		if i := slices.IndexFunc(s.inventories, func(file string) bool {
-			return strings.Contains("-"+strings.Join(sharing.Words(file), "-")+"-", "-"+name+"-")
-		}); i >= 0 {
-			e.nodes = s.inventories[i]
-		}
-		named = append(named, e)
+		taken[name] = true
+		cluster.Name = name
+		hasName := func(file string) bool { return strings.Contains("-"+dashed(file)+"-", "-"+name+"-") }
+		named = append(named, config.Environment{Environment: cluster, Nodes: s.firstInventory(hasName)})
 	}
 	return named
 }
 
-func (s *Survey) guessEnvironments() []environment {
+// clusterName is made of the cluster's values file or folder, and of its destination. If all
+// clusters have the same root, the destination is enough.
+func clusterName(cluster loader.Environment, haveOneRoot bool) string {
+	root := path.Base(cluster.Name)
+	if values := cluster.Sources[0].Values; len(values) > 0 {
+		root = withoutExtension(path.Base(values[0]))
+	}
+	words := lists.Without(sharing.Words(root), "values")
+	host, _, _ := strings.Cut(strings.TrimPrefix(cluster.Destination, "https://"), ".")
+	switch {
+	case host != "" && haveOneRoot:
+		return host
+	case host != "":
+		words = append(words, host)
+	}
+	return cmp.Or(strings.Join(words, "-"), "cluster")
+}
+
+// guessEnvironments makes one for each stage, such as prod, that a values file or an overlay is named after.
+func (s *Survey) guessEnvironments() (guessed []config.Environment) {
 	sources := map[string][]loader.Source{}
 	for _, chart := range s.charts {
+		isChart := func(other loader.Source) bool { return other.Path == chart }
 		for _, file := range s.files {
-			if stage := s.stageOfValues(file, chart); stage != "" {
-				// prod-eu and prod-us are two releases, not layers of one.
-				name := stage
-				if slices.ContainsFunc(sources[name], func(other loader.Source) bool { return other.Path == chart }) {
-					name = strings.Join(sharing.Words(strings.TrimSuffix(file, path.Ext(file))), "-")
-				}
-				sources[name] = append(sources[name], loader.Source{Path: chart, Values: []string{file}})
+			name := s.stageOfValues(file, chart)
+			if name == "" {
+				continue
 			}
+			// prod-eu and prod-us are two releases, not layers of one.
+			if slices.ContainsFunc(sources[name], isChart) {
+				name = dashed(withoutExtension(file))
+			}
+			sources[name] = append(sources[name], loader.Source{Path: chart, Values: []string{file}})
 		}
 	}
 	for _, overlay := range s.overlays {
-		if stage := sharing.StageOf(overlay); stage != "" && slices.Contains(strings.Split(overlay, "/"), stage) {
+		if stage := sharing.StageOf(overlay); stage != "" && hasFolder(overlay, stage) {
 			sources[stage] = append(sources[stage], loader.Source{Path: overlay})
 		}
 	}
-	var guessed []environment
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		e := environment{Environment: loader.Environment{Name: name, Sources: sources[name]}}
-		if i := slices.IndexFunc(
-			s.inventories,
-			func(file string) bool { return sharing.StageOf(file) == sharing.StageOf(name) },
-		); i >= 0 {
-			e.nodes = s.inventories[i]
-		}
-		guessed = append(guessed, e)
+		isOfStage := func(file string) bool { return sharing.StageOf(file) == sharing.StageOf(name) }
+		environment := loader.Environment{Name: name, Sources: sources[name]}
+		guessed = append(guessed, config.Environment{Environment: environment, Nodes: s.firstInventory(isOfStage)})
 	}
 	return guessed
 }
 
-// stageOfValues returns "" unless the file looks like one stage's values for
-// the chart: it lies in the chart, is named after it, or has no other to serve.
+// stageOfValues returns "" unless the file looks like one stage's values for the chart: it lies in
+// the chart, or in a folder that is named after it, or there is no other chart.
 func (s *Survey) stageOfValues(file, chart string) string {
-	within, inside := strings.CutPrefix("./"+file, "./"+strings.TrimPrefix(chart+"/", "./"))
-	folder, _, _ := strings.Cut(within, "/")
-	switch {
-	case !slices.Contains(sharing.Words(within), "values"),
-		inside && slices.Contains([]string{"templates", "charts", "ci"}, folder):
+	rest, isInside := strings.CutPrefix(file, chart+"/")
+	isInside = isInside || chart == "."
+	if !slices.Contains(sharing.Words(rest), "values") {
 		return ""
-	case inside,
-		len(s.charts) == 1,
-		slices.Contains(strings.Split(path.Dir(file), "/"), path.Base(chart)) && !s.inChart(file):
-		return sharing.StageOf(within)
+	}
+	if isInside {
+		folder, _, _ := strings.Cut(rest, "/")
+		if slices.Contains([]string{"templates", "charts", "ci"}, folder) {
+			return ""
+		}
+		return sharing.StageOf(rest)
+	}
+	isNamedAfterChart := hasFolder(path.Dir(file), path.Base(chart)) && s.chartOf(file) == ""
+	if isNamedAfterChart || len(s.charts) == 1 {
+		return sharing.StageOf(file)
 	}
 	return ""
 }
 
-func (s *Survey) inChart(file string) bool {
-	return slices.ContainsFunc(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") })
+// chartOf gives the first chart that holds a file, or "".
+func (s *Survey) chartOf(file string) string {
+	return first(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") })
 }
+
+func (s *Survey) firstInventory(matches func(file string) bool) string {
+	return first(s.inventories, matches)
+}
+
+// first gives "" if no path matches.
+func first(paths []string, matches func(string) bool) string {
+	if i := slices.IndexFunc(paths, matches); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
+func hasFolder(dir, name string) bool { return slices.Contains(strings.Split(dir, "/"), name) }
+
+// dashed joins the words of a path with dashes.
+func dashed(file string) string { return strings.Join(sharing.Words(file), "-") }
+
+func withoutExtension(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }

@@ -21,7 +21,7 @@ func TestEnvironmentsAreGuessedFromNames(t *testing.T) {
 	var got []string
 	for _, e := range s.guessEnvironments() {
 		for _, source := range e.Sources {
-			got = append(got, fmt.Sprintf("%s on %q: %s %v", e.Name, e.nodes, source.Path, source.Values))
+			got = append(got, fmt.Sprintf("%s on %q: %s %v", e.Name, e.Nodes, source.Path, source.Values))
 		}
 	}
 	want := []string{
@@ -38,7 +38,8 @@ func TestEnvironmentsAreGuessedFromNames(t *testing.T) {
 func TestOddNamesSurviveInTheConfig(t *testing.T) {
 	for _, name := range []string{"no", "1.30", "a: b #c", "two\nlines", "배포", "-"} {
 		s := &Survey{inventories: []string{name}, charts: []string{name}, broken: []string{name}}
-		if read, err := config.Parse(config.FileName, []byte(s.Config()), nil); err != nil || read.Nodes != name {
+		read, err := config.Parse("", config.FileName, []byte(s.Config()), nil)
+		if err != nil || read.Nodes != name {
 			t.Errorf("%q: %v\n%s", name, err, s.Config())
 		}
 	}

@@ -1,12 +1,15 @@
 // Package starter writes a first config from what a repository holds.
+//
+// survey.go looks at the repository, environments.go guesses its environments from the names of
+// files and folders, and write.go words the config.
 package starter
 
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,115 +17,145 @@ import (
 
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader"
 )
 
-// Survey is what was found below the working folder.
+// Survey is what was found below the working folder. Its paths start there, and have slashes.
 type Survey struct {
 	objects                       int
 	charts, overlays, inventories []string
-	// files are the YAML and JSON files, and broken the paths that do not load.
+	// files are the other YAML and JSON files, and broken the paths that do not load.
 	files, broken []string
 	classes       []*schedulingv1.PriorityClass
-	environments  []environment
-	// environmentsLoad is unset if the guessed environments bring load errors.
-	environmentsLoad bool
-	// areClusters is set if they are what GitOps objects deploy to, and so no guess.
+	needsFetch    bool
+
+	environments []config.Environment
+	// areClusters is set if the environments are what GitOps objects deploy to, and so no guess.
 	areClusters bool
-	needsFetch  bool
+	// guessesLoad is unset if the guessed environments bring load errors of their own.
+	guessesLoad bool
 }
 
-// Look surveys the working folder.
-func Look(renderer *loader.Renderer) (*Survey, error) {
-	options := loader.Options{Paths: []string{"."}, Renderer: renderer}
-	loaded, err := loader.Load(options)
+// Look surveys a folder.
+func Look(ctx context.Context, dir disk.Dir, renderer *loader.Renderer) (*Survey, error) {
+	options := loader.Options{Dir: string(dir), Paths: []string{"."}, Renderer: renderer}
+	loaded, err := loader.LoadContext(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{objects: loaded.Objects}
-	if err := filepath.WalkDir(".", s.visit); err != nil {
+	s := &Survey{
+		objects:    loaded.Objects,
+		overlays:   overlaysAmong(dir, loaded.Units),
+		classes:    priorityClassesIn(loaded.Units),
+		broken:     brokenPaths(loaded),
+		needsFetch: slices.ContainsFunc(slices.Concat(loaded.Problems, loaded.Unchecked), needsFetch),
+	}
+	if err := s.listFiles(dir); err != nil {
 		return nil, err
 	}
-	s.readUnits(loaded)
-	s.broken = brokenPaths(loaded)
-	s.needsFetch = slices.ContainsFunc(slices.Concat(loaded.Problems, loaded.Unchecked), needsFetch)
-	s.environments = s.clusterEnvironments(loaded.Clusters)
-	if len(s.environments) > 0 {
+	if len(loaded.Clusters) > 0 {
+		s.environments = s.clusterEnvironments(loaded.Clusters)
 		s.areClusters = true
-		s.environmentsLoad = true
 		return s, nil
 	}
 	s.environments = s.guessEnvironments()
-	if len(s.environments) == 0 {
-		return s, nil
-	}
-	for _, e := range s.environments {
-		options.Environments = append(options.Environments, e.Environment)
-	}
-	loaded, err = loader.Load(options)
-	if err != nil {
+	if err := s.tryGuesses(ctx, options); err != nil {
 		return nil, err
-	}
-	broken := brokenPaths(loaded)
-	s.environmentsLoad = !slices.ContainsFunc(broken, func(p string) bool { return !slices.Contains(s.broken, p) })
-	if s.environmentsLoad {
-		s.broken = broken
 	}
 	return s, nil
 }
 
-func (s *Survey) visit(name string, entry fs.DirEntry, unreadable error) error {
-	name = filepath.ToSlash(name)
-	switch base := path.Base(name); {
-	case unreadable != nil,
-		entry.IsDir() && name != "." && (strings.HasPrefix(base, ".") || base == "node_modules" || base == "vendor"):
-		return fs.SkipDir
-	case !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(base)):
-	case base == "Chart.yaml":
-		s.charts = append(s.charts, path.Dir(name))
-	case isInventory(name):
-		s.inventories = append(s.inventories, name)
-	default:
-		s.files = append(s.files, name)
+// tryGuesses loads the folder again with the guessed environments, which may cure or cause load errors.
+func (s *Survey) tryGuesses(ctx context.Context, options loader.Options) error {
+	if len(s.environments) == 0 {
+		return nil
+	}
+	for _, e := range s.environments {
+		options.Environments = append(options.Environments, e.Environment)
+	}
+	loaded, err := loader.LoadContext(ctx, options)
+	if err != nil {
+		return err
+	}
+	broken := brokenPaths(loaded)
+	s.guessesLoad = lists.All(broken, func(path string) bool { return slices.Contains(s.broken, path) })
+	if s.guessesLoad {
+		s.broken = broken
 	}
 	return nil
 }
 
-func isInventory(name string) bool {
-	data, err := source.ReadFile(name)
+// listFiles finds the charts, the inventories and the other files of YAML or JSON.
+func (s *Survey) listFiles(dir disk.Dir) error {
+	root := dir.Path(".")
+	var charts []string
+	err := filepath.WalkDir(root, func(file string, entry fs.DirEntry, unreadable error) error {
+		if unreadable != nil || entry.IsDir() && file != root && isForeign(entry.Name()) {
+			return fs.SkipDir
+		}
+		name := disk.Relative(root, file)
+		if !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+			return nil
+		}
+		switch {
+		case entry.Name() == "Chart.yaml":
+			charts = append(charts, path.Dir(name))
+		case isInventory(dir, name):
+			s.inventories = append(s.inventories, name)
+		default:
+			s.files = append(s.files, name)
+		}
+		return nil
+	})
+	s.charts = lists.Filter(charts, func(chart string) bool {
+		parent := path.Dir(chart)
+		isDependency := path.Base(parent) == "charts" && slices.Contains(charts, path.Dir(parent))
+		return !isDependency
+	})
+	return err
+}
+
+// isForeign reports whether a folder holds a tool's state, or the files of other projects.
+func isForeign(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "vendor"
+}
+
+func isInventory(dir disk.Dir, name string) bool {
+	data, err := dir.ReadFile(name)
 	if err != nil || !bytes.Contains(data, []byte("allocatable")) {
 		return false
 	}
-	inventory, _ := loader.LoadInventory(name)
-	return inventory != nil
+	nodes, _ := inventory.Read(name, data)
+	return nodes != nil
 }
 
-func (s *Survey) readUnits(loaded loader.Result) {
-	// A chart within another is one of its dependencies.
-	all := slices.Clone(s.charts)
-	s.charts = slices.DeleteFunc(s.charts, func(chart string) bool {
-		return path.Base(path.Dir(chart)) == "charts" && slices.Contains(all, path.Dir(path.Dir(chart)))
-	})
-	classes := map[string]*schedulingv1.PriorityClass{}
-	for _, unit := range loaded.Units {
-		if slices.ContainsFunc(
-			[]string{"kustomization.yaml", "kustomization.yml", "Kustomization"},
-			func(file string) bool {
-				_, err := os.Stat(filepath.Join(unit.Name(), file))
-				return err == nil
-			},
-		) {
-			s.overlays = append(s.overlays, unit.Name())
+func overlaysAmong(dir disk.Dir, units []*manifest.Unit) (overlays []string) {
+	for _, unit := range units {
+		hasFile := func(name string) bool { return dir.IsFile(filepath.Join(unit.Name(), name)) }
+		if slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, hasFile) {
+			overlays = append(overlays, unit.Name())
 		}
+	}
+	return overlays
+}
+
+// priorityClassesIn gives one class of each name, the highest first.
+func priorityClassesIn(units []*manifest.Unit) []*schedulingv1.PriorityClass {
+	classes := map[string]*schedulingv1.PriorityClass{}
+	for _, unit := range units {
 		for _, object := range unit.Objects {
 			if class, ok := object.Value.(*schedulingv1.PriorityClass); ok && class.Name != "" {
 				classes[class.Name] = class
 			}
 		}
 	}
-	s.classes = slices.SortedFunc(maps.Values(classes), func(a, b *schedulingv1.PriorityClass) int {
+	return slices.SortedFunc(maps.Values(classes), func(a, b *schedulingv1.PriorityClass) int {
 		return cmp.Or(cmp.Compare(b.Value, a.Value), strings.Compare(a.Name, b.Name))
 	})
 }

@@ -1,27 +1,25 @@
 package starter
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // Summary is a sentence that counts what was found.
 func (s *Survey) Summary() string {
-	return fmt.Sprintf(
-		"Found objects: %d, charts: %d, overlays: %d, environments: %d, inventories: %d, priority classes: %d.",
-		s.objects,
-		len(s.charts),
-		len(s.overlays),
-		len(s.environments),
-		len(s.inventories),
-		len(s.classes),
-	)
+	loaded := fmt.Sprintf("objects: %d, charts: %d, overlays: %d", s.objects, len(s.charts), len(s.overlays))
+	clusters := fmt.Sprintf("environments: %d, inventories: %d", len(s.environments), len(s.inventories))
+	return fmt.Sprintf("Found %s, %s, priority classes: %d.", loaded, clusters, len(s.classes))
 }
 
 // Config is the text of the config. What is a guess, or would add findings
@@ -55,8 +53,8 @@ func (s *Survey) nodesSection() string {
 	const about = `# With the cluster's nodes, every rollout, drain and outage is simulated:
 #   ` + kube.DumpCommand + ` | schedlint inventory > nodes.yaml
 `
-	spare := slices.DeleteFunc(slices.Clone(s.inventories), func(file string) bool {
-		return slices.ContainsFunc(s.environments, func(e environment) bool { return e.nodes == file })
+	spare := lists.Filter(s.inventories, func(file string) bool {
+		return lists.All(s.environments, func(e config.Environment) bool { return e.Nodes != file })
 	})
 	if len(spare) == 1 {
 		return about + "nodes: " + scalar(spare[0]) + "\n"
@@ -68,38 +66,46 @@ func (s *Survey) nodesSection() string {
 }
 
 func (s *Survey) environmentsSection() string {
-	about := "# Each chart and overlay is checked alone, a chart with its default values. An\n" +
+	const about = "# Each chart and overlay is checked alone, a chart with its default values. An\n" +
 		"# environment joins those that share a cluster, and gives them values and nodes.\n"
 	if len(s.environments) == 0 {
-		sources := slices.Concat(s.charts, s.overlays)
-		if len(sources) == 0 {
-			sources = []string{"."}
-		}
-		return about + commented(
-			"environments:\n  prod:\n    nodes: nodes.yaml\n    sources:\n"+lines("      - path: %s\n", sources),
-		)
+		return about + commented(s.exampleEnvironment())
 	}
 	text := "environments:\n"
 	for _, e := range s.environments {
-		text += "  " + scalar(e.Name) + ":\n"
-		if e.nodes != "" {
-			text += "    nodes: " + scalar(e.nodes) + "\n"
-		}
-		if e.Destination != "" {
-			text += "    destination: " + scalar(e.Destination) + "\n"
-		}
-		text += "    sources:\n"
-		for _, source := range e.Sources {
-			text += "      - path: " + scalar(source.Path) + "\n" + lines("        values: [%s]\n", source.Values)
-		}
+		text += environmentText(e)
 	}
-	if s.areClusters {
-		return "# One environment for each cluster that Flux or Argo CD deploys to. Give each its\n# nodes and its kubeVersion.\n" + text
-	}
-	if !s.environmentsLoad {
+	switch {
+	case s.areClusters:
+		return "# One environment for each cluster that Flux or Argo CD deploys to. Give each its\n" +
+			"# nodes and its kubeVersion.\n" + text
+	case !s.guessesLoad:
 		return about + "# These were guessed from file names, and do not load as they stand.\n" + commented(text)
 	}
 	return about + "# These were guessed from file names.\n" + text
+}
+
+func (s *Survey) exampleEnvironment() string {
+	sources := slices.Concat(s.charts, s.overlays)
+	if len(sources) == 0 {
+		sources = []string{"."}
+	}
+	return "environments:\n  prod:\n    nodes: nodes.yaml\n    sources:\n" + lines("      - path: %s\n", sources)
+}
+
+func environmentText(e config.Environment) string {
+	text := "  " + scalar(e.Name) + ":\n"
+	if e.Nodes != "" {
+		text += "    nodes: " + scalar(e.Nodes) + "\n"
+	}
+	if e.Destination != "" {
+		text += "    destination: " + scalar(e.Destination) + "\n"
+	}
+	text += "    sources:\n"
+	for _, source := range e.Sources {
+		text += "      - path: " + scalar(source.Path) + "\n" + lines("        values: [%s]\n", source.Values)
+	}
+	return text
 }
 
 func (s *Survey) remotesSection() string {
@@ -121,13 +127,8 @@ func (s *Survey) excludeSection() string {
 	}
 	var paths []string
 	for _, file := range s.broken {
-		if i := slices.IndexFunc(
-			s.charts,
-			func(chart string) bool { return strings.HasPrefix(file, chart+"/") },
-		); i >= 0 {
-			file = s.charts[i]
-		}
-		paths = append(paths, file)
+		// A chart can only be left out as a whole.
+		paths = append(paths, cmp.Or(s.chartOf(file), file))
 	}
 	return "# These do not load, and fail every run until they are mended or left out.\n" +
 		commented("exclude:\n"+lines("  - %s\n", slices.Compact(paths)))
@@ -145,12 +146,12 @@ func (s *Survey) policySection() string {
 		}
 		tiers += "}\n"
 	}
-	return "# The only priority classes allowed, and who may tolerate which taints.\n" + commented(
-		"policy:\n  tiers:\n"+tiers+
-			"  taints:\n    - {key: nvidia.com/gpu, requiresResource: nvidia.com/gpu}\n",
-	)
+	const about = "# The only priority classes allowed, and who may tolerate which taints.\n"
+	const taints = "  taints:\n    - {key: nvidia.com/gpu, requiresResource: nvidia.com/gpu}\n"
+	return about + commented("policy:\n  tiers:\n"+tiers+taints)
 }
 
+// lines writes one line for each value, by a format with one %s.
 func lines(format string, values []string) string {
 	var text strings.Builder
 	for _, value := range values {
@@ -163,11 +164,12 @@ func commented(text string) string {
 	return "# " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n# ") + "\n"
 }
 
+// plainScalar matches what needs no quotes, unless YAML would read it as another type.
+var plainScalar = regexp.MustCompile(`^([\w./][\w./-]*)?$`)
+
 // scalar writes a name so that YAML reads it as a string, on one line.
 func scalar(name string) string {
-	if yaml.IsValueNonString(name) ||
-		strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-") != "" ||
-		strings.HasPrefix(name, "-") {
+	if yaml.IsValueNonString(name) || !plainScalar.MatchString(name) {
 		return strconv.Quote(name)
 	}
 	return name

@@ -1,5 +1,5 @@
-// Package atomicfile writes files so that a reader, or a crash, finds either
-// the old contents or the new.
+// Package atomicfile writes files so that a reader, or a crash, finds either the old contents or
+// the new. It writes a temporary file beside the target, and renames it. All paths are absolute.
 package atomicfile
 
 import (
@@ -18,21 +18,22 @@ import (
 // maxLinks ends a loop of symbolic links, at the depth where Linux does.
 const maxLinks = 40
 
-// writing is held while a temporary file exists.
-var writing sync.RWMutex
+var (
+	// writing is held for reading while a temporary file exists, so that Halt can wait for all.
+	writing sync.RWMutex
+	// replaced holds the name of each file that has been written.
+	replaced sync.Map
+)
 
-// replaced holds the path of each file that has been written.
-var replaced sync.Map
-
-// Halt waits for the writes under way, lets no other begin, and lists the files that
+// Halt waits for the writes under way, lets no other begin, and gives the names of the files that
 // have been written. It is for a program about to die.
-func Halt() (paths []string) {
+func Halt() (names []string) {
 	writing.Lock()
-	for path := range replaced.Range {
-		paths = append(paths, path.(string))
+	for name := range replaced.Range {
+		names = append(names, name.(string))
 	}
-	slices.Sort(paths)
-	return paths
+	slices.Sort(names)
+	return names
 }
 
 // IsReadOnly reports whether a file is not to be written. Renaming over it would succeed all the same.
@@ -42,35 +43,45 @@ func IsReadOnly(path string) bool {
 		return false
 	}
 	// The mode counts even for root, who can open anything.
-	return info.Mode().Perm()&0o222 == 0 || !mayWrite(path)
+	const writeBits = 0o222
+	return info.Mode().Perm()&writeBits == 0 || !mayWrite(path)
 }
 
-// WriteBytes is Write for contents that are at hand.
-func WriteBytes(path string, contents []byte) error {
-	return Write(path, func(w io.Writer) error {
+// WriteBytes is Write for contents that are at hand, and a file that is known by its path.
+func WriteBytes(path string, contents []byte) error { return Write(path, path, Bytes(contents)) }
+
+// Bytes returns a function for Write that writes these contents.
+func Bytes(contents []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(contents)
 		return err
-	})
+	}
 }
 
-// Write replaces the file at path with what fill writes, unless fill fails.
-// An existing file keeps its mode, and a symbolic link stays a link. A device,
-// a pipe or an open stream cannot be replaced, and is written in place.
-func Write(path string, fill func(io.Writer) error) error {
+// Write replaces the file at path with what fill writes, unless fill fails. Errors and Halt call
+// the file by name. An existing file keeps its mode, and a symbolic link stays a link. A device, a
+// pipe or an open stream cannot be replaced, and is written in place.
+func Write(path, name string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = replace(path, nil, fill)
-	case IsReadOnly(path) && !isOpenStream(path):
-		return fmt.Errorf("%s is read-only", path)
-	case err == nil && old.Mode().IsRegular() && !isOpenStream(path):
-		err = replace(path, old, fill)
-	case err == nil:
+		err = replace(path, name, nil, fill)
+	case err != nil:
+		return named(err, name)
+	case !old.Mode().IsRegular() || isOpenStream(path):
 		err = writeInPlace(path, fill)
+	case IsReadOnly(path):
+		return fmt.Errorf("%s is read-only", name)
+	default:
+		err = replace(path, name, old, fill)
 	}
-	// The name of the temporary file would only puzzle the user.
+	return named(err, name)
+}
+
+// named hides the name of the temporary file, which would only puzzle the user.
+func named(err error, name string) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return &fs.PathError{Op: "write", Path: path, Err: cause.Err}
+		return &fs.PathError{Op: "write", Path: name, Err: cause.Err}
 	}
 	return err
 }
@@ -78,20 +89,21 @@ func Write(path string, fill func(io.Writer) error) error {
 // isOpenStream reports whether path names a file descriptor. Replacing the file
 // behind it would cut off whatever else is written there.
 func isOpenStream(path string) bool {
-	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") ||
-		strings.HasPrefix(path, "/proc/")
+	isStandard := path == "/dev/stdout" || path == "/dev/stderr"
+	return isStandard || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
+// replace takes a nil old for a file that does not exist yet.
+func replace(path, name string, old fs.FileInfo, fill func(io.Writer) error) error {
 	writing.RLock()
 	defer writing.RUnlock()
 	target := Target(path)
-	name := filepath.Join(filepath.Dir(target), ".schedlint-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temporary := filepath.Join(filepath.Dir(target), ".schedlint-"+rand.Text()+".tmp")
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(name)
+	defer os.Remove(temporary)
 	defer file.Close()
 	if old != nil {
 		keepOwner(file, old)
@@ -105,44 +117,11 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	if err := errors.Join(file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(name, target); err != nil {
+	if err := os.Rename(temporary, target); err != nil {
 		return err
 	}
-	replaced.Store(path, true)
+	replaced.Store(name, true)
 	return nil
-}
-
-// Target gives the absolute path, free of links, of the file that a write to path
-// would replace. Neither it nor its folders need exist.
-func Target(path string) string {
-	// The working folder may itself be reached through a link, which ".." does not lead back along.
-	if !filepath.IsAbs(path) {
-		working, _ := os.Getwd() // Without one, the path stays relative.
-		resolved, _ := filepath.EvalSymlinks(working)
-		path = filepath.Join(resolved, path)
-	}
-	links := maxLinks
-	return follow(path, &links)
-}
-
-func follow(path string, links *int) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if filepath.Dir(path) == path {
-		return path
-	}
-	folder := follow(filepath.Dir(path), links)
-	path = filepath.Join(folder, filepath.Base(path))
-	target, err := os.Readlink(path)
-	if err != nil || *links == 0 {
-		return path
-	}
-	*links--
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(folder, target)
-	}
-	return follow(target, links)
 }
 
 func writeInPlace(path string, fill func(io.Writer) error) error {
@@ -151,4 +130,32 @@ func writeInPlace(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	return errors.Join(fill(file), file.Close())
+}
+
+// Target gives the path, free of links, of the file that a write to path would replace.
+// Neither it nor its folders need exist.
+func Target(path string) string {
+	linksLeft := maxLinks
+	return follow(path, &linksLeft)
+}
+
+// follow also follows a link that leads nowhere, which filepath.EvalSymlinks refuses.
+func follow(path string, linksLeft *int) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if filepath.Dir(path) == path {
+		return path
+	}
+	folder := follow(filepath.Dir(path), linksLeft)
+	path = filepath.Join(folder, filepath.Base(path))
+	target, err := os.Readlink(path)
+	if err != nil || *linksLeft == 0 {
+		return path
+	}
+	*linksLeft--
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(folder, target)
+	}
+	return follow(target, linksLeft)
 }

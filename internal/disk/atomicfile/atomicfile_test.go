@@ -30,21 +30,19 @@ func wantContents(t *testing.T, path, want string) {
 }
 
 func TestModeAndLinksStay(t *testing.T) {
-	t.Chdir(t.TempDir())
-	must(t, os.Mkdir("real", 0o755))
-	must(t, os.WriteFile("real/file", []byte("old"), 0o750))
-	must(t, os.Symlink("real/file", "link"))
-	must(t, os.Symlink("real/new", "dangling"))
-
-	must(t, WriteBytes("link", []byte("one")))
-	must(t, WriteBytes("dangling", []byte("two")))
-
-	wantContents(t, "real/file", "one")
-	wantContents(t, "real/new", "two")
-	if info, _ := os.Stat("real/file"); info.Mode().Perm() != 0o750 {
+	dir := t.TempDir()
+	must(t, os.Mkdir(dir+"/real", 0o755))
+	must(t, os.WriteFile(dir+"/real/file", []byte("old"), 0o750))
+	must(t, os.Symlink("real/file", dir+"/link"))
+	must(t, os.Symlink("real/new", dir+"/dangling"))
+	must(t, WriteBytes(dir+"/link", []byte("one")))
+	must(t, WriteBytes(dir+"/dangling", []byte("two")))
+	wantContents(t, dir+"/real/file", "one")
+	wantContents(t, dir+"/real/new", "two")
+	if info, _ := os.Stat(dir + "/real/file"); info.Mode().Perm() != 0o750 {
 		t.Errorf("the mode became %v", info.Mode())
 	}
-	if _, err := os.Readlink("link"); err != nil {
+	if _, err := os.Readlink(dir + "/link"); err != nil {
 		t.Errorf("the link was replaced: %v", err)
 	}
 }
@@ -55,7 +53,7 @@ func TestFailureLeavesTheOldFileAndNothingElse(t *testing.T) {
 	must(t, WriteBytes(path, []byte("old")))
 	broken := errors.New("broken")
 
-	err := Write(path, func(w io.Writer) error {
+	err := Write(path, "report", func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
 		return broken
 	})
@@ -70,8 +68,7 @@ func TestFailureLeavesTheOldFileAndNothingElse(t *testing.T) {
 }
 
 func TestErrorNamesTheUsersPath(t *testing.T) {
-	t.Chdir(t.TempDir())
-	err := WriteBytes("absent/report", nil)
+	err := Write(filepath.Join(t.TempDir(), "absent/report"), "absent/report", Bytes(nil))
 	if err == nil || !strings.HasPrefix(err.Error(), "write absent/report: ") {
 		t.Errorf("got %v", err)
 	}
@@ -107,7 +104,7 @@ func TestHaltWaitsForAWrite(t *testing.T) {
 		entries, _ := os.ReadDir(folder)
 		left <- entries
 	}()
-	err := Write(filepath.Join(folder, "report"), func(io.Writer) error {
+	err := Write(filepath.Join(folder, "report"), "report", func(io.Writer) error {
 		close(filling)
 		runtime.Gosched()
 		return nil

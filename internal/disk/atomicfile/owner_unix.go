@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner keeps a run as root, as in a container, from taking a user's file
-// away. Other users may not give files away, so a failure is expected.
+// keepOwner gives the new file the owner of the old one, so that a run as root, as in a container,
+// does not take a user's file away. Only root may do that, so a failure is expected.
 func keepOwner(file *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))

@@ -1,5 +1,7 @@
-// Package base says how the files of a base, which is a git revision or a folder,
-// differ from the work tree. It writes nothing.
+// Package base says how the files of a base differ from the work tree. It writes nothing.
+//
+// A base is a git revision (revision.go, with mergebase.go and open.go) or an older copy of a
+// folder (folder.go). The difference becomes the edits of a disk.FS, through which the base is loaded.
 package base
 
 import (
@@ -20,19 +22,20 @@ import (
 type Difference struct {
 	Replace map[string][]byte
 	Absent  []string
-	// Borrowed are the files of the links and submodules that the change has touched. The
+	// FromWorkTree are the files of the links and submodules that the change has touched. The
 	// base takes them as the work tree has them.
-	Borrowed []string
+	FromWorkTree []string
 	// Folder holds the base, unless that is a revision.
 	Folder string
 }
 
 // Of compares the work tree with a revision or, if there is none of that name, a
 // folder. Paths are those that the user asks to check.
-func Of(name string, paths []string, fence disk.Fence) (Difference, error) {
-	difference, err := ofRevision(name)
-	if info, statErr := os.Stat(name); errors.Is(err, errUnknown) && statErr == nil && info.IsDir() {
-		difference, err = ofFolder(name, paths, fence)
+func Of(name string, paths []string, confinement disk.Confinement) (Difference, error) {
+	files := disk.New(confinement, nil)
+	difference, err := ofRevision(files, name)
+	if errors.Is(err, errUnknown) && confinement.Dir.IsDir(name) {
+		difference, err = ofFolder(files, files.Abs(name), paths)
 	}
 	if err != nil {
 		return difference, fmt.Errorf("%s: %w", name, err)
@@ -45,16 +48,21 @@ func Of(name string, paths []string, fence disk.Fence) (Difference, error) {
 func workFiles(root string, isTracked func(name string) bool) (names []string, err error) {
 	patterns, _ := gitignore.ReadPatterns(osfs.New(root), nil) // What cannot be read ignores nothing.
 	matcher := gitignore.NewMatcher(patterns)
+	isIgnored := func(name string, entry fs.DirEntry) bool {
+		return entry.Name() == ".git" || matcher.Match(strings.Split(name, "/"), entry.IsDir()) && !isTracked(name)
+	}
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." {
 			return err
 		}
-		ignored := entry.Name() == ".git" || matcher.Match(strings.Split(name, "/"), entry.IsDir()) && !isTracked(name)
-		switch {
-		case entry.IsDir() && (ignored || err != nil || isRepository(filepath.Join(root, name))):
+		if !entry.IsDir() {
+			if !isIgnored(name, entry) {
+				names = append(names, name)
+			}
+			return nil
+		}
+		if err != nil || isIgnored(name, entry) || isRepository(filepath.Join(root, name)) {
 			return fs.SkipDir
-		case !entry.IsDir() && !ignored:
-			names = append(names, name)
 		}
 		return nil
 	})
@@ -63,7 +71,6 @@ func workFiles(root string, isTracked func(name string) bool) (names []string, e
 
 func noneTracked(string) bool { return false }
 
-func isRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
-}
+func allTracked(string) bool { return true }
+
+func isRepository(dir string) bool { return disk.Dir(dir).Has(".git") }

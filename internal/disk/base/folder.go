@@ -5,38 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
-// ofFolder takes the folder as an older copy of the working folder or, if it
-// is more like that, of the one folder that is checked.
-func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, error) {
-	files, err := disk.New(nil)
+// ofFolder compares the work tree with an older copy of it.
+func ofFolder(files disk.FS, folder string, paths []string) (Difference, error) {
+	root, err := originalOf(files, folder, paths)
 	if err != nil {
 		return Difference{}, err
-	}
-	files.Fence = fence
-	folder, root := files.Abs(folder), files.Base
-	old, err := workFiles(folder, noneTracked)
-	if err != nil {
-		return Difference{}, err
-	}
-	inCommon := func(dir string) int {
-		return len(
-			slices.DeleteFunc(
-				slices.Clone(old),
-				func(name string) bool { return !files.Exists(filepath.Join(dir, name)) },
-			),
-		)
-	}
-	if len(paths) == 1 && files.IsDir(paths[0]) {
-		checked := files.Abs(paths[0])
-		if !files.IsDir(filepath.Join(folder, files.Show(checked))) || !disk.Within(checked, root) ||
-			inCommon(checked) > inCommon(root) {
-			root = checked
-		}
 	}
 	if disk.Within(root, folder) {
 		return Difference{}, errors.New("this folder holds what is checked; name an older copy of it")
@@ -46,32 +24,54 @@ func ofFolder(folder string, paths []string, fence disk.Fence) (Difference, erro
 		tracked := disk.Tracked(top)
 		isTracked = func(name string) bool { return tracked(filepath.Join(root, name)) }
 	}
-	old, err = workFiles(folder, isTracked)
+	old, err := workFiles(folder, isTracked)
 	if err != nil {
 		return Difference{}, err
 	}
-	current, err := workFiles(root, isTracked)
-	d := Difference{Replace: map[string][]byte{}}
+
+	d := Difference{Replace: map[string][]byte{}, Folder: folder}
 	inBase := map[string]bool{}
 	for _, name := range old {
-		path := filepath.Join(root, name)
 		inBase[name] = true
-		if !files.IsFile(filepath.Join(folder, name)) {
+		oldPath := filepath.Join(folder, name)
+		if !files.IsFile(oldPath) {
 			continue
 		}
-		before, err := fence.ReadFile(filepath.Join(folder, name))
+		before, err := files.Fence.ReadFile(oldPath)
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", name, err)
 		}
+		path := filepath.Join(root, name)
 		if now, err := files.Read(path); err != nil || !bytes.Equal(before, now) {
 			d.Replace[path] = before
 		}
 	}
+	current, err := workFiles(root, isTracked)
 	for _, name := range current {
-		if path := filepath.Join(root, name); !inBase[name] {
-			d.Absent = append(d.Absent, path)
+		if !inBase[name] {
+			d.Absent = append(d.Absent, filepath.Join(root, name))
 		}
 	}
-	d.Folder = folder
 	return d, err
+}
+
+// originalOf tells what a folder is an older copy of. That is the working folder, unless a single
+// folder is checked and the copy is more like that one.
+func originalOf(files disk.FS, folder string, paths []string) (string, error) {
+	if len(paths) != 1 || !files.IsDir(files.Abs(paths[0])) {
+		return files.Base, nil
+	}
+	checked := files.Abs(paths[0])
+	hasCopyOfChecked := disk.Within(checked, files.Base) && files.IsDir(filepath.Join(folder, files.Show(checked)))
+	if !hasCopyOfChecked {
+		return checked, nil
+	}
+	old, err := workFiles(folder, noneTracked)
+	inCommonWith := func(dir string) int {
+		return len(lists.Filter(old, func(name string) bool { return files.Exists(filepath.Join(dir, name)) }))
+	}
+	if inCommonWith(checked) > inCommonWith(files.Base) {
+		return checked, err
+	}
+	return files.Base, err
 }

@@ -11,16 +11,21 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
+var (
+	errShallow = errors.New("this shallow clone lacks the commit at which HEAD left it; " +
+		"get that with: git fetch --unshallow")
+	errUnrelated = errors.New("it has no history in common with HEAD; " +
+		"to compare all the same, check it out with git worktree add, and name that folder")
+)
+
 // mergeBase finds where HEAD left a revision.
 func mergeBase(repository *git.Repository, name string) (*object.Commit, error) {
-	cuts, _ := repository.Storer.Shallow() // Without the list, the advice is only less exact.
+	boundary, _ := repository.Storer.Shallow() // Without the list, the advice is only less exact.
+	isShallow := len(boundary) > 0
 	hash, err := repository.ResolveRevision(plumbing.Revision(name))
 	if err != nil {
-		return nil, fmt.Errorf(
-			"%w; if it is on the remote, get it with: %s",
-			errUnknown,
-			fetchCommand(repository, name, len(cuts) > 0),
-		)
+		command := fetchCommand(repository, name, isShallow)
+		return nil, fmt.Errorf("%w; if it is on the remote, get it with: %s", errUnknown, command)
 	}
 	named, err := repository.CommitObject(*hash)
 	if err != nil {
@@ -29,75 +34,88 @@ func mergeBase(repository *git.Repository, name string) (*object.Commit, error) 
 	head, err := repository.Head()
 	if errors.Is(err, plumbing.ErrReferenceNotFound) {
 		return named, nil // The branch has no commit yet.
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	switch common := newestInCommon(repository, head.Hash(), *hash); {
-	case common != nil:
+	if common := newestInCommon(repository, head.Hash(), *hash); common != nil {
 		return common, nil
-	case len(cuts) > 0:
-		return nil, errors.New(
-			"this shallow clone lacks the commit at which HEAD left it; get that with: git fetch --unshallow",
-		)
 	}
-	return nil, errors.New(
-		"it has no history in common with HEAD; to compare all the same, check it out with git worktree add, and name that folder",
-	)
+	if isShallow {
+		return nil, errShallow
+	}
+	return nil, errUnrelated
 }
 
-func fetchCommand(repository *git.Repository, name string, shallow bool) string {
+// fetchCommand gives the git command that would bring a revision into the clone.
+func fetchCommand(repository *git.Repository, revision string, isShallow bool) string {
 	command := "git fetch"
-	if shallow {
+	if isShallow {
 		command += " --unshallow"
 	}
-	name = name[:strings.IndexAny(name+"~", "~^")]
+	name := revision
+	if ancestor := strings.IndexAny(revision, "~^"); ancestor >= 0 {
+		name = revision[:ancestor]
+	}
 	remote, branch, _ := strings.Cut(name, "/")
-	switch _, err := repository.Remote(remote); {
-	case err == nil && branch != "":
+	if _, err := repository.Remote(remote); err == nil && branch != "" {
 		return fmt.Sprintf("%s %s %s:refs/remotes/%s", command, remote, branch, name)
-	case name == "HEAD" || plumbing.IsHash(name):
-		return strings.TrimSuffix(command+" origin "+name, " HEAD")
+	}
+	switch {
+	case name == "HEAD":
+		return command + " origin"
+	case plumbing.IsHash(name):
+		return command + " origin " + name
 	}
 	return fmt.Sprintf("%s origin %s:%[2]s", command, name)
 }
 
+// reach says from where a commit has been reached. It is a set of bits.
+type reach int
+
+const (
+	fromHead reach = 1 << iota
+	fromOther
+	// fromCommon marks the ancestors of a commit that both have.
+	fromCommon
+)
+
+func (r reach) has(bits reach) bool { return r&bits == bits }
+
 // newestInCommon walks back from both commits, the newest first, and stops where they
 // meet. The library's MergeBase reads the whole history, and fails on a shallow one.
 func newestInCommon(repository *git.Repository, head, other plumbing.Hash) *object.Commit {
-	const fromHead, fromOther, belowCommon = 1, 2, 4
-	marks := map[plumbing.Hash]int{}
+	reached := map[plumbing.Hash]reach{}
 	var queue, common []*object.Commit
-	reach := func(hash plumbing.Hash, mark int) {
-		if marks[hash]&mark == mark {
+	visit := func(hash plumbing.Hash, from reach) {
+		if reached[hash].has(from) {
 			return
 		}
-		marks[hash] |= mark
+		reached[hash] |= from
 		if commit, err := repository.CommitObject(hash); err == nil {
 			queue = append(queue, commit)
 		}
 	}
-	reach(head, fromHead)
-	reach(other, fromOther)
-	for slices.ContainsFunc(queue, func(c *object.Commit) bool { return marks[c.Hash]&belowCommon == 0 }) {
-		slices.SortStableFunc(
-			queue,
-			func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) },
-		)
+	mayBeNewest := func(commit *object.Commit) bool { return !reached[commit.Hash].has(fromCommon) }
+	newestFirst := func(a, b *object.Commit) int { return b.Committer.When.Compare(a.Committer.When) }
+
+	visit(head, fromHead)
+	visit(other, fromOther)
+	for slices.ContainsFunc(queue, mayBeNewest) {
+		slices.SortStableFunc(queue, newestFirst)
 		commit := queue[0]
-		mark := marks[commit.Hash]
 		queue = queue[1:]
-		if mark == fromHead|fromOther {
+		from := reached[commit.Hash]
+		if from == fromHead|fromOther {
 			common = append(common, commit)
-			mark = mark | belowCommon
+			from |= fromCommon
 		}
 		for _, parent := range commit.ParentHashes {
-			reach(parent, mark)
+			visit(parent, from)
 		}
 	}
-	for _, commit := range common {
-		if marks[commit.Hash]&belowCommon == 0 {
-			return commit
-		}
+	if i := slices.IndexFunc(common, mayBeNewest); i >= 0 {
+		return common[i]
 	}
 	return nil
 }

@@ -9,16 +9,16 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
-// store also reads the objects that a clone borrows from others, as those of CI runners
-// do. The library would read a lender's whole index again for each object.
+// store also reads the objects in a clone's alternates, which those of CI runners often have.
+// The library would read the whole index of an alternate again for each object.
 type store struct {
 	*filesystem.Storage
-	lenders []*filesystem.ObjectStorage
+	alternates []*filesystem.ObjectStorage
 }
 
 func (s store) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	for _, lender := range s.lenders {
-		if found, err := lender.EncodedObject(kind, hash); err == nil {
+	for _, alternate := range s.alternates {
+		if found, err := alternate.EncodedObject(kind, hash); err == nil {
 			return found, nil
 		}
 	}
@@ -31,12 +31,10 @@ func open(root string) (*git.Repository, error) {
 		return nil, err
 	}
 	s := store{Storage: repository.Storer.(*filesystem.Storage)}
-	lenders, _ := dotgit.NewWithOptions(
-		s.Filesystem(),
-		dotgit.Options{AlternatesFS: osfs.New("/")},
-	).Alternates() // Most clones have none.
-	for _, lender := range lenders {
-		s.lenders = append(s.lenders, filesystem.NewObjectStorage(lender, cache.NewObjectLRUDefault()))
+	gitDir := dotgit.NewWithOptions(s.Filesystem(), dotgit.Options{AlternatesFS: osfs.New("/")})
+	alternates, _ := gitDir.Alternates() // Most clones have none.
+	for _, alternate := range alternates {
+		s.alternates = append(s.alternates, filesystem.NewObjectStorage(alternate, cache.NewObjectLRUDefault()))
 	}
 	repository.Storer = s
 	return repository, nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -15,16 +16,14 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
 var errUnknown = errors.New("there is no such revision or folder")
 
-func ofRevision(name string) (Difference, error) {
-	files, err := disk.New(nil)
-	if err != nil {
-		return Difference{}, err
-	}
+// ofRevision compares the work tree with the commit at which HEAD left a revision.
+func ofRevision(files disk.FS, name string) (Difference, error) {
 	root, found := files.Repository(files.Base)
 	if !found {
 		return Difference{}, fmt.Errorf("%w, and this is no git repository", errUnknown)
@@ -37,100 +36,142 @@ func ofRevision(name string) (Difference, error) {
 	if err != nil {
 		return Difference{}, err
 	}
-	d, err := compare(repository, commit, root)
+	c := newComparison(repository, root)
+	err = c.compareCommit(commit)
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		err = fmt.Errorf(
-			"this partial clone lacks files of %.12s; get them with: git diff --stat %.12[1]s",
-			commit.Hash,
-		)
+		const message = "this partial clone lacks files of %.12s; get them with: git diff --stat %.12[1]s"
+		return Difference{}, fmt.Errorf(message, commit.Hash)
 	}
-	return d, err
+	if err == nil {
+		err = c.compareWorkTree()
+	}
+	return c.difference, err
 }
 
-func compare(repository *git.Repository, commit *object.Commit, root string) (Difference, error) {
-	d := Difference{Replace: map[string][]byte{}}
-	inBase := map[string]bool{}
-	staged := map[string]*index.Entry{}
+// comparison is that of one commit with the work tree. Its maps are by the names that git uses.
+type comparison struct {
+	repository *git.Repository
+	root       string
+	staged     map[string]*index.Entry
+	// inBase holds the files, links and submodules of the commit.
+	inBase map[string]bool
+	// unchanged holds the links and submodules that are staged as the commit has them.
+	unchanged  map[string]bool
+	difference Difference
+}
+
+func newComparison(repository *git.Repository, root string) *comparison {
+	c := &comparison{
+		repository: repository,
+		root:       root,
+		staged:     map[string]*index.Entry{},
+		inBase:     map[string]bool{},
+		unchanged:  map[string]bool{},
+		difference: Difference{Replace: map[string][]byte{}},
+	}
 	// The index only saves reading files, so one that cannot be read is no fault.
 	if listed, err := repository.Storer.Index(); err == nil {
 		for _, entry := range listed.Entries {
-			staged[entry.Name] = entry
+			c.staged[entry.Name] = entry
 		}
 	}
+	return c
+}
+
+// compareCommit finds the files of the commit that the work tree has changed or lost.
+func (c *comparison) compareCommit(commit *object.Commit) error {
 	tree, err := commit.Tree()
 	if err != nil {
-		return d, err
+		return err
 	}
-	// kept holds the links and submodules that are as in the base.
-	kept := map[string]bool{}
 	walker := object.NewTreeWalker(tree, true, nil)
 	defer walker.Close()
 	for {
 		name, entry, err := walker.Next()
 		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return d, err
+			return nil
 		}
-		path := filepath.Join(root, name)
-		// Links and submodules are taken as the work tree has them.
-		inBase[name] = entry.Mode != filemode.Dir
-		if !entry.Mode.IsFile() || entry.Mode == filemode.Symlink {
-			if entry.Mode != filemode.Dir && staged[name] != nil && staged[name].Hash == entry.Hash {
-				kept[name] = true
-			} else if entry.Mode == filemode.Symlink {
-				d.Borrowed = append(d.Borrowed, path)
-			}
-			continue
-		}
-		// A file that git has stopped tracking may be ignored now, and the base must still have it.
-		untracked := len(staged) > 0 && staged[name] == nil
-		if !untracked && holds(path, entry.Hash, staged[name]) {
-			continue
-		}
-		d.Replace[path], err = readBlob(repository, entry.Hash)
 		if err != nil {
-			return d, fmt.Errorf("%s: %w", name, err)
+			return err
+		}
+		if entry.Mode == filemode.Dir {
+			continue
+		}
+		c.inBase[name] = true
+		if entry.Mode == filemode.Symlink || !entry.Mode.IsFile() {
+			c.compareLinkOrSubmodule(name, entry)
+		} else if err := c.compareFile(name, entry.Hash); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	current, err := workFiles(root, noneTracked) // The tracked ones follow.
-	for name, entry := range staged {
+}
+
+// compareLinkOrSubmodule only takes note, as these are always read from the work tree.
+func (c *comparison) compareLinkOrSubmodule(name string, entry object.TreeEntry) {
+	if staged := c.staged[name]; staged != nil && staged.Hash == entry.Hash {
+		c.unchanged[name] = true
+	} else if entry.Mode == filemode.Symlink {
+		c.difference.FromWorkTree = append(c.difference.FromWorkTree, filepath.Join(c.root, name))
+	}
+}
+
+func (c *comparison) compareFile(name string, blob plumbing.Hash) (err error) {
+	path := filepath.Join(c.root, name)
+	// A file that git has stopped tracking may be ignored now, and the base must still have it.
+	isUntracked := len(c.staged) > 0 && c.staged[name] == nil
+	if isUntracked || !holds(path, blob, c.staged[name]) {
+		c.difference.Replace[path], err = readBlob(c.repository, blob)
+	}
+	return err
+}
+
+// compareWorkTree finds the files that the commit lacks, and those of the submodules that have changed.
+func (c *comparison) compareWorkTree() error {
+	current, err := workFiles(c.root, noneTracked) // The tracked ones follow.
+	for name, entry := range c.staged {
 		if entry.Mode != filemode.Submodule {
 			current = append(current, name)
-		} else if !kept[name] {
-			d.Borrowed = append(d.Borrowed, filesBelow(filepath.Join(root, name))...)
+		} else if !c.unchanged[name] {
+			c.difference.FromWorkTree = append(c.difference.FromWorkTree, filesBelow(filepath.Join(c.root, name))...)
 		}
 	}
-	for _, name := range current {
-		if !inBase[name] {
-			inBase[name] = true
-			d.Absent = append(d.Absent, filepath.Join(root, name))
-		}
+	added := lists.Filter(current, func(name string) bool { return !c.inBase[name] })
+	for _, name := range lists.Union(added) {
+		c.difference.Absent = append(c.difference.Absent, filepath.Join(c.root, name))
 	}
-	return d, err
+	return err
 }
 
 func filesBelow(dir string) (paths []string) {
-	names, _ := workFiles(dir, func(string) bool { return true }) // A submodule need not be checked out.
+	names, _ := workFiles(dir, allTracked) // A submodule need not be checked out.
 	for _, name := range names {
 		paths = append(paths, filepath.Join(dir, name))
 	}
 	return paths
 }
 
-// holds reports whether a file of the work tree is a blob's. Like git, it trusts the
+// holds reports whether a file of the work tree has a blob's contents. Like git, it trusts the
 // index for a file that has not been written since, which may have other line ends.
 func holds(path string, blob plumbing.Hash, staged *index.Entry) bool {
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return err != nil && staged != nil && staged.SkipWorktree
+	if err != nil {
+		// A sparse checkout leaves files out without changing them.
+		return staged != nil && staged.SkipWorktree
 	}
-	if staged != nil && staged.Size == uint32(info.Size()) && staged.ModifiedAt.Equal(info.ModTime()) &&
-		time.Since(info.ModTime()) > 2*time.Second {
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	if staged != nil && isAsStaged(info, staged) {
 		return staged.Hash == blob
 	}
 	data, err := source.ReadFile(path)
 	return err == nil && plumbing.ComputeHash(plumbing.BlobObject, data) == blob
+}
+
+// isAsStaged does not trust a recent time, since a write in the same tick of the clock would not show.
+func isAsStaged(info fs.FileInfo, staged *index.Entry) bool {
+	isRecent := time.Since(info.ModTime()) <= 2*time.Second
+	return staged.Size == uint32(info.Size()) && staged.ModifiedAt.Equal(info.ModTime()) && !isRecent
 }
 
 func readBlob(repository *git.Repository, hash plumbing.Hash) ([]byte, error) {
