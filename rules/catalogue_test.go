@@ -45,7 +45,7 @@ func optionsOf(t *testing.T, configText, kubeVersion string) rules.Options {
 	t.Helper()
 	options := rules.Options{KubeVersion: kubeVersion}
 	if configText != "" {
-		parsed, err := config.Parse(config.FileName, []byte(configText), ids())
+		parsed, err := config.Parse("", config.FileName, []byte(configText), ids())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -174,7 +174,7 @@ func (f *Fixer) editableText(path string) (string, error) {
 	switch {
 	case isEncrypted(text):
 		return "", errEncrypted
-	case atomicfile.IsReadOnly(path):
+	case atomicfile.IsReadOnly(f.Dir.Path(path)):
 		return "", fmt.Errorf("%s is read-only", path)
 	}
 	return text, nil
@@ -215,7 +215,7 @@ func (f *Fixer) read(path string) ([]byte, error) {
 	if data, edited := f.files[path]; edited {
 		return data, nil
 	}
-	data, err := f.disk.read(path)
+	data, err := f.disk.read(f.Dir, path)
 	if err != nil {
 		return nil, fmt.Errorf("the file cannot be read: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -16,6 +17,8 @@ import (
 // Project is the user's manifests, and the way they are checked. Its functions
 // must be safe for concurrent use.
 type Project struct {
+	// Dir is where the paths of the files start.
+	Dir disk.Dir
 	// Load reads the manifests, with other contents for some files.
 	Load func(replace map[string][]byte) (loader.Result, error)
 	// Check returns every finding of a unit, even those that the user has
@@ -46,7 +49,7 @@ type Fixer struct {
 // session is what the states of one project share.
 type session struct {
 	Project
-	disk disk
+	disk originals
 	// unwritable gives the reason for each fix that failed only in Apply.
 	unwritable map[Key]string
 	// failed holds the candidates of slow units that did not help.

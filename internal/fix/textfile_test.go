@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -122,7 +123,7 @@ func TestGitAppliesThePatch(t *testing.T) {
 			changes = append(changes, Change{prefix + name, []byte(file.before), []byte(file.after)})
 		}
 		saveChanges(t, changes)
-		patch, err := NewPatch(changes)
+		patch, err := NewPatch(disk.Dir(filepath.Join(top, "work")), changes)
 		if err != nil || patch.Folder != wantFolder {
 			t.Fatalf("to be applied in %q: %v", patch.Folder, err)
 		}
@@ -149,7 +150,7 @@ func TestFileThatChangedMeanwhileIsLeftAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
 	changes := []Change{{"a", []byte("old"), []byte("fixed")}, {"b", []byte("old"), []byte("fixed")}}
 	saveChanges(t, []Change{changes[0], {Path: "b", Before: []byte("the user's")}})
-	if err := Write(changes); err == nil || !strings.HasPrefix(err.Error(), "b changed") {
+	if err := Write("", changes); err == nil || !strings.HasPrefix(err.Error(), "b changed") {
 		t.Errorf("got %v", err)
 	}
 	for path, want := range map[string]string{"a": "old", "b": "the user's"} {

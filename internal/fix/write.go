@@ -6,32 +6,30 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/schedlint/schedlint/internal/disk/atomicfile"
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/disk"
 )
 
-// disk remembers each file as it was when first read.
-type disk struct {
+// originals remembers each file as it was when first read.
+type originals struct {
 	mutex sync.Mutex
 	files map[string][]byte
 }
 
-func (d *disk) read(path string) ([]byte, error) {
+func (d *originals) read(dir disk.Dir, path string) ([]byte, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if data, known := d.files[path]; known {
 		return data, nil
 	}
 	// Reading a pipe a second time would wait for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if info, err := dir.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	data, err := source.ReadFile(path)
+	data, err := dir.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +50,7 @@ type Change struct {
 func (f *Fixer) Changes() []Change {
 	var changes []Change
 	for _, path := range slices.Sorted(maps.Keys(f.files)) {
-		before, _ := f.disk.read(path) // the change was made from it
+		before, _ := f.disk.read(f.Dir, path) // the change was made from it
 		changes = append(changes, Change{path, before, f.files[path]})
 	}
 	return changes
@@ -60,9 +58,9 @@ func (f *Fixer) Changes() []Change {
 
 // Write saves the changes, each atomically. They were verified together, so
 // if any file has changed meanwhile, none is written.
-func Write(changes []Change) error {
+func Write(dir disk.Dir, changes []Change) error {
 	for _, change := range changes {
-		if now, err := source.ReadFile(change.Path); err != nil || !bytes.Equal(now, change.Before) {
+		if now, err := dir.ReadFile(change.Path); err != nil || !bytes.Equal(now, change.Before) {
 			return fmt.Errorf(
 				"%s changed while the fixes were being verified, so none was written; run again",
 				change.Path,
@@ -71,7 +69,7 @@ func Write(changes []Change) error {
 	}
 	var written []string
 	for _, change := range changes {
-		if err := atomicfile.WriteBytes(change.Path, change.After); err != nil {
+		if err := dir.WriteFile(change.Path, change.After); err != nil {
 			return fmt.Errorf(
 				"%w; the files that were fixed before it: %s",
 				err,

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -35,7 +34,7 @@ func (l *linter) fix() error {
 			return err
 		}
 		if !options.DryRun {
-			l.result.WriteError = fix.Write(fixed.Changes())
+			l.result.WriteError = fix.Write(l.Dir, fixed.Changes())
 		}
 		if l.result.WriteError == nil {
 			l.result.Applied, l.result.Changes = applied, fixed.Changes()
@@ -61,6 +60,7 @@ func (l *linter) project() fix.Project {
 	}
 	s := newSieve(options, l.workspace, l.compared)
 	return fix.Project{
+		Dir:      l.Dir,
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Progress: l.progress("Verifying fixes"),
 		Editable: l.editable(),
@@ -96,7 +96,7 @@ func (l *linter) project() fix.Project {
 // wide --confine is.
 func (l *linter) editable() func(path string) error {
 	named := slices.Concat(l.given.Load.Paths, l.given.Load.Values)
-	home := disk.Fence{Dirs: disk.Projects(l.given.Load.Paths...)}.Exempting(named...)
+	home := l.Dir.ConfineToProjects(l.given.Load.Paths...).Exempting(named...)
 	return func(path string) error {
 		if home.Check(path) != nil {
 			return fmt.Errorf("%s lies outside the repository", path)
