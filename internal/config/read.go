@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
@@ -77,7 +78,7 @@ func Parse(dir disk.Dir, file string, data []byte, rules []string) (*Config, err
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	c.takeFromText(tree)
-	if mistakes := append(misnamed, c.mistakes(tree)...); len(mistakes) > 0 {
+	if mistakes := slices.Concat(misnamed, c.mistakes(tree)); len(mistakes) > 0 {
 		return nil, join(mistakes)
 	}
 	c.resolvePaths()
