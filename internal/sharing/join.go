@@ -7,52 +7,60 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Join makes one unit of several. Two charts may both name an object after the made-up
-// release, and no cluster runs them so. Each of those is put in a namespace of its own name.
+// Join makes one unit of several. Of objects with the same kind, namespace and name, it keeps the first.
+//
+// Charts that nothing installs are all rendered with the same made-up release, so two of them may
+// give an object the same name, which they would not on a real cluster. Each such chart is moved
+// to a namespace that is named after it.
 func Join(name string, units []*manifest.Unit) *manifest.Unit {
 	joined := manifest.NewUnit(name)
-	taken := map[finding.Object]bool{}
-	moved := clashingCharts(units)
-	take := func(list *[]*manifest.Object, object *manifest.Object) {
-		if !taken[object.Ref] {
-			*list = append(*list, object)
-			taken[object.Ref] = true
+	seen := map[finding.Object]bool{}
+	appendOnce := func(objects []*manifest.Object, object *manifest.Object) []*manifest.Object {
+		if seen[object.Ref] {
+			return objects
 		}
+		seen[object.Ref] = true
+		return append(objects, object)
 	}
+	clashing := clashingCharts(units)
 	for _, unit := range units {
 		joined.Incomplete = joined.Incomplete || unit.Incomplete
 		for _, object := range unit.Objects {
-			if moved[unit] && isMovable(unit, object) {
-				object = new(*object)
-				object.Ref.Namespace = unit.Deployment.Chart
+			if clashing[unit] && hasAssumedNamespace(unit, object) {
+				moved := *object
+				moved.Ref.Namespace = unit.Deployment.Chart
+				object = &moved
 			}
-			take(&joined.Objects, object)
+			joined.Objects = appendOnce(joined.Objects, object)
 		}
 	}
 	for _, unit := range units {
 		for _, object := range unit.Shared {
-			take(&joined.Shared, object)
+			joined.Shared = appendOnce(joined.Shared, object)
 		}
 	}
 	manifest.Sort(joined.Objects)
 	return joined
 }
 
-// isMovable reports whether an object is in the default namespace for want of a release's.
-func isMovable(unit *manifest.Unit, object *manifest.Object) bool {
+// hasAssumedNamespace reports whether an object is in the default namespace
+// only because nothing says where its chart is installed.
+func hasAssumedNamespace(unit *manifest.Unit, object *manifest.Object) bool {
 	return unit.Deployment.Chart != "" && object.Ref.Namespace == metav1.NamespaceDefault
 }
 
+// clashingCharts finds the charts that define the same object in an assumed namespace.
 func clashingCharts(units []*manifest.Unit) map[*manifest.Unit]bool {
 	clashing := map[*manifest.Unit]bool{}
 	definedBy := map[finding.Object]*manifest.Unit{}
 	for _, unit := range units {
 		for _, object := range unit.Objects {
-			if object.Value == nil || !isMovable(unit, object) {
+			if object.Value == nil || !hasAssumedNamespace(unit, object) {
 				continue
 			}
 			if other := definedBy[object.Ref]; other != nil {
-				clashing[unit], clashing[other] = true, true
+				clashing[unit] = true
+				clashing[other] = true
 			}
 			definedBy[object.Ref] = unit
 		}

@@ -1,4 +1,9 @@
-// Package sharing decides which units run on the same nodes at once, and joins them.
+// Package sharing guesses which units run on the same nodes at once, and joins them so that
+// they can be checked together.
+//
+// Units such as the prod and staging overlays of one base are alternatives: a cluster runs
+// only one of them. alternatives.go finds those, stage.go reads from a unit's name which stage
+// it is for, sets.go groups the units by stage, and join.go makes one unit of each group.
 package sharing
 
 import (
@@ -6,42 +11,39 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Set is some units that run on one inventory at once.
+// Set is a group of units that run on one inventory at once.
 type Set struct {
-	// Stage tells it from the other sets, as prod does from staging. It may be empty.
+	// Stage tells it from the other sets, as "prod" does from "staging". It may be empty.
 	Stage string
 	Units []*manifest.Unit
 }
 
-// member is a unit, and how it stands to the others.
+// member is a unit that is to be put into a set.
 type member struct {
 	*manifest.Unit
-	// rivals are its alternatives on its cluster.
-	rivals map[*member]bool
-	// stage is what its name says that theirs do not.
-	stage string
+	// alternatives are the units that cannot run on a cluster beside this one.
+	alternatives map[*member]bool
+	stage        string
 }
 
-// Sets sorts the units of one inventory into the fewest guesses at what runs together. No set
-// holds two alternatives, and each unit that matters to others is in at least one. Of each group
-// of alternatives a set takes the one of its stage, else the one of no stage, else none.
+// Sets groups the units of one inventory into as few sets as it can. No set holds two
+// alternatives, and each unit that can affect others is in at least one set. Of several
+// alternatives, a set takes the one of its stage, else the one without a stage, else none.
 func Sets(units []*manifest.Unit) (sets []Set) {
 	members := membersOf(units)
-	// A set starts from the unit that says most of where it runs.
-	slices.SortStableFunc(members, func(a, b *member) int { return b.rank() - a.rank() })
-	placed := map[*member]bool{}
+	slices.SortStableFunc(members, func(a, b *member) int { return b.specificity() - a.specificity() })
+	isInASet := map[*member]bool{}
 	for _, first := range members {
-		if placed[first] {
+		if isInASet[first] {
 			continue
 		}
 		set := Set{Stage: first.stage}
-		for _, m := range gather(first, members) {
+		for _, m := range runningWith(first, members) {
 			set.Units = append(set.Units, m.Unit)
-			placed[m] = true
+			isInASet[m] = true
 		}
 		slices.SortFunc(set.Units, func(a, b *manifest.Unit) int { return strings.Compare(a.Name(), b.Name()) })
 		sets = append(sets, set)
@@ -49,92 +51,58 @@ func Sets(units []*manifest.Unit) (sets []Set) {
 	return sets
 }
 
-func (m *member) rank() (rank int) {
-	if m.Deployment.Cluster != "" {
-		rank += 2
-	}
-	if m.stage != "" {
-		rank++
-	}
-	return rank
-}
-
-// gather takes the members that can run beside the first, those of its stage before the rest.
-func gather(first *member, members []*member) []*member {
-	taken := []*member{first}
-	barred := maps.Clone(first.rivals)
-	barred[first] = true
-	for _, stage := range []string{first.stage, ""} {
-		for _, m := range members {
-			onCluster := m.Deployment.Cluster == "" || m.Deployment.Cluster == first.Deployment.Cluster
-			if onCluster && m.stage == stage && !barred[m] {
-				taken, barred[m] = append(taken, m), true
-				maps.Copy(barred, m.rivals)
-			}
-		}
-	}
-	return taken
-}
-
 func membersOf(units []*manifest.Unit) (members []*member) {
 	for _, unit := range units {
-		if matters(unit) {
-			members = append(members, &member{Unit: unit, rivals: map[*member]bool{}})
+		isDeployed := unit.Deployment.Undeployed == ""
+		if isDeployed && slices.ContainsFunc(unit.Objects, affectsOtherUnits) {
+			members = append(members, &member{Unit: unit, alternatives: map[*member]bool{}})
 		}
 	}
-	findRivals(members)
+	markCommonBases(members)
+	markConflictingObjects(members)
 	for _, m := range members {
-		m.stage = stageOf(m)
+		m.stage = m.inferStage()
 	}
 	return members
 }
 
-// matters reports whether a unit bears on others, beyond what every unit sees anyway.
-func matters(unit *manifest.Unit) bool {
-	bears := func(object *manifest.Object) bool {
-		return object.Value != nil && (object.Ref.Namespace != "" || object.Ref.Kind == "PersistentVolume")
-	}
-	return unit.Deployment.Undeployed == "" && slices.ContainsFunc(unit.Objects, bears)
+// affectsOtherUnits reports whether it matters which units an object is checked with. Apart
+// from PersistentVolumes, every unit sees the cluster-scoped objects anyway.
+func affectsOtherUnits(object *manifest.Object) bool {
+	isNamespaced := object.Ref.Namespace != ""
+	return object.Value != nil && (isNamespaced || object.Ref.Kind == "PersistentVolume")
 }
 
-// findRivals pairs the units that are built from one base, or that define one object.
-func findRivals(members []*member) {
-	type definition struct {
-		*member
-		object *manifest.Object
+// specificity is higher the more is known about where a unit runs. Each set
+// starts from the most specific unit that is in none yet.
+func (m *member) specificity() (score int) {
+	if m.Deployment.Cluster != "" {
+		score += 2
 	}
-	builtFrom := map[string][]*member{}
-	defined := map[finding.Object][]definition{}
-	for _, m := range members {
-		for _, base := range m.Deployment.Bases {
-			for _, other := range builtFrom[base] {
-				m.rival(other)
+	if m.stage != "" {
+		score++
+	}
+	return score
+}
+
+// runningWith returns first and the members that can run beside it. Those of its
+// stage take precedence over those without a stage.
+func runningWith(first *member, members []*member) []*member {
+	var chosen []*member
+	excluded := map[*member]bool{}
+	choose := func(m *member) {
+		chosen = append(chosen, m)
+		excluded[m] = true
+		maps.Copy(excluded, m.alternatives)
+	}
+	choose(first)
+	for _, stage := range []string{first.stage, ""} {
+		for _, m := range members {
+			isOnCluster := m.Deployment.Cluster == "" || m.Deployment.Cluster == first.Deployment.Cluster
+			if isOnCluster && m.stage == stage && !excluded[m] {
+				choose(m)
 			}
-			builtFrom[base] = append(builtFrom[base], m)
 		}
-		for _, object := range m.Objects {
-			if object.Value == nil || object.Ref.Namespace == "" {
-				continue
-			}
-			for _, other := range defined[object.Ref] {
-				movable := isMovable(m.Unit, object) && isMovable(other.Unit, other.object)
-				if !movable && m.mayMeet(other.member) && (object.MakesPods() || !manifest.Same(object, other.object)) {
-					m.rival(other.member)
-				}
-			}
-			defined[object.Ref] = append(defined[object.Ref], definition{m, object})
-		}
 	}
-}
-
-func (m *member) rival(other *member) {
-	if m.mayMeet(other) {
-		m.rivals[other], other.rivals[m] = true, true
-	}
-}
-
-func (m *member) mayMeet(other *member) bool {
-	own := m.Deployment.Cluster
-	theirs := other.Deployment.Cluster
-	return own == "" || theirs == "" || own == theirs
+	return chosen
 }

@@ -1,16 +1,27 @@
 package sharing
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
-// stages holds the usual names of environments, each with the short form of its synonyms.
+// stages maps the usual names of environments to one name for each.
 var stages = map[string]string{
-	"prod": "prod", "production": "prod", "preprod": "preprod", "staging": "staging", "stage": "staging",
-	"uat": "uat", "qa": "qa", "dev": "dev", "development": "dev",
+	"prod":        "prod",
+	"production":  "prod",
+	"preprod":     "preprod",
+	"staging":     "staging",
+	"stage":       "staging",
+	"uat":         "uat",
+	"qa":          "qa",
+	"dev":         "dev",
+	"development": "dev",
 }
+
+// layoutWords occur in the paths of values files and overlays of any stage.
+var layoutWords = []string{"values", "yaml", "yml", "overlay", "overlays"}
 
 // StageOf returns the last word of a path that names a stage, or "".
 func StageOf(path string) string {
@@ -22,38 +33,50 @@ func StageOf(path string) string {
 	return ""
 }
 
-// Words splits a path, or the name of a unit.
-func Words(path string) []string {
-	return strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return strings.ContainsRune("/-_.[]@ ()", r) })
+// Words splits a path, or the name of a unit, into lower-case words.
+func Words(path string) []string { return splitAtAny(strings.ToLower(path), "/-_.[]@ ()") }
+
+func splitAtAny(text, separators string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-// stageOf gives the words of a unit's name that its alternatives do not all have. A unit
-// without alternatives has a stage only if a whole folder or its values file is named after one.
-func stageOf(m *member) string {
-	if len(m.rivals) == 0 {
-		for _, name := range slices.Backward(strings.FieldsFunc(m.Name(), func(r rune) bool { return strings.ContainsRune("/[]@", r) })) {
-			if stage := stages[strings.Join(ownWords(name), "-")]; stage != "" {
-				return stage
-			}
-		}
-		return ""
+// inferStage returns the words that tell a unit's name from those of its alternatives:
+// "eu-prod" for web/overlays/eu-prod beside web/overlays/us-dev.
+func (m *member) inferStage() string {
+	if len(m.alternatives) == 0 {
+		return namedStage(m.Name())
 	}
-	words := slices.DeleteFunc(ownWords(m.Name()), func(word string) bool {
-		for rival := range m.rivals {
-			if !slices.Contains(ownWords(rival.Name()), word) {
-				return false
-			}
-		}
-		return true
-	})
-	return strings.Join(words, "-")
+	return strings.Join(lists.Filter(significantWords(m.Name()), m.someAlternativeLacks), "-")
 }
 
-// ownWords leaves out those that every values file and every layout of overlays has.
-func ownWords(name string) (words []string) {
+func (m *member) someAlternativeLacks(word string) bool {
+	for alternative := range m.alternatives {
+		if !slices.Contains(significantWords(alternative.Name()), word) {
+			return true
+		}
+	}
+	return false
+}
+
+// namedStage returns the stage after which a unit's folder or values file is named, or "".
+// The whole name must match: dev and values-dev.yaml do, and dev-tools does not.
+func namedStage(unitName string) string {
+	for _, part := range slices.Backward(splitAtAny(unitName, "/[]@")) {
+		name := strings.Join(significantWords(part), "-")
+		if stage := stages[name]; stage != "" {
+			return stage
+		}
+	}
+	return ""
+}
+
+// significantWords splits a name, drops the layoutWords, and spells each stage in one way.
+func significantWords(name string) (words []string) {
 	for _, word := range Words(name) {
-		if !slices.Contains([]string{"values", "yaml", "yml", "overlay", "overlays"}, word) {
-			words = append(words, cmp.Or(stages[word], word))
+		if stage := stages[word]; stage != "" {
+			words = append(words, stage)
+		} else if !slices.Contains(layoutWords, word) {
+			words = append(words, word)
 		}
 	}
 	return words
