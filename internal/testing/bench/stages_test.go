@@ -19,12 +19,25 @@ var (
 	largest = bench.Size{Nodes: 5000, Apps: 5000, Replicas: 30}
 )
 
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func folderOf(b *testing.B, size bench.Size) string {
+	folder := b.TempDir()
+	must(b, size.Write(folder))
+	return folder
+}
+
 func TestEveryGeneratedPodFits(t *testing.T) {
 	size := bench.Size{Nodes: 12, Apps: 20, Replicas: 6}
 	s := scenario.Apply(fixture.Cluster(t, size.Manifests(), size.Inventory()), scheduler.Options{})
 	running := 0
-	for _, run := range s.States {
-		running += run.Running()
+	for _, state := range s.States {
+		running += state.Running()
 	}
 	if running != size.Apps*size.Replicas {
 		t.Errorf("%d pods run, not %d", running, size.Apps*size.Replicas)
@@ -32,25 +45,20 @@ func TestEveryGeneratedPodFits(t *testing.T) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	folder := b.TempDir()
-	if err := typical.Write(folder); err != nil {
-		b.Fatal(err)
-	}
+	const objectsPerApp = 5
+	options := loader.Options{Paths: []string{filepath.Join(folderOf(b, typical), "apps")}}
 	for b.Loop() {
-		if loaded, err := loader.Load(
-			loader.Options{Paths: []string{filepath.Join(folder, "apps")}},
-		); err != nil ||
-			loaded.Objects != 5*typical.Apps {
-			b.Fatalf("%d objects: %v", loaded.Objects, err)
+		loaded, err := loader.Load(options)
+		must(b, err)
+		if want := objectsPerApp * typical.Apps; loaded.Objects != want {
+			b.Fatalf("loaded %d objects, want %d", loaded.Objects, want)
 		}
 	}
 }
 
 func benchmarkCheck(b *testing.B, size bench.Size, nodes string) {
 	unit := fixture.Unit(b, size.Manifests())
-	options := rules.Options{
-		Inventory: fixture.Inventory(b, nodes),
-	}
+	options := rules.Options{Inventory: fixture.Inventory(b, nodes)}
 	for b.Loop() {
 		if _, err := rules.Find(unit, options); err != nil {
 			b.Fatal(err)
@@ -59,6 +67,7 @@ func benchmarkCheck(b *testing.B, size bench.Size, nodes string) {
 }
 
 func BenchmarkCheckWithoutInventory(b *testing.B) { benchmarkCheck(b, typical, "") }
+func BenchmarkCheckTenfold(b *testing.B)          { benchmarkCheck(b, tenfold, "") }
 func BenchmarkCheckTypical(b *testing.B)          { benchmarkCheck(b, typical, typical.Inventory()) }
 func BenchmarkCheckLargest(b *testing.B)          { benchmarkCheck(b, largest, largest.Inventory()) }
 
@@ -69,13 +78,9 @@ func BenchmarkApplyLargest(b *testing.B) {
 	}
 }
 
-func BenchmarkCheckTenfold(b *testing.B) { benchmarkCheck(b, tenfold, "") }
-
 // BenchmarkSmallUnitOnADump is what each of many charts costs once they and the dump are read.
 func BenchmarkSmallUnitOnADump(b *testing.B) {
-	options := rules.Options{
-		Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump),
-	}
+	options := rules.Options{Inventory: fixture.Inventory(b, bench.NewBusy(300, 1).Dump)}
 	var units []*manifest.Unit
 	for i := range 20 {
 		units = append(units, fixture.Unit(b, bench.Size{Replicas: 3}.App(i)))

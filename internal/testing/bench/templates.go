@@ -1,5 +1,6 @@
 package bench
 
+// nodeTemplate takes an index, the letter of a zone, cores and GiB of memory.
 const nodeTemplate = `---
 apiVersion: v1
 kind: Node
@@ -50,6 +51,8 @@ var placements = []string{`      affinity:
                     app: NAME
 `, ``}
 
+// appTemplate takes a name, a namespace, replicas, the most replicas, one of
+// the placements, millicores and MiB of memory.
 const appTemplate = `apiVersion: apps/v1
 kind: Deployment
 metadata:
