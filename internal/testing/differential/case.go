@@ -1,8 +1,9 @@
-// Package differential holds the simulator to what a real control plane does.
+// Package differential compares the simulator with a real Kubernetes control plane.
 //
-// This package reads recorded cases and compares them with the simulator. The
-// packages below it, which generate cases and play them on real Kubernetes
-// servers, need the build tag "differential". See docs/conformance.md.
+// A Case holds a cluster, manifests, a scenario, and a Recording of how real runs ended. This
+// package reads and saves cases, and compares their recordings with the simulator. The packages
+// below it need the build tag "differential": generate makes random cases, controlplane runs the
+// servers, and play records a case on them. See docs/conformance.md.
 package differential
 
 import (
@@ -11,12 +12,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
+// A case is saved as a txtar archive of these files.
 const (
 	extension     = ".txtar"
 	caseFile      = "case.json"
@@ -26,13 +29,13 @@ const (
 	recordingFile = "recorded.json"
 )
 
-// Case is a cluster, manifests, a scenario, and how they really ended.
+// Case is a cluster, manifests, a scenario, and how real runs of it ended.
 type Case struct {
 	// Name is that of the file, without folder and extension.
 	Name     string `json:"-"`
 	About    string `json:"about"`
 	Scenario string `json:"scenario"`
-	// Then are further events, each from where the last one ended.
+	// Then lists further events. Each starts from the state that the one before left.
 	Then []string `json:"then,omitempty"`
 	// CompareNodes is set when the node of each pod is recorded too.
 	CompareNodes bool `json:"compareNodes,omitempty"`
@@ -41,7 +44,7 @@ type Case struct {
 	// Nodes is the inventory.
 	Nodes     []byte `json:"-"`
 	Manifests []byte `json:"-"`
-	// Base is what runs before the scenario change.
+	// Base holds the manifests that run before the scenario "change".
 	Base      []byte    `json:"-"`
 	Recording Recording `json:"-"`
 }
@@ -54,28 +57,7 @@ func Read(path string) (*Case, error) {
 	}
 	c := &Case{Name: strings.TrimSuffix(filepath.Base(path), extension)}
 	for _, file := range archive.Files {
-		switch file.Name {
-		case caseFile:
-			err = json.Unmarshal(file.Data, c)
-		case recordingFile:
-			err = json.Unmarshal(file.Data, &c.Recording)
-		case nodesFile:
-			c.Nodes = file.Data
-		case manifestsFile:
-			c.Manifests = file.Data
-		case baseFile:
-			c.Base = file.Data
-		default:
-			err = fmt.Errorf(
-				"a case holds only %s, %s, %s, %s and %s",
-				caseFile,
-				nodesFile,
-				baseFile,
-				manifestsFile,
-				recordingFile,
-			)
-		}
-		if err != nil {
+		if err := c.readFile(file); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", path, file.Name, err)
 		}
 	}
@@ -83,6 +65,25 @@ func Read(path string) (*Case, error) {
 		return nil, fmt.Errorf("%s: a case needs %s, %s and a scenario in %s", path, nodesFile, manifestsFile, caseFile)
 	}
 	return c, nil
+}
+
+func (c *Case) readFile(file txtar.File) error {
+	switch file.Name {
+	case caseFile:
+		return json.Unmarshal(file.Data, c)
+	case recordingFile:
+		return json.Unmarshal(file.Data, &c.Recording)
+	case nodesFile:
+		c.Nodes = file.Data
+	case manifestsFile:
+		c.Manifests = file.Data
+	case baseFile:
+		c.Base = file.Data
+	default:
+		const message = "a case holds only %s, %s, %s, %s and %s"
+		return fmt.Errorf(message, caseFile, nodesFile, baseFile, manifestsFile, recordingFile)
+	}
+	return nil
 }
 
 // ReadAll reads every case under root, which may be one file, in path order.
@@ -118,12 +119,13 @@ func (c *Case) Save(folder string) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	files := slices.DeleteFunc([]txtar.File{
+	files := []txtar.File{
 		{Name: caseFile, Data: description},
 		{Name: nodesFile, Data: c.Nodes},
 		{Name: baseFile, Data: c.Base},
 		{Name: manifestsFile, Data: c.Manifests},
 		{Name: recordingFile, Data: recording},
-	}, func(file txtar.File) bool { return file.Data == nil })
-	return os.WriteFile(filepath.Join(folder, c.Name+extension), txtar.Format(&txtar.Archive{Files: files}), 0o600)
+	}
+	archive := &txtar.Archive{Files: lists.Filter(files, func(file txtar.File) bool { return file.Data != nil })}
+	return os.WriteFile(filepath.Join(folder, c.Name+extension), txtar.Format(archive), 0o600)
 }

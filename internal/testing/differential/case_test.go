@@ -13,14 +13,19 @@ import (
 
 func TestSavedCaseReadsBack(t *testing.T) {
 	saved := &differential.Case{
-		Name: "sample", About: "A sample.", Scenario: "drain=n1", CompareNodes: true,
-		Nodes: []byte("kind: Node\n"), Manifests: []byte("kind: Pod\n"),
-		Recording: differential.Recording{Kubernetes: "v1.34.3"},
+		Name:         "sample",
+		About:        "A sample.",
+		Scenario:     "drain=n1",
+		CompareNodes: true,
+		Nodes:        []byte("kind: Node\n"),
+		Manifests:    []byte("kind: Pod\n"),
+		Recording:    differential.Recording{Kubernetes: "v1.34.3"},
 	}
-	// An empty list says that nothing was undrained; none says nothing.
-	saved.Recording.Add(
-		differential.Outcome{Workloads: map[string]differential.Pods{web: {Running: 1}}, Undrained: []string{}},
-	)
+	// An empty list means that the drain finished, and nil that there was no drain.
+	saved.Recording.Add(differential.Outcome{
+		Workloads: map[string]differential.Pods{web: {Running: 1}},
+		Undrained: []string{},
+	})
 	folder := t.TempDir()
 	if err := saved.Save(filepath.Join(folder, "nested")); err != nil {
 		t.Fatal(err)
@@ -41,7 +46,8 @@ func TestReadAllRefusesWhatIsNoCase(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(folder, test.file), []byte(test.content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := differential.ReadAll(folder); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := differential.ReadAll(folder)
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("reading %q: got %v, want an error with %q", test.content, err, test.want)
 		}
 	}

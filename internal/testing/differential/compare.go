@@ -1,7 +1,6 @@
 package differential
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,8 +13,8 @@ import (
 	"github.com/schedlint/schedlint/loader"
 )
 
-// TieBreaks is the number of seeds tried to find the ties as a real run broke
-// them. A run that needs more counts as a disagreement.
+// TieBreaks is how many seeds the simulator may try in order to break ties as a
+// real run did. A run that needs more counts as a disagreement.
 const TieBreaks = 300
 
 // Agreement says how well the simulator matches a recording.
@@ -23,11 +22,11 @@ type Agreement string
 
 // The degrees of agreement, from best to worst.
 const (
-	// Exact: a real run ended as the simulator does by default.
+	// Exact means that a real run ended as the simulator does by default.
 	Exact Agreement = "exact"
-	// TieBreak: a real run ended as the simulator does with another seed.
+	// TieBreak means that a real run ended as the simulator does with another seed.
 	TieBreak Agreement = "tie-break"
-	// Disagree: no real run ended as any simulation does.
+	// Disagree means that no real run ended as any simulation does.
 	Disagree Agreement = "disagree"
 )
 
@@ -37,19 +36,19 @@ type Verdict struct {
 	// Unmatched counts the real runs that no seed reproduces. If others agree,
 	// the real outcome depends on a race.
 	Unmatched int
-	// Difference sets the first real outcome against the default simulation.
+	// Difference says how the default simulation differs from the first real outcome.
 	Difference string
 }
 
 // Input is a case as the simulator and the rules take it.
 type Input struct {
-	// Base is nil but for a change.
+	// Base is nil unless the scenario is "change".
 	Unit, Base *loader.Unit
 	Inventory  *loader.Inventory
 	Version    kube.Version
 }
 
-// Load writes the case's YAML files into the folder and loads them.
+// Load loads the case's inventory and manifests. It needs a folder to write the inventory into.
 func (c *Case) Load(folder string) (input Input, err error) {
 	input.Version, err = kube.ParseVersion(c.Recording.Kubernetes)
 	if err != nil {
@@ -64,37 +63,40 @@ func (c *Case) Load(folder string) (input Input, err error) {
 	if input.Inventory == nil {
 		return input, fmt.Errorf("%s of %s does not load: %v", nodesFile, c.Name, problems)
 	}
-	unit := func(name string, text []byte) (*loader.Unit, error) {
-		path := filepath.Join(folder, name)
-		loaded, err := loader.Load(
-			loader.Options{
-				Paths:       []string{path},
-				Replace:     map[string][]byte{path: text},
-				KubeVersion: input.Version.String(),
-			},
-		)
-		if err != nil || len(loaded.Units) != 1 || len(loaded.Problems) > 0 {
-			return nil, errors.Join(
-				err,
-				fmt.Errorf("%s of %s does not load as one unit: %v", name, c.Name, loaded.Problems),
-			)
-		}
-		return loaded.Units[0], nil
-	}
-	input.Unit, err = unit(manifestsFile, c.Manifests)
+	input.Unit, err = c.loadUnit(filepath.Join(folder, manifestsFile), c.Manifests, input.Version)
 	if err == nil && c.Base != nil {
-		input.Base, err = unit(baseFile, c.Base)
+		input.Base, err = c.loadUnit(filepath.Join(folder, baseFile), c.Base, input.Version)
 	}
 	return input, err
 }
 
-// Simulate plays the case's scenario.
+// loadUnit loads a text as if it were the file at the path.
+func (c *Case) loadUnit(path string, text []byte, version kube.Version) (*loader.Unit, error) {
+	loaded, err := loader.Load(loader.Options{
+		Paths:       []string{path},
+		Replace:     map[string][]byte{path: text},
+		KubeVersion: version.String(),
+	})
+	name := filepath.Base(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s of %s does not load: %w", name, c.Name, err)
+	}
+	if len(loaded.Units) != 1 || len(loaded.Problems) > 0 {
+		return nil, fmt.Errorf("%s of %s does not load as one unit: %v", name, c.Name, loaded.Problems)
+	}
+	return loaded.Units[0], nil
+}
+
+// Simulate plays the case's scenario. A seed of 0 breaks ties in the default way.
 func (c *Case) Simulate(input Input, seed uint64) (outcome.Cluster, error) {
-	simulated, _, err := placement.Run(
-		input.Unit,
-		input.Inventory,
-		placement.Options{Version: input.Version, Base: input.Base, Scenario: c.Scenario, Then: c.Then, Seed: seed},
-	)
+	options := placement.Options{
+		Version:  input.Version,
+		Base:     input.Base,
+		Scenario: c.Scenario,
+		Then:     c.Then,
+		Seed:     seed,
+	}
+	simulated, _, err := placement.Run(input.Unit, input.Inventory, options)
 	return simulated, err
 }
 
@@ -116,11 +118,11 @@ func (c *Case) Compare(input Input, tieBreaks uint64) (Verdict, error) {
 		}
 		before := len(unmatched)
 		unmatched = slices.DeleteFunc(unmatched, func(o Outcome) bool { return o.Difference(simulated) == "" })
-		if len(unmatched) < before && verdict.Agreement == Disagree {
+		isFirstMatch := len(unmatched) < before && verdict.Agreement == Disagree
+		if isFirstMatch && seed == 0 {
+			verdict.Agreement = Exact
+		} else if isFirstMatch {
 			verdict.Agreement = TieBreak
-			if seed == 0 {
-				verdict.Agreement = Exact
-			}
 		}
 	}
 	for _, o := range unmatched {

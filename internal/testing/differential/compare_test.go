@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	twinNodes = `{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
+	twinNodes = `
+{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
 ---
 {apiVersion: v1, kind: Node, metadata: {name: n2}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
 `
@@ -20,8 +21,8 @@ spec: {containers: [{name: main, image: shop/web:1.0}]}
 
 func TestCompareTellsTieBreaksFromDisagreements(t *testing.T) {
 	for _, test := range []struct {
-		// landings holds the node that the pod took in each real run.
-		landings  []string
+		// nodes holds the node that the pod took in each real run.
+		nodes     []string
 		tieBreaks uint64
 		want      differential.Agreement
 		unmatched int
@@ -34,20 +35,14 @@ func TestCompareTellsTieBreaksFromDisagreements(t *testing.T) {
 		{[]string{"n3", "n2"}, 50, differential.TieBreak, 1},
 	} {
 		c := differential.Case{Scenario: "apply", Nodes: []byte(twinNodes), Manifests: []byte(lonePod)}
-		for _, node := range test.landings {
+		for _, node := range test.nodes {
 			c.Recording.Add(differential.Outcome{Workloads: map[string]differential.Pods{
 				"Pod/default/web": {Running: 1, Nodes: map[string]int{node: 1}},
 			}})
 		}
-		if got := verdictOf(t, &c, test.tieBreaks); got.Agreement != test.want || got.Unmatched != test.unmatched {
-			t.Errorf(
-				"%v with %d tie-breaks: got %+v, want %s with %d unmatched",
-				test.landings,
-				test.tieBreaks,
-				got,
-				test.want,
-				test.unmatched,
-			)
+		got := verdictOf(t, &c, test.tieBreaks)
+		if got.Agreement != test.want || got.Unmatched != test.unmatched {
+			t.Errorf("got %+v for %+v", got, test)
 		}
 	}
 }

@@ -9,24 +9,12 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
-// Difference names the first way in which a simulation departs from the real
+// Difference names the first way in which a simulation differs from the real
 // outcome. It is empty if there is none.
 func (o Outcome) Difference(simulated outcome.Cluster) string {
 	workloads := map[string]outcome.Workload{}
-	preempted := map[string]int{}
-	var stalled, undrained []string
 	for _, w := range simulated.Workloads {
-		key := Key(w.Kind, w.Namespace, w.Name)
-		workloads[key] = w
-		if w.Preempted > 0 {
-			preempted[key] = w.Preempted
-		}
-		if w.Stalled {
-			stalled = append(stalled, key)
-		}
-		if w.Undrained {
-			undrained = append(undrained, key)
-		}
+		workloads[Key(w.Kind, w.Namespace, w.Name)] = w
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Workloads)) {
 		w, found := workloads[key]
@@ -37,10 +25,29 @@ func (o Outcome) Difference(simulated outcome.Cluster) string {
 			return key + " " + difference
 		}
 	}
+	return o.disruptionDifference(simulated.Workloads)
+}
+
+// disruptionDifference compares which workloads were preempted, stalled or left undrained.
+func (o Outcome) disruptionDifference(simulated []outcome.Workload) string {
+	preempted := map[string]int{}
+	var stalled, undrained []string
+	for _, w := range simulated {
+		key := Key(w.Kind, w.Namespace, w.Name)
+		if w.Preempted > 0 {
+			preempted[key] = w.Preempted
+		}
+		if w.Stalled {
+			stalled = append(stalled, key)
+		}
+		if w.Undrained {
+			undrained = append(undrained, key)
+		}
+	}
 	slices.Sort(stalled)
 	slices.Sort(undrained)
-	// A real scheduler races the controllers and may preempt a victim's
-	// replacement as well, so it can count more victims, but not others.
+	// A real scheduler races the controllers and may preempt a victim's replacement
+	// as well. So it may take more pods, but only from the same workloads.
 	atLeast := func(recorded, simulated int) bool { return recorded >= simulated }
 	switch {
 	case !maps.EqualFunc(o.Preempted, preempted, atLeast):
@@ -54,12 +61,7 @@ func (o Outcome) Difference(simulated outcome.Cluster) string {
 }
 
 func (p Pods) difference(w outcome.Workload) string {
-	var said []string
-	for _, message := range p.Messages {
-		if strings.HasPrefix(message, "0/") {
-			said = append(said, firstSentence(message))
-		}
-	}
+	messages := p.filterMessages()
 	switch {
 	case p.Running != w.Running:
 		return contrast("running", p.Running, w.Running)
@@ -67,10 +69,20 @@ func (p Pods) difference(w outcome.Workload) string {
 		return contrast("pending", p.Pending, w.Pending)
 	case p.Nodes != nil && !maps.Equal(p.Nodes, w.Nodes):
 		return contrast("nodes", p.Nodes, w.Nodes)
-	case said != nil && !slices.Contains(said, firstSentence(w.Message)):
-		return contrast("message", said[0], firstSentence(w.Message))
+	case len(messages) > 0 && !slices.Contains(messages, firstSentence(w.Message)):
+		return contrast("message", messages[0], firstSentence(w.Message))
 	}
 	return ""
+}
+
+// filterMessages returns the first sentence of each message like "0/3 nodes are available: ...".
+func (p Pods) filterMessages() (sentences []string) {
+	for _, message := range p.Messages {
+		if strings.HasPrefix(message, "0/") {
+			sentences = append(sentences, firstSentence(message))
+		}
+	}
+	return sentences
 }
 
 // firstSentence is what the filters said, without the part on preemption.

@@ -13,6 +13,7 @@ const web = "Deployment/default/web"
 
 func TestDifference(t *testing.T) {
 	const message = "0/2 nodes are available: 2 Insufficient nvidia.com/gpu."
+	otherMessage := strings.Replace(message, "gpu", "mig", 1)
 	recorded := differential.Outcome{
 		Workloads: map[string]differential.Pods{web: {
 			Running:  2,
@@ -36,18 +37,24 @@ func TestDifference(t *testing.T) {
 		"more running":    {func(w *outcome.Workload) { w.Running = 3 }, web + " running: real 2; simulated 3"},
 		"none pending":    {func(w *outcome.Workload) { w.Pending = 0 }, web + " pending: "},
 		"other nodes":     {func(w *outcome.Workload) { w.Nodes = map[string]int{"n2": 2} }, web + " nodes: "},
-		"another message": {func(w *outcome.Workload) { w.Message = strings.Replace(message, "gpu", "mig", 1) }, web + " message: "},
+		"another message": {func(w *outcome.Workload) { w.Message = otherMessage }, web + " message: "},
 		"not stalled":     {func(w *outcome.Workload) { w.Stalled = false }, "stalled: "},
 		"undrained":       {func(w *outcome.Workload) { w.Undrained = true }, "undrained: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulated := outcome.Workload{
-				Object:  finding.Object{Kind: "Deployment", Namespace: "default", Name: "web"},
-				Running: 2, Pending: 1, Nodes: map[string]int{"n1": 2}, Message: message, Preempted: 2, Stalled: true,
+				Object:    finding.Object{Kind: "Deployment", Namespace: "default", Name: "web"},
+				Running:   2,
+				Pending:   1,
+				Nodes:     map[string]int{"n1": 2},
+				Message:   message,
+				Preempted: 2,
+				Stalled:   true,
 			}
 			test.change(&simulated)
 			got := recorded.Difference(outcome.Cluster{Workloads: []outcome.Workload{simulated}})
-			if !strings.HasPrefix(got, test.want) || (got == "") != (test.want == "") {
+			isUnexpected := test.want == "" && got != ""
+			if isUnexpected || !strings.HasPrefix(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})

@@ -11,42 +11,52 @@ import (
 )
 
 // errorsOf lints a case, and returns its errors by the scenario that shows them.
-func errorsOf(t *testing.T, c *differential.Case) (map[string][]finding.Finding, differential.Input) {
+func errorsOf(t *testing.T, c *differential.Case, input differential.Input) map[string][]finding.Finding {
 	t.Helper()
-	input, err := c.Load(t.TempDir())
+	options := rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()}
+	result, err := rules.Check(input.Unit, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := rules.Check(
-		input.Unit,
-		rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()},
-	)
-	if err != nil {
-		t.Fatal(err)
-	}
-	found := map[string][]finding.Finding{}
+	byScenario := map[string][]finding.Finding{}
 	for _, f := range result.Findings {
-		name := strings.Replace(f.Scenario, "admission", "apply", 1)
-		// Over a base, an error at apply must hold after the change too.
-		if c.Base != nil && name == "apply" {
-			name = "change"
+		scenario := strings.Replace(f.Scenario, "admission", "apply", 1)
+		// With a base, an error at apply must hold after the change too.
+		if c.Base != nil && scenario == "apply" {
+			scenario = "change"
 		}
-		// A drain that names no node is about a budget, whatever the placement.
-		if f.Severity == finding.Error && name != "drain" {
-			found[name] = append(found[name], f)
+		// A drain that names no node cannot be played. Its error is about a budget, wherever the pods are.
+		if f.Severity == finding.Error && scenario != "drain" {
+			byScenario[scenario] = append(byScenario[scenario], f)
 		}
 	}
-	return found, input
+	return byScenario
 }
 
-// contradictions lists the errors of the case's scenario that one of its real
-// runs does not bear out, and counts those that were put to the test.
-func contradictions(t *testing.T, c *differential.Case) (contradicted []string, tested int) {
+// contradictions checks the errors of the case's scenario against its real runs. It lists
+// those whose workload came to no harm in some run, and counts those that it checked.
+func contradictions(t *testing.T, c *differential.Case) (contradicted []string, checked int) {
 	t.Helper()
 	if len(c.Then) > 0 {
 		return nil, 0
 	}
-	errors, input := errorsOf(t, c)
+	input := load(t, c)
+	errors := errorsOf(t, c, input)[c.Scenario]
+	desired := desiredPods(t, c, input)
+	for _, f := range errors {
+		for _, o := range c.Recording.Outcomes {
+			suffered := func(key string) bool { return suffers(o, key, desired[key]) }
+			if !slices.ContainsFunc(possibleLosers(f, desired), suffered) {
+				contradicted = append(contradicted, f.Rule+": "+f.Message)
+			}
+		}
+	}
+	return contradicted, len(errors)
+}
+
+// desiredPods returns how many pods each workload should have at the end of the scenario.
+func desiredPods(t *testing.T, c *differential.Case, input differential.Input) map[string]int {
+	t.Helper()
 	simulated, err := c.Simulate(input, 0)
 	if err != nil {
 		t.Fatal(err)
@@ -55,25 +65,29 @@ func contradictions(t *testing.T, c *differential.Case) (contradicted []string, 
 	for _, w := range simulated.Workloads {
 		desired[keyOf(w.Object)] = w.Desired
 	}
-	for _, f := range errors[c.Scenario] {
-		losers := []finding.Object{f.Object}
-		if _, isWorkload := desired[keyOf(f.Object)]; !isWorkload || strings.Contains(f.Message, "one of") {
-			for _, related := range f.Related {
-				losers = append(losers, related.Object)
-			}
-		}
-		for _, o := range c.Recording.Outcomes {
-			if !slices.ContainsFunc(losers, func(loser finding.Object) bool {
-				key := keyOf(loser)
-				pods, listed := o.Workloads[key]
-				return slices.Contains(slices.Concat(o.Stalled, o.Undrained, o.Refused), key) ||
-					listed && (pods.Pending > 0 || pods.Running < max(desired[key], 1))
-			}) {
-				contradicted = append(contradicted, f.Rule+": "+f.Message)
-			}
+	return desired
+}
+
+// possibleLosers lists the objects of which at least one must suffer for an error to be true.
+func possibleLosers(f finding.Finding, desired map[string]int) []string {
+	keys := []string{keyOf(f.Object)}
+	_, isWorkload := desired[keyOf(f.Object)]
+	namesSeveral := strings.Contains(f.Message, "one of")
+	if !isWorkload || namesSeveral {
+		for _, related := range f.Related {
+			keys = append(keys, keyOf(related.Object))
 		}
 	}
-	return contradicted, len(errors[c.Scenario])
+	return keys
+}
+
+func suffers(o differential.Outcome, key string, desired int) bool {
+	if slices.Contains(slices.Concat(o.Stalled, o.Undrained, o.Refused), key) {
+		return true
+	}
+	pods, isRecorded := o.Workloads[key]
+	lacksPods := pods.Pending > 0 || pods.Running < max(desired, 1)
+	return isRecorded && lacksPods
 }
 
 func keyOf(o finding.Object) string { return differential.Key(o.Kind, o.Namespace, o.Name) }
@@ -81,8 +95,8 @@ func keyOf(o finding.Object) string { return differential.Key(o.Kind, o.Namespac
 func TestNoRecordedRunContradictsAnError(t *testing.T) {
 	total := 0
 	for _, c := range readAll(t, "testdata") {
-		contradicted, tested := contradictions(t, c)
-		total += tested
+		contradicted, checked := contradictions(t, c)
+		total += checked
 		if len(contradicted) > 0 {
 			t.Errorf("%s: %q", c.Name, contradicted)
 		}

@@ -31,11 +31,7 @@ var (
 	runs      = flag.Int("runs", 1, "play each case until it has this many runs")
 	replays   = flag.Int("replays", 3, "times to play a disagreement again before it counts")
 	planes    = flag.Int("planes", 2, "control planes to run side by side")
-	quiet     = flag.Duration(
-		"quiet",
-		60*time.Millisecond,
-		"silence that ends a step; a replay waits five times as long",
-	)
+	quiet     = flag.Duration("quiet", 60*time.Millisecond, "silence that ends a step; five times that in a replay")
 )
 
 // TestDifferential plays each case that has no recording on a real control
@@ -69,23 +65,28 @@ func TestDifferential(t *testing.T) {
 
 func queueCases(t *testing.T) <-chan *differential.Case {
 	t.Helper()
-	var cases []*differential.Case
-	if *loadFrom != "" {
-		cases = readAll(t, *loadFrom)
-	}
-	for i := uint64(0); *loadFrom == "" && i < *caseCount; i++ {
-		c, err := generate.Case(*firstSeed + i)
-		if err != nil {
-			t.Fatal(err)
-		}
-		cases = append(cases, c)
-	}
+	cases := casesToPlay(t)
 	queue := make(chan *differential.Case, len(cases))
 	for _, c := range cases {
 		queue <- c
 	}
 	close(queue)
 	return queue
+}
+
+func casesToPlay(t *testing.T) (cases []*differential.Case) {
+	t.Helper()
+	if *loadFrom != "" {
+		return readAll(t, *loadFrom)
+	}
+	for i := range *caseCount {
+		c, err := generate.Case(*firstSeed + i)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
 }
 
 // worker starts its control plane when a case first needs one.
@@ -98,12 +99,13 @@ type worker struct {
 func (w *worker) work(ctx context.Context, queue <-chan *differential.Case) error {
 	for c := range queue {
 		err := w.check(ctx, c)
-		if err != nil && (w.plane == nil || ctx.Err() != nil) {
+		if err == nil {
+			continue
+		}
+		if canGoOn := w.plane != nil && ctx.Err() == nil; !canGoOn {
 			return err
 		}
-		if err != nil {
-			w.t.Errorf("%s: %v", c.Name, err)
-		}
+		w.t.Errorf("%s: %v", c.Name, err)
 	}
 	return nil
 }
@@ -117,70 +119,81 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 	if !*compare {
 		return nil
 	}
-	input, err := c.Load(w.t.TempDir())
+	verdict, err := w.compareWithReplays(ctx, c)
 	if err != nil {
 		return err
 	}
-	verdict, err := c.Compare(input, differential.TieBreaks)
-	for err == nil && verdict.Agreement == differential.Disagree && c.Recording.Runs() <= *replays {
-		err = w.record(ctx, c, 5**quiet)
-		if err == nil {
-			verdict, err = c.Compare(input, differential.TieBreaks)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	w.results.add(c, verdict)
-	if limit := w.limitShownBy(c); verdict.Agreement == differential.Disagree && limit != nil {
-		w.t.Logf("%s differs, as is known. %s", c.Name, limit.About)
-	} else if verdict.Agreement == differential.Disagree {
-		w.t.Errorf(
-			"%s (%s; %d runs, %d outcomes): %s",
-			c.Name,
-			c.Scenario,
-			verdict.Unmatched,
-			len(c.Recording.Outcomes),
-			verdict.Difference,
-		)
-	} else if verdict.Unmatched > 0 {
-		w.t.Logf("%s (%s) agrees only in some runs: %s", c.Name, c.Scenario, verdict.Difference)
-	}
+	w.results.addVerdict(c, verdict)
+	w.report(c, verdict)
 	return w.checkErrors(ctx, c)
 }
 
-// limitShownBy finds the case among those that are known to differ.
-func (w *worker) limitShownBy(c *differential.Case) *differential.Case {
+// compareWithReplays plays a case that disagrees again and more slowly, in case a step ended too early.
+func (w *worker) compareWithReplays(ctx context.Context, c *differential.Case) (differential.Verdict, error) {
+	input, err := c.Load(w.t.TempDir())
+	if err != nil {
+		return differential.Verdict{}, err
+	}
+	for {
+		verdict, err := c.Compare(input, differential.TieBreaks)
+		shouldReplay := verdict.Agreement == differential.Disagree && c.Recording.Runs() <= *replays
+		if err != nil || !shouldReplay {
+			return verdict, err
+		}
+		if err := w.record(ctx, c, *quiet*5); err != nil {
+			return verdict, err
+		}
+	}
+}
+
+func (w *worker) report(c *differential.Case, verdict differential.Verdict) {
+	if verdict.Agreement != differential.Disagree {
+		if verdict.Unmatched > 0 {
+			w.t.Logf("%s (%s) agrees only in some runs: %s", c.Name, c.Scenario, verdict.Difference)
+		}
+		return
+	}
+	if limit := w.knownLimit(c); limit != nil {
+		w.t.Logf("%s differs, as is known. %s", c.Name, limit.About)
+		return
+	}
+	outcomes := len(c.Recording.Outcomes)
+	w.t.Errorf("%s (%s; %d runs, %d outcomes): %s", c.Name, c.Scenario, verdict.Unmatched, outcomes, verdict.Difference)
+}
+
+// knownLimit finds the case among those that are known to differ, or returns nil.
+func (w *worker) knownLimit(c *differential.Case) *differential.Case {
 	for _, limit := range readAll(w.t, "testdata/limits") {
-		if limit.Scenario == c.Scenario && bytes.Equal(limit.Nodes, c.Nodes) &&
-			bytes.Equal(limit.Manifests, c.Manifests) {
+		hasSameObjects := bytes.Equal(limit.Nodes, c.Nodes) && bytes.Equal(limit.Manifests, c.Manifests)
+		if hasSameObjects && limit.Scenario == c.Scenario {
 			return limit
 		}
 	}
 	return nil
 }
 
-// checkErrors plays each scenario in which lint is certain of a fault. An error
-// must hold for good, so the Jobs of the inventory have ended by then.
+// checkErrors plays each scenario for which lint reports an error. An error must
+// still hold once the Jobs of the inventory have ended, so their pods are left out.
 func (w *worker) checkErrors(ctx context.Context, c *differential.Case) error {
-	errors, _ := errorsOf(w.t, c)
-	for _, scenario := range slices.Sorted(maps.Keys(errors)) {
-		trial := *c
-		trial.JobsEnded = bytes.Contains(c.Nodes, []byte("kind: Job"))
-		if trial.JobsEnded || scenario != c.Scenario || len(c.Then) > 0 {
+	hasJobs := bytes.Contains(c.Nodes, []byte("kind: Job"))
+	for _, scenario := range slices.Sorted(maps.Keys(errorsOf(w.t, c, load(w.t, c)))) {
+		variant := *c
+		variant.JobsEnded = hasJobs
+		isRecorded := !hasJobs && scenario == c.Scenario && len(c.Then) == 0
+		if !isRecorded {
 			if *replays == 0 {
 				continue
 			}
-			trial.Name = c.Name + "-" + scenario
-			trial.Scenario = scenario
-			trial.Then = nil
-			trial.Recording = differential.Recording{}
-			if err := w.record(ctx, &trial, 2**quiet); err != nil {
+			variant.Name = c.Name + "-" + scenario
+			variant.Scenario = scenario
+			variant.Then = nil
+			variant.Recording = differential.Recording{}
+			if err := w.record(ctx, &variant, *quiet*2); err != nil {
 				return err
 			}
 		}
-		contradicted, tested := contradictions(w.t, &trial)
-		w.results.addErrors(c, tested)
+		contradicted, checked := contradictions(w.t, &variant)
+		w.results.addErrors(c, checked)
 		if len(contradicted) > 0 {
 			w.t.Errorf("%s: a real run of %s contradicts %q", c.Name, scenario, contradicted)
 		}

@@ -8,13 +8,13 @@ type Recording struct {
 	Outcomes   []Outcome `json:"outcomes"`
 }
 
-// Outcome is one way to end. It names workloads as Key does.
+// Outcome is one way in which a real run ended. It names workloads as Key does.
 type Outcome struct {
 	// Times counts the runs that ended this way.
 	Times     int             `json:"times"`
 	Workloads map[string]Pods `json:"workloads"`
 	Preempted map[string]int  `json:"preempted,omitempty"`
-	// Stalled is nil but for a rollout or a change, and Undrained but for a drain.
+	// Stalled is nil unless there was a rollout or a change, and Undrained unless there was a drain.
 	Stalled   []string `json:"stalled,omitzero"`
 	Undrained []string `json:"undrained,omitzero"`
 	// Refused lists the objects whose update the API server turned down.
@@ -27,7 +27,7 @@ type Pods struct {
 	Pending int `json:"pending"`
 	// Nodes counts the running pods on each node, if the case compares nodes.
 	Nodes map[string]int `json:"nodes,omitempty"`
-	// Messages are the scheduler's for the Pending pods, each once.
+	// Messages are the scheduler's distinct messages about the Pending pods.
 	Messages []string `json:"messages,omitempty"`
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
-// TestRecordedCases holds the simulator to real outcomes, with no control plane.
+// TestRecordedCases compares the simulator with saved outcomes, so it needs no control plane.
 func TestRecordedCases(t *testing.T) {
 	for _, folder := range []struct {
 		name      string
@@ -17,14 +17,15 @@ func TestRecordedCases(t *testing.T) {
 		{"exact", 0, true},
 		{"generated", differential.TieBreaks, true},
 		{"races", differential.TieBreaks, true},
-		// These show the limits that the docs admit. Move one that starts to agree.
+		// These show the known limits that the docs list. If one starts to agree, move it to another folder.
 		{"limits", 0, false},
 	} {
 		for _, c := range readAll(t, filepath.Join("testdata", folder.name)) {
 			t.Run(folder.name+"/"+c.Name, func(t *testing.T) {
 				t.Parallel()
 				verdict := verdictOf(t, c, folder.tieBreaks)
-				if agrees := verdict.Agreement != differential.Disagree; agrees != folder.agrees {
+				agrees := verdict.Agreement != differential.Disagree
+				if agrees != folder.agrees {
 					t.Errorf("%s: agrees is %t, want %t. %s", c.Scenario, agrees, folder.agrees, verdict.Difference)
 				}
 			})
@@ -34,15 +35,20 @@ func TestRecordedCases(t *testing.T) {
 
 func verdictOf(t *testing.T, c *differential.Case, tieBreaks uint64) differential.Verdict {
 	t.Helper()
-	input, err := c.Load(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	verdict, err := c.Compare(input, tieBreaks)
+	verdict, err := c.Compare(load(t, c), tieBreaks)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return verdict
+}
+
+func load(t *testing.T, c *differential.Case) differential.Input {
+	t.Helper()
+	input, err := c.Load(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return input
 }
 
 func readAll(t *testing.T, root string) []*differential.Case {

@@ -12,27 +12,41 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
-// tally counts verdicts by family.
+// tally counts verdicts by the family of their case.
 type tally struct {
 	mutex    sync.Mutex
 	families map[string]counts
 }
 
-// counts puts each case under one of exact, tieBreak, raced and disagree.
-// eventful ones are those in which something went wrong in the cluster.
-type counts struct{ cases, eventful, exact, tieBreak, raced, disagree, errors int }
+type counts struct {
+	cases int
+	// eventful counts the cases in which something went wrong in the cluster.
+	eventful int
+	// Each case counts as one of these. It has raced if only some of its real runs agree.
+	exact, tieBreak, raced, disagree int
+	// errors counts the errors of lint that were checked against a real run.
+	errors int
+}
 
-func (t *tally) add(c *differential.Case, verdict differential.Verdict) {
+// update changes the row of the case's family, and the row of all cases.
+func (t *tally) update(c *differential.Case, change func(*counts)) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.families == nil {
 		t.families = map[string]counts{}
 	}
-	first, _, _ := strings.Cut(c.Name, "-")
-	for _, family := range []string{first, "(all)"} {
-		row := t.families[family]
+	family, _, _ := strings.Cut(c.Name, "-")
+	for _, name := range []string{family, "(all)"} {
+		row := t.families[name]
+		change(&row)
+		t.families[name] = row
+	}
+}
+
+func (t *tally) addVerdict(c *differential.Case, verdict differential.Verdict) {
+	t.update(c, func(row *counts) {
 		row.cases++
-		if eventful(c.Recording.Outcomes[0]) {
+		if isEventful(c.Recording.Outcomes[0]) {
 			row.eventful++
 		}
 		switch {
@@ -45,23 +59,14 @@ func (t *tally) add(c *differential.Case, verdict differential.Verdict) {
 		default:
 			row.exact++
 		}
-		t.families[family] = row
-	}
+	})
 }
 
-// addErrors counts errors that were held against a real run.
-func (t *tally) addErrors(c *differential.Case, tested int) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	first, _, _ := strings.Cut(c.Name, "-")
-	for _, family := range []string{first, "(all)"} {
-		row := t.families[family]
-		row.errors += tested
-		t.families[family] = row
-	}
+func (t *tally) addErrors(c *differential.Case, checked int) {
+	t.update(c, func(row *counts) { row.errors += checked })
 }
 
-func eventful(o differential.Outcome) bool {
+func isEventful(o differential.Outcome) bool {
 	pending := 0
 	for _, pods := range o.Workloads {
 		pending += pods.Pending
@@ -71,32 +76,10 @@ func eventful(o differential.Outcome) bool {
 
 func (t *tally) String() string {
 	const format = "%-20s %6v %9v %6v %10v %10v %9v %7v\n"
-	table := fmt.Appendf(
-		nil,
-		format,
-		"family",
-		"cases",
-		"eventful",
-		"exact",
-		"tie-break",
-		"some runs",
-		"disagree",
-		"errors",
-	)
+	table := fmt.Sprintf(format, "family", "cases", "eventful", "exact", "tie-break", "some runs", "disagree", "errors")
 	for _, family := range slices.Sorted(maps.Keys(t.families)) {
-		row := t.families[family]
-		table = fmt.Appendf(
-			table,
-			format,
-			family,
-			row.cases,
-			row.eventful,
-			row.exact,
-			row.tieBreak,
-			row.raced,
-			row.disagree,
-			row.errors,
-		)
+		n := t.families[family]
+		table += fmt.Sprintf(format, family, n.cases, n.eventful, n.exact, n.tieBreak, n.raced, n.disagree, n.errors)
 	}
-	return string(table)
+	return table
 }

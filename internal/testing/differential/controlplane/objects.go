@@ -29,7 +29,8 @@ func (p *Plane) request(verb string, object Object) (*rest.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, known := map[string]rest.Interface{
+	kind := kinds[0]
+	clients := map[string]rest.Interface{
 		"":                  p.Client.CoreV1().RESTClient(),
 		"apps":              p.Client.AppsV1().RESTClient(),
 		"autoscaling":       p.Client.AutoscalingV2().RESTClient(),
@@ -38,16 +39,17 @@ func (p *Plane) request(verb string, object Object) (*rest.Request, error) {
 		"policy":            p.Client.PolicyV1().RESTClient(),
 		"scheduling.k8s.io": p.Client.SchedulingV1().RESTClient(),
 		"storage.k8s.io":    p.Client.StorageV1().RESTClient(),
-	}[kinds[0].Group]
-	if !known {
-		return nil, fmt.Errorf("this control plane has no controller for a %s", kinds[0].Kind)
 	}
-	resource, _ := meta.UnsafeGuessKindToResource(kinds[0])
+	client, known := clients[kind.Group]
+	if !known {
+		return nil, fmt.Errorf("this control plane has no controller for a %s", kind.Kind)
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	namespace := object.GetNamespace()
 	return client.Verb(verb).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource), nil
 }
 
-// Create creates an object, and its namespace if need be. A pod will start at
+// Create creates an object, and its namespace if that is missing. A pod will start at
 // its status.startTime, if it has one.
 func (p *Plane) Create(ctx context.Context, object Object) error {
 	switch object := object.(type) {
@@ -111,8 +113,8 @@ func (p *Plane) ensureNamespace(ctx context.Context, name string) error {
 	return err
 }
 
-// putNamespace overwrites, because without the namespace controller a
-// namespace outlives its case.
+// putNamespace creates or overwrites a namespace. Without the namespace
+// controller, one that an earlier case made cannot be deleted.
 func (p *Plane) putNamespace(ctx context.Context, namespace *corev1.Namespace) error {
 	if err := p.ensureNamespace(ctx, namespace.Name); err != nil {
 		return err
@@ -128,11 +130,11 @@ func namespaceNamed(name string) *corev1.Namespace {
 
 // Reset deletes all that the last case made, itself or through controllers.
 func (p *Plane) Reset(ctx context.Context) error {
-	// The newest first: workloads, then what they depend on.
-	doomed := slices.Clone(p.created)
-	slices.Reverse(doomed)
-	for ; len(doomed) > 0; doomed = p.live.everything() {
-		for _, object := range doomed {
+	// The newest go first, so that workloads go before what they depend on.
+	remaining := slices.Clone(p.created)
+	slices.Reverse(remaining)
+	for len(remaining) > 0 {
+		for _, object := range remaining {
 			if err := p.clear(ctx, object); err != nil {
 				return err
 			}
@@ -140,12 +142,14 @@ func (p *Plane) Reset(ctx context.Context) error {
 		if err := p.probe(ctx); err != nil {
 			return err
 		}
+		remaining = p.live.everything()
 	}
 	p.created = nil
-	p.update(func(h *history) { *h = newHistory() })
+	p.withHistory(func(h *history) { *h = newHistory() })
 	return nil
 }
 
+// clear deletes an object, or strips a namespace of its labels and annotations.
 func (p *Plane) clear(ctx context.Context, object Object) error {
 	if _, ok := object.(*corev1.Namespace); ok {
 		return p.putNamespace(ctx, namespaceNamed(object.GetName()))

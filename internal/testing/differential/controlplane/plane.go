@@ -2,6 +2,10 @@
 
 // Package controlplane runs a real Kubernetes control plane on the loopback
 // interface, with stand-ins for the kubelets and for a volume provisioner.
+//
+// servers.go starts the processes, and objects.go creates and deletes objects on them. watch.go
+// mirrors the cluster, and passes each change to history.go, kubelet.go and provisioner.go.
+// settle.go waits until nothing more will happen, with the help of probe.go and atrest.go.
 package controlplane
 
 import (
@@ -34,12 +38,14 @@ type Plane struct {
 	// created is what Reset has to delete.
 	created []Object
 
-	// probePod is the current one. The watch sends each to probed, and alone
-	// uses announced.
-	probePod  *corev1.Pod
-	probed    chan *corev1.Pod
-	announced types.UID
+	// probePod is the latest probe pod that the scheduler has tried.
+	probePod *corev1.Pod
+	// probed carries each such pod from the watch to whoever waits for it.
+	probed chan *corev1.Pod
+	// lastProbed is the last pod that was sent to probed. Only the watch uses it.
+	lastProbed types.UID
 
+	// mutex guards history.
 	mutex   sync.Mutex
 	history history
 }
@@ -59,7 +65,7 @@ func Start(ctx context.Context) (*Plane, error) {
 		history: newHistory(),
 	}
 	if err := p.start(ctx); err != nil {
-		err = fmt.Errorf("starting the control plane: %w%s", err, p.servers.lastWords())
+		err = fmt.Errorf("starting the control plane: %w%s", err, p.servers.logTails())
 		return nil, errors.Join(err, p.Stop())
 	}
 	return p, nil
@@ -83,7 +89,7 @@ func (p *Plane) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := wait.PollUntilContextTimeout(ctx, time.Second/2, startTimeout, false, p.serving); err != nil {
+	if err := wait.PollUntilContextTimeout(ctx, time.Second/2, startTimeout, false, p.isServing); err != nil {
 		return err
 	}
 	version, err := p.Client.Discovery().ServerVersion()
@@ -100,8 +106,8 @@ func (p *Plane) start(ctx context.Context) error {
 	return p.installProbe(ctx)
 }
 
-func (p *Plane) serving(ctx context.Context) (bool, error) {
-	_, unready := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").DoRaw(ctx)
-	_, missing := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
-	return unready == nil && missing == nil, nil
+func (p *Plane) isServing(ctx context.Context) (bool, error) {
+	_, readyErr := p.Client.Discovery().RESTClient().Get().AbsPath("/readyz").DoRaw(ctx)
+	_, namespaceErr := p.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	return readyErr == nil && namespaceErr == nil, nil
 }

@@ -14,35 +14,32 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The probe is a ReplicaSet of one pod that fits no node and has the lowest
-// priority. The time that it takes to replace that pod and to refuse it again
-// stretches with the load on the machine, as a fixed silence would not.
+// The probe is a ReplicaSet of one pod that fits no node and has the lowest priority. Once
+// that pod has been deleted, replaced and found unschedulable, the servers have caught up.
+// Unlike a fixed wait, this takes longer when the machine is busy.
 const probeName = "probe"
 
 func (p *Plane) installProbe(ctx context.Context) error {
 	labels := map[string]string{probeName: probeName}
-	for _, object := range []Object{
-		&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: probeName}, Value: math.MinInt32},
-		&appsv1.ReplicaSet{
-			ObjectMeta: metav1.ObjectMeta{Namespace: probeName, Name: probeName},
-			Spec: appsv1.ReplicaSetSpec{
-				Selector: &metav1.LabelSelector{MatchLabels: labels},
-				Template: corev1.PodTemplateSpec{
-					ObjectMeta: metav1.ObjectMeta{Labels: labels},
-					Spec: corev1.PodSpec{
-						Containers:        []corev1.Container{{Name: probeName, Image: probeName}},
-						NodeSelector:      labels,
-						PriorityClassName: probeName,
-					},
-				},
-			},
+	priorityClass := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: probeName}, Value: math.MinInt32}
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: labels},
+		Spec: corev1.PodSpec{
+			Containers:        []corev1.Container{{Name: probeName, Image: probeName}},
+			NodeSelector:      labels,
+			PriorityClassName: probeName,
 		},
-	} {
+	}
+	replicaSet := &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{Namespace: probeName, Name: probeName},
+		Spec:       appsv1.ReplicaSetSpec{Selector: &metav1.LabelSelector{MatchLabels: labels}, Template: template},
+	}
+	for _, object := range []Object{priorityClass, replicaSet} {
 		if err := p.Create(ctx, object); err != nil {
 			return err
 		}
 	}
-	p.created = nil // the probe outlives every Reset
+	p.created = nil // Reset must not delete the probe.
 	return p.awaitProbe(ctx, startTimeout)
 }
 
@@ -66,11 +63,14 @@ func (p *Plane) awaitProbe(ctx context.Context, timeout time.Duration) error {
 	}
 }
 
-// observeProbe announces each probe pod once, when the scheduler has tried it.
+// observeProbe passes each probe pod on once, when the scheduler has tried it.
 func (p *Plane) observeProbe(object Object) {
-	pod, ok := object.(*corev1.Pod)
-	if ok && pod.UID != p.announced && Condition(pod, corev1.PodScheduled).Status != "" {
-		p.announced = pod.UID
+	pod, isPod := object.(*corev1.Pod)
+	if !isPod || pod.UID == p.lastProbed {
+		return
+	}
+	if Condition(pod, corev1.PodScheduled).Status != "" {
+		p.lastProbed = pod.UID
 		p.probed <- pod
 	}
 }

@@ -23,35 +23,30 @@ func (p *Plane) actAsProvisioner(ctx context.Context, claim *corev1.PersistentVo
 	if err != nil {
 		return IgnoreGone(err)
 	}
-	name := "pvc-" + string(claim.UID)
-	inZone := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
-		{
-			Key:      corev1.LabelTopologyZone,
-			Operator: corev1.NodeSelectorOpIn,
-			Values:   []string{node.Labels[corev1.LabelTopologyZone]},
-		},
-	}}
-	_, err = p.Client.CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec: corev1.PersistentVolumeSpec{
-			Capacity:         claim.Spec.Resources.Requests,
-			AccessModes:      claim.Spec.AccessModes,
-			StorageClassName: volume.GetPersistentVolumeClaimClass(claim),
-			ClaimRef: &corev1.ObjectReference{
-				Namespace: claim.Namespace,
-				Name:      claim.Name,
-				UID:       claim.UID,
-			},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{
-				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name},
-			},
-			NodeAffinity: &corev1.VolumeNodeAffinity{
-				Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{inZone}},
-			},
-		},
-	}, metav1.CreateOptions{})
+	disk := volumeFor(claim, driver, node.Labels[corev1.LabelTopologyZone])
+	_, err = p.Client.CoreV1().PersistentVolumes().Create(ctx, disk, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
 	return err
+}
+
+func volumeFor(claim *corev1.PersistentVolumeClaim, driver, zone string) *corev1.PersistentVolume {
+	name := "pvc-" + string(claim.UID)
+	inZone := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
+		{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{zone}},
+	}}
+	spec := corev1.PersistentVolumeSpec{
+		Capacity:         claim.Spec.Resources.Requests,
+		AccessModes:      claim.Spec.AccessModes,
+		StorageClassName: volume.GetPersistentVolumeClaimClass(claim),
+		ClaimRef:         &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+		PersistentVolumeSource: corev1.PersistentVolumeSource{
+			CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: name},
+		},
+		NodeAffinity: &corev1.VolumeNodeAffinity{
+			Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{inZone}},
+		},
+	}
+	return &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
 }

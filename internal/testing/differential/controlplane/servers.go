@@ -33,8 +33,7 @@ users: [{name: test, user: {token: %q}}]
 contexts: [{name: test, context: {cluster: test, user: test}}]
 `
 
-// The profile is the default one. Backoff is kept short so that it can be
-// waited out.
+// schedulerConfig has the default profile. Backoff is kept short so that it can be waited out.
 const schedulerConfig = `apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 leaderElection: {leaderElect: false}
@@ -55,37 +54,31 @@ func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	url := func(scheme string, port int) string { return fmt.Sprintf("%s://%s:%d", scheme, loopback, port) }
-	store := url("http", ports[0])
-	peer := url("http", ports[1])
-	api := url("https", ports[2])
+	api := loopbackURL("https", ports[2])
 	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	token := rand.Text()
-	for name, content := range map[string][]byte{
+	files := map[string][]byte{
 		"server.crt":     certificate,
 		"server.key":     key,
 		"tokens.csv":     []byte(token + ",admin,admin,system:masters\n"),
 		"kubeconfig":     fmt.Appendf(nil, kubeconfig, api, token),
 		"scheduler.yaml": []byte(schedulerConfig),
-	} {
+	}
+	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(s.folder, name), content, 0o600); err != nil {
 			return nil, err
 		}
 	}
-	err = errors.Join(
-		s.start(ctx, "etcd", "--data-dir=etcd", "--unsafe-no-fsync",
-			"--listen-client-urls="+store, "--advertise-client-urls="+store,
-			"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer),
-		s.start(ctx, "kube-apiserver", "--etcd-servers="+store,
-			"--bind-address="+loopback, "--advertise-address="+loopback, fmt.Sprint("--secure-port=", ports[2]),
-			"--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--token-auth-file=tokens.csv",
-			"--anonymous-auth=false", "--service-account-issuer="+api,
-			"--service-account-key-file=server.key", "--service-account-signing-key-file=server.key",
-			"--endpoint-reconciler-type=none", "--service-cluster-ip-range=127.96.0.0/16", "--event-ttl=1m",
-			"--enable-priority-and-fairness=false", "--disable-admission-plugins="+unusedAdmission))
+	etcd := loopbackURL("http", ports[0])
+	if err := s.startEtcd(ctx, etcd, loopbackURL("http", ports[1])); err != nil {
+		return nil, err
+	}
+	if err := s.startAPIServer(ctx, etcd, ports[2]); err != nil {
+		return nil, err
+	}
 	return &rest.Config{
 		Host:            api,
 		BearerToken:     token,
@@ -93,25 +86,61 @@ func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
 		ContentConfig:   rest.ContentConfig{ContentType: runtime.ContentTypeProtobuf},
 		WarningHandler:  rest.NoWarnings{},
 		QPS:             -1,
-	}, err
+	}, nil
+}
+
+func loopbackURL(scheme string, port int) string {
+	return fmt.Sprintf("%s://%s:%d", scheme, loopback, port)
+}
+
+func (s *servers) startEtcd(ctx context.Context, clientURL, peerURL string) error {
+	return s.start(ctx, "etcd",
+		"--data-dir=etcd",
+		"--unsafe-no-fsync",
+		"--listen-client-urls="+clientURL,
+		"--advertise-client-urls="+clientURL,
+		"--listen-peer-urls="+peerURL,
+		"--initial-advertise-peer-urls="+peerURL,
+		"--initial-cluster=default="+peerURL,
+	)
+}
+
+func (s *servers) startAPIServer(ctx context.Context, etcdURL string, port int) error {
+	return s.start(ctx, "kube-apiserver",
+		"--etcd-servers="+etcdURL,
+		"--bind-address="+loopback,
+		"--advertise-address="+loopback,
+		fmt.Sprint("--secure-port=", port),
+		"--tls-cert-file=server.crt",
+		"--tls-private-key-file=server.key",
+		"--token-auth-file=tokens.csv",
+		"--anonymous-auth=false",
+		"--service-account-issuer="+loopbackURL("https", port),
+		"--service-account-key-file=server.key",
+		"--service-account-signing-key-file=server.key",
+		"--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=127.96.0.0/16",
+		"--event-ttl=1m",
+		"--enable-priority-and-fairness=false",
+		"--disable-admission-plugins="+unusedAdmission,
+	)
 }
 
 // startControllers starts the scheduler and the controller manager. Neither
 // listens on any port.
 func (s *servers) startControllers(ctx context.Context) error {
-	return errors.Join(
-		s.start(ctx, "kube-scheduler", "--config=scheduler.yaml", "--secure-port=0"),
-		s.start(
-			ctx,
-			"kube-controller-manager",
-			"--kubeconfig=kubeconfig",
-			"--secure-port=0",
-			"--leader-elect=false",
-			"--kube-api-qps=5000",
-			"--kube-api-burst=5000",
-			"--pvclaimbinder-sync-period=1s",
-			"--controllers="+controllers,
-		))
+	if err := s.start(ctx, "kube-scheduler", "--config=scheduler.yaml", "--secure-port=0"); err != nil {
+		return err
+	}
+	return s.start(ctx, "kube-controller-manager",
+		"--kubeconfig=kubeconfig",
+		"--secure-port=0",
+		"--leader-elect=false",
+		"--kube-api-qps=5000",
+		"--kube-api-burst=5000",
+		"--pvclaimbinder-sync-period=1s",
+		"--controllers="+controllers,
+	)
 }
 
 func (s *servers) start(ctx context.Context, program string, arguments ...string) error {
@@ -133,17 +162,17 @@ func (s *servers) start(ctx context.Context, program string, arguments ...string
 	return errors.Join(err, log.Close())
 }
 
-// lastWords is the end of each server's log, for when one fails to start.
-func (s *servers) lastWords() string {
+// logTails returns the end of each server's log, for when one fails to start.
+func (s *servers) logTails() string {
 	const length = 600
-	var words []byte
+	var tails []byte
 	for _, process := range s.processes {
 		program := process.Args[0]
 		if log, err := os.ReadFile(filepath.Join(s.folder, program+".log")); err == nil {
-			words = fmt.Appendf(words, "\n%s: %s", program, log[max(0, len(log)-length):])
+			tails = fmt.Appendf(tails, "\n%s: %s", program, log[max(0, len(log)-length):])
 		}
 	}
-	return string(words)
+	return string(tails)
 }
 
 func (s *servers) stop() error {
@@ -161,7 +190,7 @@ func freePorts(count int) (ports []int, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// Held until all are chosen, so that they differ.
+		// Each port is held until all are chosen, so that they differ.
 		defer func() { _ = listener.Close() }()
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}

@@ -5,51 +5,15 @@ package controlplane
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 )
 
 // caches mirror the watched kinds, each owner before what it creates.
 type caches []cache.Store
-
-// history is what has happened since the last Reset.
-type history struct {
-	changed time.Time
-	// claimChanged is the time of the last change to a claim, by its key.
-	claimChanged map[string]time.Time
-	victims      map[types.UID]*corev1.Pod
-	deadNodes    map[string]bool
-	clock        podClock
-	// failure holds the errors of the stand-ins.
-	failure error
-}
-
-func newHistory() history {
-	return history{
-		claimChanged: map[string]time.Time{},
-		victims:      map[types.UID]*corev1.Pod{},
-		deadNodes:    map[string]bool{},
-		clock:        newPodClock(),
-	}
-}
-
-func (p *Plane) update(change func(*history)) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	change(&p.history)
-}
-
-func recall[T any](p *Plane, read func(*history) T) T {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	return read(&p.history)
-}
 
 func (p *Plane) watch(ctx context.Context) error {
 	factory := informers.NewSharedInformerFactory(p.Client, 0)
@@ -60,12 +24,21 @@ func (p *Plane) watch(ctx context.Context) error {
 		UpdateFunc: func(_, object any) { p.observe(ctx, object, false) },
 		DeleteFunc: func(object any) { p.observe(ctx, object, true) },
 	}
-	for _, informer := range []cache.SharedIndexInformer{
-		apps.Deployments().Informer(), apps.StatefulSets().Informer(), apps.DaemonSets().Informer(),
-		factory.Batch().V1().Jobs().Informer(), apps.ReplicaSets().Informer(), apps.ControllerRevisions().Informer(), core.Pods().Informer(),
-		core.PersistentVolumeClaims().Informer(), core.PersistentVolumes().Informer(), core.Nodes().Informer(),
-		core.ResourceQuotas().Informer(), factory.Policy().V1().PodDisruptionBudgets().Informer(),
-	} {
+	watched := []cache.SharedIndexInformer{
+		apps.Deployments().Informer(),
+		apps.StatefulSets().Informer(),
+		apps.DaemonSets().Informer(),
+		factory.Batch().V1().Jobs().Informer(),
+		apps.ReplicaSets().Informer(),
+		apps.ControllerRevisions().Informer(),
+		core.Pods().Informer(),
+		core.PersistentVolumeClaims().Informer(),
+		core.PersistentVolumes().Informer(),
+		core.Nodes().Informer(),
+		core.ResourceQuotas().Informer(),
+		factory.Policy().V1().PodDisruptionBudgets().Informer(),
+	}
+	for _, informer := range watched {
 		if _, err := informer.AddEventHandler(handler); err != nil {
 			return err
 		}
@@ -89,7 +62,7 @@ func (p *Plane) observe(ctx context.Context, event any, deleted bool) {
 		p.observeProbe(object)
 		return
 	}
-	p.update(func(h *history) { h.note(object) })
+	p.withHistory(func(h *history) { h.observe(object) })
 	if deleted {
 		return
 	}
@@ -101,25 +74,11 @@ func (p *Plane) observe(ctx context.Context, event any, deleted bool) {
 		err = p.actAsProvisioner(ctx, object)
 	}
 	if err != nil {
-		p.update(func(h *history) { h.failure = errors.Join(h.failure, err) })
+		p.withHistory(func(h *history) { h.failure = errors.Join(h.failure, err) })
 	}
 }
 
-func (h *history) note(object Object) {
-	h.changed = time.Now()
-	switch object := object.(type) {
-	case *corev1.Pod:
-		h.clock.note(object)
-		if Condition(object, corev1.DisruptionTarget).Reason == corev1.PodReasonPreemptionByScheduler {
-			h.victims[object.UID] = object
-		}
-	case *corev1.PersistentVolumeClaim:
-		if object.Spec.VolumeName != "" {
-			h.claimChanged[object.Namespace+"/"+object.Name] = h.changed
-		}
-	}
-}
-
+// everything lists the watched objects, except those of the probe.
 func (c caches) everything() []Object {
 	var objects []Object
 	for _, store := range c {
@@ -146,20 +105,10 @@ func All[T Object](p *Plane) []T {
 // Pods lists the pods in the order of their creation.
 func (p *Plane) Pods() []*corev1.Pod {
 	pods := All[*corev1.Pod](p)
-	p.update(func(h *history) {
+	p.withHistory(func(h *history) {
 		slices.SortFunc(pods, func(a, b *corev1.Pod) int { return h.clock.created[a.UID] - h.clock.created[b.UID] })
 	})
 	return pods
-}
-
-// PodsCreated counts the pods that there have been since the last Reset.
-func (p *Plane) PodsCreated() int {
-	return recall(p, func(h *history) int { return len(h.clock.created) })
-}
-
-// Victims lists the pods that the scheduler has preempted.
-func (p *Plane) Victims() []*corev1.Pod {
-	return recall(p, func(h *history) []*corev1.Pod { return slices.Collect(maps.Values(h.victims)) })
 }
 
 // Condition returns a condition of the pod, or the zero value.

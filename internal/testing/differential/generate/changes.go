@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// freeze makes the manifests so far the base. What follows edits copies of them.
-func (b *builder) freeze() {
+// saveBase copies the manifests so far as the base, after which they can be changed.
+func (b *builder) saveBase() {
 	b.racy = true
 	for _, object := range b.manifests {
 		b.base = append(b.base, object.DeepCopyObject())
@@ -17,38 +17,38 @@ func (b *builder) freeze() {
 
 // edit changes one or two things about a template.
 func (b *builder) edit(t *template) {
-	main := &t.Spec.Containers[0]
-	for _, change := range some(b, b.between(1, 2),
-		func() { main.Image = "shop/app:2.0" },
-		func() { main.Resources.Requests[corev1.ResourceCPU] = quantity(b.between(4, 40)*50, "m") },
-		func() {
-			t.Spec.Affinity = nil
-			t.Spec.TopologySpreadConstraints = nil
-			main.Ports = nil
-		},
-		func() {
-			t.Spec.Affinity = nil
-			t.Spec.TopologySpreadConstraints = nil
-			main.Ports = nil
-			b.constrain(t, 1, 1)
-		},
-		func() { t.Spec.PriorityClassName = b.tier(100) },
-	) {
+	container := &t.Spec.Containers[0]
+	newImage := func() { container.Image = "shop/app:2.0" }
+	resize := func() { container.Resources.Requests[corev1.ResourceCPU] = quantity(b.between(4, 40)*50, "m") }
+	dropConstraints := func() {
+		t.Spec.Affinity = nil
+		t.Spec.TopologySpreadConstraints = nil
+		container.Ports = nil
+	}
+	replaceConstraints := func() {
+		dropConstraints()
+		b.addConstraints(t, 1, 1)
+	}
+	raisePriority := func() { t.Spec.PriorityClassName = b.priorityClass(100) }
+	changes := []func(){newImage, resize, dropConstraints, replaceConstraints, raisePriority}
+	for _, change := range some(b, b.between(1, 2), changes...) {
 		change()
 	}
 }
 
-func (b *builder) addServices() {
+func (b *builder) addBaseWorkloads() {
 	b.addNodes(3, 4)
-	b.scatterResidents()
-	for _, app := range b.apps(1, 3) {
-		b.addReplicated(b.constrain(b.sized(app, 400, 1100), 0, 1), b.between(1, 3))
+	b.scatterExistingPods()
+	for _, app := range b.appNames(1, 3) {
+		t := b.templateBetween(app, 400, 1100)
+		b.addConstraints(t, 0, 1)
+		b.addReplicated(t, b.between(1, 3))
 	}
 }
 
-func (b *builder) updated() string {
-	b.addServices()
-	b.freeze()
+func (b *builder) updatedWorkloads() string {
+	b.addBaseWorkloads()
+	b.saveBase()
 	for _, object := range b.manifests {
 		var t *template
 		var replicas *int32
@@ -70,9 +70,10 @@ func (b *builder) updated() string {
 	return "change"
 }
 
-func (b *builder) replaced() string {
-	b.addServices()
-	b.freeze()
+func (b *builder) replacedWorkloads() string {
+	b.addBaseWorkloads()
+	b.saveBase()
+	// The API server refuses to change a selector, or a StatefulSet's serviceName.
 	switch w := b.manifests[0].(type) {
 	case *appsv1.Deployment:
 		w.Spec.Template.Labels = map[string]string{"app": w.Name, "tier": "front"}
@@ -84,21 +85,22 @@ func (b *builder) replaced() string {
 		b.edit(&w.Spec.Template)
 	}
 	b.manifests = b.manifests[:b.between(1, len(b.manifests))]
-	t := b.constrain(b.sized("new", 600, 2000), 0, 1)
-	t.Spec.PriorityClassName = b.tier(pick(b, 0, 0, 100))
+	t := b.templateBetween("new", 600, 2000)
+	b.addConstraints(t, 0, 1)
+	t.Spec.PriorityClassName = b.priorityClass(pick(b, 0, 0, 100))
 	b.addReplicated(t, b.between(1, 3))
 	return "change"
 }
 
-func (b *builder) changedDaemons() string {
-	b.addServices()
-	set := b.addDaemonSet(b.sized("logs", 100, 500))
-	set.UpdateStrategy = b.anyDaemonStrategy()
-	b.freeze()
-	set.Template = *b.sized("logs", 200, 1500)
+func (b *builder) changedDaemonSet() string {
+	b.addBaseWorkloads()
+	set := b.addDaemonSet(b.templateBetween("logs", 100, 500))
+	set.UpdateStrategy = b.anyDaemonSetStrategy()
+	b.saveBase()
+	set.Template = *b.templateBetween("logs", 200, 1500)
 	if b.chance(30) {
 		b.requireNodes(&set.Template)
 	}
-	set.Template.Spec.PriorityClassName = b.tier(pick(b, 0, 0, 100))
+	set.Template.Spec.PriorityClassName = b.priorityClass(pick(b, 0, 0, 100))
 	return "change"
 }

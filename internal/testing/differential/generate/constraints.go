@@ -4,31 +4,29 @@ package generate
 
 import corev1 "k8s.io/api/core/v1"
 
-// constrain gives the template between low and high hard constraints.
-func (b *builder) constrain(t *template, low, high int) *template {
+// addConstraints gives the template between low and high hard constraints.
+func (b *builder) addConstraints(t *template, low, high int) {
 	options := []func(*template){
 		b.avoidSelf,
 		b.requireSpread,
 		b.requireNodes,
-		b.claimPort,
-		b.tolerate,
-		b.relateToResidents,
+		b.useHostPort,
+		b.tolerateTaint,
+		b.relateToExistingPods,
 	}
 	for _, add := range some(b, b.between(low, high), options...) {
 		add(t)
 	}
-	return t
 }
 
-// prefer gives the template up to this many preferences.
-func (b *builder) prefer(t *template, most int) *template {
+// addPreferences gives the template up to this many preferences.
+func (b *builder) addPreferences(t *template, most int) {
 	for _, add := range some(b, b.between(0, most), b.preferNodes, b.preferSpread, b.preferPods) {
 		add(t)
 	}
-	return t
 }
 
-// affinity has all its parts; those left empty are not written.
+// affinity returns the template's affinity, with all its parts allocated. encode drops those that stay empty.
 func affinity(t *template) *corev1.Affinity {
 	if t.Spec.Affinity == nil {
 		t.Spec.Affinity = &corev1.Affinity{
@@ -38,6 +36,14 @@ func affinity(t *template) *corev1.Affinity {
 		}
 	}
 	return t.Spec.Affinity
+}
+
+func requiredAffinity(t *template) *[]corev1.PodAffinityTerm {
+	return &affinity(t).PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+func requiredAntiAffinity(t *template) *[]corev1.PodAffinityTerm {
+	return &affinity(t).PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 func nodeTerm(key string, operator corev1.NodeSelectorOperator, values ...string) corev1.NodeSelectorTerm {
@@ -59,24 +65,24 @@ func (b *builder) podTerm(app string) corev1.PodAffinityTerm {
 }
 
 func (b *builder) avoidSelf(t *template) {
-	terms := &affinity(t).PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	terms := requiredAntiAffinity(t)
 	*terms = append(*terms, b.podTerm(appOf(t)))
 }
 
-func (b *builder) relateToResidents(t *template) { b.relate(t, pick(b, "cache", "batch")) }
+func (b *builder) relateToExistingPods(t *template) { b.relate(t, pick(b, "cache", "batch")) }
 
 // relate requires the pods to run near those of the app, or away from them.
 func (b *builder) relate(t *template, app string) {
-	terms := pick(b,
-		&affinity(t).PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution,
-		&affinity(t).PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
+	terms := pick(b, requiredAffinity(t), requiredAntiAffinity(t))
 	*terms = append(*terms, b.podTerm(app))
 }
 
 func (b *builder) requireSpread(t *template) {
 	spread := corev1.TopologySpreadConstraint{
-		MaxSkew: pick[int32](b, 1, 1, 2), TopologyKey: pick(b, zoneKey, zoneKey, hostKey),
-		WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: selecting(appOf(t)),
+		MaxSkew:           pick[int32](b, 1, 1, 2),
+		TopologyKey:       pick(b, zoneKey, zoneKey, hostKey),
+		WhenUnsatisfiable: corev1.DoNotSchedule,
+		LabelSelector:     selecting(appOf(t)),
 	}
 	if b.chance(30) {
 		spread.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
@@ -103,13 +109,13 @@ func (b *builder) requireNodes(t *template) {
 	}
 }
 
-func (b *builder) claimPort(t *template) {
+func (b *builder) useHostPort(t *template) {
 	t.Spec.Containers[0].Ports = []corev1.ContainerPort{
 		{ContainerPort: 8080, HostPort: pick[int32](b, 8080, 8080, 9090)},
 	}
 }
 
-func (b *builder) tolerate(t *template) {
+func (b *builder) tolerateTaint(t *template) {
 	t.Spec.Tolerations = []corev1.Toleration{
 		{Key: pick(b, taintKey, taintKey, taintKey, ""), Operator: corev1.TolerationOpExists},
 	}
@@ -126,8 +132,10 @@ func (b *builder) preferNodes(t *template) {
 
 func (b *builder) preferSpread(t *template) {
 	t.Spec.TopologySpreadConstraints = append(t.Spec.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
-		MaxSkew: int32(b.between(1, 3)), TopologyKey: pick(b, zoneKey, hostKey),
-		WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: selecting(appOf(t)),
+		MaxSkew:           int32(b.between(1, 3)),
+		TopologyKey:       pick(b, zoneKey, hostKey),
+		WhenUnsatisfiable: corev1.ScheduleAnyway,
+		LabelSelector:     selecting(appOf(t)),
 	})
 }
 

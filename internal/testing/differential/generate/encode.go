@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // encode writes the objects as YAML that is short enough to read.
@@ -18,30 +20,38 @@ func encode(objects []runtime.Object) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	for _, object := range objects {
-		kinds, _, err := scheme.Scheme.ObjectKinds(object)
+		document, err := documentOf(object)
 		if err != nil {
 			return nil, err
 		}
-		object.GetObjectKind().SetGroupVersionKind(kinds[0])
-		data, err := json.Marshal(object)
-		if err != nil {
-			return nil, err
-		}
-		var document yaml.Node
-		if err := yaml.Unmarshal(data, &document); err != nil {
-			return nil, err
-		}
-		noise := []string{"nodeInfo", "daemonEndpoints"}
-		if !hasStatus(object) {
-			noise = append(noise, "status")
-		}
-		tidy(document.Content[0], noise)
-		if err := encoder.Encode(&document); err != nil {
+		if err := encoder.Encode(document); err != nil {
 			return nil, err
 		}
 	}
 	err := encoder.Close()
 	return text.Bytes(), err
+}
+
+func documentOf(object runtime.Object) (*yaml.Node, error) {
+	kinds, _, err := scheme.Scheme.ObjectKinds(object)
+	if err != nil {
+		return nil, err
+	}
+	object.GetObjectKind().SetGroupVersionKind(kinds[0])
+	data, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		return nil, err
+	}
+	unwanted := []string{"nodeInfo", "daemonEndpoints"}
+	if !hasStatus(object) {
+		unwanted = append(unwanted, "status")
+	}
+	tidy(document.Content[0], unwanted)
+	return &document, nil
 }
 
 func hasStatus(object runtime.Object) bool {
@@ -52,24 +62,28 @@ func hasStatus(object runtime.Object) bool {
 	return false
 }
 
-// tidy drops the noise and what is empty, so it cannot write a selector that
-// matches everything. It keeps a collection of scalars on one line.
-func tidy(node *yaml.Node, noise []string) {
+// tidy drops the unwanted fields and the empty ones, so a case cannot have an empty
+// selector. It puts each collection of scalars on one line.
+func tidy(node *yaml.Node, unwanted []string) {
 	for _, child := range node.Content {
-		tidy(child, noise)
+		tidy(child, unwanted)
 	}
 	if node.Kind == yaml.MappingNode {
 		var kept []*yaml.Node
 		for field := range slices.Chunk(node.Content, 2) {
-			if !slices.Contains(noise, field[0].Value) && (field[1].Value != "" || len(field[1].Content) > 0) {
-				kept = append(kept, field...)
+			key := field[0]
+			value := field[1]
+			hasValue := value.Value != "" || len(value.Content) > 0
+			if hasValue && !slices.Contains(unwanted, key.Value) {
+				kept = append(kept, key, value)
 			}
 		}
 		node.Content = kept
 	}
-	node.Style = 0
-	nested := slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode })
-	if node.Kind != yaml.ScalarNode && !nested {
+	node.Style = 0 // This drops the quotes and braces of JSON.
+	if !isScalar(node) && lists.All(node.Content, isScalar) {
 		node.Style = yaml.FlowStyle
 	}
 }
+
+func isScalar(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode }

@@ -2,23 +2,30 @@
 
 package generate
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// pooled puts the nodes of a case with budgets into two pools.
-func (b *builder) pooled() {
+// addTwoPools builds a case of the family drain, and puts a third of its nodes into a second pool.
+func (b *builder) addTwoPools() {
 	b.drain()
 	for i, node := range b.nodes {
-		node.Labels["eks.amazonaws.com/nodegroup"] = map[bool]string{true: "general", false: "spot"}[i%3 != 1]
+		pool := "general"
+		if i%3 == 1 {
+			pool = "spot"
+		}
+		node.Labels["eks.amazonaws.com/nodegroup"] = pool
 	}
 }
 
-func (b *builder) upgraded() string {
-	b.pooled()
+func (b *builder) poolUpgrade() string {
+	b.addTwoPools()
 	return "upgrade-pool=general"
 }
 
-func (b *builder) several() string {
-	b.pooled()
+func (b *builder) severalNodes() string {
+	b.addTwoPools()
 	var names []string
 	for _, node := range some(b, 2, b.nodes...) {
 		names = append(names, node.Name)
@@ -27,15 +34,13 @@ func (b *builder) several() string {
 	return pick(b, "drain="+list, "drain="+list, "fail-node="+list, "remove-node="+list, "remove-pool=spot")
 }
 
-func (b *builder) chained() string {
-	pick(b, b.deploymentRollout, b.statefulSetRollout, b.daemonSetRollout)()
+func (b *builder) chainedEvents() string {
+	buildRollout := pick(b, b.deploymentRollout, b.statefulSetRollout, b.daemonSetRollout)
+	buildRollout()
 	node := b.anyNode().Name
-	b.racy, b.then = true, pick(
-		b,
-		[]string{"rollout"},
-		[]string{"rollout"},
-		[]string{"remove-node=" + node, "rollout"},
-		[]string{"rollout", "remove-node=" + node},
-	)
+	rollout := []string{"rollout"}
+	removal := []string{"remove-node=" + node}
+	b.racy = true
+	b.then = pick(b, rollout, rollout, slices.Concat(removal, rollout), slices.Concat(rollout, removal))
 	return pick(b, "fail-node=", "fail-node=", "drain=") + node
 }

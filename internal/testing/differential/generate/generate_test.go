@@ -8,12 +8,21 @@ import (
 )
 
 func TestASeedGivesOneCaseThatLoads(t *testing.T) {
-	for seed := uint64(firstBoundSeed - 200); seed < firstChangeSeed+3000; seed += 1 + seed/firstBoundSeed*16 {
+	var seeds []uint64
+	for seed := uint64(firstBoundSeed - 200); seed < firstBoundSeed; seed++ {
+		seeds = append(seeds, seed)
+	}
+	// A prime step reaches every family of the later ranges.
+	for seed := uint64(firstBoundSeed); seed < firstEventSeed+2000; seed += 17 {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		c, err := Case(seed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if again, err := Case(seed); err != nil || !reflect.DeepEqual(c, again) {
+		again, err := Case(seed)
+		if err != nil || !reflect.DeepEqual(c, again) {
 			t.Errorf("%s came out differently the second time (error %v)", c.Name, err)
 		}
 		if _, err := c.Load(t.TempDir()); err != nil {

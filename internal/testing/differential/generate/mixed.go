@@ -13,11 +13,11 @@ import (
 
 const gpu corev1.ResourceName = "example.com/gpu"
 
-// mixedStorage has two claims a pod, the default class, selectors, volumes
-// beside a provisioner, and claims that bind without waiting for a pod.
+// mixedStorage combines several claims per pod, a default StorageClass, claims with selectors,
+// static volumes beside a provisioner, and claims that bind without waiting for a pod.
 func (b *builder) mixedStorage() string {
 	b.addNodes(3, 4)
-	b.scatterResidents()
+	b.scatterExistingPods()
 	class := b.addStorageClass(pick(b, volume.NotSupportedProvisioner, volume.NotSupportedProvisioner, diskDriver))
 	class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	immediate := class.Provisioner != diskDriver && b.chance(30)
@@ -29,9 +29,9 @@ func (b *builder) mixedStorage() string {
 		disk.Labels = map[string]string{diskKey: pick(b, "ssd", "ssd", "hdd")}
 		b.manifests = append(b.manifests, disk)
 	}
-	for i, app := range b.apps(1, 2) {
-		t := b.sized(app, 600, 1800)
-		t.Spec.PriorityClassName = b.tier(i * pick(b, 0, 100))
+	for i, app := range b.appNames(1, 2) {
+		t := b.templateBetween(app, 600, 1800)
+		t.Spec.PriorityClassName = b.priorityClass(i * pick(b, 0, 100))
 		claims := some(b, b.between(1, 2), b.anyClaim("data"), b.anyClaim("logs"))
 		if b.chance(70) {
 			b.addStatefulSet(t, b.between(1, 3)).VolumeClaimTemplates = claims
@@ -64,11 +64,11 @@ func (b *builder) entangled() string {
 	if b.chance(30) {
 		delete(b.nodes[len(b.nodes)-1].Labels, zoneKey)
 	}
-	b.scatterResidents()
-	apps := b.apps(3, 3)
+	b.scatterExistingPods()
+	apps := b.appNames(3, 3)
 	for _, app := range apps {
-		t := b.sized(app, 300, 1200)
-		t.Spec.PriorityClassName = b.tier(pick(b, 0, 0, 0, 100))
+		t := b.templateBetween(app, 300, 1200)
+		t.Spec.PriorityClassName = b.priorityClass(pick(b, 0, 0, 0, 100))
 		for range b.between(0, 2) {
 			b.relate(t, pick(b, apps...))
 		}
@@ -83,23 +83,27 @@ func (b *builder) entangled() string {
 
 func (b *builder) mixed() string {
 	b.addNodes(3, 5)
-	b.roughenNodes()
+	b.restrictSomeNodes()
 	for _, node := range some(b, 2, b.nodes...) {
 		node.Status.Allocatable[gpu] = quantity(b.between(1, 2), "")
 	}
-	b.scatterResidents()
-	apps := b.apps(2, 3)
+	b.scatterExistingPods()
+	apps := b.appNames(2, 3)
 	if b.chance(35) {
-		b.addDaemonSet(b.sized("logs", 100, 600)).UpdateStrategy = b.anyDaemonStrategy()
+		set := b.addDaemonSet(b.templateBetween("logs", 100, 600))
+		set.UpdateStrategy = b.anyDaemonSetStrategy()
 	}
 	for _, app := range apps {
-		t := b.prefer(b.constrain(b.sized(app, 400, 1300), 0, 1), 1)
-		t.Spec.PriorityClassName = b.class(
-			pick(b, 0, 0, -10, 100),
-			pick(b, corev1.PreemptLowerPriority, corev1.PreemptNever),
-		)
-		pick(b, b.wantGPU, b.outlastNode, b.setOnlyLimits, b.tolerate)(t)
-		if kind := b.addReplicated(t, b.between(1, 3)); b.chance(50) {
+		t := b.templateBetween(app, 400, 1300)
+		b.addConstraints(t, 0, 1)
+		b.addPreferences(t, 1)
+		priority := pick(b, 0, 0, -10, 100)
+		policy := pick(b, corev1.PreemptLowerPriority, corev1.PreemptNever)
+		t.Spec.PriorityClassName = b.priorityClassWith(priority, policy)
+		addFeature := pick(b, b.wantGPU, b.tolerateUnreachable, b.setOnlyLimits, b.tolerateTaint)
+		addFeature(t)
+		kind := b.addReplicated(t, b.between(1, 3))
+		if b.chance(50) {
 			b.addAutoscaler(kind, app, b.between(1, 2), b.between(3, 5))
 		}
 	}
@@ -124,10 +128,12 @@ func (b *builder) setOnlyLimits(t *template) {
 	resources.Requests = nil
 }
 
-// outlastNode keeps the pod on an unreachable node, for a while or for ever.
-func (b *builder) outlastNode(t *template) {
+// tolerateUnreachable keeps the pod on an unreachable node, for a while or for ever.
+func (b *builder) tolerateUnreachable(t *template) {
 	t.Spec.Tolerations = []corev1.Toleration{{
-		Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists,
-		Effect: corev1.TaintEffectNoExecute, TolerationSeconds: pick(b, nil, new(int64(30))),
+		Key:               corev1.TaintNodeUnreachable,
+		Operator:          corev1.TolerationOpExists,
+		Effect:            corev1.TaintEffectNoExecute,
+		TolerationSeconds: pick(b, nil, new(int64(30))),
 	}}
 }

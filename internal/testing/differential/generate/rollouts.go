@@ -4,15 +4,19 @@ package generate
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 func (b *builder) statefulSetRollout() string {
 	b.addNodes(3, 4)
-	b.roughenNodes()
-	b.scatterResidents()
-	for _, app := range b.apps(1, 2) {
+	b.restrictSomeNodes()
+	b.scatterExistingPods()
+	for _, app := range b.appNames(1, 2) {
 		replicas := b.between(2, 5)
-		set := b.addStatefulSet(b.prefer(b.constrain(b.sized(app, 700, 1700), 0, 2), 1), replicas)
+		t := b.templateBetween(app, 700, 1700)
+		b.addConstraints(t, 0, 2)
+		b.addPreferences(t, 1)
+		set := b.addStatefulSet(t, replicas)
 		if b.chance(15) {
 			set.Ordinals = &appsv1.StatefulSetOrdinals{Start: int32(b.between(1, 3))}
 		}
@@ -31,18 +35,18 @@ func (b *builder) statefulSetRollout() string {
 
 func (b *builder) daemonSetRollout() string {
 	b.addNodes(3, 5)
-	b.roughenNodes()
-	b.scatterResidents()
+	b.restrictSomeNodes()
+	b.scatterExistingPods()
 	for _, app := range some(b, b.between(1, 2), "logs", "metrics") {
-		t := b.sized(app, 200, 1200)
-		for _, add := range some(b, b.between(0, 2), b.requireNodes, b.claimPort, b.tolerate, b.tolerate) {
+		t := b.templateBetween(app, 200, 1200)
+		for _, add := range some(b, b.between(0, 2), b.requireNodes, b.useHostPort, b.tolerateTaint, b.tolerateTaint) {
 			add(t)
 		}
 		t.Spec.PriorityClassName = pick(b, "", "", "", "system-node-critical")
-		b.addDaemonSet(t).UpdateStrategy = b.anyDaemonStrategy()
+		b.addDaemonSet(t).UpdateStrategy = b.anyDaemonSetStrategy()
 	}
 	if b.chance(50) {
-		b.addStatefulSet(b.sized("db", 500, 1200), b.between(1, 3))
+		b.addStatefulSet(b.templateBetween("db", 500, 1200), b.between(1, 3))
 	}
 	if b.chance(15) {
 		b.addQuota(len(b.nodes)+b.between(-1, 3), 700)
@@ -50,15 +54,15 @@ func (b *builder) daemonSetRollout() string {
 	return "rollout"
 }
 
-func (b *builder) anyDaemonStrategy() appsv1.DaemonSetUpdateStrategy {
-	rolling := &appsv1.RollingUpdateDaemonSet{MaxUnavailable: b.amount("1", "2", "50%")}
+func (b *builder) anyDaemonSetStrategy() appsv1.DaemonSetUpdateStrategy {
+	rolling := &appsv1.RollingUpdateDaemonSet{MaxUnavailable: b.pickIntOrPercent("1", "2", "50%")}
 	switch roll := b.between(1, 100); {
 	case roll <= 10:
 		return appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType}
 	case roll <= 60:
 		rolling = &appsv1.RollingUpdateDaemonSet{
-			MaxUnavailable: b.amount("0"),
-			MaxSurge:       b.amount("1", "2", "30%", "100%"),
+			MaxUnavailable: b.pickIntOrPercent("0"),
+			MaxSurge:       b.pickIntOrPercent("1", "2", "30%", "100%"),
 		}
 	}
 	return appsv1.DaemonSetUpdateStrategy{RollingUpdate: rolling}
@@ -67,13 +71,15 @@ func (b *builder) anyDaemonStrategy() appsv1.DaemonSetUpdateStrategy {
 func (b *builder) deploymentRollout() string {
 	b.racy = true
 	b.addNodes(3, 5)
-	b.roughenNodes()
-	b.scatterResidents()
+	b.restrictSomeNodes()
+	b.scatterExistingPods()
 	pods := 0
-	for _, app := range b.apps(1, pick(b, 1, 2)) {
+	for _, app := range b.appNames(1, pick(b, 1, 2)) {
 		replicas := b.between(2, 5)
 		pods += replicas
-		b.addDeployment(b.constrain(b.sized(app, 600, 1000), 0, 2), replicas).Strategy = b.anyStrategy()
+		t := b.templateBetween(app, 600, 1000)
+		b.addConstraints(t, 0, 2)
+		b.addDeployment(t, replicas).Strategy = b.anyDeploymentStrategy()
 	}
 	if b.chance(25) {
 		b.addQuota(pods+b.between(0, 1), 800)
@@ -81,16 +87,14 @@ func (b *builder) deploymentRollout() string {
 	return "rollout"
 }
 
-func (b *builder) anyStrategy() appsv1.DeploymentStrategy {
-	rolling := func(surge, unavailable []string) appsv1.DeploymentStrategy {
-		return appsv1.DeploymentStrategy{RollingUpdate: &appsv1.RollingUpdateDeployment{
-			MaxSurge: b.amount(surge...), MaxUnavailable: b.amount(unavailable...),
-		}}
+func (b *builder) anyDeploymentStrategy() appsv1.DeploymentStrategy {
+	rolling := func(maxSurge, maxUnavailable *intstr.IntOrString) appsv1.DeploymentStrategy {
+		update := &appsv1.RollingUpdateDeployment{MaxSurge: maxSurge, MaxUnavailable: maxUnavailable}
+		return appsv1.DeploymentStrategy{RollingUpdate: update}
 	}
-	return pick(b,
-		appsv1.DeploymentStrategy{},
-		appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
-		rolling([]string{"1", "2", "50%"}, []string{"0"}),
-		rolling([]string{"0"}, []string{"1", "2", "30%"}),
-		rolling([]string{"1", "100%"}, []string{"1", "50%"}))
+	recreate := appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+	onlySurge := rolling(b.pickIntOrPercent("1", "2", "50%"), b.pickIntOrPercent("0"))
+	noSurge := rolling(b.pickIntOrPercent("0"), b.pickIntOrPercent("1", "2", "30%"))
+	both := rolling(b.pickIntOrPercent("1", "100%"), b.pickIntOrPercent("1", "50%"))
+	return pick(b, appsv1.DeploymentStrategy{}, recreate, onlySurge, noSurge, both)
 }

@@ -17,9 +17,7 @@ const (
 
 func (b *builder) addStorageClass(provisioner string) *storagev1.StorageClass {
 	class := &storagev1.StorageClass{
-		ObjectMeta: named(
-			storageClass,
-		),
+		ObjectMeta:        named(storageClass),
 		Provisioner:       provisioner,
 		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 	}
@@ -64,12 +62,12 @@ func mount(spec *corev1.PodSpec, claim string) {
 	}})
 }
 
-// addBoundClaim adds a claim that names its volume, which lies near the node.
+// addBoundClaim adds a claim that names its volume, which is on the node or in its zone.
 func (b *builder) addBoundClaim(name string, node *corev1.Node, mode corev1.PersistentVolumeAccessMode) {
 	disk := newVolume("disk-"+name, 10, node, b.chance(35))
 	claim := newClaim(name, 10)
 	if disk.Spec.Local == nil && b.chance(25) {
-		// The older way to say where a volume is.
+		// A zone label is the older way to say where a volume is.
 		disk.Labels = map[string]string{zoneKey: node.Labels[zoneKey]}
 		disk.Spec.NodeAffinity = nil
 	}
@@ -85,11 +83,12 @@ func (b *builder) addBoundClaim(name string, node *corev1.Node, mode corev1.Pers
 
 func (b *builder) boundVolumes() string {
 	b.addNodes(3, 6)
-	b.roughenNodes()
-	b.scatterResidents()
+	b.restrictSomeNodes()
+	b.scatterExistingPods()
 	b.addStorageClass(volume.NotSupportedProvisioner)
-	for _, app := range b.apps(1, 2) {
-		t := b.constrain(b.sized(app, 400, 1500), 0, 1)
+	for _, app := range b.appNames(1, 2) {
+		t := b.templateBetween(app, 400, 1500)
+		b.addConstraints(t, 0, 1)
 		replicas := b.between(1, 3)
 		if b.chance(35) {
 			b.addStatefulSet(t, replicas).VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*newClaim("data", 10)}
@@ -107,10 +106,11 @@ func (b *builder) boundVolumes() string {
 	return pick(b, "apply", b.anyDrain(), b.anyOutage())
 }
 
-// addConsumers adds workloads whose claims wait for them.
+// addConsumers adds workloads whose claims bind when their first pod is scheduled.
 func (b *builder) addConsumers() {
-	for _, app := range b.apps(1, 2) {
-		t := b.constrain(b.sized(app, 300, 1300), 0, 1)
+	for _, app := range b.appNames(1, 2) {
+		t := b.templateBetween(app, 300, 1300)
+		b.addConstraints(t, 0, 1)
 		claim := newClaim("data", pick(b, 5, 10, 10, 20))
 		if b.chance(25) {
 			claim.Name = app + "-data"
@@ -128,10 +128,10 @@ func (b *builder) addConsumers() {
 
 func (b *builder) staticVolumes() string {
 	b.addNodes(3, 5)
-	b.scatterResidents()
+	b.scatterExistingPods()
 	b.addStorageClass(volume.NotSupportedProvisioner)
 	local := b.chance(60)
-	// The sizes differ, for the scheduler picks among equal volumes by chance.
+	// The sizes differ, because the scheduler picks among equal volumes by chance.
 	for i, size := range some(b, b.between(2, 6), 6, 8, 11, 14, 18, 22, 30, 40) {
 		b.manifests = append(b.manifests, newVolume(fmt.Sprint("disk-", i+1), size, b.anyNode(), local))
 	}
@@ -141,7 +141,7 @@ func (b *builder) staticVolumes() string {
 
 func (b *builder) provisionedVolumes() string {
 	b.addNodes(3, 5)
-	b.scatterResidents()
+	b.scatterExistingPods()
 	class := b.addStorageClass(diskDriver)
 	if b.chance(60) {
 		class.AllowedTopologies = []corev1.TopologySelectorTerm{
@@ -156,18 +156,19 @@ func (b *builder) provisionedVolumes() string {
 
 func (b *builder) singleWriter() string {
 	b.addNodes(3, 5)
-	b.scatterResidents()
+	b.scatterExistingPods()
 	b.addStorageClass(volume.NotSupportedProvisioner)
 	home := b.anyNode()
 	b.addBoundClaim("ledger", home, corev1.ReadWriteOncePod)
 	if b.chance(25) {
-		mount(&b.addResident(home, 200, pick(b, 0, 500)).Spec, "ledger")
+		holder := b.addExistingPod(home, 200, pick(b, 0, 500))
+		mount(&holder.Spec, "ledger")
 	}
-	for i, app := range b.apps(1, 2) {
-		t := b.sized(app, 200, 900)
-		t.Spec.PriorityClassName = b.tier(i * pick(b, 0, 100))
+	for i, app := range b.appNames(1, 2) {
+		t := b.templateBetween(app, 200, 900)
+		t.Spec.PriorityClassName = b.priorityClass(i * pick(b, 0, 100))
 		mount(&t.Spec, "ledger")
-		b.addDeployment(t, pick(b, 1, 1, 2)).Strategy = b.anyStrategy()
+		b.addDeployment(t, pick(b, 1, 1, 2)).Strategy = b.anyDeploymentStrategy()
 	}
 	return pick(b, "apply", "rollout", "rollout", "drain="+home.Name, "fail-node="+home.Name, "remove-node="+home.Name)
 }

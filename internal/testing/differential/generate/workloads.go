@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +22,8 @@ func (b *builder) template(app string, milliCPU int) *template {
 	return &template{
 		ObjectMeta: metav1.ObjectMeta{Labels: appLabel(app)},
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{
-			Name: "main", Image: "shop/app:1.0",
+			Name:  "main",
+			Image: "shop/app:1.0",
 			Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 				corev1.ResourceCPU:    quantity(milliCPU, "m"),
 				corev1.ResourceMemory: quantity(b.between(1, 8)*128, "Mi"),
@@ -30,21 +32,21 @@ func (b *builder) template(app string, milliCPU int) *template {
 	}
 }
 
-// sized returns a template that requests between low and high millicores.
-func (b *builder) sized(app string, low, high int) *template {
+// templateBetween returns a template that requests between low and high millicores.
+func (b *builder) templateBetween(app string, low, high int) *template {
 	return b.template(app, b.between(low/50, high/50)*50)
 }
 
 func (b *builder) addPod(t *template) {
-	b.manifests = append(
-		b.manifests,
-		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: appOf(t), Labels: t.Labels}, Spec: t.Spec},
-	)
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: appOf(t), Labels: t.Labels}, Spec: t.Spec}
+	b.manifests = append(b.manifests, pod)
 }
 
 func (b *builder) addDeployment(t *template, replicas int) *appsv1.DeploymentSpec {
 	deployment := &appsv1.Deployment{ObjectMeta: named(appOf(t)), Spec: appsv1.DeploymentSpec{
-		Replicas: new(int32(replicas)), Selector: selecting(appOf(t)), Template: *t,
+		Replicas: new(int32(replicas)),
+		Selector: selecting(appOf(t)),
+		Template: *t,
 	}}
 	b.manifests = append(b.manifests, deployment)
 	return &deployment.Spec
@@ -52,7 +54,10 @@ func (b *builder) addDeployment(t *template, replicas int) *appsv1.DeploymentSpe
 
 func (b *builder) addStatefulSet(t *template, replicas int) *appsv1.StatefulSetSpec {
 	set := &appsv1.StatefulSet{ObjectMeta: named(appOf(t)), Spec: appsv1.StatefulSetSpec{
-		Replicas: new(int32(replicas)), Selector: selecting(appOf(t)), Template: *t, ServiceName: appOf(t),
+		Replicas:    new(int32(replicas)),
+		Selector:    selecting(appOf(t)),
+		Template:    *t,
+		ServiceName: appOf(t),
 	}}
 	if b.chance(45) {
 		set.Spec.PodManagementPolicy = appsv1.ParallelPodManagement
@@ -70,6 +75,16 @@ func (b *builder) addDaemonSet(t *template) *appsv1.DaemonSetSpec {
 	return &set.Spec
 }
 
+func (b *builder) addJob(t *template, pods int) *batchv1.JobSpec {
+	t.Spec.RestartPolicy = corev1.RestartPolicyNever
+	job := &batchv1.Job{
+		ObjectMeta: named(appOf(t)),
+		Spec:       batchv1.JobSpec{Parallelism: new(int32(pods)), Completions: new(int32(pods)), Template: *t},
+	}
+	b.manifests = append(b.manifests, job)
+	return &job.Spec
+}
+
 // addReplicated adds a Deployment or, less often, a StatefulSet, and says which.
 func (b *builder) addReplicated(t *template, replicas int) (kind string) {
 	if b.chance(30) {
@@ -85,13 +100,14 @@ func (b *builder) addAutoscaler(kind, app string, low, high int) {
 		ObjectMeta: named(app),
 		Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
 			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: kind, Name: app},
-			MinReplicas:    new(int32(low)), MaxReplicas: int32(high),
+			MinReplicas:    new(int32(low)),
+			MaxReplicas:    int32(high),
 		},
 	})
 }
 
-// amount picks one of several whole numbers and percentages.
-func (b *builder) amount(options ...string) *intstr.IntOrString {
+// pickIntOrPercent uses up a random draw even if there is only one option.
+func (b *builder) pickIntOrPercent(options ...string) *intstr.IntOrString {
 	return new(intstr.Parse(pick(b, options...)))
 }
 
@@ -104,45 +120,41 @@ func (b *builder) addBudget(apps ...string) {
 		}}
 	}
 	if b.chance(50) {
-		spec.MinAvailable = b.amount("1", "2", "3", "50%", "75%")
+		spec.MinAvailable = b.pickIntOrPercent("1", "2", "3", "50%", "75%")
 	} else {
-		spec.MaxUnavailable = b.amount("0", "1", "1", "2", "25%", "50%")
+		spec.MaxUnavailable = b.pickIntOrPercent("0", "1", "1", "2", "25%", "50%")
 	}
 	if b.chance(20) {
 		spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	}
-	b.manifests = append(
-		b.manifests,
-		&policyv1.PodDisruptionBudget{ObjectMeta: named(strings.Join(apps, "-")), Spec: spec},
-	)
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: named(strings.Join(apps, "-")), Spec: spec}
+	b.manifests = append(b.manifests, budget)
 }
 
-// addResidentBudgets protects bare pods, for which only a count has meaning.
-func (b *builder) addResidentBudgets() {
+// addExistingPodBudgets uses only minAvailable with a count, since the pods have no controller.
+func (b *builder) addExistingPodBudgets() {
 	for _, app := range some(b, b.between(1, 2), "cache", "batch", "search") {
 		b.inventory = append(b.inventory, &policyv1.PodDisruptionBudget{
 			ObjectMeta: named(app),
 			Spec: policyv1.PodDisruptionBudgetSpec{
 				Selector:     selecting(app),
-				MinAvailable: b.amount("1", "2", "3", "4"),
+				MinAvailable: b.pickIntOrPercent("1", "2", "3", "4"),
 			},
 		})
 	}
 }
 
 // addQuota allows about this many pods, by number or by CPU. It must come after
-// the residents, whose CPU it takes into account.
+// the existing pods, which it allows for.
 func (b *builder) addQuota(pods, milliCPUEach int) {
-	hard := corev1.ResourceList{corev1.ResourcePods: quantity(b.residents+pods, "")}
+	hard := corev1.ResourceList{corev1.ResourcePods: quantity(b.existingPods+pods, "")}
 	if b.chance(50) {
 		used := 0
 		for _, node := range b.nodes {
-			used += int(node.Status.Allocatable.Cpu().MilliValue()) - b.free[node.Name]
+			used += int(node.Status.Allocatable.Cpu().MilliValue()) - b.freeCPU[node.Name]
 		}
 		hard = corev1.ResourceList{corev1.ResourceRequestsCPU: quantity(used+pods*milliCPUEach, "m")}
 	}
-	b.manifests = append(
-		b.manifests,
-		&corev1.ResourceQuota{ObjectMeta: named("team"), Spec: corev1.ResourceQuotaSpec{Hard: hard}},
-	)
+	quota := &corev1.ResourceQuota{ObjectMeta: named("team"), Spec: corev1.ResourceQuotaSpec{Hard: hard}}
+	b.manifests = append(b.manifests, quota)
 }

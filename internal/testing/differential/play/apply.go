@@ -12,9 +12,11 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 )
 
+// apply creates the cluster, and then the workloads one at a time.
 func (p *player) apply(ctx context.Context) error {
 	var withImages []object
 	for _, node := range only[*corev1.Node](p.inventory) {
@@ -29,42 +31,48 @@ func (p *player) apply(ctx context.Context) error {
 		return err
 	}
 	// The scheduler counts the nodes that share an image when it copies a node,
-	// which it may have done before the others existed.
+	// which it may have done before the others existed. A touch makes it count again.
 	if err := together(ctx, p, withImages, p.touch); err != nil {
 		return err
 	}
-	if err := together(ctx, p, p.residents, p.plane.Create); err != nil {
+	if err := together(ctx, p, p.existingPods, p.plane.Create); err != nil {
 		return err
 	}
 	if err := p.createAll(ctx, p.manifests); err != nil {
 		return err
 	}
-	return inTurn(ctx, p, p.workloads, p.arrive)
+	return inTurn(ctx, p, p.workloads, p.createWorkload)
 }
 
-// createAll creates claims last, so that each sees every volume and class.
+// createAll creates PersistentVolumeClaims last, so that each sees every volume and StorageClass.
 func (p *player) createAll(ctx context.Context, objects []object) error {
-	isClaim := func(o object) bool { return kindOf(o) == "PersistentVolumeClaim" }
-	if err := together(ctx, p, slices.DeleteFunc(slices.Clone(objects), isClaim), p.plane.Create); err != nil {
+	var claims, others []object
+	for _, o := range objects {
+		if kindOf(o) == "PersistentVolumeClaim" {
+			claims = append(claims, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	if err := together(ctx, p, others, p.plane.Create); err != nil {
 		return err
 	}
-	claims := slices.DeleteFunc(slices.Clone(objects), func(o object) bool { return !isClaim(o) })
 	slices.SortFunc(claims, func(a, b object) int { return cmp.Compare(keyOf(a), keyOf(b)) })
 	return inTurn(ctx, p, claims, p.plane.Create)
 }
 
-func (p *player) arrive(ctx context.Context, workload object) error {
+func (p *player) createWorkload(ctx context.Context, workload object) error {
 	switch w := workload.(type) {
 	case *appsv1.Deployment:
-		w.Spec.Replicas = p.clamp(w, w.Spec.Replicas)
+		w.Spec.Replicas = p.clampToAutoscaler(w, w.Spec.Replicas)
 		w.Spec.MinReadySeconds = 0
 	case *appsv1.StatefulSet:
-		w.Spec.Replicas = p.clamp(w, w.Spec.Replicas)
+		w.Spec.Replicas = p.clampToAutoscaler(w, w.Spec.Replicas)
 		w.Spec.MinReadySeconds = 0
 	}
-	// Only by preempting can a newcomer make room for those who wait.
+	// The order of the queue matters only if the workload preempts, which may free room for Pending pods.
 	if podSpec(workload).PriorityClassName != "" {
-		p.orderQueue()
+		p.waitOutBackoff()
 	}
 	return p.plane.Create(ctx, workload)
 }
@@ -79,7 +87,7 @@ func (p *player) autoscalerOf(workload object) *autoscalingv2.HorizontalPodAutos
 	return nil
 }
 
-func (p *player) clamp(workload object, replicas *int32) *int32 {
+func (p *player) clampToAutoscaler(workload object, replicas *int32) *int32 {
 	autoscaler := p.autoscalerOf(workload)
 	if autoscaler == nil {
 		return replicas
@@ -90,11 +98,12 @@ func (p *player) clamp(workload object, replicas *int32) *int32 {
 		}
 		return *count
 	}
-	return new(min(max(orOne(replicas), orOne(autoscaler.MinReplicas)), autoscaler.MaxReplicas))
+	raised := max(orOne(replicas), orOne(autoscaler.MinReplicas))
+	return new(min(raised, autoscaler.MaxReplicas))
 }
 
 func (p *player) scaleToMaximum(ctx context.Context) error {
-	scaled := slices.DeleteFunc(slices.Clone(p.workloads), func(w object) bool { return p.autoscalerOf(w) == nil })
+	scaled := lists.Filter(p.workloads, func(w object) bool { return p.autoscalerOf(w) != nil })
 	return inTurn(ctx, p, scaled, func(ctx context.Context, w object) error {
 		return p.plane.Patch(ctx, w, fmt.Sprintf(`{"spec": {"replicas": %d}}`, p.autoscalerOf(w).MaxReplicas))
 	})

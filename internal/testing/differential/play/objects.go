@@ -36,7 +36,8 @@ func decode(text []byte) ([]object, error) {
 		document, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return objects, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		decoded, kind, err := decoder.Decode(document, nil, nil)
@@ -54,6 +55,7 @@ func decode(text []byte) ([]object, error) {
 	}
 }
 
+// only returns the objects of one type.
 func only[T object](objects []object) []T {
 	var found []T
 	for _, o := range objects {
@@ -74,13 +76,15 @@ func ownerOf(pod *corev1.Pod) string {
 	if owner == nil {
 		return differential.Key("Pod", pod.Namespace, pod.Name)
 	}
-	if name, ok := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok {
+	// A Deployment names its ReplicaSets after itself and the hash of their template.
+	hash := pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	if name, ok := strings.CutSuffix(owner.Name, "-"+hash); ok {
 		return differential.Key("Deployment", pod.Namespace, name)
 	}
 	return differential.Key(owner.Kind, pod.Namespace, owner.Name)
 }
 
-// podSpec is nil for an object that is no workload.
+// podSpec is nil for an object that is not a workload.
 func podSpec(o object) *corev1.PodSpec {
 	switch o := o.(type) {
 	case *corev1.Pod:
@@ -99,7 +103,7 @@ func podSpec(o object) *corev1.PodSpec {
 	return nil
 }
 
-// splitWorkloads parts the workloads from the objects that they depend on.
+// splitWorkloads separates the workloads from the objects that they depend on.
 func splitWorkloads(objects []object) (workloads, others []object) {
 	for _, o := range objects {
 		if podSpec(o) != nil {
@@ -111,7 +115,7 @@ func splitWorkloads(objects []object) (workloads, others []object) {
 	return workloads, others
 }
 
-// sortByArrival puts DaemonSets first, then the lowest priority.
+// sortByArrival puts the DaemonSets first, and otherwise the lowest priority first.
 func sortByArrival(workloads []object, classes []*schedulingv1.PriorityClass) {
 	priorities := map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 	for _, class := range classes {
@@ -120,7 +124,7 @@ func sortByArrival(workloads []object, classes []*schedulingv1.PriorityClass) {
 			priorities[""] = class.Value
 		}
 	}
-	wave := func(o object) int {
+	kindOrder := func(o object) int {
 		if kindOf(o) == "DaemonSet" {
 			return 0
 		}
@@ -128,11 +132,13 @@ func sortByArrival(workloads []object, classes []*schedulingv1.PriorityClass) {
 	}
 	slices.SortFunc(workloads, func(a, b object) int {
 		return cmp.Or(
-			cmp.Compare(wave(a), wave(b)),
+			cmp.Compare(kindOrder(a), kindOrder(b)),
 			cmp.Compare(priorities[podSpec(a).PriorityClassName], priorities[podSpec(b).PriorityClassName]),
 			cmp.Compare(a.GetNamespace(), b.GetNamespace()),
 			cmp.Compare(keyOf(a), keyOf(b)))
 	})
 }
 
-func ofJob(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "Job/") }
+func isJobPod(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "Job/") }
+
+func isDaemonSetPod(pod *corev1.Pod) bool { return strings.HasPrefix(ownerOf(pod), "DaemonSet/") }

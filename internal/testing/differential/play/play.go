@@ -2,6 +2,10 @@
 
 // Package play acts out a case's scenario on a real control plane. It does the
 // part of kubectl, the node controller and the autoscaler.
+//
+// play.go applies the case and plays its events, which are in apply.go, change.go, rollout.go,
+// drain.go and nodes.go. After each step, steps.go waits for the cluster to settle. At the
+// end, outcome.go counts the pods.
 package play
 
 import (
@@ -11,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
@@ -23,89 +27,106 @@ import (
 type player struct {
 	plane *controlplane.Plane
 	quiet time.Duration
-	// inventory and manifests hold the objects that are no workloads.
-	inventory, manifests []object
-	residents, workloads []object
-	// next is what the scenario change applies.
-	next    []object
+	// The case's inventory is split into existingPods and the rest.
+	inventory, existingPods []object
+	// Its manifests are split into workloads, in their order of arrival, and the rest.
+	manifests, workloads []object
+	// changed holds the manifests that the scenario "change" applies.
+	changed []object
+	// touches counts the calls of touch, so that each writes a new value.
 	touches int
 }
 
 // Record plays the case once and adds the outcome to its recording. A step
 // ends only after nothing has changed for the quiet time.
 func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case, quiet time.Duration) error {
-	inventory, err := decode(c.Nodes)
-	if err != nil {
-		return err
-	}
-	manifests, err := decode(c.Manifests)
-	if err != nil {
-		return err
-	}
 	p := &player{plane: plane, quiet: quiet}
-	if c.Scenario == "change" {
-		p.next = manifests
-		manifests, err = decode(c.Base)
-		if err != nil {
-			return err
-		}
+	if err := p.load(c); err != nil {
+		return err
 	}
-	p.residents, p.inventory = splitWorkloads(inventory)
-	p.workloads, p.manifests = splitWorkloads(manifests)
-	sortByArrival(p.workloads, only[*schedulingv1.PriorityClass](slices.Concat(inventory, manifests)))
 	if err := plane.Reset(ctx); err != nil {
 		return err
 	}
-	if c.JobsEnded {
-		p.residents = slices.DeleteFunc(p.residents, func(o object) bool { return ofJob(o.(*corev1.Pod)) })
-	}
-	outcome, err := p.play(ctx, append([]string{c.Scenario}, c.Then...))
+	outcome, err := p.play(ctx, c)
 	if err != nil {
 		return err
 	}
-	outcome.Workloads, outcome.Preempted = p.census(c.CompareNodes), p.preempted()
 	c.Recording.Kubernetes = plane.Version
 	c.Recording.Add(outcome)
 	return nil
 }
 
-func (p *player) play(ctx context.Context, chain []string) (outcome differential.Outcome, err error) {
-	err = p.apply(ctx)
-	for i := 0; err == nil && i < len(chain); i++ {
-		err = p.playEvent(ctx, chain[i], &outcome)
+func (p *player) load(c *differential.Case) error {
+	inventory, err := decode(c.Nodes)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = p.retryPending(ctx)
+	p.existingPods, p.inventory = splitWorkloads(inventory)
+	if c.JobsEnded {
+		p.existingPods = slices.DeleteFunc(p.existingPods, func(o object) bool { return isJobPod(o.(*corev1.Pod)) })
 	}
-	if slices.Contains(chain, "rollout") || chain[0] == "change" {
-		outcome.Stalled = p.stalled()
+	manifests, err := decode(c.Manifests)
+	if err != nil {
+		return err
 	}
-	return outcome, err
+	if c.Scenario == "change" {
+		p.changed = manifests
+		manifests, err = decode(c.Base)
+		if err != nil {
+			return err
+		}
+	}
+	p.setManifests(manifests)
+	return nil
 }
 
+func (p *player) setManifests(manifests []object) {
+	p.workloads, p.manifests = splitWorkloads(manifests)
+	sortByArrival(p.workloads, only[*schedulingv1.PriorityClass](slices.Concat(p.inventory, p.manifests)))
+}
+
+func (p *player) play(ctx context.Context, c *differential.Case) (outcome differential.Outcome, err error) {
+	if err := p.apply(ctx); err != nil {
+		return outcome, err
+	}
+	scenarios := append([]string{c.Scenario}, c.Then...)
+	for _, scenario := range scenarios {
+		if err := p.playEvent(ctx, scenario, &outcome); err != nil {
+			return outcome, err
+		}
+	}
+	if err := p.retryPending(ctx); err != nil {
+		return outcome, err
+	}
+	if slices.Contains(scenarios, "rollout") || c.Scenario == "change" {
+		outcome.Stalled = p.stalled()
+	}
+	outcome.Workloads = p.countPods(c.CompareNodes)
+	outcome.Preempted = p.preempted()
+	return outcome, nil
+}
+
+// playEvent plays a scenario such as "rollout" or "drain=n1,n2" on the applied case.
 func (p *player) playEvent(ctx context.Context, scenario string, outcome *differential.Outcome) (err error) {
 	event, targets, _ := strings.Cut(scenario, "=")
-	if event != "apply" {
-		p.orderQueue()
+	if event == "apply" {
+		return nil
 	}
+	p.waitOutBackoff()
+	var undrained []string
 	switch event {
-	case "apply":
 	case "change":
 		outcome.Refused, err = p.change(ctx)
 	case "rollout":
 		err = p.rollOut(ctx)
 	case "hpa-max":
 		err = p.scaleToMaximum(ctx)
-	case "drain", "upgrade-pool":
-		act := p.drain
-		if event == "upgrade-pool" {
-			act = p.upgrade
-		}
-		undrained, failure := act(ctx, p.nodesOf(event, targets))
-		outcome.Undrained = append(
-			[]string{},
-			slices.Compact(slices.Sorted(slices.Values(append(outcome.Undrained, undrained...))))...)
-		err = failure
+	case "drain":
+		undrained, err = p.drain(ctx, p.nodesOf(event, targets))
+		outcome.Undrained = sortedUnion(outcome.Undrained, undrained)
+	case "upgrade-pool":
+		undrained, err = p.upgrade(ctx, p.nodesOf(event, targets))
+		outcome.Undrained = sortedUnion(outcome.Undrained, undrained)
 	case "fail-node", "fail-zone":
 		err = p.fail(ctx, p.nodesOf(event, targets))
 	case "remove-node", "remove-zone", "remove-pool":
@@ -116,87 +137,9 @@ func (p *player) playEvent(ctx context.Context, scenario string, outcome *differ
 	return err
 }
 
-// settle waits until nothing moves. A controller that a quota has refused backs
-// off for minutes, so it is woken until it creates no more pods.
-func (p *player) settle(ctx context.Context) error {
-	for created := -1; ; {
-		if err := p.plane.Settle(ctx, p.quiet); err != nil {
-			return err
-		}
-		short := p.shortOfPods()
-		if len(short) == 0 || created == p.plane.PodsCreated() {
-			return nil
-		}
-		created = p.plane.PodsCreated()
-		if err := each(ctx, short, p.touch); err != nil {
-			return err
-		}
-	}
-}
-
-func (p *player) shortOfPods() []object {
-	if !p.plane.HasQuota() {
-		return nil
-	}
-	var short []object
-	for _, set := range controlplane.All[*appsv1.ReplicaSet](p.plane) {
-		if set.Status.Replicas < *set.Spec.Replicas {
-			short = append(short, set)
-		}
-	}
-	for _, set := range controlplane.All[*appsv1.StatefulSet](p.plane) {
-		if set.Status.Replicas < *set.Spec.Replicas {
-			short = append(short, set)
-		}
-	}
-	for _, set := range controlplane.All[*appsv1.DaemonSet](p.plane) {
-		if set.Status.UpdatedNumberScheduled < set.Status.DesiredNumberScheduled {
-			short = append(short, set)
-		}
-	}
-	return short
-}
-
-// touch makes those who watch the object look at it again.
-func (p *player) touch(ctx context.Context, o object) error {
-	p.touches++
-	return p.plane.Patch(ctx, o, fmt.Sprintf(`{"metadata": {"annotations": {"touched": "%d"}}}`, p.touches))
-}
-
-// orderQueue lets backoff run out if several workloads wait for room, as it
-// would between two steps that people take.
-func (p *player) orderQueue() {
-	waiting := map[string]bool{}
-	for _, pod := range p.pending() {
-		waiting[ownerOf(pod)] = true
-	}
-	if len(waiting) > 1 {
-		p.plane.OutwaitBackoff()
-	}
-}
-
-func (p *player) pending() []*corev1.Pod {
-	return slices.DeleteFunc(p.plane.Pods(), func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" })
-}
-
-func each[T any](ctx context.Context, items []T, act func(context.Context, T) error) error {
-	for _, item := range items {
-		if err := act(ctx, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// together acts on all the items, then settles.
-func together[T any](ctx context.Context, p *player, items []T, act func(context.Context, T) error) error {
-	if err := each(ctx, items, act); err != nil || len(items) == 0 {
-		return err
-	}
-	return p.settle(ctx)
-}
-
-// inTurn settles after each item.
-func inTurn[T any](ctx context.Context, p *player, items []T, act func(context.Context, T) error) error {
-	return each(ctx, items, func(ctx context.Context, item T) error { return together(ctx, p, []T{item}, act) })
+// sortedUnion never returns nil, which in an Outcome would mean that there was no drain.
+func sortedUnion(a, b []string) []string {
+	union := append([]string{}, lists.Union(a, b)...)
+	slices.Sort(union)
+	return union
 }

@@ -8,14 +8,15 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/internal/testing/differential/controlplane"
 )
 
+// rollOut changes the pod template of each workload in turn, as kubectl rollout restart does.
 func (p *player) rollOut(ctx context.Context) error {
-	rolling := slices.DeleteFunc(slices.Clone(p.workloads), func(w object) bool {
-		return kindOf(w) == "Pod" || kindOf(w) == "ReplicaSet" || kindOf(w) == "Job"
-	})
+	rollingKinds := []string{"Deployment", "StatefulSet", "DaemonSet"}
+	rolling := lists.Filter(p.workloads, func(w object) bool { return slices.Contains(rollingKinds, kindOf(w)) })
 	return inTurn(ctx, p, rolling, func(ctx context.Context, w object) error {
 		return p.plane.Patch(ctx, w, `{"spec": {"template": {"metadata": {"annotations": {"revision": "2"}}}}}`)
 	})
@@ -24,18 +25,19 @@ func (p *player) rollOut(ctx context.Context) error {
 // stalled lists the workloads for which `kubectl rollout status` would wait.
 func (p *player) stalled() []string {
 	stalled := []string{}
-	for _, o := range controlplane.All[object](p.plane) {
-		kind, done := "", true
-		switch o := o.(type) {
-		case *appsv1.Deployment:
-			kind, done = "Deployment", o.Spec.Paused || deploymentDone(o)
-		case *appsv1.StatefulSet:
-			kind, done = "StatefulSet", statefulSetDone(o)
-		case *appsv1.DaemonSet:
-			kind, done = "DaemonSet", daemonSetDone(o)
+	for _, d := range controlplane.All[*appsv1.Deployment](p.plane) {
+		if !d.Spec.Paused && !deploymentDone(d) {
+			stalled = append(stalled, differential.Key("Deployment", d.Namespace, d.Name))
 		}
-		if !done {
-			stalled = append(stalled, differential.Key(kind, o.GetNamespace(), o.GetName()))
+	}
+	for _, set := range controlplane.All[*appsv1.StatefulSet](p.plane) {
+		if !statefulSetDone(set) {
+			stalled = append(stalled, differential.Key("StatefulSet", set.Namespace, set.Name))
+		}
+	}
+	for _, set := range controlplane.All[*appsv1.DaemonSet](p.plane) {
+		if !daemonSetDone(set) {
+			stalled = append(stalled, differential.Key("DaemonSet", set.Namespace, set.Name))
 		}
 	}
 	slices.Sort(stalled)
@@ -44,7 +46,8 @@ func (p *player) stalled() []string {
 
 func deploymentDone(d *appsv1.Deployment) bool {
 	updated := d.Status.UpdatedReplicas
-	return updated >= *d.Spec.Replicas && updated == d.Status.Replicas && updated <= d.Status.AvailableReplicas
+	isReplaced := updated >= *d.Spec.Replicas && updated == d.Status.Replicas
+	return isReplaced && d.Status.AvailableReplicas >= updated
 }
 
 func statefulSetDone(s *appsv1.StatefulSet) bool {
@@ -61,6 +64,9 @@ func statefulSetDone(s *appsv1.StatefulSet) bool {
 }
 
 func daemonSetDone(d *appsv1.DaemonSet) bool {
-	return d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType ||
-		min(d.Status.UpdatedNumberScheduled, d.Status.NumberAvailable) >= d.Status.DesiredNumberScheduled
+	if d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+		return true
+	}
+	desired := d.Status.DesiredNumberScheduled
+	return d.Status.UpdatedNumberScheduled >= desired && d.Status.NumberAvailable >= desired
 }

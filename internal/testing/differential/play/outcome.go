@@ -19,11 +19,9 @@ import (
 // cluster as it ended. The scheduler would try it again only after minutes.
 func (p *player) retryPending(ctx context.Context) error {
 	// A Job would count the deletion as a failure, and back off.
-	pending := slices.DeleteFunc(p.pending(), ofJob)
-	slices.SortStableFunc(
-		pending,
-		func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) },
-	)
+	pending := slices.DeleteFunc(p.pending(), isJobPod)
+	highestFirst := func(a, b *corev1.Pod) int { return cmp.Compare(*b.Spec.Priority, *a.Spec.Priority) }
+	slices.SortStableFunc(pending, highestFirst)
 	if p.plane.HasQuota() {
 		// While pods both come and go, a quota's count can fall short and admit too many.
 		return inTurn(ctx, p, pending, p.replace)
@@ -35,17 +33,18 @@ func (p *player) replace(ctx context.Context, pod *corev1.Pod) error {
 	if err := p.plane.Delete(ctx, pod); err != nil {
 		return err
 	}
-	// A bare pod has no controller, and a StatefulSet may wait for a lower ordinal.
+	// The pod is recreated here if it has no controller, or a StatefulSet that may wait for a lower ordinal.
 	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind != "StatefulSet" {
 		return nil
 	}
-	if err := p.plane.Create(ctx, twin(pod)); !apierrors.IsAlreadyExists(err) && !apierrors.IsForbidden(err) {
-		return err
+	err := p.plane.Create(ctx, replacementFor(pod))
+	if apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) {
+		return nil // The controller has created it, or will once its quota is free.
 	}
-	return nil // the controller was first, or will be once its quota is free
+	return err
 }
 
-func twin(pod *corev1.Pod) *corev1.Pod {
+func replacementFor(pod *corev1.Pod) *corev1.Pod {
 	spec := pod.Spec.DeepCopy()
 	// The API server has merged these keys into the selectors.
 	for i := range spec.TopologySpreadConstraints {
@@ -62,30 +61,30 @@ func twin(pod *corev1.Pod) *corev1.Pod {
 	}
 }
 
-func (p *player) census(withNodes bool) map[string]differential.Pods {
-	census := map[string]differential.Pods{}
+// countPods says how the pods of each workload ended. Those on a dead node count as neither running nor Pending.
+func (p *player) countPods(withNodes bool) map[string]differential.Pods {
+	byWorkload := map[string]differential.Pods{}
 	for _, workload := range p.workloads {
-		census[keyOf(workload)] = differential.Pods{}
+		byWorkload[keyOf(workload)] = differential.Pods{}
 	}
 	for _, pod := range p.plane.Pods() {
-		pods, listed := census[ownerOf(pod)]
-		switch {
-		case !listed || pod.DeletionTimestamp != nil:
+		pods, isInManifests := byWorkload[ownerOf(pod)]
+		if !isInManifests || pod.DeletionTimestamp != nil {
 			continue
-		case pod.Spec.NodeName == "":
+		}
+		if pod.Spec.NodeName == "" {
 			pods.Pending++
-			pods.Messages = append(pods.Messages, controlplane.Condition(pod, corev1.PodScheduled).Message)
-			slices.Sort(pods.Messages)
-			pods.Messages = slices.Compact(pods.Messages)
-		case p.plane.HasKubelet(pod):
+			message := controlplane.Condition(pod, corev1.PodScheduled).Message
+			pods.Messages = sortedUnion(pods.Messages, []string{message})
+		} else if p.plane.HasKubelet(pod) {
 			pods.Running++
 			if withNodes {
 				pods.Nodes = increment(pods.Nodes, pod.Spec.NodeName)
 			}
 		}
-		census[ownerOf(pod)] = pods
+		byWorkload[ownerOf(pod)] = pods
 	}
-	return census
+	return byWorkload
 }
 
 func (p *player) preempted() map[string]int {
