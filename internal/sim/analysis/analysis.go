@@ -1,17 +1,30 @@
-// Package analysis plays the events, proves the bounds, and returns each fault of a unit
-// once, finished: with its causes, its severity and what it assumes. Rules only word them.
+// Package analysis finds the faults of a unit and returns each once, finished: with its causes, its
+// severity and what it assumes. Rules only word them.
+//
+// A simulation shows what can happen, which is worth a warning or a note. A fault is certain, and an error,
+// only if a proof shows that it happens in any order of arrival and with any of the scheduler's tie-breaks.
+// There are three steps:
+//
+//  1. Play the events. play.go plays every rollout, drain and outage on the applied unit, play_observer.go
+//     records what each does to each workload, and play_early_exit.go cuts short those that can do no more.
+//     The files that start with diagnose find out why a pod is Pending.
+//  2. Prove bounds. Each file that starts with faults_ turns the observations of one kind into faults, and
+//     adds those that the manifests show by themselves. The files that start with proof_ tell them what is
+//     certain. Read proof_fixed_pods.go first, then proof_bound.go and faults_pending.go.
+//  3. Weigh the assumptions. assumptions.go lowers an error to a warning if it needs an assumption to hold.
+//
+// For a dump of a running cluster, the files that start with live take the place of the proofs, and try out
+// remedies. Those that start with change compare a unit with its base. The results are defined in fault.go
+// and cause.go, and queries.go answers the rules' questions about placement.
 package analysis
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
-	"github.com/schedlint/schedlint/internal/sim/outcome"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
-
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -21,26 +34,28 @@ type Analysis struct {
 	// Played counts the scenarios. It is 0 without an inventory.
 	Played int
 	// Added holds the most nodes that autoscalers add in each kind of scenario,
-	// beyond those that applying takes.
+	// beyond those that they add when the unit is applied.
 	Added map[scenario.Kind][]*cluster.Node
-	// Halts are where upgrades stop for a reason that is no fault of the unit.
+	// Halts are the refused evictions that stop an upgrade, of pods that are not the unit's or have a fault already.
 	Halts []*scenario.EvictionRefusal
 	// Change is what differs from the base, if there is one.
 	Change outcome.UnitChange
 
 	cluster *cluster.Cluster
-	// sim is in its applied state. It is nil without an inventory.
-	sim    *scenario.Simulation
-	harms  []*harm
-	quotas *quotas
-	ground *ground
+	// sim is the cluster just after the unit is applied. It is nil without an inventory.
+	sim *scenario.Simulation
+	// observations are in the order of the events, and then of the workloads' arrival.
+	observations []*observation
+	// quotas and fixed are what the proofs rest on. Both are nil for a running cluster.
+	quotas *quotaUsage
+	fixed  *fixedPods
 }
 
 // Options say how the events are played. None of them changes the result.
 type Options struct {
 	// Exhaustive takes no shortcut.
 	Exhaustive bool
-	// Progress, if set, is told of each scenario that has been played, from any goroutine.
+	// Progress, if set, is called after each scenario, from any goroutine.
 	Progress func(done, total int)
 
 	// onlyErrors leaves out the events of nodes, zones and pools, which take most of the time and prove nothing.
@@ -61,7 +76,7 @@ func analyse(model assumption.Model, options Options) *Analysis {
 	c := model.Cluster
 	a := &Analysis{cluster: c}
 	if c.HasInventory && len(c.Workloads) > 0 {
-		a.sim = scenario.Apply(c, scheduler.Options{Exhaustive: options.Exhaustive})
+		a.sim = a.newSimulation(options)
 		a.playEvents(options)
 	}
 	if c.Live {
@@ -70,8 +85,8 @@ func analyse(model assumption.Model, options Options) *Analysis {
 		a.Faults = a.manifestFaults()
 	}
 	if model.OverBase != nil {
-		a.addChange(model.OverBase)
-		a.Change = a.summarise(model.OverBase)
+		a.addChangeFaults(model.OverBase)
+		a.Change = a.summarizeChange(model.OverBase)
 	}
 	for i := range a.Faults {
 		a.Faults[i].Proved = a.Faults[i].Severity == finding.Error
@@ -79,10 +94,13 @@ func analyse(model assumption.Model, options Options) *Analysis {
 	return a
 }
 
-// manifestFaults are those of a unit that is applied to the cluster.
+// manifestFaults finds the faults of a unit that is applied to the cluster. Later kinds of fault
+// are given the earlier ones, so that one mistake is not reported twice.
 func (a *Analysis) manifestFaults() []Fault {
-	a.quotas = a.newQuotas()
-	a.ground = a.newGround()
+	a.quotas = a.newQuotaUsage()
+	a.fixed = a.findFixedPods()
+	a.addLastingUsage()
+
 	refused := a.quotaFaults()
 	pending := a.pendingFaults()
 	budgets := a.budgetFaults()
@@ -96,52 +114,4 @@ func (a *Analysis) manifestFaults() []Fault {
 		a.preemptionFaults(),
 		a.spreadingFaults(pending),
 	)
-}
-
-// ShareDomain reports whether pods of two workloads were placed in one domain of a key.
-func (a *Analysis) ShareDomain(one, other *cluster.Workload, key string) bool {
-	occupied := map[string]bool{}
-	for node := range a.sim.StateOf(one).Placement() {
-		occupied[node.Labels[key]] = true
-	}
-	for node := range a.sim.StateOf(other).Placement() {
-		if occupied[node.Labels[key]] {
-			return true
-		}
-	}
-	return false
-}
-
-// CouldUse reports whether one of the inventory's nodes that suit could take a
-// pod of the workload, were it not for the pods that can move.
-func (a *Analysis) CouldUse(w *cluster.Workload, suits func(*cluster.Node) bool) bool {
-	return slices.ContainsFunc(a.sites(a.sim.StateOf(w)), func(s site) bool {
-		count, _ := s.holds(w.Pod)
-		return !s.Added && count > 0 && suits(s.Node)
-	})
-}
-
-// Hosts lists the nodes that a workload's pods were placed on, by name. It has none without an inventory.
-func (a *Analysis) Hosts(w *cluster.Workload) (nodes []*cluster.Node) {
-	if a.sim != nil {
-		for node := range a.sim.StateOf(w).Placement() {
-			nodes = append(nodes, node.Node)
-		}
-	}
-	slices.SortFunc(nodes, func(a, b *cluster.Node) int { return strings.Compare(a.Name, b.Name) })
-	return nodes
-}
-
-// Eligible lists the nodes that a workload may use, and those that could be added for it.
-func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
-	if a.sim == nil || a.sim.StateOf(w).PodInfo() == nil {
-		return nil
-	}
-	eligible := a.sim.Scheduler.View(a.sim.StateOf(w).PodInfo()).Eligibility()
-	for _, node := range eligible.Nodes {
-		if !node.Added {
-			nodes = append(nodes, node.Node)
-		}
-	}
-	return append(nodes, eligible.Templates...)
 }

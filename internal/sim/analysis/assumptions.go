@@ -21,12 +21,12 @@ type Identity struct {
 func (f *Fault) Identity() Identity {
 	reason := f.Cause().Reason
 	if reason == Oversubscribed {
-		reason = NoRoom // These are two proofs of one lack.
+		reason = NoRoom // These are two proofs of the same lack of room.
 	}
 	return Identity{Subject: f.Subject(), Effect: f.Effect, Event: f.Event.Kind, Reason: reason}
 }
 
-// Subject is the object that is at fault: the workload, or a budget of the unit that blocks by itself.
+// Subject is the object that is at fault: the workload, or a budget of the unit that blocks drains by itself.
 func (f *Fault) Subject() finding.Object {
 	cause := f.Cause()
 	blocksByItself := cause.Reason == BudgetAllowsNone || cause.Reason == BudgetUnscalable
@@ -38,22 +38,23 @@ func (f *Fault) Subject() finding.Object {
 
 // addAssumptions names what each fault rests on. An error stays one only if every alternative model has it too.
 func (a *Analysis) addAssumptions(models *assumption.Models) {
-	errors := map[*assumption.Alternative]map[Identity]bool{}
+	errorsIn := map[*assumption.Alternative]map[Identity]bool{}
 	for i := range a.Faults {
 		f := &a.Faults[i]
-		f.Assumption = models.AssumptionOf(f.claim(), func(other *assumption.Alternative) bool {
-			if errors[other] == nil {
-				errors[other] = ErrorsOf(other.Model()).errors()
+		isCertainIn := func(alternative *assumption.Alternative) bool {
+			if errorsIn[alternative] == nil {
+				errorsIn[alternative] = ErrorsOf(alternative.Model()).provedIdentities()
 			}
-			return errors[other][f.Identity()]
-		})
+			return errorsIn[alternative][f.Identity()]
+		}
+		f.Assumption = models.AssumptionOf(f.asClaim(), isCertainIn)
 		if f.Proved && f.Assumption.Text != "" {
 			f.Severity = finding.Warning
 		}
 	}
 }
 
-func (a *Analysis) errors() map[Identity]bool {
+func (a *Analysis) provedIdentities() map[Identity]bool {
 	identities := map[Identity]bool{}
 	for i := range a.Faults {
 		if f := &a.Faults[i]; f.Proved {
@@ -63,11 +64,13 @@ func (a *Analysis) errors() map[Identity]bool {
 	return identities
 }
 
-func (f *Fault) claim() assumption.Claim {
+func (f *Fault) asClaim() assumption.Claim {
+	isAboutPlacement := f.Scheduler != ""
+	isAboutAdmission := f.Effect == Refused && f.Event.Kind == scenario.Applied
 	claim := assumption.Claim{
 		Subject:     f.Subject(),
 		IsCertain:   f.Proved,
-		IsAboutPods: f.Scheduler != "" || f.Effect == Refused && f.Event.Kind == scenario.Applied,
+		IsAboutPods: isAboutPlacement || isAboutAdmission,
 	}
 	cause := f.Cause()
 	for _, w := range slices.Concat([]*cluster.Workload{f.Workload}, f.Rivals, cause.Others) {

@@ -11,116 +11,142 @@ import (
 // Reason is the kind of a cause.
 type Reason int
 
-// Why a pod stays Pending.
+// The reasons. Those up to Withheld are why a pod stays Pending.
 const (
 	// Mixed is when different things keep the pod off different nodes.
 	Mixed Reason = iota
+	// NoNodeMatches is a node selection, or a nodeName, that no node of the cluster matches.
 	NoNodeMatches
-	// Contradiction is a node selection that no node could match.
+	// Contradiction is a node selection that no node could ever match.
 	Contradiction
+	// Tainted is when every selected node has a taint that the pod does not tolerate.
 	Tainted
 	// Closed is when the nodes that would do are cordoned, unreachable or gone.
 	Closed
+	// VolumeElsewhere is a volume that no eligible node can mount.
 	VolumeElsewhere
+	// ClaimInUse is a ReadWriteOncePod PersistentVolumeClaim that another pod has.
 	ClaimInUse
-	// AttachLimit is nodes that can attach no more volumes.
+	// AttachLimit is when the nodes can attach no more volumes.
 	AttachLimit
+	// KeyMissing is a topology key of a hard constraint that no eligible node has.
 	KeyMissing
+	// TooLarge is a pod that fits no node, even beside only the DaemonSets.
 	TooLarge
+	// NoRoom is when the nodes are full.
 	NoRoom
-	// Oversubscribed nodes have too little for several workloads together.
+	// Oversubscribed is when the nodes have too little for several workloads together.
 	Oversubscribed
+	// PortTaken is a host port that other pods hold.
 	PortTaken
-	// DaemonPort is a port that a DaemonSet wants on all the same nodes.
+	// DaemonPort is a host port that a DaemonSet wants on all the same nodes.
 	DaemonPort
-	// OwnAntiAffinity is a term that keeps the workload's pods apart.
+	// OwnAntiAffinity is a term that keeps the workload's own pods apart.
 	OwnAntiAffinity
-	// CatchesOthers is such a term meeting another workload's pods.
+	// CatchesOthers is such a term that also selects another workload's pods.
 	CatchesOthers
-	// Avoids is a term of the pod's against others; Repelled one of theirs.
+	// Avoids is the pod's anti-affinity against another workload.
 	Avoids
+	// Repelled is another workload's anti-affinity against the pod.
 	Repelled
-	// A partner of required affinity runs elsewhere, does not exist, or waits in turn.
+	// PartnerElsewhere is when the pods that required affinity asks for run near no usable node.
 	PartnerElsewhere
+	// NoPartner is when there are no such pods.
 	NoPartner
+	// PartnerWaits is when those pods wait for this one in turn.
 	PartnerWaits
+	// TooFewDomains is a spread constraint whose minDomains is not reached.
 	TooFewDomains
+	// UnusableDomain is a spread constraint that counts a domain which the pod cannot use.
 	UnusableDomain
+	// Skewed is a spread constraint whose maxSkew is reached for any other reason.
 	Skewed
-
-	// A Pending pod of a dump Fits a node after all, or is Withheld from the scheduler.
+	// Fits is a Pending pod of a dump that the simulation finds a node for.
 	Fits
+	// Withheld is a Pending pod of a dump that is not the default scheduler's to place.
 	Withheld
 
 	// Unknown is when nothing more can be told.
 	Unknown
+	// OverQuota is a ResourceQuota that admits no more pods.
 	OverQuota
 
-	// A surge needs the old pod's node, a domain more, or the old pod's claim.
+	// SurgesOnNode is a rollout whose new pod needs the node that the old pod keeps it off.
 	SurgesOnNode
+	// SurgesBeyond is a rollout whose new pod needs one domain more than the replicas.
 	SurgesBeyond
+	// SurgesOnClaim is a rollout whose new pod needs the old pod's PersistentVolumeClaim.
 	SurgesOnClaim
 
-	// A budget never allows an eviction, lacks a scale, or meets another.
+	// BudgetAllowsNone is a budget that allows no eviction even when all its pods are healthy.
 	BudgetAllowsNone
+	// BudgetUnscalable is a budget that needs a replica count, which its pods' owners lack.
 	BudgetUnscalable
+	// BudgetsOverlap is when several budgets select one pod.
 	BudgetsOverlap
-	// BudgetSpent is one that would allow more, if its pods came back.
+	// BudgetSpent is a budget that would allow more evictions if its pods came back.
 	BudgetSpent
 
-	// A preemptor has its priority from its own class, or from the global default.
+	// Priority is a preemption by a pod of a higher priority.
 	Priority
+	// DefaultPriority is one whose priority comes from the unit's globalDefault PriorityClass.
 	DefaultPriority
 
-	// A constraint keeps nothing apart, since it selects no pod or no node has its key.
+	// SelectsNothing is a constraint that keeps nothing apart, since it selects no pod.
 	SelectsNothing
+	// IdleKey is a constraint that keeps nothing apart, since no node has its topology key.
 	IdleKey
-	// OneDomain is all replicas landing together, and Unconstrained that they could.
+	// OneDomain is when the replicas have landed on one node or in one zone.
 	OneDomain
+	// Unconstrained is when nothing keeps them from doing so.
 	Unconstrained
-	// Majority is most of a quorum in one domain.
+	// Majority is a quorum that loses its majority with one node or zone.
 	Majority
 )
 
-// Cause is a reason and the facts behind it. Which are set depends on the reason.
+// Cause is a reason and the facts behind it. Which facts are set depends on the reason.
 type Cause struct {
 	Reason Reason
-	// Certain is set when it holds for any order of arrival and any tie-break.
+	// Certain is set if it holds for any order of arrival and any tie-break.
 	Certain bool
 	// Workload is the one that it bears on. For a stalled drain, that may be
 	// another under the same budget.
 	Workload *cluster.Workload
-	// Others are the workloads in the way, the partners, or those under a budget.
+	// Others are the workloads in the way, the partners, or those of a budget or a quorum.
 	Others []*cluster.Workload
-	// Bound is set when it allows fewer pods than are wanted.
+	// Bound is set if it allows fewer pods than are wanted.
 	Bound            *Bound
 	Oversubscription *Oversubscription
+
 	// Node is one that shows the cause.
 	Node  *cluster.Node
 	Taint corev1.Taint
-	// Resource is the one lacking, and Free the most that a node has of it.
+	// Resource is the one that is lacking, and Free the most that a node has left of it.
 	Resource corev1.ResourceName
 	Free     int64
 	// Daemons is how much of Resource the DaemonSets take on Node.
 	Daemons int64
-	Port    *cluster.HostPort
-	Mount   *cluster.Mount
-	Volume  *cluster.PersistentVolume
-	Key     string
+	// Capped is set if a pool could take the pod, but may grow no further.
+	Capped bool
+	Port   *cluster.HostPort
+	Mount  *cluster.Mount
+	Volume *cluster.PersistentVolume
+
+	// Key is a label of nodes, mostly a topology key.
+	Key string
 	// Term belongs to TermOwner.
 	Term      *cluster.Term
 	TermOwner *cluster.Workload
 	// Spread is the constraint at fault, and Clashing one that it clashes with.
 	Spread, Clashing *cluster.Spread
-	Domains          int
-	// Domain is the one that holds the others back, and Unselected tells that
-	// the pod does not select it, as opposed to not tolerating it.
-	Domain     string
+	// Domains is how many Spread counts, and Domain is the emptiest, which holds the others back.
+	Domains int
+	Domain  string
+	// Unselected is set if the pod does not select Domain, as opposed to not tolerating its taint.
 	Unselected bool
-	// Capped is set when a pool could take the pod, but may grow no further.
-	Capped bool
-	Quota  *cluster.QuotaLimit
-	// Clause has the numbers of a quota or of a spent budget.
+
+	Quota *cluster.QuotaLimit
+	// Clause has the numbers of a quota or of a spent budget, or says why a pod is withheld.
 	Clause       string
 	Budgets      []*cluster.Budget
 	BudgetCounts cluster.BudgetCounts

@@ -5,205 +5,237 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-type examination struct {
+// diagnoser works out the cause of one Pending pod. Its methods return a reason, and fill in the facts behind it.
+type diagnoser struct {
 	Cause
 	sim *scenario.Simulation
 	pod *scenario.Pod
-	// eligible pass the static filters; usable also those of volumes and keys;
-	// roomy also have the resources.
-	all, eligible, usable, roomy []scheduler.Obstacles
-	shapes                       []*cluster.Node
-	spreads                      []scheduler.SpreadState
+	// view tells which nodes the pod selects and tolerates.
+	view *scheduler.View
+
+	// all has every node that the pod could be meant for. Each of the next three lists is part of the one before.
+	all []scheduler.Obstacles
+	// eligible are selected and tolerated.
+	eligible []scheduler.Obstacles
+	// usable can also mount the pod's volumes, and have the keys that it spreads over.
+	usable []scheduler.Obstacles
+	// withRoom also have the resources.
+	withRoom []scheduler.Obstacles
+
+	// templates are the nodes that an autoscaler could add for the pod.
+	templates []*cluster.Node
+	spreads   []scheduler.SpreadState
 }
 
 // Diagnose finds the most specific reason why a pod is Pending.
 func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
-	seen := sim.Scheduler.Diagnose(&pod.Pod)
-	e := &examination{
+	diagnosis := sim.Scheduler.Diagnose(&pod.Pod)
+	d := &diagnoser{
 		Cause:   Cause{Workload: pod.Owner.Workload},
 		sim:     sim,
 		pod:     pod,
-		all:     seen.Nodes,
-		spreads: seen.Spreads,
+		view:    sim.Scheduler.View(pod.PodInfo),
+		all:     diagnosis.Nodes,
+		spreads: diagnosis.Spreads,
 	}
-	e.eligible = without(e.all, scheduler.Static)
-	e.usable = without(e.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
-	e.roomy = without(e.usable, scheduler.NoRoom)
+	d.eligible = notRefusedFor(d.all, scheduler.Static)
+	d.usable = notRefusedFor(d.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
+	d.withRoom = notRefusedFor(d.usable, scheduler.NoRoom)
 	if pod.Pin == nil {
-		e.shapes = sim.Scheduler.View(pod.PodInfo).Eligibility().Templates
+		d.templates = d.view.Eligibility().Templates
 	}
-	e.Capped = len(e.shapes) > 0
-	e.Reason = e.cause()
-	return e.Cause
+	d.Capped = len(d.templates) > 0
+	d.Reason = d.findReason()
+	return d.Cause
 }
 
-func without(nodes []scheduler.Obstacles, reasons scheduler.Reason) []scheduler.Obstacles {
-	return slices.DeleteFunc(slices.Clone(nodes), func(o scheduler.Obstacles) bool { return o.Reasons&reasons != 0 })
+// notRefusedFor keeps the nodes that have none of the reasons.
+func notRefusedFor(nodes []scheduler.Obstacles, reasons scheduler.Reason) []scheduler.Obstacles {
+	return lists.Filter(nodes, func(o scheduler.Obstacles) bool { return o.Reasons&reasons == 0 })
 }
 
-func allHave(nodes []scheduler.Obstacles, reasons scheduler.Reason) bool {
-	return !slices.ContainsFunc(nodes, func(o scheduler.Obstacles) bool { return o.Reasons&reasons == 0 })
+// areAllRefusedFor reports whether each node has one of the reasons.
+func areAllRefusedFor(nodes []scheduler.Obstacles, reasons scheduler.Reason) bool {
+	return lists.All(nodes, func(o scheduler.Obstacles) bool { return o.Reasons&reasons != 0 })
 }
 
-// cause goes from what no other pod could change to what is merely in the way.
-func (e *examination) cause() Reason {
+// findReason goes from what no other pod could change to what is merely in the way.
+func (d *diagnoser) findReason() Reason {
 	switch {
-	case e.pod.Spec.NodeName != "":
+	case namesNode(d.pod.Pod.Pod):
 		return NoNodeMatches
-	case len(e.eligible) == 0 && !e.Capped:
-		return e.staticCause()
-	case e.lacksKey():
+	case len(d.eligible) == 0 && len(d.templates) == 0:
+		return d.ineligibilityReason()
+	case d.findMissingKey():
 		return KeyMissing
-	case len(e.eligible) > 0 && len(e.usable) == 0:
-		return e.volumeCause()
-	case e.tooLarge():
+	case len(d.eligible) > 0 && len(d.usable) == 0:
+		return d.volumeReason()
+	case d.isTooLarge():
 		return TooLarge
-	case len(e.usable) == 0:
-		return e.roomCause(nil)
-	case allHave(e.usable, scheduler.NoAffinityPartner):
-		return e.partnerCause()
+	case len(d.usable) == 0:
+		return d.roomReason(nil) // Only a new node would do, and none was added.
+	case areAllRefusedFor(d.usable, scheduler.NoAffinityPartner):
+		return d.partnerReason()
 	}
 	// What bars every usable node explains more than a lack of room does.
-	for _, nodes := range [][]scheduler.Obstacles{e.usable, e.roomy} {
-		if cause := e.obstacleOn(nodes); len(nodes) > 0 && cause != Mixed {
-			return cause
-		}
+	if reason := d.commonReason(d.usable); reason != Mixed {
+		return reason
 	}
-	if len(e.roomy) == 0 {
-		return e.roomCause(e.usable)
+	if len(d.withRoom) == 0 {
+		return d.roomReason(d.usable)
 	}
-	return Mixed
+	return d.commonReason(d.withRoom)
 }
 
-// obstacleOn returns the one cause that bars all the nodes, or Mixed.
-func (e *examination) obstacleOn(nodes []scheduler.Obstacles) Reason {
+// commonReason returns the one reason that bars all of some nodes, or Mixed.
+func (d *diagnoser) commonReason(nodes []scheduler.Obstacles) Reason {
 	switch {
-	case len(nodes) == 0:
-	case allHave(nodes, scheduler.ClaimInUse):
-		e.pickMount(func(m cluster.Mount) bool { return m.Has(corev1.ReadWriteOncePod) })
+	case areAllRefusedFor(nodes, scheduler.ClaimInUse):
+		d.pickMount(func(m cluster.Mount) bool { return m.Has(corev1.ReadWriteOncePod) })
 		return ClaimInUse
-	case allHave(nodes, scheduler.TooManyVolumes):
-		e.Node = nodes[0].Node.Node
-		e.pickMount(func(cluster.Mount) bool { return true })
+	case areAllRefusedFor(nodes, scheduler.TooManyVolumes):
+		d.Node = nodes[0].Node.Node
+		d.pickMount(func(cluster.Mount) bool { return true })
 		return AttachLimit
-	case allHave(nodes, scheduler.PortsTaken):
-		return e.portCause(nodes)
-	case allHave(nodes, scheduler.AntiAffinity|scheduler.Repelled):
-		return e.antiAffinityCause(nodes)
-	case allHave(nodes, scheduler.Skewed):
-		return e.spreadCause(nodes)
-	case allHave(nodes, scheduler.NoAffinityPartner):
-		return e.roomCause(without(e.usable, scheduler.NoAffinityPartner))
+	case areAllRefusedFor(nodes, scheduler.PortsTaken):
+		return d.portReason(nodes)
+	case areAllRefusedFor(nodes, scheduler.AntiAffinity|scheduler.Repelled):
+		return d.antiAffinityReason(nodes)
+	case areAllRefusedFor(nodes, scheduler.Skewed):
+		return d.spreadReason(nodes)
+	case areAllRefusedFor(nodes, scheduler.NoAffinityPartner):
+		// Other nodes do have a partner, but those are full.
+		return d.roomReason(notRefusedFor(d.usable, scheduler.NoAffinityPartner))
 	}
 	return Mixed
 }
 
-func (e *examination) staticCause() Reason {
-	selected := without(e.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
-	for _, shape := range e.sim.Cluster.TemplateNodes() {
-		if e.sim.Scheduler.View(e.pod.PodInfo).SelectsTemplate(shape) && len(selected) == 0 {
-			e.Taint = *e.pod.Untolerated(shape.Spec.Taints)
-			e.Node = shape
+// ineligibilityReason is for a pod that may use no node, nor any that could be added.
+func (d *diagnoser) ineligibilityReason() Reason {
+	selected := notRefusedFor(d.all, scheduler.NotSelected|scheduler.NotNamed|scheduler.NotEnforced)
+	if len(selected) > 0 {
+		return d.taintReason(selected)
+	}
+	for _, template := range d.sim.Cluster.TemplateNodes() {
+		if d.view.SelectsTemplate(template) {
+			d.Taint = *d.pod.Untolerated(template.Spec.Taints)
+			d.Node = template
 			return Tainted
 		}
 	}
-	if len(selected) == 0 {
-		wasThere := func(n *scheduler.Node) bool {
-			return !n.Added && e.sim.Scheduler.View(e.pod.PodInfo).SelectsTemplate(n.Node)
-		}
-		if slices.ContainsFunc(e.sim.Scheduler.Nodes(), wasThere) {
-			return Closed
-		}
-		return NoNodeMatches
+	// The nodes that it selects may have been removed by the event.
+	wasSelected := func(node *scheduler.Node) bool { return !node.Added && d.view.SelectsTemplate(node.Node) }
+	if slices.ContainsFunc(d.sim.Scheduler.Nodes(), wasSelected) {
+		return Closed
 	}
+	return NoNodeMatches
+}
+
+// taintReason tells taints that someone has set from those that only show a node's condition. It prefers to
+// name a taint whose key the pod has a toleration for, since that toleration is likely to be mistaken.
+func (d *diagnoser) taintReason(selected []scheduler.Obstacles) Reason {
+	isDeliberate := func(taint corev1.Taint) bool { return !cluster.IsConditionTaint(taint.Key) }
 	for _, o := range selected {
-		lasting := slices.DeleteFunc(
-			slices.Clone(o.Node.Spec.Taints),
-			func(t corev1.Taint) bool { return cluster.IsConditionTaint(t.Key) },
-		)
-		taint := e.pod.Untolerated(lasting)
+		taint := d.pod.Untolerated(lists.Filter(o.Node.Spec.Taints, isDeliberate))
 		if taint == nil {
-			e.Node = o.Node.Node
+			d.Node = o.Node.Node
 			return Closed
 		}
-		if e.Node == nil || e.nearlyTolerates(taint) && !e.nearlyTolerates(&e.Taint) {
-			e.Node, e.Taint = o.Node.Node, *taint
+		isBetterExample := d.hasTolerationFor(taint.Key) && !d.hasTolerationFor(d.Taint.Key)
+		if d.Node == nil || isBetterExample {
+			d.Node = o.Node.Node
+			d.Taint = *taint
 		}
 	}
 	return Tainted
 }
 
-func (e *examination) nearlyTolerates(taint *corev1.Taint) bool {
-	return slices.ContainsFunc(e.pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint.Key })
+func (d *diagnoser) hasTolerationFor(key string) bool {
+	return slices.ContainsFunc(d.pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == key })
 }
 
-// lacksKey finds a key of a hard constraint that no eligible node has, nor any
-// that could be added.
-func (e *examination) lacksKey() bool {
-	nodes := slices.Clone(e.shapes)
-	for _, o := range e.eligible {
+// findMissingKey looks for a topology key of a hard constraint that no eligible node has, nor any that could be added.
+func (d *diagnoser) findMissingKey() (found bool) {
+	nodes := slices.Clone(d.templates)
+	for _, o := range d.eligible {
 		nodes = append(nodes, o.Node.Node)
 	}
-	nowhere := func(key string) bool {
-		e.Key = key
-		return !slices.ContainsFunc(nodes, func(n *cluster.Node) bool { _, has := n.Labels[key]; return has })
+	isMissing := func(key string) bool {
+		d.Key = key
+		return !slices.ContainsFunc(nodes, func(node *cluster.Node) bool { return hasLabel(node, key) })
 	}
-	for _, spread := range e.pod.Spreads {
-		if spread.Hard() && nowhere(spread.Key()) {
-			e.Spread = spread
+	for _, spread := range d.pod.Spreads {
+		if spread.Hard() && isMissing(spread.Key()) {
+			d.Spread = spread
 			return true
 		}
 	}
-	for _, term := range e.pod.Terms {
-		if term.Required && !term.Anti && nowhere(term.Key()) {
-			e.Term = term
-			e.TermOwner = e.pod.Owner.Workload
+	for _, term := range d.pod.Terms {
+		if isRequiredAffinity(term) && isMissing(term.Key()) {
+			d.Term = term
+			d.TermOwner = d.Workload
 			return true
 		}
 	}
 	return false
 }
 
-func (e *examination) volumeCause() Reason {
-	if !allHave(e.eligible, scheduler.Volumes) {
+// volumeReason names a claim that no eligible node can mount, or else the first that limits the pod's nodes at all.
+func (d *diagnoser) volumeReason() Reason {
+	if !areAllRefusedFor(d.eligible, scheduler.Volumes) {
 		return Mixed
 	}
-	s := e.sim.Scheduler
-	e.pickMount(func(m cluster.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.Confines() })
-	e.pickMount(func(m cluster.Mount) bool {
-		claim := *m.PersistentVolumeClaim
-		claim.Volume = s.VolumeOf(m.PersistentVolumeClaim)
-		return !slices.ContainsFunc(e.eligible, func(o scheduler.Obstacles) bool { return s.CanMount(&claim, o.Node) })
-	})
-	e.Volume = s.VolumeOf(e.Mount.PersistentVolumeClaim)
+	s := d.sim.Scheduler
+	limitsNodes := func(m cluster.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.Confines() }
+	if !d.pickMount(d.isOutOfReach) {
+		d.pickMount(limitsNodes)
+	}
+	d.Volume = s.VolumeOf(d.Mount.PersistentVolumeClaim)
 	return VolumeElsewhere
 }
 
-func (e *examination) pickMount(suits func(cluster.Mount) bool) {
-	if i := slices.IndexFunc(e.pod.Mounts, suits); i >= 0 {
-		e.Mount = &e.pod.Mounts[i]
-	}
+// isOutOfReach reports whether no eligible node can mount a claim, as the simulation has bound it.
+func (d *diagnoser) isOutOfReach(mount cluster.Mount) bool {
+	s := d.sim.Scheduler
+	bound := *mount.PersistentVolumeClaim
+	bound.Volume = s.VolumeOf(mount.PersistentVolumeClaim)
+	return !slices.ContainsFunc(d.eligible, func(o scheduler.Obstacles) bool { return s.CanMount(&bound, o.Node) })
 }
 
-func (e *examination) addRival(pod *scheduler.Pod) {
-	if w := e.sim.PodOf(pod).Owner.Workload; w != e.pod.Owner.Workload && !slices.Contains(e.Others, w) {
-		e.Others = append(e.Others, w)
+// pickMount names the first of the pod's mounts that suits, if any does.
+func (d *diagnoser) pickMount(suits func(cluster.Mount) bool) (found bool) {
+	i := slices.IndexFunc(d.pod.Mounts, suits)
+	if i >= 0 {
+		d.Mount = &d.pod.Mounts[i]
 	}
+	return i >= 0
 }
 
-func (e *examination) portCause(nodes []scheduler.Obstacles) Reason {
+func (d *diagnoser) portReason(nodes []scheduler.Obstacles) Reason {
 	for _, o := range nodes {
 		for _, other := range o.Node.Pods {
-			if own, _ := e.pod.Clash(other.Pod); own != nil {
-				e.Port = own
-				e.addRival(other)
+			if port, _ := d.pod.Clash(other.Pod); port != nil {
+				d.Port = port
+				d.addOther(d.workloadOf(other))
 			}
 		}
 	}
 	return PortTaken
+}
+
+func (d *diagnoser) workloadOf(pod *scheduler.Pod) *cluster.Workload {
+	return d.sim.PodOf(pod).Owner.Workload
+}
+
+// addOther notes a workload as being in the way, unless it is the pod's own.
+func (d *diagnoser) addOther(w *cluster.Workload) {
+	if w != d.Workload && !slices.Contains(d.Others, w) {
+		d.Others = append(d.Others, w)
+	}
 }

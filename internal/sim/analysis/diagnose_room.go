@@ -7,92 +7,94 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// mostNamed is how many of a full cluster's workloads are named.
+// mostNamed is how many of the workloads that fill the nodes are named.
 const mostNamed = 3
 
-// tooLarge reports whether the pod fits no node that holds only DaemonSets. It
+// isTooLarge reports whether the pod would fit no node even if only DaemonSets ran there. It
 // notes the node that comes closest.
-func (e *examination) tooLarge() bool {
-	closest := -1.0
-	fits := func(node *cluster.Node, daemons cluster.Resources) bool {
+func (d *diagnoser) isTooLarge() bool {
+	// This is the largest share of the lacking request that a node has offered.
+	bestShare := -1.0
+	isLargeEnough := func(node *cluster.Node, daemons cluster.Resources) bool {
 		room := node.Allocatable.Clone()
 		room.Add(&daemons, -1)
-		count, lacking := room.Holds(&e.pod.Requests)
-		if share := float64(
-			max(room.Get(lacking), 0),
-		) / float64(
-			e.pod.Requests.Get(lacking),
-		); count == 0 &&
-			share > closest {
-			closest, e.Node, e.Resource, e.Free, e.Daemons = share, node, lacking, max(
-				room.Get(lacking),
-				0,
-			), daemons.Get(
-				lacking,
-			)
+		count, lacking := room.Holds(&d.pod.Requests)
+		if count > 0 {
+			return true
 		}
-		// Running out of pod slots is no matter of size.
-		return count > 0 || lacking == corev1.ResourcePods
+		free := max(room.Get(lacking), 0)
+		if share := float64(free) / float64(d.pod.Requests.Get(lacking)); share > bestShare {
+			bestShare = share
+			d.Node = node
+			d.Resource = lacking
+			d.Free = free
+			d.Daemons = daemons.Get(lacking)
+		}
+		return lacking == corev1.ResourcePods // The limit on pods is no matter of size.
 	}
-	for _, o := range e.usable {
-		if fits(o.Node.Node, e.daemonsOn(o.Node)) {
+	for _, o := range d.usable {
+		if isLargeEnough(o.Node.Node, d.daemonRequestsOn(o.Node)) {
 			return false
 		}
 	}
-	for _, shape := range e.shapes {
-		if fits(shape, e.daemonsFor(shape)) {
+	for _, template := range d.templates {
+		if isLargeEnough(template, d.daemonRequestsOnTemplate(template)) {
 			return false
 		}
 	}
-	return e.Node != nil
+	return d.Node != nil
 }
 
-// daemonsOn sums the DaemonSet pods that the pod cannot push aside. One
-// DaemonSet that meets another is starved, not too large.
-func (e *examination) daemonsOn(node *scheduler.Node) cluster.Resources {
-	var daemons cluster.Resources
+// daemonRequestsOn sums up the DaemonSets' pods on a node that the Pending pod cannot preempt.
+func (d *diagnoser) daemonRequestsOn(node *scheduler.Node) (requests cluster.Resources) {
+	if d.pod.Pin != nil {
+		return requests // A DaemonSet's pod that does not fit beside the others lacks room, and is not too large.
+	}
 	for _, other := range node.Pods {
-		if e.pod.Pin == nil && other.Pin != nil && !e.pod.Outranks(other.Pod) {
-			daemons.Add(&other.Requests, 1)
+		if other.Pin != nil && !d.pod.Outranks(other.Pod) {
+			requests.Add(&other.Requests, 1)
 		}
 	}
-	return daemons
+	return requests
 }
 
-func (e *examination) daemonsFor(shape *cluster.Node) cluster.Resources {
-	var daemons cluster.Resources
-	for _, daemon := range shape.Daemons {
-		daemons.Add(&daemon.Pod.Requests, 1)
+// daemonRequestsOnTemplate sums up the DaemonSets that a new node would run: those of its pool, and the unit's.
+func (d *diagnoser) daemonRequestsOnTemplate(template *cluster.Node) (requests cluster.Resources) {
+	for _, daemon := range template.Daemons {
+		requests.Add(&daemon.Pod.Requests, 1)
 	}
-	for _, run := range e.sim.States {
-		if run.Controller == cluster.DaemonSet && run.Simulated() && !run.Live &&
-			e.sim.Scheduler.View(run.PodInfo()).AllowsTemplate(shape) {
-			daemons.Add(&run.Pod.Requests, 1)
+	for _, state := range d.sim.States {
+		// The DaemonSets of a dump are among the pool's.
+		isUnitsDaemonSet := isDaemonSet(state.Workload) && state.Simulated() && !state.Live
+		if isUnitsDaemonSet && d.sim.Scheduler.View(state.PodInfo()).AllowsTemplate(template) {
+			requests.Add(&state.Pod.Requests, 1)
 		}
 	}
-	return daemons
+	return requests
 }
 
-// roomCause notes the resource that most of the nodes lack, and who has it.
-func (e *examination) roomCause(nodes []scheduler.Obstacles) Reason {
+// roomReason notes the resource that most of the nodes lack, the node that comes closest, and who holds the most.
+func (d *diagnoser) roomReason(nodes []scheduler.Obstacles) Reason {
 	var shortages cluster.Shortages
 	for _, o := range nodes {
-		for _, name := range o.Node.Lacking(e.pod.Pod.Pod) {
+		for _, name := range o.Node.Lacking(d.pod.Pod.Pod) {
 			shortages.Note(name)
 		}
 	}
-	e.Node = nil
-	e.Resource = shortages.Scarcest
-	e.Free = 0
-	if e.Resource == "" && len(nodes) > 0 {
+	d.Resource = shortages.Scarcest
+	d.Node = nil
+	d.Free = 0
+	if d.Resource == "" && len(nodes) > 0 {
 		return Mixed
 	}
 	for _, o := range nodes {
-		free := max(o.Node.Allocatable.Get(e.Resource)-o.Node.Used.Get(e.Resource), 0)
-		if free < e.pod.Requests.Get(e.Resource) && (e.Node == nil || free > e.Free) {
-			e.Node, e.Free = o.Node.Node, free
+		free := max(o.Node.Allocatable.Get(d.Resource)-o.Node.Used.Get(d.Resource), 0)
+		isClosest := d.Node == nil || free > d.Free
+		if free < d.pod.Requests.Get(d.Resource) && isClosest {
+			d.Node = o.Node.Node
+			d.Free = free
 		}
 	}
-	e.Others = e.sim.LargestHolders(nodes, e.Resource, e.pod.Owner, mostNamed)
+	d.Others = d.sim.LargestHolders(nodes, d.Resource, d.pod.Owner, mostNamed)
 	return NoRoom
 }

@@ -4,124 +4,147 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-func (e *examination) partnerCause() Reason {
-	matching, terms := partners(e.sim.Cluster, e.pod.Owner.Workload)
+// partnerReason is for a pod whose required affinity no usable node satisfies.
+func (d *diagnoser) partnerReason() Reason {
+	partners, terms := partnersOf(d.sim.Cluster, d.Workload)
 	if len(terms) == 0 {
 		return Mixed
 	}
-	e.Term = terms[0]
-	e.TermOwner = e.pod.Owner.Workload
-	e.Others = slices.DeleteFunc(matching, func(w *cluster.Workload) bool { return w == e.TermOwner })
+	d.Term = terms[0]
+	d.TermOwner = d.Workload
+	d.Others = lists.Without(partners, d.Workload)
 	return PartnerElsewhere
 }
 
-// antiAffinityCause prefers a term that meets another workload's pods: without
-// that, the pod would have had a node more.
-func (e *examination) antiAffinityCause(nodes []scheduler.Obstacles) Reason {
-	c := e.sim.Cluster
-	barred := map[string]map[string]bool{}
-	near := func(key string, other *scheduler.Node) bool {
-		if barred[key] == nil {
-			barred[key] = map[string]bool{}
-			for _, o := range nodes {
-				if value, has := o.Node.Labels[key]; has {
-					barred[key][value] = true
-				}
-			}
-		}
-		value, has := other.Labels[key]
-		return has && barred[key][value]
+// antiAffinityReason finds the term that bars some nodes, whether the pod has it or a placed pod does.
+func (d *diagnoser) antiAffinityReason(barred []scheduler.Obstacles) Reason {
+	search := antiAffinitySearch{
+		diagnoser:     d,
+		barred:        barred,
+		barredDomains: map[string]map[string]bool{},
+		found:         Mixed,
 	}
-	cause := Mixed
-	meet := func(carrier, met *scheduler.Pod, node *scheduler.Node, foreign Reason) {
-		owner := e.sim.PodOf(carrier).Owner.Workload
-		other := e.sim.PodOf(met).Owner.Workload
-		for _, term := range carrier.Terms {
-			if !term.Anti || !term.Required || !near(term.Key(), node) || !c.Selects(&term.Scope, met.Pod) {
-				continue
-			}
-			found := OwnAntiAffinity
-			if !c.SameResource(owner, other) {
-				found = foreign
-				if c.Selects(&term.Scope, carrier.Pod) {
-					found = CatchesOthers
-				}
-				e.addRival(carrier)
-				e.addRival(met)
-			}
-			if cause == Mixed || cause == OwnAntiAffinity && found != cause {
-				cause = found
-				e.Term = term
-				e.TermOwner = owner
-			}
+	for _, node := range d.sim.Scheduler.Nodes() {
+		for _, placed := range node.Pods {
+			search.checkTerms(&d.pod.Pod, placed, node, Avoids)
+			search.checkTerms(placed, &d.pod.Pod, node, Repelled)
 		}
 	}
-	for _, node := range e.sim.Scheduler.Nodes() {
-		for _, other := range node.Pods {
-			meet(&e.pod.Pod, other, node, Avoids)
-			meet(other, &e.pod.Pod, node, Repelled)
-		}
+	if search.found == OwnAntiAffinity && len(barred) < len(d.usable) {
+		// It could go to a node without one of its own pods, but those are full.
+		return d.roomReason(notRefusedFor(d.usable, scheduler.AntiAffinity|scheduler.Repelled))
 	}
-	if cause == OwnAntiAffinity && len(nodes) < len(e.usable) {
-		// It could go to a node without one of its own, but those are full.
-		return e.roomCause(without(e.usable, scheduler.AntiAffinity|scheduler.Repelled))
-	}
-	return cause
+	return search.found
 }
 
-func (e *examination) spreadCause(nodes []scheduler.Obstacles) Reason {
-	refusing := slices.DeleteFunc(slices.Clone(e.spreads), func(state scheduler.SpreadState) bool {
-		return !slices.ContainsFunc(
-			nodes,
-			func(o scheduler.Obstacles) bool { return state.Refuses[o.Node.Labels[state.Key()]] },
-		)
-	})
-	for _, state := range refusing {
-		e.Spread = state.Spread
-		e.Domains = len(state.Domains)
-		if len(state.Domains) < state.MinDomains() {
-			return TooFewDomains
+// antiAffinitySearch goes through the placed pods. It keeps the first term that involves another workload, since
+// without that the pod would have had a node more. If there is none, it keeps the first of the workload's own.
+type antiAffinitySearch struct {
+	*diagnoser
+	barred []scheduler.Obstacles
+	// barredDomains caches the label values of the barred nodes, by topology key.
+	barredDomains map[string]map[string]bool
+	found         Reason
+}
+
+// checkTerms looks for terms of one pod that select another. One of the two is Pending, and the other is on the node.
+func (s *antiAffinitySearch) checkTerms(holder, target *scheduler.Pod, node *scheduler.Node, ifOfOthers Reason) {
+	c := s.sim.Cluster
+	for _, term := range holder.Terms {
+		if !term.Anti || !term.Required {
+			continue
 		}
-		if e.findUnusable(state) {
-			return UnusableDomain
+		if !s.isInBarredDomain(node, term.Key()) || !c.Selects(&term.Scope, target.Pod) {
+			continue
+		}
+		owner := s.workloadOf(holder)
+		other := s.workloadOf(target)
+		reason := OwnAntiAffinity
+		if !c.SameResource(owner, other) {
+			reason = ifOfOthers
+			if c.Selects(&term.Scope, holder.Pod) {
+				reason = CatchesOthers
+			}
+			s.addOther(owner)
+			s.addOther(other)
+		}
+		isFirstOfOthers := s.found == OwnAntiAffinity && reason != OwnAntiAffinity
+		if s.found == Mixed || isFirstOfOthers {
+			s.found = reason
+			s.Term = term
+			s.TermOwner = owner
 		}
 	}
+}
+
+func (s *antiAffinitySearch) isInBarredDomain(node *scheduler.Node, key string) bool {
+	if s.barredDomains[key] == nil {
+		s.barredDomains[key] = map[string]bool{}
+		for _, o := range s.barred {
+			if domain, has := o.Node.Labels[key]; has {
+				s.barredDomains[key][domain] = true
+			}
+		}
+	}
+	domain, has := node.Labels[key]
+	return has && s.barredDomains[key][domain]
+}
+
+// spreadReason finds the topology spread constraint that bars some nodes, and why it cannot be met.
+func (d *diagnoser) spreadReason(barred []scheduler.Obstacles) Reason {
+	refusing := lists.Filter(d.spreads, func(spread scheduler.SpreadState) bool {
+		isRefused := func(o scheduler.Obstacles) bool { return spread.Refuses[o.Node.Labels[spread.Key()]] }
+		return slices.ContainsFunc(barred, isRefused)
+	})
 	if len(refusing) == 0 {
 		return Mixed
 	}
-	e.Spread, e.Domains, e.Domain = refusing[0].Spread, len(refusing[0].Domains), emptiest(refusing[0])[0]
+	for _, spread := range refusing {
+		d.Spread = spread.Spread
+		d.Domains = len(spread.Domains)
+		if len(spread.Domains) < spread.MinDomains() {
+			return TooFewDomains
+		}
+		if d.findUnusableDomain(spread) {
+			return UnusableDomain
+		}
+	}
+	first := refusing[0]
+	d.Spread = first.Spread
+	d.Domains = len(first.Domains)
+	d.Domain = emptiestDomains(first)[0]
 	if len(refusing) > 1 {
-		e.Clashing = refusing[1].Spread
+		d.Clashing = refusing[1].Spread
 	}
 	return Skewed
 }
 
-// emptiest lists the domains with the fewest matching pods, by name.
-func emptiest(state scheduler.SpreadState) []string {
-	fewest := slices.Min(slices.Collect(maps.Values(state.Counts)))
-	return slices.DeleteFunc(
-		slices.Sorted(maps.Keys(state.Counts)),
-		func(domain string) bool { return state.Counts[domain] > fewest },
-	)
+// emptiestDomains lists the domains with the fewest matching pods, by name.
+func emptiestDomains(spread scheduler.SpreadState) []string {
+	fewest := slices.Min(slices.Collect(maps.Values(spread.Counts)))
+	domains := slices.Sorted(maps.Keys(spread.Counts))
+	return lists.Filter(domains, func(domain string) bool { return spread.Counts[domain] == fewest })
 }
 
-// findUnusable looks for an emptiest domain with no node that the pod may use.
-func (e *examination) findUnusable(state scheduler.SpreadState) bool {
-	s := e.sim.Scheduler
-	for _, domain := range emptiest(state) {
-		nodes := state.Domains[domain]
-		if slices.ContainsFunc(nodes, func(n *scheduler.Node) bool { return s.View(e.pod.PodInfo).Allows(n) }) {
+// findUnusableDomain looks for an emptiest domain with no node that the pod may use. It can never
+// be filled, so it holds all the others back.
+func (d *diagnoser) findUnusableDomain(spread scheduler.SpreadState) (found bool) {
+	for _, domain := range emptiestDomains(spread) {
+		nodes := spread.Domains[domain]
+		if slices.ContainsFunc(nodes, d.view.Allows) {
 			continue
 		}
-		e.Domain, e.Node = domain, nodes[0].Node
-		if taint := e.pod.Untolerated(nodes[0].Taints()); taint != nil && s.View(e.pod.PodInfo).Selects(nodes[0]) {
-			e.Taint = *taint
+		example := nodes[0]
+		d.Domain = domain
+		d.Node = example.Node
+		if taint := d.pod.Untolerated(example.Taints()); taint != nil && d.view.Selects(example) {
+			d.Taint = *taint
 		} else {
-			e.Unselected = true
+			d.Unselected = true
 		}
 		return true
 	}

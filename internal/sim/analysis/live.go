@@ -4,121 +4,126 @@ import (
 	"cmp"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// liveFaults are those of the pods that a dump has. It needs no bounds: a pod that
-// is Pending there, and finds no node here, is a certainty.
+// liveFaults finds the faults of the pods in a dump. It needs no bounds: it is certain that
+// a pod has no node if it is Pending in the dump and finds none in the simulation either.
 func (a *Analysis) liveFaults() []Fault {
 	if a.sim == nil {
 		return nil
 	}
 	var pending []Fault
-	for _, run := range a.sim.States {
-		if f, waits := a.waiting(run); waits {
+	for _, state := range a.sim.States {
+		if f, found := a.pendingInDump(state); found {
 			pending = append(pending, f)
 		}
 	}
 	budgets := a.budgetFaults()
-	quorums := a.quorumFaults(atApply(pending))
+	quorums := a.quorumFaults(faultsOnApply(pending))
 	others := slices.Concat(
 		budgets,
 		a.drainFaults(budgets),
 		quorums,
-		a.crowdingFaults(quorums),
+		a.concentrationFaults(quorums),
 		a.outageFaults(budgets),
 		a.preemptionFaults(),
 	)
-	a.findRemedies(pending)
+	a.addRemedies(pending)
 	return append(pending, others...)
 }
 
-func (a *Analysis) waiting(run *scenario.WorkloadState) (f Fault, waits bool) {
-	residents := slices.DeleteFunc(
-		slices.Clone(run.ExistingPods),
-		func(r *cluster.ExistingPod) bool { return !r.Waits() },
-	)
-	if len(residents) == 0 {
-		return f, false
+// pendingInDump explains why some of a workload's pods have no node.
+func (a *Analysis) pendingInDump(state *scenario.WorkloadState) (f Fault, found bool) {
+	waiting := lists.Filter(state.ExistingPods, (*cluster.ExistingPod).Waits)
+	if len(waiting) == 0 {
+		return Fault{}, false
 	}
-	f = fault(
-		Pending,
-		run.Workload,
-		scenario.Applied,
-		Cause{
-			Reason: Withheld,
-			Clause: cmp.Or(residents[0].Withheld(), "the node that it is meant for is not in the dump"),
-		},
-	)
-	f.Size, f.Pending, f.Running, f.Scheduler = len(
-		residents,
-	), len(
-		residents,
-	), len(
-		run.ExistingPods,
-	)-len(
-		residents,
-	), residents[0].SchedulerSaid()
-	f.Desired = max(f.Desired, len(run.ExistingPods))
-	if pod := run.OldestPending(); pod != nil && pod.Existing != nil {
+	// This cause stays if none of them reached the simulated scheduler.
+	clause := cmp.Or(waiting[0].Withheld(), "the node that it is meant for is not in the dump")
+	f = newFault(Pending, state.Workload, scenario.Applied, Cause{Reason: Withheld, Clause: clause})
+	f.Size = len(waiting)
+	f.Pending = len(waiting)
+	f.Running = len(state.ExistingPods) - len(waiting)
+	f.Desired = max(f.Desired, len(state.ExistingPods))
+	f.Scheduler = waiting[0].SchedulerSaid()
+
+	if pod := state.OldestPending(); pod != nil && pod.Existing != nil {
 		f.Causes[0] = Diagnose(a.sim, pod)
-		f.Cause().Certain, f.Scheduler = true, cmp.Or(pod.Existing.SchedulerSaid(), a.sim.Scheduler.Message(&pod.Pod))
-		f.rank()
-		return f, true
-	}
-	for pod := range run.Pods() {
-		if pod.Existing != nil && pod.Existing.Waits() && pod.Node != nil {
-			f.Causes[0] = Cause{Reason: Fits, Workload: run.Workload, Node: pod.Node.Node}
-			// One that the scheduler has not yet refused, or that a node is on its way for, may just be new.
-			if f.Scheduler == "" || pod.Node.Added {
-				f.Severity = finding.Note
-			}
-			break
+		f.Cause().Certain = true
+		f.Scheduler = cmp.Or(pod.Existing.SchedulerSaid(), a.sim.Scheduler.Message(&pod.Pod))
+		f.updateSeverity()
+	} else if node := nodeFoundForWaitingPod(state); node != nil {
+		f.Causes[0] = Cause{Reason: Fits, Workload: state.Workload, Node: node}
+		// The pod may just be new if the scheduler has not refused it yet, or if an autoscaler would add its node.
+		if f.Scheduler == "" || node.Added {
+			f.Severity = finding.Note
 		}
 	}
 	return f, true
 }
 
-// crowdingFaults finds the replicas that run all in one place, or most on one node,
-// although other nodes are open to them.
-func (a *Analysis) crowdingFaults(quorums []Fault) (faults []Fault) {
-	for _, run := range a.sim.States {
-		together := slices.ContainsFunc(run.Pod.Terms, func(t *cluster.Term) bool { return t.Required && !t.Anti })
-		if !run.Controller.Scales() || run.Running() < 2 || together ||
-			slices.ContainsFunc(quorums, func(f Fault) bool { return f.Workload == run.Workload }) {
+// nodeFoundForWaitingPod returns where the simulation placed a pod that is Pending in the dump, or nil.
+func nodeFoundForWaitingPod(state *scenario.WorkloadState) *cluster.Node {
+	for pod := range state.Pods() {
+		if pod.Existing != nil && pod.Existing.Waits() && pod.Node != nil {
+			return pod.Node.Node
+		}
+	}
+	return nil
+}
+
+// concentrationFaults finds the replicas that run all in one place, or half on one node,
+// although other nodes are open to them. A lost quorum takes the place of that.
+func (a *Analysis) concentrationFaults(quorums []Fault) (faults []Fault) {
+	for _, state := range a.sim.States {
+		hasReplicas := state.Controller.Scales() && state.Running() > 1
+		asksForOnePlace := slices.ContainsFunc(state.Pod.Terms, isRequiredAffinity)
+		losesQuorum := slices.ContainsFunc(quorums, func(f Fault) bool { return f.Workload == state.Workload })
+		if !hasReplicas || asksForOnePlace || losesQuorum {
 			continue
 		}
-		placement := run.Placement()
-		hosts := a.Hosts(run.Workload)
-		pods := func(n *cluster.Node) int { return placement[a.sim.Scheduler.Node(n.Name)] }
-		home := slices.MaxFunc(hosts, func(a, b *cluster.Node) int { return pods(a) - pods(b) })
-		f := fault(Unspread, run.Workload, scenario.FailNode, Cause{Reason: OneDomain, Key: corev1.LabelHostname})
-		f.Event.Target, f.Size, f.Desired = home.Name, pods(home), run.Running()
-		elsewhere := func(n *scheduler.Node) bool { return placement[n] == 0 }
-		switch {
-		case len(hosts) == 1:
-		case home.Zone() != "" && !slices.ContainsFunc(hosts, func(n *cluster.Node) bool { return n.Zone() != home.Zone() }) && len(a.cluster.Zones()) > 1:
-			f.Event, f.Size, f.Cause().Key = scenario.Event{
-				Kind:   scenario.FailZone,
-				Target: home.Zone(),
-			}, f.Desired, corev1.LabelTopologyZone
-			elsewhere = func(n *scheduler.Node) bool { return n.Zone() != home.Zone() && n.Zone() != "" }
-		case f.Size > 1 && 2*f.Size >= f.Desired:
-			f.Severity = finding.Note
-		default:
-			continue
-		}
-		if slices.ContainsFunc(a.sim.Scheduler.View(run.PodInfo()).Eligibility().Nodes, func(n *scheduler.Node) bool {
-			count, _ := n.Allocatable.Holds(&run.Pod.Requests)
-			return count > 0 && elsewhere(n)
-		}) {
+		if f, found := a.concentrationFault(state); found {
 			faults = append(faults, f)
 		}
 	}
 	return faults
+}
+
+func (a *Analysis) concentrationFault(state *scenario.WorkloadState) (f Fault, found bool) {
+	w := state.Workload
+	hosts := a.Hosts(w)
+	running := state.Running()
+	if zone := sharedZone(hosts); len(hosts) > 1 && zone != "" && len(a.cluster.Zones()) > 1 {
+		f = inZoneFault(w, zone)
+		f.Size = running
+		f.Desired = running
+		return f, a.fitsWhenEmpty(w, func(node *scheduler.Node) bool { return isOutsideZone(node.Node, zone) })
+	}
+
+	placement := state.Placement()
+	podsOn := func(node *cluster.Node) int { return placement[a.sim.Scheduler.Node(node.Name)] }
+	fullest := slices.MaxFunc(hosts, func(a, b *cluster.Node) int { return podsOn(a) - podsOn(b) })
+	f = onNodeFault(w, fullest)
+	f.Size = podsOn(fullest)
+	f.Desired = running
+	if len(hosts) > 1 {
+		if hasHalf := f.Size > 1 && 2*f.Size >= running; !hasHalf {
+			return Fault{}, false
+		}
+		f.Severity = finding.Note
+	}
+	return f, a.fitsWhenEmpty(w, func(node *scheduler.Node) bool { return placement[node] == 0 })
+}
+
+// fitsWhenEmpty reports whether some eligible node both suits the caller and is large enough for one of w's pods.
+func (a *Analysis) fitsWhenEmpty(w *cluster.Workload, suits func(*scheduler.Node) bool) bool {
+	return slices.ContainsFunc(a.viewOf(w).Eligibility().Nodes, func(node *scheduler.Node) bool {
+		count, _ := node.Allocatable.Holds(&w.Pod.Requests)
+		return count > 0 && suits(node)
+	})
 }

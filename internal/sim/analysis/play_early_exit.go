@@ -26,19 +26,19 @@ func newEarlyExit(sim *scenario.Simulation) *earlyExit {
 		return nil
 	}
 	e := &earlyExit{sim: sim}
-	for _, run := range lists.Filter(sim.States, (*scenario.WorkloadState).Simulated) {
-		if sim.LacksPods(run) || run.AwaitsLostNode() {
+	for _, state := range lists.Filter(sim.States, (*scenario.WorkloadState).Simulated) {
+		if sim.LacksPods(state) || state.AwaitsLostNode() {
 			return nil
 		}
-		e.hasDaemonSet = e.hasDaemonSet || run.Controller == cluster.DaemonSet
-		if !run.Pod.PriorityUnknown && (e.lowest == nil || run.Pod.Priority < e.lowest.Priority) {
-			e.lowest = run.Pod
+		e.hasDaemonSet = e.hasDaemonSet || isDaemonSet(state.Workload)
+		if !state.Pod.PriorityUnknown && (e.lowest == nil || state.Pod.Priority < e.lowest.Priority) {
+			e.lowest = state.Pod
 		}
 	}
 	return e
 }
 
-// testFor returns what ends an event of a kind, or nil if it must be played to its end.
+// testFor returns the test that ends an event of a kind, or nil if it must be played to its end.
 func (e *earlyExit) testFor(kind scenario.Kind) func(left []*scenario.Pod) bool {
 	if e == nil || kind == scenario.UpgradePool {
 		return nil

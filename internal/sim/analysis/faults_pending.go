@@ -1,0 +1,170 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// pendingFaults gathers, for each workload, all that keeps its pods from running when it is applied or
+// scaled: what its manifest shows, what the simulation shows, and what a bound proves.
+func (a *Analysis) pendingFaults() []Fault {
+	onApply := map[*cluster.Workload]*observation{}
+	var onScaling []Fault
+	for _, seen := range a.observed(Pending) {
+		switch seen.Event.Kind {
+		case scenario.Applied:
+			onApply[seen.Workload] = seen
+		case scenario.HPAMax:
+			if f, isFault := a.provePending(seen); isFault {
+				onScaling = append(onScaling, f)
+			}
+		}
+	}
+	faults := a.pendingOnApply(onApply)
+	if a.sim != nil {
+		a.proveOversubscription(faultsOnApply(faults))
+	}
+	return append(faults, onScaling...)
+}
+
+// pendingOnApply looks at every workload, since a manifest can show a fault that was not simulated.
+func (a *Analysis) pendingOnApply(observed map[*cluster.Workload]*observation) (faults []Fault) {
+	accepted := a.cluster.Accepted()
+	holdsPorts := func(w *cluster.Workload) bool { return len(w.Pod.Ports) > 0 && w.Simulated() }
+	portHolders := lists.Filter(accepted, holdsPorts)
+	inReportedCycle := map[*cluster.Workload]bool{}
+	for _, w := range accepted {
+		f := Fault{Effect: Pending, Workload: w, Event: scenario.Event{Kind: scenario.Applied}}
+		f.Desired = max(a.desiredPods(w), w.Replicas)
+		isFault := false
+		if seen := observed[w]; seen != nil {
+			f, isFault = a.provePending(seen)
+		}
+
+		cause := a.unsatisfiableAffinity(w)
+		if cause == nil {
+			cause = a.portHeldByDaemonSet(&f, portHolders)
+		}
+		switch {
+		case cause == nil:
+			if noPods, found := a.daemonSetWithoutPods(w); found {
+				faults = append(faults, noPods)
+			}
+		case cause.Reason == PartnerWaits && inReportedCycle[w]:
+			// The first workload of a cycle stands for the rest, unless those have an error of their own.
+			isFault = isFault && f.Cause().Certain
+		default:
+			f.addManifestCause(*cause)
+			isFault = true
+			if cause.Reason == PartnerWaits {
+				for _, partner := range cause.Others {
+					inReportedCycle[partner] = true
+				}
+			}
+		}
+		if isFault {
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}
+
+// provePending looks for a bound behind observed Pending pods. Those that are Pending only
+// because they were preempted are no fault of their own.
+func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
+	f = seen.Fault
+	f.Causes = slices.Clone(f.Causes)
+	f.Budget = nil // A broken budget belongs to the preemption's fault.
+	w := f.Workload
+	// An autoscaler may never reach its maximum, so only what happens on apply can be certain.
+	isOnApply := f.Event.Kind == scenario.Applied
+
+	// No more than most pods can run, and the workload cannot do with fewer than needed.
+	most := f.Desired
+	needed := neededPods(w)
+	switch {
+	case isDaemonSet(w):
+		if unfit := podsUnfitForTheirNode(seen.state); len(unfit) > 0 && isOnApply {
+			most = f.Desired - len(unfit)
+			needed = f.Desired - w.Kept
+			f.Causes[0] = Diagnose(a.sim, unfit[0])
+		}
+	case namesNode(w.Pod):
+		if a.sim.Scheduler.Node(w.Pod.Spec.NodeName) == nil {
+			most = 0
+		}
+	case !w.ReplicasUnknown:
+		cause := a.tightestBound(w, false)
+		restsOnUnknownRequests := cause.Reason == NoRoom && hasUncheckedFields(w)
+		if cause.Bound.Most < f.Desired && !restsOnUnknownRequests {
+			most = cause.Bound.Most
+			f.Causes = mergeCauses(*f.Cause(), cause)
+		}
+	}
+
+	// The pods that are too many would never be Pending if a quota refused them.
+	quotaMayRefuseExcess := most != 0 && a.quotas.mayRefuse(w)
+	if isOnApply && most < needed && !quotaMayRefuseExcess {
+		f.markCertain(needed - most)
+	}
+	f.updateSeverity()
+	return f, most < f.Desired || len(seen.preempted) == 0
+}
+
+// diagnosedAs gives, for each reason that the manifests can show, what Diagnose calls the same thing.
+var diagnosedAs = map[Reason]Reason{
+	Contradiction: NoNodeMatches,
+	NoPartner:     PartnerElsewhere,
+	PartnerWaits:  PartnerElsewhere,
+	DaemonPort:    PortTaken,
+}
+
+// addManifestCause adds a cause that the manifests show. It comes before all that are no more certain,
+// and replaces such a diagnosis of the same thing.
+func (f *Fault) addManifestCause(cause Cause) {
+	cause.Workload = f.Workload
+	cause.Certain = cause.Certain && neededPods(f.Workload) > 0
+	others := lists.Filter(f.Causes, func(other Cause) bool {
+		isMoreCertain := other.Certain && !cause.Certain
+		return other.Reason != diagnosedAs[cause.Reason] || isMoreCertain
+	})
+	f.Causes = slices.Insert(others, 0, cause)
+	f.updateSeverity()
+	if f.Cause().Reason == cause.Reason {
+		// Unlike a bound, it holds for all the Pending pods, which without a simulation are all the desired ones.
+		f.Size = cmp.Or(f.Pending, f.Desired)
+		f.AtLeast = false
+	}
+	if f.Cause().Reason == DaemonPort {
+		f.Rivals = cause.Others
+	}
+}
+
+// daemonSetWithoutPods finds a DaemonSet that no node is eligible for, nor any that could be added.
+func (a *Analysis) daemonSetWithoutPods(w *cluster.Workload) (f Fault, found bool) {
+	if a.sim == nil || !isDaemonSet(w) || !w.Simulated() {
+		return Fault{}, false
+	}
+	view := a.viewOf(w)
+	if a.desiredPods(w) > 0 || len(view.Eligibility().Templates) > 0 {
+		return Fault{}, false
+	}
+	selected := slices.IndexFunc(a.inventoryNodes(), view.Selects)
+	if selected < 0 {
+		// It is usual to deploy a DaemonSet for a kind of node that this cluster lacks.
+		f = newFault(NoPods, w, scenario.Applied, Cause{Reason: NoNodeMatches})
+		f.Severity = finding.Note
+		return f, true
+	}
+	node := a.cluster.Nodes[selected]
+	taint := w.Pod.Untolerated(node.Spec.Taints)
+	if taint == nil {
+		return Fault{}, false
+	}
+	return newFault(NoPods, w, scenario.Applied, Cause{Reason: Tainted, Certain: true, Taint: *taint, Node: node}), true
+}
