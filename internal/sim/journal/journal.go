@@ -1,5 +1,7 @@
-// Package journal undoes changes, so that a what-if costs as much as it
-// changes and not a copy of the cluster.
+// Package journal undoes changes, so that a what-if costs as much as it changes, and not a copy of the cluster.
+//
+// Whatever a what-if may change is changed through this package. journal.go opens and takes back
+// what-ifs, values.go changes variables and maps, and slices.go changes slices.
 package journal
 
 import (
@@ -7,31 +9,35 @@ import (
 	"sync"
 )
 
-// Journal records how to take changes back. Outside Begin and Rollback it
-// records nothing.
+// Journal records how to take changes back. Outside Begin and Rollback it records nothing.
 type Journal struct {
-	*log
+	// log is nil outside Begin and Rollback.
+	log       *log
 	recording bool
 }
 
 type log struct {
-	undo []change
-	// Numbers and flags are most of what changes, and need less. They are
-	// taken back apart from the rest, so no function of undo may read one.
-	numbers []saved[int]
-	flags   []saved[bool]
-	// begun holds the lengths of the three as each open Begin found them.
-	begun [][3]int
+	changes []change
+	// ints and bools are most of what changes, so they have compact lists of their own. They are
+	// restored after all of changes, so no undo function may read one.
+	ints  []oldValue[int]
+	bools []oldValue[bool]
+	// marks has an entry for each open Begin.
+	marks []mark
 }
 
-// spareLogs saves each of many units from growing a log to the size of a zone outage.
-var spareLogs = sync.Pool{New: func() any { return new(log) }}
+// mark holds the lengths of a log's lists at a Begin.
+type mark struct{ changes, ints, bools int }
 
-// change has the item that left a slice, and its place, if it is of that kind.
+// unusedLogs spares each of many units from growing a new log to the size of a zone outage.
+var unusedLogs = sync.Pool{New: func() any { return new(log) }}
+
+// change is one thing to take back.
 type change struct {
-	undoer
+	undoer undoer
+	// item and index are set if an item has left a slice.
 	item  any
-	place int
+	index int
 }
 
 type undoer interface{ undo(*change) }
@@ -40,96 +46,75 @@ type undoFunc func()
 
 func (f undoFunc) undo(*change) { f() }
 
-type saved[T any] struct {
-	variable *T
-	old      T
-}
-
-func restore[T any](list *[]saved[T], from int) {
-	for _, entry := range slices.Backward((*list)[from:]) {
-		*entry.variable = entry.old
-	}
-	clear((*list)[from:])
-	*list = (*list)[:from]
-}
-
 // Begin starts recording. It may be nested.
 func (j *Journal) Begin() {
 	if j.log == nil {
-		j.log = spareLogs.Get().(*log)
+		j.log = unusedLogs.Get().(*log)
 	}
-	j.begun = append(j.begun, [3]int{len(j.undo), len(j.numbers), len(j.flags)})
+	l := j.log
+	l.marks = append(l.marks, mark{changes: len(l.changes), ints: len(l.ints), bools: len(l.bools)})
 	j.recording = true
 }
 
-// Keep ends a nested Begin, and leaves its changes to the outer one.
-func (j *Journal) Keep() { j.begun = j.begun[:len(j.begun)-1] }
+// Keep ends a nested Begin, and leaves its changes for the outer one to take back.
+func (j *Journal) Keep() { j.log.popMark() }
+
+// Rollback takes back every change since the last Begin, the latest first.
+func (j *Journal) Rollback() {
+	j.recording = false // The undo functions make changes too.
+	j.log.undoSince(j.log.popMark())
+	if len(j.log.marks) > 0 {
+		j.recording = true
+		return
+	}
+	unusedLogs.Put(j.log)
+	j.log = nil
+}
 
 // Recording reports whether changes will be taken back.
 func (j *Journal) Recording() bool { return j.recording }
 
 // Record notes how to take back a change that was just made.
-func (j *Journal) Record(undo func()) { j.note(change{undoer: undoFunc(undo)}) }
+func (j *Journal) Record(undo func()) { j.add(change{undoer: undoFunc(undo)}) }
 
-func (j *Journal) note(c change) {
+func (j *Journal) add(c change) {
 	if j.recording {
-		j.undo = append(j.undo, c)
+		j.log.changes = append(j.log.changes, c)
 	}
 }
 
-// Rollback takes back every change since the last Begin, the latest first.
-func (j *Journal) Rollback() {
-	from := j.begun[len(j.begun)-1]
-	j.Keep()
-	j.recording = false
-	for i := len(j.undo) - 1; i >= from[0]; i-- {
-		j.undo[i].undo(&j.undo[i])
-	}
-	restore(&j.numbers, from[1])
-	restore(&j.flags, from[2])
-	clear(j.undo[from[0]:])
-	j.undo = j.undo[:from[0]]
-	j.recording = len(j.begun) > 0
-	if !j.recording {
-		spareLogs.Put(j.log)
-		j.log = nil
-	}
+func (l *log) popMark() mark {
+	last := len(l.marks) - 1
+	popped := l.marks[last]
+	l.marks = l.marks[:last]
+	return popped
 }
 
-// Set assigns a variable.
-func Set[T any](j *Journal, variable *T, value T) {
-	if j.recording {
-		switch typed := any(variable).(type) {
-		case *int:
-			j.numbers = append(j.numbers, saved[int]{typed, *typed})
-		case *bool:
-			j.flags = append(j.flags, saved[bool]{typed, *typed})
-		default:
-			old := *variable
-			j.Record(func() { *variable = old })
-		}
+func (l *log) undoSince(m mark) {
+	for i := len(l.changes) - 1; i >= m.changes; i-- {
+		c := &l.changes[i]
+		c.undoer.undo(c)
 	}
-	*variable = value
+	l.changes = truncate(l.changes, m.changes)
+	l.ints = restore(l.ints, m.ints)
+	l.bools = restore(l.bools, m.bools)
 }
 
-// Add adds to a counter.
-func Add(j *Journal, counter *int, delta int) {
-	if j.recording {
-		j.numbers = append(j.numbers, saved[int]{counter, *counter})
-	}
-	*counter += delta
+type oldValue[T any] struct {
+	variable *T
+	value    T
 }
 
-// Put stores a value in a map. The zero value deletes the key.
-func Put[K, V comparable](j *Journal, entries map[K]V, key K, value V) {
-	if j.recording {
-		old := entries[key]
-		j.Record(func() { Put(j, entries, key, old) })
+// restore writes back the old values from an index on, and returns the list without them.
+func restore[T any](list []oldValue[T], from int) []oldValue[T] {
+	for _, old := range slices.Backward(list[from:]) {
+		*old.variable = old.value
 	}
-	var zero V
-	if value == zero {
-		delete(entries, key)
-	} else {
-		entries[key] = value
-	}
+	return truncate(list, from)
+}
+
+// truncate also clears what it drops, so that an unused log keeps no simulation alive.
+func truncate[T any](list []T, length int) []T {
+	clear(list[length:])
+	return list[:length]
 }

@@ -14,6 +14,12 @@ func TestRollbackRestoresEverything(t *testing.T) {
 	counter := 0
 	list := []string{"a", "b", "c"}
 	entries := map[string]int{"kept": 1}
+	check := func(step string, wantCounter int, wantList []string, wantEntries map[string]int) {
+		t.Helper()
+		if counter != wantCounter || !slices.Equal(list, wantList) || !maps.Equal(entries, wantEntries) {
+			t.Fatalf("%s to %d, %v, %v", step, counter, list, entries)
+		}
+	}
 	journal.Add(&j, &counter, 1)
 
 	j.Begin()
@@ -23,15 +29,10 @@ func TestRollbackRestoresEverything(t *testing.T) {
 	journal.Append(&j, &list, "e")
 	journal.Put(&j, entries, "kept", 0)
 	journal.Put(&j, entries, "new", 2)
-	if counter != 6 || !slices.Equal(list, []string{"c", "b", "d", "e"}) ||
-		!maps.Equal(entries, map[string]int{"new": 2}) {
-		t.Fatalf("changed to %d, %v, %v", counter, list, entries)
-	}
+	check("changed", 6, []string{"c", "b", "d", "e"}, map[string]int{"new": 2})
 
 	j.Rollback()
-	if counter != 1 || !slices.Equal(list, []string{"a", "b", "c"}) || !maps.Equal(entries, map[string]int{"kept": 1}) {
-		t.Errorf("rolled back to %d, %v, %v", counter, list, entries)
-	}
+	check("rolled back", 1, []string{"a", "b", "c"}, map[string]int{"kept": 1})
 }
 
 func TestRollbackRestoresASliceThatHasMoved(t *testing.T) {
