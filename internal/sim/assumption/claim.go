@@ -22,7 +22,7 @@ type Claim struct {
 
 // Assumption is what a claim rests on. The zero value is nothing.
 type Assumption struct {
-	// Text reads on from "assumed that".
+	// Text completes the sentence "It is assumed that".
 	Text string
 	// IsOfVersion is set if it is the Kubernetes version.
 	IsOfVersion bool
@@ -58,7 +58,8 @@ func (m *Models) assumptionAbout(claim Claim) Assumption {
 func nearestOf(assumptions map[finding.Object]string) func(Claim) Assumption {
 	return func(claim Claim) Assumption {
 		wholeCluster := finding.Object{}
-		for _, object := range slices.Concat([]finding.Object{claim.Subject}, claim.Others, []finding.Object{wholeCluster}) {
+		nearestFirst := append([]finding.Object{claim.Subject}, claim.Others...)
+		for _, object := range append(nearestFirst, wholeCluster) {
 			if text := assumptions[object]; text != "" {
 				return Assumption{Text: text}
 			}

@@ -1,5 +1,6 @@
 // Package assumption keeps what had to be assumed of a unit from making an error. Beside the model
 // as assumed, it offers one alternative for each kind of assumption, in which that does not hold.
+// models.go builds those, and claim.go names the assumption that a fault or a finding rests on.
 package assumption
 
 import (

@@ -86,13 +86,20 @@ func (s *Scheduler) rank(node *Node, pod *Pod, sign int) {
 	if s.reclaimable == nil || node.state == Absent || pod.PriorityUnknown {
 		return
 	}
-	ranking, requests := s.rankings[node.slot], roomOf(&pod.Requests)
+	ranking := s.rankings[node.slot]
+	requests := roomOf(&pod.Requests)
 	place := len(ranking)
 	for place > 0 && !ranking[place-1].isMoreImportantThan(pod) {
 		place--
 	}
 	if sign > 0 {
-		ranked := rankedPod{requests, pod.Started, pod, pod.Priority, pod.onlyBudget()}
+		ranked := rankedPod{
+			room:     requests,
+			started:  pod.Started,
+			pod:      pod,
+			priority: pod.Priority,
+			budget:   pod.onlyBudget(),
+		}
 		s.rankings[node.slot] = slices.Insert(ranking, place, ranked)
 	} else {
 		s.rankings[node.slot] = slices.Delete(ranking, place, place+1)

@@ -85,7 +85,8 @@ func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (sprea
 	if peers == nil {
 		return nil
 	}
-	constraints, ofProfile := builtInSpreads, listsDefaultSpreads(pod.Profile)
+	constraints := builtInSpreads
+	ofProfile := listsDefaultSpreads(pod.Profile)
 	if ofProfile {
 		constraints = pod.Profile.DefaultSpreads
 	}

@@ -20,7 +20,7 @@ func TestATallyCountsAsAMapAndStaysSmall(t *testing.T) {
 				sign = -1
 				placed = placed[1 : len(placed)-1]
 			}
-			counted.add(nodeCount{node, sign, sign})
+			counted.add(nodeCount{node: node, all: sign, live: sign})
 			want[node] += sign
 			if want[node] == 0 {
 				delete(want, node)
@@ -31,14 +31,9 @@ func TestATallyCountsAsAMapAndStaysSmall(t *testing.T) {
 				t.Fatalf("%+v: node %d does not have its %d pods", size, node, count)
 			}
 		}
-		if len(counted.entries) != len(want) || len(counted.places) > 2*placesPerEntry*len(want) {
-			t.Errorf(
-				"%+v: %d entries and %d places for %d nodes",
-				size,
-				len(counted.entries),
-				len(counted.places),
-				len(want),
-			)
+		entries, places := len(counted.entries), len(counted.places)
+		if entries != len(want) || places > 2*placesPerEntry*len(want) {
+			t.Errorf("%+v: %d entries and %d places for %d nodes", size, entries, places, len(want))
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// volumeIndex is what placing pods has done to claims and volumes.
+// volumeIndex is what placing pods has done to PersistentVolumeClaims and their volumes.
 type volumeIndex struct {
 	bound map[finding.Object]*cluster.PersistentVolume
 	taken map[*cluster.PersistentVolume]bool
@@ -46,7 +46,7 @@ type selectedNodes struct {
 	matches  []bool
 }
 
-// matches applies the node affinity of a volume or a storage class. A nil one matches every node.
+// matches applies the node affinity of a volume or a StorageClass. A nil one matches every node.
 func (s *Scheduler) matches(selector *corev1.NodeSelector, node *Node) bool {
 	if selector == nil {
 		return true

@@ -8,7 +8,8 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 )
 
-// unnamedNodesSince is the first release whose message counts the nodes that a pod does not name, if it names some.
+// unnamedNodesSince is the first Kubernetes version whose message counts the nodes
+// that a pod does not name, if it names some.
 const unnamedNodesSince kube.Version = 32
 
 // Message returns the sentence that a Pending pod's events would show.

@@ -33,7 +33,7 @@ type Node struct {
 	state State
 	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.
 	precedence int
-	// template is what a spare was made from.
+	// template is the template node that a spare was made from.
 	template *cluster.Node
 	// slot is its place in Scheduler.bySlot.
 	slot int
@@ -61,10 +61,8 @@ func taintsIn(node *cluster.Node, state State) []corev1.Taint {
 	case state == Cordoned && !node.Spec.Unschedulable:
 		return append(slices.Clip(node.Spec.Taints), cluster.CordonTaint)
 	case state == Unreachable:
-		others := lists.Filter(
-			node.Spec.Taints,
-			func(t corev1.Taint) bool { return t.Key != corev1.TaintNodeUnreachable },
-		)
+		isOther := func(t corev1.Taint) bool { return t.Key != corev1.TaintNodeUnreachable }
+		others := lists.Filter(node.Spec.Taints, isOther)
 		return append(others, cluster.UnreachableTaints...)
 	}
 	return node.Spec.Taints

@@ -23,8 +23,8 @@ func scoreBalance(c *cycle, candidates []candidate, scores []int) {
 	}
 }
 
-// relativeBalanceSince is the first release that scores the change in a node's
-// balance, and not the balance itself.
+// relativeBalanceSince is the first Kubernetes version that scores the change in a
+// node's balance, and not the balance itself.
 const relativeBalanceSince kube.Version = 36
 
 // balanceScore favours the node whose CPU and memory would be equally full.

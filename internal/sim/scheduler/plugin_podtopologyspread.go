@@ -183,8 +183,9 @@ func (c *cycle) domainsAmong(candidates []candidate, rule *spreadRule) int {
 		}
 		return nodes
 	}
-	seen, unlabelled := rule.topology.borrow(), 0
+	seen := rule.topology.borrow()
 	defer seen.release()
+	unlabelled := 0
 	for _, other := range candidates {
 		if c.takesPart(rule, other.node.Index) && !seen.add(other.node.Index, 1) {
 			unlabelled = 1

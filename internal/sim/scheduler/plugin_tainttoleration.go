@@ -32,7 +32,7 @@ func filterTaints(v *View, node *cluster.Node, state State) Reason {
 	return 0
 }
 
-// anonymousTaintsSince is the first release whose message does not name the taint.
+// anonymousTaintsSince is the first Kubernetes version whose message does not name the taint.
 const anonymousTaintsSince kube.Version = 34
 
 func describeTaint(c *cycle, node *Node, texts []string) []string {

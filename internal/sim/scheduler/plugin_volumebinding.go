@@ -33,7 +33,7 @@ var volumeBinding = plugin{
 	},
 }
 
-// binder gives claims their volumes, and keeps pods where those can be reached.
+// binder gives PersistentVolumeClaims their volumes, and keeps pods where those can be reached.
 type binder struct {
 	*Scheduler
 	// These are the volumes and the claims of the cycle's pod.
@@ -154,7 +154,7 @@ func (b *binder) provision(claim *cluster.PersistentVolumeClaim, node *Node) *cl
 }
 
 // secondZone is where a regional disk has its other copy. The driver chooses
-// that; here it is the zone of the next node that the class allows.
+// that; here it is the zone of the next node that the StorageClass allows.
 func (b *binder) secondZone(claim *cluster.PersistentVolumeClaim, node *Node) string {
 	if !claim.Regional {
 		return ""

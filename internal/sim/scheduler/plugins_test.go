@@ -27,12 +27,13 @@ func placements(c *cluster.Cluster, options scheduler.Options) (lines []string) 
 		for _, event := range s.Events(definition.Kind) {
 			s.WhatIf(func() {
 				s.Play(event)
-				for _, run := range s.States {
+				for _, state := range s.States {
 					pods := map[string]int{}
-					for node, count := range run.Placement() {
+					for node, count := range state.Placement() {
 						pods[node.Name] = count
 					}
-					lines = append(lines, fmt.Sprint(event, run.Ref, pods, len(run.Preempted), s.Message(run)))
+					line := fmt.Sprint(event, state.Ref, pods, len(state.Preempted), s.Message(state))
+					lines = append(lines, line)
 				}
 			})
 		}

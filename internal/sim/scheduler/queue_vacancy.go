@@ -93,7 +93,8 @@ func (s *Scheduler) offerVacancies() {
 
 // offer reports whether a vacancy has woken an entry.
 func (s *Scheduler) offer(v *vacancy) bool {
-	q, free := &s.queue, s.free[v.node.slot]
+	q := &s.queue
+	free := s.free[v.node.slot]
 	// This is the room that a pod of each tier could have.
 	q.offered = append(q.offered[:0], free)
 	for _, r := range s.reclaimable {
@@ -106,7 +107,8 @@ func (s *Scheduler) offer(v *vacancy) bool {
 			continue
 		}
 		hasRoom := q.offered[wait.tier].minus(wait.need).suffices() && wait.preemptsBelow <= v.topPriority
-		helps := hasRoom && wait.mayUse(v.node) || wait.namesNode || wait.hasMounts && v.hadMounts
+		helpsWithoutRoom := wait.namesNode || wait.hasMounts && v.hadMounts
+		helps := hasRoom && wait.mayUse(v.node) || helpsWithoutRoom
 		if helps && (first == nil || goesBefore(wait.entry.pods[0], first.pods[0])) {
 			first = wait.entry
 		}

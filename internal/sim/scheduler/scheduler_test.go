@@ -9,72 +9,68 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
-// bench is a scheduler without controllers: tests make and bind pods by hand.
-type bench struct {
+// testScheduler has no controllers: tests make and bind the pods themselves.
+type testScheduler struct {
 	*scheduler.Scheduler
 	infos map[string]*scheduler.PodInfo
 	made  int
 }
 
-func newBench(t *testing.T, manifests, nodes string) *bench {
+func newTestScheduler(t *testing.T, manifests, nodes string) *testScheduler {
 	c := fixture.Cluster(t, manifests, nodes)
-	b := &bench{Scheduler: scheduler.New(c, scheduler.Options{}), infos: map[string]*scheduler.PodInfo{}}
+	s := &testScheduler{Scheduler: scheduler.New(c, scheduler.Options{}), infos: map[string]*scheduler.PodInfo{}}
 	for _, w := range c.Workloads {
-		b.infos[w.Ref.Name] = b.PodInfo(w, w.Pod)
+		s.infos[w.Ref.Name] = s.PodInfo(w, w.Pod)
 	}
-	return b
+	return s
 }
 
-func (b *bench) pod(name string) *scheduler.Pod {
-	b.made++
-	return &scheduler.Pod{PodInfo: b.infos[name], ID: b.made, Started: int64(b.made)}
+func (s *testScheduler) pod(name string) *scheduler.Pod {
+	s.made++
+	return &scheduler.Pod{PodInfo: s.infos[name], ID: s.made, Started: int64(s.made)}
 }
 
-func (b *bench) put(node string, names ...string) {
+func (s *testScheduler) put(node string, names ...string) {
 	for _, name := range names {
-		b.Bind(b.pod(name), b.Node(node))
+		s.Bind(s.pod(name), s.Node(node))
 	}
 }
 
-func ranked(name, cpu string, priority int) string {
-	return fmt.Sprintf(
-		"---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: %s}, value: %d}\n",
-		name,
-		priority,
-	) +
-		fixture.Workload(
-			"Deployment",
-			name,
-			cpu,
-			"",
-			"priorityClassName: "+name+",",
-		)
+// withPriority writes a Deployment, and a PriorityClass of the same name for it.
+func withPriority(name, cpu string, priority int) string {
+	const class = "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: %s}, value: %d}\n"
+	deployment := fixture.Workload("Deployment", name, cpu, "", "priorityClassName: "+name+",")
+	return fmt.Sprintf(class, name, priority) + deployment
 }
 
-var threeNodes = fixture.Pools("name: n, count: 3, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}")
+var (
+	oneNode    = fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}")
+	threeNodes = fixture.Pools("name: n, count: 3, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}")
+)
 
 func TestMessageSortsCountsAsStrings(t *testing.T) {
 	nodes := fixture.Pools(
 		"name: small, count: 10, allocatable: {cpu: 1, memory: 8Gi}",
 		`name: kept, count: 2, taints: ["a:NoSchedule"], allocatable: {cpu: 4, memory: 8Gi}`,
 	)
-	b := newBench(t, fixture.Workload("Deployment", "web", "2", "", ""), nodes)
+	s := newTestScheduler(t, fixture.Workload("Deployment", "web", "2", "", ""), nodes)
 	const want = "0/12 nodes are available: 10 Insufficient cpu, 2 node(s) had untolerated taint(s)."
-	if got := b.Message(b.pod("web")); got != want {
+	if got := s.Message(s.pod("web")); got != want {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestChooseTakesTheEmptiestNodeAndThenTheFirstByName(t *testing.T) {
-	b := newBench(t, fixture.Workload("Job", "work", "1", "", ""), threeNodes)
-	b.put("n-1", "work")
-	if got := b.Choose(b.pod("work")).Name; got != "n-2" {
+	s := newTestScheduler(t, fixture.Workload("Job", "work", "1", "", ""), threeNodes)
+	s.put("n-1", "work")
+	if got := s.Choose(s.pod("work")).Name; got != "n-2" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
-	manifests := ranked("low", "1", 1) + ranked("big", "3", 1) + ranked("mid", "4", 5) + ranked("top", "3", 9)
+	manifests := withPriority("low", "1", 1) + withPriority("big", "3", 1) +
+		withPriority("mid", "4", 5) + withPriority("top", "3", 9)
 	for name, c := range map[string]struct {
 		nodes [3]string
 		want  string
@@ -84,12 +80,12 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 		"then the latest started":              {[3]string{"big", "big", "big"}, "n-3 3"},
 		"never an equal":                       {[3]string{"top", "top", "top"}, ""},
 	} {
-		b := newBench(t, manifests, threeNodes)
+		s := newTestScheduler(t, manifests, threeNodes)
 		for i, pods := range c.nodes {
-			b.put(fmt.Sprint("n-", i+1), strings.Fields(pods)...)
+			s.put(fmt.Sprint("n-", i+1), strings.Fields(pods)...)
 		}
 		got := ""
-		if preemption := b.Preempt(b.pod("top"), nil); preemption != nil {
+		if preemption := s.Preempt(s.pod("top"), nil); preemption != nil {
 			got = preemption.Node.Name
 			for _, victim := range preemption.Victims {
 				got += fmt.Sprint(" ", victim.Requests.CPU/1000)
@@ -102,47 +98,35 @@ func TestPreemptChoosesTheCheapestVictims(t *testing.T) {
 }
 
 func TestNoRoomIsMadeOnAnUnreachableNode(t *testing.T) {
-	manifests := ranked(
-		"low",
-		"4",
-		1,
-	) + fixture.Workload(
-		"Deployment",
-		"toleratesClosed",
-		"4",
-		"",
-		"priorityClassName: system-node-critical, tolerations: [{operator: Exists}],",
-	)
-	b := newBench(t, manifests, fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"))
-	b.put("n-1", "low")
+	const goesAnywhere = "priorityClassName: system-node-critical, tolerations: [{operator: Exists}],"
+	manifests := withPriority("low", "4", 1) + fixture.Workload("Deployment", "tolerant", "4", "", goesAnywhere)
+	s := newTestScheduler(t, manifests, oneNode)
+	s.put("n-1", "low")
 	for state, want := range map[scheduler.State]bool{scheduler.Cordoned: true, scheduler.Unreachable: false} {
-		b.SetState(b.Node("n-1"), state)
-		if got := b.Preempt(b.pod("toleratesClosed"), nil) != nil; got != want {
+		s.SetState(s.Node("n-1"), state)
+		if got := s.Preempt(s.pod("tolerant"), nil) != nil; got != want {
 			t.Errorf("in state %d, whether it preempts is %t", state, got)
 		}
 	}
 }
 
 func TestTheQueueGoesByPriorityAndWakesOnlyForRoom(t *testing.T) {
-	b := newBench(
-		t,
-		ranked("low", "1", 1)+ranked("top", "4", 9),
-		fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}"),
-	)
-	low, top := b.pod("low"), b.pod("top")
-	b.Enqueue(low)
-	b.Enqueue(top)
-	if b.Next() != top {
+	s := newTestScheduler(t, withPriority("low", "1", 1)+withPriority("top", "4", 9), oneNode)
+	low := s.pod("low")
+	top := s.pod("top")
+	s.Enqueue(low)
+	s.Enqueue(top)
+	if s.Next() != top {
 		t.Fatal("the older pod goes before the higher priority")
 	}
-	b.Bind(top, b.Node("n-1"))
-	b.Park(b.Next())
-	b.SetState(b.Node("n-1"), scheduler.Ready)
-	if b.Next() != nil {
+	s.Bind(top, s.Node("n-1"))
+	s.Park(s.Next())
+	s.SetState(s.Node("n-1"), scheduler.Ready)
+	if s.Next() != nil {
 		t.Fatal("a parked pod is tried although nothing made room")
 	}
-	b.Delete(top)
-	if b.Next() != low {
+	s.Delete(top)
+	if s.Next() != low {
 		t.Error("a parked pod is not tried although there is room")
 	}
 }

@@ -32,7 +32,11 @@ func (c *cycle) candidates() []candidate {
 
 func (c *cycle) mustListAll() bool {
 	scoresEachNode := func(p *instance) bool { return p.dependsOn == onAnything || p.dependsOn == onNodePods }
-	return c.exhaustive || c.ties != nil || !c.view.fitsInCache() || slices.ContainsFunc(c.scorers, scoresEachNode)
+	breaksTiesAtRandom := c.ties != nil
+	if c.exhaustive || breaksTiesAtRandom {
+		return true
+	}
+	return !c.view.fitsInCache() || slices.ContainsFunc(c.scorers, scoresEachNode)
 }
 
 func (c *cycle) list(node *Node) {
