@@ -123,8 +123,9 @@ func (d *diagnoser) ineligibilityReason() Reason {
 		return d.taintReason(selected)
 	}
 	for _, template := range d.sim.Cluster.TemplateNodes() {
-		if d.view.SelectsTemplate(template) {
-			d.Taint = *d.pod.Untolerated(template.Spec.Taints)
+		taint := d.pod.Untolerated(template.Spec.Taints)
+		if taint != nil && d.view.SelectsTemplate(template) {
+			d.Taint = *taint
 			d.Node = template
 			return Tainted
 		}

@@ -66,7 +66,8 @@ func (d *diagnoser) daemonRequestsOnTemplate(template *cluster.Node) (requests c
 	for _, state := range d.sim.States {
 		// The DaemonSets of a dump are among the pool's.
 		isUnitsDaemonSet := isDaemonSet(state.Workload) && state.Simulated() && !state.Live
-		if isUnitsDaemonSet && d.sim.Scheduler.View(state.PodInfo()).AllowsTemplate(template) {
+		isCreated := state.PodInfo() != nil // One that a change adds is not, while the base runs.
+		if isUnitsDaemonSet && isCreated && d.sim.Scheduler.View(state.PodInfo()).AllowsTemplate(template) {
 			requests.Add(&state.Pod.Requests, 1)
 		}
 	}
