@@ -31,7 +31,7 @@ func (f *Fault) Subject() finding.Object {
 	cause := f.Cause()
 	blocksByItself := cause.Reason == BudgetAllowsNone || cause.Reason == BudgetUnscalable
 	if blocksByItself && cause.Budgets[0].Provenance == cluster.InUnit {
-		return cause.Budgets[0].Object.Ref
+		return cause.Budgets[0].Ref
 	}
 	return f.Workload.Ref
 }
@@ -77,7 +77,7 @@ func (f *Fault) asClaim() assumption.Claim {
 		claim.Others = append(claim.Others, w.Ref)
 	}
 	for _, budget := range cause.Budgets {
-		claim.Others = append(claim.Others, budget.Object.Ref)
+		claim.Others = append(claim.Others, budget.Ref)
 	}
 	return claim
 }

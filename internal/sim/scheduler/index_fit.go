@@ -153,10 +153,11 @@ func (f *fitCache) save(fit *fitScores) {
 	// Reslicing finds the buffers of earlier what-ifs again.
 	f.saved = slices.Grow(f.saved, 1)[:len(f.saved)+1]
 	saved := &f.saved[len(f.saved)-1]
-	buffer := saved.copy.scores[:0]
+	scores := saved.copy.scores[:0]
+	scores = append(scores, fit.scores...)
 	saved.live = fit
 	saved.copy = *fit
-	saved.copy.scores = append(buffer, fit.scores...)
+	saved.copy.scores = scores
 }
 
 // endWhatIf forgets the changes of a what-if that has been taken back, so that the
