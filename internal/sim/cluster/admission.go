@@ -1,139 +1,127 @@
 package cluster
 
 import (
-	"maps"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	podresource "k8s.io/component-helpers/resource"
+	nodev1 "k8s.io/api/node/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 
-	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
-// Cause is the step of admission that refuses a workload's pods.
-type Cause int
-
-// The causes.
-const (
-	InvalidObject Cause = iota
-	UnknownClass
-	RejectedClass
-	PriorityConflict
-	// Policy is a LimitRange, a ResourceQuota or a RuntimeClass.
-	Policy
-)
-
-// Refusal is a reason why a workload's pods are never created.
-type Refusal struct {
-	Cause Cause
-	Field source.Field
-	// Reason completes "the pods are refused: ...".
-	Reason, Remedy string
-	// By and ByField are the other side, if there is one.
-	By      *manifest.Object
-	ByField source.Field
-	// Doubtful is set when what is missing may exist in the cluster.
-	Doubtful bool
+func (b *builder) readPriorityClasses() {
+	var declarations []priorities.Declaration
+	for object := range visibleOfType[*schedulingv1.PriorityClass](b) {
+		declarations = append(declarations, priorities.Declaration{Object: object, Invalid: b.Rejects(object.Object)})
+	}
+	b.PriorityClasses = priorities.New(declarations, b.options.Tiers, b.inventory.ListsClasses)
 }
 
-func (w *Workload) refuse(refusal Refusal) { w.Refusals = append(w.Refusals, refusal) }
-
-// latePodDefaultsSince is the release in which pod-level requests are
-// defaulted after LimitRanges instead of before.
-const latePodDefaultsSince kube.Version = 37
-
-// admit makes w.Pod from w.Template, in the order of the API server's steps.
-func (c *Cluster) admit(w *Workload) {
-	pod := newPod(
-		w.Ref.Namespace,
-		w.Template.Labels,
-		validate.WithoutDropped(&w.Template.Spec, c.Release),
-		w.Controller,
-	)
-	w.Pod = pod
-	w.avoidStable()
-	c.inject(w)
-	if c.Version < latePodDefaultsSince {
-		defaultPodRequests(pod.Spec)
+func (b *builder) configureAdmission() {
+	namespaces := map[string]*corev1.Namespace{}
+	for object, namespace := range visibleOfType[*corev1.Namespace](b) {
+		namespaces[object.Ref.Name] = namespace
 	}
-	c.applyLimitRanges(w)
-	defaultPodRequests(pod.Spec)
-	c.rank(w, pod)
-	c.applyRuntimeClass(w)
-	pod.measure(c.Version)
-	c.applyProvider(w)
-	c.applyProfile(w)
-	c.applyQuotas(w)
-	for _, fault := range c.Faults[w.Object] {
+	var runtimeClasses []provenance.Object
+	for object := range visibleOfType[*nodev1.RuntimeClass](b) {
+		runtimeClasses = append(runtimeClasses, object)
+	}
+	b.admission = admission.Config{
+		Version:         b.Version,
+		Provider:        b.Provider,
+		Fargate:         b.inferFargate(),
+		Profiles:        b.inventory.Profiles,
+		Sidecars:        b.options.Sidecars,
+		PriorityClasses: b.PriorityClasses,
+		Quotas:          quotas.New(usableOfType[*corev1.ResourceQuota](b)),
+		LimitRanges:     admission.NewLimitRanges(usableOfType[*corev1.LimitRange](b)),
+		RuntimeClasses:  admission.NewRuntimeClasses(runtimeClasses),
+		Namespaces:      namespaces,
+		Incomplete:      b.Incomplete,
+		Lenient:         b.options.Lenient,
+	}
+	b.QuotaLimits = b.admission.Quotas.Limits
+}
+
+// inferFargate returns nil for a cluster without Fargate nodes.
+func (b *builder) inferFargate() *admission.Fargate {
+	fargateNodes := map[string]bool{}
+	for _, node := range b.Nodes {
+		if node.Fargate() {
+			fargateNodes[node.Name] = true
+		}
+	}
+	if len(fargateNodes) == 0 {
+		return nil
+	}
+	fargate := &admission.Fargate{
+		Everywhere: lists.All(b.Nodes, (*Node).Fargate),
+		Namespaces: map[string]bool{},
+		LargestPod: pools.FargateSize,
+	}
+	for _, object := range b.inventory.Objects {
+		if pod, ok := object.Value.(*corev1.Pod); ok && fargateNodes[pod.Spec.NodeName] {
+			fargate.Namespaces[object.Ref.Namespace] = true
+		}
+	}
+	return fargate
+}
+
+func (b *builder) admitWorkloads() {
+	for _, w := range b.Workloads {
+		b.admit(w)
+		b.noteUnmodelledProfile(w)
+		b.refuseIfInvalid(w)
+		b.noteOrdinals(w.Pod)
+		b.noteGaps(w)
+	}
+}
+
+// admit makes the pod of a workload's first revision from its template.
+func (b *builder) admit(w *Workload) {
+	request := admission.Request{
+		Namespace: w.Ref.Namespace,
+		Template:  w.Template,
+		Spec:      validate.WithoutDropped(&w.Template.Spec, b.Release),
+		Daemon:    w.Controller == DaemonSet,
+		Fields:    &w.Fields,
+		Unchecked: w.Unchecked,
+	}
+	if w.Set != nil {
+		request.Spec = w.withRolloutAntiAffinity(request.Spec)
+		request.OperatorContainers = w.Set.Assumed
+	}
+	result := b.admission.Admit(request)
+	admitted := Pod{Admitted: result.Pod, version: b.Version}
+	w.Pod = admitted.withLabels(w.revisionLabels(1))
+	w.Refusals = result.Refusals
+	if result.NotSimulated != "" {
+		w.NotSimulated = result.NotSimulated
+	}
+	b.noteAssumption(w.Ref, result.Assumption)
+}
+
+// refuseIfInvalid replaces all other refusals, since admission never sees what validation refuses.
+func (b *builder) refuseIfInvalid(w *Workload) {
+	for _, fault := range b.Faults[w.Object] {
 		if !fault.Tolerated {
-			// Admission never sees what validation refuses.
-			w.Refusals = []Refusal{{Cause: InvalidObject, Field: fault.Field, Reason: fault.Message}}
+			refusal := admission.Refusal{Cause: admission.InvalidObject, Field: fault.Field, Reason: fault.Message}
+			w.Refusals = []admission.Refusal{refusal}
 			return
 		}
 	}
 }
 
-// newPod copies as much of the spec as admission changes.
-func newPod(namespace string, podLabels map[string]string, declared *corev1.PodSpec, controller Controller) *Pod {
-	spec := *declared
-	spec.Containers = slices.Clone(spec.Containers)
-	spec.InitContainers = slices.Clone(spec.InitContainers)
-	for container := range Containers(&spec) {
-		container.Resources.Requests = filled(container.Resources.Requests, container.Resources.Limits)
-	}
-	spec.Tolerations = addedTolerations(&spec, controller)
-	return &Pod{Namespace: namespace, Labels: podLabels, Spec: &spec, Daemon: controller == DaemonSet}
-}
+// Profiles lists those of the scheduler's config.
+func (c *Cluster) Profiles() []*manifest.Profile { return c.admission.Profiles }
 
-// filled returns list with its gaps filled from defaults, without changing it.
-func filled(list, defaults corev1.ResourceList) corev1.ResourceList {
-	for name := range defaults {
-		if _, set := list[name]; !set {
-			merged := maps.Clone(defaults)
-			maps.Copy(merged, list)
-			return merged
-		}
-	}
-	return list
-}
-
-func defaultPodRequests(spec *corev1.PodSpec) {
-	if spec.Resources == nil || len(spec.Resources.Limits) == 0 {
-		return
-	}
-	summed := podresource.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, podresource.PodResourcesOptions{})
-	maps.DeleteFunc(summed, func(name corev1.ResourceName, _ resource.Quantity) bool {
-		return name != corev1.ResourceCPU && name != corev1.ResourceMemory
-	})
-	resources := *spec.Resources
-	resources.Requests = filled(filled(resources.Requests, summed), resources.Limits)
-	spec.Resources = &resources
-}
-
-// scoringMinimum is what the scheduler scores a missing request as.
-var scoringMinimum = corev1.ResourceList{
-	corev1.ResourceCPU:    *resource.NewMilliQuantity(100, resource.DecimalSI),
-	corev1.ResourceMemory: *resource.NewQuantity(200<<20, resource.BinarySI),
-}
-
-// measure works out what the pod takes from a node.
-func (p *Pod) measure(version kube.Version) {
-	pod := &corev1.Pod{Spec: *p.Spec}
-	p.Requests = resourcesOf(podresource.PodRequests(pod, podresource.PodResourcesOptions{}))
-	p.Requests.Pods = 1
-	scored := resourcesOf(
-		podresource.PodRequests(pod, podresource.PodResourcesOptions{NonMissingContainerRequests: scoringMinimum}),
-	)
-	p.ScoredCPU = scored.CPU
-	p.ScoredMemory = scored.Memory
-	p.Ports = hostPorts(p.Spec, version)
-	p.version = version
-}
-
-func (p *Pod) limits() corev1.ResourceList {
-	return podresource.PodLimits(&corev1.Pod{Spec: *p.Spec}, podresource.PodResourcesOptions{})
+// LimitRangeCaps reports whether a LimitRange of the namespace has a maximum for a resource.
+func (c *Cluster) LimitRangeCaps(namespace string, name corev1.ResourceName) bool {
+	return c.admission.LimitRanges.HasMax(namespace, name)
 }

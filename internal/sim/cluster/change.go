@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -21,70 +21,88 @@ type Change struct {
 
 // NewChange builds the model of a unit that is applied where a base runs. An
 // object whose update is refused stays as it was.
-func NewChange(base, unit *manifest.Unit, state *manifest.Inventory, options Options) *Cluster {
-	before := New(base, state, options)
-	old := map[finding.Object]*manifest.Object{}
-	change := &Change{Before: before.Workloads}
+func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options Options) *Cluster {
+	before := New(base, inventory, options)
+	stored := map[finding.Object]*manifest.Object{}
 	for _, object := range before.Objects {
 		if !before.Rejects(object) {
-			old[object.Ref] = object
+			stored[object.Ref] = object
 		}
 	}
+	change := &Change{Before: before.Workloads}
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)
 	for i, object := range applied.Objects {
-		earlier := old[object.Ref]
-		if earlier == nil || manifest.Same(earlier, object) {
+		old := stored[object.Ref]
+		if old == nil || manifest.Same(old, object) {
 			continue
 		}
-		refused := validate.Update(earlier, object)
+		refused := validate.Update(old, object)
 		change.Refused = append(change.Refused, refused...)
-		invalid := slices.ContainsFunc(
-			slices.Concat(object.Faults, validate.Object(object, before.Release)),
-			func(f manifest.Fault) bool { return !f.Tolerated && !f.PodsOnly },
-		)
-		if invalid || len(refused) > 0 {
-			kept := *earlier
-			kept.Origin, applied.Objects[i] = object.Origin, &kept
+		if len(refused) > 0 || isInvalid(object, before.Release) {
+			kept := *old
+			kept.Origin = object.Origin
+			applied.Objects[i] = &kept
 		}
 	}
-	return build(&applied, state, options, change)
+	return build(&applied, inventory, options, change)
 }
 
-// linkChange ties each workload to what it was, and lets the old pods count
-// against the quotas as they are now.
-func (c *Cluster) linkChange() {
+func isInvalid(object *manifest.Object, release kube.Release) bool {
+	faults := slices.Concat(object.Faults, validate.Object(object, release))
+	return slices.ContainsFunc(faults, rejectsObject)
+}
+
+// linkChange ties each workload to what it was in the base.
+func (b *builder) linkChange(change *Change) {
+	b.Change = change
 	current := map[ID]*Workload{}
-	for _, w := range c.Workloads {
+	for _, w := range b.Workloads {
 		current[w.ID()] = w
 	}
-	for _, old := range c.Change.Before {
-		old.Pod.Charges, old.Budgets = nil, nil
-		c.charge(old.Pod)
-		c.noteTerms(old.Pod)
-		if old.Autoscaler != nil && old.Inherited > 0 {
-			old.Replicas = min(max(old.Inherited, old.Autoscaler.Min), old.Autoscaler.Max)
-		}
-		w := current[old.ID()]
-		if w == nil {
-			c.Change.Removed = append(c.Change.Removed, old)
-			continue
-		}
-		w.Before, w.Restarts = old, (w.Set != nil || !manifest.Same(old.Object, w.Object)) &&
-			!validate.SameTemplate(old.Template, w.Template)
-		switch {
-		case w.Autoscaler != nil:
-			w.Replicas = min(max(old.Replicas, w.Autoscaler.Min), w.Autoscaler.Max)
-		case w.Controller.Scales() && !w.StatesReplicas() && !old.StatesReplicas() && !w.Paused && !old.Paused && w.Replicas == w.Declared && old.Autoscaler != nil:
-			// An apply leaves alone what neither side names.
-			w.Replicas = old.Replicas
+	for _, old := range change.Before {
+		b.carryOver(old)
+		if w := current[old.ID()]; w != nil {
+			w.succeed(old)
+		} else {
+			change.Removed = append(change.Removed, old)
 		}
 	}
 }
 
-// StatesReplicas reports whether the manifest has a replica count.
-func (w *Workload) StatesReplicas() bool {
-	return len(w.Fields.Replicas) > 0 && source.TypeOf(source.Get(w.Node(), w.Fields.Replicas...)) != source.Null
+// carryOver puts a workload of the base under the unit's quotas and budgets, which replace the base's.
+func (b *builder) carryOver(old *Workload) {
+	old.Pod.Charges = b.admission.Charges(&old.Pod.Admitted)
+	old.Budgets = nil
+	b.noteOrdinals(old.Pod)
+	// The pods in the inventory show what the autoscaler has made of it.
+	if old.Autoscaler != nil && old.Inherited > 0 {
+		old.Replicas = old.Autoscaler.clamp(old.Inherited)
+	}
+}
+
+// succeed works out what applying w does to the workload that it was.
+func (w *Workload) succeed(old *Workload) {
+	w.Before = old
+	// An operator's template may come from another object, and so may change although the resource does not.
+	mayDiffer := w.Set != nil || !manifest.Same(old.Object, w.Object)
+	w.Restarts = mayDiffer && !validate.SameTemplate(old.Template, w.Template)
+	switch {
+	case w.Autoscaler != nil:
+		w.Replicas = w.Autoscaler.clamp(old.Replicas)
+	case old.Autoscaler != nil && w.leavesReplicasOf(old):
+		w.Replicas = old.Replicas
+	}
+}
+
+// leavesReplicasOf reports whether applying w leaves the replica count as it is,
+// as an apply does with a field that neither the old nor the new manifest has.
+func (w *Workload) leavesReplicasOf(old *Workload) bool {
+	if !w.Controller.Scales() || w.Paused || old.Paused {
+		return false
+	}
+	isHeldByPausedAutoscaler := w.Replicas != w.Declared
+	return !isHeldByPausedAutoscaler && !w.StatesReplicas() && !old.StatesReplicas()
 }
 
 // BaseWorkloads lists the base's workloads, if there is a base.
@@ -95,7 +113,7 @@ func (c *Cluster) BaseWorkloads() []*Workload {
 	return c.Change.Before
 }
 
-func (c *Cluster) removed() []*Workload {
+func (c *Cluster) removedWorkloads() []*Workload {
 	if c.Change == nil {
 		return nil
 	}

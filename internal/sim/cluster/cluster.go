@@ -1,21 +1,27 @@
-// Package cluster is the typed model of one unit on one inventory: workloads
-// as admission leaves them, nodes, budgets, priorities, quotas and storage.
-// A Cluster is not changed once it is built.
+// Package cluster is the typed model of one unit on one inventory. A Cluster is not changed once it is built.
+//
+// This package has the parts that refer to each other: workloads, their pods and budgets, nodes and their
+// pools, and the pods that already exist (the files that start with existing). build.go lists the steps that
+// make them. What can be worked out from plain inputs is in the packages below, none of which imports this one:
+//
+//   - admission, storage, pools and operators each do one step.
+//   - priorities and quotas hold the objects that admission consults.
+//   - resources, selectors, podspec and provenance are the vocabulary of all the others.
 package cluster
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"sync"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/config/policy"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/operators"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 )
 
 // Cluster is a unit together with what it is deployed onto.
@@ -33,10 +39,10 @@ type Cluster struct {
 	// Workloads are the unit's, in the order in which they arrive.
 	Workloads       []*Workload
 	Budgets         []*Budget
-	PriorityClasses *PriorityClasses
-	// QuotaLimits are the bounds of every ResourceQuota.
-	QuotaLimits []*QuotaLimit
-	Storage     *Storage
+	PriorityClasses *priorities.Classes
+	// QuotaLimits are the limits of every ResourceQuota.
+	QuotaLimits []*quotas.Limit
+	Storage     Storage
 
 	// Change is nil unless the unit is applied over a base.
 	Change *Change
@@ -58,121 +64,69 @@ type Cluster struct {
 	// key, about the cluster. Each reads on from "assumed that".
 	Assumptions map[finding.Object]string
 
-	options   Options
-	profiles  []*manifest.Profile
-	scheduler *manifest.Object
-	lenders   map[*manifest.Object]*manifest.Object
-	// fargate holds the namespaces known to run on Fargate, and "" for all. It is nil without such nodes.
-	fargate        map[string]bool
-	namespaceNotes map[string]map[string]string
-	namespaces     map[string]labels.Set
-	services       selectorIndex[labels.Set]
-	budgets        selectorIndex[*Budget]
-	budgetOf       map[*manifest.Object]*Budget
-	limitRanges    map[string][]*manifest.Object
-	runtimes       map[string]*manifest.Object
-	listsRuntime   bool
-	quotas         map[string][]*quota
-	// namesOrdinals is set when a selector tells the pods of one revision apart.
-	namesOrdinals bool
-	population    func() *population
-	successors    *successors
+	admission admission.Config
+	lenders   operators.Lenders
+	index     labelIndex
 }
 
 // Options are the settings that the model depends on.
 type Options struct {
 	Version kube.Version
-	// Gates are feature gates, over those that the inventory states.
+	// Gates are feature gates, which override those that the inventory states.
 	Gates map[string]bool
-	// Tiers, if there are any, name every class that the team allows.
+	// Tiers, if there are any, name every PriorityClass that the team allows.
 	Tiers    []policy.Tier
 	Sidecars []policy.Sidecar
 	// Lenient takes each of Assumptions in the way that does least harm.
 	Lenient bool
 }
 
-// assumes records an assumption, and reports whether the model is to go by it.
-func (c *Cluster) assumes(about finding.Object, assumption string) bool {
-	c.Assumptions[about] = cmp.Or(c.Assumptions[about], assumption)
-	return !c.options.Lenient
+// New builds the model. The inventory may be nil.
+func New(unit *manifest.Unit, inventory *manifest.Inventory, options Options) *Cluster {
+	return build(unit, inventory, options, nil)
 }
 
-// New builds the model. The state is nil without an inventory.
-func New(unit *manifest.Unit, state *manifest.Inventory, options Options) *Cluster {
-	return build(unit, state, options, nil)
+// Rejects reports whether the API server refuses the object outright.
+func (c *Cluster) Rejects(object *manifest.Object) bool {
+	return slices.ContainsFunc(c.Faults[object], rejectsObject)
 }
 
-func build(unit *manifest.Unit, state *manifest.Inventory, options Options, change *Change) *Cluster {
-	c := &Cluster{
-		Change:       change,
-		options:      options,
-		Assumptions:  map[finding.Object]string{},
-		Unit:         unit.Name(),
-		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
-		Faults:       map[*manifest.Object][]manifest.Fault{},
-		Incomplete:   unit.Incomplete,
-		HasInventory: state != nil,
-		Live:         unit.Live,
-	}
-	if state == nil {
-		state = &manifest.Inventory{}
-	}
-	c.Skipped = slices.Clone(state.Skipped)
-	maps.Copy(c.Gates, state.Gates)
-	maps.Copy(c.Gates, options.Gates)
-	c.readObjects(unit.Objects)
-	visible := visibleObjects(c.Objects, state.BesidePods(), unit.Shared)
-	c.readNodes(state)
-	c.readPlatform(state, visible)
-	c.readClasses(visible, state.ListsClasses, options.Tiers)
-	c.readSurroundings(visible)
-	c.readBudgets(visible, state)
-	c.readWorkloads()
-	if change != nil {
-		c.linkChange()
-	}
-	c.readStorage(visible)
-	c.readResidents(state)
-	c.readPools(state, visible)
-	if c.Live {
-		c.adoptResidents(state)
-	}
-	c.linkBudgets()
-	c.population = sync.OnceValue(func() *population { return newPopulation(c) })
-	return c
+func rejectsObject(fault manifest.Fault) bool { return !fault.Tolerated && !fault.PodsOnly }
+
+// Accepted lists the workloads whose manifests the API server takes, and that
+// have pods. Advice on any other would be about fields that may be missing.
+func (c *Cluster) Accepted() []*Workload {
+	return lists.Filter(c.Workloads, func(w *Workload) bool {
+		refusal := w.Refusal()
+		isValid := refusal == nil || refusal.Cause != admission.InvalidObject
+		return isValid && w.MostReplicas() != 0
+	})
 }
 
-// Provenance says where a visible object is defined.
-type Provenance int
-
-// The places that define objects, from the most binding to the least.
-const (
-	InUnit Provenance = iota
-	InInventory
-	InOtherUnit
-)
-
-type visibleObject struct {
-	*manifest.Object
-	provenance Provenance
+// WithWorkloads returns the cluster with other workloads, or another order of arrival.
+func (c *Cluster) WithWorkloads(workloads []*Workload) *Cluster {
+	changed := *c
+	changed.Workloads = workloads
+	return &changed
 }
 
-// visibleObjects lists each identity once: applying the unit overwrites the
-// inventory's copy, which in turn is surer than another unit's.
-func visibleObjects(own, existing, shared []*manifest.Object) []visibleObject {
-	visible := make([]visibleObject, 0, len(existing))
-	seen := make(map[finding.Object]bool, len(existing))
-	for provenance, objects := range [][]*manifest.Object{InUnit: own, InInventory: existing, InOtherUnit: shared} {
-		for _, object := range objects {
-			switch object.Value.(type) {
-			case nil, *corev1.Pod, *corev1.Node:
-				continue
-			}
-			if !seen[object.Ref] {
-				seen[object.Ref] = true
-				visible = append(visible, visibleObject{object, Provenance(provenance)})
-			}
-		}
-	}
-	return visible
+// WithNodes returns the cluster with more nodes, and with no autoscaler.
+func (c *Cluster) WithNodes(added []*Node) *Cluster {
+	changed := *c
+	changed.Nodes = slices.Concat(c.Nodes, added)
+	changed.Pools = nil
+	sortNodes(changed.Nodes)
+	return &changed
 }
+
+// CompareRefs orders objects by namespace, kind and name.
+func CompareRefs(a, b finding.Object) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+// refTo makes a reference that has no API group. Owners and scale targets are matched without one.
+func refTo(kind, namespace, name string) finding.Object {
+	return finding.Object{Kind: kind, Namespace: namespace, Name: name}
+}
+
+func withoutGroup(ref finding.Object) finding.Object { return refTo(ref.Kind, ref.Namespace, ref.Name) }

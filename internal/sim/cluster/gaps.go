@@ -1,57 +1,65 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // noteGaps records what cannot be known offline about a workload.
-func (c *Cluster) noteGaps(w *Workload) {
+func (b *builder) noteGaps(w *Workload) {
 	if w.Refusal() != nil {
 		return
 	}
-	c.notePlaceholders(w)
+	b.notePlaceholders(w)
 	if w.NotSimulated == "" {
-		w.NotSimulated = whyNotSimulated(w.Pod)
+		w.NotSimulated = w.Pod.whyNotSimulated()
 	}
 	switch {
 	case w.NotSimulated != "":
-		c.skip(w.Object, "not simulated: "+w.NotSimulated)
-		return
+		b.skip(w.Object, "not simulated: "+w.NotSimulated)
 	case w.Paused:
-		c.skip(w.Object, "it is paused, so no pod is made from its template, and that is not checked")
-		return
-	case !c.HasInventory || w.Replicas == 0:
-		return
-	case w.Pod.Requests.CPU == 0 && w.Pod.Requests.Memory == 0:
-		c.skip(w.Object, "its pods request no CPU or memory, so whether they fit is not checked")
-	}
-	if w.Pod.Spec.NodeName != "" {
-		c.skip(
-			w.Object,
-			"its pods name their node and so bypass the scheduler; whether the kubelet admits them is not checked",
-		)
-	}
-	if w.Pod.PriorityUnknown {
-		c.skip(w.Object, "its priority is not known, so preemption is not simulated for it")
-	}
-	if w.Controller == Deployment && w.Strategy.Kind == NoRollout {
-		c.skip(w.Object, "it is not known how its pods are replaced, so its rollout is not simulated")
+		b.skip(w.Object, "it is paused, so no pod is made from its template, and that is not checked")
+	case b.HasInventory && w.Replicas != 0:
+		b.notePlacementGaps(w)
 	}
 }
 
-func whyNotSimulated(pod *Pod) string {
-	switch spec := pod.Spec; {
-	case pod.Profile == nil && spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName:
-		return fmt.Sprintf("its pods are placed by the scheduler %q", spec.SchedulerName)
-	case len(spec.SchedulingGates) > 0:
+// notePlacementGaps records what is left out for a workload whose pods are placed.
+func (b *builder) notePlacementGaps(w *Workload) {
+	if w.Pod.Requests.CPU == 0 && w.Pod.Requests.Memory == 0 {
+		b.skip(w.Object, "its pods request no CPU or memory, so whether they fit is not checked")
+	}
+	if w.Pod.Spec.NodeName != "" {
+		const reason = "its pods name their node and so bypass the scheduler; " +
+			"whether the kubelet admits them is not checked"
+		b.skip(w.Object, reason)
+	}
+	if w.Pod.PriorityUnknown {
+		b.skip(w.Object, "its priority is not known, so preemption is not simulated for it")
+	}
+	if w.Controller == Deployment && w.Strategy.Kind == NoRollout {
+		b.skip(w.Object, "it is not known how its pods are replaced, so its rollout is not simulated")
+	}
+}
+
+// whyNotSimulated is empty for a pod that the simulated scheduler can place.
+func (p *Pod) whyNotSimulated() string {
+	scheduler := cmp.Or(p.Spec.SchedulerName, corev1.DefaultSchedulerName)
+	switch {
+	case p.Profile == nil && scheduler != corev1.DefaultSchedulerName:
+		return fmt.Sprintf("its pods are placed by the scheduler %q", scheduler)
+	case len(p.Spec.SchedulingGates) > 0:
 		return "its pods wait until something lifts their scheduling gates"
-	case len(spec.ResourceClaims) > 0:
+	case len(p.Spec.ResourceClaims) > 0:
 		return "its pods have resource claims, which a driver allocates"
 	}
 	return ""
@@ -59,25 +67,75 @@ func whyNotSimulated(pod *Pod) string {
 
 // notePlaceholders keeps a workload in the simulation only where the missing
 // value cannot turn a pod that runs into one that is Pending.
-func (c *Cluster) notePlaceholders(w *Workload) {
+func (b *builder) notePlaceholders(w *Workload) {
 	for _, field := range w.Unchecked {
+		isBelow := func(parent source.Field) bool { return len(parent) > 0 && field.Within(parent) }
+		gap := field.String() + " holds a placeholder"
 		switch {
-		case field.Within(w.Fields.Replicas) && len(w.Fields.Replicas) > 0:
+		case isBelow(w.Fields.Replicas):
 			w.ReplicasUnknown = true
-			c.skip(w.Object, field.String()+" holds a placeholder, so one replica is assumed")
-		case field.Within(w.Fields.Strategy) && len(w.Fields.Strategy) > 0:
+			b.skip(w.Object, gap+", so one replica is assumed")
+		case isBelow(w.Fields.Strategy):
 			w.Strategy.Kind = NoRollout
-			c.skip(w.Object, field.String()+" holds a placeholder, so the rollout is not checked")
+			b.skip(w.Object, gap+", so the rollout is not checked")
 		case slices.Contains(field, "resources"), slices.Contains(field, "priorityClassName"):
-			c.skip(w.Object, field.String()+" holds a placeholder, so it is not checked")
+			b.skip(w.Object, gap+", so it is not checked")
 		default:
-			w.NotSimulated = field.String() + " holds a placeholder"
+			w.NotSimulated = gap
 		}
 	}
 }
 
-// podlessGroups hold the API groups, other than Kubernetes' own, whose objects
-// are known to make no pods.
+var unmodelledProfile = finding.Gap{
+	Cause:  "the scheduler has plugins that are not modelled",
+	Remedy: "check those pods' placement on a cluster; here they are placed as if it were not there, and draw no error",
+}
+
+// noteUnmodelledProfile records, once for each profile, that a workload's scheduler has more than the simulated one.
+func (b *builder) noteUnmodelledProfile(w *Workload) {
+	profile := w.Pod.Profile
+	if profile == nil || len(profile.Unmodelled) == 0 {
+		return
+	}
+	unmodelled := text.List(profile.Unmodelled)
+	reason := fmt.Sprintf("the scheduler's profile %s has %s, which is not modelled", profile.Name, unmodelled)
+	isNoted := slices.ContainsFunc(b.Skipped, func(s finding.Skipped) bool { return s.Reason == reason })
+	if !isNoted {
+		origin := b.inventory.Scheduler.Origin
+		field := source.Field{"profiles"}.Index(slices.Index(b.inventory.Profiles, profile))
+		location, _ := origin.Locate(field)
+		gap := finding.Skipped{Path: origin.File(), Reason: reason, Gap: unmodelledProfile, Location: location}
+		b.Skipped = append(b.Skipped, gap)
+	}
+	b.noteAssumption(w.Ref, "it makes no difference that its scheduler has "+unmodelled)
+	if b.options.Lenient {
+		w.NotSimulated = reason
+	}
+}
+
+// PodsMayAppear reports whether a namespace may get pods whose labels are not known.
+func (c *Cluster) PodsMayAppear(namespace string) bool {
+	if c.Incomplete {
+		return true
+	}
+	for _, w := range c.Workloads {
+		if w.Ref.Namespace == namespace && c.mayHaveOtherLabels(w) {
+			return true
+		}
+	}
+	for _, object := range c.Objects {
+		if object.Ref.Namespace == namespace && mayMakeUnknownPods(object) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Cluster) mayHaveOtherLabels(w *Workload) bool {
+	return w.Partial || len(w.Unchecked) > 0 || c.Rejects(w.Object)
+}
+
+// podlessGroups are the API groups, beside those under k8s.io, in which no kind that the model ignores makes pods.
 var podlessGroups = []string{
 	"",
 	"apps",
@@ -96,14 +154,13 @@ var podlessGroups = []string{
 	"karpenter.sh",
 }
 
-// PodsMayAppear reports whether a namespace may get pods whose labels are not known.
-func (c *Cluster) PodsMayAppear(namespace string) bool {
-	unknown := func(w *Workload) bool {
-		return w.Ref.Namespace == namespace && (w.Partial || len(w.Unchecked) > 0 || c.Rejects(w.Object))
+// mayMakeUnknownPods reports whether an operator that the model does not know may make pods for an object.
+func mayMakeUnknownPods(object *manifest.Object) bool {
+	if object.Value != nil || slices.Contains(podlessGroups, object.Ref.Group) {
+		return false
 	}
-	operated := func(o *manifest.Object) bool {
-		return o.Ref.Namespace == namespace && o.Value == nil && !slices.Contains(podlessGroups, o.Ref.Group) &&
-			(!strings.HasSuffix(o.Ref.Group, ".k8s.io") || o.Ref.Kind == "Gateway")
+	if strings.HasSuffix(object.Ref.Group, ".k8s.io") {
+		return object.Ref.Kind == "Gateway"
 	}
-	return c.Incomplete || slices.ContainsFunc(c.Workloads, unknown) || slices.ContainsFunc(c.Objects, operated)
+	return true
 }

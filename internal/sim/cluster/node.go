@@ -5,69 +5,69 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 // Node is a node of the inventory, or one that could be added.
 type Node struct {
-	*corev1.Node
-	Allocatable Resources
-	Pool        *Pool
-	// Added is set for a node that the inventory does not have.
-	Added bool
-	// Guessed is set for a shape in a zone that no file names.
-	Guessed bool
-	Spot    bool
-	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
-	AttachLimits map[string]int
+	pools.Machine
+	Pool *Pool
 	// Daemons are the inventory's DaemonSet pods that an added node also runs.
 	Daemons []*ExistingPod
 }
 
-// Zone is the node's zone, or "".
-func (n *Node) Zone() string {
-	return cmp.Or(n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelFailureDomainBetaZone])
+// Named returns an added node that is like n but for its name.
+func (n *Node) Named(name string) *Node {
+	return &Node{Machine: n.Machine.Named(name), Pool: n.Pool, Daemons: n.Daemons}
 }
 
-// Unreachable reports whether the inventory shows that the node's kubelet is silent.
-func (n *Node) Unreachable() bool {
-	return slices.ContainsFunc(
-		n.Spec.Taints,
-		func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable },
-	) ||
-		slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
-			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
-		})
+// Fresh is Named without the states that a node passes through.
+func (n *Node) Fresh(name string) *Node {
+	return &Node{Machine: n.Machine.Fresh(name), Pool: n.Pool, Daemons: n.Daemons}
 }
 
-// RunsControlPlane reports whether the node has that role.
-func (n *Node) RunsControlPlane() bool {
-	return labels.Set(n.Labels).Has("node-role.kubernetes.io/control-plane") ||
-		labels.Set(n.Labels).Has("node-role.kubernetes.io/master")
-}
-
-func (c *Cluster) readNodes(state *manifest.Inventory) {
-	for _, object := range state.BesidePods() {
+func (b *builder) readNodes() {
+	csiNodes := map[string]*storagev1.CSINode{}
+	for _, csiNode := range visibleOfType[*storagev1.CSINode](b) {
+		csiNodes[csiNode.Name] = csiNode
+	}
+	for _, object := range b.inventory.BesidePods() {
 		if declared, ok := object.Value.(*corev1.Node); ok {
-			c.Nodes = append(
-				c.Nodes,
-				&Node{
-					Node:        declared,
-					Allocatable: resourcesOf(declared.Status.Allocatable),
-					Spot:        kube.IsSpot(declared.Labels),
-				},
-			)
+			b.Nodes = append(b.Nodes, &Node{Machine: pools.NewMachine(declared, csiNodes[declared.Name])})
 		}
 	}
-	sortNodes(c.Nodes)
+	sortNodes(b.Nodes)
 }
 
 func sortNodes(nodes []*Node) {
 	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (b *builder) declaredNodes() []*corev1.Node {
+	declared := make([]*corev1.Node, len(b.Nodes))
+	for i, node := range b.Nodes {
+		declared[i] = node.Node
+	}
+	return declared
+}
+
+// inferProvider goes by what the inventory states, else by the nodes, and else by Karpenter's node classes.
+func (b *builder) inferProvider() {
+	b.Provider = kube.ProviderOf(b.inventory.Provider, b.declaredNodes())
+	if b.inventory.Provider != "" {
+		return
+	}
+	for _, nodePool := range visibleOfType[*manifest.NodePool](b) {
+		if b.Provider.Name == "" {
+			b.Provider = pools.ProviderOf(nodePool)
+		}
+	}
 }
 
 // Zones lists the zones of the nodes, sorted.
@@ -82,71 +82,33 @@ func (c *Cluster) Zones() []string {
 	return zones
 }
 
-// Named returns a new node like the shape n.
-func (n *Node) Named(name string) *Node {
-	named := n.relabelled(labels.Set{corev1.LabelHostname: name})
-	named.Name = name
-	return named
-}
-
-// Fresh is Named without the states that a node passes through.
-func (n *Node) Fresh(name string) *Node {
-	fresh := n.Named(name)
-	fresh.Spec.Unschedulable, fresh.Spec.Taints, fresh.Status.Conditions = false, lastingTaints(n), nil
-	return fresh
-}
-
-// IsFresh reports whether Fresh changes nothing that a filter sees but the name.
-func (n *Node) IsFresh() bool {
-	return n.Labels[corev1.LabelHostname] != "" && !n.Spec.Unschedulable && len(lastingTaints(n)) == len(n.Spec.Taints)
-}
-
-func (n *Node) relabelled(added labels.Set) *Node {
-	declared := *n.Node
-	declared.Labels = labels.Merge(declared.Labels, added)
-	changed := *n
-	changed.Node, changed.Added, changed.Allocatable = &declared, true, n.Allocatable.Clone()
-	return &changed
-}
-
-// WithNodes returns the cluster with more nodes, and with no autoscaler.
-func (c *Cluster) WithNodes(added []*Node) *Cluster {
-	changed := *c
-	changed.Nodes = slices.Concat(c.Nodes, added)
-	changed.Pools = nil
-	sortNodes(changed.Nodes)
-	return &changed
-}
-
 // TemplateNodes lists a node for each way in which an autoscaler can add one.
 func (c *Cluster) TemplateNodes() []*Node {
-	var shapes []*Node
+	var templates []*Node
 	for _, pool := range c.Pools {
 		if pool.MaxNewNodes > 0 {
-			shapes = append(shapes, pool.TemplateNodes...)
+			templates = append(templates, pool.TemplateNodes...)
 		}
 	}
-	return shapes
+	return templates
 }
 
 // HasLabel reports whether a node has the label key, or could be added with it.
 func (c *Cluster) HasLabel(key string) bool {
-	has := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
-	return slices.ContainsFunc(c.Nodes, has) || slices.ContainsFunc(c.TemplateNodes(), has)
+	hasKey := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
+	return slices.ContainsFunc(c.Nodes, hasKey) || slices.ContainsFunc(c.TemplateNodes(), hasKey)
 }
 
-// CountNodes sums nodes by pool and zone.
+// CountNodes sums nodes by pool and zone. The result is never nil.
 func CountNodes(nodes []*Node) []outcome.NodeCount {
-	counts := []outcome.NodeCount{}
+	totals := map[outcome.NodeCount]int{}
 	for _, node := range nodes {
-		i := slices.IndexFunc(
-			counts,
-			func(c outcome.NodeCount) bool { return c.Pool == node.Pool.Name && c.Zone == node.Zone() },
-		)
-		if i < 0 {
-			i, counts = len(counts), append(counts, outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()})
-		}
-		counts[i].Count++
+		totals[outcome.NodeCount{Pool: node.Pool.Name, Zone: node.Zone()}]++
+	}
+	counts := []outcome.NodeCount{}
+	for count, total := range totals {
+		count.Count = total
+		counts = append(counts, count)
 	}
 	slices.SortFunc(counts, func(a, b outcome.NodeCount) int {
 		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Zone, b.Zone))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -36,68 +37,66 @@ type Workload struct {
 	Set        *manifest.PodSet
 	Part       string
 	Controller Controller
-	// Replicas is how many pods run at once, within the autoscaler's bounds.
-	// It is 1 for a DaemonSet.
+	Strategy   Strategy
+	Selector   *metav1.LabelSelector
+	Budgets    []*Budget
+	// Fields says where its kind keeps things.
+	Fields manifest.Fields
+
+	// Replicas is how many pods run at once, within the autoscaler's bounds. It is 1 for a DaemonSet.
 	Replicas int
-	// Declared is the replica count before the autoscaler has its say.
+	// Declared is the replica count before the autoscaler changes it.
 	Declared int
 	// ReplicasUnknown is set when Replicas is a guess for a placeholder.
 	ReplicasUnknown bool
-	// Paused is set for a Deployment that makes no pods until it is resumed.
-	Paused bool
-	// Inherited counts the pods of the inventory that it takes over, and Kept those
-	// that it never replaces. All are simulated as its own, whatever their spec.
-	Inherited, Kept int
-	// Adopted holds the nodes of those that had no owner, which stay where they are.
-	Adopted    []string
-	Autoscaler *Autoscaler
-	Strategy   Strategy
-	Selector   *metav1.LabelSelector
-	// Template is as it is written; Pod is the first revision as admitted.
+	Autoscaler      *Autoscaler
+
+	// Template is as it is written, and Pod is its first revision as admitted.
 	Template *corev1.PodTemplateSpec
 	Pod      *Pod
 	// Partial is set when an operator adds labels and containers to Template.
-	Partial bool
-	Fields  Fields
+	Partial  bool
+	Refusals []admission.Refusal
+	// NotSimulated says why placement cannot be known offline, if it cannot.
+	NotSimulated string
+
+	// Paused is set for a Deployment that makes no pods until it is resumed.
+	Paused bool
+	// YieldsTo is the Rollout that scales this Deployment down once its own pods run.
+	YieldsTo *Workload
 
 	// Ordered is set for a StatefulSet that waits for each pod in turn.
 	Ordered        bool
 	FirstOrdinal   int
 	ClaimTemplates []corev1.PersistentVolumeClaim
+
 	// Indexed is set for a Job that numbers its pods.
 	Indexed bool
 	// Disruptions is how many lost pods a Job survives.
 	Disruptions int
 	// AwaitsExit is set for a Job that replaces a pod only once it has ended.
 	AwaitsExit bool
-
-	// Apart are the larger CronJobs whose Jobs never run beside its own.
+	// Apart are the larger CronJobs whose Jobs never run at the same time as its own.
 	Apart []*Workload
-	// YieldsTo is the Rollout that empties this Deployment once it runs itself.
-	YieldsTo *Workload
-	// Stuck holds the unreachable nodes that have its pods, by ordinal from the first.
+
+	// Inherited counts the existing pods that it takes over, and Kept those that it never
+	// replaces. All are simulated as its own, whatever their spec.
+	Inherited, Kept int
+	// Adopted names the nodes of the inherited pods that had no owner. Those pods stay where they are.
+	Adopted []string
+	// Stuck names the unreachable nodes that have inherited pods, by ordinal counted from FirstOrdinal.
 	Stuck map[int]string
 
-	Refusals []Refusal
-	// NotSimulated says why placement cannot be known offline, if it cannot.
-	NotSimulated string
-	Budgets      []*Budget
-
-	// Before is the workload as the base has it, and Restarts is set if its template was another.
+	// Before is the workload as the base has it, and Restarts is set if its template has changed since.
 	Before   *Workload
 	Restarts bool
-	// Existing is set for an owner of the inventory's pods, listed in Residents.
+
+	// Existing is set for an owner of the inventory's pods, which are then in ExistingPods.
 	Existing     bool
 	ExistingPods []*ExistingPod
-	// Live is set instead when those pods are the ones to check.
+	// Live is set instead of Existing when those pods are the ones to check.
 	Live bool
 }
-
-// KnownByPods reports whether the workload is known by its pods, and not by a template.
-func (w *Workload) KnownByPods() bool { return w.Existing || w.Live }
-
-// Fields says where a workload's kind keeps things.
-type Fields = manifest.Fields
 
 // ID tells a workload from the others of its unit.
 type ID struct {
@@ -106,13 +105,24 @@ type ID struct {
 }
 
 // ID is the same in a base and in its change.
-func (w *Workload) ID() ID { return ID{w.Ref, w.Part} }
+func (w *Workload) ID() ID { return ID{Object: w.Ref, Part: w.Part} }
+
+// KnownByPods reports whether the workload is known by its pods, and not by a template.
+func (w *Workload) KnownByPods() bool { return w.Existing || w.Live }
 
 // InPod returns the path of a field of the pod's spec.
 func (w *Workload) InPod(field ...string) source.Field { return w.Fields.InPod(field...) }
 
+// SetName is the name of the StatefulSet that runs the workload's pods.
+func (w *Workload) SetName() string {
+	if w.Set != nil && w.Set.Name != "" {
+		return w.Set.Name
+	}
+	return w.Ref.Name
+}
+
 // Refusal returns the first sure reason why no pod is created, or nil.
-func (w *Workload) Refusal() *Refusal {
+func (w *Workload) Refusal() *admission.Refusal {
 	for i := range w.Refusals {
 		if !w.Refusals[i].Doubtful {
 			return &w.Refusals[i]
@@ -124,26 +134,20 @@ func (w *Workload) Refusal() *Refusal {
 // Simulated reports whether the workload's pods reach the scheduler.
 func (w *Workload) Simulated() bool { return w.Refusal() == nil && w.NotSimulated == "" }
 
+// StatesReplicas reports whether the manifest has a replica count.
+func (w *Workload) StatesReplicas() bool {
+	if len(w.Fields.Replicas) == 0 {
+		return false
+	}
+	return source.TypeOf(source.Get(w.Node(), w.Fields.Replicas...)) != source.Null
+}
+
 // MostReplicas is the autoscaler's maximum, or else Replicas.
 func (w *Workload) MostReplicas() int {
 	if w.Autoscaler != nil {
 		return w.Autoscaler.Max
 	}
 	return w.Replicas
-}
-
-// RunsToCompletion reports whether the workload's pods finish by themselves.
-func (w *Workload) RunsToCompletion() bool {
-	return w.Controller == Job || w.Controller == BarePod && w.Pod.ends()
-}
-
-// Accepted lists the workloads whose manifests the API server takes, and that
-// have pods. Advice on any other would be about fields that may be missing.
-func (c *Cluster) Accepted() []*Workload {
-	return slices.DeleteFunc(slices.Clone(c.Workloads), func(w *Workload) bool {
-		refusal := w.Refusal()
-		return refusal != nil && refusal.Cause == InvalidObject || w.MostReplicas() == 0
-	})
 }
 
 // FewestReplicas is the autoscaler's minimum while it has work, or else Replicas.
@@ -154,45 +158,23 @@ func (w *Workload) FewestReplicas() int {
 	return w.Replicas
 }
 
-func (c *Cluster) readWorkloads() {
-	for _, object := range c.Objects {
-		if w := c.workloadOf(object); w != nil {
-			c.Workloads = append(c.Workloads, w)
-		}
+// RunsToCompletion reports whether the workload's pods finish by themselves.
+func (w *Workload) RunsToCompletion() bool {
+	if w.Controller == BarePod {
+		return w.Pod.canFinish()
 	}
-	c.readOperators()
-	c.linkAutoscalers()
-	for _, w := range c.Workloads {
-		c.admit(w)
-		w.Pod = w.Revision(1)
-		c.noteTerms(w.Pod)
-		c.noteGaps(w)
-	}
-	slices.SortStableFunc(c.Workloads, byArrival)
-	c.partCronJobs()
+	return w.Controller == Job
 }
 
-// byArrival puts DaemonSets first, and then the lowest priority, because that
-// order exposes preemption.
-func byArrival(a, b *Workload) int {
-	if (a.Controller == DaemonSet) != (b.Controller == DaemonSet) {
-		if a.Controller == DaemonSet {
+// sortByArrival puts DaemonSets first, and then the lowest priority, because that order exposes preemption.
+func (b *builder) sortByArrival() {
+	slices.SortStableFunc(b.Workloads, func(x, y *Workload) int {
+		switch {
+		case x.Controller == DaemonSet && y.Controller != DaemonSet:
 			return -1
+		case x.Controller != DaemonSet && y.Controller == DaemonSet:
+			return 1
 		}
-		return 1
-	}
-	return cmp.Or(cmp.Compare(a.Pod.Priority, b.Pod.Priority), CompareRefs(a.Ref, b.Ref))
-}
-
-// CompareRefs orders objects by namespace, kind and name.
-func CompareRefs(a, b finding.Object) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-}
-
-// WithWorkloads returns the cluster with other workloads, or another order of
-// arrival.
-func (c *Cluster) WithWorkloads(workloads []*Workload) *Cluster {
-	changed := *c
-	changed.Workloads = workloads
-	return &changed
+		return cmp.Or(cmp.Compare(x.Pod.Priority, y.Pod.Priority), CompareRefs(x.Ref, y.Ref))
+	})
 }

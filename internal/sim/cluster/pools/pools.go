@@ -1,0 +1,148 @@
+// Package pools sorts an inventory's nodes into pools, and works out which nodes an autoscaler could add.
+//
+// A pool is declared in the short form of an inventory (declared.go), inferred from the nodes of a
+// dump (inferred.go), or a NodePool of Karpenter's (the files that start with karpenter).
+package pools
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
+)
+
+// Settings are what is known of a pool apart from its nodes.
+type Settings struct {
+	Name string
+	// Named is set if the inventory or a provider's label names the pool.
+	Named bool
+	// MaxNewNodes is how many nodes an autoscaler may still add.
+	MaxNewNodes int
+	// Autoscaled is set if the inventory gives it a maxCount, even one that it has reached.
+	Autoscaled bool
+	// Elastic is set for a pool of Karpenter or Fargate, whose node sizes are a guess.
+	Elastic bool
+	// Limits bound the sums over an elastic pool's nodes.
+	Limits []resources.Amount
+	// Karpenter is nil unless the pool is one of Karpenter's.
+	Karpenter *manifest.NodePool
+	Upgrade   manifest.Upgrade
+}
+
+// Group is a pool with its machines.
+type Group struct {
+	Settings
+	// Members are positions in Result.Machines.
+	Members []int
+	// Templates are the nodes that can be added: at least one for each zone.
+	Templates []Template
+	// Daemons are the DaemonSet pods that a declared pool runs on each node.
+	Daemons []*corev1.Pod
+}
+
+// Template is a node that an autoscaler could add.
+type Template struct {
+	Machine
+	// CopyOf names the existing node whose DaemonSet pods it would run. If it is empty, it would run the group's.
+	CopyOf string
+}
+
+// templateName stands for the name of a template node.
+const templateName = "new-node"
+
+var defaultUpgrade = manifest.Upgrade{MaxSurge: 1}
+
+// Input is what pools are made from.
+type Input struct {
+	// Machines are the inventory's nodes, sorted by name.
+	Machines []Machine
+	Declared []manifest.Pool
+	// RequestsDisk is set if some pod requests ephemeral storage.
+	RequestsDisk bool
+
+	// NodePools are Karpenter's objects. The remaining fields matter only if there are any.
+	NodePools []*manifest.Object
+	// Demand lists the pods that Karpenter may have to make nodes for.
+	Demand []Demand
+	// VolumeZones are the zones in which there are volumes.
+	VolumeZones []string
+	// Lenient takes the assumption in the way that does least harm.
+	Lenient bool
+}
+
+// Result has every machine in a group.
+type Result struct {
+	// Machines are those of the Input, with what their pools say of them.
+	Machines []Machine
+	// Groups are in the order in which an autoscaler tries them.
+	Groups  []*Group
+	Skipped []finding.Skipped
+	// Assumption is the first thing that was taken for granted, if any. It reads on from "assumed that".
+	Assumption string
+}
+
+// Read makes the pools.
+func Read(in Input) Result {
+	r := &reader{in: in, isGrouped: make([]bool, len(in.Machines))}
+	r.Machines = slices.Clone(in.Machines)
+	r.addDeclared()
+	r.addInferred()
+	for _, object := range in.NodePools {
+		r.addKarpenter(object.Ref.Name, object.Value.(*manifest.NodePool))
+	}
+	slices.SortStableFunc(r.Groups, func(a, b *Group) int { return b.weight() - a.weight() })
+	return r.Result
+}
+
+type reader struct {
+	Result
+	in Input
+	// isGrouped is parallel to Machines.
+	isGrouped []bool
+}
+
+func (r *reader) addGroup(name string, declared *manifest.Pool) *Group {
+	group := &Group{Settings: Settings{
+		Name:        name,
+		Named:       true,
+		MaxNewNodes: max(declared.MaxCount-len(declared.Nodes), 0),
+		Autoscaled:  declared.Autoscaled,
+		Upgrade:     *cmp.Or(declared.Upgrade, &defaultUpgrade),
+	}}
+	r.Groups = append(r.Groups, group)
+	return group
+}
+
+func (r *reader) addMember(group *Group, machine int) {
+	group.Members = append(group.Members, machine)
+	r.isGrouped[machine] = true
+}
+
+func (r *reader) skip(reason string) { r.Skipped = append(r.Skipped, finding.Skipped{Reason: reason}) }
+
+func (g *Group) weight() int {
+	if g.Karpenter == nil {
+		return 0
+	}
+	return g.Karpenter.Weight
+}
+
+// applyPool takes what a pool states of its nodes beyond their labels.
+func (m *Machine) applyPool(declared *manifest.Pool) {
+	if declared.Spot != nil {
+		m.Spot = *declared.Spot
+	} else {
+		m.Spot = kube.IsSpot(m.Labels)
+	}
+	if declared.AttachLimit != nil {
+		m.AttachLimits = map[string]int{"": int(*declared.AttachLimit)}
+	}
+}
+
+// boundlessDisk is for a node whose ephemeral storage is not known.
+var boundlessDisk = resources.Amount{Name: corev1.ResourceEphemeralStorage, Value: resources.Boundless}
