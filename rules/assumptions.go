@@ -2,7 +2,6 @@ package rules
 
 import (
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
@@ -15,27 +14,27 @@ func addAssumptions(findings []finding.Finding, models *assumption.Models, optio
 	for _, f := range findings {
 		raising[f.Rule] = raising[f.Rule] || f.Severity == finding.Error
 	}
-	errors := map[*assumption.Alternative]map[fingerprint.Identity]bool{}
+	errors := map[*assumption.Alternative]map[finding.Identity]bool{}
 	for i := range findings {
 		f := &findings[i]
 		assume(f, models.AssumptionOf(claimOf(f), func(other *assumption.Alternative) bool {
 			if errors[other] == nil {
 				errors[other] = errorsIn(other.Model(), raising, options)
 			}
-			return errors[other][fingerprint.Of(*f)]
+			return errors[other][f.Identity()]
 		}))
 	}
 }
 
-func errorsIn(model assumption.Model, rules map[string]bool, options Options) map[fingerprint.Identity]bool {
-	errors := map[fingerprint.Identity]bool{}
+func errorsIn(model assumption.Model, rules map[string]bool, options Options) map[finding.Identity]bool {
+	errors := map[finding.Identity]bool{}
 	for _, p := range newPasses(model, analysis.ErrorsOf(model), options) {
 		if !rules[p.rule.id] {
 			continue
 		}
 		for _, f := range p.checkManifests() {
 			if f.Severity == finding.Error {
-				errors[fingerprint.Of(f)] = true
+				errors[f.Identity()] = true
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/text"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -73,12 +74,14 @@ func (a *app) lintOptions(in run.Input) (options run.LintOptions, err error) {
 		shownByDefault = finding.Note
 	}
 	options = run.LintOptions{
-		Input:       in,
-		Enable:      f.enable,
-		Disable:     f.disable,
-		MinSeverity: cmp.Or(finding.Severity(f.minSeverity), in.Config.MinSeverity, shownByDefault),
-		FailOn:      failOn,
-		Record:      f.writeBaseline != "",
+		Input: in,
+		Settings: triage.Settings{
+			Enable:      f.enable,
+			Disable:     f.disable,
+			MinSeverity: cmp.Or(finding.Severity(f.minSeverity), in.Config.MinSeverity, shownByDefault),
+			FailOn:      failOn,
+			Record:      f.writeBaseline != "",
+		},
 		Fixes: run.FixOptions{
 			Suggest:   f.suggest,
 			Apply:     f.appliesFixes(),

@@ -13,7 +13,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 )
 
 // fault is what a finding is about. It holds no line and, if it has an object,
@@ -65,7 +64,7 @@ func New(dir disk.Dir, path string) *Baseline {
 }
 
 func (b *Baseline) entryOf(f finding.Finding) entry {
-	id := fingerprint.Of(f)
+	id := f.Identity()
 	e := entry{Unit: f.Unit, Path: f.Location.Path, Severity: f.Severity, Size: f.Size, fault: fault{
 		Rule: id.Rule, Group: id.Object.Group, Field: id.Field, Scenario: id.Scenario, Message: id.Message,
 	}}
@@ -117,18 +116,6 @@ func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
 		}
 	}
 	return covered
-}
-
-// Names reports whether any entry is of a rule.
-func (b *Baseline) Names(rule string) bool {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	for recorded := range b.entries {
-		if recorded.Rule == rule {
-			return true
-		}
-	}
-	return false
 }
 
 // isSibling reports whether a finding is of another overlay on the base that

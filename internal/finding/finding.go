@@ -1,7 +1,12 @@
 // Package finding holds what rules produce and reports print.
 package finding
 
-import "github.com/schedlint/schedlint/internal/source"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
 
 // The rules that the tool itself raises, outside the catalogue's checks.
 const (
@@ -90,6 +95,16 @@ func (o Object) String() string {
 		return o.Kind + " " + o.Name
 	}
 	return o.Kind + " " + o.Namespace + "/" + o.Name
+}
+
+// Compare orders objects by namespace, kind, name and group.
+func (o Object) Compare(other Object) int {
+	return cmp.Or(
+		strings.Compare(o.Namespace, other.Namespace),
+		strings.Compare(o.Kind, other.Kind),
+		strings.Compare(o.Name, other.Name),
+		strings.Compare(o.Group, other.Group),
+	)
 }
 
 // Skipped is something that was not checked, and why.

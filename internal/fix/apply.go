@@ -123,7 +123,7 @@ func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
 				continue
 			}
 			d := trace(unit, proposal)
-			if cmp.Or(d.manual, f.unwritable[KeyOf(t.Finding)]) != "" {
+			if cmp.Or(d.manual, f.unwritable[t.Statement()]) != "" {
 				continue
 			}
 			if queue < 0 {
@@ -160,7 +160,7 @@ func (f *Fixer) applyTogether(batch []*offer) (*Fixer, []*offer) {
 		case len(batch) == 1 && f.isSlow(batch[0].target):
 			f.failed[batch[0].attempt()] = true
 		case len(batch) == 1:
-			f.unwritable[KeyOf(batch[0].target.Finding)] = missesItsAim(batch[0])
+			f.unwritable[batch[0].target.Finding.Statement()] = missesItsAim(batch[0])
 		}
 		batch = batch[:len(batch)/2]
 	}

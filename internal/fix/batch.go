@@ -9,11 +9,11 @@ import (
 
 // attempt is one proposal for one finding.
 type attempt struct {
-	Key
+	finding.Statement
 	title string
 }
 
-func (c *candidate) attempt() attempt { return attempt{KeyOf(c.target.Finding), c.proposal.Title} }
+func (c *candidate) attempt() attempt { return attempt{c.target.Statement(), c.proposal.Title} }
 
 func (f *Fixer) isSlow(t target) bool { return f.Slow != nil && f.Slow(f.Loaded.Units[t.index]) }
 
@@ -26,7 +26,7 @@ func (f *Fixer) clearTogether(targets []target) map[attempt]bool {
 		groups := make([][]candidate, len(f.Loaded.Units))
 		waiting = slices.DeleteFunc(waiting, func(t target) bool {
 			proposals := byPreference(&t.Finding)
-			if depth >= len(proposals) || depth > 0 && cleared[attempt{KeyOf(t.Finding), proposals[depth-1].Title}] {
+			if depth >= len(proposals) || depth > 0 && cleared[attempt{t.Statement(), proposals[depth-1].Title}] {
 				return true
 			}
 			if c := (candidate{target: t, proposal: proposals[depth]}); !f.failed[c.attempt()] &&

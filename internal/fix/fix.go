@@ -8,7 +8,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/loader"
@@ -51,23 +50,14 @@ type session struct {
 	Project
 	disk originals
 	// unwritable gives the reason for each fix that failed only in Apply.
-	unwritable map[Key]string
+	unwritable map[finding.Statement]string
 	// failed holds the candidates of slow units that did not help.
 	failed map[attempt]bool
 }
 
-// Key tells one finding of one unit from all others.
-type Key struct {
-	identity fingerprint.Identity
-	message  string
-}
-
-// KeyOf is the same for a finding before and after it is located.
-func KeyOf(f finding.Finding) Key { return Key{fingerprint.Of(f), f.Message} }
-
 // New checks the project as it was loaded.
 func New(project Project, loaded loader.Result) *Fixer {
-	return (&session{Project: project, unwritable: map[Key]string{}, failed: map[attempt]bool{}}).state(
+	return (&session{Project: project, unwritable: map[finding.Statement]string{}, failed: map[attempt]bool{}}).state(
 		loaded,
 		map[string][]byte{},
 	)
@@ -128,12 +118,12 @@ func (f *Fixer) targets() []target {
 // Suggest returns a verified fix for each finding that has one, but for those
 // that are settled. It prefers one that gives no guarantee up, and then one
 // that can be written.
-func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
-	skip := map[Key]bool{}
+func (f *Fixer) Suggest(settled []Applied) map[finding.Statement]*finding.Fix {
+	skip := map[finding.Statement]bool{}
 	for _, applied := range settled {
-		skip[KeyOf(applied.Finding)] = true
+		skip[applied.Finding.Statement()] = true
 	}
-	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[KeyOf(t.Finding)] })
+	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[t.Statement()] })
 	offers := make([]*offer, len(targets))
 	cleared := f.clearTogether(targets)
 	parallel.Each(len(targets), f.Progress, func(i int) {
@@ -152,10 +142,10 @@ func (f *Fixer) Suggest(settled []Applied) map[Key]*finding.Fix {
 			}
 		}
 	})
-	fixes := map[Key]*finding.Fix{}
+	fixes := map[finding.Statement]*finding.Fix{}
 	for _, o := range offers {
 		if o != nil {
-			fixes[KeyOf(o.target.Finding)] = &o.fix
+			fixes[o.target.Statement()] = &o.fix
 		}
 	}
 	return fixes

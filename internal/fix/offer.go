@@ -49,7 +49,7 @@ func (f *Fixer) try(c candidate) *offer {
 	d := trace(unit, proposal)
 	o := &offer{candidate: c, intended: intended, edits: d.edits, fix: finding.Fix{
 		Title: proposal.Title, Tradeoff: proposal.Tradeoff, NewWarnings: warnings,
-		Manual: cmp.Or(d.manual, f.unwritable[KeyOf(t.Finding)]),
+		Manual: cmp.Or(d.manual, f.unwritable[t.Statement()]),
 	}}
 	if o.edits != nil && !f.tryText(o) {
 		return nil

@@ -7,18 +7,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
-
-// faultOf says which findings count as the same before and after a change. It
-// leaves out the field, which a change may rename or renumber.
-func faultOf(f finding.Finding) fingerprint.Identity {
-	id := fingerprint.Of(f)
-	id.Field = ""
-	return id
-}
 
 // isGone reports whether a rule has less to say about the target's object.
 func isGone(target finding.Finding, before, after []finding.Finding) bool {
@@ -37,19 +28,19 @@ func isGone(target finding.Finding, before, after []finding.Finding) bool {
 // change is harmful if it brings an error, or a warning about deploying the
 // manifests. Other new warnings are returned, for the user to weigh.
 func sideEffects(before, after []finding.Finding) (warnings []string, harmful bool) {
-	errorsLeft := map[fingerprint.Identity]int{}
-	warningsLeft := map[fingerprint.Identity]int{}
+	errorsLeft := map[finding.Identity]int{}
+	warningsLeft := map[finding.Identity]int{}
 	for _, f := range before {
 		switch f.Severity {
 		case finding.Error:
-			errorsLeft[faultOf(f)]++
-			warningsLeft[faultOf(f)]++ // an error may turn into a warning
+			errorsLeft[f.Identity().InAnyField()]++
+			warningsLeft[f.Identity().InAnyField()]++ // an error may turn into a warning
 		case finding.Warning:
-			warningsLeft[faultOf(f)]++
+			warningsLeft[f.Identity().InAnyField()]++
 		}
 	}
 	for _, f := range after {
-		fault := faultOf(f)
+		fault := f.Identity().InAnyField()
 		if f.Severity == finding.Error {
 			errorsLeft[fault]--
 			if errorsLeft[fault] < 0 {

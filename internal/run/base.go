@@ -16,6 +16,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -33,7 +34,7 @@ func (w *workspace) findBase() (*base, error) {
 	if slices.Contains(w.Load.Paths, "-") {
 		return nil, errors.New("--base compares files, and standard input has no base; write the manifests to a folder")
 	}
-	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, w.fence())
+	difference, err := basefiles.Of(w.Base, w.given.Load.Paths, w.confinement())
 	if err != nil {
 		return nil, fmt.Errorf("--base %w", err)
 	}
@@ -47,7 +48,7 @@ func (w *workspace) findBase() (*base, error) {
 }
 
 func (w *workspace) newBase(difference basefiles.Difference) *base {
-	return &base{difference: difference, files: disk.New(w.fence(), difference.Replace, difference.Absent...)}
+	return &base{difference: difference, files: disk.New(w.confinement(), difference.Replace, difference.Absent...)}
 }
 
 func (b *base) hasPath(path string) bool { return b.files.Exists(b.files.Abs(path)) }
@@ -105,7 +106,7 @@ func (w *workspace) readBase() (err error) {
 	if w.Fetch {
 		lock, err := b.ownLock()
 		if err != nil {
-			lock, _ = w.fence().ReadFile(b.Load.Lock) // Without any lock, everything is resolved anew.
+			lock, _ = w.confinement().ReadFile(b.Load.Lock) // Without any lock, everything is resolved anew.
 		}
 		b.trust = w.trust
 		if _, err := b.fetchWithLock(lock); err != nil {
@@ -151,7 +152,7 @@ func (b *base) fetchWithLock(contents []byte) (loader.Fetched, error) {
 	}
 	lock := b.Load.Lock
 	b.Load.Lock = temporary
-	b.Load.Confinement = new(b.fence().Exempting(folder))
+	b.Load.Confinement = new(b.confinement().Exempting(folder))
 	fetched, err := b.fetch(false)
 	b.Load.Lock = lock
 	if data, err := os.ReadFile(temporary); err == nil {
@@ -164,10 +165,12 @@ func (b *base) fetchWithLock(contents []byte) (loader.Fetched, error) {
 // remarksOnLoadErrors words the failures to load that only the base has.
 func (b *base) remarksOnLoadErrors(now []finding.Finding) (remarks []string) {
 	own := lists.Filter(b.problems(), func(f finding.Finding) bool {
-		isSame := func(other finding.Finding) bool { return keyOf(other) == keyOf(f) }
+		isSame := func(other finding.Finding) bool {
+			return other.Identity().InAnyRevision() == f.Identity().InAnyRevision()
+		}
 		return isLoadError(f) && !slices.ContainsFunc(now, isSame)
 	})
-	for _, f := range byCause(fold(own)) {
+	for _, f := range triage.Fold(own) {
 		const remark = "the base does not load at %s, so what that deploys counts as new: %s"
 		remarks = append(remarks, fmt.Sprintf(remark, f.Location.Path, f.Message))
 	}

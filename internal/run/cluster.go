@@ -107,7 +107,7 @@ func (w *workspace) remarkOnce(remark string) {
 
 func (w *workspace) readInventory(path string) (*manifest.Inventory, []finding.Finding) {
 	if path != "-" {
-		return inventory.Load(disk.New(w.fence(), w.Load.Replace, w.Load.Absent...), path)
+		return inventory.Load(disk.New(w.confinement(), w.Load.Replace, w.Load.Absent...), path)
 	}
 	data, err := source.ReadAll(w.Load.Stdin)
 	if err != nil {

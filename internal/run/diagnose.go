@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/loader"
@@ -13,25 +14,31 @@ import (
 
 // Diagnose checks the pods that run in the dump which options.Nodes names.
 func Diagnose(options LintOptions) (LintResult, error) {
-	w := &workspace{Input: options.Input, inventories: map[string]*loader.Inventory{}, clusters: map[string]cluster{}}
+	in, err := options.withDefaults()
+	if err != nil {
+		return LintResult{}, err
+	}
+	w := &workspace{Input: in, inventories: map[string]*manifest.Inventory{}, clusters: map[string]cluster{}}
 	w.progress("Reading")
 	if err := w.readClusters(nil); err != nil {
 		return LintResult{}, err
 	}
-	if dump := w.clusters[""].inventory; dump != nil {
+	dump := w.clusters[""].inventory
+	if dump != nil {
 		running := manifest.NewUnit(dump.Path)
 		running.Live = true
-		w.loaded = loader.Result{Units: []*loader.Unit{running}, Objects: max(len(dump.Objects), 1)}
+		w.loaded = loader.Result{Units: []*manifest.Unit{running}, Objects: max(len(dump.Objects), 1)}
 	}
 	l := &linter{workspace: w, options: options}
-	l.check()
+	l.lint()
+
 	out := &l.result.Report
-	out.Skipped = slices.DeleteFunc(out.Skipped, func(s finding.Skipped) bool { return s.Reason == NothingFound })
-	slices.SortStableFunc(out.Findings, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
-	if len(w.loaded.Units) > 0 && out.Summary.Workloads == 0 && len(l.failed) == 0 {
+	if dump != nil && out.Summary.Workloads == 0 && len(l.failed) == 0 {
 		return LintResult{}, errors.New("the dump has no pods; take it with " + kube.DumpCommand)
 	}
-	return l.result, nil
+	out.Skipped = lists.Filter(out.Skipped, func(s finding.Skipped) bool { return s.Reason != NothingFound })
+	slices.SortStableFunc(out.Findings, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
+	return l.result, w.Context.Err()
 }
 
 // urgency puts what is wrong now first, then what a drain would meet, and then the outages.

@@ -3,10 +3,12 @@ package run
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -52,44 +54,57 @@ func (l *linter) fix() error {
 }
 
 func (l *linter) project() fix.Project {
-	options := l.options
-	// What is about to be recorded is not yet accepted.
-	if options.Record {
-		options.Record = false
-		options.Baseline = nil
+	settings := l.options.Settings
+	if settings.Record {
+		// What is about to be recorded is not yet accepted.
+		settings.Baseline, settings.Record = nil, false
 	}
-	s := newSieve(options, l.workspace, l.compared)
+	filter := triage.NewFilter(settings, l.Config, l.loaded.Units, l.comparison)
 	return fix.Project{
 		Dir:      l.Dir,
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
-		Progress: l.progress("Verifying fixes"),
+		Check:    func(unit *manifest.Unit) (all, wanted []finding.Finding) { return l.checkForFixes(unit, filter) },
 		Editable: l.editable(),
-		Slow: func(unit *manifest.Unit) bool {
-			// About here, a check takes a tenth of a second.
-			const objects = 1500
-			state := l.clusterOf(unit).inventory
-			return state != nil && len(state.Objects) >= 50 && len(state.Objects)+len(unit.Objects) >= objects
-		},
-		Check: func(unit *manifest.Unit) (all, wanted []finding.Finding) {
-			ignores := newIgnoreSet(l.Config, unit)
-			_, err := l.checkUnit(unit, func(f *finding.Finding) bool {
-				own := f.Severity
-				if s.decide(f, ignores) == shown {
-					wanted = append(wanted, *f)
-				}
-				// A fault stays one when the user has made little of its rule.
-				if own.AtLeast(f.Severity) {
-					f.Severity = own
-				}
-				all = append(all, *f)
-				return false
-			})
-			if err != nil {
-				all = append(all, failure(unit, err))
-			}
-			return all, wanted
-		},
+		Slow:     l.isSlowToCheck,
+		Progress: l.progress("Verifying fixes"),
 	}
+}
+
+var catalogueOrder = sync.OnceValue(RuleIDs)
+
+// checkForFixes returns all the findings of a unit, and those that would be shown.
+func (l *linter) checkForFixes(unit *manifest.Unit, filter *triage.Filter) (all, wanted []finding.Finding) {
+	checked := l.check(unit)
+	if checked.err != nil {
+		return []finding.Finding{failure(unit, checked.err)}, nil
+	}
+	// The catalogue has causes before their symptoms: a misspelt field comes before the pods that it leaves Pending.
+	slices.SortStableFunc(checked.Findings, func(a, b finding.Finding) int {
+		return slices.Index(catalogueOrder(), a.Rule) - slices.Index(catalogueOrder(), b.Rule)
+	})
+	ignores := triage.NewIgnores(l.Config, unit)
+	for _, f := range checked.Findings {
+		own := f.Severity
+		if filter.Decide(&f, ignores) == triage.Shown {
+			wanted = append(wanted, f)
+		}
+		// A fix must not bring a fault, even one whose rule the user has lowered.
+		if own.AtLeast(f.Severity) {
+			f.Severity = own
+		}
+		all = append(all, f)
+	}
+	return all, wanted
+}
+
+// isSlowToCheck reports whether a check takes about a tenth of a second or more.
+func (l *linter) isSlowToCheck(unit *manifest.Unit) bool {
+	const leastInInventory, leastInAll = 50, 1500
+	inventory := l.clusterOf(unit).inventory
+	if inventory == nil || len(inventory.Objects) < leastInInventory {
+		return false
+	}
+	return len(inventory.Objects)+len(unit.Objects) >= leastInAll
 }
 
 // editable keeps fixes to the repositories of the paths that the user has named, however
@@ -101,6 +116,6 @@ func (l *linter) editable() func(path string) error {
 		if home.Check(path) != nil {
 			return fmt.Errorf("%s lies outside the repository", path)
 		}
-		return l.fence().Check(path)
+		return l.confinement().Check(path)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
@@ -126,7 +127,7 @@ func (b *base) followMoves(w *workspace) {
 				),
 			)
 			p.edit(append(slices.Clone(objectsOf(p.before)), gone[i].object))
-			p.sources = union(p.sources, from.sources[:1])
+			p.sources = lists.Union(p.sources, from.sources[:1])
 			departures[object.Ref] = slices.Delete(gone, i, i+1)
 		}
 	}

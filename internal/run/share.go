@@ -9,7 +9,6 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sharing"
 	"github.com/schedlint/schedlint/internal/text"
-	"github.com/schedlint/schedlint/loader"
 )
 
 // sharedSet is the units that run on one inventory at once.
@@ -40,7 +39,7 @@ func (w *workspace) share() (sets []sharedSet) {
 
 // byInventory groups the units that have one.
 func (w *workspace) byInventory() (groups [][]*manifest.Unit) {
-	places := map[*loader.Inventory]int{}
+	places := map[*manifest.Inventory]int{}
 	for _, unit := range w.loaded.Units {
 		inventory := w.clusterOf(unit).inventory
 		if inventory == nil {

@@ -7,12 +7,14 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/capacity"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/text"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -186,7 +188,7 @@ func collect[T any](
 	for _, remark := range w.remarks {
 		skipped = append(skipped, finding.Skipped{Reason: remark})
 	}
-	return values, byCause(fold(problems)), w.skipped(skipped), nil
+	return values, triage.Fold(problems), w.skipped(skipped), nil
 }
 
 // unreadable lists the objects that are too wrong to take part, such as one
@@ -221,5 +223,5 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 	if meant, ok := text.Closest(asked, append(names, labels...)); ok && meant != asked {
 		return fmt.Errorf("--why %s matches no workload; did you mean %s?", asked, meant)
 	}
-	return fmt.Errorf("--why %s matches no workload; there are %s", asked, text.Some(union(labels, nil), 8))
+	return fmt.Errorf("--why %s matches no workload; there are %s", asked, text.Some(lists.Union(labels), 8))
 }

@@ -52,7 +52,7 @@ func (w *workspace) newTrust() *loader.Trust {
 // trustedBase is the base without all that a comparison would take from the change: its
 // config, its lock, and the links and submodules that it has touched.
 func (w *workspace) trustedBase(revision string) (*base, error) {
-	difference, err := basefiles.Of(revision, w.given.Load.Paths, w.fence())
+	difference, err := basefiles.Of(revision, w.given.Load.Paths, w.confinement())
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which sources are trusted by %w", err)
 	}

@@ -1,5 +1,6 @@
-// Package run is the pipeline between the command line and the reports: it
-// loads, checks, ignores, folds, compares with the baseline and fixes.
+// Package run is the pipeline between the command line and the reports. A workspace holds
+// the loaded input with its base and inventories. Lint, Diagnose, Simulate and Capacity each
+// take one through their stages, and return a report as data.
 package run
 
 import (
@@ -26,7 +27,7 @@ type Input struct {
 	// Dir is the working folder, at which every relative path of the run starts, those of Load and
 	// of the results too. It defaults to that of the process.
 	Dir disk.Dir
-	// Context, if set, stops loading, rendering and fetching once it is canceled.
+	// Context, if set, ends the run early once it is canceled.
 	Context context.Context
 	// Load holds the paths and the flags for rendering. What the config says
 	// about loading is added to it.
@@ -56,8 +57,8 @@ func (in Input) progress(stage string) func(done, total int) {
 	return func(done, total int) { in.Progress(stage, done, total) }
 }
 
-// fence is the loader's confinement, for what the run reads and writes beside the loader.
-func (in Input) fence() disk.Confinement {
+// confinement is the loader's confinement, for what the run reads and writes beside the loader.
+func (in Input) confinement() disk.Confinement {
 	var confinement disk.Confinement
 	if in.Load.Confinement != nil {
 		confinement = *in.Load.Confinement
@@ -105,15 +106,21 @@ type workspace struct {
 	trust *loader.Trust
 }
 
-// prepare settles everything that loading depends on.
-func prepare(in Input) (w *workspace, err error) {
+// withDefaults sets the working folder and the context, where the caller has not.
+func (in Input) withDefaults() (_ Input, err error) {
 	in.Dir, err = disk.NewDir(string(in.Dir))
-	if err != nil {
-		return nil, err
-	}
 	in.Load.Dir = string(in.Dir)
 	if in.Context == nil {
 		in.Context = context.Background()
+	}
+	return in, err
+}
+
+// prepare settles everything that loading depends on.
+func prepare(in Input) (w *workspace, err error) {
+	in, err = in.withDefaults()
+	if err != nil {
+		return nil, err
 	}
 	// The empty path names no inventory, and so needs no reading.
 	w, err = prepareWith(in, map[string]*manifest.Inventory{"": nil})
@@ -249,7 +256,7 @@ func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
 		return cmp.Or(
 			strings.Compare(a.Path, b.Path),
-			compareObjects(a.Object, b.Object),
+			a.Object.Compare(b.Object),
 			strings.Compare(a.Reason, b.Reason),
 		)
 	})

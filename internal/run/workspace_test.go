@@ -15,6 +15,7 @@ import (
 	"github.com/schedlint/schedlint/internal/fix"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/loader"
 )
 
@@ -62,7 +63,7 @@ func project(t *testing.T) run.LintOptions {
 	confinement := dir.ConfineToProjects(".")
 	in := run.Input{Dir: dir, Context: t.Context(), Config: read}
 	in.Load = loader.Options{Paths: []string{"apps"}, Confinement: &confinement}
-	return run.LintOptions{Input: in, MinSeverity: finding.Warning, FailOn: finding.Error}
+	return run.LintOptions{Input: in, Settings: triage.Settings{MinSeverity: finding.Warning, FailOn: finding.Error}}
 }
 
 func must(t *testing.T, err error) {

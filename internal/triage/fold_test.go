@@ -1,4 +1,4 @@
-package run
+package triage
 
 import (
 	"slices"
@@ -30,18 +30,13 @@ func TestFoldJoinsOnlyWhatIsTheSame(t *testing.T) {
 		found("dev", "drain=n1", 3),
 	}
 	for range 2 {
-		if diff := cmp.Diff(want, fold(slices.Clone(given)), cmpopts.IgnoreUnexported(finding.Finding{})); diff != "" {
+		if diff := cmp.Diff(
+			want,
+			FoldUnits(slices.Clone(given)),
+			cmpopts.IgnoreUnexported(finding.Finding{}),
+		); diff != "" {
 			t.Error(diff)
 		}
 		slices.Reverse(given)
-	}
-}
-
-func TestPanicBecomesAnError(t *testing.T) {
-	if err := guarded(
-		func() error { panic("oops") },
-	); err == nil ||
-		err.Error() != "a bug in schedlint stopped it (oops)" {
-		t.Errorf("got %v", err)
 	}
 }

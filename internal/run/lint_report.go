@@ -1,0 +1,122 @@
+package run
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/placement"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/triage"
+	"github.com/schedlint/schedlint/rules"
+)
+
+// writeReport joins what the units have given with the findings about the input itself.
+func (l *linter) writeReport(checked []*checkedUnit) {
+	out := &l.result.Report
+	out.Rules = rules.All()
+	out.Remarks = l.remarks
+	l.failed = map[*manifest.Unit]bool{}
+	ignores := triage.NewIgnores(l.Config, l.units()...)
+	out.Findings = l.filter.Apply(l.problems(), ignores)
+	notChecked := slices.Clone(l.loaded.Unchecked)
+	for _, c := range checked {
+		l.reportUnit(c)
+		notChecked = append(notChecked, c.notChecked()...)
+	}
+	out.Findings = append(out.Findings, l.filter.Apply(notChecked, ignores)...)
+	// This comes last, once every ignore has had its chance.
+	out.Findings = append(out.Findings, l.filter.Apply(l.filter.UnusedIgnores(l.coverage()), ignores)...)
+	out.Findings = triage.Fold(out.Findings)
+	if out.Summary.Workloads == 0 {
+		out.Findings = notCheckedFirst(out.Findings)
+	}
+
+	l.settleBaseline()
+	if l.options.Placements {
+		l.addPlacements()
+	}
+	if l.base != nil {
+		l.reportBase()
+	}
+	out.Skipped = l.skipped(out.Skipped)
+	out.Summary.Units = len(l.loaded.Units)
+	out.Summary.Objects = l.loaded.Objects
+	out.Summary.Unchecked = len(triage.FoldUnits(notChecked))
+	out.Summary.Hidden = l.filter.Count(triage.Hidden)
+	out.Summary.Ignored = l.filter.Count(triage.Ignored)
+	out.Summary.Baselined = l.filter.Count(triage.Baselined)
+	l.result.Verdict = l.verdict(out.Findings, l.filter.Failing())
+}
+
+func (l *linter) reportUnit(c *checkedUnit) {
+	out := &l.result.Report
+	if c.err != nil {
+		l.failed[c.unit] = true
+		out.Findings = append(out.Findings, failure(c.unit, c.err))
+	}
+	out.Findings = append(out.Findings, c.Findings...)
+	out.Skipped = append(out.Skipped, c.Skipped...)
+	out.Summary.Workloads += c.Workloads
+	out.Summary.Scenarios += c.Scenarios
+	if len(c.Change.Workloads) > 0 {
+		out.Changes = append(out.Changes, c.Change)
+	} else if l.base != nil {
+		return // The remarks on a unit that has not changed are no news.
+	}
+	for _, remark := range c.Remarks {
+		if len(l.loaded.Units) > 1 {
+			remark = c.unit.Name() + ": " + remark
+		}
+		out.Remarks = append(out.Remarks, remark)
+	}
+}
+
+// notCheckedFirst is for a run that checked no workload, where the reasons for that matter most.
+func notCheckedFirst(findings []finding.Finding) []finding.Finding {
+	return slices.Concat(
+		lists.Filter(findings, func(f finding.Finding) bool { return f.Rule == finding.NotChecked }),
+		lists.Filter(findings, func(f finding.Finding) bool { return f.Rule != finding.NotChecked }),
+	)
+}
+
+func (l *linter) coverage() triage.Coverage {
+	return triage.Coverage{
+		Units:           l.loaded.Units,
+		RuleIDs:         RuleIDs(),
+		Ran:             l.ran,
+		AllEnvironments: len(l.Environments) == 0,
+		WholeProject:    l.coversTheProject() && !slices.ContainsFunc(l.problems(), isLoadError),
+	}
+}
+
+// ran reports whether a rule's silence about a unit means that all is well.
+func (l *linter) ran(unit *manifest.Unit, id string) bool {
+	lacksObjects := unit.Incomplete && id != finding.NotChecked
+	if l.filter.IsOff(id) || l.failed[unit] || lacksObjects {
+		return false
+	}
+	needsInventory := func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory }
+	return l.clusterOf(unit).inventory != nil || !slices.ContainsFunc(l.result.Report.Rules, needsInventory)
+}
+
+func (l *linter) addPlacements() {
+	out := &l.result.Report
+	options := placement.Options{WhatIfs: true}
+	for _, f := range out.Findings {
+		options.Mapped = append(options.Mapped, f.Scenario)
+	}
+	if l.base != nil {
+		options.Scenario = string(scenario.Change)
+	}
+	asItIs := func(unit *manifest.Unit) *manifest.Unit { return unit }
+	for _, played := range l.play(slices.Concat(l.units(), l.joined), options, asItIs) {
+		if played.err != nil {
+			reason := "the placement map could not be drawn: " + played.err.Error()
+			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: reason})
+		} else if len(played.value.Workloads) > 0 {
+			out.Clusters = append(out.Clusters, played.value)
+		}
+	}
+}
