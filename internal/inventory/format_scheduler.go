@@ -8,53 +8,26 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
 const schedulerKind = "KubeSchedulerConfiguration"
 
-// These are the default plugins of kube-scheduler.
-var (
-	scorePlugins = []string{
-		"TaintToleration",
-		"NodeAffinity",
-		"PodTopologySpread",
-		"InterPodAffinity",
-		"NodeResourcesFit",
-		"NodeResourcesBalancedAllocation",
-		"ImageLocality",
-	}
-	// optionalFilters are those that the simulation can switch off.
-	optionalFilters = []string{
-		"TaintToleration",
-		"PodTopologySpread",
-		"InterPodAffinity",
-		"NodeVolumeLimits",
-		"DefaultPreemption",
-	}
-	// fixedFilters are those that it always runs.
-	fixedFilters = []string{
-		"NodeUnschedulable",
-		"NodeAffinity",
-		"NodePorts",
-		"NodeResourcesFit",
-		"VolumeRestrictions",
-		"VolumeBinding",
-		"VolumeZone",
-	}
-	// ignoredPlugins are those whose settings make no difference to it.
-	ignoredPlugins = []string{
-		"PrioritySort",
-		"NodeName",
-		"DefaultBinder",
-		"SchedulingGates",
-		"DynamicResources",
-		"EBSLimits",
-		"GCEPDLimits",
-		"AzureDiskLimits",
-		"CinderLimits",
-	}
-)
+const preemptionPlugin = "DefaultPreemption"
+
+// ignoredPlugins are the default ones whose settings make no difference to the simulation.
+var ignoredPlugins = []string{
+	"PrioritySort",
+	"NodeName",
+	"DefaultBinder",
+	"SchedulingGates",
+	"DynamicResources",
+	"EBSLimits",
+	"GCEPDLimits",
+	"AzureDiskLimits",
+	"CinderLimits",
+}
 
 func isSchedulerConfig(d document) bool { return d.object != nil && d.object.Ref.Kind == schedulerKind }
 
@@ -135,39 +108,39 @@ func pluginState(name string, sets ...schedulerv1.PluginSet) (runs bool, weight 
 }
 
 func readWeights(profile *manifest.Profile, plugins *schedulerv1.Plugins) {
-	for _, name := range scorePlugins {
-		runs, weight := pluginState(name, plugins.MultiPoint, plugins.Score)
-		if !runs {
-			profile.Weights[name] = 0
-		} else if weight > 0 {
-			profile.Weights[name] = weight
+	for _, plugin := range scheduler.Plugins() {
+		runs, weight := pluginState(plugin.Name, plugins.MultiPoint, plugins.Score)
+		if plugin.HasScore && !runs {
+			profile.Weights[plugin.Name] = 0
+		} else if plugin.HasScore && weight > 0 {
+			profile.Weights[plugin.Name] = weight
 		}
 	}
 }
-
 func readFilters(profile *manifest.Profile, plugins *schedulerv1.Plugins) {
-	isOff := func(name string) bool {
-		extensionPoint := plugins.Filter
-		if name == "DefaultPreemption" {
-			extensionPoint = plugins.PostFilter
+	for _, plugin := range scheduler.Plugins() {
+		if runs, _ := pluginState(plugin.Name, plugins.MultiPoint, plugins.Filter); runs || !plugin.HasFilter {
+			continue
 		}
-		runs, _ := pluginState(name, plugins.MultiPoint, extensionPoint)
-		return !runs
+		if plugin.CanBeDisabled {
+			profile.Off[plugin.Name] = true
+		} else {
+			profile.Unmodelled = append(profile.Unmodelled, "no filter "+plugin.Name)
+		}
 	}
-	for _, name := range lists.Filter(optionalFilters, isOff) {
-		profile.Off[name] = true
-	}
-	for _, name := range lists.Filter(fixedFilters, isOff) {
-		profile.Unmodelled = append(profile.Unmodelled, "no filter "+name)
+	if runs, _ := pluginState(preemptionPlugin, plugins.MultiPoint, plugins.PostFilter); !runs {
+		profile.Off[preemptionPlugin] = true
 	}
 }
-
 func noteUnknownPlugins(profile *manifest.Profile, p *schedulerv1.Plugins) {
 	extensionPoints := []schedulerv1.PluginSet{
 		p.MultiPoint, p.PreEnqueue, p.QueueSort, p.PreFilter, p.Filter, p.PostFilter,
 		p.PreScore, p.Score, p.Reserve, p.Permit, p.PreBind, p.Bind, p.PostBind,
 	}
-	seen := slices.Concat(scorePlugins, optionalFilters, fixedFilters, ignoredPlugins)
+	seen := append([]string{preemptionPlugin}, ignoredPlugins...)
+	for _, plugin := range scheduler.Plugins() {
+		seen = append(seen, plugin.Name)
+	}
 	for _, set := range extensionPoints {
 		for _, plugin := range set.Enabled {
 			if !slices.Contains(seen, plugin.Name) {

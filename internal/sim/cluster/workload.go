@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -138,6 +139,10 @@ func (w *Workload) Simulated() bool { return w.Refusal() == nil && w.NotSimulate
 func (w *Workload) StatesReplicas() bool {
 	if len(w.Fields.Replicas) == 0 {
 		return false
+	}
+	// Most autoscaled workloads are Deployments, which need not be parsed again.
+	if deployment, is := w.Value.(*appsv1.Deployment); is && !w.ReplicasUnknown {
+		return deployment.Spec.Replicas != nil
 	}
 	return source.TypeOf(source.Get(w.Node(), w.Fields.Replicas...)) != source.Null
 }

@@ -76,14 +76,22 @@ func (set *pluginSet) unreserve(pod *Pod) {
 	}
 }
 
-// HasScore reports whether the plugin of that name is modelled, and scores nodes.
-func HasScore(name string) bool {
-	return slices.ContainsFunc(plugins, func(p *plugin) bool { return p.name == name && p.weight > 0 })
+// PluginInfo says what is modelled of a plugin, for reading a scheduler's profile.
+type PluginInfo struct {
+	Name                string
+	HasFilter, HasScore bool
+	// CanBeDisabled is set if the filter can be turned off.
+	CanBeDisabled bool
 }
 
-// CanDisableFilter reports whether a profile that turns off the plugin's filter is modelled.
-func CanDisableFilter(name string) bool {
-	return slices.ContainsFunc(plugins, func(p *plugin) bool { return p.name == name && p.canBeDisabled })
+// Plugins describes the table of plugins.
+func Plugins() (described []PluginInfo) {
+	for _, p := range plugins {
+		info := PluginInfo{Name: p.name, CanBeDisabled: p.canBeDisabled}
+		info.HasFilter, info.HasScore = len(p.reasons) > 0, p.weight > 0
+		described = append(described, info)
+	}
+	return described
 }
 
 // HasUndeclaredFilter reports whether a filter applies to the pods that has not said what it
