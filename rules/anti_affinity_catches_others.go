@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -22,7 +24,7 @@ var antiAffinityCatchesOthers = rule{
 		the pods find a node.`,
 	example: example{
 		inventory: threeNodes,
-		documents: documents(app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
+		documents: documents{app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
 apiVersion: v1
 kind: Pod
 metadata:
@@ -30,62 +32,80 @@ metadata:
   labels: {app: web} #-
   labels: {app: web-setup} #+
 spec:
-  containers: [{name: main, image: "shop/setup:1.0"}]`)),
+  containers: [{name: main, image: "shop/setup:1.0"}]`)},
 	},
-	word: wordPending,
-	check: func(p *pass) {
-		told := map[*cluster.Workload]bool{}
-		for _, f := range p.faults {
-			told[f.Cause().TermOwner] = true
-		}
-		for _, w := range p.Accepted() {
-			if term, caught := p.caughtByMistake(w); len(caught) > 0 && !told[w] {
-				d := draft{
-					at: inPod(
-						w,
-						term.Field().Key("labelSelector"),
-						"selects "+selectorText(term.Declared.LabelSelector),
-					),
-					related: allNamed(
-						caught,
-						"its pods match too",
-					),
-					remedy: "add a label to the term's selector that only the workload's own pods have",
-					message: fmt.Sprintf(
-						"the anti-affinity that keeps the pods of %s apart also matches those of %s, each of which takes a %s from it",
-						w.Ref,
-						refs(caught),
-						domainNoun(term.Key()),
-					),
-				}
-				if p.HasInventory {
-					d.severity = finding.Note
-				}
-				p.report(d)
-			}
-		}
-	},
+	explains: explainers{analysis.CatchesOthers: explainCatchesOthers},
+	word:     wordPending,
+	check:    checkCatchesOthers,
 }
 
-// caughtByMistake finds a term that asks only for labels of the workload's own
-// selector, and the other workloads that it matches without their doing the same.
-func (p *pass) caughtByMistake(w *cluster.Workload) (*cluster.Term, []*cluster.Workload) {
-	for _, term := range p.AvoidsItself(w, false) {
-		keys := cluster.SelectorKeys(term.Declared.LabelSelector)
-		if len(keys) == 0 || len(cluster.Anchors("", cluster.Compile(term.Declared.LabelSelector))) < len(keys) ||
-			slices.ContainsFunc(keys, func(key string) bool { return !labels.Set(ownLabels(w)).Has(key) }) {
+const narrowTermRemedy = "add a label to the term's selector that only the workload's own pods have"
+
+func explainCatchesOthers(_ *pass, c *analysis.Cause) draft {
+	caught := []*cluster.Workload{c.Workload}
+	if c.TermOwner == c.Workload {
+		caught = c.Others
+	}
+	at, related := blockingTermOf(c)
+	return draft{
+		at:      at,
+		related: related,
+		message: catchesText(c.TermOwner, caught) + ", so they cannot share a " + domainNoun(c.Term.Key()),
+		remedy:  narrowTermRemedy,
+	}
+}
+
+// checkCatchesOthers reports the terms that have left no pod Pending so far.
+func checkCatchesOthers(p *pass) {
+	alreadyReported := map[*cluster.Workload]bool{}
+	for _, f := range p.faults {
+		alreadyReported[f.Cause().TermOwner] = true
+	}
+	for _, w := range p.Accepted() {
+		term, caught := caughtByMistake(p, w)
+		if len(caught) == 0 || alreadyReported[w] {
 			continue
 		}
-		caught := slices.DeleteFunc(p.Matching(&term.Scope), func(other *cluster.Workload) bool {
-			return other.Replicas == 0 || other.Ref.Namespace != w.Ref.Namespace ||
-				slices.ContainsFunc(
-					other.Pod.Terms,
-					func(back *cluster.Term) bool { return back.Anti && p.Selects(&back.Scope, w.Pod) },
-				)
-		})
-		if len(caught) > 0 {
+		d := draft{
+			at:      termSelectorOf(w, term),
+			related: namesOf(caught, "its pods match too"),
+			message: catchesText(w, caught) + ", each of which takes a " + domainNoun(term.Key()) + " from it",
+			remedy:  narrowTermRemedy,
+		}
+		if p.HasInventory {
+			d.severity = finding.Note
+		}
+		p.report(d)
+	}
+}
+
+func catchesText(owner *cluster.Workload, caught []*cluster.Workload) string {
+	return fmt.Sprintf("the anti-affinity that keeps the pods of %s apart also matches those of %s",
+		owner.Ref, workloadsText(caught))
+}
+
+// caughtByMistake finds a term that is meant for a workload's own pods, and the other workloads that it matches.
+// One that has a term against this workload too is taken to be matched on purpose.
+func caughtByMistake(p *pass, w *cluster.Workload) (*cluster.Term, []*cluster.Workload) {
+	avoidsWorkload := func(t *cluster.Term) bool { return t.Anti && p.Selects(&t.Scope, w.Pod) }
+	isCaught := func(other *cluster.Workload) bool {
+		runsInNamespace := other.Replicas > 0 && other.Ref.Namespace == w.Ref.Namespace
+		return runsInNamespace && !slices.ContainsFunc(other.Pod.Terms, avoidsWorkload)
+	}
+	for _, term := range p.AvoidsItself(w, withinRevision) {
+		if !usesOnlyOwnLabels(w, term.Declared.LabelSelector) {
+			continue
+		}
+		if caught := lists.Filter(p.Matching(&term.Scope), isCaught); len(caught) > 0 {
 			return term, caught
 		}
 	}
 	return nil, nil
+}
+
+// usesOnlyOwnLabels reports whether a selector asks for exact values, and only of labels that select the workload.
+func usesOnlyOwnLabels(w *cluster.Workload, selector *metav1.LabelSelector) bool {
+	keys := cluster.SelectorKeys(selector)
+	exact := cluster.Anchors("", cluster.Compile(selector))
+	return len(keys) > 0 && len(exact) >= len(keys) && lists.All(keys, ownLabels(w).Has)
 }

@@ -1,10 +1,14 @@
 package rules
 
 import (
-	"slices"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var antiAffinityExceedsDomains = rule{
@@ -20,35 +24,63 @@ var antiAffinityExceedsDomains = rule{
 		even at any count. It is a warning when only the autoscaler's maximum is too many.`,
 	example: example{
 		inventory: threeNodes,
-		documents: documents(app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode}),
+		documents: documents{app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode}},
 	},
-	word: wordPending,
+	explains: explainers{analysis.OwnAntiAffinity: explainOwnAntiAffinity},
+	word:     wordPending,
 }
 
-// spreadInstead replaces a term by a soft spread constraint on the same key.
-func spreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
-	if w.Fields.Implies(term.Item()) {
-		const kind = "podAntiAffinityType"
-		return propose(
-			"set "+kind+": preferred",
-			"two pods may share a "+domainNoun(term.Key()),
-			set(w.Object, w.InPod(term.Item()...).Key(kind), "preferred"),
-		)
+func explainOwnAntiAffinity(_ *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	noun := domainNoun(c.Term.Key())
+	topologyKey := inTerm(w, c.Term, "topologyKey", "at most one pod in each "+noun)
+	if c.Bound == nil {
+		_, related := blockingTermOf(c)
+		return draft{
+			at:      topologyKey,
+			related: related,
+			message: fmt.Sprintf("its anti-affinity allows one pod in each %s, and each %[1]s that it may use has one", noun),
+			remedy:  fmt.Sprintf("add a %s, or %s instead", noun, softSpreadRemedy),
+		}
 	}
+	domains := text.Count(c.Bound.Most, noun)
+	d := draft{
+		at:        replicasOf(w),
+		related:   []fieldRef{topologyKey},
+		message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, domains),
+		remedy:    softSpreadRemedy,
+		proposals: proposeSpreadInstead(w, c.Term),
+	}
+	// An operator makes this term from a setting of its resource.
+	if w.Fields.Implies(c.Term.Item()) {
+		d.remedy = "make the anti-affinity preferred"
+		d.proposals = proposePreferred(w, c.Term)
+	}
+	return d
+}
+
+const softSpreadRemedy = "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway"
+
+// proposeSpreadInstead replaces a term with a soft spread constraint on the same key.
+func proposeSpreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
 	selector := term.Declared.LabelSelector
-	own := selector.MatchLabels
-	if len(selector.MatchExpressions) > 0 || len(own) == 0 {
-		own = ownLabels(w)
+	pods := selector.MatchLabels
+	if len(selector.MatchExpressions) > 0 || len(pods) == 0 {
+		pods = ownLabels(w)
 	}
 	edits := []finding.Edit{remove(w.Object, w.InPod(term.Item()...))}
-	if !slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == term.Key() }) {
-		edits = append(
-			edits,
-			appendTo(w.Object, w.InPod("topologySpreadConstraints"), spreadText(term.Key(), "ScheduleAnyway", own)),
-		)
+	if !spreadsOver(w, term.Key()) {
+		edits = append(edits, addSpread(w, term.Key(), corev1.ScheduleAnyway, pods))
 	}
-	return propose(
-		"replace the anti-affinity term by a spread constraint",
-		"two pods may share a "+domainNoun(term.Key()),
-		edits...)
+	return propose("replace the anti-affinity term by a spread constraint", sharingTradeoff(term), edits...)
+}
+
+func proposePreferred(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
+	const setting = "podAntiAffinityType"
+	edit := set(w.Object, w.InPod(term.Item()...).Key(setting), "preferred")
+	return propose("set "+setting+": preferred", sharingTradeoff(term), edit)
+}
+
+func sharingTradeoff(term *cluster.Term) string {
+	return "two pods may share a " + domainNoun(term.Key())
 }

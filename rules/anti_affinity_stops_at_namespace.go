@@ -2,10 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -18,46 +18,54 @@ var antiAffinityStopsAtNamespace = rule{
 		several namespaces can share a node and fail together. That is often fine, as for staging beside production.
 
 		With an inventory, the rule speaks only where the pods do end up together.`,
-	example: example{documents: documents(
+	example: example{documents: documents{
 		app{namespace: "tenant-a", pod: onePerNode + "\n        namespaceSelector: {} #+"},
-		app{namespace: "tenant-b", pod: onePerNode + "\n        namespaceSelector: {} #+"})},
-	check: func(p *pass) {
-		told := map[*cluster.Workload]bool{}
-		for _, w := range p.Accepted() {
-			for _, term := range p.AvoidsItself(w, false) {
-				if told[w] || len(term.Declared.Namespaces) > 0 || term.NamespaceSelector != nil {
-					continue
-				}
-				unseen := slices.DeleteFunc(
-					p.Matching(&cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}),
-					func(other *cluster.Workload) bool {
-						return other.Ref.Namespace == w.Ref.Namespace ||
-							p.HasInventory && !p.analysis.ShareDomain(w, other, term.Key())
-					},
-				)
-				for _, other := range unseen {
-					told[other] = true
-				}
-				if len(unseen) > 0 {
-					p.report(
-						draft{
-							at: inPod(
-								w,
-								term.Field().Key("labelSelector"),
-								"looks only in namespace "+w.Ref.Namespace,
-							),
-							related: allNamed(unseen, "matches, but is not seen"),
-							message: fmt.Sprintf(
-								"the anti-affinity of %s stops at its namespace, so its pods can share a %s with those of %s and fail together",
-								w.Ref,
-								domainNoun(term.Key()),
-								refs(unseen),
-							),
-							remedy: "add a namespaceSelector to the term, if they should be kept apart",
-						},
-					)
-				}
+		app{namespace: "tenant-b", pod: onePerNode + "\n        namespaceSelector: {} #+"},
+	}},
+	check: checkTermNamespaces,
+}
+
+func checkTermNamespaces(p *pass) {
+	// The first copy of an application stands for the others.
+	alreadyReported := map[*cluster.Workload]bool{}
+	for _, w := range p.Accepted() {
+		for _, term := range p.AvoidsItself(w, withinRevision) {
+			namesNamespaces := len(term.Declared.Namespaces) > 0 || term.NamespaceSelector != nil
+			if alreadyReported[w] || namesNamespaces {
+				continue
 			}
+			unseen := matchesInOtherNamespaces(p, w, term)
+			if len(unseen) == 0 {
+				continue
+			}
+			for _, other := range unseen {
+				alreadyReported[other] = true
+			}
+			p.report(unseenPodsDraft(w, term, unseen))
 		}
-	},
+	}
+}
+
+// matchesInOtherNamespaces lists the workloads that a term would match if it looked in every namespace. With an
+// inventory, only those count whose pods were placed in a domain with this workload's.
+func matchesInOtherNamespaces(p *pass, w *cluster.Workload, term *cluster.Term) []*cluster.Workload {
+	everywhere := &cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}
+	return lists.Filter(p.Matching(everywhere), func(other *cluster.Workload) bool {
+		if other.Ref.Namespace == w.Ref.Namespace {
+			return false
+		}
+		return !p.HasInventory || p.analysis.ShareDomain(w, other, term.Key())
+	})
+}
+
+func unseenPodsDraft(w *cluster.Workload, term *cluster.Term, unseen []*cluster.Workload) draft {
+	message := fmt.Sprintf("the anti-affinity of %s stops at its namespace, "+
+		"so its pods can share a %s with those of %s and fail together",
+		w.Ref, domainNoun(term.Key()), workloadsText(unseen))
+	return draft{
+		at:      inTerm(w, term, "labelSelector", "looks only in namespace "+w.Ref.Namespace),
+		related: namesOf(unseen, "matches, but is not seen"),
+		message: message,
+		remedy:  "add a namespaceSelector to the term, if they should be kept apart",
+	}
 }

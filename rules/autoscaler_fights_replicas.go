@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -18,43 +19,43 @@ var autoscalerFightsReplicas = rule{
 		It is quiet where Argo CD both ignores the field and has 'RespectIgnoreDifferences=true', and where Flux is told to
 		ignore it.`,
 	example: example{
-		documents: documents(app{spec: "replicas: 2 #-", container: "resources: {requests: {cpu: 200m}}"}, scalesWeb),
+		documents: documents{app{spec: "replicas: 2 #-", container: "resources: {requests: {cpu: 200m}}"}, scalesWeb},
 	},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			scaler := w.Autoscaler
-			if scaler == nil || w.Sync.KeepsReplicas || scaler.Min == scaler.Max && scaler.Min == w.Declared ||
-				!w.StatesReplicas() {
-				continue
-			}
-			d := draft{
-				severity: finding.Note,
-				at:       fieldRef{w.Object, w.Fields.Replicas, "is applied again"},
-				remedy:   "leave replicas out",
-			}
-			by := "deployment"
-			if w.Sync.Tool != "" && !w.Sync.OnUpgrade {
-				d.severity = finding.Warning
-				by = "sync of " + w.Sync.Tool
-			}
-			if w.Sync.Tool == "Argo CD" {
-				d.remedy += "; ignoreDifferences keeps it only with the sync option RespectIgnoreDifferences=true"
-			}
-			d.message = fmt.Sprintf(
-				"each %s sets %s back to %s, although %s may have scaled it to %d",
-				by,
-				w.Ref,
-				text.Count(w.Declared, "replica"),
-				scaler.Ref,
-				scaler.Max,
-			)
-			d.related = []fieldRef{{scaler.Object, scaler.MaxField, "decides the count"}}
-			d.proposals = propose(
-				"remove replicas",
-				"the first apply without it may go down to one replica for a moment",
-				remove(w.Object, w.Fields.Replicas),
-			)
-			p.report(d)
+	check: checkReplicasReset,
+}
+
+func checkReplicasReset(p *pass) {
+	for _, w := range p.Accepted() {
+		scaler := w.Autoscaler
+		if scaler == nil || w.Sync.KeepsReplicas {
+			continue
 		}
-	},
+		neverDiffers := scaler.Min == w.Declared && scaler.Max == w.Declared
+		if !neverDiffers && w.StatesReplicas() {
+			p.report(replicasResetDraft(w))
+		}
+	}
+}
+
+func replicasResetDraft(w *cluster.Workload) draft {
+	const tradeoff = "the first apply without it may go down to one replica for a moment"
+	scaler := w.Autoscaler
+	d := draft{
+		severity:  finding.Note,
+		at:        inObject(w.Object, w.Fields.Replicas, "is applied again"),
+		related:   []fieldRef{inObject(scaler.Object, scaler.MaxField, "decides the count")},
+		remedy:    "leave replicas out",
+		proposals: propose("remove replicas", tradeoff, remove(w.Object, w.Fields.Replicas)),
+	}
+	occasion := "deployment"
+	if w.Sync.Tool != "" && !w.Sync.OnUpgrade {
+		d.severity = finding.Warning
+		occasion = "sync of " + w.Sync.Tool
+	}
+	if w.Sync.Tool == "Argo CD" {
+		d.remedy += "; ignoreDifferences keeps it only with the sync option RespectIgnoreDifferences=true"
+	}
+	d.message = fmt.Sprintf("each %s sets %s back to %s, although %s may have scaled it to %d",
+		occasion, w.Ref, text.Count(w.Declared, "replica"), scaler.Ref, scaler.Max)
+	return d
 }

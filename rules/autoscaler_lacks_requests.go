@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,55 +18,59 @@ var autoscalerLacksRequests = rule{
 		worked out, and the autoscaler never acts on it. Sidecars count, injected ones too; init containers that end do not.
 
 		A limit, a LimitRange's default or a request for the whole pod makes up for it.`,
-	example: example{documents: documents(app{container: "resources: {requests: {cpu: 200m}} #+"}, scalesWeb)},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			if w.Autoscaler == nil || w.Partial || len(w.Unchecked) > 0 || w.NotSimulated != "" && w.Set != nil {
-				continue
-			}
-			for _, metric := range w.Autoscaler.Metrics {
-				if lacking, found := lacksRequest(w.Pod.Spec, metric); found {
-					p.report(lackingDraft(w, metric, lacking))
-					break
-				}
-			}
-		}
-	},
+	example: example{documents: documents{app{container: "resources: {requests: {cpu: 200m}} #+"}, scalesWeb}},
+	check:   checkAutoscalerRequests,
 }
 
-func lacksRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Container, bool) {
-	if _, whole := cmp.Or(spec.Resources, &corev1.ResourceRequirements{}).Requests[metric.Resource]; whole &&
-		metric.Container == "" {
+func checkAutoscalerRequests(p *pass) {
+	for _, w := range p.Accepted() {
+		if w.Autoscaler == nil || !knowsAllContainers(w) {
+			continue
+		}
+		for _, metric := range w.Autoscaler.Metrics {
+			if container, found := containerWithoutRequest(w.Pod.Spec, metric); found {
+				p.report(missingRequestDraft(w, metric, container))
+				break
+			}
+		}
+	}
+}
+
+// knowsAllContainers is false where an operator or a placeholder may supply requests that the manifest does not show.
+func knowsAllContainers(w *cluster.Workload) bool {
+	isOpaqueResource := w.Set != nil && w.NotSimulated != ""
+	return !w.Partial && len(w.Unchecked) == 0 && !isOpaqueResource
+}
+
+func containerWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Container, bool) {
+	measuresWholePod := metric.Container == ""
+	if measuresWholePod && spec.Resources != nil && hasRequest(spec.Resources, metric.Resource) {
 		return cluster.Container{}, false
 	}
 	for container := range cluster.Containers(spec) {
-		if _, set := container.Resources.Requests[metric.Resource]; !set && (!container.Init || container.Sidecar()) &&
-			cmp.Or(metric.Container, container.Name) == container.Name {
+		keepsRunning := !container.Init || container.Sidecar()
+		isMeasured := measuresWholePod || metric.Container == container.Name
+		if keepsRunning && isMeasured && !hasRequest(&container.Resources, metric.Resource) {
 			return container, true
 		}
 	}
 	return cluster.Container{}, false
 }
 
-func lackingDraft(w *cluster.Workload, metric manifest.Utilization, lacking cluster.Container) draft {
+func missingRequestDraft(w *cluster.Workload, metric manifest.Utilization, container cluster.Container) draft {
+	name := string(metric.Resource)
+	message := fmt.Sprintf("%s cannot scale %s on %s: %s requests none, so its utilisation is unknown",
+		w.Autoscaler.Ref, w.Ref, name, container.Title())
 	d := draft{
-		at:      inPod(w, lacking.Field().Key("resources"), fmt.Sprintf("requests no %s", metric.Resource)),
-		related: []fieldRef{{w.Autoscaler.Object, metric.Field, "goes by utilisation"}},
-		message: fmt.Sprintf(
-			"%s cannot scale %s on %s: %s requests none, so its utilisation is unknown",
-			w.Autoscaler.Ref,
-			w.Ref,
-			metric.Resource,
-			lacking.Title(),
-		),
-		remedy: fmt.Sprintf(
-			"set resources.requests.%s on it, or scale on a ContainerResource or an AverageValue",
-			metric.Resource,
-		),
+		at:      inPod(w, container.Field().Key("resources"), "requests no "+name),
+		related: []fieldRef{inObject(w.Autoscaler.Object, metric.Field, "goes by utilisation")},
+		message: message,
+		remedy:  "set resources.requests." + name + " on it, or scale on a ContainerResource or an AverageValue",
 	}
-	if lacking.Injected() {
-		d.at = named(w, "gets "+lacking.Name)
-		d.remedy = "give the sidecar a request, and state that under sidecars in the config; or scale on a ContainerResource"
+	if container.Injected() {
+		d.at = nameOf(w, "gets "+container.Name)
+		d.remedy = "give the sidecar a request, and state that under sidecars in the config; " +
+			"or scale on a ContainerResource"
 	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
@@ -25,106 +26,123 @@ var autoscalerOutgrowsNodes = rule{
 		not control, where a LimitRange sets a maximum, and where Karpenter can make a larger node.`,
 	example: example{
 		inventory: threeNodes,
-		documents: documents(app{container: "resources: {requests: {cpu: 200m, memory: 1Gi}}"}, plain(`
+		documents: documents{app{container: "resources: {requests: {cpu: 200m, memory: 1Gi}}"}, plain(`
 apiVersion: autoscaling.k8s.io/v1
 kind: VerticalPodAutoscaler
 metadata: {name: web}
 spec:
   targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   resourcePolicy: #+
-    containerPolicies: [{containerName: "*", maxAllowed: {cpu: 2, memory: 8Gi}}] #+`)),
+    containerPolicies: [{containerName: "*", maxAllowed: {cpu: 2, memory: 8Gi}}] #+`)},
 	},
-	check: func(p *pass) {
-		for _, object := range p.Objects {
-			scaler, ok := object.Value.(*manifest.VerticalAutoscaler)
-			if !ok || !scaler.Evicts || len(object.Unchecked) > 0 {
-				continue
-			}
-			if i := slices.IndexFunc(p.Workloads, func(w *cluster.Workload) bool {
-				return w.Ref.Kind == scaler.Target.Kind && w.Ref.Name == scaler.Target.Name &&
-					w.Ref.Namespace == object.Ref.Namespace
-			}); i >= 0 {
-				p.checkCeilings(object, scaler, p.Workloads[i])
-			}
-		}
-	},
+	check: checkVerticalAutoscalers,
 }
 
-var policiesField = source.Dotted("spec.resourcePolicy.containerPolicies")
+var containerPoliciesField = source.Dotted("spec.resourcePolicy.containerPolicies")
 
-func (p *pass) checkCeilings(object *manifest.Object, scaler *manifest.VerticalAutoscaler, w *cluster.Workload) {
+func checkVerticalAutoscalers(p *pass) {
+	for _, object := range p.Objects {
+		scaler, ok := object.Value.(*manifest.VerticalAutoscaler)
+		if !ok || !scaler.Evicts || len(object.Unchecked) > 0 {
+			continue
+		}
+		isTarget := func(w *cluster.Workload) bool {
+			isNamed := w.Ref.Kind == scaler.Target.Kind && w.Ref.Name == scaler.Target.Name
+			return isNamed && w.Ref.Namespace == object.Ref.Namespace
+		}
+		if i := slices.IndexFunc(p.Workloads, isTarget); i >= 0 {
+			checkCeilings(p, object, scaler, p.Workloads[i])
+		}
+	}
+}
+
+// checkCeilings reports the first resource of which the autoscaler may request more than any eligible node has.
+func checkCeilings(p *pass, object *manifest.Object, scaler *manifest.VerticalAutoscaler, w *cluster.Workload) {
 	nodes := p.analysis.Eligible(w)
-	if len(nodes) == 0 || slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return n.Added && n.Pool.Elastic }) {
+	if len(nodes) == 0 || slices.ContainsFunc(nodes, isKarpenterTemplate) {
 		return
 	}
-	largest := slices.MaxFunc(
-		nodes,
-		func(a, b *cluster.Node) int { return cmp.Compare(a.Allocatable.Memory, b.Allocatable.Memory) },
-	).Allocatable
 	for _, name := range []corev1.ResourceName{corev1.ResourceMemory, corev1.ResourceCPU} {
-		most := int64(0)
 		ceiling := ceilingOf(scaler, w, name)
-		for _, node := range nodes {
-			most = max(most, node.Allocatable.Get(name))
-		}
-		if ceiling <= most || p.LimitRangeCaps(w.Ref.Namespace, name) {
+		allocatable := largestNode(nodes, name).Allocatable.Get(name)
+		if ceiling <= allocatable || p.LimitRangeCaps(w.Ref.Namespace, name) {
 			continue
 		}
 		d := draft{
-			at:      fieldRef{object, policiesField, "sets no ceiling"},
-			related: []fieldRef{named(w, "is evicted to be resized")},
+			at:      inObject(object, containerPoliciesField, "sets no ceiling"),
+			related: []fieldRef{nameOf(w, "is evicted to be resized")},
 			remedy:  "set maxAllowed to what fits on a node",
 		}
-		reach := fmt.Sprintf("any amount of %s", name)
+		amount := fmt.Sprintf("any amount of %s", name)
 		if ceiling < cluster.Boundless {
-			reach, d.at.label = amountOf(name, ceiling), "allows "+amountOf(name, ceiling)
+			amount = amountText(name, ceiling)
+			d.at.label = "allows " + amount
 		}
-		d.message = fmt.Sprintf(
-			"%s may give a pod of %s %s, and the largest node that it may use has %s; the evicted pod would then stay Pending",
-			object.Ref,
-			w.Ref,
-			reach,
-			cluster.Format(name, most),
-		)
-		if share := int64(2 * len(w.Pod.Spec.Containers)); len(scaler.Policies) == 0 && share > 0 {
-			allowed := fmt.Sprintf(
-				"{cpu: %s, memory: %dMi}",
-				cluster.Format(corev1.ResourceCPU, largest.CPU/share),
-				largest.Memory/share>>20,
-			)
-			d.proposals = propose(
-				"set maxAllowed: "+allowed,
-				"a pod gets at most half a node",
-				appendTo(object, policiesField, "containerName: \"*\"\nmaxAllowed: "+allowed),
-			)
+		d.message = fmt.Sprintf("%s may give a pod of %s %s, and the largest node that it may use has %s; "+
+			"the evicted pod would then stay Pending",
+			object.Ref, w.Ref, amount, cluster.Format(name, allocatable))
+		if len(scaler.Policies) == 0 {
+			d.proposals = proposeMaxAllowed(object, w, largestNode(nodes, corev1.ResourceMemory))
 		}
 		p.report(d)
 		return
 	}
 }
 
-// ceilingOf is the most that a pod can be made to request, or 0 if the autoscaler leaves the resource alone.
-func ceilingOf(scaler *manifest.VerticalAutoscaler, w *cluster.Workload, name corev1.ResourceName) (sum int64) {
-	controlled := false
-	for _, container := range w.Template.Spec.Containers {
-		var policy manifest.ContainerPolicy
-		for _, stated := range scaler.Policies {
-			if stated.ContainerName == container.Name || stated.ContainerName == "*" && policy.ContainerName == "" {
-				policy = stated
-			}
-		}
-		switch most, capped := policy.MaxAllowed[name]; {
-		case policy.Mode == "Off" || policy.ControlledResources != nil && !slices.Contains(policy.ControlledResources, name):
-			sum += cluster.ValueOf(name, container.Resources.Requests[name])
-		case !capped:
-			return cluster.Boundless
-		default:
-			sum = sum + cluster.ValueOf(name, most)
-			controlled = true
-		}
+func largestNode(nodes []*cluster.Node, name corev1.ResourceName) *cluster.Node {
+	return slices.MaxFunc(nodes, func(a, b *cluster.Node) int {
+		return cmp.Compare(a.Allocatable.Get(name), b.Allocatable.Get(name))
+	})
+}
+
+// proposeMaxAllowed divides half of a node among the containers.
+func proposeMaxAllowed(object *manifest.Object, w *cluster.Workload, node *cluster.Node) []finding.Proposal {
+	const mebibyte = 1 << 20
+	shares := int64(2 * len(w.Pod.Spec.Containers))
+	if shares == 0 {
+		return nil
 	}
-	if !controlled {
+	cpu := cluster.Format(corev1.ResourceCPU, node.Allocatable.CPU/shares)
+	allowed := fmt.Sprintf("{cpu: %s, memory: %dMi}", cpu, node.Allocatable.Memory/shares/mebibyte)
+	edit := appendTo(object, containerPoliciesField, "containerName: \"*\"\nmaxAllowed: "+allowed)
+	return propose("set maxAllowed: "+allowed, "a pod gets at most half a node", edit)
+}
+
+// ceilingOf is the most that a pod can be made to request, or 0 if the autoscaler leaves the resource alone.
+func ceilingOf(scaler *manifest.VerticalAutoscaler, w *cluster.Workload, name corev1.ResourceName) int64 {
+	var sum int64
+	controlsAny := false
+	for _, container := range w.Template.Spec.Containers {
+		applied := policyFor(scaler, container.Name)
+		if !controls(applied, name) {
+			sum += cluster.ValueOf(name, container.Resources.Requests[name])
+			continue
+		}
+		maxAllowed, isCapped := applied.MaxAllowed[name]
+		if !isCapped {
+			return cluster.Boundless
+		}
+		sum += cluster.ValueOf(name, maxAllowed)
+		controlsAny = true
+	}
+	if !controlsAny {
 		return 0
 	}
 	return sum
+}
+
+// policyFor prefers a policy that names the container to one for "*".
+func policyFor(scaler *manifest.VerticalAutoscaler, container string) (found manifest.ContainerPolicy) {
+	for _, candidate := range scaler.Policies {
+		isFallback := candidate.ContainerName == "*" && found.ContainerName == ""
+		if candidate.ContainerName == container || isFallback {
+			found = candidate
+		}
+	}
+	return found
+}
+
+func controls(applied manifest.ContainerPolicy, name corev1.ResourceName) bool {
+	isListed := applied.ControlledResources == nil || slices.Contains(applied.ControlledResources, name)
+	return applied.Mode != "Off" && isListed
 }

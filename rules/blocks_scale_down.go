@@ -24,78 +24,88 @@ var blocksScaleDown = rule{
 		Jobs and DaemonSets are spared. A budget that allows nothing is 'budget-blocks-drain'.`,
 	example: example{
 		inventory: strings.Replace(threeNodes, "count: 3", "count: 3, maxCount: 9", 1),
-		documents: documents(app{pod: `
+		documents: documents{app{pod: `
 volumes:
   - {name: cache, emptyDir: {}} #-
-  - {name: cache, emptyDir: {medium: Memory}} #+`}),
+  - {name: cache, emptyDir: {medium: Memory}} #+`}},
 	},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			if w.RunsToCompletion() || w.Controller == cluster.DaemonSet {
-				continue
-			}
-			for _, node := range p.analysis.Hosts(w) {
-				if d := p.keepsNode(w, node.Pool); d.message != "" {
-					d.message = fmt.Sprintf(
-						"each pod of %s keeps its node in pool %s from being removed: %s",
-						w.Ref,
-						node.Pool.Name,
-						d.message,
-					)
-					p.report(d)
-					break
-				}
-			}
-		}
-	},
+	check: checkScaleDown,
 }
 
-const (
-	safeToEvict  = "cluster-autoscaler.kubernetes.io/safe-to-evict"
-	doNotDisrupt = "karpenter.sh/do-not-disrupt"
-)
-
-// keepsNode has no message if the pool's autoscaler may move the pods.
-func (p *pass) keepsNode(w *cluster.Workload, pool *cluster.Pool) draft {
-	notes := w.Template.Annotations
-	marked := func(key string) draft {
-		return draft{
-			at:      fieldRef{w.Object, podMetadata(w).Key("annotations", key), ""},
-			message: fmt.Sprintf("it has %s: %q", key, notes[key]),
-			remedy:  "remove the annotation, or run it in a pool of fixed size",
+func checkScaleDown(p *pass) {
+	for _, w := range p.Accepted() {
+		if w.RunsToCompletion() || w.Controller == cluster.DaemonSet {
+			continue
 		}
-	}
-	switch {
-	case pool.Karpenter != nil && pool.Karpenter.Consolidates && notes[doNotDisrupt] == "true":
-		return marked(doNotDisrupt)
-	case pool.Elastic || !pool.Autoscaled || w.Pod.Expendable() || notes[safeToEvict] == "true":
-		return draft{}
-	case notes[safeToEvict] == "false":
-		return marked(safeToEvict)
-	case w.Controller == cluster.BarePod:
-		return draft{at: named(w, ""), message: "it has no controller", remedy: "run it as a Deployment"}
-	case p.Provider.Name != "" && !p.Provider.KeepsLocalStorage:
-		return draft{}
-	}
-	const safeVolumes = safeToEvict + "-local-volumes"
-	safe := strings.Split(notes[safeVolumes], ",")
-	d := draft{}
-	for i, volume := range slices.Backward(w.Template.Spec.Volumes) {
-		if (volume.HostPath != nil || volume.EmptyDir != nil && volume.EmptyDir.Medium != corev1.StorageMediumMemory) &&
-			!slices.Contains(safe, volume.Name) {
-			safe = append(safe, volume.Name)
-			d = draft{
-				at:      inPod(w, source.Field{"volumes"}.Index(i), "is on the node"),
-				message: "the cluster autoscaler by default spares its local volume " + volume.Name,
-				remedy:  "if the data can go, list the volume under " + safeVolumes,
+		for _, node := range p.analysis.Hosts(w) {
+			if d, blocks := scaleDownObstacle(p, w, node.Pool); blocks {
+				d.message = fmt.Sprintf("each pod of %s keeps its node in pool %s from being removed: %s",
+					w.Ref, node.Pool.Name, d.message)
+				p.report(d)
+				break
 			}
 		}
 	}
-	d.proposals = annotate(
-		w,
-		safeVolumes,
-		strings.TrimPrefix(strings.Join(safe, ","), ","),
-		"what is in those volumes is lost when the pool shrinks",
-	)
-	return d
+}
+
+// scaleDownObstacle says why the pool's autoscaler will not evict the pods, if it will not.
+func scaleDownObstacle(p *pass, w *cluster.Workload, pool *cluster.Pool) (d draft, blocks bool) {
+	annotations := w.Template.Annotations
+	if consolidates(pool) && annotations[doNotDisrupt] == "true" {
+		return annotationObstacle(w, doNotDisrupt), true
+	}
+	hasClusterAutoscaler := pool.Autoscaled && !pool.Elastic
+	alwaysEvictable := w.Pod.Expendable() || annotations[safeToEvict] == "true"
+	if !hasClusterAutoscaler || alwaysEvictable {
+		return draft{}, false
+	}
+	if annotations[safeToEvict] == "false" {
+		return annotationObstacle(w, safeToEvict), true
+	}
+	if w.Controller == cluster.BarePod {
+		return draft{at: nameOf(w, ""), message: "it has no controller", remedy: "run it as a Deployment"}, true
+	}
+	if p.Provider.Name != "" && !p.Provider.KeepsLocalStorage {
+		return draft{}, false
+	}
+	return localVolumeObstacle(w)
+}
+
+func annotationObstacle(w *cluster.Workload, key string) draft {
+	return draft{
+		at:      inObject(w.Object, podAnnotationField(w, key), ""),
+		message: fmt.Sprintf("it has %s: %q", key, w.Template.Annotations[key]),
+		remedy:  "remove the annotation, or run it in a pool of fixed size",
+	}
+}
+
+const safeToEvictVolumes = safeToEvict + "-local-volumes"
+
+// localVolumeObstacle names the first local volume that is not marked as safe to evict, and proposes to mark them all.
+func localVolumeObstacle(w *cluster.Workload) (d draft, blocks bool) {
+	volumes := w.Template.Spec.Volumes
+	safe := strings.Split(w.Template.Annotations[safeToEvictVolumes], ",")
+	first := -1
+	for i, volume := range slices.Backward(volumes) {
+		if isOnLocalDisk(volume) && !slices.Contains(safe, volume.Name) {
+			safe = append(safe, volume.Name)
+			first = i
+		}
+	}
+	if first < 0 {
+		return draft{}, false
+	}
+	const tradeoff = "what is in those volumes is lost when the pool shrinks"
+	annotation := strings.TrimPrefix(strings.Join(safe, ","), ",")
+	return draft{
+		at:        inPod(w, source.Field{"volumes"}.Index(first), "is on the node"),
+		message:   "the cluster autoscaler by default spares its local volume " + volumes[first].Name,
+		remedy:    "if the data can go, list the volume under " + safeToEvictVolumes,
+		proposals: proposeAnnotation(w, safeToEvictVolumes, annotation, tradeoff),
+	}, true
+}
+
+func isOnLocalDisk(volume corev1.Volume) bool {
+	isDiskEmptyDir := volume.EmptyDir != nil && volume.EmptyDir.Medium != corev1.StorageMediumMemory
+	return volume.HostPath != nil || isDiskEmptyDir
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 var budgetBrokenByPreemption = rule{
@@ -17,8 +18,8 @@ var budgetBrokenByPreemption = rule{
 
 		With an inventory this is a warning where the simulation shows it, and a note during a drain or an outage. Without
 		one it is a note wherever a higher class could do it.`,
-	example: example{inventory: threeNodes, documents: documents(
-		class("critical", "value: 100000"),
+	example: example{inventory: threeNodes, documents: documents{
+		priorityClass("critical", "value: 100000"),
 		app{
 			spec:      "replicas: 3\nstrategy: {type: Recreate}",
 			container: "resources: {requests: {cpu: 3}}",
@@ -30,45 +31,52 @@ var budgetBrokenByPreemption = rule{
 			pod:       "priorityClassName: critical",
 			container: "resources: {requests: {cpu: 2}} #-\nresources: {requests: {cpu: 500m}} #+",
 		},
-	)},
-	word: func(p *pass, f *analysis.Fault) draft {
-		_, bound := f.Budget.Bound()
-		d := wordPreemption(p, f)
-		d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Title(), bound, d.message)
-		d.related = append(d.related, boundOf(f.Budget, "holds back a drain, but not the scheduler"))
-		d.remedy += ", or raise the victims' priority"
-		return d
+	}},
+	takes: func(f *analysis.Fault) bool {
+		isPreemption := f.Effect == analysis.Preempted || f.Effect == analysis.Preempts
+		return isPreemption && f.Budget != nil
 	},
-	check: (*pass).noteBreakableBudgets,
+	word:  wordBrokenBudget,
+	check: checkBreakableBudgets,
 }
 
-func (p *pass) noteBreakableBudgets() {
+const powerlessBudgetLabel = "holds back a drain, but not the scheduler"
+
+func wordBrokenBudget(p *pass, f *analysis.Fault) draft {
+	d := wordPreemption(p, f)
+	d.related = append(d.related, settingOf(f.Budget, powerlessBudgetLabel))
+	d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Title(), settingText(f.Budget), d.message)
+	d.remedy += ", or raise the victims' priority"
+	return d
+}
+
+// checkBreakableBudgets says what could happen where no simulation shows what does.
+func checkBreakableBudgets(p *pass) {
+	if p.analysis.Played > 0 {
+		return
+	}
 	for _, b := range p.Budgets {
+		if b.Made != nil {
+			continue
+		}
 		for _, w := range b.Workloads {
-			if higher := p.preemptorOf(
-				w.Pod.Priority,
-			); higher != nil && b.Made == nil && !w.Pod.PriorityUnknown &&
-				p.analysis.Played == 0 {
-				p.report(
-					draft{
-						severity: finding.Note,
-						at:       classOf(w),
-						related: []fieldRef{
-							boundOf(b, "holds back a drain, but not the scheduler"),
-							inClass(higher, "value", "can preempt it"),
-						},
-						message: fmt.Sprintf(
-							"pods of class %s (%d) can preempt those of %s even where that breaks %s",
-							higher.Name,
-							higher.Value,
-							w.Ref,
-							b.Ref,
-						),
-						remedy: "raise the workload's priority if the budget must hold; --nodes shows whether it happens",
-					},
-				)
+			higher := p.highestPreemptor(w.Pod.Priority)
+			if higher != nil && !w.Pod.PriorityUnknown {
+				p.report(breakableBudgetDraft(b, w, higher))
 				break
 			}
 		}
+	}
+}
+
+func breakableBudgetDraft(b *cluster.Budget, w *cluster.Workload, higher *cluster.PriorityClass) draft {
+	message := fmt.Sprintf("pods of class %s can preempt those of %s even where that breaks %s",
+		classText(higher), w.Ref, b.Ref)
+	return draft{
+		severity: finding.Note,
+		at:       priorityOf(w),
+		related:  []fieldRef{settingOf(b, powerlessBudgetLabel), inClass(higher, "value", "can preempt it")},
+		message:  message,
+		remedy:   "raise the workload's priority if the budget must hold; --nodes shows whether it happens",
 	}
 }

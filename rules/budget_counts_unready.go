@@ -2,8 +2,8 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/source"
@@ -18,45 +18,44 @@ var budgetCountsUnready = rule{
 		release then holds up every node upgrade. 'unhealthyPodEvictionPolicy: AlwaysAllow' lets those pods go, and still
 		protects the healthy ones.`,
 	example: example{
-		documents: documents(
+		documents: documents{
 			app{spec: "replicas: 2"},
 			budget("web", "maxUnavailable: 1\nunhealthyPodEvictionPolicy: AlwaysAllow #+"+selectsWeb),
-		),
+		},
 	},
-	check: func(p *pass) {
-		blocks := map[*cluster.Budget]bool{}
-		for _, f := range p.analysis.Faults {
-			for _, b := range f.Cause().Budgets {
-				blocks[b] = true
-			}
+	check: checkUnhealthyPodPolicy,
+}
+
+func checkUnhealthyPodPolicy(p *pass) {
+	alreadyReported := map[*cluster.Budget]bool{}
+	for _, f := range p.analysis.Faults {
+		for _, b := range f.Cause().Budgets {
+			alreadyReported[b] = true
 		}
-		for _, b := range p.Budgets {
-			members := slices.DeleteFunc(
-				slices.Clone(b.Workloads),
-				func(w *cluster.Workload) bool { return w.Existing || w.Controller == cluster.DaemonSet },
-			)
-			if len(members) == 0 || b.Provenance != cluster.InUnit || b.Made != nil || b.LetsUnreadyGo() || blocks[b] {
-				continue
-			}
-			field := source.Field{"spec", "unhealthyPodEvictionPolicy"}
-			p.report(
-				draft{
-					at:       fieldRef{b.Object, field, ""},
-					related:  allNamed(members, ""),
-					scenario: string(scenario.Drain),
-					remedy:   "set unhealthyPodEvictionPolicy: AlwaysAllow",
-					message: fmt.Sprintf(
-						"if the pods of %s crash, %s keeps a drain from evicting even those",
-						refs(members),
-						b.Ref,
-					),
-					proposals: propose(
-						"set unhealthyPodEvictionPolicy: AlwaysAllow",
-						"a drain may evict a pod that is still starting",
-						set(b.Object, field, "AlwaysAllow"),
-					),
-				},
-			)
+	}
+	isDrained := func(w *cluster.Workload) bool { return !w.Existing && w.Controller != cluster.DaemonSet }
+	for _, b := range p.Budgets {
+		if !isWrittenInUnit(b) || b.LetsUnreadyGo() || alreadyReported[b] {
+			continue
 		}
-	},
+		if workloads := lists.Filter(b.Workloads, isDrained); len(workloads) > 0 {
+			p.report(unhealthyPodPolicyDraft(b, workloads))
+		}
+	}
+}
+
+func unhealthyPodPolicyDraft(b *cluster.Budget, workloads []*cluster.Workload) draft {
+	const remedy = "set unhealthyPodEvictionPolicy: AlwaysAllow"
+	const tradeoff = "a drain may evict a pod that is still starting"
+	field := source.Field{"spec", "unhealthyPodEvictionPolicy"}
+	message := fmt.Sprintf("if the pods of %s crash, %s keeps a drain from evicting even those",
+		workloadsText(workloads), b.Ref)
+	return draft{
+		scenario:  string(scenario.Drain),
+		at:        inObject(b.Object, field, ""),
+		related:   namesOf(workloads, ""),
+		message:   message,
+		remedy:    remedy,
+		proposals: propose(remedy, tradeoff, set(b.Object, field, "AlwaysAllow")),
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -16,27 +15,30 @@ var budgetOverlap = rule{
 		The eviction API does not combine budgets. It answers with an error for a pod that has more than one, whatever they
 		allow, so the drain fails. A budget with an empty selector covers its whole namespace, and overlaps with every other.`,
 	example: example{
-		documents: documents(
+		documents: documents{
 			app{spec: "replicas: 3"},
 			app{name: "api", spec: "replicas: 3"},
 			budget("web", "maxUnavailable: 1"+selectsWeb),
 			budget("others", "maxUnavailable: 1\nselector: {} #-\nselector: {matchLabels: {app: api}} #+"),
-		),
+		},
 	},
-	word: func(_ *pass, f *analysis.Fault) draft {
-		d := draft{at: named(f.Workload, ""), remedy: "narrow the selectors so that each pod has one budget"}
-		var names []string
-		for _, b := range f.Cause().Budgets {
-			names = append(names, map[bool]string{false: b.Ref.Name, true: "the operator's own"}[b.Made != nil])
-			d.related = append(d.related, fieldRef{b.Object, selectorField, "selects " + selectorText(b.Spec.Selector)})
-		}
-		d.message = fmt.Sprintf(
-			"the pods of %s are selected by the budgets %s, so their eviction fails whatever the budgets allow, and the drain with it",
-			f.Workload.Ref,
-			text.List(names),
-		)
-		return d
-	},
+	otherReasons: []analysis.Reason{analysis.BudgetsOverlap},
+	word:         wordOverlap,
 }
 
-var selectorField = source.Field{"spec", "selector"}
+func wordOverlap(_ *pass, f *analysis.Fault) draft {
+	d := draft{at: nameOf(f.Workload, ""), remedy: "narrow the selectors so that each pod has one budget"}
+	var names []string
+	for _, b := range f.Cause().Budgets {
+		name := b.Ref.Name
+		if b.Made != nil {
+			name = "the operator's own"
+		}
+		names = append(names, name)
+		d.related = append(d.related, inObject(b.Object, selectorField, "selects "+selectorText(b.Spec.Selector)))
+	}
+	d.message = fmt.Sprintf("the pods of %s are selected by the budgets %s, "+
+		"so their eviction fails whatever the budgets allow, and the drain with it",
+		f.Workload.Ref, text.List(names))
+	return d
+}

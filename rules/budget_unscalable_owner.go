@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
@@ -17,22 +18,28 @@ var budgetUnscalableOwner = rule{
 		so while one of their pods is selected the budget allows no eviction at all, not even of its other pods.
 
 		It is often a migration Job that shares the application's labels. Only a whole number in 'minAvailable' needs no owner.`,
-	example: example{documents: documents(app{spec: "replicas: 3"}, app{kind: "Job", name: "migrate", label: "web"},
-		budget("web", "maxUnavailable: 1 #-\nminAvailable: 2 #+"+selectsWeb))},
-	word: func(_ *pass, f *analysis.Fault) draft {
-		b := f.Cause().Budgets[0]
-		_, bound := b.Bound()
-		d := drainDraft(b, slices.DeleteFunc(slices.Clone(f.Cause().Others), func(w *cluster.Workload) bool {
-			return b.Provenance == cluster.InUnit && slices.Contains(f.Rivals, w)
-		}))
-		d.related = append(d.related, allNamed(f.Rivals, "has no replica count")...)
-		d.message = fmt.Sprintf(
-			"%s allows no eviction while it selects pods of %s: %s needs a replica count, which only Deployments, StatefulSets and their like have",
-			b.Ref,
-			refs(f.Rivals),
-			bound,
-		)
-		d.remedy = "narrow the selector so that it leaves those pods out, or use minAvailable with a whole number"
-		return d
-	},
+	example: example{documents: documents{
+		app{spec: "replicas: 3"},
+		app{kind: "Job", name: "migrate", label: "web"},
+		budget("web", "maxUnavailable: 1 #-\nminAvailable: 2 #+"+selectsWeb),
+	}},
+	otherReasons: []analysis.Reason{analysis.BudgetUnscalable},
+	word:         wordUnscalableOwner,
+}
+
+func wordUnscalableOwner(_ *pass, f *analysis.Fault) draft {
+	b := f.Cause().Budgets[0]
+	unscalable := f.Rivals
+	blocked := f.Cause().Others
+	// The finding of any other budget needs a workload to stand on, even an unscalable one.
+	if b.Provenance == cluster.InUnit {
+		blocked = lists.Filter(blocked, func(w *cluster.Workload) bool { return !slices.Contains(unscalable, w) })
+	}
+	d := blockedDrainDraft(b, blocked)
+	d.related = append(d.related, namesOf(unscalable, "has no replica count")...)
+	d.message = fmt.Sprintf("%s allows no eviction while it selects pods of %s: "+
+		"%s needs a replica count, which only Deployments, StatefulSets and their like have",
+		b.Ref, workloadsText(unscalable), settingText(b))
+	d.remedy = "narrow the selector so that it leaves those pods out, or use minAvailable with a whole number"
+	return d
 }

@@ -63,9 +63,8 @@ func exampleFindings(t *testing.T, example finding.Example, manifests string) []
 	}
 	options := optionsOf(t, example.Config, example.KubeVersion)
 	if example.Base != "" {
-		options.Base = manifest.NewUnit(
-			"",
-			manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{}).Objects...)
+		base := manifest.Read(fixture.ManifestPath, []byte(example.Base), manifest.Options{})
+		options.Base = manifest.NewUnit("", base.Objects...)
 	}
 	return check(t, manifests, example.Inventory, options).Findings
 }
@@ -131,32 +130,46 @@ func reference(t *testing.T) string {
 	for _, rule := range rules.All() {
 		if rule.Group != group {
 			group = rule.Group
-			fmt.Fprintf(
-				&index,
-				"\n**%s**\n\n| rule | severity | needs `--nodes` | fires when |\n|---|---|---|---|\n",
-				group,
-			)
+			fmt.Fprintf(&index, "\n**%s**\n\n", group)
+			index.WriteString("| rule | severity | needs `--nodes` | fires when |\n|---|---|---|---|\n")
 			fmt.Fprintf(&body, "\n## %s\n", group)
 		}
-		needs := map[bool]string{true: "yes"}[rule.NeedsInventory]
-		severities := strings.ReplaceAll(strings.Trim(fmt.Sprint(rule.Severities), "[]"), " ", ", ")
-		fmt.Fprintf(&index, "| [%s](#%[1]s) | %s | %s | %s |\n", rule.ID, severities, needs, rule.Summary)
-		fmt.Fprintf(&body, "\n### %s\n\n%s\n\n%s\n\n", rule.ID, rule.Summary, rule.Explanation)
-		for _, f := range exampleFindings(t, rule.Example, rule.Example.Failing) {
-			if f.Rule == rule.ID {
-				fmt.Fprintf(&body, "> %s: %s\n\n", f.Severity, f.Message)
-				break
-			}
-		}
-		fmt.Fprintf(
-			&body,
-			"<details><summary>Example and correction</summary>\n\n```diff\n%s```\n\n</details>\n",
-			lineDiff(rule.Example.Failing, rule.Example.Corrected),
-		)
+		index.WriteString(indexRow(rule))
+		body.WriteString(section(t, rule))
 	}
 	return referenceIntroduction + index.String() + body.String()
 }
 
+func indexRow(rule finding.Rule) string {
+	var severities []string
+	for _, severity := range rule.Severities {
+		severities = append(severities, string(severity))
+	}
+	needsNodes := ""
+	if rule.NeedsInventory {
+		needsNodes = "yes"
+	}
+	return fmt.Sprintf("| [%s](#%[1]s) | %s | %s | %s |\n",
+		rule.ID, strings.Join(severities, ", "), needsNodes, rule.Summary)
+}
+
+// section shows a rule with its example, and the finding that the example really draws.
+func section(t *testing.T, rule finding.Rule) string {
+	t.Helper()
+	var page strings.Builder
+	fmt.Fprintf(&page, "\n### %s\n\n%s\n\n%s\n\n", rule.ID, rule.Summary, rule.Explanation)
+	for _, f := range exampleFindings(t, rule.Example, rule.Example.Failing) {
+		if f.Rule == rule.ID {
+			fmt.Fprintf(&page, "> %s: %s\n\n", f.Severity, f.Message)
+			break
+		}
+	}
+	diff := lineDiff(rule.Example.Failing, rule.Example.Corrected)
+	fmt.Fprintf(&page, "<details><summary>Example and correction</summary>\n\n```diff\n%s```\n\n</details>\n", diff)
+	return page.String()
+}
+
+// lineDiff is a unified diff of the whole text, without its three lines of header.
 func lineDiff(failing, corrected string) string {
 	unified, _ := udiff.ToUnified("", "", failing, udiff.Lines(failing, corrected), len(failing))
 	return strings.SplitN(unified, "\n", 4)[3]

@@ -4,6 +4,9 @@
 // Check runs four stages, each of which returns data: it builds the model, has the
 // analysis find the faults of placement, lets the rules word those and check the manifests,
 // and looks up the lines.
+//
+// rule.go says what a rule declares, and catalogue.go lists the rules. A file that is not
+// named after a rule holds what several share, such as field_refs.go and pending.go.
 package rules
 
 import (
@@ -25,16 +28,16 @@ import (
 type Options struct {
 	// Inventory comes from package loader. With one, every scenario is played.
 	Inventory *manifest.Inventory
-	// Base, if set, is the unit as it runs now. The step from it is checked too.
+	// Base, if set, is the unit as it runs now. The change from it is checked too.
 	Base *manifest.Unit
-	// KubeVersion is a release such as "1.34". It defaults to the
-	// inventory's. Without either, 1.34 is assumed, and makes no error.
+	// KubeVersion is a Kubernetes version such as "1.34". It defaults to the
+	// inventory's. Without either, 1.34 is assumed, and no error rests on that.
 	KubeVersion string
-	// FeatureGates are laid over the inventory's.
+	// FeatureGates override the inventory's.
 	FeatureGates map[string]bool
 	Policy       policy.Policy
 	Sidecars     []policy.Sidecar
-	// MaxTiers is how many user tiers priority-too-many-tiers allows; 0 is 6.
+	// MaxTiers is how many user tiers priority-too-many-tiers allows. The default is 6.
 	MaxTiers int
 	// Progress, if set, is told of each scenario that has been played, from any goroutine.
 	Progress func(done, total int)
@@ -119,23 +122,4 @@ func (o Options) models(unit *manifest.Unit) (*assumption.Models, error) {
 		},
 		VersionIsAssumed: stated == "",
 	}), nil
-}
-
-// All describes every rule, the tool's own included, in the reference's order.
-func All() []finding.Rule {
-	var described []finding.Rule
-	for _, group := range catalogue {
-		for _, r := range group.rules {
-			described = append(described, finding.Rule{
-				ID:             r.id,
-				Group:          group.title,
-				Summary:        r.summary,
-				Explanation:    unwrap(r.explanation),
-				Severities:     slices.Clone(r.severities),
-				NeedsInventory: r.needsInventory,
-				Example:        r.example.split(),
-			})
-		}
-	}
-	return described
 }

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -19,26 +20,30 @@ var daemonSetStarved = rule{
 		that node's CPU, memory or pod slots it stays Pending, so the node runs without its log shipper or network agent.
 
 		A higher priority lets the pod make room.`,
-	example: example{inventory: threeNodes, documents: documents(
+	example: example{inventory: threeNodes, documents: documents{
 		app{
 			kind:      "DaemonSet",
 			name:      "cache",
 			container: "resources: {requests: {memory: 15Gi}} #-\nresources: {requests: {memory: 12Gi}} #+",
 		},
 		app{kind: "DaemonSet", name: "logs", container: "resources: {requests: {memory: 2Gi}}"},
-	)},
-	word: func(p *pass, f *analysis.Fault) draft {
-		d := wordPending(p, f)
-		if c := f.Cause(); c.Resource == corev1.ResourcePods && c.Node != nil {
-			d.message = fmt.Sprintf(
-				"%s: node %s already runs the %s that it may",
-				consequence(f),
-				c.Node.Name,
-				text.Count(int(c.Node.Allocatable.Pods), "pod"),
-			)
-		}
-		d.message += fmt.Sprintf(", and with %s it cannot make room", classText(f.Workload.Pod))
-		d.remedy = "give it a PriorityClass above the pods that it may displace, or free room on the node"
-		return d
+	}},
+	takes: func(f *analysis.Fault) bool {
+		lacksRoom := f.Effect == analysis.Pending && f.Cause().Reason == analysis.NoRoom
+		losesNodes := f.Event.Kind.Evicts() || f.Event.Kind.Outage()
+		return f.Workload.Controller == cluster.DaemonSet && lacksRoom && !losesNodes
 	},
+	word: wordStarvedDaemonSet,
+}
+
+func wordStarvedDaemonSet(p *pass, f *analysis.Fault) draft {
+	c := f.Cause()
+	d := wordPending(p, f)
+	if c.Resource == corev1.ResourcePods && c.Node != nil {
+		pods := text.Count(int(c.Node.Allocatable.Pods), "pod")
+		d.message = fmt.Sprintf("%s: node %s already runs the %s that it may", consequence(f), c.Node.Name, pods)
+	}
+	d.message += fmt.Sprintf(", and with %s it cannot make room", priorityText(f.Workload.Pod))
+	d.remedy = "give it a PriorityClass above the pods that it may displace, or free room on the node"
+	return d
 }

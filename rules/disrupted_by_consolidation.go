@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
@@ -23,7 +21,7 @@ var disruptedByConsolidation = rule{
 	example: example{inventory: `
 apiVersion: karpenter.sh/v1
 kind: NodePool
-metadata: {name: default}`, documents: documents(plain(`
+metadata: {name: default}`, documents: documents{plain(`
 apiVersion: batch/v1
 kind: Job
 metadata: {name: export}
@@ -32,43 +30,58 @@ spec:
     metadata: {annotations: {karpenter.sh/do-not-disrupt: "true"}} #+
     spec:
       restartPolicy: Never
-      containers: [{name: main, image: shop/export:1.0, resources: {requests: {cpu: 2}}}]`))},
-	check: func(p *pass) {
-		const brief = 600
-		for _, w := range p.Accepted() {
-			hosts := p.analysis.Hosts(w)
-			i := slices.IndexFunc(
-				hosts,
-				func(n *cluster.Node) bool { return n.Pool.Karpenter != nil && n.Pool.Karpenter.Consolidates },
-			)
-			if w.Controller != cluster.Job || i < 0 ||
-				cmp.Or(w.Template.Annotations[doNotDisrupt], "false") != "false" ||
-				len(w.Budgets) > 0 ||
-				stepOf(w.Object).value != "" {
-				continue
-			}
-			deadline := w.Fields.PodSpec[:len(w.Fields.PodSpec)-2].Key("activeDeadlineSeconds")
-			if seconds, set := source.Int(
-				source.Get(w.Node(), deadline...),
-			); set && seconds <= brief ||
-				*cmp.Or(w.Pod.Spec.ActiveDeadlineSeconds, new(int64(brief+1))) <= brief {
-				continue
-			}
-			outcome := "which then starts over"
-			if w.Disruptions == 0 {
-				outcome = "which fails the Job, as its backoffLimit is 0"
-			}
-			p.report(draft{
-				at:     named(w, ""),
-				remedy: fmt.Sprintf("annotate its pods with %s: \"true\"", doNotDisrupt),
-				message: fmt.Sprintf(
-					"Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s",
-					hosts[i].Pool.Name,
-					w.Ref,
-					outcome,
-				),
-				proposals: annotate(w, doNotDisrupt, "true", "its nodes stay until the Job ends"),
-			})
+      containers: [{name: main, image: shop/export:1.0, resources: {requests: {cpu: 2}}}]`)}},
+	check: checkConsolidatedJobs,
+}
+
+func checkConsolidatedJobs(p *pass) {
+	for _, w := range p.Accepted() {
+		if w.Controller != cluster.Job || isShieldedFromKarpenter(w) || isShortJob(w) {
+			continue
 		}
-	},
+		for _, node := range p.analysis.Hosts(w) {
+			if consolidates(node.Pool) {
+				p.report(consolidatedJobDraft(w, node.Pool))
+				break
+			}
+		}
+	}
+}
+
+func isShieldedFromKarpenter(w *cluster.Workload) bool {
+	value := w.Template.Annotations[doNotDisrupt]
+	isAnnotated := value != "" && value != "false"
+	return isAnnotated || len(w.Budgets) > 0
+}
+
+// shortJobSeconds is the longest deadline of a Job that loses little by starting over.
+const shortJobSeconds = 600
+
+// isShortJob reports whether a Job is a hook, or it or its pods have a short deadline.
+func isShortJob(w *cluster.Workload) bool {
+	if installStepOf(w.Object).hook != "" {
+		return true
+	}
+	jobSpec := parentOf(parentOf(w.Fields.PodSpec))
+	jobDeadline, hasJobDeadline := source.Int(source.Get(w.Node(), jobSpec.Key("activeDeadlineSeconds")...))
+	if hasJobDeadline && jobDeadline <= shortJobSeconds {
+		return true
+	}
+	podDeadline := w.Pod.Spec.ActiveDeadlineSeconds
+	return podDeadline != nil && *podDeadline <= shortJobSeconds
+}
+
+func consolidatedJobDraft(w *cluster.Workload, pool *cluster.Pool) draft {
+	outcome := "which then starts over"
+	if w.Disruptions == 0 {
+		outcome = "which fails the Job, as its backoffLimit is 0"
+	}
+	message := fmt.Sprintf("Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s",
+		pool.Name, w.Ref, outcome)
+	return draft{
+		at:        nameOf(w, ""),
+		message:   message,
+		remedy:    "annotate its pods with " + doNotDisrupt + `: "true"`,
+		proposals: proposeAnnotation(w, doNotDisrupt, "true", "its nodes stay until the Job ends"),
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -16,7 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// propose is one remedy. The trade-off is empty if it keeps the evident intent.
+// propose offers one fix. Its trade-off is empty if the edits keep the author's evident intent.
 func propose(title, tradeoff string, edits ...finding.Edit) []finding.Proposal {
 	return []finding.Proposal{{Title: title, Tradeoff: tradeoff, Edits: edits}}
 }
@@ -33,74 +34,75 @@ func remove(object *manifest.Object, field source.Field) finding.Edit {
 	return finding.Edit{Object: object.Ref, Operation: finding.Remove, Field: field}
 }
 
-var (
-	plainWord = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9._/-]*$`)
-	yamlWord  = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
-)
-
-// scalar writes a string so that YAML reads it back as one.
-func scalar(text string) string {
-	if plainWord.MatchString(text) && !yamlWord.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(text)
+func move(object *manifest.Object, from, to source.Field) finding.Edit {
+	return finding.Edit{Object: object.Ref, Operation: finding.Move, Field: from, To: to}
 }
 
-// ownLabels are the labels that pick a workload's pods.
-func ownLabels(w *cluster.Workload) map[string]string {
+var (
+	plainWord   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9._/-]*$`)
+	yamlKeyword = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+)
+
+// yamlString quotes a value unless YAML reads it as a string anyway.
+func yamlString(value string) string {
+	if plainWord.MatchString(value) && !yamlKeyword.MatchString(value) {
+		return value
+	}
+	return strconv.Quote(value)
+}
+
+// ownLabels are the labels that select a workload's pods.
+func ownLabels(w *cluster.Workload) labels.Set {
 	if w.Selector != nil && len(w.Selector.MatchLabels) > 0 {
 		return w.Selector.MatchLabels
 	}
 	return w.Template.Labels
 }
 
-// matchLabels writes a label selector as YAML.
-func matchLabels(labels map[string]string) string {
-	var text strings.Builder
-	text.WriteString("matchLabels:\n")
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		fmt.Fprintf(&text, "  %s: %s\n", scalar(key), scalar(labels[key]))
+func selectorYAML(matchLabels labels.Set) string {
+	var yaml strings.Builder
+	yaml.WriteString("matchLabels:\n")
+	for _, key := range slices.Sorted(maps.Keys(matchLabels)) {
+		fmt.Fprintf(&yaml, "  %s: %s\n", yamlString(key), yamlString(matchLabels[key]))
 	}
-	return text.String()
+	return yaml.String()
 }
 
-// soften turns a hard spread constraint into a preference.
-func soften(w *cluster.Workload, spread *cluster.Spread) []finding.Proposal {
-	if spread.OfProfile || w.Fields.Implies(spread.Field()) {
-		return nil
-	}
-	edits := []finding.Edit{set(w.Object, w.InPod(spread.Field()...).Key("whenUnsatisfiable"), "ScheduleAnyway")}
-	if spread.Declared.MinDomains != nil {
-		edits = append(edits, remove(w.Object, w.InPod(spread.Field()...).Key("minDomains")))
-	}
-	return propose(
-		"set whenUnsatisfiable: ScheduleAnyway",
-		fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key())),
-		edits...)
+func spreadsOver(w *cluster.Workload, key string) bool {
+	return slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == key })
 }
 
-// annotate sets an annotation on a workload's pods, where its template is its own.
-func annotate(w *cluster.Workload, key, value, tradeoff string) []finding.Proposal {
+// addSpread adds a topology spread constraint that selects the pods with some labels.
+func addSpread(w *cluster.Workload, key string, action corev1.UnsatisfiableConstraintAction, pods labels.Set) finding.Edit {
+	constraint := fmt.Sprintf("maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s",
+		yamlString(key), action, indented(selectorYAML(pods), 2))
+	return appendTo(w.Object, w.InPod("topologySpreadConstraints"), constraint)
+}
+
+// proposeAnnotation offers to annotate a workload's pods, unless an operator makes their template.
+func proposeAnnotation(w *cluster.Workload, key, value, tradeoff string) []finding.Proposal {
 	if w.Partial {
 		return nil
 	}
-	return propose(
-		fmt.Sprintf("annotate the pods with %s: %s", key, scalar(value)),
-		tradeoff,
-		set(w.Object, podMetadata(w).Key("annotations", key), scalar(value)),
-	)
+	title := fmt.Sprintf("annotate the pods with %s: %s", key, yamlString(value))
+	return propose(title, tradeoff, set(w.Object, podAnnotationField(w, key), yamlString(value)))
 }
 
-func podMetadata(w *cluster.Workload) source.Field {
-	return w.Fields.PodSpec[:len(w.Fields.PodSpec)-1].Key("metadata")
-}
+const noSurgeRemedy = "set maxSurge: 0 and maxUnavailable: 1"
 
-// spreadText writes a spread constraint as YAML.
-func spreadText(key string, action corev1.UnsatisfiableConstraintAction, own map[string]string) string {
-	return fmt.Sprintf(
-		"maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s",
-		scalar(key),
-		action,
-		indented(matchLabels(own), 2),
-	)
+// proposeNoSurge offers a rollout that removes an old pod before it starts a new one.
+func proposeNoSurge(w *cluster.Workload) []finding.Proposal {
+	if len(w.Fields.Rolling) == 0 {
+		return nil
+	}
+	tradeoff := ""
+	switch {
+	case w.Replicas == 1 && w.Controller != cluster.DaemonSet:
+		tradeoff = "the only pod is down during each rollout"
+	case strings.TrimSuffix(w.Strategy.MaxUnavailable.String(), "%") == "0":
+		tradeoff = "one pod is down at a time during a rollout"
+	}
+	return propose(noSurgeRemedy, tradeoff,
+		set(w.Object, w.Fields.Rolling.Key("maxSurge"), "0"),
+		set(w.Object, w.Fields.Rolling.Key("maxUnavailable"), "1"))
 }

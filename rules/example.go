@@ -11,25 +11,21 @@ import (
 // example is a failing manifest and its correction in one text: a line that
 // ends in #- is only in the first, and one that ends in #+ only in the second.
 type example struct {
-	documents []fmt.Stringer
+	documents documents
 	// base is what runs before, for a rule that needs one.
-	base                           []fmt.Stringer
-	inventory, config, kubeVersion string
+	base        documents
+	inventory   string
+	config      string
+	kubeVersion string
 }
 
-func documents(list ...fmt.Stringer) []fmt.Stringer { return list }
+// documents are the YAML documents of one file.
+type documents []fmt.Stringer
 
 func (e example) split() finding.Example {
-	join := func(documents []fmt.Stringer) string {
-		var texts []string
-		for _, document := range documents {
-			texts = append(texts, document.String())
-		}
-		return strings.Join(texts, "---\n")
-	}
-	text := join(e.documents)
+	text := e.documents.String()
 	return finding.Example{
-		Base:        join(e.base),
+		Base:        e.base.String(),
 		Failing:     variant(text, " #-", " #+"),
 		Corrected:   variant(text, " #+", " #-"),
 		Inventory:   indented(e.inventory, 0),
@@ -38,6 +34,15 @@ func (e example) split() finding.Example {
 	}
 }
 
+func (d documents) String() string {
+	var texts []string
+	for _, document := range d {
+		texts = append(texts, document.String())
+	}
+	return strings.Join(texts, "---\n")
+}
+
+// variant leaves out the lines that end in one marker, and strips the other marker.
 func variant(text, keep, drop string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
@@ -65,7 +70,9 @@ func (p plain) String() string { return indented(string(p), 0) }
 // app is a workload without its boilerplate. It is a Deployment named web
 // unless it says otherwise.
 type app struct {
-	kind, name, namespace, label string
+	kind, name, namespace string
+	// label is the value of the pods' label app. It defaults to the name.
+	label string
 	// spec, pod and container are the lines to add to each.
 	spec, pod, container string
 }
@@ -73,53 +80,46 @@ type app struct {
 func (a app) String() string {
 	kind := cmp.Or(a.kind, "Deployment")
 	name := cmp.Or(a.name, "web")
-	version := "apps/v1"
-	metadata := "name: " + name
 	label := cmp.Or(a.label, name)
-	selector := fmt.Sprintf("  selector: {matchLabels: {app: %s}}\n", label)
-	restart := ""
-	if kind == "Job" {
-		version = "batch/v1"
-		selector = ""
-		restart = "      restartPolicy: Never\n"
-	}
+	metadata := "name: " + name
 	if a.namespace != "" {
 		metadata += ", namespace: " + a.namespace
 	}
-	return fmt.Sprintf(
-		"apiVersion: %s\nkind: %s\nmetadata: {%s}\nspec:\n%s%s  template:\n    metadata: {labels: {app: %s}}\n    spec:\n"+
-			"%s%s      containers:\n        - name: main\n          image: shop/%s:1.0\n%s",
-		version,
-		kind,
-		metadata,
-		indented(a.spec, 2),
-		selector,
-		label,
-		restart,
-		indented(a.pod, 6),
-		name,
-		indented(a.container, 10),
-	)
+	apiVersion := "apps/v1"
+	selector := "selector: {matchLabels: {app: " + label + "}}"
+	restartPolicy := ""
+	if kind == "Job" {
+		apiVersion = "batch/v1"
+		selector = ""
+		restartPolicy = "restartPolicy: Never"
+	}
+	return header(apiVersion, kind, metadata) +
+		"spec:\n" +
+		indented(a.spec, 2) +
+		indented(selector, 2) +
+		"  template:\n" +
+		"    metadata: {labels: {app: " + label + "}}\n" +
+		"    spec:\n" +
+		indented(restartPolicy, 6) +
+		indented(a.pod, 6) +
+		"      containers:\n" +
+		"        - name: main\n" +
+		"          image: shop/" + name + ":1.0\n" +
+		indented(a.container, 10)
 }
 
-// class is a PriorityClass with the given lines.
-func class(name, lines string) plain {
-	return plain(
-		"apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: " + name + "}\n" + strings.Trim(
-			lines,
-			"\n",
-		),
-	)
+// priorityClass is a PriorityClass with the given lines.
+func priorityClass(name, lines string) plain {
+	return plain(header("scheduling.k8s.io/v1", "PriorityClass", "name: "+name) + indented(lines, 0))
 }
 
 // budget is a PodDisruptionBudget with the given lines in its spec.
 func budget(name, lines string) plain {
-	return plain(
-		"apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: " + name + "}\nspec:\n" + indented(
-			lines,
-			2,
-		),
-	)
+	return plain(header("policy/v1", "PodDisruptionBudget", "name: "+name) + "spec:\n" + indented(lines, 2))
+}
+
+func header(apiVersion, kind, metadata string) string {
+	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {%s}\n", apiVersion, kind, metadata)
 }
 
 // Parts that several examples share.

@@ -1,22 +1,27 @@
 package rules
 
-import "slices"
+import (
+	"slices"
 
-// ShuffleCatalogue puts the rules in the order that permute gives, until the
-// returned function is called.
-func ShuffleCatalogue(permute func(indexes []int) []int) (restore func()) {
-	original := catalogue
-	var all []*rule
-	var indexes []int
-	for _, group := range catalogue {
-		for _, r := range group.rules {
-			all, indexes = append(all, r), append(indexes, len(all))
-		}
-	}
-	catalogue = slices.Clone(catalogue[:1])
-	catalogue[0].rules = nil
-	for _, i := range permute(indexes) {
-		catalogue[0].rules = append(catalogue[0].rules, all[i])
-	}
-	return func() { catalogue = original }
+	"github.com/schedlint/schedlint/internal/lists"
+)
+
+// Reorder makes Check use a catalogue with the rules in another order, until restore is called.
+func Reorder(ids []string) (restore func()) {
+	reordered := slices.Clone(catalogueIndex.rules)
+	slices.SortFunc(reordered, func(a, b *rule) int { return slices.Index(ids, a.id) - slices.Index(ids, b.id) })
+	return useIndex(newIndex([]group{{rules: reordered}}))
+}
+
+// TurnOff keeps one rule from running until restore is called. Its faults stay its own.
+func TurnOff(id string) (restore func()) {
+	without := *catalogueIndex
+	without.rules = lists.Filter(without.rules, func(r *rule) bool { return r.id != id })
+	return useIndex(&without)
+}
+
+func useIndex(x *index) (restore func()) {
+	original := catalogueIndex
+	catalogueIndex = x
+	return func() { catalogueIndex = original }
 }

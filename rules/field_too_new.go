@@ -1,6 +1,8 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/manifest"
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+)
 
 var fieldTooNew = rule{
 	id:         "field-too-new",
@@ -12,8 +14,12 @@ var fieldTooNew = rule{
 
 		The release is that of '--kube-version', else the config's, else the inventory's. If none states one, 1.34 is
 		assumed, and what another release would accept is a warning. 'featureGates' switches features on or off.`,
-	example: example{kubeVersion: "1.33", documents: documents(app{
-		pod:       `resources: {requests: {cpu: 500m}} #-`,
-		container: `resources: {requests: {cpu: 500m}} #+`})},
-	check: func(p *pass) { p.reportFaults(manifest.TooNew) },
+	example: example{
+		kubeVersion: "1.33",
+		documents: documents{app{
+			pod:       "resources: {requests: {cpu: 500m}} #-",
+			container: "resources: {requests: {cpu: 500m}} #+",
+		}},
+	},
+	check: func(p *pass) { p.reportValidation(manifest.TooNew) },
 }

@@ -1,14 +1,13 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -20,7 +19,7 @@ var hookRunsTooEarly = rule{
 		Helm runs its pre-install hooks before it makes anything else, and Argo CD waits for each phase and wave to be healthy.
 		A pod that names a PriorityClass or RuntimeClass from a later step is refused, so a first install hangs. Upgrades go
 		well, since the class is there by then, which hides the fault until the next new cluster.`,
-	example: example{documents: documents(plain(`
+	example: example{documents: documents{plain(`
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
@@ -37,101 +36,67 @@ spec:
     spec:
       restartPolicy: Never
       priorityClassName: setup
-      containers: [{name: main, image: shop/migrate:1.0}]`))},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			own := stepOf(w.Object)
-			spec := &w.Template.Spec
-			for _, need := range [][3]string{{"PriorityClass", spec.PriorityClassName, "priorityClassName"}, {"RuntimeClass", *cmp.Or(spec.RuntimeClassName, new("")), "runtimeClassName"}} {
-				if need[1] == "" || own.phase > 0 {
-					continue
-				}
-				i := slices.IndexFunc(
-					p.Objects,
-					func(o *manifest.Object) bool { return o.Ref.Kind == need[0] && o.Ref.Name == need[1] && o.Value != nil },
-				)
-				if i < 0 || !own.before(stepOf(p.Objects[i])) || !deployedTogether(w.Object, p.Objects[i]) ||
-					p.runsAlready(p.Objects[i].Ref) {
-					continue
-				}
-				class := p.Objects[i]
-				p.report(
-					draft{
-						scenario: admission,
-						at:       inPod(w, source.Field{need[2]}, "does not exist yet"),
-						related:  []fieldRef{{class, nameField, "is made later"}},
-						message: fmt.Sprintf(
-							"%s runs before %s is made, so on a first install its pods are refused and the install hangs",
-							w.Ref,
-							class.Ref,
-						),
-						remedy:    "make the class in an earlier hook or wave, or leave it out of this pod",
-						proposals: own.precededBy(class),
-					},
-				)
-			}
+      containers: [{name: main, image: shop/migrate:1.0}]`)}},
+	check: checkInstallOrder,
+}
+
+func checkInstallOrder(p *pass) {
+	for _, w := range p.Accepted() {
+		spec := &w.Template.Spec
+		if spec.PriorityClassName != "" {
+			checkClassComesFirst(p, w, "priorityClassName", findClass(p, "PriorityClass", spec.PriorityClassName))
 		}
-	},
-}
-
-const helmHook, helmWeight, argoHook, argoWave = "helm.sh/hook", "helm.sh/hook-weight", "argocd.argoproj.io/hook", "argocd.argoproj.io/sync-wave"
-
-// step is when an object is made on a first install: before, with or after the rest, and then by weight or wave.
-type step struct {
-	phase, wave int
-	// hook and order are the annotations that say so, and name parts the hooks of one weight.
-	hook, order, value, name string
-}
-
-func stepOf(object *manifest.Object) step {
-	notes := object.Value.GetAnnotations()
-	s := step{hook: argoHook, order: argoWave}
-	if notes[helmHook] != "" && notes[argoHook] == "" {
-		s = step{hook: helmHook, order: helmWeight, name: object.Ref.Name}
+		if spec.RuntimeClassName != nil && *spec.RuntimeClassName != "" {
+			checkClassComesFirst(p, w, "runtimeClassName", findClass(p, "RuntimeClass", *spec.RuntimeClassName))
+		}
 	}
-	s.value = notes[s.hook]
-	switch {
-	case strings.Contains(s.value, "pre-install") || strings.Contains(s.value, "PreSync"):
-		s.phase = -1
-	case s.value != "" && s.value != "Sync":
-		s.phase = 1
-	}
-	if s.hook == helmHook || object.Sync.Tool != "Flux" {
-		s.wave, _ = strconv.Atoi(notes[s.order])
-	}
-	return s
 }
 
-func (s step) before(other step) bool {
-	return cmp.Or(s.phase-other.phase, cmp.Compare(s.wave, other.wave)) < 0 ||
-		s.phase == other.phase && s.wave == other.wave && s.name != "" && s.name < other.name
-}
-
-func (s step) precededBy(class *manifest.Object) []finding.Proposal {
-	notes := source.Field{"metadata", "annotations"}
-	wave := set(class, notes.Key(s.order), scalar(strconv.Itoa(s.wave-1)))
-	if s.phase == 0 {
-		return propose("move the class to an earlier wave", "", wave)
+// findClass returns the unit's object of a kind and a name, or nil.
+func findClass(p *pass, kind, name string) *manifest.Object {
+	for _, object := range p.Objects {
+		if object.Ref.Kind == kind && object.Ref.Name == name && object.Value != nil {
+			return object
+		}
 	}
-	return propose(
-		"make the class an earlier hook",
-		"as a hook, the class is not removed with the rest",
-		set(class, notes.Key(s.hook), scalar(s.value)),
-		wave,
-	)
+	return nil
 }
 
-// deployedTogether reports whether one release or Application makes both, so that their steps compare.
-func deployedTogether(a, b *manifest.Object) bool {
-	chart := func(o *manifest.Object) string {
-		file := "/" + o.Origin.File()
-		return file[:max(strings.LastIndex(file, "/templates/"), 0)] + "/"
+// checkClassComesFirst looks at the class, if there is one, that a workload names in a key of its pod spec.
+func checkClassComesFirst(p *pass, w *cluster.Workload, key string, class *manifest.Object) {
+	if class == nil {
+		return
 	}
-	return a.Sync.By == b.Sync.By && (strings.HasPrefix(chart(a), chart(b)) || strings.HasPrefix(chart(b), chart(a)))
+	step := installStepOf(w.Object)
+	isTooEarly := step.phase != postInstall && step.before(installStepOf(class))
+	if !isTooEarly || !installedTogether(w.Object, class) || isInInventory(p, class.Ref) {
+		return
+	}
+	message := fmt.Sprintf("%s runs before %s is made, so on a first install its pods are refused and the install hangs",
+		w.Ref, class.Ref)
+	p.report(draft{
+		scenario:  admission,
+		at:        inPod(w, source.Field{key}, "does not exist yet"),
+		related:   []fieldRef{inObject(class, nameField, "is made later")},
+		message:   message,
+		remedy:    "make the class in an earlier hook or wave, or leave it out of this pod",
+		proposals: proposeClassBefore(step, class),
+	})
 }
 
-// runsAlready reports whether the inventory has an object.
-func (p *pass) runsAlready(ref finding.Object) bool {
-	state := p.options.Inventory
-	return state != nil && slices.ContainsFunc(state.Objects, func(o *manifest.Object) bool { return o.Ref == ref })
+func isInInventory(p *pass, ref finding.Object) bool {
+	inventory := p.options.Inventory
+	isSame := func(o *manifest.Object) bool { return o.Ref == ref }
+	return inventory != nil && slices.ContainsFunc(inventory.Objects, isSame)
+}
+
+func proposeClassBefore(step installStep, class *manifest.Object) []finding.Proposal {
+	annotations := source.Field{"metadata", "annotations"}
+	earlierWave := set(class, annotations.Key(step.waveKey), yamlString(strconv.Itoa(step.wave-1)))
+	if step.phase == mainInstall {
+		return propose("move the class to an earlier wave", "", earlierWave)
+	}
+	const tradeoff = "as a hook, the class is not removed with the rest"
+	sameHook := set(class, annotations.Key(step.hookKey), yamlString(step.hook))
+	return propose("make the class an earlier hook", tradeoff, sameHook, earlierWave)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -17,49 +16,61 @@ var hostPortConflict = rule{
 		share a node with another that wants it. With 'hostNetwork', every declared container port is a host port.
 
 		Without an inventory, the rule speaks when a DaemonSet holds the port on every node that the other workload selects.`,
-	example: example{
-		documents: documents(
-			app{kind: "DaemonSet", name: "exporter", container: "ports: [{containerPort: 9100, hostPort: 9100}]"},
-			app{
-				kind:      "DaemonSet",
-				name:      "probe",
-				container: "ports: [{containerPort: 9100, hostPort: 9100}] #-\nports: [{containerPort: 9100, hostPort: 9101}] #+",
-			},
-		),
+	example: example{documents: documents{
+		app{kind: "DaemonSet", name: "exporter", container: "ports: [{containerPort: 9100, hostPort: 9100}]"},
+		app{kind: "DaemonSet", name: "probe", container: `
+ports: [{containerPort: 9100, hostPort: 9100}] #-
+ports: [{containerPort: 9100, hostPort: 9101}] #+`},
+	}},
+	explains: explainers{
+		analysis.PortTaken:  explainPortTaken,
+		analysis.DaemonPort: explainDaemonSetPort,
 	},
 	word: wordPending,
 }
 
-func explainPort(w *cluster.Workload, d *analysis.Cause) draft {
-	if d.Bound != nil {
+func explainPortTaken(_ *pass, c *analysis.Cause) draft {
+	const useService = "reach the pods through a Service instead of a host port"
+	if c.Bound != nil {
+		nodes := text.Count(c.Bound.Most, "node")
 		return draft{
-			at:      replicasOf(w),
-			related: []fieldRef{inPod(w, d.Port.Field, "one pod on each node can hold this port")},
-			message: fmt.Sprintf(
-				"each holds host port %s, and %s can take it",
-				d.Port,
-				text.Count(d.Bound.Most, "node"),
-			),
-			remedy: "reach the pods through a Service instead of a host port",
+			at:      replicasOf(c.Workload),
+			related: []fieldRef{hostPortOf(c)},
+			message: fmt.Sprintf("each holds host port %s, and %s can take it", c.Port, nodes),
+			remedy:  useService,
 		}
 	}
 	holders := "its own pods"
-	if len(d.Others) > 0 {
-		holders = refs(d.Others)
+	if len(c.Others) > 0 {
+		holders = workloadsText(c.Others)
 	}
-	why := draft{
-		message: fmt.Sprintf("host port %s is held by %s on the nodes that it could take", d.Port, holders),
-		at:      inPod(w, d.Port.Field, "one pod on each node can hold this port"),
-		remedy:  "reach the pods through a Service instead of a host port, or choose another port",
+	return draft{
+		at:      hostPortOf(c),
+		related: clashingPortsOf(c),
+		message: fmt.Sprintf("host port %s is held by %s on the nodes that it could take", c.Port, holders),
+		remedy:  useService + ", or choose another port",
 	}
-	if d.Reason == analysis.DaemonPort {
-		why.message = fmt.Sprintf("both need host port %s on the same nodes", d.Port)
-		why.remedy = "give one of them another port, or other nodes"
+}
+
+func explainDaemonSetPort(_ *pass, c *analysis.Cause) draft {
+	return draft{
+		at:      hostPortOf(c),
+		related: clashingPortsOf(c),
+		message: fmt.Sprintf("both need host port %s on the same nodes", c.Port),
+		remedy:  "give one of them another port, or other nodes",
 	}
-	for _, rival := range d.Others {
-		if _, theirs := w.Pod.Clash(rival.Pod); theirs != nil {
-			why.related = append(why.related, inPod(rival, theirs.Field, "holds the same port"))
+}
+
+func hostPortOf(c *analysis.Cause) fieldRef {
+	return inPod(c.Workload, c.Port.Field, "one pod on each node can hold this port")
+}
+
+func clashingPortsOf(c *analysis.Cause) []fieldRef {
+	var ports []fieldRef
+	for _, other := range c.Others {
+		if _, theirs := c.Workload.Pod.Clash(other.Pod); theirs != nil {
+			ports = append(ports, inPod(other, theirs.Field, "holds the same port"))
 		}
 	}
-	return why
+	return ports
 }

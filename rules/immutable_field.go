@@ -20,51 +20,50 @@ var immutableField = rule{
 		The rule needs '--base'. It is quiet for hooks, and where Flux or Argo CD is told to force the update. For a Job with
 		'ttlSecondsAfterFinished', which may be gone by then, it is a warning.`,
 	example: example{
-		base:      documents(class("high", "value: 1000")),
-		documents: documents(class("high", "value: 2000 #-\nvalue: 1000 #+")),
+		base:      documents{priorityClass("high", "value: 1000")},
+		documents: documents{priorityClass("high", "value: 2000 #-\nvalue: 1000 #+")},
 	},
-	check: func(p *pass) {
-		if p.overBase == nil {
-			return
-		}
-		for _, refused := range p.overBase.Change.Refused {
-			object := refused.Object
-			d := draft{
-				severity: certainty(
-					!refused.MayBeGone,
-				),
-				scenario: string(scenario.Change),
-				at:       fieldRef{object, refused.Field, "differs from the base"},
-				message: fmt.Sprintf(
-					"the API server will refuse this change to %s, which stays as it is: %s cannot be updated",
-					object.Ref,
-					refused.Field,
-				),
-				remedy: "undo it, or " + replacing(object.Ref),
-			}
-			if refused.MayBeGone {
-				d.message += ", unless the old Job has finished and been deleted"
-			}
-			p.report(d)
-		}
-	},
+	check: checkImmutableFields,
 }
 
-// replacing says how to get an object with other fixed fields.
-func replacing(ref finding.Object) string {
-	kubectl := "kubectl delete " + strings.ToLower(ref.Kind) + " " + ref.Name
+func checkImmutableFields(p *pass) {
+	if p.overBase == nil {
+		return
+	}
+	for _, refused := range p.overBase.Change.Refused {
+		object := refused.Object
+		message := fmt.Sprintf("the API server will refuse this change to %s, which stays as it is: %s cannot be updated",
+			object.Ref, refused.Field)
+		if refused.MayBeGone {
+			message += ", unless the old Job has finished and been deleted"
+		}
+		p.report(draft{
+			severity: errorIf(!refused.MayBeGone),
+			scenario: string(scenario.Change),
+			at:       inObject(object, refused.Field, "differs from the base"),
+			message:  message,
+			remedy:   "undo it, or " + howToReplace(object.Ref),
+		})
+	}
+}
+
+// howToReplace gives the least harmful way to get an object whose immutable fields differ.
+func howToReplace(ref finding.Object) string {
+	command := "kubectl delete " + strings.ToLower(ref.Kind) + " " + ref.Name
 	if ref.Namespace != "" {
-		kubectl += " -n " + ref.Namespace
+		command += " -n " + ref.Namespace
 	}
 	switch ref.Kind {
 	case "StatefulSet":
-		return "first run " + kubectl + " --cascade=orphan, which keeps its pods and claims; a claim that exists must be resized by itself"
+		return "first run " + command + " --cascade=orphan, which keeps its pods and claims; " +
+			"a claim that exists must be resized by itself"
 	case "Deployment", "DaemonSet", "ReplicaSet":
-		return "give it a new name, so that the new pods start beside the old ones; deleting it first takes its pods down"
+		return "give it a new name, so that the new pods start beside the old ones; " +
+			"deleting it first takes its pods down"
 	case "PersistentVolumeClaim":
 		return "make a claim of a new name, and copy the data"
 	case "Job", "Pod":
-		return "give it a new name, or first run " + kubectl
+		return "give it a new name, or first run " + command
 	}
-	return "give it a new name, or first run " + kubectl + ", which leaves the pods that use it alone"
+	return "give it a new name, or first run " + command + ", which leaves the pods that use it alone"
 }

@@ -1,6 +1,8 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/manifest"
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+)
 
 var invalidValue = rule{
 	id:         "invalid-value",
@@ -12,8 +14,8 @@ var invalidValue = rule{
 
 		A spread constraint has no default for 'whenUnsatisfiable': leaving it out is refused. A few checks apply only to
 		pods, so the workload is accepted and then creates nothing. A value that is accepted but has no effect is a warning.`,
-	example: example{documents: documents(app{container: `
+	example: example{documents: documents{app{container: `
 resources: {requests: {memory: 512MB}} #-
-resources: {requests: {memory: 512Mi}} #+`})},
-	check: func(p *pass) { p.reportFaults(manifest.InvalidValue) },
+resources: {requests: {memory: 512Mi}} #+`}}},
+	check: func(p *pass) { p.reportValidation(manifest.InvalidValue) },
 }

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -24,79 +24,76 @@ var noMatchingNode = rule{
 		demand that no node meets, and the values that the nodes do have.
 
 		A DaemonSet for a pool that this cluster lacks simply has no pods, so that is a note.`,
-	example: example{inventory: threeNodes, documents: documents(app{pod: `
+	example: example{inventory: threeNodes, documents: documents{app{pod: `
 nodeSelector: {topology.kubernetes.io/zone: zone-a} #-
-nodeSelector: {topology.kubernetes.io/zone: a} #+`})},
-	word: wordPending,
+nodeSelector: {topology.kubernetes.io/zone: a} #+`}}},
+	explains: explainers{analysis.NoNodeMatches: explainNoMatchingNode},
+	word:     wordPending,
 }
 
-func (p *pass) explainSelection(w *cluster.Workload) draft {
-	why := draft{
-		at:      selectionOf(w, "matches no node"),
-		message: "no node meets all of its node selector and required node affinity",
-		remedy:  "correct the selection, or add such a node to the inventory",
+func explainNoMatchingNode(p *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	d := draft{
+		at:     nodeSelectionOf(w, "matches no node"),
+		remedy: "correct the selection, or add such a node to the inventory",
 	}
 	if name := w.Pod.Spec.NodeName; name != "" {
-		why.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
-		return why
+		d.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
+		return d
 	}
-	if profile := w.Pod.Profile; profile != nil && profile.AddedAffinity != nil {
-		why.message += ", and the affinity that the scheduler's profile adds"
+	nodes := p.nodesAndTemplates()
+	i, requirement := unmetRequirement(w, nodes)
+	if i < 0 {
+		d.message = "no node meets all of its node selector and required node affinity"
+		if profile := w.Pod.Profile; profile != nil && profile.AddedAffinity != nil {
+			d.message += ", and the affinity that the scheduler's profile adds"
+		}
+		return d
 	}
+	d.message = fmt.Sprintf("no node has %s; %s", requirementText(requirement), labelHint(nodes, requirement.Key))
+
+	successor := cluster.DeprecatedKeys[requirement.Key]
+	var rename finding.Edit
+	// The entries of the nodeSelector come first among the requirements.
+	if inSelector := len(w.Pod.Spec.NodeSelector); i < inSelector {
+		d.at.field = d.at.field.Key(requirement.Key)
+		rename = move(w.Object, d.at.field, w.InPod("nodeSelector", successor))
+	} else {
+		expressions := requiredNodeAffinityField.Key("nodeSelectorTerms").Index(0).Key("matchExpressions")
+		d.at = inPod(w, expressions.Index(i-inSelector), d.at.label)
+		rename = set(w.Object, d.at.field.Key("key"), successor)
+	}
+	if successor != "" {
+		d.remedy = "that label is deprecated; use " + successor
+		d.proposals = propose("use "+successor, "", rename)
+	}
+	return d
+}
+
+// unmetRequirement finds a requirement that by itself rules out every node, and its index in the first of the pod's
+// node terms. The index is -1 if there is none.
+func unmetRequirement(w *cluster.Workload, nodes []*cluster.Node) (int, corev1.NodeSelectorRequirement) {
 	terms := cluster.NodeTerms(w.Pod.Spec)
-	nodes := slices.Concat(p.Nodes, p.TemplateNodes())
-	for i, demand := range terms[0] {
-		if _, bySelector := w.Template.Spec.NodeSelector[demand.Key]; len(terms) > 1 && !bySelector ||
-			slices.ContainsFunc(
-				nodes,
-				func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) },
-			) {
-			continue
+	for i, requirement := range terms[0] {
+		// Terms are alternatives, but the nodeSelector is part of each.
+		_, isInSelector := w.Template.Spec.NodeSelector[requirement.Key]
+		isInEveryTerm := isInSelector || len(terms) == 1
+		meets := func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }
+		if isInEveryTerm && !slices.ContainsFunc(nodes, meets) {
+			return i, requirement
 		}
-		current := cluster.DeprecatedKeys[demand.Key]
-		var rename finding.Edit
-		if i < len(w.Pod.Spec.NodeSelector) {
-			why.at.field = why.at.field.Key(demand.Key)
-			rename = finding.Edit{
-				Object:    w.Ref,
-				Operation: finding.Move,
-				Field:     why.at.field,
-				To:        w.InPod("nodeSelector", current),
-			}
-		} else {
-			why.at = inPod(
-				w,
-				source.Field{
-					"affinity",
-					"nodeAffinity",
-					cluster.RequiredKey,
-					"nodeSelectorTerms",
-					"0",
-					"matchExpressions",
-				}.Index(
-					i-len(w.Pod.Spec.NodeSelector),
-				),
-				why.at.label,
-			)
-			rename = set(w.Object, why.at.field.Key("key"), current)
-		}
-		if current != "" {
-			why.remedy, why.proposals = "that label is deprecated; use "+current, propose("use "+current, "", rename)
-		}
-		why.message = fmt.Sprintf("no node has %s; %s", demandText(demand), labelHint(nodes, demand.Key))
-		break
 	}
-	return why
+	return -1, corev1.NodeSelectorRequirement{}
 }
 
-func demandText(demand corev1.NodeSelectorRequirement) string {
-	if demand.Operator == corev1.NodeSelectorOpIn {
-		return demand.Key + "=" + strings.Join(demand.Values, " or ")
+func requirementText(r corev1.NodeSelectorRequirement) string {
+	if r.Operator == corev1.NodeSelectorOpIn {
+		return r.Key + "=" + strings.Join(r.Values, " or ")
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s %s", demand.Key, demand.Operator, strings.Join(demand.Values, ", ")))
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Key, r.Operator, strings.Join(r.Values, ", ")))
 }
 
-// labelHint says which values of a label the nodes have, or which like key.
+// labelHint says which values of a label the nodes have, or else which similar key.
 func labelHint(nodes []*cluster.Node, key string) string {
 	values := map[string]bool{}
 	keys := map[string]bool{}
@@ -109,16 +106,11 @@ func labelHint(nodes []*cluster.Node, key string) string {
 		}
 	}
 	if len(values) > 0 {
-		return "the label has only the " + text.Plural(
-			len(values),
-			"value ",
-			"values ",
-		) + text.List(
-			slices.Sorted(maps.Keys(values)),
-		)
+		list := text.List(slices.Sorted(maps.Keys(values)))
+		return fmt.Sprintf("the label has only the %s %s", text.Plural(len(values), "value", "values"), list)
 	}
-	if meant, near := text.Closest(key, slices.Sorted(maps.Keys(keys))); near {
-		return "they have the label " + meant
+	if similar, found := text.Closest(key, slices.Sorted(maps.Keys(keys))); found {
+		return "they have the label " + similar
 	}
 	return "none has that label at all"
 }

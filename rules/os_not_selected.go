@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -20,56 +21,63 @@ var osNotSelected = rule{
 		is not moved.
 
 		It is quiet if the pod's other selections leave it nodes of one system only.`,
-	example: example{inventory: threeNodes + `
+	example: example{
+		inventory: threeNodes + `
   - {name: windows, count: 1, allocatable: {cpu: 4, memory: 16Gi}, labels: {kubernetes.io/os: windows}}`,
-		documents: documents(app{pod: "nodeSelector: {kubernetes.io/os: linux} #+"})},
-	check: func(p *pass) {
-		windows := func(n *cluster.Node) bool { return n.Labels[corev1.LabelOSStable] == "windows" }
-		open := func(n *cluster.Node) bool {
-			return windows(n) &&
-				!slices.ContainsFunc(
-					n.Spec.Taints,
-					func(t corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule },
-				)
-		}
-		// Karpenter makes a Windows node only for a pod that asks for one.
-		stands := func(n *cluster.Node) bool { return open(n) && (!n.Added || !n.Pool.Elastic) }
-		if !slices.ContainsFunc(slices.Concat(p.Nodes, p.TemplateNodes()), stands) {
-			return
-		}
-		for _, w := range p.Accepted() {
-			nodes := p.analysis.Eligible(w)
-			i := slices.IndexFunc(nodes, stands)
-			if i < 0 || w.Pod.Spec.NodeName != "" ||
-				!slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return !windows(n) }) ||
-				slices.ContainsFunc(
-					slices.Concat(cluster.NodeTerms(w.Pod.Spec)...),
-					func(r corev1.NodeSelectorRequirement) bool { return strings.HasSuffix(r.Key, "kubernetes.io/os") },
-				) {
-				continue
-			}
-			system := "linux"
-			tradeoff := "its images are taken to be for Linux"
-			if stated := w.Pod.Spec.OS; stated != nil {
-				system, tradeoff = string(stated.Name), ""
-			}
-			selector := corev1.LabelOSStable + ": " + system
-			p.report(
-				draft{
-					at:     selectionOf(w, "selects no operating system"),
-					remedy: "add the nodeSelector " + selector + ", or taint the Windows nodes",
-					message: fmt.Sprintf(
-						"the pods of %s may land on Linux nodes and on the Windows nodes of pool %s alike, and start on only one of them",
-						w.Ref,
-						nodes[i].Pool.Name,
-					),
-					proposals: propose(
-						"select "+selector,
-						tradeoff,
-						set(w.Object, w.InPod("nodeSelector", corev1.LabelOSStable), scalar(system)),
-					),
-				},
-			)
-		}
+		documents: documents{app{pod: "nodeSelector: {kubernetes.io/os: linux} #+"}},
 	},
+	check: checkOSSelection,
+}
+
+func checkOSSelection(p *pass) {
+	if !slices.ContainsFunc(p.nodesAndTemplates(), isOpenWindowsNode) {
+		return
+	}
+	for _, w := range p.Accepted() {
+		if w.Pod.Spec.NodeName != "" || selectsOS(w) {
+			continue
+		}
+		nodes := p.analysis.Eligible(w)
+		i := slices.IndexFunc(nodes, isOpenWindowsNode)
+		if i >= 0 && !lists.All(nodes, isWindowsNode) {
+			p.report(osNotSelectedDraft(w, nodes[i].Pool))
+		}
+	}
+}
+
+func isWindowsNode(n *cluster.Node) bool { return n.Labels[corev1.LabelOSStable] == "windows" }
+
+// isOpenWindowsNode reports whether any pod can land on a Windows node. Karpenter launches one only for a pod that
+// asks for it.
+func isOpenWindowsNode(n *cluster.Node) bool {
+	isSoft := func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectPreferNoSchedule }
+	return isWindowsNode(n) && lists.All(n.Spec.Taints, isSoft) && !isKarpenterTemplate(n)
+}
+
+// selectsOS also accepts the deprecated beta label.
+func selectsOS(w *cluster.Workload) bool {
+	requirements := slices.Concat(cluster.NodeTerms(w.Pod.Spec)...)
+	return slices.ContainsFunc(requirements, func(r corev1.NodeSelectorRequirement) bool {
+		return strings.HasSuffix(r.Key, corev1.LabelOSStable)
+	})
+}
+
+func osNotSelectedDraft(w *cluster.Workload, windowsPool *cluster.Pool) draft {
+	system := "linux"
+	tradeoff := "its images are taken to be for Linux"
+	if stated := w.Pod.Spec.OS; stated != nil {
+		system = string(stated.Name)
+		tradeoff = ""
+	}
+	selector := corev1.LabelOSStable + ": " + system
+	edit := set(w.Object, w.InPod("nodeSelector", corev1.LabelOSStable), yamlString(system))
+	message := fmt.Sprintf("the pods of %s may land on Linux nodes and on the Windows nodes of pool %s alike, "+
+		"and start on only one of them",
+		w.Ref, windowsPool.Name)
+	return draft{
+		at:        nodeSelectionOf(w, "selects no operating system"),
+		message:   message,
+		remedy:    "add the nodeSelector " + selector + ", or taint the Windows nodes",
+		proposals: propose("select "+selector, tradeoff, edit),
+	}
 }

@@ -22,25 +22,25 @@ var outageLeavesPending = rule{
 		lack of nodes is to be expected and is a note, as is the waiting that 'minDomains' asks for.`,
 	example: example{
 		inventory: threeNodes,
-		documents: documents(app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}),
+		documents: documents{app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}},
+	},
+	takes: func(f *analysis.Fault) bool {
+		// A pod that waits for its volume is left to volume-pins-pod.
+		return f.Effect == analysis.Pending && f.Event.Kind.Outage() && f.Cause().Reason != analysis.VolumeElsewhere
 	},
 	word: wordOutage,
 }
 
-// wordOutage words Pending pods, and adds what makes an outage worse than it must be.
+// wordOutage words Pending pods, and adds what makes an outage a warning.
 func wordOutage(p *pass, f *analysis.Fault) draft {
 	d := wordPending(p, f)
-	if f.Budget != nil {
-		_, bound := f.Budget.Bound()
-		d.related = append(d.related, boundOf(f.Budget, "cannot hold back a failure"))
-		d.message += fmt.Sprintf(
-			"; the %d left %s below %s (%s)",
-			f.Running,
-			text.Plural(f.Running, "is", "are"),
-			f.Budget.Ref,
-			bound,
-		)
-	} else if f.Cause().Reason == analysis.UnusableDomain && f.Severity == finding.Warning {
+	switch {
+	case f.Budget != nil:
+		d.related = append(d.related, settingOf(f.Budget, "cannot hold back a failure"))
+		d.message += fmt.Sprintf("; the %d left %s below %s (%s)",
+			f.Running, text.Plural(f.Running, "is", "are"), f.Budget.Ref, settingText(f.Budget))
+	case f.Cause().Reason == analysis.UnusableDomain && f.Severity == finding.Warning:
+		// No outage is proved, so this severity does not depend on an assumption.
 		d.message += ", although there is room"
 	}
 	return d

@@ -11,7 +11,7 @@ var (
 		explanation: `
 			What could not be read was not checked, so the exit status is 2. Everything else is still checked. This finding
 			cannot be switched off, ignored or put in a baseline; leave the file out with '--exclude' instead.`,
-		example: example{documents: documents(app{spec: "replicas: [3 #-\nreplicas: 3 #+"})},
+		example: example{documents: documents{app{spec: "replicas: [3 #-\nreplicas: 3 #+"}}},
 	}
 	notChecked = rule{
 		id:         finding.NotChecked,
@@ -24,7 +24,7 @@ var (
 
 			Ignores and the baseline apply to each source by itself, so a new one is still reported. 'summary.unchecked' counts
 			them all, whatever becomes of the finding.`,
-		example: example{documents: documents(plain(`
+		example: example{documents: documents{plain(`
 apiVersion: example.com/v1 #-
 kind: Worker #-
 apiVersion: apps/v1 #+
@@ -35,7 +35,7 @@ spec:
   template:
     metadata: {labels: {app: mail}}
     spec:
-      containers: [{name: mail, image: shop/mail:1.0}]`))},
+      containers: [{name: mail, image: shop/mail:1.0}]`)}},
 	}
 	duplicateKey = rule{
 		id:         finding.DuplicateKey,
@@ -44,7 +44,7 @@ spec:
 		explanation: `
 			The last value wins and the first is lost, which is how a second 'affinity' or 'tolerations' silently undoes the
 			first. schedlint goes by the last value too.`,
-		example: example{documents: documents(app{spec: "replicas: 3 #-\nreplicas: 1"})},
+		example: example{documents: documents{app{spec: "replicas: 3 #-\nreplicas: 1"}}},
 	}
 	unusedIgnore = rule{
 		id:         finding.UnusedIgnore,
@@ -54,7 +54,7 @@ spec:
 			An ignore that outlives its finding would hide the next one. It is a warning when the ignore gives no reason or
 			names no rule that exists, since it then has no effect at all.`,
 		example: example{
-			documents: documents(app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"}),
+			documents: documents{app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"}},
 		},
 	}
 )

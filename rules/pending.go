@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
@@ -11,39 +10,47 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-// wordPending words pods that stay Pending, in any event and for any cause.
+// wordPending words pods that stay Pending, in any event and for any cause: first the consequence, and then the
+// explanation of the main cause. Further causes become related fields.
 func wordPending(p *pass, f *analysis.Fault) draft {
-	w, c := f.Workload, f.Cause()
-	d := p.explain(c)
+	w := f.Workload
+	d := p.explain(f.Cause())
 	if f.Effect == analysis.NoPods {
 		d.message = fmt.Sprintf("%s will get no pods: %s", w.Ref, d.message)
 		return d
 	}
 	d.message = consequence(f) + ": " + d.message
 	if len(f.Rivals) > 0 && f.Pending > 0 {
-		d.message += fmt.Sprintf("; in the simulation it is %s", share(f.Pending, f.Desired, w))
+		d.message += "; in the simulation it is " + podsText(f.Pending, f.Desired, w)
 	}
-	if c.Bound != nil && c.Bound.Most > 0 && c.Reason != analysis.Skewed && c.Reason != analysis.ClaimInUse {
-		d.remedy += ", or " + fewerReplicas(f, c.Bound.Most)
+	if remedy := fewerReplicas(f); remedy != "" {
+		d.remedy += ", or " + remedy
 	}
-	switch scaler := w.Autoscaler; {
-	case scaler == nil || f.Event.Kind.Scope() != "":
-	case f.Event.Kind == scenario.HPAMax:
-		d.related = append(
-			d.related,
-			fieldRef{scaler.Object, scaler.MaxField, "up to " + text.Count(scaler.Max, "replica")},
-		)
-	case scaler.Min > w.Declared:
-		d.related = append(
-			d.related,
-			fieldRef{scaler.Object, scaler.MinField, "at least " + text.Count(scaler.Min, "replica")},
-		)
-	}
+	d.related = append(d.related, autoscalerLimit(f)...)
 	for _, further := range f.Causes[1:] {
 		if further.Reason != analysis.Mixed {
 			also := p.explain(&further)
-			d.related = append(d.related, fieldRef{also.at.object, also.at.field, "and besides, " + also.message})
+			also.at.label = "and besides, " + also.message
+			d.related = append(d.related, also.at)
 		}
+	}
+	return d
+}
+
+// explain calls the explainer of a cause, and adds what can apply to several reasons.
+func (p *pass) explain(c *analysis.Cause) draft {
+	w := c.Workload
+	d := p.index.explainerOf(c.Reason)(p, c)
+	if c.Spread != nil && c.Spread.OfProfile {
+		d.at = nameOf(w, "has no constraints of its own")
+		d.related = nil
+		d.message += " (that is the default constraint of the scheduler's profile)"
+		d.remedy = "give it topologySpreadConstraints of its own, or add room"
+	}
+	if c.Capped && w.Pod.Expendable() {
+		d.message += fmt.Sprintf("; the cluster autoscaler by default adds no node for a priority below %d, and it has %d",
+			cluster.ExpendableBelow, w.Pod.Priority)
+		d.remedy = fmt.Sprintf("give it a priority of %d or more, if it should get nodes", cluster.ExpendableBelow)
 	}
 	return d
 }
@@ -51,45 +58,60 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 // consequence says how many pods stay Pending, and when.
 func consequence(f *analysis.Fault) string {
 	w := f.Workload
-	verb := text.Plural(f.Size, "stays", "stay")
 	if len(f.Rivals) > 0 {
-		return oneOf(
-			f,
-		) + map[bool]string{true: " will have", false: " has"}[f.Proved] + " pods that stay Pending"
+		if f.Proved {
+			return possibleLosers(f) + " will have pods that stay Pending"
+		}
+		return possibleLosers(f) + " has pods that stay Pending"
 	}
-	if w.Live && f.Event.Kind == scenario.Applied {
+	verb := text.Plural(f.Size, "stays", "stay")
+	switch {
+	case w.Live && f.Event.Kind == scenario.Applied:
 		verb = text.Plural(f.Size, "is", "are")
-	} else if f.Proved {
+	case f.Proved:
 		verb = "will stay"
 	}
-	words := fmt.Sprintf("%s %s Pending", suffering(f), verb)
-	if unborn := f.Desired - f.Running - f.Pending; unborn > 0 && f.Pending > 0 && w.Ordered &&
-		f.Event.Kind.Scope() == "" {
-		words += fmt.Sprintf(", holding back the %s after it", text.Plural(unborn, "one", strconv.Itoa(unborn)))
-	}
+	words := fmt.Sprintf("%s %s Pending%s", affectedPods(f), verb, laterOrdinals(f))
 	if f.Event.Kind == scenario.HPAMax && w.Autoscaler != nil {
 		return words + " at its autoscaler's maximum"
 	}
 	return words + when(f)
 }
 
-// suffering writes "at least 2 of 5 pods of Deployment shop/web".
-func suffering(f *analysis.Fault) string {
-	if f.AtLeast {
-		return "at least " + share(f.Size, f.Desired, f.Workload)
+// laterOrdinals is a clause on the pods that a StatefulSet does not create while an earlier one is Pending.
+func laterOrdinals(f *analysis.Fault) string {
+	uncreated := f.Desired - f.Running - f.Pending
+	isBlocked := f.Workload.Ordered && f.Pending > 0 && uncreated > 0
+	if !isBlocked || hasTarget(f) {
+		return ""
 	}
-	return share(f.Size, f.Desired, f.Workload)
+	return fmt.Sprintf(", holding back the %s after it", text.Plural(uncreated, "one", strconv.Itoa(uncreated)))
 }
 
-// oneOf is the subject of a certain loss with an uncertain loser.
-func oneOf(f *analysis.Fault) string {
-	return "one of " + refs(slices.Concat([]*cluster.Workload{f.Workload}, f.Rivals))
-}
-
-// fewerReplicas is the remedy of running no more pods than fit.
-func fewerReplicas(f *analysis.Fault, most int) string {
+// fewerReplicas is the remedy of running no more pods than fit, or is empty where that would not help.
+func fewerReplicas(f *analysis.Fault) string {
+	c := f.Cause()
+	someFit := c.Bound != nil && c.Bound.Most > 0
+	if !someFit || c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse {
+		return ""
+	}
 	if f.Event.Kind == scenario.HPAMax {
-		return fmt.Sprintf("lower the autoscaler's maximum to %d", most)
+		return fmt.Sprintf("lower the autoscaler's maximum to %d", c.Bound.Most)
 	}
-	return "run at most " + text.Count(most, "replica")
+	return "run at most " + text.Count(c.Bound.Most, "replica")
+}
+
+// autoscalerLimit points at the autoscaler's minimum or maximum, if that decides how many pods the fault is about.
+func autoscalerLimit(f *analysis.Fault) []fieldRef {
+	scaler := f.Workload.Autoscaler
+	if scaler == nil || hasTarget(f) {
+		return nil
+	}
+	if f.Event.Kind == scenario.HPAMax {
+		return []fieldRef{inObject(scaler.Object, scaler.MaxField, "up to "+text.Count(scaler.Max, "replica"))}
+	}
+	if scaler.Min > f.Workload.Declared {
+		return []fieldRef{inObject(scaler.Object, scaler.MinField, "at least "+text.Count(scaler.Min, "replica"))}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -17,53 +18,51 @@ var preemptionTopTierWaits = rule{
 
 		That suits urgent batch work, so Jobs are spared.`,
 	example: example{
-		documents: documents(
-			class("critical", "value: 100000\npreemptionPolicy: Never #-"),
-			class("batch", "value: 100"),
+		documents: documents{
+			priorityClass("critical", "value: 100000\npreemptionPolicy: Never #-"),
+			priorityClass("batch", "value: 100"),
 			app{pod: "priorityClassName: critical"},
-		),
+		},
 	},
-	check: func(p *pass) {
-		classes := p.userClasses()
-		for _, c := range classes {
-			if c.Value < classes[0].Value || c.Preempts || !p.hasWorkBelow(c) {
-				continue
-			}
-			services := slices.DeleteFunc(
-				p.Accepted(),
-				func(w *cluster.Workload) bool { return w.Pod.PriorityClass != c || !w.Controller.Scales() },
-			)
-			if len(services) == 0 {
-				continue
-			}
-			d := draft{
-				at:     inClass(c, "preemptionPolicy", "the highest tier never preempts"),
-				remedy: "remove preemptionPolicy: Never from the class",
-				message: fmt.Sprintf(
-					"the highest class, %s (%d), never preempts, so on full nodes %s will wait behind pods of lower priority",
-					c.Name,
-					c.Value,
-					refs(services),
-				),
-			}
-			for _, service := range services {
-				d.related = append(d.related, classOf(service))
-			}
-			if c.Provenance != cluster.InUnit {
-				d.at, d.related[0] = d.related[0], d.at
-			}
-			p.report(d)
-		}
-	},
+	check: checkTopTierPreempts,
 }
 
-func (p *pass) hasWorkBelow(c *cluster.PriorityClass) bool {
-	return slices.ContainsFunc(
-		p.userClasses(),
-		func(other *cluster.PriorityClass) bool { return other.Value < c.Value },
-	) ||
-		slices.ContainsFunc(
-			slices.Concat(p.Workloads, p.ExistingWorkloads),
-			func(w *cluster.Workload) bool { return !w.Pod.PriorityUnknown && w.Pod.Priority < c.Value },
-		)
+func checkTopTierPreempts(p *pass) {
+	classes := p.userClasses()
+	for _, c := range classes {
+		isTopTier := c.Value == classes[0].Value
+		if !isTopTier || c.Preempts || !hasWorkBelow(p, c) {
+			continue
+		}
+		services := lists.Filter(p.Accepted(), func(w *cluster.Workload) bool {
+			return w.Pod.PriorityClass == c && w.Controller.Scales()
+		})
+		if len(services) > 0 {
+			p.report(topTierWaitsDraft(c, services))
+		}
+	}
+}
+
+func hasWorkBelow(p *pass, c *cluster.PriorityClass) bool {
+	isLowerClass := func(other *cluster.PriorityClass) bool { return other.Value < c.Value }
+	isLowerWorkload := func(w *cluster.Workload) bool { return !w.Pod.PriorityUnknown && w.Pod.Priority < c.Value }
+	return slices.ContainsFunc(p.userClasses(), isLowerClass) ||
+		slices.ContainsFunc(slices.Concat(p.Workloads, p.ExistingWorkloads), isLowerWorkload)
+}
+
+func topTierWaitsDraft(c *cluster.PriorityClass, services []*cluster.Workload) draft {
+	message := fmt.Sprintf("the highest class, %s, never preempts, "+
+		"so on full nodes %s will wait behind pods of lower priority",
+		classText(c), workloadsText(services))
+	d := draft{
+		at:      inClass(c, "preemptionPolicy", "the highest tier never preempts"),
+		related: prioritiesOf(services),
+		message: message,
+		remedy:  "remove preemptionPolicy: Never from the class",
+	}
+	// A finding must stand on an object of the unit.
+	if c.Provenance != cluster.InUnit {
+		d.at, d.related[0] = d.related[0], d.at
+	}
+	return d
 }

@@ -16,20 +16,22 @@ var priorityClassUnknown = rule{
 
 		The class may exist in the cluster without being in the repository, so this is a warning until the inventory or
 		'policy.tiers' lists the classes. The two system classes are built in.`,
-	example: example{documents: documents(class("production", "value: 100000"), app{pod: `
+	example: example{documents: documents{priorityClass("production", "value: 100000"), app{pod: `
 priorityClassName: prodution #-
-priorityClassName: production #+`})},
-	check: func(p *pass) {
-		var known []string
-		for _, c := range p.PriorityClasses.All {
-			known = append(known, c.Name)
+priorityClassName: production #+`}}},
+	check: checkClassesExist,
+}
+
+func checkClassesExist(p *pass) {
+	var known []string
+	for _, c := range p.PriorityClasses.All {
+		known = append(known, c.Name)
+	}
+	for w, refusal := range p.refusals(cluster.UnknownClass) {
+		refusal.Remedy = "define the class, or list it under priorityClasses in the inventory if it is made elsewhere"
+		if similar, found := text.Closest(w.Pod.Spec.PriorityClassName, known); found {
+			refusal.Remedy = fmt.Sprintf("did you mean %s? If not, %s", similar, refusal.Remedy)
 		}
-		for w, refusal := range p.refusals(cluster.UnknownClass) {
-			refusal.Remedy = "define the class, or list it under priorityClasses in the inventory if it is made elsewhere"
-			if meant, near := text.Closest(w.Pod.Spec.PriorityClassName, known); near {
-				refusal.Remedy = fmt.Sprintf("did you mean %s? If not, %s", meant, refusal.Remedy)
-			}
-			p.refusePods(w, refusal)
-		}
-	},
+		p.reportRefusedPods(w, refusal)
+	}
 }

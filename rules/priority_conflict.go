@@ -1,6 +1,8 @@
 package rules
 
-import "github.com/schedlint/schedlint/internal/sim/cluster"
+import (
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+)
 
 var priorityConflict = rule{
 	id:         "priority-conflict",
@@ -11,12 +13,14 @@ var priorityConflict = rule{
 		anything else. A pod without a class gets those of the global default, or else 0 and 'PreemptLowerPriority'.
 
 		So 'preemptionPolicy: Never' belongs on a PriorityClass, not on the pod.`,
-	example: example{documents: documents(class("patient", "value: 100\npreemptionPolicy: Never"), app{pod: `
+	example: example{documents: documents{priorityClass("patient", "value: 100\npreemptionPolicy: Never"), app{pod: `
 preemptionPolicy: Never #-
-priorityClassName: patient #+`})},
-	check: func(p *pass) {
-		for w, refusal := range p.refusals(cluster.PriorityConflict) {
-			p.refusePods(w, refusal)
-		}
-	},
+priorityClassName: patient #+`}}},
+	check: checkPriorityConflicts,
+}
+
+func checkPriorityConflicts(p *pass) {
+	for w, refusal := range p.refusals(cluster.PriorityConflict) {
+		p.reportRefusedPods(w, refusal)
+	}
 }

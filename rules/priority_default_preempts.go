@@ -2,8 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
@@ -20,66 +21,74 @@ var priorityDefaultPreempts = rule{
 		Priority is fixed when a pod is created, so the pods that predate the default stay at 0, and their own successors
 		can preempt them. Classes below zero are spared, since they rank under pods without a class in any case.`,
 	example: example{
-		documents: documents(
-			class("standard", "value: 1000\nglobalDefault: true\npreemptionPolicy: Never #+"),
-			class("reporting", "value: 500"),
-		),
+		documents: documents{
+			priorityClass("standard", "value: 1000\nglobalDefault: true\npreemptionPolicy: Never #+"),
+			priorityClass("reporting", "value: 500"),
+		},
 	},
-	check: func(p *pass) {
-		c := p.PriorityClasses.Default
-		if c == nil || c.Provenance != cluster.InUnit || c.ValueUnknown || c.Value <= 0 || !c.Preempts {
-			return
-		}
-		d := draft{
-			at:     inClass(c, "globalDefault", fmt.Sprintf("pods without a class get %d", c.Value)),
-			remedy: "give the default the value 0 or preemptionPolicy: Never, and name a class on the workloads that matter",
-		}
-		var outranked []string
-		for _, other := range p.userClasses() {
-			if other.Value >= 0 && other.Value < c.Value {
-				outranked = append(outranked, fmt.Sprintf("the pods of class %s (%d)", other.Name, other.Value))
-				d.related = append(d.related, inClass(other, "value", "ranks below the default"))
-			}
-		}
-		if older := p.podsBeforeDefault(); older > 0 {
-			outranked = append(
-				outranked,
-				fmt.Sprintf("%s of the inventory that %s the default and so %s 0", text.Count(older, "pod"),
-					text.Plural(older, "predates", "predate"), text.Plural(older, "has", "have")),
-			)
-		}
-		if len(outranked) == 0 && len(p.faults) == 0 {
-			return
-		}
-		if len(outranked) == 0 {
-			outranked = []string{"the inventory's pods of lower priority"}
-		}
-		d.message = fmt.Sprintf(
-			"the global default %s gives every new pod without a class the priority %d, so it can preempt %s",
-			c.Name,
-			c.Value,
-			text.List(outranked),
-		)
-		for _, f := range p.faults {
-			d.related = slices.Concat(
-				d.related,
-				[]fieldRef{named(f.Workload, "names no class, and preempts "+refs(f.Rivals))},
-				allNamed(f.Rivals, "is preempted"),
-			)
-		}
-		if len(p.faults) > 0 {
-			d.scenario = string(scenario.Applied)
-			d.message = d.message + ", as happens when the unit is applied"
-		}
-		p.report(d)
-	},
+	otherReasons: []analysis.Reason{analysis.DefaultPriority},
+	// All the preemptions that the default causes go into the one finding of the check.
+	check: checkGlobalDefault,
 }
 
-func (p *pass) podsBeforeDefault() int {
-	count := 0
-	for _, owner := range p.ExistingWorkloads {
-		for _, resident := range owner.ExistingPods {
-			if resident.Pod.Spec.PriorityClassName == "" && resident.Pod.Priority == 0 {
+func checkGlobalDefault(p *pass) {
+	c := p.PriorityClasses.Default
+	if c == nil || c.Provenance != cluster.InUnit {
+		return
+	}
+	if c.ValueUnknown || c.Value <= 0 || !c.Preempts {
+		return
+	}
+	lower := lists.Filter(p.userClasses(), func(other *cluster.PriorityClass) bool {
+		return other.Value >= 0 && other.Value < c.Value
+	})
+	victims := victimsOfDefault(p, lower)
+	if len(victims) == 0 {
+		return
+	}
+	d := draft{
+		at: inClass(c, "globalDefault", fmt.Sprintf("pods without a class get %d", c.Value)),
+		remedy: "give the default the value 0 or preemptionPolicy: Never, " +
+			"and name a class on the workloads that matter",
+	}
+	d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, "+
+		"so it can preempt %s",
+		c.Name, c.Value, text.List(victims))
+	for _, other := range lower {
+		d.related = append(d.related, inClass(other, "value", "ranks below the default"))
+	}
+	for _, f := range p.faults {
+		d.related = append(d.related, nameOf(f.Workload, "names no class, and preempts "+workloadsText(f.Rivals)))
+		d.related = append(d.related, namesOf(f.Rivals, "is preempted")...)
+	}
+	if len(p.faults) > 0 {
+		d.scenario = string(scenario.Applied)
+		d.message += ", as happens when the unit is applied"
+	}
+	p.report(d)
+}
+
+// victimsOfDefault describes the pods that the global default outranks.
+func victimsOfDefault(p *pass, lower []*cluster.PriorityClass) []string {
+	var victims []string
+	for _, c := range lower {
+		victims = append(victims, "the pods of class "+classText(c))
+	}
+	if count := countPodsBeforeDefault(p); count > 0 {
+		older := fmt.Sprintf("%s of the inventory that %s the default and so %s 0",
+			text.Count(count, "pod"), text.Plural(count, "predates", "predate"), text.Plural(count, "has", "have"))
+		victims = append(victims, older)
+	}
+	if len(victims) == 0 && len(p.faults) > 0 {
+		return []string{"the inventory's pods of lower priority"}
+	}
+	return victims
+}
+
+func countPodsBeforeDefault(p *pass) (count int) {
+	for _, w := range p.ExistingWorkloads {
+		for _, existing := range w.ExistingPods {
+			if existing.Pod.Spec.PriorityClassName == "" && existing.Pod.Priority == 0 {
 				count++
 			}
 		}

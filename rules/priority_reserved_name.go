@@ -14,26 +14,31 @@ var priorityReservedName = rule{
 	explanation: `
 		The prefix 'system-' is kept for 'system-cluster-critical' and 'system-node-critical', which every cluster already
 		has and whose values are fixed. The API server refuses any other class with it.`,
-	example: example{documents: documents(plain(`
+	example: example{documents: documents{plain(`
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata: {name: system-platform} #-
 metadata: {name: platform} #+
-value: 100000`))},
-	check: func(p *pass) {
-		for _, c := range p.PriorityClasses.All {
-			if c.Provenance != cluster.InUnit || !c.ReservedName() || c.ValueUnknown {
-				continue
-			}
-			reason := "names that start with system- are reserved"
-			remedy := fmt.Sprintf("rename it, to %s for example", strings.TrimPrefix(c.Name, cluster.SystemPrefix))
-			if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
-				reason = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)
-				remedy = "delete this manifest; every cluster has the class"
-			} else if c.ReservedValue() {
-				remedy += ", and give it a value of at most 1000000000"
-			}
-			p.refuseClass(c, fieldRef{c.Object, nameField, "a reserved name"}, reason, remedy)
+value: 100000`)}},
+	check: checkReservedNames,
+}
+
+func checkReservedNames(p *pass) {
+	for _, c := range p.PriorityClasses.All {
+		if c.Provenance != cluster.InUnit || !c.ReservedName() || c.ValueUnknown {
+			continue
 		}
-	},
+		d := draft{
+			at:      inObject(c.Object, nameField, "a reserved name"),
+			message: "names that start with system- are reserved",
+			remedy:  fmt.Sprintf("rename it, to %s for example", strings.TrimPrefix(c.Name, cluster.SystemPrefix)),
+		}
+		if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
+			d.message = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)
+			d.remedy = "delete this manifest; every cluster has the class"
+		} else if c.ReservedValue() {
+			d.remedy += ", and give it a value of at most 1000000000"
+		}
+		p.reportRefusedClass(c, d)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 var priorityReservedValue = rule{
@@ -16,31 +15,22 @@ var priorityReservedValue = rule{
 		every pod that names it.
 
 		Only the order of values matters, so a lower number loses nothing.`,
-	example: example{documents: documents(class("critical", `
+	example: example{documents: documents{priorityClass("critical", `
 value: 2000000000 #-
-value: 1000000 #+`))},
-	check: func(p *pass) {
-		for _, c := range p.PriorityClasses.All {
-			if c.Provenance == cluster.InUnit && c.ReservedValue() && !c.ReservedName() {
-				p.refuseClass(c, inClass(c, "value", "above 1000000000"),
-					fmt.Sprintf("its value %d is above 1000000000, the highest that a user's class may have", c.Value),
-					"choose a value of at most 1000000000")
-			}
-		}
-	},
+value: 1000000 #+`)}},
+	check: checkReservedValues,
 }
 
-// refuseClass reports a refused class, together with the workloads that lose
-// their pods to it.
-func (p *pass) refuseClass(c *cluster.PriorityClass, at fieldRef, reason, remedy string, related ...fieldRef) {
-	for _, w := range p.Workloads {
-		if w.Pod.Spec.PriorityClassName == c.Name && p.PriorityClasses.Named(c.Name) == c {
-			related = append(
-				related,
-				inPod(w, source.Field{"priorityClassName"}, "its pods are refused, since the class will not exist"),
-			)
+func checkReservedValues(p *pass) {
+	for _, c := range p.PriorityClasses.All {
+		// A class whose name is reserved too is left to priority-reserved-name.
+		if c.Provenance != cluster.InUnit || !c.ReservedValue() || c.ReservedName() {
+			continue
 		}
+		p.reportRefusedClass(c, draft{
+			at:      inClass(c, "value", "above 1000000000"),
+			message: fmt.Sprintf("its value %d is above 1000000000, the highest that a user's class may have", c.Value),
+			remedy:  "choose a value of at most 1000000000",
+		})
 	}
-	p.report(draft{at: at, scenario: admission, related: related, remedy: remedy,
-		message: fmt.Sprintf("the API server will refuse PriorityClass %s: %s", c.Name, reason)})
 }

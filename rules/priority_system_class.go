@@ -20,30 +20,33 @@ var prioritySystemClass = rule{
 
 		DaemonSets, namespaces that end in '-system' and classes listed in 'policy.tiers' are spared. A chart that is
 		rendered without a namespace gets a note, since it may be meant for 'kube-system'.`,
-	example: example{documents: documents(class("production", "value: 1000000"), app{namespace: "shop", pod: `
+	example: example{documents: documents{priorityClass("production", "value: 1000000"), app{namespace: "shop", pod: `
 priorityClassName: system-cluster-critical #-
-priorityClassName: production #+`})},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			c := w.Pod.PriorityClass
-			if c == nil || !c.System || w.Controller == cluster.DaemonSet ||
-				strings.HasSuffix(w.Ref.Namespace, "-system") ||
-				p.tier(c.Name) != nil {
-				continue
-			}
-			d := draft{
-				at:     classOf(w),
-				remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
-				message: fmt.Sprintf(
-					"%s uses %s, so it can preempt every other workload and ranks with the cluster's own components",
-					w.Ref,
-					c.Name,
-				),
-			}
-			if w.Ref.Namespace == metav1.NamespaceDefault && w.Value.GetLabels()["helm.sh/chart"] != "" {
-				d.severity = finding.Note
-			}
-			p.report(d)
+priorityClassName: production #+`}}},
+	check: checkSystemClassUse,
+}
+
+func checkSystemClassUse(p *pass) {
+	for _, w := range p.Accepted() {
+		c := w.Pod.PriorityClass
+		if c == nil || !c.System {
+			continue
 		}
-	},
+		isInfrastructure := w.Controller == cluster.DaemonSet || strings.HasSuffix(w.Ref.Namespace, "-system")
+		if isInfrastructure || p.tier(c.Name) != nil {
+			continue
+		}
+		d := draft{
+			at:     priorityOf(w),
+			remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
+		}
+		d.message = fmt.Sprintf("%s uses %s, so it can preempt every other workload "+
+			"and ranks with the cluster's own components",
+			w.Ref, c.Name)
+		isFromChart := w.Value.GetLabels()["helm.sh/chart"] != ""
+		if isFromChart && w.Ref.Namespace == metav1.NamespaceDefault {
+			d.severity = finding.Note
+		}
+		p.report(d)
+	}
 }

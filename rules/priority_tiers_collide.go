@@ -16,31 +16,29 @@ var priorityTiersCollide = rule{
 		other, and among equal priorities the queue is not strictly first come, first served: retries reorder it.
 
 		Two such classes still make sense as scopes for different quotas.`,
-	example: example{
-		documents: documents(class("high", "value: 1000"), class("urgent", "value: 1000 #-\nvalue: 10000 #+")),
-	},
-	check: func(p *pass) {
-		classes := p.userClasses()
-		for i, c := range classes {
-			twin := slices.IndexFunc(
-				classes[:i],
-				func(other *cluster.PriorityClass) bool { return other.Value == c.Value && other.Preempts == c.Preempts },
-			)
-			if twin >= 0 && c.Provenance == cluster.InUnit {
-				p.report(
-					draft{
-						at:      inClass(c, "value", ""),
-						related: []fieldRef{inClass(classes[twin], "value", "the same value")},
-						message: fmt.Sprintf(
-							"PriorityClasses %s and %s both have the value %d, so neither ranks above the other",
-							classes[twin].Name,
-							c.Name,
-							c.Value,
-						),
-						remedy: "merge them, or give one another value",
-					},
-				)
-			}
+	example: example{documents: documents{
+		priorityClass("high", "value: 1000"),
+		priorityClass("urgent", "value: 1000 #-\nvalue: 10000 #+"),
+	}},
+	check: checkTiersDiffer,
+}
+
+func checkTiersDiffer(p *pass) {
+	classes := p.userClasses()
+	for i, c := range classes {
+		isTwin := func(other *cluster.PriorityClass) bool { return other.Value == c.Value && other.Preempts == c.Preempts }
+		earlier := slices.IndexFunc(classes[:i], isTwin)
+		if earlier < 0 || c.Provenance != cluster.InUnit {
+			continue
 		}
-	},
+		twin := classes[earlier]
+		message := fmt.Sprintf("PriorityClasses %s and %s both have the value %d, so neither ranks above the other",
+			twin.Name, c.Name, c.Value)
+		p.report(draft{
+			at:      inClass(c, "value", ""),
+			related: []fieldRef{inClass(twin, "value", "the same value")},
+			message: message,
+			remedy:  "merge them, or give one another value",
+		})
+	}
 }

@@ -9,10 +9,6 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-// defaultMaxTiers leaves room for platform, critical, standard, batch,
-// best-effort and placeholder work.
-const defaultMaxTiers = 6
-
 var priorityTooManyTiers = rule{
 	id:         "priority-too-many-tiers",
 	summary:    "The manifests define more than six priority tiers.",
@@ -22,37 +18,36 @@ var priorityTooManyTiers = rule{
 		whom, and one preemption can set off a chain down the ladder.
 
 		A tier is a distinct value among the user's own classes, used or not. The limit is the rule's option 'max'.`,
-	example: example{config: "version: 1\nrules: {priority-too-many-tiers: {max: 2}}", documents: documents(
-		class(
-			"critical",
-			"value: 100000",
-		),
-		class("web", "value: 1000"),
-		class("api", "value: 1001 #-\nvalue: 1000 #+"),
-	)},
-	check: func(p *pass) {
-		tiers := slices.CompactFunc(
-			p.userClasses(),
-			func(a, b *cluster.PriorityClass) bool { return a.Value == b.Value },
-		)
-		most := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
-		// Every unit sees all the classes; only the one with this class speaks.
-		if len(tiers) <= most || tiers[most].Provenance != cluster.InUnit {
-			return
-		}
-		var ladder []string
-		for _, c := range tiers {
-			ladder = append(ladder, fmt.Sprintf("%s (%d)", c.Name, c.Value))
-		}
-		p.report(draft{
-			at: inClass(tiers[most], "value", fmt.Sprintf("tier %d of %d", most+1, len(tiers))),
-			message: fmt.Sprintf(
-				"there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s",
-				len(tiers),
-				most,
-				text.List(ladder),
-			),
-			remedy: "merge the tiers whose workloads should not preempt each other",
-		})
+	example: example{
+		config: "version: 1\nrules: {priority-too-many-tiers: {max: 2}}",
+		documents: documents{
+			priorityClass("critical", "value: 100000"),
+			priorityClass("web", "value: 1000"),
+			priorityClass("api", "value: 1001 #-\nvalue: 1000 #+"),
+		},
 	},
+	check: checkTierCount,
+}
+
+// defaultMaxTiers leaves room for platform, critical, standard, batch, best-effort and placeholder work.
+const defaultMaxTiers = 6
+
+func checkTierCount(p *pass) {
+	tiers := slices.CompactFunc(p.userClasses(), func(a, b *cluster.PriorityClass) bool { return a.Value == b.Value })
+	limit := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
+	// Every unit sees all the classes, so only the one that defines the first class too many reports it.
+	if len(tiers) <= limit || tiers[limit].Provenance != cluster.InUnit {
+		return
+	}
+	var names []string
+	for _, c := range tiers {
+		names = append(names, classText(c))
+	}
+	message := fmt.Sprintf("there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s",
+		len(tiers), limit, text.List(names))
+	p.report(draft{
+		at:      inClass(tiers[limit], "value", fmt.Sprintf("tier %d of %d", limit+1, len(tiers))),
+		message: message,
+		remedy:  "merge the tiers whose workloads should not preempt each other",
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -47,53 +48,43 @@ func TestNoOrderOrTieBreakContradictsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		errors := slices.DeleteFunc(
-			analysis.Of(&assumption.Models{Assumed: assumption.Model{Cluster: c}}, analysis.Options{}).Faults,
-			func(f analysis.Fault) bool { return f.Severity != finding.Error },
-		)
-		daemons := len(
-			slices.DeleteFunc(
-				slices.Clone(c.Workloads),
-				func(w *cluster.Workload) bool { return w.Controller != cluster.DaemonSet },
-			),
-		)
+		found := analysis.Of(&assumption.Models{Assumed: assumption.Model{Cluster: c}}, analysis.Options{})
+		errors := lists.Filter(found.Faults, func(f analysis.Fault) bool { return f.Severity == finding.Error })
+		// DaemonSets come first among the workloads, and always arrive first.
+		isDaemonSet := func(w *cluster.Workload) bool { return w.Controller == cluster.DaemonSet }
+		daemonSets := len(lists.Filter(c.Workloads, isDaemonSet))
 		for seed := range uint64(8) {
 			order := slices.Concat(
-				rapid.Permutation(c.Workloads[:daemons]).Draw(t, "daemons"),
-				rapid.Permutation(c.Workloads[daemons:]).Draw(t, "order"),
+				rapid.Permutation(c.Workloads[:daemonSets]).Draw(t, "daemons"),
+				rapid.Permutation(c.Workloads[daemonSets:]).Draw(t, "order"),
 			)
 			s := scenario.Apply(c.WithWorkloads(order), scheduler.Options{Seed: seed})
 			for _, f := range errors {
-				if !borneOut(s, f) {
-					t.Fatalf(
-						"seed %d contradicts the fault of %s in %s, for reason %d",
-						seed,
-						f.Workload.Ref,
-						f.Event,
-						f.Cause().Reason,
-					)
+				if !happens(s, f) {
+					t.Fatalf("seed %d contradicts the fault of %s in %s, for reason %d",
+						seed, f.Workload.Ref, f.Event, f.Cause().Reason)
 				}
 			}
 		}
 	})
 }
 
-// borneOut reports whether the workload lacks the pods that a fault says, or one
-// of its rivals lacks any.
-func borneOut(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
+// happens reports whether the workload lacks the pods that a fault says, or one of its rivals lacks any.
+func happens(s *scenario.Simulation, f analysis.Fault) (harmed bool) {
+	missing := func(w *cluster.Workload) int { return s.Desired(s.StateOf(w)) - s.StateOf(w).Running() }
+	lacksPods := func(w *cluster.Workload) bool { return missing(w) > 0 }
 	s.WhatIf(func() {
 		s.Play(f.Event)
-		missing := func(w *cluster.Workload) int { return s.Desired(s.StateOf(w)) - s.StateOf(w).Running() }
-		switch run := s.StateOf(f.Workload); {
+		state := s.StateOf(f.Workload)
+		switch {
 		case f.Effect == analysis.Stalled:
-			harmed = s.Stalled(run)
+			harmed = s.Stalled(state)
 		case f.Effect == analysis.NoPods:
-			harmed = run.Running() == 0
+			harmed = state.Running() == 0
 		case len(f.Rivals) > 0:
-			harmed = missing(f.Workload) > 0 ||
-				slices.ContainsFunc(f.Rivals, func(w *cluster.Workload) bool { return missing(w) > 0 })
+			harmed = lacksPods(f.Workload) || slices.ContainsFunc(f.Rivals, lacksPods)
 		default:
-			harmed = missing(f.Workload) >= min(f.Size, s.Desired(run))
+			harmed = missing(f.Workload) >= min(f.Size, s.Desired(state))
 		}
 	})
 	return harmed
@@ -112,11 +103,10 @@ func TestShufflingTheCatalogueChangesNoByte(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
 		want := encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)
-		defer rules.ShuffleCatalogue(func(indexes []int) []int { return rapid.Permutation(indexes).Draw(t, "rules") })()
-		if diff := cmp.Diff(
-			want,
-			encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings),
-		); diff != "" {
+		restore := rules.Reorder(rapid.Permutation(ids()).Draw(t, "rules"))
+		defer restore()
+		got := encoded(t, check(t, random.Manifests(), nodes, rules.Options{}).Findings)
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("in order (-) and shuffled (+):\n%s", diff)
 		}
 	})
@@ -127,19 +117,17 @@ func TestTurningARuleOffRemovesItsFindingsAndNoOther(t *testing.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		nodes := rapid.SampledFrom([]string{random.Nodes, random.Nodes, ""}).Draw(t, "nodes")
 		all := check(t, random.Manifests(), nodes, rules.Options{}).Findings
-		for _, spoken := range slices.CompactFunc(slices.Clone(all), func(a, b finding.Finding) bool { return a.Rule == b.Rule }) {
-			want := encoded(
-				t,
-				slices.DeleteFunc(slices.Clone(all), func(f finding.Finding) bool { return f.Rule == spoken.Rule }),
-			)
-			place := slices.Index(ids(), spoken.Rule)
-			restore := rules.ShuffleCatalogue(
-				func(indexes []int) []int { return slices.Delete(indexes, place, place+1) },
-			)
-			absent := check(t, random.Manifests(), nodes, rules.Options{})
+		var reporting []string
+		for _, f := range all {
+			reporting = append(reporting, f.Rule)
+		}
+		for _, id := range slices.Compact(reporting) {
+			others := lists.Filter(all, func(f finding.Finding) bool { return f.Rule != id })
+			restore := rules.TurnOff(id)
+			got := check(t, random.Manifests(), nodes, rules.Options{}).Findings
 			restore()
-			if diff := cmp.Diff(want, encoded(t, absent.Findings)); diff != "" {
-				t.Fatalf("without %s, want (-) and got (+):\n%s", spoken.Rule, diff)
+			if diff := cmp.Diff(encoded(t, others), encoded(t, got)); diff != "" {
+				t.Fatalf("without %s, want (-) and got (+):\n%s", id, diff)
 			}
 		}
 	})
@@ -151,8 +139,9 @@ func TestEachFindingHasASeverityThatItsRuleDeclares(t *testing.T) {
 		described := rules.All()
 		for _, nodes := range []string{random.Nodes, ""} {
 			for _, f := range check(t, random.Manifests(), nodes, rules.Options{}).Findings {
-				if rule := described[slices.Index(ids(), f.Rule)]; !slices.Contains(rule.Severities, f.Severity) ||
-					rule.NeedsInventory && nodes == "" {
+				rule := described[slices.Index(ids(), f.Rule)]
+				lacksInventory := rule.NeedsInventory && nodes == ""
+				if lacksInventory || !slices.Contains(rule.Severities, f.Severity) {
 					t.Fatalf("%s gives %s: %s", f.Rule, f.Severity, f.Message)
 				}
 			}
@@ -166,25 +155,31 @@ func TestEveryHarmIsReported(t *testing.T) {
 		findings := check(t, random.Manifests(), random.Nodes, rules.Options{}).Findings
 		s := scenario.Apply(fixture.Cluster(t, random.Manifests(), random.Nodes), scheduler.Options{})
 		for _, definition := range scenario.Definitions {
-			kind := definition.Kind
-			for _, event := range s.Events(kind) {
-				s.WhatIf(func() {
-					s.Play(event)
-					for _, run := range s.States {
-						hurt := s.Stalled(run) || run.Undrained != nil
-						if kind != scenario.Rollout && !kind.Evicts() {
-							hurt = s.Pending(run) > 0 || len(run.Preempted) > 0
-						}
-						if hurt &&
-							!slices.ContainsFunc(
-								findings,
-								func(f finding.Finding) bool { return covers(f, run.Ref, kind) },
-							) {
-							t.Fatalf("%s suffers in %s, and no finding says so", run.Ref, event)
-						}
+			for _, event := range s.Events(definition.Kind) {
+				for _, object := range harmedBy(s, event) {
+					reports := func(f finding.Finding) bool { return covers(f, object, event.Kind) }
+					if !slices.ContainsFunc(findings, reports) {
+						t.Fatalf("%s suffers in %s, and no finding says so", object, event)
 					}
-				})
+				}
 			}
 		}
 	})
+}
+
+// harmedBy plays an event, and lists the workloads that it harms.
+func harmedBy(s *scenario.Simulation, event scenario.Event) (harmed []finding.Object) {
+	s.WhatIf(func() {
+		s.Play(event)
+		for _, state := range s.States {
+			isHarmed := s.Pending(state) > 0 || len(state.Preempted) > 0
+			if event.Kind == scenario.Rollout || event.Kind.Evicts() {
+				isHarmed = s.Stalled(state) || state.Undrained != nil
+			}
+			if isHarmed {
+				harmed = append(harmed, state.Ref)
+			}
+		}
+	})
+	return harmed
 }

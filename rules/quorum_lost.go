@@ -2,12 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
 var quorumLost = rule{
@@ -21,48 +19,36 @@ var quorumLost = rule{
 		Known quorums are etcd, ZooKeeper, RabbitMQ, Vault with Raft, Kafka's controllers and Elasticsearch's masters, told by
 		their operator or their image. The annotation 'schedlint/quorum: majority' marks another, and 'none' unmarks one.`,
 	example: example{
-		documents: documents(app{kind: "StatefulSet", name: "etcd", spec: "replicas: 2 #-\nreplicas: 3 #+"}),
+		documents: documents{app{kind: "StatefulSet", name: "etcd", spec: "replicas: 2 #-\nreplicas: 3 #+"}},
 	},
-	word: func(_ *pass, f *analysis.Fault) draft {
-		w := f.Workload
-		key := f.Cause().Key
-		members := f.Cause().Others
-		d := draft{at: replicasOf(w), related: allNamed(members[1:], "votes too")}
-		if f.Desired == 2 {
-			d.message = fmt.Sprintf("%s is a quorum of 2, which loses its majority with either pod", refs(members))
-			d.remedy = "run 3 members"
-			if len(members) == 1 && w.Autoscaler == nil {
-				d.proposals = propose(
-					"run 3 members",
-					"the new member must join the others",
-					set(w.Object, w.Fields.Replicas, "3"),
-				)
-			}
-			return d
-		}
-		d.message = fmt.Sprintf(
-			"%s loses its majority%s: %d of its %d members land there",
-			refs(members),
-			when(f),
-			f.Size,
-			f.Desired,
-		)
-		d.remedy = fmt.Sprintf(
-			"keep the members apart with a DoNotSchedule spread constraint on %s, and let them use three %ss or more",
-			key,
-			domainNoun(key),
-		)
-		if !slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == key }) && !w.Partial {
-			d.proposals = propose(
-				"spread the members over "+domainNoun(key)+"s",
-				"a member stays Pending while it has no "+domainNoun(key)+" of its own",
-				appendTo(
-					w.Object,
-					w.InPod("topologySpreadConstraints"),
-					spreadText(key, corev1.DoNotSchedule, ownLabels(w)),
-				),
-			)
+	otherReasons: []analysis.Reason{analysis.Majority},
+	word:         wordQuorum,
+}
+
+func wordQuorum(_ *pass, f *analysis.Fault) draft {
+	w := f.Workload
+	members := f.Cause().Others
+	d := draft{at: replicasOf(w), related: namesOf(members[1:], "votes too")}
+	if f.Desired == 2 {
+		d.message = workloadsText(members) + " is a quorum of 2, which loses its majority with either pod"
+		d.remedy = "run 3 members"
+		if len(members) == 1 && w.Autoscaler == nil {
+			edit := set(w.Object, w.Fields.Replicas, "3")
+			d.proposals = propose("run 3 members", "the new member must join the others", edit)
 		}
 		return d
-	},
+	}
+	key := f.Cause().Key
+	noun := domainNoun(key)
+	d.message = fmt.Sprintf("%s loses its majority%s: %d of its %d members land there",
+		workloadsText(members), when(f), f.Size, f.Desired)
+	d.remedy = fmt.Sprintf("keep the members apart with a DoNotSchedule spread constraint on %s, "+
+		"and let them use three %ss or more",
+		key, noun)
+	if !spreadsOver(w, key) && !w.Partial {
+		tradeoff := "a member stays Pending while it has no " + noun + " of its own"
+		edit := addSpread(w, key, corev1.DoNotSchedule, ownLabels(w))
+		d.proposals = propose("spread the members over "+noun+"s", tradeoff, edit)
+	}
+	return d
 }

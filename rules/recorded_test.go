@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
@@ -20,9 +21,14 @@ func kindOf(name string) scenario.Kind {
 // covers reports whether a finding tells of harm to an object in a scenario.
 // One about admission or apply stands for all that follow.
 func covers(f finding.Finding, object finding.Object, kind scenario.Kind) bool {
-	said := kindOf(f.Scenario)
-	return slices.Contains(concerns(f), object) && (kind.Outage() || f.Severity != finding.Note) &&
-		(said == "admission" || said == scenario.Applied || said == kind || said.Outage() && kind.Outage() || said.Evicts() && kind.Evicts())
+	reported := kindOf(f.Scenario)
+	precedesAll := reported == "admission" || reported == scenario.Applied
+	bothOutages := reported.Outage() && kind.Outage()
+	bothEvict := reported.Evicts() && kind.Evicts()
+	coversKind := precedesAll || reported == kind || bothOutages || bothEvict
+	// Only for an outage is a note enough.
+	isGraveEnough := f.Severity != finding.Note || kind.Outage()
+	return coversKind && isGraveEnough && slices.Contains(concerns(f), object)
 }
 
 func hurt(outcome differential.Outcome, key string, kind scenario.Kind) bool {
@@ -61,10 +67,7 @@ func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 			kind := kindOf(c.Scenario)
 			outcomes := c.Recording.Outcomes
 			for key := range outcomes[0].Workloads {
-				always := !slices.ContainsFunc(
-					outcomes,
-					func(o differential.Outcome) bool { return !hurt(o, key, kind) },
-				)
+				always := lists.All(outcomes, func(o differential.Outcome) bool { return hurt(o, key, kind) })
 				reported := false
 				for _, f := range findings {
 					for _, object := range concerns(f) {
@@ -79,8 +82,8 @@ func TestFindingsAgreeWithARealControlPlane(t *testing.T) {
 	}
 }
 
-// causes names the rule that must speak for each fault reported in public.
-var causes = map[string]string{
+// expectedRules names the rule that must find each fault reported in public.
+var expectedRules = map[string]string{
 	"anti-affinity-catches-setup-job":        "anti-affinity-catches-others",
 	"anti-affinity-selector-matches-nothing": "selector-misses-own-pods",
 	"anti-affinity-stops-at-namespace":       "anti-affinity-stops-at-namespace",
@@ -121,11 +124,10 @@ func TestReportedFaultsDrawTheirRuleAndTheirRemediesDoNot(t *testing.T) {
 		}
 		name, fixed := strings.CutSuffix(name, "-fixed")
 		findings := check(t, string(c.Manifests), string(c.Nodes), rules.Options{}).Findings
-		if speaks := slices.ContainsFunc(
-			findings,
-			func(f finding.Finding) bool { return f.Rule == causes[name] },
-		); speaks == fixed {
-			t.Errorf("%s: whether %q speaks is %t", c.Name, causes[name], speaks)
+		rule := expectedRules[name]
+		fires := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == rule })
+		if fires == fixed {
+			t.Errorf("%s: whether %q fires is %t", c.Name, rule, fires)
 		}
 	}
 }

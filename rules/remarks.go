@@ -15,76 +15,78 @@ import (
 
 // remarks are what a reader should know although it is no fault.
 func remarks(c *cluster.Cluster, found *analysis.Analysis) []string {
-	if c.HasInventory {
-		remarks := growthRemarks(found.Added)
-		for _, stop := range found.Halts {
-			remarks = append(
-				remarks,
-				fmt.Sprintf(
-					"an upgrade of pool %s stops at %s, so its later nodes are not checked: %s",
-					stop.Node.Pool.Name,
-					stopOf(stop),
-					stop,
-				),
-			)
-		}
-		return remarks
+	if !c.HasInventory {
+		return clusterSizeRemarks(c)
 	}
-	var remarks []string
-	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
-		if remark := greatestNeed(c, key); remark != "" {
-			remarks = append(remarks, remark)
-		}
+	all := growthRemarks(found.Added)
+	for _, stop := range found.Halts {
+		remark := fmt.Sprintf("an upgrade of pool %s stops at %s, so its later nodes are not checked: %s",
+			stop.Node.Pool.Name, stopText(stop), stop)
+		all = append(all, remark)
 	}
-	return remarks
+	return all
 }
 
-// greatestNeed names the workload that needs the most domains of a key.
+// clusterSizeRemarks say how many nodes and zones the unit needs.
+func clusterSizeRemarks(c *cluster.Cluster) []string {
+	var all []string
+	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+		if remark := greatestNeed(c, key); remark != "" {
+			all = append(all, remark)
+		}
+	}
+	return all
+}
+
+// greatestNeed names the workload that needs the most domains of a key, or is empty.
 func greatestNeed(c *cluster.Cluster, key string) string {
 	// Any cluster worth checking has two nodes.
-	most, remark := 2, ""
+	most := 2
+	remark := ""
 	for _, w := range c.Accepted() {
-		exclusion := c.Exclusion(w, false)
+		exclusion := c.Exclusion(w, withinRevision)
 		if exclusion == nil || exclusion.Key() != key || w.Controller == cluster.DaemonSet {
 			continue
 		}
-		need, purpose := w.Replicas, "to run"
-		if w.MostReplicas() > need {
-			need = w.MostReplicas()
-			purpose = "at its autoscaler's maximum"
-		} else if w.MustSurge() && c.Exclusion(w, true) != nil {
-			need, purpose = need+1, "to roll out"
-		}
-		if need > most {
-			most, remark = need, fmt.Sprintf(
-				"%s needs %s %s; no other workload needs more",
-				w.Ref,
-				text.Count(need, domainNoun(key)),
-				purpose,
-			)
+		if need, purpose := domainsNeeded(c, w); need > most {
+			most = need
+			remark = fmt.Sprintf("%s needs %s %s; no other workload needs more",
+				w.Ref, text.Count(need, domainNoun(key)), purpose)
 		}
 	}
 	return remark
 }
 
-func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
-	var remarks []string
-	noun := "node"
-	for _, d := range scenario.Definitions {
-		if nodes := added[d.Kind]; len(nodes) > 0 && d.Growth != "" {
-			remarks = append(
-				remarks,
-				fmt.Sprintf("autoscalers would add %s %s (%s)", text.Count(len(nodes), noun), d.Growth, byPool(nodes)),
-			)
-		}
-		if len(added[scenario.Applied]) > 0 {
-			noun = "further node"
-		}
+// domainsNeeded is for a workload that allows one pod per domain.
+func domainsNeeded(c *cluster.Cluster, w *cluster.Workload) (count int, purpose string) {
+	switch {
+	case w.MostReplicas() > w.Replicas:
+		return w.MostReplicas(), "at its autoscaler's maximum"
+	case w.MustSurge() && c.Exclusion(w, acrossRevisions) != nil:
+		return w.Replicas + 1, "to roll out"
 	}
-	return remarks
+	return w.Replicas, "to run"
 }
 
-func byPool(nodes []*cluster.Node) string {
+// growthRemarks say how many nodes the autoscalers would add for each kind of scenario.
+func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
+	var all []string
+	for _, event := range scenario.Definitions {
+		nodes := added[event.Kind]
+		if len(nodes) == 0 || event.Growth == "" {
+			continue
+		}
+		noun := "node"
+		if event.Kind != scenario.Applied && len(added[scenario.Applied]) > 0 {
+			noun = "further node"
+		}
+		count := text.Count(len(nodes), noun)
+		all = append(all, fmt.Sprintf("autoscalers would add %s %s (%s)", count, event.Growth, countByPool(nodes)))
+	}
+	return all
+}
+
+func countByPool(nodes []*cluster.Node) string {
 	counts := map[string]int{}
 	for _, node := range nodes {
 		counts[node.Pool.Name]++

@@ -17,51 +17,39 @@ var singleFailureDomain = rule{
 
 		It is a warning when the simulation puts all replicas in one place although two or more could take them, and a note
 		for several replicas with neither anti-affinity nor a spread constraint.`,
-	example: example{documents: documents(app{spec: "replicas: 3", pod: `
+	example: example{documents: documents{app{spec: "replicas: 3", pod: `
 topologySpreadConstraints: #+
   - maxSkew: 1 #+
     topologyKey: topology.kubernetes.io/zone #+
     whenUnsatisfiable: ScheduleAnyway #+
-    labelSelector: {matchLabels: {app: web}} #+`})},
-	word: func(_ *pass, f *analysis.Fault) draft {
-		w := f.Workload
-		d := draft{
-			at:     replicasOf(w),
-			remedy: "add a topologySpreadConstraint on " + f.Cause().Key,
-			message: fmt.Sprintf(
-				"only the scheduler's default preference keeps the %d replicas of %s apart",
-				w.Replicas,
-				w.Ref,
-			),
-		}
-		if f.Cause().Reason == analysis.OneDomain {
-			d.message = fmt.Sprintf(
-				"the %d replicas of %s all land in %s %s, although others could take them, so one failure takes the workload down",
-				f.Size,
-				w.Ref,
-				f.Event.Kind.Scope(),
-				f.Event.Target,
-			)
-		}
-		if where := f.Event.Kind.Scope() + " " + f.Event.Target; w.Live && f.Size < f.Desired {
-			d.message = fmt.Sprintf(
-				"%d of the %d replicas of %s share %s, although other nodes have none",
-				f.Size,
-				f.Desired,
-				w.Ref,
-				where,
-			)
-		} else if w.Live {
-			d.message = fmt.Sprintf(
-				"the %d replicas of %s all run in %s, although others are open to them, so one failure takes the workload down",
-				f.Size,
-				w.Ref,
-				where,
-			)
-		}
-		if w.Live {
-			d.remedy = "nothing moves a running pod: restart the workload, and keep its pods apart with a topologySpreadConstraint on " + f.Cause().Key
-		}
-		return d
-	},
+    labelSelector: {matchLabels: {app: web}} #+`}}},
+	otherReasons: []analysis.Reason{analysis.OneDomain, analysis.Unconstrained},
+	word:         wordUnspread,
+}
+
+func wordUnspread(_ *pass, f *analysis.Fault) draft {
+	constraint := "topologySpreadConstraint on " + f.Cause().Key
+	d := draft{at: replicasOf(f.Workload), message: unspreadText(f), remedy: "add a " + constraint}
+	if f.Workload.Live {
+		d.remedy = "nothing moves a running pod: restart the workload, and keep its pods apart with a " + constraint
+	}
+	return d
+}
+
+func unspreadText(f *analysis.Fault) string {
+	const risk = ", so one failure takes the workload down"
+	w := f.Workload
+	domain := f.Event.Kind.Scope() + " " + f.Event.Target
+	switch {
+	case w.Live && f.Size < f.Desired:
+		return fmt.Sprintf("%d of the %d replicas of %s share %s, although other nodes have none",
+			f.Size, f.Desired, w.Ref, domain)
+	case w.Live:
+		return fmt.Sprintf("the %d replicas of %s all run in %s, although others are open to them"+risk,
+			f.Size, w.Ref, domain)
+	case f.Cause().Reason == analysis.OneDomain:
+		return fmt.Sprintf("the %d replicas of %s all land in %s, although others could take them"+risk,
+			f.Size, w.Ref, domain)
+	}
+	return fmt.Sprintf("only the scheduler's default preference keeps the %d replicas of %s apart", w.Replicas, w.Ref)
 }

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -23,47 +22,44 @@ var spreadCountsUnusableNodes = rule{
 		select, and is 'Honor' unless it is set otherwise.`,
 	example: example{
 		inventory: withGPUNode,
-		documents: documents(app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}),
+		documents: documents{app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}},
 	},
-	word: wordPending,
+	explains: explainers{analysis.UnusableDomain: explainUnusableDomain},
+	word:     wordPending,
 }
 
-func explainUnusable(w *cluster.Workload, d *analysis.Cause) draft {
-	policy := "nodeTaintsPolicy"
-	state := stateOf(d.Taint)
-	if d.Unselected {
-		policy = "nodeAffinityPolicy"
-		state = "not among those it selects"
+func explainUnusableDomain(_ *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	policyKey := "nodeTaintsPolicy"
+	if c.Unselected {
+		policyKey = "nodeAffinityPolicy"
 	}
-	noun := domainNoun(d.Spread.Key())
-	domain := fmt.Sprintf("%s %s, whose node %s is %s,", noun, d.Domain, d.Node.Name, state)
+	noun := domainNoun(c.Spread.Key())
+	domain := fmt.Sprintf("%s %s, whose node %s is %s,", noun, c.Domain, c.Node.Name, whyUnusable(c))
 	if noun == "node" {
-		domain = fmt.Sprintf("node %s, which is %s,", d.Node.Name, state)
+		domain = fmt.Sprintf("node %s, which is %s,", c.Node.Name, whyUnusable(c))
 	}
+	message := fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s",
+		domain, noun, text.Count(c.Spread.MaxSkew(), "pod"))
+	fix := "set " + policyKey + ": Honor"
 	return draft{
-		at: inSpread(w, d.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
-		message: fmt.Sprintf(
-			"its spread constraint counts %s as empty, which caps every other %s at %s",
-			domain,
-			noun,
-			text.Count(d.Spread.MaxSkew(), "pod"),
-		),
-		remedy: fmt.Sprintf("set %s: Honor on the constraint", policy),
-		proposals: propose(
-			fmt.Sprintf("set %s: Honor", policy),
-			"",
-			set(w.Object, w.InPod(d.Spread.Field()...).Key(policy), "Honor"),
-		),
+		at:        inSpread(w, c.Spread, "topologyKey", fmt.Sprintf("counts every %s, usable or not", noun)),
+		message:   message,
+		remedy:    fix + " on the constraint",
+		proposals: propose(fix, "", set(w.Object, w.InPod(c.Spread.Field()...).Key(policyKey), "Honor")),
 	}
 }
 
-// stateOf says in a word or two why a node takes no pod.
-func stateOf(taint corev1.Taint) string {
-	switch taint.Key {
+// whyUnusable completes "the node is".
+func whyUnusable(c *analysis.Cause) string {
+	if c.Unselected {
+		return "not among those it selects"
+	}
+	switch c.Taint.Key {
 	case corev1.TaintNodeUnschedulable:
 		return "cordoned"
 	case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
 		return "unreachable"
 	}
-	return "tainted with " + taint.ToString()
+	return "tainted with " + c.Taint.ToString()
 }

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -21,43 +20,30 @@ var spreadMinDomains = rule{
 		This is meant to make a node autoscaler open one. Where none can, the pods wait for ever.`,
 	example: example{
 		inventory: threeNodes,
-		documents: documents(
+		documents: documents{
 			app{spec: "replicas: 5", pod: evenOverZones + "\n    minDomains: 4 #-\n    minDomains: 3 #+"},
-		),
+		},
 	},
-	word: wordPending,
+	explains: explainers{analysis.TooFewDomains: explainTooFewDomains},
+	word:     wordPending,
 }
 
-func explainMinDomains(w *cluster.Workload, d *analysis.Cause) draft {
-	spread := d.Spread
-	noun := domainNoun(d.Spread.Key())
-	at := inSpread(
-		w,
-		spread,
-		"minDomains",
-		fmt.Sprintf(
-			"asks for %s, and there %s",
-			text.Count(spread.MinDomains(), noun),
-			text.Plural(d.Domains, "is 1", fmt.Sprintf("are %d", d.Domains)),
-		),
-	)
+func explainTooFewDomains(_ *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	noun := domainNoun(c.Spread.Key())
+	wanted := c.Spread.MinDomains()
+	existing := text.Count(c.Domains, noun)
+	lowered := strconv.Itoa(max(c.Domains, 1))
+
+	thereAre := text.Plural(c.Domains, "there is 1", fmt.Sprintf("there are %d", c.Domains))
+	at := inSpread(w, c.Spread, "minDomains", fmt.Sprintf("asks for %s, and %s", text.Count(wanted, noun), thereAre))
+	message := fmt.Sprintf("with %s instead of the %d of minDomains, each takes only %s",
+		existing, wanted, text.Count(c.Spread.MaxSkew(), "pod"))
+	tradeoff := fmt.Sprintf("the pods may run in %s instead of %d", existing, wanted)
 	return draft{
-		at: at,
-		message: fmt.Sprintf(
-			"with %s instead of the %d of minDomains, each takes only %s",
-			text.Count(d.Domains, noun),
-			spread.MinDomains(),
-			text.Count(spread.MaxSkew(), "pod"),
-		),
-		remedy: fmt.Sprintf("lower minDomains to %d, or add nodes in another %s", max(d.Domains, 1), noun),
-		proposals: propose(
-			fmt.Sprintf("set minDomains: %d", max(d.Domains, 1)),
-			fmt.Sprintf(
-				"the pods may run in %s instead of %d",
-				text.Count(d.Domains, noun),
-				spread.MinDomains(),
-			),
-			set(w.Object, at.field, strconv.Itoa(max(d.Domains, 1))),
-		),
+		at:        at,
+		message:   message,
+		remedy:    fmt.Sprintf("lower minDomains to %s, or add nodes in another %s", lowered, noun),
+		proposals: propose("set minDomains: "+lowered, tradeoff, set(w.Object, at.field, lowered)),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
@@ -19,41 +20,46 @@ var spreadSkewsOnRollout = rule{
 
 		'matchLabelKeys: [pod-template-hash]' spreads each revision by itself.`,
 	example: example{
-		documents: documents(
+		documents: documents{
 			app{spec: "replicas: 3", pod: evenOverZones + "\n    matchLabelKeys: [pod-template-hash] #+"},
-		),
+		},
 	},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			if w.Controller != cluster.Deployment || w.Strategy.Kind != cluster.Rolling || w.MostReplicas() < 2 {
-				continue
-			}
-			key := w.RevisionLabel()
-			var edits []finding.Edit
-			var spots []fieldRef
-			for _, spread := range w.Pod.Spreads {
-				if spread.Hard() && !slices.Contains(spread.Declared.MatchLabelKeys, key) &&
-					p.Selects(&spread.Scope, w.Pod) {
-					spots = append(spots, inSpread(w, spread, "labelSelector", "matches every revision"))
-					edits = append(edits, appendTo(w.Object, w.InPod(spread.Field()...).Key("matchLabelKeys"), key))
-				}
-			}
-			if len(spots) > 0 {
-				p.report(draft{
-					at:       spots[0],
-					related:  spots[1:],
-					scenario: string(scenario.Rollout),
-					message: fmt.Sprintf(
-						"the spread constraint of %s counts outgoing pods too, so a rollout can end with the new ones skewed",
-						w.Ref,
-					),
-					remedy: fmt.Sprintf(
-						"add matchLabelKeys: [%s]",
-						key,
-					),
-					proposals: propose(fmt.Sprintf("add %s to matchLabelKeys", key), "", edits...),
-				})
-			}
+	check: checkSpreadRevisions,
+}
+
+func checkSpreadRevisions(p *pass) {
+	for _, w := range p.Accepted() {
+		rolls := w.Controller == cluster.Deployment && w.Strategy.Kind == cluster.Rolling
+		if !rolls || w.MostReplicas() < 2 {
+			continue
 		}
-	},
+		countsOldPods := func(s *cluster.Spread) bool {
+			isPerRevision := slices.Contains(s.Declared.MatchLabelKeys, w.RevisionLabel())
+			return s.Hard() && !isPerRevision && p.Selects(&s.Scope, w.Pod)
+		}
+		if spreads := lists.Filter(w.Pod.Spreads, countsOldPods); len(spreads) > 0 {
+			p.report(skewedRolloutDraft(w, spreads))
+		}
+	}
+}
+
+func skewedRolloutDraft(w *cluster.Workload, spreads []*cluster.Spread) draft {
+	key := w.RevisionLabel()
+	var selectors []fieldRef
+	var edits []finding.Edit
+	for _, spread := range spreads {
+		selectors = append(selectors, inSpread(w, spread, "labelSelector", "matches every revision"))
+		edits = append(edits, appendTo(w.Object, w.InPod(spread.Field()...).Key("matchLabelKeys"), key))
+	}
+	message := fmt.Sprintf("the spread constraint of %s counts outgoing pods too, "+
+		"so a rollout can end with the new ones skewed",
+		w.Ref)
+	return draft{
+		scenario:  string(scenario.Rollout),
+		at:        selectors[0],
+		related:   selectors[1:],
+		message:   message,
+		remedy:    "add matchLabelKeys: [" + key + "]",
+		proposals: propose("add "+key+" to matchLabelKeys", "", edits...),
+	}
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
@@ -20,49 +21,56 @@ var spreadUnsatisfiable = rule{
 		Hard constraints on both zones and nodes clash as soon as the zones have different numbers of nodes.`,
 	example: example{
 		inventory: threeNodes + "\n  - {name: small, count: 1, zones: [d], allocatable: {cpu: 1, memory: 4Gi}}",
-		documents: documents(app{spec: "replicas: 9", container: "resources: {requests: {cpu: 1}}", pod: `
+		documents: documents{app{spec: "replicas: 9", container: "resources: {requests: {cpu: 1}}", pod: `
 topologySpreadConstraints:
   - maxSkew: 1
     topologyKey: topology.kubernetes.io/zone
     whenUnsatisfiable: DoNotSchedule #-
     whenUnsatisfiable: ScheduleAnyway #+
-    labelSelector: {matchLabels: {app: web}}`}),
+    labelSelector: {matchLabels: {app: web}}`}},
 	},
-	word: wordPending,
+	explains: explainers{analysis.Skewed: explainSkew},
+	word:     wordPending,
 }
 
-func explainSkew(w *cluster.Workload, d *analysis.Cause) draft {
-	spread := d.Spread
-	noun := domainNoun(d.Spread.Key())
+func explainSkew(_ *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	noun := domainNoun(c.Spread.Key())
+	label := fmt.Sprintf("no %s may be more than %d ahead", noun, c.Spread.MaxSkew())
+	d := draft{
+		at:        inSpread(w, c.Spread, "whenUnsatisfiable", label),
+		proposals: proposeScheduleAnyway(w, c.Spread),
+	}
+	if other := c.Clashing; other != nil {
+		d.related = []fieldRef{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
+		d.message = fmt.Sprintf("its constraints on %ss and on %ss block each other: "+
+			"each node that one allows, the other refuses",
+			noun, domainNoun(other.Key()))
+		d.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
+		d.proposals = append(proposeScheduleAnyway(w, other), d.proposals...)
+		return d
+	}
 	emptiest := "the emptiest " + noun
-	if d.Domain != "" {
-		emptiest = noun + " " + d.Domain
+	if c.Domain != "" {
+		emptiest = noun + " " + c.Domain
 	}
-	why := draft{
-		at: inSpread(
-			w,
-			spread,
-			"whenUnsatisfiable",
-			fmt.Sprintf("no %s may be more than %d ahead", noun, spread.MaxSkew()),
-		),
-		message: fmt.Sprintf(
-			"its spread constraint lets no %s get more than %s ahead of %s, which can take no more",
-			noun,
-			text.Count(spread.MaxSkew(), "pod"),
-			emptiest,
-		),
-		remedy:    "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest,
-		proposals: soften(w, spread),
+	d.message = fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more",
+		noun, text.Count(c.Spread.MaxSkew(), "pod"), emptiest)
+	d.remedy = "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest
+	return d
+}
+
+// proposeScheduleAnyway turns a hard constraint into a preference, if the manifest itself has that constraint.
+func proposeScheduleAnyway(w *cluster.Workload, spread *cluster.Spread) []finding.Proposal {
+	if spread.OfProfile || w.Fields.Implies(spread.Field()) {
+		return nil
 	}
-	if other := d.Clashing; other != nil {
-		why.message = fmt.Sprintf(
-			"its constraints on %ss and on %ss block each other: each node that one allows, the other refuses",
-			noun,
-			domainNoun(other.Key()),
-		)
-		why.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
-		why.related = []fieldRef{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
-		why.proposals = append(soften(w, other), why.proposals...)
+	constraint := w.InPod(spread.Field()...)
+	edits := []finding.Edit{set(w.Object, constraint.Key("whenUnsatisfiable"), "ScheduleAnyway")}
+	// The API server allows minDomains only with DoNotSchedule.
+	if spread.Declared.MinDomains != nil {
+		edits = append(edits, remove(w.Object, constraint.Key("minDomains")))
 	}
-	return why
+	tradeoff := fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key()))
+	return propose("set whenUnsatisfiable: ScheduleAnyway", tradeoff, edits...)
 }

@@ -5,8 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -20,49 +19,44 @@ var taintNotTolerated = rule{
 		value unless the operator is 'Exists'; the finding points out one that nearly does.
 
 		A DaemonSet in this position gets no pods at all.`,
-	example: example{inventory: withGPUNode, documents: documents(app{name: "trainer", pod: `
+	example: example{inventory: withGPUNode, documents: documents{app{name: "trainer", pod: `
 nodeSelector: {accelerator: t4}
 tolerations:
   - {key: nvidia.com/gpu, value: "yes", effect: NoSchedule} #-
-  - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule} #+`})},
-	word: wordPending,
+  - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule} #+`}}},
+	explains: explainers{analysis.Tainted: explainTaint},
+	word:     wordPending,
 }
 
-func explainTaint(w *cluster.Workload, taint corev1.Taint, node string) draft {
-	why := draft{
-		at: selectionOf(w, "selects only tainted nodes"),
-		message: fmt.Sprintf(
-			"every node that can take it has a taint that it does not tolerate, such as %s on %s",
-			taint.ToString(),
-			node,
-		),
-		remedy: fmt.Sprintf(
-			"add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes",
-			taint.Key,
-			taint.Effect,
-		),
-	}
+func explainTaint(_ *pass, c *analysis.Cause) draft {
+	w := c.Workload
+	d := draft{at: nodeSelectionOf(w, "selects only tainted nodes")}
+	d.message = fmt.Sprintf("every node that can take it has a taint that it does not tolerate, such as %s on %s",
+		c.Taint.ToString(), c.Node.Name)
+	d.remedy = fmt.Sprintf("add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes",
+		c.Taint.Key, c.Taint.Effect)
 	for i, toleration := range w.Template.Spec.Tolerations {
-		if field, has, wants := nearMiss(toleration, taint); field != "" {
-			why.at = inPod(w, source.Field{"tolerations"}.Index(i).Key(field), "nearly matches")
-			why.message += fmt.Sprintf("; its toleration has the %s %q, not %q", field, has, wants)
-			why.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wants)
+		if field, actual, wanted := tolerationMismatch(toleration, c.Taint); field != "" {
+			d.at = tolerationOf(w, i, "nearly matches")
+			d.at.field = d.at.field.Key(field)
+			d.message += fmt.Sprintf("; its toleration has the %s %q, not %q", field, actual, wanted)
+			d.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wanted)
 			break
 		}
 	}
-	return why
+	return d
 }
 
-// nearMiss names the field in which a toleration fails a taint that it is
-// evidently meant for.
-func nearMiss(toleration corev1.Toleration, taint corev1.Taint) (field, has, wants string) {
-	_, similar := text.Closest(toleration.Key, []string{taint.Key})
-	switch {
-	case toleration.Key != taint.Key && similar:
-		return "key", toleration.Key, taint.Key
-	case toleration.Key != taint.Key:
+// tolerationMismatch names the field in which a toleration differs from a taint that it is evidently meant for.
+// The field is empty for a toleration of some other taint.
+func tolerationMismatch(toleration corev1.Toleration, taint corev1.Taint) (field, actual, wanted string) {
+	if toleration.Key != taint.Key {
+		if _, isSimilar := text.Closest(toleration.Key, []string{taint.Key}); isSimilar {
+			return "key", toleration.Key, taint.Key
+		}
 		return "", "", ""
-	case toleration.Effect != "" && toleration.Effect != taint.Effect:
+	}
+	if toleration.Effect != "" && toleration.Effect != taint.Effect {
 		return "effect", string(toleration.Effect), string(taint.Effect)
 	}
 	return "value", toleration.Value, taint.Value

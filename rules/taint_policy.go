@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/config/policy"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 var taintPolicy = rule{
@@ -21,43 +21,45 @@ var taintPolicy = rule{
 
 		A toleration without a key counts too, except in a DaemonSet.`,
 	example: example{
-		config:    "version: 1\npolicy:\n  taints:\n    - {key: nvidia.com/gpu, namespaces: [\"ml-*\"], requiresResource: nvidia.com/gpu}",
-		documents: documents(app{namespace: "shop", pod: "tolerations: [{key: nvidia.com/gpu, operator: Exists}] #-"}),
+		config: `
+version: 1
+policy:
+  taints:
+    - {key: nvidia.com/gpu, namespaces: ["ml-*"], requiresResource: nvidia.com/gpu}`,
+		documents: documents{app{namespace: "shop", pod: "tolerations: [{key: nvidia.com/gpu, operator: Exists}] #-"}},
 	},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			for _, kept := range p.options.Policy.Taints {
-				i := slices.IndexFunc(w.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
-					return t.Key == kept.Key || t.Key == "" && w.Controller != cluster.DaemonSet
-				})
-				if i < 0 || w.Undecided(w.InPod("tolerations")) {
-					continue
-				}
-				d := draft{
-					at:     inPod(w, source.Field{"tolerations"}.Index(i), "tolerates "+kept.Key),
-					remedy: "remove the toleration",
-				}
-				switch needed := corev1.ResourceName(kept.RequiresResource); {
-				case !allows(kept.Namespaces, w.Ref.Namespace):
-					d.message = fmt.Sprintf(
-						"%s tolerates the taint %s, which the policy keeps for the namespaces %s",
-						w.Ref,
-						kept.Key,
-						strings.Join(kept.Namespaces, ", "),
-					)
-				case needed != "" && w.Pod.Requests.Get(needed) == 0 && len(w.Unchecked) == 0:
-					d.message = fmt.Sprintf(
-						"%s tolerates the taint %s without requesting %s, as the policy demands",
-						w.Ref,
-						kept.Key,
-						needed,
-					)
-					d.remedy += ", or request " + kept.RequiresResource
-				default:
-					continue
-				}
-				p.report(d)
-			}
+	check: checkTaintPolicy,
+}
+
+func checkTaintPolicy(p *pass) {
+	for _, w := range p.Accepted() {
+		for _, reserved := range p.options.Policy.Taints {
+			checkReservedTaint(p, w, reserved)
 		}
-	},
+	}
+}
+
+func checkReservedTaint(p *pass, w *cluster.Workload, reserved policy.Taint) {
+	i := slices.IndexFunc(w.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
+		coversEveryKey := t.Key == "" && w.Controller != cluster.DaemonSet
+		return t.Key == reserved.Key || coversEveryKey
+	})
+	if i < 0 || w.Undecided(w.InPod("tolerations")) {
+		return
+	}
+	d := draft{at: tolerationOf(w, i, "tolerates "+reserved.Key), remedy: "remove the toleration"}
+	required := corev1.ResourceName(reserved.RequiresResource)
+	// A placeholder may hide the request.
+	lacksRequest := required != "" && w.Pod.Requests.Get(required) == 0 && len(w.Unchecked) == 0
+	switch {
+	case !allowsNamespace(reserved.Namespaces, w.Ref.Namespace):
+		d.message = fmt.Sprintf("%s tolerates the taint %s, which the policy keeps for the namespaces %s",
+			w.Ref, reserved.Key, strings.Join(reserved.Namespaces, ", "))
+		p.report(d)
+	case lacksRequest:
+		d.message = fmt.Sprintf("%s tolerates the taint %s without requesting %s, as the policy demands",
+			w.Ref, reserved.Key, required)
+		d.remedy += ", or request " + reserved.RequiresResource
+		p.report(d)
+	}
 }

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -21,42 +20,39 @@ var tolerationTooBroad = rule{
 		every dedicated pool to the workload.
 
 		DaemonSets are spared, since they belong on every node.`,
-	example: example{documents: documents(app{pod: `
+	example: example{documents: documents{app{pod: `
 tolerations:
   - {operator: Exists} #-
-  - {key: dedicated, operator: Exists} #+`})},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
-			if i < 0 || w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != "" ||
-				w.Undecided(w.InPod("tolerations")) {
-				continue
-			}
-			var effects []string
-			if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
-				effects = append(effects, "can return to a node that is being drained")
-			}
-			if w.Pod.Outlasts(cluster.UnreachableTaints) {
-				effects = append(effects, "are never moved off a dead node")
-			}
-			if len(effects) > 0 {
-				p.report(
-					draft{
-						at:     inPod(w, source.Field{"tolerations"}.Index(i), "has no key"),
-						remedy: "tolerate only the taints that it needs, by key",
-						message: fmt.Sprintf(
-							"%s tolerates taints of every key, so its pods %s",
-							w.Ref,
-							text.List(effects),
-						),
-					},
-				)
-			}
-		}
-	},
+  - {key: dedicated, operator: Exists} #+`}}},
+	check: checkBroadTolerations,
 }
 
-// toleratesAnyKey spares a toleration that only lifts a preference, or expires.
+func checkBroadTolerations(p *pass) {
+	for _, w := range p.Accepted() {
+		i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
+		isTiedToNode := w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != ""
+		if i < 0 || isTiedToNode || w.Undecided(w.InPod("tolerations")) {
+			continue
+		}
+		var effects []string
+		if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
+			effects = append(effects, "can return to a node that is being drained")
+		}
+		if w.Pod.Outlasts(cluster.UnreachableTaints) {
+			effects = append(effects, "are never moved off a dead node")
+		}
+		if len(effects) == 0 {
+			continue
+		}
+		p.report(draft{
+			at:      tolerationOf(w, i, "has no key"),
+			message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, text.List(effects)),
+			remedy:  "tolerate only the taints that it needs, by key",
+		})
+	}
+}
+
+// toleratesAnyKey leaves out a toleration that only lifts a preference, and one that expires.
 func toleratesAnyKey(t corev1.Toleration) bool {
 	return t.Key == "" && t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
 }

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 var tolerationWithoutSelector = rule{
@@ -17,55 +16,71 @@ var tolerationWithoutSelector = rule{
 	explanation: `
 		A toleration permits a node; it does not ask for it. Unless a node selector, node affinity or a resource that only that
 		pool has goes with it, the pods land on ordinary nodes just as well.`,
-	example: example{inventory: withGPUNode, documents: documents(app{name: "trainer", pod: `
+	example: example{inventory: withGPUNode, documents: documents{app{name: "trainer", pod: `
 tolerations: [{key: nvidia.com/gpu, operator: Exists}]
-nodeSelector: {accelerator: t4} #+`})},
-	check: func(p *pass) {
-		for _, w := range p.Accepted() {
-			affinity := w.Pod.Spec.Affinity
-			prefers := affinity != nil && affinity.NodeAffinity != nil &&
-				len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0
-			if w.Controller == cluster.DaemonSet || !w.Simulated() || prefers {
-				continue
-			}
-			for i := range w.Template.Spec.Tolerations {
-				if taint := p.permittedNotAsked(w, i); taint != nil {
-					p.report(draft{
-						at: inPod(w, source.Field{"tolerations"}.Index(i), "permits, but does not attract"),
-						message: fmt.Sprintf(
-							"%s tolerates %s, but nothing sends it to those nodes, so it can land on any other",
-							w.Ref,
-							taint.ToString(),
-						),
-						remedy: "add a nodeSelector for the pool, if the pods belong there",
-					})
-					break
-				}
-			}
-		}
-	},
+nodeSelector: {accelerator: t4} #+`}}},
+	check: checkTolerationsHaveSelectors,
 }
 
-// permittedNotAsked returns the taint that a toleration is for, if the pods can
-// use both nodes with it and nodes with none.
-func (p *pass) permittedNotAsked(w *cluster.Workload, index int) *corev1.Taint {
-	toleration := w.Template.Spec.Tolerations[index : index+1]
-	if toleration[0].Key == "" || cluster.IsConditionTaint(toleration[0].Key) {
-		return nil
-	}
-	var found *corev1.Taint
-	dedicated := func(n *cluster.Node) bool {
-		for i, taint := range n.Spec.Taints {
-			if taint.Effect != corev1.TaintEffectPreferNoSchedule && cluster.Tolerates(toleration, &n.Spec.Taints[i]) {
-				found = &n.Spec.Taints[i]
-				return true
-			}
+func checkTolerationsHaveSelectors(p *pass) {
+	for _, w := range p.Accepted() {
+		if w.Controller == cluster.DaemonSet || !w.Simulated() || prefersNodes(w) {
+			continue
 		}
+		for i, toleration := range w.Template.Spec.Tolerations {
+			taint := toleratedButNotSelected(p, w, toleration)
+			if taint == nil {
+				continue
+			}
+			message := fmt.Sprintf("%s tolerates %s, but nothing sends it to those nodes, so it can land on any other",
+				w.Ref, taint.ToString())
+			p.report(draft{
+				at:      tolerationOf(w, i, "permits, but does not attract"),
+				message: message,
+				remedy:  "add a nodeSelector for the pool, if the pods belong there",
+			})
+			break
+		}
+	}
+}
+
+func prefersNodes(w *cluster.Workload) bool {
+	affinity := w.Pod.Spec.Affinity
+	if affinity == nil || affinity.NodeAffinity == nil {
 		return false
 	}
-	if p.analysis.CouldUse(w, func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }) &&
-		p.analysis.CouldUse(w, dedicated) {
-		return found
+	return len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0
+}
+
+// toleratedButNotSelected returns the taint that a toleration is for, if the pods can use both nodes with that taint
+// and nodes with none.
+func toleratedButNotSelected(p *pass, w *cluster.Workload, toleration corev1.Toleration) *corev1.Taint {
+	if toleration.Key == "" || cluster.IsConditionTaint(toleration.Key) {
+		return nil
+	}
+	isUntainted := func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }
+	if !p.analysis.CouldUse(w, isUntainted) {
+		return nil
+	}
+	// CouldUse stops at the first node that suits, so this ends as the taint of that node.
+	var taint *corev1.Taint
+	isDedicated := func(n *cluster.Node) bool {
+		taint = toleratedHardTaint(n, toleration)
+		return taint != nil
+	}
+	if !p.analysis.CouldUse(w, isDedicated) {
+		return nil
+	}
+	return taint
+}
+
+func toleratedHardTaint(n *cluster.Node, toleration corev1.Toleration) *corev1.Taint {
+	tolerations := []corev1.Toleration{toleration}
+	for i := range n.Spec.Taints {
+		taint := &n.Spec.Taints[i]
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && cluster.Tolerates(tolerations, taint) {
+			return taint
+		}
 	}
 	return nil
 }

@@ -19,33 +19,35 @@ var volumeBlocksRollout = rule{
 		With 'ReadWriteOncePod' the new pod always stays Pending, so that is an error.
 
 		A volume that is tied to one node, or a pod that is, is spared for 'ReadWriteOnce'.`,
-	example: example{documents: documents(plain(`
+	example: example{documents: documents{plain(`
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: data}
 spec:
   accessModes: [ReadWriteOnce]
-  resources: {requests: {storage: 10Gi}}`), app{spec: "strategy: {type: Recreate} #+", pod: "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"})},
-	word: func(_ *pass, f *analysis.Fault) draft {
-		w, mount := f.Workload, f.Cause().Mount
-		consequence := "ReadWriteOnce, so the rollout hangs whenever the new pod lands on another node"
-		if mount.Has(corev1.ReadWriteOncePod) {
-			consequence = "ReadWriteOncePod, so the rollout hangs"
-		}
-		return draft{
-			at:        fieldRef{w.Object, mount.Field, ""},
-			proposals: withoutSurge(w),
-			related: []fieldRef{
-				{mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared"},
-				surgeSpot(w),
-			},
-			message: fmt.Sprintf(
-				"a rollout of %s starts the new pod while the old one holds claim %s, which is %s",
-				w.Ref,
-				mount.Ref.Name,
-				consequence,
-			),
-			remedy: "use strategy: {type: Recreate}, or a StatefulSet",
-		}
-	},
+  resources: {requests: {storage: 10Gi}}`), app{
+		spec: "strategy: {type: Recreate} #+",
+		pod:  "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
+	}}},
+	otherReasons: []analysis.Reason{analysis.SurgesOnClaim},
+	word:         wordSurgeOnVolume,
+}
+
+func wordSurgeOnVolume(_ *pass, f *analysis.Fault) draft {
+	w := f.Workload
+	mount := f.Cause().Mount
+	outcome := "ReadWriteOnce, so the rollout hangs whenever the new pod lands on another node"
+	if mount.Has(corev1.ReadWriteOncePod) {
+		outcome = "ReadWriteOncePod, so the rollout hangs"
+	}
+	message := fmt.Sprintf("a rollout of %s starts the new pod while the old one holds claim %s, which is %s",
+		w.Ref, mount.Ref.Name, outcome)
+	accessModes := inObject(mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared")
+	return draft{
+		at:        inObject(w.Object, mount.Field, ""),
+		related:   []fieldRef{accessModes, rolloutLimitsOf(w)},
+		message:   message,
+		remedy:    "use strategy: {type: Recreate}, or a StatefulSet",
+		proposals: proposeNoSurge(w),
+	}
 }

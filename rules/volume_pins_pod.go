@@ -21,7 +21,7 @@ var volumePinsPod = rule{
 		there, whatever their node selection says, and if that place is lost they wait until it returns.
 
 		In an outage this is a warning when no replica is left or a budget is broken, and otherwise a note.`,
-	example: example{inventory: threeNodes, documents: documents(plain(`
+	example: example{inventory: threeNodes, documents: documents{plain(`
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: fast}
@@ -35,44 +35,53 @@ volumes:
   - name: scratch
     ephemeral:
       volumeClaimTemplate:
-        spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`})},
+        spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`}}},
+	explains: explainers{
+		analysis.VolumeElsewhere: explainVolumeElsewhere,
+		analysis.ClaimInUse:      explainClaimInUse,
+	},
 	word: wordOutage,
 }
 
-func explainVolume(w *cluster.Workload, d *analysis.Cause) draft {
-	mount := d.Mount
-	why := draft{
-		at:     fieldRef{w.Object, mount.Field, ""},
-		remedy: "keep nodes that it may use where the volume is, or use storage that is replicated across zones",
-	}
+func explainVolumeElsewhere(_ *pass, c *analysis.Cause) draft {
+	mount := c.Mount
+	d := draft{at: inObject(c.Workload.Object, mount.Field, "")}
 	switch {
-	case d.Reason == analysis.ClaimInUse:
-		why.message = fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", mount.Ref.Name)
-		why.remedy = "use a StatefulSet, which gives each pod a claim of its own"
-	case d.Volume != nil:
-		why.message = fmt.Sprintf(
-			"claim %s is bound to a volume %s, where no node can take it",
-			mount.Ref.Name,
-			volumePlace(d.Volume),
-		)
-		why.related = []fieldRef{{d.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place"}}
+	case c.Volume != nil:
+		d.related = []fieldRef{inObject(c.Volume.Object, source.Field{"spec", "nodeAffinity"}, "the volume's place")}
+		d.message = fmt.Sprintf("claim %s is bound to a volume %s, where no node can take it",
+			mount.Ref.Name, volumeLocation(c.Volume))
+		d.remedy = "keep nodes that it may use where the volume is, or use storage that is replicated across zones"
 	case mount.StorageClass != nil:
-		why.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.StorageClass.Ref)
-		why.related = []fieldRef{{mount.StorageClass, source.Field{"allowedTopologies"}, "where volumes can be made"}}
-		why.remedy = "widen allowedTopologies, or let the pods use nodes there"
+		topologies := inObject(mount.StorageClass, source.Field{"allowedTopologies"}, "where volumes can be made")
+		d.related = []fieldRef{topologies}
+		d.message = fmt.Sprintf("%s makes volumes only where no node can take it", mount.StorageClass.Ref)
+		d.remedy = "widen allowedTopologies, or let the pods use nodes there"
 	default:
-		why.message = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name)
-		why.remedy = "add a PersistentVolume on such a node"
+		d.message = fmt.Sprintf("no free volume for claim %s is on a node that it may use", mount.Ref.Name)
+		d.remedy = "add a PersistentVolume on such a node"
 	}
-	return why
+	return d
 }
 
-func volumePlace(volume *cluster.PersistentVolume) string {
-	if reach := volume.NodeAffinity; reach != nil && len(reach.NodeSelectorTerms) == 1 &&
-		len(reach.NodeSelectorTerms[0].MatchExpressions) > 0 {
-		if demand := reach.NodeSelectorTerms[0].MatchExpressions[0]; demand.Operator == corev1.NodeSelectorOpIn {
-			return fmt.Sprintf("in %s %s", domainNoun(demand.Key), strings.Join(demand.Values, " or "))
-		}
+func explainClaimInUse(_ *pass, c *analysis.Cause) draft {
+	return draft{
+		at:      inObject(c.Workload.Object, c.Mount.Field, ""),
+		message: fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod holds it", c.Mount.Ref.Name),
+		remedy:  "use a StatefulSet, which gives each pod a claim of its own",
 	}
-	return "in one place"
+}
+
+// volumeLocation writes "in zone a", if the volume's node affinity is that simple.
+func volumeLocation(volume *cluster.PersistentVolume) string {
+	const somewhere = "in one place"
+	affinity := volume.NodeAffinity
+	if affinity == nil || len(affinity.NodeSelectorTerms) != 1 {
+		return somewhere
+	}
+	requirements := affinity.NodeSelectorTerms[0].MatchExpressions
+	if len(requirements) == 0 || requirements[0].Operator != corev1.NodeSelectorOpIn {
+		return somewhere
+	}
+	return fmt.Sprintf("in %s %s", domainNoun(requirements[0].Key), strings.Join(requirements[0].Values, " or "))
 }

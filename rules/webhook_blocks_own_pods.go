@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
@@ -25,7 +25,7 @@ var webhookBlocksOwnPods = rule{
 		matches. Someone must then delete the webhook by hand. 'failurePolicy' is 'Fail' by default.
 
 		It is quiet where 'matchConditions', or labels of a namespace that no file defines, may leave those pods out.`,
-	example: example{documents: documents(app{namespace: "hooks"}, plain(`
+	example: example{documents: documents{app{namespace: "hooks"}, plain(`
 apiVersion: v1
 kind: Service
 metadata: {name: web, namespace: hooks}
@@ -40,87 +40,108 @@ webhooks:
     clientConfig: {service: {name: web, namespace: hooks}}
     rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
     namespaceSelector: #+
-      matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [hooks]}] #+`))},
-	check: func(p *pass) {
-		for _, object := range p.Objects {
-			hooks, ok := object.Value.(*manifest.Webhooks)
-			for i := 0; ok && i < len(hooks.Webhooks); i++ {
-				hook := &hooks.Webhooks[i]
-				at := source.Field{"webhooks"}.Index(i)
-				w := p.admittedBy(hook)
-				if w == nil || object.Undecided(at.Key("namespaceSelector")) ||
-					object.Undecided(at.Key("objectSelector")) {
-					continue
-				}
-				spared := fmt.Sprintf(
-					"{key: %s, operator: NotIn, values: [%s]}",
-					corev1.LabelMetadataName,
-					scalar(w.Ref.Namespace),
-				)
-				p.report(
-					draft{
-						at:      fieldRef{object, at.Key("failurePolicy"), "fails closed"},
-						related: []fieldRef{named(w, "serves it")},
-						message: fmt.Sprintf(
-							"the webhook %s must admit the pods of %s, which serve it: once they are all down, none can be created again",
-							hook.Name,
-							w.Ref,
-						),
-						remedy: "leave its own namespace out with a namespaceSelector, or its own pods with an objectSelector",
-						proposals: propose(
-							"leave out namespace "+w.Ref.Namespace,
-							"it no longer sees any pod of that namespace",
-							appendTo(object, at.Key("namespaceSelector", "matchExpressions"), spared),
-						),
-					},
-				)
-			}
-		}
-	},
+      matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [hooks]}] #+`)}},
+	check: checkWebhooks,
 }
 
-// admittedBy returns a workload that serves a webhook, if all that do need it to get a pod.
-func (p *pass) admittedBy(hook *admissionv1.MutatingWebhook) (server *cluster.Workload) {
-	service := hook.ClientConfig.Service
-	if service == nil || *cmp.Or(hook.FailurePolicy, new(admissionv1.Fail)) != admissionv1.Fail ||
-		len(hook.MatchConditions) > 0 ||
-		!slices.ContainsFunc(hook.Rules, seesNewPods) {
-		return nil
+func checkWebhooks(p *pass) {
+	for _, object := range p.Objects {
+		configuration, ok := object.Value.(*manifest.Webhooks)
+		if !ok {
+			continue
+		}
+		for i := range configuration.Webhooks {
+			checkWebhook(p, object, source.Field{"webhooks"}.Index(i), &configuration.Webhooks[i])
+		}
 	}
-	matches := func(selector *metav1.LabelSelector, set labels.Set) bool {
-		return selector == nil || cluster.Compile(selector).Matches(set)
+}
+
+func checkWebhook(p *pass, object *manifest.Object, at source.Field, hook *admissionv1.MutatingWebhook) {
+	if hook.ClientConfig.Service == nil || !blocksPodsWhenDown(hook) || !coversOwnNamespace(p, hook) {
+		return
 	}
-	ofNamespace, known := p.NamespaceLabels(service.Namespace)
-	i := slices.IndexFunc(p.Objects, func(o *manifest.Object) bool {
-		return o.Ref == finding.Object{Kind: "Service", Namespace: service.Namespace, Name: service.Name}
+	if object.Undecided(at.Key("namespaceSelector")) || object.Undecided(at.Key("objectSelector")) {
+		return
+	}
+	server := blockedServer(p, hook)
+	if server == nil {
+		return
+	}
+	const tradeoff = "it no longer sees any pod of that namespace"
+	namespace := server.Ref.Namespace
+	exclusion := fmt.Sprintf("{key: %s, operator: NotIn, values: [%s]}", corev1.LabelMetadataName, yamlString(namespace))
+	edit := appendTo(object, at.Key("namespaceSelector", "matchExpressions"), exclusion)
+	message := fmt.Sprintf("the webhook %s must admit the pods of %s, which serve it: "+
+		"once they are all down, none can be created again",
+		hook.Name, server.Ref)
+	p.report(draft{
+		at:        inObject(object, at.Key("failurePolicy"), "fails closed"),
+		related:   []fieldRef{nameOf(server, "serves it")},
+		message:   message,
+		remedy:    "leave its own namespace out with a namespaceSelector, or its own pods with an objectSelector",
+		proposals: propose("leave out namespace "+namespace, tradeoff, edit),
 	})
-	if i < 0 || !matches(hook.NamespaceSelector, ofNamespace) ||
-		!known &&
-			slices.ContainsFunc(
-				cluster.SelectorKeys(hook.NamespaceSelector),
-				func(key string) bool { return key != corev1.LabelMetadataName },
-			) {
-		return nil
-	}
-	selector := p.Objects[i].Value.(*corev1.Service).Spec.Selector
-	for _, w := range p.Matching(&cluster.Scope{Selector: labels.SelectorFromValidatedSet(selector), Namespaces: []string{service.Namespace}}) {
-		if len(selector) == 0 || w.Existing || w.Partial || !matches(hook.ObjectSelector, w.Pod.Labels) {
+}
+
+// blocksPodsWhenDown reports whether a webhook fails closed, and is sure to be called for the new pods that it selects.
+func blocksPodsWhenDown(hook *admissionv1.MutatingWebhook) bool {
+	failsClosed := hook.FailurePolicy == nil || *hook.FailurePolicy == admissionv1.Fail
+	return failsClosed && len(hook.MatchConditions) == 0 && slices.ContainsFunc(hook.Rules, matchesPodCreation)
+}
+
+func matchesPodCreation(r admissionv1.RuleWithOperations) bool {
+	isPods := includes(r.Resources, "pods") || includes(r.Resources, "*/*")
+	isCoreV1 := includes(r.APIGroups, "") && includes(r.APIVersions, "v1")
+	isNamespaced := r.Scope == nil || *r.Scope != admissionv1.ClusterScope
+	return includes(r.Operations, admissionv1.Create) && isCoreV1 && isPods && isNamespaced
+}
+
+// includes reports whether a list of a webhook's rule has a value, or the wildcard.
+func includes[T ~string](list []T, value T) bool {
+	return slices.Contains(list, value) || slices.Contains(list, "*")
+}
+
+// coversOwnNamespace reports whether a webhook is sure to select the namespace of its Service. Of a namespace that no
+// file defines, only the label with its name is known.
+func coversOwnNamespace(p *pass, hook *admissionv1.MutatingWebhook) bool {
+	namespaceLabels, isDefined := p.NamespaceLabels(hook.ClientConfig.Service.Namespace)
+	isNameLabel := func(key string) bool { return key == corev1.LabelMetadataName }
+	isDecidable := isDefined || lists.All(cluster.SelectorKeys(hook.NamespaceSelector), isNameLabel)
+	return isDecidable && webhookSelects(hook.NamespaceSelector, namespaceLabels)
+}
+
+// webhookSelects takes an absent selector to match everything.
+func webhookSelects(selector *metav1.LabelSelector, objectLabels labels.Set) bool {
+	return selector == nil || cluster.Compile(selector).Matches(objectLabels)
+}
+
+// blockedServer returns the first workload that serves a webhook, if the webhook is sure to select the pods of all
+// that do. Otherwise it returns nil.
+func blockedServer(p *pass, hook *admissionv1.MutatingWebhook) (server *cluster.Workload) {
+	for _, w := range workloadsBehind(p, hook.ClientConfig.Service) {
+		if w.Existing || w.Partial || !webhookSelects(hook.ObjectSelector, w.Pod.Labels) {
 			return nil
 		}
-		if !w.RunsToCompletion() {
-			server = cmp.Or(server, w)
+		if server == nil && !w.RunsToCompletion() {
+			server = w
 		}
 	}
 	return server
 }
 
-func seesNewPods(rule admissionv1.RuleWithOperations) bool {
-	has := func(list []string, wanted ...string) bool {
-		return slices.ContainsFunc(list, func(item string) bool { return item == "*" || slices.Contains(wanted, item) })
+// workloadsBehind lists the workloads that a Service of the unit selects.
+func workloadsBehind(p *pass, service *admissionv1.ServiceReference) []*cluster.Workload {
+	ref := finding.Object{Kind: "Service", Namespace: service.Namespace, Name: service.Name}
+	i := slices.IndexFunc(p.Objects, func(o *manifest.Object) bool { return o.Ref == ref })
+	if i < 0 {
+		return nil
 	}
-	return (slices.Contains(rule.Operations, admissionv1.Create) || slices.Contains(rule.Operations, admissionv1.OperationAll)) &&
-		has(rule.APIGroups, "") &&
-		has(rule.APIVersions, "v1") &&
-		has(rule.Resources, "pods", "*/*") &&
-		*cmp.Or(rule.Scope, new(admissionv1.AllScopes)) != admissionv1.ClusterScope
+	selector := p.Objects[i].Value.(*corev1.Service).Spec.Selector
+	if len(selector) == 0 {
+		return nil
+	}
+	return p.Matching(&cluster.Scope{
+		Selector:   labels.SelectorFromValidatedSet(selector),
+		Namespaces: []string{service.Namespace},
+	})
 }
