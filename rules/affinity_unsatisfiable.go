@@ -9,15 +9,17 @@ import (
 
 var affinityUnsatisfiable = rule{
 	id:         "affinity-unsatisfiable",
-	summary:    "Required pod affinity has no partner or forms a cycle, or node terms contradict each other.",
+	summary:    "Required pod affinity matches no pod or forms a cycle, or node requirements contradict each other.",
 	severities: errorOrWarning,
 	explanation: `
-		A pod with required affinity waits until a partner runs, and one partner must match all of its terms. Only a pod that
-		matches its own terms may go first, so workloads that require each other never start.
+		A pod with required affinity stays Pending until a pod is running that matches all of its terms. Only a pod
+		that matches its own terms can be scheduled first, so workloads that require each other never start.
 
-		'nodeSelector' and the expressions of one node affinity term must all hold at once; alternatives go in separate terms.
+		A node must match 'nodeSelector' and all expressions of one node affinity term; alternatives go in separate
+		terms.
 
-		A missing partner may be deployed by other means, so it is a warning unless the inventory lists the cluster's pods.`,
+		The required pod may be deployed some other way, so its absence is a warning unless the inventory lists the
+		cluster's pods.`,
 	example: example{documents: documents{app{name: "cache"}, app{pod: `
 affinity:
   podAffinity:
@@ -34,53 +36,53 @@ affinity:
 	word: wordPending,
 }
 
-func explainContradiction(_ *pass, c *analysis.Cause) draft {
+func explainContradiction(_ *pass, c pendingCause) draft {
 	return draft{
 		at:      nodeSelectionOf(c.Workload, ""),
-		message: fmt.Sprintf("no value of the node label %s meets all that it demands", c.Key),
-		remedy: "the nodeSelector and a term's expressions must all hold; " +
+		message: fmt.Sprintf("its requirements on the node label %s contradict each other", c.Key),
+		remedy: "a node must match the nodeSelector and all expressions of a term; " +
 			"put alternatives in one list of values, or in separate terms",
 	}
 }
 
-func explainNoPartner(_ *pass, c *analysis.Cause) draft {
+func explainNoPartner(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	partner := "a pod with " + selectorText(c.Term.Declared.LabelSelector)
 	terms := w.Pod.Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	if len(terms) > 1 {
-		partner = fmt.Sprintf("one pod that matches all its %d affinity terms", len(terms))
+		partner = fmt.Sprintf("a pod that matches all %d of its affinity terms", len(terms))
 	}
 	return draft{
 		at:      affinitySelectorOf(w, c.Term),
-		message: fmt.Sprintf("it must run beside %s, and there is none", partner),
-		remedy: "correct the selector and its namespaces, or check it together with the partner (--together), " +
-			"or make the affinity a preference",
+		message: fmt.Sprintf("its affinity requires %s, and there is none", partner),
+		remedy: "correct the selector and its namespaces, check both workloads at once with --together, " +
+			"or make the affinity preferred",
 	}
 }
 
-func explainAffinityCycle(_ *pass, c *analysis.Cause) draft {
-	message := fmt.Sprintf("it must run beside %s, which in turn waits for it, so none can go first",
-		workloadsText(c.Others))
+func explainAffinityCycle(_ *pass, c pendingCause) draft {
+	message := fmt.Sprintf("its affinity requires %s, which in turn waits for it, so neither can be scheduled first",
+		anyPodOf(c.Others...))
 	return draft{
 		at:      affinitySelectorOf(c.Workload, c.Term),
-		related: namesOf(c.Others, "waits in turn, and stays Pending too"),
+		related: namesOf(c.Others, "waits for it, and stays Pending too"),
 		message: message,
-		remedy:  "make the affinity of one of them a preference",
+		remedy:  "make one of the affinities preferred",
 	}
 }
 
-func explainPartnerElsewhere(_ *pass, c *analysis.Cause) draft {
+func explainPartnerElsewhere(_ *pass, c pendingCause) draft {
 	partner := "a pod that matches all its affinity terms"
 	if len(c.Others) > 0 {
-		partner = "a pod of " + workloadsText(c.Others)
+		partner = anyPodOf(c.Others...)
 	}
 	noun := domainNoun(c.Term.Key())
 	at, related := blockingTermOf(c)
 	return draft{
 		at:      at,
 		related: related,
-		message: fmt.Sprintf("it must share a %s with %s, and none runs where it may", noun, partner),
-		remedy:  "let the partner run on nodes that this workload may use, or make the affinity a preference",
+		message: fmt.Sprintf("its affinity requires a %s that runs %s, and no eligible %[1]s does", noun, partner),
+		remedy:  "let both workloads use the same nodes, or make the affinity preferred",
 	}
 }
 

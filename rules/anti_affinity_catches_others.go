@@ -14,14 +14,15 @@ import (
 
 var antiAffinityCatchesOthers = rule{
 	id:         "anti-affinity-catches-others",
-	summary:    "A required term that keeps a workload's pods apart also matches another workload's.",
+	summary:    "Required anti-affinity that keeps a workload's pods apart also matches another workload's pods.",
 	severities: warningOrNote,
 	explanation: `
-		Anti-affinity matches labels, not owners, and it binds both sides. When a setup Job or a sibling component carries the
-		labels in the term's selector, each of its pods takes a node away from the workload, and cannot go where that runs.
+		Anti-affinity matches labels, not owners, and it applies in both directions. If a setup Job or another
+		component has the labels in the term's selector, each of its pods rules out a node for the workload, and
+		cannot be scheduled where the workload runs.
 
-		Workloads that have the term against each other are taken to mean it. With an inventory, it is only a note while all
-		the pods find a node.`,
+		If both workloads have a term against each other, that is assumed to be intended. With an inventory, this is
+		only a note as long as all the pods are scheduled.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{app{kind: "StatefulSet", spec: "replicas: 3", pod: onePerNode}, plain(`
@@ -41,7 +42,7 @@ spec:
 
 const narrowTermRemedy = "add a label to the term's selector that only the workload's own pods have"
 
-func explainCatchesOthers(_ *pass, c *analysis.Cause) draft {
+func explainCatchesOthers(_ *pass, c pendingCause) draft {
 	caught := []*cluster.Workload{c.Workload}
 	if c.TermOwner == c.Workload {
 		caught = c.Others
@@ -69,7 +70,7 @@ func checkCatchesOthers(p *pass) {
 		d := draft{
 			at:      termSelectorOf(w, term),
 			related: namesOf(caught, "its pods match too"),
-			message: catchesText(w, caught) + ", each of which takes a " + domainNoun(term.Key()) + " from it",
+			message: catchesText(w, caught) + ", and each match rules out a " + domainNoun(term.Key()),
 			remedy:  narrowTermRemedy,
 		}
 		if p.HasInventory {
@@ -80,8 +81,8 @@ func checkCatchesOthers(p *pass) {
 }
 
 func catchesText(owner *cluster.Workload, caught []*cluster.Workload) string {
-	return fmt.Sprintf("the anti-affinity that keeps the pods of %s apart also matches those of %s",
-		owner.Ref, workloadsText(caught))
+	return fmt.Sprintf("the anti-affinity that keeps the pods of %s apart also matches %s",
+		owner.Ref, podsOf(caught...))
 }
 
 // caughtByMistake finds a term that is meant for a workload's own pods, and the other workloads that it matches.

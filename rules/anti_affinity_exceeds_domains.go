@@ -8,20 +8,20 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/text"
 )
 
 var antiAffinityExceedsDomains = rule{
 	id:             "anti-affinity-exceeds-domains",
-	summary:        "Required anti-affinity allows fewer pods than the workload wants.",
+	summary:        "Required anti-affinity allows fewer pods than the workload has replicas.",
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		A required anti-affinity term against a workload's own pods allows one pod in each node or zone, so the replicas
+		A required anti-affinity term against a workload's own pods allows one pod per node or zone, so any replicas
 		beyond that number stay Pending. Only the nodes that the pods select and tolerate count.
 
-		Anti-affinity has a soft form, 'preferredDuringSchedulingIgnoredDuringExecution', and a spread constraint keeps pods
-		even at any count. It is a warning when only the autoscaler's maximum is too many.`,
+		Anti-affinity has a soft form, 'preferredDuringSchedulingIgnoredDuringExecution', and a topology spread
+		constraint keeps pods evenly spread at any replica count. This is a warning if the limit is exceeded only at
+		the autoscaler's maximum.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{app{spec: "replicas: 5 #-\nreplicas: 2 #+", pod: onePerNode}},
@@ -30,24 +30,24 @@ var antiAffinityExceedsDomains = rule{
 	word:     wordPending,
 }
 
-func explainOwnAntiAffinity(_ *pass, c *analysis.Cause) draft {
+func explainOwnAntiAffinity(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	noun := domainNoun(c.Term.Key())
-	topologyKey := inTerm(w, c.Term, "topologyKey", "at most one pod in each "+noun)
+	topologyKey := inTerm(w, c.Term, "topologyKey", "at most one pod per "+noun)
+	limit := "its anti-affinity allows one pod per " + noun
 	if c.Bound == nil {
 		_, related := blockingTermOf(c)
 		return draft{
 			at:      topologyKey,
 			related: related,
-			message: fmt.Sprintf("its anti-affinity allows one pod in each %s, and each %[1]s that it may use has one", noun),
+			message: limit + ", and every eligible " + noun + " already has one",
 			remedy:  fmt.Sprintf("add a %s, or %s instead", noun, softSpreadRemedy),
 		}
 	}
-	domains := text.Count(c.Bound.Most, noun)
 	d := draft{
 		at:        replicasOf(w),
 		related:   []fieldRef{topologyKey},
-		message:   fmt.Sprintf("its anti-affinity allows one in each %s, and %s can take it", noun, domains),
+		message:   limit + ", and " + onlyCanRun(c.Bound.Most, noun),
 		remedy:    softSpreadRemedy,
 		proposals: proposeSpreadInstead(w, c.Term),
 	}
@@ -72,7 +72,7 @@ func proposeSpreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Pro
 	if !spreadsOver(w, term.Key()) {
 		edits = append(edits, addSpread(w, term.Key(), corev1.ScheduleAnyway, pods))
 	}
-	return propose("replace the anti-affinity term by a spread constraint", sharingTradeoff(term), edits...)
+	return propose("replace the anti-affinity term with a spread constraint", sharingTradeoff(term), edits...)
 }
 
 func proposePreferred(w *cluster.Workload, term *cluster.Term) []finding.Proposal {

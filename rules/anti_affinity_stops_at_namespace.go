@@ -11,13 +11,14 @@ import (
 
 var antiAffinityStopsAtNamespace = rule{
 	id:         "anti-affinity-stops-at-namespace",
-	summary:    "An anti-affinity term does not see like pods in another namespace.",
+	summary:    "An anti-affinity term does not apply to matching pods in other namespaces.",
 	severities: onlyNote,
 	explanation: `
-		Without 'namespaces' or 'namespaceSelector', a term looks only at its own namespace. Copies of one application in
-		several namespaces can share a node and fail together. That is often fine, as for staging beside production.
+		Without 'namespaces' or 'namespaceSelector', a term applies only to its own namespace. Copies of one
+		application in several namespaces can share a node and fail together. That is often fine, for example for
+		staging and production.
 
-		With an inventory, the rule speaks only where the pods do end up together.`,
+		With an inventory, this is reported only if the pods do end up together.`,
 	example: example{documents: documents{
 		app{namespace: "tenant-a", pod: onePerNode + "\n        namespaceSelector: {} #+"},
 		app{namespace: "tenant-b", pod: onePerNode + "\n        namespaceSelector: {} #+"},
@@ -59,12 +60,12 @@ func matchesInOtherNamespaces(p *pass, w *cluster.Workload, term *cluster.Term) 
 }
 
 func unseenPodsDraft(w *cluster.Workload, term *cluster.Term, unseen []*cluster.Workload) draft {
-	message := fmt.Sprintf("the anti-affinity of %s stops at its namespace, "+
-		"so its pods can share a %s with those of %s and fail together",
-		w.Ref, domainNoun(term.Key()), workloadsText(unseen))
+	message := fmt.Sprintf("the anti-affinity of %s applies only to its own namespace, "+
+		"so its pods can share a %s with %s and fail together",
+		w.Ref, domainNoun(term.Key()), podsOf(unseen...))
 	return draft{
-		at:      inTerm(w, term, "labelSelector", "looks only in namespace "+w.Ref.Namespace),
-		related: namesOf(unseen, "matches, but is not seen"),
+		at:      inTerm(w, term, "labelSelector", "applies only to namespace "+w.Ref.Namespace),
+		related: namesOf(unseen, "matches, but is in another namespace"),
 		message: message,
 		remedy:  "add a namespaceSelector to the term, if they should be kept apart",
 	}

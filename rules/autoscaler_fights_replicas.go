@@ -13,11 +13,12 @@ var autoscalerFightsReplicas = rule{
 	summary:    "An autoscaled workload also sets its replicas, so each sync resets them.",
 	severities: warningOrNote,
 	explanation: `
-		Applying the manifest sets the count back, whatever the load, and the autoscaler then has to raise it again. That is a
-		note where it happens only on a deployment, and a warning under Flux or Argo CD, which apply again and again.
+		Applying the manifest resets the replica count, whatever the load, and the autoscaler then has to raise it
+		again. This is a note if it happens only when someone deploys, and a warning under Flux or Argo CD, which
+		reapply continuously.
 
-		It is quiet where Argo CD both ignores the field and has 'RespectIgnoreDifferences=true', and where Flux is told to
-		ignore it.`,
+		It is not reported if Argo CD both ignores the field and has 'RespectIgnoreDifferences=true', or if Flux is
+		configured to ignore it.`,
 	example: example{
 		documents: documents{app{spec: "replicas: 2 #-", container: "resources: {requests: {cpu: 200m}}"}, scalesWeb},
 	},
@@ -38,24 +39,24 @@ func checkReplicasReset(p *pass) {
 }
 
 func replicasResetDraft(w *cluster.Workload) draft {
-	const tradeoff = "the first apply without it may go down to one replica for a moment"
+	const tradeoff = "the first apply without it may briefly scale down to one replica"
 	scaler := w.Autoscaler
 	d := draft{
 		severity:  finding.Note,
-		at:        inObject(w.Object, w.Fields.Replicas, "is applied again"),
-		related:   []fieldRef{inObject(scaler.Object, scaler.MaxField, "decides the count")},
-		remedy:    "leave replicas out",
+		at:        inObject(w.Object, w.Fields.Replicas, "is reapplied"),
+		related:   []fieldRef{inObject(scaler.Object, scaler.MaxField, "manages the replica count")},
+		remedy:    "remove replicas from the manifest",
 		proposals: propose("remove replicas", tradeoff, remove(w.Object, w.Fields.Replicas)),
 	}
-	occasion := "deployment"
+	occasion := "apply"
 	if w.Sync.Tool != "" && !w.Sync.OnUpgrade {
 		d.severity = finding.Warning
-		occasion = "sync of " + w.Sync.Tool
+		occasion = w.Sync.Tool + " sync"
 	}
 	if w.Sync.Tool == "Argo CD" {
-		d.remedy += "; ignoreDifferences keeps it only with the sync option RespectIgnoreDifferences=true"
+		d.remedy += "; ignoreDifferences helps only with the sync option RespectIgnoreDifferences=true"
 	}
-	d.message = fmt.Sprintf("each %s sets %s back to %s, although %s may have scaled it to %d",
+	d.message = fmt.Sprintf("every %s resets %s to %s, although %s may have scaled it to %d",
 		occasion, w.Ref, text.Count(w.Declared, "replica"), scaler.Ref, scaler.Max)
 	return d
 }

@@ -11,13 +11,14 @@ import (
 
 var autoscalerLacksRequests = rule{
 	id:         "autoscaler-lacks-requests",
-	summary:    "An autoscaler goes by utilisation, and a container has no request to measure it against.",
+	summary:    "An autoscaler scales on utilization, and a container has no request to measure it against.",
 	severities: onlyWarning,
 	explanation: `
-		Utilisation is use as a share of the request. If one container of the pod has no such request, the metric cannot be
-		worked out, and the autoscaler never acts on it. Sidecars count, injected ones too; init containers that end do not.
+		Utilization is usage as a percentage of the request. If any container in the pod lacks that request, the
+		metric cannot be computed, and the autoscaler never acts on it. Sidecars count, including injected ones;
+		ordinary init containers do not.
 
-		A limit, a LimitRange's default or a request for the whole pod makes up for it.`,
+		A limit, a LimitRange default or a pod-level request can take the place of the request.`,
 	example: example{documents: documents{app{container: "resources: {requests: {cpu: 200m}} #+"}, scalesWeb}},
 	check:   checkAutoscalerRequests,
 }
@@ -59,18 +60,19 @@ func containerWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) 
 
 func missingRequestDraft(w *cluster.Workload, metric manifest.Utilization, container cluster.Container) draft {
 	name := string(metric.Resource)
-	message := fmt.Sprintf("%s cannot scale %s on %s: %s requests none, so its utilisation is unknown",
-		w.Autoscaler.Ref, w.Ref, name, container.Title())
+	message := fmt.Sprintf("%s cannot scale %s on %s: %s requests none, so utilization cannot be computed",
+		w.Autoscaler.Ref, w.Ref, resourceText(metric.Resource), container.Title())
 	d := draft{
-		at:      inPod(w, container.Field().Key("resources"), "requests no "+name),
-		related: []fieldRef{inObject(w.Autoscaler.Object, metric.Field, "goes by utilisation")},
+		at:      inPod(w, container.Field().Key("resources"), "requests no "+resourceText(metric.Resource)),
+		related: []fieldRef{inObject(w.Autoscaler.Object, metric.Field, "scales on utilization")},
 		message: message,
-		remedy:  "set resources.requests." + name + " on it, or scale on a ContainerResource or an AverageValue",
+		remedy: "set resources.requests." + name + " on it, " +
+			"or use a ContainerResource metric or an AverageValue target",
 	}
 	if container.Injected() {
-		d.at = nameOf(w, "gets "+container.Name)
-		d.remedy = "give the sidecar a request, and state that under sidecars in the config; " +
-			"or scale on a ContainerResource"
+		d.at = nameOf(w, container.Name+" is injected here")
+		d.remedy = "give the sidecar a request, and declare it under sidecars in the config; " +
+			"or use a ContainerResource metric"
 	}
 	return d
 }

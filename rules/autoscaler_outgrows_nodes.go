@@ -15,15 +15,16 @@ import (
 
 var autoscalerOutgrowsNodes = rule{
 	id:             "autoscaler-outgrows-nodes",
-	summary:        "A VerticalPodAutoscaler that evicts may recommend more than any node holds.",
+	summary:        "A VerticalPodAutoscaler that evicts pods may recommend more than any node has.",
 	severities:     onlyWarning,
 	needsInventory: true,
 	explanation: `
-		It does not look at the nodes. When it raises a request above what they have, it evicts a pod that ran well, and the
-		replacement stays Pending.
+		The VerticalPodAutoscaler does not consider node sizes. If it raises a request above what the nodes have, it
+		evicts a healthy pod, and the replacement stays Pending.
 
-		The ceilings of all containers are added up. It is quiet for the modes 'Off' and 'Initial', for resources that it does
-		not control, where a LimitRange sets a maximum, and where Karpenter can make a larger node.`,
+		The 'maxAllowed' values of all containers are added up. This is not reported for the modes 'Off' and
+		'Initial', for resources that the autoscaler does not control, if a LimitRange sets a maximum, or if Karpenter
+		can launch a larger node.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{app{container: "resources: {requests: {cpu: 200m, memory: 1Gi}}"}, plain(`
@@ -69,18 +70,18 @@ func checkCeilings(p *pass, object *manifest.Object, scaler *manifest.VerticalAu
 			continue
 		}
 		d := draft{
-			at:      inObject(object, containerPoliciesField, "sets no ceiling"),
+			at:      inObject(object, containerPoliciesField, "sets no maxAllowed"),
 			related: []fieldRef{nameOf(w, "is evicted to be resized")},
-			remedy:  "set maxAllowed to what fits on a node",
+			remedy:  "set maxAllowed to an amount that fits on a node",
 		}
-		amount := fmt.Sprintf("any amount of %s", name)
+		amount := "any amount of " + resourceText(name)
 		if ceiling < cluster.Boundless {
 			amount = amountText(name, ceiling)
 			d.at.label = "allows " + amount
 		}
-		d.message = fmt.Sprintf("%s may give a pod of %s %s, and the largest node that it may use has %s; "+
+		d.message = fmt.Sprintf("%s may recommend %s for %s, but the largest eligible node has %s; "+
 			"the evicted pod would then stay Pending",
-			object.Ref, w.Ref, amount, cluster.Format(name, allocatable))
+			object.Ref, amount, w.Ref, quantityText(name, allocatable))
 		if len(scaler.Policies) == 0 {
 			d.proposals = proposeMaxAllowed(object, w, largestNode(nodes, corev1.ResourceMemory))
 		}

@@ -13,15 +13,16 @@ import (
 
 var blocksScaleDown = rule{
 	id:             "blocks-scale-down",
-	summary:        "A pod keeps its node from being removed, in a pool that can shrink.",
+	summary:        "A pod prevents an autoscaler from removing its node.",
 	severities:     onlyNote,
 	needsInventory: true,
 	explanation: `
-		The cluster autoscaler keeps a node for a pod that is marked not safe to evict, has no controller, or has a 'hostPath'
-		or an 'emptyDir' on disk. GKE and AKS do not mind the volumes. Karpenter keeps one for a pod that is marked
-		'karpenter.sh/do-not-disrupt'. A few such pods, spread over a pool, keep all of it.
+		The cluster autoscaler does not remove a node with a pod that is marked as not safe to evict, has no
+		controller, or has a 'hostPath' or a disk-backed 'emptyDir'. On GKE and AKS, those volumes do not block it.
+		Karpenter does not remove a node with a pod that is marked 'karpenter.sh/do-not-disrupt'. A few such pods,
+		spread across a pool, can keep the whole pool from scaling down.
 
-		Jobs and DaemonSets are spared. A budget that allows nothing is 'budget-blocks-drain'.`,
+		Jobs and DaemonSets are exempt. A budget that allows no eviction is reported by 'budget-blocks-drain'.`,
 	example: example{
 		inventory: strings.Replace(threeNodes, "count: 3", "count: 3, maxCount: 9", 1),
 		documents: documents{app{pod: `
@@ -39,7 +40,7 @@ func checkScaleDown(p *pass) {
 		}
 		for _, node := range p.analysis.Hosts(w) {
 			if d, blocks := scaleDownObstacle(p, w, node.Pool); blocks {
-				d.message = fmt.Sprintf("each pod of %s keeps its node in pool %s from being removed: %s",
+				d.message = fmt.Sprintf("%s blocks the scale-down of its nodes in pool %s: %s",
 					w.Ref, node.Pool.Name, d.message)
 				p.report(d)
 				break
@@ -74,8 +75,8 @@ func scaleDownObstacle(p *pass, w *cluster.Workload, pool *cluster.Pool) (d draf
 func annotationObstacle(w *cluster.Workload, key string) draft {
 	return draft{
 		at:      inObject(w.Object, podAnnotationField(w, key), ""),
-		message: fmt.Sprintf("it has %s: %q", key, w.Template.Annotations[key]),
-		remedy:  "remove the annotation, or run it in a pool of fixed size",
+		message: fmt.Sprintf("its pods have %s: %q", key, w.Template.Annotations[key]),
+		remedy:  "remove the annotation, or run it in a fixed-size pool",
 	}
 }
 
@@ -95,12 +96,14 @@ func localVolumeObstacle(w *cluster.Workload) (d draft, blocks bool) {
 	if first < 0 {
 		return draft{}, false
 	}
-	const tradeoff = "what is in those volumes is lost when the pool shrinks"
+	const tradeoff = "the data in those volumes is lost when the pool scales down"
+	message := "volume " + volumes[first].Name + " is local storage, " +
+		"and by default the cluster autoscaler does not evict such pods"
 	annotation := strings.TrimPrefix(strings.Join(safe, ","), ",")
 	return draft{
-		at:        inPod(w, source.Field{"volumes"}.Index(first), "is on the node"),
-		message:   "the cluster autoscaler by default spares its local volume " + volumes[first].Name,
-		remedy:    "if the data can go, list the volume under " + safeToEvictVolumes,
+		at:        inPod(w, source.Field{"volumes"}.Index(first), "is local storage"),
+		message:   message,
+		remedy:    "if the data can be lost, list the volume under " + safeToEvictVolumes,
 		proposals: proposeAnnotation(w, safeToEvictVolumes, annotation, tradeoff),
 	}, true
 }

@@ -17,12 +17,12 @@ var budgetBlocksDrain = rule{
 	summary:    "A PodDisruptionBudget allows no eviction even when every pod is healthy.",
 	severities: onlyWarning,
 	explanation: `
-		A drain cannot override a budget: it waits, by default for ever, and with it the node upgrade or the scale-down.
-		Percentages round up, so 'minAvailable: 80%' of three pods is all three. The count is summed over every workload that
-		the budget selects, at the autoscaler's minimum.
+		A drain cannot override a budget: by default it waits forever, and so does the node upgrade or scale-down.
+		Percentages round up, so 'minAvailable: 80%' of three pods is all three. Pods are counted across all workloads
+		that the budget selects, at the autoscaler's minimum.
 
-		Such a budget does not even keep the pods safe. Preemption and a failed node take them regardless, and so does a
-		rollout, since controllers delete pods without asking.`,
+		Such a budget does not even keep the pods safe. Preemption and node failures remove them anyway, and so does a
+		rollout, because controllers delete pods without using the eviction API.`,
 	example: example{
 		documents: documents{
 			app{spec: "replicas: 2"},
@@ -40,8 +40,8 @@ func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
 	if b.Provenance == cluster.InUnit {
 		d.at.label = "allows no eviction"
 	}
-	d.message = fmt.Sprintf("%s never allows an eviction, so a drain of any node with a pod of %s waits for ever: %s",
-		b.Title(), workloadsText(c.Others), whyNoEviction(b, c.BudgetCounts, c.Others))
+	d.message = fmt.Sprintf("%s never allows an eviction, so draining a node that runs %s hangs forever: %s",
+		b.Title(), anyPodOf(c.Others...), whyNoEviction(b, c.BudgetCounts, c.Others))
 	if b.Made != nil {
 		d.related = nil
 		d.remedy = b.Made.Remedy
@@ -50,7 +50,7 @@ func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
 	}
 	d.remedy = "use maxUnavailable: 1"
 	if b.Spec.MinAvailable != nil {
-		d.remedy += ", or run more replicas than the budget asks for"
+		d.remedy += ", or run more replicas than the budget requires"
 	}
 	if b.Provenance == cluster.InUnit {
 		d.proposals = proposeOneEviction(b, c.BudgetCounts.Pods)
@@ -62,7 +62,7 @@ func whyNoEviction(b *cluster.Budget, counts cluster.BudgetCounts, workloads []*
 	if b.Spec.MinAvailable == nil {
 		return "it has " + settingText(b)
 	}
-	pods := text.Plural(counts.Pods, "there is only 1", fmt.Sprintf("there are %d", counts.Pods))
+	pods := text.Plural(counts.Pods, "there is only 1", fmt.Sprintf("there are only %d", counts.Pods))
 	if slices.ContainsFunc(workloads, func(w *cluster.Workload) bool { return w.Autoscaler != nil }) {
 		pods += " at the autoscaler's minimum"
 	}
@@ -70,7 +70,7 @@ func whyNoEviction(b *cluster.Budget, counts cluster.BudgetCounts, workloads []*
 	if b.NeedsScale() {
 		return fmt.Sprintf("%s rounds up to %s, and %s", settingText(b), text.Count(required, "pod"), pods)
 	}
-	return fmt.Sprintf("it asks for %s, and %s", text.Count(required, "available pod"), pods)
+	return fmt.Sprintf("it requires %s, and %s", text.Count(required, "available pod"), pods)
 }
 
 const onlyPodTradeoff = "a drain may take the only pod down"

@@ -13,11 +13,11 @@ var budgetBrokenByPreemption = rule{
 	summary:    "Preemption takes a workload below its PodDisruptionBudget.",
 	severities: warningOrNote,
 	explanation: `
-		A drain waits on a budget; preemption can break it. The scheduler does not ignore budgets: it prefers the node and the
-		victims that violate none. But when there is no such choice it deletes the pods anyway.
+		A drain respects a budget, but preemption can break it. The scheduler prefers a node and victims that violate
+		no budget, but if there is no such choice, it deletes the pods anyway.
 
-		With an inventory this is a warning where the simulation shows it, and a note during a drain or an outage. Without
-		one it is a note wherever a higher class could do it.`,
+		With an inventory, this is a warning if the simulation shows it, or a note if it happens during a drain or an
+		outage. Without one, it is a note whenever a higher PriorityClass could cause it.`,
 	example: example{inventory: threeNodes, documents: documents{
 		priorityClass("critical", "value: 100000"),
 		app{
@@ -40,7 +40,7 @@ var budgetBrokenByPreemption = rule{
 	check: checkBreakableBudgets,
 }
 
-const powerlessBudgetLabel = "holds back a drain, but not the scheduler"
+const powerlessBudgetLabel = "limits evictions, but not preemption"
 
 func wordBrokenBudget(p *pass, f *analysis.Fault) draft {
 	d := wordPreemption(p, f)
@@ -70,8 +70,8 @@ func checkBreakableBudgets(p *pass) {
 }
 
 func breakableBudgetDraft(b *cluster.Budget, w *cluster.Workload, higher *cluster.PriorityClass) draft {
-	message := fmt.Sprintf("pods of class %s can preempt those of %s even where that breaks %s",
-		classText(higher), w.Ref, b.Ref)
+	message := fmt.Sprintf("pods of PriorityClass %s can preempt %s, even if that breaks %s",
+		classText(higher), podsOf(w), b.Ref)
 	return draft{
 		severity: finding.Note,
 		at:       priorityOf(w),

@@ -14,9 +14,9 @@ var budgetCountsUnready = rule{
 	summary:    "A budget protects pods that are not Ready, so a crash loop can block a drain.",
 	severities: onlyNote,
 	explanation: `
-		By default, once fewer pods are healthy than a budget asks for, not even the crashing ones can be evicted. A broken
-		release then holds up every node upgrade. 'unhealthyPodEvictionPolicy: AlwaysAllow' lets those pods go, and still
-		protects the healthy ones.`,
+		By default, once fewer pods are healthy than a budget requires, even the crashing ones cannot be evicted. A
+		broken release then blocks every node upgrade. 'unhealthyPodEvictionPolicy: AlwaysAllow' lets those pods be
+		evicted, and still protects the healthy ones.`,
 	example: example{
 		documents: documents{
 			app{spec: "replicas: 2"},
@@ -48,7 +48,7 @@ func unhealthyPodPolicyDraft(b *cluster.Budget, workloads []*cluster.Workload) d
 	const remedy = "set unhealthyPodEvictionPolicy: AlwaysAllow"
 	const tradeoff = "a drain may evict a pod that is still starting"
 	field := source.Field{"spec", "unhealthyPodEvictionPolicy"}
-	message := fmt.Sprintf("if the pods of %s crash, %s keeps a drain from evicting even those",
+	message := fmt.Sprintf("if the pods of %s crash, %s blocks even their eviction, and a drain hangs",
 		workloadsText(workloads), b.Ref)
 	return draft{
 		scenario:  string(scenario.Drain),

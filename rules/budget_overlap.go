@@ -12,8 +12,9 @@ var budgetOverlap = rule{
 	summary:    "Two PodDisruptionBudgets select the same pod.",
 	severities: onlyWarning,
 	explanation: `
-		The eviction API does not combine budgets. It answers with an error for a pod that has more than one, whatever they
-		allow, so the drain fails. A budget with an empty selector covers its whole namespace, and overlaps with every other.`,
+		The eviction API does not combine budgets. It returns an error for a pod that has more than one, whatever they
+		allow, so the drain fails. A budget with an empty selector covers its whole namespace, and overlaps with every
+		other budget there.`,
 	example: example{
 		documents: documents{
 			app{spec: "replicas: 3"},
@@ -38,7 +39,7 @@ func wordOverlap(_ *pass, f *analysis.Fault) draft {
 		d.related = append(d.related, inObject(b.Object, selectorField, "selects "+selectorText(b.Spec.Selector)))
 	}
 	d.message = fmt.Sprintf("the pods of %s are selected by the budgets %s, "+
-		"so their eviction fails whatever the budgets allow, and the drain with it",
+		"so evicting them always fails, and so does the drain",
 		f.Workload.Ref, text.List(names))
 	return d
 }

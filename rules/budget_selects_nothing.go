@@ -14,11 +14,11 @@ var budgetSelectsNothing = rule{
 	summary:    "A PodDisruptionBudget matches no pod.",
 	severities: onlyWarning,
 	explanation: `
-		The budget is accepted and protects nothing, so a drain can evict every replica at once. It matches the labels of
-		pods, not those of the workload, and only in its own namespace.
+		The budget is accepted but protects nothing, so a drain can evict every replica at once. A budget matches the
+		labels of pods, not those of the workload, and only in its own namespace.
 
-		The rule keeps quiet where the pods may come from elsewhere: an operator's resource in the same namespace, a release
-		that was not rendered, or a namespace in which the unit has no workload.`,
+		This is not reported if the pods may come from elsewhere: an operator's resource in the same namespace, a
+		release that was not rendered, or a namespace in which the unit has no workload.`,
 	example: example{documents: documents{app{spec: "replicas: 3"}, budget("web", `
 maxUnavailable: 1
 selector: {matchLabels: {app: website}} #-
@@ -39,7 +39,7 @@ func checkEmptyBudget(p *pass, b *cluster.Budget) {
 	d := draft{
 		at:      inObject(b.Object, selectorField, "matches no pod"),
 		message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selectorText(selector)),
-		remedy:  "select the labels of the pod template that it is meant for",
+		remedy:  "match the labels in the pod template of the workload that it should protect",
 	}
 	elsewhere := p.Matching(&cluster.Scope{Selector: cluster.Compile(selector), NamespaceSelector: labels.Everything()})
 	inNamespace := lists.Filter(p.Workloads, func(w *cluster.Workload) bool {

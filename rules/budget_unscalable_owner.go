@@ -14,10 +14,12 @@ var budgetUnscalableOwner = rule{
 	summary:    "A budget that needs a replica count selects pods of a Job or DaemonSet.",
 	severities: onlyWarning,
 	explanation: `
-		'maxUnavailable' and percentages are worked out from the replicas of the pods' owners. Jobs and DaemonSets have none,
-		so while one of their pods is selected the budget allows no eviction at all, not even of its other pods.
+		'maxUnavailable' and percentages are computed from the replica count of the pods' owners. Jobs and DaemonSets
+		have none, so while the budget selects one of their pods, it allows no eviction at all, even of its other
+		pods.
 
-		It is often a migration Job that shares the application's labels. Only a whole number in 'minAvailable' needs no owner.`,
+		The usual cause is a migration Job that shares the application's labels. Only an integer 'minAvailable' works
+		without a replica count.`,
 	example: example{documents: documents{
 		app{spec: "replicas: 3"},
 		app{kind: "Job", name: "migrate", label: "web"},
@@ -37,9 +39,9 @@ func wordUnscalableOwner(_ *pass, f *analysis.Fault) draft {
 	}
 	d := blockedDrainDraft(b, blocked)
 	d.related = append(d.related, namesOf(unscalable, "has no replica count")...)
-	d.message = fmt.Sprintf("%s allows no eviction while it selects pods of %s: "+
-		"%s needs a replica count, which only Deployments, StatefulSets and their like have",
-		b.Ref, workloadsText(unscalable), settingText(b))
-	d.remedy = "narrow the selector so that it leaves those pods out, or use minAvailable with a whole number"
+	d.message = fmt.Sprintf("%s allows no eviction while it selects %s: "+
+		"%s needs a replica count, which only scalable workloads such as Deployments have",
+		b.Ref, podsOf(unscalable...), settingText(b))
+	d.remedy = "narrow the selector to exclude those pods, or use minAvailable with an integer"
 	return d
 }

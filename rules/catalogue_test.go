@@ -113,14 +113,14 @@ const referenceIntroduction = `# Rules
 
 Severity is certainty:
 
-- **error**: it will happen. The API server refuses it, your policy forbids it, or a bound proves it for any order of
-  arrival and any tie-break.
+- **error**: it will happen. The API server refuses it, your policy forbids it, or it is proved for any order in which
+  the pods arrive and however the scheduler breaks ties.
 - **warning**: it happened in the simulation, or will under an ordinary event.
-- **note**: advice, and degradation that is to be expected. Notes are shown with ` + "`--min-severity note`" + `.
+- **note**: advice, and degradation that is expected. Notes are shown with ` + "`--min-severity note`" + `.
 
 One fault is one finding, from the most specific rule. A workload that is short of pods when it is applied is not
-reported again for later scenarios. ` + "`schedlint explain RULE`" + ` prints a rule's text with its whole example and the
-inventory or config that goes with it; [config.md](config.md) says how to change a severity or ignore a finding.
+reported again for later scenarios. ` + "`schedlint explain RULE`" + ` prints a rule's text with its whole example and
+the inventory or config that goes with it; [config.md](config.md) says how to change a severity or ignore a finding.
 `
 
 func reference(t *testing.T) string {

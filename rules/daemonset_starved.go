@@ -12,14 +12,15 @@ import (
 
 var daemonSetStarved = rule{
 	id:             "daemonset-starved",
-	summary:        "A DaemonSet's pod does not fit a node that is already full.",
+	summary:        "A DaemonSet's pod does not fit on a node that is already full.",
 	severities:     onlyWarning,
 	needsInventory: true,
 	explanation: `
-		A DaemonSet gets no special treatment from the scheduler. Its pod can go to one node only, and if other pods have taken
-		that node's CPU, memory or pod slots it stays Pending, so the node runs without its log shipper or network agent.
+		A DaemonSet gets no special treatment from the scheduler. Each of its pods can run on only one node. If other
+		pods have taken that node's CPU, memory or pod slots, the pod stays Pending, and the node runs without its log
+		shipper or network agent.
 
-		A higher priority lets the pod make room.`,
+		A higher priority lets the pod preempt others.`,
 	example: example{inventory: threeNodes, documents: documents{
 		app{
 			kind:      "DaemonSet",
@@ -41,9 +42,13 @@ func wordStarvedDaemonSet(p *pass, f *analysis.Fault) draft {
 	d := wordPending(p, f)
 	if c.Resource == corev1.ResourcePods && c.Node != nil {
 		pods := text.Count(int(c.Node.Allocatable.Pods), "pod")
-		d.message = fmt.Sprintf("%s: node %s already runs the %s that it may", consequence(f), c.Node.Name, pods)
+		d.message = fmt.Sprintf("%s: node %s is at its limit of %s", consequence(f), c.Node.Name, pods)
 	}
-	d.message += fmt.Sprintf(", and with %s it cannot make room", priorityText(f.Workload.Pod))
-	d.remedy = "give it a PriorityClass above the pods that it may displace, or free room on the node"
+	if pod := f.Workload.Pod; pod.PriorityClass == nil && pod.Spec.PriorityClassName == "" {
+		d.message += "; it has no PriorityClass, so it cannot preempt"
+	} else {
+		d.message += "; with " + priorityText(pod) + " it cannot preempt enough pods"
+	}
+	d.remedy = "give it a PriorityClass above the pods that it should preempt, or free up room on the node"
 	return d
 }

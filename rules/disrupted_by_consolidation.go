@@ -9,15 +9,16 @@ import (
 
 var disruptedByConsolidation = rule{
 	id:             "disrupted-by-consolidation",
-	summary:        "Karpenter may evict a Job, which then starts over or fails.",
+	summary:        "Karpenter may evict a Job's pod, which then starts over or fails the Job.",
 	severities:     onlyNote,
 	needsInventory: true,
 	explanation: `
-		By default Karpenter empties any node whose pods fit elsewhere, at once. The last pods of a Job leave their nodes half
-		empty, so they are the likeliest to go.
+		By default Karpenter immediately drains any node whose pods fit elsewhere. The last pods of a Job leave their
+		nodes half empty, so they are the most likely to be evicted.
 
-		It is quiet where the pool consolidates only empty nodes, for pods that are marked 'karpenter.sh/do-not-disrupt' or
-		held by a budget, for hooks, and for Jobs whose deadline is ten minutes or less.`,
+		This is not reported if the pool consolidates only empty nodes, for pods that are marked
+		'karpenter.sh/do-not-disrupt' or covered by a budget, for hooks, or for Jobs with a deadline of ten minutes or
+		less.`,
 	example: example{inventory: `
 apiVersion: karpenter.sh/v1
 kind: NodePool
@@ -74,7 +75,7 @@ func isShortJob(w *cluster.Workload) bool {
 func consolidatedJobDraft(w *cluster.Workload, pool *cluster.Pool) draft {
 	outcome := "which then starts over"
 	if w.Disruptions == 0 {
-		outcome = "which fails the Job, as its backoffLimit is 0"
+		outcome = "which fails the Job because its backoffLimit is 0"
 	}
 	message := fmt.Sprintf("Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s",
 		pool.Name, w.Ref, outcome)
@@ -82,6 +83,6 @@ func consolidatedJobDraft(w *cluster.Workload, pool *cluster.Pool) draft {
 		at:        nameOf(w, ""),
 		message:   message,
 		remedy:    "annotate its pods with " + doNotDisrupt + `: "true"`,
-		proposals: proposeAnnotation(w, doNotDisrupt, "true", "its nodes stay until the Job ends"),
+		proposals: proposeAnnotation(w, doNotDisrupt, "true", "its nodes are kept until the Job finishes"),
 	}
 }

@@ -16,7 +16,7 @@ func blockedDrainDraft(b *cluster.Budget, workloads []*cluster.Workload) draft {
 	for _, w := range workloads {
 		related = append(related, replicasOf(w))
 		if scaler := w.Autoscaler; scaler != nil {
-			label := "as few as " + text.Count(w.FewestReplicas(), "replica")
+			label := "scales down to " + text.Count(w.FewestReplicas(), "replica")
 			related = append(related, inObject(scaler.Object, scaler.MinField, label))
 		}
 	}
@@ -24,7 +24,7 @@ func blockedDrainDraft(b *cluster.Budget, workloads []*cluster.Workload) draft {
 		return draft{at: settingOf(b, ""), related: related}
 	}
 	at := related[0]
-	related[0] = settingOf(b, "the inventory's budget")
+	related[0] = settingOf(b, "the PodDisruptionBudget in the inventory")
 	return draft{at: at, related: related}
 }
 

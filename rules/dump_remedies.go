@@ -20,9 +20,9 @@ func addNearestMiss(d *draft, f *analysis.Fault) {
 	if len(miss.Lacks) > 0 {
 		clauses = append(clauses, "lacks "+amountsText(miss.Lacks))
 	} else if len(clauses) > 0 {
-		clauses[0] = "has the room, but " + clauses[0]
+		clauses[0] = "has enough room but " + clauses[0]
 	}
-	d.message += fmt.Sprintf("; the nearest miss is node %s, which %s", miss.Node.Name, text.List(clauses))
+	d.message += fmt.Sprintf("; the closest fit is node %s, which %s", miss.Node.Name, text.List(clauses))
 }
 
 // useVerifiedRemedies replaces the rule's advice with the remedies that the analysis has tried on a dump, if any.
@@ -41,20 +41,20 @@ func remedyText(r analysis.Remedy) string {
 	case analysis.Uncordon:
 		return uncordonText(r.Nodes)
 	case analysis.MovePod:
-		return fmt.Sprintf("evict pod %s/%s from node %s, as its replacement fits elsewhere",
+		return fmt.Sprintf("evict pod %s/%s from node %s, since its replacement fits elsewhere",
 			r.Pod.Ref.Namespace, r.Pod.Ref.Name, r.Nodes[0].Name)
 	case analysis.HonourTaints:
-		return "give its spread constraints nodeTaintsPolicy: Honor"
+		return "set nodeTaintsPolicy: Honor on its spread constraints"
 	case analysis.SoftenSpread:
-		return "give its spread constraints whenUnsatisfiable: ScheduleAnyway"
+		return "set whenUnsatisfiable: ScheduleAnyway on its spread constraints"
 	case analysis.SoftenAntiAffinity:
 		return "make its anti-affinity preferred, and replace all its pods"
 	case analysis.LowerRequests:
 		return "lower each pod's requests to " + amountsText(r.Requests)
 	case analysis.Tolerate:
-		return "let it tolerate " + r.Taint.ToString()
+		return "add a toleration for " + r.Taint.ToString()
 	case analysis.DropSelection:
-		return "remove its node selection"
+		return "remove its nodeSelector and required node affinity"
 	}
 	return addNodesText(r.Nodes)
 }

@@ -73,7 +73,9 @@ func spreadsOver(w *cluster.Workload, key string) bool {
 }
 
 // addSpread adds a topology spread constraint that selects the pods with some labels.
-func addSpread(w *cluster.Workload, key string, action corev1.UnsatisfiableConstraintAction, pods labels.Set) finding.Edit {
+func addSpread(
+	w *cluster.Workload, key string, action corev1.UnsatisfiableConstraintAction, pods labels.Set,
+) finding.Edit {
 	constraint := fmt.Sprintf("maxSkew: 1\ntopologyKey: %s\nwhenUnsatisfiable: %s\nlabelSelector:\n%s",
 		yamlString(key), action, indented(selectorYAML(pods), 2))
 	return appendTo(w.Object, w.InPod("topologySpreadConstraints"), constraint)
@@ -100,7 +102,7 @@ func proposeNoSurge(w *cluster.Workload) []finding.Proposal {
 	case w.Replicas == 1 && w.Controller != cluster.DaemonSet:
 		tradeoff = "the only pod is down during each rollout"
 	case strings.TrimSuffix(w.Strategy.MaxUnavailable.String(), "%") == "0":
-		tradeoff = "one pod is down at a time during a rollout"
+		tradeoff = "one pod at a time is down during a rollout"
 	}
 	return propose(noSurgeRemedy, tradeoff,
 		set(w.Object, w.Fields.Rolling.Key("maxSurge"), "0"),

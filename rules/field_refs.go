@@ -7,7 +7,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
@@ -70,9 +69,9 @@ func replicasOf(w *cluster.Workload) fieldRef {
 	label := text.Count(w.Replicas, "replica")
 	switch {
 	case w.Declared != w.Replicas:
-		label = "its autoscaler makes this " + label
+		label = "its autoscaler scales this to " + label
 	case w.Controller == cluster.Job:
-		label = text.Count(w.Replicas, "pod") + " at once"
+		label = text.Count(w.Replicas, "pod") + " in parallel"
 	}
 	return inObject(w.Object, w.Fields.Replicas, label)
 }
@@ -99,7 +98,7 @@ func termSelectorOf(w *cluster.Workload, term *cluster.Term) fieldRef {
 
 // blockingTermOf points at the term that keeps a pod Pending, and at the workloads that the term selects. The term
 // may be another workload's, and the finding then stands on the name of the one that is Pending.
-func blockingTermOf(c *analysis.Cause) (at fieldRef, related []fieldRef) {
+func blockingTermOf(c pendingCause) (at fieldRef, related []fieldRef) {
 	const selected = "its pods are selected"
 	selector := termSelectorOf(c.TermOwner, c.Term)
 	if c.TermOwner != c.Workload {
@@ -156,19 +155,19 @@ func requestOf(w *cluster.Workload, name corev1.ResourceName) fieldRef {
 	if largest == 0 {
 		return replicasOf(w)
 	}
-	return inPod(w, field, "each pod needs "+requestText(w, name))
+	return inPod(w, field, "each pod requests "+requestText(w, name))
 }
 
 // rolloutLimitsOf is the rollout strategy if the manifest has one. Otherwise it is the replica count, from which the
 // default limits are computed.
 func rolloutLimitsOf(w *cluster.Workload) fieldRef {
 	surge, unavailable := w.RollingLimits(w.Replicas)
-	limits := fmt.Sprintf("%d extra and %d unavailable", surge, unavailable)
+	limits := fmt.Sprintf("%d surge and %d unavailable", surge, unavailable)
 	switch {
 	case w.Controller == cluster.DaemonSet:
 		return rollingUpdateOf(w, "")
 	case w.Strategy.KeepsStable:
-		return inObject(w.Object, w.Fields.Strategy, "keeps every stable pod")
+		return inObject(w.Object, w.Fields.Strategy, "keeps all stable pods running")
 	case w.Controller != cluster.Deployment || w.Strategy.Kind != cluster.Rolling:
 		return replicasOf(w)
 	case w.Strategy.Declared:

@@ -6,14 +6,15 @@ import (
 
 var fieldTooNew = rule{
 	id:         "field-too-new",
-	summary:    "The selected Kubernetes release does not have a field or value yet.",
+	summary:    "The selected Kubernetes version does not support a field or value yet.",
 	severities: errorOrWarning,
 	explanation: `
-		A release that does not know a field refuses the object, which is an error. One that knows it but has its feature
-		switched off drops it without a word, which is a warning; the simulation then drops it too.
+		A version that does not know a field refuses the object, which is an error. A version that knows the field but
+		has its feature gate off silently drops it, which is a warning; the simulation then drops it too.
 
-		The release is that of '--kube-version', else the config's, else the inventory's. If none states one, 1.34 is
-		assumed, and what another release would accept is a warning. 'featureGates' switches features on or off.`,
+		The version comes from '--kube-version', the config or the inventory, in that order. If none of them sets it,
+		1.34 is assumed, and anything that another version would accept is a warning. 'featureGates' turns features on
+		or off.`,
 	example: example{
 		kubeVersion: "1.33",
 		documents: documents{app{

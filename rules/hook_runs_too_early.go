@@ -13,12 +13,12 @@ import (
 
 var hookRunsTooEarly = rule{
 	id:         "hook-runs-too-early",
-	summary:    "A hook, or an earlier sync wave, needs a class that is made later.",
+	summary:    "A hook or an early sync wave needs a PriorityClass or RuntimeClass that is created later.",
 	severities: onlyWarning,
 	explanation: `
-		Helm runs its pre-install hooks before it makes anything else, and Argo CD waits for each phase and wave to be healthy.
-		A pod that names a PriorityClass or RuntimeClass from a later step is refused, so a first install hangs. Upgrades go
-		well, since the class is there by then, which hides the fault until the next new cluster.`,
+		Helm runs its pre-install hooks before it creates anything else, and Argo CD waits for each phase and wave to
+		be healthy. A pod that names a PriorityClass or RuntimeClass from a later step is refused, so a first install
+		hangs. Upgrades succeed because the class exists by then, which hides the problem until the next new cluster.`,
 	example: example{documents: documents{plain(`
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
@@ -72,14 +72,15 @@ func checkClassComesFirst(p *pass, w *cluster.Workload, key string, class *manif
 	if !isTooEarly || !installedTogether(w.Object, class) || isInInventory(p, class.Ref) {
 		return
 	}
-	message := fmt.Sprintf("%s runs before %s is made, so on a first install its pods are refused and the install hangs",
+	message := fmt.Sprintf("%s runs before %s is created, "+
+		"so on a first install its pods are refused and the install hangs",
 		w.Ref, class.Ref)
 	p.report(draft{
 		scenario:  admission,
 		at:        inPod(w, source.Field{key}, "does not exist yet"),
-		related:   []fieldRef{inObject(class, nameField, "is made later")},
+		related:   []fieldRef{inObject(class, nameField, "is created later")},
 		message:   message,
-		remedy:    "make the class in an earlier hook or wave, or leave it out of this pod",
+		remedy:    "create the class in an earlier hook or sync wave, or remove it from this pod",
 		proposals: proposeClassBefore(step, class),
 	})
 }
@@ -94,9 +95,9 @@ func proposeClassBefore(step installStep, class *manifest.Object) []finding.Prop
 	annotations := source.Field{"metadata", "annotations"}
 	earlierWave := set(class, annotations.Key(step.waveKey), yamlString(strconv.Itoa(step.wave-1)))
 	if step.phase == mainInstall {
-		return propose("move the class to an earlier wave", "", earlierWave)
+		return propose("move the class to an earlier sync wave", "", earlierWave)
 	}
-	const tradeoff = "as a hook, the class is not removed with the rest"
+	const tradeoff = "as a hook, the class is not deleted on uninstall"
 	sameHook := set(class, annotations.Key(step.hookKey), yamlString(step.hook))
 	return propose("make the class an earlier hook", tradeoff, sameHook, earlierWave)
 }

@@ -13,12 +13,13 @@ var immutableField = rule{
 	summary:    "The change edits a field that cannot be updated.",
 	severities: errorOrWarning,
 	explanation: `
-		Some fields are fixed once an object exists: a workload's selector, a StatefulSet's claim templates, a Job's template,
-		the value of a PriorityClass, the class of a claim. The manifest is valid, and installs well on an empty cluster, but
-		the API server refuses the whole update. A chart that puts its version into such a field does this with every release.
+		Some fields are immutable once an object exists: a workload's selector, a StatefulSet's volume claim
+		templates, a Job's template, the value of a PriorityClass, and the StorageClass of a claim. The manifest is
+		valid and installs on an empty cluster, but the API server refuses the whole update. A chart that puts its
+		version into such a field fails on every release.
 
-		The rule needs '--base'. It is quiet for hooks, and where Flux or Argo CD is told to force the update. For a Job with
-		'ttlSecondsAfterFinished', which may be gone by then, it is a warning.`,
+		The rule needs '--base'. It does not report hooks, or objects that Flux or Argo CD is configured to recreate.
+		For a Job with 'ttlSecondsAfterFinished', which may have been deleted by then, it is a warning.`,
 	example: example{
 		base:      documents{priorityClass("high", "value: 1000")},
 		documents: documents{priorityClass("high", "value: 2000 #-\nvalue: 1000 #+")},
@@ -32,7 +33,7 @@ func checkImmutableFields(p *pass) {
 	}
 	for _, refused := range p.overBase.Change.Refused {
 		object := refused.Object
-		message := fmt.Sprintf("the API server will refuse this change to %s, which stays as it is: %s cannot be updated",
+		message := fmt.Sprintf("the API server will refuse this change to %s: %s is immutable and cannot be updated",
 			object.Ref, refused.Field)
 		if refused.MayBeGone {
 			message += ", unless the old Job has finished and been deleted"
@@ -42,7 +43,7 @@ func checkImmutableFields(p *pass) {
 			scenario: string(scenario.Change),
 			at:       inObject(object, refused.Field, "differs from the base"),
 			message:  message,
-			remedy:   "undo it, or " + howToReplace(object.Ref),
+			remedy:   "revert the change, or " + howToReplace(object.Ref),
 		})
 	}
 }
@@ -56,14 +57,14 @@ func howToReplace(ref finding.Object) string {
 	switch ref.Kind {
 	case "StatefulSet":
 		return "first run " + command + " --cascade=orphan, which keeps its pods and claims; " +
-			"a claim that exists must be resized by itself"
+			"existing claims must be resized separately"
 	case "Deployment", "DaemonSet", "ReplicaSet":
-		return "give it a new name, so that the new pods start beside the old ones; " +
+		return "give it a new name, so that the new pods start alongside the old ones; " +
 			"deleting it first takes its pods down"
 	case "PersistentVolumeClaim":
-		return "make a claim of a new name, and copy the data"
+		return "create a claim with a new name, and copy the data"
 	case "Job", "Pod":
 		return "give it a new name, or first run " + command
 	}
-	return "give it a new name, or first run " + command + ", which leaves the pods that use it alone"
+	return "give it a new name, or first run " + command + ", which does not affect the pods that use it"
 }

@@ -24,7 +24,8 @@ func TestEachReasonHasExactlyOneRule(t *testing.T) {
 	}
 	for name, reason := range analysisConstants[analysis.Reason](t, "Reason") {
 		if len(owners[reason]) != 1 {
-			t.Errorf("analysis.%s must be in the explains or otherReasons of one rule, and is in %v", name, owners[reason])
+			t.Errorf("analysis.%s must be in the explains or otherReasons of one rule, and is in %v",
+				name, owners[reason])
 		}
 	}
 }
@@ -45,7 +46,8 @@ func TestNoTwoRulesTakeOneFault(t *testing.T) {
 		for reasonName, reason := range reasons {
 			for _, f := range faultsWith(effect, reason) {
 				if ids := takersOf(&f); len(ids) > 1 {
-					t.Fatalf("%v all take a fault that is %s for the reason %s in %s", ids, effectName, reasonName, f.Event)
+					t.Fatalf("%v all take a fault that is %s for the reason %s in %s",
+						ids, effectName, reasonName, f.Event)
 				}
 			}
 		}

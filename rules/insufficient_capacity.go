@@ -19,12 +19,13 @@ var insufficientCapacity = rule{
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		Fit is decided by requests, not by what the pods use, and a pod needs its room on one node: free CPU that is scattered
-		over several does not help.
+		The scheduler goes by requests, not by actual usage, and a pod must fit on a single node: free CPU that is
+		scattered across several nodes does not help.
 
-		It is an error when the workload alone cannot fit, or when the workloads that are confined to the same nodes ask for
-		more than those have. Then one of them loses, and the error stands on the one that the simulation leaves shortest. It is a warning when another
-		order of arrival might pack better, and at the autoscaler's maximum. 'schedlint capacity' says how many nodes to add.`,
+		This is an error if the workload cannot fit even on its own, or if the workloads that are restricted to the
+		same nodes request more than those nodes have. One of them must then lose, and the error is reported on the
+		one that lacks the most pods in the simulation. It is a warning if the pods might fit when they arrive in
+		another order, and at the autoscaler's maximum. 'schedlint capacity' says how many nodes to add.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{
@@ -39,7 +40,7 @@ var insufficientCapacity = rule{
 	word: wordPending,
 }
 
-func explainNoRoom(_ *pass, c *analysis.Cause) draft {
+func explainNoRoom(_ *pass, c pendingCause) draft {
 	if c.Bound != nil {
 		return explainRoomBound(c)
 	}
@@ -49,38 +50,39 @@ func explainNoRoom(_ *pass, c *analysis.Cause) draft {
 		related: competitorsOf(c),
 		remedy:  "add a node, or lower the requests",
 	}
-	request := requestText(w, c.Resource)
-	free := cluster.Format(c.Resource, c.Free)
+	request := c.requestClause()
+	free := quantityText(c.Resource, c.Free)
 	switch {
 	case c.Node == nil:
-		d.message = "no node that it may use is left"
+		d.message = "no eligible node is left"
 	case c.Resource == corev1.ResourcePods:
-		d.message = "the nodes that it could take run as many pods as they may"
-		d.remedy = "add a node, or raise the nodes' limit on pods"
+		d.message = "every eligible node is at its pod limit"
+		d.remedy = "add a node, or raise the nodes' pod limit"
+	case w.Controller == cluster.DaemonSet && c.Free == 0:
+		d.message = fmt.Sprintf("%s, and node %s has no free %s", request, c.Node.Name, resourceText(c.Resource))
 	case w.Controller == cluster.DaemonSet:
-		d.message = fmt.Sprintf("it needs %s, and node %s has %s left", request, c.Node.Name, free)
+		d.message = fmt.Sprintf("%s, and node %s has only %s free", request, c.Node.Name, free)
 	case c.Free == 0:
-		d.message = fmt.Sprintf("each needs %s, and no node that it could take has any left", request)
+		d.message = fmt.Sprintf("%s, and no eligible node has free %s", request, resourceText(c.Resource))
 	default:
-		d.message = fmt.Sprintf("each needs %s, and no node that it could take has more than %s left", request, free)
+		d.message = fmt.Sprintf("%s, and no eligible node has more than %s free", request, free)
 	}
 	if c.Capped && !w.Pod.Expendable() {
-		d.message += ", with no pool able to grow for it"
-		d.remedy = "raise the pool's maximum or limits, or lower the requests"
+		d.message += "; no pool can scale up for it"
+		d.remedy = "raise the pool's maximum size or limits, or lower the requests"
 	}
-	d.message += whyNoPreemption(c)
+	d.message += whyNoPreemption(c, "it")
 	return d
 }
 
 // explainRoomBound is for a workload that would not fit even with every movable pod out of its way.
-func explainRoomBound(c *analysis.Cause) draft {
+func explainRoomBound(c pendingCause) draft {
 	w := c.Workload
-	request := requestText(w, c.Resource) + requestBreakdown(w, c.Resource)
-	message := fmt.Sprintf("each needs %s, and %s room for %d", request, nodesHave(c.Bound.Nodes, "it"), c.Bound.Most)
+	request := c.requestClause() + requestBreakdown(w, c.Resource)
 	d := draft{
 		at:      replicasOf(w),
 		related: competitorsOf(c),
-		message: message + whyNoPreemption(c),
+		message: request + ", and " + roomText(c.Bound.Nodes, c.Bound.Most) + whyNoPreemption(c, "it"),
 		remedy:  "add a node or lower the requests",
 	}
 	if written := requestOf(w, c.Resource); !slices.Equal(written.field, d.at.field) {
@@ -89,7 +91,7 @@ func explainRoomBound(c *analysis.Cause) draft {
 	return d
 }
 
-func explainOversubscription(_ *pass, c *analysis.Cause) draft {
+func explainOversubscription(_ *pass, c pendingCause) draft {
 	o := c.Oversubscription
 	d := draft{
 		at:     replicasOf(c.Workload),
@@ -97,55 +99,64 @@ func explainOversubscription(_ *pass, c *analysis.Cause) draft {
 	}
 	// With a size, the demand and the supply are numbers of pods.
 	if o.Size > 0 {
-		d.message = fmt.Sprintf("their %d pods each need %s or more, and %s room for %d such",
-			o.Demand, amountText(o.Resource, o.Size), nodesHave(o.Nodes, "they"), o.Supply)
+		d.message = fmt.Sprintf("their %d pods each request at least %s, and %s",
+			o.Demand, amountText(o.Resource, o.Size), roomText(o.Nodes, int(o.Supply)))
 	} else {
-		d.message = fmt.Sprintf("they ask for %s in all, and %s %s for them",
-			amountText(o.Resource, o.Demand), nodesHave(o.Nodes, "they"), cluster.Format(o.Resource, o.Supply))
+		d.message = fmt.Sprintf("together they %s %s, and %s %s available", requestVerb(o.Resource),
+			amountText(o.Resource, o.Demand), eligibleNodesHave(o.Nodes), quantityText(o.Resource, o.Supply))
 	}
-	d.message += whyNoPreemption(c)
+	d.message += whyNoPreemption(c, c.Workload.Ref.String())
 	for _, other := range lists.Without(o.Workloads, c.Workload) {
 		request := requestOf(other, o.Resource)
-		request.label = fmt.Sprintf("%s with %s each", text.Count(other.Replicas, "pod"), requestText(other, o.Resource))
+		request.label = text.Count(other.Replicas, "pod") + " at " + requestText(other, o.Resource) + " per pod"
 		d.related = append(d.related, request)
 	}
 	return d
 }
 
-func explainAttachLimit(_ *pass, c *analysis.Cause) draft {
+func explainAttachLimit(_ *pass, c pendingCause) draft {
 	limit := slices.Min(slices.Collect(maps.Values(c.Node.AttachLimits)))
+	message := fmt.Sprintf("no eligible node can attach more volumes; the limit of node %s is %d", c.Node.Name, limit)
 	return draft{
 		at:      inObject(c.Workload.Object, c.Mount.Field, "must be attached"),
-		message: fmt.Sprintf("no node that it may use can attach more volumes; node %s takes %d", c.Node.Name, limit),
+		message: message,
 		remedy:  "add a node, or give each pod fewer volumes",
 	}
 }
 
 // competitorsOf names the workloads that hold the resource which is lacking.
-func competitorsOf(c *analysis.Cause) []fieldRef {
+func competitorsOf(c pendingCause) []fieldRef {
 	var refs []fieldRef
 	for _, other := range c.Others {
 		if other.Pod.Requests.Get(c.Resource) > 0 {
-			refs = append(refs, nameOf(other, "takes "+requestText(other, c.Resource)+" for each pod"))
+			refs = append(refs, nameOf(other, "takes "+requestText(other, c.Resource)+" per pod"))
 		}
 	}
 	return refs
 }
 
 // whyNoPreemption is a clause for a pod that outranks those in its way and still waits. It is empty for any other.
-func whyNoPreemption(c *analysis.Cause) string {
+func whyNoPreemption(c pendingCause, subject string) string {
 	pod := c.Workload.Pod
 	isLower := func(other *cluster.Workload) bool { return other.Pod.Priority < pod.Priority }
 	if pod.Preempts || pod.PriorityUnknown || !slices.ContainsFunc(c.Others, isLower) {
 		return ""
 	}
+	reason := "has preemptionPolicy: Never"
 	if pod.Skips("DefaultPreemption") {
-		return "; its scheduler preempts nothing, so it waits behind pods of lower priority"
+		reason = "uses a scheduler that does not preempt"
 	}
-	return "; with preemptionPolicy Never it waits behind pods of lower priority"
+	return fmt.Sprintf("; %s %s, so it waits behind lower-priority pods", subject, reason)
 }
 
-func nodesHave(nodes int, user string) string {
-	return fmt.Sprintf("the %s that %s may use %s",
-		text.Plural(nodes, "one node", text.Count(nodes, "node")), user, text.Plural(nodes, "has", "have"))
+// roomText writes "the 3 eligible nodes have room for 6 such pods".
+func roomText(nodes, pods int) string {
+	if pods == 0 {
+		return "no eligible node has room for such a pod"
+	}
+	return eligibleNodesHave(nodes) + " room for " + text.Count(pods, "such pod")
+}
+
+func eligibleNodesHave(nodes int) string {
+	return text.Plural(nodes, "the only eligible node has", fmt.Sprintf("the %d eligible nodes have", nodes))
 }

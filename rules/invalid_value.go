@@ -6,14 +6,15 @@ import (
 
 var invalidValue = rule{
 	id:         "invalid-value",
-	summary:    "A value has the wrong type, or is one that the API server's validation refuses.",
+	summary:    "A value has the wrong type, or fails the API server's validation.",
 	severities: errorOrWarning,
 	explanation: `
-		The API server checks types, quantities, selectors, affinities, spread constraints, tolerations, ports and update
-		strategies before it stores an object, and refuses the whole object for one bad value.
+		The API server checks types, quantities, selectors, affinities, spread constraints, tolerations, ports and
+		update strategies before it stores an object, and refuses the whole object for one bad value.
 
-		A spread constraint has no default for 'whenUnsatisfiable': leaving it out is refused. A few checks apply only to
-		pods, so the workload is accepted and then creates nothing. A value that is accepted but has no effect is a warning.`,
+		A spread constraint has no default for 'whenUnsatisfiable', so the field is required. A few checks apply only
+		to pods, so the workload is accepted but then creates nothing. A value that is accepted but has no effect is a
+		warning.`,
 	example: example{documents: documents{app{container: `
 resources: {requests: {memory: 512MB}} #-
 resources: {requests: {memory: 512Mi}} #+`}}},

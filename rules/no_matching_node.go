@@ -20,10 +20,10 @@ var noMatchingNode = rule{
 	severities:     anySeverity,
 	needsInventory: true,
 	explanation: `
-		'nodeSelector' and required node affinity must both hold, and labels match letter for letter. The finding names the
-		demand that no node meets, and the values that the nodes do have.
+		A node must match both 'nodeSelector' and the required node affinity, and labels must match exactly. The
+		finding names the requirement that no node meets, and the values that the nodes do have.
 
-		A DaemonSet for a pool that this cluster lacks simply has no pods, so that is a note.`,
+		A DaemonSet for a pool that this cluster does not have simply creates no pods, so that is a note.`,
 	example: example{inventory: threeNodes, documents: documents{app{pod: `
 nodeSelector: {topology.kubernetes.io/zone: zone-a} #-
 nodeSelector: {topology.kubernetes.io/zone: a} #+`}}},
@@ -31,26 +31,26 @@ nodeSelector: {topology.kubernetes.io/zone: a} #+`}}},
 	word:     wordPending,
 }
 
-func explainNoMatchingNode(p *pass, c *analysis.Cause) draft {
+func explainNoMatchingNode(p *pass, c pendingCause) draft {
 	w := c.Workload
 	d := draft{
 		at:     nodeSelectionOf(w, "matches no node"),
-		remedy: "correct the selection, or add such a node to the inventory",
+		remedy: "correct the selector, or add a matching node to the inventory",
 	}
 	if name := w.Pod.Spec.NodeName; name != "" {
-		d.message = fmt.Sprintf("it names node %s, which is not there or has no pod slot left", name)
+		d.message = fmt.Sprintf("its nodeName points to node %s, which does not exist or is at its pod limit", name)
 		return d
 	}
 	nodes := p.nodesAndTemplates()
 	i, requirement := unmetRequirement(w, nodes)
 	if i < 0 {
-		d.message = "no node meets all of its node selector and required node affinity"
+		d.message = "no node matches both its nodeSelector and its required node affinity"
 		if profile := w.Pod.Profile; profile != nil && profile.AddedAffinity != nil {
-			d.message += ", and the affinity that the scheduler's profile adds"
+			d.message += ", together with the scheduler profile's addedAffinity"
 		}
 		return d
 	}
-	d.message = fmt.Sprintf("no node has %s; %s", requirementText(requirement), labelHint(nodes, requirement.Key))
+	d.message = fmt.Sprintf("no node matches %s; %s", requirementText(requirement), labelHint(nodes, requirement.Key))
 
 	successor := cluster.DeprecatedKeys[requirement.Key]
 	var rename finding.Edit
@@ -107,10 +107,10 @@ func labelHint(nodes []*cluster.Node, key string) string {
 	}
 	if len(values) > 0 {
 		list := text.List(slices.Sorted(maps.Keys(values)))
-		return fmt.Sprintf("the label has only the %s %s", text.Plural(len(values), "value", "values"), list)
+		return text.Plural(len(values), "the only value of that label is ", "the only values of that label are ") + list
 	}
 	if similar, found := text.Closest(key, slices.Sorted(maps.Keys(keys))); found {
-		return "they have the label " + similar
+		return "a similar label is " + similar
 	}
-	return "none has that label at all"
+	return "no node has that label at all"
 }

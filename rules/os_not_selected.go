@@ -17,10 +17,10 @@ var osNotSelected = rule{
 	severities:     onlyWarning,
 	needsInventory: true,
 	explanation: `
-		The scheduler does not look at images, nor at 'spec.os'. A pod that lands on the wrong system never starts there, and
-		is not moved.
+		The scheduler considers neither images nor 'spec.os'. A pod that is scheduled on the wrong operating system
+		never starts there, and is not rescheduled.
 
-		It is quiet if the pod's other selections leave it nodes of one system only.`,
+		This is not reported if the pod's other constraints already limit it to nodes of one operating system.`,
 	example: example{
 		inventory: threeNodes + `
   - {name: windows, count: 1, allocatable: {cpu: 4, memory: 16Gi}, labels: {kubernetes.io/os: windows}}`,
@@ -64,16 +64,16 @@ func selectsOS(w *cluster.Workload) bool {
 
 func osNotSelectedDraft(w *cluster.Workload, windowsPool *cluster.Pool) draft {
 	system := "linux"
-	tradeoff := "its images are taken to be for Linux"
+	tradeoff := "its images are assumed to be Linux images"
 	if stated := w.Pod.Spec.OS; stated != nil {
 		system = string(stated.Name)
 		tradeoff = ""
 	}
 	selector := corev1.LabelOSStable + ": " + system
 	edit := set(w.Object, w.InPod("nodeSelector", corev1.LabelOSStable), yamlString(system))
-	message := fmt.Sprintf("the pods of %s may land on Linux nodes and on the Windows nodes of pool %s alike, "+
-		"and start on only one of them",
-		w.Ref, windowsPool.Name)
+	message := fmt.Sprintf("%s can be scheduled on Linux nodes or on the Windows nodes of pool %s, "+
+		"but can start on only one of the two",
+		podsOf(w), windowsPool.Name)
 	return draft{
 		at:        nodeSelectionOf(w, "selects no operating system"),
 		message:   message,

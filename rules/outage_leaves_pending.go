@@ -14,12 +14,12 @@ var outageLeavesPending = rule{
 	severities:     warningOrNote,
 	needsInventory: true,
 	explanation: `
-		A failed zone does not stop counting. Its nodes stay in the cluster, unreachable, until their Node objects are deleted,
-		and a hard spread constraint sees an empty domain there. The replacements then wait, although the healthy zones have
-		room, unless the constraint has 'nodeTaintsPolicy: Honor'.
+		A failed zone still counts for topology spread. Its nodes stay in the cluster as unreachable until their Node
+		objects are deleted, so a hard spread constraint sees an empty domain there. The replacements then stay
+		Pending although the healthy zones have room, unless the constraint has 'nodeTaintsPolicy: Honor'.
 
-		That is a warning, and so is ending below a PodDisruptionBudget, which cannot hold back a failure. Running short for
-		lack of nodes is to be expected and is a note, as is the waiting that 'minDomains' asks for.`,
+		That is a warning, and so is falling below a PodDisruptionBudget, which cannot prevent a failure. Pods that
+		are Pending for lack of nodes are expected, so that is a note, as are pods that wait because of 'minDomains'.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{app{spec: "replicas: 3", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}},
@@ -36,12 +36,12 @@ func wordOutage(p *pass, f *analysis.Fault) draft {
 	d := wordPending(p, f)
 	switch {
 	case f.Budget != nil:
-		d.related = append(d.related, settingOf(f.Budget, "cannot hold back a failure"))
-		d.message += fmt.Sprintf("; the %d left %s below %s (%s)",
-			f.Running, text.Plural(f.Running, "is", "are"), f.Budget.Ref, settingText(f.Budget))
+		d.related = append(d.related, settingOf(f.Budget, "cannot prevent a failure"))
+		d.message += fmt.Sprintf("; that leaves %s running, which breaks %s (%s)",
+			text.Count(f.Running, "pod"), f.Budget.Ref, settingText(f.Budget))
 	case f.Cause().Reason == analysis.UnusableDomain && f.Severity == finding.Warning:
 		// No outage is proved, so this severity does not depend on an assumption.
-		d.message += ", although there is room"
+		d.message += ", although other nodes have room"
 	}
 	return d
 }

@@ -9,21 +9,22 @@ var (
 		summary:    "A file does not parse, or a chart or overlay does not render.",
 		severities: onlyError,
 		explanation: `
-			What could not be read was not checked, so the exit status is 2. Everything else is still checked. This finding
-			cannot be switched off, ignored or put in a baseline; leave the file out with '--exclude' instead.`,
+			Whatever could not be read was not checked, so the exit status is 2. Everything else is still checked.
+			This finding cannot be turned off, ignored or put in a baseline; use '--exclude' to leave the file out
+			instead.`,
 		example: example{documents: documents{app{spec: "replicas: [3 #-\nreplicas: 3 #+"}}},
 	}
 	notChecked = rule{
 		id:         finding.NotChecked,
-		summary:    "Something that makes pods was not checked.",
+		summary:    "Something that creates pods was not checked.",
 		severities: onlyWarning,
 		explanation: `
-			A clean report says nothing about a remote chart that has not been fetched, a source that only another tool can
-			render, or a custom resource of an unknown kind. There is one finding for each reason, which lists what it applies
-			to and says what to do.
+			A clean report says nothing about a remote chart that has not been fetched, a source that only another
+			tool can render, or a custom resource of an unknown kind. There is one finding per reason, which lists the
+			affected sources and says what to do.
 
-			Ignores and the baseline apply to each source by itself, so a new one is still reported. 'summary.unchecked' counts
-			them all, whatever becomes of the finding.`,
+			Ignores and the baseline apply to each source separately, so a new one is still reported.
+			'summary.unchecked' counts them all, even if the finding is hidden.`,
 		example: example{documents: documents{plain(`
 apiVersion: example.com/v1 #-
 kind: Worker #-
@@ -42,8 +43,8 @@ spec:
 		summary:    "A mapping has the same key twice.",
 		severities: onlyWarning,
 		explanation: `
-			The last value wins and the first is lost, which is how a second 'affinity' or 'tolerations' silently undoes the
-			first. schedlint goes by the last value too.`,
+			The last value wins, so a second 'affinity' or 'tolerations' silently replaces the first. schedlint uses
+			the last value too.`,
 		example: example{documents: documents{app{spec: "replicas: 3 #-\nreplicas: 1"}}},
 	}
 	unusedIgnore = rule{
@@ -51,8 +52,8 @@ spec:
 		summary:    "An ignore silences nothing.",
 		severities: warningOrNote,
 		explanation: `
-			An ignore that outlives its finding would hide the next one. It is a warning when the ignore gives no reason or
-			names no rule that exists, since it then has no effect at all.`,
+			An ignore that outlives its finding would hide the next one. This is a warning if the ignore gives no
+			reason or names no existing rule, because it then has no effect at all.`,
 		example: example{
 			documents: documents{app{spec: "# schedlint:ignore budget-blocks-drain drained by hand #-\nreplicas: 1"}},
 		},

@@ -68,7 +68,7 @@ func (p *pass) wordFault(fault *analysis.Fault) finding.Finding {
 		d.scenario = fault.Event.String()
 	}
 	if fault.Contradicted {
-		d.message += "; the pods that run already keep their place, so this bites once they must move"
+		d.message += "; the running pods stay where they are, so this happens only once they are replaced"
 	}
 	addNearestMiss(&d, fault)
 	useVerifiedRemedies(&d, fault)

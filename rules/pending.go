@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -10,18 +9,36 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
+// pendingCause is why some pods stay Pending.
+type pendingCause struct {
+	*analysis.Cause
+	// isOnePod is set if the message is about a single pod.
+	isOnePod bool
+}
+
+// requestClause writes "it requests 6 CPU", or "each pod requests 6 CPU", for the resource that is lacking.
+func (c pendingCause) requestClause() string {
+	subject := "each pod"
+	if c.isOnePod {
+		subject = "it"
+	}
+	return fmt.Sprintf("%s %ss %s", subject, requestVerb(c.Resource), requestText(c.Workload, c.Resource))
+}
+
 // wordPending words pods that stay Pending, in any event and for any cause: first the consequence, and then the
 // explanation of the main cause. Further causes become related fields.
 func wordPending(p *pass, f *analysis.Fault) draft {
 	w := f.Workload
-	d := p.explain(f.Cause())
+	isOnePod := f.Size == 1 && !f.AtLeast && len(f.Rivals) == 0
+	d := p.explain(pendingCause{Cause: f.Cause(), isOnePod: isOnePod})
 	if f.Effect == analysis.NoPods {
-		d.message = fmt.Sprintf("%s will get no pods: %s", w.Ref, d.message)
+		d.message = fmt.Sprintf("%s will create no pods: %s", w.Ref, d.message)
 		return d
 	}
 	d.message = consequence(f) + ": " + d.message
 	if len(f.Rivals) > 0 && f.Pending > 0 {
-		d.message += "; in the simulation it is " + podsText(f.Pending, f.Desired, w)
+		d.message += fmt.Sprintf("; in the simulation, %s %s Pending",
+			podsText(f.Pending, f.Desired, w), text.Plural(f.Pending, "stays", "stay"))
 	}
 	if remedy := fewerReplicas(f); remedy != "" {
 		d.remedy += ", or " + remedy
@@ -29,8 +46,8 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 	d.related = append(d.related, autoscalerLimit(f)...)
 	for _, further := range f.Causes[1:] {
 		if further.Reason != analysis.Mixed {
-			also := p.explain(&further)
-			also.at.label = "and besides, " + also.message
+			also := p.explain(pendingCause{Cause: &further, isOnePod: isOnePod})
+			also.at.label = "also, " + also.message
 			d.related = append(d.related, also.at)
 		}
 	}
@@ -38,19 +55,19 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 }
 
 // explain calls the explainer of a cause, and adds what can apply to several reasons.
-func (p *pass) explain(c *analysis.Cause) draft {
+func (p *pass) explain(c pendingCause) draft {
 	w := c.Workload
 	d := p.index.explainerOf(c.Reason)(p, c)
 	if c.Spread != nil && c.Spread.OfProfile {
-		d.at = nameOf(w, "has no constraints of its own")
+		d.at = nameOf(w, "has no spread constraints of its own")
 		d.related = nil
-		d.message += " (that is the default constraint of the scheduler's profile)"
-		d.remedy = "give it topologySpreadConstraints of its own, or add room"
+		d.message += " (this is a default constraint of the scheduler profile)"
+		d.remedy = "give it its own topologySpreadConstraints, or add capacity"
 	}
 	if c.Capped && w.Pod.Expendable() {
-		d.message += fmt.Sprintf("; the cluster autoscaler by default adds no node for a priority below %d, and it has %d",
-			cluster.ExpendableBelow, w.Pod.Priority)
-		d.remedy = fmt.Sprintf("give it a priority of %d or more, if it should get nodes", cluster.ExpendableBelow)
+		d.message += fmt.Sprintf("; its priority is %d, and by default the cluster autoscaler adds no nodes below %d",
+			w.Pod.Priority, cluster.ExpendableBelow)
+		d.remedy = fmt.Sprintf("give it a priority of %d or more, if it should get new nodes", cluster.ExpendableBelow)
 	}
 	return d
 }
@@ -60,9 +77,9 @@ func consequence(f *analysis.Fault) string {
 	w := f.Workload
 	if len(f.Rivals) > 0 {
 		if f.Proved {
-			return possibleLosers(f) + " will have pods that stay Pending"
+			return possibleLosers(f) + " will have Pending pods"
 		}
-		return possibleLosers(f) + " has pods that stay Pending"
+		return possibleLosers(f) + " has Pending pods"
 	}
 	verb := text.Plural(f.Size, "stays", "stay")
 	switch {
@@ -71,11 +88,11 @@ func consequence(f *analysis.Fault) string {
 	case f.Proved:
 		verb = "will stay"
 	}
-	words := fmt.Sprintf("%s %s Pending%s", affectedPods(f), verb, laterOrdinals(f))
+	occasion := when(f)
 	if f.Event.Kind == scenario.HPAMax && w.Autoscaler != nil {
-		return words + " at its autoscaler's maximum"
+		occasion = " at its autoscaler's maximum"
 	}
-	return words + when(f)
+	return fmt.Sprintf("%s %s Pending%s%s", affectedPods(f), verb, occasion, laterOrdinals(f))
 }
 
 // laterOrdinals is a clause on the pods that a StatefulSet does not create while an earlier one is Pending.
@@ -85,7 +102,7 @@ func laterOrdinals(f *analysis.Fault) string {
 	if !isBlocked || hasTarget(f) {
 		return ""
 	}
-	return fmt.Sprintf(", holding back the %s after it", text.Plural(uncreated, "one", strconv.Itoa(uncreated)))
+	return ", which blocks the next " + text.Plural(uncreated, "pod", text.Count(uncreated, "pod"))
 }
 
 // fewerReplicas is the remedy of running no more pods than fit, or is empty where that would not help.

@@ -6,22 +6,23 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var podRefused = rule{
 	id:         "pod-refused",
-	summary:    "A LimitRange, ResourceQuota or RuntimeClass keeps the pods from being created.",
+	summary:    "A LimitRange, ResourceQuota or RuntimeClass prevents the pods from being created.",
 	severities: errorOrWarning,
 	explanation: `
-		These act on pods, never on templates. The workload is accepted, no pod turns Pending, and the only trace is an
-		event on the ReplicaSet, StatefulSet, DaemonSet or Job.
+		These apply to pods, never to templates. The workload is accepted, no pod shows as Pending, and the only trace
+		is an event on the ReplicaSet, StatefulSet, DaemonSet or Job.
 
-		A quota on CPU or memory makes that request or limit compulsory for every container, init containers included, and
-		Pending pods use up quota as running ones do.
+		A quota on CPU or memory makes that request or limit mandatory for every container, including init containers.
+		Pending pods use up quota just as running ones do.
 
-		Where several workloads exceed a quota only together, the error says that one of them is refused. It is a warning when
-		only the autoscaler's maximum exceeds the quota, when a pod that ends or is preempted could free it, and when a
-		RuntimeClass is merely not known.`,
+		If several workloads exceed a quota only together, the error says that one of them is refused. It is a warning
+		if only the autoscaler's maximum exceeds the quota, if a pod that finishes or is preempted could free enough
+		quota, or if a RuntimeClass is merely unknown.`,
 	example: example{documents: documents{plain(`
 apiVersion: v1
 kind: ResourceQuota
@@ -47,12 +48,12 @@ func wordOverQuota(p *pass, f *analysis.Fault) draft {
 	d := draft{
 		at:      replicasOf(w),
 		related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "the quota")},
-		remedy:  fmt.Sprintf("raise %s in the quota, or ask for less", c.Quota.Name),
+		remedy:  fmt.Sprintf("raise the quota for %s, or reduce the usage", c.Quota.Name),
 	}
 	if f.Event.Kind == scenario.HPAMax {
 		d.related = append(d.related, inObject(w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"))
-		d.message = fmt.Sprintf("%s cannot scale beyond %d of its autoscaler's %d replicas: %s",
-			w.Ref, f.Desired-f.Size, f.Desired, c.Clause)
+		d.message = fmt.Sprintf("%s cannot scale beyond %s, although its autoscaler allows %d: %s",
+			w.Ref, text.Count(f.Desired-f.Size, "replica"), f.Desired, c.Clause)
 		return d
 	}
 	verb := "refuses"
@@ -60,7 +61,7 @@ func wordOverQuota(p *pass, f *analysis.Fault) draft {
 		verb = "will refuse"
 	}
 	d.scenario = admission
-	d.related = append(d.related, namesOf(f.Rivals, "takes from the same quota")...)
+	d.related = append(d.related, namesOf(f.Rivals, "uses the same quota")...)
 	d.message = fmt.Sprintf("the API server %s %s: %s", verb, podsOverQuota(p, f), c.Clause)
 	return d
 }
@@ -71,7 +72,7 @@ func podsOverQuota(p *pass, f *analysis.Fault) string {
 		return "pods of " + possibleLosers(f)
 	case f.Workload.Controller == cluster.DaemonSet && !p.HasInventory:
 		// How many pods a DaemonSet has is known only with an inventory.
-		return "the pods of " + f.Workload.Ref.String()
+		return podsOf(f.Workload)
 	}
 	return affectedPods(f)
 }

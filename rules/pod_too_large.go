@@ -12,15 +12,15 @@ import (
 
 var podTooLarge = rule{
 	id:             "pod-too-large",
-	summary:        "A pod requests more than any node that it may use can give.",
+	summary:        "A pod requests more than any eligible node has.",
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		What must fit is the effective request: containers and sidecars summed, or the largest init container if that is more,
-		plus the overhead of the RuntimeClass. A limit stands in for a missing request, and so does a LimitRange's default.
+		A pod's effective request is the sum of its containers and sidecars, or its largest init container if that is
+		more, plus the RuntimeClass overhead. A missing request defaults to the limit, or to a LimitRange's default.
 
-		It is compared with the node's allocatable resources less its DaemonSets. Actual use plays no part. It is a warning
-		when the pod would fit if a DaemonSet's pod were preempted.`,
+		This is compared with the node's allocatable resources minus its DaemonSet pods. Actual usage does not matter.
+		It is a warning if the pod would fit after preempting a DaemonSet's pod.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{app{container: "resources: {requests: {cpu: 500m}}", pod: `
@@ -34,34 +34,34 @@ initContainers:
 	word:     wordPending,
 }
 
-func explainTooLarge(_ *pass, c *analysis.Cause) draft {
+func explainTooLarge(_ *pass, c pendingCause) draft {
 	w := c.Workload
-	request := requestText(w, c.Resource)
-	node := "the largest node that it may use"
+	request := c.requestClause()
+	node := "the largest eligible node"
 	if w.Controller == cluster.DaemonSet {
 		node = "node " + c.Node.Name
 	}
 	d := draft{
 		at:     requestOf(w, c.Resource),
-		remedy: fmt.Sprintf("request at most %s, or give it larger nodes", amountText(c.Resource, c.Free)),
+		remedy: fmt.Sprintf("request at most %s, or use larger nodes", amountText(c.Resource, c.Free)),
 	}
-	d.message = fmt.Sprintf("each needs %s%s, and %s has %s",
-		request, requestBreakdown(w, c.Resource), node, cluster.Format(c.Resource, c.Free))
+	d.message = fmt.Sprintf("%s%s, and %s has only %s",
+		request, requestBreakdown(w, c.Resource), node, quantityText(c.Resource, c.Free))
 	switch {
 	case c.Daemons > 0:
-		d.message += fmt.Sprintf(" beside the %s of its DaemonSets", cluster.Format(c.Resource, c.Daemons))
+		d.message += fmt.Sprintf(" left after %s for DaemonSets", quantityText(c.Resource, c.Daemons))
 	case c.Free == 0:
-		d.message = fmt.Sprintf("each needs %s, and no node that it may use has any", request)
-		d.remedy = fmt.Sprintf("select and tolerate the nodes that have %s, or list it in their allocatable resources",
+		d.message = fmt.Sprintf("%s, and no eligible node has any", request)
+		d.remedy = fmt.Sprintf("select and tolerate nodes that have %s, or add it to the nodes' allocatable",
 			c.Resource)
 	}
 	if isOperatorDefault(w, d.at.field) {
-		d.at.label += ", by the operator's default"
+		d.at.label += ", which is the operator's default"
 	}
 	cores := w.Pod.Requests.CPU / 1000
 	isWholeCores := w.Pod.Requests.CPU%1000 == 0
 	if c.Resource == corev1.ResourceCPU && isWholeCores && looksLikeMillicores(cores) {
-		d.remedy = fmt.Sprintf("did you mean %dm? A number without m is whole cores", cores)
+		d.remedy = fmt.Sprintf("did you mean %dm? A number without m means whole cores", cores)
 	}
 	return d
 }

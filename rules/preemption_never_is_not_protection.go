@@ -14,12 +14,13 @@ var preemptionNeverIsNotProtection = rule{
 	summary:    "Work that must not be interrupted relies on preemptionPolicy: Never.",
 	severities: onlyWarning,
 	explanation: `
-		'preemptionPolicy: Never' protects nothing. It only keeps a pod from preempting others; any pod of higher priority
-		can still evict it, and so can a drain. Victims do not move elsewhere either: only a controller makes a replacement,
-		so a bare pod, or a Job with 'backoffLimit: 0', is simply lost.
+		'preemptionPolicy: Never' protects nothing. It only stops a pod from preempting others; any higher-priority
+		pod can still preempt it, and a drain can still evict it. Preempted pods are not moved either: only a
+		controller creates a replacement, so a bare pod, or a Job with 'backoffLimit: 0', is simply lost.
 
-		The rule speaks when a higher class preempts, and the work cannot be retried, is annotated as not to be disrupted, or
-		its class is described as protected. The only shelter from preemption is a priority as high as any that preempts.`,
+		This is reported if a higher PriorityClass can preempt, and the work cannot be retried, has an annotation
+		against eviction, or uses a class that is described as protected. The only protection from preemption is a
+		priority at least as high as that of any pod that preempts.`,
 	example: example{
 		documents: documents{
 			priorityClass("production", "value: 100000"),
@@ -82,18 +83,19 @@ func whyFragile(w *cluster.Workload) string {
 	case w.Controller == cluster.BarePod:
 		return "has no controller to replace it"
 	case w.Controller == cluster.Job && w.Disruptions == 0:
-		return "fails for good when it loses a pod"
+		return "fails permanently when it loses a pod"
 	case annotations[safeToEvict] == "false" || annotations[doNotDisrupt] == "true":
-		return "is annotated as not to be disrupted"
+		return "has an annotation against eviction"
 	}
 	return ""
 }
 
 // notProtectedDraft goes on from a clause that says why protection is expected.
 func notProtectedDraft(at fieldRef, expectation string, higher *cluster.PriorityClass) draft {
-	message := fmt.Sprintf("%s, but preemptionPolicy: Never does not protect it: pods of class %s can preempt it",
+	message := fmt.Sprintf("%s, but preemptionPolicy: Never does not protect it: "+
+		"pods of PriorityClass %s can preempt it",
 		expectation, classText(higher))
-	remedy := fmt.Sprintf("raise its priority to %d, give it nodes of its own, or let the work be retried",
+	remedy := fmt.Sprintf("raise its priority to %d, give it dedicated nodes, or allow retries",
 		higher.Value)
 	return draft{
 		at:      at,

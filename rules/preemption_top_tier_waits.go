@@ -10,13 +10,14 @@ import (
 
 var preemptionTopTierWaits = rule{
 	id:         "preemption-top-tier-waits",
-	summary:    "Services of the highest tier have preemptionPolicy: Never.",
+	summary:    "Services in the highest priority tier have preemptionPolicy: Never.",
 	severities: onlyWarning,
 	explanation: `
-		With 'Never' a pod goes to the front of the queue, but evicts nobody. When the nodes are full, after a node has failed
-		for example, the most important service stays Pending while less important work keeps running.
+		With 'Never', a pod goes to the front of the scheduling queue but preempts nothing. When the nodes are full,
+		for example after a node failure, the most important service stays Pending while less important work keeps
+		running.
 
-		That suits urgent batch work, so Jobs are spared.`,
+		That suits urgent batch work, so Jobs are exempt.`,
 	example: example{
 		documents: documents{
 			priorityClass("critical", "value: 100000\npreemptionPolicy: Never #-"),
@@ -51,14 +52,14 @@ func hasWorkBelow(p *pass, c *cluster.PriorityClass) bool {
 }
 
 func topTierWaitsDraft(c *cluster.PriorityClass, services []*cluster.Workload) draft {
-	message := fmt.Sprintf("the highest class, %s, never preempts, "+
-		"so on full nodes %s will wait behind pods of lower priority",
+	message := fmt.Sprintf("the highest PriorityClass, %s, never preempts, "+
+		"so when the nodes are full, %s will wait behind lower-priority pods",
 		classText(c), workloadsText(services))
 	d := draft{
 		at:      inClass(c, "preemptionPolicy", "the highest tier never preempts"),
 		related: prioritiesOf(services),
 		message: message,
-		remedy:  "remove preemptionPolicy: Never from the class",
+		remedy:  "remove preemptionPolicy: Never from the PriorityClass",
 	}
 	// A finding must stand on an object of the unit.
 	if c.Provenance != cluster.InUnit {

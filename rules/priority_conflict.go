@@ -6,11 +6,12 @@ import (
 
 var priorityConflict = rule{
 	id:         "priority-conflict",
-	summary:    "A pod sets a priority or preemptionPolicy that differs from its class.",
+	summary:    "A pod sets a priority or preemptionPolicy that differs from its PriorityClass.",
 	severities: onlyError,
 	explanation: `
-		Admission copies 'priority' and 'preemptionPolicy' from the class into the pod, and refuses a pod that states
-		anything else. A pod without a class gets those of the global default, or else 0 and 'PreemptLowerPriority'.
+		Admission copies 'priority' and 'preemptionPolicy' from the PriorityClass into the pod, and refuses a pod that
+		sets anything else. A pod without a class gets the values of the global default, or else 0 and
+		'PreemptLowerPriority'.
 
 		So 'preemptionPolicy: Never' belongs on a PriorityClass, not on the pod.`,
 	example: example{documents: documents{priorityClass("patient", "value: 100\npreemptionPolicy: Never"), app{pod: `

@@ -12,14 +12,15 @@ import (
 
 var priorityDefaultPreempts = rule{
 	id:         "priority-default-preempts",
-	summary:    "A positive global default outranks a named class, or pods that already run.",
+	summary:    "A positive global default outranks another PriorityClass, or pods that are already running.",
 	severities: onlyWarning,
 	explanation: `
-		No class does not mean priority 0: once a class has 'globalDefault: true', every new pod that names none gets its
-		value. Any forgotten manifest can then preempt the workloads that chose a lower class on purpose.
+		A pod without a PriorityClass does not always have priority 0: once a class has 'globalDefault: true', every
+		new pod that names none gets its value. Any forgotten manifest can then preempt the workloads that chose a
+		lower class on purpose.
 
-		Priority is fixed when a pod is created, so the pods that predate the default stay at 0, and their own successors
-		can preempt them. Classes below zero are spared, since they rank under pods without a class in any case.`,
+		Priority is set when a pod is created, so pods that predate the default stay at 0, and their own replacements
+		can preempt them. Classes below zero are exempt, because they rank below pods without a class anyway.`,
 	example: example{
 		documents: documents{
 			priorityClass("standard", "value: 1000\nglobalDefault: true\npreemptionPolicy: Never #+"),
@@ -47,23 +48,23 @@ func checkGlobalDefault(p *pass) {
 		return
 	}
 	d := draft{
-		at: inClass(c, "globalDefault", fmt.Sprintf("pods without a class get %d", c.Value)),
+		at: inClass(c, "globalDefault", fmt.Sprintf("pods without a PriorityClass get %d", c.Value)),
 		remedy: "give the default the value 0 or preemptionPolicy: Never, " +
-			"and name a class on the workloads that matter",
+			"and set priorityClassName on the important workloads",
 	}
-	d.message = fmt.Sprintf("the global default %s gives every new pod without a class the priority %d, "+
-		"so it can preempt %s",
+	d.message = fmt.Sprintf("the global default %s gives priority %d to new pods without a PriorityClass, "+
+		"so they can preempt %s",
 		c.Name, c.Value, text.List(victims))
 	for _, other := range lower {
 		d.related = append(d.related, inClass(other, "value", "ranks below the default"))
 	}
 	for _, f := range p.faults {
-		d.related = append(d.related, nameOf(f.Workload, "names no class, and preempts "+workloadsText(f.Rivals)))
+		d.related = append(d.related, nameOf(f.Workload, "gets the default, and preempts "+workloadsText(f.Rivals)))
 		d.related = append(d.related, namesOf(f.Rivals, "is preempted")...)
 	}
 	if len(p.faults) > 0 {
 		d.scenario = string(scenario.Applied)
-		d.message += ", as happens when the unit is applied"
+		d.message += "; this happens when the manifests are applied"
 	}
 	p.report(d)
 }
@@ -72,15 +73,14 @@ func checkGlobalDefault(p *pass) {
 func victimsOfDefault(p *pass, lower []*cluster.PriorityClass) []string {
 	var victims []string
 	for _, c := range lower {
-		victims = append(victims, "the pods of class "+classText(c))
+		victims = append(victims, "pods of PriorityClass "+classText(c))
 	}
 	if count := countPodsBeforeDefault(p); count > 0 {
-		older := fmt.Sprintf("%s of the inventory that %s the default and so %s 0",
-			text.Count(count, "pod"), text.Plural(count, "predates", "predate"), text.Plural(count, "has", "have"))
-		victims = append(victims, older)
+		clause := text.Plural(count, "predates the default and still has", "predate the default and still have")
+		victims = append(victims, fmt.Sprintf("%s that %s priority 0", text.Count(count, "existing pod"), clause))
 	}
 	if len(victims) == 0 && len(p.faults) > 0 {
-		return []string{"the inventory's pods of lower priority"}
+		return []string{"existing pods of lower priority"}
 	}
 	return victims
 }

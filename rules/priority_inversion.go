@@ -12,10 +12,11 @@ var priorityInversion = rule{
 	summary:    "Batch work can preempt a service.",
 	severities: onlyWarning,
 	explanation: `
-		A Job or CronJob whose class outranks a Deployment or StatefulSet evicts its pods whenever the nodes are full. This
-		often happens by omission: a class named for batch work has the value 100, and the services have no class and so 0.
+		A Job or CronJob that outranks a Deployment or StatefulSet preempts its pods whenever the nodes are full. This
+		often happens by omission: the batch PriorityClass has the value 100, and the services have no class, so their
+		priority is 0.
 
-		Services of negative priority are taken to be placeholders that are meant to give way.`,
+		Services with a negative priority are assumed to be placeholders that are meant to be preempted.`,
 	example: example{documents: documents{
 		priorityClass("batch", "value: 100\npreemptionPolicy: Never #+"),
 		app{kind: "Job", name: "report", pod: "priorityClassName: batch"},
@@ -36,12 +37,14 @@ func checkPriorityInversion(p *pass) {
 		if len(services) == 0 {
 			continue
 		}
-		message := fmt.Sprintf("%s has %s, so it can preempt %s", job.Ref, priorityText(job.Pod), workloadsText(services))
+		message := fmt.Sprintf("%s has %s, so it can preempt %s",
+			job.Ref, priorityText(job.Pod), workloadsText(services))
 		p.report(draft{
 			at:      priorityOf(job),
 			related: prioritiesOf(services),
 			message: message,
-			remedy:  "give the services a higher class, or the batch class preemptionPolicy: Never or a negative value",
+			remedy: "give the services a higher priority, " +
+				"or give the batch PriorityClass preemptionPolicy: Never or a negative value",
 		})
 	}
 }

@@ -1,14 +1,12 @@
 package rules
 
-import ()
-
 var priorityMultipleDefaults = rule{
 	id:         "priority-multiple-defaults",
 	summary:    "A second PriorityClass sets globalDefault.",
 	severities: onlyError,
 	explanation: `
-		A cluster has at most one default class. The API server refuses whichever comes second, so which one applies
-		depends on the order of the files. The inventory's classes count as already there.`,
+		A cluster has at most one default PriorityClass. The API server refuses whichever is created second, so the
+		order of the files decides which one applies. The inventory's classes count as already existing.`,
 	example: example{
 		documents: documents{
 			priorityClass("standard", "value: 1000\nglobalDefault: true"),
@@ -27,7 +25,7 @@ func checkSingleDefault(p *pass) {
 		p.reportRefusedClass(c, draft{
 			at:      inClass(c, "globalDefault", "a second default"),
 			related: []fieldRef{inClass(first, "globalDefault", "the first default")},
-			message: first.Name + " is the global default already, and there can be only one",
+			message: first.Name + " is already the global default, and there can be only one",
 			remedy:  "remove globalDefault from one of the two",
 		})
 	}

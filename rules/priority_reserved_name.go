@@ -12,8 +12,8 @@ var priorityReservedName = rule{
 	summary:    "The name of a PriorityClass starts with system-.",
 	severities: onlyError,
 	explanation: `
-		The prefix 'system-' is kept for 'system-cluster-critical' and 'system-node-critical', which every cluster already
-		has and whose values are fixed. The API server refuses any other class with it.`,
+		The prefix 'system-' is reserved for 'system-cluster-critical' and 'system-node-critical', which every cluster
+		already has and whose values are fixed. The API server refuses any other class with that prefix.`,
 	example: example{documents: documents{plain(`
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
@@ -31,11 +31,11 @@ func checkReservedNames(p *pass) {
 		d := draft{
 			at:      inObject(c.Object, nameField, "a reserved name"),
 			message: "names that start with system- are reserved",
-			remedy:  fmt.Sprintf("rename it, to %s for example", strings.TrimPrefix(c.Name, cluster.SystemPrefix)),
+			remedy:  fmt.Sprintf("rename it, for example to %s", strings.TrimPrefix(c.Name, cluster.SystemPrefix)),
 		}
 		if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
 			d.message = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)
-			d.remedy = "delete this manifest; every cluster has the class"
+			d.remedy = "delete this manifest; every cluster already has this PriorityClass"
 		} else if c.ReservedValue() {
 			d.remedy += ", and give it a value of at most 1000000000"
 		}

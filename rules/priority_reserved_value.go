@@ -11,10 +11,10 @@ var priorityReservedValue = rule{
 	summary:    "A PriorityClass has a value above 1,000,000,000.",
 	severities: onlyError,
 	explanation: `
-		Values above one billion are kept for the two built-in system classes. The API server refuses the class, and then
-		every pod that names it.
+		Values above one billion are reserved for the two built-in system classes. The API server refuses the class,
+		and then every pod that names it.
 
-		Only the order of values matters, so a lower number loses nothing.`,
+		Only the order of the values matters, so a lower number works just as well.`,
 	example: example{documents: documents{priorityClass("critical", `
 value: 2000000000 #-
 value: 1000000 #+`)}},
@@ -29,7 +29,7 @@ func checkReservedValues(p *pass) {
 		}
 		p.reportRefusedClass(c, draft{
 			at:      inClass(c, "value", "above 1000000000"),
-			message: fmt.Sprintf("its value %d is above 1000000000, the highest that a user's class may have", c.Value),
+			message: fmt.Sprintf("its value %d is above 1000000000, the maximum for a user-defined class", c.Value),
 			remedy:  "choose a value of at most 1000000000",
 		})
 	}

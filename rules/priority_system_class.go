@@ -15,11 +15,12 @@ var prioritySystemClass = rule{
 	summary:    "An application uses a system PriorityClass.",
 	severities: warningOrNote,
 	explanation: `
-		'system-cluster-critical' and 'system-node-critical' outrank every class that a user can make, and nothing keeps an
-		application from naming them. It can then preempt any workload, and competes with DNS and networking for the last room.
+		'system-cluster-critical' and 'system-node-critical' outrank every user-defined class, and nothing stops an
+		application from using them. It can then preempt any workload, and competes with DNS and networking for the
+		remaining capacity.
 
-		DaemonSets, namespaces that end in '-system' and classes listed in 'policy.tiers' are spared. A chart that is
-		rendered without a namespace gets a note, since it may be meant for 'kube-system'.`,
+		DaemonSets, namespaces that end in '-system' and classes listed in 'policy.tiers' are exempt. A chart that is
+		rendered without a namespace gets a note, because it may be meant for 'kube-system'.`,
 	example: example{documents: documents{priorityClass("production", "value: 1000000"), app{namespace: "shop", pod: `
 priorityClassName: system-cluster-critical #-
 priorityClassName: production #+`}}},
@@ -38,10 +39,10 @@ func checkSystemClassUse(p *pass) {
 		}
 		d := draft{
 			at:     priorityOf(w),
-			remedy: "give it a class of your own, or move it to a *-system namespace if the cluster depends on it",
+			remedy: "give it your own PriorityClass, or move it to a *-system namespace if the cluster depends on it",
 		}
 		d.message = fmt.Sprintf("%s uses %s, so it can preempt every other workload "+
-			"and ranks with the cluster's own components",
+			"and competes with the cluster's own components",
 			w.Ref, c.Name)
 		isFromChart := w.Value.GetLabels()["helm.sh/chart"] != ""
 		if isFromChart && w.Ref.Namespace == metav1.NamespaceDefault {

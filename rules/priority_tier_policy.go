@@ -9,13 +9,13 @@ import (
 
 var priorityTierPolicy = rule{
 	id:         "priority-tier-policy",
-	summary:    "A class, or its use by a namespace, departs from the tiers in the config.",
+	summary:    "A PriorityClass, or its use in a namespace, violates the tiers in the config.",
 	severities: onlyError,
 	explanation: `
-		'policy.tiers' lists the classes that the team allows, and may fix each one's value, its preemption policy and the
-		namespaces that can use it. Kubernetes itself lets any namespace use any class.
+		'policy.tiers' lists the PriorityClasses that the team allows, and can set each one's value, its preemption
+		policy and the namespaces that may use it. Kubernetes itself lets any namespace use any class.
 
-		The rule is quiet while the config has no tiers. The system classes are judged only if a tier names them.`,
+		Nothing is reported if the config has no tiers. The system classes are checked only if a tier names them.`,
 	example: example{
 		config: `
 version: 1
@@ -52,17 +52,17 @@ func checkClassAgainstTier(p *pass, c *cluster.PriorityClass) {
 		return
 	}
 	if tier.Value != nil && *tier.Value != c.Value {
-		message := fmt.Sprintf("PriorityClass %s has the value %d, but the policy gives it %d",
+		message := fmt.Sprintf("PriorityClass %s has the value %d, but the policy requires %d",
 			c.Name, c.Value, *tier.Value)
 		p.report(draft{
 			at:      inClass(c, "value", ""),
 			message: message,
-			remedy:  fmt.Sprintf("set value: %d; a class must be deleted and made again to change it", *tier.Value),
+			remedy:  fmt.Sprintf("set value: %d; to change it, delete and recreate the PriorityClass", *tier.Value),
 		})
 	}
 	actual := string(cluster.PolicyName(c.Preempts))
 	if tier.PreemptionPolicy != "" && tier.PreemptionPolicy != actual {
-		message := fmt.Sprintf("PriorityClass %s has preemptionPolicy %s, but the policy gives it %s",
+		message := fmt.Sprintf("PriorityClass %s has preemptionPolicy %s, but the policy requires %s",
 			c.Name, actual, tier.PreemptionPolicy)
 		p.report(draft{
 			at:      inClass(c, "preemptionPolicy", ""),
@@ -82,17 +82,17 @@ func checkUseOfTier(p *pass, w *cluster.Workload) {
 	if tier == nil && c.Provenance == cluster.InInventory && namesUserClass(w.Pod) {
 		p.report(draft{
 			at:      priorityOf(w),
-			message: fmt.Sprintf("%s uses class %s, which is not one of the policy's tiers", w.Ref, c.Name),
+			message: fmt.Sprintf("%s uses PriorityClass %s, which is not one of the policy's tiers", w.Ref, c.Name),
 			remedy:  "use one of " + tierNames(p),
 		})
 	}
 	if tier != nil && !allowsNamespace(tier.Namespaces, w.Ref.Namespace) {
-		message := fmt.Sprintf("%s uses class %s, which the policy keeps for the namespaces %s",
-			w.Ref, c.Name, strings.Join(tier.Namespaces, ", "))
+		message := fmt.Sprintf("%s uses PriorityClass %s, which the policy reserves for %s",
+			w.Ref, c.Name, namespacesText(tier.Namespaces))
 		p.report(draft{
 			at:      priorityOf(w),
 			message: message,
-			remedy:  "use a tier that is open to namespace " + w.Ref.Namespace,
+			remedy:  "use a tier that is allowed in namespace " + w.Ref.Namespace,
 		})
 	}
 }

@@ -12,8 +12,9 @@ var priorityTiersCollide = rule{
 	summary:    "Two PriorityClasses have the same value and preemption policy.",
 	severities: onlyNote,
 	explanation: `
-		The scheduler sees only the number, so the two names promise a ranking that does not exist. Neither preempts the
-		other, and among equal priorities the queue is not strictly first come, first served: retries reorder it.
+		The scheduler sees only the value, so the two names suggest a ranking that does not exist. Neither preempts
+		the other, and pods of equal priority are not strictly scheduled first come, first served, because retries
+		reorder the queue.
 
 		Two such classes still make sense as scopes for different quotas.`,
 	example: example{documents: documents{
@@ -26,7 +27,9 @@ var priorityTiersCollide = rule{
 func checkTiersDiffer(p *pass) {
 	classes := p.userClasses()
 	for i, c := range classes {
-		isTwin := func(other *cluster.PriorityClass) bool { return other.Value == c.Value && other.Preempts == c.Preempts }
+		isTwin := func(other *cluster.PriorityClass) bool {
+			return other.Value == c.Value && other.Preempts == c.Preempts
+		}
 		earlier := slices.IndexFunc(classes[:i], isTwin)
 		if earlier < 0 || c.Provenance != cluster.InUnit {
 			continue
@@ -38,7 +41,7 @@ func checkTiersDiffer(p *pass) {
 			at:      inClass(c, "value", ""),
 			related: []fieldRef{inClass(twin, "value", "the same value")},
 			message: message,
-			remedy:  "merge them, or give one another value",
+			remedy:  "merge them, or give one a different value",
 		})
 	}
 }

@@ -14,10 +14,11 @@ var priorityTooManyTiers = rule{
 	summary:    "The manifests define more than six priority tiers.",
 	severities: onlyWarning,
 	explanation: `
-		Any difference in value, however small, lets one workload preempt another. With many tiers nobody can say who evicts
-		whom, and one preemption can set off a chain down the ladder.
+		Any difference in value, however small, lets one workload preempt another. With many tiers it is hard to tell
+		which workload preempts which, and one preemption can cascade through the lower tiers.
 
-		A tier is a distinct value among the user's own classes, used or not. The limit is the rule's option 'max'.`,
+		A tier is a distinct value among the user-defined classes, whether or not they are used. The rule's option
+		'max' sets the limit.`,
 	example: example{
 		config: "version: 1\nrules: {priority-too-many-tiers: {max: 2}}",
 		documents: documents{
@@ -43,7 +44,8 @@ func checkTierCount(p *pass) {
 	for _, c := range tiers {
 		names = append(names, classText(c))
 	}
-	message := fmt.Sprintf("there are %d priority tiers, more than the %d allowed, and each can preempt all below it: %s",
+	message := fmt.Sprintf("there are %d priority tiers, more than the %d allowed, "+
+		"and each can preempt all lower ones: %s",
 		len(tiers), limit, text.List(names))
 	p.report(draft{
 		at:      inClass(tiers[limit], "value", fmt.Sprintf("tier %d of %d", limit+1, len(tiers))),

@@ -15,11 +15,12 @@ import (
 
 var quantitySuspicious = rule{
 	id:         "quantity-suspicious",
-	summary:    "A quantity is valid, but evidently has the wrong unit.",
+	summary:    "A quantity is valid, but almost certainly has the wrong unit.",
 	severities: onlyWarning,
 	explanation: `
-		'memory: 512m' is about half a byte, since 'm' means thousandths, and 'memory: 512' is 512 bytes. As a request, either
-		lets the scheduler overfill the node; as a limit, the container cannot start. 'cpu: 500' is five hundred cores.`,
+		'memory: 512m' is about half a byte, because 'm' means thousandths, and 'memory: 512' is 512 bytes. As a
+		request, either lets the scheduler overcommit the node; as a limit, either keeps the container from starting.
+		'cpu: 500' is five hundred cores.`,
 	example: example{documents: documents{app{container: `
 resources: {requests: {memory: 512m}} #-
 resources: {requests: {memory: 512Mi}} #+`}}},
@@ -60,8 +61,8 @@ func checkQuantity(
 	}
 	d := draft{
 		at:      inPod(w, parent.Key("resources", key, string(name)), actual),
-		message: fmt.Sprintf("%s has %s in %s.%s, which is %s", w.Ref, quantity.String(), key, name, actual),
-		remedy:  "write the unit that you mean",
+		message: fmt.Sprintf("%s sets %s.%s to %s, which means %s", w.Ref, key, name, quantity.String(), actual),
+		remedy:  "add the unit that you mean",
 	}
 	if intended != "" {
 		const tradeoff = "the unit is a guess, and the pod's size changes with it"

@@ -10,14 +10,15 @@ import (
 
 var quorumLost = rule{
 	id:         "quorum-lost",
-	summary:    "A quorum loses its majority with one node, or with one zone of three or more.",
+	summary:    "A quorum loses its majority if one node fails, or one zone out of three or more.",
 	severities: onlyWarning,
 	explanation: `
-		A quorum needs more than half of its members. The pods may all come back, but until they do it takes no writes. Two
-		members survive no loss at all, so that needs no inventory.
+		A quorum needs more than half of its members. The pods may all come back, but until they do, it accepts no
+		writes. Two members cannot survive any loss, so that case needs no inventory.
 
-		Known quorums are etcd, ZooKeeper, RabbitMQ, Vault with Raft, Kafka's controllers and Elasticsearch's masters, told by
-		their operator or their image. The annotation 'schedlint/quorum: majority' marks another, and 'none' unmarks one.`,
+		schedlint recognizes etcd, ZooKeeper, RabbitMQ, Vault with Raft, Kafka controllers and Elasticsearch masters
+		by their operator or their image. The annotation 'schedlint/quorum: majority' marks any other workload as a
+		quorum, and 'none' opts one out.`,
 	example: example{
 		documents: documents{app{kind: "StatefulSet", name: "etcd", spec: "replicas: 2 #-\nreplicas: 3 #+"}},
 	},
@@ -28,9 +29,10 @@ var quorumLost = rule{
 func wordQuorum(_ *pass, f *analysis.Fault) draft {
 	w := f.Workload
 	members := f.Cause().Others
-	d := draft{at: replicasOf(w), related: namesOf(members[1:], "votes too")}
+	d := draft{at: replicasOf(w), related: namesOf(members[1:], "is also a voting member")}
+	quorum := "the quorum of " + workloadsText(members)
 	if f.Desired == 2 {
-		d.message = workloadsText(members) + " is a quorum of 2, which loses its majority with either pod"
+		d.message = quorum + " has only 2 members, so it loses its majority if either pod goes down"
 		d.remedy = "run 3 members"
 		if len(members) == 1 && w.Autoscaler == nil {
 			edit := set(w.Object, w.Fields.Replicas, "3")
@@ -40,10 +42,10 @@ func wordQuorum(_ *pass, f *analysis.Fault) draft {
 	}
 	key := f.Cause().Key
 	noun := domainNoun(key)
-	d.message = fmt.Sprintf("%s loses its majority%s: %d of its %d members land there",
-		workloadsText(members), when(f), f.Size, f.Desired)
+	d.message = fmt.Sprintf("%s loses its majority%s: %d of its %d members are scheduled there",
+		quorum, when(f), f.Size, f.Desired)
 	d.remedy = fmt.Sprintf("keep the members apart with a DoNotSchedule spread constraint on %s, "+
-		"and let them use three %ss or more",
+		"and give them at least three %ss",
 		key, noun)
 	if !spreadsOver(w, key) && !w.Partial {
 		tradeoff := "a member stays Pending while it has no " + noun + " of its own"

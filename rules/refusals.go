@@ -63,23 +63,27 @@ func (p *pass) refusals(cause cluster.Cause) iter.Seq2[*cluster.Workload, cluste
 
 // reportRefusedPods reports a workload that the API server accepts, although admission refuses its pods.
 func (p *pass) reportRefusedPods(w *cluster.Workload, refusal cluster.Refusal) {
-	pods := "the pods of " + w.Ref.String()
-	if w.Controller == cluster.BarePod {
-		pods = w.Ref.String()
-	}
-	message := fmt.Sprintf("the API server will refuse %s: %s", pods, refusal.Reason)
+	message := fmt.Sprintf("the API server will refuse %s: %s", podsOf(w), refusal.Reason)
 	if refusal.Doubtful {
-		message = fmt.Sprintf("%s; unless the cluster makes up for that, the API server refuses %s",
-			refusal.Reason, pods)
+		message = fmt.Sprintf("%s; %s, the API server refuses %s", refusal.Reason, unlessText(refusal), podsOf(w))
 	}
 	p.report(draft{
 		severity: errorIf(!refusal.Doubtful),
 		scenario: admission,
 		at:       inObject(w.Object, refusal.Field, ""),
-		related:  []fieldRef{inObject(refusal.By, refusal.ByField, "admission goes by this")},
+		related:  []fieldRef{inObject(refusal.By, refusal.ByField, "admission enforces this")},
 		message:  message,
 		remedy:   refusal.Remedy,
 	})
+}
+
+// unlessText says what would make an uncertain refusal harmless.
+func unlessText(refusal cluster.Refusal) string {
+	// Either a quota needs a request that the pods lack, or a class is not defined.
+	if refusal.By != nil {
+		return "unless a LimitRange in the cluster sets a default"
+	}
+	return "unless it already exists in the cluster"
 }
 
 // reportRefusedClass reports a PriorityClass that the API server refuses, and names the workloads whose pods need it.
@@ -90,7 +94,7 @@ func (p *pass) reportRefusedClass(class *cluster.PriorityClass, d draft) {
 	for _, w := range p.Workloads {
 		// The name may also be that of a class which does exist, such as a built-in one.
 		if w.Pod.Spec.PriorityClassName == class.Name && p.PriorityClasses.Named(class.Name) == class {
-			const label = "its pods are refused, since the class will not exist"
+			const label = "its pods are refused, because the PriorityClass will not exist"
 			d.related = append(d.related, inPod(w, source.Field{"priorityClassName"}, label))
 		}
 	}

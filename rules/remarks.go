@@ -20,7 +20,7 @@ func remarks(c *cluster.Cluster, found *analysis.Analysis) []string {
 	}
 	all := growthRemarks(found.Added)
 	for _, stop := range found.Halts {
-		remark := fmt.Sprintf("an upgrade of pool %s stops at %s, so its later nodes are not checked: %s",
+		remark := fmt.Sprintf("an upgrade of pool %s stops at %s, so its remaining nodes are not checked: %s",
 			stop.Node.Pool.Name, stopText(stop), stop)
 		all = append(all, remark)
 	}
@@ -78,7 +78,7 @@ func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
 		}
 		noun := "node"
 		if event.Kind != scenario.Applied && len(added[scenario.Applied]) > 0 {
-			noun = "further node"
+			noun = "more node"
 		}
 		count := text.Count(len(nodes), noun)
 		all = append(all, fmt.Sprintf("autoscalers would add %s %s (%s)", count, event.Growth, countByPool(nodes)))

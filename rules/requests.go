@@ -52,6 +52,9 @@ func requestBreakdown(w *cluster.Workload, name corev1.ResourceName) string {
 	if len(parts) == 0 || len(parts) == 1 && parts[0].isObvious {
 		return ""
 	}
+	if len(parts) == 1 {
+		return " (" + parts[0].origin + ")"
+	}
 	var terms []string
 	for _, part := range parts {
 		terms = append(terms, cluster.Format(name, part.amount)+" "+part.origin)
@@ -68,7 +71,7 @@ func requestParts(w *cluster.Workload, name corev1.ResourceName) []requestPart {
 		}
 	}
 	if overhead := cluster.ValueOf(name, spec.Overhead[name]); overhead > 0 {
-		parts = append(parts, requestPart{amount: overhead, origin: "RuntimeClass overhead"})
+		parts = append(parts, requestPart{amount: overhead, origin: "for RuntimeClass overhead"})
 	}
 	return parts
 }
@@ -112,9 +115,9 @@ func containerPart(w *cluster.Workload, container cluster.Container, name corev1
 	case hasRequest(&declared, name):
 		part.isObvious = !container.Init
 	case hasLimit:
-		part.origin += " from its limit"
+		part.origin += ", taken from its limit"
 	default:
-		part.origin += " from a LimitRange"
+		part.origin += ", set by a LimitRange"
 	}
 	return part
 }

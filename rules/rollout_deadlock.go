@@ -12,18 +12,20 @@ import (
 
 var rolloutDeadlock = rule{
 	id:         "rollout-deadlock",
-	summary:    "A rollout's new pod cannot start, and no old pod may leave.",
+	summary:    "A rollout's new pod cannot start, and no old pod may be removed.",
 	severities: anySeverity,
 	explanation: `
-		By default 'maxUnavailable' is 25% rounded down, which is 0 for up to three replicas. The rollout must then start one
-		pod more before any old one goes. If anti-affinity, a host port, a GPU, a spread constraint, a quota or plain lack of
-		room leaves no place for it, the rollout hangs, although the first deployment went well. A DaemonSet that surges needs
-		two of its pods on one node. Budgets play no part in a rollout.
+		By default 'maxUnavailable' is 25% rounded down, which is 0 for up to three replicas. The rollout must then
+		start an extra pod before it removes any old one. If anti-affinity, a host port, a GPU, a spread constraint, a
+		quota or a lack of capacity leaves no place for that pod, the rollout hangs, although the first install
+		worked. A DaemonSet that surges needs two of its pods on one node. PodDisruptionBudgets do not affect
+		rollouts.
 
-		With '--base', the real step is played too, in which the old pods keep their own size, ports and anti-affinity.
+		With '--base', the actual change is simulated too, in which the old pods keep their own requests, ports and
+		anti-affinity.
 
-		Without an inventory, the rule says how many nodes the rollout takes, as a note, or as a warning if it takes more than
-		three zones.`,
+		Without an inventory, the rule says how many nodes the rollout needs. That is a note, or a warning if it needs
+		more than three zones.`,
 	example: example{inventory: threeNodes, documents: documents{app{pod: onePerNode, spec: `
 replicas: 3
 strategy: #+
@@ -50,9 +52,9 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 	d.message = stallConsequence(f) + ": " + d.message
 	switch {
 	case w.Strategy.KeepsStable:
-		d.message += "; the stable pods all stay until the new ones are whole, which takes room for twice the replicas"
+		d.message += "; the stable pods stay until all new ones are Ready, which needs room for twice the replicas"
 	case w.MustSurge():
-		d.message += "; no old pod may leave first"
+		d.message += "; its strategy removes no old pod first"
 		d.proposals = append(proposeNoSurge(w), d.proposals...)
 		if d.remedy == "" {
 			d.remedy = noSurgeRemedy
@@ -79,13 +81,14 @@ func stallConsequence(f *analysis.Fault) string {
 func wordRolloutNeed(w *cluster.Workload, c *analysis.Cause) draft {
 	obstacle, field := surgeObstacle(w, c)
 	need := text.Count(w.Replicas+1, domainNoun(c.Key))
-	message := fmt.Sprintf("%s needs %s to roll out: %s, and none of its %s may leave before a new one runs",
-		w.Ref, need, obstacle, text.Count(w.Replicas, "pod"))
+	oldPods := text.Plural(w.Replicas, "its only pod", fmt.Sprintf("any of its %d pods", w.Replicas))
+	message := fmt.Sprintf("%s needs %s to roll out: %s, and a new pod must be running before %s is removed",
+		w.Ref, need, obstacle, oldPods)
 	return draft{
 		at:        rolloutLimitsOf(w),
 		related:   []fieldRef{field},
 		message:   message,
-		remedy:    fmt.Sprintf("make sure that %s can take it, or %s", need, noSurgeRemedy),
+		remedy:    fmt.Sprintf("make sure that %s can run it, or %s", need, noSurgeRemedy),
 		proposals: proposeNoSurge(w),
 	}
 }
@@ -93,12 +96,14 @@ func wordRolloutNeed(w *cluster.Workload, c *analysis.Cause) draft {
 // surgeObstacle gives the host port or the anti-affinity that keeps a new pod away from an old one.
 func surgeObstacle(w *cluster.Workload, c *analysis.Cause) (clause string, field fieldRef) {
 	if c.Port != nil {
-		clause = fmt.Sprintf("only one pod on a node can hold host port %s", c.Port)
-		return clause, inPod(w, c.Port.Field, "held by the old pod")
+		clause = fmt.Sprintf("only one pod per node can use host port %s", c.Port)
+		return clause, inPod(w, c.Port.Field, "in use by the old pod")
 	}
-	clause = "its anti-affinity allows one pod in each " + domainNoun(c.Key)
-	return clause, inTerm(w, c.Term, "topologyKey", "counts old and new pods alike")
+	clause = "its anti-affinity allows one pod per " + domainNoun(c.Key)
+	return clause, inTerm(w, c.Term, "topologyKey", "applies to both old and new pods")
 }
+
+const newPodPending = "a new pod stays Pending because "
 
 // explainStall says why the new pod does not start, and how to remove that cause.
 func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
@@ -106,31 +111,31 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 	case isStrategyAntiAffinity(w, c):
 		return draft{
 			related: []fieldRef{inPod(w, c.Term.Item(), "required")},
-			message: "a new pod stays Pending, as the strategy's antiAffinity keeps it off each node that has a stable pod",
+			message: newPodPending + "the strategy's antiAffinity keeps it off every node with a stable pod",
 			remedy:  "make that antiAffinity preferred, or add a node",
 		}
 	case isOldAntiAffinity(p, w, c):
 		noun := domainNoun(c.Term.Key())
 		return draft{
-			message: "a new pod stays Pending, as the old pods' anti-affinity keeps it out of each " + noun + " that has one of them",
-			remedy:  "add a " + noun + " until the old pods are gone, or use the strategy Recreate this once",
+			message: newPodPending + "the old pods' anti-affinity keeps it out of every " + noun + " that has one",
+			remedy:  "add a " + noun + " until the old pods are gone, or use the Recreate strategy for this rollout",
 		}
 	case c.Reason == analysis.Unknown:
 		return draft{
-			message: "a pod never becomes ready",
-			remedy:  "see how it ends with `schedlint simulate --scenario rollout`",
+			message: "a pod never becomes Ready",
+			remedy:  "see the details with `schedlint simulate --scenario rollout`",
 		}
 	case c.Reason == analysis.OverQuota:
 		return draft{
-			related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "no room for one pod more")},
-			message: "the new pod is refused, as " + c.Clause,
+			related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "has no room for one more pod")},
+			message: "the new pod is refused because " + c.Clause,
 			remedy:  "raise the quota by one pod",
 		}
 	case c.Reason == analysis.SurgesOnNode:
 		obstacle, field := surgeObstacle(w, c)
 		return draft{
 			related: []fieldRef{field},
-			message: "the new pod must start on the old one's node, but " + obstacle,
+			message: "the new pod must start on the same node as the old one, but " + obstacle,
 		}
 	}
 	return explainPendingSurge(p, w, c)
@@ -149,9 +154,9 @@ func isOldAntiAffinity(p *pass, w *cluster.Workload, c *analysis.Cause) bool {
 }
 
 func explainPendingSurge(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
-	d := p.explain(c)
+	d := p.explain(pendingCause{Cause: c, isOnePod: true})
 	d.related = slices.Insert(d.related, 0, d.at)
-	d.message = "a new pod stays Pending, as " + d.message
+	d.message = newPodPending + d.message
 	exclusion := p.Exclusion(w, acrossRevisions)
 	if exclusion == nil {
 		return d

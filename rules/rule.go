@@ -40,8 +40,8 @@ type rule struct {
 }
 
 // explainer says why a pod stays Pending, and what to do about it. The draft's message is only a clause, such as
-// "no node has pool=gpu", in which "it" is the workload.
-type explainer func(*pass, *analysis.Cause) draft
+// "no node has pool=gpu", in which "it" is the workload or its one Pending pod.
+type explainer func(*pass, pendingCause) draft
 
 type explainers map[analysis.Reason]explainer
 

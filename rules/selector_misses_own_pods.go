@@ -17,11 +17,12 @@ var selectorMissesOwnPods = rule{
 	summary:    "A spread constraint or anti-affinity term selects no pod, not even the workload's own.",
 	severities: onlyWarning,
 	explanation: `
-		The API server accepts a missing or mistaken 'labelSelector'. The constraint then counts nothing and keeps nothing
-		apart, and all replicas can land on one node. In a spread constraint, an empty selector counts nothing too.
+		The API server accepts a missing or mistaken 'labelSelector'. The constraint then counts no pods and has no
+		effect, so all replicas can end up on one node. In a spread constraint, an empty selector counts no pods
+		either.
 
-		An anti-affinity term is spared if it names other namespaces, or if another term does select the workload's pods,
-		since it is then evidently aimed at something that is deployed elsewhere.`,
+		An anti-affinity term is exempt if it names other namespaces, or if another term does select the workload's
+		pods, because it is then probably meant for something that is deployed elsewhere.`,
 	example: example{documents: documents{app{spec: "replicas: 3", pod: `
 topologySpreadConstraints:
   - maxSkew: 1
@@ -54,14 +55,14 @@ func wordUselessSelector(_ *pass, f *analysis.Fault) draft {
 }
 
 func uselessSelectorText(constraint string, w *cluster.Workload, selector *metav1.LabelSelector) string {
-	mistake := "selects " + selectorText(selector) + ", which no pod has"
+	mistake := "selects " + selectorText(selector) + ", which matches no pod"
 	switch {
 	case selector == nil:
 		mistake = "has no labelSelector"
 	case len(cluster.SelectorKeys(selector)) == 0:
-		mistake = "has an empty labelSelector, which counts no pod"
+		mistake = "has an empty labelSelector, which counts no pods"
 	}
-	return fmt.Sprintf("the %s of %s keeps nothing apart: it %s", constraint, w.Ref, mistake)
+	return fmt.Sprintf("the %s of %s keeps no pods apart: it %s", constraint, w.Ref, mistake)
 }
 
 // retargetTradeoff is what is lost by pointing a term at the workload's own pods, since it may be meant for pods
@@ -76,5 +77,5 @@ func retargetTradeoff(w *cluster.Workload, selector *metav1.LabelSelector) strin
 			return ""
 		}
 	}
-	return "the pods no longer avoid any that match " + selectorText(selector)
+	return "the pods no longer avoid pods that match " + selectorText(selector)
 }

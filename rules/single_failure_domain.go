@@ -8,15 +8,15 @@ import (
 
 var singleFailureDomain = rule{
 	id:         "single-failure-domain",
-	summary:    "All replicas land on one node or in one zone, or nothing keeps them apart.",
+	summary:    "All replicas are scheduled on one node or in one zone, or nothing keeps them apart.",
 	severities: warningOrNote,
 	explanation: `
-		The scheduler spreads replicas a little by default, but that is one score among seven, and an emptier or preferred node
-		outweighs it. Declaring any spread constraint switches the default off, and keeping pods apart by node says nothing
-		about zones.
+		By default the scheduler tries to spread replicas, but that is one score among seven, and an emptier or
+		preferred node outweighs it. Declaring any spread constraint turns the default off, and spreading across nodes
+		does not spread across zones.
 
-		It is a warning when the simulation puts all replicas in one place although two or more could take them, and a note
-		for several replicas with neither anti-affinity nor a spread constraint.`,
+		This is a warning if the simulation puts all replicas on one node or in one zone although others could take
+		them. It is a note for several replicas with neither anti-affinity nor a spread constraint.`,
 	example: example{documents: documents{app{spec: "replicas: 3", pod: `
 topologySpreadConstraints: #+
   - maxSkew: 1 #+
@@ -31,7 +31,7 @@ func wordUnspread(_ *pass, f *analysis.Fault) draft {
 	constraint := "topologySpreadConstraint on " + f.Cause().Key
 	d := draft{at: replicasOf(f.Workload), message: unspreadText(f), remedy: "add a " + constraint}
 	if f.Workload.Live {
-		d.remedy = "nothing moves a running pod: restart the workload, and keep its pods apart with a " + constraint
+		d.remedy = "running pods are never rebalanced: restart the workload, and spread its pods with a " + constraint
 	}
 	return d
 }
@@ -39,17 +39,20 @@ func wordUnspread(_ *pass, f *analysis.Fault) draft {
 func unspreadText(f *analysis.Fault) string {
 	const risk = ", so one failure takes the workload down"
 	w := f.Workload
-	domain := f.Event.Kind.Scope() + " " + f.Event.Target
+	place := "in zone " + f.Event.Target
+	if f.Event.Kind.Scope() == "node" {
+		place = "on node " + f.Event.Target
+	}
 	switch {
 	case w.Live && f.Size < f.Desired:
-		return fmt.Sprintf("%d of the %d replicas of %s share %s, although other nodes have none",
-			f.Size, f.Desired, w.Ref, domain)
+		return fmt.Sprintf("%d of the %d replicas of %s run %s, although other nodes have none",
+			f.Size, f.Desired, w.Ref, place)
 	case w.Live:
-		return fmt.Sprintf("the %d replicas of %s all run in %s, although others are open to them"+risk,
-			f.Size, w.Ref, domain)
+		return fmt.Sprintf("the %d replicas of %s all run %s, although others could take them"+risk,
+			f.Size, w.Ref, place)
 	case f.Cause().Reason == analysis.OneDomain:
-		return fmt.Sprintf("the %d replicas of %s all land in %s, although others could take them"+risk,
-			f.Size, w.Ref, domain)
+		return fmt.Sprintf("the %d replicas of %s are all scheduled %s, although others could take them"+risk,
+			f.Size, w.Ref, place)
 	}
-	return fmt.Sprintf("only the scheduler's default preference keeps the %d replicas of %s apart", w.Replicas, w.Ref)
+	return fmt.Sprintf("only the scheduler's default spreading keeps the %d replicas of %s apart", w.Replicas, w.Ref)
 }

@@ -15,11 +15,11 @@ var spreadCountsUnusableNodes = rule{
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		By default a tainted or cordoned node is still a domain. It holds no pod and never will, so the minimum stays 0 and
-		every other domain is capped at 'maxSkew'. Control-plane and GPU nodes are the usual cause.
+		By default a tainted or cordoned node still counts as a domain. It never gets a pod, so the global minimum
+		stays 0 and every other domain is limited to 'maxSkew' pods. Control-plane and GPU nodes are the usual cause.
 
-		'nodeTaintsPolicy: Honor' leaves such nodes out. 'nodeAffinityPolicy' does the same for nodes that the pods do not
-		select, and is 'Honor' unless it is set otherwise.`,
+		'nodeTaintsPolicy: Honor' excludes such nodes. 'nodeAffinityPolicy' does the same for nodes that the pods do
+		not select, and defaults to 'Honor'.`,
 	example: example{
 		inventory: withGPUNode,
 		documents: documents{app{spec: "replicas: 5", pod: evenOverZones + "\n    nodeTaintsPolicy: Honor #+"}},
@@ -28,18 +28,18 @@ var spreadCountsUnusableNodes = rule{
 	word:     wordPending,
 }
 
-func explainUnusableDomain(_ *pass, c *analysis.Cause) draft {
+func explainUnusableDomain(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	policyKey := "nodeTaintsPolicy"
 	if c.Unselected {
 		policyKey = "nodeAffinityPolicy"
 	}
 	noun := domainNoun(c.Spread.Key())
-	domain := fmt.Sprintf("%s %s, whose node %s is %s,", noun, c.Domain, c.Node.Name, whyUnusable(c))
+	domain := fmt.Sprintf("%s %s as empty (its node %s is %s)", noun, c.Domain, c.Node.Name, whyUnusable(c))
 	if noun == "node" {
-		domain = fmt.Sprintf("node %s, which is %s,", c.Node.Name, whyUnusable(c))
+		domain = fmt.Sprintf("node %s (%s) as empty", c.Node.Name, whyUnusable(c))
 	}
-	message := fmt.Sprintf("its spread constraint counts %s as empty, which caps every other %s at %s",
+	message := fmt.Sprintf("its spread constraint counts %s, which limits every other %s to %s",
 		domain, noun, text.Count(c.Spread.MaxSkew(), "pod"))
 	fix := "set " + policyKey + ": Honor"
 	return draft{
@@ -51,9 +51,9 @@ func explainUnusableDomain(_ *pass, c *analysis.Cause) draft {
 }
 
 // whyUnusable completes "the node is".
-func whyUnusable(c *analysis.Cause) string {
+func whyUnusable(c pendingCause) string {
 	if c.Unselected {
-		return "not among those it selects"
+		return "not selected by the pods"
 	}
 	switch c.Taint.Key {
 	case corev1.TaintNodeUnschedulable:

@@ -10,14 +10,14 @@ import (
 
 var spreadMinDomains = rule{
 	id:             "spread-min-domains",
-	summary:        "Fewer domains than minDomains leave pods Pending.",
+	summary:        "Pods stay Pending because there are fewer domains than minDomains.",
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		While there are fewer eligible domains than 'minDomains', the emptiest counts as holding no pod. That does not block
-		every pod: each domain still takes 'maxSkew' of them, and the rest wait for a new domain.
+		While there are fewer eligible domains than 'minDomains', the global minimum counts as 0. That does not block
+		every pod: each domain still takes 'maxSkew' pods, and the rest wait for a new domain.
 
-		This is meant to make a node autoscaler open one. Where none can, the pods wait for ever.`,
+		This is meant to make a node autoscaler add one. If none can, the pods wait forever.`,
 	example: example{
 		inventory: threeNodes,
 		documents: documents{
@@ -28,17 +28,17 @@ var spreadMinDomains = rule{
 	word:     wordPending,
 }
 
-func explainTooFewDomains(_ *pass, c *analysis.Cause) draft {
+func explainTooFewDomains(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	noun := domainNoun(c.Spread.Key())
 	wanted := c.Spread.MinDomains()
 	existing := text.Count(c.Domains, noun)
 	lowered := strconv.Itoa(max(c.Domains, 1))
 
-	thereAre := text.Plural(c.Domains, "there is 1", fmt.Sprintf("there are %d", c.Domains))
-	at := inSpread(w, c.Spread, "minDomains", fmt.Sprintf("asks for %s, and %s", text.Count(wanted, noun), thereAre))
-	message := fmt.Sprintf("with %s instead of the %d of minDomains, each takes only %s",
-		existing, wanted, text.Count(c.Spread.MaxSkew(), "pod"))
+	thereAre := text.Plural(c.Domains, "there is only 1", fmt.Sprintf("there are only %d", c.Domains))
+	at := inSpread(w, c.Spread, "minDomains", fmt.Sprintf("requires %s, and %s", text.Count(wanted, noun), thereAre))
+	message := fmt.Sprintf("its spread constraint has minDomains: %d and finds only %s, which limits each %s to %s",
+		wanted, existing, noun, text.Count(c.Spread.MaxSkew(), "pod"))
 	tradeoff := fmt.Sprintf("the pods may run in %s instead of %d", existing, wanted)
 	return draft{
 		at:        at,

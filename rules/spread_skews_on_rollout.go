@@ -15,10 +15,11 @@ var spreadSkewsOnRollout = rule{
 	summary:    "A hard spread constraint counts the old pods of a rollout.",
 	severities: onlyNote,
 	explanation: `
-		While a Deployment rolls, new pods are placed to even out old and new together. Then the old ones go, and the new ones
-		can be left in fewer domains than the constraint allows. Nothing moves them afterwards.
+		During a Deployment's rollout, new pods are placed so that old and new pods together are evenly spread. Once
+		the old ones are removed, the new ones can be more skewed than the constraint allows. Nothing rebalances them
+		afterwards.
 
-		'matchLabelKeys: [pod-template-hash]' spreads each revision by itself.`,
+		'matchLabelKeys: [pod-template-hash]' spreads each revision separately.`,
 	example: example{
 		documents: documents{
 			app{spec: "replicas: 3", pod: evenOverZones + "\n    matchLabelKeys: [pod-template-hash] #+"},
@@ -51,8 +52,8 @@ func skewedRolloutDraft(w *cluster.Workload, spreads []*cluster.Spread) draft {
 		selectors = append(selectors, inSpread(w, spread, "labelSelector", "matches every revision"))
 		edits = append(edits, appendTo(w.Object, w.InPod(spread.Field()...).Key("matchLabelKeys"), key))
 	}
-	message := fmt.Sprintf("the spread constraint of %s counts outgoing pods too, "+
-		"so a rollout can end with the new ones skewed",
+	message := fmt.Sprintf("the spread constraint of %s also counts old pods, "+
+		"so a rollout can end with the new pods unevenly spread",
 		w.Ref)
 	return draft{
 		scenario:  string(scenario.Rollout),

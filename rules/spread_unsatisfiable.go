@@ -11,14 +11,14 @@ import (
 
 var spreadUnsatisfiable = rule{
 	id:             "spread-unsatisfiable",
-	summary:        "Hard spread constraints block each other, or one full domain blocks the rest.",
+	summary:        "Hard spread constraints conflict, or one full domain blocks the rest.",
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		With 'DoNotSchedule' no domain may get more than 'maxSkew' ahead of the emptiest. If that one is full, or its nodes are
-		ruled out by a second constraint, the pods stay Pending although other nodes have room.
+		With 'DoNotSchedule', no domain may have more than 'maxSkew' pods above the emptiest one. If that domain is
+		full, or a second constraint rules out its nodes, the pods stay Pending although other nodes have room.
 
-		Hard constraints on both zones and nodes clash as soon as the zones have different numbers of nodes.`,
+		Hard constraints on both zones and nodes conflict as soon as the zones have different numbers of nodes.`,
 	example: example{
 		inventory: threeNodes + "\n  - {name: small, count: 1, zones: [d], allocatable: {cpu: 1, memory: 4Gi}}",
 		documents: documents{app{spec: "replicas: 9", container: "resources: {requests: {cpu: 1}}", pod: `
@@ -33,20 +33,20 @@ topologySpreadConstraints:
 	word:     wordPending,
 }
 
-func explainSkew(_ *pass, c *analysis.Cause) draft {
+func explainSkew(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	noun := domainNoun(c.Spread.Key())
-	label := fmt.Sprintf("no %s may be more than %d ahead", noun, c.Spread.MaxSkew())
+	label := fmt.Sprintf("enforces maxSkew: %d across %ss", c.Spread.MaxSkew(), noun)
 	d := draft{
 		at:        inSpread(w, c.Spread, "whenUnsatisfiable", label),
 		proposals: proposeScheduleAnyway(w, c.Spread),
 	}
 	if other := c.Clashing; other != nil {
 		d.related = []fieldRef{inSpread(w, other, "whenUnsatisfiable", "the second hard constraint")}
-		d.message = fmt.Sprintf("its constraints on %ss and on %ss block each other: "+
-			"each node that one allows, the other refuses",
+		d.message = fmt.Sprintf("its spread constraints on %ss and on %ss conflict: "+
+			"every node that one allows, the other rules out",
 			noun, domainNoun(other.Key()))
-		d.remedy = "make one of the two ScheduleAnyway, usually that on nodes"
+		d.remedy = "set one of the two to ScheduleAnyway, usually the one on nodes"
 		d.proposals = append(proposeScheduleAnyway(w, other), d.proposals...)
 		return d
 	}
@@ -54,9 +54,9 @@ func explainSkew(_ *pass, c *analysis.Cause) draft {
 	if c.Domain != "" {
 		emptiest = noun + " " + c.Domain
 	}
-	d.message = fmt.Sprintf("its spread constraint lets no %s get more than %s ahead of %s, which can take no more",
+	d.message = fmt.Sprintf("its spread constraint allows each %s at most %s more than %s, where no more can run",
 		noun, text.Count(c.Spread.MaxSkew(), "pod"), emptiest)
-	d.remedy = "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add room in " + emptiest
+	d.remedy = "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add capacity to " + emptiest
 	return d
 }
 
@@ -71,6 +71,6 @@ func proposeScheduleAnyway(w *cluster.Workload, spread *cluster.Spread) []findin
 	if spread.Declared.MinDomains != nil {
 		edits = append(edits, remove(w.Object, constraint.Key("minDomains")))
 	}
-	tradeoff := fmt.Sprintf("the pods may end up unevenly spread over %ss", domainNoun(spread.Key()))
+	tradeoff := fmt.Sprintf("the pods may end up unevenly spread across %ss", domainNoun(spread.Key()))
 	return propose("set whenUnsatisfiable: ScheduleAnyway", tradeoff, edits...)
 }

@@ -15,10 +15,11 @@ var taintNotTolerated = rule{
 	severities:     errorOrWarning,
 	needsInventory: true,
 	explanation: `
-		Selecting a node does not lift its taint. A toleration must match the taint's key, its effect if it names one, and its
-		value unless the operator is 'Exists'; the finding points out one that nearly does.
+		Selecting a node does not tolerate its taints. A toleration must match the taint's key, its effect if the
+		toleration has one, and its value unless the operator is 'Exists'. The finding points out a toleration that
+		almost matches.
 
-		A DaemonSet in this position gets no pods at all.`,
+		A DaemonSet with this problem creates no pods at all.`,
 	example: example{inventory: withGPUNode, documents: documents{app{name: "trainer", pod: `
 nodeSelector: {accelerator: t4}
 tolerations:
@@ -28,16 +29,16 @@ tolerations:
 	word:     wordPending,
 }
 
-func explainTaint(_ *pass, c *analysis.Cause) draft {
+func explainTaint(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	d := draft{at: nodeSelectionOf(w, "selects only tainted nodes")}
-	d.message = fmt.Sprintf("every node that can take it has a taint that it does not tolerate, such as %s on %s",
+	d.message = fmt.Sprintf("every node that it selects has a taint that it does not tolerate, such as %s on %s",
 		c.Taint.ToString(), c.Node.Name)
 	d.remedy = fmt.Sprintf("add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes",
 		c.Taint.Key, c.Taint.Effect)
 	for i, toleration := range w.Template.Spec.Tolerations {
 		if field, actual, wanted := tolerationMismatch(toleration, c.Taint); field != "" {
-			d.at = tolerationOf(w, i, "nearly matches")
+			d.at = tolerationOf(w, i, "almost matches")
 			d.at.field = d.at.field.Key(field)
 			d.message += fmt.Sprintf("; its toleration has the %s %q, not %q", field, actual, wanted)
 			d.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wanted)

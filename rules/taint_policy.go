@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,11 +12,12 @@ import (
 
 var taintPolicy = rule{
 	id:         "taint-policy",
-	summary:    "A workload tolerates a taint that the config keeps for others.",
+	summary:    "A workload tolerates a taint that the config reserves for others.",
 	severities: onlyError,
 	explanation: `
-		Any pod may tolerate any taint, so a taint alone reserves nothing. 'policy.taints' says which namespaces may tolerate a
-		key, and which resource such a pod must request, so that costly nodes go to the work they were bought for.
+		Any pod can tolerate any taint, so a taint alone reserves nothing. 'policy.taints' says which namespaces may
+		tolerate a key, and which resource such a pod must request, so that expensive nodes run only the work that
+		they are meant for.
 
 		A toleration without a key counts too, except in a DaemonSet.`,
 	example: example{
@@ -53,11 +53,11 @@ func checkReservedTaint(p *pass, w *cluster.Workload, reserved policy.Taint) {
 	lacksRequest := required != "" && w.Pod.Requests.Get(required) == 0 && len(w.Unchecked) == 0
 	switch {
 	case !allowsNamespace(reserved.Namespaces, w.Ref.Namespace):
-		d.message = fmt.Sprintf("%s tolerates the taint %s, which the policy keeps for the namespaces %s",
-			w.Ref, reserved.Key, strings.Join(reserved.Namespaces, ", "))
+		d.message = fmt.Sprintf("%s tolerates the taint %s, which the policy reserves for %s",
+			w.Ref, reserved.Key, namespacesText(reserved.Namespaces))
 		p.report(d)
 	case lacksRequest:
-		d.message = fmt.Sprintf("%s tolerates the taint %s without requesting %s, as the policy demands",
+		d.message = fmt.Sprintf("%s tolerates the taint %s but does not request %s, which the policy requires",
 			w.Ref, reserved.Key, required)
 		d.remedy += ", or request " + reserved.RequiresResource
 		p.report(d)

@@ -15,11 +15,11 @@ var tolerationTooBroad = rule{
 	summary:    "A workload tolerates every taint.",
 	severities: onlyWarning,
 	explanation: `
-		A toleration without a key also covers the taints by which Kubernetes marks cordoned and unreachable nodes. An evicted
-		pod can come straight back to the node that is being drained, and a pod on a dead node is never replaced. It also opens
-		every dedicated pool to the workload.
+		A toleration without a key also covers the taints that Kubernetes puts on cordoned and unreachable nodes. An
+		evicted pod can be scheduled straight back onto the node that is being drained, and a pod on an unreachable
+		node is never replaced. The workload can also run in every dedicated pool.
 
-		DaemonSets are spared, since they belong on every node.`,
+		DaemonSets are exempt, because they belong on every node.`,
 	example: example{documents: documents{app{pod: `
 tolerations:
   - {operator: Exists} #-
@@ -36,17 +36,17 @@ func checkBroadTolerations(p *pass) {
 		}
 		var effects []string
 		if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
-			effects = append(effects, "can return to a node that is being drained")
+			effects = append(effects, "can be scheduled back onto a draining node")
 		}
 		if w.Pod.Outlasts(cluster.UnreachableTaints) {
-			effects = append(effects, "are never moved off a dead node")
+			effects = append(effects, "are never evicted from an unreachable node")
 		}
 		if len(effects) == 0 {
 			continue
 		}
 		p.report(draft{
 			at:      tolerationOf(w, i, "has no key"),
-			message: fmt.Sprintf("%s tolerates taints of every key, so its pods %s", w.Ref, text.List(effects)),
+			message: fmt.Sprintf("%s tolerates taints with any key, so its pods %s", w.Ref, text.List(effects)),
 			remedy:  "tolerate only the taints that it needs, by key",
 		})
 	}

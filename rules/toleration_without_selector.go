@@ -10,12 +10,12 @@ import (
 
 var tolerationWithoutSelector = rule{
 	id:             "toleration-without-selector",
-	summary:        "A workload tolerates a dedicated pool, but nothing sends it there.",
+	summary:        "A workload tolerates a dedicated pool, but does not select it.",
 	severities:     onlyNote,
 	needsInventory: true,
 	explanation: `
-		A toleration permits a node; it does not ask for it. Unless a node selector, node affinity or a resource that only that
-		pool has goes with it, the pods land on ordinary nodes just as well.`,
+		A toleration allows a pod onto a node, but does not steer it there. Without a node selector, node affinity or
+		a request for a resource that only that pool has, the pods can just as well be scheduled on ordinary nodes.`,
 	example: example{inventory: withGPUNode, documents: documents{app{name: "trainer", pod: `
 tolerations: [{key: nvidia.com/gpu, operator: Exists}]
 nodeSelector: {accelerator: t4} #+`}}},
@@ -32,10 +32,10 @@ func checkTolerationsHaveSelectors(p *pass) {
 			if taint == nil {
 				continue
 			}
-			message := fmt.Sprintf("%s tolerates %s, but nothing sends it to those nodes, so it can land on any other",
+			message := fmt.Sprintf("%s tolerates %s, but does not select those nodes, so it can also run on others",
 				w.Ref, taint.ToString())
 			p.report(draft{
-				at:      tolerationOf(w, i, "permits, but does not attract"),
+				at:      tolerationOf(w, i, "allows those nodes, but does not select them"),
 				message: message,
 				remedy:  "add a nodeSelector for the pool, if the pods belong there",
 			})

@@ -12,11 +12,12 @@ var topologyKeyUnknown = rule{
 	summary:    "No node has a topology key, or it is a misspelt or deprecated form of a well-known one.",
 	severities: errorOrWarning,
 	explanation: `
-		A hard spread constraint or required affinity on a key that no node has leaves every pod Pending. Anti-affinity and
-		preferences on such a key fail the other way: they do nothing, and the pods can all land together.
+		A hard spread constraint or required affinity on a key that no node has leaves every pod Pending.
+		Anti-affinity and preferences on such a key fail the other way: they have no effect, and the pods can all end
+		up together.
 
-		Without an inventory, the rule knows near misses of the hostname, zone and region labels, and the 'failure-domain.beta'
-		labels, which nodes no longer need to carry.`,
+		Without an inventory, the rule recognizes misspellings of the hostname, zone and region labels, and the
+		deprecated 'failure-domain.beta' labels, which nodes may no longer have.`,
 	example: example{documents: documents{app{spec: "replicas: 3", pod: `
 topologySpreadConstraints:
   - maxSkew: 1
@@ -38,29 +39,34 @@ func wordTopologyKey(p *pass, f *analysis.Fault) draft {
 	d := topologyKeyDraft(f.Cause())
 	switch {
 	case p.HasInventory:
-		d.message = fmt.Sprintf("no node has the label %s, so that constraint of %s has no effect", key, w.Ref)
+		d.message = fmt.Sprintf("%s uses the topology key %s, which no node has, so it has no effect", w.Ref, key)
 	case cluster.DeprecatedKeys[key] != "":
-		d.message = fmt.Sprintf("%s spreads by %s, a deprecated label that nodes may no longer have", w.Ref, key)
+		d.message = fmt.Sprintf("%s uses the topology key %s, a deprecated label that nodes may no longer have",
+			w.Ref, key)
 	default:
-		d.message = fmt.Sprintf("%s spreads by %s, which is not a label that Kubernetes sets", w.Ref, key)
+		d.message = fmt.Sprintf("%s uses the topology key %s, which Kubernetes does not set", w.Ref, key)
 	}
 	return d
 }
 
-func explainMissingKey(_ *pass, c *analysis.Cause) draft {
-	d := topologyKeyDraft(c)
-	if c.Workload.Controller == cluster.DaemonSet {
-		d.message = fmt.Sprintf("their nodes lack the label %s, which its hard constraint needs", c.Key)
-	} else {
-		d.message = fmt.Sprintf("no node that it may use has the label %s, which its hard constraint needs", c.Key)
+func explainMissingKey(_ *pass, c pendingCause) draft {
+	d := topologyKeyDraft(c.Cause)
+	isDaemonSet := c.Workload.Controller == cluster.DaemonSet
+	nodes := "no eligible node has"
+	switch {
+	case isDaemonSet && c.isOnePod:
+		nodes = "its node lacks"
+	case isDaemonSet:
+		nodes = "their nodes lack"
 	}
+	d.message = fmt.Sprintf("%s the label %s, which is the topology key of a hard constraint", nodes, c.Key)
 	return d
 }
 
 // topologyKeyDraft has everything but the message.
 func topologyKeyDraft(c *analysis.Cause) draft {
 	w := c.Workload
-	d := draft{remedy: "use a label that the nodes have, or give them this one"}
+	d := draft{remedy: "use a label that the nodes have, or add this label to them"}
 	if c.Spread != nil {
 		d.at = inSpread(w, c.Spread, "topologyKey", "")
 	} else {

@@ -11,11 +11,13 @@ var unknownField = rule{
 	sharedCause: "fields that come from this line are not known to the API server",
 	explanation: `
 		kubectl refuses an object with a field that its kind does not have. Tools that validate less strictly drop the
-		field instead, and the constraint that it was meant to set silently never applies.
+		field instead, so the setting silently has no effect.
 
-		Helm 3 is such a tool, and Helm 4 is not, so in a chart it is a warning. The field is dropped in the simulation too.
+		Helm 3 drops the field and Helm 4 does not, so in a chart this is a warning. The simulation drops the field
+		too.
 
-		A field that is close to no known one may come from a Kubernetes newer than schedlint knows, so it is only a warning.`,
+		A field that resembles no known one may come from a Kubernetes version newer than schedlint knows, so it is
+		only a warning.`,
 	example: example{documents: documents{app{pod: `
 nodeSelecter: {disk: ssd} #-
 nodeSelector: {disk: ssd} #+`}}},

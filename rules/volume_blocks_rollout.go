@@ -11,14 +11,15 @@ import (
 
 var volumeBlocksRollout = rule{
 	id:         "volume-blocks-rollout",
-	summary:    "A Deployment surges while it holds a claim that only one node or pod can mount.",
+	summary:    "A Deployment surges while it uses a claim that only one node or pod can mount.",
 	severities: errorOrWarning,
 	explanation: `
-		The scheduler does not enforce 'ReadWriteOnce'. If it puts the new pod on another node, the volume cannot attach there
-		while the old pod has it, and the old pod waits for the new one. So the rollout works on some days and hangs on others.
-		With 'ReadWriteOncePod' the new pod always stays Pending, so that is an error.
+		The scheduler does not enforce 'ReadWriteOnce'. If it puts the new pod on another node, the volume cannot be
+		attached there while the old pod uses it, and the old pod is not removed until the new one is Ready. So the
+		rollout sometimes works and sometimes hangs. With 'ReadWriteOncePod' the new pod always stays Pending, so that
+		is an error.
 
-		A volume that is tied to one node, or a pod that is, is spared for 'ReadWriteOnce'.`,
+		'ReadWriteOnce' is not reported if the volume or the pod is tied to one node.`,
 	example: example{documents: documents{plain(`
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -36,11 +37,11 @@ spec:
 func wordSurgeOnVolume(_ *pass, f *analysis.Fault) draft {
 	w := f.Workload
 	mount := f.Cause().Mount
-	outcome := "ReadWriteOnce, so the rollout hangs whenever the new pod lands on another node"
+	outcome := "ReadWriteOnce, so the rollout hangs whenever the new pod is scheduled on another node"
 	if mount.Has(corev1.ReadWriteOncePod) {
 		outcome = "ReadWriteOncePod, so the rollout hangs"
 	}
-	message := fmt.Sprintf("a rollout of %s starts the new pod while the old one holds claim %s, which is %s",
+	message := fmt.Sprintf("a rollout of %s starts the new pod while the old one still mounts claim %s, which is %s",
 		w.Ref, mount.Ref.Name, outcome)
 	accessModes := inObject(mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared")
 	return draft{

@@ -21,10 +21,12 @@ var webhookBlocksOwnPods = rule{
 	summary:    "A webhook that fails closed must admit the pods that serve it.",
 	severities: onlyWarning,
 	explanation: `
-		Once all its pods are gone, as after an outage, nothing is left to admit their replacements, nor any other pod that it
-		matches. Someone must then delete the webhook by hand. 'failurePolicy' is 'Fail' by default.
+		Once all of the webhook's pods are gone, for example after an outage, nothing is left to admit their
+		replacements, or any other pod that it matches. Someone must then delete the webhook by hand. 'failurePolicy'
+		is 'Fail' by default.
 
-		It is quiet where 'matchConditions', or labels of a namespace that no file defines, may leave those pods out.`,
+		This is not reported if 'matchConditions', or the labels of a namespace that no file defines, may exclude
+		those pods.`,
 	example: example{documents: documents{app{namespace: "hooks"}, plain(`
 apiVersion: v1
 kind: Service
@@ -67,19 +69,20 @@ func checkWebhook(p *pass, object *manifest.Object, at source.Field, hook *admis
 	if server == nil {
 		return
 	}
-	const tradeoff = "it no longer sees any pod of that namespace"
+	const tradeoff = "the webhook no longer sees any pod in that namespace"
 	namespace := server.Ref.Namespace
-	exclusion := fmt.Sprintf("{key: %s, operator: NotIn, values: [%s]}", corev1.LabelMetadataName, yamlString(namespace))
+	exclusion := fmt.Sprintf("{key: %s, operator: NotIn, values: [%s]}",
+		corev1.LabelMetadataName, yamlString(namespace))
 	edit := appendTo(object, at.Key("namespaceSelector", "matchExpressions"), exclusion)
-	message := fmt.Sprintf("the webhook %s must admit the pods of %s, which serve it: "+
-		"once they are all down, none can be created again",
+	message := fmt.Sprintf("webhook %s is served by %s and must also admit its pods, "+
+		"so if they all go down, none can be recreated",
 		hook.Name, server.Ref)
 	p.report(draft{
 		at:        inObject(object, at.Key("failurePolicy"), "fails closed"),
-		related:   []fieldRef{nameOf(server, "serves it")},
+		related:   []fieldRef{nameOf(server, "serves the webhook")},
 		message:   message,
-		remedy:    "leave its own namespace out with a namespaceSelector, or its own pods with an objectSelector",
-		proposals: propose("leave out namespace "+namespace, tradeoff, edit),
+		remedy:    "exclude its own namespace with a namespaceSelector, or its own pods with an objectSelector",
+		proposals: propose("exclude namespace "+namespace, tradeoff, edit),
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
@@ -26,9 +27,35 @@ func workloadNames(workloads []*cluster.Workload) []string {
 	return slices.Compact(names)
 }
 
+// podsOf writes "the pods of Deployment shop/web", or "Pod shop/debug" for pods without a controller.
+func podsOf(workloads ...*cluster.Workload) string {
+	if lists.All(workloads, isBarePod) {
+		return workloadsText(workloads)
+	}
+	return "the pods of " + workloadsText(workloads)
+}
+
+// anyPodOf writes "a pod of Deployment shop/api or Deployment shop/web", or "Pod shop/debug".
+func anyPodOf(workloads ...*cluster.Workload) string {
+	names := alternatives(workloadNames(workloads))
+	if lists.All(workloads, isBarePod) {
+		return names
+	}
+	return "a pod of " + names
+}
+
+func isBarePod(w *cluster.Workload) bool { return w.Controller == cluster.BarePod }
+
 // possibleLosers names the workloads of which one is certain to be short of pods.
 func possibleLosers(f *analysis.Fault) string {
-	return "one of " + workloadsText(slices.Concat([]*cluster.Workload{f.Workload}, f.Rivals))
+	names := workloadNames(slices.Concat([]*cluster.Workload{f.Workload}, f.Rivals))
+	switch len(names) {
+	case 1:
+		return names[0]
+	case 2:
+		return "either " + alternatives(names)
+	}
+	return "at least one of " + text.List(names)
 }
 
 // affectedPods writes "at least 2 of 5 pods of Deployment shop/web".
@@ -84,6 +111,9 @@ func targetsText(f *analysis.Fault) string {
 	switch {
 	case len(f.Targets) <= mostNamed:
 		return noun + " " + alternatives(f.Targets)
+	case f.Pool != nil && !f.Pool.Named:
+		// A pool without a name of its own is called "like n1".
+		return fmt.Sprintf("any of %s %s", text.Count(len(f.Targets), noun), f.Pool.Name)
 	case f.Pool != nil:
 		return fmt.Sprintf("any of %s in pool %s", text.Count(len(f.Targets), noun), f.Pool.Name)
 	}
@@ -108,12 +138,46 @@ func domainNoun(key string) string {
 	return key + " domain"
 }
 
-// amountText writes "500m cpu" or "3 pod slots".
-func amountText(name corev1.ResourceName, value int64) string {
-	if name == corev1.ResourcePods {
-		return text.Count(int(value), "pod slot")
+// onlyCanRun writes "only 3 zones can run it".
+func onlyCanRun(count int, noun string) string {
+	if count == 0 {
+		return "no " + noun + " can run it"
 	}
-	return cluster.Format(name, value) + " " + string(name)
+	return "only " + text.Count(count, noun) + " can run it"
+}
+
+func resourceText(name corev1.ResourceName) string {
+	if name == corev1.ResourceCPU {
+		return "CPU"
+	}
+	return string(name)
+}
+
+// amountText writes "500m CPU", "2Gi of memory" or "3 pod slots".
+func amountText(name corev1.ResourceName, value int64) string {
+	switch name {
+	case corev1.ResourcePods:
+		return text.Count(int(value), "pod slot")
+	case corev1.ResourceMemory, corev1.ResourceEphemeralStorage:
+		return cluster.Format(name, value) + " of " + resourceText(name)
+	}
+	return cluster.Format(name, value) + " " + resourceText(name)
+}
+
+// quantityText writes an amount of a resource that the sentence has already named. A bare "4" would be unclear for CPU.
+func quantityText(name corev1.ResourceName, value int64) string {
+	if name == corev1.ResourceCPU {
+		return amountText(name, value)
+	}
+	return cluster.Format(name, value)
+}
+
+// requestVerb is "request", except for pod slots, which no manifest asks for.
+func requestVerb(name corev1.ResourceName) string {
+	if name == corev1.ResourcePods {
+		return "need"
+	}
+	return "request"
 }
 
 // requestText writes how much of a resource each pod of a workload requests.
@@ -131,15 +195,24 @@ func settingText(b *cluster.Budget) string {
 	return setting
 }
 
-// priorityText writes "class batch (100)", or "no class (0)".
+// priorityText writes "PriorityClass batch (100)", or "no PriorityClass (priority 0)".
 func priorityText(pod *cluster.Pod) string {
 	switch {
 	case pod.Spec.PriorityClassName != "":
-		return fmt.Sprintf("class %s (%d)", pod.Spec.PriorityClassName, pod.Priority)
+		return fmt.Sprintf("PriorityClass %s (%d)", pod.Spec.PriorityClassName, pod.Priority)
 	case pod.PriorityClass != nil:
-		return fmt.Sprintf("the default class %s (%d)", pod.PriorityClass.Name, pod.Priority)
+		return fmt.Sprintf("the default PriorityClass %s (%d)", pod.PriorityClass.Name, pod.Priority)
 	}
-	return fmt.Sprintf("no class (%d)", pod.Priority)
+	return fmt.Sprintf("no PriorityClass (priority %d)", pod.Priority)
+}
+
+// namespacesText writes "namespace shop", or "namespaces prod-*, shop".
+func namespacesText(globs []string) string {
+	isOne := len(globs) == 1 && !strings.ContainsAny(globs[0], "*?[{")
+	if isOne {
+		return "namespace " + globs[0]
+	}
+	return "namespaces " + strings.Join(globs, ", ")
 }
 
 // classText writes "batch (100)".

@@ -10,15 +10,15 @@ import (
 
 var workloadPreempted = rule{
 	id:             "workload-preempted",
-	summary:        "In the simulation, a workload of higher priority evicts another's pods.",
+	summary:        "In the simulation, a higher-priority workload preempts another's pods.",
 	severities:     warningOrNote,
 	needsInventory: true,
 	explanation: `
-		When a pod fits nowhere, the scheduler deletes pods of lower priority to make room. What decides is the requests, not
-		the actual use. A controller replaces the victims, but the replacements need room too.
+		When a pod fits on no node, the scheduler deletes lower-priority pods to make room. It goes by requests, not
+		by actual usage. A controller replaces the victims, but the replacements need room too.
 
-		Workloads arrive from the lowest priority up, because that order shows it. Preemption during a drain or an outage is
-		what priorities are for, so that is a note.`,
+		The simulation deploys workloads from the lowest priority up, because that order reveals preemption.
+		Preemption during a drain or an outage is what priorities are for, so that is a note.`,
 	example: example{inventory: threeNodes, documents: documents{
 		priorityClass("critical", "value: 100000"),
 		app{
@@ -35,19 +35,18 @@ var workloadPreempted = rule{
 // wordPreemption is about the victim, or about the preemptor if its victims are existing pods.
 func wordPreemption(_ *pass, f *analysis.Fault) draft {
 	w := f.Workload
-	pods := text.Count(f.Size, "pod")
 	d := draft{
 		at:      priorityOf(w),
 		related: prioritiesOf(f.Rivals),
-		remedy:  "add a node or lower the requests, so that both fit",
+		remedy:  "add a node or lower the requests so that both fit",
 	}
 	if f.Effect == analysis.Preempts {
-		d.message = fmt.Sprintf("%s, with %s, preempts %s of the inventory%s: %s",
-			w.Ref, priorityText(w.Pod), pods, when(f), workloadsText(f.Rivals))
+		d.message = fmt.Sprintf("%s, with %s, preempts %s%s: %s",
+			w.Ref, priorityText(w.Pod), text.Count(f.Size, "existing pod"), when(f), workloadsText(f.Rivals))
 		return d
 	}
 	d.message = fmt.Sprintf("%s loses %s to preemption by %s%s; %s",
-		w.Ref, pods, workloadsText(f.Rivals), when(f), replacementsText(f))
+		w.Ref, text.Count(f.Size, "pod"), workloadsText(f.Rivals), when(f), replacementsText(f))
 	if !w.Pod.Preempts {
 		d.message += " (preemptionPolicy: Never does not protect it)"
 	}
@@ -60,11 +59,11 @@ func replacementsText(f *analysis.Fault) string {
 	alwaysReplaces := controller.Scales() || controller == cluster.DaemonSet
 	switch {
 	case f.Pending == 1:
-		return "1 replacement finds no room and stays Pending"
+		return "1 replacement does not fit and stays Pending"
 	case f.Pending > 1:
-		return fmt.Sprintf("%d replacements find no room and stay Pending", f.Pending)
+		return fmt.Sprintf("%d replacements do not fit and stay Pending", f.Pending)
 	case f.Running < f.Desired && !alwaysReplaces:
 		return "nothing replaces " + text.Plural(f.Size, "it", "them")
 	}
-	return text.Plural(f.Size, "its replacement finds", "the replacements find") + " room again"
+	return text.Plural(f.Size, "its replacement is", "the replacements are") + " scheduled successfully"
 }
