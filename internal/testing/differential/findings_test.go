@@ -72,7 +72,7 @@ func desiredPods(t *testing.T, c *differential.Case, input differential.Input) m
 func possibleLosers(f finding.Finding, desired map[string]int) []string {
 	keys := []string{keyOf(f.Object)}
 	_, isWorkload := desired[keyOf(f.Object)]
-	namesSeveral := strings.Contains(f.Message, "one of")
+	namesSeveral := strings.Contains(f.Message, "one of") || strings.Contains(f.Message, "either ")
 	if !isWorkload || namesSeveral {
 		for _, related := range f.Related {
 			keys = append(keys, keyOf(related.Object))
