@@ -126,9 +126,8 @@ func (b *browser) receive(t *testing.T) message {
 func (b *browser) call(t *testing.T, method string, arguments params, result any) {
 	t.Helper()
 	b.lastID++
-	request := must(
-		json.Marshal(message{ID: b.lastID, Session: b.session, Method: method, Params: must(json.Marshal(arguments))}),
-	)
+	command := message{ID: b.lastID, Session: b.session, Method: method, Params: must(json.Marshal(arguments))}
+	request := must(json.Marshal(command))
 	if _, err := b.commands.Write(append(request, 0)); err != nil {
 		t.Fatal(err)
 	}
@@ -176,21 +175,16 @@ func (b *browser) load(t *testing.T, method string, arguments params) {
 		b.receive(t)
 	}
 	// The script of a large page goes on after the load, once its data is unpacked.
-	b.eval(
-		t,
-		"new Promise(function wait(done) { document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done() })",
-	)
+	b.eval(t, `new Promise(function wait(done) {
+		document.getElementById('theme').hidden ? setTimeout(wait, 10, done) : done()
+	})`)
 }
 
 func (b *browser) reload(t *testing.T) { b.load(t, "Page.reload", params{}) }
 
 func (b *browser) resize(t *testing.T, width, height int) {
-	b.call(
-		t,
-		"Emulation.setDeviceMetricsOverride",
-		params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false},
-		nil,
-	)
+	metrics := params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}
+	b.call(t, "Emulation.setDeviceMetricsOverride", metrics, nil)
 }
 
 // eval returns the value of a JavaScript expression as a string.
@@ -200,12 +194,8 @@ func (b *browser) eval(t *testing.T, expression string) string {
 		Result           struct{ Value string }
 		ExceptionDetails json.RawMessage
 	}
-	b.call(
-		t,
-		"Runtime.evaluate",
-		params{"expression": "Promise.resolve(" + expression + ").then(String)", "awaitPromise": true},
-		&reply,
-	)
+	asString := "Promise.resolve(" + expression + ").then(String)"
+	b.call(t, "Runtime.evaluate", params{"expression": asString, "awaitPromise": true}, &reply)
 	if reply.ExceptionDetails != nil {
 		t.Fatalf("%s: %s", expression, reply.ExceptionDetails)
 	}
@@ -252,21 +242,15 @@ func (b *browser) press(t *testing.T, keys ...string) {
 		"ArrowDown":  40,
 	}
 	for _, key := range keys {
-		text := map[string]string{"Enter": "\r"}[key]
-		if len(key) == 1 {
-			text = key
+		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": codes[key]}
+		if key == "Enter" {
+			event["text"] = "\r"
+		} else if len(key) == 1 {
+			event["text"] = key
 		}
-		b.call(
-			t,
-			"Input.dispatchKeyEvent",
-			params{"type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": codes[key]},
-			nil,
-		)
-		b.call(
-			t,
-			"Input.dispatchKeyEvent",
-			params{"type": "keyUp", "key": key, "windowsVirtualKeyCode": codes[key]},
-			nil,
-		)
+		b.call(t, "Input.dispatchKeyEvent", event, nil)
+		event["type"] = "keyUp"
+		delete(event, "text")
+		b.call(t, "Input.dispatchKeyEvent", event, nil)
 	}
 }

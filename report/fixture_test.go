@@ -69,6 +69,10 @@ func as(format report.Format) report.Options { return report.Options{Format: for
 
 func lintOf(findings ...report.Finding) report.Lint { return report.Lint{Findings: findings} }
 
+func simulationOf(clusters ...outcome.Cluster) report.Simulation {
+	return report.Simulation{Clusters: clusters}
+}
+
 func wantText(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -78,8 +82,8 @@ func wantText(t *testing.T, got string, parts ...string) {
 	}
 }
 
-func deployment(name string) report.Object {
-	return report.Object{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
+func deployment(name string) finding.Object {
+	return finding.Object{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
 }
 
 // at underlines a whole line but for its indentation.
@@ -88,7 +92,8 @@ func at(path string, line int, excerpt string) report.Location {
 	return report.Location{Path: path, Line: line, Column: column, EndColumn: len(excerpt) + 1, Excerpt: excerpt}
 }
 
-const tooFewNodes = "0/4 nodes are available: 1 node(s) had untolerated taint(s), 3 node(s) didn't match pod anti-affinity rules."
+const tooFewNodes = "0/4 nodes are available: 1 node(s) had untolerated taint(s), " +
+	"3 node(s) didn't match pod anti-affinity rules."
 
 func shopLint() report.Lint {
 	return report.Lint{
@@ -105,7 +110,7 @@ func shopLint() report.Lint {
 				Scheduler: tooFewNodes,
 				Location:  at("deploy/web.yaml", 7, "  replicas: 5"),
 				Label:     "5 replicas",
-				Related: []report.Related{
+				Related: []finding.Related{
 					{
 						Message:  "at most one on each node",
 						Location: at("deploy/web.yaml", 19, "        - topologyKey: kubernetes.io/hostname"),
@@ -119,25 +124,26 @@ func shopLint() report.Lint {
 				Targets:  []string{"general-2", "general-3"},
 				Unit:     "deploy",
 				Units:    []string{"deploy", "overlays/prod"},
-				Object:   report.Object{Group: "policy", Kind: "PodDisruptionBudget", Namespace: "shop", Name: "cart"},
+				Object:   finding.Object{Group: "policy", Kind: "PodDisruptionBudget", Namespace: "shop", Name: "cart"},
 				Message:  "PodDisruptionBudget shop/cart never allows an eviction",
 				Remedy:   "use maxUnavailable: 1",
 				Location: at("policy/cart.yaml", 106, "  minAvailable: 2"),
 				Label:    "2 must stay",
-				Related: []report.Related{
+				Related: []finding.Related{
 					{
 						Message:  "2 replicas",
 						Object:   deployment("cart"),
 						Location: at("deploy/cart.yaml", 8, "  replicas: 2"),
 					},
-					{Object: report.Object{Kind: "Pod", Namespace: "shop", Name: "debug"}},
+					{Object: finding.Object{Kind: "Pod", Namespace: "shop", Name: "debug"}},
 				},
-				Fix: &report.Fix{
+				Fix: &finding.Fix{
 					Title:       "allow one eviction",
 					Tradeoff:    "one pod may be down",
 					NewWarnings: []string{"one pod serves during a drain"},
-					Diff:        "--- a/policy/cart.yaml\n+++ b/policy/cart.yaml\n@@ -106 +106 @@\n-  minAvailable: 2\n+  maxUnavailable: 1\n",
-					Replacements: []report.Replacement{
+					Diff: "--- a/policy/cart.yaml\n+++ b/policy/cart.yaml\n" +
+						"@@ -106 +106 @@\n-  minAvailable: 2\n+  maxUnavailable: 1\n",
+					Replacements: []finding.Replacement{
 						{Path: "policy/cart.yaml", Line: 106, EndLine: 107, Text: "  maxUnavailable: 1\n"},
 					},
 				},
@@ -146,7 +152,7 @@ func shopLint() report.Lint {
 				Rule:     "priority-tiers-collide",
 				Severity: report.Note,
 				Unit:     "chart",
-				Object:   report.Object{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: "batch"},
+				Object:   finding.Object{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: "batch"},
 				Message:  "PriorityClass batch has the value of PriorityClass jobs",
 				Remedy:   "merge them",
 				Label:    "the same value",
@@ -158,17 +164,17 @@ func shopLint() report.Lint {
 				},
 			},
 		},
-		Skipped: []report.Skipped{
+		Skipped: []finding.Skipped{
 			{Path: "flux/a.yaml", Reason: "the chart is remote"}, {Path: "flux/b.yaml", Reason: "the chart is remote"},
 			{Path: "deploy/ml.yaml", Object: deployment("ml"), Reason: "another scheduler places it"},
 			{Reason: "volumes of a class that is defined nowhere"},
 		},
 		Remarks: []string{"autoscaling would add 1 node to pool general"},
-		Rules: []report.Rule{
+		Rules: []finding.Rule{
 			{
 				ID:          "budget-blocks-drain",
 				Summary:     "A budget allows no eviction",
-				Severities:  []report.Severity{report.Warning},
+				Severities:  []finding.Severity{report.Warning},
 				Explanation: "A drain waits\non the budget.\n\nSet `maxUnavailable`.",
 				Example:     finding.Example{Failing: "minAvailable: 2\n", Corrected: "maxUnavailable: 1\n"},
 			},
@@ -182,27 +188,27 @@ func shopLint() report.Lint {
 			Ignored:   1,
 			Baselined: 3,
 		},
-		Clusters: []report.Cluster{shopCluster()},
+		Clusters: []outcome.Cluster{shopCluster()},
 	}
 }
 
-func node(name, zone string, milliCPU, gibibytes int64) report.Node {
+func node(name, zone string, milliCPU, gibibytes int64) outcome.Node {
 	pool, _, _ := strings.Cut(name, "-")
-	return report.Node{
-		Name: name, Zone: zone, Pool: pool, State: outcome.Ready, Pods: report.Usage{Requested: 3, Allocatable: 58},
-		MilliCPU:    report.Usage{Requested: milliCPU, Allocatable: 4000},
-		MemoryBytes: report.Usage{Requested: gibibytes << 30, Allocatable: 16 << 30},
+	return outcome.Node{
+		Name: name, Zone: zone, Pool: pool, State: outcome.Ready, Pods: outcome.Usage{Requested: 3, Allocatable: 58},
+		MilliCPU:    outcome.Usage{Requested: milliCPU, Allocatable: 4000},
+		MemoryBytes: outcome.Usage{Requested: gibibytes << 30, Allocatable: 16 << 30},
 	}
 }
 
-func in(state outcome.NodeState, n report.Node) report.Node {
+func in(state outcome.NodeState, n outcome.Node) outcome.Node {
 	n.State = state
 	return n
 }
 
 // workload runs a pod on each of the nodes, and has the rest Pending.
-func workload(name string, desired int, nodes ...string) report.Workload {
-	w := report.Workload{
+func workload(name string, desired int, nodes ...string) outcome.Workload {
+	w := outcome.Workload{
 		Object: deployment(name), Unit: "deploy", Desired: desired, Running: len(nodes), Pending: desired - len(nodes),
 		Nodes: map[string]int{}, MilliCPU: 500, MemoryBytes: 1 << 30,
 	}
@@ -215,39 +221,40 @@ func workload(name string, desired int, nodes ...string) report.Workload {
 	return w
 }
 
-func shopCluster() report.Cluster {
+func shopCluster() outcome.Cluster {
 	gpu := node("gpu-1", "a", 0, 0)
 	gpu.Taints = []string{"nvidia.com/gpu=true:NoSchedule"}
 	busy := node("general-1", "a", 3900, 9)
 	busy.Residents = 2
 	victim := workload("export", 2, "general-1")
-	victim.Preempted, victim.PreemptedBy = 1, []report.Object{deployment("web")}
+	victim.Preempted = 1
+	victim.PreemptedBy = []finding.Object{deployment("web")}
 	stuck := workload("cart", 2, "general-2", "general-3")
 	stuck.Undrained = true
 	stuck.Blocked = "PodDisruptionBudget shop/cart allows no eviction"
-	return report.Cluster{
+	return outcome.Cluster{
 		Unit: "deploy", Scenario: "apply",
-		Nodes: []report.Node{busy, node("general-2", "b", 1500, 4), node("general-3", "c", 1250, 2), gpu},
-		Workloads: []report.Workload{
+		Nodes: []outcome.Node{busy, node("general-2", "b", 1500, 4), node("general-3", "c", 1250, 2), gpu},
+		Workloads: []outcome.Workload{
 			workload("cart", 2, "general-2", "general-3"), workload("export", 2, "general-1", "general-1"),
 			workload("web", 5, "general-1", "general-2", "general-3"),
 		},
 		Tiers: []outcome.Tier{
-			{Class: "critical", Value: 1000000, Preempts: true, Workloads: []report.Object{deployment("web")}},
-			{Class: "patient", Value: 1000, Workloads: []report.Object{deployment("cart")}},
-			{Preempts: true, Workloads: []report.Object{deployment("export")}},
+			{Class: "critical", Value: 1000000, Preempts: true, Workloads: []finding.Object{deployment("web")}},
+			{Class: "patient", Value: 1000, Workloads: []finding.Object{deployment("cart")}},
+			{Preempts: true, Workloads: []finding.Object{deployment("export")}},
 		},
 		WhatIfs: []outcome.WhatIf{
 			{Scenario: "rollout"},
-			{Scenario: "hpa-max", Workloads: []report.Workload{victim}},
-			{Scenario: "drain=general-1", Nodes: []report.Node{in(outcome.Cordoned, node("general-1", "a", 0, 0))},
-				Workloads: []report.Workload{workload("export", 2, "general-2", "general-3")}},
-			{Scenario: "drain=general-2", Nodes: []report.Node{in(outcome.Cordoned, node("general-2", "b", 500, 1))},
-				Workloads: []report.Workload{stuck}},
+			{Scenario: "hpa-max", Workloads: []outcome.Workload{victim}},
+			{Scenario: "drain=general-1", Nodes: []outcome.Node{in(outcome.Cordoned, node("general-1", "a", 0, 0))},
+				Workloads: []outcome.Workload{workload("export", 2, "general-2", "general-3")}},
+			{Scenario: "drain=general-2", Nodes: []outcome.Node{in(outcome.Cordoned, node("general-2", "b", 500, 1))},
+				Workloads: []outcome.Workload{stuck}},
 			{
 				Scenario: "fail-zone=c",
-				Nodes:    []report.Node{in(outcome.Unreachable, node("general-3", "c", 0, 0))},
-				Workloads: []report.Workload{
+				Nodes:    []outcome.Node{in(outcome.Unreachable, node("general-3", "c", 0, 0))},
+				Workloads: []outcome.Workload{
 					workload("cart", 2, "general-2", "general-2"),
 					workload("web", 5, "general-1", "general-2"),
 				},
@@ -257,14 +264,13 @@ func shopCluster() report.Cluster {
 }
 
 // largeCluster has a workload of 30 pods for each node, and drains the first node.
-func largeCluster(size int) report.Cluster {
-	cluster := report.Cluster{Unit: "fleet", Scenario: "apply"}
+func largeCluster(size int) outcome.Cluster {
+	cluster := outcome.Cluster{Unit: "fleet", Scenario: "apply"}
 	for i := range size {
 		pool := []string{"general", "general", "general", "spot"}[i%4]
-		cluster.Nodes = append(
-			cluster.Nodes,
-			node(fmt.Sprintf("%s-%d", pool, i), string(rune('a'+i%3)), int64(i*37%4000), int64(i%11)),
-		)
+		name := fmt.Sprintf("%s-%d", pool, i)
+		zone := []string{"a", "b", "c"}[i%3]
+		cluster.Nodes = append(cluster.Nodes, node(name, zone, int64(i*37%4000), int64(i%11)))
 	}
 	for i := range size {
 		var hosts []string
@@ -274,12 +280,12 @@ func largeCluster(size int) report.Cluster {
 		cluster.Workloads = append(cluster.Workloads, workload(fmt.Sprint("app-", i), 30, hosts...))
 	}
 	cluster.WhatIfs = []outcome.WhatIf{
-		{Scenario: "drain=general-0", Nodes: []report.Node{in(outcome.Cordoned, cluster.Nodes[0])}},
+		{Scenario: "drain=general-0", Nodes: []outcome.Node{in(outcome.Cordoned, cluster.Nodes[0])}},
 	}
 	return cluster
 }
 
-// troubledSimulation shows everything that can befall a node or a workload.
+// troubledSimulation shows everything that can happen to a node or a workload.
 func troubledSimulation() report.Simulation {
 	cluster := shopCluster()
 	cluster.Scenario = "drain=general-2"
@@ -295,14 +301,14 @@ func troubledSimulation() report.Simulation {
 	cluster.Workloads[2].Blocked = "the surge pod fits nowhere"
 	cluster.Workloads = append(
 		cluster.Workloads,
-		report.Workload{Object: deployment("search"), Desired: 3, Refused: "exceeded quota: compute"},
-		report.Workload{Object: deployment("ml"), Desired: 1, NotSimulated: "another scheduler places it"},
-		report.Workload{Object: deployment("db"), Desired: 1, Down: 1},
-		report.Workload{
-			Object:      report.Object{Kind: "Pod", Namespace: "ops", Name: "backup"},
+		outcome.Workload{Object: deployment("search"), Desired: 3, Refused: "exceeded quota: compute"},
+		outcome.Workload{Object: deployment("ml"), Desired: 1, NotSimulated: "another scheduler places it"},
+		outcome.Workload{Object: deployment("db"), Desired: 1, Down: 1},
+		outcome.Workload{
+			Object:      finding.Object{Kind: "Pod", Namespace: "ops", Name: "backup"},
 			Resident:    true,
 			Preempted:   1,
-			PreemptedBy: []report.Object{deployment("web")},
+			PreemptedBy: []finding.Object{deployment("web")},
 		},
 	)
 	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.Verdict{
@@ -327,7 +333,7 @@ func troubledSimulation() report.Simulation {
 	}}}
 	return report.Simulation{
 		Scenario: cluster.Scenario,
-		Clusters: []report.Cluster{cluster},
+		Clusters: []outcome.Cluster{cluster},
 		Problems: []report.Finding{
 			{
 				Rule:     finding.LoadError,
@@ -336,14 +342,14 @@ func troubledSimulation() report.Simulation {
 				Location: at("bad.yaml", 3, "a: b: c"),
 			},
 		},
-		Skipped: []report.Skipped{{Path: "flux/a.yaml", Reason: "the chart is remote"}},
+		Skipped: []finding.Skipped{{Path: "flux/a.yaml", Reason: "the chart is remote"}},
 	}
 }
 
 func shopCapacity() report.Capacity {
 	pinned := outcome.Obstacle{Workload: deployment("db"), Scenario: "fail-zone=a", Reason: "its volume is in zone a"}
 	two := []outcome.NodeCount{{Pool: "general", Zone: "a", Count: 1}, {Pool: "general", Zone: "b", Count: 1}}
-	return report.Capacity{Units: []report.UnitCapacity{{
+	return report.Capacity{Units: []outcome.Capacity{{
 		Unit: "deploy",
 		Workloads: []outcome.Headroom{
 			{

@@ -24,14 +24,9 @@ func lintGitHub(result Lint, options Options) ([]byte, error) {
 		if at.EndColumn > at.Column {
 			properties += fmt.Sprintf(",endColumn=%d", at.EndColumn)
 		}
-		fmt.Fprintf(
-			p,
-			"::%s %s,title=%s::%s\n",
-			level,
-			properties,
-			githubProperty(f.Rule),
-			githubMessage(details(f, result.Summary)),
-		)
+		message := githubMessage(details(f, result.Summary))
+		// This bypasses p.line, which would disarm the command.
+		fmt.Fprintf(p, "::%s %s,title=%s::%s\n", level, properties, githubProperty(f.Rule), message)
 	}
 	p.summary(result)
 	return p.Bytes(), nil

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -28,7 +29,9 @@ func lintGitLab(result Lint, options Options) ([]byte, error) {
 		at := anchor(f)
 		issues[i] = gitlabIssue{
 			Description: text.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),
-			CheckName:   f.Rule, Fingerprint: hash, Severity: gitlabSeverity(f.Severity),
+			CheckName:   f.Rule,
+			Fingerprint: hash,
+			Severity:    gitlabSeverity(f.Severity),
 		}
 		issues[i].Location.Path = repo.path(at.Path)
 		issues[i].Location.Lines.Begin = at.Line
@@ -36,7 +39,7 @@ func lintGitLab(result Lint, options Options) ([]byte, error) {
 	return indentedJSON(issues)
 }
 
-func gitlabSeverity(severity Severity) string {
+func gitlabSeverity(severity finding.Severity) string {
 	switch severity {
 	case Error:
 		return "critical"

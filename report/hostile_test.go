@@ -12,7 +12,8 @@ import (
 	"github.com/schedlint/schedlint/report"
 )
 
-const hostile = "::error::x\n::error::x\r###[error]x ##vso[x] \x1b[2J\u009b\u202e\x00 ``` </script><img src=x> [x](1) ]]> @all http://x\n# x | *x*"
+const hostile = "::error::x\n::error::x\r###[error]x ##vso[x] \x1b[2J\u009b\u202e\x00 " +
+	"``` </script><img src=x> [x](1) ]]> @all http://x\n# x | *x*"
 
 // poisoned returns a result with hostile in front of every string that a
 // user's files could supply.
@@ -66,7 +67,11 @@ func TestHostileTextStaysTextInALog(t *testing.T) {
 				commands++
 			}
 		}
-		if want := map[string]int{"lint github": 3}[name]; commands != want {
+		want := 0
+		if name == "lint github" {
+			want = len(shopLint().Findings)
+		}
+		if commands != want {
 			t.Errorf("%s has %d workflow commands, want %d", name, commands, want)
 		}
 	}
@@ -75,10 +80,8 @@ func TestHostileTextStaysTextInALog(t *testing.T) {
 func TestHostileTextSurvivesJSON(t *testing.T) {
 	message := hostile + "\U000e0041"
 	var got report.Lint
-	if err := json.Unmarshal(
-		[]byte(render(t, lintOf(report.Finding{Message: message}), as(report.JSON))),
-		&got,
-	); err != nil {
+	written := render(t, lintOf(report.Finding{Message: message}), as(report.JSON))
+	if err := json.Unmarshal([]byte(written), &got); err != nil {
 		t.Fatal(err)
 	}
 	if got.Findings[0].Message != message {
@@ -123,7 +126,13 @@ func TestHostileTextAddsNoMarkdown(t *testing.T) {
 			}
 		}
 	}
-	for message, want := range map[string]string{"1. x": `1\. x`, "- x": `\- x`, "---": `\---`, "    x": "x", "2 of 5": "2 of 5"} {
+	for message, want := range map[string]string{
+		"1. x":   `1\. x`,
+		"- x":    `\- x`,
+		"---":    `\---`,
+		"    x":  "x",
+		"2 of 5": "2 of 5",
+	} {
 		wantText(t, render(t, lintOf(report.Finding{Message: message}), as(report.Markdown)), "\n\n"+want+"\n\n")
 	}
 }

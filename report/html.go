@@ -4,21 +4,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report/internal/page"
 )
 
 func lintHTML(result Lint, options Options) ([]byte, error) {
 	findings := gravestFirst(result.Findings)
+	hasFinding := func(rule finding.Rule) bool {
+		return slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == rule.ID })
+	}
 	content := page.Page{
-		Verdict: verdict(
-			findings,
-		),
+		Verdict:    verdict(findings),
 		Checked:    strings.TrimSuffix(checked(result.Summary), ".") + notShown(result.Summary) + ".",
 		Version:    options.Version,
 		Linted:     true,
 		Findings:   pageFindings(findings, result.Summary),
+		Rules:      lists.Filter(result.Rules, hasFinding),
 		Remarks:    result.Remarks,
-		NotChecked: each(gaps(result.Skipped), gap.String),
+		NotChecked: skippedLines(result.Skipped),
 		Clusters:   result.Clusters,
 		MapHint:    "There is no placement map: it needs a node inventory (--nodes) and a workload to place.",
 	}
@@ -30,31 +35,29 @@ func lintHTML(result Lint, options Options) ([]byte, error) {
 	if len(findings) > 0 {
 		content.Tone = findings[0].Severity
 	}
-	for _, rule := range result.Rules {
-		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == rule.ID }) {
-			content.Rules = append(content.Rules, rule)
-		}
-	}
 	return page.Render(content)
 }
 
 func simulationHTML(result Simulation, options Options) ([]byte, error) {
-	totals := addUp(result.Clusters)
+	totals := outcome.TotalsOf(result.Clusters...)
 	content := page.Page{
-		Verdict: totals.verdict(), Checked: totals.simulated(), Version: options.Version,
+		Verdict:    simulationVerdict(totals),
+		Checked:    simulated(totals, len(result.Clusters)),
+		Version:    options.Version,
 		Findings:   pageFindings(result.Problems, Summary{}),
-		NotChecked: each(gaps(result.Skipped), gap.String), Clusters: result.Clusters,
-		MapHint: "There is no placement map: no workload was found.",
+		NotChecked: skippedLines(result.Skipped),
+		Clusters:   result.Clusters,
+		MapHint:    "There is no placement map: no workload was found.",
 	}
-	if totals.failed || countSeverities(result.Problems).Errors > 0 {
+	if result.fails() {
 		content.Tone = Error
 	}
 	return page.Render(content)
 }
 
 func pageFindings(findings []Finding, summary Summary) []page.Finding {
+	pageFact := func(f fact) page.Fact { return page.Fact{Name: f.name, Text: f.text} }
 	return each(findings, func(f Finding) page.Finding {
-		told := each(facts(f, summary), func(f fact) page.Fact { return page.Fact{Name: f.name, Text: f.text} })
-		return page.Finding{Finding: f, Excerpts: excerptText(f), Facts: told}
+		return page.Finding{Finding: f, Excerpts: excerptText(f), Facts: each(facts(f, summary), pageFact)}
 	})
 }

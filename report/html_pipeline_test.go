@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
+	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/report"
 )
@@ -21,32 +22,39 @@ const harmfulKinds = "[...document.querySelectorAll('#kinds label:has(.dot.error
 // inputOf puts manifests on one pool in three zones.
 func inputOf(t *testing.T, nodes int, manifests ...string) run.Input {
 	t.Chdir(t.TempDir())
-	writeFile(
-		t,
-		"nodes.txt",
-		fixture.Pools(
-			fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes),
-		),
-	)
+	pool := fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes)
+	writeFile(t, "nodes.txt", fixture.Pools(pool))
 	writeFile(t, filepath.Join("apps", "all.yaml"), strings.Join(manifests, "\n---\n"))
 	return run.Input{Config: &config.Config{}, Nodes: "nodes.txt", Load: loader.Options{Paths: []string{"apps"}}}
 }
 
+func deploymentOf(name, cpu string, replicas int) string {
+	return fixture.Workload("Deployment", name, cpu, fmt.Sprintf("replicas: %d,", replicas), "")
+}
+
+// quorumOf is a Deployment that needs a majority of its pods.
+func quorumOf(replicas int) string {
+	const annotated = "annotations: {schedlint/quorum: majority}, name: raft"
+	return strings.Replace(deploymentOf("raft", "1", replicas), "name: raft", annotated, 1)
+}
+
+// budgetOf keeps one pod of an app.
+func budgetOf(name string) string {
+	const format = "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, " +
+		"spec: {minAvailable: 1, selector: {matchLabels: {app: %[1]s}}}}"
+	return fmt.Sprintf(format, name)
+}
+
 func (b *browser) openLint(t *testing.T, in run.Input, fragment string) report.Lint {
-	result := must(
-		run.Lint(run.LintOptions{Input: in, MinSeverity: report.Warning, FailOn: report.Error, Placements: true}),
-	).Report
+	settings := triage.Settings{MinSeverity: report.Warning, FailOn: report.Error}
+	result := must(run.Lint(run.LintOptions{Input: in, Settings: settings, Placements: true})).Report
 	b.open(t, render(t, result, as(report.HTML)), fragment)
 	return result
 }
 
 func testSimulateDrawsAsLint(t *testing.T, b *browser) {
-	in := inputOf(
-		t,
-		3,
-		fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname")),
-		fixture.Workload("Deployment", "api", "500m", "replicas: 4,", ""),
-	)
+	web := fixture.Workload("Deployment", "web", "1", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname"))
+	in := inputOf(t, 3, web, deploymentOf("api", "500m", 4))
 	picture := all("#kinds, #target, #totals, #waiting, #map, #events") + ".map(e => e.innerHTML)"
 	b.openLint(t, in, "#scenario=drain%3Dgeneral-2")
 	wantText(t, b.text(t, "#map .cordoned .left"), "web−1")
@@ -60,29 +68,16 @@ func testSimulateDrawsAsLint(t *testing.T, b *browser) {
 }
 
 func testHarm(t *testing.T, b *browser) {
-	b.openLint(
-		t,
-		inputOf(
-			t,
-			3,
-			fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", ""),
-			fixture.Workload("DaemonSet", "agent", "100m", "", "tolerations: [{operator: Exists}],"),
-		),
-		"",
-	)
+	db := fixture.Workload("StatefulSet", "db", "1", "replicas: 1,", "")
+	agent := fixture.Workload("DaemonSet", "agent", "100m", "", "tolerations: [{operator: Exists}],")
+	b.openLint(t, inputOf(t, 3, db, agent), "")
 	b.want(t, harmfulKinds, "fail-node,fail-zone")
 	b.click(t, "#kinds [value=fail-node]")
 	wantText(t, b.text(t, "#events"), "Downdb 0 of 1 running", "until that Node is deleted")
 	wantText(t, b.text(t, "#totals .error"), "1 down")
 
-	// Both are replaced, and neither is of use then. A drain takes one at a time.
-	pair := strings.Replace(
-		fixture.Workload("Deployment", "raft", "1", "replicas: 2,", ""),
-		"name: raft",
-		"annotations: {schedlint/quorum: majority}, name: raft",
-		1,
-	)
-	b.openLint(t, inputOf(t, 3, pair), "")
+	// A lost pod is replaced, but by then the majority is gone. A drain is no outage, and keeps it.
+	b.openLint(t, inputOf(t, 3, quorumOf(2)), "")
 	b.want(t, harmfulKinds, "fail-node,remove-node,fail-zone,remove-zone")
 	b.click(t, "#kinds [value=remove-node]")
 	wantText(t, b.text(t, "#events h4"), "Quorum lost | Moves")
@@ -92,14 +87,7 @@ func testEveryFindingOpensItsScenario(t *testing.T, b *browser) {
 	var manifests []string
 	for i := range 30 {
 		name := fmt.Sprint("app-", i)
-		manifests = append(
-			manifests,
-			fixture.Workload("Deployment", name, "3", "replicas: 1,", ""),
-			fmt.Sprintf(
-				"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {minAvailable: 1, selector: {matchLabels: {app: %[1]s}}}}",
-				name,
-			),
-		)
+		manifests = append(manifests, deploymentOf(name, "3", 1), budgetOf(name))
 	}
 	result := b.openLint(t, inputOf(t, 201, manifests...), "")
 	b.want(t, all(".finding[data-rule=budget-blocks-drain] button")+".length", "30")
@@ -116,15 +104,9 @@ func testEveryFindingOpensItsScenario(t *testing.T, b *browser) {
 }
 
 func testUpgradeAndOperator(t *testing.T, b *browser) {
-	b.openLint(
-		t,
-		inputOf(
-			t,
-			3,
-			"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pg}, spec: {instances: 1, storage: {size: 1Gi}}}",
-		),
-		"",
-	)
+	const postgres = "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pg}, " +
+		"spec: {instances: 1, storage: {size: 1Gi}}}"
+	b.openLint(t, inputOf(t, 3, postgres), "")
 	wantText(t, b.text(t, "#map .chip"), "pg")
 	b.click(t, "#kinds [value=upgrade-pool]")
 	wantText(t, b.text(t, "#events"), "After upgrade-pool=general", "Undrainedpg")
@@ -132,13 +114,9 @@ func testUpgradeAndOperator(t *testing.T, b *browser) {
 }
 
 func testChange(t *testing.T, b *browser) {
-	in := inputOf(t, 3, fixture.Workload("Deployment", "web", "3", "replicas: 4,", ""))
+	in := inputOf(t, 3, deploymentOf("web", "3", 4))
 	in.Base = t.TempDir()
-	writeFile(
-		t,
-		filepath.Join(in.Base, "apps", "all.yaml"),
-		fixture.Workload("Deployment", "web", "3", "replicas: 2,", ""),
-	)
+	writeFile(t, filepath.Join(in.Base, "apps", "all.yaml"), deploymentOf("web", "3", 2))
 	b.openLint(t, in, "")
 	wantText(t, b.text(t, "#change"), "web")
 	wantText(t, b.text(t, "#events"), "After change", "1 Pending")

@@ -5,13 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
 )
 
 func TestPageHoldsItsFindingsWithoutAScript(t *testing.T) {
-	wantText(
-		t,
-		render(t, shopLint(), as(report.HTML)),
+	wantText(t, render(t, shopLint(), as(report.HTML)),
 		"default-src &#39;none&#39;",
 		"<h3>2 of 5 pods of Deployment shop/web will stay Pending</h3>",
 		`<span class="inserted">&#43;  maxUnavailable: 1</span>`,
@@ -23,11 +22,24 @@ func TestPageHoldsItsFindingsWithoutAScript(t *testing.T) {
 func TestPageInChromium(t *testing.T) {
 	b := startBrowser(t)
 	for name, test := range map[string]func(*testing.T, *browser){
-		"map": testMap, "scenarios": testScenarios, "units": testUnits, "ladder": testLadder, "filters": testFilters,
-		"links": testLinks, "themes": testThemes, "5000 nodes": testLargestCluster, "no inventory": testNoInventory,
-		"simulation": testSimulationPage, "hostile names": testHostilePage, "search": testSearch, "place": testBackAndReload,
-		"simulate as lint": testSimulateDrawsAsLint, "harm": testHarm, "many nodes": testEveryFindingOpensItsScenario,
-		"upgrade": testUpgradeAndOperator, "change": testChange,
+		"map":              testMap,
+		"scenarios":        testScenarios,
+		"units":            testUnits,
+		"tiers":            testTiers,
+		"filters":          testFilters,
+		"links":            testLinks,
+		"themes":           testThemes,
+		"5000 nodes":       testLargestCluster,
+		"no inventory":     testNoInventory,
+		"simulation":       testSimulationPage,
+		"hostile names":    testHostilePage,
+		"search":           testSearch,
+		"place":            testBackAndReload,
+		"simulate as lint": testSimulateDrawsAsLint,
+		"harm":             testHarm,
+		"many nodes":       testEveryFindingOpensItsScenario,
+		"upgrade":          testUpgradeAndOperator,
+		"change":           testChange,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, b) })
 	}
@@ -72,9 +84,10 @@ func visible(selector string) string {
 }
 
 func (b *browser) openUnits(t *testing.T) {
-	result, calm := shopLint(), largeCluster(4)
+	result := shopLint()
+	calm := largeCluster(4)
 	calm.Unit = "a-calm"
-	result.Clusters = []report.Cluster{calm, {Unit: "only-config"}, shopCluster()}
+	result.Clusters = []outcome.Cluster{calm, {Unit: "only-config"}, shopCluster()}
 	b.open(t, render(t, result, as(report.HTML)), "")
 }
 
@@ -82,14 +95,8 @@ func testUnits(t *testing.T, b *browser) {
 	b.openUnits(t)
 	b.want(t, visible("#overview, #map, #not-checked"), "overview,not-checked")
 	wantText(t, b.text(t, ".units h3"), "deploy | overlays/prod | chart | a-calm")
-	wantText(
-		t,
-		b.text(t, ".units li"),
-		"1 error 1 warning",
-		"harmed by apply",
-		"not on the map",
-		"120 of 120 pods running",
-	)
+	rows := b.text(t, ".units li")
+	wantText(t, rows, "1 error 1 warning", "harmed by apply", "not on the map", "120 of 120 pods running")
 	wantText(t, b.text(t, "#not-checked"), "the chart is remote")
 	b.resize(t, 390, 700)
 	b.want(t, "document.documentElement.scrollWidth <= innerWidth", "true")
@@ -125,13 +132,18 @@ func testSearch(t *testing.T, b *browser) {
 }
 
 func testBackAndReload(t *testing.T, b *browser) {
-	const place = "[scrollY, ...['#events h3', '#selection h3', '#shown'].map(s => document.querySelector(s)).map(e => e?.checkVisibility() ? e.textContent : '')]"
+	const place = `[scrollY, ...['#events h3', '#selection h3', '#shown']
+		.map(selector => document.querySelector(selector))
+		.map(element => element?.checkVisibility() ? element.textContent : '')]`
+	controls := []string{
+		".units a", "#kinds [value=drain]", "nav a[href='#findings']", "#severities input", "#finding-1 button",
+	}
 	b.openUnits(t)
 	b.resize(t, 1280, 500)
 	// Once earlier tests have filled the history, Chromium drops the entries that a script's clicks make.
 	b.call(t, "Page.resetNavigationHistory", params{}, nil)
 	places := []string{b.eval(t, place)}
-	for _, control := range []string{".units a", "#kinds [value=drain]", "nav a[href='#findings']", "#severities input", "#finding-1 button"} {
+	for _, control := range controls {
 		b.click(t, control)
 		places = append(places, b.eval(t, place))
 		b.reload(t)
@@ -146,17 +158,12 @@ func testBackAndReload(t *testing.T, b *browser) {
 	}
 }
 
-func testLadder(t *testing.T, b *browser) {
+func testTiers(t *testing.T, b *browser) {
 	b.openShop(t)
-	wantText(
-		t,
-		b.text(t, ".rung:nth-child(1)"),
-		"1,000,000",
-		"can preempt patient, no class",
-		"can be preempted by none",
-	)
-	wantText(t, b.text(t, ".rung:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
-	b.want(t, all(".rung:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
+	highest := b.text(t, ".tier:nth-child(1)")
+	wantText(t, highest, "1,000,000", "can preempt patient, no class", "can be preempted by none")
+	wantText(t, b.text(t, ".tier:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
+	b.want(t, all(".tier:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
 }
 
 func testFilters(t *testing.T, b *browser) {
@@ -189,14 +196,14 @@ func testLinks(t *testing.T, b *browser) {
 }
 
 func testThemes(t *testing.T, b *browser) {
-	const background, light, dark = "getComputedStyle(document.body).backgroundColor", "rgb(244, 246, 249)", "rgb(15, 19, 26)"
+	const (
+		background = "getComputedStyle(document.body).backgroundColor"
+		light      = "rgb(244, 246, 249)"
+		dark       = "rgb(15, 19, 26)"
+	)
 	for scheme, colors := range map[string][2]string{"light": {light, dark}, "dark": {dark, light}} {
-		b.call(
-			t,
-			"Emulation.setEmulatedMedia",
-			params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}},
-			nil,
-		)
+		preference := params{"name": "prefers-color-scheme", "value": scheme}
+		b.call(t, "Emulation.setEmulatedMedia", params{"features": []params{preference}}, nil)
 		b.openShop(t)
 		b.want(t, background, colors[0])
 		b.focus(t, "#theme")
@@ -206,11 +213,7 @@ func testThemes(t *testing.T, b *browser) {
 }
 
 func testLargestCluster(t *testing.T, b *browser) {
-	b.open(
-		t,
-		render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(5000)}}, as(report.HTML)),
-		"#scenario=drain%3Dgeneral-0",
-	)
+	b.open(t, render(t, simulationOf(largeCluster(5000)), as(report.HTML)), "#scenario=drain%3Dgeneral-0")
 	b.want(t, all("#map .cell")+".length", "5000")
 	b.want(t, all("#map .cell.cordoned")+".length", "1")
 	b.want(t, all("#map .cell[tabindex='0']")+".length", "6")
@@ -231,11 +234,8 @@ func testNoInventory(t *testing.T, b *browser) {
 
 func testSimulationPage(t *testing.T, b *browser) {
 	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
-	wantText(
-		t,
-		b.text(t, "#events h4"),
-		"Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated",
-	)
+	const headings = "Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated"
+	wantText(t, b.text(t, "#events h4"), headings)
 	wantText(t, b.text(t, "#map .badge"), "unreachable", "added", "cordoned")
 	wantText(t, b.text(t, ".finding"), "the YAML does not parse")
 }

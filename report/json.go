@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
@@ -16,60 +16,69 @@ const jsonVersion = 1
 
 type jsonFinding struct {
 	Finding
-	Related     []Related `json:"related"`
-	Fingerprint string    `json:"fingerprint"`
+	// Related hides that of Finding, so that an empty list is written too.
+	Related     []finding.Related `json:"related"`
+	Fingerprint string            `json:"fingerprint"`
 }
 
 func jsonFindings(findings []Finding) []jsonFinding {
 	listed := make([]jsonFinding, len(findings))
 	for i, hash := range fingerprint.Distinct(findings) {
-		listed[i] = jsonFinding{findings[i], list(findings[i].Related), hash}
+		listed[i] = jsonFinding{Finding: findings[i], Related: nonNil(findings[i].Related), Fingerprint: hash}
 	}
 	return listed
 }
 
+type jsonLint struct {
+	Version int `json:"version"`
+	// Changes is nil without a base.
+	Changes  []outcome.Change  `json:"changes,omitzero"`
+	Findings []jsonFinding     `json:"findings"`
+	Skipped  []finding.Skipped `json:"skipped"`
+	Remarks  []string          `json:"remarks"`
+	Summary  jsonSummary       `json:"summary"`
+}
+
+type jsonSummary struct {
+	Summary
+	severityCounts
+}
+
 func lintJSON(result Lint, _ Options) ([]byte, error) {
-	type summary struct {
-		Summary
-		severityCounts
+	document := jsonLint{
+		Version:  jsonVersion,
+		Findings: jsonFindings(result.Findings),
+		Skipped:  nonNil(result.Skipped),
+		Remarks:  nonNil(result.Remarks),
+		Summary:  jsonSummary{Summary: result.Summary, severityCounts: countSeverities(result.Findings)},
 	}
-	var changes []outcome.Change
 	if result.Base != "" {
-		changes = list(
-			slices.Concat(each(result.Changes, func(c UnitChange) []outcome.Change { return c.Workloads })...),
-		)
+		document.Changes = []outcome.Change{}
+		for _, change := range result.Changes {
+			document.Changes = append(document.Changes, change.Workloads...)
+		}
 	}
-	return indentedJSON(struct {
-		Version  int              `json:"version"`
-		Changes  []outcome.Change `json:"changes,omitzero"`
-		Findings []jsonFinding    `json:"findings"`
-		Skipped  []Skipped        `json:"skipped"`
-		Remarks  []string         `json:"remarks"`
-		Summary  summary          `json:"summary"`
-	}{
-		jsonVersion, changes, jsonFindings(result.Findings), list(result.Skipped), list(result.Remarks),
-		summary{result.Summary, countSeverities(result.Findings)},
-	})
+	return indentedJSON(document)
 }
 
 // jsonSimulation has flat lists, in which each entry names its unit.
 type jsonSimulation struct {
-	Version   int              `json:"version"`
-	Scenario  string           `json:"scenario"`
-	Changes   []outcome.Change `json:"changes,omitzero"`
-	Workloads []Workload       `json:"workloads"`
-	Nodes     []jsonNode       `json:"nodes"`
-	Added     []jsonAdded      `json:"added"`
-	Tiers     []jsonTier       `json:"tiers"`
-	Why       []jsonWhy        `json:"why"`
-	Findings  []jsonFinding    `json:"findings"`
-	Skipped   []Skipped        `json:"skipped"`
+	Version   int                `json:"version"`
+	Scenario  string             `json:"scenario"`
+	Changes   []outcome.Change   `json:"changes,omitzero"`
+	Workloads []outcome.Workload `json:"workloads"`
+	Nodes     []jsonNode         `json:"nodes"`
+	Added     []jsonAdded        `json:"added"`
+	Tiers     []jsonTier         `json:"tiers"`
+	Why       []jsonWhy          `json:"why"`
+	Findings  []jsonFinding      `json:"findings"`
+	Skipped   []finding.Skipped  `json:"skipped"`
 }
 
 type (
 	jsonNode struct {
 		Unit string `json:"unit"`
-		Node
+		outcome.Node
 	}
 	jsonAdded struct {
 		Unit string `json:"unit"`
@@ -83,71 +92,84 @@ type (
 		Unit string `json:"unit"`
 		outcome.Why
 	}
+	jsonPlan struct {
+		Unit string `json:"unit"`
+		outcome.Plan
+	}
 )
 
 func simulationJSON(result Simulation, _ Options) ([]byte, error) {
 	document := jsonSimulation{
-		Version: jsonVersion, Scenario: cmp.Or(result.Scenario, applyScenario),
-		Workloads: []Workload{}, Nodes: []jsonNode{}, Added: []jsonAdded{}, Tiers: []jsonTier{}, Why: []jsonWhy{},
-		Findings: jsonFindings(result.Problems), Skipped: list(result.Skipped),
+		Version:   jsonVersion,
+		Scenario:  cmp.Or(result.Scenario, applyScenario),
+		Workloads: []outcome.Workload{},
+		Nodes:     []jsonNode{},
+		Added:     []jsonAdded{},
+		Tiers:     []jsonTier{},
+		Why:       []jsonWhy{},
+		Findings:  jsonFindings(result.Problems),
+		Skipped:   nonNil(result.Skipped),
 	}
-	for _, cluster := range result.Clusters {
-		document.add(cluster)
+	for _, c := range result.Clusters {
+		document.add(c)
 	}
 	return indentedJSON(document)
 }
 
-func (s *jsonSimulation) add(cluster Cluster) {
-	if cluster.Change != nil {
-		s.Changes = append(list(s.Changes), cluster.Change.Workloads...)
+func (s *jsonSimulation) add(c outcome.Cluster) {
+	if c.Change != nil {
+		s.Changes = append(nonNil(s.Changes), c.Change.Workloads...)
 	}
-	for _, workload := range cluster.Workloads {
+	for _, workload := range c.Workloads {
 		if workload.Nodes == nil {
 			workload.Nodes = map[string]int{}
 		}
 		s.Workloads = append(s.Workloads, workload)
 	}
-	for _, node := range cluster.Nodes {
-		s.Nodes = append(s.Nodes, jsonNode{cluster.Unit, node})
+	for _, node := range c.Nodes {
+		s.Nodes = append(s.Nodes, jsonNode{Unit: c.Unit, Node: node})
 	}
-	for _, added := range cluster.Added {
-		s.Added = append(s.Added, jsonAdded{cluster.Unit, added})
+	for _, added := range c.Added {
+		s.Added = append(s.Added, jsonAdded{Unit: c.Unit, NodeCount: added})
 	}
-	for _, tier := range cluster.Tiers {
-		tier.Workloads = list(tier.Workloads)
-		s.Tiers = append(s.Tiers, jsonTier{cluster.Unit, tier})
+	for _, tier := range c.Tiers {
+		tier.Workloads = nonNil(tier.Workloads)
+		s.Tiers = append(s.Tiers, jsonTier{Unit: c.Unit, Tier: tier})
 	}
-	for _, why := range cluster.Why {
-		why.Nodes = list(why.Nodes)
-		s.Why = append(s.Why, jsonWhy{cluster.Unit, why})
+	for _, why := range c.Why {
+		why.Nodes = nonNil(why.Nodes)
+		s.Why = append(s.Why, jsonWhy{Unit: c.Unit, Why: why})
 	}
+}
+
+type jsonCapacity struct {
+	Version   int                `json:"version"`
+	Workloads []outcome.Headroom `json:"workloads"`
+	Plans     []jsonPlan         `json:"plans"`
+	Findings  []jsonFinding      `json:"findings"`
+	Skipped   []finding.Skipped  `json:"skipped"`
 }
 
 func capacityJSON(result Capacity, _ Options) ([]byte, error) {
-	type plan struct {
-		Unit string `json:"unit"`
-		outcome.Plan
+	document := jsonCapacity{
+		Version:   jsonVersion,
+		Workloads: []outcome.Headroom{},
+		Plans:     []jsonPlan{},
+		Findings:  jsonFindings(result.Problems),
+		Skipped:   nonNil(result.Skipped),
 	}
-	workloads := []outcome.Headroom{}
-	plans := []plan{}
 	for _, unit := range result.Units {
-		workloads = append(workloads, unit.Workloads...)
-		for _, p := range unit.Plans {
-			p.Add = list(p.Add)
-			plans = append(plans, plan{unit.Unit, p})
+		document.Workloads = append(document.Workloads, unit.Workloads...)
+		for _, plan := range unit.Plans {
+			plan.Add = nonNil(plan.Add)
+			document.Plans = append(document.Plans, jsonPlan{Unit: unit.Unit, Plan: plan})
 		}
 	}
-	return indentedJSON(struct {
-		Version   int                `json:"version"`
-		Workloads []outcome.Headroom `json:"workloads"`
-		Plans     []plan             `json:"plans"`
-		Findings  []jsonFinding      `json:"findings"`
-		Skipped   []Skipped          `json:"skipped"`
-	}{jsonVersion, workloads, plans, jsonFindings(result.Problems), list(result.Skipped)})
+	return indentedJSON(document)
 }
 
-// list keeps a nil slice from being written as null.
-func list[Item any](items []Item) []Item {
+// nonNil keeps a nil slice from being written as null.
+func nonNil[Item any](items []Item) []Item {
 	if items == nil {
 		return []Item{}
 	}

@@ -29,8 +29,11 @@ type junitSuites struct {
 type junitSuite struct {
 	junitCounts
 	Cases []junitCase `xml:"testcase"`
-	named map[[2]string]int
+	// uses counts the cases of each name.
+	uses map[junitName]int
 }
+
+type junitName struct{ class, name string }
 
 type junitCase struct {
 	Class   string       `xml:"classname,attr"`
@@ -51,54 +54,62 @@ type junitDetail struct {
 
 func lintJUnit(result Lint, options Options) ([]byte, error) {
 	repo := newRepository(options)
-	return limit{
-		len(result.Findings),
-		atMost(junitSize),
-	}.render(
-		result.Findings,
-		func(kept []Finding, omission string) ([]byte, error) {
-			suite := junitSuite{junitCounts: junitCounts{Name: toolName}, named: map[[2]string]int{}}
-			for _, f := range kept {
-				suite.add(junitFinding(f, result.Summary, repo))
-			}
-			if omission != "" {
-				suite.add(junitSkipped(omission))
-			}
-			for _, g := range gaps(result.Skipped) {
-				suite.add(junitSkipped(g.String()))
-			}
-			// One case always passes, since some servers fail a report with none.
-			output := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), text.Line)...)
-			suite.add(junitCase{Class: toolName, Name: "summary", Output: strings.Join(output, "\n")})
-			content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
-			return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
-		},
-	)
+	testReport := limit{findings: len(result.Findings), fits: atMostBytes(junitSize)}
+	return testReport.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
+		suite := junitSuite{junitCounts: junitCounts{Name: toolName}, uses: map[junitName]int{}}
+		for _, f := range kept {
+			suite.add(junitFinding(f, result.Summary, repo))
+		}
+		if omission != "" {
+			suite.add(junitSkipped(omission))
+		}
+		for _, line := range skippedLines(result.Skipped) {
+			suite.add(junitSkipped(line))
+		}
+		suite.add(junitSummary(result))
+		content, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+		return fmt.Appendf(nil, "%s%s\n", xml.Header, content), err
+	})
 }
 
 // add numbers the cases that share a name, which GitLab would drop.
 func (s *junitSuite) add(c junitCase) {
-	key := [2]string{c.Class, c.Name}
-	s.named[key]++
-	if s.named[key] > 1 {
-		c.Name += fmt.Sprintf(" #%d", s.named[key])
+	key := junitName{class: c.Class, name: c.Name}
+	s.uses[key]++
+	if s.uses[key] > 1 {
+		c.Name += fmt.Sprintf(" #%d", s.uses[key])
 	}
 	s.Cases = append(s.Cases, c)
 	s.Tests++
-	s.Failures += one(c.Failure != nil)
-	s.Errors += one(c.Error != nil)
-	s.Skipped += one(c.Skipped != nil)
+	switch {
+	case c.Failure != nil:
+		s.Failures++
+	case c.Error != nil:
+		s.Errors++
+	case c.Skipped != nil:
+		s.Skipped++
+	}
+}
+
+// junitSummary is a case that always passes, since some servers fail a report with none.
+func junitSummary(result Lint) junitCase {
+	lines := append([]string{checked(result.Summary)}, each(firstLines(result.Remarks), text.Line)...)
+	return junitCase{Class: toolName, Name: "summary", Output: strings.Join(lines, "\n")}
 }
 
 // junitFinding names a case without its line, so that its history survives edits.
 func junitFinding(f Finding, summary Summary, repo repository) junitCase {
 	at := anchor(f)
 	name := at.Path
-	if f.Object != (Object{}) {
+	if hasName(f.Object) {
 		name = f.Object.String() + when(f.Unit != "", " in "+f.Unit)
 	}
 	c := junitCase{Class: text.Line(f.Rule), Name: text.Line(name), File: text.Line(repo.path(at.Path)), Line: at.Line}
-	detail := &junitDetail{string(f.Severity), text.Line(f.Message), strings.Join(details(f, summary), "\n")}
+	detail := &junitDetail{
+		Type:    string(f.Severity),
+		Message: text.Line(f.Message),
+		Text:    strings.Join(details(f, summary), "\n"),
+	}
 	if f.Rule == finding.LoadError {
 		c.Error = detail
 	} else {

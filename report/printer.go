@@ -2,10 +2,12 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 
 	"github.com/fatih/color"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -25,7 +27,7 @@ var (
 	success = style{color.FgGreen, color.Bold}
 )
 
-func severityStyle(severity Severity) style {
+func severityStyle(severity finding.Severity) style {
 	switch severity {
 	case Error:
 		return alarm
@@ -35,15 +37,21 @@ func severityStyle(severity Severity) style {
 	return advice
 }
 
-// span is a run of text in one style.
+// span is a piece of text in one style.
 type span struct {
 	text  string
 	style style
 }
 
-func (s style) of(text string) span { return span{text, s} }
+func (s style) of(words string) span { return span{text: words, style: s} }
 
-func bare(text string) span { return span{text: text} }
+func plain(words string) span { return span{text: words} }
+
+func plainf(format string, values ...any) span { return plain(fmt.Sprintf(format, values...)) }
+
+func spaces(count int) span { return plain(strings.Repeat(" ", count)) }
+
+func (s span) width() int { return text.Width(text.Line(s.text)) }
 
 // printer collects the lines of a text report. Everything that it prints goes
 // through text.Line, so no caller can forget to.
@@ -54,30 +62,46 @@ type printer struct {
 	width int
 }
 
-// line wraps between words, and indents what it carries over.
+// line prints a line, which it wraps if that is too wide.
 func (p *printer) line(spans ...span) {
-	total := 0
-	for i := 0; p.width > 0 && i < len(spans); i++ {
-		total += spans[i].width()
-	}
-	if total <= p.width {
+	if p.fits(spans) {
 		p.print(spans)
-		return
+	} else {
+		p.printWrapped(spans)
 	}
-	lead := len(spans[0].text) - len(strings.TrimLeft(spans[0].text, " "))
-	indent := bare(strings.Repeat(" ", min(lead+4, p.width/2)))
-	used := 0
-	var row []span
+}
+
+func (p *printer) fits(spans []span) bool {
+	if p.width == 0 {
+		return true
+	}
+	total := 0
 	for _, s := range spans {
-		row = append(row, s.style.of(""))
+		total += s.width()
+	}
+	return total <= p.width
+}
+
+// printWrapped breaks between words, and indents what it carries over.
+func (p *printer) printWrapped(spans []span) {
+	ownIndent := len(spans[0].text) - len(strings.TrimLeft(spans[0].text, " "))
+	indent := min(ownIndent+4, p.width/2)
+	var row []span
+	used := 0
+	for _, s := range spans {
+		piece := ""
 		for _, word := range strings.SplitAfter(s.text, " ") {
-			if used+bare(strings.TrimRight(word, " ")).width() > p.width && used > indent.width() {
-				row[len(row)-1].text = strings.TrimRight(row[len(row)-1].text, " ")
-				p.print(row)
-				row, used = []span{indent, s.style.of("")}, indent.width()
+			overflows := used+plain(strings.TrimRight(word, " ")).width() > p.width
+			if overflows && used > indent {
+				p.print(append(row, s.style.of(strings.TrimRight(piece, " "))))
+				row = []span{spaces(indent)}
+				used = indent
+				piece = ""
 			}
-			row[len(row)-1].text, used = row[len(row)-1].text+word, used+bare(word).width()
+			piece += word
+			used += plain(word).width()
 		}
+		row = append(row, s.style.of(piece))
 	}
 	p.print(row)
 }
@@ -95,8 +119,8 @@ func (p *printer) print(spans []span) {
 	p.WriteByte('\n')
 }
 
-// gap ends a paragraph.
-func (p *printer) gap() {
+// endParagraph adds a blank line, unless there is one.
+func (p *printer) endParagraph() {
 	if p.Len() > 0 && !bytes.HasSuffix(p.Bytes(), []byte("\n\n")) {
 		p.WriteByte('\n')
 	}
@@ -108,19 +132,19 @@ func (p *printer) bullets(heading string, items []string) {
 		p.line(bold.of(heading))
 	}
 	for _, item := range items {
-		p.line(bare("  - " + item))
+		p.line(plain("  - " + item))
 	}
 }
+
+// columnGap is the least space between two columns of a table.
+const columnGap = 2
 
 // table prints rows with their columns aligned. The last cell of a row takes
 // no part in that, so it may be long, or stand for several columns.
 func (p *printer) table(indent string, rows [][]span) {
+	rows = each(rows, withoutEmptyEnd)
 	var widths []int
-	for i, row := range rows {
-		for len(row) > 1 && row[len(row)-1].text == "" {
-			row = row[:len(row)-1]
-		}
-		rows[i] = row
+	for _, row := range rows {
 		for column, cell := range row[:len(row)-1] {
 			if column == len(widths) {
 				widths = append(widths, 0)
@@ -129,15 +153,20 @@ func (p *printer) table(indent string, rows [][]span) {
 		}
 	}
 	for _, row := range rows {
-		spans := []span{bare(indent)}
+		spans := []span{plain(indent)}
 		for column, cell := range row[:len(row)-1] {
-			spans = append(spans, cell, bare(strings.Repeat(" ", widths[column]-cell.width()+2)))
+			spans = append(spans, cell, spaces(widths[column]-cell.width()+columnGap))
 		}
 		p.line(append(spans, row[len(row)-1])...)
 	}
 }
 
-func (s span) width() int { return text.Width(text.Line(s.text)) }
+func withoutEmptyEnd(row []span) []span {
+	for len(row) > 1 && row[len(row)-1].text == "" {
+		row = row[:len(row)-1]
+	}
+	return row
+}
 
 // headings makes the first row of a table.
 func headings(names ...string) []span { return each(names, faint.of) }

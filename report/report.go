@@ -1,12 +1,17 @@
 // Package report writes schedlint's results for people, for code hosts and for
 // programs. The same result gives the same bytes, and text from users' files
 // stays text in every format.
+//
+// result.go has the three results, and report.go the table of the formats of each.
+// A format has a file, or several that share its name. What several formats say
+// alike is worded in words.go, summary.go and change.go.
 package report
 
 import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -44,27 +49,27 @@ type Options struct {
 
 // WriteLint writes findings, and what was and was not checked.
 func WriteLint(w io.Writer, result Lint, options Options) error {
-	return write(w, lintWriters(), result, options)
+	return write(w, lintWriters, result, options)
 }
 
 // WriteSimulation writes where the pods land.
 func WriteSimulation(w io.Writer, result Simulation, options Options) error {
-	return write(w, simulationWriters(), result, options)
+	return write(w, simulationWriters, result, options)
 }
 
 // WriteCapacity writes each workload's headroom, and the nodes to add.
 func WriteCapacity(w io.Writer, result Capacity, options Options) error {
-	return write(w, capacityWriters(), result, options)
+	return write(w, capacityWriters, result, options)
 }
 
 // LintFormats lists the formats that WriteLint takes.
-func LintFormats() []Format { return formats(lintWriters()) }
+func LintFormats() []Format { return formats(lintWriters) }
 
 // SimulationFormats lists the formats that WriteSimulation takes.
-func SimulationFormats() []Format { return formats(simulationWriters()) }
+func SimulationFormats() []Format { return formats(simulationWriters) }
 
 // CapacityFormats lists the formats that WriteCapacity takes.
-func CapacityFormats() []Format { return formats(capacityWriters()) }
+func CapacityFormats() []Format { return formats(capacityWriters) }
 
 // writer renders one kind of result in one format.
 type writer[Result any] struct {
@@ -72,19 +77,27 @@ type writer[Result any] struct {
 	render func(Result, Options) ([]byte, error)
 }
 
-func lintWriters() []writer[Lint] {
-	return []writer[Lint]{
-		{Text, lintText}, {JSON, lintJSON}, {SARIF, lintSARIF}, {GitHub, lintGitHub}, {Markdown, lintMarkdown},
-		{JUnit, lintJUnit}, {GitLab, lintGitLab}, {Short, lintShort}, {HTML, lintHTML},
-	}
+var lintWriters = []writer[Lint]{
+	{Text, lintText},
+	{JSON, lintJSON},
+	{SARIF, lintSARIF},
+	{GitHub, lintGitHub},
+	{Markdown, lintMarkdown},
+	{JUnit, lintJUnit},
+	{GitLab, lintGitLab},
+	{Short, lintShort},
+	{HTML, lintHTML},
 }
 
-func simulationWriters() []writer[Simulation] {
-	return []writer[Simulation]{{Text, simulationText}, {JSON, simulationJSON}, {HTML, simulationHTML}}
+var simulationWriters = []writer[Simulation]{
+	{Text, simulationText},
+	{JSON, simulationJSON},
+	{HTML, simulationHTML},
 }
 
-func capacityWriters() []writer[Capacity] {
-	return []writer[Capacity]{{Text, capacityText}, {JSON, capacityJSON}}
+var capacityWriters = []writer[Capacity]{
+	{Text, capacityText},
+	{JSON, capacityJSON},
 }
 
 func formats[Result any](writers []writer[Result]) []Format {
@@ -93,21 +106,19 @@ func formats[Result any](writers []writer[Result]) []Format {
 
 func write[Result any](w io.Writer, writers []writer[Result], result Result, options Options) error {
 	format := cmp.Or(options.Format, Text)
-	for _, candidate := range writers {
-		if candidate.format != format {
-			continue
-		}
-		content, err := candidate.render(result, options)
-		if err == nil {
-			_, err = w.Write(content)
-		}
-		if err != nil {
-			return fmt.Errorf("writing the %s report: %w", format, err)
-		}
-		return nil
+	i := slices.Index(formats(writers), format)
+	if i < 0 {
+		known := each(writers, func(w writer[Result]) string { return string(w.format) })
+		return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(known, ", "))
 	}
-	known := each(writers, func(w writer[Result]) string { return string(w.format) })
-	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(known, ", "))
+	content, err := writers[i].render(result, options)
+	if err == nil {
+		_, err = w.Write(content)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the %s report: %w", format, err)
+	}
+	return nil
 }
 
 // each maps items. The result is never nil, so JSON shows it as a list.
@@ -117,4 +128,20 @@ func each[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// groupBy gathers the items that share a key, in the order in which the keys first occur.
+func groupBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) (groups [][]Item) {
+	indexOf := map[Key]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		i, known := indexOf[key]
+		if !known {
+			i = len(groups)
+			indexOf[key] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,11 +22,7 @@ func TestWholeReports(t *testing.T) {
 		golden(t, name, render(t, shopLint(), as(format)))
 	}
 	golden(t, "simulate.txt", render(t, troubledSimulation(), as(report.Text)))
-	golden(
-		t,
-		"simulate-pools.txt",
-		render(t, report.Simulation{Clusters: []report.Cluster{largeCluster(120)}}, as(report.Text)),
-	)
+	golden(t, "simulate-pools.txt", render(t, simulationOf(largeCluster(120)), as(report.Text)))
 	golden(t, "capacity.txt", render(t, shopCapacity(), as(report.Text)))
 	golden(t, "capacity.json", render(t, shopCapacity(), as(report.JSON)))
 }
@@ -63,11 +60,11 @@ func TestWritingAgainGivesTheSameBytes(t *testing.T) {
 }
 
 func TestListsAreNeverNull(t *testing.T) {
-	bare := report.Cluster{Workloads: []report.Workload{{}}, Tiers: []outcome.Tier{{}}, Why: []outcome.Why{{}}}
+	bare := outcome.Cluster{Workloads: []outcome.Workload{{}}, Tiers: []outcome.Tier{{}}, Why: []outcome.Why{{}}}
 	for _, reports := range []map[string]string{
 		everyReport(t, report.Lint{}, report.Simulation{}, report.Capacity{}),
-		everyReport(t, lintOf(report.Finding{Severity: report.Error}), report.Simulation{Clusters: []report.Cluster{bare}},
-			report.Capacity{Units: []report.UnitCapacity{{Plans: []outcome.Plan{{}}}}}),
+		everyReport(t, lintOf(report.Finding{Severity: report.Error}), simulationOf(bare),
+			report.Capacity{Units: []outcome.Capacity{{Plans: []outcome.Plan{{}}}}}),
 	} {
 		for name, text := range reports {
 			if json.Valid([]byte(text)) && strings.Contains(text, "null") {
@@ -83,18 +80,20 @@ func TestSimulationJSONHasFlatListsThatNameTheirUnit(t *testing.T) {
 	var got struct {
 		Version   int
 		Scenario  string
-		Workloads []report.Workload
+		Workloads []outcome.Workload
 		Nodes     []struct{ Unit, Name string }
 		Why       []struct{ Unit string }
 	}
 	if err := json.Unmarshal([]byte(render(t, simulation, as(report.JSON))), &got); err != nil {
 		t.Fatal(err)
 	}
-	if got.Version != 1 || got.Scenario != "drain=general-2" || len(got.Workloads) != 9 || len(got.Nodes) != 8 {
+	isWhole := len(got.Workloads) == 9 && len(got.Nodes) == 8
+	if got.Version != 1 || got.Scenario != "drain=general-2" || !isWhole {
 		t.Fatalf("got %+v", got)
 	}
-	if web := got.Workloads[2]; web.Name != "web" || web.Pending != 2 || web.Nodes["general-1"] != 1 ||
-		web.Message != tooFewNodes {
+	web := got.Workloads[2]
+	hasItsPods := web.Pending == 2 && web.Nodes["general-1"] == 1
+	if web.Name != "web" || !hasItsPods || web.Message != tooFewNodes {
 		t.Errorf("web is %+v", web)
 	}
 	if got.Nodes[0].Unit != "deploy" || got.Nodes[7].Unit != "fleet" || got.Why[0].Unit != "deploy" {
@@ -156,21 +155,14 @@ func TestEqualFindingsStayApart(t *testing.T) {
 }
 
 func TestAJobSummaryFitsAndKeepsTheErrors(t *testing.T) {
-	var result report.Lint
-	for range 600 {
-		result.Findings = append(
-			result.Findings,
-			report.Finding{Rule: "advice", Severity: report.Note, Message: strings.Repeat("word ", 400)},
-		)
-	}
+	note := report.Finding{Rule: "advice", Severity: report.Note, Message: strings.Repeat("word ", 400)}
+	result := lintOf(slices.Repeat([]report.Finding{note}, 600)...)
 	result.Findings = append(result.Findings, shopLint().Findings[0])
 	got := render(t, result, as(report.Markdown))
 	if len(got) >= 1<<20 {
 		t.Errorf("the summary has %d bytes", len(got))
 	}
-	wantText(
-		t,
-		got,
+	wantText(t, got,
 		"will stay Pending",
 		"of 601 findings are left out",
 		"| note | advice | 600 |",
@@ -185,15 +177,12 @@ func TestAnnotationsEscapeTheirSeparators(t *testing.T) {
 		Message:  "25%0A",
 		Location: report.Location{Path: "a,b::c%.yaml"},
 	}
-	wantText(
-		t,
-		render(t, lintOf(f), as(report.GitHub)),
-		"::notice file=a%2Cb%3A%3Ac%25.yaml,line=1,col=1,title=r::25%250A%0A",
-	)
+	got := render(t, lintOf(f), as(report.GitHub))
+	wantText(t, got, "::notice file=a%2Cb%3A%3Ac%25.yaml,line=1,col=1,title=r::25%250A%0A")
 }
 
 func BenchmarkLargestCluster(b *testing.B) {
-	simulation := report.Simulation{Clusters: []report.Cluster{largeCluster(5000)}}
+	simulation := simulationOf(largeCluster(5000))
 	for _, format := range report.SimulationFormats() {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/source"
@@ -10,18 +12,18 @@ import (
 type Lint struct {
 	// Findings are written in this order.
 	Findings []Finding
-	Skipped  []Skipped
+	Skipped  []finding.Skipped
 	// Remarks are facts that are no fault, such as stale baseline entries.
 	Remarks []string
 	// Rules supply the help in SARIF and HTML.
-	Rules   []Rule
+	Rules   []finding.Rule
 	Summary Summary
 	// Base names what the input was compared with, if anything. Changes then
 	// has the units whose workloads differ.
 	Base    string
-	Changes []UnitChange
+	Changes []outcome.UnitChange
 	// Clusters, one for each unit, are drawn by HTML and ignored by the rest.
-	Clusters []Cluster
+	Clusters []outcome.Cluster
 }
 
 // Summary counts what was checked, and the findings that were left out.
@@ -50,18 +52,29 @@ type Simulation struct {
 	// Scenario is a name such as "drain=n1"; empty means "apply".
 	Scenario string
 	// Clusters has one entry for each unit.
-	Clusters []Cluster
+	Clusters []outcome.Cluster
 	// Problems are the findings about input that did not load.
 	Problems []Finding
-	Skipped  []Skipped
+	Skipped  []finding.Skipped
+}
+
+// NothingFound is the reason in Skipped when the input holds no object.
+const NothingFound = "no Kubernetes object was found"
+
+// fails is true exactly when `simulate` does not exit with 0: a workload fails, or the job was not fully done.
+func (s Simulation) fails() bool {
+	isLoadError := func(f Finding) bool { return f.Rule == finding.LoadError }
+	isEmpty := slices.Contains(s.Skipped, finding.Skipped{Reason: NothingFound})
+	isIncomplete := isEmpty || slices.ContainsFunc(s.Problems, isLoadError)
+	return isIncomplete || outcome.TotalsOf(s.Clusters...).Failing > 0
 }
 
 // Capacity is the room that units have on the inventory.
 type Capacity struct {
-	Units []UnitCapacity
+	Units []outcome.Capacity
 	// Problems are the findings about input that did not load.
 	Problems []Finding
-	Skipped  []Skipped
+	Skipped  []finding.Skipped
 }
 
 // The severities, from certain to advisory.
@@ -74,32 +87,6 @@ const (
 type (
 	// Finding is one fault, with its cause, its consequence and its remedy.
 	Finding = finding.Finding
-	// Severity says how certain a finding is.
-	Severity = finding.Severity
-	// Related is another side of a finding.
-	Related = finding.Related
-	// Object identifies a Kubernetes object.
-	Object = finding.Object
 	// Location is a place in a user's file.
 	Location = source.Location
-	// Fix is a change that was tried and made its finding go away.
-	Fix = finding.Fix
-	// Replacement is the lines that a Fix changes in one place.
-	Replacement = finding.Replacement
-	// Skipped is something that was not checked, and why.
-	Skipped = finding.Skipped
-	// Rule describes a check.
-	Rule = finding.Rule
-	// Cluster is one unit on the inventory at the end of one scenario.
-	Cluster = outcome.Cluster
-	// Node is one node of a Cluster, and its load.
-	Node = outcome.Node
-	// Usage is how much of a resource the pods on a Node request.
-	Usage = outcome.Usage
-	// Workload is how one workload of a Cluster ends.
-	Workload = outcome.Workload
-	// UnitChange is what a change does to the workloads of one unit.
-	UnitChange = outcome.UnitChange
-	// UnitCapacity is the headroom of one unit, and the nodes that it lacks.
-	UnitCapacity = outcome.Capacity
 )

@@ -3,12 +3,10 @@ package report
 import (
 	"bytes"
 	"compress/gzip"
-	"slices"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
-	"github.com/schedlint/schedlint/internal/text"
+	"github.com/schedlint/schedlint/internal/finding"
 )
 
 const (
@@ -28,32 +26,22 @@ const (
 const sarifNotifications = 1000
 
 func lintSARIF(result Lint, options Options) ([]byte, error) {
-	results := newSARIFConverter(result.Summary, options)
-	return limit{
-		sarifResults,
-		fitsGzipped,
-	}.render(
-		result.Findings,
-		func(kept []Finding, omission string) ([]byte, error) {
-			rules := withUndescribed(result.Rules, kept)
-			// The run has no automationDetails: they would override the category
-			// that the user gives the uploader.
-			run := sarif.NewRunWithInformationURI(toolName, homePage)
-			run.ColumnKind = new("unicodeCodePoints")
-			run.Tool.Driver.Rules = each(rules, sarifRule)
-			if options.Version != "" {
-				run.Tool.Driver.Version = &options.Version
-			}
-			run.Invocations = []*sarif.Invocation{sarifInvocation(result, omission, results.repository)}
-			results.claimed = map[claim]bool{}
-			for i, hash := range fingerprint.Distinct(kept) {
-				r := results.convert(kept[i], hash)
-				r.RuleIndex = slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == kept[i].Rule })
-				run.Results = append(run.Results, r)
-			}
-			return indentedJSON(sarif.NewReport().AddRun(run))
-		},
-	)
+	converter := newSARIFConverter(result.Summary, options)
+	codeScanning := limit{findings: sarifResults, fits: fitsGzipped}
+	return codeScanning.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
+		rules := withUndescribed(result.Rules, kept)
+		// The run has no automationDetails: they would override the category
+		// that the user gives the uploader.
+		run := sarif.NewRunWithInformationURI(toolName, homePage)
+		run.ColumnKind = new("unicodeCodePoints")
+		run.Tool.Driver.Rules = each(rules, sarifRule)
+		if options.Version != "" {
+			run.Tool.Driver.Version = &options.Version
+		}
+		run.Invocations = []*sarif.Invocation{sarifInvocation(result, omission, converter.repository)}
+		run.Results = converter.results(kept, rules)
+		return indentedJSON(sarif.NewReport().AddRun(run))
+	})
 }
 
 func fitsGzipped(content []byte) bool {
@@ -69,25 +57,16 @@ func fitsGzipped(content []byte) bool {
 	return err == nil && packer.Close() == nil && packed.Len() <= sarifGzippedSize
 }
 
-// withUndescribed adds a stand-in for each rule that only a finding names.
-func withUndescribed(rules []Rule, findings []Finding) []Rule {
-	rules = slices.Clone(rules)
-	for _, f := range findings {
-		if !slices.ContainsFunc(rules, func(rule Rule) bool { return rule.ID == f.Rule }) {
-			rules = append(rules, Rule{ID: f.Rule, Summary: f.Rule, Severities: []Severity{f.Severity}})
-		}
-	}
-	return rules
-}
-
+// sarifInvocation has what is not a finding, as notifications.
 func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invocation {
 	invocation := sarif.NewInvocation()
 	// Input that did not load is a result. GitHub would drop every result of a
 	// run that calls itself unsuccessful.
 	invocation.ExecutionSuccessful = new(true)
-	notify := func(severity Severity, text string) *sarif.Notification {
+	notify := func(severity finding.Severity, words string) *sarif.Notification {
 		notification := sarif.NewNotification()
-		notification.Level, notification.Message = string(severity), sarifMessage(sarifText(text))
+		notification.Level = string(severity)
+		notification.Message = sarifMessage(sarifText(words))
 		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications, notification)
 		return notification
 	}
@@ -98,35 +77,15 @@ func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invoc
 	for _, remark := range firstLines(result.Remarks) {
 		notify(Note, remark)
 	}
-	for i, skipped := range result.Skipped {
-		if i == sarifNotifications {
-			notify(Warning, "Not checked: those above, "+andMore(len(result.Skipped)-i))
-			break
-		}
-		notification := notify(Warning, "Not checked: "+gaps([]Skipped{skipped})[0].String())
+	shown, more := firstOf(result.Skipped, sarifNotifications)
+	for _, skipped := range shown {
+		notification := notify(Warning, "Not checked: "+joinPresent(": ", skippedPlace(skipped), skipped.Reason))
 		if skipped.Path != "" {
 			notification.Locations = []*sarif.Location{sarifLocation(Location{Path: skipped.Path}, 0, repo)}
 		}
 	}
+	if more > 0 {
+		notify(Warning, "Not checked: those above, "+andMore(more))
+	}
 	return invocation
-}
-
-func sarifRule(rule Rule) *sarif.ReportingDescriptor {
-	descriptor := sarif.NewReportingDescriptor()
-	descriptor.ID = &rule.ID
-	descriptor.Name = &rule.ID
-	descriptor.ShortDescription = &sarif.MultiformatMessageString{
-		Text: new(text.Truncate(rule.Summary, sarifDescription)),
-	}
-	descriptor.FullDescription = &sarif.MultiformatMessageString{
-		Text: new(text.Truncate(ruleDescription(rule), sarifDescription)),
-	}
-	help := ruleHelp(rule)
-	descriptor.Help = &sarif.MultiformatMessageString{Text: &help, Markdown: &help}
-	descriptor.DefaultConfiguration = sarif.NewReportingConfiguration()
-	if len(rule.Severities) > 0 {
-		descriptor.DefaultConfiguration.Level = string(rule.Severities[0])
-	}
-	descriptor.Properties = &sarif.PropertyBag{Tags: []string{"kubernetes", "scheduling"}}
-	return descriptor
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report/internal/linehash"
 )
@@ -21,18 +22,31 @@ const hashedFileSize = 16 << 20
 type sarifConverter struct {
 	summary    Summary
 	repository repository
+	// lineHashes caches those of each file.
 	lineHashes map[string][]string
-	claimed    map[claim]bool
+	// alerts are those that the results so far will become.
+	alerts map[alert]bool
 }
 
-// claim is what GitHub tells alerts apart by.
-type claim struct{ rule, path, lineHash string }
+// alert is what GitHub tells results apart by.
+type alert struct{ rule, path, lineHash string }
 
 func newSARIFConverter(summary Summary, options Options) *sarifConverter {
 	return &sarifConverter{summary: summary, repository: newRepository(options), lineHashes: map[string][]string{}}
 }
 
-func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
+// results may be asked again with fewer findings, if the report is too large.
+func (c *sarifConverter) results(findings []Finding, rules []finding.Rule) []*sarif.Result {
+	c.alerts = map[alert]bool{}
+	results := make([]*sarif.Result, len(findings))
+	for i, identity := range fingerprint.Distinct(findings) {
+		results[i] = c.result(findings[i], identity)
+		results[i].RuleIndex = ruleIndex(rules, findings[i].Rule)
+	}
+	return results
+}
+
+func (c *sarifConverter) result(f Finding, identity string) *sarif.Result {
 	result := sarif.NewResult()
 	result.RuleID = &f.Rule
 	result.Level = string(f.Severity)
@@ -42,7 +56,8 @@ func (c *sarifConverter) convert(f Finding, identity string) *sarif.Result {
 		"schedlint/v1":            identity,
 	}
 	lines := []string{sarifText(f.Message)}
-	for _, related := range f.Related[:min(len(f.Related), sarifRelated)] {
+	shown, _ := firstOf(f.Related, sarifRelated)
+	for _, related := range shown {
 		label := relatedLabel(related)
 		if related.Location.Path == "" {
 			lines = append(lines, sarifText(label))
@@ -84,17 +99,18 @@ func (c *sarifConverter) lineHash(f Finding, identity string) string {
 	if at.Line > len(hashes) {
 		return identity
 	}
-	key := claim{f.Rule, at.Path, hashes[at.Line-1]}
-	if c.claimed[key] {
+	key := alert{rule: f.Rule, path: at.Path, lineHash: hashes[at.Line-1]}
+	if c.alerts[key] {
 		return identity
 	}
-	c.claimed[key] = true
+	c.alerts[key] = true
 	return key.lineHash
 }
 
 func hashLines(name string) []string {
 	// Opening a pipe for a second time would hang.
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > hashedFileSize {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > hashedFileSize {
 		return nil
 	}
 	content, err := os.ReadFile(name)
@@ -104,7 +120,7 @@ func hashLines(name string) []string {
 	return linehash.Lines(string(content))
 }
 
-func (c *sarifConverter) fix(fix *Fix) *sarif.Fix {
+func (c *sarifConverter) fix(fix *finding.Fix) *sarif.Fix {
 	converted := sarif.NewFix()
 	converted.Description = sarifMessage(sarifText(fix.Title + when(fix.Tradeoff != "", "; trade-off: "+fix.Tradeoff)))
 	changes := map[string]*sarif.ArtifactChange{}
@@ -115,16 +131,9 @@ func (c *sarifConverter) fix(fix *Fix) *sarif.Fix {
 			changes[r.Path] = change
 			converted.ArtifactChanges = append(converted.ArtifactChanges, change)
 		}
+		wholeLines := sarif.NewRegion().WithStartLine(r.Line).WithStartColumn(1).WithEndLine(r.EndLine).WithEndColumn(1)
 		change.Replacements = append(change.Replacements, &sarif.Replacement{
-			DeletedRegion: sarif.NewRegion().WithStartLine(
-				r.Line,
-			).WithStartColumn(
-				1,
-			).WithEndLine(
-				r.EndLine,
-			).WithEndColumn(
-				1,
-			),
+			DeletedRegion:   wholeLines,
 			InsertedContent: &sarif.ArtifactContent{Text: &r.Text},
 		})
 	}
@@ -149,7 +158,7 @@ func sarifArtifact(name string, repo repository) *sarif.ArtifactLocation {
 	return sarif.NewArtifactLocation().WithURI(strings.ReplaceAll(strings.Join(segments, "/"), ":", "%3A"))
 }
 
-func sarifMessage(text string) *sarif.Message { return sarif.NewMessage().WithText(text) }
+func sarifMessage(words string) *sarif.Message { return sarif.NewMessage().WithText(words) }
 
 // sarifText keeps text from being read as a placeholder or a link. Brackets
 // that cannot form a link stay bare, as in containers[0].

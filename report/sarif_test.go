@@ -18,10 +18,8 @@ import (
 func sarifRun(t *testing.T, result report.Lint, repository string) *sarif.Run {
 	t.Helper()
 	var log sarif.Report
-	if err := json.Unmarshal(
-		[]byte(render(t, result, report.Options{Format: report.SARIF, Repository: repository})),
-		&log,
-	); err != nil {
+	written := render(t, result, report.Options{Format: report.SARIF, Repository: repository})
+	if err := json.Unmarshal([]byte(written), &log); err != nil {
 		t.Fatal(err)
 	}
 	if err := log.Validate(); err != nil {
@@ -30,29 +28,33 @@ func sarifRun(t *testing.T, result report.Lint, repository string) *sarif.Run {
 	return log.Runs[0]
 }
 
+// errorAt is a finding with no more than SARIF needs.
+func errorAt(path, message string) report.Finding {
+	return report.Finding{Rule: "r", Severity: report.Error, Message: message, Location: report.Location{Path: path}}
+}
+
 func uri(result *sarif.Result) string {
 	return *result.Locations[0].PhysicalLocation.ArtifactLocation.URI
 }
 
 func TestSARIFHasWhatCodeScanningRequires(t *testing.T) {
-	for _, result := range []report.Lint{{}, shopLint(), poisoned(shopLint()), lintOf(report.Finding{Rule: "r", Severity: report.Note, Message: "m"})} {
+	unplaced := report.Finding{Rule: "r", Severity: report.Note, Message: "m"}
+	for _, result := range []report.Lint{{}, shopLint(), poisoned(shopLint()), lintOf(unplaced)} {
 		run := sarifRun(t, result, "")
-		if run.Results == nil || len(run.Results) != len(result.Findings) || run.AutomationDetails != nil {
-			t.Fatalf(
-				"%d results for %d findings, and category %v",
-				len(run.Results),
-				len(result.Findings),
-				run.AutomationDetails,
-			)
+		if run.Results == nil || len(run.Results) != len(result.Findings) {
+			t.Fatalf("%d results for %d findings", len(run.Results), len(result.Findings))
+		}
+		if run.AutomationDetails != nil {
+			t.Fatalf("the run has the category %v", run.AutomationDetails)
 		}
 		for _, r := range run.Results {
 			rule := run.Tool.Driver.Rules[r.RuleIndex]
-			if *rule.ID != *r.RuleID || *rule.ShortDescription.Text == "" || *rule.FullDescription.Text == "" ||
-				*rule.Help.Text == "" {
+			isDescribed := *rule.ShortDescription.Text != "" && *rule.FullDescription.Text != ""
+			if *rule.ID != *r.RuleID || !isDescribed || *rule.Help.Text == "" {
 				t.Errorf("the rule of %s is %+v", *r.RuleID, rule)
 			}
-			if uri(r) == "" || *r.Locations[0].PhysicalLocation.Region.StartLine < 1 ||
-				r.PartialFingerprints["primaryLocationLineHash"] == "" {
+			isLocated := uri(r) != "" && *r.Locations[0].PhysicalLocation.Region.StartLine >= 1
+			if !isLocated || r.PartialFingerprints["primaryLocationLineHash"] == "" {
 				t.Errorf("%s lacks a location or a fingerprint", *r.RuleID)
 			}
 		}
@@ -68,8 +70,9 @@ func TestSARIFLinksFixesAndExplains(t *testing.T) {
 		t.Errorf("related locations are %+v", related)
 	}
 	replacement := budget.Fixes[0].ArtifactChanges[0].Replacements[0]
-	if r := replacement.DeletedRegion; *r.StartLine != 106 || *r.EndLine != 107 || *r.EndColumn != 1 ||
-		*replacement.InsertedContent.Text != "  maxUnavailable: 1\n" {
+	deleted := replacement.DeletedRegion
+	deletesTheLine := *deleted.StartLine == 106 && *deleted.EndLine == 107 && *deleted.EndColumn == 1
+	if !deletesTheLine || *replacement.InsertedContent.Text != "  maxUnavailable: 1\n" {
 		t.Errorf("the replacement is %+v", replacement)
 	}
 	rule := run.Tool.Driver.Rules[budget.RuleIndex]
@@ -79,9 +82,7 @@ func TestSARIFLinksFixesAndExplains(t *testing.T) {
 	for _, notification := range run.Invocations[0].ToolExecutionNotifications {
 		notified += *notification.Message.Text + "\n"
 	}
-	wantText(
-		t,
-		notified,
+	wantText(t, notified,
 		"Checked 4 workloads",
 		"Not checked: flux/b.yaml: the chart is remote",
 		"autoscaling would add",
@@ -100,7 +101,7 @@ func TestSARIFOffersNoFixThatMustBeMadeByHand(t *testing.T) {
 
 func TestSARIFMessagesHoldNoStrayLinkOrPlaceholder(t *testing.T) {
 	for message, want := range map[string]string{"containers[0] {0}": "containers[0] {{0}}", "[x](1)": `\[x\](1)`} {
-		got := sarifRun(t, lintOf(report.Finding{Rule: "r", Severity: report.Error, Message: message}), "").Results[0].Message.Text
+		got := sarifRun(t, lintOf(errorAt("", message)), "").Results[0].Message.Text
 		if *got != want {
 			t.Errorf("got %q, want %q", *got, want)
 		}
@@ -123,9 +124,7 @@ func TestPathsStartAtTheRepositoryRoot(t *testing.T) {
 		"c:d.yaml":              "deploy/c%3Ad.yaml",
 		"../../outside.yaml":    "../../outside.yaml",
 	} {
-		result := lintOf(
-			report.Finding{Rule: "r", Severity: report.Error, Message: "m", Location: report.Location{Path: path}},
-		)
+		result := lintOf(errorAt(path, "m"))
 		if got := uri(sarifRun(t, result, root).Results[0]); got != want {
 			t.Errorf("%s became %s, want %s", path, got, want)
 		}

@@ -1,13 +1,10 @@
 package report
 
-import "fmt"
-
-// lintShort writes a line a finding and nothing else, for editors to parse.
+// lintShort writes a line for each finding and nothing else, for editors to parse.
 func lintShort(result Lint, _ Options) ([]byte, error) {
 	p := &printer{}
 	for _, f := range result.Findings {
-		at := anchor(f)
-		p.line(bare(fmt.Sprintf("%s:%d:%d: %s: %s [%s]", at.Path, at.Line, at.Column, f.Severity, f.Message, f.Rule)))
+		p.line(plainf("%s: %s: %s [%s]", position(anchor(f)), f.Severity, f.Message, f.Rule))
 	}
 	return p.Bytes(), nil
 }

@@ -1,10 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -29,68 +33,41 @@ func countSeverities(findings []Finding) severityCounts {
 	return counts
 }
 
-// tally is a number with the words that say what it counts.
-type tally struct {
-	n    int
-	text string
-}
-
-// nonZero joins the tallies that count something.
-func nonZero(tallies ...tally) string {
-	var parts []string
-	for _, t := range tallies {
-		if t.n > 0 {
-			parts = append(parts, t.text)
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 // verdict gives "1 error, 2 warnings".
 func verdict(findings []Finding) string {
 	if len(findings) == 0 {
 		return "No findings"
 	}
 	counts := countSeverities(findings)
-	return nonZero(
-		tally{counts.Errors, text.Count(counts.Errors, "error")},
-		tally{counts.Warnings, text.Count(counts.Warnings, "warning")},
-		tally{counts.Notes, text.Count(counts.Notes, "note")},
+	return joinPresent(", ",
+		countedAs(counts.Errors, "error", ""),
+		countedAs(counts.Warnings, "warning", ""),
+		countedAs(counts.Notes, "note", ""),
 	)
 }
 
-// notShown counts the findings that were left out, in brackets after a space.
+// notShown counts the findings that were left out, in parentheses after a space.
 func notShown(s Summary) string {
-	text := nonZero(
-		tally{s.Hidden, fmt.Sprintf("%d below --min-severity", s.Hidden)},
-		tally{s.Ignored, fmt.Sprintf("%d ignored", s.Ignored)},
-		tally{s.Baselined, fmt.Sprintf("%d in the baseline", s.Baselined)},
-		tally{s.Unchanged, fmt.Sprintf("%d that the base has too", s.Unchanged)},
+	counts := joinPresent(", ",
+		counted(s.Hidden, "below --min-severity"),
+		counted(s.Ignored, "ignored"),
+		counted(s.Baselined, "in the baseline"),
+		counted(s.Unchanged, "that the base has too"),
 	)
-	if text == "" {
-		return ""
-	}
-	return " (not shown: " + text + ")"
+	return when(counts != "", " (not shown: "+counts+")")
 }
 
 // checked is the sentence that says how much was looked at.
 func checked(s Summary) string {
-	words := fmt.Sprintf(
-		"Checked %s among %s in %s",
-		text.Count(s.Workloads, "workload"),
-		text.Count(s.Objects, "object"),
-		text.Count(s.Units, "unit"),
-	)
+	words := "Checked " + text.Count(s.Workloads, "workload")
+	words += " among " + text.Count(s.Objects, "object")
+	words += " in " + text.Count(s.Units, "unit")
 	if s.Scenarios > 0 {
 		words += ", through " + text.Count(s.Scenarios, "scenario")
 	}
 	if s.Unchecked > 0 {
-		words += fmt.Sprintf(
-			"; %s that %s pods %s not checked",
-			text.Count(s.Unchecked, "source"),
-			text.Plural(s.Unchecked, "makes", "make"),
-			text.Plural(s.Unchecked, "was", "were"),
-		)
+		rest := text.Plural(s.Unchecked, "that makes pods was not checked", "that make pods were not checked")
+		words += "; " + text.Count(s.Unchecked, "source") + " " + rest
 	}
 	return words + "."
 }
@@ -100,61 +77,61 @@ func headline(result Lint) string {
 	return when(result.Summary.Workloads == 0, "No workload was checked.")
 }
 
-// unreported gives what was skipped and has no finding of its own.
-func unreported(result Lint) []Skipped {
-	reported := map[[2]string]bool{}
-	for _, f := range result.Findings {
-		reported[[2]string{f.Location.Path, f.Message}] = true
-		for _, related := range f.Related {
-			reported[[2]string{related.Location.Path, related.Message}] = true
-		}
-	}
-	return slices.DeleteFunc(
-		slices.Clone(result.Skipped),
-		func(s Skipped) bool { return reported[[2]string{s.Location.Path, s.Reason}] },
+// simulationVerdict gives "7 pods running, 2 Pending".
+func simulationVerdict(t outcome.Totals) string {
+	troubles := joinPresent(", ",
+		counted(t.Pending, "Pending"),
+		counted(t.Down, "down"),
+		countedAs(t.WithoutQuorum, "workload", "without a quorum"),
+		counted(t.Preempted, "preempted"),
+		countedAs(t.Refused, "workload", "refused"),
+		countedAs(t.Stalled, "rollout", "stalled"),
+		countedAs(t.Undrained, "workload", "undrained"),
 	)
+	return text.Count(t.Running, "pod") + " running, " + cmp.Or(troubles, "none Pending")
 }
 
-// gap is one reason for not checking, and everything that it applies to.
-type gap struct {
-	reason string
-	places []string
+// simulated is the sentence that says how much was simulated.
+func simulated(t outcome.Totals, units int) string {
+	return fmt.Sprintf("Simulated %s in %s.", text.Count(t.Simulated, "workload"), text.Count(units, "unit"))
 }
 
-func (g gap) String() string { return when(len(g.places) > 0, text.Some(g.places, 2)+": ") + g.reason }
-
-// gaps groups equal reasons. Those that concern the whole run come first.
-func gaps(skipped []Skipped) []gap {
-	var reasons []string
-	places := map[string][]string{}
-	seen := map[[2]string]bool{}
-	for _, s := range skipped {
-		if _, known := places[s.Reason]; !known {
-			reasons = append(reasons, s.Reason)
-			places[s.Reason] = nil
-		}
-		place := skippedPlace(s)
-		if key := [2]string{s.Reason, place}; place != "" && !seen[key] {
-			seen[key] = true
-			places[s.Reason] = append(places[s.Reason], place)
+// unreported gives what was skipped and has no finding of its own.
+func unreported(result Lint) []finding.Skipped {
+	type statement struct{ path, words string }
+	reported := map[statement]bool{}
+	for _, f := range result.Findings {
+		reported[statement{f.Location.Path, f.Message}] = true
+		for _, related := range f.Related {
+			reported[statement{related.Location.Path, related.Message}] = true
 		}
 	}
-	var general, particular []gap
-	for _, reason := range reasons {
-		if g := (gap{reason, places[reason]}); g.places == nil {
-			general = append(general, g)
+	isUnreported := func(s finding.Skipped) bool { return !reported[statement{s.Location.Path, s.Reason}] }
+	return lists.Filter(result.Skipped, isUnreported)
+}
+
+// skippedLines has a line for each reason, with the places that it applies to.
+// Those that concern the whole run come first.
+func skippedLines(skipped []finding.Skipped) []string {
+	var general, particular []string
+	for _, group := range groupBy(skipped, func(s finding.Skipped) string { return s.Reason }) {
+		reason := group[0].Reason
+		places := lists.Without(lists.Union(each(group, skippedPlace)), "")
+		if len(places) == 0 {
+			general = append(general, reason)
 		} else {
-			particular = append(particular, g)
+			particular = append(particular, text.Some(places, 2)+": "+reason)
 		}
 	}
 	return append(general, particular...)
 }
 
-func skippedPlace(s Skipped) string {
-	if s.Object == (Object{}) || strings.Contains(s.Reason, s.Object.String()) {
-		return s.Path
+// skippedPlace is the object, unless the reason names that already, and else the file.
+func skippedPlace(s finding.Skipped) string {
+	if hasName(s.Object) && !strings.Contains(s.Reason, s.Object.String()) {
+		return s.Object.String()
 	}
-	return s.Object.String()
+	return s.Path
 }
 
 // linesShown keeps the end of a report on a large repository within a screen.
@@ -162,11 +139,12 @@ const linesShown = 15
 
 // firstLines cuts a long list short, and says where the rest is.
 func firstLines(lines []string) []string {
-	if len(lines) <= linesShown+1 {
+	first, more := firstOf(lines, linesShown)
+	if more <= 1 {
 		return lines
 	}
-	return append(lines[:linesShown:linesShown], andMore(len(lines)-linesShown))
+	return append(slices.Clone(first), andMore(more))
 }
 
-// notChecked gives a short list of what was skipped, a line for each reason.
-func notChecked(skipped []Skipped) []string { return firstLines(each(gaps(skipped), gap.String)) }
+// notChecked gives a short list of what was skipped.
+func notChecked(skipped []finding.Skipped) []string { return firstLines(skippedLines(skipped)) }

@@ -1,9 +1,12 @@
 package report
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -11,11 +14,11 @@ func lintText(result Lint, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	if words := headline(result); words != "" {
 		p.line(caution.of(words))
-		p.gap()
+		p.endParagraph()
 	}
 	if result.Base != "" {
 		p.line(verdictStyle(result.Findings).of(changeVerdict(result)))
-		p.gap()
+		p.endParagraph()
 		p.changes(result.Changes)
 	}
 	p.findings(result.Findings, result.Summary)
@@ -29,14 +32,15 @@ func (p *printer) summary(result Lint) {
 	p.bullets("Remarks:", firstLines(result.Remarks))
 	p.bullets("Not checked:", notChecked(unreported(result)))
 	if p.Len() > before {
-		p.gap()
+		p.endParagraph()
 	}
-	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), bare(notShown(result.Summary)+"."))
-	p.line(bare(checked(result.Summary)))
+	p.line(verdictStyle(result.Findings).of(verdict(result.Findings)), plain(notShown(result.Summary)+"."))
+	p.line(plain(checked(result.Summary)))
 }
 
 func verdictStyle(findings []Finding) style {
-	switch counts := countSeverities(findings); {
+	counts := countSeverities(findings)
+	switch {
 	case counts.Errors > 0:
 		return alarm
 	case counts.Warnings > 0:
@@ -47,50 +51,73 @@ func verdictStyle(findings []Finding) style {
 
 func (p *printer) findings(findings []Finding, summary Summary) {
 	for _, f := range findings {
-		p.line(severityStyle(f.Severity).of(string(f.Severity)+"["+f.Rule+"]"), bold.of(": "+f.Message))
+		title := fmt.Sprintf("%s[%s]", f.Severity, f.Rule)
+		p.line(severityStyle(f.Severity).of(title), bold.of(": "+f.Message))
 		if members, others := f.SplitRelated(); len(members) > 0 {
-			p.members(f, members, others)
+			p.foldedPlaces(f, members, others)
 		} else {
 			p.excerpts(f)
 		}
 		for _, fact := range facts(f, summary) {
-			p.line(bold.of("  "+fact.name+":"), bare(" "+fact.text))
+			p.line(bold.of("  "+fact.name+":"), plain(" "+fact.text))
 		}
 		if f.Fix != nil {
 			p.diff(f.Fix.Diff)
 		}
-		p.gap()
+		p.endParagraph()
 	}
 }
 
-// members lists what a finding stands for. If all share a line, that is quoted.
-func (p *printer) members(f Finding, members, others []Related) {
-	oneLine := !slices.ContainsFunc(members, func(member Related) bool { return member.Location != f.Location })
-	f.Related = others
-	if oneLine {
+// foldedPlaces lists the findings that one stands for. If all share a line, that is quoted.
+func (p *printer) foldedPlaces(f Finding, members, others []finding.Related) {
+	shareLine := lists.All(members, func(member finding.Related) bool { return member.Location == f.Location })
+	if shareLine {
+		f.Related = others
 		p.excerpts(f)
 	}
-	for _, member := range members[:min(len(members), relatedShown)] {
-		p.line(blue.of("  - "), bare(when(!oneLine, position(member.Location)+": ")+member.Message))
+	shown, more := firstOf(members, relatedShown)
+	for _, member := range shown {
+		place := when(!shareLine, position(member.Location)+": ")
+		p.line(blue.of("  - "), plain(place+member.Message))
 	}
-	if more := len(members) - relatedShown; more > 0 {
-		p.line(blue.of("  - "), bare(andMore(more)))
+	if more > 0 {
+		p.line(blue.of("  - "), plain(andMore(more)))
 	}
 }
 
 func (p *printer) diff(diff string) {
 	for _, line := range text.Lines(diff) {
-		var paint style
-		switch {
-		case strings.HasPrefix(line, "diff --git "):
-			continue
-		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"):
-			paint = faint
-		case strings.HasPrefix(line, "-"):
-			paint = red
-		case strings.HasPrefix(line, "+"):
-			paint = green
+		if !strings.HasPrefix(line, "diff --git ") {
+			p.line(diffStyle(line).of(strings.TrimRight("    "+line, " ")))
 		}
-		p.line(paint.of(strings.TrimRight("    "+line, " ")))
+	}
+}
+
+func diffStyle(line string) style {
+	switch {
+	case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "@@"):
+		return faint
+	case strings.HasPrefix(line, "-"):
+		return red
+	case strings.HasPrefix(line, "+"):
+		return green
+	}
+	return nil
+}
+
+func (p *printer) changes(changes []outcome.UnitChange) {
+	summaries, more := summarizeChanges(changes)
+	cells := func(row changeRow) []span { return []span{faint.of(row.kind), plain(row.workload), plain(row.size)} }
+	for _, s := range summaries {
+		p.line(bold.of(text.Some(s.units, namesShown)), plain(": "+s.counts))
+		p.table("  ", each(s.rows, cells))
+		for _, note := range s.notes {
+			p.line(plain("  " + note))
+		}
+		p.endParagraph()
+	}
+	if more > 0 {
+		p.line(plain(moreUnits(more)))
+		p.endParagraph()
 	}
 }

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -15,19 +18,16 @@ func capacityText(result Capacity, options Options) ([]byte, error) {
 	p.findings(result.Problems, Summary{})
 	workloads := 0
 	for _, unit := range result.Units {
-		if len(unit.Workloads) == 0 && len(result.Units) > 1 && !slices.ContainsFunc(unit.Plans, needsAttention) {
+		hasNews := len(unit.Workloads) > 0 || slices.ContainsFunc(unit.Plans, needsAttention)
+		if !hasNews && len(result.Units) > 1 {
 			continue
 		}
 		workloads += len(unit.Workloads)
 		p.headroom(unit)
-		p.plans(unit)
-		p.removals(unit)
+		p.nodesToAdd(unit)
+		p.nodesToRemove(unit)
 	}
-	p.line(
-		bare(
-			fmt.Sprintf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit")),
-		),
-	)
+	p.line(plainf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit")))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
@@ -36,144 +36,130 @@ func needsAttention(plan outcome.Plan) bool {
 	return !plan.Reachable || len(plan.Add)+len(plan.Remove) > 0
 }
 
-func (p *printer) headroom(unit UnitCapacity) {
+func (p *printer) headroom(unit outcome.Capacity) {
 	if len(unit.Workloads) == 0 {
 		return
 	}
-	p.line(bold.of("Headroom in unit "+unit.Unit), bare(", scaling one workload at a time"))
+	p.line(bold.of("Headroom in unit "+unit.Unit), plain(", scaling one workload at a time"))
 	rows := [][]span{headings("WORKLOAD", "REPLICAS", "MOST THAT FIT", "LIMITED BY")}
 	for _, w := range unit.Workloads {
-		paint := green
-		if w.MaxReplicas < w.Replicas {
-			paint = alarm
-		} else if w.MaxReplicas == w.Replicas {
-			paint = yellow
-		}
-		most := fmt.Sprintf("%d (%+d)", w.MaxReplicas, w.MaxReplicas-w.Replicas)
-		if w.AtLeast {
-			most = fmt.Sprintf("%d+", w.MaxReplicas)
-			paint = green
-		}
-		rows = append(rows, []span{bare(w.String()), bare(strconv.Itoa(w.Replicas)), paint.of(most), bare(w.Limit)})
+		rows = append(rows, []span{plain(w.String()), plain(strconv.Itoa(w.Replicas)), mostThatFit(w), plain(w.Limit)})
 	}
 	p.table("  ", rows)
-	p.gap()
+	p.endParagraph()
 }
 
-func (p *printer) plans(unit UnitCapacity) {
+func mostThatFit(w outcome.Headroom) span {
+	if w.AtLeast {
+		return green.of(fmt.Sprintf("%d+", w.MaxReplicas))
+	}
+	spare := w.MaxReplicas - w.Replicas
+	words := fmt.Sprintf("%d (%+d)", w.MaxReplicas, spare)
+	switch {
+	case spare < 0:
+		return alarm.of(words)
+	case spare == 0:
+		return yellow.of(words)
+	}
+	return green.of(words)
+}
+
+func (p *printer) nodesToAdd(unit outcome.Capacity) {
 	if len(unit.Plans) == 0 {
 		return
 	}
 	p.line(bold.of("Nodes to add for unit " + unit.Unit))
 	var rows [][]span
-	var fewer, obstacles []string
+	var withOneFewer, obstacles []string
 	for _, plan := range unit.Plans {
-		answer := planAnswer(plan)
-		answer.text += when(plan.AtMost, "; a few less may do")
-		rows = append(rows, []span{bare(goalName(plan.Goal)), answer})
+		rows = append(rows, []span{plain(goalName(plan.Goal)), additionWords(plan)})
 		if plan.OneFewer != "" {
-			fewer = append(fewer, goalName(plan.Goal)+": "+plan.OneFewer)
+			withOneFewer = append(withOneFewer, goalName(plan.Goal)+": "+plan.OneFewer)
 		}
 		for _, o := range plan.Obstacles {
-			if line := fmt.Sprintf(
-				"%s at %s: %s",
-				o.Workload,
-				o.Scenario,
-				o.Reason,
-			); !slices.Contains(
-				obstacles,
-				line,
-			) {
-				obstacles = append(obstacles, line)
-			}
+			obstacles = append(obstacles, fmt.Sprintf("%s at %s: %s", o.Workload, o.Scenario, o.Reason))
 		}
 	}
 	p.table("  ", rows)
-	p.gap()
-	p.bullets("With one node fewer:", fewer)
-	p.bullets("No number of nodes helps:", firstLines(obstacles))
-	p.gap()
+	p.endParagraph()
+	p.bullets("With one node fewer:", withOneFewer)
+	p.bullets("No number of nodes helps:", firstLines(lists.Union(obstacles)))
+	p.endParagraph()
 }
 
-func (p *printer) removals(unit UnitCapacity) {
-	if len(unit.Plans) == 0 || unit.Plans[0].Remove == nil {
+func additionWords(plan outcome.Plan) span {
+	answer := green.of("none")
+	if len(plan.Add) > 0 {
+		answer = caution.of(nodeCounts(plan.Add))
+	}
+	if !plan.Reachable {
+		workloads := lists.Union(each(plan.Obstacles, func(o outcome.Obstacle) finding.Object { return o.Workload }))
+		answer = alarm.of(answer.text + "; out of reach for " + text.Count(len(workloads), "workload"))
+	}
+	answer.text += when(plan.AtMost, "; a few less may do")
+	return answer
+}
+
+func (p *printer) nodesToRemove(unit outcome.Capacity) {
+	wasAskedFor := len(unit.Plans) > 0 && unit.Plans[0].Remove != nil
+	if !wasAskedFor {
 		return
 	}
-	p.line(bold.of("Nodes that can go in unit "+unit.Unit), bare(", leaving enough"))
+	p.line(bold.of("Nodes that can go in unit "+unit.Unit), plain(", leaving enough"))
 	var rows [][]span
 	var holds []string
+	assumption := ""
 	for _, plan := range unit.Plans {
-		answer := bare("none")
+		answer := plain("none")
 		if len(plan.Remove) > 0 {
 			answer = green.of(nodeCounts(plan.Remove) + when(plan.AtLeast, "; a few more may do"))
 		}
-		rows = append(rows, []span{bare(goalName(plan.Goal)), answer})
+		rows = append(rows, []span{plain(goalName(plan.Goal)), answer})
 		if plan.Holds != "" {
 			holds = append(holds, goalName(plan.Goal)+": "+plan.Holds)
 		}
+		if assumption == "" {
+			assumption = plan.Assumes
+		}
 	}
 	p.table("  ", rows)
-	p.gap()
+	p.endParagraph()
 	p.bullets("What holds the next one:", holds)
 	if all := unit.Plans[len(unit.Plans)-1]; len(all.Drain) > 0 {
-		p.line(bold.of("For all of these, drain in this order:"), bare(" "+text.Some(all.Drain, 20)))
+		p.line(bold.of("For all of these, drain in this order:"), plain(" "+text.Some(all.Drain, 20)))
 	}
-	if i := slices.IndexFunc(unit.Plans, func(plan outcome.Plan) bool { return plan.Assumes != "" }); i >= 0 {
-		p.line(caution.of("This assumes that "), bare(unit.Plans[i].Assumes+"."))
+	if assumption != "" {
+		p.line(caution.of("This assumes that "), plain(assumption+"."))
 	}
-	p.gap()
+	p.endParagraph()
 }
 
-func goalName(goal string) string {
-	switch goal {
-	case applyScenario:
-		return "to run everything"
-	case "rollout":
-		return "to roll out"
-	case "hpa-max":
-		return "to reach autoscalers' maxima"
-	case "node-loss":
-		return "to survive losing a node"
-	case "zone-loss":
-		return "to survive losing a zone"
-	case "all":
-		return "for all of these"
-	}
-	return goal
+var goalNames = map[string]string{
+	outcome.GoalApply:    "to run everything",
+	outcome.GoalRollout:  "to roll out",
+	outcome.GoalHPAMax:   "to reach autoscalers' maxima",
+	outcome.GoalNodeLoss: "to survive losing a node",
+	outcome.GoalZoneLoss: "to survive losing a zone",
+	outcome.GoalAll:      "for all of these",
 }
 
-func planAnswer(plan outcome.Plan) span {
-	answer, paint := "none", green
-	if len(plan.Add) > 0 {
-		answer = nodeCounts(plan.Add)
-		paint = caution
-	}
-	if plan.Reachable {
-		return paint.of(answer)
-	}
-	stuck := map[Object]bool{}
-	for _, obstacle := range plan.Obstacles {
-		stuck[obstacle.Workload] = true
-	}
-	return alarm.of(answer + "; out of reach for " + text.Count(len(stuck), "workload"))
-}
+func goalName(goal string) string { return cmp.Or(goalNames[goal], goal) }
 
 // nodeCounts gives "3 nodes of pool general (2 in zone a, 1 in zone b)", for each pool.
 func nodeCounts(counts []outcome.NodeCount) string {
-	var pools []string
-	totals := map[string]int{}
-	zones := map[string][]string{}
+	pools := groupBy(counts, func(c outcome.NodeCount) string { return c.Pool })
+	return strings.Join(each(pools, poolCount), " and ")
+}
+
+func poolCount(counts []outcome.NodeCount) string {
+	total := 0
+	var zones []string
 	for _, c := range counts {
-		if !slices.Contains(pools, c.Pool) {
-			pools = append(pools, c.Pool)
-		}
-		totals[c.Pool] += c.Count
+		total += c.Count
 		if c.Zone != "" {
-			zones[c.Pool] = append(zones[c.Pool], fmt.Sprintf("%d in zone %s", c.Count, c.Zone))
+			zones = append(zones, fmt.Sprintf("%d in zone %s", c.Count, c.Zone))
 		}
 	}
-	return strings.Join(each(pools, func(pool string) string {
-		return text.Count(totals[pool], "node") + when(pool != "", " of pool "+pool) +
-			when(zones[pool] != nil, " ("+strings.Join(zones[pool], ", ")+")")
-	}), " and ")
+	pool := counts[0].Pool
+	return text.Count(total, "node") + when(pool != "", " of pool "+pool) + inParentheses(strings.Join(zones, ", "))
 }

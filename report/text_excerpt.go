@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -19,88 +21,86 @@ const (
 
 // mark is one labelled place of a finding.
 type mark struct {
-	at        Location
-	label     string
+	at    Location
+	label string
+	// underline is the character that is drawn under the place.
 	underline string
 	style     style
 }
 
-// quotable reports whether the mark has a line of the file to underline.
-func (m mark) quotable() bool { return m.at.Excerpt != "" && m.at.Rendered == "" && m.at.Line > 0 }
+// isQuotable reports whether the mark has a line of the file to underline.
+func (m mark) isQuotable() bool { return m.at.Excerpt != "" && m.at.Rendered == "" && m.at.Line > 0 }
+
+// excerptText is the source of a finding as the text format shows it.
+func excerptText(f Finding) string {
+	var p printer
+	p.excerpts(f)
+	return p.String()
+}
 
 // excerpts prints the places of a finding, file by file, its own file first.
 func (p *printer) excerpts(f Finding) {
-	marks := []mark{{f.Location, f.Label, "^", severityStyle(f.Severity)}}
-	related := relatedMarks(f.Related)
-	marks = append(marks, related[:min(len(related), relatedShown)]...)
-	gutter := 2
+	own := mark{at: f.Location, label: f.Label, underline: "^", style: severityStyle(f.Severity)}
+	related, more := firstOf(relatedMarks(f.Related), relatedShown)
+	marks := append([]mark{own}, related...)
+	digits := 2
 	for _, m := range marks {
-		gutter = max(gutter, len(strconv.Itoa(m.at.Line)))
+		digits = max(digits, len(strconv.Itoa(m.at.Line)))
 	}
-	margin := strings.Repeat(" ", gutter+3)
+	margin := strings.Repeat(" ", digits+3)
 	for _, group := range groupMarks(marks) {
-		if group[0].at.Path != "" {
-			p.line(blue.of("  -->"), bare(" "+position(group[0].at)))
+		first := group[0]
+		if first.at.Path != "" {
+			p.line(blue.of("  -->"), plain(" "+position(first.at)))
 		}
-		if group[0].quotable() {
+		if first.isQuotable() {
 			p.quote(group, margin)
 		} else {
-			p.describe(group[0], margin)
+			p.unquotableMark(first, margin)
 		}
 	}
-	if more := len(related) - relatedShown; more > 0 {
-		p.line(blue.of(margin+"="), bare(" "+andMore(more)))
+	if more > 0 {
+		p.line(blue.of(margin+"="), plain(" "+andMore(more)))
 	}
 }
 
-// relatedMarks folds those that say the same of one place. Where the line does not
-// show whom that is about, as for a pod of the inventory, the label does.
-func relatedMarks(all []Related) (marks []mark) {
-	type same struct {
-		at      Location
-		message string
+// relatedMarks makes one mark of those that say the same of one place.
+func relatedMarks(all []finding.Related) []mark {
+	type statement struct {
+		at    Location
+		label string
 	}
-	var order []same
-	objects := map[same][]string{}
-	for _, related := range all {
-		key := same{related.Location, relatedLabel(related)}
-		if _, known := objects[key]; !known {
-			order = append(order, key)
-			objects[key] = nil
-		}
-		if name := related.Object.String(); related.Object != (Object{}) && !slices.Contains(objects[key], name) {
-			objects[key] = append(objects[key], name)
-		}
-	}
-	for _, key := range order {
-		label, names := key.message, objects[key]
-		if len(names) > 1 || len(names) == 1 && key.at.Path == "" && !strings.Contains(label, names[0]) {
-			label = text.Some(names, 3) + ": " + label
-		}
-		marks = append(marks, mark{key.at, label, "-", blue})
-	}
-	return marks
+	statementOf := func(r finding.Related) statement { return statement{r.Location, relatedLabel(r)} }
+	return each(groupBy(all, statementOf), relatedMark)
 }
 
-// relatedLabel falls back on the object's name.
-func relatedLabel(related Related) string {
-	if related.Message == "" && related.Object != (Object{}) {
-		return related.Object.String()
+// relatedMark names the objects in its label if the line cannot show which they
+// are: there are several, or there is no line, as for an existing pod.
+func relatedMark(alike []finding.Related) mark {
+	at := alike[0].Location
+	label := relatedLabel(alike[0])
+	var names []string
+	for _, related := range alike {
+		if hasName(related.Object) {
+			names = append(names, related.Object.String())
+		}
 	}
-	return related.Message
+	names = lists.Union(names)
+	isUnnamed := len(names) == 1 && at.Path == "" && !strings.Contains(label, names[0])
+	if len(names) > 1 || isUnnamed {
+		label = text.Some(names, 3) + ": " + label
+	}
+	return mark{at: at, label: label, underline: "-", style: blue}
 }
 
 // groupMarks gathers the quotable marks of each file. Any other stands alone.
-func groupMarks(marks []mark) [][]mark {
-	var groups [][]mark
+func groupMarks(marks []mark) (groups [][]mark) {
 	for _, m := range marks {
-		i := slices.IndexFunc(groups, func(group []mark) bool {
-			return m.quotable() && group[0].quotable() && group[0].at.Path == m.at.Path
-		})
-		if i < 0 {
-			groups = append(groups, []mark{m})
-		} else {
+		quotesSameFile := func(group []mark) bool { return group[0].isQuotable() && group[0].at.Path == m.at.Path }
+		if i := slices.IndexFunc(groups, quotesSameFile); i >= 0 && m.isQuotable() {
 			groups[i] = append(groups[i], m)
+		} else {
+			groups = append(groups, []mark{m})
 		}
 	}
 	return groups
@@ -110,58 +110,60 @@ func groupMarks(marks []mark) [][]mark {
 func (p *printer) quote(marks []mark, margin string) {
 	slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at.Line, b.at.Line) })
 	var lastLine int
-	var lastText string
+	var lastExcerpt string
 	for _, m := range marks {
-		text, offset, length := underlined(m.at)
-		if m.at.Line != lastLine || text != lastText {
-			p.line(blue.of(fmt.Sprintf("%*d |", len(margin)-1, m.at.Line)), bare(" "+text))
+		excerpt, offset, length := underlined(m.at)
+		if m.at.Line != lastLine || excerpt != lastExcerpt {
+			p.line(blue.of(fmt.Sprintf("%*d |", len(margin)-1, m.at.Line)), plain(" "+excerpt))
 		}
-		lastLine, lastText = m.at.Line, text
+		lastLine = m.at.Line
+		lastExcerpt = excerpt
 		label := strings.TrimSpace(strings.Repeat(m.underline, length) + " " + m.label)
-		p.line(blue.of(margin+"|"), bare(strings.Repeat(" ", offset+1)), m.style.of(label))
+		p.line(blue.of(margin+"|"), spaces(offset+1), m.style.of(label))
 	}
 }
 
-// describe prints a mark that has no line to underline.
-func (p *printer) describe(m mark, margin string) {
+// unquotableMark prints the label, and what a template rendered, if that is the place.
+func (p *printer) unquotableMark(m mark, margin string) {
 	if m.label != "" {
 		p.line(blue.of(margin+"="), m.style.of(" "+m.label))
 	}
 	if m.at.Rendered == "" {
 		return
 	}
-	p.line(blue.of(margin+"="), bare(" rendered as:"))
+	p.line(blue.of(margin+"="), plain(" rendered as:"))
 	for _, line := range text.Lines(m.at.Rendered) {
-		p.line(blue.of(margin+"|"), bare(strings.TrimRight(" "+text.Truncate(line, excerptWidth), " ")))
+		shown := strings.TrimRight(" "+text.Truncate(line, excerptWidth), " ")
+		p.line(blue.of(margin+"|"), plain(shown))
 	}
 }
 
-// underlined returns a line as it is printed, and the cells to underline.
+// underlined returns a line as it is printed, and the terminal cells to underline.
 func underlined(at Location) (excerpt string, offset, length int) {
 	line := []rune(strings.TrimRight(at.Excerpt, " \t\r\n"))
-	start := min(max(at.Column-1, 0), len(line))
-	end := min(at.EndColumn-1, len(line))
-	if end <= start {
-		end = len(line)
-		for start < end && (line[start] == ' ' || line[start] == '\t') {
-			start++
-		}
-	}
+	start, end := markedRunes(at, line)
+	// Of a long line, only the runes between from and to are shown.
 	from := 0
 	if len(line) > excerptWidth && start > excerptWidth/2 {
 		from = start - excerptWidth/4
 	}
 	to := min(from+excerptWidth, len(line))
-	shown := func(end int) string {
-		if from > 0 {
-			return text.Source("…" + string(line[from:end]))
-		}
-		return text.Source(string(line[:end]))
+	printedUpTo := func(i int) string { return text.Source(when(from > 0, "…") + string(line[from:i])) }
+	excerpt = printedUpTo(to) + when(to < len(line), "…")
+	offset = text.Width(printedUpTo(start))
+	length = text.Width(printedUpTo(min(end, to))) - offset
+	return excerpt, offset, max(length, 1)
+}
+
+// markedRunes keeps a location within its line. One without an end takes the rest of the line.
+func markedRunes(at Location, line []rune) (start, end int) {
+	start = min(max(at.Column-1, 0), len(line))
+	end = min(at.EndColumn-1, len(line))
+	if end > start {
+		return start, end
 	}
-	excerpt = shown(to)
-	if to < len(line) {
-		excerpt += "…"
+	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
+		start++
 	}
-	offset = text.Width(shown(start))
-	return excerpt, offset, max(text.Width(shown(min(end, to)))-offset, 1)
+	return start, len(line)
 }

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,120 +12,84 @@ import (
 const (
 	// nodesShown is the largest cluster that gets a line for each node.
 	nodesShown = 40
-	podsShown  = 6
-	barCells   = 10
+	// podsShown is how many workloads a node's line names.
+	podsShown = 6
 )
 
-// nodes prints a small cluster node by node, and then the totals by pool and by zone.
-func (p *printer) nodes(cluster Cluster) {
-	if len(cluster.Nodes) == 0 {
+// nodes prints a small cluster node by node and a large one pool by pool, and then the totals.
+func (p *printer) nodes(c outcome.Cluster) {
+	if len(c.Nodes) == 0 {
 		return
 	}
-	zones := groupNodes(cluster.Nodes, func(node Node) string { return node.Zone })
-	pools := groupNodes(cluster.Nodes, func(node Node) string { return node.Pool })
-	pods := podsByNode(cluster.Workloads)
-	small := len(cluster.Nodes) <= nodesShown
-	rows := []loadRow{{title: when(small, "NODE") + when(!small, "POOL")}}
-	for _, zone := range slices.Sorted(maps.Keys(zones)) {
-		if zone != "" || len(zones) > 1 {
-			rows = append(rows, loadRow{name: blue.of(zoneName(zone)), alone: true})
+	isSmall := len(c.Nodes) <= nodesShown
+	pods := podsByNode(c.Workloads)
+	zones := sortedGroups(c.Nodes, zoneOf)
+	var rows []loadRow
+	for _, nodes := range zones {
+		if nodes[0].Zone != "" || len(zones) > 1 {
+			rows = append(rows, headingRow(zoneName(nodes[0])))
 		}
-		if small {
-			rows = append(rows, each(zones[zone], func(node Node) loadRow { return nodeRow(node, pods[node.Name]) })...)
-		} else {
-			rows = append(
-				rows,
-				totalRows(groupNodes(zones[zone], func(node Node) string { return node.Pool }), poolName)...)
+		if !isSmall {
+			rows = append(rows, totalRows(sortedGroups(nodes, poolOf), poolName)...)
+			continue
+		}
+		for _, node := range nodes {
+			rows = append(rows, nodeRow(node, pods[node.Name]))
 		}
 	}
-	if len(cluster.Nodes) > 1 {
-		rows = append(rows, loadRow{name: blue.of("totals"), alone: true})
-		if len(pools) > 1 {
-			rows = append(rows, totalRows(pools, poolName)...)
-		}
-		if len(zones) > 1 {
-			rows = append(rows, totalRows(zones, zoneName)...)
-		}
-		rows = append(rows, totalRow("all", cluster.Nodes))
+	if len(c.Nodes) > 1 {
+		rows = append(rows, clusterTotalRows(c.Nodes)...)
 	}
-	p.loads(rows)
-	p.gap()
+	firstColumn := "POOL"
+	if isSmall {
+		firstColumn = "NODE"
+	}
+	p.loadTable(firstColumn, rows)
+	p.endParagraph()
 }
 
-func zoneName(zone string) string { return cmp.Or(when(zone != "", "zone "+zone), "no zone") }
-
-func poolName(pool string) string { return cmp.Or(when(pool != "", "pool "+pool), "no pool") }
-
-// loadRow is a node or a sum of nodes. One that stands alone has no load.
-type loadRow struct {
-	title       string
-	name, state span
-	alone       bool
-	cpu, memory Usage
-	// held are the ways to say what it holds, the fullest first.
-	held []span
+func clusterTotalRows(nodes []outcome.Node) []loadRow {
+	rows := []loadRow{headingRow("totals")}
+	if pools := sortedGroups(nodes, poolOf); len(pools) > 1 {
+		rows = append(rows, totalRows(pools, poolName)...)
+	}
+	if zones := sortedGroups(nodes, zoneOf); len(zones) > 1 {
+		rows = append(rows, totalRows(zones, zoneName)...)
+	}
+	return append(rows, totalRow("all", nodes))
 }
 
-// loads fits the table to the width: it shortens what a node holds, then drops the bars, and then cuts the names.
-func (p *printer) loads(rows []loadRow) {
-	const leastHeld, gaps = 22, 6
-	var names, figures, cells int
-	for _, cells = range []int{barCells, 0} {
-		cpu, memory := 0, 0
-		for _, row := range rows {
-			names, cpu, memory = max(
-				names,
-				row.name.width(),
-			), max(
-				cpu,
-				cpuBar(row.cpu, cells).width(),
-			), max(
-				memory,
-				memoryBar(row.memory, cells).width(),
-			)
-		}
-		figures = max(cpu, len("CPU REQUESTED")) + max(memory, len("MEMORY REQUESTED")) + gaps
-		if names+figures+leastHeld <= p.width {
-			break
-		}
-	}
-	names = min(names, max(p.width-figures-leastHeld/2, 12))
-	p.table("", each(rows, func(row loadRow) []span {
-		// The end of a long name tells it from the others.
-		if name := []rune(row.name.text); len(name) > names && !row.alone {
-			row.name.text = "  …" + string(name[len(name)-names+3:])
-		}
-		switch {
-		case row.title != "":
-			return headings("  "+row.title, "CPU REQUESTED", "MEMORY REQUESTED", "PODS")
-		case row.alone || row.state.text != "":
-			return []span{row.name, row.state}
-		}
-		fitting := slices.IndexFunc(row.held, func(s span) bool { return names+figures+s.width() <= p.width })
-		return []span{
-			row.name,
-			cpuBar(row.cpu, cells),
-			memoryBar(row.memory, cells),
-			row.held[(fitting+len(row.held))%len(row.held)],
-		}
-	}))
-}
-
-func groupNodes(nodes []Node, key func(Node) string) map[string][]Node {
-	groups := map[string][]Node{}
-	for _, node := range nodes {
-		groups[key(node)] = append(groups[key(node)], node)
-	}
+func sortedGroups(nodes []outcome.Node, key func(outcome.Node) string) [][]outcome.Node {
+	groups := groupBy(nodes, key)
+	slices.SortFunc(groups, func(a, b []outcome.Node) int { return strings.Compare(key(a[0]), key(b[0])) })
 	return groups
+}
+
+func zoneOf(node outcome.Node) string { return node.Zone }
+
+func poolOf(node outcome.Node) string { return node.Pool }
+
+func zoneName(node outcome.Node) string {
+	if node.Zone == "" {
+		return "no zone"
+	}
+	return "zone " + node.Zone
+}
+
+func poolName(node outcome.Node) string {
+	if node.Pool == "" {
+		return "no pool"
+	}
+	return "pool " + node.Pool
 }
 
 // podsByNode lists "web ×2" for each node. A workload goes by the shortest
 // name that no other shares.
-func podsByNode(workloads []Workload) map[string][]string {
-	named := map[string]int{}
+func podsByNode(workloads []outcome.Workload) map[string][]string {
+	sharing := map[string]int{}
 	for _, w := range workloads {
-		named[w.Name]++
-		named[w.Namespace+"/"+w.Name]++
+		sharing[w.Name]++
+		sharing[w.Namespace+"/"+w.Name]++
 	}
 	pods := map[string][]string{}
 	for _, w := range workloads {
@@ -136,123 +97,92 @@ func podsByNode(workloads []Workload) map[string][]string {
 			continue
 		}
 		name := w.Name
-		if named[name] > 1 {
+		if sharing[name] > 1 {
 			name = w.Namespace + "/" + w.Name
 		}
-		if named[name] > 1 {
+		if sharing[name] > 1 {
 			name = w.String()
 		}
-		for node, n := range w.Nodes {
-			pods[node] = append(pods[node], name+when(n > 1, " ×"+strconv.Itoa(n)))
+		for node, count := range w.Nodes {
+			pods[node] = append(pods[node], name+when(count > 1, " ×"+strconv.Itoa(count)))
 		}
 	}
 	return pods
 }
 
-func nodeRow(node Node, pods []string) loadRow {
-	row := loadRow{name: bare("  " + node.Name), cpu: node.MilliCPU, memory: node.MemoryBytes}
+func nodeRow(node outcome.Node, pods []string) loadRow {
+	name := plain("  " + node.Name)
 	if node.Added {
-		row.name = advice.of(row.name.text + " (added)")
+		name = advice.of(name.text + " (added)")
 	}
-	switch node.State {
-	case outcome.Unreachable, outcome.Removed:
-		return loadRow{name: red.of(row.name.text), state: alarm.of(string(node.State))}
-	case outcome.Cordoned:
-		row.name = caution.of(row.name.text + " (cordoned)")
+	if node.IsLost() {
+		return loadRow{name: red.of(name.text), lostAs: alarm.of(string(node.State))}
 	}
-	residents := when(node.Residents > 0, fmt.Sprintf("%d from the inventory", node.Residents))
-	for shown := min(len(pods), podsShown); shown > 0; shown-- {
-		row.held = append(row.held, bare(text.Some(pods, shown)+when(residents != "", ", "+residents)))
+	if node.State == outcome.Cordoned {
+		name = caution.of(name.text + " (cordoned)")
 	}
-	switch {
-	case len(pods) > 0:
-	case residents != "":
-		row.held = []span{bare(residents)}
-	default:
-		row.held = []span{
-			faint.of("none" + when(len(node.Taints) > 0, "; tainted "+text.Some(node.Taints, 2))),
-			faint.of("none" + when(len(node.Taints) > 0, "; tainted")),
-		}
+	onlyCount := plain(strconv.FormatInt(node.Pods.Requested, 10))
+	return loadRow{
+		name:   name,
+		cpu:    node.MilliCPU,
+		memory: node.MemoryBytes,
+		pods:   append(describePods(node, pods), onlyCount),
 	}
-	row.held = append(row.held, bare(strconv.FormatInt(node.Pods.Requested, 10)))
-	return row
 }
 
-func totalRows(groups map[string][]Node, name func(string) string) []loadRow {
-	return each(slices.Sorted(maps.Keys(groups)), func(key string) loadRow { return totalRow(name(key), groups[key]) })
+// describePods gives ways to say what runs on a node, the longest first.
+func describePods(node outcome.Node, pods []string) (ways []span) {
+	existing := counted(node.Residents, "from the inventory")
+	switch {
+	case len(pods) > 0:
+		for shown := min(len(pods), podsShown); shown > 0; shown-- {
+			ways = append(ways, plain(joinPresent(", ", text.Some(pods, shown), existing)))
+		}
+		return ways
+	case existing != "":
+		return []span{plain(existing)}
+	case len(node.Taints) > 0:
+		return []span{faint.of("none; tainted " + text.Some(node.Taints, 2)), faint.of("none; tainted")}
+	}
+	return []span{faint.of("none")}
+}
+
+func totalRows(groups [][]outcome.Node, name func(outcome.Node) string) []loadRow {
+	return each(groups, func(nodes []outcome.Node) loadRow { return totalRow(name(nodes[0]), nodes) })
 }
 
 // totalRow sums nodes. Those that are lost offer no room.
-func totalRow(name string, nodes []Node) loadRow {
-	row := loadRow{name: bare("  " + name)}
-	states := map[outcome.NodeState]int{}
-	added, pods := 0, int64(0)
+func totalRow(name string, nodes []outcome.Node) loadRow {
+	row := loadRow{name: plain("  " + name)}
+	inState := map[outcome.NodeState]int{}
+	var added, live int
+	var pods int64
 	for _, node := range nodes {
-		states[node.State]++
-		added += one(node.Added)
-		if node.State != outcome.Unreachable && node.State != outcome.Removed {
-			row.cpu, row.memory, pods = sum(
-				row.cpu,
-				node.MilliCPU,
-			), sum(
-				row.memory,
-				node.MemoryBytes,
-			), pods+node.Pods.Requested
+		inState[node.State]++
+		if node.Added {
+			added++
+		}
+		if !node.IsLost() {
+			live++
+			row.cpu = sum(row.cpu, node.MilliCPU)
+			row.memory = sum(row.memory, node.MemoryBytes)
+			pods += node.Pods.Requested
 		}
 	}
-	notes := []tally{{added, fmt.Sprintf("%d added", added)}}
-	for _, state := range []outcome.NodeState{outcome.Cordoned, outcome.Unreachable, outcome.Removed} {
-		notes = append(notes, tally{states[state], fmt.Sprintf("%d %s", states[state], state)})
-	}
-	held := fmt.Sprintf("%d on %s", pods, text.Count(len(nodes), "node"))
-	lost := states[outcome.Unreachable] + states[outcome.Removed]
-	words := nonZero(notes...)
-	row.held = []span{
-		bare(held + when(words != "", " ("+words+")")),
-		bare(fmt.Sprintf("%d on %s", pods, text.Count(len(nodes)-lost, "live node"))),
-		bare(fmt.Sprint(pods)),
+	notes := joinPresent(", ",
+		counted(added, "added"),
+		counted(inState[outcome.Cordoned], "cordoned"),
+		counted(inState[outcome.Unreachable], "unreachable"),
+		counted(inState[outcome.Removed], "removed"),
+	)
+	row.pods = []span{
+		plainf("%d on %s%s", pods, text.Count(len(nodes), "node"), inParentheses(notes)),
+		plainf("%d on %s", pods, text.Count(live, "live node")),
+		plainf("%d", pods),
 	}
 	return row
 }
 
-func sum(a, b Usage) Usage {
-	return Usage{Requested: a.Requested + b.Requested, Allocatable: a.Allocatable + b.Allocatable}
-}
-
-func cpuBar(milli Usage, cells int) span { return bar(milli, 1000, "", cells) }
-
-func memoryBar(bytes Usage, cells int) span {
-	if bytes.Allocatable >= 10<<40 {
-		return bar(bytes, 1<<40, "Ti", cells)
-	}
-	return bar(bytes, 1<<30, "Gi", cells)
-}
-
-// bar gives "████░░░░░░  38% 1.5/4". It is empty or full only when the
-// resource is.
-func bar(usage Usage, unit float64, suffix string, cells int) span {
-	share := 0.0
-	if usage.Allocatable > 0 {
-		share = float64(usage.Requested) / float64(usage.Allocatable)
-	}
-	filled := max(min(max(int(share*float64(cells)+0.5), one(share > 0)), cells-one(share < 1)), 0)
-	var paint style
-	if share >= 0.9 {
-		paint = yellow
-	}
-	return paint.of(fmt.Sprintf("%s%s%s%3.0f%% %s/%s%s",
-		strings.Repeat("█", filled), strings.Repeat("░", cells-filled), when(cells > 0, " "), share*100,
-		amount(float64(usage.Requested)/unit), amount(float64(usage.Allocatable)/unit), suffix))
-}
-
-// amount keeps about three digits.
-func amount(value float64) string {
-	if value >= 100 {
-		return strconv.FormatFloat(value, 'f', 0, 64)
-	}
-	if value > 0 && value < 0.005 {
-		return "<0.01"
-	}
-	text := strconv.FormatFloat(value, 'f', 1+one(value < 10), 64)
-	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+func sum(a, b outcome.Usage) outcome.Usage {
+	return outcome.Usage{Requested: a.Requested + b.Requested, Allocatable: a.Allocatable + b.Allocatable}
 }

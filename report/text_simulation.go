@@ -5,156 +5,194 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-// unitsDrawn is how many units are all drawn in full, troubled or not.
-const unitsDrawn = 4
+const (
+	// unitsDrawn is how many units are all drawn in full, troubled or not.
+	unitsDrawn = 4
+	// workloadsShown is how many workloads are listed under each heading.
+	workloadsShown = 30
 
-const usualWidth, leastWidth = 120, 60
+	defaultWidth = 120
+	minWidth     = 60
+)
 
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
+	// Excerpts must not wrap, so the width is set after them.
 	p.findings(result.Problems, Summary{})
-	p.width = max(cmp.Or(options.Width, usualWidth), leastWidth)
-	var changes []UnitChange
-	for _, cluster := range result.Clusters {
-		if cluster.Change != nil && len(cluster.Change.Workloads) > 0 {
-			changes = append(changes, *cluster.Change)
-		}
-	}
-	p.changes(changes)
-	scenario := cmp.Or(result.Scenario, applyScenario)
-	// In a repository, many units hold only configuration.
-	clusters := slices.DeleteFunc(slices.Clone(result.Clusters), func(c Cluster) bool {
-		return len(c.Workloads) == 0 && len(result.Clusters) > 1
-	})
-	var calm [][]span
-	for _, cluster := range clusters {
-		if len(clusters) > unitsDrawn && uneventful(cluster) {
-			calm = append(calm, []span{bare(cluster.Unit), bare(text.Count(addUp([]Cluster{cluster}).running, "pod"))})
-		} else {
-			p.cluster(cluster, scenario)
-		}
-	}
-	if len(calm) > 0 {
-		p.line(bold.of("Units in which every pod runs after "+scenario), bare("; simulate one alone to see its nodes"))
-		p.table("  ", calm)
-		p.gap()
-	}
-	totals := addUp(result.Clusters)
+	p.width = max(cmp.Or(options.Width, defaultWidth), minWidth)
+	p.changes(changesOf(result.Clusters))
+	p.clusters(result.Clusters, cmp.Or(result.Scenario, applyScenario))
+
+	totals := outcome.TotalsOf(result.Clusters...)
 	paint := success
-	if totals.failed {
+	if result.fails() {
 		paint = alarm
 	}
-	p.line(paint.of(totals.verdict()), bare("."))
-	p.line(bare(totals.simulated()))
+	p.line(paint.of(simulationVerdict(totals)), plain("."))
+	p.line(plain(simulated(totals, len(result.Clusters))))
 	p.bullets("Not checked:", notChecked(result.Skipped))
 	return p.Bytes(), nil
 }
 
-func (p *printer) cluster(cluster Cluster, scenario string) {
-	p.line(
-		bold.of(fmt.Sprintf("Unit %s after %s", cluster.Unit, scenario)),
-		bare(", on "+text.Count(len(cluster.Nodes), "node")),
-	)
-	p.gap()
-	p.nodes(cluster)
-	p.troubles(cluster)
-	for _, why := range cluster.Why {
+func changesOf(clusters []outcome.Cluster) (changes []outcome.UnitChange) {
+	for _, c := range clusters {
+		if c.Change != nil && len(c.Change.Workloads) > 0 {
+			changes = append(changes, *c.Change)
+		}
+	}
+	return changes
+}
+
+// clusters draws each unit. Among many, those in which nothing happens get only a line.
+func (p *printer) clusters(clusters []outcome.Cluster, scenario string) {
+	if len(clusters) > 1 {
+		// In a repository, many units hold only configuration.
+		clusters = lists.Filter(clusters, func(c outcome.Cluster) bool { return len(c.Workloads) > 0 })
+	}
+	var uneventful [][]span
+	for _, c := range clusters {
+		if len(clusters) > unitsDrawn && isUneventful(c) {
+			pods := text.Count(outcome.TotalsOf(c).Running, "pod")
+			uneventful = append(uneventful, []span{plain(c.Unit), plain(pods)})
+		} else {
+			p.cluster(c, scenario)
+		}
+	}
+	if len(uneventful) > 0 {
+		heading := bold.of("Units in which every pod runs after " + scenario)
+		p.line(heading, plain("; simulate one alone to see its nodes"))
+		p.table("  ", uneventful)
+		p.endParagraph()
+	}
+}
+
+// isUneventful reports whether there is nothing to tell but where the pods are.
+func isUneventful(c outcome.Cluster) bool {
+	justRuns := func(w outcome.Workload) bool { return len(w.Health().Conditions()) == 0 && w.NotSimulated == "" }
+	return lists.All(c.Workloads, justRuns) && len(c.Added) == 0 && len(c.Why) == 0
+}
+
+func (p *printer) cluster(c outcome.Cluster, scenario string) {
+	p.line(bold.of("Unit "+c.Unit+" after "+scenario), plain(", on "+text.Count(len(c.Nodes), "node")))
+	p.endParagraph()
+	p.nodes(c)
+	for _, section := range workloadSections {
+		p.workloadSection(section, lists.Filter(c.Workloads, section.lists))
+	}
+	if len(c.Added) > 0 {
+		p.line(advice.of("Autoscaling would add"), plain(" "+nodeCounts(c.Added)))
+		p.endParagraph()
+	}
+	for _, why := range c.Why {
 		p.why(why)
 	}
 }
 
-// uneventful reports whether there is nothing to tell but where the pods are.
-func uneventful(cluster Cluster) bool {
-	var told printer
-	told.troubles(cluster)
-	return told.Len() == 0 && len(cluster.Why) == 0
+// workloadSection is a heading, and what it says of each workload that it lists.
+type workloadSection struct {
+	heading  span
+	lists    func(outcome.Workload) bool
+	describe func(outcome.Workload) (what, why string)
 }
 
-// trouble is one way in which a workload can end badly.
-type trouble struct {
-	heading string
-	style   style
-	// describe returns an empty what for a workload that is spared.
-	describe func(Workload) (what, why string)
+var workloadSections = []workloadSection{
+	{
+		heading: alarm.of("Pending"),
+		lists:   has(outcome.Pending),
+		describe: func(w outcome.Workload) (string, string) {
+			return fmt.Sprintf("%d Pending, %s", w.Pending, running(w)), w.Message
+		},
+	},
+	{
+		heading: alarm.of("Down"),
+		lists:   has(outcome.Down),
+		describe: func(w outcome.Workload) (string, string) {
+			return running(w), "the rest are Terminating, or were not created"
+		},
+	},
+	{
+		heading: alarm.of("Quorum lost"),
+		lists:   has(outcome.QuorumLost),
+		describe: func(outcome.Workload) (string, string) {
+			return "half of the voters or more were down at once", ""
+		},
+	},
+	{
+		heading:  alarm.of("Refused by the API server"),
+		lists:    has(outcome.Refused),
+		describe: func(w outcome.Workload) (string, string) { return running(w), w.Refused },
+	},
+	{
+		heading:  caution.of("Preempted"),
+		lists:    has(outcome.Preempted),
+		describe: func(w outcome.Workload) (string, string) { return preempted(w), "" },
+	},
+	{
+		heading:  alarm.of("Stalled"),
+		lists:    has(outcome.Stalled),
+		describe: func(w outcome.Workload) (string, string) { return "the rollout never finishes", w.Blocked },
+	},
+	{
+		heading:  alarm.of("Undrained"),
+		lists:    has(outcome.Undrained),
+		describe: func(w outcome.Workload) (string, string) { return "an eviction is refused for good", w.Blocked },
+	},
+	{
+		heading:  advice.of("Not simulated"),
+		lists:    func(w outcome.Workload) bool { return w.NotSimulated != "" },
+		describe: func(w outcome.Workload) (string, string) { return w.NotSimulated, "" },
+	},
 }
 
-func troubles() []trouble {
-	return []trouble{
-		{"Pending", alarm, func(w Workload) (string, string) {
-			return when(w.Pending > 0, fmt.Sprintf("%d Pending, %s", w.Pending, running(w))), w.Message
-		}},
-		{"Down", alarm, func(w Workload) (string, string) {
-			return when(w.Down > 0 && w.Pending == 0, running(w)), "the rest are Terminating, or were not created"
-		}},
-		{"Quorum lost", alarm, func(w Workload) (string, string) {
-			return when(w.QuorumLost, "half of the voters or more were down at once"), ""
-		}},
-		{"Refused by the API server", alarm, func(w Workload) (string, string) {
-			return when(w.Refused != "", running(w)), w.Refused
-		}},
-		{"Preempted", caution, func(w Workload) (string, string) {
-			by := when(len(w.PreemptedBy) > 0, " by "+text.Some(each(w.PreemptedBy, Object.String), 3))
-			return when(
-				w.Preempted > 0,
-				text.Count(w.Preempted, "pod")+" preempted"+by+when(!w.Resident, "; "+running(w)),
-			), ""
-		}},
-		{"Stalled", alarm, func(w Workload) (string, string) {
-			return when(w.Stalled, "the rollout never finishes"), w.Blocked
-		}},
-		{"Undrained", alarm, func(w Workload) (string, string) {
-			return when(w.Undrained, "an eviction is refused for good"), w.Blocked
-		}},
-		{"Not simulated", advice, func(w Workload) (string, string) { return w.NotSimulated, "" }},
+func has(condition outcome.Condition) func(outcome.Workload) bool {
+	return func(w outcome.Workload) bool { return slices.Contains(w.Health().Conditions(), condition) }
+}
+
+func running(w outcome.Workload) string { return fmt.Sprintf("%d of %d running", w.Running, w.Desired) }
+
+func preempted(w outcome.Workload) string {
+	words := text.Count(w.Preempted, "pod") + " preempted"
+	if len(w.PreemptedBy) > 0 {
+		words += " by " + text.Some(each(w.PreemptedBy, finding.Object.String), 3)
 	}
+	if !w.Resident {
+		words += "; " + running(w)
+	}
+	return words
 }
 
-func running(w Workload) string { return fmt.Sprintf("%d of %d running", w.Running, w.Desired) }
-
-// workloadsShown is how many workloads are listed under each kind of trouble.
-const workloadsShown = 30
-
-func (p *printer) troubles(cluster Cluster) {
-	for _, t := range troubles() {
-		affected := 0
-		for _, w := range cluster.Workloads {
-			what, why := t.describe(w)
-			if what == "" {
-				continue
-			}
-			affected++
-			if affected == 1 {
-				p.line(t.style.of(t.heading))
-			}
-			if affected > workloadsShown {
-				continue
-			}
-			p.line(
-				bold.of("  "+w.String()),
-				bare(
-					when(
-						w.Part != "",
-						" ("+w.Part+")",
-					)+when(
-						w.Resident,
-						" ("+when(w.Owner.Name != "", "of "+w.Owner.String()+", ")+"from the inventory)",
-					)+": "+what,
-				),
-			)
-			if why != "" {
-				p.line(bare("    " + why))
-			}
+func (p *printer) workloadSection(section workloadSection, workloads []outcome.Workload) {
+	if len(workloads) == 0 {
+		return
+	}
+	p.line(section.heading)
+	shown, more := firstOf(workloads, workloadsShown)
+	for _, w := range shown {
+		what, why := section.describe(w)
+		p.line(bold.of("  "+w.String()), plain(inParentheses(w.Part)+inParentheses(origin(w))+": "+what))
+		if why != "" {
+			p.line(plain("    " + why))
 		}
-		if affected > workloadsShown {
-			p.line(bare("  " + andMore(affected-workloadsShown)))
-		}
-		p.gap()
 	}
-	if len(cluster.Added) > 0 {
-		p.line(advice.of("Autoscaling would add"), bare(" "+nodeCounts(cluster.Added)))
-		p.gap()
+	if more > 0 {
+		p.line(plain("  " + andMore(more)))
 	}
+	p.endParagraph()
+}
+
+// origin is empty for one of the unit's own workloads.
+func origin(w outcome.Workload) string {
+	switch {
+	case !w.Resident:
+		return ""
+	case w.Owner.Name == "":
+		return "from the inventory"
+	}
+	return "of " + w.Owner.String() + ", from the inventory"
 }

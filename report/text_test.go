@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
 )
@@ -26,8 +27,14 @@ func TestUnderlines(t *testing.T) {
 		"no end":             {"  a: 1  \r", 1, 0, "  a: 1", "  ^^^^"},
 		"an end too far":     {"a: 1", 4, 90, "a: 1", "   ^"},
 		"a column too far":   {"a: 1", 90, 95, "a: 1", "    ^"},
-		"a long line":        {long + "HERE" + long, 5001, 5005, "…" + long[:35] + "HERE" + long[:101] + "…", strings.Repeat(" ", 36) + "^^^^"},
 		"a long line's head": {long, 1, 0, long[:140] + "…", strings.Repeat("^", 140)},
+		"a long line": {
+			excerpt: long + "HERE" + long,
+			column:  5001,
+			end:     5005,
+			text:    "…" + long[:35] + "HERE" + long[:101] + "…",
+			marks:   strings.Repeat(" ", 36) + "^^^^",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := report.Finding{
@@ -48,7 +55,7 @@ func TestMarksOnOneLineQuoteItOnce(t *testing.T) {
 	flow := "{min: 3, max: 2}"
 	f := report.Finding{
 		Location: report.Location{Path: "a.yaml", Line: 9, Column: 2, EndColumn: 8, Excerpt: flow}, Label: "least",
-		Related: []report.Related{
+		Related: []finding.Related{
 			{
 				Message:  "most",
 				Location: report.Location{Path: "a.yaml", Line: 9, Column: 10, EndColumn: 16, Excerpt: flow},
@@ -77,21 +84,19 @@ func TestALargeRepositoryStaysShort(t *testing.T) {
 		name := fmt.Sprint("n", i)
 		f.Targets = append(f.Targets, name)
 		f.Units = append(f.Units, name)
-		f.Related = append(f.Related, report.Related{Object: deployment(name)})
+		f.Related = append(f.Related, finding.Related{Object: deployment(name)})
 		result.Skipped = append(
 			result.Skipped,
-			report.Skipped{Path: name, Reason: "remote"},
-			report.Skipped{Path: name, Reason: "reason " + name},
+			finding.Skipped{Path: name, Reason: "remote"},
+			finding.Skipped{Path: name, Reason: "reason " + name},
 		)
 	}
-	result.Skipped = append(result.Skipped, report.Skipped{Reason: "no inventory"})
+	result.Skipped = append(result.Skipped, finding.Skipped{Reason: "no inventory"})
 	got := render(t, result, report.Options{})
 	if lines := strings.Count(got, "\n"); lines > 40 {
 		t.Errorf("%d lines:\n%s", lines, got)
 	}
-	wantText(
-		t,
-		got,
+	wantText(t, got,
 		"Not checked:\n  - no inventory\n",
 		"n0, n1 and 498 more: remote",
 		"n4 and 495 more",
@@ -104,26 +109,30 @@ func TestWhyGroupsRefusalsInALargeCluster(t *testing.T) {
 	cluster := largeCluster(100)
 	why := outcome.Why{Workload: deployment("app-0")}
 	for _, n := range cluster.Nodes {
-		why.Nodes = append(
-			why.Nodes,
-			outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}},
-		)
+		verdict := outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}}
+		why.Nodes = append(why.Nodes, verdict)
 	}
 	cluster.Why = []outcome.Why{why}
-	wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}),
+	wantText(t, render(t, simulationOf(cluster), report.Options{}),
 		"0 of 100 nodes can take it", "general-0, general-1 and 98 more  NodeResourcesFit  Insufficient cpu")
 }
 
 func TestBarsAreEmptyOrFullOnlyWhenTheNodeIs(t *testing.T) {
-	for milliCPU, want := range map[int64]string{0: "░░░░░░░░░░", 10: "█░░░░░░░░░", 3990: "█████████░", 4000: "██████████", 9000: "██████████ 225%"} {
-		cluster := report.Cluster{Nodes: []report.Node{node("n", "", milliCPU, 8)}}
-		wantText(t, render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}), want)
+	for milliCPU, want := range map[int64]string{
+		0:    "░░░░░░░░░░",
+		10:   "█░░░░░░░░░",
+		3990: "█████████░",
+		4000: "██████████",
+		9000: "██████████ 225%",
+	} {
+		cluster := outcome.Cluster{Nodes: []outcome.Node{node("n", "", milliCPU, 8)}}
+		wantText(t, render(t, simulationOf(cluster), report.Options{}), want)
 	}
 }
 
 func TestAmongManyUnitsOnlyTheTroubledAreDrawn(t *testing.T) {
 	simulation := report.Simulation{
-		Clusters: append(slices.Repeat([]report.Cluster{largeCluster(2)}, 4), shopCluster()),
+		Clusters: append(slices.Repeat([]outcome.Cluster{largeCluster(2)}, 4), shopCluster()),
 	}
 	got := render(t, simulation, report.Options{})
 	wantText(t, got, "Unit deploy after apply", "  fleet  60 pods\n", "Simulated 11 workloads in 5 units.")
@@ -137,19 +146,15 @@ func TestNamesakesAreToldApart(t *testing.T) {
 	job := workload("web", 1, "n")
 	elsewhere.Namespace = "test"
 	job.Kind = "Job"
-	cluster := report.Cluster{
-		Nodes:     []report.Node{node("n", "", 1, 1)},
-		Workloads: []report.Workload{workload("web", 1, "n"), job, elsewhere},
+	cluster := outcome.Cluster{
+		Nodes:     []outcome.Node{node("n", "", 1, 1)},
+		Workloads: []outcome.Workload{workload("web", 1, "n"), job, elsewhere},
 	}
-	wantText(
-		t,
-		render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{}),
-		"Deployment shop/web, Job shop/web, test/web\n",
-	)
+	wantText(t, render(t, simulationOf(cluster), report.Options{}), "Deployment shop/web, Job shop/web, test/web\n")
 }
 
 func TestRepeatedRelatedLinesFold(t *testing.T) {
-	f := report.Finding{Related: []report.Related{
+	f := report.Finding{Related: []finding.Related{
 		{
 			Message:  "is selected",
 			Object:   deployment("a"),
@@ -158,9 +163,7 @@ func TestRepeatedRelatedLinesFold(t *testing.T) {
 		{Message: "is selected", Object: deployment("b"), Location: at("a.yaml", 2, "name: x")},
 		{Message: "takes 2 cpu", Object: deployment("resident")},
 	}}
-	wantText(
-		t,
-		render(t, lintOf(f), report.Options{}),
+	wantText(t, render(t, lintOf(f), report.Options{}),
 		"------- Deployment shop/a, Deployment shop/b: is selected\n",
 		"= Deployment shop/resident: takes 2 cpu\n",
 	)
@@ -174,7 +177,7 @@ func TestASimulationFitsTheWidth(t *testing.T) {
 		cluster.Workloads = append(cluster.Workloads, workload(fmt.Sprint("a-service-with-a-long-name-", i), 1, long))
 	}
 	for _, width := range []int{0, 60, 80, 200} {
-		got := render(t, report.Simulation{Clusters: []report.Cluster{cluster}}, report.Options{Width: width})
+		got := render(t, simulationOf(cluster), report.Options{Width: width})
 		for line := range strings.Lines(got) {
 			if utf8.RuneCountInString(line)-1 > cmp.Or(width, 120) {
 				t.Errorf("at width %d: %s", width, line)

@@ -21,73 +21,62 @@ func (p *printer) why(why outcome.Why) {
 			refused = append(refused, v)
 		}
 	}
-	p.line(
-		bold.of("Why "+why.Workload.String()),
-		bare(
-			fmt.Sprintf(
-				"%s: %d of %s can take it",
-				when(why.Pod != "", " ("+why.Pod+")"),
-				len(feasible),
-				text.Count(len(why.Nodes), "node"),
-			),
-		),
-	)
+	count := fmt.Sprintf("%d of %s can take it", len(feasible), text.Count(len(why.Nodes), "node"))
+	p.line(bold.of("Why "+why.Workload.String()), plain(inParentheses(why.Pod)+": "+count))
 	if len(feasible) > 0 {
 		p.table("  ", scoreRows(feasible))
-		p.gap()
+		p.endParagraph()
 	}
 	if len(refused) > 0 {
 		p.table("  ", refusalRows(refused))
 	}
-	p.gap()
+	p.endParagraph()
 }
 
+// scoreRows has a row for each node, and a column for each plugin.
 func scoreRows(verdicts []outcome.Verdict) [][]span {
 	slices.SortStableFunc(verdicts, func(a, b outcome.Verdict) int { return cmp.Compare(b.Total, a.Total) })
-	var plugins []string
 	header := headings("NODE", "TOTAL")
+	columnOf := map[string]int{}
 	for _, v := range verdicts {
 		for _, score := range v.Scores {
-			if !slices.Contains(plugins, score.Plugin) {
-				plugins = append(plugins, score.Plugin)
+			if _, known := columnOf[score.Plugin]; !known {
+				columnOf[score.Plugin] = len(header)
 				header = append(header, faint.of(fmt.Sprintf("%s ×%d", score.Plugin, score.Weight)))
 			}
 		}
 	}
 	rows := [][]span{header}
-	for _, v := range verdicts[:min(len(verdicts), nodesShown)] {
-		row := append(
-			[]span{bare(v.Node), bare(strconv.Itoa(v.Total))},
-			slices.Repeat([]span{bare("-")}, len(plugins))...)
+	shown, more := firstOf(verdicts, nodesShown)
+	for _, v := range shown {
+		row := slices.Repeat([]span{plain("-")}, len(header))
+		row[0] = plain(v.Node)
 		if v.Chosen {
 			row[0] = success.of(v.Node + " (chosen)")
 		}
+		row[1] = plain(strconv.Itoa(v.Total))
 		for _, score := range v.Scores {
-			row[2+slices.Index(plugins, score.Plugin)] = bare(strconv.Itoa(score.Score))
+			row[columnOf[score.Plugin]] = plain(strconv.Itoa(score.Score))
 		}
 		rows = append(rows, row)
 	}
-	if more := len(verdicts) - nodesShown; more > 0 {
-		rows = append(rows, []span{bare(andMore(more))})
+	if more > 0 {
+		rows = append(rows, []span{plain(andMore(more))})
 	}
 	return rows
 }
 
 // refusalRows has a row for each node, or in a large cluster for each reason.
 func refusalRows(verdicts []outcome.Verdict) [][]span {
-	type refusal struct{ node, filter, reasons string }
-	var order []refusal
-	nodes := map[refusal][]string{}
-	for _, v := range verdicts {
-		key := refusal{when(len(verdicts) <= nodesShown, v.Node), v.Filter, strings.Join(v.Reasons, "; ")}
-		if nodes[key] == nil {
-			order = append(order, key)
-		}
-		nodes[key] = append(nodes[key], v.Node)
+	reasons := func(v outcome.Verdict) string { return strings.Join(v.Reasons, "; ") }
+	type rowKey struct{ node, filter, reasons string }
+	keyOf := func(v outcome.Verdict) rowKey {
+		return rowKey{node: when(len(verdicts) <= nodesShown, v.Node), filter: v.Filter, reasons: reasons(v)}
 	}
 	rows := [][]span{headings("NODE", "REFUSED BY", "REASON")}
-	for _, key := range order {
-		rows = append(rows, []span{bare(text.Some(nodes[key], 2)), red.of(key.filter), bare(key.reasons)})
+	for _, group := range groupBy(verdicts, keyOf) {
+		nodes := each(group, func(v outcome.Verdict) string { return v.Node })
+		rows = append(rows, []span{plain(text.Some(nodes, 2)), red.of(group[0].Filter), plain(reasons(group[0]))})
 	}
 	return rows
 }

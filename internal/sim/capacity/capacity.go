@@ -1,5 +1,10 @@
-// Package capacity works out how far workloads can scale, and how many nodes
-// a cluster lacks. Every answer comes from simulating it.
+// Package capacity works out how far workloads can scale, how many nodes a cluster
+// lacks, and how many it can spare. Every answer comes from simulating it.
+//
+// headroom.go scales one workload at a time. plan.go makes a plan for each goal:
+// obstacles.go finds what no number of nodes mends, search.go finds the fewest nodes
+// for the rest, and shrink.go the nodes that can go. All three judge a set of added
+// nodes through trial.go.
 package capacity
 
 import (
@@ -19,7 +24,7 @@ type Options = cluster.Options
 func Measure(
 	unit *manifest.Unit,
 	inventory *manifest.Inventory,
-	options Options,
+	options cluster.Options,
 	shrink bool,
 ) (outcome.Capacity, []finding.Skipped, error) {
 	if inventory == nil {
@@ -27,13 +32,14 @@ func Measure(
 	}
 	c := cluster.New(unit, inventory, options)
 	answer := outcome.Capacity{Unit: c.Unit}
-	parts := []func(){func() { answer.Workloads = headrooms(c) }, func() { answer.Plans = plans(c, shrink) }}
-	parallel.Each(len(parts), nil, func(i int) { parts[i]() })
+	tasks := []func(){
+		func() { answer.Workloads = headrooms(c) },
+		func() { answer.Plans = plans(c, shrink) },
+	}
+	parallel.Each(len(tasks), nil, func(i int) { tasks[i]() })
 	if len(c.Nodes) > 0 && len(c.Zones()) == 0 {
-		c.Skipped = append(
-			c.Skipped,
-			finding.Skipped{Reason: "the nodes have no zones, so the loss of one is not played"},
-		)
+		const reason = "the nodes have no zones, so the loss of one is not played"
+		c.Skipped = append(c.Skipped, finding.Skipped{Reason: reason})
 	}
 	return answer, c.Skipped, nil
 }

@@ -27,12 +27,18 @@ const general = "name: general, count: 3, zones: [a, b, c], allocatable: {cpu: 4
 
 func measure(t fixture.T, manifests, nodes string) outcome.Capacity {
 	t.Helper()
-	answer, _, err := capacity.Measure(
-		fixture.Unit(t, manifests),
-		fixture.Inventory(t, nodes),
-		cluster.Options{},
-		false,
-	)
+	return measureWith(t, manifests, nodes, false)
+}
+
+func shrink(t fixture.T, manifests, nodes string) []outcome.Plan {
+	t.Helper()
+	return measureWith(t, manifests, nodes, true).Plans
+}
+
+func measureWith(t fixture.T, manifests, nodes string, shrink bool) outcome.Capacity {
+	t.Helper()
+	unit := fixture.Unit(t, manifests)
+	answer, _, err := capacity.Measure(unit, fixture.Inventory(t, nodes), cluster.Options{}, shrink)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -61,8 +67,8 @@ func TestHeadroomNamesWhatBindsFirst(t *testing.T) {
 
 func TestHeadroomBeyondWhatIsSimulatedIsAddedUp(t *testing.T) {
 	nodes := fixture.Pools("name: big, count: 250, allocatable: {cpu: 64, memory: 16Gi, pods: 100}")
-	if got := measure(t, fixture.Workload("Job", "tiny", "1m", "", ""), nodes).Workloads[0]; got.MaxReplicas != 25_000 ||
-		got.AtLeast {
+	got := measure(t, fixture.Workload("Job", "tiny", "1m", "", ""), nodes).Workloads[0]
+	if got.MaxReplicas != 25_000 || got.AtLeast {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -82,24 +88,44 @@ func describePlans(answer outcome.Capacity) map[string]string {
 	return plans
 }
 
+func forEveryGoal(plan string) map[string]string {
+	plans := map[string]string{}
+	for _, goal := range []string{"apply", "rollout", "hpa-max", "node-loss", "zone-loss", "all"} {
+		plans[goal] = plan
+	}
+	return plans
+}
+
 func TestPlans(t *testing.T) {
+	const large = "name: large, count: 0, maxCount: 1, zones: [a], allocatable: {cpu: 16, memory: 16Gi}"
+	onePerNode := fixture.Apart("web", "kubernetes.io/hostname")
+	onePerZone := fixture.Apart("zonal", "topology.kubernetes.io/zone")
 	for name, c := range map[string]struct {
 		manifests, nodes string
 		want             map[string]string
 	}{
 		"one pod a node": {
-			fixture.Workload("Deployment", "web", "100m", "replicas: 3,", fixture.Apart("web", "kubernetes.io/hostname")), fixture.Pools(general),
-			map[string]string{"apply": "[]", "rollout": "[general:1]", "hpa-max": "[]", "node-loss": "[general:1]", "zone-loss": "[general:2]", "all": "[general:2]"},
+			manifests: fixture.Workload("Deployment", "web", "100m", "replicas: 3,", onePerNode),
+			nodes:     fixture.Pools(general),
+			want: map[string]string{
+				"apply":     "[]",
+				"rollout":   "[general:1]",
+				"hpa-max":   "[]",
+				"node-loss": "[general:1]",
+				"zone-loss": "[general:2]",
+				"all":       "[general:2]",
+			},
 		},
 		"one large node beats several small": {
-			fixture.Workload("StatefulSet", "db", "3", "replicas: 7,", ""), fixture.Pools(general, "name: large, count: 0, maxCount: 1, zones: [a], allocatable: {cpu: 16, memory: 16Gi}"),
-			map[string]string{"apply": "[large:1]", "rollout": "[large:1]", "hpa-max": "[large:1]", "node-loss": "[large:1]", "zone-loss": "[large:1]", "all": "[large:1]"},
+			manifests: fixture.Workload("StatefulSet", "db", "3", "replicas: 7,", ""),
+			nodes:     fixture.Pools(general, large),
+			want:      forEveryGoal("[large:1]"),
 		},
 		"no node makes a zone": {
-			fixture.Workload("Deployment", "zonal", "100m", "replicas: 4,", fixture.Apart("zonal", "topology.kubernetes.io/zone")) +
-				fixture.Workload("StatefulSet", "db", "3", "replicas: 4,", ""), fixture.Pools(general),
-			map[string]string{"apply": "[general:1] but zonal", "rollout": "[general:1] but zonal", "hpa-max": "[general:1] but zonal",
-				"node-loss": "[general:1] but zonal", "zone-loss": "[general:1] but zonal", "all": "[general:1] but zonal"},
+			manifests: fixture.Workload("Deployment", "zonal", "100m", "replicas: 4,", onePerZone) +
+				fixture.Workload("StatefulSet", "db", "3", "replicas: 4,", ""),
+			nodes: fixture.Pools(general),
+			want:  forEveryGoal("[general:1] but zonal"),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -112,13 +138,9 @@ func TestPlans(t *testing.T) {
 
 func TestTheNodesOfAPlanLetEverythingRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		manifests := fixture.Workload(
-			"Deployment",
-			"api",
-			rapid.SampledFrom([]string{"700m", "1500m", "3"}).Draw(t, "cpu"),
-			fmt.Sprintf("replicas: %d,", rapid.IntRange(1, 9).Draw(t, "replicas")),
-			"",
-		)
+		cpu := rapid.SampledFrom([]string{"700m", "1500m", "3"}).Draw(t, "cpu")
+		replicas := fmt.Sprintf("replicas: %d,", rapid.IntRange(1, 9).Draw(t, "replicas"))
+		manifests := fixture.Workload("Deployment", "api", cpu, replicas, "")
 		nodes := fixture.Pools("name: general, count: 1, zones: [a], allocatable: {cpu: 4, memory: 16Gi}")
 		c := fixture.Cluster(t, manifests, nodes)
 		needed := 0
@@ -161,20 +183,12 @@ func TestALargeClustersPlanIsEnoughAndNearlyTheLeast(t *testing.T) {
 func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		unit := fixture.Unit(t, random.Manifests())
-		inventory := fixture.Inventory(t, random.Nodes)
-		answer, _, err := capacity.Measure(unit, inventory, capacity.Options{}, true)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, plan := range answer.Plans {
+		for _, plan := range shrink(t, random.Manifests(), random.Nodes) {
 			if len(plan.Drain) == 0 || !plan.Reachable {
 				continue
 			}
-			s := scenario.Apply(
-				fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil),
-				scheduler.Options{},
-			)
+			withoutAutoscaling := fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil)
+			s := scenario.Apply(withoutAutoscaling, scheduler.Options{})
 			for _, node := range plan.Drain {
 				if _, err := s.PlayNamed("drain="+node, "remove-node="+node); err != nil || s.Stuck() != nil {
 					t.Fatalf("%s: the drain of %s gives %v, %v", plan.Goal, node, err, s.Stuck())
@@ -187,11 +201,10 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 			for _, event := range events {
 				s.WhatIf(func() {
 					s.Play(event)
-					if i := slices.IndexFunc(
-						s.States,
-						func(run *scenario.WorkloadState) bool { return s.Pending(run) > 0 },
-					); i >= 0 {
-						t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, s.States[i].Ref, event)
+					for _, state := range s.States {
+						if s.Pending(state) > 0 {
+							t.Fatalf("%s: without %v, %s is Pending at %s", plan.Goal, plan.Drain, state.Ref, event)
+						}
 					}
 				})
 			}
@@ -200,15 +213,12 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 }
 
 func TestShrinkingKeepsZonesEven(t *testing.T) {
-	const web = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 6, selector: {matchLabels: {app: web}}, " +
-		"template: {metadata: {labels: {app: web}}, spec: {containers: [{name: c, image: c, resources: {requests: {cpu: 2}}}]}}}}"
-	const nodes = "{apiVersion: schedlint/v1, kind: Inventory, pools: [{name: general, count: 9, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}}]}"
-	answer, _, err := capacity.Measure(fixture.Unit(t, web), fixture.Inventory(t, nodes), capacity.Options{}, true)
-	if got := fmt.Sprint(
-		answer.Plans[0].Remove,
-	); err != nil || got != "[{general a 2} {general b 2} {general c 2}]" ||
-		!strings.Contains(answer.Plans[0].Holds, "cpu") {
-		t.Errorf("got %s, %q, %v", got, answer.Plans[0].Holds, err)
+	web := fixture.Workload("Deployment", "web", "2", "replicas: 6,", "")
+	nodes := fixture.Pools("name: general, count: 9, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}")
+	plan := shrink(t, web, nodes)[0]
+	got := fmt.Sprint(plan.Remove)
+	if got != "[{general a 2} {general b 2} {general c 2}]" || !strings.Contains(plan.Holds, "cpu") {
+		t.Errorf("got %s, %q", got, plan.Holds)
 	}
 }
 
@@ -229,6 +239,8 @@ func TestNoGoalHasAnObstacleAtApplyThatApplyItselfLacks(t *testing.T) {
 
 func TestWhatShrinkingLeavesAlone(t *testing.T) {
 	const size = ", allocatable: {cpu: 4, memory: 16Gi}"
+	const tainted = `name: data, count: 3, taints: ["team=data:NoSchedule"]`
+	threeRunning := fixture.Residents("web", "3", "", "general-1", "general-2", "general-3")
 	small := fixture.Workload("Deployment", "web", "100m", "replicas: 2,", "")
 	for name, c := range map[string]struct {
 		manifests, nodes, goal string
@@ -237,37 +249,53 @@ func TestWhatShrinkingLeavesAlone(t *testing.T) {
 		holds string
 	}{
 		"two nodes of a system pool": {
-			small, fixture.Pools("name: system, count: 5, labels: {kubernetes.azure.com/mode: system}" + size), "apply", 3, "add-ons",
+			manifests: small,
+			nodes:     fixture.Pools("name: system, count: 5, labels: {kubernetes.azure.com/mode: system}" + size),
+			goal:      "apply",
+			gone:      3,
+			holds:     "add-ons",
 		},
 		"a pool that is for others": {
-			small, fixture.Pools("name: a, count: 1"+size, `name: data, count: 3, taints: ["team=data:NoSchedule"]`+size), "apply", 0, "",
+			manifests: small,
+			nodes:     fixture.Pools("name: a, count: 1"+size, tainted+size),
+			goal:      "apply",
 		},
-		"one zone": {small, fixture.Pools("name: a, count: 6, zones: [a]" + size), "zone-loss", 0, "no number of nodes"},
-		"no zones": {small, fixture.Pools("name: a, count: 6" + size), "zone-loss", 0, "not in several zones"},
+		"one zone": {
+			manifests: small,
+			nodes:     fixture.Pools("name: a, count: 6, zones: [a]" + size),
+			goal:      "zone-loss",
+			holds:     "no number of nodes",
+		},
+		"no zones": {
+			manifests: small,
+			nodes:     fixture.Pools("name: a, count: 6" + size),
+			goal:      "zone-loss",
+			holds:     "not in several zones",
+		},
 		"a StatefulSet's zones": {
-			fixture.Workload("StatefulSet", "db", "100m", "replicas: 3,", ""), fixture.Pools(general), "zone-loss", 0, "loses 2 pods",
+			manifests: fixture.Workload("StatefulSet", "db", "100m", "replicas: 3,", ""),
+			nodes:     fixture.Pools(general),
+			goal:      "zone-loss",
+			holds:     "loses 2 pods",
 		},
 		"pods that are not simulated": {
-			small + fixture.Workload("Deployment", "ml", "3", "", "schedulerName: other,"), fixture.Pools(general), "apply", 0, "what room Deployment default/ml needs",
+			manifests: small + fixture.Workload("Deployment", "ml", "3", "", "schedulerName: other,"),
+			nodes:     fixture.Pools(general),
+			goal:      "apply",
+			holds:     "what room Deployment default/ml needs",
 		},
 		"the replicas that run now": {
-			fixture.Workload("ReplicaSet", "web", "3", "replicas: 1,", ""),
-			fixture.Pools(general) + fixture.Residents("web", "3", "", "general-1", "general-2", "general-3"), "apply", 0, "cpu",
+			manifests: fixture.Workload("ReplicaSet", "web", "3", "replicas: 1,", ""),
+			nodes:     fixture.Pools(general) + threeRunning,
+			goal:      "apply",
+			holds:     "cpu",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			answer, _, err := capacity.Measure(
-				fixture.Unit(t, c.manifests),
-				fixture.Inventory(t, c.nodes),
-				capacity.Options{},
-				true,
-			)
-			if err != nil {
-				t.Fatal(err)
-			}
-			plan := answer.Plans[slices.IndexFunc(answer.Plans, func(plan outcome.Plan) bool { return plan.Goal == c.goal })]
-			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) ||
-				(plan.Assumes != "") != (c.gone > 0) {
+			plans := shrink(t, c.manifests, c.nodes)
+			plan := plans[slices.IndexFunc(plans, func(plan outcome.Plan) bool { return plan.Goal == c.goal })]
+			assumesOnlyIfNodesGo := (plan.Assumes != "") == (c.gone > 0)
+			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) || !assumesOnlyIfNodesGo {
 				t.Errorf("got %+v", plan)
 			}
 		})

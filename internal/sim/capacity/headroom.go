@@ -12,30 +12,31 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// The pods that are simulated for all of a unit's workloads together, and the
-// fewest for one. They keep a large unit on a large cluster within a minute.
+// These limit the pods that are simulated, to keep a large unit on a large cluster within a minute.
 const (
-	headroomEffort = 400_000
-	leastEffort    = 200
-	mostEffort     = 20_000
+	headroomPodsInAll = 400_000
+	minHeadroomPods   = 200
+	maxHeadroomPods   = 20_000
 )
 
 // headrooms scales each workload by itself, on the applied cluster and without
 // preempting anything, until a pod does not run.
 func headrooms(c *cluster.Cluster) []outcome.Headroom {
 	sim := scenario.Apply(c, scheduler.Options{})
-	effort := min(max(headroomEffort/max(len(c.Workloads), 1), leastEffort), mostEffort)
+	share := headroomPodsInAll / max(len(c.Workloads), 1)
+	maxPods := min(max(share, minHeadroomPods), maxHeadroomPods)
 	answers := []outcome.Headroom{}
-	for _, run := range sim.States {
-		if run.Controller == cluster.DaemonSet || run.Controller == cluster.BarePod || run.NotSimulated != "" {
+	for _, state := range sim.States {
+		hasNoReplicas := state.Controller == cluster.DaemonSet || state.Controller == cluster.BarePod
+		if hasNoReplicas || state.NotSimulated != "" {
 			continue
 		}
-		answer := outcome.Headroom{Object: run.Ref, Part: run.Part, Unit: c.Unit, Replicas: run.Replicas}
-		if refusal := run.Refusal(); refusal != nil {
+		answer := outcome.Headroom{Object: state.Ref, Part: state.Part, Unit: c.Unit, Replicas: state.Replicas}
+		if refusal := state.Refusal(); refusal != nil {
 			answer.Limit = "admission"
 			answer.Message = refusal.Reason
 		} else {
-			sim.WhatIf(func() { scaleOut(sim, run, effort, &answer) })
+			sim.WhatIf(func() { findLimit(sim, state, maxPods, &answer) })
 		}
 		answers = append(answers, answer)
 	}
@@ -43,60 +44,88 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 	return answers
 }
 
-func scaleOut(sim *scenario.Simulation, run *scenario.WorkloadState, effort int, answer *outcome.Headroom) {
-	if more, resource, exact := roomLeft(sim, run); exact && more > effort && !sim.LacksPods(run) {
-		answer.MaxReplicas = run.Running() + more
-		answer.Limit = string(resource)
+// findLimit simulates up to maxPods more pods. Beyond that it adds up the room that is left, if it can.
+func findLimit(sim *scenario.Simulation, state *scenario.WorkloadState, maxPods int, answer *outcome.Headroom) {
+	left, isExact := roomLeft(sim, state)
+	isTooManyToSimulate := isExact && left.pods > maxPods && !sim.LacksPods(state)
+	if isTooManyToSimulate {
+		answer.MaxReplicas = state.Running() + left.pods
+		answer.Limit = string(left.scarcest)
 		return
 	}
-	// Growing in steps leaves few pods Pending at the end.
-	for step, limit := 1, run.Running()+effort; run.Running() == sim.Desired(run) && run.Running() < limit; step *= 2 {
-		sim.ForbidPreemption()
-		sim.Scale(run, min(run.Running()+step, limit))
-	}
-	answer.MaxReplicas = run.Running()
-	if pod := run.OldestPending(); pod != nil {
-		answer.Limit, answer.Message = analysis.Diagnose(sim, pod).Constraint(), sim.Message(run)
+	scaleWhileAllRun(sim, state, state.Running()+maxPods)
+	answer.MaxReplicas = state.Running()
+	if pod := state.OldestPending(); pod != nil {
+		answer.Limit = analysis.Diagnose(sim, pod).Constraint()
+		answer.Message = sim.Message(state)
 		return
 	}
-	if charge, reason := sim.OverQuota(run); charge != nil {
+	if charge, reason := sim.OverQuota(state); charge != nil {
 		answer.Limit = "quota on " + string(charge.Limit.Name)
 		answer.Message = reason
 		return
 	}
-	if more, resource, exact := roomLeft(sim, run); exact {
-		answer.MaxReplicas = answer.MaxReplicas + more
-		answer.Limit = string(resource)
+	left, isExact = roomLeft(sim, state)
+	if isExact {
+		answer.MaxReplicas += left.pods
+		answer.Limit = string(left.scarcest)
 		return
 	}
 	answer.AtLeast = true
 	answer.Limit = "none found"
 }
 
-// roomLeft adds up what the nodes still hold. That is exact only for pods
-// whose number nothing but resources limits.
-func roomLeft(sim *scenario.Simulation, run *scenario.WorkloadState) (int, corev1.ResourceName, bool) {
-	pod := run.Pod
-	var sample *scenario.Pod
-	for sample = range run.Pods() {
-		break
+// scaleWhileAllRun grows in doubling steps, which leaves few pods Pending at the end.
+func scaleWhileAllRun(sim *scenario.Simulation, state *scenario.WorkloadState, limit int) {
+	sim.ForbidPreemption()
+	for step := 1; sim.Health(state).Missing() == 0 && state.Running() < limit; step *= 2 {
+		sim.Scale(state, min(state.Running()+step, limit))
 	}
-	if sample == nil || pod.Profile != nil ||
-		len(sample.Mounts)+len(pod.Ports)+len(pod.Charges)+len(sim.Cluster.TemplateNodes()) > 0 ||
-		slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) ||
-		slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required }) {
-		return 0, "", false
+}
+
+// room is how many more pods the nodes hold, and the resource that runs out on most of them.
+type room struct {
+	pods     int
+	scarcest corev1.ResourceName
+}
+
+// roomLeft adds up what the nodes still hold, if that sum is exact.
+func roomLeft(sim *scenario.Simulation, state *scenario.WorkloadState) (left room, isExact bool) {
+	sample := anyPod(state)
+	if sample == nil || len(sample.Mounts) > 0 {
+		return room{}, false
 	}
-	total := 0
+	canAddNodes := len(sim.Cluster.TemplateNodes()) > 0
+	if canAddNodes || isLimitedByMoreThanResources(state.Pod) {
+		return room{}, false
+	}
 	shortages := cluster.Shortages{Scarcest: corev1.ResourcePods}
 	for _, o := range sim.Scheduler.Diagnose(&sample.Pod).Nodes {
-		if o.Reasons&^scheduler.NoRoom == 0 {
-			free := o.Node.Allocatable.Clone()
-			free.Add(&o.Node.Used, -1)
-			count, name := free.Holds(&pod.Requests)
-			total += int(count)
-			shortages.Note(name)
+		otherReasons := o.Reasons &^ scheduler.NoRoom
+		if otherReasons != 0 {
+			continue
 		}
+		free := o.Node.Allocatable.Clone()
+		free.Add(&o.Node.Used, -1)
+		count, resource := free.Holds(&state.Pod.Requests)
+		left.pods += int(count)
+		shortages.Note(resource)
 	}
-	return total, shortages.Scarcest, true
+	left.scarcest = shortages.Scarcest
+	return left, true
+}
+
+func anyPod(state *scenario.WorkloadState) *scenario.Pod {
+	for pod := range state.Pods() {
+		return pod
+	}
+	return nil
+}
+
+func isLimitedByMoreThanResources(pod *cluster.Pod) bool {
+	hasPortOrQuota := len(pod.Ports) > 0 || len(pod.Charges) > 0
+	hasHardSpread := slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard)
+	hasRequiredAffinity := slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required })
+	dependsOnOtherPods := hasHardSpread || hasRequiredAffinity
+	return pod.Profile != nil || hasPortOrQuota || dependsOnOtherPods
 }

@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -12,188 +11,137 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
-	var beyond []outcome.Obstacle
-	possible := slices.DeleteFunc(slices.Clone(c.Workloads), func(w *cluster.Workload) bool {
-		if w.MostReplicas() > kube.MostPods {
-			beyond = append(
-				beyond,
-				outcome.Obstacle{
-					Workload: w.Ref,
-					Scenario: string(scenario.Applied),
-					Reason:   "it wants more pods than a cluster can run",
-				},
-			)
-		}
-		return w.MostReplicas() > kube.MostPods
-	})
-	c = c.WithWorkloads(possible)
-	last := len(goals) - 1
-	whole := newSearch(c, goals[last], nil)
-	none := make(order, len(whole.shapes))
-	shared := sync.OnceValues(func() (order, []obstacle) { return whole.ample(none) })
-	applied := sync.OnceValues(func() (order, []obstacle) { return newSearch(c, goals[0], nil).ample(none) })
-	answers := make([]func() answer, len(goals))
-	for i, g := range goals {
-		answers[i] = sync.OnceValue(func() answer {
-			// On a large cluster, one search for obstacles serves all the goals.
-			find := applied
-			if whole.isLarge() {
-				find = shared
-			}
-			ample, obstacles := find()
-			// Else each goal goes on from what runs everything, so that none contradicts that.
-			if i > 0 && !whole.isLarge() {
-				ample, obstacles = newSearch(c, g, nil).ample(ample)
-			}
-			s := newSearch(c, g, obstacles)
-			start := make(order, len(ample))
-			if i == last {
-				for _, part := range answers[:last] {
-					for shape, count := range part().order {
-						start[shape] = max(start[shape], count)
-					}
-					s.tooFew = append(s.tooFew, part().tooFew...)
-				}
-			}
-			return s.answer(g, s.grow(start, ample), obstacles, beyond)
-		})
+// goal is what a cluster should get through with every pod running.
+type goal struct {
+	name string
+	// kinds are the scenarios that it plays after applying.
+	kinds []scenario.Kind
+}
+
+var (
+	applyGoal = goal{name: outcome.GoalApply}
+	allGoals  = goal{
+		name:  outcome.GoalAll,
+		kinds: []scenario.Kind{scenario.Rollout, scenario.HPAMax, scenario.FailNode, scenario.FailZone},
 	}
-	// The goals differ much in what they cost, so all run at once.
+	// goals are in the order of the report.
+	goals = []goal{
+		applyGoal,
+		{name: outcome.GoalRollout, kinds: []scenario.Kind{scenario.Rollout}},
+		{name: outcome.GoalHPAMax, kinds: []scenario.Kind{scenario.HPAMax}},
+		{name: outcome.GoalNodeLoss, kinds: []scenario.Kind{scenario.FailNode}},
+		{name: outcome.GoalZoneLoss, kinds: []scenario.Kind{scenario.FailZone}},
+		allGoals,
+	}
+)
+
+// plans gives a plan for each goal.
+func plans(c *cluster.Cluster, shrink bool) []outcome.Plan {
+	p := newPlanner(c)
 	plans := make([]outcome.Plan, len(goals))
+	// The goals differ much in what they cost, so all run at once.
 	parallel.AtMost(len(goals), len(goals), nil, func(i int) {
-		found := answers[i]()
-		plans[i] = found.plan
+		solved := p.solutions[i]()
+		plans[i] = solved.plan
 		if shrink {
-			found.shrink(&plans[i])
+			solved.search.shrink(&plans[i])
 		}
 	})
 	return plans
 }
 
-// answer is where the search for one goal has ended.
-type answer struct {
-	*search
-	order order
-	plan  outcome.Plan
+// planner shares work among the goals. Each of its functions does its work once, for whoever asks first.
+type planner struct {
+	cluster *cluster.Cluster
+	// oversized are the workloads that were taken out of the cluster, as none could run them.
+	oversized []outcome.Obstacle
+	// isLarge is that of the search for all goals together.
+	isLarge bool
+	// firstReach is that of all goals together on a large cluster, and else that of apply.
+	firstReach func() reach
+	// solutions are parallel to goals.
+	solutions []func() solution
 }
 
-// answer trims an order that meets the goal.
-func (s *search) answer(g goal, enough order, obstacles []obstacle, beyond []outcome.Obstacle) answer {
-	plan := outcome.Plan{Goal: g.name, Obstacles: slices.Clone(beyond)}
+// solution is where the search for one goal has ended.
+type solution struct {
+	search *search
+	added  addition
+	plan   outcome.Plan
+}
+
+func newPlanner(c *cluster.Cluster) *planner {
+	p := &planner{}
+	possible := make([]*cluster.Workload, 0, len(c.Workloads))
+	for _, w := range c.Workloads {
+		if w.MostReplicas() <= kube.MostPods {
+			possible = append(possible, w)
+			continue
+		}
+		p.oversized = append(p.oversized, outcome.Obstacle{
+			Workload: w.Ref,
+			Scenario: string(scenario.Applied),
+			Reason:   "it wants more pods than a cluster can run",
+		})
+	}
+	p.cluster = c.WithWorkloads(possible)
+	first := newSearch(p.cluster, allGoals, nil)
+	p.isLarge = first.isLarge()
+	if !p.isLarge {
+		first = newSearch(p.cluster, applyGoal, nil)
+	}
+	p.firstReach = sync.OnceValue(func() reach { return first.findReach(first.noNodes()) })
+	for _, g := range goals {
+		p.solutions = append(p.solutions, sync.OnceValue(func() solution { return p.solve(g) }))
+	}
+	return p
+}
+
+// reachOf lets one search for obstacles serve all the goals on a large cluster. On any
+// other, each goal goes on from the nodes that run everything, so that none contradicts apply.
+func (p *planner) reachOf(g goal) reach {
+	first := p.firstReach()
+	if p.isLarge || g.name == outcome.GoalApply {
+		return first
+	}
+	return newSearch(p.cluster, g, nil).findReach(first.ample)
+}
+
+func (p *planner) solve(g goal) solution {
+	reach := p.reachOf(g)
+	s := newSearch(p.cluster, g, reach.obstacles)
+	start := s.noNodes()
+	if g.name == outcome.GoalAll {
+		// It needs about what the others need, and fails wherever they do.
+		for _, solve := range p.solutions[:len(goals)-1] {
+			part := solve()
+			for template, count := range part.added {
+				start[template] = max(start[template], count)
+			}
+			s.tooFew = append(s.tooFew, part.search.tooFew...)
+		}
+	}
+	enough := s.grow(start, reach.ample)
+	fewest, oneFewer := s.oneFewer(s.tryEveryMix(s.trim(enough)))
+	obstacles := slices.Concat(p.oversized, s.describeObstacles(reach.obstacles))
+	plan := outcome.Plan{
+		Goal:      g.name,
+		Reachable: len(obstacles) == 0,
+		Add:       cluster.CountNodes(s.nodes(fewest)),
+		AtMost:    s.isLarge() && fewest.total() > 0,
+		OneFewer:  oneFewer,
+		Obstacles: obstacles,
+	}
+	return solution{search: s, added: fewest, plan: plan}
+}
+
+// describeObstacles leaves out those of other goals.
+func (s *search) describeObstacles(obstacles []obstacle) (described []outcome.Obstacle) {
 	for _, o := range obstacles {
 		if slices.Contains(s.kinds, o.kind) {
-			plan.Obstacles = append(
-				plan.Obstacles,
-				outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason},
-			)
+			one := outcome.Obstacle{Workload: o.workload.Ref, Scenario: o.event.String(), Reason: o.reason}
+			described = append(described, one)
 		}
 	}
-	least, oneFewer := s.oneFewer(s.exhaust(s.trim(enough)))
-	plan.Reachable, plan.Add, plan.OneFewer = len(plan.Obstacles) == 0, cluster.CountNodes(s.nodes(least)), oneFewer
-	plan.AtMost = s.isLarge() && least.total() > 0
-	return answer{s, least, plan}
-}
-
-// obstacle is a failure that no number of nodes mends.
-type obstacle struct {
-	failure
-	reason string
-}
-
-// ample adds to an order twice as many nodes of every useful shape each time, until nobody
-// fails, or more no longer helps. Whoever fails then is an obstacle.
-func (s *search) ample(start order) (order, []obstacle) {
-	best := start
-	useful := make([]bool, len(s.shapes))
-	first, patience := 1, 3 // A first few nodes may be taken by others.
-	var failures, latest []failure
-	known := !s.isLarge()
-	if known {
-		failures = s.allFailures(best)
-		latest = failures
-	} else {
-		// Playing a large cluster that lacks nodes is slow, and shows no obstacle.
-		first = len(s.cluster.Nodes)/len(s.shapes) + 1
-		patience = 1
-		for i := range useful {
-			useful[i] = true
-		}
-	}
-	for count, idle := first, 0; (len(latest) > 0 || !known) && idle < patience; count *= 2 {
-		s.markUseful(useful, latest)
-		o := slices.Clone(start)
-		for i := range o {
-			if useful[i] {
-				o[i] += count
-			}
-		}
-		if known && (o.total() == start.total() || o.total() > kube.MostNodes) {
-			break
-		}
-		before := latest
-		latest = s.allFailures(o)
-		if !known || s.isBetter(latest, failures) {
-			best, failures = o, latest
-		}
-		idle++
-		if shortfall(latest, s.isLarge()) < shortfall(before, s.isLarge()) || !known {
-			idle, known = 0, true
-		}
-	}
-	var obstacles []obstacle
-	unapplied := map[*cluster.Workload]bool{}
-	for i, reason := range s.reasons(best, failures) {
-		if f := failures[i]; !unapplied[f.workload] {
-			obstacles = append(obstacles, obstacle{f, reason})
-			unapplied[f.workload] = f.kind == scenario.Applied
-		}
-	}
-	return best, obstacles
-}
-
-// isBetter compares failures. Those at apply come first, since a workload that does not run
-// has nothing to lose in the other events, and so seems to fail less.
-func (s *search) isBetter(these, those []failure) bool {
-	atApply := func(failures []failure) (workloads []*cluster.Workload) {
-		for _, f := range failures {
-			if f.kind == scenario.Applied {
-				workloads = append(workloads, f.workload)
-			}
-		}
-		return workloads
-	}
-	own := atApply(these)
-	theirs := atApply(those)
-	// Which workloads can run at all is for the goal apply to say.
-	if len(s.kinds) > 1 && !s.isLarge() {
-		return slices.Equal(own, theirs) && len(these) < len(those)
-	}
-	return cmp.Or(len(own)-len(theirs), len(these)-len(those)) < 0
-}
-
-// shortfall counts the pods that are missing or, roughly, the workloads that miss
-// any. It leaves out DaemonSets, which lack more pods the more nodes there are.
-func shortfall(failures []failure, roughly bool) (count int) {
-	for _, f := range failures {
-		switch {
-		case f.workload.Controller == cluster.DaemonSet:
-		case roughly:
-			count++
-		default:
-			count += f.pods
-		}
-	}
-	return count
-}
-
-// markUseful adds the shapes that welcome a workload which fails.
-func (s *search) markUseful(useful []bool, failures []failure) {
-	for _, f := range failures {
-		if info := s.last.StateOf(f.workload).PodInfo(); info != nil {
-			for i, shape := range s.shapes {
-				useful[i] = useful[i] || s.last.Scheduler.View(info).AllowsTemplate(shape)
-			}
-		}
-	}
+	return described
 }

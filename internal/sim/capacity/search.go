@@ -2,8 +2,6 @@ package capacity
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"math"
 	"slices"
 
@@ -16,28 +14,28 @@ const searchEffort = 1_500_000
 // search looks for the fewest nodes that meet one goal.
 type search struct {
 	*trials
-	// pools holds the indexes of each pool's shapes, the pool of the smallest nodes first.
+	// pools holds the indexes of each pool's template nodes, the pool of the smallest nodes first.
 	pools [][]int
-	// tooFew are orders that have failed this goal, or a part of it.
-	tooFew []order
+	// tooFew are additions that have failed this goal, or a part of it.
+	tooFew []addition
 }
 
 func newSearch(c *cluster.Cluster, g goal, obstacles []obstacle) *search {
 	s := &search{trials: newTrials(c, g, obstacles)}
-	for shape := range s.shapes {
-		if shape == 0 || s.shapes[shape].Pool != s.shapes[shape-1].Pool {
+	for i, template := range s.templates {
+		if i == 0 || template.Pool != s.templates[i-1].Pool {
 			s.pools = append(s.pools, nil)
 		}
-		s.pools[len(s.pools)-1] = append(s.pools[len(s.pools)-1], shape)
+		last := len(s.pools) - 1
+		s.pools[last] = append(s.pools[last], i)
 	}
-	slices.SortStableFunc(s.pools, func(a, b []int) int {
-		return cmp.Compare(s.shapes[a[0]].Allocatable.CPU, s.shapes[b[0]].Allocatable.CPU)
-	})
+	cpuOf := func(pool []int) int64 { return s.templates[pool[0]].Allocatable.CPU }
+	slices.SortStableFunc(s.pools, func(a, b []int) int { return cmp.Compare(cpuOf(a), cpuOf(b)) })
 	return s
 }
 
-// affordable is how many further trials the effort allows.
-func (s *search) affordable() int {
+// affordableTrials is how many trials the effort allows.
+func (s *search) affordableTrials() int {
 	pods := len(s.cluster.Nodes)
 	for _, w := range s.cluster.Workloads {
 		pods += w.MostReplicas()
@@ -50,165 +48,159 @@ func (s *search) affordable() int {
 
 // isLarge reports whether single nodes are too costly to try in every zone.
 func (s *search) isLarge() bool {
-	return len(s.shapes) > 0 && s.affordable() < 8*len(s.shapes) && len(s.cluster.Nodes) >= 50
+	const (
+		minNodes          = 50
+		trialsPerTemplate = 8
+	)
+	return len(s.cluster.Nodes) >= minNodes && s.affordableTrials() < trialsPerTemplate*len(s.templates)
 }
 
-func (s *search) meets(o order) bool { return s.firstFailure(o) == nil }
-
 // suffices is meets, but on a large cluster it does not try less than what has failed.
-func (s *search) suffices(o order) bool {
-	if s.isLarge() && slices.ContainsFunc(s.tooFew, o.within) {
+func (s *search) suffices(added addition) bool {
+	if s.isLarge() && slices.ContainsFunc(s.tooFew, added.isWithin) {
 		return false
 	}
-	met := s.meets(o)
+	met := s.meets(added)
 	if !met {
-		s.tooFew = append(s.tooFew, o)
+		s.tooFew = append(s.tooFew, added)
 	}
 	return met
 }
 
-func (o order) within(other order) bool {
-	return slices.EqualFunc(o, other, func(own, theirs int) bool { return own <= theirs })
-}
-
 // grow adds what the Pending pods ask for until the goal is met, as an autoscaler
-// would. That ends near the answer, which saves most of the trimming.
-func (s *search) grow(o, ample order) order {
-	for attempt := 0; !s.meets(o); attempt++ {
-		more := slices.Clone(o)
-		for shape, nodes := range s.firstFailure(o).need {
-			// A pod may need more than its share of a node.
-			more[shape] += int(math.Ceil(nodes * float64(int(1)<<max(0, attempt-1))))
+// would. That ends near the answer, which saves most of the trimming. If it does
+// not get there, it returns ample.
+func (s *search) grow(added, ample addition) addition {
+	// A pod may need more than its share of a node, so from the third attempt on the steps double.
+	factor := 1.0
+	for attempt := 1; !s.meets(added); attempt++ {
+		if attempt >= 3 {
+			factor *= 2
 		}
-		if more.total() == o.total() || more.total() >= ample.total() {
+		more := slices.Clone(added)
+		for template, nodes := range s.firstFailure(added).nodesNeeded {
+			more[template] += int(math.Ceil(nodes * factor))
+		}
+		if more.total() == added.total() || more.total() >= ample.total() {
 			return ample
 		}
-		o = more
+		added = more
 	}
-	return o
+	return added
 }
 
-// without takes nodes from the shapes that have most, so that zones stay even.
-func (o order) without(shapes []int, nodes int) (order, bool) {
-	fewer := slices.Clone(o)
-	for range nodes {
-		fullest := shapes[0]
-		for _, shape := range shapes {
-			if fewer[shape] >= fewer[fullest] {
-				fullest = shape
-			}
-		}
-		fewer[fullest]--
-		if fewer[fullest] < 0 {
-			return o, false
-		}
-	}
-	return fewer, true
-}
-
-// leastStep is the fewest nodes that are worth a trial.
-func (s *search) leastStep(o order) int {
+// smallestStep is the fewest nodes that are worth a trial: on a large cluster, 5% of those added.
+func (s *search) smallestStep(added addition) int {
 	if s.isLarge() {
-		return max(1, o.total()/20)
+		return max(1, added.total()/20)
 	}
 	return 1
 }
 
 // trim takes nodes away for as long as the goal is met: from each pool, and then
 // from each of its zones.
-func (s *search) trim(o order) order {
-	least := s.leastStep(o)
-	for _, shapes := range s.pools {
-		for step, rising := least, true; step >= least; {
-			fewer, possible := o.without(shapes, step)
-			rising = rising && possible && s.suffices(fewer)
-			if rising {
-				o, step = fewer, step*2
-				continue
-			}
-			if possible && s.suffices(fewer) {
-				o = fewer
-			}
-			step /= 2
-		}
+func (s *search) trim(added addition) addition {
+	smallestStep := s.smallestStep(added)
+	for _, pool := range s.pools {
+		added = s.trimPool(added, pool, smallestStep)
 	}
-	for trimmed := !s.isLarge(); trimmed; {
-		trimmed = false
-		for _, shapes := range s.pools {
-			for _, shape := range slices.SortedStableFunc(slices.Values(shapes), func(a, b int) int { return o[b] - o[a] }) {
-				if fewer, possible := o.without([]int{shape}, 1); possible && s.meets(fewer) {
-					o, trimmed = fewer, true
-				}
-			}
-		}
+	if s.isLarge() {
+		return added
 	}
-	return o
+	for {
+		fewer := s.trimZones(added)
+		if fewer.total() == added.total() {
+			return added
+		}
+		added = fewer
+	}
 }
 
-// exhaust tries every mix of one node fewer, the evenest first, if the effort
-// allows that. Trimming alone can miss that one large node replaces two small ones.
-func (s *search) exhaust(o order) order {
-	for o.total() > 0 {
-		var fewer []order
-		for mix := range mixes(make(order, len(o)), 0, o.total()-1) {
-			fewer = append(fewer, slices.Clone(mix))
-			if len(fewer) > s.affordable() || s.isLarge() {
-				return o
+// trimPool doubles its steps until one fails, and then halves them.
+func (s *search) trimPool(added addition, pool []int, smallestStep int) addition {
+	take := func(nodes int) bool {
+		fewer, possible := added.without(pool, nodes)
+		if !possible || !s.suffices(fewer) {
+			return false
+		}
+		added = fewer
+		return true
+	}
+	step := smallestStep
+	for take(step) {
+		step *= 2
+	}
+	for step /= 2; step >= smallestStep; step /= 2 {
+		take(step)
+	}
+	return added
+}
+
+// trimZones tries to take one node from each zone of each pool, the fullest first.
+func (s *search) trimZones(added addition) addition {
+	fullestFirst := func(a, b int) int { return added[b] - added[a] }
+	for _, pool := range s.pools {
+		for _, template := range slices.SortedStableFunc(slices.Values(pool), fullestFirst) {
+			fewer, possible := added.without([]int{template}, 1)
+			if possible && s.meets(fewer) {
+				added = fewer
 			}
 		}
-		slices.SortStableFunc(fewer, func(a, b order) int { return s.unevenness(a) - s.unevenness(b) })
-		i := slices.IndexFunc(fewer, s.meets)
+	}
+	return added
+}
+
+// tryEveryMix tries each mix of one node fewer, the evenest first, if the effort
+// allows that. Trimming alone can miss that one large node replaces two small ones.
+func (s *search) tryEveryMix(added addition) addition {
+	if s.isLarge() {
+		return added
+	}
+	for added.total() > 0 {
+		var candidates []addition
+		for mix := range mixes(s.noNodes(), 0, added.total()-1) {
+			candidates = append(candidates, slices.Clone(mix))
+			if len(candidates) > s.affordableTrials() {
+				return added
+			}
+		}
+		slices.SortStableFunc(candidates, func(a, b addition) int { return s.unevenness(a) - s.unevenness(b) })
+		i := slices.IndexFunc(candidates, s.meets)
 		if i < 0 {
 			break
 		}
-		o = s.trim(fewer[i])
+		added = s.trim(candidates[i])
 	}
-	return o
+	return added
 }
 
-func (s *search) unevenness(o order) (sum int) {
-	for _, shapes := range s.pools {
-		own := o[shapes[0] : shapes[0]+len(shapes)]
-		sum += max(0, slices.Max(own)-slices.Min(own)-1)
+// unevenness is 0 if the zones of each pool differ by at most one node.
+func (s *search) unevenness(added addition) (sum int) {
+	for _, pool := range s.pools {
+		byZone := added[pool[0] : pool[0]+len(pool)]
+		sum += max(0, slices.Max(byZone)-slices.Min(byZone)-1)
 	}
 	return sum
 }
 
-// mixes yields every way to share nodes among the shapes from first on.
-func mixes(o order, first, nodes int) iter.Seq[order] {
-	return func(yield func(order) bool) {
-		if first == len(o)-1 {
-			o[first] = nodes
-			yield(o)
-			return
-		}
-		for o[first] = nodes; o[first] >= 0; o[first]-- {
-			for mix := range mixes(o, first+1, nodes-o[first]) {
-				if !yield(mix) {
-					return
-				}
+// oneFewer says what fails without one node of the last pool that gets any. If
+// nothing does, it takes that node away too, so it also returns the addition.
+func (s *search) oneFewer(added addition) (addition, string) {
+	if s.smallestStep(added) > 1 {
+		return added, ""
+	}
+	for _, pool := range slices.Backward(s.pools) {
+		for {
+			fewer, possible := added.without(pool, 1)
+			if !possible {
+				break
 			}
-		}
-	}
-}
-
-// oneFewer says what fails without one node of the last pool that gets any.
-func (s *search) oneFewer(o order) (order, string) {
-	if s.leastStep(o) > 1 {
-		return o, ""
-	}
-	for _, shapes := range slices.Backward(s.pools) {
-		for fewer, possible := o.without(shapes, 1); possible; fewer, possible = o.without(shapes, 1) {
 			if f := s.firstFailure(fewer); f != nil {
-				return o, fmt.Sprintf(
-					"%s comes up short in %s: %s",
-					f.workload.Ref,
-					f.event,
-					s.reasons(fewer, []failure{*f})[0],
-				)
+				reason := s.reasons(fewer, []failure{*f})[0]
+				return added, comesUpShort(f.workload, f.event, reason)
 			}
-			o = fewer
+			added = fewer
 		}
 	}
-	return o, ""
+	return added, ""
 }

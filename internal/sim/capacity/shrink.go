@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -17,14 +18,17 @@ import (
 type shrinker struct {
 	*search
 	sim *scenario.Simulation
-	// left are the nodes that are yet to be tried, and gone those that went.
-	left, gone []*scheduler.Node
-	// stranded are the inventory's workloads that an outage leaves Pending for other than room.
-	stranded map[workloadEvent]bool
-	// worst is the most pods that each workload lacks in an outage today.
-	worst map[workloadEvent]int
+	// untried are the nodes that are yet to be tried, and removed those that went.
+	untried, removed []*scheduler.Node
 	// kept says why some nodes must stay, whatever the simulation shows.
 	kept map[*cluster.Node]string
+
+	// isToday is set while the events are played with all nodes, to fill in the two maps.
+	isToday bool
+	// stuckToday are the existing workloads that an event leaves Pending for another reason than room.
+	stuckToday map[workloadEvent]bool
+	// missingToday is the most pods that each workload misses in an outage.
+	missingToday map[workloadEvent]int
 }
 
 // shrink adds the nodes that can go to a plan.
@@ -34,216 +38,253 @@ func (s *search) shrink(plan *outcome.Plan) {
 	if plan.Holds != "" {
 		return
 	}
+	sim := s.applied(s.noNodes())
 	k := &shrinker{
-		search:   s,
-		sim:      s.applied(make(order, len(s.shapes))),
-		stranded: map[workloadEvent]bool{},
-		worst:    map[workloadEvent]int{},
+		search:       s,
+		sim:          sim,
+		kept:         keptNodes(sim),
+		stuckToday:   map[workloadEvent]bool{},
+		missingToday: map[workloadEvent]int{},
 	}
-	k.kept = keptNodes(k.sim)
-	k.sim.WhatIf(func() {
-		plan.Holds = cmp.Or(k.scaleAsItRuns(), k.failure(true))
-		k.left = k.candidates()
-		if plan.Holds == "" {
-			plan.AtLeast, plan.Holds = !k.removeAll(), k.holdsNext()
+	sim.WhatIf(func() {
+		plan.Holds = k.whyUnmetToday()
+		if plan.Holds != "" {
+			return
 		}
+		triedAll := k.removeInBatches()
+		plan.AtLeast = !triedAll
+		plan.Holds = k.removeUntilHeld()
 	})
 	var nodes []*cluster.Node
-	for _, node := range k.gone {
+	for _, node := range k.removed {
 		nodes = append(nodes, node.Node)
 		plan.Drain = append(plan.Drain, node.Name)
 	}
 	plan.Remove = cluster.CountNodes(nodes)
 	if len(nodes) > 0 {
-		plan.Assumes = takenToRun(s.cluster)
+		plan.Assumes = assumedToRun(s.cluster)
 	}
 }
 
-// scaleAsItRuns gives each workload as many pods as the inventory shows, if those are more:
-// an autoscaler or a person has scaled it. It words the first that then does not fit.
-func (k *shrinker) scaleAsItRuns() (why string) {
-	for _, run := range k.sim.States {
-		if !run.Controller.Scales() || !run.Simulated() || run.Inherited <= k.sim.Desired(run) {
+// whyUnmetToday is whyUnmet before any node is removed, with the pods that really run.
+func (k *shrinker) whyUnmetToday() string {
+	if why := k.scaleToExistingPods(); why != "" {
+		return why
+	}
+	k.isToday = true
+	defer func() { k.isToday = false }()
+	return k.whyUnmet()
+}
+
+// scaleToExistingPods gives each workload as many pods as the inventory shows, if those are
+// more: an autoscaler or a person has scaled it. It describes the first that then does not fit.
+func (k *shrinker) scaleToExistingPods() (why string) {
+	for _, state := range k.sim.States {
+		canScale := state.Controller.Scales() && state.Simulated()
+		if !canScale || state.Inherited <= k.sim.Desired(state) {
 			continue
 		}
-		k.sim.Scale(run, run.Inherited)
-		if k.sim.LacksPods(run) {
-			return fmt.Sprintf(
-				"%s comes up short with the %d pods that it has now: %s",
-				run.Ref,
-				run.Inherited,
-				whyShort(k.sim, run),
-			)
+		k.sim.Scale(state, state.Inherited)
+		if k.sim.LacksPods(state) {
+			const format = "%s comes up short with the %d pods that it has now: %s"
+			return fmt.Sprintf(format, state.Ref, state.Inherited, whyShort(k.sim, state))
 		}
 	}
 	return ""
 }
 
-// candidates puts the emptiest nodes first, but takes a pool's zones in turn, from the one that has most.
+// candidates lists the nodes that might go, in the order in which to try them.
 func (k *shrinker) candidates() []*scheduler.Node {
-	nodes := slices.DeleteFunc(
-		slices.Clone(k.sim.Scheduler.Nodes()),
-		func(n *scheduler.Node) bool { return !n.Live() || k.kept[n.Node] != "" },
-	)
-	load := func(n *scheduler.Node) float64 {
-		return max(
-			float64(n.Used.CPU)/float64(max(n.Allocatable.CPU, 1)),
-			float64(n.Used.Memory)/float64(max(n.Allocatable.Memory, 1)),
-		)
-	}
-	slices.SortStableFunc(
-		nodes,
-		func(a, b *scheduler.Node) int { return cmp.Or(cmp.Compare(load(a), load(b)), b.Index-a.Index) },
-	)
-	// The pools keep the places that their loads gave them.
-	queues := map[[2]string][]*scheduler.Node{}
-	zones := map[*cluster.Pool][][2]string{}
-	for _, node := range nodes {
-		key := [2]string{node.Pool.Name, node.Zone()}
-		queues[key] = append(queues[key], node)
-		if len(queues[key]) == 1 {
-			zones[node.Pool] = append(zones[node.Pool], key)
-		}
-	}
-	for i, node := range nodes {
-		key := slices.MaxFunc(zones[node.Pool], func(a, b [2]string) int { return len(queues[a]) - len(queues[b]) })
-		nodes[i] = queues[key][0]
-		queues[key] = queues[key][1:]
-	}
+	mightGo := func(node *scheduler.Node) bool { return node.Live() && k.kept[node.Node] == "" }
+	nodes := lists.Filter(k.sim.Scheduler.Nodes(), mightGo)
+	slices.SortStableFunc(nodes, func(a, b *scheduler.Node) int {
+		return cmp.Or(cmp.Compare(load(a), load(b)), b.Index-a.Index)
+	})
+	alternateZones(nodes)
 	return nodes
 }
 
-// removeAll takes nodes in batches that grow while the goal holds. It reports whether each node was tried.
-func (k *shrinker) removeAll() (whole bool) {
-	whole = true
-	first := 1
-	if k.isLarge() {
-		first += len(k.left) / 100
+// load is the share that is requested of CPU or of memory, whichever is larger.
+func load(node *scheduler.Node) float64 {
+	cpu := float64(node.Used.CPU) / float64(max(node.Allocatable.CPU, 1))
+	memory := float64(node.Used.Memory) / float64(max(node.Allocatable.Memory, 1))
+	return max(cpu, memory)
+}
+
+// alternateZones reorders each pool's nodes among the places that they have, so that
+// the next always comes from the zone with most nodes left.
+func alternateZones(nodes []*scheduler.Node) {
+	type poolZone struct{ pool, zone string }
+	queues := map[poolZone][]*scheduler.Node{}
+	zonesOf := map[*cluster.Pool][]poolZone{}
+	for _, node := range nodes {
+		zone := poolZone{pool: node.Pool.Name, zone: node.Zone()}
+		if queues[zone] == nil {
+			zonesOf[node.Pool] = append(zonesOf[node.Pool], zone)
+		}
+		queues[zone] = append(queues[zone], node)
 	}
-	for size, rising := first, true; len(k.left) > 0; {
+	byNodesLeft := func(a, b poolZone) int { return len(queues[a]) - len(queues[b]) }
+	for i, node := range nodes {
+		zone := slices.MaxFunc(zonesOf[node.Pool], byNodesLeft)
+		nodes[i] = queues[zone][0]
+		queues[zone] = queues[zone][1:]
+	}
+}
+
+// removeInBatches doubles the batch while the goal stays met, and halves it to find a node that must stay.
+func (k *shrinker) removeInBatches() (triedAll bool) {
+	k.untried = k.candidates()
+	triedAll = true
+	size := 1
+	if k.isLarge() {
+		size += len(k.untried) / 100
+	}
+	isDoubling := true
+	for len(k.untried) > 0 {
 		var batch []*scheduler.Node
 		met := k.sim.Try(func() bool {
 			batch = k.retire(size)
-			return len(batch) == 0 || k.failure(false) == ""
+			return len(batch) == 0 || k.whyUnmet() == ""
 		})
 		switch {
 		case met:
-			k.gone = append(k.gone, batch...)
-			if rising {
+			k.removed = append(k.removed, batch...)
+			if isDoubling {
 				size *= 2
 			}
 		case len(batch) > 1:
-			k.left = slices.Concat(batch, k.left)
+			k.untried = slices.Concat(batch, k.untried)
 			size = len(batch) / 2
-			rising = false
+			isDoubling = false
 		default:
-			size, rising = 1, true
+			// This node stays. On a large cluster, so does the rest of its pool.
+			size = 1
+			isDoubling = true
 			if k.isLarge() {
-				k.left = slices.DeleteFunc(k.left, func(n *scheduler.Node) bool { return n.Pool == batch[0].Pool })
-				whole = false
+				inSamePool := func(node *scheduler.Node) bool { return node.Pool == batch[0].Pool }
+				k.untried = slices.DeleteFunc(k.untried, inSamePool)
+				triedAll = false
 			}
 		}
 	}
-	return whole
+	return triedAll
 }
 
-// retire takes up to count nodes whose pods all find another.
+// retire drains and deletes up to count of the untried nodes. It skips one whose pods do not all find another.
 func (k *shrinker) retire(count int) (batch []*scheduler.Node) {
-	for ; len(batch) < count && len(k.left) > 0; k.left = k.left[1:] {
-		if k.sim.Try(func() bool { return k.sim.Retire(k.left[0]) == nil }) {
-			batch = append(batch, k.left[0])
+	for len(batch) < count && len(k.untried) > 0 {
+		node := k.untried[0]
+		k.untried = k.untried[1:]
+		if k.sim.Try(func() bool { return k.sim.Retire(node) == nil }) {
+			batch = append(batch, node)
 		}
 	}
 	return batch
 }
 
-// holdsNext says why the emptiest of the nodes that are left stays. If it need not, it goes.
-func (k *shrinker) holdsNext() (why string) {
+// removeUntilHeld goes on, from the emptiest node, until one must stay, and says why it must.
+func (k *shrinker) removeUntilHeld() (why string) {
 	for _, node := range k.candidates() {
-		if !k.sim.Try(func() bool {
-			if held := k.sim.Retire(node); held != nil {
-				why = fmt.Sprintf("node %s is held by %s: %s", node.Name, held.Ref, whyHeld(k.sim, held))
-			} else if why = k.failure(false); why != "" {
-				why = fmt.Sprintf("without node %s, %s", node.Name, why)
-			}
+		k.sim.Try(func() bool {
+			why = k.whyNeeded(node)
 			return why == ""
-		}) {
-			break
+		})
+		if why != "" {
+			return why
 		}
-		k.gone = append(k.gone, node)
+		k.removed = append(k.removed, node)
 	}
 	for _, node := range k.sim.Cluster.Nodes {
-		if why == "" && k.kept[node] != "" {
-			why = fmt.Sprintf("node %s stays, as %s", node.Name, k.kept[node])
+		if reason := k.kept[node]; reason != "" {
+			return fmt.Sprintf("node %s stays, as %s", node.Name, reason)
 		}
 	}
-	return why
+	return ""
 }
 
-func whyHeld(sim *scenario.Simulation, run *scenario.WorkloadState) string {
+// whyNeeded retires a node, and says what goes wrong, if anything.
+func (k *shrinker) whyNeeded(node *scheduler.Node) string {
+	if holder := k.sim.Retire(node); holder != nil {
+		return fmt.Sprintf("node %s is held by %s: %s", node.Name, holder.Ref, whyCannotMove(k.sim, holder))
+	}
+	if why := k.whyUnmet(); why != "" {
+		return fmt.Sprintf("without node %s, %s", node.Name, why)
+	}
+	return ""
+}
+
+func whyCannotMove(sim *scenario.Simulation, state *scenario.WorkloadState) string {
 	switch {
-	case run.OldestPending() != nil:
-		return whyShort(sim, run)
-	case run.Undrained != nil:
-		return run.Undrained.String()
+	case state.OldestPending() != nil:
+		return whyShort(sim, state)
+	case state.Undrained != nil:
+		return state.Undrained.String()
 	}
 	return "nothing would replace its pod"
 }
 
-// failure plays the goal's events, and words the first that someone fails. Here the
-// inventory's pods count too. Those that today fail for other than room must only fare no worse.
-func (k *shrinker) failure(today bool) (why string) {
-	for _, event := range k.suspectsFirst(k.sim)[1:] {
-		k.sim.WhatIf(func() {
-			k.sim.Play(event)
-			for _, run := range slices.Concat(k.sim.Touched(), k.sim.TouchedExisting()) {
-				key := workloadEvent{run.Workload, event.Kind}
-				why = k.losesMore(run, event, today)
-				if why != "" {
-					return
-				}
-				fails := !run.Existing && missing(k.sim, run, event.Kind) > 0 ||
-					run.Existing && run.OldestPending() != nil
-				if !fails || k.excused[key] || k.excused[workloadEvent{run.Workload, scenario.Applied}] ||
-					k.stranded[key] {
-					continue
-				}
-				k.stranded[key] = today && run.Existing &&
-					analysis.Diagnose(k.sim, run.OldestPending()).Reason != analysis.NoRoom
-				if !k.stranded[key] {
-					why = fmt.Sprintf("%s comes up short in %s: %s", run.Ref, event, whyShort(k.sim, run))
-					return
-				}
-			}
-		})
+// whyUnmet plays the goal's events, and describes the first failure, if any.
+// Unlike in a search for nodes to add, the existing pods count too.
+func (k *shrinker) whyUnmet() (why string) {
+	afterApply := k.suspectsFirst(k.sim)[1:]
+	for _, event := range afterApply {
+		k.sim.WhatIf(func() { why = k.whyEventFails(event) })
 		if why != "" {
 			k.suspect(event)
-			break
+			return why
 		}
 	}
-	return why
+	return ""
 }
 
-// losesMore words an outage that takes more of a workload's pods than any did before nodes
-// were removed. A StatefulSet has no Pending pod to show for it, as it replaces none.
-func (k *shrinker) losesMore(run *scenario.WorkloadState, event scenario.Event, today bool) string {
-	if !event.Kind.Outage() || !run.Controller.Scales() {
+func (k *shrinker) whyEventFails(event scenario.Event) string {
+	k.sim.Play(event)
+	for _, state := range slices.Concat(k.sim.Touched(), k.sim.TouchedExisting()) {
+		key := workloadEvent{workload: state.Workload, kind: event.Kind}
+		if why := k.losesMoreThanToday(state, event); why != "" {
+			return why
+		}
+		isTolerated := k.isExcused(key) || k.stuckToday[key]
+		if isTolerated || !k.isShort(state, event.Kind) {
+			continue
+		}
+		if k.isToday && state.Existing && !k.lacksRoom(state) {
+			k.stuckToday[key] = true
+			continue
+		}
+		return comesUpShort(state.Workload, event, whyShort(k.sim, state))
+	}
+	return ""
+}
+
+func (k *shrinker) isShort(state *scenario.WorkloadState, kind scenario.Kind) bool {
+	if state.Existing {
+		return k.sim.Harm(state).Pending > 0
+	}
+	return podsShort(k.sim, state, kind) > 0
+}
+
+func (k *shrinker) lacksRoom(state *scenario.WorkloadState) bool {
+	return analysis.Diagnose(k.sim, state.OldestPending()).Reason == analysis.NoRoom
+}
+
+// losesMoreThanToday describes an outage that takes more of a workload's pods than any did before
+// nodes were removed. A StatefulSet has no Pending pod to show for it, as it replaces none.
+func (k *shrinker) losesMoreThanToday(state *scenario.WorkloadState, event scenario.Event) string {
+	if !event.Kind.Outage() || !state.Controller.Scales() {
 		return ""
 	}
-	key := workloadEvent{run.Workload, event.Kind}
-	lacking := k.sim.Desired(run) - run.Running()
-	if today {
-		k.worst[key] = max(k.worst[key], lacking)
+	key := workloadEvent{workload: state.Workload, kind: event.Kind}
+	health := k.sim.Health(state)
+	if k.isToday {
+		k.missingToday[key] = max(k.missingToday[key], health.Missing())
 	}
-	// A pod that is newly Pending is better told by what holds it back.
-	if lacking <= k.worst[key] || k.sim.Pending(run) > 0 && !k.stranded[key] {
+	// The diagnosis of such a pod makes a better message.
+	isNewlyPending := health.Pending > 0 && !k.stuckToday[key]
+	if isNewlyPending || health.Missing() <= k.missingToday[key] {
 		return ""
 	}
-	return fmt.Sprintf(
-		"%s loses %s in %s, and today at most %d",
-		run.Ref,
-		text.Count(lacking, "pod"),
-		event,
-		k.worst[key],
-	)
+	pods := text.Count(health.Missing(), "pod")
+	return fmt.Sprintf("%s loses %s in %s, and today at most %d", state.Ref, pods, event, k.missingToday[key])
 }

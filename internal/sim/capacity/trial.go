@@ -1,41 +1,15 @@
 package capacity
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
-
-// goal is what a cluster should get through with every pod running.
-type goal struct {
-	name  string
-	kinds []scenario.Kind
-}
-
-var goals = []goal{
-	{"apply", nil},
-	{"rollout", []scenario.Kind{scenario.Rollout}},
-	{"hpa-max", []scenario.Kind{scenario.HPAMax}},
-	{"node-loss", []scenario.Kind{scenario.FailNode}},
-	{"zone-loss", []scenario.Kind{scenario.FailZone}},
-	{"all", []scenario.Kind{scenario.Rollout, scenario.HPAMax, scenario.FailNode, scenario.FailZone}},
-}
-
-// order says how many nodes of each shape to add.
-type order []int
-
-func (o order) total() int {
-	total := 0
-	for _, count := range o {
-		total += count
-	}
-	return total
-}
 
 // workloadEvent is one workload in one kind of scenario.
 type workloadEvent struct {
@@ -49,32 +23,36 @@ type failure struct {
 	event scenario.Event
 	// pods sums the pods missing over all events of the kind.
 	pods int
-	// need is how many nodes of each shape the event's Pending pods would fill.
-	need []float64
+	// nodesNeeded is how many of each template node the event's Pending pods would fill.
+	nodesNeeded []float64
 }
 
-// trials simulates orders for one goal, and remembers the results.
+// trials simulates additions for one goal, and remembers the results.
 type trials struct {
-	cluster *cluster.Cluster
-	shapes  []*cluster.Node
-	kinds   []scenario.Kind
+	cluster   *cluster.Cluster
+	templates []*cluster.Node
+	// kinds are those of the goal's scenarios, with Applied first.
+	kinds []scenario.Kind
 	// excused holds the events that no number of nodes gets a workload through.
 	excused map[workloadEvent]bool
+	// results holds the first failure of each addition that was tried, or nil, by its key.
 	results map[string]*failure
 	// suspects are the events that have failed, the latest first.
 	suspects []scenario.Event
-	// last is the applied simulation of lastOrder.
-	last      *scenario.Simulation
-	lastOrder string
+	// last is the applied simulation of the addition with lastKey.
+	last    *scenario.Simulation
+	lastKey string
 }
 
 func newTrials(c *cluster.Cluster, g goal, obstacles []obstacle) *trials {
 	t := &trials{
-		cluster: c, kinds: append([]scenario.Kind{scenario.Applied}, g.kinds...),
-		excused: map[workloadEvent]bool{}, results: map[string]*failure{},
+		cluster: c,
+		kinds:   append([]scenario.Kind{scenario.Applied}, g.kinds...),
+		excused: map[workloadEvent]bool{},
+		results: map[string]*failure{},
 	}
 	for _, pool := range c.Pools {
-		t.shapes = append(t.shapes, pool.TemplateNodes...)
+		t.templates = append(t.templates, pool.TemplateNodes...)
 	}
 	for _, o := range obstacles {
 		t.excused[o.workloadEvent] = true
@@ -82,20 +60,28 @@ func newTrials(c *cluster.Cluster, g goal, obstacles []obstacle) *trials {
 	return t
 }
 
-func (t *trials) nodes(o order) []*cluster.Node {
-	var nodes []*cluster.Node
-	for i, count := range o {
-		for range count {
-			nodes = append(nodes, t.shapes[i].Named(fmt.Sprintf("%s-added-%d", t.shapes[i].Pool.Name, len(nodes)+1)))
+func (t *trials) noNodes() addition { return make(addition, len(t.templates)) }
+
+func (t *trials) isExcused(key workloadEvent) bool {
+	atApply := workloadEvent{workload: key.workload, kind: scenario.Applied}
+	return t.excused[key] || t.excused[atApply]
+}
+
+func (t *trials) nodes(added addition) (nodes []*cluster.Node) {
+	for i, template := range t.templates {
+		for range added[i] {
+			name := fmt.Sprintf("%s-added-%d", template.Pool.Name, len(nodes)+1)
+			nodes = append(nodes, template.Named(name))
 		}
 	}
 	return nodes
 }
 
-func (t *trials) applied(o order) *scenario.Simulation {
-	if key := fmt.Sprint(o); t.last == nil || key != t.lastOrder {
-		t.last = scenario.Apply(t.cluster.WithNodes(t.nodes(o)), scheduler.Options{})
-		t.lastOrder = key
+// applied returns the cluster with the added nodes, once everything is deployed.
+func (t *trials) applied(added addition) *scenario.Simulation {
+	if key := added.key(); key != t.lastKey {
+		t.last = scenario.Apply(t.cluster.WithNodes(t.nodes(added)), scheduler.Options{})
+		t.lastKey = key
 	}
 	return t.last
 }
@@ -107,60 +93,90 @@ func (t *trials) events(sim *scenario.Simulation) (events []scenario.Event) {
 	return events
 }
 
-// play gives those that come up short in an event, and are not excused.
+// play gives the workloads that come up short in an event, and are not excused.
 func (t *trials) play(sim *scenario.Simulation, event scenario.Event) (failures []failure) {
 	sim.WhatIf(func() {
-		runs := sim.States
+		states := sim.States
 		if event.Kind != scenario.Applied {
 			sim.Play(event)
-			runs = sim.Touched()
+			states = sim.Touched()
 		}
-		var need []float64
-		for _, run := range runs {
-			key := workloadEvent{run.Workload, event.Kind}
-			pods := missing(sim, run, event.Kind)
-			if pods > 0 && !t.excused[key] && !t.excused[workloadEvent{run.Workload, scenario.Applied}] {
-				need = t.addNeed(need, sim, run)
-				failures = append(failures, failure{key, event, pods, need})
+		// The event's failures share this, so each has the sum for all.
+		nodesNeeded := make([]float64, len(t.templates))
+		for _, state := range states {
+			key := workloadEvent{workload: state.Workload, kind: event.Kind}
+			pods := podsShort(sim, state, event.Kind)
+			if pods > 0 && !t.isExcused(key) {
+				t.addNodesNeeded(nodesNeeded, sim, state)
+				f := failure{workloadEvent: key, event: event, pods: pods, nodesNeeded: nodesNeeded}
+				failures = append(failures, f)
 			}
 		}
 	})
 	return failures
 }
 
-// addNeed shares a run's Pending pods among the zones of the pool that holds most of them to a node.
-func (t *trials) addNeed(need []float64, sim *scenario.Simulation, run *scenario.WorkloadState) []float64 {
-	if need == nil {
-		need = make([]float64, len(t.shapes))
+// podsShort counts a workload's pods that more nodes might help, and the existing
+// pods that it has preempted.
+func podsShort(sim *scenario.Simulation, state *scenario.WorkloadState, kind scenario.Kind) (pods int) {
+	if state.NotSimulated != "" {
+		return 0
+	}
+	if kind.Outage() {
+		// No node helps a pod that is down, as its controller does not replace it.
+		return sim.Harm(state).Pending
+	}
+	health := sim.Health(state)
+	if health.Stalled {
+		return max(health.Desired-state.Updated(), 1)
+	}
+	if health.LacksPods() || state.Refusal() != nil {
+		pods = health.Missing()
+	}
+	for _, victim := range state.Victims {
+		if victim.Pod.Existing != nil {
+			pods++
+		}
+	}
+	return pods
+}
+
+// addNodesNeeded shares a workload's Pending pods among the zones of the pool whose nodes hold most of them.
+func (t *trials) addNodesNeeded(needed []float64, sim *scenario.Simulation, state *scenario.WorkloadState) {
+	if state.PodInfo() == nil {
+		return
 	}
 	var best []int
-	var most int64
-	for i, shape := range t.shapes {
-		if run.PodInfo() == nil || !sim.Scheduler.View(run.PodInfo()).AllowsTemplate(shape) {
+	var podsPerNode int64
+	for i, template := range t.templates {
+		if !sim.Scheduler.View(state.PodInfo()).AllowsTemplate(template) {
 			continue
 		}
-		if holds, _ := shape.Allocatable.Holds(&run.Pod.Requests); holds > most {
-			best, most = []int{i}, holds
-		} else if holds == most && most > 0 && shape.Pool == t.shapes[best[0]].Pool {
+		holds, _ := template.Allocatable.Holds(&state.Pod.Requests)
+		inBestPool := len(best) > 0 && template.Pool == t.templates[best[0]].Pool
+		if holds > podsPerNode {
+			best = []int{i}
+			podsPerNode = holds
+		} else if holds == podsPerNode && inBestPool {
 			best = append(best, i)
 		}
 	}
+	pods := max(sim.Pending(state), 1)
 	for _, i := range best {
-		need[i] += float64(max(sim.Pending(run), 1)) / float64(most) / float64(len(best))
+		needed[i] += float64(pods) / float64(podsPerNode) / float64(len(best))
 	}
-	return need
 }
 
 // allFailures gives, for each workload and kind of scenario, the first event that fails it.
-func (t *trials) allFailures(o order) (failures []failure) {
-	sim := t.applied(o)
-	place := map[workloadEvent]int{}
+func (t *trials) allFailures(added addition) (failures []failure) {
+	sim := t.applied(added)
+	indexOf := map[workloadEvent]int{}
 	for _, event := range t.events(sim) {
 		for _, f := range t.play(sim, event) {
-			if i, seen := place[f.workloadEvent]; seen {
+			if i, seen := indexOf[f.workloadEvent]; seen {
 				failures[i].pods += f.pods
 			} else {
-				place[f.workloadEvent] = len(failures)
+				indexOf[f.workloadEvent] = len(failures)
 				failures = append(failures, f)
 			}
 		}
@@ -168,13 +184,13 @@ func (t *trials) allFailures(o order) (failures []failure) {
 	return failures
 }
 
-// firstFailure returns nil if the order meets the goal. What has failed before is played first.
-func (t *trials) firstFailure(o order) *failure {
-	key := fmt.Sprint(o)
+// firstFailure returns nil if the addition meets the goal.
+func (t *trials) firstFailure(added addition) *failure {
+	key := added.key()
 	if known, tried := t.results[key]; tried {
 		return known
 	}
-	sim := t.applied(o)
+	sim := t.applied(added)
 	t.results[key] = nil
 	for _, event := range t.suspectsFirst(sim) {
 		if failures := t.play(sim, event); len(failures) > 0 {
@@ -186,6 +202,8 @@ func (t *trials) firstFailure(o order) *failure {
 	return t.results[key]
 }
 
+func (t *trials) meets(added addition) bool { return t.firstFailure(added) == nil }
+
 // suspectsFirst lists the events: apply, those that have failed before, and the rest.
 func (t *trials) suspectsFirst(sim *scenario.Simulation) []scenario.Event {
 	events := t.events(sim)
@@ -193,47 +211,23 @@ func (t *trials) suspectsFirst(sim *scenario.Simulation) []scenario.Event {
 		if event.Kind == scenario.Applied {
 			return -1
 		}
-		return cmp.Or(slices.Index(t.suspects, event)+1, len(events)+len(t.suspects))
+		if i := slices.Index(t.suspects, event); i >= 0 {
+			return i
+		}
+		return len(t.suspects)
 	}
 	slices.SortStableFunc(events, func(a, b scenario.Event) int { return rank(a) - rank(b) })
 	return events
 }
 
 func (t *trials) suspect(event scenario.Event) {
-	t.suspects = slices.Insert(
-		slices.DeleteFunc(t.suspects, func(other scenario.Event) bool { return other == event }),
-		0,
-		event,
-	)
+	t.suspects = append([]scenario.Event{event}, lists.Without(t.suspects, event)...)
 }
 
-// missing counts the pods that a workload lacks, or took from the inventory. In
-// an outage, a pod that its controller does not replace is no matter of nodes.
-func missing(sim *scenario.Simulation, run *scenario.WorkloadState, kind scenario.Kind) int {
-	switch harm := sim.Harm(run); {
-	case run.NotSimulated != "":
-		return 0
-	case kind.Outage():
-		return harm.Pending
-	case harm.Stalled:
-		return max(sim.Desired(run)-run.Updated(), 1)
-	}
-	pods := 0
-	if sim.LacksPods(run) || run.Refusal() != nil {
-		pods = max(sim.Desired(run)-run.Running(), 0)
-	}
-	for _, victim := range run.Victims {
-		if victim.Pod.Existing != nil {
-			pods++
-		}
-	}
-	return pods
-}
-
-// reasons says why workloads come up short with an order. It plays their
+// reasons says why workloads come up short with an addition. It plays their
 // events again, as a diagnosis is too costly to make in every trial.
-func (t *trials) reasons(o order, failures []failure) []string {
-	sim := t.applied(o)
+func (t *trials) reasons(added addition, failures []failure) []string {
+	sim := t.applied(added)
 	reasons := make([]string, len(failures))
 	for i, first := range failures {
 		if reasons[i] != "" {
@@ -251,18 +245,22 @@ func (t *trials) reasons(o order, failures []failure) []string {
 	return reasons
 }
 
-func whyShort(sim *scenario.Simulation, run *scenario.WorkloadState) string {
-	if refusal := run.Refusal(); refusal != nil {
+func whyShort(sim *scenario.Simulation, state *scenario.WorkloadState) string {
+	if refusal := state.Refusal(); refusal != nil {
 		return "its pods are refused: " + refusal.Reason
 	}
-	if pod := run.OldestPending(); pod != nil {
+	if pod := state.OldestPending(); pod != nil {
 		return "a pod stays Pending, held back by " + analysis.Diagnose(sim, pod).Constraint()
 	}
-	if _, reason := sim.OverQuota(run); reason != "" {
+	if _, reason := sim.OverQuota(state); reason != "" {
 		return "a pod is refused: " + reason
 	}
-	if len(run.Preempted) > 0 {
+	if len(state.Preempted) > 0 {
 		return "it is preempted, and nothing replaces its pods"
 	}
 	return "it preempts pods of the inventory"
+}
+
+func comesUpShort(w *cluster.Workload, event scenario.Event, reason string) string {
+	return fmt.Sprintf("%s comes up short in %s: %s", w.Ref, event, reason)
 }

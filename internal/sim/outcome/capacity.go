@@ -6,10 +6,20 @@ import "github.com/schedlint/schedlint/internal/finding"
 type Capacity struct {
 	Unit      string     `json:"unit"`
 	Workloads []Headroom `json:"workloads"`
-	// Plans has one entry a goal: "apply", "rollout", "hpa-max", "node-loss",
-	// "zone-loss", and last "all", which meets them together.
+	// Plans has an entry for each goal, in the order of the constants.
 	Plans []Plan `json:"plans"`
 }
+
+// The goals that a Plan can have.
+const (
+	GoalApply    = "apply"
+	GoalRollout  = "rollout"
+	GoalHPAMax   = "hpa-max"
+	GoalNodeLoss = "node-loss"
+	GoalZoneLoss = "zone-loss"
+	// GoalAll meets the others together.
+	GoalAll = "all"
+)
 
 // Headroom is how far one workload can scale while the rest stay as they are.
 type Headroom struct {
@@ -23,7 +33,7 @@ type Headroom struct {
 	AtLeast bool `json:"atLeast,omitempty"`
 	// Limit names the constraint that binds first, in a few words.
 	Limit string `json:"limit"`
-	// Message is the scheduler's or the API server's for the pod too many.
+	// Message is the scheduler's or the API server's for the first pod that does not run.
 	Message string `json:"message"`
 }
 
@@ -39,12 +49,13 @@ type Plan struct {
 	// OneFewer says what fails when one of the nodes is left out.
 	OneFewer  string     `json:"oneFewer,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
-	// Remove is nil unless the nodes that can go were asked for. Drain names them,
-	// in the order in which they were drained, and Holds says why the next stays.
+	// Remove counts the nodes that can go. It is nil unless that was asked for.
 	Remove []NodeCount `json:"remove,omitzero"`
-	Drain  []string    `json:"drain,omitempty"`
-	Holds  string      `json:"holds,omitempty"`
-	// Assumes says what Remove takes to be running. It reads on from "assumed that".
+	// Drain names them, in the order in which they were drained.
+	Drain []string `json:"drain,omitempty"`
+	// Holds says why the next node must stay.
+	Holds string `json:"holds,omitempty"`
+	// Assumes says what Remove takes to be running. It completes "This assumes that".
 	Assumes string `json:"assumes,omitempty"`
 	// AtLeast is set when the cluster is too large to try each of the nodes that stay.
 	AtLeast bool `json:"atLeast,omitempty"`

@@ -1,8 +1,6 @@
 package outcome
 
-import (
-	"github.com/schedlint/schedlint/internal/finding"
-)
+import "github.com/schedlint/schedlint/internal/finding"
 
 // The ways in which a workload differs from the base.
 const (

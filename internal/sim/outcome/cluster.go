@@ -1,4 +1,7 @@
-// Package outcome holds the plain results of simulations, for reports.
+// Package outcome holds the results of simulations as plain data, for reports: how a
+// cluster ends (cluster.go), what a change does (change.go) and how much room is
+// left (capacity.go). Whether a workload lacks pods, is down or fails is decided in
+// health.go, and nowhere else.
 package outcome
 
 import "github.com/schedlint/schedlint/internal/finding"
@@ -20,7 +23,7 @@ type Cluster struct {
 	WhatIfs []WhatIf `json:"whatIfs,omitempty"`
 	// Unmapped counts, by kind, the scenarios that WhatIfs leaves out.
 	Unmapped map[string]int `json:"unmapped,omitempty"`
-	// Start, if set, is the cluster before the scenario, and has the WhatIfs.
+	// Start, if set, is the cluster before the scenario. The WhatIfs are then its own.
 	Start *Cluster `json:"-"`
 	// Change is what differs from the base, if there is one.
 	Change *UnitChange `json:"-"`
@@ -29,7 +32,7 @@ type Cluster struct {
 // BeforeChange is the Scenario of a cluster on which the base runs.
 const BeforeChange = "base"
 
-// Workload is how one workload ends.
+// Workload is how one workload ends. Ask its Health what the numbers mean.
 type Workload struct {
 	finding.Object
 	// Part tells apart the workloads of one resource, such as its shards.
@@ -49,7 +52,7 @@ type Workload struct {
 	Undrained bool   `json:"undrained"`
 	// QuorumLost is set if it is part of a quorum that has lost its majority.
 	QuorumLost bool `json:"quorumLost,omitempty"`
-	// Resident marks a pod of the inventory, and Owner is the workload that it belongs to.
+	// Resident marks an existing pod, which is one of the inventory, and Owner is its workload.
 	Resident bool           `json:"resident,omitempty"`
 	Owner    finding.Object `json:"owner,omitzero"`
 	// Refused says why the API server keeps pods from being created.
@@ -90,9 +93,12 @@ type Node struct {
 	MilliCPU    Usage `json:"milliCPU"`
 	MemoryBytes Usage `json:"memoryBytes"`
 	Pods        Usage `json:"pods"`
-	// Residents counts the pods that come from the inventory.
+	// Residents counts the existing pods.
 	Residents int `json:"residents,omitempty"`
 }
+
+// IsLost reports whether the node runs no pods, and offers no room.
+func (n Node) IsLost() bool { return n.State == Unreachable || n.State == Removed }
 
 // Usage is how much of a resource the pods on a node request.
 type Usage struct {
@@ -107,7 +113,7 @@ type NodeCount struct {
 	Count int    `json:"count"`
 }
 
-// Tier is one rung of the priority ladder.
+// Tier is a PriorityClass, and the workloads that use it.
 type Tier struct {
 	// Class is empty for the pods that have none.
 	Class string `json:"class"`

@@ -1,4 +1,9 @@
-// Package placement plays scenarios for a unit and describes how they end.
+// Package placement plays a scenario for a unit and describes how it ends, for
+// `simulate` and the placement map.
+//
+// Run applies the unit and plays the scenario. workloads.go and nodes.go turn the
+// simulation into an outcome.Cluster, why.go answers --why, and whatifs.go plays
+// the other scenarios that the map shows.
 package placement
 
 import (
@@ -20,7 +25,7 @@ import (
 type Options struct {
 	Version kube.Version
 	Gates   map[string]bool
-	// Tiers are the classes that the team's policy names.
+	// Tiers are the PriorityClasses that the team's policy names.
 	Tiers    []policy.Tier
 	Sidecars []policy.Sidecar
 	// Scenario is a name such as "drain=n1"; empty means "apply".
@@ -40,6 +45,10 @@ type Options struct {
 	Seed uint64
 }
 
+func (o Options) model() cluster.Options {
+	return cluster.Options{Version: o.Version, Gates: o.Gates, Tiers: o.Tiers, Sidecars: o.Sidecars}
+}
+
 // Run plays one scenario. It also returns what could not be simulated.
 func Run(
 	unit *manifest.Unit,
@@ -49,23 +58,30 @@ func Run(
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
-	settings := cluster.Options{
-		Version:  options.Version,
-		Gates:    options.Gates,
-		Tiers:    options.Tiers,
-		Sidecars: options.Sidecars,
-	}
-	c := cluster.New(unit, inventory, settings)
-	result := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
+	c := cluster.New(unit, inventory, options.model())
+	common := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {
-		change := cluster.NewChange(options.Base, unit, inventory, settings)
-		result.Change = new(analysis.Summarize(c, change))
+		change := cluster.NewChange(options.Base, unit, inventory, options.model())
+		common.Change = new(analysis.Summarize(c, change))
 		if options.Scenario == string(scenario.Change) {
 			c = change
 		}
 	}
 	s := scenario.Apply(c, scheduler.Options{Seed: options.Seed})
-	start := result
+	result, err := play(s, common, options)
+	if err != nil {
+		return outcome.Cluster{}, nil, err
+	}
+	if options.WhatIfs {
+		start := describeStart(s, common)
+		addWhatIfs(&start, s, result.Scenario, options.Mapped)
+		result.Start = &start
+	}
+	return result, c.Skipped, nil
+}
+
+// play adds to result how the chosen scenario ends, and takes the scenario back.
+func play(s *scenario.Simulation, result outcome.Cluster, options Options) (outcome.Cluster, error) {
 	chain := append([]string{options.Scenario}, options.Then...)
 	var err error
 	s.WhatIf(func() {
@@ -78,29 +94,21 @@ func Run(
 			result.Why = explain(s, options.Why)
 		}
 	})
-	if err != nil {
-		return outcome.Cluster{}, nil, err
-	}
-	if options.WhatIfs {
-		describe(&start, s, slices.Concat(s.States, s.Removed))
-		start.Scenario = string(scenario.Applied)
-		if c.Change != nil {
-			start.Scenario = outcome.BeforeChange
-		}
-		start.WhatIfs, start.Unmapped = whatIfs(s, start.Nodes, result.Scenario, options.Mapped)
-		result.Start = &start
-	}
-	return result, c.Skipped, nil
+	return result, err
 }
 
-func describe(result *outcome.Cluster, s *scenario.Simulation, runs []*scenario.WorkloadState) {
-	result.Nodes, result.Workloads, result.Added = describeNodes(
-		s,
-	), describeWorkloads(
-		s,
-		runs,
-		quorumsOf(s.Cluster),
-	), cluster.CountNodes(
-		s.AddedNodes(),
-	)
+// describeStart adds to start how the cluster is before any scenario.
+func describeStart(s *scenario.Simulation, start outcome.Cluster) outcome.Cluster {
+	describe(&start, s, slices.Concat(s.States, s.Removed))
+	start.Scenario = string(scenario.Applied)
+	if s.Cluster.Change != nil {
+		start.Scenario = outcome.BeforeChange
+	}
+	return start
+}
+
+func describe(result *outcome.Cluster, s *scenario.Simulation, states []*scenario.WorkloadState) {
+	result.Nodes = describeNodes(s)
+	result.Workloads = describeWorkloads(s, states, quorumsOf(s.Cluster))
+	result.Added = cluster.CountNodes(s.AddedNodes())
 }

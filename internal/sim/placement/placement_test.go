@@ -32,12 +32,10 @@ func summary(result outcome.Cluster) string {
 	var parts []string
 	for _, w := range result.Workloads {
 		text := fmt.Sprintf("%s %d+%d", w.Name, w.Running, w.Pending)
-		for _, flag := range []struct {
-			word string
-			set  bool
-		}{{"preempted", w.Preempted > 0}, {"stalled", w.Stalled}, {"undrained", w.Undrained}, {"refused", w.Refused != ""}} {
-			if flag.set {
-				text += " " + flag.word
+		for _, condition := range w.Health().Conditions() {
+			// The numbers show these two.
+			if condition != outcome.Pending && condition != outcome.Down {
+				text += " " + string(condition)
 			}
 		}
 		parts = append(parts, text)
@@ -48,13 +46,11 @@ func summary(result outcome.Cluster) string {
 	return strings.Join(parts, ", ")
 }
 
-func resident(name, owner string) string {
-	return fmt.Sprintf(
-		"---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: default, labels: {app: old}, ownerReferences: [%s]}, "+
-			"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n",
-		name,
-		owner,
-	)
+func existingPod(name, owner string) string {
+	const format = "---\n{apiVersion: v1, kind: Pod, " +
+		"metadata: {name: %s, namespace: default, labels: {app: old}, ownerReferences: [%s]}, " +
+		"spec: {nodeName: general-1, containers: [{name: c, image: c}]}}\n"
+	return fmt.Sprintf(format, name, owner)
 }
 
 func quota(name string) string {
@@ -64,50 +60,124 @@ func quota(name string) string {
 // These are the behaviours that no recording of a real control plane covers.
 func TestOutcomes(t *testing.T) {
 	const (
-		oldBudget = "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: old, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: old}}}}\n"
-		owned     = "{apiVersion: apps/v1, kind: ReplicaSet, name: old-1, uid: u, controller: true}"
-		sidecar   = "initContainers: [{name: s, image: s, restartPolicy: Always, resources: {requests: {cpu: 2}}}],"
+		oldBudget = "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: old, namespace: default}, " +
+			"spec: {minAvailable: 1, selector: {matchLabels: {app: old}}}}\n"
+		owned   = "{apiVersion: apps/v1, kind: ReplicaSet, name: old-1, uid: u, controller: true}"
+		sidecar = "initContainers: [{name: s, image: s, restartPolicy: Always, resources: {requests: {cpu: 2}}}],"
 	)
 	three := fixture.Pools(general)
+	daemonSet := fixture.Workload("DaemonSet", "d", "1", "", "")
 	for name, c := range map[string]struct {
 		manifests, nodes, scenario string
 		version                    kube.Version
 		want                       string
 	}{
-		"a Job replaces an evicted pod":        {manifests: fixture.Workload("Job", "j", "1", "", ""), nodes: three, scenario: "drain=general-1", want: "j 1+0"},
-		"unless that exhausts its backoff":     {manifests: fixture.Workload("Job", "j", "1", "parallelism: 2, backoffLimit: 0,", ""), nodes: three, scenario: "drain=general-1", want: "j 0+0"},
-		"or it waits for the pod to end":       {manifests: fixture.Workload("Job", "j", "1", "podReplacementPolicy: Failed,", ""), nodes: three, scenario: "fail-node=general-1", want: "j 0+0"},
-		"a pod on a dead node frees its quota": {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("pods"), nodes: three, scenario: "fail-zone=a", want: "w 1+0"},
-		"but not one on objects":               {manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("count/pods"), nodes: three, scenario: "fail-zone=a", want: "w 0+0 refused"},
-		"a named node bypasses the scheduler":  {manifests: fixture.Workload("Deployment", "w", "9", "", "nodeName: general-2,"), nodes: three, want: "w 1+0"},
-		"a rollout of two billion is stalled":  {manifests: fixture.Workload("Deployment", "w", "1", "replicas: 2000000000,", ""), nodes: three, scenario: "rollout", want: "w 12+2499999988 stalled"},
-		"owned residents are replaced":         {nodes: three + resident("a", owned) + resident("b", owned) + oldBudget, scenario: "drain=general-1", want: ""},
-		"bare residents are not":               {nodes: three + resident("a", "") + resident("b", "") + oldBudget, scenario: "drain=general-1", want: "b 1+0 undrained"},
-		"a sidecar adds to the request":        {manifests: fixture.Workload("Deployment", "w", "3", "", sidecar), nodes: three, want: "w 0+1"},
-		"but not before 1.29":                  {manifests: fixture.Workload("Deployment", "w", "3", "", sidecar), nodes: three, version: 28, want: "w 1+0"},
-		"a pool grows in its emptiest zone":    {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "w 5+0, +1 general/a, +1 general/b"},
-		"but not past its maximum":             {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""), nodes: fixture.Pools(general + ", maxCount: 4"), want: "w 4+1, +1 general/a"},
-		"nor in a zone that has failed":        {manifests: fixture.Workload("Deployment", "w", "3", "replicas: 3,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), scenario: "fail-zone=a", want: "w 3+0, +1 general/b"},
-		"new nodes run the DaemonSets":         {manifests: fixture.Workload("DaemonSet", "d", "1", "", "") + fixture.Workload("Deployment", "w", "2", "replicas: 4,", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "d 4+0, w 4+0, +1 general/a"},
-		"and are not added if those fill them": {manifests: fixture.Workload("DaemonSet", "d", "1", "", "") + fixture.Workload("Deployment", "w", "4", "", ""), nodes: fixture.Pools(general + ", maxCount: 9"), want: "d 3+0, w 0+1"},
+		"a Job replaces an evicted pod": {
+			manifests: fixture.Workload("Job", "j", "1", "", ""),
+			nodes:     three,
+			scenario:  "drain=general-1",
+			want:      "j 1+0",
+		},
+		"unless that exhausts its backoff": {
+			manifests: fixture.Workload("Job", "j", "1", "parallelism: 2, backoffLimit: 0,", ""),
+			nodes:     three,
+			scenario:  "drain=general-1",
+			want:      "j 0+0",
+		},
+		"or it waits for the pod to end": {
+			manifests: fixture.Workload("Job", "j", "1", "podReplacementPolicy: Failed,", ""),
+			nodes:     three,
+			scenario:  "fail-node=general-1",
+			want:      "j 0+0",
+		},
+		"a pod on a dead node frees its quota": {
+			manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("pods"),
+			nodes:     three,
+			scenario:  "fail-zone=a",
+			want:      "w 1+0",
+		},
+		"but not one on objects": {
+			manifests: fixture.Workload("Deployment", "w", "1", "", "") + quota("count/pods"),
+			nodes:     three,
+			scenario:  "fail-zone=a",
+			want:      "w 0+0 refused",
+		},
+		"a named node bypasses the scheduler": {
+			manifests: fixture.Workload("Deployment", "w", "9", "", "nodeName: general-2,"),
+			nodes:     three,
+			want:      "w 1+0",
+		},
+		"a rollout of two billion is stalled": {
+			manifests: fixture.Workload("Deployment", "w", "1", "replicas: 2000000000,", ""),
+			nodes:     three,
+			scenario:  "rollout",
+			want:      "w 12+2499999988 stalled",
+		},
+		"owned existing pods are replaced": {
+			nodes:    three + existingPod("a", owned) + existingPod("b", owned) + oldBudget,
+			scenario: "drain=general-1",
+			want:     "",
+		},
+		"bare ones are not": {
+			nodes:    three + existingPod("a", "") + existingPod("b", "") + oldBudget,
+			scenario: "drain=general-1",
+			want:     "b 1+0 undrained",
+		},
+		"a sidecar adds to the request": {
+			manifests: fixture.Workload("Deployment", "w", "3", "", sidecar),
+			nodes:     three,
+			want:      "w 0+1",
+		},
+		"but not before 1.29": {
+			manifests: fixture.Workload("Deployment", "w", "3", "", sidecar),
+			nodes:     three,
+			version:   28,
+			want:      "w 1+0",
+		},
+		"a pool grows in its emptiest zone": {
+			manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""),
+			nodes:     fixture.Pools(general + ", maxCount: 9"),
+			want:      "w 5+0, +1 general/a, +1 general/b",
+		},
+		"but not past its maximum": {
+			manifests: fixture.Workload("Deployment", "w", "3", "replicas: 5,", ""),
+			nodes:     fixture.Pools(general + ", maxCount: 4"),
+			want:      "w 4+1, +1 general/a",
+		},
+		"nor in a zone that has failed": {
+			manifests: fixture.Workload("Deployment", "w", "3", "replicas: 3,", ""),
+			nodes:     fixture.Pools(general + ", maxCount: 9"),
+			scenario:  "fail-zone=a",
+			want:      "w 3+0, +1 general/b",
+		},
+		"new nodes run the DaemonSets": {
+			manifests: daemonSet + fixture.Workload("Deployment", "w", "2", "replicas: 4,", ""),
+			nodes:     fixture.Pools(general + ", maxCount: 9"),
+			want:      "d 4+0, w 4+0, +1 general/a",
+		},
+		"and are not added if those fill them": {
+			manifests: daemonSet + fixture.Workload("Deployment", "w", "4", "", ""),
+			nodes:     fixture.Pools(general + ", maxCount: 9"),
+			want:      "d 3+0, w 0+1",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := summary(
-				play(t, c.manifests, c.nodes, placement.Options{Scenario: c.scenario, Version: c.version}),
-			); got != c.want {
+			result := play(t, c.manifests, c.nodes, placement.Options{Scenario: c.scenario, Version: c.version})
+			if got := summary(result); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
 	}
 }
 
-func TestOlderReleasesNameTheTaint(t *testing.T) {
+func TestOlderVersionsNameTheTaint(t *testing.T) {
 	nodes := fixture.Pools(general + `, taints: ["team=a:NoSchedule"]`)
 	for version, want := range map[kube.Version]string{
 		33: "0/3 nodes are available: 3 node(s) had untolerated taint {team: a}.",
 		34: "0/3 nodes are available: 3 node(s) had untolerated taint(s).",
 	} {
-		if got := play(t, fixture.Workload("Deployment", "w", "1", "", ""), nodes, placement.Options{Version: version}).Workloads[0].Message; got != want {
+		result := play(t, fixture.Workload("Deployment", "w", "1", "", ""), nodes, placement.Options{Version: version})
+		if got := result.Workloads[0].Message; got != want {
 			t.Errorf("%s: got %q", version, got)
 		}
 	}
@@ -123,11 +193,8 @@ func TestBadScenariosListWhatIsKnown(t *testing.T) {
 		"explode":                  "the scenarios are apply, change, rollout",
 		"change":                   "needs --base",
 	} {
-		_, _, err := placement.Run(
-			fixture.Unit(t, ""),
-			fixture.Inventory(t, fixture.Pools(general)),
-			placement.Options{Scenario: scenario},
-		)
+		inventory := fixture.Inventory(t, fixture.Pools(general))
+		_, _, err := placement.Run(fixture.Unit(t, ""), inventory, placement.Options{Scenario: scenario})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", scenario, err)
 		}
@@ -138,7 +205,8 @@ func TestWhyGivesEachNodeAFilterOrItsScores(t *testing.T) {
 	manifests := fixture.Workload("Deployment", "web", "1", "replicas: 2,", fixture.Apart("web", hostname))
 	for version, balance := range map[kube.Version]int{34: 87, 36: 68} {
 		var got []string
-		for _, verdict := range play(t, manifests, fixture.Pools(general), placement.Options{Why: "deployment/web", Version: version}).Why[0].Nodes {
+		result := play(t, manifests, fixture.Pools(general), placement.Options{Why: "deployment/web", Version: version})
+		for _, verdict := range result.Why[0].Nodes {
 			text := fmt.Sprint(verdict.Node, " ", verdict.Filter, verdict.Chosen)
 			for _, score := range verdict.Scores {
 				if strings.HasPrefix(score.Plugin, "NodeResources") {
@@ -165,10 +233,8 @@ func TestTheMapIsTheSameWhicheverScenarioIsShown(t *testing.T) {
 	}
 	applied := start("apply")
 	i := slices.IndexFunc(applied.WhatIfs, func(w outcome.WhatIf) bool { return w.Scenario == "fail-zone=a" })
-	if got := summary(
-		outcome.Cluster{Workloads: applied.WhatIfs[i].Workloads},
-	); got != "web 2+1" ||
-		summary(*applied) != "web 3+0" {
+	got := summary(outcome.Cluster{Workloads: applied.WhatIfs[i].Workloads})
+	if got != "web 2+1" || summary(*applied) != "web 3+0" {
 		t.Errorf("the map goes from %q to %q", summary(*applied), got)
 	}
 	if diff := cmp.Diff(applied, start("drain=general-2")); diff != "" {

@@ -9,7 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
-// tiers lists the user's classes, and the others as far as they are used.
+// tiers lists the user's PriorityClasses, and the system's as far as they are used, the highest first.
 func tiers(c *cluster.Cluster) []outcome.Tier {
 	users := map[*cluster.PriorityClass][]finding.Object{}
 	for _, w := range c.Workloads {
@@ -17,21 +17,23 @@ func tiers(c *cluster.Cluster) []outcome.Tier {
 			users[w.Pod.PriorityClass] = append(users[w.Pod.PriorityClass], w.Ref)
 		}
 	}
-	ladder := []outcome.Tier{}
+	all := []outcome.Tier{}
 	for _, class := range c.PriorityClasses.All {
-		if !class.Rejected && !class.ValueUnknown && (!class.System || len(users[class]) > 0) {
-			ladder = append(ladder, outcome.Tier{
-				Class:         class.Name,
-				Value:         class.Value,
-				Preempts:      class.Preempts,
-				GlobalDefault: class == c.PriorityClasses.Default,
-				Workloads:     append([]finding.Object{}, users[class]...),
-			})
+		isUnusedSystemClass := class.System && len(users[class]) == 0
+		if class.Rejected || class.ValueUnknown || isUnusedSystemClass {
+			continue
 		}
+		all = append(all, outcome.Tier{
+			Class:         class.Name,
+			Value:         class.Value,
+			Preempts:      class.Preempts,
+			GlobalDefault: class == c.PriorityClasses.Default,
+			Workloads:     append([]finding.Object{}, users[class]...),
+		})
 	}
 	if classless := users[nil]; len(classless) > 0 {
-		ladder = append(ladder, outcome.Tier{Preempts: true, Workloads: classless})
+		all = append(all, outcome.Tier{Preempts: true, Workloads: classless})
 	}
-	slices.SortStableFunc(ladder, func(a, b outcome.Tier) int { return cmp.Compare(b.Value, a.Value) })
-	return ladder
+	slices.SortStableFunc(all, func(a, b outcome.Tier) int { return cmp.Compare(b.Value, a.Value) })
+	return all
 }

@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,103 +11,130 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// mostMapped bounds the scenarios of one kind on the map, beyond those that a
-// finding names, to keep the page light. lint itself plays them all.
-const mostMapped = 24
+// These limit the scenarios of one kind on the map, to keep the page light.
+// Those that a finding names are drawn anyway, and lint itself plays them all.
+const (
+	maxMapped = 24
+	// maxMappedOverBase is lower, since each then costs as much as the whole change.
+	maxMappedOverBase = 3
+)
 
-// whatIfs plays the scenarios of the map, as changes to the state that has the given
-// nodes. It also counts, by kind, those that are left out.
-func whatIfs(
-	s *scenario.Simulation,
-	nodes []outcome.Node,
-	shown string,
-	named []string,
-) (played []outcome.WhatIf, unmapped map[string]int) {
-	playEach := playerOf(s)
-	events, unmapped, voting := []scenario.Event{}, map[string]int{}, quorumsOf(s.Cluster)
-	for _, definition := range scenario.Definitions[1:] {
-		all := s.Events(definition.Kind)
-		if len(all) > mostMapped {
-			// Over a base, each would cost as much as the whole change.
-			kept := 3
-			sizes := make([]int, len(all))
-			harm := map[scenario.Event]int{}
-			if s.Cluster.Change == nil {
-				kept = mostMapped
-				playEach(all, func(i int, s *scenario.Simulation) { sizes[i] = harmOf(s, voting) })
-			}
-			for i, event := range all {
-				harm[event] = sizes[i]
-				if slices.Contains(named, event.String()) {
-					harm[event] = math.MaxInt32
-				}
-			}
-			slices.SortStableFunc(all, func(a, b scenario.Event) int { return harm[b] - harm[a] })
-			for kept < len(all) && harm[all[kept]] == math.MaxInt32 {
-				kept++
-			}
-			all, unmapped[string(definition.Kind)] = all[:kept], len(all)-kept
+// addWhatIfs plays the scenarios of the map, as changes to start. They include the
+// one that the map opens on, and those that are required.
+func addWhatIfs(start *outcome.Cluster, s *scenario.Simulation, shown string, required []string) {
+	m := newMapper(s, start.Nodes)
+	events, unmapped := m.chooseEvents(required)
+	start.Unmapped = unmapped
+	start.WhatIfs = make([]outcome.WhatIf, len(events))
+	m.playEach(events, func(i int, after *scenario.Simulation) {
+		start.WhatIfs[i] = m.describe(events[i].String(), after)
+	})
+	isShown := func(whatIf outcome.WhatIf) bool { return whatIf.Scenario == shown }
+	if shown == string(scenario.Applied) || slices.ContainsFunc(start.WhatIfs, isShown) {
+		return
+	}
+	s.WhatIf(func() {
+		if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err != nil {
+			return
 		}
-		events = append(events, all...)
-	}
-	record := func(name string, s *scenario.Simulation) outcome.WhatIf {
-		return outcome.WhatIf{
-			Scenario:  name,
-			Nodes:     changedNodes(describeNodes(s), nodes),
-			Workloads: describeWorkloads(s, s.Touched(), voting),
+		start.WhatIfs = append(start.WhatIfs, m.describe(shown, s))
+		// Unless it is a list or a chain, it is one of those that were left out.
+		isSingleEvent := !strings.ContainsAny(shown, ", ")
+		if kind := string(scenario.KindOf(shown)); isSingleEvent && unmapped[kind] > 0 {
+			unmapped[kind]--
 		}
-	}
-	played = make([]outcome.WhatIf, len(events))
-	playEach(events, func(i int, s *scenario.Simulation) { played[i] = record(events[i].String(), s) })
-	if shown != string(scenario.Applied) &&
-		!slices.ContainsFunc(played, func(w outcome.WhatIf) bool { return w.Scenario == shown }) {
-		s.WhatIf(func() {
-			if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err == nil {
-				played = append(played, record(shown, s))
-				// It may be one of those that were left out.
-				if kind := string(scenario.KindOf(shown)); unmapped[kind] > 0 && !strings.ContainsAny(shown, ", ") {
-					unmapped[kind]--
-				}
-			}
-		})
-	}
-	return played, unmapped
+	})
 }
 
-// playerOf gives a function that plays each of some events, and looks at how it ends.
-// A large simulation shares them with a twin on another core.
-func playerOf(s *scenario.Simulation) func(events []scenario.Event, look func(i int, s *scenario.Simulation)) {
+// mapper plays the scenarios of the placement map.
+type mapper struct {
+	sim        *scenario.Simulation
+	startNodes []outcome.Node
+	quorums    quorums
+	// idle holds the simulations on which no event is being played. A large
+	// cluster has a second, for another core, which is nil until it is needed.
+	idle chan *scenario.Simulation
+}
+
+func newMapper(s *scenario.Simulation, startNodes []outcome.Node) *mapper {
 	idle := make(chan *scenario.Simulation, 2)
 	idle <- s
 	if s.IsLarge() {
 		idle <- nil
 	}
-	return func(events []scenario.Event, look func(int, *scenario.Simulation)) {
-		parallel.AtMost(len(idle), len(events), nil, func(i int) {
-			own := <-idle
-			defer func() { idle <- own }()
-			if own == nil {
-				own = scenario.Apply(s.Cluster, scheduler.Options{})
-			}
-			own.WhatIf(func() {
-				if own.Cluster.Change != nil && events[i].Kind != scenario.Change {
-					own.Play(scenario.Event{Kind: scenario.Change})
-				}
-				own.Play(events[i])
-				look(i, own)
-			})
-		})
-	}
+	return &mapper{sim: s, startNodes: startNodes, quorums: quorumsOf(s.Cluster), idle: idle}
 }
 
-func harmOf(s *scenario.Simulation, voting quorums) (size int) {
-	for _, run := range s.Touched() {
-		size += s.Harm(run).Size() + max(0, s.Desired(run)-run.Running())
-		if s.LostMajority(voting[run.Workload]) {
-			size += s.Desired(run)
+// chooseEvents also counts, by kind, the events that it leaves out.
+func (m *mapper) chooseEvents(required []string) (chosen []scenario.Event, unmapped map[string]int) {
+	unmapped = map[string]int{}
+	for _, definition := range scenario.Definitions {
+		if definition.Kind == scenario.Applied {
+			continue
+		}
+		events := m.sim.Events(definition.Kind)
+		if all := len(events); all > maxMapped {
+			events = m.mostHarmful(events, required)
+			unmapped[string(definition.Kind)] = all - len(events)
+		}
+		chosen = append(chosen, events...)
+	}
+	return chosen, unmapped
+}
+
+// mostHarmful keeps the required events, and fills up with those that do most damage.
+func (m *mapper) mostHarmful(events []scenario.Event, required []string) []scenario.Event {
+	limit := maxMappedOverBase
+	damages := make([]int, len(events))
+	if m.sim.Cluster.Change == nil {
+		limit = maxMapped
+		m.playEach(events, func(i int, after *scenario.Simulation) { damages[i] = m.damage(after) })
+	}
+	var kept, others []scenario.Event
+	damageOf := map[scenario.Event]int{}
+	for i, event := range events {
+		damageOf[event] = damages[i]
+		if slices.Contains(required, event.String()) {
+			kept = append(kept, event)
+		} else {
+			others = append(others, event)
 		}
 	}
-	return size
+	slices.SortStableFunc(others, func(a, b scenario.Event) int { return damageOf[b] - damageOf[a] })
+	return append(kept, others[:max(limit-len(kept), 0)]...)
+}
+
+func (m *mapper) damage(s *scenario.Simulation) (sum int) {
+	for _, state := range s.Touched() {
+		sum += healthOf(s, state, m.quorums).Damage()
+	}
+	return sum
+}
+
+// playEach plays each event as a what-if, after the change if there is one, and lets look see how it ends.
+func (m *mapper) playEach(events []scenario.Event, look func(i int, after *scenario.Simulation)) {
+	parallel.AtMost(len(m.idle), len(events), nil, func(i int) {
+		s := <-m.idle
+		defer func() { m.idle <- s }()
+		if s == nil {
+			s = scenario.Apply(m.sim.Cluster, scheduler.Options{})
+		}
+		s.WhatIf(func() {
+			if s.Cluster.Change != nil && events[i].Kind != scenario.Change {
+				s.Play(scenario.Event{Kind: scenario.Change})
+			}
+			s.Play(events[i])
+			look(i, s)
+		})
+	})
+}
+
+func (m *mapper) describe(name string, s *scenario.Simulation) outcome.WhatIf {
+	return outcome.WhatIf{
+		Scenario:  name,
+		Nodes:     changedNodes(describeNodes(s), m.startNodes),
+		Workloads: describeWorkloads(s, s.Touched(), m.quorums),
+	}
 }
 
 // changedNodes relies on added nodes coming last.

@@ -9,17 +9,17 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-func explain(s *scenario.Simulation, pattern string) []outcome.Why {
-	var explained []outcome.Why
-	for _, run := range s.States {
-		if names(pattern, run.Ref) {
-			explained = append(explained, explainRun(s, run))
+// explain answers --why for each workload that the pattern matches.
+func explain(s *scenario.Simulation, pattern string) (explained []outcome.Why) {
+	for _, state := range s.States {
+		if matches(pattern, state.Ref) {
+			explained = append(explained, explainWorkload(s, state))
 		}
 	}
 	return explained
 }
 
-func names(pattern string, ref finding.Object) bool {
+func matches(pattern string, ref finding.Object) bool {
 	forms := []string{
 		ref.Name,
 		ref.Kind + "/" + ref.Name,
@@ -29,21 +29,24 @@ func names(pattern string, ref finding.Object) bool {
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.EqualFold(form, pattern) })
 }
 
-func explainRun(s *scenario.Simulation, run *scenario.WorkloadState) outcome.Why {
-	why := outcome.Why{Workload: run.Ref, Pod: "no pod, as none exists", Nodes: []outcome.Verdict{}}
-	if pod := run.OldestPending(); pod != nil {
-		why.Pod, why.Nodes = "the oldest Pending pod", s.Scheduler.Verdicts(&pod.Pod)
-		return why
+func explainWorkload(s *scenario.Simulation, state *scenario.WorkloadState) outcome.Why {
+	about := func(pod *scenario.Pod, which string) outcome.Why {
+		return outcome.Why{Workload: state.Ref, Pod: which, Nodes: s.Scheduler.Verdicts(&pod.Pod)}
 	}
-	var last *scenario.Pod
-	for pod := range run.Pods() {
+	if pod := state.OldestPending(); pod != nil {
+		return about(pod, "the oldest Pending pod")
+	}
+	if pod := lastStarted(state); pod != nil {
+		return about(pod, "the last pod placed, on "+pod.Node.Name+", if it were placed again now")
+	}
+	return outcome.Why{Workload: state.Ref, Pod: "no pod, as none exists", Nodes: []outcome.Verdict{}}
+}
+
+func lastStarted(state *scenario.WorkloadState) (last *scenario.Pod) {
+	for pod := range state.Pods() {
 		if last == nil || pod.Started > last.Started {
 			last = pod
 		}
 	}
-	if last != nil {
-		why.Pod = "the last pod placed, on " + last.Node.Name + ", if it were placed again now"
-		why.Nodes = s.Scheduler.Verdicts(&last.Pod)
-	}
-	return why
+	return last
 }

@@ -9,76 +9,101 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-func (s *Simulation) arriveAll(runs []*WorkloadState) {
+// arriveAll creates the workloads' pods.
+func (s *Simulation) arriveAll(states []*WorkloadState) {
 	// Pods that run already have their room, which no newcomer can take.
-	for _, run := range runs {
-		if run.Controller == cluster.DaemonSet {
-			s.arrive(run, run.Replicas)
-		} else if run.Inherited > 0 && run.Controller.Scales() {
-			s.arrive(run, min(run.Inherited, run.Replicas))
+	for _, state := range states {
+		if state.Controller == cluster.DaemonSet {
+			s.arrive(state, state.Replicas)
+		} else if state.Inherited > 0 && state.Controller.Scales() {
+			s.arrive(state, min(state.Inherited, state.Replicas))
 		}
 	}
-	for _, run := range runs {
-		if run.Controller != cluster.DaemonSet && !run.OffPeak() {
-			s.arrive(run, run.Replicas)
+	for _, state := range states {
+		if state.Controller != cluster.DaemonSet && !state.OffPeak() {
+			s.arrive(state, state.Replicas)
 		}
 	}
-	of := func(w *cluster.Workload) *WorkloadState {
-		return runs[slices.IndexFunc(runs, func(run *WorkloadState) bool { return run.Workload == w })]
-	}
-	for _, run := range runs {
+	for _, state := range states {
 		switch {
-		case run.OffPeak():
-			s.runOffPeak(run, of)
-		case run.YieldsTo != nil && !s.LacksPods(of(run.YieldsTo)):
-			s.Scale(run, 0)
-		case len(run.Stuck) > 0:
-			s.strand(run)
+		case state.OffPeak():
+			s.tryOffPeak(state, states)
+		case state.YieldsTo != nil && !s.LacksPods(findState(states, state.YieldsTo)):
+			s.Scale(state, 0)
+		case len(state.Stuck) > 0:
+			s.strand(state)
 		}
 	}
 }
 
-// runOffPeak gives a CronJob its turn while the larger ones rest. It ends if it could run.
-func (s *Simulation) runOffPeak(run *WorkloadState, of func(*cluster.Workload) *WorkloadState) {
-	for _, other := range run.Apart {
-		s.Scale(of(other), 0)
+// findState is StateOf that also finds a workload of the base.
+func findState(states []*WorkloadState, w *cluster.Workload) *WorkloadState {
+	i := slices.IndexFunc(states, func(state *WorkloadState) bool { return state.Workload == w })
+	return states[i]
+}
+
+// arrive starts a workload's controller, and lets the cluster settle.
+func (s *Simulation) arrive(state *WorkloadState, replicas int) {
+	if !state.Simulated() {
+		return
 	}
-	s.arrive(run, run.Replicas)
-	if !s.LacksPods(run) {
-		s.Scale(run, 0)
+	if state.current.info == nil {
+		state.current.info = s.Scheduler.PodInfo(state.Workload, state.Pod)
 	}
-	for _, other := range run.Apart {
-		s.Scale(of(other), other.Replicas)
+	if daemons, ok := state.controller.(*daemonSet); ok {
+		journal.Append(s.journal, &s.daemonSets, state)
+		for _, node := range s.Scheduler.Nodes() {
+			daemons.addNode(s, state, node)
+		}
+	}
+	s.Scale(state, replicas)
+}
+
+// tryOffPeak runs a CronJob while the larger ones that never run beside it have no
+// pods. If it fits, its Job ends; if not, its pods stay Pending, to be reported.
+func (s *Simulation) tryOffPeak(cronJob *WorkloadState, states []*WorkloadState) {
+	for _, larger := range cronJob.Apart {
+		s.Scale(findState(states, larger), 0)
+	}
+	s.arrive(cronJob, cronJob.Replicas)
+	if !s.LacksPods(cronJob) {
+		s.Scale(cronJob, 0)
+	}
+	for _, larger := range cronJob.Apart {
+		s.Scale(findState(states, larger), larger.Replicas)
 	}
 }
 
 // strand takes away the pods of a StatefulSet that the inventory has on unreachable
-// nodes. Nothing replaces them.
-func (s *Simulation) strand(run *WorkloadState) {
-	slots := run.controller.(*statefulSet).slots
-	s.stranded = append(s.stranded, run)
-	for _, ordinal := range slices.Sorted(maps.Keys(run.Stuck)) {
-		if 0 <= ordinal && ordinal < len(slots) && slots[ordinal] != nil && slots[ordinal].ready {
-			s.remove(slots[ordinal])
-			run.stranded++
+// nodes. Nothing replaces them until their nodes are deleted.
+func (s *Simulation) strand(state *WorkloadState) {
+	set := state.controller.(*statefulSet)
+	s.stranded = append(s.stranded, state)
+	for _, ordinal := range slices.Sorted(maps.Keys(state.Stuck)) {
+		if pod := set.podAt(ordinal); pod != nil && pod.ready {
+			s.deletePod(pod)
+			state.stranded++
 		}
 	}
 	s.settle()
 }
 
-// release lets the stranded pods be replaced whose nodes have been deleted.
-func (s *Simulation) release() {
-	for _, run := range s.stranded {
-		set, _ := run.controller.(*statefulSet)
-		for ordinal := 0; set != nil && ordinal < len(set.slots); ordinal++ {
-			if pod, node := set.slots[ordinal], s.Scheduler.Node(
-				run.Stuck[ordinal],
-			); node != nil && node.State() == scheduler.Absent && pod != nil && pod.deleted &&
-				!pod.Terminating {
+// replaceStranded lets StatefulSets replace the stranded pods whose nodes have been deleted.
+func (s *Simulation) replaceStranded() {
+	for _, state := range s.stranded {
+		set, ok := state.controller.(*statefulSet)
+		if !ok {
+			continue
+		}
+		for ordinal, pod := range set.pods {
+			node := s.Scheduler.Node(state.Stuck[ordinal])
+			nodeIsDeleted := node != nil && node.State() == scheduler.Absent
+			isStranded := pod != nil && pod.deleted && !pod.Terminating
+			if nodeIsDeleted && isStranded {
 				set.lost(s, pod)
-				journal.Add(s.journal, &run.stranded, -1)
-				s.changed(run)
-				s.markUnsynced(run)
+				journal.Add(s.journal, &state.stranded, -1)
+				s.markChanged(state)
+				s.requestSync(state)
 			}
 		}
 	}

@@ -9,94 +9,112 @@ import (
 
 // applyBase lets the workloads of the base arrive. Those that the change adds have no pods yet.
 func (s *Simulation) applyBase() {
-	runs := map[*cluster.Workload]*WorkloadState{}
+	inBase := map[*cluster.Workload]*WorkloadState{}
 	for _, w := range s.Cluster.Workloads {
-		run := s.newRun(w)
-		s.States = append(s.States, run)
+		state := s.newState(w)
+		s.States = append(s.States, state)
 		if w.Before == nil {
-			run.replicas, run.absent = 0, true
-		} else {
-			runs[w.Before] = run
-			run.Workload = w.Before
-			run.current.pod = w.Before.Pod
-			run.replicas = w.Before.Replicas
+			state.replicas = 0
+			state.absent = true
+			continue
 		}
+		inBase[w.Before] = state
+		state.Workload = w.Before
+		state.current.pod = w.Before.Pod
+		state.replicas = w.Before.Replicas
 	}
 	for _, w := range s.Cluster.Change.Removed {
-		runs[w] = s.newRun(w)
-		s.Removed = append(s.Removed, runs[w])
+		inBase[w] = s.newState(w)
+		s.Removed = append(s.Removed, inBase[w])
 	}
 	var arriving []*WorkloadState
 	for _, w := range s.Cluster.BaseWorkloads() {
-		arriving = append(arriving, runs[w])
+		arriving = append(arriving, inBase[w])
 	}
 	// A quota that the change lowers takes no pod away.
-	s.noQuota = true
+	s.ignoresQuotas = true
 	s.arriveAll(arriving)
-	s.noQuota = false
+	s.ignoresQuotas = false
 }
 
-// change deletes what the unit lacks, and then updates or creates each workload in turn.
-func (s *Simulation) change() {
-	for _, run := range s.Removed {
-		s.delete(run)
+// applyChange deletes what only the base has, and then updates or creates each workload in turn.
+func (s *Simulation) applyChange() {
+	for _, state := range s.Removed {
+		s.deleteWorkload(state)
 	}
-	for i, run := range s.States {
-		s.update(run, s.Cluster.Workloads[i])
+	for i, state := range s.States {
+		s.updateWorkload(state, s.Cluster.Workloads[i])
 	}
 }
 
-func (s *Simulation) delete(run *WorkloadState) {
-	journal.Set(s.journal, &run.absent, true)
-	journal.Set(s.journal, &run.replicas, 0)
-	s.changed(run)
-	for _, pod := range slices.Collect(run.Pods()) {
-		s.remove(pod)
+func (s *Simulation) deleteWorkload(state *WorkloadState) {
+	journal.Set(s.journal, &state.absent, true)
+	journal.Set(s.journal, &state.replicas, 0)
+	s.markChanged(state)
+	for _, pod := range slices.Collect(state.Pods()) {
+		s.deletePod(pod)
 	}
 	s.settle()
 }
 
-func (s *Simulation) update(run *WorkloadState, w *cluster.Workload) {
-	switch old := w.Before; {
-	case w.OffPeak() || w.YieldsTo != nil:
-		journal.Set(s.journal, &run.Workload, w)
-		s.Scale(run, 0)
+// updateWorkload takes a state from the base's workload to the changed one.
+func (s *Simulation) updateWorkload(state *WorkloadState, w *cluster.Workload) {
+	if w.OffPeak() || w.YieldsTo != nil {
+		journal.Set(s.journal, &state.Workload, w)
+		s.Scale(state, 0)
 		return
-	case old != nil && (w.Paused || w.NotSimulated != ""):
-		// Its pods stay as they are.
-		journal.Set(s.journal, &run.Workload, w)
-		return
-	case old == nil || !old.Simulated() || w.Restarts && (w.Controller == cluster.Job || w.Controller == cluster.BarePod):
-		s.recreate(run, w)
-	case w.Restarts:
-		journal.Set(s.journal, &run.Workload, w)
-		// A Deployment scales its old pods before it makes new ones.
-		if w.Controller == cluster.Deployment && w.Replicas != run.replicas {
-			s.Scale(run, w.Replicas)
-		}
-		journal.Set(s.journal, &run.replicas, w.Replicas)
-		s.replace(run)
-	default:
-		journal.Set(s.journal, &run.Workload, w)
-		if w.Replicas != run.replicas || run.overQuota != nil {
-			// Admission may now make another pod of the same template.
-			journal.Set(s.journal, &run.current.pod, w.Pod)
-			journal.Set(s.journal, &run.current.info, s.Scheduler.PodInfo(w, w.Pod))
-			s.Scale(run, w.Replicas)
-		}
 	}
-	if w.Strategy.Kind != cluster.NoRollout && w.NotSimulated == "" {
-		journal.Set(s.journal, &run.rolled, true)
+	keepsItsPods := w.Before != nil && (w.Paused || w.NotSimulated != "")
+	if keepsItsPods {
+		journal.Set(s.journal, &state.Workload, w)
+		return
+	}
+	switch {
+	case startsAfresh(w):
+		s.recreateWorkload(state, w)
+	case w.Restarts:
+		s.updateTemplate(state, w)
+	default:
+		s.updateReplicas(state, w)
+	}
+	if rollsOut(w) {
+		journal.Set(s.journal, &state.hasRollout, true)
 	}
 }
 
-// recreate starts a workload afresh.
-func (s *Simulation) recreate(run *WorkloadState, w *cluster.Workload) {
-	s.delete(run)
-	journal.Set(s.journal, &run.Workload, w)
-	journal.Set(s.journal, &run.controller, controllerOf(w))
-	journal.Set(s.journal, &run.current, &revision{pod: w.Pod})
-	journal.Set(s.journal, &run.absent, false)
-	journal.Set(s.journal, &run.replicas, w.Replicas)
-	s.arrive(run, w.Replicas)
+// startsAfresh reports whether a changed workload has no pods in the base that it could keep or roll.
+func startsAfresh(w *cluster.Workload) bool {
+	hadPods := w.Before != nil && w.Before.Simulated()
+	isImmutable := w.Controller == cluster.Job || w.Controller == cluster.BarePod
+	return !hadPods || w.Restarts && isImmutable
+}
+
+func (s *Simulation) recreateWorkload(state *WorkloadState, w *cluster.Workload) {
+	s.deleteWorkload(state)
+	journal.Set(s.journal, &state.Workload, w)
+	journal.Set(s.journal, &state.controller, controllerOf(w))
+	journal.Set(s.journal, &state.current, &revision{pod: w.Pod})
+	journal.Set(s.journal, &state.absent, false)
+	journal.Set(s.journal, &state.replicas, w.Replicas)
+	s.arrive(state, w.Replicas)
+}
+
+func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
+	journal.Set(s.journal, &state.Workload, w)
+	// A Deployment scales its old pods before it makes new ones.
+	if w.Controller == cluster.Deployment && w.Replicas != state.replicas {
+		s.Scale(state, w.Replicas)
+	}
+	journal.Set(s.journal, &state.replicas, w.Replicas)
+	s.rollOut(state)
+}
+
+func (s *Simulation) updateReplicas(state *WorkloadState, w *cluster.Workload) {
+	journal.Set(s.journal, &state.Workload, w)
+	if w.Replicas != state.replicas || state.overQuota != nil {
+		// The template is the same, but the change may have altered what admission makes of it.
+		journal.Set(s.journal, &state.current.pod, w.Pod)
+		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w, w.Pod))
+		s.Scale(state, w.Replicas)
+	}
 }

@@ -1,203 +1,232 @@
 package scenario
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // daemonSet keeps one pod on each node that it selects, whether or not it fits.
 type daemonSet struct {
-	posts  []*post
-	byNode map[*scheduler.Node]*post
-	// vacancies are the posts to look at in the next sync.
-	vacancies []*post
-	// dead are the posts on unreachable nodes that it has given up. Their pods count as unavailable.
-	dead []*post
+	nodes  []*daemonNode
+	byNode map[*scheduler.Node]*daemonNode
+	// toFill are the nodes that may need a pod in the next sync.
+	toFill []*daemonNode
+	// unreachable are the failed nodes that a rollout has given up. Their pods count as unavailable.
+	unreachable []*daemonNode
 }
 
-// post is a node and the DaemonSet's pods for it: two while it surges.
-type post struct {
-	node       *scheduler.Node
-	old, fresh *Pod
+// daemonNode is a node and a DaemonSet's pods for it, which are two while a rollout surges.
+type daemonNode struct {
+	node         *scheduler.Node
+	old, current *Pod
 }
 
-func (p *post) empty() bool { return p.old == nil && p.fresh == nil }
+func (n *daemonNode) isEmpty() bool { return n.old == nil && n.current == nil }
 
-// wants reports whether the controller would create a pod for the node.
-func (r *WorkloadState) wants(s *Simulation, node *scheduler.Node) bool {
-	name := r.Pod.Spec.NodeName
-	return !r.absent && (name == "" || name == node.Name) && s.Scheduler.View(r.current.info).Allows(node)
+func (n *daemonNode) isAvailable() bool { return isReady(n.old) || isReady(n.current) }
+
+func isReady(pod *Pod) bool { return pod != nil && pod.ready }
+
+// wantsDaemonOn reports whether a DaemonSet would create a pod for the node.
+func (s *Simulation) wantsDaemonOn(state *WorkloadState, node *scheduler.Node) bool {
+	name := state.Pod.Spec.NodeName
+	namesOtherNode := name != "" && name != node.Name
+	return !state.absent && !namesOtherNode && s.Scheduler.View(state.current.info).Allows(node)
 }
 
-// consider takes on a node that is new to the DaemonSet.
-func (d *daemonSet) consider(s *Simulation, run *WorkloadState, node *scheduler.Node) {
-	if !run.wants(s, node) {
+// DaemonNodes lists the nodes that a DaemonSet wants a pod on.
+func (s *Simulation) DaemonNodes(state *WorkloadState) []*scheduler.Node {
+	info := state.current.info
+	if info == nil {
+		info = s.Scheduler.PodInfo(state.Workload, state.Pod)
+	}
+	nodes := s.Scheduler.View(info).Eligibility().Nodes
+	if name := info.Spec.NodeName; name != "" {
+		return lists.Filter(nodes, func(node *scheduler.Node) bool { return node.Name == name })
+	}
+	return nodes
+}
+
+func (d *daemonSet) desired(s *Simulation, state *WorkloadState) int {
+	return len(s.DaemonNodes(state))
+}
+
+// addNode tells the DaemonSet of a node that is new to it.
+func (d *daemonSet) addNode(s *Simulation, state *WorkloadState, node *scheduler.Node) {
+	if !s.wantsDaemonOn(state, node) {
 		return
 	}
 	if d.byNode == nil {
-		d.byNode = map[*scheduler.Node]*post{}
+		d.byNode = map[*scheduler.Node]*daemonNode{}
 	}
-	p := &post{node: node}
-	journal.Put(s.journal, d.byNode, node, p)
-	journal.Append(s.journal, &d.posts, p)
-	journal.Append(s.journal, &d.vacancies, p)
-	s.markUnsynced(run)
+	n := &daemonNode{node: node}
+	journal.Put(s.journal, d.byNode, node, n)
+	journal.Append(s.journal, &d.nodes, n)
+	journal.Append(s.journal, &d.toFill, n)
+	s.requestSync(state)
 }
 
-// abandon drops the Pending pods of a node that the DaemonSet no longer wants.
-func (d *daemonSet) abandon(s *Simulation, run *WorkloadState, node *scheduler.Node) {
-	if p := d.byNode[node]; p != nil && !run.wants(s, node) {
-		for _, pod := range []*Pod{p.old, p.fresh} {
-			if pod != nil && pod.Node == nil {
-				s.lose(pod)
-			}
+// nodeLost deletes the Pending pods for a node, if the DaemonSet does not want it as it is.
+func (d *daemonSet) nodeLost(s *Simulation, state *WorkloadState, node *scheduler.Node) {
+	n := d.byNode[node]
+	if n == nil || s.wantsDaemonOn(state, node) {
+		return
+	}
+	for _, pod := range []*Pod{n.old, n.current} {
+		if pod != nil && pod.Node == nil {
+			s.lose(pod)
 		}
 	}
 }
 
-func (d *daemonSet) sync(s *Simulation, run *WorkloadState) {
-	for len(d.vacancies) > 0 {
-		if p := d.vacancies[0]; p.empty() && run.wants(s, p.node) && !d.create(s, run, p) {
+func (d *daemonSet) sync(s *Simulation, state *WorkloadState) {
+	for len(d.toFill) > 0 {
+		n := d.toFill[0]
+		needsPod := n.isEmpty() && s.wantsDaemonOn(state, n.node)
+		if needsPod && !d.create(s, state, n) {
 			return
 		}
-		journal.Set(s.journal, &d.vacancies, d.vacancies[1:])
+		journal.Set(s.journal, &d.toFill, d.toFill[1:])
 	}
 }
 
-func (d *daemonSet) create(s *Simulation, run *WorkloadState, p *post) bool {
-	if !s.admits(run, run.current.pod) {
+// create reports whether the pod was admitted.
+func (d *daemonSet) create(s *Simulation, state *WorkloadState, n *daemonNode) bool {
+	if !s.admit(state, state.current.pod) {
 		return false
 	}
-	pod := s.create(run, run.current, run.current.info, 0)
-	pod.Pin = p.node
-	journal.Set(s.journal, &p.fresh, pod)
+	pod := s.createPod(state, state.current, state.current.info, 0)
+	pod.Pin = n.node
+	journal.Set(s.journal, &n.current, pod)
 	s.Scheduler.Enqueue(&pod.Pod)
 	return true
 }
 
 func (d *daemonSet) lost(s *Simulation, pod *Pod) {
-	p := d.byNode[pod.Pin]
-	if p.old == pod {
-		journal.Set(s.journal, &p.old, nil)
+	n := d.byNode[pod.Pin]
+	if n.old == pod {
+		journal.Set(s.journal, &n.old, nil)
 	} else {
-		journal.Set(s.journal, &p.fresh, nil)
+		journal.Set(s.journal, &n.current, nil)
 	}
 	if !pod.Terminating {
-		journal.Append(s.journal, &d.vacancies, p)
+		journal.Append(s.journal, &d.toFill, n)
 	}
 }
 
-// age makes the pods that exist the old ones, as a rollout begins. The order
-// in which it then takes the nodes is a tie-break.
-func (d *daemonSet) age(s *Simulation, run *WorkloadState) {
-	posts := slices.DeleteFunc(slices.Clone(d.posts), func(p *post) bool { return d.leaves(s, run, p) })
-	journal.Set(s.journal, &d.dead, slices.DeleteFunc(slices.Concat(d.dead, d.posts), func(p *post) bool {
-		return p.node.State() != scheduler.Unreachable || p.empty() || slices.Contains(posts, p)
-	}))
-	s.Scheduler.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
-	journal.Set(s.journal, &d.posts, posts)
-	for _, p := range d.posts {
-		if p.old != nil && p.fresh != nil {
-			s.remove(p.fresh)
+// startRollout makes the pods that exist the old ones, and finds the nodes of the new template.
+func (d *daemonSet) startRollout(s *Simulation, state *WorkloadState) {
+	kept := make([]*daemonNode, 0, len(d.nodes))
+	for _, n := range d.nodes {
+		if s.wantsDaemonOn(state, n.node) {
+			kept = append(kept, n)
+		} else {
+			d.giveUp(s, state, n)
 		}
-		journal.Set(s.journal, &p.old, cmp.Or(p.old, p.fresh))
-		journal.Set(s.journal, &p.fresh, nil)
+	}
+	holdsUnreachablePod := func(n *daemonNode) bool {
+		return n.node.State() == scheduler.Unreachable && !n.isEmpty() && !slices.Contains(kept, n)
+	}
+	journal.Set(s.journal, &d.unreachable, lists.Filter(slices.Concat(d.unreachable, d.nodes), holdsUnreachablePod))
+	// The real controller takes the nodes in no particular order.
+	s.Scheduler.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
+	journal.Set(s.journal, &d.nodes, kept)
+	for _, n := range d.nodes {
+		if n.old == nil {
+			journal.Set(s.journal, &n.old, n.current)
+		} else if n.current != nil {
+			// This is the surge pod of a rollout that did not finish.
+			s.deletePod(n.current)
+		}
+		journal.Set(s.journal, &n.current, nil)
 	}
 	for _, node := range s.Scheduler.Nodes() {
 		if d.byNode[node] == nil {
-			d.consider(s, run, node)
+			d.addNode(s, state, node)
 		}
 	}
 }
 
-// leaves gives up a node that the new template does not want. Its pod goes too,
-// unless only a NoSchedule taint is in the way.
-func (d *daemonSet) leaves(s *Simulation, run *WorkloadState, p *post) bool {
-	if run.wants(s, p.node) {
-		return false
+// giveUp deletes the pods of a node that the new template does not want, unless
+// only a NoSchedule taint is in the way.
+func (d *daemonSet) giveUp(s *Simulation, state *WorkloadState, n *daemonNode) {
+	isSelected := s.Scheduler.View(state.current.info).Selects(n.node) && n.node.State() != scheduler.Absent
+	if isSelected && (!n.node.Live() || state.Pod.Outlasts(n.node.Taints())) {
+		return
 	}
-	stays := s.Scheduler.View(run.current.info).Selects(p.node) && p.node.State() != scheduler.Absent &&
-		(!p.node.Live() || run.Pod.Outlasts(p.node.Taints()))
-	for _, pod := range []*Pod{p.old, p.fresh} {
-		if pod != nil && !stays {
+	for _, pod := range []*Pod{n.old, n.current} {
+		if pod != nil {
 			s.lose(pod)
 		}
 	}
-	return true
 }
 
-func (d *daemonSet) step(s *Simulation, run *WorkloadState) bool {
-	surge, unavailable := run.RollingLimits(len(d.posts))
-	if surge > 0 {
-		return d.surge(s, run, surge)
+func (d *daemonSet) step(s *Simulation, state *WorkloadState) bool {
+	maxSurge, maxUnavailable := state.RollingLimits(len(d.nodes))
+	if maxSurge > 0 {
+		return d.stepWithSurge(s, state, maxSurge)
 	}
-	for _, p := range d.dead {
-		if p.node.State() == scheduler.Unreachable {
-			unavailable--
-		}
-	}
-	return d.replace(s, unavailable)
+	return d.stepWithoutSurge(s, maxUnavailable)
 }
 
-// replace deletes old pods: the unready at once, the ready within the limit.
-func (d *daemonSet) replace(s *Simulation, allowed int) (moved bool) {
-	for _, p := range d.posts {
-		if (p.old == nil || !p.old.ready) && (p.fresh == nil || !p.fresh.ready) {
+// stepWithoutSurge deletes old pods: the unready at once, and the ready within maxUnavailable.
+func (d *daemonSet) stepWithoutSurge(s *Simulation, maxUnavailable int) (moved bool) {
+	allowed := maxUnavailable
+	for _, n := range d.unreachable {
+		if n.node.State() == scheduler.Unreachable {
 			allowed--
 		}
 	}
-	for _, p := range d.posts {
-		if p.old != nil && (!p.old.ready || allowed > 0) {
-			if p.old.ready {
+	for _, n := range d.nodes {
+		if !n.isAvailable() {
+			allowed--
+		}
+	}
+	for _, n := range d.nodes {
+		if !n.mayReplaceOld(allowed) {
+			continue
+		}
+		if n.old.ready {
+			allowed--
+		}
+		s.lose(n.old)
+		moved = true
+	}
+	return moved
+}
+
+// stepWithSurge starts new pods beside the old, which go once those are ready.
+func (d *daemonSet) stepWithSurge(s *Simulation, state *WorkloadState, maxSurge int) (moved bool) {
+	allowed := maxSurge
+	for _, n := range d.nodes {
+		if n.old == nil || n.current == nil {
+			continue
+		}
+		if n.current.ready || !n.old.ready {
+			s.lose(n.old)
+			moved = true
+		} else {
+			allowed--
+		}
+	}
+	for _, n := range d.nodes {
+		if n.current != nil || !n.mayReplaceOld(allowed) {
+			continue
+		}
+		if d.create(s, state, n) {
+			if n.old.ready {
 				allowed--
 			}
-			s.lose(p.old)
 			moved = true
 		}
 	}
 	return moved
 }
 
-// surge starts new pods beside the old, which go once those are ready.
-func (d *daemonSet) surge(s *Simulation, run *WorkloadState, allowed int) (moved bool) {
-	for _, p := range d.posts {
-		switch {
-		case p.old == nil || p.fresh == nil:
-		case p.fresh.ready || !p.old.ready:
-			s.lose(p.old)
-			moved = true
-		default:
-			allowed--
-		}
-	}
-	for _, p := range d.posts {
-		if p.old != nil && p.fresh == nil && (!p.old.ready || allowed > 0) && d.create(s, run, p) {
-			if p.old.ready {
-				allowed--
-			}
-			moved = true
-		}
-	}
-	return moved
-}
-
-func (d *daemonSet) desired(s *Simulation, run *WorkloadState) int { return len(s.DaemonNodes(run)) }
-
-// DaemonNodes lists the nodes that a DaemonSet wants a pod on.
-func (s *Simulation) DaemonNodes(run *WorkloadState) []*scheduler.Node {
-	info := run.current.info
-	if info == nil {
-		info = s.Scheduler.PodInfo(run.Workload, run.Pod)
-	}
-	nodes := s.Scheduler.View(info).Eligibility().Nodes
-	if info.Spec.NodeName != "" {
-		return slices.DeleteFunc(
-			slices.Clone(nodes),
-			func(node *scheduler.Node) bool { return node.Name != info.Spec.NodeName },
-		)
-	}
-	return nodes
+// mayReplaceOld is given how many more ready pods the rollout may replace now. Unready ones are free.
+func (n *daemonNode) mayReplaceOld(allowed int) bool {
+	return n.old != nil && (!n.old.ready || allowed > 0)
 }

@@ -5,37 +5,51 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
-// step is one pass of the Deployment controller: grow the new revision if the
-// surge allows, or else shrink the old one as far as availability allows.
-func (replicaSet) step(s *Simulation, run *WorkloadState) bool {
-	newWanted, oldWanted := rollingTargets(run)
-	if run.Strategy.Kind == cluster.Recreate {
-		newWanted, oldWanted = run.replicas, 0
-		if run.previous.wanted > 0 || run.terminating > 0 && run.current.wanted == 0 {
-			newWanted = 0
-		}
+// step is one pass of the Deployment controller.
+func (replicaSet) step(s *Simulation, state *WorkloadState) bool {
+	var newWanted, oldWanted int
+	if state.Strategy.Kind == cluster.Recreate {
+		newWanted = recreateTarget(state)
+	} else {
+		newWanted, oldWanted = rollingTargets(state)
 	}
-	if newWanted == run.current.wanted && oldWanted == run.previous.wanted {
+	if newWanted == state.current.wanted && oldWanted == state.previous.wanted {
 		return false
 	}
-	journal.Set(s.journal, &run.current.wanted, newWanted)
-	journal.Set(s.journal, &run.previous.wanted, oldWanted)
-	s.markUnsynced(run)
+	journal.Set(s.journal, &state.current.wanted, newWanted)
+	journal.Set(s.journal, &state.previous.wanted, oldWanted)
+	s.requestSync(state)
 	return true
 }
 
-func rollingTargets(run *WorkloadState) (newWanted, oldWanted int) {
-	fresh, old := run.current, run.previous
-	surge, unavailable := run.RollingLimits(run.replicas)
-	total := fresh.wanted + old.wanted
-	if growth := min(run.replicas+surge-total, run.replicas-fresh.wanted); growth > 0 {
-		return fresh.wanted + growth, old.wanted
+// recreateTarget starts the new pods only once the old have all exited.
+func recreateTarget(state *WorkloadState) int {
+	awaitsExit := state.terminating > 0 && state.current.wanted == 0
+	if state.previous.wanted > 0 || awaitsExit {
+		return 0
 	}
-	needed := run.replicas - unavailable
-	spare := total - needed - (fresh.wanted - fresh.ready)
-	if spare <= 0 || run.Strategy.KeepsStable && fresh.ready < run.replicas {
-		return fresh.wanted, old.wanted
+	return state.replicas
+}
+
+// rollingTargets grows the new revision if maxSurge allows, or else shrinks the
+// old one as far as maxUnavailable allows.
+func rollingTargets(state *WorkloadState) (newWanted, oldWanted int) {
+	current := state.current
+	old := state.previous
+	maxSurge, maxUnavailable := state.RollingLimits(state.replicas)
+	total := current.wanted + old.wanted
+	growth := min(state.replicas+maxSurge-total, state.replicas-current.wanted)
+	if growth > 0 {
+		return current.wanted + growth, old.wanted
 	}
-	oldWanted = old.wanted - min(spare, old.wanted-old.ready)
-	return fresh.wanted, max(oldWanted-max(old.ready+fresh.ready-needed, 0), 0)
+	minAvailable := state.replicas - maxUnavailable
+	newUnavailable := current.wanted - current.ready
+	removable := total - minAvailable - newUnavailable
+	keepsOldPods := state.Strategy.KeepsStable && current.ready < state.replicas
+	if removable <= 0 || keepsOldPods {
+		return current.wanted, old.wanted
+	}
+	unhealthyToRemove := min(removable, old.wanted-old.ready)
+	healthyToRemove := max(old.ready+current.ready-minAvailable, 0)
+	return current.wanted, max(old.wanted-unhealthyToRemove-healthyToRemove, 0)
 }

@@ -1,82 +1,95 @@
 package scenario
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// drain cordons the nodes, and empties each in turn. It returns those that it could.
+// drain cordons the nodes, and empties each in turn. It returns those that it could empty.
 func (s *Simulation) drain(nodes []*scheduler.Node) (emptied []*scheduler.Node) {
 	for _, node := range nodes {
 		s.Scheduler.SetState(node, scheduler.Cordoned)
 	}
 	s.settle()
 	for _, node := range nodes {
-		if s.empty(node) {
+		if s.evictAll(node) {
 			emptied = append(emptied, node)
 		}
 	}
 	return emptied
 }
 
-// empty evicts a node's pods one at a time, until a whole round of evictions is refused.
-func (s *Simulation) empty(node *scheduler.Node) bool {
-	left := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode)
+// evictAll evicts a node's pods one at a time, until a whole round of evictions is
+// refused. It reports whether all have gone.
+func (s *Simulation) evictAll(node *scheduler.Node) bool {
+	left := s.podsToEvict(node)
 	for before := -1; before != len(left); {
 		before = len(left)
 		for i := 0; i < len(left); {
-			switch {
-			case i == 0 && s.enough != nil && s.enough(left):
+			if i == 0 && s.endsEarly(left) {
 				return false
-			case s.Evict(left[i]):
+			}
+			if s.Evict(left[i]) {
 				left = slices.Delete(left, i, i+1)
-			default:
+			} else {
 				i++
 			}
 		}
 	}
 	for _, pod := range left {
-		blockage := s.refusesEviction(pod)
-		blockage.Node, blockage.Pod, blockage.Workload, blockage.Unready = node.Node, pod.Name(), pod.Owner.Workload, !pod.ready
-		s.touch(pod.Owner)
-		s.noteDisrupted(pod)
-		journal.Set(s.journal, &pod.Blockage, blockage)
-		journal.Set(s.journal, &pod.Owner.Undrained, cmp.Or(pod.Owner.Undrained, blockage))
-		journal.Set(s.journal, &s.stuck, cmp.Or(s.stuck, blockage))
+		s.noteUndrained(pod, node)
 	}
 	return len(left) == 0
 }
 
+// podsToEvict leaves out the pods that come and go with their node, as `kubectl drain` does.
+func (s *Simulation) podsToEvict(node *scheduler.Node) []*Pod {
+	belongsToNode := func(pod *Pod) bool {
+		isMirror := pod.Existing != nil && pod.Existing.Mirror
+		return isMirror || pod.Owner.Controller == cluster.DaemonSet
+	}
+	return slices.DeleteFunc(s.podsOn(node), belongsToNode)
+}
+
+func (s *Simulation) noteUndrained(pod *Pod, node *scheduler.Node) {
+	refusal := s.evictionRefusal(pod)
+	refusal.Node = node.Node
+	refusal.Workload = pod.Owner.Workload
+	refusal.Pod = pod.Name()
+	refusal.Unready = !pod.ready
+	s.touch(pod.Owner)
+	s.noteDisrupted(pod)
+	journal.Set(s.journal, &pod.Blockage, refusal)
+	if pod.Owner.Undrained == nil {
+		journal.Set(s.journal, &pod.Owner.Undrained, refusal)
+	}
+	if s.firstRefusal == nil {
+		journal.Set(s.journal, &s.firstRefusal, refusal)
+	}
+}
+
 // Stuck returns the first eviction that was refused for good, or nil.
-func (s *Simulation) Stuck() *EvictionRefusal { return s.stuck }
+func (s *Simulation) Stuck() *EvictionRefusal { return s.firstRefusal }
 
-// OfNode reports whether the pod comes and goes with its node, so that a drain leaves it.
-func (p *Pod) OfNode() bool {
-	return p.Owner.Controller == cluster.DaemonSet || p.Existing != nil && p.Existing.Mirror
-}
-
-// Name is empty where the controller makes one up.
-func (p *Pod) Name() string {
-	switch run := p.Owner; {
-	case p.Existing != nil:
-		return p.Existing.Ref.Name
-	case run.Controller == cluster.StatefulSet && !run.KnownByPods():
-		return run.SetName() + "-" + strconv.Itoa(run.FirstOrdinal+p.ordinal)
+// Retire drains a node and deletes it, with no preemption. It returns a workload
+// that this leaves with fewer pods or whose eviction is refused, or nil.
+func (s *Simulation) Retire(node *scheduler.Node) *WorkloadState {
+	journal.Set(s.journal, &s.noPreemption, true)
+	defer journal.Set(s.journal, &s.noPreemption, false)
+	pods := s.podsToEvict(node)
+	runningBefore := map[*WorkloadState]int{}
+	for _, pod := range pods {
+		runningBefore[pod.Owner] = pod.Owner.Running()
 	}
-	return ""
-}
-
-// Evict reports whether the pod is gone.
-func (s *Simulation) Evict(pod *Pod) bool {
-	if !pod.deleted && s.refusesEviction(pod) != nil {
-		return false
+	emptied := s.drain([]*scheduler.Node{node})
+	s.loseNodes(emptied, scheduler.Absent)
+	for _, pod := range pods {
+		if pod.Owner.Running() < runningBefore[pod.Owner] || !pod.deleted {
+			return pod.Owner
+		}
 	}
-	s.lose(pod)
-	s.settle()
-	return true
+	return nil
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -10,45 +11,79 @@ import (
 type EvictionRefusal struct {
 	// Budgets has more than one entry when their overlap is the cause.
 	Budgets []*cluster.Budget
-	// Counts is that of the only budget, when the drain gave up.
+	// Counts are those of the first budget, when the drain gave up.
 	Counts cluster.BudgetCounts
-	// Node is where the drain stopped. Pod is the name of the pod, if that is known.
+	// Node is where the drain stopped.
 	Node     *cluster.Node
 	Workload *cluster.Workload
-	Pod      string
-	Unready  bool
+	// Pod is the name of the pod, if that is known.
+	Pod     string
+	Unready bool
 }
 
-// Counts counts the pods under a budget.
-func (s *Simulation) BudgetCounts(budget *cluster.Budget) cluster.BudgetCounts {
-	var census cluster.BudgetCounts
-	for _, w := range budget.Workloads {
-		if run := s.runOf[w]; run != nil {
-			covered := run.covered[slices.Index(w.Budgets, budget)]
-			census.Count(w.Controller, run.replicas, covered.pods, covered.healthy)
-		}
+// String says in a clause why the eviction is refused.
+func (r *EvictionRefusal) String() string {
+	budget := r.Budgets[0]
+	_, bound := budget.Bound()
+	switch {
+	case len(r.Budgets) > 1:
+		return fmt.Sprintf("both %s and %s select the pod", budget.Title(), r.Budgets[1].Title())
+	case budget.NeedsScale() && r.Counts.Unscalable:
+		return fmt.Sprintf("%s has %s, but selects pods whose owner has no replica count", budget.Title(), bound)
 	}
-	return census
+	expected := max(r.Counts.Pods, r.Counts.Scale)
+	healthy := r.Counts.Healthy
+	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Title(), bound, healthy, expected)
 }
 
-func (s *Simulation) countAllowed(index int) int {
-	budget := s.Cluster.Budgets[index]
-	return budget.Allowed(s.BudgetCounts(budget))
+// Evict asks the eviction API for a pod, and reports whether it is gone.
+func (s *Simulation) Evict(pod *Pod) bool {
+	if !pod.deleted && s.evictionRefusal(pod) != nil {
+		return false
+	}
+	s.lose(pod)
+	s.settle()
+	return true
 }
 
-// refusesEviction returns nil if a running pod may be evicted.
-func (s *Simulation) refusesEviction(pod *Pod) *EvictionRefusal {
-	if len(pod.Budgets) == 0 || len(pod.Budgets) == 1 && s.allowances.Of(pod.Budgets[0].Index) > 0 {
+// evictionRefusal returns nil if a running pod may be evicted.
+func (s *Simulation) evictionRefusal(pod *Pod) *EvictionRefusal {
+	if len(pod.Budgets) == 0 {
 		return nil
 	}
 	budget := pod.Budgets[0]
-	census := s.BudgetCounts(pod.Budgets[0])
-	// One that is not Ready takes nothing from a budget that is met.
-	if desired := budget.Desired(
-		census,
-	); !pod.ready && len(pod.Budgets) == 1 &&
-		(budget.LetsUnreadyGo() || census.Healthy >= desired && desired > 0) {
+	// The API refuses any pod that several budgets select.
+	isOnlyBudget := len(pod.Budgets) == 1
+	if isOnlyBudget && s.allowances.Of(budget.Index) > 0 {
 		return nil
 	}
-	return &EvictionRefusal{Budgets: pod.Budgets, Counts: census}
+	counts := s.BudgetCounts(budget)
+	if isOnlyBudget && !pod.ready && letsUnreadyPodGo(budget, counts) {
+		return nil
+	}
+	return &EvictionRefusal{Budgets: pod.Budgets, Counts: counts}
+}
+
+// letsUnreadyPodGo applies unhealthyPodEvictionPolicy, whose default is IfHealthyBudget.
+func letsUnreadyPodGo(budget *cluster.Budget, counts cluster.BudgetCounts) bool {
+	desired := budget.Desired(counts)
+	isHealthy := desired > 0 && counts.Healthy >= desired
+	return isHealthy || budget.LetsUnreadyGo()
+}
+
+// BudgetCounts counts the pods under a budget.
+func (s *Simulation) BudgetCounts(budget *cluster.Budget) cluster.BudgetCounts {
+	var counts cluster.BudgetCounts
+	for _, w := range budget.Workloads {
+		if state := s.states[w]; state != nil {
+			selected := state.underBudget[slices.Index(w.Budgets, budget)]
+			counts.Count(w.Controller, state.replicas, selected.pods, selected.healthy)
+		}
+	}
+	return counts
+}
+
+func (s *Simulation) disruptionsAllowed(budgetIndex int) int {
+	budget := s.Cluster.Budgets[budgetIndex]
+	return budget.Allowed(s.BudgetCounts(budget))
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// PodsOn lists the nodes' pods by their workload's kind, namespace and name.
-func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
-	s.sortRuns()
+// podsOn lists the nodes' pods by their workload's kind, namespace and name.
+func (s *Simulation) podsOn(nodes ...*scheduler.Node) []*Pod {
+	s.rankStates()
 	count := 0
 	for _, node := range nodes {
 		count += len(node.Pods)
@@ -20,45 +20,53 @@ func (s *Simulation) PodsOn(nodes ...*scheduler.Node) []*Pod {
 	keys := make([]uint64, 0, count)
 	for _, node := range nodes {
 		for _, pod := range node.Pods {
-			keys = append(keys, uint64(s.pods[pod.ID].Owner.sortPlace)<<32|uint64(pod.ID))
+			keys = append(keys, sortKey(s.PodOf(pod)))
 		}
 	}
 	slices.Sort(keys)
-	pods, numbered := make([]*Pod, count), false
+	pods := make([]*Pod, count)
+	hasOrdinals := false
 	for i, key := range keys {
-		pods[i] = s.pods[uint32(key)]
-		numbered = numbered || pods[i].ordinal > 0
+		pods[i] = s.pods[podIDOf(key)]
+		hasOrdinals = hasOrdinals || pods[i].ordinal > 0
 	}
-	if numbered {
-		// Pods go by name, in which ordinal 10 comes before 2.
-		slices.SortStableFunc(pods, func(a, b *Pod) int {
-			if a.Owner != b.Owner {
-				return a.Owner.sortPlace - b.Owner.sortPlace
-			}
-			return strings.Compare(strconv.Itoa(a.ordinal), strconv.Itoa(b.ordinal))
-		})
+	if hasOrdinals {
+		slices.SortStableFunc(pods, comparePodNames)
 	}
 	return pods
 }
 
-func (s *Simulation) sortRuns() {
-	if s.sorted == len(s.runOf) {
+// sortKey has the rank of a pod's owner in its upper half, and the pod's ID in the lower.
+func sortKey(pod *Pod) uint64 { return uint64(pod.Owner.nameRank)<<32 | uint64(pod.ID) }
+
+func podIDOf(sortKey uint64) uint32 { return uint32(sortKey) }
+
+// comparePodNames puts ordinal 10 before 2, as a list of pods does.
+func comparePodNames(a, b *Pod) int {
+	if a.Owner != b.Owner {
+		return a.Owner.nameRank - b.Owner.nameRank
+	}
+	return strings.Compare(strconv.Itoa(a.ordinal), strconv.Itoa(b.ordinal))
+}
+
+// rankStates sets each state's nameRank, if there are new states.
+func (s *Simulation) rankStates() {
+	if s.rankedStates == len(s.states) {
 		return
 	}
 	type named struct {
-		key string
-		run *WorkloadState
+		name  string
+		state *WorkloadState
 	}
-	runs := make([]named, 0, len(s.runOf))
-	for w, run := range s.runOf {
-		runs = append(runs, named{w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name, run})
+	all := make([]named, 0, len(s.states))
+	for w, state := range s.states {
+		all = append(all, named{name: w.Ref.Kind + "/" + w.Ref.Namespace + "/" + w.Ref.Name, state: state})
 	}
-	slices.SortFunc(
-		runs,
-		func(a, b named) int { return cmp.Or(strings.Compare(a.key, b.key), a.run.arrival-b.run.arrival) },
-	)
-	for place := range runs {
-		runs[place].run.sortPlace = place
+	slices.SortFunc(all, func(a, b named) int {
+		return cmp.Or(strings.Compare(a.name, b.name), a.state.arrival-b.state.arrival)
+	})
+	for rank := range all {
+		all[rank].state.nameRank = rank
 	}
-	s.sorted = len(runs)
+	s.rankedStates = len(all)
 }

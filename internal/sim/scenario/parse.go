@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -18,12 +19,13 @@ const Then = " --then "
 func (s *Simulation) PlayNamed(names ...string) (string, error) {
 	var played []string
 	for i, name := range names {
-		event, err := s.parse(name)
-		if err == nil && i > 0 && (event.Kind == Applied || event.Kind == Change) {
-			err = fmt.Errorf("the scenario %s comes first, and cannot follow --then", event.Kind)
-		}
+		event, err := s.parseEvent(name)
 		if err != nil {
 			return "", err
+		}
+		mustComeFirst := event.Kind == Applied || event.Kind == Change
+		if mustComeFirst && i > 0 {
+			return "", fmt.Errorf("the scenario %s comes first, and cannot follow --then", event.Kind)
 		}
 		s.Play(event)
 		played = append(played, event.String())
@@ -31,19 +33,15 @@ func (s *Simulation) PlayNamed(names ...string) (string, error) {
 	return strings.Join(played, Then), nil
 }
 
-// parse reads a scenario's name, and checks that its targets exist.
-func (s *Simulation) parse(name string) (Event, error) {
+// parseEvent reads a scenario's name, and checks that its targets exist.
+func (s *Simulation) parseEvent(name string) (Event, error) {
 	kind, list, hasTarget := strings.Cut(name, "=")
 	d := Kind(kind).Definition()
 	switch {
 	case name == "":
 		return Event{Kind: Applied}, nil
 	case d.Kind == "":
-		var kinds, usages []string
-		for _, d := range Definitions {
-			kinds, usages = append(kinds, string(d.Kind)), append(usages, d.Usage())
-		}
-		return Event{}, unknown("scenario", kind, kinds, usages)
+		return Event{}, unknownKindError(kind)
 	case d.Kind == Change && s.Cluster.Change == nil:
 		return Event{}, errors.New("the scenario change needs --base, and comes first")
 	case d.Scope == "" && hasTarget:
@@ -57,46 +55,55 @@ func (s *Simulation) parse(name string) (Event, error) {
 		if err := s.checkTarget(d, target); err != nil {
 			return Event{}, err
 		}
-		if !slices.Contains(targets, target) {
-			targets = append(targets, target)
-		}
+		targets = append(targets, target)
 	}
-	return Event{d.Kind, strings.Join(targets, ",")}, nil
+	return Event{Kind: d.Kind, Target: strings.Join(lists.Union(targets), ",")}, nil
 }
 
 func (s *Simulation) checkTarget(d Definition, target string) error {
-	switch known := s.targets(d.Scope, d.reaches); {
-	case slices.Contains(known, target):
+	known := s.targets(d.Scope, d.canAffect)
+	if slices.Contains(known, target) {
 		return nil
-	case slices.Contains(s.targets(d.Scope, func(n *scheduler.Node) bool { return !n.Added || n.State() != scheduler.Absent }), target):
+	}
+	// An added node that is Absent may be a spare that never joined.
+	hasExisted := func(node *scheduler.Node) bool { return !node.Added || node.State() != scheduler.Absent }
+	switch {
+	case slices.Contains(s.targets(d.Scope, hasExisted), target):
 		return fmt.Errorf("%s=%s cannot be played: that %s is lost already", d.Kind, target, d.Scope)
 	case len(known) == 0:
 		return fmt.Errorf("the scenario %s needs a %s, and the inventory has none", d.Kind, d.Scope)
 	case target == "":
 		return fmt.Errorf("the scenario %s needs a %s, as in %[1]s=%[3]s", d.Kind, d.Scope, known[0])
-	default:
-		return unknown(d.Scope, target, known, known)
 	}
+	return unknownError(d.Scope, target, known, known)
 }
 
-func unknown(noun, word string, known, shown []string) error {
-	// People leave out a long name's region or domain.
-	partial := slices.DeleteFunc(slices.Clone(known), func(name string) bool {
-		return word == "" || !strings.HasPrefix(name, word) && !strings.HasSuffix(name, word)
-	})
-	meant, near := text.Closest(word, known)
-	near = near && len(word) > 1
-	if len(partial) == 1 {
-		meant, near = partial[0], true
+func unknownKindError(kind string) error {
+	var kinds, usages []string
+	for _, d := range Definitions {
+		kinds = append(kinds, string(d.Kind))
+		usages = append(usages, d.Usage())
 	}
-	if near {
-		return fmt.Errorf(
-			"unknown %s %q; did you mean %s? The %[1]ss are %[4]s",
-			noun,
-			word,
-			meant,
-			text.Some(shown, 12),
-		)
+	return unknownError("scenario", kind, kinds, usages)
+}
+
+// unknownError suggests one of the known words, and lists them as they are shown.
+func unknownError(noun, word string, known, shown []string) error {
+	if meant, ok := suggest(word, known); ok {
+		const format = "unknown %s %q; did you mean %s? The %[1]ss are %[4]s"
+		return fmt.Errorf(format, noun, word, meant, text.Some(shown, 12))
 	}
 	return fmt.Errorf("unknown %s %q; the %[1]ss are %[3]s", noun, word, text.Some(shown, 30))
+}
+
+func suggest(word string, known []string) (meant string, ok bool) {
+	// People leave out a long name's region or domain.
+	longer := lists.Filter(known, func(name string) bool {
+		return strings.HasPrefix(name, word) || strings.HasSuffix(name, word)
+	})
+	if word != "" && len(longer) == 1 {
+		return longer[0], true
+	}
+	meant, isNear := text.Closest(word, known)
+	return meant, isNear && len(word) > 1
 }

@@ -24,35 +24,33 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// state describes all that a report could say of a simulation.
-func state(s *scenario.Simulation) []string {
+// describe gives all that a report could say of a simulation.
+func describe(s *scenario.Simulation) []string {
 	var lines []string
-	for _, run := range s.States {
+	for _, state := range s.States {
 		var nodes []string
-		for node, count := range run.Placement() {
+		for node, count := range state.Placement() {
 			nodes = append(nodes, fmt.Sprint(node.Name, "=", count))
 		}
 		slices.Sort(nodes)
-		lines = append(
-			lines,
-			fmt.Sprint(
-				run.Ref,
-				nodes,
-				s.Pending(run),
-				len(run.Preempted),
-				s.Stalled(run),
-				run.Undrained != nil,
-				s.Message(run),
-			),
-		)
+		lines = append(lines, fmt.Sprintf("%s %s %+v %s", state.Ref, nodes, s.Health(state), s.Message(state)))
 	}
 	return lines
 }
 
+// describeAfter plays an event as a what-if.
+func describeAfter(s *scenario.Simulation, event scenario.Event) (lines []string) {
+	s.WhatIf(func() {
+		s.Play(event)
+		lines = describe(s)
+	})
+	return lines
+}
+
+// eachEvent visits the end of each event that lint plays.
 func eachEvent(s *scenario.Simulation, visit func(scenario.Event)) {
 	for _, definition := range scenario.Definitions {
-		kind := definition.Kind
-		for _, event := range s.Events(kind) {
+		for _, event := range s.Events(definition.Kind) {
 			s.WhatIf(func() {
 				s.Play(event)
 				visit(event)
@@ -61,76 +59,68 @@ func eachEvent(s *scenario.Simulation, visit func(scenario.Event)) {
 	}
 }
 
+func describeEachEvent(s *scenario.Simulation) map[scenario.Event][]string {
+	results := map[scenario.Event][]string{}
+	eachEvent(s, func(event scenario.Event) { results[event] = describe(s) })
+	return results
+}
+
+// holdShortcutsEqual compares what observe sees with and without the scheduler's shortcuts.
+func holdShortcutsEqual[Result any](t fixture.T, c *cluster.Cluster, observe func(*scenario.Simulation) Result) {
+	t.Helper()
+	plain := observe(scenario.Apply(c, scheduler.Options{Exhaustive: true}))
+	quick := observe(scenario.Apply(c, scheduler.Options{}))
+	if diff := cmp.Diff(plain, quick); diff != "" {
+		t.Fatalf("plain (-) and with shortcuts (+):\n%.4000s", diff)
+	}
+}
+
 func TestShortcutsEqualThePlainComputation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
-		results := map[bool]map[scenario.Event][]string{}
-		for _, exhaustive := range []bool{false, true} {
-			s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
-			results[exhaustive] = map[scenario.Event][]string{}
-			eachEvent(s, func(event scenario.Event) { results[exhaustive][event] = state(s) })
-		}
-		if diff := cmp.Diff(results[true], results[false]); diff != "" {
-			t.Fatalf("plain (-) and with shortcuts (+):\n%s", diff)
-		}
+		holdShortcutsEqual(t, fixture.Cluster(t, random.Manifests(), random.Nodes), describeEachEvent)
 	})
 }
 
 func TestShortcutsHoldOnAFullCluster(t *testing.T) {
+	podsOnNodes := func(s *scenario.Simulation) (lines []string) {
+		victims := 0
+		eachEvent(s, func(event scenario.Event) {
+			line := event.String()
+			for _, node := range s.Scheduler.Nodes() {
+				for _, pod := range node.Pods {
+					line += " " + strconv.Itoa(pod.ID)
+					victims += len(s.PodOf(pod).Owner.Victims)
+				}
+				line += ";"
+			}
+			lines = append(lines, line)
+		})
+		if victims == 0 {
+			t.Error("the cluster is not full enough for any preemption")
+		}
+		return lines
+	}
 	for seed := range uint64(3) {
 		busy := bench.NewBusy(18, seed)
-		for _, c := range []*cluster.Cluster{
-			fixture.Cluster(t, busy.Manifests(), busy.Inventory), fixture.Cluster(t, bench.Size{Replicas: 3}.App(int(seed)), busy.Dump),
-		} {
-			var results [2][]string
-			preempted := 0
-			for i, exhaustive := range []bool{true, false} {
-				s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
-				eachEvent(s, func(event scenario.Event) {
-					line := event.String()
-					for _, node := range s.Scheduler.Nodes() {
-						for _, pod := range node.Pods {
-							line += " " + strconv.Itoa(pod.ID)
-							preempted += len(s.PodOf(pod).Owner.Victims)
-						}
-						line += ";"
-					}
-					results[i] = append(results[i], line)
-				})
-			}
-			if diff := cmp.Diff(results[0], results[1]); diff != "" || preempted == 0 {
-				t.Errorf(
-					"seed %d, with %d preemptions: plain (-) and with shortcuts (+):\n%.2000s",
-					seed,
-					preempted,
-					diff,
-				)
-			}
-		}
+		app := bench.Size{Replicas: 3}.App(int(seed))
+		holdShortcutsEqual(t, fixture.Cluster(t, busy.Manifests(), busy.Inventory), podsOnNodes)
+		holdShortcutsEqual(t, fixture.Cluster(t, app, busy.Dump), podsOnNodes)
 	}
 }
 
 // The search through packed scores starts only at dozens of like nodes.
 func TestShortcutsHoldOnManyNodes(t *testing.T) {
 	size := bench.Size{Nodes: 110, Apps: 40, Replicas: 9}
-	c := fixture.Cluster(t, size.Manifests(), size.Inventory())
-	var results [2][]string
-	for i, exhaustive := range []bool{true, false} {
-		s := scenario.Apply(c, scheduler.Options{Exhaustive: exhaustive})
+	firstOfEachKind := func(s *scenario.Simulation) (lines []string) {
 		for _, definition := range scenario.Definitions {
-			events := s.Events(definition.Kind)
-			for _, event := range events[:min(1, len(events))] {
-				s.WhatIf(func() {
-					s.Play(event)
-					results[i] = append(results[i], state(s)...)
-				})
+			if events := s.Events(definition.Kind); len(events) > 0 {
+				lines = append(lines, describeAfter(s, events[0])...)
 			}
 		}
+		return lines
 	}
-	if diff := cmp.Diff(results[0], results[1]); diff != "" {
-		t.Errorf("plain (-) and with shortcuts (+):\n%s", diff)
-	}
+	holdShortcutsEqual(t, fixture.Cluster(t, size.Manifests(), size.Inventory()), firstOfEachKind)
 }
 
 func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {
@@ -142,15 +132,15 @@ func TestAWhatIfEqualsAFreshRunAndLeavesNoTrace(t *testing.T) {
 
 func holdWhatIfsEqual(t fixture.T, c *cluster.Cluster) {
 	s := scenario.Apply(c, scheduler.Options{})
-	applied := state(s)
+	applied := describe(s)
 	eachEvent(s, func(event scenario.Event) {
 		fresh := scenario.Apply(c, scheduler.Options{})
 		fresh.Play(event)
-		if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
+		if diff := cmp.Diff(describe(fresh), describe(s)); diff != "" {
 			t.Fatalf("%s afresh (-) and as a what-if (+):\n%s", event, diff)
 		}
 	})
-	if diff := cmp.Diff(applied, state(s)); diff != "" {
+	if diff := cmp.Diff(applied, describe(s)); diff != "" {
 		t.Fatalf("before (-) and after (+) the what-ifs:\n%s", diff)
 	}
 }
@@ -159,12 +149,10 @@ func TestTheOrderOfDocumentsChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		shuffled := strings.Join(rapid.Permutation(random.Documents).Draw(t, "order"), "\n---\n")
-		var results [2][]string
-		for i, manifests := range []string{random.Manifests(), shuffled} {
-			s := scenario.Apply(fixture.Cluster(t, manifests, random.Nodes), scheduler.Options{})
-			eachEvent(s, func(scenario.Event) { results[i] = append(results[i], state(s)...) })
+		resultsOf := func(manifests string) map[scenario.Event][]string {
+			return describeEachEvent(scenario.Apply(fixture.Cluster(t, manifests, random.Nodes), scheduler.Options{}))
 		}
-		if diff := cmp.Diff(results[0], results[1]); diff != "" {
+		if diff := cmp.Diff(resultsOf(random.Manifests()), resultsOf(shuffled)); diff != "" {
 			t.Fatalf("as written (-) and shuffled (+):\n%s", diff)
 		}
 	})
@@ -193,31 +181,42 @@ func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
 		if s.PodOf(pod).Existing != nil || pod.Spec.NodeName != "" {
 			continue
 		}
+		exceedsCPU := pod.Requests.CPU > 0 && used.CPU > node.Allocatable.CPU
+		exceedsMemory := pod.Requests.Memory > 0 && used.Memory > node.Allocatable.Memory
+		sharesPort := func(other *scheduler.Pod) bool {
+			port, _ := pod.Clash(other.Pod)
+			return port != nil
+		}
 		switch {
-		case used.CPU > node.Allocatable.CPU && pod.Requests.CPU > 0 || used.Memory > node.Allocatable.Memory && pod.Requests.Memory > 0 || used.Pods > node.Allocatable.Pods:
+		case exceedsCPU || exceedsMemory || used.Pods > node.Allocatable.Pods:
 			return "the node is overfull"
 		case !labels.SelectorFromSet(pod.Spec.NodeSelector).Matches(labels.Set(node.Labels)):
 			return "a node selector is broken"
 		case pod.Untolerated(node.Spec.Taints) != nil && !pod.Skips("TaintToleration"):
 			return "a taint is not tolerated"
-		case slices.ContainsFunc(node.Pods[:i], func(other *scheduler.Pod) bool { own, _ := pod.Clash(other.Pod); return own != nil }):
+		case slices.ContainsFunc(node.Pods[:i], sharesPort):
 			return "a host port is held twice"
-		case meetsAvoided(s, pod):
+		case breaksAntiAffinity(s, pod):
 			return "an anti-affinity term is broken"
 		}
 	}
 	return ""
 }
 
-func meetsAvoided(s *scenario.Simulation, pod *scheduler.Pod) bool {
+func breaksAntiAffinity(s *scenario.Simulation, pod *scheduler.Pod) bool {
+	if pod.Skips("InterPodAffinity") {
+		return false
+	}
 	for _, term := range pod.Terms {
+		if !term.Anti || !term.Required {
+			continue
+		}
+		isAvoided := func(other *scheduler.Pod) bool {
+			return other != pod && other.Spec.NodeName == "" && s.Cluster.Selects(&term.Scope, other.Pod)
+		}
 		for _, node := range s.Scheduler.Nodes() {
-			avoided := func(other *scheduler.Pod) bool {
-				return other != pod && other.Spec.NodeName == "" && s.Cluster.Selects(&term.Scope, other.Pod)
-			}
-			if term.Anti && term.Required && !pod.Skips("InterPodAffinity") &&
-				node.Labels[term.Key()] == pod.Node.Labels[term.Key()] &&
-				slices.ContainsFunc(node.Pods, avoided) {
+			sharesDomain := node.Labels[term.Key()] == pod.Node.Labels[term.Key()]
+			if sharesDomain && slices.ContainsFunc(node.Pods, isAvoided) {
 				return true
 			}
 		}
@@ -238,21 +237,17 @@ func TestPodsAreConserved(t *testing.T) {
 					}
 				}
 			}
-			for _, run := range s.States {
-				if onNodes[run] != run.Running() {
-					t.Fatalf(
-						"after %s, %s has %d pods on nodes but counts %d",
-						event,
-						run.Ref,
-						onNodes[run],
-						run.Running(),
-					)
+			leavesPodsTerminating := event.Kind == scenario.FailNode || event.Kind == scenario.FailZone
+			for _, state := range s.States {
+				health := s.Health(state)
+				if onNodes[state] != health.Running {
+					t.Fatalf("after %s, %s has %d pods on nodes, and %+v", event, state.Ref, onNodes[state], health)
 				}
-				overQuota, _ := s.OverQuota(run)
-				mayLack := overQuota != nil || run.Ordered || s.Stalled(run) || event.Kind == scenario.FailNode ||
-					event.Kind == scenario.FailZone
-				if pods := run.Running() + s.Pending(run); !mayLack && pods != s.Desired(run) {
-					t.Fatalf("after %s, %s has %d pods, not %d", event, run.Ref, pods, s.Desired(run))
+				overQuota, _ := s.OverQuota(state)
+				mayWaitToCreate := overQuota != nil || state.Ordered || health.Stalled
+				mayDiffer := mayWaitToCreate || leavesPodsTerminating
+				if pods := health.Running + health.Pending; !mayDiffer && pods != health.Desired {
+					t.Fatalf("after %s, %s has %d pods, not %d", event, state.Ref, pods, health.Desired)
 				}
 			}
 		})
@@ -265,7 +260,7 @@ func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
 		c := fixture.Cluster(t, random.Manifests(), random.Nodes)
 		s := scenario.Apply(c, scheduler.Options{})
 		fresh := scenario.Apply(c, scheduler.Options{Exhaustive: true})
-		applied := state(s)
+		applied := describe(s)
 		s.WhatIf(func() {
 			for range 3 {
 				events := slices.Concat(
@@ -275,34 +270,38 @@ func TestNestedWhatIfsEqualAFreshRun(t *testing.T) {
 					s.Events(scenario.Rollout),
 				)
 				event := rapid.SampledFrom(events).Draw(t, "event")
-				if s.Try(func() bool { s.Play(event); return rapid.Bool().Draw(t, "kept") }) {
+				kept := s.Try(func() bool {
+					s.Play(event)
+					return rapid.Bool().Draw(t, "kept")
+				})
+				if kept {
 					fresh.Play(event)
 				}
-				if diff := cmp.Diff(state(fresh), state(s)); diff != "" {
+				if diff := cmp.Diff(describe(fresh), describe(s)); diff != "" {
 					t.Fatalf("%s afresh (-) and nested (+):\n%s", event, diff)
 				}
 			}
 		})
-		if diff := cmp.Diff(applied, state(s)); diff != "" {
+		if diff := cmp.Diff(applied, describe(s)); diff != "" {
 			t.Fatalf("before (-) and after (+):\n%s", diff)
 		}
 	})
 }
 
 func TestTheOrderOfADumpChangesNoVictim(t *testing.T) {
-	const urgent = "{apiVersion: v1, kind: Pod, metadata: {name: urgent}, spec: {priorityClassName: system-cluster-critical, containers: [{name: c, image: c, resources: {requests: {cpu: 1}}}]}}"
-	dump := []string{"{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, memory: 8Gi}}}"}
+	const (
+		container = "containers: [{name: c, image: c, resources: {requests: {cpu: 1}}}]"
+		pod       = "{apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {%s, " + container + "}}"
+		node      = "{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, memory: 8Gi}}}"
+	)
+	urgent := fmt.Sprintf(pod, "urgent", "priorityClassName: system-cluster-critical")
+	documents := []string{node}
 	for _, name := range []string{"a", "b", "c", "d"} {
-		dump = append(
-			dump,
-			"{apiVersion: v1, kind: Pod, metadata: {name: "+name+"}, spec: {nodeName: n1, containers: [{name: c, resources: {requests: {cpu: 1}}}]}}",
-		)
+		documents = append(documents, fmt.Sprintf(pod, name, "nodeName: n1"))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		s := scenario.Apply(
-			fixture.Cluster(t, urgent, strings.Join(rapid.Permutation(dump).Draw(t, "order"), "\n---\n")),
-			scheduler.Options{},
-		)
+		dump := strings.Join(rapid.Permutation(documents).Draw(t, "order"), "\n---\n")
+		s := scenario.Apply(fixture.Cluster(t, urgent, dump), scheduler.Options{})
 		if victims := s.Disrupted(); len(victims) != 1 || victims[0].Name() != "d" {
 			t.Fatalf("the victims are %v", victims)
 		}
@@ -310,9 +309,12 @@ func TestTheOrderOfADumpChangesNoVictim(t *testing.T) {
 }
 
 func FuzzEventNames(f *testing.F) {
-	for _, seed := range []string{"drain=general-1,general-2", "fail-zone=a --then remove-pool=general", "upgrade-pool=general --then drain=general-1-new", "fail-node=,", "=", "rollout --then hpa-max"} {
-		f.Add(seed)
-	}
+	f.Add("drain=general-1,general-2")
+	f.Add("fail-zone=a --then remove-pool=general")
+	f.Add("upgrade-pool=general --then drain=general-1-new")
+	f.Add("fail-node=,")
+	f.Add("=")
+	f.Add("rollout --then hpa-max")
 	busy := bench.NewBusy(6, 1)
 	c := fixture.Cluster(f, busy.Manifests(), busy.Inventory)
 	f.Fuzz(func(t *testing.T, chain string) {
@@ -322,56 +324,32 @@ func FuzzEventNames(f *testing.F) {
 			return
 		}
 		again := scenario.Apply(c, scheduler.Options{})
-		if _, err := again.PlayNamed(
-			strings.Split(name, scenario.Then)...); err != nil ||
-			!slices.Equal(state(s), state(again)) {
+		_, err = again.PlayNamed(strings.Split(name, scenario.Then)...)
+		if err != nil || !slices.Equal(describe(s), describe(again)) {
 			t.Errorf("%q is named %q, which plays otherwise: %v", chain, name, err)
 		}
 	})
 }
 
 func TestAStatefulSetThatLosesAPodAndGrowsIsTakenBack(t *testing.T) {
-	c := fixture.Cluster(t, fixture.Workload("StatefulSet", "db", "1", "replicas: 2,", ""), sixNodes(""))
+	nodes := fixture.Pools("name: n, count: 6, zones: [a, b], allocatable: {cpu: 4, memory: 8Gi}")
+	c := fixture.Cluster(t, fixture.Workload("StatefulSet", "db", "1", "replicas: 2,", ""), nodes)
 	s := scenario.Apply(c, scheduler.Options{})
-	rollout := func() (lines []string) {
-		s.WhatIf(func() { s.Play(scenario.Event{Kind: scenario.Rollout}); lines = state(s) })
-		return lines
-	}
-	want := rollout()
+	rollout := scenario.Event{Kind: scenario.Rollout}
+	want := describeAfter(s, rollout)
 	s.WhatIf(func() {
 		s.Play(scenario.Event{Kind: scenario.RemoveNode, Target: "n-1"})
 		s.Scale(s.States[0], 9)
 	})
-	if diff := cmp.Diff(want, rollout()); diff != "" {
+	if diff := cmp.Diff(want, describeAfter(s, rollout)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestEarlierWhatIfsDoNotDecideTiesAmongAddedNodes(t *testing.T) {
-	manifests := fixture.Workload(
-		"Deployment",
-		"api",
-		"100m, memory: 1500Mi",
-		"replicas: 5,",
-		"",
-	) + fixture.Workload(
-		"Deployment",
-		"db",
-		"100m, memory: 128Mi",
-		"replicas: 3,",
-		"",
-	)
-	nodes := fixture.Pools(
-		"name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}",
-	) + fixture.Residents(
-		"old",
-		"500m",
-		"",
-		"n-1",
-	)
+	manifests := fixture.Workload("Deployment", "api", "100m, memory: 1500Mi", "replicas: 5,", "")
+	manifests += fixture.Workload("Deployment", "db", "100m, memory: 128Mi", "replicas: 3,", "")
+	nodes := fixture.Pools("name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}")
+	nodes += fixture.Residents("old", "500m", "", "n-1")
 	holdWhatIfsEqual(t, fixture.Cluster(t, manifests, nodes))
-}
-
-func sixNodes(fields string) string {
-	return fixture.Pools("name: n, count: 6, zones: [a, b], " + fields + " allocatable: {cpu: 4, memory: 8Gi}")
 }

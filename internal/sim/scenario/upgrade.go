@@ -9,52 +9,78 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// upgrade replaces nodes, as many at once as their pool says, until a drain cannot finish.
+// nodeUpgrades is the state of the upgrades of pools.
+type nodeUpgrades struct {
+	started bool
+	// replacements holds the node that takes another's place. They outlive a
+	// what-if, since the scheduler cannot forget a node.
+	replacements map[*scheduler.Node]*scheduler.Node
+	// added are the replacements that have joined.
+	added []*scheduler.Node
+}
+
+// Upgraded lists the nodes that upgrades have added.
+func (s *Simulation) Upgraded() []*scheduler.Node { return s.upgrades.added }
+
+// Upgrades reports whether an upgrade has been played.
+func (s *Simulation) Upgrades() bool { return s.upgrades.started }
+
+// upgrade replaces nodes, which come pool by pool, until a drain cannot finish.
 func (s *Simulation) upgrade(nodes []*scheduler.Node) {
-	journal.Set(s.journal, &s.upgrades, true)
+	journal.Set(s.journal, &s.upgrades.started, true)
 	for len(nodes) > 0 {
-		pool, count := nodes[0].Pool, 1
-		for count < len(nodes) && nodes[count].Pool == pool {
-			count++
+		inPool := 1
+		for inPool < len(nodes) && nodes[inPool].Pool == nodes[0].Pool {
+			inPool++
 		}
-		slices.SortFunc(nodes[:count], func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
-		for batch := range slices.Chunk(nodes[:count], max(pool.Upgrade.MaxSurge+pool.Upgrade.MaxUnavailable, 1)) {
-			if !s.replaceNodes(batch, min(pool.Upgrade.MaxSurge, len(batch))) {
-				return
-			}
+		if !s.upgradePool(nodes[:inPool]) {
+			return
 		}
-		nodes = nodes[count:]
+		nodes = nodes[inPool:]
 	}
 }
 
-// replaceNodes adds the successors of the first few before the drains, and the others after.
-func (s *Simulation) replaceNodes(batch []*scheduler.Node, surge int) bool {
-	successors := make([]*scheduler.Node, len(batch))
-	for i, old := range batch {
-		successors[i] = s.successorOf(old)
+// upgradePool replaces as many nodes at once as their pool says, and reports whether it finished.
+func (s *Simulation) upgradePool(nodes []*scheduler.Node) bool {
+	limits := nodes[0].Pool.Upgrade
+	slices.SortFunc(nodes, func(a, b *scheduler.Node) int { return strings.Compare(a.Name, b.Name) })
+	for batch := range slices.Chunk(nodes, max(limits.MaxSurge+limits.MaxUnavailable, 1)) {
+		if !s.replaceNodes(batch, min(limits.MaxSurge, len(batch))) {
+			return false
+		}
 	}
-	come := func(node *scheduler.Node) {
-		journal.Append(s.journal, &s.upgraded, node)
+	return true
+}
+
+// replaceNodes adds the surge nodes before the drains, and the other replacements after.
+func (s *Simulation) replaceNodes(batch []*scheduler.Node, surge int) bool {
+	replacements := make([]*scheduler.Node, len(batch))
+	for i, old := range batch {
+		replacements[i] = s.replacementFor(old)
+	}
+	add := func(node *scheduler.Node) {
+		journal.Append(s.journal, &s.upgrades.added, node)
 		s.join(node)
 	}
-	for _, node := range successors[:surge] {
-		come(node)
+	for _, node := range replacements[:surge] {
+		add(node)
 	}
 	s.settle()
 	emptied := s.drain(batch)
 	s.loseNodes(emptied, scheduler.Absent)
 	for i := surge; i < len(batch); i++ {
 		if batch[i].State() == scheduler.Absent {
-			come(successors[i])
+			add(replacements[i])
 		}
 	}
 	s.settle()
 	return len(emptied) == len(batch)
 }
 
-// successorOf gives a like node that is yet to come. It outlives a what-if, as spares do.
-func (s *Simulation) successorOf(old *scheduler.Node) *scheduler.Node {
-	if known := s.successors[old]; known != nil && !slices.Contains(s.upgraded, known) {
+// replacementFor gives a like node that is yet to join.
+func (s *Simulation) replacementFor(old *scheduler.Node) *scheduler.Node {
+	known := s.upgrades.replacements[old]
+	if known != nil && !slices.Contains(s.upgrades.added, known) {
 		return known
 	}
 	name := old.Name + "-new"
@@ -63,36 +89,12 @@ func (s *Simulation) successorOf(old *scheduler.Node) *scheduler.Node {
 	}
 	fresh := old.Fresh(name)
 	fresh.Daemons = slices.Clone(fresh.Daemons)
-	for _, pod := range s.PodsOn(old) {
+	for _, pod := range s.podsOn(old) {
 		if pod.Existing != nil && pod.Owner.Controller == cluster.DaemonSet {
 			fresh.Daemons = append(fresh.Daemons, pod.Existing)
 		}
 	}
-	s.successors[old] = s.Scheduler.Spare(fresh, old.Node)
-	return s.successors[old]
-}
-
-// Upgraded lists the nodes that upgrades have added.
-func (s *Simulation) Upgraded() []*scheduler.Node { return s.upgraded }
-
-// Upgrades reports whether an upgrade has been played.
-func (s *Simulation) Upgrades() bool { return s.upgrades }
-
-// Retire drains a node and deletes it, with no preemption. It returns a workload
-// that this leaves with fewer pods or whose eviction is refused, or nil.
-func (s *Simulation) Retire(node *scheduler.Node) *WorkloadState {
-	journal.Set(s.journal, &s.noPreemption, true)
-	defer journal.Set(s.journal, &s.noPreemption, false)
-	pods := slices.DeleteFunc(s.PodsOn(node), (*Pod).OfNode)
-	running := map[*WorkloadState]int{}
-	for _, pod := range pods {
-		running[pod.Owner] = pod.Owner.Running()
-	}
-	s.loseNodes(s.drain([]*scheduler.Node{node}), scheduler.Absent)
-	for _, pod := range pods {
-		if pod.Owner.Running() < running[pod.Owner] || !pod.deleted {
-			return pod.Owner
-		}
-	}
-	return nil
+	replacement := s.Scheduler.Spare(fresh, old.Node)
+	s.upgrades.replacements[old] = replacement
+	return replacement
 }

@@ -11,6 +11,7 @@ import (
 
 // These numbers are GitHub's.
 const (
+	// span is how many UTF-16 code units a hash covers.
 	span      = 100
 	base      = 37
 	endOfFile = 0xffff
@@ -27,7 +28,8 @@ func Lines(content string) []string {
 	var fingerprints []string
 	seen := map[uint64]int{}
 	for start := range length {
-		if start > 0 && units[start-1] != '\n' {
+		startsLine := start == 0 || units[start-1] == '\n'
+		if !startsLine {
 			continue
 		}
 		var hash uint64

@@ -17,28 +17,52 @@ type mapData struct {
 	Links []link `json:"links"`
 }
 
+// unit has its nodes and workloads as they are at the start, before any event.
 type unit struct {
-	outcome.Cluster
+	Name      string         `json:"name"`
+	Nodes     []outcome.Node `json:"nodes,omitempty"`
+	Workloads []workload     `json:"workloads,omitempty"`
+	Tiers     []outcome.Tier `json:"tiers,omitempty"`
+	// Scenarios are changes to the start. The first is the start itself, and changes nothing.
+	Scenarios []mappedScenario `json:"scenarios"`
+	// Unmapped counts, by kind, the scenarios that are left out.
+	Unmapped map[string]int `json:"unmapped,omitempty"`
 	// Shown is the scenario that the map opens on.
 	Shown string `json:"shown"`
-	// Hurt lists, by scenario, the workloads that it leaves worse off.
-	Hurt map[string][]hurt `json:"hurt"`
-	// shown are the workloads at the end of Shown.
-	shown []outcome.Workload
+	// shownWorkloads are the workloads at the end of Shown.
+	shownWorkloads []outcome.Workload
 }
 
-// id tells a workload from the others of its unit.
-type id struct {
+// mappedScenario lists only the nodes and workloads that may differ from the start.
+type mappedScenario struct {
+	Name  string         `json:"scenario"`
+	Nodes []outcome.Node `json:"nodes,omitempty"`
+	// In Workloads, Nodes holds gains and losses, which is far shorter for a workload with many pods.
+	Workloads []workload `json:"workloads,omitempty"`
+	// Totals are those of all workloads.
+	Totals outcome.Totals `json:"totals"`
+	// Harmed lists the workloads that it leaves worse off.
+	Harmed []workloadID `json:"harmed,omitempty"`
+	// Tone is an error if it makes a workload fail, a warning if it only preempts, and else empty.
+	Tone finding.Severity `json:"tone,omitempty"`
+}
+
+type workload struct {
+	outcome.Workload
+	Conditions []outcome.Condition `json:"conditions,omitempty"`
+}
+
+func newWorkload(w outcome.Workload) workload {
+	return workload{Workload: w, Conditions: w.Health().Conditions()}
+}
+
+// workloadID tells a workload from the others of its unit.
+type workloadID struct {
 	finding.Object
 	Part string `json:"part,omitempty"`
 }
 
-func idOf(w outcome.Workload) id { return id{w.Object, w.Part} }
-
-type hurt struct {
-	id
-	Tone finding.Severity `json:"tone"`
-}
+func idOf(w outcome.Workload) workloadID { return workloadID{Object: w.Object, Part: w.Part} }
 
 // link says where on the map a finding shows.
 type link struct {
@@ -52,12 +76,9 @@ type link struct {
 
 func newMapData(page Page) mapData {
 	data := mapData{Units: []unit{}, Events: scenario.Definitions, Links: []link{}}
-	for _, cluster := range page.Clusters {
-		if len(cluster.Workloads) > 0 || len(page.Clusters) == 1 {
-			u := newUnit(compact(*cmp.Or(cluster.Start, &cluster)))
-			u.Shown = cmp.Or(cluster.Scenario, u.Scenario)
-			u.shown = cluster.Workloads
-			data.Units = append(data.Units, u)
+	for _, c := range page.Clusters {
+		if len(c.Workloads) > 0 || len(page.Clusters) == 1 {
+			data.Units = append(data.Units, newUnit(c))
 		}
 	}
 	for _, f := range page.Findings {
@@ -66,35 +87,77 @@ func newMapData(page Page) mapData {
 	return data
 }
 
-func newUnit(cluster outcome.Cluster) unit {
-	u := unit{Cluster: cluster, Hurt: map[string][]hurt{}}
-	start := map[id]outcome.Workload{}
-	note := func(scenario string, w, before outcome.Workload) {
-		if tone := worsening(before, w); tone != "" {
-			u.Hurt[scenario] = append(u.Hurt[scenario], hurt{idOf(w), tone})
-		}
+func newUnit(shown outcome.Cluster) unit {
+	start := shown
+	if shown.Start != nil {
+		start = *shown.Start
 	}
-	for _, w := range cluster.Workloads {
-		note(cluster.Scenario, w, outcome.Workload{})
-		start[idOf(w)] = w
+	first := mappedScenario{Name: cmp.Or(start.Scenario, string(scenario.Applied)), Totals: outcome.TotalsOf(start)}
+	u := unit{
+		Name:           start.Unit,
+		Nodes:          start.Nodes,
+		Tiers:          start.Tiers,
+		Unmapped:       start.Unmapped,
+		Shown:          cmp.Or(shown.Scenario, first.Name),
+		shownWorkloads: shown.Workloads,
 	}
-	for _, whatIf := range cluster.WhatIfs {
-		for _, w := range whatIf.Workloads {
-			note(whatIf.Scenario, w, start[idOf(w)])
-		}
+	atStart := make(map[workloadID]outcome.Workload, len(start.Workloads))
+	for _, w := range start.Workloads {
+		atStart[idOf(w)] = w
+		u.Workloads = append(u.Workloads, newWorkload(w))
+		first.noteHarm(w, outcome.Health{})
+	}
+	u.Scenarios = []mappedScenario{first}
+	for _, whatIf := range start.WhatIfs {
+		u.Scenarios = append(u.Scenarios, newScenario(whatIf, atStart))
 	}
 	return u
 }
 
-// worsening is an error for harm that lasts, a warning for preemption, and else empty.
-func worsening(before, after outcome.Workload) finding.Severity {
-	switch harm := outcome.HarmOf(after).Since(outcome.HarmOf(before)); {
-	case harm.Stuck(), after.Down > before.Down, after.QuorumLost && !before.QuorumLost:
-		return finding.Error
-	case harm.Preempted > 0:
-		return finding.Warning
+func newScenario(whatIf outcome.WhatIf, atStart map[workloadID]outcome.Workload) mappedScenario {
+	s := mappedScenario{Name: whatIf.Scenario, Nodes: whatIf.Nodes}
+	isListed := map[workloadID]bool{}
+	for _, w := range whatIf.Workloads {
+		before := atStart[idOf(w)]
+		isListed[idOf(w)] = true
+		s.noteHarm(w, before.Health())
+		s.Totals.Add(w)
+		w.Nodes = difference(w.Nodes, before.Nodes)
+		s.Workloads = append(s.Workloads, newWorkload(w))
 	}
-	return ""
+	for id, w := range atStart {
+		if !isListed[id] {
+			s.Totals.Add(w)
+		}
+	}
+	return s
+}
+
+// noteHarm records a workload if the scenario leaves it worse off than before.
+func (s *mappedScenario) noteHarm(w outcome.Workload, before outcome.Health) {
+	health := w.Health()
+	switch {
+	case health.FailsMoreThan(before):
+		s.Tone = finding.Error
+	case health.Preempted > before.Preempted:
+		s.Tone = cmp.Or(s.Tone, finding.Warning)
+	default:
+		return
+	}
+	s.Harmed = append(s.Harmed, idOf(w))
+}
+
+// difference has the nodes on which the number of pods has changed, and by how much.
+func difference(after, before map[string]int) map[string]int {
+	changes := map[string]int{}
+	for _, nodes := range []map[string]int{after, before} {
+		for node := range nodes {
+			if change := after[node] - before[node]; change != 0 {
+				changes[node] = change
+			}
+		}
+	}
+	return changes
 }
 
 func newLink(f finding.Finding) link {
@@ -108,36 +171,4 @@ func newLink(f finding.Finding) link {
 		}
 	}
 	return l
-}
-
-// compact gives each workload's Nodes in a WhatIf as gains and losses, which is
-// far shorter for a workload with many pods.
-func compact(cluster outcome.Cluster) outcome.Cluster {
-	cluster.Scenario = cmp.Or(cluster.Scenario, "apply")
-	cluster.Why = nil
-	applied := make(map[id]map[string]int, len(cluster.Workloads))
-	for _, w := range cluster.Workloads {
-		applied[idOf(w)] = w.Nodes
-	}
-	cluster.WhatIfs = slices.Clone(cluster.WhatIfs)
-	for i, whatIf := range cluster.WhatIfs {
-		workloads := slices.Clone(whatIf.Workloads)
-		for j, w := range workloads {
-			workloads[j].Nodes = difference(w.Nodes, applied[idOf(w)])
-		}
-		cluster.WhatIfs[i].Workloads = workloads
-	}
-	return cluster
-}
-
-func difference(after, before map[string]int) map[string]int {
-	changes := map[string]int{}
-	for _, nodes := range []map[string]int{after, before} {
-		for node := range nodes {
-			if change := after[node] - before[node]; change != 0 {
-				changes[node] = change
-			}
-		}
-	}
-	return changes
 }

@@ -2,27 +2,29 @@ package page
 
 import "strings"
 
-// run is a piece of a paragraph, which may be `code`.
-type run struct {
+// piece is a part of a paragraph, which may be `code`.
+type piece struct {
 	Text string
 	Code bool
 }
 
 // paragraphs reads the little Markdown that rules' explanations use. Each item
 // of a list becomes a paragraph.
-func paragraphs(markdown string) [][]run {
-	var all [][]run
+func paragraphs(markdown string) [][]piece {
+	var all [][]piece
 	markdown = strings.ReplaceAll(strings.TrimSpace(markdown), "\n- ", "\n\n• ")
 	for paragraph := range strings.SplitSeq(markdown, "\n\n") {
-		var runs []run
-		for i, text := range strings.Split(strings.Join(strings.Fields(paragraph), " "), "`") {
-			runs = append(runs, run{text, i%2 == 1})
+		oneLine := strings.Join(strings.Fields(paragraph), " ")
+		var pieces []piece
+		for i, words := range strings.Split(oneLine, "`") {
+			pieces = append(pieces, piece{Text: words, Code: i%2 == 1})
 		}
-		all = append(all, runs)
+		all = append(all, pieces)
 	}
 	return all
 }
 
+// diffClass is the CSS class for a line of a diff.
 func diffClass(line string) string {
 	switch {
 	case strings.HasPrefix(line, "--- "),

@@ -16,12 +16,14 @@ type unitRow struct {
 	Errors, Warnings, Notes int
 	// Mapped is false for a unit without an inventory, which has only findings.
 	Mapped bool
-	// Running and Desired count pods in the scenario that the map opens on, and Unplaced the workloads left out.
-	Running, Desired, Unplaced int
-	// Harmful lists the kinds of scenario that do lasting harm.
+	// These are of the scenario that the map opens on. Running and Desired count
+	// pods, and NotSimulated workloads. Fails is set if any workload does.
+	Running, Desired, NotSimulated int
+	Fails                          bool
+	// Harmful lists the kinds of scenario that make a workload fail.
 	Harmful []scenario.Kind
-	// hurt counts the workloads that suffer in the scenario that the map opens on.
-	hurt int
+	// harmed counts the workloads that the scenario which the map opens on makes worse.
+	harmed int
 }
 
 // Address is the fragment that sets one part of the view to this unit.
@@ -31,7 +33,7 @@ func (r unitRow) Address(part string) string { return "#" + url.Values{part: {r.
 func overview(units []unit, findings []Finding) []unitRow {
 	rows := map[string]unitRow{}
 	for _, u := range units {
-		rows[u.Unit] = mappedRow(u)
+		rows[u.Name] = mappedRow(u)
 	}
 	for _, f := range findings {
 		for _, name := range finding.UnitsOf(f.Finding) {
@@ -51,38 +53,51 @@ func overview(units []unit, findings []Finding) []unitRow {
 	if len(rows) < 2 {
 		return nil
 	}
-	return slices.SortedFunc(maps.Values(rows), func(a, b unitRow) int {
-		return cmp.Or(
-			b.Errors-a.Errors,
-			b.hurt-a.hurt,
-			b.Warnings-a.Warnings,
-			len(b.Harmful)-len(a.Harmful),
-			b.Notes-a.Notes,
-			cmp.Compare(a.Name, b.Name),
-		)
-	})
+	return slices.SortedFunc(maps.Values(rows), worstFirst)
+}
+
+func worstFirst(a, b unitRow) int {
+	return cmp.Or(
+		b.Errors-a.Errors,
+		b.harmed-a.harmed,
+		b.Warnings-a.Warnings,
+		len(b.Harmful)-len(a.Harmful),
+		b.Notes-a.Notes,
+		cmp.Compare(a.Name, b.Name),
+	)
 }
 
 func mappedRow(u unit) unitRow {
-	row := unitRow{Name: u.Unit, Mapped: true, hurt: len(u.Hurt[u.Shown])}
-	for _, w := range u.shown {
-		if w.NotSimulated != "" {
-			row.Unplaced++
+	row := unitRow{Name: u.Name, Mapped: true, Harmful: harmfulKinds(u)}
+	for _, w := range u.shownWorkloads {
+		health := w.Health()
+		row.Fails = row.Fails || health.Fails()
+		if health.NotSimulated {
+			row.NotSimulated++
 		} else if !w.Resident {
-			row.Running = row.Running + min(w.Running, w.Desired)
-			row.Desired = row.Desired + w.Desired
+			row.Running += health.Desired - health.Missing()
+			row.Desired += health.Desired
 		}
 	}
-	harmful := map[scenario.Kind]bool{}
-	for name, hurts := range u.Hurt {
-		if slices.ContainsFunc(hurts, func(h hurt) bool { return h.Tone == finding.Error }) {
-			harmful[scenario.KindOf(name)] = true
-		}
-	}
-	for _, definition := range scenario.Definitions {
-		if harmful[definition.Kind] {
-			row.Harmful = append(row.Harmful, definition.Kind)
+	for _, s := range u.Scenarios {
+		if s.Name == u.Shown {
+			row.harmed = len(s.Harmed)
 		}
 	}
 	return row
+}
+
+func harmfulKinds(u unit) (kinds []scenario.Kind) {
+	isHarmful := map[scenario.Kind]bool{}
+	for _, s := range u.Scenarios {
+		if s.Tone == finding.Error {
+			isHarmful[scenario.KindOf(s.Name)] = true
+		}
+	}
+	for _, definition := range scenario.Definitions {
+		if isHarmful[definition.Kind] {
+			kinds = append(kinds, definition.Kind)
+		}
+	}
+	return kinds
 }

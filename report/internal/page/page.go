@@ -1,5 +1,9 @@
 // Package page builds the HTML report: one file that needs nothing else. The
 // findings are plain HTML, and a script draws the map from embedded JSON.
+//
+// data.go prepares that JSON, and overview.go the list of units. Whatever says how a
+// workload fares is worked out here, from outcome.Health; the script only draws it.
+// The template, the styles and the script are in assets.
 package page
 
 import (
@@ -54,61 +58,80 @@ type Finding struct {
 // Fact is a named line of a Finding.
 type Fact struct{ Name, Text string }
 
+// The parts of the style sheet and of the script, in order. The scripts share one scope.
+var (
+	styles  = []string{"base.css", "overview.css", "map.css", "findings.css"}
+	scripts = []string{
+		"dom.js", "state.js", "map.js", "panel.js", "tiers.js",
+		"controls.js", "search.js", "findings.js", "address.js", "main.js",
+	}
+)
+
+var templateFuncs = template.FuncMap{
+	"text":         text.Line,
+	"count":        text.Count,
+	"lines":        text.Lines,
+	"paragraphs":   paragraphs,
+	"diffClass":    diffClass,
+	"excerptClass": excerptClass,
+}
+
+// templateData is what page.html is given.
+type templateData struct {
+	Page
+	HasMap       bool
+	Overview     []unitRow
+	Policy       string
+	Style        template.CSS
+	Script, Data template.JS
+}
+
 // Render returns the page as HTML.
 func Render(page Page) ([]byte, error) {
-	style, err := concatenate("base.css", "overview.css", "map.css", "findings.css")
+	style, err := concatenate(styles...)
 	if err != nil {
 		return nil, err
 	}
-	script, err := concatenate(
-		"dom.js",
-		"state.js",
-		"map.js",
-		"panel.js",
-		"ladder.js",
-		"controls.js",
-		"search.js",
-		"findings.js",
-		"address.js",
-		"main.js",
-	)
+	script, err := concatenate(scripts...)
 	if err != nil {
 		return nil, err
 	}
-	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"text":         text.Line,
-		"count":        text.Count,
-		"lines":        text.Lines,
-		"paragraphs":   paragraphs,
-		"diffClass":    diffClass,
-		"excerptClass": excerptClass,
-	}).ParseFS(assets, "assets/page.html")
+	layout, err := template.New("page.html").Funcs(templateFuncs).ParseFS(assets, "assets/page.html")
 	if err != nil {
 		return nil, err
 	}
 	data := newMapData(page)
+	encoded, err := encode(data)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = layout.Execute(&out, templateData{
+		Page:     page,
+		HasMap:   len(data.Units) > 0,
+		Overview: overview(data.Units, page.Findings),
+		Policy:   contentSecurityPolicy(style, script),
+		Style:    template.CSS(style),
+		Script:   template.JS(script),
+		Data:     template.JS(encoded),
+	})
+	return out.Bytes(), err
+}
+
+// maxUncompressed is the size above which the map's data is compressed.
+const maxUncompressed = 1 << 20
+
+func encode(data mapData) ([]byte, error) {
 	// Marshal escapes "<", so the data cannot end its own element.
 	encoded, err := json.Marshal(data)
 	if err != nil {
 		return nil, err
 	}
-	if len(encoded) > longData {
-		encoded = compressed(encoded)
+	if len(encoded) > maxUncompressed {
+		return compressed(encoded), nil
 	}
-	var out bytes.Buffer
-	err = layout.Execute(&out, struct {
-		Page
-		HasMap       bool
-		Overview     []unitRow
-		Policy       string
-		Style        template.CSS
-		Script, Data template.JS
-	}{page, len(data.Units) > 0, overview(data.Units, page.Findings), policy(style, script), template.CSS(style), template.JS(script), template.JS(text.JSON(encoded))})
-	return out.Bytes(), err
+	return text.JSON(encoded), nil
 }
-
-// longData is the size from which the map's data is compressed.
-const longData = 1 << 20
 
 // compressed gives a JSON string that holds the gzip of some data.
 func compressed(data []byte) []byte {
@@ -119,17 +142,14 @@ func compressed(data []byte) []byte {
 	return strconv.AppendQuote(nil, base64.StdEncoding.EncodeToString(zipped.Bytes()))
 }
 
-// policy lets only the page's own style and script run, and fetches nothing.
-func policy(style, script string) string {
-	return fmt.Sprintf(
-		"default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
-		hashSource(style),
-		hashSource(script),
-	)
+// contentSecurityPolicy lets only the page's own style and script run, and fetches nothing.
+func contentSecurityPolicy(style, script string) string {
+	const format = "default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'"
+	return fmt.Sprintf(format, hashSource(style), hashSource(script))
 }
 
-// concatenate joins assets. Browsers hash a block with its line ends
-// normalised, whatever git did to them on checkout.
+// concatenate joins assets. It normalises the line ends, which git may have
+// changed on checkout, because a browser does so before it checks the hash.
 func concatenate(names ...string) (string, error) {
 	var joined []byte
 	for _, name := range names {

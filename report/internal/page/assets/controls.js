@@ -1,38 +1,53 @@
 
-const harmWords = { error: "pods down or blocked", warning: "pods preempted" };
+// The controls that choose the unit, the scenario and the theme.
+
+const toneWords = { error: "pods down or blocked", warning: "pods preempted" };
+const kindLabels = { base: "before", change: "after the change" };
 
 function option(value, text, tone) {
-  return el("option", { value }, text, tone && ` (${harmWords[tone]})`);
+  return el("option", { value }, text, tone && ` (${toneWords[tone]})`);
 }
 
-// worst is the scenario of a kind to open first: one that does harm, if any.
-function worst(scenarios) {
-  const withTone = (tone) => scenarios.find((scenario) => harm(scene.unit, scenario) === tone);
+// worstOf is the scenario of a kind to open first: one that does harm, if any.
+function worstOf(scenarios) {
+  const withTone = (tone) => scenarios.find((scenario) => scenario.tone === tone);
   return withTone("error") ?? withTone("warning") ?? scenarios[0];
 }
 
-const kindLabel = (kind) => ({ base: "before", change: "after the change" })[kind] ?? kind;
-
 function kindSegment(kind, scenarios) {
-  const scenario = worst(scenarios);
-  const tone = harm(scene.unit, scenario);
-  const input = { type: "radio", name: "kind", value: kind, checked: kind === kindOf(view.scenario), onchange: () => show({ scenario }) };
-  const label = segment(input, kindLabel(kind), tone && el("span.dot." + tone, { role: "img", title: harmWords[tone] }));
+  const { name, tone } = worstOf(scenarios);
+  const input = {
+    type: "radio",
+    name: "kind",
+    value: kind,
+    checked: kind === kindOf(view.scenario),
+    onchange: () => show({ scenario: name }),
+  };
+  const dot = tone && el("span.dot." + tone, { role: "img", title: toneWords[tone] });
+  const label = segment(input, kindLabels[kind] ?? kind, dot);
   label.firstChild.dataset.focus = "kind " + kind;
   return label;
 }
 
 function drawScenarios() {
-  const order = data.events.map((event) => event.kind);
-  const kinds = Map.groupBy(scene.unit.scenarios.keys(), kindOf);
-  const ordered = [...kinds].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
-  fill(byId("kinds"), ordered.map(([kind, scenarios]) => kindSegment(kind, scenarios)));
+  const byKind = Map.groupBy(scene.unit.scenarios, (scenario) => kindOf(scenario.name));
+  const rank = (kind) => data.events.findIndex((event) => event.kind === kind);
+  const kinds = [...byKind.keys()].sort((a, b) => rank(a) - rank(b));
+  fill(byId("kinds"), kinds.map((kind) => kindSegment(kind, byKind.get(kind))));
+  drawTargets(byKind.get(kindOf(view.scenario)));
+}
 
-  const targets = kinds.get(kindOf(view.scenario)).toSorted(byName);
-  byId("target-control").hidden = targets.length === 1 && !view.scenario.includes("=");
-  fill(byId("target"), targets.map((s) => option(s, s.replace(/^[a-z-]+=/, ""), harm(scene.unit, s)))).value = view.scenario;
-  const cut = scene.unit.unmapped?.[kindOf(view.scenario)];
-  fill(byId("unmapped"), cut > 0 && `This list was cut: ${number(targets.length)} of ${number(targets.length + cut)} are drawn, those with a finding first. Lint checks them all.`);
+// drawTargets offers the nodes, zones or pools of the scenarios of one kind.
+function drawTargets(scenarios) {
+  const targetOption = ({ name, tone }) => option(name, name.replace(/^[a-z-]+=/, ""), tone);
+  fill(byId("target"), scenarios.toSorted((a, b) => byName(a.name, b.name)).map(targetOption));
+  byId("target").value = view.scenario;
+  byId("target-control").hidden = scenarios.length === 1 && !view.scenario.includes("=");
+
+  const unmapped = scene.unit.unmapped?.[kindOf(view.scenario)] ?? 0;
+  const drawn = `${number(scenarios.length)} of ${number(scenarios.length + unmapped)}`;
+  const note = `This list was cut: ${drawn} are drawn, those with a finding first. Lint checks them all.`;
+  fill(byId("unmapped"), unmapped > 0 && note);
 }
 
 // drawUnit shows either the overview or one unit.
@@ -43,21 +58,22 @@ function drawUnit() {
 }
 
 function startControls() {
-  const units = data.units.map((unit) => option(unit.unit, unit.unit, harm(unit, unit.shown)));
-  fill(byId("unit"), byId("overview") && option("", "all"), units);
+  const unitOption = (unit) => option(unit.name, unit.name, unit.scenarioByName.get(unit.shown)?.tone);
+  fill(byId("unit"), byId("overview") && option("", "all"), data.units.map(unitOption));
   byId("unit-control").hidden = !byId("overview");
   byId("unit").onchange = (event) => show({ unit: event.target.value });
   byId("target").onchange = (event) => show({ scenario: event.target.value });
 }
 
 function startTheme() {
-  const button = byId("theme");
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = () => fill(button, dark ? "Light theme" : "Dark theme");
-  button.onclick = () => {
-    dark = !dark;
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    label();
+  const toggle = byId("theme");
+  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const drawLabel = () => fill(toggle, isDark ? "Light theme" : "Dark theme");
+  toggle.onclick = () => {
+    isDark = !isDark;
+    document.documentElement.dataset.theme = isDark ? "dark" : "light";
+    drawLabel();
   };
-  label().hidden = false;
+  drawLabel();
+  toggle.hidden = false;
 }

@@ -1,9 +1,13 @@
+// Helpers that make elements and words.
+
 const byId = (id) => document.getElementById(id);
 
 // Names come from users' files: they only ever become text nodes, with the
 // characters that hide or reorder text spelt out.
-const visible = (text) =>
-  String(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (c) => "\\u" + c.codePointAt(0).toString(16).padStart(4, "0"));
+function visible(text) {
+  const escape = (character) => "\\u" + character.codePointAt(0).toString(16).padStart(4, "0");
+  return String(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escape);
+}
 
 // fill replaces the children of an element. Those that are false, null or ""
 // are left out, so that a condition can stand in the list.
@@ -24,38 +28,48 @@ function el(selector, properties, ...children) {
   return fill(element, children);
 }
 
-const flag = (name, on) => (on ? "." + name : "");
-const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
-const number = (n) => numberFormat.format(n);
-const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
-const byName = new Intl.Collator("en", { numeric: true }).compare;
+// classIf gives a class to add to a selector of el, if the condition holds.
+const classIf = (name, condition) => (condition ? "." + name : "");
 
-function some(names, limit) {
-  if (names.length <= limit + 1) return names.join(", ");
-  return `${names.slice(0, limit).join(", ")} and ${number(names.length - limit)} more`;
-}
+const badge = (tone, text) => el("span.badge." + tone, null, text);
+const muted = (text) => el("span.muted", null, text);
+const button = (selector, onclick, ...children) => el(selector, { type: "button", onclick }, children);
 
-// groups returns [key, items] pairs, sorted by key.
-function groups(items, key) {
-  return [...Map.groupBy(items, key)].sort(([a], [b]) => byName(a, b));
+// segment is a radio button or a checkbox, drawn as part of a bar.
+const segment = (input, ...label) => el("label", null, el("input", input), label);
+
+// setValue leaves an input alone that has the value, so that its cursor stays where it is.
+function setValue(id, value) {
+  if (byId(id).value !== value) byId(id).value = value;
 }
 
 // capped draws the first items, and a button that draws the rest.
 function capped(items, limit, draw) {
   if (items.length <= limit + 1) return items.map(draw);
-  const more = el("button.chip.other", { type: "button" }, `${number(items.length - limit)} more`);
-  more.onclick = () => {
+  const drawRest = () => {
     const rest = items.slice(limit).map(draw);
     more.replaceWith(fill(document.createDocumentFragment(), rest));
-    (rest[0].querySelector("button, a") ?? rest[0]).focus();
+    const firstControl = rest[0].querySelector("button, a") ?? rest[0];
+    firstControl.focus();
   };
+  const more = button("button.chip.other", drawRest, `${number(items.length - limit)} more`);
   return [items.slice(0, limit).map(draw), more];
 }
 
-const badge = (tone, text) => el("span.badge." + tone, null, text);
+const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const number = (n) => numberFormat.format(n);
+const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const percent = (fraction) => Math.round(fraction * 100) + "%";
+const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
+const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-// segment is a radio button or a checkbox, drawn as part of a bar.
-function segment(input, ...label) {
-  return el("label", null, el("input", input), label);
+// some gives "a, b", or beyond the limit "a, b and 3 more".
+function some(names, limit) {
+  if (names.length <= limit + 1) return names.join(", ");
+  return `${names.slice(0, limit).join(", ")} and ${number(names.length - limit)} more`;
+}
+
+// sortedGroups returns [key, items] pairs, sorted by key.
+function sortedGroups(items, key) {
+  return [...Map.groupBy(items, key)].sort(([a], [b]) => byName(a, b));
 }

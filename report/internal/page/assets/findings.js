@@ -1,4 +1,6 @@
 
+// The filters of the findings, and their links to the map.
+
 const findings = [...document.querySelectorAll(".finding")].map((element, i) => ({
   units: [],
   ...data.links[i],
@@ -6,72 +8,108 @@ const findings = [...document.querySelectorAll(".finding")].map((element, i) => 
   element,
   severity: element.dataset.severity,
   rule: element.dataset.rule,
-  words: element.textContent.toLowerCase(),
+  text: element.textContent.toLowerCase(),
 }));
 
-const findingsAbout = (key) => findings.filter((finding) => finding.units.includes(view.unit) && finding.keys.includes(key));
+function findingsAbout(key) {
+  return findings.filter((finding) => finding.units.includes(view.unit) && finding.keys.includes(key));
+}
 
 function findingLink({ element, severity }) {
-  return el("li", null, badge(severity, severity), " ", el("a", { href: "#" + element.id }, element.querySelector("h3").textContent));
+  const link = el("a", { href: "#" + element.id }, element.querySelector("h3").textContent);
+  return el("li", null, badge(severity, severity), " ", link);
 }
 
 // scenarioOf is the finding's own. One that holds for any node gets a node where it shows.
 function scenarioOf(finding, unit) {
+  const named = (name) => unit.scenarioByName.get(name);
   const kind = kindOf(finding.scenario);
-  const concerned = (workload) => finding.keys.includes(objectKey(workload));
-  const ofKind = unit.whatIfs.filter((whatIf) => kindOf(whatIf.scenario) === kind);
-  if (ofKind.length === 0) return unit.scenarios.has(finding.scenario) ? finding.scenario : unit.shown;
-  return [finding.scenario, `${kind}=${finding.target}`].find((scenario) => unit.scenarios.has(scenario)) ??
-    (ofKind.find((whatIf) => unit.hurt[whatIf.scenario]?.some(concerned)) ?? ofKind.find((whatIf) => whatIf.workloads.some(concerned)))?.scenario;
+  const ofKind = unit.whatIfs.filter((scenario) => kindOf(scenario.name) === kind);
+  if (ofKind.length === 0) return named(finding.scenario) ?? named(unit.shown);
+  const isConcerned = (workload) => finding.keys.includes(objectKey(workload));
+  return (
+    named(finding.scenario) ??
+    named(`${kind}=${finding.target}`) ??
+    ofKind.find((scenario) => scenario.harmed?.some(isConcerned)) ??
+    ofKind.find((scenario) => scenario.workloads.some(isConcerned))
+  );
 }
 
-// viewOf is where on the map a finding shows, if anywhere.
-function viewOf(finding) {
-  const unit = data.units.find((u) => u.unit === finding.unit) ?? data.units.find((u) => finding.units.includes(u.unit));
+// workloadOf is the first of the finding's objects that is on the map. Of a resource's
+// parts, or an owner's pods, it prefers one that the scenario changes.
+function workloadOf(finding, unit, scenario) {
+  for (const key of finding.keys) {
+    const belongs = (workload) => objectKey(workload) === key || (workload.owner && objectKey(workload.owner) === key);
+    const workload = scenario.workloads.find(belongs) ?? unit.workloadsByObject.get(key)?.[0];
+    if (workload) return workload;
+  }
+  return undefined;
+}
+
+// viewOfFinding is where on the map a finding shows, if anywhere.
+function viewOfFinding(finding) {
+  const unit = unitNamed(finding.unit) ?? data.units.find(({ name }) => finding.units.includes(name));
   const scenario = unit && scenarioOf(finding, unit);
   if (!scenario) return null;
-  // Of a resource's parts, or an owner's pods, the one that the scenario befalls.
-  const befallen = unit.scenarios.get(scenario).workloads;
-  const workload = finding.keys
-    .map((key) => befallen.find((w) => objectKey(w) === key || (w.owner && objectKey(w.owner) === key)) ?? unit.parts.get(key)?.[0]).find(Boolean);
-  if (!workload && scenario === unit.shown) return null;
-  return { unit: unit.unit, scenario, workload: workload?.key ?? "", node: "", search: "" };
+  const workload = workloadOf(finding, unit, scenario);
+  if (!workload && scenario.name === unit.shown) return null;
+  return { unit: unit.name, scenario: scenario.name, workload: workload?.key ?? "", node: "", search: "" };
 }
 
 function linkToMap(finding) {
-  const target = viewOf(finding);
+  const target = viewOfFinding(finding);
   if (!target) return;
-  const onclick = () => {
+  const open = () => {
     show(target);
     byId("selection").focus({ preventScroll: true });
     jumpTo(byId("placement"));
   };
-  finding.element.querySelector("header").append(el("button.small", { type: "button", onclick }, "Show on the map"));
+  finding.element.querySelector("header").append(button("button.small", open, "Show on the map"));
+}
+
+const isSeverityShown = (severity) => !view.without.split(",").includes(severity);
+
+function passesFilters(finding) {
+  const hasRule = !view.rule || finding.rule === view.rule;
+  const isOfUnit = !view.of || finding.units.includes(view.of);
+  const hasWords = view.words.toLowerCase().split(/\s+/).every((word) => finding.text.includes(word));
+  return isSeverityShown(finding.severity) && hasRule && isOfUnit && hasWords;
 }
 
 function drawFindings() {
-  const without = view.without.split(",");
-  for (const input of byId("severities").querySelectorAll("input")) input.checked = !without.includes(input.value);
-  for (const id of ["rule", "of", "words"]) if (byId(id).value !== view[id]) byId(id).value = view[id];
-  const words = view.words.toLowerCase().split(/\s+/);
-  const passes = (finding) => !without.includes(finding.severity) && (!view.rule || finding.rule === view.rule) &&
-    (!view.of || finding.units.includes(view.of)) && words.every((word) => finding.words.includes(word));
-  for (const finding of findings) finding.element.hidden = !passes(finding);
-  fill(byId("shown"), `${number(findings.filter(passes).length)} of ${count(findings.length, "finding")}`);
+  for (const input of byId("severities").querySelectorAll("input")) input.checked = isSeverityShown(input.value);
+  for (const id of ["rule", "of", "words"]) setValue(id, view[id]);
+  for (const finding of findings) finding.element.hidden = !passesFilters(finding);
+  const shown = findings.filter((finding) => !finding.element.hidden);
+  fill(byId("shown"), `${number(shown.length)} of ${count(findings.length, "finding")}`);
 }
 
-function onFilter({ target }) {
-  const without = [...byId("severities").querySelectorAll("input:not(:checked)")].map((input) => input.value).join();
-  show({ without, rule: byId("rule").value, of: byId("of").value, words: byId("words").value }, target);
+function onFilter(event) {
+  const unchecked = [...byId("severities").querySelectorAll("input:not(:checked)")];
+  const filters = {
+    without: unchecked.map((input) => input.value).join(),
+    rule: byId("rule").value,
+    of: byId("of").value,
+    words: byId("words").value,
+  };
+  show(filters, event.target);
+}
+
+// countedOptions offers each name once, with how often it occurs.
+function countedOptions(names) {
+  const options = sortedGroups(names, String).map(([name, all]) => option(name, `${name} (${all.length})`));
+  return [option("", "all"), options];
 }
 
 function startFindings() {
-  const severity = ([name, members]) => segment({ type: "checkbox", value: name }, count(members.length, name), el("span.dot." + name));
-  const choices = (names) => [option("", "all"), groups(names, String).map(([name, members]) => option(name, `${name} (${members.length})`))];
-  fill(byId("severities"), [...Map.groupBy(findings, (finding) => finding.severity)].map(severity));
-  fill(byId("rule"), choices(findings.map((finding) => finding.rule)));
-  fill(byId("of"), choices(findings.flatMap((finding) => finding.units)));
+  const bySeverity = Map.groupBy(findings, (finding) => finding.severity);
+  const checkbox = ([severity, members]) =>
+    segment({ type: "checkbox", value: severity }, count(members.length, severity), el("span.dot." + severity));
+  fill(byId("severities"), [...bySeverity].map(checkbox));
+  fill(byId("rule"), countedOptions(findings.map((finding) => finding.rule)));
+  fill(byId("of"), countedOptions(findings.flatMap((finding) => finding.units)));
   byId("of-control").hidden = !byId("overview");
-  Object.assign(byId("filters"), { hidden: false, oninput: onFilter });
+  byId("filters").hidden = false;
+  byId("filters").oninput = onFilter;
   findings.forEach(linkToMap);
 }

@@ -1,26 +1,42 @@
 
-// draw keeps the keyboard's focus on the same control, which it replaces.
+// Drawing the whole page, and starting it.
+
 function draw() {
-  const active = document.activeElement;
+  const focused = document.activeElement;
   if (findings.length > 0) drawFindings();
   if (data.units.length === 0) return;
-  settle();
-  const parts = scene ? [drawScenarios, drawTotals, drawMap, drawSelection, drawEvents, drawLadder] : [];
-  for (const part of [drawUnit, drawFound, ...parts]) part();
-  if (active.isConnected && active.checkVisibility()) return;
-  const twin = [...document.querySelectorAll("[data-focus]")].find((e) => e.dataset.focus === active.dataset.focus);
-  const candidates = [twin, byId("selection"), byId("kinds").querySelector(":checked"), byId("unit")];
+  updateScene();
+  drawUnit();
+  drawFound();
+  if (scene) {
+    drawScenarios();
+    drawTotals();
+    drawMap();
+    drawSelection();
+    drawEvents();
+    drawTiers();
+  }
+  restoreFocus(focused);
+}
+
+// restoreFocus gives the focus to the control that has replaced one, or else to one nearby.
+function restoreFocus(old) {
+  if (old.isConnected && old.checkVisibility()) return;
+  const controls = [...document.querySelectorAll("[data-focus]")];
+  const replacement = controls.find((control) => control.dataset.focus === old.dataset.focus);
+  const candidates = [replacement, byId("selection"), byId("kinds").querySelector(":checked"), byId("unit")];
   candidates.find((element) => element?.checkVisibility())?.focus({ preventScroll: true });
 }
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input[type=search]")) return;
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (hasModifier || event.target.matches("input[type=search]")) return;
   const search = byId("search") ?? byId("words");
   if (event.key === "/" && search) {
     event.preventDefault();
     search.focus();
   }
-  if (event.key === "Escape" && (view.workload || view.node)) show({ workload: "", node: "" });
+  if (event.key === "Escape" && (view.workload || view.node)) show(noSelection);
 }
 
 addEventListener("keydown", onKey);

@@ -1,16 +1,18 @@
 
-// Above this many nodes, each is a cell and not a card.
-const cardLimit = 60;
+// The map: zones, nodes and pods.
+
+// Above maxCards nodes, each is a cell and not a card, and above maxLargeCells a smaller one.
+const maxCards = 60;
+const maxLargeCells = 1000;
 const chipsOnCard = 14;
 
 const share = (usage) => (usage.allocatable > 0 ? usage.requested / usage.allocatable : 0);
-const percent = (fraction) => Math.round(fraction * 100) + "%";
 
 function meter(name, usage, unit, suffix) {
   const bar = el("i");
   bar.style.width = percent(Math.min(share(usage), 1));
   return el(
-    "div.meter" + flag("full", share(usage) >= 0.9),
+    "div.meter" + classIf("full", share(usage) >= 0.9),
     { title: `${percent(share(usage))} requested` },
     el("span", null, name),
     el("span.track", null, bar),
@@ -23,73 +25,93 @@ function meters(nodes) {
     requested: total(nodes, (node) => node[resource].requested),
     allocatable: total(nodes, (node) => node[resource].allocatable),
   });
-  const [cpu, memory] = [sum("milliCPU"), sum("memoryBytes")];
+  const cpu = sum("milliCPU");
+  const memory = sum("memoryBytes");
   return [
     cpu.allocatable < 1e6 ? meter("CPU", cpu, 1e3, "") : meter("CPU", cpu, 1e6, " k"),
     memory.allocatable < 2 ** 40 ? meter("Mem", memory, 2 ** 30, " Gi") : meter("Mem", memory, 2 ** 40, " Ti"),
   ];
 }
 
-// chooser is a button that selects a workload or a node, or lets go of it.
-// Its place and value find it again after a redraw, to keep the focus.
-function chooser(selector, field, value, place, ...children) {
-  const chosen = view[field] === value;
-  const button = el(selector + flag("selected", chosen), { type: "button", ariaPressed: String(chosen) }, children);
-  button.dataset.focus = `${place} ${field} ${value}`;
-  button.onclick = () => show({ workload: "", node: "", [field]: chosen ? "" : value });
-  return button;
+// selectButton selects a workload or a node, which field tells, or lets go of it.
+// Its place on the page and its value find it again after a redraw, to keep the focus.
+function selectButton(selector, field, value, place, ...children) {
+  const isSelected = view[field] === value;
+  const toggle = () => show({ ...noSelection, [field]: isSelected ? "" : value });
+  const element = button(selector + classIf("selected", isSelected), toggle, children);
+  element.ariaPressed = String(isSelected);
+  element.dataset.focus = `${place} ${field} ${value}`;
+  return element;
 }
 
 function workloadChip(workload, place, classes, ...extra) {
   const key = keyOf(workload);
-  const name = scene.unit.namesakes.get(nameOf(workload))?.length > 1 ? titleOf(workload) : nameOf(workload);
-  const chip = chooser("button.chip" + classes, "workload", key, place, name, extra);
+  const isAmbiguous = scene.unit.workloadsByName.get(nameOf(workload))?.length > 1;
+  const name = isAmbiguous ? titleOf(workload) : nameOf(workload);
+  const chip = selectButton("button.chip" + classes, "workload", key, place, name, extra);
   chip.title = visible(titleOf(workload));
   chip.style.setProperty("--hue", scene.unit.hues.get(key) ?? 250);
   return chip;
 }
 
+const times = (pods) => pods > 1 && ` ×${pods}`;
 const signed = (change) => (change > 0 ? "+" : "−") + Math.abs(change);
 
 function podChip({ workload, node, pods, change }, place) {
-  const classes = flag("arrived", change > 0) + flag("left", change < 0) + flag("gone", pods === 0) + flag("found", isFound(workload));
-  return workloadChip(workload, `${place} ${node}`, classes, pods > 1 && ` ×${pods}`, change !== 0 && el("b", null, signed(change)));
+  const classes = [
+    classIf("arrived", change > 0),
+    classIf("left", change < 0),
+    classIf("gone", pods === 0),
+    classIf("found", isFound(workload)),
+  ];
+  const difference = change !== 0 && el("b", null, signed(change));
+  return workloadChip(workload, `${place} ${node}`, classes.join(""), times(pods), difference);
 }
 
 function nodeBadge(node) {
-  if (node.state && node.state !== "ready") return badge(isLost(node) ? "error" : "warning", node.state);
+  if (isLost(node)) return badge("error", node.state);
+  if (node.state === "cordoned") return badge("warning", node.state);
   return node.added && badge("note", "added");
 }
 
-const nodeClasses = (node) => flag(node.state, node.state) + flag("added", node.added);
+const nodeClasses = (node) => classIf(node.state, node.state) + classIf("added", node.added);
 
 // ownTaints leaves out those that only repeat the node's state.
-const ownTaints = (node) => (node.taints ?? []).filter((taint) => !/^node\.kubernetes\.io\/(unschedulable|unreachable)\b/.test(taint));
+function ownTaints(node) {
+  const stateTaint = /^node\.kubernetes\.io\/(unschedulable|unreachable)\b/;
+  return (node.taints ?? []).filter((taint) => !stateTaint.test(taint));
+}
+
+// interest says which chips to draw first on a card that has too many.
+function interest({ workload, change }) {
+  if (workload.key === view.workload) return 3;
+  if (isFound(workload)) return 2;
+  return change === 0 ? 0 : 1;
+}
 
 function nodeCard(node, place) {
-  const rank = (placement) => (placement.workload.key === view.workload ? 3 : isFound(placement.workload) ? 2 : Number(placement.change !== 0));
-  let held = (scene.byNode.get(node.name) ?? []).filter((placement) => !placement.workload.resident);
-  if (held.length > chipsOnCard) held = held.toSorted((a, b) => rank(b) - rank(a));
+  const placements = placementsOn(node).filter(({ workload }) => !workload.resident);
+  if (placements.length > chipsOnCard) placements.sort((a, b) => interest(b) - interest(a));
+  const name = selectButton("button.name", "node", node.name, place, node.name);
+  const chips = capped(placements, chipsOnCard, (placement) => podChip(placement, place));
+  const existingPods = node.residents > 0 && el("span.chip.other", null, `${node.residents} from the inventory`);
   return el(
-    "div.card.node" + nodeClasses(node) + flag("selected", view.node === node.name),
+    "div.card.node" + nodeClasses(node) + classIf("selected", view.node === node.name),
     null,
-    el("header", null, chooser("button.name", "node", node.name, place, node.name), el("span.muted", null, node.pool), nodeBadge(node)),
+    el("header", null, name, muted(node.pool), nodeBadge(node)),
     !isLost(node) && meters([node]),
     ownTaints(node).map((taint) => el("p.taint", { title: "Taint" }, taint)),
-    el(
-      "div.chips",
-      null,
-      capped(held, chipsOnCard, (placement) => podChip(placement, place)),
-      node.residents > 0 && el("span.chip.other", null, `${node.residents} from the inventory`),
-    ),
+    el("div.chips", null, chips, existingPods),
   );
 }
 
-function nodeCell(node, hosts) {
-  const changed = (scene.byNode.get(node.name) ?? []).some((placement) => placement.change !== 0);
-  const classes = nodeClasses(node) + flag("changed", changed) + flag("hosts", hosts.has(node.name));
-  const cell = chooser("button.cell" + classes, "node", node.name, "map");
-  const [cpu, memory] = [share(node.milliCPU), share(node.memoryBytes)];
+function nodeCell(node) {
+  const hasChanged = placementsOn(node).some(({ change }) => change !== 0);
+  const hostsSelection = placementsOn(node).some(({ workload }) => workload.key === view.workload);
+  const classes = nodeClasses(node) + classIf("changed", hasChanged) + classIf("hosts", hostsSelection);
+  const cell = selectButton("button.cell" + classes, "node", node.name, "map");
+  const cpu = share(node.milliCPU);
+  const memory = share(node.memoryBytes);
   cell.style.setProperty("--load", percent(Math.min(Math.max(cpu, memory), 1)));
   cell.title = visible(`${node.name}: ${node.state}, CPU ${percent(cpu)}, memory ${percent(memory)}`);
   cell.tabIndex = -1;
@@ -101,8 +123,15 @@ function moveAmongCells(event) {
   const cells = [...event.currentTarget.children];
   const from = cells.indexOf(event.target);
   const columns = getComputedStyle(event.currentTarget).gridTemplateColumns.split(" ").length;
-  const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns, Home: -from, End: cells.length - 1 - from };
-  const to = cells[from + steps[event.key]];
+  const destinations = {
+    ArrowLeft: from - 1,
+    ArrowRight: from + 1,
+    ArrowUp: from - columns,
+    ArrowDown: from + columns,
+    Home: 0,
+    End: cells.length - 1,
+  };
+  const to = cells[destinations[event.key]];
   if (!to) return;
   event.preventDefault();
   event.target.tabIndex = -1;
@@ -110,56 +139,66 @@ function moveAmongCells(event) {
   to.focus();
 }
 
-function poolCard(name, nodes, hosts, dense) {
-  const cells = nodes.map((node) => nodeCell(node, hosts));
-  cells[Math.max(nodes.findIndex((node) => node.name === view.node), 0)].tabIndex = 0;
+function poolCard(name, nodes, isDense) {
+  const cells = nodes.map(nodeCell);
+  const tabStop = cells[nodes.findIndex((node) => node.name === view.node)] ?? cells[0];
+  tabStop.tabIndex = 0;
   const live = nodes.filter((node) => !isLost(node));
+  const toolbar = { role: "toolbar", ariaLabel: visible(`Nodes of ${name}`), onkeydown: moveAmongCells };
   return el(
     "div.card.pool",
     null,
-    el("header", null, el("h4", null, name || "No pool"), el("span.muted", null, count(nodes.length, "node"))),
+    el("header", null, el("h4", null, name || "No pool"), muted(count(nodes.length, "node"))),
     live.length > 0 && meters(live),
-    el("div.cells" + flag("dense", dense), { role: "toolbar", ariaLabel: visible(`Nodes of ${name}`), onkeydown: moveAmongCells }, cells),
+    el("div.cells" + classIf("dense", isDense), toolbar, cells),
   );
 }
 
-function zoneBox(zone, nodes, shown) {
-  const hosts = new Set((scene.byWorkload.get(view.workload) ?? []).map((placement) => placement.node));
-  return el(
-    "div.zone",
-    null,
-    el("header", null, el("h3", null, zone ? "Zone " + zone : "No zone"), el("span.muted", null, count(nodes.length, "node"))),
-    shown <= cardLimit
-      ? el("div.nodes", null, nodes.map((node) => nodeCard(node, "map")))
-      : groups(nodes, (node) => node.pool ?? "").map(([pool, members]) => poolCard(pool, members, hosts, shown > 1000)),
-  );
+function zoneContent(nodes, nodesOnMap) {
+  if (nodesOnMap <= maxCards) return el("div.nodes", null, nodes.map((node) => nodeCard(node, "map")));
+  const pools = sortedGroups(nodes, (node) => node.pool ?? "");
+  return pools.map(([pool, members]) => poolCard(pool, members, nodesOnMap > maxLargeCells));
 }
 
-function waitingRoom() {
-  const waiting = [...scene.workloads.values()].filter((workload) => workload.pending > 0);
+function zoneBox(zone, nodes, nodesOnMap) {
+  const title = el("h3", null, zone ? "Zone " + zone : "No zone");
+  const header = el("header", null, title, muted(count(nodes.length, "node")));
+  return el("div.zone", null, header, zoneContent(nodes, nodesOnMap));
+}
+
+function pendingBox() {
+  const workloads = [...scene.workloads.values()].filter((workload) => has(workload, "pending"));
+  if (workloads.length === 0) return null;
   const chip = (workload) => workloadChip(workload, "waiting", "", ` ×${number(workload.pending)}`);
-  return waiting.length > 0 && el("div.waiting", null, el("h3", null, "Pending"), el("div.chips", null, capped(waiting, 20, chip)));
+  return el("div.waiting", null, el("h3", null, "Pending"), el("div.chips", null, capped(workloads, 20, chip)));
 }
 
-function legend(shown) {
-  const entry = (sample, text) => el("span", null, sample, text);
-  if (shown > cardLimit) {
-    const cells = { "": "the bluer, the fuller", changed: "pods came or went", cordoned: "cordoned", removed: "lost", added: "added" };
-    const entries = Object.entries(cells).map(([name, text]) => entry(el("i.cell" + flag(name, name)), text));
-    return [entries, el("span", null, "Arrow keys move within a pool, and Enter opens a node.")];
+function legend(nodesOnMap) {
+  const entry = (...content) => el("span", null, content);
+  if (nodesOnMap > maxCards) {
+    return [
+      entry(el("i.cell"), "the bluer, the fuller"),
+      entry(el("i.cell.changed"), "pods came or went"),
+      entry(el("i.cell.cordoned"), "cordoned"),
+      entry(el("i.cell.removed"), "lost"),
+      entry(el("i.cell.added"), "added"),
+      entry("Arrow keys move within a pool, and Enter opens a node."),
+    ];
   }
-  const changes = scene.scenario !== scene.unit.scenario;
-  return [
-    el("span", null, "Bars show requests against allocatable."),
-    changes && [entry(el("span.chip.other.arrived", null, "+1"), "came"), entry(el("span.chip.left.gone", null, "−1"), "went")],
-  ];
+  const entries = [entry("Bars show requests against allocatable.")];
+  if (scene.scenario !== scene.unit.start) {
+    entries.push(entry(el("span.chip.other.arrived", null, "+1"), "came"));
+    entries.push(entry(el("span.chip.left.gone", null, "−1"), "went"));
+  }
+  return entries;
 }
 
 function drawMap() {
   const nodes = matchingNodes();
-  const zones = groups(nodes, (node) => node.zone ?? "").map(([zone, members]) => zoneBox(zone, members, nodes.length));
-  const map = fill(byId("map"), zones.length > 0 ? zones : el("p.notice", null, "No node matches."));
+  const zones = sortedGroups(nodes, (node) => node.zone ?? "");
+  const boxes = zones.map(([zone, members]) => zoneBox(zone, members, nodes.length));
+  const map = fill(byId("map"), boxes.length > 0 ? boxes : el("p.notice", null, "No node matches."));
   map.classList.toggle("focused", view.workload !== "" || map.querySelector(".found") !== null);
-  fill(byId("waiting"), waitingRoom());
+  fill(byId("waiting"), pendingBox());
   fill(byId("legend"), legend(nodes.length));
 }

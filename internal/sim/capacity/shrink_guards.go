@@ -15,10 +15,8 @@ import (
 // whyNoneCanGo is empty if a search for nodes to remove can be trusted with a goal.
 func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 	c := s.cluster
-	unplaced := slices.IndexFunc(
-		c.Workloads,
-		func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.ReplicasUnknown },
-	)
+	needsUnknownRoom := func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.ReplicasUnknown }
+	unknown := slices.IndexFunc(c.Workloads, needsUnknownRoom)
 	switch {
 	case !plan.Reachable:
 		return "no number of nodes meets it"
@@ -26,8 +24,8 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 		return "it is not met with today's nodes"
 	case slices.Contains(s.kinds, scenario.FailZone) && len(c.Zones()) < 2:
 		return "the nodes are not in several zones"
-	case unplaced >= 0:
-		return fmt.Sprintf("it is not known what room %s needs", c.Workloads[unplaced].Ref)
+	case unknown >= 0:
+		return fmt.Sprintf("it is not known what room %s needs", c.Workloads[unknown].Ref)
 	case c.Incomplete && !showsPods(c):
 		return "some of what is deployed was not checked, and the inventory does not show its pods"
 	}
@@ -42,47 +40,40 @@ func showsPods(c *cluster.Cluster) bool {
 	return slices.ContainsFunc(c.ExistingWorkloads, isShown) || slices.ContainsFunc(c.Workloads, isShown)
 }
 
-// takenToRun says which pods an answer has left room for.
-func takenToRun(c *cluster.Cluster) string {
-	own := text.Count(len(c.Workloads), "workload") + " of unit " + c.Unit
-	pods := 0
+// assumedToRun says which pods an answer has left room for.
+func assumedToRun(c *cluster.Cluster) string {
+	opening := "nothing runs on these nodes but the " + text.Count(len(c.Workloads), "workload") + " of unit " + c.Unit
 	if !showsPods(c) {
-		return fmt.Sprintf(
-			"nothing runs on these nodes but the %s and the inventory's DaemonSets; to count all that does, make the inventory from a dump",
-			own,
-		)
+		return opening + " and the inventory's DaemonSets; to count all that does, make the inventory from a dump"
 	}
+	pods := 0
 	for _, owner := range c.ExistingWorkloads {
 		pods += len(owner.ExistingPods)
 	}
-	return fmt.Sprintf(
-		"nothing runs on these nodes but the %s and the %s that the inventory shows on them",
-		own,
-		text.Count(pods, "other pod"),
-	)
+	return opening + " and the " + text.Count(pods, "other pod") + " that the inventory shows on them"
 }
 
-// leastSystemNodes keeps a cluster's add-ons up while one of their nodes is down.
-const leastSystemNodes = 2
+// minSystemNodes keeps a cluster's add-ons up while one of their nodes is down.
+const minSystemNodes = 2
 
-// keptNodes says why each node stays that the simulation might take for spare.
+// keptNodes says why some nodes must stay that the simulation might take for spare.
 func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
 	kept := map[*cluster.Node]string{}
-	used := poolsInUse(sim)
+	usable := usablePools(sim)
+	knowsAllPods := showsPods(sim.Cluster)
 	systemNodes := map[*cluster.Pool]int{}
-	shown := showsPods(sim.Cluster)
 	for _, node := range sim.Cluster.Nodes {
 		switch {
 		case node.RunsControlPlane():
 			kept[node] = "it runs the control plane"
 		case node.Fargate():
 			kept[node] = "Fargate made it for one pod"
-		case isSystemNode(node) && systemNodes[node.Pool] < leastSystemNodes:
+		case isSystemNode(node) && systemNodes[node.Pool] < minSystemNodes:
 			kept[node] = "the cluster's own add-ons need its pool"
 			if !node.Spec.Unschedulable && !node.Unreachable() {
 				systemNodes[node.Pool]++
 			}
-		case !shown && !used[node.Pool]:
+		case !knowsAllPods && !usable[node.Pool]:
 			kept[node] = "no workload that was checked can use its pool, which must be for others"
 		}
 	}
@@ -91,23 +82,20 @@ func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
 
 // isSystemNode reports whether the node is in a system pool of AKS, or in one that is kept for add-ons.
 func isSystemNode(node *cluster.Node) bool {
-	return node.Labels["kubernetes.azure.com/mode"] == "system" ||
-		slices.ContainsFunc(
-			node.Spec.Taints,
-			func(taint corev1.Taint) bool { return taint.Key == "CriticalAddonsOnly" },
-		)
+	isForAddOns := func(taint corev1.Taint) bool { return taint.Key == "CriticalAddonsOnly" }
+	return node.Labels["kubernetes.azure.com/mode"] == "system" || slices.ContainsFunc(node.Spec.Taints, isForAddOns)
 }
 
-// poolsInUse finds those with a node that some workload of the unit may use.
-func poolsInUse(sim *scenario.Simulation) map[*cluster.Pool]bool {
-	used := map[*cluster.Pool]bool{}
-	for _, run := range sim.States {
-		if run.Controller == cluster.DaemonSet || run.PodInfo() == nil {
+// usablePools finds those with a node that some workload of the unit may use.
+func usablePools(sim *scenario.Simulation) map[*cluster.Pool]bool {
+	usable := map[*cluster.Pool]bool{}
+	for _, state := range sim.States {
+		if state.Controller == cluster.DaemonSet || state.PodInfo() == nil {
 			continue
 		}
-		for _, node := range sim.Scheduler.View(run.PodInfo()).Eligibility().Nodes {
-			used[node.Pool] = true
+		for _, node := range sim.Scheduler.View(state.PodInfo()).Eligibility().Nodes {
+			usable[node.Pool] = true
 		}
 	}
-	return used
+	return usable
 }

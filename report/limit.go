@@ -9,7 +9,13 @@ import (
 func gravestFirst(findings []Finding) []Finding {
 	sorted := slices.Clone(findings)
 	slices.SortStableFunc(sorted, func(a, b Finding) int {
-		return one(b.Severity.AtLeast(a.Severity)) - one(a.Severity.AtLeast(b.Severity))
+		switch {
+		case !b.Severity.AtLeast(a.Severity):
+			return -1
+		case !a.Severity.AtLeast(b.Severity):
+			return 1
+		}
+		return 0
 	})
 	return sorted
 }
@@ -20,7 +26,7 @@ type limit struct {
 	fits     func(content []byte) bool
 }
 
-func atMost(size int) func([]byte) bool {
+func atMostBytes(size int) func([]byte) bool {
 	return func(content []byte) bool { return len(content) <= size }
 }
 
@@ -31,15 +37,16 @@ func (l limit) render(
 	format func(kept []Finding, omission string) ([]byte, error),
 ) ([]byte, error) {
 	findings = gravestFirst(findings)
-	for n := min(len(findings), l.findings); ; n = n * 3 / 4 {
-		omission := when(n < len(findings), fmt.Sprintf(
-			"The last %d of %d findings are left out to keep within this format's size limit; --format json lists them all.",
-			len(findings)-n,
-			len(findings),
-		))
-		content, err := format(findings[:n], omission)
-		if err != nil || n == 0 || l.fits(content) {
+	for kept := min(len(findings), l.findings); ; kept = kept * 3 / 4 {
+		content, err := format(findings[:kept], omissionWords(kept, len(findings)))
+		if err != nil || kept == 0 || l.fits(content) {
 			return content, err
 		}
 	}
+}
+
+func omissionWords(kept, all int) string {
+	const format = "The last %d of %d findings are left out to keep within this format's size limit; " +
+		"--format json lists them all."
+	return when(kept < all, fmt.Sprintf(format, all-kept, all))
 }

@@ -1,0 +1,51 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/outcome"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// describeNodes lists the inventory's nodes, and then those that autoscalers and upgrades have added.
+func describeNodes(s *scenario.Simulation) []outcome.Node {
+	declared := s.Scheduler.Nodes()[:len(s.Cluster.Nodes)]
+	nodes := make([]outcome.Node, 0, len(declared))
+	for _, node := range slices.Concat(declared, s.Added(), s.Upgraded()) {
+		nodes = append(nodes, describeNode(s, node))
+	}
+	return nodes
+}
+
+var nodeStates = map[scheduler.State]outcome.NodeState{
+	scheduler.Ready:       outcome.Ready,
+	scheduler.Cordoned:    outcome.Cordoned,
+	scheduler.Unreachable: outcome.Unreachable,
+	scheduler.Absent:      outcome.Removed,
+}
+
+func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
+	described := outcome.Node{
+		Name:        node.Name,
+		Zone:        node.Zone(),
+		Pool:        node.Pool.Name,
+		State:       nodeStates[node.State()],
+		Added:       node.Added,
+		MilliCPU:    outcome.Usage{Requested: node.Used.CPU, Allocatable: node.Allocatable.CPU},
+		MemoryBytes: outcome.Usage{Requested: node.Used.Memory, Allocatable: node.Allocatable.Memory},
+		Pods:        outcome.Usage{Requested: node.Used.Pods, Allocatable: node.Allocatable.Pods},
+	}
+	if described.State == outcome.Ready && node.Spec.Unschedulable {
+		described.State = outcome.Cordoned
+	}
+	for _, taint := range node.Taints() {
+		described.Taints = append(described.Taints, taint.ToString())
+	}
+	for _, pod := range node.Pods {
+		if s.PodOf(pod).Owner.Existing {
+			described.Residents++
+		}
+	}
+	return described
+}

@@ -1,0 +1,144 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
+)
+
+// existingOwner stands for the controller of some of the inventory's pods. All it
+// knows is to replace a lost pod with a like one.
+type existingOwner struct{}
+
+func (existingOwner) lost(s *Simulation, pod *Pod) {
+	owner := pod.Owner
+	isBare := owner.Controller == cluster.BarePod
+	keepsOrdinal := owner.Controller == cluster.StatefulSet && pod.Terminating
+	hasLostItsNode := pod.Pin != nil && !pod.Pin.Live()
+	if isBare || keepsOrdinal || hasLostItsNode {
+		return
+	}
+	s.enqueueSuccessor(pod, pod.PodInfo)
+}
+
+func (existingOwner) sync(*Simulation, *WorkloadState) {}
+
+func (existingOwner) step(*Simulation, *WorkloadState) bool { return false }
+
+func (existingOwner) desired(_ *Simulation, state *WorkloadState) int { return state.replicas }
+
+// enqueueSuccessor creates a pod in the place of one that has been deleted.
+func (s *Simulation) enqueueSuccessor(deleted *Pod, info *scheduler.PodInfo) {
+	pod := s.createPod(deleted.Owner, deleted.Owner.current, info, 0)
+	pod.Pin = deleted.Pin
+	s.Scheduler.Enqueue(&pod.Pod)
+}
+
+// addExistingPods puts the inventory's pods on their nodes, or in the queue.
+func (s *Simulation) addExistingPods() {
+	owners := s.Cluster.ExistingWorkloads
+	if s.Cluster.Live {
+		owners = s.Cluster.Workloads
+	}
+	count := 0
+	for _, owner := range owners {
+		count += len(owner.ExistingPods)
+	}
+	// The extra half is for replacements, and for the unit's own pods.
+	s.pods = make([]*Pod, 0, count*3/2)
+	s.existingInfos = make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
+	for _, owner := range owners {
+		for _, existing := range owner.ExistingPods {
+			if existing.Waits() {
+				s.addPendingPod(existing)
+			} else {
+				s.addBoundPod(existing)
+			}
+		}
+		if owner.Live {
+			state := s.states[owner]
+			state.current.info = s.existingInfos[owner.Pod]
+			s.States = append(s.States, state)
+		}
+	}
+	for _, node := range s.Scheduler.Nodes() {
+		s.addPoolDaemons(node)
+	}
+}
+
+// addPendingPod lets a Pending pod of a dump wait again, if it is the scheduler that it waits for.
+func (s *Simulation) addPendingPod(existing *cluster.ExistingPod) {
+	info := s.existingInfo(existing)
+	state := s.states[existing.Owner]
+	pin := s.Scheduler.Node(existing.MeantFor())
+	isDaemonWithoutNode := state.Controller == cluster.DaemonSet && pin == nil
+	if existing.Withheld() != "" || isDaemonWithoutNode {
+		return
+	}
+	pod := s.createPod(state, state.current, info, 0)
+	pod.Existing = existing
+	pod.Pin = pin
+	s.Scheduler.Enqueue(&pod.Pod)
+}
+
+func (s *Simulation) addBoundPod(existing *cluster.ExistingPod) {
+	started := simulationStart
+	if !existing.Started.IsZero() {
+		started = max(existing.Started.Unix(), 1)
+	}
+	pod := s.bindCopy(existing, s.Scheduler.Node(existing.Node), started)
+	pod.Existing = existing
+	if existing.Unready {
+		s.setReady(pod, false)
+	}
+}
+
+// addPoolDaemons gives an added node the existing DaemonSet pods that its pool runs.
+func (s *Simulation) addPoolDaemons(node *scheduler.Node) {
+	for _, daemon := range node.Daemons {
+		s.bindCopy(daemon, node, startsNow)
+	}
+}
+
+// bindCopy starts a pod like an existing one on a node, without asking the scheduler.
+func (s *Simulation) bindCopy(existing *cluster.ExistingPod, node *scheduler.Node, started int64) *Pod {
+	info := s.existingInfo(existing)
+	state := s.states[existing.Owner]
+	pod := s.createPod(state, state.current, info, 0)
+	if state.Controller == cluster.DaemonSet {
+		pod.Pin = node
+	}
+	s.bind(pod, node, started)
+	return pod
+}
+
+// existingInfo compiles an existing pod, and makes its owner's state if that is the first of its pods.
+func (s *Simulation) existingInfo(existing *cluster.ExistingPod) *scheduler.PodInfo {
+	if info := s.existingInfos[existing.Pod]; info != nil {
+		return info
+	}
+	if s.states[existing.Owner] == nil {
+		s.newState(existing.Owner)
+	}
+	info := s.Scheduler.PodInfo(existing.Owner, existing.Pod)
+	s.existingInfos[existing.Pod] = info
+	return info
+}
+
+// Remake replaces some of a live workload's pods by edited ones, and lets the cluster settle.
+func (s *Simulation) Remake(state *WorkloadState, picks func(*Pod) bool, edit func(*cluster.Pod)) {
+	edited := map[*scheduler.PodInfo]*scheduler.PodInfo{}
+	for _, pod := range slices.Collect(state.Pods()) {
+		isOnLostNode := pod.Node != nil && !pod.Node.Live()
+		if !picks(pod) || isOnLostNode {
+			continue
+		}
+		if edited[pod.PodInfo] == nil {
+			edited[pod.PodInfo] = s.Scheduler.PodInfo(state.Workload, pod.Edited(edit))
+		}
+		s.deletePod(pod)
+		s.enqueueSuccessor(pod, edited[pod.PodInfo])
+	}
+	s.settle()
+}

@@ -1,0 +1,75 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
+)
+
+// admit reports whether the API server would take one more of a workload's pods.
+// If a quota has no room, the workload is synced again when a pod gives some back.
+func (s *Simulation) admit(state *WorkloadState, pod *cluster.Pod) bool {
+	if state.Refusal() != nil {
+		return false
+	}
+	room, exceeded := s.quota.Room(pod)
+	admitted := room > 0 || s.ignoresQuotas
+	if admitted {
+		exceeded = nil
+	} else if !slices.Contains(s.waitingForQuota, state) {
+		journal.Append(s.journal, &s.waitingForQuota, state)
+	}
+	if state.overQuota != exceeded {
+		s.touch(state)
+		journal.Set(s.journal, &state.overQuota, exceeded)
+	}
+	return admitted
+}
+
+// OverQuota returns the charge that keeps pods from being created, and says
+// why in a clause. It returns nil if there is none.
+func (s *Simulation) OverQuota(state *WorkloadState) (*cluster.Charge, string) {
+	if !s.isOverQuota(state) {
+		return nil, ""
+	}
+	charge := state.overQuota
+	return charge, charge.Exceeded(s.quota[charge.Limit.Index])
+}
+
+func (s *Simulation) isOverQuota(state *WorkloadState) bool {
+	if state.overQuota == nil {
+		return false
+	}
+	wantsSurgePod := state.Controller == cluster.DaemonSet && s.Stalled(state)
+	return state.uncreated() != 0 || wantsSurgePod
+}
+
+// chargeQuotas counts a pod into its quotas, or with a delta of -1 out of them.
+func (s *Simulation) chargeQuotas(pod *Pod, delta int) {
+	for _, charge := range pod.Charges {
+		used := &s.quota[charge.Limit.Index]
+		journal.Set(s.journal, used, *used+charge.Amount*int64(delta))
+	}
+	if delta < 0 && len(pod.Charges) > 0 {
+		s.wakeQuotaWaiters()
+		journal.Set(s.journal, &s.waitingForQuota, nil)
+	}
+}
+
+// chargeObjectCount is chargeQuotas for a Terminating pod, which only count/pods still counts.
+func (s *Simulation) chargeObjectCount(pod *Pod, delta int) {
+	for _, charge := range pod.Charges {
+		if charge.Limit.Name == "count/pods" {
+			used := &s.quota[charge.Limit.Index]
+			journal.Set(s.journal, used, *used+charge.Amount*int64(delta))
+			s.wakeQuotaWaiters()
+		}
+	}
+}
+
+func (s *Simulation) wakeQuotaWaiters() {
+	for _, state := range s.waitingForQuota {
+		s.requestSync(state)
+	}
+}
