@@ -123,7 +123,7 @@ func (p *pipeline) followEnvironment(e searchedEnvironment, how follow.Options) 
 	for _, source := range e.searched {
 		parts = append(parts, p.loadFound(source.found, source.settings)...)
 		how.Overrides.Chart.KubeVersion = source.settings.Chart.KubeVersion
-		how.Overrides.Chart.AnyVersion = source.settings.Chart.AnyVersion
+		how.Overrides.Chart.VersionAssumed = source.settings.Chart.VersionAssumed
 	}
 	return parts, p.follower.Follow(parts, how)
 }

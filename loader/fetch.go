@@ -93,7 +93,7 @@ func (o Options) checkWritable(files disk.FS) error {
 		return errors.New("this user has no cache folder; name one with --cache-dir or SCHEDLINT_CACHE")
 	}
 	lock := cmp.Or(o.Lock, o.lockPath(files))
-	return errors.Join(files.Fence.Exempting(cache).Check(cache), files.Fence.Check(lock))
+	return errors.Join(files.Confinement.Exempting(cache).Check(cache), files.Confinement.Check(lock))
 }
 
 // outlastsFetching reports whether a finding is a load-error that no download would cure.

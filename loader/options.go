@@ -145,6 +145,6 @@ func (o Options) store(files disk.FS) remote.Store {
 }
 
 // cacheDir is empty for a user who has no cache folder.
-func (o Options) cacheDir() string { return cmp.Or(o.CacheDir, fetch.UsualCache()) }
+func (o Options) cacheDir() string { return cmp.Or(o.CacheDir, fetch.DefaultCache()) }
 
 func (o Options) lockPath(files disk.FS) string { return files.Abs(cmp.Or(o.Lock, remote.LockFile)) }

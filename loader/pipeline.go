@@ -51,7 +51,7 @@ func newPipeline(
 	ctx context.Context, options Options, files disk.FS, store remote.Store, table []sources.Source,
 ) (*pipeline, error) {
 	// Only the pinned entries are opened, as the cache also holds what other repositories have fetched.
-	files.Fence.Exempt = slices.Concat(files.Fence.Exempt, store.Entries())
+	files.Confinement.Exempt = slices.Concat(files.Confinement.Exempt, store.Entries())
 	shared := sources.Options{
 		Table:     table,
 		Files:     files,
@@ -89,12 +89,12 @@ func (p *pipeline) settingsOf(given Source, kubeVersion string) (sources.Setting
 		return sources.Settings{}, err
 	}
 	settings := sources.Settings{Chart: helm.Request{
-		ReleaseName: given.ReleaseName,
-		Namespace:   given.Namespace,
-		KubeVersion: version,
-		AnyVersion:  kubeVersion == "",
-		APIVersions: p.options.APIVersions,
-		Remotes:     p.loader.Remotes,
+		ReleaseName:    given.ReleaseName,
+		Namespace:      given.Namespace,
+		KubeVersion:    version,
+		VersionAssumed: kubeVersion == "",
+		APIVersions:    p.options.APIVersions,
+		Remotes:        p.loader.Remotes,
 	}}
 	for _, name := range given.Values {
 		settings = p.loader.WithValuesFile(settings, name)

@@ -45,7 +45,7 @@ func TestRenderingEqualsTheTools(t *testing.T) {
 			switch {
 			case helm.IsChart(files, item.Path):
 				compareChart(t, files, item.Path)
-			case kustomize.IsFileName(filepath.Base(item.Marker)):
+			case kustomize.IsKustomizationFile(filepath.Base(item.Marker)):
 				compareOverlay(t, files, item.Path)
 			}
 		})

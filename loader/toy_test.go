@@ -50,7 +50,7 @@ func (toy) Load(l *sources.Loader, item discover.Item, with sources.Settings) (p
 		name := l.Files.Show(manifestPath)
 		part.Add(manifest.Read(name, result.Output.(toyOutput).Text, l.ReadOptions(with.Chart.Namespace)))
 		for _, object := range part.Objects {
-			trace.Merged{Result: object.Node(), Layers: layers}.Adopt(object, name)
+			trace.Merged{Result: object.Node(), Layers: layers}.SetOrigin(object, name)
 		}
 	}
 	return parts

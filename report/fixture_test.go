@@ -167,7 +167,7 @@ func shopLint() report.Lint {
 		Skipped: []finding.Skipped{
 			{Path: "flux/a.yaml", Reason: "the chart is remote"}, {Path: "flux/b.yaml", Reason: "the chart is remote"},
 			{Path: "deploy/ml.yaml", Object: deployment("ml"), Reason: "another scheduler places it"},
-			{Reason: "volumes of a class that is defined nowhere"},
+			{Reason: "volumes of a class that is not defined"},
 		},
 		Remarks: []string{"autoscaling would add 1 node to pool general"},
 		Rules: []finding.Rule{
@@ -225,7 +225,7 @@ func shopCluster() outcome.Cluster {
 	gpu := node("gpu-1", "a", 0, 0)
 	gpu.Taints = []string{"nvidia.com/gpu=true:NoSchedule"}
 	busy := node("general-1", "a", 3900, 9)
-	busy.Residents = 2
+	busy.ExistingPods = 2
 	victim := workload("export", 2, "general-1")
 	victim.Preempted = 1
 	victim.PreemptedBy = []finding.Object{deployment("web")}
@@ -240,8 +240,8 @@ func shopCluster() outcome.Cluster {
 			workload("web", 5, "general-1", "general-2", "general-3"),
 		},
 		Tiers: []outcome.Tier{
-			{Class: "critical", Value: 1000000, Preempts: true, Workloads: []finding.Object{deployment("web")}},
-			{Class: "patient", Value: 1000, Workloads: []finding.Object{deployment("cart")}},
+			{PriorityClass: "critical", Value: 1000000, Preempts: true, Workloads: []finding.Object{deployment("web")}},
+			{PriorityClass: "patient", Value: 1000, Workloads: []finding.Object{deployment("cart")}},
 			{Preempts: true, Workloads: []finding.Object{deployment("export")}},
 		},
 		WhatIfs: []outcome.WhatIf{
@@ -306,12 +306,12 @@ func troubledSimulation() report.Simulation {
 		outcome.Workload{Object: deployment("db"), Desired: 1, Down: 1},
 		outcome.Workload{
 			Object:      finding.Object{Kind: "Pod", Namespace: "ops", Name: "backup"},
-			Resident:    true,
+			Existing:    true,
 			Preempted:   1,
 			PreemptedBy: []finding.Object{deployment("web")},
 		},
 	)
-	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.Verdict{
+	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.NodeVerdict{
 		{
 			Node:  "general-1",
 			Total: 320,

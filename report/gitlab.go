@@ -2,7 +2,6 @@ package report
 
 import (
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -24,7 +23,7 @@ func lintGitLab(result Lint, options Options) ([]byte, error) {
 	repo := newRepository(options)
 	issues := make([]gitlabIssue, len(result.Findings))
 	// GitLab shows only one of the issues that share a fingerprint.
-	for i, hash := range fingerprint.Distinct(result.Findings) {
+	for i, hash := range finding.Fingerprints(result.Findings) {
 		f := result.Findings[i]
 		at := anchor(f)
 		issues[i] = gitlabIssue{

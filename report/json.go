@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -23,7 +22,7 @@ type jsonFinding struct {
 
 func jsonFindings(findings []Finding) []jsonFinding {
 	listed := make([]jsonFinding, len(findings))
-	for i, hash := range fingerprint.Distinct(findings) {
+	for i, hash := range finding.Fingerprints(findings) {
 		listed[i] = jsonFinding{Finding: findings[i], Related: nonNil(findings[i].Related), Fingerprint: hash}
 	}
 	return listed

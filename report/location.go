@@ -33,7 +33,7 @@ type repository struct {
 }
 
 func newRepository(options Options) repository {
-	r := repository{working: realPath("."), known: map[string]string{}}
+	r := repository{working: realPath(options.Dir), known: map[string]string{}}
 	r.root = realPath(r.onDisk(options.Repository))
 	return r
 }

@@ -41,6 +41,8 @@ type Options struct {
 	Width int
 	// Version is the tool's, for the formats that name it.
 	Version string
+	// Dir is the working folder, at which the paths of findings start. It defaults to the process's.
+	Dir string
 	// Repository is the root folder of the checkout; empty means the working
 	// folder. SARIF, GitHub and GitLab give paths relative to it, with
 	// symbolic links resolved, and SARIF reads the files to fingerprint lines.

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/finding/fingerprint"
 	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/report/internal/linehash"
 )
@@ -39,7 +37,7 @@ func newSARIFConverter(summary Summary, options Options) *sarifConverter {
 func (c *sarifConverter) results(findings []Finding, rules []finding.Rule) []*sarif.Result {
 	c.alerts = map[alert]bool{}
 	results := make([]*sarif.Result, len(findings))
-	for i, identity := range fingerprint.Distinct(findings) {
+	for i, identity := range finding.Fingerprints(findings) {
 		results[i] = c.result(findings[i], identity)
 		results[i].RuleIndex = ruleIndex(rules, findings[i].Rule)
 	}
@@ -93,7 +91,7 @@ func (c *sarifConverter) lineHash(f Finding, identity string) string {
 	}
 	hashes, known := c.lineHashes[at.Path]
 	if !known {
-		hashes = hashLines(filepath.FromSlash(at.Path))
+		hashes = hashLines(c.repository.onDisk(at.Path))
 		c.lineHashes[at.Path] = hashes
 	}
 	if at.Line > len(hashes) {

@@ -96,7 +96,7 @@ func additionWords(plan outcome.Plan) span {
 		workloads := lists.Union(each(plan.Obstacles, func(o outcome.Obstacle) finding.Object { return o.Workload }))
 		answer = alarm.of(answer.text + "; out of reach for " + text.Count(len(workloads), "workload"))
 	}
-	answer.text += when(plan.AtMost, "; a few less may do")
+	answer.text += when(plan.AtMost, "; fewer may suffice")
 	return answer
 }
 
@@ -112,11 +112,11 @@ func (p *printer) nodesToRemove(unit outcome.Capacity) {
 	for _, plan := range unit.Plans {
 		answer := plain("none")
 		if len(plan.Remove) > 0 {
-			answer = green.of(nodeCounts(plan.Remove) + when(plan.AtLeast, "; a few more may do"))
+			answer = green.of(nodeCounts(plan.Remove) + when(plan.AtLeast, "; more may be removable"))
 		}
 		rows = append(rows, []span{plain(goalName(plan.Goal)), answer})
-		if plan.Holds != "" {
-			holds = append(holds, goalName(plan.Goal)+": "+plan.Holds)
+		if plan.WhyNoMore != "" {
+			holds = append(holds, goalName(plan.Goal)+": "+plan.WhyNoMore)
 		}
 		if assumption == "" {
 			assumption = plan.Assumes
@@ -124,7 +124,7 @@ func (p *printer) nodesToRemove(unit outcome.Capacity) {
 	}
 	p.table("  ", rows)
 	p.endParagraph()
-	p.bullets("What holds the next one:", holds)
+	p.bullets("Why no more can be removed:", holds)
 	if all := unit.Plans[len(unit.Plans)-1]; len(all.Drain) > 0 {
 		p.line(bold.of("For all of these, drain in this order:"), plain(" "+text.Some(all.Drain, 20)))
 	}

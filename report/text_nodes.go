@@ -93,7 +93,7 @@ func podsByNode(workloads []outcome.Workload) map[string][]string {
 	}
 	pods := map[string][]string{}
 	for _, w := range workloads {
-		if w.Resident {
+		if w.Existing {
 			continue
 		}
 		name := w.Name
@@ -132,7 +132,7 @@ func nodeRow(node outcome.Node, pods []string) loadRow {
 
 // describePods gives ways to say what runs on a node, the longest first.
 func describePods(node outcome.Node, pods []string) (ways []span) {
-	existing := counted(node.Residents, "from the inventory")
+	existing := counted(node.ExistingPods, "from the inventory")
 	switch {
 	case len(pods) > 0:
 		for shown := min(len(pods), podsShown); shown > 0; shown-- {

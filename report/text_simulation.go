@@ -120,7 +120,7 @@ var workloadSections = []workloadSection{
 		heading: alarm.of("Quorum lost"),
 		lists:   has(outcome.QuorumLost),
 		describe: func(outcome.Workload) (string, string) {
-			return "half of the voters or more were down at once", ""
+			return "it lost its majority", ""
 		},
 	},
 	{
@@ -141,7 +141,7 @@ var workloadSections = []workloadSection{
 	{
 		heading:  alarm.of("Undrained"),
 		lists:    has(outcome.Undrained),
-		describe: func(w outcome.Workload) (string, string) { return "an eviction is refused for good", w.Blocked },
+		describe: func(w outcome.Workload) (string, string) { return "an eviction is never allowed", w.Blocked },
 	},
 	{
 		heading:  advice.of("Not simulated"),
@@ -161,7 +161,7 @@ func preempted(w outcome.Workload) string {
 	if len(w.PreemptedBy) > 0 {
 		words += " by " + text.Some(each(w.PreemptedBy, finding.Object.String), 3)
 	}
-	if !w.Resident {
+	if !w.Existing {
 		words += "; " + running(w)
 	}
 	return words
@@ -189,7 +189,7 @@ func (p *printer) workloadSection(section workloadSection, workloads []outcome.W
 // origin is empty for one of the unit's own workloads.
 func origin(w outcome.Workload) string {
 	switch {
-	case !w.Resident:
+	case !w.Existing:
 		return ""
 	case w.Owner.Name == "":
 		return "from the inventory"

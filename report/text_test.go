@@ -109,7 +109,7 @@ func TestWhyGroupsRefusalsInALargeCluster(t *testing.T) {
 	cluster := largeCluster(100)
 	why := outcome.Why{Workload: deployment("app-0")}
 	for _, n := range cluster.Nodes {
-		verdict := outcome.Verdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}}
+		verdict := outcome.NodeVerdict{Node: n.Name, Filter: "NodeResourcesFit", Reasons: []string{"Insufficient cpu"}}
 		why.Nodes = append(why.Nodes, verdict)
 	}
 	cluster.Why = []outcome.Why{why}

@@ -13,7 +13,7 @@ import (
 
 // why prints the nodes that can take a pod, the best first, then the others.
 func (p *printer) why(why outcome.Why) {
-	var feasible, refused []outcome.Verdict
+	var feasible, refused []outcome.NodeVerdict
 	for _, v := range why.Nodes {
 		if v.Filter == "" {
 			feasible = append(feasible, v)
@@ -34,8 +34,8 @@ func (p *printer) why(why outcome.Why) {
 }
 
 // scoreRows has a row for each node, and a column for each plugin.
-func scoreRows(verdicts []outcome.Verdict) [][]span {
-	slices.SortStableFunc(verdicts, func(a, b outcome.Verdict) int { return cmp.Compare(b.Total, a.Total) })
+func scoreRows(verdicts []outcome.NodeVerdict) [][]span {
+	slices.SortStableFunc(verdicts, func(a, b outcome.NodeVerdict) int { return cmp.Compare(b.Total, a.Total) })
 	header := headings("NODE", "TOTAL")
 	columnOf := map[string]int{}
 	for _, v := range verdicts {
@@ -67,15 +67,15 @@ func scoreRows(verdicts []outcome.Verdict) [][]span {
 }
 
 // refusalRows has a row for each node, or in a large cluster for each reason.
-func refusalRows(verdicts []outcome.Verdict) [][]span {
-	reasons := func(v outcome.Verdict) string { return strings.Join(v.Reasons, "; ") }
+func refusalRows(verdicts []outcome.NodeVerdict) [][]span {
+	reasons := func(v outcome.NodeVerdict) string { return strings.Join(v.Reasons, "; ") }
 	type rowKey struct{ node, filter, reasons string }
-	keyOf := func(v outcome.Verdict) rowKey {
+	keyOf := func(v outcome.NodeVerdict) rowKey {
 		return rowKey{node: when(len(verdicts) <= nodesShown, v.Node), filter: v.Filter, reasons: reasons(v)}
 	}
 	rows := [][]span{headings("NODE", "REFUSED BY", "REASON")}
 	for _, group := range groupBy(verdicts, keyOf) {
-		nodes := each(group, func(v outcome.Verdict) string { return v.Node })
+		nodes := each(group, func(v outcome.NodeVerdict) string { return v.Node })
 		rows = append(rows, []span{plain(text.Some(nodes, 2)), red.of(group[0].Filter), plain(reasons(group[0]))})
 	}
 	return rows

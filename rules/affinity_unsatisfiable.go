@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var affinityUnsatisfiable = rule{
@@ -28,10 +29,10 @@ affinity:
         labelSelector: {matchLabels: {app: redis}} #-
         labelSelector: {matchLabels: {app: cache}} #+`}}},
 	explains: explainers{
-		analysis.Contradiction:    explainContradiction,
-		analysis.NoPartner:        explainNoPartner,
-		analysis.PartnerWaits:     explainAffinityCycle,
-		analysis.PartnerElsewhere: explainPartnerElsewhere,
+		analysis.ContradictorySelection: explainContradiction,
+		analysis.NoPartner:              explainNoPartner,
+		analysis.PartnerWaits:           explainAffinityCycle,
+		analysis.PartnerElsewhere:       explainPartnerElsewhere,
 	},
 	word: wordPending,
 }
@@ -86,6 +87,6 @@ func explainPartnerElsewhere(_ *pass, c pendingCause) draft {
 	}
 }
 
-func affinitySelectorOf(w *cluster.Workload, term *cluster.Term) fieldRef {
+func affinitySelectorOf(w *cluster.Workload, term *podspec.Term) fieldRef {
 	return inTerm(w, term, "labelSelector", "requires "+selectorText(term.Declared.LabelSelector))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 var antiAffinityCatchesOthers = rule{
@@ -35,7 +37,7 @@ metadata:
 spec:
   containers: [{name: main, image: "shop/setup:1.0"}]`)},
 	},
-	explains: explainers{analysis.CatchesOthers: explainCatchesOthers},
+	explains: explainers{analysis.AntiAffinityTooBroad: explainCatchesOthers},
 	word:     wordPending,
 	check:    checkCatchesOthers,
 }
@@ -87,8 +89,8 @@ func catchesText(owner *cluster.Workload, caught []*cluster.Workload) string {
 
 // caughtByMistake finds a term that is meant for a workload's own pods, and the other workloads that it matches.
 // One that has a term against this workload too is taken to be matched on purpose.
-func caughtByMistake(p *pass, w *cluster.Workload) (*cluster.Term, []*cluster.Workload) {
-	avoidsWorkload := func(t *cluster.Term) bool { return t.Anti && p.Selects(&t.Scope, w.Pod) }
+func caughtByMistake(p *pass, w *cluster.Workload) (*podspec.Term, []*cluster.Workload) {
+	avoidsWorkload := func(t *podspec.Term) bool { return t.Anti && p.Selects(&t.Scope, w.Pod) }
 	isCaught := func(other *cluster.Workload) bool {
 		runsInNamespace := other.Replicas > 0 && other.Ref.Namespace == w.Ref.Namespace
 		return runsInNamespace && !slices.ContainsFunc(other.Pod.Terms, avoidsWorkload)
@@ -106,7 +108,7 @@ func caughtByMistake(p *pass, w *cluster.Workload) (*cluster.Term, []*cluster.Wo
 
 // usesOnlyOwnLabels reports whether a selector asks for exact values, and only of labels that select the workload.
 func usesOnlyOwnLabels(w *cluster.Workload, selector *metav1.LabelSelector) bool {
-	keys := cluster.SelectorKeys(selector)
-	exact := cluster.Anchors("", cluster.Compile(selector))
+	keys := selectors.Keys(selector)
+	exact := selectors.RequiredLabels("", selectors.Compile(selector))
 	return len(keys) > 0 && len(exact) >= len(keys) && lists.All(keys, ownLabels(w).Has)
 }

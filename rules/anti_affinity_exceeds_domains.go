@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var antiAffinityExceedsDomains = rule{
@@ -47,7 +48,7 @@ func explainOwnAntiAffinity(_ *pass, c pendingCause) draft {
 	d := draft{
 		at:        replicasOf(w),
 		related:   []fieldRef{topologyKey},
-		message:   limit + ", and " + onlyCanRun(c.Bound.Most, noun),
+		message:   limit + ", and " + onlyCanRun(c.Bound.MaxPods, noun),
 		remedy:    softSpreadRemedy,
 		proposals: proposeSpreadInstead(w, c.Term),
 	}
@@ -62,7 +63,7 @@ func explainOwnAntiAffinity(_ *pass, c pendingCause) draft {
 const softSpreadRemedy = "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway"
 
 // proposeSpreadInstead replaces a term with a soft spread constraint on the same key.
-func proposeSpreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
+func proposeSpreadInstead(w *cluster.Workload, term *podspec.Term) []finding.Proposal {
 	selector := term.Declared.LabelSelector
 	pods := selector.MatchLabels
 	if len(selector.MatchExpressions) > 0 || len(pods) == 0 {
@@ -75,12 +76,12 @@ func proposeSpreadInstead(w *cluster.Workload, term *cluster.Term) []finding.Pro
 	return propose("replace the anti-affinity term with a spread constraint", sharingTradeoff(term), edits...)
 }
 
-func proposePreferred(w *cluster.Workload, term *cluster.Term) []finding.Proposal {
+func proposePreferred(w *cluster.Workload, term *podspec.Term) []finding.Proposal {
 	const setting = "podAntiAffinityType"
 	edit := set(w.Object, w.InPod(term.Item()...).Key(setting), "preferred")
 	return propose("set "+setting+": preferred", sharingTradeoff(term), edit)
 }
 
-func sharingTradeoff(term *cluster.Term) string {
+func sharingTradeoff(term *podspec.Term) string {
 	return "two pods may share a " + domainNoun(term.Key())
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 var antiAffinityStopsAtNamespace = rule{
@@ -49,8 +51,8 @@ func checkTermNamespaces(p *pass) {
 
 // matchesInOtherNamespaces lists the workloads that a term would match if it looked in every namespace. With an
 // inventory, only those count whose pods were placed in a domain with this workload's.
-func matchesInOtherNamespaces(p *pass, w *cluster.Workload, term *cluster.Term) []*cluster.Workload {
-	everywhere := &cluster.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}
+func matchesInOtherNamespaces(p *pass, w *cluster.Workload, term *podspec.Term) []*cluster.Workload {
+	everywhere := &selectors.Scope{Selector: term.Selector, NamespaceSelector: labels.Everything()}
 	return lists.Filter(p.Matching(everywhere), func(other *cluster.Workload) bool {
 		if other.Ref.Namespace == w.Ref.Namespace {
 			return false
@@ -59,7 +61,7 @@ func matchesInOtherNamespaces(p *pass, w *cluster.Workload, term *cluster.Term) 
 	})
 }
 
-func unseenPodsDraft(w *cluster.Workload, term *cluster.Term, unseen []*cluster.Workload) draft {
+func unseenPodsDraft(w *cluster.Workload, term *podspec.Term, unseen []*cluster.Workload) draft {
 	message := fmt.Sprintf("the anti-affinity of %s applies only to its own namespace, "+
 		"so its pods can share a %s with %s and fail together",
 		w.Ref, domainNoun(term.Key()), podsOf(unseen...))

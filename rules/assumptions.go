@@ -45,7 +45,7 @@ func claimOf(f *finding.Finding) assumption.Claim {
 	claim := assumption.Claim{
 		Subject:     f.Object,
 		IsCertain:   f.Severity == finding.Error,
-		IsAboutPods: f.Scheduler != "" || f.Scenario == admission,
+		IsAboutPods: f.Scheduler != "" || f.Scenario == admissionScenario,
 	}
 	for _, related := range f.Related {
 		claim.Others = append(claim.Others, related.Object)

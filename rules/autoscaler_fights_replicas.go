@@ -31,7 +31,7 @@ func checkReplicasReset(p *pass) {
 		if scaler == nil || w.Sync.KeepsReplicas {
 			continue
 		}
-		neverDiffers := scaler.Min == w.Declared && scaler.Max == w.Declared
+		neverDiffers := scaler.Min == w.DeclaredReplicas && scaler.Max == w.DeclaredReplicas
 		if !neverDiffers && w.StatesReplicas() {
 			p.report(replicasResetDraft(w))
 		}
@@ -57,6 +57,6 @@ func replicasResetDraft(w *cluster.Workload) draft {
 		d.remedy += "; ignoreDifferences helps only with the sync option RespectIgnoreDifferences=true"
 	}
 	d.message = fmt.Sprintf("every %s resets %s to %s, although %s may have scaled it to %d",
-		occasion, w.Ref, text.Count(w.Declared, "replica"), scaler.Ref, scaler.Max)
+		occasion, w.Ref, text.Count(w.DeclaredReplicas, "replica"), scaler.Ref, scaler.Max)
 	return d
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var autoscalerLacksRequests = rule{
@@ -43,22 +44,22 @@ func knowsAllContainers(w *cluster.Workload) bool {
 	return !w.Partial && len(w.Unchecked) == 0 && !isOpaqueResource
 }
 
-func containerWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) (cluster.Container, bool) {
+func containerWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) (podspec.Container, bool) {
 	measuresWholePod := metric.Container == ""
 	if measuresWholePod && spec.Resources != nil && hasRequest(spec.Resources, metric.Resource) {
-		return cluster.Container{}, false
+		return podspec.Container{}, false
 	}
-	for container := range cluster.Containers(spec) {
+	for container := range podspec.Containers(spec) {
 		keepsRunning := !container.Init || container.Sidecar()
 		isMeasured := measuresWholePod || metric.Container == container.Name
 		if keepsRunning && isMeasured && !hasRequest(&container.Resources, metric.Resource) {
 			return container, true
 		}
 	}
-	return cluster.Container{}, false
+	return podspec.Container{}, false
 }
 
-func missingRequestDraft(w *cluster.Workload, metric manifest.Utilization, container cluster.Container) draft {
+func missingRequestDraft(w *cluster.Workload, metric manifest.Utilization, container podspec.Container) draft {
 	name := string(metric.Resource)
 	message := fmt.Sprintf("%s cannot scale %s on %s: %s requests none, so utilization cannot be computed",
 		w.Autoscaler.Ref, w.Ref, resourceText(metric.Resource), container.Title())

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -75,7 +76,7 @@ func checkCeilings(p *pass, object *manifest.Object, scaler *manifest.VerticalAu
 			remedy:  "set maxAllowed to an amount that fits on a node",
 		}
 		amount := "any amount of " + resourceText(name)
-		if ceiling < cluster.Boundless {
+		if ceiling < resources.Boundless {
 			amount = amountText(name, ceiling)
 			d.at.label = "allows " + amount
 		}
@@ -103,7 +104,7 @@ func proposeMaxAllowed(object *manifest.Object, w *cluster.Workload, node *clust
 	if shares == 0 {
 		return nil
 	}
-	cpu := cluster.Format(corev1.ResourceCPU, node.Allocatable.CPU/shares)
+	cpu := resources.Format(corev1.ResourceCPU, node.Allocatable.CPU/shares)
 	allowed := fmt.Sprintf("{cpu: %s, memory: %dMi}", cpu, node.Allocatable.Memory/shares/mebibyte)
 	edit := appendTo(object, containerPoliciesField, "containerName: \"*\"\nmaxAllowed: "+allowed)
 	return propose("set maxAllowed: "+allowed, "a pod gets at most half a node", edit)
@@ -116,14 +117,14 @@ func ceilingOf(scaler *manifest.VerticalAutoscaler, w *cluster.Workload, name co
 	for _, container := range w.Template.Spec.Containers {
 		applied := policyFor(scaler, container.Name)
 		if !controls(applied, name) {
-			sum += cluster.ValueOf(name, container.Resources.Requests[name])
+			sum += resources.ValueOf(name, container.Resources.Requests[name])
 			continue
 		}
 		maxAllowed, isCapped := applied.MaxAllowed[name]
 		if !isCapped {
-			return cluster.Boundless
+			return resources.Boundless
 		}
-		sum += cluster.ValueOf(name, maxAllowed)
+		sum += resources.ValueOf(name, maxAllowed)
 		controlsAny = true
 	}
 	if !controlsAny {

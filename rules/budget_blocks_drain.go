@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -37,14 +38,14 @@ func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
 	c := f.Cause()
 	b := c.Budgets[0]
 	d := blockedDrainDraft(b, c.Others)
-	if b.Provenance == cluster.InUnit {
+	if b.Provenance == provenance.InUnit {
 		d.at.label = "allows no eviction"
 	}
 	d.message = fmt.Sprintf("%s never allows an eviction, so draining a node that runs %s hangs forever: %s",
 		b.Title(), anyPodOf(c.Others...), whyNoEviction(b, c.BudgetCounts, c.Others))
-	if b.Made != nil {
+	if b.OfOperator != nil {
 		d.related = nil
-		d.remedy = b.Made.Remedy
+		d.remedy = b.OfOperator.Remedy
 		d.proposals = proposeNoOperatorBudget(b)
 		return d
 	}
@@ -52,7 +53,7 @@ func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
 	if b.Spec.MinAvailable != nil {
 		d.remedy += ", or run more replicas than the budget requires"
 	}
-	if b.Provenance == cluster.InUnit {
+	if b.Provenance == provenance.InUnit {
 		d.proposals = proposeOneEviction(b, c.BudgetCounts.Pods)
 	}
 	return d
@@ -77,7 +78,7 @@ const onlyPodTradeoff = "a drain may take the only pod down"
 
 // proposeNoOperatorBudget switches off an operator's budget, if its resource has a field for that.
 func proposeNoOperatorBudget(b *cluster.Budget) []finding.Proposal {
-	field := b.Made.Off
+	field := b.OfOperator.Off
 	if field == nil {
 		return nil
 	}

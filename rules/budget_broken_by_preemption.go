@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 )
 
 var budgetBrokenByPreemption = rule{
@@ -34,7 +35,7 @@ var budgetBrokenByPreemption = rule{
 	}},
 	takes: func(f *analysis.Fault) bool {
 		isPreemption := f.Effect == analysis.Preempted || f.Effect == analysis.Preempts
-		return isPreemption && f.Budget != nil
+		return isPreemption && f.BrokenBudget != nil
 	},
 	word:  wordBrokenBudget,
 	check: checkBreakableBudgets,
@@ -44,19 +45,24 @@ const powerlessBudgetLabel = "limits evictions, but not preemption"
 
 func wordBrokenBudget(p *pass, f *analysis.Fault) draft {
 	d := wordPreemption(p, f)
-	d.related = append(d.related, settingOf(f.Budget, powerlessBudgetLabel))
-	d.message = fmt.Sprintf("preemption breaks %s (%s): %s", f.Budget.Title(), settingText(f.Budget), d.message)
+	d.related = append(d.related, settingOf(f.BrokenBudget, powerlessBudgetLabel))
+	d.message = fmt.Sprintf(
+		"preemption breaks %s (%s): %s",
+		f.BrokenBudget.Title(),
+		settingText(f.BrokenBudget),
+		d.message,
+	)
 	d.remedy += ", or raise the victims' priority"
 	return d
 }
 
 // checkBreakableBudgets says what could happen where no simulation shows what does.
 func checkBreakableBudgets(p *pass) {
-	if p.analysis.Played > 0 {
+	if p.analysis.ScenarioCount > 0 {
 		return
 	}
 	for _, b := range p.Budgets {
-		if b.Made != nil {
+		if b.OfOperator != nil {
 			continue
 		}
 		for _, w := range b.Workloads {
@@ -69,7 +75,7 @@ func checkBreakableBudgets(p *pass) {
 	}
 }
 
-func breakableBudgetDraft(b *cluster.Budget, w *cluster.Workload, higher *cluster.PriorityClass) draft {
+func breakableBudgetDraft(b *cluster.Budget, w *cluster.Workload, higher *priorities.PriorityClass) draft {
 	message := fmt.Sprintf("pods of PriorityClass %s can preempt %s, even if that breaks %s",
 		classText(higher), podsOf(w), b.Ref)
 	return draft{

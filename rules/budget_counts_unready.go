@@ -35,7 +35,7 @@ func checkUnhealthyPodPolicy(p *pass) {
 	}
 	isDrained := func(w *cluster.Workload) bool { return !w.Existing && w.Controller != cluster.DaemonSet }
 	for _, b := range p.Budgets {
-		if !isWrittenInUnit(b) || b.LetsUnreadyGo() || alreadyReported[b] {
+		if !isWrittenInUnit(b) || b.AlwaysAllowsUnready() || alreadyReported[b] {
 			continue
 		}
 		if workloads := lists.Filter(b.Workloads, isDrained); len(workloads) > 0 {

@@ -32,7 +32,7 @@ func wordOverlap(_ *pass, f *analysis.Fault) draft {
 	var names []string
 	for _, b := range f.Cause().Budgets {
 		name := b.Ref.Name
-		if b.Made != nil {
+		if b.OfOperator != nil {
 			name = "the operator's own"
 		}
 		names = append(names, name)

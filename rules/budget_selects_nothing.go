@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 var budgetSelectsNothing = rule{
@@ -41,7 +42,9 @@ func checkEmptyBudget(p *pass, b *cluster.Budget) {
 		message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selectorText(selector)),
 		remedy:  "match the labels in the pod template of the workload that it should protect",
 	}
-	elsewhere := p.Matching(&cluster.Scope{Selector: cluster.Compile(selector), NamespaceSelector: labels.Everything()})
+	elsewhere := p.Matching(
+		&selectors.Scope{Selector: selectors.Compile(selector), NamespaceSelector: labels.Everything()},
+	)
 	inNamespace := lists.Filter(p.Workloads, func(w *cluster.Workload) bool {
 		return w.Ref.Namespace == b.Ref.Namespace
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var budgetUnscalableOwner = rule{
@@ -34,7 +35,7 @@ func wordUnscalableOwner(_ *pass, f *analysis.Fault) draft {
 	unscalable := f.Rivals
 	blocked := f.Cause().Others
 	// The finding of any other budget needs a workload to stand on, even an unscalable one.
-	if b.Provenance == cluster.InUnit {
+	if b.Provenance == provenance.InUnit {
 		blocked = lists.Filter(blocked, func(w *cluster.Workload) bool { return !slices.Contains(unscalable, w) })
 	}
 	d := blockedDrainDraft(b, blocked)

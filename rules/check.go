@@ -81,7 +81,7 @@ func Find(unit *manifest.Unit, options Options) (Result, error) {
 		Change:    found.Change,
 		Remarks:   remarks(c, found),
 		Workloads: len(c.Workloads),
-		Scenarios: found.Played,
+		Scenarios: found.ScenarioCount,
 	}
 	var checked []finding.Finding
 	for _, p := range newPasses(models.Assumed, found, options) {

@@ -4,24 +4,26 @@ import (
 	"github.com/schedlint/schedlint/internal/config/policy"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 // userClasses lists the PriorityClasses of known value that any unit defines, the highest first.
-func (p *pass) userClasses() []*cluster.PriorityClass {
-	return lists.Filter(p.PriorityClasses.All, func(c *cluster.PriorityClass) bool {
-		return isUserClass(c) && c.Provenance != cluster.InInventory
+func (p *pass) userClasses() []*priorities.PriorityClass {
+	return lists.Filter(p.PriorityClasses.All, func(c *priorities.PriorityClass) bool {
+		return isUserClass(c) && c.Provenance != provenance.InInventory
 	})
 }
 
 // ownClasses lists those of the userClasses that this unit defines.
-func (p *pass) ownClasses() []*cluster.PriorityClass {
-	return lists.Filter(p.PriorityClasses.All, func(c *cluster.PriorityClass) bool {
-		return isUserClass(c) && c.Provenance == cluster.InUnit
+func (p *pass) ownClasses() []*priorities.PriorityClass {
+	return lists.Filter(p.PriorityClasses.All, func(c *priorities.PriorityClass) bool {
+		return isUserClass(c) && c.Provenance == provenance.InUnit
 	})
 }
 
 // highestPreemptor returns the highest class, other than a system class, that can preempt a priority, or nil.
-func (p *pass) highestPreemptor(priority int32) *cluster.PriorityClass {
+func (p *pass) highestPreemptor(priority int32) *priorities.PriorityClass {
 	for _, c := range p.PriorityClasses.All {
 		if isUserClass(c) && c.Preempts && c.Value > priority {
 			return c
@@ -31,7 +33,9 @@ func (p *pass) highestPreemptor(priority int32) *cluster.PriorityClass {
 }
 
 // isUserClass leaves out the system classes, those that the API server refuses, and those of unknown value.
-func isUserClass(c *cluster.PriorityClass) bool { return !c.System && !c.Rejected && !c.ValueUnknown }
+func isUserClass(c *priorities.PriorityClass) bool {
+	return !c.System && !c.Rejected && !c.ValueUnknown
+}
 
 // tier returns the config's tier for a class, or nil.
 func (p *pass) tier(className string) *policy.Tier {

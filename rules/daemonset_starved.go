@@ -31,7 +31,7 @@ var daemonSetStarved = rule{
 	}},
 	takes: func(f *analysis.Fault) bool {
 		lacksRoom := f.Effect == analysis.Pending && f.Cause().Reason == analysis.NoRoom
-		losesNodes := f.Event.Kind.Evicts() || f.Event.Kind.Outage()
+		losesNodes := f.Event.Kind.Evicts() || f.Event.Kind.IsOutage()
 		return f.Workload.Controller == cluster.DaemonSet && lacksRoom && !losesNodes
 	},
 	word: wordStarvedDaemonSet,

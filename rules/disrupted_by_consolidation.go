@@ -74,7 +74,7 @@ func isShortJob(w *cluster.Workload) bool {
 
 func consolidatedJobDraft(w *cluster.Workload, pool *cluster.Pool) draft {
 	outcome := "which then starts over"
-	if w.Disruptions == 0 {
+	if w.SurvivedDisruptions == 0 {
 		outcome = "which fails the Job because its backoffLimit is 0"
 	}
 	message := fmt.Sprintf("Karpenter may consolidate the nodes of pool %s and evict a pod of %s, %s",

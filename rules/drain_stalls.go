@@ -48,14 +48,19 @@ func wordDrain(p *pass, f *analysis.Fault) draft {
 		remedy:  "let the budget allow more disruption, or get its missing pods running again",
 	}
 	if f.Event.Kind == scenario.UpgradePool {
-		d.message = fmt.Sprintf("the upgrade of %s stops at %s: %s", targetsText(f), stopText(f.Upgrade), spent.Clause)
+		d.message = fmt.Sprintf(
+			"the upgrade of %s stops at %s: %s",
+			targetsText(f),
+			stopText(f.BlockedUpgrade),
+			spent.Clause,
+		)
 	}
 	if spent.Unready {
 		d.message += "; even the pods that are not Ready cannot be evicted"
 		d.remedy = "fix its pods, or set unhealthyPodEvictionPolicy: AlwaysAllow on the budget"
 	}
 	// The scheduler has a message only if a Pending pod uses up the budget. The second cause is then that pod's.
-	if f.Scheduler != "" {
+	if f.SchedulerMessage != "" {
 		addPendingReplacement(p, &d, w, &f.Causes[1])
 	}
 	return d

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -20,7 +21,7 @@ func blockedDrainDraft(b *cluster.Budget, workloads []*cluster.Workload) draft {
 			related = append(related, inObject(scaler.Object, scaler.MinField, label))
 		}
 	}
-	if b.Provenance == cluster.InUnit {
+	if b.Provenance == provenance.InUnit {
 		return draft{at: settingOf(b, ""), related: related}
 	}
 	at := related[0]
@@ -30,7 +31,7 @@ func blockedDrainDraft(b *cluster.Budget, workloads []*cluster.Workload) draft {
 
 // addStuckUpgrade says where the upgrade of a pool stops, and what the provider does then.
 func (p *pass) addStuckUpgrade(d *draft, f *analysis.Fault) {
-	if f.Upgrade == nil {
+	if f.BlockedUpgrade == nil {
 		return
 	}
 	outcome := ""
@@ -42,8 +43,13 @@ func (p *pass) addStuckUpgrade(d *draft, f *analysis.Fault) {
 		return
 	}
 	// This stays out of a drain's message, so that clusters which differ only in their upgrades share the finding.
-	label := fmt.Sprintf("an upgrade of pool %s stops at %s%s", f.Upgrade.Node.Pool.Name, stopText(f.Upgrade), outcome)
-	d.related = append(d.related, settingOf(f.Upgrade.Budgets[0], label))
+	label := fmt.Sprintf(
+		"an upgrade of pool %s stops at %s%s",
+		f.BlockedUpgrade.Node.Pool.Name,
+		stopText(f.BlockedUpgrade),
+		outcome,
+	)
+	d.related = append(d.related, settingOf(f.BlockedUpgrade.Budgets[0], label))
 }
 
 // stopText writes where an upgrade stops: "node n2, on pod db-1 of StatefulSet shop/db".

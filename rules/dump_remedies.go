@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -43,7 +44,7 @@ func remedyText(r analysis.Remedy) string {
 	case analysis.MovePod:
 		return fmt.Sprintf("evict pod %s/%s from node %s, since its replacement fits elsewhere",
 			r.Pod.Ref.Namespace, r.Pod.Ref.Name, r.Nodes[0].Name)
-	case analysis.HonourTaints:
+	case analysis.HonorTaints:
 		return "set nodeTaintsPolicy: Honor on its spread constraints"
 	case analysis.SoftenSpread:
 		return "set whenUnsatisfiable: ScheduleAnyway on its spread constraints"
@@ -88,7 +89,7 @@ func addNodesText(nodes []*cluster.Node) string {
 	return words
 }
 
-func amountsText(amounts []cluster.Amount) string {
+func amountsText(amounts []resources.Amount) string {
 	var words []string
 	for _, amount := range amounts {
 		words = append(words, amountText(amount.Name, amount.Value))

@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -69,7 +70,7 @@ func selectorYAML(matchLabels labels.Set) string {
 }
 
 func spreadsOver(w *cluster.Workload, key string) bool {
-	return slices.ContainsFunc(w.Pod.Spreads, func(s *cluster.Spread) bool { return s.Key() == key })
+	return slices.ContainsFunc(w.Pod.Spreads, func(s *podspec.Spread) bool { return s.Key() == key })
 }
 
 // addSpread adds a topology spread constraint that selects the pods with some labels.

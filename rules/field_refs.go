@@ -8,6 +8,9 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -38,16 +41,16 @@ func inPod(w *cluster.Workload, field source.Field, label string) fieldRef {
 	return inObject(w.Object, w.InPod(field...), label)
 }
 
-func inClass(class *cluster.PriorityClass, key, label string) fieldRef {
+func inClass(class *priorities.PriorityClass, key, label string) fieldRef {
 	return inObject(class.Object, source.Field{key}, label)
 }
 
 // inTerm is a field of a pod affinity or anti-affinity term.
-func inTerm(w *cluster.Workload, term *cluster.Term, key, label string) fieldRef {
+func inTerm(w *cluster.Workload, term *podspec.Term, key, label string) fieldRef {
 	return inPod(w, term.Field().Key(key), label)
 }
 
-func inSpread(w *cluster.Workload, spread *cluster.Spread, key, label string) fieldRef {
+func inSpread(w *cluster.Workload, spread *podspec.Spread, key, label string) fieldRef {
 	return inPod(w, spread.Field().Key(key), label)
 }
 
@@ -68,7 +71,7 @@ func replicasOf(w *cluster.Workload) fieldRef {
 	}
 	label := text.Count(w.Replicas, "replica")
 	switch {
-	case w.Declared != w.Replicas:
+	case w.DeclaredReplicas != w.Replicas:
 		label = "its autoscaler scales this to " + label
 	case w.Controller == cluster.Job:
 		label = text.Count(w.Replicas, "pod") + " in parallel"
@@ -92,7 +95,7 @@ func prioritiesOf(workloads []*cluster.Workload) []fieldRef {
 	return refs
 }
 
-func termSelectorOf(w *cluster.Workload, term *cluster.Term) fieldRef {
+func termSelectorOf(w *cluster.Workload, term *podspec.Term) fieldRef {
 	return inTerm(w, term, "labelSelector", "selects "+selectorText(term.Declared.LabelSelector))
 }
 
@@ -113,7 +116,7 @@ func tolerationOf(w *cluster.Workload, i int, label string) fieldRef {
 
 // settingOf is a budget's minAvailable or maxUnavailable.
 func settingOf(b *cluster.Budget, label string) fieldRef {
-	field, _ := b.Bound()
+	field, _ := b.Setting()
 	return inObject(b.Object, field, label)
 }
 
@@ -125,7 +128,7 @@ func nodeSelectionOf(w *cluster.Workload, label string) fieldRef {
 		return inPod(w, source.Field{"nodeName"}, label)
 	case len(spec.NodeSelector) > 0:
 		return inPod(w, source.Field{"nodeSelector"}, label)
-	case cluster.RequiredNodeAffinity(spec) != nil:
+	case podspec.RequiredNodeAffinity(spec) != nil:
 		return inPod(w, requiredNodeAffinityField, label)
 	case spec.RuntimeClassName != nil:
 		return inPod(w, source.Field{"runtimeClassName"}, label)
@@ -133,21 +136,21 @@ func nodeSelectionOf(w *cluster.Workload, label string) fieldRef {
 	return nameOf(w, label)
 }
 
-var requiredNodeAffinityField = source.Field{"affinity", "nodeAffinity", cluster.RequiredKey}
+var requiredNodeAffinityField = source.Field{"affinity", "nodeAffinity", podspec.RequiredKey}
 
 // requestOf is the largest request for a resource in the pod template, or the limit that stands in for it.
 // It is the replica count if the template has neither.
 func requestOf(w *cluster.Workload, name corev1.ResourceName) fieldRef {
 	var largest int64
 	var field source.Field
-	for parent, resources := range resourcesIn(&w.Template.Spec) {
+	for parent, stated := range resourcesIn(&w.Template.Spec) {
 		key := "requests"
-		quantity, isRequested := resources.Requests[name]
+		quantity, isRequested := stated.Requests[name]
 		if !isRequested {
 			key = "limits"
-			quantity = resources.Limits[name]
+			quantity = stated.Limits[name]
 		}
-		if amount := cluster.ValueOf(name, quantity); amount > largest {
+		if amount := resources.ValueOf(name, quantity); amount > largest {
 			largest = amount
 			field = parent.Key("resources", key, string(name))
 		}

@@ -76,7 +76,7 @@ func checkClassComesFirst(p *pass, w *cluster.Workload, key string, class *manif
 		"so on a first install its pods are refused and the install hangs",
 		w.Ref, class.Ref)
 	p.report(draft{
-		scenario:  admission,
+		scenario:  admissionScenario,
 		at:        inPod(w, source.Field{key}, "does not exist yet"),
 		related:   []fieldRef{inObject(class, nameField, "is created later")},
 		message:   message,

@@ -24,8 +24,8 @@ ports: [{containerPort: 9100, hostPort: 9100}] #-
 ports: [{containerPort: 9100, hostPort: 9101}] #+`},
 	}},
 	explains: explainers{
-		analysis.PortTaken:  explainPortTaken,
-		analysis.DaemonPort: explainDaemonSetPort,
+		analysis.PortTaken:            explainPortTaken,
+		analysis.PortTakenByDaemonSet: explainDaemonSetPort,
 	},
 	word: wordPending,
 }
@@ -36,7 +36,7 @@ func explainPortTaken(_ *pass, c pendingCause) draft {
 		return draft{
 			at:      replicasOf(c.Workload),
 			related: []fieldRef{hostPortOf(c)},
-			message: fmt.Sprintf("each pod needs host port %s, and %s", c.Port, onlyCanRun(c.Bound.Most, "node")),
+			message: fmt.Sprintf("each pod needs host port %s, and %s", c.Port, onlyCanRun(c.Bound.MaxPods, "node")),
 			remedy:  useService,
 		}
 	}

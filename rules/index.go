@@ -47,5 +47,5 @@ func (x *index) explainerOf(reason analysis.Reason) explainer {
 	if explain := x.byReason[reason].explains[reason]; explain != nil {
 		return explain
 	}
-	return x.byReason[analysis.Mixed].explains[analysis.Mixed]
+	return x.byReason[analysis.SeveralReasons].explains[analysis.SeveralReasons]
 }

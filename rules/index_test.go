@@ -60,11 +60,11 @@ func faultsWith(effect analysis.Effect, reason analysis.Reason) (faults []analys
 		for _, controller := range []cluster.Controller{cluster.Deployment, cluster.DaemonSet} {
 			for _, broken := range []*cluster.Budget{nil, {}} {
 				faults = append(faults, analysis.Fault{
-					Effect:   effect,
-					Event:    scenario.Event{Kind: event.Kind},
-					Workload: &cluster.Workload{Controller: controller},
-					Causes:   []analysis.Cause{{Reason: reason}},
-					Budget:   broken,
+					Effect:       effect,
+					Event:        scenario.Event{Kind: event.Kind},
+					Workload:     &cluster.Workload{Controller: controller},
+					Causes:       []analysis.Cause{{Reason: reason}},
+					BrokenBudget: broken,
 				})
 			}
 		}

@@ -67,7 +67,7 @@ func explainNoRoom(_ *pass, c pendingCause) draft {
 	default:
 		d.message = fmt.Sprintf("%s, and no eligible node has more than %s free", request, free)
 	}
-	if c.Capped && !w.Pod.Expendable() {
+	if c.PoolAtMaximum && !w.Pod.Expendable() {
 		d.message += "; no pool can scale up for it"
 		d.remedy = "raise the pool's maximum size or limits, or lower the requests"
 	}
@@ -82,7 +82,7 @@ func explainRoomBound(c pendingCause) draft {
 	d := draft{
 		at:      replicasOf(w),
 		related: competitorsOf(c),
-		message: request + ", and " + roomText(c.Bound.Nodes, c.Bound.Most) + whyNoPreemption(c, "it"),
+		message: request + ", and " + roomText(c.Bound.Nodes, c.Bound.MaxPods) + whyNoPreemption(c, "it"),
 		remedy:  "add a node or lower the requests",
 	}
 	if written := requestOf(w, c.Resource); !slices.Equal(written.field, d.at.field) {
@@ -98,9 +98,9 @@ func explainOversubscription(_ *pass, c pendingCause) draft {
 		remedy: "add nodes, or lower requests or replicas; `schedlint capacity` says how many nodes",
 	}
 	// With a size, the demand and the supply are numbers of pods.
-	if o.Size > 0 {
+	if o.PodSize > 0 {
 		d.message = fmt.Sprintf("their %d pods each request at least %s, and %s",
-			o.Demand, amountText(o.Resource, o.Size), roomText(o.Nodes, int(o.Supply)))
+			o.Demand, amountText(o.Resource, o.PodSize), roomText(o.Nodes, int(o.Supply)))
 	} else {
 		d.message = fmt.Sprintf("together they %s %s, and %s %s available", requestVerb(o.Resource),
 			amountText(o.Resource, o.Demand), eligibleNodesHave(o.Nodes), quantityText(o.Resource, o.Supply))

@@ -11,6 +11,8 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -52,7 +54,7 @@ func explainNoMatchingNode(p *pass, c pendingCause) draft {
 	}
 	d.message = fmt.Sprintf("no node matches %s; %s", requirementText(requirement), labelHint(nodes, requirement.Key))
 
-	successor := cluster.DeprecatedKeys[requirement.Key]
+	successor := selectors.DeprecatedKeys[requirement.Key]
 	var rename finding.Edit
 	// The entries of the nodeSelector come first among the requirements.
 	if inSelector := len(w.Pod.Spec.NodeSelector); i < inSelector {
@@ -73,12 +75,12 @@ func explainNoMatchingNode(p *pass, c pendingCause) draft {
 // unmetRequirement finds a requirement that by itself rules out every node, and its index in the first of the pod's
 // node terms. The index is -1 if there is none.
 func unmetRequirement(w *cluster.Workload, nodes []*cluster.Node) (int, corev1.NodeSelectorRequirement) {
-	terms := cluster.NodeTerms(w.Pod.Spec)
+	terms := podspec.NodeTerms(w.Pod.Spec)
 	for i, requirement := range terms[0] {
 		// Terms are alternatives, but the nodeSelector is part of each.
 		_, isInSelector := w.Template.Spec.NodeSelector[requirement.Key]
 		isInEveryTerm := isInSelector || len(terms) == 1
-		meets := func(n *cluster.Node) bool { return cluster.Satisfies(terms[0][i:i+1], n.Labels) }
+		meets := func(n *cluster.Node) bool { return selectors.Satisfies(terms[0][i:i+1], n.Labels) }
 		if isInEveryTerm && !slices.ContainsFunc(nodes, meets) {
 			return i, requirement
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var osNotSelected = rule{
@@ -56,7 +57,7 @@ func isOpenWindowsNode(n *cluster.Node) bool {
 
 // selectsOS also accepts the deprecated beta label.
 func selectsOS(w *cluster.Workload) bool {
-	requirements := slices.Concat(cluster.NodeTerms(w.Pod.Spec)...)
+	requirements := slices.Concat(podspec.NodeTerms(w.Pod.Spec)...)
 	return slices.ContainsFunc(requirements, func(r corev1.NodeSelectorRequirement) bool {
 		return strings.HasSuffix(r.Key, corev1.LabelOSStable)
 	})

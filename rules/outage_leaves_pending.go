@@ -26,7 +26,7 @@ var outageLeavesPending = rule{
 	},
 	takes: func(f *analysis.Fault) bool {
 		// A pod that waits for its volume is left to volume-pins-pod.
-		return f.Effect == analysis.Pending && f.Event.Kind.Outage() && f.Cause().Reason != analysis.VolumeElsewhere
+		return f.Effect == analysis.Pending && f.Event.Kind.IsOutage() && f.Cause().Reason != analysis.VolumeElsewhere
 	},
 	word: wordOutage,
 }
@@ -35,10 +35,10 @@ var outageLeavesPending = rule{
 func wordOutage(p *pass, f *analysis.Fault) draft {
 	d := wordPending(p, f)
 	switch {
-	case f.Budget != nil:
-		d.related = append(d.related, settingOf(f.Budget, "cannot prevent a failure"))
+	case f.BrokenBudget != nil:
+		d.related = append(d.related, settingOf(f.BrokenBudget, "cannot prevent a failure"))
 		d.message += fmt.Sprintf("; that leaves %s running, which breaks %s (%s)",
-			text.Count(f.Running, "pod"), f.Budget.Ref, settingText(f.Budget))
+			text.Count(f.Running, "pod"), f.BrokenBudget.Ref, settingText(f.BrokenBudget))
 	case f.Cause().Reason == analysis.UnusableDomain && f.Severity == finding.Warning:
 		// No outage is proved, so this severity does not depend on an assumption.
 		d.message += ", although other nodes have room"

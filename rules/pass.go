@@ -7,8 +7,8 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
-// admission is the scenario of the findings about what the API server refuses.
-const admission = "admission"
+// admissionScenario is the scenario of the findings about what the API server refuses.
+const admissionScenario = "admission"
 
 // pass is one run of one rule on one unit. Passes share nothing that changes.
 type pass struct {
@@ -67,7 +67,7 @@ func (p *pass) wordFault(fault *analysis.Fault) finding.Finding {
 	if d.scenario == "" {
 		d.scenario = fault.Event.String()
 	}
-	if fault.Contradicted {
+	if fault.OnlyOnFreshInstall {
 		d.message += "; the running pods stay where they are, so this happens only once they are replaced"
 	}
 	addNearestMiss(&d, fault)
@@ -75,7 +75,7 @@ func (p *pass) wordFault(fault *analysis.Fault) finding.Finding {
 	p.addStuckUpgrade(&d, fault)
 
 	f := p.finish(d)
-	f.Scheduler = fault.Scheduler
+	f.Scheduler = fault.SchedulerMessage
 	f.Size = fault.Size
 	f.Targets = targetsOf(fault)
 	assume(&f, fault.Assumption)
@@ -95,7 +95,7 @@ func targetsOf(fault *analysis.Fault) []string {
 
 // checkManifests runs the rule's check, if it has one that applies. A dump of a live cluster has no manifests.
 func (p *pass) checkManifests() []finding.Finding {
-	lacksInventory := p.rule.needsInventory && p.analysis.Played == 0
+	lacksInventory := p.rule.needsInventory && p.analysis.ScenarioCount == 0
 	if p.rule.check != nil && !p.Live && !lacksInventory {
 		p.rule.check(p)
 	}

@@ -29,7 +29,7 @@ func (c pendingCause) requestClause() string {
 // explanation of the main cause. Further causes become related fields.
 func wordPending(p *pass, f *analysis.Fault) draft {
 	w := f.Workload
-	isOnePod := f.Size == 1 && !f.AtLeast && len(f.Rivals) == 0
+	isOnePod := f.Size == 1 && !f.SizeIsMinimum && len(f.Rivals) == 0
 	d := p.explain(pendingCause{Cause: f.Cause(), isOnePod: isOnePod})
 	if f.Effect == analysis.NoPods {
 		d.message = fmt.Sprintf("%s will create no pods: %s", w.Ref, d.message)
@@ -45,7 +45,7 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 	}
 	d.related = append(d.related, autoscalerLimit(f)...)
 	for _, further := range f.Causes[1:] {
-		if further.Reason != analysis.Mixed {
+		if further.Reason != analysis.SeveralReasons {
 			also := p.explain(pendingCause{Cause: &further, isOnePod: isOnePod})
 			also.at.label = "also, " + also.message
 			d.related = append(d.related, also.at)
@@ -64,7 +64,7 @@ func (p *pass) explain(c pendingCause) draft {
 		d.message += " (this is a default constraint of the scheduler profile)"
 		d.remedy = "give it its own topologySpreadConstraints, or add capacity"
 	}
-	if c.Capped && w.Pod.Expendable() {
+	if c.PoolAtMaximum && w.Pod.Expendable() {
 		d.message += fmt.Sprintf("; its priority is %d, and by default the cluster autoscaler adds no nodes below %d",
 			w.Pod.Priority, cluster.ExpendableBelow)
 		d.remedy = fmt.Sprintf("give it a priority of %d or more, if it should get new nodes", cluster.ExpendableBelow)
@@ -108,14 +108,14 @@ func laterOrdinals(f *analysis.Fault) string {
 // fewerReplicas is the remedy of running no more pods than fit, or is empty where that would not help.
 func fewerReplicas(f *analysis.Fault) string {
 	c := f.Cause()
-	someFit := c.Bound != nil && c.Bound.Most > 0
+	someFit := c.Bound != nil && c.Bound.MaxPods > 0
 	if !someFit || c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse {
 		return ""
 	}
 	if f.Event.Kind == scenario.HPAMax {
-		return fmt.Sprintf("lower the autoscaler's maximum to %d", c.Bound.Most)
+		return fmt.Sprintf("lower the autoscaler's maximum to %d", c.Bound.MaxPods)
 	}
-	return "run at most " + text.Count(c.Bound.Most, "replica")
+	return "run at most " + text.Count(c.Bound.MaxPods, "replica")
 }
 
 // autoscalerLimit points at the autoscaler's minimum or maximum, if that decides how many pods the fault is about.
@@ -127,7 +127,7 @@ func autoscalerLimit(f *analysis.Fault) []fieldRef {
 	if f.Event.Kind == scenario.HPAMax {
 		return []fieldRef{inObject(scaler.Object, scaler.MaxField, "up to "+text.Count(scaler.Max, "replica"))}
 	}
-	if scaler.Min > f.Workload.Declared {
+	if scaler.Min > f.Workload.DeclaredReplicas {
 		return []fieldRef{inObject(scaler.Object, scaler.MinField, "at least "+text.Count(scaler.Min, "replica"))}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -37,7 +38,7 @@ spec:
 }
 
 func checkAdmissionPolicies(p *pass) {
-	for w, refusal := range p.refusals(cluster.Policy) {
+	for w, refusal := range p.refusals(admission.Policy) {
 		p.reportRefusedPods(w, refusal)
 	}
 }
@@ -60,7 +61,7 @@ func wordOverQuota(p *pass, f *analysis.Fault) draft {
 	if f.Proved {
 		verb = "will refuse"
 	}
-	d.scenario = admission
+	d.scenario = admissionScenario
 	d.related = append(d.related, namesOf(f.Rivals, "uses the same quota")...)
 	d.message = fmt.Sprintf("the API server %s %s: %s", verb, podsOverQuota(p, f), c.Clause)
 	return d

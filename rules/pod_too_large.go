@@ -48,8 +48,8 @@ func explainTooLarge(_ *pass, c pendingCause) draft {
 	d.message = fmt.Sprintf("%s%s, and %s has only %s",
 		request, requestBreakdown(w, c.Resource), node, quantityText(c.Resource, c.Free))
 	switch {
-	case c.Daemons > 0:
-		d.message += fmt.Sprintf(" left after %s for DaemonSets", quantityText(c.Resource, c.Daemons))
+	case c.DaemonSetRequests > 0:
+		d.message += fmt.Sprintf(" left after %s for DaemonSets", quantityText(c.Resource, c.DaemonSetRequests))
 	case c.Free == 0:
 		d.message = fmt.Sprintf("%s, and no eligible node has any", request)
 		d.remedy = fmt.Sprintf("select and tolerate nodes that have %s, or add it to the nodes' allocatable",

@@ -24,13 +24,13 @@ affinity: #-
       - topologyKey: kubernetes.io/hostname #-
         labelSelector: {matchLabels: {app: web}} #-`}}},
 	explains: explainers{
-		analysis.Mixed:    explainMixed,
-		analysis.Unknown:  explainMixed,
-		analysis.Closed:   explainClosedNodes,
-		analysis.Avoids:   explainAvoidsOthers,
-		analysis.Repelled: explainRepelled,
-		analysis.Withheld: explainWithheld,
-		analysis.Fits:     explainPendingDespiteFit,
+		analysis.SeveralReasons:   explainMixed,
+		analysis.Unknown:          explainMixed,
+		analysis.NodesUnavailable: explainClosedNodes,
+		analysis.AvoidsOthers:     explainAvoidsOthers,
+		analysis.AvoidedByOthers:  explainRepelled,
+		analysis.NotSimulated:     explainWithheld,
+		analysis.FitsInSimulation: explainPendingDespiteFit,
 	},
 	word: wordPending,
 }
@@ -99,7 +99,7 @@ func explainPendingDespiteFit(p *pass, c pendingCause) draft {
 		}
 	}
 	for _, mount := range p.Storage.Mounts(w, w.Pod, 0) {
-		if mount.Unserved() {
+		if mount.IsUnbindable() {
 			return draft{
 				at:      inObject(w.Object, mount.Field, ""),
 				message: fmt.Sprintf("claim %s is not bound, and %s", mount.Ref.Name, mount.Unknown),

@@ -6,6 +6,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 // These say whether a workload's pods must exclude each other only within one revision, or old and new pods too.
@@ -45,4 +46,6 @@ func looksLikeMillicores(cores int64) bool {
 }
 
 // isWrittenInUnit leaves out the budgets of the inventory and of other units, and those that an operator creates.
-func isWrittenInUnit(b *cluster.Budget) bool { return b.Provenance == cluster.InUnit && b.Made == nil }
+func isWrittenInUnit(b *cluster.Budget) bool {
+	return b.Provenance == provenance.InUnit && b.OfOperator == nil
+}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 )
 
 var preemptionNeverIsNotProtection = rule{
@@ -47,7 +48,7 @@ var claimsProtection = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func checkNeverAsProtection(p *pass) {
-	alreadyReported := map[*cluster.PriorityClass]bool{}
+	alreadyReported := map[*priorities.PriorityClass]bool{}
 	for _, c := range p.ownClasses() {
 		higher := p.highestPreemptor(c.Value)
 		if c.Preempts || higher == nil || !claimsProtection().MatchString(c.Name+"\n"+c.Description) {
@@ -72,7 +73,7 @@ func checkNeverAsProtection(p *pass) {
 	}
 }
 
-func neverPolicyOf(c *cluster.PriorityClass) fieldRef {
+func neverPolicyOf(c *priorities.PriorityClass) fieldRef {
 	return inClass(c, "preemptionPolicy", "only stops its pods from preempting others")
 }
 
@@ -82,7 +83,7 @@ func whyFragile(w *cluster.Workload) string {
 	switch {
 	case w.Controller == cluster.BarePod:
 		return "has no controller to replace it"
-	case w.Controller == cluster.Job && w.Disruptions == 0:
+	case w.Controller == cluster.Job && w.SurvivedDisruptions == 0:
 		return "fails permanently when it loses a pod"
 	case annotations[safeToEvict] == "false" || annotations[doNotDisrupt] == "true":
 		return "has an annotation against eviction"
@@ -91,7 +92,7 @@ func whyFragile(w *cluster.Workload) string {
 }
 
 // notProtectedDraft goes on from a clause that says why protection is expected.
-func notProtectedDraft(at fieldRef, expectation string, higher *cluster.PriorityClass) draft {
+func notProtectedDraft(at fieldRef, expectation string, higher *priorities.PriorityClass) draft {
 	message := fmt.Sprintf("%s, but preemptionPolicy: Never does not protect it: "+
 		"pods of PriorityClass %s can preempt it",
 		expectation, classText(higher))

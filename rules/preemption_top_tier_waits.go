@@ -6,6 +6,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var preemptionTopTierWaits = rule{
@@ -44,14 +46,14 @@ func checkTopTierPreempts(p *pass) {
 	}
 }
 
-func hasWorkBelow(p *pass, c *cluster.PriorityClass) bool {
-	isLowerClass := func(other *cluster.PriorityClass) bool { return other.Value < c.Value }
+func hasWorkBelow(p *pass, c *priorities.PriorityClass) bool {
+	isLowerClass := func(other *priorities.PriorityClass) bool { return other.Value < c.Value }
 	isLowerWorkload := func(w *cluster.Workload) bool { return !w.Pod.PriorityUnknown && w.Pod.Priority < c.Value }
 	return slices.ContainsFunc(p.userClasses(), isLowerClass) ||
 		slices.ContainsFunc(slices.Concat(p.Workloads, p.ExistingWorkloads), isLowerWorkload)
 }
 
-func topTierWaitsDraft(c *cluster.PriorityClass, services []*cluster.Workload) draft {
+func topTierWaitsDraft(c *priorities.PriorityClass, services []*cluster.Workload) draft {
 	message := fmt.Sprintf("the highest PriorityClass, %s, never preempts, "+
 		"so when the nodes are full, %s will wait behind lower-priority pods",
 		classText(c), workloadsText(services))
@@ -62,7 +64,7 @@ func topTierWaitsDraft(c *cluster.PriorityClass, services []*cluster.Workload) d
 		remedy:  "remove preemptionPolicy: Never from the PriorityClass",
 	}
 	// A finding must stand on an object of the unit.
-	if c.Provenance != cluster.InUnit {
+	if c.Provenance != provenance.InUnit {
 		d.at, d.related[0] = d.related[0], d.at
 	}
 	return d

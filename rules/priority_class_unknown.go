@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -28,7 +28,7 @@ func checkClassesExist(p *pass) {
 	for _, c := range p.PriorityClasses.All {
 		known = append(known, c.Name)
 	}
-	for w, refusal := range p.refusals(cluster.UnknownClass) {
+	for w, refusal := range p.refusals(admission.UnknownPriorityClass) {
 		refusal.Remedy = "define the PriorityClass, " +
 			"or list it under priorityClasses in the inventory if it is created elsewhere"
 		if similar, found := text.Closest(w.Pod.Spec.PriorityClassName, known); found {

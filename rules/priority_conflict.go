@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 )
 
 var priorityConflict = rule{
@@ -21,7 +21,7 @@ priorityClassName: patient #+`}}},
 }
 
 func checkPriorityConflicts(p *pass) {
-	for w, refusal := range p.refusals(cluster.PriorityConflict) {
+	for w, refusal := range p.refusals(admission.PriorityConflict) {
 		p.reportRefusedPods(w, refusal)
 	}
 }

@@ -5,7 +5,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -34,13 +35,13 @@ var priorityDefaultPreempts = rule{
 
 func checkGlobalDefault(p *pass) {
 	c := p.PriorityClasses.Default
-	if c == nil || c.Provenance != cluster.InUnit {
+	if c == nil || c.Provenance != provenance.InUnit {
 		return
 	}
 	if c.ValueUnknown || c.Value <= 0 || !c.Preempts {
 		return
 	}
-	lower := lists.Filter(p.userClasses(), func(other *cluster.PriorityClass) bool {
+	lower := lists.Filter(p.userClasses(), func(other *priorities.PriorityClass) bool {
 		return other.Value >= 0 && other.Value < c.Value
 	})
 	victims := victimsOfDefault(p, lower)
@@ -70,7 +71,7 @@ func checkGlobalDefault(p *pass) {
 }
 
 // victimsOfDefault describes the pods that the global default outranks.
-func victimsOfDefault(p *pass, lower []*cluster.PriorityClass) []string {
+func victimsOfDefault(p *pass, lower []*priorities.PriorityClass) []string {
 	var victims []string
 	for _, c := range lower {
 		victims = append(victims, "pods of PriorityClass "+classText(c))

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var priorityReservedName = rule{
@@ -25,13 +26,13 @@ value: 100000`)}},
 
 func checkReservedNames(p *pass) {
 	for _, c := range p.PriorityClasses.All {
-		if c.Provenance != cluster.InUnit || !c.ReservedName() || c.ValueUnknown {
+		if c.Provenance != provenance.InUnit || !c.ReservedName() || c.ValueUnknown {
 			continue
 		}
 		d := draft{
 			at:      inObject(c.Object, nameField, "a reserved name"),
 			message: "names that start with system- are reserved",
-			remedy:  fmt.Sprintf("rename it, for example to %s", strings.TrimPrefix(c.Name, cluster.SystemPrefix)),
+			remedy:  fmt.Sprintf("rename it, for example to %s", strings.TrimPrefix(c.Name, priorities.SystemPrefix)),
 		}
 		if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
 			d.message = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)

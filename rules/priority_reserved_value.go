@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var priorityReservedValue = rule{
@@ -24,7 +24,7 @@ value: 1000000 #+`)}},
 func checkReservedValues(p *pass) {
 	for _, c := range p.PriorityClasses.All {
 		// A class whose name is reserved too is left to priority-reserved-name.
-		if c.Provenance != cluster.InUnit || !c.ReservedValue() || c.ReservedName() {
+		if c.Provenance != provenance.InUnit || !c.ReservedValue() || c.ReservedName() {
 			continue
 		}
 		p.reportRefusedClass(c, draft{

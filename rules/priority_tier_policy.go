@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var priorityTierPolicy = rule{
@@ -41,7 +43,7 @@ func checkTierPolicy(p *pass) {
 	}
 }
 
-func checkClassAgainstTier(p *pass, c *cluster.PriorityClass) {
+func checkClassAgainstTier(p *pass, c *priorities.PriorityClass) {
 	tier := p.tier(c.Name)
 	if tier == nil {
 		p.report(draft{
@@ -60,7 +62,7 @@ func checkClassAgainstTier(p *pass, c *cluster.PriorityClass) {
 			remedy:  fmt.Sprintf("set value: %d; to change it, delete and recreate the PriorityClass", *tier.Value),
 		})
 	}
-	actual := string(cluster.PolicyName(c.Preempts))
+	actual := string(priorities.PolicyName(c.Preempts))
 	if tier.PreemptionPolicy != "" && tier.PreemptionPolicy != actual {
 		message := fmt.Sprintf("PriorityClass %s has preemptionPolicy %s, but the policy requires %s",
 			c.Name, actual, tier.PreemptionPolicy)
@@ -79,7 +81,7 @@ func checkUseOfTier(p *pass, w *cluster.Workload) {
 	}
 	tier := p.tier(c.Name)
 	// Any other class that is not a tier is reported where it is defined.
-	if tier == nil && c.Provenance == cluster.InInventory && namesUserClass(w.Pod) {
+	if tier == nil && c.Provenance == provenance.InInventory && namesUserClass(w.Pod) {
 		p.report(draft{
 			at:      priorityOf(w),
 			message: fmt.Sprintf("%s uses PriorityClass %s, which is not one of the policy's tiers", w.Ref, c.Name),

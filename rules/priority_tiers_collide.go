@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 )
 
 var priorityTiersCollide = rule{
@@ -27,11 +28,11 @@ var priorityTiersCollide = rule{
 func checkTiersDiffer(p *pass) {
 	classes := p.userClasses()
 	for i, c := range classes {
-		isTwin := func(other *cluster.PriorityClass) bool {
+		isTwin := func(other *priorities.PriorityClass) bool {
 			return other.Value == c.Value && other.Preempts == c.Preempts
 		}
 		earlier := slices.IndexFunc(classes[:i], isTwin)
-		if earlier < 0 || c.Provenance != cluster.InUnit {
+		if earlier < 0 || c.Provenance != provenance.InUnit {
 			continue
 		}
 		twin := classes[earlier]

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -34,10 +35,13 @@ var priorityTooManyTiers = rule{
 const defaultMaxTiers = 6
 
 func checkTierCount(p *pass) {
-	tiers := slices.CompactFunc(p.userClasses(), func(a, b *cluster.PriorityClass) bool { return a.Value == b.Value })
+	tiers := slices.CompactFunc(
+		p.userClasses(),
+		func(a, b *priorities.PriorityClass) bool { return a.Value == b.Value },
+	)
 	limit := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
 	// Every unit sees all the classes, so only the one that defines the first class too many reports it.
-	if len(tiers) <= limit || tiers[limit].Provenance != cluster.InUnit {
+	if len(tiers) <= limit || tiers[limit].Provenance != provenance.InUnit {
 		return
 	}
 	var names []string

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -80,7 +81,7 @@ func isTooLarge(p *pass, w *cluster.Workload) bool {
 
 // misreading says what a suspicious quantity really is, and what was probably meant. Both are empty for a sound one.
 func misreading(name corev1.ResourceName, quantity resource.Quantity) (actual, intended string) {
-	amount := cluster.ValueOf(name, quantity)
+	amount := resources.ValueOf(name, quantity)
 	if name == corev1.ResourceCPU {
 		return misreadCores(amount / 1000)
 	}

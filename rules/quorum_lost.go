@@ -22,7 +22,7 @@ var quorumLost = rule{
 	example: example{
 		documents: documents{app{kind: "StatefulSet", name: "etcd", spec: "replicas: 2 #-\nreplicas: 3 #+"}},
 	},
-	otherReasons: []analysis.Reason{analysis.Majority},
+	otherReasons: []analysis.Reason{analysis.QuorumInOneDomain},
 	word:         wordQuorum,
 }
 

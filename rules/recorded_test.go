@@ -23,11 +23,11 @@ func kindOf(name string) scenario.Kind {
 func covers(f finding.Finding, object finding.Object, kind scenario.Kind) bool {
 	reported := kindOf(f.Scenario)
 	precedesAll := reported == "admission" || reported == scenario.Applied
-	bothOutages := reported.Outage() && kind.Outage()
+	bothOutages := reported.IsOutage() && kind.IsOutage()
 	bothEvict := reported.Evicts() && kind.Evicts()
 	coversKind := precedesAll || reported == kind || bothOutages || bothEvict
 	// Only for an outage is a note enough.
-	isGraveEnough := f.Severity != finding.Note || kind.Outage()
+	isGraveEnough := f.Severity != finding.Note || kind.IsOutage()
 	return coversKind && isGraveEnough && slices.Contains(concerns(f), object)
 }
 

@@ -8,13 +8,15 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
 // reportValidation reports the faults of one kind that the API server's validation finds in the unit's objects.
-func (p *pass) reportValidation(kind manifest.FaultKind) {
+func (p *pass) reportValidation(kind manifest.FieldErrorKind) {
 	for _, object := range p.Objects {
-		for _, fault := range p.Faults[object] {
+		for _, fault := range p.FieldErrors[object] {
 			if fault.Kind == kind {
 				p.report(validationDraft(object, fault))
 			}
@@ -22,8 +24,8 @@ func (p *pass) reportValidation(kind manifest.FaultKind) {
 	}
 }
 
-func validationDraft(object *manifest.Object, fault manifest.Fault) draft {
-	d := draft{scenario: admission, at: inObject(object, fault.Field, ""), remedy: fault.Remedy}
+func validationDraft(object *manifest.Object, fault manifest.FieldError) draft {
+	d := draft{scenario: admissionScenario, at: inObject(object, fault.Field, ""), remedy: fault.Remedy}
 	switch {
 	case fault.Tolerated:
 		d.severity = finding.Warning
@@ -50,10 +52,10 @@ func moveTitle(from, to source.Field) string {
 
 // refusals yields each workload's first refusal with a cause. Further ones mostly repeat it for another container
 // or resource.
-func (p *pass) refusals(cause cluster.Cause) iter.Seq2[*cluster.Workload, cluster.Refusal] {
-	return func(yield func(*cluster.Workload, cluster.Refusal) bool) {
+func (p *pass) refusals(cause admission.Cause) iter.Seq2[*cluster.Workload, admission.Refusal] {
+	return func(yield func(*cluster.Workload, admission.Refusal) bool) {
 		for _, w := range p.Workloads {
-			i := slices.IndexFunc(w.Refusals, func(r cluster.Refusal) bool { return r.Cause == cause })
+			i := slices.IndexFunc(w.Refusals, func(r admission.Refusal) bool { return r.Cause == cause })
 			if i >= 0 && !yield(w, w.Refusals[i]) {
 				return
 			}
@@ -62,14 +64,14 @@ func (p *pass) refusals(cause cluster.Cause) iter.Seq2[*cluster.Workload, cluste
 }
 
 // reportRefusedPods reports a workload that the API server accepts, although admission refuses its pods.
-func (p *pass) reportRefusedPods(w *cluster.Workload, refusal cluster.Refusal) {
+func (p *pass) reportRefusedPods(w *cluster.Workload, refusal admission.Refusal) {
 	message := fmt.Sprintf("the API server will refuse %s: %s", podsOf(w), refusal.Reason)
 	if refusal.Doubtful {
 		message = fmt.Sprintf("%s; %s, the API server refuses %s", refusal.Reason, unlessText(refusal), podsOf(w))
 	}
 	p.report(draft{
 		severity: errorIf(!refusal.Doubtful),
-		scenario: admission,
+		scenario: admissionScenario,
 		at:       inObject(w.Object, refusal.Field, ""),
 		related:  []fieldRef{inObject(refusal.By, refusal.ByField, "admission enforces this")},
 		message:  message,
@@ -78,7 +80,7 @@ func (p *pass) reportRefusedPods(w *cluster.Workload, refusal cluster.Refusal) {
 }
 
 // unlessText says what would make an uncertain refusal harmless.
-func unlessText(refusal cluster.Refusal) string {
+func unlessText(refusal admission.Refusal) string {
 	// Either a quota needs a request that the pods lack, or a class is not defined.
 	if refusal.By != nil {
 		return "unless a LimitRange in the cluster sets a default"
@@ -88,8 +90,8 @@ func unlessText(refusal cluster.Refusal) string {
 
 // reportRefusedClass reports a PriorityClass that the API server refuses, and names the workloads whose pods need it.
 // The draft's message is only the reason.
-func (p *pass) reportRefusedClass(class *cluster.PriorityClass, d draft) {
-	d.scenario = admission
+func (p *pass) reportRefusedClass(class *priorities.PriorityClass, d draft) {
+	d.scenario = admissionScenario
 	d.message = fmt.Sprintf("the API server will refuse PriorityClass %s: %s", class.Name, d.message)
 	for _, w := range p.Workloads {
 		// The name may also be that of a class which does exist, such as a built-in one.

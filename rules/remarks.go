@@ -18,8 +18,8 @@ func remarks(c *cluster.Cluster, found *analysis.Analysis) []string {
 	if !c.HasInventory {
 		return clusterSizeRemarks(c)
 	}
-	all := growthRemarks(found.Added)
-	for _, stop := range found.Halts {
+	all := growthRemarks(found.AddedNodes)
+	for _, stop := range found.BlockedUpgrades {
 		remark := fmt.Sprintf("an upgrade of pool %s stops at %s, so its remaining nodes are not checked: %s",
 			stop.Node.Pool.Name, stopText(stop), stop)
 		all = append(all, remark)
@@ -73,7 +73,7 @@ func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
 	var all []string
 	for _, event := range scenario.Definitions {
 		nodes := added[event.Kind]
-		if len(nodes) == 0 || event.Growth == "" {
+		if len(nodes) == 0 || event.ScaleUpClause == "" {
 			continue
 		}
 		noun := "node"
@@ -81,7 +81,10 @@ func growthRemarks(added map[scenario.Kind][]*cluster.Node) []string {
 			noun = "more node"
 		}
 		count := text.Count(len(nodes), noun)
-		all = append(all, fmt.Sprintf("autoscalers would add %s %s (%s)", count, event.Growth, countByPool(nodes)))
+		all = append(
+			all,
+			fmt.Sprintf("autoscalers would add %s %s (%s)", count, event.ScaleUpClause, countByPool(nodes)),
+		)
 	}
 	return all
 }

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -15,7 +17,7 @@ import (
 // them within the pod spec.
 func resourcesIn(spec *corev1.PodSpec) iter.Seq2[source.Field, *corev1.ResourceRequirements] {
 	return func(yield func(source.Field, *corev1.ResourceRequirements) bool) {
-		for container := range cluster.Containers(spec) {
+		for container := range podspec.Containers(spec) {
 			if !yield(container.Field(), &container.Resources) {
 				return
 			}
@@ -57,7 +59,7 @@ func requestBreakdown(w *cluster.Workload, name corev1.ResourceName) string {
 	}
 	var terms []string
 	for _, part := range parts {
-		terms = append(terms, cluster.Format(name, part.amount)+" "+part.origin)
+		terms = append(terms, resources.Format(name, part.amount)+" "+part.origin)
 	}
 	return " (" + strings.Join(terms, " + ") + ")"
 }
@@ -66,11 +68,11 @@ func requestParts(w *cluster.Workload, name corev1.ResourceName) []requestPart {
 	spec := w.Pod.Spec
 	parts := containerParts(w, name)
 	if spec.Resources != nil {
-		if amount := cluster.ValueOf(name, spec.Resources.Requests[name]); amount > 0 {
+		if amount := resources.ValueOf(name, spec.Resources.Requests[name]); amount > 0 {
 			parts = []requestPart{{amount: amount, origin: "for the pod", isObvious: true}}
 		}
 	}
-	if overhead := cluster.ValueOf(name, spec.Overhead[name]); overhead > 0 {
+	if overhead := resources.ValueOf(name, spec.Overhead[name]); overhead > 0 {
 		parts = append(parts, requestPart{amount: overhead, origin: "for RuntimeClass overhead"})
 	}
 	return parts
@@ -80,7 +82,7 @@ func requestParts(w *cluster.Workload, name corev1.ResourceName) []requestPart {
 // container and the sidecars before it.
 func containerParts(w *cluster.Workload, name corev1.ResourceName) []requestPart {
 	var running, sidecars, starting []requestPart
-	for container := range cluster.Containers(w.Pod.Spec) {
+	for container := range podspec.Containers(w.Pod.Spec) {
 		part := containerPart(w, container, name)
 		if part.amount == 0 {
 			continue
@@ -101,9 +103,9 @@ func containerParts(w *cluster.Workload, name corev1.ResourceName) []requestPart
 	return running
 }
 
-func containerPart(w *cluster.Workload, container cluster.Container, name corev1.ResourceName) requestPart {
+func containerPart(w *cluster.Workload, container podspec.Container, name corev1.ResourceName) requestPart {
 	part := requestPart{
-		amount: cluster.ValueOf(name, container.Resources.Requests[name]),
+		amount: resources.ValueOf(name, container.Resources.Requests[name]),
 		origin: "for " + container.Title(),
 	}
 	if container.Injected() {
@@ -123,7 +125,7 @@ func containerPart(w *cluster.Workload, container cluster.Container, name corev1
 }
 
 // declaredResources are a container's resources before admission adds defaults.
-func declaredResources(w *cluster.Workload, container cluster.Container) corev1.ResourceRequirements {
+func declaredResources(w *cluster.Workload, container podspec.Container) corev1.ResourceRequirements {
 	spec := &w.Template.Spec
 	if w.KnownByPods() {
 		// Its pods are already admitted, and may differ from each other.

@@ -30,10 +30,10 @@ var rolloutDeadlock = rule{
 replicas: 3
 strategy: #+
   rollingUpdate: {maxSurge: 0, maxUnavailable: 1} #+`}}},
-	otherReasons: []analysis.Reason{analysis.SurgesOnNode, analysis.SurgesBeyond},
+	otherReasons: []analysis.Reason{analysis.SurgeNeedsSameNode, analysis.SurgeNeedsExtraDomain},
 	takes: func(f *analysis.Fault) bool {
 		// A rollout that waits for a volume is left to volume-blocks-rollout.
-		return f.Effect == analysis.Stalled && f.Cause().Reason != analysis.SurgesOnClaim
+		return f.Effect == analysis.Stalled && f.Cause().Reason != analysis.SurgeNeedsVolume
 	},
 	word: wordRollout,
 }
@@ -41,7 +41,7 @@ strategy: #+
 func wordRollout(p *pass, f *analysis.Fault) draft {
 	w := f.Workload
 	c := f.Cause()
-	if c.Reason == analysis.SurgesBeyond {
+	if c.Reason == analysis.SurgeNeedsExtraDomain {
 		return wordRolloutNeed(w, c)
 	}
 	d := explainStall(p, w, c)
@@ -131,7 +131,7 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 			message: "the new pod is refused because " + c.Clause,
 			remedy:  "raise the quota by one pod",
 		}
-	case c.Reason == analysis.SurgesOnNode:
+	case c.Reason == analysis.SurgeNeedsSameNode:
 		obstacle, field := surgeObstacle(w, c)
 		return draft{
 			related: []fieldRef{field},

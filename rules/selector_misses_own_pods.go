@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -59,7 +60,7 @@ func uselessSelectorText(constraint string, w *cluster.Workload, selector *metav
 	switch {
 	case selector == nil:
 		mistake = "has no labelSelector"
-	case len(cluster.SelectorKeys(selector)) == 0:
+	case len(selectors.Keys(selector)) == 0:
 		mistake = "has an empty labelSelector, which counts no pods"
 	}
 	return fmt.Sprintf("the %s of %s keeps no pods apart: it %s", constraint, w.Ref, mistake)
@@ -72,7 +73,7 @@ func retargetTradeoff(w *cluster.Workload, selector *metav1.LabelSelector) strin
 		return ""
 	}
 	own := append(slices.Collect(maps.Values(w.Template.Labels)), w.Ref.Name)
-	for _, label := range cluster.Anchors("", cluster.Compile(selector)) {
+	for _, label := range selectors.RequiredLabels("", selectors.Compile(selector)) {
 		if _, isSimilar := text.Closest(label.Value, own); isSimilar {
 			return ""
 		}

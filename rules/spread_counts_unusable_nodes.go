@@ -31,7 +31,7 @@ var spreadCountsUnusableNodes = rule{
 func explainUnusableDomain(_ *pass, c pendingCause) draft {
 	w := c.Workload
 	policyKey := "nodeTaintsPolicy"
-	if c.Unselected {
+	if c.DomainNotSelected {
 		policyKey = "nodeAffinityPolicy"
 	}
 	noun := domainNoun(c.Spread.Key())
@@ -52,7 +52,7 @@ func explainUnusableDomain(_ *pass, c pendingCause) draft {
 
 // whyUnusable completes "the node is".
 func whyUnusable(c pendingCause) string {
-	if c.Unselected {
+	if c.DomainNotSelected {
 		return "not selected by the pods"
 	}
 	switch c.Taint.Key {

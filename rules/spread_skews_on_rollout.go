@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -34,7 +35,7 @@ func checkSpreadRevisions(p *pass) {
 		if !rolls || w.MostReplicas() < 2 {
 			continue
 		}
-		countsOldPods := func(s *cluster.Spread) bool {
+		countsOldPods := func(s *podspec.Spread) bool {
 			isPerRevision := slices.Contains(s.Declared.MatchLabelKeys, w.RevisionLabel())
 			return s.Hard() && !isPerRevision && p.Selects(&s.Scope, w.Pod)
 		}
@@ -44,7 +45,7 @@ func checkSpreadRevisions(p *pass) {
 	}
 }
 
-func skewedRolloutDraft(w *cluster.Workload, spreads []*cluster.Spread) draft {
+func skewedRolloutDraft(w *cluster.Workload, spreads []*podspec.Spread) draft {
 	key := w.RevisionLabel()
 	var selectors []fieldRef
 	var edits []finding.Edit

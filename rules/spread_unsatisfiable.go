@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -61,7 +62,7 @@ func explainSkew(_ *pass, c pendingCause) draft {
 }
 
 // proposeScheduleAnyway turns a hard constraint into a preference, if the manifest itself has that constraint.
-func proposeScheduleAnyway(w *cluster.Workload, spread *cluster.Spread) []finding.Proposal {
+func proposeScheduleAnyway(w *cluster.Workload, spread *podspec.Spread) []finding.Proposal {
 	if spread.OfProfile || w.Fields.Implies(spread.Field()) {
 		return nil
 	}

@@ -38,7 +38,7 @@ func checkBroadTolerations(p *pass) {
 		if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
 			effects = append(effects, "can be scheduled back onto a draining node")
 		}
-		if w.Pod.Outlasts(cluster.UnreachableTaints) {
+		if w.Pod.IsNeverEvictedBy(cluster.UnreachableTaints) {
 			effects = append(effects, "are never evicted from an unreachable node")
 		}
 		if len(effects) == 0 {

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 )
 
 var tolerationWithoutSelector = rule{
@@ -55,7 +56,7 @@ func prefersNodes(w *cluster.Workload) bool {
 // toleratedButNotSelected returns the taint that a toleration is for, if the pods can use both nodes with that taint
 // and nodes with none.
 func toleratedButNotSelected(p *pass, w *cluster.Workload, toleration corev1.Toleration) *corev1.Taint {
-	if toleration.Key == "" || cluster.IsConditionTaint(toleration.Key) {
+	if toleration.Key == "" || pools.IsConditionTaint(toleration.Key) {
 		return nil
 	}
 	isUntainted := func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }

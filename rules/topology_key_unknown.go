@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 var topologyKeyUnknown = rule{
@@ -25,8 +26,8 @@ topologySpreadConstraints:
     topologyKey: topology.kubernetes.io/zone #+
     whenUnsatisfiable: ScheduleAnyway
     labelSelector: {matchLabels: {app: web}}`}}},
-	explains:     explainers{analysis.KeyMissing: explainMissingKey},
-	otherReasons: []analysis.Reason{analysis.IdleKey},
+	explains:     explainers{analysis.TopologyKeyMissing: explainMissingKey},
+	otherReasons: []analysis.Reason{analysis.UnknownTopologyKey},
 	word:         wordTopologyKey,
 }
 
@@ -40,7 +41,7 @@ func wordTopologyKey(p *pass, f *analysis.Fault) draft {
 	switch {
 	case p.HasInventory:
 		d.message = fmt.Sprintf("%s uses the topology key %s, which no node has, so it has no effect", w.Ref, key)
-	case cluster.DeprecatedKeys[key] != "":
+	case selectors.DeprecatedKeys[key] != "":
 		d.message = fmt.Sprintf("%s uses the topology key %s, a deprecated label that nodes may no longer have",
 			w.Ref, key)
 	default:
@@ -72,7 +73,7 @@ func topologyKeyDraft(c *analysis.Cause) draft {
 	} else {
 		d.at = inTerm(w, c.Term, "topologyKey", "")
 	}
-	if intended := cluster.MeantKey(c.Key); intended != "" {
+	if intended := selectors.MeantKey(c.Key); intended != "" {
 		d.remedy = "use " + intended
 		d.proposals = propose(d.remedy, "", set(w.Object, d.at.field, intended))
 	}

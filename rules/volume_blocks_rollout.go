@@ -30,7 +30,7 @@ spec:
 		spec: "strategy: {type: Recreate} #+",
 		pod:  "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
 	}}},
-	otherReasons: []analysis.Reason{analysis.SurgesOnClaim},
+	otherReasons: []analysis.Reason{analysis.SurgeNeedsVolume},
 	word:         wordSurgeOnVolume,
 }
 

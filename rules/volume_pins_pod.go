@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -73,7 +73,7 @@ func explainClaimInUse(_ *pass, c pendingCause) draft {
 }
 
 // volumeLocation writes "in zone a", if the volume's node affinity is that simple.
-func volumeLocation(volume *cluster.PersistentVolume) string {
+func volumeLocation(volume *storage.PersistentVolume) string {
 	const somewhere = "in a fixed location"
 	affinity := volume.NodeAffinity
 	if affinity == nil || len(affinity.NodeSelectorTerms) != 1 {

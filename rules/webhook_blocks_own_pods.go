@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -109,13 +110,13 @@ func includes[T ~string](list []T, value T) bool {
 func coversOwnNamespace(p *pass, hook *admissionv1.MutatingWebhook) bool {
 	namespaceLabels, isDefined := p.NamespaceLabels(hook.ClientConfig.Service.Namespace)
 	isNameLabel := func(key string) bool { return key == corev1.LabelMetadataName }
-	isDecidable := isDefined || lists.All(cluster.SelectorKeys(hook.NamespaceSelector), isNameLabel)
+	isDecidable := isDefined || lists.All(selectors.Keys(hook.NamespaceSelector), isNameLabel)
 	return isDecidable && webhookSelects(hook.NamespaceSelector, namespaceLabels)
 }
 
 // webhookSelects takes an absent selector to match everything.
 func webhookSelects(selector *metav1.LabelSelector, objectLabels labels.Set) bool {
-	return selector == nil || cluster.Compile(selector).Matches(objectLabels)
+	return selector == nil || selectors.Compile(selector).Matches(objectLabels)
 }
 
 // blockedServer returns the first workload that serves a webhook, if the webhook is sure to select the pods of all
@@ -143,7 +144,7 @@ func workloadsBehind(p *pass, service *admissionv1.ServiceReference) []*cluster.
 	if len(selector) == 0 {
 		return nil
 	}
-	return p.Matching(&cluster.Scope{
+	return p.Matching(&selectors.Scope{
 		Selector:   labels.SelectorFromValidatedSet(selector),
 		Namespaces: []string{service.Namespace},
 	})

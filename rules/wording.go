@@ -12,6 +12,9 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -61,7 +64,7 @@ func possibleLosers(f *analysis.Fault) string {
 // affectedPods writes "at least 2 of 5 pods of Deployment shop/web".
 func affectedPods(f *analysis.Fault) string {
 	pods := podsText(f.Size, f.Desired, f.Workload)
-	if f.AtLeast {
+	if f.SizeIsMinimum {
 		return "at least " + pods
 	}
 	return pods
@@ -159,9 +162,9 @@ func amountText(name corev1.ResourceName, value int64) string {
 	case corev1.ResourcePods:
 		return text.Count(int(value), "pod slot")
 	case corev1.ResourceMemory, corev1.ResourceEphemeralStorage:
-		return cluster.Format(name, value) + " of " + resourceText(name)
+		return resources.Format(name, value) + " of " + resourceText(name)
 	}
-	return cluster.Format(name, value) + " " + resourceText(name)
+	return resources.Format(name, value) + " " + resourceText(name)
 }
 
 // quantityText writes an amount of a resource that the sentence has already named. A bare "4" would be unclear for CPU.
@@ -169,7 +172,7 @@ func quantityText(name corev1.ResourceName, value int64) string {
 	if name == corev1.ResourceCPU {
 		return amountText(name, value)
 	}
-	return cluster.Format(name, value)
+	return resources.Format(name, value)
 }
 
 // requestVerb is "request", except for pod slots, which no manifest asks for.
@@ -186,12 +189,12 @@ func requestText(w *cluster.Workload, name corev1.ResourceName) string {
 }
 
 func selectorText(selector *metav1.LabelSelector) string {
-	return cmp.Or(cluster.Compile(selector).String(), "{}")
+	return cmp.Or(selectors.Compile(selector).String(), "{}")
 }
 
 // settingText writes a budget's "minAvailable: 2".
 func settingText(b *cluster.Budget) string {
-	_, setting := b.Bound()
+	_, setting := b.Setting()
 	return setting
 }
 
@@ -216,6 +219,6 @@ func namespacesText(globs []string) string {
 }
 
 // classText writes "batch (100)".
-func classText(class *cluster.PriorityClass) string {
+func classText(class *priorities.PriorityClass) string {
 	return fmt.Sprintf("%s (%d)", class.Name, class.Value)
 }

@@ -107,7 +107,12 @@ func (a *app) write(all outputs, render func(io.Writer, report.Options) error) e
 	_, repository := config.Find(a.dir)
 	var errs []error
 	for _, o := range all {
-		options := report.Options{Format: o.format, Version: currentVersion(), Repository: repository}
+		options := report.Options{
+			Format:     o.format,
+			Version:    currentVersion(),
+			Dir:        string(a.dir),
+			Repository: repository,
+		}
 		if o.path == standardStream {
 			options.Color = a.wantsColor(a.stdout)
 			options.Width = widthOf(a.stdout)

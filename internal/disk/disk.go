@@ -19,8 +19,8 @@ type FS struct {
 	// Base is the working folder, free of links.
 	Base string
 	Edits
-	// Fence confines what is read and listed. It does not hide whether a path exists.
-	Fence Confinement
+	// Confinement confines what is read and listed. It does not hide whether a path exists.
+	Confinement Confinement
 	// Hidden are the files and folders that do not exist for a GitOps tool.
 	Hidden map[string]bool
 	// View differs between loads, so that a renderer uses nothing in one that it has read in another.
@@ -32,7 +32,7 @@ var views atomic.Int64
 // New returns the disk within a confinement, as seen from its working folder. The files of replace
 // get other contents, and need not exist. The absent ones are taken as not there.
 func New(confinement Confinement, replace map[string][]byte, absent ...string) FS {
-	files := FS{Base: confinement.Dir.Path("."), Fence: confinement, View: views.Add(1)}
+	files := FS{Base: confinement.Dir.Path("."), Confinement: confinement, View: views.Add(1)}
 	files.Edits = newEdits(files, replace, absent)
 	return files
 }
@@ -60,7 +60,7 @@ func (f FS) Stat(path string) (fs.FileInfo, error) {
 
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := f.Fence.readDir(dir)
+	entries, err := f.Confinement.readDir(dir)
 	if f.Folders[dir] != nil {
 		// A folder of the edits need not be on the disk.
 		entries = f.list(dir, entries)
@@ -83,7 +83,7 @@ func (f FS) ReadNamed(path string) ([]byte, error) {
 			return data, nil
 		}
 	}
-	data, err := f.Fence.ReadFile(path)
+	data, err := f.Confinement.ReadFile(path)
 	if err != nil && !errors.Is(err, ErrOutside) && f.IsDir(path) {
 		return nil, errors.New("it is a folder")
 	}

@@ -47,7 +47,7 @@ type contents struct {
 
 func contentsOf(inventory *manifest.Inventory) contents {
 	c := contents{owners: map[finding.Object]bool{}}
-	for _, object := range inventory.BesidePods() {
+	for _, object := range inventory.NonPods() {
 		switch value := object.Value.(type) {
 		case *corev1.Node:
 			if !isOfPool(object) {

@@ -30,7 +30,7 @@ type decoder struct {
 	path source.Field
 }
 
-func (d *decoder) addFault(fault Fault) { d.object.Faults = append(d.object.Faults, fault) }
+func (d *decoder) addFault(fault FieldError) { d.object.Faults = append(d.object.Faults, fault) }
 
 // decode fills what target points to from a field, if the object has it.
 func (d *decoder) decode(field source.Field, target any) {
@@ -168,7 +168,7 @@ func (d *decoder) checkDecimalComma(mapping *yaml.Node, index int) {
 	}
 	field := d.path.Key(comma.Key)
 	message := field.String() + " " + comma.Problem
-	d.addFault(Fault{Kind: unreadable, Field: field, Message: message, Remedy: comma.Remedy})
+	d.addFault(FieldError{Kind: unreadable, Field: field, Message: message, Remedy: comma.Remedy})
 }
 
 // decodeSlice keeps a zero value for an item that fails, so that the other items keep their indexes.
@@ -177,7 +177,7 @@ func (d *decoder) decodeSlice(node *yaml.Node, target reflect.Value) bool {
 	const longest = 100_000
 	length := len(node.Content)
 	if length > longest {
-		d.addFault(Fault{
+		d.addFault(FieldError{
 			Kind:    unreadable,
 			Field:   slices.Clone(d.path),
 			Message: fmt.Sprintf("%s has %d items, more than schedlint's limit of %d", d.path, length, longest),

@@ -2,12 +2,12 @@ package manifest
 
 import "github.com/schedlint/schedlint/internal/source"
 
-// FaultKind sorts the reasons for which the API server refuses a field.
-type FaultKind int
+// FieldErrorKind sorts the reasons for which the API server refuses a field.
+type FieldErrorKind int
 
 const (
 	// InvalidValue is a wrong type, or a value that validation refuses.
-	InvalidValue FaultKind = iota
+	InvalidValue FieldErrorKind = iota
 	// UnknownField is a misspelt or misplaced field.
 	UnknownField
 	// TooNew is a field or value that the selected Kubernetes version does not have.
@@ -19,9 +19,9 @@ const (
 // maxFaults keeps one garbled object or file from flooding the report.
 const maxFaults = 100
 
-// Fault is a field that the API server refuses or drops.
-type Fault struct {
-	Kind  FaultKind
+// FieldError is a field that the API server refuses or drops.
+type FieldError struct {
+	Kind  FieldErrorKind
 	Field source.Field
 	// Message gives the field, its value and what is wrong, without naming
 	// the object: `spec.replicas is "three", but must be a whole number`.

@@ -85,8 +85,8 @@ func (i *Inventory) Pods() []*Object {
 	return pods
 }
 
-// BesidePods lists the objects other than pods, which are few. The list must not be changed.
-func (i *Inventory) BesidePods() []*Object {
+// NonPods lists the objects other than pods, which are few. The list must not be changed.
+func (i *Inventory) NonPods() []*Object {
 	type key struct{}
 	isOtherThanPod := func(o *Object) bool {
 		_, isPod := o.Value.(*corev1.Pod)

@@ -141,7 +141,7 @@ func findBuiltIn(written typeMeta) (builtIn, bool) {
 }
 
 // misspeltKindFault is the fault of a kind that is spelt nearly as a strict kind of the same apiVersion.
-func misspeltKindFault(written typeMeta) (Fault, bool) {
+func misspeltKindFault(written typeMeta) (FieldError, bool) {
 	var known []string
 	for _, row := range builtIns {
 		if row.strict && row.apiVersion == written.apiVersion {
@@ -150,10 +150,10 @@ func misspeltKindFault(written typeMeta) (Fault, bool) {
 	}
 	meant, isNear := text.Closest(written.kind, known)
 	if !isNear {
-		return Fault{}, false
+		return FieldError{}, false
 	}
 	const message = "kind is %s, which %s does not have; did you mean %s?"
-	return Fault{
+	return FieldError{
 		Field:   source.Field{"kind"},
 		Message: fmt.Sprintf(message, source.Quote(written.kind), written.apiVersion, meant),
 		Remedy:  "write kind: " + meant,
@@ -166,9 +166,9 @@ func (b builtIn) isServedAs(written typeMeta) bool {
 	return written.apiVersion == b.apiVersion || written == autoscalerV1 || isPlaceholder
 }
 
-func unservedFault(written typeMeta, kind builtIn) Fault {
+func unservedFault(written typeMeta, kind builtIn) FieldError {
 	const message = "apiVersion is %s, under which no supported release of Kubernetes serves a %s"
-	return Fault{
+	return FieldError{
 		Field:   source.Field{"apiVersion"},
 		Message: fmt.Sprintf(message, source.Quote(written.apiVersion), kind.kind),
 		Remedy:  "use apiVersion: " + kind.apiVersion,

@@ -22,7 +22,7 @@ type Object struct {
 	// HorizontalPodAutoscaler is of autoscaling/v2, and a PodDisruptionBudget of policy/v1.
 	Value metav1.Object
 	// Faults are the fields that could not be decoded; Value lacks them.
-	Faults []Fault
+	Faults []FieldError
 	// Unchecked are the fields that affect scheduling and whose value is not known, as with
 	// a ${VAR} that has no default; Value lacks them.
 	Unchecked []source.Field
@@ -64,7 +64,7 @@ func (o *Object) Undecided(field source.Field) bool {
 	overlaps := func(other source.Field) bool {
 		return len(other) > 0 && (field.Within(other) || other.Within(field))
 	}
-	affects := func(fault Fault) bool {
+	affects := func(fault FieldError) bool {
 		return !fault.Tolerated && (overlaps(fault.Field) || overlaps(fault.Meant))
 	}
 	return slices.ContainsFunc(o.unknown, overlaps) || slices.ContainsFunc(o.Faults, affects)

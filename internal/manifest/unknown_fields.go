@@ -28,7 +28,7 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 	// A comma or a colon in an unquoted value turns a part of it into a key, which a message must not quote.
 	mayBePartOfValue := isNull || strings.ContainsAny(key, "= ")
 	if mayBePartOfValue && source.IsSecretField(d.path) {
-		d.addFault(Fault{
+		d.addFault(FieldError{
 			Kind:      UnknownField,
 			Field:     slices.Clone(d.path),
 			Tolerated: isNull || d.options.Charted,
@@ -49,9 +49,9 @@ func (d *decoder) unknownField(key string, value *yaml.Node, parent reflect.Type
 	d.addFault(fault)
 }
 
-func (d *decoder) unknownFieldFault(key string, value *yaml.Node, parent reflect.Type) Fault {
+func (d *decoder) unknownFieldFault(key string, value *yaml.Node, parent reflect.Type) FieldError {
 	meant := d.guessMeant(key, value, parent)
-	fault := Fault{
+	fault := FieldError{
 		Kind:    UnknownField,
 		Field:   d.path.Key(key),
 		Message: fmt.Sprintf("%s is not a field", d.path.Key(source.Clip(key))),

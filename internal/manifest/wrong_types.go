@@ -30,7 +30,7 @@ func (d *decoder) wrongType(node *yaml.Node, want reflect.Type) {
 		}
 	}
 	message := fmt.Sprintf("%s is %s, but must be %s", field, got, expected)
-	d.addFault(Fault{Field: field, Message: message, Remedy: remedy})
+	d.addFault(FieldError{Field: field, Message: message, Remedy: remedy})
 }
 
 var scalarTypeNames = map[source.Type]string{

@@ -44,7 +44,7 @@ func Diagnose(options LintOptions) (LintResult, error) {
 // urgency puts what is wrong now first, then what a drain would meet, and then the outages.
 func urgency(f finding.Finding) int {
 	switch kind := scenario.KindOf(f.Scenario); {
-	case kind.Outage():
+	case kind.IsOutage():
 		return 2
 	case kind.Evicts():
 		return 1

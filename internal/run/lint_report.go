@@ -105,7 +105,7 @@ func (l *linter) addPlacements() {
 	out := &l.result.Report
 	options := placement.Options{WhatIfs: true}
 	for _, f := range out.Findings {
-		options.Mapped = append(options.Mapped, f.Scenario)
+		options.RequiredWhatIfs = append(options.RequiredWhatIfs, f.Scenario)
 	}
 	if l.base != nil {
 		options.Scenario = string(scenario.Change)

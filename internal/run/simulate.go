@@ -211,7 +211,7 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 			return nil
 		}
 		for _, w := range c.Workloads {
-			if !w.Resident {
+			if !w.Existing {
 				names = append(names, w.Name)
 				labels = append(labels, w.Kind+"/"+w.Namespace+"/"+w.Name)
 			}

@@ -98,7 +98,7 @@ func (c *checker) metric(field source.Field, metric autoscalingv2.MetricSpec) {
 	}
 	atLeast(c, at.Key("averageUtilization"), target.AverageUtilization, 1)
 	if target.AverageUtilization == nil && target.AverageValue == nil && target.Value == nil {
-		c.refuse(at, "has no value to aim at", "set averageUtilization, averageValue or value, as its type says")
+		c.refuse(at, "has no target value", "set averageUtilization, averageValue or value, as its type says")
 	}
 }
 

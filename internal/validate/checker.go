@@ -17,7 +17,7 @@ const maxFaults = 100
 type checker struct {
 	object  *manifest.Object
 	release kube.Release
-	faults  []manifest.Fault
+	faults  []manifest.FieldError
 	// node is parsed only when a fault needs it.
 	node *yaml.Node
 	// podsOnly is set within forPods.
@@ -25,7 +25,7 @@ type checker struct {
 }
 
 // add records a fault, unless its field is undecided or already refused.
-func (c *checker) add(fault manifest.Fault) {
+func (c *checker) add(fault manifest.FieldError) {
 	if len(c.faults) >= maxFaults || c.object.Undecided(fault.Field) {
 		return
 	}
@@ -45,7 +45,7 @@ func (c *checker) refuse(field source.Field, problem, remedy string) {
 	for i, step := range field {
 		clipped[i] = source.Clip(step)
 	}
-	c.add(manifest.Fault{Field: field, Message: clipped.String() + " " + problem, Remedy: remedy})
+	c.add(manifest.FieldError{Field: field, Message: clipped.String() + " " + problem, Remedy: remedy})
 }
 
 // missing refuses an absent field, unless an unknown field may be its misspelling.
@@ -60,7 +60,7 @@ func (c *checker) missing(field source.Field, remedy string) {
 
 // mayStandFor reports whether a fault is an unknown key that stands in
 // the same mapping as an absent field, or as an absent ancestor of that.
-func (c *checker) mayStandFor(fault manifest.Fault, field source.Field) bool {
+func (c *checker) mayStandFor(fault manifest.FieldError, field source.Field) bool {
 	isUnexplained := fault.Kind == manifest.UnknownField && !fault.Tolerated && fault.Meant == nil
 	depth := len(fault.Field)
 	if !isUnexplained || depth > len(field) {

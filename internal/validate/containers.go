@@ -92,7 +92,7 @@ func (c *checker) initContainer(field source.Field, container *corev1.Container)
 		return
 	}
 	const (
-		problem = "is set, which among init containers only a sidecar may have"
+		problem = "is set, but an init container may have it only if it is a sidecar"
 		remedy  = "remove it, or set restartPolicy: Always (Kubernetes 1.29 and later)"
 	)
 	for _, probe := range probesOf(container) {

@@ -25,9 +25,9 @@ func (c *checker) gated(field source.Field, feature kube.Feature) bool {
 		message = fmt.Sprintf("%s is dropped by Kubernetes %s, unless its feature gate is on", field, version)
 	}
 	if c.isEnabledLater(feature) {
-		message += fmt.Sprintf("; it works from %s on", feature.Enabled)
+		message += fmt.Sprintf("; it is enabled from %s", feature.Enabled)
 	}
-	c.add(manifest.Fault{
+	c.add(manifest.FieldError{
 		Kind:      manifest.TooNew,
 		Field:     field,
 		Tolerated: isDropped,
@@ -45,13 +45,20 @@ func (c *checker) gatedValue(field source.Field, value string, feature kube.Feat
 	message := fmt.Sprintf("%s is %s, which Kubernetes %s refuses", field, source.Clip(value), c.release.Version)
 	switch {
 	case feature.Enabled == kube.Never:
-		message += "; no release up to " + kube.Newest.String() + " allows it by default"
+		message += "; no version up to " + kube.Newest.String() + " allows it by default"
 	case c.isEnabledLater(feature):
-		message += "; releases from " + feature.Enabled.String() + " on may allow it"
+		message += "; Kubernetes " + feature.Enabled.String() + " and later may allow it"
 	default:
 		message += " with its feature gate off"
 	}
-	c.add(manifest.Fault{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy + c.orDeclare(feature)})
+	c.add(
+		manifest.FieldError{
+			Kind:    manifest.TooNew,
+			Field:   field,
+			Message: message,
+			Remedy:  remedy + c.orDeclare(feature),
+		},
+	)
 }
 
 // isEnabledLater reports whether only a newer supported version has a feature on by default.

@@ -46,7 +46,7 @@ func (c *checker) objectName(field source.Field) {
 		return
 	}
 	if longest, isLimited := longestNames[kind]; isLimited && len(name) > longest {
-		problem := fmt.Sprintf("has %d characters, but that of a %s may have %d", len(name), kind, longest)
+		problem := fmt.Sprintf("has %d characters, but the name of a %s may have at most %d", len(name), kind, longest)
 		c.refuse(field, problem, "shorten the name")
 	}
 }

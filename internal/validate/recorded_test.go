@@ -26,7 +26,7 @@ func read(t *testing.T, text string) *manifest.Object {
 }
 
 // verdict is what becomes of an object with these faults.
-func verdict(faults []manifest.Fault) string {
+func verdict(faults []manifest.FieldError) string {
 	outcome := "accepted"
 	for _, fault := range faults {
 		if fault.Tolerated {

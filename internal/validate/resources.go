@@ -87,7 +87,7 @@ func (c *checker) resource(field source.Field, name corev1.ResourceName, amount 
 	}
 	if isHugePages(name) {
 		if !isWholePages(name, amount) {
-			problem := fmt.Sprintf("is %s, which is no whole number of pages of that size", &amount)
+			problem := fmt.Sprintf("is %s, which is not a multiple of the page size", &amount)
 			c.refuse(field, problem, "ask for a multiple of the page size, such as hugepages-2Mi: 4Mi")
 			return false
 		}
@@ -118,7 +118,7 @@ func (c *checker) resourceName(field source.Field, name corev1.ResourceName) boo
 	if meant, ok := text.Closest(written, standardResources); ok && written != "gpu" {
 		remedy = "rename it to " + meant
 	}
-	c.refuse(field, "is no resource that a container can ask for", remedy)
+	c.refuse(field, "is not a resource that a container can request", remedy)
 	return false
 }
 

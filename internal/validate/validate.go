@@ -17,7 +17,7 @@ import (
 
 // Object returns the faults of one object, those of decoding included, as far
 // as they can be told without looking at other objects.
-func Object(object *manifest.Object, release kube.Release) []manifest.Fault {
+func Object(object *manifest.Object, release kube.Release) []manifest.FieldError {
 	faults := check(object, release)
 	if len(faults) == 0 {
 		return nil
@@ -31,13 +31,13 @@ func Object(object *manifest.Object, release kube.Release) []manifest.Fault {
 
 // tolerateReleaseName tolerates the faults that only come from the length of a made-up Helm
 // release name. The lasting faults are those that remain with the shortest name.
-func tolerateReleaseName(faults, lasting []manifest.Fault) []manifest.Fault {
+func tolerateReleaseName(faults, lasting []manifest.FieldError) []manifest.FieldError {
 	const assumption = "; that is with the assumed release name " + manifest.MadeUpRelease +
 		", and a shorter one may fit"
 	faults = slices.Clone(faults)
 	for i := range faults {
 		fault := &faults[i]
-		atSameField := func(other manifest.Fault) bool { return slices.Equal(other.Field, fault.Field) }
+		atSameField := func(other manifest.FieldError) bool { return slices.Equal(other.Field, fault.Field) }
 		if fault.Tolerated || slices.ContainsFunc(lasting, atSameField) {
 			continue
 		}
@@ -49,7 +49,7 @@ func tolerateReleaseName(faults, lasting []manifest.Fault) []manifest.Fault {
 	return faults
 }
 
-func check(object *manifest.Object, release kube.Release) []manifest.Fault {
+func check(object *manifest.Object, release kube.Release) []manifest.FieldError {
 	c := &checker{object: object, release: release, faults: slices.Clip(object.Faults)}
 	spec := source.Field{"spec"}
 	switch value := object.Value.(type) {

@@ -194,7 +194,7 @@ func (c *checker) customWorkload(workload *manifest.CustomWorkload) {
 }
 
 // moveToWrittenField moves a fault in a pod's spec to where the custom resource has that setting.
-func moveToWrittenField(fault *manifest.Fault, fields *manifest.Fields) {
+func moveToWrittenField(fault *manifest.FieldError, fields *manifest.Fields) {
 	if !fault.Field.Within(fields.PodSpec) {
 		return
 	}

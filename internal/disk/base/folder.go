@@ -37,7 +37,7 @@ func ofFolder(files disk.FS, folder string, paths []string) (Difference, error) 
 		if !files.IsFile(oldPath) {
 			continue
 		}
-		before, err := files.Fence.ReadFile(oldPath)
+		before, err := files.Confinement.ReadFile(oldPath)
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", name, err)
 		}

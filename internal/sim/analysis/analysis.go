@@ -31,13 +31,13 @@ import (
 // Analysis is what goes wrong with one unit. It does not change once Of has returned it.
 type Analysis struct {
 	Faults []Fault
-	// Played counts the scenarios. It is 0 without an inventory.
-	Played int
-	// Added holds the most nodes that autoscalers add in each kind of scenario,
+	// ScenarioCount counts the scenarios. It is 0 without an inventory.
+	ScenarioCount int
+	// AddedNodes holds the most nodes that autoscalers add in each kind of scenario,
 	// beyond those that they add when the unit is applied.
-	Added map[scenario.Kind][]*cluster.Node
-	// Halts are the refused evictions that stop an upgrade, of pods that are not the unit's or have a fault already.
-	Halts []*scenario.EvictionRefusal
+	AddedNodes map[scenario.Kind][]*cluster.Node
+	// BlockedUpgrades are the refused evictions that stop an upgrade, of pods that are not the unit's or have a fault already.
+	BlockedUpgrades []*scenario.EvictionRefusal
 	// Change is what differs from the base, if there is one.
 	Change outcome.UnitChange
 

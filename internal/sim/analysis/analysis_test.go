@@ -207,7 +207,7 @@ func TestACertainLossNamesItsRivals(t *testing.T) {
 		"a port that two DaemonSets want": {
 			manifests: withHostPort(daemonSet("a", "1", "") + daemonSet("b", "1", "")),
 			nodes:     nodes(2),
-			want:      certain("b", 2, "a", DaemonPort),
+			want:      certain("b", 2, "a", PortTakenByDaemonSet),
 		},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -30,7 +31,7 @@ func (f *Fault) Identity() Identity {
 func (f *Fault) Subject() finding.Object {
 	cause := f.Cause()
 	blocksByItself := cause.Reason == BudgetAllowsNone || cause.Reason == BudgetUnscalable
-	if blocksByItself && cause.Budgets[0].Provenance == cluster.InUnit {
+	if blocksByItself && cause.Budgets[0].Provenance == provenance.InUnit {
 		return cause.Budgets[0].Ref
 	}
 	return f.Workload.Ref
@@ -65,7 +66,7 @@ func (a *Analysis) provedIdentities() map[Identity]bool {
 }
 
 func (f *Fault) asClaim() assumption.Claim {
-	isAboutPlacement := f.Scheduler != ""
+	isAboutPlacement := f.SchedulerMessage != ""
 	isAboutAdmission := f.Effect == Refused && f.Event.Kind == scenario.Applied
 	claim := assumption.Claim{
 		Subject:     f.Subject(),

@@ -6,6 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 // Reason is the kind of a cause.
@@ -13,24 +16,24 @@ type Reason int
 
 // The reasons. Those up to Withheld are why a pod stays Pending.
 const (
-	// Mixed is when different things keep the pod off different nodes.
-	Mixed Reason = iota
+	// SeveralReasons is when different things keep the pod off different nodes.
+	SeveralReasons Reason = iota
 	// NoNodeMatches is a node selection, or a nodeName, that no node of the cluster matches.
 	NoNodeMatches
-	// Contradiction is a node selection that no node could ever match.
-	Contradiction
+	// ContradictorySelection is a node selection that no node could ever match.
+	ContradictorySelection
 	// Tainted is when every selected node has a taint that the pod does not tolerate.
 	Tainted
-	// Closed is when the nodes that would do are cordoned, unreachable or gone.
-	Closed
+	// NodesUnavailable is when the nodes that would do are cordoned, unreachable or gone.
+	NodesUnavailable
 	// VolumeElsewhere is a volume that no eligible node can mount.
 	VolumeElsewhere
 	// ClaimInUse is a ReadWriteOncePod PersistentVolumeClaim that another pod has.
 	ClaimInUse
 	// AttachLimit is when the nodes can attach no more volumes.
 	AttachLimit
-	// KeyMissing is a topology key of a hard constraint that no eligible node has.
-	KeyMissing
+	// TopologyKeyMissing is a topology key of a hard constraint that no eligible node has.
+	TopologyKeyMissing
 	// TooLarge is a pod that fits no node, even beside only the DaemonSets.
 	TooLarge
 	// NoRoom is when the nodes are full.
@@ -39,16 +42,16 @@ const (
 	Oversubscribed
 	// PortTaken is a host port that other pods hold.
 	PortTaken
-	// DaemonPort is a host port that a DaemonSet wants on all the same nodes.
-	DaemonPort
+	// PortTakenByDaemonSet is a host port that a DaemonSet wants on all the same nodes.
+	PortTakenByDaemonSet
 	// OwnAntiAffinity is a term that keeps the workload's own pods apart.
 	OwnAntiAffinity
-	// CatchesOthers is such a term that also selects another workload's pods.
-	CatchesOthers
-	// Avoids is the pod's anti-affinity against another workload.
-	Avoids
-	// Repelled is another workload's anti-affinity against the pod.
-	Repelled
+	// AntiAffinityTooBroad is such a term that also selects another workload's pods.
+	AntiAffinityTooBroad
+	// AvoidsOthers is the pod's anti-affinity against another workload.
+	AvoidsOthers
+	// AvoidedByOthers is another workload's anti-affinity against the pod.
+	AvoidedByOthers
 	// PartnerElsewhere is when the pods that required affinity asks for run near no usable node.
 	PartnerElsewhere
 	// NoPartner is when there are no such pods.
@@ -61,22 +64,22 @@ const (
 	UnusableDomain
 	// Skewed is a spread constraint whose maxSkew is reached for any other reason.
 	Skewed
-	// Fits is a Pending pod of a dump that the simulation finds a node for.
-	Fits
-	// Withheld is a Pending pod of a dump that is not the default scheduler's to place.
-	Withheld
+	// FitsInSimulation is a Pending pod of a dump that the simulation finds a node for.
+	FitsInSimulation
+	// NotSimulated is a Pending pod of a dump that is not the default scheduler's to place.
+	NotSimulated
 
 	// Unknown is when nothing more can be told.
 	Unknown
 	// OverQuota is a ResourceQuota that admits no more pods.
 	OverQuota
 
-	// SurgesOnNode is a rollout whose new pod needs the node that the old pod keeps it off.
-	SurgesOnNode
-	// SurgesBeyond is a rollout whose new pod needs one domain more than the replicas.
-	SurgesBeyond
-	// SurgesOnClaim is a rollout whose new pod needs the old pod's PersistentVolumeClaim.
-	SurgesOnClaim
+	// SurgeNeedsSameNode is a rollout whose new pod needs the node that the old pod keeps it off.
+	SurgeNeedsSameNode
+	// SurgeNeedsExtraDomain is a rollout whose new pod needs one domain more than the replicas.
+	SurgeNeedsExtraDomain
+	// SurgeNeedsVolume is a rollout whose new pod needs the old pod's PersistentVolumeClaim.
+	SurgeNeedsVolume
 
 	// BudgetAllowsNone is a budget that allows no eviction even when all its pods are healthy.
 	BudgetAllowsNone
@@ -94,14 +97,14 @@ const (
 
 	// SelectsNothing is a constraint that keeps nothing apart, since it selects no pod.
 	SelectsNothing
-	// IdleKey is a constraint that keeps nothing apart, since no node has its topology key.
-	IdleKey
+	// UnknownTopologyKey is a constraint that keeps nothing apart, since no node has its topology key.
+	UnknownTopologyKey
 	// OneDomain is when the replicas have landed on one node or in one zone.
 	OneDomain
 	// Unconstrained is when nothing keeps them from doing so.
 	Unconstrained
-	// Majority is a quorum that loses its majority with one node or zone.
-	Majority
+	// QuorumInOneDomain is a quorum that loses its majority with one node or zone.
+	QuorumInOneDomain
 )
 
 // Cause is a reason and the facts behind it. Which facts are set depends on the reason.
@@ -124,28 +127,28 @@ type Cause struct {
 	// Resource is the one that is lacking, and Free the most that a node has left of it.
 	Resource corev1.ResourceName
 	Free     int64
-	// Daemons is how much of Resource the DaemonSets take on Node.
-	Daemons int64
-	// Capped is set if a pool could take the pod, but may grow no further.
-	Capped bool
-	Port   *cluster.HostPort
-	Mount  *cluster.Mount
-	Volume *cluster.PersistentVolume
+	// DaemonSetRequests is how much of Resource the DaemonSets take on Node.
+	DaemonSetRequests int64
+	// PoolAtMaximum is set if a pool could take the pod, but may grow no further.
+	PoolAtMaximum bool
+	Port          *podspec.HostPort
+	Mount         *storage.Mount
+	Volume        *storage.PersistentVolume
 
 	// Key is a label of nodes, mostly a topology key.
 	Key string
 	// Term belongs to TermOwner.
-	Term      *cluster.Term
+	Term      *podspec.Term
 	TermOwner *cluster.Workload
 	// Spread is the constraint at fault, and Clashing one that it clashes with.
-	Spread, Clashing *cluster.Spread
+	Spread, Clashing *podspec.Spread
 	// Domains is how many Spread counts, and Domain is the emptiest, which holds the others back.
 	Domains int
 	Domain  string
-	// Unselected is set if the pod does not select Domain, as opposed to not tolerating its taint.
-	Unselected bool
+	// DomainNotSelected is set if the pod does not select Domain, as opposed to not tolerating its taint.
+	DomainNotSelected bool
 
-	Quota *cluster.QuotaLimit
+	Quota *quotas.Limit
 	// Clause has the numbers of a quota or of a spent budget, or says why a pod is withheld.
 	Clause       string
 	Budgets      []*cluster.Budget
@@ -161,13 +164,13 @@ func (c Cause) Constraint() string {
 		return "node selection"
 	case Tainted:
 		return "taint " + c.Taint.ToString()
-	case Closed:
+	case NodesUnavailable:
 		return "cordoned or lost nodes"
 	case VolumeElsewhere, ClaimInUse:
 		return "claim " + c.Mount.Ref.Name
 	case AttachLimit:
 		return "attached volumes"
-	case KeyMissing:
+	case TopologyKeyMissing:
 		return "no node has the label " + c.Key
 	case TooLarge:
 		return string(c.Resource) + " of a single node"
@@ -175,7 +178,7 @@ func (c Cause) Constraint() string {
 		return cmp.Or(string(c.Resource), "nodes")
 	case PortTaken:
 		return "host port " + c.Port.String()
-	case OwnAntiAffinity, CatchesOthers, Avoids, Repelled:
+	case OwnAntiAffinity, AntiAffinityTooBroad, AvoidsOthers, AvoidedByOthers:
 		return "anti-affinity on " + c.Term.Key()
 	case PartnerElsewhere:
 		return "affinity on " + c.Term.Key()

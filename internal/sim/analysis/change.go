@@ -19,8 +19,8 @@ func (a *Analysis) addChangeFaults(change *cluster.Cluster) {
 	sim := scenario.Apply(change, scheduler.Options{})
 	addedBefore := len(sim.Added())
 	observations := playChange(sim)
-	a.Played++
-	a.Added[scenario.Change] = sim.AddedNodes()[addedBefore:]
+	a.ScenarioCount++
+	a.AddedNodes[scenario.Change] = sim.AddedModelNodes()[addedBefore:]
 
 	a.downgradeContradicted(sim)
 	for _, seen := range observations {
@@ -70,7 +70,7 @@ func (a *Analysis) downgradeContradicted(afterChange *scenario.Simulation) {
 		}
 		if runsInFull(f.Workload) && lists.All(f.Rivals, runsInFull) {
 			f.Severity = finding.Warning
-			f.Contradicted = true
+			f.OnlyOnFreshInstall = true
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -47,10 +49,10 @@ func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 	d.eligible = notRefusedFor(d.all, scheduler.Static)
 	d.usable = notRefusedFor(d.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
 	d.withRoom = notRefusedFor(d.usable, scheduler.NoRoom)
-	if pod.Pin == nil {
+	if pod.PinnedNode == nil {
 		d.templates = d.view.Eligibility().Templates
 	}
-	d.Capped = len(d.templates) > 0
+	d.PoolAtMaximum = len(d.templates) > 0
 	d.Reason = d.findReason()
 	return d.Cause
 }
@@ -73,7 +75,7 @@ func (d *diagnoser) findReason() Reason {
 	case len(d.eligible) == 0 && len(d.templates) == 0:
 		return d.ineligibilityReason()
 	case d.findMissingKey():
-		return KeyMissing
+		return TopologyKeyMissing
 	case len(d.eligible) > 0 && len(d.usable) == 0:
 		return d.volumeReason()
 	case d.isTooLarge():
@@ -84,7 +86,7 @@ func (d *diagnoser) findReason() Reason {
 		return d.partnerReason()
 	}
 	// What bars every usable node explains more than a lack of room does.
-	if reason := d.commonReason(d.usable); reason != Mixed {
+	if reason := d.commonReason(d.usable); reason != SeveralReasons {
 		return reason
 	}
 	if len(d.withRoom) == 0 {
@@ -97,15 +99,15 @@ func (d *diagnoser) findReason() Reason {
 func (d *diagnoser) commonReason(nodes []scheduler.Obstacles) Reason {
 	switch {
 	case areAllRefusedFor(nodes, scheduler.ClaimInUse):
-		d.pickMount(func(m cluster.Mount) bool { return m.Has(corev1.ReadWriteOncePod) })
+		d.pickMount(func(m storage.Mount) bool { return m.Has(corev1.ReadWriteOncePod) })
 		return ClaimInUse
 	case areAllRefusedFor(nodes, scheduler.TooManyVolumes):
 		d.Node = nodes[0].Node.Node
-		d.pickMount(func(cluster.Mount) bool { return true })
+		d.pickMount(func(storage.Mount) bool { return true })
 		return AttachLimit
 	case areAllRefusedFor(nodes, scheduler.PortsTaken):
 		return d.portReason(nodes)
-	case areAllRefusedFor(nodes, scheduler.AntiAffinity|scheduler.Repelled):
+	case areAllRefusedFor(nodes, scheduler.AntiAffinity|scheduler.ExistingPodsAntiAffinity):
 		return d.antiAffinityReason(nodes)
 	case areAllRefusedFor(nodes, scheduler.Skewed):
 		return d.spreadReason(nodes)
@@ -113,7 +115,7 @@ func (d *diagnoser) commonReason(nodes []scheduler.Obstacles) Reason {
 		// Other nodes do have a partner, but those are full.
 		return d.roomReason(notRefusedFor(d.usable, scheduler.NoAffinityPartner))
 	}
-	return Mixed
+	return SeveralReasons
 }
 
 // ineligibilityReason is for a pod that may use no node, nor any that could be added.
@@ -133,7 +135,7 @@ func (d *diagnoser) ineligibilityReason() Reason {
 	// The nodes that it selects may have been removed by the event.
 	wasSelected := func(node *scheduler.Node) bool { return !node.Added && d.view.SelectsTemplate(node.Node) }
 	if slices.ContainsFunc(d.sim.Scheduler.Nodes(), wasSelected) {
-		return Closed
+		return NodesUnavailable
 	}
 	return NoNodeMatches
 }
@@ -141,12 +143,12 @@ func (d *diagnoser) ineligibilityReason() Reason {
 // taintReason tells taints that someone has set from those that only show a node's condition. It prefers to
 // name a taint whose key the pod has a toleration for, since that toleration is likely to be mistaken.
 func (d *diagnoser) taintReason(selected []scheduler.Obstacles) Reason {
-	isDeliberate := func(taint corev1.Taint) bool { return !cluster.IsConditionTaint(taint.Key) }
+	isDeliberate := func(taint corev1.Taint) bool { return !pools.IsConditionTaint(taint.Key) }
 	for _, o := range selected {
 		taint := d.pod.Untolerated(lists.Filter(o.Node.Spec.Taints, isDeliberate))
 		if taint == nil {
 			d.Node = o.Node.Node
-			return Closed
+			return NodesUnavailable
 		}
 		isBetterExample := d.hasTolerationFor(taint.Key) && !d.hasTolerationFor(d.Taint.Key)
 		if d.Node == nil || isBetterExample {
@@ -190,10 +192,10 @@ func (d *diagnoser) findMissingKey() (found bool) {
 // volumeReason names a claim that no eligible node can mount, or else the first that limits the pod's nodes at all.
 func (d *diagnoser) volumeReason() Reason {
 	if !areAllRefusedFor(d.eligible, scheduler.Volumes) {
-		return Mixed
+		return SeveralReasons
 	}
 	s := d.sim.Scheduler
-	limitsNodes := func(m cluster.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.Confines() }
+	limitsNodes := func(m storage.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.RestrictsNodes() }
 	if !d.pickMount(d.isOutOfReach) {
 		d.pickMount(limitsNodes)
 	}
@@ -202,7 +204,7 @@ func (d *diagnoser) volumeReason() Reason {
 }
 
 // isOutOfReach reports whether no eligible node can mount a claim, as the simulation has bound it.
-func (d *diagnoser) isOutOfReach(mount cluster.Mount) bool {
+func (d *diagnoser) isOutOfReach(mount storage.Mount) bool {
 	s := d.sim.Scheduler
 	bound := *mount.PersistentVolumeClaim
 	bound.Volume = s.VolumeOf(mount.PersistentVolumeClaim)
@@ -210,7 +212,7 @@ func (d *diagnoser) isOutOfReach(mount cluster.Mount) bool {
 }
 
 // pickMount names the first of the pod's mounts that suits, if any does.
-func (d *diagnoser) pickMount(suits func(cluster.Mount) bool) (found bool) {
+func (d *diagnoser) pickMount(suits func(storage.Mount) bool) (found bool) {
 	i := slices.IndexFunc(d.pod.Mounts, suits)
 	if i >= 0 {
 		d.Mount = &d.pod.Mounts[i]

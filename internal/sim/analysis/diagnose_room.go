@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -15,7 +16,7 @@ const mostNamed = 3
 func (d *diagnoser) isTooLarge() bool {
 	// This is the largest share of the lacking request that a node has offered.
 	bestShare := -1.0
-	isLargeEnough := func(node *cluster.Node, daemons cluster.Resources) bool {
+	isLargeEnough := func(node *cluster.Node, daemons resources.List) bool {
 		room := node.Allocatable.Clone()
 		room.Add(&daemons, -1)
 		count, lacking := room.Holds(&d.pod.Requests)
@@ -28,7 +29,7 @@ func (d *diagnoser) isTooLarge() bool {
 			d.Node = node
 			d.Resource = lacking
 			d.Free = free
-			d.Daemons = daemons.Get(lacking)
+			d.DaemonSetRequests = daemons.Get(lacking)
 		}
 		return lacking == corev1.ResourcePods // The limit on pods is no matter of size.
 	}
@@ -46,12 +47,12 @@ func (d *diagnoser) isTooLarge() bool {
 }
 
 // daemonRequestsOn sums up the DaemonSets' pods on a node that the Pending pod cannot preempt.
-func (d *diagnoser) daemonRequestsOn(node *scheduler.Node) (requests cluster.Resources) {
-	if d.pod.Pin != nil {
+func (d *diagnoser) daemonRequestsOn(node *scheduler.Node) (requests resources.List) {
+	if d.pod.PinnedNode != nil {
 		return requests // A DaemonSet's pod that does not fit beside the others lacks room, and is not too large.
 	}
 	for _, other := range node.Pods {
-		if other.Pin != nil && !d.pod.Outranks(other.Pod) {
+		if other.PinnedNode != nil && !d.pod.Outranks(other.Pod) {
 			requests.Add(&other.Requests, 1)
 		}
 	}
@@ -59,7 +60,7 @@ func (d *diagnoser) daemonRequestsOn(node *scheduler.Node) (requests cluster.Res
 }
 
 // daemonRequestsOnTemplate sums up the DaemonSets that a new node would run: those of its pool, and the unit's.
-func (d *diagnoser) daemonRequestsOnTemplate(template *cluster.Node) (requests cluster.Resources) {
+func (d *diagnoser) daemonRequestsOnTemplate(template *cluster.Node) (requests resources.List) {
 	for _, daemon := range template.Daemons {
 		requests.Add(&daemon.Pod.Requests, 1)
 	}
@@ -76,7 +77,7 @@ func (d *diagnoser) daemonRequestsOnTemplate(template *cluster.Node) (requests c
 
 // roomReason notes the resource that most of the nodes lack, the node that comes closest, and who holds the most.
 func (d *diagnoser) roomReason(nodes []scheduler.Obstacles) Reason {
-	var shortages cluster.Shortages
+	var shortages resources.Shortages
 	for _, o := range nodes {
 		for _, name := range o.Node.Lacking(d.pod.Pod.Pod) {
 			shortages.Note(name)
@@ -86,7 +87,7 @@ func (d *diagnoser) roomReason(nodes []scheduler.Obstacles) Reason {
 	d.Node = nil
 	d.Free = 0
 	if d.Resource == "" && len(nodes) > 0 {
-		return Mixed
+		return SeveralReasons
 	}
 	for _, o := range nodes {
 		free := max(o.Node.Allocatable.Get(d.Resource)-o.Node.Used.Get(d.Resource), 0)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/sim/assumption"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
@@ -14,7 +14,7 @@ const autoscaledPool = "name: auto, count: 1, maxCount: 3, labels: {pool: auto},
 func TestADaemonSetThatTheProfileKeepsOffItsNodeIsPending(t *testing.T) {
 	const term = "{nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: In, values: [auto]}]}]}"
 	const profile = "---\n{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, profiles: [" +
-		"{pluginConfig: [{name: NodeAffinity, args: {addedAffinity: {" + cluster.RequiredKey + ": " + term + "}}}]}]}\n"
+		"{pluginConfig: [{name: NodeAffinity, args: {addedAffinity: {" + podspec.RequiredKey + ": " + term + "}}}]}]}\n"
 	pools := fixture.Pools("name: n, count: 1, allocatable: {cpu: 4, memory: 8Gi}", autoscaledPool)
 	faults := analyseCluster(fixture.Cluster(t, daemonSet("agent", "1", ""), pools+profile), Options{}).Faults
 	if len(faults) != 1 || faults[0].Effect != Pending || faults[0].Size != 1 {

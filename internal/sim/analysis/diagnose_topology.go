@@ -12,7 +12,7 @@ import (
 func (d *diagnoser) partnerReason() Reason {
 	partners, terms := partnersOf(d.sim.Cluster, d.Workload)
 	if len(terms) == 0 {
-		return Mixed
+		return SeveralReasons
 	}
 	d.Term = terms[0]
 	d.TermOwner = d.Workload
@@ -26,17 +26,17 @@ func (d *diagnoser) antiAffinityReason(barred []scheduler.Obstacles) Reason {
 		diagnoser:     d,
 		barred:        barred,
 		barredDomains: map[string]map[string]bool{},
-		found:         Mixed,
+		found:         SeveralReasons,
 	}
 	for _, node := range d.sim.Scheduler.Nodes() {
 		for _, placed := range node.Pods {
-			search.checkTerms(&d.pod.Pod, placed, node, Avoids)
-			search.checkTerms(placed, &d.pod.Pod, node, Repelled)
+			search.checkTerms(&d.pod.Pod, placed, node, AvoidsOthers)
+			search.checkTerms(placed, &d.pod.Pod, node, AvoidedByOthers)
 		}
 	}
 	if search.found == OwnAntiAffinity && len(barred) < len(d.usable) {
 		// It could go to a node without one of its own pods, but those are full.
-		return d.roomReason(notRefusedFor(d.usable, scheduler.AntiAffinity|scheduler.Repelled))
+		return d.roomReason(notRefusedFor(d.usable, scheduler.AntiAffinity|scheduler.ExistingPodsAntiAffinity))
 	}
 	return search.found
 }
@@ -67,13 +67,13 @@ func (s *antiAffinitySearch) checkTerms(holder, target *scheduler.Pod, node *sch
 		if !c.SameResource(owner, other) {
 			reason = ifOfOthers
 			if c.Selects(&term.Scope, holder.Pod) {
-				reason = CatchesOthers
+				reason = AntiAffinityTooBroad
 			}
 			s.addOther(owner)
 			s.addOther(other)
 		}
 		isFirstOfOthers := s.found == OwnAntiAffinity && reason != OwnAntiAffinity
-		if s.found == Mixed || isFirstOfOthers {
+		if s.found == SeveralReasons || isFirstOfOthers {
 			s.found = reason
 			s.Term = term
 			s.TermOwner = owner
@@ -101,7 +101,7 @@ func (d *diagnoser) spreadReason(barred []scheduler.Obstacles) Reason {
 		return slices.ContainsFunc(barred, isRefused)
 	})
 	if len(refusing) == 0 {
-		return Mixed
+		return SeveralReasons
 	}
 	for _, spread := range refusing {
 		d.Spread = spread.Spread
@@ -144,7 +144,7 @@ func (d *diagnoser) findUnusableDomain(spread scheduler.SpreadState) (found bool
 		if taint := d.pod.Untolerated(example.Taints()); taint != nil && d.view.Selects(example) {
 			d.Taint = *taint
 		} else {
-			d.Unselected = true
+			d.DomainNotSelected = true
 		}
 		return true
 	}

@@ -53,24 +53,24 @@ type Fault struct {
 	Causes []Cause
 	// Size counts the pods that suffer. AtLeast is set if it counts those that are proved
 	// to, and the simulation showed more.
-	Size    int
-	AtLeast bool
+	Size          int
+	SizeIsMinimum bool
 	// These count the workload's pods at the end of the event.
 	Desired, Running, Pending int
 	// Rivals are the other side of a preemption, or the owners for which a budget finds no scale.
 	// Otherwise they are the workloads that may lose out instead, in another order of arrival.
 	Rivals []*cluster.Workload
-	// Contradicted is set if it is certain on a fresh install, but does not happen on top of the base.
-	Contradicted bool
-	// Budget is one that the fault breaks.
-	Budget *cluster.Budget
+	// OnlyOnFreshInstall is set if it is certain on a fresh install, but does not happen on top of the base.
+	OnlyOnFreshInstall bool
+	// BrokenBudget is one that the fault breaks.
+	BrokenBudget *cluster.Budget
 	// NearestMiss and Remedies are for the pods that are Pending in a dump.
 	NearestMiss *NearestMiss
 	Remedies    []Remedy
-	// Upgrade is set if the fault stops the upgrade of a pool.
-	Upgrade *scenario.EvictionRefusal
-	// Scheduler is the scheduler's message for a Pending pod, if there is one.
-	Scheduler string
+	// BlockedUpgrade is set if the fault stops the upgrade of a pool.
+	BlockedUpgrade *scenario.EvictionRefusal
+	// SchedulerMessage is the scheduler's message for a Pending pod, if there is one.
+	SchedulerMessage string
 }
 
 // newFault returns a fault that affects all of a workload's replicas, and has one cause.
@@ -97,7 +97,7 @@ func (f *Fault) markCertain(provedPods int) {
 	// The proof for a Job is that not even one pod can run, which holds for all of them.
 	if !f.Workload.RunsToCompletion() && provedPods < f.Size {
 		f.Size = provedPods
-		f.AtLeast = true
+		f.SizeIsMinimum = true
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -32,7 +33,7 @@ func newBudgetFault(w *cluster.Workload, cause Cause) Fault {
 }
 
 func (a *Analysis) budgetThatAllowsNothing(budget *cluster.Budget) (f Fault, found bool) {
-	isInUnit := budget.Provenance == cluster.InUnit
+	isInUnit := budget.Provenance == provenance.InUnit
 	coversOnlyExisting := lists.All(budget.Workloads, func(w *cluster.Workload) bool { return w.Existing })
 	if !isInUnit && coversOnlyExisting {
 		return Fault{}, false
@@ -125,8 +126,8 @@ func (a *Analysis) addBlockedEvents(faults []Fault) {
 		for _, w := range f.Cause().Others {
 			f.Targets = append(f.Targets, blockedNodes[w]...)
 			refusal := blockedUpgrades[w]
-			if f.Upgrade == nil && refusal != nil && slices.Contains(refusal.Budgets, budget) {
-				f.Upgrade = refusal
+			if f.BlockedUpgrade == nil && refusal != nil && slices.Contains(refusal.Budgets, budget) {
+				f.BlockedUpgrade = refusal
 			}
 		}
 		if len(f.Targets) > 0 {

@@ -33,10 +33,10 @@ func (a *Analysis) stalledDrains(budgetFaults []Fault) (faults []Fault) {
 			if stallsDrain[w] {
 				continue
 			}
-			f.Upgrade = seen.refusal
+			f.BlockedUpgrade = seen.refusal
 		} else if !stallsDrain[w] {
 			// The workload's first stalled drain also stands for the upgrade.
-			f.Upgrade = blockedUpgrades[w]
+			f.BlockedUpgrade = blockedUpgrades[w]
 			stallsDrain[w] = true
 		}
 		faults = append(faults, f)

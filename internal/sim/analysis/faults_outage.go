@@ -26,7 +26,7 @@ type outageKey struct {
 // outageFaults finds the pods that stay Pending when nodes are lost. Of the kinds of
 // outage that repeat each other, it reports the first.
 func (a *Analysis) outageFaults(budgetFaults []Fault) (faults []Fault) {
-	outages := lists.Filter(a.observed(Pending), func(seen *observation) bool { return seen.Event.Kind.Outage() })
+	outages := lists.Filter(a.observed(Pending), func(seen *observation) bool { return seen.Event.Kind.IsOutage() })
 	// The loss of a zone is the clearest way to show a fault of a constraint on zones.
 	slices.SortStableFunc(outages, func(a, b *observation) int {
 		return trueFirst(a.spreadsOverLostZone(), b.spreadsOverLostZone())
@@ -57,7 +57,7 @@ func (a *Analysis) outageFault(seen *observation, reportedBudgets map[*manifest.
 	}
 	if budget := seen.unmetBudget; budget != nil && !reportedBudgets[budget.Object] {
 		f.Severity = finding.Warning
-		f.Budget = budget
+		f.BrokenBudget = budget
 		return f
 	}
 	waitsOnlyForLostDomain := reason == UnusableDomain && seen.hasRoom

@@ -79,7 +79,7 @@ func (a *Analysis) pendingOnApply(observed map[*cluster.Workload]*observation) (
 func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
 	f = seen.Fault
 	f.Causes = slices.Clone(f.Causes)
-	f.Budget = nil // A broken budget belongs to the preemption's fault.
+	f.BrokenBudget = nil // A broken budget belongs to the preemption's fault.
 	w := f.Workload
 	// An autoscaler may never reach its maximum, so only what happens on apply can be certain.
 	isOnApply := f.Event.Kind == scenario.Applied
@@ -91,7 +91,7 @@ func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
 	case isDaemonSet(w):
 		if unfit := podsUnfitForTheirNode(seen.state); len(unfit) > 0 && isOnApply {
 			most = f.Desired - len(unfit)
-			needed = f.Desired - w.Kept
+			needed = f.Desired - w.KeptPods
 			f.Causes[0] = Diagnose(a.sim, unfit[0])
 		}
 	case namesNode(w.Pod):
@@ -101,8 +101,8 @@ func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
 	case !w.ReplicasUnknown:
 		cause := a.tightestBound(w, false)
 		restsOnUnknownRequests := cause.Reason == NoRoom && hasUncheckedFields(w)
-		if cause.Bound.Most < f.Desired && !restsOnUnknownRequests {
-			most = cause.Bound.Most
+		if cause.Bound.MaxPods < f.Desired && !restsOnUnknownRequests {
+			most = cause.Bound.MaxPods
 			f.Causes = mergeCauses(*f.Cause(), cause)
 		}
 	}
@@ -118,10 +118,10 @@ func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
 
 // diagnosedAs gives, for each reason that the manifests can show, what Diagnose calls the same thing.
 var diagnosedAs = map[Reason]Reason{
-	Contradiction: NoNodeMatches,
-	NoPartner:     PartnerElsewhere,
-	PartnerWaits:  PartnerElsewhere,
-	DaemonPort:    PortTaken,
+	ContradictorySelection: NoNodeMatches,
+	NoPartner:              PartnerElsewhere,
+	PartnerWaits:           PartnerElsewhere,
+	PortTakenByDaemonSet:   PortTaken,
 }
 
 // addManifestCause adds a cause that the manifests show. It comes before all that are no more certain,
@@ -138,9 +138,9 @@ func (f *Fault) addManifestCause(cause Cause) {
 	if f.Cause().Reason == cause.Reason {
 		// Unlike a bound, it holds for all the Pending pods, which without a simulation are all the desired ones.
 		f.Size = cmp.Or(f.Pending, f.Desired)
-		f.AtLeast = false
+		f.SizeIsMinimum = false
 	}
-	if f.Cause().Reason == DaemonPort {
+	if f.Cause().Reason == PortTakenByDaemonSet {
 		f.Rivals = cause.Others
 	}
 }

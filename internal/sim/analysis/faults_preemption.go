@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -23,7 +24,7 @@ func (o *observation) preemptionKey(kind scenario.Kind) preemptionKey {
 // all outages, and all events that evict.
 func representativeKind(kind scenario.Kind) scenario.Kind {
 	switch {
-	case kind.Outage():
+	case kind.IsOutage():
 		return scenario.FailNode
 	case kind.Evicts():
 		return scenario.Drain
@@ -89,7 +90,7 @@ func preemptsByGlobalDefault(seen *observation) bool {
 	}
 	pod := seen.Workload.Pod
 	hasDefaultClass := pod.Spec.PriorityClassName == "" && pod.PriorityClass != nil
-	if !hasDefaultClass || pod.PriorityClass.Provenance != cluster.InUnit {
+	if !hasDefaultClass || pod.PriorityClass.Provenance != provenance.InUnit {
 		return false
 	}
 	// A victim below zero would be one without the default too.

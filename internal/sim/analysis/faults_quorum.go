@@ -64,7 +64,7 @@ func (a *Analysis) quorumFault(members []*cluster.Workload, isPlaced bool) (f Fa
 	criticalNodes := domainsNeededForMajority(onNode, voters)
 	criticalZones := domainsNeededForMajority(inZone, voters)
 
-	cause := Cause{Reason: Majority, Key: corev1.LabelHostname, Others: members}
+	cause := Cause{Reason: QuorumInOneDomain, Key: corev1.LabelHostname, Others: members}
 	f = newFault(Unspread, members[0], scenario.FailNode, cause)
 	f.Desired = voters
 	switch {

@@ -2,7 +2,7 @@ package analysis
 
 import (
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -28,7 +28,7 @@ func (a *Analysis) quotaFaults() []Fault {
 // admitInOrder admits the workloads as they arrive. A refusal is certain if any other order has one too.
 func (a *Analysis) admitInOrder() (faults []Fault) {
 	q := a.quotas
-	hasError := map[*cluster.QuotaLimit]bool{}
+	hasError := map[*quotas.Limit]bool{}
 	for _, w := range a.workloadsUnderQuota() {
 		pods, needed := a.podsToAdmit(w)
 		admitted, cause := q.wouldAdmit(w, pods)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -50,17 +52,17 @@ func (a *Analysis) volumeHeldByOldPod(w *cluster.Workload) *Cause {
 		return nil
 	}
 	for _, mount := range a.cluster.Storage.Mounts(w, w.Pod, 0) {
-		if mount.Own || mount.Shareable() {
+		if mount.PerPod || mount.Shareable() {
 			continue
 		}
 		if mount.Has(corev1.ReadWriteOncePod) {
 			// It is the scheduler that enforces this mode, and a pod that names its node bypasses it.
 			isCertain := !namesNode(w.Pod) && !hasUncheckedFields(w)
-			return &Cause{Reason: SurgesOnClaim, Mount: &mount, Certain: isCertain}
+			return &Cause{Reason: SurgeNeedsVolume, Mount: &mount, Certain: isCertain}
 		}
 		// This is never certain, since the new pod can share the volume if it lands on the old pod's node.
 		if mount.Has(corev1.ReadWriteOnce) && !staysOnItsNode(w) && mayBeAttachedElsewhere(mount) {
-			return &Cause{Reason: SurgesOnClaim, Mount: &mount}
+			return &Cause{Reason: SurgeNeedsVolume, Mount: &mount}
 		}
 	}
 	return nil
@@ -68,7 +70,7 @@ func (a *Analysis) volumeHeldByOldPod(w *cluster.Workload) *Cause {
 
 // staysOnItsNode reports whether a workload's new pod is meant to land where the old one is.
 func staysOnItsNode(w *cluster.Workload) bool {
-	followsPartner := func(t *cluster.Term) bool { return isRequiredAffinity(t) && isPerNode(t) }
+	followsPartner := func(t *podspec.Term) bool { return isRequiredAffinity(t) && isPerNode(t) }
 	return selectsHostname(w) || namesNode(w.Pod) || slices.ContainsFunc(w.Pod.Terms, followsPartner)
 }
 
@@ -77,7 +79,7 @@ func selectsHostname(w *cluster.Workload) bool {
 }
 
 // mayBeAttachedElsewhere is false for a volume that draws the new pod to its node, and for one that is not attached.
-func mayBeAttachedElsewhere(mount cluster.Mount) bool {
+func mayBeAttachedElsewhere(mount storage.Mount) bool {
 	if mount.TopologyKey == corev1.LabelHostname {
 		return false
 	}
@@ -104,12 +106,12 @@ func (a *Analysis) stallOnAnyCluster(w *cluster.Workload) (f Fault, found bool) 
 	cause := Cause{Port: exclusion.Port, Term: exclusion.Term, Key: exclusion.Key()}
 	if isDaemonSet(w) || selectsHostname(w) {
 		// The new pod has no other node than the old pod's.
-		cause.Reason = SurgesOnNode
+		cause.Reason = SurgeNeedsSameNode
 		cause.Certain = cause.Key == corev1.LabelHostname
 		return newFault(Stalled, w, scenario.Rollout, cause), true
 	}
 	// The new pod needs one domain more than the replicas take. Only zones are likely to run out.
-	cause.Reason = SurgesBeyond
+	cause.Reason = SurgeNeedsExtraDomain
 	f = newFault(Stalled, w, scenario.Rollout, cause)
 	if takesAllZones := cause.Key == corev1.LabelTopologyZone && w.Replicas >= commonZones; !takesAllZones {
 		f.Severity = finding.Note
@@ -151,7 +153,7 @@ func (a *Analysis) proveStall(f *Fault) {
 	}
 
 	cause := a.tightestBound(w, true)
-	hasRoomForSurge := cause.Bound.Most > w.Replicas
+	hasRoomForSurge := cause.Bound.MaxPods > w.Replicas
 	if hasRoomForSurge || namesNode(w.Pod) {
 		return
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -47,7 +49,7 @@ func isMeantToSpread(w *cluster.Workload) bool {
 }
 
 func hasAnySpreading(pod *cluster.Pod) bool {
-	hasAntiAffinity := slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Anti })
+	hasAntiAffinity := slices.ContainsFunc(pod.Terms, func(t *podspec.Term) bool { return t.Anti })
 	return hasAntiAffinity || len(pod.Spreads) > 0 || len(pod.Ports) > 0
 }
 
@@ -57,7 +59,7 @@ func (a *Analysis) missingKeyTest() func(key string) bool {
 	return func(key string) bool {
 		if _, isKnown := isMissing[key]; !isKnown {
 			// Without the nodes, only a mistaken form of a well-known key can be told.
-			canTell := a.cluster.HasInventory || cluster.MeantKey(key) != ""
+			canTell := a.cluster.HasInventory || selectors.MeantKey(key) != ""
 			isMissing[key] = canTell && !a.cluster.HasLabel(key)
 		}
 		return isMissing[key]
@@ -71,7 +73,7 @@ func (a *Analysis) ineffectiveConstraints(w *cluster.Workload, pending *Fault, i
 	var faults []Fault
 	for _, cause := range constraintsOf(w) {
 		if isMissing(cause.Key) && !isPendingForKey(pending, cause.Key) {
-			cause.Reason = IdleKey
+			cause.Reason = UnknownTopologyKey
 			faults = append(faults, newFault(Unspread, w, "", cause))
 		}
 		if knowsLabels && a.selectsNothing(w, cause) {
@@ -97,13 +99,13 @@ func constraintsOf(w *cluster.Workload) (constraints []Cause) {
 }
 
 func isPendingForKey(pending *Fault, key string) bool {
-	isKeyMissing := func(cause Cause) bool { return cause.Reason == KeyMissing && cause.Key == key }
+	isKeyMissing := func(cause Cause) bool { return cause.Reason == TopologyKeyMissing && cause.Key == key }
 	return pending != nil && slices.ContainsFunc(pending.Causes, isKeyMissing)
 }
 
 // selectsNothing reports whether a spread constraint or an anti-affinity term matches no known pod by mistake.
 func (a *Analysis) selectsNothing(w *cluster.Workload, constraint Cause) bool {
-	isEmpty := func(scope *cluster.Scope) bool {
+	isEmpty := func(scope *selectors.Scope) bool {
 		return !a.cluster.Selects(scope, w.Pod) && len(a.cluster.Matching(scope)) == 0
 	}
 	term := constraint.Term
@@ -114,11 +116,11 @@ func (a *Analysis) selectsNothing(w *cluster.Workload, constraint Cause) bool {
 }
 
 // isAimedAtOthers reports whether an anti-affinity term is evidently meant for pods that are deployed elsewhere.
-func (a *Analysis) isAimedAtOthers(w *cluster.Workload, term *cluster.Term) bool {
+func (a *Analysis) isAimedAtOthers(w *cluster.Workload, term *podspec.Term) bool {
 	if term.Declared.LabelSelector == nil {
 		return false
 	}
-	avoidsOwnPods := func(t *cluster.Term) bool { return t.Anti && a.cluster.Selects(&t.Scope, w.Pod) }
+	avoidsOwnPods := func(t *podspec.Term) bool { return t.Anti && a.cluster.Selects(&t.Scope, w.Pod) }
 	hasTermForOwnPods := slices.ContainsFunc(w.Pod.Terms, avoidsOwnPods)
 	namesOtherNamespaces := term.OnlyNamespace() != w.Ref.Namespace
 	return hasTermForOwnPods || namesOtherNamespaces || len(term.Declared.MismatchLabelKeys) > 0

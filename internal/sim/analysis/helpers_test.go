@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
@@ -55,7 +55,7 @@ func daemonSet(name, cpu, pod string) string {
 // perNode writes required podAffinity or podAntiAffinity on the hostname, for the inside of affinity.
 func perNode(kind, selector string) string {
 	const format = "%s: {%s: [{topologyKey: %s, labelSelector: {%s}}]}"
-	return fmt.Sprintf(format, kind, cluster.RequiredKey, hostname, selector)
+	return fmt.Sprintf(format, kind, podspec.RequiredKey, hostname, selector)
 }
 
 func affinity(parts ...string) string { return "affinity: {" + strings.Join(parts, ", ") + "}," }
@@ -68,7 +68,7 @@ func beside(labels string) string {
 // on requires one of these nodes.
 func on(names string) string {
 	term := "{matchExpressions: [{key: " + hostname + ", operator: In, values: [" + names + "]}]}"
-	return affinity("nodeAffinity: {" + cluster.RequiredKey + ": {nodeSelectorTerms: [" + term + "]}}")
+	return affinity("nodeAffinity: {" + podspec.RequiredKey + ": {nodeSelectorTerms: [" + term + "]}}")
 }
 
 func quota(pods int) string {

@@ -39,28 +39,28 @@ func (a *Analysis) liveFaults() []Fault {
 
 // pendingInDump explains why some of a workload's pods have no node.
 func (a *Analysis) pendingInDump(state *scenario.WorkloadState) (f Fault, found bool) {
-	waiting := lists.Filter(state.ExistingPods, (*cluster.ExistingPod).Waits)
+	waiting := lists.Filter(state.ExistingPods, (*cluster.ExistingPod).IsUnscheduled)
 	if len(waiting) == 0 {
 		return Fault{}, false
 	}
 	// This cause stays if none of them reached the simulated scheduler.
-	clause := cmp.Or(waiting[0].Withheld(), "the node that it is meant for is not in the dump")
-	f = newFault(Pending, state.Workload, scenario.Applied, Cause{Reason: Withheld, Clause: clause})
+	clause := cmp.Or(waiting[0].WhyNotSimulated(), "its target node is not in the dump")
+	f = newFault(Pending, state.Workload, scenario.Applied, Cause{Reason: NotSimulated, Clause: clause})
 	f.Size = len(waiting)
 	f.Pending = len(waiting)
 	f.Running = len(state.ExistingPods) - len(waiting)
 	f.Desired = max(f.Desired, len(state.ExistingPods))
-	f.Scheduler = waiting[0].SchedulerSaid()
+	f.SchedulerMessage = waiting[0].SchedulerMessage()
 
 	if pod := state.OldestPending(); pod != nil && pod.Existing != nil {
 		f.Causes[0] = Diagnose(a.sim, pod)
 		f.Cause().Certain = true
-		f.Scheduler = cmp.Or(pod.Existing.SchedulerSaid(), a.sim.Scheduler.Message(&pod.Pod))
+		f.SchedulerMessage = cmp.Or(pod.Existing.SchedulerMessage(), a.sim.Scheduler.Message(&pod.Pod))
 		f.updateSeverity()
 	} else if node := nodeFoundForWaitingPod(state); node != nil {
-		f.Causes[0] = Cause{Reason: Fits, Workload: state.Workload, Node: node}
+		f.Causes[0] = Cause{Reason: FitsInSimulation, Workload: state.Workload, Node: node}
 		// The pod may just be new if the scheduler has not refused it yet, or if an autoscaler would add its node.
-		if f.Scheduler == "" || node.Added {
+		if f.SchedulerMessage == "" || node.Added {
 			f.Severity = finding.Note
 		}
 	}
@@ -70,7 +70,7 @@ func (a *Analysis) pendingInDump(state *scenario.WorkloadState) (f Fault, found 
 // nodeFoundForWaitingPod returns where the simulation placed a pod that is Pending in the dump, or nil.
 func nodeFoundForWaitingPod(state *scenario.WorkloadState) *cluster.Node {
 	for pod := range state.Pods() {
-		if pod.Existing != nil && pod.Existing.Waits() && pod.Node != nil {
+		if pod.Existing != nil && pod.Existing.IsUnscheduled() && pod.Node != nil {
 			return pod.Node.Node
 		}
 	}

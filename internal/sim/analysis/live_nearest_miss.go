@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -14,7 +14,7 @@ import (
 type NearestMiss struct {
 	scheduler.Obstacles
 	// Lacks is by how much each resource falls short.
-	Lacks []cluster.Amount
+	Lacks []resources.Amount
 	// distance is lower the less would have to change.
 	distance float64
 }
@@ -54,7 +54,7 @@ func newMiss(pod *scenario.Pod, obstacles scheduler.Obstacles) NearestMiss {
 		requested := pod.Requests.Get(name)
 		free := node.Allocatable.Get(name) - node.Used.Get(name)
 		lack := requested - free
-		miss.Lacks = append(miss.Lacks, cluster.Amount{Name: name, Value: lack})
+		miss.Lacks = append(miss.Lacks, resources.Amount{Name: name, Value: lack})
 		miss.distance += min(float64(lack)/float64(requested), 1)
 	}
 	return miss

@@ -9,6 +9,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -20,7 +22,7 @@ type Action int
 const (
 	Uncordon Action = iota
 	MovePod
-	HonourTaints
+	HonorTaints
 	SoftenSpread
 	SoftenAntiAffinity
 	LowerRequests
@@ -35,7 +37,7 @@ type Remedy struct {
 	// Nodes are those to uncordon or add, or the one that Pod leaves.
 	Nodes    []*cluster.Node
 	Pod      *cluster.ExistingPod
-	Requests []cluster.Amount
+	Requests []resources.Amount
 	Taint    corev1.Taint
 }
 
@@ -114,7 +116,7 @@ func (s remedySearch) works(change func()) (works bool) {
 // worksInTemplate replaces every pod, as an edit of the pod template does in the end.
 func (s remedySearch) worksInTemplate(edit func(*cluster.Pod)) bool {
 	everyPod := func(*scenario.Pod) bool { return true }
-	return s.works(func() { s.sim.Remake(s.state, everyPod, edit) })
+	return s.works(func() { s.sim.ReplacePods(s.state, everyPod, edit) })
 }
 
 // missedOnlyFor returns the nearest node that nothing but some of these reasons speaks against, or nil.
@@ -141,7 +143,7 @@ func (s remedySearch) uncordon() *Remedy {
 	isPending := func(pod *scenario.Pod) bool { return pod.Node == nil }
 	var nodes []*cluster.Node
 	works := s.works(func() {
-		s.sim.Remake(s.state, isPending, addToleration(cluster.CordonTaint))
+		s.sim.ReplacePods(s.state, isPending, addToleration(cluster.CordonTaint))
 		for pod := range s.state.Pods() {
 			isNew := pod.Existing == nil
 			if isNew && pod.Node != nil && pod.Node.Spec.Unschedulable {
@@ -177,9 +179,9 @@ func (s remedySearch) movePod() *Remedy {
 func (s remedySearch) podsThatMakeRoom(miss NearestMiss) (pods []*scenario.Pod) {
 	for _, placed := range miss.Node.Pods {
 		pod := s.sim.PodOf(placed)
-		runsInDump := pod.Existing != nil && !pod.Existing.Waits()
+		runsInDump := pod.Existing != nil && !pod.Existing.IsUnscheduled()
 		isOthersReplica := pod.Owner.Controller.Scales() && pod.Owner != s.state
-		frees := func(lack cluster.Amount) bool { return pod.Requests.Get(lack.Name) >= lack.Value }
+		frees := func(lack resources.Amount) bool { return pod.Requests.Get(lack.Name) >= lack.Value }
 		if runsInDump && isOthersReplica && lists.All(miss.Lacks, frees) {
 			pods = append(pods, pod)
 		}
@@ -195,9 +197,13 @@ var softenings = []struct {
 	reasons scheduler.Reason
 	edit    func(*cluster.Pod)
 }{
-	{action: HonourTaints, reasons: scheduler.Skewed, edit: honorTaints},
+	{action: HonorTaints, reasons: scheduler.Skewed, edit: honorTaints},
 	{action: SoftenSpread, reasons: scheduler.Skewed | scheduler.SpreadKeyMissing, edit: scheduleAnyway},
-	{action: SoftenAntiAffinity, reasons: scheduler.AntiAffinity | scheduler.Repelled, edit: dropRequiredAntiAffinity},
+	{
+		action:  SoftenAntiAffinity,
+		reasons: scheduler.AntiAffinity | scheduler.ExistingPodsAntiAffinity,
+		edit:    dropRequiredAntiAffinity,
+	},
 }
 
 func honorTaints(pod *cluster.Pod) {
@@ -234,7 +240,7 @@ var requestSteps = map[corev1.ResourceName]int64{corev1.ResourceCPU: 1, corev1.R
 func (s remedySearch) lowerRequests() *Remedy {
 	const largestCut = 75 // In percent.
 	miss := s.missedOnlyFor(scheduler.NoRoom)
-	canBeLowered := func(lack cluster.Amount) bool { return requestSteps[lack.Name] > 0 }
+	canBeLowered := func(lack resources.Amount) bool { return requestSteps[lack.Name] > 0 }
 	if miss == nil || !lists.All(miss.Lacks, canBeLowered) {
 		return nil
 	}
@@ -253,12 +259,12 @@ func (s remedySearch) lowerRequests() *Remedy {
 }
 
 // cutRequests returns the workload's requests for the lacking resources, less a percentage.
-func (s remedySearch) cutRequests(lacks []cluster.Amount, percent int) (requests []cluster.Amount) {
+func (s remedySearch) cutRequests(lacks []resources.Amount, percent int) (requests []resources.Amount) {
 	for _, lack := range lacks {
 		step := requestSteps[lack.Name]
 		steps := s.state.Pod.Requests.Get(lack.Name) / step
 		stepsLeft := steps * int64(100-percent) / 100
-		requests = append(requests, cluster.Amount{Name: lack.Name, Value: stepsLeft * step})
+		requests = append(requests, resources.Amount{Name: lack.Name, Value: stepsLeft * step})
 	}
 	return requests
 }
@@ -271,7 +277,7 @@ func (s remedySearch) tolerate() *Remedy {
 	}
 	// It would be bad advice to use a sick node, or the control plane.
 	taint := s.state.Pod.Untolerated(nearest.Node.Taints())
-	if taint == nil || cluster.IsConditionTaint(taint.Key) || nearest.Node.RunsControlPlane() {
+	if taint == nil || pools.IsConditionTaint(taint.Key) || nearest.Node.RunsControlPlane() {
 		return nil
 	}
 	if !s.worksInTemplate(addToleration(*taint)) {

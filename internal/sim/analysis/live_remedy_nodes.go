@@ -42,7 +42,7 @@ func (a *Analysis) addNodesInTurn(templates []*cluster.Node, states []*scenario.
 	addedInVain := 0
 	for pending > 0 && addedInVain < len(templates) && len(added) < mostNodesAdded {
 		template := templates[len(added)%len(templates)]
-		a.sim.Add(template)
+		a.sim.AddNode(template)
 		added = append(added, template)
 		for _, state := range states {
 			isFewest := fewest[state] == nil || len(added) < len(fewest[state])

@@ -18,7 +18,7 @@ func (a *Analysis) newSimulation(options Options) *scenario.Simulation {
 // playEvents plays every scenario over every node, zone and pool.
 func (a *Analysis) playEvents(options Options) {
 	batches := a.divideEvents(options)
-	a.Played = 1 + len(slices.Concat(batches...)) // Applying the unit is the first scenario.
+	a.ScenarioCount = 1 + len(slices.Concat(batches...)) // Applying the unit is the first scenario.
 	observers := make([]*observer, len(batches))
 	var played atomic.Int64
 	parallel.Each(len(batches), nil, func(i int) {
@@ -31,7 +31,7 @@ func (a *Analysis) playEvents(options Options) {
 		for _, event := range batches[i] {
 			observers[i].play(event)
 			if options.Progress != nil {
-				options.Progress(1+int(played.Add(1)), a.Played)
+				options.Progress(1+int(played.Add(1)), a.ScenarioCount)
 			}
 		}
 	})
@@ -48,7 +48,7 @@ func (a *Analysis) divideEvents(options Options) [][]scenario.Event {
 		if kind == scenario.Applied || options.onlyErrors && hasTarget {
 			continue
 		}
-		if kind.Outage() && kind != scenario.FailNode && a.sim.IsLarge() {
+		if kind.IsOutage() && kind != scenario.FailNode && a.sim.IsLarge() {
 			second = append(second, a.sim.Events(kind)...)
 		} else {
 			first = append(first, a.sim.Events(kind)...)
@@ -62,14 +62,14 @@ func (a *Analysis) divideEvents(options Options) [][]scenario.Event {
 
 // collect merges the observers' results in the order of the events, so that it does not matter how those were divided.
 func (a *Analysis) collect(observers []*observer) {
-	a.Added = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedNodes()}
-	a.Halts = observers[0].halts
+	a.AddedNodes = map[scenario.Kind][]*cluster.Node{scenario.Applied: a.sim.AddedModelNodes()}
+	a.BlockedUpgrades = observers[0].halts
 	for _, definition := range scenario.Definitions {
 		kind := definition.Kind
 		isOfKind := func(seen *observation) bool { return seen.Event.Kind == kind }
 		for _, o := range observers {
 			if len(o.addedNodes[kind]) > 0 {
-				a.Added[kind] = o.addedNodes[kind]
+				a.AddedNodes[kind] = o.addedNodes[kind]
 			}
 			a.observations = append(a.observations, lists.Filter(o.observations, isOfKind)...)
 		}

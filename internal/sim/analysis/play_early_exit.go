@@ -44,7 +44,7 @@ func (e *earlyExit) testFor(kind scenario.Kind) func(left []*scenario.Pod) bool 
 		return nil
 	}
 	// The nodes that autoscalers add are reported for some events, and each needs a DaemonSet's pod.
-	addedNodesMatter := kind.Definition().Growth != "" || e.hasDaemonSet
+	addedNodesMatter := kind.Definition().ScaleUpClause != "" || e.hasDaemonSet
 	if addedNodesMatter && len(e.sim.Cluster.TemplateNodes()) > 0 {
 		return nil
 	}
@@ -69,6 +69,6 @@ func (e *earlyExit) mayAffectUnit(pod *scenario.Pod) bool {
 		return true
 	}
 	// A DaemonSet's pod that is lost with its node goes nowhere else.
-	seeksNode := pod.Pin == nil || pod.Node == nil
+	seeksNode := pod.PinnedNode == nil || pod.Node == nil
 	return seeksNode && e.lowest != nil && pod.Outranks(e.lowest)
 }

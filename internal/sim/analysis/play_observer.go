@@ -44,7 +44,7 @@ func (o *observation) key() observationKey {
 		hasUnmetBudget: o.unmetBudget != nil,
 		hasRoom:        o.hasRoom,
 		isDown:         o.Running == 0,
-		breaksBudget:   o.Budget != nil,
+		breaksBudget:   o.BrokenBudget != nil,
 	}
 }
 
@@ -94,12 +94,12 @@ func newObserver(sim *scenario.Simulation, options Options) *observer {
 func (o *observer) play(event scenario.Event) {
 	sim := o.sim
 	addedBefore := len(sim.Added())
-	losesAllNodes := event.Kind.Outage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+addedBefore
+	losesAllNodes := event.Kind.IsOutage() && len(sim.NodesOf(event)) >= len(sim.Cluster.Nodes)+addedBefore
 	sim.WhatIf(func() {
 		sim.PlayUntil(event, o.earlyExit.testFor(event.Kind))
 		var halt *scenario.EvictionRefusal
 		if event.Kind == scenario.UpgradePool {
-			halt = sim.Stuck()
+			halt = sim.FirstEvictionRefusal()
 		}
 		for _, state := range sim.Touched() {
 			if o.isWorthObserving(state, halt != nil) {
@@ -110,7 +110,7 @@ func (o *observer) play(event scenario.Event) {
 			o.halts = append(o.halts, halt)
 		}
 		if added := len(sim.Added()) - addedBefore; added > len(o.addedNodes[event.Kind]) {
-			o.addedNodes[event.Kind] = sim.AddedNodes()[addedBefore:]
+			o.addedNodes[event.Kind] = sim.AddedModelNodes()[addedBefore:]
 		}
 	})
 }
@@ -179,7 +179,7 @@ func (o *observer) record(seen observation) {
 		seen.hasRoom = o.sim.Scheduler.HasRoom(&pending.Pod)
 		seen.unmetBudget = o.unmetBudget(seen.state)
 	}
-	seen.Budget = firstBrokenBudget(seen.preempted)
+	seen.BrokenBudget = firstBrokenBudget(seen.preempted)
 
 	key := seen.key()
 	if equal := o.byKey[key]; equal != nil {
@@ -204,7 +204,7 @@ func (o *observer) addDetails(seen *observation, pending *scenario.Pod) {
 		if seen.Effect != Preempted {
 			seen.Causes = []Cause{Diagnose(o.sim, pending)}
 		}
-		seen.Scheduler = o.sim.Scheduler.Message(&pending.Pod)
+		seen.SchedulerMessage = o.sim.Scheduler.Message(&pending.Pod)
 	} else if charge, clause := o.sim.OverQuota(seen.state); charge != nil {
 		seen.Causes = []Cause{{Reason: OverQuota, Workload: seen.Workload, Quota: charge.Limit, Clause: clause}}
 	}
@@ -231,7 +231,7 @@ func (o *observer) podToDiagnose(effect Effect, state *scenario.WorkloadState) *
 func (o *observer) unmetBudget(state *scenario.WorkloadState) *cluster.Budget {
 	for _, budget := range state.Budgets {
 		counts := o.sim.BudgetCounts(budget)
-		if budget.Made == nil && counts.Healthy < budget.Desired(counts) {
+		if budget.OfOperator == nil && counts.Healthy < budget.Desired(counts) {
 			return budget
 		}
 	}
@@ -240,8 +240,8 @@ func (o *observer) unmetBudget(state *scenario.WorkloadState) *cluster.Budget {
 
 func firstBrokenBudget(preempted []scenario.PreemptedPod) *cluster.Budget {
 	for _, pod := range preempted {
-		if len(pod.Broke) > 0 {
-			return pod.Broke[0]
+		if len(pod.ViolatedBudgets) > 0 {
+			return pod.ViolatedBudgets[0]
 		}
 	}
 	return nil

@@ -25,8 +25,8 @@ func TestMain(m *testing.M) {
 // describe lists all that the rules can learn from an analysis.
 func describe(a *Analysis) (lines []string) {
 	for _, f := range a.Faults {
-		what := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Cause().Reason, f.Scheduler)
-		where := fmt.Sprint(f.Event, f.Targets, f.AllTargets, f.Budget != nil, f.Upgrade != nil)
+		what := fmt.Sprint(f.Workload.Ref, f.Effect, f.Severity, f.Cause().Reason, f.SchedulerMessage)
+		where := fmt.Sprint(f.Event, f.Targets, f.AllTargets, f.BrokenBudget != nil, f.BlockedUpgrade != nil)
 		pods := fmt.Sprint(f.Size, f.Desired, f.Running, f.Pending)
 		line := what + " " + where + " " + pods
 		for _, rival := range f.Rivals {
@@ -34,12 +34,12 @@ func describe(a *Analysis) (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	for _, halt := range a.Halts {
+	for _, halt := range a.BlockedUpgrades {
 		lines = append(lines, fmt.Sprint(halt.Node.Name, halt))
 	}
 	for _, d := range scenario.Definitions {
-		if d.Growth != "" {
-			lines = append(lines, fmt.Sprint(d.Kind, cluster.CountNodes(a.Added[d.Kind])))
+		if d.ScaleUpClause != "" {
+			lines = append(lines, fmt.Sprint(d.Kind, cluster.CountNodes(a.AddedNodes[d.Kind])))
 		}
 	}
 	return lines

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 // unsatisfiableAffinity finds node or pod affinity that no placement of the other pods can satisfy, or returns nil.
@@ -16,7 +18,7 @@ func (a *Analysis) unsatisfiableAffinity(w *cluster.Workload) *Cause {
 		return nil
 	}
 	if key := contradictoryKey(w.Pod.Spec); key != "" {
-		return &Cause{Reason: Contradiction, Certain: true, Key: key}
+		return &Cause{Reason: ContradictorySelection, Certain: true, Key: key}
 	}
 	c := a.cluster
 	partners, terms := partnersOf(c, w)
@@ -36,17 +38,17 @@ func (a *Analysis) unsatisfiableAffinity(w *cluster.Workload) *Cause {
 }
 
 // isSureToLackPartner reports whether a partner that the model lacks cannot be deployed by other means either.
-func isSureToLackPartner(c *cluster.Cluster, w *cluster.Workload, terms []*cluster.Term) bool {
+func isSureToLackPartner(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.Term) bool {
 	// An inventory with only DaemonSets describes the nodes, and not what runs on them.
 	inventoryListsPods := !lists.All(c.ExistingWorkloads, isDaemonSet)
 	// Another unit may fill another namespace.
-	staysInNamespace := lists.All(terms, func(t *cluster.Term) bool { return t.OnlyNamespace() == w.Ref.Namespace })
+	staysInNamespace := lists.All(terms, func(t *podspec.Term) bool { return t.OnlyNamespace() == w.Ref.Namespace })
 	return inventoryListsPods && knowsAllPartners(c, w, terms) && staysInNamespace
 }
 
 // knowsAllPartners reports whether no pod but those of the model's workloads can match the terms.
-func knowsAllPartners(c *cluster.Cluster, w *cluster.Workload, terms []*cluster.Term) bool {
-	if c.PodsMayAppear(w.Ref.Namespace) || slices.ContainsFunc(terms, (*cluster.Term).NamesAssignedLabel) {
+func knowsAllPartners(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.Term) bool {
+	if c.PodsMayAppear(w.Ref.Namespace) || slices.ContainsFunc(terms, (*podspec.Term).NamesAssignedLabel) {
 		return false
 	}
 	// A pod that is about to leave is partner enough, since affinity counts only at scheduling.
@@ -55,7 +57,7 @@ func knowsAllPartners(c *cluster.Cluster, w *cluster.Workload, terms []*cluster.
 }
 
 // partnersOf lists the required affinity terms of w, and the workloads whose pods match them all.
-func partnersOf(c *cluster.Cluster, w *cluster.Workload) (partners []*cluster.Workload, terms []*cluster.Term) {
+func partnersOf(c *cluster.Cluster, w *cluster.Workload) (partners []*cluster.Workload, terms []*podspec.Term) {
 	terms = lists.Filter(w.Pod.Terms, isRequiredAffinity)
 	if len(terms) == 0 {
 		return nil, nil
@@ -103,7 +105,7 @@ func waitsForOthers(w *cluster.Workload, partners []*cluster.Workload) bool {
 // contradictoryKey returns a label on which the pod's node selection contradicts itself,
 // provided that every one of its alternative terms has such a label. Otherwise it returns "".
 func contradictoryKey(spec *corev1.PodSpec) (key string) {
-	for _, term := range cluster.NodeTerms(spec) {
+	for _, term := range podspec.NodeTerms(spec) {
 		isContradicted := func(r corev1.NodeSelectorRequirement) bool { return !isSatisfiable(term, r.Key) }
 		i := slices.IndexFunc(term, isContradicted)
 		if i < 0 {
@@ -120,6 +122,6 @@ func isSatisfiable(term []corev1.NodeSelectorRequirement, key string) bool {
 	if len(requirements) == 1 {
 		return true
 	}
-	isMetWithoutLabel := cluster.Satisfies(requirements, nil)
-	return isMetWithoutLabel || len(cluster.SatisfyingValues(requirements, []string{"some-unlisted-value"})) > 0
+	isMetWithoutLabel := selectors.Satisfies(requirements, nil)
+	return isMetWithoutLabel || len(selectors.SatisfyingValues(requirements, []string{"some-unlisted-value"})) > 0
 }

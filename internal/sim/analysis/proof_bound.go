@@ -8,6 +8,9 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 // Bound is the most pods of one workload that can be placed at once, whatever
@@ -16,7 +19,7 @@ import (
 // Each bound looks at one constraint and assumes the best of all the others: only the
 // fixed pods take room, and every pool grows to its maximum. So it may be too high, but never too low.
 type Bound struct {
-	Most int
+	MaxPods int
 	// Nodes counts those that the pods may use, or that could be added for them.
 	Nodes int
 }
@@ -28,7 +31,7 @@ const unlimited = math.MaxInt32
 type candidateNode struct {
 	*cluster.Node
 	// room is what the fixed pods leave of it.
-	room   *cluster.Resources
+	room   *resources.List
 	copies int
 }
 
@@ -44,24 +47,24 @@ func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Caus
 	candidates := a.candidateNodes(w)
 	nodes := sumOver(candidates, func(candidateNode) int { return 1 })
 	if nodes == 0 {
-		return Cause{Reason: Mixed, Workload: w, Bound: &Bound{}}
+		return Cause{Reason: SeveralReasons, Workload: w, Bound: &Bound{}}
 	}
 
 	// Of equal bounds, the earliest in this list is reported.
 	antiAffinity := a.cluster.AvoidsItself(w, acrossRevisions)
 	causes := antiAffinityBounds(antiAffinity, candidates, nodes)
 	if len(w.Pod.Ports) > 0 {
-		causes = append(causes, Cause{Reason: PortTaken, Bound: &Bound{Most: nodes}, Port: &w.Pod.Ports[0]})
+		causes = append(causes, Cause{Reason: PortTaken, Bound: &Bound{MaxPods: nodes}, Port: &w.Pod.Ports[0]})
 	}
 	for _, mount := range a.mountsOfEveryPod(w) {
 		if mount.Has(corev1.ReadWriteOncePod) {
-			causes = append(causes, Cause{Reason: ClaimInUse, Bound: &Bound{Most: 1}, Mount: &mount})
+			causes = append(causes, Cause{Reason: ClaimInUse, Bound: &Bound{MaxPods: 1}, Mount: &mount})
 		}
 	}
 	causes = append(causes, resourceBound(w.Pod, candidates))
 	causes = append(causes, a.spreadBounds(w, candidates, antiAffinity, acrossRevisions)...)
 
-	tightest := slices.MinFunc(causes, func(a, b Cause) int { return a.Bound.Most - b.Bound.Most })
+	tightest := slices.MinFunc(causes, func(a, b Cause) int { return a.Bound.MaxPods - b.Bound.MaxPods })
 	tightest.Workload = w
 	tightest.TermOwner = w
 	tightest.Bound.Nodes = nodes
@@ -76,7 +79,7 @@ func (a *Analysis) candidateNodes(w *cluster.Workload) (candidates []candidateNo
 		if node.Added {
 			continue // Its template node stands for it.
 		}
-		canMount := func(m cluster.Mount) bool { return a.sim.Scheduler.CanMount(m.PersistentVolumeClaim, node) }
+		canMount := func(m storage.Mount) bool { return a.sim.Scheduler.CanMount(m.PersistentVolumeClaim, node) }
 		if hasTopologyKeys(node.Node, w.Pod) && lists.All(mounts, canMount) {
 			room := &a.fixed.roomLeft[node.Index]
 			candidates = append(candidates, candidateNode{Node: node.Node, room: room, copies: 1})
@@ -92,9 +95,9 @@ func (a *Analysis) candidateNodes(w *cluster.Workload) (candidates []candidateNo
 }
 
 // mountsOfEveryPod lists the first pod's PersistentVolumeClaims, as far as they limit all its pods alike.
-func (a *Analysis) mountsOfEveryPod(w *cluster.Workload) []cluster.Mount {
-	return lists.Filter(a.cluster.Storage.Mounts(w, w.Pod, w.FirstOrdinal), func(m cluster.Mount) bool {
-		if !m.Own {
+func (a *Analysis) mountsOfEveryPod(w *cluster.Workload) []storage.Mount {
+	return lists.Filter(a.cluster.Storage.Mounts(w, w.Pod, w.FirstOrdinal), func(m storage.Mount) bool {
+		if !m.PerPod {
 			return true
 		}
 		// Each pod has a claim of its own here. So ReadWriteOncePod keeps no other pod out,
@@ -126,17 +129,17 @@ func sumOver(candidates []candidateNode, valueOf func(candidateNode) int) int {
 
 // resourceBound fills every candidate with the workload's pods.
 func resourceBound(pod *cluster.Pod, candidates []candidateNode) Cause {
-	var shortages cluster.Shortages
+	var shortages resources.Shortages
 	most := sumOver(candidates, func(node candidateNode) int {
 		count, scarcest := node.holds(pod)
 		shortages.Note(scarcest)
 		return count
 	})
-	return Cause{Reason: NoRoom, Bound: &Bound{Most: most}, Resource: shortages.Scarcest}
+	return Cause{Reason: NoRoom, Bound: &Bound{MaxPods: most}, Resource: shortages.Scarcest}
 }
 
 // antiAffinityBounds allows one pod per domain, for each term that keeps the workload's own pods apart.
-func antiAffinityBounds(terms []*cluster.Term, candidates []candidateNode, nodes int) (bounds []Cause) {
+func antiAffinityBounds(terms []*podspec.Term, candidates []candidateNode, nodes int) (bounds []Cause) {
 	for _, term := range terms {
 		hasKey := func(node candidateNode) bool { return hasLabel(node.Node, term.Key()) }
 		if !lists.All(candidates, hasKey) {
@@ -147,7 +150,7 @@ func antiAffinityBounds(terms []*cluster.Term, candidates []candidateNode, nodes
 		if !isPerNode(term) {
 			most = min(countDomains(candidates, term.Key()), nodes)
 		}
-		bounds = append(bounds, Cause{Reason: OwnAntiAffinity, Bound: &Bound{Most: most}, Term: term})
+		bounds = append(bounds, Cause{Reason: OwnAntiAffinity, Bound: &Bound{MaxPods: most}, Term: term})
 	}
 	return bounds
 }
@@ -177,7 +180,7 @@ func mergeCauses(diagnosis, bound Cause) []Cause {
 // isDetailOf reports whether a diagnosis says the same as a bound, in more detail.
 func isDetailOf(bound, diagnosis Reason) bool {
 	switch bound {
-	case Mixed:
+	case SeveralReasons:
 		return true // The bound knows only that there is no node.
 	case NoRoom:
 		return diagnosis == TooLarge

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 // spreadBounds gives a bound for each hard topology spread constraint: no domain gets more than
@@ -11,7 +13,7 @@ import (
 func (a *Analysis) spreadBounds(
 	w *cluster.Workload,
 	candidates []candidateNode,
-	antiAffinity []*cluster.Term,
+	antiAffinity []*podspec.Term,
 	acrossRevisions bool,
 ) (bounds []Cause) {
 	// A node that is added for these pods may enlarge the smallest domain, or start a new one.
@@ -42,7 +44,7 @@ func (a *Analysis) spreadBounds(
 // others. A pod that is not counted escapes the skew, and another workload's could fill the smallest domain.
 func (a *Analysis) countsOnlyOwnPods(w *cluster.Workload, index int, acrossRevisions bool) bool {
 	c := a.cluster
-	scopeOf := func(pod *cluster.Pod) *cluster.Scope { return &pod.Spreads[index].Scope }
+	scopeOf := func(pod *cluster.Pod) *selectors.Scope { return &pod.Spreads[index].Scope }
 	scope := scopeOf(w.Pod)
 	countsAllOwn := c.Selects(scope, w.Pod) && c.SelectsOwn(w, scopeOf, acrossRevisions)
 	if !countsAllOwn {
@@ -53,7 +55,7 @@ func (a *Analysis) countsOnlyOwnPods(w *cluster.Workload, index int, acrossRevis
 }
 
 // countedDomains gives a capacity of 0 to each domain that a constraint counts, whether or not the pods can go there.
-func (a *Analysis) countedDomains(w *cluster.Workload, spread *cluster.Spread) map[string]int64 {
+func (a *Analysis) countedDomains(w *cluster.Workload, spread *podspec.Spread) map[string]int64 {
 	view := a.viewOf(w)
 	capacities := map[string]int64{}
 	for _, node := range a.inventoryNodes() {
@@ -68,7 +70,7 @@ func (a *Analysis) countedDomains(w *cluster.Workload, spread *cluster.Spread) m
 
 // addTransientPods counts the matching pods that are about to leave. While one is there, it
 // raises the count of its domain, which lets one more pod into each of the others.
-func (a *Analysis) addTransientPods(capacities map[string]int64, spread *cluster.Spread) {
+func (a *Analysis) addTransientPods(capacities map[string]int64, spread *podspec.Spread) {
 	for _, pod := range a.cluster.TransientPods {
 		if pod.Node == nil || !a.cluster.Selects(&spread.Scope, &pod.Pod) {
 			continue
@@ -81,7 +83,7 @@ func (a *Analysis) addTransientPods(capacities map[string]int64, spread *cluster
 }
 
 // boundBySkew is given the most pods that each domain can hold.
-func (a *Analysis) boundBySkew(spread *cluster.Spread, capacities map[string]int64) *Bound {
+func (a *Analysis) boundBySkew(spread *podspec.Spread, capacities map[string]int64) *Bound {
 	globalMinimum := int64(unlimited)
 	for _, capacity := range capacities {
 		globalMinimum = min(globalMinimum, capacity)
@@ -96,5 +98,5 @@ func (a *Analysis) boundBySkew(spread *cluster.Spread, capacities map[string]int
 	for _, capacity := range capacities {
 		total += min(capacity, globalMinimum+int64(spread.MaxSkew()))
 	}
-	return &Bound{Most: int(min(total, unlimited))}
+	return &Bound{MaxPods: int(min(total, unlimited))}
 }

@@ -23,7 +23,7 @@ func TestTightestBound(t *testing.T) {
 		reason          Reason
 		most            int
 	}{
-		"no node":                    {pod: "nodeSelector: {a: b},", nodes: pools, reason: Mixed},
+		"no node":                    {pod: "nodeSelector: {a: b},", nodes: pools, reason: SeveralReasons},
 		"resources":                  {nodes: pools, reason: NoRoom, most: 16},
 		"resources less a fixed pod": {nodes: withPodOf("old"), reason: NoRoom, most: 13},
 		"a pod that may be preempted takes no room": {
@@ -49,7 +49,7 @@ func TestTightestBound(t *testing.T) {
 	} {
 		c := fixture.Cluster(t, fixture.Workload("Deployment", "web", "1", "", test.pod), test.nodes)
 		cause := analyseCluster(c, Options{}).tightestBound(c.Workloads[0], test.acrossRevisions)
-		if reason, most := cause.Reason, cause.Bound.Most; reason != test.reason || most != test.most {
+		if reason, most := cause.Reason, cause.Bound.MaxPods; reason != test.reason || most != test.most {
 			t.Errorf("%s: got reason %d and %d pods, want reason %d and %d", name, reason, most, test.reason, test.most)
 		}
 	}

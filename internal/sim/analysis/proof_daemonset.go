@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -21,12 +22,12 @@ func podsUnfitForTheirNode(daemonSet *scenario.WorkloadState) []*scenario.Pod {
 	pods := slices.SortedFunc(daemonSet.Pods(), func(a, b *scenario.Pod) int { return a.ID - b.ID })
 	return lists.Filter(pods, func(pod *scenario.Pod) bool {
 		// In another order of arrival, an added node might never have come.
-		if pod.Node != nil || pod.Pin.Added {
+		if pod.Node != nil || pod.PinnedNode.Added {
 			return false
 		}
-		count, lacking := pod.Pin.Allocatable.Holds(&pod.Requests)
+		count, lacking := pod.PinnedNode.Allocatable.Holds(&pod.Requests)
 		isTooLarge := count == 0 && lacking != corev1.ResourcePods
-		return isTooLarge || !hasTopologyKeys(pod.Pin.Node, daemonSet.Pod)
+		return isTooLarge || !hasTopologyKeys(pod.PinnedNode.Node, daemonSet.Pod)
 	})
 }
 
@@ -47,7 +48,12 @@ func (a *Analysis) portHeldByDaemonSet(f *Fault, holders []*cluster.Workload) *C
 		isCertain := a.isSureToKeepPort(holder, w)
 		// With an inventory, the proof only confirms what the simulation has shown.
 		if a.sim == nil || isCertain && a.isPortClashObserved(f, holder) {
-			return &Cause{Reason: DaemonPort, Certain: isCertain, Port: port, Others: []*cluster.Workload{holder}}
+			return &Cause{
+				Reason:  PortTakenByDaemonSet,
+				Certain: isCertain,
+				Port:    port,
+				Others:  []*cluster.Workload{holder},
+			}
 		}
 	}
 	return nil
@@ -71,8 +77,8 @@ func selectsAllNodesOf(pod, other *cluster.Pod) bool {
 	if !selector.Matches(labels.Set(other.Spec.NodeSelector)) {
 		return false
 	}
-	affinity := cluster.RequiredNodeAffinity(pod.Spec)
-	return affinity == nil || reflect.DeepEqual(affinity, cluster.RequiredNodeAffinity(other.Spec))
+	affinity := podspec.RequiredNodeAffinity(pod.Spec)
+	return affinity == nil || reflect.DeepEqual(affinity, podspec.RequiredNodeAffinity(other.Spec))
 }
 
 // isSureToKeepPort reports whether w has no way around a DaemonSet's host port.

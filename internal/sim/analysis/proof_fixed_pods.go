@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -24,7 +26,7 @@ type fixedPods struct {
 	daemonSetsArePinned bool
 
 	// roomLeft is what each node of the inventory has beside its fixed pods, by the node's index.
-	roomLeft []cluster.Resources
+	roomLeft []resources.List
 	// usesQuota holds the fixed existing pods that count against a quota.
 	usesQuota map[*cluster.ExistingPod]bool
 }
@@ -83,14 +85,14 @@ func preemptingPriority(pod *cluster.Pod) int64 {
 // isPinned reports whether the node alone decides if a DaemonSet runs a pod there. It is not
 // pinned if other pods, and so their order of arrival, have a say.
 func (a *Analysis) isPinned(daemonSet *cluster.Workload) bool {
-	keepsOldPods := daemonSet.Kept > 0 // Those may differ from its template.
+	keepsOldPods := daemonSet.KeptPods > 0 // Those may differ from its template.
 	if !daemonSet.Simulated() || keepsOldPods || a.quotas.mayRefuse(daemonSet) {
 		return false
 	}
 	pod := daemonSet.Pod
 	// Anti-affinity per node does not count: it sees only that node, where the DaemonSets come first.
-	dependsOnOtherPods := func(t *cluster.Term) bool { return t.Required && (!t.Anti || !isPerNode(t)) }
-	hasTopology := slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard) ||
+	dependsOnOtherPods := func(t *podspec.Term) bool { return t.Required && (!t.Anti || !isPerNode(t)) }
+	hasTopology := slices.ContainsFunc(pod.Spreads, (*podspec.Spread).Hard) ||
 		slices.ContainsFunc(pod.Terms, dependsOnOtherPods)
 	hasVolumes := len(a.cluster.Storage.Mounts(daemonSet, pod, 0)) > 0
 	return !hasTopology && !hasVolumes && !a.hasUndeclaredFilter(daemonSet)
@@ -118,8 +120,8 @@ func nodesContestedByDaemonSets(sim *scenario.Simulation) []bool {
 			continue
 		}
 		for pod := range state.Pods() {
-			if pod.Waited {
-				isContested[pod.Pin.Index] = true
+			if pod.WasUnschedulable {
+				isContested[pod.PinnedNode.Index] = true
 			}
 		}
 		for _, victim := range state.Victims {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -18,8 +19,8 @@ type Oversubscription struct {
 	Resource corev1.ResourceName
 	// Demand and Supply are amounts of Resource. If Size is set, they instead count the
 	// pods that ask for at least that much, and the places for such pods.
-	Demand, Supply, Size int64
-	Nodes                int
+	Demand, Supply, PodSize int64
+	Nodes                   int
 	// Workloads has the one that asks for the most first.
 	Workloads []*cluster.Workload
 }
@@ -107,7 +108,7 @@ func (a *Analysis) isSureToNeedRoom(w *cluster.Workload) bool {
 // overlapping group at a time. A workload may lose its only node to others that found the rest of theirs full.
 func (a *Analysis) oversubscriptionsAround(start *workloadGroup, groups []*workloadGroup) (proofs []*Oversubscription) {
 	// These are the nodes that have been taken in so far.
-	var rooms []*cluster.Resources
+	var rooms []*resources.List
 	isTakenIn := make([]bool, len(a.fixed.roomLeft))
 	isInside := func(node *scheduler.Node) bool { return !node.Added && isTakenIn[node.Index] }
 	isOutside := func(node *scheduler.Node) bool { return !node.Added && !isTakenIn[node.Index] }
@@ -134,11 +135,11 @@ func (a *Analysis) oversubscriptionsAround(start *workloadGroup, groups []*workl
 }
 
 // oversubscriptionsOf compares what some workloads need with the room on their nodes, one resource at a time.
-func oversubscriptionsOf(workloads []*cluster.Workload, rooms []*cluster.Resources) (proofs []*Oversubscription) {
-	var demand cluster.Resources
+func oversubscriptionsOf(workloads []*cluster.Workload, rooms []*resources.List) (proofs []*Oversubscription) {
+	var demand resources.List
 	for _, w := range workloads {
 		for _, request := range w.Pod.Requests.Amounts() {
-			demand.Accumulate(request.Name, cluster.Times(request.Value, neededPods(w)))
+			demand.Accumulate(request.Name, resources.Times(request.Value, neededPods(w)))
 		}
 	}
 	for _, total := range demand.Amounts() {
@@ -151,7 +152,7 @@ func oversubscriptionsOf(workloads []*cluster.Workload, rooms []*cluster.Resourc
 		}
 		// A single workload is left to its own bound.
 		if o.Demand > o.Supply && len(o.Workloads) > 1 {
-			o.sortWorkloads(func(w *cluster.Workload) int64 { return cluster.Times(o.requestOf(w), w.Replicas) })
+			o.sortWorkloads(func(w *cluster.Workload) int64 { return resources.Times(o.requestOf(w), w.Replicas) })
 			proofs = append(proofs, o)
 		}
 	}
@@ -161,7 +162,7 @@ func oversubscriptionsOf(workloads []*cluster.Workload, rooms []*cluster.Resourc
 // narrowToLargePods looks for a size such that there are more pods of at least that size than places for
 // them. That can be so although the total fits, since room on two nodes is not room for one pod. Of several
 // such sizes it takes the smallest. Workloads must have the largest pods first.
-func (o *Oversubscription) narrowToLargePods(rooms []*cluster.Resources) {
+func (o *Oversubscription) narrowToLargePods(rooms []*resources.List) {
 	bySize := o.Workloads
 	var pods int64
 	for i, w := range bySize {
@@ -173,14 +174,14 @@ func (o *Oversubscription) narrowToLargePods(rooms []*cluster.Resources) {
 		if places := o.countPlaces(rooms, size); pods > places {
 			o.Demand = pods
 			o.Supply = places
-			o.Size = size
+			o.PodSize = size
 			o.Workloads = bySize[:i+1]
 		}
 	}
 }
 
 // countPlaces is how many requests of one size the nodes can hold. It stops short of overflowing.
-func (o *Oversubscription) countPlaces(rooms []*cluster.Resources, size int64) (places int64) {
+func (o *Oversubscription) countPlaces(rooms []*resources.List, size int64) (places int64) {
 	for _, room := range rooms {
 		free := max(room.Get(o.Resource), 0)
 		places = min(places+free/size, math.MaxInt64/2)
@@ -204,7 +205,7 @@ func (o *Oversubscription) mainLoser(faults []*Fault) *Fault {
 	losers := lists.Filter(faults, func(f *Fault) bool { return slices.Contains(o.Workloads, f.Workload) })
 	slices.Reverse(losers)
 	lacksRoom := func(f *Fault) bool { return f.Cause().Reason == NoRoom }
-	shortfall := func(f *Fault) int64 { return cluster.Times(o.requestOf(f.Workload), f.Desired-f.Running) }
+	shortfall := func(f *Fault) int64 { return resources.Times(o.requestOf(f.Workload), f.Desired-f.Running) }
 	return slices.MinFunc(losers, func(a, b *Fault) int {
 		return cmp.Or(trueFirst(lacksRoom(a), lacksRoom(b)), cmp.Compare(shortfall(b), shortfall(a)))
 	})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -20,9 +21,9 @@ type quotaUsage struct {
 	// lasting is what is sure to be asked for and never given back. A limit below it is sure to refuse somebody.
 	lasting cluster.QuotaUse
 	// competitors are the workloads that ask for the part of lasting that is not fixed.
-	competitors map[*cluster.QuotaLimit][]*cluster.Workload
+	competitors map[*quotas.Limit][]*cluster.Workload
 	// freedByRollout holds the limits that get room for a moment, when some rollout deletes an old pod first.
-	freedByRollout map[*cluster.QuotaLimit]bool
+	freedByRollout map[*quotas.Limit]bool
 }
 
 // newQuotaUsage fills in requested, and admits the existing pods. The fixed pods depend on that, and
@@ -34,8 +35,8 @@ func (a *Analysis) newQuotaUsage() *quotaUsage {
 		admitted:       make(cluster.QuotaUse, limits),
 		fixed:          make(cluster.QuotaUse, limits),
 		lasting:        make(cluster.QuotaUse, limits),
-		competitors:    map[*cluster.QuotaLimit][]*cluster.Workload{},
-		freedByRollout: map[*cluster.QuotaLimit]bool{},
+		competitors:    map[*quotas.Limit][]*cluster.Workload{},
+		freedByRollout: map[*quotas.Limit]bool{},
 	}
 	for _, owner := range a.cluster.ExistingWorkloads {
 		for _, existing := range owner.ExistingPods {
@@ -115,7 +116,7 @@ func (a *Analysis) podsToAdmit(w *cluster.Workload) (pods, needed int) {
 		if isDaemonSet(w) {
 			// In another order of arrival, an added node might never have come.
 			isInInventory := func(node *scheduler.Node) bool { return !node.Added }
-			needed = len(lists.Filter(a.sim.DaemonNodes(state), isInInventory)) - w.Kept
+			needed = len(lists.Filter(a.sim.DaemonNodes(state), isInInventory)) - w.KeptPods
 		}
 	}
 	if hasUncheckedFields(w) {
@@ -126,7 +127,7 @@ func (a *Analysis) podsToAdmit(w *cluster.Workload) (pods, needed int) {
 
 // mayRefuse reports whether a quota refuses some of a workload's pods in some order of arrival.
 func (q *quotaUsage) mayRefuse(w *cluster.Workload) bool {
-	return slices.ContainsFunc(w.Pod.Charges, func(charge cluster.Charge) bool {
+	return slices.ContainsFunc(w.Pod.Charges, func(charge quotas.Charge) bool {
 		return charge.Amount > 0 && q.requested[charge.Limit.Index] > charge.Limit.Hard
 	})
 }
@@ -142,7 +143,7 @@ func (q *quotaUsage) wouldAdmit(w *cluster.Workload, pods int) (int, *Cause) {
 }
 
 // isSureToRefuseOneOfSeveral reports whether w and other workloads together ask for more than a limit allows.
-func (q *quotaUsage) isSureToRefuseOneOfSeveral(limit *cluster.QuotaLimit, w *cluster.Workload) bool {
+func (q *quotaUsage) isSureToRefuseOneOfSeveral(limit *quotas.Limit, w *cluster.Workload) bool {
 	competitors := q.competitors[limit]
 	return q.lasting[limit.Index] > limit.Hard && len(competitors) > 1 && slices.Contains(competitors, w)
 }

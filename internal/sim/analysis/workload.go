@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 // neededPods is how many pods of its template a workload needs at once, whatever happens. A proof
@@ -15,7 +16,7 @@ func neededPods(w *cluster.Workload) int {
 	case w.RunsToCompletion():
 		return min(w.Replicas, 1) // A Job gets through all its pods as long as one fits.
 	}
-	return max(w.Replicas-w.Kept, 0) // The existing pods that it keeps run already.
+	return max(w.Replicas-w.KeptPods, 0) // The existing pods that it keeps run already.
 }
 
 // namesNode reports whether a pod sets nodeName. Such a pod bypasses the scheduler, so no filter holds it back.
@@ -27,9 +28,9 @@ func hasUncheckedFields(w *cluster.Workload) bool { return len(w.Unchecked) > 0 
 
 func isDaemonSet(w *cluster.Workload) bool { return w.Controller == cluster.DaemonSet }
 
-func isRequiredAffinity(term *cluster.Term) bool { return term.Required && !term.Anti }
+func isRequiredAffinity(term *podspec.Term) bool { return term.Required && !term.Anti }
 
-func isPerNode(term *cluster.Term) bool { return term.Key() == corev1.LabelHostname }
+func isPerNode(term *podspec.Term) bool { return term.Key() == corev1.LabelHostname }
 
 func hasLabel(node *cluster.Node, key string) bool {
 	_, has := node.Labels[key]

@@ -127,7 +127,7 @@ func certainParts(objects []*manifest.Object) (certain []*manifest.Object) {
 func oldestVersionFor(c *cluster.Cluster) kube.Version {
 	oldest := kube.Release{Version: kube.Oldest, Gates: c.Gates}
 	for _, object := range c.Objects {
-		unavoidable := countTooNew(c.Faults[object])
+		unavoidable := countTooNew(c.FieldErrors[object])
 		for oldest.Version < c.Version && countTooNew(validate.Object(object, oldest)) > unavoidable {
 			oldest.Version++
 		}
@@ -135,6 +135,6 @@ func oldestVersionFor(c *cluster.Cluster) kube.Version {
 	return oldest.Version
 }
 
-func countTooNew(faults []manifest.Fault) int {
-	return len(lists.Filter(faults, func(f manifest.Fault) bool { return f.Kind == manifest.TooNew }))
+func countTooNew(faults []manifest.FieldError) int {
+	return len(lists.Filter(faults, func(f manifest.FieldError) bool { return f.Kind == manifest.TooNew }))
 }

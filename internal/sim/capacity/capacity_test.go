@@ -190,8 +190,12 @@ func TestWhatShrinkingLeavesMeetsTheGoal(t *testing.T) {
 			withoutAutoscaling := fixture.Cluster(t, random.Manifests(), random.Nodes).WithNodes(nil)
 			s := scenario.Apply(withoutAutoscaling, scheduler.Options{})
 			for _, node := range plan.Drain {
-				if _, err := s.PlayNamed("drain="+node, "remove-node="+node); err != nil || s.Stuck() != nil {
-					t.Fatalf("%s: the drain of %s gives %v, %v", plan.Goal, node, err, s.Stuck())
+				if _, err := s.PlayNamed(
+					"drain="+node,
+					"remove-node="+node,
+				); err != nil ||
+					s.FirstEvictionRefusal() != nil {
+					t.Fatalf("%s: the drain of %s gives %v, %v", plan.Goal, node, err, s.FirstEvictionRefusal())
 				}
 			}
 			events := []scenario.Event{{Kind: scenario.Applied}}
@@ -217,8 +221,8 @@ func TestShrinkingKeepsZonesEven(t *testing.T) {
 	nodes := fixture.Pools("name: general, count: 9, zones: [a, b, c], allocatable: {cpu: 4, memory: 8Gi}")
 	plan := shrink(t, web, nodes)[0]
 	got := fmt.Sprint(plan.Remove)
-	if got != "[{general a 2} {general b 2} {general c 2}]" || !strings.Contains(plan.Holds, "cpu") {
-		t.Errorf("got %s, %q", got, plan.Holds)
+	if got != "[{general a 2} {general b 2} {general c 2}]" || !strings.Contains(plan.WhyNoMore, "cpu") {
+		t.Errorf("got %s, %q", got, plan.WhyNoMore)
 	}
 }
 
@@ -240,7 +244,7 @@ func TestNoGoalHasAnObstacleAtApplyThatApplyItselfLacks(t *testing.T) {
 func TestWhatShrinkingLeavesAlone(t *testing.T) {
 	const size = ", allocatable: {cpu: 4, memory: 16Gi}"
 	const tainted = `name: data, count: 3, taints: ["team=data:NoSchedule"]`
-	threeRunning := fixture.Residents("web", "3", "", "general-1", "general-2", "general-3")
+	threeRunning := fixture.ExistingPods("web", "3", "", "general-1", "general-2", "general-3")
 	small := fixture.Workload("Deployment", "web", "100m", "replicas: 2,", "")
 	for name, c := range map[string]struct {
 		manifests, nodes, goal string
@@ -295,7 +299,7 @@ func TestWhatShrinkingLeavesAlone(t *testing.T) {
 			plans := shrink(t, c.manifests, c.nodes)
 			plan := plans[slices.IndexFunc(plans, func(plan outcome.Plan) bool { return plan.Goal == c.goal })]
 			assumesOnlyIfNodesGo := (plan.Assumes != "") == (c.gone > 0)
-			if len(plan.Drain) != c.gone || !strings.Contains(plan.Holds, c.holds) || !assumesOnlyIfNodesGo {
+			if len(plan.Drain) != c.gone || !strings.Contains(plan.WhyNoMore, c.holds) || !assumesOnlyIfNodesGo {
 				t.Errorf("got %+v", plan)
 			}
 		})

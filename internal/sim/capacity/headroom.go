@@ -7,6 +7,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -57,7 +59,7 @@ func findLimit(sim *scenario.Simulation, state *scenario.WorkloadState, maxPods 
 	answer.MaxReplicas = state.Running()
 	if pod := state.OldestPending(); pod != nil {
 		answer.Limit = analysis.Diagnose(sim, pod).Constraint()
-		answer.Message = sim.Message(state)
+		answer.Message = sim.SchedulerMessage(state)
 		return
 	}
 	if charge, reason := sim.OverQuota(state); charge != nil {
@@ -99,7 +101,7 @@ func roomLeft(sim *scenario.Simulation, state *scenario.WorkloadState) (left roo
 	if canAddNodes || isLimitedByMoreThanResources(state.Pod) {
 		return room{}, false
 	}
-	shortages := cluster.Shortages{Scarcest: corev1.ResourcePods}
+	shortages := resources.Shortages{Scarcest: corev1.ResourcePods}
 	for _, o := range sim.Scheduler.Diagnose(&sample.Pod).Nodes {
 		otherReasons := o.Reasons &^ scheduler.NoRoom
 		if otherReasons != 0 {
@@ -124,8 +126,8 @@ func anyPod(state *scenario.WorkloadState) *scenario.Pod {
 
 func isLimitedByMoreThanResources(pod *cluster.Pod) bool {
 	hasPortOrQuota := len(pod.Ports) > 0 || len(pod.Charges) > 0
-	hasHardSpread := slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard)
-	hasRequiredAffinity := slices.ContainsFunc(pod.Terms, func(t *cluster.Term) bool { return t.Required })
+	hasHardSpread := slices.ContainsFunc(pod.Spreads, (*podspec.Spread).Hard)
+	hasRequiredAffinity := slices.ContainsFunc(pod.Terms, func(t *podspec.Term) bool { return t.Required })
 	dependsOnOtherPods := hasHardSpread || hasRequiredAffinity
 	return pod.Profile != nil || hasPortOrQuota || dependsOnOtherPods
 }

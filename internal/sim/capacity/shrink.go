@@ -34,8 +34,8 @@ type shrinker struct {
 // shrink adds the nodes that can go to a plan.
 func (s *search) shrink(plan *outcome.Plan) {
 	plan.Remove = []outcome.NodeCount{}
-	plan.Holds = s.whyNoneCanGo(plan)
-	if plan.Holds != "" {
+	plan.WhyNoMore = s.whyNoneCanGo(plan)
+	if plan.WhyNoMore != "" {
 		return
 	}
 	sim := s.applied(s.noNodes())
@@ -47,13 +47,13 @@ func (s *search) shrink(plan *outcome.Plan) {
 		missingToday: map[workloadEvent]int{},
 	}
 	sim.WhatIf(func() {
-		plan.Holds = k.whyUnmetToday()
-		if plan.Holds != "" {
+		plan.WhyNoMore = k.whyUnmetToday()
+		if plan.WhyNoMore != "" {
 			return
 		}
 		triedAll := k.removeInBatches()
 		plan.AtLeast = !triedAll
-		plan.Holds = k.removeUntilHeld()
+		plan.WhyNoMore = k.removeUntilHeld()
 	})
 	var nodes []*cluster.Node
 	for _, node := range k.removed {
@@ -81,13 +81,13 @@ func (k *shrinker) whyUnmetToday() string {
 func (k *shrinker) scaleToExistingPods() (why string) {
 	for _, state := range k.sim.States {
 		canScale := state.Controller.Scales() && state.Simulated()
-		if !canScale || state.Inherited <= k.sim.Desired(state) {
+		if !canScale || state.InheritedPods <= k.sim.Desired(state) {
 			continue
 		}
-		k.sim.Scale(state, state.Inherited)
+		k.sim.Scale(state, state.InheritedPods)
 		if k.sim.LacksPods(state) {
-			const format = "%s comes up short with the %d pods that it has now: %s"
-			return fmt.Sprintf(format, state.Ref, state.Inherited, whyShort(k.sim, state))
+			const format = "%s lacks pods with the %d pods that it has now: %s"
+			return fmt.Sprintf(format, state.Ref, state.InheritedPods, whyShort(k.sim, state))
 		}
 	}
 	return ""
@@ -176,7 +176,7 @@ func (k *shrinker) retire(count int) (batch []*scheduler.Node) {
 	for len(batch) < count && len(k.untried) > 0 {
 		node := k.untried[0]
 		k.untried = k.untried[1:]
-		if k.sim.Try(func() bool { return k.sim.Retire(node) == nil }) {
+		if k.sim.Try(func() bool { return k.sim.DrainAndDelete(node) == nil }) {
 			batch = append(batch, node)
 		}
 	}
@@ -205,8 +205,13 @@ func (k *shrinker) removeUntilHeld() (why string) {
 
 // whyNeeded retires a node, and says what goes wrong, if anything.
 func (k *shrinker) whyNeeded(node *scheduler.Node) string {
-	if holder := k.sim.Retire(node); holder != nil {
-		return fmt.Sprintf("node %s is held by %s: %s", node.Name, holder.Ref, whyCannotMove(k.sim, holder))
+	if holder := k.sim.DrainAndDelete(node); holder != nil {
+		return fmt.Sprintf(
+			"node %s cannot be drained because of %s: %s",
+			node.Name,
+			holder.Ref,
+			whyCannotMove(k.sim, holder),
+		)
 	}
 	if why := k.whyUnmet(); why != "" {
 		return fmt.Sprintf("without node %s, %s", node.Name, why)
@@ -272,7 +277,7 @@ func (k *shrinker) lacksRoom(state *scenario.WorkloadState) bool {
 // losesMoreThanToday describes an outage that takes more of a workload's pods than any did before
 // nodes were removed. A StatefulSet has no Pending pod to show for it, as it replaces none.
 func (k *shrinker) losesMoreThanToday(state *scenario.WorkloadState, event scenario.Event) string {
-	if !event.Kind.Outage() || !state.Controller.Scales() {
+	if !event.Kind.IsOutage() || !state.Controller.Scales() {
 		return ""
 	}
 	key := workloadEvent{workload: state.Workload, kind: event.Kind}

@@ -19,13 +19,13 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 	unknown := slices.IndexFunc(c.Workloads, needsUnknownRoom)
 	switch {
 	case !plan.Reachable:
-		return "no number of nodes meets it"
+		return "adding nodes cannot meet this goal"
 	case len(plan.Add) > 0:
 		return "it is not met with today's nodes"
 	case slices.Contains(s.kinds, scenario.FailZone) && len(c.Zones()) < 2:
 		return "the nodes are not in several zones"
 	case unknown >= 0:
-		return fmt.Sprintf("it is not known what room %s needs", c.Workloads[unknown].Ref)
+		return fmt.Sprintf("the size or count of the pods of %s is not known", c.Workloads[unknown].Ref)
 	case c.Incomplete && !showsPods(c):
 		return "some of what is deployed was not checked, and the inventory does not show its pods"
 	}
@@ -35,7 +35,7 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 // showsPods reports whether the inventory says what runs, beyond what comes with each node.
 func showsPods(c *cluster.Cluster) bool {
 	isShown := func(w *cluster.Workload) bool {
-		return w.Controller != cluster.DaemonSet && (w.Existing || w.Inherited > 0)
+		return w.Controller != cluster.DaemonSet && (w.Existing || w.InheritedPods > 0)
 	}
 	return slices.ContainsFunc(c.ExistingWorkloads, isShown) || slices.ContainsFunc(c.Workloads, isShown)
 }
@@ -74,7 +74,7 @@ func keptNodes(sim *scenario.Simulation) map[*cluster.Node]string {
 				systemNodes[node.Pool]++
 			}
 		case !knowsAllPods && !usable[node.Pool]:
-			kept[node] = "no workload that was checked can use its pool, which must be for others"
+			kept[node] = "no workload that was checked can use its pool, so that probably serves other workloads"
 		}
 	}
 	return kept

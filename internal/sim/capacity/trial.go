@@ -122,7 +122,7 @@ func podsShort(sim *scenario.Simulation, state *scenario.WorkloadState, kind sce
 	if state.NotSimulated != "" {
 		return 0
 	}
-	if kind.Outage() {
+	if kind.IsOutage() {
 		// No node helps a pod that is down, as its controller does not replace it.
 		return sim.Harm(state).Pending
 	}
@@ -250,7 +250,7 @@ func whyShort(sim *scenario.Simulation, state *scenario.WorkloadState) string {
 		return "its pods are refused: " + refusal.Reason
 	}
 	if pod := state.OldestPending(); pod != nil {
-		return "a pod stays Pending, held back by " + analysis.Diagnose(sim, pod).Constraint()
+		return "a pod stays Pending because of " + analysis.Diagnose(sim, pod).Constraint()
 	}
 	if _, reason := sim.OverQuota(state); reason != "" {
 		return "a pod is refused: " + reason
@@ -262,5 +262,5 @@ func whyShort(sim *scenario.Simulation, state *scenario.WorkloadState) string {
 }
 
 func comesUpShort(w *cluster.Workload, event scenario.Event, reason string) string {
-	return fmt.Sprintf("%s comes up short in %s: %s", w.Ref, event, reason)
+	return fmt.Sprintf("%s lacks pods after %s: %s", w.Ref, event, reason)
 }

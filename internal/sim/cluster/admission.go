@@ -109,7 +109,7 @@ func (b *builder) admit(w *Workload) {
 
 // refuseIfInvalid replaces all other refusals, since admission never sees what validation refuses.
 func (b *builder) refuseIfInvalid(w *Workload) {
-	for _, fault := range b.Faults[w.Object] {
+	for _, fault := range b.FieldErrors[w.Object] {
 		if !fault.Tolerated {
 			refusal := admission.Refusal{Cause: admission.InvalidObject, Field: fault.Field, Reason: fault.Message}
 			w.Refusals = []admission.Refusal{refusal}

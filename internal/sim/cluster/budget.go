@@ -17,9 +17,9 @@ import (
 type Budget struct {
 	*manifest.Object
 	Provenance provenance.Place
-	// Made is set when an operator makes the budget. The object is then its custom resource.
-	Made *manifest.OperatorBudget
-	Spec *policyv1.PodDisruptionBudgetSpec
+	// OfOperator is set when an operator makes the budget. The object is then its custom resource.
+	OfOperator *manifest.OperatorBudget
+	Spec       *policyv1.PodDisruptionBudgetSpec
 	// Index is the budget's place in Cluster.Budgets.
 	Index int
 	// Workloads are those with selected pods, the existing ones included.
@@ -28,7 +28,7 @@ type Budget struct {
 
 // Title names the budget in a message.
 func (b *Budget) Title() string {
-	if b.Made != nil {
+	if b.OfOperator != nil {
 		return "the operator's budget for " + b.Ref.String()
 	}
 	return b.Ref.String()
@@ -39,16 +39,16 @@ func (b *Budget) SelectsAll() bool {
 	return b.Spec.Selector != nil && selectors.IsEmpty(b.Spec.Selector)
 }
 
-// Spares reports whether preemption heeds the budget for a pod that it selects.
-func (b *Budget) Spares(pod *Pod) bool {
+// HeededByPreemption reports whether preemption heeds the budget for a pod that it selects.
+func (b *Budget) HeededByPreemption(pod *Pod) bool {
 	if pod.version >= podspec.EmptySelectorsSince {
 		return true
 	}
 	return len(pod.Labels) > 0 && !b.SelectsAll()
 }
 
-// LetsUnreadyGo reports whether a pod that is not Ready can always be evicted.
-func (b *Budget) LetsUnreadyGo() bool {
+// AlwaysAllowsUnready reports whether a pod that is not Ready can always be evicted.
+func (b *Budget) AlwaysAllowsUnready() bool {
 	return isSetTo(b.Spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow)
 }
 
@@ -58,8 +58,8 @@ func (b *Budget) NeedsScale() bool {
 	return b.Spec.MaxUnavailable != nil || minIsPercentage
 }
 
-// Bound returns the budget's field and its setting as it is written.
-func (b *Budget) Bound() (field source.Field, setting string) {
+// Setting returns the budget's field and its setting as it is written.
+func (b *Budget) Setting() (field source.Field, setting string) {
 	switch {
 	case b.Spec.MaxUnavailable != nil:
 		field = source.Field{"spec", "maxUnavailable"}
@@ -71,8 +71,8 @@ func (b *Budget) Bound() (field source.Field, setting string) {
 		field = source.Field{"spec"}
 		setting = "neither minAvailable nor maxUnavailable"
 	}
-	if b.Made != nil {
-		field = b.Made.Field
+	if b.OfOperator != nil {
+		field = b.OfOperator.Field
 	}
 	return field, setting
 }
@@ -157,7 +157,7 @@ func (c *Cluster) Covered(budget *Budget, w *Workload, replicas int) int {
 		for _, existing := range w.ExistingPods {
 			count(existing.Pod)
 		}
-	case c.Numbered(w) && replicas <= mostNumberedPods:
+	case c.HasSelectedOrdinals(w) && replicas <= mostNumberedPods:
 		for i := range replicas {
 			count(c.OrdinalPod(w, w.Pod, i))
 		}

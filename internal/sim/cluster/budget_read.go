@@ -69,7 +69,7 @@ func (b *builder) addOperatorBudgets(customResources []*manifest.Object) {
 				continue
 			}
 			seen[key] = true
-			b.addBudget(&Budget{Object: object, Provenance: provenance.InUnit, Made: made, Spec: &made.Spec})
+			b.addBudget(&Budget{Object: object, Provenance: provenance.InUnit, OfOperator: made, Spec: &made.Spec})
 		}
 	}
 }

@@ -68,7 +68,7 @@ func newBuilder(unit *manifest.Unit, inventory *manifest.Inventory, options Opti
 		Unit:         unit.Name(),
 		Release:      kube.Release{Version: cmp.Or(options.Version, kube.Default), Gates: map[string]bool{}},
 		Objects:      unit.Objects,
-		Faults:       map[*manifest.Object][]manifest.Fault{},
+		FieldErrors:  map[*manifest.Object][]manifest.FieldError{},
 		Incomplete:   unit.Incomplete,
 		HasInventory: inventory != nil,
 		Live:         unit.Live,
@@ -80,16 +80,16 @@ func newBuilder(unit *manifest.Unit, inventory *manifest.Inventory, options Opti
 	c.Skipped = slices.Clone(inventory.Skipped)
 	maps.Copy(c.Gates, inventory.Gates)
 	maps.Copy(c.Gates, options.Gates)
-	visible := provenance.Merge(unit.Objects, inventory.BesidePods(), unit.Shared)
+	visible := provenance.Merge(unit.Objects, inventory.NonPods(), unit.Shared)
 	return &builder{Cluster: c, options: options, inventory: inventory, visible: visible}
 }
 
 func (b *builder) validateObjects() {
-	faults := make([][]manifest.Fault, len(b.Objects))
+	faults := make([][]manifest.FieldError, len(b.Objects))
 	parallel.Each(len(b.Objects), nil, func(i int) { faults[i] = validate.Object(b.Objects[i], b.Release) })
 	for i, object := range b.Objects {
 		if len(faults[i]) > 0 {
-			b.Faults[object] = faults[i]
+			b.FieldErrors[object] = faults[i]
 		}
 	}
 }

@@ -76,8 +76,8 @@ func (b *builder) carryOver(old *Workload) {
 	old.Budgets = nil
 	b.noteOrdinals(old.Pod)
 	// The pods in the inventory show what the autoscaler has made of it.
-	if old.Autoscaler != nil && old.Inherited > 0 {
-		old.Replicas = old.Autoscaler.clamp(old.Inherited)
+	if old.Autoscaler != nil && old.InheritedPods > 0 {
+		old.Replicas = old.Autoscaler.clamp(old.InheritedPods)
 	}
 }
 
@@ -101,7 +101,7 @@ func (w *Workload) leavesReplicasOf(old *Workload) bool {
 	if !w.Controller.Scales() || w.Paused || old.Paused {
 		return false
 	}
-	isHeldByPausedAutoscaler := w.Replicas != w.Declared
+	isHeldByPausedAutoscaler := w.Replicas != w.DeclaredReplicas
 	return !isHeldByPausedAutoscaler && !w.StatesReplicas() && !old.StatesReplicas()
 }
 

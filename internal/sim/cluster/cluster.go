@@ -30,8 +30,8 @@ type Cluster struct {
 	kube.Release
 	// Objects are the unit's own, which findings may be about.
 	Objects []*manifest.Object
-	// Faults holds what the API server refuses or drops in Objects.
-	Faults map[*manifest.Object][]manifest.Fault
+	// FieldErrors holds what the API server refuses or drops in Objects.
+	FieldErrors map[*manifest.Object][]manifest.FieldError
 	// Incomplete is set when the unit deploys more than could be read, so
 	// that the absence of a pod proves nothing.
 	Incomplete bool
@@ -88,10 +88,10 @@ func New(unit *manifest.Unit, inventory *manifest.Inventory, options Options) *C
 
 // Rejects reports whether the API server refuses the object outright.
 func (c *Cluster) Rejects(object *manifest.Object) bool {
-	return slices.ContainsFunc(c.Faults[object], rejectsObject)
+	return slices.ContainsFunc(c.FieldErrors[object], rejectsObject)
 }
 
-func rejectsObject(fault manifest.Fault) bool { return !fault.Tolerated && !fault.PodsOnly }
+func rejectsObject(fault manifest.FieldError) bool { return !fault.Tolerated && !fault.PodsOnly }
 
 // Accepted lists the workloads whose manifests the API server takes, and that
 // have pods. Advice on any other would be about fields that may be missing.

@@ -129,7 +129,7 @@ func TestAUnitsBudgetsAndServicesReachTheDumpsPodsInThatUnitAlone(t *testing.T) 
 		return fmt.Sprintf(format, name, app)
 	}
 	// A pod with no owner has only a Service to give it peers.
-	pods := strings.ReplaceAll(fixture.Residents("old", "1", "", "n-1"), "kind: ReplicaSet", "kind: Node")
+	pods := strings.ReplaceAll(fixture.ExistingPods("old", "1", "", "n-1"), "kind: ReplicaSet", "kind: Node")
 	dump := fixture.Inventory(t, fixture.Pools(oneNode)+pods+budget("listed", "old")+service("listed", "old"))
 	for _, c := range []struct {
 		unit     string

@@ -76,7 +76,7 @@ func (c *Cluster) SelectsOwn(w *Workload, scopeOf func(*Pod) *selectors.Scope, a
 		sibling = w.Revision(2)
 	}
 	pairs := 1
-	if c.Numbered(w) {
+	if c.HasSelectedOrdinals(w) {
 		pairs = min(max(w.MostReplicas()-1, 1), kube.MostNodes)
 	}
 	for ordinal := range pairs {

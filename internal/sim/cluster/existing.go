@@ -45,7 +45,7 @@ type TransientPod struct {
 
 // readExistingPods gives the unit its own copy of the inventory's pods, without those that it takes over.
 func (b *builder) readExistingPods() {
-	b.successors = newSuccessors(slices.Concat(b.removedWorkloads(), b.Workloads), b.inventory.BesidePods())
+	b.successors = newSuccessors(slices.Concat(b.removedWorkloads(), b.Workloads), b.inventory.NonPods())
 	shared := manifest.Derived(b.inventory, snapshotKey{version: b.Version, live: b.Live}, b.newSnapshot)
 	b.index.namesOrdinals = b.index.namesOrdinals || shared.namesOrdinals
 	own := b.newSnapshotCopy(shared)
@@ -100,7 +100,7 @@ func (c *snapshotCopy) add(i int) {
 		successor.inherit(entry, node)
 	}
 	if successor != nil && successor.keepsOldPods() {
-		successor.Kept++
+		successor.KeptPods++
 	}
 	if isReplaced || entry.isTerminating || node == nil {
 		c.addTransient(entry.declared, node)
@@ -169,23 +169,23 @@ func (b *builder) resolveExisting(shared *Pod) *Pod {
 
 // inherit notes a running pod that the workload takes over.
 func (w *Workload) inherit(entry *snapshotEntry, node *Node) {
-	w.Inherited++
+	w.InheritedPods++
 	if w.Controller == StatefulSet && node.Unreachable() {
 		w.noteStuck(entry.declared.Name, node)
 	}
 	hadNoOwner := entry.Owner.Ref.Kind == "Pod"
 	if hadNoOwner && w.Controller.Scales() {
-		w.Adopted = append(w.Adopted, node.Name)
+		w.AdoptedPodNodes = append(w.AdoptedPodNodes, node.Name)
 	}
 }
 
 func (w *Workload) noteStuck(podName string, node *Node) {
-	ordinal, err := strconv.Atoi(strings.TrimPrefix(podName, w.SetName()+"-"))
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(podName, w.StatefulSetName()+"-"))
 	if err != nil {
 		return
 	}
-	if w.Stuck == nil {
-		w.Stuck = map[int]string{}
+	if w.StuckPodNodes == nil {
+		w.StuckPodNodes = map[int]string{}
 	}
-	w.Stuck[ordinal-w.FirstOrdinal] = node.Name
+	w.StuckPodNodes[ordinal-w.FirstOrdinal] = node.Name
 }

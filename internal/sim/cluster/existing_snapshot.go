@@ -108,7 +108,7 @@ func (b *builder) newSnapshotEntry(object *manifest.Object, pod *corev1.Pod, own
 		// Maps find the name much faster if all of a node's pods share one string.
 		entry.Node = node.Name
 		canFinish := owner.Controller == Job || entry.Pod.canFinish()
-		entry.Lasting = !canFinish && entry.Pod.Outlasts(node.Spec.Taints)
+		entry.Lasting = !canFinish && entry.Pod.IsNeverEvictedBy(node.Spec.Taints)
 	}
 	return entry
 }
@@ -177,7 +177,7 @@ func newListing(pod *corev1.Pod) *Listing {
 
 // precompute works out once what each unit's scheduler asks of a pod.
 func (p *Pod) precompute() {
-	p.selection = p.Selection()
+	p.selection = p.NodeSelectionKey()
 	for _, term := range p.Terms {
 		term.Precompute()
 	}

@@ -36,8 +36,8 @@ func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successo
 		s.namespaces[namespace] = true
 		s.byName[withoutGroup(w.Ref)] = w
 		if w.Controller == StatefulSet {
-			s.byName[refTo("StatefulSet", namespace, w.SetName())] = w
-			s.byName[refTo("StrimziPodSet", namespace, w.SetName())] = w
+			s.byName[refTo("StatefulSet", namespace, w.StatefulSetName())] = w
+			s.byName[refTo("StrimziPodSet", namespace, w.StatefulSetName())] = w
 		}
 		s.bySelector.Add(namespace, w.Selector, w)
 	}
@@ -106,7 +106,7 @@ func (s *successors) adopts(w *Workload, owner finding.Object, pod *corev1.Pod) 
 // couldHavePodNamed reports whether a name is that of the StatefulSet followed by an ordinal.
 func (w *Workload) couldHavePodNamed(name string) bool {
 	const ordinalBits = 31
-	ordinal, hasPrefix := strings.CutPrefix(name, w.SetName()+"-")
+	ordinal, hasPrefix := strings.CutPrefix(name, w.StatefulSetName()+"-")
 	_, err := strconv.ParseUint(ordinal, 10, ordinalBits)
 	return hasPrefix && err == nil
 }

@@ -58,7 +58,7 @@ func (p *Pod) whyNotSimulated() string {
 	case p.Profile == nil && scheduler != corev1.DefaultSchedulerName:
 		return fmt.Sprintf("its pods are placed by the scheduler %q", scheduler)
 	case len(p.Spec.SchedulingGates) > 0:
-		return "its pods wait until something lifts their scheduling gates"
+		return "its pods wait until their scheduling gates are removed"
 	case len(p.Spec.ResourceClaims) > 0:
 		return "its pods have resource claims, which a driver allocates"
 	}

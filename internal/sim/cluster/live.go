@@ -48,7 +48,7 @@ func (b *builder) makeLive(w *Workload, controllers controllerIndex) {
 	}
 	w.Existing = false
 	w.Live = true
-	w.Declared = w.Replicas
+	w.DeclaredReplicas = w.Replicas
 	w.Pod = example.Pod
 	w.Template = &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: *example.Pod.Spec}
 	w.Fields = podFields
@@ -59,7 +59,7 @@ func (b *builder) makeLive(w *Workload, controllers controllerIndex) {
 
 // examplePod prefers one that has no node.
 func (w *Workload) examplePod() *ExistingPod {
-	if i := slices.IndexFunc(w.ExistingPods, (*ExistingPod).Waits); i >= 0 {
+	if i := slices.IndexFunc(w.ExistingPods, (*ExistingPod).IsUnscheduled); i >= 0 {
 		return w.ExistingPods[i]
 	}
 	return w.ExistingPods[0]
@@ -88,7 +88,7 @@ func (b *builder) noteMissingPods(podCounts map[finding.Object]int) {
 func (b *builder) noteStartingPods() {
 	const reason = "a pod is Pending although it has a node; " +
 		"kubectl describe says which image, volume or init container it waits for"
-	isStarting := func(p *ExistingPod) bool { return !p.Waits() && p.declared().Status.Phase == corev1.PodPending }
+	isStarting := func(p *ExistingPod) bool { return !p.IsUnscheduled() && p.declared().Status.Phase == corev1.PodPending }
 	for _, w := range b.Workloads {
 		if slices.ContainsFunc(w.ExistingPods, isStarting) {
 			b.skip(w.Object, reason)
@@ -105,7 +105,7 @@ func (b *builder) noteDumpGaps() {
 	}
 	isManaged := b.Provider.Name != ""
 	if len(b.Workloads) > 0 && isManaged && !b.knowsPoolSizes() {
-		const reason = "a dump does not show how far its pools may grow, so none does"
+		const reason = "a dump does not show the maximum size of its pools, so no scale-up is simulated"
 		b.Skipped = append(b.Skipped, finding.Skipped{Reason: reason})
 	}
 }
@@ -114,7 +114,7 @@ func (b *builder) noteDumpGaps() {
 func (b *builder) lacksVolumes(w *Workload) bool {
 	for _, mount := range b.Storage.Mounts(w, w.Pod, 0) {
 		// If the dump has storage classes and none serves a claim, the fault is the cluster's and not the dump's.
-		isReallyUnbound := mount.Unserved() && b.Storage.index.HasClasses()
+		isReallyUnbound := mount.IsUnbindable() && b.Storage.index.HasClasses()
 		if mount.Unknown != "" && !isReallyUnbound {
 			return true
 		}
@@ -130,14 +130,14 @@ func (b *builder) knowsPoolSizes() bool {
 
 func (p *ExistingPod) declared() *corev1.Pod { return p.Object.Value.(*corev1.Pod) }
 
-// Waits reports whether the pod has no node.
-func (p *ExistingPod) Waits() bool { return p.Node == "" }
+// IsUnscheduled reports whether the pod has no node.
+func (p *ExistingPod) IsUnscheduled() bool { return p.Node == "" }
 
-// Withheld says why the simulated scheduler cannot place the pod, or is empty.
-func (p *ExistingPod) Withheld() string { return p.Pod.whyNotSimulated() }
+// WhyNotSimulated says why the simulated scheduler cannot place the pod, or is empty.
+func (p *ExistingPod) WhyNotSimulated() string { return p.Pod.whyNotSimulated() }
 
-// SchedulerSaid is the real scheduler's message for a Pending pod, or empty.
-func (p *ExistingPod) SchedulerSaid() string {
+// SchedulerMessage is the real scheduler's message for a Pending pod, or empty.
+func (p *ExistingPod) SchedulerMessage() string {
 	for _, condition := range p.declared().Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return condition.Message
@@ -146,8 +146,8 @@ func (p *ExistingPod) SchedulerSaid() string {
 	return ""
 }
 
-// MeantFor names the node that a DaemonSet has made a Pending pod for, or is empty.
-func (p *ExistingPod) MeantFor() string {
+// TargetNode names the node that a DaemonSet has made a Pending pod for, or is empty.
+func (p *ExistingPod) TargetNode() string {
 	required := podspec.RequiredNodeAffinity(&p.declared().Spec)
 	if required == nil || p.Owner.Controller != DaemonSet {
 		return ""

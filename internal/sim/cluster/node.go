@@ -37,7 +37,7 @@ func (b *builder) readNodes() {
 	for _, csiNode := range visibleOfType[*storagev1.CSINode](b) {
 		csiNodes[csiNode.Name] = csiNode
 	}
-	for _, object := range b.inventory.BesidePods() {
+	for _, object := range b.inventory.NonPods() {
 		if declared, ok := object.Value.(*corev1.Node); ok {
 			b.Nodes = append(b.Nodes, &Node{Machine: pools.NewMachine(declared, csiNodes[declared.Name])})
 		}

@@ -96,8 +96,8 @@ func (p *Pod) Clash(other *Pod) (own, theirs *podspec.HostPort) {
 	return nil, nil
 }
 
-// Selection is equal for pods that select and tolerate the same nodes.
-func (p *Pod) Selection() string {
+// NodeSelectionKey is equal for pods that select and tolerate the same nodes.
+func (p *Pod) NodeSelectionKey() string {
 	if p.selection != "" {
 		return p.selection
 	}

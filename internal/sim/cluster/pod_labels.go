@@ -57,8 +57,8 @@ func (w *Workload) revisionLabels(number int) labels.Set {
 // mostNumberedPods bounds the pods of a workload that are labelled one by one.
 const mostNumberedPods = 100
 
-// Numbered reports whether the workload's pods have ordinals that a selector looks at.
-func (c *Cluster) Numbered(w *Workload) bool {
+// HasSelectedOrdinals reports whether the workload's pods have ordinals that a selector looks at.
+func (c *Cluster) HasSelectedOrdinals(w *Workload) bool {
 	if !c.index.namesOrdinals || w.KnownByPods() {
 		return false
 	}
@@ -68,14 +68,14 @@ func (c *Cluster) Numbered(w *Workload) bool {
 // OrdinalPod returns a pod with the labels of one ordinal, counted from the
 // workload's first. It returns pod itself unless the workload is Numbered.
 func (c *Cluster) OrdinalPod(w *Workload, pod *Pod, ordinal int) *Pod {
-	if !c.Numbered(w) {
+	if !c.HasSelectedOrdinals(w) {
 		return pod
 	}
 	index := strconv.Itoa(w.FirstOrdinal + ordinal)
 	if w.Indexed {
 		return pod.withLabels(labels.Set{batchv1.JobCompletionIndexAnnotation: index})
 	}
-	name := w.SetName() + "-" + index
+	name := w.StatefulSetName() + "-" + index
 	return pod.withLabels(labels.Set{appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: index})
 }
 
@@ -91,7 +91,7 @@ func (c *Cluster) PodsOf(w *Workload) []*Pod {
 				previous = existing.Pod
 			}
 		}
-	case c.Numbered(w):
+	case c.HasSelectedOrdinals(w):
 		for i := range min(max(w.Replicas, 1), mostNumberedPods) {
 			pods = append(pods, c.OrdinalPod(w, w.Pod, i))
 		}

@@ -36,8 +36,8 @@ func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
 	return nil
 }
 
-// Outlasts reports whether none of the taints ever evicts the pod.
-func (p *Pod) Outlasts(taints []corev1.Taint) bool {
+// IsNeverEvictedBy reports whether none of the taints ever evicts the pod.
+func (p *Pod) IsNeverEvictedBy(taints []corev1.Taint) bool {
 	for i := range taints {
 		if taints[i].Effect == corev1.TaintEffectNoExecute && !p.toleratesForever(&taints[i]) {
 			return false

@@ -126,7 +126,7 @@ func (x *podIndex) add(entry indexedPod) {
 func (c *Cluster) Matching(scope *selectors.Scope) []*Workload {
 	pods := c.index.pods()
 	candidates := pods.all
-	for _, label := range scope.Anchors() {
+	for _, label := range scope.RequiredLabels() {
 		if labelled := pods.byLabel[label]; len(labelled) < len(candidates) {
 			candidates = labelled
 		}

@@ -19,7 +19,7 @@ func (s Storage) Mounts(w *Workload, pod *Pod, ordinal int) []storage.Mount {
 	return s.index.Mounts(&storage.Pod{
 		Namespace:      pod.Namespace,
 		Workload:       w.Ref.Name,
-		StatefulSet:    w.SetName(),
+		StatefulSet:    w.StatefulSetName(),
 		Ordinal:        ordinal,
 		Volumes:        pod.Spec.Volumes,
 		ClaimTemplates: w.ClaimTemplates,

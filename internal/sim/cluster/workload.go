@@ -46,8 +46,8 @@ type Workload struct {
 
 	// Replicas is how many pods run at once, within the autoscaler's bounds. It is 1 for a DaemonSet.
 	Replicas int
-	// Declared is the replica count before the autoscaler changes it.
-	Declared int
+	// DeclaredReplicas is the replica count before the autoscaler changes it.
+	DeclaredReplicas int
 	// ReplicasUnknown is set when Replicas is a guess for a placeholder.
 	ReplicasUnknown bool
 	Autoscaler      *Autoscaler
@@ -73,20 +73,20 @@ type Workload struct {
 
 	// Indexed is set for a Job that numbers its pods.
 	Indexed bool
-	// Disruptions is how many lost pods a Job survives.
-	Disruptions int
+	// SurvivedDisruptions is how many lost pods a Job survives.
+	SurvivedDisruptions int
 	// AwaitsExit is set for a Job that replaces a pod only once it has ended.
 	AwaitsExit bool
-	// Apart are the larger CronJobs whose Jobs never run at the same time as its own.
-	Apart []*Workload
+	// NeverOverlaps are the larger CronJobs whose Jobs never run at the same time as its own.
+	NeverOverlaps []*Workload
 
-	// Inherited counts the existing pods that it takes over, and Kept those that it never
+	// InheritedPods counts the existing pods that it takes over, and Kept those that it never
 	// replaces. All are simulated as its own, whatever their spec.
-	Inherited, Kept int
-	// Adopted names the nodes of the inherited pods that had no owner. Those pods stay where they are.
-	Adopted []string
-	// Stuck names the unreachable nodes that have inherited pods, by ordinal counted from FirstOrdinal.
-	Stuck map[int]string
+	InheritedPods, KeptPods int
+	// AdoptedPodNodes names the nodes of the inherited pods that had no owner. Those pods stay where they are.
+	AdoptedPodNodes []string
+	// StuckPodNodes names the unreachable nodes that have inherited pods, by ordinal counted from FirstOrdinal.
+	StuckPodNodes map[int]string
 
 	// Before is the workload as the base has it, and Restarts is set if its template has changed since.
 	Before   *Workload
@@ -114,8 +114,8 @@ func (w *Workload) KnownByPods() bool { return w.Existing || w.Live }
 // InPod returns the path of a field of the pod's spec.
 func (w *Workload) InPod(field ...string) source.Field { return w.Fields.InPod(field...) }
 
-// SetName is the name of the StatefulSet that runs the workload's pods.
-func (w *Workload) SetName() string {
+// StatefulSetName is the name of the StatefulSet that runs the workload's pods.
+func (w *Workload) StatefulSetName() string {
 	if w.Set != nil && w.Set.Name != "" {
 		return w.Set.Name
 	}

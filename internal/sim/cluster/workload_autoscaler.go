@@ -49,13 +49,13 @@ func (w *Workload) scaleBy(autoscaler *Autoscaler) {
 	}
 	keda, isKEDA := autoscaler.Value.(*manifest.ScaledObject)
 	if isKEDA && keda.Paused {
-		w.Replicas = intOr(keda.PausedAt, w.Declared)
+		w.Replicas = intOr(keda.PausedAt, w.DeclaredReplicas)
 		return
 	}
 	// Zero replicas switch a HorizontalPodAutoscaler off, but KEDA scales up from there.
-	if w.Declared > 0 || isKEDA {
+	if w.DeclaredReplicas > 0 || isKEDA {
 		w.Autoscaler = autoscaler
-		w.Replicas = autoscaler.clamp(w.Declared)
+		w.Replicas = autoscaler.clamp(w.DeclaredReplicas)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // OffPeak reports whether the CronJob is no part of the load, since a larger one runs at other times.
-func (w *Workload) OffPeak() bool { return len(w.Apart) > 0 }
+func (w *Workload) OffPeak() bool { return len(w.NeverOverlaps) > 0 }
 
 // separateCronJobs finds those that never run at the same time. The largest count as the cluster's load.
 func (b *builder) separateCronJobs() {
@@ -33,7 +33,7 @@ func (b *builder) separateCronJobs() {
 	for i, w := range cronJobs {
 		for _, larger := range cronJobs[:i] {
 			if !larger.OffPeak() && calendars[w].isApartFrom(calendars[larger]) {
-				w.Apart = append(w.Apart, larger)
+				w.NeverOverlaps = append(w.NeverOverlaps, larger)
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func workloadOf(object *manifest.Object, release kube.Release) *Workload {
 	}
 	w.Object = object
 	w.Replicas = max(w.Replicas, 0)
-	w.Declared = w.Replicas
+	w.DeclaredReplicas = w.Replicas
 	return w
 }
 
@@ -143,13 +143,13 @@ func fromReplicationController(spec *corev1.ReplicationControllerSpec) *Workload
 // fromJob takes the field at which the spec is written.
 func fromJob(spec *batchv1.JobSpec, at source.Field) *Workload {
 	w := &Workload{
-		Controller:  Job,
-		Replicas:    min(intOr(spec.Parallelism, 1), intOr(spec.Completions, math.MaxInt32)),
-		Template:    &spec.Template,
-		Fields:      manifest.Fields{Replicas: at.Key("parallelism"), PodSpec: at.Key("template", "spec")},
-		Indexed:     isSetTo(spec.CompletionMode, batchv1.IndexedCompletion),
-		Disruptions: survivedDisruptions(spec),
-		AwaitsExit:  spec.PodFailurePolicy != nil || isSetTo(spec.PodReplacementPolicy, batchv1.Failed),
+		Controller:          Job,
+		Replicas:            min(intOr(spec.Parallelism, 1), intOr(spec.Completions, math.MaxInt32)),
+		Template:            &spec.Template,
+		Fields:              manifest.Fields{Replicas: at.Key("parallelism"), PodSpec: at.Key("template", "spec")},
+		Indexed:             isSetTo(spec.CompletionMode, batchv1.IndexedCompletion),
+		SurvivedDisruptions: survivedDisruptions(spec),
+		AwaitsExit:          spec.PodFailurePolicy != nil || isSetTo(spec.PodReplacementPolicy, batchv1.Failed),
 	}
 	if isSetTo(spec.Suspend, true) {
 		w.Replicas = 0

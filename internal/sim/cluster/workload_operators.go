@@ -38,19 +38,19 @@ func fromOperatorSet(set operators.Set, release kube.Release) *Workload {
 	declared := set.Declared
 	replicas := max(intOr(declared.Replicas, 1), 0)
 	w := &Workload{
-		Object:         set.Object,
-		Set:            declared,
-		Part:           declared.Part,
-		Controller:     Deployment,
-		Replicas:       replicas,
-		Declared:       replicas,
-		Selector:       &metav1.LabelSelector{MatchLabels: set.Template.Labels},
-		Template:       set.Template,
-		Partial:        declared.Partial,
-		Fields:         set.Fields,
-		ClaimTemplates: declared.Claims,
-		FirstOrdinal:   declared.FirstOrdinal,
-		NotSimulated:   set.NotSimulated,
+		Object:           set.Object,
+		Set:              declared,
+		Part:             declared.Part,
+		Controller:       Deployment,
+		Replicas:         replicas,
+		DeclaredReplicas: replicas,
+		Selector:         &metav1.LabelSelector{MatchLabels: set.Template.Labels},
+		Template:         set.Template,
+		Partial:          declared.Partial,
+		Fields:           set.Fields,
+		ClaimTemplates:   declared.Claims,
+		FirstOrdinal:     declared.FirstOrdinal,
+		NotSimulated:     set.NotSimulated,
 	}
 	switch {
 	case declared.Daemon:
@@ -80,7 +80,7 @@ func (b *builder) scaleDown(deployment, rollout *Workload) {
 	}
 	if isScaledDown {
 		deployment.Replicas = 0
-		deployment.Declared = 0
+		deployment.DeclaredReplicas = 0
 	}
 }
 

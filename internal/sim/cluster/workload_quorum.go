@@ -26,7 +26,7 @@ func (w *Workload) Quorum() string {
 	case w.Set != nil && w.Set.Quorum != "":
 		return w.Set.Quorum
 	case optsIn || w.runsVotingImage():
-		return w.Ref.Kind + "/" + w.SetName()
+		return w.Ref.Kind + "/" + w.StatefulSetName()
 	}
 	return ""
 }

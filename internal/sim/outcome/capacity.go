@@ -53,8 +53,8 @@ type Plan struct {
 	Remove []NodeCount `json:"remove,omitzero"`
 	// Drain names them, in the order in which they were drained.
 	Drain []string `json:"drain,omitempty"`
-	// Holds says why the next node must stay.
-	Holds string `json:"holds,omitempty"`
+	// WhyNoMore says why the next node must stay.
+	WhyNoMore string `json:"holds,omitempty"`
 	// Assumes says what Remove takes to be running. It completes "This assumes that".
 	Assumes string `json:"assumes,omitempty"`
 	// AtLeast is set when the cluster is too large to try each of the nodes that stay.

@@ -52,8 +52,8 @@ type Workload struct {
 	Undrained bool   `json:"undrained"`
 	// QuorumLost is set if it is part of a quorum that has lost its majority.
 	QuorumLost bool `json:"quorumLost,omitempty"`
-	// Resident marks an existing pod, which is one of the inventory, and Owner is its workload.
-	Resident bool           `json:"resident,omitempty"`
+	// Existing marks an existing pod, which is one of the inventory, and Owner is its workload.
+	Existing bool           `json:"resident,omitempty"`
 	Owner    finding.Object `json:"owner,omitzero"`
 	// Refused says why the API server keeps pods from being created.
 	Refused string `json:"refused,omitempty"`
@@ -93,8 +93,8 @@ type Node struct {
 	MilliCPU    Usage `json:"milliCPU"`
 	MemoryBytes Usage `json:"memoryBytes"`
 	Pods        Usage `json:"pods"`
-	// Residents counts the existing pods.
-	Residents int `json:"residents,omitempty"`
+	// ExistingPods counts the existing pods.
+	ExistingPods int `json:"residents,omitempty"`
 }
 
 // IsLost reports whether the node runs no pods, and offers no room.
@@ -115,9 +115,9 @@ type NodeCount struct {
 
 // Tier is a PriorityClass, and the workloads that use it.
 type Tier struct {
-	// Class is empty for the pods that have none.
-	Class string `json:"class"`
-	Value int32  `json:"value"`
+	// PriorityClass is empty for the pods that have none.
+	PriorityClass string `json:"class"`
+	Value         int32  `json:"value"`
 	// Preempts is false for preemptionPolicy Never.
 	Preempts      bool             `json:"preempts"`
 	GlobalDefault bool             `json:"globalDefault,omitempty"`
@@ -136,12 +136,12 @@ type WhatIf struct {
 type Why struct {
 	Workload finding.Object `json:"workload"`
 	// Pod says which: the oldest Pending pod, else the last one placed.
-	Pod   string    `json:"pod"`
-	Nodes []Verdict `json:"nodes"`
+	Pod   string        `json:"pod"`
+	Nodes []NodeVerdict `json:"nodes"`
 }
 
-// Verdict is the filter that refuses a node, or else the node's scores.
-type Verdict struct {
+// NodeVerdict is the filter that refuses a node, or else the node's scores.
+type NodeVerdict struct {
 	Node    string   `json:"node"`
 	Filter  string   `json:"filter,omitempty"`
 	Reasons []string `json:"reasons,omitempty"`

@@ -31,7 +31,7 @@ func TotalsOf(clusters ...Cluster) (totals Totals) {
 // Add counts one more workload.
 func (t *Totals) Add(w Workload) {
 	health := w.Health()
-	if !w.Resident {
+	if !w.Existing {
 		t.Running += health.Running
 		countIf(!health.NotSimulated, &t.Simulated)
 	}

@@ -12,7 +12,7 @@ import (
 func describeNodes(s *scenario.Simulation) []outcome.Node {
 	declared := s.Scheduler.Nodes()[:len(s.Cluster.Nodes)]
 	nodes := make([]outcome.Node, 0, len(declared))
-	for _, node := range slices.Concat(declared, s.Added(), s.Upgraded()) {
+	for _, node := range slices.Concat(declared, s.Added(), s.UpgradeReplacements()) {
 		nodes = append(nodes, describeNode(s, node))
 	}
 	return nodes
@@ -44,7 +44,7 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 	}
 	for _, pod := range node.Pods {
 		if s.PodOf(pod).Owner.Existing {
-			described.Residents++
+			described.ExistingPods++
 		}
 	}
 	return described

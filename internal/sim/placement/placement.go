@@ -39,8 +39,8 @@ type Options struct {
 	Why string
 	// WhatIfs adds the other scenarios, for the placement map.
 	WhatIfs bool
-	// Mapped are scenarios that the map must have, however many there are.
-	Mapped []string
+	// RequiredWhatIfs are scenarios that the map must have, however many there are.
+	RequiredWhatIfs []string
 	// Seed, unless 0, breaks ties at random as a real scheduler does.
 	Seed uint64
 }
@@ -74,7 +74,7 @@ func Run(
 	}
 	if options.WhatIfs {
 		start := describeStart(s, common)
-		addWhatIfs(&start, s, result.Scenario, options.Mapped)
+		addWhatIfs(&start, s, result.Scenario, options.RequiredWhatIfs)
 		result.Start = &start
 	}
 	return result, c.Skipped, nil
@@ -110,5 +110,5 @@ func describeStart(s *scenario.Simulation, start outcome.Cluster) outcome.Cluste
 func describe(result *outcome.Cluster, s *scenario.Simulation, states []*scenario.WorkloadState) {
 	result.Nodes = describeNodes(s)
 	result.Workloads = describeWorkloads(s, states, quorumsOf(s.Cluster))
-	result.Added = cluster.CountNodes(s.AddedNodes())
+	result.Added = cluster.CountNodes(s.AddedModelNodes())
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
 // tiers lists the user's PriorityClasses, and the system's as far as they are used, the highest first.
 func tiers(c *cluster.Cluster) []outcome.Tier {
-	users := map[*cluster.PriorityClass][]finding.Object{}
+	users := map[*priorities.PriorityClass][]finding.Object{}
 	for _, w := range c.Workloads {
 		if w.Simulated() && !w.Pod.PriorityUnknown {
 			users[w.Pod.PriorityClass] = append(users[w.Pod.PriorityClass], w.Ref)
@@ -24,7 +25,7 @@ func tiers(c *cluster.Cluster) []outcome.Tier {
 			continue
 		}
 		all = append(all, outcome.Tier{
-			Class:         class.Name,
+			PriorityClass: class.Name,
 			Value:         class.Value,
 			Preempts:      class.Preempts,
 			GlobalDefault: class == c.PriorityClasses.Default,

@@ -39,7 +39,7 @@ func explainWorkload(s *scenario.Simulation, state *scenario.WorkloadState) outc
 	if pod := lastStarted(state); pod != nil {
 		return about(pod, "the last pod placed, on "+pod.Node.Name+", if it were placed again now")
 	}
-	return outcome.Why{Workload: state.Ref, Pod: "no pod, as none exists", Nodes: []outcome.Verdict{}}
+	return outcome.Why{Workload: state.Ref, Pod: "no pod, as none exists", Nodes: []outcome.NodeVerdict{}}
 }
 
 func lastStarted(state *scenario.WorkloadState) (last *scenario.Pod) {

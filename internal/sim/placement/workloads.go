@@ -69,7 +69,7 @@ func describeWorkload(s *scenario.Simulation, state *scenario.WorkloadState, hea
 	w := newWorkload(s, state.Ref, state.Pod)
 	w.Part = state.Part
 	w.SetHealth(health)
-	w.Message = s.Message(state)
+	w.Message = s.SchedulerMessage(state)
 	w.Refused = s.WhyRefused(state)
 	w.Blocked = whyBlocked(s, state, health)
 	if state.Refusal() == nil {
@@ -94,11 +94,11 @@ func whyBlocked(s *scenario.Simulation, state *scenario.WorkloadState, health ou
 	case !health.Stalled:
 		return ""
 	case health.Refused:
-		return "a new pod is refused, and no more old ones may leave"
+		return "a new pod is refused, and maxUnavailable keeps the old pods"
 	case health.Pending == 0 && state.AwaitsLostNode():
 		return "it waits for a pod on an unreachable node, until that Node is deleted"
 	}
-	return "a pod stays Pending, and no more old ones may leave"
+	return "a pod stays Pending, and maxUnavailable keeps the old pods"
 }
 
 func whyUndrained(s *scenario.Simulation, refusal *scenario.EvictionRefusal) string {
@@ -107,7 +107,7 @@ func whyUndrained(s *scenario.Simulation, refusal *scenario.EvictionRefusal) str
 		pod = "pod " + refusal.Pod
 	}
 	words := fmt.Sprintf("%s stays on node %s: %s", pod, refusal.Node.Name, refusal)
-	if provider := s.Cluster.Provider; provider.Name != "" && s.Upgrades() {
+	if provider := s.Cluster.Provider; provider.Name != "" && s.HasUpgraded() {
 		words += "; " + provider.Title + " " + provider.StuckUpgrade
 	}
 	return words
@@ -116,14 +116,14 @@ func whyUndrained(s *scenario.Simulation, refusal *scenario.EvictionRefusal) str
 // describeExistingPod shows one pod of the inventory as a workload.
 func describeExistingPod(s *scenario.Simulation, pod *scenario.Pod) outcome.Workload {
 	w := newWorkload(s, pod.Existing.Ref, pod.Existing.Pod)
-	w.Resident = true
+	w.Existing = true
 	if owner := pod.Owner.Ref; owner != w.Object {
 		w.Owner = owner
 	}
 	health := outcome.Health{Desired: 1, MayBeAbsent: true}
-	if pod.Blockage != nil {
+	if pod.EvictionRefusal != nil {
 		health.Undrained = true
-		w.Blocked = whyUndrained(s, pod.Blockage)
+		w.Blocked = whyUndrained(s, pod.EvictionRefusal)
 	}
 	if pod.Node != nil && pod.Node.Live() {
 		health.Running = 1

@@ -15,8 +15,8 @@ func (s *Simulation) arriveAll(states []*WorkloadState) {
 	for _, state := range states {
 		if state.Controller == cluster.DaemonSet {
 			s.arrive(state, state.Replicas)
-		} else if state.Inherited > 0 && state.Controller.Scales() {
-			s.arrive(state, min(state.Inherited, state.Replicas))
+		} else if state.InheritedPods > 0 && state.Controller.Scales() {
+			s.arrive(state, min(state.InheritedPods, state.Replicas))
 		}
 	}
 	for _, state := range states {
@@ -30,7 +30,7 @@ func (s *Simulation) arriveAll(states []*WorkloadState) {
 			s.tryOffPeak(state, states)
 		case state.YieldsTo != nil && !s.LacksPods(findState(states, state.YieldsTo)):
 			s.Scale(state, 0)
-		case len(state.Stuck) > 0:
+		case len(state.StuckPodNodes) > 0:
 			s.strand(state)
 		}
 	}
@@ -62,14 +62,14 @@ func (s *Simulation) arrive(state *WorkloadState, replicas int) {
 // tryOffPeak runs a CronJob while the larger ones that never run beside it have no
 // pods. If it fits, its Job ends; if not, its pods stay Pending, to be reported.
 func (s *Simulation) tryOffPeak(cronJob *WorkloadState, states []*WorkloadState) {
-	for _, larger := range cronJob.Apart {
+	for _, larger := range cronJob.NeverOverlaps {
 		s.Scale(findState(states, larger), 0)
 	}
 	s.arrive(cronJob, cronJob.Replicas)
 	if !s.LacksPods(cronJob) {
 		s.Scale(cronJob, 0)
 	}
-	for _, larger := range cronJob.Apart {
+	for _, larger := range cronJob.NeverOverlaps {
 		s.Scale(findState(states, larger), larger.Replicas)
 	}
 }
@@ -79,7 +79,7 @@ func (s *Simulation) tryOffPeak(cronJob *WorkloadState, states []*WorkloadState)
 func (s *Simulation) strand(state *WorkloadState) {
 	set := state.controller.(*statefulSet)
 	s.stranded = append(s.stranded, state)
-	for _, ordinal := range slices.Sorted(maps.Keys(state.Stuck)) {
+	for _, ordinal := range slices.Sorted(maps.Keys(state.StuckPodNodes)) {
 		if pod := set.podAt(ordinal); pod != nil && pod.ready {
 			s.deletePod(pod)
 			state.stranded++
@@ -96,7 +96,7 @@ func (s *Simulation) replaceStranded() {
 			continue
 		}
 		for ordinal, pod := range set.pods {
-			node := s.Scheduler.Node(state.Stuck[ordinal])
+			node := s.Scheduler.Node(state.StuckPodNodes[ordinal])
 			nodeIsDeleted := node != nil && node.State() == scheduler.Absent
 			isStranded := pod != nil && pod.deleted && !pod.Terminating
 			if nodeIsDeleted && isStranded {

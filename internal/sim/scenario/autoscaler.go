@@ -9,6 +9,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
@@ -37,8 +39,8 @@ func (a *nodeAutoscaler) isUnavailable(template *cluster.Node) bool {
 // Added lists the nodes that autoscalers have added.
 func (s *Simulation) Added() []*scheduler.Node { return s.autoscaler.added }
 
-// AddedNodes is Added as the model has them.
-func (s *Simulation) AddedNodes() []*cluster.Node {
+// AddedModelNodes is Added as the model has them.
+func (s *Simulation) AddedModelNodes() []*cluster.Node {
 	nodes := make([]*cluster.Node, len(s.autoscaler.added))
 	for i, node := range s.autoscaler.added {
 		nodes[i] = node.Node
@@ -46,15 +48,15 @@ func (s *Simulation) AddedNodes() []*cluster.Node {
 	return nodes
 }
 
-// Add adds a node like a template node, whatever its pool allows, and lets the cluster settle.
-func (s *Simulation) Add(template *cluster.Node) {
+// AddNode adds a node like a template node, whatever its pool allows, and lets the cluster settle.
+func (s *Simulation) AddNode(template *cluster.Node) {
 	s.addSpare(s.spareOf(template))
 	s.settle()
 }
 
 // scaleUpFor adds a node that the pod fits, if a pool can, and returns it.
 func (s *Simulation) scaleUpFor(pod *Pod) *scheduler.Node {
-	if pod.Pin != nil || len(s.autoscaler.added) >= kube.MostNodes {
+	if pod.PinnedNode != nil || len(s.autoscaler.added) >= kube.MostNodes {
 		return nil
 	}
 	for _, pool := range s.Cluster.Pools {
@@ -90,7 +92,7 @@ func (s *Simulation) spareThatFits(pod *Pod, pool *cluster.Pool) *scheduler.Node
 }
 
 // demand is what a new node is wanted for: its DaemonSets, and as many of the workload's pods as may share it.
-func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Resources) {
+func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum resources.List) {
 	const maxPodsOnNode = 100
 	owner := pod.Owner
 	pods := max(owner.replicas-owner.Updated(), 1)
@@ -106,12 +108,12 @@ func (s *Simulation) demand(pod *Pod, daemons []*scheduler.Pod) (sum cluster.Res
 
 func (s *Simulation) avoidsSiblings(pod *Pod) bool {
 	hasExclusion := s.Cluster.Exclusion(pod.Owner.Workload, false) != nil
-	return hasExclusion || slices.ContainsFunc(pod.Spreads, (*cluster.Spread).Hard)
+	return hasExclusion || slices.ContainsFunc(pod.Spreads, (*podspec.Spread).Hard)
 }
 
 // sizeWithin keeps a node within what its pool's limits leave. As they run short, it
 // is only as large as the demand, in whole cores and gibibytes, so that more can follow.
-func sizeWithin(limitsLeft []cluster.Amount, usual, demand cluster.Resources) cluster.Resources {
+func sizeWithin(limitsLeft []resources.Amount, usual, demand resources.List) resources.List {
 	const plentyOfNodes = 16
 	size := usual.Clone()
 	for _, left := range limitsLeft {
@@ -139,7 +141,7 @@ func wholeUnit(name corev1.ResourceName) int64 {
 }
 
 // availableTemplates lists what a pool can add now, its emptiest zone first, and what its limits leave.
-func (s *Simulation) availableTemplates(pool *cluster.Pool) (templates []*cluster.Node, limitsLeft []cluster.Amount) {
+func (s *Simulation) availableTemplates(pool *cluster.Pool) (templates []*cluster.Node, limitsLeft []resources.Amount) {
 	size := 0
 	limitsLeft = slices.Clone(pool.Limits)
 	inZone := map[string]int{}
@@ -157,7 +159,7 @@ func (s *Simulation) availableTemplates(pool *cluster.Pool) (templates []*cluste
 		return nil, limitsLeft
 	}
 	rank := func(template *cluster.Node) int {
-		if template.Guessed {
+		if template.InGuessedZone {
 			// It comes after all that are known.
 			return kube.MostNodes + inZone[template.Zone()]
 		}

@@ -99,14 +99,14 @@ func (d *daemonSet) create(s *Simulation, state *WorkloadState, n *daemonNode) b
 		return false
 	}
 	pod := s.createPod(state, state.current, state.current.info, 0)
-	pod.Pin = n.node
+	pod.PinnedNode = n.node
 	journal.Set(s.journal, &n.current, pod)
 	s.Scheduler.Enqueue(&pod.Pod)
 	return true
 }
 
 func (d *daemonSet) lost(s *Simulation, pod *Pod) {
-	n := d.byNode[pod.Pin]
+	n := d.byNode[pod.PinnedNode]
 	if n.old == pod {
 		journal.Set(s.journal, &n.old, nil)
 	} else {
@@ -154,7 +154,7 @@ func (d *daemonSet) startRollout(s *Simulation, state *WorkloadState) {
 // only a NoSchedule taint is in the way.
 func (d *daemonSet) giveUp(s *Simulation, state *WorkloadState, n *daemonNode) {
 	isSelected := s.Scheduler.View(state.current.info).Selects(n.node) && n.node.State() != scheduler.Absent
-	if isSelected && (!n.node.Live() || state.Pod.Outlasts(n.node.Taints())) {
+	if isSelected && (!n.node.Live() || state.Pod.IsNeverEvictedBy(n.node.Taints())) {
 		return
 	}
 	for _, pod := range []*Pod{n.old, n.current} {

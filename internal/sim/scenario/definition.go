@@ -40,10 +40,10 @@ type Definition struct {
 	Summary string `json:"summary"`
 	// Clause says in a finding when the fault occurs. It follows the target, if there is one.
 	Clause string `json:"-"`
-	// Growth says what autoscalers add nodes for, where that is worth a remark.
-	Growth string `json:"-"`
-	// Loses is the state in which an outage leaves its nodes, and 0 for any other scenario.
-	Loses scheduler.State `json:"-"`
+	// ScaleUpClause says what autoscalers add nodes for, where that is worth a remark.
+	ScaleUpClause string `json:"-"`
+	// LeavesNodes is the state in which an outage leaves its nodes, and 0 for any other scenario.
+	LeavesNodes scheduler.State `json:"-"`
 	// Evicts is set if it takes pods through the eviction API, which heeds budgets.
 	Evicts bool `json:"-"`
 
@@ -56,30 +56,30 @@ type Definition struct {
 // Definitions are in the order in which lint plays them.
 var Definitions = []Definition{
 	{
-		Kind:    Applied,
-		Summary: "Everything is deployed, the lowest priority first.",
-		Growth:  "to run everything",
+		Kind:          Applied,
+		Summary:       "Everything is deployed, the lowest priority first.",
+		ScaleUpClause: "to run everything",
 	},
 	{
-		Kind:    Change,
-		Summary: "The base runs, and is updated to the manifests.",
-		Clause:  "when this change is applied",
-		Growth:  "for this change",
-		play:    func(s *Simulation, _ []*scheduler.Node) { s.applyChange() },
+		Kind:          Change,
+		Summary:       "The base runs, and is updated to the manifests.",
+		Clause:        "when this change is applied",
+		ScaleUpClause: "for this change",
+		play:          func(s *Simulation, _ []*scheduler.Node) { s.applyChange() },
 	},
 	{
-		Kind:    Rollout,
-		Summary: "Each workload in turn gets a new revision.",
-		Clause:  "during a rollout",
-		Growth:  "for a rollout",
-		play:    func(s *Simulation, _ []*scheduler.Node) { s.rollOutAll() },
+		Kind:          Rollout,
+		Summary:       "Each workload in turn gets a new revision.",
+		Clause:        "during a rollout",
+		ScaleUpClause: "for a rollout",
+		play:          func(s *Simulation, _ []*scheduler.Node) { s.rollOutAll() },
 	},
 	{
-		Kind:    HPAMax,
-		Summary: "Each autoscaled workload goes to its maximum.",
-		Clause:  "when the autoscalers reach their maxima",
-		Growth:  "at the workloads' maximum replicas",
-		play:    func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() },
+		Kind:          HPAMax,
+		Summary:       "Each autoscaled workload goes to its maximum.",
+		Clause:        "when the autoscalers reach their maximum replicas",
+		ScaleUpClause: "at the workloads' maximum replicas",
+		play:          func(s *Simulation, _ []*scheduler.Node) { s.scaleToMax() },
 	},
 	{
 		Kind:    Drain,
@@ -90,42 +90,42 @@ var Definitions = []Definition{
 		play:    func(s *Simulation, nodes []*scheduler.Node) { s.drain(nodes) },
 	},
 	{
-		Kind:    FailNode,
-		Scope:   nodeScope,
-		Summary: "The node turns unreachable, and stays in the cluster.",
-		Clause:  "fails",
-		Loses:   scheduler.Unreachable,
+		Kind:        FailNode,
+		Scope:       nodeScope,
+		Summary:     "The node turns unreachable, and stays in the cluster.",
+		Clause:      "fails",
+		LeavesNodes: scheduler.Unreachable,
 	},
 	{
-		Kind:    RemoveNode,
-		Scope:   nodeScope,
-		Summary: "The node is deleted.",
-		Clause:  "is removed",
-		Loses:   scheduler.Absent,
+		Kind:        RemoveNode,
+		Scope:       nodeScope,
+		Summary:     "The node is deleted.",
+		Clause:      "is removed",
+		LeavesNodes: scheduler.Absent,
 	},
 	{
-		Kind:    FailZone,
-		Scope:   zoneScope,
-		Summary: "The zone's nodes turn unreachable, and stay.",
-		Clause:  "fails",
-		Growth:  "when a zone fails",
-		Loses:   scheduler.Unreachable,
+		Kind:          FailZone,
+		Scope:         zoneScope,
+		Summary:       "The zone's nodes turn unreachable, and stay.",
+		Clause:        "fails",
+		ScaleUpClause: "when a zone fails",
+		LeavesNodes:   scheduler.Unreachable,
 	},
 	{
-		Kind:    RemoveZone,
-		Scope:   zoneScope,
-		Summary: "The zone's nodes are deleted.",
-		Clause:  "is removed",
-		Loses:   scheduler.Absent,
+		Kind:        RemoveZone,
+		Scope:       zoneScope,
+		Summary:     "The zone's nodes are deleted.",
+		Clause:      "is removed",
+		LeavesNodes: scheduler.Absent,
 	},
 	{
-		Kind:      RemovePool,
-		Scope:     poolScope,
-		Summary:   "The pool's nodes are deleted, as spot nodes are.",
-		Clause:    "loses its spot nodes",
-		Growth:    "when spot nodes are lost",
-		Loses:     scheduler.Absent,
-		lintPicks: func(n *scheduler.Node) bool { return n.Spot },
+		Kind:          RemovePool,
+		Scope:         poolScope,
+		Summary:       "The pool's nodes are deleted, as spot nodes are.",
+		Clause:        "loses its spot nodes",
+		ScaleUpClause: "when spot nodes are lost",
+		LeavesNodes:   scheduler.Absent,
+		lintPicks:     func(n *scheduler.Node) bool { return n.Spot },
 	},
 	// This comes last, since the nodes that it makes slow every later event.
 	{
@@ -146,7 +146,7 @@ func (d Definition) Usage() string {
 
 // canAffect reports whether the scenario can happen to a node. One that has failed can still be deleted.
 func (d Definition) canAffect(node *scheduler.Node) bool {
-	canBeDeleted := d.Loses == scheduler.Absent && node.State() != scheduler.Absent
+	canBeDeleted := d.LeavesNodes == scheduler.Absent && node.State() != scheduler.Absent
 	return node.Live() || canBeDeleted
 }
 
@@ -170,8 +170,8 @@ func KindOf(name string) Kind {
 // Scope is that of the kind's definition.
 func (k Kind) Scope() string { return k.Definition().Scope }
 
-// Outage reports whether the scenario loses nodes.
-func (k Kind) Outage() bool { return k.Definition().Loses != 0 }
+// IsOutage reports whether the scenario loses nodes.
+func (k Kind) IsOutage() bool { return k.Definition().LeavesNodes != 0 }
 
 // Evicts reports whether the scenario drains nodes.
 func (k Kind) Evicts() bool { return k.Definition().Evicts }

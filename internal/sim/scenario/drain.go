@@ -62,7 +62,7 @@ func (s *Simulation) noteUndrained(pod *Pod, node *scheduler.Node) {
 	refusal.Unready = !pod.ready
 	s.touch(pod.Owner)
 	s.noteDisrupted(pod)
-	journal.Set(s.journal, &pod.Blockage, refusal)
+	journal.Set(s.journal, &pod.EvictionRefusal, refusal)
 	if pod.Owner.Undrained == nil {
 		journal.Set(s.journal, &pod.Owner.Undrained, refusal)
 	}
@@ -71,12 +71,12 @@ func (s *Simulation) noteUndrained(pod *Pod, node *scheduler.Node) {
 	}
 }
 
-// Stuck returns the first eviction that was refused for good, or nil.
-func (s *Simulation) Stuck() *EvictionRefusal { return s.firstRefusal }
+// FirstEvictionRefusal returns the first eviction that was refused for good, or nil.
+func (s *Simulation) FirstEvictionRefusal() *EvictionRefusal { return s.firstRefusal }
 
-// Retire drains a node and deletes it, with no preemption. It returns a workload
+// DrainAndDelete drains a node and deletes it, with no preemption. It returns a workload
 // that this leaves with fewer pods or whose eviction is refused, or nil.
-func (s *Simulation) Retire(node *scheduler.Node) *WorkloadState {
+func (s *Simulation) DrainAndDelete(node *scheduler.Node) *WorkloadState {
 	journal.Set(s.journal, &s.noPreemption, true)
 	defer journal.Set(s.journal, &s.noPreemption, false)
 	pods := s.podsToEvict(node)

@@ -94,11 +94,11 @@ func (s *Simulation) Play(event Event) {
 	if d.play != nil {
 		d.play(s, nodes)
 	}
-	if d.Loses != 0 {
+	if d.LeavesNodes != 0 {
 		if d.Scope != nodeScope {
 			s.stopScaleUps(event, nodes)
 		}
-		s.loseNodes(nodes, d.Loses)
+		s.loseNodes(nodes, d.LeavesNodes)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // EvictionRefusal is why the eviction API refuses a pod.
@@ -24,7 +25,7 @@ type EvictionRefusal struct {
 // String says in a clause why the eviction is refused.
 func (r *EvictionRefusal) String() string {
 	budget := r.Budgets[0]
-	_, bound := budget.Bound()
+	_, bound := budget.Setting()
 	switch {
 	case len(r.Budgets) > 1:
 		return fmt.Sprintf("both %s and %s select the pod", budget.Title(), r.Budgets[1].Title())
@@ -33,7 +34,13 @@ func (r *EvictionRefusal) String() string {
 	}
 	expected := max(r.Counts.Pods, r.Counts.Scale)
 	healthy := r.Counts.Healthy
-	return fmt.Sprintf("%s has %s, and %d of its %d pods are healthy", budget.Title(), bound, healthy, expected)
+	health := fmt.Sprintf(
+		"%d of its %s %s healthy",
+		healthy,
+		text.Count(expected, "pod"),
+		text.Plural(healthy, "is", "are"),
+	)
+	return fmt.Sprintf("%s has %s, and %s", budget.Title(), bound, health)
 }
 
 // Evict asks the eviction API for a pod, and reports whether it is gone.
@@ -68,7 +75,7 @@ func (s *Simulation) evictionRefusal(pod *Pod) *EvictionRefusal {
 func letsUnreadyPodGo(budget *cluster.Budget, counts cluster.BudgetCounts) bool {
 	desired := budget.Desired(counts)
 	isHealthy := desired > 0 && counts.Healthy >= desired
-	return isHealthy || budget.LetsUnreadyGo()
+	return isHealthy || budget.AlwaysAllowsUnready()
 }
 
 // BudgetCounts counts the pods under a budget.

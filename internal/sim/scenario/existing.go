@@ -15,7 +15,7 @@ func (existingOwner) lost(s *Simulation, pod *Pod) {
 	owner := pod.Owner
 	isBare := owner.Controller == cluster.BarePod
 	keepsOrdinal := owner.Controller == cluster.StatefulSet && pod.Terminating
-	hasLostItsNode := pod.Pin != nil && !pod.Pin.Live()
+	hasLostItsNode := pod.PinnedNode != nil && !pod.PinnedNode.Live()
 	if isBare || keepsOrdinal || hasLostItsNode {
 		return
 	}
@@ -31,7 +31,7 @@ func (existingOwner) desired(_ *Simulation, state *WorkloadState) int { return s
 // enqueueSuccessor creates a pod in the place of one that has been deleted.
 func (s *Simulation) enqueueSuccessor(deleted *Pod, info *scheduler.PodInfo) {
 	pod := s.createPod(deleted.Owner, deleted.Owner.current, info, 0)
-	pod.Pin = deleted.Pin
+	pod.PinnedNode = deleted.PinnedNode
 	s.Scheduler.Enqueue(&pod.Pod)
 }
 
@@ -50,7 +50,7 @@ func (s *Simulation) addExistingPods() {
 	s.existingInfos = make(map[*cluster.Pod]*scheduler.PodInfo, len(owners))
 	for _, owner := range owners {
 		for _, existing := range owner.ExistingPods {
-			if existing.Waits() {
+			if existing.IsUnscheduled() {
 				s.addPendingPod(existing)
 			} else {
 				s.addBoundPod(existing)
@@ -71,14 +71,14 @@ func (s *Simulation) addExistingPods() {
 func (s *Simulation) addPendingPod(existing *cluster.ExistingPod) {
 	info := s.existingInfo(existing)
 	state := s.states[existing.Owner]
-	pin := s.Scheduler.Node(existing.MeantFor())
+	pin := s.Scheduler.Node(existing.TargetNode())
 	isDaemonWithoutNode := state.Controller == cluster.DaemonSet && pin == nil
-	if existing.Withheld() != "" || isDaemonWithoutNode {
+	if existing.WhyNotSimulated() != "" || isDaemonWithoutNode {
 		return
 	}
 	pod := s.createPod(state, state.current, info, 0)
 	pod.Existing = existing
-	pod.Pin = pin
+	pod.PinnedNode = pin
 	s.Scheduler.Enqueue(&pod.Pod)
 }
 
@@ -107,7 +107,7 @@ func (s *Simulation) bindCopy(existing *cluster.ExistingPod, node *scheduler.Nod
 	state := s.states[existing.Owner]
 	pod := s.createPod(state, state.current, info, 0)
 	if state.Controller == cluster.DaemonSet {
-		pod.Pin = node
+		pod.PinnedNode = node
 	}
 	s.bind(pod, node, started)
 	return pod
@@ -126,8 +126,8 @@ func (s *Simulation) existingInfo(existing *cluster.ExistingPod) *scheduler.PodI
 	return info
 }
 
-// Remake replaces some of a live workload's pods by edited ones, and lets the cluster settle.
-func (s *Simulation) Remake(state *WorkloadState, picks func(*Pod) bool, edit func(*cluster.Pod)) {
+// ReplacePods replaces some of a live workload's pods by edited ones, and lets the cluster settle.
+func (s *Simulation) ReplacePods(state *WorkloadState, picks func(*Pod) bool, edit func(*cluster.Pod)) {
 	edited := map[*scheduler.PodInfo]*scheduler.PodInfo{}
 	for _, pod := range slices.Collect(state.Pods()) {
 		isOnLostNode := pod.Node != nil && !pod.Node.Live()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
@@ -53,8 +54,8 @@ func (s *Simulation) Pending(state *WorkloadState) int {
 	return pending + min(state.uncreated(), room)
 }
 
-// Message is the scheduler's for the workload's oldest Pending pod, or "".
-func (s *Simulation) Message(state *WorkloadState) string {
+// SchedulerMessage is the scheduler's for the workload's oldest Pending pod, or "".
+func (s *Simulation) SchedulerMessage(state *WorkloadState) string {
 	if pod := state.OldestPending(); pod != nil {
 		return s.Scheduler.Message(&pod.Pod)
 	}
@@ -73,7 +74,7 @@ func (s *Simulation) WhyRefused(state *WorkloadState) string {
 // failsAdmission is false for a valid workload that wants no pods, whatever would become of them.
 func (s *Simulation) failsAdmission(state *WorkloadState) bool {
 	refusal := state.Refusal()
-	return refusal != nil && (refusal.Cause == cluster.InvalidObject || s.Desired(state) > 0)
+	return refusal != nil && (refusal.Cause == admission.InvalidObject || s.Desired(state) > 0)
 }
 
 // Stalled reports whether `kubectl rollout status` would never return.
@@ -90,7 +91,7 @@ func (s *Simulation) Stalled(state *WorkloadState) bool {
 	}
 	isAwaited := func(old *Pod) bool {
 		// A DaemonSet does not wait for the old pods of nodes that it has given up.
-		return old.Pin == nil || old.Pin.Live() || s.wantsDaemonOn(state, old.Pin)
+		return old.PinnedNode == nil || old.PinnedNode.Live() || s.wantsDaemonOn(state, old.PinnedNode)
 	}
 	return state.previous != nil && slices.ContainsFunc(state.previous.pods, isAwaited)
 }

@@ -13,7 +13,7 @@ type job struct {
 	failures int
 }
 
-func (j *job) hasFailed(state *WorkloadState) bool { return j.failures > state.Disruptions }
+func (j *job) hasFailed(state *WorkloadState) bool { return j.failures > state.SurvivedDisruptions }
 
 func (j *job) lost(s *Simulation, pod *Pod) {
 	state := pod.Owner
@@ -28,7 +28,7 @@ func (j *job) lost(s *Simulation, pod *Pod) {
 
 // vacantIndex is the lowest index that none of a Job's pods has, or 0 where indexes do not matter.
 func (s *Simulation) vacantIndex(state *WorkloadState) int {
-	if !s.Cluster.Numbered(state.Workload) {
+	if !s.Cluster.HasSelectedOrdinals(state.Workload) {
 		return 0
 	}
 	taken := make([]bool, len(state.current.pods)+1)

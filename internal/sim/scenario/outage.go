@@ -33,7 +33,7 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, nodeState scheduler.Stat
 		}
 		if areDeleted && pod.Terminating {
 			s.forceDelete(pod)
-		} else if areDeleted || !pod.Outlasts(cluster.UnreachableTaints) {
+		} else if areDeleted || !pod.IsNeverEvictedBy(cluster.UnreachableTaints) {
 			s.lose(pod)
 		}
 		s.settle()

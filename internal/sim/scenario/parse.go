@@ -69,7 +69,7 @@ func (s *Simulation) checkTarget(d Definition, target string) error {
 	hasExisted := func(node *scheduler.Node) bool { return !node.Added || node.State() != scheduler.Absent }
 	switch {
 	case slices.Contains(s.targets(d.Scope, hasExisted), target):
-		return fmt.Errorf("%s=%s cannot be played: that %s is lost already", d.Kind, target, d.Scope)
+		return fmt.Errorf("%s=%s cannot be played: that %s has already failed or been removed", d.Kind, target, d.Scope)
 	case len(known) == 0:
 		return fmt.Errorf("the scenario %s needs a %s, and the inventory has none", d.Kind, d.Scope)
 	case target == "":

@@ -15,10 +15,10 @@ type Pod struct {
 	Owner *WorkloadState
 	// Existing is set for a pod of the inventory.
 	Existing *cluster.ExistingPod
-	// Blockage is set when a drain cannot evict the pod.
-	Blockage *EvictionRefusal
-	// Waited is set once the scheduler has found no node for the pod.
-	Waited bool
+	// EvictionRefusal is set when a drain cannot evict the pod.
+	EvictionRefusal *EvictionRefusal
+	// WasUnschedulable is set once the scheduler has found no node for the pod.
+	WasUnschedulable bool
 
 	revision *revision
 	// index is where the pod is in its revision's pods.
@@ -36,7 +36,7 @@ func (p *Pod) Name() string {
 	}
 	owner := p.Owner
 	if owner.Controller == cluster.StatefulSet && !owner.KnownByPods() {
-		return owner.SetName() + "-" + strconv.Itoa(owner.FirstOrdinal+p.ordinal)
+		return owner.StatefulSetName() + "-" + strconv.Itoa(owner.FirstOrdinal+p.ordinal)
 	}
 	return ""
 }

@@ -11,8 +11,8 @@ type PreemptedPod struct {
 	Pod  *Pod
 	By   *WorkloadState
 	Node *scheduler.Node
-	// Broke lists the budgets that the loss took below their minimum.
-	Broke []*cluster.Budget
+	// ViolatedBudgets lists the budgets that the loss took below their minimum.
+	ViolatedBudgets []*cluster.Budget
 }
 
 // preemptFor deletes the pods that are in a pod's way, and returns their node, or nil.
@@ -23,7 +23,12 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 	}
 	for _, chosen := range preemption.Victims {
 		victim := s.PodOf(chosen)
-		loss := PreemptedPod{Pod: victim, By: pod.Owner, Node: preemption.Node, Broke: s.budgetsThatNeed(victim)}
+		loss := PreemptedPod{
+			Pod:             victim,
+			By:              pod.Owner,
+			Node:            preemption.Node,
+			ViolatedBudgets: s.budgetsThatNeed(victim),
+		}
 		journal.Append(s.journal, &victim.Owner.Preempted, loss)
 		journal.Append(s.journal, &pod.Owner.Victims, loss)
 		s.noteDisrupted(victim)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 	"github.com/schedlint/schedlint/internal/testing/bench"
@@ -33,7 +34,7 @@ func describe(s *scenario.Simulation) []string {
 			nodes = append(nodes, fmt.Sprint(node.Name, "=", count))
 		}
 		slices.Sort(nodes)
-		lines = append(lines, fmt.Sprintf("%s %s %+v %s", state.Ref, nodes, s.Health(state), s.Message(state)))
+		lines = append(lines, fmt.Sprintf("%s %s %+v %s", state.Ref, nodes, s.Health(state), s.SchedulerMessage(state)))
 	}
 	return lines
 }
@@ -175,7 +176,7 @@ func TestNoPlacementBreaksAHardConstraint(t *testing.T) {
 
 // faultOn checks a node from scratch, with none of the scheduler's counts.
 func faultOn(s *scenario.Simulation, node *scheduler.Node) string {
-	var used cluster.Resources
+	var used resources.List
 	for i, pod := range node.Pods {
 		used.Add(&pod.Requests, 1)
 		if s.PodOf(pod).Existing != nil || pod.Spec.NodeName != "" {
@@ -350,6 +351,6 @@ func TestEarlierWhatIfsDoNotDecideTiesAmongAddedNodes(t *testing.T) {
 	manifests := fixture.Workload("Deployment", "api", "100m, memory: 1500Mi", "replicas: 5,", "")
 	manifests += fixture.Workload("Deployment", "db", "100m, memory: 128Mi", "replicas: 3,", "")
 	nodes := fixture.Pools("name: n, count: 3, maxCount: 5, zones: [a, b, c], allocatable: {cpu: 2, memory: 2Gi}")
-	nodes += fixture.Residents("old", "500m", "", "n-1")
+	nodes += fixture.ExistingPods("old", "500m", "", "n-1")
 	holdWhatIfsEqual(t, fixture.Cluster(t, manifests, nodes))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -29,7 +30,7 @@ func (s *Simulation) admit(state *WorkloadState, pod *cluster.Pod) bool {
 
 // OverQuota returns the charge that keeps pods from being created, and says
 // why in a clause. It returns nil if there is none.
-func (s *Simulation) OverQuota(state *WorkloadState) (*cluster.Charge, string) {
+func (s *Simulation) OverQuota(state *WorkloadState) (*quotas.Charge, string) {
 	if !s.isOverQuota(state) {
 		return nil, ""
 	}

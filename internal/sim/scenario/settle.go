@@ -83,7 +83,7 @@ func (s *Simulation) schedule(pod *Pod) {
 		node = s.scaleUpFor(pod)
 	}
 	if node == nil {
-		journal.Set(s.journal, &pod.Waited, true)
+		journal.Set(s.journal, &pod.WasUnschedulable, true)
 		s.Scheduler.Park(&pod.Pod)
 		return
 	}
@@ -94,10 +94,10 @@ func (s *Simulation) schedule(pod *Pod) {
 // adopts. It returns that pod's node, if the new one fits there.
 func (s *Simulation) adoptedNode(pod *Pod) *scheduler.Node {
 	owner := pod.Owner
-	if owner.adopted >= len(owner.Adopted) {
+	if owner.adopted >= len(owner.AdoptedPodNodes) {
 		return nil
 	}
-	node := s.Scheduler.Node(owner.Adopted[owner.adopted])
+	node := s.Scheduler.Node(owner.AdoptedPodNodes[owner.adopted])
 	journal.Add(s.journal, &owner.adopted, 1)
 	if !s.Scheduler.Fits(&pod.Pod, node) {
 		return nil

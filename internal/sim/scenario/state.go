@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -28,7 +29,7 @@ type WorkloadState struct {
 	// underBudget is parallel to the workload's budgets.
 	underBudget []budgetedPods
 	// overQuota is the charge that keeps the next pod from being created.
-	overQuota *cluster.Charge
+	overQuota *quotas.Charge
 
 	// current is the newest revision, and previous the one that it replaces, if any.
 	current, previous *revision

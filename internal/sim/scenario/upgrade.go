@@ -19,11 +19,11 @@ type nodeUpgrades struct {
 	added []*scheduler.Node
 }
 
-// Upgraded lists the nodes that upgrades have added.
-func (s *Simulation) Upgraded() []*scheduler.Node { return s.upgrades.added }
+// UpgradeReplacements lists the nodes that upgrades have added.
+func (s *Simulation) UpgradeReplacements() []*scheduler.Node { return s.upgrades.added }
 
-// Upgrades reports whether an upgrade has been played.
-func (s *Simulation) Upgrades() bool { return s.upgrades.started }
+// HasUpgraded reports whether an upgrade has been played.
+func (s *Simulation) HasUpgraded() bool { return s.upgrades.started }
 
 // upgrade replaces nodes, which come pool by pool, until a drain cannot finish.
 func (s *Simulation) upgrade(nodes []*scheduler.Node) {

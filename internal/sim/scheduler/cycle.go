@@ -101,7 +101,7 @@ func (c *cycle) allReasons(node *Node) Reason {
 // staticReasons returns every reason against a node that no other pod causes.
 func (c *cycle) staticReasons(node *Node) Reason {
 	reasons := c.view.reasonsAgainst(node.Index, node.state)
-	switch pin := c.pod.Pin; {
+	switch pin := c.pod.PinnedNode; {
 	case pin == nil:
 		return reasons
 	case pin.Index == node.Index:

@@ -1,7 +1,7 @@
 package scheduler
 
 import (
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 // Diagnosis is all that stands between a pod and the nodes.
@@ -18,7 +18,7 @@ type Obstacles struct {
 
 // SpreadState is how one hard constraint stands for a pod. Its maps go by the value of the topology key.
 type SpreadState struct {
-	*cluster.Spread
+	*podspec.Spread
 	// Domains lists the nodes that take part.
 	Domains map[string][]*Node
 	// Counts holds the matching pods.
@@ -32,7 +32,7 @@ func (s *Scheduler) Diagnose(pod *Pod) (diagnosis Diagnosis) {
 	c := s.begin(pod)
 	defer c.end()
 	for _, node := range s.nodes {
-		if node.state != Absent && (pod.Pin == nil || pod.Pin == node) {
+		if node.state != Absent && (pod.PinnedNode == nil || pod.PinnedNode == node) {
 			diagnosis.Nodes = append(diagnosis.Nodes, Obstacles{Node: node, Reasons: c.allReasons(node)})
 		}
 	}

@@ -45,7 +45,7 @@ func TestEachReasonBelongsToOnePluginAndHasWords(t *testing.T) {
 			listed |= info.reason
 		}
 	}
-	if listed&(listed+1) != 0 || listed < Repelled {
+	if listed&(listed+1) != 0 || listed < ExistingPodsAntiAffinity {
 		t.Errorf("some reason has no plugin: %b", listed)
 	}
 }

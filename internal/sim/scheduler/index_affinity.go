@@ -3,7 +3,8 @@ package scheduler
 import (
 	"math"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 // affinityTerms are a pod's compiled affinity and anti-affinity terms.
@@ -32,7 +33,7 @@ type sharedTerm struct {
 const requiredAffinityWeight = 1
 
 func (s *Scheduler) compileAffinity(p *PodInfo) {
-	var required []*cluster.Scope
+	var required []*selectors.Scope
 	for _, term := range p.Terms {
 		shared := s.sharedTerm(term)
 		shared.owners.add(p)
@@ -54,7 +55,7 @@ func (s *Scheduler) compileAffinity(p *PodInfo) {
 	}
 }
 
-func (s *Scheduler) sharedTerm(term *cluster.Term) *sharedTerm {
+func (s *Scheduler) sharedTerm(term *podspec.Term) *sharedTerm {
 	wanted := &sharedTerm{
 		group:          s.groups.group(&term.Scope),
 		topology:       s.topologies.byKey[term.Key()],

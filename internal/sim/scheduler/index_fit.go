@@ -56,8 +56,8 @@ type savedScores struct {
 // HasRoom reports whether a Ready node that the pod may use has the resources for it.
 func (s *Scheduler) HasRoom(pod *Pod) bool {
 	view := s.View(pod.PodInfo)
-	if pod.Pin != nil {
-		return view.Allows(pod.Pin) && filterResources(&pod.Requests, pod.Pin) == 0
+	if pod.PinnedNode != nil {
+		return view.Allows(pod.PinnedNode) && filterResources(&pod.Requests, pod.PinnedNode) == 0
 	}
 	scores := s.fits.current(s, pod.PodInfo).scores
 	for _, class := range view.classes {

@@ -3,13 +3,14 @@ package scheduler
 import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
 // group is the pods that some selectors all match. Its counts follow each
 // binding, so no selector is ever matched against a single pod.
 type group struct {
 	podCounts
-	scopes []*cluster.Scope
+	scopes []*selectors.Scope
 	// terms are the affinity terms, of any pod, that select this group.
 	terms []*sharedTerm
 	// watchers are the PodInfos whose filters count this group.
@@ -22,8 +23,8 @@ type groupIndex struct {
 	byKey   map[string]*group
 	// A group is filed under one label that its members must have, or else under the
 	// zero Label. A PodInfo is filed under each of its labels, and under the zero one.
-	groups map[cluster.Label][]*group
-	infos  map[cluster.Label][]*PodInfo
+	groups map[selectors.Label][]*group
+	infos  map[selectors.Label][]*PodInfo
 }
 
 func newGroupIndex(c *cluster.Cluster) groupIndex {
@@ -31,20 +32,20 @@ func newGroupIndex(c *cluster.Cluster) groupIndex {
 	return groupIndex{
 		cluster: c,
 		byKey:   make(map[string]*group, owners),
-		groups:  make(map[cluster.Label][]*group, owners),
-		infos:   make(map[cluster.Label][]*PodInfo, 3*owners),
+		groups:  make(map[selectors.Label][]*group, owners),
+		infos:   make(map[selectors.Label][]*PodInfo, 3*owners),
 	}
 }
 
 func (x *groupIndex) add(p *PodInfo) {
-	x.file(p, cluster.Label{})
+	x.file(p, selectors.Label{})
 	for key, value := range p.Labels {
-		x.file(p, cluster.Label{Namespace: p.Namespace, Key: key, Value: value})
-		x.file(p, cluster.Label{Key: key, Value: value})
+		x.file(p, selectors.Label{Namespace: p.Namespace, Key: key, Value: value})
+		x.file(p, selectors.Label{Key: key, Value: value})
 	}
 }
 
-func (x *groupIndex) file(p *PodInfo, label cluster.Label) {
+func (x *groupIndex) file(p *PodInfo, label selectors.Label) {
 	x.infos[label] = append(x.infos[label], p)
 	for _, g := range x.groups[label] {
 		x.joinIfSelected(g, p)
@@ -52,14 +53,14 @@ func (x *groupIndex) file(p *PodInfo, label cluster.Label) {
 }
 
 func (x *groupIndex) joinIfSelected(g *group, p *PodInfo) {
-	if lists.All(g.scopes, func(scope *cluster.Scope) bool { return x.cluster.Selects(scope, p.Pod) }) {
+	if lists.All(g.scopes, func(scope *selectors.Scope) bool { return x.cluster.Selects(scope, p.Pod) }) {
 		p.groups = append(p.groups, g)
 		g.add(p)
 	}
 }
 
 // group returns the one group for these scopes.
-func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
+func (x *groupIndex) group(scopes ...*selectors.Scope) *group {
 	var key string
 	for _, scope := range scopes {
 		key += scope.Identity()
@@ -69,8 +70,8 @@ func (x *groupIndex) group(scopes ...*cluster.Scope) *group {
 	}
 	g := &group{scopes: scopes}
 	x.byKey[key] = g
-	var rarest cluster.Label
-	for _, label := range scopes[0].Anchors() {
+	var rarest selectors.Label
+	for _, label := range scopes[0].RequiredLabels() {
 		if len(x.infos[label]) <= len(x.infos[rarest]) {
 			rarest = label
 		}

@@ -6,11 +6,12 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 // spreadRule is a compiled topology spread constraint.
 type spreadRule struct {
-	*cluster.Spread
+	*podspec.Spread
 	spreadPolicy
 	group *group
 	// requiredKeys are those that a node must have to take part.
@@ -46,7 +47,7 @@ func (s *Scheduler) spreadRules(w *cluster.Workload, pod *cluster.Pod, hard bool
 	if !hasOwn {
 		spreads = s.defaultSpreads(w, pod)
 	}
-	spreads = lists.Filter(spreads, func(spread *cluster.Spread) bool { return spread.Hard() == hard })
+	spreads = lists.Filter(spreads, func(spread *podspec.Spread) bool { return spread.Hard() == hard })
 
 	// Under the built-in constraints, a node takes part whatever keys it lacks.
 	var requiredKeys []*topology
@@ -80,7 +81,7 @@ func listsDefaultSpreads(profile *manifest.Profile) bool {
 }
 
 // defaultSpreads are given to a pod that has no constraints, if it has peers.
-func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (spreads []*cluster.Spread) {
+func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (spreads []*podspec.Spread) {
 	peers := s.cluster.Peers(w, pod)
 	if peers == nil {
 		return nil
@@ -91,7 +92,7 @@ func (s *Scheduler) defaultSpreads(w *cluster.Workload, pod *cluster.Pod) (sprea
 		constraints = pod.Profile.DefaultSpreads
 	}
 	for i := range constraints {
-		spread := &cluster.Spread{Scope: *peers, Declared: &constraints[i], Index: i, OfProfile: ofProfile}
+		spread := &podspec.Spread{Scope: *peers, Declared: &constraints[i], Index: i, OfProfile: ofProfile}
 		if !spread.Hard() || !pod.Skips("PodTopologySpread") {
 			spreads = append(spreads, spread)
 		}
@@ -150,12 +151,12 @@ func (c *cycle) statesTakingPart(rule *spreadRule, node *Node) (states State) {
 // takesPart reports whether a node and its pods count under a rule.
 func (c *cycle) takesPart(rule *spreadRule, node int) bool {
 	// A DaemonSet's pod has node affinity for its one node.
-	selected := c.pod.Pin == nil || rule.ignoresAffinity || c.pod.Pin.Index == node
+	selected := c.pod.PinnedNode == nil || rule.ignoresAffinity || c.pod.PinnedNode.Index == node
 	return selected && rule.cachedNodes.states[node]&c.states[node] != 0
 }
 
 func (c *cycle) countDomains(rule *spreadRule) int {
-	if c.pod.Pin != nil && !rule.ignoresAffinity {
+	if c.pod.PinnedNode != nil && !rule.ignoresAffinity {
 		return 1
 	}
 	known := rule.cachedNodes

@@ -7,35 +7,36 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 // volumeIndex is what placing pods has done to PersistentVolumeClaims and their volumes.
 type volumeIndex struct {
-	bound map[finding.Object]*cluster.PersistentVolume
-	taken map[*cluster.PersistentVolume]bool
+	bound map[finding.Object]*storage.PersistentVolume
+	taken map[*storage.PersistentVolume]bool
 	// provisioned has one volume for each domain, which stands for all that are made there.
-	provisioned map[cluster.Label]*cluster.PersistentVolume
+	provisioned map[selectors.Label]*storage.PersistentVolume
 	selections  map[*corev1.NodeSelector]*selectedNodes
 }
 
 func newVolumeIndex() volumeIndex {
 	return volumeIndex{
-		bound:       map[finding.Object]*cluster.PersistentVolume{},
-		taken:       map[*cluster.PersistentVolume]bool{},
-		provisioned: map[cluster.Label]*cluster.PersistentVolume{},
+		bound:       map[finding.Object]*storage.PersistentVolume{},
+		taken:       map[*storage.PersistentVolume]bool{},
+		provisioned: map[selectors.Label]*storage.PersistentVolume{},
 		selections:  map[*corev1.NodeSelector]*selectedNodes{},
 	}
 }
 
 // tiedTo returns a volume that only nodes with one of some values of a label can reach.
-func (x *volumeIndex) tiedTo(key string, values []string) *cluster.PersistentVolume {
-	domain := cluster.Label{Key: key, Value: strings.Join(values, ",")}
+func (x *volumeIndex) tiedTo(key string, values []string) *storage.PersistentVolume {
+	domain := selectors.Label{Key: key, Value: strings.Join(values, ",")}
 	if x.provisioned[domain] == nil {
 		requirement := corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}
 		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{requirement}}
 		selector := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
-		x.provisioned[domain] = &cluster.PersistentVolume{NodeAffinity: selector}
+		x.provisioned[domain] = &storage.PersistentVolume{NodeAffinity: selector}
 	}
 	return x.provisioned[domain]
 }
@@ -64,7 +65,7 @@ func (s *Scheduler) matches(selector *corev1.NodeSelector, node *Node) bool {
 }
 
 // VolumeOf returns the volume that a claim is bound to, or nil.
-func (s *Scheduler) VolumeOf(claim *cluster.PersistentVolumeClaim) *cluster.PersistentVolume {
+func (s *Scheduler) VolumeOf(claim *storage.PersistentVolumeClaim) *storage.PersistentVolume {
 	if claim.Volume != nil {
 		return claim.Volume
 	}
@@ -72,7 +73,7 @@ func (s *Scheduler) VolumeOf(claim *cluster.PersistentVolumeClaim) *cluster.Pers
 }
 
 // CanMount reports whether the node may be able to reach the claim's volume, however that comes to be bound.
-func (s *Scheduler) CanMount(claim *cluster.PersistentVolumeClaim, node *Node) bool {
+func (s *Scheduler) CanMount(claim *storage.PersistentVolumeClaim, node *Node) bool {
 	switch {
 	case claim.Volume != nil:
 		return s.matches(claim.Volume.NodeAffinity, node) && isInZoneOf(claim.Volume, node)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -28,7 +29,7 @@ type Node struct {
 	Index int
 	// Pods are in the order in which they were bound.
 	Pods []*Pod
-	Used cluster.Resources
+	Used resources.List
 
 	state State
 	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 var imageLocality = plugin{
@@ -45,7 +47,7 @@ func newImageScores(nodes []*cluster.Node) *imageScores {
 		for _, present := range node.Status.Images {
 			for _, name := range present.Names {
 				if p.byName[name] == nil {
-					p.byName[name] = &image{size: min(present.SizeBytes, cluster.Boundless)}
+					p.byName[name] = &image{size: min(present.SizeBytes, resources.Boundless)}
 				}
 				p.byName[name].nodes = append(p.byName[name].nodes, index)
 			}
@@ -68,7 +70,7 @@ func (p *imageScores) preScore(c *cycle) bool {
 func (p *imageScores) scoresFor(spec *corev1.PodSpec, nodes int) map[int]int {
 	sizes := map[int]int64{}
 	var enough int64
-	for container := range cluster.Containers(spec) {
+	for container := range podspec.Containers(spec) {
 		enough += largeImage
 		present := p.byName[withTag(container.Image)]
 		if present == nil {

@@ -2,7 +2,7 @@ package scheduler
 
 import "slices"
 
-const antiAffinityClause = "is barred by anti-affinity"
+const antiAffinityClause = "is ruled out by anti-affinity"
 
 var interPodAffinity = plugin{
 	name: "InterPodAffinity",
@@ -10,12 +10,12 @@ var interPodAffinity = plugin{
 		{
 			reason:       NoAffinityPartner,
 			event:        "node(s) didn't match pod affinity rules",
-			clause:       "has no pod that its affinity asks for",
+			clause:       "has no pod that its affinity requires",
 			unresolvable: true,
 		},
 		{reason: AntiAffinity, event: "node(s) didn't match pod anti-affinity rules", clause: antiAffinityClause},
 		{
-			reason: Repelled,
+			reason: ExistingPodsAntiAffinity,
 			event:  "node(s) didn't satisfy existing pods anti-affinity rules",
 			clause: antiAffinityClause,
 		},
@@ -104,7 +104,7 @@ func (p *affinityCounts) filter(c *cycle, node *Node) (reasons Reason) {
 		reasons |= AntiAffinity
 	}
 	if anyOccupied(p.repelling, node) {
-		reasons |= Repelled
+		reasons |= ExistingPodsAntiAffinity
 	}
 	return reasons
 }

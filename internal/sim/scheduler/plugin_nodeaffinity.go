@@ -10,9 +10,10 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
-const notSelectedClause = "does not match its node selection"
+const notSelectedClause = "does not match its nodeSelector or node affinity"
 
 var nodeAffinity = plugin{
 	name: "NodeAffinity",
@@ -50,7 +51,7 @@ func (v *View) selects(node *cluster.Node) bool {
 }
 
 func rejectConflictingNames(c *cycle) string {
-	if names := c.view.selection.names; c.pod.Pin == nil && names != nil && len(names) == 0 {
+	if names := c.view.selection.names; c.pod.PinnedNode == nil && names != nil && len(names) == 0 {
 		return "pod affinity terms conflict"
 	}
 	return ""
@@ -77,7 +78,7 @@ func newNodeSelection(spec *corev1.PodSpec) nodeSelection {
 	if terms, err := nodeaffinity.NewPreferredSchedulingTerms(preferred); err == nil {
 		selection.preferred = terms
 	}
-	if required := cluster.RequiredNodeAffinity(spec); required != nil && len(required.NodeSelectorTerms) > 0 {
+	if required := podspec.RequiredNodeAffinity(spec); required != nil && len(required.NodeSelectorTerms) > 0 {
 		selection.names = namedNodes(required.NodeSelectorTerms)
 	}
 	return selection

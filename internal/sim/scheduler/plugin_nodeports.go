@@ -5,7 +5,7 @@ var nodePorts = plugin{
 	reasons: []reasonInfo{{
 		reason: PortsTaken,
 		event:  "node(s) didn't have free ports for the requested pod ports",
-		clause: "has its host port taken",
+		clause: "already uses its host port",
 	}},
 	dependsOn: onNodePods,
 	newHooks:  func(*Scheduler) hooks { return hooks{preFilter: hasHostPorts, filter: filterPorts} },

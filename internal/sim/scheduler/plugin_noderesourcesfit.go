@@ -7,6 +7,7 @@ import (
 	schedulerv1 "k8s.io/kube-scheduler/config/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 var nodeResourcesFit = plugin{
@@ -24,7 +25,7 @@ var nodeResourcesFit = plugin{
 	},
 }
 
-func filterResources(requests *cluster.Resources, node *Node) Reason {
+func filterResources(requests *resources.List, node *Node) Reason {
 	var reasons Reason
 	if node.Used.Pods >= node.Allocatable.Pods {
 		reasons = Full

@@ -40,7 +40,7 @@ func exceedsAttachLimit(pod *Pod, node *Node, driver string, limit int) bool {
 	attached := map[finding.Object]bool{}
 	attach := func(pod *Pod) (added int) {
 		for _, mount := range pod.Mounts {
-			if mount.AttachedBy(driver) && (mount.Ephemeral || !attached[mount.Ref]) {
+			if mount.CountsAgainstLimitOf(driver) && (mount.Ephemeral || !attached[mount.Ref]) {
 				attached[mount.Ref] = true
 				added++
 			}

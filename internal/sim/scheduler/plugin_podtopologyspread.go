@@ -12,13 +12,13 @@ var podTopologySpread = plugin{
 		{
 			reason:       SpreadKeyMissing,
 			event:        "node(s) didn't match pod topology spread constraints (missing required label)",
-			clause:       "lacks the label that it spreads over",
+			clause:       "lacks the topology key of its spread constraint",
 			unresolvable: true,
 		},
 		{
 			reason: Skewed,
 			event:  "node(s) didn't match pod topology spread constraints",
-			clause: "would skew its spread",
+			clause: "would violate its spread constraint",
 		},
 	},
 	weight:        2,

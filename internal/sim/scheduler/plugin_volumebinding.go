@@ -3,7 +3,7 @@ package scheduler
 import (
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -37,8 +37,8 @@ var volumeBinding = plugin{
 type binder struct {
 	*Scheduler
 	// These are the volumes and the claims of the cycle's pod.
-	bound   []*cluster.PersistentVolume
-	unbound []*cluster.PersistentVolumeClaim
+	bound   []*storage.PersistentVolume
+	unbound []*storage.PersistentVolumeClaim
 }
 
 func (b *binder) preFilter(c *cycle) bool {
@@ -47,7 +47,7 @@ func (b *binder) preFilter(c *cycle) bool {
 	for _, mount := range c.pod.Mounts {
 		if volume := b.VolumeOf(mount.PersistentVolumeClaim); volume != nil {
 			b.bound = append(b.bound, volume)
-		} else if mount.Confines() {
+		} else if mount.RestrictsNodes() {
 			b.unbound = append(b.unbound, mount.PersistentVolumeClaim)
 		}
 	}
@@ -60,7 +60,7 @@ func (b *binder) filter(_ *cycle, node *Node) (reasons Reason) {
 			reasons |= VolumeElsewhere
 		}
 	}
-	var chosen []*cluster.PersistentVolume
+	var chosen []*storage.PersistentVolume
 	for _, claim := range b.unbound {
 		if volume := b.freeVolume(claim, node, chosen); volume != nil {
 			chosen = append(chosen, volume)
@@ -94,10 +94,10 @@ func (b *binder) rejection(*cycle) string {
 }
 
 func (b *binder) freeVolume(
-	claim *cluster.PersistentVolumeClaim,
+	claim *storage.PersistentVolumeClaim,
 	node *Node,
-	chosen []*cluster.PersistentVolume,
-) *cluster.PersistentVolume {
+	chosen []*storage.PersistentVolume,
+) *storage.PersistentVolume {
 	for _, volume := range claim.Candidates {
 		if b.isFree(volume) && b.matches(volume.NodeAffinity, node) && !slices.Contains(chosen, volume) {
 			return volume
@@ -106,9 +106,9 @@ func (b *binder) freeVolume(
 	return nil
 }
 
-func (b *binder) isFree(volume *cluster.PersistentVolume) bool { return !b.volumes.taken[volume] }
+func (b *binder) isFree(volume *storage.PersistentVolume) bool { return !b.volumes.taken[volume] }
 
-func (b *binder) take(claim *cluster.PersistentVolumeClaim, volume *cluster.PersistentVolume) {
+func (b *binder) take(claim *storage.PersistentVolumeClaim, volume *storage.PersistentVolume) {
 	journal.Put(&b.Journal, b.volumes.taken, volume, true)
 	journal.Put(&b.Journal, b.volumes.bound, claim.Ref, volume)
 }
@@ -141,7 +141,7 @@ func (b *binder) bindOnNode(pod *Pod, node *Node) {
 
 // provision returns a volume that is tied to the node's domain, or nil if the
 // claim's volume can be reached from anywhere.
-func (b *binder) provision(claim *cluster.PersistentVolumeClaim, node *Node) *cluster.PersistentVolume {
+func (b *binder) provision(claim *storage.PersistentVolumeClaim, node *Node) *storage.PersistentVolume {
 	value, labelled := node.Labels[claim.TopologyKey]
 	if claim.TopologyKey == "" || !labelled {
 		return nil
@@ -155,7 +155,7 @@ func (b *binder) provision(claim *cluster.PersistentVolumeClaim, node *Node) *cl
 
 // secondZone is where a regional disk has its other copy. The driver chooses
 // that; here it is the zone of the next node that the StorageClass allows.
-func (b *binder) secondZone(claim *cluster.PersistentVolumeClaim, node *Node) string {
+func (b *binder) secondZone(claim *storage.PersistentVolumeClaim, node *Node) string {
 	if !claim.Regional {
 		return ""
 	}

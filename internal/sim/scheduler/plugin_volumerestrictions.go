@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -61,7 +61,7 @@ func (p *exclusiveClaims) filter(*cycle, *Node) Reason {
 
 func (p *exclusiveClaims) countPod(c *cycle, other *Pod, sign int) {
 	for _, theirs := range other.Mounts {
-		isSame := func(own cluster.Mount) bool { return own.Ref == theirs.Ref }
+		isSame := func(own storage.Mount) bool { return own.Ref == theirs.Ref }
 		if theirs.Has(corev1.ReadWriteOncePod) && slices.ContainsFunc(c.pod.Mounts, isSame) {
 			p.conflicts += sign
 		}

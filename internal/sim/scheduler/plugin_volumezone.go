@@ -3,7 +3,7 @@ package scheduler
 import (
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 var volumeZone = plugin{
@@ -22,7 +22,7 @@ var volumeZone = plugin{
 }
 
 // zonalVolumes are those of the cycle's pod that have zone labels.
-type zonalVolumes struct{ volumes []*cluster.PersistentVolume }
+type zonalVolumes struct{ volumes []*storage.PersistentVolume }
 
 func (p *zonalVolumes) preFilter(c *cycle) bool {
 	p.volumes = p.volumes[:0]
@@ -44,11 +44,11 @@ func (p *zonalVolumes) filter(_ *cycle, node *Node) Reason {
 }
 
 // isInZoneOf applies a volume's zone labels, unless the node has no such label at all.
-func isInZoneOf(volume *cluster.PersistentVolume, node *Node) bool {
+func isInZoneOf(volume *storage.PersistentVolume, node *Node) bool {
 	for key, zones := range volume.Zones {
 		zone, labelled := node.Labels[key]
 		if !labelled {
-			zone = node.Labels[cluster.ZoneLabels[key]]
+			zone = node.Labels[storage.ZoneLabels[key]]
 		}
 		if !slices.Contains(zones, zone) {
 			return !hasZoneLabel(node)
@@ -58,7 +58,7 @@ func isInZoneOf(volume *cluster.PersistentVolume, node *Node) bool {
 }
 
 func hasZoneLabel(node *Node) bool {
-	for key := range cluster.ZoneLabels {
+	for key := range storage.ZoneLabels {
 		if _, labelled := node.Labels[key]; labelled {
 			return true
 		}

@@ -42,7 +42,7 @@ const (
 	Skewed
 	NoAffinityPartner
 	AntiAffinity
-	Repelled
+	ExistingPodsAntiAffinity
 )
 
 // plugin is one of kube-scheduler's. It needs a name and a filter or a score. All that it

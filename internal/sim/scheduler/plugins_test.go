@@ -32,7 +32,7 @@ func placements(c *cluster.Cluster, options scheduler.Options) (lines []string) 
 					for node, count := range state.Placement() {
 						pods[node.Name] = count
 					}
-					line := fmt.Sprint(event, state.Ref, pods, len(state.Preempted), s.Message(state))
+					line := fmt.Sprint(event, state.Ref, pods, len(state.Preempted), s.SchedulerMessage(state))
 					lines = append(lines, line)
 				}
 			})

@@ -3,7 +3,7 @@ package scheduler
 import (
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 // Pod is one pod, waiting or bound.
@@ -13,9 +13,9 @@ type Pod struct {
 	ID int
 	// Node is nil while the pod is Pending.
 	Node *Node
-	// Pin is the only node that a DaemonSet's pod may take.
-	Pin    *Node
-	Mounts []cluster.Mount
+	// PinnedNode is the only node that a DaemonSet's pod may take.
+	PinnedNode *Node
+	Mounts     []storage.Mount
 	// Started orders the pods by when they began to run.
 	Started int64
 	// Terminating pods keep their room, but spread constraints do not count them.

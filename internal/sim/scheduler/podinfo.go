@@ -41,7 +41,7 @@ func (s *Scheduler) PodInfo(w *cluster.Workload, pod *cluster.Pod) *PodInfo {
 	p.placed.entries = make([]nodeCount, 0, min(len(w.ExistingPods), longTally))
 	s.lowestPriority = min(s.lowestPriority, pod.Priority)
 	for _, budget := range p.Budgets {
-		if budget.Spares(pod) {
+		if budget.HeededByPreemption(pod) {
 			p.heededBudgets = append(p.heededBudgets, budget.Index)
 		}
 	}

@@ -27,8 +27,8 @@ func (s *Scheduler) Preempt(pod *Pod, allowances *Allowances) *Preemption {
 	defer c.end()
 	search := candidateSearch{dryRun: c.newDryRun(allowances), worthReclaiming: s.reclaimableBelow(pod.Priority).bySlot}
 	switch {
-	case pod.Pin != nil:
-		search.try(pod.Pin)
+	case pod.PinnedNode != nil:
+		search.try(pod.PinnedNode)
 	case s.exhaustive || s.ties != nil || c.view.toleratesNotReady:
 		for _, node := range s.nodes {
 			search.try(node)

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -71,8 +71,8 @@ func (s *Scheduler) Enqueue(pod *Pod) {
 }
 
 func entryFor(pod *Pod) *queueEntry {
-	hasOwnClaim := slices.ContainsFunc(pod.Mounts, func(mount cluster.Mount) bool { return mount.Own })
-	if pod.Pin != nil || hasOwnClaim {
+	hasOwnClaim := slices.ContainsFunc(pod.Mounts, func(mount storage.Mount) bool { return mount.PerPod })
+	if pod.PinnedNode != nil || hasOwnClaim {
 		return &queueEntry{}
 	}
 	if pod.sharedEntry == nil {

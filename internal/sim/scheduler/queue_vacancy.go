@@ -124,6 +124,6 @@ func (w *roomWait) mayUse(node *Node) bool {
 	if !w.view.Allows(node) {
 		return false
 	}
-	pin := w.entry.pods[0].Pin
+	pin := w.entry.pods[0].PinnedNode
 	return pin == nil || pin == node
 }

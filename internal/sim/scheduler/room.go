@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 // room is an amount of CPU and memory, the two resources that the indexes keep.
 type room struct{ cpu, memory int64 }
 
-func roomOf(r *cluster.Resources) room { return room{r.CPU, r.Memory} }
+func roomOf(r *resources.List) room { return room{r.CPU, r.Memory} }
 
 // needOf is what a pod takes from the room that is free. A pod fits whatever is
 // left of a resource that it does not request, so that need is far below zero.
-func needOf(requests *cluster.Resources) room {
+func needOf(requests *resources.List) room {
 	const none = math.MinInt64 / 2
 	return room{cmp.Or(requests.CPU, none), cmp.Or(requests.Memory, none)}
 }

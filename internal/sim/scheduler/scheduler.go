@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
 
@@ -184,7 +185,7 @@ func (s *Scheduler) WouldFit(pod *Pod, spare *Node, daemons []*Pod) bool {
 
 	added := *spare
 	added.Pods = daemons
-	added.Used = cluster.Resources{}
+	added.Used = resources.List{}
 	for _, daemon := range daemons {
 		placed := *daemon
 		placed.Node = spare

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 // candidates lists the nodes that are worth filtering and scoring.
@@ -16,8 +16,8 @@ import (
 func (c *cycle) candidates() []candidate {
 	c.shortlist = c.shortlist[:0]
 	switch {
-	case c.pod.Pin != nil:
-		c.list(c.pod.Pin)
+	case c.pod.PinnedNode != nil:
+		c.list(c.pod.PinnedNode)
 	case c.mustListAll():
 		c.listAll()
 	default:
@@ -163,12 +163,12 @@ func (c *cycle) searchNodes(best *candidate, slots slotRange, fit *fitScores) {
 func (c *cycle) anyNodePassesIfEmptied() bool {
 	c.shortlist = c.shortlist[:0]
 	switch {
-	case c.pod.Pin != nil:
-		c.list(c.pod.Pin)
+	case c.pod.PinnedNode != nil:
+		c.list(c.pod.PinnedNode)
 	case c.exhaustive:
 		c.listAll()
 	default:
-		c.listExceptions(needOf(&cluster.Resources{}))
+		c.listExceptions(needOf(&resources.List{}))
 		for _, class := range c.view.classes {
 			c.listOneOf(class)
 		}

@@ -8,7 +8,7 @@ import (
 
 // Verdicts shows, for each node, the filter that refuses it or its scores. A pod
 // that is bound is judged as if it had yet to be placed.
-func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
+func (s *Scheduler) Verdicts(pod *Pod) []outcome.NodeVerdict {
 	if node := pod.Node; node != nil {
 		place := s.detach(pod)
 		s.plugins.unreserve(pod)
@@ -22,10 +22,10 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
 	c.shortlist = c.shortlist[:0]
 	c.listAll()
 
-	verdicts := make([]outcome.Verdict, len(c.shortlist))
-	verdictOf := map[*Node]*outcome.Verdict{}
+	verdicts := make([]outcome.NodeVerdict, len(c.shortlist))
+	verdictOf := map[*Node]*outcome.NodeVerdict{}
 	for i, listed := range c.shortlist {
-		verdicts[i] = outcome.Verdict{Node: listed.node.Name, Chosen: listed.node == chosen}
+		verdicts[i] = outcome.NodeVerdict{Node: listed.node.Name, Chosen: listed.node == chosen}
 		verdictOf[listed.node] = &verdicts[i]
 		if reason := c.filter(listed.node); reason != 0 {
 			refused := c.refusalFor(reason)
@@ -39,7 +39,7 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.Verdict {
 	return verdicts
 }
 
-func (c *cycle) addScores(feasible []candidate, verdictOf map[*Node]*outcome.Verdict) {
+func (c *cycle) addScores(feasible []candidate, verdictOf map[*Node]*outcome.NodeVerdict) {
 	for _, p := range c.plugins.scorers {
 		scores := make([]int, len(feasible))
 		if slices.Contains(c.scorers, p) {

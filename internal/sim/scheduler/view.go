@@ -57,7 +57,7 @@ type slotRange struct{ start, end int }
 // View returns how the nodes look to the pods. It holds until a node is added.
 func (s *Scheduler) View(p *PodInfo) *View {
 	if p.cachedView == nil {
-		key := p.Selection()
+		key := p.NodeSelectionKey()
 		if s.views[key] == nil {
 			s.views[key] = s.newView(p.Pod)
 		}

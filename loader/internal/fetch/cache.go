@@ -16,8 +16,8 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
-// UsualCache is the folder that the environment names, else the user's own, else "".
-func UsualCache() string {
+// DefaultCache is the folder that the environment names, else the user's own, else "".
+func DefaultCache() string {
 	if named := os.Getenv("SCHEDLINT_CACHE"); named != "" {
 		return named
 	}

@@ -64,8 +64,8 @@ func execute(empty *template.Template, text string, parameters map[string]any) (
 
 var placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
 
-// Plain replaces each {{key}} that has a value, and leaves the others.
-func Plain(text string, values map[string]string) string {
+// Placeholders replaces each {{key}} that has a value, and leaves the others.
+func Placeholders(text string, values map[string]string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(written string) string {
 		key := placeholder.FindStringSubmatch(written)[1]
 		if value, found := values[key]; found {

@@ -17,7 +17,7 @@ func FuzzTemplates(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		filled := Plain(text, map[string]string{"name": "{{name}}"})
+		filled := Placeholders(text, map[string]string{"name": "{{name}}"})
 		if !strings.Contains(text, "{{") && filled != text {
 			t.Errorf("%q became %q", text, filled)
 		}

@@ -254,7 +254,7 @@ func (s *pass) deploymentOf(a *App, from gitops.Source) sources.Deployment {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(from) // It holds only text.
 	fmt.Fprint(hash, a.Object.Ref, a.Object.Ignores, a.Assumption, a.belowOverrides, d.Declarer.Release.ID)
-	fmt.Fprint(hash, d.MayLackValues, d.InputsOnly, d.Overrides.Chart.KubeVersion, d.Overrides.Chart.AnyVersion)
+	fmt.Fprint(hash, d.MayLackValues, d.InputsOnly, d.Overrides.Chart.KubeVersion, d.Overrides.Chart.VersionAssumed)
 	d.ID = string(hash.Sum(nil))
 	return d
 }

@@ -63,7 +63,7 @@ func (r *resolver) addApplication(layers []trace.Layer, given parameters) error 
 	file := r.object.Origin.File()
 	origin := trace.Merged{Result: application, Layers: layers, Parameters: given.written, Shared: true}
 	for _, object := range manifest.Read(file, tree.Emit(application), manifest.Options{Rendered: true}).Objects {
-		origin.Adopt(object, file)
+		origin.SetOrigin(object, file)
 		object.Ignores = r.object.Ignores
 		object.Assumption = r.object.Assumption
 		r.app.Generated = append(r.app.Generated, object)
@@ -128,7 +128,7 @@ func (r *resolver) fillTexts(texts []string, given parameters) (filled []string,
 	if !r.isOn(spec("goTemplate")) {
 		flat := given.flat()
 		for _, text := range texts {
-			filled = append(filled, fill.Plain(text, flat))
+			filled = append(filled, fill.Placeholders(text, flat))
 		}
 		return filled, nil
 	}

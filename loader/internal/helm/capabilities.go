@@ -58,7 +58,7 @@ func (r *Release) allowedVersion() (_ kube.Version, patch int, found bool) {
 		return first, 0, r.chart.Metadata.KubeVersion == ""
 	}
 	last := first
-	if r.request.AnyVersion {
+	if r.request.VersionAssumed {
 		last += laterMinorsTried
 	}
 	for version := first; version <= last; version++ {

@@ -16,8 +16,8 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// Sibling is a chart of the same repository, which may be what a dependency names.
-type Sibling struct{ Name, Version, Path string }
+// LocalChart is a chart of the same repository, which may be what a dependency names.
+type LocalChart struct{ Name, Version, Path string }
 
 // dependencyID names a dependency in a way that survives Helm's copying and renaming of charts.
 type dependencyID struct {

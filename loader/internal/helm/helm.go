@@ -1,7 +1,7 @@
 // Package helm renders charts as `helm template` does, and finds the template
 // line and the value behind a rendered field.
 //
-// Library.Prepare turns a Request into a Release: it reads the chart (load.go),
+// IsLibraryChart.Prepare turns a Request into a Release: it reads the chart (load.go),
 // finds its dependencies and merges the values. Release.Render runs the
 // templates. Helm does not record where its output comes from, so two methods
 // find that out by rendering again: Release.Lines with markers in the
@@ -40,20 +40,20 @@ type Request struct {
 	ReleaseName string
 	Namespace   string
 	KubeVersion kube.Version
-	// AnyVersion is set if KubeVersion is only assumed, so that a chart may ask for a later one.
-	AnyVersion  bool
-	APIVersions []string
+	// VersionAssumed is set if KubeVersion is only assumed, so that a chart may ask for a later one.
+	VersionAssumed bool
+	APIVersions    []string
 	// InstallsCRDs adds the APIs that crds/ defines to .Capabilities, as an install does.
 	InstallsCRDs bool
 	// A dependency that is not in charts/ is sought in Remotes and among Siblings.
 	Remotes  remote.Store
-	Siblings []Sibling
-	// Without names templates to leave out.
-	Without []string
+	Siblings []LocalChart
+	// SkipTemplates names templates to leave out.
+	SkipTemplates []string
 }
 
-// Anchor is the file to blame for a failure of the chart as a whole.
-func (r Request) Anchor(files disk.FS) string {
+// FileToBlame is the file to blame for a failure of the chart as a whole.
+func (r Request) FileToBlame(files disk.FS) string {
 	if files.IsFile(r.Chart) {
 		return r.Chart
 	}
@@ -71,8 +71,8 @@ type Place struct {
 type Output struct {
 	// Templates are those that rendered something, in the order of their names.
 	Templates []Template
-	// Library is set for a library chart, which renders nothing by itself.
-	Library bool
+	// IsLibraryChart is set for a library chart, which renders nothing by itself.
+	IsLibraryChart bool
 	// Missing are the dependencies that it was rendered without. Uses are all the
 	// remote ones. Both are set after a failure too.
 	Missing []*problem.Problem

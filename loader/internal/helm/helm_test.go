@@ -44,7 +44,7 @@ kind: StatefulSet
 func render(t *testing.T, files disk.FS, values ...helm.Values) (*helm.Release, helm.Output, error) {
 	t.Helper()
 	request := helm.Request{Chart: files.Base, Values: values, KubeVersion: kube.Default}
-	release, err := new(helm.Library).Prepare(files, request)
+	release, err := new(helm.ChartCache).Prepare(files, request)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,9 +13,9 @@ import (
 // maxCachedCharts keeps a Library well within a renderer's memory.
 const maxCachedCharts = 64
 
-// Library is a cache of the charts that one run has read, however many releases
+// ChartCache is a cache of the charts that one run has read, however many releases
 // use them. Its zero value is ready for use, by one goroutine.
-type Library struct {
+type ChartCache struct {
 	view diskView
 	// charts holds each chart as it was read, by its path.
 	charts map[string]*chart.Chart
@@ -32,10 +32,10 @@ type diskView struct {
 }
 
 // newReader first empties the cache if it was filled from other files, and shrinks it if it is full.
-func (l *Library) newReader(files disk.FS, request Request) *chartReader {
+func (l *ChartCache) newReader(files disk.FS, request Request) *chartReader {
 	view := diskView{run: files.View, hiddenPaths: len(files.Hidden)}
 	if l.charts == nil || view != l.view {
-		*l = Library{
+		*l = ChartCache{
 			view:   view,
 			charts: map[string]*chart.Chart{},
 			places: map[*chart.File]Place{},
@@ -45,10 +45,10 @@ func (l *Library) newReader(files disk.FS, request Request) *chartReader {
 	if len(l.charts) >= maxCachedCharts {
 		l.keepOnlyReused()
 	}
-	return &chartReader{Library: l, files: files, request: request, notFound: map[dependencyID]*problem.Problem{}}
+	return &chartReader{ChartCache: l, files: files, request: request, notFound: map[dependencyID]*problem.Problem{}}
 }
 
-func (l *Library) keepOnlyReused() {
+func (l *ChartCache) keepOnlyReused() {
 	maps.DeleteFunc(l.charts, func(path string, _ *chart.Chart) bool { return !l.reused[path] })
 	places := map[*chart.File]Place{}
 	for _, kept := range l.charts {

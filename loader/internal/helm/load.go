@@ -22,7 +22,7 @@ const maxDepth = 16
 
 // chartReader builds the tree of one release's charts.
 type chartReader struct {
-	*Library
+	*ChartCache
 	files   disk.FS
 	request Request
 	budget  *chartloader.BudgetedReader

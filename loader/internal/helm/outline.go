@@ -17,7 +17,7 @@ func IsChart(files disk.FS, dir string) bool { return files.IsFile(filepath.Join
 
 // Outline is what a chart's folder says of itself, before it is loaded.
 type Outline struct {
-	Sibling
+	LocalChart
 	// Local holds the folders that it names with file://, and Remote the names of
 	// its other dependencies.
 	Local, Remote []string
@@ -25,7 +25,7 @@ type Outline struct {
 
 // ReadOutline reads a chart's metadata. It passes over a file that does not parse, which rendering reports.
 func ReadOutline(files disk.FS, dir string) Outline {
-	outline := Outline{Sibling: Sibling{Path: dir}}
+	outline := Outline{LocalChart: LocalChart{Path: dir}}
 	for _, name := range []string{ChartFile, requirementsFile} {
 		metadata, err := readMetadata(files, filepath.Join(dir, name))
 		if err != nil {
@@ -68,7 +68,7 @@ func Variants(files disk.FS, dir string) []string {
 
 // ReadFile gives a file of a chart's folder or archive, or nil.
 func ReadFile(files disk.FS, path, name string) []byte {
-	loaded, err := new(Library).newReader(files, Request{}).read(path)
+	loaded, err := new(ChartCache).newReader(files, Request{}).read(path)
 	if err != nil {
 		return nil
 	}

@@ -38,12 +38,12 @@ type Release struct {
 
 // Prepare loads a chart and checks its values. The error is a problem.Problem.
 // After an error, only Dependencies may be called on the release.
-func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
+func (l *ChartCache) Prepare(files disk.FS, request Request) (*Release, error) {
 	reader := l.newReader(files, request)
 	loaded, err := reader.load(request.Chart)
 	release := &Release{
 		request:        request,
-		anchor:         request.Anchor(files),
+		anchor:         request.FileToBlame(files),
 		chart:          loaded,
 		places:         l.places,
 		uses:           reader.uses,
@@ -73,7 +73,7 @@ func (l *Library) Prepare(files disk.FS, request Request) (*Release, error) {
 		}
 	}
 	release.templates = templatesByName(loaded)
-	for _, name := range request.Without {
+	for _, name := range request.SkipTemplates {
 		release.dropTemplate(name)
 	}
 	return release, nil

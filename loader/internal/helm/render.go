@@ -22,7 +22,7 @@ const (
 // Render runs the templates. The error is a problem.Problem.
 func (r *Release) Render() (Output, error) {
 	if r.isLibraryChart() {
-		return Output{Library: true, Uses: r.uses}, nil
+		return Output{IsLibraryChart: true, Uses: r.uses}, nil
 	}
 	texts, dropped, err := r.runDroppingFailures()
 	if err != nil {

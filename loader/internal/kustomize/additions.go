@@ -24,7 +24,7 @@ func (s *stage) mergeAdditions(k *kustomization) ([]addition, error) {
 	for _, given := range s.request.Additions {
 		added := addition{field: given.Field}
 		if err := jsonyaml.Unmarshal(given.YAML, &added.Kustomization); err != nil {
-			return nil, problem.At(s.request.Anchor, 0, "cannot use %s: %v", given.Field, err)
+			return nil, problem.At(s.request.FileToBlame, 0, "cannot use %s: %v", given.Field, err)
 		}
 		k.Namespace = cmp.Or(added.Namespace, k.Namespace)
 		k.NamePrefix = cmp.Or(added.NamePrefix, k.NamePrefix)

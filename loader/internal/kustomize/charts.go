@@ -121,7 +121,7 @@ func (s *stage) addChart(k *kustomization, request helm.Request, skipHooks bool,
 		}
 		k.Resources = append(k.Resources, s.stageFile(k, text, line))
 	}
-	request.Without = output.Dropped
+	request.SkipTemplates = output.Dropped
 	s.charts = append(s.charts, Chart{Request: request, Output: output})
 	return nil
 }
@@ -163,7 +163,7 @@ func (s *stage) chartRequest(k *kustomization, chart inflation, namespace string
 	request.APIVersions = slices.Concat(request.APIVersions, chart.ApiVersions)
 	if version, stated := kube.Minor(chart.KubeVersion); stated {
 		request.KubeVersion = version
-		request.AnyVersion = false
+		request.VersionAssumed = false
 	}
 	return request, nil
 }

@@ -61,7 +61,7 @@ func (k *kustomization) hasSettings() bool {
 
 // countEdit notes where an entry of a list is, and reports whether it is within the editLimit.
 func (s *stage) countEdit(k *kustomization, list editList, index int) (at position, withinLimit bool) {
-	at = position{path: s.request.Anchor}
+	at = position{path: s.request.FileToBlame}
 	if list.path != "" {
 		at = position{path: k.path, line: k.lineOfField(list.field.Index(index))}
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
-// IsFileName reports whether Kustomize takes a file of this name for a kustomization.
-func IsFileName(name string) bool {
+// IsKustomizationFile reports whether Kustomize takes a file of this name for a kustomization.
+func IsKustomizationFile(name string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
 }
 

@@ -23,8 +23,8 @@ import (
 // Request says what to build.
 type Request struct {
 	Dir string
-	// Anchor is the file to blame for a failure of the whole.
-	Anchor string
+	// FileToBlame is the file to blame for a failure of the whole.
+	FileToBlame string
 	// Resources or Chart, if set, stand in for the kustomization of Dir.
 	Resources []string
 	Chart     *helm.Request

@@ -43,7 +43,7 @@ func (d stagedDisk) ReadFile(path string) ([]byte, error) {
 	if data, ok := d.stage.staged[path]; ok {
 		return data, nil
 	}
-	if IsFileName(filepath.Base(path)) {
+	if IsKustomizationFile(filepath.Base(path)) {
 		return nil, fs.ErrNotExist // This kustomization has not been screened.
 	}
 	return d.stage.files.Read(path)

@@ -77,12 +77,12 @@ func FuzzScreening(f *testing.F) {
 		if k, _ := readKustomization(files, root); !lists.All(k.plugins(), isInline) {
 			t.Skip("a folder of plugins would be built")
 		}
-		stage := newStage(files, Request{Dir: dir, Anchor: root}, renderNothing)
+		stage := newStage(files, Request{Dir: dir, FileToBlame: root}, renderNothing)
 		if stage.addRoot() != nil {
 			return
 		}
 		for path, data := range stage.staged {
-			if IsFileName(filepath.Base(path)) {
+			if IsKustomizationFile(filepath.Base(path)) {
 				checkStaged(t, stage, filepath.Dir(path), data)
 			}
 		}

@@ -91,7 +91,7 @@ func (s *stage) rootKustomization() (*kustomization, *problem.Problem) {
 	if path, found := Find(s.files, s.request.Dir); found && s.request.Chart == nil {
 		return readKustomization(s.files, path)
 	}
-	k := &kustomization{dir: s.request.Dir, path: s.request.Anchor}
+	k := &kustomization{dir: s.request.Dir, path: s.request.FileToBlame}
 	k.Resources = slices.Clone(s.request.Resources)
 	return k, nil
 }

@@ -92,7 +92,7 @@ func (j Job) describe() Description {
 	if j.Task != nil {
 		return j.Task.Describe()
 	}
-	return GoTemplates(j.Chart.Anchor(j.Files))
+	return GoTemplates(j.Chart.FileToBlame(j.Files))
 }
 
 func (j Job) isBuild() bool { return j.Task != nil && j.Task.Describe().IsBuild }

@@ -14,7 +14,7 @@ import (
 type worker struct {
 	// startTimer, if set, is called before templates run, and its result once they have.
 	startTimer func() (stop func())
-	library    helm.Library
+	library    helm.ChartCache
 	// The last release is kept, because questions about one chart come in a row.
 	release    *helm.Release
 	releaseKey [sha256.Size]byte
@@ -24,7 +24,7 @@ func (w *worker) run(job Job) (result Result) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			w.release = nil
-			w.library = helm.Library{}
+			w.library = helm.ChartCache{}
 			result = job.failed("rendering failed unexpectedly: %v", failure)
 		}
 	}()

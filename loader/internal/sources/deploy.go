@@ -96,14 +96,14 @@ func (d Deployment) chartSettings() helm.Request {
 	request.APIVersions = slices.Concat(request.APIVersions, d.APIVersions)
 	if d.KubeVersion != 0 {
 		request.KubeVersion = d.KubeVersion
-		request.AnyVersion = false
+		request.VersionAssumed = false
 	}
 	return request
 }
 
 func (l *Loader) overlayRequest(d Deployment) kustomize.Request {
 	anchor := l.Files.Abs(d.Object.Origin.File())
-	return kustomize.Request{Dir: d.Path, Anchor: anchor, Additions: d.Additions, Helm: d.chartSettings()}
+	return kustomize.Request{Dir: d.Path, FileToBlame: anchor, Additions: d.Additions, Helm: d.chartSettings()}
 }
 
 // deployChart works out the request for a deployment's chart, and has renderChart render it.

@@ -40,7 +40,7 @@ func (helmCharts) Recognize(files disk.FS, candidate discover.Candidate) (discov
 func isChartFile(files disk.FS, path string) bool {
 	name := filepath.Base(path)
 	data, err := files.Read(path)
-	if err != nil || kustomize.IsFileName(name) {
+	if err != nil || kustomize.IsKustomizationFile(name) {
 		return false
 	}
 	text := "\n" + string(data)
@@ -103,11 +103,11 @@ func (l *Loader) renderChart(request helm.Request, b build) *Part {
 	request.Siblings = p.Siblings
 	result := l.Render(p, render.Job{Files: b.files, Chart: &request})
 	downloads := l.noteRemotes(p, b, result.Uses)
-	if result.Chart.Library {
+	if result.Chart.IsLibraryChart {
 		p.Skip(l.Files.Show(p.Path), "it is a library chart, which renders nothing by itself")
 	}
 
-	request.Without = result.Chart.Dropped
+	request.SkipTemplates = result.Chart.Dropped
 	chart := l.traceChart(p, request, b, downloads)
 	options := l.renderedOptions(b)
 	options.Charted = true
@@ -121,7 +121,7 @@ func (l *Loader) renderChart(request helm.Request, b build) *Part {
 }
 
 // traceChart notes that a chart went into a part, and prepares to find the lines behind its output.
-func (l *Loader) traceChart(p *Part, request helm.Request, b build, downloads trace.Loans) *trace.Chart {
+func (l *Loader) traceChart(p *Part, request helm.Request, b build, downloads trace.RemoteSources) *trace.Chart {
 	l.usedValues.Store(true)
 	p.Read = append(p.Read, valuesFiles(request)...)
 	return &trace.Chart{Files: l.Files, Runner: l.Runner, Request: request, Holders: b.valueHolders, Loans: downloads}
@@ -129,7 +129,7 @@ func (l *Loader) traceChart(p *Part, request helm.Request, b build, downloads tr
 
 // siblingsFor finds the charts below top that may be the remote dependencies of what a part is
 // built from, and notes them as read. Without a top, the part's repository is searched.
-func (l *Loader) siblingsFor(p *Part, top string) (siblings []helm.Sibling) {
+func (l *Loader) siblingsFor(p *Part, top string) (siblings []helm.LocalChart) {
 	wanted := l.remoteDependencies(p.Path)
 	if len(wanted) == 0 {
 		return nil
@@ -149,7 +149,7 @@ func (l *Loader) siblingsFor(p *Part, top string) (siblings []helm.Sibling) {
 			if outline.Name != wanted[0] || slices.Contains(outline.Remote, outline.Name) {
 				continue
 			}
-			sibling := helm.Sibling{Name: outline.Name, Version: outline.Version, Path: chart.Path}
+			sibling := helm.LocalChart{Name: outline.Name, Version: outline.Version, Path: chart.Path}
 			if !slices.Contains(siblings, sibling) {
 				siblings = append(siblings, sibling)
 				p.Read = append(p.Read, chart.Path)

@@ -19,7 +19,7 @@ import (
 type kustomizations struct{ Defaults }
 
 func (kustomizations) Recognize(files disk.FS, candidate discover.Candidate) (discover.Claim, bool) {
-	if !candidate.MayHold(kustomize.IsFileName) {
+	if !candidate.MayHold(kustomize.IsKustomizationFile) {
 		return discover.Claim{}, false
 	}
 	file, found := kustomize.Find(files, candidate.Path)
@@ -47,7 +47,7 @@ var scaffolds = finding.Gap{
 }
 
 func (kustomizations) Load(l *Loader, item discover.Item, with Settings) []*Part {
-	request := kustomize.Request{Dir: item.Path, Anchor: item.Marker, Helm: with.Chart}
+	request := kustomize.Request{Dir: item.Path, FileToBlame: item.Marker, Helm: with.Chart}
 	p := l.buildOverlay(request, build{files: l.Files.FS, namespace: with.Chart.Namespace})
 	if l.isScaffold(item.Path) {
 		p.Downgrade(finding.Skipped{Path: l.Files.Show(item.Path), Gap: scaffolds}, IsOwnError)
@@ -87,7 +87,7 @@ func (l *Loader) buildOverlay(request kustomize.Request, b build) *Part {
 		p.Problems = append(p.Problems, l.checkYAML(path, data)...)
 	}
 
-	overlay := &trace.Overlay{Files: l.Files, Output: output, Anchor: request.Anchor, Holder: b.holder}
+	overlay := &trace.Overlay{Files: l.Files, Output: output, Anchor: request.FileToBlame, Holder: b.holder}
 	overlay.Shared = func(path string) bool { return l.isShared(path, request.Dir) }
 	for _, chart := range output.Charts {
 		overlay.Charts = append(overlay.Charts, l.traceChart(p, chart.Request, b, downloads))
@@ -137,7 +137,7 @@ func (t overlayTask) Run(files disk.FS, renderChart render.ChartRenderer) (rende
 
 func (t overlayTask) Describe() render.Description {
 	return render.Description{
-		Anchor:   t.Request.Anchor,
+		Anchor:   t.Request.FileToBlame,
 		Activity: "building the overlay",
 		Remedy:   "pipe the output of kustomize build to schedlint -",
 		IsBuild:  true,

@@ -37,7 +37,7 @@ type Part struct {
 	// Variant is the values file of the chart that it was rendered with, if any.
 	Variant Variant
 	// Siblings are the repository's charts that may stand in for the chart's remote dependencies.
-	Siblings []helm.Sibling
+	Siblings []helm.LocalChart
 	// TookOverrides is set for a chart that has been offered the values of the command line.
 	TookOverrides bool
 	// LacksValues is set for a chart that failed, and that other values may cure.

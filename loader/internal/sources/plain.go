@@ -52,7 +52,7 @@ func (plainManifests) Load(l *Loader, item discover.Item, with Settings) []*Part
 		p.Add(result)
 	}
 	for _, object := range p.Objects {
-		trace.Plain(object, false)
+		trace.SetPlainOrigin(object, false)
 	}
 	return []*Part{p}
 }

@@ -113,7 +113,7 @@ type build struct {
 	// top is that of the repository, if it is known.
 	top string
 	// downloads are the remote sources that the GitOps object names.
-	downloads []trace.Loan
+	downloads []trace.RemoteSource
 	// holder has the overlay's additions, and valueHolders the chart's values, by their layer.
 	holder       trace.Document
 	valueHolders map[int]trace.Document
@@ -129,23 +129,23 @@ func (l *Loader) renderedOptions(b build) manifest.Options {
 
 // noteRemotes records the remote sources that a part asks for. It gives all those, of the build
 // too, that are not the user's to edit.
-func (l *Loader) noteRemotes(p *Part, b build, uses []remote.Use) trace.Loans {
+func (l *Loader) noteRemotes(p *Part, b build, uses []remote.Use) trace.RemoteSources {
 	p.Uses = append(p.Uses, uses...)
 	for _, use := range uses {
 		if use.Path != "" {
 			p.Inputs.Add(l.Finder.Inputs(use.Path))
 		}
 	}
-	return trace.Loans{Files: l.Files, List: slices.Concat(b.downloads, l.downloadsAmong(uses))}
+	return trace.RemoteSources{Files: l.Files, List: slices.Concat(b.downloads, l.downloadsAmong(uses))}
 }
 
 // downloadsAmong leaves out a repository that is mapped to a local path, which is the user's own checkout.
-func (l *Loader) downloadsAmong(uses []remote.Use) (downloads []trace.Loan) {
+func (l *Loader) downloadsAmong(uses []remote.Use) (downloads []trace.RemoteSource) {
 	for _, use := range uses {
 		isUsersOwn := use.Kind != remote.Chart && !l.Remotes.InCache(use.Path)
 		if use.Path != "" && !isUsersOwn {
 			namedAt := l.Files.Line(use.File, use.Line)
-			downloads = append(downloads, trace.Loan{Path: use.Path, Name: use.String(), At: namedAt})
+			downloads = append(downloads, trace.RemoteSource{Path: use.Path, Name: use.String(), NamedAt: namedAt})
 		}
 	}
 	return downloads
@@ -169,10 +169,10 @@ func (l *Loader) reportFailure(p *Part, failure *problem.Problem, missing []*pro
 }
 
 // pointAtOwnFiles moves each place that lies in a download to the user's line that asks for it.
-func (l *Loader) pointAtOwnFiles(p *Part, downloads trace.Loans) {
-	downloads.Return(&p.Result)
+func (l *Loader) pointAtOwnFiles(p *Part, downloads trace.RemoteSources) {
+	downloads.MoveToUserFiles(&p.Result)
 	for i, use := range p.Uses {
-		at := downloads.Home(l.Files.Line(use.File, use.Line))
+		at := downloads.UserLocation(l.Files.Line(use.File, use.Line))
 		p.Uses[i].File = l.Files.Abs(at.Path)
 		p.Uses[i].Line = at.Line
 	}

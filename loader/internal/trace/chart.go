@@ -20,7 +20,7 @@ type Chart struct {
 	// Holders has, for each layer of values that is part of an object such as
 	// a HelmRelease, that object. The key is the layer's index in the request.
 	Holders map[int]Document
-	Loans   Loans
+	Loans   RemoteSources
 }
 
 func (c *Chart) probe(question helm.Question) helm.Answer {

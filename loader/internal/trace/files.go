@@ -104,7 +104,7 @@ func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 func isCode(path string) bool {
 	name := filepath.Base(path)
 	isTemplate := strings.Contains(filepath.ToSlash(path), "/templates/")
-	return isTemplate || name == helm.ChartFile || kustomize.IsFileName(name)
+	return isTemplate || name == helm.ChartFile || kustomize.IsKustomizationFile(name)
 }
 
 // renderedLines is how much output stands in for a line that was not found.

@@ -43,8 +43,8 @@ type filledText struct {
 
 func (f filledText) Root() *yaml.Node { return f.result }
 
-// Adopt makes the document the Origin of an object, which counts as defined in file.
-func (m Merged) Adopt(object *manifest.Object, file string) {
+// SetOrigin makes the document the Origin of an object, which counts as defined in file.
+func (m Merged) SetOrigin(object *manifest.Object, file string) {
 	object.Origin = &Origin{Document: m, file: file}
 }
 

@@ -22,7 +22,7 @@ func (f *Files) Piped(object *manifest.Object) {
 	document, _ := object.Document()
 	match := sourceComment.FindStringSubmatch(document.Text)
 	if match == nil {
-		Plain(object, true)
+		SetPlainOrigin(object, true)
 		return
 	}
 	template := f.findTemplate(match[1])

@@ -18,8 +18,8 @@ type plain struct {
 	piped bool
 }
 
-// Plain gives an object of a manifest file its Origin.
-func Plain(object *manifest.Object, piped bool) {
+// SetPlainOrigin gives an object of a manifest file its Origin.
+func SetPlainOrigin(object *manifest.Object, piped bool) {
 	object.Origin = &plainOrigin{plain{object: object, written: object.Origin, piped: piped}}
 }
 

@@ -12,38 +12,38 @@ import (
 	"github.com/schedlint/schedlint/internal/source/origin"
 )
 
-// Loan is the local copy of a remote source. Its files are not the user's to
+// RemoteSource is the local copy of a remote source. Its files are not the user's to
 // edit, so no finding points into them.
-type Loan struct {
+type RemoteSource struct {
 	Path, Name string
-	// At is the line that asks for it, which may lie in another remote source.
-	At source.Location
+	// NamedAt is the line that asks for it, which may lie in another remote source.
+	NamedAt source.Location
 }
 
-// Loans are the remote sources that one chart or overlay is built from.
-type Loans struct {
+// RemoteSources are the remote sources that one chart or overlay is built from.
+type RemoteSources struct {
 	Files *Files
-	List  []Loan
+	List  []RemoteSource
 }
 
 // holding finds the remote source that holds a path, written as reports show it.
-func (l Loans) holding(shown string) (Loan, bool) {
+func (l RemoteSources) holding(shown string) (RemoteSource, bool) {
 	for _, loan := range l.List {
 		if shown != "" && disk.Within(l.Files.Abs(shown), loan.Path) {
 			return loan, true
 		}
 	}
-	return Loan{}, false
+	return RemoteSource{}, false
 }
 
-func (l Loans) contain(shown string) bool {
+func (l RemoteSources) contain(shown string) bool {
 	_, found := l.holding(shown)
 	return found
 }
 
 // toUserLine moves a place in a remote source to the user's line that brings it in,
 // and describes the original place. The description is empty if the place did not move.
-func (l Loans) toUserLine(at source.Location) (_ source.Location, original string) {
+func (l RemoteSources) toUserLine(at source.Location) (_ source.Location, original string) {
 	// One remote source may name another. The bound ends a cycle of them.
 	for range len(l.List) {
 		loan, found := l.holding(at.Path)
@@ -54,13 +54,13 @@ func (l Loans) toUserLine(at source.Location) (_ source.Location, original strin
 			original = l.describe(at, loan)
 		}
 		rendered := at.Rendered
-		at = loan.At
+		at = loan.NamedAt
 		at.Rendered = rendered
 	}
 	return at, original
 }
 
-func (l Loans) describe(at source.Location, loan Loan) string {
+func (l RemoteSources) describe(at source.Location, loan RemoteSource) string {
 	inside := disk.Relative(loan.Path, l.Files.Abs(at.Path))
 	if inside == "." {
 		return loan.Name
@@ -68,17 +68,19 @@ func (l Loans) describe(at source.Location, loan Loan) string {
 	return fmt.Sprintf("%s:%d of %s", inside, at.Line, loan.Name)
 }
 
-// Home gives the user's line that brings in a place of a remote source, and any other place as it is.
-func (l Loans) Home(at source.Location) source.Location {
+// UserLocation gives the user's line that brings in a place of a remote source, and any other place as it is.
+func (l RemoteSources) UserLocation(at source.Location) source.Location {
 	at, _ = l.toUserLine(at)
 	return at
 }
 
-func (l Loans) userPath(path string) string { return l.Home(source.Location{Path: path}).Path }
+func (l RemoteSources) userPath(path string) string {
+	return l.UserLocation(source.Location{Path: path}).Path
+}
 
-// Return moves every place in a result from the remote sources to the user's files.
+// MoveToUserFiles moves every place in a result from the remote sources to the user's files.
 // It drops their ignore comments and their duplicate keys, which are not the user's.
-func (l Loans) Return(result *manifest.Result) {
+func (l RemoteSources) MoveToUserFiles(result *manifest.Result) {
 	if len(l.List) == 0 {
 		return
 	}
@@ -96,15 +98,15 @@ func (l Loans) Return(result *manifest.Result) {
 	for i := range result.Skipped {
 		skipped := &result.Skipped[i]
 		skipped.Path = l.userPath(skipped.Path)
-		skipped.Location = l.Home(skipped.Location)
+		skipped.Location = l.UserLocation(skipped.Location)
 	}
 }
 
-func (l Loans) isRemoteDuplicateKey(failure finding.Finding) bool {
+func (l RemoteSources) isRemoteDuplicateKey(failure finding.Finding) bool {
 	return failure.Rule == finding.DuplicateKey && l.contain(failure.Location.Path)
 }
 
-func (l Loans) moveProblem(failure *finding.Finding) {
+func (l RemoteSources) moveProblem(failure *finding.Finding) {
 	at, original := l.toUserLine(failure.Location)
 	failure.Location = at
 	if original != "" {
@@ -115,7 +117,7 @@ func (l Loans) moveProblem(failure *finding.Finding) {
 }
 
 // withoutCachePaths puts the name of each remote source in place of its path, which differs between machines.
-func (l Loans) withoutCachePaths(text string) string {
+func (l RemoteSources) withoutCachePaths(text string) string {
 	for _, loan := range l.List {
 		name := "<" + loan.Name + ">"
 		text = strings.NewReplacer(l.Files.Show(loan.Path), name, loan.Path, name).Replace(text)
@@ -126,7 +128,7 @@ func (l Loans) withoutCachePaths(text string) string {
 // partlyRemote is an object that may have fields from remote sources.
 type partlyRemote struct {
 	Document
-	loans Loans
+	loans RemoteSources
 }
 
 func (p partlyRemote) Trace(field source.Field) Trace {

@@ -74,7 +74,7 @@ func mappedRow(u unit) unitRow {
 		row.Fails = row.Fails || health.Fails()
 		if health.NotSimulated {
 			row.NotSimulated++
-		} else if !w.Resident {
+		} else if !w.Existing {
 			row.Running += health.Desired - health.Missing()
 			row.Desired += health.Desired
 		}

@@ -198,7 +198,7 @@ func (c *limitCheck) enforceRatio() {
 		}
 		actual := float64(resources.ValueOf(name, limit)) / float64(resources.ValueOf(name, request))
 		if actual*1000 > float64(ratio.value.MilliValue()) {
-			c.refuse(ratio, "limits", fmt.Sprintf("has a %s limit of %s for a request of %s", name, &limit, &request))
+			c.refuse(ratio, "limits", fmt.Sprintf("has a %s limit of %s and a request of %s", name, &limit, &request))
 		}
 	}
 }

@@ -27,11 +27,11 @@ func (r *review) applyPriority() {
 			Cause:    UnknownPriorityClass,
 			Field:    r.Fields.InPod("priorityClassName"),
 			Doubtful: !classes.Complete || r.config.Incomplete,
-			Reason:   fmt.Sprintf("PriorityClass %q is defined nowhere", name),
+			Reason:   fmt.Sprintf("PriorityClass %q is not defined", name),
 		})
 	case class == nil:
 		pod.Preempts = true
-		r.refuseOtherPriority(nil, "a pod without a class")
+		r.refuseOtherPriority(nil, "a pod without a PriorityClass")
 	case class.Rejected:
 		pod.PriorityUnknown = true
 		r.refuse(Refusal{
@@ -62,7 +62,7 @@ func (r *review) refuseOtherPriority(class *manifest.Object, classTitle string) 
 			By:      class,
 			ByField: source.Field{"value"},
 			Reason:  fmt.Sprintf("they set priority %d, but %s has %d", *stated, classTitle, pod.Priority),
-			Remedy:  "remove priority, and name a class with that value in priorityClassName",
+			Remedy:  "remove priority, and set priorityClassName to a PriorityClass with that value",
 		})
 	}
 	given := priorities.PolicyName(pod.Preempts)

@@ -64,7 +64,7 @@ func (r *review) requireCounted(container podspec.Container, limit *quotas.Limit
 		By:       limit.Object,
 		ByField:  limit.Field(),
 		Doubtful: r.config.Incomplete,
-		Reason:   fmt.Sprintf("%s counts %s, which %s does not set", limit.Object.Ref, limit.Name, container.Title()),
+		Reason:   fmt.Sprintf("%s requires %s, which %s does not set", limit.Object.Ref, limit.Name, container.Title()),
 		Remedy:   fmt.Sprintf(remedy, key, limit.Resource),
 	})
 }

@@ -67,8 +67,8 @@ func (r *review) refuseUnknownRuntimeClass(name string) {
 		Cause:    Policy,
 		Field:    r.Fields.InPod("runtimeClassName"),
 		Doubtful: !r.config.RuntimeClasses.complete || r.config.Incomplete,
-		Reason:   fmt.Sprintf("RuntimeClass %q is defined nowhere", name),
-		Remedy:   "define the RuntimeClass, or add the cluster's to the inventory",
+		Reason:   fmt.Sprintf("RuntimeClass %q is not defined", name),
+		Remedy:   "define the RuntimeClass, or add it to the inventory",
 	})
 	// If the class does exist, it may bring tolerations and a node selector of its own.
 	r.NotSimulated = fmt.Sprintf("its RuntimeClass %q is not known", name)
@@ -85,7 +85,7 @@ func (r *review) refuseOtherOverhead(class *manifest.Object, given corev1.Resour
 		Field:   r.Fields.InPod("overhead"),
 		By:      class,
 		ByField: source.Field{"overhead"},
-		Reason:  "they set an overhead that no RuntimeClass of theirs gives",
+		Reason:  "they set an overhead that does not come from their RuntimeClass",
 		Remedy:  "remove overhead; admission copies it from the RuntimeClass",
 	})
 }

@@ -90,7 +90,7 @@ func (r *reader) karpenterTemplates(base Template, choices *labelChoices) []Temp
 			machine := base.addedWith(nodeLabels)
 			machine.Allocatable = size
 			machine.Spot = kube.IsSpot(nodeLabels)
-			machine.Guessed = choices.guessedZones[nodeLabels[corev1.LabelTopologyZone]]
+			machine.InGuessedZone = choices.guessedZones[nodeLabels[corev1.LabelTopologyZone]]
 			templates = append(templates, Template{Machine: machine.Named(templateName), CopyOf: base.CopyOf})
 		}
 	}

@@ -19,9 +19,9 @@ type Machine struct {
 	Allocatable resources.List
 	// Added is set for a node that the inventory does not have.
 	Added bool
-	// Guessed is set for a template node in a zone that no file names.
-	Guessed bool
-	Spot    bool
+	// InGuessedZone is set for a template node in a zone that no file names.
+	InGuessedZone bool
+	Spot          bool
 	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
 	AttachLimits map[string]int
 }

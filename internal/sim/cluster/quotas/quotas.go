@@ -12,6 +12,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 // Limit is one entry of a ResourceQuota's spec.hard that pods count against.
@@ -42,12 +43,13 @@ func (c *Charge) Exceeded(used int64) string {
 	limit := c.Limit
 	quota := limit.Object.Ref.String() + limit.scopes.parenthesis()
 	if limit.Resource == corev1.ResourcePods {
-		return fmt.Sprintf("%s caps %s at %d, and %d exist", quota, limit.Name, limit.Hard, used)
+		exist := text.Plural(int(used), "exists", "exist")
+		return fmt.Sprintf("%s limits %s to %d, and %d already %s", quota, limit.Name, limit.Hard, used, exist)
 	}
 	hard := resources.Format(limit.Resource, limit.Hard)
 	taken := resources.Format(limit.Resource, used)
 	needed := resources.Format(limit.Resource, c.Amount)
-	const format = "%s caps %s at %s, of which %s is taken, and each pod needs %s"
+	const format = "%s limits %s to %s, of which %s is used, and each pod needs %s"
 	return fmt.Sprintf(format, quota, limit.Name, hard, taken, needed)
 }
 

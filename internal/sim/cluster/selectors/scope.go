@@ -21,7 +21,7 @@ type Scope struct {
 
 // Precompute stores the results of Identity and Anchors, for a scope that many units ask about.
 func (s *Scope) Precompute() {
-	s.requiredLabels = s.Anchors()
+	s.requiredLabels = s.RequiredLabels()
 	s.identity = s.Identity()
 }
 
@@ -44,8 +44,8 @@ func (s *Scope) Identity() string {
 	return identity
 }
 
-// Anchors lists labels that every pod in the scope must carry.
-func (s *Scope) Anchors() []Label {
+// RequiredLabels lists labels that every pod in the scope must carry.
+func (s *Scope) RequiredLabels() []Label {
 	if s.isPrecomputed() {
 		return s.requiredLabels
 	}

@@ -56,18 +56,18 @@ func (c *PersistentVolumeClaim) Shareable() bool {
 	return c.Has(corev1.ReadWriteMany) || c.Has(corev1.ReadOnlyMany)
 }
 
-// Unserved reports whether the claim is declared, names no volume, and is not known to get one.
-func (c *PersistentVolumeClaim) Unserved() bool {
+// IsUnbindable reports whether the claim is declared, names no volume, and is not known to get one.
+func (c *PersistentVolumeClaim) IsUnbindable() bool {
 	return c.Unknown != "" && c.Object != nil && !namesVolume(c.Object)
 }
 
-// Confines reports whether the claim bears on where its pod runs.
-func (c *PersistentVolumeClaim) Confines() bool {
+// RestrictsNodes reports whether the claim bears on where its pod runs.
+func (c *PersistentVolumeClaim) RestrictsNodes() bool {
 	return c.Volume != nil || c.StorageClass != nil || len(c.Candidates) > 0
 }
 
-// AttachedBy reports whether the claim counts towards a node's limit for a driver or, with "", for all disks.
-func (c *PersistentVolumeClaim) AttachedBy(limitedDriver string) bool {
+// CountsAgainstLimitOf reports whether the claim counts towards a node's limit for a driver or, with "", for all disks.
+func (c *PersistentVolumeClaim) CountsAgainstLimitOf(limitedDriver string) bool {
 	driver := c.Driver
 	if c.Volume != nil {
 		if c.Volume.Spec.CSI == nil {
@@ -121,7 +121,7 @@ func (x *Index) resolve(ref finding.Object, declared *corev1.PersistentVolumeCla
 	if name := declared.Spec.VolumeName; name != "" {
 		claim.Volume = x.volumesByName[name]
 		if claim.Volume == nil {
-			claim.Unknown = fmt.Sprintf("volume %q is defined nowhere", name)
+			claim.Unknown = fmt.Sprintf("PersistentVolume %q is not defined", name)
 		}
 		return claim
 	}

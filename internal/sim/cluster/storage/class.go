@@ -39,7 +39,7 @@ func (x *Index) applyClass(claim *PersistentVolumeClaim, name string) {
 	claim.Immediate = !claim.waitsForPod
 	if class.Provisioner == volumehelpers.NotSupportedProvisioner {
 		if len(claim.Candidates) == 0 {
-			claim.Unknown = fmt.Sprintf("no volume of storage class %q is known that suits it", name)
+			claim.Unknown = fmt.Sprintf("no known volume of StorageClass %q matches it", name)
 		}
 		return
 	}
@@ -65,7 +65,7 @@ func (x *Index) whyNoClass(name string) string {
 	case name == "":
 		return "no default storage class is known"
 	}
-	return fmt.Sprintf("storage class %q is defined nowhere", name)
+	return fmt.Sprintf("StorageClass %q is not defined", name)
 }
 
 // nodeSelectorOf converts allowedTopologies. It returns nil if there are none.

@@ -16,8 +16,8 @@ type Mount struct {
 	*PersistentVolumeClaim
 	// Field is where the workload asks for it.
 	Field source.Field
-	// Own is set when each pod has a claim of its own.
-	Own bool
+	// PerPod is set when each pod has a claim of its own.
+	PerPod bool
 }
 
 // Pod is one pod of a workload, as far as its claims go.
@@ -81,14 +81,14 @@ func (x *Index) mountTemplate(pod *Pod, i int) Mount {
 	if claim == nil {
 		claim = x.resolve(ref, template)
 	}
-	return Mount{PersistentVolumeClaim: claim, Field: field, Own: true}
+	return Mount{PersistentVolumeClaim: claim, Field: field, PerPod: true}
 }
 
 func (x *Index) mountNamed(pod *Pod, i int) Mount {
 	ref := claimRef(pod.Namespace, pod.Volumes[i].PersistentVolumeClaim.ClaimName)
 	claim := x.claims[ref]
 	if claim == nil {
-		claim = &PersistentVolumeClaim{Ref: ref, Unknown: fmt.Sprintf("claim %q is defined nowhere", ref.Name)}
+		claim = &PersistentVolumeClaim{Ref: ref, Unknown: fmt.Sprintf("claim %q is not defined", ref.Name)}
 	}
 	field := pod.Fields.InPod("volumes").Index(i).Key("persistentVolumeClaim", "claimName")
 	return Mount{PersistentVolumeClaim: claim, Field: field}
@@ -100,5 +100,5 @@ func (x *Index) mountEphemeral(pod *Pod, i int) Mount {
 	claim := x.resolve(ref, &corev1.PersistentVolumeClaim{Spec: volume.Ephemeral.VolumeClaimTemplate.Spec})
 	claim.Ephemeral = true
 	field := pod.Fields.InPod("volumes").Index(i).Key("ephemeral")
-	return Mount{PersistentVolumeClaim: claim, Field: field, Own: true}
+	return Mount{PersistentVolumeClaim: claim, Field: field, PerPod: true}
 }

@@ -45,7 +45,7 @@ const sections = [
     heading: "Quorum lost",
     tone: "error",
     lists: (w) => has(w, "quorumLost"),
-    what: () => "half of the voters or more were down at once",
+    what: () => "it lost its majority",
   },
   {
     heading: "Refused by the API server",
@@ -65,7 +65,7 @@ const sections = [
     heading: "Undrained",
     tone: "error",
     lists: (w) => has(w, "undrained"),
-    what: () => "an eviction is refused for good",
+    what: () => "an eviction is never allowed",
     why: (w) => w.blocked,
   },
   {

@@ -1,7 +1,7 @@
 
 // The list of priority tiers.
 
-const tierName = (tier) => tier.class || "no class";
+const tierName = (tier) => tier.class || "no PriorityClass";
 
 // A pod preempts only pods of a strictly lower value. preemptionPolicy Never
 // stops it from preempting, and does nothing to protect it.
