@@ -1,15 +1,14 @@
 package fix
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
-// maxRounds ends fixes that undo each other. A round makes one fix in each
+// maxRounds stops fixes that undo each other. A round makes one fix in each
 // document, so this is also the most that one document can get.
 const maxRounds = 500
 
@@ -21,172 +20,88 @@ type Applied struct {
 	Paths []string
 }
 
-// Apply makes, in memory, every fix that can be written, those that trade a
-// guarantee away only if asked. It goes on until none is left, since one fix
-// can reveal a finding or clear the way for another, and returns that state.
+// Apply makes, in memory, every fix that can be written, and returns the resulting state. It makes
+// trade-offs only if asked. It goes on until no fix is left, since one fix can reveal a finding or
+// clear the way for another.
 func (f *Fixer) Apply(tradeoffs bool) (*Fixer, []Applied, error) {
 	var applied []Applied
+	state := f
 	for range maxRounds {
-		batch := f.independentOffers(tradeoffs)
+		batch := state.offersForRound(tradeoffs)
 		if len(batch) == 0 {
-			return f, applied, nil
+			return state, applied, nil
 		}
-		next, made := f.applyTogether(batch)
+		var made []*offer
+		state, made = state.applyBatch(batch)
 		for _, o := range made {
-			var paths []string
-			for _, edit := range o.edits {
-				paths = append(paths, edit.path)
-			}
-			slices.Sort(paths)
-			applied = append(applied, Applied{o.target.Finding, o.fix, slices.Compact(paths)})
+			applied = append(applied, Applied{Finding: o.target.Finding, Fix: o.fix, Paths: o.paths()})
 		}
-		f = next
 	}
 	return nil, nil, errors.New("the fixes do not settle, so none was made")
 }
 
-// independentOffers returns writable offers of which no two touch the same
-// region or object. The others wait for a later round, with fresh proposals.
-func (f *Fixer) independentOffers(tradeoffs bool) []*offer {
-	queues := f.queueByRegion(tradeoffs)
-	heads := make([][]*candidate, len(f.Loaded.Units))
-	for _, queue := range queues {
-		if !f.isSlow(queue[0].target) {
-			heads[queue[0].target.index] = append(heads[queue[0].target.index], &queue[0])
-		}
-	}
-	parallel.Each(len(heads), nil, func(i int) { f.clear(heads[i]) })
-	offers := make([]*offer, len(queues))
-	parallel.Each(len(queues), f.Progress, func(i int) {
-		for _, c := range queues[i] {
-			if o := f.try(c); o != nil && o.fix.Manual == "" {
-				offers[i] = o
-				return
-			}
-		}
-	})
-	regions := map[region]bool{}
-	objects := map[finding.Object]bool{}
-	return slices.DeleteFunc(offers, func(o *offer) bool {
-		if o == nil ||
-			slices.ContainsFunc(o.edits, func(e textEdit) bool { return regions[e.region()] || objects[e.Object] }) {
-			return true
-		}
-		for _, edit := range o.edits {
-			regions[edit.region()] = true
-			objects[edit.Object] = true
-		}
-		return false
-	})
-}
-
-// smallestGroup is the size below which a joint trial saves too little.
-const smallestGroup = 8
-
-// clear tries many candidates of one unit at once, since a check for each takes
-// minutes in a large unit. A group that has any side effect is halved.
-func (f *Fixer) clear(group []*candidate) {
-	if len(group) < smallestGroup {
-		return
-	}
-	var (
-		edits   []finding.Edit
-		targets []target
-	)
-	for _, c := range group {
-		edits = append(edits, c.proposal.Edits...)
-		targets = append(targets, c.target)
-	}
-	if changed, err := withEdits(f.Loaded.Units[targets[0].index], edits); err == nil {
-		if warnings, works := f.trial(changed, targets...); works && len(warnings) == 0 {
-			for _, c := range group {
-				c.cleared = true
-			}
-			return
-		}
-	}
-	f.clear(group[:len(group)/2])
-	f.clear(group[len(group)/2:])
-}
-
-// queueByRegion lines up the candidates that compete for one region, so that
-// only as many are tried as it takes to find one that works.
-func (f *Fixer) queueByRegion(tradeoffs bool) [][]candidate {
-	var queues [][]candidate
-	place := map[region]int{}
-	for _, t := range f.targets() {
-		unit, queue := f.Loaded.Units[t.index], -1
-		for _, proposal := range byPreference(&t.Finding) {
-			// In a slow unit, the check of the whole batch is the only one.
-			c := candidate{target: t, proposal: proposal, cleared: f.isSlow(t), batched: f.isSlow(t)}
-			if proposal.Tradeoff != "" && !tradeoffs || !canEdit(unit, proposal) || f.failed[c.attempt()] {
-				continue
-			}
-			d := trace(unit, proposal)
-			if cmp.Or(d.manual, f.unwritable[t.Statement()]) != "" {
-				continue
-			}
-			if queue < 0 {
-				var known bool
-				queue, known = place[d.edits[0].region()]
-				if !known {
-					queue, place[d.edits[0].region()] = len(queues), len(queues)
-					queues = append(queues, nil)
-				}
-			}
-			queues[queue] = append(queues[queue], c)
-		}
-	}
-	return queues
-}
-
-// applyTogether verifies offers from the edited text. Fixes that work alone may
-// clash, as two that need the same room do, so it halves the batch until it
-// works. One that fails even alone is never tried again.
-func (f *Fixer) applyTogether(batch []*offer) (*Fixer, []*offer) {
+// applyBatch returns the next state, and the offers that it holds. Fixes that work alone may clash,
+// as when two need the same free capacity, so the batch shrinks until it works.
+func (f *Fixer) applyBatch(batch []*offer) (next *Fixer, made []*offer) {
 	for len(batch) > 0 {
-		next, missed := f.verifyTogether(batch)
+		next, ineffective := f.verifyBatch(batch)
 		if next != nil {
 			return next, batch
 		}
-		missed = slices.DeleteFunc(missed, func(o *offer) bool { return !f.isSlow(o.target) })
-		switch {
-		case len(missed) > 0:
-			for _, o := range missed {
-				f.failed[o.attempt()] = true
-			}
-			batch = slices.DeleteFunc(batch, func(o *offer) bool { return f.failed[o.attempt()] })
-			continue
-		case len(batch) == 1 && f.isSlow(batch[0].target):
-			f.failed[batch[0].attempt()] = true
-		case len(batch) == 1:
-			f.unwritable[batch[0].target.Finding.Statement()] = missesItsAim(batch[0])
-		}
-		batch = batch[:len(batch)/2]
+		batch = f.shrinkBatch(batch, ineffective)
 	}
 	return f, nil
 }
 
-// verifyTogether gives the next state, or else the offers that miss their aim, if that is the fault.
-func (f *Fixer) verifyTogether(batch []*offer) (next *Fixer, missed []*offer) {
+// shrinkBatch picks the part of a failed batch to try next.
+func (f *Fixer) shrinkBatch(batch, ineffective []*offer) []*offer {
+	// The offers of slow units have not been tried alone, so one that had no effect here is dropped.
+	if dropped := lists.Filter(ineffective, f.isInSlowUnit); len(dropped) > 0 {
+		for _, o := range dropped {
+			f.giveUp(o)
+		}
+		return lists.Filter(batch, func(o *offer) bool { return !f.failed[o.key()] })
+	}
+	if len(batch) == 1 {
+		f.giveUp(batch[0])
+	}
+	return batch[:len(batch)/2]
+}
+
+// giveUp keeps an offer out of all later rounds.
+func (f *Fixer) giveUp(o *offer) {
+	if f.isInSlowUnit(o) {
+		f.failed[o.key()] = true
+	} else {
+		f.unwritable[o.target.Statement()] = o.noEffectReason()
+	}
+}
+
+// verifyBatch loads and checks the project with all the offers made in its text. It returns that
+// state if each offer has had its effect and no harm is done. Otherwise next is nil.
+func (f *Fixer) verifyBatch(batch []*offer) (next *Fixer, ineffective []*offer) {
 	var edits []textEdit
 	for _, o := range batch {
 		edits = append(edits, o.edits...)
 	}
 	files, err := f.rewrite(edits)
-	if err == nil {
-		next, err = f.with(files)
-	}
 	if err != nil {
 		return nil, nil
 	}
-	missed = slices.DeleteFunc(slices.Clone(batch), func(o *offer) bool { return f.achieves(next, o) })
-	warnings, harmful := sideEffects(f.allFindings(), next.allFindings())
-	if harmful || len(missed) > 0 {
-		return nil, missed
+	next, err = f.withFiles(files)
+	if err != nil {
+		return nil, nil
 	}
-	if first := slices.IndexFunc(batch, func(o *offer) bool { return f.isSlow(o.target) }); first >= 0 {
+	ineffective = lists.Filter(batch, func(o *offer) bool { return !f.worksIn(next, o) })
+	warnings, harmful := sideEffects(f.allFindings(), next.allFindings())
+	if harmful || len(ineffective) > 0 {
+		return nil, ineffective
+	}
+	// It is not known which offer of a slow unit has brought a warning, so the first reports them all.
+	if first := slices.IndexFunc(batch, f.isInSlowUnit); first >= 0 {
 		batch[first].fix.NewWarnings = warnings
 	}
 	return next, nil
 }
+
+func (f *Fixer) isInSlowUnit(o *offer) bool { return f.isSlow(o.target) }

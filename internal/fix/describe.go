@@ -12,38 +12,43 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// describe gives an offer the lines that it changes in the user's files.
+// reportContext is how many lines a report shows around a change.
+const reportContext = 2
+
+// describe gives an offer's fix the diff and the replacements that turn the user's files into these.
 func (f *Fixer) describe(o *offer, files map[string][]byte) {
-	// Next to a chart's value may stand a password, under any name.
-	inObject := slices.EqualFunc(o.edits, o.proposal.Edits, func(written textEdit, meant finding.Edit) bool {
-		return slices.Equal(written.Field, meant.Field)
-	})
+	// A chart's values file may hold a password under any name, so its other lines are not shown.
 	context := 0
-	if inObject {
+	if o.editsFieldsInPlace() {
 		context = reportContext
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		data, _ := f.read(path) // the offer was made from it
+		data, _ := f.read(path) // rewrite has read it without an error.
 		before := source.Text(data)
 		after := source.Text(files[path])
 		hunks := hunksOf(before, after, context)
-		if slices.ContainsFunc(hunks, hunk.changesSecret) {
+		if slices.ContainsFunc(hunks, hunk.hasSecret) {
 			// The secret shares a line with the change, as in minified JSON.
-			o.fix.Diff, o.fix.Replacements = "", nil
+			o.fix.Diff = ""
+			o.fix.Replacements = nil
 			return
 		}
-		o.fix.Diff += unified("a/"+path, "b/"+path, hunks)
-		if o.fix.Manual == "" {
+		o.fix.Diff += unifiedDiff("a/"+path, "b/"+path, hunks)
+		if o.isWritable() {
 			o.fix.Replacements = append(o.fix.Replacements, replacements(path, before, after)...)
 		}
 	}
 }
 
-// reportContext is how many lines a report shows around a change.
-const reportContext = 2
+// editsFieldsInPlace reports whether each field has the same path in the text as in its object.
+// That is so in a manifest or a patch, but not in a values file.
+func (o *offer) editsFieldsInPlace() bool {
+	return slices.EqualFunc(o.edits, o.proposal.Edits, func(inText textEdit, inObject finding.Edit) bool {
+		return slices.Equal(inText.Field, inObject.Field)
+	})
+}
 
-// objectDiff shows a change that has no lines of its own in any file, on the
-// objects as they are rendered.
+// objectDiff shows edits on the rendered objects. It serves a change that cannot be shown in any file.
 func objectDiff(unit, intended *manifest.Unit, edits []finding.Edit) string {
 	var diff strings.Builder
 	seen := map[finding.Object]bool{}
@@ -54,18 +59,20 @@ func objectDiff(unit, intended *manifest.Unit, edits []finding.Edit) string {
 			continue
 		}
 		seen[edit.Object] = true
-		label := edit.Object.String()
 		hunks := hunksOf(blockYAML(before.Node()), blockYAML(after.Node()), reportContext)
-		diff.WriteString(unified(label+", as rendered", label+", fixed", slices.DeleteFunc(hunks, hunk.changesSecret)))
+		hunks = slices.DeleteFunc(hunks, hunk.hasSecret)
+		label := edit.Object.String()
+		diff.WriteString(unifiedDiff(label+", as rendered", label+", fixed", hunks))
 	}
 	return diff.String()
 }
 
 func blockYAML(node *yaml.Node) string {
-	text, _ := yaml.Marshal(unstyled(node)) // what was parsed can be printed
+	text, _ := yaml.Marshal(unstyled(node)) // What was parsed can be printed.
 	return string(text)
 }
 
+// unstyled copies a node without its comments, its quotes and its flow style.
 func unstyled(node *yaml.Node) *yaml.Node {
 	bare := &yaml.Node{Kind: node.Kind, Value: node.Value}
 	if source.TypeOf(node) == source.String {

@@ -1,5 +1,11 @@
-// Package fix turns the remedies that rules propose into changes to the user's
-// files, and offers only those that it has seen work.
+// Package fix turns the edits that rules propose into changes to the user's files. It offers
+// only those that it has seen work.
+//
+// A proposal is first made on the loaded objects, which are then checked again (offer.go,
+// verify.go). Next it is traced to the places where its fields are written (trace.go), and made in
+// the text of those files (rewrite.go, textfile.go). Suggest picks the best fix for each finding
+// (suggest.go). Apply makes fixes in rounds (apply.go, round.go), and only Write touches the disk
+// (write.go). The diffs of reports and patches leave secrets out (describe.go, patch.go, hunk.go).
 package fix
 
 import (
@@ -27,7 +33,7 @@ type Project struct {
 	Editable func(path string) error
 	// Slow reports whether a unit takes so long to check that its fixes must be tried together.
 	Slow func(*manifest.Unit) bool
-	// Progress, if set, is told of each finding whose remedies have been tried.
+	// Progress, if set, is called after each finding whose proposals have been tried.
 	Progress func(done, total int)
 }
 
@@ -36,71 +42,83 @@ type Fixer struct {
 	*session
 	// Loaded is the project in this state.
 	Loaded loader.Result
-	// files holds the contents of those that the fixes have changed.
+	// files holds the contents of the files that the fixes have changed.
 	files map[string][]byte
 
-	// findings and wanted have an entry for each unit.
+	// findings and wanted hold the results of Check, in the order of Loaded.Units.
 	findings, wanted [][]finding.Finding
-	// readers counts the units that get an object from each file.
+	// readers counts, for each file, the units that get an object from it.
 	readers map[string]int
 }
 
-// session is what the states of one project share.
+// session is what all the states of one project share.
 type session struct {
 	Project
-	disk originals
-	// unwritable gives the reason for each fix that failed only in Apply.
+	originals originals
+	// unwritable holds the findings whose fix worked when it was tried, but not when Apply loaded
+	// the edited text. The value is the reason to show.
 	unwritable map[finding.Statement]string
-	// failed holds the candidates of slow units that did not help.
-	failed map[attempt]bool
+	// failed holds the proposals that Apply has tried in vain in slow units.
+	failed map[proposalKey]bool
 }
 
 // New checks the project as it was loaded.
 func New(project Project, loaded loader.Result) *Fixer {
-	return (&session{Project: project, unwritable: map[finding.Statement]string{}, failed: map[attempt]bool{}}).state(
-		loaded,
-		map[string][]byte{},
-	)
+	s := &session{
+		Project:    project,
+		unwritable: map[finding.Statement]string{},
+		failed:     map[proposalKey]bool{},
+	}
+	return s.newFixer(loaded, map[string][]byte{})
 }
 
-func (s *session) state(loaded loader.Result, files map[string][]byte) *Fixer {
-	count := len(loaded.Units)
+func (s *session) newFixer(loaded loader.Result, files map[string][]byte) *Fixer {
+	units := loaded.Units
 	f := &Fixer{
-		session: s, Loaded: loaded, files: files, readers: map[string]int{},
-		findings: make([][]finding.Finding, count), wanted: make([][]finding.Finding, count),
+		session:  s,
+		Loaded:   loaded,
+		files:    files,
+		findings: make([][]finding.Finding, len(units)),
+		wanted:   make([][]finding.Finding, len(units)),
+		readers:  countReaders(units),
 	}
-	parallel.Each(count, nil, func(i int) { f.findings[i], f.wanted[i] = s.Check(loaded.Units[i]) })
-	for _, unit := range loaded.Units {
+	parallel.Each(len(units), nil, func(i int) { f.findings[i], f.wanted[i] = s.Check(units[i]) })
+	return f
+}
+
+func countReaders(units []*manifest.Unit) map[string]int {
+	readers := map[string]int{}
+	for _, unit := range units {
 		paths := map[string]bool{}
 		for _, object := range slices.Concat(unit.Objects, unit.Shared) {
 			paths[object.Origin.File()] = true
 		}
 		for path := range paths {
-			f.readers[path]++
+			readers[path]++
 		}
 	}
-	return f
+	return readers
 }
 
-// with loads and checks the project with further files changed.
-func (f *Fixer) with(changed map[string][]byte) (*Fixer, error) {
+// withFiles loads and checks the project with further files changed.
+func (f *Fixer) withFiles(changed map[string][]byte) (*Fixer, error) {
 	files := maps.Clone(f.files)
 	maps.Copy(files, changed)
 	loaded, err := f.Load(files)
 	if err != nil {
 		return nil, err
 	}
-	return f.state(loaded, files), nil
+	return f.newFixer(loaded, files), nil
 }
 
 func (f *Fixer) allFindings() []finding.Finding {
 	return append(slices.Concat(f.findings...), f.Loaded.Problems...)
 }
 
-// target is a finding with proposals, and the index of its unit.
+// target is a finding that the user would like fixed, and that has at least one proposal.
 type target struct {
 	finding.Finding
-	index int
+	unitIndex int
 }
 
 func (f *Fixer) targets() []target {
@@ -108,58 +126,48 @@ func (f *Fixer) targets() []target {
 	for i, wanted := range f.wanted {
 		for _, found := range wanted {
 			if len(found.Proposals) > 0 {
-				targets = append(targets, target{found, i})
+				targets = append(targets, target{Finding: found, unitIndex: i})
 			}
 		}
 	}
 	return targets
 }
 
-// Suggest returns a verified fix for each finding that has one, but for those
-// that are settled. It prefers one that gives no guarantee up, and then one
-// that can be written.
-func (f *Fixer) Suggest(settled []Applied) map[finding.Statement]*finding.Fix {
-	skip := map[finding.Statement]bool{}
-	for _, applied := range settled {
-		skip[applied.Finding.Statement()] = true
-	}
-	targets := slices.DeleteFunc(f.targets(), func(t target) bool { return skip[t.Statement()] })
-	offers := make([]*offer, len(targets))
-	cleared := f.clearTogether(targets)
-	parallel.Each(len(targets), f.Progress, func(i int) {
-		for _, proposal := range byPreference(&targets[i].Finding) {
-			c := candidate{target: targets[i], proposal: proposal}
-			c.cleared = cleared[c.attempt()]
-			if !c.cleared && f.isSlow(c.target) {
-				continue
-			}
-			best := offers[i]
-			if best != nil && (best.fix.Manual == "" || best.fix.Tradeoff == "" && proposal.Tradeoff != "") {
-				return
-			}
-			if tried := f.try(c); tried != nil && (best == nil || tried.fix.Manual == "") {
-				offers[i] = tried
-			}
-		}
-	})
-	fixes := map[finding.Statement]*finding.Fix{}
-	for _, o := range offers {
-		if o != nil {
-			fixes[o.target.Statement()] = &o.fix
+func (f *Fixer) unitOf(t target) *manifest.Unit { return f.Loaded.Units[t.unitIndex] }
+
+func (f *Fixer) isSlow(t target) bool { return f.Slow != nil && f.Slow(f.unitOf(t)) }
+
+// candidates lists the target's proposals in the rule's order, but with the trade-offs last.
+func (t target) candidates() []candidate {
+	var plain, tradeoffs []candidate
+	for _, proposal := range t.Proposals {
+		c := candidate{target: t, proposal: proposal}
+		if c.isTradeoff() {
+			tradeoffs = append(tradeoffs, c)
+		} else {
+			plain = append(plain, c)
 		}
 	}
-	return fixes
+	return append(plain, tradeoffs...)
 }
 
-// byPreference keeps the rule's order, but puts trade-offs last.
-func byPreference(f *finding.Finding) []finding.Proposal {
-	var faithful, trading []finding.Proposal
-	for _, proposal := range f.Proposals {
-		if proposal.Tradeoff == "" {
-			faithful = append(faithful, proposal)
-		} else {
-			trading = append(trading, proposal)
-		}
-	}
-	return append(faithful, trading...)
+// candidate is one proposal for one finding.
+type candidate struct {
+	target   target
+	proposal finding.Proposal
+	// skipTrial and skipReload spare a candidate the checks that are made for a whole group instead.
+	// The trial checks the edited objects, and the reload checks the edited text.
+	skipTrial, skipReload bool
+}
+
+func (c candidate) isTradeoff() bool { return c.proposal.Tradeoff != "" }
+
+// proposalKey identifies a candidate from one state of the project to the next.
+type proposalKey struct {
+	finding finding.Statement
+	title   string
+}
+
+func (c candidate) key() proposalKey {
+	return proposalKey{finding: c.target.Statement(), title: c.proposal.Title}
 }

@@ -3,6 +3,7 @@ package fix
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -10,92 +11,110 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// hunk is a run of a unified diff.
+// The marks that start the lines of a unified diff.
+const (
+	unchanged = ' '
+	removed   = '-'
+	added     = '+'
+)
+
+// hunk is a run of changed lines, with the unchanged lines around them.
 type hunk []diffLine
 
 type diffLine struct {
-	// mark is ' ', '-' or '+'.
 	mark byte
 	text string
-	// before and after are its numbers on each side, or those of the next line there.
+	// before and after are its line numbers in the two texts. In a text that lacks
+	// the line, the number is that of the next line.
 	before, after int
-	secret        bool
+	// secret is set if the line may hold a secret.
+	secret bool
 }
 
-func (l diffLine) changed() bool { return l.mark != ' ' }
-
-// changesSecret reports whether the hunk cannot be shown at all.
-func (h hunk) changesSecret() bool {
+// hasSecret reports whether the hunk must not be shown. Only a changed line can make
+// it so, since the context stops short of a secret.
+func (h hunk) hasSecret() bool {
 	return slices.ContainsFunc(h, func(line diffLine) bool { return line.secret })
 }
 
-// hunksOf compares two texts. The context of a change ends early at a line that may be secret.
+// hunksOf compares two texts, with up to context unchanged lines on each side of a change.
 func hunksOf(before, after string, context int) (hunks []hunk) {
 	lines := diffLines(before, after)
-	shown := make([]bool, len(lines))
-	for at, line := range lines {
-		if !line.changed() {
+	shown := shownLines(lines, context)
+	for i, line := range lines {
+		if !shown[i] {
 			continue
 		}
-		shown[at] = true
-		for _, step := range []int{-1, 1} {
-			for near, left := at+step, context; left > 0 && near >= 0 && near < len(lines) && !lines[near].secret; near, left = near+step, left-1 {
-				shown[near] = true
-			}
-		}
-	}
-	for at, line := range lines {
-		if shown[at] && (at == 0 || !shown[at-1]) {
+		if i == 0 || !shown[i-1] {
 			hunks = append(hunks, nil)
 		}
-		if shown[at] {
-			hunks[len(hunks)-1] = append(hunks[len(hunks)-1], line)
-		}
+		last := len(hunks) - 1
+		hunks[last] = append(hunks[last], line)
 	}
 	return hunks
 }
 
-// diffLines lists every line of two texts, those that they share once.
+// shownLines marks the changed lines and their context. The context ends early at a secret.
+func shownLines(lines []diffLine, context int) []bool {
+	shown := make([]bool, len(lines))
+	canShow := func(i int) bool { return 0 <= i && i < len(lines) && !lines[i].secret }
+	for i, line := range lines {
+		if line.mark == unchanged {
+			continue
+		}
+		shown[i] = true
+		for above := i - 1; above >= i-context && canShow(above); above-- {
+			shown[above] = true
+		}
+		for below := i + 1; below <= i+context && canShow(below); below++ {
+			shown[below] = true
+		}
+	}
+	return shown
+}
+
+// diffLines lists all the lines of two texts. A line that both have is listed once.
 func diffLines(before, after string) (lines []diffLine) {
 	secretBefore := source.SecretLines(source.Text([]byte(before)))
 	secretAfter := source.SecretLines(source.Text([]byte(after)))
-	next := diffLine{before: 1, after: 1}
+	nextBefore := 1
+	nextAfter := 1
 	add := func(mark byte, text string) {
 		for content := range strings.Lines(text) {
-			line := next
-			line.mark, line.text = mark, content
-			if mark != '+' {
+			line := diffLine{mark: mark, text: content, before: nextBefore, after: nextAfter}
+			if mark != added {
 				line.secret = secretBefore[line.before]
-				next.before = line.before + 1
+				nextBefore++
 			}
-			if mark != '-' {
+			if mark != removed {
 				line.secret = line.secret || secretAfter[line.after]
-				next.after = line.after + 1
+				nextAfter++
 			}
 			lines = append(lines, line)
 		}
 	}
-	done := 0
+	offset := 0
 	for _, edit := range udiff.Lines(before, after) {
-		add(' ', before[done:edit.Start])
-		add('-', before[edit.Start:edit.End])
-		add('+', edit.New)
-		done = edit.End
+		add(unchanged, before[offset:edit.Start])
+		add(removed, before[edit.Start:edit.End])
+		add(added, edit.New)
+		offset = edit.End
 	}
-	add(' ', before[done:])
+	add(unchanged, before[offset:])
 	return lines
 }
 
-func unified(from, to string, hunks []hunk) string {
+func unifiedDiff(fromName, toName string, hunks []hunk) string {
 	if len(hunks) == 0 {
 		return ""
 	}
 	var diff strings.Builder
-	fmt.Fprintf(&diff, "--- %s\n+++ %s\n", from, to)
+	fmt.Fprintf(&diff, "--- %s\n+++ %s\n", fromName, toName)
 	for _, h := range hunks {
-		fmt.Fprintf(&diff, "@@ -%s +%s @@\n", h.span(h[0].before, '+'), h.span(h[0].after, '-'))
+		diff.WriteString(h.header())
 		for _, line := range h {
-			diff.WriteString(string(line.mark) + line.text)
+			diff.WriteByte(line.mark)
+			diff.WriteString(line.text)
 			if !strings.HasSuffix(line.text, "\n") {
 				diff.WriteString("\n\\ No newline at end of file\n")
 			}
@@ -104,19 +123,26 @@ func unified(from, to string, hunks []hunk) string {
 	return diff.String()
 }
 
-// span gives the lines of one side, which are all but those with the other side's mark.
-func (h hunk) span(first int, other byte) string {
-	count := 0
+func (h hunk) header() string {
+	var countBefore, countAfter int
 	for _, line := range h {
-		if line.mark != other {
-			count++
+		if line.mark != added {
+			countBefore++
+		}
+		if line.mark != removed {
+			countAfter++
 		}
 	}
+	return fmt.Sprintf("@@ -%s +%s @@\n", lineRange(h[0].before, countBefore), lineRange(h[0].after, countAfter))
+}
+
+// lineRange writes one side of a hunk's header. An empty range is named by the line above it.
+func lineRange(first, count int) string {
 	switch count {
 	case 0:
 		return fmt.Sprintf("%d,0", first-1)
 	case 1:
-		return fmt.Sprint(first)
+		return strconv.Itoa(first)
 	}
 	return fmt.Sprintf("%d,%d", first, count)
 }

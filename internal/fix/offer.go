@@ -1,129 +1,144 @@
 package fix
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// candidate is a proposal to try.
-type candidate struct {
-	target   target
-	proposal finding.Proposal
-	// cleared is set when it has worked in memory, in a trial with others.
-	cleared bool
-	// batched is set when its text will be verified with that of others.
-	batched bool
-}
-
 // offer is a candidate that has been verified.
 type offer struct {
 	candidate
-	// intended is the unit with the proposal applied in memory.
+	// intended is the unit with the proposal made on its objects.
 	intended *manifest.Unit
-	edits    []textEdit
-	fix      finding.Fix
+	// edits is nil if the proposal cannot be expressed in the user's text.
+	edits []textEdit
+	fix   finding.Fix
+}
+
+func (o *offer) isWritable() bool { return o.fix.Manual == "" }
+
+// makeManual turns the offer into one that is shown but not written. An earlier reason stays.
+func (o *offer) makeManual(reason string) {
+	if o.isWritable() {
+		o.fix.Manual = reason
+	}
+}
+
+func (o *offer) noEffectReason() string {
+	return "editing " + o.edits[0].path + " alone does not have this effect"
+}
+
+// paths lists the files that the offer changes, sorted.
+func (o *offer) paths() (paths []string) {
+	for _, edit := range o.edits {
+		paths = append(paths, edit.path)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (f *Fixer) isWorthTrying(c candidate) bool {
+	return !f.failed[c.key()] && canEdit(f.unitOf(c.target), c.proposal)
+}
+
+// canEdit reports whether a proposal has edits, and the unit has all of their objects.
+func canEdit(unit *manifest.Unit, proposal finding.Proposal) bool {
+	hasObject := func(edit finding.Edit) bool { return findObject(unit, edit.Object) != nil }
+	return len(proposal.Edits) > 0 && lists.All(proposal.Edits, hasObject)
 }
 
 // try verifies a candidate, and returns nil if it does not help or does harm.
 func (f *Fixer) try(c candidate) *offer {
-	t := c.target
-	proposal := c.proposal
-	unit := f.Loaded.Units[c.target.index]
-	intended, err := withEdits(unit, proposal.Edits)
-	if err != nil || !canEdit(unit, proposal) {
+	unit := f.unitOf(c.target)
+	intended, err := withEdits(unit, c.proposal.Edits)
+	if err != nil || !canEdit(unit, c.proposal) {
 		return nil
 	}
-	var warnings []string
-	if !c.cleared {
-		var works bool
-		warnings, works = f.trial(intended, t)
+	o := &offer{
+		candidate: c,
+		intended:  intended,
+		fix:       finding.Fix{Title: c.proposal.Title, Tradeoff: c.proposal.Tradeoff},
+	}
+	if !c.skipTrial {
+		warnings, works := f.trial(intended, c.target)
 		if !works {
 			return nil
 		}
+		o.fix.NewWarnings = warnings
 	}
-	d := trace(unit, proposal)
-	o := &offer{candidate: c, intended: intended, edits: d.edits, fix: finding.Fix{
-		Title: proposal.Title, Tradeoff: proposal.Tradeoff, NewWarnings: warnings,
-		Manual: cmp.Or(d.manual, f.unwritable[t.Statement()]),
-	}}
-	if o.edits != nil && !f.tryText(o) {
-		return nil
+	o.edits, o.fix.Manual = trace(unit, c.proposal)
+	if reason := f.unwritable[c.target.Statement()]; reason != "" {
+		o.makeManual(reason)
+	}
+	if o.edits != nil {
+		if harmful := f.tryInText(o); harmful {
+			return nil
+		}
 	}
 	if o.fix.Diff == "" {
-		o.fix.Diff = objectDiff(unit, intended, proposal.Edits)
+		o.fix.Diff = objectDiff(unit, intended, c.proposal.Edits)
 	}
 	return o
 }
 
-// trial checks a changed unit, which should have lost all the targets.
-func (f *Fixer) trial(changed *manifest.Unit, targets ...target) (newWarnings []string, works bool) {
-	before := f.findings[targets[0].index]
-	after, _ := f.Check(changed)
+// trial checks a unit whose objects have been edited. The edits work if they do no harm,
+// and all the targets are gone.
+func (f *Fixer) trial(edited *manifest.Unit, targets ...target) (newWarnings []string, works bool) {
+	before := f.findings[targets[0].unitIndex]
+	after, _ := f.Check(edited)
 	newWarnings, harmful := sideEffects(before, after)
-	return newWarnings, !harmful &&
-		!slices.ContainsFunc(targets, func(t target) bool { return !isGone(t.Finding, before, after) })
+	isFixed := func(t target) bool { return isGone(t.Finding, before, after) }
+	return newWarnings, !harmful && lists.All(targets, isFixed)
 }
 
-func canEdit(unit *manifest.Unit, proposal finding.Proposal) bool {
-	return len(proposal.Edits) > 0 &&
-		!slices.ContainsFunc(
-			proposal.Edits,
-			func(edit finding.Edit) bool { return findObject(unit, edit.Object) == nil },
-		)
-}
-
-// tryText makes the offer's change in the user's text. If that cannot be done,
-// or misses its aim, the offer becomes one to show. The result is false if the
-// change harms any unit that the files feed.
-func (f *Fixer) tryText(o *offer) bool {
+// tryInText makes the offer's edits in the text of the user's files, and reports whether that harms
+// any unit that reads them. If they cannot be made, or have no effect, the offer becomes manual.
+func (f *Fixer) tryInText(o *offer) (harmful bool) {
 	files, err := f.rewrite(o.edits)
 	if err != nil {
-		o.fix.Manual = cmp.Or(o.fix.Manual, err.Error())
-		return true
+		o.makeManual(err.Error())
+		return false
 	}
-	if !f.feedsOnlyItsObjects(o) && !o.batched {
-		next, err := f.with(files)
-		if err != nil || !f.achieves(next, o) {
-			o.fix.Manual = cmp.Or(o.fix.Manual, missesItsAim(o))
-			return true
+	if f.needsReload(o) {
+		next, err := f.withFiles(files)
+		if err != nil || !f.worksIn(next, o) {
+			o.makeManual(o.noEffectReason())
+			return false
 		}
 		warnings, harmful := sideEffects(f.allFindings(), next.allFindings())
 		if harmful {
-			return false
+			return true
 		}
 		o.fix.NewWarnings = warnings
 	}
 	f.describe(o, files)
-	return true
+	return false
 }
 
-func missesItsAim(o *offer) string {
-	return "editing " + o.edits[0].path + " alone does not have this effect"
+// needsReload reports whether the project must be loaded from the edited text to verify an offer.
+// The trial on the objects is enough if each is a plain manifest that no other unit reads.
+func (f *Fixer) needsReload(o *offer) bool {
+	isPlainAndUnshared := func(edit textEdit) bool {
+		written, _ := findObject(f.unitOf(o.target), edit.Object).Document()
+		data, _ := f.read(edit.path) // rewrite has read it without an error.
+		isInFile := written.Path == edit.path && strings.Contains(source.Text(data), written.Text)
+		return isInFile && f.readers[edit.path] == 1
+	}
+	return !o.skipReload && !lists.All(o.edits, isPlainAndUnshared)
 }
 
-// feedsOnlyItsObjects reports whether the edits are to plain manifests that a
-// single unit reads, so that the trial in memory has said all there is to say.
-func (f *Fixer) feedsOnlyItsObjects(o *offer) bool {
-	return !slices.ContainsFunc(o.edits, func(edit textEdit) bool {
-		written, _ := findObject(f.Loaded.Units[o.target.index], edit.Object).Document()
-		data, _ := f.read(edit.path)
-		return written.Path != edit.path || f.readers[edit.path] != 1 ||
-			!strings.Contains(source.Text(data), written.Text)
-	})
-}
-
-// achieves reports whether next, which was loaded from edited text, has the
+// worksIn reports whether the next state, which was loaded from edited text, has the
 // offer's change and has lost its finding.
-func (f *Fixer) achieves(next *Fixer, o *offer) bool {
-	index := slices.IndexFunc(
-		next.Loaded.Units,
-		func(unit *manifest.Unit) bool { return unit.Name() == o.intended.Name() },
-	)
-	return index >= 0 && tookEffect(o.proposal.Edits, o.intended, next.Loaded.Units[index]) &&
-		isGone(o.target.Finding, f.findings[o.target.index], next.findings[index])
+func (f *Fixer) worksIn(next *Fixer, o *offer) bool {
+	isSameUnit := func(unit *manifest.Unit) bool { return unit.Name() == o.intended.Name() }
+	i := slices.IndexFunc(next.Loaded.Units, isSameUnit)
+	if i < 0 || !tookEffect(o.proposal.Edits, o.intended, next.Loaded.Units[i]) {
+		return false
+	}
+	return isGone(o.target.Finding, f.findings[o.target.unitIndex], next.findings[i])
 }

@@ -25,48 +25,56 @@ var (
 )
 
 // replacements lists the runs of lines in which after differs from before.
-func replacements(path, before, after string) []finding.Replacement {
-	var runs []finding.Replacement
+func replacements(path, before, after string) (found []finding.Replacement) {
 	for _, edit := range udiff.Lines(before, after) {
 		line := 1 + strings.Count(before[:edit.Start], "\n")
-		replaced := len(slices.Collect(strings.Lines(before[edit.Start:edit.End])))
-		runs = append(runs, finding.Replacement{Path: path, Line: line, EndLine: line + replaced, Text: edit.New})
+		endLine := line + countLines(before[edit.Start:edit.End])
+		found = append(found, finding.Replacement{Path: path, Line: line, EndLine: endLine, Text: edit.New})
 	}
-	return runs
+	return found
 }
 
-// save returns the bytes of a file whose source.Text has been edited. Unchanged lines keep their
-// bytes. Changed lines take the file's encoding, and the ending of the line that stood there.
-func save(data []byte, edited string) ([]byte, error) {
-	codec := encodingOf(data)
-	raw, _ := codec.NewDecoder().String(string(data))
-	if again, _ := codec.NewEncoder().String(raw); again != string(data) {
+// countLines also counts a last line that has no newline.
+func countLines(text string) int { return len(slices.Collect(strings.Lines(text))) }
+
+// encodeLike returns the new bytes of a file whose source.Text has been edited. Unchanged lines keep
+// their bytes. Changed lines take the file's encoding, and the ending of the line that stood there.
+func encodeLike(original []byte, edited string) ([]byte, error) {
+	codec := encodingOf(original)
+	decoded, _ := codec.NewDecoder().String(string(original))
+	reencoded, _ := codec.NewEncoder().String(decoded)
+	if reencoded != string(original) {
 		return nil, errEncoding
 	}
-	lines := lineWithEnding.FindAllString(raw, -1)
-	usualEnding := cmp.Or(lineEnding.FindString(raw), "\n")
-	for _, run := range slices.Backward(replacements("", source.Text(data), edited)) {
+	lines := lineWithEnding.FindAllString(decoded, -1)
+	firstEnding := cmp.Or(lineEnding.FindString(decoded), "\n")
+	for _, r := range slices.Backward(replacements("", source.Text(original), edited)) {
 		// U+FFFD stands for bytes that were not valid, and those cannot be written back.
-		if strings.ContainsRune(run.Text, utf8.RuneError) {
+		if strings.ContainsRune(r.Text, utf8.RuneError) {
 			return nil, errEncoding
 		}
-		old := lines[min(run.Line, len(lines))-1]
-		ending := cmp.Or(lineEnding.FindString(old), usualEnding)
-		written := strings.ReplaceAll(run.Text, "\n", ending)
-		replacesOld := run.EndLine > run.Line
-		if replacesOld && strings.HasPrefix(old, source.ByteOrderMark) {
-			written = source.ByteOrderMark + written
-		}
-		lines = slices.Replace(lines, run.Line-1, run.EndLine-1, written)
+		lines = replaceLines(lines, r, firstEnding)
 	}
-	saved, err := codec.NewEncoder().Bytes([]byte(strings.Join(lines, "")))
-	if err != nil || source.Text(saved) != edited {
+	encoded, err := codec.NewEncoder().Bytes([]byte(strings.Join(lines, "")))
+	if err != nil || source.Text(encoded) != edited {
 		return nil, errEncoding
 	}
-	return saved, nil
+	return encoded, nil
 }
 
-// encodingOf gives the encoding in which a file is written back. UTF-8 is left as bytes, so that invalid ones stay.
+// replaceLines keeps the ending and the byte order mark of the first line that it replaces.
+func replaceLines(lines []string, r finding.Replacement, defaultEnding string) []string {
+	old := lines[min(r.Line, len(lines))-1]
+	ending := cmp.Or(lineEnding.FindString(old), defaultEnding)
+	text := strings.ReplaceAll(r.Text, "\n", ending)
+	replacesOld := r.EndLine > r.Line
+	if replacesOld && strings.HasPrefix(old, source.ByteOrderMark) {
+		text = source.ByteOrderMark + text
+	}
+	return slices.Replace(lines, r.Line-1, r.EndLine-1, text)
+}
+
+// encodingOf goes by the byte order mark. UTF-8 is left as bytes, so that invalid ones survive.
 func encodingOf(data []byte) encoding.Encoding {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):

@@ -29,7 +29,7 @@ func savedFiles() map[string]savedFile {
 		"CRLF":             {"a: 1\r\nb: 1\r\n", "a: 2\r\nb: 1\r\nc: 3\r\n"},
 		"mixed endings":    {"# x\r\na: 1\nb: 1\r\n", "# x\r\na: 2\nb: 1\r\nc: 3\r\n"},
 		"no final newline": {"a: 1\r\nb: 1", "a: 2\r\nb: 1\r\nc: 3"},
-		"mark":             {"\ufeffa: 1\nb: 1\n", "\ufeffa: 2\nb: 1\nc: 3\n"},
+		"byte order mark":  {"\ufeffa: 1\nb: 1\n", "\ufeffa: 2\nb: 1\nc: 3\n"},
 		"Latin-1 comment":  {"# caf\xe9\na: 1\nb: 1\n", "# caf\xe9\na: 2\nb: 1\nc: 3\n"},
 		"UTF-16LE": {
 			before: utf16(unicode.LittleEndian, "a: 1\r\nb: 값\r\n"),
@@ -42,7 +42,8 @@ func savedFiles() map[string]savedFile {
 	}
 }
 
-func edit(t *testing.T, text string, documents ...document) (string, error) {
+// setAAndC makes the edits of a savedFile in some documents of a text.
+func setAAndC(t *testing.T, text string, documents ...document) (string, error) {
 	t.Helper()
 	f := &Fixer{
 		session: &session{Project: Project{Editable: func(string) error { return nil }}},
@@ -60,11 +61,11 @@ func edit(t *testing.T, text string, documents ...document) (string, error) {
 
 func TestEncodingAndLineEndingsStay(t *testing.T) {
 	for name, file := range savedFiles() {
-		if got, err := edit(t, file.before, document{line: 2}); err != nil || got != file.after {
+		if got, err := setAAndC(t, file.before, document{line: 2}); err != nil || got != file.after {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, err := edit(t, "a: 1 # caf\xe9\n", document{line: 1}); !errors.Is(err, errEncoding) {
+	if _, err := setAAndC(t, "a: 1 # caf\xe9\n", document{line: 1}); !errors.Is(err, errEncoding) {
 		t.Errorf("a byte of the edited line would be lost, yet the error is %v", err)
 	}
 }
@@ -86,13 +87,13 @@ func TestDocumentsArePickedByLine(t *testing.T) {
 		{"{\"a\": 1}\n{\"a\": 1}\n", []document{{line: 2}}, "{\"a\": 1}\n{\"a\": 2, \"c\": 3}\n"},
 	}
 	for _, test := range tests {
-		if got, err := edit(t, test.text, test.at...); err != nil || got != test.want {
+		if got, err := setAAndC(t, test.text, test.at...); err != nil || got != test.want {
 			t.Errorf("%v: got %q, %v", test.at, got, err)
 		}
 	}
 }
 
-func saveChanges(t *testing.T, changes []Change) {
+func writeOriginals(t *testing.T, changes []Change) {
 	t.Helper()
 	for _, change := range changes {
 		if err := os.MkdirAll(filepath.Dir(change.Path), 0o755); err != nil {
@@ -122,7 +123,7 @@ func TestGitAppliesThePatch(t *testing.T) {
 		for name, file := range savedFiles() {
 			changes = append(changes, Change{prefix + name, []byte(file.before), []byte(file.after)})
 		}
-		saveChanges(t, changes)
+		writeOriginals(t, changes)
 		patch, err := NewPatch(disk.Dir(filepath.Join(top, "work")), changes)
 		if err != nil || patch.Folder != wantFolder {
 			t.Fatalf("to be applied in %q: %v", patch.Folder, err)
@@ -149,7 +150,7 @@ func TestOddNamesAreQuotedForGit(t *testing.T) {
 func TestFileThatChangedMeanwhileIsLeftAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
 	changes := []Change{{"a", []byte("old"), []byte("fixed")}, {"b", []byte("old"), []byte("fixed")}}
-	saveChanges(t, []Change{changes[0], {Path: "b", Before: []byte("the user's")}})
+	writeOriginals(t, []Change{changes[0], {Path: "b", Before: []byte("the user's")}})
 	if err := Write("", changes); err == nil || !strings.HasPrefix(err.Error(), "b changed") {
 		t.Errorf("got %v", err)
 	}

@@ -7,11 +7,12 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// isGone reports whether a rule has less to say about the target's object.
+// isGone reports whether the target's rule has fewer findings about its object than before.
 func isGone(target finding.Finding, before, after []finding.Finding) bool {
 	count := func(findings []finding.Finding) (n int) {
 		for _, f := range findings {
@@ -24,100 +25,110 @@ func isGone(target finding.Finding, before, after []finding.Finding) bool {
 	return count(after) < count(before)
 }
 
+// deployScenarios happen whenever the manifests are deployed, unlike a drain or an outage.
+var deployScenarios = []string{"admission", "apply", "rollout"}
+
 // sideEffects compares the findings before a change with those after it. The
 // change is harmful if it brings an error, or a warning about deploying the
-// manifests. Other new warnings are returned, for the user to weigh.
+// manifests. Other new warnings are returned, for the user to judge.
 func sideEffects(before, after []finding.Finding) (warnings []string, harmful bool) {
-	errorsLeft := map[finding.Identity]int{}
-	warningsLeft := map[finding.Identity]int{}
+	// Each finding from before excuses one afterwards that is no graver.
+	excusedErrors := map[finding.Identity]int{}
+	excusedFindings := map[finding.Identity]int{}
 	for _, f := range before {
-		switch f.Severity {
-		case finding.Error:
-			errorsLeft[f.Identity().InAnyField()]++
-			warningsLeft[f.Identity().InAnyField()]++ // an error may turn into a warning
-		case finding.Warning:
-			warningsLeft[f.Identity().InAnyField()]++
+		id := f.Identity().InAnyField()
+		if f.Severity == finding.Error {
+			excusedErrors[id]++
+		}
+		if f.Severity.AtLeast(finding.Warning) {
+			excusedFindings[id]++
 		}
 	}
 	for _, f := range after {
-		fault := f.Identity().InAnyField()
-		if f.Severity == finding.Error {
-			errorsLeft[fault]--
-			if errorsLeft[fault] < 0 {
-				return nil, true
-			}
-		}
 		if f.Severity == finding.Note {
 			continue
 		}
-		warningsLeft[fault]--
-		if warningsLeft[fault] >= 0 {
-			continue
+		id := f.Identity().InAnyField()
+		if f.Severity == finding.Error {
+			if excusedErrors[id] == 0 {
+				return nil, true
+			}
+			excusedErrors[id]--
 		}
-		if slices.Contains([]string{"admission", "apply", "rollout"}, fault.Scenario) {
+		switch {
+		case excusedFindings[id] > 0:
+			excusedFindings[id]--
+		case slices.Contains(deployScenarios, id.Scenario):
 			return nil, true
+		default:
+			warnings = append(warnings, f.Message)
 		}
-		warnings = append(warnings, f.Message)
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings), false
 }
 
-// withEdits returns the unit as it would be after the edits.
+// withEdits returns a copy of the unit in which the edits have been made on the objects.
 func withEdits(unit *manifest.Unit, edits []finding.Edit) (*manifest.Unit, error) {
 	byObject := map[finding.Object][]finding.Edit{}
 	for _, edit := range edits {
 		byObject[edit.Object] = append(byObject[edit.Object], edit)
 	}
-	contents := *unit
-	contents.Objects = slices.Clone(contents.Objects)
-	contents.Shared = slices.Clone(contents.Shared)
-	for _, objects := range [][]*manifest.Object{contents.Objects, contents.Shared} {
+	edited := *unit
+	edited.Objects = slices.Clone(unit.Objects)
+	edited.Shared = slices.Clone(unit.Shared)
+	for _, objects := range [][]*manifest.Object{edited.Objects, edited.Shared} {
 		for i, object := range objects {
-			if own := byObject[object.Ref]; own != nil {
-				edited, err := manifest.Edited(object, own)
-				if err != nil {
-					return nil, err
-				}
-				objects[i] = edited
+			own := byObject[object.Ref]
+			if own == nil {
+				continue
 			}
+			changed, err := manifest.Edited(object, own)
+			if err != nil {
+				return nil, err
+			}
+			objects[i] = changed
 		}
 	}
-	return &contents, nil
+	return &edited, nil
 }
 
-// tookEffect reports whether the edited fields of a unit that was loaded from
-// changed text are as intended. A chart, for one, may ignore a new value.
+// tookEffect reports whether the edited fields are as intended in a unit that was
+// loaded from the edited text. A chart, for one, may ignore a new value.
 func tookEffect(edits []finding.Edit, intended, loaded *manifest.Unit) bool {
-	return !slices.ContainsFunc(edits, func(edit finding.Edit) bool {
+	return lists.All(edits, func(edit finding.Edit) bool {
+		want := findObject(intended, edit.Object)
+		got := findObject(loaded, edit.Object)
+		if want == nil || got == nil {
+			return false
+		}
 		field := edit.Field
 		if edit.Operation == finding.Move {
 			field = edit.To
 		}
-		want := findObject(intended, edit.Object)
-		got := findObject(loaded, edit.Object)
-		return want == nil || got == nil ||
-			!slices.Equal(leaves(source.Get(want.Node(), field...)), leaves(source.Get(got.Node(), field...)))
+		wantValues := sortedLeaves(source.Get(want.Node(), field...))
+		gotValues := sortedLeaves(source.Get(got.Node(), field...))
+		return slices.Equal(wantValues, gotValues)
 	})
 }
 
-// leaves lists the scalars below a node with their keys, in no order of the
-// file's: rendering sorts keys, and merging patches reorders lists.
-func leaves(node *yaml.Node) []string {
-	var found []string
+// sortedLeaves lists the scalars below a node, with their keys. It sorts them because
+// rendering reorders keys, and merging patches reorders lists.
+func sortedLeaves(node *yaml.Node) (leaves []string) {
 	switch source.TypeOf(node) {
 	case source.Null:
+		return nil
 	case source.Mapping:
 		for key, value := range source.Pairs(node) {
-			found = append(found, key.Value+": "+strings.Join(leaves(value), ", "))
+			leaves = append(leaves, key.Value+": "+strings.Join(sortedLeaves(value), ", "))
 		}
 	case source.Sequence:
 		for _, item := range node.Content {
-			found = append(found, strings.Join(leaves(item), ", "))
+			leaves = append(leaves, strings.Join(sortedLeaves(item), ", "))
 		}
 	default:
-		found = append(found, node.Value)
+		return []string{node.Value}
 	}
-	slices.Sort(found)
-	return found
+	slices.Sort(leaves)
+	return leaves
 }

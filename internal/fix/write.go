@@ -13,19 +13,19 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 )
 
-// originals remembers each file as it was when first read.
+// originals remembers each file as it was when first read. It is safe for concurrent use.
 type originals struct {
 	mutex sync.Mutex
 	files map[string][]byte
 }
 
-func (d *originals) read(dir disk.Dir, path string) ([]byte, error) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if data, known := d.files[path]; known {
+func (o *originals) read(dir disk.Dir, path string) ([]byte, error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if data, known := o.files[path]; known {
 		return data, nil
 	}
-	// Reading a pipe a second time would wait for ever.
+	// The loader has drained a pipe, so reading it again would wait for ever.
 	if info, err := dir.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
@@ -33,10 +33,22 @@ func (d *originals) read(dir disk.Dir, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.files == nil {
-		d.files = map[string][]byte{}
+	if o.files == nil {
+		o.files = map[string][]byte{}
 	}
-	d.files[path] = data
+	o.files[path] = data
+	return data, nil
+}
+
+// read gives a file as the fixes so far have left it.
+func (f *Fixer) read(path string) ([]byte, error) {
+	if data, isEdited := f.files[path]; isEdited {
+		return data, nil
+	}
+	data, err := f.originals.read(f.Dir, path)
+	if err != nil {
+		return nil, fmt.Errorf("the file cannot be read: %w", err)
+	}
 	return data, nil
 }
 
@@ -46,12 +58,12 @@ type Change struct {
 	Before, After []byte
 }
 
-// Changes lists the files that differ in this state, by path.
+// Changes lists the files that the fixes have changed, in the order of their paths.
 func (f *Fixer) Changes() []Change {
 	var changes []Change
 	for _, path := range slices.Sorted(maps.Keys(f.files)) {
-		before, _ := f.disk.read(f.Dir, path) // the change was made from it
-		changes = append(changes, Change{path, before, f.files[path]})
+		before, _ := f.originals.read(f.Dir, path) // rewrite has read it without an error.
+		changes = append(changes, Change{Path: path, Before: before, After: f.files[path]})
 	}
 	return changes
 }
@@ -60,21 +72,17 @@ func (f *Fixer) Changes() []Change {
 // if any file has changed meanwhile, none is written.
 func Write(dir disk.Dir, changes []Change) error {
 	for _, change := range changes {
-		if now, err := dir.ReadFile(change.Path); err != nil || !bytes.Equal(now, change.Before) {
-			return fmt.Errorf(
-				"%s changed while the fixes were being verified, so none was written; run again",
-				change.Path,
-			)
+		current, err := dir.ReadFile(change.Path)
+		if err != nil || !bytes.Equal(current, change.Before) {
+			const message = "%s changed while the fixes were being verified, so none was written; run again"
+			return fmt.Errorf(message, change.Path)
 		}
 	}
 	var written []string
 	for _, change := range changes {
 		if err := dir.WriteFile(change.Path, change.After); err != nil {
-			return fmt.Errorf(
-				"%w; the files that were fixed before it: %s",
-				err,
-				cmp.Or(strings.Join(written, ", "), "none"),
-			)
+			fixed := cmp.Or(strings.Join(written, ", "), "none")
+			return fmt.Errorf("%w; the files that were fixed before it: %s", err, fixed)
 		}
 		written = append(written, change.Path)
 	}
