@@ -1,55 +1,34 @@
-// Package baseline records the findings that a team has decided to live with,
-// so that only new ones fail a run.
+// Package baseline records the findings that a team has decided to live with, so that only new
+// ones fail a run. entry.go says what is stored of a finding, and which entry stands for which
+// finding. file.go reads and writes the JSON file.
 package baseline
 
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
-// fault is what a finding is about. It holds no line and, if it has an object,
-// no message, so that it survives edits and rewording.
-type fault struct {
-	Rule     string `json:"rule"`
-	Object   string `json:"object,omitempty"`
-	Group    string `json:"group,omitempty"`
-	Field    string `json:"field,omitempty"`
-	Scenario string `json:"scenario,omitempty"`
-	Message  string `json:"message,omitempty"`
-}
-
-// entry is one line of the file.
-type entry struct {
-	Unit string `json:"unit"`
-	// Path defines the object. It is relative to the baseline's folder.
-	Path string `json:"path"`
-	fault
-	Severity finding.Severity `json:"severity"`
-	// Size is how many pods may suffer; 0 is any number.
-	Size int `json:"size,omitempty"`
-}
-
-// Baseline is a set of recorded findings. It is safe for concurrent use.
+// Baseline is a set of recorded findings. Add and Covers are safe for concurrent use.
 type Baseline struct {
 	path string
-	// dir is where path, and the paths of findings, start.
+	// dir is the working folder, at which path and the paths of findings start.
 	dir disk.Dir
-	// folder holds the baseline, and is absolute.
+	// folder is the absolute path of the folder that holds the baseline.
 	folder string
-
-	mutex   sync.Mutex
-	entries map[fault][]entry
-	matched map[entry]bool
 	// replaced is the baseline that this one is recorded over, if there is one.
 	replaced *Baseline
+
+	mutex   sync.Mutex
+	entries map[identity][]entry
+	// matched holds the entries for which Covers has met a finding.
+	matched map[entry]bool
 }
 
 // New returns an empty baseline that belongs at path.
@@ -58,93 +37,53 @@ func New(dir disk.Dir, path string) *Baseline {
 		path:    path,
 		dir:     dir,
 		folder:  filepath.Dir(dir.Abs(path)),
-		entries: map[fault][]entry{},
+		entries: map[identity][]entry{},
 		matched: map[entry]bool{},
 	}
 }
 
-func (b *Baseline) entryOf(f finding.Finding) entry {
-	id := f.Identity()
-	e := entry{Unit: f.Unit, Path: f.Location.Path, Severity: f.Severity, Size: f.Size, fault: fault{
-		Rule: id.Rule, Group: id.Object.Group, Field: id.Field, Scenario: id.Scenario, Message: id.Message,
-	}}
-	if f.Object != (finding.Object{}) {
-		e.Object = f.Object.String()
-	}
-	if relative, err := filepath.Rel(b.folder, b.dir.Abs(e.Path)); err == nil {
-		e.Path = filepath.ToSlash(relative)
-	}
-	return e
-}
+func (b *Baseline) insert(e entry) { b.entries[e.identity] = append(b.entries[e.identity], e) }
 
-// Add records a finding of one unit. Units is as for Covers.
+// Add records a finding of one unit. Of findings that differ only in size, it keeps the largest.
+// Units is as for Covers.
 func (b *Baseline) Add(f finding.Finding, units map[string]bool) {
 	if b.replaced != nil {
+		// This marks the old entry as matched, so that KeepUnchecked does not keep it too.
 		b.replaced.Covers(f, units)
 	}
-	e := b.entryOf(f)
+	added := b.entryOf(f)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	for i, other := range b.entries[e.fault] {
-		other.Size = e.Size
-		if other == e {
-			b.entries[e.fault][i].Size = max(b.entries[e.fault][i].Size, e.Size)
-			return
-		}
+	recorded := b.entries[added.identity]
+	if i := slices.IndexFunc(recorded, added.equalsButForSize); i >= 0 {
+		recorded[i].Size = max(recorded[i].Size, added.Size)
+		return
 	}
-	b.entries[e.fault] = append(b.entries[e.fault], e)
+	b.insert(added)
 }
 
-// Covers reports whether a finding of one unit was recorded, and has not become
-// an error, or grown, since. Units holds the names of those in this run, and of the
-// config's environments.
+// Covers reports whether a finding of one unit was recorded, and has not got worse since.
+// Units holds the names of the units in this run, and of the config's environments.
 func (b *Baseline) Covers(f finding.Finding, units map[string]bool) bool {
-	now := b.entryOf(f)
+	current := b.entryOf(f)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	covered := false
-	for _, e := range b.entries[now.fault] {
-		// A unit's name depends on the paths given and on the working folder,
-		// so when no unit has the recorded name, the file decides.
-		// What was accepted of a chart holds with the values files beside it too.
-		sameUnit := (e.Unit == now.Unit || strings.HasPrefix(now.Unit, e.Unit+"[")) &&
-			(e.Object != "" || e.Path == now.Path)
-		if sameUnit || !units[e.Unit] && (e.Path == now.Path || b.isGone(e)) && !b.isSibling(e, now) {
-			b.matched[e] = true
-			covered = covered ||
-				(now.Severity != finding.Error || e.Severity == finding.Error) && (e.Size == 0 || now.Size <= e.Size)
+	for _, recorded := range b.entries[current.identity] {
+		if b.isSamePlace(recorded, current, units) {
+			b.matched[recorded] = true
+			covered = covered || !current.isWorseThan(recorded)
 		}
 	}
 	return covered
 }
 
-// isSibling reports whether a finding is of another overlay on the base that
-// the entry's overlay builds on, so that the shared file proves nothing.
-func (b *Baseline) isSibling(recorded, now entry) bool {
-	overlay := filepath.Join(b.folder, recorded.Unit)
-	if inside, err := filepath.Rel(
-		overlay,
-		filepath.Join(b.folder, recorded.Path),
-	); err != nil ||
-		filepath.IsLocal(inside) {
-		return false
-	}
-	then, thenErr := os.Stat(overlay)
-	current, currentErr := os.Stat(b.dir.Abs(now.Unit))
-	return thenErr == nil && currentErr == nil && !os.SameFile(then, current)
-}
-
-func (b *Baseline) isGone(e entry) bool {
-	_, err := os.Stat(filepath.Join(b.folder, e.Path))
-	return err != nil
-}
-
-// Stale describes the entries that Covers never met, although their file is
-// gone or checked says that their rule ran on their unit.
+// Stale describes the entries whose finding is gone. That is known of an entry that Covers
+// has not matched if checked says that its rule ran on its unit, or if its file is gone.
 func (b *Baseline) Stale(checked func(unit, rule string) bool) []string {
 	var stale []string
-	for _, e := range b.sorted() {
-		if !b.matched[e] && (checked(e.Unit, e.Rule) || b.isGone(e)) {
+	for _, e := range b.unmatched() {
+		if checked(e.Unit, e.Rule) || b.isFileGone(e) {
 			stale = append(stale, fmt.Sprintf("%s on %s", e.Rule, cmp.Or(e.Object, e.Path)))
 		}
 	}
@@ -152,28 +91,29 @@ func (b *Baseline) Stale(checked func(unit, rule string) bool) []string {
 }
 
 // KeepUnchecked takes over the entries of the replaced baseline that this run could not
-// have met, as those of other folders. It returns their number.
+// have matched, such as those of other folders. It returns their number.
 func (b *Baseline) KeepUnchecked(checked func(unit, rule string) bool) (kept int) {
 	if b.replaced == nil {
 		return 0
 	}
-	for _, e := range b.replaced.sorted() {
-		if !b.replaced.matched[e] && !checked(e.Unit, e.Rule) && !b.isGone(e) {
-			b.entries[e.fault] = append(b.entries[e.fault], e)
+	for _, e := range b.replaced.unmatched() {
+		if !checked(e.Unit, e.Rule) && !b.isFileGone(e) {
+			b.insert(e)
 			kept++
 		}
 	}
 	return kept
 }
 
+func (b *Baseline) unmatched() []entry {
+	return lists.Filter(b.sorted(), func(e entry) bool { return !b.matched[e] })
+}
+
 func (b *Baseline) sorted() []entry {
 	var entries []entry
-	for _, same := range b.entries {
-		entries = append(entries, same...)
+	for _, sameIdentity := range b.entries {
+		entries = append(entries, sameIdentity...)
 	}
-	order := func(e entry) []string {
-		return []string{e.Unit, e.Path, e.Object, e.Group, e.Rule, e.Field, e.Scenario, e.Message, string(e.Severity)}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return slices.Compare(order(a), order(b)) })
+	slices.SortFunc(entries, func(a, b entry) int { return slices.Compare(a.sortKey(), b.sortKey()) })
 	return entries
 }

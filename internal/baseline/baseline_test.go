@@ -37,9 +37,9 @@ func write(t *testing.T, dir disk.Dir, path, text string) {
 	}
 }
 
-// frozen opens, in a folder of its own, the file that every later schedlint
-// must read. Add another file rather than edit it.
-func frozen(t *testing.T) (*Baseline, string) {
+// readVersion1 opens a copy of the file that every later schedlint must read, and
+// returns its text too. For a new format, add another file rather than edit this one.
+func readVersion1(t *testing.T) (*Baseline, string) {
 	t.Helper()
 	data, err := os.ReadFile("testdata/version1.json")
 	if err != nil {
@@ -56,7 +56,7 @@ func frozen(t *testing.T) (*Baseline, string) {
 }
 
 func TestWrittenSortedInAnyOrder(t *testing.T) {
-	old, want := frozen(t)
+	old, want := readVersion1(t)
 	for _, findings := range [][]finding.Finding{{stalls, duplicate, stalls}, {duplicate, stalls}} {
 		b := New(old.dir, "baseline.json")
 		for _, f := range findings {
@@ -70,7 +70,7 @@ func TestWrittenSortedInAnyOrder(t *testing.T) {
 }
 
 func TestCovers(t *testing.T) {
-	b, _ := frozen(t)
+	b, _ := readVersion1(t)
 	tests := []struct {
 		name   string
 		change func(*finding.Finding)
@@ -90,16 +90,15 @@ func TestCovers(t *testing.T) {
 		{"another object", func(f *finding.Finding) { f.Object.Name = "api" }, "deploy", false},
 		{"another field", func(f *finding.Finding) { f.Field = "spec.strategy" }, "deploy", false},
 		{"without an object", func(f *finding.Finding) { *f = duplicate }, "deploy", true},
-		{
-			"without an object, elsewhere",
-			func(f *finding.Finding) { *f, f.Location.Path = duplicate, "api.yaml" },
-			"deploy",
-			false,
-		},
+		{"without an object, elsewhere", func(f *finding.Finding) {
+			*f = duplicate
+			f.Location.Path = "api.yaml"
+		}, "deploy", false},
 	}
 	for _, test := range tests {
-		f, units := stalls, map[string]bool{}
+		f := stalls
 		test.change(&f)
+		units := map[string]bool{}
 		for _, unit := range strings.Fields(test.units) {
 			units[unit] = true
 		}
@@ -110,7 +109,7 @@ func TestCovers(t *testing.T) {
 }
 
 func TestStaleOnlyWhereItWasLookedFor(t *testing.T) {
-	b, _ := frozen(t)
+	b, _ := readVersion1(t)
 	b.Covers(duplicate, nil)
 	nothing := func(_, _ string) bool { return false }
 	everything := func(_, _ string) bool { return true }
@@ -131,15 +130,17 @@ func TestStaleOnlyWhereItWasLookedFor(t *testing.T) {
 
 func TestOtherFilesAreRefused(t *testing.T) {
 	dir := disk.Dir(t.TempDir())
-	for text, want := range map[string]string{
-		`{"version": 2, "baseline": {"new": 1}}`:      "b is a version 2 baseline, and this schedlint reads up to version 1; upgrade",
-		`{"version": 1, "findings": []}`:              "b is not a baseline",
-		"{\n\"baseline\": [\n<<<<<<< HEAD\n]\n}":      "b:3: the baseline is not valid JSON",
-		`{"version": 1, "baseline": [{"rule": 1}]}  `: "b is not a baseline",
-	} {
-		write(t, dir, "b", text)
-		if _, err := Read(dir, "b"); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%s: got %v", text, err)
+	const tooNew = "b is a version 2 baseline, and this schedlint reads up to version 1; upgrade"
+	tests := []struct{ text, want string }{
+		{`{"version": 2, "baseline": {"new": 1}}`, tooNew},
+		{`{"version": 1, "findings": []}`, "b is not a baseline"},
+		{"{\n\"baseline\": [\n<<<<<<< HEAD\n]\n}", "b:3: the baseline is not valid JSON"},
+		{`{"version": 1, "baseline": [{"rule": 1}]}  `, "b is not a baseline"},
+	}
+	for _, test := range tests {
+		write(t, dir, "b", test.text)
+		if _, err := Read(dir, "b"); err == nil || !strings.HasPrefix(err.Error(), test.want) {
+			t.Errorf("%s: got %v", test.text, err)
 		}
 	}
 	write(t, dir, "web.yaml", "kind: Deployment\n")

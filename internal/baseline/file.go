@@ -17,7 +17,7 @@ const DefaultPath = ".schedlint-baseline.json"
 
 const version = 1
 
-// file has a key that no report has, so that neither is taken for the other.
+// file is the whole of a baseline. A JSON report has no key "baseline", so it is not taken for one.
 type file struct {
 	Version  int     `json:"version"`
 	Baseline []entry `json:"baseline"`
@@ -38,7 +38,7 @@ func Read(dir disk.Dir, path string) (*Baseline, error) {
 	}
 	b := New(dir, path)
 	for _, e := range entries {
-		b.entries[e.fault] = append(b.entries[e.fault], e)
+		b.insert(e)
 	}
 	return b, nil
 }
@@ -46,9 +46,9 @@ func Read(dir disk.Dir, path string) (*Baseline, error) {
 // Over returns an empty baseline that is to replace the one at path.
 func Over(dir disk.Dir, path string) *Baseline {
 	b := New(dir, path)
-	// Reading a pipe would wait for ever, and recording is how to mend a file that does not open.
+	// Only a regular file is read, since reading a pipe would wait for ever.
 	if dir.IsFile(path) {
-		b.replaced, _ = Read(dir, path)
+		b.replaced, _ = Read(dir, path) // Recording again is how the user repairs a broken baseline.
 	}
 	return b
 }
@@ -58,68 +58,73 @@ func parse(path, text string) ([]entry, error) {
 	// A mistyped field does not stop the decoder, so the version is read even
 	// if a newer format has changed the rest.
 	err := json.Unmarshal([]byte(text), &contents)
-	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
-		line := 1 + strings.Count(text[:min(max(int(syntax.Offset)-1, 0), len(text))], "\n")
-		return nil, fmt.Errorf(
-			"%s:%d: the baseline is not valid JSON (%w); record it again with --write-baseline",
-			path,
-			line,
-			err,
-		)
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		const message = "%s:%d: the baseline is not valid JSON (%w); record it again with --write-baseline"
+		return nil, fmt.Errorf(message, path, lineOf(syntax, text), err)
 	}
-	switch {
-	case contents.Version > version:
-		return nil, fmt.Errorf(
-			"%s is a version %d baseline, and this schedlint reads up to version %d; upgrade schedlint",
-			path,
-			contents.Version,
-			version,
-		)
-	case err != nil || contents.Version < 1 || contents.Baseline == nil:
+	if contents.Version > version {
+		const message = "%s is a version %d baseline, and this schedlint reads up to version %d; upgrade schedlint"
+		return nil, fmt.Errorf(message, path, contents.Version, version)
+	}
+	if err != nil || contents.Version < 1 || contents.Baseline == nil {
 		return nil, fmt.Errorf("%s is not a baseline; record one with --write-baseline", path)
 	}
 	return contents.Baseline, nil
 }
 
-// Write saves the baseline, sorted and with an entry a line so that branches
-// merge well, and returns the number of entries.
+func lineOf(syntax *json.SyntaxError, text string) int {
+	// The error's offset is just past the byte at fault.
+	offset := max(int(syntax.Offset)-1, 0)
+	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
+}
+
+// Write saves the baseline, and returns the number of entries.
 func (b *Baseline) Write() (int, error) {
 	if err := b.checkReplaceable(); err != nil {
 		return 0, err
 	}
+	entries := b.sorted()
+	data, err := format(entries)
+	if err != nil {
+		return 0, err
+	}
+	return len(entries), b.dir.WriteFile(b.path, data)
+}
+
+// format puts each entry on a line of its own, so that branches merge well.
+func format(entries []entry) ([]byte, error) {
 	var text bytes.Buffer
 	fmt.Fprintf(&text, "{\n  \"version\": %d,\n  \"baseline\": [", version)
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	entries := b.sorted()
 	for i, e := range entries {
 		if i > 0 {
 			text.WriteByte(',')
 		}
 		text.WriteString("\n    ")
 		if err := encoder.Encode(e); err != nil {
-			return 0, err
+			return nil, err
 		}
-		text.Truncate(text.Len() - len("\n"))
+		text.Truncate(text.Len() - len("\n")) // Encode ends the line, but a comma may have to follow.
 	}
 	text.WriteString("\n  ]\n}\n")
-	return len(entries), b.dir.WriteFile(b.path, text.Bytes())
+	return text.Bytes(), nil
 }
 
-// checkReplaceable keeps `--write-baseline web.yaml` from destroying a manifest.
-// A baseline with merge conflicts may be replaced: that is how to mend it.
+// checkReplaceable keeps `--write-baseline web.yaml` from destroying a manifest. It does not
+// parse the file, so that a baseline with merge conflicts can be recorded again.
 func (b *Baseline) checkReplaceable() error {
-	if b.dir.IsFile(b.path) {
-		data, err := b.dir.ReadFile(b.path)
-		if err != nil {
-			return err
-		}
-		if text := strings.TrimSpace(source.Text(data)); text != "" && !strings.Contains(text, `"baseline":`) {
-			return fmt.Errorf(
-				"%s exists and is not a baseline, so it was left alone; --write-baseline takes the file to write",
-				b.path,
-			)
-		}
+	if !b.dir.IsFile(b.path) {
+		return nil
 	}
-	return nil
+	data, err := b.dir.ReadFile(b.path)
+	if err != nil {
+		return err
+	}
+	text := strings.TrimSpace(source.Text(data))
+	if text == "" || strings.Contains(text, `"baseline":`) {
+		return nil
+	}
+	const message = "%s exists and is not a baseline, so it was left alone; --write-baseline takes the file to write"
+	return fmt.Errorf(message, b.path)
 }
