@@ -55,10 +55,8 @@ func (c *Comparison) Add(unit *manifest.Unit, findings []finding.Finding, ignore
 	for _, f := range findings {
 		if disposition := c.filter.Decide(&f, ignores); disposition == Shown || disposition == Hidden {
 			id := f.Identity().InAnyRevision()
-			byIdentity[id] = append(
-				byIdentity[id],
-				&baseFinding{Finding: f, countsIfFixed: disposition == Shown && !isJoined},
-			)
+			old := &baseFinding{Finding: f, countsIfFixed: disposition == Shown && !isJoined}
+			byIdentity[id] = append(byIdentity[id], old)
 		}
 	}
 	c.byUnit[unit] = byIdentity
@@ -153,10 +151,8 @@ func repeats(ofChange, other finding.Finding) bool {
 	if ofChange.Scenario != string(scenario.Change) || ofChange.Object != other.Object {
 		return false
 	}
-	isOfDeploying := slices.Contains(
-		[]string{"admission", string(scenario.Applied), string(scenario.Rollout)},
-		other.Scenario,
-	)
+	deployScenarios := []string{"admission", string(scenario.Applied), string(scenario.Rollout)}
+	isOfDeploying := slices.Contains(deployScenarios, other.Scenario)
 	bothHarmPods := ofChange.Size > 0 && other.Size > 0
 	bothOrNeitherPending := (ofChange.Scheduler == "") == (other.Scheduler == "")
 	return isOfDeploying && (ofChange.Rule == other.Rule || bothHarmPods && bothOrNeitherPending)

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
@@ -30,11 +29,7 @@ func TestFoldJoinsOnlyWhatIsTheSame(t *testing.T) {
 		found("dev", "drain=n1", 3),
 	}
 	for range 2 {
-		if diff := cmp.Diff(
-			want,
-			FoldUnits(slices.Clone(given)),
-			cmpopts.IgnoreUnexported(finding.Finding{}),
-		); diff != "" {
+		if diff := cmp.Diff(want, FoldUnits(slices.Clone(given))); diff != "" {
 			t.Error(diff)
 		}
 		slices.Reverse(given)
