@@ -96,7 +96,7 @@ func (w *workspace) loadBase() error {
 			return err
 		}
 	}
-	b.pair(w)
+	b.pairUnits(w)
 	w.remarks = append(w.remarks, b.remarksOnLoadErrors(w.problems())...)
 	return nil
 }

@@ -44,7 +44,7 @@ func (w *workspace) check(unit *manifest.Unit) *checkedUnit {
 	if len(w.loaded.Units) == 1 {
 		options.Progress = w.progress("Playing scenarios")
 	}
-	checked.err = guarded(func() (err error) {
+	checked.err = catchPanic(func() (err error) {
 		checked.Result, err = rules.Find(unit, options)
 		return err
 	})

@@ -126,8 +126,8 @@ func (w *workspace) inventoryGlobs() (globs []string) {
 		files = append(files, w.Config.Environments[name].Nodes)
 	}
 	for _, file := range lists.Without(files, "") {
-		isNamed := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return w.holds(file, path) })
-		if !isNamed {
+		isGiven := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return w.holds(file, path) })
+		if !isGiven {
 			globs = append(globs, config.LiteralGlob(w.Dir.Abs(file)))
 		}
 	}

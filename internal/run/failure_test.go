@@ -6,7 +6,7 @@ import (
 )
 
 func TestPanicBecomesAnError(t *testing.T) {
-	err := guarded(func() error { panic("out of range") })
+	err := catchPanic(func() error { panic("out of range") })
 	if err == nil || !strings.Contains(err.Error(), "a bug in schedlint stopped it (out of range)") {
 		t.Errorf("got %v", err)
 	}

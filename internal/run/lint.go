@@ -101,7 +101,7 @@ func (l *linter) triageUnit(c *checkedUnit) {
 func (l *linter) locate(checked []*checkedUnit) {
 	parallel.Each(len(checked), nil, func(i int) {
 		c := checked[i]
-		err := guarded(func() error {
+		err := catchPanic(func() error {
 			for j := range c.Findings {
 				c.Findings[j].Locate()
 			}

@@ -19,7 +19,7 @@ func (l *linter) checkBase() {
 
 	var changed []*manifest.Unit
 	for _, p := range b.pairs {
-		if p.same == nil {
+		if p.unchanged == nil {
 			changed = append(changed, p.sources...)
 		}
 	}
@@ -38,7 +38,7 @@ func (l *linter) compareWith(units []*manifest.Unit, areJoined bool) []*checkedU
 		l.comparison.Add(c.unit, c.Findings, triage.NewIgnores(l.base.Config, c.unit), areJoined)
 	}
 	for name, p := range l.base.pairs {
-		l.comparison.Predecessors[name] = triage.Predecessor{Units: p.sources, IsSame: p.same != nil}
+		l.comparison.Predecessors[name] = triage.Predecessor{Units: p.sources, IsSame: p.unchanged != nil}
 	}
 	return checked
 }

@@ -33,7 +33,7 @@ func (l *linter) writeReport(checked []*checkedUnit) {
 		out.Findings = notCheckedFirst(out.Findings)
 	}
 
-	l.settleBaseline()
+	l.finishBaseline()
 	if l.options.Placements {
 		l.addPlacements()
 	}
@@ -54,7 +54,7 @@ func (l *linter) reportUnit(c *checkedUnit) {
 	out := &l.result.Report
 	if c.err != nil {
 		l.failed[c.unit] = true
-		out.Findings = append(out.Findings, failure(c.unit, c.err))
+		out.Findings = append(out.Findings, failureFinding(c.unit, c.err))
 	}
 	out.Findings = append(out.Findings, c.Findings...)
 	out.Skipped = append(out.Skipped, c.Skipped...)
@@ -111,7 +111,7 @@ func (l *linter) addPlacements() {
 		options.Scenario = string(scenario.Change)
 	}
 	asItIs := func(unit *manifest.Unit) *manifest.Unit { return unit }
-	for _, played := range l.play(slices.Concat(l.units(), l.joined), options, asItIs) {
+	for _, played := range l.simulateEach(slices.Concat(l.units(), l.joined), options, asItIs) {
 		if played.err != nil {
 			reason := "the placement map could not be drawn: " + played.err.Error()
 			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: reason})

@@ -41,7 +41,7 @@ func (l *linter) checkTogether(alone []*checkedUnit) []*checkedUnit {
 
 // joinedUnits gives the sets of several units as one unit each, the largest first.
 func (l *linter) joinedUnits() (joined []*manifest.Unit, skipped []finding.Skipped) {
-	sets := lists.Filter(l.share(), func(set sharedSet) bool { return set.joined != nil && set.makesPods() })
+	sets := lists.Filter(l.sharedSets(), func(set sharedSet) bool { return set.joined != nil && set.makesPods() })
 	slices.SortStableFunc(sets, func(a, b sharedSet) int { return len(b.Units) - len(a.Units) })
 	const tooMany = "it was checked alone, and not beside the other units, as they make more than %d combinations; " +
 		"an environment in the config says which run"

@@ -24,47 +24,60 @@ type FixOptions struct {
 	DryRun bool
 }
 
+// fix applies the fixes, if that is asked for, and finds suggestions for the findings that remain.
 func (l *linter) fix() error {
 	options := l.options.Fixes
 	if !options.Suggest && !options.Apply {
 		return nil
 	}
-	fixer := fix.New(l.project(), l.loaded)
+	fixer := fix.New(l.fixProject(), l.loaded)
 	if options.Apply {
 		fixed, applied, err := fixer.Apply(options.Tradeoffs)
 		if err != nil {
 			return err
 		}
-		if !options.DryRun {
-			l.result.WriteError = fix.Write(l.Dir, fixed.Changes())
-		}
-		if l.result.WriteError == nil {
-			l.result.Applied, l.result.Changes = applied, fixed.Changes()
-		}
-		if l.result.WriteError == nil && !options.DryRun {
-			fixer, l.loaded = fixed, fixed.Loaded
+		if isWritten := l.writeFixes(fixed.Changes(), applied); isWritten {
+			fixer = fixed
+			l.loaded = fixed.Loaded
 		}
 	}
-	var settled []fix.Applied
+	// The patch of a dry run shows its fixes already, so they are repeated only on request.
+	var inPatch []fix.Applied
 	if options.DryRun && !options.Suggest {
-		settled = l.result.Applied
+		inPatch = l.result.Applied
 	}
-	l.suggestions = fixer.Suggest(settled)
+	l.suggestions = fixer.Suggest(inPatch)
 	return nil
 }
 
-func (l *linter) project() fix.Project {
+// writeFixes saves the changes, except on a dry run, and notes the outcome in the result.
+func (l *linter) writeFixes(changes []fix.Change, applied []fix.Applied) (isWritten bool) {
+	isDryRun := l.options.Fixes.DryRun
+	if !isDryRun {
+		if err := fix.Write(l.Dir, changes); err != nil {
+			l.result.WriteError = err
+			return false
+		}
+	}
+	l.result.Applied = applied
+	l.result.Changes = changes
+	return !isDryRun
+}
+
+// fixProject tells the fixer how this run loads and checks.
+func (l *linter) fixProject() fix.Project {
 	settings := l.options.Settings
 	if settings.Record {
-		// What is about to be recorded is not yet accepted.
-		settings.Baseline, settings.Record = nil, false
+		// The findings that are about to be recorded are not yet accepted, so they are fixed first.
+		settings.Baseline = nil
+		settings.Record = false
 	}
 	filter := triage.NewFilter(settings, l.Config, l.loaded.Units, l.comparison)
 	return fix.Project{
 		Dir:      l.Dir,
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Check:    func(unit *manifest.Unit) (all, wanted []finding.Finding) { return l.checkForFixes(unit, filter) },
-		Editable: l.editable(),
+		Editable: l.newEditableCheck(),
 		Slow:     l.isSlowToCheck,
 		Progress: l.progress("Verifying fixes"),
 	}
@@ -72,25 +85,29 @@ func (l *linter) project() fix.Project {
 
 var catalogueOrder = sync.OnceValue(RuleIDs)
 
+func compareByCatalogue(a, b finding.Finding) int {
+	return slices.Index(catalogueOrder(), a.Rule) - slices.Index(catalogueOrder(), b.Rule)
+}
+
 // checkForFixes returns all the findings of a unit, and those that would be shown.
 func (l *linter) checkForFixes(unit *manifest.Unit, filter *triage.Filter) (all, wanted []finding.Finding) {
 	checked := l.check(unit)
 	if checked.err != nil {
-		return []finding.Finding{failure(unit, checked.err)}, nil
+		return []finding.Finding{failureFinding(unit, checked.err)}, nil
 	}
-	// The catalogue has causes before their symptoms: a misspelt field comes before the pods that it leaves Pending.
-	slices.SortStableFunc(checked.Findings, func(a, b finding.Finding) int {
-		return slices.Index(catalogueOrder(), a.Rule) - slices.Index(catalogueOrder(), b.Rule)
-	})
+	// The catalogue has causes before their symptoms, so a misspelt field
+	// is fixed before the pods that it leaves Pending.
+	slices.SortStableFunc(checked.Findings, compareByCatalogue)
 	ignores := triage.NewIgnores(l.Config, unit)
 	for _, f := range checked.Findings {
-		own := f.Severity
+		ruleSeverity := f.Severity
 		if filter.Decide(&f, ignores) == triage.Shown {
 			wanted = append(wanted, f)
 		}
-		// A fix must not bring a fault, even one whose rule the user has lowered.
-		if own.AtLeast(f.Severity) {
-			f.Severity = own
+		// Decide has set the configured severity. The graver of the two counts here, since
+		// a fix must not bring a fault even if the user has lowered its rule.
+		if ruleSeverity.AtLeast(f.Severity) {
+			f.Severity = ruleSeverity
 		}
 		all = append(all, f)
 	}
@@ -99,21 +116,24 @@ func (l *linter) checkForFixes(unit *manifest.Unit, filter *triage.Filter) (all,
 
 // isSlowToCheck reports whether a check takes about a tenth of a second or more.
 func (l *linter) isSlowToCheck(unit *manifest.Unit) bool {
-	const leastInInventory, leastInAll = 50, 1500
+	const (
+		minInventoryObjects = 50
+		minObjectsInAll     = 1500
+	)
 	inventory := l.clusterOf(unit).inventory
-	if inventory == nil || len(inventory.Objects) < leastInInventory {
+	if inventory == nil || len(inventory.Objects) < minInventoryObjects {
 		return false
 	}
-	return len(inventory.Objects)+len(unit.Objects) >= leastInAll
+	return len(inventory.Objects)+len(unit.Objects) >= minObjectsInAll
 }
 
-// editable keeps fixes to the repositories of the paths that the user has named, however
+// newEditableCheck keeps fixes to the repositories of the paths that the user has named, however
 // wide --confine is.
-func (l *linter) editable() func(path string) error {
+func (l *linter) newEditableCheck() func(path string) error {
 	named := slices.Concat(l.given.Load.Paths, l.given.Load.Values)
-	home := l.Dir.ConfineToProjects(l.given.Load.Paths...).Exempting(named...)
+	repositories := l.Dir.ConfineToProjects(l.given.Load.Paths...).Exempting(named...)
 	return func(path string) error {
-		if home.Check(path) != nil {
+		if repositories.Check(path) != nil {
 			return fmt.Errorf("%s lies outside the repository", path)
 		}
 		return l.confinement().Check(path)
