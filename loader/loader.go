@@ -22,13 +22,6 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
-type (
-	// Unit is what is deployed together; package rules checks it.
-	Unit = manifest.Unit
-	// Inventory is the cluster that units are placed on.
-	Inventory = manifest.Inventory
-)
-
 // Load reads and renders. Broken input is listed in Result.Problems and hides
 // nothing else; the error is for options that make no sense.
 func Load(options Options) (Result, error) { return LoadContext(context.Background(), options) }

@@ -161,7 +161,7 @@ func testBackAndReload(t *testing.T, b *browser) {
 func testTiers(t *testing.T, b *browser) {
 	b.openShop(t)
 	highest := b.text(t, ".tier:nth-child(1)")
-	wantText(t, highest, "1,000,000", "can preempt patient, no class", "can be preempted by none")
+	wantText(t, highest, "1,000,000", "can preempt patient, no PriorityClass", "can be preempted by none")
 	wantText(t, b.text(t, ".tier:nth-child(2)"), "never preempts", "can preempt none", "can be preempted by critical")
 	b.want(t, all(".tier:nth-child(3) p")+"[1].textContent", "↑ can be preempted by critical")
 }

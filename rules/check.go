@@ -23,6 +23,18 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
+// A caller needs these names to fill in Options.
+type (
+	// Policy is a team's own demands on priorities and taints.
+	Policy = policy.Policy
+	// Tier is a PriorityClass that a Policy allows.
+	Tier = policy.Tier
+	// Taint says who may tolerate the taints with a key.
+	Taint = policy.Taint
+	// Sidecar is a container that a webhook injects.
+	Sidecar = policy.Sidecar
+)
+
 // Options select what Check looks at. The zero value runs every rule that
 // needs no inventory.
 type Options struct {

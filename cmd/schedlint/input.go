@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/loader"
+	"github.com/schedlint/schedlint/report"
 )
 
 // inputPaths lists the paths of the command line that are read. Some may be empty.
@@ -91,8 +92,8 @@ func (a *app) withInput(reports outputs, work func(run.Input) error) error {
 // errorIfEmpty returns an error if the input held no object, and nothing else
 // says why. It follows the report, which is written all the same.
 func errorIfEmpty(findings []finding.Finding, skipped []finding.Skipped) error {
-	if len(findings) == 0 && slices.Contains(skipped, finding.Skipped{Reason: run.NothingFound}) {
-		return errors.New(run.NothingFound + "; name a folder or file with manifests, a chart or a kustomization")
+	if len(findings) == 0 && slices.Contains(skipped, finding.Skipped{Reason: report.NothingFound}) {
+		return errors.New(report.NothingFound + "; name a folder or file with manifests, a chart or a kustomization")
 	}
 	return nil
 }

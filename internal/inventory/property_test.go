@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/capacity"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/source"
@@ -36,7 +37,7 @@ func verdictsOn(t *rapid.T, unit *manifest.Unit, nodes *manifest.Inventory) (v v
 	var errs [3]error
 	v.Lint, errs[0] = rules.Check(unit, rules.Options{Inventory: nodes})
 	v.Map, _, errs[1] = placement.Run(unit, nodes, placement.Options{WhatIfs: true})
-	v.Capacity, _, errs[2] = capacity.Measure(unit, nodes, capacity.Options{}, true)
+	v.Capacity, _, errs[2] = capacity.Measure(unit, nodes, cluster.Options{}, true)
 	if errs != [3]error{} {
 		t.Fatal(errs)
 	}

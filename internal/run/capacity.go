@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/capacity"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/report"
 )
@@ -51,12 +52,12 @@ func (p *placing) unitsToMeasure() (units []*manifest.Unit, leftOut []finding.Sk
 func (p *placing) measureEach(units []*manifest.Unit, shrink bool) []unitResult[outcome.Capacity] {
 	// A source that was not checked may run on any of the nodes.
 	mayLackPods := len(p.loaded.Unchecked) > 0 || slices.ContainsFunc(p.problems(), isLoadError)
-	measure := func(unit *manifest.Unit, c cluster) (outcome.Capacity, []finding.Skipped, error) {
+	measure := func(unit *manifest.Unit, c target) (outcome.Capacity, []finding.Skipped, error) {
 		measured := p.withDisplayName(unit)
 		if mayLackPods {
 			measured.Incomplete = true
 		}
-		options := capacity.Options{
+		options := cluster.Options{
 			Version:  c.version,
 			Gates:    p.Config.FeatureGates,
 			Tiers:    p.Config.Policy.Tiers,

@@ -17,8 +17,8 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// cluster is what a unit is deployed to.
-type cluster struct {
+// target is the cluster that a unit is deployed to.
+type target struct {
 	// nodes names the inventory, which is nil if it is not named or broken.
 	nodes     string
 	inventory *manifest.Inventory
@@ -27,7 +27,7 @@ type cluster struct {
 	stated string
 }
 
-func (w *workspace) clusterOf(unit *manifest.Unit) cluster {
+func (w *workspace) clusterOf(unit *manifest.Unit) target {
 	if c, isEnvironment := w.clusters[unit.Name()]; isEnvironment {
 		return c
 	}
@@ -52,7 +52,7 @@ func (w *workspace) readClusters(environments []string) (err error) {
 }
 
 // readCluster takes each setting from the command line, else the environment, else the top of the config.
-func (w *workspace) readCluster(environment config.Environment) (c cluster, err error) {
+func (w *workspace) readCluster(environment config.Environment) (c target, err error) {
 	c.nodes = cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)
 	if _, isRead := w.inventories[c.nodes]; !isRead {
 		nodes, problems := w.readInventory(c.nodes)
@@ -81,7 +81,7 @@ func (w *workspace) readCluster(environment config.Environment) (c cluster, err 
 
 // remarkOnUnknownKubelets says so if a dump's nodes run a release that schedlint does not know.
 // The dump has then been given the nearest known one.
-func (w *workspace) remarkOnUnknownKubelets(c cluster) {
+func (w *workspace) remarkOnUnknownKubelets(c target) {
 	if c.version != kube.Oldest && c.version != kube.Newest {
 		return
 	}

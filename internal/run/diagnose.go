@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/loader"
+	"github.com/schedlint/schedlint/report"
 )
 
 // Diagnose checks the pods that run in the dump which options.Nodes names.
@@ -18,7 +19,7 @@ func Diagnose(options LintOptions) (LintResult, error) {
 	if err != nil {
 		return LintResult{}, err
 	}
-	w := &workspace{Input: in, inventories: map[string]*manifest.Inventory{}, clusters: map[string]cluster{}}
+	w := &workspace{Input: in, inventories: map[string]*manifest.Inventory{}, clusters: map[string]target{}}
 	w.progress("Reading")
 	if err := w.readClusters(nil); err != nil {
 		return LintResult{}, err
@@ -36,7 +37,7 @@ func Diagnose(options LintOptions) (LintResult, error) {
 	if dump != nil && out.Summary.Workloads == 0 && len(l.failed) == 0 {
 		return LintResult{}, errors.New("the dump has no pods; take it with " + kube.DumpCommand)
 	}
-	out.Skipped = lists.Filter(out.Skipped, func(s finding.Skipped) bool { return s.Reason != NothingFound })
+	out.Skipped = lists.Filter(out.Skipped, func(s finding.Skipped) bool { return s.Reason != report.NothingFound })
 	slices.SortStableFunc(out.Findings, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
 	return l.result, w.Context.Err()
 }

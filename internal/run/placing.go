@@ -109,7 +109,7 @@ type unitResult[T any] struct {
 }
 
 // placeFunc simulates or measures a unit on its cluster.
-type placeFunc[T any] func(*manifest.Unit, cluster) (T, []finding.Skipped, error)
+type placeFunc[T any] func(*manifest.Unit, target) (T, []finding.Skipped, error)
 
 // placeEach calls place, in parallel, for each of the units that has an inventory.
 func placeEach[T any](w *workspace, units []*manifest.Unit, stage string, place placeFunc[T]) []unitResult[T] {

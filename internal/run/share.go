@@ -14,7 +14,7 @@ import (
 // sharedSet is the units that run on one inventory at once.
 type sharedSet struct {
 	sharing.Set
-	cluster cluster
+	cluster target
 	// joined is all of them as one unit. It is nil for a set of one.
 	joined *manifest.Unit
 }

@@ -89,7 +89,7 @@ func (w *workspace) simulateEach(
 	options placement.Options,
 	rename func(*manifest.Unit) *manifest.Unit,
 ) []unitResult[outcome.Cluster] {
-	simulate := func(unit *manifest.Unit, c cluster) (outcome.Cluster, []finding.Skipped, error) {
+	simulate := func(unit *manifest.Unit, c target) (outcome.Cluster, []finding.Skipped, error) {
 		own := options
 		own.Version = c.version
 		own.Gates = w.Config.FeatureGates

@@ -20,6 +20,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
+	"github.com/schedlint/schedlint/report"
 )
 
 // Input says what to load, and onto which cluster. What it sets beats Config.
@@ -79,9 +80,6 @@ const (
 	Incomplete
 )
 
-// NothingFound is the reason given when the input holds no object.
-const NothingFound = "no Kubernetes object was found"
-
 // workspace is the loaded input.
 type workspace struct {
 	// Input has its Dir and Context set, and what the config says added to its Load.
@@ -95,7 +93,7 @@ type workspace struct {
 	// stdin is kept, since fixes load again.
 	stdin []byte
 	// clusters holds that of each environment, and under "" that of the rest.
-	clusters map[string]cluster
+	clusters map[string]target
 	// earlyProblems and remarks come from reading the inventories, and from fetching.
 	earlyProblems []finding.Finding
 	remarks       []string
@@ -145,7 +143,7 @@ func prepareWith(in Input, inventories map[string]*manifest.Inventory) (*workspa
 		Input:       in,
 		given:       in,
 		inventories: inventories,
-		clusters:    map[string]cluster{},
+		clusters:    map[string]target{},
 		excludes:    len(in.Load.Exclude) > 0,
 	}
 	environments := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
@@ -251,7 +249,7 @@ func (w *workspace) problems() []finding.Finding {
 func (w *workspace) skipped(ofUnits []finding.Skipped) []finding.Skipped {
 	all := slices.Concat(w.loaded.Skipped, ofUnits)
 	if w.isEmpty() {
-		all = append(all, finding.Skipped{Reason: NothingFound})
+		all = append(all, finding.Skipped{Reason: report.NothingFound})
 	}
 	slices.SortFunc(all, func(a, b finding.Skipped) int {
 		return cmp.Or(

@@ -10,8 +10,8 @@
     <testcase classname="priority-tiers-collide" name="PriorityClass batch in chart" file="chart/templates/classes.yaml" line="1">
       <failure type="note" message="PriorityClass batch has the value of PriorityClass jobs">PriorityClass batch has the value of PriorityClass jobs&#xA;chart/templates/classes.yaml:1:1: the same value&#xA;unit: chart&#xA;fix: merge them</failure>
     </testcase>
-    <testcase classname="not-checked" name="volumes of a class that is defined nowhere">
-      <skipped message="volumes of a class that is defined nowhere">volumes of a class that is defined nowhere</skipped>
+    <testcase classname="not-checked" name="volumes of a class that is not defined">
+      <skipped message="volumes of a class that is not defined">volumes of a class that is not defined</skipped>
     </testcase>
     <testcase classname="not-checked" name="flux/a.yaml, flux/b.yaml: the chart is remote">
       <skipped message="flux/a.yaml, flux/b.yaml: the chart is remote">flux/a.yaml, flux/b.yaml: the chart is remote</skipped>

@@ -17,9 +17,6 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 )
 
-// Options are those of the model.
-type Options = cluster.Options
-
 // Measure answers for one unit. It also returns what could not be simulated.
 func Measure(
 	unit *manifest.Unit,

@@ -268,7 +268,7 @@ func TestWhatShrinkingLeavesAlone(t *testing.T) {
 			manifests: small,
 			nodes:     fixture.Pools("name: a, count: 6, zones: [a]" + size),
 			goal:      "zone-loss",
-			holds:     "no number of nodes",
+			holds:     "adding nodes cannot meet",
 		},
 		"no zones": {
 			manifests: small,
@@ -286,7 +286,7 @@ func TestWhatShrinkingLeavesAlone(t *testing.T) {
 			manifests: small + fixture.Workload("Deployment", "ml", "3", "", "schedulerName: other,"),
 			nodes:     fixture.Pools(general),
 			goal:      "apply",
-			holds:     "what room Deployment default/ml needs",
+			holds:     "pods of Deployment default/ml is not known",
 		},
 		"the replicas that run now": {
 			manifests: fixture.Workload("ReplicaSet", "web", "3", "replicas: 1,", ""),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/loader"
@@ -43,8 +44,8 @@ type Verdict struct {
 // Input is a case as the simulator and the rules take it.
 type Input struct {
 	// Base is nil unless the scenario is "change".
-	Unit, Base *loader.Unit
-	Inventory  *loader.Inventory
+	Unit, Base *manifest.Unit
+	Inventory  *manifest.Inventory
 	Version    kube.Version
 }
 
@@ -71,7 +72,7 @@ func (c *Case) Load(folder string) (input Input, err error) {
 }
 
 // loadUnit loads a text as if it were the file at the path.
-func (c *Case) loadUnit(path string, text []byte, version kube.Version) (*loader.Unit, error) {
+func (c *Case) loadUnit(path string, text []byte, version kube.Version) (*manifest.Unit, error) {
 	loaded, err := loader.Load(loader.Options{
 		Paths:       []string{path},
 		Replace:     map[string][]byte{path: text},
