@@ -198,3 +198,22 @@ func immutablePart(pod *corev1.PodSpec) *corev1.PodTemplateSpec {
 	}
 	return &corev1.PodTemplateSpec{Spec: *spec}
 }
+
+func storedClaims(spec *appsv1.StatefulSetSpec) []corev1.PersistentVolumeClaim {
+	claims := spec.DeepCopy().VolumeClaimTemplates
+	for i := range claims {
+		claim := &claims[i]
+		claim.TypeMeta = metav1.TypeMeta{}
+		fillClaimDefaults(&claim.Spec)
+		fill(&claim.Status.Phase, corev1.ClaimPending)
+	}
+	return claims
+}
+
+// storedCompletions is -1 if completions stays unset. It defaults to 1 only when parallelism is unset too.
+func storedCompletions(spec *batchv1.JobSpec) int32 {
+	if spec.Parallelism == nil {
+		return valueOr(spec.Completions, 1)
+	}
+	return valueOr(spec.Completions, -1)
+}
