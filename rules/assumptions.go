@@ -21,7 +21,9 @@ func addAssumptions(findings []finding.Finding, models *assumption.Models, optio
 			if errors[other] == nil {
 				errors[other] = errorsIn(other.Model(), raising, options)
 			}
-			return errors[other][f.Identity()]
+			identity := f.Identity()
+			identity.Object = other.Counterpart(identity.Object)
+			return errors[other][identity]
 		}))
 	}
 }

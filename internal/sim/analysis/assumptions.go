@@ -27,6 +27,18 @@ func (f *Fault) Identity() Identity {
 	return Identity{Subject: f.Subject(), Effect: f.Effect, Event: f.Event.Kind, Reason: reason}
 }
 
+// identities are all that the fault may have in another model. A proof about several workloads
+// goes to the one that lost in the simulation, and there a tie-break may pick another.
+func (f *Fault) identities() []Identity {
+	identities := []Identity{f.Identity()}
+	for _, rival := range f.Rivals {
+		identity := f.Identity()
+		identity.Subject = rival.Ref
+		identities = append(identities, identity)
+	}
+	return identities
+}
+
 // Subject is the object that is at fault: the workload, or a budget of the unit that blocks drains by itself.
 func (f *Fault) Subject() finding.Object {
 	cause := f.Cause()
@@ -46,7 +58,10 @@ func (a *Analysis) addAssumptions(models *assumption.Models) {
 			if errorsIn[alternative] == nil {
 				errorsIn[alternative] = ErrorsOf(alternative.Model()).provedIdentities()
 			}
-			return errorsIn[alternative][f.Identity()]
+			return slices.ContainsFunc(f.identities(), func(identity Identity) bool {
+				identity.Subject = alternative.Counterpart(identity.Subject)
+				return errorsIn[alternative][identity]
+			})
 		}
 		f.Assumption = models.AssumptionOf(f.asClaim(), isCertainIn)
 		if f.Proved && f.Assumption.Text != "" {
@@ -59,7 +74,9 @@ func (a *Analysis) provedIdentities() map[Identity]bool {
 	identities := map[Identity]bool{}
 	for i := range a.Faults {
 		if f := &a.Faults[i]; f.Proved {
-			identities[f.Identity()] = true
+			for _, identity := range f.identities() {
+				identities[identity] = true
+			}
 		}
 	}
 	return identities

@@ -37,8 +37,9 @@ func (m *Models) AssumptionOf(claim Claim, isCertainIn func(*Alternative) bool) 
 	if !claim.IsCertain {
 		return m.assumptionAbout(claim)
 	}
-	for _, alternative := range m.alternatives {
-		if !isCertainIn(alternative) {
+	for _, alternative := range m.allAlternatives() {
+		isSpared := alternative.spares != nil && alternative.spares(claim)
+		if !isSpared && !isCertainIn(alternative) {
 			return alternative.assumptionOf(claim)
 		}
 	}
@@ -66,6 +67,11 @@ func nearestOf(assumptions map[finding.Object]string) func(Claim) Assumption {
 		}
 		return Assumption{Text: slices.Min(slices.Collect(maps.Values(assumptions)))}
 	}
+}
+
+// always gives the same assumption for every claim.
+func always(text string) func(Claim) Assumption {
+	return func(Claim) Assumption { return Assumption{Text: text} }
 }
 
 func defaultVersion(Claim) Assumption {

@@ -1,10 +1,12 @@
 // Package assumption keeps what had to be assumed of a unit from making an error. Beside the model
 // as assumed, it offers one alternative for each kind of assumption, in which that does not hold.
 // models.go builds those, and claim.go names the assumption that a fault or a finding rests on.
+// order.go and release_name.go each find the alternatives of one kind.
 package assumption
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -45,6 +47,8 @@ func (in Input) model() Model {
 type Models struct {
 	Assumed      Model
 	alternatives []*Alternative
+	// searched gives the alternatives that take a search to find, which only an error is worth.
+	searched func() []*Alternative
 
 	// ofUnit is what all of the unit rests on, if anything.
 	ofUnit string
@@ -58,6 +62,19 @@ type Alternative struct {
 	Model func() Model
 	// assumptionOf names what a claim rests on, if it does not hold here.
 	assumptionOf func(Claim) Assumption
+	// spares, if set, tells the claims that hold here although they are not found.
+	spares func(Claim) bool
+	// release, if set, takes the place of the made-up release name.
+	release string
+}
+
+// Counterpart is what an object of the model as assumed is called in the alternative.
+func (a *Alternative) Counterpart(ref finding.Object) finding.Object {
+	if a.release != "" {
+		ref.Name = strings.ReplaceAll(ref.Name, manifest.MadeUpRelease, a.release)
+		ref.Namespace = strings.ReplaceAll(ref.Namespace, manifest.MadeUpRelease, a.release)
+	}
+	return ref
 }
 
 // NewModels builds the model as assumed.
@@ -89,15 +106,29 @@ func NewModels(in Input) *Models {
 		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = kube.Newest })
 		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = oldestVersionFor(c) })
 	}
+	m.searched = sync.OnceValue(func() []*Alternative {
+		return slices.Concat(orderAlternatives(in, c), releaseNameAlternatives(in, c))
+	})
 	return m
 }
 
 func (m *Models) addAlternative(in Input, assumptionOf func(Claim) Assumption, change func(*Input)) {
+	m.alternatives = append(m.alternatives, newAlternative(in, assumptionOf, change))
+}
+
+func (m *Models) allAlternatives() []*Alternative {
+	if m.searched == nil {
+		return m.alternatives
+	}
+	return slices.Concat(m.alternatives, m.searched())
+}
+
+func newAlternative(in Input, assumptionOf func(Claim) Assumption, change func(*Input)) *Alternative {
 	build := func() Model {
 		change(&in)
 		return in.model()
 	}
-	m.alternatives = append(m.alternatives, &Alternative{Model: sync.OnceValue(build), assumptionOf: assumptionOf})
+	return &Alternative{Model: sync.OnceValue(build), assumptionOf: assumptionOf}
 }
 
 // withoutAssumed keeps of each object what is certain. It returns nil for nil.

@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"fmt"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -47,6 +50,23 @@ func (b *builder) configureAdmission() {
 		Lenient:         b.options.Lenient,
 	}
 	b.QuotaLimits = b.admission.Quotas.Limits
+	b.noteConflictingLimitRanges()
+}
+
+// noteConflictingLimitRanges says that only one order is simulated, in the namespaces that the unit uses.
+func (b *builder) noteConflictingLimitRanges() {
+	const reason = "its defaults differ from those of %s, and the API server may take either; " +
+		"the pods are simulated with the latter's"
+	for _, ranges := range b.ConflictingLimitRanges() {
+		first := ranges[0].Ref
+		isInNamespace := func(object *manifest.Object) bool { return object.Ref.Namespace == first.Namespace }
+		if !slices.ContainsFunc(b.Objects, isInNamespace) {
+			continue
+		}
+		for _, later := range ranges[1:] {
+			b.skip(later, fmt.Sprintf(reason, first))
+		}
+	}
 }
 
 // inferFargate returns nil for a cluster without Fargate nodes.
@@ -124,4 +144,9 @@ func (c *Cluster) Profiles() []*manifest.Profile { return c.admission.Profiles }
 // LimitRangeCaps reports whether a LimitRange of the namespace has a maximum for a resource.
 func (c *Cluster) LimitRangeCaps(namespace string, name corev1.ResourceName) bool {
 	return c.admission.LimitRanges.HasMax(namespace, name)
+}
+
+// ConflictingLimitRanges lists, for each namespace, the LimitRanges whose order decides a default.
+func (c *Cluster) ConflictingLimitRanges() [][]*manifest.Object {
+	return c.admission.LimitRanges.Conflicts()
 }

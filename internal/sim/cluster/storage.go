@@ -5,11 +5,15 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
 // Storage finds the claims of a workload's pods.
 type Storage struct {
+	// DefaultClasses are those that may be the default StorageClass. The first is taken.
+	DefaultClasses []*manifest.Object
+
 	index *storage.Index
 }
 
@@ -30,15 +34,23 @@ func (s Storage) Mounts(w *Workload, pod *Pod, ordinal int) []storage.Mount {
 
 func (b *builder) readStorage() {
 	var classes []*manifest.Object
+	var visible []provenance.Object
 	for object := range visibleOfType[*storagev1.StorageClass](b) {
 		classes = append(classes, object.Object)
+		visible = append(visible, object)
+	}
+	b.Storage.DefaultClasses = storage.DefaultClasses(visible, b.inventory.NonPods())
+	defaultClass := ""
+	if defaults := b.Storage.DefaultClasses; len(defaults) > 0 {
+		defaultClass = defaults[0].Ref.Name
 	}
 	b.Storage.index = storage.New(storage.Input{
-		Classes: classes,
-		Volumes: usableOfType[*corev1.PersistentVolume](b),
-		Claims:  usableOfType[*corev1.PersistentVolumeClaim](b),
-		Nodes:   b.declaredNodes(),
-		Live:    b.Live,
+		Classes:      classes,
+		DefaultClass: defaultClass,
+		Volumes:      usableOfType[*corev1.PersistentVolume](b),
+		Claims:       usableOfType[*corev1.PersistentVolumeClaim](b),
+		Nodes:        b.declaredNodes(),
+		Live:         b.Live,
 	})
 	for _, w := range b.Workloads {
 		if b.HasInventory && w.Simulated() {

@@ -26,7 +26,7 @@ type limitItem struct {
 // NewLimitRanges reads LimitRange objects.
 func NewLimitRanges(objects []*manifest.Object) LimitRanges {
 	ranges := LimitRanges{}
-	for _, object := range objects {
+	for _, object := range inOrder(objects) {
 		namespace := object.Ref.Namespace
 		items := object.Value.(*corev1.LimitRange).Spec.Limits
 		for i := range items {
@@ -77,14 +77,12 @@ func (r *review) applyLimitRanges() {
 
 // fillDefaults also refuses a container that requests more than the limit that it is given.
 func (r *review) fillDefaults(container podspec.Container, item limitItem) {
-	// The API server defaults the LimitRange itself in this way.
-	defaultLimits := resources.WithDefaults(item.Default, item.Max)
-	defaultRequests := resources.WithDefaults(item.DefaultRequest, defaultLimits)
-	defaultRequests = resources.WithDefaults(defaultRequests, item.Min)
+	defaults := defaultsOf(item.LimitRangeItem)
+	defaultLimits := defaults.Limits
 
 	ownLimits := container.Resources.Limits
 	container.Resources.Limits = resources.WithDefaults(ownLimits, defaultLimits)
-	container.Resources.Requests = resources.WithDefaults(container.Resources.Requests, defaultRequests)
+	container.Resources.Requests = resources.WithDefaults(container.Resources.Requests, defaults.Requests)
 
 	const (
 		reason = "%s requests %s %s, above the limit of %s that %s gives it"

@@ -68,6 +68,8 @@ type Classes struct {
 	// All are sorted by descending value, then name.
 	All     []*PriorityClass
 	Default *PriorityClass
+	// PossibleDefaults are those of which the first to be created is the default. Default is the first of them.
+	PossibleDefaults []*manifest.Object
 	// Complete is set when no other class can exist.
 	Complete bool
 	byName   map[string]*PriorityClass
@@ -164,6 +166,15 @@ func (c *Classes) chooseDefault() {
 			defaults[class.Provenance] = append(defaults[class.Provenance], class)
 		}
 	}
+	// Only a race lets a cluster have several. The API server then takes the lowest value.
+	slices.SortStableFunc(defaults[provenance.InInventory], func(a, b *PriorityClass) int {
+		return cmp.Compare(a.Value, b.Value)
+	})
+	if len(defaults[provenance.InInventory]) == 0 {
+		for _, class := range defaults[provenance.InUnit] {
+			c.PossibleDefaults = append(c.PossibleDefaults, class.Object)
+		}
+	}
 	for _, class := range slices.Concat(defaults[provenance.InInventory], defaults[provenance.InUnit]) {
 		if c.Default == nil {
 			c.Default = class
@@ -175,4 +186,13 @@ func (c *Classes) chooseDefault() {
 	if others := defaults[provenance.InOtherUnit]; c.Default == nil && len(others) == 1 {
 		c.Default = others[0]
 	}
+}
+
+// WithoutDefault returns a copy of a PriorityClass object that is no default.
+func WithoutDefault(object *manifest.Object) *manifest.Object {
+	class := object.Value.(*schedulingv1.PriorityClass).DeepCopy()
+	class.GlobalDefault = false
+	changed := *object
+	changed.Value = class
+	return &changed
 }

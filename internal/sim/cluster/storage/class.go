@@ -10,21 +10,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	volumehelpers "k8s.io/component-helpers/storage/volume"
 
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
-
-const defaultClassAnnotation = "storageclass.kubernetes.io/is-default-class"
-
-func (x *Index) addClasses(objects []*manifest.Object) {
-	for _, object := range objects {
-		x.classes[object.Ref.Name] = object
-		isDefault := object.Value.GetAnnotations()[defaultClassAnnotation] == "true"
-		if isDefault && x.defaultClass == "" {
-			x.defaultClass = object.Ref.Name
-		}
-	}
-}
 
 // applyClass fills in what an unbound claim's StorageClass says of its volume.
 func (x *Index) applyClass(claim *PersistentVolumeClaim, name string) {

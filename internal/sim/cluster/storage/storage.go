@@ -2,7 +2,8 @@
 // as that happens before any pod is placed, and lists the choices that are left to the scheduler.
 //
 // storage.go builds the Index, and mounts.go finds a pod's claims in it. claim.go, volume.go and class.go
-// each have one kind of object. class.go also holds what is known of provisioners.
+// each have one kind of object. class.go also holds what is known of provisioners, and default_class.go
+// chooses among several defaults.
 package storage
 
 import (
@@ -18,6 +19,8 @@ type Input struct {
 	// Classes, Volumes and Claims are StorageClass, PersistentVolume and PersistentVolumeClaim objects.
 	Classes, Volumes, Claims []*manifest.Object
 	Nodes                    []*corev1.Node
+	// DefaultClass names the class of a claim that names none. It may be empty.
+	DefaultClass string
 	// Live is set when a dump is all that there is to check.
 	Live bool
 }
@@ -44,13 +47,16 @@ func New(in Input) *Index {
 	x := &Index{
 		nodes:         in.Nodes,
 		live:          in.Live,
+		defaultClass:  in.DefaultClass,
 		classes:       map[string]*manifest.Object{},
 		claims:        map[finding.Object]*PersistentVolumeClaim{},
 		volumesByName: map[string]*PersistentVolume{},
 		reserved:      map[finding.Object]*PersistentVolume{},
 		free:          map[string][]*PersistentVolume{},
 	}
-	x.addClasses(in.Classes)
+	for _, class := range in.Classes {
+		x.classes[class.Ref.Name] = class
+	}
 	x.addVolumes(in.Volumes)
 	x.addClaims(in.Claims)
 	return x
