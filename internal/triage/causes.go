@@ -2,6 +2,8 @@ package triage
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
@@ -16,12 +18,32 @@ type cause struct {
 }
 
 func causeOf(f finding.Finding) cause {
+	if f.SharedCause == "" {
+		return cause{rule: f.Rule, text: faultOfLine(f), severity: f.Severity, at: f.Location}
+	}
 	key := cause{rule: f.Rule, text: f.SharedCause, severity: f.Severity}
 	// What is wrong with several objects has one cause only if it has one line.
 	if f.Rule != finding.LoadError && f.Rule != finding.NotChecked {
 		key.at = f.Location
 	}
 	return key
+}
+
+// faultOfLine is equal for the findings of one line that differ only in the object or the chart that they
+// name. It is "" for a finding that must stand alone: each harm to pods has its own numbers, and each fix its diff.
+func faultOfLine(f finding.Finding) string {
+	if f.Location.Line == 0 || f.Location.Rendered != "" || f.Size > 0 || f.Fix != nil {
+		return ""
+	}
+	if f.Rule == finding.LoadError {
+		_, fault, _ := strings.Cut(f.Message, " does not render: ")
+		return fault
+	}
+	if f.Object.Name == "" {
+		return ""
+	}
+	fault := strings.NewReplacer(f.Object.String(), "", f.Object.Name, "").Replace(f.Message)
+	return strings.Join([]string{fault, f.Scenario, f.Assumption, f.Change}, "\n")
 }
 
 // joinByCause makes one finding of those that share a cause. It stands where the first of them did.
@@ -46,13 +68,19 @@ func joinByCause(findings []finding.Finding) (joined []finding.Finding) {
 // join lists the members as the related places of one finding.
 func join(members []finding.Finding) finding.Finding {
 	all := members[0]
-	all.Message = fmt.Sprintf("%d %s", len(members), all.SharedCause)
-	all.Label = ""
-	all.Related = nil
 	all.Members = len(members)
-	if all.Assumption != "" {
-		finding.Assume(&all, all.Assumption)
+	if all.SharedCause == "" {
+		all.Message += fmt.Sprintf(" (and %d more from this line)", len(members)-1)
+		all.Related = slices.Clone(all.Related)
+	} else {
+		all.Message = fmt.Sprintf("%d %s", len(members), all.SharedCause)
+		all.Label = ""
+		all.Related = nil
+		if all.Assumption != "" {
+			finding.Assume(&all, all.Assumption)
+		}
 	}
+
 	var units []string
 	for _, f := range members {
 		all.Related = append(all.Related, finding.Related{Message: f.Message, Location: f.Location, Object: f.Object})
