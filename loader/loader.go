@@ -5,6 +5,7 @@
 //
 // A load has four stages, each a package under internal: discover finds what there is, sources
 // reads or renders it, follow loads what GitOps objects deploy, and units groups the result.
+// Before the grouping, excuse sets aside what nothing deploys and is not meant to load as it stands.
 // pipeline.go runs them in turn.
 package loader
 

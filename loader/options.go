@@ -22,6 +22,9 @@ type Options struct {
 	Stdin io.Reader
 	// Exclude holds globs, absolute or relative to the working folder.
 	Exclude []string
+	// Required holds the absolute paths of charts and overlays that must load, even if nothing
+	// deploys them and they are not among Paths.
+	Required []string
 	// Together joins all units into one.
 	Together bool
 	// Environments each become one unit, which alone holds what they name.

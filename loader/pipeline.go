@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/excuse"
 	"github.com/schedlint/schedlint/loader/internal/follow"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/remote"
@@ -23,6 +24,8 @@ type pipeline struct {
 	follower *follow.Follower
 	// overrides are the settings of the command line.
 	overrides sources.Settings
+	// standings are those of Result.
+	standings map[string]excuse.Standing
 }
 
 func runPipeline(
@@ -120,6 +123,7 @@ func (p *pipeline) run() (Result, error) {
 	others, clusters := p.loadPaths(paths, claimed)
 	result := p.assemble(slices.Concat(groups, others))
 	result.Clusters = clusters
+	result.standings = p.standings
 	return result, nil
 }
 
@@ -142,6 +146,9 @@ func (p *pipeline) absolutePaths() (paths []string) {
 // loadPaths loads and groups what lies at some paths, but for what the environments have claimed.
 // It also describes the clusters that it finds.
 func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Group, []Environment) {
+	repository := excuse.Repository{HasEnvironments: len(claimed) > 0}
+	judge := &excuse.Judge{Loader: p.loader, Overrides: p.overrides, Required: p.options.Required}
+
 	streams, paths := partition(paths, p.loader.IsStream)
 	found := p.loader.Finder.Find(paths)
 	// A chart that is claimed may still have a variant that is not, so loadCharts sees to those claims.
@@ -156,16 +163,18 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 	for _, path := range streams {
 		parts = append(parts, p.loader.ReadStream(path, p.options.Stdin, p.overrides))
 	}
+	judge.SetAsideTestData(parts)
 	roots := p.follower.Follow(parts, follow.Options{Overrides: p.overrides})
 	deployed := follow.Inputs(roots)
 	claimed.Add(deployed)
-	parts = append(parts, p.loadCharts(late, claimed)...)
+	lateParts := p.loadCharts(late, claimed)
+	judge.SetAsideTestData(lateParts)
+	parts = append(parts, lateParts...)
 	parts = slices.DeleteFunc(parts, func(part *sources.Part) bool { return part.IsClaimedBy(deployed) })
 
 	givesValues := func(part *sources.Part) bool { return part.GivesValues }
-	if p.follower.HasDeployed() || slices.ContainsFunc(parts, givesValues) {
-		p.excuseUndeployedCharts(parts)
-	}
+	repository.GivesValues = p.follower.HasDeployed() || slices.ContainsFunc(parts, givesValues)
+	p.standings = judge.Excuse(parts, repository)
 	return p.group(roots, parts, found)
 }
 

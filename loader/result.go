@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/loader/internal/excuse"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/units"
 )
@@ -34,6 +35,20 @@ type Result struct {
 
 	// uses are the remote sources that were asked for.
 	uses []remote.Use
+	// standings say, by their paths, how much was excused in the charts and overlays that nothing deploys.
+	standings map[string]excuse.Standing
+}
+
+// BrokenSince lists the charts and overlays that are not checked because nothing deploys them and
+// they fail, but that did better in an earlier load. Options.Required takes them.
+func (r Result) BrokenSince(earlier Result) (paths []string) {
+	for path, before := range earlier.standings {
+		if r.standings[path] > before {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // assemble turns each group into a unit.

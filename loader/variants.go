@@ -11,11 +11,6 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
-var undeployed = finding.Gap{
-	Cause:  "nothing here deploys them, and they do not render with their default values",
-	Remedy: "give its values in an environment of the config, or leave it out with exclude",
-}
-
 // loadCharts loads items that take values, and of which nothing says how they are deployed. Each is
 // rendered with its defaults, and with each values file beside it, but for what is claimed.
 func (p *pipeline) loadCharts(charts []discover.Item, claimed discover.Paths) []*sources.Part {
@@ -97,21 +92,5 @@ func (p *pipeline) excuseVariants(parts []*sources.Part) {
 		gap := finding.Skipped{Path: at.Path, Location: at, Gap: sources.UnknownValues}
 		gap.Reason = "with these values alone, "
 		part.Downgrade(gap, isOfVariant)
-	}
-}
-
-// excuseUndeployedCharts is for a repository whose charts get their values from what
-// deploys them. There, one that lacks values is at fault only if it was named.
-func (p *pipeline) excuseUndeployedCharts(parts []*sources.Part) {
-	excused := discover.Paths{}
-	for _, part := range parts {
-		defaultsLackValues := part.IsRelease() && !part.IsVariant() && part.LacksValues
-		switch {
-		case defaultsLackValues && !p.loader.HoldsNamed(part.Path):
-			part.Downgrade(finding.Skipped{Path: p.loader.Files.Show(part.Path), Gap: undeployed}, sources.AnyError)
-			excused[part.Path] = true
-		case excused[part.Path]:
-			part.Problems = nil // This variant fails as the defaults do.
-		}
 	}
 }

@@ -95,6 +95,9 @@ func (w *workspace) loadBase() error {
 		if err := w.readBase(); err != nil {
 			return err
 		}
+		if err := w.requireWhatLoaded(); err != nil {
+			return err
+		}
 	}
 	b.pairUnits(w)
 	w.remarks = append(w.remarks, b.remarksOnLoadErrors(w.problems())...)
@@ -114,6 +117,16 @@ func (w *workspace) readBase() (err error) {
 		}
 	}
 	b.loaded, err = b.read(b.Load.Replace, w.progress("Rendering the base"))
+	return err
+}
+
+// requireWhatLoaded loads the change again if it has broken a chart or an overlay that nothing deploys.
+// That would be excused, had it not loaded in the base.
+func (w *workspace) requireWhatLoaded() (err error) {
+	w.Load.Required = w.loaded.BrokenSince(w.base.loaded)
+	if len(w.Load.Required) > 0 {
+		w.loaded, err = w.read(nil, w.progress("Rendering"))
+	}
 	return err
 }
 

@@ -22,9 +22,23 @@ const (
 // ignores are the patterns, in the syntax of .gitignore, that apply to a folder.
 type ignores []gitignore.Pattern
 
-// ignoresAbove reads the patterns from the top of the repository down to the parent of root. If
-// they ignore root itself, none apply, because the user asked for it all the same.
+// ignoresAbove gives the patterns for a search of root. If they ignore root itself, none apply,
+// because the user asked for it all the same.
 func ignoresAbove(files disk.FS, root string) ignores {
+	patterns := patternsAbove(files, root)
+	if patterns.match(root, true) {
+		return nil
+	}
+	return patterns
+}
+
+// IsKeptOutOfGit reports whether git would ignore a file or a folder at a path, and does not track one.
+func (f *Finder) IsKeptOutOfGit(path string) bool {
+	return patternsAbove(f.files, path).match(path, true) && !f.isTracked(path)
+}
+
+// patternsAbove reads the patterns from the top of the repository down to the parent of root.
+func patternsAbove(files disk.FS, root string) ignores {
 	top, found := files.Repository(root)
 	if !found {
 		return nil
@@ -36,9 +50,6 @@ func ignoresAbove(files disk.FS, root string) ignores {
 		if dir != root && disk.Within(dir, top) {
 			patterns = patterns.withFile(files, dir, filepath.Join(dir, gitIgnoreFile))
 		}
-	}
-	if patterns.match(root, true) {
-		return nil
 	}
 	return patterns
 }

@@ -34,6 +34,21 @@ func (f *Finder) list(root string, exclude []string) Listing {
 	return w.listing
 }
 
+// FilesBelow lists the files of any format in a folder, but for those of tools. It follows no link.
+func (f *Finder) FilesBelow(dir string) (paths []string) {
+	entries, _ := f.files.ReadDir(dir) // List reports a folder that cannot be listed.
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case entry.Type().IsRegular():
+			paths = append(paths, path)
+		case entry.IsDir() && f.isSearchable(entry.Name(), path) && f.ctx.Err() == nil:
+			paths = append(paths, f.FilesBelow(path)...)
+		}
+	}
+	return paths
+}
+
 // walker is one search of a folder.
 type walker struct {
 	finder  *Finder

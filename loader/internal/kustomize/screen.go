@@ -40,8 +40,9 @@ func (s *stage) resolve(k *kustomization, reference string) (path string, err er
 	}
 	exists := s.files.IsFile(path) || s.files.IsDir(path)
 	if reference == "" || !exists {
-		return "", k.at(reference).problem("the kustomization names %q, but there is no such file or folder", shown).
-			Fix("correct the path, which starts at the kustomization's folder")
+		failure := k.at(reference).problem("the kustomization names %q, but there is no such file or folder", shown)
+		failure.AbsentFile = path
+		return "", failure.Fix("correct the path, which starts at the kustomization's folder")
 	}
 	return path, nil
 }

@@ -30,6 +30,8 @@ type Problem struct {
 	Cause string
 	// OfValues is set if other values may cure it.
 	OfValues bool
+	// AbsentFile is set if the problem is that nothing is at this absolute path.
+	AbsentFile string
 }
 
 // At returns a problem whose message is formatted, redacted, put on one line and clipped.

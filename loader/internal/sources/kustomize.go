@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/discover"
@@ -41,31 +40,10 @@ func (kustomizations) Outline(files disk.FS, item discover.Item) discover.Outlin
 	return discover.Outline{Local: local, IncludedOnly: references.Component}
 }
 
-var scaffolds = finding.Gap{
-	Cause:  "they lie among templates, and do not build where they are",
-	Remedy: "leave the folder out with exclude",
-}
-
 func (kustomizations) Load(l *Loader, item discover.Item, with Settings) []*Part {
 	request := kustomize.Request{Dir: item.Path, FileToBlame: item.Marker, Helm: with.Chart}
 	p := l.buildOverlay(request, build{files: l.Files.FS, namespace: with.Chart.Namespace})
-	if l.isScaffold(item.Path) {
-		p.Downgrade(finding.Skipped{Path: l.Files.Show(item.Path), Gap: scaffolds}, IsOwnError)
-	}
 	return []*Part{p}
-}
-
-// isScaffold reports whether an overlay is meant to be copied elsewhere, and may only build there.
-func (l *Loader) isScaffold(dir string) bool {
-	for above := range disk.Upward(dir) {
-		if l.HoldsNamed(above) {
-			return false
-		}
-		if slices.Contains([]string{"templates", "template", "skeleton"}, filepath.Base(above)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (l *Loader) buildOverlay(request kustomize.Request, b build) *Part {

@@ -42,6 +42,8 @@ type Part struct {
 	TookOverrides bool
 	// LacksValues is set for a chart that failed, and that other values may cure.
 	LacksValues bool
+	// AbsentFile is the file or folder for want of which an overlay failed, if any.
+	AbsentFile string
 	// GivesValues is set for the files of a tool that may deploy the repository's charts with values.
 	GivesValues bool
 }
@@ -108,6 +110,7 @@ func (l *Loader) Fail(p *Part, failure *problem.Problem) {
 	p.Problems = append(p.Problems, l.Files.Finding(failure))
 	p.Incomplete = true
 	p.LacksValues = failure.OfValues
+	p.AbsentFile = failure.AbsentFile
 }
 
 // assume makes every object depend on an assumption, unless that is empty.
