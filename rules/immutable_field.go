@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,12 +15,20 @@ var immutableField = rule{
 	severities: errorOrWarning,
 	explanation: `
 		Some fields are immutable once an object exists: a workload's selector, a StatefulSet's volume claim
-		templates, a Job's template, the value of a PriorityClass, and the StorageClass of a claim. The manifest is
-		valid and installs on an empty cluster, but the API server refuses the whole update. A chart that puts its
+		templates, a Job's template and completions, most of a Pod or a claim, a volume's source and node affinity,
+		and the value of a PriorityClass. Others change in one direction only: a Pod may gain a toleration but not
+		lose one, and a claim may grow only once it is bound, and if its StorageClass allows expansion. The manifest
+		is valid and installs on an empty cluster, but the API server refuses the whole update. A chart that puts its
 		version into such a field fails on every release.
 
-		The rule needs '--base'. It does not report hooks, or objects that Flux or Argo CD is configured to recreate.
-		For a Job with 'ttlSecondsAfterFinished', which may have been deleted by then, it is a warning.`,
+		The rule needs '--base', and follows the Kubernetes version. It takes the update to be a patch, as
+		'kubectl apply' sends it, and compares the objects with their defaults, so writing one out is no change. It
+		does not report hooks, or objects that Flux or Argo CD is configured to recreate or to leave alone.
+
+		It is a warning where something that cannot be seen would let the update through, and the message says what:
+		a Job with 'ttlSecondsAfterFinished', for one, may have been deleted by then. A placeholder matters only if
+		some value of it would undo every difference. The update is then listed under "Not checked", as is a claim
+		that grows in a class which is not known.`,
 	example: example{
 		base:      documents{priorityClass("high", "value: 1000")},
 		documents: documents{priorityClass("high", "value: 2000 #-\nvalue: 1000 #+")},
@@ -33,17 +42,17 @@ func checkImmutableFields(p *pass) {
 	}
 	for _, refused := range p.overBase.Change.Refused {
 		object := refused.Object
-		message := fmt.Sprintf("the API server will refuse this change to %s: %s is immutable and cannot be updated",
-			object.Ref, refused.Field)
-		if refused.MayBeGone {
-			message += ", unless the old Job has finished and been deleted"
+		message := fmt.Sprintf("the API server will refuse this change to %s: %s %s",
+			object.Ref, refused.Field, refused.Problem)
+		if refused.Unless != "" {
+			message += ", unless " + refused.Unless
 		}
 		p.report(draft{
-			severity: errorIf(!refused.MayBeGone),
+			severity: errorIf(refused.Unless == ""),
 			scenario: string(scenario.Change),
 			at:       inObject(object, refused.Field, "differs from the base"),
 			message:  message,
-			remedy:   "revert the change, or " + howToReplace(object.Ref),
+			remedy:   cmp.Or(refused.Remedy, "revert the change, or "+howToReplace(object.Ref)),
 		})
 	}
 }
@@ -63,6 +72,8 @@ func howToReplace(ref finding.Object) string {
 			"deleting it first takes its pods down"
 	case "PersistentVolumeClaim":
 		return "create a claim with a new name, and copy the data"
+	case "PersistentVolume":
+		return "create a volume with a new name; a claim that is bound stays with the old one"
 	case "Job", "Pod":
 		return "give it a new name, or first run " + command
 	}

@@ -33,6 +33,14 @@ var (
 	StatefulSetMaxUnavailable = Feature{Gate: "MaxUnavailableStatefulSet", Known: 24, Enabled: 37}
 	StatefulSetRecreate       = Feature{Gate: "StatefulSetRecreateStrategy", Known: 37, Enabled: 38}
 	ComparingTolerations      = Feature{Gate: "TaintTolerationComparisonOperators", Known: 35, Enabled: Never}
+	JobSuccessPolicy          = Feature{Gate: "JobSuccessPolicy", Known: 30, Enabled: 31}
+	JobManagedBy              = Feature{Gate: "JobManagedBy", Known: 30, Enabled: 32}
+	RecoverExpansion          = Feature{Gate: "RecoverVolumeExpansionFailure", Known: 23, Enabled: 32}
+	VolumeAttributesClass     = Feature{Gate: "VolumeAttributesClass", Known: 29, Enabled: 34}
+	MutableJobResources       = Feature{Gate: "MutablePodResourcesForSuspendedJobs", Known: 35, Enabled: 36}
+	MutableVolumeAffinity     = Feature{Gate: "MutablePVNodeAffinity", Known: 35, Enabled: Never}
+	// MutableRevisionHistory lets a StatefulSet's revisionHistoryLimit change.
+	MutableRevisionHistory = Feature{Known: 33, Enabled: 33}
 	// Unreleased covers the fields that came after 1.34, and that no supported version has on by default.
 	Unreleased = Feature{Known: 35, Enabled: Never}
 )

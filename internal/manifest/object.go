@@ -52,6 +52,8 @@ type Sync struct {
 	By finding.Object
 	// Recreates is set if the tool deletes and creates an object whose update is refused.
 	Recreates bool
+	// ServerSide is set if an Argo CD Application asks for server-side apply.
+	ServerSide bool
 	// KeepsReplicas is set if a sync leaves the live replica count alone.
 	KeepsReplicas bool
 	// OnUpgrade is set if only a new Helm release applies the object again.

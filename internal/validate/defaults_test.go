@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,14 +27,15 @@ func sameTemplate(t *testing.T, specs [2]string) bool {
 
 func TestWritingOutADefaultIsNoChange(t *testing.T) {
 	const thresholds = "timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3"
+	digest := "@sha256:" + strings.Repeat("0", 64)
 	for _, specs := range [][2]string{
 		{"", "dnsPolicy: ClusterFirst, restartPolicy: Always, schedulerName: default-scheduler"},
 		{"", "securityContext: {}, terminationGracePeriodSeconds: 30, tolerations: [], nodeSelector: {}"},
 		{"serviceAccount: a", "serviceAccountName: a"},
 		{container("image: a"), container("image: a, imagePullPolicy: Always")},
 		{container("image: 'r:5000/a'"), container("image: 'r:5000/a', imagePullPolicy: Always")},
-		{container("image: 'a@sha256:0'"), container("image: 'a@sha256:0', imagePullPolicy: IfNotPresent")},
-		{container("image: 'a:latest@sha256:0'"), container("image: 'a:latest@sha256:0', imagePullPolicy: Always")},
+		{container("image: a" + digest), container("imagePullPolicy: IfNotPresent, image: a" + digest)},
+		{container("image: a:latest" + digest), container("imagePullPolicy: Always, image: a:latest" + digest)},
 		{container("ports: [{containerPort: 1}]"), container("ports: [{containerPort: 1, protocol: TCP}]")},
 		{container("resources: {limits: {cpu: 0.0001}}"), container("resources: {limits: {cpu: 1m}, requests: {}}")},
 		{

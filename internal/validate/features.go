@@ -51,14 +51,8 @@ func (c *checker) gatedValue(field source.Field, value string, feature kube.Feat
 	default:
 		message += " with its feature gate off"
 	}
-	c.add(
-		manifest.FieldError{
-			Kind:    manifest.TooNew,
-			Field:   field,
-			Message: message,
-			Remedy:  remedy + c.orDeclare(feature),
-		},
-	)
+	remedy += c.orDeclare(feature)
+	c.add(manifest.FieldError{Kind: manifest.TooNew, Field: field, Message: message, Remedy: remedy})
 }
 
 // isEnabledLater reports whether only a newer supported version has a feature on by default.
@@ -79,6 +73,11 @@ func (c *checker) orDeclare(feature kube.Feature) string {
 		return ""
 	}
 	return ", or set " + strings.Join(settings, ", or ")
+}
+
+// KeptOf is WithoutDropped for a template.
+func KeptOf(template *corev1.PodTemplateSpec, release kube.Release) *corev1.PodTemplateSpec {
+	return &corev1.PodTemplateSpec{ObjectMeta: template.ObjectMeta, Spec: *WithoutDropped(&template.Spec, release)}
 }
 
 // WithoutDropped returns spec without the fields that the API server drops because their feature

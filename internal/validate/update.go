@@ -12,37 +12,91 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
+
+// An update is taken to be a patch, as kubectl apply, Helm, Flux and Argo CD send it: a field that only
+// the old manifest has is removed, and one that neither has keeps what the API server filled in.
 
 // Immutable is a field whose update the API server refuses.
 type Immutable struct {
 	Object *manifest.Object
 	Field  source.Field
-	// MayBeGone is set if the old object may have deleted itself by then, as a Job with a time to live does.
-	MayBeGone bool
+	// Problem reads on from the name of the field.
+	Problem string
+	// Remedy is empty if only replacing the object helps.
+	Remedy string
+	// Unless says what would let the update through. It is empty if the refusal is certain.
+	Unless string
 }
 
-// Update lists the changes to an object that are refused. It has none for an
-// object that its tool deletes and creates again.
-func Update(before, after *manifest.Object) (refused []Immutable) {
+// Verdict is what the API server does with an update.
+type Verdict struct {
+	Refused []Immutable
+	// Unchecked are the reasons for which it may refuse more.
+	Unchecked []string
+}
+
+// Surroundings are what else decides whether an update is accepted.
+type Surroundings struct {
+	Release kube.Release
+	// Declared are the objects that the base and the change can see, and Existing those of the inventory.
+	Declared, Existing []*manifest.Object
+	// IsUnmounted is set for a claim that no pod mounts, where the pods are known.
+	IsUnmounted bool
+}
+
+// update collects the verdict on one object.
+type update struct {
+	Surroundings
+	Verdict
+	before, after *manifest.Object
+	// unless holds for every refusal of the object.
+	unless string
+}
+
+// Update judges the change of an object. It refuses nothing of one that its tool does not update.
+func Update(before, after *manifest.Object, surroundings Surroundings) Verdict {
 	isComparable := after.Value != nil && reflect.TypeOf(before.Value) == reflect.TypeOf(after.Value)
-	if !isComparable || isRecreated(after) {
-		return nil
+	if !isComparable || isRecreated(after) || IsLeftAlone(after) {
+		return Verdict{}
 	}
-	job, isJob := before.Value.(*batchv1.Job)
-	mayBeGone := isJob && job.Spec.TTLSecondsAfterFinished != nil
-	for _, path := range immutableChanges(before.Value, after.Value) {
-		field := source.Dotted(path)
-		if !before.Undecided(field) && !after.Undecided(field) {
-			refused = append(refused, Immutable{Object: after, Field: field, MayBeGone: mayBeGone})
-		}
+	u := &update{Surroundings: surroundings, before: before, after: after}
+	u.check(before.Value)
+	return u.Verdict
+}
+
+func (u *update) check(before metav1.Object) {
+	switch after := u.after.Value.(type) {
+	case *appsv1.Deployment:
+		u.deployment(&before.(*appsv1.Deployment).Spec, &after.Spec)
+	case *appsv1.DaemonSet:
+		u.immutable(diff("spec.selector", before.(*appsv1.DaemonSet).Spec.Selector, after.Spec.Selector))
+	case *appsv1.ReplicaSet:
+		u.immutable(diff("spec.selector", before.(*appsv1.ReplicaSet).Spec.Selector, after.Spec.Selector))
+	case *appsv1.StatefulSet:
+		u.statefulSet(&before.(*appsv1.StatefulSet).Spec, &after.Spec)
+	case *batchv1.Job:
+		u.job(&before.(*batchv1.Job).Spec, &after.Spec)
+	case *corev1.Pod:
+		u.pod(&before.(*corev1.Pod).Spec, &after.Spec)
+	case *corev1.PersistentVolumeClaim:
+		u.claim(before.(*corev1.PersistentVolumeClaim), after)
+	case *corev1.PersistentVolume:
+		u.volume(before.(*corev1.PersistentVolume).Spec.DeepCopy(), after.Spec.DeepCopy())
+	case *storagev1.StorageClass:
+		u.storageClass(before.(*storagev1.StorageClass), after)
+	case *schedulingv1.PriorityClass:
+		u.priorityClass(before.(*schedulingv1.PriorityClass), after)
+	case *nodev1.RuntimeClass:
+		u.immutable(diff("handler", before.(*nodev1.RuntimeClass).Handler, after.Handler))
+	case *corev1.ResourceQuota:
+		u.immutable(diff("spec.scopes", scopesOf(before.(*corev1.ResourceQuota)), scopesOf(after)))
 	}
-	return refused
 }
 
 // isRecreated reports whether an object is replaced as a whole, and never updated.
@@ -52,168 +106,120 @@ func isRecreated(object *manifest.Object) bool {
 	}
 	annotations := object.Value.GetAnnotations()
 	isHook := annotations["helm.sh/hook"] != "" || annotations["argocd.argoproj.io/hook"] != ""
-
-	syncOptions := annotations["argocd.argoproj.io/sync-options"]
-	isForcedByArgo := strings.Contains(syncOptions, "Replace=true") && strings.Contains(syncOptions, "Force=true")
-
-	const fluxForce = "kustomize.toolkit.fluxcd.io/force"
-	force := cmp.Or(annotations[fluxForce], object.Value.GetLabels()[fluxForce])
-	return isHook || isForcedByArgo || strings.EqualFold(force, "enabled")
+	isForcedByArgo := hasArgoOption(object, "Replace=true") && hasArgoOption(object, "Force=true")
+	return isHook || isForcedByArgo || fluxSetting(object, "force") == "enabled"
 }
 
-// changes collects the dotted paths of the immutable fields that an update changes.
-type changes []string
+// IsLeftAlone reports whether an object tells Flux not to update it.
+func IsLeftAlone(object *manifest.Object) bool {
+	if object.Value == nil || object.Sync.Tool != "" && !isOfFluxKustomization(object) {
+		return false
+	}
+	policy := fluxSetting(object, "ssa")
+	return policy == "ifnotpresent" || policy == "ignore" || fluxSetting(object, "reconcile") == "disabled"
+}
 
-func (c *changes) addIf(path string, isChanged bool) {
-	if isChanged {
-		*c = append(*c, path)
+func isOfFluxKustomization(object *manifest.Object) bool {
+	return object.Sync.By.Kind == "Kustomization"
+}
+
+// fluxSetting reads, in lower case, an annotation or label that is meant for a Flux Kustomization.
+func fluxSetting(object *manifest.Object, name string) string {
+	key := "kustomize.toolkit.fluxcd.io/" + name
+	return strings.ToLower(cmp.Or(object.Value.GetAnnotations()[key], object.Value.GetLabels()[key]))
+}
+
+func hasArgoOption(object *manifest.Object, option string) bool {
+	return strings.Contains(object.Value.GetAnnotations()["argocd.argoproj.io/sync-options"], option)
+}
+
+const isImmutable = "is immutable and cannot be updated"
+
+// immutable refuses a field that differs, unless a placeholder could make up for every difference.
+func (u *update) immutable(c comparison) {
+	var surest difference
+	best := undecided
+	for _, d := range c.differences {
+		if u.isGarbled(d.field) {
+			continue
+		}
+		if level := u.certaintyOf(d); surest.field == nil || level > best {
+			surest, best = d, level
+		}
+	}
+	if best == undecided {
+		u.skipUndecided(c.field, surest.field)
+		return
+	}
+	refusal := Immutable{Field: c.field, Problem: isImmutable}
+	if len(surest.field) > len(c.field) {
+		refusal.Problem += " (it differs at " + surest.field.String() + ")"
+	}
+	if best == likely {
+		refusal.Unless = "a tool replaces the variable there, and that gives the old text"
+	}
+	u.refuse(refusal)
+}
+
+// isGarbled reports whether a field could not be decoded, which is reported as a fault of its own.
+func (u *update) isGarbled(field source.Field) bool {
+	isRefused := func(fault manifest.FieldError) bool { return !fault.Tolerated }
+	return slices.ContainsFunc(u.after.Faults, isRefused) && u.after.Undecided(field)
+}
+
+// skipUndecided notes a field that may have changed, with or without a difference to show for it.
+func (u *update) skipUndecided(field, differing source.Field) {
+	if differing == nil {
+		differing = u.hiddenChange(field)
+	}
+	if differing != nil {
+		u.skipPlaceholder(differing)
 	}
 }
 
-// compare takes the two values as the API server stores them, with their defaults.
-func (c *changes) compare(path string, before, after any) {
-	c.addIf(path, !equality.Semantic.DeepEqual(before, after))
+func (u *update) refuse(refusal Immutable) {
+	refusal.Object = u.after
+	refusal.Unless = cmp.Or(refusal.Unless, u.unless)
+	u.Refused = append(u.Refused, refusal)
 }
 
-// immutableChanges compares two objects of the same type.
-func immutableChanges(before, after metav1.Object) changes {
-	var c changes
-	switch after := after.(type) {
-	case *appsv1.Deployment:
-		c.compare("spec.selector", before.(*appsv1.Deployment).Spec.Selector, after.Spec.Selector)
-	case *appsv1.DaemonSet:
-		c.compare("spec.selector", before.(*appsv1.DaemonSet).Spec.Selector, after.Spec.Selector)
-	case *appsv1.ReplicaSet:
-		c.compare("spec.selector", before.(*appsv1.ReplicaSet).Spec.Selector, after.Spec.Selector)
-	case *appsv1.StatefulSet:
-		c.statefulSet(&before.(*appsv1.StatefulSet).Spec, &after.Spec)
-	case *batchv1.Job:
-		c.job(&before.(*batchv1.Job).Spec, &after.Spec)
-	case *corev1.Pod:
-		c.pod(&before.(*corev1.Pod).Spec, &after.Spec)
-	case *corev1.PersistentVolumeClaim:
-		c.claim(&before.(*corev1.PersistentVolumeClaim).Spec, &after.Spec)
-	case *schedulingv1.PriorityClass:
-		c.priorityClass(before.(*schedulingv1.PriorityClass), after)
-	case *storagev1.StorageClass:
-		c.storageClass(before.(*storagev1.StorageClass), after)
-	case *nodev1.RuntimeClass:
-		c.compare("handler", before.(*nodev1.RuntimeClass).Handler, after.Handler)
-	case *corev1.ResourceQuota:
-		c.compare("spec.scopes", sortedScopes(before.(*corev1.ResourceQuota)), sortedScopes(after))
-	}
-	return c
-}
-
-func sortedScopes(quota *corev1.ResourceQuota) []corev1.ResourceQuotaScope {
-	return slices.Sorted(slices.Values(quota.Spec.Scopes))
-}
-
-func (c *changes) statefulSet(before, after *appsv1.StatefulSetSpec) {
-	isParallel := func(spec *appsv1.StatefulSetSpec) bool {
-		return spec.PodManagementPolicy == appsv1.ParallelPodManagement
-	}
-	c.compare("spec.selector", before.Selector, after.Selector)
-	c.compare("spec.serviceName", before.ServiceName, after.ServiceName)
-	c.compare("spec.podManagementPolicy", isParallel(before), isParallel(after))
-	c.compare("spec.volumeClaimTemplates", storedClaims(before), storedClaims(after))
-}
-
-func (c *changes) claim(before, after *corev1.PersistentVolumeClaimSpec) {
-	c.compare("spec.accessModes", before.AccessModes, after.AccessModes)
-	// A class that is left out is the cluster's default, which may be the one that the other side names.
-	if before.StorageClassName != nil && after.StorageClassName != nil {
-		c.compare("spec.storageClassName", before.StorageClassName, after.StorageClassName)
-	}
-	shrinks := after.Resources.Requests.Storage().Cmp(*before.Resources.Requests.Storage()) < 0
-	c.addIf("spec.resources.requests.storage", shrinks)
-}
-
-func (c *changes) priorityClass(before, after *schedulingv1.PriorityClass) {
-	c.compare("value", before.Value, after.Value)
-	c.addIf("preemptionPolicy", differ(before.PreemptionPolicy, after.PreemptionPolicy, corev1.PreemptLowerPriority))
-}
-
-func (c *changes) storageClass(before, after *storagev1.StorageClass) {
-	c.compare("provisioner", before.Provisioner, after.Provisioner)
-	c.compare("parameters", before.Parameters, after.Parameters)
-	c.addIf("reclaimPolicy", differ(before.ReclaimPolicy, after.ReclaimPolicy, "Delete"))
-	c.addIf("volumeBindingMode", differ(before.VolumeBindingMode, after.VolumeBindingMode, "Immediate"))
-}
-
-// differ compares the values of an optional field that has a default.
-func differ[T comparable](before, after *T, fallback T) bool {
-	return valueOr(before, fallback) != valueOr(after, fallback)
-}
-
-func (c *changes) job(before, after *batchv1.JobSpec) {
-	c.addIf("spec.template", !isAllowedJobTemplate(before, after))
-	c.addIf("spec.completions", !isAllowedCompletions(before, after))
-	c.addIf("spec.completionMode", differ(before.CompletionMode, after.CompletionMode, batchv1.NonIndexedCompletion))
-	c.compare("spec.backoffLimitPerIndex", before.BackoffLimitPerIndex, after.BackoffLimitPerIndex)
-	c.compare("spec.podFailurePolicy", before.PodFailurePolicy != nil, after.PodFailurePolicy != nil)
-}
-
-func isAllowedJobTemplate(before, after *batchv1.JobSpec) bool {
-	expected := before.Template
-	// A suspended Job may still be told where to run.
-	if valueOr(before.Suspend, false) {
-		pod := &after.Template.Spec
-		expected.ObjectMeta = after.Template.ObjectMeta
-		expected.Spec.Affinity = pod.Affinity
-		expected.Spec.NodeSelector = pod.NodeSelector
-		expected.Spec.Tolerations = pod.Tolerations
-		expected.Spec.SchedulingGates = pod.SchedulingGates
-	}
-	return SameTemplate(&expected, &after.Template)
-}
-
-func isAllowedCompletions(before, after *batchv1.JobSpec) bool {
-	// An Indexed Job may be resized, as long as its completions equal its parallelism.
-	isIndexed := valueOr(after.CompletionMode, "") == batchv1.IndexedCompletion
-	if isIndexed && valueOr(after.Completions, 0) == valueOr(after.Parallelism, 1) {
-		return true
-	}
-	if before.Completions == nil && after.Completions == nil {
-		return true
-	}
-	return storedCompletions(before) == storedCompletions(after)
-}
-
-func (c *changes) pod(before, after *corev1.PodSpec) {
-	// A pod that is still gated may change in further ways.
-	if len(before.SchedulingGates) == 0 {
-		c.addIf("spec", !SameTemplate(immutablePart(before), immutablePart(after)))
+// refuseIf refuses a field that may change in some ways, if this is another.
+func (u *update) refuseIf(isRefused bool, path, problem string) {
+	if field := source.Dotted(path); u.knows(field) && isRefused {
+		u.refuse(Immutable{Field: field, Problem: problem})
 	}
 }
 
-// immutablePart leaves out the few things that a running pod lets change.
-func immutablePart(pod *corev1.PodSpec) *corev1.PodTemplateSpec {
-	spec := pod.DeepCopy()
-	spec.Tolerations = nil
-	spec.ActiveDeadlineSeconds = nil
-	spec.SchedulingGates = nil
-	for _, container := range allContainers(spec) {
-		container.Image = ""
+func (u *update) skip(reason string) {
+	if !slices.Contains(u.Unchecked, reason) {
+		u.Unchecked = append(u.Unchecked, reason)
 	}
-	return &corev1.PodTemplateSpec{Spec: *spec}
 }
 
-func storedClaims(spec *appsv1.StatefulSetSpec) []corev1.PersistentVolumeClaim {
-	claims := spec.DeepCopy().VolumeClaimTemplates
-	for i := range claims {
-		claim := &claims[i]
-		claim.TypeMeta = metav1.TypeMeta{}
-		fillClaimDefaults(&claim.Spec)
-		fill(&claim.Status.Phase, corev1.ClaimPending)
+// valuesOfType lists the objects whose value is a T.
+func valuesOfType[T metav1.Object](objects ...[]*manifest.Object) (values []T) {
+	for _, list := range objects {
+		for _, object := range list {
+			if value, ok := object.Value.(T); ok {
+				values = append(values, value)
+			}
+		}
 	}
-	return claims
+	return values
 }
 
-// storedCompletions is -1 if completions stays unset. It defaults to 1 only when parallelism is unset too.
-func storedCompletions(spec *batchv1.JobSpec) int32 {
-	if spec.Parallelism == nil {
-		return valueOr(spec.Completions, 1)
-	}
-	return valueOr(spec.Completions, -1)
+// diffOptional compares the values of an optional field that has a default.
+func diffOptional[T comparable](path string, before, after *T, fallback T) comparison {
+	return diff(path, valueOr(before, fallback), valueOr(after, fallback))
+}
+
+// scopesOf gives a quota's scopes as a set.
+func scopesOf(quota *corev1.ResourceQuota) []corev1.ResourceQuotaScope {
+	return slices.Compact(slices.Sorted(slices.Values(quota.Spec.Scopes)))
+}
+
+func (u *update) priorityClass(before, after *schedulingv1.PriorityClass) {
+	const preempts = corev1.PreemptLowerPriority
+	u.immutable(diff("value", before.Value, after.Value))
+	u.immutable(diffOptional("preemptionPolicy", before.PreemptionPolicy, after.PreemptionPolicy, preempts))
 }

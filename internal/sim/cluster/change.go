@@ -2,6 +2,9 @@ package cluster
 
 import (
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
@@ -17,6 +20,14 @@ type Change struct {
 	Removed []*Workload
 	// Refused are the updates that the API server turns down.
 	Refused []validate.Immutable
+	// Undecided are the updates of which that is not known.
+	Undecided []UndecidedUpdate
+}
+
+// UndecidedUpdate is an update that the API server may refuse.
+type UndecidedUpdate struct {
+	Object *manifest.Object
+	Reason string
 }
 
 // NewChange builds the model of a unit that is applied where a base runs. An
@@ -32,20 +43,63 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 	change := &Change{Before: before.Workloads}
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)
+	around := surroundingsOf(base, unit, inventory)
+	around.Release = before.Release
 	for i, object := range applied.Objects {
 		old := stored[object.Ref]
 		if old == nil || manifest.Same(old, object) {
 			continue
 		}
-		refused := validate.Update(old, object)
-		change.Refused = append(change.Refused, refused...)
-		if len(refused) > 0 || isInvalid(object, before.Release) {
+		around.IsUnmounted = before.isUnmounted(old, around.Existing)
+		verdict := validate.Update(old, object, around)
+		change.note(object, verdict)
+		if len(verdict.Refused) > 0 || validate.IsLeftAlone(object) || isInvalid(object, before.Release) {
 			kept := *old
 			kept.Origin = object.Origin
 			applied.Objects[i] = &kept
 		}
 	}
 	return build(&applied, inventory, options, change)
+}
+
+func (c *Change) note(object *manifest.Object, verdict validate.Verdict) {
+	c.Refused = append(c.Refused, verdict.Refused...)
+	if len(verdict.Refused) > 0 {
+		return
+	}
+	for _, reason := range verdict.Unchecked {
+		c.Undecided = append(c.Undecided, UndecidedUpdate{Object: object, Reason: reason})
+	}
+}
+
+func surroundingsOf(base, unit *manifest.Unit, inventory *manifest.Inventory) validate.Surroundings {
+	surroundings := validate.Surroundings{Declared: slices.Concat(base.Objects, base.Shared, unit.Objects, unit.Shared)}
+	if inventory != nil {
+		surroundings.Existing = inventory.Objects
+	}
+	return surroundings
+}
+
+// isUnmounted reports whether an object is a claim that none of the pods of the unit and the inventory mounts.
+// A unit that has no workloads is likely to hold the claims of another.
+func (c *Cluster) isUnmounted(claim *manifest.Object, existing []*manifest.Object) bool {
+	_, isClaim := claim.Value.(*corev1.PersistentVolumeClaim)
+	if !isClaim || !c.HasInventory || c.Incomplete || len(c.Workloads) == 0 {
+		return false
+	}
+	isOfClaim := func(volume corev1.Volume) bool {
+		return volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == claim.Ref.Name
+	}
+	mayMount := func(w *Workload) bool {
+		mayBeFromTemplate := len(w.ClaimTemplates) > 0 && strings.Contains(claim.Ref.Name, w.StatefulSetName())
+		isNamed := w.Template != nil && slices.ContainsFunc(w.Template.Spec.Volumes, isOfClaim)
+		return w.Ref.Namespace == claim.Ref.Namespace && (isNamed || mayBeFromTemplate || w.Partial)
+	}
+	mounts := func(object *manifest.Object) bool {
+		pod, isPod := object.Value.(*corev1.Pod)
+		return isPod && object.Ref.Namespace == claim.Ref.Namespace && slices.ContainsFunc(pod.Spec.Volumes, isOfClaim)
+	}
+	return !slices.ContainsFunc(c.Workloads, mayMount) && !slices.ContainsFunc(existing, mounts)
 }
 
 func isInvalid(object *manifest.Object, release kube.Release) bool {
@@ -63,7 +117,7 @@ func (b *builder) linkChange(change *Change) {
 	for _, old := range change.Before {
 		b.carryOver(old)
 		if w := current[old.ID()]; w != nil {
-			w.succeed(old)
+			w.succeed(old, b.Release)
 		} else {
 			change.Removed = append(change.Removed, old)
 		}
@@ -82,11 +136,14 @@ func (b *builder) carryOver(old *Workload) {
 }
 
 // succeed works out what applying w does to the workload that it was.
-func (w *Workload) succeed(old *Workload) {
+func (w *Workload) succeed(old *Workload, release kube.Release) {
 	w.Before = old
 	// An operator's template may come from another object, and so may change although the resource does not.
 	mayDiffer := w.Set != nil || !manifest.Same(old.Object, w.Object)
-	w.Restarts = mayDiffer && !validate.SameTemplate(old.Template, w.Template)
+	if mayDiffer {
+		stored := validate.KeptOf(old.Template, release)
+		w.Restarts = !validate.SameTemplate(stored, validate.KeptOf(w.Template, release))
+	}
 	switch {
 	case w.Autoscaler != nil:
 		w.Replicas = w.Autoscaler.clamp(old.Replicas)
