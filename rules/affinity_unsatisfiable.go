@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -34,7 +35,8 @@ affinity:
 		analysis.PartnerWaits:           explainAffinityCycle,
 		analysis.PartnerElsewhere:       explainPartnerElsewhere,
 	},
-	word: wordPending,
+	word:  wordPending,
+	check: checkUnseenPartners,
 }
 
 func explainContradiction(_ *pass, c pendingCause) draft {
@@ -89,4 +91,18 @@ func explainPartnerElsewhere(_ *pass, c pendingCause) draft {
 
 func affinitySelectorOf(w *cluster.Workload, term *podspec.Term) fieldRef {
 	return inTerm(w, term, "labelSelector", "requires "+selectorText(term.Declared.LabelSelector))
+}
+
+// checkUnseenPartners names the workloads that the analysis passes over, since their partner may be an unknown pod.
+func checkUnseenPartners(p *pass) {
+	if p.HasInventory {
+		return
+	}
+
+	lacksPartner := func(t *podspec.Term) bool { return t.Required && !t.Anti && len(p.Matching(&t.Scope)) == 0 }
+	for _, w := range p.Accepted() {
+		if slices.ContainsFunc(w.Pod.Terms, lacksPartner) && w.Simulated() && !p.hasFault(w) {
+			p.holdBack(w.Object, "its affinity matches no known pod, but not all pods of its namespace are known")
+		}
+	}
 }

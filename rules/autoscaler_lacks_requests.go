@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -26,37 +27,67 @@ var autoscalerLacksRequests = rule{
 
 func checkAutoscalerRequests(p *pass) {
 	for _, w := range p.Accepted() {
-		if w.Autoscaler == nil || !knowsAllContainers(w) {
-			continue
-		}
-		for _, metric := range w.Autoscaler.Metrics {
-			if container, found := containerWithoutRequest(w.Pod.Spec, metric); found {
-				p.report(missingRequestDraft(w, metric, container))
-				break
-			}
+		if w.Autoscaler != nil {
+			checkMeasuredRequests(p, w)
 		}
 	}
 }
 
-// knowsAllContainers is false where an operator or a placeholder may supply requests that the manifest does not show.
-func knowsAllContainers(w *cluster.Workload) bool {
-	isOpaqueResource := w.Set != nil && w.NotSimulated != ""
-	return !w.Partial && len(w.Unchecked) == 0 && !isOpaqueResource
+// checkMeasuredRequests reports the first container that is sure to lack a request which the autoscaler needs.
+func checkMeasuredRequests(p *pass, w *cluster.Workload) {
+	doubt := ""
+	for _, metric := range w.Autoscaler.Metrics {
+		for _, container := range containersWithoutRequest(w.Pod.Spec, metric) {
+			doubt = unseenRequest(p, w, container, metric.Resource)
+			if doubt == "" {
+				p.report(missingRequestDraft(w, metric, container))
+				return
+			}
+		}
+	}
+	if doubt != "" {
+		p.holdBack(w.Object, doubt)
+	}
 }
 
-func containerWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) (podspec.Container, bool) {
+// unseenRequest says what may supply a request that the manifest does not show, or is empty.
+func unseenRequest(p *pass, w *cluster.Workload, container podspec.Container, name corev1.ResourceName) string {
+	isOpaqueResource := w.Set != nil && w.NotSimulated != "" && len(w.Unchecked) == 0
+	switch {
+	case w.Partial || isOpaqueResource:
+		return "its operator may add the request"
+	case mayHideRequest(w, container.Field(), name) || mayHideRequest(w, nil, name):
+		return unknownRequest
+	case hasUnappliedLimitRange(p, w):
+		return "a LimitRange may set the request, and a placeholder keeps it from being applied here"
+	}
+	return ""
+}
+
+// hasUnappliedLimitRange reports whether the model left out a LimitRange, for a placeholder in it or in the workload.
+func hasUnappliedLimitRange(p *pass, w *cluster.Workload) bool {
+	isUnapplied := func(object *manifest.Object) bool {
+		applies := object.Ref.Kind == "LimitRange" && object.Ref.Namespace == w.Ref.Namespace
+		return applies && len(object.Unchecked)+len(w.Unchecked) > 0
+	}
+	inventory := p.options.Inventory
+	return slices.ContainsFunc(p.Objects, isUnapplied) ||
+		inventory != nil && slices.ContainsFunc(inventory.Objects, isUnapplied)
+}
+
+func containersWithoutRequest(spec *corev1.PodSpec, metric manifest.Utilization) (lacking []podspec.Container) {
 	measuresWholePod := metric.Container == ""
 	if measuresWholePod && spec.Resources != nil && hasRequest(spec.Resources, metric.Resource) {
-		return podspec.Container{}, false
+		return nil
 	}
 	for container := range podspec.Containers(spec) {
 		keepsRunning := !container.Init || container.Sidecar()
 		isMeasured := measuresWholePod || metric.Container == container.Name
 		if keepsRunning && isMeasured && !hasRequest(&container.Resources, metric.Resource) {
-			return container, true
+			lacking = append(lacking, container)
 		}
 	}
-	return podspec.Container{}, false
+	return lacking
 }
 
 func missingRequestDraft(w *cluster.Workload, metric manifest.Utilization, container podspec.Container) draft {

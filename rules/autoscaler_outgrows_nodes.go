@@ -45,7 +45,7 @@ var containerPoliciesField = source.Dotted("spec.resourcePolicy.containerPolicie
 func checkVerticalAutoscalers(p *pass) {
 	for _, object := range p.Objects {
 		scaler, ok := object.Value.(*manifest.VerticalAutoscaler)
-		if !ok || !scaler.Evicts || len(object.Unchecked) > 0 {
+		if !ok || !scaler.Evicts {
 			continue
 		}
 		isTarget := func(w *cluster.Workload) bool {
@@ -70,6 +70,11 @@ func checkCeilings(p *pass, object *manifest.Object, scaler *manifest.VerticalAu
 		if ceiling <= allocatable || p.LimitRangeCaps(w.Ref.Namespace, name) {
 			continue
 		}
+		if hidesCeiling(object, name) {
+			p.holdBack(object, "a placeholder may limit what it recommends")
+			continue
+		}
+
 		d := draft{
 			at:      inObject(object, containerPoliciesField, "sets no maxAllowed"),
 			related: []fieldRef{nameOf(w, "is evicted to be resized")},
@@ -147,4 +152,13 @@ func policyFor(scaler *manifest.VerticalAutoscaler, container string) (found man
 func controls(applied manifest.ContainerPolicy, name corev1.ResourceName) bool {
 	isListed := applied.ControlledResources == nil || slices.Contains(applied.ControlledResources, name)
 	return applied.Mode != "Off" && isListed
+}
+
+// hidesCeiling reports whether a placeholder in an autoscaler may bear on the most that it recommends of a resource.
+func hidesCeiling(object *manifest.Object, name corev1.ResourceName) bool {
+	return slices.ContainsFunc(object.Unchecked, func(field source.Field) bool {
+		last := corev1.ResourceName(field.Last())
+		isOfOtherResource := last != name && slices.Contains(resourcesWithUnits, last)
+		return !isOfOtherResource && !slices.Contains(field, "minAllowed")
+	})
 }

@@ -71,6 +71,9 @@ func checkBreakableBudgets(p *pass) {
 				p.report(breakableBudgetDraft(b, w, higher))
 				break
 			}
+			if higher != nil && !w.Existing {
+				p.holdBack(w.Object, "its priority is not known")
+			}
 		}
 	}
 }

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -18,8 +20,9 @@ var budgetSelectsNothing = rule{
 		The budget is accepted but protects nothing, so a drain can evict every replica at once. A budget matches the
 		labels of pods, not those of the workload, and only in its own namespace.
 
-		This is not reported if the pods may come from elsewhere: an operator's resource in the same namespace, a
-		release that was not rendered, or a namespace in which the unit has no workload.`,
+		The pods may come from elsewhere: an operator's resource in the same namespace, a release that was not
+		rendered, or another unit. The budget is then listed under "Not checked", unless its name or its labels show
+		that it is meant for a known workload.`,
 	example: example{documents: documents{app{spec: "replicas: 3"}, budget("web", `
 maxUnavailable: 1
 selector: {matchLabels: {app: website}} #-
@@ -29,47 +32,75 @@ selector: {matchLabels: {app: web}} #+`)}},
 
 func checkBudgetSelectors(p *pass) {
 	for _, b := range p.Budgets {
-		if len(b.Workloads) == 0 && isWrittenInUnit(b) && !p.PodsMayAppear(b.Ref.Namespace) {
+		if len(b.Workloads) == 0 && isWrittenInUnit(b) {
 			checkEmptyBudget(p, b)
 		}
 	}
 }
 
 func checkEmptyBudget(p *pass, b *cluster.Budget) {
-	selector := b.Spec.Selector
-	d := draft{
-		at:      inObject(b.Object, selectorField, "matches no pod"),
-		message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selectorText(selector)),
-		remedy:  "match the labels in the pod template of the workload that it should protect",
-	}
-	elsewhere := p.Matching(
-		&selectors.Scope{Selector: selectors.Compile(selector), NamespaceSelector: labels.Everything()},
-	)
-	inNamespace := lists.Filter(p.Workloads, func(w *cluster.Workload) bool {
+	neighbours := lists.Filter(p.Workloads, func(w *cluster.Workload) bool {
 		return w.Ref.Namespace == b.Ref.Namespace
 	})
-	switch {
-	case selector == nil:
+	target, meant := likelyTarget(b, neighbours)
+	if len(neighbours) == 1 {
+		target = neighbours[0]
+	}
+	d := emptyBudgetDraft(b, target)
+	if b.Spec.Selector == nil {
 		d.message = fmt.Sprintf("%s protects nothing: it has no selector", b.Ref)
-	case len(elsewhere) > 0 && !b.SelectsAll():
-		d.related = []fieldRef{nameOf(elsewhere[0], "matches, but is in another namespace")}
-		d.remedy = "move the budget to namespace " + elsewhere[0].Ref.Namespace
-	case len(inNamespace) == 0:
-		// Its pods are probably deployed by another unit.
+		p.report(d)
 		return
 	}
-	if w := likelyTarget(b, inNamespace); w != nil {
-		d.related = append(d.related, nameOf(w, "its pods have "+labels.Set(w.Template.Labels).String()))
+
+	stray := matchInOtherNamespace(p, b)
+	if stray != nil {
+		d.related = slices.Insert(d.related, 0, nameOf(stray, "matches, but is in another namespace"))
+		// A second budget would keep those pods from being evicted at all.
+		if meant == unrelated && len(stray.Budgets) == 0 {
+			d.remedy = "move the budget to namespace " + stray.Ref.Namespace
+			meant = sameApplication
+		}
 	}
-	p.report(d)
+
+	doubt := unseenPods(p, b, neighbours, meant)
+	switch {
+	case doubt != "":
+	case stray != nil && strings.ContainsAny(b.Ref.Namespace+stray.Ref.Namespace, "${"):
+		doubt = "a namespace holds a placeholder"
+	case stray == nil && len(neighbours) == 0:
+		doubt = "its unit has no workload in that namespace, and another unit may have"
+	default:
+		p.report(d)
+		return
+	}
+	p.holdBack(b.Object, "it selects no known pod, but "+doubt)
 }
 
-// likelyTarget is the only candidate, or the one with the budget's name, or nil.
-func likelyTarget(b *cluster.Budget, candidates []*cluster.Workload) *cluster.Workload {
-	for _, w := range candidates {
-		if len(candidates) == 1 || w.Ref.Name == b.Ref.Name {
-			return w
-		}
+// emptyBudgetDraft is given the workload that the budget is probably meant for, or nil.
+func emptyBudgetDraft(b *cluster.Budget, target *cluster.Workload) draft {
+	selector := selectorText(b.Spec.Selector)
+	d := draft{
+		at:      inObject(b.Object, selectorField, "matches no pod"),
+		message: fmt.Sprintf("%s protects nothing: no pod in its namespace matches %s", b.Ref, selector),
+		remedy:  "match the labels in the pod template of the workload that it should protect",
+	}
+	if target == nil {
+		return d
+	}
+
+	d.related = []fieldRef{nameOf(target, "its pods have "+labels.Set(target.Template.Labels).String())}
+	if len(target.Budgets) > 0 {
+		d.remedy = fmt.Sprintf("delete it, or point it at a workload that has no budget; %s has one already", target.Ref)
+	}
+	return d
+}
+
+// matchInOtherNamespace returns a workload whose pods have the labels that a budget selects, or nil.
+func matchInOtherNamespace(p *pass, b *cluster.Budget) *cluster.Workload {
+	everywhere := &selectors.Scope{Selector: selectors.Compile(b.Spec.Selector), NamespaceSelector: labels.Everything()}
+	if matching := p.Matching(everywhere); len(matching) > 0 && !b.SelectsAll() {
+		return matching[0]
 	}
 	return nil
 }

@@ -118,6 +118,9 @@ Severity is certainty:
 - **warning**: it happened in the simulation, or will under an ordinary event.
 - **note**: advice, and degradation that is expected. Notes are shown with ` + "`--min-severity note`" + `.
 
+A rule that cannot tell, because a value is a placeholder or the pods may come from something that was not read, says
+so under "Not checked". In JSON, that is an entry of ` + "`skipped`" + ` with the rule, the object and the reason.
+
 One fault is one finding, from the most specific rule. A workload that is short of pods when it is applied is not
 reported again for later scenarios. ` + "`schedlint explain RULE`" + ` prints a rule's text with its whole example and
 the inventory or config that goes with it; [config.md](config.md) says how to change a severity or ignore a finding.

@@ -89,7 +89,7 @@ func Find(unit *manifest.Unit, options Options) (Result, error) {
 
 	c := models.Assumed.Cluster
 	result := Result{
-		Skipped:   c.Skipped,
+		Skipped:   slices.Clone(c.Skipped),
 		Change:    found.Change,
 		Remarks:   remarks(c, found),
 		Workloads: len(c.Workloads),
@@ -99,6 +99,7 @@ func Find(unit *manifest.Unit, options Options) (Result, error) {
 	for _, p := range newPasses(models.Assumed, found, options) {
 		result.Findings = append(result.Findings, p.wordFaults()...)
 		checked = append(checked, p.checkManifests()...)
+		result.Skipped = append(result.Skipped, p.heldBack...)
 	}
 	addAssumptions(checked, models, options)
 	result.Findings = append(result.Findings, checked...)

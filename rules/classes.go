@@ -52,3 +52,10 @@ func (p *pass) tier(className string) *policy.Tier {
 func namesUserClass(pod *cluster.Pod) bool {
 	return pod.Spec.PriorityClassName != "" && pod.PriorityClass != nil && !pod.PriorityClass.System
 }
+
+// ownClassesOfUnknownValue lists the unit's classes that ownClasses leaves out for a placeholder.
+func (p *pass) ownClassesOfUnknownValue() []*priorities.PriorityClass {
+	return lists.Filter(p.PriorityClasses.All, func(c *priorities.PriorityClass) bool {
+		return c.ValueUnknown && !c.System && !c.Rejected && c.Provenance == provenance.InUnit
+	})
+}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
@@ -23,6 +25,8 @@ type pass struct {
 	faults []*analysis.Fault
 	// reported are the findings of the rule's check.
 	reported []finding.Finding
+	// heldBack are the objects on which the check has no verdict.
+	heldBack []finding.Skipped
 }
 
 // newPasses returns a pass for each rule of the catalogue, and gives each fault to one of them.
@@ -104,3 +108,8 @@ func (p *pass) checkManifests() []finding.Finding {
 
 // report adds a finding of the rule's check.
 func (p *pass) report(d draft) { p.reported = append(p.reported, p.finish(d)) }
+
+// hasFault reports whether one of the rule's faults is about a workload.
+func (p *pass) hasFault(w *cluster.Workload) bool {
+	return slices.ContainsFunc(p.faults, func(f *analysis.Fault) bool { return f.Workload == w })
+}

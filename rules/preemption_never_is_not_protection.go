@@ -48,6 +48,12 @@ var claimsProtection = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func checkNeverAsProtection(p *pass) {
+	for _, c := range p.ownClassesOfUnknownValue() {
+		if !c.Preempts && claimsProtection().MatchString(c.Name+"\n"+c.Description) {
+			p.holdBack(c.Object, unknownClassValue)
+		}
+	}
+
 	alreadyReported := map[*priorities.PriorityClass]bool{}
 	for _, c := range p.ownClasses() {
 		higher := p.highestPreemptor(c.Value)
@@ -59,11 +65,15 @@ func checkNeverAsProtection(p *pass) {
 	}
 	for _, w := range p.Accepted() {
 		c := w.Pod.PriorityClass
-		if c == nil || c.Preempts || w.Pod.PriorityUnknown || alreadyReported[c] {
+		if c == nil || c.Preempts || alreadyReported[c] {
 			continue
 		}
 		higher := p.highestPreemptor(c.Value)
 		why := whyFragile(w)
+		if why != "" && w.Pod.PriorityUnknown {
+			p.holdBack(w.Object, unknownClassValue)
+			continue
+		}
 		if higher == nil || why == "" {
 			continue
 		}

@@ -31,19 +31,28 @@ var preemptionTopTierWaits = rule{
 }
 
 func checkTopTierPreempts(p *pass) {
+	for _, c := range p.ownClassesOfUnknownValue() {
+		if !c.Preempts && len(servicesOf(p, c)) > 0 {
+			p.holdBack(c.Object, unknownClassValue)
+		}
+	}
+
 	classes := p.userClasses()
 	for _, c := range classes {
 		isTopTier := c.Value == classes[0].Value
 		if !isTopTier || c.Preempts || !hasWorkBelow(p, c) {
 			continue
 		}
-		services := lists.Filter(p.Accepted(), func(w *cluster.Workload) bool {
-			return w.Pod.PriorityClass == c && w.Controller.Scales()
-		})
-		if len(services) > 0 {
+		if services := servicesOf(p, c); len(services) > 0 {
 			p.report(topTierWaitsDraft(c, services))
 		}
 	}
+}
+
+func servicesOf(p *pass, c *priorities.PriorityClass) []*cluster.Workload {
+	return lists.Filter(p.Accepted(), func(w *cluster.Workload) bool {
+		return w.Pod.PriorityClass == c && w.Controller.Scales()
+	})
 }
 
 func hasWorkBelow(p *pass, c *priorities.PriorityClass) bool {

@@ -38,7 +38,11 @@ func checkGlobalDefault(p *pass) {
 	if c == nil || c.Provenance != provenance.InUnit {
 		return
 	}
-	if c.ValueUnknown || c.Value <= 0 || !c.Preempts {
+	if c.ValueUnknown && c.Preempts {
+		p.holdBack(c.Object, unknownClassValue)
+		return
+	}
+	if c.Value <= 0 || !c.Preempts {
 		return
 	}
 	lower := lists.Filter(p.userClasses(), func(other *priorities.PriorityClass) bool {

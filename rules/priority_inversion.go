@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -35,6 +36,9 @@ func checkPriorityInversion(p *pass) {
 			return w.Controller.Scales() && w.Pod.Priority >= 0 && job.Pod.Outranks(w.Pod)
 		})
 		if len(services) == 0 {
+			if mayOutrankService(job, workloads) {
+				p.holdBack(job.Object, "its priority, or that of a service, is not known")
+			}
 			continue
 		}
 		message := fmt.Sprintf("%s has %s, so it can preempt %s",
@@ -47,4 +51,11 @@ func checkPriorityInversion(p *pass) {
 				"or give the batch PriorityClass preemptionPolicy: Never or a negative value",
 		})
 	}
+}
+
+// mayOutrankService reports whether only an unknown priority keeps a Job from being compared with a service.
+func mayOutrankService(job *cluster.Workload, workloads []*cluster.Workload) bool {
+	return job.Pod.PriorityClass.Preempts && slices.ContainsFunc(workloads, func(w *cluster.Workload) bool {
+		return w.Controller.Scales() && (job.Pod.PriorityUnknown || w.Pod.PriorityUnknown)
+	})
 }

@@ -26,7 +26,13 @@ value: 100000`)}},
 
 func checkReservedNames(p *pass) {
 	for _, c := range p.PriorityClasses.All {
-		if c.Provenance != provenance.InUnit || !c.ReservedName() || c.ValueUnknown {
+		if c.Provenance != provenance.InUnit || !c.ReservedName() {
+			continue
+		}
+		// Only the manifest of a built-in class is judged by its value.
+		builtIn := p.PriorityClasses.Named(c.Name)
+		if builtIn.System && c.ValueUnknown {
+			p.holdBack(c.Object, unknownClassValue)
 			continue
 		}
 		d := draft{
@@ -34,7 +40,7 @@ func checkReservedNames(p *pass) {
 			message: "names that start with system- are reserved",
 			remedy:  fmt.Sprintf("rename it, for example to %s", strings.TrimPrefix(c.Name, priorities.SystemPrefix)),
 		}
-		if builtIn := p.PriorityClasses.Named(c.Name); builtIn.System {
+		if builtIn.System {
 			d.message = fmt.Sprintf("it is built in, with the value %d, and cannot be changed", builtIn.Value)
 			d.remedy = "delete this manifest; every cluster already has this PriorityClass"
 		} else if c.ReservedValue() {

@@ -2,7 +2,10 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
@@ -35,7 +38,7 @@ func checkTierPolicy(p *pass) {
 	if len(p.options.Policy.Tiers) == 0 {
 		return
 	}
-	for _, c := range p.ownClasses() {
+	for _, c := range slices.Concat(p.ownClasses(), p.ownClassesOfUnknownValue()) {
 		checkClassAgainstTier(p, c)
 	}
 	for _, w := range p.Accepted() {
@@ -53,7 +56,9 @@ func checkClassAgainstTier(p *pass, c *priorities.PriorityClass) {
 		})
 		return
 	}
-	if tier.Value != nil && *tier.Value != c.Value {
+	if tier.Value != nil && c.Object.Undecided(source.Field{"value"}) {
+		p.holdBack(c.Object, unknownClassValue)
+	} else if tier.Value != nil && *tier.Value != c.Value {
 		message := fmt.Sprintf("PriorityClass %s has the value %d, but the policy requires %d",
 			c.Name, c.Value, *tier.Value)
 		p.report(draft{
@@ -63,7 +68,9 @@ func checkClassAgainstTier(p *pass, c *priorities.PriorityClass) {
 		})
 	}
 	actual := string(priorities.PolicyName(c.Preempts))
-	if tier.PreemptionPolicy != "" && tier.PreemptionPolicy != actual {
+	if tier.PreemptionPolicy != "" && c.Object.Undecided(source.Field{"preemptionPolicy"}) {
+		p.holdBack(c.Object, "its preemptionPolicy holds a placeholder")
+	} else if tier.PreemptionPolicy != "" && tier.PreemptionPolicy != actual {
 		message := fmt.Sprintf("PriorityClass %s has preemptionPolicy %s, but the policy requires %s",
 			c.Name, actual, tier.PreemptionPolicy)
 		p.report(draft{

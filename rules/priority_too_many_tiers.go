@@ -40,6 +40,10 @@ func checkTierCount(p *pass) {
 		func(a, b *priorities.PriorityClass) bool { return a.Value == b.Value },
 	)
 	limit := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
+	if unknown := p.ownClassesOfUnknownValue(); len(tiers) <= limit && len(tiers)+len(unknown) > limit {
+		p.holdBack(unknown[0].Object, unknownClassValue)
+	}
+
 	// Every unit sees all the classes, so only the one that defines the first class too many reports it.
 	if len(tiers) <= limit || tiers[limit].Provenance != provenance.InUnit {
 		return

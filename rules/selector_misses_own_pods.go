@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
@@ -33,6 +35,7 @@ topologySpreadConstraints:
     labelSelector: {matchLabels: {app: web}} #+`}}},
 	otherReasons: []analysis.Reason{analysis.SelectsNothing},
 	word:         wordUselessSelector,
+	check:        checkUnknownLabels,
 }
 
 func wordUselessSelector(_ *pass, f *analysis.Fault) draft {
@@ -79,4 +82,19 @@ func retargetTradeoff(w *cluster.Workload, selector *metav1.LabelSelector) strin
 		}
 	}
 	return "the pods no longer avoid pods that match " + selectorText(selector)
+}
+
+// checkUnknownLabels names the workloads that the analysis passes over, although a selector matches no known pod.
+func checkUnknownLabels(p *pass) {
+	isEmptySpread := func(s *podspec.Spread) bool { return !s.OfProfile && len(p.Matching(&s.Scope)) == 0 }
+	isEmptyTerm := func(t *podspec.Term) bool { return t.Anti && len(p.Matching(&t.Scope)) == 0 }
+	for _, w := range p.Accepted() {
+		isWhollyKnown := !w.Partial && len(w.Unchecked) == 0
+		if isWhollyKnown || p.hasFault(w) {
+			continue
+		}
+		if slices.ContainsFunc(w.Pod.Spreads, isEmptySpread) || slices.ContainsFunc(w.Pod.Terms, isEmptyTerm) {
+			p.holdBack(w.Object, "a selector matches no known pod, but an operator or a placeholder may change that")
+		}
+	}
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -40,26 +39,35 @@ func checkTaintPolicy(p *pass) {
 }
 
 func checkReservedTaint(p *pass, w *cluster.Workload, reserved policy.Taint) {
-	i := slices.IndexFunc(w.Template.Spec.Tolerations, func(t corev1.Toleration) bool {
+	i, mayTolerate := knownToleration(w, func(t corev1.Toleration) bool {
 		coversEveryKey := t.Key == "" && w.Controller != cluster.DaemonSet
 		return t.Key == reserved.Key || coversEveryKey
 	})
-	if i < 0 || w.Undecided(w.InPod("tolerations")) {
+	if !mayTolerate {
 		return
 	}
+	doubt := ""
+	if i < 0 {
+		doubt = unknownToleration
+	}
+
 	d := draft{at: tolerationOf(w, i, "tolerates "+reserved.Key), remedy: "remove the toleration"}
 	required := corev1.ResourceName(reserved.RequiresResource)
-	// A placeholder may hide the request.
-	lacksRequest := required != "" && w.Pod.Requests.Get(required) == 0 && len(w.Unchecked) == 0
+	lacksRequest := required != "" && w.Pod.Requests.Get(required) == 0
 	switch {
 	case !allowsNamespace(reserved.Namespaces, w.Ref.Namespace):
 		d.message = fmt.Sprintf("%s tolerates the taint %s, which the policy reserves for %s",
 			w.Ref, reserved.Key, namespacesText(reserved.Namespaces))
-		p.report(d)
+		p.reportUnless(doubt, d)
 	case lacksRequest:
 		d.message = fmt.Sprintf("%s tolerates the taint %s but does not request %s, which the policy requires",
 			w.Ref, reserved.Key, required)
 		d.remedy += ", or request " + reserved.RequiresResource
-		p.report(d)
+		for parent := range resourcesIn(&w.Template.Spec) {
+			if mayHideRequest(w, parent, required) {
+				doubt = unknownRequest
+			}
+		}
+		p.reportUnless(doubt, d)
 	}
 }

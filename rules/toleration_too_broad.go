@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -29,9 +28,13 @@ tolerations:
 
 func checkBroadTolerations(p *pass) {
 	for _, w := range p.Accepted() {
-		i := slices.IndexFunc(w.Template.Spec.Tolerations, toleratesAnyKey)
+		i, mayTolerate := knownToleration(w, toleratesAnyKey)
 		isTiedToNode := w.Controller == cluster.DaemonSet || w.Pod.Spec.NodeName != ""
-		if i < 0 || isTiedToNode || w.Undecided(w.InPod("tolerations")) {
+		if !mayTolerate || isTiedToNode {
+			continue
+		}
+		if i < 0 {
+			p.holdBack(w.Object, unknownToleration)
 			continue
 		}
 		var effects []string
@@ -54,5 +57,6 @@ func checkBroadTolerations(p *pass) {
 
 // toleratesAnyKey leaves out a toleration that only lifts a preference, and one that expires.
 func toleratesAnyKey(t corev1.Toleration) bool {
-	return t.Key == "" && t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
+	return t.Key == "" && t.Operator == corev1.TolerationOpExists &&
+		t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
 }

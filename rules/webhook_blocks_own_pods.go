@@ -26,8 +26,8 @@ var webhookBlocksOwnPods = rule{
 		replacements, or any other pod that it matches. Someone must then delete the webhook by hand. 'failurePolicy'
 		is 'Fail' by default.
 
-		This is not reported if 'matchConditions', or the labels of a namespace that no file defines, may exclude
-		those pods.`,
+		If 'matchConditions', or the labels of a namespace that no file defines, may exclude those pods, the webhook
+		is listed under "Not checked" instead.`,
 	example: example{documents: documents{app{namespace: "hooks"}, plain(`
 apiVersion: v1
 kind: Service
@@ -63,9 +63,6 @@ func checkWebhook(p *pass, object *manifest.Object, at source.Field, hook *admis
 	if hook.ClientConfig.Service == nil || !blocksPodsWhenDown(hook) || !coversOwnNamespace(p, hook) {
 		return
 	}
-	if object.Undecided(at.Key("namespaceSelector")) || object.Undecided(at.Key("objectSelector")) {
-		return
-	}
 	server := blockedServer(p, hook)
 	if server == nil {
 		return
@@ -78,7 +75,7 @@ func checkWebhook(p *pass, object *manifest.Object, at source.Field, hook *admis
 	message := fmt.Sprintf("webhook %s is served by %s and must also admit its pods, "+
 		"so if they all go down, none can be recreated",
 		hook.Name, server.Ref)
-	p.report(draft{
+	p.reportUnless(possibleExemption(p, object, at, hook), draft{
 		at:        inObject(object, at.Key("failurePolicy"), "fails closed"),
 		related:   []fieldRef{nameOf(server, "serves the webhook")},
 		message:   message,
@@ -87,10 +84,10 @@ func checkWebhook(p *pass, object *manifest.Object, at source.Field, hook *admis
 	})
 }
 
-// blocksPodsWhenDown reports whether a webhook fails closed, and is sure to be called for the new pods that it selects.
+// blocksPodsWhenDown reports whether a webhook fails closed, and is called for the new pods that it selects.
 func blocksPodsWhenDown(hook *admissionv1.MutatingWebhook) bool {
 	failsClosed := hook.FailurePolicy == nil || *hook.FailurePolicy == admissionv1.Fail
-	return failsClosed && len(hook.MatchConditions) == 0 && slices.ContainsFunc(hook.Rules, matchesPodCreation)
+	return failsClosed && slices.ContainsFunc(hook.Rules, matchesPodCreation)
 }
 
 func matchesPodCreation(r admissionv1.RuleWithOperations) bool {
@@ -105,13 +102,31 @@ func includes[T ~string](list []T, value T) bool {
 	return slices.Contains(list, value) || slices.Contains(list, "*")
 }
 
-// coversOwnNamespace reports whether a webhook is sure to select the namespace of its Service. Of a namespace that no
-// file defines, only the label with its name is known.
+// coversOwnNamespace reports whether a webhook selects the namespace of its Service, by the labels that are known.
 func coversOwnNamespace(p *pass, hook *admissionv1.MutatingWebhook) bool {
-	namespaceLabels, isDefined := p.NamespaceLabels(hook.ClientConfig.Service.Namespace)
+	namespaceLabels, _ := p.NamespaceLabels(hook.ClientConfig.Service.Namespace)
+	return webhookSelects(hook.NamespaceSelector, namespaceLabels)
+}
+
+// possibleExemption says what may yet keep a webhook from being called for its own pods, or is empty.
+func possibleExemption(p *pass, object *manifest.Object, at source.Field, hook *admissionv1.MutatingWebhook) string {
+	// Of a namespace that no file defines, only the label with its name is known.
+	_, isDefined := p.NamespaceLabels(hook.ClientConfig.Service.Namespace)
 	isNameLabel := func(key string) bool { return key == corev1.LabelMetadataName }
-	isDecidable := isDefined || lists.All(selectors.Keys(hook.NamespaceSelector), isNameLabel)
-	return isDecidable && webhookSelects(hook.NamespaceSelector, namespaceLabels)
+	isPartial := func(w *cluster.Workload) bool { return w.Partial }
+	selectsByLabels := len(selectors.Keys(hook.ObjectSelector)) > 0
+
+	switch {
+	case len(hook.MatchConditions) > 0:
+		return "its matchConditions may exclude its own pods"
+	case object.Undecided(at.Key("namespaceSelector")) || object.Undecided(at.Key("objectSelector")):
+		return "a selector holds a placeholder"
+	case !isDefined && !lists.All(selectors.Keys(hook.NamespaceSelector), isNameLabel):
+		return "a label may exclude its own namespace, which no file defines"
+	case selectsByLabels && slices.ContainsFunc(workloadsBehind(p, hook.ClientConfig.Service), isPartial):
+		return "an operator may add a label that excludes its own pods"
+	}
+	return ""
 }
 
 // webhookSelects takes an absent selector to match everything.
@@ -119,11 +134,11 @@ func webhookSelects(selector *metav1.LabelSelector, objectLabels labels.Set) boo
 	return selector == nil || selectors.Compile(selector).Matches(objectLabels)
 }
 
-// blockedServer returns the first workload that serves a webhook, if the webhook is sure to select the pods of all
+// blockedServer returns the first workload that serves a webhook, if the webhook selects the pods of all
 // that do. Otherwise it returns nil.
 func blockedServer(p *pass, hook *admissionv1.MutatingWebhook) (server *cluster.Workload) {
 	for _, w := range workloadsBehind(p, hook.ClientConfig.Service) {
-		if w.Existing || w.Partial || !webhookSelects(hook.ObjectSelector, w.Pod.Labels) {
+		if w.Existing || !webhookSelects(hook.ObjectSelector, w.Pod.Labels) {
 			return nil
 		}
 		if server == nil && !w.RunsToCompletion() {

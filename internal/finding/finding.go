@@ -113,6 +113,8 @@ type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 	Object Object `json:"object,omitzero"`
+	// Rule is set if only that rule has no verdict on the object.
+	Rule string `json:"rule,omitempty"`
 	// Gap and Location are set if it makes pods, and so draws not-checked.
 	Gap      Gap             `json:"-"`
 	Location source.Location `json:"-"`

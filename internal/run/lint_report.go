@@ -57,7 +57,8 @@ func (l *linter) reportUnit(c *checkedUnit) {
 		out.Findings = append(out.Findings, failureFinding(c.unit, c.err))
 	}
 	out.Findings = append(out.Findings, c.Findings...)
-	out.Skipped = append(out.Skipped, c.Skipped...)
+	isWanted := func(s finding.Skipped) bool { return s.Rule == "" || !l.filter.IsOff(s.Rule) }
+	out.Skipped = append(out.Skipped, lists.Filter(c.Skipped, isWanted)...)
 	out.Summary.Workloads += c.Workloads
 	out.Summary.Scenarios += c.Scenarios
 	if len(c.Change.Workloads) > 0 {

@@ -1,0 +1,161 @@
+package rules
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// resemblance is how plainly a budget that selects nothing is meant for a workload.
+type resemblance int
+
+const (
+	unrelated resemblance = iota
+	// sameApplication is a workload whose pods have the application's name that the budget selects.
+	sameApplication
+	// sameName is a workload that the budget is named after.
+	sameName
+	// slip is a workload that the selector misses by a spelling, or whose own labels it has in place of its pods'.
+	slip
+)
+
+// applicationKeys are the labels that commonly hold the name of an application.
+var applicationKeys = []string{"app", "app.kubernetes.io/name", "k8s-app", "name"}
+
+// likelyTarget returns the candidate that a budget most resembles, or nil.
+func likelyTarget(b *cluster.Budget, candidates []*cluster.Workload) (target *cluster.Workload, most resemblance) {
+	for _, w := range candidates {
+		if found := resemblanceOf(b, w); found > most {
+			target = w
+			most = found
+		}
+	}
+	return target, most
+}
+
+func resemblanceOf(b *cluster.Budget, w *cluster.Workload) resemblance {
+	selector := selectors.Compile(b.Spec.Selector)
+	wanted := wantedLabels(selector)
+	namesApplication := func(key string) bool { return wanted.Has(key) && wanted[key] == w.Pod.Labels[key] }
+	isBudgetWord := func(word string) bool { return word == "pdb" || word == "budget" }
+	name := strings.Join(slices.DeleteFunc(strings.Split(b.Ref.Name, "-"), isBudgetWord), "-")
+	switch {
+	case len(wanted) > 0 && (isMisspelt(wanted, w.Pod.Labels) || selector.Matches(labels.Set(w.Value.GetLabels()))):
+		return slip
+	case w.Ref.Name == b.Ref.Name || w.Ref.Name == name:
+		return sameName
+	case slices.ContainsFunc(applicationKeys, namesApplication):
+		return sameApplication
+	}
+	return unrelated
+}
+
+// wantedLabels are those of which a selector requires one value.
+func wantedLabels(selector labels.Selector) labels.Set {
+	wanted := labels.Set{}
+	for _, label := range selectors.RequiredLabels("", selector) {
+		wanted[label.Key] = label.Value
+	}
+	return wanted
+}
+
+// isMisspelt reports whether each wanted label is there, but for the spelling of its key or of its value.
+func isMisspelt(wanted, actual labels.Set) bool {
+	for key, value := range wanted {
+		similarKey, hasKey := text.Closest(key, slices.Collect(maps.Keys(actual)))
+		isThere := hasKey && actual[similarKey] == value
+		if !isThere && !isTypo(value, actual[key]) {
+			return false
+		}
+	}
+	return true
+}
+
+// isTypo is false for names that tell siblings apart, such as db-1 and db-2, or pool-a and pool-b.
+func isTypo(written, meant string) bool {
+	_, isSimilar := text.Closest(written, []string{meant})
+	return isSimilar && !siblingSuffix.MatchString(written) && meant != ""
+}
+
+var siblingSuffix = regexp.MustCompile(`(\d|[-_.].)$`)
+
+// unseenPods says what may make pods that a budget selects and the model lacks. It is empty if nothing can, or if the
+// budget is plainly meant for a known workload and nothing ties it to such a source.
+func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, meant resemblance) string {
+	selector := selectors.Compile(b.Spec.Selector)
+	resources := p.UnknownResources(b.Ref.Namespace)
+	for _, w := range neighbours {
+		switch {
+		case !w.MayMatch(selector):
+		case w.Partial:
+			resources = append(resources, w.Object)
+		default:
+			return "the labels of a " + w.Ref.Kind + "'s pods are not all known"
+		}
+	}
+	for _, resource := range resources {
+		if mayServe(resource, b, meant) {
+			return "the " + resource.Ref.Kind + " in its namespace may make some"
+		}
+	}
+	if p.Incomplete && meant < sameName {
+		return "a source that could not be read may make some"
+	}
+	return ""
+}
+
+// settingsKinds end the names of kinds that describe or configure something, and run nothing by themselves.
+var settingsKinds = []string{
+	"Alert", "Binding", "Certificate", "Class", "Dashboard", "Issuer", "Middleware", "Monitor", "Policy", "Provider",
+	"Repository", "Role", "Route", "Rule", "Secret", "Template", "Topic", "User",
+}
+
+// mayServe reports whether a custom resource may be what makes the pods that a budget is for.
+func mayServe(resource *manifest.Object, b *cluster.Budget, meant resemblance) bool {
+	selector := selectors.Compile(b.Spec.Selector)
+	endsKind := func(word string) bool { return strings.HasSuffix(resource.Ref.Kind, word) }
+	switch {
+	case handsOutLabels(source.Get(resource.Node(), "spec"), wantedLabels(selector)):
+		return true
+	case meant == slip || slices.ContainsFunc(settingsKinds, endsKind):
+		return false
+	}
+	return meant == unrelated || mentions(selector, resource.Ref)
+}
+
+// handsOutLabels reports whether a mapping at or below a node, other than a selector, has all the wanted labels.
+func handsOutLabels(node *yaml.Node, wanted labels.Set) bool {
+	found := 0
+	for key, value := range source.Pairs(node) {
+		if wanted.Has(key.Value) && wanted[key.Value] == value.Value {
+			found++
+		}
+		isSelector := strings.HasSuffix(strings.ToLower(key.Value), "selector")
+		if !isSelector && handsOutLabels(value, wanted) {
+			return true
+		}
+	}
+	inItem := func(item *yaml.Node) bool { return handsOutLabels(item, wanted) }
+	return found > 0 && found == len(wanted) || slices.ContainsFunc(source.Elements(node), inItem)
+}
+
+// mentions reports whether a selector holds the name, the kind or the operator's domain of a custom resource, as the
+// labels do that operators give their pods.
+func mentions(selector labels.Selector, resource finding.Object) bool {
+	written := strings.ToLower(selector.String())
+	words := []string{resource.Name, strings.ToLower(resource.Kind)}
+	if parts := strings.Split(resource.Group, "."); len(parts) > 1 {
+		words = append(words, parts[len(parts)-2])
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(written, word) })
+}
