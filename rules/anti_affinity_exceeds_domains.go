@@ -42,14 +42,14 @@ func explainOwnAntiAffinity(_ *pass, c pendingCause) draft {
 			at:      topologyKey,
 			related: related,
 			message: limit + ", and every eligible " + noun + " already has one",
-			remedy:  fmt.Sprintf("add a %s, or %s instead", noun, softSpreadRemedy),
+			remedy:  fmt.Sprintf("add a %s, or %s", noun, softSpreadRemedy(w, c.Term)),
 		}
 	}
 	d := draft{
 		at:        replicasOf(w),
 		related:   []fieldRef{topologyKey},
 		message:   limit + ", and " + onlyCanRun(c.Bound.MaxPods, noun),
-		remedy:    softSpreadRemedy,
+		remedy:    softSpreadRemedy(w, c.Term),
 		proposals: proposeSpreadInstead(w, c.Term),
 	}
 	// An operator makes this term from a setting of its resource.
@@ -60,7 +60,12 @@ func explainOwnAntiAffinity(_ *pass, c pendingCause) draft {
 	return d
 }
 
-const softSpreadRemedy = "use a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway"
+func softSpreadRemedy(w *cluster.Workload, term *podspec.Term) string {
+	if spreadsOver(w, term.Key()) {
+		return "remove the term, since its spread constraint on " + term.Key() + " spreads the pods already"
+	}
+	return "replace the term with a topologySpreadConstraint with whenUnsatisfiable: ScheduleAnyway"
+}
 
 // proposeSpreadInstead replaces a term with a soft spread constraint on the same key.
 func proposeSpreadInstead(w *cluster.Workload, term *podspec.Term) []finding.Proposal {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/schedlint/schedlint/internal/lists"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -49,14 +51,25 @@ func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
 		d.proposals = proposeNoOperatorBudget(b)
 		return d
 	}
-	d.remedy = "use maxUnavailable: 1"
-	if b.Spec.MinAvailable != nil {
-		d.remedy += ", or run more replicas than the budget requires"
-	}
+	d.remedy = oneEvictionRemedy(b, c.BudgetCounts, c.Others)
 	if b.Provenance == provenance.InUnit {
 		d.proposals = proposeOneEviction(b, c.BudgetCounts.Pods)
 	}
 	return d
+}
+
+func oneEvictionRemedy(b *cluster.Budget, counts cluster.BudgetCounts, workloads []*cluster.Workload) string {
+	hasReplicaCount := lists.All(workloads, func(w *cluster.Workload) bool { return w.Controller.Scales() })
+	switch {
+	case !hasReplicaCount:
+		// With maxUnavailable, a budget allows no eviction of such pods.
+		return fmt.Sprintf("let minAvailable: %d be its only limit", max(counts.Pods-1, 0))
+	case b.Spec.MinAvailable == nil:
+		return "use maxUnavailable: 1"
+	case b.Spec.MinAvailable.String() == "100%":
+		return "use maxUnavailable: 1 instead of minAvailable"
+	}
+	return "use maxUnavailable: 1 instead of minAvailable, or run more replicas than the budget requires"
 }
 
 func whyNoEviction(b *cluster.Budget, counts cluster.BudgetCounts, workloads []*cluster.Workload) string {

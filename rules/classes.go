@@ -59,3 +59,6 @@ func (p *pass) ownClassesOfUnknownValue() []*priorities.PriorityClass {
 		return c.ValueUnknown && !c.System && !c.Rejected && c.Provenance == provenance.InUnit
 	})
 }
+
+// recreateClass completes a remedy that edits a PriorityClass, whose value and preemptionPolicy are immutable.
+const recreateClass = "; a PriorityClass that exists must be deleted and created again to change"

@@ -50,5 +50,8 @@ func wordStarvedDaemonSet(p *pass, f *analysis.Fault) draft {
 		d.message += "; with " + priorityText(pod) + " it cannot preempt enough pods"
 	}
 	d.remedy = "give it a PriorityClass above the pods that it should preempt, or free up room on the node"
+	if class := f.Workload.Pod.PriorityClass; class != nil && class.System {
+		d.remedy = "lower its requests, or free up room on the node"
+	}
 	return d
 }

@@ -30,14 +30,14 @@ func addNearestMiss(d *draft, f *analysis.Fault) {
 func useVerifiedRemedies(d *draft, f *analysis.Fault) {
 	var remedies []string
 	for _, remedy := range f.Remedies {
-		remedies = append(remedies, remedyText(remedy))
+		remedies = append(remedies, remedyText(f.Workload, remedy))
 	}
 	if len(remedies) > 0 {
 		d.remedy = strings.Join(remedies, "; or ") + " (verified by simulation)"
 	}
 }
 
-func remedyText(r analysis.Remedy) string {
+func remedyText(w *cluster.Workload, r analysis.Remedy) string {
 	switch r.Action {
 	case analysis.Uncordon:
 		return uncordonText(r.Nodes)
@@ -47,7 +47,7 @@ func remedyText(r analysis.Remedy) string {
 	case analysis.HonorTaints:
 		return "set nodeTaintsPolicy: Honor on its spread constraints"
 	case analysis.SoftenSpread:
-		return "set whenUnsatisfiable: ScheduleAnyway on its spread constraints"
+		return "set whenUnsatisfiable: ScheduleAnyway on its spread constraints" + withoutMinDomains(w.Pod.Spreads...)
 	case analysis.SoftenAntiAffinity:
 		return "make its anti-affinity preferred, and replace all its pods"
 	case analysis.LowerRequests:

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/text"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -69,8 +71,31 @@ func selectorYAML(matchLabels labels.Set) string {
 	return yaml.String()
 }
 
-func spreadsOver(w *cluster.Workload, key string) bool {
-	return slices.ContainsFunc(w.Pod.Spreads, func(s *podspec.Spread) bool { return s.Key() == key })
+func spreadsOver(w *cluster.Workload, key string) bool { return spreadOver(w, key) != nil }
+
+// spreadOver returns the workload's own constraint on a key, the hard one if it has both kinds, or nil.
+func spreadOver(w *cluster.Workload, key string) (found *podspec.Spread) {
+	for _, spread := range w.Pod.Spreads {
+		if spread.Key() == key && !spread.OfProfile && (found == nil || spread.Hard()) {
+			found = spread
+		}
+	}
+	return found
+}
+
+// tighterSpread says how a constraint could keep the pods further apart. It is empty for one that is as strict as any.
+func tighterSpread(spread *podspec.Spread) string {
+	var settings []string
+	if !spread.Hard() {
+		settings = append(settings, "whenUnsatisfiable: DoNotSchedule")
+	}
+	if spread.MaxSkew() > 1 {
+		settings = append(settings, "maxSkew: 1")
+	}
+	if len(settings) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("set %s on its spread constraint on %s", text.List(settings), spread.Key())
 }
 
 // addSpread adds a topology spread constraint that selects the pods with some labels.
@@ -108,4 +133,12 @@ func proposeNoSurge(w *cluster.Workload) []finding.Proposal {
 	return propose(noSurgeRemedy, tradeoff,
 		set(w.Object, w.Fields.Rolling.Key("maxSurge"), "0"),
 		set(w.Object, w.Fields.Rolling.Key("maxUnavailable"), "1"))
+}
+
+// noSurgeAdvice says what proposeNoSurge does, and what that costs a workload with one pod.
+func noSurgeAdvice(w *cluster.Workload) string {
+	if w.Replicas == 1 && w.Controller != cluster.DaemonSet {
+		return noSurgeRemedy + ", if its only pod may be down during each rollout"
+	}
+	return noSurgeRemedy
 }

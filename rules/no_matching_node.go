@@ -65,7 +65,16 @@ func explainNoMatchingNode(p *pass, c pendingCause) draft {
 		d.at = inPod(w, expressions.Index(i-inSelector), d.at.label)
 		rename = set(w.Object, d.at.field.Key("key"), successor)
 	}
-	if successor != "" {
+	renamed := requirement
+	renamed.Key = successor
+	meetsRenamed := func(n *cluster.Node) bool {
+		return selectors.Satisfies([]corev1.NodeSelectorRequirement{renamed}, n.Labels)
+	}
+	switch {
+	case successor == "":
+	case !slices.ContainsFunc(nodes, meetsRenamed):
+		d.remedy = "that label is deprecated; use " + successor + ", with a value that a node has"
+	default:
 		d.remedy = "that label is deprecated; use " + successor
 		d.proposals = propose("use "+successor, "", rename)
 	}

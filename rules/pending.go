@@ -40,7 +40,7 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 		d.message += fmt.Sprintf("; in the simulation, %s %s Pending",
 			podsText(f.Pending, f.Desired, w), text.Plural(f.Pending, "stays", "stay"))
 	}
-	if remedy := fewerReplicas(f); remedy != "" {
+	if remedy := fewerReplicas(p, f); remedy != "" {
 		d.remedy += ", or " + remedy
 	}
 	d.related = append(d.related, autoscalerLimit(f)...)
@@ -61,6 +61,7 @@ func (p *pass) explain(c pendingCause) draft {
 	if c.Spread != nil && c.Spread.OfProfile {
 		d.at = nameOf(w, "has no spread constraints of its own")
 		d.related = nil
+		d.proposals = nil
 		d.message += " (this is a default constraint of the scheduler profile)"
 		d.remedy = "give it its own topologySpreadConstraints, or add capacity"
 	}
@@ -106,16 +107,30 @@ func laterOrdinals(f *analysis.Fault) string {
 }
 
 // fewerReplicas is the remedy of running no more pods than fit, or is empty where that would not help.
-func fewerReplicas(f *analysis.Fault) string {
+func fewerReplicas(p *pass, f *analysis.Fault) string {
 	c := f.Cause()
 	someFit := c.Bound != nil && c.Bound.MaxPods > 0
-	if !someFit || c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse {
+	if !someFit || f.Workload.Controller == cluster.DaemonSet || c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse {
 		return ""
 	}
 	if f.Event.Kind == scenario.HPAMax {
 		return fmt.Sprintf("lower the autoscaler's maximum to %d", c.Bound.MaxPods)
 	}
-	return "run at most " + text.Count(c.Bound.MaxPods, "replica")
+
+	w := f.Workload
+	remedy := "run at most " + text.Count(c.Bound.MaxPods, "replica")
+	if w.Autoscaler != nil {
+		remedy = "let its autoscaler " + remedy
+	}
+
+	// That many pods leave no place for the extra one of a rollout.
+	fewer := *w
+	fewer.Replicas = c.Bound.MaxPods
+	blocksSurge := c.Reason == analysis.NoRoom || p.Exclusion(w, acrossRevisions) != nil
+	if blocksSurge && fewer.MustSurge() && !w.Strategy.KeepsStable {
+		remedy += " and " + noSurgeRemedy
+	}
+	return remedy
 }
 
 // autoscalerLimit points at the autoscaler's minimum or maximum, if that decides how many pods the fault is about.

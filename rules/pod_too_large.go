@@ -50,6 +50,9 @@ func explainTooLarge(_ *pass, c pendingCause) draft {
 	switch {
 	case c.DaemonSetRequests > 0:
 		d.message += fmt.Sprintf(" left after %s for DaemonSets", quantityText(c.Resource, c.DaemonSetRequests))
+		if c.Free == 0 {
+			d.remedy = "lower the DaemonSets' requests, or use larger nodes"
+		}
 	case c.Free == 0:
 		d.message = fmt.Sprintf("%s, and no eligible node has any", request)
 		d.remedy = fmt.Sprintf("select and tolerate nodes that have %s, or add it to the nodes' allocatable",

@@ -2,6 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 )
@@ -64,7 +67,7 @@ func explainAvoidsOthers(_ *pass, c pendingCause) draft {
 		at:      at,
 		related: related,
 		message: fmt.Sprintf("its anti-affinity rules out every %s that runs %s", noun, anyPodOf(c.Others...)),
-		remedy:  "make the term preferred, or add a " + noun,
+		remedy:  "make the term preferred" + orAddDomain(noun, c.Workload, c.Others...),
 	}
 }
 
@@ -75,8 +78,17 @@ func explainRepelled(_ *pass, c pendingCause) draft {
 		at:      at,
 		related: related,
 		message: fmt.Sprintf("the anti-affinity of %s keeps it out of every eligible %s", c.TermOwner.Ref, noun),
-		remedy:  "narrow that term's selector or make it preferred, or add a " + noun,
+		remedy:  "narrow that term's selector or make it preferred" + orAddDomain(noun, c.Workload, c.TermOwner),
 	}
+}
+
+// orAddDomain offers a new node or zone, unless a DaemonSet is on either side of the anti-affinity, and would go there.
+func orAddDomain(noun string, pending *cluster.Workload, others ...*cluster.Workload) string {
+	isDaemonSet := func(w *cluster.Workload) bool { return w.Controller == cluster.DaemonSet }
+	if isDaemonSet(pending) || slices.ContainsFunc(others, isDaemonSet) {
+		return ", or run the two on separate nodes"
+	}
+	return ", or add a " + noun
 }
 
 // explainWithheld is for a pod of a dump that the default scheduler does not handle.

@@ -78,6 +78,9 @@ func checkNeverAsProtection(p *pass) {
 			continue
 		}
 		d := notProtectedDraft(priorityOf(w), w.Ref.String()+" "+why, higher)
+		if w.Controller == cluster.Job && w.SurvivedDisruptions == 0 {
+			d.remedy += ", or allow retries"
+		}
 		d.related = slices.Insert(d.related, 0, neverPolicyOf(c))
 		p.report(d)
 	}
@@ -106,8 +109,7 @@ func notProtectedDraft(at fieldRef, expectation string, higher *priorities.Prior
 	message := fmt.Sprintf("%s, but preemptionPolicy: Never does not protect it: "+
 		"pods of PriorityClass %s can preempt it",
 		expectation, classText(higher))
-	remedy := fmt.Sprintf("raise its priority to %d, give it dedicated nodes, or allow retries",
-		higher.Value)
+	remedy := fmt.Sprintf("give it a priority of at least %d, or dedicated nodes", higher.Value)
 	return draft{
 		at:      at,
 		related: []fieldRef{inClass(higher, "value", "can preempt it")},

@@ -70,7 +70,7 @@ func topTierWaitsDraft(c *priorities.PriorityClass, services []*cluster.Workload
 		at:      inClass(c, "preemptionPolicy", "the highest tier never preempts"),
 		related: prioritiesOf(services),
 		message: message,
-		remedy:  "remove preemptionPolicy: Never from the PriorityClass",
+		remedy:  "remove preemptionPolicy: Never from the PriorityClass" + recreateClass,
 	}
 	// A finding must stand on an object of the unit.
 	if c.Provenance != provenance.InUnit {

@@ -55,7 +55,7 @@ func checkGlobalDefault(p *pass) {
 	d := draft{
 		at: inClass(c, "globalDefault", fmt.Sprintf("pods without a PriorityClass get %d", c.Value)),
 		remedy: "give the default the value 0 or preemptionPolicy: Never, " +
-			"and set priorityClassName on the important workloads",
+			"and set priorityClassName on the important workloads" + recreateClass,
 	}
 	d.message = fmt.Sprintf("the global default %s gives priority %d to new pods without a PriorityClass, "+
 		"so they can preempt %s",

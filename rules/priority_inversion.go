@@ -48,7 +48,7 @@ func checkPriorityInversion(p *pass) {
 			related: prioritiesOf(services),
 			message: message,
 			remedy: "give the services a higher priority, " +
-				"or give the batch PriorityClass preemptionPolicy: Never or a negative value",
+				"or give the batch PriorityClass preemptionPolicy: Never or a negative value" + recreateClass,
 		})
 	}
 }

@@ -64,7 +64,7 @@ func checkClassAgainstTier(p *pass, c *priorities.PriorityClass) {
 		p.report(draft{
 			at:      inClass(c, "value", ""),
 			message: message,
-			remedy:  fmt.Sprintf("set value: %d; to change it, delete and recreate the PriorityClass", *tier.Value),
+			remedy:  fmt.Sprintf("set value: %d", *tier.Value) + recreateClass,
 		})
 	}
 	actual := string(priorities.PolicyName(c.Preempts))
@@ -76,7 +76,7 @@ func checkClassAgainstTier(p *pass, c *priorities.PriorityClass) {
 		p.report(draft{
 			at:      inClass(c, "preemptionPolicy", ""),
 			message: message,
-			remedy:  "set preemptionPolicy: " + tier.PreemptionPolicy,
+			remedy:  "set preemptionPolicy: " + tier.PreemptionPolicy + recreateClass,
 		})
 	}
 }

@@ -42,7 +42,7 @@ func checkTiersDiffer(p *pass) {
 			at:      inClass(c, "value", ""),
 			related: []fieldRef{inClass(twin, "value", "the same value")},
 			message: message,
-			remedy:  "merge them, or give one a different value",
+			remedy:  "merge them, or give one a different value" + recreateClass,
 		})
 	}
 }

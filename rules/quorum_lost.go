@@ -47,7 +47,12 @@ func wordQuorum(_ *pass, f *analysis.Fault) draft {
 	d.remedy = fmt.Sprintf("keep the members apart with a DoNotSchedule spread constraint on %s, "+
 		"and give them at least three %ss",
 		key, noun)
-	if !spreadsOver(w, key) && !w.Partial {
+	if spread := spreadOver(w, key); spread != nil {
+		d.remedy = fmt.Sprintf("give the members at least three %ss with room", noun)
+		if tighter := tighterSpread(spread); tighter != "" {
+			d.remedy += ", and " + tighter
+		}
+	} else if !w.Partial {
 		tradeoff := "a member stays Pending while it has no " + noun + " of its own"
 		edit := addSpread(w, key, corev1.DoNotSchedule, ownLabels(w))
 		d.proposals = propose("spread the members over "+noun+"s", tradeoff, edit)

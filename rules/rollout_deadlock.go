@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,8 @@ var rolloutDeadlock = rule{
 		rollouts.
 
 		With '--base', the actual change is simulated too, in which the old pods keep their own requests, ports and
-		anti-affinity.
+		anti-affinity. If the new pods would not fit even without the old ones, the finding points at what keeps them
+		out, because 'maxSurge: 0' would only take a running pod down.
 
 		Without an inventory, the rule says how many nodes the rollout needs. That is a note, or a warning if it needs
 		more than three zones.`,
@@ -45,6 +47,10 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 		return wordRolloutNeed(w, c)
 	}
 	d := explainStall(p, w, c)
+	if failsWithoutOldPods(p, f) {
+		return wordUnfitRevision(f, d)
+	}
+	d = withSurgeRemedy(p, c, d)
 	d.at = rolloutLimitsOf(w)
 	d.related = slices.DeleteFunc(d.related, func(other fieldRef) bool {
 		return other.object == w.Object && slices.Equal(other.field, d.at.field)
@@ -57,11 +63,54 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 		d.message += "; its strategy removes no old pod first"
 		d.proposals = append(proposeNoSurge(w), d.proposals...)
 		if d.remedy == "" {
-			d.remedy = noSurgeRemedy
+			d.remedy = noSurgeAdvice(w)
 		} else {
-			d.remedy = noSurgeRemedy + "; or " + d.remedy
+			d.remedy = noSurgeAdvice(w) + "; or " + d.remedy
 		}
 	}
+	return d
+}
+
+// fitsNoNode are the reasons that no other pod's leaving can remove.
+var fitsNoNode = []analysis.Reason{
+	analysis.NoNodeMatches,
+	analysis.ContradictorySelection,
+	analysis.Tainted,
+	analysis.NodesUnavailable,
+	analysis.VolumeElsewhere,
+	analysis.TopologyKeyMissing,
+	analysis.TooLarge,
+	analysis.NoPartner,
+	analysis.PartnerWaits,
+}
+
+// failsWithoutOldPods reports whether the new pods would not all run even if the old ones made way. Removing an old
+// pod first then only takes a working one down.
+func failsWithoutOldPods(p *pass, stall *analysis.Fault) bool {
+	failsWhenInstalled := func(f analysis.Fault) bool {
+		lacksPods := f.Effect == analysis.Pending || f.Effect == analysis.Refused
+		isAffected := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
+		// A rival that runs in full keeps its places in a rollout to like pods.
+		mayLose := stall.Event.Kind == scenario.Change && slices.ContainsFunc(f.Rivals, isAffected)
+		isOwn := isAffected(f.Workload) || mayLose
+		return lacksPods && isOwn && f.Event.Kind == scenario.Applied
+	}
+	return slices.Contains(fitsNoNode, stall.Cause().Reason) || slices.ContainsFunc(p.analysis.Faults, failsWhenInstalled)
+}
+
+// wordUnfitRevision is for a stall that the strategy is not to blame for. It stands on the field of the cause.
+func wordUnfitRevision(f *analysis.Fault, cause draft) draft {
+	d := cause
+	if d.at.object == nil {
+		d.at = replicasOf(f.Workload)
+	} else {
+		d.related = d.related[1:] // The first is the field of the cause.
+	}
+	d.message = stallConsequence(f) + ": " + d.message
+	if f.Workload.MustSurge() {
+		d.message += "; another strategy would only take running pods down"
+	}
+	d.remedy = cmp.Or(d.remedy, "make room for the new pods on its nodes")
 	return d
 }
 
@@ -88,7 +137,7 @@ func wordRolloutNeed(w *cluster.Workload, c *analysis.Cause) draft {
 		at:        rolloutLimitsOf(w),
 		related:   []fieldRef{field},
 		message:   message,
-		remedy:    fmt.Sprintf("make sure that %s can run it, or %s", need, noSurgeRemedy),
+		remedy:    fmt.Sprintf("make sure that %s can run it, or %s", need, noSurgeAdvice(w)),
 		proposals: proposeNoSurge(w),
 	}
 }
@@ -118,7 +167,7 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 		noun := domainNoun(c.Term.Key())
 		return draft{
 			message: newPodPending + "the old pods' anti-affinity keeps it out of every " + noun + " that has one",
-			remedy:  "add a " + noun + " until the old pods are gone, or use the Recreate strategy for this rollout",
+			remedy:  "add a " + noun + " until the old pods are gone",
 		}
 	case c.Reason == analysis.Unknown:
 		return draft{
@@ -129,7 +178,7 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 		return draft{
 			related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "has no room for one more pod")},
 			message: "the new pod is refused because " + c.Clause,
-			remedy:  "raise the quota by one pod",
+			remedy:  "raise the quota for " + string(c.Quota.Name),
 		}
 	case c.Reason == analysis.SurgeNeedsSameNode:
 		obstacle, field := surgeObstacle(w, c)
@@ -157,8 +206,15 @@ func explainPendingSurge(p *pass, w *cluster.Workload, c *analysis.Cause) draft 
 	d := p.explain(pendingCause{Cause: c, isOnePod: true})
 	d.related = slices.Insert(d.related, 0, d.at)
 	d.message = newPodPending + d.message
+	return d
+}
+
+// withSurgeRemedy replaces the remedy for too many replicas where only the extra pod of a rollout lacks a place.
+func withSurgeRemedy(p *pass, c *analysis.Cause, d draft) draft {
+	w := c.Workload
 	exclusion := p.Exclusion(w, acrossRevisions)
-	if exclusion == nil {
+	isAboutPendingPod := d.at.object != nil
+	if exclusion == nil || !isAboutPendingPod {
 		return d
 	}
 	isExcluded := c.Reason == analysis.OwnAntiAffinity || c.Reason == analysis.PortTaken

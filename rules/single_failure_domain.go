@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 )
 
@@ -28,12 +30,32 @@ topologySpreadConstraints: #+
 }
 
 func wordUnspread(_ *pass, f *analysis.Fault) draft {
-	constraint := "topologySpreadConstraint on " + f.Cause().Key
-	d := draft{at: replicasOf(f.Workload), message: unspreadText(f), remedy: "add a " + constraint}
-	if f.Workload.Live {
-		d.remedy = "running pods are never rebalanced: restart the workload, and spread its pods with a " + constraint
+	w := f.Workload
+	d := draft{at: replicasOf(w), message: unspreadText(f), remedy: spreadRemedy(w, f.Cause().Key)}
+	if w.Live {
+		d.remedy = "running pods are never rebalanced: " + liveSpreadRemedy(w, f.Cause().Key)
 	}
 	return d
+}
+
+func spreadRemedy(w *cluster.Workload, key string) string {
+	spread := spreadOver(w, key)
+	if spread == nil {
+		return "add a topologySpreadConstraint on " + key
+	}
+
+	makeRoom := "make room for it in another " + domainNoun(key)
+	if tighter := tighterSpread(spread); tighter != "" {
+		return makeRoom + ", or " + tighter + ", which leaves a pod Pending when there is none"
+	}
+	return "let its spread constraint on " + key + " select only its own pods, and " + makeRoom
+}
+
+func liveSpreadRemedy(w *cluster.Workload, key string) string {
+	if spreadsOver(w, key) {
+		return "restart the workload while another " + domainNoun(key) + " has room, so that its spread constraint applies"
+	}
+	return "restart the workload, and spread its pods with a topologySpreadConstraint on " + key
 }
 
 func unspreadText(f *analysis.Fault) string {

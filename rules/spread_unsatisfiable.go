@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
@@ -47,7 +48,7 @@ func explainSkew(_ *pass, c pendingCause) draft {
 		d.message = fmt.Sprintf("its spread constraints on %ss and on %ss conflict: "+
 			"every node that one allows, the other rules out",
 			noun, domainNoun(other.Key()))
-		d.remedy = "set one of the two to ScheduleAnyway, usually the one on nodes"
+		d.remedy = "set one of the two to ScheduleAnyway, usually the one on nodes" + withoutMinDomains(c.Spread, other)
 		d.proposals = append(proposeScheduleAnyway(w, other), d.proposals...)
 		return d
 	}
@@ -57,7 +58,8 @@ func explainSkew(_ *pass, c pendingCause) draft {
 	}
 	d.message = fmt.Sprintf("its spread constraint allows each %s at most %s more than %s, where no more can run",
 		noun, text.Count(c.Spread.MaxSkew(), "pod"), emptiest)
-	d.remedy = "use whenUnsatisfiable: ScheduleAnyway, raise maxSkew, or add capacity to " + emptiest
+	d.remedy = "use whenUnsatisfiable: ScheduleAnyway" + withoutMinDomains(c.Spread) +
+		", raise maxSkew, or add capacity to " + emptiest
 	return d
 }
 
@@ -74,4 +76,12 @@ func proposeScheduleAnyway(w *cluster.Workload, spread *podspec.Spread) []findin
 	}
 	tradeoff := fmt.Sprintf("the pods may end up unevenly spread across %ss", domainNoun(spread.Key()))
 	return propose("set whenUnsatisfiable: ScheduleAnyway", tradeoff, edits...)
+}
+
+// withoutMinDomains completes the advice to soften a constraint, since only a hard one may have minDomains.
+func withoutMinDomains(spreads ...*podspec.Spread) string {
+	if slices.ContainsFunc(spreads, func(s *podspec.Spread) bool { return s.Declared.MinDomains != nil }) {
+		return " (without minDomains)"
+	}
+	return ""
 }

@@ -2,6 +2,10 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -34,18 +38,50 @@ func explainTaint(_ *pass, c pendingCause) draft {
 	d := draft{at: nodeSelectionOf(w, "selects only tainted nodes")}
 	d.message = fmt.Sprintf("every node that it selects has a taint that it does not tolerate, such as %s on %s",
 		c.Taint.ToString(), c.Node.Name)
-	d.remedy = fmt.Sprintf("add the toleration {key: %s, operator: Exists, effect: %s}, or select other nodes",
-		c.Taint.Key, c.Taint.Effect)
+	missing := missingTolerations(w, c)
+	d.remedy = fmt.Sprintf("add the %s %s, or select other nodes",
+		text.Plural(len(missing), "toleration", "tolerations"), text.List(missing))
 	for i, toleration := range w.Template.Spec.Tolerations {
 		if field, actual, wanted := tolerationMismatch(toleration, c.Taint); field != "" {
 			d.at = tolerationOf(w, i, "almost matches")
 			d.at.field = d.at.field.Key(field)
 			d.message += fmt.Sprintf("; its toleration has the %s %q, not %q", field, actual, wanted)
-			d.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wanted)
+			if len(missing) == 1 && isOnlyMismatch(toleration, field, c) {
+				d.remedy = fmt.Sprintf("set the toleration's %s to %q", field, wanted)
+			}
 			break
 		}
 	}
 	return d
+}
+
+// missingTolerations writes one for each taint that keeps the pods off the node of the cause.
+func missingTolerations(w *cluster.Workload, c pendingCause) (missing []string) {
+	for _, taint := range slices.Concat([]corev1.Taint{c.Taint}, c.Node.Spec.Taints) {
+		isHard := taint.Effect != corev1.TaintEffectPreferNoSchedule
+		if isHard && !cluster.Tolerates(w.Pod.Spec.Tolerations, &taint) {
+			missing = append(missing, fmt.Sprintf("{key: %s, operator: Exists, effect: %s}", taint.Key, taint.Effect))
+		}
+	}
+	return lists.Union(missing)
+}
+
+// isOnlyMismatch reports whether correcting one field makes a toleration match the taint, and loses nothing.
+func isOnlyMismatch(toleration corev1.Toleration, field string, c pendingCause) bool {
+	if toleratedHardTaint(c.Node, toleration) != nil {
+		return false // The pods need it as it is, for another taint.
+	}
+
+	switch field {
+	case "key":
+		toleration.Key = c.Taint.Key
+	case "effect":
+		toleration.Effect = c.Taint.Effect
+	default:
+		toleration.Value = c.Taint.Value
+	}
+	isValid := toleration.TolerationSeconds == nil || toleration.Effect == corev1.TaintEffectNoExecute
+	return isValid && cluster.Tolerates([]corev1.Toleration{toleration}, &c.Taint)
 }
 
 // tolerationMismatch names the field in which a toleration differs from a taint that it is evidently meant for.

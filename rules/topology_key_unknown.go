@@ -2,6 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -37,7 +40,7 @@ func wordTopologyKey(p *pass, f *analysis.Fault) draft {
 	}
 	w := f.Workload
 	key := f.Cause().Key
-	d := topologyKeyDraft(f.Cause())
+	d := topologyKeyDraft(p, f.Cause())
 	switch {
 	case p.HasInventory:
 		d.message = fmt.Sprintf("%s uses the topology key %s, which no node has, so it has no effect", w.Ref, key)
@@ -50,8 +53,8 @@ func wordTopologyKey(p *pass, f *analysis.Fault) draft {
 	return d
 }
 
-func explainMissingKey(_ *pass, c pendingCause) draft {
-	d := topologyKeyDraft(c.Cause)
+func explainMissingKey(p *pass, c pendingCause) draft {
+	d := topologyKeyDraft(p, c.Cause)
 	isDaemonSet := c.Workload.Controller == cluster.DaemonSet
 	nodes := "no eligible node has"
 	switch {
@@ -65,7 +68,7 @@ func explainMissingKey(_ *pass, c pendingCause) draft {
 }
 
 // topologyKeyDraft has everything but the message.
-func topologyKeyDraft(c *analysis.Cause) draft {
+func topologyKeyDraft(p *pass, c *analysis.Cause) draft {
 	w := c.Workload
 	d := draft{remedy: "use a label that the nodes have, or add this label to them"}
 	if c.Spread != nil {
@@ -73,7 +76,16 @@ func topologyKeyDraft(c *analysis.Cause) draft {
 	} else {
 		d.at = inTerm(w, c.Term, "topologyKey", "")
 	}
-	if intended := selectors.MeantKey(c.Key); intended != "" {
+	intended := selectors.MeantKey(c.Key)
+	// The API server refuses two constraints with the same key and the same whenUnsatisfiable.
+	isTwin := func(s *podspec.Spread) bool { return s.Key() == intended && s.Hard() == c.Spread.Hard() }
+	switch {
+	case intended == "":
+	case c.Spread != nil && slices.ContainsFunc(w.Pod.Spreads, isTwin):
+		d.remedy = "remove this constraint, since there is one on " + intended + " already"
+	case p.HasInventory && !p.HasLabel(intended):
+		d.remedy = "use " + intended + ", and add that label to the nodes, which lack it too"
+	default:
 		d.remedy = "use " + intended
 		d.proposals = propose(d.remedy, "", set(w.Object, d.at.field, intended))
 	}

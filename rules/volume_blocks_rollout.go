@@ -19,7 +19,11 @@ var volumeBlocksRollout = rule{
 		rollout sometimes works and sometimes hangs. With 'ReadWriteOncePod' the new pod always stays Pending, so that
 		is an error.
 
-		'ReadWriteOnce' is not reported if the volume or the pod is tied to one node.`,
+		'ReadWriteOnce' is not reported if the volume or the pod is tied to one node.
+
+		The 'Recreate' strategy works too, but server-side apply refuses the switch on a running Deployment, because
+		the 'rollingUpdate' that the API server filled in stays. With several replicas, 'maxSurge: 0' does not help:
+		the other old pods still hold the volume.`,
 	example: example{documents: documents{plain(`
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -27,7 +31,7 @@ metadata: {name: data}
 spec:
   accessModes: [ReadWriteOnce]
   resources: {requests: {storage: 10Gi}}`), app{
-		spec: "strategy: {type: Recreate} #+",
+		spec: "strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}} #+",
 		pod:  "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
 	}}},
 	otherReasons: []analysis.Reason{analysis.SurgeNeedsVolume},
@@ -44,11 +48,16 @@ func wordSurgeOnVolume(_ *pass, f *analysis.Fault) draft {
 	message := fmt.Sprintf("a rollout of %s starts the new pod while the old one still mounts claim %s, which is %s",
 		w.Ref, mount.Ref.Name, outcome)
 	accessModes := inObject(mount.Object, source.Field{"spec", "accessModes"}, "cannot be shared")
-	return draft{
-		at:        inObject(w.Object, mount.Field, ""),
-		related:   []fieldRef{accessModes, rolloutLimitsOf(w)},
-		message:   message,
-		remedy:    "use strategy: {type: Recreate}, or a StatefulSet",
-		proposals: proposeNoSurge(w),
+	d := draft{
+		at:      inObject(w.Object, mount.Field, ""),
+		related: []fieldRef{accessModes, rolloutLimitsOf(w)},
+		message: message,
+		remedy:  "use a StatefulSet, which gives each pod its own claim, or a ReadWriteMany claim",
 	}
+	// With more replicas, the other old pods would still hold the volume.
+	if w.Replicas == 1 && !w.Strategy.KeepsStable {
+		d.remedy = noSurgeAdvice(w) + "; or use a ReadWriteMany claim"
+		d.proposals = proposeNoSurge(w)
+	}
+	return d
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
@@ -65,11 +67,19 @@ func explainVolumeElsewhere(_ *pass, c pendingCause) draft {
 }
 
 func explainClaimInUse(_ *pass, c pendingCause) draft {
-	return draft{
-		at:      inObject(c.Workload.Object, c.Mount.Field, ""),
+	w := c.Workload
+	d := draft{
+		at:      inObject(w.Object, c.Mount.Field, ""),
 		message: fmt.Sprintf("claim %s is ReadWriteOncePod, and another pod is using it", c.Mount.Ref.Name),
 		remedy:  "use a StatefulSet, which gives each pod its own claim",
 	}
+	switch {
+	case w.Replicas == 1:
+		d.remedy = "give it a claim of its own"
+	case w.Controller == cluster.StatefulSet:
+		d.remedy = "use volumeClaimTemplates, which give each pod its own claim"
+	}
+	return d
 }
 
 // volumeLocation writes "in zone a", if the volume's node affinity is that simple.
