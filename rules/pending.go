@@ -110,7 +110,8 @@ func laterOrdinals(f *analysis.Fault) string {
 func fewerReplicas(p *pass, f *analysis.Fault) string {
 	c := f.Cause()
 	someFit := c.Bound != nil && c.Bound.MaxPods > 0
-	if !someFit || f.Workload.Controller == cluster.DaemonSet || c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse {
+	hasOwnRemedy := c.Reason == analysis.Skewed || c.Reason == analysis.ClaimInUse
+	if !someFit || hasOwnRemedy || f.Workload.Controller == cluster.DaemonSet {
 		return ""
 	}
 	if f.Event.Kind == scenario.HPAMax {

@@ -40,7 +40,8 @@ func checkTierCount(p *pass) {
 		func(a, b *priorities.PriorityClass) bool { return a.Value == b.Value },
 	)
 	limit := cmp.Or(p.options.MaxTiers, defaultMaxTiers)
-	if unknown := p.ownClassesOfUnknownValue(); len(tiers) <= limit && len(tiers)+len(unknown) > limit {
+	unknown := p.ownClassesOfUnknownValue()
+	if len(tiers) <= limit && len(tiers)+len(unknown) > limit {
 		p.holdBack(unknown[0].Object, unknownClassValue)
 	}
 

@@ -40,7 +40,12 @@ func TestAWorkloadIsNotToldToAddTheSpreadThatItHas(t *testing.T) {
 	nodes := fixture.Pools("name: general, count: 2, allocatable: {cpu: 4, memory: 16Gi}")
 	const key = "kubernetes.io/hostname"
 	pod := fixture.Apart("web", key) + fixture.Spread("web", key, 1)
-	findings := check(t, fixture.Workload("Deployment", "web", "1", "replicas: 3,", pod), nodes, rules.Options{}).Findings
+	findings := check(
+		t,
+		fixture.Workload("Deployment", "web", "1", "replicas: 3,", pod),
+		nodes,
+		rules.Options{},
+	).Findings
 	if len(findings) == 0 || !strings.HasPrefix(findings[0].Remedy, "remove the term") {
 		t.Errorf("got %+v", findings)
 	}

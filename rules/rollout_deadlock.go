@@ -87,15 +87,28 @@ var fitsNoNode = []analysis.Reason{
 // failsWithoutOldPods reports whether the new pods would not all run even if the old ones made way. Removing an old
 // pod first then only takes a working one down.
 func failsWithoutOldPods(p *pass, stall *analysis.Fault) bool {
-	failsWhenInstalled := func(f analysis.Fault) bool {
-		lacksPods := f.Effect == analysis.Pending || f.Effect == analysis.Refused
-		isAffected := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
-		// A rival that runs in full keeps its places in a rollout to like pods.
-		mayLose := stall.Event.Kind == scenario.Change && slices.ContainsFunc(f.Rivals, isAffected)
-		isOwn := isAffected(f.Workload) || mayLose
-		return lacksPods && isOwn && f.Event.Kind == scenario.Applied
+	if slices.Contains(fitsNoNode, stall.Cause().Reason) {
+		return true
 	}
-	return slices.Contains(fitsNoNode, stall.Cause().Reason) || slices.ContainsFunc(p.analysis.Faults, failsWhenInstalled)
+
+	isStalled := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
+	return slices.ContainsFunc(p.analysis.Faults, func(f analysis.Fault) bool {
+		lacksPods := f.Effect == analysis.Pending || f.Effect == analysis.Refused
+		if !lacksPods || f.Event.Kind != scenario.Applied {
+			return false
+		}
+		return isStalled(f.Workload) || slices.ContainsFunc(f.Rivals, isStalled) || waitsFor(f.Cause(), stall)
+	})
+}
+
+// waitsFor reports whether the pods of another workload wait for the place that an old pod of a rollout would free.
+func waitsFor(other *analysis.Cause, stall *analysis.Fault) bool {
+	own := stall.Cause()
+	if own.Quota != nil && other.Quota != nil {
+		return own.Quota.Object == other.Quota.Object
+	}
+	isStalled := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
+	return slices.ContainsFunc(other.Others, isStalled)
 }
 
 // wordUnfitRevision is for a stall that the strategy is not to blame for. It stands on the field of the cause.
@@ -165,10 +178,14 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 		}
 	case isOldAntiAffinity(p, w, c):
 		noun := domainNoun(c.Term.Key())
-		return draft{
+		d := draft{
 			message: newPodPending + "the old pods' anti-affinity keeps it out of every " + noun + " that has one",
 			remedy:  "add a " + noun + " until the old pods are gone",
 		}
+		if !w.MustSurge() && len(w.Fields.Rolling) > 0 {
+			d.remedy += ", or set maxUnavailable: 100% for this rollout, if all its pods may be down at once"
+		}
+		return d
 	case c.Reason == analysis.Unknown:
 		return draft{
 			message: "a pod never becomes Ready",

@@ -53,7 +53,8 @@ func spreadRemedy(w *cluster.Workload, key string) string {
 
 func liveSpreadRemedy(w *cluster.Workload, key string) string {
 	if spreadsOver(w, key) {
-		return "restart the workload while another " + domainNoun(key) + " has room, so that its spread constraint applies"
+		noun := domainNoun(key)
+		return "restart the workload while another " + noun + " has room, so that its spread constraint applies"
 	}
 	return "restart the workload, and spread its pods with a topologySpreadConstraint on " + key
 }

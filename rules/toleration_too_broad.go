@@ -57,6 +57,6 @@ func checkBroadTolerations(p *pass) {
 
 // toleratesAnyKey leaves out a toleration that only lifts a preference, and one that expires.
 func toleratesAnyKey(t corev1.Toleration) bool {
-	return t.Key == "" && t.Operator == corev1.TolerationOpExists &&
-		t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
+	hasNoKey := t.Key == "" && t.Operator == corev1.TolerationOpExists
+	return hasNoKey && t.Effect != corev1.TaintEffectPreferNoSchedule && t.TolerationSeconds == nil
 }

@@ -57,7 +57,12 @@ func remediesOf(f finding.Finding) (remedies []finding.Proposal) {
 
 		proposal := finding.Proposal{Title: groups[0]}
 		for i, field := range remedy.fields {
-			edit := finding.Edit{Object: f.Object, Operation: finding.Set, Field: source.Dotted(field), Value: groups[i+1]}
+			edit := finding.Edit{
+				Object:    f.Object,
+				Operation: finding.Set,
+				Field:     source.Dotted(field),
+				Value:     groups[i+1],
+			}
 			if edit.Value != "" {
 				proposal.Edits = append(proposal.Edits, edit)
 			}
@@ -98,7 +103,14 @@ func (tr trial) verify(pick func(finding.Finding) []finding.Proposal) {
 			after := tr.findingsAfter(remedy.Edits)
 			_, harmful := sideEffects(before, after)
 			if gone := isGone(f, before, after); harmful || !gone {
-				tr.t.Fatalf("%s\n%q: gone %v, harmful %v; then:\n%s", f.Message, remedy.Title, gone, harmful, messagesOf(after))
+				tr.t.Fatalf(
+					"%s\n%q: gone %v, harmful %v; then:\n%s",
+					f.Message,
+					remedy.Title,
+					gone,
+					harmful,
+					messagesOf(after),
+				)
 			}
 		}
 	}
