@@ -91,10 +91,7 @@ func emptyBudgetDraft(b *cluster.Budget, target *cluster.Workload) draft {
 
 	d.related = []fieldRef{nameOf(target, "its pods have "+labels.Set(target.Template.Labels).String())}
 	if len(target.Budgets) > 0 {
-		d.remedy = fmt.Sprintf(
-			"delete it, or point it at a workload that has no budget; %s has one already",
-			target.Ref,
-		)
+		d.remedy = fmt.Sprintf("%s has a budget already: delete this one, or point it at other pods", target.Ref)
 	}
 	return d
 }

@@ -162,11 +162,15 @@ func TestTheRemediesOfTheRulesCasesWork(t *testing.T) {
 	}
 }
 
+var priorityClassName = regexp.MustCompile(`priorityClassName: [\w-]+,`)
+
 // In a random cluster one fault hides another, so only the advice on rollouts must be the whole cure.
 func TestDroppingTheSurgeEndsAStallAndDoesNoHarm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		newTrial(t, random.Manifests(), random.Nodes).verify(func(f finding.Finding) []finding.Proposal {
+		// Without priorities, since a pod that preempts may take any place that a remedy frees.
+		manifests := priorityClassName.ReplaceAllString(random.Manifests(), "")
+		newTrial(t, manifests, random.Nodes).verify(func(f finding.Finding) []finding.Proposal {
 			if f.Rule != "rollout-deadlock" {
 				return nil
 			}
