@@ -26,6 +26,7 @@ const (
 	nodesFile     = "nodes.yaml"
 	manifestsFile = "manifests.yaml"
 	baseFile      = "base.yaml"
+	dumpFile      = "dump.yaml"
 	recordingFile = "recorded.json"
 )
 
@@ -37,6 +38,9 @@ type Case struct {
 	Scenario string `json:"scenario"`
 	// Then lists further events. Each starts from the state that the one before left.
 	Then []string `json:"then,omitempty"`
+	// BeforeDump lists what happens to the running cluster before it is dumped, and the scenario starts.
+	// If it lists anything, even just "apply", the simulator gets that dump in place of Nodes.
+	BeforeDump []string `json:"beforeDump,omitempty"`
 	// CompareNodes is set when the node of each pod is recorded too.
 	CompareNodes bool `json:"compareNodes,omitempty"`
 	// JobsEnded plays the case as it is once the Jobs of the inventory have ended.
@@ -45,7 +49,9 @@ type Case struct {
 	Nodes     []byte `json:"-"`
 	Manifests []byte `json:"-"`
 	// Base holds the manifests that run before the scenario "change".
-	Base      []byte    `json:"-"`
+	Base []byte `json:"-"`
+	// Dump is that of the recorded run. Pods land elsewhere in the next, so a case with a dump keeps one run.
+	Dump      []byte    `json:"-"`
 	Recording Recording `json:"-"`
 }
 
@@ -79,9 +85,11 @@ func (c *Case) readFile(file txtar.File) error {
 		c.Manifests = file.Data
 	case baseFile:
 		c.Base = file.Data
+	case dumpFile:
+		c.Dump = file.Data
 	default:
-		const message = "a case holds only %s, %s, %s, %s and %s"
-		return fmt.Errorf(message, caseFile, nodesFile, baseFile, manifestsFile, recordingFile)
+		const message = "a case holds only %s, %s, %s, %s, %s and %s"
+		return fmt.Errorf(message, caseFile, nodesFile, baseFile, manifestsFile, dumpFile, recordingFile)
 	}
 	return nil
 }
@@ -124,6 +132,7 @@ func (c *Case) Save(folder string) error {
 		{Name: nodesFile, Data: c.Nodes},
 		{Name: baseFile, Data: c.Base},
 		{Name: manifestsFile, Data: c.Manifests},
+		{Name: dumpFile, Data: c.Dump},
 		{Name: recordingFile, Data: recording},
 	}
 	archive := &txtar.Archive{Files: lists.Filter(files, func(file txtar.File) bool { return file.Data != nil })}

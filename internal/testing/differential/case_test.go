@@ -19,6 +19,8 @@ func TestSavedCaseReadsBack(t *testing.T) {
 		CompareNodes: true,
 		Nodes:        []byte("kind: Node\n"),
 		Manifests:    []byte("kind: Pod\n"),
+		BeforeDump:   []string{"cordon=n2"},
+		Dump:         []byte("kind: List\n"),
 		Recording:    differential.Recording{Kubernetes: "v1.34.3"},
 	}
 	// An empty list means that the drain finished, and nil that there was no drain.

@@ -56,7 +56,11 @@ func (c *Case) Load(folder string) (input Input, err error) {
 		return input, err
 	}
 	nodes := filepath.Join(folder, nodesFile)
-	if err := os.WriteFile(nodes, c.Nodes, 0o600); err != nil {
+	inventory := c.Nodes
+	if c.Dump != nil {
+		inventory = c.Dump
+	}
+	if err := os.WriteFile(nodes, inventory, 0o600); err != nil {
 		return input, err
 	}
 	var problems []finding.Finding

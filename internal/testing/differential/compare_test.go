@@ -1,6 +1,7 @@
 package differential_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/testing/differential"
@@ -44,5 +45,20 @@ func TestCompareTellsTieBreaksFromDisagreements(t *testing.T) {
 		if got.Agreement != test.want || got.Unmatched != test.unmatched {
 			t.Errorf("got %+v for %+v", got, test)
 		}
+	}
+}
+
+func TestADumpTakesThePlaceOfTheNodes(t *testing.T) {
+	c := differential.Case{
+		Scenario:  "apply",
+		Nodes:     []byte(twinNodes),
+		Dump:      []byte(strings.ReplaceAll(twinNodes, "name: n", "name: dumped")),
+		Manifests: []byte(lonePod),
+	}
+	c.Recording.Add(differential.Outcome{Workloads: map[string]differential.Pods{
+		"Pod/default/web": {Running: 1, Nodes: map[string]int{"dumped1": 1}},
+	}})
+	if got := verdictOf(t, &c, 0); got.Agreement != differential.Exact {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -6,20 +6,44 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/testing/differential"
 	"github.com/schedlint/schedlint/rules"
 )
 
-// errorsOf lints a case, and returns its errors by the scenario that shows them.
-func errorsOf(t *testing.T, c *differential.Case, input differential.Input) map[string][]finding.Finding {
+func lint(t *testing.T, input differential.Input) []finding.Finding {
 	t.Helper()
 	options := rules.Options{Inventory: input.Inventory, Base: input.Base, KubeVersion: input.Version.String()}
 	result, err := rules.Check(input.Unit, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result.Findings
+}
+
+// missedRefusals lists the objects whose update a real run refused, and of which lint does not say so.
+func missedRefusals(t *testing.T, c *differential.Case) (missed []string) {
+	t.Helper()
+	for _, o := range c.Recording.Outcomes {
+		missed = lists.Union(missed, o.Refused)
+	}
+	if len(missed) == 0 {
+		return nil
+	}
+	for _, f := range lint(t, load(t, c)) {
+		isInvalid := f.Severity == finding.Error && f.Scenario == "admission"
+		if f.Rule == "immutable-field" || isInvalid {
+			missed = slices.DeleteFunc(missed, func(key string) bool { return key == keyOf(f.Object) })
+		}
+	}
+	return missed
+}
+
+// errorsOf lints a case, and returns its errors by the scenario that shows them.
+func errorsOf(t *testing.T, c *differential.Case, input differential.Input) map[string][]finding.Finding {
+	t.Helper()
 	byScenario := map[string][]finding.Finding{}
-	for _, f := range result.Findings {
+	for _, f := range lint(t, input) {
 		scenario := strings.Replace(f.Scenario, "admission", "apply", 1)
 		// With a base, an error at apply must hold after the change too.
 		if c.Base != nil && scenario == "apply" {
@@ -103,6 +127,22 @@ func TestNoRecordedRunContradictsAnError(t *testing.T) {
 	}
 	if total == 0 {
 		t.Error("no recorded case draws an error")
+	}
+}
+
+func TestEveryRecordedRefusalIsReported(t *testing.T) {
+	for _, c := range readAll(t, "testdata") {
+		if missed := missedRefusals(t, c); len(missed) > 0 {
+			t.Errorf("%s: %q", c.Name, missed)
+		}
+	}
+}
+
+func TestARefusalThatLintPassesIsMissed(t *testing.T) {
+	c := &differential.Case{Scenario: "change", Nodes: []byte(twinNodes), Base: []byte(lonePod), Manifests: []byte(lonePod)}
+	c.Recording.Add(differential.Outcome{Refused: []string{"Pod/default/web"}})
+	if missed := missedRefusals(t, c); len(missed) != 1 {
+		t.Errorf("got %q", missed)
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,6 +27,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 1, "seed of the first case")
 	caseCount = flag.Uint64("cases", 48, "number of cases to generate")
+	seedList  = flag.String("seeds", "", "generate just the cases of these seeds, separated by commas")
 	loadFrom  = flag.String("load", "", "take the cases from this folder or file, and generate none")
 	saveTo    = flag.String("save", "", "save each case that is played into this folder")
 	compare   = flag.Bool("compare", true, "compare with the simulator; false only records")
@@ -79,14 +82,32 @@ func casesToPlay(t *testing.T) (cases []*differential.Case) {
 	if *loadFrom != "" {
 		return readAll(t, *loadFrom)
 	}
-	for i := range *caseCount {
-		c, err := generate.Case(*firstSeed + i)
+	for _, seed := range seedsToPlay(t) {
+		c, err := generate.Case(seed)
 		if err != nil {
 			t.Fatal(err)
 		}
 		cases = append(cases, c)
 	}
 	return cases
+}
+
+func seedsToPlay(t *testing.T) (seeds []uint64) {
+	t.Helper()
+	if *seedList == "" {
+		for i := range *caseCount {
+			seeds = append(seeds, *firstSeed+i)
+		}
+		return seeds
+	}
+	for word := range strings.SplitSeq(*seedList, ",") {
+		seed, err := strconv.ParseUint(word, 10, 64)
+		if err != nil {
+			t.Fatalf("-seeds: %q is not a seed", word)
+		}
+		seeds = append(seeds, seed)
+	}
+	return seeds
 }
 
 // worker starts its control plane when a case first needs one.
@@ -111,7 +132,7 @@ func (w *worker) work(ctx context.Context, queue <-chan *differential.Case) erro
 }
 
 func (w *worker) check(ctx context.Context, c *differential.Case) error {
-	for c.Recording.Runs() < *runs {
+	for range *runs - c.Recording.Runs() {
 		if err := w.record(ctx, c, *quiet); err != nil {
 			return err
 		}
@@ -125,18 +146,24 @@ func (w *worker) check(ctx context.Context, c *differential.Case) error {
 	}
 	w.results.addVerdict(c, verdict)
 	w.report(c, verdict)
+	if missed := missedRefusals(w.t, c); len(missed) > 0 {
+		w.t.Errorf("%s: lint does not say that the API server refuses to update %q", c.Name, missed)
+	}
 	return w.checkErrors(ctx, c)
 }
 
 // compareWithReplays plays a case that disagrees again and more slowly, in case a step ended too early.
 func (w *worker) compareWithReplays(ctx context.Context, c *differential.Case) (differential.Verdict, error) {
-	input, err := c.Load(w.t.TempDir())
-	if err != nil {
-		return differential.Verdict{}, err
-	}
-	for {
+	for played := c.Recording.Runs(); ; played++ {
+		// Each run may bring a new dump.
+		input, err := c.Load(w.t.TempDir())
+		if err != nil {
+			return differential.Verdict{}, err
+		}
 		verdict, err := c.Compare(input, differential.TieBreaks)
-		shouldReplay := verdict.Agreement == differential.Disagree && c.Recording.Runs() <= *replays
+		// The runs that a new dump has replaced had disagreed.
+		verdict.Unmatched += played - c.Recording.Runs()
+		shouldReplay := verdict.Agreement == differential.Disagree && played <= *replays
 		if err != nil || !shouldReplay {
 			return verdict, err
 		}

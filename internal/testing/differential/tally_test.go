@@ -71,7 +71,7 @@ func isEventful(o differential.Outcome) bool {
 	for _, pods := range o.Workloads {
 		pending += pods.Pending
 	}
-	return pending+len(o.Preempted)+len(o.Stalled)+len(o.Undrained) > 0
+	return pending+len(o.Preempted)+len(o.Stalled)+len(o.Undrained)+len(o.Refused) > 0
 }
 
 func (t *tally) String() string {

@@ -3,12 +3,14 @@
 package controlplane
 
 import (
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -44,7 +46,7 @@ func (p *Plane) objectAtRest(object Object, pods []*corev1.Pod) bool {
 	case *policyv1.PodDisruptionBudget:
 		return budgetAtRest(o, pods)
 	case *corev1.ResourceQuota:
-		return len(o.Status.Used) == len(o.Spec.Hard)
+		return len(o.Status.Used) == len(o.Spec.Hard) && equality.Semantic.DeepEqual(o.Status.Hard, o.Spec.Hard)
 	case *corev1.PersistentVolume:
 		return volumeAtRest(o)
 	case *corev1.PersistentVolumeClaim:
@@ -80,6 +82,9 @@ func (p *Plane) hasFreshlyBoundClaim(pod *corev1.Pod) bool {
 }
 
 func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
+	if slices.ContainsFunc(d.Status.Conditions, isReplicaSetRefused) {
+		return true
+	}
 	var wanted, all, available int32
 	for _, set := range All[*appsv1.ReplicaSet](p) {
 		if metav1.IsControlledBy(set, d) {
@@ -93,6 +98,10 @@ func (p *Plane) deploymentAtRest(d *appsv1.Deployment) bool {
 	// A controller that has scaled down scales up again, whether or not the pods fit.
 	willScaleUp := wanted < *d.Spec.Replicas && !d.Spec.Paused
 	return isObserved && isCounted && !willScaleUp
+}
+
+func isReplicaSetRefused(condition appsv1.DeploymentCondition) bool {
+	return condition.Reason == "ReplicaSetCreateError"
 }
 
 func replicaSetAtRest(set *appsv1.ReplicaSet, pods []*corev1.Pod) bool {

@@ -74,6 +74,11 @@ func (p *Plane) Victims() []*corev1.Pod {
 	return readHistory(p, func(h *history) []*corev1.Pod { return slices.Collect(maps.Values(h.victims)) })
 }
 
+// ForgetVictims makes Victims list only the pods that are preempted from now on.
+func (p *Plane) ForgetVictims() {
+	p.withHistory(func(h *history) { clear(h.victims) })
+}
+
 // podClock gives pods distinct ages. Real timestamps have whole seconds, and a case
 // plays in a few, so its pods would all be of one age and the scheduler and the
 // ReplicaSet controller would pick among them by chance.

@@ -6,6 +6,7 @@
 // servers.go starts the processes, and objects.go creates and deletes objects on them. watch.go
 // mirrors the cluster, and passes each change to history.go, kubelet.go and provisioner.go.
 // settle.go waits until nothing more will happen, with the help of probe.go and atrest.go.
+// dump.go lists the cluster as kubectl does.
 package controlplane
 
 import (

@@ -49,6 +49,12 @@ func (b *builder) addBaseWorkloads() {
 func (b *builder) updatedWorkloads() string {
 	b.addBaseWorkloads()
 	b.saveBase()
+	b.editWorkloads()
+	return "change"
+}
+
+// editWorkloads changes the templates and the counts of some Deployments and StatefulSets.
+func (b *builder) editWorkloads() {
 	for _, object := range b.manifests {
 		var t *template
 		var replicas *int32
@@ -59,6 +65,8 @@ func (b *builder) updatedWorkloads() string {
 		case *appsv1.StatefulSet:
 			t = &w.Spec.Template
 			replicas = w.Spec.Replicas
+		default:
+			continue
 		}
 		if b.chance(70) {
 			b.edit(t)
@@ -67,7 +75,6 @@ func (b *builder) updatedWorkloads() string {
 			*replicas = int32(b.between(1, 5))
 		}
 	}
-	return "change"
 }
 
 func (b *builder) replacedWorkloads() string {

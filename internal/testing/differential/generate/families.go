@@ -13,10 +13,16 @@ const (
 	firstBoundSeed  = 5000
 	firstChangeSeed = 7000
 	firstEventSeed  = 8000
+	firstDumpSeed   = 10000
+	firstUpdateSeed = 11000
 )
 
 func familiesOf(seed uint64) []family {
 	switch {
+	case seed >= firstUpdateSeed:
+		return updateFamilies
+	case seed >= firstDumpSeed:
+		return dumpFamilies
 	case seed >= firstEventSeed:
 		return eventFamilies
 	case seed >= firstChangeSeed:
@@ -73,4 +79,21 @@ var eventFamilies = []family{
 	{"upgraded", "A pool is upgraded under budgets.", (*builder).poolUpgrade},
 	{"several", "Several nodes, or a pool, are drained or lost at once.", (*builder).severalNodes},
 	{"chained", "One event follows another.", (*builder).chainedEvents},
+}
+
+// dumpFamilies give the simulator a dump of a cluster in which the workloads run already.
+var dumpFamilies = []family{
+	{"cordoned", "Nodes were cordoned or tainted under running pods.", (*builder).cordonedSince},
+	{"moved", "A drain has left the pods where a fresh start would not put them.", (*builder).movedSince},
+	{"lowered", "A quota was set at about what runs, or below it.", (*builder).quotaLoweredSince},
+	{"gated", "Some pods have lost their scheduling gate, and others have not.", (*builder).gatesLiftedSince},
+	{"pruned", "A change deletes a workload or a quota that the dump lists.", (*builder).prunedFromDump},
+}
+
+// updateFamilies test what the API server and the controllers make of an update.
+var updateFamilies = []family{
+	{"defaults", "Templates gain or lose fields that may just state a default.", (*builder).defaultsWrittenOut},
+	{"refused", "Objects of several kinds get updates that may be refused.", (*builder).refusedUpdates},
+	{"rationed", "A quota binds the base as well as the change.", (*builder).quotaOnBothSides},
+	{"stalled", "A rollout stalls, and is scaled or disrupted meanwhile.", (*builder).stalledRollout},
 }

@@ -30,6 +30,7 @@ func Case(seed uint64) (*differential.Case, error) {
 		About:        family.about,
 		Scenario:     scenario,
 		Then:         b.then,
+		BeforeDump:   b.beforeDump,
 		CompareNodes: !b.racy,
 	}
 	var err error
@@ -58,6 +59,8 @@ type builder struct {
 	priorityClasses []string
 	// then lists the events that follow the scenario.
 	then []string
+	// beforeDump lists what happens to the running cluster before it is dumped.
+	beforeDump []string
 	// racy is set when controllers race the scheduler for the choice of nodes, which then cannot be compared.
 	racy bool
 }

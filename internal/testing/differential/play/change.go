@@ -35,7 +35,7 @@ func (p *player) change(ctx context.Context) (refused []string, err error) {
 			return p.plane.Create(ctx, o)
 		}
 		err := p.update(ctx, old, o)
-		if apierrors.IsInvalid(err) {
+		if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) {
 			refused = append(refused, keyOf(o))
 			return nil
 		}

@@ -63,6 +63,7 @@ func (p *player) drain(ctx context.Context, nodes []*corev1.Node) (undrained []s
 }
 
 func (p *player) cordon(ctx context.Context, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
 	addTaint(node, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)
 	return p.updateNode(ctx, node, true)
 }

@@ -4,8 +4,8 @@
 // part of kubectl, the node controller and the autoscaler.
 //
 // play.go applies the case and plays its events, which are in apply.go, change.go, rollout.go,
-// drain.go and nodes.go. After each step, steps.go waits for the cluster to settle. At the
-// end, outcome.go counts the pods.
+// drain.go and nodes.go. dump.go plays what happens before a dump. After each step, steps.go
+// waits for the cluster to settle. At the end, outcome.go counts the pods.
 package play
 
 import (
@@ -47,9 +47,20 @@ func Record(ctx context.Context, plane *controlplane.Plane, c *differential.Case
 	if err := plane.Reset(ctx); err != nil {
 		return err
 	}
+	if err := p.apply(ctx); err != nil {
+		return err
+	}
+	dump, err := p.dumpAfter(ctx, c.BeforeDump)
+	if err != nil {
+		return err
+	}
 	outcome, err := p.play(ctx, c)
 	if err != nil {
 		return err
+	}
+	if dump != nil {
+		c.Dump = dump
+		c.Recording = differential.Recording{}
 	}
 	c.Recording.Kubernetes = plane.Version
 	c.Recording.Add(outcome)
@@ -69,7 +80,7 @@ func (p *player) load(c *differential.Case) error {
 	if err != nil {
 		return err
 	}
-	if c.Scenario == "change" {
+	if eventsOf(c)[0] == "change" {
 		p.changed = manifests
 		manifests, err = decode(c.Base)
 		if err != nil {
@@ -86,10 +97,7 @@ func (p *player) setManifests(manifests []object) {
 }
 
 func (p *player) play(ctx context.Context, c *differential.Case) (outcome differential.Outcome, err error) {
-	if err := p.apply(ctx); err != nil {
-		return outcome, err
-	}
-	scenarios := append([]string{c.Scenario}, c.Then...)
+	scenarios := eventsOf(c)
 	for _, scenario := range scenarios {
 		if err := p.playEvent(ctx, scenario, &outcome); err != nil {
 			return outcome, err
@@ -98,12 +106,22 @@ func (p *player) play(ctx context.Context, c *differential.Case) (outcome differ
 	if err := p.retryPending(ctx); err != nil {
 		return outcome, err
 	}
-	if slices.Contains(scenarios, "rollout") || c.Scenario == "change" {
+	if slices.Contains(scenarios, "rollout") || scenarios[0] == "change" {
 		outcome.Stalled = p.stalled()
 	}
 	outcome.Workloads = p.countPods(c.CompareNodes)
 	outcome.Preempted = p.preempted()
 	return outcome, nil
+}
+
+// eventsOf lists the case's scenario and what follows it. A dump shows the base, so
+// the change comes first there, whatever the scenario is.
+func eventsOf(c *differential.Case) []string {
+	events := append([]string{c.Scenario}, c.Then...)
+	if len(c.BeforeDump) > 0 && c.Base != nil && c.Scenario != "change" {
+		return append([]string{"change"}, events...)
+	}
+	return events
 }
 
 // playEvent plays a scenario such as "rollout" or "drain=n1,n2" on the applied case.

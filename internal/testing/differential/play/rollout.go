@@ -47,7 +47,9 @@ func (p *player) stalled() []string {
 func deploymentDone(d *appsv1.Deployment) bool {
 	updated := d.Status.UpdatedReplicas
 	isReplaced := updated >= *d.Spec.Replicas && updated == d.Status.Replicas
-	return isReplaced && d.Status.AvailableReplicas >= updated
+	// The status stays that of the old template if the new ReplicaSet cannot be created.
+	isObserved := d.Status.ObservedGeneration == d.Generation
+	return isObserved && isReplaced && d.Status.AvailableReplicas >= updated
 }
 
 func statefulSetDone(s *appsv1.StatefulSet) bool {
