@@ -66,7 +66,9 @@ func (p *Plane) awaitProbe(ctx context.Context, timeout time.Duration) error {
 // observeProbe passes each probe pod on once, when the scheduler has tried it.
 func (p *Plane) observeProbe(object Object) {
 	pod, isPod := object.(*corev1.Pod)
-	if !isPod || pod.UID == p.lastProbed {
+	// On a busy machine the last pod may still be going when its successor has been tried. Passing
+	// it on again would fill the channel, and so hold up the stand-in kubelets.
+	if !isPod || pod.DeletionTimestamp != nil || pod.UID == p.lastProbed {
 		return
 	}
 	if Condition(pod, corev1.PodScheduled).Status != "" {

@@ -59,7 +59,9 @@ func (p *Plane) observe(ctx context.Context, event any, deleted bool) {
 		return
 	}
 	if object.GetNamespace() == probeName {
-		p.observeProbe(object)
+		if !deleted {
+			p.observeProbe(object)
+		}
 		return
 	}
 	p.withHistory(func(h *history) { h.observe(object) })
