@@ -139,7 +139,12 @@ func TestEveryRecordedRefusalIsReported(t *testing.T) {
 }
 
 func TestARefusalThatLintPassesIsMissed(t *testing.T) {
-	c := &differential.Case{Scenario: "change", Nodes: []byte(twinNodes), Base: []byte(lonePod), Manifests: []byte(lonePod)}
+	c := &differential.Case{
+		Scenario:  "change",
+		Nodes:     []byte(twinNodes),
+		Base:      []byte(lonePod),
+		Manifests: []byte(lonePod),
+	}
 	c.Recording.Add(differential.Outcome{Refused: []string{"Pod/default/web"}})
 	if missed := missedRefusals(t, c); len(missed) != 1 {
 		t.Errorf("got %q", missed)

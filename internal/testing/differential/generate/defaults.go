@@ -53,7 +53,10 @@ func (b *builder) templateWithDefaults(app string) *template {
 	t.Spec.ServiceAccountName = "shop"
 	t.Spec.Volumes = []corev1.Volume{
 		configMapVolume: {Name: "settings", VolumeSource: corev1.VolumeSource{ConfigMap: settings}},
-		secretVolume:    {Name: "keys", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "keys"}}},
+		secretVolume: {
+			Name:         "keys",
+			VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "keys"}},
+		},
 		downwardVolume:  {Name: "about", VolumeSource: corev1.VolumeSource{DownwardAPI: about}},
 		projectedVolume: {Name: "token", VolumeSource: corev1.VolumeSource{Projected: projected}},
 	}
