@@ -86,6 +86,7 @@ func (j *Judge) excusePart(p *sources.Part, awaitValues bool) Standing {
 	}
 	j.excuseGeneratedFile(p)
 	j.excuseUnfilledLines(p)
+	j.excuseUnneededRemotes(p)
 
 	standing := Sound
 	refused := j.openPlaceholders(p)
