@@ -5,6 +5,7 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/assumption"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // addAssumptions does for the checks of manifests what the analysis does for its faults: an error
@@ -46,6 +47,7 @@ func errorsIn(model assumption.Model, rules map[string]bool, options Options) ma
 func claimOf(f *finding.Finding) assumption.Claim {
 	claim := assumption.Claim{
 		Subject:     f.Object,
+		Field:       source.ParseField(f.Field),
 		IsCertain:   f.Severity == finding.Error,
 		IsAboutPods: f.Scheduler != "" || f.Scenario == admissionScenario,
 	}

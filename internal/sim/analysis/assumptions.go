@@ -30,9 +30,17 @@ func (f *Fault) Identity() Identity {
 // identities are all that the fault may have in another model. A proof about several workloads
 // goes to the one that lost in the simulation, and there a tie-break may pick another.
 func (f *Fault) identities() []Identity {
-	identities := []Identity{f.Identity()}
+	own := f.Identity()
+	identities := []Identity{own}
+	if f.Effect == Stalled && own.Reason < Unknown {
+		// With another strategy, a pod that finds no node stalls no rollout, and is Pending all the same.
+		pending := own
+		pending.Effect = Pending
+		pending.Event = scenario.Applied
+		identities = append(identities, pending)
+	}
 	for _, rival := range f.Rivals {
-		identity := f.Identity()
+		identity := own
 		identity.Subject = rival.Ref
 		identities = append(identities, identity)
 	}

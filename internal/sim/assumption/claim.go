@@ -7,11 +7,14 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // Claim is a fault or a finding, as far as assumptions bear on it.
 type Claim struct {
 	Subject finding.Object
+	// Field is the subject's field at fault, if the claim names one.
+	Field source.Field
 	// Others are the further objects that cause it or suffer from it.
 	Others []finding.Object
 	// IsCertain is set if it is an error in the model as assumed.
@@ -36,6 +39,9 @@ func (m *Models) AssumptionOf(claim Claim, isCertainIn func(*Alternative) bool) 
 	}
 	if !claim.IsCertain {
 		return m.assumptionAbout(claim)
+	}
+	if certain := m.certainParts[claim.Subject]; certain != nil && certain.IsOpen(claim.Field) {
+		return Assumption{Text: m.ofObjects[claim.Subject]}
 	}
 	for _, alternative := range m.allAlternatives() {
 		isSpared := alternative.spares != nil && alternative.spares(claim)

@@ -54,6 +54,8 @@ type Models struct {
 	ofUnit string
 	// ofObjects is what was assumed to load an object, and ofPlatform what the model takes for granted about it.
 	ofObjects, ofPlatform map[finding.Object]string
+	// certainParts has what is known of the objects in ofObjects.
+	certainParts map[finding.Object]*manifest.Object
 }
 
 // Alternative is the unit without one kind of assumption.
@@ -87,9 +89,11 @@ func NewModels(in Input) *Models {
 	m.ofUnit = in.Unit.Assumption
 	m.ofPlatform = c.Assumptions
 	m.ofObjects = map[finding.Object]string{}
+	m.certainParts = map[finding.Object]*manifest.Object{}
 	for _, object := range slices.Concat(in.Unit.Objects, in.Unit.Shared) {
 		if object.Assumption != "" {
 			m.ofObjects[object.Ref] = object.Assumption
+			m.certainParts[object.Ref] = object.Certain
 		}
 	}
 

@@ -83,9 +83,9 @@ func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values
 		return r.remoteValues(file)
 	case strings.HasPrefix(first, "$"):
 		var ok bool
-		from, ok = r.sourceWithRef(file, first[1:], rest)
+		from, layers, ok = r.sourceWithRef(file, first[1:], rest)
 		if !ok {
-			return nil
+			return layers
 		}
 		dir = from.Root
 		relative = rest
@@ -107,7 +107,7 @@ func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values
 
 // sourceWithRef finds the top of the source that has a ref. The first step of the path within it
 // is the evidence of which repository that is, unless that step need not exist.
-func (r *resolver) sourceWithRef(file valuesFile, ref, relative string) (Source, bool) {
+func (r *resolver) sourceWithRef(file valuesFile, ref, relative string) (_ Source, unread []Values, ok bool) {
 	evidence, _, _ := strings.Cut(relative, "/")
 	mayBeMissing := file.optional && evidence == relative
 	if mayBeMissing || isGlob(evidence) {
@@ -119,13 +119,13 @@ func (r *resolver) sourceWithRef(file valuesFile, ref, relative string) (Source,
 		}
 		found, ok := r.inRepository(file.field, r.argoRepository(other), evidence, true)
 		if !ok {
-			r.without("its values from $%s", source.Clip(ref))
+			unread = []Values{r.unreadValues("", "$%s", source.Clip(ref))}
 		}
-		return found, ok
+		return found, unread, ok
 	}
 	const message = "takes values from $%s, and no source has that ref"
 	r.fault(file.field, "give one of its sources that ref", message, source.Clip(ref))
-	return Source{}, false
+	return Source{}, nil, false
 }
 
 func (r *resolver) remoteValues(file valuesFile) []Values {
@@ -136,8 +136,7 @@ func (r *resolver) remoteValues(file valuesFile) []Values {
 			return []Values{r.ownValues(helm.Values{YAML: data, InString: true}, file.field)}
 		}
 	}
-	r.without("its values from %s", source.Clip(wanted.Address()))
-	return nil
+	return []Values{r.unreadValues("", "%s", source.Clip(wanted.Address()))}
 }
 
 // buildVariable matches $NAME, ${NAME} and the escape $$.

@@ -49,10 +49,10 @@ func HelmRelease(object *manifest.Object, context Context) App {
 	found.Holder = r.holder
 
 	fromFiles := r.fluxValuesFiles(field, found, chartSpec)
-	merged, targeted := r.valuesFrom()
+	below, above := r.valuesFrom()
 	found.Chart = &Chart{
 		ReleaseName: r.fluxReleaseName(),
-		Values:      slices.Concat(fromFiles, merged, r.inlineValues(spec("values")), targeted),
+		Values:      slices.Concat(fromFiles, below, r.inlineValues(spec("values")), above),
 		NoDefaults:  len(fromFiles) > 0,
 		SkipSchema:  r.isOn(spec("install", "disableSchemaValidation")),
 	}
@@ -154,42 +154,51 @@ func (r *resolver) fluxValuesFiles(field source.Field, chart Source, chartSpec *
 
 // valuesFrom gives the layers that go below the release's own values, and those
 // with a targetPath, which go above.
-func (r *resolver) valuesFrom() (merged, targeted []Values) {
+func (r *resolver) valuesFrom() (below, above []Values) {
 	for _, item := range r.items(spec("valuesFrom")) {
-		kind := r.text(item.Key("kind"))
-		name := r.text(item.Key("name"))
-		targetPath := r.text(item.Key("targetPath"))
-		isSecret := kind == "Secret"
-		holder := r.find(kind, r.object.Ref.Namespace, name)
-		field, text, ok := dataOf(holder, cmp.Or(r.text(item.Key("valuesKey")), "values.yaml"))
-		if !ok {
-			if isSecret && source.LooksSecret(targetPath+": x") {
-				// A credential decides nothing about scheduling, but charts insist on one.
-				standIn := helm.Values{Set: targetPath + "=unknown", AsString: true}
-				targeted = append(targeted, r.ownValues(standIn, item))
-			} else if isSecret || !r.isOn(item.Key("optional")) {
-				r.without("its values from %s %s, which cannot be read here", source.Clip(kind), source.Clip(name))
-			}
-			continue
+		if r.text(item.Key("targetPath")) != "" {
+			above = append(above, r.referencedValues(item)...)
+		} else {
+			below = append(below, r.referencedValues(item)...)
 		}
-		layer := Values{
-			Values: helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field, Secret: isSecret},
-			Holder: trace.Of(holder),
-		}
-		if targetPath == "" {
-			layer.YAML = []byte(text)
-			layer.InString = true
-			merged = append(merged, layer)
-			continue
-		}
-		layer.Literal = r.isOn(item.Key("literal"))
-		if !layer.Literal {
-			text, layer.AsString = unquote(strings.TrimSpace(text))
-		}
-		layer.Set = targetPath + "=" + text
-		targeted = append(targeted, layer)
 	}
-	return merged, targeted
+	return below, above
+}
+
+// referencedValues reads one item of valuesFrom. It gives no layer for an optional ConfigMap that is absent.
+func (r *resolver) referencedValues(item source.Field) []Values {
+	kind := r.text(item.Key("kind"))
+	name := r.text(item.Key("name"))
+	targetPath := r.text(item.Key("targetPath"))
+	isSecret := kind == "Secret"
+	holder := r.find(kind, r.object.Ref.Namespace, name)
+	field, text, ok := dataOf(holder, cmp.Or(r.text(item.Key("valuesKey")), "values.yaml"))
+	switch {
+	case !ok && isSecret && source.LooksSecret(targetPath+": x"):
+		// A credential decides nothing about scheduling, but charts insist on one.
+		return []Values{r.ownValues(helm.Values{Set: targetPath + "=unknown", AsString: true}, item)}
+	case !ok && !isSecret && r.isOn(item.Key("optional")):
+		return nil
+	case !ok:
+		const what = "%s %s, which cannot be read here"
+		return []Values{r.unreadValues(targetPath, what, source.Clip(kind), source.Clip(name))}
+	}
+
+	layer := Values{
+		Values: helm.Values{Path: r.Files.Abs(holder.Origin.File()), Field: field, Secret: isSecret},
+		Holder: trace.Of(holder),
+	}
+	if targetPath == "" {
+		layer.YAML = []byte(text)
+		layer.InString = true
+		return []Values{layer}
+	}
+	layer.Literal = r.isOn(item.Key("literal"))
+	if !layer.Literal {
+		text, layer.AsString = unquote(strings.TrimSpace(text))
+	}
+	layer.Set = targetPath + "=" + text
+	return []Values{layer}
 }
 
 // unquote takes off a pair of single or double quotes.

@@ -48,6 +48,8 @@ type App struct {
 	Faults      []Fault
 	// Assumption, if set, must hold for the sources to render as they do in the cluster.
 	Assumption string
+	// LacksOnlyValues is set if all that is assumed is about the unread layers of its charts.
+	LacksOnlyValues bool
 	// Uses are the remote sources that it names. They have no File and Line.
 	Uses []remote.Use
 	// Read and Consulted are the files and the other objects that were used to work this out.

@@ -87,6 +87,15 @@ func (r *resolver) without(format string, args ...any) {
 	if r.app.Assumption == "" {
 		r.app.Assumption = r.object.Ref.String() + " is the same without " + missing
 	}
+	r.app.LacksOnlyValues = false
+}
+
+// unreadValues is without for a layer of values. The target is its one key, or empty if it may set any.
+func (r *resolver) unreadValues(target, format string, args ...any) Values {
+	lacksOnlyValues := r.app.Assumption == "" || r.app.LacksOnlyValues
+	r.without("its values from "+format, args...)
+	r.app.LacksOnlyValues = lacksOnlyValues
+	return Values{Values: helm.Values{Unread: true, Target: target}}
 }
 
 // checkKeys notes each key of the settings that is not among the known ones.

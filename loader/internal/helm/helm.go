@@ -5,7 +5,8 @@
 // finds its dependencies and merges the values. Release.Render runs the
 // templates. Helm does not record where its output comes from, so two methods
 // find that out by rendering again: Release.Lines with markers in the
-// templates, and Release.Probe with changed values.
+// templates, and Release.Probe with changed values. Release.OpenFields
+// uses both, to tell which fields the values that are not known could have set.
 package helm
 
 import (

@@ -30,6 +30,9 @@ type Values struct {
 	InString bool
 	// Secret is set for a layer that a Secret holds.
 	Secret bool
+	// Unread is set for a layer that cannot be read, and so has no text. Target is its one key, if it has only one.
+	Unread bool
+	Target string
 }
 
 // CheckSet reports whether text is something that --set takes.

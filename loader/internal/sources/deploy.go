@@ -57,8 +57,9 @@ func (l *Loader) Deploy(d Deployment) *Part {
 		object.Ignores = slices.Concat(object.Ignores, d.Object.Ignores)
 		object.Sync = d.App.Sync.Of(object.Ref)
 	}
-	p.assume(d.App.Assumption)
-	if d.Chart != nil {
+	if d.Chart == nil {
+		p.assume(d.App.Assumption)
+	} else {
 		l.markAsRelease(p, d.ID)
 		l.allowForUnknowns(p, d)
 	}
@@ -131,6 +132,10 @@ func (l *Loader) deployChart(d Deployment, b build, renderChart func(helm.Reques
 		p = l.NewPart(d.Path)
 	} else {
 		p = renderChart(request, b)
+	}
+	p.assume(d.App.Assumption)
+	if !d.InputsOnly && (d.App.Assumption == "" || d.App.LacksOnlyValues) {
+		l.keepWhatIsCertain(p, request, b.files)
 	}
 	for _, file := range valuesFiles(request) {
 		p.Inputs[file] = true

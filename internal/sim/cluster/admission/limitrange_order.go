@@ -57,7 +57,8 @@ func (l LimitRanges) Conflicts() (conflicts [][]*manifest.Object) {
 				conflicting = append(conflicting, item.object)
 			}
 		}
-		if conflicting = slices.Compact(conflicting); len(conflicting) > 1 {
+		conflicting = slices.Compact(conflicting)
+		if len(conflicting) > 1 {
 			conflicts = append(conflicts, conflicting)
 		}
 	}

@@ -1,0 +1,3 @@
+{{- define "web.labels" -}}
+app: {{ .Values.nameOverride | default .Release.Name }}
+{{- end }}

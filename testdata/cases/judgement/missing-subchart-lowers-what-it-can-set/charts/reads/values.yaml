@@ -1,0 +1,3 @@
+replicaCount: 1
+image: {tag: "1"}
+db: {user: web}

@@ -1,0 +1,2 @@
+replicaCount: 1
+image: {tag: "1"}

@@ -1,0 +1,7 @@
+replicaCount: 1
+image: {tag: "1"}
+resources:
+  requests: {cpu: 100m}
+nodeSelector: {}
+tolerations: []
+antiAffinity: hard
