@@ -77,6 +77,7 @@ func (helmCharts) Load(l *Loader, item discover.Item, with Settings) []*Part {
 	request := with.Chart
 	request.Chart = item.Path
 	p := l.renderChart(request, build{files: l.Files.FS, namespace: request.Namespace})
+	l.keepWhatIsCertain(p, request, l.Files.FS)
 	l.markAsRelease(p, fmt.Sprint(item.Path, request.ReleaseName, valuesFiles(request)))
 	return []*Part{p}
 }
