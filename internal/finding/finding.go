@@ -53,6 +53,8 @@ type Finding struct {
 	// Fix is set only when fixes were asked for and one was verified.
 	Fix *Fix `json:"fix,omitempty"`
 
+	// ByChance is set if a change leaves the object as it was, and the finding depends on where pods happen to land.
+	ByChance bool `json:"-"`
 	// Unlocated is set until Locate has been called. Location then has only its path.
 	Unlocated *FieldRefs `json:"-"`
 	// Proposals are edits that may mend it, the preferred one first. They are not yet verified.

@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -16,6 +18,9 @@ func (r *reader) readDumpedObject(d document) {
 		for _, fault := range object.Faults {
 			r.failAt(object, fault.Field, fmt.Sprintf("%s: %s", object.Ref, fault.Message), fault.Remedy)
 		}
+	}
+	if pod, isPod := object.Value.(*corev1.Pod); isPod {
+		applyResizeStatus(object, pod)
 	}
 	r.add(object)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 )
 
 // Shorten writes an inventory in the short form, with all that scheduling depends on. It
@@ -43,10 +44,12 @@ type contents struct {
 	others []*manifest.Object
 	// owners holds the kind, namespace and name of each pod's owner.
 	owners map[finding.Object]bool
+	// countsReplicaSets holds the namespaces in which a quota limits them.
+	countsReplicaSets map[string]bool
 }
 
 func contentsOf(inventory *manifest.Inventory) contents {
-	c := contents{owners: map[finding.Object]bool{}}
+	c := contents{owners: map[finding.Object]bool{}, countsReplicaSets: map[string]bool{}}
 	for _, object := range inventory.NonPods() {
 		switch value := object.Value.(type) {
 		case *corev1.Node:
@@ -55,6 +58,11 @@ func contentsOf(inventory *manifest.Inventory) contents {
 			}
 		case *schedulingv1.PriorityClass:
 			c.classes = append(c.classes, value)
+		case *corev1.ResourceQuota:
+			if _, isSet := value.Spec.Hard[quotas.ReplicaSetCount]; isSet {
+				c.countsReplicaSets[object.Ref.Namespace] = true
+			}
+			c.others = append(c.others, object)
 		default:
 			c.others = append(c.others, object)
 		}
@@ -83,7 +91,8 @@ func (c contents) isSimulated(object *manifest.Object) bool {
 	case *corev1.Service:
 		return len(value.Spec.Selector) > 0
 	case *appsv1.ReplicaSet:
-		return c.owners[finding.Object{Kind: "ReplicaSet", Namespace: object.Ref.Namespace, Name: value.Name}]
+		ownsPods := c.owners[finding.Object{Kind: "ReplicaSet", Namespace: object.Ref.Namespace, Name: value.Name}]
+		return ownsPods || c.countsReplicaSets[object.Ref.Namespace]
 	}
 	return keptFields[object.Ref.Kind] != nil
 }

@@ -72,7 +72,7 @@ func defaultPrefix(owner *metav1.OwnerReference) string {
 func (r *reader) readPodState(e entry, pod *corev1.Pod) {
 	pod.Spec.NodeName = cmp.Or(e.text(), e.key("node").text())
 	pod.Status.Phase = corev1.PodRunning
-	if pod.Spec.NodeName == "" {
+	if pod.Spec.NodeName == "" || e.key("starting").isTrue() {
 		pod.Status.Phase = corev1.PodPending
 	}
 	if started := e.key("started"); started.isSet() {

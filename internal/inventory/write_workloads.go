@@ -212,6 +212,7 @@ func inlinePodState(pod *corev1.Pod) string {
 	if slices.ContainsFunc(pod.Status.Conditions, isUnready) {
 		state.add("ready", "false")
 	}
+	state.addFlag("starting", pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending)
 	state.addFlag("terminating", pod.DeletionTimestamp != nil)
 	if len(state) == 1 && pod.Spec.NodeName != "" {
 		return scalar(pod.Spec.NodeName)

@@ -86,7 +86,7 @@ func (c *Comparison) changeOf(f *finding.Finding) string {
 	})
 	if f.Rule == finding.LoadError {
 		wasAsBad = wasAsBad && !c.mayHideTheChange(f)
-	} else if c.isUntouched(f) {
+	} else if f.ByChance || c.isUntouched(f) {
 		return ""
 	}
 	switch {

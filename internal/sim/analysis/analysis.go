@@ -42,6 +42,8 @@ type Analysis struct {
 	Change outcome.UnitChange
 
 	cluster *cluster.Cluster
+	// overBase is the model of the change, or nil.
+	overBase *cluster.Cluster
 	// sim is the cluster just after the unit is applied. It is nil without an inventory.
 	sim *scenario.Simulation
 	// observations are in the order of the events, and then of the workloads' arrival.
@@ -74,7 +76,7 @@ func ErrorsOf(model assumption.Model) *Analysis { return analyse(model, Options{
 
 func analyse(model assumption.Model, options Options) *Analysis {
 	c := model.Cluster
-	a := &Analysis{cluster: c}
+	a := &Analysis{cluster: c, overBase: model.OverBase}
 	if c.HasInventory && len(c.Workloads) > 0 {
 		a.sim = a.newSimulation(options)
 		a.playEvents(options)
@@ -86,6 +88,9 @@ func analyse(model assumption.Model, options Options) *Analysis {
 	}
 	if model.OverBase != nil {
 		a.addChangeFaults(model.OverBase)
+		if !options.onlyErrors {
+			a.markChanceFaults()
+		}
 		a.Change = a.summarizeChange(model.OverBase)
 	}
 	for i := range a.Faults {

@@ -140,6 +140,8 @@ type Cause struct {
 	// Term belongs to TermOwner.
 	Term      *podspec.Term
 	TermOwner *cluster.Workload
+	// OthersAreFull is set for replicas in one domain, if other pods have taken the room in the others.
+	OthersAreFull bool
 	// Spread is the constraint at fault, and Clashing one that it clashes with.
 	Spread, Clashing *podspec.Spread
 	// Domains is how many Spread counts, and Domain is the emptiest, which holds the others back.

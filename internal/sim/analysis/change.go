@@ -97,6 +97,14 @@ func (a *Analysis) changeFault(seen *observation) (f Fault, isFault bool) {
 		f.Effect = Pending
 		return f, len(seen.preempted) == 0 && len(seen.state.Preempted) == 0
 	}
+	if !w.Restarts && f.Effect == Stalled {
+		f.Effect = Refused
+		f.Size = f.Desired - f.Running
+		isReported := slices.ContainsFunc(a.Faults, func(other Fault) bool {
+			return other.Effect == Refused && other.Event.Kind == scenario.Applied && other.Workload.ID() == w.ID()
+		})
+		return f, f.Cause().Reason == OverQuota && !isReported
+	}
 	if a.repeatsCertainStall(&f) {
 		f.Cause().Certain = true
 		f.updateSeverity()

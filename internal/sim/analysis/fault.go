@@ -60,8 +60,10 @@ type Fault struct {
 	// Rivals are the other side of a preemption, or the owners for which a budget finds no scale.
 	// Otherwise they are the workloads that may lose out instead, in another order of arrival.
 	Rivals []*cluster.Workload
-	// OnlyOnFreshInstall is set if it is certain on a fresh install, but does not happen on top of the base.
+	// OnlyOnFreshInstall is set if it does not happen while the pods of the base or the inventory keep running.
 	OnlyOnFreshInstall bool
+	// ByChance is set if a change leaves the workload as it was, and the fault depends on where its pods happen to land.
+	ByChance bool
 	// BrokenBudget is one that the fault breaks.
 	BrokenBudget *cluster.Budget
 	// NearestMiss and Remedies are for the pods that are Pending in a dump.

@@ -25,11 +25,37 @@ func (a *Analysis) pendingFaults() []Fault {
 			}
 		}
 	}
-	faults := a.pendingOnApply(onApply)
+	// If not all the new pods of a stalled rollout could ever run, that is the fault, and no strategy mends it.
+	for _, seen := range a.observed(Stalled) {
+		if seen.Event.Kind == scenario.Applied && seen.Pending > 0 {
+			pending := *seen
+			pending.Effect = Pending
+			if f, _ := a.provePending(&pending); f.Cause().Certain {
+				onApply[seen.Workload] = &pending
+			}
+		}
+	}
+	faults := append(a.pendingOnApply(onApply), a.gatedPods()...)
 	if a.sim != nil {
 		a.proveOversubscription(faultsOnApply(faults))
 	}
 	return append(faults, onScaling...)
+}
+
+// gatedPods finds the workloads whose pods are held by scheduling gates in the inventory.
+func (a *Analysis) gatedPods() (faults []Fault) {
+	for _, w := range a.cluster.Accepted() {
+		if w.GatedPods == 0 {
+			continue
+		}
+		f := newFault(Pending, w, scenario.Applied, Cause{Reason: NotSimulated, Clause: w.NotSimulated})
+		f.Size = w.GatedPods
+		f.Pending = w.GatedPods
+		f.Running = len(w.Inherited)
+		f.Desired = max(f.Desired, f.Running+f.Pending)
+		faults = append(faults, f)
+	}
+	return faults
 }
 
 // pendingOnApply looks at every workload, since a manifest can show a fault that was not simulated.
@@ -166,5 +192,7 @@ func (a *Analysis) daemonSetWithoutPods(w *cluster.Workload) (f Fault, found boo
 	if taint == nil {
 		return Fault{}, false
 	}
-	return newFault(NoPods, w, scenario.Applied, Cause{Reason: Tainted, Certain: true, Taint: *taint, Node: node}), true
+	// A NoSchedule taint takes away no pod that runs already.
+	cause := Cause{Reason: Tainted, Certain: len(w.StayingPods()) == 0, Taint: *taint, Node: node}
+	return newFault(NoPods, w, scenario.Applied, cause), true
 }

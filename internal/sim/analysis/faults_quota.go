@@ -8,7 +8,7 @@ import (
 
 // quotaFaults finds the pods that a ResourceQuota refuses, when the unit is applied or scaled to its maximum.
 func (a *Analysis) quotaFaults() []Fault {
-	faults := a.admitInOrder()
+	faults := append(a.admitInOrder(), a.refusedReplicaSets()...)
 	refusedOnApply := faultsOnApply(faults)
 	for _, w := range a.workloadsUnderQuota() {
 		more := w.MostReplicas() - w.Replicas
@@ -31,17 +31,19 @@ func (a *Analysis) admitInOrder() (faults []Fault) {
 	hasError := map[*quotas.Limit]bool{}
 	for _, w := range a.workloadsUnderQuota() {
 		pods, needed := a.podsToAdmit(w)
-		admitted, cause := q.wouldAdmit(w, pods)
+		staying := min(a.stayingCount(w), pods)
+		admitted, cause := q.wouldAdmit(w, pods-staying)
 		q.admitted.Take(w.Pod, admitted)
 		if cause == nil {
 			continue
 		}
 		f := newFault(Refused, w, scenario.Applied, *cause)
 		f.Desired = pods
-		f.Size = pods - admitted
+		f.Size = pods - staying - admitted
 
 		limit := cause.Quota
 		admittedIfFirst, _ := q.fixed.Room(w.Pod)
+		admittedIfFirst = max(admittedIfFirst, staying)
 		switch {
 		case admittedIfFirst < needed:
 			f.markCertain(needed - admittedIfFirst)
@@ -54,6 +56,21 @@ func (a *Analysis) admitInOrder() (faults []Fault) {
 		}
 		f.updateSeverity()
 		faults = append(faults, f)
+	}
+	return faults
+}
+
+// refusedReplicaSets finds the workloads that get no pod at all, since a quota refuses their first ReplicaSet.
+func (a *Analysis) refusedReplicaSets() (faults []Fault) {
+	if a.sim == nil {
+		return nil
+	}
+	for _, state := range a.sim.States {
+		charge, clause := a.sim.OverQuota(state)
+		if charge != nil && charge.Limit.CountsReplicaSets() && !a.sim.Stalled(state) {
+			cause := Cause{Reason: OverQuota, Quota: charge.Limit, Clause: clause}
+			faults = append(faults, newFault(Refused, state.Workload, scenario.Applied, cause))
+		}
 	}
 	return faults
 }

@@ -35,7 +35,9 @@ func (a *Analysis) rolloutFaults(refused, pending []Fault) (faults []Fault) {
 			continue
 		}
 		if seen := stalls[w]; seen != nil {
-			faults = append(faults, a.stallFault(seen))
+			if seen.Event.Kind != scenario.Applied || pendingOnApply[w] == nil {
+				faults = append(faults, a.stallFault(seen))
+			}
 		} else if a.sim == nil && pendingOnApply[w] == nil {
 			if f, found := a.stallOnAnyCluster(w); found {
 				faults = append(faults, f)
@@ -126,7 +128,11 @@ func (a *Analysis) stallFault(seen *observation) Fault {
 	if len(f.Causes) == 0 {
 		f.Causes = []Cause{{Reason: Unknown, Workload: f.Workload}}
 	}
-	a.proveStall(&f)
+	// The proof is for a rollout between like pods, which one from the inventory's outdated pods is not.
+	lacksReplicaSet := f.Cause().Quota != nil && f.Cause().Quota.CountsReplicaSets()
+	if f.Event.Kind != scenario.Applied && !lacksReplicaSet {
+		a.proveStall(&f)
+	}
 	f.updateSeverity()
 	return f
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // spreadingFaults finds the replicas that nothing keeps apart. A lost quorum or a constraint
@@ -137,13 +138,25 @@ func (a *Analysis) landedInOneDomain(w *cluster.Workload) (f Fault, found bool) 
 	hosts := a.Hosts(w)
 	if len(hosts) == 1 {
 		isOtherNode := func(node *cluster.Node) bool { return node != hosts[0] }
-		return onNodeFault(w, hosts[0]), a.CouldUse(w, isOtherNode)
+		f = onNodeFault(w, hosts[0])
+		f.Cause().OthersAreFull = !a.hasRoomLeft(w, isOtherNode)
+		return f, a.CouldUse(w, isOtherNode)
 	}
 	if zone := sharedZone(hosts); zone != "" {
 		isInOtherZone := func(node *cluster.Node) bool { return isOutsideZone(node, zone) }
-		return inZoneFault(w, zone), a.CouldUse(w, isInOtherZone)
+		f = inZoneFault(w, zone)
+		f.Cause().OthersAreFull = !a.hasRoomLeft(w, isInOtherZone)
+		return f, a.CouldUse(w, isInOtherZone)
 	}
 	return Fault{}, false
+}
+
+// hasRoomLeft reports whether some eligible node both suits the caller and has room for one more of w's pods.
+func (a *Analysis) hasRoomLeft(w *cluster.Workload, suits func(*cluster.Node) bool) bool {
+	return slices.ContainsFunc(a.viewOf(w).Eligibility().Nodes, func(node *scheduler.Node) bool {
+		count, _ := roomLeftOn(node).Holds(&w.Pod.Requests)
+		return count > 0 && suits(node.Node)
+	})
 }
 
 // sharedZone returns the zone that all the nodes are in, or "".

@@ -24,6 +24,7 @@ func (a *Analysis) playEvents(options Options) {
 	parallel.Each(len(batches), nil, func(i int) {
 		if i == 0 {
 			observers[i] = newObserver(a.sim, options)
+			observers[i].observeKeptPods()
 		} else {
 			observers[i] = newObserver(a.newSimulation(options), options)
 			observers[i].observations = nil // The first observer has those of applying the unit.

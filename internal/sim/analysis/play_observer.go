@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
@@ -78,7 +79,9 @@ func newObserver(sim *scenario.Simulation, options Options) *observer {
 		addedNodes:        map[scenario.Kind][]*cluster.Node{},
 	}
 	for _, state := range sim.States {
-		o.observe(scenario.Event{Kind: scenario.Applied}, state, false)
+		if state.Simulated() {
+			o.observe(scenario.Event{Kind: scenario.Applied}, state, false)
+		}
 		if sim.LacksPods(state) {
 			o.lackedPods[state] = true
 		}
@@ -88,6 +91,25 @@ func newObserver(sim *scenario.Simulation, options Options) *observer {
 		o.earlyExit = newEarlyExit(sim)
 	}
 	return o
+}
+
+// observeKeptPods finds the templates that could not run, but whose outdated pods stay until someone deletes them.
+func (o *observer) observeKeptPods() {
+	for _, state := range o.sim.States {
+		if state.KeptPods == 0 || !state.Simulated() || o.lackedPods[state] {
+			continue
+		}
+		o.sim.WhatIf(func() {
+			o.sim.ReplaceKeptPods(state)
+			f := Fault{Effect: Pending, Workload: state.Workload, Event: scenario.Event{Kind: scenario.Applied}}
+			f.Running = state.Running()
+			f.Pending = o.sim.Pending(state)
+			f.OnlyOnFreshInstall = true
+			if f.Pending > 0 {
+				o.record(observation{Fault: f, state: state})
+			}
+		})
+	}
 }
 
 // play observes one event, and takes it back.
@@ -207,7 +229,18 @@ func (o *observer) addDetails(seen *observation, pending *scenario.Pod) {
 		seen.SchedulerMessage = o.sim.Scheduler.Message(&pending.Pod)
 	} else if charge, clause := o.sim.OverQuota(seen.state); charge != nil {
 		seen.Causes = []Cause{{Reason: OverQuota, Workload: seen.Workload, Quota: charge.Limit, Clause: clause}}
+		seen.Cause().Others = o.othersRefusedBy(charge.Limit, seen.state)
 	}
+}
+
+// othersRefusedBy lists the other workloads that wait for room under a limit, and may take what is added to it.
+func (o *observer) othersRefusedBy(limit *quotas.Limit, except *scenario.WorkloadState) (others []*cluster.Workload) {
+	for _, state := range o.sim.States {
+		if charge, _ := o.sim.OverQuota(state); charge != nil && charge.Limit == limit && state != except {
+			others = append(others, state.Workload)
+		}
+	}
+	return others
 }
 
 // podToDiagnose returns the Pending pod that explains an effect, or nil.

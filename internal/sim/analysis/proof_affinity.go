@@ -17,6 +17,9 @@ func (a *Analysis) unsatisfiableAffinity(w *cluster.Workload) *Cause {
 	if !w.Simulated() || w.Replicas == 0 || namesNode(w.Pod) {
 		return nil
 	}
+	if staying := a.stayingCount(w); staying > 0 && staying == a.desiredPods(w) {
+		return nil
+	}
 	if key := contradictoryKey(w.Pod.Spec); key != "" {
 		return &Cause{Reason: ContradictorySelection, Certain: true, Key: key}
 	}
@@ -95,7 +98,7 @@ func waitsInCycle(c *cluster.Cluster, w *cluster.Workload) (inCycle, isCertain b
 
 // waitsForOthers reports whether the scheduler holds a workload's pods back until one of its partners runs.
 func waitsForOthers(w *cluster.Workload, partners []*cluster.Workload) bool {
-	if w.Existing || !w.Simulated() || namesNode(w.Pod) {
+	if w.Existing || len(w.Inherited) > 0 || !w.Simulated() || namesNode(w.Pod) {
 		return false
 	}
 	// Of pods that are their own partners, the first may go anywhere.

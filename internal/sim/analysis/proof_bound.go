@@ -33,6 +33,8 @@ type candidateNode struct {
 	// room is what the fixed pods leave of it.
 	room   *resources.List
 	copies int
+	// staying counts the workload's pods that run on it already.
+	staying int
 }
 
 // holds returns how many such pods the node has room for, and the resource that runs out first.
@@ -44,10 +46,12 @@ func (n candidateNode) holds(pod *cluster.Pod) (int, corev1.ResourceName) {
 // tightestBound returns the cause with the lowest bound on a workload's pods. With acrossRevisions, the
 // bound holds for old and new pods together. If the pods may use no node at all, its reason is Mixed.
 func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Cause {
-	candidates := a.candidateNodes(w)
+	open, closed := a.withStayingPods(w, a.candidateNodes(w))
+	candidates := slices.Concat(open, closed)
+	staying := len(w.StayingPods())
 	nodes := sumOver(candidates, func(candidateNode) int { return 1 })
-	if nodes == 0 {
-		return Cause{Reason: SeveralReasons, Workload: w, Bound: &Bound{}}
+	if nodes == len(closed) {
+		return Cause{Reason: SeveralReasons, Workload: w, Bound: &Bound{MaxPods: staying}}
 	}
 
 	// Of equal bounds, the earliest in this list is reported.
@@ -62,12 +66,13 @@ func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Caus
 		}
 	}
 	causes = append(causes, resourceBound(w.Pod, candidates))
-	causes = append(causes, a.spreadBounds(w, candidates, antiAffinity, acrossRevisions)...)
+	causes = append(causes, a.spreadBounds(w, open, closed, antiAffinity, acrossRevisions)...)
 
 	tightest := slices.MinFunc(causes, func(a, b Cause) int { return a.Bound.MaxPods - b.Bound.MaxPods })
 	tightest.Workload = w
 	tightest.TermOwner = w
 	tightest.Bound.Nodes = nodes
+	tightest.Bound.MaxPods = max(tightest.Bound.MaxPods, staying)
 	return tightest
 }
 

@@ -12,7 +12,7 @@ import (
 // maxSkew pods above what the smallest domain can ever hold.
 func (a *Analysis) spreadBounds(
 	w *cluster.Workload,
-	candidates []candidateNode,
+	candidates, closed []candidateNode,
 	antiAffinity []*podspec.Term,
 	acrossRevisions bool,
 ) (bounds []Cause) {
@@ -30,12 +30,18 @@ func (a *Analysis) spreadBounds(
 			continue
 		}
 		capacities := a.countedDomains(w, spread)
+		staying := map[string]int64{}
 		for _, node := range candidates {
 			count, _ := node.holds(w.Pod)
 			capacities[node.Labels[spread.Key()]] += int64(min(count, mostPerNode))
+			staying[node.Labels[spread.Key()]] += int64(node.staying)
 		}
-		a.addTransientPods(capacities, spread)
-		bounds = append(bounds, Cause{Reason: Skewed, Bound: a.boundBySkew(spread, capacities), Spread: spread})
+		a.addTransientPods(capacities, w, spread)
+		bound := a.boundBySkew(spread, capacities, staying)
+		for _, node := range closed {
+			bound.MaxPods += node.staying
+		}
+		bounds = append(bounds, Cause{Reason: Skewed, Bound: bound, Spread: spread})
 	}
 	return bounds
 }
@@ -70,9 +76,15 @@ func (a *Analysis) countedDomains(w *cluster.Workload, spread *podspec.Spread) m
 
 // addTransientPods counts the matching pods that are about to leave. While one is there, it
 // raises the count of its domain, which lets one more pod into each of the others.
-func (a *Analysis) addTransientPods(capacities map[string]int64, spread *podspec.Spread) {
+// So does a staying pod on a node that is closed to new ones.
+func (a *Analysis) addTransientPods(capacities map[string]int64, w *cluster.Workload, spread *podspec.Spread) {
+	isOnCandidate := map[string]bool{}
+	for _, inherited := range w.StayingPods() {
+		isOnCandidate[inherited.Ref.Name] = a.viewOf(w).Allows(a.sim.Scheduler.Node(inherited.Node))
+	}
 	for _, pod := range a.cluster.TransientPods {
-		if pod.Node == nil || !a.cluster.Selects(&spread.Scope, &pod.Pod) {
+		isInCapacity := pod.Successor == w && isOnCandidate[pod.Name]
+		if pod.Node == nil || isInCapacity || !a.cluster.Selects(&spread.Scope, &pod.Pod) {
 			continue
 		}
 		domain := pod.Node.Labels[spread.Key()]
@@ -82,8 +94,8 @@ func (a *Analysis) addTransientPods(capacities map[string]int64, spread *podspec
 	}
 }
 
-// boundBySkew is given the most pods that each domain can hold.
-func (a *Analysis) boundBySkew(spread *podspec.Spread, capacities map[string]int64) *Bound {
+// boundBySkew is given the most pods that each domain can hold, and those that it has already.
+func (a *Analysis) boundBySkew(spread *podspec.Spread, capacities, staying map[string]int64) *Bound {
 	globalMinimum := int64(unlimited)
 	for _, capacity := range capacities {
 		globalMinimum = min(globalMinimum, capacity)
@@ -95,8 +107,8 @@ func (a *Analysis) boundBySkew(spread *podspec.Spread, capacities map[string]int
 		globalMinimum = 0
 	}
 	var total int64
-	for _, capacity := range capacities {
-		total += min(capacity, globalMinimum+int64(spread.MaxSkew()))
+	for domain, capacity := range capacities {
+		total += max(min(capacity, globalMinimum+int64(spread.MaxSkew())), staying[domain])
 	}
 	return &Bound{MaxPods: int(min(total, unlimited))}
 }

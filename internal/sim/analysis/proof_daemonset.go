@@ -86,7 +86,8 @@ func (a *Analysis) isSureToKeepPort(daemonSet, w *cluster.Workload) bool {
 	// Other tolerations may lead to nodes that the two do not share.
 	toleratesTheSame := reflect.DeepEqual(w.Template.Spec.Tolerations, daemonSet.Template.Spec.Tolerations)
 	mayPreempt := w.Pod.Priority > daemonSet.Pod.Priority
-	mayDisplace := mayPreempt || namesNode(w.Pod)
+	mayComeFirst := a.fixed.comesLate[daemonSet] && !isDaemonSet(w)
+	mayDisplace := mayPreempt || mayComeFirst || namesNode(w.Pod)
 	return toleratesTheSame && !mayDisplace && a.isPinned(daemonSet)
 }
 

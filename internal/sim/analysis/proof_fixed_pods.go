@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
@@ -15,7 +16,8 @@ import (
 // They are the only pods that a proof may count as being in the way.
 //
 // An existing pod can be fixed, since the inventory is taken as it is declared. So can the pod of one of the
-// unit's DaemonSets, since those are taken to arrive first, as they do on a new node.
+// unit's DaemonSets, since those are taken to arrive first, as they do on a new node. That does not
+// hold for one that a change adds or alters, which finds the other pods there.
 type fixedPods struct {
 	// highestPreemptor is the highest priority with which a pod of the unit may preempt on any node.
 	highestPreemptor int64
@@ -25,6 +27,8 @@ type fixedPods struct {
 	// the room of any other.
 	daemonSetsArePinned bool
 
+	// comesLate holds the DaemonSets whose room other pods may have taken first.
+	comesLate map[*cluster.Workload]bool
 	// roomLeft is what each node of the inventory has beside its fixed pods, by the node's index.
 	roomLeft []resources.List
 	// usesQuota holds the fixed existing pods that count against a quota.
@@ -42,6 +46,7 @@ func (a *Analysis) findFixedPods() *fixedPods {
 		highestPreemptor:      preemptsNone,
 		highestWithDaemonSets: preemptsNone,
 		daemonSetsArePinned:   true,
+		comesLate:             a.lateDaemonSets(),
 		usesQuota:             map[*cluster.ExistingPod]bool{},
 	}
 	for _, w := range a.cluster.Workloads {
@@ -69,6 +74,23 @@ func (a *Analysis) findFixedPods() *fixedPods {
 	return fixed
 }
 
+// lateDaemonSets finds those that the change adds or alters, and that cannot preempt every other workload.
+func (a *Analysis) lateDaemonSets() map[*cluster.Workload]bool {
+	if a.overBase == nil {
+		return nil
+	}
+	wasThere := map[cluster.ID]bool{}
+	for _, w := range lists.Filter(a.overBase.Workloads, isDaemonSet) {
+		wasThere[w.ID()] = w.Before != nil && w.Pod.PlacedLike(w.Before.Pod)
+	}
+	comesLate := map[*cluster.Workload]bool{}
+	for _, w := range lists.Filter(a.cluster.Workloads, isDaemonSet) {
+		givesWay := func(other *cluster.Workload) bool { return isDaemonSet(other) || w.Pod.Outranks(other.Pod) }
+		comesLate[w] = !wasThere[w.ID()] && !lists.All(a.cluster.Workloads, givesWay)
+	}
+	return comesLate
+}
+
 // preemptingPriority is the priority below which a pod may preempt others.
 func preemptingPriority(pod *cluster.Pod) int64 {
 	switch {
@@ -86,7 +108,8 @@ func preemptingPriority(pod *cluster.Pod) int64 {
 // pinned if other pods, and so their order of arrival, have a say.
 func (a *Analysis) isPinned(daemonSet *cluster.Workload) bool {
 	keepsOldPods := daemonSet.KeptPods > 0 // Those may differ from its template.
-	if !daemonSet.Simulated() || keepsOldPods || a.quotas.mayRefuse(daemonSet) {
+	isHalfUpdated := a.sim != nil && a.sim.Stalled(a.sim.StateOf(daemonSet))
+	if !daemonSet.Simulated() || keepsOldPods || isHalfUpdated || a.quotas.mayRefuse(daemonSet) {
 		return false
 	}
 	pod := daemonSet.Pod
@@ -157,7 +180,7 @@ func (f *fixedPods) isAlwaysPlaced(pod *scenario.Pod, isNodeContested bool) bool
 		return pod.Existing.Lasting
 	}
 	isOfUnitsDaemonSet := isDaemonSet(pod.Owner.Workload) && !pod.Owner.Existing
-	return isOfUnitsDaemonSet && f.daemonSetsArePinned && !isNodeContested
+	return isOfUnitsDaemonSet && f.daemonSetsArePinned && !isNodeContested && !f.comesLate[pod.Owner.Workload]
 }
 
 // isSafeFrom reports whether a preemptor of that priority is sure to leave a pod alone.

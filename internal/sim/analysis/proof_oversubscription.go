@@ -101,7 +101,7 @@ func (a *Analysis) isSureToNeedRoom(w *cluster.Workload) bool {
 	// A DaemonSet's pods do not choose a node, and may count among the fixed pods already.
 	seeksNodes := w.Simulated() && !isDaemonSet(w) && !namesNode(w.Pod)
 	hasKnownDemand := !hasUncheckedFields(w) && neededPods(w) > 0 && !a.quotas.mayRefuse(w)
-	return seeksNodes && hasKnownDemand && !w.RunsToCompletion()
+	return seeksNodes && hasKnownDemand && !w.RunsToCompletion() && !a.staysBeyondItsRoom(w)
 }
 
 // oversubscriptionsAround lists the proofs on one group's nodes, and then on ever more nodes, adding an

@@ -48,6 +48,11 @@ func (a *Analysis) newQuotaUsage() *quotaUsage {
 	}
 	for _, w := range a.workloadsUnderQuota() {
 		q.requested.Take(w.Pod, a.desiredPods(w))
+		q.admitted.Take(w.Pod, a.stayingCount(w))
+	}
+	for _, pod := range a.cluster.WaitingPods {
+		q.requested.Take(pod, 1)
+		q.admitted.Take(pod, 1)
 	}
 	return q
 }

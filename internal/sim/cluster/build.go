@@ -47,12 +47,14 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 	b.sortByArrival()
 	b.separateCronJobs()
 	if change != nil {
+		b.compareQuotas(change.Before)
 		b.linkChange(change)
 	}
 
 	b.readStorage()
 	if b.HasInventory {
 		b.readExistingPods()
+		b.countReplicaSets()
 		b.readPools()
 	}
 	if b.Live {

@@ -42,6 +42,10 @@ type Cluster struct {
 	PriorityClasses *priorities.Classes
 	// QuotaLimits are the limits of every ResourceQuota.
 	QuotaLimits []*quotas.Limit
+	// QuotaRaise is by how much a change raises each of them. It is far below 0 for one that the base lacks.
+	QuotaRaise QuotaUse
+	// ReplicaSets counts, for each of them that limits ReplicaSets, those that the inventory shows.
+	ReplicaSets QuotaUse
 	Storage     Storage
 
 	// Change is nil unless the unit is applied over a base.
@@ -57,6 +61,8 @@ type Cluster struct {
 	// ExistingWorkloads own the inventory's pods that the unit does not replace.
 	ExistingWorkloads []*Workload
 	TransientPods     []TransientPod
+	// WaitingPods have no node and are not simulated, but count against quotas.
+	WaitingPods []*Pod
 
 	// Skipped lists what the model leaves out.
 	Skipped []finding.Skipped

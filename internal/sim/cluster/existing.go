@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,13 +32,18 @@ type Listing struct {
 	Mirror bool
 	// Unready is set when the inventory says that the pod is not Ready.
 	Unready bool
+	// Starting is set for a pod that has a node, and is still in the phase Pending.
+	Starting bool
 }
 
-// TransientPod is a pod of the inventory that is not simulated, although new pods can meet it for a
-// while: the unit replaces it, it is Terminating, or it has no node yet. Only its namespace and labels are set.
+// TransientPod is a pod of the inventory that is not an ExistingPod, although new pods can meet it for a
+// while: the unit takes it over, it is Terminating, or it has no node yet. Only its namespace and labels are set.
 type TransientPod struct {
 	Pod
 	Node *Node
+	// Successor is the workload that takes the pod over, if any. Name is that of the pod.
+	Successor *Workload
+	Name      string
 }
 
 // readExistingPods gives the unit its own copy of the inventory's pods, without those that it takes over.
@@ -48,9 +51,15 @@ func (b *builder) readExistingPods() {
 	b.successors = newSuccessors(slices.Concat(b.removedWorkloads(), b.Workloads), b.inventory.NonPods())
 	shared := manifest.Derived(b.inventory, snapshotKey{version: b.Version, live: b.Live}, b.newSnapshot)
 	b.index.namesOrdinals = b.index.namesOrdinals || shared.namesOrdinals
+	for _, w := range b.BaseWorkloads() {
+		w.Inherited = nil // Those pods are under the quotas of the base.
+	}
 	own := b.newSnapshotCopy(shared)
 	for i := range shared.entries {
 		own.add(i)
+	}
+	for _, w := range slices.Concat(b.BaseWorkloads(), b.Workloads) {
+		b.finishInheriting(w)
 	}
 	if own.omitsPods {
 		const reason = "pods that are on none of the inventory's nodes are left out"
@@ -98,12 +107,16 @@ func (c *snapshotCopy) add(i int) {
 	successor, isReplaced := c.successors.of(entry.Owner.Ref, entry.declared)
 	if isReplaced && node != nil {
 		successor.inherit(entry, node)
+		c.handOver(entry, node, successor)
+	}
+	if entry.waiting != nil {
+		c.addWaiting(entry.waiting, successor, isReplaced)
 	}
 	if successor != nil && successor.keepsOldPods() {
 		successor.KeptPods++
 	}
 	if isReplaced || entry.isTerminating || node == nil {
-		c.addTransient(entry.declared, node)
+		c.addTransient(entry.declared, node, successor)
 	}
 	// A Terminating pod counts as a replica only for a StatefulSet, which makes no other until it is gone.
 	isSuperseded := entry.isTerminating && entry.Owner.Controller != StatefulSet
@@ -122,8 +135,21 @@ func (c *snapshotCopy) add(i int) {
 	}
 }
 
-func (c *snapshotCopy) addTransient(declared *corev1.Pod, node *Node) {
-	transient := TransientPod{Node: node}
+// addWaiting notes a pod that has no node. A workload that replaces it makes its own, unless it is gated.
+func (c *snapshotCopy) addWaiting(shared *Pod, successor *Workload, isReplaced bool) {
+	if isReplaced && successor.Pod.IsGated() && shared.IsGated() {
+		successor.GatedPods++
+	}
+	if len(c.QuotaLimits) > 0 && !isReplaced {
+		c.WaitingPods = append(c.WaitingPods, c.resolveExisting(shared))
+	}
+}
+
+// IsGated reports whether scheduling gates keep the pod from the scheduler.
+func (p *Pod) IsGated() bool { return len(p.Spec.SchedulingGates) > 0 }
+
+func (c *snapshotCopy) addTransient(declared *corev1.Pod, node *Node, successor *Workload) {
+	transient := TransientPod{Node: node, Successor: successor, Name: declared.Name}
 	transient.Namespace = declared.Namespace
 	transient.Labels = declared.Labels
 	c.TransientPods = append(c.TransientPods, transient)
@@ -173,19 +199,15 @@ func (w *Workload) inherit(entry *snapshotEntry, node *Node) {
 	if w.Controller == StatefulSet && node.Unreachable() {
 		w.noteStuck(entry.declared.Name, node)
 	}
-	hadNoOwner := entry.Owner.Ref.Kind == "Pod"
-	if hadNoOwner && w.Controller.Scales() {
-		w.AdoptedPodNodes = append(w.AdoptedPodNodes, node.Name)
-	}
 }
 
 func (w *Workload) noteStuck(podName string, node *Node) {
-	ordinal, err := strconv.Atoi(strings.TrimPrefix(podName, w.StatefulSetName()+"-"))
-	if err != nil {
+	ordinal, isKnown := w.ordinalOf(podName)
+	if !isKnown {
 		return
 	}
 	if w.StuckPodNodes == nil {
 		w.StuckPodNodes = map[int]string{}
 	}
-	w.StuckPodNodes[ordinal-w.FirstOrdinal] = node.Name
+	w.StuckPodNodes[ordinal] = node.Name
 }

@@ -35,6 +35,8 @@ type snapshotEntry struct {
 	// ExistingPod has only its Owner if the pod is not to be simulated.
 	ExistingPod
 	declared *corev1.Pod
+	// waiting is set for a pod that has no node and is not simulated.
+	waiting *Pod
 	// ownerIndex is a place in podsPerOwner. nodeIndex is one in Cluster.Nodes, or noNode.
 	ownerIndex, nodeIndex int
 	isTerminating         bool
@@ -99,6 +101,9 @@ func (b *builder) newSnapshotEntry(object *manifest.Object, pod *corev1.Pod, own
 	isPendingToCheck := b.Live && pod.Spec.NodeName == ""
 	isSimulated := !entry.isTerminating && (isBound || isPendingToCheck)
 	if !isSimulated {
+		if pod.Spec.NodeName == "" && !entry.isTerminating {
+			entry.waiting = b.newExistingPod(owner, pod).Pod
+		}
 		return entry
 	}
 	entry.ExistingPod = b.newExistingPod(owner, pod)
@@ -148,7 +153,7 @@ func withoutPlacement(spec corev1.PodSpec, isDaemon bool) corev1.PodSpec {
 	return spec
 }
 
-// areAlike compares what may differ among the pods of one owner: labels, claims and requests.
+// areAlike compares what may differ among the pods of one owner: labels, claims, gates and requests.
 func areAlike(a, b *admission.Admitted) bool {
 	haveSameClaim := func(x, y corev1.Volume) bool {
 		return reflect.DeepEqual(x.PersistentVolumeClaim, y.PersistentVolumeClaim)
@@ -156,7 +161,10 @@ func areAlike(a, b *admission.Admitted) bool {
 	haveSameRequests := func(x, y corev1.Container) bool {
 		return equality.Semantic.DeepEqual(x.Resources.Requests, y.Resources.Requests)
 	}
-	return maps.Equal(a.Labels, b.Labels) &&
+	if !maps.Equal(a.Labels, b.Labels) || !slices.Equal(a.Spec.SchedulingGates, b.Spec.SchedulingGates) {
+		return false
+	}
+	return slices.EqualFunc(a.Spec.InitContainers, b.Spec.InitContainers, haveSameRequests) &&
 		slices.EqualFunc(a.Spec.Volumes, b.Spec.Volumes, haveSameClaim) &&
 		slices.EqualFunc(a.Spec.Containers, b.Spec.Containers, haveSameRequests)
 }
@@ -164,6 +172,8 @@ func areAlike(a, b *admission.Admitted) bool {
 func newListing(pod *corev1.Pod) *Listing {
 	listing := &Listing{Ref: refTo("Pod", pod.Namespace, pod.Name), Node: pod.Spec.NodeName}
 	_, listing.Mirror = pod.Annotations[corev1.MirrorPodAnnotationKey]
+	listing.Starting = pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending
+	listing.Unready = listing.Starting
 	if pod.Status.StartTime != nil {
 		listing.Started = pod.Status.StartTime.Time
 	}

@@ -88,7 +88,7 @@ func (b *builder) noteMissingPods(podCounts map[finding.Object]int) {
 func (b *builder) noteStartingPods() {
 	const reason = "a pod is Pending although it has a node; " +
 		"kubectl describe says which image, volume or init container it waits for"
-	isStarting := func(p *ExistingPod) bool { return !p.IsUnscheduled() && p.declared().Status.Phase == corev1.PodPending }
+	isStarting := func(p *ExistingPod) bool { return p.Starting }
 	for _, w := range b.Workloads {
 		if slices.ContainsFunc(w.ExistingPods, isStarting) {
 			b.skip(w.Object, reason)

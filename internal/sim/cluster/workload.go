@@ -80,11 +80,12 @@ type Workload struct {
 	// NeverOverlaps are the larger CronJobs whose Jobs never run at the same time as its own.
 	NeverOverlaps []*Workload
 
-	// InheritedPods counts the existing pods that it takes over, and Kept those that it never
-	// replaces. All are simulated as its own, whatever their spec.
+	// InheritedPods counts the existing pods that it takes over, and KeptPods those that it never replaces.
 	InheritedPods, KeptPods int
-	// AdoptedPodNodes names the nodes of the inherited pods that had no owner. Those pods stay where they are.
-	AdoptedPodNodes []string
+	// Inherited are those of them that run, and with which it starts.
+	Inherited []InheritedPod
+	// GatedPods counts its pods in the inventory that still have the template's scheduling gates.
+	GatedPods int
 	// StuckPodNodes names the unreachable nodes that have inherited pods, by ordinal counted from FirstOrdinal.
 	StuckPodNodes map[int]string
 

@@ -58,6 +58,7 @@ func Run(
 	if inventory == nil {
 		return outcome.Cluster{}, nil, errors.New("a simulation needs an inventory")
 	}
+	inventory = cluster.WithoutDeleted(inventory, options.Base, unit)
 	c := cluster.New(unit, inventory, options.model())
 	common := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
 	if options.Base != nil {

@@ -11,11 +11,15 @@ import (
 
 // arriveAll creates the workloads' pods.
 func (s *Simulation) arriveAll(states []*WorkloadState) {
-	// Pods that run already have their room, which no newcomer can take.
 	for _, state := range states {
-		if state.Controller == cluster.DaemonSet {
+		s.inherit(state)
+	}
+	// Pods that run already have their room, which no newcomer can take. Those that are too many give it up.
+	for _, state := range states {
+		onlyShrinks := state.awaitsArrival && len(state.current.pods) >= state.Replicas
+		if state.Controller == cluster.DaemonSet || onlyShrinks {
 			s.arrive(state, state.Replicas)
-		} else if state.InheritedPods > 0 && state.Controller.Scales() {
+		} else if state.InheritedPods > 0 && len(state.Inherited) == 0 && state.Controller.Scales() {
 			s.arrive(state, min(state.InheritedPods, state.Replicas))
 		}
 	}
@@ -30,10 +34,11 @@ func (s *Simulation) arriveAll(states []*WorkloadState) {
 			s.tryOffPeak(state, states)
 		case state.YieldsTo != nil && !s.LacksPods(findState(states, state.YieldsTo)):
 			s.Scale(state, 0)
-		case len(state.StuckPodNodes) > 0:
+		case len(state.StuckPodNodes) > 0 && state.Simulated():
 			s.strand(state)
 		}
 	}
+	s.endFinishedRollouts()
 }
 
 // findState is StateOf that also finds a workload of the base.
@@ -50,10 +55,20 @@ func (s *Simulation) arrive(state *WorkloadState, replicas int) {
 	if state.current.info == nil {
 		state.current.info = s.Scheduler.PodInfo(state.Workload, state.Pod)
 	}
+	if state.replicaSets == 0 && state.InheritedPods > 0 {
+		journal.Set(s.journal, &state.replicaSets, 1) // The inventory's ReplicaSets are counted already.
+	} else if state.replicaSets == 0 {
+		s.claimReplicaSet(state)
+	}
+	if state.awaitsArrival {
+		s.takeOver(state)
+	}
 	if daemons, ok := state.controller.(*daemonSet); ok {
 		journal.Append(s.journal, &s.daemonSets, state)
 		for _, node := range s.Scheduler.Nodes() {
-			daemons.addNode(s, state, node)
+			if daemons.byNode[node] == nil {
+				daemons.addNode(s, state, node)
+			}
 		}
 	}
 	s.Scale(state, replicas)

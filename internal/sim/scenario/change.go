@@ -14,6 +14,7 @@ func (s *Simulation) applyBase() {
 		state := s.newState(w)
 		s.States = append(s.States, state)
 		if w.Before == nil {
+			s.inherit(state)
 			state.replicas = 0
 			state.absent = true
 			continue
@@ -31,15 +32,20 @@ func (s *Simulation) applyBase() {
 	for _, w := range s.Cluster.BaseWorkloads() {
 		arriving = append(arriving, inBase[w])
 	}
-	// A quota that the change lowers takes no pod away.
-	s.ignoresQuotas = true
+	// The base runs under its own quotas, and one that the change lowers takes no pod away.
+	for i, raise := range s.Cluster.QuotaRaise {
+		s.quota[i] += raise
+	}
 	s.arriveAll(arriving)
-	s.ignoresQuotas = false
+	for i, raise := range s.Cluster.QuotaRaise {
+		s.quota[i] -= raise
+	}
 }
 
 // applyChange deletes what only the base has, and then updates or creates each workload in turn.
 func (s *Simulation) applyChange() {
 	for _, state := range s.Removed {
+		s.releaseReplicaSets(state, state.replicaSets)
 		s.deleteWorkload(state)
 	}
 	for i, state := range s.States {
@@ -70,6 +76,10 @@ func (s *Simulation) updateWorkload(state *WorkloadState, w *cluster.Workload) {
 		return
 	}
 	switch {
+	case w.Before == nil && len(w.Inherited) > 0:
+		journal.Set(s.journal, &state.absent, false)
+		journal.Set(s.journal, &state.replicas, w.Replicas)
+		s.arrive(state, w.Replicas)
 	case startsAfresh(w):
 		s.recreateWorkload(state, w)
 	case w.Restarts:
@@ -94,6 +104,7 @@ func (s *Simulation) recreateWorkload(state *WorkloadState, w *cluster.Workload)
 	journal.Set(s.journal, &state.Workload, w)
 	journal.Set(s.journal, &state.controller, controllerOf(w))
 	journal.Set(s.journal, &state.current, &revision{pod: w.Pod})
+	journal.Set(s.journal, &state.previous, nil)
 	journal.Set(s.journal, &state.absent, false)
 	journal.Set(s.journal, &state.replicas, w.Replicas)
 	s.arrive(state, w.Replicas)

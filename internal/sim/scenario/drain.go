@@ -59,7 +59,7 @@ func (s *Simulation) noteUndrained(pod *Pod, node *scheduler.Node) {
 	refusal.Node = node.Node
 	refusal.Workload = pod.Owner.Workload
 	refusal.Pod = pod.Name()
-	refusal.Unready = !pod.ready
+	refusal.Unready = !pod.isHealthy()
 	s.touch(pod.Owner)
 	s.noteDisrupted(pod)
 	journal.Set(s.journal, &pod.EvictionRefusal, refusal)

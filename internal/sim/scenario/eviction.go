@@ -55,7 +55,9 @@ func (s *Simulation) Evict(pod *Pod) bool {
 
 // evictionRefusal returns nil if a running pod may be evicted.
 func (s *Simulation) evictionRefusal(pod *Pod) *EvictionRefusal {
-	if len(pod.Budgets) == 0 {
+	// The API asks no budget about a pod in the phase Pending.
+	isStarting := pod.listing != nil && pod.listing.Starting
+	if len(pod.Budgets) == 0 || isStarting {
 		return nil
 	}
 	budget := pod.Budgets[0]
@@ -65,7 +67,7 @@ func (s *Simulation) evictionRefusal(pod *Pod) *EvictionRefusal {
 		return nil
 	}
 	counts := s.BudgetCounts(budget)
-	if isOnlyBudget && !pod.ready && letsUnreadyPodGo(budget, counts) {
+	if isOnlyBudget && !pod.isHealthy() && letsUnreadyPodGo(budget, counts) {
 		return nil
 	}
 	return &EvictionRefusal{Budgets: pod.Budgets, Counts: counts}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/journal"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
@@ -19,10 +20,20 @@ func (existingOwner) lost(s *Simulation, pod *Pod) {
 	if isBare || keepsOrdinal || hasLostItsNode {
 		return
 	}
-	s.enqueueSuccessor(pod, pod.PodInfo)
+	journal.Append(s.journal, &owner.unreplaced, pod)
+	existingOwner{}.sync(s, owner)
 }
 
-func (existingOwner) sync(*Simulation, *WorkloadState) {}
+func (existingOwner) sync(s *Simulation, state *WorkloadState) {
+	for len(state.unreplaced) > 0 {
+		lost := state.unreplaced[0]
+		if !s.admit(state, lost.Pod.Pod) {
+			return
+		}
+		journal.Remove(s.journal, &state.unreplaced, 0)
+		s.enqueueSuccessor(lost, lost.PodInfo)
+	}
+}
 
 func (existingOwner) step(*Simulation, *WorkloadState) bool { return false }
 
@@ -30,7 +41,7 @@ func (existingOwner) desired(_ *Simulation, state *WorkloadState) int { return s
 
 // enqueueSuccessor creates a pod in the place of one that has been deleted.
 func (s *Simulation) enqueueSuccessor(deleted *Pod, info *scheduler.PodInfo) {
-	pod := s.createPod(deleted.Owner, deleted.Owner.current, info, 0)
+	pod := s.createPod(deleted.Owner, deleted.Owner.current, info, deleted.ordinal)
 	pod.PinnedNode = deleted.PinnedNode
 	s.Scheduler.Enqueue(&pod.Pod)
 }
@@ -74,6 +85,7 @@ func (s *Simulation) addPendingPod(existing *cluster.ExistingPod) {
 	pin := s.Scheduler.Node(existing.TargetNode())
 	isDaemonWithoutNode := state.Controller == cluster.DaemonSet && pin == nil
 	if existing.WhyNotSimulated() != "" || isDaemonWithoutNode {
+		s.quota.Take(existing.Pod, 1)
 		return
 	}
 	pod := s.createPod(state, state.current, info, 0)
@@ -82,16 +94,20 @@ func (s *Simulation) addPendingPod(existing *cluster.ExistingPod) {
 	s.Scheduler.Enqueue(&pod.Pod)
 }
 
-func (s *Simulation) addBoundPod(existing *cluster.ExistingPod) {
-	started := simulationStart
-	if !existing.Started.IsZero() {
-		started = max(existing.Started.Unix(), 1)
+func startTimeOf(listing *cluster.Listing) int64 {
+	if listing.Started.IsZero() {
+		return simulationStart
 	}
-	pod := s.bindCopy(existing, s.Scheduler.Node(existing.Node), started)
+	return max(listing.Started.Unix(), 1)
+}
+
+func (s *Simulation) addBoundPod(existing *cluster.ExistingPod) {
+	pod := s.bindCopy(existing, s.Scheduler.Node(existing.Node), startTimeOf(existing.Listing))
 	pod.Existing = existing
 	if existing.Unready {
 		s.setReady(pod, false)
 	}
+	pod.listing = existing.Listing
 }
 
 // addPoolDaemons gives an added node the existing DaemonSet pods that its pool runs.

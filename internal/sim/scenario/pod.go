@@ -21,6 +21,8 @@ type Pod struct {
 	WasUnschedulable bool
 
 	revision *revision
+	// listing is set for a bound pod of the inventory, be it an existing or an inherited one.
+	listing *cluster.Listing
 	// index is where the pod is in its revision's pods.
 	index int
 	// ordinal is that of a StatefulSet's pod, counted from the first, or the index of a Job's.
@@ -40,6 +42,12 @@ func (p *Pod) Name() string {
 	}
 	return ""
 }
+
+// isListedUnready reports whether the inventory has the pod as not Ready. An inherited pod then
+// still counts as running, since its manifest is not to blame, but not as healthy for its budget.
+func (p *Pod) isListedUnready() bool { return p.listing != nil && p.listing.Unready }
+
+func (p *Pod) isHealthy() bool { return p.ready && !p.isListedUnready() }
 
 // createPod makes a Pending pod that is not yet in the queue.
 func (s *Simulation) createPod(state *WorkloadState, rev *revision, info *scheduler.PodInfo, ordinal int) *Pod {
@@ -119,6 +127,9 @@ func (s *Simulation) setReady(pod *Pod, ready bool) {
 	s.markChanged(pod.Owner)
 	journal.Set(s.journal, &pod.ready, ready)
 	journal.Add(s.journal, &pod.revision.ready, delta)
+	if pod.isListedUnready() {
+		return
+	}
 	for _, budget := range pod.Budgets {
 		if i := slices.Index(pod.Owner.Budgets, budget); i >= 0 {
 			journal.Add(s.journal, &pod.Owner.underBudget[i].healthy, delta)

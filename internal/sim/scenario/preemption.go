@@ -43,7 +43,7 @@ func (s *Simulation) preemptFor(pod *Pod) *scheduler.Node {
 
 // budgetsThatNeed lists the budgets that are below their minimum without a pod.
 func (s *Simulation) budgetsThatNeed(pod *Pod) (budgets []*cluster.Budget) {
-	if !pod.ready {
+	if !pod.isHealthy() {
 		return nil
 	}
 	for _, budget := range pod.Budgets {

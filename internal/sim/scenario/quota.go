@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
@@ -15,7 +16,11 @@ func (s *Simulation) admit(state *WorkloadState, pod *cluster.Pod) bool {
 		return false
 	}
 	room, exceeded := s.quota.Room(pod)
-	admitted := room > 0 || s.ignoresQuotas
+	if state.refusedReplicaSet != nil && pod == state.current.pod {
+		room = 0
+		exceeded = state.refusedReplicaSet
+	}
+	admitted := room > 0
 	if admitted {
 		exceeded = nil
 	} else if !slices.Contains(s.waitingForQuota, state) {
@@ -34,11 +39,14 @@ func (s *Simulation) OverQuota(state *WorkloadState) (*quotas.Charge, string) {
 	if !s.isOverQuota(state) {
 		return nil, ""
 	}
-	charge := state.overQuota
+	charge := cmp.Or(state.refusedReplicaSet, state.overQuota)
 	return charge, charge.Exceeded(s.quota[charge.Limit.Index])
 }
 
 func (s *Simulation) isOverQuota(state *WorkloadState) bool {
+	if state.refusedReplicaSet != nil {
+		return s.Desired(state) > 0
+	}
 	if state.overQuota == nil {
 		return false
 	}
@@ -72,5 +80,36 @@ func (s *Simulation) chargeObjectCount(pod *Pod, delta int) {
 func (s *Simulation) wakeQuotaWaiters() {
 	for _, state := range s.waitingForQuota {
 		s.requestSync(state)
+	}
+}
+
+// claimReplicaSet counts the ReplicaSet of a workload's newest revision into the quotas, if they have room for it.
+func (s *Simulation) claimReplicaSet(state *WorkloadState) {
+	limits := s.Cluster.ReplicaSetLimits(state.Workload)
+	for _, limit := range limits {
+		if s.quota[limit.Index] >= limit.Hard {
+			journal.Set(s.journal, &state.refusedReplicaSet, &quotas.Charge{Limit: limit, Amount: 1})
+			return
+		}
+	}
+	if len(limits) > 0 {
+		journal.Set(s.journal, &state.refusedReplicaSet, nil)
+		s.releaseReplicaSets(state, -1)
+	}
+}
+
+// pruneReplicaSets deletes those beyond a Deployment's history, as it does once a rollout has finished.
+func (s *Simulation) pruneReplicaSets(state *WorkloadState) {
+	if excess := state.replicaSets - 1 - state.RevisionHistoryLimit(); excess > 0 {
+		s.releaseReplicaSets(state, excess)
+	}
+}
+
+// releaseReplicaSets counts some ReplicaSets out of the quotas, or with a count below 0 into them.
+func (s *Simulation) releaseReplicaSets(state *WorkloadState, count int) {
+	journal.Add(s.journal, &state.replicaSets, -count)
+	for _, limit := range s.Cluster.ReplicaSetLimits(state.Workload) {
+		used := &s.quota[limit.Index]
+		journal.Set(s.journal, used, *used-int64(count))
 	}
 }

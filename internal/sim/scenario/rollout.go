@@ -37,6 +37,9 @@ func (s *Simulation) rollOut(state *WorkloadState) {
 	journal.Set(s.journal, &state.previous, state.current)
 	journal.Set(s.journal, &state.current, next)
 	journal.Add(s.journal, &state.rollouts, 1)
+	if state.Controller == cluster.Deployment {
+		s.claimReplicaSet(state)
+	}
 	if daemons, ok := state.controller.(*daemonSet); ok {
 		daemons.startRollout(s, state)
 	}
@@ -46,6 +49,9 @@ func (s *Simulation) rollOut(state *WorkloadState) {
 		journal.Set(s.journal, &state.hasRollout, true)
 	}
 	s.settle()
+	if state.replicaSets > 1 && !s.Stalled(state) {
+		s.pruneReplicaSets(state)
+	}
 	// A stalled rollout stays in the list, as a later event may let it go on.
 	isFinished := func(other *WorkloadState) bool { return !s.Stalled(other) }
 	journal.Set(s.journal, &s.rollingOut, slices.DeleteFunc(slices.Clone(s.rollingOut), isFinished))

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/journal"
-	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
 // settle runs the controllers and the scheduler until nothing moves. The
@@ -32,7 +31,8 @@ func (s *Simulation) settle() {
 
 // requestSync has a workload's controller look at its pods.
 func (s *Simulation) requestSync(state *WorkloadState) {
-	if !state.needsSync && !state.KnownByPods() {
+	hasWork := !state.KnownByPods() || len(state.unreplaced) > 0
+	if !state.needsSync && hasWork {
 		state.needsSync = true
 		s.toSync = append(s.toSync, state)
 	}
@@ -50,7 +50,7 @@ func (s *Simulation) syncAll() {
 		state := s.toSync[0]
 		s.toSync = s.toSync[1:]
 		state.needsSync = false
-		if !state.absent {
+		if !state.absent && !state.awaitsArrival {
 			state.controller.sync(s, state)
 		}
 	}
@@ -72,10 +72,7 @@ func (s *Simulation) stepRollouts() (anyMoved bool) {
 
 // schedule binds a pod or leaves it Pending.
 func (s *Simulation) schedule(pod *Pod) {
-	node := s.adoptedNode(pod)
-	if node == nil {
-		node = s.Scheduler.Choose(&pod.Pod)
-	}
+	node := s.Scheduler.Choose(&pod.Pod)
 	if node == nil && !s.noPreemption {
 		node = s.preemptFor(pod)
 	}
@@ -88,19 +85,4 @@ func (s *Simulation) schedule(pod *Pod) {
 		return
 	}
 	s.bind(pod, node, startsNow)
-}
-
-// adoptedNode lets a new pod stand for the next existing pod that its workload
-// adopts. It returns that pod's node, if the new one fits there.
-func (s *Simulation) adoptedNode(pod *Pod) *scheduler.Node {
-	owner := pod.Owner
-	if owner.adopted >= len(owner.AdoptedPodNodes) {
-		return nil
-	}
-	node := s.Scheduler.Node(owner.AdoptedPodNodes[owner.adopted])
-	journal.Add(s.journal, &owner.adopted, 1)
-	if !s.Scheduler.Fits(&pod.Pod, node) {
-		return nil
-	}
-	return node
 }

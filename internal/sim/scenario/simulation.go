@@ -39,10 +39,9 @@ type Simulation struct {
 	existingInfos map[*cluster.Pod]*scheduler.PodInfo
 	ordinalInfos  map[ordinalKey]*scheduler.PodInfo
 
-	quota         cluster.QuotaUse
-	allowances    *scheduler.Allowances
-	ignoresQuotas bool
-	noPreemption  bool
+	quota        cluster.QuotaUse
+	allowances   *scheduler.Allowances
+	noPreemption bool
 
 	// toSync may have pods to create or delete now, and toSyncLater once the scheduler's queue is empty.
 	toSync, toSyncLater []*WorkloadState
@@ -82,6 +81,10 @@ func Apply(c *cluster.Cluster, options scheduler.Options) *Simulation {
 	}
 	s.journal = &s.Scheduler.Journal
 	s.allowances = scheduler.NewAllowances(len(c.Budgets), s.disruptionsAllowed)
+	copy(s.quota, c.ReplicaSets)
+	for _, pod := range c.WaitingPods {
+		s.quota.Take(pod, 1)
+	}
 	s.addExistingPods()
 	s.settle()
 	if c.Live {

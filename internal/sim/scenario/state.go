@@ -20,8 +20,14 @@ type WorkloadState struct {
 	// arrival numbers the states as they were made, and nameRank by kind, namespace and name.
 	arrival, nameRank int
 	replicas          int
-	// adopted counts the entries of Adopted that new pods have stood for.
-	adopted int
+	// replicaSets counts those that it has, where a quota limits them.
+	replicaSets int
+	// refusedReplicaSet is the charge that keeps the newest revision from getting one.
+	refusedReplicaSet *quotas.Charge
+	// unreplaced are the lost pods of an existing owner whose successors a quota refuses.
+	unreplaced []*Pod
+	// awaitsArrival is set while it has inherited pods, and its controller has yet to start.
+	awaitsArrival bool
 	// terminating counts the pods that cannot exit, because their node has failed in the simulation.
 	terminating int
 	// stranded counts the pods on nodes that the inventory has as unreachable.
@@ -138,6 +144,8 @@ func (w *WorkloadState) uncreated() (count int) {
 		return w.replicas - len(controller.pods) + controller.vacant
 	case *daemonSet:
 		return len(controller.toFill)
+	case existingOwner, unsimulatedOwner:
+		return len(w.unreplaced)
 	}
 	for _, rev := range w.revisions() {
 		count += rev.wanted - len(rev.pods)

@@ -15,7 +15,7 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-// Limit is one entry of a ResourceQuota's spec.hard that pods count against.
+// Limit is one entry of a ResourceQuota's spec.hard that pods or ReplicaSets count against.
 type Limit struct {
 	Object *manifest.Object
 	// Name is the key under spec.hard, such as requests.cpu.
@@ -32,6 +32,12 @@ type Limit struct {
 // Field is where the limit is written.
 func (l *Limit) Field() source.Field { return source.Field{"spec", "hard", string(l.Name)} }
 
+// ReplicaSetCount is the key under spec.hard that limits the number of ReplicaSets.
+const ReplicaSetCount corev1.ResourceName = "count/replicasets.apps"
+
+// CountsReplicaSets reports whether the limit is on ReplicaSets, and not on pods.
+func (l *Limit) CountsReplicaSets() bool { return l.Name == ReplicaSetCount }
+
 // Charge is what one pod takes from a Limit.
 type Charge struct {
 	Limit  *Limit
@@ -42,7 +48,7 @@ type Charge struct {
 func (c *Charge) Exceeded(used int64) string {
 	limit := c.Limit
 	quota := limit.Object.Ref.String() + limit.scopes.parenthesis()
-	if limit.Resource == corev1.ResourcePods {
+	if limit.Resource == corev1.ResourcePods || limit.CountsReplicaSets() {
 		exist := text.Plural(int(used), "exists", "exist")
 		return fmt.Sprintf("%s limits %s to %d, and %d already %s", quota, limit.Name, limit.Hard, used, exist)
 	}
@@ -57,6 +63,8 @@ func (c *Charge) Exceeded(used int64) string {
 type Set struct {
 	Limits      []*Limit
 	byNamespace map[string][]quota
+	// onReplicaSets holds, by namespace, the limits that no pod counts against.
+	onReplicaSets map[string][]*Limit
 }
 
 type quota struct {
@@ -66,7 +74,7 @@ type quota struct {
 
 // New reads ResourceQuota objects.
 func New(objects []*manifest.Object) *Set {
-	s := &Set{byNamespace: map[string][]quota{}}
+	s := &Set{byNamespace: map[string][]quota{}, onReplicaSets: map[string][]*Limit{}}
 	for _, object := range objects {
 		s.add(object)
 	}
@@ -95,7 +103,16 @@ func (s *Set) add(object *manifest.Object) {
 	}
 	namespace := object.Ref.Namespace
 	s.byNamespace[namespace] = append(s.byNamespace[namespace], q)
+	// A quota with scopes sees only pods.
+	if hard, isSet := spec.Hard[ReplicaSetCount]; isSet && len(q.scopes) == 0 {
+		limit := &Limit{Object: object, Name: ReplicaSetCount, Hard: hard.Value(), Index: len(s.Limits)}
+		s.onReplicaSets[namespace] = append(s.onReplicaSets[namespace], limit)
+		s.Limits = append(s.Limits, limit)
+	}
 }
+
+// OnReplicaSets lists the limits on the number of ReplicaSets in a namespace.
+func (s *Set) OnReplicaSets(namespace string) []*Limit { return s.onReplicaSets[namespace] }
 
 // countedResource says what a key of spec.hard measures in a pod. It returns "" if it measures nothing there.
 func countedResource(key string) (counted corev1.ResourceName, countsLimits bool) {

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// WithoutDeleted returns the inventory without the objects that the step from a base to a unit deletes, and
+// without their pods. The inventory and the base may be nil.
+func WithoutDeleted(inventory *manifest.Inventory, base, unit *manifest.Unit) *manifest.Inventory {
+	// What an incomplete unit lacks may only have failed to load.
+	if inventory == nil || base == nil || unit.Incomplete {
+		return inventory
+	}
+	d := newDeletion(base, unit, inventory)
+	if len(d.refs) == 0 {
+		return inventory
+	}
+	pools := slices.Clone(inventory.Pools)
+	for i := range pools {
+		pools[i].Daemons = lists.Filter(pools[i].Daemons, d.leavesPod)
+	}
+	return &manifest.Inventory{
+		Path:         inventory.Path,
+		KubeVersion:  inventory.KubeVersion,
+		Gates:        inventory.Gates,
+		Provider:     inventory.Provider,
+		Profiles:     inventory.Profiles,
+		Scheduler:    inventory.Scheduler,
+		Objects:      lists.Filter(inventory.Objects, d.leaves),
+		Pools:        pools,
+		ListsClasses: inventory.ListsClasses,
+		Skipped:      inventory.Skipped,
+	}
+}
+
+// deletion is what a change deletes.
+type deletion struct {
+	refs   map[finding.Object]bool
+	owners *successors
+}
+
+func newDeletion(base, unit *manifest.Unit, inventory *manifest.Inventory) deletion {
+	remains := map[finding.Object]bool{}
+	for _, object := range slices.Concat(unit.Objects, unit.Shared) {
+		remains[object.Ref] = true
+	}
+	d := deletion{refs: map[finding.Object]bool{}}
+	deleted := lists.Filter(base.Objects, func(object *manifest.Object) bool { return !remains[object.Ref] })
+	for _, object := range deleted {
+		d.refs[object.Ref] = true
+	}
+	workloads := New(manifest.NewUnit(base.Name(), deleted...), nil, Options{}).Workloads
+	d.owners = newSuccessors(workloads, inventory.NonPods())
+	return d
+}
+
+func (d deletion) leaves(object *manifest.Object) bool {
+	switch value := object.Value.(type) {
+	case *corev1.Node:
+		return true
+	case *corev1.Pod:
+		return d.leavesPod(withNamespace(value, object.Ref.Namespace))
+	}
+	owner, _ := controllerOf(object.Value)
+	owner.Namespace = object.Ref.Namespace
+	return !d.refs[object.Ref] && !d.refs[owner]
+}
+
+func (d deletion) leavesPod(pod *corev1.Pod) bool { return d.owners.named(guessOwner(pod)) == nil }
