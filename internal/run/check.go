@@ -5,6 +5,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/rules"
 )
 
@@ -32,9 +33,10 @@ func (w *workspace) check(unit *manifest.Unit) *checkedUnit {
 		return checked
 	}
 	c := w.clusterOf(unit)
+	base := w.before(unit)
 	options := rules.Options{
-		Inventory:    c.inventory,
-		Base:         w.before(unit),
+		Inventory:    cluster.WithoutDeleted(c.inventory, base, unit),
+		Base:         base,
 		KubeVersion:  c.stated,
 		FeatureGates: w.Config.FeatureGates,
 		Policy:       w.Config.Policy,
