@@ -62,6 +62,11 @@ func wordDrain(p *pass, f *analysis.Fault) draft {
 	// The scheduler has a message only if a Pending pod uses up the budget. The second cause is then that pod's.
 	if f.SchedulerMessage != "" {
 		addPendingReplacement(p, &d, w, &f.Causes[1])
+	} else if last := &f.Causes[len(f.Causes)-1]; last.Reason == analysis.OverQuota {
+		quota := inObject(last.Quota.Object, last.Quota.Field(), "has no room for a replacement")
+		d.related = append(d.related, quota)
+		d.message += "; a replacement is refused because " + last.Clause
+		d.remedy = fmt.Sprintf("raise the quota for %s, or reduce the usage", last.Quota.Name)
 	}
 	return d
 }

@@ -57,6 +57,8 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 	})
 	d.message = stallConsequence(f) + ": " + d.message
 	switch {
+	case lacksReplicaSet(c):
+		// No strategy does without a new ReplicaSet.
 	case w.Strategy.KeepsStable:
 		d.message += "; the stable pods stay until all new ones are Ready, which needs room for twice the replicas"
 	case w.MustSurge():
@@ -103,8 +105,9 @@ func failsWithoutOldPods(p *pass, stall *analysis.Fault) bool {
 
 // waitsFor reports whether the pods of another workload wait for the place that an old pod of a rollout would free.
 func waitsFor(other *analysis.Cause, stall *analysis.Fault) bool {
-	if other.Quota != nil {
-		return other.Quota.Object.Ref.Namespace == stall.Workload.Ref.Namespace
+	own := stall.Cause()
+	if own.Quota != nil && other.Quota != nil {
+		return own.Quota.Object == other.Quota.Object
 	}
 	isStalled := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
 	return slices.ContainsFunc(other.Others, isStalled)
@@ -120,7 +123,7 @@ func wordUnfitRevision(f *analysis.Fault, cause draft) draft {
 	}
 	d.message = stallConsequence(f) + ": " + d.message
 	if f.Workload.MustSurge() {
-		d.message += "; removing an old pod first may only take a running one down"
+		d.message += "; another strategy would only take running pods down"
 	}
 	d.remedy = cmp.Or(d.remedy, "make room for the new pods on its nodes")
 	return d
@@ -190,9 +193,16 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 			message: "a pod never becomes Ready",
 			remedy:  "see the details with `schedlint simulate --scenario rollout`",
 		}
-	case c.Reason == analysis.OverQuota:
+	case lacksReplicaSet(c):
 		return draft{
-			related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "has no room for one more pod")},
+			related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "has no room for one more ReplicaSet")},
+			message: "the new ReplicaSet is refused because " + c.Clause,
+			remedy:  "raise the quota, so that it holds the revisionHistoryLimit of each Deployment and two more",
+		}
+	case c.Reason == analysis.OverQuota:
+		quota := inObject(c.Quota.Object, c.Quota.Field(), "has no room for one more pod")
+		return draft{
+			related: append([]fieldRef{quota}, namesOf(c.Others, "waits for the same quota")...),
 			message: "the new pod is refused because " + c.Clause,
 			remedy:  "raise the quota for " + string(c.Quota.Name),
 		}
@@ -206,6 +216,10 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 	return explainPendingSurge(p, w, c)
 }
 
+func lacksReplicaSet(c *analysis.Cause) bool {
+	return c.Reason == analysis.OverQuota && c.Quota.CountsReplicaSets()
+}
+
 // isStrategyAntiAffinity reports whether the cause is the term that Argo Rollouts adds against the stable pods.
 func isStrategyAntiAffinity(w *cluster.Workload, c *analysis.Cause) bool {
 	avoidsStable := w.Set != nil && w.Set.AvoidsStable != nil
@@ -215,7 +229,8 @@ func isStrategyAntiAffinity(w *cluster.Workload, c *analysis.Cause) bool {
 
 // isOldAntiAffinity reports whether the cause is a term that the base has and the change removes.
 func isOldAntiAffinity(p *pass, w *cluster.Workload, c *analysis.Cause) bool {
-	return c.Reason == analysis.OwnAntiAffinity && w.Before != nil && p.Exclusion(w, acrossRevisions) == nil
+	hasOldPods := w.Before != nil || len(w.Inherited) > 0
+	return c.Reason == analysis.OwnAntiAffinity && hasOldPods && p.Exclusion(w, acrossRevisions) == nil
 }
 
 func explainPendingSurge(p *pass, w *cluster.Workload, c *analysis.Cause) draft {

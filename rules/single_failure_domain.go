@@ -73,6 +73,9 @@ func unspreadText(f *analysis.Fault) string {
 	case w.Live:
 		return fmt.Sprintf("the %d replicas of %s all run %s, although others could take them"+risk,
 			f.Size, w.Ref, place)
+	case f.Cause().OthersAreFull:
+		return fmt.Sprintf("the %d replicas of %s are all scheduled %s, because other pods fill the rest"+risk,
+			f.Size, w.Ref, place)
 	case f.Cause().Reason == analysis.OneDomain:
 		return fmt.Sprintf("the %d replicas of %s are all scheduled %s, although others could take them"+risk,
 			f.Size, w.Ref, place)
