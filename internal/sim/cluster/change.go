@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ type Change struct {
 	Refused []validate.Immutable
 	// Undecided are the updates of which that is not known.
 	Undecided []UndecidedUpdate
+	// Readmitted has the pod that a workload of the base makes from its old template once the
+	// change is applied, if admission then gives it another priority or other requests.
+	Readmitted map[*Workload]*Pod
 }
 
 // UndecidedUpdate is an update that the API server may refuse.
@@ -40,7 +44,7 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 			stored[object.Ref] = object
 		}
 	}
-	change := &Change{Before: before.Workloads}
+	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}}
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)
 	around := surroundingsOf(base, unit, inventory)
@@ -118,6 +122,7 @@ func (b *builder) linkChange(change *Change) {
 		b.carryOver(old)
 		if w := current[old.ID()]; w != nil {
 			w.succeed(old, b.Release)
+			b.readmit(w)
 		} else {
 			change.Removed = append(change.Removed, old)
 		}
@@ -132,6 +137,20 @@ func (b *builder) carryOver(old *Workload) {
 	// The pods in the inventory show what the autoscaler has made of it.
 	if old.Autoscaler != nil && old.InheritedPods > 0 {
 		old.Replicas = old.Autoscaler.clamp(old.InheritedPods)
+	}
+}
+
+// readmit notes what a changed default class or LimitRange does to the pods that an old ReplicaSet replaces.
+func (b *builder) readmit(w *Workload) {
+	old := w.Before
+	if !w.Restarts || !old.Simulated() {
+		return
+	}
+	again := *old
+	b.admit(&again)
+	isAlike := again.Pod.Priority == old.Pod.Priority && reflect.DeepEqual(again.Pod.Requests, old.Pod.Requests)
+	if again.Simulated() && !isAlike {
+		b.Change.Readmitted[old] = again.Pod
 	}
 }
 

@@ -112,6 +112,10 @@ func (s *Simulation) recreateWorkload(state *WorkloadState, w *cluster.Workload)
 
 func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
 	journal.Set(s.journal, &state.Workload, w)
+	if pod := s.Cluster.Change.Readmitted[w.Before]; pod != nil {
+		journal.Set(s.journal, &state.current.pod, pod)
+		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w.Before, pod))
+	}
 	// A Deployment scales its old pods before it makes new ones.
 	if w.Controller == cluster.Deployment && w.Replicas != state.replicas {
 		s.Scale(state, w.Replicas)
