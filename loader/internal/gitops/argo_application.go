@@ -41,6 +41,8 @@ func (r *resolver) setArgoSync() {
 	options := r.texts(spec("syncPolicy", "syncOptions"))
 	recreates := slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
 	r.app.Sync.Sync = manifest.Sync{Tool: "Argo CD", By: r.object.Ref, Recreates: recreates}
+	replaces := slices.Contains(options, "Replace=true")
+	r.app.Sync.ServerSide = slices.Contains(options, "ServerSideApply=true") && !replaces
 	// Without this option, ignoreDifferences only hides a difference, and the next sync undoes it.
 	if slices.Contains(options, "RespectIgnoreDifferences=true") {
 		r.ignoreDifferences(spec("ignoreDifferences"))
