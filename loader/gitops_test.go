@@ -59,11 +59,11 @@ func TestHelmRelease(t *testing.T) {
 			files: files + "  valuesFrom: [{kind: ConfigMap, name: v}, {kind: ConfigMap, name: s, optional: true}]\n" + values,
 			want:  []string{".: ConfigMap:apps/v HelmRelease:apps/web", "HelmRelease/web: apps/web=3"},
 		},
-		"a target path beats its values": {
+		"its values beat a top-level target path": {
 			files: files + `  values: {replicas: 2}
   valuesFrom: [{kind: ConfigMap, name: v, valuesKey: 'n', targetPath: replicas}]
 ` + values,
-			want: []string{".: ...", "HelmRelease/web: apps/web=8"},
+			want: []string{".: ...", "HelmRelease/web: apps/web=2"},
 		},
 		"values that are elsewhere": {
 			files: files + "  valuesFrom: [{kind: Secret, name: s}]\n",

@@ -152,11 +152,11 @@ func (r *resolver) fluxValuesFiles(field source.Field, chart Source, chartSpec *
 	return layers
 }
 
-// valuesFrom gives the layers that go below the release's own values, and those
-// with a targetPath, which go above.
+// valuesFrom gives the layers that go below the release's own values, and those that go above. Flux
+// lays its own values over all others at the end, but a nested targetPath has by then been written into them.
 func (r *resolver) valuesFrom() (below, above []Values) {
 	for _, item := range r.items(spec("valuesFrom")) {
-		if r.text(item.Key("targetPath")) != "" {
+		if strings.Contains(r.text(item.Key("targetPath")), ".") {
 			above = append(above, r.referencedValues(item)...)
 		} else {
 			below = append(below, r.referencedValues(item)...)
