@@ -28,7 +28,7 @@ var keptFields = map[string][]string{
 	"RuntimeClass":  {"handler", "overhead", "scheduling"},
 	"CSINode":       {"spec.drivers.name", "spec.drivers.allocatable"},
 	"StorageClass": {
-		"provisioner", "volumeBindingMode", "allowedTopologies",
+		"provisioner", "volumeBindingMode", "allowVolumeExpansion", "allowedTopologies",
 		"parameters.type", "parameters.replication-type", "parameters.skuName", "parameters.storageAccountType",
 	},
 	"PersistentVolume": {

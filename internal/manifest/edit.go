@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -49,29 +48,6 @@ func EditedNode(root *yaml.Node, edits []finding.Edit) (*yaml.Node, error) {
 		}
 	}
 	return root, nil
-}
-
-// WithShortestRelease gives the object as it would be in a Helm release whose name
-// has one letter. It is nil unless the object was rendered as MadeUpRelease.
-func WithShortestRelease(object *Object) *Object {
-	if object.readFrom == nil || !object.readFrom.options.NamelessRelease {
-		return nil
-	}
-	root := copyNode(object.Node())
-	replaceAll(root, MadeUpRelease, "r")
-	options := *object.readFrom.options
-	options.NamelessRelease = false
-	from := *object.readFrom
-	from.edited = root
-	from.options = &options
-	return decodeObject(root, &from)
-}
-
-func replaceAll(node *yaml.Node, old, replacement string) {
-	node.Value = strings.ReplaceAll(node.Value, old, replacement)
-	for _, child := range node.Content {
-		replaceAll(child, old, replacement)
-	}
 }
 
 // copyNode makes a deep copy, in which aliases share no nodes.

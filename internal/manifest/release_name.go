@@ -1,5 +1,11 @@
 package manifest
 
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
 // HasMadeUpRelease reports whether the object was rendered as MadeUpRelease.
 func (o *Object) HasMadeUpRelease() bool {
 	return o.readFrom != nil && o.readFrom.options.NamelessRelease
@@ -19,4 +25,11 @@ func WithRelease(object *Object, name string) *Object {
 	renamed.readFrom = &from
 	decoded, _ := Edited(&renamed, nil) // Only an edit can fail.
 	return decoded
+}
+
+func replaceAll(node *yaml.Node, old, replacement string) {
+	node.Value = strings.ReplaceAll(node.Value, old, replacement)
+	for _, child := range node.Content {
+		replaceAll(child, old, replacement)
+	}
 }

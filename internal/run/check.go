@@ -5,7 +5,6 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/rules"
 )
 
@@ -33,10 +32,9 @@ func (w *workspace) check(unit *manifest.Unit) *checkedUnit {
 		return checked
 	}
 	c := w.clusterOf(unit)
-	base := w.before(unit)
 	options := rules.Options{
-		Inventory:    cluster.WithoutDeleted(c.inventory, base, unit),
-		Base:         base,
+		Inventory:    c.inventory,
+		Base:         w.before(unit),
 		KubeVersion:  c.stated,
 		FeatureGates: w.Config.FeatureGates,
 		Policy:       w.Config.Policy,

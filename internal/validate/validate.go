@@ -19,13 +19,10 @@ import (
 // as they can be told without looking at other objects.
 func Object(object *manifest.Object, release kube.Release) []manifest.FieldError {
 	faults := check(object, release)
-	if len(faults) == 0 {
-		return nil
-	}
-	shortest := manifest.WithShortestRelease(object)
-	if shortest == nil {
+	if len(faults) == 0 || !object.HasMadeUpRelease() {
 		return faults
 	}
+	shortest := manifest.WithRelease(object, "r")
 	return tolerateReleaseName(faults, check(shortest, release))
 }
 

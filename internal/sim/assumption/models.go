@@ -81,6 +81,7 @@ func (a *Alternative) Counterpart(ref finding.Object) finding.Object {
 
 // NewModels builds the model as assumed.
 func NewModels(in Input) *Models {
+	in.Inventory = cluster.WithoutDeleted(in.Inventory, in.Base, in.Unit)
 	m := &Models{Assumed: in.model()}
 	c := m.Assumed.Cluster
 	if c.Live {
