@@ -105,9 +105,8 @@ func failsWithoutOldPods(p *pass, stall *analysis.Fault) bool {
 
 // waitsFor reports whether the pods of another workload wait for the place that an old pod of a rollout would free.
 func waitsFor(other *analysis.Cause, stall *analysis.Fault) bool {
-	own := stall.Cause()
-	if own.Quota != nil && other.Quota != nil {
-		return own.Quota.Object == other.Quota.Object
+	if other.Quota != nil {
+		return other.Quota.Object.Ref.Namespace == stall.Workload.Ref.Namespace
 	}
 	isStalled := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
 	return slices.ContainsFunc(other.Others, isStalled)
@@ -123,7 +122,7 @@ func wordUnfitRevision(f *analysis.Fault, cause draft) draft {
 	}
 	d.message = stallConsequence(f) + ": " + d.message
 	if f.Workload.MustSurge() {
-		d.message += "; another strategy would only take running pods down"
+		d.message += "; removing an old pod first may only take a running one down"
 	}
 	d.remedy = cmp.Or(d.remedy, "make room for the new pods on its nodes")
 	return d

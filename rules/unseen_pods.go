@@ -96,11 +96,13 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 	resources := p.UnknownResources(b.Ref.Namespace)
 	for _, w := range neighbours {
 		switch {
+		case addsMissingLabels(w, wantedLabels(selector)):
+			return "the " + w.Ref.Kind + " in its namespace adds those labels to some pods"
 		case !w.MayMatch(selector):
-		case w.Partial:
+		case w.Partial && resemblanceOf(b, w) == unrelated:
 			resources = append(resources, w.Object)
 		default:
-			return "the labels of a " + w.Ref.Kind + "'s pods are not all known"
+			return "the pods of the " + w.Ref.Kind + " in its namespace may get more labels"
 		}
 	}
 	for _, resource := range resources {
@@ -112,6 +114,13 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 		return "a source that could not be read may make some"
 	}
 	return ""
+}
+
+// addsMissingLabels reports whether a custom resource states the wanted labels that its pod template lacks, as the
+// stableMetadata of an Argo Rollout does.
+func addsMissingLabels(w *cluster.Workload, wanted labels.Set) bool {
+	maps.DeleteFunc(wanted, func(key, value string) bool { return w.Pod.Labels[key] == value })
+	return w.Set != nil && handsOutLabels(source.Get(w.Node(), "spec"), wanted)
 }
 
 // settingsKinds end the names of kinds that describe or configure something, and run nothing by themselves.

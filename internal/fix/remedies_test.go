@@ -164,12 +164,27 @@ func TestTheRemediesOfTheRulesCasesWork(t *testing.T) {
 
 var priorityClassName = regexp.MustCompile(`priorityClassName: [\w-]+,`)
 
+// withOneSurging keeps one of the Deployments and DaemonSets. All roll out at once, so the extra pod of another
+// could take the place that the first has freed.
+func withOneSurging(t *rapid.T, random fixture.Random) fixture.Random {
+	maySurge := func(document string) bool {
+		return strings.Contains(document, "kind: Deployment, metadata") ||
+			strings.Contains(document, "kind: DaemonSet, metadata")
+	}
+	surging := lists.Filter(random.Documents, maySurge)
+	if len(surging) > 1 {
+		kept := rapid.SampledFrom(surging).Draw(t, "kept")
+		random.Documents = lists.Filter(random.Documents, func(d string) bool { return d == kept || !maySurge(d) })
+	}
+	return random
+}
+
 // In a random cluster one fault hides another, so only the advice on rollouts must be the whole cure.
 func TestDroppingTheSurgeEndsAStallAndDoesNoHarm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
 		// Without priorities, since a pod that preempts may take any place that a remedy frees.
-		manifests := priorityClassName.ReplaceAllString(random.Manifests(), "")
+		manifests := priorityClassName.ReplaceAllString(withOneSurging(t, random).Manifests(), "")
 		newTrial(t, manifests, random.Nodes).verify(func(f finding.Finding) []finding.Proposal {
 			if f.Rule != "rollout-deadlock" {
 				return nil
