@@ -162,7 +162,7 @@ func TestTheRemediesOfTheRulesCasesWork(t *testing.T) {
 	}
 }
 
-var priorityClassName = regexp.MustCompile(`priorityClassName: [\w-]+,`)
+var takesAnyPlace = regexp.MustCompile(`(priorityClassName|nodeName): [\w-]+,`)
 
 // withOneSurging keeps one of the Deployments and DaemonSets. All roll out at once, so the extra pod of another
 // could take the place that the first has freed.
@@ -183,8 +183,8 @@ func withOneSurging(t *rapid.T, random fixture.Random) fixture.Random {
 func TestDroppingTheSurgeEndsAStallAndDoesNoHarm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := fixture.Clusters().Draw(t, "cluster")
-		// Without priorities, since a pod that preempts may take any place that a remedy frees.
-		manifests := priorityClassName.ReplaceAllString(withOneSurging(t, random).Manifests(), "")
+		// A pod that preempts, or that names its node, may take any place that a remedy frees.
+		manifests := takesAnyPlace.ReplaceAllString(withOneSurging(t, random).Manifests(), "")
 		newTrial(t, manifests, random.Nodes).verify(func(f finding.Finding) []finding.Proposal {
 			if f.Rule != "rollout-deadlock" {
 				return nil
