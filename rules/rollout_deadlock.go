@@ -109,7 +109,8 @@ func waitsFor(other *analysis.Cause, stall *analysis.Fault) bool {
 		return other.Quota.Object.Ref.Namespace == stall.Workload.Ref.Namespace
 	}
 	isStalled := func(w *cluster.Workload) bool { return w.ID() == stall.Workload.ID() }
-	return slices.ContainsFunc(other.Others, isStalled)
+	_, sharedPort := other.Workload.Pod.Clash(stall.Workload.Pod)
+	return sharedPort != nil || slices.ContainsFunc(other.Others, isStalled)
 }
 
 // wordUnfitRevision is for a stall that the strategy is not to blame for. It stands on the field of the cause.
