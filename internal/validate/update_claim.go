@@ -149,7 +149,7 @@ func (u *update) claimGrowth(before, existing *corev1.PersistentVolumeClaim) {
 	refusal := Immutable{
 		Field:   source.Dotted(sizeOfClaim),
 		Problem: "cannot be raised until the claim is bound",
-		Remedy:  "raise it once a pod uses the claim, or delete the claim first: while it is not bound, it holds no data",
+		Remedy:  "raise it once the claim is bound; only one that is still Pending can be deleted without loss",
 	}
 	name, isGuessed := u.classOf(before, existing)
 	class := u.describeClass(name)
@@ -166,7 +166,7 @@ func (u *update) claimGrowth(before, existing *corev1.PersistentVolumeClaim) {
 			refusal.Unless = "the claim is older than that default class"
 		}
 	case class.waitsForPod && u.IsUnmounted && !mayBeBound:
-		refusal.Problem += ", and its class waits for a pod to mount it, which none does"
+		refusal.Problem += ", and it is still waiting for its first pod"
 		refusal.Unless = "a pod that is not known here has mounted it"
 	default:
 		if !class.expands {
