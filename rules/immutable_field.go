@@ -40,6 +40,9 @@ func checkImmutableFields(p *pass) {
 	if p.overBase == nil {
 		return
 	}
+	for _, update := range p.overBase.Change.Undecided {
+		p.holdBack(update.Object, update.Reason)
+	}
 	for _, refused := range p.overBase.Change.Refused {
 		object := refused.Object
 		message := fmt.Sprintf("the API server will refuse this change to %s: %s %s",
