@@ -213,7 +213,7 @@ func explainStall(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
 			message: "the new pod must start on the same node as the old one, but " + obstacle,
 		}
 	}
-	return explainPendingSurge(p, w, c)
+	return explainPendingSurge(p, c)
 }
 
 func lacksReplicaSet(c *analysis.Cause) bool {
@@ -233,7 +233,7 @@ func isOldAntiAffinity(p *pass, w *cluster.Workload, c *analysis.Cause) bool {
 	return c.Reason == analysis.OwnAntiAffinity && hasOldPods && p.Exclusion(w, acrossRevisions) == nil
 }
 
-func explainPendingSurge(p *pass, w *cluster.Workload, c *analysis.Cause) draft {
+func explainPendingSurge(p *pass, c *analysis.Cause) draft {
 	d := p.explain(pendingCause{Cause: c, isOnePod: true})
 	d.related = slices.Insert(d.related, 0, d.at)
 	d.message = newPodPending + d.message

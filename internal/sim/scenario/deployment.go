@@ -10,11 +10,12 @@ import (
 // step is one pass of the Deployment controller.
 func (replicaSet) step(s *Simulation, state *WorkloadState) bool {
 	var newWanted, oldWanted int
-	if state.Strategy.Kind == cluster.Recreate {
+	switch {
+	case state.Strategy.Kind == cluster.Recreate:
 		newWanted = recreateTarget(state)
-	} else if state.refusedReplicaSet != nil {
+	case state.refusedReplicaSet != nil:
 		return false
-	} else {
+	default:
 		newWanted, oldWanted = rollingTargets(state)
 	}
 	if newWanted == state.current.wanted && oldWanted == state.previous.wanted {

@@ -13,15 +13,18 @@ import (
 type existingOwner struct{}
 
 func (existingOwner) lost(s *Simulation, pod *Pod) {
-	owner := pod.Owner
-	isBare := owner.Controller == cluster.BarePod
-	keepsOrdinal := owner.Controller == cluster.StatefulSet && pod.Terminating
-	hasLostItsNode := pod.PinnedNode != nil && !pod.PinnedNode.Live()
-	if isBare || keepsOrdinal || hasLostItsNode {
-		return
+	if isReplaced(pod) {
+		journal.Append(s.journal, &pod.Owner.unreplaced, pod)
+		existingOwner{}.sync(s, pod.Owner)
 	}
-	journal.Append(s.journal, &owner.unreplaced, pod)
-	existingOwner{}.sync(s, owner)
+}
+
+// isReplaced reports whether a controller makes another pod for one that is lost.
+func isReplaced(pod *Pod) bool {
+	isBare := pod.Owner.Controller == cluster.BarePod
+	keepsOrdinal := pod.Owner.Controller == cluster.StatefulSet && pod.Terminating
+	hasLostItsNode := pod.PinnedNode != nil && !pod.PinnedNode.Live()
+	return !isBare && !keepsOrdinal && !hasLostItsNode
 }
 
 func (existingOwner) sync(s *Simulation, state *WorkloadState) {

@@ -13,6 +13,7 @@ import (
 // inherit puts the pods that a workload has in the inventory on their nodes. Its controller
 // leaves them alone until the workload arrives.
 func (s *Simulation) inherit(state *WorkloadState) {
+	state.gatedPods = state.GatedPods
 	s.quota.Take(state.Pod, state.GatedPods)
 	if len(state.Inherited) == 0 {
 		return
@@ -141,4 +142,14 @@ type unsimulatedOwner struct {
 
 func (o unsimulatedOwner) desired(s *Simulation, state *WorkloadState) int {
 	return o.declared.desired(s, state)
+}
+
+// lost replaces a pod that had lost its scheduling gates by one that has them again.
+func (o unsimulatedOwner) lost(s *Simulation, pod *Pod) {
+	state := pod.Owner
+	if !state.Pod.IsGated() {
+		o.existingOwner.lost(s, pod)
+	} else if isReplaced(pod) {
+		journal.Add(s.journal, &state.gatedPods, 1)
+	}
 }
