@@ -19,6 +19,8 @@ jobs:
       - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
+      # With it, .ci/run installs a real control plane to compare with.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   action:
