@@ -66,6 +66,12 @@ type Finding struct {
 	Members int `json:"-"`
 }
 
+// IsDeployScenario reports whether a scenario happens whenever the manifests are deployed,
+// unlike a drain or an outage.
+func IsDeployScenario(scenario string) bool {
+	return scenario == "admission" || scenario == "apply" || scenario == "rollout"
+}
+
 // UnitsOf lists the units that have a finding.
 func UnitsOf(f Finding) []string {
 	if len(f.Units) > 0 || f.Unit == "" {

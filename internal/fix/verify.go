@@ -25,9 +25,6 @@ func isGone(target finding.Finding, before, after []finding.Finding) bool {
 	return count(after) < count(before)
 }
 
-// deployScenarios happen whenever the manifests are deployed, unlike a drain or an outage.
-var deployScenarios = []string{"admission", "apply", "rollout"}
-
 // sideEffects compares the findings before a change with those after it. The
 // change is harmful if it brings an error, or a warning about deploying the
 // manifests. Other new warnings are returned, for the user to judge.
@@ -58,7 +55,7 @@ func sideEffects(before, after []finding.Finding) (warnings []string, harmful bo
 		switch {
 		case excusedFindings[id] > 0:
 			excusedFindings[id]--
-		case slices.Contains(deployScenarios, id.Scenario):
+		case finding.IsDeployScenario(id.Scenario):
 			return nil, true
 		default:
 			warnings = append(warnings, f.Message)

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -52,12 +51,5 @@ func (u *Unit) Renamed(name string) *Unit {
 
 // Sort puts objects in an order that does not depend on their files.
 func Sort(objects []*Object) {
-	slices.SortFunc(objects, func(a, b *Object) int {
-		return cmp.Or(
-			cmp.Compare(a.Ref.Namespace, b.Ref.Namespace),
-			cmp.Compare(a.Ref.Kind, b.Ref.Kind),
-			cmp.Compare(a.Ref.Name, b.Ref.Name),
-			cmp.Compare(a.Ref.Group, b.Ref.Group),
-		)
-	})
+	slices.SortFunc(objects, func(a, b *Object) int { return a.Ref.Compare(b.Ref) })
 }

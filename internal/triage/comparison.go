@@ -151,8 +151,7 @@ func repeats(ofChange, other finding.Finding) bool {
 	if ofChange.Scenario != string(scenario.Change) || ofChange.Object != other.Object {
 		return false
 	}
-	deployScenarios := []string{"admission", string(scenario.Applied), string(scenario.Rollout)}
-	isOfDeploying := slices.Contains(deployScenarios, other.Scenario)
+	isOfDeploying := finding.IsDeployScenario(other.Scenario)
 	bothHarmPods := ofChange.Size > 0 && other.Size > 0
 	bothOrNeitherPending := (ofChange.Scheduler == "") == (other.Scheduler == "")
 	return isOfDeploying && (ofChange.Rule == other.Rule || bothHarmPods && bothOrNeitherPending)
