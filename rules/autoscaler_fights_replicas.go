@@ -6,6 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/text"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 var autoscalerFightsReplicas = rule{
@@ -28,7 +29,7 @@ var autoscalerFightsReplicas = rule{
 func checkReplicasReset(p *pass) {
 	for _, w := range p.Accepted() {
 		scaler := w.Autoscaler
-		if scaler == nil || w.Sync.KeepsReplicas {
+		if scaler == nil || w.Sync.KeepsReplicas || validate.IsLeftAlone(w.Object) {
 			continue
 		}
 		neverDiffers := scaler.Min == w.DeclaredReplicas && scaler.Max == w.DeclaredReplicas

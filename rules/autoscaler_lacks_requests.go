@@ -64,11 +64,11 @@ func unseenRequest(p *pass, w *cluster.Workload, container podspec.Container, na
 	return ""
 }
 
-// hasUnappliedLimitRange reports whether the model left out a LimitRange, for a placeholder in it or in the workload.
+// hasUnappliedLimitRange reports whether the model left out a LimitRange, for a placeholder in it.
 func hasUnappliedLimitRange(p *pass, w *cluster.Workload) bool {
 	isUnapplied := func(object *manifest.Object) bool {
 		applies := object.Ref.Kind == "LimitRange" && object.Ref.Namespace == w.Ref.Namespace
-		return applies && len(object.Unchecked)+len(w.Unchecked) > 0
+		return applies && len(object.Unchecked) > 0
 	}
 	inventory := p.options.Inventory
 	return slices.ContainsFunc(p.Objects, isUnapplied) ||

@@ -48,10 +48,7 @@ func checkVerticalAutoscalers(p *pass) {
 		if !ok || !scaler.Evicts {
 			continue
 		}
-		isTarget := func(w *cluster.Workload) bool {
-			isNamed := w.Ref.Kind == scaler.Target.Kind && w.Ref.Name == scaler.Target.Name
-			return isNamed && w.Ref.Namespace == object.Ref.Namespace
-		}
+		isTarget := func(w *cluster.Workload) bool { return scaler.Targets(object.Ref.Namespace, w.Ref) }
 		if i := slices.IndexFunc(p.Workloads, isTarget); i >= 0 {
 			checkCeilings(p, object, scaler, p.Workloads[i])
 		}

@@ -34,6 +34,7 @@ var budgetBlocksDrain = rule{
 	},
 	otherReasons: []analysis.Reason{analysis.BudgetAllowsNone},
 	word:         wordBlockingBudget,
+	check:        checkUncountedBudgets,
 }
 
 func wordBlockingBudget(_ *pass, f *analysis.Fault) draft {
@@ -116,4 +117,15 @@ func proposeOneEviction(b *cluster.Budget, pods int) []finding.Proposal {
 		propose("use maxUnavailable: 1 instead of minAvailable", tradeoff, rename, allowOne),
 		propose("set minAvailable: "+oneFewer, tradeoff, set(b.Object, minAvailable, oneFewer)),
 	)
+}
+
+// checkUncountedBudgets names the budgets that the analysis passes over, since their pods cannot be counted.
+func checkUncountedBudgets(p *pass) {
+	isUncounted := func(w *cluster.Workload) bool { return w.ReplicasUnknown }
+	for _, b := range p.Budgets {
+		// Any maxUnavailable but 0 allows an eviction of any number of pods.
+		if b.Spec.MinAvailable != nil && !b.NeverAllows() && slices.ContainsFunc(b.Workloads, isUncounted) {
+			p.holdBack(b.Object, unknownReplicas)
+		}
+	}
 }

@@ -1,11 +1,12 @@
 package rules
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // holdBack says in the report that the rule has no verdict on an object, because something is not known. The report
@@ -35,6 +36,7 @@ func (p *pass) reportUnless(doubt string, d draft) {
 const (
 	unknownClassValue = "the value of the PriorityClass is not known"
 	unknownToleration = "a toleration holds a placeholder"
+	unknownReplicas   = "a placeholder stands for the number of replicas"
 	unknownRequest    = "a placeholder may stand for the request"
 )
 

@@ -24,6 +24,7 @@ var quorumLost = rule{
 	},
 	otherReasons: []analysis.Reason{analysis.QuorumInOneDomain},
 	word:         wordQuorum,
+	check:        checkUncountedQuorums,
 }
 
 func wordQuorum(_ *pass, f *analysis.Fault) draft {
@@ -58,4 +59,13 @@ func wordQuorum(_ *pass, f *analysis.Fault) draft {
 		d.proposals = propose("spread the members over "+noun+"s", tradeoff, edit)
 	}
 	return d
+}
+
+// checkUncountedQuorums names the quorums that the analysis passes over, since their members cannot be counted.
+func checkUncountedQuorums(p *pass) {
+	for _, w := range p.Accepted() {
+		if w.ReplicasUnknown && w.Quorum() != "" {
+			p.holdBack(w.Object, unknownReplicas)
+		}
+	}
 }

@@ -86,11 +86,13 @@ func retargetTradeoff(w *cluster.Workload, selector *metav1.LabelSelector) strin
 
 // checkUnknownLabels names the workloads that the analysis passes over, although a selector matches no known pod.
 func checkUnknownLabels(p *pass) {
-	isEmptySpread := func(s *podspec.Spread) bool { return !s.OfProfile && len(p.Matching(&s.Scope)) == 0 }
-	isEmptyTerm := func(t *podspec.Term) bool { return t.Anti && len(p.Matching(&t.Scope)) == 0 }
 	for _, w := range p.Accepted() {
-		isWhollyKnown := !w.Partial && len(w.Unchecked) == 0
-		if isWhollyKnown || p.hasFault(w) {
+		isInDoubt := func(scope *selectors.Scope) bool {
+			return w.MayMatchLater(scope.Selector) && len(p.Matching(scope)) == 0
+		}
+		isEmptySpread := func(s *podspec.Spread) bool { return !s.OfProfile && isInDoubt(&s.Scope) }
+		isEmptyTerm := func(t *podspec.Term) bool { return t.Anti && isInDoubt(&t.Scope) }
+		if p.hasFault(w) {
 			continue
 		}
 		if slices.ContainsFunc(w.Pod.Spreads, isEmptySpread) || slices.ContainsFunc(w.Pod.Terms, isEmptyTerm) {

@@ -6,14 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
-	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // resemblance is how plainly a budget that selects nothing is meant for a workload.
@@ -45,7 +43,7 @@ func likelyTarget(b *cluster.Budget, candidates []*cluster.Workload) (target *cl
 
 func resemblanceOf(b *cluster.Budget, w *cluster.Workload) resemblance {
 	selector := selectors.Compile(b.Spec.Selector)
-	wanted := wantedLabels(selector)
+	wanted := selectors.WantedLabels(selector)
 	namesApplication := func(key string) bool { return wanted.Has(key) && wanted[key] == w.Pod.Labels[key] }
 	isBudgetWord := func(word string) bool { return word == "pdb" || word == "budget" }
 	name := strings.Join(slices.DeleteFunc(strings.Split(b.Ref.Name, "-"), isBudgetWord), "-")
@@ -58,15 +56,6 @@ func resemblanceOf(b *cluster.Budget, w *cluster.Workload) resemblance {
 		return sameApplication
 	}
 	return unrelated
-}
-
-// wantedLabels are those of which a selector requires one value.
-func wantedLabels(selector labels.Selector) labels.Set {
-	wanted := labels.Set{}
-	for _, label := range selectors.RequiredLabels("", selector) {
-		wanted[label.Key] = label.Value
-	}
-	return wanted
 }
 
 // isMisspelt reports whether each wanted label is there, but for the spelling of its key or of its value.
@@ -96,7 +85,7 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 	resources := p.UnknownResources(b.Ref.Namespace)
 	for _, w := range neighbours {
 		switch {
-		case addsMissingLabels(w, wantedLabels(selector)):
+		case addsMissingLabels(w, selectors.WantedLabels(selector)):
 			return "the " + w.Ref.Kind + " in its namespace adds those labels to some pods"
 		case !w.MayMatch(selector):
 		case w.Partial && resemblanceOf(b, w) == unrelated:
@@ -106,7 +95,7 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 		}
 	}
 	for _, resource := range resources {
-		if mayServe(resource, b, meant) {
+		if mayServe(resource, selector, meant) {
 			return "the " + resource.Ref.Kind + " in its namespace may make some"
 		}
 	}
@@ -120,51 +109,13 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 // stableMetadata of an Argo Rollout does.
 func addsMissingLabels(w *cluster.Workload, wanted labels.Set) bool {
 	maps.DeleteFunc(wanted, func(key, value string) bool { return w.Pod.Labels[key] == value })
-	return w.Set != nil && handsOutLabels(source.Get(w.Node(), "spec"), wanted)
-}
-
-// settingsKinds end the names of kinds that describe or configure something, and run nothing by themselves.
-var settingsKinds = []string{
-	"Alert", "Binding", "Certificate", "Class", "Dashboard", "Issuer", "Middleware", "Monitor", "Policy", "Provider",
-	"Repository", "Role", "Route", "Rule", "Secret", "Template", "Topic", "User",
+	return w.Set != nil && cluster.HandsOutLabels(w.Object, wanted)
 }
 
 // mayServe reports whether a custom resource may be what makes the pods that a budget is for.
-func mayServe(resource *manifest.Object, b *cluster.Budget, meant resemblance) bool {
-	selector := selectors.Compile(b.Spec.Selector)
-	endsKind := func(word string) bool { return strings.HasSuffix(resource.Ref.Kind, word) }
-	switch {
-	case handsOutLabels(source.Get(resource.Node(), "spec"), wantedLabels(selector)):
-		return true
-	case meant == slip || slices.ContainsFunc(settingsKinds, endsKind):
-		return false
+func mayServe(resource *manifest.Object, selector labels.Selector, meant resemblance) bool {
+	if meant == slip {
+		return cluster.HandsOutLabels(resource, selectors.WantedLabels(selector))
 	}
-	return meant == unrelated || mentions(selector, resource.Ref)
-}
-
-// handsOutLabels reports whether a mapping at or below a node, other than a selector, has all the wanted labels.
-func handsOutLabels(node *yaml.Node, wanted labels.Set) bool {
-	found := 0
-	for key, value := range source.Pairs(node) {
-		if wanted.Has(key.Value) && wanted[key.Value] == value.Value {
-			found++
-		}
-		isSelector := strings.HasSuffix(strings.ToLower(key.Value), "selector")
-		if !isSelector && handsOutLabels(value, wanted) {
-			return true
-		}
-	}
-	inItem := func(item *yaml.Node) bool { return handsOutLabels(item, wanted) }
-	return found > 0 && found == len(wanted) || slices.ContainsFunc(source.Elements(node), inItem)
-}
-
-// mentions reports whether a selector holds the name, the kind or the operator's domain of a custom resource, as the
-// labels do that operators give their pods.
-func mentions(selector labels.Selector, resource finding.Object) bool {
-	written := strings.ToLower(selector.String())
-	words := []string{resource.Name, strings.ToLower(resource.Kind)}
-	if parts := strings.Split(resource.Group, "."); len(parts) > 1 {
-		words = append(words, parts[len(parts)-2])
-	}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(written, word) })
+	return cluster.MayMakePods(resource, selector, meant != unrelated)
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -72,8 +73,15 @@ type VerticalAutoscaler struct {
 	metav1.ObjectMeta
 	Target corev1.ObjectReference
 	// Evicts is set in the modes that replace running pods.
-	Evicts   bool
+	Evicts bool
+	// Resizes is set unless it only recommends.
+	Resizes  bool
 	Policies []ContainerPolicy
+}
+
+// Targets reports whether the autoscaler, which is in a namespace, names a workload.
+func (v *VerticalAutoscaler) Targets(namespace string, workload finding.Object) bool {
+	return workload.Kind == v.Target.Kind && workload.Name == v.Target.Name && workload.Namespace == namespace
 }
 
 // ContainerPolicy bounds the recommendations for one container. The name "*" stands for those without a policy.
@@ -90,6 +98,7 @@ func (d *decoder) verticalAutoscaler() metav1.Object {
 		ObjectMeta: d.metadata(),
 		Target:     valueAt(d, spec.Key("targetRef"), corev1.ObjectReference{}),
 		Evicts:     mode == "Auto" || mode == "Recreate" || mode == "InPlaceOrRecreate",
+		Resizes:    mode != "Off",
 		Policies:   valueAt[[]ContainerPolicy](d, spec.Key("resourcePolicy", "containerPolicies"), nil),
 	}
 }

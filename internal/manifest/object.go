@@ -23,9 +23,8 @@ type Object struct {
 	Value metav1.Object
 	// Faults are the fields that could not be decoded; Value lacks them.
 	Faults []FieldError
-	// Unchecked are the fields that affect scheduling and whose value is not known, as with
-	// a ${VAR} that has no default; Value lacks them.
-	Unchecked []source.Field
+	// Unchecked hold a placeholder; Value lacks them.
+	Unchecked UncheckedFields
 	Ignores   []Ignore
 	// Assumption is what had to be assumed to render the object, if anything. It completes
 	// the sentence "it is assumed that".

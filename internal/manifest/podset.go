@@ -111,6 +111,19 @@ func (f *Fields) InPod(field ...string) source.Field {
 	return f.PodSpec.Key(field...)
 }
 
+// FromPodSpec is the reverse of InPod: it gives the field of the pod's spec that a field of the object stands for.
+func (f *Fields) FromPodSpec(field source.Field) (inPod source.Field, found bool) {
+	for _, move := range f.Moved {
+		if !move.Implied && field.Within(move.To) {
+			return move.From.Key(field[len(move.To):]...), true
+		}
+	}
+	if len(f.PodSpec) == 0 || !field.Within(f.PodSpec) {
+		return nil, false
+	}
+	return field[len(f.PodSpec):], true
+}
+
 // Implies reports whether the operator generates a field of the pod's spec, so that it is written nowhere.
 func (f *Fields) Implies(field source.Field) bool {
 	return slices.ContainsFunc(f.Moved, func(move Move) bool { return move.Implied && field.Within(move.From) })

@@ -105,12 +105,10 @@ func (r replay) harmedBy(kind scenario.Kind) map[*scenario.WorkloadState]bool {
 }
 
 func (r replay) isHarmed(state *scenario.WorkloadState) bool {
-	harm := r.sim.Harm(state)
 	preempts := slices.ContainsFunc(state.Victims, func(victim scenario.PreemptedPod) bool {
 		return victim.Pod.Owner.Existing
 	})
-	lacksPods := harm.Pending > 0 || harm.Preempted > 0 || harm.Refused
-	return lacksPods || harm.Undrained || preempts
+	return preempts || r.sim.Harm(state).TouchesPods()
 }
 
 // isAsConcentrated reports whether one node or zone has all the workload's pods, or too many of its quorum.

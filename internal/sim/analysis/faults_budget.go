@@ -76,7 +76,8 @@ func (a *Analysis) countWhenHealthy(budget *cluster.Budget) (counts cluster.Budg
 	for _, w := range budget.Workloads {
 		// A DaemonSet's count needs the nodes. A budget that needs a scale fails on it whatever the count.
 		needsNodes := isDaemonSet(w) && a.sim == nil && !budget.NeedsScale()
-		if w.ReplicasUnknown || w.Refusal() != nil || needsNodes {
+		needsReplicas := w.ReplicasUnknown && !budget.NeverAllows()
+		if needsReplicas || w.Refusal() != nil || needsNodes {
 			return cluster.BudgetCounts{}, nil
 		}
 		replicas := w.FewestReplicas()

@@ -126,8 +126,7 @@ func (a *Analysis) provePending(seen *observation) (f Fault, isFault bool) {
 		}
 	case !w.ReplicasUnknown:
 		cause := a.tightestBound(w, false)
-		restsOnUnknownRequests := cause.Reason == NoRoom && hasUncheckedFields(w)
-		if cause.Bound.MaxPods < f.Desired && !restsOnUnknownRequests {
+		if cause.Bound.MaxPods < f.Desired {
 			most = cause.Bound.MaxPods
 			f.Causes = mergeCauses(*f.Cause(), cause)
 		}

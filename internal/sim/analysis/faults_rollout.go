@@ -59,8 +59,7 @@ func (a *Analysis) volumeHeldByOldPod(w *cluster.Workload) *Cause {
 		}
 		if mount.Has(corev1.ReadWriteOncePod) {
 			// It is the scheduler that enforces this mode, and a pod that names its node bypasses it.
-			isCertain := !namesNode(w.Pod) && !hasUncheckedFields(w)
-			return &Cause{Reason: SurgeNeedsVolume, Mount: &mount, Certain: isCertain}
+			return &Cause{Reason: SurgeNeedsVolume, Mount: &mount, Certain: !namesNode(w.Pod)}
 		}
 		// This is never certain, since the new pod can share the volume if it lands on the old pod's node.
 		if mount.Has(corev1.ReadWriteOnce) && !staysOnItsNode(w) && mayBeAttachedElsewhere(mount) {
@@ -140,7 +139,7 @@ func (a *Analysis) stallFault(seen *observation) Fault {
 // proveStall makes a cause certain if no old pod can leave before a new one runs, and no new one can run beside them.
 func (a *Analysis) proveStall(f *Fault) {
 	w := f.Workload
-	if !w.MustSurge() || hasUncheckedFields(w) {
+	if !w.MustSurge() {
 		return
 	}
 	// A preempted old pod would leave a place that the new one may take. With more replicas, the next step stalls.

@@ -69,15 +69,13 @@ func (a *Analysis) missingKeyTest() func(key string) bool {
 
 // ineffectiveConstraints finds the constraints that keep nothing apart. The workload's Pending fault may be nil.
 func (a *Analysis) ineffectiveConstraints(w *cluster.Workload, pending *Fault, isMissing func(string) bool) []Fault {
-	// Labels that an operator adds, or that could not be read, may be just those that a selector asks for.
-	knowsLabels := !w.Partial && !hasUncheckedFields(w)
 	var faults []Fault
 	for _, cause := range constraintsOf(w) {
 		if isMissing(cause.Key) && !isPendingForKey(pending, cause.Key) {
 			cause.Reason = UnknownTopologyKey
 			faults = append(faults, newFault(Unspread, w, "", cause))
 		}
-		if knowsLabels && a.selectsNothing(w, cause) {
+		if a.selectsNothing(w, cause) {
 			cause.Reason = SelectsNothing
 			faults = append(faults, newFault(Unspread, w, "", cause))
 		}
@@ -107,7 +105,8 @@ func isPendingForKey(pending *Fault, key string) bool {
 // selectsNothing reports whether a spread constraint or an anti-affinity term matches no known pod by mistake.
 func (a *Analysis) selectsNothing(w *cluster.Workload, constraint Cause) bool {
 	isEmpty := func(scope *selectors.Scope) bool {
-		return !a.cluster.Selects(scope, w.Pod) && len(a.cluster.Matching(scope)) == 0
+		mayMatchOwnPods := a.cluster.Selects(scope, w.Pod) || w.MayMatchLater(scope.Selector)
+		return !mayMatchOwnPods && len(a.cluster.Matching(scope)) == 0
 	}
 	term := constraint.Term
 	if term == nil {

@@ -34,7 +34,7 @@ func (a *Analysis) unsatisfiableAffinity(w *cluster.Workload) *Cause {
 		}
 		return nil
 	}
-	if a.sim == nil && c.PodsMayAppear(w.Ref.Namespace) {
+	if a.sim == nil && partnerMayAppear(c, w, terms) {
 		return nil // Nothing has shown a Pending pod, and the partner may be among the unknown pods.
 	}
 	return &Cause{Reason: NoPartner, Term: terms[0], Certain: isSureToLackPartner(c, w, terms)}
@@ -51,12 +51,18 @@ func isSureToLackPartner(c *cluster.Cluster, w *cluster.Workload, terms []*podsp
 
 // knowsAllPartners reports whether no pod but those of the model's workloads can match the terms.
 func knowsAllPartners(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.Term) bool {
-	if c.PodsMayAppear(w.Ref.Namespace) || slices.ContainsFunc(terms, (*podspec.Term).NamesAssignedLabel) {
+	if partnerMayAppear(c, w, terms) || slices.ContainsFunc(terms, (*podspec.Term).NamesAssignedLabel) {
 		return false
 	}
 	// A pod that is about to leave is partner enough, since affinity counts only at scheduling.
 	matches := func(pod cluster.TransientPod) bool { return c.Selects(&terms[0].Scope, &pod.Pod) }
 	return !slices.ContainsFunc(c.TransientPods, matches)
+}
+
+// partnerMayAppear reports whether a pod that the model lacks, or whose labels it lacks, may match all the terms.
+func partnerMayAppear(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.Term) bool {
+	mayMatch := func(term *podspec.Term) bool { return c.PodsMayAppear(w.Ref.Namespace, term.Scope.Selector) }
+	return lists.All(terms, mayMatch)
 }
 
 // partnersOf lists the required affinity terms of w, and the workloads whose pods match them all.

@@ -56,7 +56,7 @@ func (a *Analysis) countsOnlyOwnPods(w *cluster.Workload, index int, acrossRevis
 	if !countsAllOwn {
 		return false
 	}
-	mayCountOthers := len(c.Matching(scope)) > 1 || c.PodsMayAppear(w.Ref.Namespace)
+	mayCountOthers := len(c.Matching(scope)) > 1 || c.OtherPodsMayMatch(w, scope.Selector)
 	return !mayCountOthers
 }
 

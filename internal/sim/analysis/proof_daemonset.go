@@ -16,9 +16,6 @@ import (
 // podsUnfitForTheirNode lists the Pending pods of a DaemonSet that their node could not take even if
 // it were empty, the oldest first.
 func podsUnfitForTheirNode(daemonSet *scenario.WorkloadState) []*scenario.Pod {
-	if hasUncheckedFields(daemonSet.Workload) {
-		return nil
-	}
 	pods := slices.SortedFunc(daemonSet.Pods(), func(a, b *scenario.Pod) int { return a.ID - b.ID })
 	return lists.Filter(pods, func(pod *scenario.Pod) bool {
 		// In another order of arrival, an added node might never have come.

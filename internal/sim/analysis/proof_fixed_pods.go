@@ -109,7 +109,8 @@ func preemptingPriority(pod *cluster.Pod) int64 {
 func (a *Analysis) isPinned(daemonSet *cluster.Workload) bool {
 	keepsOldPods := daemonSet.KeptPods > 0 // Those may differ from its template.
 	isHalfUpdated := a.sim != nil && a.sim.Stalled(a.sim.StateOf(daemonSet))
-	if !daemonSet.Simulated() || keepsOldPods || isHalfUpdated || a.quotas.mayRefuse(daemonSet) {
+	mayNotFit := daemonSet.Unchecked.Has("resources")
+	if !daemonSet.Simulated() || mayNotFit || keepsOldPods || isHalfUpdated || a.quotas.mayRefuse(daemonSet) {
 		return false
 	}
 	pod := daemonSet.Pod

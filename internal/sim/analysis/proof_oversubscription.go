@@ -100,7 +100,7 @@ func (a *Analysis) groupByEligibleNodes(
 func (a *Analysis) isSureToNeedRoom(w *cluster.Workload) bool {
 	// A DaemonSet's pods do not choose a node, and may count among the fixed pods already.
 	seeksNodes := w.Simulated() && !isDaemonSet(w) && !namesNode(w.Pod)
-	hasKnownDemand := !hasUncheckedFields(w) && neededPods(w) > 0 && !a.quotas.mayRefuse(w)
+	hasKnownDemand := neededPods(w) > 0 && !a.quotas.mayRefuse(w)
 	return seeksNodes && hasKnownDemand && !w.RunsToCompletion() && !a.staysBeyondItsRoom(w)
 }
 

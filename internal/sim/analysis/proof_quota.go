@@ -87,7 +87,8 @@ func (a *Analysis) addLastingUsage() {
 			_, needed := a.podsToAdmit(w)
 			q.addCompetitor(w, w.Pod, needed)
 		}
-		if w.Strategy.Kind != cluster.NoRollout && !w.MustSurge() {
+		mayRollOut := w.Strategy.Kind != cluster.NoRollout || w.Unchecked.Has("strategy")
+		if mayRollOut && !w.MustSurge() {
 			for _, charge := range w.Pod.Charges {
 				q.freedByRollout[charge.Limit] = true
 			}
@@ -124,9 +125,6 @@ func (a *Analysis) podsToAdmit(w *cluster.Workload) (pods, needed int) {
 			needed = len(lists.Filter(a.sim.DaemonNodes(state), isInInventory)) - w.KeptPods
 		}
 	}
-	if hasUncheckedFields(w) {
-		return pods, 0
-	}
 	return pods, max(min(needed, pods), 0)
 }
 
@@ -161,7 +159,6 @@ func (q *quotaUsage) surgeRefusal(w *cluster.Workload) *Cause {
 	}
 	// The new pod could slip in when a Job ends, or during another workload's rollout.
 	room, tightest := q.lasting.Room(w.Pod)
-	staysFull := room == 0 && !q.freedByRollout[tightest.Limit]
-	cause.Certain = staysFull && !hasUncheckedFields(w)
+	cause.Certain = room == 0 && !q.freedByRollout[tightest.Limit]
 	return cause
 }

@@ -22,10 +22,6 @@ func neededPods(w *cluster.Workload) int {
 // namesNode reports whether a pod sets nodeName. Such a pod bypasses the scheduler, so no filter holds it back.
 func namesNode(pod *cluster.Pod) bool { return pod.Spec.NodeName != "" }
 
-// hasUncheckedFields reports whether a placeholder stands in a field of the workload that
-// matters. The model lacks that field, so a proof must not rest on its requests, for example.
-func hasUncheckedFields(w *cluster.Workload) bool { return len(w.Unchecked) > 0 }
-
 func isDaemonSet(w *cluster.Workload) bool { return w.Controller == cluster.DaemonSet }
 
 func isRequiredAffinity(term *podspec.Term) bool { return term.Required && !term.Anti }

@@ -119,6 +119,12 @@ func (b *Budget) Allowed(counts BudgetCounts) int {
 	return max(counts.Healthy-b.Desired(counts), 0)
 }
 
+// NeverAllows reports whether the budget allows no eviction, however many replicas there are.
+func (b *Budget) NeverAllows() bool {
+	const many = 1_000_000
+	return b.Allowed(BudgetCounts{Pods: many, Healthy: many, Scale: many}) == 0
+}
+
 // expectedPods is the field of the budget's status. It is 0 where the controller cannot work it out.
 func (b *Budget) expectedPods(counts BudgetCounts) int {
 	switch {

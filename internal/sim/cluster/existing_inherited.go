@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
@@ -51,7 +52,8 @@ func (c *snapshotCopy) handOver(entry *snapshotEntry, node *Node, successor *Wor
 	}
 	// The base is what runs, whatever webhooks and autoscalers have made of its pods.
 	isOfBase := w != successor || slices.Contains(c.removedWorkloads(), w)
-	inherited.Outdated = !isOfBase && !w.couldHaveMade(entry.Pod, node)
+	isCurrent := isOfBase || w.couldHaveMade(entry.Pod, node) && c.couldHaveSized(w, entry.Pod)
+	inherited.Outdated = !isCurrent
 	w.Inherited = append(w.Inherited, inherited)
 }
 
@@ -116,16 +118,29 @@ func (p *Pod) runningAs(running *Pod) *Pod {
 	return &pod
 }
 
-// couldHaveMade reports whether a running pod agrees with the template in all that the scheduler reads.
+// couldHaveMade reports whether a running pod agrees with the template in what the scheduler reads, its size aside.
 // A dump does not show the template that a pod was made from, and the short form has no images.
 func (w *Workload) couldHaveMade(running *Pod, node *Node) bool {
 	hasLabels := labels.SelectorFromValidatedSet(w.Template.Labels).Matches(running.Labels)
 	class := w.Template.Spec.PriorityClassName
 	hasClass := class == "" || class == running.Spec.PriorityClassName
-	takesTheSame := hasClass && hasRequestsOf(running, w.Pod) && hasClaimsOf(running, w.Pod)
+	takesTheSame := hasClass && hasClaimsOf(running, w.Pod)
 	usesSameNodes := w.selectsNodesLike(running, node) && w.toleratesLike(running, node)
 	meetsSamePods := hasLabels && haveLikeConstraints(running, w.Pod)
 	return takesTheSame && usesSameNodes && meetsSamePods
+}
+
+// couldHaveSized reports whether a running pod has the template's requests, or a VerticalPodAutoscaler's.
+func (b *builder) couldHaveSized(w *Workload, running *Pod) bool {
+	if hasRequestsOf(running, w.Pod) {
+		return true
+	}
+	for object, scaler := range visibleOfType[*manifest.VerticalAutoscaler](b) {
+		if scaler.Resizes && scaler.Targets(object.Ref.Namespace, w.Ref) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasRequestsOf allows for the further containers that a webhook has injected.

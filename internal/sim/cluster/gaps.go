@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -74,7 +72,7 @@ func (b *builder) notePlaceholders(w *Workload) {
 		switch {
 		case isBelow(w.Fields.Replicas):
 			w.ReplicasUnknown = true
-			b.skip(w.Object, gap+", so one replica is assumed")
+			b.skip(w.Object, gap+", so one replica is assumed, and its rollouts, drains and outages are not checked")
 		case isBelow(w.Fields.Strategy):
 			w.Strategy.Kind = NoRollout
 			b.skip(w.Object, gap+", so the rollout is not checked")
@@ -111,56 +109,4 @@ func (b *builder) noteUnmodelledProfile(w *Workload) {
 	if b.options.Lenient {
 		w.NotSimulated = reason
 	}
-}
-
-// PodsMayAppear reports whether a namespace may get pods whose labels are not known.
-func (c *Cluster) PodsMayAppear(namespace string) bool {
-	if c.Incomplete {
-		return true
-	}
-	for _, w := range c.Workloads {
-		if w.Ref.Namespace == namespace && c.mayHaveOtherLabels(w) {
-			return true
-		}
-	}
-	for _, object := range c.Objects {
-		if object.Ref.Namespace == namespace && mayMakeUnknownPods(object) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *Cluster) mayHaveOtherLabels(w *Workload) bool {
-	return w.Partial || len(w.Unchecked) > 0 || c.Rejects(w.Object)
-}
-
-// podlessGroups are the API groups, beside those under k8s.io, in which no kind that the model ignores makes pods.
-var podlessGroups = []string{
-	"",
-	"apps",
-	"batch",
-	"autoscaling",
-	"policy",
-	"monitoring.coreos.com",
-	"cert-manager.io",
-	"external-secrets.io",
-	"bitnami.com",
-	"networking.istio.io",
-	"security.istio.io",
-	"traefik.io",
-	"cilium.io",
-	"keda.sh",
-	"karpenter.sh",
-}
-
-// mayMakeUnknownPods reports whether an operator that the model does not know may make pods for an object.
-func mayMakeUnknownPods(object *manifest.Object) bool {
-	if object.Value != nil || slices.Contains(podlessGroups, object.Ref.Group) {
-		return false
-	}
-	if strings.HasSuffix(object.Ref.Group, ".k8s.io") {
-		return object.Ref.Kind == "Gateway"
-	}
-	return true
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/source"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // MayHaveKey reports whether a map of the workload has a placeholder or a fault that may stand for one key's entry.
@@ -26,6 +26,13 @@ func (w *Workload) MayMatch(selector labels.Selector) bool {
 	})
 }
 
+// MayMatchLater reports whether a selector of the workload's own, which does not match its pods as they are
+// known, may do so once an operator or a placeholder has completed the selector or the labels.
+func (w *Workload) MayMatchLater(selector labels.Selector) bool {
+	isInDoubt := w.Partial || len(w.Unchecked) > 0
+	return isInDoubt && (w.Unchecked.Has("labelSelector") || w.MayMatch(selector))
+}
+
 func (w *Workload) isLabelUnknown(key string) bool {
 	if w.Set == nil {
 		return w.MayHaveKey(w.Fields.PodSpec.Parent().Key("metadata", "labels"), key)
@@ -34,16 +41,4 @@ func (w *Workload) isLabelUnknown(key string) bool {
 	isLabel := func(field source.Field) bool { return strings.Contains(strings.ToLower(field.String()), "labels") }
 	mayGetMore := w.Partial || len(w.Template.Labels) == 0 || slices.ContainsFunc(w.Unchecked, isLabel)
 	return mayGetMore && !w.Pod.Labels.Has(key)
-}
-
-// UnknownResources lists the custom resources of a namespace for which an operator may make pods that the model lacks.
-func (c *Cluster) UnknownResources(namespace string) []*manifest.Object {
-	return lists.Filter(c.Objects, func(object *manifest.Object) bool {
-		return object.Ref.Namespace == namespace && (mayMakeUnknownPods(object) || omitsPods(object))
-	})
-}
-
-func omitsPods(object *manifest.Object) bool {
-	custom, isCustom := object.Value.(*manifest.CustomWorkload)
-	return isCustom && len(custom.Omitted) > 0
 }

@@ -15,6 +15,9 @@ type Harm struct {
 	Undrained bool
 }
 
+// TouchesPods reports whether a pod is Pending, preempted, refused or not evicted.
+func (h Harm) TouchesPods() bool { return h.Pending > 0 || h.Preempted > 0 || h.Refused || h.Undrained }
+
 // Health is how a workload stands. Its methods are the only definition of lacking
 // pods, being down and failing: the simulator, the exit status and the reports all ask them.
 type Health struct {

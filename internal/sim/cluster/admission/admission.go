@@ -50,7 +50,7 @@ type Request struct {
 	OperatorContainers []corev1.Container
 	// Fields says where the workload keeps the spec, and Unchecked lists its fields that hold a placeholder.
 	Fields    *manifest.Fields
-	Unchecked []source.Field
+	Unchecked manifest.UncheckedFields
 }
 
 // Result is what becomes of a Request. Pod is filled in even if it is refused.
@@ -96,7 +96,7 @@ const latePodDefaultsSince kube.Version = 37
 // Admit takes a pod through the API server's steps.
 func (c *Config) Admit(request Request) Result {
 	r := &review{Request: request, config: c}
-	r.Pod = WithDefaults(request.Namespace, request.Template.Labels, request.Spec, request.Daemon)
+	r.Pod = WithDefaults(request.Namespace, request.Template.Labels, r.specWithLeastRequests(), request.Daemon)
 	r.injectSidecars()
 	if c.Version < latePodDefaultsSince {
 		defaultPodLevelRequests(r.Pod.Spec)
@@ -128,9 +128,6 @@ func (r *review) assume(assumption string) bool {
 	}
 	return !r.config.Lenient
 }
-
-// hasPlaceholders reports whether the spec lacks values that the real one will have.
-func (r *review) hasPlaceholders() bool { return len(r.Unchecked) > 0 }
 
 // resourcesField is where the workload writes a container's resources.
 func (r *review) resourcesField(container podspec.Container) source.Field {

@@ -55,7 +55,7 @@ func (item limitItem) field(setting string, name corev1.ResourceName) source.Fie
 // applyLimitRanges fills in all defaults, and then checks all constraints, as the LimitRanger plugin does.
 func (r *review) applyLimitRanges() {
 	items := r.config.LimitRanges[r.Namespace]
-	if len(items) == 0 || r.hasPlaceholders() {
+	if len(items) == 0 {
 		return
 	}
 	for container := range podspec.Containers(r.Pod.Spec) {
@@ -78,11 +78,14 @@ func (r *review) applyLimitRanges() {
 // fillDefaults also refuses a container that requests more than the limit that it is given.
 func (r *review) fillDefaults(container podspec.Container, item limitItem) {
 	defaults := defaultsOf(item.LimitRangeItem)
-	defaultLimits := defaults.Limits
+	defaultLimits := r.withoutHidden(defaults.Limits)
 
 	ownLimits := container.Resources.Limits
 	container.Resources.Limits = resources.WithDefaults(ownLimits, defaultLimits)
-	container.Resources.Requests = resources.WithDefaults(container.Resources.Requests, defaults.Requests)
+	container.Resources.Requests = resources.WithDefaults(
+		container.Resources.Requests,
+		r.withoutHidden(defaults.Requests),
+	)
 
 	const (
 		reason = "%s requests %s %s, above the limit of %s that %s gives it"
@@ -151,15 +154,15 @@ type constraint struct {
 	value   resource.Quantity
 }
 
-func constraintsOf(setting string, values corev1.ResourceList) (constraints []constraint) {
-	for _, name := range resources.SortedNames(values) {
+func (c *limitCheck) constraintsOf(setting string, values corev1.ResourceList) (constraints []constraint) {
+	for _, name := range resources.SortedNames(c.review.withoutHidden(values)) {
 		constraints = append(constraints, constraint{setting: setting, name: name, value: values[name]})
 	}
 	return constraints
 }
 
 func (c *limitCheck) enforceMin() {
-	for _, least := range constraintsOf("min", c.item.Min) {
+	for _, least := range c.constraintsOf("min", c.item.Min) {
 		request, hasRequest := c.subject.Requests[least.name]
 		switch {
 		case !hasRequest:
@@ -171,7 +174,7 @@ func (c *limitCheck) enforceMin() {
 }
 
 func (c *limitCheck) enforceMax() {
-	for _, most := range constraintsOf("max", c.item.Max) {
+	for _, most := range c.constraintsOf("max", c.item.Max) {
 		request := c.subject.Requests[most.name]
 		limit, hasLimit := c.subject.Limits[most.name]
 		switch {
@@ -186,7 +189,7 @@ func (c *limitCheck) enforceMax() {
 }
 
 func (c *limitCheck) enforceRatio() {
-	for _, ratio := range constraintsOf("maxLimitRequestRatio", c.item.MaxLimitRequestRatio) {
+	for _, ratio := range c.constraintsOf("maxLimitRequestRatio", c.item.MaxLimitRequestRatio) {
 		name := ratio.name
 		request := c.subject.Requests[name]
 		limit := c.subject.Limits[name]

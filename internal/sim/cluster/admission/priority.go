@@ -2,7 +2,6 @@ package admission
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
@@ -19,7 +18,7 @@ func (r *review) applyPriority() {
 		class = classes.Named(name)
 	}
 	switch {
-	case slices.ContainsFunc(r.Unchecked, isPriorityClassName):
+	case r.Unchecked.Has("priorityClassName"):
 		pod.PriorityUnknown = true
 	case class == nil && name != "":
 		pod.PriorityUnknown = true
@@ -49,8 +48,6 @@ func (r *review) applyPriority() {
 		r.refuseOtherPriority(class.Object, "PriorityClass "+class.Name)
 	}
 }
-
-func isPriorityClassName(field source.Field) bool { return slices.Contains(field, "priorityClassName") }
 
 // refuseOtherPriority refuses a pod that states another priority or preemption policy than its class gives it.
 func (r *review) refuseOtherPriority(class *manifest.Object, classTitle string) {

@@ -28,12 +28,12 @@ func (c *Config) Charges(pod *Admitted) []quotas.Charge {
 // applyQuotas refuses a pod that leaves out what a CPU or memory quota counts.
 // Whether the quota has room for it is left to the simulation.
 func (r *review) applyQuotas() {
-	r.Pod.Charges = r.config.Charges(&r.Pod)
-	if r.hasPlaceholders() || hasPodLevelResources(r.Pod.Spec) {
+	r.Pod.Charges = r.certainCharges(r.config.Charges(&r.Pod))
+	if hasPodLevelResources(r.Pod.Spec) {
 		return
 	}
 	for _, charge := range r.Pod.Charges {
-		if !resources.IsCPUOrMemory(charge.Limit.Resource) {
+		if name := charge.Limit.Resource; !resources.IsCPUOrMemory(name) || r.Unchecked.MayHideAmount(name) {
 			continue
 		}
 		for container := range podspec.Containers(r.Pod.Spec) {

@@ -38,7 +38,7 @@ func NewRuntimeClasses(objects []provenance.Object) RuntimeClasses {
 func (r *review) applyRuntimeClass() {
 	spec := r.Pod.Spec
 	if spec.RuntimeClassName == nil || *spec.RuntimeClassName == "" {
-		if !r.hasPlaceholders() {
+		if !r.Unchecked.Has("runtimeClassName") {
 			r.refuseOtherOverhead(nil, nil)
 		}
 		return

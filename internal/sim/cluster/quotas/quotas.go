@@ -5,6 +5,7 @@ package quotas
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +32,12 @@ type Limit struct {
 
 // Field is where the limit is written.
 func (l *Limit) Field() source.Field { return source.Field{"spec", "hard", string(l.Name)} }
+
+// HasScope reports whether the limit's quota is narrowed by a scope.
+func (l *Limit) HasScope(name corev1.ResourceQuotaScope) bool {
+	isNamed := func(scope corev1.ScopedResourceSelectorRequirement) bool { return scope.ScopeName == name }
+	return slices.ContainsFunc(l.scopes, isNamed)
+}
 
 // ReplicaSetCount is the key under spec.hard that limits the number of ReplicaSets.
 const ReplicaSetCount corev1.ResourceName = "count/replicasets.apps"

@@ -87,3 +87,12 @@ func RequiredLabels(namespace string, selector labels.Selector) []Label {
 	}
 	return required
 }
+
+// WantedLabels are those of which a selector requires one value.
+func WantedLabels(selector labels.Selector) labels.Set {
+	wanted := labels.Set{}
+	for _, label := range RequiredLabels("", selector) {
+		wanted[label.Key] = label.Value
+	}
+	return wanted
+}
