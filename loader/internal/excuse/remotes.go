@@ -1,29 +1,17 @@
 package excuse
 
 import (
-	"path/filepath"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/loader/internal/gitops"
-	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
-// excuseUnneededRemotes is for the remote sources that have not been fetched, and that no build of the repository
-// stops at: those of tests and scaffolds, and those of a subchart in charts/, which Helm takes as it is.
+// excuseUnneededRemotes is for the remote sources of tests and scaffolds, at which no build of the repository stops.
 func (j *Judge) excuseUnneededRemotes(p *sources.Part) {
-	isNotFetched := func(f finding.Finding) bool { return f.SharedCause == problem.FetchCause }
-	if !slices.ContainsFunc(p.Problems, isNotFetched) {
+	if !slices.ContainsFunc(p.Problems, sources.IsNotFetched) {
 		return
 	}
-	folder, _ := j.excusingFolder(p)
-	if folder == "" && p.IsRelease() {
-		folder = filepath.Join(p.Path, "charts")
+	if folder, _ := j.excusingFolder(p); folder != "" {
+		j.Loader.ExcuseNotFetched(p, folder)
 	}
-	files := j.Loader.Files
-	p.Downgrade(finding.Skipped{Path: files.Show(p.Path), Gap: gitops.NotFetched}, func(f finding.Finding) bool {
-		return folder != "" && isNotFetched(f) && disk.Within(files.Abs(f.Location.Path), folder)
-	})
 }

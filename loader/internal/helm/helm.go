@@ -80,6 +80,8 @@ type Output struct {
 	Uses    []remote.Use
 	// Dropped are the templates that were left out because they need a missing dependency.
 	Dropped []string
+	// TestedNames are those with which templates compare a made-up release name. It is set after a failure too.
+	TestedNames []string
 }
 
 // Template is the output of one template file.

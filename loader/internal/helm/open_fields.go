@@ -21,8 +21,8 @@ type Fields struct {
 	Fields     []source.Field
 }
 
-// OpenFields picks the fields that an unread layer of values, or a missing subchart, could have set. A field is
-// open unless it is shown not to be. An object that the chart does not render exactly once gets no answer.
+// OpenFields picks the fields that an unread layer of values, a missing subchart or the release name could have set.
+// A field is open unless it is shown not to be. An object that the chart does not render exactly once gets no answer.
 func (r *Release) OpenFields(output Output, asked []Fields) (open []Fields) {
 	search := openSearch{release: r, files: map[Place][]templateLine{}}
 	for _, u := range r.unknowns() {
@@ -35,6 +35,12 @@ func (r *Release) OpenFields(output Output, asked []Fields) (open []Fields) {
 		}
 		search.standIns = append(search.standIns, renders...)
 	}
+	for _, name := range output.TestedNames {
+		if texts, err := r.renderAsIfNamed(name); err == nil {
+			search.standIns = append(search.standIns, texts)
+		}
+	}
+
 	rendered := search.objectsOf(output)
 	for _, object := range asked {
 		if found := rendered[object.Kind+"/"+object.Name]; len(found) == 1 {

@@ -80,7 +80,9 @@ func (l *ChartCache) Prepare(files disk.FS, request Request) (*Release, error) {
 }
 
 // Dependencies is the Output of a chart that did not render.
-func (r *Release) Dependencies() Output { return Output{Missing: r.missing, Uses: r.uses} }
+func (r *Release) Dependencies() Output {
+	return Output{Missing: r.missing, Uses: r.uses, TestedNames: r.testedNames()}
+}
 
 func (r *Release) setBuiltIns(values map[string]any) error {
 	options := chartutil.ReleaseOptions{

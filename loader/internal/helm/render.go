@@ -28,7 +28,8 @@ func (r *Release) Render() (Output, error) {
 	if err != nil {
 		return r.Dependencies(), r.renderFailure(err)
 	}
-	output := Output{Missing: r.missing, Uses: r.uses, Dropped: dropped}
+	output := r.Dependencies()
+	output.Dropped = dropped
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		text := texts[name]

@@ -10,7 +10,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -34,6 +33,18 @@ func podSpecOf(object *manifest.Object) source.Field {
 		return nil
 	}
 	return podSpecs[object.Ref.Kind]
+}
+
+// fieldsOfPods says, for each set of pods that an object makes, where its settings are written.
+func fieldsOfPods(object *manifest.Object) (all []manifest.Fields) {
+	if custom, isCustom := object.Value.(*manifest.CustomWorkload); isCustom {
+		for _, set := range custom.Sets {
+			all = append(all, set.Fields)
+		}
+	} else if pod := podSpecOf(object); pod != nil {
+		all = append(all, manifest.Fields{PodSpec: pod})
+	}
+	return all
 }
 
 // FieldsOf lists the fields of an object that may be open: those that it has, and those that would cure a fault.
@@ -72,11 +83,14 @@ func cures(object *manifest.Object) (fields []source.Field) {
 	for i := range source.Elements(source.Get(root, "spec", "volumeClaimTemplates")) {
 		fields = append(fields, spec.Key("volumeClaimTemplates").Index(i).Key("spec", "storageClassName"))
 	}
+	for _, ofPods := range fieldsOfPods(object) {
+		fields = append(fields, ofPods.InPod("tolerations"))
+	}
+
 	pod := podSpecOf(object)
 	if pod == nil {
 		return fields
 	}
-	fields = append(fields, pod.Key("tolerations"))
 	for _, list := range []source.Field{pod.Key("initContainers"), pod.Key("containers")} {
 		for i := range source.Elements(source.Get(root, list...)) {
 			fields = append(fields, list.Index(i).Key("image"))
@@ -91,10 +105,8 @@ func cures(object *manifest.Object) (fields []source.Field) {
 
 // Certain is the object as far as it is known with these fields open, or nil.
 func Certain(object *manifest.Object, open []source.Field) *manifest.Object {
-	var edits []finding.Edit
-	if podSpecOf(object) != nil {
-		edits = harmlessEdits(object, open)
-	} else if slices.ContainsFunc(open, isSetting) {
+	edits, found := harmlessEdits(object, open)
+	if !found {
 		return nil // Such an object does least harm by being absent.
 	}
 	certain, err := manifest.WithOpenFields(object, withSelector(object, open), edits)

@@ -103,6 +103,9 @@ func (l *Loader) renderChart(request helm.Request, b build) *Part {
 	p.Siblings = l.siblingsFor(p, b.top)
 	request.Siblings = p.Siblings
 	result := l.Render(p, render.Job{Files: b.files, Chart: &request})
+	if result.Problem != nil {
+		request, result = l.renderWithTestedName(p, request, b, result)
+	}
 	downloads := l.noteRemotes(p, b, result.Uses)
 	if result.Chart.IsLibraryChart {
 		p.Skip(l.Files.Show(p.Path), "it is a library chart, which renders nothing by itself")
@@ -116,9 +119,28 @@ func (l *Loader) renderChart(request helm.Request, b build) *Part {
 	for _, output := range result.Chart.Templates {
 		p.Add(chart.Template(output).Read(options))
 	}
+	if names := result.Chart.TestedNames; len(names) > 0 {
+		p.assume("the Helm release is not named " + names[0] + "; state its name with --release-name")
+	}
 	l.reportFailure(p, result.Problem, result.Chart.Missing)
+	// Helm takes a subchart in charts/ as it is, and renders it without the dependencies that it lacks.
+	l.ExcuseNotFetched(p, filepath.Join(p.Path, "charts"))
 	l.pointAtOwnFiles(p, downloads)
 	return p
+}
+
+// renderWithTestedName is for a chart that has failed. It may insist on a release name, and is then given it.
+func (l *Loader) renderWithTestedName(
+	p *Part, request helm.Request, b build, failed render.Result,
+) (helm.Request, render.Result) {
+	for _, name := range failed.Chart.TestedNames {
+		named := request
+		named.ReleaseName = name
+		if result := l.Render(p, render.Job{Files: b.files, Chart: &named}); result.Problem == nil {
+			return named, result
+		}
+	}
+	return request, failed
 }
 
 // traceChart notes that a chart went into a part, and prepares to find the lines behind its output.

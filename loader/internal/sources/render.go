@@ -168,6 +168,16 @@ func (l *Loader) reportFailure(p *Part, failure *problem.Problem, missing []*pro
 	}
 }
 
+// IsNotFetched reports whether a failure to load is that of a remote source which is not at hand.
+func IsNotFetched(f finding.Finding) bool { return f.SharedCause == problem.FetchCause }
+
+// ExcuseNotFetched turns the remote sources that files in a folder ask for, and that are not at hand, into a gap.
+func (l *Loader) ExcuseNotFetched(p *Part, folder string) {
+	p.Downgrade(finding.Skipped{Path: l.Files.Show(p.Path), Gap: gitops.NotFetched}, func(f finding.Finding) bool {
+		return IsNotFetched(f) && disk.Within(l.Files.Abs(f.Location.Path), folder)
+	})
+}
+
 // pointAtOwnFiles moves each place that lies in a download to the user's line that asks for it.
 func (l *Loader) pointAtOwnFiles(p *Part, downloads trace.RemoteSources) {
 	downloads.MoveToUserFiles(&p.Result)

@@ -1,0 +1,3 @@
+instances: 2
+memory: 33Gi
+image: postgres

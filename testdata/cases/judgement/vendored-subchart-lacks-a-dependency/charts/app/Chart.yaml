@@ -1,0 +1,4 @@
+apiVersion: v2
+name: app
+version: 1.0.0
+dependencies: [{name: sub, version: 1.0.0}]

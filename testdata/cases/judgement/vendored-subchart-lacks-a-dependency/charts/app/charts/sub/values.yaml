@@ -1,0 +1,1 @@
+redis: {enabled: false}
