@@ -8,7 +8,15 @@ inputs:
   paths:
     description: Files, charts, overlays and folders to check, one a line. The default is the whole folder.
   inventory:
-    description: The node inventory to place pods on (--nodes).
+    description: The nodes to place pods on (--nodes), one path a line. Each is a dump, a short inventory, or infrastructure code.
+  var-files:
+    description: Terraform's var files for the inventory, one a line (--var-file).
+  vars:
+    description: Terraform's variables, one NAME=VALUE a line (--var). They come after the var files.
+  workspace:
+    description: The value of terraform.workspace (--workspace).
+  cluster:
+    description: One of several clusters in the infrastructure code (--cluster).
   config:
     description: The config file, if it is not the nearest .schedlint.yaml.
   environment:
@@ -112,6 +120,10 @@ runs:
         INPUT_BINARY: ${{ inputs.binary || steps.plan.outputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_INVENTORY: ${{ inputs.inventory }}
+        INPUT_VAR_FILES: ${{ inputs.var-files }}
+        INPUT_VARS: ${{ inputs.vars }}
+        INPUT_WORKSPACE: ${{ inputs.workspace }}
+        INPUT_CLUSTER: ${{ inputs.cluster }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_VALUES: ${{ inputs.values }}

@@ -14,9 +14,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/inventory"
-	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/sources"
@@ -50,15 +47,4 @@ func loadWith(ctx context.Context, options Options, table []sources.Source) (Res
 
 func findingOf(files disk.FS, failure *problem.Problem) finding.Finding {
 	return (&trace.Files{FS: files}).Finding(failure)
-}
-
-// LoadInventory reads a kubectl dump, the short form, or both. The inventory
-// is nil if any of the problems is an error. A relative path starts at the working folder of the process.
-func LoadInventory(path string) (*manifest.Inventory, []finding.Finding) {
-	dir, err := disk.NewDir("")
-	if err != nil {
-		failure := &source.Error{Location: source.Location{Path: path}, Message: err.Error()}
-		return nil, []finding.Finding{manifest.LoadError(failure)}
-	}
-	return inventory.Load(disk.New(disk.Confinement{Dir: dir}, nil), path)
 }

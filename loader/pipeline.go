@@ -24,8 +24,9 @@ type pipeline struct {
 	follower *follow.Follower
 	// overrides are the settings of the command line.
 	overrides sources.Settings
-	// standings are those of Result.
+	// standings and terraform are those of Result.
 	standings map[string]excuse.Standing
+	terraform []string
 }
 
 func runPipeline(
@@ -124,6 +125,7 @@ func (p *pipeline) run() (Result, error) {
 	result := p.assemble(slices.Concat(groups, others))
 	result.Clusters = clusters
 	result.standings = p.standings
+	result.Terraform = p.terraform
 	return result, nil
 }
 
@@ -151,6 +153,7 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 
 	streams, paths := partition(paths, p.loader.IsStream)
 	found := p.loader.Finder.Find(paths)
+	p.terraform = discover.PathsOf(found.Infrastructure)
 	// A chart that is claimed may still have a variant that is not, so loadCharts sees to those claims.
 	charts, others := partition(found.Built, func(item discover.Item) bool { return item.TakesValues })
 	found.Built = claimed.Drop(others)

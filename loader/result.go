@@ -33,6 +33,8 @@ type Result struct {
 	// to. Each has the name of its root.
 	Clusters []Environment
 
+	// Terraform has the absolute paths of the files of code and of variables that the search has passed.
+	Terraform []string
 	// uses are the remote sources that were asked for.
 	uses []remote.Use
 	// standings say, by their paths, how much was excused in the charts and overlays that nothing deploys.

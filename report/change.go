@@ -46,6 +46,8 @@ type changeSummary struct {
 	counts string
 	rows   []changeRow
 	notes  []string
+	// subject heads the rows' second column.
+	subject string
 }
 
 // changeRow is what happens to one workload. Its kind is one of changeKinds.
@@ -73,7 +75,14 @@ func summarizeChanges(changes []outcome.UnitChange) (summaries []changeSummary, 
 }
 
 func summarizeUnit(change outcome.UnitChange) changeSummary {
-	s := changeSummary{rows: each(change.Workloads, changeRowOf), counts: countChanges(change.Workloads)}
+	if len(change.Workloads) == 0 {
+		return summarizePools(change.Pools)
+	}
+	s := changeSummary{
+		rows:    each(change.Workloads, changeRowOf),
+		counts:  countChanges(change.Workloads),
+		subject: "Workload",
+	}
 	rank := func(row changeRow) int { return slices.Index(changeKinds, row.kind) }
 	slices.SortStableFunc(s.rows, func(a, b changeRow) int { return rank(a) - rank(b) })
 	if shown, more := firstOf(s.rows, changesShown); more > 1 {
@@ -158,7 +167,6 @@ func sizeChange(before, after outcome.Size) string {
 	if before.Replicas != after.Replicas {
 		words = fmt.Sprintf("%d → %s", before.Replicas, words)
 	}
-	fromTo := func(from, to string) string { return when(from != to, from+" → ") + to }
 	var requests []string
 	if before.MilliCPU+after.MilliCPU > 0 {
 		requests = append(requests, fromTo(cpuAmount(before.MilliCPU), cpuAmount(after.MilliCPU))+" CPU")
@@ -168,6 +176,8 @@ func sizeChange(before, after outcome.Size) string {
 	}
 	return joinPresent(" of ", words, strings.Join(requests, " and "))
 }
+
+func fromTo(from, to string) string { return when(from != to, from+" → ") + to }
 
 // growth gives "+500m, to 9 of 12 (75%)". Without an inventory it has no total.
 func growth(by int64, total outcome.Usage, show func(int64) string) string {

@@ -25,7 +25,11 @@ func inputOf(t *testing.T, nodes int, manifests ...string) run.Input {
 	pool := fmt.Sprintf("name: general, count: %d, zones: [a, b, c], allocatable: {cpu: 4, memory: 16Gi}", nodes)
 	writeFile(t, "nodes.txt", fixture.Pools(pool))
 	writeFile(t, filepath.Join("apps", "all.yaml"), strings.Join(manifests, "\n---\n"))
-	return run.Input{Config: &config.Config{}, Nodes: "nodes.txt", Load: loader.Options{Paths: []string{"apps"}}}
+	return run.Input{
+		Config: &config.Config{},
+		Nodes:  []string{"nodes.txt"},
+		Load:   loader.Options{Paths: []string{"apps"}},
+	}
 }
 
 func deploymentOf(name, cpu string, replicas int) string {

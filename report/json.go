@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -54,7 +55,7 @@ func lintJSON(result Lint, _ Options) ([]byte, error) {
 	if result.Base != "" {
 		document.Changes = []outcome.Change{}
 		for _, change := range result.Changes {
-			document.Changes = append(document.Changes, change.Workloads...)
+			document.Changes = slices.Concat(document.Changes, change.Pools, change.Workloads)
 		}
 	}
 	return indentedJSON(document)
@@ -117,7 +118,7 @@ func simulationJSON(result Simulation, _ Options) ([]byte, error) {
 
 func (s *jsonSimulation) add(c outcome.Cluster) {
 	if c.Change != nil {
-		s.Changes = append(nonNil(s.Changes), c.Change.Workloads...)
+		s.Changes = nonNil(slices.Concat(s.Changes, c.Change.Pools, c.Change.Workloads))
 	}
 	for _, workload := range c.Workloads {
 		if workload.Nodes == nil {

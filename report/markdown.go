@@ -75,7 +75,7 @@ func (m *markdown) changes(changes []outcome.UnitChange) {
 	for _, s := range summaries {
 		m.paragraph("**" + markdownText(text.Some(s.units, namesShown)) + "**: " + s.counts)
 		rows := each(s.rows, func(row changeRow) string { return tableRow(row.kind, row.workload, row.size) })
-		m.paragraph("| Change | Workload | Size |\n|---|---|---|\n" + strings.Join(rows, "\n"))
+		m.paragraph("| Change | " + s.subject + " | Size |\n|---|---|---|\n" + strings.Join(rows, "\n"))
 		m.list("", each(s.notes, markdownText))
 	}
 	if more > 0 {

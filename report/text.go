@@ -68,10 +68,10 @@ func (p *printer) findings(findings []Finding, summary Summary) {
 	}
 }
 
-// foldedPlaces lists the findings that one stands for. If all share a line, that is quoted.
+// foldedPlaces lists the findings that one stands for. It quotes a line that they all share, or that causes them all.
 func (p *printer) foldedPlaces(f Finding, members, others []finding.Related) {
 	shareLine := lists.All(members, func(member finding.Related) bool { return member.Location == f.Location })
-	if shareLine {
+	if shareLine || f.Location != members[0].Location {
 		f.Related = others
 		p.excerpts(f)
 	}

@@ -23,6 +23,7 @@ var catalogue = []group{
 		&priorityClassUnknown,
 		&priorityConflict,
 		&podRefused,
+		&providerRefusesPod,
 		&hookRunsTooEarly,
 		&webhookBlocksOwnPods,
 	}},
@@ -78,6 +79,7 @@ var catalogue = []group{
 		&rolloutDeadlock,
 		&volumeBlocksRollout,
 		&volumePinsPod,
+		&diskTypeUnsupported,
 		&outageLeavesPending,
 	}},
 	{title: "Autoscalers", rules: []*rule{

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 )
 
 var tolerationWithoutSelector = rule{
@@ -56,7 +56,7 @@ func prefersNodes(w *cluster.Workload) bool {
 // toleratedButNotSelected returns the taint that a toleration is for, if the pods can use both nodes with that taint
 // and nodes with none.
 func toleratedButNotSelected(p *pass, w *cluster.Workload, toleration corev1.Toleration) *corev1.Taint {
-	if toleration.Key == "" || pools.IsConditionTaint(toleration.Key) {
+	if toleration.Key == "" || kube.IsPassingTaint(toleration.Key) {
 		return nil
 	}
 	isUntainted := func(n *cluster.Node) bool { return len(n.Spec.Taints) == 0 }

@@ -79,6 +79,10 @@ run_schedlint() {
   local arguments=(lint --format=github "--output=sarif=$1/schedlint.sarif"
     "--output=markdown=$1/summary.md" "--output=json=$1/report.json")
   add_lines --nodes= "${INPUT_INVENTORY:-}"
+  add_lines --var-file= "${INPUT_VAR_FILES:-}"
+  add_lines --var= "${INPUT_VARS:-}"
+  add_lines --workspace= "${INPUT_WORKSPACE:-}"
+  add_lines --cluster= "${INPUT_CLUSTER:-}"
   add_lines --config= "${INPUT_CONFIG:-}"
   add_lines --env= "${INPUT_ENVIRONMENT:-}"
   add_lines --values= "$(quote_csv <<<"${INPUT_VALUES:-}")"

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -94,13 +95,14 @@ fully done, as with a usage error or input that does not load.`,
 		examples: []example{
 			{"", "check everything below this folder"},
 			{"--nodes nodes.yaml deploy/", "also play every scenario on these nodes"},
+			{"--nodes infra/ --var-file prod.tfvars", "take the nodes from Terraform"},
 			{"--base origin/main", "show only what this branch makes worse"},
 			{"charts/shop -f prod.yaml -n shop", "check a chart with its values"},
 			{"--diff", "show the fixes that --fix would write"},
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
 		flags: []flagGroup{
-			clusterFlags, settingFlags, changeFlags, inputFlags, remoteFlags,
+			clusterFlags, infrastructureFlags, settingFlags, changeFlags, inputFlags, remoteFlags,
 			trustFlags, findingFlags, fixFlags, confinementFlags, outputFlags,
 		},
 		formats: report.LintFormats(),
@@ -157,7 +159,7 @@ stalled or undrained; 2 the job was not fully done.`,
 			{"--nodes nodes.yaml -o map.html", "draw the placement map"},
 		},
 		flags: []flagGroup{
-			scenarioFlags, clusterFlags, settingFlags, changeFlags, inputFlags,
+			scenarioFlags, clusterFlags, infrastructureFlags, settingFlags, changeFlags, inputFlags,
 			remoteFlags, trustFlags, confinementFlags, outputFlags,
 		},
 		formats: report.SimulationFormats(),
@@ -183,7 +185,7 @@ Exit status: 0 whatever the answer; 2 the job was not fully done.`,
 			{"--env prod --format json", "measure an environment of the config"},
 		},
 		flags: []flagGroup{
-			planFlags, clusterFlags, settingFlags, inputFlags, remoteFlags,
+			planFlags, clusterFlags, infrastructureFlags, settingFlags, inputFlags, remoteFlags,
 			trustFlags, confinementFlags, outputFlags,
 		},
 		formats: report.CapacityFormats(),
@@ -207,27 +209,41 @@ Exit status: 0 everything is at hand; 2 something could not be had.`,
 			{"", "get what this folder needs"},
 			{"--update", "move the lock to the newest versions allowed"},
 		},
-		flags: []flagGroup{lockFlags, trustFlags, clusterFlags, settingFlags, inputFlags, confinementFlags},
+		flags: []flagGroup{
+			lockFlags,
+			trustFlags,
+			clusterFlags,
+			infrastructureFlags,
+			settingFlags,
+			inputFlags,
+			confinementFlags,
+		},
 	}
 }
 
 func inventoryCommand() command {
 	return command{
 		name:        "inventory",
-		operands:    "[FILE | -]",
-		maxOperands: 1,
+		operands:    "[PATH | -]...",
+		maxOperands: math.MaxInt,
 		run:         (*app).inventory,
-		summary:     "turn a kubectl dump into a short inventory",
-		about: `Turns the output of
+		summary:     "print the nodes of a dump or of infrastructure code as a short inventory",
+		about: `Prints whatever --nodes takes in the short form: a folder of Terraform, a plan
+or a state, a config of eksctl or kOps, or the output of
+
   kubectl get -A -o yaml \
     ` + kube.DumpKinds + `
-into the short inventory that --nodes takes. It keeps what scheduling depends
-on: the nodes, the pods that run on them, budgets, quotas and volumes. It drops
-addresses, images, annotations and environment values, so that the result can
-be committed. Without FILE it reads standard input.`,
-		examples: []example{{"dump.yaml -o nodes.yaml", "shorten a dump"}},
-		flags:    []flagGroup{confinementFlags, outputFlags},
-		formats:  []report.Format{"yaml"},
+
+It keeps what scheduling depends on: the nodes, the pods that run on them,
+budgets, quotas and volumes. It drops addresses, images, annotations and
+environment values, so that the result can be committed. Without PATH it reads
+standard input.`,
+		examples: []example{
+			{"dump.yaml -o nodes.yaml", "shorten a dump"},
+			{"infra/ --var-file prod.tfvars", "see the pools that Terraform declares"},
+		},
+		flags:   []flagGroup{infrastructureFlags, confinementFlags, outputFlags},
+		formats: []report.Format{"yaml", report.JSON},
 	}
 }
 

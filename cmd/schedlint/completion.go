@@ -120,7 +120,8 @@ func (a *app) valueCandidates(flag *pflag.Flag, prefix, typed string) (candidate
 	for _, value := range a.flagValues(flag.Name) {
 		candidates = append(candidates, prefix+value)
 	}
-	return candidates, strings.Contains(flag.Usage, "FILE") || strings.Contains(flag.Usage, "GLOB")
+	takes := func(value string) bool { return strings.Contains(flag.Usage, value) }
+	return candidates, takes("FILE") || takes("PATH") || takes("GLOB")
 }
 
 func (a *app) flagValues(name string) (values []string) {

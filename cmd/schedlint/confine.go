@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/run"
 )
 
@@ -13,7 +14,7 @@ import (
 // default that is the repositories of the paths and of the config. What the command line
 // names beyond them is the user's own choice. The config's path may be empty.
 func (a *app) confine(configPath string, reports outputs) (*config.Config, error) {
-	checked := a.checkedPaths()
+	checked := append(a.checkedPaths(), a.infrastructureCode(slices.Concat(a.flags.nodes, a.operands))...)
 	lock := filepath.Join(filepath.Dir(configPath), run.LockFile)
 	named := slices.Concat(a.inputPaths(), reports.files(), []string{configPath, lock})
 	if a.flags.writeBaseline != usualBaseline {
@@ -39,7 +40,8 @@ func (a *app) confine(configPath string, reports outputs) (*config.Config, error
 	}
 	if isUsersOwn && a.flags.confine == "" && !a.confinement.Encloses(configPath) {
 		sources, others := settings.Paths()
-		err = a.setConfinement(slices.Concat(checked, sources), slices.Concat(named, sources, others))
+		checked = slices.Concat(checked, sources, a.infrastructureCode(settings.NodeFiles()))
+		err = a.setConfinement(checked, slices.Concat(named, sources, others))
 	}
 	return settings, err
 }
@@ -56,6 +58,11 @@ func (in invocation) checkedPaths() []string {
 		return []string{"."}
 	}
 	return slices.Clone(in.operands)
+}
+
+// infrastructureCode keeps the paths that may use modules or imports from elsewhere in their repositories.
+func (a *app) infrastructureCode(paths []string) []string {
+	return lists.Filter(paths, func(path string) bool { return a.dir.IsDir(path) || filepath.Ext(path) == ".jsonnet" })
 }
 
 // checkConfined refuses the reports whose files lead out of the confinement.

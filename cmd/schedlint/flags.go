@@ -1,15 +1,22 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/pflag"
 
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/run"
+	"github.com/schedlint/schedlint/internal/terraform"
 )
 
 // flags holds the value of every flag, of whichever command.
 type flags struct {
-	nodes, kubeVersion, config, confine string
-	environments                        []string
+	kubeVersion, config, confine string
+	nodes, environments          []string
+
+	assignments        []terraform.Assignment
+	workspace, cluster string
 
 	values, set, apiVersions, exclude []string
 	releaseName, namespace            string
@@ -43,24 +50,25 @@ type flags struct {
 type flagGroup string
 
 const (
-	clusterFlags     flagGroup = "Cluster"
-	settingFlags     flagGroup = "Settings"
-	confinementFlags flagGroup = "Reach"
-	inputFlags       flagGroup = "Input"
-	remoteFlags      flagGroup = "Remote sources"
-	lockFlags        flagGroup = "Lock"
-	trustFlags       flagGroup = "Fetching a change"
-	findingFlags     flagGroup = "Findings"
-	changeFlags      flagGroup = "Change"
-	fixFlags         flagGroup = "Fixes"
-	scenarioFlags    flagGroup = "Scenario"
-	planFlags        flagGroup = "Plans"
-	outputFlags      flagGroup = "Output"
-	generalFlags     flagGroup = "General"
+	clusterFlags        flagGroup = "Cluster"
+	infrastructureFlags flagGroup = "Infrastructure code"
+	settingFlags        flagGroup = "Settings"
+	confinementFlags    flagGroup = "Reach"
+	inputFlags          flagGroup = "Input"
+	remoteFlags         flagGroup = "Remote sources"
+	lockFlags           flagGroup = "Lock"
+	trustFlags          flagGroup = "Fetching a change"
+	findingFlags        flagGroup = "Findings"
+	changeFlags         flagGroup = "Change"
+	fixFlags            flagGroup = "Fixes"
+	scenarioFlags       flagGroup = "Scenario"
+	planFlags           flagGroup = "Plans"
+	outputFlags         flagGroup = "Output"
+	generalFlags        flagGroup = "General"
 )
 
 var allFlagGroups = []flagGroup{
-	clusterFlags, settingFlags, confinementFlags, inputFlags, remoteFlags, lockFlags, trustFlags,
+	clusterFlags, infrastructureFlags, settingFlags, confinementFlags, inputFlags, remoteFlags, lockFlags, trustFlags,
 	changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags,
 }
 
@@ -81,8 +89,13 @@ func newFlagSet(f *flags, groups ...flagGroup) *pflag.FlagSet {
 func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 	switch group {
 	case clusterFlags:
-		set.StringVar(&f.nodes, "nodes", "", "`FILE` the inventory: a kubectl dump, or the short form")
+		set.StringArrayVar(&f.nodes, "nodes", nil, "`PATH` a dump, short form or Terraform; repeatable")
 		set.StringSliceVar(&f.environments, "env", nil, "`NAME` only this environment of the config; repeatable")
+	case infrastructureFlags:
+		set.Func("var-file", "`FILE` Terraform's variables; repeatable", f.addVarFile)
+		set.Func("var", "`NAME=VALUE` one of them; repeatable", f.addVar)
+		set.StringVar(&f.workspace, "workspace", "", "`NAME` the value of terraform.workspace")
+		set.StringVar(&f.cluster, "cluster", "", "`NAME` one of several clusters in the code")
 	case settingFlags:
 		set.StringVar(&f.kubeVersion, "kube-version", "", "`RELEASE` default: the inventory's, else 1.34")
 		set.StringVar(&f.config, "config", "", "`FILE` default: the nearest .schedlint.yaml")
@@ -135,6 +148,28 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.BoolVarP(&f.help, "help", "h", false, "show this help")
 		set.BoolVar(&f.version, "version", false, "print the version")
 	}
+}
+
+func (f *flags) addVarFile(file string) error {
+	if file != "" {
+		f.assignments = append(f.assignments, terraform.Assignment{File: file})
+	}
+	return nil
+}
+
+// addVar leaves a missing "=" to checkFlag, since pflag's error would show the value, which may be secret.
+func (f *flags) addVar(assignment string) error {
+	name, value, hasValue := strings.Cut(assignment, "=")
+	if !hasValue {
+		name = ""
+	}
+	f.assignments = append(f.assignments, terraform.Assignment{Name: name, Value: value})
+	return nil
+}
+
+// nodeOptions says how to read infrastructure code.
+func (f *flags) nodeOptions() inventory.Input {
+	return inventory.Input{Assignments: f.assignments, Workspace: f.workspace, Cluster: f.cluster}
 }
 
 // flagChoices lists the values of the flags that take one of a few.

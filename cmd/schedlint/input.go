@@ -6,6 +6,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/run"
 	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/report"
@@ -14,7 +16,8 @@ import (
 // inputPaths lists the paths of the command line that are read. Some may be empty.
 func (in invocation) inputPaths() []string {
 	f := in.flags
-	return slices.Concat(in.operands, f.values, []string{f.nodes, f.config, f.baseline, f.base})
+	varFiles := inventory.Inputs{f.nodeOptions()}.Files()
+	return slices.Concat(in.operands, f.values, f.nodes, varFiles, []string{f.config, f.baseline, f.base})
 }
 
 // input reads the config, and makes sure that the reports may be written.
@@ -30,7 +33,7 @@ func (a *app) input(reports outputs) (run.Input, error) {
 	if err := a.checkConfined(reports); err != nil {
 		return run.Input{}, err
 	}
-	named := append(a.inputPaths(), configPath, settings.Baseline, settings.Nodes)
+	named := slices.Concat(a.inputPaths(), settings.NodeFiles(), []string{configPath, settings.Baseline})
 	searched := append([]string{"."}, a.operands...)
 	if err := a.checkNoInputIsReplaced(reports, named, searched); err != nil {
 		return run.Input{}, err
@@ -40,7 +43,8 @@ func (a *app) input(reports outputs) (run.Input, error) {
 		Context:      a.ctx,
 		Load:         a.loaderOptions(),
 		Config:       settings,
-		Nodes:        a.flags.nodes,
+		Nodes:        lists.Without(a.flags.nodes, ""),
+		NodeOptions:  a.flags.nodeOptions(),
 		Environments: a.flags.environments,
 		Base:         a.flags.base,
 		Fetch:        a.flags.fetch,
@@ -75,7 +79,7 @@ func (a *app) withInput(reports outputs, work func(run.Input) error) error {
 	}
 	in.Load.Renderer = loader.NewRenderer()
 	defer in.Load.Renderer.Close()
-	readsStdin := slices.Contains(a.operands, standardStream) || a.flags.nodes == standardStream
+	readsStdin := slices.Contains(slices.Concat(a.operands, a.flags.nodes), standardStream)
 	isTyping := readsStdin && isTerminal(a.stdin)
 	if isCapableTerminal(a.stderr) && !isTyping {
 		progress := startProgress(a.stderr, progressTick)

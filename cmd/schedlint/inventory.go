@@ -1,13 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/run"
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/report"
 )
 
@@ -16,54 +14,58 @@ func (a *app) inventory() (run.Verdict, error) {
 	if err != nil {
 		return run.Incomplete, err
 	}
-	if err := a.checkNoInputIsReplaced(reports, a.operands, nil); err != nil {
+	if err := a.checkNoInputIsReplaced(reports, a.inputPaths(), nil); err != nil {
 		return run.Incomplete, err
 	}
-	path, data, err := a.readDump()
+	loaded, err := a.readNodes()
 	if err != nil {
 		return run.Incomplete, err
 	}
-	dump, problems := inventory.Read(path, data)
-	for _, problem := range problems {
+	for _, problem := range loaded.Problems {
 		a.sayAt(problem.Location, problem.Message+"; "+problem.Remedy)
 	}
-	if dump == nil {
+	if loaded.Inventory == nil {
 		return run.Incomplete, nil
 	}
-	short, remarks := inventory.Shorten(dump)
+	short, remarks := inventory.Shorten(loaded.Inventory)
 	for _, remark := range remarks {
 		a.say("%s.", remark)
 	}
-	return run.Clean, a.write(reports, func(w io.Writer, _ report.Options) error {
-		_, err := w.Write(short)
+	return run.Clean, a.write(reports, func(w io.Writer, options report.Options) (err error) {
+		text := short
+		if options.Format == report.JSON {
+			text, err = inventory.AsJSON(short)
+		}
+		if err == nil {
+			_, err = w.Write(text)
+		}
 		return err
 	})
 }
 
-// dumpOperand is a path, or standardStream.
-func (a *app) dumpOperand() (string, error) {
+// nodeOperands are paths, or standardStream.
+func (a *app) nodeOperands() ([]string, error) {
 	switch {
 	case len(a.operands) > 0:
-		return a.operands[0], nil
+		return a.operands, nil
 	case isTerminal(a.stdin):
-		return "", usagef("name a kubectl dump, or pipe one in")
+		return nil, usagef("name a kubectl dump, or pipe one in")
 	}
-	return standardStream, nil
+	return []string{standardStream}, nil
 }
 
-func (a *app) readDump() (path string, data []byte, err error) {
-	path, err = a.dumpOperand()
+func (a *app) readNodes() (inventory.Loaded, error) {
+	paths, err := a.nodeOperands()
 	if err != nil {
-		return "", nil, err
+		return inventory.Loaded{}, err
 	}
-	if path == standardStream {
-		path = disk.Stdin
-		data, err = source.ReadAll(a.stdin)
-	} else {
-		data, err = a.confinement.ReadFile(path)
-	}
-	if err != nil {
-		return "", nil, fmt.Errorf("cannot read the dump: %w", err)
-	}
-	return path, data, nil
+	renderer := loader.NewRenderer()
+	defer renderer.Close()
+	return run.Inventory(run.Input{
+		Dir:         a.dir,
+		Context:     a.ctx,
+		Load:        loader.Options{Stdin: a.stdin, Confinement: &a.confinement, Renderer: renderer},
+		Nodes:       paths,
+		NodeOptions: a.flags.nodeOptions(),
+	})
 }

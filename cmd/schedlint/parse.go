@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/terraform"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -127,6 +128,10 @@ func (in invocation) checkFlag(flag *pflag.Flag) error {
 			}
 		}
 		return usagef("--%s does not apply to %s, but to %s", flag.Name, in.command.name, strings.Join(owners, ", "))
+	}
+	isBlank := func(a terraform.Assignment) bool { return a.File == "" && a.Name == "" }
+	if flag.Name == "var" && slices.ContainsFunc(in.flags.assignments, isBlank) {
+		return usagef("--var takes NAME=VALUE")
 	}
 	if choices := flagChoices[flag.Name]; choices != nil {
 		return checkChoice("--"+flag.Name, flag.Value.String(), choices)

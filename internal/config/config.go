@@ -37,7 +37,7 @@ const (
 type Config struct {
 	// Path is the file itself.
 	Path         string                     `json:"-"`
-	Nodes        string                     `json:"nodes"`
+	Nodes        Nodes                      `json:"nodes"`
 	KubeVersion  string                     `json:"-"`
 	FeatureGates map[string]bool            `json:"featureGates"`
 	Remotes      []loader.Remote            `json:"remotes"`
@@ -55,12 +55,11 @@ type Config struct {
 
 // Paths lists the environments' sources, and the other files and folders that the config names.
 func (c *Config) Paths() (sources, others []string) {
-	others = []string{c.Nodes, c.Baseline}
+	others = append(c.NodeFiles(), c.Baseline)
 	for _, remote := range c.Remotes {
 		others = append(others, remote.Path)
 	}
 	for _, environment := range c.Environments {
-		others = append(others, environment.Nodes)
 		for _, source := range environment.Sources {
 			sources = append(sources, source.Path)
 			others = append(others, source.Values...)
@@ -92,7 +91,7 @@ func (r *Rule) UnmarshalJSON(data []byte) error {
 // Environment is a set of sources that share a cluster, with the inventory of that cluster.
 type Environment struct {
 	loader.Environment
-	Nodes string `json:"nodes"`
+	Nodes Nodes `json:"nodes"`
 }
 
 // Ignore accepts a rule's findings. Object, Path and Environment narrow it.

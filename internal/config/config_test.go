@@ -35,7 +35,7 @@ func TestVersion1OpensForEver(t *testing.T) {
 	}
 	want := &Config{
 		Path:        local("version1.yaml"),
-		Nodes:       local("clusters/default.yaml"),
+		Nodes:       Nodes{{Path: local("clusters/default.yaml")}},
 		KubeVersion: "1.30",
 		Baseline:    local("baseline.json"),
 		MinSeverity: finding.Note,
@@ -67,7 +67,9 @@ func TestVersion1OpensForEver(t *testing.T) {
 		Workloads: []manifest.WorkloadMapping{
 			{Group: "example.com", Kind: "Worker", Replicas: "spec.count", Template: "spec.pod"},
 		},
-		Environments: map[string]Environment{"prod": {Environment: prod, Nodes: local("clusters/prod.yaml")}},
+		Environments: map[string]Environment{
+			"prod": {Environment: prod, Nodes: Nodes{{Path: local("clusters/prod.yaml")}}},
+		},
 	}
 	got, err := Read(dir, want.Path, knownRules)
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Ignore{}, "Location", "dir")); err != nil || diff != "" {

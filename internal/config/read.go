@@ -114,9 +114,11 @@ func (c *Config) takeFromText(tree *source.Tree) {
 		return ""
 	}
 	c.KubeVersion = asWritten("kubeVersion")
+	c.Nodes.keepNumbersAsWritten(source.Get(tree.Root, "nodes"))
 	for name, environment := range c.Environments {
 		environment.Name = name
 		environment.KubeVersion = asWritten("environments", name, "kubeVersion")
+		environment.Nodes.keepNumbersAsWritten(source.Get(tree.Root, "environments", name, "nodes"))
 		c.Environments[name] = environment
 	}
 	for i := range c.Ignore {
@@ -131,13 +133,13 @@ func (c *Config) resolvePaths() {
 			*file = filepath.Join(filepath.Dir(c.Path), *file)
 		}
 	}
-	resolve(&c.Nodes)
+	c.Nodes.eachPath(resolve)
 	resolve(&c.Baseline)
 	for i := range c.Remotes {
 		resolve(&c.Remotes[i].Path)
 	}
 	for name, environment := range c.Environments {
-		resolve(&environment.Nodes)
+		environment.Nodes.eachPath(resolve)
 		for i := range environment.Sources {
 			resolve(&environment.Sources[i].Path)
 			for j := range environment.Sources[i].Values {

@@ -14,6 +14,8 @@ const (
 	DuplicateKey = "duplicate-key"
 	UnusedIgnore = "unused-ignore"
 	NotChecked   = "not-checked"
+	// DiskTypeUnsupported is also raised by a check of the catalogue.
+	DiskTypeUnsupported = "disk-type-unsupported"
 )
 
 // How a finding differs from those of the base.

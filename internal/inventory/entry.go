@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,18 +22,51 @@ type entry struct {
 	field source.Field
 	// node is nil for a value that is absent.
 	node *yaml.Node
+	// places, if set, takes the place of the tree in finding lines. It is for a value that is put together.
+	places func(source.Field) source.Location
+}
+
+// everywhere puts every field at one place.
+func everywhere(at source.Location) func(source.Field) source.Location {
+	return func(source.Field) source.Location { return at }
+}
+
+func (e entry) below(field source.Field, node *yaml.Node) entry {
+	return entry{tree: e.tree, field: field, node: node, places: e.places}
+}
+
+func (e entry) location() source.Location {
+	if e.places != nil {
+		return e.places(e.field)
+	}
+	return e.tree.Locate(e.field)
+}
+
+// or gives the first of the entries that is set, or else e.
+func (e entry) or(others ...entry) entry {
+	if i := slices.IndexFunc(others, entry.isSet); !e.isSet() && i >= 0 {
+		return others[i]
+	}
+	return e
+}
+
+// list reads a list of scalars.
+func (e entry) list() (texts []string) {
+	for _, item := range e.items() {
+		texts = append(texts, item.text())
+	}
+	return texts
 }
 
 // key gives the entry that lies below e under the given keys.
 func (e entry) key(keys ...string) entry {
-	return entry{tree: e.tree, field: e.field.Key(keys...), node: source.Get(e.node, keys...)}
+	return e.below(e.field.Key(keys...), source.Get(e.node, keys...))
 }
 
-func (e entry) text() string              { return source.GetString(e.node) }
-func (e entry) isSet() bool               { return source.Has(e.node) }
-func (e entry) isTrue() bool              { return e.isSet() && source.IsTrue(e.node) }
-func (e entry) isFalse() bool             { return e.isSet() && !source.IsTrue(e.node) }
-func (e entry) location() source.Location { return e.tree.Locate(e.field) }
+func (e entry) text() string  { return source.GetString(e.node) }
+func (e entry) isSet() bool   { return source.Has(e.node) }
+func (e entry) isTrue() bool  { return e.isSet() && source.IsTrue(e.node) }
+func (e entry) isFalse() bool { return e.isSet() && !source.IsTrue(e.node) }
 
 // number is 0 for an entry that is no whole number.
 func (e entry) number() int32 {
@@ -43,7 +77,7 @@ func (e entry) number() int32 {
 func (e entry) items() []entry {
 	var items []entry
 	for i, item := range source.Elements(e.node) {
-		items = append(items, entry{tree: e.tree, field: e.field.Index(i), node: item})
+		items = append(items, e.below(e.field.Index(i), item))
 	}
 	return items
 }
@@ -52,7 +86,7 @@ func (e entry) items() []entry {
 func (e entry) pairs() iter.Seq2[string, entry] {
 	return func(yield func(string, entry) bool) {
 		for key, value := range source.Pairs(e.node) {
-			if !yield(key.Value, entry{tree: e.tree, field: e.field.Key(key.Value), node: value}) {
+			if !yield(key.Value, e.below(e.field.Key(key.Value), value)) {
 				return
 			}
 		}
@@ -91,7 +125,12 @@ func (e entry) size() int {
 }
 
 // File and Locate make an entry the manifest.Origin of the objects that it expands to.
-func (e entry) File() string { return e.tree.Path }
+func (e entry) File() string {
+	if e.places != nil {
+		return e.location().Path
+	}
+	return e.tree.Path
+}
 
 // Locate finds a field of such an object. The short form is flatter than the object, so it
 // looks for the first step of the field that the entry has as a key: taints for spec.taints[0].

@@ -1,9 +1,11 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/inventory/infra"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -23,23 +25,39 @@ type format struct {
 // It is a function because a format may hand text back to readDocuments, which uses the table.
 func formats() []format {
 	return []format{
+		{isInput: isFolder, readInput: (*reader).readFolder},
+		{isInput: isTerraformFile, readInput: (*reader).refuseTerraformFile},
+		{isInput: isTerraformState, readInput: (*reader).readTerraformState},
+		{isInput: isJsonnet, readInput: (*reader).readJsonnet},
 		{isInput: isClusterInfoDump, readInput: (*reader).readClusterInfoDump},
 		{isDocument: isShortForm, readDocument: (*reader).readShortForm},
 		{isDocument: isSchedulerConfig, readDocument: (*reader).readSchedulerConfig},
+		{isDocument: isEksctl, readDocument: (*reader).readEksctl},
+		{isDocument: isKops, readDocument: (*reader).readKops},
+		{isDocument: isAutoscalerStatus, readDocument: (*reader).readAutoscalerStatus},
 		{isDocument: isDumpedObject, readDocument: (*reader).readDumpedObject},
 	}
 }
 
 // input is the file, folder or stream that the user named.
 type input struct {
+	Input
+	// number counts the inputs from 1.
+	number int
 	// name is how locations show it.
 	name string
 	// text is the decoded content. If there is none, as for a folder, readErr says why.
 	text    string
 	readErr error
-	// path is its absolute path in files. It is empty for text that was handed to Read.
-	path  string
-	files disk.FS
+	// path is absolute. It is empty for text that comes from no file.
+	path     string
+	isFolder bool
+
+	// isGenerated is set if its documents are the output of code, and so have no lines of their own.
+	isGenerated bool
+	// clusters are those that it has declared so far, and kops the objects that are yet to become some.
+	clusters []infra.Cluster
+	kops     []entry
 }
 
 // document is one YAML or JSON document of an input, or one item of a List.
@@ -55,19 +73,41 @@ func (d document) tree() *source.Tree {
 	return tree
 }
 
+// entryOf gives the object of a document.
+func (r *reader) entryOf(d document) entry {
+	tree := d.tree()
+	_, item := d.object.Document()
+	e := entry{tree: tree, node: tree.Root}.key(item...)
+	if r.current.isGenerated {
+		e.places = everywhere(source.Location{Path: r.current.name, Line: 1, Column: 1})
+	}
+	return e
+}
+
 // readInput offers an input to the formats as a whole, and then document by document.
 func (r *reader) readInput(in input) {
-	for _, f := range formats() {
-		if f.isInput != nil && f.isInput(in) {
-			f.readInput(r, in)
-			return
-		}
+	in.number = r.current.number + 1
+	r.current = in
+	r.inventory.Path = cmp.Or(r.inventory.Path, in.name)
+	r.loaded.Read = append(r.loaded.Read, in.path)
+
+	table := formats()
+	i := slices.IndexFunc(table, func(f format) bool { return f.isInput != nil && f.isInput(in) })
+	switch {
+	case i >= 0:
+		table[i].readInput(r, in)
+	case in.readErr != nil:
+		r.failToRead(in.name, in.readErr)
+	default:
+		r.readDocuments(in.name, in.text)
 	}
-	if in.readErr != nil {
-		r.failInput(fmt.Sprintf("cannot read the inventory %s: %v", in.name, in.readErr), "correct the path")
-		return
-	}
-	r.readDocuments(in.name, in.text)
+	r.addKopsClusters()
+	r.addChosenCluster()
+}
+
+func (r *reader) failToRead(name string, err error) {
+	at := source.Location{Path: name, Line: 1, Column: 1}
+	r.fail(at, fmt.Sprintf("cannot read the inventory %s: %v", name, err), "correct the path")
 }
 
 // readDocuments offers each document of a text to the formats, and ignores those that none recognizes.

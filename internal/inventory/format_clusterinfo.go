@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 )
 
@@ -21,7 +20,7 @@ func isClusterInfoDump(in input) bool { return strings.Contains(in.text, logStar
 func (r *reader) readClusterInfoDump(in input) {
 	const lacks = "kubectl cluster-info dump leaves out budgets, priority classes and volumes, " +
 		"and without --all-namespaces the pods of most namespaces; " + kube.DumpCommand + " has them"
-	r.inventory.Skipped = append(r.inventory.Skipped, finding.Skipped{Path: in.name, Reason: lacks})
+	r.skip(in.name, lacks)
 	r.readDocuments(in.name, withoutLogs(in.text))
 }
 

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	_ "embed" // for the schema
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -48,10 +49,18 @@ func (r *reader) readShortForm(d document) {
 		}
 	}
 	for _, pool := range root.key("pools").items() {
-		r.readPool(pool)
+		r.declare(pool)
 	}
+	r.inventory.Autopilot = r.inventory.Autopilot || root.key("autopilot").isTrue()
+	r.inventory.FargateProfiles = append(
+		r.inventory.FargateProfiles,
+		fargateSelectorsIn(root.key("fargateProfiles"))...)
 	for _, workload := range root.key("workloads").items() {
 		r.readWorkload(workload)
+	}
+	for _, object := range root.key("objects").items() {
+		at := object.location()
+		r.readDocuments(at.Path, strings.Repeat("\n", at.Line-1)+inline(object.node))
 	}
 }
 
@@ -88,4 +97,16 @@ func (r *reader) readPriorityClass(name string, e entry) {
 	}
 	ref := finding.Object{Group: schedulingv1.GroupName, Kind: "PriorityClass", Name: name}
 	r.add(&manifest.Object{Ref: ref, Value: class, Origin: e})
+}
+
+// fargateSelectorsIn reads those of the short form, or of one of eksctl's profiles.
+func fargateSelectorsIn(selectors entry) (profiles []manifest.FargateProfile) {
+	for _, e := range selectors.items() {
+		profiles = append(profiles, manifest.FargateProfile{
+			Namespace: e.key("namespace").text(),
+			Labels:    e.key("labels").texts(),
+			Assumed:   e.key("assumed").isTrue(),
+		})
+	}
+	return profiles
 }

@@ -27,9 +27,11 @@ type poolEntry struct {
 }
 
 // readPool adds one pool, with its nodes and the pods of their DaemonSets.
-func (r *reader) readPool(e entry) {
+func (r *reader) readPool(d declaration) {
+	e := d.entry
 	p := poolEntry{entry: e, count: int(e.key("count").number()), daemonSets: e.key("daemonSets").items()}
 	p.pool = r.readPoolSettings(e, p.count)
+	d.describe(&p.pool)
 	p.zoneCycle = r.readZones(e, p.pool.Template)
 	p.pool.Zones = lists.Union(p.zoneCycle)
 	for _, daemonSet := range p.daemonSets {
@@ -46,19 +48,20 @@ func (r *reader) readPool(e entry) {
 
 func (r *reader) readPoolSettings(e entry, count int) manifest.Pool {
 	pool := manifest.Pool{
-		Name:     e.key("name").text(),
-		Listed:   e.key("nodes").size() > 0,
-		Written:  e.node,
-		MaxCount: count,
-		Template: r.readNodeTemplate(e),
+		Name:      e.key("name").text(),
+		Listed:    e.key("nodes").size() > 0,
+		Written:   e.node,
+		MaxCount:  count,
+		MinCount:  int(e.key("minCount").number()),
+		IsBounded: e.key("nodes").size() == 0,
+		Template:  r.readNodeTemplate(e),
 	}
 	// Listed nodes come from a dump, whose units are right.
 	if !pool.Listed {
 		r.warnOfMissingUnits(e.key("allocatable"), pool.Template.Status.Allocatable)
 	}
 	if limit := e.key("maxCount"); limit.isSet() {
-		pool.MaxCount = int(limit.number())
-		pool.Autoscaled = true
+		setBounds(&pool, e.key("minCount"), int(limit.number()))
 	}
 	if spot := e.key("spot"); spot.isSet() {
 		pool.Spot = new(spot.isTrue())
@@ -70,6 +73,13 @@ func (r *reader) readPoolSettings(e entry, count int) manifest.Pool {
 		pool.Upgrade = r.readUpgrade(upgrade)
 	}
 	return pool
+}
+
+func setBounds(pool *manifest.Pool, minCount entry, most int) {
+	pool.MinCount = int(minCount.number())
+	pool.MaxCount = most
+	pool.IsBounded = true
+	pool.Autoscaled = !minCount.isSet() || pool.MinCount != most
 }
 
 func (r *reader) readNodeTemplate(pool entry) *corev1.Node {
@@ -120,7 +130,7 @@ func (r *reader) checkPool(p *poolEntry) {
 	pool := &p.pool
 	listed := p.key("nodes").size()
 	makesNodes := !pool.Listed || p.count > listed
-	needsName := makesNodes || pool.Autoscaled || pool.Upgrade != nil
+	needsName := makesNodes || pool.IsBounded || pool.Upgrade != nil
 	hasSameName := func(other manifest.Pool) bool { return other.Name == pool.Name }
 	switch {
 	case p.count < listed:
@@ -137,6 +147,9 @@ func (r *reader) checkPool(p *poolEntry) {
 	case pool.MaxCount < p.count:
 		problem := fmt.Sprintf("is %d, which is below the count of %d", pool.MaxCount, p.count)
 		r.refuse(p.key("maxCount"), problem, "raise maxCount, or remove it")
+	case pool.MinCount > p.count:
+		problem := fmt.Sprintf("is %d, which is above the count of %d", pool.MinCount, p.count)
+		r.refuse(p.key("minCount"), problem, "lower minCount, or raise the count")
 	case len(r.nodes)+p.count > maxNodes:
 		r.fail(p.key("count").location(), tooManyNodes, "lower the counts")
 	case r.daemonPods > maxDaemonPods:

@@ -132,6 +132,7 @@ func TestBothFormsInOneFile(t *testing.T) {
 	want := []string{
 		"PriorityClass high 1000 false",
 		"PriorityClass batch -1 true",
+		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
 		general(1, "a"),
 		general(2, "a"),
 		general(3, "1"),
@@ -140,7 +141,6 @@ func TestBothFormsInOneFile(t *testing.T) {
 			"{cpu: 8, memory: 30Gi, nvidia.com/gpu: 1, pods: 58} " +
 			"nvidia.com/gpu=true:NoSchedule slow:PreferNoSchedule a:NoExecute node.unschedulable:NoSchedule",
 		"Pod kube-system/driver-gpu-1 of driver on gpu-1 7 9100/TCP 53/UDP {cpu: 100m}",
-		"Node n1 map[arch:amd64 hostname:n1 os:linux] {cpu: 2, memory: 1Gi, pods: 110}",
 	}
 	if diff := cmp.Diff(want, describe(state)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -158,19 +158,19 @@ func TestBothFormsInOneFile(t *testing.T) {
 	if len(gpu.Template.Spec.Taints) != 3 || len(gpu.Daemons) != 1 {
 		t.Errorf("the second pool has the taints %v, and %d DaemonSets", gpu.Template.Spec.Taints, len(gpu.Daemons))
 	}
-	if at, _ := state.Objects[6].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
+	if at, _ := state.Objects[7].Origin.Locate(source.Dotted("spec.taints.1")); at.Line != 16 || at.Column != 48 {
 		t.Errorf("the taint is at %+v", at)
 	}
 }
 
 func TestAHigherCountAddsNodesLikeTheListedOnes(t *testing.T) {
 	want := []string{
+		"Pod default/agent-x of agent on n1 {cpu: 1}",
 		"Node n1 map[disk/node:n1 arch:amd64 hostname:n1 os:linux topology.zone:a] " +
 			"{cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule node.unschedulable:NoSchedule",
 		"Node n2 map[arch:amd64 hostname:n2 os:linux topology.zone:b] {cpu: 2, memory: 15Gi, pods: 110}",
 		"Node general-3 map[disk/node:general-3 arch:amd64 hostname:general-3 os:linux topology.zone:a] " +
 			"{cpu: 4, memory: 15Gi, pods: 110} a:NoSchedule",
-		"Pod default/agent-x of agent on n1 {cpu: 1}",
 		"Pod default/agent-general-3 of agent on general-3 {cpu: 1}",
 	}
 	got := describe(mustRead(t, strings.Replace(listedForm, "count: 2", "count: 3", 1)))
@@ -237,7 +237,7 @@ func TestMistakes(t *testing.T) {
 		{changed("53/UDP", "70000/UDP"), 18, "ports end at"},
 		{changed("  - name: gpu", "\t- name: gpu"), 11, "tab"},
 		{bareNode + bareNode, 4, "here and at line 2"},
-		{shortForm + strings.Replace(bareNode, "n1", "gpu-1", 1), 20, "listed twice"},
+		{shortForm + strings.Replace(bareNode, "n1", "gpu-1", 1), 11, "listed twice, here and at line 20"},
 		{strings.Replace(bareNode, "1Gi", "1 GB", 1), 2, "must be a quantity"},
 		{strings.Replace(bareNode, "status", "spec: {taints: [a:NoSchedule]}, status", 1), 2, "must be a mapping"},
 		{strings.Replace(bareNode, "n1", `"a,b"`, 1), 2, "no comma"},

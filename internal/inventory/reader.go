@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -29,6 +31,8 @@ var nameField = source.Field{"metadata", "name"}
 
 // reader builds an inventory from what the formats add to it.
 type reader struct {
+	Loader
+	loaded    Loaded
 	inventory *manifest.Inventory
 	problems  []finding.Finding
 	// failed is set once one of the problems is an error.
@@ -39,6 +43,18 @@ type reader struct {
 	daemonPods int
 	// copies names, for each listed node, the copies of it that its pool's count has added.
 	copies map[string][]string
+
+	// current is the input that is being read, and inputOf has the number of that which listed a node.
+	current input
+	inputOf map[*manifest.Object]int
+	// declared are the pools of all inputs, which are added once those have all been read.
+	declared []declaration
+	// codeVersion is the Kubernetes version that infrastructure code asks for. A dump knows better.
+	codeVersion   string
+	hasReadModule bool
+	// nodeGroups are those of the cluster autoscaler's status.
+	nodeGroups []nodeGroup
+	usageError error
 }
 
 func (r *reader) fail(location source.Location, message, remedy string) {
@@ -49,7 +65,7 @@ func (r *reader) fail(location source.Location, message, remedy string) {
 
 // failInput reports an error of the input as a whole.
 func (r *reader) failInput(message, remedy string) {
-	r.fail(source.Location{Path: r.inventory.Path, Line: 1, Column: 1}, message, remedy)
+	r.fail(source.Location{Path: r.current.name, Line: 1, Column: 1}, message, remedy)
 }
 
 // failAt reports an error in a field of an object.
@@ -73,6 +89,7 @@ func (r *reader) add(object *manifest.Object) {
 		r.checkNode(object, value, earlier)
 		completeNode(value)
 		r.nodes = append(r.nodes, object)
+		r.inputOf[object] = r.current.number
 	case *schedulingv1.PriorityClass:
 		r.inventory.ListsClasses = true
 	}
@@ -127,27 +144,44 @@ func (r *reader) checkCommas(object *manifest.Object, node *corev1.Node) {
 	}
 }
 
-// finish does what needs the whole input to have been read.
+// finish does what needs all the inputs to have been read.
 func (r *reader) finish() {
+	r.inventory.KubeVersion = cmp.Or(r.inventory.KubeVersion, oldestKubelet(r.nodes))
+	r.addPools()
+	if r.failed {
+		return
+	}
+	r.addAutoscalerBounds()
+	r.addAutoModeOfDump()
 	r.copyDaemonPods()
+	r.takeCodeVersion()
+
 	if len(r.nodes) == 0 && !r.canGrow() {
 		const remedy = "give it the output of `" + kube.DumpCommand + "`, or a `kind: Inventory` with pools"
 		r.failInput("the inventory has no node, and no pool that can grow", remedy)
 	}
-	if len(r.nodes) > 0 && !slices.ContainsFunc(r.nodes, offersResources) {
+	isOfUnknownSize := func(pool manifest.Pool) bool { return pool.Lacks(manifest.PoolMachineType) }
+	mayOfferResources := slices.ContainsFunc(r.nodes, offersResources) ||
+		slices.ContainsFunc(r.inventory.Pools, isOfUnknownSize)
+	if len(r.nodes) > 0 && !mayOfferResources {
 		const message = "no node of the inventory has any cpu or memory"
 		r.failAt(r.nodes[0], source.Field{"status"}, message, "give each node its status.allocatable")
 	}
-	if r.inventory.KubeVersion == "" {
-		r.inventory.KubeVersion = oldestKubelet(r.nodes)
-	}
 }
 
-// canGrow reports whether a pool of the short form, or one of Karpenter, may have nodes.
+// skip says in the report what the inventory leaves open.
+func (r *reader) skip(path, reason string) {
+	r.inventory.Skipped = lists.Union(r.inventory.Skipped, []finding.Skipped{{Path: path, Reason: reason}})
+}
+
+// canGrow reports whether a pool, Karpenter or the provider may add nodes.
 func (r *reader) canGrow() bool {
-	mayHaveNodes := func(pool manifest.Pool) bool { return pool.MaxCount > 0 }
+	mayHaveNodes := func(pool manifest.Pool) bool { return pool.MaxCount > 0 || pool.Lacks(manifest.PoolMaxCount) }
 	isNodePool := func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" }
-	return slices.ContainsFunc(r.inventory.Pools, mayHaveNodes) || slices.ContainsFunc(r.inventory.Objects, isNodePool)
+	return r.inventory.Autopilot ||
+		len(r.inventory.FargateProfiles) > 0 ||
+		slices.ContainsFunc(r.inventory.Pools, mayHaveNodes) ||
+		slices.ContainsFunc(r.inventory.Objects, isNodePool)
 }
 
 // offersResources reports whether a node has a resource besides pods, which completeNode gives to all.

@@ -2,10 +2,16 @@ package inventory
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+
+	jsonyaml "sigs.k8s.io/yaml"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -20,7 +26,7 @@ import (
 
 // Shorten writes an inventory in the short form, with all that scheduling depends on. It
 // returns a sentence for each thing that the user should know to be missing from it.
-func Shorten(inventory *manifest.Inventory) (text []byte, remarks []string) {
+func Shorten(inventory *manifest.Inventory) (short []byte, remarks []string) {
 	c := contentsOf(inventory)
 	nodes, droppedLabels := describeNodes(c.nodes, c.labelSelection())
 	var out writer
@@ -49,11 +55,12 @@ type contents struct {
 }
 
 func contentsOf(inventory *manifest.Inventory) contents {
+	isWritten := writtenByPool(inventory)
 	c := contents{owners: map[finding.Object]bool{}, countsReplicaSets: map[string]bool{}}
 	for _, object := range inventory.NonPods() {
 		switch value := object.Value.(type) {
 		case *corev1.Node:
-			if !isOfPool(object) {
+			if !isWritten(object, value.Name) {
 				c.nodes = append(c.nodes, value)
 			}
 		case *schedulingv1.PriorityClass:
@@ -70,7 +77,7 @@ func contentsOf(inventory *manifest.Inventory) contents {
 	slices.SortFunc(c.nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
 	for _, object := range inventory.Pods() {
 		pod, isPod := object.Value.(*corev1.Pod)
-		if !isPod || isOfPool(object) || hasFinished(pod) {
+		if !isPod || isWritten(object, pod.Spec.NodeName) || hasFinished(pod) {
 			continue
 		}
 		c.pods = append(c.pods, pod)
@@ -79,6 +86,17 @@ func contentsOf(inventory *manifest.Inventory) contents {
 		}
 	}
 	return c
+}
+
+// writtenByPool gives a test of whether a node, or a pod on it, is printed as a part of its pool.
+func writtenByPool(inventory *manifest.Inventory) func(object *manifest.Object, node string) bool {
+	isWritten := map[string]bool{}
+	for _, pool := range inventory.Pools {
+		for _, name := range pool.Nodes {
+			isWritten[name] = pool.Written != nil
+		}
+	}
+	return func(object *manifest.Object, node string) bool { return isOfPool(object) && isWritten[node] }
 }
 
 func hasFinished(pod *corev1.Pod) bool {
@@ -138,4 +156,26 @@ func (c contents) remarks(inventory *manifest.Inventory, droppedLabels []string)
 		remarks = append(remarks, remark)
 	}
 	return remarks
+}
+
+// AsJSON turns the short form into one JSON object. Its further documents become the list objects.
+func AsJSON(short []byte) ([]byte, error) {
+	var documents []json.RawMessage
+	for _, document := range source.Split("", short) {
+		converted, err := jsonyaml.YAMLToJSON([]byte(document.Text))
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, converted)
+	}
+
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(documents[0], &keys); err != nil {
+		return nil, err
+	}
+	if len(documents) > 1 {
+		keys["objects"], _ = json.Marshal(documents[1:]) // They are JSON already.
+	}
+	encoded, err := json.MarshalIndent(keys, "", "  ")
+	return append(text.JSON(encoded), '\n'), err
 }

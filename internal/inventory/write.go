@@ -30,11 +30,28 @@ func (w *writer) header(inventory *manifest.Inventory, provider string) {
 	if provider != "" {
 		w.line("provider: %s", provider)
 	}
+	if inventory.Autopilot {
+		w.line("autopilot: true")
+	}
+	w.fargateProfiles(inventory.FargateProfiles)
 	if len(inventory.Gates) > 0 {
 		w.line("featureGates:")
 	}
 	for _, gate := range slices.Sorted(maps.Keys(inventory.Gates)) {
 		w.line("  %q: %t", gate, inventory.Gates[gate])
+	}
+}
+
+func (w *writer) fargateProfiles(profiles []manifest.FargateProfile) {
+	if len(profiles) > 0 {
+		w.line("fargateProfiles:")
+	}
+	for _, profile := range profiles {
+		var fields flowMapping
+		fields.add("namespace", scalar(profile.Namespace))
+		fields.add("labels", inlineStrings(profile.Labels))
+		fields.addFlag("assumed", profile.Assumed)
+		w.line("  - %s", fields)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -78,14 +79,22 @@ func (w *writer) pools(declared []manifest.Pool, nodes []nodeFacts) {
 		w.line("pools:")
 	}
 	for _, pool := range declared {
-		w.declaredPool(pool.Written)
+		if pool.Written != nil {
+			w.declaredPool(pool.Written)
+			continue
+		}
+		isMember := func(node nodeFacts) bool { return slices.Contains(pool.Nodes, node.Name) }
+		if members := lists.Filter(nodes, isMember); len(members) > 0 {
+			w.listedPool(pool, members)
+			nodes = slices.DeleteFunc(nodes, isMember)
+		}
 	}
 	for _, group := range groupNodes(nodes) {
 		name := kube.PoolOf(group[0].Labels)
 		if isTaken := slices.ContainsFunc(declared, func(p manifest.Pool) bool { return p.Name == name }); isTaken {
 			name = ""
 		}
-		w.listedPool(name, group)
+		w.listedPool(manifest.Pool{Name: name}, group)
 	}
 }
 
@@ -107,31 +116,69 @@ func groupNodes(nodes []nodeFacts) (groups [][]nodeFacts) {
 	return groups
 }
 
+// poolKeys are in the order in which they are written.
+var poolKeys = []string{
+	"name", "machineType", "otherTypes", "count", "minCount", "maxCount", "zones", "allocatable", "labels", "taints",
+	"spot", "attachLimit", "upgrade", "cordoned", "daemonSets", "assumed", "unknown", "nodes",
+}
+
 func (w *writer) declaredPool(pool *yaml.Node) {
 	margin := "  - "
-	for key, value := range source.Pairs(pool) {
-		mayBeLong := key.Value == "labels" || key.Value == "nodes"
+	for _, key := range lists.Filter(poolKeys, func(key string) bool { return source.Has(pool, key) }) {
+		value := source.Get(pool, key)
+		mayBeLong := key == "labels" || key == "nodes" || key == "daemonSets"
 		if mayBeLong && len(value.Content) > 0 {
-			w.line("%s%s:", margin, key.Value)
-			for name, below := range source.Pairs(value) {
-				w.line("      %s: %s", scalar(name.Value), inline(below))
-			}
+			w.line("%s%s:", margin, key)
+			w.oneALine(value)
 		} else {
-			w.line("%s%s: %s", margin, key.Value, inline(value))
+			w.line("%s%s: %s", margin, key, inline(value))
 		}
 		margin = "    "
 	}
 }
 
+func (w *writer) oneALine(collection *yaml.Node) {
+	for name, value := range source.Pairs(collection) {
+		w.line("      %s: %s", scalar(name.Value), inline(value))
+	}
+	for _, item := range source.Elements(collection) {
+		w.line("      - %s", inline(item))
+	}
+}
+
+// poolSettings writes what a pool with listed nodes has from another input.
+func (w *writer) poolSettings(pool manifest.Pool) {
+	var fields flowMapping
+	if pool.IsBounded {
+		fields.add("minCount", strconv.Itoa(pool.MinCount))
+		fields.add("maxCount", strconv.Itoa(pool.MaxCount))
+	}
+	if pool.Spot != nil {
+		fields.add("spot", strconv.FormatBool(*pool.Spot))
+	}
+	if pool.AttachLimit != nil {
+		fields.add("attachLimit", strconv.Itoa(int(*pool.AttachLimit)))
+	}
+	if pool.Upgrade != nil {
+		fields.add("upgrade", inlineUpgrade(*pool.Upgrade))
+	}
+	fields.add("assumed", inline(listNode(pool.Assumed)))
+	fields.add("unknown", inline(listNode(pool.Unknown)))
+	for _, field := range fields {
+		w.line("    %s", field)
+	}
+}
+
 // listedPool writes once what most of the nodes share, and then how each differs. The name may be empty.
-func (w *writer) listedPool(name string, nodes []nodeFacts) {
+func (w *writer) listedPool(pool manifest.Pool, nodes []nodeFacts) {
 	common := commonFacts(nodes)
-	if name == "" {
+	if pool.Name == "" {
 		w.line("  - count: %d", len(nodes))
 	} else {
-		w.line("  - name: %s", scalar(name))
+		w.line("  - name: %s", scalar(pool.Name))
 		w.line("    count: %d", len(nodes))
 	}
+	w.poolSettings(pool)
 	w.line("    allocatable: %s", inlineQuantities(common.allocatable))
 	if len(common.labels) > 0 {
 		w.line("    labels:")

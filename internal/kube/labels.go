@@ -37,6 +37,8 @@ func PoolOf(labels map[string]string) string {
 const (
 	ComputeType = "eks.amazonaws.com/compute-type"
 	Fargate     = "fargate"
+	// AutoMode is its value on the nodes of EKS Auto Mode.
+	AutoMode = "auto"
 )
 
 // IsAddress reports whether a label's value is an IP address, which says nothing of what a node is like.

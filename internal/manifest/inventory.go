@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
@@ -38,42 +37,38 @@ type Inventory struct {
 	// Skipped says what the file is known to lack.
 	Skipped []finding.Skipped
 
+	// Autopilot and FargateProfiles are as they are declared. A dump shows them only through its nodes.
+	Autopilot       bool
+	FargateProfiles []FargateProfile
+
 	// derived holds the results of Derived.
 	derived sync.Map
 }
 
-// Pool is a node pool of the short form.
-type Pool struct {
-	// Name may be empty if the pool is Listed.
-	Name string
-	// Nodes names the nodes that exist now.
-	Nodes []string
-	// Listed is set if the pool gives its nodes one by one. As in a dump, a new
-	// node is then modelled on an existing one.
-	Listed bool
-	// Written is the pool as the file has it.
-	Written *yaml.Node
-	// MaxCount is len(Nodes) for a pool that does not grow.
-	MaxCount int
-	// Autoscaled is set if the pool states its maxCount.
-	Autoscaled bool
-	Zones      []string
-	// Template is a node of the pool, without name, hostname and zone.
-	Template *corev1.Node
-	// Daemons are the DaemonSet pods that each node runs, without nodeName.
-	Daemons []*corev1.Pod
-	// Spot, AttachLimit and Upgrade are nil unless they are stated.
-	Spot        *bool
-	AttachLimit *int32
-	Upgrade     *Upgrade
+// FargateProfile is one selector of a Fargate profile. Its texts may have the wildcards * and ?.
+type FargateProfile struct {
+	Namespace string
+	Labels    map[string]string
+	// Assumed is set if a wildcard stands for something that is not known.
+	Assumed bool
 }
 
-// Upgrade says how many nodes of a pool are replaced at once.
-type Upgrade struct {
-	// MaxSurge nodes are drained after their replacements have joined.
-	MaxSurge int
-	// MaxUnavailable nodes are drained before theirs have.
-	MaxUnavailable int
+// With returns an inventory that is like i, but for its objects and pools.
+func (i *Inventory) With(objects []*Object, pools []Pool) *Inventory {
+	return &Inventory{
+		Path:            i.Path,
+		KubeVersion:     i.KubeVersion,
+		Gates:           i.Gates,
+		Provider:        i.Provider,
+		Profiles:        i.Profiles,
+		Scheduler:       i.Scheduler,
+		Objects:         objects,
+		Pools:           pools,
+		ListsClasses:    i.ListsClasses,
+		Skipped:         i.Skipped,
+		Autopilot:       i.Autopilot,
+		FargateProfiles: i.FargateProfiles,
+	}
 }
 
 // Pods lists the pods by namespace and name, so that the order of the file decides nothing.

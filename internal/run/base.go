@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	basefiles "github.com/schedlint/schedlint/internal/disk/base"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/loader"
 )
@@ -55,7 +53,7 @@ func (b *base) hasPath(path string) bool { return b.files.Exists(b.files.Abs(pat
 
 // open prepares to read the base. It leaves out the paths, values files and environments that the
 // change has brought, and reads again the inventories that the change has edited.
-func (b *base) open(in Input, settings *config.Config, inventories map[string]*manifest.Inventory) (err error) {
+func (b *base) open(in Input, settings *config.Config, ofChange inventories) (err error) {
 	in.Base = ""
 	in.Config = settings
 	in.Load.Replace = b.difference.Replace
@@ -65,12 +63,7 @@ func (b *base) open(in Input, settings *config.Config, inventories map[string]*m
 	isDefined := func(name string) bool { return settings.CheckEnvironment(name) == nil }
 	in.Environments = lists.Filter(in.Environments, isDefined)
 
-	unedited := maps.Clone(inventories)
-	maps.DeleteFunc(unedited, func(path string, _ *manifest.Inventory) bool {
-		_, isEdited := b.files.Replace[b.files.Abs(path)]
-		return isEdited
-	})
-	b.workspace, err = prepareWith(in, unedited)
+	b.workspace, err = prepareWith(in, ofChange)
 	return err
 }
 
@@ -99,6 +92,7 @@ func (w *workspace) loadBase() error {
 			return err
 		}
 	}
+	w.displacePods()
 	b.pairUnits(w)
 	w.remarks = append(w.remarks, b.remarksOnLoadErrors(w.problems())...)
 	return nil

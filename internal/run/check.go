@@ -31,16 +31,7 @@ func (w *workspace) check(unit *manifest.Unit) *checkedUnit {
 	if checked.err != nil {
 		return checked
 	}
-	c := w.clusterOf(unit)
-	options := rules.Options{
-		Inventory:    c.inventory,
-		Base:         w.before(unit),
-		KubeVersion:  c.stated,
-		FeatureGates: w.Config.FeatureGates,
-		Policy:       w.Config.Policy,
-		Sidecars:     w.Config.Sidecars,
-		MaxTiers:     w.Config.Rules[config.TiersRule].Max,
-	}
+	options := w.ruleOptions(unit)
 	if len(w.loaded.Units) == 1 {
 		options.Progress = w.progress("Playing scenarios")
 	}
@@ -49,6 +40,19 @@ func (w *workspace) check(unit *manifest.Unit) *checkedUnit {
 		return err
 	})
 	return checked
+}
+
+func (w *workspace) ruleOptions(unit *manifest.Unit) rules.Options {
+	c := w.clusterOf(unit)
+	return rules.Options{
+		Inventory:    c.inventory,
+		Base:         w.before(unit),
+		KubeVersion:  c.stated,
+		FeatureGates: w.Config.FeatureGates,
+		Policy:       w.Config.Policy,
+		Sidecars:     w.Config.Sidecars,
+		MaxTiers:     w.Config.Rules[config.TiersRule].Max,
+	}
 }
 
 // notChecked has a finding for each thing in the unit that makes pods and was left out.

@@ -2,17 +2,14 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/config"
-	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -48,18 +45,20 @@ func (w *workspace) readClusters(environments []string) (err error) {
 		return nil
 	}
 	w.clusters[""], err = w.readCluster(config.Environment{})
+	if err == nil && !w.namesAnyNodes() && w.NodeOptions.HasOptions() {
+		return errors.New("--var-file, --var, --workspace and --cluster say how to read --nodes, which is not given")
+	}
 	return err
 }
 
 // readCluster takes each setting from the command line, else the environment, else the top of the config.
 func (w *workspace) readCluster(environment config.Environment) (c target, err error) {
-	c.nodes = cmp.Or(w.Nodes, environment.Nodes, w.Config.Nodes)
-	if _, isRead := w.inventories[c.nodes]; !isRead {
-		nodes, problems := w.readInventory(c.nodes)
-		w.inventories[c.nodes] = nodes
-		w.earlyProblems = append(w.earlyProblems, problems...)
+	inputs := w.nodeInputs(environment)
+	c.nodes = inputs.String()
+	c.inventory, err = w.readInventory(inputs)
+	if err != nil {
+		return c, err
 	}
-	c.inventory = w.inventories[c.nodes]
 
 	version := cmp.Or(w.Load.KubeVersion, environment.KubeVersion, w.Config.KubeVersion)
 	isOfInventory := version == "" && c.inventory != nil
@@ -103,33 +102,4 @@ func (w *workspace) remarkOnce(remark string) {
 	if !slices.Contains(w.remarks, remark) {
 		w.remarks = append(w.remarks, remark)
 	}
-}
-
-func (w *workspace) readInventory(path string) (*manifest.Inventory, []finding.Finding) {
-	if path != "-" {
-		return inventory.Load(disk.New(w.confinement(), w.Load.Replace, w.Load.Absent...), path)
-	}
-	data, err := source.ReadAll(w.Load.Stdin)
-	if err != nil {
-		at := source.Location{Path: disk.Stdin, Line: 1, Column: 1}
-		failure := &source.Error{Location: at, Message: err.Error(), Remedy: "name the inventory's file instead"}
-		return nil, []finding.Finding{manifest.LoadError(failure)}
-	}
-	return inventory.Read(disk.Stdin, data)
-}
-
-// inventoryGlobs keeps the pods of a dump that lies among the manifests from
-// being checked as manifests too, unless the user names it as one.
-func (w *workspace) inventoryGlobs() (globs []string) {
-	files := []string{w.Nodes, w.Config.Nodes}
-	for _, name := range w.Config.EnvironmentNames() {
-		files = append(files, w.Config.Environments[name].Nodes)
-	}
-	for _, file := range lists.Without(files, "") {
-		isGiven := slices.ContainsFunc(w.Load.Paths, func(path string) bool { return w.holds(file, path) })
-		if !isGiven {
-			globs = append(globs, config.LiteralGlob(w.Dir.Abs(file)))
-		}
-	}
-	return globs
 }

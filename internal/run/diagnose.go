@@ -19,7 +19,7 @@ func Diagnose(options LintOptions) (LintResult, error) {
 	if err != nil {
 		return LintResult{}, err
 	}
-	w := &workspace{Input: in, inventories: map[string]*manifest.Inventory{}, clusters: map[string]target{}}
+	w := &workspace{Input: in, inventories: inventories{}, clusters: map[string]target{}}
 	w.progress("Reading")
 	if err := w.readClusters(nil); err != nil {
 		return LintResult{}, err

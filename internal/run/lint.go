@@ -83,7 +83,7 @@ func (l *linter) lint() {
 	}
 	l.locate(checked)
 
-	l.writeReport(checked)
+	l.writeReport(checked, l.checkPools(checked))
 }
 
 // triageUnit keeps the findings that are shown, and gives them their fixes.

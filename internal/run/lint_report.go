@@ -13,13 +13,14 @@ import (
 )
 
 // writeReport joins what the units have given with the findings about the input itself.
-func (l *linter) writeReport(checked []*checkedUnit) {
+func (l *linter) writeReport(checked []*checkedUnit, pools poolReport) {
 	out := &l.result.Report
 	out.Rules = rules.All()
-	out.Remarks = l.remarks
+	out.Remarks = slices.Concat(l.remarks, l.hintAtCode())
 	l.failed = map[*manifest.Unit]bool{}
 	ignores := triage.NewIgnores(l.Config, l.units()...)
-	out.Findings = l.filter.Apply(l.problems(), ignores)
+	out.Findings = append(l.filter.Apply(l.problems(), ignores), pools.findings...)
+	out.Changes = pools.summaries
 	notChecked := slices.Clone(l.loaded.Unchecked)
 	for _, c := range checked {
 		l.reportUnit(c)

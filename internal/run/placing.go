@@ -15,7 +15,7 @@ import (
 
 // ErrNoInventory is returned when pods are to be placed and no nodes are named.
 var ErrNoInventory = errors.New("there are no nodes to place pods on: " +
-	"name an inventory with --nodes FILE, or with nodes in the config")
+	"name an inventory with --nodes PATH, which may be a folder of Terraform, or with nodes in the config")
 
 // mostNamed is how many environments or workloads an error lists.
 const mostNamed = 8

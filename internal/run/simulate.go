@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/poolchange"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/placement"
 	"github.com/schedlint/schedlint/internal/text"
@@ -99,7 +100,11 @@ func (w *workspace) simulateEach(
 		if w.base != nil && own.Base == nil {
 			own.Base = unit // An unchanged unit is applied over itself.
 		}
-		return placement.Run(rename(unit), c.inventory, own)
+		result, skipped, err := placement.Run(rename(unit), c.inventory, own)
+		if p := w.poolChangeOf(unit); result.Change != nil {
+			result.Change.Pools = poolchange.Summarize(p.changes, p.before, p.after)
+		}
+		return result, skipped, err
 	}
 	return placeEach(w, units, "Simulating", simulate)
 }

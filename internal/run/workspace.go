@@ -12,12 +12,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader"
 	"github.com/schedlint/schedlint/report"
@@ -34,7 +35,9 @@ type Input struct {
 	// about loading is added to it.
 	Load   loader.Options
 	Config *config.Config
-	Nodes  string
+	// Nodes are the paths of the inventory. NodeOptions, but for its path, adds to those or to the config's.
+	Nodes       []string
+	NodeOptions inventory.Input
 	// Environments selects some of the config's; none selects all.
 	Environments []string
 	// Base is a git revision or a folder to compare with, if any.
@@ -47,6 +50,9 @@ type Input struct {
 	AllowedHosts []string
 	// Progress, if set, is told how far a long stage has come.
 	Progress func(stage string, done, total int)
+
+	// readStdin gives the same for the base, and for each load after a fix.
+	readStdin func() ([]byte, error)
 }
 
 // progress announces a stage, and returns the function that reports its steps, or nil.
@@ -97,9 +103,10 @@ type workspace struct {
 	// earlyProblems and remarks come from reading the inventories, and from fetching.
 	earlyProblems []finding.Finding
 	remarks       []string
-	// inventories holds those that have been read, by their paths.
-	inventories map[string]*manifest.Inventory
-	base        *base
+	inventories   inventories
+	// ofChange is set in a base, which shares the inventories that the change has not edited.
+	ofChange inventories
+	base     *base
 	// trust is nil if every source may have the user's logins.
 	trust *loader.Trust
 }
@@ -111,6 +118,8 @@ func (in Input) withDefaults() (_ Input, err error) {
 	if in.Context == nil {
 		in.Context = context.Background()
 	}
+	stdin := in.Load.Stdin
+	in.readStdin = sync.OnceValues(func() ([]byte, error) { return source.ReadAll(stdin) })
 	return in, err
 }
 
@@ -120,8 +129,7 @@ func prepare(in Input) (w *workspace, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// The empty path names no inventory, and so needs no reading.
-	w, err = prepareWith(in, map[string]*manifest.Inventory{"": nil})
+	w, err = prepareWith(in, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -129,20 +137,21 @@ func prepare(in Input) (w *workspace, err error) {
 	return w, nil
 }
 
-// prepareWith takes the inventories that have been read already.
-func prepareWith(in Input, inventories map[string]*manifest.Inventory) (*workspace, error) {
+// prepareWith is given the inventories of the change if it prepares a base.
+func prepareWith(in Input, ofChange inventories) (*workspace, error) {
 	for _, name := range in.Environments {
 		if err := in.Config.CheckEnvironment(name); err != nil {
 			return nil, err
 		}
 	}
-	if in.Nodes == "-" && slices.Contains(in.Load.Paths, "-") {
+	if slices.Contains(in.Nodes, "-") && slices.Contains(in.Load.Paths, "-") {
 		return nil, errors.New("standard input can hold the manifests or the inventory, but not both")
 	}
 	w := &workspace{
 		Input:       in,
 		given:       in,
-		inventories: inventories,
+		inventories: inventories{},
+		ofChange:    ofChange,
 		clusters:    map[string]target{},
 		excludes:    len(in.Load.Exclude) > 0,
 	}
@@ -157,7 +166,7 @@ func prepareWith(in Input, inventories map[string]*manifest.Inventory) (*workspa
 	w.Load.Paths = w.paths()
 	if slices.Contains(w.Load.Paths, "-") {
 		var err error
-		w.stdin, err = source.ReadAll(in.Load.Stdin)
+		w.stdin, err = in.readStdin()
 		if err != nil {
 			return nil, fmt.Errorf("cannot read standard input: %w", err)
 		}

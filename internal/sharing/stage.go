@@ -46,12 +46,12 @@ func (m *member) inferStage() string {
 	if len(m.alternatives) == 0 {
 		return namedStage(m.Name())
 	}
-	return strings.Join(lists.Filter(significantWords(m.Name()), m.someAlternativeLacks), "-")
+	return strings.Join(lists.Filter(SignificantWords(m.Name()), m.someAlternativeLacks), "-")
 }
 
 func (m *member) someAlternativeLacks(word string) bool {
 	for alternative := range m.alternatives {
-		if !slices.Contains(significantWords(alternative.Name()), word) {
+		if !slices.Contains(SignificantWords(alternative.Name()), word) {
 			return true
 		}
 	}
@@ -62,7 +62,7 @@ func (m *member) someAlternativeLacks(word string) bool {
 // The whole name must match: dev and values-dev.yaml do, and dev-tools does not.
 func namedStage(unitName string) string {
 	for _, part := range slices.Backward(splitAtAny(unitName, "/[]@")) {
-		name := strings.Join(significantWords(part), "-")
+		name := strings.Join(SignificantWords(part), "-")
 		if stage := stages[name]; stage != "" {
 			return stage
 		}
@@ -70,8 +70,8 @@ func namedStage(unitName string) string {
 	return ""
 }
 
-// significantWords splits a name, drops the layoutWords, and spells each stage in one way.
-func significantWords(name string) (words []string) {
+// SignificantWords splits a name, drops the layoutWords, and spells each stage in one way.
+func SignificantWords(name string) (words []string) {
 	for _, word := range Words(name) {
 		if stage := stages[word]; stage != "" {
 			words = append(words, stage)

@@ -16,10 +16,9 @@ import (
 
 // clusterEnvironments gives each cluster a short name of its own, and an inventory that has that name.
 func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []config.Environment) {
-	haveOneRoot := lists.All(clusters, func(other loader.Environment) bool { return other.Name == clusters[0].Name })
 	taken := map[string]bool{}
 	for _, cluster := range clusters {
-		name := clusterName(cluster, haveOneRoot)
+		name := clusterName(cluster, clusters)
 		for taken[name] {
 			name += "-" + strconv.Itoa(len(named)+1)
 		}
@@ -31,10 +30,26 @@ func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []con
 	return named
 }
 
+// tellingEnd gives as much of the end of a root's path as tells it from the others, and has a letter.
+func tellingEnd(root string, clusters []loader.Environment) string {
+	folders := strings.Split(root, "/")
+	for start := len(folders) - 1; start > 0; start-- {
+		end := path.Join(folders[start:]...)
+		endsAlike := func(other loader.Environment) bool {
+			return other.Name != root && strings.HasSuffix(other.Name, "/"+end)
+		}
+		if hasLetter(end) && !slices.ContainsFunc(clusters, endsAlike) {
+			return end
+		}
+	}
+	return root
+}
+
 // clusterName is made of the cluster's values file or folder, and of its destination. If all
 // clusters have the same root, the destination is enough.
-func clusterName(cluster loader.Environment, haveOneRoot bool) string {
-	root := path.Base(cluster.Name)
+func clusterName(cluster loader.Environment, all []loader.Environment) string {
+	haveOneRoot := lists.All(all, func(other loader.Environment) bool { return other.Name == cluster.Name })
+	root := tellingEnd(cluster.Name, all)
 	if values := cluster.Sources[0].Values; len(values) > 0 {
 		root = withoutExtension(path.Base(values[0]))
 	}
@@ -106,8 +121,11 @@ func (s *Survey) chartOf(file string) string {
 	return first(s.charts, func(chart string) bool { return strings.HasPrefix(file, chart+"/") })
 }
 
-func (s *Survey) firstInventory(matches func(file string) bool) string {
-	return first(s.inventories, matches)
+func (s *Survey) firstInventory(matches func(file string) bool) config.Nodes {
+	if file := first(s.inventories, matches); file != "" {
+		return config.Nodes{{Path: file}}
+	}
+	return nil
 }
 
 // first gives "" if no path matches.

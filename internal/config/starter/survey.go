@@ -1,7 +1,7 @@
 // Package starter writes a first config from what a repository holds.
 //
 // survey.go looks at the repository, environments.go guesses its environments from the names of
-// files and folders, and write.go words the config.
+// files and folders, nodes.go pairs them with the clusters of its infrastructure code, and write.go words the config.
 package starter
 
 import (
@@ -35,6 +35,8 @@ type Survey struct {
 	classes       []*schedulingv1.PriorityClass
 	needsFetch    bool
 
+	choices []clusterChoice
+
 	environments []config.Environment
 	// areClusters is set if the environments are what GitOps objects deploy to, and so no guess.
 	areClusters bool
@@ -59,12 +61,16 @@ func Look(ctx context.Context, dir disk.Dir, renderer *loader.Renderer) (*Survey
 	if err := s.listFiles(dir); err != nil {
 		return nil, err
 	}
-	if len(loaded.Clusters) > 0 {
+	files := disk.New(dir.ConfineToProjects("."), nil)
+	s.findClusters(inventory.Loader{Files: files, Evaluate: renderer.Evaluator(ctx)}, loaded)
+
+	s.areClusters = len(loaded.Clusters) > 0
+	if s.areClusters {
 		s.environments = s.clusterEnvironments(loaded.Clusters)
-		s.areClusters = true
-		return s, nil
+	} else {
+		s.environments = s.guessEnvironments()
 	}
-	s.environments = s.guessEnvironments()
+	s.pairClusters()
 	if err := s.tryGuesses(ctx, options); err != nil {
 		return nil, err
 	}
@@ -73,7 +79,7 @@ func Look(ctx context.Context, dir disk.Dir, renderer *loader.Renderer) (*Survey
 
 // tryGuesses loads the folder again with the guessed environments, which may cure or cause load errors.
 func (s *Survey) tryGuesses(ctx context.Context, options loader.Options) error {
-	if len(s.environments) == 0 {
+	if len(s.environments) == 0 || s.areClusters {
 		return nil
 	}
 	for _, e := range s.environments {

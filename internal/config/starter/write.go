@@ -12,13 +12,12 @@ import (
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // Summary is a sentence that counts what was found.
 func (s *Survey) Summary() string {
 	loaded := fmt.Sprintf("objects: %d, charts: %d, overlays: %d", s.objects, len(s.charts), len(s.overlays))
-	clusters := fmt.Sprintf("environments: %d, inventories: %d", len(s.environments), len(s.inventories))
+	clusters := fmt.Sprintf("environments: %d, inventories: %d", len(s.environments), len(s.inventories)+len(s.choices))
 	return fmt.Sprintf("Found %s, %s, priority classes: %d.", loaded, clusters, len(s.classes))
 }
 
@@ -50,21 +49,21 @@ const findingsSection = `# A rule's severity is error, warning, note or off; "sc
 `
 
 func (s *Survey) nodesSection() string {
-	const about = `# With the cluster's nodes, every rollout, drain and outage is simulated:
+	const about = `# With the cluster's nodes, every rollout, drain and outage is simulated. They come
+# from a folder of Terraform, a file of eksctl or kOps, or a dump:
 #   ` + kube.DumpCommand + ` | schedlint inventory > nodes.yaml
 `
-	spare := lists.Filter(s.inventories, func(file string) bool {
-		return lists.All(s.environments, func(e config.Environment) bool { return e.Nodes != file })
-	})
-	if len(spare) == 1 {
-		return about + "nodes: " + scalar(spare[0]) + "\n"
+	spare := s.spareNodes()
+	// One cluster of the code may be that of a stage which has no environment.
+	isForAll := len(spare) == 1 && len(s.choices) <= 1
+	if isForAll {
+		return about + "nodes: " + spare[0] + "\n"
 	}
 	if len(spare) == 0 {
 		spare = []string{"nodes.yaml"}
 	}
-	return about + commented(lines("nodes: %s\n", spare))
+	return about + commented("nodes: "+strings.Join(spare, "\nnodes: "))
 }
-
 func (s *Survey) environmentsSection() string {
 	const about = "# Each chart and overlay is checked alone, a chart with its default values. An\n" +
 		"# environment joins those that share a cluster, and gives them values and nodes.\n"
@@ -95,8 +94,8 @@ func (s *Survey) exampleEnvironment() string {
 
 func environmentText(e config.Environment) string {
 	text := "  " + scalar(e.Name) + ":\n"
-	if e.Nodes != "" {
-		text += "    nodes: " + scalar(e.Nodes) + "\n"
+	for _, input := range e.Nodes {
+		text += "    nodes: " + nodesText(input) + "\n"
 	}
 	if e.Destination != "" {
 		text += "    destination: " + scalar(e.Destination) + "\n"

@@ -53,6 +53,11 @@ func Summarize(unit, change *cluster.Cluster) outcome.UnitChange {
 		addRequests(owner)
 	}
 	for _, node := range change.Nodes {
+		if node.Pool.SizeIsUnknown {
+			summary.MilliCPU.Allocatable = 0
+			summary.MemoryBytes.Allocatable = 0
+			break
+		}
 		summary.MilliCPU.Allocatable += node.Allocatable.CPU
 		summary.MemoryBytes.Allocatable += node.Allocatable.Memory
 	}

@@ -5,9 +5,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -143,7 +143,7 @@ func (d *diagnoser) ineligibilityReason() Reason {
 // taintReason tells taints that someone has set from those that only show a node's condition. It prefers to
 // name a taint whose key the pod has a toleration for, since that toleration is likely to be mistaken.
 func (d *diagnoser) taintReason(selected []scheduler.Obstacles) Reason {
-	isDeliberate := func(taint corev1.Taint) bool { return !pools.IsConditionTaint(taint.Key) }
+	isDeliberate := func(taint corev1.Taint) bool { return !kube.IsPassingTaint(taint.Key) }
 	for _, o := range selected {
 		taint := d.pod.Untolerated(lists.Filter(o.Node.Spec.Taints, isDeliberate))
 		if taint == nil {

@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -277,7 +277,7 @@ func (s remedySearch) tolerate() *Remedy {
 	}
 	// It would be bad advice to use a sick node, or the control plane.
 	taint := s.state.Pod.Untolerated(nearest.Node.Taints())
-	if taint == nil || pools.IsConditionTaint(taint.Key) || nearest.Node.RunsControlPlane() {
+	if taint == nil || kube.IsPassingTaint(taint.Key) || nearest.Node.RunsControlPlane() {
 		return nil
 	}
 	if !s.worksInTemplate(addToleration(*taint)) {

@@ -24,7 +24,7 @@ func (a *Analysis) nodesToAdd(unschedulable []*scenario.WorkloadState) nodesByWo
 		})
 	}
 	for _, pool := range a.cluster.Pools {
-		if pool.Elastic || len(pool.TemplateNodes) == 0 {
+		if pool.Elastic || pool.SizeIsUnknown || len(pool.TemplateNodes) == 0 {
 			continue
 		}
 		for _, template := range pool.TemplateNodes {

@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -104,9 +105,7 @@ func NewModels(in Input) *Models {
 			other.Base = withoutAssumed(in.Base)
 		})
 	}
-	if len(m.ofPlatform) > 0 {
-		m.addAlternative(in, nearestOf(m.ofPlatform), func(other *Input) { other.Options.Lenient = true })
-	}
+	m.addPlatformAlternatives(in, c)
 	if in.VersionIsAssumed {
 		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = kube.Newest })
 		m.addAlternative(in, defaultVersion, func(other *Input) { other.Options.Version = oldestVersionFor(c) })
@@ -115,6 +114,25 @@ func NewModels(in Input) *Models {
 		return slices.Concat(orderAlternatives(in, c), releaseNameAlternatives(in, c))
 	})
 	return m
+}
+
+// addPlatformAlternatives tries each kind of assumption alone, in order to name it, and then all together.
+func (m *Models) addPlatformAlternatives(in Input, c *cluster.Cluster) {
+	var texts []string
+	if len(m.ofPlatform) > 0 {
+		m.addAlternative(in, nearestOf(m.ofPlatform), func(other *Input) { other.Options.Lenient = true })
+		texts = append(texts, nearestOf(m.ofPlatform)(Claim{}).Text)
+	}
+	for _, assumed := range c.PoolAssumptions {
+		m.addAlternative(in, always(assumed.Text), func(other *Input) { other.Options.Doubts = assumed.Kind })
+		texts = append(texts, assumed.Text)
+	}
+	if len(texts) > 1 {
+		m.addAlternative(in, always(texts[len(texts)-1]), func(other *Input) {
+			other.Options.Lenient = true
+			other.Options.Doubts = pools.AllDoubts
+		})
+	}
 }
 
 func (m *Models) addAlternative(in Input, assumptionOf func(Claim) Assumption, change func(*Input)) {

@@ -176,16 +176,30 @@ func (k *shrinker) retire(count int) (batch []*scheduler.Node) {
 	for len(batch) < count && len(k.untried) > 0 {
 		node := k.untried[0]
 		k.untried = k.untried[1:]
-		if k.sim.Try(func() bool { return k.sim.DrainAndDelete(node) == nil }) {
+		if !k.isAtMinimum(node.Pool) && k.sim.Try(func() bool { return k.sim.DrainAndDelete(node) == nil }) {
 			batch = append(batch, node)
 		}
 	}
 	return batch
 }
 
+// isAtMinimum reports whether a pool's autoscaler would replace another node that is removed.
+func (k *shrinker) isAtMinimum(pool *cluster.Pool) bool {
+	if pool.MinNodes == 0 {
+		return false
+	}
+	isLeft := func(node *scheduler.Node) bool { return node.Pool == pool && node.State() != scheduler.Absent }
+	return len(lists.Filter(k.sim.Scheduler.Nodes(), isLeft)) <= pool.MinNodes
+}
+
 // removeUntilHeld goes on, from the emptiest node, until one must stay, and says why it must.
 func (k *shrinker) removeUntilHeld() (why string) {
+	var atMinimum *cluster.Pool
 	for _, node := range k.candidates() {
+		if k.isAtMinimum(node.Pool) {
+			atMinimum = node.Pool
+			continue
+		}
 		k.sim.Try(func() bool {
 			why = k.whyNeeded(node)
 			return why == ""
@@ -194,6 +208,9 @@ func (k *shrinker) removeUntilHeld() (why string) {
 			return why
 		}
 		k.removed = append(k.removed, node)
+	}
+	if atMinimum != nil {
+		return fmt.Sprintf("pool %s is at its minCount of %d", atMinimum.Name, atMinimum.MinNodes)
 	}
 	for _, node := range k.sim.Cluster.Nodes {
 		if reason := k.kept[node]; reason != "" {

@@ -17,7 +17,10 @@ func (s *search) whyNoneCanGo(plan *outcome.Plan) string {
 	c := s.cluster
 	needsUnknownRoom := func(w *cluster.Workload) bool { return w.NotSimulated != "" || w.ReplicasUnknown }
 	unknown := slices.IndexFunc(c.Workloads, needsUnknownRoom)
+	unsized := slices.IndexFunc(c.Nodes, func(node *cluster.Node) bool { return node.Pool.SizeIsUnknown })
 	switch {
+	case unsized >= 0:
+		return "the size of the nodes of pool " + c.Nodes[unsized].Pool.Name + " is not known"
 	case !plan.Reachable:
 		return "adding nodes cannot meet this goal"
 	case len(plan.Add) > 0:

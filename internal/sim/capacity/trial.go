@@ -52,7 +52,9 @@ func newTrials(c *cluster.Cluster, g goal, obstacles []obstacle) *trials {
 		results: map[string]*failure{},
 	}
 	for _, pool := range c.Pools {
-		t.templates = append(t.templates, pool.TemplateNodes...)
+		if !pool.SizeIsUnknown {
+			t.templates = append(t.templates, pool.TemplateNodes...)
+		}
 	}
 	for _, o := range obstacles {
 		t.excused[o.workloadEvent] = true

@@ -3,11 +3,13 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
@@ -39,6 +41,7 @@ func (b *builder) configureAdmission() {
 		Version:         b.Version,
 		Provider:        b.Provider,
 		Fargate:         b.inferFargate(),
+		IsAutopilot:     b.isAutopilot(),
 		Profiles:        b.inventory.Profiles,
 		Sidecars:        b.options.Sidecars,
 		PriorityClasses: b.PriorityClasses,
@@ -69,7 +72,13 @@ func (b *builder) noteConflictingLimitRanges() {
 	}
 }
 
-// inferFargate returns nil for a cluster without Fargate nodes.
+// isAutopilot goes by the inventory, or by the names that Autopilot gives its nodes.
+func (b *builder) isAutopilot() bool {
+	isOfAutopilot := func(node *Node) bool { return strings.HasPrefix(node.Name, "gk3-") }
+	return b.inventory.Autopilot || len(b.Nodes) > 0 && lists.All(b.Nodes, isOfAutopilot)
+}
+
+// inferFargate returns nil for a cluster with neither profiles nor nodes of Fargate.
 func (b *builder) inferFargate() *admission.Fargate {
 	fargateNodes := map[string]bool{}
 	for _, node := range b.Nodes {
@@ -77,11 +86,13 @@ func (b *builder) inferFargate() *admission.Fargate {
 			fargateNodes[node.Name] = true
 		}
 	}
-	if len(fargateNodes) == 0 {
+	if len(fargateNodes)+len(b.inventory.FargateProfiles) == 0 {
 		return nil
 	}
+
 	fargate := &admission.Fargate{
-		Everywhere: lists.All(b.Nodes, (*Node).Fargate),
+		Everywhere: len(fargateNodes) == len(b.Nodes) && !b.mayAddOtherNodes(),
+		Profiles:   b.inventory.FargateProfiles,
 		Namespaces: map[string]bool{},
 		LargestPod: pools.FargateSize,
 	}
@@ -93,6 +104,14 @@ func (b *builder) inferFargate() *admission.Fargate {
 	return fargate
 }
 
+func (b *builder) mayAddOtherNodes() bool {
+	for range visibleOfType[*manifest.NodePool](b) {
+		return true
+	}
+	return slices.ContainsFunc(b.inventory.Pools, func(pool manifest.Pool) bool {
+		return pool.Name != kube.Fargate && (pool.MaxCount > len(pool.Nodes) || pool.Lacks(manifest.PoolMaxCount))
+	})
+}
 func (b *builder) admitWorkloads() {
 	for _, w := range b.Workloads {
 		b.admit(w)

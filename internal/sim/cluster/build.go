@@ -56,6 +56,7 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 		b.readExistingPods()
 		b.countReplicaSets()
 		b.readPools()
+		b.noteOpenLabels()
 	}
 	if b.Live {
 		b.checkExistingWorkloads()

@@ -20,6 +20,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/sim/cluster/operators"
+	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 )
@@ -69,6 +70,8 @@ type Cluster struct {
 	// Assumptions are what the model takes for granted about an object or, under the zero
 	// key, about the cluster. Each reads on from "assumed that".
 	Assumptions map[finding.Object]string
+	// PoolAssumptions are those about the nodes.
+	PoolAssumptions []pools.Assumption
 
 	admission admission.Config
 	lenders   operators.Lenders
@@ -85,6 +88,8 @@ type Options struct {
 	Sidecars []policy.Sidecar
 	// Lenient takes each of Assumptions in the way that does least harm.
 	Lenient bool
+	// Doubts does so for some kinds of PoolAssumptions.
+	Doubts pools.Doubts
 }
 
 // New builds the model. The inventory may be nil.

@@ -25,18 +25,7 @@ func WithoutDeleted(inventory *manifest.Inventory, base, unit *manifest.Unit) *m
 	for i := range pools {
 		pools[i].Daemons = lists.Filter(pools[i].Daemons, d.leavesPod)
 	}
-	return &manifest.Inventory{
-		Path:         inventory.Path,
-		KubeVersion:  inventory.KubeVersion,
-		Gates:        inventory.Gates,
-		Provider:     inventory.Provider,
-		Profiles:     inventory.Profiles,
-		Scheduler:    inventory.Scheduler,
-		Objects:      lists.Filter(inventory.Objects, d.leaves),
-		Pools:        pools,
-		ListsClasses: inventory.ListsClasses,
-		Skipped:      inventory.Skipped,
-	}
+	return inventory.With(lists.Filter(inventory.Objects, d.leaves), pools)
 }
 
 // deletion is what a change deletes.

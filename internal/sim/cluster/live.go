@@ -124,7 +124,7 @@ func (b *builder) lacksVolumes(w *Workload) bool {
 
 // knowsPoolSizes reports whether anything says how far some pool may grow.
 func (b *builder) knowsPoolSizes() bool {
-	statesSize := func(pool manifest.Pool) bool { return !pool.Listed || pool.Autoscaled }
+	statesSize := func(pool manifest.Pool) bool { return pool.IsBounded }
 	return len(b.TemplateNodes()) > 0 || slices.ContainsFunc(b.inventory.Pools, statesSize)
 }
 

@@ -63,6 +63,9 @@ func (b *builder) inferProvider() {
 	if b.inventory.Provider != "" {
 		return
 	}
+	if b.isAutopilot() {
+		b.Provider = kube.GKE
+	}
 	for _, nodePool := range visibleOfType[*manifest.NodePool](b) {
 		if b.Provider.Name == "" {
 			b.Provider = pools.ProviderOf(nodePool)
@@ -93,9 +96,9 @@ func (c *Cluster) TemplateNodes() []*Node {
 	return templates
 }
 
-// HasLabel reports whether a node has the label key, or could be added with it.
+// HasLabel reports whether a node may have the label key, or could be added with it.
 func (c *Cluster) HasLabel(key string) bool {
-	hasKey := func(n *Node) bool { return labels.Set(n.Labels).Has(key) }
+	hasKey := func(n *Node) bool { return labels.Set(n.Labels).Has(key) || n.IsLabelOpen(key) }
 	return slices.ContainsFunc(c.Nodes, hasKey) || slices.ContainsFunc(c.TemplateNodes(), hasKey)
 }
 

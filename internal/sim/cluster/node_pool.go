@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 // Pool is a group of like nodes, declared or inferred from their labels.
@@ -21,7 +23,7 @@ type Pool struct {
 func (b *builder) readPools() {
 	result := pools.Read(b.poolInput())
 	b.Skipped = append(b.Skipped, result.Skipped...)
-	b.noteAssumption(wholeCluster, result.Assumption)
+	b.PoolAssumptions = result.Assumptions
 	daemonsByNode := b.existingDaemonsByNode()
 	for _, group := range result.Groups {
 		pool := &Pool{Settings: group.Settings}
@@ -46,44 +48,65 @@ func (b *builder) readPools() {
 func (b *builder) poolInput() pools.Input {
 	requestsDisk := func(w *Workload) bool { return w.Pod.Requests.Get(corev1.ResourceEphemeralStorage) > 0 }
 	in := pools.Input{
-		Machines:     make([]pools.Machine, len(b.Nodes)),
-		Declared:     b.inventory.Pools,
-		RequestsDisk: slices.ContainsFunc(b.Workloads, requestsDisk),
-		NodePools:    usableOfType[*manifest.NodePool](b),
-		Lenient:      b.options.Lenient,
+		Machines:          make([]pools.Machine, len(b.Nodes)),
+		Declared:          b.inventory.Pools,
+		Provider:          b.Provider,
+		Devices:           b.requestedDevices(),
+		HasAutoscalerPods: slices.ContainsFunc(b.ExistingWorkloads, isClusterAutoscaler),
+		HasFargate:        b.admission.Fargate != nil,
+		IsAutopilot:       b.admission.IsAutopilot,
+		RequestsDisk:      slices.ContainsFunc(b.Workloads, requestsDisk),
+		NodePools:         usableOfType[*manifest.NodePool](b),
+		Doubts:            b.options.Doubts,
 	}
 	for i, node := range b.Nodes {
 		in.Machines[i] = node.Machine
 	}
-	if len(in.NodePools) > 0 {
-		in.Demand = b.karpenterDemand()
+	if len(in.NodePools) > 0 || in.IsAutopilot {
+		in.Demand, in.DaemonRequests = b.demand()
 		in.VolumeZones = b.Storage.index.Zones()
 	}
 	return in
 }
 
-// karpenterDemand lists the pods that Karpenter would make nodes for.
-func (b *builder) karpenterDemand() []pools.Demand {
-	var demand []pools.Demand
+func isClusterAutoscaler(w *Workload) bool { return strings.Contains(w.Ref.Name, "cluster-autoscaler") }
+
+func (b *builder) requestedDevices() (names []corev1.ResourceName) {
 	for _, w := range slices.Concat(b.Workloads, b.ExistingWorkloads) {
-		if w.Controller != DaemonSet && w.Simulated() {
-			demand = append(demand, demandOf(w.Pod))
+		for _, amount := range w.Pod.Requests.Others {
+			if amount.Name != corev1.ResourceEphemeralStorage && !slices.Contains(names, amount.Name) {
+				names = append(names, amount.Name)
+			}
 		}
 	}
-	return demand
+	return names
 }
 
-func demandOf(p *Pod) pools.Demand {
-	var keys []string
+// demand lists the pods that nodes would be made for, and sums one pod of each DaemonSet.
+func (b *builder) demand() (pods []pools.Demand, ofDaemonSets resources.List) {
+	for _, w := range slices.Concat(b.Workloads, b.ExistingWorkloads) {
+		switch {
+		case !w.Simulated():
+		case w.Controller == DaemonSet:
+			ofDaemonSets.Accumulate(corev1.ResourceCPU, w.Pod.Requests.CPU)
+			ofDaemonSets.Accumulate(corev1.ResourceMemory, w.Pod.Requests.Memory)
+		default:
+			pod := pools.Demand{Spec: w.Pod.Spec, Requests: w.Pod.Requests, Replicas: w.Replicas}
+			pod.TopologyKeys = w.Pod.topologyKeys()
+			pods = append(pods, pod)
+		}
+	}
+	return pods, ofDaemonSets
+}
+func (p *Pod) topologyKeys() (keys []string) {
 	for _, spread := range p.Spreads {
 		keys = append(keys, spread.Key())
 	}
 	for _, term := range p.Terms {
 		keys = append(keys, term.Key())
 	}
-	return pools.Demand{Spec: p.Spec, Requests: p.Requests, TopologyKeys: keys}
+	return keys
 }
-
 func (b *builder) existingDaemonsByNode() map[string][]*ExistingPod {
 	daemons := map[string][]*ExistingPod{}
 	for _, owner := range b.ExistingWorkloads {

@@ -89,10 +89,13 @@ type Node struct {
 	State  NodeState `json:"state"`
 	Taints []string  `json:"taints,omitempty"`
 	// Added marks a node that an autoscaler or an upgrade would add.
-	Added       bool  `json:"added,omitempty"`
-	MilliCPU    Usage `json:"milliCPU"`
-	MemoryBytes Usage `json:"memoryBytes"`
-	Pods        Usage `json:"pods"`
+	Added       bool   `json:"added,omitempty"`
+	MachineType string `json:"machineType,omitempty"`
+	// SizeIsUnknown is set if it is taken to hold any pod. Its allocatable CPU and memory are then 0.
+	SizeIsUnknown bool  `json:"sizeUnknown,omitempty"`
+	MilliCPU      Usage `json:"milliCPU"`
+	MemoryBytes   Usage `json:"memoryBytes"`
+	Pods          Usage `json:"pods"`
 	// ExistingPods counts the existing pods.
 	ExistingPods int `json:"residents,omitempty"`
 }

@@ -3,6 +3,8 @@ package placement
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
@@ -32,9 +34,15 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 		Pool:        node.Pool.Name,
 		State:       nodeStates[node.State()],
 		Added:       node.Added,
+		MachineType: node.Labels[corev1.LabelInstanceTypeStable],
 		MilliCPU:    outcome.Usage{Requested: node.Used.CPU, Allocatable: node.Allocatable.CPU},
 		MemoryBytes: outcome.Usage{Requested: node.Used.Memory, Allocatable: node.Allocatable.Memory},
 		Pods:        outcome.Usage{Requested: node.Used.Pods, Allocatable: node.Allocatable.Pods},
+	}
+	if node.Pool.SizeIsUnknown {
+		described.SizeIsUnknown = true
+		described.MilliCPU.Allocatable = 0
+		described.MemoryBytes.Allocatable = 0
 	}
 	if described.State == outcome.Ready && node.Spec.Unschedulable {
 		described.State = outcome.Cordoned

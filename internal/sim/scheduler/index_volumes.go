@@ -1,12 +1,14 @@
 package scheduler
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
@@ -58,10 +60,19 @@ func (s *Scheduler) matches(selector *corev1.NodeSelector, node *Node) bool {
 		s.volumes.selections[selector] = known
 	}
 	for index := len(known.matches); index <= node.Index; index++ {
-		matches, _ := known.selector.Match(s.nodes[index].Node.Node)
-		known.matches = append(known.matches, matches)
+		next := s.nodes[index].Node
+		matches, _ := known.selector.Match(next.Node)
+		known.matches = append(known.matches, matches || mayMatch(selector, next))
 	}
 	return known.matches[node.Index]
+}
+
+// mayMatch reports whether a node may match by a label that it is not known to have.
+func mayMatch(selector *corev1.NodeSelector, node *cluster.Node) bool {
+	return node.HasOpenLabels() &&
+		slices.ContainsFunc(selector.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+			return node.MatchesByOpenLabel([][]corev1.NodeSelectorRequirement{term.MatchExpressions}) != ""
+		})
 }
 
 // VolumeOf returns the volume that a claim is bound to, or nil.

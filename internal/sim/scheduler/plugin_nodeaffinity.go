@@ -45,11 +45,16 @@ func filterNodeAffinity(v *View, node *cluster.Node, _ State) (reasons Reason) {
 	return reasons
 }
 
-// selects also knows that Fargate runs no DaemonSets.
+// selects gives a pod the benefit of a label that is not known. A node of Fargate is for its own pod alone.
 func (v *View) selects(node *cluster.Node) bool {
-	return v.selection.selects(node) && (!v.pod.Daemon || !node.Fargate())
+	if node.Fargate() && !v.pod.IsOnFargate() {
+		return false
+	}
+	if v.selection.selects(node) {
+		return true
+	}
+	return node.HasOpenLabels() && !v.pod.Daemon && node.MatchesByOpenLabel(podspec.NodeTerms(v.pod.Spec)) != ""
 }
-
 func rejectConflictingNames(c *cycle) string {
 	if names := c.view.selection.names; c.pod.PinnedNode == nil && names != nil && len(names) == 0 {
 		return "pod affinity terms conflict"

@@ -50,7 +50,7 @@ func isInZoneOf(volume *storage.PersistentVolume, node *Node) bool {
 		if !labelled {
 			zone = node.Labels[storage.ZoneLabels[key]]
 		}
-		if !slices.Contains(zones, zone) {
+		if !slices.Contains(zones, zone) && !node.IsLabelOpen(key) {
 			return !hasZoneLabel(node)
 		}
 	}

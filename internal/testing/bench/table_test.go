@@ -19,15 +19,17 @@ var chartsFlag = flag.String("charts", "", "a folder of charts to use instead of
 
 // The bounds of the rows, in the order in which those are printed.
 var (
-	lintBound            = bound{of: "K", times: 1.0 / 6, mebibytes: 200}
-	tenfoldBound         = bound{of: "L", times: 12, timesMemory: 12}
-	lintOnNodesBound     = bound{of: "K", times: 1.0 / 3}
-	simulateLargestBound = bound{of: "K", times: 1, mebibytes: 1024}
-	lintLargestBound     = bound{of: "K", times: 10, mebibytes: 2048}
-	smallFileBound       = bound{of: "V", times: 1.3}
-	gitOpsBound          = bound{time: 15 * time.Second, mebibytes: 1024}
-	gitOpsBaseBound      = bound{of: "G", times: 1.5}
-	chartsBound          = bound{of: "H", times: 0.5}
+	lintBound             = bound{of: "K", times: 1.0 / 6, mebibytes: 200}
+	tenfoldBound          = bound{of: "L", times: 12, timesMemory: 12}
+	lintOnNodesBound      = bound{of: "K", times: 1.0 / 3}
+	simulateLargestBound  = bound{of: "K", times: 1, mebibytes: 1024}
+	lintLargestBound      = bound{of: "K", times: 10, mebibytes: 2048}
+	smallFileBound        = bound{of: "V", times: 1.3}
+	gitOpsBound           = bound{time: 15 * time.Second, mebibytes: 1024}
+	gitOpsBaseBound       = bound{of: "G", times: 1.5}
+	terraformBound        = bound{of: "S", times: 1}
+	tenfoldTerraformBound = bound{of: "T", times: 12}
+	chartsBound           = bound{of: "H", times: 0.5}
 
 	busyCommands = []struct {
 		arguments string
@@ -63,6 +65,7 @@ func BenchmarkTable(b *testing.B) {
 	manifestRows(b, r)
 	startupRows(b, r)
 	gitOpsRows(b, r)
+	terraformRows(b, r)
 	chartRows(b, r)
 
 	r.startTable("work on 1,000 full nodes")
@@ -112,6 +115,20 @@ func gitOpsRows(b *testing.B, r *report) {
 	edit(b, filepath.Join(folder, "charts/app-1/values-e1.yaml"), "replicas: ", "replicas: 1")
 	took = measure(b, 3, folder, "schedlint --base main")
 	r.row("the same with `--base`, and one file changed", took, gitOpsBaseBound)
+}
+
+func terraformRows(b *testing.B, r *report) {
+	folder := folderOf(b, bench.Size{Nodes: 6, Apps: 200, Replicas: 3})
+	took := measure(b, 7, folder, "kube-score score", glob(b, folder, "apps/*")...)
+	r.reference("S", "kube-score on 1,000 objects", took, bound{})
+
+	must(b, bench.WriteTerraform(filepath.Join(folder, "infra"), 50))
+	took = measure(b, 7, folder, "schedlint inventory infra")
+	r.reference("T", "`inventory` of a root module with 200 files and 50 pools", took, terraformBound)
+
+	must(b, bench.WriteTerraform(filepath.Join(folder, "tenfold"), 500))
+	took = measure(b, 5, folder, "schedlint inventory tenfold")
+	r.row("the same of ten times as many", took, tenfoldTerraformBound)
 }
 
 func chartRows(b *testing.B, r *report) {

@@ -53,9 +53,9 @@ func NewFinder(ctx context.Context, options Options) (*Finder, error) {
 
 // Listing is what lies in some folders.
 type Listing struct {
-	// Files are the items that are Loose, Unread those that are Unread, and Built the rest.
-	Files, Built, Unread []Item
-	Problems             []*problem.Problem
+	// Files are the items that are Loose, Unread and Infrastructure those of such a Claim, and Built the rest.
+	Files, Built, Unread, Infrastructure []Item
+	Problems                             []*problem.Problem
 }
 
 func (l *Listing) add(item Item) {
@@ -64,6 +64,8 @@ func (l *Listing) add(item Item) {
 		l.Files = append(l.Files, item)
 	case item.Unread:
 		l.Unread = append(l.Unread, item)
+	case item.Infrastructure:
+		l.Infrastructure = append(l.Infrastructure, item)
 	default:
 		l.Built = append(l.Built, item)
 	}
@@ -94,6 +96,7 @@ func (f *Finder) Find(paths []string) Found {
 		found.Files = append(found.Files, listing.Files...)
 		found.Built = append(found.Built, listing.Built...)
 		found.Unread = append(found.Unread, listing.Unread...)
+		found.Infrastructure = append(found.Infrastructure, listing.Infrastructure...)
 		found.Problems = append(found.Problems, listing.Problems...)
 	}
 	built := sortedByPath(found.Built)

@@ -47,6 +47,8 @@ type Claim struct {
 	Loose bool
 	// Unread is set for what schedlint cannot render. It is always reported, and claims no file.
 	Unread bool
+	// Infrastructure is set for a file that may declare nodes. It is listed, and not loaded.
+	Infrastructure bool
 	// TakesValues is set for what is installed with values, as a chart is. Something else may
 	// deploy it with values of its own. If the user names it, it is checked by itself even
 	// though another item includes it.

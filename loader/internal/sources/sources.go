@@ -19,6 +19,7 @@ var Table = []Source{
 	kustomizations{},
 	jsonnetProjects{},
 	helmfiles{},
+	terraformFiles{},
 	plainManifests{},
 
 	flux{},

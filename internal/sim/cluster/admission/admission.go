@@ -20,8 +20,9 @@ import (
 type Config struct {
 	Version  kube.Version
 	Provider kube.Provider
-	// Fargate is nil unless the cluster has such nodes.
-	Fargate *Fargate
+	// Fargate is nil unless the cluster has such nodes or profiles.
+	Fargate     *Fargate
+	IsAutopilot bool
 	// Profiles are those of the scheduler's config.
 	Profiles []*manifest.Profile
 	// Sidecars are those of schedlint's config.
@@ -74,6 +75,9 @@ const (
 	PriorityConflict
 	// Policy is a LimitRange, a ResourceQuota or a RuntimeClass.
 	Policy
+	// Autopilot and NotOnFargate are a provider's own limits. Fargate leaves a pod Pending that it cannot run.
+	Autopilot
+	NotOnFargate
 )
 
 // Refusal is a reason why a workload's pods are never created.
@@ -87,6 +91,8 @@ type Refusal struct {
 	ByField source.Field
 	// Doubtful is set when what is missing may exist in the cluster.
 	Doubtful bool
+	// Unless, if set, says what would make a doubtful refusal harmless.
+	Unless string
 }
 
 // latePodDefaultsSince is the Kubernetes version from which pod-level requests are
@@ -102,6 +108,7 @@ func (c *Config) Admit(request Request) Result {
 		defaultPodLevelRequests(r.Pod.Spec)
 	}
 	r.applyLimitRanges()
+	r.raiseForAutopilot()
 	defaultPodLevelRequests(r.Pod.Spec)
 	r.applyPriority()
 	r.applyRuntimeClass()

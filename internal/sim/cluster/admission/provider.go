@@ -5,27 +5,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/inventory/machines"
 	"github.com/schedlint/schedlint/internal/kube"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
-	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
-
-// fargateScheduler is the schedulerName that EKS gives to the pods that it runs on Fargate.
-const fargateScheduler = "fargate-scheduler"
-
-// Fargate is what is known of a cluster's Fargate profiles. A dump does not hold
-// them, so they are inferred from where its pods run.
-type Fargate struct {
-	// Everywhere is set if the cluster has no other nodes.
-	Everywhere bool
-	// Namespaces holds those that have a pod on Fargate.
-	Namespaces map[string]bool
-	// LargestPod is the most that a pod can request there.
-	LargestPod resources.List
-}
 
 // applyProvider does what the admission of a managed cluster adds to that of Kubernetes.
 func (r *review) applyProvider() {
@@ -43,8 +27,14 @@ func (r *review) applyProvider() {
 	if provider == kube.GKE && selectsArm(pod.Spec) {
 		pod.tolerate(noScheduleWithValue(corev1.LabelArchStable, "arm64"))
 	}
-	if r.config.Fargate != nil && pod.canRunOnFargate() && r.assumeFargateProfile() {
-		pod.moveToFargate()
+	if class := pod.Spec.NodeSelector[machines.GKEComputeClass]; provider == kube.GKE && class != "" {
+		pod.tolerate(noScheduleWithValue(machines.GKEComputeClass, class))
+	}
+	if r.config.IsAutopilot {
+		r.checkAutopilotLimits()
+	}
+	if r.config.Fargate != nil && !pod.Daemon {
+		r.applyFargate()
 	}
 }
 
@@ -73,33 +63,12 @@ func (p *Admitted) tolerate(toleration corev1.Toleration) {
 	p.Spec.Tolerations = append(slices.Clip(p.Spec.Tolerations), toleration)
 }
 
-// assumeFargateProfile reports whether a Fargate profile is taken to select the pod.
-func (r *review) assumeFargateProfile() bool {
-	fargate := r.config.Fargate
-	if fargate.Everywhere || fargate.Namespaces[r.Namespace] {
-		isAssumed := r.assume("a Fargate profile selects it, like other pods of its namespace")
-		// Without the assumption, the pod still goes there if that does no harm.
-		fits := r.Pod.Requests.CPU <= fargate.LargestPod.CPU && r.Pod.Requests.Memory <= fargate.LargestPod.Memory
-		return isAssumed || fits
+// privilegedContainer finds the first.
+func privilegedContainer(spec *corev1.PodSpec) (podspec.Container, bool) {
+	for container := range podspec.Containers(spec) {
+		if context := container.SecurityContext; context != nil && context.Privileged != nil && *context.Privileged {
+			return container, true
+		}
 	}
-	staysOff := r.assume("no Fargate profile selects it, as none of its namespace's pods runs there")
-	return !staysOff
-}
-
-func (p *Admitted) canRunOnFargate() bool {
-	if p.Daemon || p.Spec.HostNetwork || len(p.Ports) > 0 {
-		return false
-	}
-	isDisk := func(amount resources.Amount) bool { return amount.Name == corev1.ResourceEphemeralStorage }
-	return lists.All(p.Requests.Others, isDisk)
-}
-
-// moveToFargate gives the pod a node of its own, whatever its affinity.
-func (p *Admitted) moveToFargate() {
-	p.tolerate(noScheduleWithValue(kube.ComputeType, kube.Fargate))
-	p.Spec.NodeSelector = labels.Set{kube.ComputeType: kube.Fargate}
-	p.Spec.Affinity = nil
-	p.Spec.TopologySpreadConstraints = nil
-	p.Spec.SchedulerName = ""
-	p.Preempts = false
+	return podspec.Container{}, false
 }

@@ -1,15 +1,27 @@
 package pools
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/inventory/machines"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
+
+// declaredPool is a pool of the short form or of infrastructure code.
+type declaredPool struct {
+	*manifest.Pool
+	// inDoubt are the assumed keys that count as unknown in this model.
+	inDoubt []string
+}
+
+func (p declaredPool) lacks(key string) bool { return p.Lacks(key) || slices.Contains(p.inDoubt, key) }
 
 // addDeclared adds the pools that describe their nodes by a template.
 func (r *reader) addDeclared() {
@@ -18,44 +30,103 @@ func (r *reader) addDeclared() {
 		positions[r.Machines[i].Name] = i
 	}
 	for i := range r.in.Declared {
-		if declared := &r.in.Declared[i]; !declared.Listed {
-			r.addDeclaredPool(declared, positions)
+		declared := &r.in.Declared[i]
+		if declared.Listed || declared.StandsForKarpenter() && len(r.in.NodePools) > 0 {
+			continue
 		}
+		if declared.StandsForKarpenter() {
+			r.skip("the cluster has Karpenter, and no NodePool was seen, so it is taken to make any node; " +
+				"check the NodePools with the manifests, or name them in a further --nodes")
+		}
+		r.addDeclaredPool(r.withDoubts(declared), positions)
 	}
 }
 
-func (r *reader) addDeclaredPool(declared *manifest.Pool, positions map[string]int) {
-	group := r.addGroup(declared.Name, declared)
-	group.Daemons = declared.Daemons
-	template := Machine{Node: withBetaLabels(declared.Template), Allocatable: r.allocatableOf(declared)}
-	template.applyPool(declared)
-	group.Templates = templatesIn(declared.Zones, template.Named(templateName))
-	for _, name := range declared.Nodes {
+func (r *reader) withDoubts(declared *manifest.Pool) declaredPool {
+	return declaredPool{Pool: declared, inDoubt: r.keysInDoubt(declared)}
+}
+
+func (r *reader) addDeclaredPool(pool declaredPool, positions map[string]int) {
+	group := r.addGroup(pool.Name, pool)
+	group.Daemons = pool.Daemons
+	group.SizeIsUnknown = pool.lacks(manifest.PoolMachineType)
+
+	template := r.machineOf(pool, pool.Template)
+	zones := pool.Zones
+	if pool.lacks(manifest.PoolZones) {
+		zones = withGuessedZones(zones, lenientZoneCount)
+	}
+	group.Templates = templatesIn(zones, template.Named(templateName))
+	for i := range group.Templates {
+		r.addImpliedLabels(&group.Templates[i].Machine, pool)
+	}
+
+	for position, name := range pool.Nodes {
 		i, exists := positions[name]
 		if !exists {
 			continue
 		}
-		machine := &r.Machines[i]
-		machine.Node = withBetaLabels(machine.Node)
+		machine := r.machineOf(pool, r.Machines[i].Node)
 		machine.Allocatable = template.Allocatable
-		machine.applyPool(declared)
+		if machine.AttachLimits == nil {
+			machine.AttachLimits = r.Machines[i].AttachLimits
+		}
+		if pool.lacks(manifest.PoolZones) {
+			machine.Labels[corev1.LabelTopologyZone] = zones[position%len(zones)]
+		}
+		r.addImpliedLabels(&machine, pool)
+		r.Machines[i] = machine
 		r.addMember(group, i)
 	}
 }
 
-// allocatableOf gives enough ephemeral storage to a pool that says nothing of it.
-// Every real node has some, so a request for it must not be an error.
-func (r *reader) allocatableOf(declared *manifest.Pool) resources.List {
-	stated := declared.Template.Status.Allocatable
-	allocatable := resources.ListOf(stated)
-	if _, hasDisk := stated[corev1.ResourceEphemeralStorage]; hasDisk {
-		return allocatable
+// machineOf gives a machine whose labels are its own to change.
+func (r *reader) machineOf(pool declaredPool, declared *corev1.Node) Machine {
+	node := *declared
+	node.Labels = labels.Merge(nil, node.Labels)
+	if slices.Contains(pool.inDoubt, manifest.PoolTaints) {
+		node.Spec.Taints = nil
 	}
-	allocatable.Accumulate(boundlessDisk.Name, boundlessDisk.Value)
-	if r.in.RequestsDisk {
-		r.skip("pool " + declared.Name + " gives no ephemeral-storage, so requests for it are not checked")
+	machine := Machine{Node: &node}
+	if declared == pool.Template {
+		machine.Allocatable = r.allocatableOf(pool)
 	}
-	return allocatable
+	if pool.IsOfMachines || len(pool.Unknown)+len(pool.Assumed) > 0 {
+		machine.open = r.openLabelsOf(pool)
+	}
+	machine.applyPool(pool.Pool)
+	return machine
+}
+
+// addImpliedLabels adds those that a real node has, and that nobody would think of declaring.
+func (r *reader) addImpliedLabels(m *Machine, pool declaredPool) {
+	implied := labels.Set{
+		selectors.BetaOSKey:   m.Labels[corev1.LabelOSStable],
+		selectors.BetaArchKey: m.Labels[corev1.LabelArchStable],
+	}
+	if pool.IsOfMachines {
+		implied = labels.Merge(implied, locationLabels(r.in.Provider, m.Zone()))
+		if machineType := m.Labels[corev1.LabelInstanceTypeStable]; machineType != "" {
+			implied[corev1.LabelInstanceType] = machineType
+		}
+	}
+	m.Labels = labels.Merge(implied, m.Labels)
+}
+
+// zoneEnding matches what a zone's name has beyond its region's: europe-west1-b, westeurope-1 and eu-west-1a.
+var zoneEnding = regexp.MustCompile(`-[a-z0-9]$|[a-z]$`)
+
+// locationLabels are the region, and the zone under a provider's other keys.
+func locationLabels(provider kube.Provider, zone string) labels.Set {
+	region := cmp.Or(zoneEnding.ReplaceAllString(zone, ""), "region")
+	if isGuessedZone(zone) {
+		region = "region"
+	}
+	location := labels.Set{corev1.LabelTopologyRegion: region, corev1.LabelFailureDomainBetaRegion: region}
+	for _, key := range machines.CloudOf(provider).ZoneLabels {
+		location[key] = zone
+	}
+	return location
 }
 
 // templatesIn returns a template for each zone, or one without a zone if there are none.
@@ -69,16 +140,4 @@ func templatesIn(zones []string, machine Machine) []Template {
 		templates = append(templates, Template{Machine: inZone})
 	}
 	return slices.CompactFunc(templates, func(a, b Template) bool { return a.Zone() == b.Zone() })
-}
-
-// withBetaLabels adds the old os and arch labels, which every kubelet still
-// sets and nobody would think of declaring.
-func withBetaLabels(node *corev1.Node) *corev1.Node {
-	beta := labels.Set{
-		selectors.BetaOSKey:   node.Labels[corev1.LabelOSStable],
-		selectors.BetaArchKey: node.Labels[corev1.LabelArchStable],
-	}
-	labelled := *node
-	labelled.Labels = labels.Merge(beta, node.Labels)
-	return &labelled
 }

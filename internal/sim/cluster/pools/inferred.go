@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -14,14 +13,6 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
-
-// FargateSize is that of the largest node that Fargate makes for a pod.
-var FargateSize = resources.List{
-	CPU:    16_000,
-	Memory: 120 * resources.Gi,
-	Pods:   1,
-	Others: []resources.Amount{boundlessDisk},
-}
 
 // addInferred groups the remaining nodes: by the pool that lists them, else by a provider's
 // pool label, and else with the nodes that are like them.
@@ -36,6 +27,7 @@ func (r *reader) addInferred() {
 		machine := &r.Machines[i]
 		declared := cmp.Or(listedIn[machine.Name], notListed)
 		machine.applyPool(declared)
+		r.doubtSize(machine, declared)
 		name := cmp.Or(declared.Name, kube.PoolOf(machine.Labels))
 		key := name
 		if name == "" {
@@ -43,16 +35,14 @@ func (r *reader) addInferred() {
 		}
 		group := groups[key]
 		if group == nil {
-			group = r.addGroup(cmp.Or(name, "like "+machine.Name), declared)
+			group = r.addGroup(cmp.Or(name, "like "+machine.Name), r.withDoubts(declared))
 			group.Named = name != ""
 			groups[key] = group
 		}
 		r.addMember(group, i)
 		group.coverZoneOf(machine)
 	}
-	if group := groups[kube.Fargate]; group != nil && r.hasFargateNodes() {
-		group.growAsFargate()
-	}
+
 }
 
 // listingPools gives the pool of each node that the inventory lists in one, by the node's name.
@@ -91,15 +81,16 @@ func (g *Group) coverZoneOf(member *Machine) {
 	g.Templates = append(g.Templates, Template{Machine: member.Fresh(templateName), CopyOf: member.Name})
 }
 
-func (r *reader) hasFargateNodes() bool {
-	return slices.ContainsFunc(r.Machines, func(m Machine) bool { return m.Fargate() })
-}
-
-// growAsFargate lets the group make a node for each pod.
-func (g *Group) growAsFargate() {
-	g.MaxNewNodes = kube.MostNodes
-	g.Elastic = true
-	for i := range g.Templates {
-		g.Templates[i].Allocatable = FargateSize.Clone()
+// doubtSize is for a dumped node to which infrastructure code gives another machine type.
+func (r *reader) doubtSize(machine *Machine, declared *manifest.Pool) {
+	if len(declared.Assumed) == 0 {
+		return
+	}
+	pool := r.withDoubts(declared)
+	for name, most := range r.upperBounds(pool) {
+		if pool.lacks(manifest.PoolResource(name)) {
+			machine.Allocatable = machine.Allocatable.Clone()
+			machine.Allocatable.Accumulate(name, resources.ValueOf(name, most)-machine.Allocatable.Get(name))
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package pools
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,72 +11,43 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 )
 
-const (
-	// usualZoneCount is assumed of a pool that names no zones, and lenientZoneCount is more than any region has.
-	usualZoneCount   = 3
-	lenientZoneCount = 64
-	// mostLabelSets bounds the combinations of labels for one node term of one pod.
-	mostLabelSets = 256
-)
+// mostLabelSets bounds the combinations of labels for one node term of one pod.
+const mostLabelSets = 256
 
 // labelChoices are the labels that the nodes of a Karpenter pool can have.
 type labelChoices struct {
-	pool *manifest.NodePool
+	pool  *manifest.NodePool
+	cloud karpenterCloud
 	// fixed are on all of its nodes.
 	fixed labels.Set
 	zones []string
 	// guessedZones holds those that no file names.
-	guessedZones map[string]bool
+	guessedZones []string
 	// zoneKeys are the labels that hold the zone on the existing nodes.
 	zoneKeys map[string]bool
 }
 
-func (r *reader) labelChoicesOf(name string, pool *manifest.NodePool) *labelChoices {
-	identity := labels.Set{kube.KarpenterPool: name, corev1.LabelHostname: templateName}
+func (r *reader) labelChoicesOf(name string, pool *manifest.NodePool, cloud karpenterCloud) *labelChoices {
+	identity := labels.Merge(cloud.fixed, labels.Set{kube.KarpenterPool: name, corev1.LabelHostname: templateName})
 	c := &labelChoices{
-		pool:         pool,
-		fixed:        labels.Merge(pool.NodeLabels, identity),
-		zones:        r.knownZones(),
-		guessedZones: map[string]bool{},
-		zoneKeys:     r.zoneKeys(),
+		pool:     pool,
+		cloud:    cloud,
+		fixed:    labels.Merge(pool.NodeLabels, identity),
+		zones:    r.knownZones(),
+		zoneKeys: r.zoneKeys(),
 	}
-	if c.fixed.Has(corev1.LabelTopologyZone) || slices.ContainsFunc(pool.Requirements, listsZones) {
-		return c
-	}
-	// The pool's zones are those of its node class's subnets, which no file shows.
-	count := max(len(c.zones), usualZoneCount)
-	if r.Assumption == "" {
-		r.Assumption = fmt.Sprintf("Karpenter pool %s can use %d zones; name them in its requirements", name, count)
-	}
-	if r.in.Lenient {
-		count = lenientZoneCount
-	}
-	for len(c.zones) < count {
-		zone := fmt.Sprint("zone-", len(c.zones)+1)
-		c.zones = append(c.zones, zone)
-		c.guessedZones[zone] = true
+	if !c.fixed.Has(corev1.LabelTopologyZone) && !slices.ContainsFunc(pool.Requirements, listsZones) {
+		var known int
+		c.zones, known = r.guessZones("Karpenter pool "+name, "name them in its requirements")
+		c.guessedZones = c.zones[known:]
 	}
 	return c
 }
-
 func listsZones(requirement corev1.NodeSelectorRequirement) bool {
 	return currentKey(requirement.Key) == corev1.LabelTopologyZone && requirement.Operator == corev1.NodeSelectorOpIn
-}
-
-// knownZones lists those of the nodes and the volumes, sorted.
-func (r *reader) knownZones() []string {
-	zones := slices.Clone(r.in.VolumeZones)
-	for i := range r.Machines {
-		if zone := r.Machines[i].Zone(); zone != "" {
-			zones = append(zones, zone)
-		}
-	}
-	slices.Sort(zones)
-	return slices.Compact(zones)
 }
 
 func (r *reader) zoneKeys() map[string]bool {
@@ -93,24 +63,13 @@ func (r *reader) zoneKeys() map[string]bool {
 	return keys
 }
 
-// labelSetsFor lists the labels of the nodes that the pool could make for a pod: one set for
-// each of its node terms and each topology domain that it may need.
-func (c *labelChoices) labelSetsFor(pod Demand) []labels.Set {
+// labelSetsFor lists the labels of the nodes that the pool could make for one node term of a pod: a set for
+// each topology domain that it may need.
+func (c *labelChoices) labelSetsFor(term requirements, keysOfPod []string) []labels.Set {
 	topologyKeys := map[string]bool{corev1.LabelTopologyZone: true}
-	for _, key := range pod.TopologyKeys {
+	for _, key := range keysOfPod {
 		topologyKeys[currentKey(key)] = true
 	}
-	var all []labels.Set
-	for _, term := range podspec.NodeTerms(pod.Spec) {
-		all = append(all, c.labelSetsForTerm(term, topologyKeys)...)
-	}
-	for _, set := range all {
-		c.addSynonyms(set)
-	}
-	return all
-}
-
-func (c *labelChoices) labelSetsForTerm(term requirements, topologyKeys map[string]bool) []labels.Set {
 	sets := []labels.Set{c.fixed}
 	byKey := c.requirementsByKey(term, topologyKeys)
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
@@ -122,6 +81,8 @@ func (c *labelChoices) labelSetsForTerm(term requirements, topologyKeys map[stri
 		fallsBack := key == kube.CapacityType && len(byKey[key]) > 0
 		needsEveryValue := topologyKeys[key] || fallsBack
 		switch {
+		case len(values) == 0 && selectors.Satisfies(byKey[key], nil):
+			// The node lacks the label.
 		case len(values) == 0:
 			// The pod gets no node from this pool, but its finding can say what the pool has.
 			ofPoolAlone := c.requirementsByKey(nil, nil)
@@ -156,7 +117,7 @@ func (c *labelChoices) requirementsByKey(term requirements, topologyKeys map[str
 		byKey[key] = nil
 	}
 	for key := range topologyKeys {
-		if isWellKnown(key, c.pool) {
+		if c.isWellKnown(key) {
 			byKey[key] = nil
 		}
 	}
@@ -166,7 +127,7 @@ func (c *labelChoices) requirementsByKey(term requirements, topologyKeys map[str
 	}
 	for _, requirement := range term {
 		requirement.Key = currentKey(requirement.Key)
-		if _, isChosen := byKey[requirement.Key]; isChosen || isWellKnown(requirement.Key, c.pool) {
+		if _, isChosen := byKey[requirement.Key]; isChosen || c.isWellKnown(requirement.Key) {
 			byKey[requirement.Key] = append(byKey[requirement.Key], requirement)
 		}
 	}

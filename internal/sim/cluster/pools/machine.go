@@ -2,12 +2,12 @@ package pools
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/inventory/machines"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
@@ -24,6 +24,8 @@ type Machine struct {
 	Spot          bool
 	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
 	AttachLimits map[string]int
+
+	open *openLabels
 }
 
 // NewMachine reads a node of the inventory. csiNode may be nil.
@@ -98,18 +100,16 @@ func (m *Machine) addedWith(further labels.Set) Machine {
 }
 
 func (m *Machine) lastingTaints() []corev1.Taint {
-	return lists.Filter(m.Spec.Taints, func(taint corev1.Taint) bool { return !IsConditionTaint(taint.Key) })
+	return lists.Filter(m.Spec.Taints, func(taint corev1.Taint) bool { return !kube.IsPassingTaint(taint.Key) })
 }
 
-var conditionTaints = []string{
-	corev1.TaintNodeUnschedulable,
-	corev1.TaintNodeUnreachable,
-	corev1.TaintNodeNotReady,
-	corev1.TaintNodeDiskPressure,
-	corev1.TaintNodeMemoryPressure,
-	corev1.TaintNodePIDPressure,
-	corev1.TaintNodeNetworkUnavailable,
+// CanAttach is false only if the node's machine type is known not to take a type of disk.
+func (m *Machine) CanAttach(diskType string) bool {
+	if m.Fargate() {
+		return diskType != machines.EBS
+	}
+	machine := machines.Named(m.Labels[corev1.LabelInstanceTypeStable])
+	// Karpenter chooses another type for a pod with such a disk.
+	isChosen := m.Labels[kube.KarpenterPool] != ""
+	return machine == nil || isChosen || m.IsLabelOpen(corev1.LabelInstanceTypeStable) || machine.CanAttach(diskType)
 }
-
-// IsConditionTaint reports whether the node controller sets the taint key.
-func IsConditionTaint(key string) bool { return slices.Contains(conditionTaints, key) }

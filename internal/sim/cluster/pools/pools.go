@@ -1,7 +1,8 @@
 // Package pools sorts an inventory's nodes into pools, and works out which nodes an autoscaler could add.
 //
-// A pool is declared in the short form of an inventory (declared.go), inferred from the nodes of a
-// dump (inferred.go), or a NodePool of Karpenter's (the files that start with karpenter).
+// A pool is declared in the short form or in infrastructure code (declared.go), inferred from the nodes of a
+// dump (inferred.go), a NodePool of Karpenter's (the files that start with karpenter), or that of Fargate or
+// Autopilot (without_pools.go). doubts.go has what is assumed of them, and open_labels.go what is not known.
 package pools
 
 import (
@@ -21,11 +22,13 @@ type Settings struct {
 	Name string
 	// Named is set if the inventory or a provider's label names the pool.
 	Named bool
-	// MaxNewNodes is how many nodes an autoscaler may still add.
-	MaxNewNodes int
+	// MaxNewNodes is how many nodes an autoscaler may still add, and MinNodes how many it keeps.
+	MaxNewNodes, MinNodes int
+	// SizeIsUnknown is set if its nodes hold any pod, for want of a machine type.
+	SizeIsUnknown bool
 	// Autoscaled is set if the inventory gives it a maxCount, even one that it has reached.
 	Autoscaled bool
-	// Elastic is set for a pool of Karpenter or Fargate, whose node sizes are a guess.
+	// Elastic is set for a pool of Karpenter, Fargate or Autopilot, which choose a node for the pods.
 	Elastic bool
 	// Limits bound the sums over an elastic pool's nodes.
 	Limits []resources.Amount
@@ -43,6 +46,8 @@ type Group struct {
 	Templates []Template
 	// Daemons are the DaemonSet pods that a declared pool runs on each node.
 	Daemons []*corev1.Pod
+
+	isBounded bool
 }
 
 // Template is a node that an autoscaler could add.
@@ -62,17 +67,22 @@ type Input struct {
 	// Machines are the inventory's nodes, sorted by name.
 	Machines []Machine
 	Declared []manifest.Pool
-	// RequestsDisk is set if some pod requests ephemeral storage.
+	Provider kube.Provider
+	// RequestsDisk is set if some pod requests ephemeral storage. Devices are the further resources that pods request.
 	RequestsDisk bool
+	Devices      []corev1.ResourceName
+	// HasAutoscalerPods is set if the cluster autoscaler runs on the nodes.
+	HasAutoscalerPods bool
+	Doubts            Doubts
 
-	// NodePools are Karpenter's objects. The remaining fields matter only if there are any.
-	NodePools []*manifest.Object
-	// Demand lists the pods that Karpenter may have to make nodes for.
-	Demand []Demand
+	// NodePools are Karpenter's objects.
+	NodePools               []*manifest.Object
+	HasFargate, IsAutopilot bool
+	// Demand lists the pods that those may have to make nodes for, and DaemonRequests what all DaemonSets take of one.
+	Demand         []Demand
+	DaemonRequests resources.List
 	// VolumeZones are the zones in which there are volumes.
 	VolumeZones []string
-	// Lenient takes the assumption in the way that does least harm.
-	Lenient bool
 }
 
 // Result has every machine in a group.
@@ -80,10 +90,9 @@ type Result struct {
 	// Machines are those of the Input, with what their pools say of them.
 	Machines []Machine
 	// Groups are in the order in which an autoscaler tries them.
-	Groups  []*Group
-	Skipped []finding.Skipped
-	// Assumption is the first thing that was taken for granted, if any. It reads on from "assumed that".
-	Assumption string
+	Groups      []*Group
+	Skipped     []finding.Skipped
+	Assumptions []Assumption
 }
 
 // Read makes the pools.
@@ -95,6 +104,13 @@ func Read(in Input) Result {
 	for _, object := range in.NodePools {
 		r.addKarpenter(object.Ref.Name, object.Value.(*manifest.NodePool))
 	}
+	if in.HasFargate {
+		r.addFargate()
+	}
+	if in.IsAutopilot {
+		r.addAutopilot()
+	}
+	r.doubtGrowth()
 	slices.SortStableFunc(r.Groups, func(a, b *Group) int { return b.weight() - a.weight() })
 	return r.Result
 }
@@ -106,14 +122,19 @@ type reader struct {
 	isGrouped []bool
 }
 
-func (r *reader) addGroup(name string, declared *manifest.Pool) *Group {
+func (r *reader) addGroup(name string, declared declaredPool) *Group {
 	group := &Group{Settings: Settings{
 		Name:        name,
 		Named:       true,
 		MaxNewNodes: max(declared.MaxCount-len(declared.Nodes), 0),
+		MinNodes:    declared.MinCount,
 		Autoscaled:  declared.Autoscaled,
 		Upgrade:     *cmp.Or(declared.Upgrade, &defaultUpgrade),
 	}}
+	group.isBounded = declared.IsBounded
+	if declared.lacks(manifest.PoolMaxCount) {
+		group.MaxNewNodes = kube.MostNodes
+	}
 	r.Groups = append(r.Groups, group)
 	return group
 }

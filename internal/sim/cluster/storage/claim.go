@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	storagev1 "k8s.io/api/storage/v1"
+
 	corev1 "k8s.io/api/core/v1"
+
 	volumehelpers "k8s.io/component-helpers/storage/volume"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -40,6 +43,10 @@ type PersistentVolumeClaim struct {
 	// Immediate and waitsForPod are the class's volumeBindingMode. Neither is set if the class is not known.
 	Immediate   bool
 	waitsForPod bool
+
+	// class is nil if no file defines the one of className.
+	className string
+	class     *storagev1.StorageClass
 }
 
 func claimRef(namespace, name string) finding.Object {
@@ -118,6 +125,13 @@ func (x *Index) addClaim(object *manifest.Object) {
 // resolve finds the volume that is meant for a claim, or else the ways in which it can get one. It does not change x.
 func (x *Index) resolve(ref finding.Object, declared *corev1.PersistentVolumeClaim) *PersistentVolumeClaim {
 	claim := &PersistentVolumeClaim{Ref: ref, Modes: declared.Spec.AccessModes}
+	claim.className = x.defaultClass
+	if volumehelpers.PersistentVolumeClaimHasClass(declared) {
+		claim.className = volumehelpers.GetPersistentVolumeClaimClass(declared)
+	}
+	if class := x.classes[claim.className]; class != nil {
+		claim.class = class.Value.(*storagev1.StorageClass)
+	}
 	if name := declared.Spec.VolumeName; name != "" {
 		claim.Volume = x.volumesByName[name]
 		if claim.Volume == nil {
@@ -129,11 +143,10 @@ func (x *Index) resolve(ref finding.Object, declared *corev1.PersistentVolumeCla
 	if claim.Volume != nil {
 		return claim
 	}
-	className := x.defaultClass
-	if volumehelpers.PersistentVolumeClaimHasClass(declared) {
-		className = volumehelpers.GetPersistentVolumeClaimClass(declared)
-	}
-	claim.Candidates = lists.Filter(x.free[className], func(v *PersistentVolume) bool { return v.suits(declared) })
-	x.applyClass(claim, className)
+	claim.Candidates = lists.Filter(
+		x.free[claim.className],
+		func(v *PersistentVolume) bool { return v.suits(declared) },
+	)
+	x.applyClass(claim, claim.className)
 	return claim
 }

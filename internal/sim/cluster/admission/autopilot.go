@@ -1,0 +1,167 @@
+package admission
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/schedlint/schedlint/internal/inventory/machines"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// The sizes of GKE Autopilot's default compute class.
+var (
+	autopilotDefaults       = quantities("500m", "2Gi", "1Gi")
+	autopilotDaemonDefaults = quantities("50m", "100Mi", "100Mi")
+	autopilotLeast          = resources.List{CPU: 50, Memory: 52 * resources.Mi}
+	autopilotMost           = resources.ListOf(quantities("30", "110Gi", "10Gi"))
+)
+
+const (
+	// Autopilot keeps a pod between these amounts of memory for each CPU.
+	leastMiBPerCPU = 1024
+	mostMiBPerCPU  = 6656
+
+	leastMilliCPUForAntiAffinity = 500
+)
+
+func quantities(cpu, memory, storage string) corev1.ResourceList {
+	return corev1.ResourceList{
+		corev1.ResourceCPU:              resource.MustParse(cpu),
+		corev1.ResourceMemory:           resource.MustParse(memory),
+		corev1.ResourceEphemeralStorage: resource.MustParse(storage),
+	}
+}
+
+// classLabels choose other machines than those of the default class, which have limits of their own.
+var classLabels = []string{
+	machines.GKEComputeClass,
+	machines.GKEMachineFamily,
+	machines.GKEAccelerator,
+	"cloud.google.com/gke-tpu-accelerator",
+}
+
+// selectedLabel gives the first of some labels that a pod requires of its node, or "".
+func selectedLabel(spec *corev1.PodSpec, keys ...string) string {
+	for _, requirement := range slices.Concat(podspec.NodeTerms(spec)...) {
+		if requirement.Operator == corev1.NodeSelectorOpIn && slices.Contains(keys, requirement.Key) {
+			return requirement.Key
+		}
+	}
+	return ""
+}
+
+// raiseForAutopilot fills in missing requests, and raises those that are too low.
+func (r *review) raiseForAutopilot() {
+	spec := r.Pod.Spec
+	if !r.config.IsAutopilot || len(spec.Containers) == 0 {
+		return
+	}
+	defaults := autopilotDefaults
+	if r.Daemon {
+		defaults = autopilotDaemonDefaults
+	}
+	var total resources.List
+	for i := range spec.Containers {
+		requests := resources.WithDefaults(spec.Containers[i].Resources.Requests, defaults)
+		spec.Containers[i].Resources.Requests = requests
+		own := resources.ListOf(requests)
+		total.Add(&own, 1)
+	}
+	// An init container gets what the others have together, which adds nothing to the pod.
+	for i := range spec.InitContainers {
+		requests := &spec.InitContainers[i].Resources.Requests
+		*requests = resources.WithDefaults(*requests, quantities("0", "0", "0"))
+	}
+	if r.Daemon || selectedLabel(spec, classLabels...) != "" {
+		return
+	}
+
+	cpu := max(total.CPU, autopilotLeast.CPU, total.Memory/resources.Mi*1000/mostMiBPerCPU)
+	memory := max(total.Memory, autopilotLeast.Memory, min(cpu, autopilotMost.CPU)*leastMiBPerCPU/1000*resources.Mi)
+	first := &spec.Containers[0].Resources
+	raise(first, corev1.ResourceCPU, resource.NewMilliQuantity(cpu-total.CPU, resource.DecimalSI))
+	raise(first, corev1.ResourceMemory, resource.NewQuantity(memory-total.Memory, resource.BinarySI))
+}
+
+// raise adds to a request, and keeps the limit from falling below it.
+func raise(container *corev1.ResourceRequirements, name corev1.ResourceName, by *resource.Quantity) {
+	by.Add(container.Requests[name])
+	container.Requests = resources.WithDefaults(corev1.ResourceList{name: *by}, container.Requests)
+	if limit, isSet := container.Limits[name]; isSet && limit.Cmp(*by) < 0 {
+		container.Limits = resources.WithDefaults(corev1.ResourceList{name: *by}, container.Limits)
+	}
+}
+
+// checkAutopilotLimits refuses what Autopilot does. A default compute class, which no manifest shows, lifts some limits.
+func (r *review) checkAutopilotLimits() {
+	const unlessDefaultClass = "unless a default compute class allows it"
+	pod := &r.Pod
+	refuse := func(field source.Field, reason, remedy, unless string) {
+		r.refuse(
+			Refusal{
+				Cause:    Autopilot,
+				Field:    field,
+				Reason:   reason,
+				Remedy:   remedy,
+				Doubtful: unless != "",
+				Unless:   unless,
+			},
+		)
+	}
+	requests := r.Fields.InPod("containers")
+	isInDefaultClass := selectedLabel(pod.Spec, classLabels...) == ""
+
+	if selectedLabel(pod.Spec, machines.GKENodePool) != "" {
+		reason := "they select nodes by " + machines.GKENodePool
+		refuse(r.Fields.InPod("nodeSelector"), reason, "select a compute class or a machine family instead", "")
+	}
+	if isInDefaultClass && r.hasAntiAffinity() && pod.Requests.CPU < leastMilliCPUForAntiAffinity && !pod.Daemon {
+		reason := fmt.Sprintf("pod anti-affinity needs 500m of CPU, and they request %dm", pod.Requests.CPU)
+		refuse(requests, reason, "request 500m, or use a topology spread constraint", unlessDefaultClass)
+	}
+	if isInDefaultClass && pod.Requests.Get(machines.NvidiaGPU) > 0 {
+		const reason = "they request a GPU, and select no accelerator"
+		refuse(
+			r.Fields.InPod("nodeSelector"),
+			reason,
+			"add a nodeSelector for "+machines.GKEAccelerator,
+			unlessDefaultClass,
+		)
+	}
+	for _, most := range autopilotMost.Amounts() {
+		if isInDefaultClass && !selectsArm(pod.Spec) && pod.Requests.Get(most.Name) > most.Value {
+			reason := fmt.Sprintf("they request %s, and the default compute class allows %s",
+				resources.Format(most.Name, pod.Requests.Get(most.Name)), resources.Format(most.Name, most.Value))
+			refuse(requests, reason, "request less, or select a class by "+machines.GKEComputeClass, unlessDefaultClass)
+			break
+		}
+	}
+	if container, found := privilegedContainer(pod.Spec); found {
+		field := r.Fields.InPod(container.Field()...).Key("securityContext")
+		refuse(
+			field,
+			"a container is privileged",
+			"drop the privilege",
+			"unless an allowlist of the cluster admits them",
+		)
+	}
+}
+
+func (r *review) hasAntiAffinity() bool {
+	affinity := r.Pod.Spec.Affinity
+	if affinity == nil || affinity.PodAntiAffinity == nil {
+		return false
+	}
+	anti := affinity.PodAntiAffinity
+	return len(
+		anti.RequiredDuringSchedulingIgnoredDuringExecution,
+	)+len(
+		anti.PreferredDuringSchedulingIgnoredDuringExecution,
+	) > 0
+}
