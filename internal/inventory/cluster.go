@@ -64,10 +64,8 @@ func (r *reader) addCluster(c infra.Cluster) {
 		r.declared = append(r.declared, r.declarationOf(p))
 	}
 	if c.Address == "" && c.Provider != "" {
-		r.skip(
-			c.Location.Path,
-			"the cluster itself is declared elsewhere, so it may have further pools; add --nodes for them",
-		)
+		const reason = "the cluster itself is declared elsewhere, so it may have further pools; add --nodes for them"
+		r.skip(c.Location.Path, reason)
 	}
 }
 

@@ -194,8 +194,8 @@ func (d declaration) describe(pool *manifest.Pool) {
 	pool.Assumed = d.assumed
 	pool.Unknown = d.unknown
 	pool.MachineTypes = d.machineTypes()
-	pool.IsOfMachines = !pool.Listed &&
-		(d.code != nil || len(pool.MachineTypes) > 0 || pool.Lacks(manifest.PoolMachineType))
+	namesMachine := len(pool.MachineTypes) > 0 || pool.Lacks(manifest.PoolMachineType)
+	pool.IsOfMachines = !pool.Listed && (d.code != nil || namesMachine)
 	if pool.Written != nil {
 		pool.Written = d.with("assumed", listNode(d.assumed)).with("unknown", listNode(d.unknown)).node
 	}

@@ -37,10 +37,8 @@ func (r *reader) readAutoscalerStatus(d document) {
 		for _, group := range (entry{node: tree.Root}).key("nodeGroups").items() {
 			least := int(group.key("health", "minSize").number())
 			most := int(group.key("health", "maxSize").number())
-			r.nodeGroups = append(
-				r.nodeGroups,
-				nodeGroup{name: group.key("name").text(), least: least, most: most, at: at},
-			)
+			name := group.key("name").text()
+			r.nodeGroups = append(r.nodeGroups, nodeGroup{name: name, least: least, most: most, at: at})
 		}
 		return
 	}

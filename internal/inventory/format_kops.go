@@ -15,8 +15,17 @@ import (
 
 func isKops(d document) bool { return d.object != nil && d.object.Ref.Group == "kops.k8s.io" }
 
+// kopsKinds are all that kOps has.
+var kopsKinds = []string{"Cluster", "InstanceGroup", "SSHCredential", "Keyset", "Host"}
+
 // readKops only collects the objects, since a group needs its Cluster, which may come later.
-func (r *reader) readKops(d document) { r.current.kops = append(r.current.kops, r.entryOf(d)) }
+func (r *reader) readKops(d document) {
+	object := r.entryOf(d)
+	if !slices.Contains(kopsKinds, d.object.Ref.Kind) {
+		r.refuse(object.key("kind"), "is none of kOps's kinds", "write InstanceGroup or Cluster")
+	}
+	r.current.kops = append(r.current.kops, object)
+}
 
 func (r *reader) addKopsClusters() {
 	ofKind := func(kind string) []entry {

@@ -52,9 +52,8 @@ func (r *reader) readShortForm(d document) {
 		r.declare(pool)
 	}
 	r.inventory.Autopilot = r.inventory.Autopilot || root.key("autopilot").isTrue()
-	r.inventory.FargateProfiles = append(
-		r.inventory.FargateProfiles,
-		fargateSelectorsIn(root.key("fargateProfiles"))...)
+	profiles := fargateSelectorsIn(root.key("fargateProfiles"))
+	r.inventory.FargateProfiles = append(r.inventory.FargateProfiles, profiles...)
 	for _, workload := range root.key("workloads").items() {
 		r.readWorkload(workload)
 	}

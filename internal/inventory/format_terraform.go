@@ -26,10 +26,8 @@ func (r *reader) readFolder(in input) {
 
 	paths := r.Files.Glob(in.path, "*.{yaml,yml,json}")
 	if len(paths) == 0 {
-		r.failInput(
-			in.name+" has no Terraform, and no YAML",
-			"name the folder of a root module, which holds its .tf files",
-		)
+		const remedy = "name the folder of a root module, which holds its .tf files"
+		r.failInput(in.name+" has no Terraform, and no YAML", remedy)
 	}
 	for _, path := range paths {
 		r.loaded.InFolders = append(r.loaded.InFolders, path)
@@ -79,8 +77,6 @@ func isTerraformFile(in input) bool {
 }
 
 func (r *reader) refuseTerraformFile(in input) {
-	r.failInput(
-		in.name+" is only a part of a root module",
-		"give --nodes the module's folder, and a var file to --var-file",
-	)
+	const remedy = "give --nodes the module's folder, and a var file to --var-file"
+	r.failInput(in.name+" is only a part of a root module", remedy)
 }

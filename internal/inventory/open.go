@@ -38,35 +38,23 @@ func (r *reader) sayWhatIsOpen(d declaration) {
 		why := "the machine type " + source.Quote(d.machineTypes()[unlisted]) + " is not in schedlint's table"
 		r.notChecked(d, manifest.PoolMachineType, why, typeRemedy)
 	case isOpen(manifest.PoolMachineType):
-		r.notChecked(
-			d,
-			manifest.PoolMachineType,
-			whyUnknown("its machine type", details, manifest.PoolMachineType),
-			sizeRemedy,
-		)
+		why := whyUnknown("its machine type", details, manifest.PoolMachineType)
+		r.notChecked(d, manifest.PoolMachineType, why, sizeRemedy)
 	case isOpen(manifest.PoolMaxCount):
-		r.notChecked(
-			d,
-			manifest.PoolMaxCount,
-			whyUnknown("its number of nodes", details, manifest.PoolMaxCount),
-			sizeRemedy,
-		)
+		why := whyUnknown("its number of nodes", details, manifest.PoolMaxCount)
+		r.notChecked(d, manifest.PoolMaxCount, why, sizeRemedy)
 	}
 
 	if isOpen(manifest.PoolTaints) && !isOpen(manifest.PoolName) {
 		r.skip(path, "the taints of pool "+d.name()+" are not all known, so only those that are keep pods off it")
 	}
 	if slices.Contains(d.assumed, manifest.PoolZones) {
-		r.skip(
-			r.inventory.Path,
-			"the zones of some pools are not known, so they are assumed, and no error rests on them",
-		)
+		const reason = "the zones of some pools are not known, so they are assumed, and no error rests on them"
+		r.skip(r.inventory.Path, reason)
 	}
 	if slices.Contains(d.assumed, manifest.PoolResource("cpu")) {
-		r.skip(
-			r.inventory.Path,
-			"what the nodes offer is estimated from their machine types, and no error rests on that",
-		)
+		const reason = "what the nodes offer is estimated from their machine types, and no error rests on that"
+		r.skip(r.inventory.Path, reason)
 	}
 }
 

@@ -178,8 +178,8 @@ func (r *reader) skip(path, reason string) {
 func (r *reader) canGrow() bool {
 	mayHaveNodes := func(pool manifest.Pool) bool { return pool.MaxCount > 0 || pool.Lacks(manifest.PoolMaxCount) }
 	isNodePool := func(object *manifest.Object) bool { return object.Ref.Kind == "NodePool" }
-	return r.inventory.Autopilot ||
-		len(r.inventory.FargateProfiles) > 0 ||
+	needsNoPools := r.inventory.Autopilot || len(r.inventory.FargateProfiles) > 0
+	return needsNoPools ||
 		slices.ContainsFunc(r.inventory.Pools, mayHaveNodes) ||
 		slices.ContainsFunc(r.inventory.Objects, isNodePool)
 }

@@ -46,11 +46,8 @@ func (p yamlPool) number(e entry, usual int) int {
 
 func (p yamlPool) setSize(count, least, most int, maxCount entry) {
 	if least > most {
-		p.reader.refuse(
-			maxCount,
-			fmt.Sprintf("is %d, which is below the minimum of %d", most, least),
-			"correct one of them",
-		)
+		problem := fmt.Sprintf("is %d, which is below the minimum of %d", most, least)
+		p.reader.refuse(maxCount, problem, "correct one of them")
 	}
 	p.SetSize(count, least, most)
 }

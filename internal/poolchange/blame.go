@@ -154,10 +154,8 @@ func fold(harms []Harm) finding.Finding {
 		if !isListed[harm.Object] {
 			isListed[harm.Object] = true
 			f.Size += harm.Size
-			f.Related = append(
-				f.Related,
-				finding.Related{Message: harm.Message, Object: harm.Object, Location: harm.Location},
-			)
+			member := finding.Related{Message: harm.Message, Object: harm.Object, Location: harm.Location}
+			f.Related = append(f.Related, member)
 		}
 	}
 	f.Members = len(isListed)

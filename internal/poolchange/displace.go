@@ -69,10 +69,8 @@ func (d *displacement) removeUndeclared(before, after *manifest.Inventory) []man
 	pools := slices.Clone(after.Pools)
 	for _, old := range before.Pools {
 		hasName := func(pool manifest.Pool) bool { return pool.Name == old.Name }
-		isStillDeclared := slices.ContainsFunc(
-			pools,
-			func(pool manifest.Pool) bool { return hasName(pool) && pool.IsOfCode },
-		)
+		isOfCode := func(pool manifest.Pool) bool { return hasName(pool) && pool.IsOfCode }
+		isStillDeclared := slices.ContainsFunc(pools, isOfCode)
 		if old.IsOfCode && old.Listed && !isStillDeclared {
 			pools = slices.DeleteFunc(pools, hasName)
 			maps.DeleteFunc(d.after, func(name string, _ *corev1.Node) bool { return slices.Contains(old.Nodes, name) })
@@ -91,10 +89,8 @@ func (d *displacement) losesNode(pod *corev1.Pod) bool {
 		return true
 	}
 	evicts := func(taint corev1.Taint) bool {
-		isNew := !slices.ContainsFunc(
-			old.Spec.Taints,
-			func(other corev1.Taint) bool { return other.MatchTaint(&taint) },
-		)
+		isSame := func(other corev1.Taint) bool { return other.MatchTaint(&taint) }
+		isNew := !slices.ContainsFunc(old.Spec.Taints, isSame)
 		return isNew && taint.Effect == corev1.TaintEffectNoExecute && !cluster.Tolerates(pod.Spec.Tolerations, &taint)
 	}
 	return slices.ContainsFunc(node.Spec.Taints, evicts) || hasShrunk(old, node) && !d.takeRoom(pod, node)

@@ -48,9 +48,8 @@ func nodePools(unit *manifest.Unit) []*manifest.Object {
 
 func poolsOf(s Side) map[string]*pool {
 	type key struct{}
-	pools := maps.Clone(
-		manifest.Derived(s.Inventory, key{}, func() map[string]*pool { return nodeGroupsOf(s.Inventory) }),
-	)
+	groups := manifest.Derived(s.Inventory, key{}, func() map[string]*pool { return nodeGroupsOf(s.Inventory) })
+	pools := maps.Clone(groups)
 	for _, object := range slices.Concat(lists.Filter(s.Inventory.NonPods(), isNodePool), nodePools(s.Unit)) {
 		pools[object.Ref.Name] = karpenterPool(object)
 	}
@@ -82,11 +81,8 @@ func nodeGroup(group *cluster.Pool, inventory *manifest.Inventory) *pool {
 	p.settings[manifest.PoolCount] = strconv.Itoa(len(group.Nodes))
 	p.settings[manifest.PoolSpot] = strconv.FormatBool(node.Spot)
 	p.settings[manifest.PoolMachineType] = node.Labels[corev1.LabelInstanceTypeStable]
-	p.settings["upgrade"] = fmt.Sprintf(
-		"%d surge and %d unavailable",
-		group.Upgrade.MaxSurge,
-		group.Upgrade.MaxUnavailable,
-	)
+	upgrade := group.Upgrade
+	p.settings["upgrade"] = fmt.Sprintf("%d surge and %d unavailable", upgrade.MaxSurge, upgrade.MaxUnavailable)
 	if group.Autoscaled {
 		p.settings[manifest.PoolMinCount] = strconv.Itoa(group.MinNodes)
 		p.settings[manifest.PoolMaxCount] = strconv.Itoa(p.maxNodes)
@@ -123,10 +119,8 @@ func (p *pool) addDeclared(declared manifest.Pool) {
 	for _, daemon := range declared.Daemons {
 		requests := resources.ListOf(daemon.Spec.Containers[0].Resources.Requests)
 		cpu := resources.Format(corev1.ResourceCPU, requests.CPU)
-		daemons = append(
-			daemons,
-			fmt.Sprintf("%s (%s, %s)", daemon.Name, cpu, resources.Format(corev1.ResourceMemory, requests.Memory)),
-		)
+		memory := resources.Format(corev1.ResourceMemory, requests.Memory)
+		daemons = append(daemons, fmt.Sprintf("%s (%s, %s)", daemon.Name, cpu, memory))
 	}
 	p.settings[manifest.PoolDaemonSets] = strings.Join(daemons, ", ")
 }
@@ -213,12 +207,11 @@ func karpenterPool(object *manifest.Object) *pool {
 		p.settings["limits."+string(name)] = limit.String()
 	}
 	indexOf := map[string]string{}
-	for i, requirement := range declared.Requirements {
-		key := "requirements." + requirement.Key
-		p.settings[key] = strings.TrimSpace(
-			fmt.Sprint(p.settings[key], " ", requirement.Operator, " ", requirement.Values),
-		)
-		indexOf[requirement.Key] = strconv.Itoa(i)
+	for i, required := range declared.Requirements {
+		key := "requirements." + required.Key
+		allowed := fmt.Sprintf("%s %v", required.Operator, required.Values)
+		p.settings[key] = strings.TrimSpace(p.settings[key] + " " + allowed)
+		indexOf[required.Key] = strconv.Itoa(i)
 	}
 	if declared.Replicas != nil {
 		p.settings[manifest.PoolCount] = strconv.Itoa(int(*declared.Replicas))

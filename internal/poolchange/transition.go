@@ -56,12 +56,8 @@ func (c *Change) harmsOfDeleting(before Side) (harms []Harm) {
 		}
 		message := fmt.Sprintf("%s %s until the new nodes are up, as Terraform deletes the old pool first", ref, loses)
 		const remedy = "add the new pool under another name first, or set create_before_destroy with a name prefix"
-		harms = c.addHarm(
-			harms,
-			before,
-			ref,
-			finding.Finding{Rule: "outage-leaves-pending", Message: message, Remedy: remedy},
-		)
+		harm := finding.Finding{Rule: "outage-leaves-pending", Message: message, Remedy: remedy}
+		harms = c.addHarm(harms, before, ref, harm)
 	}
 	return harms
 }
@@ -71,12 +67,8 @@ func (c *Change) harmsOfDraining(before Side) (harms []Harm) {
 		if w.Undrained {
 			message := fmt.Sprintf("the old nodes cannot be drained of %s: %s", ownerOf(w), w.Blocked)
 			const remedy = "let the budget allow an eviction before the pool changes"
-			harms = c.addHarm(
-				harms,
-				before,
-				ownerOf(w),
-				finding.Finding{Rule: "drain-stalls", Message: message, Remedy: remedy},
-			)
+			harm := finding.Finding{Rule: "drain-stalls", Message: message, Remedy: remedy}
+			harms = c.addHarm(harms, before, ownerOf(w), harm)
 		}
 	}
 	return harms
@@ -97,13 +89,10 @@ func DisplacedPods(changes []*Change, before, after Side) (harms []Harm) {
 	}
 	for _, w := range after.simulate("").Workloads {
 		if ref := ownerOf(w); w.Pending > waited[ref] {
+			pods := text.Count(w.Pending-waited[ref], "running pod")
 			harms = culprit(changes, was, ref, "").addHarm(harms, after, ref, finding.Finding{
-				Rule: "pod-unschedulable",
-				Message: fmt.Sprintf(
-					"%s of %s may find no other node",
-					text.Count(w.Pending-waited[ref], "running pod"),
-					ref,
-				),
+				Rule:      "pod-unschedulable",
+				Message:   fmt.Sprintf("%s of %s may find no other node", pods, ref),
 				Remedy:    "leave room for the pods that run there",
 				Scheduler: w.Message,
 				Size:      w.Pending - waited[ref],

@@ -94,10 +94,8 @@ func (l *linter) shown(harms []poolchange.Harm, unit *manifest.Unit) (kept []poo
 // fullestOfEachInventory picks the unit with the most objects, by which the headroom is measured.
 func fullestOfEachInventory(changes []poolChange) (fullest []poolChange) {
 	for _, p := range changes {
-		i := slices.IndexFunc(
-			fullest,
-			func(other poolChange) bool { return other.after.Inventory == p.after.Inventory },
-		)
+		hasSameNodes := func(other poolChange) bool { return other.after.Inventory == p.after.Inventory }
+		i := slices.IndexFunc(fullest, hasSameNodes)
 		switch {
 		case len(p.changes) == 0:
 		case i < 0:

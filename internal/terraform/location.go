@@ -86,9 +86,17 @@ func (c *Configuration) locationOf(span hcl.Range) source.Location {
 	if span.End.Line != span.Start.Line {
 		at.EndColumn = at.Column + utf8.RuneCountInString(after)
 	}
-	isHarmless := !source.LooksSecret(line) && (!file.holdsValues || loneValue.MatchString(line))
+	isHarmless := !c.looksSecret(line) && (!file.holdsValues || loneValue.MatchString(line))
 	if isHarmless && len(line) < longestExcerpt {
 		at.Excerpt = line
 	}
 	return at
+}
+
+// looksSecret remembers its answers, since one line often sets many values.
+func (c *Configuration) looksSecret(line string) bool {
+	if _, isJudged := c.secretLines[line]; !isJudged {
+		c.secretLines[line] = source.LooksSecret(line)
+	}
+	return c.secretLines[line]
 }

@@ -93,11 +93,8 @@ func (c *Configuration) namesIn(dir string) (names []string) {
 
 func (c *Configuration) failToRead(path string, err error) {
 	name := c.files.Show(path)
-	c.fail(
-		source.Location{Path: name, Line: 1, Column: 1},
-		fmt.Sprintf("cannot read %s: %v", name, err),
-		"correct the path",
-	)
+	at := source.Location{Path: name, Line: 1, Column: 1}
+	c.fail(at, fmt.Sprintf("cannot read %s: %v", name, err), "correct the path")
 }
 
 // parsedFile is a file of code or of variables.

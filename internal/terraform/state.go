@@ -27,7 +27,10 @@ func IsState(text string) bool {
 		Version string `json:"terraform_version"`
 	}
 	mayBeSorted := strings.Contains(text, `"terraform_version"`)
-	return stateStart.MatchString(text) || mayBeSorted && json.Unmarshal([]byte(text), &top) == nil && top.Version != ""
+	if stateStart.MatchString(text) {
+		return true
+	}
+	return mayBeSorted && json.Unmarshal([]byte(text), &top) == nil && top.Version != ""
 }
 
 // ReadState reads a plan, as it will be once it is applied, or a state. It keeps only the resources of some types.

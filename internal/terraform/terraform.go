@@ -20,6 +20,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -67,8 +68,9 @@ type Configuration struct {
 	root   *module
 	listed []*Resource
 	// folders holds the parsed modules by their path, and texts the files by the name that reports show.
-	folders map[string]*folder
-	texts   map[string]fileText
+	folders     map[string]*folder
+	texts       map[string]fileText
+	secretLines map[string]bool
 	// attributeNames are all that some expression reads from an object.
 	attributeNames map[string]bool
 	functions      map[string]function.Function
@@ -89,6 +91,7 @@ func newConfiguration(files disk.FS, options Options) *Configuration {
 		options:        options,
 		folders:        map[string]*folder{},
 		texts:          map[string]fileText{},
+		secretLines:    map[string]bool{},
 		attributeNames: map[string]bool{"id": true, "name": true},
 		linked:         map[string]*Resource{},
 		read:           map[string]bool{},
@@ -118,8 +121,7 @@ func (c *Configuration) Read() []string { return slices.Sorted(maps.Keys(c.read)
 // Resources lists the instances of some types, in all modules.
 func (c *Configuration) Resources(types ...string) []*Resource {
 	if c.root == nil {
-		isOther := func(r *Resource) bool { return !slices.Contains(types, r.Type) }
-		return slices.DeleteFunc(slices.Clone(c.listed), isOther)
+		return lists.Filter(c.listed, func(r *Resource) bool { return slices.Contains(types, r.Type) })
 	}
 	return c.root.resources(types)
 }

@@ -70,10 +70,11 @@ func TestOpenTofuPlansTheSame(t *testing.T) {
 		command := exec.CommandContext(t.Context(), "tofu", strings.Fields(arguments)...)
 		command.Dir = files.Base
 		command.Stderr = t.Output()
-		var err error
-		if plan, err = command.Output(); err != nil {
+		output, err := command.Output()
+		if err != nil {
 			t.Fatalf("tofu %s: %v", arguments, err)
 		}
+		plan = output
 	}
 	planned := probed(t, terraform.ReadState("plan.json", string(plan), []string{"terraform_data"}))
 	if *update {

@@ -54,7 +54,8 @@ func (v Value) IsSet() bool { return len(v.bodies)+len(v.blocks) > 0 || !v.orNul
 
 // IsUnknown reports whether the value itself is unknown. One that is not may have unknown parts.
 func (v Value) IsUnknown() bool {
-	return !v.orNull().IsKnown() || strings.Contains(stepOf(v.orNull()), linkMark)
+	value := v.orNull()
+	return !value.IsKnown() || value.Type() == cty.String && strings.Contains(stepOf(value), linkMark)
 }
 
 // Or is the first of the values that is set, or else v.

@@ -30,7 +30,7 @@ func (s *Survey) clusterEnvironments(clusters []loader.Environment) (named []con
 	return named
 }
 
-// tellingEnd gives as much of the end of a root's path as tells it from the others, and has a letter.
+// tellingEnd gives as much of the end of a root's path as tells it from the others, and names something.
 func tellingEnd(root string, clusters []loader.Environment) string {
 	folders := strings.Split(root, "/")
 	for start := len(folders) - 1; start > 0; start-- {
@@ -38,7 +38,7 @@ func tellingEnd(root string, clusters []loader.Environment) string {
 		endsAlike := func(other loader.Environment) bool {
 			return other.Name != root && strings.HasSuffix(other.Name, "/"+end)
 		}
-		if hasLetter(end) && !slices.ContainsFunc(clusters, endsAlike) {
+		if hasLetter(end) && end != "base" && !slices.ContainsFunc(clusters, endsAlike) {
 			return end
 		}
 	}

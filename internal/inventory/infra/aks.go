@@ -33,13 +33,7 @@ func (r *reader) readAKSPool(resource *terraform.Resource) {
 		d := r.newDraft(c, resource, resource.Value, resource.Name)
 		d.readAKSSettings(c, aksPoolOf(resource.Value), "")
 		if resource.Get("temporary_name_for_rotation").String() == "" {
-			d.noteReplacement(
-				resource.Value,
-				manifest.PoolName,
-				manifest.PoolSpot,
-				manifest.PoolMachineType,
-				manifest.PoolZones,
-			)
+			d.noteReplacement(resource.Value, replacedFor...)
 		} else {
 			d.noteReplacement(resource.Value, manifest.PoolName, manifest.PoolSpot)
 		}

@@ -49,26 +49,22 @@ func (r *reader) readEKSGroup(resource *terraform.Resource) {
 			types = resource.Absent()
 		}
 		d.readMachineTypes(types.Or(template.Get("instance_type")).Default(eksDefaultMachine))
-		d.DiskGB = positive(
-			volumeSizeOf(template.Get("block_device_mappings")).Or(resource.Get("disk_size")).Default("20"),
-		)
+		disk := volumeSizeOf(template.Get("block_device_mappings")).Or(resource.Get("disk_size"))
+		d.DiskGB = positive(disk.Default("20"))
 		d.readLabels(resource.Get("labels"))
 		d.readTaints(resource.Get("taint"))
 		d.readEKSPlatform(resource.Get("ami_type"), resource.Get("subnet_ids"))
 
 		scaling := resource.Get("scaling_config")
-		d.readSize(
-			size{count: scaling.Get("desired_size"), least: scaling.Get("min_size"), most: scaling.Get("max_size")},
-		)
+		counts := size{
+			count: scaling.Get("desired_size"),
+			least: scaling.Get("min_size"),
+			most:  scaling.Get("max_size"),
+		}
+		d.readSize(counts)
 		d.readEKSUpgrade(resource.Get("update_config"), "1")
 		if len(resource.Get("instance_types").Items()) > 0 {
-			d.noteReplacement(
-				resource.Value,
-				manifest.PoolName,
-				manifest.PoolSpot,
-				manifest.PoolZones,
-				manifest.PoolMachineType,
-			)
+			d.noteReplacement(resource.Value, replacedFor...)
 		} else {
 			d.noteReplacement(resource.Value, manifest.PoolName, manifest.PoolSpot, manifest.PoolZones)
 		}
@@ -183,13 +179,11 @@ func (r *reader) readAutoScalingGroup(resource *terraform.Resource) {
 			template := r.launchTemplateOf(resource.Get("launch_template"))
 			d.readMixedTypes(resource.Get("mixed_instances_policy"), template.Get("instance_type"))
 			d.readEKSPlatform(resource.Absent(), resource.Get("vpc_zone_identifier"))
-			d.readSize(
-				size{
-					count: resource.Get("desired_capacity"),
-					least: resource.Get("min_size"),
-					most:  resource.Get("max_size"),
-				},
-			)
+			d.readSize(size{
+				count: resource.Get("desired_capacity"),
+				least: resource.Get("min_size"),
+				most:  resource.Get("max_size"),
+			})
 			// They are set by a script in the user data.
 			d.leaveOpen(manifest.PoolLabels, resource.Value)
 			d.leaveOpen(manifest.PoolTaints, resource.Value)

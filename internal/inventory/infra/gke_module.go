@@ -37,12 +37,8 @@ func (r *reader) readGKEModulePool(c *cluster, call *terraform.Resource, setting
 	}
 	d.readGKENodes(settings)
 	d.readMaxPods(settings.Get("max_pods_per_node").Or(call.Get("default_max_pods_per_node")).Default("110"))
-	d.readGPUs(
-		settings.Get("accelerator_type"),
-		settings.Get("accelerator_count"),
-		settings.Get("gpu_partition_size"),
-		settings,
-	)
+	accelerator := settings.Get("accelerator_type")
+	d.readGPUs(accelerator, settings.Get("accelerator_count"), settings.Get("gpu_partition_size"), settings)
 
 	d.readLabel("cluster_name", call.Get("name"))
 	d.readLabel("node_pool", name)

@@ -2,8 +2,9 @@
 // follows from a machine type is left to package inventory.
 //
 // The tables in this file and in modules.go list the resources and the registry modules that are understood.
-// gke.go, eks.go and aks.go read each provider's resources, and the files that end in _module its modules. pool.go turns values into
-// a Pool, and notes those that are unknown. All results are plain data, so that a child process can return them.
+// gke.go, eks.go and aks.go read each provider's resources, and the files that end in _module its modules.
+// values.go turns values into a Pool, and notes those that are unknown. All results are plain data, so that a
+// child process can return them.
 package infra
 
 import (

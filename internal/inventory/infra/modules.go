@@ -92,10 +92,8 @@ func clusterOutput(call *terraform.Resource, output string) cty.Value {
 }
 
 func (r *reader) readClusterModule(call *terraform.Resource) {
-	if row := moduleAt(
-		call.Get("source").String(),
-	); row != nil && row.readCluster != nil &&
-		!isSwitchedOff(call.Value) {
+	row := moduleAt(call.Get("source").String())
+	if row != nil && row.readCluster != nil && !isSwitchedOff(call.Value) {
 		row.readCluster(r, call)
 	}
 }

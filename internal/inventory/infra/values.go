@@ -256,3 +256,6 @@ func (r *reader) addUnknownPools(c *cluster, pools terraform.Value, name string)
 		c.Pools = append(c.Pools, p)
 	}
 }
+
+// replacedFor are the keys that neither EKS nor AKS can change in a pool that exists.
+var replacedFor = []string{manifest.PoolName, manifest.PoolSpot, manifest.PoolZones, manifest.PoolMachineType}

@@ -22,9 +22,10 @@ type Settings struct {
 }
 
 const (
-	// usualMaxPods is the kubelet's default, and MostPods the highest limit that a provider sets by itself.
+	// usualMaxPods is the kubelet's default.
 	usualMaxPods = 110
-	MostPods     = 250
+	// MostPods is the highest limit that a provider sets by itself.
+	MostPods = 250
 	// evictionMiB is the memory that the kubelet keeps free.
 	evictionMiB = 100
 	gibibyte    = 1024

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // Type is a machine type.
@@ -106,7 +107,7 @@ func Named(name string) *Type {
 
 // Of lists the types of a provider's cloud, the smallest first.
 func Of(provider kube.Provider) []*Type {
-	return slices.DeleteFunc(slices.Clone(allTypes()), func(t *Type) bool { return t.Provider != provider })
+	return lists.Filter(allTypes(), func(t *Type) bool { return t.Provider == provider })
 }
 
 // CompareSizes puts the type with fewer CPUs first, and then the one with less memory.

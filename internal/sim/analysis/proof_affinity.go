@@ -61,7 +61,7 @@ func knowsAllPartners(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.
 
 // partnerMayAppear reports whether a pod that the model lacks, or whose labels it lacks, may match all the terms.
 func partnerMayAppear(c *cluster.Cluster, w *cluster.Workload, terms []*podspec.Term) bool {
-	mayMatch := func(term *podspec.Term) bool { return c.PodsMayAppear(w.Ref.Namespace, term.Scope.Selector) }
+	mayMatch := func(term *podspec.Term) bool { return c.PodsMayAppear(w.Ref.Namespace, term.Selector) }
 	return lists.All(terms, mayMatch)
 }
 

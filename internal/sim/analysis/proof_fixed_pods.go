@@ -110,7 +110,9 @@ func (a *Analysis) isPinned(daemonSet *cluster.Workload) bool {
 	keepsOldPods := daemonSet.KeptPods > 0 // Those may differ from its template.
 	isHalfUpdated := a.sim != nil && a.sim.Stalled(a.sim.StateOf(daemonSet))
 	mayNotFit := daemonSet.Unchecked.Has("resources")
-	if !daemonSet.Simulated() || mayNotFit || keepsOldPods || isHalfUpdated || a.quotas.mayRefuse(daemonSet) {
+	mayHaveOtherPods := keepsOldPods || isHalfUpdated
+	mayLackPods := !daemonSet.Simulated() || mayNotFit || a.quotas.mayRefuse(daemonSet)
+	if mayHaveOtherPods || mayLackPods {
 		return false
 	}
 	pod := daemonSet.Pod

@@ -223,12 +223,8 @@ func (k *shrinker) removeUntilHeld() (why string) {
 // whyNeeded retires a node, and says what goes wrong, if anything.
 func (k *shrinker) whyNeeded(node *scheduler.Node) string {
 	if holder := k.sim.DrainAndDelete(node); holder != nil {
-		return fmt.Sprintf(
-			"node %s cannot be drained because of %s: %s",
-			node.Name,
-			holder.Ref,
-			whyCannotMove(k.sim, holder),
-		)
+		why := whyCannotMove(k.sim, holder)
+		return fmt.Sprintf("node %s cannot be drained because of %s: %s", node.Name, holder.Ref, why)
 	}
 	if why := k.whyUnmet(); why != "" {
 		return fmt.Sprintf("without node %s, %s", node.Name, why)

@@ -33,11 +33,8 @@ func (b *builder) noteOpenLabelsOf(w *Workload, kinds []*Node) {
 	terms := podspec.NodeTerms(w.Pod.Spec)
 	for _, node := range kinds {
 		if key := openTopologyKey(w.Pod, node); key != "" {
-			w.NotSimulated = fmt.Sprintf(
-				"it is not known which nodes of pool %s have the label %s",
-				node.Pool.Name,
-				key,
-			)
+			const reason = "it is not known which nodes of pool %s have the label %s"
+			w.NotSimulated = fmt.Sprintf(reason, node.Pool.Name, key)
 			b.skip(w.Object, "not simulated: "+w.NotSimulated)
 			return
 		}

@@ -103,16 +103,9 @@ func (r *review) checkAutopilotLimits() {
 	const unlessDefaultClass = "unless a default compute class allows it"
 	pod := &r.Pod
 	refuse := func(field source.Field, reason, remedy, unless string) {
-		r.refuse(
-			Refusal{
-				Cause:    Autopilot,
-				Field:    field,
-				Reason:   reason,
-				Remedy:   remedy,
-				Doubtful: unless != "",
-				Unless:   unless,
-			},
-		)
+		refusal := Refusal{Cause: Autopilot, Field: field, Reason: reason, Remedy: remedy, Unless: unless}
+		refusal.Doubtful = unless != ""
+		r.refuse(refusal)
 	}
 	requests := r.Fields.InPod("containers")
 	isInDefaultClass := selectedLabel(pod.Spec, classLabels...) == ""
@@ -121,18 +114,15 @@ func (r *review) checkAutopilotLimits() {
 		reason := "they select nodes by " + machines.GKENodePool
 		refuse(r.Fields.InPod("nodeSelector"), reason, "select a compute class or a machine family instead", "")
 	}
-	if isInDefaultClass && r.hasAntiAffinity() && pod.Requests.CPU < leastMilliCPUForAntiAffinity && !pod.Daemon {
+	isSmall := !pod.Daemon && pod.Requests.CPU < leastMilliCPUForAntiAffinity
+	if isInDefaultClass && isSmall && r.hasAntiAffinity() {
 		reason := fmt.Sprintf("pod anti-affinity needs 500m of CPU, and they request %dm", pod.Requests.CPU)
 		refuse(requests, reason, "request 500m, or use a topology spread constraint", unlessDefaultClass)
 	}
 	if isInDefaultClass && pod.Requests.Get(machines.NvidiaGPU) > 0 {
 		const reason = "they request a GPU, and select no accelerator"
-		refuse(
-			r.Fields.InPod("nodeSelector"),
-			reason,
-			"add a nodeSelector for "+machines.GKEAccelerator,
-			unlessDefaultClass,
-		)
+		const remedy = "add a nodeSelector for " + machines.GKEAccelerator
+		refuse(r.Fields.InPod("nodeSelector"), reason, remedy, unlessDefaultClass)
 	}
 	for _, most := range autopilotMost.Amounts() {
 		if isInDefaultClass && !selectsArm(pod.Spec) && pod.Requests.Get(most.Name) > most.Value {
@@ -144,12 +134,8 @@ func (r *review) checkAutopilotLimits() {
 	}
 	if container, found := privilegedContainer(pod.Spec); found {
 		field := r.Fields.InPod(container.Field()...).Key("securityContext")
-		refuse(
-			field,
-			"a container is privileged",
-			"drop the privilege",
-			"unless an allowlist of the cluster admits them",
-		)
+		const unless = "unless an allowlist of the cluster admits them"
+		refuse(field, "a container is privileged", "drop the privilege", unless)
 	}
 }
 
@@ -159,9 +145,6 @@ func (r *review) hasAntiAffinity() bool {
 		return false
 	}
 	anti := affinity.PodAntiAffinity
-	return len(
-		anti.RequiredDuringSchedulingIgnoredDuringExecution,
-	)+len(
-		anti.PreferredDuringSchedulingIgnoredDuringExecution,
-	) > 0
+	return len(anti.RequiredDuringSchedulingIgnoredDuringExecution) > 0 ||
+		len(anti.PreferredDuringSchedulingIgnoredDuringExecution) > 0
 }

@@ -56,17 +56,16 @@ func (r *review) applyFargate() {
 }
 
 func (r *review) isSelectedBy(profile manifest.FargateProfile) bool {
-	matches := func(pattern, text string) bool { return disk.MatchAcross(pattern, text) }
 	for keyPattern, valuePattern := range profile.Labels {
 		hasLabel := false
 		for key, value := range r.Pod.Labels {
-			hasLabel = hasLabel || matches(keyPattern, key) && matches(valuePattern, value)
+			hasLabel = hasLabel || disk.MatchAcross(keyPattern, key) && disk.MatchAcross(valuePattern, value)
 		}
 		if !hasLabel {
 			return false
 		}
 	}
-	return matches(profile.Namespace, r.Namespace)
+	return disk.MatchAcross(profile.Namespace, r.Namespace)
 }
 
 // assumeFargateProfile reports whether a profile that is not known is taken to select the pod.

@@ -82,10 +82,8 @@ func (r *review) fillDefaults(container podspec.Container, item limitItem) {
 
 	ownLimits := container.Resources.Limits
 	container.Resources.Limits = resources.WithDefaults(ownLimits, defaultLimits)
-	container.Resources.Requests = resources.WithDefaults(
-		container.Resources.Requests,
-		r.withoutHidden(defaults.Requests),
-	)
+	requests := r.withoutHidden(defaults.Requests)
+	container.Resources.Requests = resources.WithDefaults(container.Resources.Requests, requests)
 
 	const (
 		reason = "%s requests %s %s, above the limit of %s that %s gives it"

@@ -69,10 +69,8 @@ var karpenterClouds = map[string]karpenterCloud{
 		names: strings.Fields(`name family series version cpu memory gpu-name gpu-manufacturer gpu-count
 			networking-accelerated storage-premium-capable storage-ephemeralos-maxsize`),
 		otherLabels: slices.Concat(
-			prefixed(
-				"kubernetes.azure.com/",
-				"mode scalesetpriority priority os-sku sku-cpu sku-memory cluster fips_enabled",
-			),
+			prefixed("kubernetes.azure.com/", `mode scalesetpriority priority os-sku sku-cpu sku-memory
+				cluster fips_enabled`),
 			prefixed("karpenter.azure.com/", "placement-scope aksnodeclass"),
 			[]string{"topology.disk.csi.azure.com/zone"},
 		),
@@ -182,7 +180,8 @@ func (c karpenterCloud) types() []instanceType {
 
 func (c karpenterCloud) sets(key string) bool {
 	name, hasPrefix := strings.CutPrefix(key, c.prefix)
-	return hasPrefix && slices.Contains(c.names, name) || slices.Contains(c.otherLabels, key) || c.fixed.Has(key)
+	isOfInstance := hasPrefix && slices.Contains(c.names, name)
+	return isOfInstance || slices.Contains(c.otherLabels, key) || c.fixed.Has(key)
 }
 
 // followsFromType reports whether the table has a label of each type.
@@ -198,16 +197,16 @@ func (c karpenterCloud) typesMeeting(required requirements, types []instanceType
 	}
 	var term corev1.NodeSelectorTerm
 	for _, requirement := range required {
-		if requirement.Key = currentKey(requirement.Key); c.followsFromType(requirement.Key) {
+		requirement.Key = currentKey(requirement.Key)
+		if c.followsFromType(requirement.Key) {
 			term.MatchExpressions = append(term.MatchExpressions, requirement)
 		}
 	}
 	if len(term.MatchExpressions) == 0 {
 		return types
 	}
-	selector := nodeaffinity.NewLazyErrorNodeSelector(
-		&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}},
-	)
+	terms := []corev1.NodeSelectorTerm{term}
+	selector := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms})
 	var node corev1.Node
 	return lists.Filter(types, func(t instanceType) bool {
 		node.Labels = t.labels

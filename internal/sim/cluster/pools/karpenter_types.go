@@ -37,14 +37,8 @@ func (r *reader) instanceTypesOf(group *Group, cloud karpenterCloud) *instanceTy
 	const anySize = "so it is assumed to offer any size and device that its requirements allow"
 	required := t.ofPool()
 	if unknown := cloud.unknownType(required); unknown != "" {
-		r.skip(
-			fmt.Sprintf(
-				"Karpenter pool %s allows %s, which is not in schedlint's table, %s",
-				group.Name,
-				unknown,
-				anySize,
-			),
-		)
+		const reason = "Karpenter pool %s allows %s, which is not in schedlint's table, " + anySize
+		r.skip(fmt.Sprintf(reason, group.Name, unknown))
 		return t
 	}
 	t.allowed = cloud.typesMeeting(required, cloud.types())

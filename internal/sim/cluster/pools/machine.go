@@ -111,5 +111,6 @@ func (m *Machine) CanAttach(diskType string) bool {
 	machine := machines.Named(m.Labels[corev1.LabelInstanceTypeStable])
 	// Karpenter chooses another type for a pod with such a disk.
 	isChosen := m.Labels[kube.KarpenterPool] != ""
-	return machine == nil || isChosen || m.IsLabelOpen(corev1.LabelInstanceTypeStable) || machine.CanAttach(diskType)
+	isOpen := machine == nil || isChosen || m.IsLabelOpen(corev1.LabelInstanceTypeStable)
+	return isOpen || machine.CanAttach(diskType)
 }

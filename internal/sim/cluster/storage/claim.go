@@ -143,10 +143,8 @@ func (x *Index) resolve(ref finding.Object, declared *corev1.PersistentVolumeCla
 	if claim.Volume != nil {
 		return claim
 	}
-	claim.Candidates = lists.Filter(
-		x.free[claim.className],
-		func(v *PersistentVolume) bool { return v.suits(declared) },
-	)
+	suits := func(v *PersistentVolume) bool { return v.suits(declared) }
+	claim.Candidates = lists.Filter(x.free[claim.className], suits)
 	x.applyClass(claim, claim.className)
 	return claim
 }
