@@ -108,6 +108,9 @@ func bar(usage outcome.Usage, unit float64, suffix string, width int) span {
 	requested := amount(float64(usage.Requested) / unit)
 	allocatable := amount(float64(usage.Allocatable) / unit)
 	words := fmt.Sprintf("%3.0f%% %s/%s%s", share*100, requested, allocatable, suffix)
+	if usage.Allocatable == 0 && usage.Requested > 0 {
+		words = fmt.Sprintf("   ? %s/?%s", requested, suffix)
+	}
 	if width > 0 {
 		filled := filledCells(share, width)
 		words = strings.Repeat("█", filled) + strings.Repeat("░", width-filled) + " " + words

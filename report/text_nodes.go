@@ -164,9 +164,11 @@ func totalRow(name string, nodes []outcome.Node) loadRow {
 		}
 		if !node.IsLost() {
 			live++
+			pods += node.Pods.Requested
+		}
+		if !node.IsLost() && !node.SizeIsUnknown {
 			row.cpu = sum(row.cpu, node.MilliCPU)
 			row.memory = sum(row.memory, node.MemoryBytes)
-			pods += node.Pods.Requested
 		}
 	}
 	notes := joinPresent(", ",

@@ -37,6 +37,9 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 		if refusal := state.Refusal(); refusal != nil {
 			answer.Limit = "admission"
 			answer.Message = refusal.Reason
+		} else if mayUseUnknownNodes(sim, state) {
+			answer.MaxReplicas = state.Running()
+			answer.Limit = "a pool of unknown size"
 		} else {
 			sim.WhatIf(func() { findLimit(sim, state, maxPods, &answer) })
 		}
@@ -44,6 +47,12 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 	}
 	slices.SortStableFunc(answers, func(a, b outcome.Headroom) int { return cluster.CompareRefs(a.Object, b.Object) })
 	return answers
+}
+
+func mayUseUnknownNodes(sim *scenario.Simulation, state *scenario.WorkloadState) bool {
+	return slices.ContainsFunc(sim.Cluster.Pools, func(pool *cluster.Pool) bool {
+		return pool.SizeIsUnknown && sim.Scheduler.View(state.PodInfo()).AllowsTemplate(pool.TemplateNodes[0])
+	})
 }
 
 // findLimit simulates up to maxPods more pods. Beyond that it adds up the room that is left, if it can.
