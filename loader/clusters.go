@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/follow"
+	"github.com/schedlint/schedlint/loader/internal/sources"
 	"github.com/schedlint/schedlint/loader/internal/units"
 )
 
@@ -50,4 +51,25 @@ func (p *pipeline) hasItemsInSubfolders(dir string, found discover.Found) bool {
 	return slices.ContainsFunc(slices.Concat(found.Files, found.Built, charts), func(item discover.Item) bool {
 		return disk.Within(item.Path, dir) && filepath.Dir(item.Path) != dir
 	})
+}
+
+// environmentsOf describes the environments that helmfiles declare. The default one says nothing of a cluster.
+func (p *pipeline) environmentsOf(parts []*sources.Part) (clusters []Environment) {
+	for _, part := range parts {
+		if part.Installation == nil || part.Installation.Environment == "" || part.Label == "" {
+			continue
+		}
+		cluster := Environment{Name: part.Label}
+		source := Source{Path: p.loader.Files.Show(part.Path), Environment: part.Installation.Environment}
+		if spansClusters := part.Label != source.Environment; spansClusters {
+			cluster.Destination = part.Installation.Context
+		}
+		i := slices.IndexFunc(clusters, func(other Environment) bool { return other.Name == cluster.Name })
+		if i < 0 {
+			i = len(clusters)
+			clusters = append(clusters, cluster)
+		}
+		clusters[i].Sources = append(clusters[i].Sources, source)
+	}
+	return clusters
 }

@@ -68,10 +68,12 @@ func (p *pipeline) search(given Environment) (searchedEnvironment, error) {
 		l.Named = append(l.Named, path)
 		found := l.Finder.Find([]string{path})
 		settings = settings.OverriddenBy(p.overrides)
+		settings.Environment = cmp.Or(source.Environment, given.Name)
+		settings.Variables = given.Variables
 		e.searched = append(e.searched, searchedSource{path: path, found: found, settings: settings})
 
 		e.inputs.Add(l.Finder.Inputs(discover.PathsOf(found.Built)...))
-		for _, item := range slices.Concat(found.Files, found.Unused, found.Unread) {
+		for _, item := range slices.Concat(found.Files, found.Unused) {
 			e.inputs[item.Path] = true
 		}
 		for _, values := range source.Values {
@@ -140,6 +142,7 @@ func (p *pipeline) loadEnvironments(
 		deployed := follow.Inputs(roots)
 		claimed.Add(e.inputs)
 		claimed.Add(deployed)
+		claimed.Add(sources.Claims(parts))
 		var apps []*follow.App
 		for _, root := range roots {
 			apps = append(apps, root.Apps...)
@@ -158,13 +161,19 @@ func (p *pipeline) loadEnvironments(
 func (p *pipeline) groupOf(e searchedEnvironment, parts []*sources.Part, apps []*follow.App) units.Group {
 	g := units.Group{Name: e.Name, Cluster: "environment " + e.Name}
 	runsTheTool := e.includes(gitops.Destination{})
+	isReached := e.Destination == ""
 	for _, part := range parts {
+		if part.Installation != nil && part.Installation.Context != "" {
+			if !e.includes(gitops.Destination{Name: part.Installation.Context}) {
+				continue
+			}
+			isReached = true
+		}
 		// GitOps objects belong to the cluster that runs their tool, but their problems must be told.
 		if runsTheTool || !p.loader.Deploys(part) || len(part.Problems) > 0 {
 			g.Parts = append(g.Parts, part)
 		}
 	}
-	isReached := e.Destination == ""
 	for _, a := range apps {
 		isReached = isReached || e.includes(a.Destination)
 		if e.takes(a) {

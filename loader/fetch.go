@@ -39,6 +39,8 @@ type Fetched struct {
 	Problems []finding.Finding
 	// Names tells the sources apart, whatever their versions, as Trust asks for them.
 	Names []string
+	// Environments are those of Result.
+	Environments []string
 }
 
 // Fetch downloads the remote sources that Load would need into the cache, and
@@ -65,6 +67,7 @@ func Fetch(ctx context.Context, options Options, how FetchOptions) (Fetched, err
 		options.Stdin = bytes.NewReader(stdin)
 		loaded, err := runPipeline(ctx, options, files, store, sources.Table)
 		fetched.Problems = lists.Filter(loaded.Problems, outlastsFetching)
+		fetched.Environments = loaded.Environments
 		return loaded.uses, err
 	}
 	result, err := fetch.Run(ctx, fetch.Options{

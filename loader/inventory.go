@@ -40,11 +40,9 @@ func (r *Renderer) Evaluator(ctx context.Context) infra.Evaluator {
 			return result.Output.(infra.Result)
 		}
 		at := source.Location{Path: request.Name, Line: 1, Column: 1}
-		return infra.Result{Err: &source.Error{Location: at, Message: result.Problem.Message, Remedy: runawayCode}}
+		return infra.Result{Err: &source.Error{Location: at, Message: result.Problem.Message, Remedy: render.RunawayCode}}
 	}
 }
-
-const runawayCode = "look for a loop or a recursion that multiplies its results"
 
 type nodesTask struct{ Request infra.Request }
 

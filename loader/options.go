@@ -8,7 +8,9 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/fetch"
+	"github.com/schedlint/schedlint/loader/internal/helmfile"
 	"github.com/schedlint/schedlint/loader/internal/remote"
+	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
 // Options say what to load and how to render it.
@@ -37,6 +39,11 @@ type Options struct {
 	Set         []string
 	ReleaseName string
 	Namespace   string
+	// Selected picks environments of helmfiles by name. Under a folder, nothing but helmfiles is then loaded.
+	Selected []string
+	Helmfile HelmfileSettings
+	// Variables are for the root modules of Terraform.
+	Variables []Variables
 	// KubeVersion, if it is empty, is 1.34 or what a chart asks for.
 	KubeVersion string
 	APIVersions []string
@@ -75,9 +82,11 @@ type Environment struct {
 	// KubeVersion, if set, replaces that of Options.
 	KubeVersion string   `json:"-"`
 	Sources     []Source `json:"sources"`
-	// Destination, if set, keeps only what GitOps objects send to the cluster of
-	// this name or server.
+	// Destination, if set, keeps only what GitOps objects or helmfiles send to the cluster of
+	// this name, server or kubeContext.
 	Destination string `json:"destination"`
+	// Variables take the place of those of Options.
+	Variables []Variables `json:"-"`
 }
 
 // Source is a chart, an overlay, a folder or a file of an Environment, with the settings for the charts in it.
@@ -87,6 +96,8 @@ type Source struct {
 	Set         []string `json:"set"`
 	ReleaseName string   `json:"releaseName"`
 	Namespace   string   `json:"namespace"`
+	// Environment is the one to take of a helmfile. It defaults to the name of the Environment.
+	Environment string `json:"environment"`
 }
 
 // These types are defined where they are used. They are named here so that callers can fill in the options.
@@ -99,6 +110,10 @@ type (
 	// Confinement allows what is in its Roots, and what is Exempt. Both hold absolute paths that
 	// are free of links.
 	Confinement = disk.Confinement
+	// HelmfileSettings are the variables and the state values that helmfiles get.
+	HelmfileSettings = helmfile.Settings
+	// Variables are those of the root module at Path, or of all if that is empty.
+	Variables = sources.Variables
 	// Trust says which sources get the user's logins, and may be at a private address.
 	Trust = fetch.Trust
 )
@@ -120,7 +135,7 @@ func (o Options) confinement(dir disk.Dir) (disk.Confinement, error) {
 		return confinement, nil
 	}
 	checked := slices.Clone(o.Paths)
-	others := append([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values...)
+	others := slices.Concat([]string{cmp.Or(o.Lock, remote.LockFile)}, o.Values, o.Helmfile.StateValues)
 	for _, environment := range o.Environments {
 		for _, source := range environment.Sources {
 			checked = append(checked, source.Path)

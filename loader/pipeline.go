@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/excuse"
 	"github.com/schedlint/schedlint/loader/internal/follow"
@@ -84,6 +85,9 @@ func newPipeline(
 		Namespace:   options.Namespace,
 	}
 	p.overrides, err = p.settingsOf(overrides, options.KubeVersion)
+	p.overrides.Helmfile = options.Helmfile
+	p.overrides.Selected = options.Selected
+	p.overrides.Variables = options.Variables
 	return p, err
 }
 
@@ -126,6 +130,7 @@ func (p *pipeline) run() (Result, error) {
 	result.Clusters = clusters
 	result.standings = p.standings
 	result.Terraform = p.terraform
+	result.UsedVariables = p.loader.UsedVariables()
 	return result, nil
 }
 
@@ -152,7 +157,7 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 	judge := &excuse.Judge{Loader: p.loader, Overrides: p.overrides, Required: p.options.Required}
 
 	streams, paths := partition(paths, p.loader.IsStream)
-	found := p.loader.Finder.Find(paths)
+	found := p.onlySelected(p.loader.Finder.Find(paths))
 	p.terraform = discover.PathsOf(found.Infrastructure)
 	// A chart that is claimed may still have a variant that is not, so loadCharts sees to those claims.
 	charts, others := partition(found.Built, func(item discover.Item) bool { return item.TakesValues })
@@ -162,7 +167,9 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 
 	// A chart that has no GitOps objects waits until it is known whether something deploys it.
 	early, late := partition(charts, func(chart discover.Item) bool { return p.loader.MayDeploy(chart.Path) })
-	parts := slices.Concat(p.loadFound(found, p.overrides), p.loadCharts(early, claimed))
+	parts := p.loadFound(found, p.overrides)
+	claimed.Add(sources.Claims(parts))
+	parts = append(parts, p.loadCharts(early, claimed)...)
 	for _, path := range streams {
 		parts = append(parts, p.loader.ReadStream(path, p.options.Stdin, p.overrides))
 	}
@@ -178,7 +185,20 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 	givesValues := func(part *sources.Part) bool { return part.GivesValues }
 	repository.GivesValues = p.follower.HasDeployed() || slices.ContainsFunc(parts, givesValues)
 	p.standings = judge.Excuse(parts, repository)
-	return p.group(roots, parts, found)
+	groups, clusters := p.group(roots, parts, found)
+	return groups, append(clusters, p.environmentsOf(parts)...)
+}
+
+// onlySelected leaves out what has no environments and was not named, once some environments are selected.
+func (p *pipeline) onlySelected(found discover.Found) discover.Found {
+	if len(p.options.Selected) == 0 {
+		return found
+	}
+	isKept := func(item discover.Item) bool { return item.HasEnvironments || p.loader.IsNamed(item.Path) }
+	found.Built = lists.Filter(found.Built, isKept)
+	found.Files = lists.Filter(found.Files, isKept)
+	found.Unused = nil
+	return found
 }
 
 // group makes groups of what each root deploys, and then of the parts that are left.
@@ -221,7 +241,9 @@ func (p *pipeline) loadFound(found discover.Found, with sources.Settings) []*sou
 		notes.Skip(l.Files.Show(path), "it is excluded")
 	}
 	notes.Problems = append(notes.Problems, with.Problems...)
-	return slices.Concat(parts, []*sources.Part{notes}, l.ReadAll(found.Unread, with))
+	installed := sources.Claims(parts)
+	parts = slices.DeleteFunc(parts, func(part *sources.Part) bool { return part.IsClaimedBy(installed) })
+	return append(parts, notes)
 }
 
 // partition gives the items that pass a test, and those that fail it.

@@ -29,10 +29,14 @@ type Result struct {
 	// Unchecked has a finding of the rule not-checked for each of Skipped that
 	// makes pods, in each unit.
 	Unchecked []finding.Finding
-	// Clusters are those that the GitOps objects outside any environment deploy
-	// to. Each has the name of its root.
+	// Clusters are those that the GitOps objects and the helmfiles outside any environment deploy
+	// to. Each has the name of its root, or of its helmfiles' environment.
 	Clusters []Environment
 
+	// Environments are the names of those that the helmfiles declare, whether or not they were selected.
+	Environments []string
+	// UsedVariables is set if any Terraform was evaluated.
+	UsedVariables bool
 	// Terraform has the absolute paths of the files of code and of variables that the search has passed.
 	Terraform []string
 	// uses are the remote sources that were asked for.
@@ -98,6 +102,9 @@ func (r *Result) addReports(g units.Group) {
 		r.Skipped = append(r.Skipped, part.Skipped...)
 		r.Unchecked = append(r.Unchecked, finding.Unchecked(part.Skipped, g.Name)...)
 		r.uses = append(r.uses, part.Uses...)
+		if part.Installation != nil {
+			r.Environments = lists.Union(r.Environments, part.Installation.Environments)
+		}
 		for _, failure := range part.Problems {
 			failure.Unit = g.Name
 			r.Problems = append(r.Problems, failure)

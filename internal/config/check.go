@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -28,9 +29,10 @@ func CheckRule(id string, rules []string) error {
 	return fmt.Errorf("unknown rule %s; `schedlint rules` lists them", source.Quote(id))
 }
 
-// CheckEnvironment returns an error unless the config defines the environment.
-func (c *Config) CheckEnvironment(name string) error {
-	names := c.EnvironmentNames()
+// CheckEnvironment returns an error unless the config has an environment of this name, or it is one of
+// those that helmfiles declare.
+func (c *Config) CheckEnvironment(name string, ofHelmfiles ...string) error {
+	names := lists.Union(c.EnvironmentNames(), ofHelmfiles)
 	if slices.Contains(names, name) {
 		return nil
 	}
@@ -40,7 +42,11 @@ func (c *Config) CheckEnvironment(name string) error {
 	if meant, ok := text.Closest(name, names); ok {
 		return fmt.Errorf("unknown environment %s; did you mean %s?", source.Quote(name), meant)
 	}
-	return fmt.Errorf("unknown environment %s; the config has %s", source.Quote(name), strings.Join(names, ", "))
+	owner := "the config has"
+	if len(ofHelmfiles) > 0 {
+		owner = "there are"
+	}
+	return fmt.Errorf("unknown environment %s; %s %s", source.Quote(name), owner, strings.Join(names, ", "))
 }
 
 // checker collects the mistakes that the schema cannot see.

@@ -41,6 +41,7 @@ type Config struct {
 	KubeVersion  string                     `json:"-"`
 	FeatureGates map[string]bool            `json:"featureGates"`
 	Remotes      []loader.Remote            `json:"remotes"`
+	Helmfile     loader.HelmfileSettings    `json:"helmfile"`
 	Baseline     string                     `json:"baseline"`
 	MinSeverity  finding.Severity           `json:"minSeverity"`
 	FailOn       finding.Severity           `json:"failOn"`
@@ -55,7 +56,7 @@ type Config struct {
 
 // Paths lists the environments' sources, and the other files and folders that the config names.
 func (c *Config) Paths() (sources, others []string) {
-	others = append(c.NodeFiles(), c.Baseline)
+	others = slices.Concat(c.NodeFiles(), []string{c.Baseline}, c.Helmfile.StateValues)
 	for _, remote := range c.Remotes {
 		others = append(others, remote.Path)
 	}

@@ -135,6 +135,9 @@ func (c *Config) resolvePaths() {
 	}
 	c.Nodes.eachPath(resolve)
 	resolve(&c.Baseline)
+	for i := range c.Helmfile.StateValues {
+		resolve(&c.Helmfile.StateValues[i])
+	}
 	for i := range c.Remotes {
 		resolve(&c.Remotes[i].Path)
 	}

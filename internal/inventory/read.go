@@ -25,10 +25,8 @@ type Input struct {
 	Cluster string
 }
 
-// HasOptions reports whether the input has more than a path.
-func (in Input) HasOptions() bool { return in.setsVariables() || in.Cluster != "" }
-
-func (in Input) setsVariables() bool { return len(in.Assignments) > 0 || in.Workspace != "" }
+// SetsVariables reports whether the input has any for Terraform, or a workspace.
+func (in Input) SetsVariables() bool { return len(in.Assignments) > 0 || in.Workspace != "" }
 
 // Inputs are read in order. A later one's pool is merged over an earlier one of the same name.
 type Inputs []Input
@@ -64,7 +62,7 @@ func (inputs Inputs) With(options Input) (changed Inputs) {
 }
 
 // Key is equal for inputs that give the same inventory.
-func (inputs Inputs) Key() string { return fmt.Sprintf("%q", []Input(inputs)) }
+func (inputs Inputs) Key() string { return fmt.Sprintf("%#v", []Input(inputs)) }
 
 // String is how messages name the inventory.
 func (inputs Inputs) String() string { return strings.Join(inputs.Paths(), " and ") }
@@ -104,7 +102,7 @@ func (l Loader) Load(inputs Inputs) (Loaded, error) {
 	switch {
 	case r.usageError != nil:
 		return loaded, r.usageError
-	case !r.hasReadModule && isGiven(Input.setsVariables):
+	case !r.hasReadModule && isGiven(Input.SetsVariables):
 		return loaded, fmt.Errorf("variables and a workspace are for a folder of Terraform, which %s is not", inputs)
 	case len(loaded.Clusters) == 0 && isGiven(func(in Input) bool { return in.Cluster != "" }):
 		return loaded, fmt.Errorf("--cluster picks a cluster of infrastructure code, and %s declares none", inputs)

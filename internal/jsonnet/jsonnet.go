@@ -4,10 +4,13 @@ package jsonnet
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,57 +20,111 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Output is what a file evaluates to.
-type Output struct {
-	// Documents is the JSON of the value or, for a list, of its items. It has one line.
-	Documents string
-	// Read lists the absolute paths of the file and its imports.
-	Read []string
-	Err  *source.Error
+// Options are those of the jsonnet command.
+type Options struct {
+	// Libraries are the folders in which imports are sought, the first first.
+	Libraries []string
+	// External are the variables of std.extVar, and TopLevel the arguments of a file that is a function.
+	External, TopLevel []Variable
+	// Built holds the code of imports that are no files, by their name.
+	Built map[string]string
 }
 
-// Evaluate cannot be stopped, so a caller that needs limits runs it in a child process.
-func Evaluate(files disk.FS, path string) Output {
-	imports := &importer{files: files, contents: map[string]gojsonnet.Contents{}}
-	machine := gojsonnet.MakeVM()
-	machine.Importer(imports)
-	machine.SetTraceOut(io.Discard)
-	text, err := machine.EvaluateFile(path)
-	if err != nil {
-		return Output{Read: imports.read, Err: imports.explain(path, err)}
-	}
+// Variable is a text or, with IsCode, an expression.
+type Variable struct {
+	Name, Value string
+	IsCode      bool
+}
 
+// Output is what a file evaluates to.
+type Output struct {
+	JSON string
+	// Read lists the absolute paths of the file, and of all that it has tried to import.
+	Read []string
+	Err  *source.Error
+	// Absent is the import that was not found, if that is the failure.
+	Absent string
+}
+
+// Documents is the JSON of the value or, for a list, of its items. It has one line.
+func (o Output) Documents() string {
 	var items []json.RawMessage
-	if json.Unmarshal([]byte(text), &items) != nil {
-		items = []json.RawMessage{[]byte(text)}
+	if json.Unmarshal([]byte(o.JSON), &items) != nil {
+		items = []json.RawMessage{[]byte(o.JSON)}
 	}
 	var documents bytes.Buffer
 	for _, item := range items {
 		_ = json.Compact(&documents, item) // The evaluator has written it.
 	}
-	return Output{Documents: documents.String(), Read: imports.read}
+	return documents.String()
+}
+
+// Evaluate cannot be stopped, so a caller that needs limits runs it in a child process.
+func Evaluate(files disk.FS, path string, options Options, functions ...*gojsonnet.NativeFunction) Output {
+	imports := &importer{files: files, options: options, contents: map[string]gojsonnet.Contents{}}
+	machine := gojsonnet.MakeVM()
+	machine.Importer(imports)
+	machine.SetTraceOut(io.Discard)
+	setAll(options.External, machine.ExtVar, machine.ExtCode)
+	setAll(options.TopLevel, machine.TLAVar, machine.TLACode)
+	for _, function := range functions {
+		machine.NativeFunction(function)
+	}
+	text, err := machine.EvaluateFile(path)
+	output := Output{JSON: text, Read: imports.read}
+	if err != nil {
+		output.Err = imports.explain(path, err)
+		output.Absent = imports.absent
+	}
+	return output
+}
+
+func setAll(variables []Variable, setText, setCode func(name, value string)) {
+	for _, variable := range variables {
+		if variable.IsCode {
+			setCode(variable.Name, variable.Value)
+		} else {
+			setText(variable.Name, variable.Value)
+		}
+	}
 }
 
 type importer struct {
-	files disk.FS
+	files   disk.FS
+	options Options
 	// contents keeps what has been read, since the library wants the same value each time.
 	contents map[string]gojsonnet.Contents
 	read     []string
+	absent   string
 }
 
 func (i *importer) Import(from, name string) (gojsonnet.Contents, string, error) {
-	path := i.files.Join(filepath.Dir(from), name)
-	if known, isRead := i.contents[path]; isRead {
-		return known, path, nil
+	if code, isBuilt := i.options.Built[name]; isBuilt {
+		return i.keep(name, code), name, nil
 	}
+	for _, dir := range slices.Concat([]string{filepath.Dir(from)}, i.options.Libraries) {
+		path := i.files.Join(dir, name)
+		if known, isRead := i.contents[path]; isRead {
+			return known, path, nil
+		}
+		i.read = append(i.read, path)
+		data, err := i.files.Read(path)
+		if err == nil {
+			return i.keep(path, source.Text(data)), path, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return gojsonnet.Contents{}, "", fmt.Errorf("cannot import %s: %w", name, err)
+		}
+	}
+	i.absent = name
+	return gojsonnet.Contents{}, "", fmt.Errorf("cannot import %s: there is no such file", name)
+}
 
-	i.read = append(i.read, path)
-	data, err := i.files.Read(path)
-	if err != nil {
-		return gojsonnet.Contents{}, "", fmt.Errorf("cannot import %s: %w", name, err)
+func (i *importer) keep(path, code string) gojsonnet.Contents {
+	if _, isKept := i.contents[path]; !isKept {
+		i.contents[path] = gojsonnet.MakeContents(code)
 	}
-	i.contents[path] = gojsonnet.MakeContents(source.Text(data))
-	return i.contents[path], path, nil
+	return i.contents[path]
 }
 
 // span matches the line and the column that follow a path in an error, and the rest of the span.

@@ -51,7 +51,7 @@ func (w *workspace) newBase(difference basefiles.Difference) *base {
 
 func (b *base) hasPath(path string) bool { return b.files.Exists(b.files.Abs(path)) }
 
-// open prepares to read the base. It leaves out the paths, values files and environments that the
+// open prepares to read the base. It leaves out the paths and values files that the
 // change has brought, and reads again the inventories that the change has edited.
 func (b *base) open(in Input, settings *config.Config, ofChange inventories) (err error) {
 	in.Base = ""
@@ -60,8 +60,6 @@ func (b *base) open(in Input, settings *config.Config, ofChange inventories) (er
 	in.Load.Absent = b.difference.Absent
 	in.Load.Paths = lists.Filter(in.Load.Paths, b.hasPath)
 	in.Load.Values = lists.Filter(in.Load.Values, b.hasPath)
-	isDefined := func(name string) bool { return settings.CheckEnvironment(name) == nil }
-	in.Environments = lists.Filter(in.Environments, isDefined)
 
 	b.workspace, err = prepareWith(in, ofChange)
 	return err
@@ -83,7 +81,7 @@ func (w *workspace) loadBase() error {
 		}
 	}
 	allPathsAreNew := len(w.given.Load.Paths) > 0 && len(b.given.Load.Paths) == 0
-	allEnvironmentsAreNew := len(w.Environments) > 0 && len(b.Environments) == 0
+	allEnvironmentsAreNew := len(w.Environments) > 0 && len(w.Load.Selected)+len(b.Load.Environments) == 0
 	if !allPathsAreNew && !allEnvironmentsAreNew {
 		if err := w.readBase(); err != nil {
 			return err

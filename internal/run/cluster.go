@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -45,8 +46,8 @@ func (w *workspace) readClusters(environments []string) (err error) {
 		return nil
 	}
 	w.clusters[""], err = w.readCluster(config.Environment{})
-	if err == nil && !w.namesAnyNodes() && w.NodeOptions.HasOptions() {
-		return errors.New("--var-file, --var, --workspace and --cluster say how to read --nodes, which is not given")
+	if err == nil && !w.namesAnyNodes() && w.NodeOptions.Cluster != "" {
+		return errors.New("--cluster says how to read --nodes, which is not given")
 	}
 	return err
 }
@@ -54,6 +55,11 @@ func (w *workspace) readClusters(environments []string) (err error) {
 // readCluster takes each setting from the command line, else the environment, else the top of the config.
 func (w *workspace) readCluster(environment config.Environment) (c target, err error) {
 	inputs := w.nodeInputs(environment)
+	options := w.NodeOptions
+	if !slices.ContainsFunc(inputs.Paths(), w.Dir.IsDir) {
+		options = inventory.Input{Cluster: options.Cluster} // The variables can only be for the sources.
+	}
+	inputs = inputs.With(options)
 	c.nodes = inputs.String()
 	c.inventory, err = w.readInventory(inputs)
 	if err != nil {

@@ -15,7 +15,11 @@ func Fetch(in Input, update bool) (loader.Fetched, error) {
 	if err != nil {
 		return loader.Fetched{}, err
 	}
-	return w.fetch(update)
+	fetched, err := w.fetch(update)
+	if err != nil {
+		return fetched, err
+	}
+	return fetched, w.checkSelected(fetched.Environments)
 }
 
 func (w *workspace) fetch(update bool) (loader.Fetched, error) {

@@ -22,7 +22,7 @@ func Inventory(in Input) (inventory.Loaded, error) {
 	if err != nil {
 		return inventory.Loaded{}, err
 	}
-	return in.inventoryLoader().Load(in.nodeInputs(config.Environment{}))
+	return in.inventoryLoader().Load(in.nodeInputs(config.Environment{}).With(in.NodeOptions))
 }
 
 // nodeInputs takes the paths from the command line, else the environment, else the top of the config.
@@ -36,7 +36,7 @@ func (in Input) nodeInputs(environment config.Environment) (inputs inventory.Inp
 	if len(inputs) == 0 {
 		inputs = in.Config.Nodes.Inputs()
 	}
-	return inputs.With(in.NodeOptions)
+	return inputs
 }
 
 func (in Input) inventoryLoader() inventory.Loader {

@@ -38,7 +38,7 @@ type Input struct {
 	// Nodes are the paths of the inventory. NodeOptions, but for its path, adds to those or to the config's.
 	Nodes       []string
 	NodeOptions inventory.Input
-	// Environments selects some of the config's; none selects all.
+	// Environments selects some of the config's or of the helmfiles'; none selects all.
 	Environments []string
 	// Base is a git revision or a folder to compare with, if any.
 	Base string
@@ -139,11 +139,6 @@ func prepare(in Input) (w *workspace, err error) {
 
 // prepareWith is given the inventories of the change if it prepares a base.
 func prepareWith(in Input, ofChange inventories) (*workspace, error) {
-	for _, name := range in.Environments {
-		if err := in.Config.CheckEnvironment(name); err != nil {
-			return nil, err
-		}
-	}
 	if slices.Contains(in.Nodes, "-") && slices.Contains(in.Load.Paths, "-") {
 		return nil, errors.New("standard input can hold the manifests or the inventory, but not both")
 	}
@@ -155,10 +150,9 @@ func prepareWith(in Input, ofChange inventories) (*workspace, error) {
 		clusters:    map[string]target{},
 		excludes:    len(in.Load.Exclude) > 0,
 	}
-	environments := slices.Compact(slices.Sorted(slices.Values(in.Environments)))
-	if len(environments) == 0 {
-		environments = in.Config.EnvironmentNames()
-	}
+	isSelected := func(name string) bool { return len(in.Environments) == 0 || slices.Contains(in.Environments, name) }
+	environments := lists.Filter(in.Config.EnvironmentNames(), isSelected)
+	w.Load.Selected = lists.Filter(in.Environments, func(name string) bool { return !slices.Contains(environments, name) })
 	if err := w.readClusters(environments); err != nil {
 		return nil, err
 	}
@@ -181,8 +175,11 @@ func (w *workspace) addConfig(environments []string) {
 	w.Load.Workloads = w.Config.Workloads
 	w.Load.Lock = filepath.Join(filepath.Dir(w.Config.Path), LockFile)
 	w.Load.Remotes = slices.Concat(w.Load.Remotes, w.Config.Remotes)
+	w.Load.Helmfile = w.Config.Helmfile
+	w.Load.Variables = w.variables(config.Environment{})
 	for _, name := range environments {
 		environment := w.Config.Environments[name].Environment
+		environment.Variables = w.variables(w.Config.Environments[name])
 		environment.Name = name
 		environment.KubeVersion = w.clusters[name].stated
 		w.Load.Environments = append(w.Load.Environments, environment)
@@ -192,7 +189,7 @@ func (w *workspace) addConfig(environments []string) {
 // paths gives those to load. One that holds a source of a selected environment is narrowed to that
 // environment, so that `--env prod .` checks prod alone.
 func (w *workspace) paths() []string {
-	if len(w.Environments) == 0 {
+	if len(w.Environments) == 0 || len(w.Load.Selected) > 0 {
 		if len(w.Load.Paths) == 0 {
 			return []string{"."}
 		}
@@ -234,10 +231,23 @@ func (w *workspace) load() (err error) {
 		w.earlyProblems = append(w.earlyProblems, fetched.Failures...)
 	}
 	w.loaded, err = w.read(nil, w.progress("Rendering"))
-	if err != nil || w.base == nil {
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.checkSelected(w.loaded.Environments), w.checkVariables()); err != nil || w.base == nil {
 		return err
 	}
 	return w.loadBase()
+}
+
+// checkSelected returns an error for an environment that neither the config nor a helmfile has.
+func (w *workspace) checkSelected(ofHelmfiles []string) error {
+	for _, name := range w.Load.Selected {
+		if err := w.Config.CheckEnvironment(name, ofHelmfiles...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // read loads the input, with other contents for some files.

@@ -114,9 +114,15 @@ func newFunction(arguments int, run implementation) function.Function {
 // unknowable does not fail, so that try does not take its fallback for the answer.
 var unknowable = newFunction(0, func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 
-func (c *Configuration) newFunctions() map[string]function.Function {
+// Functions are those of Terraform that read no file.
+func Functions() map[string]function.Function {
 	all := maps.Clone(libraryFunctions)
 	maps.Copy(all, ownFunctions)
+	return all
+}
+
+func (c *Configuration) newFunctions() map[string]function.Function {
+	all := Functions()
 	all["range"] = newFunction(1, c.limitedRange)
 	all["setproduct"] = newFunction(2, c.limitedProduct)
 	all["file"] = newFunction(1, c.file)

@@ -35,7 +35,7 @@ func (c *Configuration) file(arguments []cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	if isEncrypted(data) || bytes.Contains(data, []byte(sopsValue)) {
+	if source.IsEncrypted(data) || bytes.Contains(data, []byte(source.SOPSValue)) {
 		return cty.UnknownVal(cty.String), nil
 	}
 	return cty.StringVal(source.Text(data)), nil
@@ -69,16 +69,10 @@ func (c *Configuration) fileSet(arguments []cty.Value) (cty.Value, error) {
 }
 
 func (c *Configuration) templateFile(arguments []cty.Value) (cty.Value, error) {
-	text, err := c.file(arguments)
-	if err != nil || !text.IsKnown() {
-		return text, err
+	template, err := c.parseTemplate(arguments[0])
+	if template == nil {
+		return cty.UnknownVal(cty.String), err
 	}
-	template, diagnostics := hclsyntax.ParseTemplate([]byte(text.AsString()), "", hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		return cty.NilVal, diagnostics
-	}
-	c.prepareExpressions(template)
-
 	// As in Terraform, a template renders no other.
 	functions := maps.Clone(c.functions)
 	functions["templatefile"] = unknowable
@@ -87,4 +81,20 @@ func (c *Configuration) templateFile(arguments []cty.Value) (cty.Value, error) {
 		return cty.NilVal, diagnostics
 	}
 	return value, nil
+}
+
+// parseTemplate gives nil for a file that is not known.
+func (c *Configuration) parseTemplate(path cty.Value) (hclsyntax.Expression, error) {
+	text, err := c.file([]cty.Value{path})
+	if err != nil || !text.IsKnown() {
+		return nil, err
+	}
+	name := c.files.Show(c.files.Join(c.root.dir, stepOf(path)))
+	template, diagnostics := hclsyntax.ParseTemplate([]byte(text.AsString()), name, hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
+	}
+	c.texts[name] = fileText{text: text.AsString()}
+	c.prepareExpressions(template)
+	return template, nil
 }

@@ -109,7 +109,7 @@ type parsedFile struct {
 // parseFile is safe for concurrent use.
 func parseFile(files disk.FS, path string) *parsedFile {
 	data, err := files.Read(path)
-	f := &parsedFile{path: path, name: files.Show(path), readErr: err, isEncrypted: isEncrypted(data)}
+	f := &parsedFile{path: path, name: files.Show(path), readErr: err, isEncrypted: source.IsEncrypted(data)}
 	if err != nil || f.isEncrypted {
 		return f
 	}

@@ -6,7 +6,7 @@
 //
 // parse.go reads the files, variables.go gives the variables their values, module.go repeats blocks by count and
 // for_each, and scope.go resolves an expression's references. value.go is what callers read, and origin.go finds
-// the line that sets a value.
+// the line that sets a value. draft.go writes a value as YAML, with what is known of it.
 package terraform
 
 import (
@@ -29,6 +29,8 @@ type Options struct {
 	// Assignments follow terraform.tfvars and *.auto.tfvars. The last one wins.
 	Assignments []Assignment
 	Workspace   string
+	// MayBeUndeclared passes over a --var for a variable that the module lacks, as it may be meant for another.
+	MayBeUndeclared bool
 	// DoubtsEncrypted makes every variable unknown that an encrypted var file could set. Otherwise
 	// such a file is taken to set only the variables that have no other value.
 	DoubtsEncrypted bool
@@ -41,7 +43,11 @@ type Options struct {
 }
 
 // Assignment is a --var-file if File is set, and else a --var.
-type Assignment struct{ File, Name, Value string }
+type Assignment struct {
+	File, Name, Value string
+	// IsDoubtful is set for a file that may or may not be used. The variables in it become unknown.
+	IsDoubtful bool
+}
 
 // ModuleCall is the Type of the call of a module that is not read.
 const ModuleCall = "module"

@@ -31,21 +31,21 @@ func (m *module) assignRootVariables() {
 	for _, isAuto := range []bool{false, true} {
 		for _, name := range names {
 			if IsAutoLoaded(name) && strings.Contains(name, ".auto.") == isAuto {
-				m.assignFromFile(filepath.Join(m.dir, name))
+				m.assignFromFile(filepath.Join(m.dir, name), false)
 			}
 		}
 	}
 
 	for _, assignment := range m.options.Assignments {
 		if assignment.File != "" {
-			m.assignFromFile(m.files.Abs(assignment.File))
+			m.assignFromFile(m.files.Abs(assignment.File), assignment.IsDoubtful)
 		} else {
 			m.assignFromText(assignment.Name, assignment.Value)
 		}
 	}
 }
 
-func (m *module) assignFromFile(path string) {
+func (m *module) assignFromFile(path string, isDoubtful bool) {
 	file := parseFile(m.files, path)
 	if file.isEncrypted && m.options.DoubtsEncrypted {
 		for _, b := range m.blocks {
@@ -62,7 +62,7 @@ func (m *module) assignFromFile(path string) {
 	for name, attribute := range attributes {
 		value, failures := attribute.Expr.Value(nil)
 		diagnostics = append(diagnostics, failures...)
-		if strings.Contains(m.textAt(attribute.Expr.Range()), sopsValue) {
+		if isDoubtful || strings.Contains(m.textAt(attribute.Expr.Range()), source.SOPSValue) {
 			value = cty.DynamicVal
 		}
 		m.assigned[name] = Value{value: value, scope: m.literalScope(), expr: attribute.Expr, at: attribute.Range}
@@ -83,6 +83,9 @@ func lineOf(diagnostic *hcl.Diagnostic) int {
 // assignFromText takes a --var as a string, unless the variable's type says that it is an expression.
 func (m *module) assignFromText(name, text string) {
 	variable := m.blocks["var."+name]
+	if variable == nil && m.options.MayBeUndeclared {
+		return
+	}
 	if variable == nil {
 		at := source.Location{Path: m.files.Show(m.dir), Line: 1, Column: 1}
 		m.fail(at, "--var sets "+source.Quote(name)+", which the module does not declare", "correct the name")

@@ -48,6 +48,9 @@ func tellingEnd(root string, clusters []loader.Environment) string {
 // clusterName is made of the cluster's values file or folder, and of its destination. If all
 // clusters have the same root, the destination is enough.
 func clusterName(cluster loader.Environment, all []loader.Environment) string {
+	if isOfHelmfiles := cluster.Sources[0].Environment != ""; isOfHelmfiles {
+		return strings.ReplaceAll(cluster.Name, "@", "-")
+	}
 	haveOneRoot := lists.All(all, func(other loader.Environment) bool { return other.Name == cluster.Name })
 	root := tellingEnd(cluster.Name, all)
 	if values := cluster.Sources[0].Values; len(values) > 0 {

@@ -103,6 +103,9 @@ func environmentText(e config.Environment) string {
 	text += "    sources:\n"
 	for _, source := range e.Sources {
 		text += "      - path: " + scalar(source.Path) + "\n" + lines("        values: [%s]\n", source.Values)
+		if source.Environment != "" && source.Environment != e.Name {
+			text += "        environment: " + scalar(source.Environment) + "\n"
+		}
 	}
 	return text
 }

@@ -43,8 +43,8 @@ func Evaluate(files disk.FS, request Request) Result {
 		}
 		return resultOf(terraform.ReadState(request.Name, request.State, types))
 	case !files.IsDir(request.Path):
-		output := jsonnet.Evaluate(files, request.Path)
-		return Result{Documents: output.Documents, Read: output.Read, Err: output.Err}
+		output := jsonnet.Evaluate(files, request.Path, jsonnet.Options{})
+		return Result{Documents: output.Documents(), Read: output.Read, Err: output.Err}
 	}
 
 	options := terraform.Options{

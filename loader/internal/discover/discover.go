@@ -53,17 +53,15 @@ func NewFinder(ctx context.Context, options Options) (*Finder, error) {
 
 // Listing is what lies in some folders.
 type Listing struct {
-	// Files are the items that are Loose, Unread and Infrastructure those of such a Claim, and Built the rest.
-	Files, Built, Unread, Infrastructure []Item
-	Problems                             []*problem.Problem
+	// Files are the items that are Loose, Infrastructure those of such a Claim, and Built the rest.
+	Files, Built, Infrastructure []Item
+	Problems                     []*problem.Problem
 }
 
 func (l *Listing) add(item Item) {
 	switch {
 	case item.Loose:
 		l.Files = append(l.Files, item)
-	case item.Unread:
-		l.Unread = append(l.Unread, item)
 	case item.Infrastructure:
 		l.Infrastructure = append(l.Infrastructure, item)
 	default:
@@ -95,13 +93,11 @@ func (f *Finder) Find(paths []string) Found {
 		listing := f.listNamed(path)
 		found.Files = append(found.Files, listing.Files...)
 		found.Built = append(found.Built, listing.Built...)
-		found.Unread = append(found.Unread, listing.Unread...)
 		found.Infrastructure = append(found.Infrastructure, listing.Infrastructure...)
 		found.Problems = append(found.Problems, listing.Problems...)
 	}
 	built := sortedByPath(found.Built)
 	found.Files = f.Inputs(PathsOf(built)...).Drop(sortedByPath(found.Files))
-	found.Unread = sortedByPath(found.Unread)
 	found.Built, found.Unused = f.outermost(built, named)
 	slices.SortStableFunc(found.Built, func(a, b Item) int { return a.row - b.row })
 	return found

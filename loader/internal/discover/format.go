@@ -45,8 +45,8 @@ type Claim struct {
 	Marker string
 	// Loose is set for a file that is read as it is, and shares its unit with the files around it.
 	Loose bool
-	// Unread is set for what schedlint cannot render. It is always reported, and claims no file.
-	Unread bool
+	// HasEnvironments is set for what declares environments of its own, among which the user can pick.
+	HasEnvironments bool
 	// Infrastructure is set for a file that may declare nodes. It is listed, and not loaded.
 	Infrastructure bool
 	// TakesValues is set for what is installed with values, as a chart is. Something else may

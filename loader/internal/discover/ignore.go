@@ -25,7 +25,11 @@ type ignores []gitignore.Pattern
 // ignoresAbove gives the patterns for a search of root. If they ignore root itself, none apply,
 // because the user asked for it all the same.
 func ignoresAbove(files disk.FS, root string) ignores {
-	patterns := patternsAbove(files, root)
+	top, found := files.Repository(root)
+	if !found {
+		return nil
+	}
+	patterns := patternsFrom(files, top, root)
 	if patterns.match(root, true) {
 		return nil
 	}
@@ -34,15 +38,12 @@ func ignoresAbove(files disk.FS, root string) ignores {
 
 // IsKeptOutOfGit reports whether git would ignore a file or a folder at a path, and does not track one.
 func (f *Finder) IsKeptOutOfGit(path string) bool {
-	return patternsAbove(f.files, path).match(path, true) && !f.isTracked(path)
+	top, found := f.Scope(path)
+	return found && patternsFrom(f.files, top, path).match(path, true) && !f.isTracked(path)
 }
 
-// patternsAbove reads the patterns from the top of the repository down to the parent of root.
-func patternsAbove(files disk.FS, root string) ignores {
-	top, found := files.Repository(root)
-	if !found {
-		return nil
-	}
+// patternsFrom reads the patterns from the top of the repository down to the parent of root.
+func patternsFrom(files disk.FS, top, root string) ignores {
 	// The confinement closes .git, but only patterns are taken from there.
 	unconfined := disk.FS{}
 	patterns := ignores{}.withFile(unconfined, top, filepath.Join(top, ".git", "info", "exclude"))

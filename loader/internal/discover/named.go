@@ -26,7 +26,10 @@ func (f *Finder) listNamed(path string) Listing {
 	case info.IsDir():
 		listing = f.List(path)
 	default:
-		if item, recognized := f.recognize(Candidate{Path: path, Named: true}); recognized {
+		item, recognized := f.recognize(Candidate{Path: path, Named: true})
+		if recognized && item.HasEnvironments {
+			f.addUsers(&listing, path, path) // A base means nothing by itself.
+		} else if recognized {
 			listing.add(item)
 		}
 	}

@@ -148,7 +148,7 @@ func liesWithin(p *sources.Part, folder string) bool {
 
 // isBrokenTemplate reports whether a chart's template does not parse, which is a fault wherever the chart lies.
 func isBrokenTemplate(p *sources.Part, f finding.Finding) bool {
-	return !p.LacksValues && isOfTemplate(f) && !scaffolderVariable.MatchString(f.Message)
+	return !p.LacksValues && sources.IsOfTemplate(f) && !scaffolderVariable.MatchString(f.Message)
 }
 
 // excuseByFolder is for tests and scaffolds. They may be applied as they are, so what is valid is checked. What is

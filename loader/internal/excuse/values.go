@@ -59,22 +59,17 @@ func (j *Judge) excuseMissingValues(p *sources.Part) {
 // faultsBehindSchema finds the template that does not parse in a chart whose schema has stopped Helm before that.
 func (j *Judge) faultsBehindSchema(p *sources.Part) (faults []finding.Finding) {
 	chart, found := j.Loader.Finder.ItemAt(p.Path)
-	if !found || slices.ContainsFunc(p.Problems, isOfTemplate) {
+	if !found || slices.ContainsFunc(p.Problems, sources.IsOfTemplate) {
 		return nil
 	}
 	with := j.Overrides
 	with.Chart.SkipSchema = true
 	for _, again := range j.Loader.Load(chart, with) {
 		if !again.LacksValues {
-			faults = append(faults, lists.Filter(again.Problems, isOfTemplate)...)
+			faults = append(faults, lists.Filter(again.Problems, sources.IsOfTemplate)...)
 		}
 	}
 	return faults
-}
-
-// isOfTemplate reports whether Helm has failed to parse or to run a template.
-func isOfTemplate(f finding.Finding) bool {
-	return sources.IsOwnError(f) && strings.Contains(f.Message, " does not render: ")
 }
 
 // excuseBlanks is for a chart that renders with its defaults, but to objects that are refused because a value is

@@ -34,7 +34,7 @@ func GoTemplates(request Request) ([]string, error) {
 	if err := json.Unmarshal(request.Parameters, &parameters); err != nil {
 		return nil, err
 	}
-	base := template.New("").Funcs(functions())
+	base := template.New("").Funcs(Functions())
 	for _, option := range request.Options {
 		if !slices.Contains(knownOptions, option) {
 			return nil, fmt.Errorf("%q is no option of a template", option)

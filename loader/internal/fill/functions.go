@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// functions are those that Argo CD gives a template: Sprig's, but for those that
+// Functions are those that Argo CD gives a template: Sprig's, but for those that
 // read the environment or use the network, and a few of its own.
-var functions = sync.OnceValue(func() template.FuncMap {
+var Functions = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {
 		delete(functions, name)

@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/jsonnet"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -92,7 +92,7 @@ func (r *resolver) argoSource(field source.Field) (Source, bool) {
 		found.Additions = []kustomize.Addition{r.argoKustomize(field, found)}
 	default:
 		settings = field.Key("directory")
-		found.Directory = r.argoDirectory(settings, found.Path)
+		found.Directory = r.argoDirectory(field, found)
 	}
 	found.KubeVersion, _ = kube.Minor(r.text(settings.Key("kubeVersion")))
 	found.APIVersions = r.texts(settings.Key("apiVersions"))
@@ -219,18 +219,31 @@ func (r *resolver) labelsForKustomize(settings source.Field, labels *yaml.Node) 
 	}
 	includeTemplates := tree.Under(r.get(settings.Key("labelIncludeTemplates")), "includeTemplates")
 	entry := tree.Merge(tree.Under(labels, "pairs"), includeTemplates)
-	return tree.Under(list(entry), "labels")
+	return tree.Under(tree.List(entry), "labels")
 }
 
-func (r *resolver) argoDirectory(settings source.Field, dir string) *Directory {
-	directory := &Directory{
+func (r *resolver) argoDirectory(field source.Field, from Source) *Directory {
+	settings := field.Key("directory")
+	variables := func(key string) (list []jsonnet.Variable) {
+		for _, item := range r.items(settings.Key("jsonnet", key)) {
+			list = append(list, jsonnet.Variable{
+				Name:   r.text(item.Key("name")),
+				Value:  r.withBuildVariables(field, r.text(item.Key("value"))),
+				IsCode: r.isOn(item.Key("code")),
+			})
+		}
+		return list
+	}
+	options := jsonnet.Options{External: variables("extVars"), TopLevel: variables("tlas")}
+	// As with the jsonnet command, the last library is searched first.
+	for _, library := range slices.Backward(r.texts(settings.Key("jsonnet", "libs"))) {
+		options.Libraries = append(options.Libraries, r.Files.Join(from.Root, fromTop(library)))
+	}
+	options.Libraries = append(options.Libraries, from.Path)
+	return &Directory{
 		Recurse: r.isOn(settings.Key("recurse")),
 		Include: r.text(settings.Key("include")),
 		Exclude: r.text(settings.Key("exclude")),
+		Jsonnet: options,
 	}
-	isSelected := func(file string) bool { return directory.Selects(disk.Relative(dir, file)) }
-	if slices.ContainsFunc(r.Files.Glob(dir, "**/*.jsonnet"), isSelected) {
-		r.gap(Jsonnet, "its Jsonnet files are not evaluated")
-	}
-	return directory
 }

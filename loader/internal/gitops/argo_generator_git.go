@@ -158,7 +158,7 @@ func (r *resolver) pathParameters(dir, file string, settings *yaml.Node) paramet
 
 // nestedPath has the form that Go templates use, as in {{ index .path.segments 0 }}.
 func nestedPath(dir string, pairs []string) *yaml.Node {
-	segments := list()
+	segments := tree.List()
 	for segment := range strings.SplitSeq(dir, "/") {
 		segments.Content = append(segments.Content, tree.Text(segment))
 	}

@@ -26,7 +26,7 @@ func FluxKustomization(object *manifest.Object, context Context) App {
 	}
 	if labels := r.get(spec("commonMetadata", "labels")); labels != nil {
 		entry := tree.Under(labels, "pairs")
-		further = tree.Merge(further, tree.Under(list(entry), "labels"))
+		further = tree.Merge(further, tree.Under(tree.List(entry), "labels"))
 	}
 	found.Additions = []kustomize.Addition{r.addition(spec(), further, "patches", "images", "namePrefix", "nameSuffix")}
 	found.Holder = r.holder

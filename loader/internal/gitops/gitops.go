@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/jsonnet"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -82,11 +83,7 @@ type Gap struct {
 // The reasons for which an object's pods go unchecked.
 var (
 	NotFetched = finding.Gap{Cause: "they are remote, and have not been fetched", Remedy: problem.FetchRemedy}
-	Jsonnet    = finding.Gap{
-		Cause:  "they are written in Jsonnet",
-		Remedy: "pipe the result in: jsonnet -y FILE | schedlint -",
-	}
-	notFound = finding.Gap{
+	notFound   = finding.Gap{
 		Cause:  "what they name was not found",
 		Remedy: "correct the name, or check the folder that defines it too",
 	}
@@ -163,6 +160,7 @@ type Values struct {
 type Directory struct {
 	Recurse          bool
 	Include, Exclude string
+	Jsonnet          jsonnet.Options
 }
 
 // Selects reports whether Argo CD applies a file, given its path from the folder.

@@ -139,7 +139,7 @@ func (r *resolver) packagedValues(file valuesFile, chart string) []Values {
 // missing ones if ignoreMissingComponents is on.
 func (r *resolver) components(settings source.Field, from Source) *yaml.Node {
 	ignoresMissing := r.isOn(settings.Key("ignoreMissingComponents"))
-	kept := list()
+	kept := tree.List()
 	for _, item := range r.items(settings.Key("components")) {
 		if name := r.text(item); !kustomize.IsRemote(name) {
 			dir := r.Files.Join(from.Path, name)

@@ -173,5 +173,3 @@ func (r *resolver) addition(field source.Field, further *yaml.Node, keys ...stri
 	}
 	return kustomize.Addition{YAML: tree.Emit(tree.Merge(picked, further)), Field: field}
 }
-
-func list(items ...*yaml.Node) *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode, Content: items} }

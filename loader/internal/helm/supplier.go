@@ -45,7 +45,7 @@ func (r *Release) supplierInRequest(written, key source.Field) (Supplier, bool) 
 			continue
 		}
 		supplier := Supplier{Layer: i, Place: Place{Path: layer.Path}, Key: written}
-		if layer.Field == nil {
+		if layer.IsWholeFile() {
 			supplier.text = layer.YAML
 		}
 		return supplier, true

@@ -28,12 +28,17 @@ type Values struct {
 	// it is part of one. InString is set when that field holds it as text.
 	Field    source.Field
 	InString bool
+	// Generated is set if a tool has made the layer from the file at Path, whose lines are therefore not its own.
+	Generated bool
 	// Secret is set for a layer that a Secret holds.
 	Secret bool
 	// Unread is set for a layer that cannot be read, and so has no text. Target is its one key, if it has only one.
 	Unread bool
 	Target string
 }
+
+// IsWholeFile reports whether the layer is all of the file at Path, as that is written.
+func (v Values) IsWholeFile() bool { return v.Path != "" && v.Field == nil && !v.Generated }
 
 // CheckSet reports whether text is something that --set takes.
 func CheckSet(text string) error {
@@ -69,7 +74,7 @@ func (v Values) failure(err error, anchor string) *problem.Problem {
 		return problem.At(anchor, 0, "cannot apply --set: %v", err)
 	}
 	line := tree.Line(err)
-	if v.Field != nil {
+	if !v.IsWholeFile() {
 		line = 0 // The error counts the lines of the layer, not those of the file.
 	}
 	return problem.At(v.Path, line, "cannot use these values: %v", err)

@@ -30,6 +30,7 @@ func (s *stage) mergeAdditions(k *kustomization) ([]addition, error) {
 		k.NamePrefix = cmp.Or(added.NamePrefix, k.NamePrefix)
 		k.NameSuffix = cmp.Or(added.NameSuffix, k.NameSuffix)
 		k.Components = append(k.Components, added.Components...)
+		k.Transformers = append(k.Transformers, added.Transformers...)
 		k.Images = append(k.Images, added.Images...)
 		if len(added.CommonAnnotations) > 0 {
 			maps.Copy(added.CommonAnnotations, k.CommonAnnotations)

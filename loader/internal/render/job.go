@@ -72,6 +72,8 @@ type Description struct {
 	Remedy string
 	// IsBuild gives the job Limits.BuildTime in place of Limits.TemplateTime.
 	IsBuild bool
+	// ListsFolders is set if the result also depends on which files there are, beside those that it has read.
+	ListsFolders bool
 }
 
 // Register lets a type of task, and the type of its output, cross to a child and back.
@@ -80,6 +82,9 @@ func Register(task Task, output any) {
 	gob.Register(task)
 	gob.Register(output)
 }
+
+// RunawayCode is the Remedy for a language that has loops.
+const RunawayCode = "look for a loop or a recursion that multiplies its results"
 
 const runawayRemedy = "look for a template that loops or calls itself, or for aliases that multiply"
 

@@ -5,6 +5,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
+	"github.com/schedlint/schedlint/loader/internal/tanka"
 )
 
 // argoCD deploys a chart, an overlay or a folder with an Application, and generates those with an ApplicationSet.
@@ -47,6 +48,17 @@ func (l *Loader) deployDirectory(d Deployment, b build) *Part {
 	for _, file := range l.ReadAll(files, inNamespace(b.namespace)) {
 		p.Add(file.Result)
 		p.Inputs[file.Path] = true
+	}
+	for _, file := range l.Files.Glob(d.Path, "**/*.jsonnet") {
+		if !d.Directory.Selects(disk.Relative(d.Path, file)) {
+			continue
+		}
+		request := tanka.Request{Path: file, Options: &d.Directory.Jsonnet}
+		for _, evaluated := range l.evaluateJsonnet(request, inNamespace(b.namespace)) {
+			p.Add(evaluated.Result)
+			p.Inputs[file] = true
+			p.Inputs.Add(evaluated.Installation.Claims)
+		}
 	}
 	l.pointAtOwnFiles(p, l.noteRemotes(p, b, nil))
 	l.failUnlisted(p, listing)

@@ -26,7 +26,7 @@ var (
 		Remedy: "give all its values in an environment of the config, or leave it out with exclude",
 	}
 	otherVersion = finding.Gap{
-		Cause:  "they do not render with the version of their chart that remotes maps them to",
+		Cause:  "they do not render with the version of their chart that is at hand",
 		Remedy: "map it to the version that is deployed, or take the mapping out and run schedlint fetch",
 	}
 )
@@ -158,25 +158,34 @@ func (l *Loader) generatedFrom(layer gitops.Values, declarer *Part) (string, boo
 
 // allowForUnknowns turns a chart's failure into a gap, if what is not known here may cure it.
 func (l *Loader) allowForUnknowns(p *Part, d Deployment) {
-	wanted := strings.TrimPrefix(d.Remote.Version, remote.ExactTag)
-	atHand := l.Finder.Outline(d.Path).Version
-	var gap gitops.Gap
-	switch {
-	case d.Remote.Kind == remote.Chart && remote.Excludes(wanted, atHand):
-		reason := fmt.Sprintf("with version %s of its chart in place of %s, ", atHand, wanted)
-		gap = gitops.Gap{Gap: otherVersion, Reason: reason}
-		if remote.DifferInMajor(wanted, atHand) {
-			const assumption = "version %s of chart %s, which remotes maps to, renders as %s does"
-			p.assume(fmt.Sprintf(assumption, atHand, d.Remote.Chart, wanted))
-		}
-	case d.App.Assumption != "" || d.MayLackValues || slices.ContainsFunc(d.Chart.Values, hasVariable):
-		gap = gitops.Gap{Gap: UnknownValues, Reason: "with the values that are known, "}
-	default:
-		return
+	var wanted string
+	if d.Remote.Kind == remote.Chart {
+		wanted = d.Remote.Version
 	}
-	if p.Incomplete {
+	gap := gitops.Gap{Gap: UnknownValues, Reason: "with the values that are known, "}
+	reason, isOtherVersion := l.assumeVersion(p, d.Path, wanted)
+	if isOtherVersion {
+		gap = gitops.Gap{Gap: otherVersion, Reason: reason}
+	}
+	mayLackValues := d.App.Assumption != "" || d.MayLackValues || slices.ContainsFunc(d.Chart.Values, hasVariable)
+	if p.Incomplete && (isOtherVersion || mayLackValues) {
 		p.Downgrade(SkippedObject(d.Object, gap), IsOwnError)
 	}
+}
+
+// assumeVersion is for a chart at hand that may not be of the wanted version. If it is not, the reason
+// starts the message of a failure, and the objects of another major version are only assumed.
+func (l *Loader) assumeVersion(p *Part, chart, wanted string) (reason string, isOther bool) {
+	wanted = strings.TrimPrefix(wanted, remote.ExactTag)
+	atHand := l.Finder.Outline(chart)
+	if wanted == "" || !remote.Excludes(wanted, atHand.Version) {
+		return "", false
+	}
+	if remote.DifferInMajor(wanted, atHand.Version) {
+		const assumption = "version %s of chart %s, which is at hand, renders as %s does"
+		p.assume(fmt.Sprintf(assumption, atHand.Version, atHand.Name, wanted))
+	}
+	return fmt.Sprintf("with version %s of its chart in place of %s, ", atHand.Version, wanted), true
 }
 
 // hasVariable reports whether values that an object holds have a variable that was not substituted.

@@ -97,9 +97,14 @@ func (l *Loader) deployFluxKustomization(d Deployment) *Part {
 	if _, hasKustomization := kustomize.Find(b.files, d.Path); hasKustomization {
 		return l.buildOverlay(request, b)
 	}
-	listing := l.Finder.List(d.Path)
+	return l.buildFolder(request, b)
+}
+
+// buildFolder is for one that has no kustomization.
+func (l *Loader) buildFolder(request kustomize.Request, b build) *Part {
+	listing := l.Finder.List(request.Dir)
 	for _, resource := range l.generatedResources(listing, b.files) {
-		request.Resources = append(request.Resources, "./"+disk.Relative(d.Path, resource))
+		request.Resources = append(request.Resources, "./"+disk.Relative(request.Dir, resource))
 	}
 	p := l.buildOverlay(request, b)
 	l.failUnlisted(p, listing)

@@ -91,7 +91,7 @@ func (l *Loader) markAsRelease(p *Part, id string) {
 // valuesFiles leaves out the layers that are written within another object.
 func valuesFiles(request helm.Request) (paths []string) {
 	for _, layer := range request.Values {
-		if layer.Path != "" && layer.Field == nil {
+		if layer.IsWholeFile() {
 			paths = append(paths, layer.Path)
 		}
 	}
@@ -158,29 +158,37 @@ func (l *Loader) siblingsFor(p *Part, top string) (siblings []helm.LocalChart) {
 		return nil
 	}
 	if top == "" {
-		top = filepath.Dir(p.Path)
-		if scope, found := l.Finder.Scope(p.Path); found {
-			top = scope
-		}
+		top = l.topOf(p.Path)
 	}
-	// A chart that is excluded from the check still serves as a dependency.
-	charts := itemsOf[helmCharts](l.Finder.ListUnfiltered(top).Built)
 	for ; len(wanted) > 0; wanted = wanted[1:] {
-		for _, chart := range charts {
-			outline := l.Finder.Outline(chart.Path)
-			// A wrapper has the name of the chart that it wraps, and is not that chart.
-			if outline.Name != wanted[0] || slices.Contains(outline.Remote, outline.Name) {
-				continue
-			}
-			sibling := helm.LocalChart{Name: outline.Name, Version: outline.Version, Path: chart.Path}
+		for _, sibling := range l.ownCharts(wanted[0], top) {
 			if !slices.Contains(siblings, sibling) {
 				siblings = append(siblings, sibling)
-				p.Read = append(p.Read, chart.Path)
-				wanted = append(wanted, l.remoteDependencies(chart.Path)...)
+				p.Read = append(p.Read, sibling.Path)
+				wanted = append(wanted, l.remoteDependencies(sibling.Path)...)
 			}
 		}
 	}
 	return siblings
+}
+
+// topOf gives the folder in which to search for what a path depends on.
+func (l *Loader) topOf(path string) string {
+	if scope, found := l.Finder.Scope(path); found {
+		return scope
+	}
+	return filepath.Dir(path)
+}
+
+// ownCharts lists the charts of a name below a folder, even those that are excluded from the check.
+func (l *Loader) ownCharts(name, top string) (charts []helm.LocalChart) {
+	for _, chart := range itemsOf[helmCharts](l.Finder.ListUnfiltered(top).Built) {
+		// A wrapper has the name of the chart that it wraps, and is not that chart.
+		if outline := l.Finder.Outline(chart.Path); outline.Name == name && !slices.Contains(outline.Remote, name) {
+			charts = append(charts, helm.LocalChart{Name: name, Version: outline.Version, Path: chart.Path})
+		}
+	}
+	return charts
 }
 
 func (l *Loader) remoteDependencies(path string) (names []string) {

@@ -1,33 +1,71 @@
 package sources
 
 import (
+	"context"
 	"path/filepath"
-	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/disk"
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/loader/internal/discover"
+	"github.com/schedlint/schedlint/loader/internal/helmfile"
+	"github.com/schedlint/schedlint/loader/internal/plan"
+	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/render"
 )
 
-// helmfiles are recognized, and reported as not checked.
+// helmfiles are told by their content. Those that lie directly in a helmfile.d are one item.
 type helmfiles struct{ Defaults }
 
-var helmfileReleases = regexp.MustCompile(`(?m)^(releases|helmfiles):`)
-
 func (helmfiles) Recognize(files disk.FS, candidate discover.Candidate) (discover.Claim, bool) {
-	name := filepath.Base(candidate.Path)
-	folder := filepath.Base(filepath.Dir(candidate.Path))
-	isCalledSo := strings.Contains(name, "helmfile") || strings.Contains(folder, "helmfile")
-	if candidate.IsDir || !isCalledSo || !isManifestName(strings.TrimSuffix(name, ".gotmpl")) {
-		return discover.Claim{}, false
+	claim := discover.Claim{HasEnvironments: true}
+	if candidate.IsDir {
+		return claim, filepath.Base(candidate.Path) == helmfile.Folder && len(helmfile.FilesAt(files, candidate.Path)) > 0
 	}
-	data, _ := files.Read(candidate.Path) // If it cannot be read, it is reported as any other file.
-	return discover.Claim{Unread: true}, helmfileReleases.MatchString(source.Text(data))
+	return claim, helmfile.IsHelmfile(files, candidate.Path)
 }
 
-func (helmfiles) Load(l *Loader, item discover.Item, _ Settings) []*Part {
-	gap := finding.Gap{Cause: "they are helmfiles", Remedy: "pipe the result in: helmfile template | schedlint -"}
-	return l.unreadFile(item, gap, "a helmfile is not rendered")
+func (helmfiles) Outline(files disk.FS, item discover.Item) discover.Outline {
+	if files.IsDir(item.Path) {
+		return discover.Outline{Local: helmfile.FilesAt(files, item.Path)}
+	}
+	return discover.Outline{Local: helmfile.Included(files, item.Path)}
+}
+
+func (helmfiles) Load(l *Loader, item discover.Item, with Settings) []*Part {
+	request := helmfile.Request{Path: item.Path, Settings: with.Helmfile, Remotes: l.Remotes, Environments: with.Selected}
+	if with.Environment != "" {
+		request.Environments = []string{with.Environment}
+		request.TakesLoneDefault = true
+	}
+	made := l.makePlan(item.Path, helmfileTask{Request: request})
+	parts := l.installAll(made, with)
+	lacksEnvironment := with.Environment != "" && len(made.Units) == 0 && !slices.Contains(made.Environments, with.Environment)
+	if lacksEnvironment && l.IsNamed(item.Path) {
+		const message = "the helmfile has no environment %s; it has %s"
+		failure := problem.At(item.Path, 0, message, source.Quote(with.Environment), text.List(made.Environments))
+		l.Fail(parts[0], failure.Fix("name one of those with environment, beside the path in the config"))
+	}
+	return parts
+}
+
+type helmfileTask struct{ Request helmfile.Request }
+
+func init() { render.Register(helmfileTask{}, plan.Plan{}) }
+
+func (t helmfileTask) Run(files disk.FS, _ render.ChartRenderer) (render.Result, error) {
+	finder, err := discover.NewFinder(context.Background(), discover.Options{Files: files})
+	if err != nil {
+		return render.Result{}, err
+	}
+	made, read := helmfile.Evaluate(files, t.Request, finder.IsKeptOutOfGit)
+	return render.Result{Output: made, Read: read}, nil
+}
+
+func (t helmfileTask) Describe() render.Description {
+	description := render.GoTemplates(t.Request.Path)
+	description.Activity = "rendering a helmfile"
+	description.ListsFolders = true
+	return description
 }

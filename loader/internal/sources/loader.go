@@ -48,6 +48,7 @@ type Loader struct {
 	// partsBuiltFrom counts, for each file, the parts in the final units that are built from it.
 	partsBuiltFrom map[string]int
 	usedValues     atomic.Bool
+	usedVariables  atomic.Bool
 }
 
 type groupKind struct{ group, kind string }
@@ -151,6 +152,9 @@ func (l *Loader) HoldsNamed(dir string) bool {
 
 // UsedValues reports whether anything was loaded that the values of the Settings apply to.
 func (l *Loader) UsedValues() bool { return l.usedValues.Load() }
+
+// UsedVariables reports whether any Terraform was evaluated.
+func (l *Loader) UsedVariables() bool { return l.usedVariables.Load() }
 
 // ReadOptions are those for manifest.Read, with the namespace of objects that name none.
 func (l *Loader) ReadOptions(namespace string) manifest.Options {

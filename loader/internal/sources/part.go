@@ -46,6 +46,8 @@ type Part struct {
 	AbsentFile string
 	// GivesValues is set for the files of a tool that may deploy the repository's charts with values.
 	GivesValues bool
+	// Installation is set for what helmfile, Terraform or Jsonnet gives.
+	Installation *Installation
 }
 
 // Release is a chart with its values.
@@ -148,6 +150,11 @@ func AnyError(finding.Finding) bool { return true }
 // IsOwnError reports whether a finding is a load-error of the files themselves, as opposed to one
 // with a cause that many share, such as sources that have not been fetched.
 func IsOwnError(f finding.Finding) bool { return f.Rule == finding.LoadError && f.SharedCause == "" }
+
+// IsOfTemplate reports whether Helm has failed to parse or to run a template.
+func IsOfTemplate(f finding.Finding) bool {
+	return IsOwnError(f) && strings.Contains(f.Message, " does not render: ")
+}
 
 // toolGroups are the API groups of files that configure a tool, and only look like objects.
 var toolGroups = []string{

@@ -40,7 +40,7 @@ func (l *Loader) Render(p *Part, job render.Job) render.Result {
 }
 
 func (l *Loader) recallOrRun(p *Part, job render.Job) render.Result {
-	if l.memory == nil {
+	if l.memory == nil || job.Task != nil && job.Task.Describe().ListsFolders {
 		return l.Runner.Run(job)
 	}
 	footprintWith := func(result render.Result) discover.Footprint {

@@ -8,7 +8,9 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/terraform"
 	"github.com/schedlint/schedlint/loader/internal/helm"
+	"github.com/schedlint/schedlint/loader/internal/helmfile"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
@@ -19,6 +21,19 @@ type Settings struct {
 	Chart helm.Request
 	// Problems are those of the values files.
 	Problems []finding.Finding
+
+	Helmfile helmfile.Settings
+	// Selected picks among the environments of helmfiles. Environment, if set, is the one that the config asks for.
+	Selected    []string
+	Environment string
+	Variables   []Variables
+}
+
+// Variables are for the root module of Terraform at Path, or for all if that is empty.
+type Variables struct {
+	Path        string
+	Assignments []terraform.Assignment
+	Workspace   string
 }
 
 func inNamespace(namespace string) Settings {
@@ -37,6 +52,7 @@ func (s Settings) OverriddenBy(overrides Settings) Settings {
 	s.Chart.ReleaseName = cmp.Or(overrides.Chart.ReleaseName, s.Chart.ReleaseName)
 	s.Chart.Namespace = cmp.Or(overrides.Chart.Namespace, s.Chart.Namespace)
 	s.Problems = slices.Concat(s.Problems, overrides.Problems)
+	s.Helmfile = overrides.Helmfile
 	return s
 }
 

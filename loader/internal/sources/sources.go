@@ -2,7 +2,8 @@
 // Table that lists them. The rest of the loader knows formats only through that table.
 //
 // A Source turns what it has recognized into parts (part.go), with the help of a Loader (loader.go).
-// The work of a large format is in a package of its own: helm, kustomize or gitops.
+// The work of a large format is in a package of its own: helm, kustomize, gitops, helmfile, rootmodule or
+// tanka. The last three make a plan, whose releases plan.go and install.go render.
 package sources
 
 import (
@@ -17,9 +18,9 @@ import (
 var Table = []Source{
 	helmCharts{},
 	kustomizations{},
-	jsonnetProjects{},
+	jsonnetFiles{},
 	helmfiles{},
-	terraformFiles{},
+	terraformModules{},
 	plainManifests{},
 
 	flux{},

@@ -1,19 +1,10 @@
 package sources
 
 import (
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
+	"github.com/schedlint/schedlint/loader/internal/plan"
 )
-
-// unreadFile reports the file of a tool that schedlint does not run.
-func (l *Loader) unreadFile(item discover.Item, gap finding.Gap, reason string) []*Part {
-	at := l.Files.Line(item.Path, 0)
-	p := &Part{GivesValues: true}
-	p.Skipped = []finding.Skipped{{Path: at.Path, Location: at, Reason: reason, Gap: gap}}
-	return []*Part{p}
-}
 
 // fluxOperator renders the templates of a ResourceSet in the cluster.
 type fluxOperator struct{ Defaults }
@@ -32,10 +23,7 @@ func (k3sHelmController) Controller() Controller {
 // unreadController reports each object of a kind as not checked, and names a command that renders one.
 func unreadController(group, kind, command string) Controller {
 	gap := gitops.Gap{
-		Gap: finding.Gap{
-			Cause:  "their controller renders them in the cluster",
-			Remedy: "pipe the result in: " + command + " | schedlint -",
-		},
+		Gap:    plan.PipeIn("their controller renders them in the cluster", command),
 		Reason: "its controller renders it in the cluster",
 	}
 	resolve := func(*manifest.Object, gitops.Context) gitops.App { return gitops.App{Gaps: []gitops.Gap{gap}} }

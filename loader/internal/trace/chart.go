@@ -71,7 +71,8 @@ func (c *Chart) yamlLayers() []Document {
 func (c *Chart) supplyingDocument(supplier helm.Supplier) Document {
 	for _, document := range slices.Backward(c.documentsOf(supplier.Layer, supplier.Place)) {
 		_, isOpaque := document.(opaque)
-		if isOpaque || source.Get(document.Root(), supplier.Key...) != nil {
+		_, isSet := document.(setValue)
+		if isOpaque || isSet || source.Get(document.Root(), supplier.Key...) != nil {
 			return document
 		}
 	}
@@ -91,6 +92,8 @@ func (c *Chart) documentsOf(layer int, place helm.Place) []Document {
 	switch {
 	case holder == nil:
 		return c.documentsAt(place)
+	case values.Set != "" && values.Generated:
+		return []Document{setValue{holder}}
 	case values.Set != "":
 		return []Document{opaque{Part(holder, values.Field)}}
 	case values.InString:

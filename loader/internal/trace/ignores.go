@@ -31,7 +31,7 @@ func (t *Template) valuesIgnores() []manifest.Ignore {
 // embedsValuesIn reports whether values are only a part of a file, so that its
 // other comments may be meant for another chart.
 func (c *Chart) embedsValuesIn(path string) bool {
-	isEmbedded := func(layer helm.Values) bool { return layer.Path == path && layer.Field != nil }
+	isEmbedded := func(layer helm.Values) bool { return layer.Path == path && !layer.IsWholeFile() }
 	return slices.ContainsFunc(c.Request.Values, isEmbedded)
 }
 

@@ -66,3 +66,6 @@ func mergeMappings(base, patch *yaml.Node) *yaml.Node {
 }
 
 func isMapping(node *yaml.Node) bool { return node != nil && node.Kind == yaml.MappingNode }
+
+// List makes a sequence.
+func List(items ...*yaml.Node) *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode, Content: items} }

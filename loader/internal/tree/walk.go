@@ -55,20 +55,34 @@ func objects(node *yaml.Node, field source.Field, yield func(source.Field, *yaml
 
 // Scalars yields each scalar below a node, with its path.
 func Scalars(root *yaml.Node) iter.Seq2[source.Field, *yaml.Node] {
-	return func(yield func(source.Field, *yaml.Node) bool) { scalars(root, nil, yield) }
+	return func(yield func(source.Field, *yaml.Node) bool) {
+		for field, entry := range Fields(root) {
+			if entry.Value.Kind == yaml.ScalarNode && !yield(field, entry.Value) {
+				return
+			}
+		}
+	}
 }
 
-func scalars(node *yaml.Node, field source.Field, yield func(source.Field, *yaml.Node) bool) bool {
-	if node != nil && node.Kind == yaml.ScalarNode {
-		return yield(field, node)
+// Entry is a value with its key, which is nil for the root and for the item of a sequence.
+type Entry struct{ Key, Value *yaml.Node }
+
+// Fields yields a node and all the values below it, with their paths.
+func Fields(root *yaml.Node) iter.Seq2[source.Field, Entry] {
+	return func(yield func(source.Field, Entry) bool) { fields(Entry{Value: root}, nil, yield) }
+}
+
+func fields(entry Entry, field source.Field, yield func(source.Field, Entry) bool) bool {
+	if entry.Value != nil && !yield(field, entry) {
+		return false
 	}
-	for key, value := range source.Pairs(node) {
-		if !scalars(value, field.Key(key.Value), yield) {
+	for key, value := range source.Pairs(entry.Value) {
+		if !fields(Entry{Key: key, Value: value}, field.Key(key.Value), yield) {
 			return false
 		}
 	}
-	for i, item := range source.Elements(node) {
-		if !scalars(item, field.Index(i), yield) {
+	for i, item := range source.Elements(entry.Value) {
+		if !fields(Entry{Value: item}, field.Index(i), yield) {
 			return false
 		}
 	}

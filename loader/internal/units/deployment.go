@@ -9,11 +9,12 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
-// MarkUndeployed keeps what Flux or Argo CD does not deploy off their clusters, unless it was named.
+// MarkUndeployed keeps what Flux or Argo CD does not deploy off their clusters, unless it was named
+// or another tool installs it.
 func MarkUndeployed(l *sources.Loader, groups []Group) {
-	isNamed := func(p *sources.Part) bool { return l.IsNamed(p.Path) }
+	isDeployed := func(p *sources.Part) bool { return l.IsNamed(p.Path) || p.Installation != nil }
 	for i, g := range groups {
-		if !slices.ContainsFunc(g.Parts, isNamed) {
+		if !slices.ContainsFunc(g.Parts, isDeployed) {
 			groups[i].Cluster = "not deployed"
 		}
 	}
@@ -58,6 +59,9 @@ func (g *Group) Deployment(l *sources.Loader, dependencies discover.Paths) manif
 // basesOf names what a part's pods are made from. It leaves out what only helps to make them, such
 // as a component or a subchart, since different applications share those.
 func basesOf(l *sources.Loader, p *sources.Part) (bases []string) {
+	if p.Installation != nil && p.Installation.Environment != "" {
+		return nil // Helmfiles install a chart many times on one cluster.
+	}
 	var ownTemplates string
 	if p.IsRelease() {
 		bases = append(bases, "chart "+p.Release.Chart)

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -84,10 +85,19 @@ func OfParts(l *sources.Loader, parts []*sources.Part) (groups []Group) {
 		case p.Path == "":
 			groups = append(groups, Group{Parts: []*sources.Part{p}})
 		default:
-			groups = append(groups, Group{Name: l.UnitName(p), Parts: []*sources.Part{p}, isVariant: p.IsVariant()})
+			g := Group{Name: l.UnitName(p), Parts: []*sources.Part{p}, Cluster: clusterOf(p), isVariant: p.IsVariant()}
+			groups = append(groups, g)
 		}
 	}
 	return append(groups, ofLooseFiles(l, loose)...)
+}
+
+// clusterOf is equal for the parts that their tool sends to one cluster, and empty if the tool does not say.
+func clusterOf(p *sources.Part) string {
+	if p.Installation == nil {
+		return ""
+	}
+	return strings.TrimSpace(p.Installation.Environment + " " + p.Installation.Context)
 }
 
 func ofLooseFiles(l *sources.Loader, parts []*sources.Part) (groups []Group) {

@@ -1,4 +1,4 @@
-package terraform
+package source
 
 import (
 	"bytes"
@@ -17,13 +17,14 @@ var encryptedStarts = []string{
 	"# STRONGBOX",
 }
 
-// sopsValue starts a value that SOPS has encrypted.
-const sopsValue = "ENC[AES256_GCM,"
+// SOPSValue starts a value that SOPS has encrypted.
+const SOPSValue = "ENC[AES256_GCM,"
 
 // sopsWhole matches a file that SOPS has encrypted as one value, as it does with a format that it does not know.
 var sopsWhole = regexp.MustCompile(`^\s*\{\s*"data":\s*"ENC\[`)
 
-func isEncrypted(data []byte) bool {
+// IsEncrypted reports whether all of a file is encrypted, so that not even its keys can be read.
+func IsEncrypted(data []byte) bool {
 	startsFile := func(start string) bool { return bytes.HasPrefix(data, []byte(start)) }
 	return slices.ContainsFunc(encryptedStarts, startsFile) || sopsWhole.Match(data)
 }
