@@ -22,3 +22,11 @@ func (o *Object) AffectsScheduling(root *yaml.Node, field source.Field) bool {
 	d := decoder{object: o, root: root, path: field}
 	return d.affectsScheduling()
 }
+
+// CertainPart is the object as far as it is known without its Assumption, or nil.
+func (o *Object) CertainPart() *Object {
+	if o.Certain == nil {
+		return nil
+	}
+	return o.Certain()
+}

@@ -29,8 +29,8 @@ type Object struct {
 	// Assumption is what had to be assumed to render the object, if anything. It completes
 	// the sentence "it is assumed that".
 	Assumption string
-	// Certain is the object as far as it is known without that assumption, or nil.
-	Certain *Object
+	// Certain, if set, answers CertainPart. It may render again.
+	Certain func() *Object
 	// Sync is the zero value unless Flux or Argo CD is known to deploy the object.
 	Sync Sync
 	// Origin starts as the place in the text that Read was given. The caller of Read

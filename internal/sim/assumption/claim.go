@@ -40,8 +40,10 @@ func (m *Models) AssumptionOf(claim Claim, isCertainIn func(*Alternative) bool) 
 	if !claim.IsCertain {
 		return m.assumptionAbout(claim)
 	}
-	if certain := m.certainParts[claim.Subject]; certain != nil && certain.IsOpen(claim.Field) {
-		return Assumption{Text: m.ofObjects[claim.Subject]}
+	if object := m.assumedObjects[claim.Subject]; object != nil {
+		if certain := object.CertainPart(); certain != nil && certain.IsOpen(claim.Field) {
+			return Assumption{Text: object.Assumption}
+		}
 	}
 	for _, alternative := range m.allAlternatives() {
 		isSpared := alternative.spares != nil && alternative.spares(claim)

@@ -55,8 +55,8 @@ type Models struct {
 	ofUnit string
 	// ofObjects is what was assumed to load an object, and ofPlatform what the model takes for granted about it.
 	ofObjects, ofPlatform map[finding.Object]string
-	// certainParts has what is known of the objects in ofObjects.
-	certainParts map[finding.Object]*manifest.Object
+	// assumedObjects are those in ofObjects.
+	assumedObjects map[finding.Object]*manifest.Object
 }
 
 // Alternative is the unit without one kind of assumption.
@@ -91,11 +91,11 @@ func NewModels(in Input) *Models {
 	m.ofUnit = in.Unit.Assumption
 	m.ofPlatform = c.Assumptions
 	m.ofObjects = map[finding.Object]string{}
-	m.certainParts = map[finding.Object]*manifest.Object{}
+	m.assumedObjects = map[finding.Object]*manifest.Object{}
 	for _, object := range slices.Concat(in.Unit.Objects, in.Unit.Shared) {
 		if object.Assumption != "" {
 			m.ofObjects[object.Ref] = object.Assumption
-			m.certainParts[object.Ref] = object.Certain
+			m.assumedObjects[object.Ref] = object
 		}
 	}
 
@@ -169,8 +169,8 @@ func certainParts(objects []*manifest.Object) (certain []*manifest.Object) {
 	for _, object := range objects {
 		if object.Assumption == "" {
 			certain = append(certain, object)
-		} else if object.Certain != nil {
-			certain = append(certain, object.Certain)
+		} else if part := object.CertainPart(); part != nil {
+			certain = append(certain, part)
 		}
 	}
 	return certain

@@ -66,7 +66,8 @@ func (j *Judge) roleOf(dir string) role {
 			return role{gap: fixtures, isData: true}
 		case j.holdsTests(dir):
 			return role{gap: fixtures}
-		case slices.Contains(scaffoldFolders, strings.Trim(name, "_.")), strings.Contains(name, "{{"):
+		case slices.Contains(scaffoldFolders, strings.Trim(name, "_.")), strings.Contains(name, "{{"),
+			name == "_example_":
 			return role{gap: scaffolds}
 		}
 		return role{}

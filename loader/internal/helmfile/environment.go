@@ -114,10 +114,12 @@ func (e *evaluation) stateValues(s *state, entries, section *yaml.Node) (merged 
 	firstWins := source.GetString(section, "mergeStrategy") == "fallback"
 	var hclFiles []string
 	add := func(values *yaml.Node) {
-		if firstWins {
-			merged = mergeValues(values, merged)
-		} else {
-			merged = mergeValues(merged, values)
+		switch {
+		case source.TypeOf(values) == source.Null:
+		case firstWins:
+			merged = mergeKeys(values, merged, overriding)
+		default:
+			merged = mergeKeys(merged, values, overriding)
 		}
 	}
 	for _, entry := range source.Elements(entries) {

@@ -48,6 +48,11 @@ func mergeValues(layers ...*yaml.Node) (merged *yaml.Node) {
 	return merged
 }
 
+// overriding is how the entries of one list of state values merge. There, null does replace a value.
+func overriding(_ string, earlier, later *yaml.Node) *yaml.Node {
+	return mergeKeys(earlier, later, overriding)
+}
+
 // replacing is how a later part overrides an earlier one. What is empty or false counts as not set, as it does in Go.
 func replacing(_ string, earlier, later *yaml.Node) *yaml.Node {
 	isEmpty := len(later.Content) == 0 && source.GetString(later) == ""

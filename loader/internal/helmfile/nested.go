@@ -17,16 +17,26 @@ import (
 // releasesOf lists what a file and the helmfiles below it install. A file that fails is one release that has failed.
 func (e *evaluation) releasesOf(r request) (releases []located) {
 	s, err := e.load(r)
+	if err != nil || s.notes.Doubt != "" {
+		// What it would have included must not be taken for helmfiles of their own.
+		for _, path := range named(e.Files, r.path, true) {
+			e.included[path] = true
+		}
+	}
 	if s.lacksEnvironment() && (err == nil || s.get("environments") != nil) {
 		return nil
 	}
 	if err == nil {
 		releases, err = e.nestedReleases(s)
 	}
+	if err == nil {
+		releases = append(releases, e.ownReleases(s)...)
+	}
+	if err == nil && s.notes.Doubt != "" {
+		err = lacking(s.notes.Doubt, s.notes.At.Problem("it is not known whether it has further releases"))
+	}
 	if err != nil {
 		e.fail(&s.notes, err)
-	} else {
-		releases = append(releases, e.ownReleases(s)...)
 	}
 	if err != nil || len(s.notes.Uses) > 0 {
 		releases = append(releases, located{Release: s.notes, context: s.contextOf(nil)})

@@ -74,16 +74,26 @@ func FilesAt(files disk.FS, path string) []string {
 }
 
 // Included lists the bases and the nested helmfiles that a file names without a template.
-func Included(files disk.FS, path string) (paths []string) {
+func Included(files disk.FS, path string) []string { return named(files, path, false) }
+
+var (
+	// includingSection matches a list of bases or helmfiles, in a text that need not parse.
+	includingSection = regexp.MustCompile(`(?m)^(?:bases|helmfiles):.*(?:\n(?:[-\s#{].*)?$)*`)
+	includedName     = regexp.MustCompile(`(?m)(?:^ {0,4}- +(?:path: +)?|\bpath: +|[\[,] *)["']?([^\s"',\]#:]+\.(?:ya?ml|gotmpl))`)
+	action           = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+)
+
+// named reads the names as they are written. With isGuess, a part that a template fills in matches anything.
+func named(files disk.FS, path string, isGuess bool) (paths []string) {
 	data, _ := files.Read(path) // Evaluate reports what cannot be read.
-	for _, document := range source.Split("", data) {
-		parsed, err := document.Parse()
-		if err != nil {
-			continue
-		}
-		for _, key := range []string{"bases", "helmfiles"} {
-			for _, entry := range source.Elements(source.Get(parsed.Root, key)) {
-				paths = append(paths, matches(files, filepath.Dir(path), pathNode(entry).Value)...)
+	filler := "{}"
+	if isGuess {
+		filler = "*"
+	}
+	for _, section := range includingSection.FindAllString(source.Text(data), -1) {
+		for _, match := range includedName.FindAllStringSubmatch(action.ReplaceAllString(section, filler), -1) {
+			if !strings.Contains(match[1], "{}") {
+				paths = append(paths, matches(files, filepath.Dir(path), match[1])...)
 			}
 		}
 	}

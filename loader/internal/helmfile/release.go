@@ -81,17 +81,13 @@ func (r *release) settle() (isInstalled bool, err error) {
 	r.result.Name = identity.Name
 	r.result.Namespace = identity.Namespace
 	r.result.Title = "release " + source.Clip(r.unknowns.Explain(identity.Name))
-	if isInstalled, err := r.isInstalled(); !isInstalled || err != nil {
-		return false, err
+	isInstalled, err = r.isInstalled()
+	if !isInstalled && err == nil {
+		return false, nil
 	}
 	r.addSettings()
-	if err := r.addValues(); err != nil {
-		return false, err
-	}
-	if err := r.addPatches(); err != nil {
-		return false, err
-	}
-	return true, r.setChart()
+	// The chart is named even after a failure, so that it can be fetched, and is not checked with its defaults.
+	return true, cmp.Or(err, r.setChart(), r.addValues(), r.addPatches())
 }
 
 // withDefaultInherit puts the templates of defaultInherit before the release's own.

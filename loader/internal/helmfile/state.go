@@ -70,6 +70,9 @@ func (e *evaluation) load(r request) (*state, error) {
 	start := plan.Place{Path: r.path, Line: 1}
 	for written := range strings.SplitSeq(text, partSeparator) {
 		part, err := e.loadPart(s, written, start)
+		if err != nil && s.rendersYAML {
+			part, err = e.loadPartTwice(s, written, start, part, err)
+		}
 		own = mergeKeys(own, part, replacing)
 		s.root = mergeKeys(r.inherited, own, appending)
 		if err != nil || r.onlyEnvironments && s.get("environments") != nil {
@@ -109,6 +112,25 @@ func (e *evaluation) loadPart(s *state, written string, start plan.Place) (part 
 	return e.withBases(s, part)
 }
 
+// loadPartTwice lets a part see the values that it declares itself, as helmfile 0.x does. It takes the
+// result of the plain way, and gives that back if this does no better.
+func (e *evaluation) loadPartTwice(
+	s *state, written string, start plan.Place, failed *yaml.Node, failure error,
+) (*yaml.Node, error) {
+	first := *s
+	first.environment.lacks = "its own values"
+	outline, err := e.loadPart(&first, written, start)
+	second := *s
+	if err != nil || e.addEnvironment(&second, outline) != nil {
+		return failed, failure
+	}
+	part, err := e.loadPart(&second, written, start)
+	if err == nil {
+		s.notes = second.notes
+	}
+	return part, err
+}
+
 func (s *state) template(text string, start plan.Place) templateText {
 	return templateText{text: text, start: start, dir: s.dir, lacks: s.environment.lacks}
 }
@@ -126,7 +148,7 @@ func (e *evaluation) checkOrder(s *state, part *yaml.Node) error {
 	releases := lineOf("releases")
 	bases := lineOf("bases")
 	switch {
-	case releases > 0 && lineOf("environments") > 0:
+	case releases > 0 && lineOf("environments") > 0 && !s.rendersYAML:
 		return e.PlaceOfLine(max(releases, lineOf("environments"))).
 			Problem("helmfile refuses environments and releases in one part").
 			Fix("put a line of --- between them, with the environments first")

@@ -62,20 +62,25 @@ func (e *evaluation) render(t templateText, data templateData) (rendered, error)
 		return rendered{Draft: plan.AsWritten(t.text, t.start)}, nil
 	}
 	var first error
+	var branchedOn string
 	for range maxBlanked {
 		output, err := e.execute(t, data)
 		if err == nil {
+			output.branchedOn = cmp.Or(output.branchedOn, branchedOn)
 			return output, nil
 		}
-		line, failure := e.explain(t, err)
+		at, failure := e.explain(t, err)
 		what := e.causeOf(t, err)
 		if what == "" {
 			return rendered{}, cmp.Or(first, error(failure))
 		}
 		first = cmp.Or(first, lacking(what, failure))
-		blanked := blankLine(t.text, line, e.unknowns.Mark("%s", what))
+		blanked, isGuess := blank(t.text, at, e.unknowns.Mark("%s", what))
 		if blanked == t.text {
 			break
+		}
+		if isGuess {
+			branchedOn = what
 		}
 		t.text = blanked
 	}
@@ -105,22 +110,6 @@ func (e *evaluation) anyUnknownIn(t templateText) string {
 		return ""
 	}
 	return "a state value that is not known"
-}
-
-// blankLine puts a mark in place of the actions on a line.
-func blankLine(text string, number int, mark string) string {
-	lines := strings.Split(text, "\n")
-	if number < 1 || number > len(lines) {
-		return text
-	}
-	line := lines[number-1]
-	start := strings.Index(line, "{{")
-	end := strings.LastIndex(line, "}}")
-	if start < 0 || end < start {
-		return text
-	}
-	lines[number-1] = line[:start] + mark + line[end+len("}}"):]
-	return strings.Join(lines, "\n")
 }
 
 const mainTemplate = "helmfile"
@@ -189,24 +178,29 @@ func (e *evaluation) executeNested(among *template.Template, name string, data a
 }
 
 var (
-	errorPosition = regexp.MustCompile(`template: [^:\n]*:(\d+)(?::\d+)?: (?:executing "[^"]*" at )?`)
+	errorPosition = regexp.MustCompile(`template: [^:\n]*:(\d+)(?::(\d+))?: (?:executing "[^"]*" at )?`)
+	// ownFailure matches what comes before a message that the template has worded itself.
+	ownFailure = regexp.MustCompile(`(?s)^<.*>: error calling (fail|required): `)
 	// quotedValue matches the one error of Go's templates that quotes a value by itself.
 	quotedValue = regexp.MustCompile(`(?s)(range can't iterate over) .*`)
 )
 
 // explain puts an error at the outermost line that it names, and words it as the innermost does.
-func (e *evaluation) explain(t templateText, err error) (line int, _ *problem.Problem) {
+func (e *evaluation) explain(t templateText, err error) (at position, _ *problem.Problem) {
 	if known, isKnown := errors.AsType[*problem.Problem](err); isKnown {
-		return 0, known
+		return at, known
 	}
 	message := err.Error()
-	line = 1
+	at.line = 1
 	if positions := errorPosition.FindAllStringSubmatchIndex(message, -1); len(positions) > 0 {
-		line, _ = strconv.Atoi(message[positions[0][2]:positions[0][3]])
+		outermost := errorPosition.FindStringSubmatch(message)
+		at.line, _ = strconv.Atoi(outermost[1])
+		at.column, _ = strconv.Atoi(outermost[2]) // An error of the parser has none.
 		message = message[positions[len(positions)-1][1]:]
 	}
+	message = ownFailure.ReplaceAllString(message, "")
 	message = quotedValue.ReplaceAllString(message, "$1 a value that is no list or mapping")
-	return line, t.placeOf(line).Problem("the template does not render: %s", message).
+	return at, t.placeOf(at.line).Problem("the template does not render: %s", message).
 		Fix("correct it, or give the value that it needs")
 }
 

@@ -8,6 +8,7 @@ package plan
 import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
@@ -73,6 +74,16 @@ type Chart struct {
 // PipeIn is the gap of what only a tool's own command can render.
 func PipeIn(cause, command string) finding.Gap {
 	return finding.Gap{Cause: cause, Remedy: "pipe the result in: " + command + " | schedlint -"}
+}
+
+// LacksOfValues lists what the layers that cannot be read stand for.
+func (r *Release) LacksOfValues() (lacks []string) {
+	for _, layer := range r.Values {
+		if layer.Unread {
+			lacks = append(lacks, layer.Lacks)
+		}
+	}
+	return lists.Union(lacks)
 }
 
 // Fail gives the release up because of an error in its files.

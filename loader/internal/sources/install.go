@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/plan"
@@ -34,7 +33,7 @@ var undeclaredRepository = finding.Gap{
 }
 
 func (i installer) install() *Part {
-	if i.Failure == nil && i.Chart.Sought != "" {
+	if i.Chart.Sought != "" {
 		i.seekChart()
 	}
 	p := &Part{Inputs: discover.Paths{}}
@@ -51,12 +50,12 @@ func (i installer) install() *Part {
 		p = i.installFolder()
 	}
 	if i.Doubt != "" && len(p.Objects) > 0 {
-		i.noteWithout(p, i.Doubt)
 		p.assume(i.Title + " is installed, and is the same, without " + i.Doubt)
 	}
 	i.leaveMarksOpen(p)
 	p.Uses = append(p.Uses, i.Uses...)
-	if local := i.Chart.Path; local != "" && i.Failure == nil {
+	// A chart that is installed with values says nothing by its defaults, even if those values are not known.
+	if local := i.Chart.Path; local != "" {
 		p.Inputs.Add(i.Finder.Inputs(local))
 	}
 	return p
@@ -66,7 +65,9 @@ func (i installer) install() *Part {
 func (i *installer) seekChart() {
 	charts := i.ownCharts(i.Chart.Sought, i.topOf(i.files.Path))
 	if len(charts) == 0 {
-		i.GiveUp(undeclaredRepository, "the repository of its chart %s is not declared", source.Clip(i.Chart.Sought))
+		if i.Failure == nil {
+			i.GiveUp(undeclaredRepository, "the repository of its chart %s is not declared", source.Clip(i.Chart.Sought))
+		}
 		return
 	}
 	isWanted := func(chart helm.LocalChart) bool { return remote.Allows(i.Chart.Version, chart.Version) }
@@ -79,8 +80,7 @@ func (i installer) reportFailure(p *Part) {
 		return
 	}
 	gap := i.gap(i.Gap, "%s", i.Failure.Message)
-	gap.Location = i.Files.Line(i.Failure.Path, i.Failure.Line)
-	gap.Location.Excerpt = source.Mask(gap.Location.Excerpt)
+	gap.Location = i.Files.Finding(i.Failure).Location
 	gap.Path = gap.Location.Path
 	p.Skipped = append(p.Skipped, gap)
 	p.Incomplete = true
@@ -191,24 +191,14 @@ func (i installer) renderWith(layers []plan.Layer) (*Part, helm.Request) {
 
 // allowForLacks weakens what rests on the values that are not known.
 func (i installer) allowForLacks(p *Part, request helm.Request) {
-	var lacks []string
-	for _, layer := range i.Values {
-		lacks = append(lacks, layer.Lacks)
-	}
-	lacks = lists.Without(lists.Union(lacks), "")
-	if len(lacks) == 0 {
+	what := text.Some(i.LacksOfValues(), namedLacks)
+	if what == "" {
 		return
 	}
-	what := strings.Join(lacks, ", and ")
 	mayCure := func(f finding.Finding) bool { return IsOwnError(f) && (p.LacksValues || !IsOfTemplate(f)) }
 	p.Downgrade(i.gap(i.Lacking, "without %s, ", what), mayCure)
 	if len(p.Objects) > 0 {
-		i.noteWithout(p, what)
 		p.assume(i.Title + " is the same without " + what)
 		i.keepWhatIsCertain(p, request, i.Files.FS)
 	}
-}
-
-func (i installer) noteWithout(p *Part, what string) {
-	p.Skipped = append(p.Skipped, i.gap(finding.Gap{}, "it is rendered without %s", what))
 }

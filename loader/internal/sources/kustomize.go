@@ -93,7 +93,7 @@ func (l *Loader) readBuilt(overlay *trace.Overlay, object kustomize.Object, b bu
 	result.Objects[0].Assumption = assumption
 	object.Text = certain
 	if withoutDefaults := overlay.Read(object, options).Objects; len(withoutDefaults) > 0 {
-		result.Objects[0].Certain = withoutDefaults[0]
+		result.Objects[0].Certain = func() *manifest.Object { return withoutDefaults[0] }
 	}
 	return result
 }

@@ -4,7 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/plan"
 	"github.com/schedlint/schedlint/loader/internal/render"
@@ -51,8 +54,10 @@ func (l *Loader) installAll(made planned, with Settings) (parts []*Part) {
 	if l.ctx.Err() != nil {
 		return nil
 	}
+	note := l.noteOnLacks(made, releases, installed)
 	for _, unit := range made.Units {
 		p := made.newPart()
+		p.Skipped = slices.Clone(note)
 		p.Label = unit.Label
 		p.Installation.Environment = unit.Environment
 		p.Installation.Context = unit.Context
@@ -66,6 +71,30 @@ func (l *Loader) installAll(made planned, with Settings) (parts []*Part) {
 		return []*Part{made.newPart()}
 	}
 	return parts
+}
+
+// namedLacks is how many of the things that are not known a message names.
+const namedLacks = 3
+
+// noteOnLacks says once what the releases that have been rendered lack, since they mostly lack the same.
+func (l *Loader) noteOnLacks(made planned, releases []plan.Release, installed []*Part) []finding.Skipped {
+	var titles, lacks []string
+	for i, release := range releases {
+		own := lists.Without(append(release.LacksOfValues(), release.Doubt), "")
+		if len(own) > 0 && len(installed[i].Objects) > 0 {
+			titles = lists.Union(titles, []string{release.Title})
+			lacks = lists.Union(lacks, own)
+		}
+	}
+	if len(titles) == 0 {
+		return nil
+	}
+	subject := titles[0] + " is"
+	if len(titles) > 1 {
+		subject = text.Count(len(titles), "release") + " are"
+	}
+	reason := source.Redact(subject + " rendered without " + text.Some(lacks, namedLacks))
+	return []finding.Skipped{{Path: l.Files.Show(made.files.Path), Reason: reason}}
 }
 
 func (made planned) newPart() *Part {

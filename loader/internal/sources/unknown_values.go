@@ -1,35 +1,42 @@
 package sources
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/lenient"
 	"github.com/schedlint/schedlint/loader/internal/render"
 )
 
-// keepWhatIsCertain gives each object of a chart that lacks values or subcharts the part of it that those
-// cannot change. If that cannot be worked out, all of the object stays assumed.
+// keepWhatIsCertain lets each object of a chart that lacks values or subcharts tell the part of it that those
+// cannot change. That takes many renders, and so waits until an error needs it. If it cannot be worked out,
+// all of the object stays assumed.
 func (l *Loader) keepWhatIsCertain(p *Part, request helm.Request, files disk.FS) {
 	request.Siblings = p.Siblings
-	task := openFieldsTask{Request: request, Anchor: request.FileToBlame(files)}
-	for _, object := range p.Objects {
-		if object.Assumption != "" && object.Value != nil {
+	assumed := lists.Filter(p.Objects, func(object *manifest.Object) bool {
+		return object.Assumption != "" && object.Value != nil
+	})
+	openFields := sync.OnceValue(func() []helm.Fields {
+		task := openFieldsTask{Request: request, Anchor: request.FileToBlame(files)}
+		for _, object := range assumed {
 			fields := lenient.FieldsOf(object)
 			task.Asked = append(task.Asked, helm.Fields{Kind: object.Ref.Kind, Name: object.Ref.Name, Fields: fields})
 		}
-	}
-	if len(task.Asked) == 0 {
-		return
-	}
-	answers, _ := l.Render(p, render.Job{Files: files, Task: task}).Output.([]helm.Fields) // A failure gives none.
-	for _, answer := range answers {
-		i := slices.IndexFunc(p.Objects, func(object *manifest.Object) bool {
-			return object.Ref.Kind == answer.Kind && object.Ref.Name == answer.Name
+		answers, _ := l.Runner.Run(render.Job{Files: files, Task: task}).Output.([]helm.Fields) // A failure gives none.
+		return answers
+	})
+	for _, object := range assumed {
+		object.Certain = sync.OnceValue(func() *manifest.Object {
+			for _, answer := range openFields() {
+				if answer.Kind == object.Ref.Kind && answer.Name == object.Ref.Name {
+					return lenient.Certain(object, answer.Fields)
+				}
+			}
+			return nil
 		})
-		p.Objects[i].Certain = lenient.Certain(p.Objects[i], answer.Fields)
 	}
 }
 

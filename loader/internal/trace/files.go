@@ -87,7 +87,8 @@ func (f *Files) Line(path string, number int) source.Location {
 // Finding turns a problem into a load-error.
 func (f *Files) Finding(failure *problem.Problem) finding.Finding {
 	location := f.Line(failure.Path, failure.Line)
-	if !isCode(failure.Path) {
+	isAction := filepath.Ext(failure.Path) == ".gotmpl" && strings.Contains(location.Excerpt, "{{")
+	if !isCode(failure.Path) && !isAction {
 		location.Excerpt = source.Mask(location.Excerpt)
 	}
 	return finding.Finding{
