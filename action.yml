@@ -30,7 +30,7 @@ inputs:
   baseline:
     description: A file written by --write-baseline. Its findings are not reported.
   base:
-    description: A revision to compare with (--base), so that only what is new or worse is reported. auto takes the pull request's base, and gets the history that it needs; outside a pull request it compares with nothing.
+    description: A revision to compare with (--base), so that only what is new or worse is reported. auto takes the base of the pull request or of the merge queue, and gets the history that it needs; elsewhere it compares with nothing.
   fetch:
     description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
     default: "false"

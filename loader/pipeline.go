@@ -170,6 +170,7 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 	parts := p.loadFound(found, p.overrides)
 	claimed.Add(sources.Claims(parts))
 	parts = append(parts, p.loadCharts(early, claimed)...)
+	parts = append(parts, p.noteAbsentSubmodules(paths))
 	for _, path := range streams {
 		parts = append(parts, p.loader.ReadStream(path, p.options.Stdin, p.overrides))
 	}
@@ -187,6 +188,19 @@ func (p *pipeline) loadPaths(paths []string, claimed discover.Paths) ([]units.Gr
 	p.standings = judge.Excuse(parts, repository)
 	groups, clusters := p.group(roots, parts, found)
 	return groups, append(clusters, p.environmentsOf(parts)...)
+}
+
+// noteAbsentSubmodules names those below some paths. Nothing tells whether they hold manifests.
+func (p *pipeline) noteAbsentSubmodules(paths []string) *sources.Part {
+	notes := &sources.Part{}
+	for _, path := range lists.Filter(paths, p.loader.Files.IsDir) {
+		for _, folder := range p.loader.Finder.AbsentSubmodules(path) {
+			if disk.Within(folder, path) && !p.loader.Finder.Excluded(folder) {
+				notes.Skip(p.loader.Files.Show(folder), "this submodule is not checked out")
+			}
+		}
+	}
+	return notes
 }
 
 // onlySelected leaves out what has no environments and was not named, once some environments are selected.

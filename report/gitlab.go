@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -21,10 +23,11 @@ type gitlabIssue struct {
 
 func lintGitLab(result Lint, options Options) ([]byte, error) {
 	repo := newRepository(options)
-	issues := make([]gitlabIssue, len(result.Findings))
+	findings := slices.Concat(result.Unchanged, result.Findings)
+	issues := make([]gitlabIssue, len(findings))
 	// GitLab shows only one of the issues that share a fingerprint.
-	for i, hash := range finding.Fingerprints(result.Findings) {
-		f := result.Findings[i]
+	for i, hash := range finding.Fingerprints(findings) {
+		f := findings[i]
 		at := anchor(f)
 		issues[i] = gitlabIssue{
 			Description: text.Visible(f.Message + when(f.Remedy != "", ". Fix: "+f.Remedy)),

@@ -22,6 +22,9 @@ type Lint struct {
 	// has the units whose workloads differ.
 	Base    string
 	Changes []outcome.UnitChange
+	// Unchanged are the findings that the base has too. Only GitLab's report lists them, since GitLab calls
+	// fixed whatever the target branch's report has and this one lacks.
+	Unchanged []Finding
 	// Clusters, one for each unit, are drawn by HTML and ignored by the rest.
 	Clusters []outcome.Cluster
 }

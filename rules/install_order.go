@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -44,8 +45,18 @@ func installStepOf(object *manifest.Object) installStep {
 	}
 	step.hook = annotations[step.hookKey]
 	step.phase = phaseOf(step.hook)
-	// Flux ignores Argo CD's sync waves.
-	if step.hookKey == helmHook || object.Sync.Tool != "Flux" {
+	switch object.Sync.Tool {
+	case "Argo CD":
+		// It cannot tell an install from an upgrade, takes a hook's weight for its wave, and orders one wave by kind.
+		if strings.Contains(step.hook, "pre-upgrade") {
+			step.phase = preInstall
+		}
+		step.name = ""
+		step.wave, _ = strconv.Atoi(cmp.Or(annotations[argoWave], annotations[helmWeight]))
+	case "Flux":
+		// It ignores Argo CD's sync waves.
+		step.wave, _ = strconv.Atoi(annotations[helmWeight])
+	default:
 		step.wave, _ = strconv.Atoi(annotations[step.waveKey])
 	}
 	return step

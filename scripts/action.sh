@@ -50,10 +50,20 @@ add_lines() {
 quote_csv() { sed -E '/[,"]/{s/"/""/g;s/^[[:space:]]*/"/;s/[[:space:]]*$/"/;}'; }
 
 # fetch_base BRANCH gets the branch, and as much history as it takes to meet HEAD.
-fetch_base() {
-  local depth refspec="+refs/heads/$1:refs/remotes/origin/$1"
+fetch_base() { fetch_revision "origin/$1" "+refs/heads/$1:refs/remotes/origin/$1"; }
+
+# merge_queue_base prints the commit on which a merge queue has put the change, or nothing outside one.
+merge_queue_base() {
+  if [[ ${GITHUB_EVENT_NAME:-} == merge_group ]]; then
+    sed -nE 's/.*[^\\]"base_sha": *"([0-9a-f]+)".*/\1/p' "$GITHUB_EVENT_PATH"
+  fi
+}
+
+# fetch_revision REVISION REFSPEC gets as much history as it takes for the revision to meet HEAD.
+fetch_revision() {
+  local depth refspec=$2
   for depth in --depth=2 --deepen=50 --deepen=1000 --unshallow; do
-    if git merge-base "origin/$1" HEAD >/dev/null 2>&1; then return; fi
+    if git merge-base "$1" HEAD >/dev/null 2>&1; then return; fi
     if [[ $(git rev-parse --is-shallow-repository) != true ]]; then
       git fetch --quiet --no-tags origin "$refspec"
       return
@@ -75,7 +85,7 @@ distrust_pull_request() {
 
 # run_schedlint FOLDER prints the annotations, and writes the other reports.
 run_schedlint() {
-  local binary=$INPUT_BINARY
+  local binary=$INPUT_BINARY queued_on
   local arguments=(lint --format=github "--output=sarif=$1/schedlint.sarif"
     "--output=markdown=$1/summary.md" "--output=json=$1/report.json")
   add_lines --nodes= "${INPUT_INVENTORY:-}"
@@ -95,6 +105,9 @@ run_schedlint() {
     # If this fails, schedlint says what is missing.
     (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && fetch_base "$GITHUB_BASE_REF") || true
     arguments+=("--base=origin/$GITHUB_BASE_REF")
+  elif queued_on=$(merge_queue_base) && [[ -n $queued_on ]]; then
+    (cd -- "${INPUT_WORKING_DIRECTORY:-.}" && fetch_revision "$queued_on" "$queued_on") || true
+    arguments+=("--base=$queued_on")
   fi
   if [[ ${INPUT_FETCH:-} == true ]]; then
     arguments+=(--fetch "--cache-dir=$RUNNER_TEMP/schedlint-cache")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/config"
@@ -46,7 +47,7 @@ func (a *app) input(reports outputs) (run.Input, error) {
 		Nodes:        lists.Without(a.flags.nodes, ""),
 		NodeOptions:  a.flags.nodeOptions(),
 		Environments: a.flags.environments,
-		Base:         a.flags.base,
+		Base:         baseInHook(a.flags.base),
 		Fetch:        a.flags.fetch,
 		Untrusted:    a.flags.untrusted,
 		AllowedHosts: a.flags.allowedHosts,
@@ -100,4 +101,15 @@ func errorIfEmpty(findings []finding.Finding, skipped []finding.Skipped) error {
 		return errors.New(report.NothingFound + "; name a folder or file with manifests, a chart or a kustomization")
 	}
 	return nil
+}
+
+// baseInHook is what runs now, given --base. In a hook that pre-commit runs before a push, HEAD already has the
+// change, so it stands for what the remote has. That is nothing if the whole history is pushed.
+func baseInHook(base string) string {
+	from := os.Getenv("PRE_COMMIT_FROM_REF")
+	isPush := from != "" || os.Getenv("PRE_COMMIT_REMOTE_NAME") != ""
+	if base == "HEAD" && isPush {
+		return from
+	}
+	return base
 }

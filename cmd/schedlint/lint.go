@@ -37,6 +37,7 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 			return err
 		}
 		options.Placements = reports.include(report.HTML)
+		options.KeepsUnchanged = reports.include(report.GitLab)
 		result, err = find(options)
 		return err
 	})

@@ -119,6 +119,9 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	for keyNode, value := range source.Pairs(node) {
 		key := keyNode.Value
 		field, isKnown := fields[key]
+		if key == "sops" && len(d.path) == 0 && source.Has(value, "mac") {
+			continue // Whatever decrypts the object takes this off.
+		}
 		if !isKnown {
 			d.unknownField(key, value, target.Type())
 			continue

@@ -27,11 +27,11 @@ func withDefaults(text string) string {
 	return text
 }
 
-// hasPlaceholder reports whether some tool has yet to fill in a part of a text.
+// hasPlaceholder reports whether some tool has yet to fill in a part of a text, or to decrypt it.
 func (d *decoder) hasPlaceholder(text string) bool {
 	hasVariable := strings.Contains(text, "$") && variableStart().MatchString(text)
 	hasTemplateAction := !d.options.Rendered && strings.Contains(text, "{{")
-	return hasVariable || hasTemplateAction
+	return hasVariable || hasTemplateAction || strings.HasPrefix(text, source.SOPSValue)
 }
 
 // fillPlaceholders returns a scalar with the defaults of its placeholders. It returns

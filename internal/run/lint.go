@@ -20,6 +20,8 @@ type LintOptions struct {
 	Fixes FixOptions
 	// Placements adds the clusters that the HTML report draws.
 	Placements bool
+	// KeepsUnchanged adds the findings that the base has too, which takes the time to locate them.
+	KeepsUnchanged bool
 }
 
 // LintResult is a report, and what else the run has to say.

@@ -7,6 +7,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/triage"
 )
 
@@ -48,6 +49,11 @@ func (l *linter) reportBase() {
 	out := &l.result.Report
 	out.Base = l.Base
 	out.Summary.Unchanged = l.filter.Count(triage.Unchanged)
+	if l.options.KeepsUnchanged {
+		unchanged := l.filter.Unchanged()
+		parallel.Each(len(unchanged), nil, func(i int) { unchanged[i].Locate() })
+		out.Unchanged = triage.Fold(unchanged)
+	}
 	// What no longer loads has lost its findings, but is not mended.
 	if !slices.ContainsFunc(out.Findings, isLoadError) {
 		out.Summary.Fixed = l.comparison.Fixed()

@@ -50,6 +50,7 @@ type Filter struct {
 
 	// leftOut has a finding once, however many units have it.
 	leftOut     map[Disposition]map[finding.Statement]bool
+	unchanged   []finding.Finding
 	usedIgnores map[ignoreID]bool
 	failing     bool
 }
@@ -148,6 +149,8 @@ func (f *Filter) account(found *finding.Finding, disposition Disposition, ignore
 	switch disposition {
 	case Shown, Hidden:
 		f.failing = f.failing || f.fails(found)
+	case Unchanged:
+		f.unchanged = append(f.unchanged, *found)
 	case Ignored:
 		for _, id := range ignores.matching(found) {
 			f.usedIgnores[id] = true
@@ -161,6 +164,9 @@ func (f *Filter) account(found *finding.Finding, disposition Disposition, ignore
 
 // Count is how many findings Apply has left out for one reason.
 func (f *Filter) Count(disposition Disposition) int { return len(f.leftOut[disposition]) }
+
+// Unchanged lists the findings that Apply has left out because the base has them too. They are not located.
+func (f *Filter) Unchanged() []finding.Finding { return f.unchanged }
 
 // WasUnchanged reports whether Apply has left a finding out because the base has it too.
 func (f *Filter) WasUnchanged(found finding.Finding) bool {

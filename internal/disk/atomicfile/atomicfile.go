@@ -29,6 +29,9 @@ var (
 // have been written. It is for a program about to die.
 func Halt() (names []string) {
 	writing.Lock()
+	for dir := range scratchFolders.Range {
+		removeScratch(dir.(string))
+	}
 	for name := range replaced.Range {
 		names = append(names, name.(string))
 	}

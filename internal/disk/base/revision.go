@@ -3,7 +3,6 @@ package base
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,9 +17,19 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/text"
 )
 
 var errUnknown = errors.New("there is no such revision or folder")
+
+// unreadableError counts as errUnknown, so that a folder of the name is still tried.
+type unreadableError struct{ cause error }
+
+func (e unreadableError) Error() string {
+	return "the git repository cannot be read: " + e.cause.Error()
+}
+
+func (unreadableError) Is(target error) bool { return target == errUnknown }
 
 // ofRevision compares the work tree with the commit at which HEAD left a revision.
 func ofRevision(files disk.FS, name string) (Difference, error) {
@@ -30,14 +39,18 @@ func ofRevision(files disk.FS, name string) (Difference, error) {
 	}
 	repository, err := open(root)
 	if err != nil {
-		return Difference{}, fmt.Errorf("%w: the git repository cannot be read: %w", errUnknown, err)
+		return Difference{}, unreadableError{err}
+	}
+	c := newComparison(repository, root)
+	if _, err := repository.Head(); name == "HEAD" && errors.Is(err, plumbing.ErrReferenceNotFound) {
+		err = c.compareWorkTree() // Before the first commit, everything is new.
+		return c.difference, err
 	}
 	commit, err := mergeBase(repository, name)
 	if err != nil {
 		return Difference{}, err
 	}
-	c := newComparison(repository, root)
-	err = c.compareCommit(commit)
+	err = c.compareTree("", commit.TreeHash)
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		const message = "this partial clone lacks files of %.12s; get them with: git diff --stat %.12[1]s"
 		return Difference{}, fmt.Errorf(message, commit.Hash)
@@ -70,40 +83,43 @@ func newComparison(repository *git.Repository, root string) *comparison {
 		difference: Difference{Replace: map[string][]byte{}},
 	}
 	// The index only saves reading files, so one that cannot be read is no fault.
-	if listed, err := repository.Storer.Index(); err == nil {
-		for _, entry := range listed.Entries {
+	if entries, err := disk.IndexEntries(disk.GitStorage(root)); err == nil {
+		for _, entry := range entries {
 			c.staged[entry.Name] = entry
 		}
 	}
 	return c
 }
 
-// compareCommit finds the files of the commit that the work tree has changed or lost.
-func (c *comparison) compareCommit(commit *object.Commit) error {
-	tree, err := commit.Tree()
+// compareTree finds the files of a folder of the commit that the work tree has changed or lost. The library's
+// walker would refuse names that git takes, such as those with a control character.
+func (c *comparison) compareTree(folder string, hash plumbing.Hash) error {
+	if isLeftOutAsSparse := c.staged[folder] != nil; isLeftOutAsSparse {
+		c.inBase[folder] = true
+		return nil
+	}
+	tree, err := c.repository.TreeObject(hash)
 	if err != nil {
 		return err
 	}
-	walker := object.NewTreeWalker(tree, true, nil)
-	defer walker.Close()
-	for {
-		name, entry, err := walker.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
+	for _, entry := range tree.Entries {
+		name := folder + entry.Name
+		switch {
+		case !filepath.IsLocal(entry.Name) || entry.Name == ".":
+			continue // Git would not check it out.
+		case entry.Mode == filemode.Dir:
+			err = c.compareTree(name+"/", entry.Hash)
+		case entry.Mode == filemode.Symlink || !entry.Mode.IsFile():
+			c.compareLinkOrSubmodule(name, entry)
+		default:
+			err = c.compareFile(name, entry.Hash)
 		}
 		if err != nil {
-			return err
-		}
-		if entry.Mode == filemode.Dir {
-			continue
+			return fmt.Errorf("%s: %w", text.Visible(entry.Name), err)
 		}
 		c.inBase[name] = true
-		if entry.Mode == filemode.Symlink || !entry.Mode.IsFile() {
-			c.compareLinkOrSubmodule(name, entry)
-		} else if err := c.compareFile(name, entry.Hash); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
 	}
+	return nil
 }
 
 // compareLinkOrSubmodule only takes note, as these are always read from the work tree.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -54,4 +55,14 @@ func WriteGitOps(folder string, charts, environments int) error {
 		}
 	}
 	return writeAll(folder, files)
+}
+
+// WriteHelmfile writes a helmfile with one release of each of some charts, whose values come from a template.
+func WriteHelmfile(folder string, count int) error {
+	text := "environments:\n  prod: {values: [{replicas: 2}]}\n---\nreleases:\n"
+	for i := range count {
+		text += fmt.Sprintf("  - {name: %s, chart: ./charts/%[1]s, values: [values.yaml.gotmpl]}\n", appName(i))
+	}
+	files := map[string]string{"helmfile.yaml": text, "values.yaml.gotmpl": "replicas: {{ .Values.replicas }}\n"}
+	return errors.Join(writeAll(folder, files), WriteCharts(filepath.Join(folder, "charts"), count))
 }

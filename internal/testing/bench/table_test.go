@@ -29,6 +29,7 @@ var (
 	gitOpsBaseBound       = bound{of: "G", times: 1.5}
 	terraformBound        = bound{of: "S", times: 1}
 	tenfoldTerraformBound = bound{of: "T", times: 12}
+	helmfileBound         = bound{of: "F", times: 0.5}
 	chartsBound           = bound{of: "H", times: 0.5}
 
 	busyCommands = []struct {
@@ -67,6 +68,7 @@ func BenchmarkTable(b *testing.B) {
 	gitOpsRows(b, r)
 	terraformRows(b, r)
 	chartRows(b, r)
+	helmfileRows(b, r)
 
 	r.startTable("work on 1,000 full nodes")
 	busy := busyFolder(b, 1000)
@@ -153,6 +155,21 @@ func chartRows(b *testing.B, r *report) {
 	r.reference("H", fmt.Sprintf("`helm template` on each of %d charts", len(charts)), took, bound{})
 	took = median(5, func() cost { return run(b, folder, "schedlint .") })
 	r.row("`lint` of those charts", took, chartsBound)
+}
+
+func helmfileRows(b *testing.B, r *report) {
+	if _, err := exec.LookPath("helmfile"); err != nil {
+		fmt.Println("\nHelmfiles are not measured: helmfile is not on PATH.")
+		return
+	}
+	const releases = 40
+	folder := b.TempDir()
+	must(b, bench.WriteHelmfile(folder, releases))
+	b.Setenv("HELMFILE_UPGRADE_NOTICE_DISABLED", "true")
+	took := measure(b, 3, folder, "helmfile --environment prod template --skip-deps")
+	r.reference("F", fmt.Sprintf("`helmfile template` of %d releases", releases), took, bound{})
+	took = measure(b, 5, folder, "schedlint --env prod")
+	r.row("`lint` of that helmfile", took, helmfileBound)
 }
 
 // busyRows measures the commands on a full cluster, and sets each against a cluster of 100 nodes.

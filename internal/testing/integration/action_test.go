@@ -109,6 +109,20 @@ func TestActionGetsTheHistoryOfThePullRequestsBase(t *testing.T) {
 	runAction(t, workspace, inputs).want(t, 1)
 }
 
+func TestActionInAMergeQueueComparesWithTheQueuesBase(t *testing.T) {
+	need(t, "git")
+	origin := committed(t, newFolder(t, map[string]string{"web.yaml": onePerNode("5"), "nodes.yaml": threeNodes}))
+	base := strings.TrimSpace(run(t, origin, nil, "git", "rev-parse", "HEAD").output)
+	git(t, origin, "commit", "--allow-empty", "-m", "Nothing")
+	workspace := t.TempDir()
+	git(t, workspace, "clone", "--depth=1", "file://"+origin, ".")
+	event := newFolder(t, map[string]string{"event.json": `{"merge_group": {"base_sha": "` + base + `"}}`})
+	got := runAction(t, workspace, map[string]string{"inventory": "nodes.yaml", "base": "auto"},
+		"GITHUB_EVENT_NAME=merge_group", "GITHUB_EVENT_PATH="+filepath.Join(event, "event.json"))
+	got.want(t, 0)
+	wantText(t, got.summary, "nothing new or worse")
+}
+
 func TestActionStaysInTheWorkspaceUnlessToldOtherwise(t *testing.T) {
 	outside := newFolder(t, map[string]string{"web.yaml": onePerNode("1")})
 	workspace := t.TempDir()

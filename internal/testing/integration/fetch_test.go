@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
@@ -120,8 +122,8 @@ func TestAFailureNamesItsSourceAndSparesTheRest(t *testing.T) {
 			})
 			failure := "b/bad.yaml:2: cannot fetch chart bad 1.0.0 of " + server.URL
 			u.run("fetch").want(t, 2, failure, want, "Fetched 1 source")
-			entries, _ := filepath.Glob(filepath.Join(u.home, "cache", "*"))
-			if strings.Contains(u.lock(), "bad") || len(entries) != 2 {
+			entries, _ := filepath.Glob(filepath.Join(u.home, "cache", "*-*"))
+			if strings.Contains(u.lock(), "bad") || len(entries) != 1 {
 				t.Errorf("the cache holds %q, and the lock\n%s", entries, u.lock())
 			}
 			u.wantFault("a/shop.yaml:10:")
@@ -184,4 +186,63 @@ func TestActionFetches(t *testing.T) {
 	runAction(t, u.project, map[string]string{"inventory": "nodes.yaml"}).want(t, 0, "has not been fetched")
 	fetching := map[string]string{"inventory": "nodes.yaml", "fetch": "true"}
 	runAction(t, u.project, fetching).want(t, 1, "::error file=shop.yaml,line=10,")
+}
+
+func TestFetchWaitsAsLongAsTheServerAsks(t *testing.T) {
+	t.Parallel()
+	server := newChartServer(t)
+	server.publish("shop", "1.0.0", shopChart)
+	// The pauses between the tries add up to less than this.
+	const pause = 3
+	opens := sync.OnceValue(func() time.Time { return time.Now().Add(pause * time.Second) })
+	server.answer("/shop-1.0.0.tgz", func(w http.ResponseWriter, r *http.Request) {
+		if time.Now().After(opens()) {
+			sending(shopChart)(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", strconv.Itoa(pause))
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	u := newUser(t, map[string]string{"shop.yaml": application("shop", server.URL, "1.0.0")})
+	u.run("fetch").want(t, 0, "Fetched 1 source")
+}
+
+func TestTheQueryOfARepositoryGoesWithItsArchives(t *testing.T) {
+	server := newChartServer(t)
+	server.publish("shop", "1.0.0", shopChart)
+	server.answer("/shop-1.0.0.tgz", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery == "sig=hunter2" {
+			sending(shopChart)(w, r)
+		}
+	})
+	u := newUser(t, map[string]string{"shop.yaml": application("shop", server.URL+"?sig=hunter2", "1.0.0")})
+	u.run("fetch").want(t, 0, "Fetched 1 source")
+	if strings.Contains(u.lock(), "hunter2") {
+		t.Errorf("the lock has the token:\n%s", u.lock())
+	}
+}
+
+func TestFetchClearsUpAfterOneThatWasKilled(t *testing.T) {
+	u := newUser(t, map[string]string{"web.yaml": onePerNode("1")})
+	write(t, u.home, map[string]string{"cache/.partial-1/download": "half"})
+	u.run("fetch").want(t, 0)
+	if _, err := os.Stat(filepath.Join(u.home, "cache", ".partial-1")); err == nil {
+		t.Error("the scratch folder stays")
+	}
+}
+
+func TestFetchGetsTheChartsOfHelmfilesAndTerraform(t *testing.T) {
+	server := newChartServer(t)
+	server.publish("shop", "1.0.0", shopChart)
+	for name, text := range map[string]string{
+		"helmfile.yaml": "repositories: [{name: team, url: '%s'}]\nreleases:\n" +
+			"  - {name: shop, chart: team/shop, values: [{replicas: 5}]}\n",
+		"main.tf": "resource \"helm_release\" \"shop\" {\n  repository = %q\n" +
+			"  values = [yamlencode({ replicas = 5 })]\n  name = \"shop\"\n  chart = \"shop\"\n}\n",
+	} {
+		u := newUser(t, map[string]string{name: fmt.Sprintf(text, server.URL)})
+		u.run().want(t, 2, "has not been fetched")
+		u.run("fetch").want(t, 0, "Fetched 1 source")
+		u.wantFault(name + ":3:")
+	}
 }

@@ -130,6 +130,26 @@ spec: {url: "oci://` + host + `/charts/shop", ref: {semver: 1.x}}
 	})
 }
 
+func TestAChartInARegistryIsReachedInEveryWay(t *testing.T) {
+	need(t, "helm", "docker-registry")
+	address := "oci://" + startRegistry(t, false) + "/charts"
+	publisher := newUser(t, map[string]string{})
+	publisher.helm(publisher.packaged(), "push", "shop-1.0.0.tgz", address, "--plain-http")
+	server := newChartServer(t)
+	index := "entries:\n  shop:\n  - version: 1.0.0\n    urls: ['" + address + "/shop:1.0.0']\n"
+	server.answer("/index.yaml", sending([]byte(index)))
+	whole := application("shop", address+"/shop", "1.0.0")
+	for _, app := range []string{
+		application("shop", server.URL, "1.x"),
+		whole,
+		strings.Replace(whole, "chart: shop", "path: .", 1),
+	} {
+		u := newUser(t, map[string]string{"shop.yaml": app})
+		u.run("fetch").want(t, 0, "Fetched 1 source")
+		u.wantFault("shop.yaml:10:")
+	}
+}
+
 // An artifact is any tar.gz in a registry, so a chart can play one.
 func TestFetchAnArtifact(t *testing.T) {
 	need(t, "helm", "docker-registry")

@@ -7,12 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/gofrs/flock"
+
+	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
 
@@ -83,17 +87,46 @@ func (b blob) checkDigest(digest string) error {
 	return nil
 }
 
+const scratchPrefix = ".partial-"
+
+// scratchLock is held, shared, by every download that has a scratch folder.
+func scratchLock(cache string) *flock.Flock {
+	return flock.New(filepath.Join(cache, "downloading.lock"))
+}
+
 // newScratch makes a folder in the cache, in which an entry is prepared.
 func (c *client) newScratch() (dir string, cleanUp func(), err error) {
 	if err := os.MkdirAll(c.store.Cache, 0o755); err != nil {
 		return "", nil, err
 	}
-	dir, err = os.MkdirTemp(c.store.Cache, ".partial-")
-	if err != nil {
+	inUse := scratchLock(c.store.Cache)
+	if err := inUse.RLock(); err != nil {
 		return "", nil, err
 	}
-	cleanUp = func() { _ = os.RemoveAll(dir) } // What stays behind is never read.
+	dir, remove, err := atomicfile.Scratch(c.store.Cache, scratchPrefix)
+	if err != nil {
+		return "", nil, errors.Join(err, inUse.Close())
+	}
+	cleanUp = func() {
+		remove()
+		_ = inUse.Close() // The lock ends with the process at the latest.
+	}
 	return dir, cleanUp, nil
+}
+
+// removeAbandonedScratch clears up after a fetch that was killed, unless another is at work.
+func removeAbandonedScratch(cache string) {
+	abandoned, _ := fs.Glob(os.DirFS(cache), scratchPrefix+"*") // The pattern is valid.
+	if len(abandoned) == 0 {
+		return
+	}
+	inUse := scratchLock(cache)
+	defer inUse.Close()
+	if isFree, _ := inUse.TryLock(); isFree {
+		for _, name := range abandoned {
+			_ = os.RemoveAll(filepath.Join(cache, name)) // What stays behind is never read.
+		}
+	}
 }
 
 // moveIntoCache makes an entry of a file or a folder in one step, so that nobody sees half of it.

@@ -42,6 +42,8 @@ type client struct {
 	// indexes holds an *index by its address, and indexDownloads those that are on their way.
 	indexes        sync.Map
 	indexDownloads singleflight.Group
+	// notBefore is that of a patient transport.
+	notBefore sync.Map
 }
 
 func newClient(store remote.Store) *client {
@@ -85,10 +87,8 @@ func (c *client) getWithRetries(ctx context.Context, source remote.Source) (remo
 		if try == maxTries || !isTransient(err) {
 			return pin, err
 		}
-		select {
-		case <-ctx.Done():
-			return pin, ctx.Err()
-		case <-time.After(pause):
+		if err := sleep(ctx, pause); err != nil {
+			return pin, err
 		}
 		pause *= 3
 	}

@@ -65,6 +65,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	store.Pins = pins
 	f := fetcher{options: options, store: store, clients: newClients(store, options.Trust), seen: map[remote.Key]bool{}}
 	f.clients.trusted.dropDamaged()
+	removeAbandonedScratch(store.Cache)
 	if err := f.fetchAll(ctx); err != nil {
 		return f.result, err
 	}

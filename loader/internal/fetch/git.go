@@ -89,7 +89,8 @@ func (c *client) getFromGit(ctx context.Context, source remote.Source, pin remot
 	}
 	pin.Digest = commitPrefix + commit.Hash.String() // The one that was asked for may be abbreviated.
 	files := filepath.Join(scratch, "files")
-	if err := fillFolder(files, func(f *folder) error { return f.addCommit(commit) }); err != nil {
+	addCommit := func(f *folder) error { return f.addTree(clone.repository, "", commit.TreeHash) }
+	if err := fillFolder(files, addCommit); err != nil {
 		return pin, err
 	}
 	return pin, moveIntoCache(files, c.store.Entry(remote.Git, pin.Digest))
@@ -210,24 +211,48 @@ func (g *gitClone) fetchLeast(ctx context.Context, reference, hash string) error
 	return g.origin.FetchContext(ctx, &git.FetchOptions{RefSpecs: allBranches, Tags: git.AllTags})
 }
 
-func (f *folder) addCommit(commit *object.Commit) error {
-	files, err := commit.Files()
+// addTree walks by itself, since the library's walker refuses names that git takes.
+func (f *folder) addTree(repository *git.Repository, dir string, hash plumbing.Hash) error {
+	tree, err := repository.TreeObject(hash)
 	if err != nil {
 		return err
 	}
-	return files.ForEach(func(file *object.File) error {
-		contents, err := file.Reader()
+	for _, entry := range tree.Entries {
+		if strings.EqualFold(entry.Name, git.GitDirName) {
+			continue // Git would not check it out.
+		}
+		switch name := dir + entry.Name; entry.Mode {
+		case filemode.Submodule: // Loading reports what it would have held.
+		case filemode.Dir:
+			if err = f.prepareFor(name, 0); err == nil {
+				err = f.addTree(repository, name+"/", entry.Hash)
+			}
+		default:
+			err = f.addBlob(repository, name, entry)
+		}
 		if err != nil {
 			return err
 		}
-		defer contents.Close()
-		if file.Mode != filemode.Symlink {
-			return f.addFile(file.Name, file.Size, contents)
-		}
-		target, err := io.ReadAll(io.LimitReader(contents, maxLinkTarget))
-		if err != nil {
-			return err
-		}
-		return f.addLink(file.Name, string(target))
-	})
+	}
+	return nil
+}
+
+func (f *folder) addBlob(repository *git.Repository, name string, entry object.TreeEntry) error {
+	blob, err := repository.BlobObject(entry.Hash)
+	if err != nil {
+		return err
+	}
+	contents, err := blob.Reader()
+	if err != nil {
+		return err
+	}
+	defer contents.Close()
+	if entry.Mode != filemode.Symlink {
+		return f.addFile(name, blob.Size, contents)
+	}
+	target, err := io.ReadAll(io.LimitReader(contents, maxLinkTarget))
+	if err != nil {
+		return err
+	}
+	return f.addLink(name, string(target))
 }

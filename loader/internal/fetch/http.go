@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -48,17 +49,18 @@ type login struct {
 	origin             *url.URL
 	username, password string
 	toOrigin, toOthers http.RoundTripper
+	notBefore          *sync.Map
 }
 
 func (l login) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != l.origin.Scheme || request.URL.Host != l.origin.Host {
-		return l.toOthers.RoundTrip(request)
+		return patient{next: l.toOthers, notBefore: l.notBefore}.RoundTrip(request)
 	}
 	if l.username != "" || l.password != "" {
 		request = request.Clone(request.Context())
 		request.SetBasicAuth(l.username, l.password)
 	}
-	return l.toOrigin.RoundTrip(request)
+	return patient{next: l.toOrigin, notBefore: l.notBefore}.RoundTrip(request)
 }
 
 // loginTo takes the password that is in the address itself, else that of .netrc.
@@ -68,7 +70,7 @@ func (c *client) loginTo(address string) (login, error) {
 	if !isHTTP {
 		return login{}, errors.New("this is no http or https address")
 	}
-	l := login{origin: origin, toOrigin: c.transport, toOthers: c.transport}
+	l := login{origin: origin, toOrigin: c.transport, toOthers: c.transport, notBefore: &c.notBefore}
 	l.username = origin.User.Username()
 	l.password, _ = origin.User.Password()
 	// An entry of .netrc names only a host, so a repository could ask for it over plain http.

@@ -1,39 +1,17 @@
 package fetch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/schedlint/schedlint/loader/internal/remote"
 )
-
-// index is a Helm repository's index.yaml.
-type index struct {
-	// Entries holds the versions of each chart.
-	Entries map[string][]indexEntry `json:"entries"`
-}
-
-type indexEntry struct {
-	Version string   `json:"version"`
-	URLs    []string `json:"urls"`
-	Digest  string   `json:"digest"`
-}
-
-// digest writes the entry's digest, if it has one, as the lock does.
-func (e indexEntry) digest() string {
-	if e.Digest == "" {
-		return ""
-	}
-	return "sha256:" + strings.ToLower(strings.TrimPrefix(e.Digest, "sha256:"))
-}
 
 // getFromIndex gets a chart from a Helm repository.
 func (c *client) getFromIndex(
@@ -50,14 +28,24 @@ func (c *client) getFromIndex(
 	if err != nil {
 		return pin, err
 	}
-	entry, err := chooseEntry(listed.Entries[source.Chart], cmp.Or(pin.Version, source.Version))
+	entry, err := chooseEntry(listed.entriesOf(source.Chart), cmp.Or(pin.Version, source.Version))
 	if err != nil {
 		return pin, err
+	}
+	if strings.HasPrefix(entry.URLs[0], "oci://") {
+		inRegistry := remote.ChartAt(entry.URLs[0], entry.Version)
+		inRegistry.Version = remote.ExactTag + inRegistry.Version
+		pin, err = c.getFromRegistry(ctx, inRegistry, remote.Pin{Digest: pin.Digest})
+		return remote.Pin{Version: entry.Version, Digest: pin.Digest}, err
 	}
 	// The address may be relative to the repository.
 	address, err := l.origin.JoinPath("/").Parse(entry.URLs[0])
 	if err != nil {
 		return pin, errors.New("the index gives no address for it")
+	}
+	// The repository's query may be a token, which Helm sends for such an address too.
+	if written, _ := url.Parse(entry.URLs[0]); !written.IsAbs() && l.origin.RawQuery != "" && written.Host == "" {
+		address.RawQuery = l.origin.RawQuery
 	}
 	digest, err := c.ensureCached(blob{
 		kind:         source.Kind,
@@ -121,17 +109,9 @@ func downloadIndex(ctx context.Context, l login, address string) (*index, error)
 		return nil, err
 	}
 	defer body.Close()
-	var data bytes.Buffer
-	if err := copyAtMost(&data, body, maxIndexSize); err != nil {
+	var text strings.Builder
+	if err := copyAtMost(&text, body, maxIndexSize); err != nil {
 		return nil, err
 	}
-	listed := &index{}
-	err = yaml.Unmarshal(data.Bytes(), listed)
-	// An entry of the wrong shape is an error, but the others are still decoded.
-	hasCharts := len(listed.Entries) > 0
-	isEmptyIndex := err == nil && listed.Entries != nil
-	if hasCharts || isEmptyIndex {
-		return listed, nil
-	}
-	return nil, errors.New("its index.yaml is not the index of a Helm repository")
+	return parseIndex(text.String())
 }

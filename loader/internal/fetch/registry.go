@@ -26,6 +26,8 @@ import (
 // chartLayers are the media types of a chart's archive.
 var chartLayers = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
+const provenanceLayer = "application/vnd.cncf.helm.chart.provenance.v1.prov"
+
 // tagOf spells a version as Helm does in a registry, whose tags cannot hold a plus sign.
 func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_") }
 
@@ -49,7 +51,7 @@ func (c *client) getFromRegistry(ctx context.Context, source remote.Source, pin 
 		return pin, err
 	}
 	repository.Client = &auth.Client{
-		Client:     &http.Client{Transport: c.transport},
+		Client:     &http.Client{Transport: patient{next: c.transport, notBefore: &c.notBefore}},
 		Cache:      auth.NewCache(),
 		Credential: credentials.Credential(logins),
 	}
@@ -139,7 +141,10 @@ func (s ociSource) findLayer(ctx context.Context, pin remote.Pin) (ocispec.Descr
 	}
 	var manifest ocispec.Manifest
 	err = json.Unmarshal(data, &manifest)
-	// The layers may have been decoded in spite of an error elsewhere.
+	// The layers may have been decoded in spite of an error elsewhere. A chart's signature may come before it.
+	manifest.Layers = slices.DeleteFunc(manifest.Layers, func(layer ocispec.Descriptor) bool {
+		return layer.MediaType == provenanceLayer
+	})
 	if i := slices.IndexFunc(manifest.Layers, s.wantsLayer); i >= 0 {
 		return manifest.Layers[i], nil
 	}

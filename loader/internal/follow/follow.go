@@ -114,6 +114,9 @@ func (s *pass) followRoots(roots []*Root) {
 			}
 		}
 	}
+	for _, root := range roots {
+		root.dropUnfilled()
+	}
 }
 
 // newApps makes some objects known below a root, and returns an app for each new GitOps object among them.

@@ -42,6 +42,18 @@ func (r *Root) IsWhole() bool {
 	return r.IsCluster || slices.ContainsFunc(r.Apps, func(a *App) bool { return !a.Kind.IsRelease })
 }
 
+// dropUnfilled forgets an object of the root's own that led nowhere, if the root also deploys it itself.
+// That copy is the one in the cluster, with its variables filled in and its patches applied.
+func (r *Root) dropUnfilled() {
+	isDeployed := map[finding.Object]bool{}
+	for _, a := range r.Apps {
+		isDeployed[a.Object.Ref] = isDeployed[a.Object.Ref] || a.origin.app != nil
+	}
+	r.Apps = slices.DeleteFunc(r.Apps, func(a *App) bool {
+		return a.origin.app == nil && len(a.Sources)+len(a.Generated) == 0 && isDeployed[a.Object.Ref]
+	})
+}
+
 // Inputs gives all the paths that some roots deploy.
 func Inputs(roots []*Root) discover.Paths {
 	inputs := discover.Paths{}

@@ -117,6 +117,9 @@ func (r *resolver) argoFiles(field source.Field) (Source, bool) {
 	case chart != "" && repository.URL == "":
 		r.gap(notFound, "its chart %s has no repoURL", source.Clip(chart))
 		return Source{}, false
+	case chart != "" && repository.Kind == remote.Artifact && hasPath(repository.URL):
+		// The address names the whole artifact, and chart is not looked at.
+		return r.localCopy(remote.ChartAt(repository.URL, r.text(field.Key("targetRevision"))))
 	case chart != "":
 		if !strings.Contains(repository.URL, "://") {
 			repository.URL = "oci://" + repository.URL
@@ -130,6 +133,11 @@ func (r *resolver) argoFiles(field source.Field) (Source, bool) {
 		return r.inRemote(field.Key("path"), repository, name)
 	}
 	return r.inRepository(field.Key("path"), repository, name, false)
+}
+
+func hasPath(address string) bool {
+	_, afterScheme, _ := strings.Cut(strings.TrimRight(address, "/"), "://")
+	return strings.Contains(afterScheme, "/")
 }
 
 func (r *resolver) argoRepository(field source.Field) remote.Source {

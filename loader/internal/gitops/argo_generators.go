@@ -138,6 +138,10 @@ func (r *resolver) clusterGenerator(settings *yaml.Node) (results []parameters) 
 			results = append(results, given)
 		}
 	}
+	if len(results) == 0 {
+		// The Secrets that were found may be those of another Argo CD.
+		r.gap(notGenerated, "no cluster that this repository defines matches its selector")
+	}
 	return results
 }
 

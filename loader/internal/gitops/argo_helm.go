@@ -22,12 +22,7 @@ var helmKeys = []string{
 func (r *resolver) argoChart(field source.Field, from Source) *Chart {
 	settings := field.Key("helm")
 	r.checkKeys(settings, helmKeys...)
-	var layers []Values
-	optional := r.isOn(settings.Key("ignoreMissingValueFiles"))
-	for _, item := range r.items(settings.Key("valueFiles")) {
-		file := valuesFile{field: item, name: r.withBuildVariables(field, r.text(item)), optional: optional}
-		layers = append(layers, r.argoValueFiles(file, from)...)
-	}
+	layers := r.listedValueFiles(field, from)
 	layers = append(layers, r.argoInlineValues(settings)...)
 	for _, item := range r.items(settings.Key("parameters")) {
 		value := escapeCommas(r.withBuildVariables(field, r.text(item.Key("value"))))
@@ -47,6 +42,31 @@ func (r *resolver) argoChart(field source.Field, from Source) *Chart {
 		Values:      layers,
 		SkipSchema:  r.isOn(settings.Key("skipSchemaValidation")),
 	}
+}
+
+// listedValueFiles reads each file once. One that is named by itself is left out of a glob's matches.
+func (r *resolver) listedValueFiles(field source.Field, from Source) (layers []Values) {
+	optional := r.isOn(field.Key("helm", "ignoreMissingValueFiles"))
+	var matched []bool
+	isNamed := map[string]bool{}
+	var all []Values
+	for _, item := range r.items(field.Key("helm", "valueFiles")) {
+		file := valuesFile{field: item, name: r.withBuildVariables(field, r.text(item)), optional: optional}
+		for _, layer := range r.argoValueFiles(file, from) {
+			all = append(all, layer)
+			matched = append(matched, isGlob(file.name))
+			isNamed[layer.Path] = isNamed[layer.Path] || !isGlob(file.name)
+		}
+	}
+	isRead := map[string]bool{}
+	for i, layer := range all {
+		if layer.IsWholeFile() && (isRead[layer.Path] || matched[i] && isNamed[layer.Path]) {
+			continue
+		}
+		isRead[layer.Path] = true
+		layers = append(layers, layer)
+	}
+	return layers
 }
 
 // argoInlineValues takes valuesObject or, without that, values.
@@ -99,7 +119,11 @@ func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values
 	if !isGlob(relative) || !disk.Within(path, from.Root) {
 		return r.readValues(file, from.Root, path)
 	}
-	for _, match := range r.Files.Glob(from.Root, disk.Relative(from.Root, path)) {
+	matches := r.Files.Glob(from.Root, disk.Relative(from.Root, path))
+	if len(matches) == 0 && !file.optional {
+		r.fault(file.field, "correct the glob", "names the values files %s, and there are none", source.Quote(file.name))
+	}
+	for _, match := range matches {
 		layers = append(layers, r.readValues(file, from.Root, match)...)
 	}
 	return layers

@@ -98,7 +98,10 @@ func (r *resolver) fluxPath(field source.Field, reference *yaml.Node, namespace,
 	default:
 		r.gapUndefined(reference)
 	}
-	found.Flux = &Flux{Ignore: source.GetString(settings, "ignore")}
+	found.Flux = &Flux{
+		Ignore:             source.GetString(settings, "ignore"),
+		RecursesSubmodules: isOn(source.Get(settings, "recurseSubmodules")),
+	}
 	return found, ok
 }
 

@@ -132,7 +132,8 @@ type Source struct {
 // Flux holds what only Flux does to a source.
 type Flux struct {
 	// Ignore has the patterns of the GitRepository's field of that name.
-	Ignore string
+	Ignore             string
+	RecursesSubmodules bool
 	// Variables is nil for a chart.
 	Variables *Variables
 	// NoHooksAt are the actions, install and upgrade, that run no hooks.

@@ -34,6 +34,13 @@ func (r *resolver) inRemote(field source.Field, repository remote.Source, name s
 	if !ok {
 		return local, false
 	}
+	// The archive of a chart has all its files in one folder, which Argo CD takes for the top.
+	if entries, _ := r.Files.ReadDir(local.Root); repository.Kind == remote.Artifact && len(entries) == 1 {
+		inner := filepath.Join(local.Root, entries[0].Name())
+		if helm.IsChart(r.Files.FS, inner) && !disk.Within(r.Files.Join(local.Root, name), inner) {
+			local.Root = inner
+		}
+	}
 	found, ok := r.locate(field, name, []string{local.Root})
 	found.Remote = repository
 	return found, ok

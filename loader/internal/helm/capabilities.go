@@ -12,7 +12,6 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/source"
@@ -29,8 +28,12 @@ func (r *Release) capabilities() (*chartutil.Capabilities, error) {
 		return nil, r.wrongVersion()
 	}
 	apis := append(ServedAPIs(version), r.request.APIVersions...)
-	if r.request.InstallsCRDs {
+	if r.request.Installer.Installs {
 		apis = append(apis, r.customResourceAPIs()...)
+	}
+	helmVersion := chartutil.DefaultCapabilities.HelmVersion
+	if r.request.Installer.Major == 4 {
+		helmVersion.Version = helm4Version
 	}
 	return &chartutil.Capabilities{
 		KubeVersion: chartutil.KubeVersion{
@@ -39,7 +42,7 @@ func (r *Release) capabilities() (*chartutil.Capabilities, error) {
 			Minor:   strconv.Itoa(int(version)),
 		},
 		APIVersions: apis,
-		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
+		HelmVersion: helmVersion,
 	}, nil
 }
 
@@ -83,23 +86,7 @@ func (r *Release) wrongVersion() *problem.Problem {
 func (r *Release) customResourceAPIs() []string {
 	var apis []string
 	for _, file := range r.chart.CRDObjects() {
-		definitions, _ := tree.Parse(file.File.Data) // One that does not parse defines nothing.
-		for _, definition := range definitions {
-			apis = append(apis, apisOfDefinition(definition)...)
-		}
-	}
-	return apis
-}
-
-func apisOfDefinition(definition *yaml.Node) []string {
-	group := source.GetString(definition, "spec", "group")
-	kind := source.GetString(definition, "spec", "names", "kind")
-	var apis []string
-	for _, version := range source.Elements(source.Get(definition, "spec", "versions")) {
-		if served := source.Get(version, "served"); served != nil && source.IsTrue(served) {
-			groupVersion := group + "/" + source.GetString(version, "name")
-			apis = append(apis, groupVersion, groupVersion+"/"+kind)
-		}
+		apis = append(apis, DefinedAPIs(source.Text(file.File.Data))...)
 	}
 	return apis
 }

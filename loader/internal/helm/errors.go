@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
@@ -21,8 +22,17 @@ func (p Place) blame(line int, format string, args ...any) *problem.Problem {
 var errorPosition = regexp.MustCompile(`(?:template: |error at \()([^\n:]+):(\d+)(?::\d+)?\)?: ` +
 	`(?:executing "[^\n]*?" at )?`)
 
-var helm4Function = regexp.MustCompile(`function "(mustTo(?:Yaml|Toml|Duration)|` +
-	`duration(?:RoundTo|TruncateTo|[A-Z][a-z]*[sS]econds|Seconds|Minutes|Hours|Days|Weeks))" not defined`)
+// The failures of a chart that are no fault of it.
+var (
+	needsCluster = finding.Gap{
+		Cause:  "their charts do not render without asking the cluster",
+		Remedy: "name the cluster's further APIs with --api-versions, or pipe in: helm template --dry-run=server",
+	}
+	needsHelm4 = finding.Gap{
+		Cause:  "their charts use a function of Helm 4 that schedlint lacks",
+		Remedy: "render it with Helm 4 and pipe the result in: helm template CHART | schedlint -",
+	}
+)
 
 // failedTemplate gives the name of the outermost template in an error of the engine.
 func (r *Release) failedTemplate(err error) (name string, found bool) {
@@ -41,13 +51,10 @@ func (r *Release) renderFailure(err error) *problem.Problem {
 		template, _, _ := strings.Cut(rest, ": ")
 		return place.blame(line, message, r.chart.Name(), template).Fix("end the recursion")
 	}
-	if match := helm4Function.FindStringSubmatch(cause); match != nil {
-		const message = "chart %s uses %s, a function of Helm 4, and schedlint renders with Helm 3"
-		failure := place.blame(line, message, r.chart.Name(), match[1])
-		failure.Cause = "charts use functions of Helm 4, and schedlint renders with Helm 3"
-		return failure.Fix("render it with Helm 4 and pipe the result in: helm template CHART | schedlint -")
-	}
 	failure := place.blame(line, "chart %s does not render: %s", r.chart.Name(), r.withoutSecrets(cause))
+	if helm4Failure.MatchString(cause) {
+		failure.Gap = needsHelm4
+	}
 	failure.OfValues = !strings.HasPrefix(err.Error(), "parse error")
 	return failure.Fix("give the values that the chart needs with -f or --set, or correct the template")
 }

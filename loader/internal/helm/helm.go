@@ -44,8 +44,7 @@ type Request struct {
 	// VersionAssumed is set if KubeVersion is only assumed, so that a chart may ask for a later one.
 	VersionAssumed bool
 	APIVersions    []string
-	// InstallsCRDs adds the APIs that crds/ defines to .Capabilities, as an install does.
-	InstallsCRDs bool
+	Installer      Installer
 	// A dependency that is not in charts/ is sought in Remotes and among Siblings.
 	Remotes  remote.Store
 	Siblings []LocalChart

@@ -99,6 +99,7 @@ func (r *chartReader) assemble(files []chartFile, path string, depth int) (*char
 	for _, template := range loaded.Templates {
 		// An RSA key of 4096 bits takes seconds to make, and no pod's place depends on its type.
 		template.Data = bytes.ReplaceAll(template.Data, []byte(`genPrivateKey "rsa"`), []byte(`genPrivateKey "ecdsa"`))
+		template.Data = withoutHelm4Functions(template.Data)
 	}
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
 		subchart, err := r.assemble(subcharts[name], subcharts[name][0].place.Path, depth+1)

@@ -56,6 +56,9 @@ func (l *ChartCache) Prepare(files disk.FS, request Request) (*Release, error) {
 	if request.NoDefaults {
 		loaded.Values = map[string]any{}
 	}
+	if request.Installer.Major == 4 {
+		dropNullDefaults(loaded)
+	}
 	values, err := mergeValues(request, release.anchor)
 	if err != nil {
 		return release, err

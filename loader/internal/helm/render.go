@@ -26,7 +26,11 @@ func (r *Release) Render() (Output, error) {
 	}
 	texts, dropped, err := r.runDroppingFailures()
 	if err != nil {
-		return r.Dependencies(), r.renderFailure(err)
+		failure := r.renderFailure(err)
+		if failure.OfValues && r.mayNeedCluster(err) {
+			failure.Gap = needsCluster
+		}
+		return r.Dependencies(), failure
 	}
 	output := r.Dependencies()
 	output.Dropped = dropped
@@ -78,6 +82,13 @@ func (r *Release) run(values map[string]any, replaced overrides) (map[string]str
 	builtIns := maps.Clone(r.builtIns)
 	builtIns["Values"] = chartutil.Values(values)
 	texts, err := engine.Render(r.chart, builtIns)
+	if err != nil {
+		if later := r.asHelm4(); later != nil {
+			if texts, laterErr := later.run(cloneMap(values), nil); laterErr == nil {
+				return texts, nil
+			}
+		}
+	}
 	for name, text := range texts {
 		texts[name] = mendSeparators(text)
 	}

@@ -34,7 +34,7 @@ func (e *evaluation) fail(r *plan.Release, err error) {
 	if lack, isExcused := errors.AsType[*lackError](err); isExcused {
 		at := plan.Place{Path: lack.cause.Path, Line: lack.cause.Line}
 		r.Failure = at.Problem("without %s, %s", lack.what, lack.cause.Message)
-		r.Gap = lackingInput
+		r.Failure.Gap = lackingInput
 	} else {
 		r.Fail(err)
 	}

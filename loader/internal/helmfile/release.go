@@ -260,6 +260,9 @@ func (r *release) addSettings() {
 	}
 	r.result.APIVersions = textsOf(setting("apiVersions"))
 	r.result.KubeVersion, _ = kube.Minor(source.GetString(setting("kubeVersion")))
+	if !strings.Contains(path.Base(source.GetString(setting("helmBinary"))), "3") {
+		r.result.HelmMajor = 4
+	}
 	r.result.SkipSchema = isTrue(setting("skipSchemaValidation"))
 	if source.GetString(setting("postRenderer")) != "" {
 		r.result.Doubt = "what its postRenderer does"

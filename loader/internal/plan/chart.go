@@ -39,14 +39,7 @@ func (s Store) SetChart(r *Release, address, version string) {
 		s.setChart(r, wanted, inside)
 		return
 	}
-	name, digest, _ := strings.Cut(path.Base(address), "@")
-	name, tag, _ := strings.Cut(name, ":")
-	for _, exact := range []string{tag, digest} {
-		if exact != "" {
-			version = exact
-		}
-	}
-	s.setChart(r, remote.ChartIn(strings.TrimSuffix(address, path.Base(address)), name, version), "")
+	s.setChart(r, remote.ChartAt(address, version), "")
 }
 
 // SetChartIn gives a release a chart of a repository or a registry.

@@ -45,8 +45,10 @@ type Release struct {
 	Patches     *Text
 	KubeVersion kube.Version
 	APIVersions []string
-	SkipSchema  bool
-	NoHooks     bool
+	// HelmMajor is the version of Helm that installs it, or 0 if that is not known.
+	HelmMajor  int
+	SkipSchema bool
+	NoHooks    bool
 	// Manifests take the place of a chart.
 	Manifests []Text
 	// Uses are the remote sources that it names.
@@ -56,9 +58,8 @@ type Release struct {
 	Doubt string
 	// Lacking is the gap to report if it cannot be checked for want of something unknown.
 	Lacking finding.Gap
-	// Failure says why the release cannot be rendered. With a Gap, that is no fault of its files.
+	// Failure says why the release cannot be rendered.
 	Failure *problem.Problem
-	Gap     finding.Gap
 }
 
 // Chart says where a release's files are. One of Path and Sought is set.
@@ -92,5 +93,5 @@ func (r *Release) Fail(err error) { r.Failure = problem.From(err, r.At.Path) }
 // GiveUp leaves the release unchecked.
 func (r *Release) GiveUp(gap finding.Gap, format string, args ...any) {
 	r.Failure = r.At.Problem(format, args...)
-	r.Gap = gap
+	r.Failure.Gap = gap
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -28,6 +29,8 @@ type Problem struct {
 	Remedy  string
 	// Cause, if set, is one that many problems share. Reports list those together.
 	Cause string
+	// Gap, if set, says why the problem is no fault of the files, although it leaves them unchecked.
+	Gap finding.Gap
 	// OfValues is set if other values may cure it.
 	OfValues bool
 	// AbsentFile is set if the problem is that nothing is at this absolute path.

@@ -6,8 +6,10 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -54,6 +56,14 @@ type Use struct {
 // ChartIn names a chart of a Helm repository or of a registry.
 func ChartIn(repository, name, version string) Source {
 	return Source{Kind: Chart, URL: strings.TrimRight(repository, "/"), Chart: name, Version: version}
+}
+
+// ChartAt names the chart at an address in a registry. A tag or a digest at its end takes the place of the version.
+func ChartAt(address, version string) Source {
+	repository, last := path.Split(strings.TrimRight(address, "/"))
+	last, digest, _ := strings.Cut(last, "@")
+	name, tag, _ := strings.Cut(last, ":")
+	return ChartIn(repository, name, cmp.Or(digest, tag, version))
 }
 
 // Address is the URL as a lock or a report may hold it. A query can be a token,

@@ -5,6 +5,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
+	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/tanka"
 )
 
@@ -24,15 +25,20 @@ func (argoCD) Controller() Controller {
 	return Controller{Kinds: []Kind{application, set}, Markers: []string{group + "/v1alpha1"}}
 }
 
+// argoInstaller runs helm template, and hands it the cluster's APIs.
+var argoInstaller = helm.Installer{SeesAPIs: true, Major: 4}
+
 func (l *Loader) deployApplication(d Deployment) *Part {
 	b := l.buildOf(d)
 	switch {
 	case d.Chart != nil:
-		return l.deployChart(d, b, l.renderChart)
+		return l.deployChart(d, argoInstaller, b, l.renderChart)
 	case d.Directory != nil:
 		return l.deployDirectory(d, b)
 	}
-	return l.buildOverlay(l.overlayRequest(d), b)
+	request := l.overlayRequest(d)
+	request.Helm.Installer = argoInstaller
+	return l.buildOverlay(request, b)
 }
 
 // argoSkipMarker is the text with which a file of a plain folder opts out.

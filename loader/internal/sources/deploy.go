@@ -57,6 +57,7 @@ func (l *Loader) Deploy(d Deployment) *Part {
 		object.Ignores = slices.Concat(object.Ignores, d.Object.Ignores)
 		object.Sync = d.App.Sync.Of(object.Ref)
 	}
+	l.noteSubmodules(p, d)
 	if d.Chart == nil {
 		p.assume(d.App.Assumption)
 	} else {
@@ -108,7 +109,9 @@ func (l *Loader) overlayRequest(d Deployment) kustomize.Request {
 }
 
 // deployChart works out the request for a deployment's chart, and has renderChart render it.
-func (l *Loader) deployChart(d Deployment, b build, renderChart func(helm.Request, build) *Part) *Part {
+func (l *Loader) deployChart(
+	d Deployment, installer helm.Installer, b build, renderChart func(helm.Request, build) *Part,
+) *Part {
 	var layers []helm.Values
 	b.valueHolders = map[int]trace.Document{}
 	for i, layer := range d.Chart.Values {
@@ -131,6 +134,7 @@ func (l *Loader) deployChart(d Deployment, b build, renderChart func(helm.Reques
 	if d.InputsOnly && (d.Remote.Kind == remote.Chart || !l.MayDeploy(d.Path)) {
 		p = l.NewPart(d.Path)
 	} else {
+		request = l.inCluster(request, installer, l.Files.Abs(d.Object.Origin.File()))
 		p = renderChart(request, b)
 	}
 	p.assume(d.App.Assumption)

@@ -51,8 +51,8 @@ func (l *Loader) fluxBuild(d Deployment) build {
 }
 
 func (l *Loader) deployHelmRelease(d Deployment) *Part {
-	p := l.deployChart(d, l.fluxBuild(d), func(request helm.Request, b build) *Part {
-		request.InstallsCRDs = true
+	installer := helm.Installer{SeesAPIs: true, Installs: true, Major: 4}
+	p := l.deployChart(d, installer, l.fluxBuild(d), func(request helm.Request, b build) *Part {
 		if len(d.Additions) == 0 {
 			return l.renderChart(request, b)
 		}

@@ -75,15 +75,11 @@ func (i *installer) seekChart() {
 }
 
 func (i installer) reportFailure(p *Part) {
-	if i.Gap == (finding.Gap{}) {
-		i.Loader.Fail(p, i.Failure)
-		return
+	failure := *i.Failure
+	if failure.Gap != (finding.Gap{}) && i.Title != "" {
+		failure.Message = i.Title + ": " + failure.Message
 	}
-	gap := i.gap(i.Gap, "%s", i.Failure.Message)
-	gap.Location = i.Files.Finding(i.Failure).Location
-	gap.Path = gap.Location.Path
-	p.Skipped = append(p.Skipped, gap)
-	p.Incomplete = true
+	i.Loader.Fail(p, &failure)
 }
 
 // gap is one at the line that declares the release. One of no kind loses no pods.
@@ -167,7 +163,7 @@ func (i installer) renderWith(layers []plan.Layer) (*Part, helm.Request) {
 	request.Chart = i.Chart.Path
 	request.ReleaseName = i.Name
 	request.SkipSchema = i.SkipSchema
-	request.InstallsCRDs = true
+	request = i.inCluster(request, helm.Installer{SeesAPIs: true, Installs: true, Major: i.HelmMajor}, i.At.Path)
 	request.Values = nil
 	b := i.build()
 	b.valueHolders = map[int]trace.Document{}

@@ -47,8 +47,10 @@ type Loader struct {
 	markers     []string
 	// partsBuiltFrom counts, for each file, the parts in the final units that are built from it.
 	partsBuiltFrom map[string]int
-	usedValues     atomic.Bool
-	usedVariables  atomic.Bool
+	// definedAPIs holds those of each repository, by its top.
+	definedAPIs   discover.Memo[string, []string]
+	usedValues    atomic.Bool
+	usedVariables atomic.Bool
 }
 
 type groupKind struct{ group, kind string }

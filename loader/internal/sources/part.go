@@ -107,10 +107,20 @@ func (p *Part) Skip(path, reason string) {
 	p.Skipped = append(p.Skipped, finding.Skipped{Path: path, Reason: reason})
 }
 
-// Fail adds a load-error to a part.
+// Fail adds a load-error to a part, or the failure's Gap if it has one.
 func (l *Loader) Fail(p *Part, failure *problem.Problem) {
-	p.Problems = append(p.Problems, l.Files.Finding(failure))
+	failure = l.withSubmodule(failure)
+	found := l.Files.Finding(failure)
 	p.Incomplete = true
+	if failure.Gap != (finding.Gap{}) {
+		at := found.Location
+		if at != l.Files.Line(failure.Path, failure.Line) {
+			at.Excerpt = "" // A masked line helps only to find a slip in it.
+		}
+		p.Skipped = append(p.Skipped, finding.Skipped{Path: at.Path, Location: at, Reason: found.Message, Gap: failure.Gap})
+		return
+	}
+	p.Problems = append(p.Problems, found)
 	p.LacksValues = failure.OfValues
 	p.AbsentFile = failure.AbsentFile
 }
@@ -159,7 +169,7 @@ func IsOfTemplate(f finding.Finding) bool {
 // toolGroups are the API groups of files that configure a tool, and only look like objects.
 var toolGroups = []string{
 	"schedlint", "kustomize.config.k8s.io", "skaffold", "kind.x-k8s.io",
-	"k3d.io", "eksctl.io", "kpt.dev", "backstage.io",
+	"k3d.io", "eksctl.io", "kpt.dev", "backstage.io", "tanka.dev",
 }
 
 // unsyncedArgoHooks run on a deletion, on a failure, or never.

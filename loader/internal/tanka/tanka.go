@@ -58,11 +58,14 @@ func Evaluate(files disk.FS, request Request, renderers Renderers) (_ plan.Plan,
 	if failure := output.Err; failure != nil {
 		at := plan.Place{Path: files.Abs(failure.Location.Path), Line: failure.Location.Line}
 		whole.Fail(at.Problem("%s", failure.Message).Fix("%s", failure.Remedy))
+		if at.Path == request.Path {
+			whole.Title = "" // The place says as much.
+		}
 		switch {
 		case natives.lacksChart || output.Absent != "" && isDownloaded(files, dir, output.Absent):
-			whole.Gap = lackingLibraries
+			whole.Failure.Gap = lackingLibraries
 		case request.Options == nil && wantsArgument.MatchString(failure.Message):
-			whole.Gap = lackingArguments
+			whole.Failure.Gap = lackingArguments
 		}
 		result.Units = []plan.Unit{{Releases: []plan.Release{whole}}}
 		return result, read
