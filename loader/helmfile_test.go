@@ -86,7 +86,10 @@ func listValues(objects []*manifest.Object) string {
 	for _, object := range objects {
 		root := object.Node()
 		namespace := source.GetString(root, "metadata", "namespace")
-		lines = append(lines, fmt.Sprintf("%s/%s %s\n", namespace, object.Ref.Name, source.GetString(root, "data", "values")))
+		lines = append(
+			lines,
+			fmt.Sprintf("%s/%s %s\n", namespace, object.Ref.Name, source.GetString(root, "data", "values")),
+		)
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "")

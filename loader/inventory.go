@@ -40,7 +40,9 @@ func (r *Renderer) Evaluator(ctx context.Context) infra.Evaluator {
 			return result.Output.(infra.Result)
 		}
 		at := source.Location{Path: request.Name, Line: 1, Column: 1}
-		return infra.Result{Err: &source.Error{Location: at, Message: result.Problem.Message, Remedy: render.RunawayCode}}
+		return infra.Result{
+			Err: &source.Error{Location: at, Message: result.Problem.Message, Remedy: render.RunawayCode},
+		}
 	}
 }
 

@@ -152,7 +152,10 @@ func prepareWith(in Input, ofChange inventories) (*workspace, error) {
 	}
 	isSelected := func(name string) bool { return len(in.Environments) == 0 || slices.Contains(in.Environments, name) }
 	environments := lists.Filter(in.Config.EnvironmentNames(), isSelected)
-	w.Load.Selected = lists.Filter(in.Environments, func(name string) bool { return !slices.Contains(environments, name) })
+	w.Load.Selected = lists.Filter(
+		in.Environments,
+		func(name string) bool { return !slices.Contains(environments, name) },
+	)
 	if err := w.readClusters(environments); err != nil {
 		return nil, err
 	}

@@ -121,7 +121,12 @@ func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values
 	}
 	matches := r.Files.Glob(from.Root, disk.Relative(from.Root, path))
 	if len(matches) == 0 && !file.optional {
-		r.fault(file.field, "correct the glob", "names the values files %s, and there are none", source.Quote(file.name))
+		r.fault(
+			file.field,
+			"correct the glob",
+			"names the values files %s, and there are none",
+			source.Quote(file.name),
+		)
 	}
 	for _, match := range matches {
 		layers = append(layers, r.readValues(file, from.Root, match)...)

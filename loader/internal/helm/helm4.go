@@ -19,7 +19,10 @@ const helm4Version = "v4.2.0"
 func dropNullDefaults(root *chart.Chart) {
 	for current := range withSubcharts(root) {
 		for key, value := range current.Values {
-			isOfSubchart := slices.ContainsFunc(current.Dependencies(), func(c *chart.Chart) bool { return c.Name() == key })
+			isOfSubchart := slices.ContainsFunc(
+				current.Dependencies(),
+				func(c *chart.Chart) bool { return c.Name() == key },
+			)
 			if !isOfSubchart && dropNulls(value) {
 				delete(current.Values, key)
 			}

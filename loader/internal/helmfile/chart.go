@@ -52,7 +52,8 @@ func (r *release) setLocalChart(local string) error {
 	prepares := func(hook *yaml.Node) bool { return slices.Contains(textsOf(source.Get(hook, "events")), "prepare") }
 	namesChart := func(hook *yaml.Node) bool {
 		arguments := strings.Join(textsOf(source.Get(hook, "args")), " ")
-		return prepares(hook) && (strings.Contains(arguments, ".Chart") || strings.Contains(arguments, filepath.Base(local)))
+		return prepares(hook) &&
+			(strings.Contains(arguments, ".Chart") || strings.Contains(arguments, filepath.Base(local)))
 	}
 	if !r.Files.Exists(local) && slices.ContainsFunc(hooks, namesChart) {
 		return lacking("what its hooks prepare", r.result.At.Problem("it has no chart"))

@@ -21,7 +21,8 @@ type helmfiles struct{ Defaults }
 func (helmfiles) Recognize(files disk.FS, candidate discover.Candidate) (discover.Claim, bool) {
 	claim := discover.Claim{HasEnvironments: true}
 	if candidate.IsDir {
-		return claim, filepath.Base(candidate.Path) == helmfile.Folder && len(helmfile.FilesAt(files, candidate.Path)) > 0
+		return claim, filepath.Base(candidate.Path) == helmfile.Folder &&
+			len(helmfile.FilesAt(files, candidate.Path)) > 0
 	}
 	return claim, helmfile.IsHelmfile(files, candidate.Path)
 }
@@ -34,14 +35,20 @@ func (helmfiles) Outline(files disk.FS, item discover.Item) discover.Outline {
 }
 
 func (helmfiles) Load(l *Loader, item discover.Item, with Settings) []*Part {
-	request := helmfile.Request{Path: item.Path, Settings: with.Helmfile, Remotes: l.Remotes, Environments: with.Selected}
+	request := helmfile.Request{
+		Path:         item.Path,
+		Settings:     with.Helmfile,
+		Remotes:      l.Remotes,
+		Environments: with.Selected,
+	}
 	if with.Environment != "" {
 		request.Environments = []string{with.Environment}
 		request.TakesLoneDefault = true
 	}
 	made := l.makePlan(item.Path, helmfileTask{Request: request})
 	parts := l.installAll(made, with)
-	lacksEnvironment := with.Environment != "" && len(made.Units) == 0 && !slices.Contains(made.Environments, with.Environment)
+	lacksEnvironment := with.Environment != "" && len(made.Units) == 0 &&
+		!slices.Contains(made.Environments, with.Environment)
 	if lacksEnvironment && l.IsNamed(item.Path) {
 		const message = "the helmfile has no environment %s; it has %s"
 		failure := problem.At(item.Path, 0, message, source.Quote(with.Environment), text.List(made.Environments))

@@ -66,7 +66,11 @@ func (i *installer) seekChart() {
 	charts := i.ownCharts(i.Chart.Sought, i.topOf(i.files.Path))
 	if len(charts) == 0 {
 		if i.Failure == nil {
-			i.GiveUp(undeclaredRepository, "the repository of its chart %s is not declared", source.Clip(i.Chart.Sought))
+			i.GiveUp(
+				undeclaredRepository,
+				"the repository of its chart %s is not declared",
+				source.Clip(i.Chart.Sought),
+			)
 		}
 		return
 	}

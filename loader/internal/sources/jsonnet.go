@@ -37,7 +37,9 @@ func (jsonnetFiles) Load(l *Loader, item discover.Item, with Settings) []*Part {
 	if filepath.Base(item.Path) == tanka.ProjectFile {
 		at := l.Files.Line(item.Path, 0)
 		p := &Part{Path: item.Path, GivesValues: true}
-		p.Skipped = []finding.Skipped{{Path: at.Path, Location: at, Reason: "its Jsonnet is not evaluated", Gap: unevaluated}}
+		p.Skipped = []finding.Skipped{
+			{Path: at.Path, Location: at, Reason: "its Jsonnet is not evaluated", Gap: unevaluated},
+		}
 		return []*Part{p}
 	}
 	parts := l.evaluateJsonnet(tanka.Request{Path: item.Path}, with)

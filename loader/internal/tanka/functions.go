@@ -49,12 +49,20 @@ func (n *natives) all() []*gojsonnet.NativeFunction {
 			return value, err
 		}),
 		native("parseYaml", "yaml", func(texts []string) (any, error) { return parseYAML(texts[0]) }),
-		native("manifestJsonFromJson", "json indent", func(texts []string) (any, error) { return texts[0] + "\n", nil }),
+		native(
+			"manifestJsonFromJson",
+			"json indent",
+			func(texts []string) (any, error) { return texts[0] + "\n", nil },
+		),
 		native("manifestYamlFromJson", "json", func(texts []string) (any, error) {
 			text, err := jsonyaml.JSONToYAML([]byte(texts[0]))
 			return string(text), err
 		}),
-		native("escapeStringRegex", "str", func(texts []string) (any, error) { return regexp.QuoteMeta(texts[0]), nil }),
+		native(
+			"escapeStringRegex",
+			"str",
+			func(texts []string) (any, error) { return regexp.QuoteMeta(texts[0]), nil },
+		),
 		native("regexMatch", "regex string", func(texts []string) (any, error) {
 			return regexp.MatchString(texts[0], texts[1])
 		}),

@@ -18,7 +18,9 @@ func FindLiteral(files disk.FS, paths []string, field source.Field, value *yaml.
 		return plan.Place{}, false
 	}
 	literal := regexp.QuoteMeta(value.Value)
-	patterns := []string{`(?i:` + regexp.QuoteMeta(field.Last()) + `)['"]?\s*(\+?:+|=|\()\s*['"]?` + literal + `['"]?\s*([,;)}\]]|$)`}
+	patterns := []string{
+		`(?i:` + regexp.QuoteMeta(field.Last()) + `)['"]?\s*(\+?:+|=|\()\s*['"]?` + literal + `['"]?\s*([,;)}\]]|$)`,
+	}
 	const shortestTelling = 3
 	if source.TypeOf(value) == source.String && len(value.Value) >= shortestTelling {
 		patterns = append(patterns, `['"]`+literal+`['"]`)
