@@ -12,10 +12,8 @@ import (
 // gets what the config gives it as such, and all get those of the command line.
 func (w *workspace) variables(environment config.Environment) (all []loader.Variables) {
 	for _, input := range append(w.nodeInputs(environment), w.NodeOptions) {
-		all = append(
-			all,
-			loader.Variables{Path: input.Path, Assignments: input.Assignments, Workspace: input.Workspace},
-		)
+		given := loader.Variables{Path: input.Path, Assignments: input.Assignments, Workspace: input.Workspace}
+		all = append(all, given)
 	}
 	return all
 }
@@ -24,9 +22,8 @@ func (w *workspace) variables(environment config.Environment) (all []loader.Vari
 func (w *workspace) checkVariables() error {
 	hasFolderOfNodes := slices.ContainsFunc(slices.Concat(w.Nodes, w.Config.NodeFiles()), w.Dir.IsDir)
 	if w.NodeOptions.SetsVariables() && !hasFolderOfNodes && !w.loaded.UsedVariables {
-		return errors.New(
-			"--var-file, --var and --workspace are for Terraform, which neither --nodes nor the paths have",
-		)
+		const flags = "--var-file, --var and --workspace"
+		return errors.New(flags + " are for Terraform, which neither --nodes nor the paths have")
 	}
 	return nil
 }

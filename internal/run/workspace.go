@@ -152,10 +152,8 @@ func prepareWith(in Input, ofChange inventories) (*workspace, error) {
 	}
 	isSelected := func(name string) bool { return len(in.Environments) == 0 || slices.Contains(in.Environments, name) }
 	environments := lists.Filter(in.Config.EnvironmentNames(), isSelected)
-	w.Load.Selected = lists.Filter(
-		in.Environments,
-		func(name string) bool { return !slices.Contains(environments, name) },
-	)
+	isOfHelmfiles := func(name string) bool { return !slices.Contains(environments, name) }
+	w.Load.Selected = lists.Filter(in.Environments, isOfHelmfiles)
 	if err := w.readClusters(environments); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (m *module) assignFromFile(path string, isDoubtful bool) {
 			}
 		}
 	}
-	if !m.accept(file, true) {
+	if isDoubtful && file.diagnostics.HasErrors() || !m.accept(file, true) {
 		return
 	}
 
@@ -67,7 +67,7 @@ func (m *module) assignFromFile(path string, isDoubtful bool) {
 		}
 		m.assigned[name] = Value{value: value, scope: m.literalScope(), expr: attribute.Expr, at: attribute.Range}
 	}
-	if diagnostics.HasErrors() {
+	if diagnostics.HasErrors() && !isDoubtful {
 		slices.SortStableFunc(diagnostics, func(a, b *hcl.Diagnostic) int { return lineOf(a) - lineOf(b) })
 		m.failToParse(file.name, diagnostics)
 	}

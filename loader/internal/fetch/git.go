@@ -224,7 +224,8 @@ func (f *folder) addTree(repository *git.Repository, dir string, hash plumbing.H
 		switch name := dir + entry.Name; entry.Mode {
 		case filemode.Submodule: // Loading reports what it would have held.
 		case filemode.Dir:
-			if err = f.prepareFor(name, 0); err == nil {
+			err = f.prepareFor(name, 0)
+			if err == nil {
 				err = f.addTree(repository, name+"/", entry.Hash)
 			}
 		default:

@@ -121,12 +121,8 @@ func (r *resolver) argoValueFiles(file valuesFile, from Source) (layers []Values
 	}
 	matches := r.Files.Glob(from.Root, disk.Relative(from.Root, path))
 	if len(matches) == 0 && !file.optional {
-		r.fault(
-			file.field,
-			"correct the glob",
-			"names the values files %s, and there are none",
-			source.Quote(file.name),
-		)
+		const message = "names the values files %s, and there are none"
+		r.fault(file.field, "correct the glob", message, source.Quote(file.name))
 	}
 	for _, match := range matches {
 		layers = append(layers, r.readValues(file, from.Root, match)...)

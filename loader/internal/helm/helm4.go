@@ -19,11 +19,8 @@ const helm4Version = "v4.2.0"
 func dropNullDefaults(root *chart.Chart) {
 	for current := range withSubcharts(root) {
 		for key, value := range current.Values {
-			isOfSubchart := slices.ContainsFunc(
-				current.Dependencies(),
-				func(c *chart.Chart) bool { return c.Name() == key },
-			)
-			if !isOfSubchart && dropNulls(value) {
+			isItsChart := func(subchart *chart.Chart) bool { return subchart.Name() == key }
+			if !slices.ContainsFunc(current.Dependencies(), isItsChart) && dropNulls(value) {
 				delete(current.Values, key)
 			}
 		}

@@ -34,7 +34,10 @@ func blank(text string, at position, mark string) (blanked string, isGuess bool)
 	}
 	end := offset + length + len("}}")
 	parts := actionParts.FindStringSubmatch(text[start:end])
-	before, keyword, assignment, after := parts[1], parts[2], parts[3], parts[4]
+	before := parts[1]
+	keyword := parts[2]
+	assignment := parts[3]
+	after := parts[4]
 	// The lines keep their numbers.
 	breaks := strings.Repeat("\n", strings.Count(text[start:end], "\n")-strings.Count(before+after, "\n"))
 	with := func(pipeline string) string {

@@ -98,7 +98,8 @@ func (e *evaluation) addEnvironment(s *state, part *yaml.Node) error {
 	}
 	for i, entries := range lists {
 		var err error
-		if layers[i], err = e.stateValues(s, entries, declared); err != nil {
+		layers[i], err = e.stateValues(s, entries, declared)
+		if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func (e *evaluation) find(r *plan.Release, ref reference) (paths []string, unkno
 	path := e.Files.Join(ref.dir, ref.name)
 	if plan.IsAddress(ref.name) {
 		wanted, inside := plan.AtAddress(ref.name)
-		if path = e.Find(r, wanted, inside); path == "" {
+		path = e.Find(r, wanted, inside)
+		if path == "" {
 			return nil, wanted.String() + ", which has not been fetched", nil
 		}
 	}

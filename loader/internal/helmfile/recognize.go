@@ -79,9 +79,8 @@ func Included(files disk.FS, path string) []string { return named(files, path, f
 var (
 	// includingSection matches a list of bases or helmfiles, in a text that need not parse.
 	includingSection = regexp.MustCompile(`(?m)^(?:bases|helmfiles):.*(?:\n(?:[-\s#{].*)?$)*`)
-	includedName     = regexp.MustCompile(
-		`(?m)(?:^ {0,4}- +(?:path: +)?|\bpath: +|[\[,] *)["']?([^\s"',\]#:]+\.(?:ya?ml|gotmpl))`,
-	)
+	includedName     = regexp.MustCompile(`(?m)(?:^ {0,4}- +(?:path: +)?|\bpath: +|[\[,] *)` +
+		`["']?([^\s"',\]#:]+\.(?:ya?ml|gotmpl))`)
 	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 )
 

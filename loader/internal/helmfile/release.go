@@ -207,7 +207,8 @@ func (r *release) isInstalled() (bool, error) {
 	}
 	node := cmp.Or(r.get("installedTemplate"), r.get("installed"))
 	text, err := r.renderText(node)
-	if text = strings.TrimSpace(text); text == "" || err != nil {
+	text = strings.TrimSpace(text)
+	if text == "" || err != nil {
 		return true, err
 	}
 	if what := r.unknowns.In(text); what != "" {

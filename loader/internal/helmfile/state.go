@@ -3,6 +3,7 @@ package helmfile
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func (e *evaluation) topLevel(path, environmentName string) request {
 	}
 }
 
-const partSeparator = "\n---\n"
+var partSeparator = regexp.MustCompile(`\n---[ \t]*\n`)
 
 // load renders and merges the parts of a file. After a failure, the state has those before it.
 func (e *evaluation) load(r request) (*state, error) {
@@ -68,7 +69,7 @@ func (e *evaluation) load(r request) (*state, error) {
 	s.rendersYAML = r.rendersYAML || filepath.Ext(r.path) != templateSuffix && isTemplate(text)
 	var own *yaml.Node
 	start := plan.Place{Path: r.path, Line: 1}
-	for written := range strings.SplitSeq(text, partSeparator) {
+	for _, written := range partSeparator.Split(text, -1) {
 		part, err := e.loadPart(s, written, start)
 		if err != nil && s.rendersYAML {
 			part, err = e.loadPartTwice(s, written, start, part, err)
@@ -81,7 +82,7 @@ func (e *evaluation) load(r request) (*state, error) {
 		if err := e.addEnvironment(s, part); err != nil {
 			return s, err
 		}
-		start.Line += strings.Count(written+partSeparator, "\n")
+		start.Line += strings.Count(written+"\n---\n", "\n")
 	}
 	return s, nil
 }
@@ -91,7 +92,8 @@ func (e *evaluation) loadPart(s *state, written string, start plan.Place) (part 
 	isRendered := s.rendersYAML || filepath.Ext(s.path) == templateSuffix
 	output := rendered{Draft: plan.AsWritten(written, start)}
 	if isRendered {
-		if output, err = e.render(s.template(written, start), s.environment.data()); err != nil {
+		output, err = e.render(s.template(written, start), s.environment.data())
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -70,7 +70,7 @@ func (r *release) readEntry(entry *yaml.Node, isTemplate bool) (valuesFile, erro
 		return r.readInline(entry, isTemplate)
 	}
 	name, err := r.renderText(entry)
-	if err != nil {
+	if err != nil || name == "" {
 		return valuesFile{}, err
 	}
 	ref := reference{dir: r.state.dir, at: r.PlaceOf(entry), isOptional: isOptional(r.spec, r.state.root)}

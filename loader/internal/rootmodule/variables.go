@@ -16,8 +16,8 @@ type alternative struct {
 	assignments []terraform.Assignment
 }
 
-// sharedName matches the var files that are a layer below or above those of each environment.
-var sharedName = regexp.MustCompile(`(?i)common|default|shared|global|secret|backend|example|sample`)
+// sharedName matches the var files that are a mere pattern, or a layer below or above those of each environment.
+var sharedName = regexp.MustCompile(`(?i)common|default|shared|global|secret|backend|example|sample|template`)
 
 // alternatives makes one for each var file that is kept with the module, unless the request names its own. A
 // variable that only the other files set is unknown, since they may be further layers.

@@ -66,11 +66,8 @@ func (i *installer) seekChart() {
 	charts := i.ownCharts(i.Chart.Sought, i.topOf(i.files.Path))
 	if len(charts) == 0 {
 		if i.Failure == nil {
-			i.GiveUp(
-				undeclaredRepository,
-				"the repository of its chart %s is not declared",
-				source.Clip(i.Chart.Sought),
-			)
+			const message = "the repository of its chart %s is not declared"
+			i.GiveUp(undeclaredRepository, message, source.Clip(i.Chart.Sought))
 		}
 		return
 	}

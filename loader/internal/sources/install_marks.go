@@ -1,6 +1,9 @@
 package sources
 
 import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/plan"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -14,7 +17,8 @@ func (i installer) leaveMarksOpen(p *Part) {
 		root := object.Node()
 		for field, scalar := range tree.Scalars(root) {
 			what := i.Unknowns.In(scalar.Value)
-			if what == "" {
+			// A mark is a valid label, and matches itself as the real value would.
+			if what == "" || isLabel(field) {
 				continue
 			}
 			object.LeaveOpen(field)
@@ -25,4 +29,8 @@ func (i installer) leaveMarksOpen(p *Part) {
 			}
 		}
 	}
+}
+
+func isLabel(field source.Field) bool {
+	return slices.Contains([]string{"labels", "matchLabels", "selector"}, field.Parent().Last())
 }

@@ -117,10 +117,8 @@ func (l *Loader) Fail(p *Part, failure *problem.Problem) {
 		if at != l.Files.Line(failure.Path, failure.Line) {
 			at.Excerpt = "" // A masked line helps only to find a slip in it.
 		}
-		p.Skipped = append(
-			p.Skipped,
-			finding.Skipped{Path: at.Path, Location: at, Reason: found.Message, Gap: failure.Gap},
-		)
+		gap := finding.Skipped{Path: at.Path, Location: at, Reason: found.Message, Gap: failure.Gap}
+		p.Skipped = append(p.Skipped, gap)
 		return
 	}
 	p.Problems = append(p.Problems, found)

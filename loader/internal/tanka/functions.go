@@ -20,6 +20,7 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/fill"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
+	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -49,20 +50,16 @@ func (n *natives) all() []*gojsonnet.NativeFunction {
 			return value, err
 		}),
 		native("parseYaml", "yaml", func(texts []string) (any, error) { return parseYAML(texts[0]) }),
-		native(
-			"manifestJsonFromJson",
-			"json indent",
-			func(texts []string) (any, error) { return texts[0] + "\n", nil },
-		),
+		native("manifestJsonFromJson", "json indent", func(texts []string) (any, error) {
+			return texts[0] + "\n", nil
+		}),
 		native("manifestYamlFromJson", "json", func(texts []string) (any, error) {
 			text, err := jsonyaml.JSONToYAML([]byte(texts[0]))
 			return string(text), err
 		}),
-		native(
-			"escapeStringRegex",
-			"str",
-			func(texts []string) (any, error) { return regexp.QuoteMeta(texts[0]), nil },
-		),
+		native("escapeStringRegex", "str", func(texts []string) (any, error) {
+			return regexp.QuoteMeta(texts[0]), nil
+		}),
 		native("regexMatch", "regex string", func(texts []string) (any, error) {
 			return regexp.MatchString(texts[0], texts[1])
 		}),
@@ -139,12 +136,7 @@ func (n *natives) helmTemplate(arguments []string) (any, error) {
 		return nil, fmt.Errorf("there is no chart %s", n.files.Show(request.Chart))
 	}
 	output, err := n.renderers.Chart(request)
-	n.uses = append(n.uses, output.Uses...)
-	if len(output.Missing) > 0 {
-		n.lacksChart = true
-		err = output.Missing[0]
-	}
-	if err != nil {
+	if err := cmp.Or(n.noteRemotes(output.Uses, output.Missing), err); err != nil {
 		return nil, err
 	}
 	var texts []string
@@ -162,12 +154,7 @@ func (n *natives) kustomizeBuild(arguments []string) (any, error) {
 	dir := n.files.Join(filepath.Dir(options.CalledFrom), arguments[0])
 	n.read = append(n.read, dir)
 	output, err := n.renderers.Overlay(kustomize.Request{Dir: dir, FileToBlame: options.CalledFrom, Helm: n.chart})
-	n.uses = append(n.uses, output.Uses...)
-	if len(output.Missing) > 0 {
-		n.lacksChart = true
-		err = output.Missing[0]
-	}
-	if err != nil {
+	if err := cmp.Or(n.noteRemotes(output.Uses, output.Missing), err); err != nil {
 		return nil, err
 	}
 	var texts []string
@@ -175,6 +162,16 @@ func (n *natives) kustomizeBuild(arguments []string) (any, error) {
 		texts = append(texts, object.Text)
 	}
 	return byName(texts, options)
+}
+
+// noteRemotes returns an error if a remote source is missing.
+func (n *natives) noteRemotes(uses []remote.Use, missing []*problem.Problem) error {
+	n.uses = append(n.uses, uses...)
+	if len(missing) == 0 {
+		return nil
+	}
+	n.lacksChart = true
+	return missing[0]
 }
 
 // byName gives the objects in some texts under keys such as deployment_web, by which the code patches them.
