@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"text/template"
 
@@ -37,7 +37,7 @@ func (e *evaluation) functions(dir string) template.FuncMap {
 		"ne":             e.differs,
 
 		"env":         func(name string) string { return e.Env[name] },
-		"expandenv":   func(text string) string { return os.Expand(text, func(name string) string { return e.Env[name] }) },
+		"expandenv":   e.expandEnv,
 		"requiredEnv": e.requiredEnv,
 
 		"exec":             e.neverRun("the output of exec"),
@@ -204,4 +204,13 @@ func fromYAML(text string) (any, error) {
 		return nil, err
 	}
 	return decode(roots[0]), nil
+}
+
+var shellVariable = regexp.MustCompile(`\$\{[^}]*\}|\$\w+`)
+
+// expandEnv reads the variables that the config gives, where Sprig's would read those of the process.
+func (e *evaluation) expandEnv(text string) string {
+	return shellVariable.ReplaceAllStringFunc(text, func(variable string) string {
+		return e.Env[strings.Trim(variable, "${}")]
+	})
 }
