@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -19,6 +22,7 @@ var blocksScaleDown = rule{
 	explanation: `
 		The cluster autoscaler does not remove a node with a pod that is marked as not safe to evict, has no
 		controller, or has a 'hostPath' or a disk-backed 'emptyDir'. On GKE and AKS, those volumes do not block it.
+		Before 1.33, it also leaves alone a pod of 'kube-system' that no budget selects; later ones wait an hour.
 		Karpenter does not remove a node with a pod that is marked 'karpenter.sh/do-not-disrupt'. A few such pods,
 		spread across a pool, can keep the whole pool from scaling down.
 
@@ -49,6 +53,9 @@ func checkScaleDown(p *pass) {
 	}
 }
 
+// evictsSystemPodsSince is the release whose cluster autoscaler stops waiting for the pods of kube-system.
+const evictsSystemPodsSince kube.Version = 33
+
 // scaleDownObstacle says why the pool's autoscaler will not evict the pods, if it will not.
 func scaleDownObstacle(p *pass, w *cluster.Workload, pool *cluster.Pool) (d draft, blocks bool) {
 	annotations := w.Template.Annotations
@@ -65,6 +72,13 @@ func scaleDownObstacle(p *pass, w *cluster.Workload, pool *cluster.Pool) (d draf
 	}
 	if w.Controller == cluster.BarePod {
 		return draft{at: nameOf(w, ""), message: "it has no controller", remedy: "run it as a Deployment"}, true
+	}
+	if w.Ref.Namespace == metav1.NamespaceSystem && len(w.Budgets) == 0 && p.Version < evictsSystemPodsSince {
+		return draft{
+			at:      nameOf(w, ""),
+			message: "it runs in kube-system, where the cluster autoscaler evicts only pods that have a budget",
+			remedy:  "give it a PodDisruptionBudget with maxUnavailable: 1",
+		}, true
 	}
 	if p.Provider.Name != "" && !p.Provider.KeepsLocalStorage {
 		return draft{}, false

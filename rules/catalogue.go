@@ -68,6 +68,7 @@ var catalogue = []group{
 		&tolerationTooBroad,
 		&tolerationWithoutSelector,
 		&taintPolicy,
+		&daemonSetMissesPool,
 	}},
 	{title: "Fit, change and failure", rules: []*rule{
 		&noMatchingNode,
@@ -76,10 +77,13 @@ var catalogue = []group{
 		&podUnschedulable,
 		&hostPortConflict,
 		&quantitySuspicious,
+		&limitEvictsPod,
 		&rolloutDeadlock,
 		&volumeBlocksRollout,
 		&volumePinsPod,
 		&diskTypeUnsupported,
+		&claimNeverMet,
+		&deviceUnavailable,
 		&outageLeavesPending,
 	}},
 	{title: "Autoscalers", rules: []*rule{

@@ -4,14 +4,17 @@ import (
 	"cmp"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
 // draft is a finding as a rule states it. It names fields, and their lines are looked up later.
 type draft struct {
 	// severity defaults to the rule's highest.
-	severity  finding.Severity
-	scenario  string
+	severity finding.Severity
+	scenario string
+	// subject defaults to the object of at.
+	subject   *manifest.Object
 	at        fieldRef
 	related   []fieldRef
 	message   string
@@ -28,7 +31,7 @@ func errorIf(certain bool) finding.Severity {
 }
 
 func (p *pass) finish(d draft) finding.Finding {
-	subject := d.at.object.Ref
+	subject := cmp.Or(d.subject, d.at.object).Ref
 	p.followTemplateRefs(&d)
 	f := finding.Finding{
 		Rule:        p.rule.id,

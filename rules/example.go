@@ -124,6 +124,29 @@ func header(apiVersion, kind, metadata string) string {
 
 // Parts that several examples share.
 const (
+	gpuNodes = `
+apiVersion: schedlint/v1
+kind: Inventory
+pools:
+  - name: gpu
+    count: 2
+    allocatable: {cpu: 4, memory: 16Gi}
+    devices: [{driver: gpu.example.com, count: 2, attributes: {model: a100}}]`
+
+	oneGPU plain = `
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: one-gpu}
+spec:
+  spec:
+    devices:
+      requests:
+        - name: gpu
+          exactly:
+            deviceClassName: gpu.example.com`
+
+	claimsGPU = "resourceClaims: [{name: gpu, resourceClaimTemplateName: one-gpu}]"
+
 	selectsWeb = "\nselector: {matchLabels: {app: web}}"
 
 	scalesWeb plain = `

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 var immutableField = rule{
@@ -23,7 +26,12 @@ var immutableField = rule{
 
 		The rule needs '--base', and follows the Kubernetes version. It takes the update to be a patch, as
 		'kubectl apply' sends it, and compares the objects with their defaults, so writing one out is no change. It
-		does not report hooks, or objects that Flux or Argo CD is configured to recreate or to leave alone.
+		does not report hooks, objects that a hook deletes before the upgrade, or objects that Flux or Argo CD is
+		configured to recreate or to leave alone.
+
+		Two refusals come from how an object is applied. Under server-side apply, a Deployment cannot switch to
+		'Recreate'. And a Job or a claim that Argo CD replaces without force loses a field that the API server filled
+		in, so that every sync of it fails; this warning needs no base.
 
 		It is a warning where something that cannot be seen would let the update through, and the message says what:
 		a Job with 'ttlSecondsAfterFinished', for one, may have been deleted by then. A placeholder matters only if
@@ -37,6 +45,11 @@ var immutableField = rule{
 }
 
 func checkImmutableFields(p *pass) {
+	for _, object := range p.Objects {
+		if lost := validate.LostOnReplace(object); lost != "" {
+			p.report(replacedDraft(object, lost))
+		}
+	}
 	if p.overBase == nil {
 		return
 	}
@@ -58,6 +71,21 @@ func checkImmutableFields(p *pass) {
 			remedy:   cmp.Or(refused.Remedy, "revert the change, or "+howToReplace(object.Ref)),
 		})
 	}
+}
+
+func replacedDraft(object *manifest.Object, lost string) draft {
+	const syncOptions = "argocd.argoproj.io/sync-options"
+	d := draft{
+		severity: finding.Warning,
+		at:       inObject(object, source.Field{"metadata", "annotations", syncOptions}, ""),
+		message: fmt.Sprintf("once %s exists, the API server refuses each sync of it: "+
+			"Argo CD replaces it without force, which removes the immutable %s", object.Ref, lost),
+		remedy: "set " + syncOptions + ": Replace=true,Force=true on it, or make it a hook",
+	}
+	if object.Ref.Kind != "Job" {
+		d.remedy = "set " + syncOptions + ": Replace=false on it"
+	}
+	return d
 }
 
 // howToReplace gives the least harmful way to get an object whose immutable fields differ.

@@ -20,7 +20,7 @@ var insufficientCapacity = rule{
 	needsInventory: true,
 	explanation: `
 		The scheduler goes by requests, not by actual usage, and a pod must fit on a single node: free CPU that is
-		scattered across several nodes does not help.
+		scattered across several nodes does not help. The same holds for the devices of resource claims.
 
 		This is an error if the workload cannot fit even on its own, or if the workloads that are restricted to the
 		same nodes request more than those nodes have. One of them must then lose, and the error is reported on the
@@ -36,6 +36,7 @@ var insufficientCapacity = rule{
 		analysis.NoRoom:         explainNoRoom,
 		analysis.Oversubscribed: explainOversubscription,
 		analysis.AttachLimit:    explainAttachLimit,
+		analysis.DevicesTaken:   explainDevicesTaken,
 	},
 	word: wordPending,
 }

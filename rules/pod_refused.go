@@ -12,8 +12,8 @@ import (
 
 var podRefused = rule{
 	id:         "pod-refused",
-	summary:    "A LimitRange, ResourceQuota or RuntimeClass prevents the pods from being created.",
-	severities: errorOrWarning,
+	summary:    "A LimitRange, ResourceQuota, RuntimeClass or Pod Security level prevents the pods from being created.",
+	severities: anySeverity,
 	explanation: `
 		These apply to pods, never to templates. The workload is accepted, no pod shows as Pending, and the only trace
 		is an event on the ReplicaSet, StatefulSet, DaemonSet or Job.
@@ -23,7 +23,16 @@ var podRefused = rule{
 
 		If several workloads exceed a quota only together, the error says that one of them is refused. It is a warning
 		if only the autoscaler's maximum exceeds the quota, if a pod that finishes or is preempted could free enough
-		quota, or if a RuntimeClass is merely unknown.`,
+		quota, or if a RuntimeClass is merely unknown.
+
+		A quota on storage refuses a StatefulSet's claim, and with it the pod. One on devices refuses the claim that is
+		made for a pod, which then stays Pending. A quota that holds the replicas but not all of a rollout's surge is
+		a note: the rollout ends, but the ReplicaSet backs off after each refusal, which can outlast a deployment's
+		time limit.
+
+		The Pod Security level is the one that the Namespace's 'enforce' label sets. The rule reports the refusal, and
+		gives no advice on security. Where only the restricted level refuses the pods, that is a warning unless the
+		cluster is known to be EKS, GKE or AKS, since OpenShift fills in what that level asks for.`,
 	example: example{documents: documents{plain(`
 apiVersion: v1
 kind: ResourceQuota
@@ -32,6 +41,7 @@ spec:
   hard: {requests.cpu: 2} #-
   hard: {requests.cpu: 4} #+`), app{spec: "replicas: 3", container: "resources: {requests: {cpu: 1}}"}}},
 	otherReasons: []analysis.Reason{analysis.OverQuota},
+	explains:     explainers{analysis.ClaimOverQuota: explainClaimOverQuota},
 	takes:        func(f *analysis.Fault) bool { return f.Effect == analysis.Refused },
 	word:         wordOverQuota,
 	check:        checkAdmissionPolicies,
@@ -44,6 +54,9 @@ func checkAdmissionPolicies(p *pass) {
 }
 
 func wordOverQuota(p *pass, f *analysis.Fault) draft {
+	if f.Effect == analysis.Pending {
+		return wordPending(p, f)
+	}
 	w := f.Workload
 	c := f.Cause()
 	d := draft{
@@ -55,6 +68,13 @@ func wordOverQuota(p *pass, f *analysis.Fault) draft {
 		d.related = append(d.related, inObject(w.Autoscaler.Object, w.Autoscaler.MaxField, "the maximum"))
 		d.message = fmt.Sprintf("%s cannot scale beyond %s, although its autoscaler allows %d: %s",
 			w.Ref, text.Count(f.Desired-f.Size, "replica"), f.Desired, c.Clause)
+		return d
+	}
+	if f.Event.Kind == scenario.Rollout {
+		d.at = rolloutLimitsOf(w)
+		d.message = fmt.Sprintf("a rollout of %s is slowed down, as its quota refuses %d of its %s: %s",
+			w.Ref, f.Size, text.Count(f.Desired, "surge pod"), c.Clause)
+		d.remedy = fmt.Sprintf("raise the quota for %s, or set maxSurge: %d", c.Quota.Name, f.Desired-f.Size)
 		return d
 	}
 	verb := "refuses"
@@ -76,4 +96,13 @@ func podsOverQuota(p *pass, f *analysis.Fault) string {
 		return podsOf(f.Workload)
 	}
 	return affectedPods(f)
+}
+
+func explainClaimOverQuota(_ *pass, c pendingCause) draft {
+	return draft{
+		at:      replicasOf(c.Workload),
+		related: []fieldRef{inObject(c.Quota.Object, c.Quota.Field(), "the quota")},
+		message: "the claim that is made for it is refused, since " + c.Clause,
+		remedy:  "raise the quota for " + string(c.Quota.Name),
+	}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/source"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 )
@@ -32,6 +34,7 @@ affinity: #-
 		analysis.NodesUnavailable: explainClosedNodes,
 		analysis.AvoidsOthers:     explainAvoidsOthers,
 		analysis.AvoidedByOthers:  explainRepelled,
+		analysis.Gated:            explainGates,
 		analysis.NotSimulated:     explainWithheld,
 		analysis.FitsInSimulation: explainPendingDespiteFit,
 	},
@@ -91,6 +94,14 @@ func orAddDomain(noun string, pending *cluster.Workload, others ...*cluster.Work
 	return ", or add a " + noun
 }
 
+func explainGates(_ *pass, c pendingCause) draft {
+	return draft{
+		at:      inPod(c.Workload, source.Field{"schedulingGates"}, ""),
+		message: "it waits until its scheduling gates are removed",
+		remedy:  "make sure that a controller removes the gates, or take them out of the template",
+	}
+}
+
 // explainWithheld is for a pod of a dump that the default scheduler does not handle.
 func explainWithheld(_ *pass, c pendingCause) draft {
 	return draft{
@@ -118,6 +129,13 @@ func explainPendingDespiteFit(p *pass, c pendingCause) draft {
 				remedy: "kubectl describe pvc shows what the claim is waiting for; " +
 					"it may need a volume, or a StorageClass that provisions one",
 			}
+		}
+	}
+	if unknown := w.Pod.Devices.Unknown; len(unknown) > 0 {
+		return draft{
+			at:      inPod(w, source.Field{"resourceClaims"}, ""),
+			message: "it may be waiting for devices, which are not simulated: " + unknown[0],
+			remedy:  "take the dump again and include " + kube.DeviceKinds,
 		}
 	}
 	return draft{

@@ -81,6 +81,9 @@ func (p *pass) reportRefusedPods(w *cluster.Workload, refusal admission.Refusal)
 
 // unlessText says what would make an uncertain refusal harmless.
 func unlessText(refusal admission.Refusal) string {
+	if refusal.Unless != "" {
+		return refusal.Unless
+	}
 	// Either a quota needs a request that the pods lack, or a class is not defined.
 	if refusal.By != nil {
 		return "unless a LimitRange in the cluster sets a default"

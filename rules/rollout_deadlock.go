@@ -84,6 +84,11 @@ var fitsNoNode = []analysis.Reason{
 	analysis.TooLarge,
 	analysis.NoPartner,
 	analysis.PartnerWaits,
+	analysis.NoSuchDevice,
+	analysis.AllocationFails,
+	analysis.ClaimUndefined,
+	analysis.NeverBound,
+	analysis.Gated,
 }
 
 // failsWithoutOldPods reports whether the new pods would not all run even if the old ones made way. Removing an old

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/analysis"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -54,6 +55,16 @@ func explainVolumeElsewhere(_ *pass, c pendingCause) draft {
 		d.message = fmt.Sprintf("claim %s is bound to a volume %s, where no node can run the pod",
 			mount.Ref.Name, volumeLocation(c.Volume))
 		d.remedy = "keep eligible nodes where the volume is, or use storage that is replicated across zones"
+		if len(mount.InAnyOrder) > 1 {
+			d.message += "; which volume it gets depends on the order in which the claims are created"
+			d.remedy = "set volumeName on the claim, or use a class with volumeBindingMode: WaitForFirstConsumer"
+		}
+	case mount.Capacity != nil && (mount.AllowedTopologies == nil || mount.Capacity.Largest < mount.Bytes):
+		size := func(bytes int64) string { return resources.Format(corev1.ResourceStorage, bytes) }
+		d.message = fmt.Sprintf("claim %s asks for %s, and %s has that much on no eligible node",
+			mount.Ref.Name, size(mount.Bytes), mount.StorageClass.Ref)
+		d.message += "; the most that it has anywhere is " + size(mount.Capacity.Largest)
+		d.remedy = "ask for less, or add storage to those nodes"
 	case mount.StorageClass != nil:
 		topologies := inObject(mount.StorageClass, source.Field{"allowedTopologies"}, "where volumes can be created")
 		d.related = []fieldRef{topologies}

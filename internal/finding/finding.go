@@ -57,6 +57,8 @@ type Finding struct {
 
 	// ByChance is set if a change leaves the object as it was, and the finding depends on where pods happen to land.
 	ByChance bool `json:"-"`
+	// WarnsIfNew is set for a note that is a warning if a change brings it about.
+	WarnsIfNew bool `json:"-"`
 	// Unlocated is set until Locate has been called. Location then has only its path.
 	Unlocated *FieldRefs `json:"-"`
 	// Proposals are edits that may mend it, the preferred one first. They are not yet verified.

@@ -83,6 +83,10 @@ func (r *reader) adopt(d declaration, running runningPool) {
 		pool.Upgrade = r.readUpgrade(upgrade)
 	}
 
+	if devices := d.key(manifest.PoolDevices); devices.isSet() {
+		pool.Devices = r.readDevices(devices)
+		pool.WrittenDevices = devices.node
+	}
 	// The nodes show all that the declaration had to leave open, but how many there may be.
 	stillHolds := func(key string) bool { return key == manifest.PoolMaxCount }
 	if isLater && r.changeNodes(pool, d) {

@@ -21,8 +21,6 @@ var ignoredPlugins = []string{
 	"PrioritySort",
 	"NodeName",
 	"DefaultBinder",
-	"SchedulingGates",
-	"DynamicResources",
 	"EBSLimits",
 	"GCEPDLimits",
 	"AzureDiskLimits",

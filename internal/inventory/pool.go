@@ -48,13 +48,16 @@ func (r *reader) readPool(d declaration) {
 
 func (r *reader) readPoolSettings(e entry, count int) manifest.Pool {
 	pool := manifest.Pool{
-		Name:      e.key("name").text(),
-		Listed:    e.key("nodes").size() > 0,
-		Written:   e.node,
-		MaxCount:  count,
-		MinCount:  int(e.key("minCount").number()),
-		IsBounded: e.key("nodes").size() == 0,
-		Template:  r.readNodeTemplate(e),
+		Name:           e.key("name").text(),
+		Listed:         e.key("nodes").size() > 0,
+		Written:        e.node,
+		MaxCount:       count,
+		MinCount:       int(e.key("minCount").number()),
+		IsBounded:      e.key("nodes").size() == 0,
+		Template:       r.readNodeTemplate(e),
+		Devices:        r.readDevices(e.key(manifest.PoolDevices)),
+		WrittenDevices: e.key(manifest.PoolDevices).node,
+		ModelOf:        map[string]string{},
 	}
 	// Listed nodes come from a dump, whose units are right.
 	if !pool.Listed {
@@ -182,6 +185,7 @@ func (r *reader) poolNode(p *poolEntry, index int) *manifest.Object {
 	if p.pool.Listed {
 		model := p.listed[index%len(p.listed)].Value.(*corev1.Node)
 		node = r.copyListedNode(model, name, p.pool.Template.Spec.Taints)
+		p.pool.ModelOf[name] = model.Name
 	} else {
 		node = p.pool.Template.DeepCopy()
 		node.Name = name

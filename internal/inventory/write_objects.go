@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -23,10 +24,26 @@ var keptFields = map[string][]string{
 		"metadata.ownerReferences.name",
 		"metadata.ownerReferences.controller",
 	},
-	"ResourceQuota": {"spec"},
-	"LimitRange":    {"spec"},
-	"RuntimeClass":  {"handler", "overhead", "scheduling"},
-	"CSINode":       {"spec.drivers.name", "spec.drivers.allocatable"},
+	"ResourceQuota":      {"spec"},
+	"LimitRange":         {"spec"},
+	"RuntimeClass":       {"handler", "overhead", "scheduling"},
+	"CSINode":            {"spec.drivers.name", "spec.drivers.allocatable"},
+	"CSIDriver":          {"spec.storageCapacity"},
+	"CSIStorageCapacity": {"storageClassName", "nodeTopology", "capacity", "maximumVolumeSize"},
+	// What configures a driver is left out, since it may hold anything.
+	"DeviceClass":           {"spec.selectors", "spec.extendedResourceName"},
+	"ResourceSlice":         {"spec"},
+	"ResourceClaimTemplate": {"spec.spec.devices.requests", "spec.spec.devices.constraints"},
+	"ResourceClaim": {
+		"metadata.ownerReferences.kind",
+		"metadata.ownerReferences.name",
+		"spec.devices.requests",
+		"spec.devices.constraints",
+		"status.allocation.devices.results",
+		"status.allocation.nodeSelector",
+		"status.reservedFor.resource",
+		"status.reservedFor.name",
+	},
 	"StorageClass": {
 		"provisioner", "volumeBindingMode", "allowVolumeExpansion", "allowedTopologies",
 		"parameters.type", "parameters.replication-type", "parameters.skuName", "parameters.storageAccountType",
@@ -45,6 +62,7 @@ var keptFields = map[string][]string{
 		"spec.hostPath!",
 	},
 	"PersistentVolumeClaim": {
+		"metadata.ownerReferences.kind",
 		"spec.accessModes",
 		"spec.resources",
 		"spec.storageClassName",
@@ -84,6 +102,9 @@ func fieldsToKeep(object *manifest.Object) []source.Field {
 	// Only the annotations that bear on scheduling have been decoded.
 	for key := range object.Value.GetAnnotations() {
 		fields = append(fields, source.Field{"metadata", "annotations", key})
+	}
+	if volume, is := object.Value.(*corev1.PersistentVolume); is && volume.Status.Phase != corev1.VolumeBound {
+		fields = append(fields, source.Dotted("status.phase"))
 	}
 	for _, path := range keptFields[object.Ref.Kind] {
 		fields = append(fields, source.Dotted(path))

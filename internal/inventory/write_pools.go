@@ -119,14 +119,14 @@ func groupNodes(nodes []nodeFacts) (groups [][]nodeFacts) {
 // poolKeys are in the order in which they are written.
 var poolKeys = []string{
 	"name", "machineType", "otherTypes", "count", "minCount", "maxCount", "zones", "allocatable", "labels", "taints",
-	"spot", "attachLimit", "upgrade", "cordoned", "daemonSets", "assumed", "unknown", "nodes",
+	"devices", "spot", "attachLimit", "upgrade", "cordoned", "daemonSets", "assumed", "unknown", "nodes",
 }
 
 func (w *writer) declaredPool(pool *yaml.Node) {
 	margin := "  - "
 	for _, key := range lists.Filter(poolKeys, func(key string) bool { return source.Has(pool, key) }) {
 		value := source.Get(pool, key)
-		mayBeLong := key == "labels" || key == "nodes" || key == "daemonSets"
+		mayBeLong := key == "labels" || key == "nodes" || key == "daemonSets" || key == "devices"
 		if mayBeLong && len(value.Content) > 0 {
 			w.line("%s%s:", margin, key)
 			w.oneALine(value)
@@ -153,6 +153,7 @@ func (w *writer) poolSettings(pool manifest.Pool) {
 		fields.add("minCount", strconv.Itoa(pool.MinCount))
 		fields.add("maxCount", strconv.Itoa(pool.MaxCount))
 	}
+	fields.add("devices", inline(pool.WrittenDevices))
 	if pool.Spot != nil {
 		fields.add("spot", strconv.FormatBool(*pool.Spot))
 	}

@@ -39,6 +39,16 @@ var (
 	VolumeAttributesClass     = Feature{Gate: "VolumeAttributesClass", Known: 29, Enabled: 34}
 	MutableJobResources       = Feature{Gate: "MutablePodResourcesForSuspendedJobs", Known: 35, Enabled: 36}
 	MutableVolumeAffinity     = Feature{Gate: "MutablePVNodeAffinity", Known: 35, Enabled: Never}
+	DeviceAlternatives        = Feature{Gate: "DRAPrioritizedList", Known: 33, Enabled: 34}
+	DeviceAdminAccess         = Feature{Gate: "DRAAdminAccess", Known: 32, Enabled: 34}
+	DeviceTaints              = Feature{Gate: "DRADeviceTaints", Known: 33, Enabled: 36}
+	DevicePartitions          = Feature{Gate: "DRAPartitionableDevices", Known: 33, Enabled: 36}
+	DeviceSharing             = Feature{Gate: "DRAConsumableCapacity", Known: 34, Enabled: 36}
+	DeviceBindingConditions   = Feature{Gate: "DRADeviceBindingConditions", Known: 34, Enabled: 36}
+	DevicesAsResources        = Feature{Gate: "DRAExtendedResource", Known: 34, Enabled: 36}
+	DeviceFractions           = Feature{Gate: "DRAFractionalCapacityRange", Known: 37, Enabled: 37}
+	// DeviceScoring prefers the nodes that have an earlier choice of firstAvailable.
+	DeviceScoring = Feature{Known: 35, Enabled: 35}
 	// MutableRevisionHistory lets a StatefulSet's revisionHistoryLimit change.
 	MutableRevisionHistory = Feature{Known: 33, Enabled: 33}
 	// Unreleased covers the fields that came after 1.34, and that no supported version has on by default.

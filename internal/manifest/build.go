@@ -55,6 +55,9 @@ func (d *decoder) builtIn(written typeMeta, kind builtIn) metav1.Object {
 	if written == autoscalerV1 {
 		return d.autoscalerV1()
 	}
+	if convert := olderDeviceKinds[written.kind]; convert != nil && HasOlderDeviceLayout(written.apiVersion) {
+		return convert(d)
+	}
 	value := kind.create()
 	d.decode(nil, value)
 	if strings.Contains(written.apiVersion, "beta") {

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -113,6 +114,12 @@ var builtIns = []builtIn{
 	lenientKind[nodev1.RuntimeClass]("node.k8s.io/v1", "RuntimeClass"),
 	lenientKind[storagev1.StorageClass]("storage.k8s.io/v1", "StorageClass"),
 	lenientKind[storagev1.CSINode]("storage.k8s.io/v1", "CSINode"),
+	lenientKind[storagev1.CSIDriver]("storage.k8s.io/v1", "CSIDriver"),
+	lenientKind[storagev1.CSIStorageCapacity]("storage.k8s.io/v1", "CSIStorageCapacity"),
+	lenientKind[resourcev1.DeviceClass]("resource.k8s.io/v1", "DeviceClass"),
+	lenientKind[resourcev1.ResourceSlice]("resource.k8s.io/v1", "ResourceSlice"),
+	lenientKind[resourcev1.ResourceClaim]("resource.k8s.io/v1", "ResourceClaim"),
+	lenientKind[resourcev1.ResourceClaimTemplate]("resource.k8s.io/v1", "ResourceClaimTemplate"),
 	lenientKind[Webhooks]("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"),
 	lenientKind[Webhooks]("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"),
 }
@@ -184,7 +191,9 @@ func isClusterScoped(group, kind string) bool {
 		return kind == "PriorityClass"
 	case "storage.k8s.io":
 		return kind != "CSIStorageCapacity"
-	case "networking.k8s.io", "gateway.networking.k8s.io", "resource.k8s.io", "snapshot.storage.k8s.io":
+	case "resource.k8s.io":
+		return !strings.HasPrefix(kind, "ResourceClaim")
+	case "networking.k8s.io", "gateway.networking.k8s.io", "snapshot.storage.k8s.io":
 		return strings.HasSuffix(kind, "Class")
 	case "node.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "admissionregistration.k8s.io",
 		"flowcontrol.apiserver.k8s.io", "karpenter.sh", "karpenter.k8s.aws":

@@ -51,8 +51,8 @@ type Sync struct {
 	By finding.Object
 	// Recreates is set if the tool deletes and creates an object whose update is refused.
 	Recreates bool
-	// ServerSide is set if an Argo CD Application asks for server-side apply.
-	ServerSide bool
+	// ServerSide is set if an Argo CD Application asks for server-side apply, and Replaces if for kubectl replace.
+	ServerSide, Replaces bool
 	// KeepsReplicas is set if a sync leaves the live replica count alone.
 	KeepsReplicas bool
 	// OnUpgrade is set if only a new Helm release applies the object again.
@@ -80,3 +80,6 @@ func (o *Object) MakesPods() bool {
 	}
 	return false
 }
+
+// HasUnknown reports whether a placeholder lies at or below a key, at any depth.
+func (o *Object) HasUnknown(key string) bool { return UncheckedFields(o.unknown).Has(key) }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -35,6 +36,12 @@ type Pool struct {
 	Template *corev1.Node
 	// Daemons are the DaemonSet pods that each node runs, without nodeName.
 	Daemons []*corev1.Pod
+	// Devices are the slices that each node publishes, without nodeName. It is nil unless the pool states them.
+	Devices []*resourcev1.ResourceSlice
+	// WrittenDevices is what they are made from.
+	WrittenDevices *yaml.Node
+	// ModelOf names, for each node that copies a listed one, that one.
+	ModelOf map[string]string
 	// Spot, AttachLimit and Upgrade are nil unless they are stated.
 	Spot        *bool
 	AttachLimit *int32
@@ -73,6 +80,7 @@ const (
 	PoolTaints      = "taints"
 	PoolSpot        = "spot"
 	PoolDaemonSets  = "daemonSets"
+	PoolDevices     = "devices"
 	// PoolNameSuffix is unknown if the pool's real name goes on after its Name. The labels then end in NameSuffix.
 	PoolNameSuffix = "nameSuffix"
 )

@@ -24,6 +24,7 @@ var (
 		"limits", "requests", "overhead",
 		"hard", "scopeSelector", "scopes",
 		"allowedTopologies", "taints", "requirements",
+		"selectors", "constraints",
 	}
 	// relevantKeys are the other keys whose own value affects scheduling.
 	relevantKeys = []string{

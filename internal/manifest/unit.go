@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 )
 
 // Unit is a set of objects that are deployed together, and so are checked together.
@@ -52,4 +54,11 @@ func (u *Unit) Renamed(name string) *Unit {
 // Sort puts objects in an order that does not depend on their files.
 func Sort(objects []*Object) {
 	slices.SortFunc(objects, func(a, b *Object) int { return a.Ref.Compare(b.Ref) })
+}
+
+// CompareWritten orders objects as kubectl applies them: by file, and then by their place in it.
+func CompareWritten(a, b *Object) int {
+	first, _ := a.Document()
+	second, _ := b.Document()
+	return cmp.Or(strings.Compare(first.Path, second.Path), first.Line-second.Line)
 }

@@ -61,6 +61,8 @@ var settingsOfRule = map[string][]string{
 	"no-matching-node":      {manifest.PoolLabels, manifest.PoolZones, "requirements"},
 	"pod-too-large":         {manifest.PoolMachineType, manifest.PoolAllocatable, "requirements"},
 	"disk-type-unsupported": {manifest.PoolMachineType},
+	"device-unavailable":    {manifest.PoolDevices},
+	"daemonset-misses-pool": {manifest.PoolTaints},
 	"volume-pins-pod":       {manifest.PoolZones},
 	"spread-min-domains":    {manifest.PoolZones},
 	"single-failure-domain": {manifest.PoolZones, manifest.PoolCount},

@@ -104,6 +104,9 @@ func nodeGroup(group *cluster.Pool, inventory *manifest.Inventory) *pool {
 		if declared.Name == group.Name && declared.Locate != nil {
 			p.addDeclared(declared)
 		}
+		if declared.Name == group.Name && declared.Devices != nil {
+			p.settings[manifest.PoolDevices] = node.Devices.String()
+		}
 	}
 	return p
 }
@@ -235,7 +238,7 @@ func (p *pool) lineOf(key string) source.Location {
 
 // keyOrder starts with the settings that most often do harm.
 var keyOrder = []string{
-	manifest.PoolMachineType, manifest.PoolAllocatable, "requirements", manifest.PoolTaints, "limits",
+	manifest.PoolMachineType, manifest.PoolAllocatable, manifest.PoolDevices, "requirements", manifest.PoolTaints, "limits",
 	manifest.PoolMaxCount, manifest.PoolCount, manifest.PoolLabels, manifest.PoolZones, manifest.PoolSpot,
 	manifest.PoolDaemonSets, manifest.PoolMinCount, "upgrade",
 }

@@ -91,6 +91,9 @@ func (f *Filter) Decide(found *finding.Finding, ignores *Ignores) Disposition {
 	if f.base != nil {
 		found.Change = f.base.changeOf(found)
 		isInBase = found.Change == ""
+		if found.WarnsIfNew && !isInBase && f.config.Rules[found.Rule].Severity == "" {
+			found.Severity = finding.Warning
+		}
 	}
 	// Nothing that the user sets can hide a failure to load.
 	visible := isLoadError || found.Severity.AtLeast(f.settings.MinSeverity) ||

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -95,4 +97,14 @@ func fillRBDDefaults(pool, user, keyring *string) {
 func fillScaleIODefaults(storageMode, fileSystem *string) {
 	fill(storageMode, "ThinProvisioned")
 	fill(fileSystem, "xfs")
+}
+
+// WithVolumeSources returns a copy of a spec in which a volume that states no source is an emptyDir.
+func WithVolumeSources(spec *corev1.PodSpec) *corev1.PodSpec {
+	filled := *spec
+	filled.Volumes = slices.Clone(spec.Volumes)
+	for i := range filled.Volumes {
+		fill(&filled.Volumes[i].VolumeSource, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	}
+	return &filled
 }

@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +47,8 @@ type Surroundings struct {
 	Release kube.Release
 	// Declared are the objects that the base and the change can see, and Existing those of the inventory.
 	Declared, Existing []*manifest.Object
+	// Applied are the objects of the change.
+	Applied []*manifest.Object
 	// IsUnmounted is set for a claim that no pod mounts, where the pods are known.
 	IsUnmounted bool
 }
@@ -66,6 +69,12 @@ func Update(before, after *manifest.Object, surroundings Surroundings) Verdict {
 		return Verdict{}
 	}
 	u := &update{Surroundings: surroundings, before: before, after: after}
+	switch deletion, hook := deletionOf(after, surroundings.Applied); deletion {
+	case deleted:
+		return Verdict{}
+	case mayBeDeleted:
+		u.unless = "the hook " + hook.Ref.String() + " deletes it first"
+	}
 	u.check(before.Value)
 	return u.Verdict
 }
@@ -94,6 +103,8 @@ func (u *update) check(before metav1.Object) {
 		u.priorityClass(before.(*schedulingv1.PriorityClass), after)
 	case *nodev1.RuntimeClass:
 		u.immutable(diff("handler", before.(*nodev1.RuntimeClass).Handler, after.Handler))
+	case *resourcev1.ResourceClaim, *resourcev1.ResourceClaimTemplate:
+		u.deviceClaim()
 	case *corev1.ResourceQuota:
 		u.immutable(diff("spec.scopes", scopesOf(before.(*corev1.ResourceQuota)), scopesOf(after)))
 	}
@@ -106,7 +117,7 @@ func isRecreated(object *manifest.Object) bool {
 	}
 	annotations := object.Value.GetAnnotations()
 	isHook := annotations["helm.sh/hook"] != "" || annotations["argocd.argoproj.io/hook"] != ""
-	isForcedByArgo := hasArgoOption(object, "Replace=true") && hasArgoOption(object, "Force=true")
+	isForcedByArgo := isReplacedByArgo(object) && hasArgoOption(object, "Force=true")
 	return isHook || isForcedByArgo || fluxSetting(object, "force") == "enabled"
 }
 

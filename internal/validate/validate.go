@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/schedlint/schedlint/internal/kube"
@@ -72,6 +73,12 @@ func check(object *manifest.Object, release kube.Release) []manifest.FieldError 
 		c.autoscaler(spec, &value.Spec)
 	case *schedulingv1.PriorityClass:
 		c.preemptionPolicy(source.Field{"preemptionPolicy"}, value.PreemptionPolicy)
+	case *resourcev1.DeviceClass:
+		c.deviceSelectors(spec, value.Spec.Selectors)
+		return c.faults
+	case *resourcev1.ResourceClaim, *resourcev1.ResourceClaimTemplate:
+		c.deviceClaim()
+		return c.faults
 	case *manifest.CustomWorkload:
 		c.customWorkload(value)
 		return c.faults

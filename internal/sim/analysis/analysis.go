@@ -109,11 +109,13 @@ func (a *Analysis) manifestFaults() []Fault {
 	refused := a.quotaFaults()
 	pending := a.pendingFaults()
 	budgets := a.budgetFaults()
+	stalled := a.rolloutFaults(refused, pending)
 	return slices.Concat(
 		refused,
 		pending,
 		budgets,
-		a.rolloutFaults(refused, pending),
+		stalled,
+		a.refusedSurges(slices.Concat(refused, stalled)),
 		a.drainFaults(budgets),
 		a.outageFaults(budgets),
 		a.preemptionFaults(),

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
@@ -14,7 +15,7 @@ import (
 // Reason is the kind of a cause.
 type Reason int
 
-// The reasons. Those up to Withheld are why a pod stays Pending.
+// The reasons. Those up to Unknown are why a pod stays Pending.
 const (
 	// SeveralReasons is when different things keep the pod off different nodes.
 	SeveralReasons Reason = iota
@@ -64,6 +65,22 @@ const (
 	UnusableDomain
 	// Skewed is a spread constraint whose maxSkew is reached for any other reason.
 	Skewed
+	// NoSuchDevice is when no eligible node has the devices that the pod's claims ask for, even unused.
+	NoSuchDevice
+	// DevicesTaken is when other pods have them.
+	DevicesTaken
+	// DevicesElsewhere is a shared ResourceClaim whose devices are on a node that cannot take the pod.
+	DevicesElsewhere
+	// AllocationFails is when the allocator ends in an error, as it does for a selector that fails on a device.
+	AllocationFails
+	// ClaimUndefined is a ResourceClaim, a template or a DeviceClass that does not exist.
+	ClaimUndefined
+	// ClaimOverQuota is a ResourceQuota that refuses the claim which is made for a pod.
+	ClaimOverQuota
+	// NeverBound is a PersistentVolumeClaim that gets no volume.
+	NeverBound
+	// Gated is a pod with scheduling gates.
+	Gated
 	// FitsInSimulation is a Pending pod of a dump that the simulation finds a node for.
 	FitsInSimulation
 	// NotSimulated is a Pending pod of a dump that is not the default scheduler's to place.
@@ -135,6 +152,14 @@ type Cause struct {
 	Mount         *storage.Mount
 	Volume        *storage.PersistentVolume
 
+	// Claim is the one that lacks devices, and Request that of its requests which does. Request may be nil.
+	Claim   *devices.Claim
+	Request devices.Request
+	Failure *devices.Failure
+	// IsDeleted is set if it is the change that takes Undefined away.
+	Undefined *devices.Undefined
+	IsDeleted bool
+
 	// Key is a label of nodes, mostly a topology key.
 	Key string
 	// Term belongs to TermOwner.
@@ -168,8 +193,18 @@ func (c Cause) Constraint() string {
 		return "taint " + c.Taint.ToString()
 	case NodesUnavailable:
 		return "cordoned or lost nodes"
-	case VolumeElsewhere, ClaimInUse:
+	case VolumeElsewhere, ClaimInUse, NeverBound:
 		return "claim " + c.Mount.Ref.Name
+	case NoSuchDevice, DevicesTaken, AllocationFails:
+		return "devices"
+	case DevicesElsewhere:
+		return "the node of claim " + c.Claim.Shared.Name
+	case ClaimUndefined:
+		return "no " + c.Undefined.Ref.String()
+	case ClaimOverQuota:
+		return "quota on " + string(c.Quota.Name)
+	case Gated:
+		return "scheduling gates"
 	case AttachLimit:
 		return "attached volumes"
 	case TopologyKeyMissing:

@@ -42,7 +42,9 @@ func playChange(sim *scenario.Simulation) []*observation {
 	event := scenario.Event{Kind: scenario.Change}
 	sim.Play(event)
 	for _, state := range sim.States {
-		if state.NotSimulated != "" || state.ReplicasUnknown {
+		// What lifts the gates that the base has too is taken to go on doing so.
+		gainsGates := state.Gated && state.Restarts && !state.Before.Gated
+		if state.NotSimulated != "" && !gainsGates || state.ReplicasUnknown {
 			continue
 		}
 		isAsBefore := o.lackedPods[state] && !state.Restarts && sim.Pending(state) <= pendingBefore[state]

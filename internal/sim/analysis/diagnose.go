@@ -25,7 +25,7 @@ type diagnoser struct {
 	all []scheduler.Obstacles
 	// eligible are selected and tolerated.
 	eligible []scheduler.Obstacles
-	// usable can also mount the pod's volumes, and have the keys that it spreads over.
+	// usable can also mount the pod's volumes, and have its devices and the keys that it spreads over.
 	usable []scheduler.Obstacles
 	// withRoom also have the resources.
 	withRoom []scheduler.Obstacles
@@ -47,7 +47,7 @@ func Diagnose(sim *scenario.Simulation, pod *scenario.Pod) Cause {
 		spreads: diagnosis.Spreads,
 	}
 	d.eligible = notRefusedFor(d.all, scheduler.Static)
-	d.usable = notRefusedFor(d.eligible, scheduler.Volumes|scheduler.SpreadKeyMissing)
+	d.usable = notRefusedFor(d.eligible, scheduler.Volumes|scheduler.Devices|scheduler.SpreadKeyMissing)
 	d.withRoom = notRefusedFor(d.usable, scheduler.NoRoom)
 	if pod.PinnedNode == nil {
 		d.templates = d.view.Eligibility().Templates
@@ -70,6 +70,8 @@ func areAllRefusedFor(nodes []scheduler.Obstacles, reasons scheduler.Reason) boo
 // findReason goes from what no other pod could change to what is merely in the way.
 func (d *diagnoser) findReason() Reason {
 	switch {
+	case d.pod.IsGated():
+		return Gated
 	case namesNode(d.pod.Pod.Pod):
 		return NoNodeMatches
 	case len(d.eligible) == 0 && len(d.templates) == 0:
@@ -77,9 +79,11 @@ func (d *diagnoser) findReason() Reason {
 	case d.findMissingKey():
 		return TopologyKeyMissing
 	case len(d.eligible) > 0 && len(d.usable) == 0:
-		return d.volumeReason()
+		return d.unusableReason()
 	case d.isTooLarge():
 		return TooLarge
+	case d.isWithoutClaims():
+		return d.claimReason()
 	case len(d.usable) == 0:
 		return d.roomReason(nil) // Only a new node would do, and none was added.
 	case areAllRefusedFor(d.usable, scheduler.NoAffinityPartner):
@@ -105,6 +109,8 @@ func (d *diagnoser) commonReason(nodes []scheduler.Obstacles) Reason {
 		d.Node = nodes[0].Node.Node
 		d.pickMount(func(storage.Mount) bool { return true })
 		return AttachLimit
+	case areAllRefusedFor(nodes, scheduler.DevicesTaken):
+		return d.takenReason(nodes)
 	case areAllRefusedFor(nodes, scheduler.PortsTaken):
 		return d.portReason(nodes)
 	case areAllRefusedFor(nodes, scheduler.AntiAffinity|scheduler.ExistingPodsAntiAffinity):
@@ -189,14 +195,26 @@ func (d *diagnoser) findMissingKey() (found bool) {
 	return false
 }
 
+// unusableReason is for a pod whose volumes or devices rule out every eligible node.
+func (d *diagnoser) unusableReason() Reason {
+	switch {
+	case areAllRefusedFor(d.eligible, scheduler.Volumes):
+		return d.volumeReason()
+	case areAllRefusedFor(d.eligible, scheduler.Devices):
+		return d.deviceReason()
+	}
+	return SeveralReasons
+}
+
 // volumeReason names a claim that no eligible node can mount, or else the first that limits the pod's nodes at all.
 func (d *diagnoser) volumeReason() Reason {
-	if !areAllRefusedFor(d.eligible, scheduler.Volumes) {
-		return SeveralReasons
-	}
 	s := d.sim.Scheduler
 	limitsNodes := func(m storage.Mount) bool { return s.VolumeOf(m.PersistentVolumeClaim) != nil || m.RestrictsNodes() }
-	if !d.pickMount(d.isOutOfReach) {
+	switch {
+	case d.pickMount(d.isOutOfReach):
+	case d.pickMount(hasObstacle):
+		return NeverBound
+	default:
 		d.pickMount(limitsNodes)
 	}
 	d.Volume = s.VolumeOf(d.Mount.PersistentVolumeClaim)
@@ -208,6 +226,7 @@ func (d *diagnoser) isOutOfReach(mount storage.Mount) bool {
 	s := d.sim.Scheduler
 	bound := *mount.PersistentVolumeClaim
 	bound.Volume = s.VolumeOf(mount.PersistentVolumeClaim)
+	bound.InAnyOrder = nil
 	return !slices.ContainsFunc(d.eligible, func(o scheduler.Obstacles) bool { return s.CanMount(&bound, o.Node) })
 }
 

@@ -19,7 +19,7 @@ func (a *Analysis) drainFaults(budgetFaults []Fault) []Fault {
 func (a *Analysis) stalledDrains(budgetFaults []Fault) (faults []Fault) {
 	isReported := objectsBlamedBy(budgetFaults)
 	blockedUpgrades := a.blockedUpgrades()
-	hasUnknownPods := func(w *cluster.Workload) bool { return w.ReplicasUnknown || w.NotSimulated != "" }
+	hasUnknownPods := func(w *cluster.Workload) bool { return w.ReplicasUnknown || w.NotSimulated != "" && !w.Gated }
 	// Drains are observed before upgrades.
 	stallsDrain := map[*cluster.Workload]bool{}
 	for _, seen := range a.observed(Undrained) {

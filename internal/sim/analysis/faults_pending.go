@@ -48,7 +48,7 @@ func (a *Analysis) gatedPods() (faults []Fault) {
 		if w.GatedPods == 0 {
 			continue
 		}
-		f := newFault(Pending, w, scenario.Applied, Cause{Reason: NotSimulated, Clause: w.NotSimulated})
+		f := newFault(Pending, w, scenario.Applied, Cause{Reason: Gated})
 		f.Size = w.GatedPods
 		f.Pending = w.GatedPods
 		f.Running = len(w.Inherited)
@@ -72,7 +72,7 @@ func (a *Analysis) pendingOnApply(observed map[*cluster.Workload]*observation) (
 			f, isFault = a.provePending(seen)
 		}
 
-		cause := a.unsatisfiableAffinity(w)
+		cause := cmp.Or(a.unsatisfiableAffinity(w), a.unmetClaim(w))
 		if cause == nil {
 			cause = a.portHeldByDaemonSet(&f, portHolders)
 		}
@@ -85,6 +85,7 @@ func (a *Analysis) pendingOnApply(observed map[*cluster.Workload]*observation) (
 			// The first workload of a cycle stands for the rest, unless those have an error of their own.
 			isFault = isFault && f.Cause().Certain
 		default:
+			f.OnlyOnFreshInstall = f.OnlyOnFreshInstall || observed[w] == nil && a.keepsAllPods(w)
 			f.addManifestCause(*cause)
 			isFault = true
 			if cause.Reason == PartnerWaits {
@@ -98,6 +99,11 @@ func (a *Analysis) pendingOnApply(observed map[*cluster.Workload]*observation) (
 		}
 	}
 	return faults
+}
+
+// keepsAllPods reports whether the pods that a workload wants run already, and are not replaced.
+func (a *Analysis) keepsAllPods(w *cluster.Workload) bool {
+	return len(w.Inherited) > 0 && a.stayingCount(w) == a.desiredPods(w)
 }
 
 // provePending looks for a bound behind observed Pending pods. Those that are Pending only
@@ -147,6 +153,9 @@ var diagnosedAs = map[Reason]Reason{
 	NoPartner:              PartnerElsewhere,
 	PartnerWaits:           PartnerElsewhere,
 	PortTakenByDaemonSet:   PortTaken,
+	ClaimUndefined:         ClaimUndefined,
+	ClaimOverQuota:         ClaimOverQuota,
+	NeverBound:             NeverBound,
 }
 
 // addManifestCause adds a cause that the manifests show. It comes before all that are no more certain,
@@ -164,6 +173,9 @@ func (f *Fault) addManifestCause(cause Cause) {
 		// Unlike a bound, it holds for all the Pending pods, which without a simulation are all the desired ones.
 		f.Size = cmp.Or(f.Pending, f.Desired)
 		f.SizeIsMinimum = false
+		if cause.Bound != nil {
+			f.Size = min(f.Size, f.Desired-cause.Bound.MaxPods)
+		}
 	}
 	if f.Cause().Reason == PortTakenByDaemonSet {
 		f.Rivals = cause.Others

@@ -1,14 +1,18 @@
 package analysis
 
 import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
 // quotaFaults finds the pods that a ResourceQuota refuses, when the unit is applied or scaled to its maximum.
 func (a *Analysis) quotaFaults() []Fault {
-	faults := append(a.admitInOrder(), a.refusedReplicaSets()...)
+	faults := slices.Concat(a.admitInOrder(), a.refusedReplicaSets(), a.refusedVolumes())
 	refusedOnApply := faultsOnApply(faults)
 	for _, w := range a.workloadsUnderQuota() {
 		more := w.MostReplicas() - w.Replicas
@@ -70,6 +74,27 @@ func (a *Analysis) refusedReplicaSets() (faults []Fault) {
 		if charge != nil && charge.Limit.CountsReplicaSets() && !a.sim.Stalled(state) {
 			cause := Cause{Reason: OverQuota, Quota: charge.Limit, Clause: clause}
 			faults = append(faults, newFault(Refused, state.Workload, scenario.Applied, cause))
+		}
+	}
+	return faults
+}
+
+// refusedSurges finds the rollouts that end, but only after a quota has refused some of their extra pods.
+func (a *Analysis) refusedSurges(earlier []Fault) (faults []Fault) {
+	for _, w := range a.workloadsUnderQuota() {
+		isOfWorkload := func(f Fault) bool { return f.Workload == w }
+		rolls := w.Controller == cluster.Deployment && w.Strategy.Kind == cluster.Rolling && !w.ReplicasUnknown
+		if !rolls || slices.ContainsFunc(earlier, isOfWorkload) {
+			continue
+		}
+		surge, _ := w.RollingLimits(w.Replicas)
+		surge = min(surge, w.Replicas)
+		if admitted, cause := a.quotas.wouldAdmit(w, surge); cause != nil {
+			f := newFault(Refused, w, scenario.Rollout, *cause)
+			f.Severity = finding.Note
+			f.Desired = surge
+			f.Size = surge - admitted
+			faults = append(faults, f)
 		}
 	}
 	return faults

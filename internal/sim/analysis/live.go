@@ -54,7 +54,7 @@ func (a *Analysis) pendingInDump(state *scenario.WorkloadState) (f Fault, found 
 
 	if pod := state.OldestPending(); pod != nil && pod.Existing != nil {
 		f.Causes[0] = Diagnose(a.sim, pod)
-		f.Cause().Certain = true
+		f.Cause().Certain = f.Cause().Reason != Gated
 		f.SchedulerMessage = cmp.Or(pod.Existing.SchedulerMessage(), a.sim.Scheduler.Message(&pod.Pod))
 		f.updateSeverity()
 	} else if node := nodeFoundForWaitingPod(state); node != nil {

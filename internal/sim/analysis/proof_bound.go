@@ -66,6 +66,9 @@ func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Caus
 		}
 	}
 	causes = append(causes, resourceBound(w.Pod, candidates))
+	if len(w.Pod.Devices.Claims) > 0 {
+		causes = append(causes, a.deviceBound(w, candidates))
+	}
 	causes = append(causes, a.spreadBounds(w, open, closed, antiAffinity, acrossRevisions)...)
 
 	tightest := slices.MinFunc(causes, func(a, b Cause) int { return a.Bound.MaxPods - b.Bound.MaxPods })
@@ -80,18 +83,21 @@ func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Caus
 func (a *Analysis) candidateNodes(w *cluster.Workload) (candidates []candidateNode) {
 	mounts := a.mountsOfEveryPod(w)
 	eligible := a.viewOf(w).Eligibility()
+	suits := func(node *cluster.Node) bool {
+		return hasTopologyKeys(node, w.Pod) && a.sim.Scheduler.HasDevicesFor(w.Pod, node)
+	}
 	for _, node := range eligible.Nodes {
 		if node.Added {
 			continue // Its template node stands for it.
 		}
 		canMount := func(m storage.Mount) bool { return a.sim.Scheduler.CanMount(m.PersistentVolumeClaim, node) }
-		if hasTopologyKeys(node.Node, w.Pod) && lists.All(mounts, canMount) {
+		if suits(node.Node) && lists.All(mounts, canMount) {
 			room := &a.fixed.roomLeft[node.Index]
 			candidates = append(candidates, candidateNode{Node: node.Node, room: room, copies: 1})
 		}
 	}
 	for _, template := range eligible.Templates {
-		if hasTopologyKeys(template, w.Pod) {
+		if suits(template) {
 			copies := template.Pool.MaxNewNodes
 			candidates = append(candidates, candidateNode{Node: template, room: &template.Allocatable, copies: copies})
 		}
@@ -101,7 +107,7 @@ func (a *Analysis) candidateNodes(w *cluster.Workload) (candidates []candidateNo
 
 // mountsOfEveryPod lists the first pod's PersistentVolumeClaims, as far as they limit all its pods alike.
 func (a *Analysis) mountsOfEveryPod(w *cluster.Workload) []storage.Mount {
-	return lists.Filter(a.cluster.Storage.Mounts(w, w.Pod, w.FirstOrdinal), func(m storage.Mount) bool {
+	return lists.Filter(a.mountsOfFirstPod(w), func(m storage.Mount) bool {
 		if !m.PerPod {
 			return true
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -33,6 +34,8 @@ type fixedPods struct {
 	roomLeft []resources.List
 	// usesQuota holds the fixed existing pods that count against a quota.
 	usesQuota map[*cluster.ExistingPod]bool
+	// claimsOn holds their ResourceClaims, and those of no listed pod, by the node's name.
+	claimsOn map[string][]*devices.Recorded
 }
 
 // These are the priorities of a pod that preempts nobody, and of one that may preempt anybody.
@@ -48,7 +51,9 @@ func (a *Analysis) findFixedPods() *fixedPods {
 		daemonSetsArePinned:   true,
 		comesLate:             a.lateDaemonSets(),
 		usesQuota:             map[*cluster.ExistingPod]bool{},
+		claimsOn:              map[string][]*devices.Recorded{},
 	}
+	fixed.addClaims(a.cluster.Devices.Unheld)
 	for _, w := range a.cluster.Workloads {
 		if w.Refusal() != nil || w.MostReplicas() == 0 {
 			continue
@@ -121,7 +126,8 @@ func (a *Analysis) isPinned(daemonSet *cluster.Workload) bool {
 	hasTopology := slices.ContainsFunc(pod.Spreads, (*podspec.Spread).Hard) ||
 		slices.ContainsFunc(pod.Terms, dependsOnOtherPods)
 	hasVolumes := len(a.cluster.Storage.Mounts(daemonSet, pod, 0)) > 0
-	return !hasTopology && !hasVolumes && !a.hasUndeclaredFilter(daemonSet)
+	hasDevices := !pod.Devices.IsEmpty() || len(pod.ClaimCharges) > 0
+	return !hasTopology && !hasVolumes && !hasDevices && !a.hasUndeclaredFilter(daemonSet)
 }
 
 // hasUndeclaredFilter keeps the proofs from counting on a pod that a filter unknown to them may refuse.
@@ -170,6 +176,7 @@ func (f *fixedPods) addNode(sim *scenario.Simulation, node *scheduler.Node, isCo
 			continue
 		}
 		room.Add(&pod.Requests, -1)
+		f.addClaims(pod.Recorded)
 		if pod.Existing != nil && len(pod.Charges) > 0 {
 			f.usesQuota[pod.Existing] = true
 		}

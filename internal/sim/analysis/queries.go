@@ -59,6 +59,27 @@ func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
 	return append(nodes, eligible.Templates...)
 }
 
+// Selects reports whether a workload's node selection matches a node, whatever its taints.
+func (a *Analysis) Selects(w *cluster.Workload, node *cluster.Node) bool {
+	return a.viewOf(w).Selects(a.sim.Scheduler.Node(node.Name))
+}
+
+// WorkloadsOnTaintedNodes lists, for each such node, the workloads with a pod there that are no DaemonSets.
+func (a *Analysis) WorkloadsOnTaintedNodes() map[*cluster.Node][]*cluster.Workload {
+	workloads := map[*cluster.Node][]*cluster.Workload{}
+	for _, node := range a.sim.Scheduler.Nodes() {
+		if len(node.Spec.Taints) == 0 {
+			continue
+		}
+		for _, pod := range node.Pods {
+			if owner := a.sim.PodOf(pod).Owner.Workload; !isDaemonSet(owner) {
+				workloads[node.Node] = append(workloads[node.Node], owner)
+			}
+		}
+	}
+	return workloads
+}
+
 // viewOf tells which nodes the pods of a simulated workload select and tolerate.
 func (a *Analysis) viewOf(w *cluster.Workload) *scheduler.View {
 	return a.sim.Scheduler.View(a.sim.StateOf(w).PodInfo())

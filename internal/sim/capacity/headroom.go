@@ -134,9 +134,9 @@ func anyPod(state *scenario.WorkloadState) *scenario.Pod {
 }
 
 func isLimitedByMoreThanResources(pod *cluster.Pod) bool {
-	hasPortOrQuota := len(pod.Ports) > 0 || len(pod.Charges) > 0
+	hasPortOrQuota := len(pod.Ports) > 0 || len(pod.Charges)+len(pod.ClaimCharges) > 0
 	hasHardSpread := slices.ContainsFunc(pod.Spreads, (*podspec.Spread).Hard)
 	hasRequiredAffinity := slices.ContainsFunc(pod.Terms, func(t *podspec.Term) bool { return t.Required })
 	dependsOnOtherPods := hasHardSpread || hasRequiredAffinity
-	return pod.Profile != nil || hasPortOrQuota || dependsOnOtherPods
+	return pod.Profile != nil || hasPortOrQuota || dependsOnOtherPods || !pod.Devices.IsEmpty()
 }

@@ -29,9 +29,9 @@ func (b *builder) readPriorityClasses() {
 }
 
 func (b *builder) configureAdmission() {
-	namespaces := map[string]*corev1.Namespace{}
-	for object, namespace := range visibleOfType[*corev1.Namespace](b) {
-		namespaces[object.Ref.Name] = namespace
+	namespaces := map[string]*manifest.Object{}
+	for object := range visibleOfType[*corev1.Namespace](b) {
+		namespaces[object.Ref.Name] = object.Object
 	}
 	var runtimeClasses []provenance.Object
 	for object := range visibleOfType[*nodev1.RuntimeClass](b) {
@@ -125,12 +125,14 @@ func (b *builder) admitWorkloads() {
 // admit makes the pod of a workload's first revision from its template.
 func (b *builder) admit(w *Workload) {
 	request := admission.Request{
-		Namespace: w.Ref.Namespace,
-		Template:  w.Template,
-		Spec:      validate.WithoutDropped(&w.Template.Spec, b.Release),
-		Daemon:    w.Controller == DaemonSet,
-		Fields:    &w.Fields,
-		Unchecked: w.Unchecked,
+		Namespace:            w.Ref.Namespace,
+		Template:             w.Template,
+		Spec:                 validate.WithoutDropped(&w.Template.Spec, b.Release),
+		Daemon:               w.Controller == DaemonSet,
+		Fields:               &w.Fields,
+		Unchecked:            w.Unchecked,
+		IsPartial:            w.Partial,
+		HidesSecurityContext: w.HasUnknown("securityContext"),
 	}
 	if w.Set != nil {
 		request.Spec = w.withRolloutAntiAffinity(request.Spec)

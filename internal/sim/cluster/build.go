@@ -13,6 +13,7 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/validate"
 )
@@ -26,6 +27,9 @@ type builder struct {
 	// visible are the objects of the unit, the inventory and other units, but for pods and nodes.
 	visible    []provenance.Object
 	successors *successors
+	devices    *devices.Index
+	// claimedAlready is the part of Claimed that the inventory shows.
+	claimedAlready QuotaUse
 }
 
 // build makes the model. Each step relies on those before it.
@@ -52,12 +56,18 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 	}
 
 	b.readStorage()
+	b.readDevices()
+	b.chargeDeclaredClaims()
+	b.resolveWorkloadClaims()
 	if b.HasInventory {
 		b.readExistingPods()
 		b.countReplicaSets()
 		b.readPools()
+		b.giveDevices()
+		b.noteUnknownClaims()
 		b.noteOpenLabels()
 	}
+	b.chargeClaimTemplates()
 	if b.Live {
 		b.checkExistingWorkloads()
 	}

@@ -19,6 +19,8 @@ type Change struct {
 	Before []*Workload
 	// Removed are those among them that the unit lacks.
 	Removed []*Workload
+	// Deleted holds the objects that the base has, and the unit cannot see.
+	Deleted map[finding.Object]bool
 	// Refused are the updates that the API server turns down.
 	Refused []validate.Immutable
 	// Undecided are the updates of which that is not known.
@@ -26,6 +28,9 @@ type Change struct {
 	// Readmitted has the pod that a workload of the base makes from its old template once the
 	// change is applied, if admission then gives it another priority or other requests.
 	Readmitted map[*Workload]*Pod
+
+	// stored holds the objects of the base that the API server has taken.
+	stored map[finding.Object]*manifest.Object
 }
 
 // UndecidedUpdate is an update that the API server may refuse.
@@ -44,7 +49,8 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 			stored[object.Ref] = object
 		}
 	}
-	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}}
+	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}, stored: stored}
+	change.Deleted = deletedRefs(base, unit)
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)
 	around := surroundingsOf(base, unit, inventory)
@@ -66,6 +72,21 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 	return build(&applied, inventory, options, change)
 }
 
+func deletedRefs(base, unit *manifest.Unit) map[finding.Object]bool {
+	// What an incomplete unit lacks may only have failed to load.
+	if unit.Incomplete {
+		return nil
+	}
+	deleted := map[finding.Object]bool{}
+	for _, object := range slices.Concat(base.Objects, base.Shared) {
+		deleted[object.Ref] = true
+	}
+	for _, object := range slices.Concat(unit.Objects, unit.Shared) {
+		delete(deleted, object.Ref)
+	}
+	return deleted
+}
+
 func (c *Change) note(object *manifest.Object, verdict validate.Verdict) {
 	c.Refused = append(c.Refused, verdict.Refused...)
 	if len(verdict.Refused) > 0 {
@@ -78,6 +99,7 @@ func (c *Change) note(object *manifest.Object, verdict validate.Verdict) {
 
 func surroundingsOf(base, unit *manifest.Unit, inventory *manifest.Inventory) validate.Surroundings {
 	surroundings := validate.Surroundings{Declared: slices.Concat(base.Objects, base.Shared, unit.Objects, unit.Shared)}
+	surroundings.Applied = unit.Objects
 	if inventory != nil {
 		surroundings.Existing = inventory.Objects
 	}

@@ -4,7 +4,7 @@
 // pools, and the pods that already exist (the files that start with existing). build.go lists the steps that
 // make them. What can be worked out from plain inputs is in the packages below, none of which imports this one:
 //
-//   - admission, storage, pools and operators each do one step.
+//   - admission, storage, devices, pools and operators each do one step.
 //   - priorities and quotas hold the objects that admission consults.
 //   - resources, selectors, podspec and provenance are the vocabulary of all the others.
 package cluster
@@ -19,6 +19,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/operators"
 	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
@@ -47,7 +48,10 @@ type Cluster struct {
 	QuotaRaise QuotaUse
 	// ReplicaSets counts, for each of them that limits ReplicaSets, those that the inventory shows.
 	ReplicaSets QuotaUse
-	Storage     Storage
+	// Claimed is what the claims that outlive their pods take from those that limit claims.
+	Claimed QuotaUse
+	Storage Storage
+	Devices *devices.Supply
 
 	// Change is nil unless the unit is applied over a base.
 	Change *Change

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 )
 
 // ExistingPod is a pod that runs in the inventory.
@@ -24,7 +25,7 @@ type Listing struct {
 	Ref finding.Object
 	// Object is nil for a pod of a node that is yet to be added.
 	Object *manifest.Object
-	// Node is empty for a Pending pod, which only a live unit has.
+	// Node is empty for a Pending pod, which is gated or of a live unit.
 	Node string
 	// Started is zero when the inventory does not say.
 	Started time.Time
@@ -34,6 +35,8 @@ type Listing struct {
 	Unready bool
 	// Starting is set for a pod that has a node, and is still in the phase Pending.
 	Starting bool
+	// Claims are the ResourceClaims that the inventory shows as allocated for it.
+	Claims []*devices.Recorded
 }
 
 // TransientPod is a pod of the inventory that is not an ExistingPod, although new pods can meet it for a
@@ -109,8 +112,12 @@ func (c *snapshotCopy) add(i int) {
 		successor.inherit(entry, node)
 		c.handOver(entry, node, successor)
 	}
-	if entry.waiting != nil {
-		c.addWaiting(entry.waiting, successor, isReplaced)
+	if isReplaced && successor.Pod.IsGated() && len(entry.declared.Spec.SchedulingGates) > 0 {
+		successor.GatedPods++
+	}
+	// A workload that replaces a pod without a node makes its own.
+	if entry.waiting != nil && len(c.QuotaLimits) > 0 && !isReplaced {
+		c.WaitingPods = append(c.WaitingPods, c.resolveExisting(entry.waiting))
 	}
 	if successor != nil && successor.keepsOldPods() {
 		successor.KeptPods++
@@ -132,16 +139,6 @@ func (c *snapshotCopy) add(i int) {
 		c.addToOwner(&c.pods[i], entry)
 	case !entry.isTerminating:
 		c.omitsPods = true
-	}
-}
-
-// addWaiting notes a pod that has no node. A workload that replaces it makes its own, unless it is gated.
-func (c *snapshotCopy) addWaiting(shared *Pod, successor *Workload, isReplaced bool) {
-	if isReplaced && successor.Pod.IsGated() && shared.IsGated() {
-		successor.GatedPods++
-	}
-	if len(c.QuotaLimits) > 0 && !isReplaced {
-		c.WaitingPods = append(c.WaitingPods, c.resolveExisting(shared))
 	}
 }
 
@@ -190,6 +187,7 @@ func (c *snapshotCopy) addToOwner(pod *ExistingPod, entry *snapshotEntry) {
 func (b *builder) resolveExisting(shared *Pod) *Pod {
 	pod := new(*shared)
 	b.admission.ResolveExisting(&pod.Admitted)
+	b.resolveClaims(pod, true)
 	return pod
 }
 

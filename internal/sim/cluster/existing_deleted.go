@@ -3,11 +3,14 @@ package cluster
 import (
 	"slices"
 
+	resourcev1 "k8s.io/api/resource/v1"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 )
 
 // WithoutDeleted returns the inventory without the objects that the step from a base to a unit deletes, and
@@ -25,7 +28,24 @@ func WithoutDeleted(inventory *manifest.Inventory, base, unit *manifest.Unit) *m
 	for i := range pools {
 		pools[i].Daemons = lists.Filter(pools[i].Daemons, d.leavesPod)
 	}
-	return inventory.With(lists.Filter(inventory.Objects, d.leaves), pools)
+	return inventory.With(withoutFreedClaims(inventory.Objects, d.leaves), pools)
+}
+
+// withoutFreedClaims keeps the objects that are left, but for the ResourceClaims of which only deleted pods had use.
+func withoutFreedClaims(objects []*manifest.Object, isLeft func(*manifest.Object) bool) []*manifest.Object {
+	isDeleted := map[finding.Object]bool{}
+	for _, object := range objects {
+		isDeleted[object.Ref] = !isLeft(object)
+	}
+	return lists.Filter(objects, func(object *manifest.Object) bool {
+		if claim, isClaim := object.Value.(*resourcev1.ResourceClaim); isClaim && len(claim.OwnerReferences) > 0 {
+			holders := devices.HoldersOf(claim)
+			if len(holders) > 0 && lists.All(holders, func(pod finding.Object) bool { return isDeleted[pod] }) {
+				return false
+			}
+		}
+		return !isDeleted[object.Ref]
+	})
 }
 
 // deletion is what a change deletes.

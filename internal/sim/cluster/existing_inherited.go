@@ -68,7 +68,7 @@ func (b *builder) finishInheriting(w *Workload) {
 	w.keepResizedPods()
 	// How an operator replaces its pods is not known, and a Job or a bare pod must be created anew.
 	startsAfresh := w.Partial || w.Controller == Job || w.Controller == BarePod
-	if startsAfresh && w.Simulated() {
+	if startsAfresh && w.CreatesPods() {
 		w.Inherited = w.StayingPods()
 	}
 	copies := map[*Pod]*Pod{}
@@ -78,7 +78,7 @@ func (b *builder) finishInheriting(w *Workload) {
 		if copies[shared] == nil {
 			copies[shared] = b.resolveExisting(shared)
 			copies[shared].selectedBy = nil
-			if !inherited.Outdated && w.Simulated() {
+			if !inherited.Outdated && w.CreatesPods() {
 				copies[shared] = w.Pod.runningAs(copies[shared])
 			}
 		}
@@ -111,6 +111,10 @@ func (p *Pod) runningAs(running *Pod) *Pod {
 	pod.ScoredCPU = running.ScoredCPU
 	pod.ScoredMemory = running.ScoredMemory
 	pod.Charges = running.Charges
+	// Its gates are gone, or it would not run.
+	if p.IsGated() {
+		pod.Spec = running.Spec
+	}
 	if running.Spec.Priority != nil && !p.PriorityUnknown {
 		pod.Priority = running.Priority
 	}
@@ -124,7 +128,8 @@ func (w *Workload) couldHaveMade(running *Pod, node *Node) bool {
 	hasLabels := labels.SelectorFromValidatedSet(w.Template.Labels).Matches(running.Labels)
 	class := w.Template.Spec.PriorityClassName
 	hasClass := class == "" || class == running.Spec.PriorityClassName
-	takesTheSame := hasClass && hasClaimsOf(running, w.Pod)
+	hasDevices := equality.Semantic.DeepEqual(running.Spec.ResourceClaims, w.Pod.Spec.ResourceClaims)
+	takesTheSame := hasClass && hasDevices && hasClaimsOf(running, w.Pod)
 	usesSameNodes := w.selectsNodesLike(running, node) && w.toleratesLike(running, node)
 	meetsSamePods := hasLabels && haveLikeConstraints(running, w.Pod)
 	return takesTheSame && usesSameNodes && meetsSamePods

@@ -98,7 +98,8 @@ func (b *builder) newSnapshotEntry(object *manifest.Object, pod *corev1.Pod, own
 		isTerminating: pod.DeletionTimestamp != nil,
 	}
 	isBound := entry.nodeIndex != noNode
-	isPendingToCheck := b.Live && pod.Spec.NodeName == ""
+	// A gated pod takes no room, but it counts for its budget.
+	isPendingToCheck := pod.Spec.NodeName == "" && (b.Live || len(pod.Spec.SchedulingGates) > 0)
 	isSimulated := !entry.isTerminating && (isBound || isPendingToCheck)
 	if !isSimulated {
 		if pod.Spec.NodeName == "" && !entry.isTerminating {
@@ -112,6 +113,7 @@ func (b *builder) newSnapshotEntry(object *manifest.Object, pod *corev1.Pod, own
 		node := b.Nodes[entry.nodeIndex]
 		// Maps find the name much faster if all of a node's pods share one string.
 		entry.Node = node.Name
+		entry.Claims = b.Devices.Held[entry.Ref]
 		canFinish := owner.Controller == Job || entry.Pod.canFinish()
 		entry.Lasting = !canFinish && entry.Pod.IsNeverEvictedBy(node.Spec.Taints)
 	}
@@ -164,7 +166,8 @@ func areAlike(a, b *admission.Admitted) bool {
 	if !maps.Equal(a.Labels, b.Labels) || !slices.Equal(a.Spec.SchedulingGates, b.Spec.SchedulingGates) {
 		return false
 	}
-	return slices.EqualFunc(a.Spec.InitContainers, b.Spec.InitContainers, haveSameRequests) &&
+	return reflect.DeepEqual(a.Spec.ResourceClaims, b.Spec.ResourceClaims) &&
+		slices.EqualFunc(a.Spec.InitContainers, b.Spec.InitContainers, haveSameRequests) &&
 		slices.EqualFunc(a.Spec.Volumes, b.Spec.Volumes, haveSameClaim) &&
 		slices.EqualFunc(a.Spec.Containers, b.Spec.Containers, haveSameRequests)
 }

@@ -20,6 +20,7 @@ func (b *builder) noteGaps(w *Workload) {
 	b.notePlaceholders(w)
 	if w.NotSimulated == "" {
 		w.NotSimulated = w.Pod.whyNotSimulated()
+		w.Gated = w.NotSimulated == awaitsGates
 	}
 	switch {
 	case w.NotSimulated != "":
@@ -49,16 +50,16 @@ func (b *builder) notePlacementGaps(w *Workload) {
 	}
 }
 
+const awaitsGates = "its pods wait until their scheduling gates are removed"
+
 // whyNotSimulated is empty for a pod that the simulated scheduler can place.
 func (p *Pod) whyNotSimulated() string {
 	scheduler := cmp.Or(p.Spec.SchedulerName, corev1.DefaultSchedulerName)
 	switch {
 	case p.Profile == nil && scheduler != corev1.DefaultSchedulerName:
 		return fmt.Sprintf("its pods are placed by the scheduler %q", scheduler)
-	case len(p.Spec.SchedulingGates) > 0:
-		return "its pods wait until their scheduling gates are removed"
-	case len(p.Spec.ResourceClaims) > 0:
-		return "its pods have resource claims, which a driver allocates"
+	case p.IsGated():
+		return awaitsGates
 	}
 	return ""
 }

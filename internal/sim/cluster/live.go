@@ -55,6 +55,7 @@ func (b *builder) makeLive(w *Workload, controllers controllerIndex) {
 	if why := w.Pod.whyNotSimulated(); why != "" {
 		b.skip(w.Object, "where its replacements would go is a guess: "+why)
 	}
+	b.noteUnknownDevices(w)
 }
 
 // examplePod prefers one that has no node.

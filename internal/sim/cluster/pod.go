@@ -14,7 +14,9 @@ import (
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 )
 
 // Pod is what the pods of one revision of a workload are like once admitted.
@@ -23,6 +25,9 @@ type Pod struct {
 	// Terms and Spreads leave out those that the pod's scheduler does not enforce.
 	Terms   []*podspec.Term
 	Spreads []*podspec.Spread
+	Devices devices.Needs
+	// ClaimCharges are those of the claims that are made once the pod exists, and deleted with it.
+	ClaimCharges []quotas.Charge
 
 	// version decides what an empty selector means.
 	version kube.Version
@@ -142,6 +147,8 @@ func (p *Pod) schedulingFields() *corev1.PodSpec {
 		NodeName:                  p.Spec.NodeName,
 		Tolerations:               p.Spec.Tolerations,
 		TopologySpreadConstraints: p.Spec.TopologySpreadConstraints,
+		ResourceClaims:            p.Spec.ResourceClaims,
+		SchedulingGates:           p.Spec.SchedulingGates,
 		Priority:                  &p.Priority,
 	}
 }

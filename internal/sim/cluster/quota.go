@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,25 +19,31 @@ type QuotaUse []int64
 
 // Room returns how many more such pods the quotas admit, and the charge that
 // runs out first, which is nil when none ever does.
-func (u QuotaUse) Room(pod *Pod) (int, *quotas.Charge) {
+func (u QuotaUse) Room(pod *Pod) (int, *quotas.Charge) { return u.RoomFor(pod.Charges) }
+
+// RoomFor is Room for any charges.
+func (u QuotaUse) RoomFor(charges []quotas.Charge) (int, *quotas.Charge) {
 	room := resources.Boundless
 	var tightest *quotas.Charge
-	for i, charge := range pod.Charges {
+	for i, charge := range charges {
 		if charge.Amount <= 0 {
 			continue
 		}
 		left := max(charge.Limit.Hard-u[charge.Limit.Index], 0)
 		if fits := left / charge.Amount; fits < room {
 			room = fits
-			tightest = &pod.Charges[i]
+			tightest = &charges[i]
 		}
 	}
 	return int(min(room, math.MaxInt)), tightest
 }
 
 // Take charges a number of pods, and stops short of overflowing.
-func (u QuotaUse) Take(pod *Pod, count int) {
-	for _, charge := range pod.Charges {
+func (u QuotaUse) Take(pod *Pod, count int) { u.TakeCharges(pod.Charges, count) }
+
+// TakeCharges is Take for any charges.
+func (u QuotaUse) TakeCharges(charges []quotas.Charge, count int) {
+	for _, charge := range charges {
 		i := charge.Limit.Index
 		u[i] = min(u[i]+resources.Times(charge.Amount, count), math.MaxInt64/2)
 	}
@@ -49,7 +57,7 @@ func (b *builder) compareQuotas(base []*Workload) {
 	}
 	hardBefore := map[limitID]int64{}
 	for _, w := range base {
-		for _, charge := range w.Pod.Charges {
+		for _, charge := range slices.Concat(w.Pod.Charges, w.Pod.ClaimCharges) {
 			hardBefore[limitID{quota: charge.Limit.Object.Ref, name: charge.Limit.Name}] = charge.Limit.Hard
 		}
 	}

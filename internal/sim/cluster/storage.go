@@ -1,9 +1,13 @@
 package cluster
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
@@ -28,8 +32,15 @@ func (s Storage) Mounts(w *Workload, pod *Pod, ordinal int) []storage.Mount {
 		Volumes:        pod.Spec.Volumes,
 		ClaimTemplates: w.ClaimTemplates,
 		OfOperator:     w.Set != nil,
+		HasRun:         w.hasRun(),
 		Fields:         &w.Fields,
 	})
+}
+
+// hasRun reports whether the inventory has one of the workload's pods on a node.
+func (w *Workload) hasRun() bool {
+	isBound := func(pod *ExistingPod) bool { return !pod.IsUnscheduled() }
+	return w.InheritedPods > 0 || slices.ContainsFunc(w.ExistingPods, isBound)
 }
 
 func (b *builder) readStorage() {
@@ -44,25 +55,37 @@ func (b *builder) readStorage() {
 	if defaults := b.Storage.DefaultClasses; len(defaults) > 0 {
 		defaultClass = defaults[0].Ref.Name
 	}
-	b.Storage.index = storage.New(storage.Input{
-		Classes:      classes,
-		DefaultClass: defaultClass,
-		Volumes:      usableOfType[*corev1.PersistentVolume](b),
-		Claims:       usableOfType[*corev1.PersistentVolumeClaim](b),
-		Nodes:        b.declaredNodes(),
-		Live:         b.Live,
-	})
-	for _, w := range b.Workloads {
-		if b.HasInventory && w.Simulated() {
-			b.noteUnknownVolumes(w)
+	var volumes, volumesOfOtherUnits []*manifest.Object
+	for object := range visibleOfType[*corev1.PersistentVolume](b) {
+		if object.Provenance == provenance.InOtherUnit {
+			volumesOfOtherUnits = append(volumesOfOtherUnits, object.Object)
+		} else if b.checkUsable(object.Object) {
+			volumes = append(volumes, object.Object)
 		}
 	}
+	b.Storage.index = storage.New(storage.Input{
+		Classes:             classes,
+		DefaultClass:        defaultClass,
+		VolumesOfOtherUnits: volumesOfOtherUnits,
+		Volumes:             volumes,
+		Claims:              usableOfType[*corev1.PersistentVolumeClaim](b),
+		Drivers:             usableOfType[*storagev1.CSIDriver](b),
+		Capacities:          usableOfType[*storagev1.CSIStorageCapacity](b),
+		Existing:            b.inventory.NonPods(),
+		Nodes:               b.declaredNodes(),
+		MayBeMade:           func(class string) bool { return b.mayBeMade(finding.Object{Name: class}) },
+		Live:                b.Live,
+	})
 }
 
-func (b *builder) noteUnknownVolumes(w *Workload) {
-	for _, mount := range b.Storage.Mounts(w, w.Pod, w.FirstOrdinal) {
-		if mount.Unknown != "" {
-			b.skip(w.Object, "its volume is not simulated: "+mount.Unknown)
+// noteUnknownClaims says which volumes and devices are left out.
+func (b *builder) noteUnknownClaims() {
+	for _, w := range lists.Filter(b.Workloads, (*Workload).Simulated) {
+		for _, mount := range b.Storage.Mounts(w, w.Pod, w.FirstOrdinal) {
+			if mount.Unknown != "" {
+				b.skip(w.Object, "its volume is not simulated: "+mount.Unknown)
+			}
 		}
+		b.noteUnknownDevices(w)
 	}
 }

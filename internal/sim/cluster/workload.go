@@ -61,6 +61,8 @@ type Workload struct {
 	// NotSimulated says why placement cannot be known offline, if it cannot.
 	NotSimulated string
 
+	// Gated is set if that is only because of the pods' scheduling gates. They are then made, and wait.
+	Gated bool
 	// Paused is set for a Deployment that makes no pods until it is resumed.
 	Paused bool
 	// YieldsTo is the Rollout that scales this Deployment down once its own pods run.
@@ -70,6 +72,8 @@ type Workload struct {
 	Ordered        bool
 	FirstOrdinal   int
 	ClaimTemplates []corev1.PersistentVolumeClaim
+	// VolumeQuota is nil unless a quota limits the claims that are made from them.
+	VolumeQuota *VolumeQuota
 
 	// Indexed is set for a Job that numbers its pods.
 	Indexed bool
@@ -135,6 +139,9 @@ func (w *Workload) Refusal() *admission.Refusal {
 
 // Simulated reports whether the workload's pods reach the scheduler.
 func (w *Workload) Simulated() bool { return w.Refusal() == nil && w.NotSimulated == "" }
+
+// CreatesPods reports whether the simulation makes the workload's pods.
+func (w *Workload) CreatesPods() bool { return w.Simulated() || w.Gated }
 
 // StatesReplicas reports whether the manifest has a replica count.
 func (w *Workload) StatesReplicas() bool {

@@ -49,7 +49,7 @@ func findState(states []*WorkloadState, w *cluster.Workload) *WorkloadState {
 
 // arrive starts a workload's controller, and lets the cluster settle.
 func (s *Simulation) arrive(state *WorkloadState, replicas int) {
-	if !state.Simulated() {
+	if !state.CreatesPods() {
 		return
 	}
 	if state.current.info == nil {

@@ -70,7 +70,7 @@ func (s *Simulation) updateWorkload(state *WorkloadState, w *cluster.Workload) {
 		s.Scale(state, 0)
 		return
 	}
-	keepsItsPods := w.Before != nil && (w.Paused || w.NotSimulated != "")
+	keepsItsPods := w.Before != nil && (w.Paused || w.NotSimulated != "" && !w.Gated)
 	if keepsItsPods {
 		journal.Set(s.journal, &state.Workload, w)
 		return
@@ -94,7 +94,7 @@ func (s *Simulation) updateWorkload(state *WorkloadState, w *cluster.Workload) {
 
 // startsAfresh reports whether a changed workload has no pods in the base that it could keep or roll.
 func startsAfresh(w *cluster.Workload) bool {
-	hadPods := w.Before != nil && w.Before.Simulated()
+	hadPods := w.Before != nil && w.Before.CreatesPods()
 	isImmutable := w.Controller == cluster.Job || w.Controller == cluster.BarePod
 	return !hadPods || w.Restarts && isImmutable
 }
@@ -126,7 +126,7 @@ func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
 
 func (s *Simulation) updateReplicas(state *WorkloadState, w *cluster.Workload) {
 	journal.Set(s.journal, &state.Workload, w)
-	if w.Replicas != state.replicas || state.overQuota != nil {
+	if w.Replicas != state.replicas || state.overQuota != nil || state.refusedVolumes != nil {
 		// The template is the same, but the change may have altered what admission makes of it.
 		journal.Set(s.journal, &state.current.pod, w.Pod)
 		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w, w.Pod))

@@ -101,7 +101,7 @@ func (d *daemonSet) create(s *Simulation, state *WorkloadState, n *daemonNode) b
 	pod := s.createPod(state, state.current, state.current.info, 0)
 	pod.PinnedNode = n.node
 	journal.Set(s.journal, &n.current, pod)
-	s.Scheduler.Enqueue(&pod.Pod)
+	s.enqueue(pod)
 	return true
 }
 

@@ -46,7 +46,7 @@ func (existingOwner) desired(_ *Simulation, state *WorkloadState) int { return s
 func (s *Simulation) enqueueSuccessor(deleted *Pod, info *scheduler.PodInfo) {
 	pod := s.createPod(deleted.Owner, deleted.Owner.current, info, deleted.ordinal)
 	pod.PinnedNode = deleted.PinnedNode
-	s.Scheduler.Enqueue(&pod.Pod)
+	s.enqueue(pod)
 }
 
 // addExistingPods puts the inventory's pods on their nodes, or in the queue.
@@ -87,14 +87,15 @@ func (s *Simulation) addPendingPod(existing *cluster.ExistingPod) {
 	state := s.states[existing.Owner]
 	pin := s.Scheduler.Node(existing.TargetNode())
 	isDaemonWithoutNode := state.Controller == cluster.DaemonSet && pin == nil
-	if existing.WhyNotSimulated() != "" || isDaemonWithoutNode {
+	isOfOtherScheduler := existing.WhyNotSimulated() != "" && !existing.Pod.IsGated()
+	if isOfOtherScheduler || isDaemonWithoutNode {
 		s.quota.Take(existing.Pod, 1)
 		return
 	}
 	pod := s.createPod(state, state.current, info, 0)
 	pod.Existing = existing
 	pod.PinnedNode = pin
-	s.Scheduler.Enqueue(&pod.Pod)
+	s.enqueue(pod)
 }
 
 func startTimeOf(listing *cluster.Listing) int64 {
@@ -128,6 +129,10 @@ func (s *Simulation) bindCopy(existing *cluster.ExistingPod, node *scheduler.Nod
 	if state.Controller == cluster.DaemonSet {
 		pod.PinnedNode = node
 	}
+	if existing.Node == node.Name {
+		pod.Recorded = existing.Claims
+	}
+	s.chargeClaims(pod, 1)
 	s.bind(pod, node, started)
 	return pod
 }

@@ -45,7 +45,7 @@ func (s *Simulation) Desired(state *WorkloadState) int {
 
 // Pending counts the pods that exist and have no node.
 func (s *Simulation) Pending(state *WorkloadState) int {
-	pending := state.pendingObjects() + state.gatedPods
+	pending := state.pendingObjects()
 	if pending < maxPendingObjects || state.Controller == cluster.DaemonSet || state.KnownByPods() {
 		return pending
 	}
@@ -58,9 +58,6 @@ func (s *Simulation) Pending(state *WorkloadState) int {
 func (s *Simulation) SchedulerMessage(state *WorkloadState) string {
 	if pod := state.OldestPending(); pod != nil {
 		return s.Scheduler.Message(&pod.Pod)
-	}
-	if state.gatedPods > 0 {
-		return "Scheduling is blocked due to non-empty scheduling gates"
 	}
 	return ""
 }

@@ -13,12 +13,10 @@ import (
 // inherit puts the pods that a workload has in the inventory on their nodes. Its controller
 // leaves them alone until the workload arrives.
 func (s *Simulation) inherit(state *WorkloadState) {
-	state.gatedPods = state.GatedPods
-	s.quota.Take(state.Pod, state.GatedPods)
 	if len(state.Inherited) == 0 {
 		return
 	}
-	if state.Simulated() {
+	if state.CreatesPods() {
 		state.awaitsArrival = true
 		state.current.info = s.Scheduler.PodInfo(state.Workload, state.Pod)
 	} else {
@@ -55,7 +53,7 @@ func (s *Simulation) startInherited(
 	node *scheduler.Node,
 ) {
 	rev := state.current
-	if inherited.Outdated && state.Simulated() {
+	if inherited.Outdated && state.CreatesPods() {
 		if state.previous == nil {
 			state.previous = &revision{pod: inherited.Pod, info: info}
 		}
@@ -77,6 +75,8 @@ func (s *Simulation) startInherited(
 	case *statefulSet:
 		controller.adopt(pod)
 	}
+	pod.Recorded = inherited.Claims
+	s.chargeClaims(pod, 1)
 	s.bind(pod, node, startTimeOf(inherited.Listing))
 }
 
@@ -142,14 +142,4 @@ type unsimulatedOwner struct {
 
 func (o unsimulatedOwner) desired(s *Simulation, state *WorkloadState) int {
 	return o.declared.desired(s, state)
-}
-
-// lost replaces a pod that had lost its scheduling gates by one that has them again.
-func (o unsimulatedOwner) lost(s *Simulation, pod *Pod) {
-	state := pod.Owner
-	if !state.Pod.IsGated() {
-		o.existingOwner.lost(s, pod)
-	} else if isReplaced(pod) {
-		journal.Add(s.journal, &state.gatedPods, 1)
-	}
 }

@@ -47,6 +47,7 @@ func (s *Simulation) loseNodes(nodes []*scheduler.Node, nodeState scheduler.Stat
 func (s *Simulation) forceDelete(pod *Pod) {
 	state := pod.Owner
 	s.Scheduler.Delete(&pod.Pod)
+	s.deleteClaims(pod)
 	s.chargeObjectCount(pod, -1)
 	journal.Add(s.journal, &state.terminating, -1)
 	s.markChanged(state)

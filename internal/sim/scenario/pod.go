@@ -158,6 +158,7 @@ func (s *Simulation) deletePod(pod *Pod) {
 		s.chargeObjectCount(pod, 1)
 	} else {
 		s.Scheduler.Delete(&pod.Pod)
+		s.deleteClaims(pod)
 	}
 }
 

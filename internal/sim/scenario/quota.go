@@ -39,6 +39,9 @@ func (s *Simulation) OverQuota(state *WorkloadState) (*quotas.Charge, string) {
 	if !s.isOverQuota(state) {
 		return nil, ""
 	}
+	if quota := state.refusedVolumes; quota != nil {
+		return quota.Charge, quota.Clause
+	}
 	charge := cmp.Or(state.refusedReplicaSet, state.overQuota)
 	return charge, charge.Exceeded(s.quota[charge.Limit.Index])
 }
@@ -47,7 +50,7 @@ func (s *Simulation) isOverQuota(state *WorkloadState) bool {
 	if state.refusedReplicaSet != nil {
 		return s.Desired(state) > 0
 	}
-	if state.overQuota == nil {
+	if state.overQuota == nil && state.refusedVolumes == nil {
 		return false
 	}
 	wantsSurgePod := state.Controller == cluster.DaemonSet && s.Stalled(state)
@@ -56,13 +59,17 @@ func (s *Simulation) isOverQuota(state *WorkloadState) bool {
 
 // chargeQuotas counts a pod into its quotas, or with a delta of -1 out of them.
 func (s *Simulation) chargeQuotas(pod *Pod, delta int) {
-	for _, charge := range pod.Charges {
-		used := &s.quota[charge.Limit.Index]
-		journal.Set(s.journal, used, *used+charge.Amount*int64(delta))
-	}
+	s.charge(pod.Charges, delta)
 	if delta < 0 && len(pod.Charges) > 0 {
 		s.wakeQuotaWaiters()
 		journal.Set(s.journal, &s.waitingForQuota, nil)
+	}
+}
+
+func (s *Simulation) charge(charges []quotas.Charge, delta int) {
+	for _, charge := range charges {
+		used := &s.quota[charge.Limit.Index]
+		journal.Set(s.journal, used, *used+charge.Amount*int64(delta))
 	}
 }
 

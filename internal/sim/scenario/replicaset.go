@@ -34,7 +34,7 @@ func (replicaSet) sync(s *Simulation, state *WorkloadState) {
 		for len(rev.pods) < rev.wanted && rev.pending < maxPendingObjects && s.admit(state, rev.pod) {
 			index := s.vacantIndex(state)
 			pod := s.createPod(state, rev, s.ordinalInfo(state, rev, index), index)
-			s.Scheduler.Enqueue(&pod.Pod)
+			s.enqueue(pod)
 		}
 	}
 }

@@ -15,7 +15,7 @@ func (s *Simulation) rollOutAll() {
 		}
 		s.touch(state)
 		journal.Set(s.journal, &state.hasRollout, true)
-		if state.Simulated() {
+		if state.CreatesPods() {
 			s.rollOut(state)
 		}
 	}
@@ -23,7 +23,7 @@ func (s *Simulation) rollOutAll() {
 
 // rollsOut reports whether a new template replaces the workload's pods, in a way that is simulated.
 func rollsOut(w *cluster.Workload) bool {
-	return w.Strategy.Kind != cluster.NoRollout && w.NotSimulated == ""
+	return w.Strategy.Kind != cluster.NoRollout && (w.NotSimulated == "" || w.Gated)
 }
 
 // rollOut starts the workload's next revision, and lets the cluster settle. The

@@ -55,6 +55,8 @@ type Simulation struct {
 	touched []*WorkloadState
 	// lastTouched is a buffer that keeps them while the what-if is rolled back.
 	lastTouched []*WorkloadState
+	// awaitingClaims are the pods whose claims a quota refuses, the oldest first.
+	awaitingClaims []*Pod
 	// disrupted are the existing pods that were preempted or could not be evicted.
 	disrupted []*Pod
 	// lostInOutage are the pods that were Ready on the nodes of the last outage.
@@ -81,7 +83,10 @@ func Apply(c *cluster.Cluster, options scheduler.Options) *Simulation {
 	}
 	s.journal = &s.Scheduler.Journal
 	s.allowances = scheduler.NewAllowances(len(c.Budgets), s.disruptionsAllowed)
-	copy(s.quota, c.ReplicaSets)
+	copy(s.quota, c.Claimed)
+	for i, count := range c.ReplicaSets {
+		s.quota[i] += count
+	}
 	for _, pod := range c.WaitingPods {
 		s.quota.Take(pod, 1)
 	}

@@ -26,8 +26,8 @@ type WorkloadState struct {
 	refusedReplicaSet *quotas.Charge
 	// unreplaced are the lost pods of an existing owner whose successors a quota refuses.
 	unreplaced []*Pod
-	// gatedPods counts the pods that wait for their scheduling gates, which take no room.
-	gatedPods int
+	// refusedVolumes is the quota that keeps the next pod from getting its claims.
+	refusedVolumes *cluster.VolumeQuota
 	// awaitsArrival is set while it has inherited pods, and its controller has yet to start.
 	awaitsArrival bool
 	// terminating counts the pods that cannot exit, because their node has failed in the simulation.

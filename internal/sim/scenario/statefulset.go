@@ -80,11 +80,11 @@ func (set *statefulSet) create(s *Simulation, state *WorkloadState, ordinal int)
 	if state.previous != nil && ordinal < state.Strategy.Partition {
 		rev = state.previous
 	}
-	if !s.admit(state, rev.pod) {
+	if !s.admitsVolumes(state, ordinal) || !s.admit(state, rev.pod) {
 		return nil
 	}
 	pod := s.createPod(state, rev, s.ordinalInfo(state, rev, ordinal), ordinal)
-	s.Scheduler.Enqueue(&pod.Pod)
+	s.enqueue(pod)
 	return pod
 }
 

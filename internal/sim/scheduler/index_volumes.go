@@ -85,11 +85,14 @@ func (s *Scheduler) VolumeOf(claim *storage.PersistentVolumeClaim) *storage.Pers
 
 // CanMount reports whether the node may be able to reach the claim's volume, however that comes to be bound.
 func (s *Scheduler) CanMount(claim *storage.PersistentVolumeClaim, node *Node) bool {
+	reaches := func(volume *storage.PersistentVolume) bool {
+		return s.matches(volume.NodeAffinity, node) && isInZoneOf(volume, node)
+	}
 	switch {
 	case claim.Volume != nil:
-		return s.matches(claim.Volume.NodeAffinity, node) && isInZoneOf(claim.Volume, node)
+		return reaches(claim.Volume) || slices.ContainsFunc(claim.InAnyOrder, reaches)
 	case claim.StorageClass != nil && len(claim.Candidates) == 0:
-		return s.matches(claim.AllowedTopologies, node)
+		return s.matches(claim.AllowedTopologies, node) && hasStorageFor(claim, node)
 	}
 	// The cluster may hold volumes that neither the unit nor the inventory lists.
 	return true

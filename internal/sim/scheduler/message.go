@@ -14,6 +14,10 @@ const unnamedNodesSince kube.Version = 32
 
 // Message returns the sentence that a Pending pod's events would show.
 func (s *Scheduler) Message(pod *Pod) string {
+	if reason := s.Withheld(pod); reason != 0 {
+		_, event := s.plugins.find(reason)
+		return event
+	}
 	if name := pod.Spec.NodeName; name != "" {
 		return fmt.Sprintf("the pod names node %s, which is not there or is full.", name)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
@@ -30,6 +31,8 @@ type Node struct {
 	// Pods are in the order in which they were bound.
 	Pods []*Pod
 	Used resources.List
+	// Stock is its devices, as they are in use.
+	Stock *devices.Stock
 
 	state State
 	// precedence breaks ties. An added node gets it as it joins, since its Index depends on earlier what-ifs.
@@ -118,6 +121,7 @@ func (s *Scheduler) addNode(declared *cluster.Node, state State) *Node {
 		Node:       declared,
 		Index:      index,
 		Pods:       make([]*Pod, 0, usualPods),
+		Stock:      s.devices.allocator.Unused(declared.Devices),
 		state:      state,
 		precedence: index,
 		slot:       index,

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
@@ -10,6 +11,7 @@ import (
 const (
 	volumeElsewhereEvent = "node(s) didn't match PersistentVolume's node affinity"
 	noVolumeEvent        = "node(s) didn't find available persistent volumes to bind"
+	noStorageEvent       = "node(s) did not have enough free storage"
 )
 
 var volumeBinding = plugin{
@@ -17,6 +19,7 @@ var volumeBinding = plugin{
 	reasons: []reasonInfo{
 		{reason: VolumeElsewhere, clause: cannotMountClause, unresolvable: true},
 		{reason: NoVolume, clause: cannotMountClause, unresolvable: true},
+		{reason: NoStorage, clause: "has too little storage for its volume", unresolvable: true},
 	},
 	dependsOn: onNodePods,
 	newHooks: func(s *Scheduler) hooks {
@@ -66,12 +69,19 @@ func (b *binder) filter(_ *cycle, node *Node) (reasons Reason) {
 			chosen = append(chosen, volume)
 		} else if claim.StorageClass == nil || !b.matches(claim.AllowedTopologies, node) {
 			reasons |= NoVolume
+		} else if !hasStorageFor(claim, node) {
+			reasons |= NoStorage
 		}
 	}
 	return reasons
 }
 
-// describe gives both reasons where both hold.
+// hasStorageFor is true of a node that is yet to be added, since no driver has published what it will have.
+func hasStorageFor(claim *storage.PersistentVolumeClaim, node *Node) bool {
+	return node.Added || claim.Capacity.SufficesOn(node.Node.Node)
+}
+
+// describe gives all the reasons that hold.
 func (b *binder) describe(c *cycle, node *Node, texts []string) []string {
 	reasons := b.filter(c, node)
 	if reasons&VolumeElsewhere != 0 {
@@ -80,13 +90,20 @@ func (b *binder) describe(c *cycle, node *Node, texts []string) []string {
 	if reasons&NoVolume != 0 {
 		texts = append(texts, noVolumeEvent)
 	}
+	if reasons&NoStorage != 0 {
+		texts = append(texts, noStorageEvent)
+	}
 	return texts
 }
 
 // rejection tells of a claim that should have been bound before its pod, and found no volume.
 func (b *binder) rejection(*cycle) string {
 	for _, claim := range b.unbound {
-		if claim.Immediate && !claim.Ephemeral && claim.StorageClass == nil {
+		if claim.Obstacle != nil && claim.Obstacle.Kind == storage.OverQuota {
+			return fmt.Sprintf("persistentvolumeclaim %q not found", claim.Ref.Name)
+		}
+		isNeverBound := claim.Obstacle != nil || !claim.Ephemeral && claim.StorageClass == nil
+		if claim.Immediate && isNeverBound {
 			return "pod has unbound immediate PersistentVolumeClaims"
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 // plugins are those of the default profile, in the order in which their filters run.
 var plugins = []*plugin{
+	&schedulingGates,
 	&nodeUnschedulable,
 	&taintToleration,
 	&nodeAffinity,
@@ -19,6 +20,7 @@ var plugins = []*plugin{
 	&volumeZone,
 	&podTopologySpread,
 	&interPodAffinity,
+	&dynamicResources,
 	&balancedAllocation,
 	&imageLocality,
 }
@@ -37,12 +39,19 @@ const (
 	TooManyVolumes
 	VolumeElsewhere
 	NoVolume
+	NoStorage
 	VolumeZone
 	SpreadKeyMissing
 	Skewed
 	NoAffinityPartner
 	AntiAffinity
 	ExistingPodsAntiAffinity
+	NoSuchDevice
+	DevicesTaken
+	DevicesElsewhere
+	ClaimRejected
+	Gated
+	ClaimMissing
 )
 
 // plugin is one of kube-scheduler's. It needs a name and a filter or a score. All that it
@@ -52,6 +61,8 @@ type plugin struct {
 	reasons []reasonInfo
 	// weight is the default for its score, and 0 if it has none.
 	weight int
+	// isRarelyScored keeps its score out of the verdicts on the pods that it says nothing about.
+	isRarelyScored bool
 	// canBeDisabled is set if the model also does without the filter where a profile turns it off.
 	canBeDisabled bool
 	dependsOn     dependency
@@ -86,6 +97,9 @@ type hooks struct {
 	nodeFilter    func(v *View, node *cluster.Node, state State) Reason
 	nodeScore     func(v *View, node *cluster.Node) int32
 	lowerIsBetter bool
+
+	// preEnqueue returns a reason to keep a pod out of the queue, or 0. The reason's event is the pod's whole message.
+	preEnqueue func(pod *Pod) Reason
 
 	// preFilter prepares for a pod, and reports whether the filter could refuse any node.
 	preFilter func(c *cycle) bool

@@ -17,7 +17,7 @@ type instance struct {
 
 // pluginSet has a scheduler's plugins, sorted by what they do.
 type pluginSet struct {
-	all, filters, reservers []*instance
+	all, gatekeepers, filters, reservers []*instance
 	// scorers has the weightiest first.
 	scorers []*instance
 	// unresolvable are the reasons that preemption does not try to remove.
@@ -33,6 +33,7 @@ func newPluginSet(s *Scheduler) (set pluginSet) {
 			}
 		}
 	}
+	set.gatekeepers = lists.Filter(set.all, func(p *instance) bool { return p.preEnqueue != nil })
 	set.filters = lists.Filter(set.all, func(p *instance) bool { return p.filter != nil })
 	set.reservers = lists.Filter(set.all, func(p *instance) bool {
 		return p.enqueue != nil || p.reserve != nil || p.unreserve != nil
@@ -50,6 +51,16 @@ func (p *plugin) weightIn(profile *manifest.Profile) int {
 		}
 	}
 	return p.weight
+}
+
+// Withheld returns why a pod never reaches the queue, or 0.
+func (s *Scheduler) Withheld(pod *Pod) Reason {
+	for _, p := range s.plugins.gatekeepers {
+		if reason := p.preEnqueue(pod); reason != 0 {
+			return reason
+		}
+	}
+	return 0
 }
 
 func (set *pluginSet) enqueue(pod *Pod) {
@@ -88,7 +99,7 @@ type PluginInfo struct {
 func Plugins() (described []PluginInfo) {
 	for _, p := range plugins {
 		info := PluginInfo{Name: p.name, CanBeDisabled: p.canBeDisabled}
-		info.HasFilter, info.HasScore = len(p.reasons) > 0, p.weight > 0
+		info.HasFilter, info.HasScore = len(p.reasons) > 0 && p != &schedulingGates, p.weight > 0
 		described = append(described, info)
 	}
 	return described

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
 )
 
@@ -16,13 +17,22 @@ type Pod struct {
 	// PinnedNode is the only node that a DaemonSet's pod may take.
 	PinnedNode *Node
 	Mounts     []storage.Mount
+	// Recorded are the claims that the inventory has as allocated for it.
+	Recorded []*devices.Recorded
+	// AwaitsClaim is set while a quota refuses a claim that is to be made for it.
+	AwaitsClaim bool
 	// Started orders the pods by when they began to run.
 	Started int64
 	// Terminating pods keep their room, but spread constraints do not count them.
 	Terminating bool
 
 	queueEntry *queueEntry
+	// held are its ResourceClaims, while it is bound.
+	held []*allocatedClaim
 }
+
+// hasClaims reports whether the pod may take, or wait for, more than the room on a node.
+func (p *Pod) hasClaims() bool { return len(p.Mounts)+len(p.Devices.Claims)+len(p.Recorded) > 0 }
 
 // Bind puts a pod on a node.
 func (s *Scheduler) Bind(pod *Pod, node *Node) {

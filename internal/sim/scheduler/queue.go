@@ -59,9 +59,12 @@ func goesBefore(a, b *Pod) bool {
 	return a.ID < b.ID
 }
 
-// Enqueue makes a new pod wait for its turn.
+// Enqueue makes a new pod wait for its turn. One that is withheld must be given again once it no longer is.
 func (s *Scheduler) Enqueue(pod *Pod) {
 	s.plugins.enqueue(pod)
+	if s.Withheld(pod) != 0 {
+		return
+	}
 	entry := entryFor(pod)
 	pod.queueEntry = entry
 	journal.Append(&s.Journal, &entry.pods, pod)

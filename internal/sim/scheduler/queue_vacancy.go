@@ -12,7 +12,7 @@ type vacancy struct {
 	topPriority int32
 	// departure numbers the last of them to leave.
 	departure int
-	hadMounts bool
+	hadClaims bool
 }
 
 // roomWait is a parked entry with what rules most vacancies out, so that the entry need not be visited.
@@ -26,8 +26,8 @@ type roomWait struct {
 	preemptsBelow int32
 	// tier is one more than the place in Scheduler.reclaimable of what it may preempt, or 0.
 	tier int32
-	// hasMounts and namesNode are set if a departure can help it without making room.
-	hasMounts, namesNode bool
+	// hasClaims and namesNode are set if a departure can help it without making room.
+	hasClaims, namesNode bool
 }
 
 // mayWaitForRoom reports whether anything but the pods that it counts holds a pod
@@ -48,7 +48,7 @@ func (s *Scheduler) newRoomWait(pod *Pod) roomWait {
 		view:          s.View(pod.PodInfo),
 		since:         s.queue.departures,
 		preemptsBelow: math.MinInt32,
-		hasMounts:     len(pod.Mounts) > 0,
+		hasClaims:     pod.hasClaims(),
 		namesNode:     pod.Spec.NodeName != "",
 	}
 	if pod.Preempts && !pod.PriorityUnknown {
@@ -66,7 +66,7 @@ func (s *Scheduler) newRoomWait(pod *Pod) roomWait {
 // takes most of its victims' room at once.
 func (s *Scheduler) noteVacancy(node *Node, left *Pod) {
 	q := &s.queue
-	freesNothing := node.state == Absent && len(left.Mounts) == 0
+	freesNothing := node.state == Absent && !left.hasClaims()
 	if len(q.waitingForRoom) == 0 || freesNothing {
 		return
 	}
@@ -76,7 +76,7 @@ func (s *Scheduler) noteVacancy(node *Node, left *Pod) {
 	q.departures++
 	v := &q.vacancies[len(q.vacancies)-1]
 	v.departure = q.departures
-	v.hadMounts = v.hadMounts || len(left.Mounts) > 0
+	v.hadClaims = v.hadClaims || left.hasClaims()
 	v.topPriority = max(v.topPriority, left.Priority)
 	if left.PriorityUnknown || !node.Live() {
 		v.topPriority = math.MaxInt32 // Nobody could have preempted it.
@@ -107,7 +107,7 @@ func (s *Scheduler) offer(v *vacancy) bool {
 			continue
 		}
 		hasRoom := q.offered[wait.tier].minus(wait.need).suffices() && wait.preemptsBelow <= v.topPriority
-		helpsWithoutRoom := wait.namesNode || wait.hasMounts && v.hadMounts
+		helpsWithoutRoom := wait.namesNode || wait.hasClaims && v.hadClaims
 		helps := hasRoom && wait.mayUse(v.node) || helpsWithoutRoom
 		if helps && (first == nil || goesBefore(wait.entry.pods[0], first.pods[0])) {
 			first = wait.entry

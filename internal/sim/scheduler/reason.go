@@ -17,7 +17,9 @@ const (
 	// NoRoom is a lack of resources.
 	NoRoom = TooSmall | Full
 	// Volumes are the reasons that come from where a volume is.
-	Volumes = VolumeElsewhere | NoVolume | VolumeZone
+	Volumes = VolumeElsewhere | NoVolume | NoStorage | VolumeZone
+	// Devices are the reasons that come from what a node has, or where a shared claim is.
+	Devices = NoSuchDevice | DevicesElsewhere
 )
 
 // reasonInfo is what a plugin says of one of its reasons.

@@ -50,6 +50,7 @@ type Scheduler struct {
 	views      map[string]*View
 	fits       fitCache
 	volumes    volumeIndex
+	devices    deviceIndex
 
 	// moves are those of the open what-ifs. undoLastMove is a method value, which is made once.
 	moves        []move
@@ -79,6 +80,7 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		groups:         newGroupIndex(c),
 		views:          map[string]*View{},
 		volumes:        newVolumeIndex(),
+		devices:        newDeviceIndex(c),
 	}
 	s.plugins = newPluginSet(s)
 	s.queue.retriesAlways = options.Exhaustive
@@ -88,6 +90,7 @@ func New(c *cluster.Cluster, options Options) *Scheduler {
 		s.ties = rand.New(rand.NewPCG(options.Seed, options.Seed))
 	}
 	s.addInventoryNodes()
+	s.holdUnheldClaims()
 	return s
 }
 
@@ -103,6 +106,9 @@ func (s *Scheduler) WhatIf(play func()) {
 
 // Choose returns the node that the pod would be bound to, or nil.
 func (s *Scheduler) Choose(pod *Pod) *Node {
+	if s.Withheld(pod) != 0 {
+		return nil
+	}
 	if name := pod.Spec.NodeName; name != "" {
 		return s.namedNode(name)
 	}

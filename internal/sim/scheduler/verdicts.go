@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -27,13 +28,13 @@ func (s *Scheduler) Verdicts(pod *Pod) []outcome.NodeVerdict {
 	for i, listed := range c.shortlist {
 		verdicts[i] = outcome.NodeVerdict{Node: listed.node.Name, Chosen: listed.node == chosen}
 		verdictOf[listed.node] = &verdicts[i]
-		if reason := c.filter(listed.node); reason != 0 {
+		if reason := cmp.Or(s.Withheld(pod), c.filter(listed.node)); reason != 0 {
 			refused := c.refusalFor(reason)
 			verdicts[i].Filter = refused.plugin.name
 			verdicts[i].Reasons = refused.appendTexts(c, listed.node, nil)
 		}
 	}
-	if feasible := c.feasible(c.shortlist); len(feasible) > 0 {
+	if feasible := c.feasible(c.shortlist); len(feasible) > 0 && s.Withheld(pod) == 0 {
 		c.addScores(feasible, verdictOf)
 	}
 	return verdicts
@@ -44,6 +45,8 @@ func (c *cycle) addScores(feasible []candidate, verdictOf map[*Node]*outcome.Nod
 		scores := make([]int, len(feasible))
 		if slices.Contains(c.scorers, p) {
 			scores = c.scoresOf(p, feasible)
+		} else if p.isRarelyScored {
+			continue
 		}
 		weight := c.view.byPlugin[p.index].weight
 		for i, scored := range feasible {

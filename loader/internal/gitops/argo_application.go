@@ -39,9 +39,9 @@ func Application(object *manifest.Object, context Context) App {
 
 func (r *resolver) setArgoSync() {
 	options := r.texts(spec("syncPolicy", "syncOptions"))
-	recreates := slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
-	r.app.Sync.Sync = manifest.Sync{Tool: "Argo CD", By: r.object.Ref, Recreates: recreates}
 	replaces := slices.Contains(options, "Replace=true")
+	recreates := replaces && slices.Contains(options, "Force=true")
+	r.app.Sync.Sync = manifest.Sync{Tool: "Argo CD", By: r.object.Ref, Recreates: recreates, Replaces: replaces}
 	r.app.Sync.ServerSide = slices.Contains(options, "ServerSideApply=true") && !replaces
 	// Without this option, ignoreDifferences only hides a difference, and the next sync undoes it.
 	if slices.Contains(options, "RespectIgnoreDifferences=true") {

@@ -71,7 +71,7 @@ func controller(object *manifest.Object) *metav1.OwnerReference {
 	return metav1.GetControllerOfNoCopy(object.Value)
 }
 
-// Share shows each unit the classes and namespaces that it lacks, and on which
+// Share shows each unit the classes, namespaces, volumes and device claims that it lacks, and on which
 // all the units that define them agree.
 func Share(units []*manifest.Unit) {
 	if len(units) < 2 {
@@ -105,6 +105,11 @@ func isShared(ref finding.Object) bool {
 	case "PriorityClass.scheduling.k8s.io",
 		"RuntimeClass.node.k8s.io",
 		"StorageClass.storage.k8s.io",
+		"PersistentVolume.",
+		"CSIDriver.storage.k8s.io",
+		"DeviceClass.resource.k8s.io",
+		"ResourceClaim.resource.k8s.io",
+		"ResourceClaimTemplate.resource.k8s.io",
 		"Namespace.",
 		"NodePool.karpenter.sh":
 		return true

@@ -32,7 +32,7 @@ type Config struct {
 	LimitRanges     LimitRanges
 	RuntimeClasses  RuntimeClasses
 	// Namespaces holds those that are defined, by name.
-	Namespaces map[string]*corev1.Namespace
+	Namespaces map[string]*manifest.Object
 	// Incomplete is set when the unit deploys more than could be read, so that what is missing may exist.
 	Incomplete bool
 	// Lenient takes each assumption in the way that does least harm.
@@ -45,6 +45,8 @@ type Request struct {
 	// Template is as it is written, and Spec is its spec as it reaches admission. Neither is changed.
 	Template *corev1.PodTemplateSpec
 	Spec     *corev1.PodSpec
+	// IsPartial is set if an operator adds to the pod, and HidesSecurityContext if a placeholder stands in one.
+	IsPartial, HidesSecurityContext bool
 	// Daemon is set for a DaemonSet's pod.
 	Daemon bool
 	// OperatorContainers are added by the workload's operator, with a size that an administrator may have changed.
@@ -73,7 +75,7 @@ const (
 	UnknownPriorityClass
 	RejectedPriorityClass
 	PriorityConflict
-	// Policy is a LimitRange, a ResourceQuota or a RuntimeClass.
+	// Policy is a LimitRange, a ResourceQuota, a RuntimeClass or a Pod Security level.
 	Policy
 	// Autopilot and NotOnFargate are a provider's own limits. Fargate leaves a pod Pending that it cannot run.
 	Autopilot
@@ -115,6 +117,7 @@ func (c *Config) Admit(request Request) Result {
 	r.Pod.measure(c.Version)
 	r.applyProvider()
 	r.Pod.chooseProfile(c.Profiles)
+	r.applyPodSecurity()
 	r.applyQuotas()
 	return r.Result
 }

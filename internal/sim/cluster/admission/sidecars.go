@@ -30,8 +30,8 @@ type sidecar struct {
 func (r *review) injectSidecars() {
 	pod := webhookPod{PodTemplateSpec: r.Template, namespace: r.Namespace}
 	if namespace := r.config.Namespaces[r.Namespace]; namespace != nil {
-		pod.namespaceLabels = namespace.Labels
-		pod.namespaceAnnotations = namespace.Annotations
+		pod.namespaceLabels = namespace.Value.GetLabels()
+		pod.namespaceAnnotations = namespace.Value.GetAnnotations()
 	}
 	configured := configuredSidecars(lists.Filter(r.config.Sidecars, pod.isSelectedBy))
 	containers := &r.Pod.Spec.Containers

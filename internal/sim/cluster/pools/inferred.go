@@ -67,7 +67,7 @@ func (m *Machine) similarityKey() string {
 	maps.DeleteFunc(shared, func(_, value string) bool { return kube.IsAddress(value) })
 	size := m.Allocatable
 	size.Others = lists.Filter(size.Others, func(amount resources.Amount) bool { return amount.Value != 0 })
-	return fmt.Sprint(shared, m.lastingTaints(), size)
+	return fmt.Sprint(shared, m.LastingTaints(), size)
 }
 
 // coverZoneOf makes a template from a member, unless the group has one in that zone.

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/inventory/machines"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
@@ -24,6 +25,8 @@ type Machine struct {
 	Spot          bool
 	// AttachLimits bounds the volumes of each driver or, under "", of all that attach.
 	AttachLimits map[string]int
+	// Devices are those that its drivers publish.
+	Devices *devices.Layout
 
 	open *openLabels
 }
@@ -83,7 +86,7 @@ func (m *Machine) Named(name string) Machine {
 func (m *Machine) Fresh(name string) Machine {
 	fresh := m.Named(name)
 	fresh.Spec.Unschedulable = false
-	fresh.Spec.Taints = m.lastingTaints()
+	fresh.Spec.Taints = m.LastingTaints()
 	fresh.Status.Conditions = nil
 	return fresh
 }
@@ -99,7 +102,8 @@ func (m *Machine) addedWith(further labels.Set) Machine {
 	return added
 }
 
-func (m *Machine) lastingTaints() []corev1.Taint {
+// LastingTaints leaves out those of a state that the node passes through.
+func (m *Machine) LastingTaints() []corev1.Taint {
 	return lists.Filter(m.Spec.Taints, func(taint corev1.Taint) bool { return !kube.IsPassingTaint(taint.Key) })
 }
 
@@ -113,4 +117,9 @@ func (m *Machine) CanAttach(diskType string) bool {
 	isChosen := m.Labels[kube.KarpenterPool] != ""
 	isOpen := machine == nil || isChosen || m.IsLabelOpen(corev1.LabelInstanceTypeStable)
 	return isOpen || machine.CanAttach(diskType)
+}
+
+// ServesByDevices reports whether the node leaves an extended resource to the DeviceClass behind it.
+func (m *Machine) ServesByDevices(name corev1.ResourceName) bool {
+	return m.Allocatable.Get(name) >= resources.Boundless
 }

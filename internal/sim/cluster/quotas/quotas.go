@@ -1,6 +1,7 @@
 // Package quotas reads ResourceQuotas, and works out what a pod takes from them.
 //
 // quotas.go has the limits and the charges against them. scopes.go decides which quotas apply to a pod.
+// claims.go has the limits on claims for volumes and devices.
 package quotas
 
 import (
@@ -16,7 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-// Limit is one entry of a ResourceQuota's spec.hard that pods or ReplicaSets count against.
+// Limit is one entry of a ResourceQuota's spec.hard that pods, ReplicaSets or claims count against.
 type Limit struct {
 	Object *manifest.Object
 	// Name is the key under spec.hard, such as requests.cpu.
@@ -52,7 +53,10 @@ type Charge struct {
 }
 
 // Exceeded says in a clause why the quota admits no further pod.
-func (c *Charge) Exceeded(used int64) string {
+func (c *Charge) Exceeded(used int64) string { return c.Refuses(used, "each pod") }
+
+// Refuses is Exceeded for any subject.
+func (c *Charge) Refuses(used int64, subject string) string {
 	limit := c.Limit
 	quota := limit.Object.Ref.String() + limit.scopes.parenthesis()
 	if limit.Resource == corev1.ResourcePods || limit.CountsReplicaSets() {
@@ -62,16 +66,16 @@ func (c *Charge) Exceeded(used int64) string {
 	hard := resources.Format(limit.Resource, limit.Hard)
 	taken := resources.Format(limit.Resource, used)
 	needed := resources.Format(limit.Resource, c.Amount)
-	const format = "%s limits %s to %s, of which %s is used, and each pod needs %s"
-	return fmt.Sprintf(format, quota, limit.Name, hard, taken, needed)
+	const format = "%s limits %s to %s, of which %s is used, and %s needs %s"
+	return fmt.Sprintf(format, quota, limit.Name, hard, taken, subject, needed)
 }
 
 // Set holds the ResourceQuotas of all namespaces.
 type Set struct {
 	Limits      []*Limit
 	byNamespace map[string][]quota
-	// onReplicaSets holds, by namespace, the limits that no pod counts against.
-	onReplicaSets map[string][]*Limit
+	// onReplicaSets and onClaims hold, by namespace, the limits that no pod counts against.
+	onReplicaSets, onClaims map[string][]*Limit
 }
 
 type quota struct {
@@ -81,7 +85,7 @@ type quota struct {
 
 // New reads ResourceQuota objects.
 func New(objects []*manifest.Object) *Set {
-	s := &Set{byNamespace: map[string][]quota{}, onReplicaSets: map[string][]*Limit{}}
+	s := &Set{byNamespace: map[string][]quota{}, onReplicaSets: map[string][]*Limit{}, onClaims: map[string][]*Limit{}}
 	for _, object := range objects {
 		s.add(object)
 	}
@@ -110,6 +114,9 @@ func (s *Set) add(object *manifest.Object) {
 	}
 	namespace := object.Ref.Namespace
 	s.byNamespace[namespace] = append(s.byNamespace[namespace], q)
+	if len(q.scopes) == 0 {
+		s.addClaimLimits(object, spec.Hard)
+	}
 	// A quota with scopes sees only pods.
 	if hard, isSet := spec.Hard[ReplicaSetCount]; isSet && len(q.scopes) == 0 {
 		limit := &Limit{Object: object, Name: ReplicaSetCount, Hard: hard.Value(), Index: len(s.Limits)}

@@ -33,6 +33,9 @@ func (x *Index) applyClass(claim *PersistentVolumeClaim, name string) {
 	claim.StorageClass = object
 	claim.AllowedTopologies = x.nodeSelectorOf(class.AllowedTopologies)
 	claim.Driver = cmp.Or(migratedDrivers[class.Provisioner], class.Provisioner)
+	if claim.waitsForPod {
+		x.applyCapacity(claim)
+	}
 	claim.Regional = hasParameter(class, isRegional)
 	key := claim.topologyKeyUnder(class.Provisioner)
 	if key == "" || hasParameter(class, isZoneRedundant) {

@@ -31,7 +31,9 @@ type Pod struct {
 	ClaimTemplates []corev1.PersistentVolumeClaim
 	// OfOperator is set if an operator makes the pod. Its templates are then as manifest.PodSet describes them.
 	OfOperator bool
-	Fields     *manifest.Fields
+	// HasRun is set if the inventory has such a pod on a node.
+	HasRun bool
+	Fields *manifest.Fields
 }
 
 // Mounts lists the claims of a pod. It is safe for concurrent use.
@@ -50,6 +52,11 @@ func (x *Index) Mounts(pod *Pod) []Mount {
 			mounts = append(mounts, x.mountNamed(pod, i))
 		case volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil:
 			mounts = append(mounts, x.mountEphemeral(pod, i))
+		}
+	}
+	for i, mount := range mounts {
+		if mount.Obstacle != nil && pod.HasRun && len(x.existing) == 0 {
+			mounts[i].PersistentVolumeClaim = mount.ofRunningPod()
 		}
 	}
 	return mounts

@@ -3,10 +3,15 @@
 //
 // storage.go builds the Index, and mounts.go finds a pod's claims in it. claim.go, volume.go and class.go
 // each have one kind of object. class.go also holds what is known of provisioners, and default_class.go
-// chooses among several defaults.
+// chooses among several defaults. capacity.go has what provisioners publish, and obstacle.go why a claim never binds.
 package storage
 
 import (
+	"maps"
+	"slices"
+
+	storagev1 "k8s.io/api/storage/v1"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -18,7 +23,15 @@ import (
 type Input struct {
 	// Classes, Volumes and Claims are StorageClass, PersistentVolume and PersistentVolumeClaim objects.
 	Classes, Volumes, Claims []*manifest.Object
-	Nodes                    []*corev1.Node
+	// Drivers and Capacities are CSIDriver and CSIStorageCapacity objects.
+	Drivers, Capacities []*manifest.Object
+	// VolumesOfOtherUnits are not bound here, but may serve a claim that nothing else does.
+	VolumesOfOtherUnits []*manifest.Object
+	// Existing are the objects of the inventory, also those that the unit applies anew.
+	Existing []*manifest.Object
+	Nodes    []*corev1.Node
+	// MayBeMade reports whether something that cannot be read may make a class of a name, or with "" a default one.
+	MayBeMade func(class string) bool
 	// DefaultClass names the class of a claim that names none. It may be empty.
 	DefaultClass string
 	// Live is set when a dump is all that there is to check.
@@ -40,26 +53,66 @@ type Index struct {
 	// reserved has the volumes that name a claim, by that claim. free has those that are still unbound, by class.
 	reserved map[finding.Object]*PersistentVolume
 	free     map[string][]*PersistentVolume
+	// unclaimed is free as it was before the claims that take any volume got theirs.
+	unclaimed    map[string][]*PersistentVolume
+	ofOtherUnits []*PersistentVolume
+
+	// existing has the claims of the inventory. Where it has a class or a volume, it is taken to have all.
+	existing                   map[finding.Object]*corev1.PersistentVolumeClaim
+	listsClasses, listsVolumes bool
+	mayBeMade                  func(class string) bool
+
+	// tracksCapacity goes by the driver, and capacities by the class.
+	tracksCapacity map[string]bool
+	capacities     map[string][]publishedCapacity
 }
 
 // New reads the objects, and binds the claims that do not wait for a pod.
 func New(in Input) *Index {
 	x := &Index{
-		nodes:         in.Nodes,
-		live:          in.Live,
-		defaultClass:  in.DefaultClass,
-		classes:       map[string]*manifest.Object{},
-		claims:        map[finding.Object]*PersistentVolumeClaim{},
-		volumesByName: map[string]*PersistentVolume{},
-		reserved:      map[finding.Object]*PersistentVolume{},
-		free:          map[string][]*PersistentVolume{},
+		nodes:          in.Nodes,
+		live:           in.Live,
+		defaultClass:   in.DefaultClass,
+		classes:        map[string]*manifest.Object{},
+		claims:         map[finding.Object]*PersistentVolumeClaim{},
+		volumesByName:  map[string]*PersistentVolume{},
+		reserved:       map[finding.Object]*PersistentVolume{},
+		free:           map[string][]*PersistentVolume{},
+		existing:       map[finding.Object]*corev1.PersistentVolumeClaim{},
+		mayBeMade:      in.MayBeMade,
+		tracksCapacity: map[string]bool{},
+		capacities:     map[string][]publishedCapacity{},
 	}
 	for _, class := range in.Classes {
 		x.classes[class.Ref.Name] = class
 	}
+	for _, object := range in.VolumesOfOtherUnits {
+		x.ofOtherUnits = append(x.ofOtherUnits, x.newVolume(object))
+	}
+	x.noteExisting(in.Existing)
+	x.addCapacities(in.Drivers, in.Capacities)
 	x.addVolumes(in.Volumes)
 	x.addClaims(in.Claims)
 	return x
+}
+
+func (x *Index) noteExisting(objects []*manifest.Object) {
+	for _, object := range objects {
+		switch value := object.Value.(type) {
+		case *storagev1.StorageClass:
+			x.listsClasses = true
+		case *corev1.PersistentVolume:
+			x.listsVolumes = true
+		case *corev1.PersistentVolumeClaim:
+			x.existing[object.Ref] = value
+		}
+	}
+}
+
+// Claims lists those that are declared, by namespace and name.
+func (x *Index) Claims() []*PersistentVolumeClaim {
+	byRef := func(a, b *PersistentVolumeClaim) int { return a.Ref.Compare(b.Ref) }
+	return slices.SortedFunc(maps.Values(x.claims), byRef)
 }
 
 // HasClasses reports whether any StorageClass is known.

@@ -44,6 +44,9 @@ func (x *Index) addVolumes(objects []*manifest.Object) {
 	})
 	for _, volume := range x.volumes {
 		x.volumesByName[volume.Name] = volume
+		if volume.isReleased() {
+			continue
+		}
 		if claim := volume.Spec.ClaimRef; claim != nil {
 			x.reserved[claimRef(claim.Namespace, claim.Name)] = volume
 		} else {
@@ -92,6 +95,18 @@ func (x *Index) anyNodeHas(label string) bool {
 
 func (v *PersistentVolume) className() string {
 	return volumehelpers.GetPersistentVolumeClass(v.PersistentVolume)
+}
+
+// isReleased reports whether the volume's claim has been deleted. No other can have it until someone clears claimRef.
+func (v *PersistentVolume) isReleased() bool {
+	isGivenUp := v.Status.Phase == corev1.VolumeReleased || v.Status.Phase == corev1.VolumeFailed
+	return isGivenUp && v.Spec.ClaimRef != nil
+}
+
+// awaits reports whether a claim is the one that the volume names, and not a later one of that name.
+func (v *PersistentVolume) awaits(claim *corev1.PersistentVolumeClaim) bool {
+	uid := v.Spec.ClaimRef.UID
+	return uid == "" || claim.UID == "" || uid == claim.UID
 }
 
 // suits reports whether the volume has the size, the modes and the labels that a claim asks for.

@@ -1,0 +1,87 @@
+package analysis
+
+import (
+	"cmp"
+
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
+	"github.com/schedlint/schedlint/internal/sim/scenario"
+)
+
+// unmetClaim finds a claim of a workload's pods that fails whatever the nodes are like, or returns nil.
+func (a *Analysis) unmetClaim(w *cluster.Workload) *Cause {
+	if !w.Simulated() || w.Replicas == 0 {
+		return nil
+	}
+	cause := cmp.Or(a.undefinedClaim(w), a.neverBoundClaim(w), a.claimsOverQuota(w))
+	if cause != nil && len(w.StayingPods()) > 0 {
+		cause.Certain = false
+	}
+	return cause
+}
+
+func (a *Analysis) undefinedClaim(w *cluster.Workload) *Cause {
+	for _, undefined := range w.Pod.Devices.Undefined {
+		isDeleted := a.overBase != nil && a.overBase.Change.Deleted[undefined.Ref]
+		if undefined.Blocks || isDeleted {
+			return &Cause{Reason: ClaimUndefined, Undefined: undefined, IsDeleted: isDeleted, Certain: undefined.IsSure}
+		}
+	}
+	return nil
+}
+
+func (a *Analysis) neverBoundClaim(w *cluster.Workload) *Cause {
+	mounts := lists.Filter(a.mountsOfFirstPod(w), hasObstacle)
+	if len(mounts) == 0 {
+		return nil
+	}
+	// The other pods' claims may be bound already.
+	differsByPod := mounts[0].PerPod && mounts[0].Object != nil && w.Replicas > 1
+	if differsByPod {
+		return nil
+	}
+	return &Cause{Reason: NeverBound, Mount: &mounts[0], Certain: mounts[0].Obstacle.IsSure}
+}
+
+func (a *Analysis) mountsOfFirstPod(w *cluster.Workload) []storage.Mount {
+	return a.cluster.Storage.Mounts(w, w.Pod, w.FirstOrdinal)
+}
+
+// claimsOverQuota is for a workload whose claims exceed a quota all by themselves.
+func (a *Analysis) claimsOverQuota(w *cluster.Workload) *Cause {
+	room, tightest := make(cluster.QuotaUse, len(a.cluster.QuotaLimits)).RoomFor(w.Pod.ClaimCharges)
+	if room >= neededPods(w) || a.quotas.mayRefuse(w) {
+		return nil
+	}
+	return &Cause{
+		Reason:  ClaimOverQuota,
+		Certain: true,
+		Bound:   &Bound{MaxPods: room},
+		Quota:   tightest.Limit,
+		Clause:  tightest.Exceeded(tightest.Amount * int64(room)),
+	}
+}
+
+// refusedVolumes finds the StatefulSets whose pods are not made, since a quota refuses their claims.
+func (a *Analysis) refusedVolumes() (faults []Fault) {
+	for _, w := range a.cluster.Workloads {
+		quota := w.VolumeQuota
+		if quota == nil || quota.Pods >= w.MostReplicas() {
+			continue
+		}
+		cause := Cause{Reason: OverQuota, Quota: quota.Charge.Limit, Clause: quota.Clause}
+		f := newFault(Refused, w, scenario.Applied, cause)
+		if quota.Pods >= w.Replicas {
+			f.Event.Kind = scenario.HPAMax
+			f.Desired = w.MostReplicas()
+		}
+		f.Size = f.Desired - quota.Pods
+		if missing := neededPods(w) - quota.PodsIfFirst; missing > 0 {
+			f.markCertain(missing)
+			f.updateSeverity()
+		}
+		faults = append(faults, f)
+	}
+	return faults
+}

@@ -1,0 +1,79 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// deletion says whether a hook deletes an object before the object is applied.
+type deletion int
+
+const (
+	notDeleted deletion = iota
+	// mayBeDeleted is for a hook that deletes objects of the kind, and picks them in a way that is not followed.
+	mayBeDeleted
+	deleted
+)
+
+// shortKinds are kubectl's abbreviations.
+var shortKinds = map[string]string{
+	"StatefulSet":           "sts",
+	"Deployment":            "deploy",
+	"DaemonSet":             "ds",
+	"PersistentVolumeClaim": "pvc",
+	"StorageClass":          "sc",
+	"PriorityClass":         "pc",
+}
+
+// deletionOf reads the commands of the Jobs that run before an upgrade, and names the one that counts.
+func deletionOf(object *manifest.Object, applied []*manifest.Object) (found deletion, by *manifest.Object) {
+	for _, other := range applied {
+		job, isJob := other.Value.(*batchv1.Job)
+		if !isJob || other.Ref == object.Ref || other.Sync.By != object.Sync.By || !runsBeforeUpgrade(job) {
+			continue
+		}
+		for _, container := range allContainers(&job.Spec.Template.Spec) {
+			script := strings.Join(slices.Concat(container.Command, container.Args), " ")
+			if d := deletionIn(script, object.Ref); d > found {
+				found, by = d, other
+			}
+		}
+	}
+	return found, by
+}
+
+func runsBeforeUpgrade(job *batchv1.Job) bool {
+	return strings.Contains(job.Annotations["helm.sh/hook"], "pre-upgrade") ||
+		strings.Contains(job.Annotations["argocd.argoproj.io/hook"], "PreSync")
+}
+
+// deleteCommand matches what follows delete, up to the end of a shell's command.
+var deleteCommand = regexp.MustCompile(`\bdelete\s((?:\\\n|[^\n;|&])*)`)
+
+func deletionIn(script string, ref finding.Object) (found deletion) {
+	kind := strings.ToLower(ref.Kind)
+	isKind := func(word string) bool {
+		word, _, _ = strings.Cut(strings.ToLower(word), ".")
+		return word == kind || word == kind+"s" || word == kind+"es" || word != "" && word == shortKinds[ref.Kind]
+	}
+	picksOtherwise := func(word string) bool {
+		return word == "-l" || word == "--selector" || word == "--all" || strings.Contains(word, "$")
+	}
+	for _, match := range deleteCommand.FindAllStringSubmatch(script, -1) {
+		words := strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(" \t\n\\\"',/=", r) })
+		switch {
+		case !slices.ContainsFunc(words, isKind):
+		case slices.Contains(words, ref.Name):
+			return deleted
+		case slices.ContainsFunc(words, picksOtherwise):
+			found = mayBeDeleted
+		}
+	}
+	return found
+}
