@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -9,8 +10,9 @@ import (
 )
 
 const (
-	cpuHeading    = "CPU REQUESTED"
-	memoryHeading = "MEMORY REQUESTED"
+	cpuHeading     = "CPU REQUESTED"
+	memoryHeading  = "MEMORY REQUESTED"
+	devicesHeading = "DEVICES"
 
 	barWidth = 10
 	// podsWidth is the room that the last column should have. Without it, the bars are dropped.
@@ -23,8 +25,8 @@ type loadRow struct {
 	name      span
 	isHeading bool
 	// lostAs is the state of a lost node, which is printed in place of its load.
-	lostAs      span
-	cpu, memory outcome.Usage
+	lostAs               span
+	cpu, memory, devices outcome.Usage
 	// pods are ways to say what runs there, the longest first.
 	pods []span
 }
@@ -43,7 +45,15 @@ func (p *printer) loadTable(firstColumn string, rows []loadRow) {
 	}
 	figures := figuresWidth(rows, bars)
 	nameWidth = min(nameWidth, max(p.width-figures-podsWidth/2, minNameWidth))
-	cells := [][]span{headings("  "+firstColumn, cpuHeading, memoryHeading, "PODS")}
+	// withDevices puts that column before the last, if any node has devices.
+	withDevices := func(cells []span, devices span) []span {
+		if devicesWidth(rows) == 0 {
+			return cells
+		}
+		return slices.Insert(cells, len(cells)-1, devices)
+	}
+	titles := headings("  "+firstColumn, cpuHeading, memoryHeading, "PODS")
+	cells := [][]span{withDevices(titles, headings(devicesHeading)[0])}
 	for _, row := range rows {
 		switch {
 		case row.isHeading:
@@ -53,13 +63,14 @@ func (p *printer) loadTable(firstColumn string, rows []loadRow) {
 		default:
 			name := cutName(row.name, nameWidth)
 			pods := firstThatFits(row.pods, p.width-nameWidth-figures)
-			cells = append(cells, []span{name, cpuBar(row.cpu, bars), memoryBar(row.memory, bars), pods})
+			line := []span{name, cpuBar(row.cpu, bars), memoryBar(row.memory, bars), pods}
+			cells = append(cells, withDevices(line, devicesInUse(row.devices)))
 		}
 	}
 	p.table("", cells)
 }
 
-// figuresWidth is that of the columns for CPU and memory, with the gaps around them.
+// figuresWidth is that of the columns for CPU, memory and devices, with the gaps around them.
 func figuresWidth(rows []loadRow, bars int) int {
 	cpu := len(cpuHeading)
 	memory := len(memoryHeading)
@@ -67,7 +78,24 @@ func figuresWidth(rows []loadRow, bars int) int {
 		cpu = max(cpu, cpuBar(row.cpu, bars).width())
 		memory = max(memory, memoryBar(row.memory, bars).width())
 	}
-	return cpu + memory + 3*columnGap
+	return cpu + memory + 3*columnGap + devicesWidth(rows)
+}
+
+// devicesWidth includes the gap. It is 0 if no row has devices.
+func devicesWidth(rows []loadRow) (width int) {
+	for _, row := range rows {
+		if row.devices.Allocatable > 0 {
+			width = max(width, len(devicesHeading)+columnGap, devicesInUse(row.devices).width()+columnGap)
+		}
+	}
+	return width
+}
+
+func devicesInUse(devices outcome.Usage) span {
+	if devices.Allocatable == 0 {
+		return faint.of("none")
+	}
+	return plainf("%d of %d", devices.Requested, devices.Allocatable)
 }
 
 // cutName keeps the end of a long name, which tells it from the others.

@@ -123,10 +123,11 @@ func nodeRow(node outcome.Node, pods []string) loadRow {
 	}
 	onlyCount := plain(strconv.FormatInt(node.Pods.Requested, 10))
 	return loadRow{
-		name:   name,
-		cpu:    node.MilliCPU,
-		memory: node.MemoryBytes,
-		pods:   append(describePods(node, pods), onlyCount),
+		name:    name,
+		cpu:     node.MilliCPU,
+		memory:  node.MemoryBytes,
+		devices: node.Devices,
+		pods:    append(describePods(node, pods), onlyCount),
 	}
 }
 
@@ -165,6 +166,7 @@ func totalRow(name string, nodes []outcome.Node) loadRow {
 		if !node.IsLost() {
 			live++
 			pods += node.Pods.Requested
+			row.devices = sum(row.devices, node.Devices)
 		}
 		if !node.IsLost() && !node.SizeIsUnknown {
 			row.cpu = sum(row.cpu, node.MilliCPU)

@@ -50,6 +50,9 @@ func isUntouched(w *cluster.Workload) bool {
 	return w.Replicas == w.Before.Replicas && manifest.Same(w.Object, w.Before.Object)
 }
 
+// holdAnywhere are the reasons that keep a pod Pending wherever the other pods are.
+var holdAnywhere = []Reason{NotSimulated, Gated, ClaimUndefined, NeverBound, AllocationFails, NoSuchDevice}
+
 // restsOnPlacement reports whether only the simulation shows a fault.
 func (f *Fault) restsOnPlacement() bool {
 	cause := f.Cause()
@@ -58,7 +61,7 @@ func (f *Fault) restsOnPlacement() bool {
 	}
 	switch f.Effect {
 	case Pending:
-		return f.Pending > 0 && cause.Reason != NotSimulated
+		return f.Pending > 0 && !slices.Contains(holdAnywhere, cause.Reason)
 	case Stalled:
 		return cause.Reason != SurgeNeedsVolume
 	case Undrained:

@@ -68,6 +68,8 @@ type Workload struct {
 	// MilliCPU and MemoryBytes are the effective requests of one pod.
 	MilliCPU    int64 `json:"milliCPU"`
 	MemoryBytes int64 `json:"memoryBytes"`
+	// DeviceClasses are those that its claims name.
+	DeviceClasses []string `json:"deviceClasses,omitempty"`
 }
 
 // NodeState is what a scenario has done to a node.
@@ -96,6 +98,8 @@ type Node struct {
 	MilliCPU      Usage `json:"milliCPU"`
 	MemoryBytes   Usage `json:"memoryBytes"`
 	Pods          Usage `json:"pods"`
+	// Devices counts those of the node's own, and those that claims have.
+	Devices Usage `json:"devices,omitzero"`
 	// ExistingPods counts the existing pods.
 	ExistingPods int `json:"residents,omitempty"`
 }

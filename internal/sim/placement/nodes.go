@@ -38,6 +38,7 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 		MilliCPU:    outcome.Usage{Requested: node.Used.CPU, Allocatable: node.Allocatable.CPU},
 		MemoryBytes: outcome.Usage{Requested: node.Used.Memory, Allocatable: node.Allocatable.Memory},
 		Pods:        outcome.Usage{Requested: node.Used.Pods, Allocatable: node.Allocatable.Pods},
+		Devices:     outcome.Usage{Requested: int64(node.Stock.InUse()), Allocatable: int64(node.Devices.Count())},
 	}
 	if node.Pool.SizeIsUnknown {
 		described.SizeIsUnknown = true

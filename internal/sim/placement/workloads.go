@@ -58,6 +58,7 @@ func newWorkload(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) o
 		PriorityClass: pod.Spec.PriorityClassName,
 		MilliCPU:      pod.Requests.CPU,
 		MemoryBytes:   pod.Requests.Memory,
+		DeviceClasses: pod.Devices.Classes(),
 	}
 	if pod.PriorityClass != nil {
 		w.PriorityClass = pod.PriorityClass.Name

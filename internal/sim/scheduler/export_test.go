@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 )
 
@@ -36,7 +37,7 @@ func WithUndeclaredPlugin(t *testing.T) {
 
 func TestEachReasonBelongsToOnePluginAndHasWords(t *testing.T) {
 	var listed Reason
-	s := New(&cluster.Cluster{}, Options{})
+	s := New(cluster.New(manifest.NewUnit(""), nil, cluster.Options{}), Options{})
 	for _, p := range s.plugins.all {
 		for _, info := range p.reasons {
 			if listed&info.reason != 0 || info.event == "" && p.describe == nil {
@@ -45,7 +46,7 @@ func TestEachReasonBelongsToOnePluginAndHasWords(t *testing.T) {
 			listed |= info.reason
 		}
 	}
-	if listed&(listed+1) != 0 || listed < ExistingPodsAntiAffinity {
+	if listed&(listed+1) != 0 || listed < ClaimMissing {
 		t.Errorf("some reason has no plugin: %b", listed)
 	}
 }

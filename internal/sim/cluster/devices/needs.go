@@ -10,6 +10,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
@@ -64,6 +65,16 @@ func (n *Needs) Blocker() *Undefined {
 		}
 	}
 	return nil
+}
+
+// Classes lists those that the claims name.
+func (n *Needs) Classes() (classes []string) {
+	for _, claim := range n.Claims {
+		for _, option := range claim.options() {
+			classes = lists.Union(classes, []string{option.Class})
+		}
+	}
+	return classes
 }
 
 // IsEmpty reports whether devices have no say in where the pod runs.

@@ -22,14 +22,16 @@ function meter(name, usage, unit, suffix) {
 
 function meters(nodes) {
   const sum = (resource) => ({
-    requested: total(nodes, (node) => node[resource].requested),
-    allocatable: total(nodes, (node) => node[resource].allocatable),
+    requested: total(nodes, (node) => node[resource]?.requested ?? 0),
+    allocatable: total(nodes, (node) => node[resource]?.allocatable ?? 0),
   });
   const cpu = sum("milliCPU");
   const memory = sum("memoryBytes");
+  const devices = sum("devices");
   return [
     cpu.allocatable < 1e6 ? meter("CPU", cpu, 1e3, "") : meter("CPU", cpu, 1e6, " k"),
     memory.allocatable < 2 ** 40 ? meter("Mem", memory, 2 ** 30, " Gi") : meter("Mem", memory, 2 ** 40, " Ti"),
+    devices.allocatable > 0 && meter("Dev", devices, 1, ""),
   ];
 }
 

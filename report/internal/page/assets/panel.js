@@ -141,6 +141,7 @@ function workloadDetails(workload) {
   return [
     el("p", null, `${runningOf(workload)}. Priority ${priority}.`),
     el("p", null, `Each pod requests ${workload.milliCPU}m CPU and ${number(workload.memoryBytes / 2 ** 20)} Mi.`),
+    workload.deviceClasses && el("p", null, `It claims devices of ${workload.deviceClasses.join(", ")}.`),
     el("div.chips", null, capped(hosts, 12, hostChip)),
     sectionsOf([workload], () => ""),
     ownFindings.length > 0 && [el("h4", null, "Findings"), el("ul", null, ownFindings.map(findingLink))],
