@@ -70,7 +70,10 @@ func (d *diagnoser) takenReason(nodes []scheduler.Obstacles) Reason {
 	d.findScarceRequest(nodes, func(stock *devices.Stock) *devices.Stock { return stock })
 	for _, o := range nodes {
 		for _, other := range o.Node.Pods {
-			if len(other.Devices.Claims)+len(other.Recorded) > 0 && len(d.Others) < mostNamed {
+			if len(d.Others) == mostNamed {
+				return DevicesTaken
+			}
+			if len(other.Devices.Claims)+len(other.Recorded) > 0 {
 				d.addOther(d.workloadOf(other))
 			}
 		}
@@ -93,10 +96,8 @@ func (d *diagnoser) findScarceRequest(nodes []scheduler.Obstacles, view func(*de
 			}
 			d.Claim = claim
 			d.Request = request
-			_, overNetwork := network.Matching(request[0])
 			for _, o := range nodes {
-				_, free := view(o.Node.Stock).Matching(request[0])
-				d.Free = max(d.Free, int64(free+overNetwork))
+				d.Free = max(d.Free, int64(view(o.Node.Stock).Free(request[0])+network.Free(request[0])))
 			}
 			return
 		}

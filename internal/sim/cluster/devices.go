@@ -63,7 +63,7 @@ func (b *builder) resolveWorkloadClaims() {
 	// The pods of the base have the devices that the base gave them.
 	for _, old := range b.BaseWorkloads() {
 		b.chargePodClaims(old.Pod)
-		if again := b.Change.Readmitted[old]; again != nil {
+		if again := b.readmitted(old); again != nil {
 			b.resolveClaims(again, false)
 		}
 	}
@@ -83,9 +83,10 @@ func (b *builder) resolveClaims(pod *Pod, exists bool) {
 func (b *builder) giveDevices() {
 	isBacked := func(name corev1.ResourceName) bool { return b.devices.Backer(name) != "" }
 	backed := lists.Filter(b.requestedDevices(), isBacked)
+	merger := devices.NewMerger(b.allClaims())
 	for _, pool := range b.Pools {
 		for _, node := range pool.Nodes {
-			node.Devices = b.Devices.OfNode[node.Name]
+			node.Devices = merger.Merged(b.Devices.OfNode[node.Name])
 		}
 		for _, template := range pool.TemplateNodes {
 			template.Devices = b.templateDevices(template)
@@ -97,6 +98,32 @@ func (b *builder) giveDevices() {
 			node.leaveToDevices(backed)
 		}
 	}
+}
+
+func (b *builder) allClaims() (claims []devices.Claim) {
+	if !b.Devices.IsKnown() {
+		return nil
+	}
+	for _, w := range slices.Concat(b.Workloads, b.BaseWorkloads(), b.ExistingWorkloads) {
+		claims = append(claims, w.Pod.Devices.Claims...)
+		for _, existing := range w.ExistingPods {
+			claims = append(claims, existing.Pod.Devices.Claims...)
+		}
+		for _, inherited := range w.Inherited {
+			claims = append(claims, inherited.Pod.Devices.Claims...)
+		}
+		if again := b.readmitted(w); again != nil {
+			claims = append(claims, again.Devices.Claims...)
+		}
+	}
+	return claims
+}
+
+func (b *builder) readmitted(old *Workload) *Pod {
+	if b.Change == nil {
+		return nil
+	}
+	return b.Change.Readmitted[old]
 }
 
 // templateDevices are those that its pool declares, or else those of a node in its zone that has some.

@@ -131,3 +131,27 @@ func (s *Scheduler) HasDevicesFor(pod *cluster.Pod, node *cluster.Node) bool {
 	hasEnough := func(claim *devices.Claim) bool { return claim.MostPods(local, network) > 0 }
 	return answer.Fits || answer.Err != nil && lists.All(claims, hasEnough)
 }
+
+// hasFarClaims reports whether a pod may take, or wait for, something that is not on one node.
+func (s *Scheduler) hasFarClaims(pod *Pod) bool {
+	if len(pod.Mounts) > 0 || len(pod.Devices.Claims)+len(pod.Recorded) == 0 {
+		return len(pod.Mounts) > 0
+	}
+	isShared := func(claim devices.Claim) bool { return claim.IsShared() }
+	return s.cluster.Devices.Network != nil || slices.ContainsFunc(pod.Devices.Claims, isShared)
+}
+
+// ownDevicesOf is for a pod without far claims. It is nil if what the pod asks for varies by node.
+func (s *Scheduler) ownDevicesOf(pod *Pod) *devices.Ask {
+	if slices.ContainsFunc(pod.Devices.Claims, isExtendedResource) {
+		return nil
+	}
+	return s.devices.allocator.Ask(s.ClaimsToAllocate(pod.Pod, nil))
+}
+
+func isExtendedResource(claim devices.Claim) bool { return claim.Resource != "" }
+
+// mayAllocate is false if a node's free devices are sure not to serve an ask, which may be nil.
+func (s *Scheduler) mayAllocate(ask *devices.Ask, node *Node) bool {
+	return ask == nil || ask.MayFail || s.devices.allocator.Allocate(ask, node.Stock, s.devices.network, node.Node.Node).Fits
+}

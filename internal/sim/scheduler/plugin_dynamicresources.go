@@ -78,9 +78,8 @@ func (p *devicePlugin) preFilter(c *cycle) bool {
 		return false
 	}
 	p.allocated = p.allocated[:0]
-	p.variesByNode = false
+	p.variesByNode = slices.ContainsFunc(needs.Claims, isExtendedResource)
 	for _, claim := range needs.Claims {
-		p.variesByNode = p.variesByNode || claim.Resource != ""
 		if allocated := p.devices.named[claim.Shared]; allocated != nil {
 			p.allocated = append(p.allocated, allocated)
 		}

@@ -31,9 +31,6 @@ type Pod struct {
 	held []*allocatedClaim
 }
 
-// hasClaims reports whether the pod may take, or wait for, more than the room on a node.
-func (p *Pod) hasClaims() bool { return len(p.Mounts)+len(p.Devices.Claims)+len(p.Recorded) > 0 }
-
 // Bind puts a pod on a node.
 func (s *Scheduler) Bind(pod *Pod, node *Node) {
 	s.dequeue(pod)

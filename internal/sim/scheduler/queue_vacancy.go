@@ -3,6 +3,8 @@ package scheduler
 import (
 	"math"
 	"slices"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 )
 
 // vacancy is the room that pods have left on a node.
@@ -11,8 +13,8 @@ type vacancy struct {
 	// topPriority is the highest of those pods' priorities.
 	topPriority int32
 	// departure numbers the last of them to leave.
-	departure int
-	hadClaims bool
+	departure    int
+	hadFarClaims bool
 }
 
 // roomWait is a parked entry with what rules most vacancies out, so that the entry need not be visited.
@@ -20,14 +22,16 @@ type roomWait struct {
 	entry *queueEntry
 	need  room
 	view  *View
+	// devices is nil unless it needs the same of a node's own devices wherever it goes.
+	devices *devices.Ask
 	// since is the number of departures before it was parked.
 	since int
 	// preemptsBelow is the priority below which a departure gives nothing that preempting would not have.
 	preemptsBelow int32
 	// tier is one more than the place in Scheduler.reclaimable of what it may preempt, or 0.
 	tier int32
-	// hasClaims and namesNode are set if a departure can help it without making room.
-	hasClaims, namesNode bool
+	// hasFarClaims and namesNode are set if a departure can help it without making room.
+	hasFarClaims, namesNode bool
 }
 
 // mayWaitForRoom reports whether anything but the pods that it counts holds a pod
@@ -48,14 +52,18 @@ func (s *Scheduler) newRoomWait(pod *Pod) roomWait {
 		view:          s.View(pod.PodInfo),
 		since:         s.queue.departures,
 		preemptsBelow: math.MinInt32,
-		hasClaims:     pod.hasClaims(),
+		hasFarClaims:  s.hasFarClaims(pod),
 		namesNode:     pod.Spec.NodeName != "",
+	}
+	if !wait.hasFarClaims {
+		wait.devices = s.ownDevicesOf(pod)
 	}
 	if pod.Preempts && !pod.PriorityUnknown {
 		own := s.reclaimableBelow(pod.Priority)
 		wait.tier = int32(slices.Index(s.reclaimable, own)) + 1
 		// A pod with required affinity cannot preempt its partners, and so may gain when any pod leaves.
-		if pod.affinity.partners == nil {
+		// Nor is any pod preempted for a device.
+		if pod.affinity.partners == nil && len(pod.Devices.Claims) == 0 {
 			wait.preemptsBelow = pod.Priority
 		}
 	}
@@ -66,7 +74,7 @@ func (s *Scheduler) newRoomWait(pod *Pod) roomWait {
 // takes most of its victims' room at once.
 func (s *Scheduler) noteVacancy(node *Node, left *Pod) {
 	q := &s.queue
-	freesNothing := node.state == Absent && !left.hasClaims()
+	freesNothing := node.state == Absent && !s.hasFarClaims(left)
 	if len(q.waitingForRoom) == 0 || freesNothing {
 		return
 	}
@@ -76,7 +84,7 @@ func (s *Scheduler) noteVacancy(node *Node, left *Pod) {
 	q.departures++
 	v := &q.vacancies[len(q.vacancies)-1]
 	v.departure = q.departures
-	v.hadClaims = v.hadClaims || left.hasClaims()
+	v.hadFarClaims = v.hadFarClaims || s.hasFarClaims(left)
 	v.topPriority = max(v.topPriority, left.Priority)
 	if left.PriorityUnknown || !node.Live() {
 		v.topPriority = math.MaxInt32 // Nobody could have preempted it.
@@ -107,8 +115,8 @@ func (s *Scheduler) offer(v *vacancy) bool {
 			continue
 		}
 		hasRoom := q.offered[wait.tier].minus(wait.need).suffices() && wait.preemptsBelow <= v.topPriority
-		helpsWithoutRoom := wait.namesNode || wait.hasClaims && v.hadClaims
-		helps := hasRoom && wait.mayUse(v.node) || helpsWithoutRoom
+		helpsWithoutRoom := wait.namesNode || wait.hasFarClaims && v.hadFarClaims
+		helps := hasRoom && s.mayAllocate(wait.devices, v.node) && wait.mayUse(v.node) || helpsWithoutRoom
 		if helps && (first == nil || goesBefore(wait.entry.pods[0], first.pods[0])) {
 			first = wait.entry
 		}

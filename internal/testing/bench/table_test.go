@@ -30,6 +30,7 @@ var (
 	terraformBound        = bound{of: "S", times: 1}
 	tenfoldTerraformBound = bound{of: "T", times: 12}
 	helmfileBound         = bound{of: "F", times: 0.5}
+	devicesBound          = bound{of: "D", times: 2, mebibytes: 1024}
 	chartsBound           = bound{of: "H", times: 0.5}
 
 	busyCommands = []struct {
@@ -69,6 +70,7 @@ func BenchmarkTable(b *testing.B) {
 	terraformRows(b, r)
 	chartRows(b, r)
 	helmfileRows(b, r)
+	deviceRows(b, r)
 
 	r.startTable("work on 1,000 full nodes")
 	busy := busyFolder(b, 1000)
@@ -170,6 +172,15 @@ func helmfileRows(b *testing.B, r *report) {
 	r.reference("F", fmt.Sprintf("`helmfile template` of %d releases", releases), took, bound{})
 	took = measure(b, 5, folder, "schedlint --env prod")
 	r.row("`lint` of that helmfile", took, helmfileBound)
+}
+
+func deviceRows(b *testing.B, r *report) {
+	folder := b.TempDir()
+	must(b, bench.WriteDevices(folder, 1000))
+	took := measure(b, 3, folder, "kube-score score", glob(b, folder, "apps/*")...)
+	r.reference("D", "kube-score on 1,800 apps that claim devices", took, bound{})
+	took = measure(b, 3, folder, lintOnNodes)
+	r.row("`lint --nodes` of those, on 1,000 nodes whose 8,000 devices are 90% claimed", took, devicesBound)
 }
 
 // busyRows measures the commands on a full cluster, and sets each against a cluster of 100 nodes.

@@ -113,14 +113,14 @@ func (a *Allocator) Allocate(ask *Ask, local, network *Stock, node *corev1.Node)
 		}
 		return a.overNetwork[question]
 	}
-	if local.lastAsk != ask {
-		if local.answers[ask] == nil {
-			local.answers[ask] = a.answer(ask, node, local)
+	for _, known := range local.answers {
+		if known.ask == ask {
+			return known.answer
 		}
-		local.lastAsk = ask
-		local.lastAnswer = local.answers[ask]
 	}
-	return local.lastAnswer
+	answer := a.answer(ask, node, local)
+	local.answers = append(local.answers, knownAnswer{ask: ask, answer: answer})
+	return answer
 }
 
 // ErrTooCostly is the error of a search that was given up.

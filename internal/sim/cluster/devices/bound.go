@@ -20,12 +20,12 @@ func (r Request) MostPods(stocks ...*Stock) (most int) {
 	for _, option := range r {
 		free := 0
 		for _, stock := range stocks {
-			all, unused := stock.Matching(option)
-			isReusable := stock.Layout.match(option).hasShareable || option.onlyMonitors && all > 0
+			count := stock.count(option)
+			isReusable := count.hasShareable || option.onlyMonitors && count.all > 0
 			if isReusable || stock.Layout == Unlisted {
 				return Unlimited
 			}
-			free += unused
+			free += count.free
 		}
 		if option.Count > 0 {
 			most += free / option.Count

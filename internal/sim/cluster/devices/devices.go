@@ -2,8 +2,8 @@
 // Kubernetes' own CEL environment runs the selectors; this package feeds them, and remembers their answers.
 //
 // supply.go reads what the nodes offer, and what a dump shows as allocated. needs.go finds a pod's claims in the
-// Index, and spec.go compiles one of them. selector.go matches devices, allocator.go allocates them, and bound.go
-// counts how many pods they can serve at most.
+// Index, and spec.go compiles one of them. selector.go matches devices, stock.go says which are in use,
+// and allocator.go allocates them. merge.go finds like nodes, and bound.go how many pods they can serve at most.
 package devices
 
 import (

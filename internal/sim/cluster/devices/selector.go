@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 	"sync"
+	"unique"
 
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/dynamic-resource-allocation/cel"
@@ -34,11 +36,12 @@ func selectorsOf(object *manifest.Object, parent source.Field, declared []resour
 	return selectors
 }
 
-func keyOf(selectors []Selector) (key string) {
+func keyOf(selectors []Selector) unique.Handle[string] {
+	var key strings.Builder
 	for _, selector := range selectors {
-		key += strconv.Quote(selector.Expression)
+		key.WriteString(strconv.Quote(selector.Expression))
 	}
-	return key
+	return unique.Make(key.String())
 }
 
 // programs compiles each expression once. Setting CEL up takes time, which a run without devices is spared.

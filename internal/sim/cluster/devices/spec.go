@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"unique"
 
 	resourcev1 "k8s.io/api/resource/v1"
 
@@ -50,7 +51,7 @@ type Option struct {
 	// onlyMonitors is set for admin access, which takes no device from anyone.
 	onlyMonitors bool
 	// key is equal for options that match the same devices.
-	key string
+	key unique.Handle[string]
 }
 
 // specOf compiles a ResourceClaim or a ResourceClaimTemplate.
@@ -73,7 +74,7 @@ func (x *Index) newSpec(object *manifest.Object, declared *resourcev1.DeviceClai
 		for _, alternative := range validate.AlternativesOf(object, request, field.Key("requests").Index(i)) {
 			option := x.newOption(spec, alternative)
 			options = append(options, option)
-			spec.key += option.key
+			spec.key += option.key.Value()
 		}
 		spec.Requests = append(spec.Requests, options)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
@@ -61,11 +62,22 @@ func allocationOf(result *resourcev1.AllocationResult) (allocation Allocation) {
 type Stock struct {
 	Layout *Layout
 	// uses are sorted by key.
-	uses    []*Use
-	answers map[*Ask]*Answer
-	// lastAsk and lastAnswer spare a scheduling cycle a look into answers for each node.
-	lastAsk    *Ask
-	lastAnswer *Answer
+	uses []*Use
+	// answers and counts are what has been worked out. They are few, and a scheduling cycle reads them for each node.
+	answers []knownAnswer
+	counts  []optionCount
+}
+
+type knownAnswer struct {
+	ask    *Ask
+	answer *Answer
+}
+
+// optionCount is how many devices the options with a key match.
+type optionCount struct {
+	key          unique.Handle[string]
+	all, free    int
+	hasShareable bool
 }
 
 type stockKey struct {
@@ -107,7 +119,7 @@ func (a *Allocator) stockOf(layout *Layout, uses []*Use) *Stock {
 	}
 	key := stockKey{layout: layout, uses: text.String()}
 	if a.stocks[key] == nil {
-		a.stocks[key] = &Stock{Layout: layout, uses: uses, answers: map[*Ask]*Answer{}}
+		a.stocks[key] = &Stock{Layout: layout, uses: uses}
 	}
 	return a.stocks[key]
 }
@@ -117,17 +129,24 @@ func (s *Stock) InUse() int {
 	return len(slices.CompactFunc(slices.Clone(s.uses), func(a, b *Use) bool { return a.id == b.id }))
 }
 
-// Matching counts the devices that an option's selectors accept, and those of them that are free.
-func (s *Stock) Matching(option *Option) (all, free int) {
-	matching := s.Layout.match(option).devices
-	free = len(matching)
-	for i, use := range s.uses {
-		isRepeated := i > 0 && s.uses[i-1].id == use.id
-		if !use.isShare && !isRepeated && slices.Contains(matching, use.id) {
-			free--
+// Free counts the devices that an option's selectors accept, and that no claim has to itself.
+func (s *Stock) Free(option *Option) int { return s.count(option).free }
+
+func (s *Stock) count(option *Option) optionCount {
+	for _, known := range s.counts {
+		if known.key == option.key {
+			return known
 		}
 	}
-	return len(matching), free
+	m := s.Layout.match(option)
+	count := optionCount{key: option.key, all: len(m.devices), hasShareable: m.hasShareable}
+	for _, device := range m.devices {
+		if !slices.ContainsFunc(s.uses, func(use *Use) bool { return use.id == device && !use.isShare }) {
+			count.free++
+		}
+	}
+	s.counts = append(s.counts, count)
+	return count
 }
 
 // allocatedState is some stocks as Kubernetes' allocator reads them.

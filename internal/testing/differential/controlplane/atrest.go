@@ -6,11 +6,17 @@ import (
 	"slices"
 	"time"
 
+	resourcev1 "k8s.io/api/resource/v1"
+
 	appsv1 "k8s.io/api/apps/v1"
+
 	batchv1 "k8s.io/api/batch/v1"
+
 	corev1 "k8s.io/api/core/v1"
+
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -51,6 +57,8 @@ func (p *Plane) objectAtRest(object Object, pods []*corev1.Pod) bool {
 		return volumeAtRest(o)
 	case *corev1.PersistentVolumeClaim:
 		return claimAtRest(o)
+	case *resourcev1.ResourceClaim:
+		return resourceClaimAtRest(o, pods)
 	}
 	return true
 }
@@ -59,6 +67,9 @@ func (p *Plane) podAtRest(pod *corev1.Pod) bool {
 	if pod.Spec.NodeName != "" {
 		needsKubelet := pod.Status.Phase == corev1.PodPending || pod.DeletionTimestamp != nil
 		return !needsKubelet || !p.HasKubelet(pod)
+	}
+	if len(pod.Spec.ResourceClaims) > 0 {
+		return p.claimantAtRest(pod)
 	}
 	reason := Condition(pod, corev1.PodScheduled).Reason
 	isUnschedulable := reason != "" && reason != corev1.PodReasonSchedulerError

@@ -25,6 +25,12 @@ var dumpedCollections = []string{
 	"/api/v1/persistentvolumes",
 	"/api/v1/persistentvolumeclaims",
 	"/apis/storage.k8s.io/v1/csinodes",
+	"/apis/storage.k8s.io/v1/csidrivers",
+	"/apis/storage.k8s.io/v1/csistoragecapacities",
+	"/apis/resource.k8s.io/v1/deviceclasses",
+	"/apis/resource.k8s.io/v1/resourceslices",
+	"/apis/resource.k8s.io/v1/resourceclaims",
+	"/apis/resource.k8s.io/v1/resourceclaimtemplates",
 }
 
 // Dump lists the cluster as `kubectl get -A -o yaml` does, but for the probe.

@@ -37,6 +37,7 @@ func (p *Plane) request(verb string, object Object) (*rest.Request, error) {
 		"batch":             p.Client.BatchV1().RESTClient(),
 		"node.k8s.io":       p.Client.NodeV1().RESTClient(),
 		"policy":            p.Client.PolicyV1().RESTClient(),
+		"resource.k8s.io":   p.Client.ResourceV1().RESTClient(),
 		"scheduling.k8s.io": p.Client.SchedulingV1().RESTClient(),
 		"storage.k8s.io":    p.Client.StorageV1().RESTClient(),
 	}

@@ -20,7 +20,8 @@ import (
 
 const (
 	loopback    = "127.0.0.1"
-	controllers = "deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder"
+	controllers = "deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota," +
+		"persistentvolume-binder,resourceclaim-controller"
 	// These plugins wait for controllers that do not run here.
 	unusedAdmission = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection"
 )

@@ -32,6 +32,7 @@ func (p *Plane) watch(ctx context.Context) error {
 		apps.ReplicaSets().Informer(),
 		apps.ControllerRevisions().Informer(),
 		core.Pods().Informer(),
+		factory.Resource().V1().ResourceClaims().Informer(),
 		core.PersistentVolumeClaims().Informer(),
 		core.PersistentVolumes().Informer(),
 		core.Nodes().Informer(),
@@ -65,19 +66,26 @@ func (p *Plane) observe(ctx context.Context, event any, deleted bool) {
 		return
 	}
 	p.withHistory(func(h *history) { h.observe(object) })
-	if deleted {
-		return
-	}
-	var err error
-	switch object := object.(type) {
-	case *corev1.Pod:
-		err = p.actAsKubelet(ctx, object)
-	case *corev1.PersistentVolumeClaim:
-		err = p.actAsProvisioner(ctx, object)
-	}
+	err := p.act(ctx, object, deleted)
 	if err != nil {
 		p.withHistory(func(h *history) { h.failure = errors.Join(h.failure, err) })
 	}
+}
+
+// act plays the parts of the programs that do not run here.
+func (p *Plane) act(ctx context.Context, object Object, deleted bool) error {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		if deleted {
+			return p.collectClaimsOf(ctx, object)
+		}
+		return p.actAsKubelet(ctx, object)
+	case *corev1.PersistentVolumeClaim:
+		if !deleted {
+			return p.actAsProvisioner(ctx, object)
+		}
+	}
+	return nil
 }
 
 // everything lists the watched objects, except those of the probe.

@@ -55,9 +55,11 @@ func documentOf(object runtime.Object) (*yaml.Node, error) {
 }
 
 func hasStatus(object runtime.Object) bool {
-	switch object.(type) {
+	switch object := object.(type) {
 	case *corev1.Node, *corev1.Pod:
 		return true
+	case *corev1.PersistentVolume:
+		return object.Status.Phase != ""
 	}
 	return false
 }

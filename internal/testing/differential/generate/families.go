@@ -15,10 +15,13 @@ const (
 	firstEventSeed  = 8000
 	firstDumpSeed   = 10000
 	firstUpdateSeed = 11000
+	firstClaimSeed  = 12000
 )
 
 func familiesOf(seed uint64) []family {
 	switch {
+	case seed >= firstClaimSeed:
+		return claimFamilies
 	case seed >= firstUpdateSeed:
 		return updateFamilies
 	case seed >= firstDumpSeed:
@@ -96,4 +99,14 @@ var updateFamilies = []family{
 	{"refused", "Objects of several kinds get updates that may be refused.", (*builder).refusedUpdates},
 	{"rationed", "A quota binds the base as well as the change.", (*builder).quotaOnBothSides},
 	{"stalled", "A rollout stalls, and is scaled or disrupted meanwhile.", (*builder).stalledRollout},
+}
+
+// claimFamilies test devices, scheduling gates and the binding of volumes.
+var claimFamilies = []family{
+	{"devices", "Pods claim devices by count, selector, constraint and choice.", (*builder).claimedDevices},
+	{"sharing", "Pods share a claim, or devices that any node can reach.", (*builder).sharedDevices},
+	{"allocated", "A dump shows which devices the pods have.", (*builder).allocatedSince},
+	{"gates", "Gated pods use up a quota or a budget.", (*builder).gatedBesideOthers},
+	{"immediate", "Claims bind at once, and some volumes are Released.", (*builder).immediateVolumes},
+	{"metered", "Published capacity or a quota limits new volumes.", (*builder).meteredStorage},
 }

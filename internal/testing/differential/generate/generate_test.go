@@ -13,7 +13,7 @@ func TestASeedGivesOneCaseThatLoads(t *testing.T) {
 		seeds = append(seeds, seed)
 	}
 	// A prime step reaches every family of the later ranges.
-	for seed := uint64(firstBoundSeed); seed < firstUpdateSeed+1000; seed += 17 {
+	for seed := uint64(firstBoundSeed); seed < firstClaimSeed+1000; seed += 17 {
 		seeds = append(seeds, seed)
 	}
 	for _, seed := range seeds {

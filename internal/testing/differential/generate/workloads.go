@@ -147,14 +147,13 @@ func (b *builder) addExistingPodBudgets() {
 // addQuota allows about this many pods, by number or by CPU. It must come after
 // the existing pods, which it allows for.
 func (b *builder) addQuota(pods, milliCPUEach int) {
-	hard := corev1.ResourceList{corev1.ResourcePods: quantity(b.existingPods+pods, "")}
+	name, hard := corev1.ResourcePods, quantity(b.existingPods+pods, "")
 	if b.chance(50) {
 		used := 0
 		for _, node := range b.nodes {
 			used += int(node.Status.Allocatable.Cpu().MilliValue()) - b.freeCPU[node.Name]
 		}
-		hard = corev1.ResourceList{corev1.ResourceRequestsCPU: quantity(used+pods*milliCPUEach, "m")}
+		name, hard = corev1.ResourceRequestsCPU, quantity(used+pods*milliCPUEach, "m")
 	}
-	quota := &corev1.ResourceQuota{ObjectMeta: named("team"), Spec: corev1.ResourceQuotaSpec{Hard: hard}}
-	b.manifests = append(b.manifests, quota)
+	b.addQuotaOf(name, hard)
 }

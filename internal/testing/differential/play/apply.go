@@ -3,10 +3,8 @@
 package play
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -57,7 +55,6 @@ func (p *player) createAll(ctx context.Context, objects []object) error {
 	if err := together(ctx, p, others, p.plane.Create); err != nil {
 		return err
 	}
-	slices.SortFunc(claims, func(a, b object) int { return cmp.Compare(keyOf(a), keyOf(b)) })
 	return inTurn(ctx, p, claims, p.plane.Create)
 }
 

@@ -28,7 +28,10 @@ type object = controlplane.Object
 
 // decode uses none of the product's code, so that the two cannot share a fault.
 func decode(text []byte) ([]object, error) {
-	clusterScoped := []string{"Node", "Namespace", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass"}
+	clusterScoped := []string{
+		"Node", "Namespace", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass",
+		"CSIDriver", "DeviceClass", "ResourceSlice",
+	}
 	decoder := serializer.NewCodecFactory(scheme.Scheme, serializer.EnableStrict).UniversalDeserializer()
 	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	var objects []object
