@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -25,7 +26,12 @@ func TestWithNoVersionStatedAnErrorIsWhatFailsUnderEveryVersion(t *testing.T) {
 		if len(unstated)+len(everywhere) == 0 {
 			return
 		}
-		for version := kube.Oldest; version <= kube.Newest; version++ {
+		// Manifests that use a field show that the cluster has it.
+		oldest := kube.Oldest
+		if strings.Contains(random.Manifests(), "resourceClaims:") {
+			oldest = kube.ResourceClaims.Enabled
+		}
+		for version := oldest; version <= kube.Newest; version++ {
 			stated := errorsUnder(version.String())
 			for _, f := range unstated {
 				if !hasSameError(stated, f) {

@@ -82,7 +82,7 @@ func podsText(some, all int, w *cluster.Workload) string {
 	case some == 1 && all == 1:
 		return "the pod of " + w.Ref.String()
 	case some > all:
-		return fmt.Sprintf("%d pods of %s", some, w.Ref)
+		return fmt.Sprintf("%s of %s", text.Count(some, "pod"), w.Ref)
 	case some == 2 && all == 2:
 		return "both pods of " + w.Ref.String()
 	case some == all:

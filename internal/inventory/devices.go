@@ -30,6 +30,9 @@ func (r *reader) readDevices(e entry) []*resourcev1.ResourceSlice {
 			Attributes: r.readAttributes(item.key("attributes")),
 			Capacity:   r.readDeviceCapacity(item.key("capacity")),
 		}
+		if item.key("allowMultipleAllocations").isTrue() {
+			device.AllowMultipleAllocations = new(true)
+		}
 		for number := range cmp.Or(item.key("count").number(), 1) {
 			device.Name = fmt.Sprintf("device-%d-%d", i, number)
 			slice.Spec.Devices = append(slice.Spec.Devices, device)

@@ -2,7 +2,9 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/storage"
@@ -65,23 +67,47 @@ func (a *Analysis) claimsOverQuota(w *cluster.Workload) *Cause {
 
 // refusedVolumes finds the StatefulSets whose pods are not made, since a quota refuses their claims.
 func (a *Analysis) refusedVolumes() (faults []Fault) {
+	used := slices.Clone(a.cluster.Claimed)
+	var whole []*cluster.Workload
 	for _, w := range a.cluster.Workloads {
-		quota := w.VolumeQuota
-		if quota == nil || quota.Pods >= w.MostReplicas() {
+		if len(w.ClaimTemplates) == 0 || w.Refusal() != nil {
 			continue
 		}
-		cause := Cause{Reason: OverQuota, Quota: quota.Charge.Limit, Clause: quota.Clause}
-		f := newFault(Refused, w, scenario.Applied, cause)
-		if quota.Pods >= w.Replicas {
-			f.Event.Kind = scenario.HPAMax
-			f.Desired = w.MostReplicas()
+		pods, needed := a.podsToAdmit(w)
+		admitted, cause := a.claimVolumes(used, w, 0, pods)
+		if cause == nil {
+			whole = append(whole, w)
+			continue
 		}
-		f.Size = f.Desired - quota.Pods
-		if missing := neededPods(w) - quota.PodsIfFirst; missing > 0 {
-			f.markCertain(missing)
+		f := newFault(Refused, w, scenario.Applied, *cause)
+		f.Size = pods - admitted
+		if ifFirst, _ := a.claimVolumes(slices.Clone(a.cluster.ClaimedAlready), w, 0, pods); ifFirst < needed {
+			f.markCertain(needed - ifFirst)
 			f.updateSeverity()
 		}
 		faults = append(faults, f)
 	}
+	for _, w := range whole {
+		if admitted, cause := a.claimVolumes(slices.Clone(used), w, w.Replicas, w.MostReplicas()); cause != nil {
+			f := newFault(Refused, w, scenario.HPAMax, *cause)
+			f.Desired = w.MostReplicas()
+			f.Size = f.Desired - admitted
+			faults = append(faults, f)
+		}
+	}
 	return faults
+}
+
+// claimVolumes charges the claims of a range of ordinals. It returns the first that is refused, and the cause.
+func (a *Analysis) claimVolumes(used cluster.QuotaUse, w *cluster.Workload, from, to int) (int, *Cause) {
+	for ordinal := from; ordinal < min(to, kube.MostNodes); ordinal++ {
+		charges := a.cluster.VolumeCharges(w, ordinal)
+		// A pod that runs has its claims, whatever the quotas say now.
+		if room, tightest := used.RoomFor(charges); room == 0 && ordinal >= w.InheritedPods {
+			clause := tightest.Exceeded(used[tightest.Limit.Index])
+			return ordinal, &Cause{Reason: OverQuota, Quota: tightest.Limit, Clause: clause}
+		}
+		used.TakeCharges(charges, 1)
+	}
+	return to, nil
 }

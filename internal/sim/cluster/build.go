@@ -28,8 +28,6 @@ type builder struct {
 	visible    []provenance.Object
 	successors *successors
 	devices    *devices.Index
-	// claimedAlready is the part of Claimed that the inventory shows.
-	claimedAlready QuotaUse
 }
 
 // build makes the model. Each step relies on those before it.
@@ -51,7 +49,7 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 	b.sortByArrival()
 	b.separateCronJobs()
 	if change != nil {
-		b.compareQuotas(change.Before)
+		b.compareQuotas(change.quotaLimits)
 		b.linkChange(change)
 	}
 
@@ -67,7 +65,6 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 		b.noteUnknownClaims()
 		b.noteOpenLabels()
 	}
-	b.chargeClaimTemplates()
 	if b.Live {
 		b.checkExistingWorkloads()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -30,7 +31,8 @@ type Change struct {
 	Readmitted map[*Workload]*Pod
 
 	// stored holds the objects of the base that the API server has taken.
-	stored map[finding.Object]*manifest.Object
+	stored      map[finding.Object]*manifest.Object
+	quotaLimits []*quotas.Limit
 }
 
 // UndecidedUpdate is an update that the API server may refuse.
@@ -49,7 +51,7 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 			stored[object.Ref] = object
 		}
 	}
-	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}, stored: stored}
+	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}, stored: stored, quotaLimits: before.QuotaLimits}
 	change.Deleted = deletedRefs(base, unit)
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)

@@ -48,10 +48,10 @@ type Cluster struct {
 	QuotaRaise QuotaUse
 	// ReplicaSets counts, for each of them that limits ReplicaSets, those that the inventory shows.
 	ReplicaSets QuotaUse
-	// Claimed is what the claims that outlive their pods take from those that limit claims.
-	Claimed QuotaUse
-	Storage Storage
-	Devices *devices.Supply
+	// Claimed is what the declared claims take from them, and ClaimedAlready what those that exist do.
+	Claimed, ClaimedAlready QuotaUse
+	Storage                 Storage
+	Devices                 *devices.Supply
 
 	// Change is nil unless the unit is applied over a base.
 	Change *Change

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"slices"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -49,17 +47,15 @@ func (u QuotaUse) TakeCharges(charges []quotas.Charge, count int) {
 	}
 }
 
-// compareQuotas fills in QuotaRaise. It must see the base's workloads while they are under the base's quotas.
-func (b *builder) compareQuotas(base []*Workload) {
+// compareQuotas fills in QuotaRaise.
+func (b *builder) compareQuotas(base []*quotas.Limit) {
 	type limitID struct {
 		quota finding.Object
 		name  corev1.ResourceName
 	}
 	hardBefore := map[limitID]int64{}
-	for _, w := range base {
-		for _, charge := range slices.Concat(w.Pod.Charges, w.Pod.ClaimCharges) {
-			hardBefore[limitID{quota: charge.Limit.Object.Ref, name: charge.Limit.Name}] = charge.Limit.Hard
-		}
+	for _, limit := range base {
+		hardBefore[limitID{quota: limit.Object.Ref, name: limit.Name}] = limit.Hard
 	}
 	b.QuotaRaise = make(QuotaUse, len(b.QuotaLimits))
 	for i, limit := range b.QuotaLimits {

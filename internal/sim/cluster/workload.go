@@ -72,8 +72,6 @@ type Workload struct {
 	Ordered        bool
 	FirstOrdinal   int
 	ClaimTemplates []corev1.PersistentVolumeClaim
-	// VolumeQuota is nil unless a quota limits the claims that are made from them.
-	VolumeQuota *VolumeQuota
 
 	// Indexed is set for a Job that numbers its pods.
 	Indexed bool

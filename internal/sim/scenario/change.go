@@ -126,8 +126,7 @@ func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
 
 func (s *Simulation) updateReplicas(state *WorkloadState, w *cluster.Workload) {
 	journal.Set(s.journal, &state.Workload, w)
-	isRefused := state.overQuota != nil || state.refusedVolumes != nil
-	if w.Replicas != state.replicas || isRefused || !w.Pod.Devices.IsEmpty() {
+	if w.Replicas != state.replicas || state.overQuota != nil || !w.Pod.Devices.IsEmpty() {
 		// The template is the same, but the change may have altered what admission and its claims make of it.
 		journal.Set(s.journal, &state.current.pod, w.Pod)
 		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w, w.Pod))

@@ -74,6 +74,7 @@ func (s *Simulation) startInherited(
 		controller.adopt(pod)
 	case *statefulSet:
 		controller.adopt(pod)
+		s.claimVolumes(state, ordinal)
 	}
 	pod.Recorded = inherited.Claims
 	s.chargeClaims(pod, 1)

@@ -26,11 +26,15 @@ func (s *Simulation) admit(state *WorkloadState, pod *cluster.Pod) bool {
 	} else if !slices.Contains(s.waitingForQuota, state) {
 		journal.Append(s.journal, &s.waitingForQuota, state)
 	}
+	s.setOverQuota(state, exceeded)
+	return admitted
+}
+
+func (s *Simulation) setOverQuota(state *WorkloadState, exceeded *quotas.Charge) {
 	if state.overQuota != exceeded {
 		s.touch(state)
 		journal.Set(s.journal, &state.overQuota, exceeded)
 	}
-	return admitted
 }
 
 // OverQuota returns the charge that keeps pods from being created, and says
@@ -38,9 +42,6 @@ func (s *Simulation) admit(state *WorkloadState, pod *cluster.Pod) bool {
 func (s *Simulation) OverQuota(state *WorkloadState) (*quotas.Charge, string) {
 	if !s.isOverQuota(state) {
 		return nil, ""
-	}
-	if quota := state.refusedVolumes; quota != nil {
-		return quota.Charge, quota.Clause
 	}
 	charge := cmp.Or(state.refusedReplicaSet, state.overQuota)
 	return charge, charge.Exceeded(s.quota[charge.Limit.Index])
@@ -50,7 +51,7 @@ func (s *Simulation) isOverQuota(state *WorkloadState) bool {
 	if state.refusedReplicaSet != nil {
 		return s.Desired(state) > 0
 	}
-	if state.overQuota == nil && state.refusedVolumes == nil {
+	if state.overQuota == nil {
 		return false
 	}
 	wantsSurgePod := state.Controller == cluster.DaemonSet && s.Stalled(state)

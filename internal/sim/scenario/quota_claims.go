@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
@@ -48,15 +47,24 @@ func (s *Simulation) ClaimOverQuota(pod *Pod) (*quotas.Charge, string) {
 	return tightest, tightest.Exceeded(s.quota[tightest.Limit.Index])
 }
 
-// admitsVolumes reports whether the quotas take the claims of a StatefulSet's pod, which come before it.
+// admitsVolumes reports whether the quotas take the claims of a StatefulSet's pod, which are made before it.
 func (s *Simulation) admitsVolumes(state *WorkloadState, ordinal int) bool {
-	var refusing *cluster.VolumeQuota
-	if quota := state.VolumeQuota; quota != nil && ordinal >= quota.Pods {
-		refusing = quota
+	if ordinal < state.claimedOrdinals {
+		return true
 	}
-	if state.refusedVolumes != refusing {
-		s.touch(state)
-		journal.Set(s.journal, &state.refusedVolumes, refusing)
+	room, exceeded := s.quota.RoomFor(s.Cluster.VolumeCharges(state.Workload, ordinal))
+	if room > 0 {
+		exceeded = nil
+		s.claimVolumes(state, ordinal)
 	}
-	return refusing == nil
+	s.setOverQuota(state, exceeded)
+	return room > 0
+}
+
+// claimVolumes charges the claims of the pods up to an ordinal.
+func (s *Simulation) claimVolumes(state *WorkloadState, ordinal int) {
+	for state.claimedOrdinals <= ordinal {
+		s.charge(s.Cluster.VolumeCharges(state.Workload, state.claimedOrdinals), 1)
+		journal.Add(s.journal, &state.claimedOrdinals, 1)
+	}
 }

@@ -26,8 +26,8 @@ type WorkloadState struct {
 	refusedReplicaSet *quotas.Charge
 	// unreplaced are the lost pods of an existing owner whose successors a quota refuses.
 	unreplaced []*Pod
-	// refusedVolumes is the quota that keeps the next pod from getting its claims.
-	refusedVolumes *cluster.VolumeQuota
+	// claimedOrdinals counts the pods of a StatefulSet whose claims have been made.
+	claimedOrdinals int
 	// awaitsArrival is set while it has inherited pods, and its controller has yet to start.
 	awaitsArrival bool
 	// terminating counts the pods that cannot exit, because their node has failed in the simulation.

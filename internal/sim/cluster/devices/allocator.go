@@ -1,8 +1,10 @@
 package devices
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -123,8 +125,8 @@ func (a *Allocator) Allocate(ask *Ask, local, network *Stock, node *corev1.Node)
 	return answer
 }
 
-// ErrTooCostly is the error of a search that was given up.
-var ErrTooCostly = errors.New("there are too many combinations of devices to try")
+// errTooCostly is the error of a search that was given up.
+var errTooCostly = errors.New("there are too many combinations of devices to try")
 
 func (a *Allocator) answer(ask *Ask, node *corev1.Node, stocks ...*Stock) *Answer {
 	answer := a.search(ask, node, stocks...)
@@ -146,15 +148,17 @@ func (a *Allocator) search(ask *Ask, node *corev1.Node, stocks ...*Stock) *Answe
 	case !ask.MayFail && !hasEnoughFor(ask, stocks):
 		return &Answer{}
 	case ask.isTooCostly:
-		return &Answer{Err: ErrTooCostly}
+		return &Answer{Err: errTooCostly}
 	}
 	results, err := a.askKubernetes(ask, node, stocks)
-	if errors.Is(err, context.Canceled) {
+	switch {
+	case errors.Is(err, context.Canceled):
 		ask.isTooCostly = true
-		err = ErrTooCostly
-	}
-	if errors.Is(err, structured.ErrFailedAllocationOnNode) {
+		err = errTooCostly
+	case errors.Is(err, structured.ErrFailedAllocationOnNode):
 		err = nil // A broken slice rules out only its own node.
+	case err != nil:
+		err = cmp.Or(selectorError(ask, stocks), err)
 	}
 	answer := &Answer{Fits: len(results) == len(ask.specs), Err: err}
 	for i := range results {
@@ -162,6 +166,18 @@ func (a *Allocator) search(ask *Ask, node *corev1.Node, stocks ...*Stock) *Answe
 		answer.Score += ask.specs[i].score(&results[i])
 	}
 	return answer
+}
+
+// selectorError takes the place of the allocator's, which names the pools and claims as only this package does.
+func selectorError(ask *Ask, stocks []*Stock) error {
+	for _, spec := range ask.specs {
+		for _, stock := range stocks {
+			if failure := spec.FailureOn(stock.Layout); failure != nil {
+				return fmt.Errorf("CEL runtime error on device %s: %w", failure.Device, failure.Err)
+			}
+		}
+	}
+	return nil
 }
 
 // hasEnoughFor spares the allocator from trying every combination of too few devices.
