@@ -58,7 +58,10 @@ func explainUndefinedClaim(_ *pass, c pendingCause) draft {
 	case undefined.IsSure:
 		d.message = fmt.Sprintf("it needs %s, which is not defined", undefined.Ref)
 	default:
-		d.message = fmt.Sprintf("it needs %s, which is not defined, unless it already exists in the cluster", undefined.Ref)
+		d.message = fmt.Sprintf(
+			"it needs %s, which is not defined, unless it already exists in the cluster",
+			undefined.Ref,
+		)
 	}
 	return d
 }

@@ -78,7 +78,8 @@ func isMeantForEveryNode(w *cluster.Workload) bool {
 	}
 	// A requirement that only leaves some nodes out still means all the others.
 	isBroad := func(r corev1.NodeSelectorRequirement) bool {
-		return isOfPlatform(r.Key) || r.Operator == corev1.NodeSelectorOpNotIn || r.Operator == corev1.NodeSelectorOpDoesNotExist
+		return isOfPlatform(r.Key) || r.Operator == corev1.NodeSelectorOpNotIn ||
+			r.Operator == corev1.NodeSelectorOpDoesNotExist
 	}
 	required := podspec.RequiredNodeAffinity(w.Pod.Spec)
 	return required == nil || slices.ContainsFunc(required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
@@ -142,7 +143,10 @@ func dependentsOf(p *pass, daemonSet *cluster.Workload, workloads []*cluster.Wor
 		return slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, part) })
 	}
 	if mounts("/cni/net.d/") {
-		return lists.Filter(workloads, func(w *cluster.Workload) bool { return !w.Pod.Spec.HostNetwork }), "its network plugin"
+		return lists.Filter(
+			workloads,
+			func(w *cluster.Workload) bool { return !w.Pod.Spec.HostNetwork },
+		), "its network plugin"
 	}
 	if !mounts("/plugins_registry/") {
 		return nil, ""
@@ -152,7 +156,8 @@ func dependentsOf(p *pass, daemonSet *cluster.Workload, workloads []*cluster.Wor
 		isItsDriver := func(o *manifest.Object) bool {
 			return o.Ref.Kind == "CSIDriver" && o.Ref.Name == driver && chartFolder(o) == chartFolder(daemonSet.Object)
 		}
-		return mounts("/plugins/"+driver+"/") || chartFolder(daemonSet.Object) != "/" && slices.ContainsFunc(p.Objects, isItsDriver)
+		return mounts("/plugins/"+driver+"/") ||
+			chartFolder(daemonSet.Object) != "/" && slices.ContainsFunc(p.Objects, isItsDriver)
 	}
 	needsIt := func(w *cluster.Workload) bool { return slices.ContainsFunc(storageDriversOf(p, w), isServed) }
 	return lists.Filter(workloads, needsIt), "its storage plugin"

@@ -51,7 +51,10 @@ func checkDiskLimits(p *pass) {
 		d.remedy = "give each container a limit on ephemeral-storage that covers what it needs, or give none a limit"
 		for parent, stated := range resourcesIn(&w.Template.Spec) {
 			if _, hasLimit := stated.Limits[disk]; hasLimit {
-				d.related = append(d.related, inPod(w, parent.Key("resources", "limits", string(disk)), "caps the whole pod"))
+				d.related = append(
+					d.related,
+					inPod(w, parent.Key("resources", "limits", string(disk)), "caps the whole pod"),
+				)
 			}
 		}
 		if w.Unchecked.MayHideAmount(disk) {

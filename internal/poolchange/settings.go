@@ -238,9 +238,20 @@ func (p *pool) lineOf(key string) source.Location {
 
 // keyOrder starts with the settings that most often do harm.
 var keyOrder = []string{
-	manifest.PoolMachineType, manifest.PoolAllocatable, manifest.PoolDevices, "requirements", manifest.PoolTaints, "limits",
-	manifest.PoolMaxCount, manifest.PoolCount, manifest.PoolLabels, manifest.PoolZones, manifest.PoolSpot,
-	manifest.PoolDaemonSets, manifest.PoolMinCount, "upgrade",
+	manifest.PoolMachineType,
+	manifest.PoolAllocatable,
+	manifest.PoolDevices,
+	"requirements",
+	manifest.PoolTaints,
+	"limits",
+	manifest.PoolMaxCount,
+	manifest.PoolCount,
+	manifest.PoolLabels,
+	manifest.PoolZones,
+	manifest.PoolSpot,
+	manifest.PoolDaemonSets,
+	manifest.PoolMinCount,
+	"upgrade",
 }
 
 func headOf(key string) string {

@@ -35,7 +35,11 @@ func StoredDevices(declared *resourcev1.DeviceClaim) *resourcev1.DeviceClaim {
 	return stored
 }
 
-func fillRequestDefaults(mode *resourcev1.DeviceAllocationMode, count *int64, tolerations []resourcev1.DeviceToleration) {
+func fillRequestDefaults(
+	mode *resourcev1.DeviceAllocationMode,
+	count *int64,
+	tolerations []resourcev1.DeviceToleration,
+) {
 	fill(mode, resourcev1.DeviceAllocationModeExactCount)
 	if *mode == resourcev1.DeviceAllocationModeExactCount {
 		fill(count, 1)
@@ -168,7 +172,10 @@ func compile(expression string) (problem string) {
 		detail, _, _ := strings.Cut(compiled.Error.Detail, "\n")
 		return "does not compile: " + strings.TrimPrefix(detail, "compilation failed: ERROR: <input>:")
 	case compiled.MaxCost > resourcev1.CELSelectorExpressionMaxCost:
-		return fmt.Sprintf("is too complex: its cost may exceed the limit of %d", resourcev1.CELSelectorExpressionMaxCost)
+		return fmt.Sprintf(
+			"is too complex: its cost may exceed the limit of %d",
+			resourcev1.CELSelectorExpressionMaxCost,
+		)
 	}
 	return ""
 }

@@ -56,7 +56,11 @@ func runsBeforeUpgrade(job *batchv1.Job) bool {
 // deleteCommand matches what follows delete, up to the end of a shell's command.
 var deleteCommand = regexp.MustCompile(`\bdelete\s((?:\\\n|[^\n;|&])*)`)
 
-func deletionIn(script string, ref finding.Object) (found deletion) {
+// flagWithValue matches the flags whose value could be mistaken for the object's name.
+var flagWithValue = regexp.MustCompile(`\B(-l|--selector|-n|--namespace)[ =]+\S+`)
+
+func deletionIn(script string, ref finding.Object) deletion {
+	found := notDeleted
 	kind := strings.ToLower(ref.Kind)
 	isKind := func(word string) bool {
 		word, _, _ = strings.Cut(strings.ToLower(word), ".")
@@ -66,7 +70,8 @@ func deletionIn(script string, ref finding.Object) (found deletion) {
 		return word == "-l" || word == "--selector" || word == "--all" || strings.Contains(word, "$")
 	}
 	for _, match := range deleteCommand.FindAllStringSubmatch(script, -1) {
-		words := strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(" \t\n\\\"',/=", r) })
+		arguments := flagWithValue.ReplaceAllString(match[1], "$1")
+		words := strings.FieldsFunc(arguments, func(r rune) bool { return strings.ContainsRune(" \t\n\\\"',/=", r) })
 		switch {
 		case !slices.ContainsFunc(words, isKind):
 		case slices.Contains(words, ref.Name):

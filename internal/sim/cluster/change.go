@@ -51,7 +51,12 @@ func NewChange(base, unit *manifest.Unit, inventory *manifest.Inventory, options
 			stored[object.Ref] = object
 		}
 	}
-	change := &Change{Before: before.Workloads, Readmitted: map[*Workload]*Pod{}, stored: stored, quotaLimits: before.QuotaLimits}
+	change := &Change{
+		Before:      before.Workloads,
+		Readmitted:  map[*Workload]*Pod{},
+		stored:      stored,
+		quotaLimits: before.QuotaLimits,
+	}
 	change.Deleted = deletedRefs(base, unit)
 	applied := *unit
 	applied.Objects = slices.Clone(unit.Objects)

@@ -21,7 +21,11 @@ import (
 
 func (b *builder) readDevices() {
 	type supplyKey struct{}
-	b.Devices = manifest.Derived(b.inventory, supplyKey{}, func() *devices.Supply { return devices.NewSupply(b.inventory) })
+	b.Devices = manifest.Derived(
+		b.inventory,
+		supplyKey{},
+		func() *devices.Supply { return devices.NewSupply(b.inventory) },
+	)
 	isForDevices := func(object provenance.Object) bool { return object.Ref.Group == resourcev1.GroupName }
 	b.devices = devices.New(devices.Input{
 		Release:   b.Release,
@@ -149,7 +153,8 @@ func (b *builder) mayHaveUnlistedDevices(node *Node) bool {
 	isExtended := func(amount resources.Amount) bool {
 		return amount.Value > 0 && strings.Contains(string(amount.Name), "/")
 	}
-	return slices.ContainsFunc(node.Allocatable.Others, isExtended) && slices.ContainsFunc(b.inventory.Pools, isOfMachines)
+	return slices.ContainsFunc(node.Allocatable.Others, isExtended) &&
+		slices.ContainsFunc(b.inventory.Pools, isOfMachines)
 }
 
 // leaveToDevices lifts the limit on the extended resources that the node does not list, and a DeviceClass backs.
@@ -171,7 +176,8 @@ func (b *builder) noteUnknownDevices(w *Workload) {
 	}
 	isUnlisted := func(node *Node) bool { return node.Devices == devices.Unlisted }
 	for _, pool := range b.Pools {
-		if slices.ContainsFunc(pool.Nodes, isUnlisted) || pool.MaxNewNodes > 0 && slices.ContainsFunc(pool.TemplateNodes, isUnlisted) {
+		if slices.ContainsFunc(pool.Nodes, isUnlisted) ||
+			pool.MaxNewNodes > 0 && slices.ContainsFunc(pool.TemplateNodes, isUnlisted) {
 			b.skip(w.Object, "pool "+pool.Name+" does not list its devices, so its nodes are taken to have any")
 		}
 	}

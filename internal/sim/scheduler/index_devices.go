@@ -153,5 +153,6 @@ func isExtendedResource(claim devices.Claim) bool { return claim.Resource != "" 
 
 // mayAllocate is false if a node's free devices are sure not to serve an ask, which may be nil.
 func (s *Scheduler) mayAllocate(ask *devices.Ask, node *Node) bool {
-	return ask == nil || ask.MayFail || s.devices.allocator.Allocate(ask, node.Stock, s.devices.network, node.Node.Node).Fits
+	return ask == nil || ask.MayFail ||
+		s.devices.allocator.Allocate(ask, node.Stock, s.devices.network, node.Node.Node).Fits
 }

@@ -105,7 +105,9 @@ func (r *review) forbiddenField(level psa.LevelVersion, spec *corev1.PodSpec, re
 		}
 	}
 	for container := range podspec.Containers(spec) {
-		if draws(corev1.PodSpec{SecurityContext: spec.SecurityContext, Containers: []corev1.Container{*container.Container}}) {
+		if draws(
+			corev1.PodSpec{SecurityContext: spec.SecurityContext, Containers: []corev1.Container{*container.Container}},
+		) {
 			if reason == "hostPort" {
 				return container.Field().Key("ports")
 			}

@@ -197,7 +197,14 @@ func (a *Allocator) askKubernetes(ask *Ask, node *corev1.Node, stocks []*Stock) 
 		claims = append(claims, spec.claim)
 	}
 	limited := &stepLimit{Context: context.Background()}
-	allocator, err := structured.NewAllocator(limited, a.features, allocatedState(stocks...), classes, published, programs())
+	allocator, err := structured.NewAllocator(
+		limited,
+		a.features,
+		allocatedState(stocks...),
+		classes,
+		published,
+		programs(),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,10 @@ func (x *Index) newOption(spec *Spec, declared validate.DeviceAlternative) *Opti
 	option.Selectors = slices.Concat(ofClass, selectorsOf(spec.Object, option.Field, declared.Selectors))
 	option.key = keyOf(option.Selectors)
 	if spec.unknown == "" && x.awaitsDriver(option.Class, ofClass) {
-		spec.unknown = fmt.Sprintf("no listed device is of class %s, and its driver may be yet to publish them", option.Class)
+		spec.unknown = fmt.Sprintf(
+			"no listed device is of class %s, and its driver may be yet to publish them",
+			option.Class,
+		)
 	}
 	return option
 }

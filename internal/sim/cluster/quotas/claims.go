@@ -27,10 +27,9 @@ func (u Usage) Plus(other Usage) Usage {
 // ResourceClaimCount is the key that limits the number of ResourceClaims.
 const ResourceClaimCount corev1.ResourceName = "count/resourceclaims.resource.k8s.io"
 
-const (
-	volumeClaimCount corev1.ResourceName = "count/persistentvolumeclaims"
-	ofStorageClass                       = ".storageclass.storage.k8s.io/"
-)
+const volumeClaimCount corev1.ResourceName = "count/persistentvolumeclaims"
+
+const ofStorageClass = ".storageclass.storage.k8s.io/"
 
 // DevicesOf is the key that limits the devices of a class.
 func DevicesOf(class string) corev1.ResourceName {
@@ -53,7 +52,8 @@ func isAboutClaims(key corev1.ResourceName) bool {
 	case ResourceClaimCount, volumeClaimCount, corev1.ResourcePersistentVolumeClaims, corev1.ResourceRequestsStorage:
 		return true
 	}
-	return strings.Contains(string(key), ofStorageClass) || strings.HasSuffix(string(key), corev1.ResourceClaimsPerClass)
+	return strings.Contains(string(key), ofStorageClass) ||
+		strings.HasSuffix(string(key), corev1.ResourceClaimsPerClass)
 }
 
 // addClaimLimits is for a quota without scopes, since one with scopes sees only pods.

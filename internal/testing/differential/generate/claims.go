@@ -67,13 +67,19 @@ func (b *builder) meteredStorage() string {
 	b.addStorageClass(diskDriver)
 	if b.chance(50) {
 		b.addCapacities()
-	} else if b.chance(50) {
+	} else {
+		b.addStorageQuota()
+	}
+	b.addConsumers()
+	return pick(b, "apply", "apply", b.anyDrain())
+}
+
+func (b *builder) addStorageQuota() {
+	if b.chance(50) {
 		b.addQuotaOf(corev1.ResourceRequestsStorage, quantity(b.between(10, 50), "Gi"))
 	} else {
 		b.addQuotaOf(storageClass+".storageclass.storage.k8s.io/persistentvolumeclaims", quantity(b.between(1, 4), ""))
 	}
-	b.addConsumers()
-	return pick(b, "apply", "apply", b.anyDrain())
 }
 
 func (b *builder) addCapacities() {
