@@ -105,7 +105,7 @@ type (
 	// Remote says that the sources whose URL matches a glob are at a local Path.
 	// Its Chart, if set, narrows it to one chart.
 	Remote = remote.Mapping
-	// WorkloadMapping tells where a custom resource keeps its pods.
+	// WorkloadMapping says which pods a custom resource makes.
 	WorkloadMapping = manifest.WorkloadMapping
 	// Confinement allows what is in its Roots, and what is Exempt. Both hold absolute paths that
 	// are free of links.

@@ -29,7 +29,7 @@ var autoscalerFightsReplicas = rule{
 func checkReplicasReset(p *pass) {
 	for _, w := range p.Accepted() {
 		scaler := w.Autoscaler
-		if scaler == nil || w.Sync.KeepsReplicas || validate.IsLeftAlone(w.Object) {
+		if scaler == nil || scaler.Object == w.Object || w.Sync.KeepsReplicas || validate.IsLeftAlone(w.Object) {
 			continue
 		}
 		neverDiffers := scaler.Min == w.DeclaredReplicas && scaler.Max == w.DeclaredReplicas

@@ -74,6 +74,9 @@ func oneEvictionRemedy(b *cluster.Budget, counts cluster.BudgetCounts, workloads
 }
 
 func whyNoEviction(b *cluster.Budget, counts cluster.BudgetCounts, workloads []*cluster.Workload) string {
+	if b.OfOperator != nil && b.OfOperator.Reason != "" {
+		return b.OfOperator.Reason
+	}
 	if b.Spec.MinAvailable == nil {
 		return "it has " + settingText(b)
 	}

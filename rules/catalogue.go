@@ -71,6 +71,7 @@ var catalogue = []group{
 		&daemonSetMissesPool,
 	}},
 	{title: "Fit, change and failure", rules: []*rule{
+		&queueNeverAdmits,
 		&noMatchingNode,
 		&podTooLarge,
 		&insufficientCapacity,

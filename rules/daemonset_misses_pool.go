@@ -164,7 +164,7 @@ func dependentsOf(p *pass, daemonSet *cluster.Workload, workloads []*cluster.Wor
 }
 
 func storageDriversOf(p *pass, w *cluster.Workload) (drivers []string) {
-	for _, mount := range p.Storage.Mounts(w, w.Pod, w.FirstOrdinal) {
+	for _, mount := range p.Storage.Mounts(w, w.Pod, w.Ordinal(0)) {
 		drivers = append(drivers, mount.CSIDriver())
 	}
 	for _, volume := range w.Pod.Spec.Volumes {

@@ -49,7 +49,7 @@ func checkDiskTypes(p *pass) {
 		if !p.HasInventory || !w.Simulated() {
 			continue
 		}
-		for _, mount := range p.Storage.Mounts(w, w.Pod, w.FirstOrdinal) {
+		for _, mount := range p.Storage.Mounts(w, w.Pod, w.Ordinal(0)) {
 			if d, isFault := p.unsupportedDisk(w, mount); isFault {
 				p.report(d)
 				break

@@ -63,7 +63,7 @@ func isShortJob(w *cluster.Workload) bool {
 	if installStepOf(w.Object).hook != "" {
 		return true
 	}
-	jobSpec := parentOf(parentOf(w.Fields.PodSpec))
+	jobSpec := w.Fields.PodSpec.Parent().Parent()
 	jobDeadline, hasJobDeadline := source.Int(source.Get(w.Node(), jobSpec.Key("activeDeadlineSeconds")...))
 	if hasJobDeadline && jobDeadline <= shortJobSeconds {
 		return true

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -32,7 +33,7 @@ func errorIf(certain bool) finding.Severity {
 
 func (p *pass) finish(d draft) finding.Finding {
 	subject := cmp.Or(d.subject, d.at.object).Ref
-	p.followTemplateRefs(&d)
+	followTemplateRefs(&d)
 	f := finding.Finding{
 		Rule:        p.rule.id,
 		Severity:    cmp.Or(d.severity, p.rule.severities[0]),
@@ -59,7 +60,7 @@ func (p *pass) finish(d draft) finding.Finding {
 
 // followTemplateRefs points a draft at the object in which each field is written. That differs from the workload when
 // its pod template is another object's, as with the workloadRef of an Argo Rollout.
-func (p *pass) followTemplateRefs(d *draft) {
+func followTemplateRefs(d *draft) {
 	subject := d.at.object
 	for _, proposal := range d.proposals {
 		for i := range proposal.Edits {
@@ -67,15 +68,15 @@ func (p *pass) followTemplateRefs(d *draft) {
 			if edit.Object != subject.Ref {
 				continue
 			}
-			object, field := p.WrittenIn(subject, edit.Field)
+			object, field := cluster.WrittenIn(subject, edit.Field)
 			edit.Object = object.Ref
 			edit.Field = field
-			_, edit.To = p.WrittenIn(subject, edit.To)
+			_, edit.To = cluster.WrittenIn(subject, edit.To)
 		}
 	}
-	d.at.object, d.at.field = p.WrittenIn(subject, d.at.field)
+	d.at.object, d.at.field = cluster.WrittenIn(subject, d.at.field)
 	for i := range d.related {
 		other := &d.related[i]
-		other.object, other.field = p.WrittenIn(other.object, other.field)
+		other.object, other.field = cluster.WrittenIn(other.object, other.field)
 	}
 }

@@ -190,7 +190,5 @@ func rollingUpdateOf(w *cluster.Workload, label string) fieldRef {
 
 // podAnnotationField is where the pod template has, or would have, an annotation.
 func podAnnotationField(w *cluster.Workload, key string) source.Field {
-	return parentOf(w.Fields.PodSpec).Key("metadata", "annotations", key)
+	return w.Fields.PodSpec.Parent().Key("metadata", "annotations", key)
 }
-
-func parentOf(field source.Field) source.Field { return field[:len(field)-1] }

@@ -55,7 +55,7 @@ func mayHideRequest(w *cluster.Workload, container source.Field, name corev1.Res
 // toleration that has one and no key does not count. mayHaveOne is set if such a toleration passes.
 func knownToleration(w *cluster.Workload, passes func(corev1.Toleration) bool) (index int, mayHaveOne bool) {
 	for i, toleration := range w.Template.Spec.Tolerations {
-		if !passes(toleration) {
+		if !passes(toleration) || w.Fields.Implies(source.Field{"tolerations"}.Index(i)) {
 			continue
 		}
 		if toleration.Key != "" || !w.Undecided(tolerationOf(w, i, "").field) {

@@ -3,9 +3,11 @@ package rules
 import (
 	"fmt"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -29,7 +31,7 @@ func (c pendingCause) requestClause() string {
 // explanation of the main cause. Further causes become related fields.
 func wordPending(p *pass, f *analysis.Fault) draft {
 	w := f.Workload
-	isOnePod := f.Size == 1 && !f.SizeIsMinimum && len(f.Rivals) == 0
+	isOnePod := (f.Size == 1 || w.Sample != "") && !f.SizeIsMinimum && len(f.Rivals) == 0
 	d := p.explain(pendingCause{Cause: f.Cause(), isOnePod: isOnePod})
 	if f.Effect == analysis.NoPods {
 		d.message = fmt.Sprintf("%s will create no pods: %s", w.Ref, d.message)
@@ -40,6 +42,10 @@ func wordPending(p *pass, f *analysis.Fault) draft {
 		d.message += fmt.Sprintf("; in the simulation, %s %s Pending",
 			podsText(f.Pending, f.Desired, w), text.Plural(f.Pending, "stays", "stay"))
 	}
+	if w.Gang != nil && w.Gang.Minimum > 1 && !hasTarget(f) && f.Event.Kind != scenario.HPAMax {
+		d.message += fmt.Sprintf("; its gang starts only if %d pods fit together", w.Gang.Minimum)
+	}
+	d.related = append(d.related, flavorsOf(w)...)
 	if remedy := fewerReplicas(p, f); remedy != "" {
 		d.remedy += ", or " + remedy
 	}
@@ -84,6 +90,8 @@ func consequence(f *analysis.Fault) string {
 	}
 	verb := text.Plural(f.Size, "stays", "stay")
 	switch {
+	case w.Sample != "":
+		verb = "stays"
 	case w.Live && f.Event.Kind == scenario.Applied:
 		verb = text.Plural(f.Size, "is", "are")
 	case f.Proved:
@@ -132,6 +140,16 @@ func fewerReplicas(p *pass, f *analysis.Fault) string {
 		remedy += " and " + noSurgeRemedy
 	}
 	return remedy
+}
+
+// flavorsOf points at the labels that Kueue adds to a workload's node selector.
+func flavorsOf(w *cluster.Workload) (refs []fieldRef) {
+	for _, flavor := range w.Flavors {
+		if len(flavor.Value.(*manifest.ResourceFlavor).Spec.NodeLabels) > 0 {
+			refs = append(refs, inObject(flavor, source.Dotted("spec.nodeLabels"), "Kueue sends the pods to these nodes"))
+		}
+	}
+	return refs
 }
 
 // autoscalerLimit points at the autoscaler's minimum or maximum, if that decides how many pods the fault is about.

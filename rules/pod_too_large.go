@@ -71,6 +71,6 @@ func explainTooLarge(_ *pass, c pendingCause) draft {
 
 // isOperatorDefault reports whether a field of a custom resource's pods is written nowhere.
 func isOperatorDefault(w *cluster.Workload, field source.Field) bool {
-	hasOwnTemplate := w.Set != nil && w.Set.Lender.Name == ""
-	return hasOwnTemplate && source.Get(w.Node(), field...) == nil
+	object, field := cluster.WrittenIn(w.Object, field)
+	return w.Set != nil && object.Ref.Kind != "Secret" && source.Get(object.Node(), field...) == nil
 }

@@ -44,7 +44,7 @@ func validationDraft(object *manifest.Object, fault manifest.FieldError) draft {
 
 func moveTitle(from, to source.Field) string {
 	last := len(from) - 1
-	if len(to) == len(from) && to.Within(parentOf(from)) {
+	if len(to) == len(from) && to.Within(from.Parent()) {
 		return fmt.Sprintf("rename %s to %s", from[last], to[last])
 	}
 	return fmt.Sprintf("move %s to %s", from[last], to)

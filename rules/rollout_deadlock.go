@@ -61,6 +61,9 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 		// No strategy does without a new ReplicaSet.
 	case w.Strategy.KeepsStable:
 		d.message += "; the stable pods stay until all new ones are Ready, which needs room for twice the replicas"
+	case w.MustSurge() && len(w.Fields.Rolling) == 0:
+		d.message += "; its operator removes no old pod first"
+		d.remedy = cmp.Or(d.remedy, "make room for one more pod")
 	case w.MustSurge():
 		d.message += "; its strategy removes no old pod first"
 		d.proposals = append(proposeNoSurge(w), d.proposals...)
@@ -73,28 +76,10 @@ func wordRollout(p *pass, f *analysis.Fault) draft {
 	return d
 }
 
-// fitsNoNode are the reasons that no other pod's leaving can remove.
-var fitsNoNode = []analysis.Reason{
-	analysis.NoNodeMatches,
-	analysis.ContradictorySelection,
-	analysis.Tainted,
-	analysis.NodesUnavailable,
-	analysis.VolumeElsewhere,
-	analysis.TopologyKeyMissing,
-	analysis.TooLarge,
-	analysis.NoPartner,
-	analysis.PartnerWaits,
-	analysis.NoSuchDevice,
-	analysis.AllocationFails,
-	analysis.ClaimUndefined,
-	analysis.NeverBound,
-	analysis.Gated,
-}
-
 // failsWithoutOldPods reports whether the new pods would not all run even if the old ones made way. Removing an old
 // pod first then only takes a working one down.
 func failsWithoutOldPods(p *pass, stall *analysis.Fault) bool {
-	if slices.Contains(fitsNoNode, stall.Cause().Reason) {
+	if stall.Cause().Reason.FitsNoNode() {
 		return true
 	}
 
@@ -143,7 +128,7 @@ func stallConsequence(f *analysis.Fault) string {
 	if f.Proved {
 		verb = "will hang"
 	}
-	return fmt.Sprintf("%s of %s %s", rollout, f.Workload.Ref, verb)
+	return fmt.Sprintf("%s of %s %s", rollout, partText(f.Workload), verb)
 }
 
 // wordRolloutNeed says how many nodes or zones a rollout takes, where there is no inventory to compare with.
@@ -227,9 +212,8 @@ func lacksReplicaSet(c *analysis.Cause) bool {
 
 // isStrategyAntiAffinity reports whether the cause is the term that Argo Rollouts adds against the stable pods.
 func isStrategyAntiAffinity(w *cluster.Workload, c *analysis.Cause) bool {
-	avoidsStable := w.Set != nil && w.Set.AvoidsStable != nil
 	isOwnTerm := c.Term != nil && c.TermOwner == w
-	return avoidsStable && isOwnTerm && w.Fields.Implies(c.Term.Item())
+	return w.AvoidsStablePods() && isOwnTerm && w.Fields.Implies(c.Term.Item())
 }
 
 // isOldAntiAffinity reports whether the cause is a term that the base has and the change removes.

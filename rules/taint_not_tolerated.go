@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -59,7 +60,7 @@ func explainTaint(_ *pass, c pendingCause) draft {
 func missingTolerations(w *cluster.Workload, c pendingCause) (missing []string) {
 	for _, taint := range slices.Concat([]corev1.Taint{c.Taint}, c.Node.Spec.Taints) {
 		isHard := taint.Effect != corev1.TaintEffectPreferNoSchedule
-		if isHard && !cluster.Tolerates(w.Pod.Spec.Tolerations, &taint) {
+		if isHard && !podspec.Tolerates(w.Pod.Spec.Tolerations, &taint) {
 			missing = append(missing, fmt.Sprintf("{key: %s, operator: Exists, effect: %s}", taint.Key, taint.Effect))
 		}
 	}
@@ -81,7 +82,7 @@ func isOnlyMismatch(toleration corev1.Toleration, field string, c pendingCause) 
 		toleration.Value = c.Taint.Value
 	}
 	isValid := toleration.TolerationSeconds == nil || toleration.Effect == corev1.TaintEffectNoExecute
-	return isValid && cluster.Tolerates([]corev1.Toleration{toleration}, &c.Taint)
+	return isValid && podspec.Tolerates([]corev1.Toleration{toleration}, &c.Taint)
 }
 
 // tolerationMismatch names the field in which a toleration differs from a taint that it is evidently meant for.

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -38,7 +39,7 @@ func checkBroadTolerations(p *pass) {
 			continue
 		}
 		var effects []string
-		if cluster.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
+		if podspec.Tolerates(w.Pod.Spec.Tolerations, &cluster.CordonTaint) {
 			effects = append(effects, "can be scheduled back onto a draining node")
 		}
 		if w.Pod.IsNeverEvictedBy(cluster.UnreachableTaints) {

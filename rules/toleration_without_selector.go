@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var tolerationWithoutSelector = rule{
@@ -79,7 +80,7 @@ func toleratedHardTaint(n *cluster.Node, toleration corev1.Toleration) *corev1.T
 	tolerations := []corev1.Toleration{toleration}
 	for i := range n.Spec.Taints {
 		taint := &n.Spec.Taints[i]
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && cluster.Tolerates(tolerations, taint) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && podspec.Tolerates(tolerations, taint) {
 			return taint
 		}
 	}

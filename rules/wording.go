@@ -72,23 +72,33 @@ func affectedPods(f *analysis.Fault) string {
 
 // podsText writes "2 of 5 pods of Deployment shop/web", or "the pod of Deployment shop/web".
 func podsText(some, all int, w *cluster.Workload) string {
-	switch {
-	case strings.HasPrefix(w.Part, "shard "):
-		return fmt.Sprintf("%d of %s of a shard of %s", some, text.Count(all, "pod"), w.Ref)
-	case w.Part != "":
-		return fmt.Sprintf("%d of %s of %s (%s)", some, text.Count(all, "pod"), w.Ref, w.Part)
-	case w.Controller == cluster.BarePod:
-		return w.Ref.String()
-	case some == 1 && all == 1:
-		return "the pod of " + w.Ref.String()
-	case some > all:
-		return fmt.Sprintf("%s of %s", text.Count(some, "pod"), w.Ref)
-	case some == 2 && all == 2:
-		return "both pods of " + w.Ref.String()
-	case some == all:
-		return fmt.Sprintf("all %d pods of %s", all, w.Ref)
+	owner := partText(w)
+	if strings.HasPrefix(w.Part, "shard ") {
+		owner = "a shard of " + w.Ref.String() // So that the findings of all shards are one.
 	}
-	return fmt.Sprintf("%d of %d pods of %s", some, all, w.Ref)
+	switch {
+	case w.Sample != "":
+		return "a pod of " + owner
+	case w.Controller == cluster.BarePod:
+		return owner
+	case some == 1 && all == 1:
+		return "the pod of " + owner
+	case some > all:
+		return fmt.Sprintf("%s of %s", text.Count(some, "pod"), owner)
+	case some == 2 && all == 2:
+		return "both pods of " + owner
+	case some == all:
+		return fmt.Sprintf("all %d pods of %s", all, owner)
+	}
+	return fmt.Sprintf("%d of %d pods of %s", some, all, owner)
+}
+
+// partText writes "RayCluster ml/train (head)", or only the name of a workload that is all of its object.
+func partText(w *cluster.Workload) string {
+	if w.Part == "" {
+		return w.Ref.String()
+	}
+	return fmt.Sprintf("%s (%s)", w.Ref, w.Part)
 }
 
 // hasTarget reports whether the fault's event happens to a node, a zone or a pool.

@@ -120,6 +120,9 @@ func (c *Config) mistakes(tree *source.Tree) []*source.Error {
 	for i, sidecar := range c.Sidecars {
 		check.globs(source.Field{"sidecars"}.Index(i).Key("namespaces"), sidecar.Namespaces)
 	}
+	for i, entry := range source.Elements(source.Get(tree.Root, "workloads")) {
+		check.mistakes = append(check.mistakes, c.Workloads[i].Mistakes(tree, entry)...)
+	}
 	c.checkIgnores(check)
 	c.checkPolicy(check)
 	return check.mistakes

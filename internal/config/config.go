@@ -50,7 +50,7 @@ type Config struct {
 	Ignore       []Ignore                   `json:"ignore"`
 	Policy       policy.Policy              `json:"policy"`
 	Sidecars     []policy.Sidecar           `json:"sidecars"`
-	Workloads    []manifest.WorkloadMapping `json:"workloads"`
+	Workloads    []manifest.WorkloadMapping `json:"-"`
 	Environments map[string]Environment     `json:"environments"`
 }
 

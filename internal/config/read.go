@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/schema"
 )
@@ -120,6 +121,9 @@ func (c *Config) takeFromText(tree *source.Tree) {
 		environment.KubeVersion = asWritten("environments", name, "kubeVersion")
 		environment.Nodes.keepNumbersAsWritten(source.Get(tree.Root, "environments", name, "nodes"))
 		c.Environments[name] = environment
+	}
+	for _, entry := range source.Elements(source.Get(tree.Root, "workloads")) {
+		c.Workloads = append(c.Workloads, manifest.ReadWorkloadMapping(tree, entry))
 	}
 	for i := range c.Ignore {
 		c.Ignore[i].Location = tree.Locate(source.Field{"ignore"}.Index(i).Key("rule"))

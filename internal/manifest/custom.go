@@ -1,6 +1,9 @@
 package manifest
 
 import (
+	"fmt"
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -13,38 +16,89 @@ type customKind struct {
 	decode      func(*decoder) metav1.Object
 }
 
-// customKinds lists the custom resources that are known. docs/platform.md says what is known of each.
+// customKinds lists those that need code. The kinds that only make pods are described in the folder kinds.
 var customKinds = []customKind{
-	{"postgresql.cnpg.io", "Cluster", (*decoder).postgres},
-	{"kafka.strimzi.io", "Kafka", (*decoder).kafka},
-	{"kafka.strimzi.io", "KafkaNodePool", (*decoder).kafkaNodePool},
-	{"elasticsearch.k8s.elastic.co", "Elasticsearch", (*decoder).elasticsearch},
-	{"rabbitmq.com", "RabbitmqCluster", (*decoder).rabbitMQ},
-	{"monitoring.coreos.com", "Prometheus", prometheus.decode},
-	{"monitoring.coreos.com", "PrometheusAgent", prometheusAgent.decode},
-	{"monitoring.coreos.com", "Alertmanager", alertmanager.decode},
-	{"monitoring.coreos.com", "ThanosRuler", thanosRuler.decode},
 	{"argoproj.io", "Rollout", (*decoder).rollout},
 	{"keda.sh", "ScaledObject", (*decoder).scaledObject},
 	{"autoscaling.k8s.io", "VerticalPodAutoscaler", (*decoder).verticalAutoscaler},
 	{"karpenter.sh", "NodePool", (*decoder).nodePool},
+	{KueueGroup, "LocalQueue", decodeAs[LocalQueue]},
+	{KueueGroup, "ClusterQueue", decodeAs[ClusterQueue]},
+	{KueueGroup, "Cohort", decodeAs[ClusterQueue]},
+	{KueueGroup, "ResourceFlavor", decodeAs[ResourceFlavor]},
+	{"scheduling.volcano.sh", "PodGroup", decodeAs[PodGroup]},
+	{"scheduling.x-k8s.io", "PodGroup", decodeAs[PodGroup]},
+}
+
+func decodeAs[T any, P objectPointer[T]](d *decoder) metav1.Object {
+	value := P(new(T))
+	d.decode(nil, value)
+	return value
 }
 
 var spec = source.Field{"spec"}
 
-// custom decodes a custom resource by the config's workloads, or else by the table. It is nil if neither has the kind.
+// custom decodes a resource by the config's workloads, else by the table or a built-in definition, and
+// else by the pod specs in it. It is nil if none of those finds anything.
 func (d *decoder) custom() metav1.Object {
-	for _, mapping := range d.options.Workloads {
-		if d.object.isMappedBy(mapping) {
-			return d.mapped(mapping)
+	ref := d.object.Ref
+	isConfigured := d.isConfigured()
+	i := slices.IndexFunc(customKinds, func(row customKind) bool { return row.group == ref.Group && row.kind == ref.Kind })
+	if i >= 0 && !isConfigured {
+		return customKinds[i].decode(d)
+	}
+	definitions := d.definitions()
+	if !d.options.Live {
+		if workload, applies := d.byDefinitions(definitions, &Surroundings{}); applies {
+			workload.ObjectMeta = d.metadata()
+			return workload
 		}
 	}
-	for _, row := range customKinds {
-		if row.group == d.object.Ref.Group && row.kind == d.object.Ref.Kind {
-			return row.decode(d)
-		}
+	if slices.ContainsFunc(definitions, func(m WorkloadMapping) bool { return m.isConsulted }) {
+		return &metav1.PartialObjectMetadata{ObjectMeta: d.metadata()}
 	}
 	return nil
+}
+
+func (d *decoder) isConfigured() bool { return len(mappingsFor(d.object.Ref, d.options.Workloads)) > 0 }
+
+// definitions lists the config's entries for the resource's kind, or else the built-in ones.
+func (d *decoder) definitions() []WorkloadMapping {
+	if d.isConfigured() {
+		return mappingsFor(d.object.Ref, d.options.Workloads)
+	}
+	return mappingsFor(d.object.Ref, mappingsOfGroup(d.object.Ref.Group))
+}
+
+// byDefinitions adds up what the definitions make of the resource. Only a built-in one is trusted to cover every pod.
+func (d *decoder) byDefinitions(definitions []WorkloadMapping, around *Surroundings) (_ *CustomWorkload, applies bool) {
+	workload := &CustomWorkload{}
+	v := &view{Surroundings: around, namespace: d.object.Ref.Namespace, workload: workload}
+	for i := range definitions {
+		if definitions[i].selects(d.root) && d.describe(workload, &definitions[i], v) {
+			applies = true
+		}
+	}
+	if len(definitions) == 0 || d.isConfigured() {
+		d.addUncoveredPods(workload)
+	}
+	nameParts(workload.Sets)
+	return workload, applies || workload.IsGuessed
+}
+
+// nameParts gives each of several sets a part of its own, since that is what tells them apart.
+func nameParts(sets []PodSet) {
+	isTaken := map[string]bool{}
+	for i := range sets {
+		set := &sets[i]
+		if len(sets) > 1 && set.Part == "" {
+			set.Part = set.Fields.PodSpec.String()
+		}
+		if isTaken[set.Part] {
+			set.Part = fmt.Sprint(set.Part, " ", i+1)
+		}
+		isTaken[set.Part] = true
+	}
 }
 
 func (d *decoder) metadata() metav1.ObjectMeta {

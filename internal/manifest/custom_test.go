@@ -19,19 +19,16 @@ func readSets(t *testing.T, text string) []PodSet {
 func TestRollout(t *testing.T) {
 	rollout := webWith("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout")
 	for strategy, want := range map[string]string{
-		"{canary: {}}": "25% 25% at spec.strategy.canary",
-		"{canary: {maxSurge: 1, maxUnavailable: 0, steps: [{setWeight: 20}]}}": "1 0 at spec.strategy.canary",
-		"{canary: {trafficRouting: {nginx: {}}}}":                              "100% 0 at ",
-		"{blueGreen: {activeService: a}}":                                      "100% 0 at ",
+		"{canary: {}}": "false <nil> <nil> at spec.strategy.canary",
+		"{canary: {maxSurge: 1, maxUnavailable: 0, steps: [{setWeight: 20}]}}": "false 1 0 at spec.strategy.canary",
+		"{canary: {trafficRouting: {nginx: {}}}}":                              "true <nil> <nil> at ",
+		"{canary: {trafficRouting: {nginx: {}}, dynamicStableScale: true}}":    "false <nil> 0 at ",
+		"{blueGreen: {activeService: a}}":                                      "true <nil> <nil> at ",
 	} {
 		set := readSets(t, rollout+"  strategy: "+strategy)[0]
 		rolling := set.Strategy.RollingUpdate
-		if got := fmt.Sprintf(
-			"%s %s at %s",
-			rolling.MaxSurge,
-			rolling.MaxUnavailable,
-			set.Fields.Rolling,
-		); got != want {
+		got := fmt.Sprint(set.KeepsStable, " ", rolling.MaxSurge, rolling.MaxUnavailable, " at ", set.Fields.Rolling)
+		if got != want {
 			t.Errorf("%s: got %s, want %s", strategy, got, want)
 		}
 		if *set.Replicas != 5 || set.Template.Labels["app"] != "web" {
@@ -42,7 +39,7 @@ func TestRollout(t *testing.T) {
 
 func TestRolloutWithWorkloadRef(t *testing.T) {
 	const text = "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {workloadRef: {kind: Deployment, name: web}}}"
-	if set := readSets(t, text)[0]; set.Lender.Name != "web" || set.Strategy != nil {
+	if set := readSets(t, text)[0]; set.Rollout.Deployment != "web" || set.Strategy != nil {
 		t.Errorf("got %+v", set)
 	}
 }
@@ -67,7 +64,7 @@ spec:
 	requests := pod.Containers[0].Resources.Requests
 	for name, test := range map[string]struct{ got, want any }{
 		"replicas":            {*set.Replicas, 2},
-		"stateful":            {set.Stateful, true},
+		"stateful":            {set.Controller, "StatefulSet"},
 		"own label":           {labels["team"], "a"},
 		"instance label":      {labels["prometheus"], "main"},
 		"name label":          {labels["app.kubernetes.io/name"], "prometheus"},

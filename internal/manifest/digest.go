@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -19,14 +20,26 @@ import (
 func (o *Object) Digest() [sha256.Size]byte {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%#v", o.Ref)
-	isFullyDecoded := o.Value != nil && len(o.Faults) == 0 && len(o.unknown) == 0
-	if isFullyDecoded {
+	if o.isFullyDecoded() {
 		if err := json.NewEncoder(hash).Encode(o.Value); err == nil {
 			return [sha256.Size]byte(hash.Sum(nil))
 		}
 	}
 	writeCanonical(hash, o.Node(), nil)
 	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+// isFullyDecoded reports whether Value holds all that matters of the object.
+func (o *Object) isFullyDecoded() bool {
+	switch value := o.Value.(type) {
+	case nil, *metav1.PartialObjectMetadata:
+		return false
+	case *CustomWorkload:
+		if value.consults || value.IsGuessed || IsConsulted(o) {
+			return false
+		}
+	}
+	return len(o.Faults) == 0 && len(o.unknown) == 0
 }
 
 // writeCanonical writes the node at a field in a form that depends only on its meaning.

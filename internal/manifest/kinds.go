@@ -193,6 +193,8 @@ func isClusterScoped(group, kind string) bool {
 		return kind != "CSIStorageCapacity"
 	case "resource.k8s.io":
 		return !strings.HasPrefix(kind, "ResourceClaim")
+	case KueueGroup:
+		return kind != "LocalQueue" && kind != "Workload"
 	case "networking.k8s.io", "gateway.networking.k8s.io", "snapshot.storage.k8s.io":
 		return strings.HasSuffix(kind, "Class")
 	case "node.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "admissionregistration.k8s.io",
@@ -201,5 +203,5 @@ func isClusterScoped(group, kind string) bool {
 	}
 	// A ClusterRole or a ClusterIssuer is cluster-scoped, but the Cluster of a database operator is not.
 	hasClusterPrefix := strings.HasPrefix(kind, "Cluster") && kind != "Cluster"
-	return hasClusterPrefix || kind == "PodSecurityPolicy"
+	return hasClusterPrefix || strings.HasPrefix(kind, "VirtualMachineCluster") || kind == "PodSecurityPolicy"
 }

@@ -41,6 +41,8 @@ type Object struct {
 	readFrom *textOrigin
 	// unknown are all the fields whose value is not known, whether or not they affect scheduling.
 	unknown []source.Field
+	// uncovered are the places in a custom resource that evidently describe pods, and that no definition covers.
+	uncovered []source.Field
 }
 
 // Sync says how a GitOps tool applies an object.

@@ -37,7 +37,8 @@ func (d *decoder) hasPlaceholder(text string) bool {
 // fillPlaceholders returns a scalar with the defaults of its placeholders. It returns
 // false if that leaves nothing to decode. A placeholder is never a fault.
 func (d *decoder) fillPlaceholders(node *yaml.Node, want reflect.Type) (*yaml.Node, bool) {
-	if !d.hasPlaceholder(node.Value) {
+	// A text that a recipe has made has no line. A placeholder in it is that of a name, which is kept as text.
+	if !d.hasPlaceholder(node.Value) || node.Line == 0 {
 		return node, true
 	}
 	wantsString := pointee(want).Kind() == reflect.String

@@ -118,7 +118,7 @@ func TestRead(t *testing.T) {
 		},
 		"unknown workload": {
 			text: webWith("apps/v1", "a.example/v1"),
-			want: "Deployment default/web (undecoded), skipped",
+			want: "Deployment default/web, skipped",
 		},
 		"no apiVersion": {
 			text: webWith("apiVersion", "apiversion"),

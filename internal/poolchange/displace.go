@@ -10,7 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
@@ -91,7 +91,7 @@ func (d *displacement) losesNode(pod *corev1.Pod) bool {
 	evicts := func(taint corev1.Taint) bool {
 		isSame := func(other corev1.Taint) bool { return other.MatchTaint(&taint) }
 		isNew := !slices.ContainsFunc(old.Spec.Taints, isSame)
-		return isNew && taint.Effect == corev1.TaintEffectNoExecute && !cluster.Tolerates(pod.Spec.Tolerations, &taint)
+		return isNew && taint.Effect == corev1.TaintEffectNoExecute && !podspec.Tolerates(pod.Spec.Tolerations, &taint)
 	}
 	return slices.ContainsFunc(node.Spec.Taints, evicts) || hasShrunk(old, node) && !d.takeRoom(pod, node)
 }

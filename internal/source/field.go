@@ -53,8 +53,8 @@ func IsIndex(step string) bool {
 	return err == nil
 }
 
-// Parent returns the field that holds f, which must not be empty.
-func (f Field) Parent() Field { return f[:len(f)-1] }
+// Parent returns the field that holds f. The top of the object is its own parent.
+func (f Field) Parent() Field { return f[:max(len(f)-1, 0)] }
 
 // Last returns the last step of f, which must not be empty.
 func (f Field) Last() string { return f[len(f)-1] }

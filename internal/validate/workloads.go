@@ -181,24 +181,48 @@ func (c *checker) daemonSetStrategy(field source.Field, strategy appsv1.DaemonSe
 	}
 }
 
-// customWorkload checks the placement that an operator copies to its pods.
+// customWorkload checks the placement and the sizes that an operator copies to its pods.
 // What else the operator makes of the resource is not known.
 func (c *checker) customWorkload(workload *manifest.CustomWorkload) {
 	for _, set := range workload.Sets {
 		first := len(c.faults)
-		c.forPods(func() { c.placement(set.Fields.PodSpec, &set.Template.Spec, set.Template.Labels) })
+		c.forPods(func() {
+			c.placement(set.Fields.PodSpec, &set.Template.Spec, set.Template.Labels)
+			c.requestsFitLimits(&set)
+		})
 		for i := first; i < len(c.faults); i++ {
-			moveToWrittenField(&c.faults[i], &set.Fields)
+			fault := &c.faults[i]
+			moveToWrittenField(fault, workload, &set.Fields)
+			// Such a pod may never be made, or not as it is written.
+			fault.Tolerated = fault.Tolerated || set.OnDemand
+		}
+	}
+}
+
+func (c *checker) requestsFitLimits(set *manifest.PodSet) {
+	for i, container := range set.Template.Spec.Containers {
+		requests := set.Fields.PodSpec.Key("containers").Index(i).Key("resources", "requests")
+		for _, name := range sortedKeys(container.Resources.Requests) {
+			// An operator may add a limit that is missing.
+			if _, isLimited := container.Resources.Limits[name]; isLimited {
+				c.requestFitsLimit(requests.Key(string(name)), name, &container.Resources)
+			}
 		}
 	}
 }
 
 // moveToWrittenField moves a fault in a pod's spec to where the custom resource has that setting.
-func moveToWrittenField(fault *manifest.FieldError, fields *manifest.Fields) {
+func moveToWrittenField(fault *manifest.FieldError, workload *manifest.CustomWorkload, fields *manifest.Fields) {
 	if !fault.Field.Within(fields.PodSpec) {
 		return
 	}
-	written := fields.InPod(fault.Field[len(fields.PodSpec):]...)
-	fault.Message = strings.Replace(fault.Message, fault.Field.String(), written.String(), 1)
+	inPod := fault.Field[len(fields.PodSpec):]
+	written := fields.InPod(inPod...)
+	_, stated := workload.WrittenIn(written)
+	shown := stated.String()
+	if fields.Implies(inPod) {
+		shown = "the operator's own " + inPod.String()
+	}
+	fault.Message = strings.Replace(fault.Message, fault.Field.String(), shown, 1)
 	fault.Field = written
 }

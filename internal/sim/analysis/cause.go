@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -123,6 +124,27 @@ const (
 	// QuorumInOneDomain is a quorum that loses its majority with one node or zone.
 	QuorumInOneDomain
 )
+
+// fitsNoNode are the reasons that no other pod's leaving can remove.
+var fitsNoNode = []Reason{
+	NoNodeMatches,
+	ContradictorySelection,
+	Tainted,
+	NodesUnavailable,
+	VolumeElsewhere,
+	TopologyKeyMissing,
+	TooLarge,
+	NoPartner,
+	PartnerWaits,
+	NoSuchDevice,
+	AllocationFails,
+	ClaimUndefined,
+	NeverBound,
+	Gated,
+}
+
+// FitsNoNode reports whether it is one of those.
+func (r Reason) FitsNoNode() bool { return slices.Contains(fitsNoNode, r) }
 
 // Cause is a reason and the facts behind it. Which facts are set depends on the reason.
 type Cause struct {

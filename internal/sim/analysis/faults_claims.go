@@ -47,7 +47,7 @@ func (a *Analysis) neverBoundClaim(w *cluster.Workload) *Cause {
 }
 
 func (a *Analysis) mountsOfFirstPod(w *cluster.Workload) []storage.Mount {
-	return a.cluster.Storage.Mounts(w, w.Pod, w.FirstOrdinal)
+	return a.cluster.Storage.Mounts(w, w.Pod, w.Ordinal(0))
 }
 
 // claimsOverQuota is for a workload whose claims exceed a quota all by themselves.

@@ -14,6 +14,7 @@ import (
 func (a *Analysis) quotaFaults() []Fault {
 	faults := slices.Concat(a.admitInOrder(), a.refusedReplicaSets(), a.refusedVolumes())
 	refusedOnApply := faultsOnApply(faults)
+	faults = append(faults, a.refusedSamples()...)
 	for _, w := range a.workloadsUnderQuota() {
 		more := w.MostReplicas() - w.Replicas
 		admitted, cause := a.quotas.wouldAdmit(w, more)
@@ -25,6 +26,21 @@ func (a *Analysis) quotaFaults() []Fault {
 		f.Desired = w.MostReplicas()
 		f.Size = more - admitted
 		faults = append(faults, f)
+	}
+	return faults
+}
+
+// refusedSamples finds the pods that are larger than a whole quota.
+func (a *Analysis) refusedSamples() (faults []Fault) {
+	unused := make(cluster.QuotaUse, len(a.cluster.QuotaLimits))
+	for _, w := range a.cluster.Accepted() {
+		if w.Sample == "" || w.Refusal() != nil {
+			continue
+		}
+		if room, charge := unused.Room(w.Pod); room == 0 {
+			cause := Cause{Reason: OverQuota, Quota: charge.Limit, Clause: charge.Exceeded(0)}
+			faults = append(faults, newFault(Refused, w, scenario.Applied, cause))
+		}
 	}
 	return faults
 }

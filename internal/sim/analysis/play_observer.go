@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
@@ -56,8 +57,9 @@ type observer struct {
 	earlyExit *earlyExit
 
 	// These tell how the workloads stand once the unit is applied, which is where every event starts.
-	lackedPods        map[*scenario.WorkloadState]bool
-	preemptionsBefore map[*scenario.WorkloadState]preemptionCounts
+	lackedPods         map[*scenario.WorkloadState]bool
+	resourceLackedPods map[*manifest.Object]bool
+	preemptionsBefore  map[*scenario.WorkloadState]preemptionCounts
 
 	observations []*observation
 	byKey        map[observationKey]*observation
@@ -72,18 +74,23 @@ type preemptionCounts struct{ preempted, victims int }
 // newObserver starts with the observations of applying the unit.
 func newObserver(sim *scenario.Simulation, options Options) *observer {
 	o := &observer{
-		sim:               sim,
-		lackedPods:        map[*scenario.WorkloadState]bool{},
-		preemptionsBefore: map[*scenario.WorkloadState]preemptionCounts{},
-		byKey:             map[observationKey]*observation{},
-		addedNodes:        map[scenario.Kind][]*cluster.Node{},
+		sim:                sim,
+		lackedPods:         map[*scenario.WorkloadState]bool{},
+		resourceLackedPods: map[*manifest.Object]bool{},
+		preemptionsBefore:  map[*scenario.WorkloadState]preemptionCounts{},
+		byKey:              map[observationKey]*observation{},
+		addedNodes:         map[scenario.Kind][]*cluster.Node{},
 	}
 	for _, state := range sim.States {
 		if state.Simulated() {
 			o.observe(scenario.Event{Kind: scenario.Applied}, state, false)
 		}
+		if state.Simulated() && state.Sample != "" {
+			o.observeSample(state)
+		}
 		if sim.LacksPods(state) {
 			o.lackedPods[state] = true
+			o.resourceLackedPods[state.Object] = state.Part != ""
 		}
 		o.preemptionsBefore[state] = preemptionCounts{preempted: len(state.Preempted), victims: len(state.Victims)}
 	}
@@ -110,6 +117,17 @@ func (o *observer) observeKeptPods() {
 			}
 		})
 	}
+}
+
+// observeSample tries one pod. Nobody knows what runs beside it, so only what no other pod decides is a fault.
+func (o *observer) observeSample(state *scenario.WorkloadState) {
+	o.sim.WhatIf(func() {
+		o.sim.ForbidPreemption()
+		o.sim.Scale(state, 1)
+		if pod := state.OldestPending(); pod != nil && Diagnose(o.sim, pod).Reason.FitsNoNode() {
+			o.observe(scenario.Event{Kind: scenario.Applied}, state, false)
+		}
+	})
 }
 
 // play observes one event, and takes it back.
@@ -150,6 +168,9 @@ func (o *observer) isWorthObserving(state *scenario.WorkloadState, upgradeHalted
 	case o.lackedPods[state]:
 		// It has its fault already. In a running cluster, it still matters that it blocks a drain.
 		return state.Live && state.Undrained != nil
+	case o.resourceLackedPods[state.Object]:
+		// It would only lose its place to a Pending pod of another part.
+		return state.Undrained != nil
 	case upgradeHalted:
 		// What the others suffer in a half-done upgrade is the fault of the one that blocks it.
 		return state.Undrained != nil
@@ -159,6 +180,10 @@ func (o *observer) isWorthObserving(state *scenario.WorkloadState, upgradeHalted
 
 // observe records each effect that an event has had on a workload.
 func (o *observer) observe(event scenario.Event, state *scenario.WorkloadState, losesAllNodes bool) {
+	if state.IsHeld() {
+		o.sim.WhatIfReleased(state, func() { o.observe(event, state, losesAllNodes) })
+		return
+	}
 	now := o.sim.Harm(state)
 	record := func(effect Effect, preempted []scenario.PreemptedPod) {
 		f := Fault{Effect: effect, Workload: state.Workload, Event: event}

@@ -13,6 +13,9 @@ func neededPods(w *cluster.Workload) int {
 	switch {
 	case w.ReplicasUnknown:
 		return 0
+	case w.Gang != nil:
+		spare := max(w.Gang.Size()-w.Gang.Minimum, 0)
+		return max(w.Replicas-spare, min(w.Replicas, 1))
 	case w.RunsToCompletion():
 		return min(w.Replicas, 1) // A Job gets through all its pods as long as one fits.
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -118,7 +119,6 @@ func (b *builder) admitWorkloads() {
 		b.noteUnmodelledProfile(w)
 		b.refuseIfInvalid(w)
 		b.noteOrdinals(w.Pod)
-		b.noteGaps(w)
 	}
 }
 
@@ -135,13 +135,22 @@ func (b *builder) admit(w *Workload) {
 		HidesSecurityContext: w.HasUnknown("securityContext"),
 	}
 	if w.Set != nil {
+		request.Namespace = cmp.Or(w.Set.Namespace, request.Namespace)
+		request.OperatorContainers = w.Set.Sidecars
+	}
+	if w.AvoidsStablePods() {
 		request.Spec = w.withRolloutAntiAffinity(request.Spec)
-		request.OperatorContainers = w.Set.Assumed
 	}
 	result := b.admission.Admit(request)
 	admitted := Pod{Admitted: result.Pod, version: b.Version}
 	w.Pod = admitted.withLabels(w.revisionLabels(1))
 	w.Refusals = result.Refusals
+	for i := range w.Refusals {
+		if refusal := &w.Refusals[i]; w.Sample != "" && !refusal.Doubtful {
+			refusal.Doubtful = true
+			refusal.Unless = "unless their maker changes them"
+		}
+	}
 	if result.NotSimulated != "" {
 		w.NotSimulated = result.NotSimulated
 	}

@@ -18,11 +18,10 @@ import (
 // readBudgets adds the budgets that the unit's operators will make, and then those that are declared.
 func (b *builder) readBudgets() {
 	b.index.budgetsByObject = map[*manifest.Object]*Budget{}
-	customResources := b.customResources()
-	b.addOperatorBudgets(customResources)
+	b.addOperatorBudgets()
 
 	isCustomResource := map[finding.Object]bool{}
-	for _, object := range customResources {
+	for object := range b.customResources() {
 		isCustomResource[withoutGroup(object.Ref)] = true
 	}
 	for object, declared := range visibleOfType[*policyv1.PodDisruptionBudget](b) {
@@ -39,31 +38,12 @@ func (b *builder) readBudgets() {
 	}
 }
 
-// customResources lists those of the unit that make pods. The ones that lend to others
-// come first, since they decide the budget that they share with those.
-func (b *builder) customResources() []*manifest.Object {
-	var lenders, others []*manifest.Object
-	for _, object := range b.Objects {
-		custom, ok := object.Value.(*manifest.CustomWorkload)
-		if !ok {
-			continue
-		}
-		if custom.Lends != nil {
-			lenders = append(lenders, object)
-		} else {
-			others = append(others, object)
-		}
-	}
-	return append(lenders, others...)
-}
-
 // addOperatorBudgets adds the first budget for each selector.
-func (b *builder) addOperatorBudgets(customResources []*manifest.Object) {
+func (b *builder) addOperatorBudgets() {
 	seen := map[string]bool{}
-	for _, object := range customResources {
-		budgets := object.Value.(*manifest.CustomWorkload).Budgets
-		for i := range budgets {
-			made := &budgets[i]
+	for object, custom := range b.customResources() {
+		for i := range custom.Budgets {
+			made := &custom.Budgets[i]
 			key := object.Ref.Namespace + "/" + made.Spec.Selector.String()
 			if seen[key] || object.Undecided(made.Field) {
 				continue

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
 	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -44,8 +46,12 @@ func build(unit *manifest.Unit, inventory *manifest.Inventory, options Options, 
 
 	b.readWorkloads()
 	b.readOperators()
+	b.readKeptOrdinals()
 	b.linkAutoscalers()
 	b.admitWorkloads()
+	b.admitByQueues()
+	b.noteWorkloadGaps()
+	b.formGangs()
 	b.sortByArrival()
 	b.separateCronJobs()
 	if change != nil {
@@ -90,8 +96,10 @@ func newBuilder(unit *manifest.Unit, inventory *manifest.Inventory, options Opti
 	c.Skipped = slices.Clone(inventory.Skipped)
 	maps.Copy(c.Gates, inventory.Gates)
 	maps.Copy(c.Gates, options.Gates)
-	visible := provenance.Merge(unit.Objects, inventory.NonPods(), unit.Shared)
-	return &builder{Cluster: c, options: options, inventory: inventory, visible: visible}
+	b := &builder{Cluster: c, options: options, inventory: inventory}
+	b.completeCustomResources(unit.Shared)
+	b.visible = provenance.Merge(b.Objects, inventory.NonPods(), unit.Shared)
+	return b
 }
 
 func (b *builder) validateObjects() {
@@ -145,12 +153,27 @@ func (b *builder) skip(object *manifest.Object, reason string) {
 	b.Skipped = append(b.Skipped, skipped)
 }
 
+// noteGap is skip for pods that count as not checked.
+func (b *builder) noteGap(object *manifest.Object, reason string, gap finding.Gap) {
+	b.skip(object, reason)
+	skipped := &b.Skipped[len(b.Skipped)-1]
+	skipped.Gap = gap
+	if object.Origin != nil {
+		skipped.Location, _ = object.Origin.Locate(source.Field{"kind"})
+	}
+}
+
 // wholeCluster is the key of an assumption that is about no one object.
 var wholeCluster finding.Object
 
-// noteAssumption keeps the first assumption about each object. An empty one is none.
+// noteAssumption keeps each assumption about an object, and the first about the cluster. An empty one is none.
 func (b *builder) noteAssumption(about finding.Object, assumption string) {
-	if assumption != "" && b.Assumptions[about] == "" {
+	earlier := b.Assumptions[about]
+	switch {
+	case strings.Contains(earlier, assumption):
+	case earlier == "":
 		b.Assumptions[about] = assumption
+	case about != wholeCluster:
+		b.Assumptions[about] = earlier + ", and that " + assumption
 	}
 }

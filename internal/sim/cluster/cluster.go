@@ -4,7 +4,7 @@
 // pools, and the pods that already exist (the files that start with existing). build.go lists the steps that
 // make them. What can be worked out from plain inputs is in the packages below, none of which imports this one:
 //
-//   - admission, storage, devices, pools and operators each do one step.
+//   - admission, storage, devices, pools and queues each do one step.
 //   - priorities and quotas hold the objects that admission consults.
 //   - resources, selectors, podspec and provenance are the vocabulary of all the others.
 package cluster
@@ -20,7 +20,6 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
 	"github.com/schedlint/schedlint/internal/sim/cluster/devices"
-	"github.com/schedlint/schedlint/internal/sim/cluster/operators"
 	"github.com/schedlint/schedlint/internal/sim/cluster/pools"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 	"github.com/schedlint/schedlint/internal/sim/cluster/quotas"
@@ -78,7 +77,6 @@ type Cluster struct {
 	PoolAssumptions []pools.Assumption
 
 	admission admission.Config
-	lenders   operators.Lenders
 	index     labelIndex
 }
 
@@ -114,7 +112,7 @@ func (c *Cluster) Accepted() []*Workload {
 	return lists.Filter(c.Workloads, func(w *Workload) bool {
 		refusal := w.Refusal()
 		isValid := refusal == nil || refusal.Cause != admission.InvalidObject
-		return isValid && w.MostReplicas() != 0
+		return isValid && (w.MostReplicas() != 0 || w.Sample != "")
 	})
 }
 

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -55,12 +53,6 @@ func (c *snapshotCopy) handOver(entry *snapshotEntry, node *Node, successor *Wor
 	isCurrent := isOfBase || w.couldHaveMade(entry.Pod, node) && c.couldHaveSized(w, entry.Pod)
 	inherited.Outdated = !isCurrent
 	w.Inherited = append(w.Inherited, inherited)
-}
-
-// ordinalOf reads the ordinal from the name of a StatefulSet's pod, and counts it from the first.
-func (w *Workload) ordinalOf(podName string) (ordinal int, isKnown bool) {
-	ordinal, err := strconv.Atoi(strings.TrimPrefix(podName, w.StatefulSetName()+"-"))
-	return ordinal - w.FirstOrdinal, err == nil
 }
 
 // finishInheriting gives the workload its own copies of the pods that were handed over.

@@ -21,6 +21,8 @@ type successors struct {
 	// byName leaves the groups out, as guessOwner does.
 	byName     map[finding.Object]*Workload
 	bySelector selectors.Index[*Workload]
+	// byOperator has the sets of operators, under the labels by which those know their pods.
+	byOperator selectors.Index[*Workload]
 	// isOrphan says of each of the inventory's ReplicaSets whether it lacks a controller.
 	isOrphan map[finding.Object]bool
 }
@@ -32,8 +34,15 @@ func newSuccessors(workloads []*Workload, existing []*manifest.Object) *successo
 		isOrphan:   map[finding.Object]bool{},
 	}
 	for _, w := range workloads {
+		// A sample stands for pods that come and go, so those that exist stay.
+		if w.Set != nil && w.Set.OnDemand {
+			continue
+		}
 		namespace := w.Ref.Namespace
 		s.namespaces[namespace] = true
+		if w.Set != nil && len(w.Set.Labels) > 0 {
+			s.byOperator.Add(namespace, &metav1.LabelSelector{MatchLabels: w.Set.Labels}, w)
+		}
 		s.byName[withoutGroup(w.Ref)] = w
 		if w.Controller == StatefulSet {
 			s.byName[refTo("StatefulSet", namespace, w.StatefulSetName())] = w
@@ -57,6 +66,9 @@ func (s *successors) of(owner finding.Object, pod *corev1.Pod) (successor *Workl
 	if !s.namespaces[owner.Namespace] {
 		return nil, false
 	}
+	if w := s.madeByOperator(pod); w != nil {
+		return w, true
+	}
 	if w := s.named(owner); w != nil {
 		return w, !w.Paused
 	}
@@ -66,6 +78,18 @@ func (s *successors) of(owner finding.Object, pod *corev1.Pod) (successor *Workl
 		}
 	}
 	return nil, false
+}
+
+// madeByOperator returns the set with the most labels of those that a pod has all the labels of, or nil.
+// Labels may fail to tell two resources apart, so the pod's name must be that of the set or its resource too.
+func (s *successors) madeByOperator(pod *corev1.Pod) (best *Workload) {
+	for _, w := range s.byOperator.Matching(pod.Namespace, pod.Labels) {
+		hasName := strings.Contains(pod.Name, w.Ref.Name) || strings.HasPrefix(pod.Name, w.StatefulSetName())
+		if hasName && (best == nil || len(w.Set.Labels) > len(best.Set.Labels)) {
+			best = w
+		}
+	}
+	return best
 }
 
 // named returns the workload that has an owner's name, or nil.

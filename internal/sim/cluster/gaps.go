@@ -12,6 +12,15 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
+func (b *builder) noteWorkloadGaps() {
+	for _, w := range b.Workloads {
+		if w.Suspended && w.Replicas > 0 {
+			w.makeSample("it is suspended")
+		}
+		b.noteGaps(w)
+	}
+}
+
 // noteGaps records what cannot be known offline about a workload.
 func (b *builder) noteGaps(w *Workload) {
 	if w.Refusal() != nil {
@@ -19,7 +28,7 @@ func (b *builder) noteGaps(w *Workload) {
 	}
 	b.notePlaceholders(w)
 	if w.NotSimulated == "" {
-		w.NotSimulated = w.Pod.whyNotSimulated()
+		w.NotSimulated = b.whyNotSimulated(w)
 		w.Gated = w.NotSimulated == awaitsGates
 	}
 	switch {
@@ -27,6 +36,8 @@ func (b *builder) noteGaps(w *Workload) {
 		b.skip(w.Object, "not simulated: "+w.NotSimulated)
 	case w.Paused:
 		b.skip(w.Object, "it is paused, so no pod is made from its template, and that is not checked")
+	case w.Sample != "":
+		b.skip(w.Object, w.Sample+", so one pod is checked by itself, and takes no room")
 	case b.HasInventory && w.Replicas != 0:
 		b.notePlacementGaps(w)
 	}
@@ -52,6 +63,20 @@ func (b *builder) notePlacementGaps(w *Workload) {
 
 const awaitsGates = "its pods wait until their scheduling gates are removed"
 
+// whyNotSimulated assumes of some other schedulers that they place pods as the simulated one does.
+func (b *builder) whyNotSimulated(w *Workload) string {
+	reason := w.Pod.whyNotSimulated()
+	scheduler := w.Pod.Spec.SchedulerName
+	if reason == "" || w.Pod.IsGated() || !b.filtersLikeDefault(scheduler) {
+		return reason
+	}
+	b.noteAssumption(w.Ref, fmt.Sprintf("the scheduler %q filters nodes as the default one does", scheduler))
+	if b.options.Lenient {
+		return reason
+	}
+	return ""
+}
+
 // whyNotSimulated is empty for a pod that the simulated scheduler can place.
 func (p *Pod) whyNotSimulated() string {
 	scheduler := cmp.Or(p.Spec.SchedulerName, corev1.DefaultSchedulerName)
@@ -71,6 +96,7 @@ func (b *builder) notePlaceholders(w *Workload) {
 		isBelow := func(parent source.Field) bool { return len(parent) > 0 && field.Within(parent) }
 		gap := field.String() + " holds a placeholder"
 		switch {
+		case w.isOfOtherSet(field):
 		case isBelow(w.Fields.Replicas):
 			w.ReplicasUnknown = true
 			b.skip(w.Object, gap+", so one replica is assumed, and its rollouts, drains and outages are not checked")
@@ -83,6 +109,11 @@ func (b *builder) notePlaceholders(w *Workload) {
 			w.NotSimulated = gap
 		}
 	}
+}
+
+// isOfOtherSet reports whether a field of a custom resource bears only on other pods than the workload's.
+func (w *Workload) isOfOtherSet(field source.Field) bool {
+	return w.Set != nil && !slices.ContainsFunc(w.Set.Unchecked, field.Within)
 }
 
 var unmodelledProfile = finding.Gap{

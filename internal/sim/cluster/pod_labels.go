@@ -32,7 +32,7 @@ func (w *Workload) Revision(number int) *Pod { return w.Pod.withLabels(w.revisio
 // revisionLabels makes up the labels that the controller adds to the pods of a revision.
 func (w *Workload) revisionLabels(number int) labels.Set {
 	hash := fnv.New64a()
-	fmt.Fprint(hash, w.Ref.Kind, "/", w.Ref.Namespace, "/", w.Ref.Name, "/", number)
+	fmt.Fprint(hash, w.Ref.Kind, "/", w.Ref.Namespace, "/", w.Ref.Name, w.Part, "/", number)
 	unique := strconv.FormatUint(hash.Sum64(), 36)
 	added := labels.Set{}
 	if key := w.RevisionLabel(); key != "" {
@@ -42,7 +42,7 @@ func (w *Workload) revisionLabels(number int) labels.Set {
 	case DaemonSet:
 		added[podspec.TemplateGenerationLabel] = strconv.Itoa(number)
 	case Job:
-		name := w.Ref.Name
+		name := w.StatefulSetName()
 		if w.Ref.Kind == "CronJob" {
 			name += "-1"
 		}
@@ -71,7 +71,7 @@ func (c *Cluster) OrdinalPod(w *Workload, pod *Pod, ordinal int) *Pod {
 	if !c.HasSelectedOrdinals(w) {
 		return pod
 	}
-	index := strconv.Itoa(w.FirstOrdinal + ordinal)
+	index := strconv.Itoa(w.Ordinal(ordinal))
 	if w.Indexed {
 		return pod.withLabels(labels.Set{batchv1.JobCompletionIndexAnnotation: index})
 	}

@@ -2,8 +2,8 @@ package cluster
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/klog/v2"
+
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 // The taints that the node controller gives a cordoned and an unreachable node.
@@ -15,13 +15,6 @@ var (
 	}
 )
 
-// Tolerates reports whether one of the tolerations matches the taint.
-func Tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
-	// Where Gt and Lt are switched off, a pod that has them is refused earlier.
-	const allowsComparisons = true
-	return schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, allowsComparisons)
-}
-
 // Untolerated returns the first NoSchedule or NoExecute taint that keeps the pod away, or nil.
 func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
 	if p.Skips("TaintToleration") && !p.Daemon {
@@ -29,7 +22,7 @@ func (p *Pod) Untolerated(taints []corev1.Taint) *corev1.Taint {
 	}
 	for i := range taints {
 		taint := &taints[i]
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !Tolerates(p.Spec.Tolerations, taint) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !podspec.Tolerates(p.Spec.Tolerations, taint) {
 			return taint
 		}
 	}
@@ -49,7 +42,7 @@ func (p *Pod) IsNeverEvictedBy(taints []corev1.Taint) bool {
 // toleratesForever goes by the first toleration that matches, as the eviction controller does.
 func (p *Pod) toleratesForever(taint *corev1.Taint) bool {
 	for _, toleration := range p.Spec.Tolerations {
-		if Tolerates([]corev1.Toleration{toleration}, taint) {
+		if podspec.Tolerates([]corev1.Toleration{toleration}, taint) {
 			return toleration.TolerationSeconds == nil
 		}
 	}

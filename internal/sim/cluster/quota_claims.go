@@ -86,7 +86,7 @@ func (c *Cluster) VolumeCharges(w *Workload, ordinal int) []quotas.Charge {
 		return nil
 	}
 	var usage quotas.Usage
-	for _, mount := range c.Storage.Mounts(w, w.Pod, w.FirstOrdinal+ordinal) {
+	for _, mount := range c.Storage.Mounts(w, w.Pod, w.Ordinal(ordinal)) {
 		if mount.PerPod && !mount.Ephemeral && mount.Object == nil {
 			usage = usage.Plus(mount.Usage())
 		}

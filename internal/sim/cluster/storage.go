@@ -81,7 +81,7 @@ func (b *builder) readStorage() {
 // noteUnknownClaims says which volumes and devices are left out.
 func (b *builder) noteUnknownClaims() {
 	for _, w := range lists.Filter(b.Workloads, (*Workload).Simulated) {
-		for _, mount := range b.Storage.Mounts(w, w.Pod, w.FirstOrdinal) {
+		for _, mount := range b.Storage.Mounts(w, w.Pod, w.Ordinal(0)) {
 			if mount.Unknown != "" {
 				b.skip(w.Object, "its volume is not simulated: "+mount.Unknown)
 			}

@@ -49,7 +49,7 @@ func (c *Cluster) UnknownResources(namespace string) []*manifest.Object {
 
 func omitsPods(object *manifest.Object) bool {
 	custom, isCustom := object.Value.(*manifest.CustomWorkload)
-	return isCustom && len(custom.Omitted) > 0
+	return isCustom && (len(custom.Omitted) > 0 || custom.IsGuessed || custom.Unknown != "")
 }
 
 // podlessGroups are the API groups, beside those under k8s.io, in which no kind that the model ignores makes pods.

@@ -65,6 +65,14 @@ type Workload struct {
 	Gated bool
 	// Paused is set for a Deployment that makes no pods until it is resumed.
 	Paused bool
+	// Suspended is set for a job that makes no pods until someone resumes it.
+	Suspended bool
+	// Sample says why it has no replicas in the simulation, although it may make pods. One of those is tried.
+	Sample string
+	// Gang is nil unless its pods start together with others.
+	Gang *Gang
+	// Flavors are the ResourceFlavors that Kueue gives it. Pod has their labels and tolerations.
+	Flavors []*manifest.Object
 	// YieldsTo is the Rollout that scales this Deployment down once its own pods run.
 	YieldsTo *Workload
 
@@ -73,6 +81,8 @@ type Workload struct {
 	FirstOrdinal   int
 	ClaimTemplates []corev1.PersistentVolumeClaim
 
+	// keptOrdinals, if the inventory shows any, come in the place of those from FirstOrdinal.
+	keptOrdinals []int
 	// Indexed is set for a Job that numbers its pods.
 	Indexed bool
 	// SurvivedDisruptions is how many lost pods a Job survives.
@@ -151,6 +161,13 @@ func (w *Workload) StatesReplicas() bool {
 		return deployment.Spec.Replicas != nil
 	}
 	return source.TypeOf(source.Get(w.Node(), w.Fields.Replicas...)) != source.Null
+}
+
+func (w *Workload) makeSample(reason string) {
+	w.Sample = reason
+	w.Replicas = 0
+	w.DeclaredReplicas = 0
+	w.Autoscaler = nil
 }
 
 // MostReplicas is the autoscaler's maximum, or else Replicas.

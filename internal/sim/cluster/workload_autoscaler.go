@@ -23,10 +23,10 @@ type Autoscaler struct {
 func (a *Autoscaler) clamp(replicas int) int { return min(max(replicas, a.Min), a.Max) }
 
 func (b *builder) linkAutoscalers() {
-	targets := map[finding.Object]*Workload{}
+	targets := map[finding.Object][]*Workload{}
 	for _, w := range b.Workloads {
-		if w.Controller.Scales() && w.Part == "" {
-			targets[withoutGroup(w.Ref)] = w
+		for _, name := range w.scaleTargets() {
+			targets[name] = append(targets[name], w)
 		}
 	}
 	for _, object := range b.Objects {
@@ -34,18 +34,45 @@ func (b *builder) linkAutoscalers() {
 		if autoscaler == nil || !b.checkUsable(object) {
 			continue
 		}
-		if w := targets[target]; w != nil {
+		for _, w := range targets[target] {
 			w.scaleBy(autoscaler)
-		} else {
+		}
+		if len(targets[target]) == 0 {
 			b.skip(object, "it scales "+target.String()+", which is not in the unit")
 		}
 	}
+}
+
+// scaleTargets lists the names under which an autoscaler scales the workload: its own, and that of its operator's
+// Deployment or StatefulSet.
+func (w *Workload) scaleTargets() (names []finding.Object) {
+	if !w.Controller.Scales() || w.Sample != "" {
+		return nil
+	}
+	if w.Part == "" || w.Set.PodsPerReplica > 0 {
+		names = append(names, withoutGroup(w.Ref))
+	}
+	if w.Set != nil && w.Set.Name != "" && w.Set.PodsPerReplica == 0 {
+		names = append(names, w.controllerRef())
+	}
+	return names
+}
+
+// controllerRef is the Deployment, or the like, that an operator makes for the workload.
+func (w *Workload) controllerRef() finding.Object {
+	return refTo(string(cmp.Or(w.Set.Controller, "Deployment")), w.Ref.Namespace, w.Set.Name)
 }
 
 // scaleBy lets the first autoscaler that takes effect set the replicas.
 func (w *Workload) scaleBy(autoscaler *Autoscaler) {
 	if w.Autoscaler != nil || w.Paused {
 		return
+	}
+	if w.Set != nil && w.Set.PodsPerReplica > 1 {
+		inPods := *autoscaler
+		inPods.Min *= w.Set.PodsPerReplica
+		inPods.Max *= w.Set.PodsPerReplica
+		autoscaler = &inPods
 	}
 	keda, isKEDA := autoscaler.Value.(*manifest.ScaledObject)
 	if isKEDA && keda.Paused {

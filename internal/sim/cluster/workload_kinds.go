@@ -151,9 +151,7 @@ func fromJob(spec *batchv1.JobSpec, at source.Field) *Workload {
 		SurvivedDisruptions: survivedDisruptions(spec),
 		AwaitsExit:          spec.PodFailurePolicy != nil || isSetTo(spec.PodReplacementPolicy, batchv1.Failed),
 	}
-	if isSetTo(spec.Suspend, true) {
-		w.Replicas = 0
-	}
+	w.Suspended = isSetTo(spec.Suspend, true)
 	return w
 }
 
@@ -182,9 +180,7 @@ func ignoresDisruption(failurePolicy *batchv1.PodFailurePolicy) bool {
 
 func fromCronJob(spec *batchv1.CronJobSpec) *Workload {
 	w := fromJob(&spec.JobTemplate.Spec, source.Dotted("spec.jobTemplate.spec"))
-	if isSetTo(spec.Suspend, true) {
-		w.Replicas = 0
-	}
+	w.Suspended = w.Suspended || isSetTo(spec.Suspend, true)
 	return w
 }
 

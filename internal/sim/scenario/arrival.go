@@ -24,8 +24,12 @@ func (s *Simulation) arriveAll(states []*WorkloadState) {
 		}
 	}
 	for _, state := range states {
-		if state.Controller != cluster.DaemonSet && !state.OffPeak() {
+		switch {
+		case state.Controller == cluster.DaemonSet || state.OffPeak():
+		case state.Gang == nil:
 			s.arrive(state, state.Replicas)
+		case state.Gang.Members[0] == state.Workload:
+			s.arriveInGang(state.Gang, states)
 		}
 	}
 	for _, state := range states {

@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/journal"
 )
@@ -48,8 +49,20 @@ func (s *Simulation) applyChange() {
 		s.releaseReplicaSets(state, state.replicaSets)
 		s.deleteWorkload(state)
 	}
+	var gangs []*cluster.Gang
 	for i, state := range s.States {
-		s.updateWorkload(state, s.Cluster.Workloads[i])
+		w := s.Cluster.Workloads[i]
+		// The pods of a gang that starts anew wait until all of its members have been updated.
+		startsInGang := w.Gang != nil && (startsAfresh(w) || state.IsHeld())
+		journal.Set(s.journal, &state.heldWith, nil)
+		if startsInGang {
+			journal.Set(s.journal, &state.heldWith, []*WorkloadState{state})
+			gangs = lists.Union(gangs, []*cluster.Gang{w.Gang})
+		}
+		s.updateWorkload(state, w)
+	}
+	for _, gang := range gangs {
+		s.arriveInGang(gang, s.States)
 	}
 }
 
@@ -126,7 +139,7 @@ func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
 
 func (s *Simulation) updateReplicas(state *WorkloadState, w *cluster.Workload) {
 	journal.Set(s.journal, &state.Workload, w)
-	if w.Replicas != state.replicas || state.overQuota != nil || !w.Pod.Devices.IsEmpty() {
+	if w.Replicas != state.replicas || w.Gang != nil || w.Before.Gang != nil || state.overQuota != nil || !w.Pod.Devices.IsEmpty() {
 		// The template is the same, but the change may have altered what admission and its claims make of it.
 		journal.Set(s.journal, &state.current.pod, w.Pod)
 		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w, w.Pod))

@@ -45,6 +45,9 @@ func (s *Simulation) Desired(state *WorkloadState) int {
 
 // Pending counts the pods that exist and have no node.
 func (s *Simulation) Pending(state *WorkloadState) int {
+	if state.IsHeld() && state.CreatesPods() {
+		return max(state.replicas-state.Running(), 0)
+	}
 	pending := state.pendingObjects()
 	if pending < maxPendingObjects || state.Controller == cluster.DaemonSet || state.KnownByPods() {
 		return pending
@@ -56,6 +59,9 @@ func (s *Simulation) Pending(state *WorkloadState) int {
 
 // SchedulerMessage is the scheduler's for the workload's oldest Pending pod, or "".
 func (s *Simulation) SchedulerMessage(state *WorkloadState) string {
+	if state.IsHeld() {
+		return gangMessage(state.Gang)
+	}
 	if pod := state.OldestPending(); pod != nil {
 		return s.Scheduler.Message(&pod.Pod)
 	}

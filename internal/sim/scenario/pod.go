@@ -38,7 +38,7 @@ func (p *Pod) Name() string {
 	}
 	owner := p.Owner
 	if owner.Controller == cluster.StatefulSet && !owner.KnownByPods() {
-		return owner.StatefulSetName() + "-" + strconv.Itoa(owner.FirstOrdinal+p.ordinal)
+		return owner.StatefulSetName() + "-" + strconv.Itoa(owner.Ordinal(p.ordinal))
 	}
 	return ""
 }
@@ -60,7 +60,7 @@ func (s *Simulation) createPod(state *WorkloadState, rev *revision, info *schedu
 		ordinal:  ordinal,
 	}
 	if len(state.ClaimTemplates)+len(info.Spec.Volumes) > 0 {
-		pod.Mounts = s.Cluster.Storage.Mounts(state.Workload, info.Pod, state.FirstOrdinal+ordinal)
+		pod.Mounts = s.Cluster.Storage.Mounts(state.Workload, info.Pod, state.Ordinal(ordinal))
 	}
 	journal.Append(s.journal, &s.pods, pod)
 	journal.Append(s.journal, &rev.pods, pod)

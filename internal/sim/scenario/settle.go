@@ -50,7 +50,7 @@ func (s *Simulation) syncAll() {
 		state := s.toSync[0]
 		s.toSync = s.toSync[1:]
 		state.needsSync = false
-		if !state.absent && !state.awaitsArrival {
+		if !state.absent && !state.awaitsArrival && !state.IsHeld() {
 			state.controller.sync(s, state)
 		}
 	}

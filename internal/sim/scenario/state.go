@@ -30,6 +30,8 @@ type WorkloadState struct {
 	claimedOrdinals int
 	// awaitsArrival is set while it has inherited pods, and its controller has yet to start.
 	awaitsArrival bool
+	// heldWith lists the members of its gang, while that does not fit.
+	heldWith []*WorkloadState
 	// terminating counts the pods that cannot exit, because their node has failed in the simulation.
 	terminating int
 	// stranded counts the pods on nodes that the inventory has as unreachable.

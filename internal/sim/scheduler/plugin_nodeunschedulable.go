@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var nodeUnschedulable = plugin{
@@ -15,7 +16,7 @@ var nodeUnschedulable = plugin{
 
 func filterUnschedulable(v *View, node *cluster.Node, state State) Reason {
 	cordoned := node.Spec.Unschedulable || state == Cordoned
-	if cordoned && !cluster.Tolerates(v.pod.Spec.Tolerations, &cluster.CordonTaint) {
+	if cordoned && !podspec.Tolerates(v.pod.Spec.Tolerations, &cluster.CordonTaint) {
 		return Unschedulable
 	}
 	return 0

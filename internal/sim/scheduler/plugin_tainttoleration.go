@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 )
 
 var taintToleration = plugin{
@@ -47,7 +48,7 @@ func describeTaint(c *cycle, node *Node, texts []string) []string {
 func countPreferNoScheduleTaints(v *View, node *cluster.Node) (count int32) {
 	for i := range node.Spec.Taints {
 		taint := &node.Spec.Taints[i]
-		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !cluster.Tolerates(v.pod.Spec.Tolerations, taint) {
+		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !podspec.Tolerates(v.pod.Spec.Tolerations, taint) {
 			count++
 		}
 	}

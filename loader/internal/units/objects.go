@@ -82,7 +82,7 @@ func Share(units []*manifest.Unit) {
 	for i, unit := range units {
 		definedBy[i] = map[finding.Object]bool{}
 		for _, object := range unit.Objects {
-			if isShared(object.Ref) {
+			if isShared(object.Ref) || manifest.IsConsulted(object) {
 				definitions[object.Ref] = append(definitions[object.Ref], object)
 				definedBy[i][object.Ref] = true
 			}

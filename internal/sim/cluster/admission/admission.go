@@ -80,6 +80,8 @@ const (
 	// Autopilot and NotOnFargate are a provider's own limits. Fargate leaves a pod Pending that it cannot run.
 	Autopilot
 	NotOnFargate
+	// NotAdmitted is a queue that never lets a job start, or a gang that is never complete.
+	NotAdmitted
 )
 
 // Refusal is a reason why a workload's pods are never created.

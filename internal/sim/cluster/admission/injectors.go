@@ -2,7 +2,10 @@ package admission
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +24,11 @@ type injector struct {
 	readsNamespace bool
 	// dropsDefaults is set if one annotation drops all the defaults.
 	dropsDefaults bool
+	// emptyRemoves is set if an empty annotation takes a default away.
+	emptyRemoves bool
+	// takesPatch and isNative say the same as those of a sidecar. isNative may be nil.
+	takesPatch bool
+	isNative   func(webhookPod) bool
 	// adds says which containers it adds. If it is nil, it adds only the sidecar.
 	adds func(webhookPod) (initContainer, sidecar bool)
 }
@@ -38,6 +46,8 @@ var injectors = []injector{
 			memoryLimit:   "sidecar.istio.io/proxyMemoryLimit",
 		},
 		dropsDefaults: true,
+		takesPatch:    true,
+		isNative:      istioIsNative,
 	},
 	{
 		container: "linkerd-proxy",
@@ -60,7 +70,8 @@ var injectors = []injector{
 			cpuLimit:      "vault.hashicorp.com/agent-limits-cpu",
 			memoryLimit:   "vault.hashicorp.com/agent-limits-mem",
 		},
-		adds: vaultAdds,
+		emptyRemoves: true,
+		adds:         vaultAdds,
 	},
 	{
 		container: "daprd",
@@ -89,6 +100,10 @@ func istioInjects(p webhookPod) bool {
 	return p.namespaceLabels[revision] != "" || p.Labels[inject] == "true" || p.Labels[revision] != ""
 }
 
+func istioIsNative(p webhookPod) bool {
+	return p.Annotations["sidecar.istio.io/nativeSidecar"] != "false"
+}
+
 func linkerdInjects(p webhookPod) bool {
 	const inject = "linkerd.io/inject"
 	mode := cmp.Or(p.Annotations[inject], p.namespaceAnnotations[inject])
@@ -105,7 +120,10 @@ func vaultAdds(p webhookPod) (initContainer, sidecar bool) {
 	return initContainer, sidecar
 }
 
-func daprInjects(p webhookPod) bool { return p.enables("dapr.io/enabled") }
+func daprInjects(p webhookPod) bool {
+	value := strings.ToLower(strings.TrimSpace(p.Annotations["dapr.io/enabled"]))
+	return slices.Contains([]string{"y", "yes", "true", "t", "on", "1"}, value)
+}
 
 // webhookPod is what a webhook sees of a pod.
 type webhookPod struct {
@@ -156,5 +174,21 @@ func (i *injector) resize(defaults corev1.ResourceRequirements, pod webhookPod) 
 	}
 	size.Requests = resources.WithDefaults(size.Requests, defaults.Requests)
 	size.Limits = resources.WithDefaults(size.Limits, defaults.Limits)
+	if i.emptyRemoves {
+		size.Requests = pod.withoutEmptied(size.Requests, i.annotations.cpuRequest, i.annotations.memoryRequest)
+		size.Limits = pod.withoutEmptied(size.Limits, i.annotations.cpuLimit, i.annotations.memoryLimit)
+	}
 	return size
+}
+
+// withoutEmptied leaves out the amounts whose annotation is there and is empty.
+func (p webhookPod) withoutEmptied(amounts corev1.ResourceList, ofCPU, ofMemory string) corev1.ResourceList {
+	annotations := map[corev1.ResourceName]string{corev1.ResourceCPU: ofCPU, corev1.ResourceMemory: ofMemory}
+	kept := maps.Clone(amounts)
+	for name, annotation := range annotations {
+		if value, isThere := p.Annotations[annotation]; isThere && value == "" {
+			delete(kept, name)
+		}
+	}
+	return kept
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/config/policy"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
@@ -23,6 +24,10 @@ type sidecar struct {
 	size corev1.ResourceRequirements
 	// isConfigured is set if schedlint's config gives the size. Any other size is an assumption.
 	isConfigured bool
+	// takesPatch is set if a container of its name in the template is laid over it, and does not take its place.
+	takesPatch bool
+	// isNative is set for one that runs among the init containers, ahead of the pod's own.
+	isNative bool
 }
 
 // injectSidecars adds the containers of the operator, then those of the well-known webhooks,
@@ -40,6 +45,7 @@ func (r *review) injectSidecars() {
 		if !added.isConfigured {
 			added.size = container.Resources
 		}
+		added.takesPatch = true
 		r.addContainer(containers, added)
 	}
 	// For a well-known container the config gives only the size, and adds it to no pod.
@@ -60,6 +66,8 @@ func (r *review) runInjector(webhook *injector, pod webhookPod, added sidecar) {
 		added.size = webhook.defaults.parse()
 	}
 	added.size = webhook.resize(added.size, pod)
+	added.takesPatch = webhook.takesPatch
+	added.isNative = webhook.isNative != nil && webhook.isNative(pod) && r.config.Version >= nativeSidecarsSince
 	addsInitContainer := false
 	addsSidecar := true
 	if webhook.adds != nil {
@@ -75,18 +83,51 @@ func (r *review) runInjector(webhook *injector, pod webhookPod, added sidecar) {
 	}
 }
 
-// addContainer appends a sidecar to a list, unless the template already has a container of that name.
+// nativeSidecarsSince is the Kubernetes version from which Istio injects its proxy as an init container.
+const nativeSidecarsSince kube.Version = 33
+
+// addContainer adds a sidecar to a list, unless the template already has a container of that name.
 func (r *review) addContainer(list *[]corev1.Container, added sidecar) {
-	for container := range podspec.Containers(&r.Template.Spec) {
+	for container := range podspec.Containers(r.Spec) {
 		if container.Name == added.name {
+			r.patch(container, added)
 			return
 		}
 	}
+	if !r.goesBy(added) {
+		return
+	}
+	size := added.size
+	size.Requests = resources.WithDefaults(size.Requests, size.Limits)
+	container := corev1.Container{Name: added.name, Image: podspec.InjectedImage, Resources: size}
+	if added.isNative {
+		container.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
+		r.Pod.Spec.InitContainers = slices.Insert(r.Pod.Spec.InitContainers, 0, container)
+	} else {
+		*list = append(*list, container)
+	}
+}
+
+// goesBy reports whether to go by a sidecar's size, which is an assumption unless the config states it.
+func (r *review) goesBy(added sidecar) bool {
 	const assumption = "the sidecar %s is injected as by default; state its size under sidecars in the config"
-	if added.isConfigured || r.assume(fmt.Sprintf(assumption, added.name)) {
-		size := added.size
-		size.Requests = resources.WithDefaults(size.Requests, size.Limits)
-		*list = append(*list, corev1.Container{Name: added.name, Image: podspec.InjectedImage, Resources: size})
+	return added.isConfigured || r.assume(fmt.Sprintf(assumption, added.name))
+}
+
+// patch gives a container of the template the sidecar's requests and limits that it does not state.
+func (r *review) patch(stated podspec.Container, added sidecar) {
+	size := stated.Resources
+	size.Requests = resources.WithDefaults(size.Requests, added.size.Requests)
+	size.Limits = resources.WithDefaults(size.Limits, added.size.Limits)
+	addsNothing := len(size.Requests) == len(stated.Resources.Requests) && len(size.Limits) == len(stated.Resources.Limits)
+	if !added.takesPatch || addsNothing || !r.goesBy(added) {
+		return
+	}
+	size.Requests = resources.WithDefaults(size.Requests, size.Limits)
+	for container := range podspec.Containers(r.Pod.Spec) {
+		if container.Name == added.name {
+			container.Resources = size
+		}
 	}
 }
 

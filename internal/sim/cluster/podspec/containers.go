@@ -29,9 +29,15 @@ func Containers(spec *corev1.PodSpec) iter.Seq[Container] {
 				return
 			}
 		}
+		// An injected one may come first, and has no place in the manifest.
+		index := 0
 		for i := range spec.InitContainers {
-			if !yield(Container{Container: &spec.InitContainers[i], Init: true, Index: i}) {
+			container := Container{Container: &spec.InitContainers[i], Init: true, Index: index}
+			if !yield(container) {
 				return
+			}
+			if !container.Injected() {
+				index++
 			}
 		}
 	}
@@ -58,6 +64,8 @@ func (c Container) Title() string {
 	switch {
 	case c.Injected():
 		return "the injected " + c.Name
+	case c.Name == "":
+		return "its container"
 	case c.Sidecar():
 		return "sidecar " + c.Name
 	case c.Init:

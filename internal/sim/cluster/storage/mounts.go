@@ -71,19 +71,23 @@ func (p *Pod) hasClaimTemplate(name string) bool {
 	return false
 }
 
+// ClaimName is that of the claim which a template makes for one pod. An operator's may have a format for it.
+func ClaimName(template *corev1.PersistentVolumeClaim, statefulSet string, ordinal int) string {
+	number := strconv.Itoa(ordinal)
+	if strings.Contains(template.GenerateName, "%d") {
+		return strings.Replace(template.GenerateName, "%d", number, 1)
+	}
+	return template.Name + "-" + statefulSet + "-" + number
+}
+
 // mountTemplate uses the claim that already exists for the pod's ordinal, if there is one.
 func (x *Index) mountTemplate(pod *Pod, i int) Mount {
 	template := &pod.ClaimTemplates[i]
-	ordinal := strconv.Itoa(pod.Ordinal)
-	name := template.Name + "-" + pod.StatefulSet + "-" + ordinal
 	field := source.Field{"spec", "volumeClaimTemplates"}.Index(i)
 	if pod.OfOperator {
 		field = pod.Fields.Claims
-		if template.GenerateName != "" {
-			name = strings.Replace(template.GenerateName, "%d", ordinal, 1)
-		}
 	}
-	ref := claimRef(pod.Namespace, name)
+	ref := claimRef(pod.Namespace, ClaimName(template, pod.StatefulSet, pod.Ordinal))
 	claim := x.claims[ref]
 	if claim == nil {
 		claim = x.resolve(ref, template)
