@@ -60,10 +60,11 @@ func checkEmptyBudget(p *pass, b *cluster.Budget) {
 		if meant == unrelated && len(stray.Budgets) == 0 {
 			d.remedy = "move the budget to namespace " + stray.Ref.Namespace
 			meant = sameApplication
+			target = stray
 		}
 	}
 
-	doubt := unseenPods(p, b, neighbours, meant)
+	doubt := unseenPods(p, b, neighbours, target, meant)
 	switch {
 	case doubt != "":
 	case stray != nil && strings.ContainsAny(b.Ref.Namespace+stray.Ref.Namespace, "${"):

@@ -21,7 +21,7 @@ import (
 
 var daemonSetMissesPool = rule{
 	id:             "daemonset-misses-pool",
-	summary:        "A DaemonSet that is meant for every node does not tolerate a pool on which workloads run.",
+	summary:        "A DaemonSet that is meant for every node does not tolerate the taint of a pool.",
 	severities:     warningOrNote,
 	needsInventory: true,
 	explanation: `
@@ -121,13 +121,18 @@ func reportMissedPools(p *pass, w *cluster.Workload, missed []missedPool) {
 		outcome = "and cannot start without " + need
 	}
 	const mostNamed = 3
-	d.message = fmt.Sprintf("%s is meant for every node, but does not tolerate %s of %s %s, where %s %s %s",
+	// The workloads that a pool is set aside for are often those of other units.
+	guests := "any pod runs"
+	if len(workloads) > 0 {
+		guests = text.Some(workloadNames(workloads), mostNamed) + " " + text.Plural(len(workloads), "runs", "run")
+	}
+	d.message = fmt.Sprintf("%s is meant for every node, but does not tolerate %s of %s %s, where %s %s",
 		w.Ref, text.Some(taints, mostNamed), text.Plural(len(names), "pool", "pools"), text.Some(names, mostNamed),
-		text.Some(workloadNames(workloads), mostNamed), text.Plural(len(workloads), "runs", "run"), outcome)
+		guests, outcome)
 	d.remedy = "add a toleration with operator: Exists, or leave the pool out with a node affinity if that is meant"
 	f := p.finish(d)
 	f.Size = len(missed) // So a change that makes it miss one more pool is seen to be worse.
-	f.WarnsIfNew = true
+	f.WarnsIfNew = len(workloads) > 0
 	p.reported = append(p.reported, f)
 }
 
@@ -154,10 +159,10 @@ func dependentsOf(p *pass, daemonSet *cluster.Workload, workloads []*cluster.Wor
 	// A node plugin has its socket in a folder that is named after the driver, or else comes with its CSIDriver.
 	isServed := func(driver string) bool {
 		isItsDriver := func(o *manifest.Object) bool {
-			return o.Ref.Kind == "CSIDriver" && o.Ref.Name == driver && chartFolder(o) == chartFolder(daemonSet.Object)
+			return o.Ref.Kind == "CSIDriver" && o.Ref.Name == driver && o.ChartFolder() == daemonSet.ChartFolder()
 		}
 		return mounts("/plugins/"+driver+"/") ||
-			chartFolder(daemonSet.Object) != "/" && slices.ContainsFunc(p.Objects, isItsDriver)
+			daemonSet.ChartFolder() != "/" && slices.ContainsFunc(p.Objects, isItsDriver)
 	}
 	needsIt := func(w *cluster.Workload) bool { return slices.ContainsFunc(storageDriversOf(p, w), isServed) }
 	return lists.Filter(workloads, needsIt), "its storage plugin"

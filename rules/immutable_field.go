@@ -30,7 +30,7 @@ var immutableField = rule{
 		configured to recreate or to leave alone.
 
 		Two refusals come from how an object is applied. Under server-side apply, a Deployment cannot switch to
-		'Recreate'. And a Job or a claim that Argo CD replaces without force loses a field that the API server filled
+		'Recreate'; for a chart that is a warning, since only Helm 4 applies it so. And a Job or a claim that Argo CD replaces without force loses a field that the API server filled
 		in, so that every sync of it fails; this warning needs no base.
 
 		It is a warning where something that cannot be seen would let the update through, and the message says what:

@@ -84,15 +84,8 @@ func (s installStep) before(other installStep) bool {
 
 // installedTogether reports whether one release or Application creates both objects, so that their steps compare.
 func installedTogether(a, b *manifest.Object) bool {
-	chartA := chartFolder(a)
-	chartB := chartFolder(b)
+	chartA := a.ChartFolder()
+	chartB := b.ChartFolder()
 	isSameOrSubchart := strings.HasPrefix(chartA, chartB) || strings.HasPrefix(chartB, chartA)
 	return a.Sync.By == b.Sync.By && isSameOrSubchart
-}
-
-// chartFolder has a slash at each end. It is "/" for an object that comes from no chart.
-func chartFolder(object *manifest.Object) string {
-	file := "/" + object.Origin.File()
-	end := max(strings.LastIndex(file, "/templates/"), 0)
-	return file[:end] + "/"
 }

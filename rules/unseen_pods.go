@@ -80,7 +80,7 @@ var siblingSuffix = regexp.MustCompile(`(\d|[-_.].)$`)
 
 // unseenPods says what may make pods that a budget selects and the model lacks. It is empty if nothing can, or if the
 // budget is plainly meant for a known workload and nothing ties it to such a source.
-func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, meant resemblance) string {
+func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, target *cluster.Workload, meant resemblance) string {
 	selector := selectors.Compile(b.Spec.Selector)
 	resources := p.UnknownResources(b.Ref.Namespace)
 	for _, w := range neighbours {
@@ -95,7 +95,7 @@ func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, mean
 		}
 	}
 	for _, resource := range resources {
-		if mayServe(resource, selector, meant) {
+		if mayServe(resource, selector, target, meant) {
 			return "the " + resource.Ref.Kind + " in its namespace may make some"
 		}
 	}
@@ -113,9 +113,12 @@ func addsMissingLabels(w *cluster.Workload, wanted labels.Set) bool {
 }
 
 // mayServe reports whether a custom resource may be what makes the pods that a budget is for.
-func mayServe(resource *manifest.Object, selector labels.Selector, meant resemblance) bool {
-	if meant == slip {
+func mayServe(resource *manifest.Object, selector labels.Selector, target *cluster.Workload, meant resemblance) bool {
+	switch meant {
+	case slip:
 		return cluster.HandsOutLabels(resource, selectors.WantedLabels(selector))
+	case unrelated:
+		target = nil
 	}
-	return cluster.MayMakePods(resource, selector, meant != unrelated)
+	return cluster.MayMakePods(resource, selector, target)
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -85,3 +86,13 @@ func (o *Object) MakesPods() bool {
 
 // HasUnknown reports whether a placeholder lies at or below a key, at any depth.
 func (o *Object) HasUnknown(key string) bool { return UncheckedFields(o.unknown).Has(key) }
+
+// ChartFolder has a slash at each end. It is "/" for an object that comes from no chart.
+func (o *Object) ChartFolder() string {
+	if o.Origin == nil {
+		return "/"
+	}
+	file := "/" + o.Origin.File()
+	end := max(strings.LastIndex(file, "/templates/"), 0)
+	return file[:end] + "/"
+}

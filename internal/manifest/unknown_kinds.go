@@ -38,7 +38,7 @@ var describingGroups = []string{
 // describingKinds end the names of such kinds in any group.
 var describingKinds = []string{
 	"Class", "Definition", "Mutation", "Policy", "PodDefault", "PodPreset", "RuntimeConfig", "ServingRuntime",
-	"SidecarSet", "TriggerTemplate",
+	"SidecarSet", "StorageContainer", "TriggerTemplate",
 }
 
 // onlyDescribes reports whether the pod specs in a resource are a policy's, a mutation's, a schema's or a runtime's.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -39,13 +41,36 @@ func deletionOf(object *manifest.Object, applied []*manifest.Object) (found dele
 			continue
 		}
 		for _, container := range allContainers(&job.Spec.Template.Spec) {
-			script := strings.Join(slices.Concat(container.Command, container.Args), " ")
-			if d := deletionIn(script, object.Ref); d > found {
+			if d := deletionIn(scriptOf(container), object.Ref); d > found {
 				found, by = d, other
 			}
 		}
 	}
 	return found, by
+}
+
+var (
+	assignment = regexp.MustCompile(`(?m)(?:^|[\s;])(\w+)=(\S*)`)
+	variable   = regexp.MustCompile(`\$(?:\{\w+\}|\(\w+\)|\w+)`)
+	plainWord  = regexp.MustCompile(`^[\w.-]+$`)
+)
+
+// scriptOf is a container's command, with each variable filled in that is only ever set to one word.
+func scriptOf(container *corev1.Container) string {
+	script := strings.Join(slices.Concat(container.Command, container.Args), " ")
+	values := map[string][]string{}
+	for _, env := range container.Env {
+		values[env.Name] = append(values[env.Name], env.Value)
+	}
+	for _, match := range assignment.FindAllStringSubmatch(script, -1) {
+		values[match[1]] = append(values[match[1]], strings.Trim(match[2], `"';`))
+	}
+	return variable.ReplaceAllStringFunc(script, func(reference string) string {
+		if known := values[strings.Trim(reference, "${}()")]; len(known) == 1 && plainWord.MatchString(known[0]) {
+			return known[0]
+		}
+		return reference
+	})
 }
 
 func runsBeforeUpgrade(job *batchv1.Job) bool {

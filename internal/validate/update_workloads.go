@@ -20,16 +20,27 @@ func (u *update) deployment(before, after *appsv1.DeploymentSpec) {
 	// Server-side apply removes only the fields that it has set, and not the block that was filled in.
 	const recreate = appsv1.RecreateDeploymentStrategyType
 	hasFilledInBlock := before.Strategy.Type != recreate && before.Strategy.RollingUpdate == nil
-	keepsBlock := hasFilledInBlock && after.Strategy.Type == recreate && isAppliedServerSide(u.after)
+	isByHelm := isAppliedByHelm(u.after)
+	keepsBlock := hasFilledInBlock && after.Strategy.Type == recreate && (isByHelm || isAppliedServerSide(u.after))
 	if keepsBlock && u.knows(source.Dotted("spec.strategy")) {
+		unless := ""
+		if isByHelm {
+			unless = "the release is applied client-side, as Helm 3 does and Helm 4 by default does not"
+		}
 		u.refuse(Immutable{
-			Field: source.Dotted("spec.strategy.type"),
+			Unless: unless,
+			Field:  source.Dotted("spec.strategy.type"),
 			Problem: "cannot become Recreate under server-side apply, " +
 				"which keeps the rollingUpdate block that the API server filled in",
 			Remedy: "keep RollingUpdate with maxSurge: 0 and maxUnavailable: 100%, " +
 				"or first remove spec.strategy.rollingUpdate and set the type with kubectl patch",
 		})
 	}
+}
+
+// isAppliedByHelm reports whether an object is of a chart that Helm itself installs, as Argo CD never has it do.
+func isAppliedByHelm(object *manifest.Object) bool {
+	return object.ChartFolder() != "/" && object.Sync.Tool != "Argo CD" && !isOfFluxKustomization(object)
 }
 
 func isAppliedServerSide(object *manifest.Object) bool {

@@ -95,3 +95,31 @@
         selector: {matchLabels: *componentLabels}
         maxUnavailable: =first(spec[item.component].template.podDisruptionBudget.maxUnavailable, 1)
       remedy: "set maxUnavailable: 1, unless Strimzi's Drain Cleaner moves the pods"
+
+- kind: [KafkaConnect, KafkaMirrorMaker2, KafkaBridge]
+  let:
+    suffixes: {KafkaConnect: connect, KafkaMirrorMaker2: mirrormaker2, KafkaBridge: bridge}
+    component: =name + '-' + suffixes[self.kind]
+  pods:
+    - controller: "=self.kind == 'KafkaBridge' ? 'Deployment' : 'StatefulSet'"
+      name: =component
+      replicas: "=first(spec.replicas, self.kind == 'KafkaBridge' ? 1 : 3)"
+      strategy:
+        if: =self.kind == 'KafkaBridge'
+        type: =spec.template.deployment.deploymentStrategy
+        rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+      labels: &ownLabels
+        strimzi.io/cluster: =name
+        strimzi.io/kind: =self.kind
+        strimzi.io/name: =component
+      template:
+        metadata: =spec.template.pod.metadata
+        spec:
+          merge: [=spec.template.pod]
+          containers:
+            - name: =component
+              resources: =spec.resources
+  budgets:
+    - spec:
+        selector: {matchLabels: *ownLabels}
+        maxUnavailable: =first(spec.template.podDisruptionBudget.maxUnavailable, 1)

@@ -121,6 +121,14 @@ func (o *observer) observeKeptPods() {
 
 // observeSample tries one pod. Nobody knows what runs beside it, so only what no other pod decides is a fault.
 func (o *observer) observeSample(state *scenario.WorkloadState) {
+	isTwin := func(seen *observation) bool {
+		asksTheSame := slices.Equal(seen.Workload.Pod.Requests.Amounts(), state.Pod.Requests.Amounts()) &&
+			seen.Workload.Pod.NodeSelectionKey() == state.Pod.NodeSelectionKey()
+		return seen.Workload.Object == state.Object && asksTheSame
+	}
+	if slices.ContainsFunc(o.observations, isTwin) {
+		return
+	}
 	o.sim.WhatIf(func() {
 		o.sim.ForbidPreemption()
 		o.sim.Scale(state, 1)

@@ -61,20 +61,30 @@ func (a *Analysis) Eligible(w *cluster.Workload) (nodes []*cluster.Node) {
 
 // Selects reports whether a workload's node selection matches a node, whatever its taints.
 func (a *Analysis) Selects(w *cluster.Workload, node *cluster.Node) bool {
-	return a.viewOf(w).Selects(a.sim.Scheduler.Node(node.Name))
+	if simulated := a.sim.Scheduler.Node(node.Name); simulated != nil {
+		return a.viewOf(w).Selects(simulated)
+	}
+	return a.viewOf(w).SelectsTemplate(node)
 }
 
-// WorkloadsOnTaintedNodes lists, for each such node, the workloads with a pod there that are no DaemonSets.
+// WorkloadsOnTaintedNodes has each such node, and each that an autoscaler could add. It lists the workloads with a
+// pod there that are no DaemonSets.
 func (a *Analysis) WorkloadsOnTaintedNodes() map[*cluster.Node][]*cluster.Workload {
 	workloads := map[*cluster.Node][]*cluster.Workload{}
 	for _, node := range a.sim.Scheduler.Nodes() {
 		if len(node.Spec.Taints) == 0 {
 			continue
 		}
+		workloads[node.Node] = nil
 		for _, pod := range node.Pods {
 			if owner := a.sim.PodOf(pod).Owner.Workload; !isDaemonSet(owner) {
 				workloads[node.Node] = append(workloads[node.Node], owner)
 			}
+		}
+	}
+	for _, template := range a.cluster.TemplateNodes() {
+		if len(template.Spec.Taints) > 0 {
+			workloads[template] = nil
 		}
 	}
 	return workloads

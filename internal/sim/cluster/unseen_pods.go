@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func (c *Cluster) PodsMayAppear(namespace string, selector labels.Selector) bool
 	mayMatch := func(w *Workload) bool {
 		return w.Ref.Namespace == namespace && !selector.Matches(w.Pod.Labels) && w.MayMatch(selector)
 	}
-	mayMakePods := func(resource *manifest.Object) bool { return MayMakePods(resource, selector, false) }
+	mayMakePods := func(resource *manifest.Object) bool { return MayMakePods(resource, selector, nil) }
 	return c.Incomplete ||
 		slices.ContainsFunc(c.Workloads, mayMatch) ||
 		slices.ContainsFunc(c.UnknownResources(namespace), mayMakePods)
@@ -33,7 +34,7 @@ func (c *Cluster) OtherPodsMayMatch(w *Workload, selector labels.Selector) bool 
 		mayMatch := func(other *Workload) bool {
 			return other != w && other.Ref.Namespace == w.Ref.Namespace && !other.Partial && other.MayMatch(selector)
 		}
-		mayMakePods := func(resource *manifest.Object) bool { return MayMakePods(resource, selector, true) }
+		mayMakePods := func(resource *manifest.Object) bool { return MayMakePods(resource, selector, w) }
 		return slices.ContainsFunc(c.Workloads, mayMatch) ||
 			slices.ContainsFunc(c.UnknownResources(w.Ref.Namespace), mayMakePods)
 	}
@@ -89,8 +90,8 @@ var settingsKinds = []string{
 }
 
 // MayMakePods reports whether a custom resource may make pods that match a selector. If the selector is
-// plainly meant for a known workload, something must tie it to the resource too.
-func MayMakePods(resource *manifest.Object, selector labels.Selector, hasKnownTarget bool) bool {
+// plainly meant for a known workload, the target, something must tie it to the resource too.
+func MayMakePods(resource *manifest.Object, selector labels.Selector, target *Workload) bool {
 	endsKind := func(word string) bool { return strings.HasSuffix(resource.Ref.Kind, word) }
 	switch {
 	case HandsOutLabels(resource, selectors.WantedLabels(selector)):
@@ -98,7 +99,7 @@ func MayMakePods(resource *manifest.Object, selector labels.Selector, hasKnownTa
 	case slices.ContainsFunc(settingsKinds, endsKind):
 		return false
 	}
-	return !hasKnownTarget || mentions(selector, resource.Ref)
+	return target == nil || mentions(selector, resource.Ref, target)
 }
 
 // HandsOutLabels reports whether a mapping in a resource's spec, other than a selector, has all the wanted labels.
@@ -123,9 +124,14 @@ func hasLabelsBelow(node *yaml.Node, wanted labels.Set) bool {
 
 // mentions reports whether a selector holds the name, the kind or the operator's domain of a custom resource, as the
 // labels do that operators give their pods.
-func mentions(selector labels.Selector, resource finding.Object) bool {
+func mentions(selector labels.Selector, resource finding.Object, target *Workload) bool {
 	written := strings.ToLower(selector.String())
-	words := []string{resource.Name, strings.ToLower(resource.Kind)}
+	words := []string{strings.ToLower(resource.Kind)}
+	// A release gives its name to all of its objects, so a value that only starts with that says nothing.
+	isValue := slices.Contains(slices.Collect(maps.Values(selectors.WantedLabels(selector))), resource.Name)
+	if isValue || !strings.Contains(target.Ref.Name, resource.Name) {
+		words = append(words, resource.Name)
+	}
 	if parts := strings.Split(resource.Group, "."); len(parts) > 1 {
 		words = append(words, parts[len(parts)-2])
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/cluster/queues"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -27,10 +28,10 @@ var queuedGroups = []string{
 
 // admitByQueues does to each job what Kueue would. A job is all the workloads of one object.
 func (b *builder) admitByQueues() {
-	var objects []*manifest.Object
+	var objects []provenance.Object
 	for _, object := range b.visible {
 		if object.Ref.Group == manifest.KueueGroup && b.checkUsable(object.Object) {
-			objects = append(objects, object.Object)
+			objects = append(objects, object)
 		}
 	}
 	kueue := queues.New(objects)

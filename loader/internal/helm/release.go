@@ -106,7 +106,11 @@ func (r *Release) setBuiltIns(values map[string]any) error {
 	return nil
 }
 
-func (r *Release) values() map[string]any { return r.builtIns["Values"].(chartutil.Values) }
+// values is nil if they could not be merged.
+func (r *Release) values() map[string]any {
+	merged, _ := r.builtIns["Values"].(chartutil.Values)
+	return merged
+}
 
 func (r *Release) isLibraryChart() bool { return strings.EqualFold(r.chart.Metadata.Type, "library") }
 

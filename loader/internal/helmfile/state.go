@@ -71,7 +71,7 @@ func (e *evaluation) load(r request) (*state, error) {
 	start := plan.Place{Path: r.path, Line: 1}
 	for _, written := range partSeparator.Split(text, -1) {
 		part, err := e.loadPart(s, written, start)
-		if err != nil && s.rendersYAML {
+		if s.rendersYAML && (err != nil || source.Has(part, "environments") && !r.onlyEnvironments) {
 			part, err = e.loadPartTwice(s, written, start, part, err)
 		}
 		own = mergeKeys(own, part, replacing)
@@ -117,16 +117,19 @@ func (e *evaluation) loadPart(s *state, written string, start plan.Place) (part 
 // loadPartTwice lets a part see the values that it declares itself, as helmfile 0.x does. It takes the
 // result of the plain way, and gives that back if this does no better.
 func (e *evaluation) loadPartTwice(
-	s *state, written string, start plan.Place, failed *yaml.Node, failure error,
+	s *state, written string, start plan.Place, plain *yaml.Node, failure error,
 ) (*yaml.Node, error) {
 	first := *s
 	first.environment.lacks = "its own values"
 	outline, err := e.loadPart(&first, written, start)
 	second := *s
 	if err != nil || e.addEnvironment(&second, outline) != nil {
-		return failed, failure
+		return plain, failure
 	}
 	part, err := e.loadPart(&second, written, start)
+	if err != nil && failure == nil {
+		return plain, nil
+	}
 	if err == nil {
 		s.notes = second.notes
 	}

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
@@ -69,58 +68,4 @@ func controller(object *manifest.Object) *metav1.OwnerReference {
 		return nil
 	}
 	return metav1.GetControllerOfNoCopy(object.Value)
-}
-
-// Share shows each unit the classes, namespaces, volumes and device claims that it lacks, and on which
-// all the units that define them agree.
-func Share(units []*manifest.Unit) {
-	if len(units) < 2 {
-		return
-	}
-	definitions := map[finding.Object][]*manifest.Object{}
-	definedBy := make([]map[finding.Object]bool, len(units))
-	for i, unit := range units {
-		definedBy[i] = map[finding.Object]bool{}
-		for _, object := range unit.Objects {
-			if isShared(object.Ref) || manifest.IsConsulted(object) {
-				definitions[object.Ref] = append(definitions[object.Ref], object)
-				definedBy[i][object.Ref] = true
-			}
-		}
-	}
-	var agreed []*manifest.Object
-	for _, copies := range definitions {
-		if areEqual(copies) {
-			agreed = append(agreed, copies[0])
-		}
-	}
-	manifest.Sort(agreed)
-	for i, unit := range units {
-		unit.Shared = lists.Filter(agreed, func(object *manifest.Object) bool { return !definedBy[i][object.Ref] })
-	}
-}
-
-func isShared(ref finding.Object) bool {
-	switch ref.Kind + "." + ref.Group {
-	case "PriorityClass.scheduling.k8s.io",
-		"RuntimeClass.node.k8s.io",
-		"StorageClass.storage.k8s.io",
-		"PersistentVolume.",
-		"CSIDriver.storage.k8s.io",
-		"DeviceClass.resource.k8s.io",
-		"ResourceClaim.resource.k8s.io",
-		"ResourceClaimTemplate.resource.k8s.io",
-		"Namespace.",
-		"NodePool.karpenter.sh":
-		return true
-	}
-	return false
-}
-
-func areEqual(copies []*manifest.Object) bool {
-	if len(copies) < 2 {
-		return true
-	}
-	first := copies[0].Digest()
-	return lists.All(copies[1:], func(object *manifest.Object) bool { return object.Digest() == first })
 }

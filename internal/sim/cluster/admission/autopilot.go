@@ -56,10 +56,30 @@ func selectedLabel(spec *corev1.PodSpec, keys ...string) string {
 	return ""
 }
 
+// autopilotClasses are built into GKE, and run pods in Autopilot mode in any cluster.
+var autopilotClasses = []string{"autopilot", "autopilot-spot"}
+
+// asksForAutopilot reports whether the pod has one of those, by its own selector or as its namespace's default.
+func (r *review) asksForAutopilot() bool {
+	class := r.Pod.Spec.NodeSelector[machines.GKEComputeClass]
+	namespace := r.config.Namespaces[r.Namespace]
+	if namespace != nil && !r.Daemon && selectedLabel(r.Pod.Spec, machines.GKEComputeClass) == "" {
+		class = namespace.Value.GetLabels()["cloud.google.com/default-compute-class"]
+	}
+	return slices.Contains(autopilotClasses, class)
+}
+
+func (r *review) runsOnAutopilot() bool { return r.config.IsAutopilot || r.asksForAutopilot() }
+
+// isInDefaultClass reports whether the pod has the sizes of the default compute class.
+func (r *review) isInDefaultClass() bool {
+	return r.asksForAutopilot() || selectedLabel(r.Pod.Spec, classLabels...) == ""
+}
+
 // raiseForAutopilot fills in missing requests, and raises those that are too low.
 func (r *review) raiseForAutopilot() {
 	spec := r.Pod.Spec
-	if !r.config.IsAutopilot || len(spec.Containers) == 0 {
+	if !r.runsOnAutopilot() || len(spec.Containers) == 0 {
 		return
 	}
 	defaults := autopilotDefaults
@@ -78,7 +98,7 @@ func (r *review) raiseForAutopilot() {
 		requests := &spec.InitContainers[i].Resources.Requests
 		*requests = resources.WithDefaults(*requests, quantities("0", "0", "0"))
 	}
-	if r.Daemon || selectedLabel(spec, classLabels...) != "" {
+	if r.Daemon || !r.isInDefaultClass() {
 		return
 	}
 
@@ -100,7 +120,10 @@ func raise(container *corev1.ResourceRequirements, name corev1.ResourceName, by 
 
 // checkAutopilotLimits refuses what Autopilot does. A default compute class, which no manifest shows, lifts some limits.
 func (r *review) checkAutopilotLimits() {
-	const unlessDefaultClass = "unless a default compute class allows it"
+	unlessDefaultClass := "unless a default compute class allows it"
+	if r.asksForAutopilot() {
+		unlessDefaultClass = ""
+	}
 	pod := &r.Pod
 	refuse := func(field source.Field, reason, remedy, unless string) {
 		refusal := Refusal{Cause: Autopilot, Field: field, Reason: reason, Remedy: remedy, Unless: unless}
@@ -108,7 +131,7 @@ func (r *review) checkAutopilotLimits() {
 		r.refuse(refusal)
 	}
 	requests := r.Fields.InPod("containers")
-	isInDefaultClass := selectedLabel(pod.Spec, classLabels...) == ""
+	isInDefaultClass := r.isInDefaultClass()
 
 	if selectedLabel(pod.Spec, machines.GKENodePool) != "" {
 		reason := "they select nodes by " + machines.GKENodePool

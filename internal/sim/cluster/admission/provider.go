@@ -13,6 +13,12 @@ import (
 
 // applyProvider does what the admission of a managed cluster adds to that of Kubernetes.
 func (r *review) applyProvider() {
+	if r.runsOnAutopilot() {
+		r.checkAutopilotLimits()
+	}
+	if r.asksForAutopilot() && !r.config.IsAutopilot {
+		r.NotSimulated = "its compute class has GKE Autopilot add the nodes for its pods"
+	}
 	provider := r.config.Provider
 	if provider.Name == "" {
 		return
@@ -29,9 +35,6 @@ func (r *review) applyProvider() {
 	}
 	if class := pod.Spec.NodeSelector[machines.GKEComputeClass]; provider == kube.GKE && class != "" {
 		pod.tolerate(noScheduleWithValue(machines.GKEComputeClass, class))
-	}
-	if r.config.IsAutopilot {
-		r.checkAutopilotLimits()
 	}
 	if r.config.Fargate != nil && !pod.Daemon {
 		r.applyFargate()

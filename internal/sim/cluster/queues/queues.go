@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/sim/cluster/admission"
+	"github.com/schedlint/schedlint/internal/sim/cluster/provenance"
 	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/cluster/selectors"
 	"github.com/schedlint/schedlint/internal/source"
@@ -29,19 +30,19 @@ const (
 
 // Kueue holds the queues, and what the jobs that it has admitted use of them.
 type Kueue struct {
-	objects []*manifest.Object
+	objects []provenance.Object
 	used    usage
 }
 
 // New takes the objects of Kueue's API group.
-func New(objects []*manifest.Object) *Kueue { return &Kueue{objects: objects, used: usage{}} }
+func New(objects []provenance.Object) *Kueue { return &Kueue{objects: objects, used: usage{}} }
 
 // find returns nil for an object that is not defined. Only a LocalQueue has a namespace.
 func (k *Kueue) find(kind, namespace, name string) *manifest.Object {
 	for _, object := range k.objects {
 		ref := object.Ref
 		if ref.Kind == kind && ref.Name == name && (kind != "LocalQueue" || ref.Namespace == namespace) {
-			return object
+			return object.Object
 		}
 	}
 	return nil
@@ -102,11 +103,18 @@ func (k *Kueue) Admit(job Job) Verdict {
 		stopped(local, route.StopPolicy),
 		stopped(queue, queueOf(queue).Spec.StopPolicy),
 		barredNamespace(queue, job),
-		k.missingFlavor(queue),
 		uncoveredResource(queue, job),
 	)
 	if obstacle != nil {
 		return Verdict{Obstacle: obstacle}
+	}
+	// One flavor that is missing makes the whole ClusterQueue inactive.
+	for _, group := range queueOf(queue).Spec.ResourceGroups {
+		for _, flavor := range group.Flavors {
+			if k.find("ResourceFlavor", "", flavor.Name) == nil {
+				return k.lacks("ResourceFlavor", flavor.Name)
+			}
+		}
 	}
 	return k.assign(queue, job)
 }
@@ -115,18 +123,23 @@ func queueOf(object *manifest.Object) *manifest.ClusterQueue {
 	return object.Value.(*manifest.ClusterQueue)
 }
 
-const unlessItExists = "unless it already exists in the cluster"
+// defines reports whether the unit or the inventory has any object of a kind. Only then is a missing one likely to be
+// a mistake: what other units define in different ways cannot be seen.
+func (k *Kueue) defines(kind string) bool {
+	return slices.ContainsFunc(k.objects, func(object provenance.Object) bool {
+		return object.Ref.Kind == kind && object.Provenance != provenance.InOtherUnit
+	})
+}
 
-// lacks takes a missing queue for a mistake only where others of its kind are defined.
 func (k *Kueue) lacks(kind, name string) Verdict {
 	missing := fmt.Sprintf("its %s %s is not defined", kind, name)
 	verdict := Verdict{
 		Unchecked:  missing + ", so whether Kueue admits it is not checked",
-		Assumption: fmt.Sprintf("%s %s admits it, and adds no selector or toleration", kind, name),
+		Assumption: "Kueue admits it, and adds no selector or toleration",
 	}
-	if slices.ContainsFunc(k.objects, func(object *manifest.Object) bool { return object.Ref.Kind == kind }) {
+	if k.defines(kind) || kind == "ResourceFlavor" && k.defines("ClusterQueue") {
 		verdict.Obstacle = obstacleAt(nil, nil, missing, "name a "+kind+" that exists, or define it")
-		doubt(verdict.Obstacle, unlessItExists)
+		doubt(verdict.Obstacle, "unless it already exists in the cluster")
 	}
 	return verdict
 }
@@ -166,20 +179,6 @@ func barredNamespace(queue *manifest.Object, job Job) *admission.Refusal {
 }
 
 var groupsField = source.Dotted("spec.resourceGroups")
-
-// missingFlavor finds what makes a whole ClusterQueue inactive.
-func (k *Kueue) missingFlavor(queue *manifest.Object) *admission.Refusal {
-	for i, group := range queueOf(queue).Spec.ResourceGroups {
-		for j, flavor := range group.Flavors {
-			if k.find("ResourceFlavor", "", flavor.Name) == nil {
-				reason := fmt.Sprintf("%s is inactive, since its ResourceFlavor %s is not defined", queue.Ref, flavor.Name)
-				field := groupsField.Index(i).Key("flavors").Index(j).Key("name")
-				return doubt(obstacleAt(queue, field, reason, "define the flavor"), unlessItExists)
-			}
-		}
-	}
-	return nil
-}
 
 func uncoveredResource(queue *manifest.Object, job Job) *admission.Refusal {
 	var uncovered []string
