@@ -146,7 +146,10 @@ func fewerReplicas(p *pass, f *analysis.Fault) string {
 func flavorsOf(w *cluster.Workload) (refs []fieldRef) {
 	for _, flavor := range w.Flavors {
 		if len(flavor.Value.(*manifest.ResourceFlavor).Spec.NodeLabels) > 0 {
-			refs = append(refs, inObject(flavor, source.Dotted("spec.nodeLabels"), "Kueue sends the pods to these nodes"))
+			refs = append(
+				refs,
+				inObject(flavor, source.Dotted("spec.nodeLabels"), "Kueue sends the pods to these nodes"),
+			)
 		}
 	}
 	return refs

@@ -8,17 +8,17 @@ import (
 )
 
 var providerRefusesPod = rule{
-	id:             "provider-refuses-pod",
-	summary:        "GKE Autopilot or Fargate does not run a pod of this kind.",
-	severities:     errorOrWarning,
-	needsInventory: true,
+	id:         "provider-refuses-pod",
+	summary:    "GKE Autopilot or Fargate does not run a pod of this kind.",
+	severities: errorOrWarning,
 	explanation: `
 		Fargate has no host network, host ports, privileged containers or GPUs, and runs only the pods that a profile
 		selects. Any other pod stays Pending, unless no profile selects it and the cluster has other nodes.
 
 		Autopilot refuses a pod that selects a node pool. In its default compute class it also refuses more than 30 CPUs,
 		110Gi of memory or 10Gi of ephemeral storage, a GPU without an accelerator selector, and pod anti-affinity below
-		500m of CPU. Those are warnings, as is a privileged container, since a cluster's settings can allow them.`,
+		500m of CPU. Those are warnings, as is a privileged container, since a cluster's settings can allow them.
+		In any GKE cluster, the compute class 'autopilot' of a pod or its namespace brings those limits for certain.`,
 	example: example{inventory: `
 apiVersion: schedlint/v1
 kind: Inventory

@@ -80,7 +80,13 @@ var siblingSuffix = regexp.MustCompile(`(\d|[-_.].)$`)
 
 // unseenPods says what may make pods that a budget selects and the model lacks. It is empty if nothing can, or if the
 // budget is plainly meant for a known workload and nothing ties it to such a source.
-func unseenPods(p *pass, b *cluster.Budget, neighbours []*cluster.Workload, target *cluster.Workload, meant resemblance) string {
+func unseenPods(
+	p *pass,
+	b *cluster.Budget,
+	neighbours []*cluster.Workload,
+	target *cluster.Workload,
+	meant resemblance,
+) string {
 	selector := selectors.Compile(b.Spec.Selector)
 	resources := p.UnknownResources(b.Ref.Namespace)
 	for _, w := range neighbours {

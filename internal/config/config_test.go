@@ -72,7 +72,13 @@ func TestVersion1OpensForEver(t *testing.T) {
 		},
 	}
 	got, err := Read(dir, want.Path, knownRules)
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Ignore{}, "Location", "dir"), cmpopts.IgnoreUnexported(manifest.WorkloadMapping{})); err != nil || diff != "" {
+	if diff := cmp.Diff(
+		want,
+		got,
+		cmpopts.IgnoreFields(Ignore{}, "Location", "dir"),
+		cmpopts.IgnoreUnexported(manifest.WorkloadMapping{}),
+	); err != nil ||
+		diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}
 }

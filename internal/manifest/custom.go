@@ -43,7 +43,10 @@ var spec = source.Field{"spec"}
 func (d *decoder) custom() metav1.Object {
 	ref := d.object.Ref
 	isConfigured := d.isConfigured()
-	i := slices.IndexFunc(customKinds, func(row customKind) bool { return row.group == ref.Group && row.kind == ref.Kind })
+	i := slices.IndexFunc(
+		customKinds,
+		func(row customKind) bool { return row.group == ref.Group && row.kind == ref.Kind },
+	)
 	if i >= 0 && !isConfigured {
 		return customKinds[i].decode(d)
 	}

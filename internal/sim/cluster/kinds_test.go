@@ -72,7 +72,11 @@ func factsOf(c *cluster.Cluster, w *cluster.Workload) (facts []string) {
 	add(w.Sample != "", "sample")
 	add(w.Autoscaler != nil, "up to", w.MostReplicas())
 	for _, amount := range w.Pod.Requests.Amounts() {
-		add(amount.Value > 0 && amount.Name != corev1.ResourcePods, amount.Name, resources.Format(amount.Name, amount.Value))
+		add(
+			amount.Value > 0 && amount.Name != corev1.ResourcePods,
+			amount.Name,
+			resources.Format(amount.Name, amount.Value),
+		)
 	}
 	pod := w.Pod.Spec
 	add(len(pod.NodeSelector) > 0 || podspec.RequiredNodeAffinity(pod) != nil, "on", nodeTermsText(pod))

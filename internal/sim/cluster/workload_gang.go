@@ -61,7 +61,10 @@ func podGroupOf(w *Workload) finding.Object {
 	if group.Name == "" {
 		annotations := w.Template.Annotations
 		group.Group = "scheduling.volcano.sh"
-		group.Name = cmp.Or(annotations["scheduling.k8s.io/group-name"], annotations["scheduling.volcano.sh/group-name"])
+		group.Name = cmp.Or(
+			annotations["scheduling.k8s.io/group-name"],
+			annotations["scheduling.volcano.sh/group-name"],
+		)
 	}
 	return group
 }

@@ -106,6 +106,9 @@ func (w *Workload) follow(verdict queues.Verdict, set int) {
 	cronJob, isCronJob := w.Value.(*batchv1.CronJob)
 	w.Suspended = isCronJob && isSetTo(cronJob.Spec.Suspend, true)
 	if verdict.Sets == nil {
+		if obstacle := verdict.Obstacle; obstacle != nil && obstacle.Doubtful && verdict.Assumption == "" {
+			w.makeSample("its queue seems never to admit it")
+		}
 		return
 	}
 	w.Replicas = verdict.Sets[set].Count

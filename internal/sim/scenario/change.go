@@ -139,7 +139,8 @@ func (s *Simulation) updateTemplate(state *WorkloadState, w *cluster.Workload) {
 
 func (s *Simulation) updateReplicas(state *WorkloadState, w *cluster.Workload) {
 	journal.Set(s.journal, &state.Workload, w)
-	if w.Replicas != state.replicas || w.Gang != nil || w.Before.Gang != nil || state.overQuota != nil || !w.Pod.Devices.IsEmpty() {
+	if w.Replicas != state.replicas || w.Gang != nil || w.Before.Gang != nil || state.overQuota != nil ||
+		!w.Pod.Devices.IsEmpty() {
 		// The template is the same, but the change may have altered what admission and its claims make of it.
 		journal.Set(s.journal, &state.current.pod, w.Pod)
 		journal.Set(s.journal, &state.current.info, s.Scheduler.PodInfo(w, w.Pod))

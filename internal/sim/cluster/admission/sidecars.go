@@ -119,7 +119,8 @@ func (r *review) patch(stated podspec.Container, added sidecar) {
 	size := stated.Resources
 	size.Requests = resources.WithDefaults(size.Requests, added.size.Requests)
 	size.Limits = resources.WithDefaults(size.Limits, added.size.Limits)
-	addsNothing := len(size.Requests) == len(stated.Resources.Requests) && len(size.Limits) == len(stated.Resources.Limits)
+	addsNothing := len(size.Requests) == len(stated.Resources.Requests) &&
+		len(size.Limits) == len(stated.Resources.Limits)
 	if !added.takesPatch || addsNothing || !r.goesBy(added) {
 		return
 	}

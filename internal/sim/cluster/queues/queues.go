@@ -195,6 +195,11 @@ func uncoveredResource(queue *manifest.Object, job Job) *admission.Refusal {
 		return nil
 	}
 	reason := fmt.Sprintf("it requests %s, which %s does not cover", text.List(uncovered), queue.Ref)
-	obstacle := obstacleAt(queue, groupsField, reason, "add that to the queue's coveredResources, with a quota in each flavor")
+	obstacle := obstacleAt(
+		queue,
+		groupsField,
+		reason,
+		"add that to the queue's coveredResources, with a quota in each flavor",
+	)
 	return doubt(obstacle, "unless Kueue is configured to leave that out")
 }

@@ -52,7 +52,12 @@ func (a *assignment) take(flavor string, requested []corev1.ResourceName, set *P
 		// A queue takes its own quota back from those that have borrowed it.
 		lent = max(lent-(after[shared]-after[own]), 0)
 		if ceiling := nominal + min(lent, limit); after[own] > ceiling {
-			return &lack{account: own, wanted: after[own], ceiling: ceiling, mayBorrowMore: cohort != "" && lent < limit}
+			return &lack{
+				account:       own,
+				wanted:        after[own],
+				ceiling:       ceiling,
+				mayBorrowMore: cohort != "" && lent < limit,
+			}
 		}
 	}
 	a.used = after

@@ -29,7 +29,7 @@ const (
 const kubeconfig = `apiVersion: v1
 kind: Config
 current-context: test
-clusters: [{name: test, cluster: {server: %q, certificate-authority: server.crt}}]
+clusters: [{name: test, cluster: {server: %q, certificate-authority: tls.crt}}]
 users: [{name: test, user: {token: %q}}]
 contexts: [{name: test, context: {cluster: test, user: test}}]
 `
@@ -62,8 +62,8 @@ func (s *servers) startAPI(ctx context.Context) (*rest.Config, error) {
 	}
 	token := rand.Text()
 	files := map[string][]byte{
-		"server.crt":     certificate,
-		"server.key":     key,
+		"tls.crt":        certificate,
+		"tls.key":        key,
 		"tokens.csv":     []byte(token + ",admin,admin,system:masters\n"),
 		"kubeconfig":     fmt.Appendf(nil, kubeconfig, api, token),
 		"scheduler.yaml": []byte(schedulerConfig),
@@ -112,13 +112,13 @@ func (s *servers) startAPIServer(ctx context.Context, etcdURL string, port int) 
 		"--bind-address="+loopback,
 		"--advertise-address="+loopback,
 		fmt.Sprint("--secure-port=", port),
-		"--tls-cert-file=server.crt",
-		"--tls-private-key-file=server.key",
+		"--tls-cert-file=tls.crt",
+		"--tls-private-key-file=tls.key",
 		"--token-auth-file=tokens.csv",
 		"--anonymous-auth=false",
 		"--service-account-issuer="+loopbackURL("https", port),
-		"--service-account-key-file=server.key",
-		"--service-account-signing-key-file=server.key",
+		"--service-account-key-file=tls.key",
+		"--service-account-signing-key-file=tls.key",
 		"--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.96.0.0/16",
 		"--event-ttl=1m",
