@@ -1,6 +1,6 @@
 //go:build differential
 
-package differential_test
+package makers_test
 
 import (
 	"os"
@@ -21,7 +21,7 @@ import (
 	"github.com/schedlint/schedlint/internal/testing/fixture"
 )
 
-// TestRecordMakers plays each case of testdata/makers with the real controllers, and rewrites its pods.
+// TestRecordMakers plays each case of testdata with the real controllers, and rewrites its pods.
 func TestRecordMakers(t *testing.T) {
 	for _, operator := range controlplane.Operators {
 		if _, err := exec.LookPath(operator.Program); err != nil {

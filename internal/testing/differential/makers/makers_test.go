@@ -1,4 +1,5 @@
-package differential_test
+// Package makers_test holds the model of custom resources against the pods that their real controllers made.
+package makers_test
 
 import (
 	"maps"
@@ -23,7 +24,7 @@ import (
 	podresource "k8s.io/component-helpers/resource"
 )
 
-// makerCase is a file of testdata/makers: nodes, manifests, and the pods that real controllers made of those.
+// makerCase is a file of testdata: nodes, manifests, and the pods that real controllers made of those.
 type makerCase struct {
 	path string
 	*txtar.Archive
@@ -31,7 +32,7 @@ type makerCase struct {
 
 func readMakerCases(t *testing.T) (cases []makerCase) {
 	t.Helper()
-	paths, _ := filepath.Glob("testdata/makers/*.txtar")
+	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil || len(archive.Files) != 3 {
