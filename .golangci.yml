@@ -25,7 +25,7 @@ linters:
     depguard:
       rules:
         loader:
-          files: ["**/loader/**", "!**/loader/internal/{render,fetch}/**", "!$test"]
+          files: ["**/loader/**", "!**/loader/internal/{render,fetch,store}/**", "!$test"]
           deny: [{pkg: os$, desc: read through disk.FS}]
     nolintlint:
       require-explanation: true

@@ -35,7 +35,7 @@ func (r *Renderer) Evaluator(ctx context.Context) infra.Evaluator {
 		if request.State != "" {
 			return infra.Evaluate(files, request)
 		}
-		result := r.pool.Until(ctx).Run(render.Job{Files: files, Task: nodesTask{Request: request}})
+		result := r.until(ctx).Run(render.Job{Files: files, Task: nodesTask{Request: request}})
 		if result.Problem == nil {
 			return result.Output.(infra.Result)
 		}

@@ -57,6 +57,7 @@ func newPipeline(
 ) (*pipeline, error) {
 	// Only the pinned entries are opened, as the cache also holds what other repositories have fetched.
 	files.Confinement.Exempt = slices.Concat(files.Confinement.Exempt, store.Entries())
+	files = files.Memoized()
 	shared := sources.Options{
 		Table:     table,
 		Files:     files,
@@ -67,8 +68,7 @@ func newPipeline(
 		Workloads: options.Workloads,
 	}
 	if renderer := options.Renderer; renderer != nil {
-		shared.Runner = renderer.pool.Until(ctx)
-		shared.Memory = renderer.memory
+		shared.Runner = renderer.until(ctx)
 	}
 	loader, err := sources.NewLoader(ctx, shared)
 	if err != nil {

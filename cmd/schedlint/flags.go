@@ -24,6 +24,7 @@ type flags struct {
 
 	cacheDir      string
 	fetch, update bool
+	noCache       bool
 	untrusted     string
 	allowedHosts  []string
 
@@ -109,7 +110,8 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.StringSliceVar(&f.apiVersions, "api-versions", nil, "`LIST` further APIs that charts can test for")
 		set.StringArrayVar(&f.exclude, "exclude", nil, "`GLOB` leave these paths out; repeatable")
 		set.BoolVar(&f.together, "together", false, "check all units as one cluster")
-		set.StringVar(&f.cacheDir, "cache-dir", "", "`DIR` where remote sources are kept")
+		set.StringVar(&f.cacheDir, "cache-dir", "", "`DIR` where remote sources and renders are kept")
+		set.BoolVar(&f.noCache, "no-cache", false, "render everything, and keep nothing of it")
 	case remoteFlags:
 		set.BoolVar(&f.fetch, "fetch", false, "download them first, as the command fetch does")
 	case lockFlags:

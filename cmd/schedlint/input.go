@@ -71,6 +71,15 @@ func (a *app) loaderOptions() loader.Options {
 	}
 }
 
+func (a *app) newRenderer(in run.Input) *loader.Renderer {
+	if a.flags.noCache {
+		return loader.NewRenderer()
+	}
+	options := in.Load
+	options.Dir = string(a.dir)
+	return loader.NewCachingRenderer(options)
+}
+
 // withInput runs the part of a command that loads and checks. Whatever it
 // started has ended, and the terminal is clear, when it returns.
 func (a *app) withInput(reports outputs, work func(run.Input) error) error {
@@ -78,7 +87,7 @@ func (a *app) withInput(reports outputs, work func(run.Input) error) error {
 	if err != nil {
 		return err
 	}
-	in.Load.Renderer = loader.NewRenderer()
+	in.Load.Renderer = a.newRenderer(in)
 	defer in.Load.Renderer.Close()
 	readsStdin := slices.Contains(slices.Concat(a.operands, a.flags.nodes), standardStream)
 	isTyping := readsStdin && isTerminal(a.stdin)

@@ -3,14 +3,16 @@
 // An FS is the disk as one load sees it: from a working folder (dir.go), within a Confinement
 // (confinement.go, project.go), and perhaps with Edits that are not on the disk (edits.go). Its
 // methods take absolute paths. Abs makes those, and Show turns them back for a report (path.go).
+// It can remember its answers (memo.go), and log them for a cache (log.go).
 package disk
 
 import (
 	"errors"
 	"io/fs"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -25,6 +27,10 @@ type FS struct {
 	Hidden map[string]bool
 	// View differs between loads, so that a renderer uses nothing in one that it has read in another.
 	View int64
+
+	// memo and log may be nil, and are not sent.
+	memo *memo
+	log  Log
 }
 
 var views atomic.Int64
@@ -37,30 +43,53 @@ func New(confinement Confinement, replace map[string][]byte, absent ...string) F
 	return files
 }
 
+// Identity is equal for two disks of one run that show the same files.
+type Identity struct {
+	view   int64
+	hidden string
+}
+
+// Identity tells a renderer whether what it has made from another FS still holds.
+func (f FS) Identity() Identity {
+	return Identity{view: f.View, hidden: strings.Join(slices.Sorted(maps.Keys(f.Hidden)), "\x00")}
+}
+
 // Real resolves symbolic links, where they lead to something.
 func (f FS) Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
+	target := f.memo.real(path)
+	f.note(resolving, path, nil, func() string { return target })
+	return target
+}
+
+// Check is that of the Confinement.
+func (f FS) Check(path string) error {
+	err := f.memo.check(f.Confinement, path)
+	f.note(checking, path, err, func() string { return "allowed" })
+	return err
 }
 
 // Stat follows links. Like every error of an FS, its error leaves out the path,
 // which messages give in their own form.
 func (f FS) Stat(path string) (fs.FileInfo, error) {
+	info, err := f.findInfo(path)
+	f.note(statting, path, err, func() string { return describeInfo(info) })
+	return info, err
+}
+
+func (f FS) findInfo(path string) (fs.FileInfo, error) {
 	if f.hides(path) {
 		return nil, fs.ErrNotExist
 	}
 	if info, edited := f.stat(path); edited {
 		return info, nil
 	}
-	info, err := os.Stat(path)
+	info, err := f.memo.stat(path)
 	return info, withoutPath(err)
 }
 
 // ReadDir lists a folder in the order of the names.
 func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := f.Confinement.readDir(dir)
+	entries, err := f.memo.readDir(f.Confinement, dir)
 	if f.Folders[dir] != nil {
 		// A folder of the edits need not be on the disk.
 		entries = f.list(dir, entries)
@@ -70,24 +99,31 @@ func (f FS) ReadDir(dir string) ([]fs.DirEntry, error) {
 		isHidden := func(entry fs.DirEntry) bool { return f.hides(filepath.Join(dir, entry.Name())) }
 		entries = slices.DeleteFunc(entries, isHidden)
 	}
+	f.note(listing, dir, err, func() string { return describeEntries(entries) })
 	return entries, withoutPath(err)
 }
 
-// ReadNamed reads a path that the user gave, which may be a pipe.
+// ReadNamed reads a path that the user gave, which may be a pipe. The caller must not change the bytes.
 func (f FS) ReadNamed(path string) ([]byte, error) {
+	file := f.Logging(nil).findContents(path)
+	f.note(reading, path, file.err, file.describe)
+	return file.data, withoutPath(file.err)
+}
+
+func (f FS) findContents(path string) contents {
 	if f.hides(path) {
-		return nil, fs.ErrNotExist
+		return contents{err: fs.ErrNotExist}
 	}
 	if len(f.Replace) > 0 {
 		if data, replaced := f.Replace[f.Real(path)]; replaced {
-			return data, nil
+			return contentsOf(data, nil)
 		}
 	}
-	data, err := f.Confinement.ReadFile(path)
-	if err != nil && !errors.Is(err, ErrOutside) && f.IsDir(path) {
-		return nil, errors.New("it is a folder")
+	file := f.memo.readFile(f.Confinement, path)
+	if file.err != nil && !errors.Is(file.err, ErrOutside) && f.IsDir(path) {
+		return contents{err: errors.New("it is a folder")}
 	}
-	return data, withoutPath(err)
+	return file
 }
 
 func (f FS) hides(path string) bool {

@@ -45,9 +45,6 @@ func (e Edits) addToFolders(path string) {
 	}
 }
 
-// Pristine reports whether there are no edits.
-func (e Edits) Pristine() bool { return len(e.Replace)+len(e.Absent) == 0 }
-
 // Touch reports whether an edit is to a file or, with below, to anything in a folder.
 func (e Edits) Touch(path string, below bool) bool {
 	if _, replaced := e.Replace[path]; replaced || e.Absent[path] {

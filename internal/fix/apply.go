@@ -84,11 +84,11 @@ func (f *Fixer) verifyBatch(batch []*offer) (next *Fixer, ineffective []*offer) 
 	for _, o := range batch {
 		edits = append(edits, o.edits...)
 	}
-	files, err := f.rewrite(edits)
+	splices, err := f.splicesFor(edits)
 	if err != nil {
 		return nil, nil
 	}
-	next, err = f.withFiles(files)
+	next, err = f.withSplices(splices)
 	if err != nil {
 		return nil, nil
 	}

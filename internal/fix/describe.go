@@ -15,18 +15,16 @@ import (
 // reportContext is how many lines a report shows around a change.
 const reportContext = 2
 
-// describe gives an offer's fix the diff and the replacements that turn the user's files into these.
-func (f *Fixer) describe(o *offer, files map[string][]byte) {
+// describe gives an offer's fix the diff and the replacements that make these splices.
+func (f *Fixer) describe(o *offer, splices map[string][]splice) {
 	// A chart's values file may hold a password under any name, so its other lines are not shown.
 	context := 0
 	if o.editsFieldsInPlace() {
 		context = reportContext
 	}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		data, _ := f.read(path) // rewrite has read it without an error.
-		before := source.Text(data)
-		after := source.Text(files[path])
-		hunks := hunksOf(before, after, context)
+	for _, path := range slices.Sorted(maps.Keys(splices)) {
+		changed := f.open(path).excerptAround(splices[path])
+		hunks := hunksOf(changed, context)
 		if slices.ContainsFunc(hunks, hunk.hasSecret) {
 			// The secret shares a line with the change, as in minified JSON.
 			o.fix.Diff = ""
@@ -34,8 +32,13 @@ func (f *Fixer) describe(o *offer, files map[string][]byte) {
 			return
 		}
 		o.fix.Diff += unifiedDiff("a/"+path, "b/"+path, hunks)
-		if o.isWritable() {
-			o.fix.Replacements = append(o.fix.Replacements, replacements(path, before, after)...)
+		if !o.isWritable() {
+			continue
+		}
+		for _, r := range replacements(path, changed.before, changed.after) {
+			r.Line += changed.linesAbove
+			r.EndLine += changed.linesAbove
+			o.fix.Replacements = append(o.fix.Replacements, r)
 		}
 	}
 }
@@ -59,7 +62,7 @@ func objectDiff(unit, intended *manifest.Unit, edits []finding.Edit) string {
 			continue
 		}
 		seen[edit.Object] = true
-		hunks := hunksOf(blockYAML(before.Node()), blockYAML(after.Node()), reportContext)
+		hunks := hunksOf(excerpt{before: blockYAML(before.Node()), after: blockYAML(after.Node())}, reportContext)
 		hunks = slices.DeleteFunc(hunks, hunk.hasSecret)
 		label := edit.Object.String()
 		diff.WriteString(unifiedDiff(label+", as rendered", label+", fixed", hunks))

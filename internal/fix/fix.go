@@ -3,7 +3,7 @@
 //
 // A proposal is first made on the loaded objects, which are then checked again (offer.go,
 // verify.go). Next it is traced to the places where its fields are written (trace.go), and made in
-// the text of those files (rewrite.go, textfile.go). Suggest picks the best fix for each finding
+// the text of those files (rewrite.go, splice.go, textfile.go). Suggest picks the best fix for each finding
 // (suggest.go). Apply makes fixes in rounds (apply.go, round.go), and only Write touches the disk
 // (write.go). The diffs of reports and patches leave secrets out (describe.go, patch.go, hunk.go).
 package fix
@@ -43,7 +43,8 @@ type Fixer struct {
 	// Loaded is the project in this state.
 	Loaded loader.Result
 	// files holds the contents of the files that the fixes have changed.
-	files map[string][]byte
+	files  map[string][]byte
+	opened parallel.Memo[string, *editableFile]
 
 	// findings and wanted hold the results of Check, in the order of Loaded.Units.
 	findings, wanted [][]finding.Finding
@@ -100,8 +101,12 @@ func countReaders(units []*manifest.Unit) map[string]int {
 	return readers
 }
 
-// withFiles loads and checks the project with further files changed.
-func (f *Fixer) withFiles(changed map[string][]byte) (*Fixer, error) {
+// withSplices loads and checks the project with further files changed.
+func (f *Fixer) withSplices(splices map[string][]splice) (*Fixer, error) {
+	changed, err := f.rewrite(splices)
+	if err != nil {
+		return nil, err
+	}
 	files := maps.Clone(f.files)
 	maps.Copy(files, changed)
 	loaded, err := f.Load(files)

@@ -38,8 +38,8 @@ func (h hunk) hasSecret() bool {
 }
 
 // hunksOf compares two texts, with up to context unchanged lines on each side of a change.
-func hunksOf(before, after string, context int) (hunks []hunk) {
-	lines := diffLines(before, after)
+func hunksOf(texts excerpt, context int) (hunks []hunk) {
+	lines := diffLines(texts.before, texts.after)
 	shown := shownLines(lines, context)
 	for i, line := range lines {
 		if !shown[i] {
@@ -48,6 +48,8 @@ func hunksOf(before, after string, context int) (hunks []hunk) {
 		if i == 0 || !shown[i-1] {
 			hunks = append(hunks, nil)
 		}
+		line.before += texts.linesAbove
+		line.after += texts.linesAbove
 		last := len(hunks) - 1
 		hunks[last] = append(hunks[last], line)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 // offer is a candidate that has been verified.
@@ -99,13 +98,13 @@ func (f *Fixer) trial(edited *manifest.Unit, targets ...target) (newWarnings []s
 // tryInText makes the offer's edits in the text of the user's files, and reports whether that harms
 // any unit that reads them. If they cannot be made, or have no effect, the offer becomes manual.
 func (f *Fixer) tryInText(o *offer) (harmful bool) {
-	files, err := f.rewrite(o.edits)
+	splices, err := f.splicesFor(o.edits)
 	if err != nil {
 		o.makeManual(err.Error())
 		return false
 	}
 	if f.needsReload(o) {
-		next, err := f.withFiles(files)
+		next, err := f.withSplices(splices)
 		if err != nil || !f.worksIn(next, o) {
 			o.makeManual(o.noEffectReason())
 			return false
@@ -116,7 +115,7 @@ func (f *Fixer) tryInText(o *offer) (harmful bool) {
 		}
 		o.fix.NewWarnings = warnings
 	}
-	f.describe(o, files)
+	f.describe(o, splices)
 	return false
 }
 
@@ -125,8 +124,8 @@ func (f *Fixer) tryInText(o *offer) (harmful bool) {
 func (f *Fixer) needsReload(o *offer) bool {
 	isPlainAndUnshared := func(edit textEdit) bool {
 		written, _ := findObject(f.unitOf(o.target), edit.Object).Document()
-		data, _ := f.read(edit.path) // rewrite has read it without an error.
-		isInFile := written.Path == edit.path && strings.Contains(source.Text(data), written.Text)
+		file := f.open(edit.path)
+		isInFile := written.Path == edit.path && strings.Contains(file.text[file.offsetOf(written.Line):], written.Text)
 		return isInFile && f.readers[edit.path] == 1
 	}
 	return !o.skipReload && !lists.All(o.edits, isPlainAndUnshared)

@@ -63,7 +63,7 @@ func commonAncestor(folder string, paths []string) string {
 func fileDiff(name string, change Change) (diff string, isSafe bool) {
 	before := string(change.Before)
 	lineCount := countLines(before)
-	hunks := hunksOf(before, string(change.After), udiff.DefaultContextLines)
+	hunks := hunksOf(excerpt{before: before, after: string(change.After)}, udiff.DefaultContextLines)
 	for _, h := range hunks {
 		if h.hasSecret() || !h.isAnchored(lineCount) {
 			return "", false

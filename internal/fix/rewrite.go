@@ -3,35 +3,26 @@ package fix
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/schedlint/schedlint/internal/disk/atomicfile"
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/fix/yamledit"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-var (
-	errOtherMeaning = errors.New("writing it would change more than that field")
-	errEncrypted    = errors.New("SOPS has encrypted the file, and could not decrypt it after an edit")
-)
+var errOtherMeaning = errors.New("writing it would change more than that field")
 
-// rewrite returns the new contents of the files that the edits touch.
-func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
-	texts, err := f.editTexts(edits)
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	for path, text := range texts {
-		data, _ := f.read(path) // editTexts has read it without an error.
-		files[path], err = encodeLike(data, text)
+// rewrite returns the new contents of the files that have splices.
+func (f *Fixer) rewrite(splices map[string][]splice) (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	for path, ofFile := range splices {
+		file := f.open(path)
+		files[path], err = encodeLike(file.data, file.spliced(0, len(file.text), ofFile))
 		if err != nil {
 			return nil, err
 		}
@@ -39,104 +30,42 @@ func (f *Fixer) rewrite(edits []textEdit) (map[string][]byte, error) {
 	return files, nil
 }
 
-// editTexts returns the edited text of each file, by its path.
-func (f *Fixer) editTexts(edits []textEdit) (texts map[string]string, err error) {
+// splicesFor makes edits in the text of their documents. It lists those of each path from the top.
+func (f *Fixer) splicesFor(edits []textEdit) (map[string][]splice, error) {
 	byDocument := map[document][]finding.Edit{}
 	for _, edit := range edits {
 		byDocument[edit.document] = append(byDocument[edit.document], edit.Edit)
 	}
-	texts = map[string]string{}
-	for _, doc := range slices.SortedFunc(maps.Keys(byDocument), bottomUp) {
-		text, isRead := texts[doc.path]
-		if !isRead {
-			text, err = f.editableText(doc.path)
-			if err != nil {
-				return nil, err
-			}
-		}
-		start, end, err := doc.offsetsIn(text)
+	splices := map[string][]splice{}
+	for _, doc := range slices.SortedFunc(maps.Keys(byDocument), topDown) {
+		next, err := f.open(doc.path).edit(doc, byDocument[doc])
 		if err != nil {
 			return nil, err
 		}
-		edited, err := editDocument(text[start:end], byDocument[doc])
-		if err != nil {
-			return nil, err
+		above := splices[doc.path]
+		if len(above) > 0 && above[len(above)-1].end > next.start {
+			return nil, errOtherMeaning // One document is a string within the other.
 		}
-		texts[doc.path] = text[:start] + edited + text[end:]
+		splices[doc.path] = append(above, next)
 	}
-	return texts, nil
+	return splices, nil
 }
 
-// bottomUp puts a file's last document first, so that no edit moves a document that is yet to be edited.
-func bottomUp(a, b document) int {
-	return cmp.Or(strings.Compare(a.path, b.path), b.line-a.line)
-}
+func topDown(a, b document) int { return cmp.Or(strings.Compare(a.path, b.path), a.line-b.line) }
 
-// editableText gives the text of a file, or says why it may not be changed.
-func (f *Fixer) editableText(path string) (string, error) {
-	if err := f.Editable(path); err != nil {
-		return "", err
+func (e *editableFile) edit(doc document, edits []finding.Edit) (splice, error) {
+	if e.refusal != nil {
+		return splice{}, e.refusal
 	}
-	data, err := f.read(path)
+	start, end, err := e.offsetsOf(doc)
 	if err != nil {
-		return "", err
+		return splice{}, err
 	}
-	text := source.Text(data)
-	switch {
-	case isEncrypted(text):
-		return "", errEncrypted
-	case atomicfile.IsReadOnly(f.Dir.Path(path)):
-		return "", fmt.Errorf("%s is read-only", path)
+	edited, err := editDocument(e.text[start:end], edits)
+	if err == nil && !canBeEncoded(replacements("", e.text[start:end], edited)) {
+		err = errEncoding
 	}
-	return text, nil
-}
-
-// isEncrypted reports whether any document of a file has a SOPS MAC. The MAC covers the unencrypted
-// values too, and those of the other documents, so no part of such a file may change.
-func isEncrypted(text string) bool {
-	hasMAC := func(doc source.Document) bool {
-		tree, err := doc.Parse()
-		return err == nil && source.Get(tree.Root, "sops", "mac") != nil
-	}
-	return strings.Contains(text, "sops") && slices.ContainsFunc(source.SplitText("", text), hasMAC)
-}
-
-// offsetsIn finds the document in the text of its file.
-func (d document) offsetsIn(text string) (start, end int, err error) {
-	if isBlockString := d.endLine > 0; isBlockString {
-		return lineOffset(text, d.line), lineOffset(text, d.endLine+1), nil
-	}
-	for _, part := range slices.Backward(source.SplitText(d.path, text)) {
-		if firstNonBlankLine(part) > d.line {
-			continue
-		}
-		// A JSON value may start in the middle of its line.
-		lineStart := lineOffset(text, part.Line)
-		if i := strings.Index(text[lineStart:], part.Text); i >= 0 {
-			start = lineStart + i
-			return start, start + len(part.Text), nil
-		}
-	}
-	return 0, 0, errors.New("the file holds no document to edit")
-}
-
-func firstNonBlankLine(doc source.Document) int {
-	leadingBlanks := len(doc.Text) - len(strings.TrimLeft(doc.Text, " \t\n"))
-	return doc.Line + strings.Count(doc.Text[:leadingBlanks], "\n")
-}
-
-// lineOffset gives the offset at which a line starts, or the length of a text that has fewer lines.
-func lineOffset(text string, line int) int {
-	offset := 0
-	number := 1
-	for content := range strings.Lines(text) {
-		if number >= line {
-			break
-		}
-		offset += len(content)
-		number++
-	}
-	return offset
+	return splice{start: start, end: end, line: doc.line, text: edited}, err
 }
 
 // editDocument edits the text of one document. It parses the result, to be sure that

@@ -18,6 +18,7 @@ func (f *Fixer) Suggest(applied []Applied) map[finding.Statement]*finding.Fix {
 	}
 	targets := lists.Filter(f.targets(), func(t target) bool { return !isFixed[t.Statement()] })
 	passed := f.trySlowTargets(lists.Filter(targets, f.isSlow))
+	f.tryFirstProposalsTogether(targets, passed)
 
 	offers := make([]*offer, len(targets))
 	parallel.Each(len(targets), f.Progress, func(i int) { offers[i] = f.bestOffer(targets[i], passed) })
@@ -26,6 +27,25 @@ func (f *Fixer) Suggest(applied []Applied) map[finding.Statement]*finding.Fix {
 		fixes[o.target.Statement()] = &o.fix
 	}
 	return fixes
+}
+
+// tryFirstProposalsTogether spares most targets a trial of their own, as Apply does.
+func (f *Fixer) tryFirstProposalsTogether(targets []target, passed map[proposalKey]bool) {
+	var queues [][]candidate
+	isQueued := map[finding.Object]bool{}
+	for _, t := range targets {
+		// Of two fixes of one object, either might owe its success to the other.
+		if first := t.candidates()[0]; !isQueued[t.Object] && f.isWorthTrying(first) {
+			isQueued[t.Object] = true
+			queues = append(queues, []candidate{first})
+		}
+	}
+	f.tryHeadsTogether(queues)
+	for _, queue := range queues {
+		if queue[0].skipTrial {
+			passed[queue[0].key()] = true
+		}
+	}
 }
 
 // bestOffer prefers a fix that is no trade-off, and then one that can be written. In a slow

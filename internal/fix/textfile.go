@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -26,12 +27,21 @@ var (
 
 // replacements lists the runs of lines in which after differs from before.
 func replacements(path, before, after string) (found []finding.Replacement) {
+	line := 1
+	counted := 0
 	for _, edit := range udiff.Lines(before, after) {
-		line := 1 + strings.Count(before[:edit.Start], "\n")
+		line += strings.Count(before[counted:edit.Start], "\n")
+		counted = edit.Start
 		endLine := line + countLines(before[edit.Start:edit.End])
 		found = append(found, finding.Replacement{Path: path, Line: line, EndLine: endLine, Text: edit.New})
 	}
 	return found
+}
+
+// canBeEncoded is false for a changed line with U+FFFD. That stands for bytes that were not valid,
+// and those cannot be written back.
+func canBeEncoded(changed []finding.Replacement) bool {
+	return lists.All(changed, func(r finding.Replacement) bool { return !strings.ContainsRune(r.Text, utf8.RuneError) })
 }
 
 // countLines also counts a last line that has no newline.
@@ -49,10 +59,6 @@ func encodeLike(original []byte, edited string) ([]byte, error) {
 	lines := lineWithEnding.FindAllString(decoded, -1)
 	firstEnding := cmp.Or(lineEnding.FindString(decoded), "\n")
 	for _, r := range slices.Backward(replacements("", source.Text(original), edited)) {
-		// U+FFFD stands for bytes that were not valid, and those cannot be written back.
-		if strings.ContainsRune(r.Text, utf8.RuneError) {
-			return nil, errEncoding
-		}
 		lines = replaceLines(lines, r, firstEnding)
 	}
 	encoded, err := codec.NewEncoder().Bytes([]byte(strings.Join(lines, "")))

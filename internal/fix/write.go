@@ -62,7 +62,7 @@ type Change struct {
 func (f *Fixer) Changes() []Change {
 	var changes []Change
 	for _, path := range slices.Sorted(maps.Keys(f.files)) {
-		before, _ := f.originals.read(f.Dir, path) // rewrite has read it without an error.
+		before, _ := f.originals.read(f.Dir, path) // open has read it without an error.
 		changes = append(changes, Change{Path: path, Before: before, After: f.files[path]})
 	}
 	return changes

@@ -1,5 +1,6 @@
 // Package parallel spreads independent pieces of work over the processors. Each function
 // waits for all its work, and passes a panic in it on to the caller, who may recover from it.
+// A Memo lets the pieces share what they work out.
 package parallel
 
 import (

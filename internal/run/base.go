@@ -39,9 +39,6 @@ func (w *workspace) findBase() (*base, error) {
 	if difference.Folder != "" {
 		w.Load.Exclude = append(w.Load.Exclude, config.LiteralGlob(difference.Folder))
 	}
-	if w.Load.Renderer != nil {
-		w.Load.Renderer.Remember()
-	}
 	return w.newBase(difference), nil
 }
 

@@ -18,7 +18,7 @@ import (
 // pathOf starts a path at the root module, where Terraform runs.
 func (c *Configuration) pathOf(argument cty.Value) (path string, isAllowed bool) {
 	path = c.files.Join(c.root.dir, stepOf(argument))
-	if c.files.Confinement.Check(path) != nil {
+	if c.files.Check(path) != nil {
 		return "", false
 	}
 	c.read[path] = true
@@ -58,7 +58,7 @@ func (c *Configuration) fileSet(arguments []cty.Value) (cty.Value, error) {
 
 	var names []cty.Value
 	for _, path := range c.files.Glob(dir, pattern) {
-		if c.files.Confinement.Check(path) == nil {
+		if c.files.Check(path) == nil {
 			names = append(names, cty.StringVal(disk.Relative(dir, path)))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
@@ -34,12 +35,12 @@ type Finder struct {
 	exclude []string
 	cache   string
 
-	nodes Memo[string, node]
+	nodes parallel.Memo[string, node]
 	// The rest is kept by the top folder of a repository.
-	users         Memo[string, map[string][]string]
-	unfiltered    Memo[string, Listing]
-	trackedByGit  Memo[string, func(path string) bool]
-	ignoredByFlux Memo[fluxArtifact, Paths]
+	users         parallel.Memo[string, map[string][]string]
+	unfiltered    parallel.Memo[string, Listing]
+	trackedByGit  parallel.Memo[string, func(path string) bool]
+	ignoredByFlux parallel.Memo[fluxArtifact, Paths]
 }
 
 // NewFinder returns an error for a glob that is not valid.

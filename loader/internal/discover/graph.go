@@ -88,16 +88,6 @@ func (f *Finder) Footprint(paths ...string) Footprint {
 	return footprint
 }
 
-// IsTouchedBy reports whether an edit lies within the footprint.
-func (f Footprint) IsTouchedBy(edits disk.Edits) bool {
-	for path, isWhole := range f {
-		if edits.Touch(path, isWhole) {
-			return true
-		}
-	}
-	return false
-}
-
 // Mentions reports whether one of some texts occurs in a file that a path is built from.
 func (f *Finder) Mentions(path string, texts ...string) bool {
 	var files []string

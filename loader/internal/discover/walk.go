@@ -138,7 +138,7 @@ func (w *walker) mayFollow(path, target string) bool {
 	if target == path {
 		return true
 	}
-	err := w.finder.files.Confinement.Check(target)
+	err := w.finder.files.Check(target)
 	if err != nil {
 		failure := problem.At(path, 0, "cannot follow this link: %v", errors.Unwrap(err))
 		w.listing.Problems = append(w.listing.Problems, failure.Fix("remove the link, or exclude it"))

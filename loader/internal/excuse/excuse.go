@@ -15,7 +15,6 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
-	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/sources"
 )
 
@@ -37,8 +36,8 @@ type Judge struct {
 	// Required are the charts and overlays that count as named, although they were not.
 	Required []string
 
-	scripts discover.Memo[string, *scripts]
-	roles   discover.Memo[string, role]
+	scripts parallel.Memo[string, *scripts]
+	roles   parallel.Memo[string, role]
 }
 
 // Repository is what the load has found out about all its input.

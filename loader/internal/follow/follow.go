@@ -16,7 +16,6 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
-	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
 	"github.com/schedlint/schedlint/loader/internal/remote"
 	"github.com/schedlint/schedlint/loader/internal/sources"
@@ -37,7 +36,7 @@ type Follower struct {
 	loader *sources.Loader
 	// deployed holds the parts by the ID of their deployment.
 	deployed map[string]*sources.Part
-	searches discover.Memo[search, *index]
+	searches parallel.Memo[search, *index]
 }
 
 // New returns a Follower that has loaded nothing.

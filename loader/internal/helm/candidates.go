@@ -11,20 +11,65 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
 
+// namedValue is a value at any depth of the merged values.
+type namedValue struct {
+	key   source.Field
+	value any
+}
+
+func (v *namedValue) name() string { return v.key[len(v.key)-1] }
+
+// allValues lists them in a fixed order, parents first.
+func (r *Release) allValues() []*namedValue {
+	if r.listedValues == nil {
+		eachValue(r.values(), nil, func(key source.Field, value any) {
+			r.listedValues = append(r.listedValues, &namedValue{key: key, value: value})
+		})
+	}
+	return r.listedValues
+}
+
+// mark is a place for a sentinel.
+type mark struct {
+	*namedValue
+	// textLine counts from 1 in a string of YAML. It is 0 for the value as a whole.
+	textLine int
+}
+
 // candidate is a value that may be behind a field.
 type candidate struct {
-	// key, depth and textLine are those of the Answer, if this is it.
-	key      source.Field
-	depth    int
-	textLine int
-	// insert returns the value with a sentinel in it.
-	insert func(value any, s sentinel) any
-	// shows reports whether the sentinel came out in the field's value or line.
-	shows func(value *yaml.Node, line string, s sentinel) bool
+	mark
+	// depth is that of the Answer, if this is it.
+	depth int
+}
+
+func marksOf(group []candidate) []mark {
+	marks := make([]mark, len(group))
+	for i, member := range group {
+		marks[i] = member.mark
+	}
+	return marks
+}
+
+// namesakes gives the marks of a group, and those of all other values of the same names.
+func (r *Release) namesakes(group []candidate) (marks []mark) {
+	if group[0].textLine > 0 {
+		return marksOf(group)
+	}
+	isWanted := map[string]bool{}
+	for _, member := range group {
+		isWanted[member.name()] = true
+	}
+	for _, v := range r.allValues() {
+		if isWanted[v.name()] {
+			marks = append(marks, mark{namedValue: v})
+		}
+	}
+	return marks
 }
 
 // candidates gives groups of values to try, the likeliest group first.
-func candidates(values map[string]any, document *yaml.Node, field source.Field) [][]candidate {
+func candidates(values []*namedValue, document *yaml.Node, field source.Field) [][]candidate {
 	key, node, depth := tree.Find(document, field)
 	absentSteps := field[depth:]
 	var (
@@ -33,25 +78,25 @@ func candidates(values map[string]any, document *yaml.Node, field source.Field) 
 		sameValue []candidate // It has only the field's value.
 		texts     []candidate // It is a string of YAML with a line like the field's.
 	)
-	eachValue(values, nil, func(path source.Field, value any) {
-		name := path[len(path)-1]
-		if at := slices.Index(absentSteps, name); at >= 0 && isBlank(value) {
-			unset = append(unset, newCandidate(path, depth+at+1, value))
+	for _, v := range values {
+		whole := mark{namedValue: v}
+		if at := slices.Index(absentSteps, v.name()); at >= 0 && isBlank(v.value) {
+			unset = append(unset, candidate{mark: whole, depth: depth + at + 1})
 		}
 		if depth == 0 {
-			return
+			continue
 		}
-		isAlike := resembles(value, node)
-		text, _ := value.(string)
+		isAlike := resembles(v.value, node)
+		text, _ := v.value.(string)
 		switch {
-		case isAlike && name == field[depth-1]:
-			sameName = append(sameName, newCandidate(path, depth, value))
-		case isAlike && !isCommonplace(value):
-			sameValue = append(sameValue, newCandidate(path, depth, value))
+		case isAlike && v.name() == field[depth-1]:
+			sameName = append(sameName, candidate{mark: whole, depth: depth})
+		case isAlike && !isCommonplace(v.value):
+			sameValue = append(sameValue, candidate{mark: whole, depth: depth})
 		case strings.Contains(text, "\n"):
-			texts = append(texts, lineCandidates(path, depth, text, tree.Start(key, node).Value)...)
+			texts = append(texts, lineCandidates(v, depth, text, tree.Start(key, node).Value)...)
 		}
-	})
+	}
 	return [][]candidate{unset, sameName, sameValue, texts}
 }
 
@@ -95,27 +140,16 @@ func resembles(value any, node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && scalarText(value) == node.Value
 }
 
-func newCandidate(key source.Field, depth int, value any) candidate {
-	switch value.(type) {
-	case map[string]any:
-		return candidate{key: key, depth: depth, insert: addKey, shows: hasKey}
-	case []any:
-		return candidate{key: key, depth: depth, insert: addItem, shows: hasItem}
-	}
-	return candidate{key: key, depth: depth, insert: replaceScalar, shows: isSentinel}
-}
-
 // lineCandidates are the lines of a string of YAML that begin with start, as the
 // field's line does. Their sentinel is a comment.
-func lineCandidates(key source.Field, depth int, text, start string) []candidate {
+func lineCandidates(v *namedValue, depth int, text, start string) []candidate {
 	if start == "" {
 		return nil
 	}
 	var found []candidate
 	for i, line := range strings.Split(text, "\n") {
 		if strings.HasPrefix(strings.TrimLeft(line, ` -"'`), start) {
-			ofLine := candidate{key: key, depth: depth, textLine: i + 1, insert: addComment(i), shows: hasComment}
-			found = append(found, ofLine)
+			found = append(found, candidate{mark: mark{namedValue: v, textLine: i + 1}, depth: depth})
 		}
 	}
 	return found

@@ -80,7 +80,7 @@ func (r *folderReader) addEntry(dir, prefix string, entry fs.DirEntry, ancestors
 		return nil
 	}
 	if isLink {
-		if err := r.disk.Confinement.Check(target); err != nil {
+		if err := r.disk.Check(target); err != nil {
 			return problem.At(listed, 0, "cannot follow this link of a chart: %v", errors.Unwrap(err))
 		}
 	}

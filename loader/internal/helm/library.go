@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"maps"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -10,56 +9,32 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/problem"
 )
 
-// maxCachedCharts keeps a Library well within a renderer's memory.
-const maxCachedCharts = 64
+// maxCachedBytes bounds the files of the cached charts, to stay well within a renderer's memory.
+const maxCachedBytes = 32 << 20
 
 // ChartCache is a cache of the charts that one run has read, however many releases
 // use them. Its zero value is ready for use, by one goroutine.
 type ChartCache struct {
-	view diskView
+	filledFrom disk.Identity
 	// charts holds each chart as it was read, by its path.
-	charts map[string]*chart.Chart
+	charts map[string]cachedChart
 	// places remembers where each file lies.
 	places map[*chart.File]Place
-	// reused holds the paths that were asked for more than once.
-	reused map[string]bool
+	size   int
 }
 
-// diskView changes whenever the files may have.
-type diskView struct {
-	run         int64
-	hiddenPaths int
+type cachedChart struct {
+	*chart.Chart
+	// log has what the chart was made from.
+	log disk.Log
 }
 
-// newReader first empties the cache if it was filled from other files, and shrinks it if it is full.
+// newReader first empties the cache if it is full, or was filled from other files.
 func (l *ChartCache) newReader(files disk.FS, request Request) *chartReader {
-	view := diskView{run: files.View, hiddenPaths: len(files.Hidden)}
-	if l.charts == nil || view != l.view {
-		*l = ChartCache{
-			view:   view,
-			charts: map[string]*chart.Chart{},
-			places: map[*chart.File]Place{},
-			reused: map[string]bool{},
-		}
-	}
-	if len(l.charts) >= maxCachedCharts {
-		l.keepOnlyReused()
+	if identity := files.Identity(); l.charts == nil || identity != l.filledFrom || l.size > maxCachedBytes {
+		*l = ChartCache{filledFrom: identity, charts: map[string]cachedChart{}, places: map[*chart.File]Place{}}
 	}
 	return &chartReader{ChartCache: l, files: files, request: request, notFound: map[dependencyID]*problem.Problem{}}
-}
-
-func (l *ChartCache) keepOnlyReused() {
-	maps.DeleteFunc(l.charts, func(path string, _ *chart.Chart) bool { return !l.reused[path] })
-	places := map[*chart.File]Place{}
-	for _, kept := range l.charts {
-		for current := range withSubcharts(kept) {
-			for _, file := range slices.Concat(current.Raw, current.Templates) {
-				places[file] = l.places[file]
-			}
-		}
-	}
-	l.places = places
-	l.reused = map[string]bool{}
 }
 
 // copyChart copies all that Helm changes as it processes dependencies and values.

@@ -42,16 +42,18 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	r.loading = append(r.loading, path)
 	defer func() { r.loading = r.loading[:len(r.loading)-1] }()
 
-	isCached := r.charts[path] != nil
-	r.reused[path] = isCached
+	cached, isCached := r.charts[path]
+	var err error
 	if !isCached {
-		read, err := r.read(path)
-		if err != nil {
-			return nil, err
-		}
-		r.charts[path] = read
+		cached.log = disk.Log{}
+		cached.Chart, err = r.read(r.files.Logging(cached.log), path)
 	}
-	loaded := copyChart(r.charts[path])
+	r.files.Repeat(cached.log)
+	if err != nil {
+		return nil, err
+	}
+	r.charts[path] = cached
+	loaded := copyChart(cached.Chart)
 	// The list is made first, as the charts that the loop adds come with their dependencies.
 	for _, current := range slices.Collect(withSubcharts(loaded)) {
 		if err := r.addUnvendored(current); err != nil {
@@ -61,16 +63,16 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	return loaded, nil
 }
 
-func (r *chartReader) read(path string) (*chart.Chart, error) {
+func (r *chartReader) read(from disk.FS, path string) (*chart.Chart, error) {
 	r.budget = chartloader.NewBudgetedReader(chartloader.MaxDecompressedChartSize, chartloader.MaxChartTarEntryCount)
-	if r.files.IsDir(path) {
-		files, err := readFolder(r.files, path)
+	if from.IsDir(path) {
+		files, err := readFolder(from, path)
 		if err != nil {
 			return nil, err
 		}
 		return r.assemble(files, path, 0)
 	}
-	data, err := r.files.Read(path)
+	data, err := from.Read(path)
 	if err != nil {
 		return nil, problem.At(path, 0, "cannot read this chart: %v", err)
 	}
@@ -132,6 +134,7 @@ func (r *chartReader) parse(files []chartFile, path string) (*chart.Chart, error
 	for _, file := range loaded.Raw {
 		// Lines are looked up in the text as it was saved.
 		file.Data = byName[file.Name].data
+		r.size += len(file.Data)
 	}
 	for _, file := range slices.Concat(loaded.Raw, loaded.Templates) {
 		r.places[file] = byName[file.Name].place

@@ -65,9 +65,8 @@ type openSearch struct {
 type renderedObject struct {
 	*openSearch
 	template Template
+	document Document
 	root     *yaml.Node
-	// index counts among the template's documents, and indexInKind among those of the same kind.
-	index, indexInKind int
 	// writers has the template line behind each line of the output.
 	writers    []Line
 	probesLeft int
@@ -76,17 +75,16 @@ type renderedObject struct {
 func (s *openSearch) objectsOf(output Output) map[string][]*renderedObject {
 	objects := map[string][]*renderedObject{}
 	for _, template := range output.Templates {
-		documents, _ := tree.Parse([]byte(template.Text)) // What does not parse has no objects.
-		for i, root := range documents {
-			kind := source.GetString(root, "kind")
-			id := kind + "/" + source.GetString(root, "metadata", "name")
+		documents := template.Documents()
+		roots, _ := tree.Parse([]byte(template.Text)) // What does not parse has no objects.
+		for i, root := range roots {
+			id := documents[i].Kind + "/" + source.GetString(root, "metadata", "name")
 			objects[id] = append(objects[id], &renderedObject{
-				openSearch:  s,
-				template:    template,
-				root:        root,
-				index:       i,
-				indexInKind: len(ofKind(documents[:i], kind)),
-				probesLeft:  maxProbedFields,
+				openSearch: s,
+				template:   template,
+				root:       root,
+				document:   documents[i],
+				probesLeft: maxProbedFields,
 			})
 		}
 	}
@@ -104,10 +102,10 @@ func (o *renderedObject) openAmong(fields []source.Field) []source.Field {
 	for _, texts := range o.standIns {
 		documents, _ := tree.Parse([]byte(texts[o.template.Name])) // What does not parse has no objects.
 		documents = ofKind(documents, source.GetString(o.root, "kind"))
-		if o.indexInKind >= len(documents) {
+		if o.document.IndexInKind >= len(documents) {
 			return fields
 		}
-		withStandIns = append(withStandIns, documents[o.indexInKind])
+		withStandIns = append(withStandIns, documents[o.document.IndexInKind])
 	}
 	if len(o.unknowns) > 0 {
 		o.writers = o.release.Lines(o.template)
@@ -119,6 +117,10 @@ func (o *renderedObject) openAmong(fields []source.Field) []source.Field {
 		}
 		return len(o.unknowns) > 0 && !o.isSettledByTemplate(field) && !o.isSettledByValue(field)
 	})
+}
+
+func ofKind(documents []*yaml.Node, kind string) []*yaml.Node {
+	return lists.Filter(documents, func(document *yaml.Node) bool { return source.GetString(document, "kind") == kind })
 }
 
 func textAt(root *yaml.Node, field source.Field) []byte {
@@ -245,10 +247,10 @@ func (o *renderedObject) isSettledByValue(field source.Field) bool {
 		return false
 	}
 	isSettled := func(c candidate) bool { return o.isSettled(c.key) }
-	if !slices.ContainsFunc(slices.Concat(candidates(o.release.values(), o.root, field)...), isSettled) {
+	if !slices.ContainsFunc(slices.Concat(candidates(o.release.allValues(), o.root, field)...), isSettled) {
 		return false
 	}
 	o.probesLeft--
-	answer := o.release.Probe(Question{Template: o.template, Document: o.index, Field: field})
+	answer := o.release.Probe(Question{Document: o.document, Field: field})
 	return answer.Found && o.isSettled(answer.Key)
 }

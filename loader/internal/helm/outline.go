@@ -68,7 +68,7 @@ func Variants(files disk.FS, dir string) []string {
 
 // ReadFile gives a file of a chart's folder or archive, or nil.
 func ReadFile(files disk.FS, path, name string) []byte {
-	loaded, err := new(ChartCache).newReader(files, Request{}).read(path)
+	loaded, err := new(ChartCache).newReader(files, Request{}).read(files, path)
 	if err != nil {
 		return nil
 	}

@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/tree"
 )
@@ -16,9 +13,7 @@ const maxProbes = 12
 
 // Question asks which value is behind a field of a template's output.
 type Question struct {
-	Template Template
-	// Document counts the output's documents from 0.
-	Document int
+	Document Document
 	// Field may be absent from the document.
 	Field source.Field
 }
@@ -38,21 +33,13 @@ type Answer struct {
 // Probe finds the value behind a field. It puts a different sentinel into each value
 // that looks like the field, renders again, and sees which sentinel the field shows.
 func (r *Release) Probe(question Question) Answer {
-	documents, err := tree.Parse([]byte(question.Template.Text))
-	if err != nil || question.Document >= len(documents) {
+	parsed, err := source.ParseOne("", []byte(question.Document.Text))
+	if err != nil {
 		return Answer{}
 	}
-	document := documents[question.Document]
-	kind := source.GetString(document, "kind")
-	probe := prober{
-		release:     r,
-		question:    question,
-		kind:        kind,
-		indexInKind: len(ofKind(documents[:question.Document], kind)),
-		rendersLeft: maxProbes,
-	}
-	for _, group := range candidates(r.values(), document, question.Field) {
-		match, found := probe.search(group)
+	probe := prober{release: r, question: question, rendersLeft: maxProbes}
+	for _, group := range candidates(r.allValues(), parsed.Root, question.Field) {
+		match, found := probe.find(group)
 		if !found {
 			continue
 		}
@@ -65,13 +52,23 @@ func (r *Release) Probe(question Question) Answer {
 
 // prober runs the renders for one question.
 type prober struct {
-	release  *Release
-	question Question
-	// The document is known by its place among those of its kind, since a
-	// changed value may rename it or switch others on.
-	kind        string
-	indexInKind int
+	release     *Release
+	question    Question
 	rendersLeft int
+}
+
+// manyOfAKind is the number of documents from which a template is taken to loop over its values.
+const manyOfAKind = 8
+
+// find gives the candidate that shows in the field. In a loop, it first marks all values that are
+// named as the candidates are, since that one render answers the same question for every document.
+func (p *prober) find(group []candidate) (candidate, bool) {
+	if len(group) > 0 && p.question.Document.CountOfKind >= manyOfAKind {
+		if match, found, isDecided := p.try(group, p.release.namesakes(group)); isDecided {
+			return match, found
+		}
+	}
+	return p.search(group)
 }
 
 // search tries the candidates together, and in halves if that breaks the render.
@@ -80,21 +77,9 @@ func (p *prober) search(group []candidate) (candidate, bool) {
 		return candidate{}, false
 	}
 	p.rendersLeft--
-	document, lines := p.render(group)
-	fieldRendered := false
-	for i, tried := range group {
-		key, value, depth := tree.Find(document, p.question.Field[:tried.depth])
-		if document == nil || depth < tried.depth {
-			continue
-		}
-		line := lines[tree.Start(key, value).Line-1]
-		if tried.shows(value, line, sentinelOf(i)) {
-			return tried, true
-		}
-		fieldRendered = true
-	}
-	if fieldRendered || len(group) == 1 {
-		return candidate{}, false
+	match, found, isDecided := p.try(group, marksOf(group))
+	if isDecided || len(group) == 1 {
+		return match, found
 	}
 	half := len(group) / 2
 	if match, found := p.search(group[:half]); found {
@@ -103,29 +88,65 @@ func (p *prober) search(group []candidate) (candidate, bool) {
 	return p.search(group[half:])
 }
 
-// render gives the document, and the lines of its template's output, with a sentinel
-// in each candidate. The document is nil if it does not render with those.
-func (p *prober) render(group []candidate) (document *yaml.Node, lines []string) {
-	values := cloneMap(p.release.values())
-	for i, tried := range slices.Backward(group) {
-		if value, ok := valueAt(values, tried.key); ok {
-			setValue(values, tried.key, tried.insert(value, sentinelOf(i)))
-		}
+// try renders with some marks, among which are those of the group. The outcome
+// is not decided if the field is then not rendered at all.
+func (p *prober) try(group []candidate, marks []mark) (match candidate, found, isDecided bool) {
+	asked := p.question.Document
+	marked := p.release.renderMarked(asked.Template, marks)
+	ofKind := marked.documents[asked.Kind]
+	if asked.IndexInKind >= len(ofKind) {
+		return candidate{}, false, false
 	}
-	name := p.question.Template.Name
-	texts, err := p.release.run(values, p.release.othersEmptied(name))
+	text := ofKind[asked.IndexInKind].Text
+	parsed, err := source.ParseOne("", []byte(text))
 	if err != nil {
-		return nil, nil
+		return candidate{}, false, false
 	}
-	output := []byte(texts[name])
-	documents, _ := tree.Parse(output) // Output that does not parse has no documents.
-	documents = ofKind(documents, p.kind)
-	if p.indexInKind >= len(documents) {
-		return nil, nil
+	lines := strings.Split(text, "\n")
+	for _, tried := range group {
+		key, value, depth := tree.Find(parsed.Root, p.question.Field[:tried.depth])
+		if depth < tried.depth {
+			continue
+		}
+		if tried.shows(value, lines[tree.Start(key, value).Line-1], marked.sentinels[tried.mark]) {
+			return tried, true, true
+		}
+		isDecided = true
 	}
-	return documents[p.indexInKind], strings.Split(source.Text(output), "\n")
+	return candidate{}, false, isDecided
 }
 
-func ofKind(documents []*yaml.Node, kind string) []*yaml.Node {
-	return lists.Filter(documents, func(document *yaml.Node) bool { return source.GetString(document, "kind") == kind })
+// markedOutput is what a template gives with a sentinel at each of some marks.
+type markedOutput struct {
+	template  string
+	marks     []mark
+	sentinels map[mark]sentinel
+	// documents has them by kind. It is empty if the template does not render with those values.
+	documents map[string][]Document
+}
+
+// maxMarkedOutputs is enough for all the fields that the findings of one document ask about.
+const maxMarkedOutputs = 32
+
+func (r *Release) renderMarked(template string, marks []mark) markedOutput {
+	for _, known := range r.markedOutputs {
+		if known.template == template && slices.Equal(known.marks, marks) {
+			return known
+		}
+	}
+	marked := markedOutput{template: template, marks: marks, sentinels: map[mark]sentinel{}}
+	values := cloneMap(r.values())
+	for i, m := range slices.Backward(marks) {
+		marked.sentinels[m] = sentinelOf(i)
+		if value, ok := valueAt(values, m.key); ok {
+			setValue(values, m.key, m.insert(value, sentinelOf(i)))
+		}
+	}
+	texts, _ := r.run(values, r.othersEmptied(template)) // A failure gives none.
+	marked.documents = map[string][]Document{}
+	for _, document := range (Template{Name: template, Text: texts[template]}).Documents() {
+		marked.documents[document.Kind] = append(marked.documents[document.Kind], document)
+	}
+	r.markedOutputs = slices.Insert(r.markedOutputs[:min(len(r.markedOutputs), maxMarkedOutputs-1)], 0, marked)
+	return marked
 }

@@ -31,9 +31,12 @@ type Release struct {
 	missing   []*problem.Problem
 	uses      []remote.Use
 
-	// parsedDefaults and unneeded cache the results of defaults and findUnneeded.
+	// These cache the results of defaults, layer, findUnneeded, allValues and renderMarked.
 	parsedDefaults map[*chart.File]map[string]any
+	parsedLayers   map[int]map[string]any
 	unneeded       map[string]overrides
+	listedValues   []*namedValue
+	markedOutputs  []markedOutput
 }
 
 // Prepare loads a chart and checks its values. The error is a problem.Problem.
@@ -48,6 +51,7 @@ func (l *ChartCache) Prepare(files disk.FS, request Request) (*Release, error) {
 		places:         l.places,
 		uses:           reader.uses,
 		parsedDefaults: map[*chart.File]map[string]any{},
+		parsedLayers:   map[int]map[string]any{},
 		unneeded:       map[string]overrides{},
 	}
 	if err != nil || release.isLibraryChart() {

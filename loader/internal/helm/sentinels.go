@@ -11,31 +11,56 @@ import (
 )
 
 // sentinel is what Probe puts into a value, to recognise it in the output.
-// Each way to put one in is followed here by the test that it came out.
 type sentinel int
 
 // firstSentinel is small enough for a template to loop over, and unusual enough to be nobody's value.
 const firstSentinel sentinel = 613
 
-// sentinelOf gives the sentinel of the candidate at an index of its group.
+// sentinelOf gives the sentinel of the mark at an index of its group.
 func sentinelOf(index int) sentinel { return firstSentinel + sentinel(index) }
 
 func (s sentinel) digits() string { return strconv.Itoa(int(s)) }
 
 func (s sentinel) word() string { return "schedlint" + s.digits() }
 
-func addKey(value any, s sentinel) any {
-	if mapping, ok := value.(map[string]any); ok {
-		mapping[s.word()] = s.word()
+// insert puts a sentinel into a copy of the marked value.
+func (m mark) insert(value any, s sentinel) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return addKey(value, s)
+	case []any:
+		return addItem(value, s)
+	case string:
+		if m.textLine > 0 {
+			return addComment(value, m.textLine, s)
+		}
 	}
-	return value
+	return replaceScalar(value, s)
 }
 
-func hasKey(node *yaml.Node, _ string, s sentinel) bool { return source.Get(node, s.word()) != nil }
+// shows reports whether the sentinel came out in a field's value, or on its line.
+func (m mark) shows(node *yaml.Node, line string, s sentinel) bool {
+	switch m.value.(type) {
+	case map[string]any:
+		return hasKey(node, s)
+	case []any:
+		return hasItem(node, s)
+	}
+	if m.textLine > 0 {
+		return strings.HasSuffix(line, "# "+s.word())
+	}
+	return isSentinel(node, s)
+}
+
+func addKey(mapping map[string]any, s sentinel) map[string]any {
+	mapping[s.word()] = s.word()
+	return mapping
+}
+
+func hasKey(node *yaml.Node, s sentinel) bool { return source.Get(node, s.word()) != nil }
 
 // addItem appends an item that a template can treat as it does the others.
-func addItem(value any, s sentinel) any {
-	items, _ := value.([]any)
+func addItem(items []any, s sentinel) []any {
 	if len(items) == 0 {
 		return []any{addKey(map[string]any{}, s)}
 	}
@@ -45,8 +70,8 @@ func addItem(value any, s sentinel) any {
 	return append(items, s.word())
 }
 
-func hasItem(node *yaml.Node, _ string, s sentinel) bool {
-	isAdded := func(item *yaml.Node) bool { return hasKey(item, "", s) || isSentinel(item, "", s) }
+func hasItem(node *yaml.Node, s sentinel) bool {
+	isAdded := func(item *yaml.Node) bool { return hasKey(item, s) || isSentinel(item, s) }
 	return node.Kind == yaml.SequenceNode && slices.ContainsFunc(node.Content, isAdded)
 }
 
@@ -65,19 +90,13 @@ func replaceScalar(value any, s sentinel) any {
 	return s.word()
 }
 
-func isSentinel(node *yaml.Node, _ string, s sentinel) bool {
+func isSentinel(node *yaml.Node, s sentinel) bool {
 	return node.Value == s.word() || node.Value == s.digits()
 }
 
-// addComment gives a function that ends a line of a string, counted from 0, with the sentinel.
-func addComment(line int) func(any, sentinel) any {
-	return func(value any, s sentinel) any {
-		lines := strings.Split(value.(string), "\n")
-		lines[line] += " # " + s.word()
-		return strings.Join(lines, "\n")
-	}
-}
-
-func hasComment(_ *yaml.Node, line string, s sentinel) bool {
-	return strings.HasSuffix(line, "# "+s.word())
+// addComment ends a line of a text, counted from 1, with the sentinel.
+func addComment(text string, line int, s sentinel) string {
+	lines := strings.Split(text, "\n")
+	lines[line-1] += " # " + s.word()
+	return strings.Join(lines, "\n")
 }

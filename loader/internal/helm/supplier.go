@@ -40,8 +40,7 @@ func (r *Release) supplier(key source.Field) (Supplier, bool) {
 // supplierInRequest searches the request's layers, from the last.
 func (r *Release) supplierInRequest(written, key source.Field) (Supplier, bool) {
 	for i, layer := range slices.Backward(r.request.Values) {
-		values := map[string]any{}
-		if layer.mergeInto(values) != nil || !r.supplies(values, written, key) {
+		if !r.supplies(r.layer(i), written, key) {
 			continue
 		}
 		supplier := Supplier{Layer: i, Place: Place{Path: layer.Path}, Key: written}
@@ -51,6 +50,15 @@ func (r *Release) supplierInRequest(written, key source.Field) (Supplier, bool) 
 		return supplier, true
 	}
 	return Supplier{}, false
+}
+
+// layer parses one of the request's layers by itself.
+func (r *Release) layer(index int) map[string]any {
+	if r.parsedLayers[index] == nil {
+		r.parsedLayers[index] = map[string]any{}
+		_ = r.request.Values[index].mergeInto(r.parsedLayers[index]) // Prepare has merged it without an error.
+	}
+	return r.parsedLayers[index]
 }
 
 // supplierInDefaults searches each chart's values.yaml, from the outermost.

@@ -60,7 +60,7 @@ func (e *evaluation) find(r *plan.Release, ref reference) (paths []string, unkno
 
 // unknownFile names a file that is kept elsewhere, and is empty for one that the repository has or should have.
 func (e *evaluation) unknownFile(dir, path string) string {
-	isOutside := e.Files.Confinement.Check(path) != nil || e.Request.Remotes.Escapes(dir, path)
+	isOutside := e.Files.Check(path) != nil || e.Request.Remotes.Escapes(dir, path)
 	if isOutside {
 		return filepath.ToSlash(path)
 	}

@@ -70,7 +70,7 @@ func (s Store) setChart(r *Release, wanted remote.Source, inside string) {
 func (s Store) SetLocalChart(r *Release, path string) {
 	r.Chart = Chart{Path: path}
 	switch {
-	case s.Files.Confinement.Check(path) != nil:
+	case s.Files.Check(path) != nil:
 		r.GiveUp(r.Lacking, "its chart %s lies outside the repository", source.Clip(filepath.Base(path)))
 	case !s.Files.Exists(path):
 		const message = "%s names the chart %s, which does not exist"

@@ -3,7 +3,8 @@
 //
 // A Job is a Helm chart or a Task. Charts are built in because several formats render them, and
 // because tracing a field asks further questions of a chart that is already loaded. worker.go does
-// a job; pool.go and child.go are the two ends of the pipe to a child.
+// a job; pool.go and child.go are the two ends of the pipe to a child; cache.go spares a job that
+// has been done before.
 package render
 
 import (
@@ -49,6 +50,8 @@ type Result struct {
 	Read []string
 	// Uses are the remote sources that the job asked for.
 	Uses []remote.Use
+	// Seen is all that the job has asked of the disk. It is set for a Cache, if the job has run to its end.
+	Seen *Seen
 }
 
 // Task is the work of a format other than Helm. It is sent to a child with package gob, so its
@@ -72,8 +75,8 @@ type Description struct {
 	Remedy string
 	// IsBuild gives the job Limits.BuildTime in place of Limits.TemplateTime.
 	IsBuild bool
-	// ListsFolders is set if the result also depends on which files there are, beside those that it has read.
-	ListsFolders bool
+	// AsksGit is set if the result depends on what git tracks, which no disk.Log shows. It is then not cached.
+	AsksGit bool
 }
 
 // Register lets a type of task, and the type of its output, cross to a child and back.
@@ -98,6 +101,13 @@ func (j Job) describe() Description {
 		return j.Task.Describe()
 	}
 	return GoTemplates(j.Chart.FileToBlame(j.Files))
+}
+
+func (j Job) chartPath() string {
+	if j.Chart == nil {
+		return ""
+	}
+	return j.Chart.Chart
 }
 
 func (j Job) isBuild() bool { return j.Task != nil && j.Task.Describe().IsBuild }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,7 +54,7 @@ func (p *Pool) run(ctx context.Context, job Job) Result {
 	case <-ctx.Done():
 		return job.canceled(ctx)
 	}
-	renderer, err := p.take()
+	renderer, err := p.take(job.chartPath())
 	if err != nil {
 		return job.failed("cannot start a renderer: %v", err)
 	}
@@ -75,8 +76,8 @@ func (p *Pool) run(ctx context.Context, job Job) Result {
 	return Result{Problem: p.limits.explain(job, outcome.Overrun)}
 }
 
-// take prefers the child that worked last, which still has its chart loaded.
-func (p *Pool) take() (*child, error) {
+// take prefers a child that still has the chart loaded.
+func (p *Pool) take(chart string) (*child, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.closed {
@@ -85,9 +86,12 @@ func (p *Pool) take() (*child, error) {
 	if len(p.idle) == 0 {
 		return startChild()
 	}
-	last := len(p.idle) - 1
-	renderer := p.idle[last]
-	p.idle = p.idle[:last]
+	i := slices.IndexFunc(p.idle, func(c *child) bool { return c.chart == chart })
+	if i < 0 {
+		i = len(p.idle) - 1
+	}
+	renderer := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
 	return renderer, nil
 }
 
@@ -114,8 +118,9 @@ func (p *Pool) Close() {
 
 // child is the parent's end of a child process.
 type child struct {
-	// view is that of the files of its last job.
+	// view and chart are those of its last job.
 	view      int64
+	chart     string
 	command   *exec.Cmd
 	requests  *gob.Encoder
 	responses *gob.Decoder
@@ -162,6 +167,7 @@ func (c *child) ask(next request) (response, error) {
 		next.Job.Files.Edits = disk.Edits{}
 	}
 	c.view = next.Job.Files.View
+	c.chart = next.Job.chartPath()
 
 	timer := time.AfterFunc(limit+grace, c.kill)
 	var outcome response

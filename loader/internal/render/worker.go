@@ -2,12 +2,11 @@ package render
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/problem"
+	"github.com/schedlint/schedlint/loader/internal/store"
 )
 
 // worker does one job at a time.
@@ -17,7 +16,17 @@ type worker struct {
 	library    helm.ChartCache
 	// The last release is kept, because questions about one chart come in a row.
 	release    *helm.Release
-	releaseKey [sha256.Size]byte
+	releaseKey releaseKey
+	// releaseLog has what the release was made from.
+	releaseLog disk.Log
+	// files are those of the last job, whose memo serves the next.
+	files disk.FS
+}
+
+// releaseKey is equal for jobs about the same chart, with the same values, on the same files.
+type releaseKey struct {
+	subject store.Key
+	files   disk.Identity
 }
 
 func (w *worker) run(job Job) (result Result) {
@@ -28,6 +37,9 @@ func (w *worker) run(job Job) (result Result) {
 			result = job.failed("rendering failed unexpectedly: %v", failure)
 		}
 	}()
+	log := disk.Log{}
+	w.files = job.Files.Resumed(w.files)
+	job.Files = w.files.Logging(log)
 	var err error
 	if job.Task != nil {
 		result, err = w.runTask(job)
@@ -38,6 +50,7 @@ func (w *worker) run(job Job) (result Result) {
 	if err != nil {
 		result.Problem = problem.From(err, job.describe().Anchor)
 	}
+	result.Seen = &Seen{Accesses: log.Accesses(), Fingerprint: log.Fingerprint()}
 	return result
 }
 
@@ -54,20 +67,25 @@ func (w *worker) runTask(job Job) (Result, error) {
 
 func (w *worker) runChart(job Job) (result Result, err error) {
 	defer w.limitTime()()
-	key, err := releaseKey(job)
+	subject, err := job.subject()
 	if err != nil {
 		return result, err
 	}
+	key := releaseKey{subject: subject, files: job.Files.Identity()}
 	isQuestion := job.Lines != nil || job.Probe != nil
 	isLoaded := w.release != nil && key == w.releaseKey
 	if !isQuestion || !isLoaded {
-		release, err := w.library.Prepare(job.Files, *job.Chart)
+		log := disk.Log{}
+		release, err := w.library.Prepare(job.Files.Logging(log), *job.Chart)
 		if err != nil {
+			job.Files.Repeat(log)
 			return Result{Chart: release.Dependencies()}, err
 		}
 		w.release = release
 		w.releaseKey = key
+		w.releaseLog = log
 	}
+	job.Files.Repeat(w.releaseLog)
 	switch {
 	case job.Lines != nil:
 		result.Lines = w.release.Lines(*job.Lines)
@@ -84,13 +102,6 @@ func (w *worker) limitTime() (stop func()) {
 		return func() {}
 	}
 	return w.startTimer()
-}
-
-// releaseKey is equal for jobs about the same chart, with the same values, on the same files.
-func releaseKey(job Job) ([sha256.Size]byte, error) {
-	files := disk.FS{View: job.Files.View, Hidden: job.Files.Hidden}
-	identity, err := json.Marshal(Job{Files: files, Chart: job.Chart})
-	return sha256.Sum256(identity), err
 }
 
 // InProcess runs jobs in this process, without limits.

@@ -73,6 +73,6 @@ func (t helmfileTask) Run(files disk.FS, _ render.ChartRenderer) (render.Result,
 func (t helmfileTask) Describe() render.Description {
 	description := render.GoTemplates(t.Request.Path)
 	description.Activity = "rendering a helmfile"
-	description.ListsFolders = true
+	description.AsksGit = true
 	return description
 }

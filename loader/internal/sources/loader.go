@@ -22,8 +22,7 @@ type Options struct {
 	Exclude []string
 	Remotes remote.Store
 	Runner  render.Runner
-	// Memory and Progress may be nil.
-	Memory    *Memory
+	// Progress may be nil.
 	Progress  func(done, total int)
 	Workloads []manifest.WorkloadMapping
 }
@@ -39,7 +38,6 @@ type Loader struct {
 
 	// ctx ends the load early. The parts are then incomplete, and must not be used.
 	ctx         context.Context
-	memory      *Memory
 	workloads   []manifest.WorkloadMapping
 	progress    progress
 	controllers []Controller
@@ -48,7 +46,7 @@ type Loader struct {
 	// partsBuiltFrom counts, for each file, the parts in the final units that are built from it.
 	partsBuiltFrom map[string]int
 	// definedAPIs holds those of each repository, by its top.
-	definedAPIs   discover.Memo[string, []string]
+	definedAPIs   parallel.Memo[string, []string]
 	usedValues    atomic.Bool
 	usedVariables atomic.Bool
 }
@@ -62,7 +60,6 @@ func NewLoader(ctx context.Context, options Options) (*Loader, error) {
 		Remotes:        options.Remotes,
 		Runner:         options.Runner,
 		ctx:            ctx,
-		memory:         options.Memory,
 		workloads:      options.Workloads,
 		progress:       progress{report: options.Progress},
 		kinds:          map[groupKind]*Kind{},

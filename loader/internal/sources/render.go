@@ -1,17 +1,12 @@
 package sources
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/discover"
 	"github.com/schedlint/schedlint/loader/internal/gitops"
@@ -21,60 +16,12 @@ import (
 	"github.com/schedlint/schedlint/loader/internal/trace"
 )
 
-// Memory keeps what has been rendered from the files as they are on disk, so that a load of an
-// edited disk renders again only what the edits touch.
-type Memory struct{ renders sync.Map }
-
-// remembered is a result, with the part of the disk that it was made from.
-type remembered struct {
-	result    render.Result
-	footprint discover.Footprint
-}
-
 // Render does a job for a part, under the limits of the run. Whatever the job turns out to read is
 // added to the part's Read.
 func (l *Loader) Render(p *Part, job render.Job) render.Result {
-	result := l.recallOrRun(p, job)
+	result := l.Runner.Run(job)
 	p.Read = append(p.Read, readBy(result)...)
 	return result
-}
-
-func (l *Loader) recallOrRun(p *Part, job render.Job) render.Result {
-	if l.memory == nil || job.Task != nil && job.Task.Describe().ListsFolders {
-		return l.Runner.Run(job)
-	}
-	footprintWith := func(result render.Result) discover.Footprint {
-		return l.Footprint(p, &Part{Read: readBy(result)})
-	}
-	key := keyOf(job)
-	if l.Files.Pristine() {
-		result := l.Runner.Run(job)
-		if result.Problem == nil {
-			l.memory.renders.Store(key, remembered{result: result, footprint: footprintWith(result)})
-		}
-		return result
-	}
-	if value, found := l.memory.renders.Load(key); found {
-		known := value.(remembered)
-		// The edits may also make the part depend on further files.
-		isEdited := known.footprint.IsTouchedBy(l.Files.Edits) || footprintWith(known.result).IsTouchedBy(l.Files.Edits)
-		if !isEdited && lists.All(known.result.Uses, l.isStillAtHand) {
-			return known.result
-		}
-	}
-	return l.Runner.Run(job)
-}
-
-// keyOf is equal for jobs that differ only in their edits.
-func keyOf(job render.Job) [sha256.Size]byte {
-	job.Files = disk.FS{Hidden: job.Files.Hidden}
-	identity, _ := json.Marshal(job) // What can be sent to a child can be written as JSON.
-	return sha256.Sum256(fmt.Appendf(identity, "%T", job.Task))
-}
-
-// isStillAtHand reports whether a remote source is found where it was before.
-func (l *Loader) isStillAtHand(use remote.Use) bool {
-	return l.Remotes.Find(l.Files.FS, use.Source) == use.Path
 }
 
 func readBy(result render.Result) []string {

@@ -61,9 +61,8 @@ func (t rootModuleTask) Run(files disk.FS, _ render.ChartRenderer) (render.Resul
 
 func (t rootModuleTask) Describe() render.Description {
 	return render.Description{
-		Anchor:       t.Request.Dir,
-		Activity:     "evaluating the Terraform",
-		Remedy:       render.RunawayCode,
-		ListsFolders: true,
+		Anchor:   t.Request.Dir,
+		Activity: "evaluating the Terraform",
+		Remedy:   render.RunawayCode,
 	}
 }

@@ -29,7 +29,7 @@ const (
 func ProjectOf(files disk.FS, dir string) string {
 	for _, marker := range []string{"tkrc.yaml", ProjectFile} {
 		for folder := range disk.Upward(dir) {
-			if files.Confinement.Check(folder) != nil {
+			if files.Check(folder) != nil {
 				break
 			}
 			if files.IsFile(filepath.Join(folder, marker)) {

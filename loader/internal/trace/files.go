@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/origin"
 	"github.com/schedlint/schedlint/loader/internal/helm"
@@ -19,18 +21,19 @@ import (
 // Files reads the files that traces lead to, each once.
 type Files struct {
 	disk.FS
-	opened cache[string, *file]
+	opened parallel.Memo[string, *file]
 }
 
 // file is a text that is split into its lines and its documents.
 type file struct {
-	text      string
-	lines     []string
-	documents []*parsed
+	text          string
+	lines         []string
+	documents     []*parsed
+	mayHoldSecret func() bool
 }
 
 func (f *Files) open(path string) *file {
-	return f.opened.get(path, func() *file {
+	return f.opened.Get(path, func() *file {
 		data, _ := f.Read(path) // A file that is gone has no lines to show.
 		return newFile(f.Show(path), data)
 	})
@@ -38,6 +41,7 @@ func (f *Files) open(path string) *file {
 
 func newFile(name string, data []byte) *file {
 	opened := &file{text: source.Text(data)}
+	opened.mayHoldSecret = sync.OnceValue(func() bool { return source.MayHoldSecret(opened.text) })
 	opened.lines = strings.Split(opened.text, "\n")
 	for _, document := range source.SplitText(name, opened.text) {
 		opened.documents = append(opened.documents, newParsed(document))
@@ -78,7 +82,7 @@ func (f *Files) Line(path string, number int) source.Location {
 	}
 	location.Column += len(line) - len(strings.TrimLeft(line, " \t"))
 	location.EndColumn = utf8.RuneCountInString(line) + 1
-	if !source.IsSecretLine(opened.lines, number-1) && !source.MayHoldSecret(opened.text) {
+	if !source.IsSecretLine(opened.lines, number-1) && !opened.mayHoldSecret() {
 		location.Excerpt = line
 	}
 	return location

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
@@ -26,7 +27,7 @@ type Overlay struct {
 	Shared func(path string) bool
 
 	// documents holds those of the steps, by index.
-	documents cache[int, Document]
+	documents parallel.Memo[int, Document]
 }
 
 // Read decodes one object of the output from its text, which may have had its
@@ -76,7 +77,7 @@ func (o *Overlay) templateOf(step kustomize.Step) helm.Template {
 
 // document gives the YAML of a step.
 func (o *Overlay) document(index int) Document {
-	return o.documents.get(index, func() Document {
+	return o.documents.Get(index, func() Document {
 		step := o.Output.Steps[index]
 		holder := o.holderOf(step)
 		if step.Inline {

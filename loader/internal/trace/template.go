@@ -22,16 +22,23 @@ const fromTemplate = "the field comes from a template"
 type Template struct {
 	chart  *Chart
 	output helm.Template
-	// text and lines are worked out when first needed, as lines costs a render.
-	text  func() *file
-	lines func() []helm.Line
+	// These are worked out when first needed, as lines costs a render.
+	documents func() []helm.Document
+	text      func() *file
+	lines     func() []helm.Line
 }
 
 // Template prepares to trace one template's output.
 func (c *Chart) Template(output helm.Template) *Template {
 	text := func() *file { return newFile(c.Files.Show(output.Place.Path), []byte(output.Text)) }
 	lines := func() []helm.Line { return c.templateLines(output) }
-	return &Template{chart: c, output: output, text: sync.OnceValue(text), lines: sync.OnceValue(lines)}
+	return &Template{
+		chart:     c,
+		output:    output,
+		documents: sync.OnceValue(output.Documents),
+		text:      sync.OnceValue(text),
+		lines:     sync.OnceValue(lines),
+	}
 }
 
 // Read decodes the output. Every location in the result is in the chart's files, not in the output.
@@ -101,10 +108,9 @@ type rendered struct {
 
 // index is the document's place in the output.
 func (r rendered) index() int {
-	for i, document := range r.template.text().documents {
-		if document.firstLine == r.firstLine {
-			return i
-		}
+	byLine := func(document *parsed, line int) int { return document.firstLine - line }
+	if i, found := slices.BinarySearchFunc(r.template.text().documents, r.firstLine, byLine); found {
+		return i
 	}
 	return 0
 }
@@ -124,7 +130,7 @@ func (r rendered) Trace(field source.Field) Trace {
 		return inTemplate
 	}
 	chart := r.template.chart
-	answer := chart.probe(helm.Question{Template: r.template.output, Document: r.index(), Field: field})
+	answer := chart.probe(helm.Question{Document: r.template.documents()[r.index()], Field: field})
 	if !answer.Found {
 		return inTemplate
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/source/origin"
 )
@@ -72,7 +73,7 @@ type Origin struct {
 	Document
 	file string
 
-	traces cache[string, Trace]
+	traces parallel.Memo[string, Trace]
 }
 
 var _ origin.Editable = (*Origin)(nil)
@@ -87,7 +88,7 @@ func (o *Origin) File() string { return o.file }
 // Trace remembers its answers, as some cost a render.
 func (o *Origin) Trace(field source.Field) Trace {
 	key := strings.Join(field, "\x00")
-	return o.traces.get(key, func() Trace { return o.Document.Trace(field) })
+	return o.traces.Get(key, func() Trace { return o.Document.Trace(field) })
 }
 
 // Locate gives the line to edit, and the lines that the value went through.
