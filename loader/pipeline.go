@@ -69,6 +69,7 @@ func newPipeline(
 	}
 	if renderer := options.Renderer; renderer != nil {
 		shared.Runner = renderer.until(ctx)
+		shared.Decoded = renderer.decoded
 	}
 	loader, err := sources.NewLoader(ctx, shared)
 	if err != nil {

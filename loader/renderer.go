@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/loader/internal/render"
 	"github.com/schedlint/schedlint/loader/internal/store"
 )
@@ -16,12 +17,13 @@ const renderedFolder = "rendered"
 type Renderer struct {
 	pool     *render.Pool
 	rendered *store.Store
+	decoded  *manifest.Memo
 }
 
 // NewRenderer returns a pool that starts children when they are first needed.
 // A program that uses it must call ServeRenderer first thing in main.
 func NewRenderer() *Renderer {
-	return &Renderer{pool: render.NewPool(render.DefaultLimits()), rendered: store.InMemory()}
+	return &Renderer{pool: render.NewPool(render.DefaultLimits()), rendered: store.InMemory(), decoded: manifest.NewMemo()}
 }
 
 // NewCachingRenderer is NewRenderer for one that keeps its work in the CacheDir of some options, for

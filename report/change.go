@@ -34,10 +34,27 @@ func changeVerdict(result Lint) string {
 	}
 	words := joinPresent("; ", found+" new or worse", counted(result.Summary.Fixed, "fixed"))
 	words = "Against " + result.Base + ": " + words + "."
-	if len(result.Changes) == 0 {
+	if len(result.Changes) == 0 && !result.Summary.ReachesNothing {
 		words += " No workload that was checked changes."
 	}
 	return words
+}
+
+// ChangeLines says what a change does, with a line for each unit. It is empty without a base. The
+// formats Short and GitLab have no place for it.
+func ChangeLines(result Lint) []string {
+	if result.Base == "" {
+		return nil
+	}
+	lines := []string{changeVerdict(result)}
+	summaries, more := summarizeChanges(result.Changes)
+	for _, s := range summaries {
+		lines = append(lines, text.Some(s.units, namesShown)+": "+s.counts)
+	}
+	if more > 0 {
+		lines = append(lines, moreUnits(more))
+	}
+	return each(lines, text.Line)
 }
 
 // changeSummary is a change in words, for all the units to which it does the same.

@@ -14,6 +14,7 @@ const annotationLength = 4096
 func lintGitHub(result Lint, options Options) ([]byte, error) {
 	p := &printer{}
 	repo := newRepository(options)
+	p.change(result)
 	for _, f := range result.Findings {
 		level := string(f.Severity)
 		if f.Severity == Note {

@@ -57,6 +57,9 @@ func lintJUnit(result Lint, options Options) ([]byte, error) {
 	testReport := limit{findings: len(result.Findings), fits: atMostBytes(junitSize)}
 	return testReport.render(result.Findings, func(kept []Finding, omission string) ([]byte, error) {
 		suite := junitSuite{junitCounts: junitCounts{Name: toolName}, uses: map[junitName]int{}}
+		if lines := ChangeLines(result); len(lines) > 0 {
+			suite.add(junitCase{Class: toolName, Name: "change", Output: strings.Join(lines, "\n")})
+		}
 		for _, f := range kept {
 			suite.add(junitFinding(f, result.Summary, repo))
 		}

@@ -48,6 +48,10 @@ type Summary struct {
 	// Unchanged counts the findings that the base has too, and Fixed those that only it has.
 	Unchanged int `json:"unchanged"`
 	Fixed     int `json:"fixed"`
+	// Unreached counts the units that were not checked again, as the change does not reach their clusters.
+	Unreached int `json:"unreached,omitempty"`
+	// ReachesNothing is set if nothing was loaded, as no changed file can affect a manifest.
+	ReachesNothing bool `json:"reachesNothing,omitempty"`
 }
 
 // Simulation is how one scenario ends.
@@ -66,11 +70,12 @@ const NothingFound = "no Kubernetes object was found"
 
 // fails is true exactly when `simulate` does not exit with 0: a workload fails, or the job was not fully done.
 func (s Simulation) fails() bool {
-	isLoadError := func(f Finding) bool { return f.Rule == finding.LoadError }
 	isEmpty := slices.Contains(s.Skipped, finding.Skipped{Reason: NothingFound})
 	isIncomplete := isEmpty || slices.ContainsFunc(s.Problems, isLoadError)
 	return isIncomplete || outcome.TotalsOf(s.Clusters...).Failing > 0
 }
+
+func isLoadError(f Finding) bool { return f.Rule == finding.LoadError }
 
 // Capacity is the room that units have on the inventory.
 type Capacity struct {

@@ -70,6 +70,9 @@ func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invoc
 		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications, notification)
 		return notification
 	}
+	for _, line := range ChangeLines(result) {
+		notify(Note, line)
+	}
 	notify(Note, checked(result.Summary))
 	if omission != "" {
 		notify(Warning, omission)
@@ -77,7 +80,11 @@ func sarifInvocation(result Lint, omission string, repo repository) *sarif.Invoc
 	for _, remark := range firstLines(result.Remarks) {
 		notify(Note, remark)
 	}
-	shown, more := firstOf(result.Skipped, sarifNotifications)
+	news, asBefore := foldSkippedInBase(result.Skipped)
+	for _, line := range asBefore {
+		notify(Warning, "Not checked: "+line)
+	}
+	shown, more := firstOf(news, sarifNotifications)
 	for _, skipped := range shown {
 		notification := notify(Warning, "Not checked: "+joinPresent(": ", skippedPlace(skipped), skipped.Reason))
 		if skipped.Path != "" {

@@ -59,11 +59,18 @@ func notShown(s Summary) string {
 
 // checked is the sentence that says how much was looked at.
 func checked(s Summary) string {
+	if s.ReachesNothing {
+		return "No changed file can affect a manifest, so nothing was checked again."
+	}
 	words := "Checked " + text.Count(s.Workloads, "workload")
 	words += " among " + text.Count(s.Objects, "object")
 	words += " in " + text.Count(s.Units, "unit")
 	if s.Scenarios > 0 {
 		words += ", through " + text.Count(s.Scenarios, "scenario")
+	}
+	if s.Unreached > 0 {
+		words += fmt.Sprintf("; the change does not reach %d of the units, so it left %s out",
+			s.Unreached, text.Plural(s.Unreached, "that", "those"))
 	}
 	if s.Unchecked > 0 {
 		rest := text.Plural(s.Unchecked, "that makes pods was not checked", "that make pods were not checked")
@@ -74,7 +81,8 @@ func checked(s Summary) string {
 
 // headline warns, before anything else, of a run that could not do its job.
 func headline(result Lint) string {
-	return when(result.Summary.Workloads == 0, "No workload was checked.")
+	s := result.Summary
+	return when(s.Workloads == 0 && s.Unreached == 0 && !s.ReachesNothing, "No workload was checked.")
 }
 
 // simulationVerdict gives "7 pods running, 2 Pending".
@@ -111,10 +119,11 @@ func unreported(result Lint) []finding.Skipped {
 }
 
 // skippedLines has a line for each reason, with the places that it applies to.
-// Those that concern the whole run come first.
+// Those that concern the whole run come first, and one for all that the base has too comes last.
 func skippedLines(skipped []finding.Skipped) []string {
 	var general, particular []string
-	for _, group := range groupBy(skipped, func(s finding.Skipped) string { return s.Reason }) {
+	news, asBefore := foldSkippedInBase(skipped)
+	for _, group := range groupBy(news, func(s finding.Skipped) string { return s.Reason }) {
 		reason := group[0].Reason
 		places := lists.Without(lists.Union(each(group, skippedPlace)), "")
 		if len(places) == 0 {
@@ -123,7 +132,18 @@ func skippedLines(skipped []finding.Skipped) []string {
 			particular = append(particular, text.Some(places, 2)+": "+reason)
 		}
 	}
-	return append(general, particular...)
+	return slices.Concat(general, particular, asBefore)
+}
+
+// foldSkippedInBase gives what is news, and a line for the rest if there is any. A single one is as short as that line.
+func foldSkippedInBase(skipped []finding.Skipped) (news []finding.Skipped, line []string) {
+	news = lists.Filter(skipped, func(s finding.Skipped) bool { return !s.InBase })
+	old := len(skipped) - len(news)
+	if old <= 1 {
+		return skipped, nil
+	}
+	const words = "%d things that were not checked in the base either; --format json lists them all"
+	return news, []string{fmt.Sprintf(words, old)}
 }
 
 // skippedPlace is the object, unless the reason names that already, and else the file.

@@ -16,14 +16,19 @@ func lintText(result Lint, options Options) ([]byte, error) {
 		p.line(caution.of(words))
 		p.endParagraph()
 	}
+	p.change(result)
+	p.findings(result.Findings, result.Summary)
+	p.summary(result)
+	return p.Bytes(), nil
+}
+
+// change opens the report of a run that has a base.
+func (p *printer) change(result Lint) {
 	if result.Base != "" {
 		p.line(verdictStyle(result.Findings).of(changeVerdict(result)))
 		p.endParagraph()
 		p.changes(result.Changes)
 	}
-	p.findings(result.Findings, result.Summary)
-	p.summary(result)
-	return p.Bytes(), nil
 }
 
 // summary closes with what was found, and how much was and was not checked.

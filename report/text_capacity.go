@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
@@ -15,7 +14,7 @@ import (
 
 func capacityText(result Capacity, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
-	p.findings(result.Problems, Summary{})
+	p.findings(lists.Filter(result.Problems, isLoadError), Summary{})
 	workloads := 0
 	for _, unit := range result.Units {
 		hasNews := len(unit.Workloads) > 0 || slices.ContainsFunc(unit.Plans, needsAttention)
@@ -29,6 +28,7 @@ func capacityText(result Capacity, options Options) ([]byte, error) {
 	}
 	p.line(plainf("Measured %s in %s.", text.Count(workloads, "workload"), text.Count(len(result.Units), "unit")))
 	p.bullets("Not checked:", notChecked(result.Skipped))
+	p.otherProblems(result.Problems)
 	return p.Bytes(), nil
 }
 
@@ -41,9 +41,10 @@ func (p *printer) headroom(unit outcome.Capacity) {
 		return
 	}
 	p.line(bold.of("Headroom in unit "+unit.Unit), plain(", scaling one workload at a time"))
-	rows := [][]span{headings("WORKLOAD", "REPLICAS", "MOST THAT FIT", "LIMITED BY")}
+	rows := [][]span{headings("WORKLOAD", "REPLICAS", "USABLE NODES", "MOST THAT FIT", "LIMITED BY")}
 	for _, w := range unit.Workloads {
-		rows = append(rows, []span{plain(w.String()), plain(strconv.Itoa(w.Replicas)), mostThatFit(w), plain(w.Limit)})
+		counts := []span{plain(w.String()), plainf("%d", w.Replicas), plainf("%d", w.Nodes)}
+		rows = append(rows, append(counts, mostThatFit(w), plain(w.Limit)))
 	}
 	p.table("  ", rows)
 	p.endParagraph()

@@ -24,7 +24,7 @@ const (
 func simulationText(result Simulation, options Options) ([]byte, error) {
 	p := &printer{color: options.Color}
 	// Excerpts must not wrap, so the width is set after them.
-	p.findings(result.Problems, Summary{})
+	p.findings(lists.Filter(result.Problems, isLoadError), Summary{})
 	p.width = max(cmp.Or(options.Width, defaultWidth), minWidth)
 	p.changes(changesOf(result.Clusters))
 	p.clusters(result.Clusters, cmp.Or(result.Scenario, applyScenario))
@@ -37,7 +37,16 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 	p.line(paint.of(simulationVerdict(totals)), plain("."))
 	p.line(plain(simulated(totals, len(result.Clusters))))
 	p.bullets("Not checked:", notChecked(result.Skipped))
+	p.otherProblems(result.Problems)
 	return p.Bytes(), nil
+}
+
+// otherProblems counts those that do not bear on an answer, as a load-error does.
+func (p *printer) otherProblems(problems []Finding) {
+	if others := lists.Filter(problems, func(f Finding) bool { return !isLoadError(f) }); len(others) > 0 {
+		rules := lists.Union(each(others, func(f Finding) string { return f.Rule }))
+		p.line(plainf("The input also has %s (%s), which schedlint lint shows.", verdict(others), text.List(rules)))
+	}
 }
 
 func changesOf(clusters []outcome.Cluster) (changes []outcome.UnitChange) {

@@ -61,6 +61,7 @@ var catalogue = []group{
 		&topologyKeyUnknown,
 		&singleFailureDomain,
 		&quorumLost,
+		&availabilityPolicy,
 		&osNotSelected,
 	}},
 	{title: "Taints", rules: []*rule{

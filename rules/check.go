@@ -25,12 +25,14 @@ import (
 
 // A caller needs these names to fill in Options.
 type (
-	// Policy is a team's own demands on priorities and taints.
+	// Policy is a team's own demands on priorities, taints and availability.
 	Policy = policy.Policy
 	// Tier is a PriorityClass that a Policy allows.
 	Tier = policy.Tier
 	// Taint says who may tolerate the taints with a key.
 	Taint = policy.Taint
+	// Availability says how many pods some workloads must keep through some events.
+	Availability = policy.Availability
 	// Sidecar is a container that a webhook injects.
 	Sidecar = policy.Sidecar
 )

@@ -38,6 +38,7 @@ func commands() []command {
 		capacityCommand(),
 		fetchCommand(),
 		inventoryCommand(),
+		lspCommand(),
 		rulesCommand(),
 		explainCommand(),
 		initCommand(),
@@ -102,8 +103,8 @@ fully done, as with a usage error or input that does not load.`,
 			{"-o sarif=schedlint.sarif", "write SARIF as well as text"},
 		},
 		flags: []flagGroup{
-			clusterFlags, infrastructureFlags, settingFlags, changeFlags, inputFlags, remoteFlags,
-			trustFlags, findingFlags, fixFlags, confinementFlags, outputFlags,
+			clusterFlags, infrastructureFlags, settingFlags, changeFlags, hookFlags, inputFlags, remoteFlags,
+			trustFlags, findingFlags, recordFlags, fixFlags, confinementFlags, outputFlags,
 		},
 		formats: report.LintFormats(),
 	}
@@ -131,7 +132,7 @@ fully done.`,
 			{"dump.yaml", "diagnose a saved dump"},
 			{"dump.yaml -o map.html", "draw the cluster as it is"},
 		},
-		flags:   []flagGroup{settingFlags, findingFlags, confinementFlags, outputFlags},
+		flags:   []flagGroup{settingFlags, findingFlags, recordFlags, confinementFlags, outputFlags},
 		formats: report.LintFormats(),
 	}
 }
@@ -244,6 +245,28 @@ standard input.`,
 		},
 		flags:   []flagGroup{infrastructureFlags, confinementFlags, outputFlags},
 		formats: []report.Format{"yaml", report.JSON},
+	}
+}
+
+func lspCommand() command {
+	return command{
+		name:       "lsp",
+		operands:   "[PATH]...",
+		takesPaths: true,
+		run:        (*app).serveEditor,
+		summary:    "show the findings in an editor, as a language server",
+		about: `Speaks the Language Server Protocol on standard input and output. It checks the
+editor's folder, or each PATH in it, with the unsaved text of the open files,
+and shows their findings. It explains a rule on hover, and offers verified fixes
+and ignores as code actions. It writes no file of the project.`,
+		examples: []example{
+			{"", "the command to give an editor"},
+			{"--nodes nodes.yaml", "also place the pods on these nodes"},
+		},
+		flags: []flagGroup{
+			clusterFlags, infrastructureFlags, settingFlags, changeFlags, inputFlags, findingFlags,
+			confinementFlags, editorFlags,
+		},
 	}
 }
 

@@ -34,7 +34,7 @@ func (a *app) confine(configPath string, reports outputs) (*config.Config, error
 	if err := a.confinement.Check(configPath); err != nil {
 		return nil, err
 	}
-	settings, err := config.Read(a.dir, configPath, run.RuleIDs())
+	settings, err := a.readConfig(configPath)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,13 @@ func (a *app) confine(configPath string, reports outputs) (*config.Config, error
 		err = a.setConfinement(checked, slices.Concat(named, sources, others))
 	}
 	return settings, err
+}
+
+func (a *app) readConfig(path string) (*config.Config, error) {
+	if data, isOpen := a.unsaved[a.dir.Target(path)]; isOpen {
+		return config.Parse(a.dir, path, data, run.RuleIDs())
+	}
+	return config.Read(a.dir, path, run.RuleIDs())
 }
 
 func (a *app) setConfinement(checked, named []string) error {

@@ -39,7 +39,8 @@ type flags struct {
 	why             string
 	shrink          bool
 
-	base string
+	base      string
+	ifChanged bool
 
 	format, color string
 	outputs       []string
@@ -61,6 +62,9 @@ const (
 	trustFlags          flagGroup = "Fetching a change"
 	findingFlags        flagGroup = "Findings"
 	changeFlags         flagGroup = "Change"
+	hookFlags           flagGroup = "Hooks"
+	editorFlags         flagGroup = "Editor"
+	recordFlags         flagGroup = "Adopting"
 	fixFlags            flagGroup = "Fixes"
 	scenarioFlags       flagGroup = "Scenario"
 	planFlags           flagGroup = "Plans"
@@ -70,7 +74,7 @@ const (
 
 var allFlagGroups = []flagGroup{
 	clusterFlags, infrastructureFlags, settingFlags, confinementFlags, inputFlags, remoteFlags, lockFlags, trustFlags,
-	changeFlags, findingFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags,
+	changeFlags, hookFlags, editorFlags, findingFlags, recordFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags,
 }
 
 // usualBaseline is the value of a --write-baseline that names no file. No path can be equal to it.
@@ -126,10 +130,15 @@ func (f *flags) define(set *pflag.FlagSet, group flagGroup) {
 		set.StringSliceVar(&f.enable, "enable", nil, "`RULES` show these even if off or below --min-severity")
 		set.StringSliceVar(&f.disable, "disable", nil, "`RULES` turn these off")
 		set.StringVar(&f.baseline, "baseline", "", "`FILE` leave out the findings that it records")
+	case recordFlags:
 		set.StringVar(&f.writeBaseline, "write-baseline", "", "`[FILE]` record today's findings")
 		set.Lookup("write-baseline").NoOptDefVal = usualBaseline
 	case changeFlags:
 		set.StringVar(&f.base, "base", "", "`REV|DIR` what runs now: a git revision, or a folder")
+	case hookFlags:
+		set.BoolVar(&f.ifChanged, "if-changed", false, "skip the run if the edits can affect no manifest")
+	case editorFlags:
+		set.Bool("stdio", true, "changes nothing; some editors always pass it")
 	case fixFlags:
 		set.StringVar(&f.fix, "fix", "", "`[=all]` write verified fixes; all: trade-offs too")
 		set.Lookup("fix").NoOptDefVal = "safe"

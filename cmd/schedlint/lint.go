@@ -49,6 +49,11 @@ func (a *app) check(find func(run.LintOptions) (run.LintResult, error)) (run.Ver
 		signal.Ignore(syscall.SIGPIPE)
 	}
 	render := func(w io.Writer, o report.Options) error { return report.WriteLint(w, result.Report, o) }
+	if !a.flags.diff && lists.All(reports, hasOnlyFindings) {
+		for _, line := range report.ChangeLines(result.Report) {
+			a.say("%s", line)
+		}
+	}
 	writeErr := a.write(reports, render)
 	a.sayWhatReportsOmit(reports, options, result)
 	fixErr := a.finishFixes(result)
@@ -90,6 +95,11 @@ func (a *app) lintOptions(in run.Input) (options run.LintOptions, err error) {
 			DryRun:    f.diff,
 		},
 	}
+	sources, others := in.Config.Paths()
+	options.Named = slices.Concat(a.inputPaths(), sources, others, []string{in.Config.Path})
+	if f.ifChanged {
+		options.IfChangedSince = baseInHook("HEAD")
+	}
 	options.Baseline, err = a.openBaseline(in.Config)
 	return options, err
 }
@@ -107,6 +117,8 @@ func (f flags) checkRules() error {
 	return nil
 }
 
+func hasOnlyFindings(o output) bool { return o.format == report.Short || o.format == report.GitLab }
+
 // sayWhatReportsOmit keeps a terse format from passing or failing in silence.
 func (a *app) sayWhatReportsOmit(reports outputs, options run.LintOptions, result run.LintResult) {
 	findings := result.Report.Findings
@@ -123,7 +135,6 @@ func (a *app) sayWhatReportsOmit(reports outputs, options run.LintOptions, resul
 		}
 		return
 	}
-	hasOnlyFindings := func(o output) bool { return o.format == report.Short || o.format == report.GitLab }
 	if !lists.All(reports, hasOnlyFindings) {
 		return
 	}

@@ -70,6 +70,8 @@ type app struct {
 	invocation
 	// confinement is set by confine.
 	confinement disk.Confinement
+	// unsaved has the text of the files that are open in an editor, by their paths free of links.
+	unsaved map[string][]byte
 }
 
 func (a *app) execute(args []string) run.Verdict {
@@ -110,7 +112,7 @@ func (a *app) fail(err error) run.Verdict {
 	if a.ctx.Err() != nil {
 		return run.Incomplete // The user has interrupted the run, and needs no telling.
 	}
-	for _, cause := range causes(err) {
+	for _, cause := range text.Causes(err) {
 		a.say("schedlint: %v", cause)
 	}
 	if _, isUsage := errors.AsType[usageError](err); isUsage {
@@ -125,17 +127,4 @@ func (a *app) calledAs(c command) string {
 		return a.name + " " + c.name
 	}
 	return a.name
-}
-
-// causes undoes errors.Join.
-func causes(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		return []error{err}
-	}
-	var all []error
-	for _, cause := range joined.Unwrap() {
-		all = append(all, causes(cause)...)
-	}
-	return all
 }

@@ -152,6 +152,9 @@ func (c *Config) checkPolicy(check *checker) {
 		}
 		named[tier.Name] = true
 	}
+	for i, required := range c.Policy.Availability {
+		check.globs(source.Field{"policy", "availability"}.Index(i).Key("namespaces"), required.Namespaces)
+	}
 	for i, taint := range c.Policy.Taints {
 		check.globs(source.Field{"policy", "taints"}.Index(i).Key("namespaces"), taint.Namespaces)
 	}

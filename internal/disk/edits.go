@@ -2,6 +2,7 @@ package disk
 
 import (
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +44,11 @@ func (e Edits) addToFolders(path string) {
 		}
 		e.Folders[dir] = append(e.Folders[dir], name)
 	}
+}
+
+// Paths lists the files that are replaced or absent.
+func (e Edits) Paths() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(e.Replace)), maps.Keys(e.Absent))
 }
 
 // Touch reports whether an edit is to a file or, with below, to anything in a folder.

@@ -11,14 +11,14 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 )
 
-// maxMemoBytes bounds the contents that a memo holds. It forgets them all when they pass that.
+// maxMemoBytes bounds the contents that a memo holds.
 const maxMemoBytes = 32 << 20
 
 // Memoized returns the same disk, which asks the operating system about each path once. It is for
 // one load, during which many releases read the same charts. Its Confinement must not change.
 func (f FS) Memoized() FS {
 	f.View = views.Add(1)
-	f.memo = &memo{}
+	f.memo = newMemo()
 	return f
 }
 
@@ -26,7 +26,7 @@ func (f FS) Memoized() FS {
 func (f FS) Resumed(earlier FS) FS {
 	f.memo = earlier.memo
 	if f.memo == nil || f.View != earlier.View {
-		f.memo = &memo{}
+		f.memo = newMemo()
 	}
 	return f
 }
@@ -37,11 +37,10 @@ type memo struct {
 	refusals parallel.Memo[string, error]
 	infos    parallel.Memo[string, outcome[fs.FileInfo]]
 	listings parallel.Memo[string, outcome[[]fs.DirEntry]]
-
-	mutex sync.Mutex
-	files map[string]contents
-	size  int
+	files    parallel.Cache[string, contents]
 }
+
+func newMemo() *memo { return &memo{files: parallel.Cache[string, contents]{MaxBytes: maxMemoBytes}} }
 
 type outcome[T any] struct {
 	value T
@@ -105,23 +104,10 @@ func (m *memo) readFile(within Confinement, path string) contents {
 	if m == nil {
 		return contentsOf(within.ReadFile(path))
 	}
-	m.mutex.Lock()
-	file, isKnown := m.files[path]
-	m.mutex.Unlock()
+	file, isKnown := m.files.Get(path)
 	if !isKnown {
 		file = contentsOf(within.ReadFile(path))
-		m.keep(path, file)
+		m.files.Put(path, file, len(file.data))
 	}
 	return file
-}
-
-func (m *memo) keep(path string, file contents) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.files == nil || m.size+len(file.data) > maxMemoBytes {
-		m.files = map[string]contents{}
-		m.size = 0
-	}
-	m.files[path] = file
-	m.size += len(file.data)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -39,6 +40,14 @@ func (f FS) IsFile(path string) bool {
 func (f FS) IsStream(path string) bool {
 	info, err := f.Stat(path)
 	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+// HasFiles reports whether a folder holds a file at any depth, as git needs for it to exist.
+func (f FS) HasFiles(dir string) bool {
+	entries, _ := f.ReadDir(dir) // One that cannot be listed holds none.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return !entry.IsDir() || f.HasFiles(filepath.Join(dir, entry.Name()))
+	})
 }
 
 // Repository finds the top of the git work tree that holds dir.

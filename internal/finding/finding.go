@@ -127,6 +127,8 @@ type Skipped struct {
 	Object Object `json:"object,omitzero"`
 	// Rule is set if only that rule has no verdict on the object.
 	Rule string `json:"rule,omitempty"`
+	// InBase is set if the base has left it unchecked too, and the change does not touch it.
+	InBase bool `json:"inBase,omitempty"`
 	// Gap and Location are set if it makes pods, and so draws not-checked.
 	Gap      Gap             `json:"-"`
 	Location source.Location `json:"-"`

@@ -24,6 +24,8 @@ import (
 type Project struct {
 	// Dir is where the paths of the files start.
 	Dir disk.Dir
+	// Unsaved has the contents that take the place of some files, by their paths free of links.
+	Unsaved map[string][]byte
 	// Load reads the manifests, with other contents for some files.
 	Load func(replace map[string][]byte) (loader.Result, error)
 	// Check returns every finding of a unit, even those that the user has

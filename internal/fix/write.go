@@ -45,6 +45,9 @@ func (f *Fixer) read(path string) ([]byte, error) {
 	if data, isEdited := f.files[path]; isEdited {
 		return data, nil
 	}
+	if data, isUnsaved := f.Unsaved[f.Dir.Target(path)]; isUnsaved {
+		return data, nil
+	}
 	data, err := f.originals.read(f.Dir, path)
 	if err != nil {
 		return nil, fmt.Errorf("the file cannot be read: %w", err)

@@ -27,6 +27,8 @@ type Options struct {
 	// error, unknown fields are allowed, placeholders are plain text, and what
 	// has no bearing on scheduling is dropped.
 	Live bool
+	// Memo may be nil. It is not used for Live objects.
+	Memo *Memo
 }
 
 // MadeUpRelease is the name of a Helm release that nobody has named.
@@ -57,6 +59,8 @@ func ReadText(path, text string, options Options) Result {
 	switch {
 	case options.Live:
 		return readDocuments(source.SplitDump(path, text), &options).finish()
+	case options.Memo != nil:
+		return options.Memo.read(path, text, options)
 	case options.Rendered:
 		return readDocuments(source.SplitText(path, text), &options).finish()
 	}

@@ -105,7 +105,7 @@ func (w *workspace) readBase() (err error) {
 			return err
 		}
 	}
-	b.loaded, err = b.read(b.Load.Replace, w.progress("Rendering the base"))
+	b.loaded, err = b.read(nil, w.progress("Rendering the base"))
 	return err
 }
 

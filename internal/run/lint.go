@@ -22,6 +22,12 @@ type LintOptions struct {
 	Placements bool
 	// KeepsUnchanged adds the findings that the base has too, which takes the time to locate them.
 	KeepsUnchanged bool
+	// OnlyReplaced leaves out the units that are not made from a file of Load.Replace, whose paths are then free of links.
+	OnlyReplaced bool
+	// IfChangedSince is a revision. Nothing is checked if no file that differs from it can affect the result.
+	IfChangedSince string
+	// Named are the files that the user has named for reading, such as the config and the inventory.
+	Named []string
 }
 
 // LintResult is a report, and what else the run has to say.
@@ -47,6 +53,10 @@ type linter struct {
 	filter      *triage.Filter
 	// failed holds the units whose check did not finish.
 	failed map[*manifest.Unit]bool
+	// unreached holds the units that are not checked, as the change does not reach them.
+	unreached map[*manifest.Unit]bool
+	// skippedInBase is what the checks of the base's units have left out.
+	skippedInBase []finding.Skipped
 	// joined are the sets of units that were checked together.
 	joined []*manifest.Unit
 	result LintResult
@@ -59,10 +69,13 @@ func Lint(options LintOptions) (LintResult, error) {
 	if err != nil {
 		return LintResult{}, err
 	}
+	l := &linter{workspace: w, options: options}
+	if l.reachesNothing() {
+		return LintResult{Report: report.Lint{Base: l.Base, Rules: rules.All(), Summary: report.Summary{ReachesNothing: true}}}, nil
+	}
 	if err := w.load(); err != nil {
 		return LintResult{}, err
 	}
-	l := &linter{workspace: w, options: options}
 	if w.base != nil {
 		l.checkBase()
 	}
@@ -75,7 +88,8 @@ func Lint(options LintOptions) (LintResult, error) {
 
 // lint runs the stages that follow loading. Each returns data for the next.
 func (l *linter) lint() {
-	alone := l.checkEach(l.units(), "Checking")
+	l.unreached = l.findUnreached()
+	alone := l.checkEach(l.reached(l.units()), "Checking")
 	together := l.checkTogether(alone)
 
 	l.filter = triage.NewFilter(l.options.Settings, l.Config, l.loaded.Units, l.comparison)

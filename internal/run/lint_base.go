@@ -27,6 +27,7 @@ func (l *linter) checkBase() {
 	ofNoUnit := slices.Concat(b.problems(), b.loaded.Unchecked)
 	for _, c := range l.compareWith(lists.Union(changed), false) {
 		ofNoUnit = append(ofNoUnit, c.notChecked()...)
+		l.skippedInBase = append(l.skippedInBase, c.Skipped...)
 	}
 	l.comparison.Add(nil, ofNoUnit, triage.NewIgnores(b.Config, b.loaded.Units...), false)
 }
@@ -61,7 +62,9 @@ func (l *linter) reportBase() {
 	for _, f := range l.problems() {
 		if isLoadError(f) && l.filter.WasUnchanged(f) {
 			reason := "as in the base: " + cmp.Or(f.SharedCause, f.Message)
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: f.Location.Path, Reason: reason})
+			skipped := finding.Skipped{Path: f.Location.Path, Reason: reason}
+			out.Skipped = append(out.Skipped, skipped)
+			l.skippedInBase = append(l.skippedInBase, skipped)
 		}
 	}
 }

@@ -22,6 +22,8 @@ type FixOptions struct {
 	Tradeoffs bool
 	// DryRun keeps Apply from writing; the report is of the files as they are.
 	DryRun bool
+	// Only, if set, picks the findings to fix. They have no lines yet.
+	Only func(finding.Finding) bool
 }
 
 // fix applies the fixes, if that is asked for, and finds suggestions for the findings that remain.
@@ -75,6 +77,7 @@ func (l *linter) fixProject() fix.Project {
 	filter := triage.NewFilter(settings, l.Config, l.loaded.Units, l.comparison)
 	return fix.Project{
 		Dir:      l.Dir,
+		Unsaved:  l.Load.Replace,
 		Load:     func(replace map[string][]byte) (loader.Result, error) { return l.read(replace, nil) },
 		Check:    func(unit *manifest.Unit) (all, wanted []finding.Finding) { return l.checkForFixes(unit, filter) },
 		Editable: l.newEditableCheck(),
@@ -99,9 +102,10 @@ func (l *linter) checkForFixes(unit *manifest.Unit, filter *triage.Filter) (all,
 	// is fixed before the pods that it leaves Pending.
 	slices.SortStableFunc(checked.Findings, compareByCatalogue)
 	ignores := triage.NewIgnores(l.Config, unit)
+	only := l.options.Fixes.Only
 	for _, f := range checked.Findings {
 		ruleSeverity := f.Severity
-		if filter.Decide(&f, ignores) == triage.Shown {
+		if filter.Decide(&f, ignores) == triage.Shown && (only == nil || only(f)) {
 			wanted = append(wanted, f)
 		}
 		// Decide has set the configured severity. The graver of the two counts here, since

@@ -42,6 +42,10 @@ func (l *linter) writeReport(checked []*checkedUnit, pools poolReport) {
 		l.reportBase()
 	}
 	out.Skipped = l.skipped(out.Skipped)
+	if l.base != nil {
+		l.markSkippedInBase(out.Skipped)
+	}
+	out.Summary.Unreached = len(l.loaded.Units) - len(l.reached(l.loaded.Units))
 	out.Summary.Units = len(l.loaded.Units)
 	out.Summary.Objects = l.loaded.Objects
 	out.Summary.Unchecked = len(triage.FoldUnits(notChecked))
@@ -60,6 +64,9 @@ func (l *linter) reportUnit(c *checkedUnit) {
 	out.Findings = append(out.Findings, c.Findings...)
 	isWanted := func(s finding.Skipped) bool { return s.Rule == "" || !l.filter.IsOff(s.Rule) }
 	out.Skipped = append(out.Skipped, lists.Filter(c.Skipped, isWanted)...)
+	if l.base != nil && l.before(c.unit) == nil {
+		l.skippedInBase = append(l.skippedInBase, c.Skipped...)
+	}
 	out.Summary.Workloads += c.Workloads
 	out.Summary.Scenarios += c.Scenarios
 	if len(c.Change.Workloads) > 0 {
@@ -96,7 +103,7 @@ func (l *linter) coverage() triage.Coverage {
 // ran reports whether a rule's silence about a unit means that all is well.
 func (l *linter) ran(unit *manifest.Unit, id string) bool {
 	lacksObjects := unit.Incomplete && id != finding.NotChecked
-	if l.filter.IsOff(id) || l.failed[unit] || lacksObjects {
+	if l.filter.IsOff(id) || l.failed[unit] || l.unreached[unit] || lacksObjects {
 		return false
 	}
 	needsInventory := func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory }

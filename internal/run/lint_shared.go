@@ -24,7 +24,7 @@ func (l *linter) checkTogether(alone []*checkedUnit) []*checkedUnit {
 		}
 		l.compareWith(lists.Without(before, nil), true)
 	}
-	checked := l.checkEach(l.joined, "Checking the units together")
+	checked := l.checkEach(l.reached(l.joined), "Checking the units together")
 	if len(checked) == 0 {
 		return nil
 	}
@@ -49,6 +49,9 @@ func (l *linter) joinedUnits() (joined []*manifest.Unit, skipped []finding.Skipp
 	for i, set := range sets {
 		if i < mostSets {
 			joined = append(joined, set.joined)
+			if lists.All(set.Units, func(unit *manifest.Unit) bool { return l.unreached[unit] }) {
+				l.unreached[set.joined] = true
+			}
 		}
 		for _, unit := range set.Units {
 			if i >= mostSets && !inEarlierSet[unit] {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,7 +135,10 @@ func prepare(in Input) (w *workspace, err error) {
 		return nil, err
 	}
 	w.trust = w.newTrust()
-	return w, nil
+	if w.Base != "" {
+		w.base, err = w.findBase()
+	}
+	return w, err
 }
 
 // prepareWith is given the inventories of the change if it prepares a base.
@@ -218,12 +222,6 @@ func (w *workspace) holds(folder, path string) bool {
 
 // load fetches, if that is asked for, and loads the input and its base.
 func (w *workspace) load() (err error) {
-	if w.Base != "" {
-		w.base, err = w.findBase()
-		if err != nil {
-			return err
-		}
-	}
 	if w.Fetch {
 		fetched, err := w.fetch(false)
 		if err != nil {
@@ -251,11 +249,15 @@ func (w *workspace) checkSelected(ofHelmfiles []string) error {
 	return nil
 }
 
-// read loads the input, with other contents for some files.
+// read loads the input, with other contents for some files, beside those that its options replace.
 func (w *workspace) read(replace map[string][]byte, progress func(done, total int)) (loader.Result, error) {
 	options := w.Load
 	options.Stdin = bytes.NewReader(w.stdin)
-	options.Replace = replace
+	options.Replace = map[string][]byte{}
+	maps.Copy(options.Replace, w.Load.Replace)
+	for path, data := range replace {
+		options.Replace[w.Dir.Target(path)] = data
+	}
 	options.Progress = progress
 	return loader.LoadContext(w.Context, options)
 }

@@ -1,12 +1,16 @@
-// Package policy holds a team's own demands on priorities and taints, and the sidecars of its platform.
+// Package policy holds a team's own demands on priorities, taints and availability, and the sidecars of its platform.
 package policy
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
 
 // Policy is the `policy` section of the config.
 type Policy struct {
-	Tiers  []Tier  `json:"tiers,omitempty"`
-	Taints []Taint `json:"taints,omitempty"`
+	Tiers        []Tier         `json:"tiers,omitempty"`
+	Taints       []Taint        `json:"taints,omitempty"`
+	Availability []Availability `json:"availability,omitempty"`
 }
 
 // Tier is a PriorityClass that the team allows.
@@ -28,6 +32,37 @@ type Taint struct {
 	// RequiresResource is a resource that a tolerating pod must request.
 	RequiresResource string `json:"requiresResource,omitempty"`
 }
+
+// Availability says how many pods some workloads must keep through some events.
+type Availability struct {
+	// Namespaces, which holds globs, and PodLabels narrow the workloads.
+	Namespaces []string          `json:"namespaces,omitempty"`
+	PodLabels  map[string]string `json:"podLabels,omitempty"`
+	Survives   []Event           `json:"survives"`
+	// MinAvailable is a number or a percentage. It defaults to 1.
+	MinAvailable *intstr.IntOrString `json:"minAvailable,omitempty"`
+}
+
+// Needed is MinAvailable among so many replicas.
+func (a Availability) Needed(replicas int) int {
+	const roundUp = true
+	needed, err := intstr.GetScaledValueFromIntOrPercent(a.MinAvailable, replicas, roundUp)
+	if err != nil {
+		return 1 // There is none, since the config's schema refuses any other form.
+	}
+	return needed
+}
+
+// Event is something that takes pods away.
+type Event string
+
+// The events are the drain of one node, and the loss of one node, of one zone, or of all spot nodes.
+const (
+	Drain Event = "drain"
+	Node  Event = "node"
+	Zone  Event = "zone"
+	Spot  Event = "spot"
+)
 
 // Sidecar is a container that a webhook injects. One with the name of a built-in
 // sidecar gives that its size.

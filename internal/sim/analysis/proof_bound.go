@@ -49,7 +49,7 @@ func (a *Analysis) tightestBound(w *cluster.Workload, acrossRevisions bool) Caus
 	open, closed := a.withStayingPods(w, a.candidateNodes(w))
 	candidates := slices.Concat(open, closed)
 	staying := len(w.StayingPods())
-	nodes := sumOver(candidates, func(candidateNode) int { return 1 })
+	nodes := countNodes(candidates)
 	if nodes == len(closed) {
 		return Cause{Reason: SeveralReasons, Workload: w, Bound: &Bound{MaxPods: staying}}
 	}

@@ -34,6 +34,9 @@ func headrooms(c *cluster.Cluster) []outcome.Headroom {
 			continue
 		}
 		answer := outcome.Headroom{Object: state.Ref, Part: state.Part, Unit: c.Unit, Replicas: state.Replicas}
+		if state.PodInfo() != nil {
+			answer.Nodes = len(sim.Scheduler.View(state.PodInfo()).Eligibility().Nodes)
+		}
 		if refusal := state.Refusal(); refusal != nil {
 			answer.Limit = "admission"
 			answer.Message = refusal.Reason
@@ -106,7 +109,7 @@ func roomLeft(sim *scenario.Simulation, state *scenario.WorkloadState) (left roo
 	if sample == nil || len(sample.Mounts) > 0 {
 		return room{}, false
 	}
-	canAddNodes := len(sim.Cluster.TemplateNodes()) > 0
+	canAddNodes := len(sim.Scheduler.View(state.PodInfo()).Eligibility().Templates) > 0
 	if canAddNodes || isLimitedByMoreThanResources(state.Pod) {
 		return room{}, false
 	}

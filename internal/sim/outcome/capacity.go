@@ -27,6 +27,8 @@ type Headroom struct {
 	Part     string `json:"part,omitempty"`
 	Unit     string `json:"unit"`
 	Replicas int    `json:"replicas"`
+	// Nodes counts those that its pods select and tolerate. Only their room counts.
+	Nodes int `json:"nodes"`
 	// MaxReplicas is the most that run; with one more, a pod does not.
 	MaxReplicas int `json:"maxReplicas"`
 	// AtLeast is set when the search ended at MaxReplicas without meeting a limit.

@@ -56,10 +56,11 @@ func (a *App) closeness(other *manifest.Object) int {
 // of clusters, also has the objects that were found elsewhere.
 func (s *pass) context(a *App) gitops.Context {
 	return gitops.Context{
-		Files:   s.loader.Files,
-		Roots:   a.root.tops,
-		Remotes: s.loader.Remotes,
-		Runner:  s.loader.Runner,
+		Files:     s.loader.Files,
+		Roots:     a.root.tops,
+		Remotes:   s.loader.Remotes,
+		Addresses: &s.loader.Addresses,
+		Runner:    s.loader.Runner,
 		Objects: func(kind, name string) []*manifest.Object {
 			if name == "" {
 				return s.findAnywhere(kind, name, a)

@@ -14,6 +14,7 @@ import (
 	"github.com/schedlint/schedlint/internal/jsonnet"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/kustomize"
@@ -29,6 +30,8 @@ type Context struct {
 	// Roots are the folders that may be the top of the repository, the likeliest first.
 	Roots   []string
 	Remotes remote.Store
+	// Addresses keeps those of each root's remotes, for all the objects of a load.
+	Addresses *parallel.Memo[string, []string]
 	// Runner runs the templates of an ApplicationSet.
 	Runner render.Runner
 	// Objects lists the loaded objects of a kind, the nearest first. An empty name stands for any.

@@ -195,14 +195,19 @@ var remoteAddress = regexp.MustCompile(`(?m)^\s*url\s*=\s*((?:https?|ssh|git)://
 
 // ownAddresses gives the owner and name of each of the repository's remotes.
 func (r *resolver) ownAddresses() []string {
-	// The confinement closes .git, but only these addresses are taken from there.
-	unconfined := disk.FS{}
 	var addresses []string
 	for _, root := range r.Roots {
-		config, _ := unconfined.Read(filepath.Join(root, ".git", "config")) // Without one, there are no remotes.
-		for _, match := range remoteAddress.FindAllSubmatch(config, -1) {
-			addresses = append(addresses, ownerAndName(string(match[1])))
-		}
+		addresses = append(addresses, r.Addresses.Get(root, func() []string { return addressesAt(root) })...)
+	}
+	return addresses
+}
+
+func addressesAt(root string) (addresses []string) {
+	// The confinement closes .git, but only these addresses are taken from there.
+	unconfined := disk.FS{}
+	config, _ := unconfined.Read(filepath.Join(root, ".git", "config")) // Without one, there are no remotes.
+	for _, match := range remoteAddress.FindAllSubmatch(config, -1) {
+		addresses = append(addresses, ownerAndName(string(match[1])))
 	}
 	return addresses
 }

@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	jsonyaml "sigs.k8s.io/yaml"
 
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/loader/internal/problem"
 	"github.com/schedlint/schedlint/loader/internal/tree"
@@ -89,10 +90,20 @@ func (v Values) mergeInto(merged map[string]any) error {
 	case v.Set != "":
 		return strvals.ParseInto(v.Set, merged)
 	}
-	values, err := parseValues(v.YAML)
-	mergeMaps(merged, values)
-	return err
+	values, isParsed := parsedLayers.Get(string(v.YAML))
+	if !isParsed {
+		var err error
+		if values, err = parseValues(v.YAML); err != nil {
+			return err
+		}
+		parsedLayers.Put(string(v.YAML), values, len(v.YAML))
+	}
+	mergeMaps(merged, cloneMap(values))
+	return nil
 }
+
+// parsedLayers holds values by their text, as many releases share a file.
+var parsedLayers = parallel.Cache[string, map[string]any]{MaxBytes: 8 << 20}
 
 // parseValues merges a file's documents. Helm's own parser reads the scalars,
 // so that `yes` and 0644 mean what they mean to Helm.

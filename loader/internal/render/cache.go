@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/store"
@@ -22,42 +23,81 @@ type Seen struct {
 // what it last asked of the disk, and under the job with the answers, its result. An edit changes
 // an answer and with it the key, so that no entry is ever stale.
 func Cached(runner Runner, entries *store.Store) Runner {
-	return runnerFunc(func(job Job) Result {
-		subject, err := job.subject()
-		if err != nil || job.Task != nil && job.Task.Describe().AsksGit {
-			return runner.Run(job)
-		}
-		var accesses []disk.Access
-		var result Result
-		if entries.Get(subject, &accesses) {
-			answers := job.Files.Ask(accesses).Fingerprint()
-			if entries.Get(job.resultKey(subject, answers), &result) {
-				return result
-			}
-		}
-		result = runner.Run(job)
-		seen := result.Seen
-		if seen == nil {
-			return result
-		}
-		result.Seen = nil
-		entries.Put(job.resultKey(subject, seen.Fingerprint), result)
-		if len(accesses) == 0 || !slices.Equal(seen.Accesses, accesses) {
-			entries.Put(subject, seen.Accesses)
-		}
+	return &cached{runner: runner, entries: entries}
+}
+
+// cached is for one load, during which the files stay as they are.
+type cached struct {
+	runner  Runner
+	entries *store.Store
+	// seen has the Seen of each jobKey, so that the questions about a release need not look again.
+	seen sync.Map
+}
+
+func (c *cached) Run(job Job) Result {
+	key, err := job.key()
+	if err != nil || job.Task != nil && job.Task.Describe().AsksGit {
+		return c.runner.Run(job)
+	}
+	var result Result
+	expected, isKnown := c.expect(job, key)
+	if isKnown && c.entries.Get(job.resultKey(key, expected), job.answerIn(&result)) {
 		return result
-	})
+	}
+	result = c.runner.Run(job)
+	if result.Seen == nil {
+		return result
+	}
+	seen := *result.Seen
+	result.Seen = nil
+	c.seen.Store(key, seen)
+	c.entries.Put(job.resultKey(key, seen), job.answerIn(&result))
+	if !isKnown || !slices.Equal(seen.Accesses, expected.Accesses) {
+		c.entries.Put(key.subject, seen.Accesses)
+	}
+	return result
 }
 
-// subject is equal for the same task, and for all questions about the same release. Of the files
-// it covers only the working folder, from which messages write their paths.
-func (j Job) subject() (store.Key, error) {
-	return digestOf(j.Files.Base, j.Chart, fmt.Sprintf("%T", j.Task), j.Task)
+// expect gives what the job would see now, if it asked what it did the last time.
+func (c *cached) expect(job Job, key jobKey) (seen Seen, isKnown bool) {
+	if known, found := c.seen.Load(key); found {
+		return known.(Seen), true
+	}
+	if !c.entries.Get(key.subject, &seen.Accesses) {
+		return Seen{}, false
+	}
+	seen.Fingerprint = job.Files.Ask(seen.Accesses).Fingerprint()
+	c.seen.Store(key, seen)
+	return seen, true
 }
 
-func (j Job) resultKey(subject store.Key, answers [sha256.Size]byte) store.Key {
-	key, _ := digestOf(subject[:], answers[:], j.Lines, j.Probe) // These hold only texts and numbers.
-	return key
+// answerIn points to the part of a result that a job is for. Decoding less is much quicker.
+func (j Job) answerIn(result *Result) any {
+	switch {
+	case j.Lines != nil:
+		return &result.Lines
+	case j.Probe != nil:
+		return &result.Answer
+	}
+	return result
+}
+
+// jobKey is equal for the same task on the same files, and so for all questions about one release.
+type jobKey struct {
+	// subject holds from one run to the next. Of the files it covers only the working folder, from
+	// which messages write their paths.
+	subject store.Key
+	files   disk.Identity
+}
+
+func (j Job) key() (jobKey, error) {
+	subject, err := digestOf(j.Files.Base, j.Chart, fmt.Sprintf("%T", j.Task), j.Task)
+	return jobKey{subject: subject, files: j.Files.Identity()}, err
+}
+
+func (j Job) resultKey(key jobKey, seen Seen) store.Key {
+	digest, _ := digestOf(key.subject[:], seen.Fingerprint[:], j.Lines, j.Probe) // These are only texts and numbers.
+	return digest
 }
 
 func digestOf(parts ...any) (store.Key, error) {

@@ -6,7 +6,6 @@ import (
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
 	"github.com/schedlint/schedlint/loader/internal/problem"
-	"github.com/schedlint/schedlint/loader/internal/store"
 )
 
 // worker does one job at a time.
@@ -16,17 +15,11 @@ type worker struct {
 	library    helm.ChartCache
 	// The last release is kept, because questions about one chart come in a row.
 	release    *helm.Release
-	releaseKey releaseKey
+	releaseKey jobKey
 	// releaseLog has what the release was made from.
 	releaseLog disk.Log
 	// files are those of the last job, whose memo serves the next.
 	files disk.FS
-}
-
-// releaseKey is equal for jobs about the same chart, with the same values, on the same files.
-type releaseKey struct {
-	subject store.Key
-	files   disk.Identity
 }
 
 func (w *worker) run(job Job) (result Result) {
@@ -67,11 +60,10 @@ func (w *worker) runTask(job Job) (Result, error) {
 
 func (w *worker) runChart(job Job) (result Result, err error) {
 	defer w.limitTime()()
-	subject, err := job.subject()
+	key, err := job.key()
 	if err != nil {
 		return result, err
 	}
-	key := releaseKey{subject: subject, files: job.Files.Identity()}
 	isQuestion := job.Lines != nil || job.Probe != nil
 	isLoaded := w.release != nil && key == w.releaseKey
 	if !isQuestion || !isLoaded {

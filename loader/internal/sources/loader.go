@@ -22,7 +22,8 @@ type Options struct {
 	Exclude []string
 	Remotes remote.Store
 	Runner  render.Runner
-	// Progress may be nil.
+	// Decoded and Progress may be nil.
+	Decoded   *manifest.Memo
 	Progress  func(done, total int)
 	Workloads []manifest.WorkloadMapping
 }
@@ -35,9 +36,12 @@ type Loader struct {
 	Runner  render.Runner
 	// Named holds the paths that were asked for, by the command line or by an environment.
 	Named []string
+	// Addresses is that of gitops.Context.
+	Addresses parallel.Memo[string, []string]
 
 	// ctx ends the load early. The parts are then incomplete, and must not be used.
 	ctx         context.Context
+	decoded     *manifest.Memo
 	workloads   []manifest.WorkloadMapping
 	progress    progress
 	controllers []Controller
@@ -60,6 +64,7 @@ func NewLoader(ctx context.Context, options Options) (*Loader, error) {
 		Remotes:        options.Remotes,
 		Runner:         options.Runner,
 		ctx:            ctx,
+		decoded:        options.Decoded,
 		workloads:      options.Workloads,
 		progress:       progress{report: options.Progress},
 		kinds:          map[groupKind]*Kind{},
@@ -157,7 +162,7 @@ func (l *Loader) UsedVariables() bool { return l.usedVariables.Load() }
 
 // ReadOptions are those for manifest.Read, with the namespace of objects that name none.
 func (l *Loader) ReadOptions(namespace string) manifest.Options {
-	return manifest.Options{Namespace: namespace, Workloads: l.workloads}
+	return manifest.Options{Namespace: namespace, Workloads: l.workloads, Memo: l.decoded}
 }
 
 // CountUse notes a part that has its place in a unit. It is not safe for concurrent use.

@@ -10,9 +10,7 @@ import (
 )
 
 const (
-	// maxFolderBytes is what the folder is trimmed to.
-	maxFolderBytes = 256 << 20
-	// trimsPerFilling is how often it is trimmed, on average, while that much is written.
+	// trimsPerFilling is how often a folder is trimmed, on average, while as much is written as it may hold.
 	trimsPerFilling = 8
 	// blockBytes is the least that a file takes on a disk.
 	blockBytes = 4 << 10
@@ -38,7 +36,7 @@ func openFolder(path string) (*folder, error) {
 		return nil, err
 	}
 	root, err := os.OpenRoot(path)
-	return &folder{root: root, maxBytes: maxFolderBytes}, err
+	return &folder{root: root, maxBytes: maxBytes}, err
 }
 
 func (f *folder) close() { f.root.Close() }

@@ -1,31 +1,18 @@
 package store
 
-import "sync"
-
-// maxMemoryBytes is the size at which a store in memory starts afresh.
-const maxMemoryBytes = 256 << 20
+import "github.com/schedlint/schedlint/internal/parallel"
 
 type memory struct {
-	mutex   sync.Mutex
-	entries map[string][]byte
-	size    int
+	entries parallel.Cache[string, []byte]
 }
+
+func newMemory() *memory { return &memory{entries: parallel.Cache[string, []byte]{MaxBytes: maxBytes}} }
 
 func (m *memory) read(name string) []byte {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return m.entries[name]
+	entry, _ := m.entries.Get(name)
+	return entry
 }
 
-func (m *memory) write(name string, entry []byte) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.entries == nil || m.size+len(entry) > maxMemoryBytes {
-		m.entries = map[string][]byte{}
-		m.size = 0
-	}
-	m.entries[name] = entry
-	m.size += len(entry)
-}
+func (m *memory) write(name string, entry []byte) { m.entries.Put(name, entry, len(entry)) }
 
 func (*memory) close() {}

@@ -16,6 +16,9 @@ import (
 	"slices"
 )
 
+// maxBytes is the size that a store is trimmed to.
+const maxBytes = 256 << 20
+
 // Key is a digest of everything that a value depends on.
 type Key = [sha256.Size]byte
 
@@ -35,7 +38,7 @@ type medium interface {
 }
 
 // InMemory returns a store that lasts as long as the process.
-func InMemory() *Store { return &Store{medium: &memory{}} }
+func InMemory() *Store { return &Store{medium: newMemory()} }
 
 // Open returns a store that later runs of this build share. It is in memory if the folder cannot be used.
 func Open(path string) *Store {
