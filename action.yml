@@ -34,6 +34,12 @@ inputs:
   fetch:
     description: Set to true to download remote charts, bases and repositories first (--fetch). They are cached between runs.
     default: "false"
+  comment:
+    description: Set to true to post the summary as one comment on the pull request, and to update that on each push. The job needs the permission pull-requests write.
+    default: "false"
+  token:
+    description: The token that posts the comment.
+    default: ${{ github.token }}
   allow-hosts:
     description: Hosts, one a line, from which a pull request may fetch a source that its base does not name, with the runner's logins and at a private address (--allow-host).
   confine:
@@ -109,9 +115,25 @@ runs:
       if: inputs.fetch == 'true'
       uses: actions/cache@v5
       with:
-        path: ${{ runner.temp }}/schedlint-cache
+        path: |
+          ${{ runner.temp }}/schedlint-cache/*
+          !${{ runner.temp }}/schedlint-cache/rendered
         key: schedlint-sources-${{ hashFiles('**/schedlint.lock') }}
         restore-keys: schedlint-sources-
+
+    - name: Find the cache
+      id: rendered
+      shell: bash
+      env:
+        INPUT_FETCH: ${{ inputs.fetch }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" locate
+
+    - name: Restore what has been rendered
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.rendered.outputs.path }}
+        key: ${{ steps.rendered.outputs.prefix }}${{ github.sha }}
+        restore-keys: ${{ steps.rendered.outputs.prefix }}
 
     - name: Run schedlint
       id: lint
@@ -132,8 +154,18 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
         INPUT_ALLOW_HOSTS: ${{ inputs.allow-hosts }}
         INPUT_CONFINE: ${{ inputs.confine }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" lint
+
+    # A run that finds a fault has rendered as much as one that does not.
+    - name: Save what has been rendered
+      if: ${{ !cancelled() && steps.lint.outputs.sarif-file != '' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.rendered.outputs.path }}
+        key: ${{ steps.rendered.outputs.prefix }}${{ github.sha }}

@@ -106,26 +106,3 @@ dependencies: [{name: web, version: 0.1.0, repository: "https://charts.example.c
 		})
 	}
 }
-
-func TestOnlyWhatAnEditTouchesIsRenderedAgain(t *testing.T) {
-	dir := repository(t, overlays+umbrella)
-	remembering := loader.NewRenderer()
-	defer remembering.Close()
-	remembering.Remember()
-	loadEdited := func(replace map[string][]byte) loader.Result {
-		result, err := loader.Load(loader.Options{Dir: dir, Replace: replace, Renderer: remembering})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return result
-	}
-	loadEdited(nil)
-
-	// A change on disk, which is against the rules, shows which units are taken from memory.
-	write(t, dir, "base/web.yaml", expand("@deployment web 2"))
-	write(t, dir, "shop/values.yaml", "web: {replicas: 6}")
-	newTemplate := map[string][]byte{"web/templates/api.yaml": []byte(expand("@deployment api 1"))}
-	expect(t, loadEdited(newTemplate), "dev: web=1", "prod: web=5", "shop: api=1 db=1 web=6")
-	sameOverlay := map[string][]byte{"dev/kustomization.yaml": []byte("resources: [../base]")}
-	expect(t, loadEdited(sameOverlay), "dev: web=2", "prod: web=5", "shop: db=1 web=5")
-}

@@ -32,7 +32,7 @@ func NewCachingRenderer(options Options) *Renderer {
 	r := NewRenderer()
 	files, err := options.files()
 	cache := options.cacheDir()
-	if err == nil && cache != "" && !files.Confinement.Encloses(cache) {
+	if err == nil && cache != "" && !files.Confinement.Dir.ConfineToProjects(options.Paths...).Encloses(cache) {
 		r.rendered = store.Open(filepath.Join(files.Abs(cache), renderedFolder))
 	}
 	return r

@@ -104,7 +104,7 @@ func TestHostileTextAddsNoXML(t *testing.T) {
 	if err := xml.Unmarshal([]byte(render(t, poisoned(shopLint()), as(report.JUnit))), &got); err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, got.Cases[0].Failure, "</script><img src=x> [x](1) ]]>")
+	wantText(t, got.Cases[1].Failure, "</script><img src=x> [x](1) ]]>")
 }
 
 func TestHostileTextAddsNoMarkdown(t *testing.T) {

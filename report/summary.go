@@ -69,8 +69,8 @@ func checked(s Summary) string {
 		words += ", through " + text.Count(s.Scenarios, "scenario")
 	}
 	if s.Unreached > 0 {
-		words += fmt.Sprintf("; the change does not reach %d of the units, so it left %s out",
-			s.Unreached, text.Plural(s.Unreached, "that", "those"))
+		words += "; " + text.Count(s.Unreached, "unit") + " that the change does not reach " +
+			text.Plural(s.Unreached, "was", "were") + " not checked again"
 	}
 	if s.Unchecked > 0 {
 		rest := text.Plural(s.Unchecked, "that makes pods was not checked", "that make pods were not checked")

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# The steps of action.yml: action.sh plan | build | lint.
+# The steps of action.yml: action.sh plan | build | locate | lint.
 # Inputs arrive in INPUT_* variables, and are never evaluated or echoed.
 # This must also run on the bash 3.2 of macOS.
 set -euo pipefail
+
+# Only the comment needs the token, so no other program inherits it.
+token=${INPUT_TOKEN:-}
+unset INPUT_TOKEN
 
 output() { printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"; }
 
@@ -36,6 +40,17 @@ build() {
   cd "$GITHUB_ACTION_PATH"
   CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' GOOS='' GOARCH='' \
     go build -trimpath -buildvcs=false -ldflags '-s -w' -o "$INPUT_BINARY" ./cmd/schedlint
+}
+
+# locate names the folder in which schedlint will keep what it renders, and the start of its cache key.
+locate() {
+  local cache=${XDG_CACHE_HOME:-$HOME/.cache}/schedlint
+  if [[ $RUNNER_OS == macOS ]]; then cache=$HOME/Library/Caches/schedlint; fi
+  if [[ $RUNNER_OS == Windows ]]; then cache=$LOCALAPPDATA/schedlint; fi
+  cache=${SCHEDLINT_CACHE:-$cache}
+  if [[ ${INPUT_FETCH:-} == true ]]; then cache=$RUNNER_TEMP/schedlint-cache; fi
+  output path "$cache/rendered"
+  output prefix "schedlint-rendered-$RUNNER_OS-$RUNNER_ARCH-${GITHUB_JOB:-}-"
 }
 
 # add_lines PREFIX TEXT adds an argument for each line of TEXT that is not blank.
@@ -124,9 +139,9 @@ run_schedlint() {
 
 # show_inert prints a file without letting the runner obey commands in it.
 show_inert() {
-  local token
-  token=$(head -c 32 /dev/urandom | sha256)
-  printf '::stop-commands::%s\n%s\n::%s::\n' "$token" "$(cat "$1")" "$token"
+  local resume
+  resume=$(head -c 32 /dev/urandom | sha256)
+  printf '::stop-commands::%s\n%s\n::%s::\n' "$resume" "$(cat "$1")" "$resume"
 }
 
 # summary_count NAME FILE reads a number from the summary of a JSON report.
@@ -138,6 +153,19 @@ summary_count() {
   fi
 }
 
+# comment FILE posts a summary on the pull request. If it cannot, the job summary has to do.
+comment() {
+  local name
+  if [[ ${INPUT_COMMENT:-} != true || ${GITHUB_EVENT_NAME:-} != pull_request* ]]; then return; fi
+  # Steps that check different things each keep a comment of their own.
+  name=$(printf '%s\n' "${INPUT_WORKING_DIRECTORY:-}" "${INPUT_PATHS:-}" "${INPUT_ENVIRONMENT:-}" | sha256)
+  if ! TOKEN=$token bash "$GITHUB_ACTION_PATH/scripts/comment.sh" "${name:0:12}" "$1" 2>"$1.log"; then
+    show_inert "$1.log"
+    echo "::notice title=schedlint::The comment could not be posted, so the report is in the job summary alone." \
+      "The token needs pull-requests: write, which it never has for a fork."
+  fi
+}
+
 lint() {
   local reports status=0 name sarif=''
   reports=$(mktemp -d "$RUNNER_TEMP/schedlint.XXXXXX")
@@ -146,12 +174,13 @@ lint() {
 
   if [[ -s $reports/schedlint.sarif ]]; then
     sarif=$reports/schedlint.sarif
-    cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
   else
     status=2
     echo "::error title=schedlint::Nothing was checked. This step's log says why."
-    printf '## schedlint: nothing was checked\n\nThe log of the step says why.\n' >>"$GITHUB_STEP_SUMMARY"
+    printf '## schedlint: nothing was checked\n\nThe log of the step says why.\n' >"$reports/summary.md"
   fi
+  cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
+  comment "$reports/summary.md"
   for name in errors warnings notes; do
     output "$name" "$(summary_count "$name" "$reports/report.json")"
   done
@@ -161,9 +190,9 @@ lint() {
 }
 
 case ${1:-} in
-plan | build | lint) "$1" ;;
+plan | build | locate | lint) "$1" ;;
 *)
-  echo "usage: action.sh plan | build | lint" >&2
+  echo "usage: action.sh plan | build | locate | lint" >&2
   exit 2
   ;;
 esac

@@ -20,6 +20,9 @@ func TestMain(m *testing.M) {
 	if loader.ServeRenderer() {
 		return
 	}
+	if os.Getenv("SCHEDLINT_CACHE") == "" {
+		_ = os.Setenv("SCHEDLINT_CACHE", os.DevNull) // The tests keep out of the user's own cache.
+	}
 	testscript.Main(m, map[string]func(){"schedlint": main, "kubectl-schedlint": main})
 }
 

@@ -55,7 +55,11 @@ func setAAndC(t *testing.T, text string, documents ...document) (string, error) 
 			textEdit{at, finding.Edit{Field: source.Field{"a"}, Value: "2"}},
 			textEdit{at, finding.Edit{Field: source.Field{"c"}, Value: "3"}})
 	}
-	files, err := f.rewrite(edits)
+	splices, err := f.splicesFor(edits)
+	if err != nil {
+		return "", err
+	}
+	files, err := f.rewrite(splices)
 	return string(files[""]), err
 }
 

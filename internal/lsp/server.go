@@ -40,7 +40,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		edited:  make(chan struct{}, 1),
 		files:   map[uri.URI]*openFile{},
 	}
-	conn.Go(ctx, protocol.CancelHandler(inOrder(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
+	conn.Go(ctx, inOrder(ctx, protocol.CancelHandler(protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))))
 	go func() {
 		<-conn.Done()
 		stop()
@@ -56,10 +56,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 
 // inOrder handles each message before it reads the next, as edits need. The library's own chain does
 // not. Only code actions, which take long, run beside the rest.
-func inOrder(handle jsonrpc2.Handler) jsonrpc2.Handler {
-	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+func inOrder(ctx context.Context, handle jsonrpc2.Handler) jsonrpc2.Handler {
+	// The library recycles a request's context, so no other may be derived from that.
+	return func(recycled context.Context, request *jsonrpc2.Request) (any, error) {
 		if request.Method() == protocol.MethodTextDocumentCodeAction {
-			jsonrpc2.Async(ctx)
+			jsonrpc2.Async(recycled)
 		}
 		result, err := handle(ctx, request)
 		if !request.IsCall() {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -195,4 +196,17 @@ func TestActionBuildsForTheRunnerWhateverTheJobHasSet(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "a b", "schedlint")
 	runScript(t, root, "scripts/action.sh build", "INPUT_BINARY="+binary, "GOOS=plan9", recordingGo(t)).want(t, 0)
 	wantText(t, read(t, binary), "CGO_ENABLED=0 GOOS= GOARCH= go build", "./cmd/schedlint")
+}
+
+func TestActionCachesTheFolderThatSchedlintFills(t *testing.T) {
+	workspace := newFolder(t, chart("chart", "1"))
+	home := []string{"HOME=" + t.TempDir(), "XDG_CACHE_HOME=", "SCHEDLINT_CACHE="}
+	if runtime.GOOS == "darwin" {
+		home = append(home, "RUNNER_OS=macOS")
+	}
+	located := runScript(t, workspace, `"$GITHUB_ACTION_PATH/scripts/action.sh" locate`, home...)
+	runAction(t, workspace, map[string]string{"confine": "false"}, home...).want(t, 0)
+	if entries, err := os.ReadDir(located.outputs["path"]); len(entries) == 0 {
+		t.Errorf("there is nothing to keep in %s: %v", located.outputs["path"], err)
+	}
 }

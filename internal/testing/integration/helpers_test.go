@@ -28,6 +28,9 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		binaries, err = os.MkdirTemp("", "schedlint")
 	}
+	if err == nil {
+		err = os.Setenv("SCHEDLINT_CACHE", filepath.Join(binaries, "cache"))
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

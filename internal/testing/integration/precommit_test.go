@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// tryHook has the real pre-commit run a hook of a repository on three commits.
+// tryHook has the real pre-commit run a hook of a repository on four commits.
 func tryHook(t *testing.T, repository, hook string, environment ...string) {
 	const (
 		class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: high}\nvalue: 1000\n"
@@ -35,6 +35,11 @@ func tryHook(t *testing.T, repository, hook string, environment ...string) {
 	git(t, project, "commit", "--message=Scale")
 	git(t, project, "rm", "app/class.yaml")
 	try().want(t, 1, "priority-class-unknown")
+
+	// The fault is still there, but this commit has nothing to do with it.
+	git(t, project, "commit", "--message=Delete")
+	write(t, project, map[string]string{"README.md": "# Shop\n"})
+	try().want(t, 0, "Passed")
 }
 
 func TestSystemHook(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -67,7 +68,7 @@ func runScript(t *testing.T, workspace, script string, environment ...string) st
 
 var inputReference = regexp.MustCompile(`inputs\.([a-z-]+)`)
 
-// runAction runs the last step of action.yml, with its env filled from the inputs.
+// runAction runs the step of action.yml that checks, with its env filled from the inputs.
 func runAction(t *testing.T, workspace string, inputs map[string]string, environment ...string) stepResult {
 	t.Helper()
 	definition := decode[action](t, read(t, root, "action.yml"))
@@ -77,15 +78,15 @@ func runAction(t *testing.T, workspace string, inputs map[string]string, environ
 	}
 	values["binary"] = schedlint(t)
 	maps.Copy(values, inputs)
-	last := definition.Runs.Steps[len(definition.Runs.Steps)-1]
-	for variable, expression := range last.Env {
+	lint := definition.Runs.Steps[slices.IndexFunc(definition.Runs.Steps, func(s step) bool { return s.ID == "lint" })]
+	for variable, expression := range lint.Env {
 		input := inputReference.FindStringSubmatch(expression)[1]
 		environment = append(environment, variable+"="+values[input])
 	}
-	ended := runScript(t, workspace, last.Run, environment...)
+	ended := runScript(t, workspace, lint.Run, environment...)
 	for name, output := range definition.Outputs {
 		_, isSet := ended.outputs[name]
-		isPassedOn := output.Value == "${{ steps."+last.ID+".outputs."+name+" }}"
+		isPassedOn := output.Value == "${{ steps."+lint.ID+".outputs."+name+" }}"
 		if !isSet || !isPassedOn {
 			t.Errorf("the output %s is not set", name)
 		}

@@ -41,7 +41,7 @@ func TestAChangeGetsLoginsOnlyForWhatItsBaseNames(t *testing.T) {
 	committed(t, u.project)
 
 	write(t, u.project, map[string]string{"shop.yaml": application("shop", server.URL, "2.0.0")})
-	u.run("--fetch", "--base", "main").want(t, 0, "Checked 1 workload")
+	u.run("--fetch", "--base", "main").want(t, 0, "among 2 objects")
 
 	write(t, u.project, map[string]string{"secret.yaml": application("secret", server.URL, "1.0.0")})
 	host := server.Listener.Addr().String()

@@ -2,6 +2,7 @@ package remote
 
 import (
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +28,15 @@ var lockSchema = schema.New(schemaText)
 
 // Lock pins sources.
 type Lock map[Key]Pin
+
+// MarshalJSON makes the pins a part of a job's key in the cache. It is not the form of the lock's file.
+func (l Lock) MarshalJSON() ([]byte, error) {
+	pins := map[string]Pin{}
+	for key, pin := range l {
+		pins[fmt.Sprintf("%q", key)] = pin
+	}
+	return json.Marshal(pins)
+}
 
 // Key is what a lock knows a source by.
 type Key struct {

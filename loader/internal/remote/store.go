@@ -17,7 +17,7 @@ type Store struct {
 	// Cache and the paths of Mappings are absolute.
 	Cache    string
 	Mappings []Mapping
-	Pins     Lock `json:"-"`
+	Pins     Lock
 }
 
 // Mapping says that the sources whose URL matches a glob are at a local path.

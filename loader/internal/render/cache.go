@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -103,4 +104,26 @@ func (j Job) resultKey(key jobKey, seen Seen) store.Key {
 func digestOf(parts ...any) (store.Key, error) {
 	text, err := json.Marshal(parts)
 	return sha256.Sum256(text), err
+}
+
+// fieldHiddenFromJSON names a field that a child would get, and that digestOf would leave out.
+func fieldHiddenFromJSON(t reflect.Type, visited map[reflect.Type]bool) string {
+	if visited[t] {
+		return ""
+	}
+	visited[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return fieldHiddenFromJSON(t.Elem(), visited)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if field.Tag.Get("json") == "-" {
+				return t.String() + "." + field.Name
+			}
+			if hidden := fieldHiddenFromJSON(field.Type, visited); hidden != "" && field.IsExported() {
+				return hidden
+			}
+		}
+	}
+	return ""
 }

@@ -10,6 +10,7 @@ package render
 import (
 	"context"
 	"encoding/gob"
+	"reflect"
 
 	"github.com/schedlint/schedlint/internal/disk"
 	"github.com/schedlint/schedlint/loader/internal/helm"
@@ -82,6 +83,9 @@ type Description struct {
 // Register lets a type of task, and the type of its output, cross to a child and back.
 // Call it from an init function, so that the child knows them too.
 func Register(task Task, output any) {
+	if field := fieldHiddenFromJSON(reflect.TypeOf(task), map[reflect.Type]bool{}); field != "" {
+		panic("the cache's keys would not cover " + field)
+	}
 	gob.Register(task)
 	gob.Register(output)
 }
