@@ -12,7 +12,7 @@ import (
 // document, so this is also the most that one document can get.
 const maxRounds = 500
 
-// Applied is a fix that was made, and the finding that it removed.
+// Applied is a fix that was made, and the finding that it removed. The fix has no diff.
 type Applied struct {
 	Finding finding.Finding
 	Fix     finding.Fix
@@ -55,12 +55,12 @@ func (f *Fixer) applyBatch(batch []*offer) (next *Fixer, made []*offer) {
 
 // shrinkBatch picks the part of a failed batch to try next.
 func (f *Fixer) shrinkBatch(batch, ineffective []*offer) []*offer {
-	// The offers of slow units have not been tried alone, so one that had no effect here is dropped.
-	if dropped := lists.Filter(ineffective, f.isInSlowUnit); len(dropped) > 0 {
+	// An offer that has not been tried alone, and had no effect here, is dropped.
+	if dropped := lists.Filter(ineffective, (*offer).isOnlyTriedInBatch); len(dropped) > 0 {
 		for _, o := range dropped {
 			f.giveUp(o)
 		}
-		return lists.Filter(batch, func(o *offer) bool { return !f.failed[o.key()] })
+		return lists.Filter(batch, func(o *offer) bool { return !slices.Contains(dropped, o) })
 	}
 	if len(batch) == 1 {
 		f.giveUp(batch[0])
@@ -70,7 +70,7 @@ func (f *Fixer) shrinkBatch(batch, ineffective []*offer) []*offer {
 
 // giveUp keeps an offer out of all later rounds.
 func (f *Fixer) giveUp(o *offer) {
-	if f.isInSlowUnit(o) {
+	if f.isSlow(o.target) {
 		f.failed[o.key()] = true
 	} else {
 		f.unwritable[o.target.Statement()] = o.noEffectReason()
@@ -97,11 +97,11 @@ func (f *Fixer) verifyBatch(batch []*offer) (next *Fixer, ineffective []*offer) 
 	if harmful || len(ineffective) > 0 {
 		return nil, ineffective
 	}
-	// It is not known which offer of a slow unit has brought a warning, so the first reports them all.
-	if first := slices.IndexFunc(batch, f.isInSlowUnit); first >= 0 {
+	// It is not known which of those offers has brought a warning, so the first reports them all.
+	if first := slices.IndexFunc(batch, (*offer).isOnlyTriedInBatch); first >= 0 {
 		batch[first].fix.NewWarnings = warnings
 	}
 	return next, nil
 }
 
-func (f *Fixer) isInSlowUnit(o *offer) bool { return f.isSlow(o.target) }
+func (o *offer) isOnlyTriedInBatch() bool { return o.skipReload }

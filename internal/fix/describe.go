@@ -15,15 +15,22 @@ import (
 // reportContext is how many lines a report shows around a change.
 const reportContext = 2
 
-// describe gives an offer's fix the diff and the replacements that make these splices.
-func (f *Fixer) describe(o *offer, splices map[string][]splice) {
+// describe gives an offer's fix a diff: of the user's files if possible, and else of the objects.
+func (f *Fixer) describe(o *offer) {
+	f.describeSplices(o)
+	if o.fix.Diff == "" {
+		o.fix.Diff = objectDiff(f.unitOf(o.target), o.intended, o.proposal.Edits)
+	}
+}
+
+func (f *Fixer) describeSplices(o *offer) {
 	// A chart's values file may hold a password under any name, so its other lines are not shown.
 	context := 0
 	if o.editsFieldsInPlace() {
 		context = reportContext
 	}
-	for _, path := range slices.Sorted(maps.Keys(splices)) {
-		changed := f.open(path).excerptAround(splices[path])
+	for _, path := range slices.Sorted(maps.Keys(o.splices)) {
+		changed := f.open(path).excerptAround(o.splices[path])
 		hunks := hunksOf(changed, context)
 		if slices.ContainsFunc(hunks, hunk.hasSecret) {
 			// The secret shares a line with the change, as in minified JSON.

@@ -3,7 +3,7 @@
 //
 // A proposal is first made on the loaded objects, which are then checked again (offer.go,
 // verify.go). Next it is traced to the places where its fields are written (trace.go), and made in
-// the text of those files (rewrite.go, splice.go, textfile.go). Suggest picks the best fix for each finding
+// the text of those files (rewrite.go, splice.go, entry.go, textfile.go). Suggest picks the best fix for each finding
 // (suggest.go). Apply makes fixes in rounds (apply.go, round.go), and only Write touches the disk
 // (write.go). The diffs of reports and patches leave secrets out (describe.go, patch.go, hunk.go).
 package fix

@@ -16,7 +16,9 @@ type offer struct {
 	intended *manifest.Unit
 	// edits is nil if the proposal cannot be expressed in the user's text.
 	edits []textEdit
-	fix   finding.Fix
+	// splices are those edits as they were made. They are nil if that failed, or had no effect.
+	splices map[string][]splice
+	fix     finding.Fix
 }
 
 func (o *offer) isWritable() bool { return o.fix.Manual == "" }
@@ -79,9 +81,6 @@ func (f *Fixer) try(c candidate) *offer {
 			return nil
 		}
 	}
-	if o.fix.Diff == "" {
-		o.fix.Diff = objectDiff(unit, intended, c.proposal.Edits)
-	}
 	return o
 }
 
@@ -115,7 +114,7 @@ func (f *Fixer) tryInText(o *offer) (harmful bool) {
 		}
 		o.fix.NewWarnings = warnings
 	}
-	f.describe(o, splices)
+	o.splices = splices
 	return false
 }
 

@@ -33,7 +33,7 @@ func (f *Fixer) rewrite(splices map[string][]splice) (files map[string][]byte, e
 // splicesFor makes edits in the text of their documents. It lists those of each path from the top.
 func (f *Fixer) splicesFor(edits []textEdit) (map[string][]splice, error) {
 	byDocument := map[document][]finding.Edit{}
-	for _, edit := range edits {
+	for _, edit := range f.narrowed(edits) {
 		byDocument[edit.document] = append(byDocument[edit.document], edit.Edit)
 	}
 	splices := map[string][]splice{}

@@ -13,9 +13,13 @@ import (
 func (f *Fixer) offersForRound(tradeoffs bool) []*offer {
 	queues := f.queueByRegion(tradeoffs)
 	f.tryHeadsTogether(queues)
+	for _, queue := range queues {
+		// What has worked together is loaded together too, when the batch is verified.
+		queue[0].skipReload = queue[0].skipTrial
+	}
 	offers := make([]*offer, len(queues))
 	parallel.Each(len(queues), f.Progress, func(i int) { offers[i] = f.firstWritable(queues[i]) })
-	return withoutOverlaps(lists.Without(offers, nil))
+	return f.withoutOverlaps(lists.Without(offers, nil))
 }
 
 // queueByRegion lines up the candidates that compete for one region, so that
@@ -53,7 +57,7 @@ func (f *Fixer) writableCandidates(t target, tradeoffs bool) (candidates []candi
 			continue
 		}
 		if len(candidates) == 0 {
-			firstRegion = edits[0].region()
+			firstRegion = f.regionOf(edits[0])
 		}
 		if f.isSlow(t) {
 			// The check of the whole batch is the only one that it gets.
@@ -125,17 +129,17 @@ func (f *Fixer) firstWritable(queue []candidate) *offer {
 }
 
 // withoutOverlaps drops each offer that edits a region or an object that an earlier one does.
-func withoutOverlaps(offers []*offer) (kept []*offer) {
+func (f *Fixer) withoutOverlaps(offers []*offer) (kept []*offer) {
 	regions := map[region]bool{}
 	objects := map[finding.Object]bool{}
-	overlaps := func(edit textEdit) bool { return regions[edit.region()] || objects[edit.Object] }
+	overlaps := func(edit textEdit) bool { return regions[f.regionOf(edit)] || objects[edit.Object] }
 	for _, o := range offers {
 		if slices.ContainsFunc(o.edits, overlaps) {
 			continue
 		}
 		kept = append(kept, o)
 		for _, edit := range o.edits {
-			regions[edit.region()] = true
+			regions[f.regionOf(edit)] = true
 			objects[edit.Object] = true
 		}
 	}
@@ -143,15 +147,15 @@ func withoutOverlaps(offers []*offer) (kept []*offer) {
 }
 
 // region is the part of a file within which one edit can renumber the fields
-// of another: a document, or an item of a List.
+// of another: a document, an item of a List, or an entry.
 type region struct {
 	document
 	item string
 }
 
-func (e textEdit) region() region {
-	if len(e.Field) > 2 && e.Field[0] == "items" {
-		return region{document: e.document, item: e.Field[1]}
+func (f *Fixer) regionOf(e textEdit) region {
+	if _, isInEntry := f.open(e.path).entryOf(e); isInEntry || len(e.Field) > entryDepth && e.Field[0] == "items" {
+		return region{document: e.document, item: e.Field[:entryDepth].String()}
 	}
 	return region{document: e.document}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/disk/atomicfile"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -21,6 +22,8 @@ type editableFile struct {
 	documents []source.Document
 	// lineStarts has the offset of each line in text.
 	lineStarts []int
+	// entries has those of each document, by its index.
+	entries parallel.Memo[int, map[[entryDepth]string]entry]
 	// refusal says why the file may not be changed.
 	refusal error
 }

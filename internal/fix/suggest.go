@@ -21,7 +21,12 @@ func (f *Fixer) Suggest(applied []Applied) map[finding.Statement]*finding.Fix {
 	f.tryFirstProposalsTogether(targets, passed)
 
 	offers := make([]*offer, len(targets))
-	parallel.Each(len(targets), f.Progress, func(i int) { offers[i] = f.bestOffer(targets[i], passed) })
+	parallel.Each(len(targets), f.Progress, func(i int) {
+		offers[i] = f.bestOffer(targets[i], passed)
+		if offers[i] != nil {
+			f.describe(offers[i])
+		}
+	})
 	fixes := map[finding.Statement]*finding.Fix{}
 	for _, o := range lists.Without(offers, nil) {
 		fixes[o.target.Statement()] = &o.fix

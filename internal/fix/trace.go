@@ -10,7 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/source/origin"
 )
 
-// document is a YAML document in a user's file. Its fields are those of an origin.Site.
+// document is a YAML document in a user's file. Its fields are those of an origin.Site, or the lines of an entry.
 type document struct {
 	path          string
 	line, endLine int

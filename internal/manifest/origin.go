@@ -77,6 +77,9 @@ func (o *Object) Document() (source.Document, source.Field) {
 	return o.readFrom.document, o.readFrom.item
 }
 
+// DocumentLine is the line of that text's first key. The items of a List share the parsing that this takes.
+func (o *Object) DocumentLine() int { return o.readFrom.tree().Root.Line }
+
 // APIVersion is the object's apiVersion as it was written.
 func (o *Object) APIVersion() string {
 	if o.readFrom == nil {

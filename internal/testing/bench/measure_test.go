@@ -45,6 +45,8 @@ func run(b *testing.B, folder, command string, files ...string) cost {
 	words := append(strings.Fields(command), files...)
 	process := exec.Command(words[0], words[1:]...)
 	process.Dir = folder
+	// Every run starts with an empty cache, unless it names one.
+	process.Env = append(os.Environ(), "SCHEDLINT_CACHE="+b.TempDir())
 	start := time.Now()
 	err := process.Run()
 	elapsed := time.Since(start)

@@ -27,6 +27,8 @@ var (
 	smallFileBound        = bound{of: "V", times: 1.3}
 	gitOpsBound           = bound{time: 15 * time.Second, mebibytes: 1024}
 	gitOpsBaseBound       = bound{of: "G", times: 1.5}
+	inertChangeBound      = bound{of: "G", times: 0.1}
+	warmBound             = bound{of: "G", times: 0.2}
 	terraformBound        = bound{of: "S", times: 1}
 	tenfoldTerraformBound = bound{of: "T", times: 12}
 	helmfileBound         = bound{of: "F", times: 0.5}
@@ -116,9 +118,24 @@ func gitOpsRows(b *testing.B, r *report) {
 	r.reference("G", "`lint` of 100 charts that Argo CD deploys to 20 environments", took, gitOpsBound)
 
 	commitAsMain(b, folder)
+	must(b, os.WriteFile(filepath.Join(folder, "README.md"), []byte("# Apps\n"), 0o600))
+	took = measure(b, 3, folder, "schedlint --base HEAD")
+	r.row("the same with `--base`, and only a README changed", took, inertChangeBound)
+
+	editValues := func() { edit(b, filepath.Join(folder, "charts/app-1/values-e1.yaml"), "\n", "\n# Edited.\n") }
 	edit(b, filepath.Join(folder, "charts/app-1/values-e1.yaml"), "replicas: ", "replicas: 1")
-	took = measure(b, 3, folder, "schedlint --base main")
-	r.row("the same with `--base`, and one file changed", took, gitOpsBaseBound)
+	took = measure(b, 3, folder, "schedlint --base HEAD")
+	r.row("the same with `--base`, and one values file changed", took, gitOpsBaseBound)
+
+	cache := "--cache-dir=" + b.TempDir()
+	for _, arguments := range []string{"lint", "lint --base HEAD"} {
+		run(b, folder, "schedlint "+arguments, cache)
+		took = median(3, func() cost {
+			editValues()
+			return run(b, folder, "schedlint "+arguments, cache)
+		})
+		r.row("`"+arguments+"` after a further edit to that file, with a warm cache", took, warmBound)
+	}
 }
 
 func terraformRows(b *testing.B, r *report) {

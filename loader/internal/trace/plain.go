@@ -35,7 +35,7 @@ func (p plain) site(field source.Field) origin.Site {
 	if p.piped {
 		return origin.Site{Path: document.Path, Manual: "the input is a stream, not a file"}
 	}
-	return origin.Site{Path: document.Path, Line: parseOrEmpty(document).Root.Line, Field: item.Key(field...)}
+	return origin.Site{Path: document.Path, Line: p.object.DocumentLine(), Field: item.Key(field...)}
 }
 
 // Ignores is empty, as the object was given its comments when it was read.
