@@ -32,7 +32,10 @@ replicas: 7
 var editable = [][2]string{
 	{"base/web.yaml", "@deployment web N"},
 	{"base/kustomization.yaml", "resources: [web.yaml]\nreplicas: [{name: web, count: N}]"},
-	{"prod/patches/web.yaml", "# N\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: N}}"},
+	{
+		"prod/patches/web.yaml",
+		"# N\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: N}}",
+	},
 	{"shop/values.yaml", "web:\n  replicas: N"},
 	{"shop/values-prod.yaml", "web: {replicas: N}"},
 	{"shop/charts/db/templates/db.yaml", "@deployment db N"},

@@ -23,7 +23,8 @@ func MayDiffer(ctx context.Context, options Options) bool {
 		return !edited.HasFiles(filepath.Dir(file)) || !actual.HasFiles(filepath.Dir(file))
 	}
 	isNamed := func(path string) bool { return slices.Contains(changed, actual.Abs(path)) }
-	if slices.ContainsFunc(changed, movesFolder) || slices.ContainsFunc(slices.Concat(options.Paths, options.Values), isNamed) {
+	if slices.ContainsFunc(changed, movesFolder) ||
+		slices.ContainsFunc(slices.Concat(options.Paths, options.Values), isNamed) {
 		return true
 	}
 	shared := sources.Options{Table: sources.Table, Files: actual, Remotes: options.store(actual)}

@@ -23,7 +23,11 @@ type Renderer struct {
 // NewRenderer returns a pool that starts children when they are first needed.
 // A program that uses it must call ServeRenderer first thing in main.
 func NewRenderer() *Renderer {
-	return &Renderer{pool: render.NewPool(render.DefaultLimits()), rendered: store.InMemory(), decoded: manifest.NewMemo()}
+	return &Renderer{
+		pool:     render.NewPool(render.DefaultLimits()),
+		rendered: store.InMemory(),
+		decoded:  manifest.NewMemo(),
+	}
 }
 
 // NewCachingRenderer is NewRenderer for one that keeps its work in the CacheDir of some options, for

@@ -106,8 +106,12 @@ var unknownNodesOf = map[policy.Event]string{
 var eventWords = map[policy.Event]struct{ name, domain, guard string }{
 	policy.Drain: {"the drain of a node", "node", "give it a PodDisruptionBudget that keeps enough of its pods"},
 	policy.Node:  {"the loss of a node", "node", "add a DoNotSchedule spread constraint on kubernetes.io/hostname"},
-	policy.Zone:  {"the loss of a zone", "zone", "add a DoNotSchedule spread constraint on topology.kubernetes.io/zone"},
-	policy.Spot:  {"the loss of the spot nodes", "", "keep it off spot nodes, or spread it over the capacity types"},
+	policy.Zone: {
+		"the loss of a zone",
+		"zone",
+		"add a DoNotSchedule spread constraint on topology.kubernetes.io/zone",
+	},
+	policy.Spot: {"the loss of the spot nodes", "", "keep it off spot nodes, or spread it over the capacity types"},
 }
 
 func wordShortfall(p *pass, w *cluster.Workload, s shortfall) draft {

@@ -73,8 +73,24 @@ const (
 )
 
 var allFlagGroups = []flagGroup{
-	clusterFlags, infrastructureFlags, settingFlags, confinementFlags, inputFlags, remoteFlags, lockFlags, trustFlags,
-	changeFlags, hookFlags, editorFlags, findingFlags, recordFlags, fixFlags, scenarioFlags, planFlags, outputFlags, generalFlags,
+	clusterFlags,
+	infrastructureFlags,
+	settingFlags,
+	confinementFlags,
+	inputFlags,
+	remoteFlags,
+	lockFlags,
+	trustFlags,
+	changeFlags,
+	hookFlags,
+	editorFlags,
+	findingFlags,
+	recordFlags,
+	fixFlags,
+	scenarioFlags,
+	planFlags,
+	outputFlags,
+	generalFlags,
 }
 
 // usualBaseline is the value of a --write-baseline that names no file. No path can be equal to it.

@@ -32,5 +32,10 @@ func (a *app) serveEditor() (run.Verdict, error) {
 		return a.lintOptions(in)
 	}
 	// The renderer's children end with this process, when their pipes close.
-	return run.Clean, lsp.Serve(a.ctx, a.stdin, a.stdout, lsp.Options{Dir: a.dir, Version: currentVersion(), Lint: lint})
+	return run.Clean, lsp.Serve(
+		a.ctx,
+		a.stdin,
+		a.stdout,
+		lsp.Options{Dir: a.dir, Version: currentVersion(), Lint: lint},
+	)
 }

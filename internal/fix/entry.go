@@ -62,9 +62,17 @@ func (e *editableFile) findEntries(index int) map[[entryDepth]string]entry {
 		if starts := entryStarts(collection); len(starts) >= manyEntries {
 			for i, start := range slices.Backward(starts) {
 				if collection.Kind == yaml.MappingNode {
-					entries[[...]string{key.Value, start.Value}] = entry{firstLine: start.Line, endLine: below, step: start.Value}
+					entries[[...]string{key.Value, start.Value}] = entry{
+						firstLine: start.Line,
+						endLine:   below,
+						step:      start.Value,
+					}
 				} else if e.startsItem(start.Line) {
-					entries[[...]string{key.Value, strconv.Itoa(i)}] = entry{firstLine: start.Line, endLine: below, step: "0"}
+					entries[[...]string{key.Value, strconv.Itoa(i)}] = entry{
+						firstLine: start.Line,
+						endLine:   below,
+						step:      "0",
+					}
 				} else {
 					return nil
 				}

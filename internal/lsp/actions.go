@@ -16,7 +16,10 @@ import (
 )
 
 // CodeAction offers the verified fix of each finding on the lines, and an ignore.
-func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+func (s *server) CodeAction(
+	ctx context.Context,
+	params *protocol.CodeActionParams,
+) ([]protocol.CommandOrCodeAction, error) {
 	now := s.snapshot()
 	name := params.TextDocument.URI
 	marks := s.marksOn(name, params.Range)

@@ -78,8 +78,11 @@ func (s snapshot) relatedInformation(others []finding.Related) (related []protoc
 		}
 		start := lineStart(other.Location.Line)
 		related = append(related, protocol.DiagnosticRelatedInformation{
-			Location: protocol.Location{URI: s.uriOf(other.Location.Path), Range: protocol.Range{Start: start, End: start}},
-			Message:  text.Line(cmp.Or(other.Message, other.Object.String())),
+			Location: protocol.Location{
+				URI:   s.uriOf(other.Location.Path),
+				Range: protocol.Range{Start: start, End: start},
+			},
+			Message: text.Line(cmp.Or(other.Message, other.Object.String())),
 		})
 	}
 	return related

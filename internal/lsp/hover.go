@@ -20,9 +20,15 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 	var explanations []string
 	for _, rule := range rules.All() {
 		if slices.ContainsFunc(marks, func(m mark) bool { return m.Rule == rule.ID }) {
-			explanations = append(explanations, fmt.Sprintf("**%s**: %s\n\n%s", rule.ID, rule.Summary, rule.Explanation))
+			explanations = append(
+				explanations,
+				fmt.Sprintf("**%s**: %s\n\n%s", rule.ID, rule.Summary, rule.Explanation),
+			)
 		}
 	}
-	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(explanations, "\n\n---\n\n")}
+	contents := &protocol.MarkupContent{
+		Kind:  protocol.MarkupKindMarkdown,
+		Value: strings.Join(explanations, "\n\n---\n\n"),
+	}
 	return &protocol.Hover{Contents: contents}, nil
 }

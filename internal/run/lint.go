@@ -71,7 +71,9 @@ func Lint(options LintOptions) (LintResult, error) {
 	}
 	l := &linter{workspace: w, options: options}
 	if l.reachesNothing() {
-		return LintResult{Report: report.Lint{Base: l.Base, Rules: rules.All(), Summary: report.Summary{ReachesNothing: true}}}, nil
+		return LintResult{
+			Report: report.Lint{Base: l.Base, Rules: rules.All(), Summary: report.Summary{ReachesNothing: true}},
+		}, nil
 	}
 	if err := w.load(); err != nil {
 		return LintResult{}, err

@@ -227,8 +227,14 @@ func (b lossBound) gathersIn(suits func(*podspec.Term) bool) bool {
 // pinnedZones lists the zones that a pod's node selection names. It is empty if any zone may do.
 func pinnedZones(pod *cluster.Pod) (zones []string) {
 	for _, term := range podspec.NodeTerms(pod.Spec) {
-		ofZones := lists.Filter(term, func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelTopologyZone })
-		if !slices.ContainsFunc(ofZones, func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpIn }) {
+		ofZones := lists.Filter(
+			term,
+			func(r corev1.NodeSelectorRequirement) bool { return r.Key == corev1.LabelTopologyZone },
+		)
+		if !slices.ContainsFunc(
+			ofZones,
+			func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpIn },
+		) {
 			return nil
 		}
 		zones = lists.Union(zones, selectors.SatisfyingValues(ofZones, nil))

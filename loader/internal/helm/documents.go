@@ -20,7 +20,10 @@ func (t Template) Documents() (documents []Document) {
 	counts := map[string]int{}
 	for _, part := range source.Split("", []byte(t.Text)) {
 		kind := kindOf(part)
-		documents = append(documents, Document{Template: t.Name, Text: part.Text, Kind: kind, IndexInKind: counts[kind]})
+		documents = append(
+			documents,
+			Document{Template: t.Name, Text: part.Text, Kind: kind, IndexInKind: counts[kind]},
+		)
 		counts[kind]++
 	}
 	for i := range documents {

@@ -100,7 +100,9 @@ func TestProbeFindsTheValueAndNotItsLookalike(t *testing.T) {
 	}
 	for layer, values := range valuesByWantedLayer {
 		release, output, _ := render(t, files, values...)
-		answer := release.Probe(helm.Question{Document: output.Templates[0].Documents()[0], Field: source.Field{"replicas"}})
+		answer := release.Probe(
+			helm.Question{Document: output.Templates[0].Documents()[0], Field: source.Field{"replicas"}},
+		)
 		if !answer.Found || answer.Supplier.Layer != layer || answer.Supplier.Key.String() != "replicas" {
 			t.Errorf("want layer %d, got %+v", layer, answer)
 		}
