@@ -61,21 +61,17 @@ func (e *editableFile) findEntries(index int) map[[entryDepth]string]entry {
 		collection := source.Get(tree.Root, key.Value)
 		if starts := entryStarts(collection); len(starts) >= manyEntries {
 			for i, start := range slices.Backward(starts) {
-				if collection.Kind == yaml.MappingNode {
-					entries[[...]string{key.Value, start.Value}] = entry{
-						firstLine: start.Line,
-						endLine:   below,
-						step:      start.Value,
+				found := entry{firstLine: start.Line, endLine: below, step: start.Value}
+				name := start.Value
+				if collection.Kind != yaml.MappingNode {
+					if !e.startsItem(start.Line) {
+						return nil
 					}
-				} else if e.startsItem(start.Line) {
-					entries[[...]string{key.Value, strconv.Itoa(i)}] = entry{
-						firstLine: start.Line,
-						endLine:   below,
-						step:      "0",
-					}
-				} else {
-					return nil
+					// By itself, an item is the first of its list.
+					found.step = "0"
+					name = strconv.Itoa(i)
 				}
+				entries[[...]string{key.Value, name}] = found
 				below = start.Line
 			}
 		}
