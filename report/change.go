@@ -3,9 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
@@ -47,7 +45,7 @@ func ChangeLines(result Lint) []string {
 		return nil
 	}
 	lines := []string{changeVerdict(result)}
-	summaries, more := summarizeChanges(result.Changes)
+	summaries, more := firstChanges(result.Changes)
 	for _, s := range summaries {
 		lines = append(lines, text.Some(s.units, namesShown)+": "+s.counts)
 	}
@@ -70,10 +68,47 @@ type changeSummary struct {
 // changeRow is what happens to one workload. Its kind is one of changeKinds.
 type changeRow struct{ kind, workload, size string }
 
-// summarizeChanges also counts the units that it leaves out.
-func summarizeChanges(changes []outcome.UnitChange) (summaries []changeSummary, more int) {
+// changesOf lists the pools of each inventory once, as lint does.
+func changesOf(clusters []outcome.Cluster) (changes []outcome.UnitChange) {
+	hasPools := map[string]bool{}
+	for _, c := range clusters {
+		if c.Change == nil {
+			continue
+		}
+		if len(c.Change.Pools) > 0 && !hasPools[c.Inventory] {
+			hasPools[c.Inventory] = true
+			changes = append(changes, outcome.UnitChange{Unit: c.Inventory, Pools: c.Change.Pools})
+		}
+		if len(c.Change.Workloads) > 0 {
+			ofWorkloads := *c.Change
+			ofWorkloads.Pools = nil
+			changes = append(changes, ofWorkloads)
+		}
+	}
+	return changes
+}
+
+// kindsByWeight has first what a reviewer can least afford to miss.
+var kindsByWeight = []string{outcome.Deleted, outcome.Added, resized, restarted, edited}
+
+// rankOf is lower for a more important change. Pools come first, and then preemption.
+func rankOf(change outcome.UnitChange) int {
+	switch {
+	case len(change.Workloads) == 0:
+		return -2
+	case len(change.Preempted) > 0:
+		return -1
+	}
+	return slices.Min(
+		each(change.Workloads, func(w outcome.Change) int { return slices.Index(kindsByWeight, changeKind(w)) }),
+	)
+}
+
+// summarizeChanges puts the most important first.
+func summarizeChanges(changes []outcome.UnitChange) (summaries []changeSummary) {
+	byRank := func(a, b outcome.UnitChange) int { return rankOf(a) - rankOf(b) }
 	indexOf := map[string]int{}
-	for _, change := range changes {
+	for _, change := range slices.SortedStableFunc(slices.Values(changes), byRank) {
 		summary := summarizeUnit(change)
 		words := fmt.Sprint(summary)
 		i, known := indexOf[words]
@@ -84,136 +119,23 @@ func summarizeChanges(changes []outcome.UnitChange) (summaries []changeSummary, 
 		}
 		summaries[i].units = append(summaries[i].units, change.Unit)
 	}
-	shown, _ := firstOf(summaries, changedUnitsShown)
+	return summaries
+}
+
+// firstChanges is for the formats that must stay short. It also counts the units that it leaves out.
+func firstChanges(changes []outcome.UnitChange) (shown []changeSummary, more int) {
+	summaries := summarizeChanges(changes)
+	shown, _ = firstOf(summaries, changedUnitsShown)
 	for _, leftOut := range summaries[len(shown):] {
 		more += len(leftOut.units)
 	}
-	return shown, more
-}
-
-func summarizeUnit(change outcome.UnitChange) changeSummary {
-	if len(change.Workloads) == 0 {
-		return summarizePools(change.Pools)
-	}
-	s := changeSummary{
-		rows:    each(change.Workloads, changeRowOf),
-		counts:  countChanges(change.Workloads),
-		subject: "Workload",
-	}
-	rank := func(row changeRow) int { return slices.Index(changeKinds, row.kind) }
-	slices.SortStableFunc(s.rows, func(a, b changeRow) int { return rank(a) - rank(b) })
-	if shown, more := firstOf(s.rows, changesShown); more > 1 {
-		s.rows = shown
-		s.notes = append(s.notes, andMore(more))
-	}
-	if cpu, memory := addedRequests(change.Workloads); cpu != 0 || memory != 0 {
-		cpuWords := growth(cpu, change.MilliCPU, cpuAmount)
-		memoryWords := growth(memory, change.MemoryBytes, memoryAmount)
-		s.notes = append(s.notes, "requests: CPU "+cpuWords+"; memory "+memoryWords)
-	}
-	if len(change.Preempted) > 0 {
-		s.notes = append(s.notes, "preempts: "+text.Some(each(change.Preempted, finding.Object.String), namesShown))
-	}
-	return s
-}
-
-// sizeOf is zero on the side of a change on which the workload does not exist.
-func sizeOf(size *outcome.Size) outcome.Size {
-	if size == nil {
-		return outcome.Size{}
-	}
-	return *size
-}
-
-func changeKind(w outcome.Change) string {
-	switch {
-	case w.Change != outcome.Modified:
-		return w.Change
-	case sizeOf(w.Before) != sizeOf(w.After):
-		return resized
-	case w.Restarts:
-		return restarted
-	}
-	return edited
-}
-
-func changeRowOf(w outcome.Change) changeRow {
-	row := changeRow{kind: changeKind(w), workload: w.String() + inParentheses(w.Part)}
-	before := sizeOf(w.Before)
-	after := sizeOf(w.After)
-	switch row.kind {
-	case outcome.Added:
-		row.size = sizeChange(after, after)
-	case outcome.Deleted:
-		row.size = sizeChange(before, before)
-	case resized:
-		row.size = sizeChange(before, after) + when(w.Restarts, "; restarts")
-	case restarted:
-		row.size = text.Count(after.Replicas, "pod")
-	}
-	return row
-}
-
-// countChanges gives "1 added, 2 restarted". A workload may count as both resized and restarted.
-func countChanges(workloads []outcome.Change) string {
-	counts := map[string]int{}
-	for _, w := range workloads {
-		kind := changeKind(w)
-		counts[kind]++
-		if kind == resized && w.Restarts {
-			counts[restarted]++
+	for i, s := range shown {
+		if rows, moreRows := firstOf(s.rows, changesShown); moreRows > 1 {
+			shown[i].rows = rows
+			shown[i].notes = slices.Insert(s.notes, 0, andMore(moreRows))
 		}
 	}
-	words := each(changeKinds, func(kind string) string { return counted(counts[kind], kind) })
-	return joinPresent(", ", words...)
-}
-
-func addedRequests(workloads []outcome.Change) (milliCPU, memoryBytes int64) {
-	for _, w := range workloads {
-		before := sizeOf(w.Before)
-		after := sizeOf(w.After)
-		milliCPU += int64(after.Replicas)*after.MilliCPU - int64(before.Replicas)*before.MilliCPU
-		memoryBytes += int64(after.Replicas)*after.MemoryBytes - int64(before.Replicas)*before.MemoryBytes
-	}
-	return milliCPU, memoryBytes
-}
-
-// sizeChange gives "2 → 3 pods of 500m CPU and 1Gi".
-func sizeChange(before, after outcome.Size) string {
-	words := text.Count(after.Replicas, "pod")
-	if before.Replicas != after.Replicas {
-		words = fmt.Sprintf("%d → %s", before.Replicas, words)
-	}
-	var requests []string
-	if before.MilliCPU+after.MilliCPU > 0 {
-		requests = append(requests, fromTo(cpuAmount(before.MilliCPU), cpuAmount(after.MilliCPU))+" CPU")
-	}
-	if before.MemoryBytes+after.MemoryBytes > 0 {
-		requests = append(requests, fromTo(memoryAmount(before.MemoryBytes), memoryAmount(after.MemoryBytes)))
-	}
-	return joinPresent(" of ", words, strings.Join(requests, " and "))
-}
-
-func fromTo(from, to string) string { return when(from != to, from+" → ") + to }
-
-// growth gives "+500m, to 9 of 12 (75%)". Without an inventory it has no total.
-func growth(by int64, total outcome.Usage, show func(int64) string) string {
-	words := "unchanged"
-	preposition := "to"
-	switch {
-	case by > 0:
-		words = "+" + show(by)
-	case by < 0:
-		words = "-" + show(-by)
-	default:
-		preposition = "at"
-	}
-	if total.Allocatable <= 0 {
-		return words
-	}
-	percent := 100 * float64(total.Requested) / float64(total.Allocatable)
-	share := fmt.Sprintf("%s of %s (%.0f%%)", show(total.Requested), show(total.Allocatable), percent)
-	return words + ", " + preposition + " " + share
+	return shown, more
 }
 
 func moreUnits(n int) string {

@@ -2,16 +2,20 @@ package report
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-const settingsShown = 3
+const (
+	settingsShown = 3
+	poolSubject   = "Pool"
+)
 
 func summarizePools(pools []outcome.Change) changeSummary {
-	s := changeSummary{subject: "Pool", rows: each(pools, poolRow)}
-	s.counts = text.Count(len(pools), "pool") + " changed"
+	s := changeSummary{subject: poolSubject, rows: each(pools, poolRow)}
+	s.counts = countPools(pools)
 	for _, pool := range pools {
 		if words := headroomChange(pool.Pool); words != "" {
 			s.notes = append(s.notes, "headroom of "+pool.Name+": "+words)
@@ -34,6 +38,9 @@ func poolRow(pool outcome.Change) changeRow {
 		row.kind = edited
 	}
 	row.size = text.Some(each(pool.Pool.Settings, outcome.Setting.String), settingsShown)
+	if machineType := pool.Pool.After.MachineType; machineType != "" && !strings.Contains(row.size, machineType) {
+		row.size += ", on " + machineType
+	}
 	return row
 }
 
@@ -51,3 +58,5 @@ func headroomChange(pool *outcome.PoolChange) string {
 	cpu := fromTo(cpuAmount(rooms[0].MilliCPU), cpuAmount(rooms[1].MilliCPU))
 	return cpu + " CPU and " + fromTo(memoryAmount(rooms[0].MemoryBytes), memoryAmount(rooms[1].MemoryBytes))
 }
+
+func countPools(pools []outcome.Change) string { return countedAs(len(pools), "pool", "changed") }

@@ -226,6 +226,10 @@ func shopCluster() outcome.Cluster {
 	gpu.Taints = []string{"nvidia.com/gpu=true:NoSchedule"}
 	busy := node("general-1", "a", 3900, 9)
 	busy.ExistingPods = 2
+	logs := workload("logs", 2, "general-1", "general-1")
+	logs.Existing = true
+	moved := workload("export", 2, "general-2", "general-3")
+	moved.Gains = map[string]int{"general-1": -2, "general-2": 1, "general-3": 1}
 	victim := workload("export", 2, "general-1")
 	victim.Preempted = 1
 	victim.PreemptedBy = []finding.Object{deployment("web")}
@@ -239,6 +243,7 @@ func shopCluster() outcome.Cluster {
 			workload("cart", 2, "general-2", "general-3"), workload("export", 2, "general-1", "general-1"),
 			workload("web", 5, "general-1", "general-2", "general-3"),
 		},
+		ExistingWorkloads: []outcome.Workload{logs},
 		Tiers: []outcome.Tier{
 			{PriorityClass: "critical", Value: 1000000, Preempts: true, Workloads: []finding.Object{deployment("web")}},
 			{PriorityClass: "patient", Value: 1000, Workloads: []finding.Object{deployment("cart")}},
@@ -248,7 +253,7 @@ func shopCluster() outcome.Cluster {
 			{Scenario: "rollout"},
 			{Scenario: "hpa-max", Workloads: []outcome.Workload{victim}},
 			{Scenario: "drain=general-1", Nodes: []outcome.Node{in(outcome.Cordoned, node("general-1", "a", 0, 0))},
-				Workloads: []outcome.Workload{workload("export", 2, "general-2", "general-3")}},
+				Workloads: []outcome.Workload{moved}},
 			{Scenario: "drain=general-2", Nodes: []outcome.Node{in(outcome.Cordoned, node("general-2", "b", 500, 1))},
 				Workloads: []outcome.Workload{stuck}},
 			{
@@ -303,14 +308,17 @@ func troubledSimulation() report.Simulation {
 		cluster.Workloads,
 		outcome.Workload{Object: deployment("search"), Desired: 3, Refused: "exceeded quota: compute"},
 		outcome.Workload{Object: deployment("ml"), Desired: 1, NotSimulated: "another scheduler places it"},
-		outcome.Workload{Object: deployment("db"), Desired: 1, Down: 1},
+		outcome.Workload{Object: deployment("db"), Desired: 1, Down: 1, WhyDown: "its pod stays Terminating"},
 		outcome.Workload{
 			Object:      finding.Object{Kind: "Pod", Namespace: "ops", Name: "backup"},
 			Existing:    true,
+			Desired:     1,
+			Running:     1,
 			Preempted:   1,
 			PreemptedBy: []finding.Object{deployment("web")},
 		},
 	)
+	cluster.ExistingWorkloads = append(cluster.ExistingWorkloads, cluster.Workloads[len(cluster.Workloads)-1])
 	cluster.Why = []outcome.Why{{Workload: deployment("cart"), Pod: "the last pod placed", Nodes: []outcome.NodeVerdict{
 		{
 			Node:  "general-1",

@@ -79,12 +79,15 @@ func testHarm(t *testing.T, b *browser) {
 	b.click(t, "#kinds [value=fail-node]")
 	wantText(t, b.text(t, "#events"), "Downdb 0 of 1 running", "until that Node is deleted")
 	wantText(t, b.text(t, "#totals .error"), "1 down")
+	b.click(t, "#kinds [value=upgrade-pool]")
+	wantText(t, b.text(t, "#totals"), "1 moved")
+	wantText(t, b.text(t, "#events"), "One pod per nodeagent")
 
 	// A lost pod is replaced, but by then the majority is gone. A drain is no outage, and keeps it.
 	b.openLint(t, inputOf(t, 3, quorumOf(2)), "")
 	b.want(t, harmfulKinds, "fail-node,remove-node,fail-zone,remove-zone")
 	b.click(t, "#kinds [value=remove-node]")
-	wantText(t, b.text(t, "#events h4"), "Quorum lost | Moves")
+	wantText(t, b.text(t, "#events h4"), "Quorum lost | Moved")
 }
 
 func testEveryFindingOpensItsScenario(t *testing.T, b *browser) {
@@ -117,14 +120,52 @@ func testUpgradeAndOperator(t *testing.T, b *browser) {
 	wantText(t, b.text(t, "#map .badge"), "cordoned", "added")
 }
 
-func testChange(t *testing.T, b *browser) {
-	in := inputOf(t, 3, deploymentOf("web", "3", 4))
-	in.Base = t.TempDir()
-	writeFile(t, filepath.Join(in.Base, "apps", "all.yaml"), deploymentOf("web", "3", 2))
+func testDevicesAndGangs(t *testing.T, b *browser) {
+	const (
+		pool = "name: gpu, count: 2, labels: {node.kubernetes.io/instance-type: g5.xlarge}, " +
+			"allocatable: {cpu: 4, memory: 16Gi, nvidia.com/gpu: 1}, devices: [{driver: net.example.com, count: 2}]"
+		job = `{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: train}, spec: {minAvailable: 3,
+			tasks: [{name: worker, replicas: 3, template: {spec: {restartPolicy: Never,
+			containers: [{name: c, image: c, resources: {limits: {nvidia.com/gpu: 1}}}]}}}]}}`
+	)
+	in := inputOf(t, 0, strings.ReplaceAll(job, "\t", " "))
+	writeFile(t, "nodes.txt", fixture.Pools(pool))
 	b.openLint(t, in, "")
-	wantText(t, b.text(t, "#change"), "web")
-	wantText(t, b.text(t, "#events"), "After change", "1 Pending")
-	wantText(t, b.text(t, "#map .arrived"), "web+1")
-	b.click(t, "#kinds [value=base]")
-	wantText(t, b.text(t, "#totals"), "2 pods running")
+	wantText(t, b.text(t, "#map .node"), "gpu · g5.xlarge", "nvidia.com/gpu0 / 1", "Devices0 / 2")
+	wantText(t, b.text(t, "#events"), "3 Pending, 0 of 3 running", "starts only if 3 of its gang's 3 pods fit")
+	b.click(t, "#waiting .chip")
+	wantText(t, b.text(t, "#selection"), "1 nvidia.com/gpu")
+}
+
+// wantPageAsText opens the page of a simulation, and compares it with the text.
+func (b *browser) wantPageAsText(t *testing.T, in run.Input, chain ...string) (text string) {
+	t.Helper()
+	simulation, _, err := run.Simulate(in, placement.Options{Scenario: chain[0], Then: chain[1:], WhatIfs: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	oneLine := func(words string) string { return strings.Join(strings.Fields(words), " ") }
+	text = oneLine(render(t, simulation, report.Options{Width: 1000}))
+	b.open(t, render(t, simulation, as(report.HTML)), "")
+	b.eval(t, all("#events .folded")+".forEach(e => e.click())")
+
+	const (
+		tiles = "#totals .card:not(:first-child)"
+		notes = "#events :is(h4.error, h4.warning, h4.note) + ul li"
+	)
+	shown := b.eval(t, "["+strings.Join([]string{
+		"..." + all(".verdict, .changes :is(h3, tr, p)") + ".map(e => e.textContent)",
+		"..." + all(tiles) + ".map(e => e.textContent).filter(t => t[0] !== '0')",
+		"..." + all(notes) + ".map(e => [...e.childNodes].slice(1).map(n => n.textContent).join(' '))",
+	}, ",")+"].join('\\n')")
+	for line := range strings.Lines(shown) {
+		if line = oneLine(line); !strings.Contains(text, line) {
+			t.Errorf("after %s, the page says %q, and the text does not:\n%s", chain, line, text)
+		}
+	}
+	// The other way round, each figure of the closing line has its tile.
+	for figure := range strings.SplitSeq(strings.Replace(b.text(t, "p.verdict"), "none", "0", 1), ", ") {
+		wantText(t, oneLine(b.text(t, tiles)), figure)
+	}
+	return text
 }

@@ -19,29 +19,46 @@ func TestPageHoldsItsFindingsWithoutAScript(t *testing.T) {
 	)
 }
 
-func TestPageInChromium(t *testing.T) {
-	b := startBrowser(t)
+func TestPageInChromium(t *testing.T) { testPage(t, &browser{startChromium(t)}) }
+
+func TestPageInFirefox(t *testing.T) { testPage(t, &browser{startFirefox(t)}) }
+
+func testPage(t *testing.T, b *browser) {
 	for name, test := range map[string]func(*testing.T, *browser){
-		"map":              testMap,
-		"scenarios":        testScenarios,
-		"units":            testUnits,
-		"tiers":            testTiers,
-		"filters":          testFilters,
-		"links":            testLinks,
-		"themes":           testThemes,
-		"5000 nodes":       testLargestCluster,
-		"no inventory":     testNoInventory,
-		"simulation":       testSimulationPage,
-		"hostile names":    testHostilePage,
-		"search":           testSearch,
-		"place":            testBackAndReload,
-		"simulate as lint": testSimulateDrawsAsLint,
-		"harm":             testHarm,
-		"many nodes":       testEveryFindingOpensItsScenario,
-		"upgrade":          testUpgradeAndOperator,
-		"change":           testChange,
+		"map":               testMap,
+		"scenarios":         testScenarios,
+		"units":             testUnits,
+		"tiers":             testTiers,
+		"filters":           testFilters,
+		"links":             testLinks,
+		"themes":            testThemes,
+		"5000 nodes":        testLargestCluster,
+		"no inventory":      testNoInventory,
+		"simulation":        testSimulationPage,
+		"hostile names":     testHostilePage,
+		"search":            testSearch,
+		"place":             testBackAndReload,
+		"simulate as lint":  testSimulateDrawsAsLint,
+		"harm":              testHarm,
+		"many nodes":        testEveryFindingOpensItsScenario,
+		"upgrade":           testUpgradeAndOperator,
+		"change":            testChange,
+		"change as text":    testChangeAsText,
+		"changed pools":     testChangedPools,
+		"after a change":    testScenariosAfterChange,
+		"many changes":      testManyChanges,
+		"dump as text":      testDumpAsText,
+		"units on a dump":   testUnitsOnDump,
+		"devices and gangs": testDevicesAndGangs,
+		"contrast":          testContrast,
+		"policies":          testPoliciesOfServers,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, b) })
+		t.Run(name, func(t *testing.T) {
+			test(t, b)
+			for _, complaint := range b.complaints(t) {
+				t.Error(complaint)
+			}
+		})
 	}
 }
 
@@ -67,7 +84,7 @@ func testScenarios(t *testing.T, b *browser) {
 	b.want(t, all("#kinds label:has(.dot)")+".map(e => e.textContent)", "apply,hpa-max,drain,fail-zone")
 	b.focus(t, "#kinds :checked")
 	b.press(t, "ArrowRight", "ArrowRight")
-	wantText(t, b.text(t, "#events"), "After hpa-max", "Preemptedexport 1 podby Deployment shop/web")
+	wantText(t, b.text(t, "#events"), "After hpa-max", "Preemptedexport 1 pod preempted by Deployment shop/web")
 	b.press(t, "ArrowRight")
 	wantText(t, b.text(t, "#events"), "After drain=general-2", "Undrained", "allows no eviction")
 	b.press(t, "Tab", "ArrowUp")
@@ -109,8 +126,12 @@ func testUnits(t *testing.T, b *browser) {
 	b.press(t, "ArrowUp")
 	wantText(t, b.text(t, "#totals"), "120 pods running")
 	wantText(t, b.text(t, "#events"), "After apply", "Nothing is Pending")
+	b.click(t, "#kinds [value=drain]")
 	b.click(t, "nav a")
 	b.want(t, visible("#overview, #map"), "overview")
+	wantText(t, b.text(t, "#overview h2"), "4 units after apply")
+	b.click(t, ".units li:last-child a")
+	wantText(t, b.text(t, "#events h3"), "After apply")
 }
 
 func testSearch(t *testing.T, b *browser) {
@@ -129,10 +150,12 @@ func testSearch(t *testing.T, b *browser) {
 	wantText(t, b.text(t, "#selection h3"), "Deployment shop/web")
 	wantText(t, b.text(t, "#map .chip.selected"), "web | web | web")
 	b.want(t, "document.activeElement.id", "search")
+	b.press(t, "Escape")
+	b.want(t, visible("#selection, #map.focused"), "")
 }
 
 func testBackAndReload(t *testing.T, b *browser) {
-	const place = `[scrollY, ...['#events h3', '#selection h3', '#shown']
+	const place = `[Math.round(scrollY), ...['#events h3', '#selection h3', '#shown']
 		.map(selector => document.querySelector(selector))
 		.map(element => element?.checkVisibility() ? element.textContent : '')]`
 	controls := []string{
@@ -140,13 +163,11 @@ func testBackAndReload(t *testing.T, b *browser) {
 	}
 	b.openUnits(t)
 	b.resize(t, 1280, 500)
-	// Once earlier tests have filled the history, Chromium drops the entries that a script's clicks make.
-	b.call(t, "Page.resetNavigationHistory", params{}, nil)
 	places := []string{b.eval(t, place)}
 	for _, control := range controls {
 		b.click(t, control)
 		places = append(places, b.eval(t, place))
-		b.reload(t)
+		b.reopen(t)
 		b.want(t, place, places[len(places)-1])
 	}
 	if len(slices.Compact(slices.Clone(places))) != len(places) {
@@ -195,23 +216,6 @@ func testLinks(t *testing.T, b *browser) {
 	b.want(t, "document.getElementById('selection').hidden", "true")
 }
 
-func testThemes(t *testing.T, b *browser) {
-	const (
-		background = "getComputedStyle(document.body).backgroundColor"
-		light      = "rgb(244, 246, 249)"
-		dark       = "rgb(15, 19, 26)"
-	)
-	for scheme, colors := range map[string][2]string{"light": {light, dark}, "dark": {dark, light}} {
-		preference := params{"name": "prefers-color-scheme", "value": scheme}
-		b.call(t, "Emulation.setEmulatedMedia", params{"features": []params{preference}}, nil)
-		b.openShop(t)
-		b.want(t, background, colors[0])
-		b.focus(t, "#theme")
-		b.press(t, "Enter")
-		b.want(t, background, colors[1])
-	}
-}
-
 func testLargestCluster(t *testing.T, b *browser) {
 	b.open(t, render(t, simulationOf(largeCluster(5000)), as(report.HTML)), "#scenario=drain%3Dgeneral-0")
 	b.want(t, all("#map .cell")+".length", "5000")
@@ -234,7 +238,7 @@ func testNoInventory(t *testing.T, b *browser) {
 
 func testSimulationPage(t *testing.T, b *browser) {
 	b.open(t, render(t, troubledSimulation(), as(report.HTML)), "")
-	const headings = "Pending | Down | Refused by the API server | Stalled | Undrained | Preempted | Not simulated"
+	const headings = "Pending | Down | Refused by the API server | Preempted | Stalled | Undrained | Not simulated"
 	wantText(t, b.text(t, "#events h4"), headings)
 	wantText(t, b.text(t, "#map .badge"), "unreachable", "added", "cordoned")
 	wantText(t, b.text(t, ".finding"), "the YAML does not parse")

@@ -71,7 +71,7 @@ func tableRow(cells ...string) string {
 }
 
 func (m *markdown) changes(changes []outcome.UnitChange) {
-	summaries, more := summarizeChanges(changes)
+	summaries, more := firstChanges(changes)
 	for _, s := range summaries {
 		m.paragraph("**" + markdownText(text.Some(s.units, namesShown)) + "**: " + s.counts)
 		rows := each(s.rows, func(row changeRow) string { return tableRow(row.kind, row.workload, row.size) })

@@ -58,6 +58,8 @@ type Summary struct {
 type Simulation struct {
 	// Scenario is a name such as "drain=n1"; empty means "apply".
 	Scenario string
+	// Base names what the input was compared with, if anything.
+	Base string
 	// Clusters has one entry for each unit.
 	Clusters []outcome.Cluster
 	// Problems are the findings about input that did not load.
@@ -72,7 +74,18 @@ const NothingFound = "no Kubernetes object was found"
 func (s Simulation) fails() bool {
 	isEmpty := slices.Contains(s.Skipped, finding.Skipped{Reason: NothingFound})
 	isIncomplete := isEmpty || slices.ContainsFunc(s.Problems, isLoadError)
-	return isIncomplete || outcome.TotalsOf(s.Clusters...).Failing > 0
+	return isIncomplete || slices.ContainsFunc(s.Clusters, outcome.Cluster.Fails)
+}
+
+// tone is an error exactly when the simulation fails. It is a warning if only the inventory's pods suffer.
+func (s Simulation) tone() finding.Severity {
+	switch {
+	case s.fails():
+		return Error
+	case outcome.TotalsOf(s.Clusters...).Existing.Failing > 0:
+		return Warning
+	}
+	return ""
 }
 
 func isLoadError(f Finding) bool { return f.Rule == finding.LoadError }

@@ -1,14 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
@@ -83,25 +81,6 @@ func checked(s Summary) string {
 func headline(result Lint) string {
 	s := result.Summary
 	return when(s.Workloads == 0 && s.Unreached == 0 && !s.ReachesNothing, "No workload was checked.")
-}
-
-// simulationVerdict gives "7 pods running, 2 Pending".
-func simulationVerdict(t outcome.Totals) string {
-	troubles := joinPresent(", ",
-		counted(t.Pending, "Pending"),
-		counted(t.Down, "down"),
-		countedAs(t.WithoutQuorum, "workload", "without a quorum"),
-		counted(t.Preempted, "preempted"),
-		countedAs(t.Refused, "workload", "refused"),
-		countedAs(t.Stalled, "rollout", "stalled"),
-		countedAs(t.Undrained, "workload", "undrained"),
-	)
-	return text.Count(t.Running, "pod") + " running, " + cmp.Or(troubles, "none Pending")
-}
-
-// simulated is the sentence that says how much was simulated.
-func simulated(t outcome.Totals, units int) string {
-	return fmt.Sprintf("Simulated %s in %s.", text.Count(t.Simulated, "workload"), text.Count(units, "unit"))
 }
 
 // unreported gives what was skipped and has no finding of its own.

@@ -111,7 +111,7 @@ func diffStyle(line string) style {
 }
 
 func (p *printer) changes(changes []outcome.UnitChange) {
-	summaries, more := summarizeChanges(changes)
+	summaries, more := firstChanges(changes)
 	cells := func(row changeRow) []span { return []span{faint.of(row.kind), plain(row.workload), plain(row.size)} }
 	for _, s := range summaries {
 		p.line(bold.of(text.Some(s.units, namesShown)), plain(": "+s.counts))

@@ -22,7 +22,7 @@ func (p *printer) nodes(c outcome.Cluster) {
 		return
 	}
 	isSmall := len(c.Nodes) <= nodesShown
-	pods := podsByNode(c.Workloads)
+	pods := podsByNode(c.OwnWorkloads())
 	zones := sortedGroups(c.Nodes, zoneOf)
 	var rows []loadRow
 	for _, nodes := range zones {
@@ -93,9 +93,6 @@ func podsByNode(workloads []outcome.Workload) map[string][]string {
 	}
 	pods := map[string][]string{}
 	for _, w := range workloads {
-		if w.Existing {
-			continue
-		}
 		name := w.Name
 		if sharing[name] > 1 {
 			name = w.Namespace + "/" + w.Name
@@ -133,7 +130,7 @@ func nodeRow(node outcome.Node, pods []string) loadRow {
 
 // describePods gives ways to say what runs on a node, the longest first.
 func describePods(node outcome.Node, pods []string) (ways []span) {
-	existing := counted(node.ExistingPods, "from the inventory")
+	existing := counted(node.ExistingPods, fromInventory)
 	switch {
 	case len(pods) > 0:
 		for shown := min(len(pods), podsShown); shown > 0; shown-- {

@@ -2,10 +2,7 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
@@ -31,8 +28,8 @@ func simulationText(result Simulation, options Options) ([]byte, error) {
 
 	totals := outcome.TotalsOf(result.Clusters...)
 	paint := success
-	if result.fails() {
-		paint = alarm
+	if tone := result.tone(); tone != "" {
+		paint = severityStyle(tone)
 	}
 	p.line(paint.of(simulationVerdict(totals)), plain("."))
 	p.line(plain(simulated(totals, len(result.Clusters))))
@@ -49,25 +46,16 @@ func (p *printer) otherProblems(problems []Finding) {
 	}
 }
 
-func changesOf(clusters []outcome.Cluster) (changes []outcome.UnitChange) {
-	for _, c := range clusters {
-		if c.Change != nil && len(c.Change.Workloads) > 0 {
-			changes = append(changes, *c.Change)
-		}
-	}
-	return changes
-}
-
 // clusters draws each unit. Among many, those in which nothing happens get only a line.
 func (p *printer) clusters(clusters []outcome.Cluster, scenario string) {
 	if len(clusters) > 1 {
 		// In a repository, many units hold only configuration.
-		clusters = lists.Filter(clusters, func(c outcome.Cluster) bool { return len(c.Workloads) > 0 })
+		clusters = lists.Filter(clusters, outcome.Cluster.HasWorkloads)
 	}
 	var uneventful [][]span
 	for _, c := range clusters {
 		if len(clusters) > unitsDrawn && isUneventful(c) {
-			pods := text.Count(outcome.TotalsOf(c).Running, "pod")
+			pods := text.Count(outcome.TotalsOf(c).Own.Running, "pod")
 			uneventful = append(uneventful, []span{plain(c.Unit), plain(pods)})
 		} else {
 			p.cluster(c, scenario)
@@ -84,7 +72,7 @@ func (p *printer) clusters(clusters []outcome.Cluster, scenario string) {
 // isUneventful reports whether there is nothing to tell but where the pods are.
 func isUneventful(c outcome.Cluster) bool {
 	justRuns := func(w outcome.Workload) bool { return len(w.Health().Conditions()) == 0 && w.NotSimulated == "" }
-	return lists.All(c.Workloads, justRuns) && len(c.Added) == 0 && len(c.Why) == 0
+	return lists.All(c.AllWorkloads(), justRuns) && len(c.Added) == 0 && len(c.Why) == 0
 }
 
 func (p *printer) cluster(c outcome.Cluster, scenario string) {
@@ -92,7 +80,7 @@ func (p *printer) cluster(c outcome.Cluster, scenario string) {
 	p.endParagraph()
 	p.nodes(c)
 	for _, section := range workloadSections {
-		p.workloadSection(section, lists.Filter(c.Workloads, section.lists))
+		p.workloadSection(section, lists.Filter(c.AllWorkloads(), section.lists))
 	}
 	if len(c.Added) > 0 {
 		p.line(advice.of("Autoscaling would add"), plain(" "+nodeCounts(c.Added)))
@@ -103,88 +91,18 @@ func (p *printer) cluster(c outcome.Cluster, scenario string) {
 	}
 }
 
-// workloadSection is a heading, and what it says of each workload that it lists.
-type workloadSection struct {
-	heading  span
-	lists    func(outcome.Workload) bool
-	describe func(outcome.Workload) (what, why string)
-}
-
-var workloadSections = []workloadSection{
-	{
-		heading: alarm.of("Pending"),
-		lists:   has(outcome.Pending),
-		describe: func(w outcome.Workload) (string, string) {
-			return fmt.Sprintf("%d Pending, %s", w.Pending, running(w)), w.Message
-		},
-	},
-	{
-		heading: alarm.of("Down"),
-		lists:   has(outcome.Down),
-		describe: func(w outcome.Workload) (string, string) {
-			return running(w), "the rest are Terminating, or were not created"
-		},
-	},
-	{
-		heading: alarm.of("Quorum lost"),
-		lists:   has(outcome.QuorumLost),
-		describe: func(outcome.Workload) (string, string) {
-			return "it lost its majority", ""
-		},
-	},
-	{
-		heading:  alarm.of("Refused by the API server"),
-		lists:    has(outcome.Refused),
-		describe: func(w outcome.Workload) (string, string) { return running(w), w.Refused },
-	},
-	{
-		heading:  caution.of("Preempted"),
-		lists:    has(outcome.Preempted),
-		describe: func(w outcome.Workload) (string, string) { return preempted(w), "" },
-	},
-	{
-		heading:  alarm.of("Stalled"),
-		lists:    has(outcome.Stalled),
-		describe: func(w outcome.Workload) (string, string) { return "the rollout never finishes", w.Blocked },
-	},
-	{
-		heading:  alarm.of("Undrained"),
-		lists:    has(outcome.Undrained),
-		describe: func(w outcome.Workload) (string, string) { return "an eviction is never allowed", w.Blocked },
-	},
-	{
-		heading:  advice.of("Not simulated"),
-		lists:    func(w outcome.Workload) bool { return w.NotSimulated != "" },
-		describe: func(w outcome.Workload) (string, string) { return w.NotSimulated, "" },
-	},
-}
-
-func has(condition outcome.Condition) func(outcome.Workload) bool {
-	return func(w outcome.Workload) bool { return slices.Contains(w.Health().Conditions(), condition) }
-}
-
-func running(w outcome.Workload) string { return fmt.Sprintf("%d of %d running", w.Running, w.Desired) }
-
-func preempted(w outcome.Workload) string {
-	words := text.Count(w.Preempted, "pod") + " preempted"
-	if len(w.PreemptedBy) > 0 {
-		words += " by " + text.Some(each(w.PreemptedBy, finding.Object.String), 3)
-	}
-	if !w.Existing {
-		words += "; " + running(w)
-	}
-	return words
-}
-
 func (p *printer) workloadSection(section workloadSection, workloads []outcome.Workload) {
 	if len(workloads) == 0 {
 		return
 	}
-	p.line(section.heading)
+	p.line(severityStyle(section.tone).of(section.heading))
 	shown, more := firstOf(workloads, workloadsShown)
 	for _, w := range shown {
 		what, why := section.describe(w)
-		p.line(bold.of("  "+w.String()), plain(inParentheses(w.Part)+inParentheses(origin(w))+": "+what))
+		p.line(
+			bold.of("  "+w.String()),
+			plain(inParentheses(w.Part)+inParentheses(when(w.Existing, fromInventory))+": "+what),
+		)
 		if why != "" {
 			p.line(plain("    " + why))
 		}
@@ -193,15 +111,4 @@ func (p *printer) workloadSection(section workloadSection, workloads []outcome.W
 		p.line(plain("  " + andMore(more)))
 	}
 	p.endParagraph()
-}
-
-// origin is empty for one of the unit's own workloads.
-func origin(w outcome.Workload) string {
-	switch {
-	case !w.Existing:
-		return ""
-	case w.Owner.Name == "":
-		return "from the inventory"
-	}
-	return "of " + w.Owner.String() + ", from the inventory"
 }

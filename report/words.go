@@ -10,7 +10,10 @@ import (
 	"github.com/schedlint/schedlint/internal/text"
 )
 
-const applyScenario = "apply"
+const (
+	applyScenario = "apply"
+	fromInventory = "from the inventory"
+)
 
 // when gives words if the condition holds, and nothing if not.
 func when(condition bool, words string) string {

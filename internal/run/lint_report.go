@@ -6,8 +6,7 @@ import (
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/sim/placement"
-	"github.com/schedlint/schedlint/internal/sim/scenario"
+	"github.com/schedlint/schedlint/internal/text"
 	"github.com/schedlint/schedlint/internal/triage"
 	"github.com/schedlint/schedlint/rules"
 )
@@ -16,7 +15,7 @@ import (
 func (l *linter) writeReport(checked []*checkedUnit, pools poolReport) {
 	out := &l.result.Report
 	out.Rules = rules.All()
-	out.Remarks = slices.Concat(l.remarks, l.hintAtCode())
+	out.Remarks = slices.Concat(l.remarks, l.hintAtCode(), l.unitRemarks(checked))
 	l.failed = map[*manifest.Unit]bool{}
 	ignores := triage.NewIgnores(l.Config, l.units()...)
 	out.Findings = append(l.filter.Apply(l.problems(), ignores), pools.findings...)
@@ -71,15 +70,29 @@ func (l *linter) reportUnit(c *checkedUnit) {
 	out.Summary.Scenarios += c.Scenarios
 	if len(c.Change.Workloads) > 0 {
 		out.Changes = append(out.Changes, c.Change)
-	} else if l.base != nil {
-		return // The remarks on a unit that has not changed are no news.
 	}
-	for _, remark := range c.Remarks {
-		if len(l.loaded.Units) > 1 {
-			remark = c.unit.Name() + ": " + remark
+}
+
+// unitRemarks tells each remark once, after the units that have it.
+func (l *linter) unitRemarks(checked []*checkedUnit) (remarks []string) {
+	unitsOf := map[string][]string{}
+	for _, c := range checked {
+		if l.base != nil && len(c.Change.Workloads) == 0 {
+			continue // The remarks on a unit that has not changed are no news.
 		}
-		out.Remarks = append(out.Remarks, remark)
+		for _, remark := range c.Remarks {
+			if unitsOf[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			unitsOf[remark] = append(unitsOf[remark], c.unit.Name())
+		}
 	}
+	if len(l.loaded.Units) > 1 {
+		for i, remark := range remarks {
+			remarks[i] = text.List(unitsOf[remark]) + ": " + remark
+		}
+	}
+	return remarks
 }
 
 // notCheckedFirst is for a run that checked no workload, where the reasons for that matter most.
@@ -108,24 +121,4 @@ func (l *linter) ran(unit *manifest.Unit, id string) bool {
 	}
 	needsInventory := func(rule finding.Rule) bool { return rule.ID == id && rule.NeedsInventory }
 	return l.clusterOf(unit).inventory != nil || !slices.ContainsFunc(l.result.Report.Rules, needsInventory)
-}
-
-func (l *linter) addPlacements() {
-	out := &l.result.Report
-	options := placement.Options{WhatIfs: true}
-	for _, f := range out.Findings {
-		options.RequiredWhatIfs = append(options.RequiredWhatIfs, f.Scenario)
-	}
-	if l.base != nil {
-		options.Scenario = string(scenario.Change)
-	}
-	asItIs := func(unit *manifest.Unit) *manifest.Unit { return unit }
-	for _, played := range l.simulateEach(slices.Concat(l.units(), l.joined), options, asItIs) {
-		if played.err != nil {
-			reason := "the placement map could not be drawn: " + played.err.Error()
-			out.Skipped = append(out.Skipped, finding.Skipped{Path: played.unit.Name(), Reason: reason})
-		} else if len(played.value.Workloads) > 0 {
-			out.Clusters = append(out.Clusters, played.value)
-		}
-	}
 }

@@ -28,6 +28,7 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 	all, err := combine(p.workspace, p.simulateEach(units, options, p.withDisplayName))
 	result := report.Simulation{
 		Scenario: options.Scenario,
+		Base:     p.Base,
 		Clusters: all.values,
 		Problems: all.problems,
 		Skipped:  all.skipped,
@@ -41,12 +42,8 @@ func Simulate(in Input, options placement.Options) (report.Simulation, Verdict, 
 			err = checkWhy(options.Why, result.Clusters)
 		}
 	}
-	faulty := slices.ContainsFunc(result.Clusters, hasFailingWorkload)
+	faulty := slices.ContainsFunc(result.Clusters, outcome.Cluster.Fails)
 	return result, p.verdict(result.Problems, faulty), err
-}
-
-func hasFailingWorkload(c outcome.Cluster) bool {
-	return slices.ContainsFunc(c.Workloads, outcome.Workload.Fails)
 }
 
 // unitsToSimulate gives each set as one unit. Alternatives are simulated one by one, but if a
@@ -100,9 +97,13 @@ func (w *workspace) simulateEach(
 		if w.base != nil && own.Base == nil {
 			own.Base = unit // An unchanged unit is applied over itself.
 		}
+		pools := w.poolChangeOf(unit)
+		if len(pools.changes) > 0 {
+			own.BaseInventory = pools.before.Inventory
+		}
 		result, skipped, err := placement.Run(rename(unit), c.inventory, own)
-		if p := w.poolChangeOf(unit); result.Change != nil {
-			result.Change.Pools = poolchange.Summarize(p.changes, p.before, p.after)
+		if result.Change != nil {
+			result.Change.Pools = poolchange.Summarize(pools.changes, pools.before, pools.after)
 		}
 		return result, skipped, err
 	}
@@ -116,11 +117,9 @@ func checkWhy(asked string, clusters []outcome.Cluster) error {
 		if len(c.Why) > 0 {
 			return nil
 		}
-		for _, w := range c.Workloads {
-			if !w.Existing {
-				names = append(names, w.Name)
-				fullNames = append(fullNames, w.Kind+"/"+w.Namespace+"/"+w.Name)
-			}
+		for _, w := range c.OwnWorkloads() {
+			names = append(names, w.Name)
+			fullNames = append(fullNames, w.Kind+"/"+w.Namespace+"/"+w.Name)
 		}
 	}
 	if len(names) == 0 {

@@ -1,10 +1,15 @@
 // Package outcome holds the results of simulations as plain data, for reports: how a
-// cluster ends (cluster.go), what a change does (change.go) and how much room is
+// cluster ends (cluster.go, workload.go), what a change does (change.go) and how much room is
 // left (capacity.go). Whether a workload lacks pods, is down or fails is decided in
 // health.go, and nowhere else.
 package outcome
 
-import "github.com/schedlint/schedlint/internal/finding"
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+)
 
 // Cluster is one unit on the inventory at the end of one scenario.
 type Cluster struct {
@@ -13,6 +18,9 @@ type Cluster struct {
 	// Nodes are sorted by name; those that an autoscaler adds come last.
 	Nodes     []Node     `json:"nodes"`
 	Workloads []Workload `json:"workloads"`
+	// ExistingWorkloads own the pods of the Inventory. Workloads has only those of their pods that were disrupted.
+	ExistingWorkloads []Workload `json:"-"`
+	Inventory         string     `json:"-"`
 	// Tiers are the priorities in use or defined, the highest first.
 	Tiers []Tier `json:"tiers"`
 	// Added counts the nodes that autoscalers would add.
@@ -23,54 +31,34 @@ type Cluster struct {
 	WhatIfs []WhatIf `json:"whatIfs,omitempty"`
 	// Unmapped counts, by kind, the scenarios that WhatIfs leaves out.
 	Unmapped map[string]int `json:"unmapped,omitempty"`
-	// Start, if set, is the cluster before the scenario. The WhatIfs are then its own.
+	// Start, if set, is the cluster once the unit is applied, or the change made. The WhatIfs are then its own.
 	Start *Cluster `json:"-"`
+	// Before is the base on its own nodes. Only a Start that follows a change has it.
+	Before *Cluster `json:"-"`
 	// Change is what differs from the base, if there is one.
 	Change *UnitChange `json:"-"`
 }
 
+// OwnWorkloads leaves out the existing pods.
+func (c Cluster) OwnWorkloads() []Workload {
+	return lists.Filter(c.Workloads, func(w Workload) bool { return !w.Existing })
+}
+
+// AllWorkloads has the unit's own, and then the inventory's. It counts no pod twice.
+func (c Cluster) AllWorkloads() []Workload {
+	return slices.Concat(c.OwnWorkloads(), c.ExistingWorkloads)
+}
+
+// HasWorkloads counts those that a change removes.
+func (c Cluster) HasWorkloads() bool {
+	return len(c.OwnWorkloads()) > 0 || c.Change != nil && len(c.Change.Workloads) > 0
+}
+
+// Fails reports whether a workload of the unit fails, or an existing pod blocks a drain.
+func (c Cluster) Fails() bool { return slices.ContainsFunc(c.Workloads, Workload.Fails) }
+
 // BeforeChange is the Scenario of a cluster on which the base runs.
 const BeforeChange = "base"
-
-// Workload is how one workload ends. Ask its Health what the numbers mean.
-type Workload struct {
-	finding.Object
-	// Part tells apart the workloads of one resource, such as its shards.
-	Part    string `json:"part,omitempty"`
-	Unit    string `json:"unit"`
-	Desired int    `json:"desired"`
-	Running int    `json:"running"`
-	Pending int    `json:"pending"`
-	// Down counts the pods that should run, and neither do nor wait for a node.
-	Down int `json:"down,omitempty"`
-	// Nodes counts the running pods on each node. It is never nil.
-	Nodes map[string]int `json:"nodes"`
-	// Message is the scheduler's for the oldest Pending pod.
-	Message   string `json:"message"`
-	Preempted int    `json:"preempted"`
-	Stalled   bool   `json:"stalled"`
-	Undrained bool   `json:"undrained"`
-	// QuorumLost is set if it is part of a quorum that has lost its majority.
-	QuorumLost bool `json:"quorumLost,omitempty"`
-	// Existing marks an existing pod, which is one of the inventory, and Owner is its workload.
-	Existing bool           `json:"resident,omitempty"`
-	Owner    finding.Object `json:"owner,omitzero"`
-	// Refused says why the API server keeps pods from being created.
-	Refused string `json:"refused,omitempty"`
-	// NotSimulated says why the workload's pods were left out.
-	NotSimulated string           `json:"notSimulated,omitempty"`
-	PreemptedBy  []finding.Object `json:"preemptedBy,omitempty"`
-	// Blocked says why the rollout stalls or the eviction is refused.
-	Blocked string `json:"blocked,omitempty"`
-
-	Priority      int32  `json:"priority"`
-	PriorityClass string `json:"priorityClass,omitempty"`
-	// MilliCPU and MemoryBytes are the effective requests of one pod.
-	MilliCPU    int64 `json:"milliCPU"`
-	MemoryBytes int64 `json:"memoryBytes"`
-	// DeviceClasses are those that its claims name.
-	DeviceClasses []string `json:"deviceClasses,omitempty"`
-}
 
 // NodeState is what a scenario has done to a node.
 type NodeState string
@@ -100,6 +88,8 @@ type Node struct {
 	Pods          Usage `json:"pods"`
 	// Devices counts those of the node's own, and those that claims have.
 	Devices Usage `json:"devices,omitzero"`
+	// ExtendedResources has the GPUs, and whatever else some pod requests.
+	ExtendedResources map[string]Usage `json:"extendedResources,omitempty"`
 	// ExistingPods counts the existing pods.
 	ExistingPods int `json:"residents,omitempty"`
 }
@@ -129,10 +119,12 @@ type Tier struct {
 	Preempts      bool             `json:"preempts"`
 	GlobalDefault bool             `json:"globalDefault,omitempty"`
 	Workloads     []finding.Object `json:"workloads"`
+	// ExistingWorkloads are those of the inventory.
+	ExistingWorkloads []finding.Object `json:"-"`
 }
 
-// WhatIf is another scenario. It lists only the nodes and workloads that
-// may differ from the Cluster that holds it.
+// WhatIf is another scenario. It lists only the nodes, and those of AllWorkloads,
+// that may differ from the Cluster that holds it.
 type WhatIf struct {
 	Scenario  string     `json:"scenario"`
 	Nodes     []Node     `json:"nodes"`

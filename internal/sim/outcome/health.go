@@ -62,9 +62,8 @@ func (h Health) FailsMoreThan(before Health) bool {
 	hasFewerPods := h.Pending > before.Pending || h.Down() > before.Down()
 	isNewlyRefused := h.Refused && !before.Refused
 	isNewlyWithoutQuorum := h.QuorumLost && !before.QuorumLost
-	// Each rollout and each drain is an event of its own, so these are always new.
-	isUnfinished := h.Stalled || h.Undrained
-	return hasFewerPods || isNewlyRefused || isNewlyWithoutQuorum || isUnfinished
+	isNewlyUnfinished := h.Stalled && !before.Stalled || h.Undrained && !before.Undrained
+	return hasFewerPods || isNewlyRefused || isNewlyWithoutQuorum || isNewlyUnfinished
 }
 
 // Damage is roughly how many pods suffer. It serves only to rank scenarios.

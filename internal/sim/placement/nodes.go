@@ -2,6 +2,7 @@ package placement
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,12 +11,12 @@ import (
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// describeNodes lists the inventory's nodes, and then those that autoscalers and upgrades have added.
-func describeNodes(s *scenario.Simulation) []outcome.Node {
+// nodes lists the inventory's nodes, and then those that autoscalers and upgrades have added.
+func (d *describer) nodes(s *scenario.Simulation) []outcome.Node {
 	declared := s.Scheduler.Nodes()[:len(s.Cluster.Nodes)]
 	nodes := make([]outcome.Node, 0, len(declared))
 	for _, node := range slices.Concat(declared, s.Added(), s.UpgradeReplacements()) {
-		nodes = append(nodes, describeNode(s, node))
+		nodes = append(nodes, d.node(s, node))
 	}
 	return nodes
 }
@@ -27,7 +28,7 @@ var nodeStates = map[scheduler.State]outcome.NodeState{
 	scheduler.Absent:      outcome.Removed,
 }
 
-func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
+func (d *describer) node(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 	described := outcome.Node{
 		Name:        node.Name,
 		Zone:        node.Zone(),
@@ -48,6 +49,7 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 	if described.State == outcome.Ready && node.Spec.Unschedulable {
 		described.State = outcome.Cordoned
 	}
+	described.ExtendedResources = d.extendedResourcesOf(node)
 	for _, taint := range node.Taints() {
 		described.Taints = append(described.Taints, taint.ToString())
 	}
@@ -57,4 +59,19 @@ func describeNode(s *scenario.Simulation, node *scheduler.Node) outcome.Node {
 		}
 	}
 	return described
+}
+
+// extendedResourcesOf leaves out the many that device plugins offer and no pod wants.
+func (d *describer) extendedResourcesOf(node *scheduler.Node) (usage map[string]outcome.Usage) {
+	for _, offered := range node.Allocatable.Others {
+		name := string(offered.Name)
+		if offered.Value == 0 || !d.isRequested[name] && !strings.HasSuffix(name, "/gpu") {
+			continue
+		}
+		if usage == nil {
+			usage = map[string]outcome.Usage{}
+		}
+		usage[name] = outcome.Usage{Requested: node.Used.Get(offered.Name), Allocatable: offered.Value}
+	}
+	return usage
 }

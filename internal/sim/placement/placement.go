@@ -1,12 +1,13 @@
 // Package placement plays a scenario for a unit and describes how it ends, for
 // `simulate` and the placement map.
 //
-// Run applies the unit and plays the scenario. workloads.go and nodes.go turn the
-// simulation into an outcome.Cluster, why.go answers --why, and whatifs.go plays
-// the other scenarios that the map shows.
+// Run applies the unit and plays the scenario. describe.go, with workloads.go, existing.go
+// and nodes.go, turns the simulation into an outcome.Cluster. why.go answers --why, and
+// whatifs.go plays the other scenarios that the map shows.
 package placement
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -34,6 +35,8 @@ type Options struct {
 	Then []string
 	// Base, if set, is what runs before the scenario change.
 	Base *manifest.Unit
+	// BaseInventory is set if the base has other pools. The map then shows the base on those.
+	BaseInventory *manifest.Inventory
 	// Why is NAME, KIND/NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. It adds
 	// an explanation for each workload that it matches, which may be none.
 	Why string
@@ -60,7 +63,7 @@ func Run(
 	}
 	inventory = cluster.WithoutDeleted(inventory, options.Base, unit)
 	c := cluster.New(unit, inventory, options.model())
-	common := outcome.Cluster{Unit: c.Unit, Tiers: tiers(c)}
+	common := outcome.Cluster{Unit: c.Unit, Inventory: inventory.Path, Tiers: tiers(c)}
 	if options.Base != nil {
 		change := cluster.NewChange(options.Base, unit, inventory, options.model())
 		common.Change = new(analysis.Summarize(c, change))
@@ -69,12 +72,29 @@ func Run(
 		}
 	}
 	s := scenario.Apply(c, scheduler.Options{Seed: options.Seed})
-	result, err := play(s, common, options)
+	d := newDescriber(c)
+	start := common
+	start.Scenario = string(scenario.Applied)
+	if c.Change != nil {
+		if options.WhatIfs {
+			start.Before = describeBase(s, inventory, options)
+		}
+		d.compareWith(s)
+		s.Play(scenario.Event{Kind: scenario.Change})
+		start.Scenario = string(scenario.Change)
+	}
+	if options.WhatIfs {
+		d.describe(&start, s, slices.Concat(s.States, s.Removed))
+	}
+	endsAtStart := len(options.Then) == 0 && cmp.Or(options.Scenario, start.Scenario) == start.Scenario
+	if !endsAtStart {
+		d.compareWith(s)
+	}
+	result, err := d.play(s, common, options)
 	if err != nil {
 		return outcome.Cluster{}, nil, err
 	}
 	if options.WhatIfs {
-		start := describeStart(s, common)
 		addWhatIfs(&start, s, result.Scenario, options.RequiredWhatIfs)
 		result.Start = &start
 	}
@@ -82,7 +102,7 @@ func Run(
 }
 
 // play adds to result how the chosen scenario ends, and takes the scenario back.
-func play(s *scenario.Simulation, result outcome.Cluster, options Options) (outcome.Cluster, error) {
+func (d *describer) play(s *scenario.Simulation, result outcome.Cluster, options Options) (outcome.Cluster, error) {
 	chain := append([]string{options.Scenario}, options.Then...)
 	var err error
 	s.WhatIf(func() {
@@ -90,7 +110,7 @@ func play(s *scenario.Simulation, result outcome.Cluster, options Options) (outc
 		if err != nil {
 			return
 		}
-		describe(&result, s, s.States)
+		d.describe(&result, s, s.States)
 		if options.Why != "" {
 			result.Why = explain(s, options.Why)
 		}
@@ -98,18 +118,15 @@ func play(s *scenario.Simulation, result outcome.Cluster, options Options) (outc
 	return result, err
 }
 
-// describeStart adds to start how the cluster is before any scenario.
-func describeStart(s *scenario.Simulation, start outcome.Cluster) outcome.Cluster {
-	describe(&start, s, slices.Concat(s.States, s.Removed))
-	start.Scenario = string(scenario.Applied)
-	if s.Cluster.Change != nil {
-		start.Scenario = outcome.BeforeChange
+// describeBase is given the simulation before the change, in which the base runs on the new nodes.
+func describeBase(s *scenario.Simulation, inventory *manifest.Inventory, options Options) *outcome.Cluster {
+	base := cluster.New(options.Base, cmp.Or(options.BaseInventory, inventory), options.model())
+	if options.BaseInventory != nil {
+		s = scenario.Apply(base, scheduler.Options{Seed: options.Seed})
 	}
-	return start
-}
-
-func describe(result *outcome.Cluster, s *scenario.Simulation, states []*scenario.WorkloadState) {
-	result.Nodes = describeNodes(s)
-	result.Workloads = describeWorkloads(s, states, quorumsOf(s.Cluster))
-	result.Added = cluster.CountNodes(s.AddedModelNodes())
+	isAdded := func(state *scenario.WorkloadState) bool { return state.IsAbsent() }
+	states := slices.DeleteFunc(slices.Concat(s.States, s.Removed), isAdded)
+	before := &outcome.Cluster{Scenario: outcome.BeforeChange, Tiers: tiers(base)}
+	newDescriber(base).describe(before, s, states)
+	return before
 }

@@ -3,8 +3,8 @@ package placement
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/cluster/priorities"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
@@ -12,29 +12,52 @@ import (
 
 // tiers lists the user's PriorityClasses, and the system's as far as they are used, the highest first.
 func tiers(c *cluster.Cluster) []outcome.Tier {
-	users := map[*priorities.PriorityClass][]finding.Object{}
-	for _, w := range c.Workloads {
-		if w.Simulated() && !w.Pod.PriorityUnknown {
-			users[w.Pod.PriorityClass] = append(users[w.Pod.PriorityClass], w.Ref)
-		}
-	}
 	all := []outcome.Tier{}
 	for _, class := range c.PriorityClasses.All {
-		isUnusedSystemClass := class.System && len(users[class]) == 0
-		if class.Rejected || class.ValueUnknown || isUnusedSystemClass {
-			continue
+		if !class.Rejected && !class.ValueUnknown {
+			all = append(all, outcome.Tier{
+				PriorityClass: class.Name,
+				Value:         class.Value,
+				Preempts:      class.Preempts,
+				GlobalDefault: class == c.PriorityClasses.Default,
+			})
 		}
-		all = append(all, outcome.Tier{
-			PriorityClass: class.Name,
-			Value:         class.Value,
-			Preempts:      class.Preempts,
-			GlobalDefault: class == c.PriorityClasses.Default,
-			Workloads:     append([]finding.Object{}, users[class]...),
-		})
 	}
-	if classless := users[nil]; len(classless) > 0 {
-		all = append(all, outcome.Tier{Preempts: true, Workloads: classless})
+	for _, w := range slices.Concat(c.Workloads, c.ExistingWorkloads) {
+		if w.KnownByPods() || w.Simulated() && !w.Pod.PriorityUnknown {
+			all = addToTier(all, w)
+		}
 	}
+	all = slices.DeleteFunc(all, func(tier outcome.Tier) bool {
+		isUnused := len(tier.Workloads)+len(tier.ExistingWorkloads) == 0
+		return isUnused && strings.HasPrefix(tier.PriorityClass, priorities.SystemPrefix)
+	})
 	slices.SortStableFunc(all, func(a, b outcome.Tier) int { return cmp.Compare(b.Value, a.Value) })
 	return all
+}
+
+// addToTier makes a tier for pods that have no class, and for those of a dump whose class is not in it, or has changed.
+func addToTier(all []outcome.Tier, w *cluster.Workload) []outcome.Tier {
+	name := priorityClassOf(w.Pod)
+	i := slices.IndexFunc(
+		all,
+		func(t outcome.Tier) bool { return t.PriorityClass == name && t.Value == w.Pod.Priority },
+	)
+	if i < 0 {
+		i = len(all)
+		all = append(all, outcome.Tier{PriorityClass: name, Value: w.Pod.Priority, Preempts: w.Pod.Preempts})
+	}
+	if w.Existing {
+		all[i].ExistingWorkloads = append(all[i].ExistingWorkloads, w.Ref)
+	} else {
+		all[i].Workloads = append(all[i].Workloads, w.Ref)
+	}
+	return all
+}
+
+func priorityClassOf(pod *cluster.Pod) string {
+	if pod.PriorityClass != nil {
+		return pod.PriorityClass.Name
+	}
+	return pod.Spec.PriorityClassName
 }

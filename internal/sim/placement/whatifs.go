@@ -1,23 +1,22 @@
 package placement
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/sim/cluster"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 	"github.com/schedlint/schedlint/internal/sim/scheduler"
 )
 
-// These limit the scenarios of one kind on the map, to keep the page light.
+// maxMapped limits the scenarios of one kind on the map, to keep the page light.
 // Those that a finding names are drawn anyway, and lint itself plays them all.
-const (
-	maxMapped = 24
-	// maxMappedOverBase is lower, since each then costs as much as the whole change.
-	maxMappedOverBase = 3
-)
+const maxMapped = 24
 
 // addWhatIfs plays the scenarios of the map, as changes to start. They include the
 // one that the map opens on, and those that are required.
@@ -27,17 +26,18 @@ func addWhatIfs(start *outcome.Cluster, s *scenario.Simulation, shown string, re
 	start.Unmapped = unmapped
 	start.WhatIfs = make([]outcome.WhatIf, len(events))
 	m.playEach(events, func(i int, after *scenario.Simulation) {
-		start.WhatIfs[i] = m.describe(events[i].String(), after)
+		start.WhatIfs[i] = m.whatIf(events[i].String(), after)
 	})
+	shown = scenario.AfterStart(shown)
 	isShown := func(whatIf outcome.WhatIf) bool { return whatIf.Scenario == shown }
-	if shown == string(scenario.Applied) || slices.ContainsFunc(start.WhatIfs, isShown) {
+	if shown == start.Scenario || slices.ContainsFunc(start.WhatIfs, isShown) {
 		return
 	}
 	s.WhatIf(func() {
 		if _, err := s.PlayNamed(strings.Split(shown, scenario.Then)...); err != nil {
 			return
 		}
-		start.WhatIfs = append(start.WhatIfs, m.describe(shown, s))
+		start.WhatIfs = append(start.WhatIfs, m.whatIf(shown, s))
 		// Unless it is a list or a chain, it is one of those that were left out.
 		isSingleEvent := !strings.ContainsAny(shown, ", ")
 		if kind := string(scenario.KindOf(shown)); isSingleEvent && unmapped[kind] > 0 {
@@ -46,30 +46,48 @@ func addWhatIfs(start *outcome.Cluster, s *scenario.Simulation, shown string, re
 	})
 }
 
-// mapper plays the scenarios of the placement map.
+// mapper plays the scenarios of the placement map, each from the start.
 type mapper struct {
-	sim        *scenario.Simulation
-	startNodes []outcome.Node
-	quorums    quorums
+	*describer
+	sim         *scenario.Simulation
+	startNodes  []outcome.Node
+	startDamage map[workloadKey]int
+	// sensitive holds the workloads whose description may change although their pods do not.
+	sensitive []*cluster.Workload
 	// idle holds the simulations on which no event is being played. A large
 	// cluster has a second, for another core, which is nil until it is needed.
 	idle chan *scenario.Simulation
 }
 
 func newMapper(s *scenario.Simulation, startNodes []outcome.Node) *mapper {
-	idle := make(chan *scenario.Simulation, 2)
-	idle <- s
-	if s.IsLarge() {
-		idle <- nil
+	m := &mapper{
+		describer:   newDescriber(s.Cluster),
+		sim:         s,
+		startNodes:  startNodes,
+		startDamage: map[workloadKey]int{},
+		idle:        make(chan *scenario.Simulation, 2),
 	}
-	return &mapper{sim: s, startNodes: startNodes, quorums: quorumsOf(s.Cluster), idle: idle}
+	m.compareWith(s)
+	for _, state := range slices.Concat(s.States, existingStates(s)) {
+		health := m.health(s, state)
+		m.startDamage[keyOf(state)] = health.Damage()
+		// The scheduler's message counts the nodes, and so does what a DaemonSet wants.
+		if health.Fails() || m.quorums[state.Workload] != nil || isPerNode(state) {
+			m.sensitive = append(m.sensitive, state.Workload)
+		}
+	}
+	m.idle <- s
+	if s.IsLarge() {
+		m.idle <- nil
+	}
+	return m
 }
 
 // chooseEvents also counts, by kind, the events that it leaves out.
 func (m *mapper) chooseEvents(required []string) (chosen []scenario.Event, unmapped map[string]int) {
 	unmapped = map[string]int{}
 	for _, definition := range scenario.Definitions {
-		if definition.Kind == scenario.Applied {
+		if definition.Kind.IsStart() {
 			continue
 		}
 		events := m.sim.Events(definition.Kind)
@@ -82,16 +100,15 @@ func (m *mapper) chooseEvents(required []string) (chosen []scenario.Event, unmap
 	return chosen, unmapped
 }
 
+// damage is what a scenario adds to that of the start. The unit's own weighs more than any to the inventory's pods.
+type damage struct{ own, existing int }
+
 // mostHarmful keeps the required events, and fills up with those that do most damage.
 func (m *mapper) mostHarmful(events []scenario.Event, required []string) []scenario.Event {
-	limit := maxMappedOverBase
-	damages := make([]int, len(events))
-	if m.sim.Cluster.Change == nil {
-		limit = maxMapped
-		m.playEach(events, func(i int, after *scenario.Simulation) { damages[i] = m.damage(after) })
-	}
+	damages := make([]damage, len(events))
+	m.playEach(events, func(i int, after *scenario.Simulation) { damages[i] = m.damage(after) })
 	var kept, others []scenario.Event
-	damageOf := map[scenario.Event]int{}
+	damageOf := map[scenario.Event]damage{}
 	for i, event := range events {
 		damageOf[event] = damages[i]
 		if slices.Contains(required, event.String()) {
@@ -100,40 +117,60 @@ func (m *mapper) mostHarmful(events []scenario.Event, required []string) []scena
 			others = append(others, event)
 		}
 	}
-	slices.SortStableFunc(others, func(a, b scenario.Event) int { return damageOf[b] - damageOf[a] })
-	return append(kept, others[:max(limit-len(kept), 0)]...)
+	slices.SortStableFunc(others, func(a, b scenario.Event) int {
+		return cmp.Or(damageOf[b].own-damageOf[a].own, damageOf[b].existing-damageOf[a].existing)
+	})
+	return append(kept, others[:max(maxMapped-len(kept), 0)]...)
 }
 
-func (m *mapper) damage(s *scenario.Simulation) (sum int) {
+func (m *mapper) damage(s *scenario.Simulation) (sum damage) {
+	added := func(state *scenario.WorkloadState) int {
+		return max(m.health(s, state).Damage()-m.startDamage[keyOf(state)], 0)
+	}
 	for _, state := range s.Touched() {
-		sum += healthOf(s, state, m.quorums).Damage()
+		sum.own += added(state)
+	}
+	for _, state := range s.TouchedExisting() {
+		if !isPerNode(state) {
+			sum.existing += added(state)
+		}
 	}
 	return sum
 }
 
-// playEach plays each event as a what-if, after the change if there is one, and lets look see how it ends.
+// playEach plays each event as a what-if, and lets look see how it ends.
 func (m *mapper) playEach(events []scenario.Event, look func(i int, after *scenario.Simulation)) {
 	parallel.AtMost(len(m.idle), len(events), nil, func(i int) {
 		s := <-m.idle
 		defer func() { m.idle <- s }()
 		if s == nil {
-			s = scenario.Apply(m.sim.Cluster, scheduler.Options{})
+			s = m.secondSimulation()
 		}
 		s.WhatIf(func() {
-			if s.Cluster.Change != nil && events[i].Kind != scenario.Change {
-				s.Play(scenario.Event{Kind: scenario.Change})
-			}
 			s.Play(events[i])
 			look(i, s)
 		})
 	})
 }
 
-func (m *mapper) describe(name string, s *scenario.Simulation) outcome.WhatIf {
+func (m *mapper) secondSimulation() *scenario.Simulation {
+	s := scenario.Apply(m.sim.Cluster, scheduler.Options{})
+	if s.Cluster.Change != nil {
+		s.Play(scenario.Event{Kind: scenario.Change})
+	}
+	return s
+}
+
+func (m *mapper) whatIf(name string, s *scenario.Simulation) outcome.WhatIf {
+	states := slices.Concat(s.Touched(), s.TouchedExisting())
+	for _, w := range m.sensitive {
+		states = append(states, s.StateOf(w))
+	}
+	isAtStart := func(state *scenario.WorkloadState) bool { return m.origin[keyOf(state)] != nil }
 	return outcome.WhatIf{
 		Scenario:  name,
-		Nodes:     changedNodes(describeNodes(s), m.startNodes),
-		Workloads: describeWorkloads(s, s.Touched(), m.quorums),
+		Nodes:     changedNodes(m.nodes(s), m.startNodes),
+		Workloads: m.workloads(s, lists.Filter(lists.Union(states), isAtStart)),
 	}
 }
 

@@ -5,86 +5,108 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/sim/analysis"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
 
-// quorums gives each member of a quorum all its members.
-type quorums map[*cluster.Workload][]*cluster.Workload
-
-func quorumsOf(c *cluster.Cluster) quorums {
-	all := quorums{}
-	for _, members := range analysis.Quorums(c) {
-		for _, w := range members {
-			all[w] = members
-		}
+// health adds the quorum to what the simulation says of one workload.
+func (d *describer) health(s *scenario.Simulation, state *scenario.WorkloadState) outcome.Health {
+	if state.Existing {
+		return existingHealth(s, state)
 	}
-	return all
-}
-
-// healthOf adds the quorum to what the simulation says of one workload.
-func healthOf(s *scenario.Simulation, state *scenario.WorkloadState, members quorums) outcome.Health {
 	health := s.Health(state)
-	health.QuorumLost = s.LostMajority(members[state.Workload])
+	health.QuorumLost = s.LostMajority(d.quorums[state.Workload])
 	return health
 }
 
-// describeWorkloads lists workloads by namespace, kind and name, and then the
-// existing pods that were disrupted.
-func describeWorkloads(s *scenario.Simulation, states []*scenario.WorkloadState, members quorums) []outcome.Workload {
+// workloads lists them by namespace, kind and name.
+func (d *describer) workloads(s *scenario.Simulation, states []*scenario.WorkloadState) []outcome.Workload {
 	workloads := make([]outcome.Workload, 0, len(states))
 	for _, state := range states {
-		workloads = append(workloads, describeWorkload(s, state, healthOf(s, state, members)))
+		workloads = append(workloads, d.workload(s, state))
 	}
-	byRef := func(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
 	slices.SortStableFunc(workloads, byRef)
-	for _, pod := range lists.Union(s.Disrupted()) {
-		workloads = append(workloads, describeExistingPod(s, pod))
-	}
-	slices.SortFunc(workloads[len(states):], byRef)
 	return workloads
 }
 
+func byRef(a, b outcome.Workload) int { return cluster.CompareRefs(a.Object, b.Object) }
+
 // newWorkload fills in what no scenario changes.
 func newWorkload(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) outcome.Workload {
-	w := outcome.Workload{
-		Object:        ref,
-		Unit:          s.Cluster.Unit,
-		Nodes:         map[string]int{},
-		Priority:      pod.Priority,
-		PriorityClass: pod.Spec.PriorityClassName,
-		MilliCPU:      pod.Requests.CPU,
-		MemoryBytes:   pod.Requests.Memory,
-		DeviceClasses: pod.Devices.Classes(),
+	return outcome.Workload{
+		Object:            ref,
+		Unit:              s.Cluster.Unit,
+		Nodes:             map[string]int{},
+		Priority:          pod.Priority,
+		PriorityClass:     priorityClassOf(pod),
+		MilliCPU:          pod.Requests.CPU,
+		MemoryBytes:       pod.Requests.Memory,
+		DeviceClasses:     pod.Devices.Classes(),
+		ExtendedResources: extendedRequests(pod),
 	}
-	if pod.PriorityClass != nil {
-		w.PriorityClass = pod.PriorityClass.Name
-	}
-	return w
 }
 
-func describeWorkload(s *scenario.Simulation, state *scenario.WorkloadState, health outcome.Health) outcome.Workload {
+func extendedRequests(pod *cluster.Pod) (requests map[string]int64) {
+	for _, request := range pod.Requests.Others {
+		if request.Value > 0 && resources.IsExtended(request.Name) {
+			if requests == nil {
+				requests = map[string]int64{}
+			}
+			requests[string(request.Name)] = request.Value
+		}
+	}
+	return requests
+}
+
+func (d *describer) workload(s *scenario.Simulation, state *scenario.WorkloadState) outcome.Workload {
+	health := d.health(s, state)
 	w := newWorkload(s, state.Ref, state.Pod)
 	w.Part = state.Part
+	w.Existing = state.Existing
+	w.IsPerNode = isPerNode(state)
+	w.Gang = describeGang(state.Gang)
 	w.SetHealth(health)
 	w.Message = s.SchedulerMessage(state)
 	w.Refused = s.WhyRefused(state)
 	w.Blocked = whyBlocked(s, state, health)
-	if state.Refusal() == nil {
+	w.WhyDown = whyDown(state, health)
+	if state.Refusal() == nil && !state.Existing {
 		w.NotSimulated = state.NotSimulated
 	}
-	for node, count := range state.Placement() {
-		w.Nodes[node.Name] = count
+	w.Nodes = podsByNode(state)
+	if d.origin != nil {
+		w.Gains = gains(w.Nodes, d.origin[keyOf(state)])
 	}
 	for _, loss := range state.Preempted {
 		if !slices.Contains(w.PreemptedBy, loss.By.Ref) {
 			w.PreemptedBy = append(w.PreemptedBy, loss.By.Ref)
 		}
+		if loss.Pod.Existing != nil {
+			w.PreemptedPods = append(w.PreemptedPods, loss.Pod.Name())
+		}
 	}
 	return w
+}
+
+func describeGang(gang *cluster.Gang) outcome.Gang {
+	if gang == nil {
+		return outcome.Gang{}
+	}
+	return outcome.Gang{Name: gang.Members[0].Ref.String(), Minimum: gang.Minimum, Pods: gang.Size()}
+}
+
+func whyDown(state *scenario.WorkloadState, health outcome.Health) string {
+	switch {
+	case health.Down() == 0:
+		return ""
+	case state.Controller == cluster.BarePod:
+		return "nothing replaces a bare pod"
+	case state.AwaitsLostNode():
+		return "a pod on an unreachable node stays Terminating, and is not replaced until that Node is deleted"
+	}
+	return "the rest are not Ready, or were not created"
 }
 
 // whyBlocked is empty unless a drain or a rollout cannot finish.
@@ -112,30 +134,4 @@ func whyUndrained(s *scenario.Simulation, refusal *scenario.EvictionRefusal) str
 		words += "; " + provider.Title + " " + provider.StuckUpgrade
 	}
 	return words
-}
-
-// describeExistingPod shows one pod of the inventory as a workload.
-func describeExistingPod(s *scenario.Simulation, pod *scenario.Pod) outcome.Workload {
-	w := newWorkload(s, pod.Existing.Ref, pod.Existing.Pod)
-	w.Existing = true
-	if owner := pod.Owner.Ref; owner != w.Object {
-		w.Owner = owner
-	}
-	health := outcome.Health{Desired: 1, MayBeAbsent: true}
-	if pod.EvictionRefusal != nil {
-		health.Undrained = true
-		w.Blocked = whyUndrained(s, pod.EvictionRefusal)
-	}
-	if pod.Node != nil && pod.Node.Live() {
-		health.Running = 1
-		w.Nodes[pod.Node.Name] = 1
-	}
-	for _, loss := range pod.Owner.Preempted {
-		if loss.Pod == pod {
-			health.Preempted = 1
-			w.PreemptedBy = []finding.Object{loss.By.Ref}
-		}
-	}
-	w.SetHealth(health)
-	return w
 }

@@ -44,7 +44,12 @@ func (s *Simulation) applyBase() {
 }
 
 // applyChange deletes what only the base has, and then updates or creates each workload in turn.
+// Once that is done, it does nothing.
 func (s *Simulation) applyChange() {
+	if s.isChanged {
+		return
+	}
+	journal.Set(s.journal, &s.isChanged, true)
 	for _, state := range s.Removed {
 		s.releaseReplicaSets(state, state.replicaSets)
 		s.deleteWorkload(state)

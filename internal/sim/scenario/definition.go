@@ -170,6 +170,17 @@ func KindOf(name string) Kind {
 // Scope is that of the kind's definition.
 func (k Kind) Scope() string { return k.Definition().Scope }
 
+// IsStart reports whether the scenario comes before any other.
+func (k Kind) IsStart() bool { return k == Applied || k == Change }
+
+// AfterStart takes apply or change off the front of a chain.
+func AfterStart(name string) string {
+	if _, rest, isChain := strings.Cut(name, Then); isChain && KindOf(name).IsStart() {
+		return rest
+	}
+	return name
+}
+
 // IsOutage reports whether the scenario loses nodes.
 func (k Kind) IsOutage() bool { return k.Definition().LeavesNodes != 0 }
 

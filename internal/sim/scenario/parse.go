@@ -23,8 +23,7 @@ func (s *Simulation) PlayNamed(names ...string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		mustComeFirst := event.Kind == Applied || event.Kind == Change
-		if mustComeFirst && i > 0 {
+		if event.Kind.IsStart() && i > 0 {
 			return "", fmt.Errorf("the scenario %s comes first, and cannot follow --then", event.Kind)
 		}
 		s.Play(event)

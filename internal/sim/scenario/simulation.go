@@ -42,6 +42,7 @@ type Simulation struct {
 	quota        cluster.QuotaUse
 	allowances   *scheduler.Allowances
 	noPreemption bool
+	isChanged    bool
 
 	// toSync may have pods to create or delete now, and toSyncLater once the scheduler's queue is empty.
 	toSync, toSyncLater []*WorkloadState

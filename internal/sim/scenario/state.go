@@ -115,6 +115,9 @@ func (s *Simulation) newState(w *cluster.Workload) *WorkloadState {
 // PodInfo is that of the workload's newest pods. It is nil unless simulated.
 func (w *WorkloadState) PodInfo() *scheduler.PodInfo { return w.current.info }
 
+// IsAbsent reports whether the workload has been deleted, or is yet to be created.
+func (w *WorkloadState) IsAbsent() bool { return w.absent }
+
 func (w *WorkloadState) revisions() []*revision {
 	if w.previous == nil {
 		return []*revision{w.current}

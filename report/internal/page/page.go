@@ -1,8 +1,8 @@
 // Package page builds the HTML report: one file that needs nothing else. The
 // findings are plain HTML, and a script draws the map from embedded JSON.
 //
-// data.go prepares that JSON, and overview.go the list of units. Whatever says how a
-// workload fares is worked out here, from outcome.Health; the script only draws it.
+// data.go and unit.go prepare that JSON, and overview.go the list of units. The counts and
+// the words are those of the text format, given as Words; the script only draws them.
 // The template, the styles and the script are in assets.
 package page
 
@@ -18,58 +18,25 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schedlint/schedlint/internal/finding"
-	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/text"
 )
 
 //go:embed assets
 var assets embed.FS
 
-// Page is what the report shows.
-type Page struct {
-	// Verdict is the result in a few words.
-	Verdict string
-	// Tone is the gravest severity behind the verdict, or empty for a pass.
-	Tone    finding.Severity
-	Checked string
-	// Change sums up the step from a base, in lines.
-	Change  string
-	Version string
-	// Linted is set if the rules have run.
-	Linted     bool
-	Findings   []Finding
-	Rules      []finding.Rule
-	Remarks    []string
-	NotChecked []string
-	Clusters   []outcome.Cluster
-	// MapHint stands in for the map when there is no cluster.
-	MapHint string
-}
-
-// Finding is a finding with its parts put into words.
-type Finding struct {
-	finding.Finding
-	// Excerpts is the labelled source, as the text format prints it.
-	Excerpts string
-	Facts    []Fact
-}
-
-// Fact is a named line of a Finding.
-type Fact struct{ Name, Text string }
-
 // The parts of the style sheet and of the script, in order. The scripts share one scope.
 var (
-	styles  = []string{"base.css", "overview.css", "map.css", "findings.css"}
+	styles  = []string{"base.css", "change.css", "overview.css", "map.css", "findings.css"}
 	scripts = []string{
-		"dom.js", "state.js", "map.js", "panel.js", "tiers.js",
-		"controls.js", "search.js", "findings.js", "address.js", "main.js",
+		"dom.js", "state.js", "map.js", "panel.js", "selection.js", "tiers.js",
+		"controls.js", "theme.js", "search.js", "findings.js", "address.js", "main.js",
 	}
 )
 
 var templateFuncs = template.FuncMap{
 	"text":         text.Line,
 	"count":        text.Count,
+	"address":      address,
 	"lines":        text.Lines,
 	"paragraphs":   paragraphs,
 	"diffClass":    diffClass,
@@ -79,8 +46,9 @@ var templateFuncs = template.FuncMap{
 // templateData is what page.html is given.
 type templateData struct {
 	Page
-	HasMap       bool
-	Overview     []unitRow
+	// IsMapped holds the names of the units on the map.
+	IsMapped     map[string]bool
+	Overview     *overview
 	Policy       string
 	Style        template.CSS
 	Script, Data template.JS
@@ -105,11 +73,15 @@ func Render(page Page) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	isMapped := map[string]bool{}
+	for _, u := range data.Units {
+		isMapped[u.Name] = true
+	}
 	var out bytes.Buffer
 	err = layout.Execute(&out, templateData{
 		Page:     page,
-		HasMap:   len(data.Units) > 0,
-		Overview: overview(data.Units, page.Findings),
+		IsMapped: isMapped,
+		Overview: newOverview(data.Units, page),
 		Policy:   contentSecurityPolicy(style, script),
 		Style:    template.CSS(style),
 		Script:   template.JS(script),

@@ -2,13 +2,13 @@ package admission
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/inventory/machines"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
+	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 // applyProvider does what the admission of a managed cluster adds to that of Kubernetes.
@@ -26,7 +26,7 @@ func (r *review) applyProvider() {
 	pod := &r.Pod
 	// They all enable the ExtendedResourceToleration plugin.
 	for _, amount := range pod.Requests.Others {
-		if name := string(amount.Name); isExtendedResource(name) {
+		if name := string(amount.Name); resources.IsExtended(amount.Name) {
 			pod.tolerate(noSchedule(name))
 		}
 	}
@@ -39,10 +39,6 @@ func (r *review) applyProvider() {
 	if r.config.Fargate != nil && !pod.Daemon {
 		r.applyFargate()
 	}
-}
-
-func isExtendedResource(name string) bool {
-	return strings.Contains(name, "/") && !strings.Contains(name, corev1.ResourceDefaultNamespacePrefix)
 }
 
 func selectsArm(spec *corev1.PodSpec) bool {

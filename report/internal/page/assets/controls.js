@@ -1,5 +1,5 @@
 
-// The controls that choose the unit, the scenario and the theme.
+// The controls that choose the unit and the scenario.
 
 const toneWords = { error: "pods down or blocked", warning: "pods preempted" };
 const kindLabels = { base: "before", change: "after the change" };
@@ -31,6 +31,7 @@ function kindSegment(kind, scenarios) {
 
 function drawScenarios() {
   const byKind = Map.groupBy(scene.unit.scenarios, (scenario) => kindOf(scenario.name));
+  // The base is no event, and so comes first.
   const rank = (kind) => data.events.findIndex((event) => event.kind === kind);
   const kinds = [...byKind.keys()].sort((a, b) => rank(a) - rank(b));
   fill(byId("kinds"), kinds.map((kind) => kindSegment(kind, byKind.get(kind))));
@@ -58,22 +59,11 @@ function drawUnit() {
 }
 
 function startControls() {
+  byId("without-script").hidden = true;
+  byId("controls").hidden = false;
   const unitOption = (unit) => option(unit.name, unit.name, unit.scenarioByName.get(unit.shown)?.tone);
-  fill(byId("unit"), byId("overview") && option("", "all"), data.units.map(unitOption));
+  fill(byId("unit"), byId("overview") && option("", "Overview"), data.units.map(unitOption));
   byId("unit-control").hidden = !byId("overview");
   byId("unit").onchange = (event) => show({ unit: event.target.value });
   byId("target").onchange = (event) => show({ scenario: event.target.value });
-}
-
-function startTheme() {
-  const toggle = byId("theme");
-  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const drawLabel = () => fill(toggle, isDark ? "Light theme" : "Dark theme");
-  toggle.onclick = () => {
-    isDark = !isDark;
-    document.documentElement.dataset.theme = isDark ? "dark" : "light";
-    drawLabel();
-  };
-  drawLabel();
-  toggle.hidden = false;
 }

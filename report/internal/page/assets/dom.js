@@ -43,17 +43,23 @@ function setValue(id, value) {
   if (byId(id).value !== value) byId(id).value = value;
 }
 
+// unfolder is a button that gives its place to some items.
+function unfolder(label, items, draw) {
+  const unfold = () => {
+    const drawn = items.map(draw);
+    self.replaceWith(fill(document.createDocumentFragment(), drawn));
+    const firstControl = drawn[0].querySelector("button, a") ?? drawn[0];
+    firstControl.focus();
+  };
+  const self = button("button.chip.other.folded", unfold, label);
+  return self;
+}
+
 // capped draws the first items, and a button that draws the rest.
 function capped(items, limit, draw) {
   if (items.length <= limit + 1) return items.map(draw);
-  const drawRest = () => {
-    const rest = items.slice(limit).map(draw);
-    more.replaceWith(fill(document.createDocumentFragment(), rest));
-    const firstControl = rest[0].querySelector("button, a") ?? rest[0];
-    firstControl.focus();
-  };
-  const more = button("button.chip.other", drawRest, `${number(items.length - limit)} more`);
-  return [items.slice(0, limit).map(draw), more];
+  const rest = items.slice(limit);
+  return [items.slice(0, limit).map(draw), unfolder(`${number(rest.length)} more`, rest, draw)];
 }
 
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });

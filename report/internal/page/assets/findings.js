@@ -4,7 +4,7 @@
 const findings = [...document.querySelectorAll(".finding")].map((element, i) => ({
   units: [],
   ...data.links[i],
-  keys: data.links[i].objects.map(keyOf),
+  keys: data.links[i].objects.map(objectKey),
   element,
   severity: element.dataset.severity,
   rule: element.dataset.rule,
@@ -24,24 +24,24 @@ function findingLink({ element, severity }) {
 function scenarioOf(finding, unit) {
   const named = (name) => unit.scenarioByName.get(name);
   const kind = kindOf(finding.scenario);
-  const ofKind = unit.whatIfs.filter((scenario) => kindOf(scenario.name) === kind);
+  const ofKind = unit.scenarios.filter((scenario) => scenario.isWhatIf && kindOf(scenario.name) === kind);
   if (ofKind.length === 0) return named(finding.scenario) ?? named(unit.shown);
-  const isConcerned = (workload) => finding.keys.includes(objectKey(workload));
-  return (
-    named(finding.scenario) ??
-    named(`${kind}=${finding.target}`) ??
-    ofKind.find((scenario) => scenario.harmed?.some(isConcerned)) ??
-    ofKind.find((scenario) => scenario.workloads.some(isConcerned))
-  );
+  const isConcerned = (index) => finding.keys.includes(objectKey(unit.workloads[index]));
+  const showsHarm = (scenario) => scenario?.harmed?.some(isConcerned);
+  // After a change, the pods may be on other nodes than those that the finding names.
+  const own = named(finding.scenario) ?? named(`${kind}=${finding.target}`);
+  if (own && !unit.before) return own;
+  const touches = (scenario) => scenario.states.some(({ index }) => isConcerned(index));
+  return [own, ...ofKind].find(showsHarm) ?? own ?? ofKind.find(touches);
 }
 
 // workloadOf is the first of the finding's objects that is on the map. Of a resource's
-// parts, or an owner's pods, it prefers one that the scenario changes.
+// parts, it prefers one that the scenario changes.
 function workloadOf(finding, unit, scenario) {
   for (const key of finding.keys) {
-    const belongs = (workload) => objectKey(workload) === key || (workload.owner && objectKey(workload.owner) === key);
-    const workload = scenario.workloads.find(belongs) ?? unit.workloadsByObject.get(key)?.[0];
-    if (workload) return workload;
+    const parts = unit.workloadsByObject.get(key);
+    const isChanged = (part) => scenario.states.some(({ index }) => index === part.index);
+    if (parts) return parts.find(isChanged) ?? parts[0];
   }
   return undefined;
 }

@@ -3,6 +3,7 @@
 
 function draw() {
   const focused = document.activeElement;
+  drawTheme();
   if (findings.length > 0) drawFindings();
   if (data.units.length === 0) return;
   updateScene();
@@ -30,13 +31,14 @@ function restoreFocus(old) {
 
 function onKey(event) {
   const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
-  if (hasModifier || event.target.matches("input[type=search]")) return;
+  if (hasModifier) return;
   const search = byId("search") ?? byId("words");
-  if (event.key === "/" && search) {
+  if (event.key === "/" && search && !event.target.matches("input[type=search]")) {
     event.preventDefault();
     search.focus();
   }
-  if (event.key === "Escape" && (view.workload || view.node)) show(noSelection);
+  // A search selects too, by marking what it finds.
+  if (event.key === "Escape" && (view.workload || view.node || view.search)) show({ ...noSelection, search: "" });
 }
 
 addEventListener("keydown", onKey);

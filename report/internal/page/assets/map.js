@@ -20,18 +20,28 @@ function meter(name, usage, unit, suffix) {
   );
 }
 
+// namedMeter counts whole things, and has room for a long name.
+function namedMeter(name, usage) {
+  const element = meter(name, usage, 1, "");
+  element.classList.add("named");
+  return element;
+}
+
 function meters(nodes) {
-  const sum = (resource) => ({
-    requested: total(nodes, (node) => node[resource]?.requested ?? 0),
-    allocatable: total(nodes, (node) => node[resource]?.allocatable ?? 0),
+  const sum = (usageOf) => ({
+    requested: total(nodes, (node) => usageOf(node)?.requested ?? 0),
+    allocatable: total(nodes, (node) => usageOf(node)?.allocatable ?? 0),
   });
-  const cpu = sum("milliCPU");
-  const memory = sum("memoryBytes");
-  const devices = sum("devices");
+  const cpu = sum((node) => node.milliCPU);
+  const memory = sum((node) => node.memoryBytes);
+  const devices = sum((node) => node.devices);
+  const extended = new Set(nodes.flatMap((node) => Object.keys(node.extendedResources ?? {})));
+  const extendedMeter = (name) => namedMeter(name, sum((node) => node.extendedResources?.[name]));
   return [
     cpu.allocatable < 1e6 ? meter("CPU", cpu, 1e3, "") : meter("CPU", cpu, 1e6, " k"),
     memory.allocatable < 2 ** 40 ? meter("Mem", memory, 2 ** 30, " Gi") : meter("Mem", memory, 2 ** 40, " Ti"),
-    devices.allocatable > 0 && meter("Dev", devices, 1, ""),
+    devices.allocatable > 0 && namedMeter("Devices", devices),
+    [...extended].map(extendedMeter),
   ];
 }
 
@@ -48,10 +58,11 @@ function selectButton(selector, field, value, place, ...children) {
 
 function workloadChip(workload, place, classes, ...extra) {
   const key = keyOf(workload);
-  const isAmbiguous = scene.unit.workloadsByName.get(nameOf(workload))?.length > 1;
+  const isAmbiguous = scene.picture.workloadsByName.get(nameOf(workload))?.length > 1;
   const name = isAmbiguous ? titleOf(workload) : nameOf(workload);
-  const chip = selectButton("button.chip" + classes, "workload", key, place, name, extra);
-  chip.title = visible(titleOf(workload));
+  const selector = "button.chip" + classIf("other.existing", workload.existing) + classes;
+  const chip = selectButton(selector, "workload", key, place, name, extra);
+  chip.title = visible(titleOf(workload) + (workload.existing ? ", from the inventory" : ""));
   chip.style.setProperty("--hue", scene.unit.hues.get(key) ?? 250);
   return chip;
 }
@@ -86,24 +97,38 @@ function ownTaints(node) {
 
 // interest says which chips to draw first on a card that has too many.
 function interest({ workload, change }) {
-  if (workload.key === view.workload) return 3;
-  if (isFound(workload)) return 2;
-  return change === 0 ? 0 : 1;
+  if (workload.key === view.workload) return 5;
+  if (isFound(workload)) return 4;
+  return (workload.existing ? 0 : 1) + (change === 0 ? 0 : 2);
 }
 
+// podChips folds the pods of the inventory into one chip, but for those that are of interest.
+function podChips(node, place) {
+  const { shown = [], folded = [] } = Object.groupBy(placementsOn(node), (p) => (interest(p) > 0 ? "shown" : "folded"));
+  if (shown.length > chipsOnCard) shown.sort((a, b) => interest(b) - interest(a));
+  const chip = (placement) => podChip(placement, place);
+  const foldedPods = total(folded, ({ pods }) => pods);
+  const foldedChip = foldedPods > 0 && unfolder(`${foldedPods} from the inventory`, folded, chip);
+  return [capped(shown, chipsOnCard, chip), foldedChip];
+}
+
+// withMachineTypes adds those of some nodes to a label.
+function withMachineTypes(label, nodes) {
+  const machineTypes = new Set(nodes.map((node) => node.machineType).filter(Boolean));
+  return [label, some([...machineTypes], 2)].filter(Boolean).join(" · ");
+}
+
+const poolBadge = (pool) => scene.unit.changedPools?.includes(pool) && badge("changed", "pool changes");
+
 function nodeCard(node, place) {
-  const placements = placementsOn(node).filter(({ workload }) => !workload.resident);
-  if (placements.length > chipsOnCard) placements.sort((a, b) => interest(b) - interest(a));
   const name = selectButton("button.name", "node", node.name, place, node.name);
-  const chips = capped(placements, chipsOnCard, (placement) => podChip(placement, place));
-  const existingPods = node.residents > 0 && el("span.chip.other", null, `${node.residents} from the inventory`);
   return el(
     "div.card.node" + nodeClasses(node) + classIf("selected", view.node === node.name),
     null,
-    el("header", null, name, muted(node.pool), nodeBadge(node)),
+    el("header", null, name, muted(withMachineTypes(node.pool, [node])), nodeBadge(node) || poolBadge(node.pool)),
     !isLost(node) && meters([node]),
     ownTaints(node).map((taint) => el("p.taint", { title: "Taint" }, taint)),
-    el("div.chips", null, chips, existingPods),
+    el("div.chips", null, podChips(node, place)),
   );
 }
 
@@ -147,10 +172,11 @@ function poolCard(name, nodes, isDense) {
   tabStop.tabIndex = 0;
   const live = nodes.filter((node) => !isLost(node));
   const toolbar = { role: "toolbar", ariaLabel: visible(`Nodes of ${name}`), onkeydown: moveAmongCells };
+  const size = muted(withMachineTypes(count(nodes.length, "node"), nodes));
   return el(
     "div.card.pool",
     null,
-    el("header", null, el("h4", null, name || "No pool"), muted(count(nodes.length, "node"))),
+    el("header", null, el("h4", null, name || "No pool"), size, poolBadge(name)),
     live.length > 0 && meters(live),
     el("div.cells" + classIf("dense", isDense), toolbar, cells),
   );
@@ -169,7 +195,7 @@ function zoneBox(zone, nodes, nodesOnMap) {
 }
 
 function pendingBox() {
-  const workloads = [...scene.workloads.values()].filter((workload) => has(workload, "pending"));
+  const workloads = [...scene.workloads.values()].filter((workload) => workload.pending > 0);
   if (workloads.length === 0) return null;
   const chip = (workload) => workloadChip(workload, "waiting", "", ` ×${number(workload.pending)}`);
   return el("div.waiting", null, el("h3", null, "Pending"), el("div.chips", null, capped(workloads, 20, chip)));
@@ -188,7 +214,7 @@ function legend(nodesOnMap) {
     ];
   }
   const entries = [entry("Bars show requests against allocatable.")];
-  if (scene.scenario !== scene.unit.start) {
+  if (scene.scenario.isWhatIf || scene.scenario.name === "change") {
     entries.push(entry(el("span.chip.other.arrived", null, "+1"), "came"));
     entries.push(entry(el("span.chip.left.gone", null, "−1"), "went"));
   }

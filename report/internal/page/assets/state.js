@@ -1,6 +1,6 @@
 
 // The data, what the reader has chosen, and the scene that follows from the two.
-// How a workload or a scenario fares comes with the data: see data.go.
+// How a workload or a scenario fares comes with the data: see unit.go.
 
 async function readData() {
   const parsed = JSON.parse(byId("data").textContent);
@@ -19,73 +19,77 @@ const noFilters = { without: "", rule: "", of: "", words: "" };
 
 // view is all that the reader has chosen. The address holds a copy of it.
 // An empty unit stands for the overview.
-const view = { unit: "", scenario: "", ...noSelection, search: "", ...noFilters };
+const view = { unit: "", scenario: "", ...noSelection, search: "", ...noFilters, theme: "" };
 
 const objectKey = (object) => [object.group, object.kind, object.namespace ?? "", object.name].join("/");
 // One resource may have several workloads, such as shards, which are its parts.
-const keyOf = (workload) => objectKey(workload) + (workload.part ? "/" + workload.part : "");
+const partKey = (workload) => objectKey(workload) + (workload.part ? "/" + workload.part : "");
+const keyOf = (workload) => partKey(workload) + (workload.existing ? "@inventory" : "");
 const nameOf = (workload) => workload.name + (workload.part ? ` (${workload.part})` : "");
 const titleOf = (object) => `${object.kind} ${object.namespace ? object.namespace + "/" : ""}${nameOf(object)}`;
 const kindOf = (scenarioName) => scenarioName.split(/[= ]/)[0];
 const isLost = (node) => node.state === "unreachable" || node.state === "removed";
-const has = (workload, condition) => workload.conditions?.includes(condition) ?? false;
 
 // hueOf takes golden-ratio steps, which keep neighbours' colours apart. Red is left for trouble.
 const hueOf = (index) => 70 + 270 * ((0.66 + index * 0.618) % 1);
 
-function addIndexes(unit) {
-  for (const holder of [unit, ...unit.scenarios]) {
-    holder.nodes ??= [];
-    holder.workloads ??= [];
-    for (const workload of holder.workloads) workload.key = keyOf(workload);
+function indexPicture(picture) {
+  picture.nodes ??= [];
+  picture.workloads ??= [];
+  for (const workload of picture.workloads) workload.key = keyOf(workload);
+  picture.workloadsByName = Map.groupBy(picture.workloads, nameOf);
+  picture.workloadsByObject = Map.groupBy(picture.workloads, objectKey);
+}
+
+function indexUnit(unit) {
+  indexPicture(unit);
+  if (unit.before) indexPicture(unit.before);
+  for (const scenario of unit.scenarios) {
+    scenario.nodes ??= [];
+    scenario.states ??= [];
+    scenario.isBefore = scenario.name === "base";
+    scenario.isWhatIf = !scenario.isBefore && scenario.name !== unit.start;
   }
-  for (const scenario of unit.scenarios) scenario.name = scenario.scenario;
-  [unit.start, ...unit.whatIfs] = unit.scenarios;
   unit.scenarioByName = new Map(unit.scenarios.map((scenario) => [scenario.name, scenario]));
-  unit.workloadByKey = new Map(unit.workloads.map((workload) => [workload.key, workload]));
-  unit.workloadsByName = Map.groupBy(unit.workloads, nameOf);
-  unit.workloadsByObject = Map.groupBy(unit.workloads, objectKey);
   unit.hues = new Map(unit.workloads.map((workload, i) => [workload.key, hueOf(i)]));
 }
 
-data.units.forEach(addIndexes);
+data.units.forEach(indexUnit);
 
-// workloadsAfter lays a scenario's changes over the unit's workloads.
-function workloadsAfter(unit, scenario) {
-  const workloads = new Map(unit.workloadByKey);
-  for (const changed of scenario.workloads) {
+// noNews has the fields that a state leaves out when they are empty.
+const noNews = { pending: 0, preempted: 0, moved: 0, gains: {}, notes: [] };
+
+// workloadsIn lays a scenario's states over the workloads of its picture.
+function workloadsIn(picture, scenario) {
+  // The pods that came and went on the way to the picture are no news in a later scenario.
+  const settled = scenario.isWhatIf && { gains: {}, moved: 0 };
+  const workloads = picture.workloads.map((workload) => ({ ...noNews, ...workload, ...settled }));
+  for (const state of scenario.states) {
+    const workload = Object.assign(workloads[state.index], noNews, state);
     // Without a prototype, a node may have any name.
-    const pods = Object.assign(Object.create(null), unit.workloadByKey.get(changed.key)?.nodes);
-    for (const [node, change] of Object.entries(changed.nodes)) pods[node] = (pods[node] ?? 0) + change;
-    workloads.set(changed.key, { ...changed, nodes: pods });
+    const pods = Object.assign(Object.create(null), workload.nodes);
+    for (const [node, gain] of Object.entries(workload.gains)) pods[node] = (pods[node] ?? 0) + gain;
+    workload.nodes = pods;
   }
   return workloads;
 }
 
-// placementsOf has an entry for each node that has pods of a workload, or had at the start.
-function placementsOf(workload, atStart) {
-  const before = new Map(Object.entries(atStart?.nodes ?? {}));
-  const now = new Map(Object.entries(workload.nodes ?? {}));
-  const placementOn = (node) => {
-    const pods = now.get(node) ?? 0;
-    // An existing pod is listed only once it is disrupted, so it has no start to compare with.
-    const change = workload.resident ? 0 : pods - (before.get(node) ?? 0);
-    return { workload, node, pods, change };
-  };
-  const nodes = new Set([...now.keys(), ...before.keys()]);
-  return [...nodes].map(placementOn).filter(({ pods, change }) => pods > 0 || change !== 0);
+// placementsOf has an entry for each node that has pods of a workload, or has lost them.
+function placementsOf(workload) {
+  const pods = new Map(Object.entries(workload.nodes ?? {}));
+  const gains = new Map(Object.entries(workload.gains));
+  const placementOn = (node) => ({ workload, node, pods: pods.get(node) ?? 0, change: gains.get(node) ?? 0 });
+  return [...new Set([...pods.keys(), ...gains.keys()])].map(placementOn);
 }
 
 // newScene works out everything that is drawn for one scenario.
 function newScene(unit, scenario) {
-  const nodes = new Map([...unit.nodes, ...scenario.nodes].map((node) => [node.name, node]));
-  const workloads = workloadsAfter(unit, scenario);
-  const placementsByWorkload = new Map();
-  for (const [key, workload] of workloads) {
-    placementsByWorkload.set(key, placementsOf(workload, unit.workloadByKey.get(key)));
-  }
+  const picture = scenario.isBefore ? unit.before : unit;
+  const nodes = new Map([...picture.nodes, ...scenario.nodes].map((node) => [node.name, node]));
+  const workloads = new Map(workloadsIn(picture, scenario).map((workload) => [workload.key, workload]));
+  const placementsByWorkload = new Map([...workloads].map(([key, workload]) => [key, placementsOf(workload)]));
   const placementsByNode = Map.groupBy([...placementsByWorkload.values()].flat(), (placement) => placement.node);
-  return { unit, scenario, nodes, workloads, placementsByWorkload, placementsByNode };
+  return { unit, picture, scenario, nodes, workloads, placementsByWorkload, placementsByNode };
 }
 
 // scene is undefined while there is no map to draw.
@@ -100,7 +104,8 @@ function updateScene() {
   const defaultUnit = byId("overview") ? undefined : data.units[0];
   const unit = unitNamed(view.unit) ?? defaultUnit;
   if (!unit) {
-    Object.assign(view, { unit: "", ...noSelection });
+    // The overview names its own scenario, so no other may linger.
+    Object.assign(view, { unit: "", scenario: "", ...noSelection });
     scene = undefined;
     return;
   }

@@ -7,20 +7,19 @@ const tierName = (tier) => tier.class || "no PriorityClass";
 // stops it from preempting, and does nothing to protect it.
 const canPreempt = (tier, victim) => tier.preempts && tier.value > victim.value;
 
-// workloadsIn has each part of a resource once. A tier names the resource for each of its parts.
-function workloadsIn(tier) {
-  const objects = new Map((tier.workloads ?? []).map((object) => [objectKey(object), object]));
-  return [...objects].flatMap(([key, object]) => scene.unit.workloadsByObject.get(key) ?? object);
+// usersOf has each part of a resource once. A tier names the resource for each of its parts.
+function usersOf(tier) {
+  const keys = new Set([...(tier.workloads ?? []), ...(tier.existing ?? [])].map(objectKey));
+  return [...keys].flatMap((key) => scene.picture.workloadsByObject.get(key) ?? []);
 }
 
 function tierChip(workload) {
-  const now = scene.workloads.get(keyOf(workload));
-  const note = now && has(now, "preempted") && el("b", null, `${number(now.preempted)} preempted`);
-  return workloadChip(workload, "tiers", "", note);
+  const { preempted } = scene.workloads.get(workload.key);
+  return workloadChip(workload, "tiers", "", preempted > 0 && el("b", null, `${number(preempted)} preempted`));
 }
 
 function tierRow(tier, tiers) {
-  const workloads = workloadsIn(tier);
+  const workloads = usersOf(tier);
   const isSelected = workloads.some((workload) => keyOf(workload) === view.workload);
   const neverBadge = !tier.preempts && badge("quiet", "never preempts");
   const defaultBadge = tier.globalDefault && badge("note", "default");
@@ -38,7 +37,7 @@ function tierRow(tier, tiers) {
 }
 
 function drawTiers() {
-  const tiers = scene.unit.tiers ?? [];
+  const tiers = scene.picture.tiers ?? [];
   const rows = tiers.map((tier) => tierRow(tier, tiers));
   fill(byId("tiers"), rows.length > 0 ? rows : el("li.tier.muted", null, "No priorities."));
 }
