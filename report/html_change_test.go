@@ -43,6 +43,7 @@ func testChangeAsText(t *testing.T, b *browser) {
 	b.wantPageAsText(t, in, "change")
 	wantText(t, b.text(t, "#to-change"), "1 added, 1 removed, 1 resized, 2 restarted")
 	wantText(t, b.text(t, "#map .gone"), "old−1")
+	b.want(t, all("#kinds label:has(:checked) .dot")+".length", "0")
 	for _, then := range []string{"rollout", "hpa-max", "drain=general-1", "fail-zone=b", "upgrade-pool=general"} {
 		b.wantPageAsText(t, in, "change", then)
 		wantText(t, b.text(t, "#events h3"), "After the change and "+then)

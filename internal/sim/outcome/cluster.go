@@ -21,6 +21,8 @@ type Cluster struct {
 	// ExistingWorkloads own the pods of the Inventory. Workloads has only those of their pods that were disrupted.
 	ExistingWorkloads []Workload `json:"-"`
 	Inventory         string     `json:"-"`
+	// IsLive is set if the unit is what runs in the inventory.
+	IsLive bool `json:"-"`
 	// Tiers are the priorities in use or defined, the highest first.
 	Tiers []Tier `json:"tiers"`
 	// Added counts the nodes that autoscalers would add.

@@ -63,7 +63,7 @@ func Run(
 	}
 	inventory = cluster.WithoutDeleted(inventory, options.Base, unit)
 	c := cluster.New(unit, inventory, options.model())
-	common := outcome.Cluster{Unit: c.Unit, Inventory: inventory.Path, Tiers: tiers(c)}
+	common := outcome.Cluster{Unit: c.Unit, Inventory: inventory.Path, IsLive: c.Live, Tiers: tiers(c)}
 	if options.Base != nil {
 		change := cluster.NewChange(options.Base, unit, inventory, options.model())
 		common.Change = new(analysis.Summarize(c, change))

@@ -13,6 +13,7 @@ import (
 type unit struct {
 	Name string `json:"name"`
 	picture
+	IsLive bool `json:"isLive,omitempty"`
 	// Before is the base, if there is one.
 	Before *picture `json:"before,omitempty"`
 	// ChangedPools are those that differ from the base's.
@@ -48,6 +49,7 @@ func newUnit(shown outcome.Cluster, words Words) unit {
 	u := unit{
 		Name:     start.Unit,
 		picture:  newPicture(start, words),
+		IsLive:   start.IsLive,
 		Unmapped: start.Unmapped,
 		Start:    cmp.Or(start.Scenario, string(scenario.Applied)),
 		shown:    shown,
@@ -103,9 +105,12 @@ func (p picture) wholeScenario(name string, earlier picture, words Words) mapped
 	var totals outcome.Totals
 	for i, w := range p.described {
 		totals.Add(w)
+		before := earlier.healthOf(w)
+		// The rollout of a workload that lacks pods never counts as finished, whether or not a change touches it.
+		before.Stalled = before.Fails()
 		// Short of preemption, whatever ails the inventory's pods did so before the unit came.
 		if !w.Existing || w.Preempted > 0 {
-			s.noteHarm(i, w, earlier.healthOf(w))
+			s.noteHarm(i, w, before)
 		}
 	}
 	s.Tiles = words.Tiles(totals)

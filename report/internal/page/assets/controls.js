@@ -2,7 +2,11 @@
 // The controls that choose the unit and the scenario.
 
 const toneWords = { error: "pods down or blocked", warning: "pods preempted" };
-const kindLabels = { base: "before", change: "after the change" };
+
+function kindLabel(kind) {
+  const labels = { base: "before", change: "after the change", apply: scene.unit.isLive ? "now" : "apply" };
+  return labels[kind] ?? kind;
+}
 
 function option(value, text, tone) {
   return el("option", { value }, text, tone && ` (${toneWords[tone]})`);
@@ -24,7 +28,7 @@ function kindSegment(kind, scenarios) {
     onchange: () => show({ scenario: name }),
   };
   const dot = tone && el("span.dot." + tone, { role: "img", title: toneWords[tone] });
-  const label = segment(input, kindLabels[kind] ?? kind, dot);
+  const label = segment(input, kindLabel(kind), dot);
   label.firstChild.dataset.focus = "kind " + kind;
   return label;
 }

@@ -52,6 +52,7 @@ function sectionsOf(workloads, label) {
 
 function sceneTitle({ unit, scenario }) {
   if (scenario.isBefore) return "Before the change";
+  if (unit.isLive && !scenario.isWhatIf) return "Now";
   if (!unit.before) return "After " + scenario.name;
   return scenario.isWhatIf ? "After the change and " + scenario.name : "After the change";
 }
@@ -59,6 +60,7 @@ function sceneTitle({ unit, scenario }) {
 // sceneSummary says what was played.
 function sceneSummary({ unit, scenario }) {
   if (scenario.isBefore) return "The base runs, on its own nodes.";
+  if (unit.isLive && !scenario.isWhatIf) return "The pods are where the dump has them.";
   const summaryOf = (step) => data.events.find((event) => event.kind === kindOf(step))?.summary;
   const steps = scenario.name.split(" --then ").map(summaryOf);
   if (unit.changedPools && scenario.name === unit.start) {
@@ -93,5 +95,6 @@ function tile({ count, label, share, tone }) {
 function drawTotals() {
   const nodesUp = [...scene.nodes.values()].filter((node) => !isLost(node)).length;
   const nodes = { count: nodesUp, label: nodesUp === 1 ? "node up" : "nodes up" };
-  fill(byId("totals"), [nodes, ...scene.scenario.tiles].map(tile));
+  const totals = fill(byId("totals"), [nodes, ...scene.scenario.tiles].map(tile));
+  totals.classList.toggle("beside-inventory", scene.picture.workloads.some((workload) => workload.existing));
 }
