@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,6 +25,7 @@ import (
 //
 //   - console: each "$ " line is run, and must print what follows it. A line
 //     "..." stands for any lines. With -update, other output is rewritten.
+//   - diff: edits the file that its first line, "# NAME", names.
 //   - sh: each schedlint command must parse.
 //   - yaml: must parse, and load if it is an inventory or a config. One whose
 //     first line is "# NAME.yaml" is saved under that name.
@@ -36,8 +38,8 @@ func TestDocs(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			data, err := os.ReadFile(page)
 			must(t, err)
-			s := &session{t: t, dir: disk.Dir(t.TempDir())}
-			must(t, os.Mkdir(s.dir.Path(".git"), 0o755))
+			s := &session{t: t, dir: disk.Dir(filepath.Join(t.TempDir(), "schedlint"))}
+			must(t, os.MkdirAll(s.dir.Path(".git"), 0o755))
 			must(t, os.CopyFS(s.dir.Path("examples"), os.DirFS(filepath.Join(root, "examples"))))
 			text := source.Text(data)
 			actual := s.runPage(text)
@@ -79,6 +81,8 @@ func (s *session) runPage(page string) string {
 		switch match := codeBlock.FindStringSubmatch(block); match[1] {
 		case "console":
 			return "```console\n" + s.runConsole(match[2]) + "```"
+		case "diff":
+			s.edit(match[2])
 		case "sh":
 			s.checkCommands(match[2])
 		case "yaml":
@@ -116,10 +120,44 @@ func (s *session) runLine(line string) string {
 		s.dir = disk.Dir(s.dir.Abs(words[1]))
 	case len(words) == 2 && words[0] == "cat":
 		return string(read(s.t, s.dir.Path(words[1])))
+	case len(words) == 4 && words[0] == "cp" && words[1] == "-R":
+		must(s.t, os.CopyFS(s.dir.Path(words[3]), os.DirFS(s.dir.Path(words[2]))))
+	case words[0] == "git":
+		return s.runGit(words[1:])
 	default:
 		s.t.Errorf("a console block cannot run %q; use an sh block", line)
 	}
 	return ""
+}
+
+func (s *session) runGit(args []string) string {
+	if _, err := exec.LookPath("git"); err != nil {
+		s.t.Skip("this page needs git")
+	}
+	git := exec.Command("git", append([]string{"-c", "user.name=reader", "-c", "user.email=reader@example.com"}, args...)...)
+	git.Dir = string(s.dir)
+	git.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	printed, err := git.CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("git %s: %v\n%s", args, err, printed)
+	}
+	return string(printed)
+}
+
+var editBlock = regexp.MustCompile(`^# (\S+)\n-(.*\n)\+(.*\n)$`)
+
+// edit passes over a diff that names no file.
+func (s *session) edit(block string) {
+	match := editBlock.FindStringSubmatch(block)
+	if match == nil {
+		return
+	}
+	path := s.dir.Path(match[1])
+	before := string(read(s.t, path))
+	if !strings.Contains(before, match[2]) {
+		s.t.Fatalf("%s has no line %q", match[1], match[2])
+	}
+	write(s.t, path, strings.Replace(before, match[2], match[3], 1))
 }
 
 func shellWords(line string) []string {
@@ -205,4 +243,38 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 			t.Errorf("docs/cli.md lacks %s", name)
 		}
 	}
+}
+
+var (
+	markdownLink    = regexp.MustCompile(`\]\(([^):]*?)(?:#([^)]*))?\)`)
+	markdownHeading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchors    = regexp.MustCompile(`[^\w -]`)
+)
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for _, pattern := range []string{"../../*.md", "../../docs/*.md"} {
+		pages, _ := filepath.Glob(pattern)
+		for _, page := range pages {
+			prose := codeBlock.ReplaceAllString(source.Text(read(t, page)), "")
+			for _, link := range markdownLink.FindAllStringSubmatch(prose, -1) {
+				target := page
+				if link[1] != "" {
+					target = filepath.Join(filepath.Dir(page), link[1])
+				}
+				if _, err := os.Stat(target); err != nil {
+					t.Errorf("%s: %v", page, err)
+				} else if link[2] != "" && !slices.Contains(anchorsOf(t, target), link[2]) {
+					t.Errorf("%s: %s has no heading %s", page, target, link[2])
+				}
+			}
+		}
+	}
+}
+
+func anchorsOf(t *testing.T, page string) (anchors []string) {
+	for _, heading := range markdownHeading.FindAllStringSubmatch(source.Text(read(t, page)), -1) {
+		words := notInAnchors.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
 }

@@ -3,7 +3,7 @@
 // A Case holds a cluster, manifests, a scenario, and a Recording of how real runs ended. This
 // package reads and saves cases, and compares their recordings with the simulator. The packages
 // below it need the build tag "differential": generate makes random cases, controlplane runs the
-// servers, and play records a case on them. See docs/conformance.md.
+// servers, and play records a case on them. See README.md.
 package differential
 
 import (
