@@ -157,3 +157,28 @@ func TestACacheInTheRepositoryGetsNoRenders(t *testing.T) {
 		t.Errorf("it has %v", entries)
 	}
 }
+
+// A root module's files are read in parallel, and each of those reads is logged.
+func TestAnEditToAnyOfManyTerraformFilesIsSeen(t *testing.T) {
+	const files = 600
+	dir := t.TempDir()
+	write := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i := range files {
+		write(fmt.Sprintf("name_%d.tf", i), fmt.Sprintf("locals {\n  name_%d = \"old\"\n}\n", i))
+	}
+	write("main.tf", `resource "kubernetes_manifest" "map" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = local.name_300 } }
+}
+`)
+	options := loader.Options{Dir: dir, Paths: []string{"."}, CacheDir: t.TempDir()}
+	for _, name := range []string{"first", "second"} {
+		write("name_300.tf", fmt.Sprintf("locals {\n  name_300 = %q\n}\n", name))
+		if got := strings.Join(loadCached(t, options), "\n"); !strings.Contains(got, name) {
+			t.Errorf("the ConfigMap %s is not among:\n%s", name, got)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func (p *pass) wordFault(fault *analysis.Fault) finding.Finding {
 	f := p.finish(d)
 	f.Scheduler = fault.SchedulerMessage
 	f.Size = fault.Size
-	f.ByChance = fault.ByChance
+	f.IsByChance = fault.IsByChance
 	f.Targets = targetsOf(fault)
 	assume(&f, fault.Assumption)
 	return f

@@ -134,7 +134,9 @@ func (s *session) runGit(args []string) string {
 	if _, err := exec.LookPath("git"); err != nil {
 		s.t.Skip("this page needs git")
 	}
-	git := exec.Command("git", append([]string{"-c", "user.name=reader", "-c", "user.email=reader@example.com"}, args...)...)
+	git := exec.Command(
+		"git",
+		append([]string{"-c", "user.name=reader", "-c", "user.email=reader@example.com"}, args...)...)
 	git.Dir = string(s.dir)
 	git.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	printed, err := git.CombinedOutput()

@@ -30,7 +30,7 @@ type FS struct {
 
 	// memo and log may be nil, and are not sent.
 	memo *memo
-	log  Log
+	log  *Log
 }
 
 var views atomic.Int64

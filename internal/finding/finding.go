@@ -55,8 +55,9 @@ type Finding struct {
 	// Fix is set only when fixes were asked for and one was verified.
 	Fix *Fix `json:"fix,omitempty"`
 
-	// ByChance is set if a change leaves the object as it was, and the finding depends on where pods happen to land.
-	ByChance bool `json:"-"`
+	// IsByChance is nil unless a change leaves the object as it was. It reports whether the finding depends only on
+	// where pods happen to land. That takes further simulations, so it is asked only of a finding that seems new.
+	IsByChance func() bool `json:"-"`
 	// WarnsIfNew is set for a note that is a warning if a change brings it about.
 	WarnsIfNew bool `json:"-"`
 	// Unlocated is set until Locate has been called. Location then has only its path.

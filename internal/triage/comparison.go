@@ -86,11 +86,11 @@ func (c *Comparison) changeOf(f *finding.Finding) string {
 	})
 	if f.Rule == finding.LoadError {
 		wasAsBad = wasAsBad && !c.mayHideTheChange(f)
-	} else if f.ByChance || c.isUntouched(f) {
+	} else if c.isUntouched(f) {
 		return ""
 	}
 	switch {
-	case wasAsBad:
+	case wasAsBad, f.IsByChance != nil && f.IsByChance():
 		return ""
 	case len(counterparts) > 0:
 		return finding.Worse

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -15,31 +16,29 @@ import (
 // tieBreaks is how many ways of breaking ties a fault must survive to be the change's doing.
 const tieBreaks = 4
 
-// markChanceFaults finds the faults of untouched workloads that are not the change's doing. The unit is
+// markChanceFaults lets the faults of untouched workloads tell whether they are the change's doing. The unit is
 // placed afresh, so a change to one workload shifts the others, although their pods really stay where they
 // are. A fault is the change's only if it also shows once the change is played on the base, however ties are broken.
 func (a *Analysis) markChanceFaults() {
 	if a.sim == nil {
 		return
 	}
+	overBase := a.overBase
 	untouched := map[cluster.ID]*cluster.Workload{}
-	for _, w := range lists.Filter(a.overBase.Workloads, isUntouched) {
+	for _, w := range lists.Filter(overBase.Workloads, isUntouched) {
 		untouched[w.ID()] = w
 	}
-	var suspects []*Fault
-	for i := range a.Faults {
-		if f := &a.Faults[i]; untouched[f.Workload.ID()] != nil && f.restsOnPlacement() {
-			suspects = append(suspects, f)
-		}
+	var replays []func() *replay
+	for seed := range uint64(tieBreaks) {
+		replays = append(replays, sync.OnceValue(func() *replay { return newReplay(overBase, seed) }))
 	}
-	for seed := uint64(0); seed < tieBreaks && len(suspects) > 0; seed++ {
-		sim := scenario.Apply(a.overBase, scheduler.Options{Seed: seed})
-		sim.Play(scenario.Event{Kind: scenario.Change})
-		r := replay{sim: sim, harmed: map[scenario.Kind]map[*scenario.WorkloadState]bool{}}
-		for _, f := range suspects {
-			f.ByChance = !r.shows(f, sim.StateOf(untouched[f.Workload.ID()]))
+	for i, f := range a.Faults {
+		w := untouched[f.Workload.ID()]
+		if w == nil || !f.restsOnPlacement() {
+			continue
 		}
-		suspects = lists.Filter(suspects, func(f *Fault) bool { return !f.ByChance })
+		isAbsentFrom := func(r func() *replay) bool { return !r().shows(&f, w) }
+		a.Faults[i].IsByChance = sync.OnceValue(func() bool { return slices.ContainsFunc(replays, isAbsentFrom) })
 	}
 }
 
@@ -75,12 +74,25 @@ func (f *Fault) restsOnPlacement() bool {
 // replay plays events on a cluster that a change has been applied to.
 type replay struct {
 	sim *scenario.Simulation
-	// harmed holds, for each kind of event that has been played, the workloads that some such event harms.
-	harmed map[scenario.Kind]map[*scenario.WorkloadState]bool
+	// played counts, for each kind, the events that have been played, and harmed holds the workloads that those harm.
+	played map[scenario.Kind]int
+	harmed map[harm]bool
 }
 
-// shows reports whether the workload has a fault like f here too.
-func (r replay) shows(f *Fault, state *scenario.WorkloadState) bool {
+type harm struct {
+	kind  scenario.Kind
+	state *scenario.WorkloadState
+}
+
+func newReplay(overBase *cluster.Cluster, seed uint64) *replay {
+	sim := scenario.Apply(overBase, scheduler.Options{Seed: seed})
+	sim.Play(scenario.Event{Kind: scenario.Change})
+	return &replay{sim: sim, played: map[scenario.Kind]int{}, harmed: map[harm]bool{}}
+}
+
+// shows reports whether the workload has a fault like f here too. It plays no more events than that takes.
+func (r *replay) shows(f *Fault, w *cluster.Workload) bool {
+	state := r.sim.StateOf(w)
 	if f.Effect == Unspread {
 		return isAsConcentrated(f, state)
 	}
@@ -88,26 +100,29 @@ func (r replay) shows(f *Fault, state *scenario.WorkloadState) bool {
 		return true
 	}
 	kind := f.Event.Kind
-	if r.harmed[kind] == nil {
-		r.harmed[kind] = r.harmedBy(kind)
+	sought := harm{kind: kind, state: state}
+	for _, event := range r.sim.Events(kind)[r.played[kind]:] {
+		if r.harmed[sought] {
+			break
+		}
+		r.play(event)
 	}
-	return r.harmed[kind][state]
+	return r.harmed[sought]
 }
 
-func (r replay) harmedBy(kind scenario.Kind) map[*scenario.WorkloadState]bool {
-	harmed := map[*scenario.WorkloadState]bool{}
-	for _, event := range r.sim.Events(kind) {
-		r.sim.WhatIf(func() {
-			r.sim.Play(event)
-			for _, state := range r.sim.Touched() {
-				harmed[state] = harmed[state] || r.isHarmed(state)
+func (r *replay) play(event scenario.Event) {
+	r.played[event.Kind]++
+	r.sim.WhatIf(func() {
+		r.sim.Play(event)
+		for _, state := range r.sim.Touched() {
+			if r.isHarmed(state) {
+				r.harmed[harm{kind: event.Kind, state: state}] = true
 			}
-		})
-	}
-	return harmed
+		}
+	})
 }
 
-func (r replay) isHarmed(state *scenario.WorkloadState) bool {
+func (r *replay) isHarmed(state *scenario.WorkloadState) bool {
 	preempts := slices.ContainsFunc(state.Victims, func(victim scenario.PreemptedPod) bool {
 		return victim.Pod.Owner.Existing
 	})

@@ -62,8 +62,8 @@ type Fault struct {
 	Rivals []*cluster.Workload
 	// OnlyOnFreshInstall is set if it does not happen while the pods of the base or the inventory keep running.
 	OnlyOnFreshInstall bool
-	// ByChance is set if a change leaves the workload as it was, and the fault depends on where its pods happen to land.
-	ByChance bool
+	// IsByChance is that of the finding.
+	IsByChance func() bool
 	// BrokenBudget is one that the fault breaks.
 	BrokenBudget *cluster.Budget
 	// NearestMiss and Remedies are for the pods that are Pending in a dump.

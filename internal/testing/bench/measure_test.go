@@ -50,15 +50,15 @@ func run(b *testing.B, folder, command string, files ...string) cost {
 	start := time.Now()
 	err := process.Run()
 	elapsed := time.Since(start)
-	if err != nil && !isResult(err) {
+	if err != nil && !isResult(words[0], err) {
 		b.Fatalf("%s: %v", command, err)
 	}
 	kibibytes := process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	return cost{time: elapsed, mebibytes: kibibytes / 1024}
 }
 
-// isResult reports whether a program ended with status 1 or 2, by which a linter says what it found.
-func isResult(err error) bool {
+// isResult reports whether a linter's status says only what it found. With 2, schedlint has not done its job.
+func isResult(program string, err error) bool {
 	exit, isExit := errors.AsType[*exec.ExitError](err)
-	return isExit && (exit.ExitCode() == 1 || exit.ExitCode() == 2)
+	return isExit && (exit.ExitCode() == 1 || exit.ExitCode() == 2 && program != "schedlint")
 }

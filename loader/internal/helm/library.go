@@ -26,7 +26,7 @@ type ChartCache struct {
 type cachedChart struct {
 	*chart.Chart
 	// log has what the chart was made from.
-	log disk.Log
+	log *disk.Log
 }
 
 // newReader first empties the cache if it is full, or was filled from other files.

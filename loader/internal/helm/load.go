@@ -45,7 +45,7 @@ func (r *chartReader) load(path string) (*chart.Chart, error) {
 	cached, isCached := r.charts[path]
 	var err error
 	if !isCached {
-		cached.log = disk.Log{}
+		cached.log = disk.NewLog()
 		cached.Chart, err = r.read(r.files.Logging(cached.log), path)
 	}
 	r.files.Repeat(cached.log)

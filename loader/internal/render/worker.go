@@ -17,7 +17,7 @@ type worker struct {
 	release    *helm.Release
 	releaseKey jobKey
 	// releaseLog has what the release was made from.
-	releaseLog disk.Log
+	releaseLog *disk.Log
 	// files are those of the last job, whose memo serves the next.
 	files disk.FS
 }
@@ -30,7 +30,7 @@ func (w *worker) run(job Job) (result Result) {
 			result = job.failed("rendering failed unexpectedly: %v", failure)
 		}
 	}()
-	log := disk.Log{}
+	log := disk.NewLog()
 	w.files = job.Files.Resumed(w.files)
 	job.Files = w.files.Logging(log)
 	var err error
@@ -67,7 +67,7 @@ func (w *worker) runChart(job Job) (result Result, err error) {
 	isQuestion := job.Lines != nil || job.Probe != nil
 	isLoaded := w.release != nil && key == w.releaseKey
 	if !isQuestion || !isLoaded {
-		log := disk.Log{}
+		log := disk.NewLog()
 		release, err := w.library.Prepare(job.Files.Logging(log), *job.Chart)
 		if err != nil {
 			job.Files.Repeat(log)
