@@ -138,14 +138,14 @@ func testDevicesAndGangs(t *testing.T, b *browser) {
 }
 
 // wantPageAsText opens the page of a simulation, and compares it with the text.
-func (b *browser) wantPageAsText(t *testing.T, in run.Input, chain ...string) (text string) {
+func (b *browser) wantPageAsText(t *testing.T, in run.Input, chain ...string) {
 	t.Helper()
 	simulation, _, err := run.Simulate(in, placement.Options{Scenario: chain[0], Then: chain[1:], WhatIfs: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	oneLine := func(words string) string { return strings.Join(strings.Fields(words), " ") }
-	text = oneLine(render(t, simulation, report.Options{Width: 1000}))
+	text := oneLine(render(t, simulation, report.Options{Width: 1000}))
 	b.open(t, render(t, simulation, as(report.HTML)), "")
 	b.eval(t, all("#events .folded")+".forEach(e => e.click())")
 
@@ -167,5 +167,4 @@ func (b *browser) wantPageAsText(t *testing.T, in run.Input, chain ...string) (t
 	for figure := range strings.SplitSeq(strings.Replace(b.text(t, "p.verdict"), "none", "0", 1), ", ") {
 		wantText(t, oneLine(b.text(t, tiles)), figure)
 	}
-	return text
 }
