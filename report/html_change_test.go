@@ -66,7 +66,7 @@ func testChangedPools(t *testing.T, b *browser) {
 		"general-1general · m5.largepool changes",
 		"general-3general · m5.xlargeremoved",
 	)
-	wantText(t, b.text(t, ".tier"), "20high")
+	wantText(t, b.text(t, ".tier"), "20high", "2,000,001,000system-node-critical")
 	b.click(t, "#kinds [value=base]")
 	wantText(t, b.text(t, "#totals"), "3 nodes up", "3 pods running", "0 Pending")
 	wantText(t, b.text(t, "#map header"), "general-1general · m5.xlarge")

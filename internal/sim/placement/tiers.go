@@ -39,10 +39,11 @@ func tiers(c *cluster.Cluster) []outcome.Tier {
 // addToTier makes a tier for pods that have no class, and for those of a dump whose class is not in it, or has changed.
 func addToTier(all []outcome.Tier, w *cluster.Workload) []outcome.Tier {
 	name := priorityClassOf(w.Pod)
-	i := slices.IndexFunc(
-		all,
-		func(t outcome.Tier) bool { return t.PriorityClass == name && t.Value == w.Pod.Priority },
-	)
+	// The DaemonSets of a pool state only their priority.
+	isUnnamed := name == "" && w.Pod.Priority != 0
+	i := slices.IndexFunc(all, func(tier outcome.Tier) bool {
+		return tier.Value == w.Pod.Priority && (tier.PriorityClass == name || isUnnamed)
+	})
 	if i < 0 {
 		i = len(all)
 		all = append(all, outcome.Tier{PriorityClass: name, Value: w.Pod.Priority, Preempts: w.Pod.Preempts})

@@ -1,7 +1,7 @@
 
 // The list of priority tiers.
 
-const tierName = (tier) => tier.class || "no PriorityClass";
+const tierName = (tier) => tier.class || (tier.value === 0 ? "no PriorityClass" : "an unnamed class");
 
 // A pod preempts only pods of a strictly lower value. preemptionPolicy Never
 // stops it from preempting, and does nothing to protect it.
