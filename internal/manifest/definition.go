@@ -5,13 +5,13 @@ import (
 	"embed"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/schedlint/schedlint/internal/finding"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest/recipe"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -71,15 +71,10 @@ var kindFiles embed.FS
 // groupFiles names the files of the groups that do not have their own.
 var groupFiles = map[string]string{"": "core", "opensearch.opster.io": "opensearch.org"}
 
-// builtInMappings maps a group to the result of readGroup.
-var builtInMappings sync.Map
+var builtInMappings parallel.Memo[string, []WorkloadMapping]
 
 func mappingsOfGroup(group string) []WorkloadMapping {
-	mappings, isRead := builtInMappings.Load(group)
-	if !isRead {
-		mappings, _ = builtInMappings.LoadOrStore(group, readGroup(group))
-	}
-	return mappings.([]WorkloadMapping)
+	return builtInMappings.Get(group, func() []WorkloadMapping { return readGroup(group) })
 }
 
 // readGroup returns nothing for a group without a file. In a file, an entry's kind may be a list.

@@ -130,18 +130,12 @@ func (d *decoder) decodeMade(workload *CustomWorkload, value *recipe.Value, targ
 	}
 	for _, path := range scratch.unknown {
 		field := value.Get(path...).Field
-		matters := slices.ContainsFunc(
-			scratch.Unchecked,
-			func(other source.Field) bool { return slices.Equal(other, path) },
-		)
+		matters := slices.ContainsFunc(scratch.Unchecked, path.Equal)
 		if matters {
 			unchecked = append(unchecked, field)
 		}
 		other, _ := workload.WrittenIn(field)
-		isNoted := slices.ContainsFunc(
-			d.object.unknown,
-			func(noted source.Field) bool { return slices.Equal(noted, field) },
-		)
+		isNoted := slices.ContainsFunc(d.object.unknown, field.Equal)
 		switch {
 		case other != nil && matters:
 			workload.NotSimulated = lendsPlaceholder(other)

@@ -52,13 +52,16 @@ func onlyDescribes(ref finding.Object, root *yaml.Node) bool {
 	return slices.ContainsFunc(describingGroups, isWithin) && !isPodSpec(source.Get(root, "spec", "template", "spec"))
 }
 
+func isTemplateOfObjects(root *yaml.Node) bool {
+	return slices.ContainsFunc(source.Elements(source.Get(root, "objects")), isBuiltInObject)
+}
+
 // mostUncovered bounds the places that are kept of one resource.
 const mostUncovered = 100
 
 // addUncoveredPods notes the places that the workload's sets leave out, and adds a set on demand for each pod spec.
 func (d *decoder) addUncoveredPods(workload *CustomWorkload) {
-	isTemplate := slices.ContainsFunc(source.Elements(source.Get(d.root, "objects")), isBuiltInObject)
-	if isTemplate || !d.isConfigured() && onlyDescribes(d.object.Ref, d.root) {
+	if isTemplateOfObjects(d.root) || !d.isConfigured() && onlyDescribes(d.object.Ref, d.root) {
 		return
 	}
 	described := workload.Sets
@@ -158,7 +161,7 @@ func whyNotChecked(object *Object, node *yaml.Node) (reason string, _ finding.Ga
 		return "", finding.Gap{}
 	case isConfigured && object.Value == nil:
 		return "it has no pod template where the config's workloads say", unknownKindGap
-	case slices.ContainsFunc(source.Elements(source.Get(node, "objects")), isBuiltInObject):
+	case isTemplateOfObjects(node):
 		return "it is a template of other objects; process it and pipe in the result", templateGap
 	case len(object.uncovered) == 0:
 		return "", finding.Gap{}

@@ -4,7 +4,6 @@
 package parallel
 
 import (
-	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -14,15 +13,6 @@ import (
 // called after each, and never by two goroutines at once.
 func Each(count int, progress func(done, total int), work func(i int)) {
 	AtMost(runtime.GOMAXPROCS(0), count, progress, work)
-}
-
-// Collect does the tasks, at most limit at a time, and returns their results in
-// order. A limit of 0 is the number of processors.
-func Collect[T any](limit int, tasks []func() T) []T {
-	results := make([]T, len(tasks))
-	limit = cmp.Or(limit, runtime.GOMAXPROCS(0))
-	AtMost(limit, len(tasks), nil, func(i int) { results[i] = tasks[i]() })
-	return results
 }
 
 // AtMost is Each with a limit of its own on the pieces in progress, for work that mostly waits.

@@ -53,6 +53,9 @@ func IsIndex(step string) bool {
 	return err == nil
 }
 
+// Equal reports whether two fields have the same steps.
+func (f Field) Equal(other Field) bool { return slices.Equal(f, other) }
+
 // Parent returns the field that holds f. The top of the object is its own parent.
 func (f Field) Parent() Field { return f[:max(len(f)-1, 0)] }
 

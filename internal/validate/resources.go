@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/text"
@@ -17,11 +18,6 @@ var standardResources = []string{"cpu", "memory", "ephemeral-storage"}
 
 func isHugePages(name corev1.ResourceName) bool {
 	return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
-}
-
-// isExtended reports whether a resource has a domain other than Kubernetes' own.
-func isExtended(name corev1.ResourceName) bool {
-	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
 
 // resources checks the requests and limits of a container or a pod.
@@ -54,7 +50,7 @@ func hasCPUOrMemory(resources *corev1.ResourceRequirements) bool {
 func (c *checker) requestFitsLimit(field source.Field, name corev1.ResourceName, all *corev1.ResourceRequirements) {
 	request := all.Requests[name]
 	limit, isLimited := all.Limits[name]
-	mustEqual := isExtended(name) || isHugePages(name)
+	mustEqual := kube.IsExtendedResource(name) || isHugePages(name)
 	order := compare(request, limit)
 	switch {
 	case mustEqual && !isLimited:
@@ -91,7 +87,7 @@ func (c *checker) resource(field source.Field, name corev1.ResourceName, amount 
 			c.refuse(field, problem, "ask for a multiple of the page size, such as hugepages-2Mi: 4Mi")
 			return false
 		}
-	} else if isExtended(name) && isFractional(amount) {
+	} else if kube.IsExtendedResource(name) && isFractional(amount) {
 		problem := fmt.Sprintf("is %s, but an extended resource comes only in whole units", &amount)
 		c.refuse(field, problem, "ask for a whole number")
 		return false
@@ -105,7 +101,7 @@ func (c *checker) resourceName(field source.Field, name corev1.ResourceName) boo
 		return true
 	}
 	// The prefix "requests." is reserved for the keys of a ResourceQuota.
-	isQuotaKey := isExtended(name) && strings.HasPrefix(written, corev1.DefaultResourceRequestsPrefix)
+	isQuotaKey := kube.IsExtendedResource(name) && strings.HasPrefix(written, corev1.DefaultResourceRequestsPrefix)
 	if !labelKey.allows(written) || isQuotaKey {
 		c.refuse(field, "is not a valid resource name", "use the name that the node advertises, such as nvidia.com/gpu")
 		return false

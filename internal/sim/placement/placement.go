@@ -124,8 +124,7 @@ func describeBase(s *scenario.Simulation, inventory *manifest.Inventory, options
 	if options.BaseInventory != nil {
 		s = scenario.Apply(base, scheduler.Options{Seed: options.Seed})
 	}
-	isAdded := func(state *scenario.WorkloadState) bool { return state.IsAbsent() }
-	states := slices.DeleteFunc(slices.Concat(s.States, s.Removed), isAdded)
+	states := slices.DeleteFunc(slices.Concat(s.States, s.Removed), (*scenario.WorkloadState).IsAbsent)
 	before := &outcome.Cluster{Scenario: outcome.BeforeChange, Tiers: tiers(base)}
 	newDescriber(base).describe(before, s, states)
 	return before

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster"
-	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 	"github.com/schedlint/schedlint/internal/sim/outcome"
 	"github.com/schedlint/schedlint/internal/sim/scenario"
 )
@@ -50,7 +50,7 @@ func newWorkload(s *scenario.Simulation, ref finding.Object, pod *cluster.Pod) o
 
 func extendedRequests(pod *cluster.Pod) (requests map[string]int64) {
 	for _, request := range pod.Requests.Others {
-		if request.Value > 0 && resources.IsExtended(request.Name) {
+		if request.Value > 0 && kube.IsExtendedResource(request.Name) {
 			if requests == nil {
 				requests = map[string]int64{}
 			}

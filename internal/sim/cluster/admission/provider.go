@@ -8,7 +8,6 @@ import (
 	"github.com/schedlint/schedlint/internal/inventory/machines"
 	"github.com/schedlint/schedlint/internal/kube"
 	"github.com/schedlint/schedlint/internal/sim/cluster/podspec"
-	"github.com/schedlint/schedlint/internal/sim/cluster/resources"
 )
 
 // applyProvider does what the admission of a managed cluster adds to that of Kubernetes.
@@ -26,8 +25,8 @@ func (r *review) applyProvider() {
 	pod := &r.Pod
 	// They all enable the ExtendedResourceToleration plugin.
 	for _, amount := range pod.Requests.Others {
-		if name := string(amount.Name); resources.IsExtended(amount.Name) {
-			pod.tolerate(noSchedule(name))
+		if kube.IsExtendedResource(amount.Name) {
+			pod.tolerate(noSchedule(string(amount.Name)))
 		}
 	}
 	if provider == kube.GKE && selectsArm(pod.Spec) {

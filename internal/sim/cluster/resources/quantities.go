@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -86,9 +85,4 @@ func IsCPUOrMemory(name corev1.ResourceName) bool {
 // PodLimits returns the effective limits of a pod.
 func PodLimits(spec *corev1.PodSpec) corev1.ResourceList {
 	return podresource.PodLimits(&corev1.Pod{Spec: *spec}, podresource.PodResourcesOptions{})
-}
-
-// IsExtended reports whether a resource is one that Kubernetes itself does not define, such as a GPU.
-func IsExtended(name corev1.ResourceName) bool {
-	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
